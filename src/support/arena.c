@@ -1,0 +1,102 @@
+#include "support/arena.h"
+
+#include <stdlib.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+enum { GUARD_BYTES = 16 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GUARD_BYTES = 0 };
+#endif
+
+enum { SMALLEST_CHUNK = 32 << 10, LARGEST_SHARED_CHUNK = 512 << 10 };
+
+struct ArenaChunk {
+  ArenaChunk *next;
+  size_t size;
+  _Alignas(ARENA_ALIGNMENT) char bytes[];
+};
+
+/* The smallest spare chunk that is large enough, or a new one. */
+static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
+  ArenaChunk **best = NULL;
+  for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
+    if ((*link)->size < size || (best && (*best)->size <= (*link)->size)) continue;
+    best = link;
+    if ((*best)->size <= LARGEST_SHARED_CHUNK) break;
+  }
+  if (best) {
+    ArenaChunk *chunk = *best;
+    *best = chunk->next;
+    return chunk;
+  }
+  size_t usual = arena->used ? MIN(arena->used->size, LARGEST_SHARED_CHUNK / 2) * 2 : SMALLEST_CHUNK;
+  size = MAX(size, usual);
+  ArenaChunk *chunk = malloc(sizeof *chunk + size);
+  if (!chunk) return NULL;
+  chunk->size = size;
+  ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
+  return chunk;
+}
+
+void *arena_try_allocate(Arena *arena, size_t size) {
+  if (size > SIZE_MAX / 2) return NULL;
+  size_t padded = (size_t)align_up(size, ARENA_ALIGNMENT) + GUARD_BYTES;
+  size_t room = (size_t)(arena->end - arena->next);
+  char *memory = arena->next;
+  if (memory && padded <= room) {
+    arena->next += padded;
+  } else {
+    ArenaChunk *chunk = obtain_chunk(arena, padded);
+    if (!chunk) return NULL;
+    chunk->next = arena->used;
+    arena->used = chunk;
+    memory = chunk->bytes;
+    if (chunk->size - padded >= room) { /* Go on in whichever chunk has more room left. */
+      arena->next = memory + padded;
+      arena->end = memory + chunk->size;
+    }
+  }
+  ASAN_UNPOISON_MEMORY_REGION(memory, size);
+  return memory;
+}
+
+void *arena_allocate_slowly(Arena *arena, uint64_t size) {
+  void *memory = size == (size_t)size ? arena_try_allocate(arena, (size_t)size) : NULL;
+  if (!memory) trap_out_of_memory(arena->trap);
+  return memory;
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+  void *copy = arena_allocate(arena, size);
+  return size ? memcpy(copy, bytes, size) : copy;
+}
+
+String arena_copy_string(Arena *arena, String string) {
+  char *copy = arena_allocate(arena, string.length + 1);
+  if (string.length) memcpy(copy, string.bytes, string.length);
+  copy[string.length] = 0;
+  return (String){copy, string.length};
+}
+
+void arena_reset(Arena *arena) {
+  while (arena->used) {
+    ArenaChunk *chunk = arena->used;
+    arena->used = chunk->next;
+    chunk->next = arena->spare;
+    arena->spare = chunk;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+  }
+  arena->next = arena->end = NULL;
+}
+
+void arena_release(Arena *arena) {
+  arena_reset(arena);
+  while (arena->spare) {
+    ArenaChunk *chunk = arena->spare;
+    arena->spare = chunk->next;
+    free(chunk);
+  }
+}
