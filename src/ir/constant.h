@@ -1,0 +1,59 @@
+/* Constants: immutable trees, not interned. One lives in the arena of the module or body that made it. */
+#ifndef BELAY_IR_CONSTANT_H
+#define BELAY_IR_CONSTANT_H
+
+#include "ir/type.h"
+#include "support/arena.h"
+
+typedef struct IrGlobal IrGlobal;
+
+typedef enum IrConstantKind {
+  IR_CONSTANT_BITS,      /* An integer, a float's bits, or a pointer such as null. */
+  IR_CONSTANT_ZERO,      /* Of an aggregate, a vector or a token; a scalar zero is BITS. */
+  IR_CONSTANT_UNDEF,     /* undef or poison, of any type */
+  IR_CONSTANT_DATA,      /* An array of integers or floats, as its bytes in memory. */
+  IR_CONSTANT_AGGREGATE, /* A struct, an array or a vector, element by element. */
+  IR_CONSTANT_ADDRESS,   /* A global plus an offset, as a pointer in any address space. */
+  IR_CONSTANT_BLOCK_ADDRESS,
+  IR_CONSTANT_EXPRESSION, /* A cast or binary operation that does not fold to any of the above. */
+} IrConstantKind;
+
+typedef struct IrConstant IrConstant;
+struct IrConstant {
+  IrConstantKind kind;
+  uint32_t op; /* EXPRESSION: an IrOp. IR_GEP adds operands[1], an integer, to the pointer as bytes. */
+  const IrType *type;
+  union {
+    uint64_t word;                     /* BITS, up to 64 of them, zero-extended */
+    const uint64_t *words;             /* BITS, more than 64: low word first, zero-extended */
+    const uint8_t *data;               /* DATA */
+    const IrConstant *const *elements; /* AGGREGATE */
+    const IrConstant *operands[2];     /* EXPRESSION; a cast has one */
+    struct {
+      const IrGlobal *global; /* ADDRESS; for BLOCK_ADDRESS, the function */
+      int64_t offset;         /* ADDRESS; for BLOCK_ADDRESS, the `address_id` of the block */
+    };
+  };
+};
+
+/* `word` is truncated or zero-extended to the type, which is an integer, a float or a pointer. */
+const IrConstant *ir_constant_bits(Arena *arena, const IrType *type, uint64_t word);
+const IrConstant *ir_constant_zero(Arena *arena, const IrType *type);
+const IrConstant *ir_constant_undef(Arena *arena, const IrType *type);
+const IrConstant *ir_constant_address(Arena *arena, const IrType *type, const IrGlobal *global, int64_t offset);
+
+/* Folds what it can. `right` is NULL for a cast. */
+const IrConstant *ir_constant_expression(Arena *arena, uint32_t op, const IrType *type, const IrConstant *left,
+                                         const IrConstant *right);
+
+/* A member of any constant of aggregate or vector type. */
+const IrConstant *ir_constant_member(Arena *arena, const IrConstant *constant, uint64_t index);
+
+bool ir_constant_is_zero(const IrConstant *constant);
+
+/* Bits 64 × index and up of a BITS constant. */
+static inline uint64_t ir_constant_word(const IrConstant *constant, uint32_t index) {
+  return constant->type->bits > 64 ? constant->words[index] : constant->word;
+}
+
+#endif

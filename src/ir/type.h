@@ -1,0 +1,97 @@
+/* Types and their layout. Types are interned, so equal types are equal pointers; they live as long as
+ * their module, and any thread may ask for one. */
+#ifndef BELAY_IR_TYPE_H
+#define BELAY_IR_TYPE_H
+
+#include "support/trap.h"
+
+typedef struct IrModule IrModule;
+
+/* What the target decides about layout. It overrides the module's own data layout. */
+typedef struct IrLayout {
+  uint8_t pointer_size;
+  uint8_t max_integer_alignment; /* Other integers align to their size, rounded up to a power of two. */
+  uint8_t max_float_alignment;
+  uint16_t max_vector_alignment; /* 0 for no limit */
+} IrLayout;
+
+typedef enum IrTypeKind {
+  IR_TYPE_VOID,
+  IR_TYPE_INTEGER,
+  IR_TYPE_POINTER,
+  IR_TYPE_HALF,
+  IR_TYPE_BFLOAT,
+  IR_TYPE_FLOAT,
+  IR_TYPE_DOUBLE,
+  IR_TYPE_X86_FP80,
+  IR_TYPE_FP128,
+  IR_TYPE_VECTOR,
+  IR_TYPE_ARRAY,
+  IR_TYPE_STRUCT,
+  IR_TYPE_FUNCTION,
+  IR_TYPE_LABEL,
+  IR_TYPE_TOKEN,
+  IR_TYPE_METADATA,
+} IrTypeKind;
+
+/* Pointers into this address space are references: the collector may move what they point at. */
+enum { IR_MANAGED_SPACE = 1 };
+
+typedef struct IrType IrType;
+struct IrType {
+  IrTypeKind kind;
+  bool is_sized;       /* Has a layout: not void, a function, a token, or an opaque struct. */
+  bool is_packed;      /* struct */
+  bool is_variadic;    /* function */
+  bool has_references; /* Is a reference, or holds one at any depth. */
+  uint32_t bits;       /* integer, float, pointer: the width; vector: all lanes together */
+  uint32_t address_space;
+  uint32_t alignment;
+  uint64_t size;                /* With padding: the stride of an array of them. */
+  uint64_t count;               /* Of lanes, elements, members or parameters. */
+  const IrType *element;        /* vector, array: the element; function: the result */
+  const IrType *const *members; /* struct: the members; function: the parameters */
+  const uint64_t *offsets;      /* struct */
+  String name;                  /* Only of a named struct, which equals no other type. */
+};
+
+/* Each raises an error on `trap` if the type is invalid or past a limit. */
+const IrType *ir_simple_type(const IrModule *module, IrTypeKind kind); /* void, a float, label, token or metadata */
+const IrType *ir_integer_type(IrModule *module, Trap *trap, uint32_t bits);
+const IrType *ir_pointer_type(IrModule *module, Trap *trap, uint32_t address_space);
+const IrType *ir_vector_type(IrModule *module, Trap *trap, const IrType *element, uint64_t count);
+const IrType *ir_array_type(IrModule *module, Trap *trap, const IrType *element, uint64_t count);
+const IrType *ir_struct_type(IrModule *module, Trap *trap, const IrType *const *members, uint32_t count, bool packed);
+const IrType *ir_function_type(IrModule *module, Trap *trap, const IrType *result, const IrType *const *parameters,
+                               uint32_t count, bool variadic);
+
+/* A named struct is opaque until it is given members, which must themselves be complete by then. */
+IrType *ir_named_struct(IrModule *module, Trap *trap, String name);
+void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType *const *members, uint32_t count,
+                        bool packed);
+
+static inline bool ir_is_float(const IrType *type) { return type->kind >= IR_TYPE_HALF && type->kind <= IR_TYPE_FP128; }
+static inline bool ir_is_aggregate(const IrType *type) {
+  return type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_STRUCT;
+}
+static inline bool ir_is_reference(const IrType *type) { return type->kind == IR_TYPE_POINTER && type->has_references; }
+
+/* A vector's element, or the type itself. */
+static inline const IrType *ir_scalar_type(const IrType *type) {
+  return type->kind == IR_TYPE_VECTOR ? type->element : type;
+}
+
+/* The bytes that a store of the type writes. */
+static inline uint64_t ir_store_size(const IrType *type) {
+  return ir_is_aggregate(type) ? type->size : (type->bits + 7) / 8;
+}
+
+/* Of a struct, an array, or a vector whose elements are whole bytes. */
+static inline const IrType *ir_member_type(const IrType *type, uint64_t index) {
+  return type->kind == IR_TYPE_STRUCT ? type->members[index] : type->element;
+}
+static inline uint64_t ir_member_offset(const IrType *type, uint64_t index) {
+  return type->kind == IR_TYPE_STRUCT ? type->offsets[index] : index * type->element->size;
+}
+
+#endif

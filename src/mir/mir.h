@@ -1,0 +1,201 @@
+/* Machine instructions. Selection makes them in SSA form over virtual registers. Register allocation gives each
+ * operand a place and adds moves, but keeps the virtual registers and phis, so that the result can be checked.
+ *
+ * Condition flags are no operand: a target keeps an instruction that sets them next to those that read them, in
+ * one block. All that can come between is a MIR_MOVE, MIR_SWAP, MIR_SPILL, MIR_RELOAD or MIR_CONSTANT. */
+#ifndef BELAY_MIR_MIR_H
+#define BELAY_MIR_MIR_H
+
+#include "dag/dag.h"
+
+typedef uint32_t Vreg; /* 0 is none. A DAG value's virtual register has its number. */
+typedef uint32_t MirBlockId;
+typedef struct MirTarget MirTarget;
+#define MIR_NO_BLOCK UINT32_MAX
+
+typedef enum MirRole {
+  MIR_USE,         /* Read before any MIR_DEF is written or register clobbered. */
+  MIR_LASTING_USE, /* Keeps its place throughout: shares none with a result, and is not clobbered. */
+  MIR_DEF,
+  MIR_EARLY_DEF, /* Shares a register with no other operand: a temporary, or a result written early. */
+} MirRole;
+
+typedef enum MirConstraint {
+  MIR_IN_REGISTER,
+  MIR_IN_FIXED, /* In `reg`. */
+  MIR_ANYWHERE, /* A use, from a register or straight from its spill slot. */
+  MIR_TIED,     /* A MIR_DEF in the register of operand `partner`, a use in a register. */
+  MIR_HINTED,   /* A MIR_DEF in any register, best that of operand `partner`. */
+} MirConstraint;
+
+typedef struct MirOperand {
+  Vreg vreg;
+  uint8_t role;       /* MirRole */
+  uint8_t constraint; /* MirConstraint */
+  Register reg;       /* After allocation, NO_REGISTER means the virtual register's spill slot. */
+  uint8_t partner : 6;
+  uint8_t is_last : 1; /* Set by liveness: nothing later reads this use's, or this definition's, value. */
+} MirOperand;
+
+/* An address that is not known until the frame is laid out or the program is linked. */
+typedef enum MirSymbolKind {
+  MIR_NO_SYMBOL,
+  MIR_GLOBAL, /* `index` in the DAG's `globals` */
+  MIR_SLOT,
+  MIR_POOL,
+  MIR_TABLE,
+  MIR_BLOCK_ADDRESS, /* `index` in `globals` of a function; the offset is a block's address_id */
+} MirSymbolKind;
+
+// clang-format off
+#define MIR_OPCODES(X) \
+  X(PHI)         /* result, then a use for each predecessor; phis come first, and act at once */ \
+  X(INCOMING)    /* defines the registers that the entry or a landing block starts with */ \
+  X(COPY)        /* result, source; allocation leaves the moves that it needs before it, so it emits nothing */ \
+  X(KEEP_ALIVE)  /* a use anywhere; emits nothing */ \
+  X(CONSTANT)    /* result; `symbol` plus `offset` if there is one, or else the bits in `immediate`; \
+                    at a type wider than 8 bytes, the contents of MIR_POOL `index` */ \
+  X(CALL)        /* results, then the operands of `call`; see mir_call_operand */ \
+  X(TAIL_CALL) \
+  X(RETURN) \
+  X(JUMP) \
+  X(BRANCH)      /* successors: taken, not taken; `condition` and the operands are the target's */ \
+  X(UNREACHABLE) \
+  /* Made by allocation. `type` says how much to move; MIR_SLOT `index` is the slot. */ \
+  X(MOVE)        /* to, from */ \
+  X(SWAP)        /* two registers of one bank, whole */ \
+  X(SPILL)       /* from */ \
+  X(RELOAD)      /* to */
+// clang-format on
+
+typedef enum MirOpcode {
+#define X(name) MIR_##name,
+  MIR_OPCODES(X)
+#undef X
+      MIR_FIRST_TARGET_OPCODE
+} MirOpcode;
+
+typedef enum MirFlag {
+  MIR_COMMUTES = 1 << 0,    /* Operands 1 and 2 may be exchanged, keeping their constraints where they are. */
+  MIR_NEEDS_FRAME = 1 << 1, /* Reads or sets the stack or frame pointer. Naming a slot implies it. */
+  MIR_CALLS_OUT = 1 << 2,   /* A target's instruction that hides a call, for TLS say; `call` gives the clobbers. */
+} MirFlag;
+
+typedef struct MirInst MirInst;
+struct MirInst {
+  MirInst *next, *previous;
+  uint16_t opcode;
+  uint8_t flags;                  /* MirFlag */
+  uint8_t type;                   /* MachineType */
+  uint8_t symbol;                 /* MirSymbolKind */
+  uint8_t condition, form, scale; /* The target's. */
+  uint32_t index;                 /* Of the symbol. */
+  int32_t offset;                 /* From the symbol, or a plain displacement. */
+  union {
+    int64_t immediate;
+    const DagCall *call;
+  };
+  IrValue origin;
+  uint32_t operand_count;
+  MirOperand operands[];
+};
+
+/* The last instruction is the terminator. A call ends a block if it has a landing block, its second successor;
+ * its results are then defined on the first edge only. */
+typedef struct MirBlock {
+  MirInst *first, *last;
+  IndexVec successors, predecessors;
+  const uint32_t *weights;
+  bool has_measured_weights;
+  uint32_t flags; /* BlockFlag */
+  uint32_t address_id;
+  const IrInst *pad;
+
+  float frequency; /* Runs for each run of the entry. */
+  float *chances;  /* Of each successor. */
+  uint32_t loop_depth;
+  MirBlockId loop;  /* The header of the innermost loop, or MIR_NO_BLOCK. */
+  bool in_frame;    /* The frame is up while its instructions run. */
+  bool opens_frame; /* The prologue runs at its start. */
+} MirBlock;
+
+typedef enum VregFlag {
+  VREG_REFERENCE = 1 << 0,
+  VREG_DERIVED = 1 << 1,
+  VREG_CONSTANT = 1 << 2,  /* `recipe` makes it anywhere, so it needs no slot, and perhaps has no definition. */
+  VREG_UNDEFINED = 1 << 3, /* A constant whose bits do not matter. */
+} VregFlag;
+
+typedef struct VregInfo {
+  uint8_t type;  /* MachineType */
+  uint8_t flags; /* VregFlag */
+  Vreg base;     /* As in DagInfo. */
+  union {
+    SlotId slot;           /* Its spill slot, once it has one; otherwise 0. */
+    const MirInst *recipe; /* A MIR_CONSTANT. */
+  };
+} VregInfo;
+
+/* From high addresses to low: INCOMING_SLOT, the return address if a call pushes it, `tail_bytes` and
+ * `variadic_bytes`, saved registers, padding, the locals, dynamic allocations, and OUTGOING_SLOT.
+ * "The top" is where INCOMING_SLOT starts: DWARF's canonical frame address. */
+typedef struct MirFrame {
+  RegisterSet reserved; /* Kept from allocation: the frame and base pointers, if in use. */
+  bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
+  uint32_t alignment;
+  RegisterSet saved;    /* What the prologue must save. `plan_frame` may add to it. */
+  uint64_t locals_size; /* OUTGOING_SLOT and the locals together; a multiple of 8. */
+
+  /* Set by the target's `plan_frame`. */
+  uint64_t size;                    /* The top minus the stack pointer after the prologue, realignment aside. */
+  int32_t locals_offset;            /* From that stack pointer to the locals: 0, or negative in a red zone. */
+  int32_t frame_pointer_offset;     /* From the top to where the frame pointer points. */
+  int32_t return_address_offset;    /* From the top, if it is on the stack. */
+  int32_t saved_at[REGISTER_LIMIT]; /* From the top. */
+} MirFrame;
+
+typedef struct MirFunction {
+  Arena *arena;
+  Dag *dag; /* Its globals, pool, slots, tables and frame needs are this function's. */
+  const MirTarget *target;
+  VEC(MirBlock) blocks; /* Numbered as in the DAG; allocation adds more, on edges. */
+  VEC(VregInfo) vregs;
+  Flow flow;       /* Of the blocks that selection made. */
+  IndexVec layout; /* The order in which blocks are emitted. */
+  MirFrame frame;
+} MirFunction;
+
+typedef struct MirAddress {
+  Register base;
+  int64_t offset;
+} MirAddress;
+
+/* A zeroed instruction that is in no block yet. */
+MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count);
+void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst); /* At the end, if `anchor` is NULL. */
+void mir_remove(MirBlock *block, MirInst *inst);
+Vreg mir_new_vreg(MirFunction *function, MachineType type);
+
+/* Where a slot is, once the frame is laid out and up. */
+MirAddress mir_slot_address(const MirFunction *function, SlotId slot);
+
+void mir_print(Buffer *out, const MirFunction *function);
+
+#define MIR_FOR_EACH_INST(inst, block) for (MirInst *inst = (block)->first; inst; inst = inst->next)
+
+static inline MirBlock *mir_block(const MirFunction *function, MirBlockId block) {
+  return &function->blocks.items[block];
+}
+static inline VregInfo *mir_vreg(const MirFunction *function, Vreg vreg) { return &function->vregs.items[vreg]; }
+static inline bool mir_is_def(const MirOperand *operand) { return operand->role >= MIR_DEF; }
+static inline bool mir_is_call(const MirInst *inst) {
+  return inst->opcode == MIR_CALL || (inst->flags & MIR_CALLS_OUT);
+}
+
+/* Operand `index` of a MIR_CALL's, MIR_TAIL_CALL's or MIR_RETURN's DagCall. An operand in a special register
+ * has no virtual register. */
+static inline const MirOperand *mir_call_operand(const MirInst *inst, uint32_t index) {
+  return &inst->operands[inst->operand_count - inst->call->operands.count + index];
+}
+
+#endif

@@ -1,0 +1,76 @@
+/* What selection, allocation, frames and emission ask of a target. */
+#ifndef BELAY_MIR_TARGET_H
+#define BELAY_MIR_TARGET_H
+
+#include "dag/target.h"
+#include "mir/emit.h"
+#include "mir/select.h"
+
+enum { BANK_LIMIT = 3 };
+
+typedef struct RegisterInfo {
+  const char *name;
+  uint16_t dwarf;
+} RegisterInfo;
+
+typedef struct RegisterBank {
+  RegisterSet allocatable; /* With the frame and base pointers, which are taken out when in use. */
+  RegisterSet cheap;       /* Best tried first: those with shorter encodings, say. */
+  MachineType widest;      /* What fills one. */
+} RegisterBank;
+
+struct MirTarget {
+  const RegisterInfo *registers;  /* The stack pointer and the link register are among them. */
+  RegisterBank banks[BANK_LIMIT]; /* As DagTarget numbers them; bank 0 holds pointers. */
+  Register stack_pointer, frame_pointer, base_pointer;
+  RegisterSet preserved_by_c;
+  RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low 8 bytes. */
+  bool has_dwarf_unwind;
+  uint32_t function_alignment, loop_alignment;
+
+  /* Adds the instructions for `selector->root`, which is none of the nodes understood without the target.
+   * They define value v in virtual register v. A terminator's last instruction ends the block. */
+  void (*select)(Selector *selector);
+
+  /* Move a value out of a special register just after a call, or into one just before a return. `receive` is
+   * called even if the value is not wanted. Receiving goes from the first result on, sending from the last. */
+  void (*receive)(Selector *selector, Register special, DagValue value);
+  void (*send)(Selector *selector, Register special, DagValue value);
+
+  const char *(*opcode_name)(unsigned opcode);
+
+  /* Decides the shape of `function->frame`. It is called even if the function needs none. */
+  void (*plan_frame)(MirFunction *function);
+
+  /* Both state their unwind rules. The prologue may start any block, so it changes no register that could hold a
+   * value, other than those it saves; nor does the epilogue. A MIR_RETURN or MIR_TAIL_CALL follows the epilogue,
+   * which leaves the stack pointer as it was on entry, unless that instruction pops or has a `tail_offset`. */
+  void (*emit_prologue)(Emitter *emitter);
+  void (*emit_epilogue)(Emitter *emitter, const MirInst *exit);
+
+  /* Emits any instruction but MIR_PHI, MIR_INCOMING, MIR_COPY, MIR_KEEP_ALIVE, MIR_JUMP, MIR_BRANCH and
+   * MIR_UNREACHABLE. A MIR_CALL ends at its return address. May go on to the instructions after `inst`, to pair
+   * them, if they are no calls or terminators; returns the last that it emitted. */
+  const MirInst *(*emit)(Emitter *emitter, const MirInst *inst);
+
+  /* Jumps to `label` if a MIR_BRANCH would be taken, or if `negated`, would not. Otherwise falls through. */
+  void (*emit_branch)(Emitter *emitter, const MirInst *branch, bool negated, Label label);
+
+  /* After a call that popped its arguments: lowers the stack pointer again. */
+  void (*emit_stack_adjustment)(Emitter *emitter, int32_t bytes);
+
+  /* The patchable call of a patchpoint, through a scratch register, to the address in the instruction's operand 0
+   * or callee. Returns its size. */
+  uint32_t (*emit_patchable_call)(Emitter *emitter, const MirInst *call);
+
+  void (*emit_padding)(Emitter *emitter, uint32_t bytes); /* No-ops. */
+  void (*emit_trap)(Emitter *emitter);
+  uint32_t instruction_granule; /* Padding is a multiple of this. */
+
+  /* Jumps. `distance` is from the start of the jump to its label; the size never falls as it grows. */
+  uint32_t unconditional_form;
+  uint32_t (*branch_size)(uint32_t form, int64_t distance);
+  void (*put_branch)(Emitter *emitter, uint32_t form, uint32_t size, int64_t distance, Label label);
+};
+
+#endif

@@ -1,0 +1,51 @@
+/* What objects, assembly text and the JIT's loader ask of a target. */
+#ifndef BELAY_OBJECT_TARGET_H
+#define BELAY_OBJECT_TARGET_H
+
+#include "mir/code.h"
+
+/* What the object writer must know of a relocation type. */
+typedef enum RelocationTrait {
+  RELOCATION_NEEDS_SYMBOL = 1 << 0, /* Cannot name a section plus an offset instead. */
+  RELOCATION_USES_GOT = 1 << 1,     /* Its value comes from the address of a word that holds the symbol's. */
+  RELOCATION_IS_CALL = 1 << 2,      /* May be led through a stub. */
+  RELOCATION_IS_TLS = 1 << 3,
+} RelocationTrait;
+
+/* An entry of a jump table is 4 bytes: the distance from the start of the table to the block. */
+typedef struct ObjectTarget {
+  uint16_t elf_machine;
+  uint32_t elf_flags;
+  bool has_explicit_addends;                               /* RELA rather than REL. */
+  uint16_t absolute32, absolute64, relative32, relative64; /* Relocation types for data; 0 where there is none. */
+  uint16_t tls_offset;                                     /* For debug information. */
+  unsigned (*relocation_traits)(unsigned type);
+
+  /* Fills in the field at `field`, which will be at `address`, for a symbol plus addend of `value`.
+   * Returns false if it does not fit or the type is unknown. */
+  bool (*relocate)(unsigned type, uint8_t *field, uint64_t address, uint64_t value);
+
+  /* With REL: puts an addend in its field. */
+  bool (*store_addend)(unsigned type, uint8_t *field, int64_t addend);
+
+  /* For the JIT: writes `stub_size` bytes that jump to any address. */
+  void (*write_stub)(uint8_t *stub, uint64_t address);
+  uint32_t stub_size;
+
+  const char *code_mapping_symbol; /* "$x", "$a" or NULL */
+  const char *assembly_preamble;
+  char type_prefix;      /* Of @function and @progbits: '@' or '%'. */
+  uint32_t padding_word; /* Fills the gaps between functions. */
+
+  /* DWARF call frames. The top of the frame starts as the stack pointer plus `return_address_bytes`. */
+  uint16_t dwarf_stack_pointer, dwarf_return_address;
+  uint8_t return_address_bytes;
+
+  /* EHABI, in place of DWARF where it is not NULL: appends the opcodes that undo the function's prologue. */
+  void (*describe_frame)(Buffer *opcodes, const MirFunction *function);
+
+  /* The contents of .ARM.attributes, or NULL. */
+  void (*write_attributes)(Buffer *out, uint64_t features);
+} ObjectTarget;
+
+#endif

@@ -1,0 +1,15 @@
+/* Register allocation.
+ *
+ * Requires    MIR in SSA form, with loops and frequencies known.
+ * Guarantees  Every operand has a place that meets its constraint. Each virtual register has at most one spill
+ *             slot. At a safepoint, the call's `roots` name every copy of a reference that is read afterwards.
+ * Cost        O(instructions × registers), plus the sizes of the blocks' live sets.
+ */
+#ifndef BELAY_REGALLOC_REGALLOC_H
+#define BELAY_REGALLOC_REGALLOC_H
+
+#include "mir/mir.h"
+
+void regalloc_function(MirFunction *function, Arena *scratch);
+
+#endif

@@ -1,0 +1,36 @@
+/* The targets. Nothing outside this folder asks which one it has. */
+#ifndef BELAY_TARGET_TARGET_H
+#define BELAY_TARGET_TARGET_H
+
+#include "mir/target.h"
+#include "object/target.h"
+
+/* A target with the features of one function. */
+typedef struct Machine {
+  DagTarget dag;
+  MirTarget mir;
+} Machine;
+
+typedef struct Target {
+  const char *name;                 /* As -march has it. */
+  const char *const *architectures; /* Prefixes of the triples that it serves; ends with NULL. */
+  const char *default_triple;
+  IrLayout layout;
+  ObjectTarget object;
+
+  /* Sets the features that a CPU has, the baseline if `cpu` is empty. Returns false if it is unknown. */
+  bool (*cpu_features)(String cpu, uint64_t *features);
+
+  /* Applies "+name" or "-name", with what that implies. Returns false if the name is unknown. */
+  bool (*change_feature)(uint64_t *features, String name, bool enable);
+
+  /* Fills in a zeroed machine. Raises an error if the features leave too little to compile with. */
+  void (*configure)(Machine *machine, uint64_t features, Trap *trap);
+} Target;
+
+extern const Target x64_target, a64_target, arm_target;
+
+/* NULL if no target serves the triple. */
+const Target *target_for_triple(String triple);
+
+#endif
