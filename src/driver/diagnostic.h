@@ -1,0 +1,21 @@
+/* Errors and warnings as people read them. */
+#ifndef BELAY_DRIVER_DIAGNOSTIC_H
+#define BELAY_DRIVER_DIAGNOSTIC_H
+
+#include "support/trap.h"
+
+/* Both count from 1, and are 0 if the position is not in the source. */
+typedef struct SourcePlace {
+  uint32_t line, column;
+} SourcePlace;
+
+SourcePlace diagnostic_place(String source, SourcePosition position);
+
+/* Long lines are shown in part, so that a diagnostic has a bounded size and needs no allocation. */
+enum { DIAGNOSTIC_SIZE = 2048 };
+
+/* Writes `name:line:column: severity: message`, the line, a caret and any note; then a newline and a zero. */
+void diagnostic_format(char text[DIAGNOSTIC_SIZE], String name, String source, const char *severity,
+                       const Error *error);
+
+#endif

@@ -1,0 +1,47 @@
+/* The driver: takes a module through the pipeline. Traps end here: these functions return their errors, and
+ * neither print nor leak.
+ *
+ *   Compilation compilation = {.module = module, .target = target, .settings = &settings};
+ *   bool done = driver_compile(&compilation) && driver_write(&compilation, sink);
+ *   driver_release(&compilation);
+ */
+#ifndef BELAY_DRIVER_DRIVER_H
+#define BELAY_DRIVER_DRIVER_H
+
+#include "driver/settings.h"
+#include "object/write.h"
+#include "target/target.h"
+
+/* The target that the settings name, or else `module_triple`, or else the host's. NULL, with an error, if none. */
+const Target *driver_choose_target(const Settings *settings, String module_triple, Error *error);
+
+/* Chooses a target and reads a module for it; or returns NULL, with an error. `source` is followed by READ_PADDING
+ * zeros, and outlives the module, as does `name`. The module's arena is left with no trap: set one to add to it. */
+IrModule *driver_read(String name, String source, const Settings *settings, const Target **target, Error *error);
+
+/* The caller sets the first three fields and zeroes the rest. It must not be moved afterwards. */
+typedef struct Compilation {
+  IrModule *module;
+  const Target *target;
+  const Settings *settings;
+
+  Trap trap; /* Holds the error after a failure: the earliest in the source, whatever the number of threads. */
+  VEC(Error) warnings;
+  Object *object; /* For OUTPUT_OBJECT, OUTPUT_ASSEMBLY and OUTPUT_NULL. */
+  String timings; /* A table for people to read, if `time_passes` is set. */
+
+  Arena arena;
+  Options options;
+  struct Pipeline *pipeline;
+} Compilation;
+
+/* Verifies and compiles every function. The module can be compiled again afterwards. */
+bool driver_compile(Compilation *compilation);
+
+/* Writes what `options.output` asks for. */
+bool driver_write(Compilation *compilation, Sink sink);
+
+/* Frees everything but the module, whether or not the steps above succeeded. */
+void driver_release(Compilation *compilation);
+
+#endif

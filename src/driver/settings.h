@@ -1,0 +1,26 @@
+/* Options by name, as llc spells them: what the command line and the API both set. */
+#ifndef BELAY_DRIVER_SETTINGS_H
+#define BELAY_DRIVER_SETTINGS_H
+
+#include "support/options.h"
+#include "support/trap.h"
+
+/* The options that the stages read, and those that end at the driver. */
+typedef struct Settings {
+  Options options; /* `threads` may be 0, for the cores available; `max_register_roots` may be ROOTS_AS_MAPS_ALLOW. */
+  String architecture; /* -march */
+  String assembler;    /* The program for inline assembly; empty for the target's usual one. */
+  bool time_passes;
+  bool uses_jobserver; /* Threads beyond the first are borrowed from make, if MAKEFLAGS offers any. */
+} Settings;
+
+#define ROOTS_AS_MAPS_ALLOW UINT32_MAX /* None if LLVM's map is written, and otherwise all. */
+
+/* llc's defaults, but an object for output, and one thread. */
+Settings settings_default(void);
+
+/* Sets the option `name`, which has no dashes before it: "O", "mtriple", "filetype", "gc-map", "j"...
+ * `value` is NULL for a plain flag, and must outlive the settings. An unknown name's error suggests a known one. */
+bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
+
+#endif

@@ -1,0 +1,134 @@
+/* An object in memory: sections, symbols and relocations. The ELF writer, the assembly writer and the JIT's loader
+ * all read this one model, so whoever adds a section to it has added that section to all three.
+ *
+ * One thread builds an object, in source order. Types and flags are ELF's, from <elf.h>. */
+#ifndef BELAY_OBJECT_OBJECT_H
+#define BELAY_OBJECT_OBJECT_H
+
+#include "object/target.h"
+
+#include <elf.h>
+
+typedef uint32_t SectionId; /* 0 is none. */
+typedef uint32_t SymbolId;  /* 0 is none. The module's global i is symbol i + 1. */
+typedef uint32_t GroupId;   /* 0 is none. The module's comdat i is group i + 1. */
+
+/* The `section` of symbols that are defined, but in no section. */
+#define SECTION_ABSOLUTE (UINT32_MAX - 1)
+#define SECTION_COMMON UINT32_MAX /* `value` is the alignment. */
+
+typedef struct Symbol {
+  String name;
+  const IrGlobal *global; /* What it stands for, if anything in the IR. */
+  uint64_t value, size;
+  SectionId section;                 /* 0 while it is undefined. */
+  uint8_t binding, type, visibility; /* STB_, STT_, STV_ */
+  bool is_temporary;                 /* A label: no symbol table lists it unless a relocation has to name it. */
+  bool is_used;                      /* An undefined symbol is listed only if it is. */
+} Symbol;
+
+typedef struct Relocation {
+  uint64_t offset;
+  int64_t addend; /* Always here, and zero in the field. */
+  SymbolId symbol;
+  uint32_t type; /* ELF's */
+} Relocation;
+
+typedef struct PlacedFunction PlacedFunction;
+
+/* A run of a section's bytes. What lies between pieces is zero, or padding in a section of code. */
+typedef struct Piece {
+  uint64_t offset;
+  const uint8_t *bytes;
+  size_t size;
+  const PlacedFunction *function; /* If the bytes are its code. */
+} Piece;
+
+/* What makes a section the one that it is. */
+typedef struct SectionKey {
+  String name;
+  uint64_t flags;      /* SHF_GROUP and SHF_LINK_ORDER follow from `group` and `link`. */
+  uint32_t type;       /* 0 stands for SHT_PROGBITS. */
+  uint32_t entry_size; /* With SHF_MERGE. */
+  GroupId group;
+  SectionId link; /* The section that the linker orders this one by, and drops it with. */
+} SectionKey;
+
+typedef struct Section {
+  SectionKey key;
+  uint64_t size;
+  uint32_t alignment;
+  SymbolId start;    /* A label at offset 0. */
+  VEC(Piece) pieces; /* In order. */
+  VEC(Relocation) relocations;
+} Section;
+
+typedef struct Group {
+  SymbolId signature; /* 0 until the group has a section. */
+  bool deduplicates;
+} Group;
+
+/* Where a function went. It lives as long as the object. */
+struct PlacedFunction {
+  const IrGlobal *global;
+  SectionId section;
+  GroupId group;
+  SymbolId start;        /* A label at its first byte: unlike its own symbol, no other definition can take this over. */
+  uint64_t offset, size; /* Of its code, in the section. */
+
+  /* For assembly text, which leaves .eh_frame to the assembler. */
+  String listing;
+  bool has_call_frame;
+  SymbolId personality, exception_table;
+};
+
+typedef struct Object {
+  Arena *arena;
+  IrModule *module;
+  const ObjectTarget *target;
+  const Options *options;
+  uint32_t pointer_size;
+  VEC(Section) sections; /* Item 0 of each is unused. */
+  VEC(Symbol) symbols;
+  VEC(Group) groups;
+  Table section_keys, symbol_names;
+  struct ObjectBuilder *builder; /* What src/object keeps between functions. */
+} Object;
+
+/* An object with an undefined symbol for each of the module's globals, and no sections. */
+Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target, const Options *options);
+
+/* Finds the section with that key, or adds it. The name is copied. */
+SectionId object_section(Object *object, SectionKey key);
+
+/* Adds bytes at the next multiple of `alignment`, and returns their offset. They are not copied, so they must live
+ * as long as the object, and may be filled in later. If NULL, they are zeros that take no memory. */
+uint64_t object_append(Object *object, SectionId section, const void *bytes, uint64_t size, uint32_t alignment);
+
+/* `type` is one of the target's: `absolute64`, `relative32` and so on. Relocations may come in any order. */
+void object_relocate(Object *object, SectionId section, uint64_t offset, unsigned type, SymbolId symbol,
+                     int64_t addend);
+
+/* The symbol of a global, a runtime symbol included. */
+SymbolId object_global_symbol(Object *object, const IrGlobal *global);
+
+/* The symbol of that name, which the module or its assembly may have declared; if new, it is undefined and global.
+ * The name must live as long as the object. */
+SymbolId object_named_symbol(Object *object, String name);
+
+/* A new temporary symbol. With no section it is undefined for now; set its `section` and `value` later. */
+SymbolId object_label(Object *object, SectionId section, uint64_t offset);
+
+/* Defines a symbol such as __LLVM_StackMaps. It is local, unless the module's assembly exports it. */
+SymbolId object_define_local(Object *object, String name, SectionId section, uint64_t offset);
+
+/* These pointers hold until the next section or symbol is added. */
+static inline Section *object_section_at(const Object *object, SectionId id) { return &object->sections.items[id]; }
+static inline Symbol *object_symbol_at(const Object *object, SymbolId id) { return &object->symbols.items[id]; }
+
+/* The relocation type of a pointer in data. */
+static inline unsigned object_pointer_relocation(const Object *object) {
+  return object->pointer_size == 8 ? object->target->absolute64 : object->target->absolute32;
+}
+
+#endif
