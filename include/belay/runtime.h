@@ -1,0 +1,140 @@
+/* belay's runtime: finds the roots on a thread's stack, for a collector. Link with -lbelay_runtime.
+ *
+ * Managed code is code with safepoints; all other code is native. Native code that may collect, park its thread or
+ * call managed code is entered through BELAY_NATIVE_ENTRY, which leaves an anchor on the stack. A walk starts at an
+ * anchor, and goes from each run of managed frames to the anchor before it.
+ *
+ *   static void move_root(void **root, void *heap) { *root = forward(heap, *root); }
+ *
+ *   void *allocate_slowly(size_t size) {
+ *     belay_visit_roots(belay_current_anchor(), move_root, &heap);
+ *     ...
+ *   }
+ *   BELAY_NATIVE_ENTRY(allocate, allocate_slowly);    // managed code calls `allocate`
+ *
+ * Call belay_find_maps once before the first walk. Walks allocate nothing and take no lock, and any number may run
+ * at once, also while maps are added and removed. docs/runtime.md says more.
+ */
+#ifndef BELAY_RUNTIME_H
+#define BELAY_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* ---- Maps ---- */
+
+typedef enum belay_map_status {
+  BELAY_MAP_OK,
+  BELAY_MAP_NO_MEMORY,
+  BELAY_MAP_UNSUPPORTED, /* Another version of the format, or LLVM's for a frame whose unwind table is no help. */
+  BELAY_MAP_UNREADABLE,  /* The map is damaged, or the file that says where it is cannot be read. */
+} belay_map_status;
+
+typedef enum belay_map_format {
+  BELAY_MAP_COMPACT = 1, /* Written by --gc-map=compact, and used where it lies. */
+  BELAY_MAP_LLVM = 2,    /* .llvm_stackmaps, which is converted when it is added. Not on ARMv7. */
+} belay_map_format;
+
+/* Finds the maps of the executable and of the shared libraries that are loaded, and forgets those of libraries that
+ * have gone. `formats` is a sum of belay_map_format. Call it again after dlopen and dlclose. */
+belay_map_status belay_find_maps(unsigned formats);
+
+/* Adds the maps of code that no ELF file describes; belay's JIT does this for its own. `section` holds the relocated
+ * notes (.note.belay_gcmap) or tables (.llvm_stackmaps) of code that overlaps no other's. It must stay in place, as
+ * must the code and its unwind tables, until the maps are removed. */
+typedef struct belay_maps belay_maps;
+belay_map_status belay_add_maps(belay_map_format format, const void *section, size_t size, belay_maps **added);
+
+/* No stack may still hold a frame of their code. Accepts NULL. */
+void belay_remove_maps(belay_maps *maps);
+
+/* ---- Leaving managed code ---- */
+
+typedef struct belay_anchor belay_anchor;
+
+/* The calling thread's newest anchor, or NULL if no managed code is waiting for it. This is a thread's whole saved
+ * context: another thread may walk from it for as long as this one stays inside the native call. */
+belay_anchor *belay_current_anchor(void);
+
+/* For code that switches stacks, or leaves native entries by longjmp: makes `anchor`, which belay_current_anchor gave
+ * at the destination, the newest again. Returns and exceptions need no such help. */
+void belay_set_current_anchor(belay_anchor *anchor);
+
+/* At file scope: defines the global function `entry`, which links an anchor and calls the C function `function` with
+ * the same arguments and result. The arguments may take up to BELAY_NATIVE_STACK_BYTES of stack. */
+#define BELAY_NATIVE_STACK_BYTES 64
+// clang-format off
+#define BELAY_NATIVE_ENTRY(entry, function) \
+  static void (*const belay_route_##entry[2])(void) __asm__("belay_route_" #entry) __attribute__((used)) = { \
+      belay_native_stub, (void (*)(void))(function)}; \
+  __asm__(".pushsection .text." #entry ",\"ax\",%progbits\n" \
+          ".balign 16\n" \
+          ".globl " #entry "\n" \
+          ".type " #entry ",%function\n" \
+          BELAY_ENTRY_CODE_(#entry, "belay_route_" #entry) \
+          ".size " #entry ",.-" #entry "\n" \
+          ".popsection")
+
+/* For the macro alone. The route's address travels in a scratch register, which a jump by way of the linker's stubs
+ * would not keep. */
+void belay_native_stub(void);
+#if defined __x86_64__
+#define BELAY_ENTRY_CODE_(entry, route) entry ": leaq " route "(%rip), %r11\n jmp *(%r11)\n"
+#elif defined __aarch64__
+#define BELAY_ENTRY_CODE_(entry, route) \
+  entry ": adrp x17, " route "\n add x17, x17, :lo12:" route "\n ldr x16, [x17]\n br x16\n"
+#elif defined __thumb__
+#define BELAY_ENTRY_CODE_(entry, route) \
+  ".thumb_func\n" entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n .balign 4\n 2: .word " route "-1b-4\n"
+#elif defined __arm__
+#define BELAY_ENTRY_CODE_(entry, route) entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n 2: .word " route "-1b-8\n"
+#endif
+// clang-format on
+
+/* ---- Walking ---- */
+
+/* `root` is a stack slot, or the place where a register is saved. It holds null or whatever the program keeps in a
+ * reference, and the visitor may overwrite it. No root is visited twice, and none is a derived pointer: those are
+ * moved along with their bases. */
+typedef void belay_root_visitor(void **root, void *context);
+
+/* Visits the roots of every managed frame from `anchor` outwards. Returns the number of frames. */
+size_t belay_visit_roots(belay_anchor *anchor, belay_root_visitor *visit, void *context);
+
+/* A managed frame, stopped at a safepoint. It lasts until its visitor returns. */
+typedef struct belay_frame belay_frame;
+
+/* Returns false to end the walk. */
+typedef bool belay_frame_visitor(const belay_frame *frame, void *context);
+
+/* Visits every managed frame from `anchor` outwards. Returns the number visited. */
+size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void *context);
+
+void belay_frame_visit_roots(const belay_frame *frame, belay_root_visitor *visit, void *context);
+const void *belay_frame_return_address(const belay_frame *frame); /* In the frame's own function. */
+uint64_t belay_frame_id(const belay_frame *frame);                /* The statepoint's. */
+size_t belay_frame_deopt_count(const belay_frame *frame);
+
+/* Copies up to `capacity` bytes of a deopt value, and returns its size; a constant's is 8. Returns 0 if there is no
+ * such value, or if it was passed live-in in a register that the call has overwritten. */
+size_t belay_frame_deopt_value(const belay_frame *frame, size_t index, void *value, size_t capacity);
+
+/* The allocas that the statepoint lists in "gc-live". Only the language knows what they hold, so they are not
+ * visited as roots. Returns NULL if there is no such object. */
+size_t belay_frame_object_count(const belay_frame *frame);
+void *belay_frame_object(const belay_frame *frame, size_t index);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
