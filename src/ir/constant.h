@@ -21,7 +21,8 @@ typedef enum IrConstantKind {
 typedef struct IrConstant IrConstant;
 struct IrConstant {
   IrConstantKind kind;
-  uint32_t op; /* EXPRESSION: an IrOp. IR_GEP adds operands[1], an integer, to the pointer as bytes. */
+  uint16_t op;         /* EXPRESSION: an IrOp. IR_GEP adds operands[1], an integer, to the pointer as bytes. */
+  uint16_t operations; /* EXPRESSION: how many it has in all, counting shared ones each time. */
   const IrType *type;
   union {
     uint64_t word;                     /* BITS, up to 64 of them, zero-extended */
@@ -42,7 +43,8 @@ const IrConstant *ir_constant_zero(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_undef(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_address(Arena *arena, const IrType *type, const IrGlobal *global, int64_t offset);
 
-/* Folds what it can. `right` is NULL for a cast. */
+/* Folds what it can, and takes vectors lane by lane. `right` is NULL for a cast. Raises an error if the types do
+ * not suit the operation. */
 const IrConstant *ir_constant_expression(Arena *arena, uint32_t op, const IrType *type, const IrConstant *left,
                                          const IrConstant *right);
 

@@ -222,6 +222,11 @@ void ir_append_jump(IrFunction *function, IrBlockId block, IrBlockId target);
 Flow ir_flow(const IrFunction *function, Arena *arena);
 
 const char *ir_op_name(IrOp op);
+const char *ir_predicate_name(IrPredicate predicate);
+const char *ir_ordering_name(IrOrdering ordering);
+const char *ir_update_name(IrUpdate update);
+
+bool ir_is_valid_cast(IrOp op, const IrType *from, const IrType *to);
 
 #define IR_FOR_EACH_INST(value, function, block)                                                                       \
   for (IrValue value = (function)->blocks.items[block].first; value; value = (function)->insts.items[value].next)
@@ -232,6 +237,7 @@ static inline const IrType *ir_type_of(const IrFunction *function, IrValue value
   return ir_inst(function, value)->type;
 }
 static inline bool ir_is_terminator(IrOp op) { return op >= IR_INVOKE; }
+static inline bool ir_is_cast(IrOp op) { return op >= IR_TRUNC && op <= IR_ADDRSPACECAST; }
 static inline bool ir_is_call(IrOp op) { return op >= IR_CALL && op <= IR_CALLBR; }
 
 /* The constant that a value is, or NULL. */

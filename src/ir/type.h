@@ -3,6 +3,7 @@
 #ifndef BELAY_IR_TYPE_H
 #define BELAY_IR_TYPE_H
 
+#include "ir/limits.h"
 #include "support/trap.h"
 
 typedef struct IrModule IrModule;
@@ -11,8 +12,7 @@ typedef struct IrModule IrModule;
 typedef struct IrLayout {
   uint8_t pointer_size;
   uint8_t max_integer_alignment; /* Other integers align to their size, rounded up to a power of two. */
-  uint8_t max_float_alignment;
-  uint16_t max_vector_alignment; /* 0 for no limit */
+  uint8_t vector128_alignment;   /* Likewise other vectors, wider ones too, and floats. */
 } IrLayout;
 
 typedef enum IrTypeKind {
@@ -47,6 +47,8 @@ struct IrType {
   uint32_t bits;       /* integer, float, pointer: the width; vector: all lanes together */
   uint32_t address_space;
   uint32_t alignment;
+  uint32_t depth;               /* Of nesting; 0 for a scalar. */
+  uint32_t part_count;          /* The scalars, vectors and empty aggregates in it; stops at UINT32_MAX. */
   uint64_t size;                /* With padding: the stride of an array of them. */
   uint64_t count;               /* Of lanes, elements, members or parameters. */
   const IrType *element;        /* vector, array: the element; function: the result */
@@ -65,7 +67,8 @@ const IrType *ir_struct_type(IrModule *module, Trap *trap, const IrType *const *
 const IrType *ir_function_type(IrModule *module, Trap *trap, const IrType *result, const IrType *const *parameters,
                                uint32_t count, bool variadic);
 
-/* A named struct is opaque until it is given members, which must themselves be complete by then. */
+/* A named struct is opaque until it is given members, which must themselves be complete by then. The name is copied,
+ * and the type joins the module's list, so unlike the others these are only for the thread that makes the module. */
 IrType *ir_named_struct(IrModule *module, Trap *trap, String name);
 void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType *const *members, uint32_t count,
                         bool packed);

@@ -1,0 +1,129 @@
+#include "ir/function.h"
+
+IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena) {
+  IrFunction *function = ARENA_NEW(arena, IrFunction);
+  function->module = module;
+  function->global = global;
+  function->arena = arena;
+  const IrType *type = global->signature.type;
+  VEC_RESERVE(arena, &function->insts, type->count + 64);
+  ir_add_inst(function, IR_NOP, ir_simple_type(module, IR_TYPE_VOID), NULL, 0);
+  for (uint32_t i = 0; i < type->count; i++) ir_add_inst(function, IR_ARGUMENT, type->members[i], NULL, 0);
+  return function;
+}
+
+IrBlockId ir_add_block(IrFunction *function) {
+  VEC_PUSH(function->arena, &function->blocks, (IrBlock){0});
+  return function->blocks.count - 1;
+}
+
+IrValue ir_add_inst(IrFunction *function, IrOp op, const IrType *type, const IrValue *operands, uint32_t count) {
+  IrValue *copy = ARENA_ARRAY(function->arena, IrValue, count);
+  for (uint32_t i = 0; i < count; i++) copy[i] = operands ? operands[i] : 0;
+  VEC_PUSH(function->arena, &function->insts,
+           (IrInst){.op = (uint8_t)op,
+                    .operand_count = count,
+                    .block = IR_NO_BLOCK,
+                    .position = NO_POSITION,
+                    .type = type,
+                    .operands = copy,
+                    .relocate = {0, 0}});
+  return function->insts.count - 1;
+}
+
+IrValue ir_add_constant(IrFunction *function, const IrConstant *constant) {
+  VEC_PUSH(function->arena, &function->insts,
+           (IrInst){.op = IR_CONSTANT,
+                    .block = IR_NO_BLOCK,
+                    .position = NO_POSITION,
+                    .type = constant->type,
+                    .constant = constant});
+  return function->insts.count - 1;
+}
+
+/* Makes `first` and `second` neighbours. Either may be 0, for that end of the block. */
+static void join(IrFunction *function, IrBlockId block, IrValue first, IrValue second) {
+  *(first ? &ir_inst(function, first)->next : &ir_block(function, block)->first) = second;
+  *(second ? &ir_inst(function, second)->previous : &ir_block(function, block)->last) = first;
+}
+
+static void link_between(IrFunction *function, IrBlockId block, IrValue previous, IrValue value, IrValue next) {
+  ir_inst(function, value)->block = block;
+  join(function, block, previous, value);
+  join(function, block, value, next);
+}
+
+void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
+  link_between(function, block, ir_block(function, block)->last, value, 0);
+}
+
+void ir_insert_before(IrFunction *function, IrValue anchor, IrValue value) {
+  const IrInst *inst = ir_inst(function, anchor);
+  link_between(function, inst->block, inst->previous, value, anchor);
+}
+
+void ir_insert_after(IrFunction *function, IrValue anchor, IrValue value) {
+  const IrInst *inst = ir_inst(function, anchor);
+  link_between(function, inst->block, anchor, value, inst->next);
+}
+
+void ir_remove(IrFunction *function, IrValue value) {
+  IrInst *inst = ir_inst(function, value);
+  if (inst->block != IR_NO_BLOCK) join(function, inst->block, inst->previous, inst->next);
+  inst->op = IR_NOP;
+  inst->operand_count = 0;
+  inst->block = IR_NO_BLOCK;
+}
+
+/* The end of a value's chain. Halving the path as it goes keeps long chains cheap. */
+static IrValue final_replacement(IrValue *replacements, uint32_t count, IrValue value) {
+  while (value < count && replacements[value] && replacements[value] != value) {
+    IrValue next = replacements[value];
+    if (next < count && replacements[next]) next = replacements[value] = replacements[next];
+    value = next;
+  }
+  return value;
+}
+
+void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t count) {
+  VEC_FOR_EACH (inst, &function->insts)
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+      inst->operands[i] = final_replacement(replacements, count, inst->operands[i]);
+}
+
+static void rename_predecessor(IrFunction *function, IrBlockId block, IrBlockId old_name, IrBlockId new_name) {
+  IR_FOR_EACH_INST (value, function, block) {
+    IrInst *phi = ir_inst(function, value);
+    if (phi->op != IR_PHI) break;
+    for (uint32_t i = 0; i < phi->operand_count; i++)
+      if (phi->incoming[i] == old_name) phi->incoming[i] = new_name;
+  }
+}
+
+IrBlockId ir_split_block(IrFunction *function, IrValue value) {
+  IrBlockId head_id = ir_inst(function, value)->block, tail_id = ir_add_block(function);
+  IrBlock *head = ir_block(function, head_id), *tail = ir_block(function, tail_id);
+  *tail = (IrBlock){.last = head->last, .successors = head->successors, .successor_count = head->successor_count};
+  head->successors = NULL;
+  head->successor_count = 0;
+  join(function, head_id, ir_inst(function, value)->previous, 0);
+  join(function, tail_id, 0, value);
+  IR_FOR_EACH_INST (moved, function, tail_id) ir_inst(function, moved)->block = tail_id;
+  for (uint32_t i = 0; i < tail->successor_count; i++)
+    if (!i || tail->successors[i] != tail->successors[i - 1])
+      rename_predecessor(function, tail->successors[i], head_id, tail_id);
+  return tail_id;
+}
+
+void ir_append_jump(IrFunction *function, IrBlockId block, IrBlockId target) {
+  ir_append(function, block, ir_add_inst(function, IR_BR, ir_simple_type(function->module, IR_TYPE_VOID), NULL, 0));
+  ir_block(function, block)->successors = arena_copy(function->arena, &target, sizeof target);
+  ir_block(function, block)->successor_count = 1;
+}
+
+Flow ir_flow(const IrFunction *function, Arena *arena) {
+  FlowEdges *successors = ARENA_ARRAY(arena, FlowEdges, function->blocks.count);
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    successors[id] = (FlowEdges){ir_block(function, id)->successors, ir_block(function, id)->successor_count};
+  return flow_build(arena, successors, function->blocks.count);
+}

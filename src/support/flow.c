@@ -1,0 +1,247 @@
+#include "support/flow.h"
+
+static uint32_t *new_array_of_none(Arena *arena, uint32_t count) {
+  return memset(ARENA_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
+}
+
+/* Order */
+
+/* Takes each node's successors last to first, so that reversing the postorder puts the first one first. Counts the
+ * predecessors on the way, and returns the number of edges. */
+static uint32_t search(Flow *flow) {
+  uint32_t *edges_left = flow->rank; /* FLOW_NONE until the node is found. */
+  uint32_t found = 1, unfinished = flow->node_count, edge_count = 0;
+  flow->preorder[0] = 0;
+  flow->parent[0] = FLOW_NONE;
+  edges_left[0] = flow->successors[0].count;
+  for (uint32_t node = 0; node != FLOW_NONE;) {
+    if (!edges_left[node]) {
+      flow->order[--unfinished] = node;
+      node = flow->parent[node];
+      continue;
+    }
+    uint32_t next = flow->successors[node].nodes[--edges_left[node]];
+    flow->predecessors[next].count++;
+    edge_count++;
+    if (edges_left[next] != FLOW_NONE) continue;
+    edges_left[next] = flow->successors[next].count;
+    flow->preorder[found++] = next;
+    flow->parent[next] = node;
+    node = next;
+  }
+  flow->order += unfinished;
+  flow->reachable_count = found;
+  return edge_count;
+}
+
+Flow flow_build(Arena *arena, const FlowEdges *successors, uint32_t node_count) {
+  Flow flow = {.node_count = node_count,
+               .successors = successors,
+               .predecessors = ARENA_ZEROED(arena, FlowEdges, node_count),
+               .order = ARENA_ARRAY(arena, uint32_t, node_count),
+               .rank = new_array_of_none(arena, node_count),
+               .preorder = ARENA_ARRAY(arena, uint32_t, node_count),
+               .parent = ARENA_ARRAY(arena, uint32_t, node_count)};
+  if (!node_count) return flow;
+  uint32_t edge_count = search(&flow);
+  uint32_t *sources = ARENA_ARRAY(arena, uint32_t, edge_count), *end = sources;
+  for (uint32_t i = 0; i < flow.reachable_count; i++) {
+    FlowEdges *predecessors = &flow.predecessors[flow.order[i]];
+    flow.rank[flow.order[i]] = i;
+    end += predecessors->count;
+    predecessors->nodes = end;
+  }
+  /* Each list fills from its end, and so comes out in reverse postorder. */
+  for (uint32_t i = flow.reachable_count; i--;) {
+    uint32_t node = flow.order[i];
+    for (uint32_t edge = 0; edge < successors[node].count; edge++)
+      sources[--flow.predecessors[successors[node].nodes[edge]].nodes - sources] = node;
+  }
+  return flow;
+}
+
+/* Dominators, by Lengauer and Tarjan (1979). The simpler iterative methods are quadratic when many blocks
+ * branch to one, as checks that share a failure block do. Vertices are named by their places in the preorder. */
+
+typedef struct Vertex {
+  uint32_t semi, dominator;
+  uint32_t ancestor, least; /* `least` has the lowest semidominator on the compressed path up to `ancestor`. */
+  uint32_t bucket, next_in_bucket;
+} Vertex;
+
+/* The vertex with the lowest semidominator on the path from `start` up through those from `linked` on. */
+static uint32_t evaluate(Vertex *vertices, uint32_t start, uint32_t linked) {
+  uint32_t least = start;
+  for (uint32_t at = start; at >= linked; at = vertices[at].ancestor) {
+    Vertex *vertex = &vertices[at];
+    if (vertex->ancestor >= linked) {
+      const Vertex *above = &vertices[vertex->ancestor];
+      if (vertices[above->least].semi < vertices[vertex->least].semi) vertex->least = above->least;
+      vertex->ancestor = above->ancestor;
+    }
+    if (vertices[vertex->least].semi < vertices[least].semi) least = vertex->least;
+  }
+  return least;
+}
+
+static void find_immediate_dominators(Flow *flow, Arena *arena) {
+  uint32_t count = flow->reachable_count;
+  uint32_t *number = flow->tree_entered; /* Not needed for its own purpose yet. */
+  Vertex *vertices = ARENA_ARRAY(arena, Vertex, count);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t node = flow->preorder[i];
+    number[node] = i;
+    vertices[i] = (Vertex){.semi = i, .ancestor = i ? number[flow->parent[node]] : 0, .least = i};
+  }
+  for (uint32_t i = count - 1; i > 0; i--) {
+    Vertex *vertex = &vertices[i];
+    uint32_t parent = vertex->ancestor, semi = parent;
+    FlowEdges predecessors = flow->predecessors[flow->preorder[i]];
+    for (uint32_t edge = 0; predecessors.count > 1 && edge < predecessors.count; edge++) {
+      uint32_t candidate = vertices[evaluate(vertices, number[predecessors.nodes[edge]], i + 1)].semi;
+      semi = MIN(semi, candidate);
+    }
+    vertex->semi = vertex->dominator = semi;
+    if (semi != parent) {
+      vertex->next_in_bucket = vertices[semi].bucket;
+      vertices[semi].bucket = i;
+    }
+    for (uint32_t waiting = vertices[parent].bucket; waiting; waiting = vertices[waiting].next_in_bucket) {
+      uint32_t least = evaluate(vertices, waiting, i);
+      if (vertices[least].semi < parent) vertices[waiting].dominator = least;
+    }
+    vertices[parent].bucket = 0;
+  }
+  for (uint32_t i = 1; i < count; i++) {
+    Vertex *vertex = &vertices[i];
+    if (vertex->dominator != vertex->semi) vertex->dominator = vertices[vertex->dominator].dominator;
+    flow->dominator[flow->preorder[i]] = flow->preorder[vertex->dominator];
+  }
+}
+
+/* A node comes after its dominator in `order`, so one sweep sizes the subtrees and another places them. */
+static void number_dominator_tree(Flow *flow) {
+  uint32_t *descendants = flow->tree_entered, *left = flow->tree_left;
+  memset(descendants, 0, flow->node_count * sizeof *descendants);
+  for (uint32_t i = flow->reachable_count - 1; i > 0; i--)
+    descendants[flow->dominator[flow->order[i]]] += descendants[flow->order[i]] + 1;
+  flow->tree_entered[0] = 0;
+  left[0] = 1;
+  for (uint32_t i = 1; i < flow->reachable_count; i++) {
+    uint32_t node = flow->order[i], start = left[flow->dominator[node]];
+    left[flow->dominator[node]] += descendants[node] + 1;
+    flow->tree_entered[node] = start;
+    left[node] = start + 1;
+  }
+}
+
+void flow_find_dominators(Flow *flow, Arena *arena) {
+  flow->dominator = new_array_of_none(arena, flow->node_count);
+  flow->tree_entered = ARENA_ARRAY(arena, uint32_t, flow->node_count);
+  flow->tree_left = ARENA_ZEROED(arena, uint32_t, flow->node_count);
+  if (!flow->node_count) return;
+  find_immediate_dominators(flow, arena);
+  number_dominator_tree(flow);
+}
+
+/* Loops, by Havlak (1997) with Ramalingam's repair (1999). In postorder, each header collapses into itself those of
+ * its descendants in the search that reach it. An edge takes part only once the sweep has come to the common
+ * ancestor of its ends, so one that enters an irreducible loop from the side is not met again at every level. */
+
+typedef struct LoopEdge {
+  uint32_t from, to;
+  struct LoopEdge *next;
+} LoopEdge;
+
+typedef struct LoopFinder {
+  Flow *flow;
+  uint32_t *finished_into;  /* Union-find: a node that the sweep has passed belongs to its parent. */
+  uint32_t *collapsed_into; /* Union-find: a node belongs to the outermost header found so far. */
+  LoopEdge **waiting;       /* By common ancestor. */
+  LoopEdge **entering;      /* By collapsed target. */
+  uint32_t *stack, height;
+} LoopFinder;
+
+static uint32_t find_root(uint32_t *links, uint32_t node) {
+  while (links[node] != FLOW_NONE) {
+    if (links[links[node]] != FLOW_NONE) links[node] = links[links[node]];
+    node = links[node];
+  }
+  return node;
+}
+
+static void push_edge(LoopEdge **list, LoopEdge *edge) {
+  edge->next = *list;
+  *list = edge;
+}
+
+static void admit_edges(LoopFinder *finder, Arena *arena, uint32_t node) {
+  const Flow *flow = finder->flow;
+  for (uint32_t i = 0; i < flow->successors[node].count; i++) {
+    uint32_t to = flow->successors[node].nodes[i];
+    if (flow->rank[to] <= flow->rank[node] || flow->parent[to] == node) continue;
+    LoopEdge *edge = ARENA_ARRAY(arena, LoopEdge, 1);
+    *edge = (LoopEdge){.from = node, .to = to};
+    push_edge(&finder->waiting[find_root(finder->finished_into, to)], edge);
+  }
+  for (LoopEdge *edge = finder->waiting[node], *next; edge; edge = next) {
+    next = edge->next;
+    push_edge(&finder->entering[find_root(finder->collapsed_into, edge->to)], edge);
+  }
+}
+
+static void collapse(LoopFinder *finder, uint32_t header, uint32_t node) {
+  Flow *flow = finder->flow;
+  node = find_root(finder->collapsed_into, node);
+  if (node == header) return;
+  finder->collapsed_into[node] = header;
+  (flow->loop[node] == node ? flow->parent_loop : flow->loop)[node] = header;
+  finder->stack[finder->height++] = node;
+}
+
+/* Predecessors are in reverse postorder, so the sources of retreating edges come last. */
+static bool is_header(const Flow *flow, uint32_t node) {
+  FlowEdges predecessors = flow->predecessors[node];
+  return predecessors.count && flow->rank[predecessors.nodes[predecessors.count - 1]] >= flow->rank[node];
+}
+
+static void collapse_loop(LoopFinder *finder, uint32_t header) {
+  Flow *flow = finder->flow;
+  flow->loop[header] = header;
+  FlowEdges predecessors = flow->predecessors[header];
+  for (uint32_t i = 0; i < predecessors.count; i++)
+    if (flow->rank[predecessors.nodes[i]] > flow->rank[header]) collapse(finder, header, predecessors.nodes[i]);
+  while (finder->height) {
+    uint32_t node = finder->stack[--finder->height];
+    collapse(finder, header, flow->parent[node]);
+    for (const LoopEdge *edge = finder->entering[node]; edge; edge = edge->next) collapse(finder, header, edge->from);
+  }
+}
+
+void flow_find_loops(Flow *flow, Arena *arena) {
+  uint32_t count = flow->node_count, first = 0;
+  flow->loop = new_array_of_none(arena, count);
+  flow->parent_loop = new_array_of_none(arena, count);
+  flow->loop_depth = ARENA_ZEROED(arena, uint32_t, count);
+  while (first < flow->reachable_count && !is_header(flow, flow->order[first])) first++;
+  if (first == flow->reachable_count) return;
+
+  LoopFinder finder = {.flow = flow,
+                       .finished_into = new_array_of_none(arena, count),
+                       .collapsed_into = new_array_of_none(arena, count),
+                       .waiting = ARENA_ZEROED(arena, LoopEdge *, count),
+                       .entering = ARENA_ZEROED(arena, LoopEdge *, count),
+                       .stack = ARENA_ARRAY(arena, uint32_t, count)};
+  for (uint32_t i = flow->reachable_count; i-- > first;) {
+    uint32_t node = flow->order[i];
+    admit_edges(&finder, arena, node);
+    if (is_header(flow, node)) collapse_loop(&finder, node);
+    finder.finished_into[node] = flow->parent[node];
+  }
+  for (uint32_t i = first; i < flow->reachable_count; i++) {
+    uint32_t node = flow->order[i];
+    bool heads = flow->loop[node] == node;
+    uint32_t around = heads ? flow->parent_loop[node] : flow->loop[node];
+    flow->loop_depth[node] = (around == FLOW_NONE ? 0 : flow->loop_depth[around]) + heads;
+  }
+}
