@@ -154,7 +154,7 @@ typedef struct IrInst {
   IrBlockId block;
   IrValue next, previous;
   SourcePosition position;
-  uint32_t debug_location; /* The number of its !dbg node plus 1, or 0. */
+  uint32_t debug_location; /* Its place among the function's source locations plus 1, or 0. */
   const IrType *type;
   IrValue *operands;
   union {
@@ -185,7 +185,8 @@ struct IrFunction {
   const IrGlobal *global;
   Arena *arena;
   VEC(IrInst) insts;
-  VEC(IrBlock) blocks; /* In source order. Some may be unreachable. */
+  VEC(IrBlock) blocks;     /* In source order. Some may be unreachable. */
+  struct DebugBody *debug; /* NULL, or its source locations and variables. */
 
   /* NULL, or for each value: the base that implied safepoints report with it, or 0 if it is its own base or
    * lives across none. An IR_KEEP_ALIVE of the base comes before each use of such a value. */

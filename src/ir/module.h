@@ -62,7 +62,8 @@ struct IrGlobal {
   uint32_t address_space;
   uint32_t alignment; /* 0 if not given */
   SourcePosition position;
-  String name; /* Unescaped. An unnamed global is given one. */
+  uint32_t debug_node; /* Its !dbg attachment, or 0. */
+  String name;         /* Unescaped. An unnamed global is given one. */
   String section;
   const IrComdat *comdat;
   const IrType *value_type;
