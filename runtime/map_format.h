@@ -1,0 +1,61 @@
+/* The compact map's layout, shared by the compiler that writes it and the runtime that walks by it.
+ * docs/maps.md explains it. Numbers are little-endian, and only the note and the header are aligned. */
+#ifndef BELAY_RUNTIME_MAP_FORMAT_H
+#define BELAY_RUNTIME_MAP_FORMAT_H
+
+#include <stdint.h>
+
+#define COMPACT_NOTE_NAME "belay"
+#define COMPACT_DEFAULT_ID 0xABCDEF00U
+
+enum {
+  COMPACT_NOTE_TYPE = 0x70616d67, /* "gmap" */
+  COMPACT_VERSION = 1,
+  COMPACT_PAGE_BITS = 8,
+  COMPACT_LEAF_SLOTS = 32, /* A tree of slots has this many bits in a leaf, */
+  COMPACT_FAN_OUT = 4,     /* and this many children in any other node. */
+  COMPACT_DEPTH_LIMIT = 16,
+};
+
+/* An ELF note, one for each text section. Each distance counts from the field that holds it. */
+typedef struct CompactNote {
+  uint32_t name_size, description_size, type;
+  char name[8];
+  int32_t code, table;
+} CompactNote;
+
+/* After it come:
+ *   index  pages[page_count + 1]    the number of safepoints before each page of code
+ *   index  shapes[safepoint_count]  the shape of each
+ *   byte   places[safepoint_count]  where in its page each returns to, rising
+ *   byte   heap[]                   the shapes, each named by its offset here, which is never 0 */
+typedef struct CompactHeader {
+  uint8_t version, index_bytes, pointer_bytes, reserved;
+  uint32_t size;
+  uint32_t first_offset; /* Of the first page, in the text section. */
+  uint32_t page_count, safepoint_count;
+} CompactHeader;
+
+/* The shape of a frame. Its top is the caller's stack pointer. Registers have their DWARF numbers. */
+typedef struct CompactFrame {
+  int32_t top;            /* From `top_register`. */
+  int32_t first_slot;     /* From `slot_register`. */
+  int32_t return_address; /* From the top. */
+  uint8_t top_register, slot_register;
+  uint8_t depth;      /* Of its safepoints' trees of slots. */
+  uint8_t save_count; /* So many CompactSave follow. */
+} CompactFrame;
+
+typedef struct CompactSave {
+  uint16_t reg;
+  int16_t words; /* From the top. */
+} CompactSave;
+
+/* The shape of a safepoint is a run of ULEB128 numbers:
+ *   frame, registers << 2 | flags, slots, [pairs], [details] */
+enum { COMPACT_HAS_PAIRS = 1, COMPACT_HAS_DETAILS = 2, COMPACT_FLAG_BITS = 2 };
+
+/* A location is `register << 2 | kind`, and then, unless it is the register itself, an SLEB128 number. */
+enum { COMPACT_REGISTER, COMPACT_DIRECT, COMPACT_INDIRECT, COMPACT_CONSTANT, COMPACT_KIND_BITS = 2 };
+
+#endif

@@ -1,0 +1,87 @@
+/* The writers of the two formats. Each encodes one function, and joins encoded functions into a table. */
+#ifndef BELAY_MAP_FORMATS_H
+#define BELAY_MAP_FORMATS_H
+
+#include "../../runtime/map_format.h"
+#include "map/map.h"
+#include "support/table.h"
+
+typedef struct LlvmRecords LlvmRecords;
+typedef struct CompactShapes CompactShapes;
+
+/* ---- LLVM's, version 3 ---- */
+
+enum { LLVM_VERSION = 3, LLVM_CONSTANT_INDEX = 5, LLVM_ALIGNMENT = 8 };
+enum { LLVM_STATEPOINT_PREFIX = 3 }; /* Locations: the convention, the flags and the number of deopt values. */
+#define LLVM_UNKNOWN_FRAME_SIZE UINT64_MAX
+
+typedef struct LlvmHeader {
+  uint8_t version, reserved[3];
+  uint32_t function_count, constant_count, record_count;
+} LlvmHeader;
+
+typedef struct LlvmFunction {
+  uint64_t address, frame_size, record_count;
+} LlvmFunction;
+
+typedef struct LlvmRecordHeader {
+  uint64_t id;
+  uint32_t offset;
+  uint16_t reserved, location_count;
+} LlvmRecordHeader;
+
+typedef struct LlvmLocation {
+  uint8_t kind, reserved;
+  uint16_t size, reg, unused;
+  int32_t value;
+} LlvmLocation;
+
+typedef struct LlvmLiveOut {
+  uint16_t reg;
+  uint8_t reserved, size;
+} LlvmLiveOut;
+
+/* NULL if there is no record to write. */
+const LlvmRecords *map_encode_llvm(const MachineCode *code, bool with_statepoints, Arena *keep, Arena *scratch);
+
+/* Appends a table's header, functions and constants. Their addresses are left zero. Each function's records
+ * follow, from map_llvm_records, which this call makes final. */
+void map_join_llvm(Buffer *out, const LlvmRecords *const *functions, uint32_t count, Arena *scratch);
+String map_llvm_records(const LlvmRecords *function);
+
+/* ---- The compact one ---- */
+
+typedef struct PlacedShapes {
+  const CompactShapes *shapes;
+  uint64_t offset; /* Of the function in its text section. */
+} PlacedShapes;
+
+/* NULL if the function has no statepoint. */
+const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Arena *scratch);
+
+/* Appends the table for the functions of one text section, which come by rising offset. */
+void map_join_compact(Buffer *out, const PlacedShapes *functions, uint32_t count, Arena *scratch);
+
+/* ---- For both ---- */
+
+/* Numbers the places that roots are kept in from 0, as they are met. A zeroed one is empty. */
+typedef struct PlaceNumbers {
+  Table numbers;
+} PlaceNumbers;
+
+uint32_t map_number_place(PlaceNumbers *places, const Location *place, Arena *arena);
+uint32_t map_find_place(const PlaceNumbers *places, const Location *place); /* TABLE_ABSENT if it has no number. */
+
+static inline bool map_same_place(const Location *a, const Location *b) {
+  return a->kind == b->kind && a->reg == b->reg && (a->kind == LOCATION_REGISTER || a->value == b->value);
+}
+
+/* Whether the distance from the stack pointer to the top of the frame varies. */
+static inline bool map_frame_size_varies(const MirFunction *function) {
+  return function->dag->frame.moves_stack || function->frame.is_realigned;
+}
+
+/* Refuses an offset that neither format can hold. */
+int32_t map_frame_offset(int64_t offset, Arena *arena);
+
+#endif

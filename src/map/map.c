@@ -1,0 +1,140 @@
+/* Chooses the formats, and puts their tables into an object's sections. */
+#include "map/formats.h"
+
+#define MAP_LLVM_SYMBOL "__LLVM_StackMaps"
+
+typedef struct LlvmTable {
+  VEC(const LlvmRecords *) functions;
+  VEC(SymbolId) starts;
+  GroupId group;
+} LlvmTable;
+
+typedef struct CompactTable {
+  VEC(PlacedShapes) functions;
+  SectionId text;
+} CompactTable;
+
+struct MapWriter {
+  Object *object;
+  VEC(LlvmTable) llvm_tables; /* The first is for the functions in no group. */
+  VEC(CompactTable) compact_tables;
+  IndexVec table_of_section; /* An index in `compact_tables` plus 1, or 0. */
+};
+
+static uint64_t place_key(const Location *place) {
+  uint32_t offset = place->kind == LOCATION_REGISTER ? 0 : (uint32_t)place->value;
+  return (uint64_t)place->kind << 48 | (uint64_t)place->reg << 32 | offset;
+}
+
+uint32_t map_find_place(const PlaceNumbers *places, const Location *place) {
+  uint64_t key = place_key(place);
+  return table_find(&places->numbers, (String){(const char *)&key, sizeof key});
+}
+
+uint32_t map_number_place(PlaceNumbers *places, const Location *place, Arena *arena) {
+  uint32_t number = map_find_place(places, place);
+  if (number != TABLE_ABSENT) return number;
+  uint64_t key = place_key(place);
+  number = places->numbers.count;
+  *table_enter(&places->numbers, arena, (String){arena_copy(arena, &key, sizeof key), sizeof key}) = number;
+  return number;
+}
+
+int32_t map_frame_offset(int64_t offset, Arena *arena) {
+  if (!fits_signed(offset, 32)) trap_reject(arena->trap, NO_POSITION, "a stack map cannot describe a frame over 2 GiB");
+  return (int32_t)offset;
+}
+
+FunctionMaps map_encode_function(const MachineCode *code, Arena *keep, Arena *scratch) {
+  if (!code->records.count) return (FunctionMaps){0};
+  MapFormats formats = code->function->dag->options->maps;
+  return (FunctionMaps){
+      .llvm = map_encode_llvm(code, formats & MAP_LLVM, keep, scratch),
+      .compact = formats & MAP_COMPACT ? map_encode_compact(code, keep, scratch) : NULL,
+  };
+}
+
+MapWriter *map_begin(Object *object) {
+  MapWriter *writer = ARENA_NEW(object->arena, MapWriter);
+  writer->object = object;
+  VEC_PUSH(object->arena, &writer->llvm_tables, (LlvmTable){0});
+  return writer;
+}
+
+static CompactTable *compact_table_for(MapWriter *writer, SectionId text) {
+  Arena *arena = writer->object->arena;
+  while (writer->table_of_section.count <= text) VEC_PUSH(arena, &writer->table_of_section, 0);
+  uint32_t *number = &writer->table_of_section.items[text];
+  if (!*number) {
+    VEC_PUSH(arena, &writer->compact_tables, (CompactTable){.text = text});
+    *number = writer->compact_tables.count;
+  }
+  return &writer->compact_tables.items[*number - 1];
+}
+
+void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps maps) {
+  Arena *arena = writer->object->arena;
+  if (maps.llvm) {
+    /* The linker may discard a group, and a table with a hole in it could not be read. */
+    if (function->group) VEC_PUSH(arena, &writer->llvm_tables, (LlvmTable){.group = function->group});
+    LlvmTable *table = function->group ? &VEC_LAST(&writer->llvm_tables) : writer->llvm_tables.items;
+    VEC_PUSH(arena, &table->functions, maps.llvm);
+    VEC_PUSH(arena, &table->starts, function->start);
+  }
+  if (maps.compact) {
+    CompactTable *table = compact_table_for(writer, function->section);
+    VEC_PUSH(arena, &table->functions, (PlacedShapes){maps.compact, function->offset});
+  }
+}
+
+static SectionId llvm_section(Object *object, GroupId group) {
+  uint64_t flags = SHF_ALLOC | SHF_WRITE | SHF_GNU_RETAIN;
+  return object_section(object, (SectionKey){.name = STRING(MAP_LLVM_SECTION), .flags = flags, .group = group});
+}
+
+static void write_llvm_table(Object *object, const LlvmTable *table) {
+  Buffer head = {.arena = object->arena};
+  map_join_llvm(&head, table->functions.items, table->functions.count, object->arena);
+  SectionId section = llvm_section(object, table->group);
+  uint64_t start = object_append(object, section, head.bytes, head.size, LLVM_ALIGNMENT);
+  for (uint32_t i = 0; i < table->functions.count; i++) {
+    uint64_t field = start + sizeof(LlvmHeader) + (uint64_t)i * sizeof(LlvmFunction);
+    object_relocate(object, section, field, object_pointer_relocation(object), table->starts.items[i], 0);
+    String records = map_llvm_records(table->functions.items[i]);
+    object_append(object, section, records.bytes, records.length, LLVM_ALIGNMENT);
+  }
+}
+
+static void write_compact_table(Object *object, const CompactTable *table) {
+  Buffer bytes = {.arena = object->arena};
+  map_join_compact(&bytes, table->functions.items, table->functions.count, object->arena);
+  SectionKey key = {.name = STRING(MAP_COMPACT_SECTION),
+                    .flags = SHF_ALLOC,
+                    .group = object_section_at(object, table->text)->key.group,
+                    .link = table->text};
+  SectionId data = object_section(object, key);
+  object_append(object, data, bytes.bytes, bytes.size, _Alignof(CompactHeader));
+
+  static const CompactNote note = {.name_size = sizeof COMPACT_NOTE_NAME,
+                                   .description_size = sizeof note.code + sizeof note.table,
+                                   .type = COMPACT_NOTE_TYPE,
+                                   .name = COMPACT_NOTE_NAME};
+  key.name = STRING(MAP_NOTE_SECTION);
+  key.type = SHT_NOTE;
+  SectionId index = object_section(object, key);
+  object_append(object, index, &note, sizeof note, _Alignof(CompactNote));
+  unsigned relative = object->target->relative32;
+  object_relocate(object, index, offsetof(CompactNote, code), relative, object_section_at(object, table->text)->start,
+                  0);
+  object_relocate(object, index, offsetof(CompactNote, table), relative, object_section_at(object, data)->start, 0);
+}
+
+void map_finish(MapWriter *writer) {
+  Object *object = writer->object;
+  /* The symbol is never in a group, so the first table is written even if all the functions are. */
+  if (writer->llvm_tables.count > 1 || writer->llvm_tables.items[0].functions.count) {
+    object_define_local(object, STRING(MAP_LLVM_SYMBOL), llvm_section(object, 0), 0);
+    VEC_FOR_EACH (table, &writer->llvm_tables) write_llvm_table(object, table);
+  }
+  VEC_FOR_EACH (table, &writer->compact_tables) write_compact_table(object, table);
+}
