@@ -175,7 +175,7 @@ static bool is_listed(const Encoder *encoder, const RootChange *change) {
 /* Finds how far the roots spread, and so how deep the trees are. */
 static void plan_trees(Encoder *encoder, const MachineCode *code) {
   int64_t lowest = INT32_MAX, highest = INT32_MIN;
-  VEC_FOR_EACH (record, &code->records) {
+  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {
     for (const RootChange *change = record->changes, *end = change + record->change_count; change < end; change++) {
       const Location *place = &change->derived;
       if (place->kind == LOCATION_INDIRECT && !encoder->first_slot.kind) encoder->first_slot = *place;
@@ -281,7 +281,8 @@ static ShapeId shape_safepoint(Encoder *encoder, const CodeRecord *record, Shape
 
 const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Arena *scratch) {
   uint32_t count = 0;
-  VEC_FOR_EACH (record, &code->records) count += record->site->kind == SITE_STATEPOINT;
+  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++)
+    count += record->site->kind == SITE_STATEPOINT;
   if (!count) return NULL;
 
   Encoder encoder = {.function = code->function,
@@ -292,7 +293,7 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
   plan_trees(&encoder, code);
   ShapeId frame = shape_frame(&encoder);
   Safepoint *safepoints = ARENA_ARRAY(keep, Safepoint, count), *next = safepoints;
-  VEC_FOR_EACH (record, &code->records)
+  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++)
     if (record->site->kind == SITE_STATEPOINT)
       *next++ = (Safepoint){record->offset, shape_safepoint(&encoder, record, frame)};
 

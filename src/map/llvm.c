@@ -161,7 +161,7 @@ static bool is_written(const CodeRecord *record, bool with_statepoints) {
 /* The bytes that the records take. Refuses one that is too long, before any memory goes into it. */
 static uint64_t measure_records(const MachineCode *code, bool with_statepoints, Trap *trap) {
   uint64_t size = 0, root_count = 0;
-  VEC_FOR_EACH (record, &code->records) {
+  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {
     if (!is_written(record, with_statepoints)) continue;
     for (uint32_t i = 0; i < record->change_count; i++) root_count += record->changes[i].is_added ? 1 : UINT64_MAX;
     uint64_t count = count_locations(record, root_count);
@@ -187,7 +187,7 @@ const LlvmRecords *map_encode_llvm(const MachineCode *code, bool with_statepoint
                             : function->frame.size - function->dag->target->return_address_bytes;
 
   Encoder encoder = {.function = function, .scratch = scratch, .start = records->bytes, .next = records->bytes};
-  VEC_FOR_EACH (record, &code->records) {
+  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {
     if (!is_written(record, with_statepoints)) continue;
     put_record(&encoder, record);
     records->record_count++;
