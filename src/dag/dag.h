@@ -65,6 +65,7 @@ typedef struct DagTarget DagTarget;
   X(UADD_OVERFLOW, 2) X(SADD_OVERFLOW, 2) X(USUB_OVERFLOW, 2) X(SSUB_OVERFLOW, 2) \
   X(UMUL_OVERFLOW, 2) X(SMUL_OVERFLOW, 2) /* result, truth value */ \
   X(ADD_PAIR, 0) X(SUB_PAIR, 0)   /* a: start in `lists` of low, high, low, high; results low, high */ \
+  X(SHL_PAIR, 3) X(LSHR_PAIR, 3) X(ASHR_PAIR, 3) /* low, high, a count below twice the width; results low, high */ \
   /* Floats. */ \
   X(FADD, 2) X(FSUB, 2) X(FMUL, 2) X(FDIV, 2) X(FMA, 3) X(FNEG, 1) X(FABS, 1) X(FSQRT, 1) X(COPYSIGN, 2) \
   X(FMINNUM, 2) X(FMAXNUM, 2) X(FMINIMUM, 2) X(FMAXIMUM, 2) \
@@ -76,6 +77,7 @@ typedef struct DagTarget DagTarget;
   X(JOIN, 2)          /* low, high: the inverse */ \
   /* Choices. */ \
   X(COMPARE, 2)       /* detail: IrPredicate, integer or float; gives a truth value, or a vector of them */ \
+  X(COMPARE_PAIR, 0)  /* operands as for ADD_PAIR, whose type decides the action; detail: an integer ordering */ \
   X(SELECT, 3)        /* scalar truth value, if true, if false */ \
   X(SELECT_LANES, 3)  /* vector of truth values, if true, if false */ \
   /* Vectors. */ \
@@ -130,7 +132,12 @@ typedef struct DagNode {
   uint8_t type; /* MachineType of the first result */
   uint8_t detail;
   uint8_t flags; /* DagFlag */
-  uint32_t a, b, c;
+  union {
+    struct {
+      uint32_t a, b, c;
+    };
+    DagValue operands[3];
+  };
 } DagNode;
 
 /* What folding needs to know of a node. A memory epoch ends at each write, call and block. A safepoint epoch is
@@ -143,6 +150,13 @@ typedef struct DagInfo {
   IrValue origin; /* For diagnostics and line tables. */
   DagValue base;  /* Of a derived reference that lives across an implied safepoint; otherwise 0. */
 } DagInfo;
+
+/* What is certain of the bits of a scalar integer, within its type's width. */
+typedef struct DagFacts {
+  uint64_t zeros;
+  uint8_t sign_copies; /* How many of the bits below the top one are equal to it. */
+  DagValue newer;      /* For the builder: a call's result that has the same bits, or 0. */
+} DagFacts;
 
 typedef enum BlockFlag {
   BLOCK_COLD = 1 << 0,    /* Calls something cold or noreturn, or cannot go on. */
@@ -188,6 +202,7 @@ typedef enum RecordedKind {
   RECORDED_CONSTANT,
   RECORDED_ADDRESS, /* Of slot `index`, plus `value` */
   RECORDED_MEMORY,  /* What is stored there */
+  RECORDED_RESULT,  /* The call's first, under anyregcc */
 } RecordedKind;
 
 typedef struct Recorded {
@@ -259,6 +274,7 @@ typedef struct Dag {
 
   DagNode *nodes;
   DagInfo *info;
+  DagFacts *facts;
   uint32_t node_count, node_capacity;
   VEC(DagValue) lists;
   VEC(DagBlock) blocks; /* Each is reachable. Their numbers need not follow the order of their nodes. */
@@ -289,8 +305,13 @@ void dag_print(Buffer *out, const Dag *dag);
 /* Whether a global's address can be computed without the GOT. */
 bool dag_is_local(const Dag *dag, const IrGlobal *global);
 
-/* Bits that are certainly zero in a scalar integer, within its type's width. */
-uint64_t dag_known_zeros(const Dag *dag, DagValue value);
+const char *dag_op_name(const Dag *dag, DagOp op);
+
+/* A node's operands, wherever they are kept; not those of a CALL or RETURN, which are in its DagCall. */
+uint32_t dag_operands(const Dag *dag, const DagNode *node, const DagValue **operands);
+
+static inline uint64_t dag_known_zeros(const Dag *dag, DagValue value) { return dag->facts[value].zeros; }
+static inline unsigned dag_sign_copies(const Dag *dag, DagValue value) { return dag->facts[value].sign_copies; }
 
 static inline const DagNode *dag_node(const Dag *dag, DagValue value) { return &dag->nodes[value]; }
 static inline DagOp dag_op(const Dag *dag, DagValue value) { return (DagOp)dag->nodes[value].op; }

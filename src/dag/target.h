@@ -53,7 +53,8 @@ struct DagTarget {
 
   /* Looked up by the node's type; for COMPARE, STORE, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value
    * that they take. Leaves, what dag.h lists as understood without the target, LOAD, STORE, ZERO_EXTEND,
-   * SIGN_EXTEND, the frame's nodes and the terminators are legal at every type that the target has. */
+   * SIGN_EXTEND, the frame's nodes and the terminators are legal at every type that the target has, unless Custom.
+   * The integer side of a scalar conversion is I32 or I64, and arithmetic on F128 always calls the library. */
   uint8_t actions[DAG_FIRST_TARGET_OP][TYPE_COUNT]; /* DagAction */
 
   /* Called once for a node. Sets every one of its results and returns true, or declines, and the node is expanded.
@@ -76,8 +77,10 @@ struct DagTarget {
 
   uint32_t stack_alignment;
   uint32_t return_address_bytes; /* What a call pushes, just below INCOMING_SLOT. */
-  uint32_t max_atomic_bytes;     /* Wider atomics call the library. */
+  uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are F64 or V2I64. */
   uint32_t va_list_bytes;
+  bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
+  bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */
   Register tail_call_register;     /* Neither preserved nor an argument: holds an indirect tail call's address. */
   Register returned_pointer;       /* Where a function with an sret argument returns it, or NO_REGISTER. */
