@@ -55,6 +55,10 @@ typedef enum IrConvention {
   IR_CC_X86_64_SYSV = 78,
 } IrConvention;
 
+/* The keyword for a convention, or NULL if it has only a number. */
+const char *ir_convention_name(uint32_t convention);
+const char *ir_attribute_name(IrAttribute attribute);
+
 /* How a function is declared, or how a call sees its callee. An absent set of attributes is NULL. */
 typedef struct IrSignature {
   const IrType *type; /* A function type. */

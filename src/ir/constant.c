@@ -81,6 +81,36 @@ bool ir_constant_is_zero(const IrConstant *constant) {
   }
 }
 
+bool ir_constant_equal(Arena *arena, const IrConstant *a, const IrConstant *b) {
+  if (a == b) return true;
+  if (!a || !b || a->type != b->type) return false;
+  if (a->kind == IR_CONSTANT_AGGREGATE || b->kind == IR_CONSTANT_AGGREGATE) {
+    for (uint64_t i = 0; i < a->type->count; i++)
+      if (!ir_constant_equal(arena, ir_constant_member(arena, a, i), ir_constant_member(arena, b, i))) return false;
+    return true;
+  }
+  if (a->kind != b->kind) return ir_constant_is_zero(a) && ir_constant_is_zero(b);
+  switch (a->kind) {
+  case IR_CONSTANT_BITS:
+    return a->type->bits <= 64 ? a->word == b->word : memcmp(a->words, b->words, word_count(a->type) * (size_t)8) == 0;
+  case IR_CONSTANT_DATA: return !a->type->size || memcmp(a->data, b->data, (size_t)a->type->size) == 0;
+  case IR_CONSTANT_ADDRESS:
+  case IR_CONSTANT_BLOCK_ADDRESS: return a->global == b->global && a->offset == b->offset;
+  case IR_CONSTANT_EXPRESSION:
+    return a->op == b->op && ir_constant_equal(arena, a->operands[0], b->operands[0]) &&
+           ir_constant_equal(arena, a->operands[1], b->operands[1]);
+  default: return true;
+  }
+}
+
+const IrConstant *ir_constant_splat(Arena *arena, const IrConstant *constant) {
+  if (constant->type->kind != IR_TYPE_VECTOR) return constant->kind == IR_CONSTANT_BITS ? constant : NULL;
+  const IrConstant *first = ir_constant_member(arena, constant, 0);
+  for (uint64_t i = 1; constant->kind == IR_CONSTANT_AGGREGATE && i < constant->type->count; i++)
+    if (!ir_constant_equal(arena, first, constant->elements[i])) return NULL;
+  return first->kind == IR_CONSTANT_BITS ? first : NULL;
+}
+
 /* Folding. Each of these returns NULL if it cannot fold. */
 
 static uint32_t lane_count(const IrType *type) { return type->kind == IR_TYPE_VECTOR ? (uint32_t)type->count : 1; }

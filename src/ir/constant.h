@@ -52,6 +52,10 @@ const IrConstant *ir_constant_expression(Arena *arena, uint32_t op, const IrType
 const IrConstant *ir_constant_member(Arena *arena, const IrConstant *constant, uint64_t index);
 
 bool ir_constant_is_zero(const IrConstant *constant);
+bool ir_constant_equal(Arena *arena, const IrConstant *a, const IrConstant *b);
+
+/* The BITS constant that a scalar is, or that every lane of a vector is; otherwise NULL. */
+const IrConstant *ir_constant_splat(Arena *arena, const IrConstant *constant);
 
 /* Bits 64 × index and up of a BITS constant. */
 static inline uint64_t ir_constant_word(const IrConstant *constant, uint32_t index) {

@@ -6,6 +6,8 @@ static const char *const names[IR_INTRINSIC_COUNT] = {
 #undef X
 };
 
+const char *ir_intrinsic_stem(IrIntrinsic known) { return names[known]; }
+
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /* Tells "smax.i32" from "ctlz.elts.i32", which is another intrinsic than ctlz. */

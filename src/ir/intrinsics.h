@@ -4,156 +4,185 @@
 
 #include "support/base.h"
 
+/* The third column is the signature, as LLVM 22 has it: the result, a colon, and a letter for each argument.
+ * Every capital in a signature stands for one and the same type, and some small letters are derived from that type.
+ *
+ *   T  any type       I  integers     F  floats     P  pointers       (scalar or vector)
+ *   V  any vector     J  a vector of integers       G  a vector of floats
+ *   e  its element    i  integers     m  i1s        q  pointers       (as many as it has lanes)
+ *   b  i1    c  i8    w  i32    x  i64    n  an integer    d  double    p  a pointer    t  metadata    v  void
+ *   *  anything       .  any further arguments      {}  a struct      #  the next argument is a constant
+ */
 // clang-format off
 #define IR_INTRINSICS(X) \
-  X(ABS, "abs") \
-  X(SMAX, "smax") \
-  X(SMIN, "smin") \
-  X(UMAX, "umax") \
-  X(UMIN, "umin") \
-  X(SCMP, "scmp") \
-  X(UCMP, "ucmp") \
-  X(BSWAP, "bswap") \
-  X(BITREVERSE, "bitreverse") \
-  X(CTPOP, "ctpop") \
-  X(CTLZ, "ctlz") \
-  X(CTTZ, "cttz") \
-  X(FSHL, "fshl") \
-  X(FSHR, "fshr") \
-  X(SADD_WITH_OVERFLOW, "sadd.with.overflow") \
-  X(UADD_WITH_OVERFLOW, "uadd.with.overflow") \
-  X(SSUB_WITH_OVERFLOW, "ssub.with.overflow") \
-  X(USUB_WITH_OVERFLOW, "usub.with.overflow") \
-  X(SMUL_WITH_OVERFLOW, "smul.with.overflow") \
-  X(UMUL_WITH_OVERFLOW, "umul.with.overflow") \
-  X(SADD_SAT, "sadd.sat") \
-  X(UADD_SAT, "uadd.sat") \
-  X(SSUB_SAT, "ssub.sat") \
-  X(USUB_SAT, "usub.sat") \
-  X(SSHL_SAT, "sshl.sat") \
-  X(USHL_SAT, "ushl.sat") \
-  X(FPTOSI_SAT, "fptosi.sat") \
-  X(FPTOUI_SAT, "fptoui.sat") \
-  X(SQRT, "sqrt") \
-  X(FABS, "fabs") \
-  X(COPYSIGN, "copysign") \
-  X(FMA, "fma") \
-  X(FMULADD, "fmuladd") \
-  X(MINNUM, "minnum") \
-  X(MAXNUM, "maxnum") \
-  X(MINIMUM, "minimum") \
-  X(MAXIMUM, "maximum") \
-  X(MINIMUMNUM, "minimumnum") \
-  X(MAXIMUMNUM, "maximumnum") \
-  X(FLOOR, "floor") \
-  X(CEIL, "ceil") \
-  X(TRUNC, "trunc") \
-  X(RINT, "rint") \
-  X(NEARBYINT, "nearbyint") \
-  X(ROUND, "round") \
-  X(ROUNDEVEN, "roundeven") \
-  X(LROUND, "lround") \
-  X(LLROUND, "llround") \
-  X(LRINT, "lrint") \
-  X(LLRINT, "llrint") \
-  X(POWI, "powi") \
-  X(POW, "pow") \
-  X(SIN, "sin") \
-  X(COS, "cos") \
-  X(TAN, "tan") \
-  X(ASIN, "asin") \
-  X(ACOS, "acos") \
-  X(ATAN, "atan") \
-  X(ATAN2, "atan2") \
-  X(SINH, "sinh") \
-  X(COSH, "cosh") \
-  X(TANH, "tanh") \
-  X(SINCOS, "sincos") \
-  X(MODF, "modf") \
-  X(EXP, "exp") \
-  X(EXP2, "exp2") \
-  X(EXP10, "exp10") \
-  X(LOG, "log") \
-  X(LOG2, "log2") \
-  X(LOG10, "log10") \
-  X(LDEXP, "ldexp") \
-  X(FREXP, "frexp") \
-  X(IS_FPCLASS, "is.fpclass") \
-  X(CANONICALIZE, "canonicalize") \
-  X(REDUCE_ADD, "vector.reduce.add") \
-  X(REDUCE_MUL, "vector.reduce.mul") \
-  X(REDUCE_AND, "vector.reduce.and") \
-  X(REDUCE_OR, "vector.reduce.or") \
-  X(REDUCE_XOR, "vector.reduce.xor") \
-  X(REDUCE_SMAX, "vector.reduce.smax") \
-  X(REDUCE_SMIN, "vector.reduce.smin") \
-  X(REDUCE_UMAX, "vector.reduce.umax") \
-  X(REDUCE_UMIN, "vector.reduce.umin") \
-  X(REDUCE_FADD, "vector.reduce.fadd") \
-  X(REDUCE_FMUL, "vector.reduce.fmul") \
-  X(REDUCE_FMAX, "vector.reduce.fmax") \
-  X(REDUCE_FMIN, "vector.reduce.fmin") \
-  X(REDUCE_FMAXIMUM, "vector.reduce.fmaximum") \
-  X(REDUCE_FMINIMUM, "vector.reduce.fminimum") \
-  X(MASKED_LOAD, "masked.load") \
-  X(MASKED_STORE, "masked.store") \
-  X(MASKED_GATHER, "masked.gather") \
-  X(MASKED_SCATTER, "masked.scatter") \
-  X(MASKED_EXPANDLOAD, "masked.expandload") \
-  X(MASKED_COMPRESSSTORE, "masked.compressstore") \
-  X(MEMCPY, "memcpy") \
-  X(MEMCPY_INLINE, "memcpy.inline") \
-  X(MEMMOVE, "memmove") \
-  X(MEMSET, "memset") \
-  X(MEMSET_INLINE, "memset.inline") \
-  X(MEMCPY_ATOMIC, "memcpy.element.unordered.atomic") \
-  X(MEMMOVE_ATOMIC, "memmove.element.unordered.atomic") \
-  X(MEMSET_ATOMIC, "memset.element.unordered.atomic") \
-  X(VA_START, "va_start") \
-  X(VA_END, "va_end") \
-  X(VA_COPY, "va_copy") \
-  X(STACKSAVE, "stacksave") \
-  X(STACKRESTORE, "stackrestore") \
-  X(FRAMEADDRESS, "frameaddress") \
-  X(RETURNADDRESS, "returnaddress") \
-  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress") \
-  X(PREFETCH, "prefetch") \
-  X(THREADLOCAL_ADDRESS, "threadlocal.address") \
-  X(THREAD_POINTER, "thread.pointer") \
-  X(PTRMASK, "ptrmask") \
-  X(LOAD_RELATIVE, "load.relative") \
-  X(TRAP, "trap") \
-  X(DEBUGTRAP, "debugtrap") \
-  X(UBSANTRAP, "ubsantrap") \
-  X(EH_TYPEID_FOR, "eh.typeid.for") \
-  X(EXPECT, "expect") \
-  X(EXPECT_WITH_PROBABILITY, "expect.with.probability") \
-  X(IS_CONSTANT, "is.constant") \
-  X(OBJECTSIZE, "objectsize") \
-  X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group") \
-  X(STRIP_INVARIANT_GROUP, "strip.invariant.group") \
-  X(LIFETIME_START, "lifetime.start") \
-  X(LIFETIME_END, "lifetime.end") \
-  X(INVARIANT_START, "invariant.start") \
-  X(INVARIANT_END, "invariant.end") \
-  X(ASSUME, "assume") \
-  X(DONOTHING, "donothing") \
-  X(SIDEEFFECT, "sideeffect") \
-  X(FAKE_USE, "fake.use") \
-  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl") \
-  X(DBG_DECLARE, "dbg.declare") \
-  X(DBG_VALUE, "dbg.value") \
-  X(DBG_LABEL, "dbg.label") \
-  X(DBG_ASSIGN, "dbg.assign") \
-  X(GC_STATEPOINT, "experimental.gc.statepoint") \
-  X(GC_RESULT, "experimental.gc.result") \
-  X(GC_RELOCATE, "experimental.gc.relocate") \
-  X(GC_GET_POINTER_BASE, "experimental.gc.get.pointer.base") \
-  X(GC_GET_POINTER_OFFSET, "experimental.gc.get.pointer.offset") \
-  X(DEOPTIMIZE, "experimental.deoptimize") \
-  X(GUARD, "experimental.guard") \
-  X(STACKMAP, "experimental.stackmap") \
-  X(PATCHPOINT, "experimental.patchpoint")
+  X(ABS, "abs", "I:I#b") \
+  X(SMAX, "smax", "I:II") \
+  X(SMIN, "smin", "I:II") \
+  X(UMAX, "umax", "I:II") \
+  X(UMIN, "umin", "I:II") \
+  X(SCMP, "scmp", "i:II") \
+  X(UCMP, "ucmp", "i:II") \
+  X(BSWAP, "bswap", "I:I") \
+  X(BITREVERSE, "bitreverse", "I:I") \
+  X(CTPOP, "ctpop", "I:I") \
+  X(CTLZ, "ctlz", "I:I#b") \
+  X(CTTZ, "cttz", "I:I#b") \
+  X(FSHL, "fshl", "I:III") \
+  X(FSHR, "fshr", "I:III") \
+  X(SADD_WITH_OVERFLOW, "sadd.with.overflow", "{Im}:II") \
+  X(UADD_WITH_OVERFLOW, "uadd.with.overflow", "{Im}:II") \
+  X(SSUB_WITH_OVERFLOW, "ssub.with.overflow", "{Im}:II") \
+  X(USUB_WITH_OVERFLOW, "usub.with.overflow", "{Im}:II") \
+  X(SMUL_WITH_OVERFLOW, "smul.with.overflow", "{Im}:II") \
+  X(UMUL_WITH_OVERFLOW, "umul.with.overflow", "{Im}:II") \
+  X(SADD_SAT, "sadd.sat", "I:II") \
+  X(UADD_SAT, "uadd.sat", "I:II") \
+  X(SSUB_SAT, "ssub.sat", "I:II") \
+  X(USUB_SAT, "usub.sat", "I:II") \
+  X(SSHL_SAT, "sshl.sat", "I:II") \
+  X(USHL_SAT, "ushl.sat", "I:II") \
+  X(FPTOSI_SAT, "fptosi.sat", "i:F") \
+  X(FPTOUI_SAT, "fptoui.sat", "i:F") \
+  X(SQRT, "sqrt", "F:F") \
+  X(FABS, "fabs", "F:F") \
+  X(COPYSIGN, "copysign", "F:FF") \
+  X(FMA, "fma", "F:FFF") \
+  X(FMULADD, "fmuladd", "F:FFF") \
+  X(MINNUM, "minnum", "F:FF") \
+  X(MAXNUM, "maxnum", "F:FF") \
+  X(MINIMUM, "minimum", "F:FF") \
+  X(MAXIMUM, "maximum", "F:FF") \
+  X(MINIMUMNUM, "minimumnum", "F:FF") \
+  X(MAXIMUMNUM, "maximumnum", "F:FF") \
+  X(FLOOR, "floor", "F:F") \
+  X(CEIL, "ceil", "F:F") \
+  X(TRUNC, "trunc", "F:F") \
+  X(RINT, "rint", "F:F") \
+  X(NEARBYINT, "nearbyint", "F:F") \
+  X(ROUND, "round", "F:F") \
+  X(ROUNDEVEN, "roundeven", "F:F") \
+  X(LROUND, "lround", "i:F") \
+  X(LLROUND, "llround", "i:F") \
+  X(LRINT, "lrint", "i:F") \
+  X(LLRINT, "llrint", "i:F") \
+  X(POWI, "powi", "F:Fn") \
+  X(POW, "pow", "F:FF") \
+  X(SIN, "sin", "F:F") \
+  X(COS, "cos", "F:F") \
+  X(TAN, "tan", "F:F") \
+  X(ASIN, "asin", "F:F") \
+  X(ACOS, "acos", "F:F") \
+  X(ATAN, "atan", "F:F") \
+  X(ATAN2, "atan2", "F:FF") \
+  X(SINH, "sinh", "F:F") \
+  X(COSH, "cosh", "F:F") \
+  X(TANH, "tanh", "F:F") \
+  X(SINCOS, "sincos", "{FF}:F") \
+  X(MODF, "modf", "{FF}:F") \
+  X(EXP, "exp", "F:F") \
+  X(EXP2, "exp2", "F:F") \
+  X(EXP10, "exp10", "F:F") \
+  X(LOG, "log", "F:F") \
+  X(LOG2, "log2", "F:F") \
+  X(LOG10, "log10", "F:F") \
+  X(LDEXP, "ldexp", "F:Fi") \
+  X(FREXP, "frexp", "{Fi}:F") \
+  X(IS_FPCLASS, "is.fpclass", "m:F#w") \
+  X(CANONICALIZE, "canonicalize", "F:F") \
+  X(REDUCE_ADD, "vector.reduce.add", "e:J") \
+  X(REDUCE_MUL, "vector.reduce.mul", "e:J") \
+  X(REDUCE_AND, "vector.reduce.and", "e:J") \
+  X(REDUCE_OR, "vector.reduce.or", "e:J") \
+  X(REDUCE_XOR, "vector.reduce.xor", "e:J") \
+  X(REDUCE_SMAX, "vector.reduce.smax", "e:J") \
+  X(REDUCE_SMIN, "vector.reduce.smin", "e:J") \
+  X(REDUCE_UMAX, "vector.reduce.umax", "e:J") \
+  X(REDUCE_UMIN, "vector.reduce.umin", "e:J") \
+  X(REDUCE_FADD, "vector.reduce.fadd", "e:eG") \
+  X(REDUCE_FMUL, "vector.reduce.fmul", "e:eG") \
+  X(REDUCE_FMAX, "vector.reduce.fmax", "e:G") \
+  X(REDUCE_FMIN, "vector.reduce.fmin", "e:G") \
+  X(REDUCE_FMAXIMUM, "vector.reduce.fmaximum", "e:G") \
+  X(REDUCE_FMINIMUM, "vector.reduce.fminimum", "e:G") \
+  X(MASKED_LOAD, "masked.load", "V:pmV") \
+  X(MASKED_STORE, "masked.store", "v:Vpm") \
+  X(MASKED_GATHER, "masked.gather", "V:qmV") \
+  X(MASKED_SCATTER, "masked.scatter", "v:Vqm") \
+  X(MASKED_EXPANDLOAD, "masked.expandload", "V:pmV") \
+  X(MASKED_COMPRESSSTORE, "masked.compressstore", "v:Vpm") \
+  X(MEMCPY, "memcpy", "v:ppn#b") \
+  X(MEMCPY_INLINE, "memcpy.inline", "v:ppn#b") \
+  X(MEMMOVE, "memmove", "v:ppn#b") \
+  X(MEMSET, "memset", "v:pcn#b") \
+  X(MEMSET_INLINE, "memset.inline", "v:pcn#b") \
+  X(MEMCPY_ATOMIC, "memcpy.element.unordered.atomic", "v:ppn#w") \
+  X(MEMMOVE_ATOMIC, "memmove.element.unordered.atomic", "v:ppn#w") \
+  X(MEMSET_ATOMIC, "memset.element.unordered.atomic", "v:pcn#w") \
+  X(VA_START, "va_start", "v:p") \
+  X(VA_END, "va_end", "v:p") \
+  X(VA_COPY, "va_copy", "v:pp") \
+  X(STACKSAVE, "stacksave", "p:") \
+  X(STACKRESTORE, "stackrestore", "v:p") \
+  X(FRAMEADDRESS, "frameaddress", "p:#w") \
+  X(RETURNADDRESS, "returnaddress", "p:#w") \
+  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress", "p:") \
+  X(PREFETCH, "prefetch", "v:p#w#w#w") \
+  X(THREADLOCAL_ADDRESS, "threadlocal.address", "p:p") \
+  X(THREAD_POINTER, "thread.pointer", "p:") \
+  X(PTRMASK, "ptrmask", "P:Pi") \
+  X(LOAD_RELATIVE, "load.relative", "p:pn") \
+  X(TRAP, "trap", "v:") \
+  X(DEBUGTRAP, "debugtrap", "v:") \
+  X(UBSANTRAP, "ubsantrap", "v:#c") \
+  X(EH_TYPEID_FOR, "eh.typeid.for", "w:p") \
+  X(EXPECT, "expect", "I:II") \
+  X(EXPECT_WITH_PROBABILITY, "expect.with.probability", "I:II#d") \
+  X(IS_CONSTANT, "is.constant", "b:T") \
+  X(OBJECTSIZE, "objectsize", "n:p#b#b#b") \
+  X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group", "P:P") \
+  X(STRIP_INVARIANT_GROUP, "strip.invariant.group", "P:P") \
+  X(LIFETIME_START, "lifetime.start", "v:p") \
+  X(LIFETIME_END, "lifetime.end", "v:p") \
+  X(INVARIANT_START, "invariant.start", "p:#xp") \
+  X(INVARIANT_END, "invariant.end", "v:p#xp") \
+  X(ASSUME, "assume", "v:b") \
+  X(DONOTHING, "donothing", "v:") \
+  X(SIDEEFFECT, "sideeffect", "v:") \
+  X(FAKE_USE, "fake.use", "v:.") \
+  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t") \
+  X(DBG_DECLARE, "dbg.declare", "v:t.") \
+  X(DBG_VALUE, "dbg.value", "v:t.") \
+  X(DBG_LABEL, "dbg.label", "v:t") \
+  X(DBG_ASSIGN, "dbg.assign", "v:t.") \
+  X(ARITHMETIC_FENCE, "arithmetic.fence", "F:F") \
+  X(VECTOR_REVERSE, "vector.reverse", "V:V") \
+  X(STEPVECTOR, "stepvector", "J:") \
+  X(READ_REGISTER, "read_register", "n:t") \
+  X(READ_VOLATILE_REGISTER, "read_volatile_register", "n:t") \
+  X(WRITE_REGISTER, "write_register", "v:tn") \
+  X(READCYCLECOUNTER, "readcyclecounter", "x:") \
+  X(CLEAR_CACHE, "clear_cache", "v:pp") \
+  X(STACKGUARD, "stackguard", "p:") \
+  X(STACKPROTECTOR, "stackprotector", "v:pp") \
+  X(LOCALESCAPE, "localescape", "v:.") \
+  X(LOCALRECOVER, "localrecover", "p:pp#w") \
+  X(ANNOTATION, "annotation", "I:Ippw") \
+  X(PTR_ANNOTATION, "ptr.annotation", "P:Pppw.") \
+  X(VAR_ANNOTATION, "var.annotation", "v:pppw.") \
+  X(SSA_COPY, "ssa.copy", "T:T") \
+  X(WIDENABLE_CONDITION, "experimental.widenable.condition", "b:") \
+  X(GCROOT, "gcroot", "v:pp") \
+  X(GCREAD, "gcread", "p:pp") \
+  X(GCWRITE, "gcwrite", "v:ppp") \
+  X(GC_STATEPOINT, "experimental.gc.statepoint", "*:.") \
+  X(GC_RESULT, "experimental.gc.result", "*:.") \
+  X(GC_RELOCATE, "experimental.gc.relocate", "*:.") \
+  X(GC_GET_POINTER_BASE, "experimental.gc.get.pointer.base", "P:P") \
+  X(GC_GET_POINTER_OFFSET, "experimental.gc.get.pointer.offset", "x:p") \
+  X(DEOPTIMIZE, "experimental.deoptimize", "*:.") \
+  X(GUARD, "experimental.guard", "v:b.") \
+  X(STACKMAP, "experimental.stackmap", "v:#x#w.") \
+  X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.")
 // clang-format on
 
 typedef enum IrIntrinsic {
@@ -166,5 +195,6 @@ typedef enum IrIntrinsic {
 } IrIntrinsic;
 
 IrIntrinsic ir_find_intrinsic(String function_name);
+const char *ir_intrinsic_stem(IrIntrinsic known); /* The second column. */
 
 #endif

@@ -72,3 +72,8 @@ const IrGlobal *ir_runtime_symbol(IrModule *module, Trap *trap, IrGlobalKind kin
   if (!global) trap_out_of_memory(trap);
   return global;
 }
+
+const char *ir_strategy_name(IrStrategy strategy) {
+  static const char *const names[] = {"", "statepoint-example", "coreclr", "shadow-stack"};
+  return names[strategy];
+}

@@ -40,6 +40,8 @@ typedef enum IrTlsModel {
 
 typedef enum IrStrategy { IR_GC_NONE, IR_GC_STATEPOINT_EXAMPLE, IR_GC_CORECLR, IR_GC_SHADOW_STACK } IrStrategy;
 
+const char *ir_strategy_name(IrStrategy strategy);
+
 typedef struct IrComdat {
   String name;
   uint32_t index;    /* In the module's list. */

@@ -84,6 +84,11 @@ static inline const IrType *ir_scalar_type(const IrType *type) {
   return type->kind == IR_TYPE_VECTOR ? type->element : type;
 }
 
+/* Whether both are scalars, or both vectors of one length. */
+static inline bool ir_same_shape(const IrType *a, const IrType *b) {
+  return a->kind == IR_TYPE_VECTOR ? b->kind == IR_TYPE_VECTOR && a->count == b->count : b->kind != IR_TYPE_VECTOR;
+}
+
 /* The bytes that a store of the type writes. */
 static inline uint64_t ir_store_size(const IrType *type) {
   return ir_is_aggregate(type) ? type->size : (type->bits + 7) / 8;

@@ -1,0 +1,43 @@
+/* What the parts of the verifier share. Private to this folder. */
+#ifndef BELAY_IR_VERIFIER_H
+#define BELAY_IR_VERIFIER_H
+
+#include "ir/print.h"
+#include "ir/verify.h"
+
+typedef struct Verifier {
+  const IrGlobal *global;     /* At hand. */
+  const IrFunction *function; /* NULL outside bodies. */
+  const IrInst *inst;         /* At hand, or NULL. */
+  Arena *scratch;
+  Flow flow;
+  FlowEdges *predecessors; /* Unreachable ones too. Made on demand. */
+} Verifier;
+
+/* Raises an error at the instruction or global at hand. */
+_Noreturn void verifier_fail(const Verifier *verifier, const char *format, ...) PRINTF_LIKE(2) __attribute__((cold));
+
+/* These use the `verifier` in scope. A message's arguments are evaluated only on failure. */
+#define REQUIRE(condition, ...) (LIKELY(condition) ? (void)0 : verifier_fail(verifier, __VA_ARGS__))
+#define TYPE_NAME(type) ir_type_name(verifier->scratch, type)
+
+FlowEdges verifier_predecessors(Verifier *verifier, IrBlockId block);
+
+/* Each checks the instruction at hand, whose operands are known to exist. */
+void verify_types(Verifier *verifier);
+void verify_call(Verifier *verifier);
+void verify_intrinsic(Verifier *verifier);
+void verify_gc_result(Verifier *verifier);
+void verify_gc_relocate(Verifier *verifier);
+
+void verify_attributes(const Verifier *verifier, const IrAttributes *attributes, const IrType *type);
+
+static inline const IrType *operand_type(const Verifier *verifier, uint32_t index) {
+  return ir_type_of(verifier->function, verifier->inst->operands[index]);
+}
+
+static inline bool is_integer_of(const IrType *type, uint32_t bits) {
+  return type->kind == IR_TYPE_INTEGER && type->bits == bits;
+}
+
+#endif
