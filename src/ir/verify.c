@@ -26,8 +26,9 @@ void verifier_fail(const Verifier *verifier, const char *format, ...) {
 static FlowEdges *find_all_predecessors(const IrFunction *function, Arena *scratch) {
   FlowEdges *predecessors = ARENA_ZEROED(scratch, FlowEdges, function->blocks.count);
   uint32_t **next = ARENA_ARRAY(scratch, uint32_t *, function->blocks.count);
-  VEC_FOR_EACH (block, &function->blocks)
-    for (uint32_t i = 0; i < block->successor_count; i++) predecessors[block->successors[i]].count++;
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++)
+      predecessors[ir_block(function, id)->successors[i]].count++;
   for (IrBlockId id = 0; id < function->blocks.count; id++)
     predecessors[id].nodes = next[id] = ARENA_ARRAY(scratch, uint32_t, predecessors[id].count);
   for (IrBlockId id = 0; id < function->blocks.count; id++)
@@ -209,7 +210,8 @@ static void verify_terminators(Walk *walk) {
 
 static void verify_unwind_edges(Walk *walk) {
   Verifier *verifier = &walk->verifier;
-  VEC_FOR_EACH (block, &verifier->function->blocks) {
+  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++) {
+    const IrBlock *block = ir_block(verifier->function, id);
     verifier->inst = ir_inst(verifier->function, block->last);
     for (uint32_t i = 0; i < block->successor_count; i++) {
       bool is_pad = walk->notes[block->successors[i]].is_pad;

@@ -140,18 +140,9 @@ void verify_gc_result(Verifier *verifier) {
           TYPE_NAME(wanted));
 }
 
-void verify_gc_relocate(Verifier *verifier) {
+static void verify_relocated_values(const Verifier *verifier, const IrInst *token) {
   const IrFunction *function = verifier->function;
-  const IrInst *inst = verifier->inst, *token = ir_inst(function, inst->operands[0]);
-  REQUIRE(ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER,
-          "gc.relocate must give a pointer or a vector of pointers, not '%s'", TYPE_NAME(inst->type));
-  if (is_missing_token(token)) return;
-  if (token->op == IR_LANDINGPAD) {
-    FlowEdges predecessors = verifier_predecessors(verifier, token->block);
-    if (!predecessors.count) return;
-    REQUIRE(predecessors.count == 1, "gc.relocate's landing pad must belong to a single statepoint");
-    token = ir_inst(function, ir_block(function, predecessors.nodes[0])->last);
-  }
+  const IrInst *inst = verifier->inst;
   REQUIRE(is_statepoint(token), "gc.relocate's operand must be the token or the landing pad of a gc.statepoint");
   uint32_t count = token->call->live_count;
   REQUIRE(inst->relocate.base < count && inst->relocate.derived < count,
@@ -162,4 +153,18 @@ void verify_gc_relocate(Verifier *verifier) {
           TYPE_NAME(inst->type), TYPE_NAME(derived));
   REQUIRE(ir_scalar_type(base)->kind == IR_TYPE_POINTER && ir_same_shape(base, derived),
           "gc.relocate's base has type '%s', which does not suit '%s'", TYPE_NAME(base), TYPE_NAME(derived));
+}
+
+void verify_gc_relocate(Verifier *verifier) {
+  const IrFunction *function = verifier->function;
+  const IrInst *inst = verifier->inst, *token = ir_inst(function, inst->operands[0]);
+  REQUIRE(ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER,
+          "gc.relocate must give a pointer or a vector of pointers, not '%s'", TYPE_NAME(inst->type));
+  if (token->op == IR_LANDINGPAD) {
+    FlowEdges invokes = verifier_predecessors(verifier, token->block);
+    for (uint32_t i = 0; i < invokes.count; i++)
+      verify_relocated_values(verifier, ir_inst(function, ir_block(function, invokes.nodes[i])->last));
+  } else if (!is_missing_token(token)) {
+    verify_relocated_values(verifier, token);
+  }
 }
