@@ -1,0 +1,56 @@
+/* What lies behind the public API's opaque types. */
+#ifndef BELAY_API_API_H
+#define BELAY_API_API_H
+
+#include "belay/belay.h"
+#include "driver/diagnostic.h"
+#include "driver/driver.h"
+
+struct belay_diagnostic {
+  belay_status status;
+  SourcePlace place;
+  Error error;
+  char text[DIAGNOSTIC_SIZE];
+};
+
+struct belay_context {
+  Settings settings;
+  Arena option_values;
+  belay_module *modules;
+  belay_diagnostic error;
+  belay_warning_handler *warning_handler;
+  void *warning_user;
+  char *timings;
+};
+
+struct belay_module {
+  belay_context *context;
+  belay_module *next, **link; /* In the context's list; `link` is what points here. */
+  IrModule *ir;
+  const Target *target;
+  char *source; /* The copy, if one was made. */
+
+  /* The builder's. Its first error is kept in `trap`, and spoils the module for good. */
+  bool is_built, is_spoiled;
+  Trap trap;
+  const char *request; /* The public function at work. */
+  VEC(struct belay_value *) globals;
+
+  char name[];
+};
+
+/* Each makes an error the context's latest, and returns its status. `module` may be NULL. */
+belay_status api_fail(belay_context *context, const belay_module *module, const Error *error);
+belay_status api_reject(belay_context *context, const char *format, ...) PRINTF_LIKE(2);
+belay_status api_out_of_memory(belay_context *context);
+
+void api_describe(belay_diagnostic *diagnostic, String name, String source, const char *severity, const Error *error);
+
+/* A module with no IR yet, already in the context's list; or NULL, with an error. */
+belay_module *api_new_module(belay_context *context, const char *name);
+
+/* Runs driver_compile, and reports its warnings and error. The module may be NULL or spoiled.
+ * The caller calls driver_release on `compilation`, whatever the result. */
+belay_status api_compile(belay_module *module, const Settings *settings, Compilation *compilation);
+
+#endif
