@@ -1,0 +1,204 @@
+#include "read/body.h"
+
+#include "read/upgrade.h"
+
+void body_begin(Body *body, const Reader *module_reader, const IrGlobal *function, Arena *arena,
+                uint32_t expected_size) {
+  *body = (Body){.reader = *module_reader, .constant_capacity = 16};
+  body->reader.arena = arena;
+  body->reader.depth = 0;
+  body->reader.position = function->position;
+  body->function = ir_function_create(module_reader->module, function, arena);
+  VEC_RESERVE(arena, &body->function->insts, expected_size);
+  VEC_RESERVE(arena, &body->function->blocks, expected_size / 8 + 1);
+  VEC_RESERVE(arena, &body->forwards, expected_size / 8 + 1);
+  VEC_RESERVE(arena, &body->unresolved, expected_size / 8 + 1);
+  VEC_RESERVE(arena, &body->operands, 16);
+  while (body->constant_capacity < MIN(expected_size / 2, 512)) body->constant_capacity *= 2;
+  body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
+}
+
+void body_begin_block(Body *body) {
+  body->block = body->function->blocks.count;
+  body->last = 0;
+  VEC_PUSH(body->reader.arena, &body->function->blocks, (IrBlock){0});
+}
+
+uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position) {
+  VEC_PUSH(body->reader.arena, &body->forwards, (Forward){type, position, BODY_UNDEFINED});
+  return (body->forwards.count - 1) | BODY_FORWARD;
+}
+
+IrBlockId *body_successors(Body *body, uint32_t count) {
+  IrBlock *block = ir_block(body->function, body->block);
+  block->successor_count = count;
+  return block->successors = ARENA_ARRAY(body->reader.arena, IrBlockId, count);
+}
+
+void body_set_weights(Body *body, IrInst *inst, const uint32_t *weights, uint32_t count) {
+  bool is_branch = inst->op == IR_BR || inst->op == IR_SWITCH || inst->op == IR_INDIRECTBR;
+  uint32_t choices = is_branch ? ir_block(body->function, inst->block)->successor_count : inst->op == IR_SELECT ? 2 : 0;
+  if (count && count == choices) inst->weights = weights;
+}
+
+/* Values that are in no block. */
+
+static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
+  IrFunction *function = body->function;
+  VEC_PUSH(function->arena, &function->insts,
+           (IrInst){.op = (uint8_t)op, .block = IR_NO_BLOCK, .position = body->reader.position, .type = type});
+  return function->insts.count - 1;
+}
+
+IrValue body_metadata(Body *body, const String *text) {
+  IrValue value = add_unplaced(body, IR_METADATA, body->reader.types.metadata);
+  ir_inst(body->function, value)->text = text;
+  return value;
+}
+
+IrValue body_inline_asm(Body *body, const IrInlineAsm *assembly) {
+  IrValue value = add_unplaced(body, IR_INLINE_ASM, body->reader.types.pointer);
+  ir_inst(body->function, value)->assembly = assembly;
+  return value;
+}
+
+static IrValue add_constant(Body *body, const IrConstant *constant) {
+  IrValue value = add_unplaced(body, IR_CONSTANT, constant->type);
+  ir_inst(body->function, value)->constant = constant;
+  return value;
+}
+
+/* Along with its type and kind, what identifies a scalar constant. */
+static uint64_t identity(const IrConstant *constant) {
+  if (constant->kind == IR_CONSTANT_ADDRESS) return (uint64_t)(uintptr_t)constant->global + (uint64_t)constant->offset;
+  return constant->kind == IR_CONSTANT_BITS ? constant->word : 0;
+}
+
+static inline IrValue *probe(const Body *body, IrConstantKind kind, const IrType *type, uint64_t key,
+                             const IrGlobal *global) {
+  uint64_t hash = (key ^ key >> 32 ^ (uint64_t)(uintptr_t)type << 16) * 0x9e3779b97f4a7c15U;
+  for (uint32_t index = (uint32_t)(hash >> 32);; index++) {
+    IrValue *slot = &body->constants[index & (body->constant_capacity - 1)];
+    if (!*slot) return slot;
+    const IrConstant *other = ir_inst(body->function, *slot)->constant;
+    if (other->type == type && other->kind == kind && identity(other) == key &&
+        (kind != IR_CONSTANT_ADDRESS || other->global == global))
+      return slot;
+  }
+}
+
+static IrValue *find_slot(const Body *body, const IrConstant *constant) {
+  const IrGlobal *global = constant->kind == IR_CONSTANT_ADDRESS ? constant->global : NULL;
+  return probe(body, constant->kind, constant->type, identity(constant), global);
+}
+
+static IrValue fill_slot(Body *body, IrValue *slot, const IrConstant *constant) {
+  IrConstant *copy = ARENA_ARRAY(body->reader.arena, IrConstant, 1);
+  *copy = *constant;
+  IrValue value = *slot = add_constant(body, copy);
+  if (++body->constant_count <= body->constant_capacity / 2) return value;
+  const IrValue *old = body->constants;
+  uint32_t old_capacity = body->constant_capacity;
+  body->constants = ARENA_ZEROED(body->reader.arena, IrValue, (uint64_t)old_capacity * 4);
+  body->constant_capacity *= 4;
+  for (uint32_t i = 0; i < old_capacity; i++)
+    if (old[i]) *find_slot(body, ir_inst(body->function, old[i])->constant) = old[i];
+  return value;
+}
+
+IrValue body_number(Body *body, const IrType *type, uint64_t word) {
+  IrValue *slot = probe(body, IR_CONSTANT_BITS, type, word, NULL);
+  return *slot ? *slot : fill_slot(body, slot, &(IrConstant){.kind = IR_CONSTANT_BITS, .type = type, .word = word});
+}
+
+static IrValue compute_deferred(Body *body, const DeferredConstant *deferred) {
+  IrInst inst = deferred->shape;
+  inst.type = deferred->constant.type;
+  inst.position = body->reader.position;
+  inst.block = IR_NO_BLOCK;
+  inst.operands = ARENA_ARRAY(body->reader.arena, IrValue, inst.operand_count);
+  for (uint32_t i = 0; i < inst.operand_count; i++) inst.operands[i] = body_constant(body, deferred->operands[i]);
+  IrValue value = body->function->insts.count;
+  VEC_PUSH(body->reader.arena, &body->function->insts, inst);
+  VEC_PUSH(body->reader.arena, &body->deferred, value);
+  return value;
+}
+
+IrValue body_constant(Body *body, const IrConstant *constant) {
+  if (constant->kind == CONSTANT_DEFERRED) return compute_deferred(body, (const DeferredConstant *)constant);
+  bool is_scalar = constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_UNDEF ||
+                   constant->kind == IR_CONSTANT_ZERO ||
+                   (constant->kind == IR_CONSTANT_BITS && constant->type->bits <= 64);
+  if (!is_scalar) return add_constant(body, constant);
+  IrValue *slot = find_slot(body, constant);
+  return *slot ? *slot : fill_slot(body, slot, constant);
+}
+
+/* Calls. */
+
+IndexVec *body_open_bundle(Body *body, String tag) {
+  static const char *const tags[] = {
+      [BUNDLE_TRANSITION] = "gc-transition", [BUNDLE_DEOPT] = "deopt", [BUNDLE_LIVE] = "gc-live"};
+  BundleKind kind = BUNDLE_TRANSITION;
+  while (kind < BUNDLE_OTHER && !string_equal(tag, string_of(tags[kind]))) kind++;
+  if (kind == BUNDLE_OTHER)
+    body->other_bundle = tag;
+  else if (body->bundle_mask & BIT(kind))
+    reader_reject(&body->reader, "a call may have only one \"%s\" bundle", tags[kind]);
+  body->bundle_mask |= (uint8_t)BIT(kind);
+  body->bundles[kind].count = 0;
+  return &body->bundles[kind];
+}
+
+static uint32_t push_bundle(Body *body, BundleKind kind) {
+  if (!(body->bundle_mask & BIT(kind))) return 0;
+  VEC_FOR_EACH (value, &body->bundles[kind]) body_push(body, *value);
+  return body->bundles[kind].count;
+}
+
+static void push_bundles(Body *body, IrCall *call) {
+  /* The bundles of an assumption are only hints. */
+  if ((body->bundle_mask & BIT(BUNDLE_OTHER)) && call->intrinsic != IR_INTRINSIC_ASSUME)
+    reader_reject(&body->reader, "unsupported operand bundle \"%.*s\"", STRING_ARGS(body->other_bundle));
+  call->has_transition = body->bundle_mask & BIT(BUNDLE_TRANSITION);
+  call->has_deopt = body->bundle_mask & BIT(BUNDLE_DEOPT);
+  call->transition_count = push_bundle(body, BUNDLE_TRANSITION);
+  call->deopt_count = push_bundle(body, BUNDLE_DEOPT);
+  if (call->intrinsic == IR_INTRINSIC_GC_STATEPOINT) call->live_count = push_bundle(body, BUNDLE_LIVE);
+  body->bundle_mask = 0;
+}
+
+IrInst *body_emit_call(Body *body, IrOp op, IrCall *call) {
+  call->argument_count = body->operands.count - 1;
+  const IrConstant *callee = body_as_constant(body, body->operands.items[0]);
+  if (callee && callee->kind == IR_CONSTANT_ADDRESS && !callee->offset) call->intrinsic = callee->global->intrinsic;
+  if (call->intrinsic) upgrade_call(body, call);
+  if (body->bundle_mask) push_bundles(body, call);
+  IrInst *inst = body_emit(body, op, call->signature.type->element);
+  inst->call = call;
+  if (body_is_gc_intrinsic(call->intrinsic)) VEC_PUSH(body->reader.arena, &body->gc_calls, body->last);
+  return inst;
+}
+
+/* The end. */
+
+static inline void resolve(const Body *body, uint32_t *names, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (names[i] & BODY_FORWARD) names[i] = body->forwards.items[names[i] & ~BODY_FORWARD].definition;
+}
+
+IrFunction *body_finish(Body *body) {
+  IrFunction *function = body->function;
+  VEC_FOR_EACH (value, &body->unresolved) {
+    IrInst *inst = ir_inst(function, *value);
+    resolve(body, inst->operands, inst->operand_count);
+    if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
+    if (!ir_is_terminator(inst->op)) continue;
+    IrBlock *block = ir_block(function, inst->block);
+    resolve(body, block->successors, block->successor_count);
+  }
+  IrValue entry = ir_block(function, 0)->first;
+  VEC_FOR_EACH (value, &body->deferred) ir_insert_before(function, entry, *value);
+  if (body->gc_calls.count) upgrade_statepoints(body);
+  return function;
+}

@@ -1,0 +1,115 @@
+#include "read/reader.h"
+
+#include "ir/print.h"
+#include "read/upgrade.h"
+
+Reader reader_create(IrModule *module) {
+  Trap *trap = module->arena.trap;
+  CommonTypes types = {
+      .none = ir_simple_type(module, IR_TYPE_VOID),
+      .label = ir_simple_type(module, IR_TYPE_LABEL),
+      .token = ir_simple_type(module, IR_TYPE_TOKEN),
+      .metadata = ir_simple_type(module, IR_TYPE_METADATA),
+      .i1 = ir_integer_type(module, trap, 1),
+      .i8 = ir_integer_type(module, trap, 8),
+      .i16 = ir_integer_type(module, trap, 16),
+      .i32 = ir_integer_type(module, trap, 32),
+      .i64 = ir_integer_type(module, trap, 64),
+      .pointer = ir_pointer_type(module, trap, 0),
+      .reference = ir_pointer_type(module, trap, IR_MANAGED_SPACE),
+  };
+  return (Reader){.module = module, .arena = &module->arena, .position = NO_POSITION, .types = types};
+}
+
+const IrType *reader_pointer_type(Reader *reader, uint32_t address_space) {
+  if (address_space == 0) return reader->types.pointer;
+  if (address_space == IR_MANAGED_SPACE) return reader->types.reference;
+  return ir_pointer_type(reader->module, reader->arena->trap, address_space);
+}
+
+const IrType *reader_lanewise_type(Reader *reader, const IrType *scalar, const IrType *shape) {
+  if (shape->kind != IR_TYPE_VECTOR) return scalar;
+  return ir_vector_type(reader->module, reader->arena->trap, scalar, shape->count);
+}
+
+const IrType *reader_element_type(Reader *reader, const IrType *vector) {
+  if (vector->kind != IR_TYPE_VECTOR)
+    reader_reject(reader, "expected a vector, not '%s'", ir_type_name(reader->arena, vector));
+  return vector->element;
+}
+
+const IrType *reader_path_type(Reader *reader, const IrType *aggregate, const IrPath *path) {
+  if (!path->count) reader_reject(reader, "expected an index into the aggregate");
+  for (uint32_t i = 0; i < path->count; i++) {
+    if (!ir_is_aggregate(aggregate) || path->indices[i] >= aggregate->count)
+      reader_reject(reader, "'%s' has no member %u", ir_type_name(reader->arena, aggregate), path->indices[i]);
+    aggregate = ir_member_type(aggregate, path->indices[i]);
+  }
+  return aggregate;
+}
+
+const IrType *reader_cmpxchg_type(Reader *reader, const IrType *value) {
+  const IrType *members[] = {value, reader->types.i1};
+  return ir_struct_type(reader->module, reader->arena->trap, members, 2, false);
+}
+
+void reader_shape_shuffle(Reader *reader, IrInst *shuffle, const IrType *input, const IrConstant *mask) {
+  const IrType *element = reader_element_type(reader, input);
+  if (mask->type->kind != IR_TYPE_VECTOR || mask->type->element != reader->types.i32 ||
+      mask->kind >= IR_CONSTANT_EXPRESSION)
+    reader_reject(reader, "a shuffle's mask must be a constant vector of i32");
+  int32_t *lanes = ARENA_ARRAY(reader->arena, int32_t, mask->type->count);
+  for (uint32_t i = 0; i < mask->type->count; i++) {
+    const IrConstant *lane = ir_constant_member(reader->arena, mask, i);
+    bool is_poison = lane->kind == IR_CONSTANT_UNDEF;
+    if (!is_poison && (lane->kind != IR_CONSTANT_BITS || lane->word >= 2 * input->count))
+      reader_reject(reader, "lane %u of the shuffle's mask names no lane of its inputs", i);
+    lanes[i] = is_poison ? -1 : (int32_t)lane->word;
+  }
+  shuffle->type = reader_lanewise_type(reader, element, mask->type);
+  shuffle->lanes = lanes;
+}
+
+String reader_name_unnamed(Reader *reader, uint32_t ordinal) {
+  Buffer name = {.arena = reader->arena};
+  buffer_printf(&name, "__unnamed_%u", ordinal + 1);
+  while (ir_find_global(reader->module, buffer_string(&name))) buffer_put8(&name, '_');
+  return buffer_string(&name);
+}
+
+IrComdat *reader_add_comdat(Reader *reader, String name) {
+  IrComdat *comdat = ARENA_NEW(reader->arena, IrComdat);
+  *comdat = (IrComdat){.name = name, .index = reader->module->comdats.count, .deduplicates = true};
+  VEC_PUSH(reader->arena, &reader->module->comdats, comdat);
+  return comdat;
+}
+
+IrStrategy reader_find_strategy(Reader *reader, String name) {
+  if (string_equal(name, STRING("statepoint-example"))) return IR_GC_STATEPOINT_EXAMPLE;
+  if (string_equal(name, STRING("coreclr"))) return IR_GC_CORECLR;
+  if (string_equal(name, STRING("shadow-stack"))) return IR_GC_SHADOW_STACK;
+  reader_reject(
+      reader, "unsupported gc strategy \"%.*s\"\nbelay knows \"statepoint-example\", \"coreclr\" and \"shadow-stack\"",
+      STRING_ARGS(name));
+}
+
+void reader_finish_global(Reader *reader, IrGlobal *global) {
+  bool is_local = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
+  bool is_bound = global->visibility != IR_VISIBILITY_DEFAULT && global->linkage != IR_LINK_EXTERN_WEAK;
+  global->is_dso_local |= is_local || is_bound;
+  if (global->kind != IR_GLOBAL_FUNCTION) return;
+  global->intrinsic = upgrade_find_intrinsic(reader, global->name);
+  if (global->intrinsic && !global->is_defined) upgrade_declaration(reader, global);
+  global->value_type = global->signature.type;
+}
+
+void reader_add_string_attribute(Reader *reader, IrAttributes *set, StringAttributeVec *strings, String key,
+                                 String value) {
+  if (string_equal(key, STRING("gc-leaf-function"))) {
+    set->flags |= BIT(IR_GC_LEAF);
+    return;
+  }
+  VEC_PUSH(reader->arena, strings, (IrStringAttribute){key, value});
+  set->strings = strings->items;
+  set->string_count = strings->count;
+}

@@ -1,0 +1,174 @@
+/* call, invoke and callbr. */
+#include "ir/print.h"
+#include "read/text/parser.h"
+#include "read/upgrade.h"
+
+enum { STATEPOINT_CALLEE = 2 };
+
+static IrValue parse_inline_asm(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  IrInlineAsm *assembly = ARENA_NEW(lexer->arena, IrInlineAsm);
+  assembly->has_side_effects = LEX_ACCEPT_WORD(lexer, "sideeffect");
+  assembly->aligns_stack = LEX_ACCEPT_WORD(lexer, "alignstack");
+  assembly->is_intel = LEX_ACCEPT_WORD(lexer, "inteldialect");
+  assembly->can_unwind = LEX_ACCEPT_WORD(lexer, "unwind");
+  assembly->text = lex_string(lexer);
+  lex_expect(lexer, ',');
+  assembly->constraints = lex_string(lexer);
+  return body_inline_asm(parser->body, assembly);
+}
+
+/* An intrinsic needs no declaration. Since threads share the module, the one made up for it belongs to the body. */
+static IrGlobal *declare_intrinsic(Parser *parser, String name) {
+  IrGlobal *global = ARENA_NEW(parser->lexer.arena, IrGlobal);
+  *global =
+      (IrGlobal){.kind = IR_GLOBAL_FUNCTION, .index = IR_UNLISTED, .position = parser->reader->position, .name = name};
+  global->intrinsic = upgrade_find_intrinsic(parser->reader, name);
+  return global;
+}
+
+/* Sets `*direct` if the callee is a global. */
+static IrValue parse_callee(Parser *parser, const IrType *pointer, IrGlobal **direct) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  if (*start != '@') return LEX_ACCEPT_WORD(lexer, "asm") ? parse_inline_asm(parser) : parse_operand(parser, pointer);
+  Name name = lex_name(lexer, start + 1);
+  *direct = parser_find_global(parser, name);
+  if (!*direct && string_starts_with(name.text, STRING("llvm."))) *direct = declare_intrinsic(parser, name.text);
+  if (!*direct || (*direct)->address_space != pointer->address_space) {
+    lexer->at = start;
+    return parse_operand(parser, pointer); /* Which says what is wrong. */
+  }
+  return body_constant(parser->body, &(IrConstant){.kind = IR_CONSTANT_ADDRESS, .type = pointer, .global = *direct});
+}
+
+/* A typed pointer tells a statepoint what elementtype now does. */
+static const IrAttributes *with_element_type(Parser *parser, const IrAttributes *attributes, const IrType *pointee) {
+  if (!pointee || ir_has(attributes, IR_ELEMENTTYPE)) return attributes;
+  IrAttributes *typed = ARENA_NEW(parser->lexer.arena, IrAttributes);
+  *typed = (IrAttributes){.flags = BIT(IR_ELEMENTTYPE), .type = pointee};
+  return typed;
+}
+
+static void check_argument(Parser *parser, const IrType *function, uint32_t index, const IrType *type, const char *at) {
+  Arena *arena = parser->lexer.arena;
+  if (index >= function->count && !function->is_variadic)
+    lex_reject_at(&parser->lexer, at, "too many arguments for '%s'", ir_type_name(arena, function));
+  if (index < function->count && function->members[index] != type)
+    lex_reject_at(&parser->lexer, at, "this argument must have type '%s', not '%s'",
+                  ir_type_name(arena, function->members[index]), ir_type_name(arena, type));
+}
+
+/* Pushes the arguments. `written` is the function's type if the call spells that out. */
+static void parse_arguments(Parser *parser, IrCall *call, const IrType *written, bool is_statepoint) {
+  Lexer *lexer = &parser->lexer;
+  uint32_t count = 0, attributed = 0;
+  lex_expect(lexer, '(');
+  if (*lexer->at != ')') do {
+      const char *start = lexer->at;
+      if (*start == '.' && call->tail == IR_MUST_TAIL && LEX_ACCEPT_WORD(lexer, "...")) break;
+      const IrType *type = parse_type(parser), *pointee = parser->pointee;
+      if (written) check_argument(parser, written, count, type, start);
+      const IrAttributes *attributes = type->kind == IR_TYPE_METADATA ? NULL : parse_value_attributes(parser);
+      if (is_statepoint && count == STATEPOINT_CALLEE) attributes = with_element_type(parser, attributes, pointee);
+      if (attributes) {
+        while (parser->attribute_stack.count < count) VEC_PUSH(lexer->arena, &parser->attribute_stack, NULL);
+        VEC_PUSH(lexer->arena, &parser->attribute_stack, attributes);
+        attributed = count + 1;
+      }
+      IrValue argument = parse_operand(parser, type);
+      body_push(parser->body, argument);
+      count++;
+    } while (lex_accept(lexer, ','));
+  if (written && count < written->count && *lexer->at == ')')
+    lex_reject(lexer, "too few arguments for '%s'", ir_type_name(lexer->arena, written));
+  lex_expect(lexer, ')');
+  if (!attributed) return;
+  const IrAttributes **parameters = ARENA_ARRAY(lexer->arena, const IrAttributes *, count);
+  for (uint32_t i = 0; i < count; i++) parameters[i] = i < attributed ? parser->attribute_stack.items[i] : NULL;
+  call->signature.parameters = parameters;
+  parser->attribute_stack.count = 0;
+}
+
+/* The type of a call that gives only its result's. It is usually that of the callee, which saves looking it up. */
+static const IrType *infer_type(Parser *parser, const IrType *result, const IrGlobal *direct) {
+  const Body *body = parser->body;
+  const IrValue *arguments = body->operands.items + 1;
+  uint32_t count = body->operands.count - 1;
+  const IrType *guess = direct ? direct->signature.type : NULL;
+  bool is_right = guess && guess->element == result && guess->count == count && !guess->is_variadic;
+  for (uint32_t i = 0; i < count && is_right; i++) is_right = guess->members[i] == body_type_of(body, arguments[i]);
+  if (is_right) return guess;
+  VEC_RESERVE(parser->lexer.arena, &parser->type_stack, count);
+  for (uint32_t i = 0; i < count; i++) parser->type_stack.items[i] = body_type_of(body, arguments[i]);
+  return ir_function_type(parser->reader->module, parser->lexer.arena->trap, result, parser->type_stack.items, count,
+                          false);
+}
+
+static void parse_bundles(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  do {
+    IndexVec *bundle = body_open_bundle(parser->body, lex_string(lexer));
+    lex_expect(lexer, '(');
+    if (*lexer->at != ')') do {
+        IrValue operand = parse_operand(parser, parse_type(parser));
+        VEC_PUSH(lexer->arena, bundle, operand);
+      } while (lex_accept(lexer, ','));
+    lex_expect(lexer, ')');
+  } while (lex_accept(lexer, ','));
+  lex_expect(lexer, ']');
+}
+
+static void parse_destinations(Parser *parser, IrOp op) {
+  LEX_EXPECT_WORD(&parser->lexer, "to");
+  IrBlockId normal = parse_label(parser);
+  if (op == IR_INVOKE) {
+    LEX_EXPECT_WORD(&parser->lexer, "unwind");
+    IrBlockId *successors = body_successors(parser->body, 2);
+    successors[0] = normal;
+    successors[1] = parse_label(parser);
+    return;
+  }
+  parse_label_list(parser);
+  IrBlockId *successors = body_successors(parser->body, 1 + parser->labels.count);
+  *successors++ = normal;
+  VEC_FOR_EACH (label, &parser->labels) *successors++ = *label;
+  parser->labels.count = 0;
+}
+
+IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail) {
+  Lexer *lexer = &parser->lexer;
+  Body *body = parser->body;
+  IrCall *call = ARENA_ARRAY(lexer->arena, IrCall, 1);
+  *call = (IrCall){.tail = tail};
+  uint16_t flags = 0;
+  const IrType *pointer = parser->reader->types.pointer;
+  if (!parser_at_common_type(parser) && !LEX_MATCHES(lexer->at, "void")) {
+    flags = parse_flags(parser);
+    call->signature.convention = parse_convention(parser);
+    parser->pointee = NULL;
+    call->signature.result = parse_value_attributes(parser);
+    if (*lexer->at == 'a') pointer = reader_pointer_type(parser->reader, parse_address_space(parser));
+  }
+  const IrType *type = parse_type(parser), *written = type->kind == IR_TYPE_FUNCTION ? type : NULL;
+  IrGlobal *direct = NULL;
+  IrValue callee = parse_callee(parser, pointer, &direct);
+  IrIntrinsic intrinsic = direct ? direct->intrinsic : IR_NO_INTRINSIC;
+  if (body_is_debug_intrinsic(intrinsic) && op == IR_CALL) {
+    parse_debug_call(parser, intrinsic);
+    return NULL;
+  }
+  body_push(body, callee);
+  parse_arguments(parser, call, written, intrinsic == IR_INTRINSIC_GC_STATEPOINT);
+  call->signature.type = written ? written : infer_type(parser, type, direct);
+  if (*lexer->at != '%' && *lexer->at != ',') call->signature.function = parse_function_attributes(parser);
+  if (lex_accept(lexer, '[')) parse_bundles(parser);
+  if (op != IR_CALL) parse_destinations(parser, op);
+  IrInst *inst = body_emit_call(body, op, call);
+  inst->flags = flags;
+  if (direct && direct->index == IR_UNLISTED) {
+    direct->signature.type = direct->value_type = call->signature.type;
+    direct->signature.convention = call->signature.convention;
+  }
+  return inst;
+}

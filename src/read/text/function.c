@@ -1,0 +1,259 @@
+/* A function's body: its blocks, the names in it, and operands. */
+#include "ir/print.h"
+#include "read/text/parser.h"
+
+/* A guess that is a little high, for clang's output. */
+enum { BYTES_PER_VALUE = 40 };
+
+static inline uint32_t *enter_local(Parser *parser, const char *at, uint32_t *number) {
+  const char *end = at;
+  uint32_t digits = 0;
+  for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) digits = digits * 10 + digit;
+  if (LIKELY((size_t)(end - at - 1) < 9 && digits < parser->locals.numbered.count && !lex_is(*end, CHAR_NAME))) {
+    lex_advance(&parser->lexer, end);
+    *number = digits;
+    return &parser->locals.numbered.items[digits];
+  }
+  Name name = lex_name(&parser->lexer, at);
+  *number = name.number;
+  return names_enter(&parser->locals, parser->lexer.arena, name);
+}
+
+/* The name that starts at `at`, with its sigil if it has one, as it is written. */
+static String spelling_at(const Parser *parser, const char *at) {
+  const char *name = at + (*at == '%');
+  const char *end = *name == '"' ? lex_string_end(&parser->lexer, name) : lex_name_end(name);
+  return (String){at, (size_t)(end - at)};
+}
+
+static _Noreturn void reject_use(Parser *parser, const char *at, const IrType *actual, const IrType *expected) {
+  Arena *arena = parser->lexer.arena;
+  lex_reject_at(&parser->lexer, at, "'%.*s' has type '%s', but is used as '%s'", STRING_ARGS(spelling_at(parser, at)),
+                ir_type_name(arena, actual), ir_type_name(arena, expected));
+}
+
+static const IrType *type_of_local(const Parser *parser, uint32_t local) {
+  return local >> 30 == LOCAL_BLOCK >> 30 ? parser->reader->types.label : body_type_of(parser->body, local);
+}
+
+static uint32_t use_forward(Parser *parser, uint32_t *slot, const IrType *type, const char *at) {
+  if (*slot == TABLE_ABSENT) *slot = body_add_forward(parser->body, type, (SourcePosition)(at - parser->lexer.start));
+  if (type_of_local(parser, *slot) != type) reject_use(parser, at, type_of_local(parser, *slot), type);
+  parser->body->has_forward = true;
+  return *slot;
+}
+
+static __attribute__((noinline)) IrValue parse_other_operand(Parser *parser, const IrType *type) {
+  Lexer *lexer = &parser->lexer;
+  const char *at = lexer->at;
+  if (type->kind == IR_TYPE_INTEGER && type->bits <= 64) {
+    const char *digits = at + (*at == '-'), *end = digits;
+    uint64_t word = 0;
+    for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) word = word * 10 + digit;
+    if (end > digits && !lex_is(*end, CHAR_NAME)) {
+      lex_advance(lexer, end);
+      return body_number(parser->body, type, (digits > at ? -word : word) & UINT64_MAX >> (64 - type->bits));
+    }
+  }
+  if (type->kind == IR_TYPE_METADATA) return parse_metadata_operand(parser);
+  return parse_constant_operand(parser, type);
+}
+
+static __attribute__((noinline)) IrValue use_undefined(Parser *parser, uint32_t *slot, const IrType *type,
+                                                       const char *at) {
+  if (type->kind == IR_TYPE_LABEL) lex_reject_at(&parser->lexer, at, "a label cannot be an operand here");
+  return use_forward(parser, slot, type, at);
+}
+
+IrValue parse_operand(Parser *parser, const IrType *type) {
+  const char *at = parser->lexer.at;
+  if (*at != '%') return parse_other_operand(parser, type);
+  uint32_t number, *slot = enter_local(parser, at + 1, &number);
+  if (LIKELY(*slot < LOCAL_BLOCK && ir_type_of(parser->body->function, *slot) == type)) return *slot;
+  return use_undefined(parser, slot, type, at);
+}
+
+IrBlockId parse_block_name(Parser *parser) {
+  const char *at = parser->lexer.at;
+  if (*at != '%') lex_expected(&parser->lexer, "the name of a block");
+  uint32_t number, *slot = enter_local(parser, at + 1, &number);
+  if (*slot >> 30 == LOCAL_BLOCK >> 30) return *slot & ~LOCAL_BLOCK;
+  return use_forward(parser, slot, parser->reader->types.label, at);
+}
+
+static void resolve_forward(Parser *parser, uint32_t earlier, uint32_t local, const char *at) {
+  if (!(earlier & BODY_FORWARD))
+    lex_reject_at(&parser->lexer, at, "redefinition of '%.*s'", STRING_ARGS(spelling_at(parser, at)));
+  Forward *forward = &parser->body->forwards.items[earlier & ~BODY_FORWARD];
+  const IrType *type = type_of_local(parser, local);
+  if (forward->type != type) reject_use(parser, parser->lexer.start + forward->position, type, forward->type);
+  forward->definition = local & ~LOCAL_BLOCK;
+}
+
+static inline void bind(Parser *parser, uint32_t *slot, uint32_t local, const char *at) {
+  if (*slot != TABLE_ABSENT) resolve_forward(parser, *slot, local, at);
+  *slot = local;
+}
+
+/* Gives a value or a block its name, which was written at `at`. */
+static inline void define(Parser *parser, Name name, uint32_t local, const char *at) {
+  if (name.number != NOT_NUMBERED) {
+    if (name.number < parser->next_number)
+      lex_reject_at(&parser->lexer, at, "this must be numbered %%%u or higher", parser->next_number);
+    parser->next_number = name.number + 1;
+  }
+  bool is_dense = name.number < parser->locals.numbered.count;
+  bind(parser,
+       is_dense ? &parser->locals.numbered.items[name.number] : names_enter(&parser->locals, parser->lexer.arena, name),
+       local, at);
+}
+
+/* The name of a value or block that is written without one. */
+static Name next_name(Parser *parser) {
+  if (parser->next_number == NOT_NUMBERED) lex_reject(&parser->lexer, "no number is left for this value");
+  Buffer digits = {.arena = parser->lexer.arena};
+  if (parser->next_number >= parser->locals.dense_limit || parser->body->function->global->block_address_count)
+    buffer_printf(&digits, "%u", parser->next_number);
+  return (Name){buffer_string(&digits), parser->next_number};
+}
+
+static void parse_parameters(Parser *parser, uint32_t count) {
+  Lexer *lexer = &parser->lexer;
+  for (uint32_t i = 0; i < count; i++) {
+    lex_advance(lexer, lexer->at + 1);
+    parse_type(parser);
+    parse_value_attributes(parser);
+    const char *at = lexer->at;
+    define(parser, *at == '%' ? lex_name(lexer, at + 1) : next_name(parser), i + 1, at);
+  }
+}
+
+static bool at_label(const Lexer *lexer) {
+  const char *end = *lexer->at == '"' ? lex_string_end(lexer, lexer->at) : lex_name_end(lexer->at);
+  return end && end > lexer->at && *end == ':';
+}
+
+/* Returns whether a blockaddress names the block. */
+static bool begin_block(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  Body *body = parser->body;
+  const char *at = lexer->at;
+  bool has_label = at_label(lexer);
+  Name name = has_label ? lex_name(lexer, at) : next_name(parser);
+  if (has_label) lex_expect(lexer, ':');
+  body_begin_block(body);
+  define(parser, name, body->block | LOCAL_BLOCK, at);
+  const IrGlobal *global = body->function->global;
+  if (!global->block_address_count) return false;
+  uint32_t id = names_find(&((const TextBody *)global->body)->addressed_blocks, name);
+  if (id != TABLE_ABSENT) ir_block(body->function, body->block)->address_id = id;
+  return id != TABLE_ABSENT;
+}
+
+static _Noreturn void reject_statement(Parser *parser, const Keyword *keyword, bool has_name) {
+  Lexer *lexer = &parser->lexer;
+  if (keyword->kind == KEYWORD_UNSUPPORTED)
+    lex_reject(lexer, "'%.*s' is not supported", keyword->length, keyword->spelling);
+  if (!has_name && (at_label(lexer) || *lexer->at == '}'))
+    lex_reject(lexer, "the block before this has no terminator, such as 'br' or 'ret'");
+  lex_expected(lexer, "an instruction");
+}
+
+/* The name before an instruction's "=". */
+static inline Name parse_result_name(Lexer *lexer) {
+  const char *at = lexer->at + 1, *end = at;
+  uint32_t number = 0;
+  for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) number = number * 10 + digit;
+  if (LIKELY((size_t)(end - at - 1) < 9 && LEX_MATCHES(end, " ="))) {
+    lex_advance(lexer, end + 2);
+    return (Name){{at, (size_t)(end - at)}, number};
+  }
+  Name name = lex_name(lexer, at);
+  lex_expect(lexer, '=');
+  return name;
+}
+
+static void parse_instructions(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  for (;;) {
+    const char *at = lexer->at;
+    parser_locate(parser, at);
+    if (*at == '#') {
+      parse_debug_record(parser);
+      continue;
+    }
+    Name name = *at == '%' ? parse_result_name(lexer) : (Name){0};
+    const Keyword *keyword = lex_peek_keyword(lexer);
+    if (keyword->kind != KEYWORD_OP && keyword->kind != KEYWORD_TAIL) reject_statement(parser, keyword, *at == '%');
+    lex_take_keyword(lexer, keyword);
+    IrInst *inst = parse_instruction(parser, keyword);
+    bool has_result = inst && inst->type->kind != IR_TYPE_VOID;
+    if (has_result)
+      define(parser, *at == '%' ? name : next_name(parser), parser->body->last, at);
+    else if (*at == '%')
+      lex_reject_at(lexer, at, "this instruction has no result to name");
+    while (lex_accept(lexer, ',')) parse_attachment(parser, inst);
+    if (inst && ir_is_terminator(inst->op)) return;
+  }
+}
+
+static void skip_use_list_orders(Lexer *lexer) {
+  while (LEX_AT_WORD(lexer, "uselistorder")) {
+    while (*lexer->at != ',') strchr("([{<", *lexer->at) ? lex_skip_group(lexer) : lex_skip_token(lexer);
+    lex_expect(lexer, ',');
+    if (*lexer->at != '{') lex_expected_char(lexer, '{');
+    lex_skip_group(lexer);
+  }
+}
+
+static void check_forwards(Parser *parser) {
+  VEC_FOR_EACH (forward, &parser->body->forwards) {
+    if (forward->definition != BODY_UNDEFINED) continue;
+    const char *at = parser->lexer.start + forward->position;
+    lex_reject_at(&parser->lexer, at, "use of undefined %s '%.*s'",
+                  forward->type->kind == IR_TYPE_LABEL ? "block" : "value", STRING_ARGS(spelling_at(parser, at)));
+  }
+}
+
+static IrFunction *parse_body(TextModule *text, const IrGlobal *global, Arena *arena, SourcePosition *end) {
+  const TextBody *source = global->body;
+  uint32_t length = source->close - source->parameters, parameter_count = (uint32_t)global->signature.type->count;
+  SourcePosition context = arena->trap->context;
+  Body body;
+  body_begin(&body, &text->reader, global, arena, length / BYTES_PER_VALUE + 4);
+  Parser parser = parser_create(text, &body.reader, source->parameters);
+  Lexer *lexer = &parser.lexer;
+  parser.body = &body;
+  parser.locals.dense_limit = length;
+  names_enter(&parser.locals, arena, (Name){.number = length / BYTES_PER_VALUE});
+  parse_parameters(&parser, parameter_count);
+
+  uint32_t addressed = 0;
+  lex_advance(lexer, lexer->start + source->open + 1);
+  if (*lexer->at == '}') lex_reject(lexer, "a function's body needs at least one block");
+  do {
+    addressed += begin_block(&parser);
+    parse_instructions(&parser);
+    if (*lexer->at == 'u') skip_use_list_orders(lexer);
+  } while (*lexer->at != '}');
+  check_forwards(&parser);
+  if (addressed < global->block_address_count)
+    trap_reject(arena->trap, global->position, "a blockaddress names a block that this function does not have");
+  *end = lex_position(lexer) + 1;
+  IrFunction *function = body_finish(&body);
+  arena->trap->context = context;
+  return function;
+}
+
+IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena) {
+  SourcePosition end;
+  return parse_body(module->loader, function, arena, &end);
+}
+
+SourcePosition text_check_body(IrModule *module, const IrGlobal *function) {
+  TextModule *text = module->loader;
+  SourcePosition end;
+  arena_reset(&text->scratch);
+  parse_body(text, function, &text->scratch, &end);
+  return end;
+}

@@ -1,0 +1,134 @@
+#include "read/text/keywords.h"
+
+#include "ir/function.h"
+
+typedef struct Spelling {
+  KeywordKind kind;
+  uint16_t value;
+  const char *words; /* One or more, each followed by a space or the end. */
+} Spelling;
+
+#define PREDICATE(as_float, as_integer) KEYWORD_PREDICATE, (as_float) | (as_integer) << 8
+
+// clang-format off
+static const Spelling spellings[] = {
+  {KEYWORD_OP, IR_PTRTOINT, "ptrtoaddr"},
+  {KEYWORD_TAIL, IR_TAIL, "tail"}, {KEYWORD_TAIL, IR_MUST_TAIL, "musttail"}, {KEYWORD_TAIL, IR_NO_TAIL, "notail"},
+
+  {KEYWORD_FLAG, IR_NO_UNSIGNED_WRAP, "nuw"}, {KEYWORD_FLAG, IR_NO_SIGNED_WRAP, "nsw"},
+  {KEYWORD_FLAG, IR_EXACT, "exact"}, {KEYWORD_FLAG, IR_DISJOINT, "disjoint"}, {KEYWORD_FLAG, IR_NON_NEGATIVE, "nneg"},
+  {KEYWORD_FLAG, IR_REASSOCIATE, "reassoc"}, {KEYWORD_FLAG, IR_NO_NANS, "nnan"}, {KEYWORD_FLAG, IR_CONTRACT, "contract"},
+  {KEYWORD_FLAG, IR_REASSOCIATE | IR_NO_NANS | IR_CONTRACT, "fast"},
+  {KEYWORD_FLAG, 0, "inbounds nusw samesign ninf nsz arcp afn"},
+
+  {PREDICATE(NO_PREDICATE, IR_EQ), "eq"}, {PREDICATE(NO_PREDICATE, IR_NE), "ne"},
+  {PREDICATE(NO_PREDICATE, IR_SGT), "sgt"}, {PREDICATE(NO_PREDICATE, IR_SGE), "sge"},
+  {PREDICATE(NO_PREDICATE, IR_SLT), "slt"}, {PREDICATE(NO_PREDICATE, IR_SLE), "sle"},
+  {PREDICATE(IR_FUGT, IR_UGT), "ugt"}, {PREDICATE(IR_FUGE, IR_UGE), "uge"},
+  {PREDICATE(IR_FULT, IR_ULT), "ult"}, {PREDICATE(IR_FULE, IR_ULE), "ule"},
+  {PREDICATE(IR_FOEQ, NO_PREDICATE), "oeq"}, {PREDICATE(IR_FONE, NO_PREDICATE), "one"},
+  {PREDICATE(IR_FOGT, NO_PREDICATE), "ogt"}, {PREDICATE(IR_FOGE, NO_PREDICATE), "oge"},
+  {PREDICATE(IR_FOLT, NO_PREDICATE), "olt"}, {PREDICATE(IR_FOLE, NO_PREDICATE), "ole"},
+  {PREDICATE(IR_FORD, NO_PREDICATE), "ord"}, {PREDICATE(IR_FUNO, NO_PREDICATE), "uno"},
+  {PREDICATE(IR_FUEQ, NO_PREDICATE), "ueq"}, {PREDICATE(IR_FUNE, NO_PREDICATE), "une"},
+  {PREDICATE(IR_FALSE, NO_PREDICATE), "false"}, {PREDICATE(IR_TRUE, NO_PREDICATE), "true"},
+
+  {KEYWORD_ORDERING, IR_UNORDERED, "unordered"}, {KEYWORD_ORDERING, IR_MONOTONIC, "monotonic"},
+  {KEYWORD_ORDERING, IR_ACQUIRE, "acquire"}, {KEYWORD_ORDERING, IR_RELEASE, "release"},
+  {KEYWORD_ORDERING, IR_ACQ_REL, "acq_rel"}, {KEYWORD_ORDERING, IR_SEQ_CST, "seq_cst"},
+
+  {KEYWORD_TYPE, IR_TYPE_VOID, "void"}, {KEYWORD_TYPE, IR_TYPE_POINTER, "ptr"}, {KEYWORD_TYPE, IR_TYPE_HALF, "half"},
+  {KEYWORD_TYPE, IR_TYPE_BFLOAT, "bfloat"}, {KEYWORD_TYPE, IR_TYPE_FLOAT, "float"},
+  {KEYWORD_TYPE, IR_TYPE_DOUBLE, "double"}, {KEYWORD_TYPE, IR_TYPE_X86_FP80, "x86_fp80"},
+  {KEYWORD_TYPE, IR_TYPE_FP128, "fp128"}, {KEYWORD_TYPE, IR_TYPE_LABEL, "label"}, {KEYWORD_TYPE, IR_TYPE_TOKEN, "token"},
+  {KEYWORD_TYPE, IR_TYPE_METADATA, "metadata"}, {KEYWORD_TYPE, IR_TYPE_VECTOR, "x86_mmx"},
+
+  {KEYWORD_CONVENTION, IR_CC_C, "ccc"}, {KEYWORD_CONVENTION, IR_CC_FAST, "fastcc"},
+  {KEYWORD_CONVENTION, IR_CC_COLD, "coldcc"}, {KEYWORD_CONVENTION, IR_CC_GHC, "ghccc"},
+  {KEYWORD_CONVENTION, 12, "webkit_jscc"}, {KEYWORD_CONVENTION, IR_CC_ANYREG, "anyregcc"},
+  {KEYWORD_CONVENTION, IR_CC_PRESERVE_MOST, "preserve_mostcc"}, {KEYWORD_CONVENTION, IR_CC_PRESERVE_ALL, "preserve_allcc"},
+  {KEYWORD_CONVENTION, IR_CC_SWIFT, "swiftcc"}, {KEYWORD_CONVENTION, 17, "cxx_fast_tlscc"},
+  {KEYWORD_CONVENTION, IR_CC_TAIL, "tailcc"}, {KEYWORD_CONVENTION, 19, "cfguard_checkcc"},
+  {KEYWORD_CONVENTION, IR_CC_SWIFT_TAIL, "swifttailcc"}, {KEYWORD_CONVENTION, IR_CC_PRESERVE_NONE, "preserve_nonecc"},
+  {KEYWORD_CONVENTION, 64, "x86_stdcallcc"}, {KEYWORD_CONVENTION, 65, "x86_fastcallcc"},
+  {KEYWORD_CONVENTION, 66, "arm_apcscc"}, {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS, "arm_aapcscc"},
+  {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS_VFP, "arm_aapcs_vfpcc"}, {KEYWORD_CONVENTION, 70, "x86_thiscallcc"},
+  {KEYWORD_CONVENTION, 77, "intel_ocl_bicc"}, {KEYWORD_CONVENTION, IR_CC_X86_64_SYSV, "x86_64_sysvcc"},
+  {KEYWORD_CONVENTION, 79, "win64cc x86_64_win64cc"}, {KEYWORD_CONVENTION, 80, "x86_vectorcallcc"},
+  {KEYWORD_CONVENTION, 81, "hhvmcc"}, {KEYWORD_CONVENTION, 82, "hhvm_ccc"}, {KEYWORD_CONVENTION, 83, "x86_intrcc"},
+  {KEYWORD_CONVENTION, 92, "x86_regcallcc"}, {KEYWORD_CONVENTION, 97, "aarch64_vector_pcs"},
+  {KEYWORD_CONVENTION, 98, "aarch64_sve_vector_pcs"}, {KEYWORD_CONVENTION, 107, "graalcc"},
+
+  {KEYWORD_LINKAGE, IR_LINK_EXTERNAL, "external"}, {KEYWORD_LINKAGE, IR_LINK_PRIVATE, "private"},
+  {KEYWORD_LINKAGE, IR_LINK_INTERNAL, "internal"}, {KEYWORD_LINKAGE, IR_LINK_AVAILABLE_EXTERNALLY, "available_externally"},
+  {KEYWORD_LINKAGE, IR_LINK_LINKONCE, "linkonce"}, {KEYWORD_LINKAGE, IR_LINK_LINKONCE_ODR, "linkonce_odr"},
+  {KEYWORD_LINKAGE, IR_LINK_WEAK, "weak"}, {KEYWORD_LINKAGE, IR_LINK_WEAK_ODR, "weak_odr"},
+  {KEYWORD_LINKAGE, IR_LINK_COMMON, "common"}, {KEYWORD_LINKAGE, IR_LINK_APPENDING, "appending"},
+  {KEYWORD_LINKAGE, IR_LINK_EXTERN_WEAK, "extern_weak"},
+
+  {KEYWORD_VISIBILITY, IR_VISIBILITY_DEFAULT, "default"}, {KEYWORD_VISIBILITY, IR_VISIBILITY_HIDDEN, "hidden"},
+  {KEYWORD_VISIBILITY, IR_VISIBILITY_PROTECTED, "protected"},
+
+  {KEYWORD_PROPERTY, PROPERTY_DSO_LOCAL, "dso_local"}, {KEYWORD_PROPERTY, PROPERTY_THREAD_LOCAL, "thread_local"},
+  {KEYWORD_PROPERTY, PROPERTY_UNNAMED_ADDRESS, "unnamed_addr"},
+  {KEYWORD_PROPERTY, PROPERTY_IGNORED, "local_unnamed_addr dso_preemptable dllimport dllexport externally_initialized"},
+
+  {KEYWORD_UNSUPPORTED, 0, "catchswitch catchpad catchret cleanuppad cleanupret ppc_fp128 x86_amx target ptrauth"},
+
+  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGN, "align"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGNSTACK, "alignstack"},
+  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_MEMORY, "memory"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_READ_ONLY, "readnone readonly"},
+  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_UNSUPPORTED,
+   "inalloca preallocated safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern"},
+  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_IGNORED,
+   "noundef nonnull noalias captures dereferenceable dereferenceable_or_null range writeonly nocapture initializes "
+   "allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref convergent coro_elide_safe "
+   "coro_only_destroy_when_complete dead_on_return dead_on_unwind disable_sanitizer_instrumentation hot "
+   "hybrid_patchable immarg inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable mustprogress "
+   "nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree noimplicitfloat "
+   "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug "
+   "optforfuzzing presplitcoroutine sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory "
+   "sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread "
+   "sanitize_type skipprofile speculatable vscale_range willreturn writable"},
+};
+// clang-format on
+
+static const char *const attribute_spellings[] = {
+#define X(name, spelling) spelling,
+    IR_ATTRIBUTES(X)
+#undef X
+};
+
+static uint32_t find_slot(const KeywordTable *table, String word, uint64_t key[2]) {
+  key[0] = key[1] = 0;
+  memcpy(key, word.bytes, MIN(word.length, 16));
+  for (uint32_t index = keyword_hash(key[0], key[1]);; index = (index + 1) % COUNT_OF(table->slots)) {
+    const Keyword *keyword = &table->slots[index];
+    if (!keyword->kind || (keyword->head == key[0] && string_equal((String){keyword->spelling, keyword->length}, word)))
+      return index;
+  }
+}
+
+const Keyword *keywords_find(const KeywordTable *table, String word) {
+  uint64_t key[2];
+  return &table->slots[find_slot(table, word, key)];
+}
+
+static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *words) {
+  while (*words) {
+    String word = {words, strcspn(words, " ")};
+    uint64_t key[2];
+    uint32_t slot = find_slot(table, word, key);
+    table->slots[slot] = (Keyword){key[0], key[1], words, (uint16_t)value, (uint8_t)kind, (uint8_t)word.length};
+    words += word.length + (words[word.length] == ' ');
+  }
+}
+
+void keywords_fill(KeywordTable *table) {
+  for (IrOp op = IR_ADD; op < IR_OP_COUNT; op++)
+    if (op <= IR_LANDINGPAD || op >= IR_CALL) add(table, KEYWORD_OP, op, ir_op_name(op));
+  for (IrAttribute attribute = 0; attribute < IR_ATTRIBUTE_COUNT; attribute++)
+    if (!strpbrk(attribute_spellings[attribute], "(\""))
+      add(table, KEYWORD_ATTRIBUTE, attribute, attribute_spellings[attribute]);
+  for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    add(table, spellings[i].kind, spellings[i].value, spellings[i].words);
+}

@@ -1,0 +1,110 @@
+/* The cursor that the parser moves through the text. There are no tokens: the parser mostly knows what comes next,
+ * and compares a few bytes at once to see that it does. The cursor always rests on the start of a token, and the zero
+ * bytes after the source stop every scan. */
+#ifndef BELAY_READ_TEXT_LEXER_H
+#define BELAY_READ_TEXT_LEXER_H
+
+#include "read/text/keywords.h"
+#include "support/arena.h"
+
+typedef struct Lexer {
+  const char *at;
+  const char *start, *end; /* Of the whole source. */
+  const KeywordTable *keywords;
+  Arena *arena;
+} Lexer;
+
+enum {
+  CHAR_GAP = 1,      /* White space, or the start of a comment. */
+  CHAR_NAME = 2,     /* May be part of a name or a word. */
+  CHAR_IN_LABEL = 4, /* Likewise, or a colon. */
+};
+extern const uint8_t lex_classes[256];
+
+static inline bool lex_is(char c, unsigned classes) { return lex_classes[(uint8_t)c] & classes; }
+static inline bool lex_is_digit(char c) { return (uint8_t)(c - '0') < 10; }
+
+/* -1 if it is not one. */
+int lex_hex_digit(char c);
+
+static inline SourcePosition lex_position(const Lexer *lexer) { return (SourcePosition)(lexer->at - lexer->start); }
+
+#define lex_reject_at(lexer, where, ...)                                                                               \
+  trap_reject((lexer)->arena->trap, (SourcePosition)((where) - (lexer)->start), __VA_ARGS__)
+#define lex_reject(lexer, ...) lex_reject_at(lexer, (lexer)->at, __VA_ARGS__)
+
+/* Rejects what is at the cursor, saying what should have been. */
+_Noreturn void lex_expected(const Lexer *lexer, const char *what);
+_Noreturn void lex_expected_char(const Lexer *lexer, char c);
+_Noreturn void lex_expected_word(const Lexer *lexer, const char *word);
+
+/* The first token at or after `at`. */
+const char *lex_skip_gap(const Lexer *lexer, const char *at);
+
+/* Moves the cursor to the first token at or after `to`. */
+static inline void lex_advance(Lexer *lexer, const char *to) {
+  to += *to == ' ';
+  lexer->at = UNLIKELY(lex_is(*to, CHAR_GAP)) ? lex_skip_gap(lexer, to) : to;
+}
+
+static inline bool lex_accept(Lexer *lexer, char c) {
+  if (*lexer->at != c) return false;
+  lex_advance(lexer, lexer->at + 1);
+  return true;
+}
+
+static inline void lex_expect(Lexer *lexer, char c) {
+  if (UNLIKELY(!lex_accept(lexer, c))) lex_expected_char(lexer, c);
+}
+
+/* Whether the text at `at` starts with a literal. */
+#define LEX_MATCHES(at, literal) (memcmp(at, literal, sizeof(literal) - 1) == 0)
+
+/* Whether the cursor is on a word, and not on a label that is spelled the same. */
+#define LEX_AT_WORD(lexer, word)                                                                                       \
+  (LEX_MATCHES((lexer)->at, word) && !lex_is((lexer)->at[sizeof(word) - 1], CHAR_IN_LABEL))
+#define LEX_ACCEPT_WORD(lexer, word)                                                                                   \
+  (LEX_AT_WORD(lexer, word) && (lex_advance(lexer, (lexer)->at + sizeof(word) - 1), true))
+#define LEX_EXPECT_WORD(lexer, word) (LEX_ACCEPT_WORD(lexer, word) ? (void)0 : lex_expected_word(lexer, word))
+
+static inline const char *lex_name_end(const char *at) {
+  while (lex_is(*at, CHAR_NAME)) at++;
+  return at;
+}
+
+/* The word at the cursor, which does not move. A label is no keyword. */
+const Keyword *lex_peek_keyword(const Lexer *lexer);
+
+static inline void lex_take_keyword(Lexer *lexer, const Keyword *keyword) {
+  lex_advance(lexer, lexer->at + keyword->length);
+}
+
+/* Takes one of `count` words, and returns its index. */
+uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, const char *what);
+
+/* A decimal number no greater than `limit`. */
+uint64_t lex_number(Lexer *lexer, uint64_t limit);
+
+/* The end of the string whose opening quote is at `at`, or NULL if it has none. */
+const char *lex_string_end(const Lexer *lexer, const char *at);
+
+/* A string, unescaped. It lies in the source unless it has escapes. */
+String lex_string(Lexer *lexer);
+
+/* What follows a sigil such as % or @. */
+typedef struct Name {
+  String text;
+  uint32_t number; /* NOT_NUMBERED unless it is all digits, and not quoted. */
+} Name;
+#define NOT_NUMBERED UINT32_MAX
+
+/* Takes the name that starts at `at`. */
+Name lex_name(Lexer *lexer, const char *at);
+
+/* Moves past one token. */
+void lex_skip_token(Lexer *lexer);
+
+/* Moves past the bracket at the cursor, its partner, and all between them. */
+void lex_skip_group(Lexer *lexer);
+
+#endif

@@ -1,0 +1,278 @@
+/* The first pass over a module's text: finds each entity and enters its name.
+ *
+ * Requires    Nothing. What it cannot make sense of, it leaves for the second pass to reject.
+ * Guarantees  Every global, type, comdat, attribute group and metadata node has its entry, the globals in source
+ *             order. Every body's braces are known, and every block that a blockaddress names has its `address_id`.
+ * Cost        Linear. Bodies and metadata, which are most of a file, go by at the speed of strcspn.
+ */
+#include "read/text/parser.h"
+#include "read/text/text.h"
+
+typedef struct Outliner {
+  Parser parser;
+  TextModule *text;
+  bool is_damaged;          /* A brace was never closed, so that counting them is of no more use. */
+  bool is_function_unnamed; /* The last entity is a function whose name is yet to come. */
+  TextBody *body;           /* Of the last entity, if that is a definition. */
+  uint32_t unnamed_count;
+} Outliner;
+
+static SourcePosition position_of(const Outliner *outliner, const char *at) {
+  return (SourcePosition)(at - outliner->parser.lexer.start);
+}
+
+static Entity *add_entity(Outliner *outliner, EntityKind kind, const char *start) {
+  TextModule *text = outliner->text;
+  outliner->body = NULL;
+  outliner->is_function_unnamed = false;
+  if (kind != ENTITY_METADATA || !text->entities.count || VEC_LAST(&text->entities).kind != ENTITY_METADATA)
+    VEC_PUSH(text->reader.arena, &text->entities, (Entity){kind, position_of(outliner, start), TABLE_ABSENT});
+  return &VEC_LAST(&text->entities);
+}
+
+static void note_block_address(Outliner *outliner, const char *word) {
+  if (LEX_MATCHES(word, "blockaddress") && !lex_is(word[-1], CHAR_NAME) && word[-1] != '%' && word[-1] != '@')
+    VEC_PUSH(outliner->text->reader.arena, &outliner->text->block_addresses, position_of(outliner, word));
+}
+
+/* The partner of the brace at `open`, or NULL. It looks for the k of "blockaddress" too, which little else has. */
+static const char *find_closing_brace(Outliner *outliner, const char *open) {
+  const Lexer *lexer = &outliner->parser.lexer;
+  size_t depth = 1;
+  for (const char *at = open + 1; at && at < lexer->end;) {
+    at += strcspn(at, "{}\";/k");
+    if (*at == '"') {
+      at = lex_string_end(lexer, at);
+    } else if (*at == ';') {
+      at = memchr(at, '\n', (size_t)(lexer->end - at));
+    } else if (LEX_MATCHES(at, "/*")) {
+      at = lex_skip_gap(lexer, at);
+    } else {
+      if (*at == 'k' && at - open > 4) note_block_address(outliner, at - 4);
+      if (*at == '{') depth++;
+      if (*at == '}' && !--depth) return at;
+      at++;
+    }
+  }
+  return NULL;
+}
+
+/* The end of the line before the next one that starts a function, or of the file. */
+static const char *guess_closing_brace(const Lexer *lexer, const char *at) {
+  while ((at = memchr(at, '\n', (size_t)(lexer->end - at)))) {
+    if (LEX_MATCHES(at, "\ndefine ") || LEX_MATCHES(at, "\ndeclare ")) return at;
+    if (*++at == '}') return at;
+  }
+  return lexer->end;
+}
+
+/* A definition's body is the last of its groups in braces; struct types and prefix data may come before it. */
+static void skip_braces(Outliner *outliner) {
+  Lexer *lexer = &outliner->parser.lexer;
+  const char *open = lexer->at, *close = outliner->is_damaged ? NULL : find_closing_brace(outliner, open);
+  if (!close) {
+    const char *after = lex_skip_gap(lexer, open + 1);
+    if (outliner->is_damaged && !memchr(open, '\n', (size_t)(after - open))) { /* More likely a struct. */
+      lexer->at = after;
+      return;
+    }
+    outliner->is_damaged = true;
+    close = guess_closing_brace(lexer, open);
+  }
+  if (outliner->body) {
+    outliner->body->open = position_of(outliner, open);
+    outliner->body->close = position_of(outliner, close);
+    outliner->body->is_unbalanced = outliner->is_damaged;
+  }
+  lex_advance(lexer, close + (*close == '}'));
+}
+
+/* Gives the entity `index` if its name is new. */
+static bool claim(Outliner *outliner, Entity *entity, NameMap *map, Name name, uint32_t index) {
+  uint32_t *slot = names_enter(map, outliner->text->reader.arena, name);
+  if (*slot != TABLE_ABSENT) {
+    entity->kind = ENTITY_DUPLICATE;
+    return false;
+  }
+  entity->index = *slot = index;
+  return true;
+}
+
+static void add_global(Outliner *outliner, Entity *entity, Name name, const char *at) {
+  TextModule *text = outliner->text;
+  IrModule *module = text->reader.module;
+  IrGlobalKind kind = entity->kind == ENTITY_FUNCTION ? IR_GLOBAL_FUNCTION : IR_GLOBAL_VARIABLE;
+  if (name.number != NOT_NUMBERED) {
+    if (!claim(outliner, entity, &text->unnamed_globals, name, module->globals.count)) return;
+    name.text = reader_name_unnamed(&text->reader, outliner->unnamed_count++);
+  } else if (ir_find_global(module, name.text)) {
+    *entity = (Entity){ENTITY_DUPLICATE, position_of(outliner, at), 0};
+    return;
+  }
+  IrGlobal *global = ir_add_global(module, kind, name.text);
+  global->position = position_of(outliner, at);
+  global->body = outliner->body;
+  entity->index = global->index;
+}
+
+/* LLVM prints a node on a line of its own. If nothing on this line could start another entity, skips the rest. */
+static void skip_node(Lexer *lexer) {
+  const char *end = lexer->at + strcspn(lexer->at, "\n=@");
+  if (*end == '\n' && end[1] == '!' && lex_is_digit(end[2]) && (end[-1] == ')' || end[-1] == '}')) lexer->at = end + 1;
+}
+
+static void outline_metadata(Outliner *outliner, Name name, const char *start) {
+  TextModule *text = outliner->text;
+  Lexer *lexer = &outliner->parser.lexer;
+  if (string_equal(name.text, STRING("llvm.module.flags"))) text->module_flags = lex_position(lexer);
+  uint32_t *slot = names_enter(&text->metadata, lexer->arena, name);
+  bool is_duplicate = *slot != TABLE_ABSENT && name.number != NOT_NUMBERED;
+  add_entity(outliner, is_duplicate ? ENTITY_DUPLICATE : ENTITY_METADATA, start);
+  *slot = lex_position(lexer);
+  skip_node(lexer);
+}
+
+/* A name followed by "=" starts an entity. */
+static void outline_name(Outliner *outliner) {
+  TextModule *text = outliner->text;
+  Lexer *lexer = &outliner->parser.lexer;
+  const char *start = lexer->at;
+  if (!lex_is(start[1], CHAR_NAME) && (start[1] != '"' || *start == '!')) {
+    lex_advance(lexer, start + 1);
+    return;
+  }
+  Name name = lex_name(lexer, start + 1);
+  if (!lex_accept(lexer, '=')) {
+    if (*start != '@' || !outliner->is_function_unnamed) return;
+    outliner->is_function_unnamed = false;
+    add_global(outliner, &VEC_LAST(&text->entities), name, start);
+  } else if (*start == '!') {
+    outline_metadata(outliner, name, start);
+  } else if (*start == '^') { /* An entry of a ThinLTO summary. */
+    add_entity(outliner, ENTITY_METADATA, start);
+  } else if (*start == '@') {
+    add_global(outliner, add_entity(outliner, ENTITY_GLOBAL, start), name, start);
+  } else if (*start == '%') {
+    if (claim(outliner, add_entity(outliner, ENTITY_TYPE, start), &text->type_names, name, text->types.count))
+      VEC_PUSH(lexer->arena, &text->types, (NamedType){.start = lex_position(lexer), .name = name.text});
+  } else if (claim(outliner, add_entity(outliner, ENTITY_COMDAT, start), &text->comdat_names, name,
+                   text->reader.module->comdats.count)) {
+    reader_add_comdat(&text->reader, name.text);
+  }
+}
+
+static bool is_directive(Lexer *lexer) {
+  if (LEX_ACCEPT_WORD(lexer, "target")) return *lexer->at != '('; /* Otherwise it is a type. */
+  return LEX_ACCEPT_WORD(lexer, "source_filename") || LEX_ACCEPT_WORD(lexer, "module") ||
+         LEX_ACCEPT_WORD(lexer, "deplibs");
+}
+
+static void outline_word(Outliner *outliner) {
+  TextModule *text = outliner->text;
+  Lexer *lexer = &outliner->parser.lexer;
+  const char *start = lexer->at;
+  bool is_definition = LEX_ACCEPT_WORD(lexer, "define");
+  if (is_definition || LEX_ACCEPT_WORD(lexer, "declare")) {
+    add_entity(outliner, ENTITY_FUNCTION, start);
+    outliner->is_function_unnamed = true;
+    if (is_definition) outliner->body = ARENA_NEW(lexer->arena, TextBody);
+  } else if (LEX_ACCEPT_WORD(lexer, "attributes")) {
+    Entity *entity = add_entity(outliner, ENTITY_ATTRIBUTES, start);
+    if (*lexer->at != '#' || !lex_is_digit(lexer->at[1])) return;
+    uint32_t *slot = names_enter(&text->group_names, lexer->arena, lex_name(lexer, lexer->at + 1));
+    entity->index = *slot = text->groups.count;
+    VEC_PUSH(lexer->arena, &text->groups, NULL);
+  } else if (LEX_ACCEPT_WORD(lexer, "uselistorder") || LEX_ACCEPT_WORD(lexer, "uselistorder_bb")) {
+    add_entity(outliner, ENTITY_METADATA, start);
+  } else if (is_directive(lexer)) {
+    add_entity(outliner, ENTITY_DIRECTIVE, start);
+  } else if (lexer->at == start) {
+    if (start > lexer->start) note_block_address(outliner, start);
+    lex_skip_token(lexer);
+  }
+}
+
+IrGlobal *parser_find_global(const Parser *parser, Name name) {
+  const IrModule *module = parser->reader->module;
+  if (name.number == NOT_NUMBERED) return ir_find_global(module, name.text);
+  uint32_t index = names_find(&parser->text->unnamed_globals, name);
+  return index == TABLE_ABSENT ? NULL : module->globals.items[index];
+}
+
+static bool is_name(const Lexer *lexer, char sigil) {
+  return lexer->at[0] == sigil && (lex_is(lexer->at[1], CHAR_NAME) || lexer->at[1] == '"');
+}
+
+static void number_block_address(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  if (!LEX_ACCEPT_WORD(lexer, "blockaddress") || !lex_accept(lexer, '(') || !is_name(lexer, '@')) return;
+  IrGlobal *function = parser_find_global(parser, lex_name(lexer, lexer->at + 1));
+  if (!function || !function->body || !lex_accept(lexer, ',') || !is_name(lexer, '%')) return;
+  TextBody *body = (TextBody *)function->body;
+  uint32_t *id = names_enter(&body->addressed_blocks, lexer->arena, lex_name(lexer, lexer->at + 1));
+  if (*id == TABLE_ABSENT) *id = ++function->block_address_count;
+}
+
+/* A file that is cut short is most often cut in its metadata, which nothing else may ever read. */
+static void check_last_node(Outliner *outliner, const char *last) {
+  Lexer *lexer = &outliner->parser.lexer;
+  lexer->at = last;
+  lex_skip_token(lexer);
+  lex_expect(lexer, '=');
+  skip_metadata(&outliner->parser);
+  if (lexer->at < lexer->end && *lexer->at == '!') lex_expected(lexer, "a whole definition");
+}
+
+void outline_module(TextModule *text) {
+  Outliner outliner = {.parser = parser_create(text, &text->reader, lex_position(&text->lexer)), .text = text};
+  Lexer *lexer = &outliner.parser.lexer;
+  const char *last_node = NULL;
+  add_entity(&outliner, ENTITY_DIRECTIVE, lexer->at); /* So that whatever comes first is looked at. */
+  while (lexer->at < lexer->end) {
+    const char *at = lexer->at;
+    switch (*at) {
+    case '!':
+      outline_name(&outliner);
+      if (lex_is(at[1], CHAR_NAME) && *lex_skip_gap(lexer, lex_name_end(at + 1)) == '=') last_node = at;
+      break;
+    case '@':
+    case '%':
+    case '$':
+    case '^': outline_name(&outliner); break;
+    case '{': skip_braces(&outliner); break;
+    case 'a':
+    case 'b':
+    case 'd':
+    case 'm':
+    case 's':
+    case 't':
+    case 'u': outline_word(&outliner); break;
+    default: lex_skip_token(lexer);
+    }
+  }
+  if (last_node) check_last_node(&outliner, last_node);
+  VEC_FOR_EACH (position, &text->block_addresses) {
+    lexer->at = lexer->start + *position;
+    number_block_address(&outliner.parser);
+  }
+}
+
+String text_read_triple(String source, Arena *arena) {
+  Lexer lexer = {.start = source.bytes, .end = source.bytes + source.length, .arena = arena};
+  /* Nearly always it is in the first few lines, but it may be anywhere outside comments and strings. */
+  for (const char *at = lexer.start; at && at < lexer.end;) {
+    at += strcspn(at, "\";/");
+    if (*at != '"') {
+      at = MAX(lex_skip_gap(&lexer, at), at + 1);
+      continue;
+    }
+    const char *before = at, *end = lex_string_end(&lexer, at);
+    while (before > lexer.start && (before[-1] == '=' || lex_is(before[-1], CHAR_GAP))) before--;
+    if (end && before - lexer.start > 6 && LEX_MATCHES(before - 6, "triple") && lex_is(before[-7], CHAR_GAP)) {
+      lexer.at = at;
+      return lex_string(&lexer);
+    }
+    at = end;
+  }
+  return (String){0};
+}

@@ -1,0 +1,165 @@
+/* What the parts of the text reader share.
+ *
+ * A module is read in two passes. The first, in outline.c, finds where each entity starts and enters its name, so that
+ * nothing is ever a forward reference; the second, in module.c, parses them. Bodies and metadata are only found, and
+ * are parsed when someone asks, on any thread: by then the TextModule no longer changes. */
+#ifndef BELAY_READ_TEXT_PARSER_H
+#define BELAY_READ_TEXT_PARSER_H
+
+#include "read/body.h"
+#include "read/text/lexer.h"
+
+/* Maps names to indices. Small numbers, which are most names, index an array. */
+typedef struct NameMap {
+  IndexVec numbered;
+  uint32_t dense_limit; /* Numbers from this one up are hashed, so that `%4000000000` costs no more than `%4`. */
+  Table sparse, named;
+} NameMap;
+
+/* TABLE_ABSENT if the name is new. The pointer holds until the next call. */
+uint32_t *names_enter(NameMap *map, Arena *arena, Name name);
+uint32_t names_find(const NameMap *map, Name name);
+
+typedef enum EntityKind {
+  ENTITY_TYPE,
+  ENTITY_ATTRIBUTES,
+  ENTITY_GLOBAL, /* A variable, an alias or an ifunc. */
+  ENTITY_FUNCTION,
+  ENTITY_COMDAT,
+  ENTITY_DIRECTIVE, /* target, source_filename, module asm and the like */
+  ENTITY_METADATA,  /* A run of nodes and named lists, or of anything else that is not parsed. */
+  ENTITY_DUPLICATE, /* Its name was taken. */
+} EntityKind;
+
+typedef struct Entity {
+  EntityKind kind;
+  SourcePosition start;
+  uint32_t index; /* Into the list for its kind. */
+} Entity;
+
+typedef enum TypeState { TYPE_UNREAD, TYPE_BEING_READ, TYPE_READ, TYPE_WRONG } TypeState;
+
+typedef struct NamedType {
+  TypeState state;
+  SourcePosition start, end;
+  String name;
+  const IrType *type, *pointee;
+} NamedType;
+
+typedef struct TextBody {
+  SourcePosition parameters, open, close; /* Of "(", "{" and "}". */
+  bool is_unbalanced;                     /* So `close` is a guess, and the body is wrong. */
+  NameMap addressed_blocks;               /* To their `address_id`s. */
+} TextBody;
+
+typedef struct TextModule {
+  Reader reader;
+  Lexer lexer;
+  KeywordTable keywords;
+  Arena scratch; /* For bodies that the module pass parses, in search of an error. */
+  VEC(Entity) entities;
+  VEC(NamedType) types;
+  VEC(const IrAttributes *) groups;
+  IndexVec block_addresses; /* Where each `blockaddress` is. */
+  NameMap type_names, group_names, comdat_names, unnamed_globals;
+  NameMap metadata;            /* From a node's number to the position of what follows its "=". */
+  SourcePosition module_flags; /* Of the list, or 0. */
+} TextModule;
+
+typedef struct Parser {
+  Lexer lexer;
+  Reader *reader;
+  TextModule *text;
+  const IrType *pointee;       /* What the type just parsed points to, if it was written as a typed pointer. */
+  VEC(NamedType *) open_types; /* Those whose definitions are being read. */
+  VEC(const IrType *) type_stack;
+  VEC(const IrAttributes *) attribute_stack;
+
+  /* Only in a body. */
+  Body *body;
+  NameMap locals; /* To a value, a block with LOCAL_BLOCK, or a Forward. */
+  uint32_t next_number;
+  IndexVec labels;
+} Parser;
+
+#define LOCAL_BLOCK ((uint32_t)1 << 30)
+
+/* Errors that only follow from another are raised here, so that they are never the earliest. */
+#define POSITION_OF_CONSEQUENCE (NO_POSITION - 1)
+
+static inline Parser parser_create(TextModule *text, Reader *reader, SourcePosition position) {
+  Parser parser = {.lexer = text->lexer, .reader = reader, .text = text};
+  parser.lexer.at = parser.lexer.start + position;
+  parser.lexer.arena = reader->arena;
+  return parser;
+}
+
+/* Makes what is at `at` the place of errors that the shared code and the module raise. */
+static inline void parser_locate(Parser *parser, const char *at) {
+  parser->lexer.arena->trap->context = parser->reader->position = (SourcePosition)(at - parser->lexer.start);
+}
+
+static inline void parser_descend(Parser *parser) {
+  if (++parser->reader->depth > IR_MAX_NESTING)
+    lex_reject(&parser->lexer, "nesting is limited to %d levels", IR_MAX_NESTING);
+}
+static inline void parser_ascend(Parser *parser) { parser->reader->depth--; }
+
+/* outline.c */
+void outline_module(TextModule *text);
+IrGlobal *parser_find_global(const Parser *parser, Name name);
+
+/* types.c */
+const IrType *parse_type(Parser *parser);
+void parse_named_type(Parser *parser, NamedType *named);
+uint32_t parse_address_space(Parser *parser); /* 0 if there is none. */
+
+/* Whether the cursor is on "ptr " or an integer type, and so on no flag or attribute. */
+static inline bool parser_at_common_type(const Parser *parser) {
+  const char *at = parser->lexer.at;
+  return (at[0] == 'i' && lex_is_digit(at[1])) || LEX_MATCHES(at, "ptr ");
+}
+
+/* numbers.c */
+IrConstant parse_number(Parser *parser, const IrType *type);
+
+/* constants.c */
+const IrConstant *parse_constant(Parser *parser, const IrType *type);
+const IrConstant *parse_typed_constant(Parser *parser);
+const IrConstant *parse_untyped_expression(Parser *parser);
+IrValue parse_constant_operand(Parser *parser, const IrType *type);
+const IrGlobal *parse_global_name(Parser *parser);
+
+/* attributes.c */
+uint32_t parse_convention(Parser *parser);
+uint32_t parse_alignment(Parser *parser); /* The number after "align". */
+const IrAttributes *parse_value_attributes(Parser *parser);
+const IrAttributes *parse_function_attributes(Parser *parser);
+
+/* metadata.c */
+void skip_metadata(Parser *parser);
+void parse_attachment(Parser *parser, IrInst *inst);
+void parse_global_attachment(Parser *parser, IrGlobal *global);
+IrValue parse_metadata_operand(Parser *parser);
+void parse_debug_call(Parser *parser, IrIntrinsic intrinsic); /* From its arguments on. */
+void parse_debug_record(Parser *parser);
+void parse_module_flags(Parser *parser);
+
+/* function.c */
+IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena);
+SourcePosition text_check_body(IrModule *module, const IrGlobal *function); /* Returns where it ends. */
+IrValue parse_operand(Parser *parser, const IrType *type);
+IrBlockId parse_block_name(Parser *parser);
+
+/* instructions.c */
+IrInst *parse_instruction(Parser *parser, const Keyword *keyword); /* NULL if it leaves nothing in the body. */
+uint16_t parse_flags(Parser *parser);
+IrPredicate parse_predicate(Parser *parser, IrOp op);
+const IrPath *parse_path(Parser *parser);
+IrBlockId parse_label(Parser *parser);
+void parse_label_list(Parser *parser); /* Into `labels`. */
+
+/* calls.c */
+IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail);
+
+#endif

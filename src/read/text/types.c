@@ -1,0 +1,233 @@
+/* Types. A typed pointer becomes an opaque one, and what it points to is left in `pointee` for the few who ask. */
+#include "read/text/parser.h"
+
+uint32_t parse_address_space(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  if (!LEX_ACCEPT_WORD(lexer, "addrspace")) return 0;
+  lex_expect(lexer, '(');
+  uint32_t space = 0; /* A string names one of the data layout's spaces, which are all 0 on our targets. */
+  if (*lexer->at == '"')
+    lex_string(lexer);
+  else
+    space = (uint32_t)lex_number(lexer, IR_MAX_ADDRESS_SPACE);
+  lex_expect(lexer, ')');
+  return space;
+}
+
+/* The trap on which to make the type that starts at `start`. */
+static Trap *trap_at(const Parser *parser, const char *start) {
+  Trap *trap = parser->lexer.arena->trap;
+  trap->context = (SourcePosition)(start - parser->lexer.start);
+  return trap;
+}
+
+/* A struct may point to itself, so a typed pointer among its members is taken without a look at what it points to.
+ * NULL, with the cursor unmoved, if the type is not one. */
+static const IrType *accept_typed_pointer(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  if (*start == '[' || *start == '{' || *start == '<')
+    lex_skip_group(lexer);
+  else if (*start == '%' || lex_is(*start, CHAR_NAME))
+    lex_skip_token(lexer);
+  for (const IrType *pointer = NULL;;) {
+    uint32_t space = parse_address_space(parser);
+    if (lex_accept(lexer, '*')) {
+      pointer = reader_pointer_type(parser->reader, space);
+    } else if (*lexer->at == '(') {
+      lex_skip_group(lexer);
+      pointer = NULL;
+    } else {
+      if (!pointer) lexer->at = start;
+      return pointer;
+    }
+  }
+}
+
+static const IrType *parse_member(Parser *parser) {
+  const IrType *pointer = parser->open_types.count ? accept_typed_pointer(parser) : NULL;
+  return pointer ? pointer : parse_type(parser);
+}
+
+/* Pushes a struct's members, and returns how many. */
+static uint32_t parse_members(Parser *parser, bool *packed) {
+  Lexer *lexer = &parser->lexer;
+  uint32_t base = parser->type_stack.count;
+  *packed = lex_accept(lexer, '<');
+  lex_expect(lexer, '{');
+  if (*lexer->at != '}') do {
+      const IrType *member = parse_member(parser);
+      VEC_PUSH(lexer->arena, &parser->type_stack, member);
+    } while (lex_accept(lexer, ','));
+  lex_expect(lexer, '}');
+  if (*packed) lex_expect(lexer, '>');
+  return parser->type_stack.count - base;
+}
+
+/* The result holds until the next push. */
+static const IrType *const *pop_types(Parser *parser, uint32_t count) {
+  return count ? &parser->type_stack.items[parser->type_stack.count -= count] : NULL;
+}
+
+static bool at_struct(const Lexer *lexer) {
+  return *lexer->at == '{' || (*lexer->at == '<' && *lex_skip_gap(lexer, lexer->at + 1) == '{');
+}
+
+static const IrType *parse_struct(Parser *parser) {
+  const char *start = parser->lexer.at;
+  bool packed;
+  uint32_t count = parse_members(parser, &packed);
+  return ir_struct_type(parser->reader->module, trap_at(parser, start), pop_types(parser, count), count, packed);
+}
+
+static const IrType *parse_sequence(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  lex_advance(lexer, start + 1);
+  if (LEX_AT_WORD(lexer, "vscale")) lex_reject(lexer, "scalable vectors are not supported");
+  uint64_t count = lex_number(lexer, UINT64_MAX);
+  if (*lexer->at != 'x' || lex_is(lexer->at[1], CHAR_NAME)) lex_expected_char(lexer, 'x');
+  lex_advance(lexer, lexer->at + 1);
+  const IrType *element = parse_member(parser);
+  lex_expect(lexer, *start == '[' ? ']' : '>');
+  return (*start == '[' ? ir_array_type : ir_vector_type)(parser->reader->module, trap_at(parser, start), element,
+                                                          count);
+}
+
+static const IrType *parse_function_type(Parser *parser, const IrType *result, const char *start) {
+  Lexer *lexer = &parser->lexer;
+  uint32_t count = 0;
+  bool is_variadic = false;
+  lex_expect(lexer, '(');
+  if (*lexer->at != ')') do {
+      is_variadic = LEX_ACCEPT_WORD(lexer, "...");
+      if (is_variadic) break;
+      const IrType *parameter = parse_member(parser);
+      VEC_PUSH(lexer->arena, &parser->type_stack, parameter);
+      count++;
+    } while (lex_accept(lexer, ','));
+  lex_expect(lexer, ')');
+  return ir_function_type(parser->reader->module, trap_at(parser, start), result, pop_types(parser, count), count,
+                          is_variadic);
+}
+
+void parse_named_type(Parser *parser, NamedType *named) {
+  Lexer *lexer = &parser->lexer;
+  IrModule *module = parser->reader->module;
+  const char *resume = lexer->at, *start = lexer->start + named->start;
+  VEC_PUSH(lexer->arena, &parser->open_types, named);
+  named->state = TYPE_BEING_READ;
+  lexer->at = start;
+  LEX_EXPECT_WORD(lexer, "type");
+  if (LEX_ACCEPT_WORD(lexer, "opaque")) {
+    named->type = ir_named_struct(module, trap_at(parser, start), named->name);
+  } else if (at_struct(lexer)) {
+    bool packed;
+    uint32_t count = parse_members(parser, &packed);
+    IrType *type = ir_named_struct(module, trap_at(parser, start), named->name);
+    ir_complete_struct(module, lexer->arena->trap, type, pop_types(parser, count), count, packed);
+    named->type = type;
+  } else {
+    named->type = parse_type(parser);
+    named->pointee = parser->pointee;
+  }
+  named->state = TYPE_READ;
+  named->end = lex_position(lexer);
+  parser->open_types.count--;
+  lexer->at = resume;
+}
+
+static const IrType *parse_type_name(Parser *parser, const IrType **pointee) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  Name name = lex_name(lexer, start + 1);
+  uint32_t index = names_find(&parser->text->type_names, name);
+  if (index == TABLE_ABSENT) lex_reject_at(lexer, start, "use of undefined type '%%%.*s'", STRING_ARGS(name.text));
+  NamedType *named = &parser->text->types.items[index];
+  if (named->state == TYPE_BEING_READ) lex_reject_at(lexer, start, "'%%%.*s' contains itself", STRING_ARGS(name.text));
+  if (named->state == TYPE_WRONG) trap_reject(lexer->arena->trap, POSITION_OF_CONSEQUENCE, "this type is wrong");
+  if (named->state == TYPE_UNREAD) parse_named_type(parser, named);
+  *pointee = named->pointee;
+  return named->type;
+}
+
+static const IrType *parse_type_word(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  Reader *reader = parser->reader;
+  const char *start = lexer->at;
+  if (start[0] == 'i' && lex_is_digit(start[1])) {
+    lexer->at++;
+    uint32_t bits = (uint32_t)lex_number(lexer, UINT32_MAX);
+    return ir_integer_type(reader->module, trap_at(parser, start), bits);
+  }
+  const Keyword *keyword = lex_peek_keyword(lexer);
+  if (keyword->kind == KEYWORD_UNSUPPORTED)
+    lex_reject(lexer, "the type '%.*s' is not supported", keyword->length, keyword->spelling);
+  if (keyword->kind != KEYWORD_TYPE) lex_expected(lexer, "a type");
+  lex_take_keyword(lexer, keyword);
+  if (keyword->value == IR_TYPE_POINTER) return reader_pointer_type(reader, parse_address_space(parser));
+  if (keyword->value == IR_TYPE_VECTOR)
+    return ir_vector_type(reader->module, trap_at(parser, start), reader->types.i64, 1);
+  return ir_simple_type(reader->module, keyword->value);
+}
+
+static __attribute__((noinline)) const IrType *parse_any_type(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  const IrType *type, *pointee = NULL;
+  parser_descend(parser);
+  if (*start == '%')
+    type = parse_type_name(parser, &pointee);
+  else if (at_struct(lexer))
+    type = parse_struct(parser);
+  else
+    type = *start == '[' || *start == '<' ? parse_sequence(parser) : parse_type_word(parser);
+  for (;;) {
+    if (*lexer->at == '(') {
+      type = parse_function_type(parser, type, start);
+      pointee = NULL;
+    } else if (*lexer->at == '*' || LEX_AT_WORD(lexer, "addrspace")) {
+      pointee = type;
+      type = reader_pointer_type(parser->reader, parse_address_space(parser));
+      lex_expect(lexer, '*');
+    } else {
+      break;
+    }
+  }
+  parser_ascend(parser);
+  parser->pointee = pointee;
+  return type;
+}
+
+/* Whether what follows a type's word could be more of the type, or is a gap. */
+static bool may_continue(const char *at) {
+  return lex_is(*at, CHAR_GAP) || (*at | 2) == '*' /* or a parenthesis */ || LEX_MATCHES(at, "addr");
+}
+
+const IrType *parse_type(Parser *parser) {
+  const CommonTypes *common = &parser->reader->types;
+  const char *at = parser->lexer.at;
+  const IrType *type;
+  if (LEX_MATCHES(at, "pt") && at[2] == 'r') {
+    bool is_managed = LEX_MATCHES(at, "ptr addr") && LEX_MATCHES(at + 8, "space(1)");
+    type = is_managed ? common->reference : common->pointer;
+    at += is_managed ? 16 : 3;
+  } else if (at[0] != 'i') {
+    if (!LEX_MATCHES(at, "void")) return parse_any_type(parser);
+    type = common->none;
+    at += 4;
+  } else if (LEX_MATCHES(at + 1, "32") || LEX_MATCHES(at + 1, "64") || LEX_MATCHES(at + 1, "16")) {
+    type = at[1] == '3' ? common->i32 : at[1] == '6' ? common->i64 : common->i16;
+    at += 3;
+  } else if (at[1] == '8' || at[1] == '1') {
+    type = at[1] == '8' ? common->i8 : common->i1;
+    at += 2;
+  } else {
+    return parse_any_type(parser);
+  }
+  if (*at == ' ' ? may_continue(++at) : *at != ',' && *at != ']' && *at != ')' && *at != '>')
+    return parse_any_type(parser);
+  parser->lexer.at = at;
+  parser->pointee = NULL;
+  return type;
+}

@@ -1,0 +1,19 @@
+/* Brings the intrinsics of older releases to the form that they have in LLVM 22. */
+#ifndef BELAY_READ_UPGRADE_H
+#define BELAY_READ_UPGRADE_H
+
+#include "read/body.h"
+
+/* Like ir_find_intrinsic, but knows the old names too. */
+IrIntrinsic upgrade_find_intrinsic(Reader *reader, String name);
+
+void upgrade_declaration(Reader *reader, IrGlobal *function);
+
+/* Changes the call that is being built, and its operands, as upgrade_declaration changes its callee. */
+void upgrade_call(Body *body, IrCall *call);
+
+/* Rewrites every gc.statepoint, gc.result and gc.relocate of a finished body, in whichever dialect, to the form that
+ * ir/function.h describes. Rejects what that form could not express, and leaves the other rules to the verifier. */
+void upgrade_statepoints(Body *body);
+
+#endif
