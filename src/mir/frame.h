@@ -1,13 +1,24 @@
-/* Frames. */
+/* Frames, and where in a function the frame is up.
+ *
+ * One block opens the frame, and it is up in the blocks that this one dominates. So a function whose fast path needs
+ * no stack runs that path with no prologue. Before allocation `in_frame` is a forecast, which the allocator tries
+ * to make true by keeping preserved registers out of the other blocks.
+ *
+ * Cost  Linear.
+ */
 #ifndef BELAY_MIR_FRAME_H
 #define BELAY_MIR_FRAME_H
 
 #include "mir/mir.h"
 
+/* The registers that the function can use only if it saves them. */
+RegisterSet frame_must_save(const MirFunction *function);
+
 /* Before allocation: decides on the frame and base pointers. */
 void frame_reserve_registers(MirFunction *function);
 
-/* After it: places the slots, has the target shape the frame, and chooses the blocks that run inside it. */
+/* After it: places the slots, has the target shape the frame, and chooses the blocks that run inside it.
+ * An edge that leaves those blocks then starts at a MIR_JUMP. */
 void frame_lay_out(MirFunction *function, Arena *scratch);
 
 #endif

@@ -111,12 +111,17 @@ typedef struct MirBlock {
   uint32_t address_id;
   const IrInst *pad;
 
-  float frequency; /* Runs for each run of the entry. */
-  float *chances;  /* Of each successor. */
+  float frequency;    /* Runs for each run of the entry. */
+  float *chances;     /* Of each successor. */
+  uint32_t *arrivals; /* For each predecessor, which of its successors this block is. */
+  uint32_t rank;      /* Its place in `order`; of a block added on an edge, that of the edge's source. */
+  uint32_t loop_end;  /* Of a loop's header, the rank that follows the loop; otherwise 0. */
   uint32_t loop_depth;
-  MirBlockId loop;  /* The header of the innermost loop, or MIR_NO_BLOCK. */
-  bool in_frame;    /* The frame is up while its instructions run. */
-  bool opens_frame; /* The prologue runs at its start. */
+  MirBlockId loop; /* The header of the innermost loop, or MIR_NO_BLOCK. */
+
+  IndexVec live_references; /* Set by allocation: those that are live as it starts, its phis aside. */
+  bool in_frame;            /* The frame is up while its instructions run. */
+  bool opens_frame;         /* The prologue runs at its start. */
 } MirBlock;
 
 typedef enum VregFlag {
@@ -154,14 +159,29 @@ typedef struct MirFrame {
   int32_t saved_at[REGISTER_LIMIT]; /* From the top. */
 } MirFrame;
 
+/* A reference that stays in a register across a statepoint. */
+typedef struct RegisterRoot {
+  Vreg vreg;
+  Register reg;
+  bool is_in_slot; /* As well. */
+} RegisterRoot;
+
+/* The `call` of an instruction that has a site is the start of one of these, which allocation fills in. */
+typedef struct MirSite {
+  DagCall call;
+  VEC(RegisterRoot) register_roots;
+  RegisterSet live_out;
+} MirSite;
+
 typedef struct MirFunction {
   Arena *arena;
   Dag *dag; /* Its globals, pool, slots, tables and frame needs are this function's. */
   const MirTarget *target;
   VEC(MirBlock) blocks; /* Numbered as in the DAG; allocation adds more, on edges. */
   VEC(VregInfo) vregs;
-  Flow flow;       /* Of the blocks that selection made. */
-  IndexVec layout; /* The order in which blocks are emitted. */
+  Flow flow;      /* Of the blocks that selection made. */
+  IndexVec order; /* The same blocks in a reverse postorder that keeps each loop together. */
+  bool has_loops, has_statepoints;
   MirFrame frame;
 } MirFunction;
 
@@ -170,11 +190,15 @@ typedef struct MirAddress {
   int64_t offset;
 } MirAddress;
 
-/* A zeroed instruction that is in no block yet. */
+/* An instruction that is in no block yet, zeroed but for its operands. */
 MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count);
 void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst); /* At the end, if `anchor` is NULL. */
 void mir_remove(MirBlock *block, MirInst *inst);
 Vreg mir_new_vreg(MirFunction *function, MachineType type);
+
+/* Puts a new block, which only jumps, on the edge from a block's predecessor `arrival`. Pointers to blocks do not
+ * survive. */
+MirBlockId mir_split_edge(MirFunction *function, MirBlockId block, uint32_t arrival);
 
 /* Where a slot is, once the frame is laid out and up. */
 MirAddress mir_slot_address(const MirFunction *function, SlotId slot);
@@ -190,6 +214,22 @@ static inline VregInfo *mir_vreg(const MirFunction *function, Vreg vreg) { retur
 static inline bool mir_is_def(const MirOperand *operand) { return operand->role >= MIR_DEF; }
 static inline bool mir_is_call(const MirInst *inst) {
   return inst->opcode == MIR_CALL || (inst->flags & MIR_CALLS_OUT);
+}
+
+static inline MirSite *mir_site(const MirInst *inst) {
+  return inst->opcode == MIR_CALL && inst->call->site ? (MirSite *)inst->call : NULL;
+}
+static inline bool mir_is_statepoint(const MirInst *inst) {
+  return mir_site(inst) && inst->call->site->kind == SITE_STATEPOINT;
+}
+
+static inline float mir_edge_frequency(const MirFunction *function, const MirBlock *block, uint32_t arrival) {
+  const MirBlock *from = mir_block(function, block->predecessors.items[arrival]);
+  return from->frequency * from->chances[block->arrivals[arrival]];
+}
+
+static inline bool mir_loop_contains(const MirBlock *header, const MirBlock *block) {
+  return block->rank >= header->rank && block->rank < header->loop_end;
 }
 
 /* Operand `index` of a MIR_CALL's, MIR_TAIL_CALL's or MIR_RETURN's DagCall. An operand in a special register

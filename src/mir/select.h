@@ -20,6 +20,7 @@ typedef struct Selector {
   MirBlockId block;
   MirInst *anchor; /* The first instruction of the nodes after it. */
   uint8_t *states;
+  Vreg *made_constants; /* A small cache, for select_constant. */
 } Selector;
 
 MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena);
@@ -33,6 +34,9 @@ Vreg select_value(Selector *selector, DagValue value);
 
 /* A virtual register that holds a constant which is no node of the DAG. */
 Vreg select_constant(Selector *selector, MachineType type, int64_t bits);
+
+/* Likewise for an address, such as a jump table's. */
+Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index);
 
 /* Whether an instruction has asked for a result of the root. Results that none has need not be defined. */
 bool select_is_wanted(const Selector *selector, DagValue value);

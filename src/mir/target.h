@@ -24,6 +24,7 @@ struct MirTarget {
   RegisterBank banks[BANK_LIMIT]; /* As DagTarget numbers them; bank 0 holds pointers. */
   Register stack_pointer, frame_pointer, base_pointer;
   RegisterSet preserved_by_c;
+  RegisterSet link;           /* Every call clobbers it, but a function that writes it must save it. */
   RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low 8 bytes. */
   bool has_dwarf_unwind;
   uint32_t function_alignment, loop_alignment;
@@ -44,7 +45,8 @@ struct MirTarget {
 
   /* Both state their unwind rules. The prologue may start any block, so it changes no register that could hold a
    * value, other than those it saves; nor does the epilogue. A MIR_RETURN or MIR_TAIL_CALL follows the epilogue,
-   * which leaves the stack pointer as it was on entry, unless that instruction pops or has a `tail_offset`. */
+   * which leaves the stack pointer as it was on entry, unless that instruction pops or has a `tail_offset`.
+   * If the frame is up in only part of the function, the exit may be a MIR_JUMP out of that part. */
   void (*emit_prologue)(Emitter *emitter);
   void (*emit_epilogue)(Emitter *emitter, const MirInst *exit);
 

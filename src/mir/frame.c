@@ -1,0 +1,192 @@
+#include "mir/frame.h"
+
+#include "mir/target.h"
+#include "support/bitset.h"
+#include "support/sort.h"
+
+/* Offsets in instructions and stack maps have 32 bits. */
+static const uint64_t LARGEST_FRAME = 0x7ff00000;
+
+/* Each way out of the frame, other than a return, costs another epilogue. */
+enum { MOST_FRAME_EXITS = 3 };
+
+RegisterSet frame_must_save(const MirFunction *function) {
+  return function->dag->frame.preserved | function->target->link;
+}
+
+/* What a function's instructions ask of the frame. */
+typedef struct Survey {
+  MirBlockId dominator; /* Of every block that needs it, or MIR_NO_BLOCK. */
+  RegisterSet written;
+  uint64_t *used_slots;
+  bool has_calls, pops;
+} Survey;
+
+static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (recorded[i].kind == RECORDED_ADDRESS || recorded[i].kind == RECORDED_MEMORY)
+      bitset_add(survey->used_slots, recorded[i].index);
+}
+
+static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
+  survey->has_calls = true;
+  survey->written |= inst->call->clobbers;
+  if (inst->call->clobbers & function->frame.reserved)
+    trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
+                "this call's convention does not preserve the register that the caller's frame is addressed from");
+  const Site *site = inst->call->site;
+  if (!site) return;
+  survey_recorded(survey, site->values.items, site->values.count);
+  survey_recorded(survey, site->pairs.items, site->pairs.count);
+  survey_recorded(survey, site->allocas.items, site->allocas.count);
+}
+
+/* Returns whether the block needs the frame. */
+static bool survey_block(const MirFunction *function, Survey *survey, const MirBlock *block, bool is_allocated) {
+  RegisterSet touched = 0;
+  bool needs_frame = false;
+  MIR_FOR_EACH_INST (inst, block) {
+    if (inst->opcode == MIR_PHI) continue;
+    if (inst->symbol == MIR_SLOT) bitset_add(survey->used_slots, inst->index);
+    if (mir_is_call(inst)) survey_call(function, survey, inst);
+    if (inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL)
+      survey->pops |= inst->call->popped_bytes || inst->call->tail_offset;
+    needs_frame |= inst->symbol == MIR_SLOT || inst->flags & MIR_NEEDS_FRAME || mir_is_call(inst);
+    if (!is_allocated || inst->opcode == MIR_INCOMING || inst->opcode == MIR_KEEP_ALIVE) continue;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      const MirOperand *operand = &inst->operands[i];
+      if (operand->reg == NO_REGISTER) needs_frame = true;
+      if (operand->reg >= REGISTER_LIMIT) continue;
+      touched |= BIT(operand->reg);
+      if (mir_is_def(operand) || inst->opcode == MIR_SWAP) survey->written |= BIT(operand->reg);
+    }
+  }
+  return needs_frame || touched & frame_must_save(function);
+}
+
+/* For a block on an edge, the edge's source; for any other, itself. */
+static MirBlockId original_block(const MirFunction *function, MirBlockId id) {
+  return function->order.items[mir_block(function, id)->rank];
+}
+
+static Survey survey_function(const MirFunction *function, bool is_allocated, Arena *scratch) {
+  Survey survey = {.dominator = MIR_NO_BLOCK, .used_slots = bitset_new(scratch, function->dag->slots.count)};
+  for (MirBlockId id = 0; id < function->blocks.count; id++) {
+    if (!survey_block(function, &survey, mir_block(function, id), is_allocated)) continue;
+    MirBlockId block = original_block(function, id);
+    if (survey.dominator == MIR_NO_BLOCK) survey.dominator = block;
+    while (!flow_dominates(&function->flow, survey.dominator, block))
+      survey.dominator = function->flow.dominator[survey.dominator];
+  }
+  return survey;
+}
+
+static bool is_inside(const MirFunction *function, MirBlockId opener, MirBlockId block) {
+  return flow_dominates(&function->flow, opener, original_block(function, block));
+}
+
+static uint32_t count_exits(const MirFunction *function, MirBlockId opener) {
+  uint32_t exits = 0;
+  for (MirBlockId id = 0; id < function->blocks.count; id++)
+    if (is_inside(function, opener, id))
+      VEC_FOR_EACH (successor, &mir_block(function, id)->successors) exits += !is_inside(function, opener, *successor);
+  return exits;
+}
+
+static MirBlockId choose_opener(const MirFunction *function, const Survey *survey) {
+  const Dag *dag = function->dag;
+  const FrameNeeds *needs = &dag->frame;
+  if (!dag->optimizes || survey->pops || needs->tail_bytes || needs->variadic_bytes || needs->calls_returns_twice ||
+      function->frame.has_frame_pointer || survey->dominator == MIR_NO_BLOCK)
+    return 0;
+  MirBlockId opener = survey->dominator;
+  while (mir_block(function, opener)->loop != MIR_NO_BLOCK) opener = function->flow.dominator[opener];
+  bool pays = mir_block(function, opener)->frequency < 0.95F && count_exits(function, opener) <= MOST_FRAME_EXITS;
+  return pays ? opener : 0;
+}
+
+static void mark_frame(MirFunction *function, MirBlockId opener) {
+  for (MirBlockId id = 0; id < function->blocks.count; id++) {
+    mir_block(function, id)->in_frame = !opener || is_inside(function, opener, id);
+    mir_block(function, id)->opens_frame = id == opener;
+  }
+}
+
+static void split_exits(MirFunction *function) {
+  for (MirBlockId id = 0, count = function->blocks.count; id < count; id++) {
+    if (mir_block(function, id)->in_frame) continue;
+    for (uint32_t i = 0; i < mir_block(function, id)->predecessors.count; i++) {
+      const MirBlock *from = mir_block(function, mir_block(function, id)->predecessors.items[i]);
+      if (from->in_frame && from->last->opcode != MIR_JUMP) mir_split_edge(function, id, i);
+    }
+  }
+}
+
+void frame_reserve_registers(MirFunction *function) {
+  const Dag *dag = function->dag;
+  const FrameNeeds *needs = &dag->frame;
+  MirFrame *frame = &function->frame;
+  frame->alignment = dag->target->stack_alignment;
+  const IrAttributes *attributes = dag->source->global->signature.function;
+  if (attributes) frame->alignment = MAX(frame->alignment, attributes->stack_alignment);
+  VEC_FOR_EACH (slot, &dag->slots) frame->alignment = MAX(frame->alignment, slot->alignment);
+
+  Survey survey = survey_function(function, false, function->arena);
+  frame->has_calls = survey.has_calls;
+  frame->is_realigned = frame->alignment > dag->target->stack_alignment;
+  frame->has_base_pointer = frame->is_realigned && needs->moves_stack;
+  frame->has_frame_pointer = frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||
+                             needs->frame_pointer == FRAME_POINTER_ALL ||
+                             (needs->frame_pointer == FRAME_POINTER_NON_LEAF && frame->has_calls);
+  if (frame->has_frame_pointer) frame->reserved |= BIT(function->target->frame_pointer);
+  if (frame->has_base_pointer) frame->reserved |= BIT(function->target->base_pointer);
+  mark_frame(function, choose_opener(function, &survey));
+}
+
+/* Small slots go first, where short offsets reach them. */
+static void place_slots(MirFunction *function, const uint64_t *used, Arena *scratch) {
+  Dag *dag = function->dag;
+  uint64_t *order = ARENA_ARRAY(scratch, uint64_t, dag->slots.count);
+  uint32_t count = 0;
+  for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
+    const Slot *slot = &dag->slots.items[id];
+    if (bitset_has(used, id) || slot->roots.count)
+      order[count++] = sort_word((uint32_t)MIN(slot->size, UINT32_MAX), id);
+  }
+  sort_words(scratch, order, count);
+  uint64_t size = dag->frame.outgoing_bytes;
+  for (uint32_t i = 0; i < count && size <= LARGEST_FRAME; i++) {
+    Slot *slot = &dag->slots.items[(SlotId)order[i]];
+    size = align_up(size, MAX(slot->alignment, 1));
+    slot->offset = (int64_t)size;
+    size += MIN(slot->size, LARGEST_FRAME + 1);
+  }
+  if (size > LARGEST_FRAME)
+    trap_reject(scratch->trap, NO_POSITION, "the function's stack frame is too large: the limit is 2047 MiB");
+  function->frame.locals_size = align_up(size, 8);
+}
+
+void frame_lay_out(MirFunction *function, Arena *scratch) {
+  MirFrame *frame = &function->frame;
+  Survey survey = survey_function(function, true, scratch);
+  frame->saved = (survey.written & frame_must_save(function)) | frame->reserved;
+  place_slots(function, survey.used_slots, scratch);
+  function->target->plan_frame(function);
+  MirBlockId opener = choose_opener(function, &survey);
+  mark_frame(function, opener);
+  if (opener) split_exits(function);
+}
+
+MirAddress mir_slot_address(const MirFunction *function, SlotId slot) {
+  const MirFrame *frame = &function->frame;
+  const MirTarget *target = function->target;
+  bool moves_stack = function->dag->frame.moves_stack;
+  if (slot == OUTGOING_SLOT) return (MirAddress){target->stack_pointer, 0};
+  if (slot == INCOMING_SLOT)
+    return moves_stack || frame->is_realigned ? (MirAddress){target->frame_pointer, -frame->frame_pointer_offset}
+                                              : (MirAddress){target->stack_pointer, (int64_t)frame->size};
+  int64_t offset = frame->locals_offset + function->dag->slots.items[slot].offset;
+  if (!moves_stack) return (MirAddress){target->stack_pointer, offset};
+  if (frame->has_base_pointer) return (MirAddress){target->base_pointer, offset};
+  return (MirAddress){target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
+}

@@ -1,0 +1,40 @@
+/* How assembly text names symbols and labels. */
+#include "mir/emit.h"
+
+static bool is_plain(char c, bool is_first) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '.' ||
+         (!is_first && c >= '0' && c <= '9');
+}
+
+void print_global_name(Buffer *out, const IrGlobal *global) {
+  String name = global->name;
+  if (string_starts_with(name, STRING("\1"))) name = (String){name.bytes + 1, name.length - 1};
+  bool is_quoted = !name.length;
+  for (size_t i = 0; i < name.length; i++) is_quoted |= !is_plain(name.bytes[i], i == 0);
+  if (is_quoted) buffer_put8(out, '"');
+  if (global->linkage == IR_LINK_PRIVATE) buffer_print(out, ".L");
+  for (size_t i = 0; i < name.length; i++) {
+    if (name.bytes[i] == '"' || name.bytes[i] == '\\') buffer_put8(out, '\\');
+    buffer_put8(out, (uint8_t)name.bytes[i]);
+  }
+  if (is_quoted) buffer_put8(out, '"');
+}
+
+void print_local_name(Buffer *out, const IrGlobal *owner, MirSymbolKind symbol, uint32_t index_or_address_id) {
+  const char *kind = symbol == MIR_POOL ? "constant" : symbol == MIR_TABLE ? "table" : "address";
+  buffer_printf(out, ".L%u_%s%u", owner->index, kind, index_or_address_id);
+}
+
+void emit_print_label(Emitter *emitter, Label label) {
+  buffer_printf(emitter->listing, ".L%u_%u", emitter->function->dag->source->global->index, label);
+}
+
+void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend) {
+  const Dag *dag = emitter->function->dag;
+  if (symbol == MIR_GLOBAL)
+    print_global_name(emitter->listing, dag->globals.items[index]);
+  else if (symbol == MIR_BLOCK_ADDRESS)
+    print_local_name(emitter->listing, dag->globals.items[index], symbol, (uint32_t)addend);
+  else
+    print_local_name(emitter->listing, dag->source->global, symbol, index);
+}
