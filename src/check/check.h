@@ -1,8 +1,14 @@
 /* The machine-level checker: proves that allocation, the frame and the maps keep the meaning of the selected code.
  *
- * It shares no analysis with the allocator. It runs the function symbolically, tracking which virtual registers
- * each register and spill slot holds. At a safepoint it decodes the maps that were really written, and every copy
- * of a reference that they do not name stops holding it.
+ * It shares no analysis with the allocator. It runs the function symbolically, from its exits to its entry, and
+ * carries demands: "this place must hold that virtual register". A use makes a demand, a move hands it to the place
+ * that it copies from, a phi turns it into one for its input, and only the value's own definition meets it. To write
+ * over a place that is in demand is an error, and so is a demand that reaches the entry. (Rideau and Leroy,
+ * "Validating register allocation and spilling", 2010.) Going backwards, the state holds only what is live.
+ *
+ * At a statepoint it decodes the maps that were really written. Each copy of a reference that they do not name is
+ * spoiled, as is any other value in a place that they do name. The collector makes demands of its own: a reference
+ * in every root, and beside each derived pointer the right base.
  *
  * Requires    Emitted code, and its encoded maps.
  * Guarantees  Returns only if every operand finds its value in its place, on every path; otherwise it raises an
