@@ -1,9 +1,44 @@
-/* The compact map's layout, shared by the compiler that writes it and the runtime that walks by it.
- * docs/maps.md explains it. Numbers are little-endian, and only the note and the header are aligned. */
+/* The layouts of the maps, shared by the compiler that writes them and the runtime that walks by them.
+ * docs/maps.md explains both. Numbers are little-endian. */
 #ifndef BELAY_RUNTIME_MAP_FORMAT_H
 #define BELAY_RUNTIME_MAP_FORMAT_H
 
 #include <stdint.h>
+
+/* ---- LLVM's format ---- */
+
+enum { LLVM_VERSION = 3, LLVM_ALIGNMENT = 8 };
+enum { LLVM_REGISTER = 1, LLVM_DIRECT, LLVM_INDIRECT, LLVM_CONSTANT, LLVM_CONSTANT_INDEX };
+enum { LLVM_STATEPOINT_PREFIX = 3 }; /* Locations: the convention, the flags and the number of deopt values. */
+#define LLVM_UNKNOWN_FRAME_SIZE UINT64_MAX
+
+typedef struct LlvmHeader {
+  uint8_t version, reserved[3];
+  uint32_t function_count, constant_count, record_count;
+} LlvmHeader;
+
+typedef struct LlvmFunction {
+  uint64_t address, frame_size, record_count;
+} LlvmFunction;
+
+typedef struct LlvmRecordHeader {
+  uint64_t id;
+  uint32_t offset;
+  uint16_t reserved, location_count;
+} LlvmRecordHeader;
+
+typedef struct LlvmLocation {
+  uint8_t kind, reserved;
+  uint16_t size, reg, unused;
+  int32_t value;
+} LlvmLocation;
+
+typedef struct LlvmLiveOut {
+  uint16_t reg;
+  uint8_t reserved, size;
+} LlvmLiveOut;
+
+/* ---- The compact format, in which only the note and the header are aligned ---- */
 
 #define COMPACT_NOTE_NAME "belay"
 #define COMPACT_DEFAULT_ID 0xABCDEF00U

@@ -39,11 +39,12 @@ typedef enum belay_map_status {
 
 typedef enum belay_map_format {
   BELAY_MAP_COMPACT = 1, /* Written by --gc-map=compact, and used where it lies. */
-  BELAY_MAP_LLVM = 2,    /* .llvm_stackmaps, which is converted when it is added. Not on ARMv7. */
+  BELAY_MAP_LLVM = 2,    /* .llvm_stackmaps, which is converted when it is added. */
 } belay_map_format;
 
 /* Finds the maps of the executable and of the shared libraries that are loaded, and forgets those of libraries that
- * have gone. `formats` is a sum of belay_map_format. Call it again after dlopen and dlclose. */
+ * have gone. `formats` is a sum of belay_map_format; those of earlier calls stay wanted. Call it again after dlopen and
+ * dlclose. */
 belay_map_status belay_find_maps(unsigned formats);
 
 /* Adds the maps of code that no ELF file describes; belay's JIT does this for its own. `section` holds the relocated
@@ -72,7 +73,7 @@ void belay_set_current_anchor(belay_anchor *anchor);
 #define BELAY_NATIVE_STACK_BYTES 64
 // clang-format off
 #define BELAY_NATIVE_ENTRY(entry, function) \
-  static void (*const belay_route_##entry[2])(void) __asm__("belay_route_" #entry) __attribute__((used)) = { \
+  static void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) __attribute__((used)) = { \
       belay_native_stub, (void (*)(void))(function)}; \
   __asm__(".pushsection .text." #entry ",\"ax\",%progbits\n" \
           ".balign 16\n" \
@@ -92,7 +93,7 @@ void belay_native_stub(void);
   entry ": adrp x17, " route "\n add x17, x17, :lo12:" route "\n ldr x16, [x17]\n br x16\n"
 #elif defined __thumb__
 #define BELAY_ENTRY_CODE_(entry, route) \
-  ".thumb_func\n" entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n .balign 4\n 2: .word " route "-1b-4\n"
+  ".syntax unified\n.thumb_func\n" entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n .balign 4\n 2: .word " route "-1b-4\n"
 #elif defined __arm__
 #define BELAY_ENTRY_CODE_(entry, route) entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n 2: .word " route "-1b-8\n"
 #endif

@@ -11,36 +11,6 @@ typedef struct CompactShapes CompactShapes;
 
 /* ---- LLVM's, version 3 ---- */
 
-enum { LLVM_VERSION = 3, LLVM_CONSTANT_INDEX = 5, LLVM_ALIGNMENT = 8 };
-enum { LLVM_STATEPOINT_PREFIX = 3 }; /* Locations: the convention, the flags and the number of deopt values. */
-#define LLVM_UNKNOWN_FRAME_SIZE UINT64_MAX
-
-typedef struct LlvmHeader {
-  uint8_t version, reserved[3];
-  uint32_t function_count, constant_count, record_count;
-} LlvmHeader;
-
-typedef struct LlvmFunction {
-  uint64_t address, frame_size, record_count;
-} LlvmFunction;
-
-typedef struct LlvmRecordHeader {
-  uint64_t id;
-  uint32_t offset;
-  uint16_t reserved, location_count;
-} LlvmRecordHeader;
-
-typedef struct LlvmLocation {
-  uint8_t kind, reserved;
-  uint16_t size, reg, unused;
-  int32_t value;
-} LlvmLocation;
-
-typedef struct LlvmLiveOut {
-  uint16_t reg;
-  uint8_t reserved, size;
-} LlvmLiveOut;
-
 /* NULL if there is no record to write. */
 const LlvmRecords *map_encode_llvm(const MachineCode *code, bool with_statepoints, Arena *keep, Arena *scratch);
 

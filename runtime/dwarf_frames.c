@@ -1,0 +1,139 @@
+/* Reads the shapes of frames from .eh_frame (DWARF 4, section 6.4, as the LSB amends it). */
+#include "internal.h"
+
+#ifndef __arm__
+
+/* libgcc's and libunwind's look-up, which no header declares. */
+typedef struct EncodingBases {
+  void *text, *data, *function;
+} EncodingBases;
+const void *_Unwind_Find_FDE(void *address, EncodingBases *bases); /* NOLINT(bugprone-reserved-identifier) */
+
+enum {
+  CFA_NOP = 0x00,
+  CFA_ADVANCE_LOC1 = 0x02,
+  CFA_ADVANCE_LOC2 = 0x03,
+  CFA_ADVANCE_LOC4 = 0x04,
+  CFA_OFFSET_EXTENDED = 0x05,
+  CFA_RESTORE_EXTENDED = 0x06,
+  CFA_UNDEFINED = 0x07,
+  CFA_SAME_VALUE = 0x08,
+  CFA_REMEMBER_STATE = 0x0a,
+  CFA_RESTORE_STATE = 0x0b,
+  CFA_DEF_CFA = 0x0c,
+  CFA_DEF_CFA_REGISTER = 0x0d,
+  CFA_DEF_CFA_OFFSET = 0x0e,
+  CFA_OFFSET_EXTENDED_SF = 0x11,
+  CFA_GNU_ARGS_SIZE = 0x2e,
+  /* These have an operand in their low six bits. */
+  CFA_ADVANCE_LOC = 0x40,
+  CFA_OFFSET = 0x80,
+  CFA_RESTORE = 0xc0,
+};
+
+static uint32_t take_fixed(const uint8_t **next, size_t size) {
+  uint32_t value = 0;
+  memcpy(&value, *next, size);
+  *next += size;
+  return value;
+}
+
+/* Of a pointer in one of the fixed-size encodings, which are all that compilers use here. */
+static size_t encoded_size(uint8_t encoding) {
+  return encoding & 7 ? (size_t)1 << ((encoding & 7) - 1) : sizeof(void *);
+}
+
+static bool run_instruction(RuleReader *reader) {
+  FrameRules *rules = &reader->rules;
+  const uint8_t **next = &reader->next;
+  unsigned byte = *(*next)++, code = byte < CFA_ADVANCE_LOC ? byte : byte & CFA_RESTORE, operand = byte & ~CFA_RESTORE;
+  if ((code >= CFA_OFFSET_EXTENDED && code <= CFA_SAME_VALUE) || code == CFA_OFFSET_EXTENDED_SF)
+    operand = register_index(take_uleb(next));
+  switch (code) {
+  case CFA_NOP: break;
+  case CFA_GNU_ARGS_SIZE: take_uleb(next); break;
+  case CFA_ADVANCE_LOC: reader->address += operand * reader->code_unit; break;
+  case CFA_ADVANCE_LOC1:
+  case CFA_ADVANCE_LOC2:
+  case CFA_ADVANCE_LOC4:
+    reader->address += take_fixed(next, 1U << (code - CFA_ADVANCE_LOC1)) * reader->code_unit;
+    break;
+  case CFA_OFFSET:
+  case CFA_OFFSET_EXTENDED:
+  case CFA_OFFSET_EXTENDED_SF:
+    rules->saved_at[operand] = (intptr_t)belay_take_leb(next, code == CFA_OFFSET_EXTENDED_SF) * reader->data_unit;
+    break;
+  case CFA_RESTORE:
+  case CFA_RESTORE_EXTENDED: rules->saved_at[operand] = reader->initial.saved_at[operand]; break;
+  case CFA_UNDEFINED:
+  case CFA_SAME_VALUE: rules->saved_at[operand] = 0; break;
+  case CFA_DEF_CFA:
+    rules->top_register = (unsigned)take_uleb(next);
+    rules->top = (intptr_t)take_uleb(next);
+    break;
+  case CFA_DEF_CFA_REGISTER: rules->top_register = (unsigned)take_uleb(next); break;
+  case CFA_DEF_CFA_OFFSET: rules->top = (intptr_t)take_uleb(next); break;
+  case CFA_REMEMBER_STATE:
+    if (reader->remembered_count == REMEMBERED_RULES_LIMIT) return false;
+    reader->remembered[reader->remembered_count++] = *rules;
+    break;
+  case CFA_RESTORE_STATE:
+    if (!reader->remembered_count) return false;
+    *rules = reader->remembered[--reader->remembered_count];
+    break;
+  default: return false;
+  }
+  return true;
+}
+
+static bool run_until(RuleReader *reader, uintptr_t return_address) {
+  while (reader->next < reader->end && reader->address < return_address)
+    if (!run_instruction(reader)) return false;
+  return true;
+}
+
+/* Starts on an entry, and returns the word after its length. */
+static uint32_t open_entry(RuleReader *reader, const uint8_t *entry) {
+  reader->next = entry;
+  uint32_t length = take_fixed(&reader->next, sizeof length);
+  reader->end = reader->next + length;
+  return take_fixed(&reader->next, sizeof(uint32_t));
+}
+
+static bool open_function(RuleReader *reader, uintptr_t return_address) {
+  EncodingBases bases;
+  const uint8_t *entry = _Unwind_Find_FDE((void *)(return_address - 1), &bases);
+  if (!entry) return false;
+  uint32_t back_to_common = open_entry(reader, entry);
+  open_entry(reader, entry + sizeof(uint32_t) - back_to_common);
+
+  const char *augmentation = (const char *)reader->next + 1;
+  if (*augmentation != 'z') return false;
+  reader->next = (const uint8_t *)augmentation + strlen(augmentation) + 1;
+  reader->code_unit = take_uleb(&reader->next);
+  reader->data_unit = (intptr_t)belay_take_leb(&reader->next, true);
+  reader->rules.return_register = register_index(take_uleb(&reader->next));
+  size_t data_size = take_uleb(&reader->next), address_size = sizeof(void *);
+  const uint8_t *data = reader->next;
+  for (const char *letter = augmentation + 1; *letter; letter++) {
+    if (*letter == 'R') address_size = encoded_size(*data);
+    if (*letter == 'P') data += encoded_size(*data);
+    if (strchr("LPR", *letter)) data++;
+  }
+  reader->next += data_size;
+  if (!run_until(reader, UINTPTR_MAX)) return false;
+  reader->initial = reader->rules;
+
+  open_entry(reader, entry);
+  reader->next += 2 * address_size;
+  data_size = take_uleb(&reader->next);
+  reader->next += data_size;
+  reader->address = (uintptr_t)bases.function;
+  return true;
+}
+
+bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address) {
+  return (reader->next || open_function(reader, return_address)) && run_until(reader, return_address);
+}
+
+#endif

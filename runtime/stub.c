@@ -1,0 +1,157 @@
+/* The way from managed code to native code.
+ *
+ * Only DWARF knows where a C function has saved a register, so the stub saves them all where a walk can find them,
+ * and reloads them afterwards, moved or not. Its unwind table says the same, so an exception reloads them too. */
+#include "internal.h"
+
+#include <unwind.h>
+
+_Static_assert(BELAY_NATIVE_STACK_BYTES == 64, "the stubs copy this much");
+
+__attribute__((visibility("hidden"), used, tls_model("initial-exec"))) _Thread_local belay_anchor *belay_newest_anchor;
+
+belay_anchor *belay_current_anchor(void) { return belay_newest_anchor; }
+void belay_set_current_anchor(belay_anchor *anchor) { belay_newest_anchor = anchor; }
+
+/* The stub's personality routine catches nothing. It only unlinks the anchor as the stub's frame is unwound. */
+#ifdef __arm__
+_Unwind_Reason_Code __gnu_unwind_frame(struct _Unwind_Control_Block *, struct _Unwind_Context *);
+
+__attribute__((visibility("hidden"), used)) _Unwind_Reason_Code
+belay_stub_personality(_Unwind_State state, struct _Unwind_Control_Block *exception, struct _Unwind_Context *context) {
+  if ((state & _US_ACTION_MASK) == _US_UNWIND_FRAME_STARTING) belay_newest_anchor = belay_newest_anchor->previous;
+  return __gnu_unwind_frame(exception, context) == _URC_OK ? _URC_CONTINUE_UNWIND : _URC_FAILURE;
+}
+#else
+__attribute__((visibility("hidden"), used)) _Unwind_Reason_Code
+belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class exception_class,
+                       struct _Unwind_Exception *exception, struct _Unwind_Context *context) {
+  (void)version, (void)exception_class, (void)exception, (void)context;
+  if (actions & _UA_CLEANUP_PHASE) belay_newest_anchor = belay_newest_anchor->previous;
+  return _URC_CONTINUE_UNWIND;
+}
+#endif
+
+/* Each is entered with the address of a route in a scratch register. A route's second word is the function to call. */
+// clang-format off
+#if defined __x86_64__
+#define STUB_CODE \
+  ".cfi_startproc\n" \
+  ".cfi_personality 0x1b, belay_stub_personality\n" \
+  ".irp saved, rbp, rbx, r12, r13, r14, r15\n" \
+  "  pushq %\\saved\n" \
+  "  .cfi_adjust_cfa_offset 8\n" \
+  "  .cfi_rel_offset %\\saved, 0\n" \
+  ".endr\n" \
+  "  movq belay_newest_anchor@gottpoff(%rip), %rbx\n" \
+  "  movq %fs:(%rbx), %r12\n" \
+  "  subq $72, %rsp\n" \
+  "  .cfi_adjust_cfa_offset 72\n" \
+  "  movq %r12, 64(%rsp)\n" \
+  "  leaq 64(%rsp), %r13\n" \
+  "  movq %r13, %fs:(%rbx)\n" \
+  ".irp at, 0, 16, 32, 48\n" \
+  "  movups 128+\\at(%rsp), %xmm8\n" \
+  "  movaps %xmm8, \\at(%rsp)\n" \
+  ".endr\n" \
+  "  callq *8(%r11)\n" \
+  "  movq belay_newest_anchor@gottpoff(%rip), %rbx\n" \
+  "  movq %r12, %fs:(%rbx)\n" \
+  "  addq $72, %rsp\n" \
+  "  .cfi_adjust_cfa_offset -72\n" \
+  ".irp saved, r15, r14, r13, r12, rbx, rbp\n" \
+  "  popq %\\saved\n" \
+  "  .cfi_adjust_cfa_offset -8\n" \
+  "  .cfi_restore %\\saved\n" \
+  ".endr\n" \
+  "  retq\n" \
+  ".cfi_endproc\n"
+#elif defined __aarch64__
+#define FOR_EACH_SAVED_PAIR(X) \
+  X(d8, d9, 72) X(d10, d11, 88) X(d12, d13, 104) X(d14, d15, 120) \
+  X(x19, x20, 144) X(x21, x22, 160) X(x23, x24, 176) X(x25, x26, 192) X(x27, x28, 208) X(x29, x30, 224)
+#define SAVE_PAIR(a, b, at) \
+  "  stp " #a ", " #b ", [sp, #" #at "]\n .cfi_offset " #a ", " #at "-240\n .cfi_offset " #b ", " #at "-232\n"
+#define RELOAD_PAIR(a, b, at) "  ldp " #a ", " #b ", [sp, #" #at "]\n .cfi_restore " #a "\n .cfi_restore " #b "\n"
+#define STUB_CODE \
+  ".cfi_startproc\n" \
+  ".cfi_personality 0x1b, belay_stub_personality\n" \
+  "  sub sp, sp, #240\n" \
+  "  .cfi_def_cfa_offset 240\n" \
+  FOR_EACH_SAVED_PAIR(SAVE_PAIR) \
+  "  add x29, sp, #224\n" \
+  "  adrp x19, :gottprel:belay_newest_anchor\n" \
+  "  ldr x19, [x19, #:gottprel_lo12:belay_newest_anchor]\n" \
+  "  mrs x9, tpidr_el0\n" \
+  "  ldr x20, [x9, x19]\n" \
+  "  add x10, sp, #64\n" \
+  "  str x20, [x10]\n" \
+  "  str x10, [x9, x19]\n" \
+  "  ldp q16, q17, [sp, #240]\n" \
+  "  ldp q18, q19, [sp, #272]\n" \
+  "  stp q16, q17, [sp]\n" \
+  "  stp q18, q19, [sp, #32]\n" \
+  "  ldr x16, [x17, #8]\n" \
+  "  blr x16\n" \
+  "  mrs x9, tpidr_el0\n" \
+  "  str x20, [x9, x19]\n" \
+  FOR_EACH_SAVED_PAIR(RELOAD_PAIR) \
+  "  add sp, sp, #240\n" \
+  "  .cfi_def_cfa_offset 0\n" \
+  "  ret\n" \
+  ".cfi_endproc\n"
+#elif defined __arm__
+/* The same text assembles in either instruction set, but for what reading pc adds. */
+#ifdef __thumb__
+#define PC_BIAS "4"
+#define STUB_STATE ".syntax unified\n.thumb_func\n"
+#else
+#define PC_BIAS "8"
+#define STUB_STATE ".syntax unified\n"
+#endif
+#define STUB_CODE \
+  ".fnstart\n" \
+  ".personality belay_stub_personality\n" \
+  "  push {r4-r11, lr}\n" \
+  "  .save {r4-r11, lr}\n" \
+  "  vpush {d8-d15}\n" \
+  "  .vsave {d8-d15}\n" \
+  "  sub sp, sp, #68\n" \
+  "  .pad #68\n" \
+  "  ldr r4, 2f\n" \
+  "1:add r4, pc\n" \
+  "  ldr r4, [r4]\n" \
+  "  mrc p15, 0, r6, c13, c0, 3\n" \
+  "  ldr r5, [r6, r4]\n" \
+  "  add r7, sp, #64\n" \
+  "  str r5, [r7]\n" \
+  "  str r7, [r6, r4]\n" \
+  "  add r7, sp, #168\n" \
+  "  vldmia r7, {d8-d15}\n" \
+  "  vstmia sp, {d8-d15}\n" \
+  "  ldr ip, [ip, #4]\n" \
+  "  blx ip\n" \
+  "  mrc p15, 0, r6, c13, c0, 3\n" \
+  "  str r5, [r6, r4]\n" \
+  "  add sp, sp, #68\n" \
+  "  vpop {d8-d15}\n" \
+  "  pop {r4-r11, pc}\n" \
+  ".balign 4\n" \
+  "2:.word belay_newest_anchor(gottpoff) + (. - 1b - " PC_BIAS ")\n" \
+  ".fnend\n"
+#endif
+
+#ifndef STUB_STATE
+#define STUB_STATE ""
+#endif
+
+__asm__(".pushsection .text\n"
+        ".balign 16\n"
+        ".globl belay_native_stub\n"
+        ".type belay_native_stub, %function\n"
+        STUB_STATE
+        "belay_native_stub:\n"
+        STUB_CODE
+        ".size belay_native_stub, . - belay_native_stub\n"
+        ".popsection");
+// clang-format on
