@@ -4,6 +4,9 @@
 
 #include "support/trap.h"
 
+/* Fills in an error that has no position, and returns false. */
+bool diagnostic_fail(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
+
 /* Both count from 1, and are 0 if the position is not in the source. */
 typedef struct SourcePlace {
   uint32_t line, column;

@@ -20,7 +20,16 @@ typedef struct Settings {
 Settings settings_default(void);
 
 /* Sets the option `name`, which has no dashes before it: "O", "mtriple", "filetype", "gc-map", "j"...
- * `value` is NULL for a plain flag, and must outlive the settings. An unknown name's error suggests a known one. */
+ * `value` is NULL for a plain flag, and must outlive the settings. */
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
+
+typedef struct OptionInfo {
+  const char *name;
+  const char *value; /* What it takes, for people to read; NULL for a plain flag. */
+  const char *help;
+} OptionInfo;
+
+/* The options in the order of the help text; NULL past the last. */
+const OptionInfo *settings_describe(size_t index);
 
 #endif

@@ -122,9 +122,16 @@ SymbolId object_label(Object *object, SectionId section, uint64_t offset);
 /* Defines a symbol such as __LLVM_StackMaps. It is local, unless the module's assembly exports it. */
 SymbolId object_define_local(Object *object, String name, SectionId section, uint64_t offset);
 
+/* Fills `bytes`, which are zero and as many as the section has, with its pieces and their padding. */
+void object_copy_section(const Object *object, const Section *section, uint8_t *bytes);
+
 /* These pointers hold until the next section or symbol is added. */
 static inline Section *object_section_at(const Object *object, SectionId id) { return &object->sections.items[id]; }
 static inline Symbol *object_symbol_at(const Object *object, SymbolId id) { return &object->symbols.items[id]; }
+
+static inline uint8_t object_padding_byte(const Object *object, uint64_t offset) {
+  return (uint8_t)(object->target->padding_word >> offset % 4 * 8);
+}
 
 /* The relocation type of a pointer in data. */
 static inline unsigned object_pointer_relocation(const Object *object) {

@@ -33,6 +33,8 @@ typedef struct ObjectTarget {
   uint32_t stub_size;
 
   const char *code_mapping_symbol; /* "$x", "$a" or NULL */
+  /* Types of CodeRelocation that only mark where data among the code starts and ends; 0 if there are none. */
+  uint16_t data_marker, code_marker;
   const char *assembly_preamble;
   char type_prefix;      /* Of @function and @progbits: '@' or '%'. */
   uint32_t padding_word; /* Fills the gaps between functions. */

@@ -30,7 +30,10 @@ typedef struct Target {
 
 extern const Target x64_target, a64_target, arm_target;
 
-/* NULL if no target serves the triple. */
+/* NULL if no target serves the triple, which may be an architecture alone. */
 const Target *target_for_triple(String triple);
+
+/* The target of the machine that belay runs on, or NULL. */
+const Target *target_for_host(void);
 
 #endif

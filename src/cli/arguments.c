@@ -1,0 +1,220 @@
+/* Reads the command line as llc does: one dash or two, `=` or a space before a value, and @FILE for more. */
+#include "cli/cli.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_RESPONSE_FILES = 1000, LONGEST_OPTION = 48 };
+
+static const OptionInfo own_options[] = {
+    {"o", "FILE", "where to write, or - for standard output"},
+    {"run", NULL, "compile in memory and call main with the arguments after the input"},
+    {"dump-maps", NULL, "print the maps of the object or program given as input"},
+    {"help", NULL, "print this text"},
+    {"version", NULL, "print the version and the targets"},
+};
+
+enum { OWN_OPTION_COUNT = sizeof own_options / sizeof *own_options };
+
+static const OptionInfo *describe_option(size_t index) {
+  return index < OWN_OPTION_COUNT ? &own_options[index] : settings_describe(index - OWN_OPTION_COUNT);
+}
+
+static _Noreturn void finish_printing(void) {
+  if (fflush(stdout) || ferror(stdout)) cli_fail("cannot write to standard output");
+  exit(0);
+}
+
+static _Noreturn void print_help(void) {
+  puts("usage: belay [options] [input.ll | input.bc | -] [@response-file]\n\n"
+       "Compiles LLVM IR, with statepoints or without, to assembly text or an ELF object.\n"
+       "Options take one dash or two.\n");
+  const OptionInfo *option;
+  for (size_t i = 0; (option = describe_option(i)); i++) {
+    bool is_short = !option->name[1];
+    const char *separator = !option->value ? "" : !is_short ? "=" : *option->name == 'o' ? " " : "";
+    int width =
+        printf("  %s%s%s%s", is_short ? "-" : "--", option->name, separator, option->value ? option->value : "");
+    printf("%*s %s\n", width < 36 ? 36 - width : 0, "", option->help);
+  }
+  finish_printing();
+}
+
+static _Noreturn void print_version(void) {
+  puts("belay " BELAY_VERSION "\ntargets: x86-64, aarch64, arm");
+  finish_printing();
+}
+
+/* ---- Response files ---- */
+
+typedef struct Words {
+  char **items;
+  size_t count, capacity;
+} Words;
+
+static void add_word(Words *words, char *word) {
+  if (words->count == words->capacity)
+    words->items = cli_resize(words->items, (words->capacity = 2 * words->capacity + 16) * sizeof *words->items);
+  words->items[words->count++] = word;
+}
+
+/* Splits at white space, as GNU tools do: quotes of either kind and backslashes protect it. */
+static Words split_words(InputFile file) {
+  Words words = {0};
+  char *out = cli_resize(NULL, file.size + 1);
+  const char *next = file.bytes, *end = next + file.size;
+  if (strncmp(next, "\xef\xbb\xbf", 3) == 0) next += 3;
+  for (; next < end; next++) {
+    if (isspace((unsigned char)*next)) continue;
+    add_word(&words, out);
+    for (char quote = 0; next < end && (quote || !isspace((unsigned char)*next)); next++) {
+      if (*next == '\\' && next + 1 < end)
+        *out++ = *++next;
+      else if (quote ? *next == quote : *next == '"' || *next == '\'')
+        quote = quote ? '\0' : *next;
+      else
+        *out++ = *next;
+    }
+    *out++ = 0;
+  }
+  return words;
+}
+
+/* The arguments still to be read, last first. */
+typedef struct Arguments {
+  Words stack;
+  unsigned response_files;
+} Arguments;
+
+static char *next_argument(Arguments *arguments) {
+  while (arguments->stack.count) {
+    char *argument = arguments->stack.items[--arguments->stack.count];
+    if (*argument != '@') return argument;
+    if (++arguments->response_files > MOST_RESPONSE_FILES) cli_fail("response file '%s' includes itself", argument + 1);
+    Words words = split_words(cli_read_file(argument + 1));
+    while (words.count) add_word(&arguments->stack, words.items[--words.count]);
+    free(words.items);
+  }
+  return NULL;
+}
+
+/* ---- Options ---- */
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+static size_t edit_distance(const char *typed, size_t typed_length, const char *known) {
+  size_t length = smaller(strlen(known), LONGEST_OPTION), row[LONGEST_OPTION + 1];
+  for (size_t j = 0; j <= length; j++) row[j] = j;
+  for (size_t i = 0; i < typed_length; i++) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= length; j++) {
+      size_t replaced = diagonal + (tolower((unsigned char)typed[i]) != known[j - 1]);
+      diagonal = row[j];
+      row[j] = smaller(replaced, 1 + smaller(row[j], row[j - 1]));
+    }
+  }
+  return row[length];
+}
+
+static const OptionInfo *find_option(const char *argument, const char *name, size_t length) {
+  const OptionInfo *option, *nearest = NULL;
+  size_t least = length / 3 + 2;
+  for (size_t i = 0; (option = describe_option(i)); i++)
+    if (strncmp(option->name, name, length) == 0 && !option->name[length]) return option;
+  for (size_t i = 0; (option = describe_option(i)); i++) {
+    size_t distance = edit_distance(name, length, option->name);
+    if (distance >= least || distance >= length) continue;
+    least = distance;
+    nearest = option;
+  }
+  if (nearest) cli_fail("unknown option '%s'; did you mean '--%s%s'?", argument, nearest->name, name + length);
+  cli_fail("unknown option '%s'; --help lists those there are", argument);
+}
+
+typedef struct Parser {
+  Command command;
+  Arguments arguments;
+  const char *extension; /* Of the output's usual name; NULL if it goes to standard output. */
+} Parser;
+
+static void set_option(Parser *parser, const char *name, const char *value) {
+  Error error;
+  if (!settings_set(&parser->command.settings, name, value, &error)) cli_fail("%s", error.message);
+  if (strcmp(name, "filetype") == 0) parser->extension = *value == 'a' ? ".s" : *value == 'o' ? ".o" : NULL;
+  if (strcmp(name, "emit") == 0) parser->extension = NULL;
+}
+
+static void parse_option(Parser *parser, const char *argument) {
+  const char *name = argument + (argument[1] == '-' ? 2 : 1);
+  bool is_joined = (*name == 'O' && name[1] && name[1] != '=') || (*name == 'j' && isdigit((unsigned char)name[1]));
+  size_t length = is_joined ? 1 : strcspn(name, "=");
+  const char *value = is_joined ? name + 1 : name[length] ? name + length + 1 : NULL;
+  const OptionInfo *option =
+      strcmp(name, "h") == 0 ? find_option(argument, "help", 4) : find_option(argument, name, length);
+  if (option->value && !value && !(value = next_argument(&parser->arguments)))
+    cli_fail("option '%s' needs a value: %s", argument, option->value);
+
+  if (strcmp(option->name, "o") == 0)
+    parser->command.output = value;
+  else if (strcmp(option->name, "run") == 0)
+    parser->command.action = ACTION_RUN;
+  else if (strcmp(option->name, "dump-maps") == 0)
+    parser->command.action = ACTION_DUMP_MAPS;
+  else if (strcmp(option->name, "help") == 0)
+    print_help();
+  else if (strcmp(option->name, "version") == 0)
+    print_version();
+  else
+    set_option(parser, option->name, value);
+  if (value && strcmp(option->name, "dump-maps") == 0) parser->command.input = value;
+}
+
+/* llc's rule: the input's name, with its .ll or .bc replaced. */
+static const char *usual_output(const char *input, const char *extension) {
+  if (!extension || strcmp(input, "-") == 0) return "-";
+  size_t length = strlen(input);
+  if (length > 3 && (strcmp(input + length - 3, ".ll") == 0 || strcmp(input + length - 3, ".bc") == 0)) length -= 3;
+  char *name = cli_resize(NULL, length + strlen(extension) + 1);
+  sprintf(name, "%.*s%s", (int)length, input, extension);
+  return name;
+}
+
+static void take_program_arguments(Parser *parser, char *input) {
+  Words words = {0};
+  add_word(&words, input);
+  for (Words *rest = &parser->arguments.stack; rest->count;) add_word(&words, rest->items[--rest->count]);
+  add_word(&words, NULL);
+  parser->command.program_arguments = words.items;
+  parser->command.program_argument_count = (int)words.count - 1;
+}
+
+Command cli_parse_arguments(int count, char **arguments) {
+  Parser parser = {.command.settings = settings_default()};
+  Command *command = &parser.command;
+  set_option(&parser, "filetype", "asm");
+  set_option(&parser, "j", "0");
+  set_option(&parser, "jobserver", NULL);
+  while (count > 1) add_word(&parser.arguments.stack, arguments[--count]);
+
+  bool takes_options = true;
+  for (char *argument; (argument = next_argument(&parser.arguments));) {
+    if (takes_options && strcmp(argument, "--") == 0) {
+      takes_options = false;
+    } else if (takes_options && argument[0] == '-' && argument[1]) {
+      parse_option(&parser, argument);
+    } else {
+      if (command->input) cli_fail("there can be only one input, but '%s' follows '%s'", argument, command->input);
+      command->input = argument;
+      if (command->action == ACTION_RUN) take_program_arguments(&parser, argument);
+    }
+  }
+  if (!command->input) command->input = "-";
+  if (command->action == ACTION_RUN && !command->program_arguments)
+    take_program_arguments(&parser, (char *)command->input);
+  if (!command->output)
+    command->output = usual_output(command->input, command->action == ACTION_COMPILE ? parser.extension : NULL);
+  free(parser.arguments.stack.items);
+  return *command;
+}

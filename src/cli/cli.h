@@ -1,0 +1,50 @@
+/* What the command line's files share. Unlike the library, they print, and exit with status 1 on an error. */
+#ifndef BELAY_CLI_CLI_H
+#define BELAY_CLI_CLI_H
+
+#include "driver/driver.h"
+
+_Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void *cli_resize(void *memory, size_t size);
+
+/* ---- arguments.c ---- */
+
+typedef enum Action { ACTION_COMPILE, ACTION_RUN, ACTION_DUMP_MAPS } Action;
+
+typedef struct Command {
+  Action action;
+  const char *input;  /* "-" for standard input. */
+  const char *output; /* "-" for standard output. */
+  Settings settings;
+  char **program_arguments; /* For ACTION_RUN; the first is the input's name. */
+  int program_argument_count;
+} Command;
+
+/* Answers --help and --version itself. */
+Command cli_parse_arguments(int count, char **arguments);
+
+/* ---- files.c ---- */
+
+/* Followed by enough zeros to be read in place. It lasts until the process ends. */
+typedef struct InputFile {
+  char *bytes;
+  size_t size;
+} InputFile;
+
+InputFile cli_read_file(const char *path);
+
+/* A regular file is written under another name, and takes its own only when it is complete. */
+typedef struct OutputFile {
+  const char *path;
+  char *destination, *temporary;
+  int descriptor; /* -1 until the first write. */
+} OutputFile;
+
+static inline OutputFile cli_output(const char *path) { return (OutputFile){.path = path, .descriptor = -1}; }
+
+/* Returns 0 or an errno value. `output` is an OutputFile. */
+int cli_write(void *output, const void *bytes, size_t size);
+void cli_commit(OutputFile *output);
+void cli_discard(OutputFile *output);
+
+#endif

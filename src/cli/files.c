@@ -1,0 +1,124 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { PADDING = 64 };
+
+/* The file's pages are laid over zeroed ones, which supply the padding. */
+static InputFile map_file(int descriptor, size_t size) {
+  char *bytes = mmap(NULL, size + PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (bytes == MAP_FAILED ||
+      mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) == MAP_FAILED)
+    return (InputFile){0};
+  return (InputFile){bytes, size};
+}
+
+static InputFile read_stream(int descriptor) {
+  InputFile file = {0};
+  for (size_t capacity = 0;;) {
+    if (capacity - file.size <= PADDING) file.bytes = cli_resize(file.bytes, capacity = 2 * capacity + (64 << 10));
+    ssize_t count = read(descriptor, file.bytes + file.size, capacity - file.size - PADDING);
+    if (count == 0) break;
+    if (count > 0) file.size += (size_t)count;
+    if (count < 0 && errno != EINTR) {
+      free(file.bytes);
+      return (InputFile){0};
+    }
+  }
+  memset(file.bytes + file.size, 0, PADDING);
+  return file;
+}
+
+InputFile cli_read_file(const char *path) {
+  bool is_standard = strcmp(path, "-") == 0;
+  int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  struct stat status;
+  InputFile file = {0};
+  if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
+    bool is_mappable =
+        !is_standard && S_ISREG(status.st_mode) && status.st_size > 0 && status.st_size < PTRDIFF_MAX / 2;
+    file = is_mappable ? map_file(descriptor, (size_t)status.st_size) : read_stream(descriptor);
+  }
+  if (!file.bytes) cli_fail("cannot read '%s': %s", path, strerror(errno));
+  if (!is_standard) close(descriptor);
+  return file;
+}
+
+/* While a temporary file exists, a signal that would end the process waits until it is gone. */
+static void hold_signals(int how) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGHUP);
+  sigprocmask(how, &signals, NULL);
+}
+
+static int open_output(OutputFile *output) {
+  if (strcmp(output->path, "-") == 0) return STDOUT_FILENO;
+  struct stat status;
+  bool exists = stat(output->path, &status) == 0;
+  if (exists && !S_ISREG(status.st_mode)) return open(output->path, O_WRONLY | O_CLOEXEC);
+
+  output->destination = exists ? realpath(output->path, NULL) : strdup(output->path); /* A link stays a link. */
+  if (!output->destination) return -1;
+  const char *slash = strrchr(output->destination, '/');
+  char *temporary;
+  if (asprintf(&temporary, "%.*s.belay-XXXXXX", slash ? (int)(slash + 1 - output->destination) : 0,
+               output->destination) < 0)
+    return -1;
+  hold_signals(SIG_BLOCK);
+  int descriptor = mkostemp(temporary, O_CLOEXEC);
+  if (descriptor < 0) {
+    free(temporary);
+    return -1;
+  }
+  output->temporary = temporary;
+  mode_t mask = umask(0);
+  umask(mask);
+  fchmod(descriptor, 0666 & ~mask);
+  return descriptor;
+}
+
+int cli_write(void *context, const void *bytes, size_t size) {
+  OutputFile *output = context;
+  if (output->descriptor < 0 && (output->descriptor = open_output(output)) < 0) return errno;
+  for (const char *next = bytes; size;) {
+    ssize_t count = write(output->descriptor, next, size);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) return errno;
+    next += count;
+    size -= (size_t)count;
+  }
+  return 0;
+}
+
+static void forget(OutputFile *output) {
+  free(output->temporary);
+  free(output->destination);
+  hold_signals(SIG_UNBLOCK);
+}
+
+void cli_discard(OutputFile *output) {
+  if (output->temporary) unlink(output->temporary);
+  forget(output);
+}
+
+void cli_commit(OutputFile *output) {
+  int problem = cli_write(output, NULL, 0);
+  if (!problem && output->temporary && (close(output->descriptor) || rename(output->temporary, output->destination)))
+    problem = errno;
+  if (problem) {
+    cli_discard(output);
+    cli_fail("cannot write '%s': %s", output->path, strerror(problem));
+  }
+  forget(output);
+}

@@ -1,0 +1,183 @@
+/* All that happens to a module as a whole, before and after its functions go through the pipeline. */
+#include "driver/diagnostic.h"
+#include "driver/pipeline.h"
+#include "gc/gc.h"
+#include "ir/print.h"
+#include "ir/verify.h"
+#include "read/read.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const Target *driver_choose_target(const Settings *settings, String module_triple, Error *error) {
+  String name = settings->architecture.length     ? settings->architecture
+                : settings->options.triple.length ? settings->options.triple
+                                                  : module_triple;
+  const Target *target = name.length ? target_for_triple(name) : target_for_host();
+  if (!target)
+    diagnostic_fail(error, ERROR_INPUT,
+                    "no target for '%.*s'\nbelay writes ELF for little-endian x86-64, AArch64 and hard-float ARMv7; "
+                    "choose one with -mtriple",
+                    STRING_ARGS(name));
+  return target;
+}
+
+/* What driver_read must clean up after an error. */
+typedef struct Reading {
+  Trap trap;
+  Arena scratch;
+  IrModule *module;
+  const Target *target;
+} Reading;
+
+static bool read_trapped(Reading *reading, String name, String source, const Settings *settings) {
+  if (TRAP_CAUGHT(&reading->trap)) return false;
+  if (source.length >= NO_POSITION) trap_reject(&reading->trap, NO_POSITION, "a module must be smaller than 4 GiB");
+  bool is_chosen = settings->architecture.length || settings->options.triple.length;
+  String triple = is_chosen ? STRING("") : read_triple(source, &reading->scratch);
+  reading->target = driver_choose_target(settings, triple, &reading->trap.error);
+  if (!reading->target) return false;
+  reading->module = ir_module_create(&reading->target->layout, &reading->trap);
+  if (!reading->module) trap_out_of_memory(&reading->trap);
+  reading->module->name = name;
+  read_module(reading->module, source);
+  return true;
+}
+
+IrModule *driver_read(String name, String source, const Settings *settings, const Target **target, Error *error) {
+  Reading reading = {.trap.context = NO_POSITION, .scratch.trap = &reading.trap};
+  bool is_read = read_trapped(&reading, name, source, settings);
+  arena_release(&reading.scratch);
+  if (!is_read) {
+    *error = reading.trap.error;
+    if (reading.module) ir_module_destroy(reading.module);
+    return NULL;
+  }
+  *target = reading.target;
+  reading.module->arena.trap = NULL;
+  return reading.module;
+}
+
+void driver_warn(Compilation *compilation, SourcePosition position, const char *format, ...) {
+  VEC_PUSH(&compilation->arena, &compilation->warnings, (Error){.kind = ERROR_INPUT, .position = position});
+  Error *warning = &VEC_LAST(&compilation->warnings);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(warning->message, sizeof warning->message, format, arguments);
+  va_end(arguments);
+}
+
+/* Once, since a module that forgot the option has forgotten it for every function. */
+static void warn_of_unrewritten_calls(Compilation *compilation) {
+  VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
+    if (task->unrewritten_call == NO_POSITION) continue;
+    driver_warn(compilation, task->unrewritten_call,
+                "this call in the gc function '%.*s' is no safepoint, so a collector cannot find its roots\n"
+                "--rewrite-statepoints makes such calls safepoints",
+                STRING_ARGS(task->global->name));
+    return;
+  }
+}
+
+static void build_object(Compilation *compilation, uint64_t features) {
+  Object *object = compilation->object =
+      object_create(&compilation->arena, compilation->module, &compilation->target->object, &compilation->options);
+  object_begin(object);
+  MapWriter *maps = map_begin(object);
+  VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
+    if (!task->code) continue;
+    const PlacedFunction *placed = object_add_function(object, task->code);
+    map_add(maps, placed, task->maps);
+  }
+  compilation->trap.context = NO_POSITION;
+  map_finish(maps);
+  object_finish(object, features);
+}
+
+static String format_timings(Compilation *compilation) {
+  static const char *const descriptions[] = {
+#define X(name, description) description,
+      STAGES(X)
+#undef X
+  };
+  const Pipeline *pipeline = compilation->pipeline;
+  double milliseconds[STAGE_COUNT] = {0}, total = 0;
+  for (uint32_t i = 0; i < pipeline->worker_count; i++)
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+      milliseconds[stage] += (double)pipeline->workers[i].nanoseconds[stage] / 1e6;
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++) total += milliseconds[stage];
+
+  Buffer out = {.arena = &compilation->arena};
+  buffer_printf(&out, "%10s %6s  stage (functions: %u, threads: %u)\n", "CPU ms", "share", pipeline->tasks.count,
+                pipeline->worker_count);
+  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+    buffer_printf(&out, "%10.2f %5.1f%%  %s\n", milliseconds[stage], total ? 100 * milliseconds[stage] / total : 0,
+                  descriptions[stage]);
+  buffer_printf(&out, "%10.2f %5.1f%%  total\n", total, 100.0);
+  return arena_copy_string(&compilation->arena, buffer_string(&out));
+}
+
+static bool is_stage(OutputKind output) {
+  return output == OUTPUT_LLVM || output == OUTPUT_DAG || output == OUTPUT_MIR;
+}
+
+static void compile_module(Compilation *compilation) {
+  IrModule *module = compilation->module;
+  Arena *arena = &compilation->arena;
+  Options *options = &compilation->options;
+  *options = compilation->settings->options;
+  if (options->max_register_roots == ROOTS_AS_MAPS_ALLOW)
+    options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
+  uint64_t features = machine_module_features(compilation);
+  ir_verify_module(module, arena);
+  gc_check_module(module, options, arena);
+  compilation->trap.context = NO_POSITION;
+
+  Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);
+  VEC_FOR_EACH (global, &module->globals)
+    if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
+      VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global, .unrewritten_call = NO_POSITION});
+  threads_run(compilation);
+
+  warn_of_unrewritten_calls(compilation);
+  if (!is_stage(options->output)) build_object(compilation, features);
+  pipeline_end_stage(pipeline->workers, STAGE_MERGE);
+  if (compilation->settings->time_passes) compilation->timings = format_timings(compilation);
+}
+
+static void write_stage(Compilation *compilation, Sink sink) {
+  Stream stream = stream_open(sink, &compilation->arena);
+  if (compilation->options.output == OUTPUT_LLVM) ir_print_module(&stream.buffer, compilation->module);
+  VEC_FOR_EACH (task, &compilation->pipeline->tasks) stream_put(&stream, task->text.bytes, task->text.length);
+  stream_flush(&stream);
+}
+
+bool driver_compile(Compilation *compilation) {
+  Trap *module_trap = compilation->module->arena.trap;
+  compilation->module->arena.trap = compilation->arena.trap = &compilation->trap;
+  compilation->trap.context = NO_POSITION;
+  if (TRAP_CAUGHT(&compilation->trap)) {
+    compilation->module->arena.trap = module_trap;
+    return false;
+  }
+  compile_module(compilation);
+  compilation->module->arena.trap = module_trap;
+  return true;
+}
+
+bool driver_write(Compilation *compilation, Sink sink) {
+  compilation->trap.context = NO_POSITION;
+  if (TRAP_CAUGHT(&compilation->trap)) return false;
+  OutputKind output = compilation->options.output;
+  if (output == OUTPUT_OBJECT) elf_write(compilation->object, sink, &compilation->arena);
+  if (output == OUTPUT_ASSEMBLY) assembly_write(compilation->object, sink, &compilation->arena);
+  if (is_stage(output)) write_stage(compilation, sink);
+  return true;
+}
+
+void driver_release(Compilation *compilation) {
+  const Pipeline *pipeline = compilation->pipeline;
+  for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
+  arena_release(&compilation->arena);
+  compilation->pipeline = NULL;
+}

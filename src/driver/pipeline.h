@@ -1,0 +1,80 @@
+/* What the driver's files share: the functions to compile, and the threads that do it. */
+#ifndef BELAY_DRIVER_PIPELINE_H
+#define BELAY_DRIVER_PIPELINE_H
+
+#include "driver/driver.h"
+#include "map/map.h"
+#include "object/build.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+// clang-format off
+#define STAGES(X) \
+  X(READ, "read bodies") X(VERIFY, "verify") X(PREPARE, "optimize, place safepoints") X(DAG, "build the DAG") \
+  X(SELECT, "select instructions") X(ALLOCATE, "allocate registers") X(FRAME, "lay out frames") X(EMIT, "emit code") \
+  X(TABLES, "encode maps and tables") X(CHECK, "check") X(MERGE, "build the object")
+// clang-format on
+
+typedef enum Stage {
+#define X(name, description) STAGE_##name,
+  STAGES(X)
+#undef X
+      STAGE_COUNT
+} Stage;
+
+/* A function to compile, and what is kept of it afterwards. */
+typedef struct Task {
+  const IrGlobal *global;
+  SourcePosition unrewritten_call; /* Or NO_POSITION. */
+  String text;                     /* Of a stage that was asked for. */
+  const CompiledFunction *code;
+  FunctionMaps maps;
+} Task;
+
+/* A thread's state. Nothing in it is shared until the thread has ended. */
+typedef struct Worker {
+  Compilation *compilation;
+  pthread_t thread;
+  int token; /* What it borrowed from make's jobserver, or -1. */
+
+  Trap trap;
+  Arena function; /* Lasts for one function, */
+  Arena scratch;  /* for one stage, */
+  Arena keep;     /* and as long as the compilation. */
+  uint32_t task;  /* The one at hand. */
+  bool has_failed;
+
+  Table machine_names; /* From a CPU and features to an index in `machines`. */
+  VEC(const Machine *) machines;
+  uint64_t clock, nanoseconds[STAGE_COUNT];
+} Worker;
+
+typedef struct Pipeline {
+  VEC(Task) tasks; /* In source order. */
+  atomic_uint next_task;
+  atomic_bool has_failed;
+  Worker *workers; /* The first is the calling thread. */
+  uint32_t worker_count;
+} Pipeline;
+
+/* pipeline.c: takes one function from its source to its bytes. Raises errors on the worker's trap. */
+void pipeline_compile(Worker *worker, Task *task);
+
+/* Ends a stage: charges the time since the last one to it, and frees its scratch memory. */
+void pipeline_end_stage(Worker *worker, Stage stage);
+uint64_t pipeline_clock(const Compilation *compilation);
+
+/* threads.c: compiles every task, or raises the error of the first that fails on the compilation's trap. */
+void threads_run(Compilation *compilation);
+
+/* machines.c */
+const Machine *machine_for_function(Worker *worker, const IrGlobal *function);
+
+/* What the options alone give. Warns of the names in them that the target does not know. */
+uint64_t machine_module_features(Compilation *compilation);
+
+/* driver.c */
+void driver_warn(Compilation *compilation, SourcePosition position, const char *format, ...) PRINTF_LIKE(3);
+
+#endif

@@ -1,0 +1,140 @@
+#include "driver/settings.h"
+#include "driver/diagnostic.h"
+
+#include <stdlib.h>
+
+enum { MOST_THREADS = 1024 };
+
+typedef enum ValueKind {
+  VALUE_FLAG,
+  VALUE_TEXT,
+  VALUE_NUMBER, /* Up to `limit`. */
+  VALUE_CHOICE, /* One of the words in the description's `value`, which stand for `meanings`. */
+} ValueKind;
+
+typedef struct Option {
+  OptionInfo info;
+  ValueKind kind;
+  uint16_t offset, size; /* Of its field in Settings. With no field, the option is only checked. */
+  uint32_t limit;
+  uint8_t meanings[3];
+} Option;
+
+#define FIELD(member) .offset = offsetof(Settings, member), .size = sizeof(((Settings *)0)->member)
+
+// clang-format off
+static const Option options[] = {
+  {{"O", "0|1|2|3", "optimization level (default 2)"},
+   VALUE_NUMBER, FIELD(options.level), .limit = 3},
+  {{"filetype", "asm|obj|null", "what to write"},
+   VALUE_CHOICE, FIELD(options.output), .meanings = {OUTPUT_ASSEMBLY, OUTPUT_OBJECT, OUTPUT_NULL}},
+  {{"emit", "llvm|dag|mir", "print that stage instead of compiling on"},
+   VALUE_CHOICE, FIELD(options.output), .meanings = {OUTPUT_LLVM, OUTPUT_DAG, OUTPUT_MIR}},
+  {{"mtriple", "TRIPLE", "the target, in place of the module's"},
+   VALUE_TEXT, FIELD(options.triple)},
+  {{"march", "x86-64|aarch64|arm", "the architecture, in place of the triple's"},
+   VALUE_TEXT, FIELD(architecture)},
+  {{"mcpu", "CPU", "the processor, for functions that name none"},
+   VALUE_TEXT, FIELD(options.cpu)},
+  {{"mattr", "+A,-B,...", "features to turn on and off"},
+   VALUE_TEXT, FIELD(options.features)},
+  {{"relocation-model", "static|pic", "whether code is position-independent (default static)"},
+   VALUE_CHOICE, FIELD(options.position_independent), .meanings = {false, true}},
+  {{"frame-pointer", "none|non-leaf|all", "which functions keep one, if they do not say"},
+   VALUE_CHOICE, FIELD(options.frame_pointer),
+   .meanings = {FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL}},
+  {{"function-sections", NULL, "give each function a section of its own"},
+   VALUE_FLAG, FIELD(options.function_sections)},
+  {{"data-sections", NULL, "give each variable a section of its own"},
+   VALUE_FLAG, FIELD(options.data_sections)},
+
+  {{"rewrite-statepoints", NULL, "make the calls in gc functions safepoints"},
+   VALUE_FLAG, FIELD(options.rewrite_statepoints)},
+  {{"place-safepoints", NULL, "inline gc.safepoint_poll at entries and in loops"},
+   VALUE_FLAG, FIELD(options.place_safepoints)},
+  {{"verify-safepoints", NULL, "refuse uses of references that were not relocated"},
+   VALUE_FLAG, FIELD(options.verify_safepoints)},
+  {{"gc-map", "llvm|compact|both", "which maps to write (default llvm)"},
+   VALUE_CHOICE, FIELD(options.maps), .meanings = {MAP_LLVM, MAP_COMPACT, MAP_LLVM | MAP_COMPACT}},
+  {{"max-registers-for-gc-values", "N", "roots allowed in registers (default 0; all with a compact map)"},
+   VALUE_NUMBER, FIELD(options.max_register_roots), .limit = INT32_MAX},
+  {{"check", NULL, "prove the machine code and its maps right"},
+   VALUE_FLAG, FIELD(options.check)},
+
+  {{"j", "N", "threads, or 0 for the cores available; the output is the same"},
+   VALUE_NUMBER, FIELD(options.threads), .limit = MOST_THREADS},
+  {{"jobserver", NULL, "borrow threads from make, if it offers them"},
+   VALUE_FLAG, FIELD(uses_jobserver)},
+  {{"assembler", "PROGRAM", "the GNU assembler to run on inline assembly"},
+   VALUE_TEXT, FIELD(assembler)},
+  {{"time-passes", NULL, "report the time that each stage takes"},
+   VALUE_FLAG, FIELD(time_passes)},
+
+  {{"verify-machineinstrs", NULL, "the same as --check"},
+   VALUE_FLAG, FIELD(options.check)},
+  {{"code-model", "small", "the only model"}, .kind = VALUE_CHOICE},
+  {{"float-abi", "default|hard", "the only ABI"}, .kind = VALUE_CHOICE},
+  {{"x86-asm-syntax", "att", "the only syntax"}, .kind = VALUE_CHOICE},
+  {{"exception-model", "default|dwarf", "the only model"}, .kind = VALUE_CHOICE},
+  {{"asm-verbose", NULL, "accepted; it would only add comments"}, .kind = VALUE_FLAG},
+  {{"addrsig", NULL, "accepted; linkers take every address as significant"}, .kind = VALUE_FLAG},
+  {{"disable-verify", NULL, "accepted; the input is verified all the same"}, .kind = VALUE_FLAG},
+};
+// clang-format on
+
+Settings settings_default(void) {
+  return (Settings){.options = {.output = OUTPUT_OBJECT,
+                                .level = 2,
+                                .maps = MAP_LLVM,
+                                .max_register_roots = ROOTS_AS_MAPS_ALLOW,
+                                .threads = 1}};
+}
+
+const OptionInfo *settings_describe(size_t index) { return index < COUNT_OF(options) ? &options[index].info : NULL; }
+
+/* The place of a word among "a|b|c", or -1. */
+static int find_choice(const char *choices, const char *word) {
+  for (int index = 0;; index++) {
+    size_t length = strcspn(choices, "|");
+    if (string_equal((String){choices, length}, string_of(word))) return index;
+    if (!choices[length]) return -1;
+    choices += length + 1;
+  }
+}
+
+static bool parse_value(const Option *option, const char *value, uint64_t *number) {
+  if (option->kind == VALUE_NUMBER) {
+    char *end;
+    *number = strtoull(value, &end, 10);
+    return *value >= '0' && *value <= '9' && !*end && *number <= option->limit;
+  }
+  int index =
+      find_choice(option->kind == VALUE_FLAG ? "0|1|false|true|False|True|FALSE|TRUE" : option->info.value, value);
+  if (index < 0) return false;
+  *number = option->kind == VALUE_FLAG ? (unsigned)index % 2 : option->meanings[index];
+  return true;
+}
+
+bool settings_set(Settings *settings, const char *name, const char *value, Error *error) {
+  const Option *option = options;
+  while (strcmp(option->info.name, name) != 0)
+    if (++option == options + COUNT_OF(options))
+      return diagnostic_fail(error, ERROR_INPUT, "unknown option '%s'", name);
+  const char *expected = option->info.value ? option->info.value : "true|false";
+  if (!value && option->kind != VALUE_FLAG)
+    return diagnostic_fail(error, ERROR_INPUT, "option '%s' needs a value: %s", name, expected);
+
+  char *field = (char *)settings + option->offset;
+  uint64_t number = 1;
+  if (option->kind == VALUE_TEXT) {
+    *(String *)field = string_of(value);
+  } else if (!value || parse_value(option, value, &number)) {
+    memcpy(field, &number, option->size);
+  } else if (option->kind == VALUE_NUMBER) {
+    return diagnostic_fail(error, ERROR_INPUT, "option '%s' takes a number from 0 to %u, not '%s'", name, option->limit,
+                           value);
+  } else {
+    return diagnostic_fail(error, ERROR_INPUT, "option '%s' takes %s, not '%s'", name, expected, value);
+  }
+  return true;
+}

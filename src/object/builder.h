@@ -1,0 +1,93 @@
+/* What the files that build an object share. */
+#ifndef BELAY_OBJECT_BUILDER_H
+#define BELAY_OBJECT_BUILDER_H
+
+#include "object/build.h"
+
+/* `plus` - `minus` + `addend`. Either symbol may be 0. */
+typedef struct SymbolicValue {
+  SymbolId plus, minus;
+  int64_t addend;
+} SymbolicValue;
+
+/* A field that holds the difference of two symbols, which cannot be written until both are placed. */
+typedef struct Difference {
+  SymbolicValue value;
+  SectionId section;
+  uint32_t size;
+  uint64_t offset;
+  uint8_t *field;
+  SourcePosition position;
+} Difference;
+
+typedef struct CommonEntry {
+  SymbolId personality;
+  uint32_t offset;
+} CommonEntry;
+
+typedef struct ObjectBuilder {
+  uint64_t *retained;     /* The globals in llvm.used. */
+  SymbolId *block_labels; /* For each function, the first of the labels of its block addresses, or 0. */
+  Table pool;             /* From a constant's bytes to its label. */
+  Table pointers;         /* From a symbol to the label of a word that holds its address. */
+  VEC(Difference) differences;
+  VEC(CommonEntry) common_entries; /* Those of .eh_frame. */
+  SectionId call_frames;
+  Buffer name; /* For composing one. */
+} ObjectBuilder;
+
+/* ---- Where things go: placement.c ---- */
+
+SectionId place_function(Object *object, const IrGlobal *function);
+SectionId place_variable(Object *object, const IrGlobal *variable, uint32_t alignment);
+SectionId place_pool_constant(Object *object, uint32_t size);
+
+/* A read-only section for a function's tables, which the linker can drop if it can drop the function. */
+SectionId place_beside(Object *object, const PlacedFunction *function, const char *name);
+
+/* ---- Constants as bytes: data.c ---- */
+
+/* Each raises its errors at the trap's context. */
+uint64_t data_append(Object *object, SectionId section, const IrConstant *constant, uint32_t alignment);
+SymbolicValue data_evaluate(Object *object, const IrConstant *constant);
+void data_resolve_differences(Object *object);
+
+/* Whether the loader may have to write to it. */
+bool data_holds_address(const IrConstant *constant);
+
+SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t address_id);
+
+/* A label of a word that holds a symbol's address, for tables that must need no relocation at load time. */
+SymbolId data_pointer_to(Object *object, SymbolId symbol);
+
+/* ---- Exception tables: exception_table.c ---- */
+
+typedef struct TypeReference {
+  uint32_t offset;
+  const IrGlobal *type_info;
+} TypeReference;
+
+typedef struct ExceptionTable {
+  const IrGlobal *personality; /* NULL if the function needs no table. */
+  Buffer bytes;
+  VEC(TypeReference) types;
+} ExceptionTable;
+
+ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);
+
+/* Returns its offset. */
+uint64_t exception_table_append(Object *object, SectionId section, const ExceptionTable *table);
+
+/* ---- Unwind tables: call_frame.c for DWARF's, ehabi.c for ARM's ---- */
+
+enum { ENCODING_RELATIVE = 0x1b, ENCODING_INDIRECT_RELATIVE = 0x9b }; /* DW_EH_PE_pcrel | sdata4, and | indirect */
+
+/* The description is what `add` takes. It is empty for a function that nothing unwinds through. */
+Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
+void call_frame_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
+Buffer ehabi_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
+void ehabi_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
+
+static inline void store32(uint8_t *field, uint32_t value) { memcpy(field, &value, sizeof value); }
+
+#endif

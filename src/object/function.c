@@ -1,0 +1,197 @@
+/* A function's way into an object: its code, constants, jump tables and unwind tables. */
+#include "mir/emit.h"
+#include "object/builder.h"
+
+typedef struct CompiledTable {
+  const uint32_t *targets;
+  uint32_t count;
+} CompiledTable;
+
+/* The arrays are indexed as the DAG's were. */
+struct CompiledFunction {
+  const IrGlobal *global;
+  String bytes, listing;
+  uint32_t alignment;
+  uint32_t relocation_count, pool_count, table_count;
+  const CodeRelocation *relocations;
+  const IrGlobal *const *globals;
+  const PoolConstant *pool;
+  CompiledTable *tables;
+  const uint32_t *address_offsets;
+  Buffer unwind_description;
+  ExceptionTable exceptions;
+};
+
+#define KEEP(arena, items, count) arena_copy(arena, items, sizeof *(items) * (count))
+
+static String keep_buffer(Arena *keep, const Buffer *buffer) {
+  return (String){KEEP(keep, buffer->bytes, buffer->size), buffer->size};
+}
+
+/* Collectors and debuggers walk frames that no exception passes through. */
+static bool needs_unwind_table(const MachineCode *code, const IrGlobal *global) {
+  const IrAttributes *attributes = global->signature.function;
+  return !ir_has(attributes, IR_NOUNWIND) || ir_has(attributes, IR_UWTABLE) || global->personality ||
+         global->strategy || code->lines.count;
+}
+
+const CompiledFunction *object_condense(const MachineCode *code, const ObjectTarget *target, Arena *keep,
+                                        Arena *scratch) {
+  const Dag *dag = code->function->dag;
+  const IrGlobal *global = dag->source->global;
+  CompiledFunction *function = ARENA_ARRAY(keep, CompiledFunction, 1);
+  *function = (CompiledFunction){
+      .global = global,
+      .bytes = keep_buffer(keep, &code->bytes),
+      .listing = keep_buffer(keep, &code->listing),
+      .alignment = MAX(code->alignment, global->alignment),
+      .relocation_count = code->relocations.count,
+      .pool_count = dag->pool.count,
+      .table_count = dag->tables.count,
+      .relocations = KEEP(keep, code->relocations.items, code->relocations.count),
+      .globals = KEEP(keep, dag->globals.items, dag->globals.count),
+      .pool = KEEP(keep, dag->pool.items, dag->pool.count),
+      .tables = ARENA_ARRAY(keep, CompiledTable, dag->tables.count),
+  };
+  for (uint32_t i = 0; i < dag->tables.count; i++) {
+    uint32_t count = dag->tables.items[i].count;
+    function->tables[i] =
+        code->table_offsets[i] ? (CompiledTable){KEEP(keep, code->table_offsets[i], count), count} : (CompiledTable){0};
+  }
+  if (global->block_address_count)
+    function->address_offsets = KEEP(keep, code->address_offsets, global->block_address_count + 1);
+
+  if (needs_unwind_table(code, global)) {
+    function->exceptions = exception_table_build(code, target, keep, scratch);
+    bool has_table = function->exceptions.personality;
+    Buffer description =
+        (target->describe_frame ? ehabi_describe : call_frame_describe)(code, target, has_table, scratch);
+    function->unwind_description =
+        (Buffer){.bytes = KEEP(keep, description.bytes, description.size), .size = description.size};
+  }
+  return function;
+}
+
+/* A label, under the name by which the function's listing knows it. */
+static SymbolId add_local(Object *object, const IrGlobal *owner, MirSymbolKind kind, uint32_t index, SectionId section,
+                          uint64_t offset) {
+  SymbolId label = object_label(object, section, offset);
+  if (object->options->output != OUTPUT_ASSEMBLY) return label;
+  Buffer name = {.arena = object->arena};
+  print_local_name(&name, owner, kind, index);
+  object_symbol_at(object, label)->name = buffer_string(&name);
+  return label;
+}
+
+static SymbolId add_pool_constant(Object *object, const CompiledFunction *function, uint32_t index) {
+  const PoolConstant *constant = &function->pool[index];
+  String bytes = {(const char *)constant->bytes, constant->size};
+  uint32_t *shared = table_enter(&object->builder->pool, object->arena, bytes);
+  if (*shared == TABLE_ABSENT) {
+    SectionId section = place_pool_constant(object, constant->size);
+    uint64_t offset = object_append(object, section, bytes.bytes, bytes.length, constant->size);
+    return *shared = add_local(object, function->global, MIR_POOL, index, section, offset);
+  }
+  if (object->options->output != OUTPUT_ASSEMBLY) return *shared;
+  Symbol first = *object_symbol_at(object, *shared);
+  return add_local(object, function->global, MIR_POOL, index, first.section, first.value);
+}
+
+static SymbolId add_jump_table(Object *object, const CompiledFunction *function, const PlacedFunction *placed,
+                               uint32_t index) {
+  const CompiledTable *table = &function->tables[index];
+  SectionId section = place_beside(object, placed, ".rodata");
+  uint64_t offset = object_append(object, section, ARENA_ZEROED(object->arena, uint32_t, table->count),
+                                  4 * (uint64_t)table->count, 4);
+  for (int64_t i = 0; i < table->count; i++)
+    object_relocate(object, section, offset + 4 * (uint64_t)i, object->target->relative32, placed->start,
+                    table->targets[i] + 4 * i);
+  return add_local(object, function->global, MIR_TABLE, index, section, offset);
+}
+
+/* Tells disassemblers and linkers what follows. An assembler makes its own. */
+static void add_mapping_symbol(Object *object, const char *name, SectionId section, uint64_t offset) {
+  if (!name || object->options->output == OUTPUT_ASSEMBLY) return;
+  SymbolId id = object_label(object, section, offset);
+  *object_symbol_at(object, id) = (Symbol){.name = string_of(name), .section = section, .value = offset};
+}
+
+/* Constants and tables are added when first named, since folding leaves some unused. */
+static void add_relocations(Object *object, const CompiledFunction *function, const PlacedFunction *placed) {
+  SymbolId *pool = ARENA_ZEROED(object->arena, SymbolId, function->pool_count + function->table_count);
+  SymbolId *tables = pool + function->pool_count;
+  const ObjectTarget *target = object->target;
+  bool is_in_data = false;
+  for (uint32_t i = 0; i < function->relocation_count; i++) {
+    const CodeRelocation *relocation = &function->relocations[i];
+    uint32_t index = relocation->index;
+    if (relocation->type && (relocation->type == target->data_marker || relocation->type == target->code_marker)) {
+      const char *name = relocation->type == target->data_marker ? "$d" : target->code_mapping_symbol;
+      add_mapping_symbol(object, name, placed->section, placed->offset + relocation->offset);
+      is_in_data = relocation->type == target->data_marker;
+      continue;
+    }
+    SymbolId symbol = 0;
+    switch (relocation->symbol) {
+    case MIR_GLOBAL: symbol = object_global_symbol(object, function->globals[index]); break;
+    case MIR_BLOCK_ADDRESS: symbol = data_block_label(object, function->globals[index], relocation->address_id); break;
+    case MIR_POOL:
+      if (!pool[index]) pool[index] = add_pool_constant(object, function, index);
+      symbol = pool[index];
+      break;
+    case MIR_TABLE:
+      if (!tables[index]) tables[index] = add_jump_table(object, function, placed, index);
+      symbol = tables[index];
+      break;
+    default: break;
+    }
+    if (target->relocation_traits(relocation->type) & RELOCATION_IS_TLS && relocation->symbol == MIR_GLOBAL)
+      object_symbol_at(object, symbol)->type = STT_TLS;
+    object_relocate(object, placed->section, placed->offset + relocation->offset, relocation->type, symbol,
+                    relocation->addend);
+  }
+  if (is_in_data)
+    add_mapping_symbol(object, target->code_mapping_symbol, placed->section, placed->offset + placed->size);
+}
+
+/* Prefix data comes before the function's symbol, and prologue data between that and its code. */
+static void add_code(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
+  const IrGlobal *global = function->global;
+  SectionId id = placed->section;
+  if (!object_section_at(object, id)->size) add_mapping_symbol(object, object->target->code_mapping_symbol, id, 0);
+  object_append(object, id, NULL, 0, function->alignment);
+  if (global->prefix) data_append(object, id, global->prefix, 1);
+  uint64_t entry = object_section_at(object, id)->size;
+  if (global->prologue) data_append(object, id, global->prologue, 1);
+  placed->size = function->bytes.length;
+  placed->offset = object_append(object, id, function->bytes.bytes, placed->size, 1);
+  placed->start = object_label(object, id, placed->offset);
+  if (placed->size) VEC_LAST(&object_section_at(object, id)->pieces).function = placed;
+
+  Symbol *symbol = object_symbol_at(object, global->index + 1);
+  symbol->section = id;
+  symbol->value = entry;
+  symbol->size = placed->offset + placed->size - entry;
+  symbol->type = STT_FUNC;
+
+  for (uint32_t address_id = 1; address_id <= global->block_address_count; address_id++) {
+    SymbolId label = data_block_label(object, global, address_id);
+    object_symbol_at(object, label)->section = id;
+    object_symbol_at(object, label)->value = placed->offset + function->address_offsets[address_id];
+  }
+}
+
+const PlacedFunction *object_add_function(Object *object, const CompiledFunction *function) {
+  const IrGlobal *global = function->global;
+  object->arena->trap->context = global->position;
+  PlacedFunction *placed = ARENA_ARRAY(object->arena, PlacedFunction, 1);
+  *placed = (PlacedFunction){.global = global,
+                             .section = place_function(object, global),
+                             .group = global->comdat ? global->comdat->index + 1 : 0,
+                             .listing = function->listing};
+  add_code(object, function, placed);
+  add_relocations(object, function, placed);
+  (object->target->describe_frame ? ehabi_add : call_frame_add)(object, placed, function->unwind_description,
+                                                                &function->exceptions);
+  return placed;
+}

@@ -1,0 +1,151 @@
+/* All of a module that is not code: variables, aliases, constructors, and the notes that linkers expect. */
+#include "object/builder.h"
+#include "support/bitset.h"
+
+#include <stdio.h>
+
+enum { DEFAULT_PRIORITY = 65535 };
+
+bool object_defines(const IrGlobal *global) {
+  return global->is_defined && global->linkage != IR_LINK_AVAILABLE_EXTERNALLY &&
+         !(global->kind == IR_GLOBAL_VARIABLE && string_starts_with(global->name, STRING("llvm.")) &&
+           global->linkage == IR_LINK_APPENDING) &&
+         !string_equal(global->section, STRING("llvm.metadata"));
+}
+
+/* The items of a list such as llvm.used, or NULL if it has none. */
+static const IrConstant *find_list(Object *object, String name) {
+  const IrGlobal *list = ir_find_global(object->module, name);
+  if (!list || list->kind != IR_GLOBAL_VARIABLE || !list->is_defined) return NULL;
+  object->arena->trap->context = list->position;
+  return list->initializer->kind == IR_CONSTANT_AGGREGATE ? list->initializer : NULL;
+}
+
+void object_begin(Object *object) {
+  Arena *arena = object->arena;
+  ObjectBuilder *builder = object->builder = ARENA_NEW(arena, ObjectBuilder);
+  uint32_t count = object->module->globals.count;
+  builder->retained = bitset_new(arena, count);
+  builder->block_labels = ARENA_ZEROED(arena, SymbolId, count);
+  builder->name.arena = arena;
+  object_section(object, (SectionKey){STRING(".text"), .flags = SHF_ALLOC | SHF_EXECINSTR});
+
+  const IrConstant *used = find_list(object, STRING("llvm.used"));
+  for (uint64_t i = 0; used && i < used->type->count; i++)
+    if (used->elements[i]->kind == IR_CONSTANT_ADDRESS) bitset_add(builder->retained, used->elements[i]->global->index);
+}
+
+static uint32_t variable_alignment(const IrGlobal *variable) {
+  if (variable->alignment) return variable->alignment;
+  const IrType *type = variable->value_type;
+  bool suits_vectors = type->size > 16 && !variable->section.length; /* A named section may be read as an array. */
+  return MAX(type->alignment, suits_vectors ? 16 : 1);
+}
+
+static void add_variable(Object *object, const IrGlobal *variable) {
+  uint32_t alignment = variable_alignment(variable);
+  uint64_t size = variable->value_type->size, value = alignment;
+  SectionId section = SECTION_COMMON;
+  if (variable->linkage != IR_LINK_COMMON || variable->tls_model) {
+    section = place_variable(object, variable, alignment);
+    value = data_append(object, section, variable->initializer, alignment);
+  }
+  Symbol *symbol = object_symbol_at(object, variable->index + 1);
+  symbol->section = section;
+  symbol->value = value;
+  symbol->size = section == SECTION_COMMON ? MAX(size, 1) : size;
+  symbol->type = variable->tls_model ? STT_TLS : STT_OBJECT;
+  if (variable->linkage == IR_LINK_COMMON && variable->tls_model) symbol->binding = STB_WEAK;
+}
+
+static bool is_alias(const IrGlobal *global) {
+  return global && (global->kind == IR_GLOBAL_ALIAS || global->kind == IR_GLOBAL_IFUNC);
+}
+
+/* Defines an alias or an ifunc, unless it names another that is not defined yet; then it returns that one. */
+static const IrGlobal *try_alias(Object *object, const IrGlobal *alias) {
+  object->arena->trap->context = alias->position;
+  SymbolicValue value = data_evaluate(object, alias->initializer);
+  const Symbol *base = object_symbol_at(object, value.plus);
+  if (!base->section && is_alias(base->global)) return base->global;
+  if (value.minus || (value.plus && (!base->section || base->section == SECTION_COMMON)))
+    trap_reject(object->arena->trap, NO_POSITION, "an alias must name something that this object defines");
+
+  Symbol *symbol = object_symbol_at(object, alias->index + 1);
+  symbol->section = value.plus ? base->section : SECTION_ABSOLUTE;
+  symbol->value = base->value + (uint64_t)value.addend;
+  symbol->type = alias->kind == IR_GLOBAL_IFUNC ? STT_GNU_IFUNC : base->type;
+  symbol->size = alias->value_type->is_sized ? alias->value_type->size : value.addend ? 0 : base->size;
+  return NULL;
+}
+
+static void add_aliases(Object *object) {
+  VEC(const IrGlobal *) waiting = {0};
+  VEC_FOR_EACH (global, &object->module->globals) {
+    if (!is_alias(*global) || !object_defines(*global)) continue;
+    VEC_PUSH(object->arena, &waiting, *global);
+    while (waiting.count) {
+      const IrGlobal *needed = try_alias(object, VEC_LAST(&waiting));
+      if (waiting.count > object->module->globals.count)
+        trap_reject(object->arena->trap, (*global)->position, "aliases form a cycle");
+      if (needed)
+        VEC_PUSH(object->arena, &waiting, needed);
+      else
+        waiting.count--;
+    }
+  }
+}
+
+/* An entry is a priority, a function, and perhaps the global that the function sets up. */
+static void add_constructor(Object *object, const IrConstant *entry, const char *name, uint32_t type) {
+  if (entry->kind == IR_CONSTANT_ZERO) return;
+  if (entry->kind != IR_CONSTANT_AGGREGATE || entry->type->count < 2 || entry->elements[0]->kind != IR_CONSTANT_BITS ||
+      entry->elements[1]->type->kind != IR_TYPE_POINTER)
+    trap_reject(object->arena->trap, NO_POSITION, "a constructor or destructor must be { i32, ptr, ptr }");
+  if (ir_constant_is_zero(entry->elements[1])) return;
+
+  SectionKey key = {.name = string_of(name), .type = type, .flags = SHF_ALLOC | SHF_WRITE};
+  if (entry->type->count > 2 && entry->elements[2]->kind == IR_CONSTANT_ADDRESS) {
+    const IrGlobal *subject = entry->elements[2]->global;
+    if (!object_defines(subject)) return;
+    if (subject->comdat) key.group = subject->comdat->index + 1;
+  }
+  char numbered[32];
+  uint64_t priority = ir_constant_word(entry->elements[0], 0);
+  if (priority < DEFAULT_PRIORITY)
+    key.name = (String){numbered, (size_t)snprintf(numbered, sizeof numbered, "%s.%05u", name, (unsigned)priority)};
+  data_append(object, object_section(object, key), entry->elements[1], object->pointer_size);
+}
+
+static void add_constructors(Object *object, String list_name, const char *section_name, uint32_t type) {
+  const IrConstant *list = find_list(object, list_name);
+  for (uint64_t i = 0; list && i < list->type->count; i++)
+    add_constructor(object, list->elements[i], section_name, type);
+}
+
+static void add_notes(Object *object, uint64_t features) {
+  object_section(object, (SectionKey){.name = STRING(".note.GNU-stack")});
+  if (!object->target->write_attributes) return;
+  Buffer attributes = {.arena = object->arena};
+  object->target->write_attributes(&attributes, features);
+  SectionId section = object_section(object, (SectionKey){STRING(".ARM.attributes"), .type = SHT_ARM_ATTRIBUTES});
+  object_append(object, section, attributes.bytes, attributes.size, 1);
+}
+
+void object_finish(Object *object, uint64_t features) {
+  Trap *trap = object->arena->trap;
+  VEC_FOR_EACH (item, &object->module->globals) {
+    const IrGlobal *global = *item;
+    if (global->kind != IR_GLOBAL_VARIABLE || !object_defines(global)) continue;
+    trap->context = global->position;
+    if (global->linkage == IR_LINK_APPENDING)
+      trap_reject(trap, NO_POSITION, "only LLVM's own lists may have appending linkage in an object");
+    add_variable(object, global);
+  }
+  add_aliases(object);
+  add_constructors(object, STRING("llvm.global_ctors"), ".init_array", SHT_INIT_ARRAY);
+  add_constructors(object, STRING("llvm.global_dtors"), ".fini_array", SHT_FINI_ARRAY);
+  data_resolve_differences(object);
+  trap->context = NO_POSITION;
+  add_notes(object, features);
+}

@@ -1,0 +1,41 @@
+#include "target/target.h"
+
+#pragma weak x64_target
+#pragma weak a64_target
+#pragma weak arm_target
+static const Target *const targets[] = {&x64_target, &a64_target, &arm_target};
+
+/* A triple with one of these in it has another object format, byte order or calling convention than any of ours. */
+static const char *const foreign_words[] = {"apple", "darwin", "macos", "-ios", "windows", "win32",    "win64",
+                                            "mingw", "cygwin", "uefi",  "coff", "macho",   "gnux32",   "muslx32",
+                                            "ilp32", "_be",    "armeb", "eb-",  "thumbeb", "arm64_32", "arm64e"};
+
+static bool contains(String text, String word) {
+  for (; text.length >= word.length; text.bytes++, text.length--)
+    if (string_starts_with(text, word)) return true;
+  return false;
+}
+
+const Target *target_for_triple(String triple) {
+  for (size_t i = 0; i < COUNT_OF(foreign_words); i++)
+    if (contains(triple, string_of(foreign_words[i]))) return NULL;
+  for (size_t i = 0; i < COUNT_OF(targets); i++) {
+    if (!targets[i]) continue;
+    if (string_equal(triple, string_of(targets[i]->name))) return targets[i];
+    for (const char *const *prefix = targets[i]->architectures; *prefix; prefix++)
+      if (string_starts_with(triple, string_of(*prefix))) return targets[i];
+  }
+  return NULL;
+}
+
+const Target *target_for_host(void) {
+#if defined __x86_64__
+  return &x64_target;
+#elif defined __aarch64__
+  return &a64_target;
+#elif defined __arm__
+  return &arm_target;
+#else
+  return NULL;
+#endif
+}
