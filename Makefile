@@ -1,0 +1,69 @@
+# A front for CMake. The targets that need Debian packages install those that are missing.
+#
+#   make           an optimized build/belay, and the libraries
+#   make demo      compiles a program with statepoints, shows its map, and runs it under a moving collector
+#   make test      every test, on the optimized build and again under ASan and UBSan; TESTS=test/gc runs fewer
+#   make lint      clang-format, clang-tidy, flake8 and mypy
+#   make bench     real programs, against llc-22; BENCH='--only sqlite' passes options to bench/run.py
+#   make install   under PREFIX
+#   make package   a .deb and a tarball, in build/
+
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+TESTS ?= test
+MAKEFLAGS += --no-print-directory
+
+LLVM = llvm-22 llvm-22-tools clang-22 lld-22
+CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
+PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
+
+.PHONY: all demo test lint bench install package clean
+
+all: build/CMakeCache.txt
+	@cmake --build build -j$(JOBS)
+
+build/CMakeCache.txt:
+	@command -v cmake >/dev/null && command -v $(CC) >/dev/null || scripts/require cmake gcc libc6-dev
+	cmake -S . -B build -DCMAKE_BUILD_TYPE=Release
+
+build-sanitize/CMakeCache.txt:
+	cmake -S . -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize
+
+demo: all
+	@mkdir -p build/demo
+	build/belay -O2 -filetype=obj -relocation-model=pic examples/demo/list.ll -o build/demo/list.o
+	build/belay --dump-maps build/demo/list.o
+	$(CC) -O2 build/demo/list.o examples/demo/collector.c -o build/demo/list
+	build/demo/list
+
+test: all
+	@scripts/require $(LLVM) $(CROSS) g++ gdb git libcmocka-dev pkg-config python3
+	@$(MAKE) build-sanitize/CMakeCache.txt
+	@cmake --build build -j$(JOBS) --target test_programs
+	@cmake --build build-sanitize -j$(JOBS) --target test_programs
+	@python3 test/tools/suite.py -j$(JOBS) $(TESTS)
+
+lint: build/CMakeCache.txt
+	@scripts/require clang-format clang-tidy flake8 mypy
+	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	flake8
+	mypy $(PYTHON_TOOLS)
+	find src runtime -name '*.c' | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
+	  --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
+
+bench: all
+	@scripts/require $(LLVM) g++ python3
+	@command -v npm >/dev/null || scripts/require npm
+	@command -v rustc >/dev/null || scripts/require rustc
+	python3 bench/run.py --compiler 'build/belay -j1' --bench $(BENCH)
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+package: all
+	@scripts/require dpkg-dev file
+	cd build && cpack
+
+clean:
+	rm -rf build build-sanitize

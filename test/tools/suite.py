@@ -1,0 +1,22 @@
+"""Behind `make test`: runs lit on the optimized build and on the sanitized one, and adds up the results."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+
+BUILDS = (["-Dbuild=build"], ["-Dbuild=build-sanitize", "-Dsanitizers=1"])
+
+codes = Counter()
+statuses = []
+for parameters in BUILDS:
+    with tempfile.NamedTemporaryFile() as report:
+        command = ["lit-22", "-sv", "--no-progress-bar", "-o", report.name, *parameters, *sys.argv[1:]]
+        print("lit", *parameters, flush=True)
+        statuses.append(subprocess.run(command).returncode)
+        codes.update(test["code"] for test in json.loads(report.read() or '{"tests": []}')["tests"])
+
+passed, skipped = codes["PASS"], codes["UNSUPPORTED"] + codes["XFAIL"]
+print(f"{passed} passed, {codes.total() - passed - skipped} failed" + (f", {skipped} skipped" if skipped else ""))
+sys.exit(any(statuses))
