@@ -1,0 +1,217 @@
+/* Selects loads, stores and atomics, with their addressing modes and barriers. */
+#include "target/arm/select.h"
+
+/* `base` is a SLOT leaf or any other value. There is an offset or an index, never both. */
+typedef struct Address {
+  DagValue base;
+  int32_t offset;
+  ArmShifter index;
+  bool subtracts;
+} Address;
+
+static bool is_sum(const DagNode *node) {
+  return node->op == DAG_ADD || (node->op == DAG_OR && node->flags & DAG_DISJOINT);
+}
+
+static bool is_in_reach(ArmOp op, int64_t offset) {
+  return offset >= -arm_reach(op) && offset <= arm_reach(op) && (op < ARM_VLDR_S || offset % 4 == 0);
+}
+
+static ArmShifter match_index(const Selector *selector, ArmOp op, DagValue value) {
+  ArmShifter index = arm_match_shifter(selector, value);
+  bool can_shift = arm_instructions[op].fields[1] == FIELD_ADDRESS12;
+  return can_shift && index.value && !index.count ? index : (ArmShifter){0, value, 0};
+}
+
+/* `span` is how much further a second access will go. */
+static Address match_address(const Selector *selector, ArmOp op, DagValue value, int32_t span) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  Address plain = {.base = value};
+  if ((!is_sum(node) && node->op != DAG_SUB) || !select_can_sink(selector, value)) return plain;
+  int64_t offset;
+  if (is_sum(node) && dag_match_constant(dag, node->b, &offset))
+    return is_in_reach(op, offset) && is_in_reach(op, offset + span)
+               ? (Address){.base = node->a, .offset = (int32_t)offset}
+               : plain;
+
+  /* An index keeps two registers alive where the sum would keep one. */
+  const DagInfo *info = &dag->info[value];
+  if (op >= ARM_VLDR_S || span ||
+      !(info->uses == 1 ? select_is_near(selector, value) : info->uses == 2 && info->block == selector->block))
+    return plain;
+  Address address = {node->a, 0, match_index(selector, op, node->b), node->op == DAG_SUB};
+  if (address.index.bits || address.subtracts) return address;
+  Address exchanged = {node->b, 0, match_index(selector, op, node->a), false};
+  return exchanged.index.bits ? exchanged : address;
+}
+
+static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const Address *address, unsigned access) {
+  MirInst *inst;
+  if (address->index.value) {
+    inst = ARM_SELECT(selector, op, data, arm_use(selector, address->base), arm_use(selector, address->index.value));
+    inst->immediate = arm_indexed(0, address->index.bits) & ~(address->subtracts ? (uint32_t)ARM_GOES_UP : 0);
+    return inst;
+  }
+  const DagNode *base = dag_node(selector->dag, address->base);
+  if (base->op == DAG_SLOT &&
+      (op < ARM_VLDR_S || (base->b % 4 == 0 && selector->dag->slots.items[base->a].alignment % 4 == 0))) {
+    inst = ARM_SELECT(selector, op, data);
+    select_symbol(selector, inst, address->base);
+  } else {
+    inst = ARM_SELECT(selector, op, data, arm_use(selector, address->base));
+    inst->immediate = arm_at(0, address->offset);
+  }
+  inst->offset += address->offset;
+  if (access == DAG_ALIGNED) inst->form = ARM_IS_PAIRABLE;
+  return inst;
+}
+
+void arm_select_load(Selector *selector, ArmOp op, const DagNode *load) {
+  Address address = match_address(selector, op, load->a, 0);
+  add_access(selector, op, mir_def(selector->root), &address, load->detail);
+}
+
+/* The words of a float, as its own loads and stores fault on an address that is not a multiple of four. */
+static void add_word_accesses(Selector *selector, ArmOp op, const DagNode *node, const MirOperand words[],
+                              unsigned count) {
+  Address address = match_address(selector, op, node->a, 4 * ((int32_t)count - 1));
+  for (unsigned i = 0; i < count; i++, address.offset += 4) add_access(selector, op, words[i], &address, node->detail);
+}
+
+static bool is_word_aligned(const Dag *dag, const DagNode *access) {
+  const DagNode *address = dag_node(dag, access->a);
+  return (access->detail & DAG_ALIGNED) ||
+         (address->op == DAG_SLOT && address->b % 4 == 0 && dag->slots.items[address->a].alignment >= 4);
+}
+
+static void add_from_core(Selector *selector, MachineType type, const MirOperand words[2]) {
+  MirOperand operands[] = {mir_def(selector->root), mir_use(words[0].vreg), mir_use(words[1].vreg)};
+  arm_add(selector, ARM_VMOV_FROM_CORE_S + (type == TYPE_F64), 1 + type_size(type) / 4, operands);
+}
+
+/* Sets `words` to uses of a float's bits. */
+static void add_to_core(Selector *selector, DagValue value, MirOperand words[2]) {
+  const DagNode *node = dag_node(selector->dag, value);
+  for (unsigned i = 0; i < type_size(node->type) / 4; i++) {
+    if (node->op == DAG_CONSTANT) {
+      words[i] = mir_use(select_constant(selector, TYPE_I32, (int32_t)(i ? node->b : node->a)));
+    } else if (node->op == DAG_JOIN && dag_type(selector->dag, node->a) == TYPE_I32 &&
+               select_can_sink(selector, value)) {
+      words[i] = arm_use(selector, i ? node->b : node->a);
+    } else {
+      words[i] = mir_use(select_temporary(selector, TYPE_I32));
+      ARM_SELECT(selector, ARM_VMOV_TO_CORE_S, mir_def(words[i].vreg), select_use(selector, value))->form =
+          i ? ARM_UPPER_1 : 0;
+    }
+  }
+}
+
+/* An exclusive access of 8 bytes takes an even register and the next. */
+static MirOperand pair_result(Selector *selector, Register reg) {
+  return mir_def_early_fixed(select_temporary(selector, TYPE_I32), reg);
+}
+
+static MirOperand in_register(MirOperand use, Register reg) { return mir_use_fixed(use.vreg, reg); }
+static bool is_atomic(const DagNode *node) { return (node->detail & DAG_ORDERING_MASK) != IR_NOT_ATOMIC; }
+
+static void select_load(Selector *selector, const DagNode *node) {
+  static const ArmOp ops[] = {[TYPE_I8] = ARM_LDRB,
+                              [TYPE_I16] = ARM_LDRH,
+                              [TYPE_I32] = ARM_LDR,
+                              [TYPE_F32] = ARM_VLDR_S,
+                              [TYPE_F64] = ARM_VLDR_D};
+  if (type_is_vector(node->type)) {
+    ARM_SELECT(selector, ARM_VLD1, mir_def(selector->root), arm_use(selector, node->a));
+  } else if (node->type == TYPE_F64 && is_atomic(node)) {
+    MirOperand words[] = {mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R0),
+                          mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R1)};
+    ARM_SELECT(selector, ARM_LDREXD, words[0], words[1], arm_use(selector, node->a));
+    arm_add(selector, ARM_CLREX, 0, NULL);
+    add_from_core(selector, TYPE_F64, words);
+  } else if (type_is_integer(node->type) || is_word_aligned(selector->dag, node)) {
+    arm_select_load(selector, ops[node->type], node);
+  } else {
+    MirOperand words[2] = {0};
+    for (unsigned i = 0; i < type_size(node->type) / 4; i++) words[i] = mir_def(select_temporary(selector, TYPE_I32));
+    add_word_accesses(selector, ARM_LDR, node, words, type_size(node->type) / 4);
+    add_from_core(selector, node->type, words);
+  }
+}
+
+/* Only an exclusive store writes 8 bytes at once, so this is an exchange whose result nobody reads. */
+static void select_atomic_pair_store(Selector *selector, const DagNode *node) {
+  MirOperand words[2];
+  add_to_core(selector, node->b, words);
+  MirInst *inst = ARM_SELECT(selector, ARM_ATOMIC_UPDATE, pair_result(selector, ARM_R0), pair_result(selector, ARM_R1),
+                             mir_def_early(select_temporary(selector, TYPE_I32)), arm_use(selector, node->a),
+                             in_register(words[0], ARM_R2), in_register(words[1], ARM_R3));
+  inst->type = TYPE_F64;
+  inst->immediate = IR_UPDATE_XCHG;
+}
+
+static void select_store(Selector *selector, const DagNode *node) {
+  static const ArmOp ops[] = {[TYPE_I8] = ARM_STRB,
+                              [TYPE_I16] = ARM_STRH,
+                              [TYPE_I32] = ARM_STR,
+                              [TYPE_F32] = ARM_VSTR_S,
+                              [TYPE_F64] = ARM_VSTR_D};
+  const Dag *dag = selector->dag;
+  MachineType type = dag_type(dag, node->b);
+  if (type_is_vector(type)) {
+    ARM_SELECT(selector, ARM_VST1, select_use(selector, node->b), arm_use(selector, node->a));
+  } else if (type == TYPE_F64 && is_atomic(node)) {
+    select_atomic_pair_store(selector, node);
+  } else if (type_is_integer(type) || (is_word_aligned(dag, node) && dag_op(dag, node->b) != DAG_CONSTANT)) {
+    Address address = match_address(selector, ops[type], node->a, 0);
+    add_access(selector, ops[type], arm_use(selector, node->b), &address, node->detail);
+  } else {
+    MirOperand words[2];
+    add_to_core(selector, node->b, words);
+    add_word_accesses(selector, ARM_STR, node, words, type_size(type) / 4);
+  }
+}
+
+static void select_atomic_update(Selector *selector, const DagNode *node) {
+  ARM_SELECT(selector, ARM_ATOMIC_UPDATE, mir_def_early(selector->root),
+             mir_def_early(select_temporary(selector, TYPE_I32)), mir_def_early(select_temporary(selector, TYPE_I32)),
+             arm_use(selector, node->a), arm_use(selector, node->b))
+      ->immediate = node->c;
+}
+
+static void select_compare_exchange(Selector *selector, const DagNode *node) {
+  MirOperand matched = mir_def_early(selector->root + 1), address = arm_use(selector, node->a);
+  if (node->type == TYPE_F64) {
+    MirOperand old[] = {pair_result(selector, ARM_R0), pair_result(selector, ARM_R1)}, expected[2], new[2];
+    add_to_core(selector, node->b, expected);
+    add_to_core(selector, node->c, new);
+    ARM_SELECT(selector, ARM_COMPARE_EXCHANGE, old[0], old[1], matched, address, expected[0], expected[1],
+               in_register(new[0], ARM_R2), in_register(new[1], ARM_R3));
+    add_from_core(selector, TYPE_F64, old);
+    return;
+  }
+  MirOperand expected = arm_use(selector, node->b);
+  if (node->type != TYPE_I32) {
+    Vreg extended = select_temporary(selector, TYPE_I32);
+    ARM_SELECT(selector, node->type == TYPE_I8 ? ARM_UXTB : ARM_UXTH, mir_def(extended), expected);
+    expected = mir_use(extended);
+  }
+  ARM_SELECT(selector, ARM_COMPARE_EXCHANGE, mir_def_early(selector->root), matched, address, expected,
+             arm_use(selector, node->c));
+}
+
+bool arm_select_memory(Selector *selector, const DagNode *node) {
+  if (node->op < DAG_LOAD || node->op > DAG_PREFETCH) return false;
+  IrOrdering ordering = node->op == DAG_PREFETCH ? IR_NOT_ATOMIC : node->detail & DAG_ORDERING_MASK;
+  if (ordering >= IR_RELEASE && node->op != DAG_LOAD && node->op != DAG_FENCE) arm_add(selector, ARM_DMB, 0, NULL);
+  switch (node->op) {
+  case DAG_LOAD: select_load(selector, node); break;
+  case DAG_STORE: select_store(selector, node); break;
+  case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;
+  case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
+  case DAG_PREFETCH: ARM_SELECT(selector, ARM_PLD, arm_use(selector, node->a)); break;
+  default: break;
+  }
+  if (ordering >= IR_ACQUIRE && (ordering != IR_RELEASE || node->op == DAG_FENCE)) arm_add(selector, ARM_DMB, 0, NULL);
+  return true;
+}
