@@ -12,13 +12,29 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
   VEC_RESERVE(arena, &body->function->insts, expected_size);
   VEC_RESERVE(arena, &body->function->blocks, expected_size / 8 + 1);
   VEC_RESERVE(arena, &body->forwards, expected_size / 8 + 1);
-  VEC_RESERVE(arena, &body->unresolved, expected_size / 8 + 1);
+  body->operand_room = 2 * expected_size;
+  body->operand_pool = ARENA_ARRAY(arena, IrValue, body->operand_room);
   VEC_RESERVE(arena, &body->operands, 16);
   while (body->constant_capacity < MIN(expected_size / 2, 512)) body->constant_capacity *= 2;
   body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
 }
 
+void body_make_room(Body *body, uint32_t operand_count) {
+  VEC_RESERVE(body->reader.arena, &body->function->insts, 1);
+  if (body->operand_room > operand_count) return;
+  body->operand_room = operand_count + 1024;
+  body->operand_pool = ARENA_ARRAY(body->reader.arena, IrValue, body->operand_room);
+}
+
+static void end_block(Body *body) {
+  IrBlock *block = ir_block(body->function, body->block);
+  block->first = ir_inst(body->function, 0)->next;
+  block->last = body->last;
+  ir_inst(body->function, 0)->next = 0;
+}
+
 void body_begin_block(Body *body) {
+  if (body->last) end_block(body);
   body->block = body->function->blocks.count;
   body->last = 0;
   VEC_PUSH(body->reader.arena, &body->function->blocks, (IrBlock){0});
@@ -189,13 +205,15 @@ static inline void resolve(const Body *body, uint32_t *names, uint32_t count) {
 
 IrFunction *body_finish(Body *body) {
   IrFunction *function = body->function;
-  VEC_FOR_EACH (value, &body->unresolved) {
-    IrInst *inst = ir_inst(function, *value);
-    resolve(body, inst->operands, inst->operand_count);
-    if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
-    if (!ir_is_terminator(inst->op)) continue;
-    IrBlock *block = ir_block(function, inst->block);
+  end_block(body);
+  VEC_FOR_EACH (block, &function->blocks) {
     resolve(body, block->successors, block->successor_count);
+    for (IrValue value = block->first; value; value = ir_inst(function, value)->next) {
+      IrInst *inst = ir_inst(function, value);
+      if (inst->op != IR_PHI && !body->forward_uses) break;
+      resolve(body, inst->operands, inst->operand_count);
+      if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
+    }
   }
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_insert_before(function, entry, *value);

@@ -28,16 +28,18 @@ typedef struct Body {
 
   /* The instruction at hand. */
   IndexVec operands;
-  bool has_forward;
+
   uint8_t bundle_mask; /* BIT(BundleKind) */
   IndexVec bundles[BUNDLE_KIND_COUNT];
   String other_bundle;
 
+  IrValue *operand_pool;
+  uint32_t operand_room;
   IrValue *constants; /* A hash set of the scalar ones. */
   uint32_t constant_count, constant_capacity;
   VEC(Forward) forwards;
-  IndexVec unresolved; /* Instructions that name a Forward. */
-  IndexVec deferred;   /* Instructions that compute constants; they go at the entry. */
+  uint32_t forward_uses; /* Of values, by other instructions than the phis that start a block. */
+  IndexVec deferred;     /* Instructions that compute constants; they go at the entry. */
   IndexVec gc_calls;
 } Body;
 
@@ -88,20 +90,28 @@ static inline const IrConstant *body_as_constant(const Body *body, IrValue value
   return value & BODY_FORWARD ? NULL : ir_as_constant(body->function, value);
 }
 
+/* Call this once the operands of a phi are pushed, with `forward_uses` as it was before them. Most bodies have no other
+ * forward references to values, and then body_finish need not look at the rest. */
+static inline void body_note_phi(Body *body, uint32_t earlier_uses) {
+  bool starts_block = !body->last || ir_inst(body->function, body->last)->op == IR_PHI;
+  body->forward_uses = earlier_uses + !starts_block;
+}
+
 static inline void body_push(Body *body, IrValue value) { VEC_PUSH(body->reader.arena, &body->operands, value); }
 
+void body_make_room(Body *body, uint32_t operand_count);
+
 /* Appends an instruction whose operands the caller fills in. The result holds until the next value is made. */
-static inline IrInst *body_append(Body *body, IrOp op, const IrType *type, uint32_t operand_count) {
+static inline __attribute__((always_inline)) IrInst *body_append(Body *body, IrOp op, const IrType *type,
+                                                                 uint32_t operand_count) {
   IrFunction *function = body->function;
-  IrValue *operands = ARENA_ARRAY(function->arena, IrValue, operand_count);
-  VEC_RESERVE(function->arena, &function->insts, 1);
+  if (UNLIKELY(body->operand_room < operand_count + 1 || function->insts.count == function->insts.capacity))
+    body_make_room(body, operand_count);
+  IrValue *operands = body->operand_pool;
+  body->operand_pool += operand_count;
+  body->operand_room -= operand_count;
   IrValue value = function->insts.count++;
-  if (body->has_forward) VEC_PUSH(function->arena, &body->unresolved, value);
-  body->has_forward = false;
-  if (body->last)
-    function->insts.items[body->last].next = value;
-  else
-    function->blocks.items[body->block].first = value;
+  function->insts.items[body->last].next = value; /* Value 0 holds the first, until the block ends. */
   IrInst *inst = &function->insts.items[value];
   *inst = (IrInst){.op = (uint8_t)op,
                    .operand_count = operand_count,
@@ -110,7 +120,7 @@ static inline IrInst *body_append(Body *body, IrOp op, const IrType *type, uint3
                    .position = body->reader.position,
                    .type = type,
                    .operands = operands};
-  function->blocks.items[body->block].last = body->last = value;
+  body->last = value;
   return inst;
 }
 
@@ -123,13 +133,15 @@ static inline IrInst *body_emit(Body *body, IrOp op, const IrType *type) {
   return inst;
 }
 
-static inline IrInst *body_emit1(Body *body, IrOp op, const IrType *type, IrValue operand) {
+static inline __attribute__((always_inline)) IrInst *body_emit1(Body *body, IrOp op, const IrType *type,
+                                                                IrValue operand) {
   IrInst *inst = body_append(body, op, type, 1);
   inst->operands[0] = operand;
   return inst;
 }
 
-static inline IrInst *body_emit2(Body *body, IrOp op, const IrType *type, IrValue left, IrValue right) {
+static inline __attribute__((always_inline)) IrInst *body_emit2(Body *body, IrOp op, const IrType *type, IrValue left,
+                                                                IrValue right) {
   IrInst *inst = body_append(body, op, type, 2);
   inst->operands[0] = left;
   inst->operands[1] = right;

@@ -15,6 +15,7 @@ Reader reader_create(IrModule *module) {
       .i16 = ir_integer_type(module, trap, 16),
       .i32 = ir_integer_type(module, trap, 32),
       .i64 = ir_integer_type(module, trap, 64),
+      .f64 = ir_simple_type(module, IR_TYPE_DOUBLE),
       .pointer = ir_pointer_type(module, trap, 0),
       .reference = ir_pointer_type(module, trap, IR_MANAGED_SPACE),
   };

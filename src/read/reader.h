@@ -8,7 +8,7 @@
 /* Types that most instructions name. Having them at hand saves asking the module, which takes a lock. */
 typedef struct CommonTypes {
   const IrType *none, *label, *token, *metadata;
-  const IrType *i1, *i8, *i16, *i32, *i64, *pointer, *reference;
+  const IrType *i1, *i8, *i16, *i32, *i64, *f64, *pointer, *reference;
 } CommonTypes;
 
 typedef struct Reader {

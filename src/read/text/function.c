@@ -5,18 +5,25 @@
 /* A guess that is a little high, for clang's output. */
 enum { BYTES_PER_VALUE = 40 };
 
-static inline uint32_t *enter_local(Parser *parser, const char *at, uint32_t *number) {
-  const char *end = at;
-  uint32_t digits = 0;
-  for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) digits = digits * 10 + digit;
-  if (LIKELY((size_t)(end - at - 1) < 9 && digits < parser->locals.numbered.count && !lex_is(*end, CHAR_NAME))) {
-    lex_advance(&parser->lexer, end);
-    *number = digits;
-    return &parser->locals.numbered.items[digits];
+/* Takes the name at `at`, and returns its entry among the locals. */
+static inline __attribute__((always_inline)) uint32_t *enter_local(Parser *parser, const char *at, uint32_t *number) {
+  Lexer *lexer = &parser->lexer;
+  if (lex_is_digit(*at)) {
+    const char *end = lex_short_number(at, number);
+    if (*number < parser->locals.numbered.count && !lex_is(*end, CHAR_NAME)) {
+      lex_advance(lexer, end);
+      return &parser->locals.numbered.items[*number];
+    }
+  } else if (lex_is(*at, CHAR_NAME)) {
+    size_t length = (size_t)(lex_name_end(at) - at);
+    *number = NOT_NUMBERED;
+    lex_advance(lexer, at + length);
+    if (length <= SHORT_NAME_BYTES) return names_enter_short(&parser->locals, lexer->arena, at, length);
+    return table_enter(&parser->locals.long_names, lexer->arena, (String){at, length});
   }
-  Name name = lex_name(&parser->lexer, at);
+  Name name = lex_name(lexer, at);
   *number = name.number;
-  return names_enter(&parser->locals, parser->lexer.arena, name);
+  return names_enter(&parser->locals, lexer->arena, name);
 }
 
 /* The name that starts at `at`, with its sigil if it has one, as it is written. */
@@ -36,41 +43,45 @@ static const IrType *type_of_local(const Parser *parser, uint32_t local) {
   return local >> 30 == LOCAL_BLOCK >> 30 ? parser->reader->types.label : body_type_of(parser->body, local);
 }
 
-static uint32_t use_forward(Parser *parser, uint32_t *slot, const IrType *type, const char *at) {
-  if (*slot == TABLE_ABSENT) *slot = body_add_forward(parser->body, type, (SourcePosition)(at - parser->lexer.start));
-  if (type_of_local(parser, *slot) != type) reject_use(parser, at, type_of_local(parser, *slot), type);
-  parser->body->has_forward = true;
+static inline uint32_t use_forward(Parser *parser, uint32_t *slot, const IrType *type, const char *at) {
+  if (*slot == TABLE_ABSENT)
+    *slot = body_add_forward(parser->body, type, (SourcePosition)(at - parser->lexer.start));
+  else if (type_of_local(parser, *slot) != type)
+    reject_use(parser, at, type_of_local(parser, *slot), type);
   return *slot;
 }
 
-static __attribute__((noinline)) IrValue parse_other_operand(Parser *parser, const IrType *type) {
-  Lexer *lexer = &parser->lexer;
-  const char *at = lexer->at;
-  if (type->kind == IR_TYPE_INTEGER && type->bits <= 64) {
-    const char *digits = at + (*at == '-'), *end = digits;
-    uint64_t word = 0;
-    for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) word = word * 10 + digit;
-    if (end > digits && !lex_is(*end, CHAR_NAME)) {
-      lex_advance(lexer, end);
-      return body_number(parser->body, type, (digits > at ? -word : word) & UINT64_MAX >> (64 - type->bits));
-    }
-  }
-  if (type->kind == IR_TYPE_METADATA) return parse_metadata_operand(parser);
-  return parse_constant_operand(parser, type);
+IrValue parse_nonlocal(Parser *parser, const IrType *type) {
+  const char *at = parser->lexer.at, *digits = at + (*at == '-');
+  uint32_t number;
+  const char *end = lex_short_number(digits, &number);
+  if (end > digits && type->kind == IR_TYPE_INTEGER && type->bits <= 64 && lex_advance_quickly(&parser->lexer, end))
+    return body_number(parser->body, type,
+                       (digits > at ? -(uint64_t)number : number) & UINT64_MAX >> (64 - type->bits));
+  return type->kind == IR_TYPE_METADATA ? parse_metadata_operand(parser) : parse_constant_operand(parser, type);
 }
 
-static __attribute__((noinline)) IrValue use_undefined(Parser *parser, uint32_t *slot, const IrType *type,
-                                                       const char *at) {
+static inline bool is_value_of_type(const Parser *parser, uint32_t local, const IrType *type) {
+  return local < LOCAL_BLOCK && ir_type_of(parser->body->function, local) == type;
+}
+
+static __attribute__((noinline)) IrValue parse_any_local(Parser *parser, const IrType *type) {
+  const char *at = parser->lexer.at;
+  uint32_t number, *slot = enter_local(parser, at + 1, &number);
+  if (is_value_of_type(parser, *slot, type)) return *slot;
   if (type->kind == IR_TYPE_LABEL) lex_reject_at(&parser->lexer, at, "a label cannot be an operand here");
+  parser->body->forward_uses++;
   return use_forward(parser, slot, type, at);
 }
 
-IrValue parse_operand(Parser *parser, const IrType *type) {
-  const char *at = parser->lexer.at;
-  if (*at != '%') return parse_other_operand(parser, type);
-  uint32_t number, *slot = enter_local(parser, at + 1, &number);
-  if (LIKELY(*slot < LOCAL_BLOCK && ir_type_of(parser->body->function, *slot) == type)) return *slot;
-  return use_undefined(parser, slot, type, at);
+IrValue parse_local(Parser *parser, const IrType *type) {
+  const char *at = parser->lexer.at + 1;
+  if (!lex_is_digit(*at)) return parse_any_local(parser, type);
+  uint32_t number;
+  const char *end = lex_short_number(at, &number);
+  uint32_t local = number < parser->locals.numbered.count ? parser->locals.numbered.items[number] : TABLE_ABSENT;
+  if (LIKELY(is_value_of_type(parser, local, type) && lex_advance_quickly(&parser->lexer, end))) return local;
+  return parse_any_local(parser, type);
 }
 
 IrBlockId parse_block_name(Parser *parser) {
@@ -90,22 +101,22 @@ static void resolve_forward(Parser *parser, uint32_t earlier, uint32_t local, co
   forward->definition = local & ~LOCAL_BLOCK;
 }
 
-static inline void bind(Parser *parser, uint32_t *slot, uint32_t local, const char *at) {
-  if (*slot != TABLE_ABSENT) resolve_forward(parser, *slot, local, at);
-  *slot = local;
+static inline void take_number(Parser *parser, uint32_t number, const char *at) {
+  if (number < parser->next_number)
+    lex_reject_at(&parser->lexer, at, "this must be numbered %%%u or higher", parser->next_number);
+  parser->next_number = number + 1;
 }
 
-/* Gives a value or a block its name, which was written at `at`. */
-static inline void define(Parser *parser, Name name, uint32_t local, const char *at) {
-  if (name.number != NOT_NUMBERED) {
-    if (name.number < parser->next_number)
-      lex_reject_at(&parser->lexer, at, "this must be numbered %%%u or higher", parser->next_number);
-    parser->next_number = name.number + 1;
-  }
-  bool is_dense = name.number < parser->locals.numbered.count;
-  bind(parser,
-       is_dense ? &parser->locals.numbered.items[name.number] : names_enter(&parser->locals, parser->lexer.arena, name),
-       local, at);
+/* Takes the name at `at` as enter_local does, for a parameter or block that is being defined. */
+static inline uint32_t *enter_definition(Parser *parser, const char *at) {
+  uint32_t number, *slot = enter_local(parser, at + (*at == '%'), &number);
+  if (number != NOT_NUMBERED) take_number(parser, number, at);
+  return slot;
+}
+
+static inline void define(Parser *parser, uint32_t *slot, uint32_t local, const char *at) {
+  if (*slot != TABLE_ABSENT) resolve_forward(parser, *slot, local, at);
+  *slot = local;
 }
 
 /* The name of a value or block that is written without one. */
@@ -114,7 +125,11 @@ static Name next_name(Parser *parser) {
   Buffer digits = {.arena = parser->lexer.arena};
   if (parser->next_number >= parser->locals.dense_limit || parser->body->function->global->block_address_count)
     buffer_printf(&digits, "%u", parser->next_number);
-  return (Name){buffer_string(&digits), parser->next_number};
+  return (Name){buffer_string(&digits), parser->next_number++};
+}
+
+static uint32_t *enter_nameless(Parser *parser) {
+  return names_enter(&parser->locals, parser->lexer.arena, next_name(parser));
 }
 
 static void parse_parameters(Parser *parser, uint32_t count) {
@@ -124,7 +139,7 @@ static void parse_parameters(Parser *parser, uint32_t count) {
     parse_type(parser);
     parse_value_attributes(parser);
     const char *at = lexer->at;
-    define(parser, *at == '%' ? lex_name(lexer, at + 1) : next_name(parser), i + 1, at);
+    define(parser, *at == '%' ? enter_definition(parser, at) : enter_nameless(parser), i + 1, at);
   }
 }
 
@@ -139,12 +154,15 @@ static bool begin_block(Parser *parser) {
   Body *body = parser->body;
   const char *at = lexer->at;
   bool has_label = at_label(lexer);
-  Name name = has_label ? lex_name(lexer, at) : next_name(parser);
-  if (has_label) lex_expect(lexer, ':');
+  Name name = has_label ? (Name){0} : next_name(parser);
   body_begin_block(body);
-  define(parser, name, body->block | LOCAL_BLOCK, at);
+  uint32_t *slot = has_label ? enter_definition(parser, at) : names_enter(&parser->locals, lexer->arena, name);
+  define(parser, slot, body->block | LOCAL_BLOCK, at);
+  if (has_label) lex_expect(lexer, ':');
   const IrGlobal *global = body->function->global;
   if (!global->block_address_count) return false;
+  Lexer label = *lexer;
+  if (has_label) name = lex_name(&label, at);
   uint32_t id = names_find(&((const TextBody *)global->body)->addressed_blocks, name);
   if (id != TABLE_ABSENT) ir_block(body->function, body->block)->address_id = id;
   return id != TABLE_ABSENT;
@@ -159,18 +177,35 @@ static _Noreturn void reject_statement(Parser *parser, const Keyword *keyword, b
   lex_expected(lexer, "an instruction");
 }
 
-/* The name before an instruction's "=". */
-static inline Name parse_result_name(Lexer *lexer) {
-  const char *at = lexer->at + 1, *end = at;
-  uint32_t number = 0;
-  for (unsigned digit; (digit = (uint8_t)*end - (unsigned)'0') < 10; end++) number = number * 10 + digit;
-  if (LIKELY((size_t)(end - at - 1) < 9 && LEX_MATCHES(end, " ="))) {
+/* The name before an instruction's "=". It is entered only after the operands, which may move the entries. */
+static inline Name parse_result_name(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at, *at = start + 1;
+  Name name = {.number = NOT_NUMBERED};
+  const char *end = lex_is_digit(*at) ? lex_short_number(at, &name.number) : lex_name_end(at);
+  if (LIKELY(LEX_MATCHES(end, " =") && end > at)) {
+    name.text = (String){at, (size_t)(end - at)};
     lex_advance(lexer, end + 2);
-    return (Name){{at, (size_t)(end - at)}, number};
+  } else {
+    name = lex_name(lexer, at);
+    lex_expect(lexer, '=');
   }
-  Name name = lex_name(lexer, at);
-  lex_expect(lexer, '=');
+  if (name.number != NOT_NUMBERED) take_number(parser, name.number, start);
   return name;
+}
+
+static inline uint32_t *enter_result(Parser *parser, Name name, const char *at) {
+  if (name.number < parser->locals.numbered.count) return &parser->locals.numbered.items[name.number];
+  if (name.number == NOT_NUMBERED && name.text.length <= SHORT_NAME_BYTES && name.text.bytes == at + 1)
+    return names_enter_short(&parser->locals, parser->lexer.arena, name.text.bytes, name.text.length);
+  return names_enter(&parser->locals, parser->lexer.arena, name);
+}
+
+static inline IrInst *parse_statement(Parser *parser, bool has_name) {
+  const Keyword *keyword = lex_peek_keyword(&parser->lexer);
+  if (keyword->kind != KEYWORD_OP && keyword->kind != KEYWORD_TAIL) reject_statement(parser, keyword, has_name);
+  lex_take_keyword(&parser->lexer, keyword);
+  return parse_instruction(parser, keyword);
 }
 
 static void parse_instructions(Parser *parser) {
@@ -178,21 +213,20 @@ static void parse_instructions(Parser *parser) {
   for (;;) {
     const char *at = lexer->at;
     parser_locate(parser, at);
-    if (*at == '#') {
+    IrInst *inst;
+    if (*at == '%') {
+      Name name = parse_result_name(parser);
+      inst = parse_statement(parser, true);
+      if (!inst || inst->type->kind == IR_TYPE_VOID) lex_reject_at(lexer, at, "this instruction has no result to name");
+      define(parser, enter_result(parser, name, at), parser->body->last, at);
+    } else if (*at == '#') {
       parse_debug_record(parser);
       continue;
+    } else {
+      inst = parse_statement(parser, false);
+      if (inst && inst->type->kind != IR_TYPE_VOID) define(parser, enter_nameless(parser), parser->body->last, at);
     }
-    Name name = *at == '%' ? parse_result_name(lexer) : (Name){0};
-    const Keyword *keyword = lex_peek_keyword(lexer);
-    if (keyword->kind != KEYWORD_OP && keyword->kind != KEYWORD_TAIL) reject_statement(parser, keyword, *at == '%');
-    lex_take_keyword(lexer, keyword);
-    IrInst *inst = parse_instruction(parser, keyword);
-    bool has_result = inst && inst->type->kind != IR_TYPE_VOID;
-    if (has_result)
-      define(parser, *at == '%' ? name : next_name(parser), parser->body->last, at);
-    else if (*at == '%')
-      lex_reject_at(lexer, at, "this instruction has no result to name");
-    while (lex_accept(lexer, ',')) parse_attachment(parser, inst);
+    if (*lexer->at == ',') parse_attachments(parser, inst);
     if (inst && ir_is_terminator(inst->op)) return;
   }
 }
@@ -225,7 +259,7 @@ static IrFunction *parse_body(TextModule *text, const IrGlobal *global, Arena *a
   Lexer *lexer = &parser.lexer;
   parser.body = &body;
   parser.locals.dense_limit = length;
-  names_enter(&parser.locals, arena, (Name){.number = length / BYTES_PER_VALUE});
+  parser.locals.expected_count = length / BYTES_PER_VALUE;
   parse_parameters(&parser, parameter_count);
 
   uint32_t addressed = 0;

@@ -67,7 +67,7 @@ static const IrType *push_operands(Parser *parser, uint32_t count) {
   return type;
 }
 
-static IrInst *parse_binary(Parser *parser, IrOp op) {
+static __attribute__((noinline)) IrInst *parse_binary(Parser *parser, IrOp op) {
   uint16_t flags = parse_flags(parser);
   const IrType *type = parse_type(parser);
   IrValue left = parse_operand(parser, type);
@@ -126,6 +126,7 @@ static IrInst *parse_phi(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
   uint16_t flags = parse_flags(parser);
   const IrType *type = parse_type(parser);
+  uint32_t forward_uses = parser->body->forward_uses;
   if (*lexer->at == '[') do {
       lex_expect(lexer, '[');
       IrValue operand = parse_operand(parser, type);
@@ -134,6 +135,7 @@ static IrInst *parse_phi(Parser *parser, IrOp op) {
       push_label(parser, parse_block_name(parser));
       lex_expect(lexer, ']');
     } while (accept_comma(lexer));
+  body_note_phi(parser->body, forward_uses);
   IrInst *inst = body_emit(parser->body, op, type);
   inst->flags = flags;
   inst->incoming = take_labels(parser, ARENA_ARRAY(lexer->arena, IrBlockId, parser->labels.count));
@@ -357,6 +359,11 @@ static IrInst *parse_unreachable(Parser *parser, IrOp op) {
   return body_emit(parser->body, op, parser->reader->types.none);
 }
 
+static __attribute__((noinline)) IrInst *parse_tail_call(Parser *parser, IrTailKind tail) {
+  LEX_EXPECT_WORD(&parser->lexer, "call");
+  return parse_call(parser, IR_CALL, tail);
+}
+
 IrInst *parse_instruction(Parser *parser, const Keyword *keyword) {
   // clang-format off
   static IrInst *(*const parsers[IR_OP_COUNT])(Parser *, IrOp) = {
@@ -371,10 +378,7 @@ IrInst *parse_instruction(Parser *parser, const Keyword *keyword) {
     [IR_UNREACHABLE] = parse_unreachable,
   };
   // clang-format on
-  if (keyword->kind == KEYWORD_TAIL) {
-    LEX_EXPECT_WORD(&parser->lexer, "call");
-    return parse_call(parser, IR_CALL, keyword->value);
-  }
+  if (keyword->kind == KEYWORD_TAIL) return parse_tail_call(parser, keyword->value);
   IrOp op = keyword->value;
   if (op >= IR_ICMP) return parsers[op](parser, op);
   return op < IR_FNEG ? parse_binary(parser, op) : parse_unary(parser, op);

@@ -40,13 +40,25 @@ void lex_expected_word(const Lexer *lexer, const char *word) {
   lex_expected(lexer, quoted);
 }
 
-static uint64_t load_bytes(const char *at) {
-  uint64_t bytes;
-  memcpy(&bytes, at, sizeof bytes);
-  return bytes;
+typedef uint8_t Bytes __attribute__((vector_size(16)));
+typedef int8_t SignedBytes __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+/* All ones for each byte from `low` to `high`. The comparison is signed since every processor has that one. */
+static inline SignedBytes within(Bytes bytes, uint8_t low, uint8_t high) {
+  return (SignedBytes)(bytes + (uint8_t)(127 - high)) > (int8_t)(126 - (high - low));
 }
 
-static const uint64_t EACH_BYTE = 0x0101010101010101U;
+const char *lex_name_end(const char *at) {
+  for (;; at += sizeof(Bytes)) {
+    Bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    Words others = ~(Words)(within(bytes | 0x20, 'a', 'z') | (within(bytes, '-', '9') ^ (bytes == '/')) |
+                            (bytes == '_') | (bytes == '$'));
+    if (others[0]) return at + lowest_bit(others[0]) / 8;
+    if (others[1]) return at + 8 + lowest_bit(others[1]) / 8;
+  }
+}
 
 static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, const char *at) {
   while (lex_is(*at, CHAR_GAP)) {
@@ -59,7 +71,9 @@ static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, c
       at = MIN(at + 2, lexer->end);
     } else {
       at++;
-      while (load_bytes(at) == ' ' * EACH_BYTE) at += 8; /* LLVM pads a label's line to its comment. */
+      uint64_t others; /* LLVM pads a label's line with spaces as far as its comment. */
+      while (!(others = lex_load(at) ^ ' ' * LEX_EACH_BYTE)) at += 8;
+      at += lowest_bit(others) / 8;
     }
   }
   return at;
@@ -67,6 +81,7 @@ static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, c
 
 const char *lex_skip_gap(const Lexer *lexer, const char *at) {
   if (LIKELY(LEX_MATCHES(at, "\n ") && at[2] == ' ' && !lex_is(at[3], CHAR_GAP))) return at + 3;
+  if (LEX_MATCHES(at, "\n\n") && !lex_is(at[2], CHAR_GAP)) return at + 2;
   return skip_long_gap(lexer, at);
 }
 
@@ -78,22 +93,25 @@ static __attribute__((noinline)) const Keyword *peek_slowly(const Lexer *lexer) 
 
 /* A mask of the bytes before the first space, line end, comma or parenthesis; all ones if there is none. */
 static uint64_t word_mask(uint64_t bytes) {
-  uint64_t stops = (bytes - '-' * EACH_BYTE) & ~bytes & 0x80 * EACH_BYTE;
+  uint64_t stops = (bytes - '-' * LEX_EACH_BYTE) & ~bytes & 0x80 * LEX_EACH_BYTE;
   return ((stops & -stops) >> 7) - 1;
 }
 
-/* Most keywords are short, end in one of those bytes, and are in their first slot. */
-const Keyword *lex_peek_keyword(const Lexer *lexer) {
-  uint64_t head = load_bytes(lexer->at), tail = 0, mask = word_mask(head);
-  head &= mask;
-  if (mask == UINT64_MAX) {
-    tail = load_bytes(lexer->at + 8);
-    tail &= word_mask(tail);
-  }
+static __attribute__((noinline)) const Keyword *peek_long_keyword(const Lexer *lexer, uint64_t head) {
+  uint64_t tail = lex_load(lexer->at + 8);
+  tail &= word_mask(tail);
   const Keyword *keyword = &lexer->keywords->slots[keyword_hash(head, tail)];
-  bool is_match =
-      keyword->head == head && keyword->tail == tail && keyword->length < 16 && lexer->at[keyword->length] != '$';
-  return LIKELY(is_match) ? keyword : peek_slowly(lexer);
+  bool is_match = keyword->head == head && keyword->tail == tail && !lex_is(lexer->at[keyword->length], CHAR_IN_LABEL);
+  return is_match && keyword->length <= 16 ? keyword : peek_slowly(lexer);
+}
+
+/* Most keywords end in one of those bytes, and are in their first slot. */
+const Keyword *lex_peek_keyword(const Lexer *lexer) {
+  uint64_t head = lex_load(lexer->at), mask = word_mask(head);
+  if (mask == UINT64_MAX) return peek_long_keyword(lexer, head);
+  head &= mask;
+  const Keyword *keyword = &lexer->keywords->slots[keyword_hash(head, 0)];
+  return LIKELY(keyword->head == head && lexer->at[keyword->length] != '$') ? keyword : peek_slowly(lexer);
 }
 
 uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, const char *what) {
@@ -166,7 +184,7 @@ Name lex_name(Lexer *lexer, const char *at) {
   uint64_t number = 0;
   for (; lex_is_digit(*end) && number < NOT_NUMBERED; end++) number = number * 10 + (uint64_t)(*end - '0');
   if (lex_is(*end, CHAR_NAME) || number > NOT_NUMBERED) number = NOT_NUMBERED;
-  end = lex_name_end(end);
+  if (number == NOT_NUMBERED) end = lex_name_end(end);
   if (end == at) {
     lexer->at = at;
     lex_expected(lexer, "a name");

@@ -43,8 +43,23 @@ const char *lex_skip_gap(const Lexer *lexer, const char *at);
 
 /* Moves the cursor to the first token at or after `to`. */
 static inline void lex_advance(Lexer *lexer, const char *to) {
-  to += *to == ' ';
+  if (*to == ' ') to++;
   lexer->at = UNLIKELY(lex_is(*to, CHAR_GAP)) ? lex_skip_gap(lexer, to) : to;
+}
+
+/* Likewise, if the gap at `to` is one that LLVM prints after an operand. Callers need no frame for this much. */
+static inline bool lex_advance_quickly(Lexer *lexer, const char *to) {
+  if (*to != ',' && *to != ')') {
+    if (*to == ' ')
+      to++;
+    else if (memcmp(to, "\n ", 2) == 0 && to[2] == ' ')
+      to += 3;
+    else
+      return false;
+    if (lex_is(*to, CHAR_GAP)) return false;
+  }
+  lexer->at = to;
+  return true;
 }
 
 static inline bool lex_accept(Lexer *lexer, char c) {
@@ -67,9 +82,27 @@ static inline void lex_expect(Lexer *lexer, char c) {
   (LEX_AT_WORD(lexer, word) && (lex_advance(lexer, (lexer)->at + sizeof(word) - 1), true))
 #define LEX_EXPECT_WORD(lexer, word) (LEX_ACCEPT_WORD(lexer, word) ? (void)0 : lex_expected_word(lexer, word))
 
-static inline const char *lex_name_end(const char *at) {
-  while (lex_is(*at, CHAR_NAME)) at++;
-  return at;
+const char *lex_name_end(const char *at);
+
+#define LEX_EACH_BYTE UINT64_C(0x0101010101010101)
+
+static inline uint64_t lex_load(const char *at) {
+  uint64_t bytes;
+  memcpy(&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+/* The end of the first 9 or fewer digits at `at`, and their value if there are any. The first four take no branch,
+ * since a processor could not guess how many there are. */
+static inline const char *lex_short_number(const char *at, uint32_t *number) {
+  uint32_t digits = (uint32_t)lex_load(at) ^ 0x30303030, others = ((digits + 0x06060606) | digits) & 0xf0f0f0f0;
+  unsigned count = lowest_bit(others | BIT(32)) / 8;
+  digits <<= -count * 8 & 31;
+  digits = (digits * (1 + (10 << 8)) >> 8) & 0x00ff00ff;
+  digits = digits * (1 + (100 << 16)) >> 16;
+  for (; UNLIKELY(lex_is_digit(at[count])) && count < 9; count++) digits = digits * 10 + (uint32_t)(at[count] - '0');
+  *number = digits;
+  return at + count;
 }
 
 /* The word at the cursor, which does not move. A label is no keyword. */

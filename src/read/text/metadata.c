@@ -72,7 +72,7 @@ static String parse_kind(Lexer *lexer) {
   return (String){start, (size_t)(end - start)};
 }
 
-void parse_attachment(Parser *parser, IrInst *inst) {
+static void parse_attachment(Parser *parser, IrInst *inst) {
   String kind = parse_kind(&parser->lexer);
   SourcePosition node = parse_node(parser);
   if (!inst) return;
@@ -84,6 +84,25 @@ void parse_attachment(Parser *parser, IrInst *inst) {
     inst->flags |= IR_IS_BASE;
   else if (string_equal(kind, STRING("belay.rooted")) && inst->op == IR_ALLOCA)
     inst->flags |= IR_ROOTED;
+}
+
+/* Passes over an attachment that most loads and stores have. */
+static bool skip_tbaa(Parser *parser) {
+  const char *at = parser->lexer.at;
+  if (!LEX_MATCHES(at, ", !tbaa ") || at[8] != '!') return false;
+  uint32_t number;
+  const char *end = lex_short_number(at + 9, &number);
+  const IndexVec *nodes = &parser->text->metadata.numbered;
+  return end > at + 9 && number < nodes->count && nodes->items[number] != TABLE_ABSENT &&
+         lex_advance_quickly(&parser->lexer, end);
+}
+
+void parse_attachments(Parser *parser, IrInst *inst) {
+  while (*parser->lexer.at == ',') {
+    if (skip_tbaa(parser)) continue;
+    lex_expect(&parser->lexer, ',');
+    parse_attachment(parser, inst);
+  }
 }
 
 void parse_global_attachment(Parser *parser, IrGlobal *global) {

@@ -308,10 +308,10 @@ static void note_failure(ModulePass *pass, const Error *error) {
 static void parse_entities(ModulePass *pass, Arena *arena) {
   Trap *outer = arena->trap, trap = {.context = NO_POSITION};
   Arena *scratch = &pass->parser.text->scratch;
-  arena->trap = scratch->trap = &trap;
+  arena->trap = scratch->trap = pass->parser.trap = &trap;
   if (TRAP_CAUGHT(&trap)) note_failure(pass, &trap.error);
   while ((!pass->has_failed || pass->earliest.kind == ERROR_INPUT) && take_step(pass)) continue;
-  arena->trap = outer;
+  arena->trap = pass->parser.trap = outer;
   arena_release(scratch);
   if (pass->has_failed) trap_raise(outer, pass->earliest.kind, pass->earliest.position, "%s", pass->earliest.message);
 }

@@ -7,18 +7,7 @@
 #define BELAY_READ_TEXT_PARSER_H
 
 #include "read/body.h"
-#include "read/text/lexer.h"
-
-/* Maps names to indices. Small numbers, which are most names, index an array. */
-typedef struct NameMap {
-  IndexVec numbered;
-  uint32_t dense_limit; /* Numbers from this one up are hashed, so that `%4000000000` costs no more than `%4`. */
-  Table sparse, named;
-} NameMap;
-
-/* TABLE_ABSENT if the name is new. The pointer holds until the next call. */
-uint32_t *names_enter(NameMap *map, Arena *arena, Name name);
-uint32_t names_find(const NameMap *map, Name name);
+#include "read/text/names.h"
 
 typedef enum EntityKind {
   ENTITY_TYPE,
@@ -69,6 +58,7 @@ typedef struct TextModule {
 typedef struct Parser {
   Lexer lexer;
   Reader *reader;
+  Trap *trap;
   TextModule *text;
   const IrType *pointee;       /* What the type just parsed points to, if it was written as a typed pointer. */
   VEC(NamedType *) open_types; /* Those whose definitions are being read. */
@@ -88,7 +78,7 @@ typedef struct Parser {
 #define POSITION_OF_CONSEQUENCE (NO_POSITION - 1)
 
 static inline Parser parser_create(TextModule *text, Reader *reader, SourcePosition position) {
-  Parser parser = {.lexer = text->lexer, .reader = reader, .text = text};
+  Parser parser = {.lexer = text->lexer, .reader = reader, .trap = reader->arena->trap, .text = text};
   parser.lexer.at = parser.lexer.start + position;
   parser.lexer.arena = reader->arena;
   return parser;
@@ -96,7 +86,7 @@ static inline Parser parser_create(TextModule *text, Reader *reader, SourcePosit
 
 /* Makes what is at `at` the place of errors that the shared code and the module raise. */
 static inline void parser_locate(Parser *parser, const char *at) {
-  parser->lexer.arena->trap->context = parser->reader->position = (SourcePosition)(at - parser->lexer.start);
+  parser->trap->context = parser->reader->position = (SourcePosition)(at - parser->lexer.start);
 }
 
 static inline void parser_descend(Parser *parser) {
@@ -138,7 +128,7 @@ const IrAttributes *parse_function_attributes(Parser *parser);
 
 /* metadata.c */
 void skip_metadata(Parser *parser);
-void parse_attachment(Parser *parser, IrInst *inst);
+void parse_attachments(Parser *parser, IrInst *inst);
 void parse_global_attachment(Parser *parser, IrGlobal *global);
 IrValue parse_metadata_operand(Parser *parser);
 void parse_debug_call(Parser *parser, IrIntrinsic intrinsic); /* From its arguments on. */
@@ -148,8 +138,13 @@ void parse_module_flags(Parser *parser);
 /* function.c */
 IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena);
 SourcePosition text_check_body(IrModule *module, const IrGlobal *function); /* Returns where it ends. */
-IrValue parse_operand(Parser *parser, const IrType *type);
+IrValue parse_local(Parser *parser, const IrType *type);
+IrValue parse_nonlocal(Parser *parser, const IrType *type);
 IrBlockId parse_block_name(Parser *parser);
+
+static inline IrValue parse_operand(Parser *parser, const IrType *type) {
+  return *parser->lexer.at == '%' ? parse_local(parser, type) : parse_nonlocal(parser, type);
+}
 
 /* instructions.c */
 IrInst *parse_instruction(Parser *parser, const Keyword *keyword); /* NULL if it leaves nothing in the body. */

@@ -213,9 +213,10 @@ const IrType *parse_type(Parser *parser) {
     type = is_managed ? common->reference : common->pointer;
     at += is_managed ? 16 : 3;
   } else if (at[0] != 'i') {
-    if (!LEX_MATCHES(at, "void")) return parse_any_type(parser);
-    type = common->none;
-    at += 4;
+    bool is_double = LEX_MATCHES(at, "doub") && LEX_MATCHES(at + 4, "le");
+    if (!is_double && !LEX_MATCHES(at, "void")) return parse_any_type(parser);
+    type = is_double ? common->f64 : common->none;
+    at += is_double ? 6 : 4;
   } else if (LEX_MATCHES(at + 1, "32") || LEX_MATCHES(at + 1, "64") || LEX_MATCHES(at + 1, "16")) {
     type = at[1] == '3' ? common->i32 : at[1] == '6' ? common->i64 : common->i16;
     at += 3;
@@ -225,7 +226,7 @@ const IrType *parse_type(Parser *parser) {
   } else {
     return parse_any_type(parser);
   }
-  if (*at == ' ' ? may_continue(++at) : *at != ',' && *at != ']' && *at != ')' && *at != '>')
+  if (*at == ' ' ? *++at != '%' && may_continue(at) : *at != ',' && *at != ']' && *at != ')' && *at != '>')
     return parse_any_type(parser);
   parser->lexer.at = at;
   parser->pointee = NULL;
