@@ -5,6 +5,7 @@
 #include "belay/belay.h"
 #include "driver/diagnostic.h"
 #include "driver/driver.h"
+#include "support/buffer.h"
 
 struct belay_diagnostic {
   belay_status status;
@@ -30,11 +31,13 @@ struct belay_module {
   const Target *target;
   char *source; /* The copy, if one was made. */
 
-  /* The builder's. Its first error is kept in `trap`, and spoils the module for good. */
-  bool is_built, is_spoiled;
+  /* The builder's. Its first error stays in `trap`, and its status in `spoiled`. */
+  belay_status spoiled;
   Trap trap;
   const char *request; /* The public function at work. */
   VEC(struct belay_value *) globals;
+  Table comdat_names, struct_names;
+  Buffer assembly;
 
   char name[];
 };

@@ -171,7 +171,7 @@ static belay_status run(belay_module *module, String file, void (*work)(Job *), 
 
 static belay_status check_usable(belay_module *module) {
   if (!module) return BELAY_ERROR_INPUT;
-  return module->is_spoiled ? api_fail(module->context, module, &module->trap.error) : BELAY_OK;
+  return module->spoiled ? api_fail(module->context, module, &module->trap.error) : BELAY_OK;
 }
 
 belay_status belay_verify(belay_module *module) {

@@ -10,8 +10,7 @@ static IrConstant *new_constant(Arena *arena, IrConstantKind kind, const IrType 
 
 static uint32_t word_count(const IrType *type) { return (type->bits + 63) / 64; }
 
-/* Takes over `words`, which are in the arena, and clears what is above the type's width. */
-static const IrConstant *constant_from_words(Arena *arena, const IrType *type, uint64_t *words) {
+const IrConstant *ir_constant_words(Arena *arena, const IrType *type, uint64_t *words) {
   if (type->bits <= 64) return ir_constant_bits(arena, type, words[0]);
   IrConstant *constant = new_constant(arena, IR_CONSTANT_BITS, type);
   words[word_count(type) - 1] &= low_bits((type->bits - 1) % 64 + 1);
@@ -56,7 +55,7 @@ const IrConstant *ir_constant_member(Arena *arena, const IrConstant *constant, u
   case IR_CONSTANT_DATA: {
     uint64_t *words = ARENA_ZEROED(arena, uint64_t, word_count(type));
     memcpy(words, constant->data + index * type->size, (size_t)ir_store_size(type));
-    return constant_from_words(arena, type, words);
+    return ir_constant_words(arena, type, words);
   }
   default: trap_bug(arena->trap, "a scalar constant has no members");
   }
@@ -144,7 +143,7 @@ static const IrConstant *regroup_bits(Arena *arena, const IrType *type, const Ir
       if (source->kind != IR_CONSTANT_BITS) return NULL;
       words[bit / 64] |= bit_of(source, position % old_width) << (bit % 64);
     }
-    lanes[lane] = constant_from_words(arena, element, words);
+    lanes[lane] = ir_constant_words(arena, element, words);
   }
   return join_lanes(arena, type, lanes);
 }
@@ -157,7 +156,7 @@ static const IrConstant *resize_bits(Arena *arena, const IrType *type, const IrC
     words[i] = i < old_count ? ir_constant_word(value, i) : fill;
     if (i + 1 == old_count) words[i] |= fill & ~low_bits(top_bits);
   }
-  return constant_from_words(arena, type, words);
+  return ir_constant_words(arena, type, words);
 }
 
 static const IrConstant *fold_cast(Arena *arena, IrOp op, const IrType *type, const IrConstant *value) {

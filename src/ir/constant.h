@@ -39,6 +39,10 @@ struct IrConstant {
 
 /* `word` is truncated or zero-extended to the type, which is an integer, a float or a pointer. */
 const IrConstant *ir_constant_bits(Arena *arena, const IrType *type, uint64_t word);
+
+/* Takes over `words`, which must be enough for the type, and clears the bits above its width. */
+const IrConstant *ir_constant_words(Arena *arena, const IrType *type, uint64_t *words);
+
 const IrConstant *ir_constant_zero(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_undef(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_address(Arena *arena, const IrType *type, const IrGlobal *global, int64_t offset);

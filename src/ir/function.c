@@ -12,6 +12,25 @@ IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *
   return function;
 }
 
+#define COPY_ARRAY(arena, items, count) arena_copy(arena, items, (count) * sizeof *(items))
+
+IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
+  IrFunction *copy = COPY_ARRAY(arena, function, 1);
+  copy->arena = arena;
+  copy->insts.items = COPY_ARRAY(arena, function->insts.items, function->insts.count);
+  copy->insts.capacity = copy->insts.count;
+  copy->blocks.items = COPY_ARRAY(arena, function->blocks.items, function->blocks.count);
+  copy->blocks.capacity = copy->blocks.count;
+  if (function->bases) copy->bases = COPY_ARRAY(arena, function->bases, function->insts.count);
+  VEC_FOR_EACH (inst, &copy->insts) {
+    if (inst->operand_count) inst->operands = COPY_ARRAY(arena, inst->operands, inst->operand_count);
+    if (inst->op == IR_PHI) inst->incoming = COPY_ARRAY(arena, inst->incoming, inst->operand_count);
+    if (ir_is_call(inst->op)) inst->call = COPY_ARRAY(arena, inst->call, 1);
+  }
+  VEC_FOR_EACH (block, &copy->blocks) block->successors = COPY_ARRAY(arena, block->successors, block->successor_count);
+  return copy;
+}
+
 IrBlockId ir_add_block(IrFunction *function) {
   VEC_PUSH(function->arena, &function->blocks, (IrBlock){0});
   return function->blocks.count - 1;

@@ -121,6 +121,7 @@ typedef enum IrSafepointKind {
 } IrSafepointKind;
 
 enum { IR_STATEPOINT_TRANSITION = 1, IR_STATEPOINT_LIVE_IN = 2 };
+#define IR_DEFAULT_STATEPOINT_ID 0xABCDEF00U
 
 /* A call's operands are: callee, arguments, transition operands, deopt operands, live operands. */
 typedef struct IrCall {
@@ -195,6 +196,7 @@ struct IrFunction {
 
 /* A body with its arguments and no blocks. */
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena);
+IrFunction *ir_function_copy(const IrFunction *function, Arena *arena); /* Shares only what is constant. */
 IrBlockId ir_add_block(IrFunction *function);
 
 /* Adds an instruction that is in no block yet. The operands are copied; if NULL, they are left to be filled in.

@@ -25,7 +25,7 @@ static void print_assembly(Buffer *out, const IrInlineAsm *assembly) {
 }
 
 static void print_metadata(const Printer *printer, const String *text) {
-  IrIntrinsic intrinsic = printer->inst->call->intrinsic;
+  IrIntrinsic intrinsic = ir_is_call(printer->inst->op) ? printer->inst->call->intrinsic : IR_NO_INTRINSIC;
   bool is_node = !text || intrinsic == IR_INTRINSIC_READ_REGISTER || intrinsic == IR_INTRINSIC_READ_VOLATILE_REGISTER ||
                  intrinsic == IR_INTRINSIC_WRITE_REGISTER;
   if (is_node) buffer_print(printer->out, "!{");

@@ -37,6 +37,9 @@ void ir_make_common_types(IrModule *module) {
   for (uint32_t i = 0; i < COUNT_OF(shared->integers); i++)
     shared->integers[i] = integer_type(&module->layout, 1U << i);
   for (uint32_t i = 0; i < COUNT_OF(shared->pointers); i++) shared->pointers[i] = pointer_type(&module->layout, i);
+  for (uint32_t i = 0; i < COUNT_OF(shared->simple); i++) shared->simple[i].module = module;
+  for (uint32_t i = 0; i < COUNT_OF(shared->integers); i++) shared->integers[i].module = module;
+  for (uint32_t i = 0; i < COUNT_OF(shared->pointers); i++) shared->pointers[i].module = module;
 }
 
 static uint64_t place_member(const IrType *record, const IrType *member, uint64_t offset) {
@@ -168,10 +171,11 @@ static const IrType *add_type(IrShared *shared, const IrType *wanted) {
   return type;
 }
 
-static const IrType *intern(IrModule *module, Trap *trap, const IrType *wanted) {
+static const IrType *intern(IrModule *module, Trap *trap, IrType *wanted) {
   IrShared *shared = module->shared;
   const IrType *type = find_type(shared->types, wanted);
   if (LIKELY(type)) return type;
+  wanted->module = module;
   pthread_mutex_lock(&shared->lock);
   type = find_type(shared->types, wanted);
   if (!type) type = add_type(shared, wanted);
@@ -260,6 +264,7 @@ IrType *ir_named_struct(IrModule *module, Trap *trap, String name) {
   IrType *type = arena_try_allocate(arena, sizeof *type);
   if (!type) trap_out_of_memory(trap);
   *type = (IrType){.kind = IR_TYPE_STRUCT, .alignment = 1, .part_count = 1, .name = arena_copy_string(arena, name)};
+  type->module = module;
   VEC_PUSH(arena, &module->named_structs, type);
   return type;
 }
@@ -268,6 +273,7 @@ void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType
                         bool packed) {
   IrType complete = struct_type(trap, members, count, packed);
   complete.name = type->name;
+  complete.module = module;
   pthread_mutex_lock(&module->shared->lock);
   bool adopted = adopt_members(module->shared, &complete);
   pthread_mutex_unlock(&module->shared->lock);

@@ -55,6 +55,7 @@ struct IrType {
   const IrType *const *members; /* struct: the members; function: the parameters */
   const uint64_t *offsets;      /* struct */
   String name;                  /* Only of a named struct, which equals no other type. */
+  IrModule *module;
 };
 
 /* Each raises an error on `trap` if the type is invalid or past a limit. */
