@@ -1,0 +1,116 @@
+#include "gc/body.h"
+
+#include "opt/frontier.h"
+
+/* A safepoint's epoch is its value. */
+static uint32_t join_epoch(IrBlockId block) { return UINT32_MAX - block; }
+
+static void find_epochs(GcBody *body) {
+  const IrFunction *function = body->function;
+  const Flow *flow = &body->flow;
+  body->entry_epochs = ARENA_ZEROED(body->scratch, uint32_t, flow->node_count);
+  body->exit_epochs = ARENA_ZEROED(body->scratch, uint32_t, flow->node_count);
+  IndexVec blocks = {0};
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    IrValue value = ir_block(function, flow->order[i])->last;
+    while (value && !gc_is_safepoint(ir_inst(function, value))) value = ir_inst(function, value)->previous;
+    body->exit_epochs[flow->order[i]] = value;
+    if (value) VEC_PUSH(body->scratch, &blocks, flow->order[i]);
+  }
+  uint32_t first_join = blocks.count;
+  opt_iterate_frontier(opt_frontier_create(flow, body->scratch), &blocks, NULL, 0);
+  for (uint32_t i = first_join; i < blocks.count; i++)
+    body->entry_epochs[blocks.items[i]] = join_epoch(blocks.items[i]);
+  body->entry_epochs[0] = join_epoch(0);
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    IrBlockId block = flow->order[i];
+    if (!body->entry_epochs[block]) body->entry_epochs[block] = body->exit_epochs[flow->dominator[block]];
+    if (!body->exit_epochs[block]) body->exit_epochs[block] = body->entry_epochs[block];
+  }
+}
+
+GcBody gc_analyze_body(IrFunction *function, Arena *scratch) {
+  GcBody body = {.function = function, .scratch = scratch, .flow = opt_prune_blocks(function, scratch)};
+  if (opt_isolate_returns(function, &body.flow, scratch)) body.flow = opt_prune_blocks(function, scratch);
+  find_epochs(&body);
+  return body;
+}
+
+static bool may_change(const IrFunction *function, const IrInst *inst) {
+  return inst->type->has_references && !(inst->flags & IR_STALE) && !opt_is_static_alloca(function, inst);
+}
+
+static void scan_block(GcBody *body, IrBlockId block, bool deopt_too, GcUses *uses, IndexVec *phis) {
+  const IrFunction *function = body->function;
+  uint32_t epoch = body->entry_epochs[block];
+  IR_FOR_EACH_INST (value, function, block) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_PHI || inst->op == IR_LANDINGPAD) {
+      body->header_ends[block] = value;
+      if (inst->op == IR_PHI && inst->type->has_references) VEC_PUSH(body->scratch, phis, value);
+    } else {
+      for (uint32_t i = 0; i < inst->operand_count; i++) {
+        uint32_t defined = body->epochs[inst->operands[i]];
+        if (defined && (defined != epoch || (deopt_too && gc_is_deopt_operand(inst, i))))
+          VEC_PUSH(body->scratch, uses, (GcUse){value, i});
+      }
+      if (gc_is_safepoint(inst)) epoch = value;
+    }
+    if (may_change(function, inst)) body->epochs[value] = epoch;
+  }
+}
+
+GcUses gc_find_crossings(GcBody *body, bool deopt_too) {
+  const IrFunction *function = body->function;
+  body->epochs = ARENA_ZEROED(body->scratch, uint32_t, function->insts.count);
+  body->header_ends = ARENA_ZEROED(body->scratch, IrValue, body->flow.node_count);
+  for (IrValue argument = 1; argument <= function->global->signature.type->count; argument++)
+    if (ir_type_of(function, argument)->has_references) body->epochs[argument] = join_epoch(0);
+
+  GcUses uses = {0};
+  IndexVec phis = {0};
+  for (uint32_t i = 0; i < body->flow.reachable_count; i++)
+    scan_block(body, body->flow.order[i], deopt_too, &uses, &phis);
+  VEC_FOR_EACH (value, &phis) {
+    const IrInst *phi = ir_inst(function, *value);
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+      uint32_t defined = body->epochs[phi->operands[i]];
+      if (defined && defined != body->exit_epochs[phi->incoming[i]]) VEC_PUSH(body->scratch, &uses, (GcUse){*value, i});
+    }
+  }
+  return uses;
+}
+
+IrValue gc_after_definition(const GcBody *body, IrValue value) {
+  const IrFunction *function = body->function;
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->block == IR_NO_BLOCK) return ir_block(function, 0)->first;
+  if (ir_is_terminator(inst->op)) return ir_block(function, ir_block(function, inst->block)->successors[0])->first;
+  return ir_inst(function, inst->op == IR_PHI ? body->header_ends[inst->block] : value)->next;
+}
+
+IrValue gc_before_use(const GcBody *body, GcUse use) {
+  const IrInst *user = ir_inst(body->function, use.user);
+  return user->op == IR_PHI ? ir_block(body->function, user->incoming[use.index])->last : use.user;
+}
+
+void gc_make_stale(const GcBody *body, GcUse use, IrValue *copies) {
+  IrFunction *function = body->function;
+  IrValue value = *gc_operand(body, use);
+  if (!copies[value]) {
+    copies[value] = OPT_INSERT(function, gc_after_definition(body, value), IR_COPY, ir_type_of(function, value), value);
+    ir_inst(function, copies[value])->flags |= IR_STALE;
+  }
+  *gc_operand(body, use) = copies[value];
+}
+
+IrValue *gc_resize_live_operands(IrFunction *function, IrValue call, uint32_t count) {
+  IrInst *inst = ir_inst(function, call);
+  uint32_t kept = inst->operand_count - inst->call->live_count;
+  if (count > inst->call->live_count)
+    inst->operands =
+        memcpy(ARENA_ZEROED(function->arena, IrValue, (uint64_t)kept + count), inst->operands, kept * sizeof(IrValue));
+  inst->operand_count = kept + count;
+  inst->call->live_count = count;
+  return inst->operands + kept;
+}

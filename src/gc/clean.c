@@ -1,0 +1,89 @@
+/* Removes the many ways of saying the same thing about a reference, so that later passes need know only one. */
+#include "gc/passes.h"
+#include "opt/opt.h"
+
+/* Recursion follows the type, whose depth is limited. */
+static const IrConstant *without_undefined_references(Arena *arena, const IrConstant *constant) {
+  const IrType *type = constant->type;
+  if (!type->has_references) return constant;
+  if (constant->kind == IR_CONSTANT_UNDEF) return ir_constant_zero(arena, type);
+  if (constant->kind != IR_CONSTANT_AGGREGATE) return constant;
+  const IrConstant **elements = ARENA_ARRAY(arena, const IrConstant *, type->count);
+  for (uint64_t i = 0; i < type->count; i++) elements[i] = without_undefined_references(arena, constant->elements[i]);
+  IrConstant *copy = arena_copy(arena, constant, sizeof *constant);
+  copy->elements = elements;
+  return copy;
+}
+
+static void lower_pointer_mask(IrFunction *function, IrValue call) {
+  const IrValue *arguments = ir_arguments(ir_inst(function, call));
+  IrValue pointer = arguments[0], mask = arguments[1];
+  const IrType *type = ir_type_of(function, mask);
+  IrValue bits = OPT_INSERT(function, call, IR_PTRTOINT, type, pointer);
+  IrValue change = OPT_INSERT(function, call, IR_SUB, type, OPT_INSERT(function, call, IR_AND, type, bits, mask), bits);
+  const IrType *byte = opt_integer_type(function, 8);
+  IrInst *inst = ir_inst(function, call);
+  inst->op = IR_GEP;
+  inst->element_type = byte;
+  inst->operands[0] = pointer;
+  inst->operands[1] = change;
+  inst->operand_count = 2;
+}
+
+/* The reference that an instruction merely renames, or 0. */
+static IrValue renamed_reference(const IrFunction *function, const IrInst *inst) {
+  int64_t offset;
+  switch (inst->op) {
+  case IR_GEP:
+    return !(inst->flags & IR_IS_BASE) && opt_match_offset(function, inst, &offset) && !offset ? inst->operands[0] : 0;
+  case IR_BITCAST: return ir_type_of(function, inst->operands[0]) == inst->type ? inst->operands[0] : 0;
+  case IR_FREEZE: return ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER ? inst->operands[0] : 0;
+  case IR_ADDRSPACECAST: { /* Straight there and back. */
+    const IrInst *inner = ir_inst(function, inst->previous);
+    if (inst->previous != inst->operands[0] || inner->op != IR_ADDRSPACECAST) return 0;
+    return ir_type_of(function, inner->operands[0]) == inst->type ? inner->operands[0] : 0;
+  }
+  case IR_CALL:
+    return inst->call->intrinsic == IR_INTRINSIC_LAUNDER_INVARIANT_GROUP ||
+                   inst->call->intrinsic == IR_INTRINSIC_STRIP_INVARIANT_GROUP
+               ? ir_arguments(inst)[0]
+               : 0;
+  default: return 0;
+  }
+}
+
+void gc_clean_references(IrFunction *function, Arena *scratch) {
+  uint32_t count = function->insts.count;
+  IrValue *replacements = NULL;
+  for (IrValue value = 1; value < count; value++) {
+    IrInst *inst = ir_inst(function, value);
+    if (!inst->type->has_references) continue;
+    IrValue same = renamed_reference(function, inst);
+    if (same) {
+      if (!replacements) replacements = ARENA_ZEROED(scratch, IrValue, count);
+      /* Only in unreachable code can a value be its own operand. */
+      if (opt_resolve(replacements, same) != value) replacements[value] = same;
+    } else if (inst->op == IR_CONSTANT) {
+      inst->constant = without_undefined_references(function->arena, inst->constant);
+    } else if (inst->op == IR_CALL && inst->call->intrinsic == IR_INTRINSIC_PTRMASK) {
+      lower_pointer_mask(function, value);
+    }
+  }
+  if (replacements) opt_apply_replacements(function, replacements, count);
+}
+
+void gc_retype_token_pads(IrFunction *function) {
+  Trap *trap = function->arena->trap;
+  const IrType *members[] = {ir_pointer_type(function->module, trap, 0), opt_integer_type(function, 32)};
+  const IrType *pair = ir_struct_type(function->module, trap, members, 2, false);
+  for (IrBlockId block = 0; block < function->blocks.count; block++) {
+    const IrInst *resume = ir_inst(function, ir_block(function, block)->last);
+    if (resume->op != IR_RESUME) continue;
+    IrValue *exception = resume->operands;
+    if (ir_type_of(function, *exception)->kind != IR_TYPE_TOKEN) continue;
+    if (ir_inst(function, *exception)->op == IR_LANDINGPAD)
+      ir_inst(function, *exception)->type = pair;
+    else
+      *exception = opt_undef(function, pair);
+  }
+}

@@ -1,0 +1,160 @@
+/* Decides what a function needs. One scan of its instructions finds that out, and for most that is all it costs. */
+#include "gc/gc.h"
+#include "gc/passes.h"
+#include "opt/opt.h"
+
+typedef enum Feature {
+  HAS_ALLOCA = 1 << 0,
+  HAS_RETURNS_TWICE = 1 << 1,
+  HAS_STATEPOINT = 1 << 2, /* Or a projection of one. */
+  HAS_DEOPT_STATE = 1 << 3,
+  HAS_DEOPTIMIZATION = 1 << 4,
+  HAS_BASE_QUERY = 1 << 5,
+  HAS_TOKEN_RESUME = 1 << 6,
+  HAS_COLLECTING_CALL = 1 << 7,
+} Feature;
+
+typedef struct Survey {
+  unsigned features;
+  SourcePosition collecting_call, base_query; /* The first of each. */
+} Survey;
+
+static bool is_collected(const IrGlobal *function) {
+  return function->strategy == IR_GC_STATEPOINT_EXAMPLE || function->strategy == IR_GC_CORECLR;
+}
+
+static bool is_base_query(IrIntrinsic intrinsic) {
+  return intrinsic == IR_INTRINSIC_GC_GET_POINTER_BASE || intrinsic == IR_INTRINSIC_GC_GET_POINTER_OFFSET;
+}
+
+static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  const IrCall *call = inst->call;
+  if (call->safepoint == IR_STATEPOINT) {
+    survey->features |= HAS_STATEPOINT;
+    return;
+  }
+  if (call->intrinsic == IR_INTRINSIC_DEOPTIMIZE || call->intrinsic == IR_INTRINSIC_GUARD)
+    survey->features |= HAS_DEOPTIMIZATION;
+  if (is_base_query(call->intrinsic)) {
+    survey->features |= HAS_BASE_QUERY;
+    survey->base_query = MIN(survey->base_query, inst->position);
+  }
+  if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= HAS_DEOPT_STATE;
+  if (ir_call_has(function, inst, IR_RETURNS_TWICE)) survey->features |= HAS_RETURNS_TWICE;
+  if (!is_collected(function->global)) return;
+  gc_mark_guaranteed_tail_call(function, value);
+  if (!(survey->features & HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
+    survey->features |= HAS_COLLECTING_CALL;
+    survey->collecting_call = inst->position;
+  }
+}
+
+static Survey survey_function(IrFunction *function) {
+  Survey survey = {0, NO_POSITION, NO_POSITION};
+  const IrInst *insts = function->insts.items;
+  for (const IrInst *inst = insts, *end = insts + function->insts.count; inst != end; inst++) {
+    static const uint64_t notable = BIT(0) | BIT(IR_GC_RESULT - IR_ALLOCA) | BIT(IR_GC_RELOCATE - IR_ALLOCA) |
+                                    BIT(IR_CALL - IR_ALLOCA) | BIT(IR_INVOKE - IR_ALLOCA) | BIT(IR_RESUME - IR_ALLOCA);
+    if (LIKELY(inst->op < IR_ALLOCA || !(notable & BIT(inst->op - IR_ALLOCA)))) continue;
+    if (inst->op == IR_ALLOCA)
+      survey.features |= HAS_ALLOCA;
+    else if (inst->op == IR_RESUME)
+      survey.features |= ir_type_of(function, inst->operands[0])->kind == IR_TYPE_TOKEN ? HAS_TOKEN_RESUME : 0;
+    else if (ir_is_call(inst->op))
+      survey_call(&survey, function, (IrValue)(inst - insts));
+    else
+      survey.features |= HAS_STATEPOINT;
+  }
+  return survey;
+}
+
+static bool optimizes(const IrFunction *function, const Options *options) {
+  return options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
+}
+
+static void mark_safepoints(IrFunction *function, IrSafepointKind kind) {
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (!ir_is_call(inst->op) || inst->call->safepoint != IR_NO_SAFEPOINT) continue;
+    if (gc_has_plain_deopt_state(function, inst) ||
+        (kind == IR_IMPLIED_SAFEPOINT && gc_needs_safepoint(function, inst)))
+      gc_mark_safepoint(function, value, kind);
+  }
+}
+
+/* Many front ends keep only whole objects' addresses, in scalars. Their functions need no analysis at all. */
+static void find_roots(IrFunction *function, Arena *scratch) {
+  bool has_composites = false, needs_bases = false;
+  VEC_FOR_EACH (inst, &function->insts) {
+    if (inst->type->has_references && inst->op != IR_NOP) {
+      has_composites |= gc_is_composite(inst->type);
+      needs_bases |= inst->op == IR_GEP || (inst->op == IR_CONSTANT && inst->constant->kind != IR_CONSTANT_BITS);
+    }
+    needs_bases |= is_base_query(opt_intrinsic(inst)) || (gc_is_safepoint(inst) && inst->call->intrinsic);
+  }
+  if (!has_composites && !needs_bases) return;
+  GcBody body = gc_analyze_body(function, scratch);
+  if (has_composites) gc_split_composites(&body);
+  gc_find_bases(&body);
+}
+
+static void rewrite(IrFunction *function, const Options *options, Survey survey, Arena *scratch) {
+  if (survey.features & HAS_STATEPOINT) gc_dissolve_statepoints(function, scratch);
+  gc_copy_stack_arguments(function, scratch);
+  if (opt_promote_allocas(function, scratch) && optimizes(function, options)) opt_simplify(function, scratch);
+  gc_root_allocas(function, scratch);
+  gc_clean_references(function, scratch);
+  mark_safepoints(function, IR_IMPLIED_SAFEPOINT);
+  find_roots(function, scratch);
+  if (options->output == OUTPUT_LLVM) gc_make_explicit(function, scratch);
+}
+
+void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
+  if (!options->place_safepoints) return;
+  const IrGlobal *poll = ir_find_global(module, STRING(GC_POLL_NAME));
+  VEC_FOR_EACH (item, &module->globals) {
+    const IrGlobal *global = *item;
+    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined || !is_collected(global)) continue;
+    if (!poll || poll->kind != IR_GLOBAL_FUNCTION || !poll->is_defined)
+      trap_reject(scratch->trap, global->position,
+                  "this function needs polls, but the module does not define @" GC_POLL_NAME "\n"
+                  "--place-safepoints inlines the body of 'define void @" GC_POLL_NAME "()'");
+    const IrType *type = poll->signature.type;
+    if (type->element->kind != IR_TYPE_VOID || type->count || type->is_variadic)
+      trap_reject(scratch->trap, poll->position, "@" GC_POLL_NAME " must take no arguments and return void");
+    return;
+  }
+}
+
+SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch) {
+  Survey survey = survey_function(function);
+  bool collected = is_collected(function->global), rewrites = collected && options->rewrite_statepoints;
+  bool compiles = options->output != OUTPUT_LLVM;
+  if (options->verify_safepoints && (survey.features & HAS_STATEPOINT)) gc_verify_safepoints(function, scratch);
+  if (collected && options->place_safepoints) {
+    gc_place_polls(function, scratch);
+    survey = survey_function(function);
+  }
+  if ((survey.features & HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
+    gc_lower_deoptimization(function, scratch);
+    survey = survey_function(function);
+  }
+
+  if (rewrites && (survey.features & (HAS_COLLECTING_CALL | HAS_DEOPT_STATE | HAS_BASE_QUERY))) {
+    rewrite(function, options, survey, scratch);
+  } else {
+    /* After a longjmp, a variable in a register is as it was at the setjmp. Programs rely on one in memory. */
+    if ((survey.features & (HAS_ALLOCA | HAS_RETURNS_TWICE)) == HAS_ALLOCA && optimizes(function, options) &&
+        opt_promote_allocas(function, scratch))
+      opt_simplify(function, scratch);
+    if (!compiles) return NO_POSITION;
+    if (survey.features & HAS_BASE_QUERY)
+      trap_reject(scratch->trap, survey.base_query,
+                  "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
+    if (survey.features & HAS_DEOPT_STATE) mark_safepoints(function, IR_LISTED_SAFEPOINT);
+    if (survey.features & (HAS_STATEPOINT | HAS_DEOPT_STATE)) gc_fold_statepoints(function, scratch);
+  }
+  if (compiles && (survey.features & HAS_TOKEN_RESUME)) gc_retype_token_pads(function);
+  return rewrites || (survey.features & HAS_STATEPOINT) ? NO_POSITION : survey.collecting_call;
+}

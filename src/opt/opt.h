@@ -1,0 +1,43 @@
+/* IR-to-IR passes. Each takes a verified body and leaves one. */
+#ifndef BELAY_OPT_OPT_H
+#define BELAY_OPT_OPT_H
+
+#include "ir/function.h"
+
+/* Promotion: turns static allocas into SSA values, splitting those that are accessed in parts.
+ *
+ * Guarantees  An alloca stays only if its address escapes or is computed at run time, an access is volatile or
+ *             atomic, or its parts are too many. A reference stays a reference. Returns whether any went.
+ * Cost        Linear, plus the blocks in which each new value is live.
+ */
+bool opt_promote_allocas(IrFunction *function, Arena *scratch);
+
+/* SSA construction: replaces variables with the values stored in them, and the phis that are needed and live.
+ *
+ * Requires    The graph from opt_prune_blocks. Each variable is an alloca, used only as the address of loads and
+ *             stores of its element type.
+ * Cost        Linear, plus the blocks in which each variable is live.
+ */
+void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *variables, Arena *scratch);
+
+/* For each node of a graph of values, the one nearest the root that all paths to it pass through, perhaps itself:
+ * where everything that reaches it comes from. 0 if nothing reaches it. */
+IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Arena *scratch);
+
+/* Adds to `replacements` each phi that, once they are applied, can only be one other value. It sees through cycles
+ * of phis, irreducible ones too. The phis are not removed.
+ *
+ * Requires    No instructions in unreachable blocks.
+ */
+void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Arena *scratch);
+
+/* Cleans up after promotion. */
+void opt_simplify(IrFunction *function, Arena *scratch);
+
+/* Applies `replacements`, and removes the instructions that they replace. */
+void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count);
+
+/* Removes what no instruction with an effect depends on. */
+void opt_remove_dead_code(IrFunction *function, Arena *scratch);
+
+#endif

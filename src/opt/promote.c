@@ -1,0 +1,327 @@
+/* Promotion of allocas. One whose accesses all have one type and place is a variable as it stands. For the others,
+ * copies, fills and accesses of whole aggregates are first expanded into scalar loads and stores. The alloca is then
+ * cut wherever an access starts or ends, each piece becomes a variable, and an access that spans several pieces
+ * joins or parts them with shifts. */
+#include "opt/edit.h"
+#include "opt/expand.h"
+#include "opt/opt.h"
+
+#include <stdlib.h>
+
+enum {
+  MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs between an alloca and an access. */
+  MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces, unless it is an integer. */
+  /* A round promotes the variables that hold allocas' addresses, or expands copies, and so enables the next. */
+  MAX_ROUNDS = 6,
+};
+
+typedef struct Access {
+  IrValue inst;
+  uint32_t offset;
+} Access;
+
+typedef struct Candidate {
+  IrValue alloca;
+  const IrType *type;
+  const IrType *access_type; /* Of the first load or store. */
+  bool escapes, is_stored;   /* Its address goes where we cannot follow; into memory, among other places. */
+  bool is_mixed, has_bulk_access;
+  VEC(Access) accesses;
+  IndexVec leftovers; /* Addresses and lifetime markers, which go with it. */
+} Candidate;
+
+/* Where in a candidate a pointer points. */
+typedef struct Place {
+  uint32_t candidate; /* Its index plus 1, or 0. */
+  uint32_t offset;
+} Place;
+
+typedef struct Piece {
+  const IrType *type;
+  IrValue variable;
+} Piece;
+
+typedef struct Promotion {
+  IrFunction *function;
+  Arena *scratch;
+  VEC(Candidate) candidates;
+  uint32_t hopeful_count; /* The candidates that have not escaped. */
+  uint32_t old_count;
+  Place *places;
+  IrValue *replacements;
+  IndexVec variables;
+} Promotion;
+
+/* ---- Which allocas can go ---- */
+
+static void find_candidates(Promotion *p) {
+  IrFunction *function = p->function;
+  IR_FOR_EACH_INST (value, function, 0) {
+    const IrInst *inst = ir_inst(function, value);
+    uint64_t count;
+    if (inst->op != IR_ALLOCA || !opt_match_bits(function, inst->operands[0], &count)) continue;
+    if (!count || count > INT32_MAX || inst->element_type->size > INT32_MAX / count) continue;
+    if (inst->flags & IR_ROOTED) continue;
+    const IrType *type = inst->element_type;
+    if (count > 1) type = ir_array_type(function->module, p->scratch->trap, type, count);
+    VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});
+  }
+  p->hopeful_count = p->candidates.count;
+}
+
+static bool is_address_step(const IrInst *inst) {
+  return (inst->op == IR_GEP || inst->op == IR_BITCAST) && inst->type->kind == IR_TYPE_POINTER;
+}
+
+static Place locate(Promotion *p, IrValue value, unsigned depth) {
+  const IrInst *inst = ir_inst(p->function, value);
+  if (p->places[value].candidate || !is_address_step(inst) || depth == MAX_ADDRESS_DEPTH) return p->places[value];
+  Place place = locate(p, inst->operands[0], depth + 1);
+  int64_t bytes = 0;
+  if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Place){0};
+  Candidate *candidate = &p->candidates.items[place.candidate - 1];
+  if ((uint64_t)bytes + place.offset > candidate->type->size) return (Place){0};
+  VEC_PUSH(p->scratch, &candidate->leftovers, value);
+  return p->places[value] = (Place){place.candidate, (uint32_t)(place.offset + bytes)};
+}
+
+static const IrType *accessed_type(const IrFunction *function, const IrInst *access) {
+  return access->op == IR_LOAD ? access->type : ir_type_of(function, access->operands[1]);
+}
+
+/* Records a use of a pointer into a candidate, or returns false if it is one that keeps the alloca in memory. */
+static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *candidate, uint32_t offset) {
+  const IrInst *inst = ir_inst(p->function, user);
+  IrIntrinsic intrinsic = opt_intrinsic(inst);
+  uint64_t size;
+  if (is_address_step(inst)) return p->places[user].candidate;
+  if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
+    VEC_PUSH(p->scratch, &candidate->leftovers, user);
+    return true;
+  }
+  if (inst->op == IR_LOAD || inst->op == IR_STORE) {
+    candidate->is_stored |= operand == 1;
+    if (operand == 1 || (inst->flags & IR_VOLATILE) || inst->ordering != IR_NOT_ATOMIC) return false;
+    const IrType *type = accessed_type(p->function, inst);
+    if (!candidate->access_type) candidate->access_type = type;
+    candidate->is_mixed |= offset || type != candidate->access_type;
+    candidate->has_bulk_access |= opt_is_bulk_type(type);
+    size = ir_store_size(type);
+  } else if (opt_match_bulk_call(p->function, inst, &size)) {
+    candidate->is_mixed = candidate->has_bulk_access = true;
+  } else {
+    return false;
+  }
+  VEC_PUSH(p->scratch, &candidate->accesses, (Access){user, offset});
+  return size <= candidate->type->size - offset;
+}
+
+static void find_uses(Promotion *p) {
+  const IrFunction *function = p->function;
+  p->places = ARENA_ZEROED(p->scratch, Place, p->old_count);
+  for (uint32_t i = 0; i < p->candidates.count; i++) p->places[p->candidates.items[i].alloca].candidate = i + 1;
+  for (IrValue value = 1; value < p->old_count; value++)
+    if (is_address_step(ir_inst(function, value))) locate(p, value, 0);
+
+  for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      Place place = p->places[inst->operands[i]];
+      if (!place.candidate) continue;
+      Candidate *candidate = &p->candidates.items[place.candidate - 1];
+      if (candidate->escapes || note_use(p, value, i, candidate, place.offset)) continue;
+      candidate->escapes = true;
+      p->hopeful_count--;
+    }
+  }
+}
+
+static bool is_variable(const Candidate *candidate) {
+  const IrType *type = candidate->access_type;
+  if (!type) return !candidate->accesses.count;
+  if (candidate->is_mixed || (ir_is_aggregate(type) && !opt_can_expand(type, 0, type->size))) return false;
+  return type == candidate->type || !candidate->type->has_references;
+}
+
+/* ---- Copies, fills and whole aggregates ---- */
+
+static bool can_expand_accesses(const Promotion *p, const Candidate *candidate) {
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrInst *inst = ir_inst(p->function, access->inst);
+    uint64_t size;
+    if (opt_match_bulk_call(p->function, inst, &size)) {
+      if (!opt_can_expand(candidate->type, access->offset, size)) return false;
+    } else if (inst->op != IR_NOP) {
+      const IrType *type = accessed_type(p->function, inst);
+      if (opt_is_bulk_type(type) && !opt_can_expand(type, 0, type->size)) return false;
+    }
+  }
+  return true;
+}
+
+static bool expand_accesses(Promotion *p, const Candidate *candidate) {
+  if (!can_expand_accesses(p, candidate)) return false;
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrInst *inst = ir_inst(p->function, access->inst);
+    if (inst->op == IR_CALL)
+      opt_expand_bulk_call(p->function, access->inst, candidate->type, access->offset);
+    else if (inst->op != IR_NOP && opt_is_bulk_type(accessed_type(p->function, inst)))
+      p->replacements[access->inst] = opt_expand_access(p->function, access->inst);
+  }
+  return true;
+}
+
+/* ---- Cutting into pieces ---- */
+
+static int compare_offsets(const void *left, const void *right) {
+  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+  return (a > b) - (a < b);
+}
+
+static IndexVec find_cuts(const Promotion *p, const Candidate *candidate) {
+  IndexVec cuts = {0};
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    uint64_t size = ir_store_size(accessed_type(p->function, ir_inst(p->function, access->inst)));
+    VEC_PUSH(p->scratch, &cuts, access->offset);
+    VEC_PUSH(p->scratch, &cuts, access->offset + (uint32_t)size);
+  }
+  if (!cuts.count) return cuts;
+  qsort(cuts.items, cuts.count, sizeof *cuts.items, compare_offsets);
+  uint32_t kept = 1;
+  for (uint32_t i = 1; i < cuts.count; i++)
+    if (cuts.items[i] != cuts.items[kept - 1]) cuts.items[kept++] = cuts.items[i];
+  cuts.count = kept;
+  return cuts;
+}
+
+static uint32_t cut_at(const IndexVec *cuts, uint32_t offset) {
+  const uint32_t *cut = bsearch(&offset, cuts->items, cuts->count, sizeof offset, compare_offsets);
+  return (uint32_t)(cut - cuts->items);
+}
+
+static bool is_pointer_vector(const IrType *type) {
+  return type->kind == IR_TYPE_VECTOR && type->element->kind == IR_TYPE_POINTER;
+}
+
+/* Gives a type to each piece that is accessed, or returns false if that would take a reference apart. */
+static bool choose_types(Promotion *p, const Candidate *candidate, const IndexVec *cuts, Piece *pieces) {
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrType *type = accessed_type(p->function, ir_inst(p->function, access->inst));
+    uint32_t size = (uint32_t)ir_store_size(type), first = cut_at(cuts, access->offset);
+    uint32_t end = cut_at(cuts, access->offset + size);
+    if (end - first > 1 && (type->has_references || is_pointer_vector(type))) return false;
+    if (end - first > 1 && size > (type->kind == IR_TYPE_INTEGER ? 2 : 1) * MAX_JOINED_BYTES) return false;
+    for (uint32_t i = first; i < end; i++) {
+      const IrType *old = pieces[i].type;
+      const IrType *new =
+          end - first == 1 ? type : opt_integer_type(p->function, 8 * (cuts->items[i + 1] - cuts->items[i]));
+      if (old && old != new && (is_pointer_vector(old) || is_pointer_vector(new))) return false;
+      if (!old || new->has_references || new->bits > old->bits) pieces[i].type = new;
+    }
+  }
+  if (!candidate->type->has_references) return true;
+
+  /* What is declared a reference is one, however it is accessed. */
+  for (uint32_t i = 0; i + 1 < cuts->count; i++) {
+    uint32_t size = cuts->items[i + 1] - cuts->items[i];
+    if (!pieces[i].type || !opt_overlaps_reference(candidate->type, cuts->items[i], size)) continue;
+    const IrType *declared = opt_unit_at(p->function, candidate->type, cuts->items[i], size);
+    if (!ir_is_reference(declared) || declared->size != size || is_pointer_vector(pieces[i].type)) return false;
+    pieces[i].type = declared;
+  }
+  return true;
+}
+
+static IrValue shift(IrFunction *function, IrValue anchor, IrOp op, IrValue value, uint32_t bytes) {
+  const IrType *type = ir_type_of(function, value);
+  return bytes ? OPT_INSERT(function, anchor, op, type, value, opt_integer(function, type, 8 * (uint64_t)bytes))
+               : value;
+}
+
+static void rewrite_access(Promotion *p, Access access, const IndexVec *cuts, const Piece *pieces) {
+  IrFunction *function = p->function;
+  IrValue anchor = access.inst, result = 0;
+  const IrType *type = accessed_type(function, ir_inst(function, anchor));
+  IrValue stored = ir_inst(function, anchor)->op == IR_STORE ? ir_inst(function, anchor)->operands[1] : 0;
+  uint32_t size = (uint32_t)ir_store_size(type);
+  uint32_t first = cut_at(cuts, access.offset), end = cut_at(cuts, access.offset + size);
+  const IrType *whole = end - first == 1 ? type : opt_integer_type(function, 8 * size);
+  if (stored) stored = opt_reinterpret(function, anchor, stored, whole);
+  for (uint32_t i = first; i < end; i++) {
+    uint32_t offset = cuts->items[i] - access.offset;
+    if (stored) {
+      IrValue part =
+          opt_reinterpret(function, anchor, shift(function, anchor, IR_LSHR, stored, offset), pieces[i].type);
+      OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pieces[i].variable, part);
+      continue;
+    }
+    IrValue part = opt_insert(function, anchor, IR_LOAD, pieces[i].type, &pieces[i].variable, 1);
+    part = shift(function, anchor, IR_SHL, opt_reinterpret(function, anchor, part, whole), offset);
+    result = result ? OPT_INSERT(function, anchor, IR_OR, whole, result, part) : part;
+  }
+  if (result) p->replacements[anchor] = opt_reinterpret(function, anchor, result, type);
+  ir_remove(function, anchor);
+}
+
+static void remove_leftovers(Promotion *p, const Candidate *candidate) {
+  VEC_FOR_EACH (leftover, &candidate->leftovers) ir_remove(p->function, *leftover);
+}
+
+static void cut_into_variables(Promotion *p, const Candidate *candidate) {
+  IndexVec cuts = find_cuts(p, candidate);
+  Piece *pieces = ARENA_ZEROED(p->scratch, Piece, cuts.count);
+  if (!choose_types(p, candidate, &cuts, pieces)) return;
+  for (uint32_t i = 0; i < cuts.count; i++) {
+    if (!pieces[i].type) continue;
+    pieces[i].variable = opt_insert_alloca(p->function, pieces[i].type);
+    VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
+  }
+  VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
+  remove_leftovers(p, candidate);
+  ir_remove(p->function, candidate->alloca);
+}
+
+static void take_as_variable(Promotion *p, const Candidate *candidate) {
+  if (candidate->access_type) ir_inst(p->function, candidate->alloca)->element_type = candidate->access_type;
+  VEC_FOR_EACH (access, &candidate->accesses) ir_inst(p->function, access->inst)->operands[0] = candidate->alloca;
+  remove_leftovers(p, candidate);
+  VEC_PUSH(p->scratch, &p->variables, candidate->alloca);
+}
+
+/* ---- Rounds ---- */
+
+/* Returns whether another round could do more. `flow` is found when it is first needed. */
+static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
+  Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
+  find_candidates(&p);
+  if (p.hopeful_count) find_uses(&p);
+  if (!p.hopeful_count) return false;
+
+  bool expanded = false, any_stored = false;
+  p.replacements = ARENA_ZEROED(scratch, IrValue, p.old_count);
+  /* A copy between two allocas is expanded along the one that knows where the references are. */
+  for (int with_references = 1; with_references >= 0; with_references--)
+    VEC_FOR_EACH (candidate, &p.candidates) {
+      if (candidate->type->has_references != with_references) continue;
+      any_stored |= candidate->is_stored;
+      if (candidate->escapes) continue;
+      if (is_variable(candidate))
+        take_as_variable(&p, candidate);
+      else if (candidate->has_bulk_access)
+        expanded |= expand_accesses(&p, candidate);
+      else
+        cut_into_variables(&p, candidate);
+    }
+  if (function->insts.count > p.old_count) ir_replace_values(function, p.replacements, p.old_count);
+  if (p.variables.count) {
+    if (!flow->node_count) *flow = opt_prune_blocks(function, scratch);
+    opt_build_ssa(function, flow, &p.variables, scratch);
+  }
+  return expanded || (any_stored && p.variables.count);
+}
+
+bool opt_promote_allocas(IrFunction *function, Arena *scratch) {
+  Flow flow = {0};
+  for (unsigned round = 0; round < MAX_ROUNDS && promote_once(function, &flow, scratch); round++) continue;
+  return flow.node_count;
+}
