@@ -51,6 +51,15 @@ void belay_context_destroy(belay_context *context);
  * The target is settled when a module is read or created; all else counts when it is compiled. */
 belay_status belay_set_option(belay_context *context, const char *name, const char *value);
 
+typedef struct belay_option {
+  const char *name;
+  const char *value; /* What it takes, for people to read; NULL for a flag. */
+  const char *help;
+} belay_option;
+
+/* Lists the options. NULL past the last. */
+const belay_option *belay_describe_option(size_t index);
+
 /* ---- Diagnostics ---- */
 
 typedef struct belay_diagnostic belay_diagnostic;

@@ -138,6 +138,12 @@ typedef struct IrCall {
 typedef struct IrInlineAsm {
   String text, constraints;
   bool has_side_effects, aligns_stack, is_intel, can_unwind;
+
+  /* Set once the constraints have been solved and the text assembled. */
+  const uint8_t *registers; /* For each result, and then for each argument. */
+  uint64_t clobbers;
+  String code;
+  uint32_t alignment, number;
 } IrInlineAsm;
 
 typedef struct IrPath {

@@ -66,7 +66,8 @@ bool ir_is_valid_cast(IrOp op, const IrType *from, const IrType *to) {
   case IR_SITOFP: return from_integer && ir_is_float(to);
   case IR_PTRTOINT: return from->kind == IR_TYPE_POINTER && to_integer;
   case IR_INTTOPTR: return from_integer && to->kind == IR_TYPE_POINTER;
-  case IR_ADDRSPACECAST: return from->kind == IR_TYPE_POINTER && to->kind == IR_TYPE_POINTER && from != to;
+  case IR_ADDRSPACECAST:
+    return from->kind == IR_TYPE_POINTER && to->kind == IR_TYPE_POINTER && from != to && from->bits == to->bits;
   default: return false;
   }
 }

@@ -18,7 +18,10 @@ static IrType integer_type(const IrLayout *layout, uint32_t bits) {
 }
 
 static IrType pointer_type(const IrLayout *layout, uint32_t address_space) {
-  IrType type = register_type(IR_TYPE_POINTER, layout->pointer_size * 8U, layout->pointer_size);
+  enum { SIGNED_PTR32_SPACE = 270, UNSIGNED_PTR32_SPACE = 271 };
+  uint32_t size =
+      address_space == SIGNED_PTR32_SPACE || address_space == UNSIGNED_PTR32_SPACE ? 4 : layout->pointer_size;
+  IrType type = register_type(IR_TYPE_POINTER, size * 8, size);
   type.address_space = address_space;
   type.has_references = address_space == IR_MANAGED_SPACE;
   return type;
@@ -197,12 +200,9 @@ const IrType *ir_integer_type(IrModule *module, Trap *trap, uint32_t bits) {
 }
 
 const IrType *ir_pointer_type(IrModule *module, Trap *trap, uint32_t address_space) {
-  enum { SIGNED_PTR32_SPACE = 270, UNSIGNED_PTR32_SPACE = 271 };
   if (LIKELY(address_space <= IR_MANAGED_SPACE)) return &module->shared->pointers[address_space];
   if (address_space > IR_MAX_ADDRESS_SPACE)
     trap_reject(trap, NO_POSITION, "address space is out of range: the limit is %d", IR_MAX_ADDRESS_SPACE);
-  if (module->layout.pointer_size > 4 && (address_space == SIGNED_PTR32_SPACE || address_space == UNSIGNED_PTR32_SPACE))
-    trap_reject(trap, NO_POSITION, "the 32-bit pointers of address space %u are not supported", address_space);
   IrType type = pointer_type(&module->layout, address_space);
   return intern(module, trap, &type);
 }

@@ -36,6 +36,11 @@ static inline const IrType *operand_type(const Verifier *verifier, uint32_t inde
   return ir_type_of(verifier->function, verifier->inst->operands[index]);
 }
 
+/* The 32-bit pointers of a 64-bit target can be passed around, but not followed. */
+static inline bool is_address(const IrType *type) {
+  return type->kind == IR_TYPE_POINTER && type->size == type->module->layout.pointer_size;
+}
+
 static inline bool is_integer_of(const IrType *type, uint32_t bits) {
   return type->kind == IR_TYPE_INTEGER && type->bits == bits;
 }

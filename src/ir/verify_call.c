@@ -107,8 +107,8 @@ void verify_call(Verifier *verifier) {
   const IrInst *inst = verifier->inst, *callee = ir_inst(verifier->function, inst->operands[0]);
   const IrCall *call = inst->call;
   const IrType *result = call->signature.type->element;
-  REQUIRE(callee->op == IR_INLINE_ASM || callee->type->kind == IR_TYPE_POINTER,
-          "the callee must be a pointer, but has type '%s'", TYPE_NAME(callee->type));
+  REQUIRE(callee->op == IR_INLINE_ASM || is_address(callee->type), "the callee must be a pointer, but has type '%s'",
+          TYPE_NAME(callee->type));
   REQUIRE(inst->op != IR_CALLBR || callee->op == IR_INLINE_ASM, "callbr is only for inline assembly");
   REQUIRE(result->is_sized || result->kind == IR_TYPE_VOID || call->intrinsic,
           "a call cannot have the result type '%s'", TYPE_NAME(result));

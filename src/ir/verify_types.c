@@ -18,11 +18,14 @@ static inline void require_type(const Verifier *verifier, const IrType *found, c
 }
 
 static inline const IrType *require_kind(const Verifier *verifier, uint32_t index, IrTypeKind kind) {
-  static const char *const names[] = {
-      [IR_TYPE_INTEGER] = "an integer", [IR_TYPE_POINTER] = "a pointer", [IR_TYPE_VECTOR] = "a vector"};
+  static const char *const names[] = {[IR_TYPE_INTEGER] = "an integer", [IR_TYPE_VECTOR] = "a vector"};
   const IrType *type = operand_type(verifier, index);
   if (UNLIKELY(type->kind != kind)) fail_operand(verifier, index, names[kind]);
   return type;
+}
+
+static inline void require_address(const Verifier *verifier) {
+  if (UNLIKELY(!is_address(operand_type(verifier, 0)))) fail_operand(verifier, 0, "a full-width pointer");
 }
 
 static inline void require_sized(const Verifier *verifier, const IrType *type) {
@@ -92,7 +95,7 @@ static const IrType *index_into(const Verifier *verifier, const IrType *type, Ir
 
 static void verify_gep(const Verifier *verifier, const IrInst *inst) {
   const IrType *shape = operand_type(verifier, 0), *pointer = ir_scalar_type(shape), *indexed = inst->element_type;
-  if (pointer->kind != IR_TYPE_POINTER) fail_operand(verifier, 0, "a pointer");
+  if (!is_address(pointer)) fail_operand(verifier, 0, "a full-width pointer");
   if (inst->operand_count > 1) require_sized(verifier, indexed);
   for (uint32_t i = 1; i < inst->operand_count; i++) {
     const IrType *index = operand_type(verifier, i);
@@ -125,14 +128,14 @@ static void verify_atomic(const Verifier *verifier, const IrType *type, uint64_t
 }
 
 static inline void verify_access(const Verifier *verifier, const IrType *type, uint64_t forbidden_orderings) {
-  require_kind(verifier, 0, IR_TYPE_POINTER);
+  require_address(verifier);
   require_sized(verifier, type);
   if (UNLIKELY(verifier->inst->ordering)) verify_atomic(verifier, type, forbidden_orderings);
 }
 
 static void verify_compare_exchange(const Verifier *verifier, const IrInst *inst) {
   const IrType *type = operand_type(verifier, 1), *result = inst->type;
-  require_kind(verifier, 0, IR_TYPE_POINTER);
+  require_address(verifier);
   if (type->kind != IR_TYPE_INTEGER && type->kind != IR_TYPE_POINTER)
     fail_operand(verifier, 1, "an integer or pointer");
   require_type(verifier, operand_type(verifier, 2), type);
@@ -147,7 +150,7 @@ static void verify_update(const Verifier *verifier, const IrInst *inst) {
   const uint64_t on_floats = BIT(IR_UPDATE_FADD) | BIT(IR_UPDATE_FSUB) | BIT(IR_UPDATE_FMAX) | BIT(IR_UPDATE_FMIN) |
                              BIT(IR_UPDATE_FMAXIMUM) | BIT(IR_UPDATE_FMINIMUM);
   REQUIRE(inst->detail <= IR_UPDATE_FMINIMUM, "invalid operation for 'atomicrmw'");
-  require_kind(verifier, 0, IR_TYPE_POINTER);
+  require_address(verifier);
   require_operands_like_result(verifier, 1);
   verify_atomic(verifier, inst->type, WEAK_ORDERINGS);
   if (BIT(inst->detail) & on_floats) {
@@ -260,7 +263,7 @@ void verify_types(Verifier *verifier) {
     break;
   case IR_SWITCH: verify_switch(verifier, inst); break;
   case IR_INDIRECTBR:
-  case IR_KEEP_ALIVE: require_kind(verifier, 0, IR_TYPE_POINTER); break;
+  case IR_KEEP_ALIVE: require_address(verifier); break;
   case IR_RESUME:
     require_personality(verifier);
     if (operand_type(verifier, 0)->kind != IR_TYPE_TOKEN) require_sized(verifier, operand_type(verifier, 0));
