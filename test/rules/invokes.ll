@@ -17,7 +17,7 @@ make:
   ret ptr addrspace(1) %cell
 }
 
-define void @shared_pad(i32 %thrown) noinline GC personality ptr @__gxx_personality_v0 {
+define void @shared_pad(i32 %thrown) noinline gc "statepoint-example" personality ptr @__gxx_personality_v0 {
 entry:
   %only.in.pad = call ptr addrspace(1) @new_cell(i32 10)
   %only.after = call ptr addrspace(1) @new_cell(i32 11)
@@ -55,7 +55,7 @@ join:
 }
 
 ; The last round's result is live in the pad, while this round's is not yet made.
-define void @in_loop() noinline GC personality ptr @__gxx_personality_v0 {
+define void @in_loop() noinline gc "statepoint-example" personality ptr @__gxx_personality_v0 {
 entry:
   br label %loop
 

@@ -29,7 +29,7 @@ done:
   ret i32 %sum
 }
 
-define i32 @catcher(i32 %depth) GC personality ptr @__gxx_personality_v0 {
+define i32 @catcher(i32 %depth) gc "statepoint-example" personality ptr @__gxx_personality_v0 {
 entry:
   %cell = call ptr addrspace(1) @new_cell(i32 7)
   %result = invoke i32 @call_back(ptr @descend, i32 %depth) to label %done unwind label %pad
