@@ -1,5 +1,7 @@
 /* Finds the maps of the executable and its shared libraries. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "internal.h"
 
 #include <fcntl.h>
