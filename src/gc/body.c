@@ -1,38 +1,9 @@
 #include "gc/body.h"
 
-#include "opt/frontier.h"
-
-/* A safepoint's epoch is its value. */
-static uint32_t join_epoch(IrBlockId block) { return UINT32_MAX - block; }
-
-static void find_epochs(GcBody *body) {
-  const IrFunction *function = body->function;
-  const Flow *flow = &body->flow;
-  body->entry_epochs = ARENA_ZEROED(body->scratch, uint32_t, flow->node_count);
-  body->exit_epochs = ARENA_ZEROED(body->scratch, uint32_t, flow->node_count);
-  IndexVec blocks = {0};
-  for (uint32_t i = 0; i < flow->reachable_count; i++) {
-    IrValue value = ir_block(function, flow->order[i])->last;
-    while (value && !gc_is_safepoint(ir_inst(function, value))) value = ir_inst(function, value)->previous;
-    body->exit_epochs[flow->order[i]] = value;
-    if (value) VEC_PUSH(body->scratch, &blocks, flow->order[i]);
-  }
-  uint32_t first_join = blocks.count;
-  opt_iterate_frontier(opt_frontier_create(flow, body->scratch), &blocks, NULL, 0);
-  for (uint32_t i = first_join; i < blocks.count; i++)
-    body->entry_epochs[blocks.items[i]] = join_epoch(blocks.items[i]);
-  body->entry_epochs[0] = join_epoch(0);
-  for (uint32_t i = 0; i < flow->reachable_count; i++) {
-    IrBlockId block = flow->order[i];
-    if (!body->entry_epochs[block]) body->entry_epochs[block] = body->exit_epochs[flow->dominator[block]];
-    if (!body->exit_epochs[block]) body->exit_epochs[block] = body->entry_epochs[block];
-  }
-}
-
 GcBody gc_analyze_body(IrFunction *function, Arena *scratch) {
   GcBody body = {.function = function, .scratch = scratch, .flow = opt_prune_blocks(function, scratch)};
   if (opt_isolate_returns(function, &body.flow, scratch)) body.flow = opt_prune_blocks(function, scratch);
-  find_epochs(&body);
+  body.blocks = opt_find_epochs(function, &body.flow, gc_is_safepoint, scratch);
   return body;
 }
 
@@ -42,7 +13,7 @@ static bool may_change(const IrFunction *function, const IrInst *inst) {
 
 static void scan_block(GcBody *body, IrBlockId block, bool deopt_too, GcUses *uses, IndexVec *phis) {
   const IrFunction *function = body->function;
-  uint32_t epoch = body->entry_epochs[block];
+  uint32_t epoch = body->blocks.at_start[block];
   IR_FOR_EACH_INST (value, function, block) {
     const IrInst *inst = ir_inst(function, value);
     if (inst->op == IR_PHI || inst->op == IR_LANDINGPAD) {
@@ -65,7 +36,7 @@ GcUses gc_find_crossings(GcBody *body, bool deopt_too) {
   body->epochs = ARENA_ZEROED(body->scratch, uint32_t, function->insts.count);
   body->header_ends = ARENA_ZEROED(body->scratch, IrValue, body->flow.node_count);
   for (IrValue argument = 1; argument <= function->global->signature.type->count; argument++)
-    if (ir_type_of(function, argument)->has_references) body->epochs[argument] = join_epoch(0);
+    if (ir_type_of(function, argument)->has_references) body->epochs[argument] = body->blocks.at_start[0];
 
   GcUses uses = {0};
   IndexVec phis = {0};
@@ -75,7 +46,8 @@ GcUses gc_find_crossings(GcBody *body, bool deopt_too) {
     const IrInst *phi = ir_inst(function, *value);
     for (uint32_t i = 0; i < phi->operand_count; i++) {
       uint32_t defined = body->epochs[phi->operands[i]];
-      if (defined && defined != body->exit_epochs[phi->incoming[i]]) VEC_PUSH(body->scratch, &uses, (GcUse){*value, i});
+      if (defined && defined != body->blocks.at_end[phi->incoming[i]])
+        VEC_PUSH(body->scratch, &uses, (GcUse){*value, i});
     }
   }
   return uses;

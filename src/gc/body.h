@@ -1,11 +1,9 @@
-/* What the passes of this folder share: the body at hand, and which of its uses lie across a safepoint.
- *
- * That question needs no liveness. Think of a variable, the epoch, that the entry and each safepoint assign, and put
- * it in SSA form. A safepoint can come between a definition and a use exactly when they see different epochs. */
+/* What the passes of this folder share: the body at hand, and which of its uses lie across a safepoint. */
 #ifndef BELAY_GC_BODY_H
 #define BELAY_GC_BODY_H
 
 #include "opt/edit.h"
+#include "opt/epochs.h"
 
 #define GC_DEOPT_BUNDLE_ID 0xabcdef0fU /* Of a call that is recorded only because it has deopt state. */
 
@@ -13,7 +11,7 @@ typedef struct GcBody {
   IrFunction *function;
   Arena *scratch;
   Flow flow;
-  uint32_t *entry_epochs, *exit_epochs; /* For each block. */
+  OptEpochs blocks; /* Of safepoints. */
 
   /* As of the last gc_find_crossings. */
   uint32_t *epochs;     /* For each value that a collector may change, that of its definition; otherwise 0. */

@@ -55,9 +55,8 @@ static IrBlockId lower_guard(IrFunction *function, IrValue guard) {
 }
 
 void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
-  uint32_t count = function->blocks.count;
-  IrBlockId *tails = ARENA_ZEROED(scratch, IrBlockId, count);
-  for (IrBlockId block = 0; block < count; block++) {
+  OptTails tails = opt_begin_renaming(function, scratch);
+  for (IrBlockId block = 0; block < tails.count; block++) {
     /* Backwards, so that each instruction changes its block only once. */
     for (IrValue value = ir_block(function, block)->last, previous; value; value = previous) {
       const IrInst *inst = ir_inst(function, value);
@@ -67,7 +66,7 @@ void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
       if (inst->op != IR_CALL) trap_reject(scratch->trap, inst->position, "a deoptimization cannot be invoked");
       if (intrinsic == IR_INTRINSIC_GUARD) {
         IrBlockId rest = lower_guard(function, value);
-        if (!tails[block]) tails[block] = rest;
+        if (tails.of[block] == block) tails.of[block] = rest;
       } else if (ir_inst(function, inst->next)->op == IR_RET) {
         redirect(function, value);
       } else {
@@ -75,5 +74,5 @@ void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
       }
     }
   }
-  opt_rename_edges(function, tails, count);
+  opt_rename_edges(function, tails);
 }

@@ -20,10 +20,10 @@ typedef struct Explicit {
 
 /* A relocate names its invoke by the pad, so each invoke gets one of its own. The old pad becomes their phi. */
 static void separate_pad(IrFunction *function, IrBlockId block, IrValue pad, FlowEdges invokes, bool is_used,
-                         IrBlockId *tails) {
+                         OptTails tails) {
   IrValue phi = is_used ? opt_insert_phi(function, block, ir_type_of(function, pad), invokes.count) : 0;
   for (uint32_t i = 0; i < invokes.count; i++) {
-    IrBlockId own = tails[invokes.nodes[i]] = ir_add_block(function);
+    IrBlockId own = tails.of[invokes.nodes[i]] = ir_add_block(function);
     ir_append_jump(function, own, block);
     ir_block(function, invokes.nodes[i])->successors[1] = own;
     IrInst old = *ir_inst(function, pad);
@@ -54,26 +54,25 @@ static void separate_pads(Explicit *e) {
   bool *is_used = ARENA_ZEROED(e->scratch, bool, function->insts.count);
   VEC_FOR_EACH (inst, &function->insts)
     for (uint32_t i = 0; i < inst->operand_count; i++) is_used[inst->operands[i]] = true;
-  IndexVec pads = {0};
-  bool any_used = false;
-  for (IrValue value = 1; value < function->insts.count; value++) {
-    if (ir_inst(function, value)->op == IR_LANDINGPAD) VEC_PUSH(e->scratch, &pads, value);
-    any_used |=
-        ir_inst(function, value)->op == IR_RESUME || (ir_inst(function, value)->op == IR_LANDINGPAD && is_used[value]);
-  }
 
-  /* The pads of one function must agree in type. */
+  /* The pads and resumes of one function must agree in type. */
   const IrType *type = ir_simple_type(function->module, IR_TYPE_TOKEN);
-  VEC_FOR_EACH (pad, &pads)
-    if (any_used && ir_type_of(function, *pad)->kind != IR_TYPE_TOKEN) type = ir_type_of(function, *pad);
-  IrBlockId *tails = ARENA_ZEROED(e->scratch, IrBlockId, flow->node_count);
+  IndexVec pads = {0};
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_RESUME) type = ir_type_of(function, inst->operands[0]);
+    if (inst->op != IR_LANDINGPAD) continue;
+    VEC_PUSH(e->scratch, &pads, value);
+    if (is_used[value]) type = inst->type;
+  }
+  OptTails tails = opt_begin_renaming(function, e->scratch);
   VEC_FOR_EACH (pad, &pads) {
     IrBlockId block = ir_inst(function, *pad)->block;
     if (!is_used[*pad]) ir_inst(function, *pad)->type = type;
     if (flow->predecessors[block].count > 1 || ir_block(function, block)->first != *pad)
       separate_pad(function, block, *pad, flow->predecessors[block], is_used[*pad], tails);
   }
-  opt_rename_edges(function, tails, flow->node_count);
+  opt_rename_edges(function, tails);
 }
 
 /* ---- Liveness ---- */

@@ -138,11 +138,10 @@ void gc_place_polls(IrFunction *function, Arena *scratch) {
   gc_gather_allocas(function);
   IndexVec sites = find_cycle_sites(function, scratch);
   VEC_PUSH(scratch, &sites, find_entry_site(function));
-  uint32_t count = function->blocks.count;
-  IrBlockId *tails = ARENA_ZEROED(scratch, IrBlockId, count);
+  OptTails tails = opt_begin_renaming(function, scratch);
   VEC_FOR_EACH (site, &sites) {
     IrBlockId block = ir_inst(function, *site)->block;
-    tails[block] = inline_poll(function, poll, *site);
+    tails.of[block] = inline_poll(function, poll, *site);
   }
-  opt_rename_edges(function, tails, count);
+  opt_rename_edges(function, tails);
 }

@@ -144,18 +144,25 @@ IrBlockId opt_cut_block(IrFunction *function, IrValue value) {
   return tail_id;
 }
 
-void opt_rename_edges(IrFunction *function, const IrBlockId *tails, uint32_t count) {
+OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch) {
+  OptTails tails = {ARENA_ARRAY(scratch, IrBlockId, function->blocks.count), function->blocks.count};
+  for (IrBlockId block = 0; block < tails.count; block++) tails.of[block] = block;
+  return tails;
+}
+
+void opt_rename_edges(IrFunction *function, OptTails tails) {
   for (IrBlockId block = 0; block < function->blocks.count; block++)
     IR_FOR_EACH_INST (value, function, block) {
       const IrInst *phi = ir_inst(function, value);
       if (phi->op != IR_PHI) break;
       for (uint32_t i = 0; i < phi->operand_count; i++)
-        if (phi->incoming[i] < count && tails[phi->incoming[i]]) phi->incoming[i] = tails[phi->incoming[i]];
+        if (phi->incoming[i] < tails.count) phi->incoming[i] = tails.of[phi->incoming[i]];
     }
 }
 
-static void empty_block(IrFunction *function, IrBlockId id) {
+void opt_empty_block(IrFunction *function, IrBlockId id) {
   IrBlock *block = ir_block(function, id);
+  if (!block->last) ir_append(function, id, ir_add_inst(function, IR_UNREACHABLE, NULL, NULL, 0));
   while (block->first != block->last) ir_remove(function, block->first);
   IrInst *last = ir_inst(function, block->last);
   last->op = IR_UNREACHABLE;
@@ -185,7 +192,7 @@ Flow opt_prune_blocks(IrFunction *function, Arena *scratch) {
   if (flow.reachable_count == flow.node_count) return flow;
   for (IrBlockId block = 0; block < flow.node_count; block++) {
     if (flow.rank[block] == FLOW_NONE)
-      empty_block(function, block);
+      opt_empty_block(function, block);
     else
       drop_unreachable_edges(function, &flow, block);
   }

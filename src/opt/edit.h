@@ -73,8 +73,17 @@ IrValue opt_block_start(const IrFunction *function, IrBlockId block);
 /* Like ir_split_block, but the successors' phis go on naming the old block. */
 IrBlockId opt_cut_block(IrFunction *function, IrValue value);
 
-/* In all phis, an edge from a block b below `count` now comes from tails[b], unless that is 0. */
-void opt_rename_edges(IrFunction *function, const IrBlockId *tails, uint32_t count);
+/* For each block that there was when it was made, the block that now has its terminator. At first, itself. */
+typedef struct OptTails {
+  IrBlockId *of;
+  uint32_t count;
+} OptTails;
+
+OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch);
+void opt_rename_edges(IrFunction *function, OptTails tails); /* In all phis. */
+
+/* Leaves only an `unreachable` in a block. Its successors' phis are the caller's business. */
+void opt_empty_block(IrFunction *function, IrBlockId block);
 
 /* Leaves only an `unreachable` in each block that cannot be reached, and returns the graph with its dominators. */
 Flow opt_prune_blocks(IrFunction *function, Arena *scratch);

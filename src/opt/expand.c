@@ -12,7 +12,7 @@ enum {
 bool opt_match_bulk_call(const IrFunction *function, const IrInst *inst, uint64_t *size) {
   if (inst->op != IR_CALL) return false;
   IrIntrinsic intrinsic = inst->call->intrinsic;
-  uint64_t is_volatile;
+  uint64_t is_volatile = 1;
   return intrinsic >= IR_INTRINSIC_MEMCPY && intrinsic <= IR_INTRINSIC_MEMSET_INLINE && inst->operand_count == 5 &&
          opt_match_bits(function, ir_arguments(inst)[2], size) &&
          opt_match_bits(function, ir_arguments(inst)[3], &is_volatile) && !is_volatile;

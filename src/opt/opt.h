@@ -12,6 +12,19 @@
  */
 bool opt_promote_allocas(IrFunction *function, Arena *scratch);
 
+/* Simplification: folds constants and branches, numbers values and loads, drops dead code, threads branches on
+ * phis and merges blocks. It is meant for what a naive front end emits, once the allocas are promoted.
+ *
+ * Requires    No listed safepoint, and no `bases`.
+ * Guarantees  No two values are merged, and no cast or load is cancelled, across a call. So it does not matter
+ *             which calls are, or will be, safepoints.
+ * Cost        Linear.
+ */
+void opt_simplify(IrFunction *function, Arena *scratch);
+
+/* The part of that which looks at values. The graph is that from opt_prune_blocks. */
+void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch);
+
 /* SSA construction: replaces variables with the values stored in them, and the phis that are needed and live.
  *
  * Requires    The graph from opt_prune_blocks. Each variable is an alloca, used only as the address of loads and
@@ -30,9 +43,6 @@ IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Aren
  * Requires    No instructions in unreachable blocks.
  */
 void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Arena *scratch);
-
-/* Cleans up after promotion. */
-void opt_simplify(IrFunction *function, Arena *scratch);
 
 /* Applies `replacements`, and removes the instructions that they replace. */
 void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count);
