@@ -8,6 +8,12 @@ void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind sy
   VEC_PUSH(emitter->state->arena, &emitter->state->code->relocations, relocation);
 }
 
+void emit_block_relocation(Emitter *emitter, int skip, unsigned type, uint32_t index, uint32_t address_id,
+                           int64_t addend) {
+  emit_relocation(emitter, skip, type, MIR_BLOCK_ADDRESS, index, addend);
+  VEC_LAST(&emitter->state->code->relocations).address_id = address_id;
+}
+
 uint32_t emit_runtime_symbol(Emitter *emitter, const char *name) {
   Dag *dag = emitter->function->dag;
   const IrGlobal *global = ir_runtime_symbol(dag->source->module, dag->arena->trap, IR_GLOBAL_FUNCTION, name);

@@ -34,14 +34,18 @@ void emit_jump(Emitter *emitter, uint32_t form, Label label);
 /* Marks a field that starts `skip` bytes from the end of `bytes`, which may be negative. */
 void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend);
 
+/* Likewise, for a block of the function `index` in the DAG's `globals`. */
+void emit_block_relocation(Emitter *emitter, int skip, unsigned type, uint32_t index, uint32_t address_id,
+                           int64_t addend);
+
 /* The index in the DAG's `globals` of a runtime function, such as __tls_get_addr. */
 uint32_t emit_runtime_symbol(Emitter *emitter, const char *name);
 
 /* States a rule for the code from here on. */
 void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64_t value);
 
-/* Append names to the listing, quoted if need be. For MIR_BLOCK_ADDRESS, `addend` is the address_id, as it is
- * for emit_relocation; for the others it is not printed. */
+/* Append names to the listing, quoted if need be. For MIR_BLOCK_ADDRESS, `addend` is the address_id;
+ * for the others it is not printed. */
 void emit_print_label(Emitter *emitter, Label label);
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend);
 

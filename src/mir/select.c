@@ -6,12 +6,6 @@
 enum { WANTED = 1, HAS_WANTED_RESULT = 2, ABSORBED = 4 };
 enum { MADE_CONSTANTS = 16 };
 
-static const uint8_t operand_counts[DAG_FIRST_TARGET_OP] = {
-#define X(name, operands) operands,
-    DAG_OPS(X)
-#undef X
-};
-
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count) {
   MirInst *inst = mir_new_inst(selector->function, opcode, operand_count);
   inst->type = (uint8_t)type;
@@ -91,13 +85,8 @@ bool select_is_wanted(const Selector *selector, DagValue value) { return selecto
 void select_absorb(Selector *selector, DagValue node) { selector->states[node] |= ABSORBED; }
 
 static bool takes_reference(const Dag *dag, const DagNode *node) {
-  const DagValue fields[] = {node->a, node->b, node->c}, *operands = fields;
-  uint32_t count = node->op < DAG_FIRST_TARGET_OP ? operand_counts[node->op]
-                                                  : dag->target->ops[node->op - DAG_FIRST_TARGET_OP].operand_count;
-  if (node->flags & DAG_LISTED) {
-    operands = dag->lists.items + node->a;
-    count = node->b;
-  }
+  const DagValue *operands;
+  uint32_t count = dag_operands(dag, node, &operands);
   for (uint32_t i = 0; i < count; i++)
     if (dag_node(dag, operands[i])->flags & DAG_REFERENCE) return true;
   return false;
@@ -195,12 +184,15 @@ static void select_call(Selector *selector, const DagCall *call) {
   }
   uint32_t def_count = 0;
   VEC_FOR_EACH (place, &call->results) def_count += !is_special(*place);
-  MirOperand *def = select_transfer(selector, MIR_CALL, call, def_count)->operands;
+  RegisterSet scratch = call->site && call->site->kind == SITE_PATCHPOINT ? function->target->patch_scratch : 0;
+  MirOperand *def = select_transfer(selector, MIR_CALL, call, def_count + count_bits(scratch))->operands;
   for (uint32_t i = 0; i < call->results.count; i++) {
     Register place = call->results.items[i];
     if (!is_special(place))
       *def++ = place == IN_ANY_REGISTER ? mir_def(selector->root + i) : mir_def_fixed(selector->root + i, place);
   }
+  FOR_EACH_BIT (reg, scratch)
+    *def++ = mir_def_early_fixed(select_temporary(selector, selector->dag->target->pointer_type), (Register)reg);
   if (def_count != call->results.count) receive_special_results(selector, call);
 }
 

@@ -21,6 +21,7 @@ typedef struct Selector {
   MirInst *anchor; /* The first instruction of the nodes after it. */
   uint8_t *states;
   Vreg *made_constants; /* A small cache, for select_constant. */
+  SlotId scratch_slot;  /* The target's; 0 at first. */
 } Selector;
 
 MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena);

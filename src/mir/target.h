@@ -26,6 +26,7 @@ struct MirTarget {
   RegisterSet preserved_by_c;
   RegisterSet link;           /* Every call clobbers it, but a function that writes it must save it. */
   RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low 8 bytes. */
+  RegisterSet patch_scratch;  /* A patchpoint may overwrite these before it reads its operands. */
   bool has_dwarf_unwind;
   uint32_t function_alignment, loop_alignment;
 
