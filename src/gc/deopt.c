@@ -74,5 +74,5 @@ void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
       }
     }
   }
-  opt_rename_edges(function, tails);
+  opt_finish_renaming(function, tails);
 }

@@ -72,7 +72,7 @@ static void separate_pads(Explicit *e) {
     if (flow->predecessors[block].count > 1 || ir_block(function, block)->first != *pad)
       separate_pad(function, block, *pad, flow->predecessors[block], is_used[*pad], tails);
   }
-  opt_rename_edges(function, tails);
+  opt_finish_renaming(function, tails);
 }
 
 /* ---- Liveness ---- */

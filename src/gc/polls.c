@@ -143,5 +143,5 @@ void gc_place_polls(IrFunction *function, Arena *scratch) {
     IrBlockId block = ir_inst(function, *site)->block;
     tails.of[block] = inline_poll(function, poll, *site);
   }
-  opt_rename_edges(function, tails);
+  opt_finish_renaming(function, tails);
 }

@@ -1,6 +1,7 @@
 /* Decides what a function needs. One scan of its instructions finds that out, and for most that is all it costs. */
 #include "gc/gc.h"
 #include "gc/passes.h"
+#include "gc/shadow_stack.h"
 #include "opt/opt.h"
 
 typedef enum Feature {
@@ -111,6 +112,7 @@ static void rewrite(IrFunction *function, const Options *options, Survey survey,
 }
 
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
+  gc_add_shadow_stack_globals(module, scratch->trap);
   if (!options->place_safepoints) return;
   const IrGlobal *poll = ir_find_global(module, STRING(GC_POLL_NAME));
   VEC_FOR_EACH (item, &module->globals) {
@@ -128,6 +130,7 @@ void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
 }
 
 SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch) {
+  if (function->global->strategy == IR_GC_SHADOW_STACK) gc_lower_shadow_stack(function, scratch);
   Survey survey = survey_function(function);
   bool collected = is_collected(function->global), rewrites = collected && options->rewrite_statepoints;
   bool compiles = options->output != OUTPUT_LLVM;

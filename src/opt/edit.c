@@ -150,7 +150,7 @@ OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch) {
   return tails;
 }
 
-void opt_rename_edges(IrFunction *function, OptTails tails) {
+void opt_finish_renaming(IrFunction *function, OptTails tails) {
   for (IrBlockId block = 0; block < function->blocks.count; block++)
     IR_FOR_EACH_INST (value, function, block) {
       const IrInst *phi = ir_inst(function, value);
@@ -244,4 +244,9 @@ FlowEdges *opt_group_edges(const OptEdges *edges, uint32_t node_count, Arena *ar
     targets[(group->nodes - targets) + group->count++] = edge->to;
   }
   return groups;
+}
+
+void opt_rename_edges(IrFunction *function, IrBlockId *tails, uint32_t count) {
+  for (IrBlockId block = 0; block < count; block++) tails[block] = tails[block] ? tails[block] : block;
+  opt_finish_renaming(function, (OptTails){tails, count});
 }

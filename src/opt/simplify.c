@@ -189,7 +189,7 @@ static void merge_blocks(IrFunction *function, Arena *scratch) {
       tails.of[tail] = head;
     }
   }
-  opt_rename_edges(function, tails);
+  opt_finish_renaming(function, tails);
   opt_apply_replacements(function, replacements, count);
 }
 
