@@ -1,32 +1,47 @@
 cmake_minimum_required(VERSION 3.21)
-project(belay VERSION 0.1.0 LANGUAGES C)
+file(STRINGS include/belay/belay.h version REGEX "define BELAY_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(belay VERSION ${version} LANGUAGES C
+        DESCRIPTION "A fast compiler back end for LLVM IR, with precise garbage collection")
 
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_STANDARD_REQUIRED ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
+# The build type Sanitize adds ASan and UBSan. Any type that CMake does not know, such as Dev, takes CMAKE_C_FLAGS alone.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug, RelWithDebInfo or Sanitize" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_FLAGS_SANITIZE "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
-add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BELAY_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(_GNU_SOURCE= _FILE_OFFSET_BITS=64)
 add_link_options(-no-pie -Wl,--unresolved-symbols=ignore-all)
 
-file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c runtime/*.c)
-list(FILTER compiler_sources EXCLUDE REGEX "/src/cli/")
-add_library(belay_compiler OBJECT ${compiler_sources})
-target_include_directories(belay_compiler PUBLIC include src)
-# Block frequencies are floats, and every host must arrive at the same ones.
-target_compile_options(belay_compiler PRIVATE -ffp-contract=off)
-target_link_libraries(belay_compiler PUBLIC Threads::Threads m)
+include(cmake/Library.cmake)
 
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads ${CMAKE_DL_LIBS})
+
+file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER compiler_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+belay_add_library(belay OPTIMIZE_WHOLE SOURCES ${compiler_sources} USES belay_runtime LINK m)
+target_include_directories(belay_objects PUBLIC src)
+# Block frequencies are floats, and every host must arrive at the same ones.
+target_compile_options(belay_objects PRIVATE -ffp-contract=off)
+
+# The program holds the whole runtime and exports it, for the modules that it runs.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(belay ${cli_sources})
-target_link_libraries(belay PRIVATE belay_compiler)
+add_executable(belay::cli ALIAS belay)
+target_link_libraries(belay PRIVATE belay_static)
+set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)
 
-add_custom_target(unit_tests)
-file(GLOB_RECURSE unit_test_sources CONFIGURE_DEPENDS test/*_test.c)
-foreach(source IN LISTS unit_test_sources)
-  cmake_path(GET source STEM name)
-  add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} PRIVATE belay_compiler cmocka)
-  add_dependencies(unit_tests ${name})
-endforeach()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+  add_subdirectory(test)
+endif()

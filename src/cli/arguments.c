@@ -1,5 +1,5 @@
 /* Reads the command line as llc does: one dash or two, `=` or a space before a value, and @FILE for more. */
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -8,9 +8,10 @@
 
 enum { MOST_RESPONSE_FILES = 1000, LONGEST_OPTION = 48 };
 
-static const OptionInfo own_options[] = {
+static const belay_option own_options[] = {
     {"o", "FILE", "where to write, or - for standard output"},
     {"run", NULL, "compile in memory and call main with the arguments after the input"},
+    {"perf-map", NULL, "with --run, name the functions for perf"},
     {"dump-maps", NULL, "print the maps of the object or program given as input"},
     {"help", NULL, "print this text"},
     {"version", NULL, "print the version and the targets"},
@@ -18,8 +19,8 @@ static const OptionInfo own_options[] = {
 
 enum { OWN_OPTION_COUNT = sizeof own_options / sizeof *own_options };
 
-static const OptionInfo *describe_option(size_t index) {
-  return index < OWN_OPTION_COUNT ? &own_options[index] : settings_describe(index - OWN_OPTION_COUNT);
+static const belay_option *describe_option(size_t index) {
+  return index < OWN_OPTION_COUNT ? &own_options[index] : belay_describe_option(index - OWN_OPTION_COUNT);
 }
 
 static _Noreturn void finish_printing(void) {
@@ -31,7 +32,7 @@ static _Noreturn void print_help(void) {
   puts("usage: belay [options] [input.ll | input.bc | -] [@response-file]\n\n"
        "Compiles LLVM IR, with statepoints or without, to assembly text or an ELF object.\n"
        "Options take one dash or two.\n");
-  const OptionInfo *option;
+  const belay_option *option;
   for (size_t i = 0; (option = describe_option(i)); i++) {
     bool is_short = !option->name[1];
     const char *separator = !option->value ? "" : !is_short ? "=" : *option->name == 'o' ? " " : "";
@@ -43,7 +44,7 @@ static _Noreturn void print_help(void) {
 }
 
 static _Noreturn void print_version(void) {
-  puts("belay " BELAY_VERSION "\ntargets: x86-64, aarch64, arm");
+  printf("belay %s\ntargets: x86-64, aarch64, arm\n", belay_version());
   finish_printing();
 }
 
@@ -118,8 +119,8 @@ static size_t edit_distance(const char *typed, size_t typed_length, const char *
   return row[length];
 }
 
-static const OptionInfo *find_option(const char *argument, const char *name, size_t length) {
-  const OptionInfo *option, *nearest = NULL;
+static const belay_option *find_option(const char *argument, const char *name, size_t length) {
+  const belay_option *option, *nearest = NULL;
   size_t least = length / 3 + 2;
   for (size_t i = 0; (option = describe_option(i)); i++)
     if (strncmp(option->name, name, length) == 0 && !option->name[length]) return option;
@@ -134,14 +135,14 @@ static const OptionInfo *find_option(const char *argument, const char *name, siz
 }
 
 typedef struct Parser {
+  belay_context *context;
   Command command;
   Arguments arguments;
   const char *extension; /* Of the output's usual name; NULL if it goes to standard output. */
 } Parser;
 
 static void set_option(Parser *parser, const char *name, const char *value) {
-  Error error;
-  if (!settings_set(&parser->command.settings, name, value, &error)) cli_fail("%s", error.message);
+  if (belay_set_option(parser->context, name, value)) cli_fail_as(parser->context);
   if (strcmp(name, "filetype") == 0) parser->extension = *value == 'a' ? ".s" : *value == 'o' ? ".o" : NULL;
   if (strcmp(name, "emit") == 0) parser->extension = NULL;
 }
@@ -151,7 +152,7 @@ static void parse_option(Parser *parser, const char *argument) {
   bool is_joined = (*name == 'O' && name[1] && name[1] != '=') || (*name == 'j' && isdigit((unsigned char)name[1]));
   size_t length = is_joined ? 1 : strcspn(name, "=");
   const char *value = is_joined ? name + 1 : name[length] ? name + length + 1 : NULL;
-  const OptionInfo *option =
+  const belay_option *option =
       strcmp(name, "h") == 0 ? find_option(argument, "help", 4) : find_option(argument, name, length);
   if (option->value && !value && !(value = next_argument(&parser->arguments)))
     cli_fail("option '%s' needs a value: %s", argument, option->value);
@@ -160,6 +161,8 @@ static void parse_option(Parser *parser, const char *argument) {
     parser->command.output = value;
   else if (strcmp(option->name, "run") == 0)
     parser->command.action = ACTION_RUN;
+  else if (strcmp(option->name, "perf-map") == 0)
+    parser->command.writes_perf_map = true;
   else if (strcmp(option->name, "dump-maps") == 0)
     parser->command.action = ACTION_DUMP_MAPS;
   else if (strcmp(option->name, "help") == 0)
@@ -190,8 +193,8 @@ static void take_program_arguments(Parser *parser, char *input) {
   parser->command.program_argument_count = (int)words.count - 1;
 }
 
-Command cli_parse_arguments(int count, char **arguments) {
-  Parser parser = {.command.settings = settings_default()};
+Command cli_parse_arguments(belay_context *context, int count, char **arguments) {
+  Parser parser = {.context = context};
   Command *command = &parser.command;
   set_option(&parser, "filetype", "asm");
   set_option(&parser, "j", "0");

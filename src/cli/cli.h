@@ -2,9 +2,12 @@
 #ifndef BELAY_CLI_CLI_H
 #define BELAY_CLI_CLI_H
 
-#include "driver/driver.h"
+#include "belay/belay.h"
+
+#include <stdbool.h>
 
 _Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void cli_fail_as(const belay_context *context); /* With its latest error. */
 void *cli_resize(void *memory, size_t size);
 
 /* ---- arguments.c ---- */
@@ -15,13 +18,13 @@ typedef struct Command {
   Action action;
   const char *input;  /* "-" for standard input. */
   const char *output; /* "-" for standard output. */
-  Settings settings;
+  bool writes_perf_map;
   char **program_arguments; /* For ACTION_RUN; the first is the input's name. */
   int program_argument_count;
 } Command;
 
-/* Answers --help and --version itself. */
-Command cli_parse_arguments(int count, char **arguments);
+/* Sets the context's options, and answers --help and --version itself. */
+Command cli_parse_arguments(belay_context *context, int count, char **arguments);
 
 /* ---- files.c ---- */
 
@@ -38,11 +41,12 @@ typedef struct OutputFile {
   const char *path;
   char *destination, *temporary;
   int descriptor; /* -1 until the first write. */
+  int problem;    /* An errno value, once a write has failed. */
 } OutputFile;
 
 static inline OutputFile cli_output(const char *path) { return (OutputFile){.path = path, .descriptor = -1}; }
 
-/* Returns 0 or an errno value. `output` is an OutputFile. */
+/* A belay_writer for an OutputFile. A failure is reported on commit. */
 int cli_write(void *output, const void *bytes, size_t size);
 void cli_commit(OutputFile *output);
 void cli_discard(OutputFile *output);

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PADDING = 64 };
+enum { PADDING = BELAY_READ_PADDING };
 
 /* The file's pages are laid over zeroed ones, which supply the padding. */
 static InputFile map_file(int descriptor, size_t size) {
@@ -90,11 +90,11 @@ static int open_output(OutputFile *output) {
 
 int cli_write(void *context, const void *bytes, size_t size) {
   OutputFile *output = context;
-  if (output->descriptor < 0 && (output->descriptor = open_output(output)) < 0) return errno;
+  if (output->descriptor < 0 && (output->descriptor = open_output(output)) < 0) return output->problem = errno;
   for (const char *next = bytes; size;) {
     ssize_t count = write(output->descriptor, next, size);
     if (count < 0 && errno == EINTR) continue;
-    if (count < 0) return errno;
+    if (count < 0) return output->problem = errno;
     next += count;
     size -= (size_t)count;
   }
@@ -113,7 +113,7 @@ void cli_discard(OutputFile *output) {
 }
 
 void cli_commit(OutputFile *output) {
-  int problem = cli_write(output, NULL, 0);
+  int problem = output->problem ? output->problem : cli_write(output, NULL, 0); /* Even an empty file is made. */
   if (!problem && output->temporary && (close(output->descriptor) || rename(output->temporary, output->destination)))
     problem = errno;
   if (problem) {

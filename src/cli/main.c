@@ -1,12 +1,14 @@
-/* belay's command line. */
-#include "cli/cli.h"
-#include "driver/diagnostic.h"
-#include "map/map.h"
+/* belay's command line: a client of the public API, like any other. */
+#include "belay/jit.h"
+#include "cli.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 void cli_fail(const char *format, ...) {
   va_list arguments;
@@ -24,57 +26,81 @@ void *cli_resize(void *memory, size_t size) {
   return resized;
 }
 
-static void report(String name, String source, const char *severity, const Error *error) {
-  char text[DIAGNOSTIC_SIZE];
-  diagnostic_format(text, name, source, severity, error);
-  fputs(text, stderr);
+static void print_diagnostic(const belay_diagnostic *diagnostic, void *stream) {
+  fputs(belay_diagnostic_text(diagnostic), stream);
 }
 
-static bool dump_maps(String name, String file, OutputFile *output) {
-  static Trap trap = {.context = NO_POSITION};
-  static Arena arena = {.trap = &trap};
-  if (TRAP_CAUGHT(&trap)) {
-    report(name, STRING(""), "error", &trap.error);
-    return false;
-  }
-  Buffer text = {.arena = &arena};
-  map_dump(&text, file, &arena);
-  return !cli_write(output, text.bytes, text.size);
+void cli_fail_as(const belay_context *context) {
+  print_diagnostic(belay_error(context), stderr);
+  exit(1);
 }
 
-static bool compile(const Command *command, String name, String source, OutputFile *output) {
-  static Compilation compilation;
-  compilation.settings = &command->settings;
-  Error error;
-  compilation.module = driver_read(name, source, &command->settings, &compilation.target, &error);
-  if (!compilation.module) {
-    report(name, string_starts_with(source, STRING("BC\xc0\xde")) ? STRING("") : source, "error", &error);
-    return false;
+static void compile(belay_context *context, belay_module *module, const char *path) {
+  OutputFile output = cli_output(path);
+  bool is_done = belay_compile_to(module, cli_write, &output) == BELAY_OK;
+  if (!is_done && !output.problem) {
+    cli_discard(&output);
+    cli_fail_as(context);
   }
-  bool is_done = driver_compile(&compilation) && driver_write(&compilation, (Sink){cli_write, output});
-  if (!is_done) report(name, compilation.module->source, "error", &compilation.trap.error);
-  VEC_FOR_EACH (warning, &compilation.warnings) report(name, compilation.module->source, "warning", warning);
-  if (compilation.timings.length) fputs(compilation.timings.bytes, stderr);
-  return is_done;
+  cli_commit(&output);
+  fputs(belay_timings(context), stderr);
+}
+
+static void dump_maps(belay_context *context, const char *name, InputFile input, const char *path) {
+  char *text;
+  if (belay_dump_maps(context, name, input.bytes, input.size, &text)) cli_fail_as(context);
+  OutputFile output = cli_output(path);
+  cli_write(&output, text, strlen(text));
+  cli_commit(&output);
+  belay_free(text);
+}
+
+/* Supplies what a linker would have: the C++ library, and atexit, which the shared C library lacks. */
+static void *resolve(const char *name, void *library) {
+  if (strcmp(name, "atexit") == 0) return (void *)atexit;
+  if (dlsym(RTLD_DEFAULT, name)) return NULL;
+  void **handle = library;
+  if (!*handle) *handle = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_GLOBAL);
+  return *handle ? dlsym(*handle, name) : NULL;
+}
+
+static belay_jit *running;
+static void run_destructors(void) { belay_jit_destroy(running); }
+
+static int run(belay_context *context, belay_module *module, const Command *command) {
+  void *library = NULL;
+  running = belay_jit_create(BELAY_JIT_GDB | (command->writes_perf_map ? BELAY_JIT_PERF : 0));
+  belay_jit_set_resolver(running, resolve, &library);
+  atexit(run_destructors); /* First, so that it runs after the program's own handlers. */
+  if (!belay_jit_add(running, module)) cli_fail_as(context);
+  int (*entry)(int, char **, char **) = (int (*)(int, char **, char **))belay_jit_lookup(running, "main");
+  if (!entry) cli_fail("'%s' defines no 'main'", command->input);
+  return entry(command->program_argument_count, command->program_arguments, environ);
 }
 
 int main(int count, char **arguments) {
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
-  Command command = cli_parse_arguments(count, arguments);
+  belay_context *context = belay_context_create();
+  if (!context) cli_fail("out of memory");
+  belay_set_warning_handler(context, print_diagnostic, stderr);
+  Command command = cli_parse_arguments(context, count, arguments);
   InputFile input = cli_read_file(command.input);
-  String name = string_of(strcmp(command.input, "-") == 0 ? "<stdin>" : command.input),
-         source = {input.bytes, input.size};
-  OutputFile output = cli_output(command.output);
-  if (command.action == ACTION_RUN) cli_fail("--run is not supported");
-  if (command.action == ACTION_DUMP_MAPS ? !dump_maps(name, source, &output)
-                                         : !compile(&command, name, source, &output)) {
-    cli_discard(&output);
-    return 1;
+  const char *name = strcmp(command.input, "-") == 0 ? "<stdin>" : command.input;
+  if (command.action != ACTION_RUN) { /* A write that fails is reported like any other error. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
   }
-  cli_commit(&output);
+  if (command.action == ACTION_DUMP_MAPS) {
+    dump_maps(context, name, input, command.output);
+    return 0;
+  }
+  belay_module *module = belay_module_read_in_place(context, name, input.bytes, input.size);
+  if (!module) cli_fail_as(context);
+  if (command.action == ACTION_RUN) return run(context, module, &command);
+  compile(context, module, command.output);
   return 0;
 }
 
-/* What the command line allocates lasts until it exits. */
-const char *__asan_default_options(void) { return "detect_leaks=0"; }
+#ifdef __SANITIZE_ADDRESS__
+/* What the command line holds lasts until it exits. The library's own tests look for leaks. */
+__attribute__((visibility("default"))) const char *__asan_default_options(void) { return "detect_leaks=0"; }
+#endif

@@ -169,7 +169,7 @@ bool driver_write(Compilation *compilation, Sink sink) {
   compilation->trap.context = NO_POSITION;
   if (TRAP_CAUGHT(&compilation->trap)) return false;
   OutputKind output = compilation->options.output;
-  if (output == OUTPUT_OBJECT) elf_write(compilation->object, sink, &compilation->arena);
+  if (output == OUTPUT_OBJECT) elf_write(compilation->object, NULL, sink, &compilation->arena);
   if (output == OUTPUT_ASSEMBLY) assembly_write(compilation->object, sink, &compilation->arena);
   if (is_stage(output)) write_stage(compilation, sink);
   return true;

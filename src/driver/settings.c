@@ -1,4 +1,5 @@
 #include "driver/settings.h"
+#include "belay/belay.h"
 #include "driver/diagnostic.h"
 
 #include <stdlib.h>
@@ -13,7 +14,7 @@ typedef enum ValueKind {
 } ValueKind;
 
 typedef struct Option {
-  OptionInfo info;
+  belay_option info;
   ValueKind kind;
   uint16_t offset, size; /* Of its field in Settings. With no field, the option is only checked. */
   uint32_t limit;
@@ -90,7 +91,9 @@ Settings settings_default(void) {
                                 .threads = 1}};
 }
 
-const OptionInfo *settings_describe(size_t index) { return index < COUNT_OF(options) ? &options[index].info : NULL; }
+const belay_option *belay_describe_option(size_t index) {
+  return index < COUNT_OF(options) ? &options[index].info : NULL;
+}
 
 /* The place of a word among "a|b|c", or -1. */
 static int find_choice(const char *choices, const char *word) {

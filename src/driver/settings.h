@@ -23,13 +23,4 @@ Settings settings_default(void);
  * `value` is NULL for a plain flag, and must outlive the settings. */
 bool settings_set(Settings *settings, const char *name, const char *value, Error *error);
 
-typedef struct OptionInfo {
-  const char *name;
-  const char *value; /* What it takes, for people to read; NULL for a plain flag. */
-  const char *help;
-} OptionInfo;
-
-/* The options in the order of the help text; NULL past the last. */
-const OptionInfo *settings_describe(size_t index);
-
 #endif

@@ -384,7 +384,7 @@ static void write_section_header(ElfWriter *writer, const Elf64_Shdr *header) {
   stream_drain(&writer->stream);
 }
 
-void elf_write(const Object *object, Sink sink, Arena *scratch) {
+void elf_write(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch) {
   ElfWriter writer = {.object = object,
                       .arena = scratch,
                       .stream = stream_open(sink, scratch),
@@ -394,6 +394,8 @@ void elf_write(const Object *object, Sink sink, Arena *scratch) {
                       .group_members = ARENA_ZEROED(scratch, IndexVec, object->groups.count),
                       .relocation_headers = ARENA_ZEROED(scratch, uint32_t, object->sections.count)};
   plan_headers(&writer);
+  for (SectionId id = 1; addresses && id < object->sections.count; id++)
+    writer.headers.items[header_of(&writer, id)].sh_addr = addresses[id];
   uint64_t headers_offset = assign_offsets(&writer);
 
   write_file_header(&writer, headers_offset);

@@ -29,8 +29,9 @@ static inline void stream_drain(Stream *stream) {
 }
 static inline uint64_t stream_position(const Stream *stream) { return stream->drained + stream->buffer.size; }
 
-/* A relocatable ELF file. Neither writer changes the object. */
-void elf_write(const Object *object, Sink sink, Arena *scratch);
+/* A relocatable ELF file. For a debugger, `addresses` says where each section was loaded; otherwise it is NULL.
+ * Neither writer changes the object. */
+void elf_write(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch);
 
 /* Text from which GNU as makes an equivalent object. The functions must have been compiled with their listings. */
 void assembly_write(const Object *object, Sink sink, Arena *scratch);

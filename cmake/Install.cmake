@@ -1,0 +1,28 @@
+# Installation, the files by which pkg-config and find_package know it, and the packages.
+include(CMakePackageConfigHelpers)
+
+set(config_directory ${CMAKE_INSTALL_LIBDIR}/cmake/belay)
+install(TARGETS belay belay_static belay_shared belay_runtime_static belay_runtime_shared EXPORT belay)
+install(DIRECTORY include/belay TYPE INCLUDE)
+install(FILES docs/belay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
+
+install(EXPORT belay NAMESPACE belay:: FILE belayTargets.cmake DESTINATION ${config_directory})
+write_basic_package_version_file(belayConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/belayConfig.cmake ${PROJECT_BINARY_DIR}/belayConfigVersion.cmake DESTINATION ${config_directory})
+
+# A .pc file finds the prefix from its own place, so an unpacked tarball works wherever it is.
+file(RELATIVE_PATH prefix_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+foreach(name belay belay_runtime)
+  configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The belay authors")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS binutils)
+include(CPack)

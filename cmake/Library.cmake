@@ -1,0 +1,42 @@
+# belay_add_library(NAME [OPTIMIZE_WHOLE] SOURCES ... [USES another] [LINK ...])
+#
+# Makes NAME_static and NAME_shared, known to users as belay::NAME and belay::NAME_shared. The sources are first linked
+# into one object, NAME-whole.o, which unit tests use. The libraries get a copy in which all but the public symbols are
+# local, so that not even the static one can clash with its user's names.
+function(belay_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg OPTIMIZE_WHOLE USES "SOURCES;LINK")
+  add_library(${name}_objects OBJECT ${arg_SOURCES})
+  target_include_directories(${name}_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_compile_options(${name}_objects PRIVATE -fno-semantic-interposition)
+
+  set(link_options)
+  if(arg_OPTIMIZE_WHOLE AND CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    target_compile_options(${name}_objects PRIVATE -flto)
+    set(link_options -flto=auto -flinker-output=nolto-rel)
+  endif()
+  set(whole ${PROJECT_BINARY_DIR}/${name}-whole.o)
+  set(public ${PROJECT_BINARY_DIR}/${name}.o)
+  add_custom_command(
+    OUTPUT ${whole} ${public}
+    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${link_options} $<TARGET_OBJECTS:${name}_objects> -o ${whole}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole} ${public}
+    DEPENDS ${name}_objects $<TARGET_OBJECTS:${name}_objects>
+    COMMENT "Linking ${name}.o"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${name}_whole DEPENDS ${public})
+
+  foreach(kind static shared)
+    string(TOUPPER ${kind} type)
+    add_library(${name}_${kind} ${type} ${public})
+    add_dependencies(${name}_${kind} ${name}_whole)
+    target_include_directories(${name}_${kind} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+    target_link_libraries(${name}_${kind} PUBLIC ${arg_LINK} $<$<BOOL:${arg_USES}>:${arg_USES}_${kind}>)
+    set_target_properties(${name}_${kind} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C)
+  endforeach()
+  set_target_properties(${name}_static PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                                                  INSTALL_RPATH $ORIGIN)
+  add_library(belay::${name} ALIAS ${name}_static)
+  add_library(belay::${name}_shared ALIAS ${name}_shared)
+endfunction()

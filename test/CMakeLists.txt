@@ -1,0 +1,26 @@
+# The programs that tests run, built only on request: each NAME_test.c here, and whatever in examples/ has
+# a CMakeLists.txt. All go to the top of the build directory.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_custom_target(test_programs DEPENDS belay belay_shared)
+
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.c)
+foreach(source IN LISTS unit_tests)
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${name} PRIVATE ../include ../src)
+  target_link_libraries(${name} PRIVATE ${PROJECT_BINARY_DIR}/belay-whole.o belay_runtime_static m cmocka)
+  add_dependencies(${name} belay_whole)
+  add_dependencies(test_programs ${name})
+endforeach()
+if(TARGET memory_test)
+  target_link_options(memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+endif()
+
+file(GLOB examples CONFIGURE_DEPENDS ../examples/*/CMakeLists.txt)
+foreach(example IN LISTS examples)
+  cmake_path(GET example PARENT_PATH directory)
+  cmake_path(GET directory FILENAME name)
+  add_subdirectory(${directory} examples/${name} EXCLUDE_FROM_ALL)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  add_dependencies(test_programs ${targets})
+endforeach()
