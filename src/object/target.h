@@ -25,8 +25,9 @@ typedef struct ObjectTarget {
    * Returns false if it does not fit or the type is unknown. */
   bool (*relocate)(unsigned type, uint8_t *field, uint64_t address, uint64_t value);
 
-  /* With REL: puts an addend in its field. */
+  /* With REL: puts an addend in its field, and reads one that an assembler put there. */
   bool (*store_addend)(unsigned type, uint8_t *field, int64_t addend);
+  int64_t (*load_addend)(unsigned type, const uint8_t *field);
 
   /* For the JIT: writes `stub_size` bytes that jump to any address. */
   void (*write_stub)(uint8_t *stub, uint64_t address);
