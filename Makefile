@@ -34,7 +34,7 @@ demo: all
 	@mkdir -p build/demo
 	build/belay -O2 -filetype=obj -relocation-model=pic examples/demo/list.ll -o build/demo/list.o
 	build/belay --dump-maps build/demo/list.o
-	$(CC) -O2 build/demo/list.o examples/demo/collector.c -o build/demo/list
+	$(CC) -O2 -Iinclude build/demo/list.o examples/demo/collector.c build/libbelay_runtime.a -o build/demo/list
 	build/demo/list
 
 test: all

@@ -15,9 +15,9 @@ static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* ---- Unwinders and collectors ---- */
 
+#ifdef __arm__
 static Announcement *index_tables;
 
-#ifdef __arm__
 /* ARM's unwinder has no way to register tables; it asks this function, which the C library also defines. */
 __attribute__((visibility("default"))) void *__gnu_Unwind_Find_exidx(uintptr_t address, int *count) {
   Span found = {0};
@@ -32,9 +32,8 @@ __attribute__((visibility("default"))) void *__gnu_Unwind_Find_exidx(uintptr_t a
   void *(*next)(uintptr_t, int *) = (void *(*)(uintptr_t, int *))dlsym(RTLD_NEXT, "__gnu_Unwind_Find_exidx");
   return next ? next(address, count) : NULL;
 }
-#endif
 
-static void add_index_table(Announcement *announcement) {
+static void add_to_unwinder(Announcement *announcement) {
   pthread_mutex_lock(&lists_lock);
   announcement->next = index_tables;
   announcement->link = &index_tables;
@@ -42,6 +41,25 @@ static void add_index_table(Announcement *announcement) {
   index_tables = announcement;
   pthread_mutex_unlock(&lists_lock);
 }
+
+static void remove_from_unwinder(Announcement *announcement) {
+  pthread_mutex_lock(&lists_lock);
+  *announcement->link = announcement->next;
+  if (announcement->next) announcement->next->link = announcement->link;
+  pthread_mutex_unlock(&lists_lock);
+}
+#else
+void register_frames(const void *frames, void *record) __asm__("__register_frame_info");
+void *deregister_frames(const void *frames) __asm__("__deregister_frame_info");
+
+static void add_to_unwinder(Announcement *announcement) {
+  register_frames(announcement->image->regions[REGION_UNWIND].bytes, announcement->unwinder_record);
+}
+
+static void remove_from_unwinder(Announcement *announcement) {
+  deregister_frames(announcement->image->regions[REGION_UNWIND].bytes);
+}
+#endif
 
 static void add_maps(Announcement *announcement, const Object *object) {
   bool is_compact = object->options->maps & MAP_COMPACT;
@@ -54,15 +72,10 @@ static void add_maps(Announcement *announcement, const Object *object) {
   if (status && is_compact) trap_bug(object->arena->trap, "the runtime cannot read the map");
 }
 
-void announce_frames(Announcement *announcement, const Image *image, const Object *object, Unwinder unwinder) {
+void announce_frames(Announcement *announcement, const Image *image, const Object *object) {
   announcement->image = image;
-  Span tables = image->regions[REGION_UNWIND];
-  if (tables.size && object->target->describe_frame) {
-    add_index_table(announcement);
-  } else if (tables.size && unwinder.add && unwinder.remove) {
-    unwinder.add(tables.bytes, announcement->unwinder_storage);
-    announcement->unwinder = unwinder;
-  }
+  announcement->is_with_unwinder = image->regions[REGION_UNWIND].size;
+  if (announcement->is_with_unwinder) add_to_unwinder(announcement);
   add_maps(announcement, object);
 }
 
@@ -135,10 +148,5 @@ void announce_removal(Announcement *announcement) {
   if (announcement->debugger.file) tell_debugger(DEBUGGER_REMOVES, &announcement->debugger);
   free(announcement->debugger.file);
   belay_remove_maps(announcement->maps);
-  if (announcement->unwinder.remove) announcement->unwinder.remove(announcement->image->regions[REGION_UNWIND].bytes);
-  if (!announcement->link) return;
-  pthread_mutex_lock(&lists_lock);
-  *announcement->link = announcement->next;
-  if (announcement->next) announcement->next->link = announcement->link;
-  pthread_mutex_unlock(&lists_lock);
+  if (announcement->is_with_unwinder) remove_from_unwinder(announcement);
 }

@@ -5,13 +5,6 @@
 #include "belay/runtime.h"
 #include "jit/image.h"
 
-/* The unwinder's entry points for DWARF tables. They are looked up, since a copy linked into this library would not
- * be the one that throws. */
-typedef struct Unwinder {
-  void (*add)(void *frames, void *storage);
-  void *(*remove)(void *frames);
-} Unwinder;
-
 /* The layout is gdb's. */
 typedef struct DebuggerEntry {
   struct DebuggerEntry *next, *previous;
@@ -22,15 +15,18 @@ typedef struct DebuggerEntry {
 /* What must be taken back. It starts zeroed, and does not move. */
 typedef struct Announcement {
   const Image *image;
-  Unwinder unwinder;                 /* Set once the tables are with it. */
-  void *unwinder_storage[16];        /* libgcc's record of them. */
-  struct Announcement *next, **link; /* In the list of ARM's tables. */
+  bool is_with_unwinder;
+#ifdef __arm__
+  struct Announcement *next, **link;
+#else
+  void *unwinder_record[16]; /* More than libgcc uses. */
+#endif
   belay_maps *maps;
   DebuggerEntry debugger;
 } Announcement;
 
 /* These raise errors on the trap of the object's arena. */
-void announce_frames(Announcement *announcement, const Image *image, const Object *object, Unwinder unwinder);
+void announce_frames(Announcement *announcement, const Image *image, const Object *object);
 void announce_to_gdb(Announcement *announcement, const Object *object, Addresses addresses);
 void announce_to_perf(const Object *object, Addresses addresses);
 

@@ -21,7 +21,6 @@ struct belay_jit {
   Names names;
   belay_image *newest;
   void *libraries[COUNT_OF(support_libraries)]; /* Opened when first needed. */
-  Unwinder unwinder;
 };
 
 struct belay_image {
@@ -47,10 +46,7 @@ static void *find_in_process(belay_jit *jit, const char *name) {
 
 belay_jit *belay_jit_create(unsigned flags) {
   belay_jit *jit = malloc(sizeof *jit);
-  if (!jit) return NULL;
-  *jit = (belay_jit){.flags = flags};
-  jit->unwinder = (Unwinder){(void (*)(void *, void *))find_in_library(jit, 0, "__register_frame_info"),
-                             (void *(*)(void *))find_in_library(jit, 0, "__deregister_frame_info")};
+  if (jit) *jit = (belay_jit){.flags = flags};
   return jit;
 }
 
@@ -129,7 +125,7 @@ static bool load(belay_image *image, Compilation *compilation) {
   const Object *object = compilation->object;
   const belay_jit *jit = image->jit;
   Addresses addresses = image_load(&image->image, object, (Resolver){find_symbol, &(Loading){image, object->arena}});
-  announce_frames(&image->announcement, &image->image, object, jit->unwinder);
+  announce_frames(&image->announcement, &image->image, object);
   if (jit->flags & BELAY_JIT_GDB) announce_to_gdb(&image->announcement, object, addresses);
   if (jit->flags & BELAY_JIT_PERF) announce_to_perf(object, addresses);
   keep_definitions(image, object, addresses);
