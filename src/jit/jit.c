@@ -2,7 +2,7 @@
 #include "belay/jit.h"
 #include "api/api.h"
 #include "jit/announce.h"
-#include "jit/names.h"
+#include "jit/exports.h"
 #include "object/build.h"
 
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ struct belay_jit {
   unsigned flags;
   belay_resolver *resolve;
   void *user;
-  Names names;
+  Exports exports;
   belay_image *newest;
   void *libraries[COUNT_OF(support_libraries)]; /* Opened when first needed. */
 };
@@ -55,7 +55,7 @@ void belay_jit_destroy(belay_jit *jit) {
   while (jit->newest) belay_jit_remove(jit->newest);
   for (size_t i = 0; i < COUNT_OF(support_libraries); i++)
     if (jit->libraries[i]) dlclose(jit->libraries[i]);
-  names_release(&jit->names);
+  exports_release(&jit->exports);
   free(jit);
 }
 
@@ -66,7 +66,7 @@ void belay_jit_set_resolver(belay_jit *jit, belay_resolver *resolve, void *user)
 }
 
 void *belay_jit_lookup(const belay_jit *jit, const char *name) {
-  return jit && name ? names_find(&jit->names, string_of(name)) : NULL;
+  return jit && name ? exports_find(&jit->exports, string_of(name)) : NULL;
 }
 
 void *belay_image_lookup(const belay_image *image, const char *name) {
@@ -85,7 +85,7 @@ typedef struct Loading {
 static void *find_symbol(void *context, const Symbol *symbol) {
   const Loading *loading = context;
   belay_jit *jit = loading->image->jit;
-  void *address = names_find(&jit->names, symbol->name);
+  void *address = exports_find(&jit->exports, symbol->name);
   if (address || symbol->section) return address;
   if (string_equal(symbol->name, STRING("__dso_handle"))) {
     loading->image->uses_handle = true;
@@ -106,7 +106,7 @@ static void keep_definitions(belay_image *image, const Object *object, Addresses
     name_bytes += symbol->name.length;
   }
   image->definitions = malloc(count * sizeof(Definition) + name_bytes);
-  if (!image->definitions || !names_reserve(&image->jit->names, count)) trap_out_of_memory(object->arena->trap);
+  if (!image->definitions || !exports_reserve(&image->jit->exports, count)) trap_out_of_memory(object->arena->trap);
 
   char *names = (char *)(image->definitions + count);
   for (SymbolId id = 1; id < object->symbols.count; id++) {
@@ -116,7 +116,7 @@ static void keep_definitions(belay_image *image, const Object *object, Addresses
     names += name.length;
     Definition *definition = &image->definitions[image->definition_count++];
     *definition = (Definition){NULL, name, (void *)(uintptr_t)addresses.symbols[id], symbol->binding != STB_LOCAL};
-    if (definition->is_exported) names_add(&image->jit->names, definition);
+    if (definition->is_exported) exports_add(&image->jit->exports, definition);
   }
 }
 
@@ -134,7 +134,7 @@ static bool load(belay_image *image, Compilation *compilation) {
 
 static void unload(belay_image *image) {
   for (uint32_t i = image->definition_count; i--;)
-    if (image->definitions[i].is_exported) names_remove(&image->jit->names, &image->definitions[i]);
+    if (image->definitions[i].is_exported) exports_remove(&image->jit->exports, &image->definitions[i]);
   announce_removal(&image->announcement);
   image_unload(&image->image);
   free(image->definitions);

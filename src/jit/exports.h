@@ -1,6 +1,6 @@
 /* The names that a JIT's images define. Unlike a Table, this one can forget a name, and frees what it holds. */
-#ifndef BELAY_JIT_NAMES_H
-#define BELAY_JIT_NAMES_H
+#ifndef BELAY_JIT_EXPORTS_H
+#define BELAY_JIT_EXPORTS_H
 
 #include "support/base.h"
 
@@ -13,18 +13,18 @@ typedef struct Definition {
 } Definition;
 
 /* A zeroed one is empty. */
-typedef struct Names {
+typedef struct Exports {
   Definition **buckets;
   size_t count, bucket_count;
-} Names;
+} Exports;
 
 /* Makes room for `more`, so that adding them cannot fail. Returns false if memory runs out. */
-bool names_reserve(Names *names, size_t more);
+bool exports_reserve(Exports *exports, size_t more);
 
 /* A definition hides any of its name that were added before it, until it is removed. */
-void names_add(Names *names, Definition *definition);
-void names_remove(Names *names, const Definition *definition);
-void *names_find(const Names *names, String name);
-void names_release(Names *names);
+void exports_add(Exports *exports, Definition *definition);
+void exports_remove(Exports *exports, const Definition *definition);
+void *exports_find(const Exports *exports, String name);
+void exports_release(Exports *exports);
 
 #endif
