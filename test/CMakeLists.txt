@@ -13,7 +13,7 @@ foreach(source IN LISTS unit_tests)
   add_dependencies(test_programs ${name})
 endforeach()
 if(TARGET memory_test)
-  target_link_options(memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc)
+  target_link_options(memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free)
 endif()
 
 file(GLOB examples CONFIGURE_DEPENDS ../examples/*/CMakeLists.txt)
