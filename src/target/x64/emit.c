@@ -1,0 +1,458 @@
+/* From allocated MIR to real instructions. Most are one row of the table. Here are the exceptions, and the choices
+ * that had to wait for registers: add or lea, xor or mov, and whether a test is needed at all. */
+#include "target/x64/emit.h"
+#include "dag/make.h"
+
+static X64Place slot_place(const Emitter *emitter, SlotId slot, int32_t offset) {
+  MirAddress address = mir_slot_address(emitter->function, slot);
+  /* An offset that wraps is outside the frame, where no access is defined. */
+  return x64_memory(address.base, (int32_t)(address.offset + offset));
+}
+
+static inline X64Place operand_place(const Emitter *emitter, const MirOperand *operand) {
+  if (LIKELY(operand->reg != NO_REGISTER)) return x64_register(operand->reg);
+  return slot_place(emitter, mir_vreg(emitter->function, operand->vreg)->slot, 0);
+}
+
+static X64Place symbol_place(MirSymbolKind symbol, uint32_t index, int32_t offset, X64Reference reference) {
+  X64Place place = x64_memory(NO_REGISTER, offset);
+  place.symbol = (uint8_t)symbol;
+  place.symbol_index = index;
+  place.reference = (uint8_t)reference;
+  return place;
+}
+
+/* `registers` are the instruction's base and index. */
+static inline X64Place address_place(const Emitter *emitter, const MirInst *inst, const MirOperand *registers) {
+  X64Place place = inst->symbol == MIR_SLOT
+                       ? slot_place(emitter, inst->index, inst->offset)
+                       : symbol_place((MirSymbolKind)inst->symbol, inst->index, inst->offset, REFER_DIRECTLY);
+  if (inst->form & FORM_BASE) place.base = registers++->reg;
+  if (inst->form & FORM_INDEX) {
+    place.index = registers->reg;
+    place.scale = inst->scale;
+    /* %rbp and %r13 cost an offset byte as a base, but not as an index. */
+    if ((place.base == RBP || place.base == R13) && !place.scale && !place.offset) {
+      place.index = place.base;
+      place.base = registers->reg;
+    }
+  }
+  return place;
+}
+
+static inline void expand(const Emitter *emitter, const MirInst *inst, X64Inst *real) {
+  const MirOperand *operand = inst->operands;
+  unsigned form = inst->form;
+  Register result = form & FORM_RESULT ? operand++->reg : NO_REGISTER;
+  Register source = form & FORM_SOURCE ? operand++->reg : result;
+  *real = (X64Inst){.opcode = inst->opcode,
+                    .size = (uint8_t)type_size((MachineType)inst->type),
+                    .condition = inst->condition,
+                    .r = form & FORM_RESULT ? result : source,
+                    .v = source,
+                    .is_locked = form & FORM_LOCKED,
+                    .immediate = inst->immediate};
+  if (form & FORM_MEMORY) {
+    real->m = address_place(emitter, inst, operand);
+  } else if (form & FORM_VALUE) {
+    real->m = operand_place(emitter, operand);
+  } else {
+    real->m = x64_register(result);
+    real->r = source;
+  }
+}
+
+/* Flags. */
+
+static bool only_moves(const MirInst *inst) {
+  return (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT ||
+         inst->opcode == X64_FPOP;
+}
+
+static bool reads_flags(const MirInst *inst) {
+  return inst->opcode == MIR_BRANCH || inst->opcode == X64_CHOOSE ||
+         (x64_descriptions[inst->opcode].traits & (CONDITIONAL | CARRIES));
+}
+
+/* Only moves come between what sets the flags and what reads them. A very long run of them is not searched. */
+static bool are_flags_live_after(const MirInst *inst) {
+  for (unsigned steps = 0; steps < 32; steps++) {
+    inst = inst->next;
+    if (!only_moves(inst)) return reads_flags(inst);
+  }
+  return true;
+}
+
+/* An addition whose result is only hinted sets no flags that anyone reads, and is a lea if it has to move. */
+static bool adds_elsewhere(const MirInst *inst) {
+  Register result = inst->operands[0].reg;
+  return inst->operands[0].constraint == MIR_HINTED && result != inst->operands[1].reg &&
+         (inst->opcode == X64_ADD_IMMEDIATE || result != inst->operands[2].reg);
+}
+
+/* Whether the arithmetic just before a test of its result has left the flags that the test's readers want. */
+static bool is_test_redundant(const MirInst *test) {
+  const MirInst *setter = test->previous;
+  while (setter && setter->opcode >= MIR_MOVE && setter->opcode <= MIR_RELOAD) setter = setter->previous;
+  if (!setter || !(x64_descriptions[setter->opcode].traits & TESTS) || !(setter->form & FORM_RESULT)) return false;
+  Vreg result = setter->operands[0].vreg;
+  if (test->form != (FORM_SOURCE | FORM_VALUE) || test->operands[0].vreg != result ||
+      test->operands[1].vreg != result || test->type != setter->type)
+    return false;
+  if ((setter->opcode == X64_ADD || setter->opcode == X64_ADD_IMMEDIATE) && adds_elsewhere(setter)) return false;
+  for (const MirInst *reader = test->next; reader && (only_moves(reader) || reads_flags(reader));
+       reader = reader->next) {
+    unsigned condition = reader->condition & ~1U;
+    if (reads_flags(reader) && condition != IF_EQUAL && condition != IF_SIGN) return false;
+  }
+  return true;
+}
+
+static void jump_if(Emitter *emitter, X64Condition condition, Label label) {
+  if (condition == IF_UNORDERED_OR_UNEQUAL) {
+    emit_jump(emitter, IF_NOT_EQUAL, label);
+    emit_jump(emitter, IF_PARITY, label);
+  } else if (condition == IF_ORDERED_EQUAL) {
+    Label unequal = emit_new_label(emitter);
+    emit_jump(emitter, IF_NOT_EQUAL, unequal);
+    emit_jump(emitter, IF_NO_PARITY, label);
+    emit_label(emitter, unequal);
+  } else {
+    emit_jump(emitter, condition, label);
+  }
+}
+
+static void emit_branch(Emitter *emitter, const MirInst *branch, bool negated, Label label) {
+  jump_if(emitter, (X64Condition)(branch->condition ^ negated), label);
+}
+
+/* Moves and constants. A narrow integer that is zero-extended in its register stays so through all of them. */
+
+static void move(Emitter *emitter, MachineType type, Register to, Register from) {
+  if (to == from) return;
+  if (x64_is_vector_register(to))
+    x64_put_rr(emitter, X64_MOVAPS, 16, to, from);
+  else
+    x64_put_rr(emitter, X64_MOV, type == TYPE_I64 ? 8 : 4, to, from);
+}
+
+static void swap(Emitter *emitter, Register a, Register b) {
+  if (x64_is_vector_register(a)) {
+    x64_put_rr(emitter, X64_XORPS, 16, a, b);
+    x64_put_rr(emitter, X64_XORPS, 16, b, a);
+    x64_put_rr(emitter, X64_XORPS, 16, a, b);
+  } else if (a == RAX || b == RAX) {
+    x64_put_m(emitter, X64_XCHG_RAX, 8, x64_register(MAX(a, b)), 0);
+  } else {
+    x64_put_rr(emitter, X64_XCHG, 8, a, b);
+  }
+}
+
+static void load(Emitter *emitter, MachineType type, Register reg, X64Place place) {
+  x64_put_rm(emitter, x64_load_instruction(type, true), MAX(type_size(type), 4), reg, place);
+}
+
+static void put_integer(Emitter *emitter, const MirInst *inst, Register reg) {
+  uint64_t bits = (uint64_t)inst->immediate & low_bits(type_bits((MachineType)inst->type));
+  if (!bits && !are_flags_live_after(inst))
+    x64_put_rr(emitter, X64_XOR, 4, reg, reg);
+  else if (fits_unsigned(bits, 32))
+    x64_put_m(emitter, X64_MOV_CONSTANT, 4, x64_register(reg), (int64_t)bits);
+  else
+    x64_put_m(emitter, fits_signed((int64_t)bits, 32) ? X64_MOV_IMMEDIATE : X64_MOVABS, 8, x64_register(reg),
+              (int64_t)bits);
+}
+
+static void put_address(Emitter *emitter, const MirInst *inst, Register reg) {
+  const Dag *dag = emitter->function->dag;
+  MirSymbolKind symbol = (MirSymbolKind)inst->symbol;
+  if (symbol == MIR_SLOT) {
+    X64Place place = slot_place(emitter, inst->index, inst->offset);
+    if (place.offset)
+      x64_put_rm(emitter, X64_LEA, 8, reg, place);
+    else
+      move(emitter, TYPE_I64, reg, place.base);
+    return;
+  }
+  bool is_local = symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[inst->index]);
+  bool offset_is_apart = symbol != MIR_BLOCK_ADDRESS && (!is_local || !x64_is_near_symbol(inst->offset));
+  X64Place place = symbol_place(symbol, inst->index, offset_is_apart ? 0 : inst->offset, REFER_DIRECTLY);
+  if (!is_local) {
+    place.reference = REFER_GOT;
+    x64_put_rm(emitter, X64_MOV, 8, reg, place);
+  } else if (dag->options->position_independent || place.offset < 0) {
+    x64_put_rm(emitter, X64_LEA, 8, reg, place);
+  } else {
+    place.is_memory = false;
+    place.base = reg;
+    x64_put_m(emitter, X64_MOV_CONSTANT, 4, place, 0);
+  }
+  if (offset_is_apart && inst->offset) x64_put_rm(emitter, X64_LEA, 8, reg, x64_memory(reg, inst->offset));
+}
+
+static void put_vector_constant(Emitter *emitter, const MirInst *inst, Register reg) {
+  Dag *dag = emitter->function->dag;
+  MachineType type = (MachineType)inst->type;
+  bool is_wide = type_size(type) > 8;
+  uint64_t halves[2] = {(uint64_t)inst->immediate & low_bits(type_bits(type)), 0};
+  if (is_wide) memcpy(halves, dag->pool.items[inst->index].bytes, sizeof halves);
+  if (!halves[0] && !halves[1]) {
+    x64_put_rr(emitter, X64_XORPS, 16, reg, reg);
+  } else if ((halves[0] & halves[1]) == UINT64_MAX) {
+    x64_put_rr(emitter, X64_PCMPEQD, 16, reg, reg);
+  } else {
+    uint32_t index = is_wide ? inst->index : dag_add_to_pool(dag, halves, type_size(type));
+    load(emitter, type, reg, symbol_place(MIR_POOL, index, 0, REFER_DIRECTLY));
+  }
+}
+
+static void put_constant(Emitter *emitter, const MirInst *inst) {
+  Register reg = inst->operands[0].reg;
+  if (x64_is_vector_register(reg))
+    put_vector_constant(emitter, inst, reg);
+  else if (inst->symbol)
+    put_address(emitter, inst, reg);
+  else
+    put_integer(emitter, inst, reg);
+}
+
+/* Calls. */
+
+static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
+  X64Place target = symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
+  target.is_memory = false;
+  x64_put_m(emitter, opcode, 8, target, 0);
+}
+
+static void put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
+  const Dag *dag = emitter->function->dag;
+  const IrGlobal *callee = inst->call->callee;
+  if (inst->call->is_indirect)
+    x64_put_m(emitter, indirect, 8, operand_place(emitter, mir_call_operand(inst, 0)), 0);
+  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(dag, callee))
+    x64_put_m(emitter, indirect, 8, symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
+  else
+    put_direct_call(emitter, direct, inst->index);
+}
+
+/* A runtime patches the address where movabs keeps it, so that form is used however small the address is. */
+static uint32_t emit_patchable_call(Emitter *emitter, const MirInst *call) {
+  size_t start = emitter->bytes->size;
+  X64Place scratch = x64_register(R11);
+  if (call->call->is_indirect) {
+    int64_t address;
+    if (dag_match_constant(emitter->function->dag, call->call->operands.items[0].value, &address))
+      x64_put_m(emitter, X64_MOVABS, 8, scratch, address);
+    else
+      x64_put_rm(emitter, X64_MOV, 8, R11, operand_place(emitter, mir_call_operand(call, 0)));
+  } else if (emitter->function->dag->options->position_independent) {
+    x64_put_rm(emitter, X64_MOV, 8, R11, symbol_place(MIR_GLOBAL, call->index, 0, REFER_GOT));
+  } else {
+    scratch.symbol = MIR_GLOBAL;
+    scratch.symbol_index = call->index;
+    x64_put_m(emitter, X64_MOVABS, 8, scratch, 0);
+  }
+  x64_put_m(emitter, X64_CALL_INDIRECT, 8, x64_register(R11), 0);
+  return (uint32_t)(emitter->bytes->size - start);
+}
+
+static void put_thread_pointer(Emitter *emitter, Register reg) {
+  X64Place self = x64_memory(NO_REGISTER, 0);
+  self.in_thread = true;
+  x64_put_rm(emitter, X64_MOV, 8, reg, self);
+}
+
+/* Linkers rewrite these sequences into cheaper models, and know them by their exact bytes. */
+static void put_thread_local(Emitter *emitter, const MirInst *inst) {
+  static const uint8_t padding[] = {0x66, 0x66, 0x48};
+  Register result = inst->operands[0].reg;
+  X64Place variable = symbol_place(MIR_GLOBAL, inst->index, 0, REFER_DIRECTLY);
+  switch (inst->condition) {
+  case IR_TLS_GENERAL_DYNAMIC:
+    variable.reference = REFER_TLS_VARIABLE;
+    x64_put_bytes(emitter, padding, 1);
+    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
+    x64_put_bytes(emitter, padding, 3);
+    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
+    return;
+  case IR_TLS_INITIAL_EXEC:
+    variable.reference = REFER_TLS_OFFSET_IN_GOT;
+    put_thread_pointer(emitter, result);
+    x64_put_rm(emitter, X64_ADD, 8, result, variable);
+    return;
+  case IR_TLS_LOCAL_DYNAMIC:
+    variable.reference = REFER_TLS_MODULE;
+    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
+    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
+    variable.reference = REFER_TLS_MODULE_OFFSET;
+    break;
+  default: put_thread_pointer(emitter, result); variable.reference = REFER_TLS_OFFSET;
+  }
+  variable.base = result;
+  x64_put_rm(emitter, X64_LEA, 8, result, variable);
+}
+
+/* Arithmetic. */
+
+static void put_atomic_loop(Emitter *emitter, const MirInst *inst, X64Inst *real) {
+  Register updated = inst->operands[inst->operand_count - 1].reg;
+  unsigned size = MAX(real->size, 4);
+  Label again = emit_new_label(emitter);
+  load(emitter, (MachineType)inst->type, RAX, real->m);
+  emit_label(emitter, again);
+  x64_put_rr(emitter, X64_MOV, size, updated, RAX);
+  x64_put_rr(emitter, (X64Opcode)inst->immediate, size, updated, real->v);
+  x64_put(emitter,
+          &(X64Inst){.opcode = X64_CMPXCHG, .size = real->size, .r = updated, .is_locked = true, .m = real->m});
+  emit_jump(emitter, IF_NOT_EQUAL, again);
+}
+
+static void put_wide_store(Emitter *emitter, X64Inst *real) {
+  Label again = emit_new_label(emitter);
+  emit_label(emitter, again);
+  real->opcode = X64_CMPXCHG16B;
+  x64_put(emitter, real);
+  emit_jump(emitter, IF_NOT_EQUAL, again);
+}
+
+static void put_choice(Emitter *emitter, const X64Inst *real) {
+  Label done = emit_new_label(emitter);
+  jump_if(emitter, x64_negate((X64Condition)real->condition), done);
+  move(emitter, TYPE_V2I64, real->r, real->m.base);
+  emit_label(emitter, done);
+}
+
+static void adapt_addition(Emitter *emitter, const MirInst *inst, X64Inst *real) {
+  if (!(inst->form & FORM_VALUE) || real->r == real->v) return;
+  if (!adds_elsewhere(inst)) {
+    real->m.base = real->v;
+  } else if (real->m.is_memory) {
+    x64_put_rm(emitter, X64_MOV, real->size, real->r, real->m);
+    real->m = x64_register(real->v);
+  } else {
+    bool swaps = (real->v & 7) == RBP;
+    real->opcode = X64_LEA;
+    real->m.is_memory = true;
+    real->m.index = swaps ? real->v : real->m.base;
+    if (!swaps) real->m.base = real->v;
+  }
+}
+
+/* Only a tied addition may have its carry read. The others may take any form that gives the same sum. */
+static void adapt_increment(const MirInst *inst, X64Inst *real) {
+  if (!(inst->form & FORM_RESULT) || inst->operands[0].constraint != MIR_HINTED) return;
+  if (adds_elsewhere(inst)) {
+    real->opcode = X64_LEA;
+    real->r = real->m.base;
+    real->m = x64_memory(inst->operands[1].reg, (int32_t)real->immediate);
+  } else if (real->immediate == 1 || real->immediate == -1) {
+    real->opcode = real->immediate == 1 ? X64_INC : X64_DEC;
+  } else if (real->immediate == 128) {
+    real->opcode = X64_SUB_IMMEDIATE;
+    real->immediate = -128;
+  }
+}
+
+/* A lea that only scales its own result is a shift, which is half as long. */
+static void adapt_address(X64Inst *real) {
+  X64Place *m = &real->m;
+  if (m->symbol || m->offset || m->index == NO_REGISTER || m->base != NO_REGISTER || m->index != real->r) return;
+  real->opcode = X64_SHL;
+  real->immediate = m->scale;
+  *m = x64_register(real->r);
+}
+
+/* Cuts the wait for the register that a result would be merged into. */
+static void avoid_merging(Emitter *emitter, X64Inst *real) {
+  bool reads_vector = !real->m.is_memory && x64_is_vector_register(real->m.base);
+  if (reads_vector && (real->m.base == real->r || x64_has(emitter->function->dag, FEATURE_AVX)))
+    real->v = real->m.base;
+  else
+    x64_put_rr(emitter, X64_XORPS, 16, real->r, real->r);
+}
+
+static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
+  const MirFunction *function = emitter->function;
+  X64Inst real;
+  expand(emitter, inst, &real);
+  switch (inst->opcode) {
+  case X64_WIDEN: move(emitter, TYPE_I32, real.r, real.m.base); return;
+  case X64_CHOOSE: put_choice(emitter, &real); return;
+  case X64_ATOMIC_LOOP: put_atomic_loop(emitter, inst, &real); return;
+  case X64_WIDE_STORE: put_wide_store(emitter, &real); return;
+  case X64_THREAD_LOCAL: put_thread_local(emitter, inst); return;
+  case X64_THREAD_POINTER: put_thread_pointer(emitter, real.r); return;
+  case X64_ALLOCATE: x64_emit_allocation(emitter, inst); return;
+  case X64_STACK_SAVE: move(emitter, TYPE_I64, real.r, RSP); return;
+  case X64_STACK_RESTORE: move(emitter, TYPE_I64, RSP, real.m.base); return;
+  case X64_FRAME_ADDRESS: move(emitter, TYPE_I64, real.r, RBP); return;
+  case X64_RETURN_ADDRESS:
+    load(emitter, TYPE_I64, real.r, x64_frame_place(function, function->frame.return_address_offset));
+    return;
+
+  case X64_ADD: adapt_addition(emitter, inst, &real); break;
+  case X64_ADD_IMMEDIATE: adapt_increment(inst, &real); break;
+  case X64_LEA: adapt_address(&real); break;
+  case X64_TEST:
+    if (is_test_redundant(inst)) return;
+    break;
+  case X64_MOVSL:
+    if (real.r == RAX && !real.m.is_memory && real.m.base == RAX) real.opcode = X64_CLTQ;
+    break;
+  case X64_MOVQ_GENERAL:
+    if (real.m.is_memory) real.opcode = X64_MOVQ;
+    break;
+  case X64_DIV: x64_put_rr(emitter, X64_XOR, 4, RDX, RDX); break;
+  case X64_IDIV: x64_put_plain(emitter, real.size == 8 ? X64_CQTO : X64_CLTD); break;
+  default:
+    if ((x64_descriptions[inst->opcode].traits & MERGES) && !(inst->form & FORM_SOURCE)) avoid_merging(emitter, &real);
+  }
+  x64_put(emitter, &real);
+}
+
+static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
+  const MirOperand *operands = inst->operands;
+  MachineType type = (MachineType)inst->type;
+  switch (inst->opcode) {
+  case MIR_CONSTANT: put_constant(emitter, inst); break;
+  case MIR_MOVE: move(emitter, type, operands[0].reg, operands[1].reg); break;
+  case MIR_SWAP: swap(emitter, operands[0].reg, operands[1].reg); break;
+  case MIR_RELOAD: load(emitter, type, operands[0].reg, slot_place(emitter, inst->index, 0)); break;
+  case MIR_SPILL:
+    x64_put_rm(emitter, x64_store_instruction(type, true), type_size(type), operands[0].reg,
+               slot_place(emitter, inst->index, 0));
+    break;
+  case MIR_CALL: put_call(emitter, inst, X64_CALL, X64_CALL_INDIRECT); break;
+  case MIR_TAIL_CALL:
+    x64_move_return_address(emitter, inst);
+    put_call(emitter, inst, X64_JMP, X64_JMP_INDIRECT);
+    break;
+  case MIR_RETURN: x64_emit_return(emitter, inst); break;
+  default: put_target_instruction(emitter, inst);
+  }
+  return inst;
+}
+
+static void emit_trap(Emitter *emitter) { x64_put_plain(emitter, X64_UD2); }
+
+static const char *opcode_name(unsigned opcode) {
+  static const char *const names[X64_OPCODE_END] = {
+#define X(name, ...) [X64_##name] = #name,
+      X64_INSTRUCTIONS(X) X64_PSEUDO_INSTRUCTIONS(X)
+#undef X
+  };
+  return names[opcode];
+}
+
+void x64_configure_emission(MirTarget *target) {
+  target->opcode_name = opcode_name;
+  target->emit = emit;
+  target->emit_branch = emit_branch;
+  target->emit_patchable_call = emit_patchable_call;
+  target->emit_padding = x64_put_padding;
+  target->emit_trap = emit_trap;
+  target->instruction_granule = 1;
+  target->unconditional_form = X64_ALWAYS;
+  target->branch_size = x64_branch_size;
+  target->put_branch = x64_put_branch;
+}

@@ -1,0 +1,83 @@
+/* Real instructions: what emit.c and frame.c make, encode.c turns into bytes, and print.c into text. */
+#ifndef BELAY_TARGET_X64_EMIT_H
+#define BELAY_TARGET_X64_EMIT_H
+
+#include "target/x64/instructions.h"
+
+/* What the linker is to make of a symbol. */
+typedef enum X64Reference {
+  REFER_DIRECTLY,
+  REFER_GOT,
+  REFER_TLS_OFFSET,        /* From the thread pointer. */
+  REFER_TLS_OFFSET_IN_GOT, /* Likewise. */
+  REFER_TLS_VARIABLE,      /* The argument for __tls_get_addr. */
+  REFER_TLS_MODULE,        /* Likewise, for the start of this module's variables. */
+  REFER_TLS_MODULE_OFFSET,
+} X64Reference;
+
+/* The m, o or s operand. A symbol with neither base nor index is relative to %rip. */
+typedef struct X64Place {
+  bool is_memory;
+  bool in_thread; /* Relative to %fs. */
+  Register base;  /* Or the register itself. */
+  Register index;
+  uint8_t scale;     /* A shift. */
+  uint8_t symbol;    /* MirSymbolKind, but never a slot. With o, it stands for the immediate. */
+  uint8_t reference; /* X64Reference */
+  uint32_t symbol_index;
+  int32_t offset; /* For a block's address, its address_id. */
+} X64Place;
+
+typedef struct X64Inst {
+  uint16_t opcode;   /* X64Opcode */
+  uint8_t size;      /* Of the general registers that it names. */
+  uint8_t condition; /* X64Condition */
+  Register r, v;
+  bool is_locked;
+  bool uses_vex;
+  X64Place m;
+  int64_t immediate;
+} X64Inst;
+
+/* Appends an instruction's bytes, the same that GNU as would choose. */
+void x64_encode(Emitter *emitter, const X64Inst *inst);
+void x64_print(Emitter *emitter, const X64Inst *inst);
+
+/* Both, in the VEX form if the function may use it. */
+void x64_put(Emitter *emitter, X64Inst *inst);
+
+/* Bytes that are printed as numbers. */
+void x64_put_bytes(Emitter *emitter, const uint8_t *bytes, unsigned count);
+
+void x64_put_padding(Emitter *emitter, uint32_t bytes);
+uint32_t x64_branch_size(uint32_t condition, int64_t distance);
+void x64_put_branch(Emitter *emitter, uint32_t condition, uint32_t size, int64_t distance, Label label);
+void x64_print_branch(Emitter *emitter, X64Condition condition, bool must_be_long, Label label);
+
+/* From frame.c. */
+void x64_emit_allocation(Emitter *emitter, const MirInst *inst);
+void x64_emit_return(Emitter *emitter, const MirInst *exit);
+void x64_move_return_address(Emitter *emitter, const MirInst *tail_call);
+X64Place x64_frame_place(const MirFunction *function, int32_t from_top);
+
+static inline X64Place x64_register(Register reg) { return (X64Place){.base = reg, .index = NO_REGISTER}; }
+
+static inline X64Place x64_memory(Register base, int32_t offset) {
+  return (X64Place){.is_memory = true, .base = base, .index = NO_REGISTER, .offset = offset};
+}
+
+static inline void x64_put_rm(Emitter *emitter, X64Opcode opcode, unsigned size, Register r, X64Place m) {
+  x64_put(emitter, &(X64Inst){.opcode = opcode, .size = size, .r = r, .v = r, .m = m});
+}
+
+static inline void x64_put_rr(Emitter *emitter, X64Opcode opcode, unsigned size, Register r, Register m) {
+  x64_put_rm(emitter, opcode, size, r, x64_register(m));
+}
+
+static inline void x64_put_m(Emitter *emitter, X64Opcode opcode, unsigned size, X64Place m, int64_t immediate) {
+  x64_put(emitter, &(X64Inst){.opcode = opcode, .size = size, .m = m, .immediate = immediate});
+}
+
+static inline void x64_put_plain(Emitter *emitter, X64Opcode opcode) { x64_put(emitter, &(X64Inst){.opcode = opcode}); }
+
+#endif

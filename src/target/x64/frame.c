@@ -1,0 +1,204 @@
+/* Frames: their shape, prologues and epilogues, and whatever else moves the stack pointer.
+ *
+ * From the top down, a frame holds the return address, %rbp if it is the frame pointer, the general registers that
+ * are pushed, the vector registers that are saved, and the locals. The stack arguments of a tail call may reach
+ * down over the return address; then the prologue starts by copying it below them, and that copy counts. */
+#include "target/x64/emit.h"
+
+enum { RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 };
+
+static const IrAttributes *attributes_of(const MirFunction *function) {
+  return function->dag->source->global->signature.function;
+}
+
+/* Whether every page must be touched as the stack grows, so that none can jump the guard page. */
+static bool probes_stack(const MirFunction *function) {
+  return ir_string_attribute(attributes_of(function), "probe-stack") != NULL;
+}
+
+/* Those pushed after the frame pointer, highest first. */
+static RegisterSet pushed_registers(const MirFrame *frame) {
+  return frame->saved & X64_GENERAL_REGISTERS & ~(frame->has_frame_pointer ? BIT(RBP) : 0);
+}
+
+/* From the top to the stack pointer, once they are. */
+static int32_t pushed_bytes(const MirFrame *frame) {
+  return -frame->return_address_offset + 8 * (int32_t)(frame->has_frame_pointer + count_bits(pushed_registers(frame)));
+}
+
+static void plan_frame(MirFunction *function) {
+  MirFrame *frame = &function->frame;
+  const FrameNeeds *needs = &function->dag->frame;
+  int32_t offset = frame->return_address_offset = -8 - (int32_t)needs->tail_bytes;
+  if (frame->has_frame_pointer) frame->frame_pointer_offset = frame->saved_at[RBP] = offset -= 8;
+  for (RegisterSet rest = pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest)))
+    frame->saved_at[highest_bit(rest)] = offset -= 8;
+  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS) frame->saved_at[reg] = offset = (offset - 16) & -16;
+
+  bool is_leaf = !frame->has_calls && !needs->moves_stack && !frame->is_realigned;
+  frame->size = (uint64_t)-offset + frame->locals_size;
+  if (frame->locals_size || !is_leaf) frame->size = align_up(frame->size, X64_STACK_ALIGNMENT);
+  if (is_leaf && !ir_has(attributes_of(function), IR_NOREDZONE)) {
+    uint64_t in_red_zone = MIN(frame->size - (uint64_t)pushed_bytes(frame), RED_ZONE_BYTES);
+    frame->size -= in_red_zone;
+    frame->locals_offset = -(int32_t)in_red_zone;
+  }
+}
+
+X64Place x64_frame_place(const MirFunction *function, int32_t from_top) {
+  const MirFrame *frame = &function->frame;
+  if (frame->has_frame_pointer) return x64_memory(RBP, from_top - frame->frame_pointer_offset);
+  return x64_memory(RSP, from_top + (int32_t)frame->size);
+}
+
+static void lower_stack(Emitter *emitter, int32_t bytes) {
+  if (bytes) x64_put_m(emitter, X64_SUB_IMMEDIATE, 8, x64_register(RSP), bytes);
+}
+
+static void raise_stack(Emitter *emitter, int32_t bytes) {
+  if (bytes) x64_put_m(emitter, X64_ADD_IMMEDIATE, 8, x64_register(RSP), bytes);
+}
+
+/* Says that the stack pointer is `depth` below the top, unless the frame pointer is what finds that. */
+static void note_depth(Emitter *emitter, int64_t depth) {
+  if (!emitter->function->frame.has_frame_pointer) emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth);
+}
+
+/* Reads from each page of the `bytes` below the stack pointer, which is `depth` below the top. */
+static void probe_pages(Emitter *emitter, int32_t depth, int32_t bytes) {
+  Label again = emit_new_label(emitter);
+  X64Place page = x64_memory(RSP, 0);
+  page.index = R11;
+  x64_put_m(emitter, X64_PUSH, 8, x64_register(R11), 0);
+  note_depth(emitter, depth + 8);
+  x64_put_rr(emitter, X64_XOR, 4, R11, R11);
+  emit_label(emitter, again);
+  x64_put_m(emitter, X64_SUB_IMMEDIATE, 8, x64_register(R11), PAGE_BYTES);
+  x64_put_rm(emitter, X64_TEST, 4, RSP, page);
+  x64_put_m(emitter, X64_CMP_IMMEDIATE, 8, x64_register(R11), PAGE_BYTES - bytes);
+  emit_jump(emitter, IF_GREATER_OR_EQUAL, again);
+  x64_put_m(emitter, X64_POP, 8, x64_register(R11), 0);
+  note_depth(emitter, depth);
+}
+
+static void emit_prologue(Emitter *emitter) {
+  const MirFunction *function = emitter->function;
+  const MirFrame *frame = &function->frame;
+  int32_t depth = -frame->return_address_offset;
+  if (depth > 8) {
+    lower_stack(emitter, depth - 16);
+    emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth - 8);
+    x64_put_m(emitter, X64_PUSH_MEMORY, 8, x64_memory(RSP, depth - 16), 0);
+    emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth);
+    emit_unwind_rule(emitter, UNWIND_SAVED, RIP, -depth);
+  }
+  if (frame->has_frame_pointer) {
+    x64_put_m(emitter, X64_PUSH, 8, x64_register(RBP), 0);
+    emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth += 8);
+    emit_unwind_rule(emitter, UNWIND_SAVED, RBP, -depth);
+    x64_put_rr(emitter, X64_MOV, 8, RBP, RSP);
+    emit_unwind_rule(emitter, UNWIND_TOP, RBP, depth);
+  }
+  for (RegisterSet rest = pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest))) {
+    x64_put_m(emitter, X64_PUSH, 8, x64_register((Register)highest_bit(rest)), 0);
+    note_depth(emitter, depth += 8);
+  }
+
+  int32_t rest = (int32_t)frame->size - depth;
+  int64_t reach = (int64_t)rest + (frame->is_realigned ? frame->alignment : 0);
+  if (reach >= PAGE_BYTES && probes_stack(function)) probe_pages(emitter, depth, (int32_t)MIN(reach, INT32_MAX));
+  if (rest == 8)
+    x64_put_m(emitter, X64_PUSH, 8, x64_register(RAX), 0);
+  else
+    lower_stack(emitter, rest);
+  if (rest) note_depth(emitter, (int64_t)frame->size);
+  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
+    x64_put_rm(emitter, X64_MOVAPS_TO, 16, (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
+  FOR_EACH_BIT (reg, pushed_registers(frame) | (frame->saved & X64_VECTOR_REGISTERS))
+    emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
+
+  if (frame->is_realigned) x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(RSP), -(int64_t)frame->alignment);
+  if (frame->has_base_pointer) x64_put_rr(emitter, X64_MOV, 8, function->target->base_pointer, RSP);
+}
+
+/* Leaves the stack pointer at the return address. The saved registers' rules stay true until the function is left,
+ * since the red zone keeps what was popped. */
+static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
+  (void)exit;
+  const MirFunction *function = emitter->function;
+  const MirFrame *frame = &function->frame;
+  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
+    x64_put_rm(emitter, X64_MOVAPS, 16, (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
+
+  int32_t depth = pushed_bytes(frame);
+  if (frame->is_realigned || function->dag->frame.moves_stack) {
+    x64_put_rm(emitter, X64_LEA, 8, RSP, x64_frame_place(function, -depth));
+  } else if ((int32_t)frame->size != depth) {
+    raise_stack(emitter, (int32_t)frame->size - depth);
+    note_depth(emitter, depth);
+  }
+  FOR_EACH_BIT (reg, pushed_registers(frame)) {
+    x64_put_m(emitter, X64_POP, 8, x64_register((Register)reg), 0);
+    note_depth(emitter, depth -= 8);
+  }
+  if (frame->has_frame_pointer) {
+    x64_put_m(emitter, X64_POP, 8, x64_register(RBP), 0);
+    emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth - 8);
+  }
+}
+
+/* From the top to the return address, in the block at hand. */
+static int32_t return_address_offset(const Emitter *emitter) {
+  return emitter->block->in_frame ? emitter->function->frame.return_address_offset : -8;
+}
+
+/* Moves the return address from the stack pointer to `offset` from the top, and the stack pointer after it. A pop
+ * to memory needs no register, and may have none to spare. */
+static void raise_return_address(Emitter *emitter, int32_t offset) {
+  int32_t old = return_address_offset(emitter), gap = offset - old - 8;
+  if (offset == old) return;
+  x64_put_m(emitter, X64_POP_MEMORY, 8, x64_memory(RSP, gap), 0);
+  emit_unwind_rule(emitter, UNWIND_TOP, RSP, -old - 8);
+  emit_unwind_rule(emitter, UNWIND_SAVED, RIP, offset);
+  raise_stack(emitter, gap);
+}
+
+void x64_move_return_address(Emitter *emitter, const MirInst *tail_call) {
+  raise_return_address(emitter, tail_call->call->tail_offset - 8);
+}
+
+void x64_emit_return(Emitter *emitter, const MirInst *exit) {
+  int32_t popped = (int32_t)exit->call->popped_bytes, skipped = popped - 8 - return_address_offset(emitter);
+  if (skipped > UINT16_MAX) {
+    raise_return_address(emitter, popped - 8);
+    skipped = 0;
+  }
+  x64_put(emitter, &(X64Inst){.opcode = skipped ? X64_RET_POPPING : X64_RET, .immediate = skipped});
+}
+
+/* The new memory takes the place of the outgoing arguments, which move below it. */
+void x64_emit_allocation(Emitter *emitter, const MirInst *inst) {
+  Register result = inst->operands[0].reg, bytes = inst->operands[1].reg;
+  uint32_t outgoing = emitter->function->dag->frame.outgoing_bytes;
+  x64_put_rm(emitter, X64_LEA, 8, result, x64_memory(RSP, (int32_t)(outgoing & -X64_STACK_ALIGNMENT)));
+  x64_put_rr(emitter, X64_SUB, 8, result, bytes);
+  if (inst->immediate > X64_STACK_ALIGNMENT)
+    x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(result), -inst->immediate);
+  if (probes_stack(emitter->function)) {
+    Label again = emit_new_label(emitter);
+    emit_label(emitter, again);
+    x64_put_rm(emitter, X64_TEST, 4, RSP, x64_memory(RSP, 0));
+    lower_stack(emitter, PAGE_BYTES);
+    x64_put_rr(emitter, X64_CMP, 8, RSP, result);
+    emit_jump(emitter, IF_ABOVE, again);
+    x64_put_rm(emitter, X64_TEST, 4, RSP, x64_memory(result, 0));
+  }
+  x64_put_rm(emitter, X64_LEA, 8, RSP, x64_memory(result, -(int32_t)align_up(outgoing, X64_STACK_ALIGNMENT)));
+}
+
+void x64_configure_frames(MirTarget *target) {
+  target->plan_frame = plan_frame;
+  target->emit_prologue = emit_prologue;
+  target->emit_epilogue = emit_epilogue;
+  target->emit_stack_adjustment = lower_stack;
+}

@@ -1,0 +1,263 @@
+/* The llvm.x86 intrinsics: those of SSE to SSE4.2, AES and BMI, and a few of the system's. Most are one instruction.
+ * Many of AVX2's do the same to each half of their operands, and so are two. */
+#include "target/x64/lower.h"
+
+typedef enum Kind {
+  PLAIN,         /* The instruction, with the operands in order and then the immediate. */
+  ON_ITSELF,     /* Its one operand is both of the instruction's. */
+  SWAPPED,       /* Its two operands are the other way round. */
+  SHIFT,         /* By an integer, which may be too large. */
+  SIGN_MASK,     /* Gives an integer, with the bits from both halves. */
+  FLAG,          /* Condition `detail`, after the instruction. */
+  COMPARE_FIRST, /* IrPredicate `detail`, of the first lanes. */
+  BLEND,         /* By the top bit of each lane of `detail` bytes. */
+  SEARCH,        /* The instruction's result, or condition `detail`. */
+  EFFECT,
+  COUNTER,
+  CARRY, /* DagOp `detail`, twice. */
+  UNALIGNED_LOAD,
+} Kind;
+
+/* A signature has the results, a colon and the arguments: v for any vector, b, w, i and l for integers of 8 to 64
+ * bits, and # for a constant. */
+typedef struct Intrinsic {
+  const char *name, *wide_name, *signature;
+  uint8_t kind;
+  uint16_t opcode;
+  uint8_t detail;
+} Intrinsic;
+
+// clang-format off
+#define UNARY(name, opcode) {name, NULL, "v:v", PLAIN, X64_##opcode, 0}
+#define BINARY(name, wide_name, opcode) {name, wide_name, "v:vv", PLAIN, X64_##opcode, 0}
+#define WITH_IMMEDIATE(name, opcode) {name, NULL, "v:vv#", PLAIN, X64_##opcode, 0}
+#define TO_INTEGER(name, opcode) \
+  {name, NULL, "i:v", PLAIN, X64_##opcode, 0}, {name "64", NULL, "l:v", PLAIN, X64_##opcode, 0}
+#define SHIFTS(operation, width, opcode) \
+  BINARY("sse2." operation "." width, NULL, opcode##_BY), \
+  {"sse2." operation "i." width, "avx2." operation "i." width, "v:vi", SHIFT, X64_##opcode, 0}
+#define COMPARISON(name, predicate) \
+  {"sse.comi" name ".ss", NULL, "i:vv", COMPARE_FIRST, X64_UCOMISS, predicate}, \
+  {"sse.ucomi" name ".ss", NULL, "i:vv", COMPARE_FIRST, X64_UCOMISS, predicate}, \
+  {"sse2.comi" name ".sd", NULL, "i:vv", COMPARE_FIRST, X64_UCOMISD, predicate}, \
+  {"sse2.ucomi" name ".sd", NULL, "i:vv", COMPARE_FIRST, X64_UCOMISD, predicate}
+#define SEARCHES(name, result, opcode, condition) \
+  {"sse42.pcmpistr" name "128", NULL, result ":vv#", SEARCH, X64_PCMPISTR##opcode, condition}, \
+  {"sse42.pcmpestr" name "128", NULL, result ":vivi#", SEARCH, X64_PCMPESTR##opcode, condition}
+#define BITS(name, kind, opcode) \
+  {name ".32", NULL, "i:ii", kind, X64_##opcode, 0}, {name ".64", NULL, "l:ll", kind, X64_##opcode, 0}
+
+static const Intrinsic intrinsics[] = {
+    WITH_IMMEDIATE("sse.cmp.ps", CMPPS), WITH_IMMEDIATE("sse.cmp.ss", CMPSS),
+    WITH_IMMEDIATE("sse2.cmp.pd", CMPPD), WITH_IMMEDIATE("sse2.cmp.sd", CMPSD),
+    COMPARISON("eq", IR_FOEQ), COMPARISON("neq", IR_FUNE), COMPARISON("lt", IR_FOLT), COMPARISON("le", IR_FOLE),
+    COMPARISON("gt", IR_FOGT), COMPARISON("ge", IR_FOGE),
+    BINARY("sse.min.ps", "avx.min.ps.256", MINPS), BINARY("sse.min.ss", NULL, MINSS),
+    BINARY("sse.max.ps", "avx.max.ps.256", MAXPS), BINARY("sse.max.ss", NULL, MAXSS),
+    BINARY("sse2.min.pd", "avx.min.pd.256", MINPD), BINARY("sse2.min.sd", NULL, MINSD),
+    BINARY("sse2.max.pd", "avx.max.pd.256", MAXPD), BINARY("sse2.max.sd", NULL, MAXSD),
+    UNARY("sse.rcp.ps", RCPPS), {"sse.rcp.ss", NULL, "v:v", ON_ITSELF, X64_RCPSS, 0},
+    UNARY("sse.rsqrt.ps", RSQRTPS), {"sse.rsqrt.ss", NULL, "v:v", ON_ITSELF, X64_RSQRTSS, 0},
+    TO_INTEGER("sse.cvtss2si", CVTSS2SI), TO_INTEGER("sse.cvttss2si", CVTTSS2SI),
+    TO_INTEGER("sse2.cvtsd2si", CVTSD2SI), TO_INTEGER("sse2.cvttsd2si", CVTTSD2SI),
+    UNARY("sse2.cvtpd2dq", CVTPD2DQ), UNARY("sse2.cvttpd2dq", CVTTPD2DQ), UNARY("sse2.cvtpd2ps", CVTPD2PS),
+    UNARY("sse2.cvtps2dq", CVTPS2DQ), UNARY("sse2.cvttps2dq", CVTTPS2DQ), BINARY("sse2.cvtsd2ss", NULL, CVTSD2SS),
+    {"sse.movmsk.ps", "avx.movmsk.ps.256", "i:v", SIGN_MASK, X64_MOVMSKPS, 4},
+    {"sse2.movmsk.pd", "avx.movmsk.pd.256", "i:v", SIGN_MASK, X64_MOVMSKPD, 2},
+    {"sse2.pmovmskb.128", "avx2.pmovmskb", "i:v", SIGN_MASK, X64_PMOVMSKB, 16},
+    BINARY("sse2.packssdw.128", "avx2.packssdw", PACKSSDW), BINARY("sse2.packsswb.128", "avx2.packsswb", PACKSSWB),
+    BINARY("sse2.packuswb.128", "avx2.packuswb", PACKUSWB), BINARY("sse41.packusdw", "avx2.packusdw", PACKUSDW),
+    BINARY("sse2.pavg.b", "avx2.pavg.b", PAVGB), BINARY("sse2.pavg.w", "avx2.pavg.w", PAVGW),
+    BINARY("sse2.pmulh.w", "avx2.pmulh.w", PMULHW), BINARY("sse2.pmulhu.w", "avx2.pmulhu.w", PMULHUW),
+    BINARY("sse2.pmadd.wd", "avx2.pmadd.wd", PMADDWD), BINARY("sse2.psad.bw", "avx2.psad.bw", PSADBW),
+    SHIFTS("psll", "w", PSLLW), SHIFTS("psll", "d", PSLLD), SHIFTS("psll", "q", PSLLQ),
+    SHIFTS("psrl", "w", PSRLW), SHIFTS("psrl", "d", PSRLD), SHIFTS("psrl", "q", PSRLQ),
+    SHIFTS("psra", "w", PSRAW), SHIFTS("psra", "d", PSRAD),
+
+    BINARY("sse3.addsub.ps", "avx.addsub.ps.256", ADDSUBPS), BINARY("sse3.addsub.pd", "avx.addsub.pd.256", ADDSUBPD),
+    BINARY("sse3.hadd.ps", "avx.hadd.ps.256", HADDPS), BINARY("sse3.hadd.pd", "avx.hadd.pd.256", HADDPD),
+    BINARY("sse3.hsub.ps", "avx.hsub.ps.256", HSUBPS), BINARY("sse3.hsub.pd", "avx.hsub.pd.256", HSUBPD),
+    {"sse3.ldu.dq", NULL, "v:l", UNALIGNED_LOAD, X64_MOVUPS, 0},
+    BINARY("ssse3.phadd.w.128", "avx2.phadd.w", PHADDW), BINARY("ssse3.phsub.w.128", "avx2.phsub.w", PHSUBW),
+    BINARY("ssse3.phadd.d.128", "avx2.phadd.d", PHADDD), BINARY("ssse3.phsub.d.128", "avx2.phsub.d", PHSUBD),
+    BINARY("ssse3.phadd.sw.128", "avx2.phadd.sw", PHADDSW), BINARY("ssse3.phsub.sw.128", "avx2.phsub.sw", PHSUBSW),
+    BINARY("ssse3.psign.b.128", "avx2.psign.b", PSIGNB), BINARY("ssse3.psign.w.128", "avx2.psign.w", PSIGNW),
+    BINARY("ssse3.psign.d.128", "avx2.psign.d", PSIGND), BINARY("ssse3.pshuf.b.128", "avx2.pshuf.b", PSHUFB),
+    BINARY("ssse3.pmadd.ub.sw.128", "avx2.pmadd.ub.sw", PMADDUBSW),
+    BINARY("ssse3.pmul.hr.sw.128", "avx2.pmul.hr.sw", PMULHRSW),
+
+    {"sse41.pblendvb", "avx2.pblendvb", "v:vvv", BLEND, X64_PAND, 1},
+    {"sse41.blendvps", "avx.blendv.ps.256", "v:vvv", BLEND, X64_PAND, 4},
+    {"sse41.blendvpd", "avx.blendv.pd.256", "v:vvv", BLEND, X64_PAND, 8},
+    WITH_IMMEDIATE("sse41.dpps", DPPS), WITH_IMMEDIATE("sse41.dppd", DPPD), WITH_IMMEDIATE("sse41.mpsadbw", MPSADBW),
+    WITH_IMMEDIATE("sse41.insertps", INSERTPS), UNARY("sse41.phminposuw", PHMINPOSUW),
+    WITH_IMMEDIATE("sse41.round.ss", ROUNDSS), WITH_IMMEDIATE("sse41.round.sd", ROUNDSD),
+    {"sse41.round.ps", "avx.round.ps.256", "v:v#", PLAIN, X64_ROUNDPS, 0},
+    {"sse41.round.pd", "avx.round.pd.256", "v:v#", PLAIN, X64_ROUNDPD, 0},
+    {"sse41.ptestz", NULL, "i:vv", FLAG, X64_PTEST, IF_EQUAL},
+    {"sse41.ptestc", NULL, "i:vv", FLAG, X64_PTEST, IF_BELOW},
+    {"sse41.ptestnzc", NULL, "i:vv", FLAG, X64_PTEST, IF_ABOVE},
+    SEARCHES("m", "v", M, X64_ALWAYS), SEARCHES("i", "i", I, X64_ALWAYS), SEARCHES("ia", "i", I, IF_ABOVE),
+    SEARCHES("ic", "i", I, IF_BELOW), SEARCHES("io", "i", I, IF_OVERFLOW), SEARCHES("is", "i", I, IF_SIGN),
+    SEARCHES("iz", "i", I, IF_EQUAL),
+    {"sse42.crc32.32.8", NULL, "i:ib", PLAIN, X64_CRC32B, 0}, {"sse42.crc32.32.16", NULL, "i:iw", PLAIN, X64_CRC32, 0},
+    {"sse42.crc32.32.32", NULL, "i:ii", PLAIN, X64_CRC32, 0}, {"sse42.crc32.64.64", NULL, "l:ll", PLAIN, X64_CRC32, 0},
+
+    BINARY("aesni.aesenc", NULL, AESENC), BINARY("aesni.aesenclast", NULL, AESENCLAST), UNARY("aesni.aesimc", AESIMC),
+    BINARY("aesni.aesdec", NULL, AESDEC), BINARY("aesni.aesdeclast", NULL, AESDECLAST),
+    {"aesni.aeskeygenassist", NULL, "v:v#", PLAIN, X64_AESKEYGENASSIST, 0}, WITH_IMMEDIATE("pclmulqdq", PCLMULQDQ),
+    BITS("bmi.bextr", SWAPPED, BEXTR), BITS("bmi.bzhi", SWAPPED, BZHI),
+    BITS("bmi.pdep", PLAIN, PDEP), BITS("bmi.pext", PLAIN, PEXT),
+    {"addcarry.32", NULL, "bi:bii", CARRY, X64_ADC, DAG_UADD_OVERFLOW},
+    {"addcarry.64", NULL, "bl:bll", CARRY, X64_ADC, DAG_UADD_OVERFLOW},
+    {"subborrow.32", NULL, "bi:bii", CARRY, X64_SBB, DAG_USUB_OVERFLOW},
+    {"subborrow.64", NULL, "bl:bll", CARRY, X64_SBB, DAG_USUB_OVERFLOW},
+
+    {"sse.sfence", NULL, ":", EFFECT, X64_SFENCE, 0}, {"sse2.lfence", NULL, ":", EFFECT, X64_LFENCE, 0},
+    {"sse2.mfence", NULL, ":", EFFECT, X64_MFENCE, 0}, {"sse2.pause", NULL, ":", EFFECT, X64_PAUSE, 0},
+    {"sse.ldmxcsr", NULL, ":l", EFFECT, X64_LDMXCSR, 0}, {"sse.stmxcsr", NULL, ":l", EFFECT, X64_STMXCSR, 0},
+    {"sse2.clflush", NULL, ":l", EFFECT, X64_CLFLUSH, 0}, {"avx.vzeroupper", NULL, ":", EFFECT, X64_VZEROUPPER, 0},
+    {"xgetbv", NULL, "l:i", COUNTER, X64_XGETBV, 0}, {"rdtsc", NULL, "l:", COUNTER, X64_RDTSC, 0},
+};
+// clang-format on
+
+enum { MOST_ARGUMENTS = 5 };
+
+static bool fits(char letter, MachineType type) {
+  if (letter == 'v') return type_is_vector(type);
+  return type_is_integer(type) && (letter == '#' || letter == "bwil"[type - TYPE_I8]);
+}
+
+/* Checks a call against the signature, each vector being `width` parts, and picks out the arguments of one half. */
+static bool take_arguments(const Dag *dag, const char *signature, unsigned width, unsigned half, const DagValue *parts,
+                           unsigned part_count, const MachineType *result_types, DagValue arguments[MOST_ARGUMENTS]) {
+  for (; *signature != ':'; signature++)
+    for (unsigned i = 0; i < (*signature == 'v' ? width : 1); i++)
+      if (!fits(*signature, *result_types++)) return false;
+  unsigned next = 0;
+  while (*++signature) {
+    for (unsigned i = 0; i < (*signature == 'v' ? width : 1); i++, next++) {
+      if (next == part_count || !fits(*signature, dag_type(dag, parts[next]))) return false;
+      if (*signature == '#' && dag_op(dag, parts[next]) != DAG_CONSTANT) return false;
+      if (i <= half) *arguments = parts[next];
+    }
+    arguments++;
+  }
+  return next == part_count && *result_types == TYPE_VOID;
+}
+
+static DagValue widen(Dag *dag, DagValue value, MachineType type) {
+  return dag_resize(dag, value, type, DAG_ZERO_EXTEND);
+}
+
+static DagValue lower_plain(Dag *dag, const Intrinsic *intrinsic, MachineType type, const DagValue *arguments) {
+  const char *letters = strchr(intrinsic->signature, ':') + 1;
+  size_t count = strcspn(letters, "#");
+  unsigned immediate = letters[count] ? (unsigned)dag_integer(dag_node(dag, arguments[count])) : 0;
+  X64Opcode opcode = (X64Opcode)intrinsic->opcode;
+  if (count == 1) return x64_unary(dag, opcode, type, arguments[0], immediate);
+  return x64_binary_immediate(dag, opcode, type, arguments[0], arguments[1], immediate);
+}
+
+static DagValue lower_shift(Dag *dag, X64Opcode opcode, MachineType type, const DagValue *arguments) {
+  int64_t count;
+  if (dag_match_constant(dag, arguments[1], &count))
+    return x64_unary(dag, opcode, type, arguments[0], MIN((uint32_t)count, UINT8_MAX));
+  return x64_binary(dag, opcode + X64_BY_REGISTER, type, arguments[0], x64_unary(dag, X64_MOVD, type, arguments[1], 0));
+}
+
+static DagValue lower_compare_first(Dag *dag, const Intrinsic *intrinsic, const DagValue *arguments) {
+  MachineType type = intrinsic->opcode == X64_UCOMISS ? TYPE_F32 : TYPE_F64;
+  DagValue a = dag_unary(dag, DAG_REINTERPRET, type, arguments[0]),
+           b = dag_unary(dag, DAG_REINTERPRET, type, arguments[1]);
+  return widen(dag, dag_compare(dag, (IrPredicate)intrinsic->detail, a, b), TYPE_I32);
+}
+
+static DagValue lower_blend(Dag *dag, unsigned lane_size, MachineType type, const DagValue *arguments) {
+  DagValue zero = dag_constant(dag, TYPE_V4I32, 0);
+  DagValue mask = x64_binary(dag, lane_size == 1 ? X64_PCMPGTB : X64_PCMPGTD, type, zero, arguments[2]);
+  if (lane_size == 8) mask = x64_unary(dag, X64_PSHUFD, type, mask, 0xf5);
+  return x64_blend(dag, type, mask, arguments[1], arguments[0]);
+}
+
+static DagValue lower_search(Dag *dag, const Intrinsic *intrinsic, MachineType type, const DagValue *arguments) {
+  uint32_t count = intrinsic->opcode <= X64_PCMPESTRI ? 4 : 2;
+  DagNode node = {.op = X64_NODE_SEARCH_STRING, .type = type, .flags = DAG_LISTED, .b = count};
+  node.detail = (uint8_t)dag_integer(dag_node(dag, arguments[count]));
+  node.a = dag_list(dag, arguments, count);
+  node.c = intrinsic->opcode | (uint32_t)intrinsic->detail << 16;
+  DagValue search = dag_append(dag, node, (MachineType[]){TYPE_I8}, 1);
+  return intrinsic->detail == X64_ALWAYS ? search : widen(dag, search + 1, TYPE_I32);
+}
+
+static DagValue lower_counter(Dag *dag, X64Opcode opcode, DagValue number) {
+  DagNode node = {.op = X64_NODE_READ_COUNTER, .type = TYPE_I64, .flags = DAG_PINNED, .c = opcode};
+  node.a = number ? number : dag_undef(dag, TYPE_I32);
+  DagValue low = dag_append(dag, node, (MachineType[]){TYPE_I64}, 1);
+  return dag_binary(dag, DAG_OR, low, dag_binary_constant(dag, DAG_SHL, low + 1, 32));
+}
+
+static DagValue lower_carry(Dag *dag, DagOp op, const DagValue *arguments, DagValue *sum) {
+  MachineType type = dag_type(dag, arguments[1]);
+  DagValue carry = widen(dag, dag_compare(dag, IR_NE, arguments[0], dag_constant(dag, TYPE_I8, 0)), type);
+  DagValue first[2], second[2];
+  dag_make_results(dag, (DagNode){.op = op, .type = type, .a = arguments[1], .b = arguments[2]}, first);
+  dag_make_results(dag, (DagNode){.op = op, .type = type, .a = first[0], .b = carry}, second);
+  *sum = second[0];
+  return dag_binary(dag, DAG_OR, first[1], second[1]);
+}
+
+static void lower_half(Dag *dag, const Intrinsic *intrinsic, unsigned half, const DagValue *arguments, MachineType type,
+                       DagValue results[]) {
+  X64Opcode opcode = (X64Opcode)intrinsic->opcode;
+  DagValue *result = &results[half], a = arguments[0], b = arguments[1];
+  DagNode node = {.detail = intrinsic->detail, .a = a, .b = b, .c = opcode};
+  switch ((Kind)intrinsic->kind) {
+  case PLAIN: *result = lower_plain(dag, intrinsic, type, arguments); break;
+  case ON_ITSELF: *result = x64_binary(dag, opcode, type, a, a); break;
+  case SWAPPED: *result = x64_binary(dag, opcode, type, b, a); break;
+  case SHIFT: *result = lower_shift(dag, opcode, type, arguments); break;
+  case SIGN_MASK:
+    a = x64_unary(dag, opcode, type, a, 0);
+    results[0] =
+        half ? dag_binary(dag, DAG_OR, results[0], dag_binary_constant(dag, DAG_SHL, a, intrinsic->detail)) : a;
+    break;
+  case FLAG:
+    node.op = X64_NODE_FLAG_OF;
+    node.type = TYPE_I8;
+    *result = widen(dag, x64_keep(dag, &node), type);
+    break;
+  case COMPARE_FIRST: *result = lower_compare_first(dag, intrinsic, arguments); break;
+  case BLEND: *result = lower_blend(dag, intrinsic->detail, type, arguments); break;
+  case SEARCH: *result = lower_search(dag, intrinsic, type, arguments); break;
+  case EFFECT:
+    node.op = a ? X64_NODE_TO_MEMORY : X64_NODE_NULLARY;
+    node.flags = DAG_PINNED;
+    x64_keep(dag, &node);
+    break;
+  case COUNTER: *result = lower_counter(dag, opcode, a); break;
+  case CARRY: *result = lower_carry(dag, (DagOp)intrinsic->detail, arguments, &results[1]); break;
+  case UNALIGNED_LOAD: *result = dag_load(dag, type, a, 0); break;
+  }
+}
+
+bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
+                         const MachineType *result_types, DagValue results[]) {
+  String prefix = STRING("llvm.x86.");
+  if (!string_starts_with(name, prefix)) return false;
+  String rest = {name.bytes + prefix.length, name.length - prefix.length};
+  for (const Intrinsic *intrinsic = intrinsics; intrinsic < intrinsics + COUNT_OF(intrinsics); intrinsic++) {
+    bool is_wide = intrinsic->wide_name && string_equal(rest, string_of(intrinsic->wide_name));
+    if (!is_wide && !string_equal(rest, string_of(intrinsic->name))) continue;
+    if (!x64_has(dag, (X64Feature)x64_descriptions[intrinsic->opcode].feature))
+      dag_reject(dag, "%.*s needs a target feature that this function does not have", STRING_ARGS(name));
+    for (unsigned half = 0; half <= is_wide; half++) {
+      DagValue own[MOST_ARGUMENTS] = {0};
+      if (!take_arguments(dag, intrinsic->signature, 1 + is_wide, half, arguments, argument_count, result_types, own))
+        dag_reject(dag, "%.*s is called with the wrong type, or without a constant", STRING_ARGS(name));
+      lower_half(dag, intrinsic, half, own, result_types[0], results);
+    }
+    return true;
+  }
+  return false;
+}

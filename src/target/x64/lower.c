@@ -1,0 +1,158 @@
+/* Which scalar operations x86-64 has, and how it says those that it nearly has. */
+#include "target/x64/lower.h"
+
+#define WORDS (BIT(TYPE_I32) | BIT(TYPE_I64))
+#define NARROW (BIT(TYPE_I8) | BIT(TYPE_I16))
+#define INTEGERS (WORDS | NARROW)
+#define SSE_FLOATS (BIT(TYPE_F32) | BIT(TYPE_F64))
+#define FLOATS (SSE_FLOATS | BIT(TYPE_F80))
+#define ALL_TYPES ((BIT(TYPE_COUNT) - 1) & ~BIT(TYPE_VOID))
+
+/* What is not here, or in lower_vector.c, is expanded. A later row overrides an earlier one. */
+static const struct Action {
+  uint8_t action;
+  uint32_t types;
+  uint8_t ops[16]; /* Ends with a zero, which is DAG_UNDEF. */
+  uint8_t feature;
+} actions[] = {
+    {DAG_LEGAL,
+     INTEGERS,
+     {DAG_ADD, DAG_SUB, DAG_MUL, DAG_AND, DAG_OR, DAG_XOR, DAG_SHL, DAG_LSHR, DAG_ASHR, DAG_ROTL, DAG_ROTR},
+     FEATURE_BASE},
+    {DAG_LEGAL,
+     INTEGERS,
+     {DAG_UADD_OVERFLOW, DAG_SADD_OVERFLOW, DAG_USUB_OVERFLOW, DAG_SSUB_OVERFLOW, DAG_COMPARE_EXCHANGE},
+     FEATURE_BASE},
+    {DAG_LEGAL,
+     WORDS,
+     {DAG_UDIV, DAG_SDIV, DAG_UREM, DAG_SREM, DAG_UDIVREM, DAG_SDIVREM, DAG_UMUL_OVERFLOW, DAG_SMUL_OVERFLOW, DAG_ABS,
+      DAG_FSHL, DAG_FSHR, DAG_BSWAP, DAG_CTLZ, DAG_CTTZ},
+     FEATURE_BASE},
+    {DAG_PROMOTE, NARROW, {DAG_UDIV, DAG_SDIV, DAG_UREM, DAG_SREM, DAG_ABS, DAG_CTLZ, DAG_CTTZ}, FEATURE_BASE},
+    {DAG_LEGAL,
+     BIT(TYPE_I64),
+     {DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_ADD_PAIR, DAG_SUB_PAIR},
+     FEATURE_BASE},
+    {DAG_CUSTOM, BIT(TYPE_I32), {DAG_UMULH, DAG_SMULH}, FEATURE_BASE},
+    {DAG_CUSTOM, BIT(TYPE_I16), {DAG_BSWAP}, FEATURE_BASE},
+    {DAG_LEGAL, WORDS, {DAG_CTPOP}, FEATURE_POPCNT},
+    {DAG_PROMOTE, NARROW, {DAG_CTPOP}, FEATURE_POPCNT},
+    {DAG_CUSTOM, INTEGERS, {DAG_ATOMIC_UPDATE}, FEATURE_BASE},
+    {DAG_LEGAL, BIT(TYPE_V2I64), {DAG_COMPARE_EXCHANGE}, FEATURE_CX16},
+
+    {DAG_LEGAL, INTEGERS | FLOATS, {DAG_COMPARE}, FEATURE_BASE},
+    {DAG_LEGAL, ALL_TYPES, {DAG_SELECT}, FEATURE_BASE},
+    {DAG_LEGAL, WORDS | SSE_FLOATS, {DAG_BITCAST}, FEATURE_BASE},
+    {DAG_LEGAL, ALL_TYPES | BIT(TYPE_VOID), {DAG_FENCE, DAG_PREFETCH, DAG_TRAP}, FEATURE_BASE},
+    {DAG_LEGAL, BIT(TYPE_I64), {DAG_THREAD_LOCAL, DAG_THREAD_POINTER}, FEATURE_BASE},
+
+    {DAG_LEGAL, BIT(TYPE_F80), {DAG_FADD, DAG_FSUB, DAG_FMUL, DAG_FDIV, DAG_FSQRT}, FEATURE_BASE},
+    {DAG_CUSTOM, FLOATS | BIT(TYPE_F128), {DAG_FNEG, DAG_FABS, DAG_COPYSIGN}, FEATURE_BASE},
+    {DAG_CUSTOM, SSE_FLOATS, {DAG_FMINNUM, DAG_FMAXNUM}, FEATURE_BASE},
+    {DAG_LEGAL, FLOATS, {DAG_FLOAT_TO_FLOAT, DAG_SIGNED_TO_FLOAT}, FEATURE_BASE},
+    {DAG_CUSTOM, FLOATS, {DAG_UNSIGNED_TO_FLOAT}, FEATURE_BASE},
+    {DAG_LEGAL, WORDS, {DAG_FLOAT_TO_SIGNED}, FEATURE_BASE},
+    {DAG_CUSTOM, WORDS, {DAG_FLOAT_TO_UNSIGNED}, FEATURE_BASE},
+};
+
+/* Two to the power of `exponent`. */
+static DagValue power_of_two(Dag *dag, MachineType type, unsigned exponent) {
+  if (type == TYPE_F32) return dag_constant(dag, type, (int64_t)(127 + exponent) << 23);
+  if (type == TYPE_F64) return dag_constant(dag, type, (int64_t)(1023 + exponent) << 52);
+  unsigned biased = 16383 + exponent;
+  return dag_wide_constant(dag, type, (uint8_t[16]){[7] = 0x80, [8] = (uint8_t)biased, [9] = (uint8_t)(biased >> 8)});
+}
+
+static DagValue lower_float_to_unsigned(Dag *dag, const DagNode *node) {
+  DagValue as_signed = dag_unary(dag, DAG_FLOAT_TO_SIGNED, TYPE_I64, node->a);
+  if (node->type == TYPE_I32) return dag_unary(dag, DAG_TRUNCATE, TYPE_I32, as_signed);
+  /* What is too large converts to the top bit alone, which then lets the other bits in. */
+  DagValue reduced = dag_binary(dag, DAG_FSUB, node->a, power_of_two(dag, dag_type(dag, node->a), 63));
+  DagValue rest = dag_unary(dag, DAG_FLOAT_TO_SIGNED, TYPE_I64, reduced);
+  DagValue is_large = dag_binary_constant(dag, DAG_ASHR, as_signed, 63);
+  return dag_binary(dag, DAG_OR, as_signed, dag_binary(dag, DAG_AND, rest, is_large));
+}
+
+static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  DagValue integer = dag_resize(dag, node->a, TYPE_I64, DAG_ZERO_EXTEND);
+  if (dag_known_zeros(dag, integer) & BIT(63)) return dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
+
+  DagValue is_large = dag_compare(dag, IR_SLT, integer, dag_constant(dag, TYPE_I64, 0));
+  if (type == TYPE_F80) {
+    DagValue exact = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
+    return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, exact, power_of_two(dag, type, 64)), exact);
+  }
+  /* Halve it, keeping the lost bit so that it rounds the same way, and double the result. */
+  DagValue half = dag_binary(dag, DAG_OR, dag_binary_constant(dag, DAG_LSHR, integer, 1),
+                             dag_binary_constant(dag, DAG_AND, integer, 1));
+  DagValue converted = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, dag_select(dag, is_large, half, integer));
+  return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, converted, converted), converted);
+}
+
+static DagValue lower_high_product(Dag *dag, const DagNode *node) {
+  DagOp extension = node->op == DAG_UMULH ? DAG_ZERO_EXTEND : DAG_SIGN_EXTEND;
+  DagValue a = dag_resize(dag, node->a, TYPE_I64, extension), b = dag_resize(dag, node->b, TYPE_I64, extension);
+  return dag_unary(dag, DAG_TRUNCATE, TYPE_I32, dag_binary_constant(dag, DAG_LSHR, dag_binary(dag, DAG_MUL, a, b), 32));
+}
+
+/* minss and its kin give their second operand if either is a NaN, which is right unless that one is. */
+static DagValue lower_float_extreme(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  unsigned variant = (type_is_vector(type) ? 0 : 2) + (type_lane(type) == TYPE_F64);
+  X64Opcode extreme = (X64Opcode)((node->op == DAG_FMINNUM ? X64_MINPS : X64_MAXPS) + variant);
+  DagValue is_nan = x64_binary_immediate(dag, (X64Opcode)(X64_CMPPS + variant), type, node->a, node->a, 3);
+  return x64_blend(dag, type, is_nan, node->b, x64_binary(dag, extreme, type, node->b, node->a));
+}
+
+static bool has_atomic_instruction(IrUpdate update) { return update <= IR_UPDATE_XOR && update != IR_UPDATE_NAND; }
+
+static DagValue lower_scalar(Dag *dag, const DagNode *node) {
+  switch (node->op) {
+  case DAG_UMULH:
+  case DAG_SMULH: return lower_high_product(dag, node);
+  case DAG_BSWAP: return dag_binary_constant(dag, DAG_ROTL, node->a, 8);
+  case DAG_ATOMIC_UPDATE: return has_atomic_instruction((IrUpdate)node->c) ? x64_keep(dag, node) : 0;
+  case DAG_FLOAT_TO_UNSIGNED: return lower_float_to_unsigned(dag, node);
+  case DAG_UNSIGNED_TO_FLOAT: return lower_unsigned_to_float(dag, node);
+  default: return x64_lower_vector(dag, node);
+  }
+}
+
+static bool lower(Dag *dag, const DagNode *original, DagValue results[]) {
+  DagNode node = *original;
+  switch (node.op) {
+  case DAG_UMUL_WIDE:
+  case DAG_SMUL_WIDE: return x64_lower_wide_multiply(dag, &node, results);
+  case DAG_FNEG:
+  case DAG_FABS:
+  case DAG_COPYSIGN: results[0] = x64_lower_sign(dag, &node); break;
+  case DAG_FMINNUM:
+  case DAG_FMAXNUM: results[0] = lower_float_extreme(dag, &node); break;
+  default: results[0] = type_is_vector(node.type) ? x64_lower_vector(dag, &node) : lower_scalar(dag, &node);
+  }
+  return results[0] != 0;
+}
+
+static const struct DagTargetOp nodes[] = {
+#define X(name, operands) {#name, operands},
+    X64_NODES(X)
+#undef X
+};
+
+void x64_configure_lowering(DagTarget *target) {
+  target->types = ALL_TYPES;
+  target->pointer_type = TYPE_I64;
+  for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
+  target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;
+  target->lower = lower;
+  target->lower_intrinsic = x64_lower_intrinsic;
+  target->ops = nodes;
+
+  for (const struct Action *row = actions; row < actions + COUNT_OF(actions); row++) {
+    if (!(target->features & BIT(row->feature))) continue;
+    for (const uint8_t *op = row->ops; *op; op++)
+      FOR_EACH_BIT (type, row->types) target->actions[*op][type] = row->action;
+  }
+  x64_set_vector_actions(target);
+}

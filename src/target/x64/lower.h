@@ -1,0 +1,62 @@
+/* Custom lowering: the target's own nodes, and the means to make them. */
+#ifndef BELAY_TARGET_X64_LOWER_H
+#define BELAY_TARGET_X64_LOWER_H
+
+#include "dag/make.h"
+#include "target/x64/instructions.h"
+
+/* The first three are one instruction each, whose opcode is in `c` and immediate in `detail`. So what is worked
+ * out in the DAG, for a shuffle or an intrinsic, needs no selection of its own. */
+// clang-format off
+#define X64_NODES(X) \
+  X(NULLARY, 0) X(UNARY, 1) X(BINARY, 2) \
+  X(TO_MEMORY, 1)     /* address: likewise, for one that has nothing but a memory operand */ \
+  X(FLAG_OF, 2)       /* likewise, for one that sets the flags; gives the truth of condition `detail` */ \
+  X(READ_COUNTER, 1)  /* %ecx: likewise, for one that leaves two results in %eax and %edx */ \
+  X(SEARCH_STRING, 0) /* listed: two vectors, each perhaps followed by its length; gives a mask or an index, and \
+                         the truth of the condition in the upper half of `c` */
+// clang-format on
+
+typedef enum X64Node {
+  X64_BEFORE_NODES = DAG_FIRST_TARGET_OP - 1,
+#define X(name, operands) X64_NODE_##name,
+  X64_NODES(X)
+#undef X
+} X64Node;
+
+static inline DagValue x64_unary(Dag *dag, X64Opcode opcode, MachineType type, DagValue a, unsigned immediate) {
+  return dag_append(dag, (DagNode){.op = X64_NODE_UNARY, .type = type, .detail = immediate, .a = a, .c = opcode}, NULL,
+                    0);
+}
+
+static inline DagValue x64_binary_immediate(Dag *dag, X64Opcode opcode, MachineType type, DagValue a, DagValue b,
+                                            unsigned immediate) {
+  return dag_append(
+      dag, (DagNode){.op = X64_NODE_BINARY, .type = type, .detail = immediate, .a = a, .b = b, .c = opcode}, NULL, 0);
+}
+
+static inline DagValue x64_binary(Dag *dag, X64Opcode opcode, MachineType type, DagValue a, DagValue b) {
+  return x64_binary_immediate(dag, opcode, type, a, b, 0);
+}
+
+/* Appends a node that is legal after all. */
+static inline DagValue x64_keep(Dag *dag, const DagNode *node) { return dag_append(dag, *node, NULL, 0); }
+
+/* The one SSE instruction that does an operation on floats or vectors, if these features have it; otherwise 0. */
+X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type);
+
+void x64_set_vector_actions(DagTarget *target);
+
+/* For a node whose action was looked up by a vector type, or that works on the bits of a float. 0 declines. */
+DagValue x64_lower_vector(Dag *dag, const DagNode *node);
+DagValue x64_lower_sign(Dag *dag, const DagNode *node);
+DagValue x64_lower_shuffle(Dag *dag, const DagNode *node);
+bool x64_lower_wide_multiply(Dag *dag, const DagNode *node, DagValue results[]);
+
+/* Takes each bit from `if_set` or `if_clear`, as `mask` says. */
+DagValue x64_blend(Dag *dag, MachineType type, DagValue mask, DagValue if_set, DagValue if_clear);
+
+bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
+                         const MachineType *result_types, DagValue results[]);
+
+#endif

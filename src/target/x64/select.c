@@ -1,0 +1,126 @@
+/* Selection: which part handles each node, how instructions are put together, and the nodes of control and the
+ * frame. */
+#include "target/x64/select.h"
+
+MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
+                 unsigned more) {
+  MirInst *inst = select_add(selector, opcode, type, !!result.vreg + !!source + !!m.base + !!m.index + more);
+  MirOperand *operand = inst->operands;
+  inst->form = m.form | (result.vreg ? FORM_RESULT : 0) | (source ? FORM_SOURCE : 0);
+  if (result.vreg) *operand++ = result;
+  if (source) *operand++ = mir_use(source);
+  if (m.base) *operand++ = m.may_be_spilled ? mir_use_anywhere(m.base) : mir_use(m.base);
+  if (m.index) *operand = mir_use(m.index);
+  inst->scale = m.scale;
+  inst->symbol = m.symbol;
+  inst->index = m.symbol_index;
+  inst->offset = m.offset;
+  return inst;
+}
+
+MirInst *x64_add_binary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source,
+                        X64Operand m) {
+  unsigned traits = x64_descriptions[opcode].traits;
+  bool has_v = (traits & VEX) || ((traits & SSE) && x64_has(selector->dag, FEATURE_AVX));
+  MirInst *inst =
+      x64_add(selector, opcode, type, has_v ? mir_def_hinted(result, 1) : mir_def_tied(result, 1), source, m, 0);
+  if ((traits & COMMUTES) && m.form == FORM_VALUE) {
+    /* Either may end up as m, so both must be as wide as it is read. */
+    const VregInfo *other = mir_vreg(selector->function, source);
+    unsigned size = x64_descriptions[opcode].width ? x64_descriptions[opcode].width : type_size(type);
+    if ((other->flags & VREG_CONSTANT) || type_size(x64_widened((MachineType)other->type)) < size)
+      inst->operands[2].constraint = MIR_IN_REGISTER;
+    inst->flags |= MIR_COMMUTES;
+  }
+  return inst;
+}
+
+MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source,
+                          int64_t immediate) {
+  MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(result, 1), source, NO_OPERAND, 0);
+  inst->immediate = immediate;
+  return inst;
+}
+
+static void select_table_jump(Selector *selector, const DagNode *node) {
+  Vreg table = select_address_of(selector, MIR_TABLE, node->b);
+  Vreg distance = select_temporary(selector, TYPE_I64), target = select_temporary(selector, TYPE_I64);
+  X64Operand entry = {.form = FORM_MEMORY | FORM_BASE | FORM_INDEX, .base = table, .scale = 2};
+  entry.index = x64_value(selector, node->a);
+  x64_add(selector, X64_MOVSL, TYPE_I64, mir_def(distance), 0, entry, 0);
+  x64_add_binary(selector, X64_ADD, TYPE_I64, target, distance, x64_in_register(table));
+  x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_in_register(target), 0);
+}
+
+static void select_thread_local(Selector *selector, const DagNode *node) {
+  bool calls = node->detail <= IR_TLS_LOCAL_DYNAMIC;
+  MirOperand result = calls ? mir_def_fixed(selector->root, RAX) : mir_def(selector->root);
+  MirInst *inst = x64_add(selector, X64_THREAD_LOCAL, TYPE_I64, result, 0, NO_OPERAND, 0);
+  inst->condition = node->detail;
+  inst->symbol = MIR_GLOBAL;
+  inst->index = node->a;
+  if (!calls) return;
+  DagCall *call = ARENA_NEW(selector->function->arena, DagCall);
+  call->clobbers = (X64_GENERAL_REGISTERS | X64_VECTOR_REGISTERS) & ~X64_PRESERVED_BY_C;
+  call->returned_operand = -1;
+  inst->call = call;
+  inst->flags |= MIR_CALLS_OUT;
+}
+
+static MirInst *add_frame_access(Selector *selector, X64Opcode opcode, MirOperand result, DagValue operand) {
+  X64Operand m = operand ? x64_in_register(x64_value(selector, operand)) : NO_OPERAND;
+  MirInst *inst = x64_add(selector, opcode, TYPE_I64, result, 0, m, 0);
+  inst->flags |= MIR_NEEDS_FRAME;
+  return inst;
+}
+
+static void select_arithmetic(Selector *selector, const DagNode *node) {
+  MachineType operand_type = dag_type(selector->dag, node->a);
+  if (type_is_integer((MachineType)node->type) && type_is_integer(operand_type))
+    x64_select_integer(selector, node);
+  else if (node->type == TYPE_F80 || operand_type == TYPE_F80)
+    x64_select_x87(selector, node);
+  else
+    x64_select_vector(selector, node);
+}
+
+static void select_root(Selector *selector) {
+  DagValue root = selector->root;
+  const DagNode *node = dag_node(selector->dag, root);
+  switch (node->op) {
+  case DAG_LOAD:
+  case DAG_STORE:
+  case DAG_ATOMIC_UPDATE:
+  case DAG_COMPARE_EXCHANGE:
+  case DAG_FENCE:
+  case DAG_PREFETCH: x64_select_memory(selector, node); break;
+  case DAG_ADD_PAIR:
+  case DAG_SUB_PAIR: x64_select_integer(selector, node); break;
+  case DAG_COMPARE: x64_select_compare(selector, node); break;
+  case DAG_SELECT: x64_select_choice(selector, node); break;
+  case DAG_BRANCH: x64_select_branch(selector, node); break;
+  case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
+  case DAG_INDIRECT_JUMP:
+    x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_source(selector, node->a, 8), 0);
+    break;
+  case DAG_TRAP: select_add(selector, node->detail ? X64_INT3 : X64_UD2, TYPE_VOID, 0); break;
+  case DAG_THREAD_LOCAL: select_thread_local(selector, node); break;
+  case DAG_THREAD_POINTER: x64_add(selector, X64_THREAD_POINTER, TYPE_I64, mir_def(root), 0, NO_OPERAND, 0); break;
+  case DAG_ALLOCATE: add_frame_access(selector, X64_ALLOCATE, mir_def_early(root), node->a)->immediate = node->b; break;
+  case DAG_STACK_SAVE: add_frame_access(selector, X64_STACK_SAVE, mir_def(root), 0); break;
+  case DAG_STACK_RESTORE: add_frame_access(selector, X64_STACK_RESTORE, NO_RESULT, node->a); break;
+  case DAG_FRAME_ADDRESS: add_frame_access(selector, X64_FRAME_ADDRESS, mir_def(root), 0); break;
+  case DAG_RETURN_ADDRESS: add_frame_access(selector, X64_RETURN_ADDRESS, mir_def(root), 0); break;
+  default:
+    if (node->op >= DAG_FIRST_TARGET_OP)
+      x64_select_instruction(selector, node);
+    else
+      select_arithmetic(selector, node);
+  }
+}
+
+void x64_configure_selection(MirTarget *target) {
+  target->select = select_root;
+  target->receive = x64_receive_x87;
+  target->send = x64_send_x87;
+}

@@ -1,0 +1,98 @@
+/* What the parts of x86-64's selection share. */
+#ifndef BELAY_TARGET_X64_SELECT_H
+#define BELAY_TARGET_X64_SELECT_H
+
+#include "target/x64/lower.h"
+
+/* An instruction's m operand, before allocation. Zeroed, there is none. */
+typedef struct X64Operand {
+  uint8_t form; /* FORM_VALUE, or FORM_MEMORY with FORM_BASE and FORM_INDEX */
+  uint8_t scale, symbol;
+  bool may_be_spilled;
+  Vreg base; /* Or the value. */
+  Vreg index;
+  uint32_t symbol_index;
+  int32_t offset;
+} X64Operand;
+
+#define NO_OPERAND ((X64Operand){0})
+#define NO_RESULT ((MirOperand){0})
+
+/* Adds an instruction with whichever of the three it has, and room for `more` operands after them. */
+MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
+                 unsigned more);
+
+/* Adds `result = source OP m`, in place unless the instruction has a v operand to use. */
+MirInst *x64_add_binary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source, X64Operand m);
+
+/* Adds `result = OP source`, in place. */
+MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source,
+                          int64_t immediate);
+
+/* Operands: select_address.c. None of these adds an instruction. */
+
+/* A register with the value. It may belong to a narrower value, if that is zero-extended there. */
+Vreg x64_value(Selector *selector, DagValue value);
+
+/* Whether the register that select_value gives has zeros above the value, up to bit 63. */
+bool x64_is_zero_extended(const Dag *dag, DagValue value);
+
+X64Operand x64_address(Selector *selector, DagValue address);
+
+/* The root's own value as an address, if that folds in more than its two operands. */
+bool x64_match_lea(Selector *selector, X64Operand *address);
+
+/* Whether `size` bytes of a value can be read from where it is loaded, or from the constant pool. */
+bool x64_is_in_memory(const Selector *selector, DagValue value, unsigned size);
+
+/* A value as the m operand of an instruction that reads `size` bytes: in memory if it can be. */
+X64Operand x64_source(Selector *selector, DagValue value, unsigned size);
+
+/* A value in its register or its spill slot. */
+X64Operand x64_place(Selector *selector, DagValue value, unsigned size);
+
+/* The node that computes a value, if it is `op` and the root may compute it instead, as its only user. */
+const DagNode *x64_match(const Selector *selector, DagValue value, DagOp op);
+
+/* Conditions: select_condition.c. */
+
+/* Adds what sets the flags from a truth value, and returns the condition under which it is true. */
+X64Condition x64_select_flags(Selector *selector, DagValue truth);
+void x64_add_set(Selector *selector, Vreg result, X64Condition condition);
+MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Condition condition, X64Operand if_so,
+                      Vreg if_not);
+void x64_select_compare(Selector *selector, const DagNode *node);
+void x64_select_choice(Selector *selector, const DagNode *node);
+void x64_select_branch(Selector *selector, const DagNode *node);
+
+/* The rest, each in the file of its name. */
+void x64_select_integer(Selector *selector, const DagNode *node);
+X64Condition x64_select_overflow(Selector *selector, DagValue node);
+void x64_select_memory(Selector *selector, const DagNode *node);
+void x64_select_vector(Selector *selector, const DagNode *node);
+void x64_select_instruction(Selector *selector, const DagNode *node);
+void x64_select_x87(Selector *selector, const DagNode *node);
+void x64_compare_x87(Selector *selector, DagValue a, DagValue b);
+void x64_receive_x87(Selector *selector, Register special, DagValue value);
+void x64_send_x87(Selector *selector, Register special, DagValue value);
+
+static inline X64Operand x64_in_register(Vreg vreg) { return (X64Operand){.form = FORM_VALUE, .base = vreg}; }
+
+/* The last `count` operands, which x64_add left room for. */
+static inline MirOperand *x64_more(MirInst *inst, unsigned count) {
+  return &inst->operands[inst->operand_count - count];
+}
+
+/* Narrow integers are worked on in 32 bits wherever the upper bits cannot reach the lower. */
+static inline MachineType x64_widened(MachineType type) { return type < TYPE_I32 ? TYPE_I32 : type; }
+
+static inline bool x64_match_immediate(const Dag *dag, DagValue value, int64_t *immediate) {
+  return dag_match_constant(dag, value, immediate) && fits_signed(*immediate, 32);
+}
+
+static inline bool x64_is_constant(const Dag *dag, DagValue value, int64_t expected) {
+  int64_t constant;
+  return dag_match_constant(dag, value, &constant) && constant == expected;
+}
+
+#endif

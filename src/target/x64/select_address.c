@@ -1,0 +1,274 @@
+/* Operands: folding arithmetic into addresses, loads into their users, and zero extensions into nothing. */
+#include "target/x64/select.h"
+
+/* How many nodes deep any of these looks. */
+enum { ADDRESS_DEPTH = 5, EXTENSION_DEPTH = 3, PHI_LIMIT = 4 };
+
+static bool is_zero_extended(const Dag *dag, DagValue value, unsigned depth);
+
+static bool is_phi_zero_extended(const Dag *dag, const DagNode *phi, unsigned depth) {
+  if (phi->b > PHI_LIMIT) return false;
+  for (uint32_t i = 0; i < phi->b; i++)
+    if (!is_zero_extended(dag, dag->lists.items[phi->a + i], depth)) return false;
+  return true;
+}
+
+/* This must agree with how each node is selected. Writing 32 bits of a register clears the rest. */
+static bool is_zero_extended(const Dag *dag, DagValue value, unsigned depth) {
+  const DagNode *node = dag_node(dag, value);
+  bool is_word = node->type == TYPE_I32;
+  if (node->type == TYPE_I64) return true;
+  switch (node->op) {
+  case DAG_LOAD:
+  case DAG_ZERO_EXTEND:
+  case DAG_LSHR: return true;
+  case DAG_CONSTANT: return is_word || dag_integer(node) >= 0;
+  case DAG_AND:
+    return is_word || dag_op(dag, node->b) == DAG_CONSTANT ||
+           (depth && (is_zero_extended(dag, node->a, depth - 1) || is_zero_extended(dag, node->b, depth - 1)));
+  case DAG_PHI: return depth && is_phi_zero_extended(dag, node, depth - 1);
+  case DAG_TRUNCATE: {
+    uint64_t above = low_bits(type_bits(dag_type(dag, node->a))) & ~low_bits(type_bits((MachineType)node->type));
+    return depth && !(above & ~dag_known_zeros(dag, node->a)) && is_zero_extended(dag, node->a, depth - 1);
+  }
+  case DAG_SIGN_EXTEND:
+  case DAG_SELECT:
+  case DAG_FLOAT_TO_SIGNED:
+  case X64_NODE_UNARY: return is_word;
+  default: return is_word && node->op >= DAG_ADD && node->op <= DAG_CTTZ;
+  }
+}
+
+bool x64_is_zero_extended(const Dag *dag, DagValue value) { return is_zero_extended(dag, value, EXTENSION_DEPTH); }
+
+Vreg x64_value(Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  while (dag_op(dag, value) == DAG_ZERO_EXTEND && !select_is_wanted(selector, value) &&
+         x64_is_zero_extended(dag, dag_node(dag, value)->a))
+    value = dag_node(dag, value)->a;
+  return select_value(selector, value);
+}
+
+const DagNode *x64_match(const Selector *selector, DagValue value, DagOp op) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  bool matches = node->op == op && dag->info[value].uses == 1 && select_can_sink(selector, value) &&
+                 select_is_near(selector, value);
+  return matches ? node : NULL;
+}
+
+/* Addresses. */
+
+/* An address so far, in values of the DAG: nothing is asked for until the match is settled. */
+typedef struct Address {
+  DagValue base, index, symbol;
+  unsigned scale;
+  int64_t offset;
+} Address;
+
+typedef struct Matcher {
+  Selector *selector;
+  bool is_lea; /* Then folding a node that others use too only does its work twice. */
+} Matcher;
+
+/* A slot takes the place of the base. So does %rip for any other symbol, unless its address fits 32 bits. */
+static bool is_encodable(const Dag *dag, const Address *address) {
+  if (!address->symbol) return fits_signed(address->offset, 32);
+  const DagNode *symbol = dag_node(dag, address->symbol);
+  if (!x64_is_near_symbol(address->offset + (int32_t)symbol->b)) return false;
+  if (symbol->op == DAG_SLOT) return !address->base || !address->index;
+  return !dag->options->position_independent || (!address->base && !address->index);
+}
+
+static bool commit(const Dag *dag, Address *address, Address changed) {
+  if (!is_encodable(dag, &changed)) return false;
+  *address = changed;
+  return true;
+}
+
+static bool add_offset(const Dag *dag, Address *address, int64_t offset) {
+  Address changed = *address;
+  changed.offset += offset;
+  return fits_signed(offset, 36) && commit(dag, address, changed);
+}
+
+static bool add_register(const Dag *dag, Address *address, DagValue value) {
+  Address changed = *address;
+  if (address->base && address->index) return false;
+  *(address->base ? &changed.index : &changed.base) = value;
+  return commit(dag, address, changed);
+}
+
+static bool is_sum(const DagNode *node) {
+  return node->op == DAG_ADD || (node->op == DAG_OR && (node->flags & DAG_DISJOINT));
+}
+
+/* A node that is wanted in a register anyway is better read from there than keeping its operands alive. One that
+ * was hoisted out of a loop stays out, unless it is as cheap to keep its one operand. */
+static bool should_fold(const Matcher *matcher, DagValue value) {
+  const Selector *selector = matcher->selector;
+  const Dag *dag = selector->dag;
+  if (value == selector->root) return true;
+  if (select_is_wanted(selector, value) || !select_can_sink(selector, value)) return false;
+  if (matcher->is_lea) return dag->info[value].uses == 1 && select_is_near(selector, value);
+  return dag_is_leaf(dag_op(dag, dag_node(dag, value)->b)) || select_is_near(selector, value);
+}
+
+static bool add_scaled(const Matcher *matcher, Address *address, DagValue index, unsigned scale) {
+  const Dag *dag = matcher->selector->dag;
+  Address changed = *address;
+  if (address->index) return false;
+  const DagNode *node = dag_node(dag, index);
+  int64_t constant;
+  if (is_sum(node) && x64_match_immediate(dag, node->b, &constant) && should_fold(matcher, index) &&
+      add_offset(dag, &changed, constant * (1 << scale)))
+    index = node->a;
+  changed.index = index;
+  changed.scale = scale;
+  return commit(dag, address, changed);
+}
+
+static bool add_term(const Matcher *matcher, Address *address, DagValue value, unsigned depth);
+
+static bool add_sum(const Matcher *matcher, Address *address, const DagNode *sum, unsigned depth) {
+  const Dag *dag = matcher->selector->dag;
+  Address changed = *address;
+  if (dag_op(dag, sum->b) == DAG_CONSTANT) {
+    return add_offset(dag, &changed, dag_integer(dag_node(dag, sum->b))) &&
+           add_term(matcher, &changed, sum->a, depth) && commit(dag, address, changed);
+  }
+  if (add_term(matcher, &changed, sum->b, depth) && add_term(matcher, &changed, sum->a, depth))
+    return commit(dag, address, changed);
+  /* One operand took all the room. Leave one of them whole, or else both. */
+  for (unsigned whole = 0; whole < 3; whole++) {
+    changed = *address;
+    if (add_register(dag, &changed, whole == 1 ? sum->b : sum->a) &&
+        add_term(matcher, &changed, whole == 1 ? sum->a : sum->b, whole == 2 ? 0 : MIN(depth, 1)))
+      return commit(dag, address, changed);
+  }
+  return false;
+}
+
+static bool add_term(const Matcher *matcher, Address *address, DagValue value, unsigned depth) {
+  const Dag *dag = matcher->selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  Address changed = *address;
+  int64_t factor;
+  switch (node->op) {
+  case DAG_CONSTANT:
+    if (add_offset(dag, address, dag_integer(node))) return true;
+    break;
+  case DAG_GLOBAL:
+    if (!dag_is_local(dag, dag->globals.items[node->a])) break;
+    /* fall through */
+  case DAG_SLOT:
+  case DAG_POOL_ADDRESS:
+    changed.symbol = value;
+    if (!address->symbol && commit(dag, address, changed)) return true;
+    break;
+  case DAG_ADD:
+  case DAG_OR:
+    if (depth && is_sum(node) && should_fold(matcher, value) && add_sum(matcher, address, node, depth - 1)) return true;
+    break;
+  case DAG_SHL:
+    if (depth && dag_match_constant(dag, node->b, &factor) && factor >= 1 && factor <= 3 &&
+        should_fold(matcher, value) && add_scaled(matcher, address, node->a, (unsigned)factor))
+      return true;
+    break;
+  case DAG_MUL:
+    if (!depth || address->base || address->index || !dag_match_constant(dag, node->b, &factor)) break;
+    if ((factor != 3 && factor != 5 && factor != 9) || !should_fold(matcher, value)) break;
+    changed.base = changed.index = node->a;
+    changed.scale = lowest_bit((uint64_t)factor - 1);
+    if (commit(dag, address, changed)) return true;
+    break;
+  default: break;
+  }
+  return add_register(dag, address, value);
+}
+
+static X64Operand settle(Selector *selector, Address address) {
+  X64Operand operand = {.form = FORM_MEMORY, .offset = (int32_t)address.offset};
+  if (address.symbol) {
+    const DagNode *symbol = dag_node(selector->dag, address.symbol);
+    operand.symbol = symbol->op == DAG_SLOT ? MIR_SLOT : symbol->op == DAG_GLOBAL ? MIR_GLOBAL : MIR_POOL;
+    operand.symbol_index = symbol->a;
+    operand.offset += (int32_t)symbol->b;
+  }
+  if (operand.symbol == MIR_SLOT && address.base) {
+    address.index = address.base;
+    address.base = 0;
+  } else if (!address.symbol && !address.base && address.index && address.scale == 1) {
+    address.base = address.index; /* An index alone needs four bytes of offset. */
+    address.scale = 0;
+  }
+  if (address.base) {
+    operand.form |= FORM_BASE;
+    operand.base = x64_value(selector, address.base);
+  }
+  if (address.index) {
+    operand.form |= FORM_INDEX;
+    operand.index = x64_value(selector, address.index);
+    operand.scale = (uint8_t)address.scale;
+  }
+  return operand;
+}
+
+X64Operand x64_address(Selector *selector, DagValue value) {
+  Address address = {0};
+  add_term(&(Matcher){selector, false}, &address, value, ADDRESS_DEPTH);
+  return settle(selector, address);
+}
+
+bool x64_match_lea(Selector *selector, X64Operand *operand) {
+  const DagNode *root = dag_node(selector->dag, selector->root);
+  Address address = {0};
+  add_term(&(Matcher){selector, true}, &address, selector->root, ADDRESS_DEPTH);
+  bool is_plain = !address.symbol && !address.scale &&
+                  (address.base == root->a || address.base == root->b || address.base == selector->root) &&
+                  (!address.index || address.index == root->a || address.index == root->b);
+  if (is_plain && (address.index || address.base != root->b || !address.offset)) return false;
+  *operand = settle(selector, address);
+  return true;
+}
+
+/* Loads. */
+
+/* The load or constant whose first bytes a value is, or 0. */
+static DagValue find_memory(const Selector *selector, DagValue value, unsigned size) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  while ((node->op == DAG_TRUNCATE || node->op == DAG_REINTERPRET) && dag->info[value].uses == 1)
+    node = dag_node(dag, value = node->a);
+  if (type_size((MachineType)node->type) < size || node->type == TYPE_F80) return 0;
+  if (node->op == DAG_LOAD) {
+    bool is_aligned = size < 16 || (node->detail & DAG_ALIGNED) || x64_has(dag, FEATURE_AVX);
+    return is_aligned && select_can_fold_load(selector, value) && !select_is_wanted(selector, value) ? value : 0;
+  }
+  /* Zero is cheaper to make than to load. */
+  if (node->op == DAG_CONSTANT) return type_is_float((MachineType)node->type) && dag_integer(node) ? value : 0;
+  if (node->op != DAG_WIDE_CONSTANT) return 0;
+  return memcmp(dag->pool.items[node->a].bytes, (uint8_t[16]){0}, 16) ? value : 0;
+}
+
+bool x64_is_in_memory(const Selector *selector, DagValue value, unsigned size) {
+  return find_memory(selector, value, size) != 0;
+}
+
+X64Operand x64_place(Selector *selector, DagValue value, unsigned size) {
+  X64Operand operand = x64_in_register(x64_value(selector, value));
+  const VregInfo *vreg = mir_vreg(selector->function, operand.base);
+  operand.may_be_spilled = !(vreg->flags & VREG_CONSTANT) && type_size(x64_widened((MachineType)vreg->type)) >= size;
+  return operand;
+}
+
+X64Operand x64_source(Selector *selector, DagValue value, unsigned size) {
+  DagValue found = find_memory(selector, value, size);
+  if (!found) return x64_place(selector, value, size);
+  const DagNode *node = dag_node(selector->dag, found);
+  if (node->op == DAG_LOAD) return x64_address(selector, node->a);
+  int64_t bits = dag_integer(node);
+  uint32_t index =
+      node->op == DAG_CONSTANT ? dag_add_to_pool(selector->dag, &bits, type_size((MachineType)node->type)) : node->a;
+  return (X64Operand){.form = FORM_MEMORY, .symbol = MIR_POOL, .symbol_index = index};
+}

@@ -1,0 +1,383 @@
+/* Selection of scalar integer arithmetic. select_address.c counts on which results come out zero-extended. */
+#include "target/x64/select.h"
+
+static Vreg temporary(Selector *selector, MachineType type) { return select_temporary(selector, x64_widened(type)); }
+
+/* Adds `result = OP m`. */
+static MirInst *add_unary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, X64Operand m) {
+  return x64_add(selector, opcode, type, m.form == FORM_VALUE ? mir_def_hinted(result, 1) : mir_def(result), 0, m, 0);
+}
+
+/* Adds `result = a OP b` for an instruction of the ADD family or IMUL, with whichever operand is in memory as m. */
+static MirInst *add_arithmetic(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, DagValue a,
+                               DagValue b) {
+  unsigned size = type_size(type);
+  int64_t immediate;
+  if (x64_match_immediate(selector->dag, b, &immediate)) {
+    if (opcode != X64_IMUL)
+      return x64_add_in_place(selector, opcode + X64_WITH_IMMEDIATE, type, result, x64_value(selector, a), immediate);
+    MirInst *inst = add_unary(selector, X64_IMUL_IMMEDIATE, type, result, x64_source(selector, a, size));
+    inst->immediate = immediate;
+    return inst;
+  }
+  bool swaps = (x64_descriptions[opcode].traits & COMMUTES) && x64_is_in_memory(selector, a, size) &&
+               !x64_is_in_memory(selector, b, size);
+  Vreg source = x64_value(selector, swaps ? b : a);
+  return x64_add_binary(selector, opcode, type, result, source, x64_source(selector, swaps ? a : b, size));
+}
+
+static void add_lea(Selector *selector, MachineType type, Vreg result, Vreg base, Vreg index, unsigned scale) {
+  X64Operand address = {.form = FORM_MEMORY | FORM_INDEX | (base ? FORM_BASE : 0), .base = base, .index = index};
+  address.scale = (uint8_t)scale;
+  x64_add(selector, X64_LEA, type, mir_def_hinted(result, 1), 0, address, 0);
+}
+
+static void add_shift_left(Selector *selector, MachineType type, Vreg result, Vreg source, unsigned count) {
+  if (count == 1)
+    x64_add(selector, X64_ADD, type, mir_def_hinted(result, 1), source, x64_in_register(source), 0);
+  else if (count == 2 || count == 3)
+    add_lea(selector, type, result, 0, source, count);
+  else
+    x64_add_in_place(selector, X64_SHL, type, result, source, count);
+}
+
+static void select_add_or_lea(Selector *selector, const DagNode *node, MachineType type) {
+  unsigned size = type_size(type);
+  X64Operand address;
+  bool reads_memory = dag_op(selector->dag, node->b) != DAG_CONSTANT &&
+                      (x64_is_in_memory(selector, node->a, size) || x64_is_in_memory(selector, node->b, size));
+  if (!reads_memory && x64_match_lea(selector, &address)) {
+    x64_add(selector, X64_LEA, type, mir_def(selector->root), 0, address, 0);
+    return;
+  }
+  MirInst *inst = add_arithmetic(selector, X64_ADD, type, selector->root, node->a, node->b);
+  if (!(inst->form & FORM_MEMORY)) inst->operands[0].constraint = MIR_HINTED;
+}
+
+static void select_subtract(Selector *selector, const DagNode *node, MachineType type) {
+  if (x64_is_constant(selector->dag, node->a, 0))
+    x64_add_in_place(selector, X64_NEG, type, selector->root, x64_value(selector, node->b), 0);
+  else
+    add_arithmetic(selector, X64_SUB, type, selector->root, node->a, node->b);
+}
+
+static bool is_lea_factor(uint64_t factor) { return factor == 3 || factor == 5 || factor == 9; }
+
+/* Two steps of a cycle each are quicker than imul's three. */
+static bool multiply_by_steps(Selector *selector, MachineType type, DagValue value, uint64_t factor) {
+  Vreg result = selector->root;
+  unsigned shift = lowest_bit(factor);
+  uint64_t odd = factor >> shift, first = odd % 9 == 0 ? 9 : odd % 5 == 0 ? 5 : 3;
+  bool is_product = odd % first == 0 && (shift ? odd == first : odd == first || is_lea_factor(odd / first));
+  if (!is_product && (shift || !is_power_of_two(factor - 1))) return false;
+
+  Vreg source = x64_value(selector, value), step = factor == first ? result : temporary(selector, type);
+  if (!is_product) {
+    add_shift_left(selector, type, step, source, lowest_bit(factor - 1));
+    x64_add_binary(selector, X64_ADD, type, result, step, x64_in_register(source));
+    return true;
+  }
+  add_lea(selector, type, step, source, source, lowest_bit(first - 1));
+  if (shift)
+    add_shift_left(selector, type, result, step, shift);
+  else if (step != result)
+    add_lea(selector, type, result, step, step, lowest_bit(odd / first - 1));
+  return true;
+}
+
+static void select_multiply(Selector *selector, const DagNode *node, MachineType type) {
+  int64_t factor;
+  if (!x64_match_immediate(selector->dag, node->b, &factor) || factor < 3 ||
+      !multiply_by_steps(selector, type, node->a, (uint64_t)factor))
+    add_arithmetic(selector, X64_IMUL, type, selector->root, node->a, node->b);
+}
+
+/* Extensions. */
+
+static void add_zero_extension(Selector *selector, Vreg result, X64Operand m, unsigned size) {
+  add_unary(selector, size == 1 ? X64_MOVZB : size == 2 ? X64_MOVZW : X64_MOV, TYPE_I32, result, m);
+}
+
+static Vreg zero_extended(Selector *selector, DagValue value) {
+  if (x64_is_zero_extended(selector->dag, value)) return x64_value(selector, value);
+  unsigned size = type_size(dag_type(selector->dag, value));
+  Vreg result = temporary(selector, TYPE_I32);
+  add_zero_extension(selector, result, x64_place(selector, value, size), size);
+  return result;
+}
+
+static void select_zero_extension(Selector *selector, const DagNode *node) {
+  unsigned size = type_size(dag_type(selector->dag, node->a));
+  if (x64_is_zero_extended(selector->dag, node->a) && !x64_is_in_memory(selector, node->a, size))
+    add_unary(selector, X64_WIDEN, TYPE_I32, selector->root, x64_in_register(x64_value(selector, node->a)));
+  else
+    add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
+}
+
+static void select_sign_extension(Selector *selector, const DagNode *node, MachineType type) {
+  unsigned size = type_size(dag_type(selector->dag, node->a));
+  X64Opcode opcode = size == 1 ? X64_MOVSB : size == 2 ? X64_MOVSW : X64_MOVSL;
+  add_unary(selector, opcode, type, selector->root, x64_source(selector, node->a, size));
+}
+
+/* Shifts. */
+
+/* The processor takes a count modulo 32 or 64, so a mask that does the same is dropped. */
+static Vreg shift_count(Selector *selector, DagValue count, MachineType type) {
+  const Dag *dag = selector->dag;
+  int64_t needed = type == TYPE_I64 ? 63 : 31, mask;
+  for (;;) {
+    const DagNode *node = dag_node(dag, count);
+    bool keeps_count = node->op == DAG_ZERO_EXTEND || node->op == DAG_TRUNCATE ||
+                       (node->op == DAG_AND && dag_match_constant(dag, node->b, &mask) && (mask & needed) == needed);
+    if (!keeps_count || select_is_wanted(selector, count) || !select_can_sink(selector, count)) break;
+    count = node->a;
+  }
+  return x64_value(selector, count);
+}
+
+static void select_shift(Selector *selector, const DagNode *node) {
+  static const uint16_t opcodes[] = {X64_SHL, X64_SHR, X64_SAR, X64_ROL, X64_ROR};
+  MachineType type = (MachineType)node->type;
+  X64Opcode opcode = (X64Opcode)opcodes[node->op - DAG_SHL];
+  int64_t count = 0;
+  bool is_constant = dag_match_constant(selector->dag, node->b, &count);
+  if (is_constant) count &= type_bits(type) - 1;
+  Vreg result = selector->root;
+  Vreg source = opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : x64_value(selector, node->a);
+  if (opcode == X64_SHL || opcode == X64_SHR) type = x64_widened(type);
+
+  bool has_bmi2 = type >= TYPE_I32 && x64_has(selector->dag, FEATURE_BMI2);
+  if (is_constant && opcode == X64_SHL) {
+    add_shift_left(selector, type, result, source, (unsigned)count);
+  } else if (is_constant && has_bmi2 && node->op >= DAG_ROTL) {
+    add_unary(selector, X64_RORX, type, result, x64_in_register(source))->immediate =
+        (opcode == X64_ROL ? -count : count) & (type_bits(type) - 1);
+  } else if (is_constant) {
+    x64_add_in_place(selector, opcode, type, result, source, count);
+  } else if (has_bmi2 && node->op < DAG_ROTL) {
+    x64_add(selector, X64_SHLX + (node->op - DAG_SHL), type, mir_def_hinted(result, 2),
+            shift_count(selector, node->b, type), x64_in_register(source), 0);
+  } else {
+    Vreg amount = shift_count(selector, node->b, type);
+    MirInst *inst = x64_add(selector, opcode + X64_BY_REGISTER, type, mir_def_tied(result, 1), source, NO_OPERAND, 1);
+    *x64_more(inst, 1) = mir_use_fixed(amount, RCX);
+  }
+}
+
+static void select_funnel_shift(Selector *selector, const DagNode *node, MachineType type) {
+  bool is_left = node->op == DAG_FSHL;
+  int64_t count = 0;
+  bool is_constant = dag_match_constant(selector->dag, node->c, &count);
+  Vreg shifted = x64_value(selector, is_left ? node->a : node->b),
+       filler = x64_value(selector, is_left ? node->b : node->a);
+  Vreg amount = is_constant ? 0 : shift_count(selector, node->c, type);
+  X64Opcode opcode = (X64Opcode)((is_left ? X64_SHLD : X64_SHRD) + (is_constant ? 0 : X64_BY_REGISTER));
+  MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(selector->root, 2), filler, NO_OPERAND, 2 - is_constant);
+  inst->operands[2] = mir_use(shifted);
+  if (is_constant)
+    inst->immediate = count & (type_bits(type) - 1);
+  else
+    inst->operands[3] = mir_use_fixed(amount, RCX);
+}
+
+/* Logic. */
+
+/* The x of ~x. */
+static DagValue match_not(const Selector *selector, DagValue value) {
+  const DagNode *node = x64_match(selector, value, DAG_XOR);
+  return node && x64_is_constant(selector->dag, node->b, -1) ? node->a : 0;
+}
+
+/* The n of 1 << n. */
+static DagValue match_bit(const Selector *selector, DagValue value) {
+  const DagNode *node = x64_match(selector, value, DAG_SHL);
+  return node && x64_is_constant(selector->dag, node->a, 1) ? node->b : 0;
+}
+
+static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType type, DagValue value, DagValue bit) {
+  Vreg source = x64_value(selector, value), number = shift_count(selector, bit, type);
+  MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(selector->root, 2), number, NO_OPERAND, 1);
+  inst->operands[2] = mir_use(source);
+}
+
+static void select_mask(Selector *selector, const DagNode *node, MachineType type, int64_t constant) {
+  uint64_t mask = (uint64_t)constant & low_bits(type_bits((MachineType)node->type));
+  unsigned size = mask == UINT8_MAX ? 1 : mask == UINT16_MAX ? 2 : mask == UINT32_MAX ? 4 : 0;
+  if (size)
+    add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
+  else if (fits_unsigned(mask, 32))
+    x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, x64_value(selector, node->a),
+                     (int32_t)mask);
+  else
+    add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);
+}
+
+/* The instructions that do `a & f(b)` at once. */
+static bool select_and_with(Selector *selector, MachineType type, DagValue a, DagValue b) {
+  const Dag *dag = selector->dag;
+  Vreg result = selector->root;
+  DagValue inverse = match_not(selector, b), bit = inverse ? match_bit(selector, inverse) : 0;
+  const DagNode *sum = x64_match(selector, b, DAG_ADD), *difference = x64_match(selector, b, DAG_SUB);
+  bool has_bmi = x64_has(dag, FEATURE_BMI);
+  if (sum && !x64_is_constant(dag, sum->b, -1)) sum = NULL;
+
+  if (bit) {
+    add_bit_change(selector, X64_BTR, type, a, bit);
+  } else if (has_bmi && sum && sum->a == a) {
+    add_unary(selector, X64_BLSR, type, result, x64_place(selector, a, type_size(type)));
+  } else if (has_bmi && difference && difference->b == a && x64_is_constant(dag, difference->a, 0)) {
+    add_unary(selector, X64_BLSI, type, result, x64_place(selector, a, type_size(type)));
+  } else if (x64_has(dag, FEATURE_BMI2) && sum && (bit = match_bit(selector, sum->a))) {
+    x64_add(selector, X64_BZHI, type, mir_def(result), x64_value(selector, bit),
+            x64_source(selector, a, type_size(type)), 0);
+  } else if (has_bmi && inverse) {
+    Vreg source = x64_value(selector, inverse);
+    x64_add_binary(selector, X64_ANDN, type, result, source, x64_source(selector, a, type_size(type)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+static void select_and(Selector *selector, const DagNode *node, MachineType type) {
+  int64_t constant;
+  if (dag_match_constant(selector->dag, node->b, &constant))
+    select_mask(selector, node, type, constant);
+  else if (node->type < TYPE_I32 ||
+           (!select_and_with(selector, type, node->a, node->b) && !select_and_with(selector, type, node->b, node->a)))
+    add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);
+}
+
+static void select_or(Selector *selector, const DagNode *node, MachineType type) {
+  DagValue bit;
+  if (node->flags & DAG_DISJOINT)
+    select_add_or_lea(selector, node, type);
+  else if ((bit = match_bit(selector, node->b)))
+    add_bit_change(selector, X64_BTS, type, node->a, bit);
+  else if ((bit = match_bit(selector, node->a)))
+    add_bit_change(selector, X64_BTS, type, node->b, bit);
+  else
+    add_arithmetic(selector, X64_OR, type, selector->root, node->a, node->b);
+}
+
+static void select_xor(Selector *selector, const DagNode *node, MachineType type) {
+  if (x64_is_constant(selector->dag, node->b, -1))
+    x64_add_in_place(selector, X64_NOT, type, selector->root, x64_value(selector, node->a), 0);
+  else
+    add_arithmetic(selector, X64_XOR, type, selector->root, node->a, node->b);
+}
+
+/* bsr gives the number of the highest bit; both scans set the zero flag, and no result, if there is none. */
+static void select_count_zeros(Selector *selector, const DagNode *node, MachineType type) {
+  bool is_leading = node->op == DAG_CTLZ;
+  unsigned bits = type_bits(type);
+  X64Operand m = x64_source(selector, node->a, type_size(type));
+  /* Where tzcnt is unknown it runs as bsf, which is the same unless the operand is zero. */
+  if (is_leading ? x64_has(selector->dag, FEATURE_LZCNT) : node->detail || x64_has(selector->dag, FEATURE_BMI)) {
+    add_unary(selector, is_leading ? X64_LZCNT : X64_TZCNT, type, selector->root, m);
+    return;
+  }
+  Vreg position = temporary(selector, type);
+  add_unary(selector, is_leading ? X64_BSR : X64_BSF, type, position, m);
+  if (!node->detail) {
+    Vreg none = select_constant(selector, type, is_leading ? 2 * bits - 1 : bits), found = position;
+    position = is_leading ? temporary(selector, type) : selector->root;
+    x64_add_cmov(selector, type, position, IF_EQUAL, x64_in_register(none), found);
+  }
+  if (is_leading) x64_add_in_place(selector, X64_XOR_IMMEDIATE, TYPE_I32, selector->root, position, bits - 1);
+}
+
+static void select_absolute(Selector *selector, const DagNode *node, MachineType type) {
+  Vreg source = x64_value(selector, node->a), negated = temporary(selector, type);
+  x64_add_in_place(selector, X64_NEG, type, negated, source, 0);
+  x64_add_cmov(selector, type, selector->root, IF_SIGN, x64_in_register(source), negated);
+}
+
+/* Two results. */
+
+/* A multiplication or division of %rax by m, into %rax and %rdx. A result that is 0 is not wanted. */
+static void add_wide(Selector *selector, X64Opcode opcode, const DagNode *node, Vreg low, Vreg high) {
+  MachineType type = (MachineType)node->type;
+  bool divides = opcode == X64_DIV || opcode == X64_IDIV;
+  /* A constant factor has to be put in a register anyway, and it may as well be %rax. */
+  bool swaps = !divides && dag_op(selector->dag, node->b) == DAG_CONSTANT;
+  Vreg first = x64_value(selector, swaps ? node->b : node->a);
+  X64Operand m = x64_source(selector, swaps ? node->a : node->b, type_size(type));
+  if (!low) low = temporary(selector, type);
+  if (!high) high = temporary(selector, type);
+  MirOperand *more = x64_more(x64_add(selector, opcode, type, NO_RESULT, 0, m, 3), 3);
+  more[0] = mir_use_fixed(first, RAX);
+  more[1] = mir_def_fixed(low, RAX);
+  more[2] = divides ? mir_def_early_fixed(high, RDX) : mir_def_fixed(high, RDX);
+}
+
+X64Condition x64_select_overflow(Selector *selector, DagValue value) {
+  const DagNode *node = dag_node(selector->dag, value);
+  MachineType type = (MachineType)node->type;
+  switch (node->op) {
+  case DAG_UADD_OVERFLOW:
+  case DAG_SADD_OVERFLOW: add_arithmetic(selector, X64_ADD, type, value, node->a, node->b); break;
+  case DAG_USUB_OVERFLOW:
+  case DAG_SSUB_OVERFLOW: add_arithmetic(selector, X64_SUB, type, value, node->a, node->b); break;
+  case DAG_SMUL_OVERFLOW: add_arithmetic(selector, X64_IMUL, type, value, node->a, node->b); break;
+  default: add_wide(selector, X64_MUL_WIDE, node, value, 0);
+  }
+  X64Condition condition = node->op == DAG_UADD_OVERFLOW || node->op == DAG_USUB_OVERFLOW ? IF_BELOW : IF_OVERFLOW;
+  if (select_is_wanted(selector, value + 1)) x64_add_set(selector, value + 1, condition);
+  return condition;
+}
+
+static void select_pair(Selector *selector, const DagNode *node, MachineType type) {
+  const DagValue *parts = selector->dag->lists.items + node->a;
+  bool adds = node->op == DAG_ADD_PAIR;
+  add_arithmetic(selector, adds ? X64_ADD : X64_SUB, type, selector->root, parts[0], parts[2]);
+  if (select_is_wanted(selector, selector->root + 1))
+    add_arithmetic(selector, adds ? X64_ADC : X64_SBB, type, selector->root + 1, parts[1], parts[3]);
+}
+
+void x64_select_integer(Selector *selector, const DagNode *node) {
+  MachineType type = x64_widened((MachineType)node->type);
+  Vreg root = selector->root;
+  switch (node->op) {
+  case DAG_ADD: select_add_or_lea(selector, node, type); break;
+  case DAG_SUB: select_subtract(selector, node, type); break;
+  case DAG_MUL: select_multiply(selector, node, type); break;
+  case DAG_AND: select_and(selector, node, type); break;
+  case DAG_OR: select_or(selector, node, type); break;
+  case DAG_XOR: select_xor(selector, node, type); break;
+  case DAG_SHL:
+  case DAG_LSHR:
+  case DAG_ASHR:
+  case DAG_ROTL:
+  case DAG_ROTR: select_shift(selector, node); break;
+  case DAG_FSHL:
+  case DAG_FSHR: select_funnel_shift(selector, node, type); break;
+  case DAG_ZERO_EXTEND: select_zero_extension(selector, node); break;
+  case DAG_SIGN_EXTEND: select_sign_extension(selector, node, type); break;
+  case DAG_ABS: select_absolute(selector, node, type); break;
+  case DAG_CTLZ:
+  case DAG_CTTZ: select_count_zeros(selector, node, type); break;
+  case DAG_CTPOP: add_unary(selector, X64_POPCNT, type, root, x64_source(selector, node->a, type_size(type))); break;
+  case DAG_BSWAP: x64_add_in_place(selector, X64_BSWAP, type, root, x64_value(selector, node->a), 0); break;
+  case DAG_UDIV: add_wide(selector, X64_DIV, node, root, 0); break;
+  case DAG_SDIV: add_wide(selector, X64_IDIV, node, root, 0); break;
+  case DAG_UREM: add_wide(selector, X64_DIV, node, 0, root); break;
+  case DAG_SREM: add_wide(selector, X64_IDIV, node, 0, root); break;
+  case DAG_UDIVREM: add_wide(selector, X64_DIV, node, root, root + 1); break;
+  case DAG_SDIVREM: add_wide(selector, X64_IDIV, node, root, root + 1); break;
+  case DAG_UMULH: add_wide(selector, X64_MUL_WIDE, node, 0, root); break;
+  case DAG_SMULH: add_wide(selector, X64_IMUL_WIDE, node, 0, root); break;
+  case DAG_UMUL_WIDE: add_wide(selector, X64_MUL_WIDE, node, root, root + 1); break;
+  case DAG_SMUL_WIDE: add_wide(selector, X64_IMUL_WIDE, node, root, root + 1); break;
+  case DAG_ADD_PAIR:
+  case DAG_SUB_PAIR: select_pair(selector, node, type); break;
+  case DAG_UADD_OVERFLOW:
+  case DAG_SADD_OVERFLOW:
+  case DAG_USUB_OVERFLOW:
+  case DAG_SSUB_OVERFLOW:
+  case DAG_UMUL_OVERFLOW:
+  case DAG_SMUL_OVERFLOW: x64_select_overflow(selector, root); break;
+  default: trap_bug(selector->function->arena->trap, "x86-64 cannot select integer operation %d", node->op);
+  }
+}

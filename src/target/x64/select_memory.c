@@ -1,0 +1,209 @@
+/* Selection of loads, stores and atomics. Every aligned access of up to 8 bytes is atomic, and ordered enough for
+ * all but a sequentially consistent store. */
+#include "target/x64/select.h"
+
+static IrOrdering ordering_of(const DagNode *node) { return (IrOrdering)(node->detail & DAG_ORDERING_MASK); }
+
+/* The address a few bytes on, which may take a lea if the offset is at its limit. */
+static X64Operand further(Selector *selector, X64Operand address, int32_t bytes) {
+  if (address.offset > INT32_MAX - bytes) {
+    Vreg base = select_temporary(selector, TYPE_I64);
+    x64_add(selector, X64_LEA, TYPE_I64, mir_def(base), 0, address, 0);
+    address = (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = base};
+  }
+  address.offset += bytes;
+  return address;
+}
+
+/* Sixteen bytes at once. */
+
+static void split_halves(Selector *selector, DagValue value, Vreg halves[2]) {
+  Vreg vector = x64_value(selector, value), upper = select_temporary(selector, TYPE_V2I64);
+  x64_add(selector, X64_PSHUFD, TYPE_V2I64, mir_def(upper), 0, x64_in_register(vector), 0)->immediate = 0xee;
+  for (unsigned i = 0; i < 2; i++) {
+    halves[i] = select_temporary(selector, TYPE_I64);
+    x64_add(selector, X64_MOVQ_TO_GENERAL, TYPE_I64, mir_def(halves[i]), i ? upper : vector, NO_OPERAND, 0);
+  }
+}
+
+static void join_halves(Selector *selector, Vreg result, const Vreg halves[2]) {
+  Vreg vectors[2];
+  for (unsigned i = 0; i < 2; i++) {
+    vectors[i] = select_temporary(selector, TYPE_V2I64);
+    x64_add(selector, X64_MOVQ_GENERAL, TYPE_I64, mir_def(vectors[i]), 0, x64_in_register(halves[i]), 0);
+  }
+  x64_add_binary(selector, X64_PUNPCKLQDQ, TYPE_V2I64, result, vectors[0], x64_in_register(vectors[1]));
+}
+
+/* A load exchanges zero for zero. A store repeats until the exchange succeeds, so it expects nothing in particular,
+ * but its address must outlast %rax and %rdx. */
+static void select_wide_atomic(Selector *selector, const DagNode *node) {
+  Vreg zero = select_constant(selector, TYPE_I64, 0), expected[2] = {zero, zero}, desired[2] = {zero, zero};
+  Vreg old[2] = {select_temporary(selector, TYPE_I64), select_temporary(selector, TYPE_I64)};
+  bool stores = node->op == DAG_STORE;
+  if (node->op == DAG_COMPARE_EXCHANGE) split_halves(selector, node->b, expected);
+  if (node->op != DAG_LOAD) split_halves(selector, stores ? node->b : node->c, desired);
+
+  X64Operand address = {.form = FORM_MEMORY | FORM_BASE | FORM_LOCKED, .base = x64_value(selector, node->a)};
+  unsigned count = stores ? 4 : 6;
+  MirInst *inst = x64_add(selector, stores ? X64_WIDE_STORE : X64_CMPXCHG16B, TYPE_I64, NO_RESULT, 0, address, count);
+  MirOperand *more = x64_more(inst, count);
+  for (unsigned i = 0; i < 2; i++) {
+    more[i] = mir_use_fixed(desired[i], i ? RCX : RBX);
+    more[2 + i] = stores ? mir_def_early_fixed(old[i], i ? RDX : RAX) : mir_def_fixed(old[i], i ? RDX : RAX);
+    if (!stores) more[4 + i] = mir_use_fixed(expected[i], i ? RDX : RAX);
+  }
+  if (stores) return;
+  if (node->op == DAG_COMPARE_EXCHANGE) x64_add_set(selector, selector->root + 1, IF_EQUAL);
+  join_halves(selector, selector->root, old);
+}
+
+/* Loads and stores. An F80 is ten bytes in memory, whatever it has in a register. */
+
+static void select_load(Selector *selector, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  X64Operand address = x64_address(selector, node->a);
+  if (type == TYPE_F80) {
+    Vreg fraction = select_temporary(selector, type);
+    x64_add(selector, X64_MOVQ, type, mir_def(fraction), 0, address, 0);
+    x64_add_binary(selector, X64_PINSRW, type, selector->root, fraction, further(selector, address, 8))->immediate = 4;
+    return;
+  }
+  x64_add(selector, x64_load_instruction(type, node->detail & DAG_ALIGNED), x64_widened(type), mir_def(selector->root),
+          0, address, 0);
+}
+
+/* Whether a value is a load from the root's own address that nothing else needs. */
+static bool is_updated(const Selector *selector, const DagNode *store, DagValue value) {
+  const DagNode *load = dag_node(selector->dag, value);
+  if (load->op != DAG_LOAD || !select_can_fold_load(selector, value)) return false;
+  const DagNode *ours = dag_node(selector->dag, store->a), *theirs = dag_node(selector->dag, load->a);
+  return ours == theirs ||
+         (ours->op == DAG_ADD && theirs->op == DAG_ADD && ours->a == theirs->a && ours->b == theirs->b);
+}
+
+static void add_update(Selector *selector, X64Opcode opcode, MachineType type, X64Operand address, DagValue operand) {
+  int64_t immediate;
+  if (!x64_match_immediate(selector->dag, operand, &immediate))
+    x64_add(selector, opcode + X64_TO_MEMORY, type, NO_RESULT, x64_value(selector, operand), address, 0);
+  else if (opcode == X64_ADD && (immediate == 1 || immediate == -1))
+    x64_add(selector, immediate == 1 ? X64_INC : X64_DEC, type, NO_RESULT, 0, address, 0);
+  else
+    x64_add(selector, opcode + X64_WITH_IMMEDIATE, type, NO_RESULT, 0, address, 0)->immediate = immediate;
+}
+
+static bool select_read_modify_write(Selector *selector, const DagNode *store) {
+  static const uint16_t opcodes[] = {X64_ADD, X64_SUB, 0, X64_AND, X64_OR, X64_XOR};
+  const DagNode *node = dag_node(selector->dag, store->b);
+  if (node->op < DAG_ADD || node->op > DAG_XOR || node->op == DAG_MUL || !type_is_integer((MachineType)node->type) ||
+      (store->detail & ~DAG_ALIGNED) || !x64_match(selector, store->b, (DagOp)node->op))
+    return false;
+  DagValue operand = is_updated(selector, store, node->a)                          ? node->b
+                     : node->op != DAG_SUB && is_updated(selector, store, node->b) ? node->a
+                                                                                   : 0;
+  if (operand)
+    add_update(selector, opcodes[node->op - DAG_ADD], (MachineType)node->type, x64_address(selector, store->a),
+               operand);
+  return operand != 0;
+}
+
+/* The vector register whose first bytes a stored integer is, or 0. */
+static DagValue match_vector_part(const Selector *selector, DagValue value) {
+  const DagNode *node = dag_node(selector->dag, value);
+  bool is_first_part = node->op == DAG_BITCAST || (node->op == DAG_EXTRACT_LANE && !node->detail);
+  bool is_word = node->type == TYPE_I32 || node->type == TYPE_I64;
+  return is_first_part && is_word && x64_match(selector, value, (DagOp)node->op) ? node->a : 0;
+}
+
+static void select_store(Selector *selector, const DagNode *node) {
+  const Dag *dag = selector->dag;
+  if (select_read_modify_write(selector, node)) return;
+  MachineType type = dag_type(dag, node->b);
+  X64Operand address = x64_address(selector, node->a);
+  DagValue value = node->b, part;
+  int64_t bits;
+  if (ordering_of(node) == IR_SEQ_CST && type_is_integer(type)) {
+    x64_add_binary(selector, X64_XCHG, type, select_temporary(selector, type), x64_value(selector, value), address);
+    return;
+  }
+  if (dag_match_constant(dag, value, &bits)) {
+    MachineType integer = type == TYPE_F32 ? TYPE_I32 : type == TYPE_F64 ? TYPE_I64 : type;
+    bits = sign_extend((uint64_t)bits, type_bits(integer));
+    if (fits_signed(bits, 32))
+      x64_add(selector, X64_MOV_IMMEDIATE, integer, NO_RESULT, 0, address, 0)->immediate = bits;
+    else
+      x64_add(selector, X64_MOV_TO, integer, NO_RESULT, select_constant(selector, integer, bits), address, 0);
+  } else if (type == TYPE_F80) {
+    Vreg whole = x64_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
+    x64_add(selector, X64_MOVSD_TO, type, NO_RESULT, whole, address, 0);
+    x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(exponent), 0, x64_in_register(whole), 0)->immediate = 4;
+    x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, further(selector, address, 8), 0);
+  } else {
+    if ((part = match_vector_part(selector, value))) type = type == TYPE_I32 ? TYPE_F32 : TYPE_F64;
+    x64_add(selector, x64_store_instruction(type, node->detail & DAG_ALIGNED), type, NO_RESULT,
+            x64_value(selector, part ? part : value), address, 0);
+  }
+  if (ordering_of(node) == IR_SEQ_CST) select_add(selector, X64_MFENCE, TYPE_VOID, 0);
+}
+
+static void select_atomic_update(Selector *selector, const DagNode *node) {
+  static const uint16_t opcodes[] = {[IR_UPDATE_ADD] = X64_ADD,
+                                     [IR_UPDATE_SUB] = X64_SUB,
+                                     [IR_UPDATE_AND] = X64_AND,
+                                     [IR_UPDATE_OR] = X64_OR,
+                                     [IR_UPDATE_XOR] = X64_XOR};
+  MachineType type = (MachineType)node->type;
+  Vreg result = selector->root;
+  X64Opcode opcode = (X64Opcode)opcodes[node->c];
+  X64Operand address = x64_address(selector, node->a);
+  if (opcode) address.form |= FORM_LOCKED; /* xchg always is. */
+  if (opcode && !select_is_wanted(selector, result)) {
+    add_update(selector, opcode, type, address, node->b);
+    return;
+  }
+  Vreg operand = x64_value(selector, node->b);
+  if (opcode == X64_SUB) {
+    Vreg negated = select_temporary(selector, type);
+    x64_add_in_place(selector, X64_NEG, x64_widened(type), negated, operand, 0);
+    operand = negated;
+  }
+  if (!opcode || opcode == X64_ADD || opcode == X64_SUB) {
+    x64_add_binary(selector, opcode ? X64_XADD : X64_XCHG, type, result, operand, address);
+    return;
+  }
+  MirOperand updated = mir_def_early(select_temporary(selector, type));
+  MirInst *loop = x64_add(selector, X64_ATOMIC_LOOP, type, mir_def_early_fixed(result, RAX), operand, address, 1);
+  *x64_more(loop, 1) = updated;
+  loop->immediate = opcode;
+}
+
+static void select_compare_exchange(Selector *selector, const DagNode *node) {
+  X64Operand address = x64_address(selector, node->a);
+  Vreg expected = x64_value(selector, node->b), desired = x64_value(selector, node->c);
+  address.form |= FORM_LOCKED;
+  MirOperand *more =
+      x64_more(x64_add(selector, X64_CMPXCHG, (MachineType)node->type, NO_RESULT, desired, address, 2), 2);
+  more[0] = mir_use_fixed(expected, RAX);
+  more[1] = mir_def_fixed(selector->root, RAX);
+  if (select_is_wanted(selector, selector->root + 1)) x64_add_set(selector, selector->root + 1, IF_EQUAL);
+}
+
+void x64_select_memory(Selector *selector, const DagNode *node) {
+  static const uint16_t prefetches[] = {X64_PREFETCHNTA, X64_PREFETCHT2, X64_PREFETCHT1, X64_PREFETCHT0};
+  MachineType type = node->op == DAG_STORE ? dag_type(selector->dag, node->b) : (MachineType)node->type;
+  if (UNLIKELY(type == TYPE_V2I64 && ordering_of(node) != IR_NOT_ATOMIC)) {
+    select_wide_atomic(selector, node);
+    return;
+  }
+  switch (node->op) {
+  case DAG_LOAD: select_load(selector, node); break;
+  case DAG_STORE: select_store(selector, node); break;
+  case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;
+  case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
+  case DAG_PREFETCH:
+    x64_add(selector, prefetches[node->c & 3], TYPE_I8, NO_RESULT, 0, x64_address(selector, node->a), 0);
+    break;
+  default:
+    if (ordering_of(node) == IR_SEQ_CST) select_add(selector, X64_MFENCE, TYPE_VOID, 0);
+  }
+}

@@ -1,0 +1,82 @@
+/* Selection of x87 operations. An F80 lives in a vector register like any other float, and visits the x87 stack,
+ * by way of memory, only for the length of one node. That is slow, but keeps the stack out of register allocation. */
+#include "target/x64/select.h"
+
+enum { CONTROL_WORD = 16, TRUNCATING_WORD = 18, SCRATCH_BYTES = 20, ROUND_TOWARD_ZERO = 0xc00 };
+
+static X64Operand scratch(Selector *selector, int32_t offset) {
+  if (!selector->scratch_slot) selector->scratch_slot = dag_add_slot(selector->dag, SCRATCH_BYTES, 16);
+  return (X64Operand){
+      .form = FORM_MEMORY, .symbol = MIR_SLOT, .symbol_index = selector->scratch_slot, .offset = offset};
+}
+
+static void access_scratch(Selector *selector, X64Opcode opcode, int32_t offset) {
+  x64_add(selector, opcode, TYPE_VOID, NO_RESULT, 0, scratch(selector, offset), 0);
+}
+
+static void push(Selector *selector, DagValue value) {
+  static const uint16_t loads[] = {[TYPE_I64] = X64_FILDLL, X64_FLDS, X64_FLDL, X64_FLDT};
+  MachineType type = dag_type(selector->dag, value);
+  Vreg source = x64_value(selector, value);
+  if (type == TYPE_I32) {
+    Vreg narrow = source;
+    source = select_temporary(selector, type = TYPE_I64);
+    x64_add(selector, X64_MOVSL, type, mir_def(source), 0, x64_in_register(narrow), 0);
+  }
+  x64_add(selector, x64_store_instruction(type, true), type, NO_RESULT, source, scratch(selector, 0), 0);
+  access_scratch(selector, loads[type], 0);
+}
+
+/* The x87 converts to integers in its current rounding mode, so that is changed for the while. */
+static void pop_integer(Selector *selector) {
+  Vreg control = select_temporary(selector, TYPE_I32), truncating = select_temporary(selector, TYPE_I32);
+  access_scratch(selector, X64_FNSTCW, CONTROL_WORD);
+  x64_add(selector, X64_MOVZW, TYPE_I32, mir_def(control), 0, scratch(selector, CONTROL_WORD), 0);
+  x64_add_in_place(selector, X64_OR_IMMEDIATE, TYPE_I32, truncating, control, ROUND_TOWARD_ZERO);
+  x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, truncating, scratch(selector, TRUNCATING_WORD), 0);
+  access_scratch(selector, X64_FLDCW, TRUNCATING_WORD);
+  access_scratch(selector, X64_FISTPLL, 0);
+  access_scratch(selector, X64_FLDCW, CONTROL_WORD);
+}
+
+static void pop(Selector *selector, DagValue value) {
+  static const uint16_t stores[] = {[TYPE_F32] = X64_FSTPS, X64_FSTPL, X64_FSTPT};
+  MachineType type = dag_type(selector->dag, value);
+  if (type_is_integer(type))
+    pop_integer(selector);
+  else
+    access_scratch(selector, stores[type], 0);
+  x64_add(selector, x64_load_instruction(type, true), type, mir_def(value), 0, scratch(selector, 0), 0);
+}
+
+void x64_select_x87(Selector *selector, const DagNode *node) {
+  static const uint16_t operations[] = {X64_FADDP, X64_FSUBP, X64_FMULP, X64_FDIVP};
+  push(selector, node->a);
+  if (node->op >= DAG_FADD && node->op <= DAG_FDIV) {
+    push(selector, node->b);
+    select_add(selector, operations[node->op - DAG_FADD], TYPE_VOID, 0);
+  } else if (node->op == DAG_FSQRT) {
+    select_add(selector, X64_FSQRT, TYPE_VOID, 0);
+  }
+  pop(selector, selector->root);
+}
+
+void x64_compare_x87(Selector *selector, DagValue a, DagValue b) {
+  push(selector, b);
+  push(selector, a);
+  select_add(selector, X64_FUCOMIP, TYPE_VOID, 0);
+  select_add(selector, X64_FPOP, TYPE_VOID, 0); /* Leaves the flags alone. */
+}
+
+void x64_receive_x87(Selector *selector, Register special, DagValue value) {
+  (void)special;
+  if (select_is_wanted(selector, value))
+    pop(selector, value);
+  else
+    select_add(selector, X64_FPOP, TYPE_VOID, 0);
+}
+
+void x64_send_x87(Selector *selector, Register special, DagValue value) {
+  (void)special;
+  push(selector, value);
+}

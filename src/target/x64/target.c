@@ -1,0 +1,162 @@
+/* x86-64 Linux: its registers, its features, and the processors that have them. */
+#include "target/x64/x64.h"
+
+// clang-format off
+static const RegisterInfo registers[REGISTER_LIMIT] = {
+    {"rax", 0}, {"rcx", 2}, {"rdx", 1}, {"rbx", 3}, {"rsp", 7}, {"rbp", 6}, {"rsi", 4}, {"rdi", 5},
+    {"r8", 8}, {"r9", 9}, {"r10", 10}, {"r11", 11}, {"r12", 12}, {"r13", 13}, {"r14", 14}, {"r15", 15},
+    {"xmm0", 17}, {"xmm1", 18}, {"xmm2", 19}, {"xmm3", 20}, {"xmm4", 21}, {"xmm5", 22}, {"xmm6", 23}, {"xmm7", 24},
+    {"xmm8", 25}, {"xmm9", 26}, {"xmm10", 27}, {"xmm11", 28}, {"xmm12", 29}, {"xmm13", 30}, {"xmm14", 31},
+    {"xmm15", 32}, {"rip", 16},
+};
+// clang-format on
+
+#define UP_TO(feature) (BIT((feature) + 1) - 1) /* Each of SSE2 to AVX2 implies those before it. */
+#define LEVEL_1 UP_TO(FEATURE_SSE2)
+#define LEVEL_2 (UP_TO(FEATURE_SSE42) | BIT(FEATURE_POPCNT) | BIT(FEATURE_CX16) | BIT(FEATURE_CRC32))
+#define LEVEL_3 (LEVEL_2 | UP_TO(FEATURE_FMA) | BIT(FEATURE_LZCNT) | BIT(FEATURE_BMI) | BIT(FEATURE_BMI2))
+#define CRYPTOGRAPHY (BIT(FEATURE_AES) | BIT(FEATURE_PCLMUL))
+
+/* Names are separated by spaces. */
+static const struct {
+  const char *names;
+  uint64_t features;
+} processors[] = {
+    {"x86-64 generic k8 opteron athlon64 athlon-fx", LEVEL_1},
+    {"nocona k8-sse3 opteron-sse3 athlon64-sse3", UP_TO(FEATURE_SSE3) | BIT(FEATURE_CX16)},
+    {"amdfam10 barcelona", UP_TO(FEATURE_SSE3) | BIT(FEATURE_CX16) | BIT(FEATURE_POPCNT) | BIT(FEATURE_LZCNT)},
+    {"core2 atom bonnell btver1", UP_TO(FEATURE_SSSE3) | BIT(FEATURE_CX16)},
+    {"penryn", UP_TO(FEATURE_SSE41) | BIT(FEATURE_CX16)},
+    {"x86-64-v2 nehalem corei7 silvermont slm", LEVEL_2},
+    {"westmere goldmont goldmont-plus tremont", LEVEL_2 | CRYPTOGRAPHY},
+    {"sandybridge corei7-avx ivybridge core-avx-i btver2 bdver1 bdver2 bdver3",
+     LEVEL_2 | BIT(FEATURE_AVX) | CRYPTOGRAPHY},
+    {"x86-64-v3 x86-64-v4", LEVEL_3},
+    {"haswell core-avx2 broadwell skylake skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client "
+     "icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids "
+     "alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake gracemont sierraforest grandridge "
+     "clearwaterforest knl knm bdver4 znver1 znver2 znver3 znver4 znver5",
+     LEVEL_3 | CRYPTOGRAPHY},
+};
+
+/* Turning a feature on turns on what it implies; turning it off turns off what implies it. */
+static const struct {
+  const char *names;
+  uint64_t own, implied;
+} features_by_name[] = {
+    {"sse", BIT(FEATURE_SSE2), 0},
+    {"sse2", BIT(FEATURE_SSE2), 0},
+    {"sse3", BIT(FEATURE_SSE3), UP_TO(FEATURE_SSE2)},
+    {"ssse3", BIT(FEATURE_SSSE3), UP_TO(FEATURE_SSE3)},
+    {"sse4.1", BIT(FEATURE_SSE41), UP_TO(FEATURE_SSSE3)},
+    {"sse4.2", BIT(FEATURE_SSE42), UP_TO(FEATURE_SSE41)},
+    {"avx", BIT(FEATURE_AVX), UP_TO(FEATURE_SSE42)},
+    {"avx2", BIT(FEATURE_AVX2), UP_TO(FEATURE_AVX)},
+    {"fma", BIT(FEATURE_FMA), UP_TO(FEATURE_AVX)},
+    {"popcnt", BIT(FEATURE_POPCNT), 0},
+    {"lzcnt", BIT(FEATURE_LZCNT), 0},
+    {"bmi", BIT(FEATURE_BMI), 0},
+    {"bmi2", BIT(FEATURE_BMI2), 0},
+    {"cx16", BIT(FEATURE_CX16), 0},
+    {"crc32", BIT(FEATURE_CRC32), 0},
+    {"aes", BIT(FEATURE_AES), 0},
+    {"pclmul", BIT(FEATURE_PCLMUL), 0},
+    /* The rest only allow instructions that we do not use. */
+    {"f16c fma4 xop vaes vpclmulqdq", 0, UP_TO(FEATURE_AVX)},
+    {"avxvnni avxifma avxneconvert avxvnniint8 avxvnniint16", 0, UP_TO(FEATURE_AVX2)},
+    {"avx512f avx512bw avx512cd avx512dq avx512vl avx512vbmi avx512vbmi2 avx512ifma avx512vnni avx512bf16 avx512fp16 "
+     "avx512bitalg avx512vpopcntdq avx512vp2intersect avx10.1 avx10.2",
+     0, UP_TO(FEATURE_FMA)},
+    {"64bit x87 mmx cmov cx8 fxsr sahf nopl sse4a movbe adx sha sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
+     "prefetchi xsave xsavec xsaveopt xsaves fsgsbase clflushopt clwb clzero cldemote invpcid pku mwaitx wbnoinvd "
+     "movdiri movdir64b waitpkg serialize tsxldtrk uintr ptwrite pconfig enqcmd shstk sgx rtm lwp tbm kl widekl "
+     "hreset cmpccxadd raoint amx-tile amx-int8 amx-bf16 amx-fp16 amx-complex evex512 ermsb fsrm vzeroupper",
+     0, 0},
+};
+
+static bool is_listed(const char *names, String name) {
+  while (*names) {
+    size_t length = strcspn(names, " ");
+    if (string_equal((String){names, length}, name)) return true;
+    names += length + (names[length] == ' ');
+  }
+  return false;
+}
+
+static bool cpu_features(String cpu, uint64_t *features) {
+  for (size_t i = 0; i < COUNT_OF(processors); i++) {
+    if (cpu.length && !is_listed(processors[i].names, cpu)) continue;
+    *features = processors[i].features;
+    return true;
+  }
+  return false;
+}
+
+static bool change_feature(uint64_t *features, String name, bool enable) {
+  for (size_t i = 0; i < COUNT_OF(features_by_name); i++) {
+    if (!is_listed(features_by_name[i].names, name)) continue;
+    uint64_t own = features_by_name[i].own;
+    if (enable) {
+      *features |= own | features_by_name[i].implied;
+      return true;
+    }
+    *features &= ~own;
+    for (size_t j = 0; j < COUNT_OF(features_by_name); j++)
+      if (features_by_name[j].implied & own) *features &= ~features_by_name[j].own;
+    return true;
+  }
+  return false;
+}
+
+static void configure(Machine *machine, uint64_t features, Trap *trap) {
+  if (!(features & BIT(FEATURE_SSE2))) trap_reject(trap, trap->context, "x86-64 without SSE2 is not supported");
+  machine->dag.features = features;
+  x64_configure_lowering(&machine->dag);
+  x64_configure_abi(&machine->dag);
+
+  MirTarget *mir = &machine->mir;
+  mir->registers = registers;
+  mir->banks[X64_GENERAL_BANK] = (RegisterBank){X64_GENERAL_REGISTERS, X64_GENERAL_REGISTERS & 0xff, TYPE_I64};
+  mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0, TYPE_V2I64};
+  mir->stack_pointer = RSP;
+  mir->frame_pointer = RBP;
+  mir->base_pointer = R15; /* Not %rbx, which cmpxchg16b needs. */
+  mir->preserved_by_c = X64_PRESERVED_BY_C;
+  mir->has_dwarf_unwind = true;
+  mir->function_alignment = mir->loop_alignment = 16;
+  x64_configure_selection(mir);
+  x64_configure_frames(mir);
+  x64_configure_emission(mir);
+}
+
+static const char *const architectures[] = {"x86_64", "amd64", NULL};
+
+const Target x64_target = {
+    .name = "x86-64",
+    .architectures = architectures,
+    .default_triple = "x86_64-unknown-linux-gnu",
+    .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
+    .object =
+        {
+            .elf_machine = 62,
+            .has_explicit_addends = true,
+            .absolute32 = X64_RELOCATE_32,
+            .absolute64 = X64_RELOCATE_64,
+            .relative32 = X64_RELOCATE_PC32,
+            .relative64 = X64_RELOCATE_PC64,
+            .tls_offset = X64_RELOCATE_DTPOFF64,
+            .relocation_traits = x64_relocation_traits,
+            .relocate = x64_relocate,
+            .write_stub = x64_write_stub,
+            .stub_size = X64_STUB_SIZE,
+            .assembly_preamble = "",
+            .type_prefix = '@',
+            .padding_word = 0xcccccccc,
+            .dwarf_stack_pointer = 7,
+            .dwarf_return_address = 16,
+            .return_address_bytes = 8,
+        },
+    .cpu_features = cpu_features,
+    .change_feature = change_feature,
+    .configure = configure,
+};

@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Checks that Csmith's random C programs print the same checksum through belay as through llc.
+
+Each program is made from its seed, turned into IR by clang, and run through llc once; that much is kept in a cache,
+so that running it again costs only belay, the linker and the program. One that takes llc's code too long is skipped.
+"""
+
+import argparse
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# The triple, the prefix of the GNU tools, and the emulator.
+TARGETS = {
+    "x86_64": ("x86_64-linux-gnu", "x86_64-linux-gnu", []),
+    "aarch64": ("aarch64-linux-gnu", "aarch64-linux-gnu", ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
+    "arm": ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]),
+}
+CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "belay-csmith"
+REFERENCE_SECONDS, SECONDS = 1, 20
+
+
+class Failure(Exception):
+    pass
+
+
+def execute(*command, seconds=120, directory=None):
+    name = Path(command[0]).name
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=seconds, cwd=directory, check=False)
+    except subprocess.TimeoutExpired as expired:
+        raise TimeoutError(f"{name} took more than {seconds} s") from expired
+    if done.returncode:
+        raise Failure(f"{name} gave status {done.returncode}: {done.stderr[:400]}")
+    return done.stdout
+
+
+def remember(path, make):
+    """Fills a file of the cache if it is missing. Other runs may be doing the same."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f"{path.name}.{os.getpid()}")
+        partial.write_text(make())
+        partial.replace(path)
+    return path
+
+
+def run_module(compiler, module, target, scratch, seconds):
+    triple, gnu, emulator = TARGETS[target]
+    execute(*compiler, f"-mtriple={triple}", "-relocation-model=pic", "-filetype=obj", module, "-o", scratch / "test.o")
+    execute(f"{gnu}-gcc", scratch / "test.o", "-o", scratch / "test")
+    return execute(*emulator, scratch / "test", seconds=seconds)
+
+
+def reference_output(module, target, scratch):
+    try:
+        return run_module(["llc-22", "-O0"], module, target, scratch, REFERENCE_SECONDS)
+    except TimeoutError:
+        return ""
+
+
+def check(target, level, seed, options, scratch):
+    """Returns whether the program was run."""
+    source = remember(CACHE / f"{seed}.c", lambda: execute("csmith", "--seed", str(seed), directory=scratch))
+    clang = ["clang-22", f"--target={TARGETS[target][0]}", *f"-{level}".split(), "-w", "-fPIE", "-I/usr/include/csmith"]
+    folder = CACHE / f"{target}-{level.replace(' ', '')}"
+    module = remember(folder / f"{seed}.ll", lambda: execute(*clang, "-S", "-emit-llvm", source, "-o", "-"))
+    expected = remember(folder / f"{seed}.out", lambda: reference_output(module, target, scratch)).read_text()
+    if not expected:
+        return False
+    for optimization in options.optimization or ["-O2", "-O0"]:
+        try:
+            output = run_module([*options.compiler, optimization], module, target, scratch, SECONDS)
+        except (Failure, TimeoutError) as failure:
+            raise Failure(f"{module} at {optimization}: {failure}") from failure
+        if output != expected:
+            raise Failure(f"{module} at {optimization}: {output.strip()}, but through llc {expected.strip()}")
+    return True
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    add = parser.add_argument
+    add("--compiler", type=shlex.split, default="build/belay --check")
+    add("--target", action="append", choices=TARGETS, help="may repeat; the default is x86_64")
+    add("--level", action="append", help="clang's flags, such as O0 or 'O3 -march=x86-64-v3'; the default is O2")
+    add("--optimization", action="append", help="belay's level; may repeat; the default is -O2 and -O0")
+    add("--seed", type=int, default=1, help="the first")
+    add("--count", type=int, default=10, help="of seeds")
+    options = parser.parse_args()
+
+    passed = failed = skipped = 0
+    for target in options.target or ["x86_64"]:
+        for level in options.level or ["O2"]:
+            for seed in range(options.seed, options.seed + options.count):
+                with tempfile.TemporaryDirectory() as scratch:
+                    try:
+                        was_run = check(target, level, seed, options, Path(scratch))
+                        passed += was_run
+                        skipped += not was_run
+                    except Failure as failure:
+                        print(f"FAIL {str(failure).strip()}", flush=True)
+                        failed += 1
+    print(f"{passed} passed, {failed} failed, {skipped} skipped")
+    return 1 if failed or not passed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
