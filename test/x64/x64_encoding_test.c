@@ -31,7 +31,7 @@ static bool m_is_vector(X64Opcode opcode) {
 
 /* These two include the forms that the assembler would take for another row. */
 static bool needs_memory(X64Opcode opcode) {
-  return opcode == X64_LEA || opcode == X64_MOV_IMMEDIATE || opcode == X64_XCHG || opcode == X64_CMPXCHG16B ||
+  return opcode == X64_LEA || opcode == X64_MOVQ || opcode == X64_MOV_IMMEDIATE || opcode == X64_XCHG || opcode == X64_CMPXCHG16B ||
          is_between(opcode, X64_PUSH_MEMORY, X64_POP_MEMORY) || is_between(opcode, X64_PREFETCHNTA, X64_FNSTCW) ||
          opcode == X64_MOVAPS_TO || opcode == X64_MOVUPS_TO || is_between(opcode, X64_MOVSS, X64_MOVSD_TO) ||
          is_between(opcode, X64_MOVHPS, X64_MOVHPS_TO);
