@@ -37,7 +37,7 @@ static bool describe_convention(const Dag *dag, uint32_t convention, AbiConventi
   switch (convention) {
   case IR_CC_COLD: description->preserved = everything & ~BIT(RAX); return true;
   case IR_CC_GHC: description->preserved = 0; return true;
-  case IR_CC_ANYREG: /* A patchpoint calls through %r11. */
+  case IR_CC_ANYREG: description->preserved = everything; return true;
   case IR_CC_PRESERVE_ALL: description->preserved = everything & ~BIT(R11); return true;
   case IR_CC_PRESERVE_MOST: description->preserved = X64_GENERAL_REGISTERS & ~BIT(R11); return true;
   case IR_CC_PRESERVE_NONE: description->preserved = BIT(RBP); return true;

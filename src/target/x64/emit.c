@@ -449,6 +449,7 @@ void x64_configure_emission(MirTarget *target) {
   target->emit = emit;
   target->emit_branch = emit_branch;
   target->emit_patchable_call = emit_patchable_call;
+  target->patch_scratch = BIT(R11);
   target->emit_padding = x64_put_padding;
   target->emit_trap = emit_trap;
   target->instruction_granule = 1;
