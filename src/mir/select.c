@@ -1,5 +1,6 @@
 #include "mir/select.h"
 
+#include "dag/make.h"
 #include "mir/frequency.h"
 #include "mir/target.h"
 
@@ -55,12 +56,20 @@ Vreg select_constant(Selector *selector, MachineType type, int64_t bits) {
   return *cached;
 }
 
-Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index) {
-  Vreg vreg = mir_new_vreg(selector->function, selector->dag->target->pointer_type);
+static Vreg select_symbolic(Selector *selector, MachineType type, MirSymbolKind symbol, uint32_t index) {
+  Vreg vreg = mir_new_vreg(selector->function, type);
   MirInst *recipe = make_recipe(selector->function, vreg);
   recipe->symbol = (uint8_t)symbol;
   recipe->index = index;
   return vreg;
+}
+
+Vreg select_pooled(Selector *selector, MachineType type, const uint8_t bytes[16]) {
+  return select_symbolic(selector, type, MIR_POOL, dag_add_to_pool(selector->dag, bytes, 16));
+}
+
+Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index) {
+  return select_symbolic(selector, selector->dag->target->pointer_type, symbol, index);
 }
 
 /* Whether the operand's register serves for the node, and so does its spill slot, which an instruction may read at
@@ -262,7 +271,7 @@ static void select_block(Selector *selector, const DagBlock *source) {
   for (DagValue value = source->end; value-- > body;) {
     const DagNode *node = dag_node(dag, value);
     unsigned state = selector->states[value];
-    bool is_needed = state || node->flags & DAG_PINNED || value + 1 == source->end;
+    bool is_needed = state || node->flags & DAG_PINNED || !block->last || block->last == last_phi;
     if (!is_needed || state & ABSORBED || node->op <= DAG_RESULT) continue;
     selector->root = value;
     selector->anchor = last_phi ? last_phi->next : block->first;

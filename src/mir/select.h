@@ -36,6 +36,9 @@ Vreg select_value(Selector *selector, DagValue value);
 /* A virtual register that holds a constant which is no node of the DAG. */
 Vreg select_constant(Selector *selector, MachineType type, int64_t bits);
 
+/* Likewise for a vector. */
+Vreg select_pooled(Selector *selector, MachineType type, const uint8_t bytes[16]);
+
 /* Likewise for an address, such as a jump table's. */
 Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index);
 

@@ -1,0 +1,46 @@
+/* AArch64: what the target's files share. x16 is kept from allocation, as scratch within one MIR instruction. */
+#ifndef BELAY_TARGET_A64_A64_H
+#define BELAY_TARGET_A64_A64_H
+
+#include "target/target.h"
+
+enum {
+  A64_X0 = 0,
+  A64_X8 = 8,
+  A64_SCRATCH = 16,
+  A64_X17,
+  A64_X18,
+  A64_X19,
+  A64_FP = 29,
+  A64_LR,
+  A64_SP,
+  A64_V0,
+  A64_V8 = A64_V0 + 8,
+  A64_ZERO = FIRST_SPECIAL_REGISTER + 31, /* Encoded as the stack pointer is. */
+};
+
+#define A64_VECTOR_REGISTERS (low_bits(32) << A64_V0)
+#define A64_HALF_PRESERVED (low_bits(8) << A64_V8)
+#define A64_PRESERVED (low_bits(11) << A64_X19 | A64_HALF_PRESERVED)
+
+typedef enum A64Feature {
+  A64_HAS_NEON = 1 << 0,
+  A64_HAS_LSE = 1 << 1,
+  A64_RESERVES_X18 = 1 << 2,
+  A64_ALIGNS_STRICTLY = 1 << 3,
+} A64Feature;
+
+/* Each fills in the part of a machine that its file implements. */
+void a64_configure_abi(DagTarget *target);
+void a64_configure_lowering(DagTarget *target);
+void a64_configure_emission(MirTarget *target);
+void a64_configure_frames(MirTarget *target);
+
+void a64_select(Selector *selector);
+
+enum { A64_STUB_SIZE = 16 };
+unsigned a64_relocation_traits(unsigned type);
+bool a64_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t value);
+void a64_write_stub(uint8_t *stub, uint64_t address);
+
+#endif

@@ -1,0 +1,28 @@
+/* What the files that emit AArch64 code share. */
+#ifndef BELAY_TARGET_A64_EMIT_H
+#define BELAY_TARGET_A64_EMIT_H
+
+#include "target/a64/instructions.h"
+
+void a64_put(Emitter *emitter, const A64Inst *inst);
+
+/* PUT(emitter, ADD_I, TYPE_I64, .registers = {to, from}, .immediate = 8) */
+#define PUT(emitter, name, machine_type, ...)                                                                          \
+  a64_put(emitter, &(A64Inst){.opcode = A64_##name, .type = (machine_type), __VA_ARGS__})
+
+void a64_put_integer(Emitter *emitter, Register to, uint64_t value, MachineType type);
+
+/* Either may be the stack pointer. May use the scratch register, and leaves the flags alone. */
+void a64_put_sum(Emitter *emitter, Register to, Register from, int64_t addend);
+
+/* A jump if a MIR_BRANCH's test holds. */
+typedef enum A64Test { A64_ALWAYS, A64_TEST_FLAGS, A64_TEST_WORD, A64_TEST_DOUBLE_WORD, A64_TEST_BIT } A64Test;
+
+/* For the register tests, the condition is A64_EQ (zero) or A64_NE. */
+static inline uint32_t a64_jump_form(A64Test test, unsigned condition, Register reg, unsigned bit) {
+  return (uint32_t)test | condition << 8 | (uint32_t)reg << 16 | bit << 24;
+}
+
+void a64_emit_atomic(Emitter *emitter, const MirInst *inst);
+
+#endif

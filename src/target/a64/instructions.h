@@ -1,0 +1,423 @@
+/* The instructions that belay uses: one table, read by the encoder and the printer. Each is also a MIR opcode,
+ * whose operands fill the table's register fields in order. */
+#ifndef BELAY_TARGET_A64_INSTRUCTIONS_H
+#define BELAY_TARGET_A64_INSTRUCTIONS_H
+
+#include "target/a64/a64.h"
+
+/* How an instruction's types set its bits. */
+typedef enum A64Sizing {
+  SIZING_NONE,
+  SIZING_WORD,     /* Bit 31 for I64. */
+  SIZING_BITFIELD, /* Bits 31 and 22 for I64. */
+  SIZING_FLOAT,    /* Bit 22 for F64, or lanes of it. */
+  SIZING_CONVERT,  /* Both: `type` is the integer's, and `other` the float's. */
+  SIZING_LANES,    /* The logarithm of a lane's size, at bit 22. */
+  SIZING_WIDENING, /* The same, of lanes half as wide. */
+  SIZING_ACCESS,   /* The logarithm of the size, at bit 30. */
+  SIZING_UMOV,     /* Bit 30 for lanes of 8 bytes. */
+} A64Sizing;
+
+/* How a register is written. */
+typedef enum A64View {
+  VIEW_TYPED = 1, /* As `type` says: w0, x0, s0, d0, q0 or v0.4s. */
+  VIEW_OTHER,     /* As `other` says. */
+  VIEW_SCALAR,    /* As the type of a lane says. */
+  VIEW_W,
+  VIEW_X,
+  VIEW_BYTES,       /* v0.16b */
+  VIEW_TABLE,       /* {v0.16b} */
+  VIEW_NARROW,      /* With lanes half as wide. */
+  VIEW_NARROW_LOW,  /* The low half of those. */
+  VIEW_LANE,        /* v0.s[immediate] */
+  VIEW_SECOND_LANE, /* v0.s[amount] */
+  VIEW_BASE,        /* [x0] */
+  VIEW_EXTENDED,    /* w0, sxtw #amount; `mode` is an A64Extension */
+  VIEW_ADDRESS,     /* `mode` is an A64AddressMode; may take a second register */
+  VIEW_PAIR_ADDRESS,
+  VIEW_LIMIT,
+} A64View;
+
+/* A field is a view of a register and the bit where its number goes, or one of the others below. */
+#define A64_REGISTER_FIELD(view, bit) ((view) << 5 | (bit))
+
+// clang-format off
+#define A64_VIEWS(X) \
+  X(R, TYPED) X(O, OTHER) X(S, SCALAR) X(W, W) X(X, X) X(B, BYTES) X(T, TABLE) X(N, NARROW) X(H, NARROW_LOW) \
+  X(L, LANE) X(K, SECOND_LANE)
+
+typedef enum A64Field {
+  FIELD__,
+#define X(letter, view) \
+  FIELD_##letter##D = A64_REGISTER_FIELD(VIEW_##view, 0), FIELD_##letter##N = A64_REGISTER_FIELD(VIEW_##view, 5), \
+  FIELD_##letter##A = A64_REGISTER_FIELD(VIEW_##view, 10), FIELD_##letter##M = A64_REGISTER_FIELD(VIEW_##view, 16),
+  A64_VIEWS(X)
+#undef X
+  FIELD_BASE = A64_REGISTER_FIELD(VIEW_BASE, 5),
+  FIELD_EXTENDED = A64_REGISTER_FIELD(VIEW_EXTENDED, 16),
+  FIELD_ADDRESS = A64_REGISTER_FIELD(VIEW_ADDRESS, 5),
+  FIELD_PAIR_ADDRESS = A64_REGISTER_FIELD(VIEW_PAIR_ADDRESS, 5),
+
+  FIELD_SHIFT = VIEW_LIMIT << 5, /* `mode` is an A64Shift, by `amount` */
+  FIELD_ARITHMETIC, /* 12 bits, perhaps shifted by 12 */
+  FIELD_LOGICAL,    /* A bit mask. */
+  FIELD_HALFWORD,   /* 16 bits, shifted by `amount` */
+  FIELD_LEFT, FIELD_RIGHT, FIELD_ROTATION, /* `amount` */
+  FIELD_EXTRACTED, FIELD_INSERTED,         /* `immediate` bits from bit `amount` */
+  FIELD_CONDITION, FIELD_FLAGS,            /* FLAGS is `amount` */
+  FIELD_SMALL,                             /* 5 bits */
+  FIELD_FLOAT, FIELD_FLOAT_ZERO,           /* FLOAT is the 8-bit form */
+  FIELD_BYTE, FIELD_BYTE_INDEX,
+  FIELD_LANES_LEFT, FIELD_LANES_RIGHT, FIELD_WIDENED,
+  FIELD_SYMBOL, FIELD_TESTED_BIT,
+  FIELD_NEAR, FIELD_FAR, FIELD_VERY_NEAR,  /* Distances of 19, 26 and 14 bits. */
+  FIELD_THREAD, FIELD_PREFETCH,
+} A64Field;
+
+/* Name, mnemonic, fixed bits, sizing, fields. An operand that a result is tied to, and that has no field, comes last. */
+#define A64_INSTRUCTIONS(X) \
+  X(ADD, "add", 0x0b000000, WORD, RD, RN, RM, SHIFT) \
+  X(ADDS, "adds", 0x2b000000, WORD, RD, RN, RM, SHIFT) \
+  X(SUB, "sub", 0x4b000000, WORD, RD, RN, RM, SHIFT) \
+  X(SUBS, "subs", 0x6b000000, WORD, RD, RN, RM, SHIFT) \
+  X(CMN, "cmn", 0x2b00001f, WORD, RN, RM, SHIFT, _) \
+  X(CMP, "cmp", 0x6b00001f, WORD, RN, RM, SHIFT, _) \
+  /* The same six in the same order, with an immediate, and with an extended register. */ \
+  X(ADD_I, "add", 0x11000000, WORD, RD, RN, ARITHMETIC, _) \
+  X(ADDS_I, "adds", 0x31000000, WORD, RD, RN, ARITHMETIC, _) \
+  X(SUB_I, "sub", 0x51000000, WORD, RD, RN, ARITHMETIC, _) \
+  X(SUBS_I, "subs", 0x71000000, WORD, RD, RN, ARITHMETIC, _) \
+  X(CMN_I, "cmn", 0x3100001f, WORD, RN, ARITHMETIC, _, _) \
+  X(CMP_I, "cmp", 0x7100001f, WORD, RN, ARITHMETIC, _, _) \
+  X(ADD_E, "add", 0x0b200000, WORD, RD, RN, EXTENDED, _) \
+  X(ADDS_E, "adds", 0x2b200000, WORD, RD, RN, EXTENDED, _) \
+  X(SUB_E, "sub", 0x4b200000, WORD, RD, RN, EXTENDED, _) \
+  X(SUBS_E, "subs", 0x6b200000, WORD, RD, RN, EXTENDED, _) \
+  X(CMN_E, "cmn", 0x2b20001f, WORD, RN, EXTENDED, _, _) \
+  X(CMP_E, "cmp", 0x6b20001f, WORD, RN, EXTENDED, _, _) \
+  /* Logic: plain, with the second operand inverted, and with an immediate. */ \
+  X(AND, "and", 0x0a000000, WORD, RD, RN, RM, SHIFT) \
+  X(ORR, "orr", 0x2a000000, WORD, RD, RN, RM, SHIFT) \
+  X(EOR, "eor", 0x4a000000, WORD, RD, RN, RM, SHIFT) \
+  X(BIC, "bic", 0x0a200000, WORD, RD, RN, RM, SHIFT) \
+  X(ORN, "orn", 0x2a200000, WORD, RD, RN, RM, SHIFT) \
+  X(EON, "eon", 0x4a200000, WORD, RD, RN, RM, SHIFT) \
+  X(AND_I, "and", 0x12000000, WORD, RD, RN, LOGICAL, _) \
+  X(ORR_I, "orr", 0x32000000, WORD, RD, RN, LOGICAL, _) \
+  X(EOR_I, "eor", 0x52000000, WORD, RD, RN, LOGICAL, _) \
+  X(TST, "tst", 0x6a00001f, WORD, RN, RM, SHIFT, _) \
+  X(TST_I, "tst", 0x7200001f, WORD, RN, LOGICAL, _, _) \
+  X(MOV, "mov", 0x2a0003e0, WORD, RD, RM, _, _) \
+  X(MVN, "mvn", 0x2a2003e0, WORD, RD, RM, SHIFT, _) \
+  X(MOVZ, "movz", 0x52800000, WORD, RD, HALFWORD, _, _) \
+  X(MOVN, "movn", 0x12800000, WORD, RD, HALFWORD, _, _) \
+  X(MOVK, "movk", 0x72800000, WORD, RD, HALFWORD, _, _) \
+  X(ADRP, "adrp", 0x90000000, NONE, XD, SYMBOL, _, _) \
+  X(ADC, "adc", 0x1a000000, WORD, RD, RN, RM, _) \
+  X(SBC, "sbc", 0x5a000000, WORD, RD, RN, RM, _) \
+  X(SBCS, "sbcs", 0x7a000000, WORD, RD, RN, RM, _) \
+  X(MUL, "mul", 0x1b007c00, WORD, RD, RN, RM, _) \
+  X(MADD, "madd", 0x1b000000, WORD, RD, RN, RM, RA) \
+  X(MSUB, "msub", 0x1b008000, WORD, RD, RN, RM, RA) \
+  X(SMULL, "smull", 0x9b207c00, NONE, XD, WN, WM, _) \
+  X(UMULL, "umull", 0x9ba07c00, NONE, XD, WN, WM, _) \
+  X(SMADDL, "smaddl", 0x9b200000, NONE, XD, WN, WM, XA) \
+  X(UMADDL, "umaddl", 0x9ba00000, NONE, XD, WN, WM, XA) \
+  X(SMULH, "smulh", 0x9b407c00, NONE, XD, XN, XM, _) \
+  X(UMULH, "umulh", 0x9bc07c00, NONE, XD, XN, XM, _) \
+  X(UDIV, "udiv", 0x1ac00800, WORD, RD, RN, RM, _) \
+  X(SDIV, "sdiv", 0x1ac00c00, WORD, RD, RN, RM, _) \
+  X(LSLV, "lsl", 0x1ac02000, WORD, RD, RN, RM, _) \
+  X(LSRV, "lsr", 0x1ac02400, WORD, RD, RN, RM, _) \
+  X(ASRV, "asr", 0x1ac02800, WORD, RD, RN, RM, _) \
+  X(RORV, "ror", 0x1ac02c00, WORD, RD, RN, RM, _) \
+  X(LSL, "lsl", 0x53000000, BITFIELD, RD, RN, LEFT, _) \
+  X(LSR, "lsr", 0x53000000, BITFIELD, RD, RN, RIGHT, _) \
+  X(ASR, "asr", 0x13000000, BITFIELD, RD, RN, RIGHT, _) \
+  X(EXTR, "extr", 0x13800000, BITFIELD, RD, RN, RM, ROTATION) \
+  X(UBFX, "ubfx", 0x53000000, BITFIELD, RD, RN, EXTRACTED, _) \
+  X(SBFX, "sbfx", 0x13000000, BITFIELD, RD, RN, EXTRACTED, _) \
+  X(UBFIZ, "ubfiz", 0x53000000, BITFIELD, RD, RN, INSERTED, _) \
+  X(SBFIZ, "sbfiz", 0x13000000, BITFIELD, RD, RN, INSERTED, _) \
+  X(BFI, "bfi", 0x33000000, BITFIELD, RD, RN, INSERTED, _) \
+  X(CLZ, "clz", 0x5ac01000, WORD, RD, RN, _, _) \
+  X(RBIT, "rbit", 0x5ac00000, WORD, RD, RN, _, _) \
+  X(REV16, "rev16", 0x5ac00400, NONE, WD, WN, _, _) \
+  X(REV_W, "rev", 0x5ac00800, NONE, WD, WN, _, _) \
+  X(REV_X, "rev", 0xdac00c00, NONE, XD, XN, _, _) \
+  X(CSEL, "csel", 0x1a800000, WORD, RD, RN, RM, CONDITION) \
+  X(CSINC, "csinc", 0x1a800400, WORD, RD, RN, RM, CONDITION) \
+  X(CSINV, "csinv", 0x5a800000, WORD, RD, RN, RM, CONDITION) \
+  X(CSNEG, "csneg", 0x5a800400, WORD, RD, RN, RM, CONDITION) \
+  X(CCMP, "ccmp", 0x7a400000, WORD, RN, RM, FLAGS, CONDITION) \
+  X(CCMP_I, "ccmp", 0x7a400800, WORD, RN, SMALL, FLAGS, CONDITION) \
+  X(CCMN_I, "ccmn", 0x3a400800, WORD, RN, SMALL, FLAGS, CONDITION) \
+  /* Memory. `type` is what memory holds; the mnemonic gains a b or an h for a narrow one. */ \
+  X(LDR, "ldr", 0x38400000, ACCESS, RD, ADDRESS, _, _) \
+  X(STR, "str", 0x38000000, ACCESS, RD, ADDRESS, _, _) \
+  X(LDRS_W, "ldrs", 0x38c00000, ACCESS, WD, ADDRESS, _, _) \
+  X(LDRS_X, "ldrs", 0x38800000, ACCESS, XD, ADDRESS, _, _) \
+  X(LDAR, "ldar", 0x08dffc00, ACCESS, RD, BASE, _, _) \
+  X(STLR, "stlr", 0x089ffc00, ACCESS, RD, BASE, _, _) \
+  X(LDXR, "ldxr", 0x085f7c00, ACCESS, RD, BASE, _, _) \
+  X(LDAXR, "ldaxr", 0x085ffc00, ACCESS, RD, BASE, _, _) \
+  X(STXR, "stxr", 0x08007c00, ACCESS, WM, RD, BASE, _) \
+  X(STLXR, "stlxr", 0x0800fc00, ACCESS, WM, RD, BASE, _) \
+  X(CASAL, "casal", 0x08e0fc00, ACCESS, RM, RD, BASE, _) \
+  X(SWPAL, "swpal", 0x38e08000, ACCESS, RM, RD, BASE, _) \
+  X(LDADDAL, "ldaddal", 0x38e00000, ACCESS, RM, RD, BASE, _) \
+  X(LDCLRAL, "ldclral", 0x38e01000, ACCESS, RM, RD, BASE, _) \
+  X(LDEORAL, "ldeoral", 0x38e02000, ACCESS, RM, RD, BASE, _) \
+  X(LDSETAL, "ldsetal", 0x38e03000, ACCESS, RM, RD, BASE, _) \
+  X(LDP, "ldp", 0x28400000, NONE, RD, RA, PAIR_ADDRESS, _) \
+  X(STP, "stp", 0x28000000, NONE, RD, RA, PAIR_ADDRESS, _) \
+  X(LDAXP, "ldaxp", 0xc87f8000, NONE, XD, XA, BASE, _) \
+  X(STLXP, "stlxp", 0xc8208000, NONE, WM, XD, XA, BASE) \
+  X(PRFM, "prfm", 0xf9800000, NONE, PREFETCH, BASE, _, _) \
+  X(DMB, "dmb ish", 0xd5033bbf, NONE, _, _, _, _) \
+  X(DMB_LOADS, "dmb ishld", 0xd50339bf, NONE, _, _, _, _) \
+  /* Control. */ \
+  X(B, "b", 0x14000000, NONE, FAR, _, _, _) \
+  X(BL, "bl", 0x94000000, NONE, FAR, _, _, _) \
+  X(B_IF, "b.", 0x54000000, NONE, NEAR, _, _, _) \
+  X(CBZ, "cbz", 0x34000000, WORD, RD, NEAR, _, _) \
+  X(CBNZ, "cbnz", 0x35000000, WORD, RD, NEAR, _, _) \
+  X(TBZ, "tbz", 0x36000000, NONE, XD, TESTED_BIT, VERY_NEAR, _) \
+  X(TBNZ, "tbnz", 0x37000000, NONE, XD, TESTED_BIT, VERY_NEAR, _) \
+  X(BR, "br", 0xd61f0000, NONE, XN, _, _, _) \
+  X(BLR, "blr", 0xd63f0000, NONE, XN, _, _, _) \
+  X(RET, "ret", 0xd65f03c0, NONE, _, _, _, _) \
+  X(NOP, "nop", 0xd503201f, NONE, _, _, _, _) \
+  X(TRAP, "brk #0x1", 0xd4200020, NONE, _, _, _, _) \
+  X(BREAKPOINT, "brk #0xf000", 0xd43e0000, NONE, _, _, _, _) \
+  X(MRS, "mrs", 0xd53bd040, NONE, XD, THREAD, _, _) \
+  /* Floats. */ \
+  X(FMOV, "fmov", 0x1e204000, FLOAT, RD, RN, _, _) \
+  X(FMOV_I, "fmov", 0x1e201000, FLOAT, RD, FLOAT, _, _) \
+  X(FMOV_TO_INTEGER, "fmov", 0x1e260000, CONVERT, RD, ON, _, _) \
+  X(FMOV_TO_FLOAT, "fmov", 0x1e270000, CONVERT, OD, RN, _, _) \
+  X(FCVTZS, "fcvtzs", 0x1e380000, CONVERT, RD, ON, _, _) \
+  X(FCVTZU, "fcvtzu", 0x1e390000, CONVERT, RD, ON, _, _) \
+  X(SCVTF, "scvtf", 0x1e220000, CONVERT, OD, RN, _, _) \
+  X(UCVTF, "ucvtf", 0x1e230000, CONVERT, OD, RN, _, _) \
+  X(FCVT_WIDEN, "fcvt", 0x1e22c000, NONE, RD, ON, _, _) \
+  X(FCVT_NARROW, "fcvt", 0x1e624000, NONE, RD, ON, _, _) \
+  X(FADD, "fadd", 0x1e202800, FLOAT, RD, RN, RM, _) \
+  X(FSUB, "fsub", 0x1e203800, FLOAT, RD, RN, RM, _) \
+  X(FMUL, "fmul", 0x1e200800, FLOAT, RD, RN, RM, _) \
+  X(FDIV, "fdiv", 0x1e201800, FLOAT, RD, RN, RM, _) \
+  X(FMAX, "fmax", 0x1e204800, FLOAT, RD, RN, RM, _) \
+  X(FMIN, "fmin", 0x1e205800, FLOAT, RD, RN, RM, _) \
+  X(FMAXNM, "fmaxnm", 0x1e206800, FLOAT, RD, RN, RM, _) \
+  X(FMINNM, "fminnm", 0x1e207800, FLOAT, RD, RN, RM, _) \
+  X(FMADD, "fmadd", 0x1f000000, FLOAT, RD, RN, RM, RA) \
+  X(FMSUB, "fmsub", 0x1f008000, FLOAT, RD, RN, RM, RA) \
+  X(FABS, "fabs", 0x1e20c000, FLOAT, RD, RN, _, _) \
+  X(FNEG, "fneg", 0x1e214000, FLOAT, RD, RN, _, _) \
+  X(FSQRT, "fsqrt", 0x1e21c000, FLOAT, RD, RN, _, _) \
+  X(FRINTN, "frintn", 0x1e244000, FLOAT, RD, RN, _, _) \
+  X(FRINTP, "frintp", 0x1e24c000, FLOAT, RD, RN, _, _) \
+  X(FRINTM, "frintm", 0x1e254000, FLOAT, RD, RN, _, _) \
+  X(FRINTZ, "frintz", 0x1e25c000, FLOAT, RD, RN, _, _) \
+  X(FRINTA, "frinta", 0x1e264000, FLOAT, RD, RN, _, _) \
+  X(FRINTX, "frintx", 0x1e274000, FLOAT, RD, RN, _, _) \
+  X(FRINTI, "frinti", 0x1e27c000, FLOAT, RD, RN, _, _) \
+  X(FCMP, "fcmp", 0x1e202000, FLOAT, RN, RM, _, _) \
+  X(FCMP_ZERO, "fcmp", 0x1e202008, FLOAT, RN, FLOAT_ZERO, _, _) \
+  X(FCCMP, "fccmp", 0x1e200400, FLOAT, RN, RM, FLAGS, CONDITION) \
+  X(FCSEL, "fcsel", 0x1e200c00, FLOAT, RD, RN, RM, CONDITION) \
+  /* Vectors. */ \
+  X(V_MOV, "mov", 0x4ea01c00, NONE, BD, BN, _, _) \
+  X(V_MOVI, "movi", 0x4f00e400, NONE, BD, BYTE, _, _) \
+  X(V_AND, "and", 0x4e201c00, NONE, BD, BN, BM, _) \
+  X(V_BIC, "bic", 0x4e601c00, NONE, BD, BN, BM, _) \
+  X(V_ORR, "orr", 0x4ea01c00, NONE, BD, BN, BM, _) \
+  X(V_EOR, "eor", 0x6e201c00, NONE, BD, BN, BM, _) \
+  X(V_BSL, "bsl", 0x6e601c00, NONE, BD, BN, BM, _) \
+  X(V_NOT, "not", 0x6e205800, NONE, BD, BN, _, _) \
+  X(V_CNT, "cnt", 0x4e205800, NONE, BD, BN, _, _) \
+  X(V_RBIT, "rbit", 0x6e605800, NONE, BD, BN, _, _) \
+  X(V_TBL, "tbl", 0x4e000000, NONE, BD, TN, BM, _) \
+  X(V_TBX, "tbx", 0x4e001000, NONE, BD, TN, BM, _) \
+  X(V_EXT, "ext", 0x6e000000, NONE, BD, BN, BM, BYTE_INDEX) \
+  X(V_ADD, "add", 0x4e208400, LANES, RD, RN, RM, _) \
+  X(V_SUB, "sub", 0x6e208400, LANES, RD, RN, RM, _) \
+  X(V_MUL, "mul", 0x4e209c00, LANES, RD, RN, RM, _) \
+  X(V_MLA, "mla", 0x4e209400, LANES, RD, RN, RM, _) \
+  X(V_SMAX, "smax", 0x4e206400, LANES, RD, RN, RM, _) \
+  X(V_SMIN, "smin", 0x4e206c00, LANES, RD, RN, RM, _) \
+  X(V_UMAX, "umax", 0x6e206400, LANES, RD, RN, RM, _) \
+  X(V_UMIN, "umin", 0x6e206c00, LANES, RD, RN, RM, _) \
+  X(V_SQADD, "sqadd", 0x4e200c00, LANES, RD, RN, RM, _) \
+  X(V_UQADD, "uqadd", 0x6e200c00, LANES, RD, RN, RM, _) \
+  X(V_SQSUB, "sqsub", 0x4e202c00, LANES, RD, RN, RM, _) \
+  X(V_UQSUB, "uqsub", 0x6e202c00, LANES, RD, RN, RM, _) \
+  X(V_SSHL, "sshl", 0x4e204400, LANES, RD, RN, RM, _) \
+  X(V_USHL, "ushl", 0x6e204400, LANES, RD, RN, RM, _) \
+  X(V_CMEQ, "cmeq", 0x6e208c00, LANES, RD, RN, RM, _) \
+  X(V_CMGT, "cmgt", 0x4e203400, LANES, RD, RN, RM, _) \
+  X(V_CMGE, "cmge", 0x4e203c00, LANES, RD, RN, RM, _) \
+  X(V_CMHI, "cmhi", 0x6e203400, LANES, RD, RN, RM, _) \
+  X(V_CMHS, "cmhs", 0x6e203c00, LANES, RD, RN, RM, _) \
+  X(V_UZP1, "uzp1", 0x4e001800, LANES, RD, RN, RM, _) \
+  X(V_UZP2, "uzp2", 0x4e005800, LANES, RD, RN, RM, _) \
+  X(V_TRN1, "trn1", 0x4e002800, LANES, RD, RN, RM, _) \
+  X(V_TRN2, "trn2", 0x4e006800, LANES, RD, RN, RM, _) \
+  X(V_ZIP1, "zip1", 0x4e003800, LANES, RD, RN, RM, _) \
+  X(V_ZIP2, "zip2", 0x4e007800, LANES, RD, RN, RM, _) \
+  X(V_REV64, "rev64", 0x4e200800, LANES, RD, RN, _, _) \
+  X(V_ABS, "abs", 0x4e20b800, LANES, RD, RN, _, _) \
+  X(V_NEG, "neg", 0x6e20b800, LANES, RD, RN, _, _) \
+  X(V_CLZ, "clz", 0x6e204800, LANES, RD, RN, _, _) \
+  X(V_SHL, "shl", 0x4f005400, NONE, RD, RN, LANES_LEFT, _) \
+  X(V_USHR, "ushr", 0x6f000400, NONE, RD, RN, LANES_RIGHT, _) \
+  X(V_SSHR, "sshr", 0x4f000400, NONE, RD, RN, LANES_RIGHT, _) \
+  /* Widening; `type` is the result's. Each form for the high half follows that for the low. */ \
+  X(V_USHLL, "ushll", 0x2f00a400, NONE, RD, HN, WIDENED, _) \
+  X(V_USHLL2, "ushll2", 0x6f00a400, NONE, RD, NN, WIDENED, _) \
+  X(V_SSHLL, "sshll", 0x0f00a400, NONE, RD, HN, WIDENED, _) \
+  X(V_SSHLL2, "sshll2", 0x4f00a400, NONE, RD, NN, WIDENED, _) \
+  X(V_UMULL, "umull", 0x2e20c000, WIDENING, RD, HN, HM, _) \
+  X(V_UMULL2, "umull2", 0x6e20c000, WIDENING, RD, NN, NM, _) \
+  X(V_SMULL, "smull", 0x0e20c000, WIDENING, RD, HN, HM, _) \
+  X(V_SMULL2, "smull2", 0x4e20c000, WIDENING, RD, NN, NM, _) \
+  X(V_UADDLP, "uaddlp", 0x6e202800, WIDENING, RD, NN, _, _) \
+  /* Lanes. */ \
+  X(V_DUP, "dup", 0x4e000c00, NONE, RD, SN, _, _) \
+  X(V_DUP_LANE, "dup", 0x4e000400, NONE, RD, LN, _, _) \
+  X(V_DUP_SCALAR, "dup", 0x5e000400, NONE, SD, LN, _, _) \
+  X(V_UMOV, "umov", 0x0e003c00, UMOV, SD, LN, _, _) \
+  X(V_INS, "ins", 0x4e001c00, NONE, LD, SN, _, _) \
+  X(V_INS_LANE, "ins", 0x6e000400, NONE, LD, KN, _, _) \
+  /* Vectors of floats. */ \
+  X(V_FADD, "fadd", 0x4e20d400, FLOAT, RD, RN, RM, _) \
+  X(V_FSUB, "fsub", 0x4ea0d400, FLOAT, RD, RN, RM, _) \
+  X(V_FMUL, "fmul", 0x6e20dc00, FLOAT, RD, RN, RM, _) \
+  X(V_FDIV, "fdiv", 0x6e20fc00, FLOAT, RD, RN, RM, _) \
+  X(V_FMAX, "fmax", 0x4e20f400, FLOAT, RD, RN, RM, _) \
+  X(V_FMIN, "fmin", 0x4ea0f400, FLOAT, RD, RN, RM, _) \
+  X(V_FMAXNM, "fmaxnm", 0x4e20c400, FLOAT, RD, RN, RM, _) \
+  X(V_FMINNM, "fminnm", 0x4ea0c400, FLOAT, RD, RN, RM, _) \
+  X(V_FMLA, "fmla", 0x4e20cc00, FLOAT, RD, RN, RM, _) \
+  X(V_FCMEQ, "fcmeq", 0x4e20e400, FLOAT, RD, RN, RM, _) \
+  X(V_FCMGE, "fcmge", 0x6e20e400, FLOAT, RD, RN, RM, _) \
+  X(V_FCMGT, "fcmgt", 0x6ea0e400, FLOAT, RD, RN, RM, _) \
+  X(V_FABS, "fabs", 0x4ea0f800, FLOAT, RD, RN, _, _) \
+  X(V_FNEG, "fneg", 0x6ea0f800, FLOAT, RD, RN, _, _) \
+  X(V_FSQRT, "fsqrt", 0x6ea1f800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTN, "frintn", 0x4e218800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTP, "frintp", 0x4ea18800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTM, "frintm", 0x4e219800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTZ, "frintz", 0x4ea19800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTA, "frinta", 0x6e218800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTX, "frintx", 0x6e219800, FLOAT, RD, RN, _, _) \
+  X(V_FRINTI, "frinti", 0x6ea19800, FLOAT, RD, RN, _, _) \
+  X(V_FCVTZS, "fcvtzs", 0x4ea1b800, FLOAT, RD, RN, _, _) \
+  X(V_FCVTZU, "fcvtzu", 0x6ea1b800, FLOAT, RD, RN, _, _) \
+  X(V_SCVTF, "scvtf", 0x4e21d800, FLOAT, RD, RN, _, _) \
+  X(V_UCVTF, "ucvtf", 0x6e21d800, FLOAT, RD, RN, _, _)
+
+/* What MIR has besides: each stands for a sequence, or for something that only the frame's layout decides. */
+#define A64_PSEUDOS(X) \
+  X(READ_REGISTER)    /* result; `immediate` is the stack or frame pointer, and `offset` is added */ \
+  X(WRITE_STACK)      /* the new stack pointer, but for `offset` */ \
+  X(RETURN_ADDRESS)   /* result */ \
+  X(THREAD_LOCAL)     /* result, then temporaries; the offset of `symbol` under the IrTlsModel in `immediate` */ \
+  X(TABLE_JUMP)       /* table, index */ \
+  X(ATOMIC_UPDATE)    /* old, new, address, value; `immediate` is the IrUpdate and `form` the IrOrdering */ \
+  X(COMPARE_EXCHANGE) /* old, address, expected, new; sets the flags as a comparison of the first and third */ \
+  X(EXCHANGE_PAIR)    /* the same with pairs, 16 bytes in all; with no `expected`, a store */
+// clang-format on
+
+typedef enum A64Opcode {
+  A64_BEFORE_FIRST_OPCODE = MIR_FIRST_TARGET_OPCODE - 1,
+#define X(name, ...) A64_##name,
+  A64_INSTRUCTIONS(X) A64_PSEUDOS(X)
+#undef X
+} A64Opcode;
+
+enum { A64_FIRST_PSEUDO = A64_READ_REGISTER, A64_FIELD_LIMIT = 4 };
+
+typedef struct A64Description {
+  const char *mnemonic;
+  uint32_t bits;
+  uint8_t sizing;
+  uint16_t fields[A64_FIELD_LIMIT];
+} A64Description;
+
+const A64Description *a64_describe(A64Opcode opcode);
+
+/* Each is followed by its opposite. */
+typedef enum A64Condition {
+  A64_EQ,
+  A64_NE,
+  A64_HS,
+  A64_LO,
+  A64_MI,
+  A64_PL,
+  A64_VS,
+  A64_VC,
+  A64_HI,
+  A64_LS,
+  A64_GE,
+  A64_LT,
+  A64_GT,
+  A64_LE
+} A64Condition;
+typedef enum A64Shift { A64_SHIFT_LSL, A64_SHIFT_LSR, A64_SHIFT_ASR } A64Shift;
+typedef enum A64Extension { A64_UXTB, A64_UXTH, A64_UXTW, A64_UXTX, A64_SXTB, A64_SXTH, A64_SXTW } A64Extension;
+
+/* The indexed modes have the numbers of their extensions, and shift the index by `amount`. */
+typedef enum A64AddressMode {
+  A64_OFFSET,
+  A64_INDEX_UXTW = A64_UXTW,
+  A64_INDEX = A64_UXTX,
+  A64_INDEX_SXTW = A64_SXTW,
+  A64_BEFORE, /* Adds the offset to the base, and then accesses. */
+  A64_AFTER,
+} A64AddressMode;
+
+/* Name, ELF number, how assembly text asks for it. */
+// clang-format off
+#define A64_RELOCATIONS(X) \
+  X(ABS64, 257, "") X(ABS32, 258, "") X(PREL64, 260, "") X(PREL32, 261, "") \
+  X(PAGE, 275, "") X(ADD_LOW, 277, ":lo12:") X(ACCESS8_LOW, 278, ":lo12:") X(JUMP, 282, "") X(CALL, 283, "") \
+  X(ACCESS16_LOW, 284, ":lo12:") X(ACCESS32_LOW, 285, ":lo12:") X(ACCESS64_LOW, 286, ":lo12:") \
+  X(ACCESS128_LOW, 299, ":lo12:") X(GOT_PAGE, 311, ":got:") X(GOT_LOW, 312, ":got_lo12:") \
+  X(INITIAL_PAGE, 541, ":gottprel:") X(INITIAL_LOW, 542, ":gottprel_lo12:") \
+  X(LOCAL_HIGH, 549, ":tprel_hi12:") X(LOCAL_LOW, 551, ":tprel_lo12_nc:") \
+  X(DESCRIPTOR_PAGE, 562, ":tlsdesc:") X(DESCRIPTOR_LOAD, 563, ":tlsdesc_lo12:") \
+  X(DESCRIPTOR_ADD, 564, ":tlsdesc_lo12:") X(DESCRIPTOR_CALL, 569, "")
+// clang-format on
+
+typedef enum A64Relocation {
+#define X(name, number, text) A64_RELOCATE_##name = (number),
+  A64_RELOCATIONS(X)
+#undef X
+} A64Relocation;
+
+/* A real instruction. In MIR, `mode` and `other` are kept in `form`, and `amount` in `scale`. */
+typedef struct A64Inst {
+  uint16_t opcode;
+  uint8_t type, other; /* MachineType */
+  Register registers[A64_FIELD_LIMIT];
+  uint8_t condition, mode, amount;
+  uint8_t symbol;      /* MirSymbolKind; with one, `immediate` is the addend or the address_id. */
+  uint16_t relocation; /* A64Relocation */
+  uint32_t index;      /* Of the symbol; of a branch, the label plus 1, or 0 if it has only a distance. */
+  int64_t immediate;
+} A64Inst;
+
+uint32_t a64_encode(const A64Inst *inst);
+void a64_print(Emitter *emitter, const A64Inst *inst);
+
+/* Whether a constant has a short form. For a bit mask and a float, the form's bits, or -1. */
+bool a64_is_arithmetic(uint64_t value);
+int a64_logical_bits(uint64_t value, MachineType type);
+int a64_float_bits(uint64_t bits, MachineType type);
+bool a64_is_offset(int64_t offset, MachineType type);
+
+static inline unsigned a64_log_size(MachineType type) { return lowest_bit(type_size(type)); }
+static inline unsigned a64_width(MachineType type) { return type == TYPE_I64 ? 64 : 32; }
+
+#endif

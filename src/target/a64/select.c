@@ -1,0 +1,178 @@
+/* Selection: matching, floats, the frame, and jumps. */
+#include "target/a64/select.h"
+
+MirInst *a64_add(Selector *selector, A64Opcode opcode, MachineType type, const MirOperand *operands, size_t count) {
+  MirInst *inst = select_add(selector, opcode, type, (uint32_t)count);
+  for (size_t i = 0; i < count; i++) inst->operands[i] = operands[i];
+  return inst;
+}
+
+MirOperand a64_use_or_zero(Selector *selector, DagValue value) {
+  int64_t constant;
+  return dag_match_constant(selector->dag, value, &constant) && !constant ? a64_zero() : select_use(selector, value);
+}
+
+const DagNode *a64_match_free(const Selector *selector, DagValue value, DagOp op) {
+  const DagNode *node = dag_node(selector->dag, value);
+  return node->op == op && select_can_sink(selector, value) ? node : NULL;
+}
+
+const DagNode *a64_match(const Selector *selector, DagValue value, DagOp op) {
+  const DagNode *node = a64_match_free(selector, value, op);
+  return node && selector->dag->info[value].uses == 1 && select_is_near(selector, value) ? node : NULL;
+}
+
+const DagNode *a64_match_with_constant(const Selector *selector, DagValue value, DagOp op, int64_t *constant) {
+  const DagNode *node = a64_match_free(selector, value, op);
+  return node && dag_match_constant(selector->dag, node->b, constant) ? node : NULL;
+}
+
+/* The operations that are one instruction on their operands in order: on scalars, and on vectors. */
+static const uint16_t plain_opcodes[DAG_FIRST_TARGET_OP][2] = {
+    [DAG_ADD] = {0, A64_V_ADD},
+    [DAG_SUB] = {0, A64_V_SUB},
+    [DAG_MUL] = {0, A64_V_MUL},
+    [DAG_AND] = {0, A64_V_AND},
+    [DAG_OR] = {0, A64_V_ORR},
+    [DAG_XOR] = {0, A64_V_EOR},
+    [DAG_SHL] = {0, A64_V_USHL},
+    [DAG_UDIV] = {A64_UDIV, 0},
+    [DAG_SDIV] = {A64_SDIV, 0},
+    [DAG_UMIN] = {0, A64_V_UMIN},
+    [DAG_UMAX] = {0, A64_V_UMAX},
+    [DAG_SMIN] = {0, A64_V_SMIN},
+    [DAG_SMAX] = {0, A64_V_SMAX},
+    [DAG_ABS] = {0, A64_V_ABS},
+    [DAG_CTLZ] = {A64_CLZ, A64_V_CLZ},
+    [DAG_BITREVERSE] = {A64_RBIT, A64_V_RBIT},
+    [DAG_UADD_SAT] = {0, A64_V_UQADD},
+    [DAG_SADD_SAT] = {0, A64_V_SQADD},
+    [DAG_USUB_SAT] = {0, A64_V_UQSUB},
+    [DAG_SSUB_SAT] = {0, A64_V_SQSUB},
+    [DAG_FADD] = {A64_FADD, A64_V_FADD},
+    [DAG_FSUB] = {A64_FSUB, A64_V_FSUB},
+    [DAG_FMUL] = {A64_FMUL, A64_V_FMUL},
+    [DAG_FDIV] = {A64_FDIV, A64_V_FDIV},
+    [DAG_FNEG] = {A64_FNEG, A64_V_FNEG},
+    [DAG_FABS] = {A64_FABS, A64_V_FABS},
+    [DAG_FSQRT] = {A64_FSQRT, A64_V_FSQRT},
+    [DAG_FMINNUM] = {A64_FMINNM, A64_V_FMINNM},
+    [DAG_FMAXNUM] = {A64_FMAXNM, A64_V_FMAXNM},
+    [DAG_FMINIMUM] = {A64_FMIN, A64_V_FMIN},
+    [DAG_FMAXIMUM] = {A64_FMAX, A64_V_FMAX},
+    [DAG_FLOOR] = {A64_FRINTM, A64_V_FRINTM},
+    [DAG_CEIL] = {A64_FRINTP, A64_V_FRINTP},
+    [DAG_FTRUNC] = {A64_FRINTZ, A64_V_FRINTZ},
+    [DAG_RINT] = {A64_FRINTX, A64_V_FRINTX},
+    [DAG_NEARBYINT] = {A64_FRINTI, A64_V_FRINTI},
+    [DAG_ROUND] = {A64_FRINTA, A64_V_FRINTA},
+    [DAG_ROUNDEVEN] = {A64_FRINTN, A64_V_FRINTN},
+    [DAG_FLOAT_TO_SIGNED] = {0, A64_V_FCVTZS},
+    [DAG_FLOAT_TO_UNSIGNED] = {0, A64_V_FCVTZU},
+    [DAG_SIGNED_TO_FLOAT] = {0, A64_V_SCVTF},
+    [DAG_UNSIGNED_TO_FLOAT] = {0, A64_V_UCVTF},
+    [DAG_NARROW] = {0, A64_V_UZP1},
+};
+
+static void select_plain(Selector *selector, const DagNode *node, A64Opcode opcode) {
+  const DagValue *operands;
+  uint32_t count = dag_operands(selector->dag, node, &operands);
+  MirInst *inst = select_add(selector, opcode, node->type, 1 + count);
+  inst->operands[0] = a64_result(selector);
+  for (uint32_t i = 0; i < count; i++) inst->operands[1 + i] = select_use(selector, operands[i]);
+}
+
+static void select_conversion(Selector *selector, const DagNode *node, A64Opcode opcode) {
+  MachineType source = dag_type(selector->dag, node->a);
+  bool is_from_integer = type_is_integer(source);
+  MirInst *inst =
+      ADD(selector, opcode, is_from_integer ? source : node->type, a64_result(selector), select_use(selector, node->a));
+  inst->form = is_from_integer ? node->type : source;
+}
+
+static void select_fused(Selector *selector, const DagNode *node) {
+  const DagNode *negated = a64_match_free(selector, node->a, DAG_FNEG);
+  ADD(selector, negated ? A64_FMSUB : A64_FMADD, node->type, a64_result(selector),
+      select_use(selector, negated ? negated->a : node->a), select_use(selector, node->b),
+      select_use(selector, node->c));
+}
+
+static void read_register(Selector *selector, Vreg result, Register reg, int32_t offset) {
+  MirInst *inst = ADD(selector, A64_READ_REGISTER, TYPE_I64, mir_def(result));
+  inst->flags = MIR_NEEDS_FRAME;
+  inst->immediate = reg;
+  inst->offset = offset;
+}
+
+static void write_stack(Selector *selector, Vreg value, int32_t offset) {
+  MirInst *inst = ADD(selector, A64_WRITE_STACK, TYPE_I64, mir_use(value));
+  inst->flags = MIR_NEEDS_FRAME;
+  inst->offset = offset;
+}
+
+/* What is allocated lies above the outgoing arguments, which move down to make room. */
+static void select_allocate(Selector *selector, const DagNode *node) {
+  int32_t outgoing = (int32_t)align_up(selector->dag->frame.outgoing_bytes, 16);
+  Vreg top = select_temporary(selector, TYPE_I64),
+       start = node->b > 16 ? select_temporary(selector, TYPE_I64) : selector->root;
+  read_register(selector, top, A64_SP, (int32_t)selector->dag->frame.outgoing_bytes & -16);
+  ADD(selector, A64_SUB, TYPE_I64, mir_def(start), mir_use(top), select_use(selector, node->a));
+  if (start != selector->root)
+    ADD(selector, A64_AND_I, TYPE_I64, a64_result(selector), mir_use(start))->immediate = -(int64_t)node->b;
+  write_stack(selector, selector->root, -outgoing);
+}
+
+static void select_thread_local(Selector *selector, const DagNode *node) {
+  MirInst *inst = node->detail >= IR_TLS_INITIAL_EXEC
+                      ? ADD(selector, A64_THREAD_LOCAL, TYPE_I64, a64_result(selector))
+                      : ADD(selector, A64_THREAD_LOCAL, TYPE_I64, mir_def_fixed(selector->root, A64_X0),
+                            mir_def_fixed(select_temporary(selector, TYPE_I64), A64_X0 + 1),
+                            mir_def_fixed(select_temporary(selector, TYPE_I64), A64_LR));
+  inst->symbol = MIR_GLOBAL;
+  inst->index = node->a;
+  inst->immediate = node->detail;
+}
+
+static bool select_other(Selector *selector, const DagNode *node) {
+  switch (node->op) {
+  case DAG_FMA: select_fused(selector, node); break;
+  case DAG_FLOAT_TO_FLOAT:
+    select_conversion(selector, node, node->type == TYPE_F64 ? A64_FCVT_WIDEN : A64_FCVT_NARROW);
+    break;
+  case DAG_FLOAT_TO_SIGNED: select_conversion(selector, node, A64_FCVTZS); break;
+  case DAG_FLOAT_TO_UNSIGNED: select_conversion(selector, node, A64_FCVTZU); break;
+  case DAG_SIGNED_TO_FLOAT: select_conversion(selector, node, A64_SCVTF); break;
+  case DAG_UNSIGNED_TO_FLOAT: select_conversion(selector, node, A64_UCVTF); break;
+  case DAG_BITCAST:
+    select_conversion(selector, node, type_is_integer(node->type) ? A64_FMOV_TO_INTEGER : A64_FMOV_TO_FLOAT);
+    break;
+  case DAG_THREAD_LOCAL: select_thread_local(selector, node); break;
+  case DAG_THREAD_POINTER: ADD(selector, A64_MRS, TYPE_I64, a64_result(selector)); break;
+  case DAG_ALLOCATE: select_allocate(selector, node); break;
+  case DAG_STACK_SAVE: read_register(selector, selector->root, A64_SP, 0); break;
+  case DAG_STACK_RESTORE: write_stack(selector, select_value(selector, node->a), 0); break;
+  case DAG_FRAME_ADDRESS: read_register(selector, selector->root, A64_FP, 0); break;
+  case DAG_RETURN_ADDRESS: /* Overwriting the link register has the prologue save it. */
+    ADD(selector, A64_RETURN_ADDRESS, TYPE_I64, mir_def_fixed(selector->root, A64_LR))->flags = MIR_NEEDS_FRAME;
+    break;
+  case DAG_TRAP: select_add(selector, node->detail ? A64_BREAKPOINT : A64_TRAP, TYPE_VOID, 0); break;
+  case DAG_TABLE_JUMP:
+    ADD(selector, A64_TABLE_JUMP, TYPE_VOID, mir_use(select_address_of(selector, MIR_TABLE, node->b)),
+        select_use(selector, node->a));
+    break;
+  case DAG_INDIRECT_JUMP: ADD(selector, A64_BR, TYPE_VOID, select_use(selector, node->a)); break;
+  default: return false;
+  }
+  return true;
+}
+
+void a64_select(Selector *selector) {
+  const DagNode *node = dag_node(selector->dag, selector->root);
+  if (a64_select_memory(selector, node) || a64_select_vector(selector, node)) return;
+  A64Opcode plain = plain_opcodes[node->op][type_is_vector(node->type)];
+  if (plain)
+    select_plain(selector, node, plain);
+  else if (!a64_select_choice(selector, node) && !a64_select_integer(selector, node) && !select_other(selector, node))
+    trap_bug(selector->dag->arena->trap, "cannot select %s at %s", dag_op_name(selector->dag, node->op),
+             machine_types[node->type].name);
+}

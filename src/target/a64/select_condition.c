@@ -1,0 +1,287 @@
+/* Selects comparisons, and the branches and choices that depend on them. */
+#include "target/a64/select.h"
+
+enum { LONGEST_CHAIN = 4 };
+
+static const uint8_t conditions[] = {
+    [IR_FOEQ] = A64_EQ, [IR_FOGT] = A64_GT, [IR_FOGE] = A64_GE, [IR_FOLT] = A64_MI, [IR_FOLE] = A64_LS,
+    [IR_FONE] = A64_NE, [IR_FORD] = A64_VC, [IR_FUNO] = A64_VS, [IR_FUEQ] = A64_EQ, [IR_FUGT] = A64_HI,
+    [IR_FUGE] = A64_PL, [IR_FULT] = A64_LT, [IR_FULE] = A64_LE, [IR_FUNE] = A64_NE, [IR_EQ] = A64_EQ,
+    [IR_NE] = A64_NE,   [IR_UGT] = A64_HI,  [IR_UGE] = A64_HS,  [IR_ULT] = A64_LO,  [IR_ULE] = A64_LS,
+    [IR_SGT] = A64_GT,  [IR_SGE] = A64_GE,  [IR_SLT] = A64_LT,  [IR_SLE] = A64_LE,
+};
+
+enum { FLAG_V = 1, FLAG_C = 2, FLAG_Z = 4, FLAG_N = 8 };
+
+/* Flags under which each condition holds. */
+static const uint8_t satisfying_flags[] = {[A64_EQ] = FLAG_Z, [A64_HS] = FLAG_C, [A64_MI] = FLAG_N, [A64_VS] = FLAG_V,
+                                           [A64_HI] = FLAG_C, [A64_LT] = FLAG_N, [A64_LE] = FLAG_Z};
+
+static A64Condition opposite(A64Condition condition) { return condition ^ 1; }
+
+static bool is_constant(const Selector *selector, DagValue value, int64_t wanted) {
+  int64_t constant;
+  return dag_match_constant(selector->dag, value, &constant) && constant == wanted;
+}
+
+static A64Condition compare_floats(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->a);
+  if (is_constant(selector, node->b, 0))
+    ADD(selector, A64_FCMP_ZERO, type, select_use(selector, node->a));
+  else
+    ADD(selector, A64_FCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+  if (node->detail == IR_FONE || node->detail == IR_FUEQ) { /* Makes unordered look like equal. */
+    MirInst *again = ADD(selector, A64_FCCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+    again->condition = A64_VC;
+    again->scale = FLAG_Z;
+  }
+  return conditions[node->detail];
+}
+
+/* A value that is zero if and only if the given one is, under `mask`: extensions and masks are looked through. */
+static DagValue strip_masks(const Selector *selector, DagValue value, uint64_t *mask) {
+  *mask = low_bits(type_bits(dag_type(selector->dag, value)));
+  for (unsigned step = 0; step < 3 && !select_is_wanted(selector, value); step++) {
+    int64_t constant;
+    const DagNode *node = a64_match_with_constant(selector, value, DAG_AND, &constant);
+    if (node) {
+      *mask &= (uint64_t)constant;
+    } else {
+      node = a64_match_free(selector, value, DAG_ZERO_EXTEND);
+      if (!node || (dag_op(selector->dag, node->a) == DAG_LOAD && !is_power_of_two(*mask))) break;
+      *mask &= low_bits(type_bits(dag_type(selector->dag, node->a)));
+    }
+    value = node->a;
+  }
+  return value;
+}
+
+static bool tests_zero(const Selector *selector, const DagNode *compare) {
+  return (compare->detail == IR_EQ || compare->detail == IR_NE) && is_constant(selector, compare->b, 0);
+}
+
+static bool test_bits(Selector *selector, DagValue value) {
+  uint64_t mask;
+  DagValue source = strip_masks(selector, value, &mask);
+  MachineType type = mask > UINT32_MAX ? TYPE_I64 : TYPE_I32;
+  if (source != value && a64_logical_bits(mask, type) >= 0) {
+    ADD(selector, A64_TST_I, type, select_use(selector, source))->immediate = (int64_t)mask;
+    return true;
+  }
+  const DagNode *both = a64_match(selector, value, DAG_AND);
+  if (both) ADD(selector, A64_TST, both->type, select_use(selector, both->a), select_use(selector, both->b));
+  return both;
+}
+
+static A64Condition compare(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->a);
+  if (!type_is_integer(type)) return compare_floats(selector, node);
+  if (tests_zero(selector, node) && test_bits(selector, node->a)) return conditions[node->detail];
+  bool swaps =
+      dag_op(selector->dag, node->b) != DAG_CONSTANT && a64_match_shifted(selector, node->a, true).value != node->a;
+  a64_select_arithmetic(selector, A64_CMP, type, 0, swaps ? node->b : node->a, swaps ? node->a : node->b);
+  return conditions[swaps ? ir_swap_predicate(node->detail) : node->detail];
+}
+
+/* A subtraction with borrow gives only "less" and "not less". */
+static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
+  const DagValue *halves = &selector->dag->lists.items[node->a];
+  IrPredicate predicate = node->detail;
+  bool swaps = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
+  const DagValue *left = halves + (swaps ? 2 : 0), *right = halves + (swaps ? 0 : 2);
+  ADD(selector, A64_CMP, TYPE_I64, a64_use_or_zero(selector, left[0]), a64_use_or_zero(selector, right[0]));
+  ADD(selector, A64_SBCS, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)), a64_use_or_zero(selector, left[1]),
+      a64_use_or_zero(selector, right[1]));
+  return conditions[swaps ? ir_swap_predicate(predicate) : predicate];
+}
+
+static bool is_checked_sum(DagOp op) { return op >= DAG_UADD_OVERFLOW && op <= DAG_SSUB_OVERFLOW; }
+
+/* With no `result`, only sets the flags. */
+static A64Condition add_checked(Selector *selector, const DagNode *node, Vreg result) {
+  static const uint8_t overflows[] = {A64_HS, A64_VS, A64_LO, A64_VS};
+  bool adds = node->op <= DAG_SADD_OVERFLOW;
+  A64Opcode opcode = result ? (adds ? A64_ADDS : A64_SUBS) : (adds ? A64_CMN : A64_CMP);
+  a64_select_arithmetic(selector, opcode, node->type, result, node->a, node->b);
+  return overflows[node->op - DAG_UADD_OVERFLOW];
+}
+
+static const DagNode *match_integer_compare(const Selector *selector, DagValue value) {
+  const DagNode *node = a64_match(selector, value, DAG_COMPARE);
+  return node && node->detail >= IR_EQ ? node : NULL;
+}
+
+/* Compares only if the flags so far leave the AND or OR undecided, and otherwise sets them to its answer. */
+static A64Condition compare_next(Selector *selector, const DagNode *node, A64Condition so_far, bool is_and) {
+  MachineType type = dag_type(selector->dag, node->a);
+  A64Condition condition = conditions[node->detail];
+  int64_t constant;
+  MirInst *inst;
+  if (dag_match_constant(selector->dag, node->b, &constant) && constant > -32 && constant < 32) {
+    inst = ADD(selector, constant < 0 ? A64_CCMN_I : A64_CCMP_I, type, select_use(selector, node->a));
+    inst->immediate = constant < 0 ? -constant : constant;
+  } else {
+    inst = ADD(selector, A64_CCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+  }
+  inst->condition = is_and ? so_far : opposite(so_far);
+  inst->scale = satisfying_flags[is_and ? opposite(condition) : condition];
+  return condition;
+}
+
+/* Whether a truth value is an AND or OR with a comparison on one side; if so, returns the other side. */
+static DagValue match_chain(const Selector *selector, DagValue value, const DagNode **last) {
+  const DagNode *node = a64_match(selector, value, DAG_AND);
+  if (!node) node = a64_match(selector, value, DAG_OR);
+  if (!node) return 0;
+  for (unsigned side = 2; side--;) {
+    DagValue other = node->operands[!side];
+    *last = match_integer_compare(selector, node->operands[side]);
+    if (*last && dag_known_zeros(selector->dag, other) >= 0xfe) return other;
+  }
+  return 0;
+}
+
+/* Returns false, having added nothing, if the value can only be tested in its register. */
+static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Condition *condition) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value), *last;
+  DagValue rest = depth < LONGEST_CHAIN ? match_chain(selector, value, &last) : 0;
+  if (rest) {
+    A64Condition so_far = A64_NE;
+    if (!recompute(selector, rest, depth + 1, &so_far))
+      ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, rest))->immediate = 1;
+    *condition = compare_next(selector, last, so_far, node->op == DAG_AND);
+  } else if (node->op == DAG_XOR && is_constant(selector, node->b, 1) && depth < LONGEST_CHAIN &&
+             select_can_sink(selector, value)) {
+    if (!recompute(selector, node->a, depth + 1, condition)) return false;
+    *condition = opposite(*condition);
+  } else if (node->op == DAG_RESULT && is_checked_sum(dag_op(dag, node->a)) && select_can_sink(selector, node->a)) {
+    *condition = add_checked(selector, dag_node(dag, node->a), 0);
+  } else if ((node->op == DAG_COMPARE || node->op == DAG_COMPARE_PAIR) && select_can_sink(selector, value) &&
+             select_is_near(selector, value)) {
+    *condition = node->op == DAG_COMPARE ? compare(selector, node) : compare_pairs(selector, node);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+A64Condition a64_select_condition(Selector *selector, DagValue value) {
+  A64Condition condition = A64_NE;
+  if (!recompute(selector, value, 0, &condition))
+    ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, value))->immediate = 1;
+  return condition;
+}
+
+void a64_set_if(Selector *selector, Vreg result, A64Condition condition) {
+  ADD(selector, A64_CSINC, TYPE_I32, mir_def(result), a64_zero(), a64_zero())->condition = opposite(condition);
+}
+
+static void branch_on_register(Selector *selector, A64Test test, DagValue value, unsigned bit, A64Condition condition) {
+  MirInst *branch = ADD(selector, (A64Opcode)MIR_BRANCH, TYPE_VOID, select_use(selector, value));
+  branch->form = test;
+  branch->scale = (uint8_t)bit;
+  branch->condition = condition;
+}
+
+static bool branch_on_comparison(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->a);
+  bool is_negative = node->detail == IR_SLT && is_constant(selector, node->b, 0);
+  if (is_negative || (node->detail == IR_SGT && is_constant(selector, node->b, -1))) {
+    branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, is_negative ? A64_NE : A64_EQ);
+    return true;
+  }
+  if (!tests_zero(selector, node)) return false;
+  uint64_t mask;
+  DagValue source = strip_masks(selector, node->a, &mask);
+  if (is_power_of_two(mask))
+    branch_on_register(selector, A64_TEST_BIT, source, lowest_bit(mask), conditions[node->detail]);
+  else if (mask == UINT32_MAX || mask == UINT64_MAX)
+    branch_on_register(selector, mask == UINT64_MAX ? A64_TEST_DOUBLE_WORD : A64_TEST_WORD, source, 0,
+                       conditions[node->detail]);
+  else
+    return false;
+  return true;
+}
+
+static void select_branch(Selector *selector, DagValue value) {
+  const DagNode *node = a64_match_free(selector, value, DAG_COMPARE);
+  if (node && branch_on_comparison(selector, node)) return;
+  A64Condition condition;
+  if (!recompute(selector, value, 0, &condition)) {
+    branch_on_register(selector, A64_TEST_BIT, value, 0, A64_NE);
+    return;
+  }
+  MirInst *branch = select_add(selector, MIR_BRANCH, TYPE_VOID, 0);
+  branch->form = A64_TEST_FLAGS;
+  branch->condition = condition;
+}
+
+/* What a conditional instruction can do to its second choice on the way. Returns A64_CSEL for nothing. */
+static A64Opcode match_choice(const Selector *selector, DagValue *value) {
+  if (is_constant(selector, *value, 1) || is_constant(selector, *value, -1)) {
+    A64Opcode opcode = is_constant(selector, *value, 1) ? A64_CSINC : A64_CSINV;
+    *value = 0;
+    return opcode;
+  }
+  const DagNode *node = a64_match(selector, *value, dag_op(selector->dag, *value));
+  if (!node) return A64_CSEL;
+  if (node->op == DAG_SUB && is_constant(selector, node->a, 0)) {
+    *value = node->b;
+    return A64_CSNEG;
+  }
+  bool increments = node->op == DAG_ADD && is_constant(selector, node->b, 1);
+  if (!increments && !(node->op == DAG_XOR && is_constant(selector, node->b, -1))) return A64_CSEL;
+  *value = node->a;
+  return increments ? A64_CSINC : A64_CSINV;
+}
+
+static void select_select(Selector *selector, const DagNode *node) {
+  A64Condition condition = a64_select_condition(selector, node->a);
+  DagValue first = node->b, second = node->c;
+  if (type_size(node->type) > 8) {
+    Vreg word = select_temporary(selector, TYPE_I64), mask = select_temporary(selector, TYPE_V2I64);
+    ADD(selector, A64_CSINV, TYPE_I64, mir_def(word), a64_zero(), a64_zero())->condition = opposite(condition);
+    ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(mask), mir_use(word));
+    ADD(selector, A64_V_BSL, TYPE_V2I64, mir_def_tied(selector->root, 3), select_use(selector, first),
+        select_use(selector, second), mir_use(mask));
+    return;
+  }
+  if (!type_is_integer(node->type)) {
+    ADD(selector, A64_FCSEL, node->type, a64_result(selector), select_use(selector, first),
+        select_use(selector, second))
+        ->condition = condition;
+    return;
+  }
+  A64Opcode opcode = match_choice(selector, &second);
+  if (opcode == A64_CSEL) {
+    opcode = match_choice(selector, &first);
+    second = first;
+    first = node->c;
+    condition = opposite(condition);
+  }
+  ADD(selector, opcode, node->type, a64_result(selector), a64_use_or_zero(selector, first),
+      second ? a64_use_or_zero(selector, second) : a64_zero())
+      ->condition = condition;
+}
+
+bool a64_select_choice(Selector *selector, const DagNode *node) {
+  DagValue root = selector->root;
+  switch (node->op) {
+  case DAG_BRANCH: select_branch(selector, node->a); break;
+  case DAG_SELECT: select_select(selector, node); break;
+  case DAG_COMPARE: a64_set_if(selector, root, compare(selector, node)); break;
+  case DAG_COMPARE_PAIR: a64_set_if(selector, root, compare_pairs(selector, node)); break;
+  case DAG_ABS:
+    ADD(selector, A64_CMP_I, node->type, select_use(selector, node->a));
+    ADD(selector, A64_CSNEG, node->type, a64_result(selector), select_use(selector, node->a),
+        select_use(selector, node->a))
+        ->condition = A64_PL;
+    break;
+  default:
+    if (!is_checked_sum(node->op)) return false;
+    A64Condition overflow = add_checked(selector, node, root);
+    if (select_is_wanted(selector, root + 1)) a64_set_if(selector, root + 1, overflow);
+  }
+  return true;
+}

@@ -1,0 +1,158 @@
+/* Selects loads, stores and atomics, with their addressing modes. */
+#include "target/a64/select.h"
+
+/* A symbol, or a base, with an offset or an index. */
+typedef struct Address {
+  DagValue symbol, base;
+  A64Shifted index;
+  int32_t offset;
+} Address;
+
+static const DagNode *match_sum(const Selector *selector, DagValue value) {
+  const DagNode *node = dag_node(selector->dag, value);
+  return a64_match_free(selector, value, node->flags & DAG_DISJOINT ? DAG_OR : DAG_ADD);
+}
+
+/* The linker scales the low part of a symbol's address, so it must be aligned. */
+static bool can_name(const Dag *dag, const DagNode *leaf, MachineType type) {
+  if (leaf->op != DAG_GLOBAL) return leaf->op == DAG_SLOT;
+  const IrGlobal *global = dag->globals.items[leaf->a];
+  return global->kind == IR_GLOBAL_VARIABLE && dag_is_local(dag, global) && global->alignment >= type_size(type) &&
+         leaf->b % type_size(type) == 0;
+}
+
+static A64Shifted match_index(const Selector *selector, DagValue value, MachineType type) {
+  A64Shifted index = a64_match_shifted(selector, value, true);
+  if (index.is_extended && index.mode != A64_UXTW && index.mode != A64_SXTW)
+    index = a64_match_shifted(selector, value, false);
+  bool fits =
+      (index.is_extended || index.mode == A64_SHIFT_LSL) && (!index.amount || index.amount == a64_log_size(type));
+  if (!fits) index = (A64Shifted){.value = value};
+  if (!index.is_extended) index.mode = A64_INDEX;
+  return index;
+}
+
+static Address match_address(const Selector *selector, DagValue value, MachineType type) {
+  const Dag *dag = selector->dag;
+  if (can_name(dag, dag_node(dag, value), type)) return (Address){.symbol = value};
+  const DagNode *sum = match_sum(selector, value);
+  int64_t offset;
+  if (!sum) return (Address){.base = value};
+  if (dag_match_constant(dag, sum->b, &offset))
+    return a64_is_offset(offset, type) ? (Address){.base = sum->a, .offset = (int32_t)offset}
+                                       : (Address){.base = value};
+  if (select_is_wanted(selector, value) || !select_is_near(selector, value)) return (Address){.base = value};
+  A64Shifted left = match_index(selector, sum->a, type), right = match_index(selector, sum->b, type);
+  return right.value == sum->b && left.value != sum->a ? (Address){.base = sum->b, .index = left}
+                                                       : (Address){.base = sum->a, .index = right};
+}
+
+static void add_access(Selector *selector, A64Opcode opcode, MachineType type, MirOperand data, const DagNode *node) {
+  Address address = match_address(selector, node->a, type);
+  MirOperand operands[3] = {data};
+  size_t count = 1;
+  if (address.base) operands[count++] = select_use(selector, address.base);
+  if (address.index.value) operands[count++] = select_use(selector, address.index.value);
+  MirInst *inst = a64_add(selector, opcode, type, operands, count);
+  inst->form = address.index.mode;
+  inst->scale = address.index.amount;
+  inst->offset = address.offset;
+  inst->condition = (node->detail & (DAG_VOLATILE | DAG_ORDERING_MASK)) != 0;
+  if (address.symbol) select_symbol(selector, inst, address.symbol);
+}
+
+void a64_select_load(Selector *selector, A64Opcode opcode, const DagNode *load) {
+  add_access(selector, opcode, load->type, a64_result(selector), load);
+}
+
+static IrOrdering ordering_of(const DagNode *node) { return node->detail & DAG_ORDERING_MASK; }
+
+static void add_halves(Selector *selector, MirOperand *halves, DagValue vector) {
+  for (unsigned i = 0; i < 2; i++) {
+    Vreg half = select_temporary(selector, TYPE_I64);
+    ADD(selector, A64_V_UMOV, TYPE_V2I64, mir_def(half), select_use(selector, vector))->immediate = i;
+    halves[i] = mir_use(half);
+  }
+}
+
+/* A load is an exchange of zero for zero. */
+static void select_wide_atomic(Selector *selector, const DagNode *node) {
+  Vreg low = select_temporary(selector, TYPE_I64), high = select_temporary(selector, TYPE_I64);
+  MirOperand operands[] = {mir_def_early(low), mir_def_early(high), select_use(selector, node->a),
+                           a64_zero(),         a64_zero(),          a64_zero(),
+                           a64_zero()};
+  if (node->op != DAG_LOAD) add_halves(selector, operands + 3, node->b);
+  if (node->op == DAG_COMPARE_EXCHANGE) add_halves(selector, operands + 5, node->c);
+  a64_add(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, node->op == DAG_STORE ? 5 : 7);
+  if (node->op == DAG_STORE) return;
+  if (node->op == DAG_COMPARE_EXCHANGE) a64_set_if(selector, selector->root + 1, A64_EQ);
+  Vreg both = select_temporary(selector, TYPE_V2I64);
+  ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(both), mir_use(low));
+  ADD(selector, A64_V_INS, TYPE_V2I64, mir_def_tied(selector->root, 2), mir_use(high), mir_use(both))->immediate = 1;
+}
+
+static void select_store(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->b);
+  if (ordering_of(node) > IR_MONOTONIC)
+    ADD(selector, A64_STLR, type, a64_use_or_zero(selector, node->b), select_use(selector, node->a));
+  else
+    add_access(selector, A64_STR, type, a64_use_or_zero(selector, node->b), node);
+}
+
+static void select_update(Selector *selector, const DagNode *node) {
+  static const struct {
+    uint16_t opcode, preparation;
+  } at_once[IR_UPDATE_UMIN + 1] = {[IR_UPDATE_XCHG] = {A64_SWPAL, 0},        [IR_UPDATE_ADD] = {A64_LDADDAL, 0},
+                                   [IR_UPDATE_SUB] = {A64_LDADDAL, A64_SUB}, [IR_UPDATE_AND] = {A64_LDCLRAL, A64_ORN},
+                                   [IR_UPDATE_OR] = {A64_LDSETAL, 0},        [IR_UPDATE_XOR] = {A64_LDEORAL, 0}};
+  MirOperand address = select_use(selector, node->a), value = select_use(selector, node->b);
+  Vreg temporary = select_temporary(selector, node->type);
+  if (selector->dag->target->features & A64_HAS_LSE && at_once[node->c].opcode) {
+    if (at_once[node->c].preparation) {
+      ADD(selector, at_once[node->c].preparation, node->type, mir_def(temporary), a64_zero(), value);
+      value = mir_use(temporary);
+    }
+    ADD(selector, at_once[node->c].opcode, node->type, value, a64_result(selector), address);
+    return;
+  }
+  MirInst *inst = ADD(selector, A64_ATOMIC_UPDATE, node->type, mir_def_early(selector->root), mir_def_early(temporary),
+                      address, value);
+  inst->form = ordering_of(node);
+  inst->immediate = node->c;
+}
+
+static void select_compare_exchange(Selector *selector, const DagNode *node) {
+  ADD(selector, A64_COMPARE_EXCHANGE, node->type, mir_def_early(selector->root), select_use(selector, node->a),
+      select_use(selector, node->b), select_use(selector, node->c))
+      ->form = ordering_of(node);
+  if (select_is_wanted(selector, selector->root + 1)) a64_set_if(selector, selector->root + 1, A64_EQ);
+}
+
+/* The hint has a bit for writing, two for the cache's level, and one for data that is used once. */
+static void select_prefetch(Selector *selector, const DagNode *node) {
+  ADD(selector, A64_PRFM, TYPE_VOID, select_use(selector, node->a))->immediate =
+      node->b << 4 | (node->c ? (3 - node->c) << 1 : 1);
+}
+
+bool a64_select_memory(Selector *selector, const DagNode *node) {
+  if (node->op < DAG_LOAD || node->op > DAG_PREFETCH) return false;
+  MachineType type = node->op == DAG_STORE ? dag_type(selector->dag, node->b) : node->type;
+  if (type_size(type) > 8 && ordering_of(node)) {
+    select_wide_atomic(selector, node);
+    return true;
+  }
+  switch (node->op) {
+  case DAG_LOAD:
+    if (ordering_of(node) > IR_MONOTONIC)
+      ADD(selector, A64_LDAR, type, a64_result(selector), select_use(selector, node->a));
+    else
+      a64_select_load(selector, A64_LDR, node);
+    break;
+  case DAG_STORE: select_store(selector, node); break;
+  case DAG_ATOMIC_UPDATE: select_update(selector, node); break;
+  case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
+  case DAG_FENCE: select_add(selector, ordering_of(node) == IR_ACQUIRE ? A64_DMB_LOADS : A64_DMB, TYPE_VOID, 0); break;
+  default: select_prefetch(selector, node); break;
+  }
+  return true;
+}

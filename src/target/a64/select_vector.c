@@ -1,0 +1,246 @@
+/* Selects the NEON operations that take more than a row of select.c's table. */
+#include "target/a64/select.h"
+
+enum { ANY_LANE = 0xff };
+
+static MachineType integer_lanes(unsigned log_size) { return TYPE_V16I8 + log_size; }
+static unsigned lane_log(MachineType type) { return a64_log_size(type_lane(type)); }
+static Vreg temporary(Selector *selector) { return select_temporary(selector, TYPE_V16I8); }
+
+static void select_compare(Selector *selector, const DagNode *node) {
+  /* A float predicate with its "unordered" bit set is the opposite of one without. */
+  static const struct Form {
+    uint16_t opcode, or_reversed;
+    bool is_swapped;
+  } forms[] = {
+      [IR_FOEQ] = {A64_V_FCMEQ, 0, false},
+      [IR_FOGT] = {A64_V_FCMGT, 0, false},
+      [IR_FOGE] = {A64_V_FCMGE, 0, false},
+      [IR_FOLT] = {A64_V_FCMGT, 0, true},
+      [IR_FOLE] = {A64_V_FCMGE, 0, true},
+      [IR_FONE] = {A64_V_FCMGT, A64_V_FCMGT, false},
+      [IR_FORD] = {A64_V_FCMGE, A64_V_FCMGT, false},
+      [IR_EQ] = {A64_V_CMEQ, 0, false},
+      [IR_UGT] = {A64_V_CMHI, 0, false},
+      [IR_UGE] = {A64_V_CMHS, 0, false},
+      [IR_ULT] = {A64_V_CMHI, 0, true},
+      [IR_ULE] = {A64_V_CMHS, 0, true},
+      [IR_SGT] = {A64_V_CMGT, 0, false},
+      [IR_SGE] = {A64_V_CMGE, 0, false},
+      [IR_SLT] = {A64_V_CMGT, 0, true},
+      [IR_SLE] = {A64_V_CMGE, 0, true},
+  };
+  bool is_inverted = !forms[node->detail].opcode;
+  const struct Form *form = &forms[is_inverted ? ir_negate_predicate(node->detail) : node->detail];
+  MachineType type = dag_type(selector->dag, node->a);
+  MirOperand a = select_use(selector, form->is_swapped ? node->b : node->a),
+             b = select_use(selector, form->is_swapped ? node->a : node->b);
+  Vreg result = is_inverted ? temporary(selector) : selector->root;
+  if (form->or_reversed) {
+    Vreg first = temporary(selector), second = temporary(selector);
+    ADD(selector, form->opcode, type, mir_def(first), a, b);
+    ADD(selector, form->or_reversed, type, mir_def(second), b, a);
+    ADD(selector, A64_V_ORR, type, mir_def(result), mir_use(first), mir_use(second));
+  } else {
+    ADD(selector, form->opcode, type, mir_def(result), a, b);
+  }
+  if (is_inverted) ADD(selector, A64_V_NOT, type, a64_result(selector), mir_use(result));
+}
+
+static void select_lane_shift(Selector *selector, const DagNode *node) {
+  unsigned count = (unsigned)dag_integer(dag_node(selector->dag, node->b)) & (type_bits(type_lane(node->type)) - 1);
+  A64Opcode opcode = count ? A64_V_SHL + node->op - DAG_SHL_LANES : A64_V_MOV;
+  ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = (uint8_t)count;
+}
+
+static void select_right_shift(Selector *selector, const DagNode *node) {
+  Vreg negated = temporary(selector);
+  ADD(selector, A64_V_NEG, node->type, mir_def(negated), select_use(selector, node->b));
+  ADD(selector, node->op == DAG_LSHR ? A64_V_USHL : A64_V_SSHL, node->type, a64_result(selector),
+      select_use(selector, node->a), mir_use(negated));
+}
+
+static void select_high_product(Selector *selector, const DagNode *node) {
+  Vreg products[2];
+  for (unsigned half = 0; half < 2; half++) {
+    products[half] = temporary(selector);
+    ADD(selector, (node->op == DAG_SMULH ? A64_V_SMULL : A64_V_UMULL) + half, node->type + 1, mir_def(products[half]),
+        select_use(selector, node->a), select_use(selector, node->b));
+  }
+  ADD(selector, A64_V_UZP2, node->type, a64_result(selector), mir_use(products[0]), mir_use(products[1]));
+}
+
+/* Counts the bits of bytes, then adds neighbours until the lanes are wide enough. */
+static void select_population(Selector *selector, const DagNode *node) {
+  Vreg source = select_value(selector, node->a);
+  for (MachineType type = TYPE_V16I8; type <= node->type; type++) {
+    Vreg counts = type == node->type ? selector->root : temporary(selector);
+    ADD(selector, type == TYPE_V16I8 ? A64_V_CNT : A64_V_UADDLP, type, mir_def(counts), mir_use(source));
+    source = counts;
+  }
+}
+
+static bool select_widening_product(Selector *selector, const DagNode *node) {
+  DagOp op = dag_op(selector->dag, node->a);
+  if (op != DAG_ZERO_EXTEND_HALF && op != DAG_SIGN_EXTEND_HALF) return false;
+  const DagNode *a = a64_match_free(selector, node->a, op), *b = a64_match_free(selector, node->b, op);
+  if (!a || !b || a->detail != b->detail) return false;
+  ADD(selector, (op == DAG_SIGN_EXTEND_HALF ? A64_V_SMULL : A64_V_UMULL) + a->detail, node->type, a64_result(selector),
+      select_use(selector, a->a), select_use(selector, b->a));
+  return true;
+}
+
+static bool select_accumulation(Selector *selector, const DagNode *node) {
+  for (unsigned side = 0; side < 2; side++) {
+    const DagNode *product = a64_match(selector, node->operands[side], DAG_MUL);
+    if (!product) continue;
+    ADD(selector, A64_V_MLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, product->a),
+        select_use(selector, product->b), select_use(selector, node->operands[!side]));
+    return true;
+  }
+  return false;
+}
+
+static void extract_lane(Selector *selector, MachineType scalar, DagValue vector, unsigned lane) {
+  MirInst *inst = ADD(selector, type_is_integer(scalar) ? A64_V_UMOV : A64_V_DUP_SCALAR,
+                      integer_lanes(a64_log_size(scalar)), a64_result(selector), select_use(selector, vector));
+  inst->immediate = lane;
+}
+
+static void insert_lane(Selector *selector, Vreg vector, DagValue scalar, unsigned lane) {
+  MachineType type = dag_type(selector->dag, scalar);
+  const DagNode *extracted = a64_match_free(selector, scalar, DAG_EXTRACT_LANE);
+  A64Opcode opcode = extracted || !type_is_integer(type) ? A64_V_INS_LANE : A64_V_INS;
+  MirInst *inst = ADD(selector, opcode, integer_lanes(a64_log_size(type)), mir_def_tied(selector->root, 2),
+                      select_use(selector, extracted ? extracted->a : scalar), mir_use(vector));
+  inst->immediate = lane;
+  inst->scale = extracted ? extracted->detail : 0;
+}
+
+static void splat(Selector *selector, Vreg result, DagValue scalar) {
+  MachineType type = dag_type(selector->dag, scalar);
+  ADD(selector, type_is_integer(type) ? A64_V_DUP : A64_V_DUP_LANE, integer_lanes(a64_log_size(type)), mir_def(result),
+      select_use(selector, scalar));
+}
+
+/* The lane, of both sources in a row, that a permuting instruction puts in a lane of its result. */
+static unsigned permuted_lane(A64Opcode opcode, unsigned lane, unsigned count, unsigned argument) {
+  switch (opcode) {
+  case A64_V_UZP1:
+  case A64_V_UZP2: return 2 * lane + (opcode == A64_V_UZP2);
+  case A64_V_TRN1:
+  case A64_V_TRN2: return (lane & ~1U) + (opcode == A64_V_TRN2) + lane % 2 * count;
+  case A64_V_ZIP1:
+  case A64_V_ZIP2: return lane / 2 + (opcode == A64_V_ZIP2 ? count / 2 : 0) + lane % 2 * count;
+  case A64_V_REV64: return lane ^ (count / 2 - 1);
+  case A64_V_EXT: return lane + argument;
+  default: return argument;
+  }
+}
+
+static bool select_permutation(Selector *selector, const DagNode *node, const uint8_t *lanes) {
+  static const uint16_t opcodes[] = {A64_V_DUP_LANE, A64_V_EXT,  A64_V_ZIP1, A64_V_ZIP2, A64_V_UZP1,
+                                     A64_V_UZP2,     A64_V_TRN1, A64_V_TRN2, A64_V_REV64};
+  bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
+  unsigned count = type_lanes(node->type), wrap = (has_one_source ? count : 2 * count) - 1, first = 0;
+  while (first + 1 < count && lanes[first] == ANY_LANE) first++;
+  for (size_t i = 0; i < COUNT_OF(opcodes); i++)
+    for (unsigned swap = 0; swap <= wrap; swap += count) {
+      A64Opcode opcode = opcodes[i];
+      unsigned argument = ((lanes[first] ^ swap) - (opcode == A64_V_EXT ? first : 0)) & wrap;
+      bool matches = (argument < count || (opcode != A64_V_EXT && opcode != A64_V_DUP_LANE)) &&
+                     (opcode != A64_V_REV64 || count > 2);
+      for (unsigned lane = 0; matches && lane < count; lane++)
+        matches =
+            lanes[lane] == ANY_LANE || (lanes[lane] ^ swap) == (permuted_lane(opcode, lane, count, argument) & wrap);
+      if (!matches) continue;
+      bool is_unary = opcode == A64_V_DUP_LANE || opcode == A64_V_REV64;
+      MirOperand operands[] = {a64_result(selector), select_use(selector, swap ? node->b : node->a), {0}};
+      if (!is_unary) operands[2] = select_use(selector, swap || has_one_source ? node->a : node->b);
+      a64_add(selector, opcode, node->type, operands, is_unary ? 2 : 3)->immediate =
+          opcode == A64_V_EXT ? argument << lane_log(node->type) : argument;
+      return true;
+    }
+  return false;
+}
+
+/* The bytes that one source supplies; the other indices are out of range. */
+static MirOperand table_indices(Selector *selector, MachineType type, const uint8_t *lanes, unsigned source) {
+  unsigned size = type_size(type_lane(type)), count = type_lanes(type);
+  uint8_t indices[16];
+  for (unsigned byte = 0; byte < 16; byte++) {
+    unsigned lane = lanes[byte / size];
+    indices[byte] = lane / count == source ? (uint8_t)(lane % count * size + byte % size) : ANY_LANE;
+  }
+  return mir_use(select_pooled(selector, TYPE_V16I8, indices));
+}
+
+static void select_shuffle(Selector *selector, const DagNode *node) {
+  PoolConstant lanes = selector->dag->pool.items[node->c];
+  if (select_permutation(selector, node, lanes.bytes)) return;
+  bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
+  Vreg first = has_one_source ? selector->root : temporary(selector);
+  ADD(selector, A64_V_TBL, node->type, mir_def(first), select_use(selector, node->a),
+      table_indices(selector, node->type, lanes.bytes, 0));
+  if (!has_one_source)
+    ADD(selector, A64_V_TBX, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
+        table_indices(selector, node->type, lanes.bytes, 1), mir_use(first));
+}
+
+/* Those that may take or give a scalar. */
+static bool select_lanes(Selector *selector, const DagNode *node) {
+  switch (node->op) {
+  case DAG_HALF:
+  case DAG_EXTRACT_LANE: extract_lane(selector, node->type, node->a, node->detail); break;
+  case DAG_INSERT_LANE: insert_lane(selector, select_value(selector, node->a), node->b, node->detail); break;
+  case DAG_SCALAR_TO_VECTOR:
+    if (!type_is_integer(type_lane(node->type))) {
+      ADD(selector, (A64Opcode)MIR_COPY, node->type, mir_def_tied(selector->root, 1), select_use(selector, node->a));
+      break;
+    }
+    /* fall through */
+  case DAG_SPLAT: splat(selector, selector->root, node->a); break;
+  case DAG_JOIN: {
+    Vreg low = temporary(selector);
+    splat(selector, low, node->a);
+    insert_lane(selector, low, node->b, 1);
+    break;
+  }
+  default: return false;
+  }
+  return true;
+}
+
+bool a64_select_vector(Selector *selector, const DagNode *node) {
+  if (select_lanes(selector, node)) return true;
+  if (!type_is_vector(node->type)) return false;
+  switch (node->op) {
+  case DAG_ADD: return select_accumulation(selector, node);
+  case DAG_MUL: return select_widening_product(selector, node);
+  case DAG_COMPARE: select_compare(selector, node); break;
+  case DAG_SHUFFLE: select_shuffle(selector, node); break;
+  case DAG_SHL_LANES:
+  case DAG_LSHR_LANES:
+  case DAG_ASHR_LANES: select_lane_shift(selector, node); break;
+  case DAG_LSHR:
+  case DAG_ASHR: select_right_shift(selector, node); break;
+  case DAG_UMULH:
+  case DAG_SMULH: select_high_product(selector, node); break;
+  case DAG_CTPOP: select_population(selector, node); break;
+  case DAG_ZERO_EXTEND_HALF:
+  case DAG_SIGN_EXTEND_HALF:
+    ADD(selector, (node->op == DAG_SIGN_EXTEND_HALF ? A64_V_SSHLL : A64_V_USHLL) + node->detail, node->type,
+        a64_result(selector), select_use(selector, node->a));
+    break;
+  case DAG_SELECT_LANES:
+    ADD(selector, A64_V_BSL, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
+        select_use(selector, node->c), select_use(selector, node->a));
+    break;
+  case DAG_FMA:
+    ADD(selector, A64_V_FMLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->a),
+        select_use(selector, node->b), select_use(selector, node->c));
+    break;
+  default: return false;
+  }
+  return true;
+}

@@ -1,0 +1,105 @@
+/* AArch64 Linux: registers, processors and features. */
+#include "target/a64/instructions.h"
+
+#define FIRST_31(X)                                                                                                    \
+  X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15), X(16), X(17),  \
+      X(18), X(19), X(20), X(21), X(22), X(23), X(24), X(25), X(26), X(27), X(28), X(29), X(30)
+#define INTEGER(number)                                                                                                \
+  { "x" #number, number }
+#define VECTOR(number)                                                                                                 \
+  { "v" #number, 64 + (number) }
+
+static const RegisterInfo registers[] = {FIRST_31(INTEGER), {"sp", 31}, FIRST_31(VECTOR), VECTOR(31)};
+
+/* The processors of ARMv8.0; every other that LLVM knows has the atomic instructions. */
+static const char *const first_processors[] = {"generic",    "cortex-a34", "cortex-a35",  "cortex-a53",  "cortex-a57",
+                                               "cortex-a72", "cortex-a73", "cyclone",     "exynos-m3",   "falkor",
+                                               "kryo",       "thunderx",   "thunderxt81", "thunderxt83", "thunderxt88",
+                                               "apple-a7",   "apple-a8",   "apple-a9",    "apple-a10"};
+static const char *const later_families[] = {"cortex-a", "cortex-x", "cortex-r8", "neoverse-", "apple-",  "exynos-",
+                                             "thunderx", "ampere",   "a64fx",     "carmel",    "saphira", "tsv110",
+                                             "oryon-",   "grace",    "cobalt-",   "fujitsu-",  "olympus"};
+
+static bool cpu_features(String cpu, uint64_t *features) {
+  *features = A64_HAS_NEON;
+  bool is_known = !cpu.length;
+  for (size_t i = 0; i < COUNT_OF(first_processors); i++) is_known |= string_equal(cpu, string_of(first_processors[i]));
+  if (is_known) return true;
+  *features |= A64_HAS_LSE;
+  for (size_t i = 0; i < COUNT_OF(later_families); i++)
+    is_known |= string_starts_with(cpu, string_of(later_families[i]));
+  return is_known;
+}
+
+/* Extensions that only permit instructions, which belay has no use for, are accepted. */
+static bool change_feature(uint64_t *features, String name, bool enable) {
+  static const struct {
+    const char *name;
+    uint64_t bits;
+  } known[] = {{"neon", A64_HAS_NEON},
+               {"fp-armv8", A64_HAS_NEON},
+               {"lse", A64_HAS_LSE},
+               {"reserve-x18", A64_RESERVES_X18},
+               {"strict-align", A64_ALIGNS_STRICTLY}};
+  uint64_t bits = 0;
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (string_equal(name, string_of(known[i].name))) bits = known[i].bits;
+  if (enable && (string_starts_with(name, STRING("v8.")) || string_starts_with(name, STRING("v9")))) bits = A64_HAS_LSE;
+  *features = enable ? *features | bits : *features & ~bits;
+  return bits || !enable ||
+         !(string_starts_with(name, STRING("reserve-")) || string_starts_with(name, STRING("call-saved-")));
+}
+
+static void configure(Machine *machine, uint64_t features, Trap *trap) {
+  if (!(features & A64_HAS_NEON))
+    trap_reject(trap, NO_POSITION, "AArch64 without floating point and NEON is not supported");
+  if (features & A64_ALIGNS_STRICTLY) trap_reject(trap, NO_POSITION, "the feature 'strict-align' is not supported");
+  machine->dag.features = features;
+  a64_configure_abi(&machine->dag);
+  a64_configure_lowering(&machine->dag);
+
+  RegisterSet reserved = BIT(A64_SCRATCH) | (features & A64_RESERVES_X18 ? BIT(A64_X18) : 0);
+  machine->mir = (MirTarget){
+      .registers = registers,
+      /* Temporaries keep out of the way of arguments. */
+      .banks = {{low_bits(31) & ~reserved, low_bits(8) << A64_X8, TYPE_I64}, {A64_VECTOR_REGISTERS, 0, TYPE_V2I64}},
+      .stack_pointer = A64_SP,
+      .frame_pointer = A64_FP,
+      .base_pointer = A64_X19,
+      .preserved_by_c = A64_PRESERVED,
+      .half_preserved = A64_HALF_PRESERVED,
+      .link = BIT(A64_LR),
+      .patch_scratch = BIT(A64_X17) | BIT(A64_LR),
+      .has_dwarf_unwind = true,
+      .function_alignment = 4,
+      .select = a64_select,
+  };
+  a64_configure_emission(&machine->mir);
+  a64_configure_frames(&machine->mir);
+}
+
+const Target a64_target = {
+    .name = "aarch64",
+    .architectures = (const char *const[]){"aarch64", "arm64", NULL},
+    .default_triple = "aarch64-unknown-linux-gnu",
+    .layout = {.pointer_size = 8, .max_integer_alignment = 16},
+    .object = {.elf_machine = 183,
+               .has_explicit_addends = true,
+               .absolute32 = A64_RELOCATE_ABS32,
+               .absolute64 = A64_RELOCATE_ABS64,
+               .relative32 = A64_RELOCATE_PREL32,
+               .relative64 = A64_RELOCATE_PREL64,
+               .relocation_traits = a64_relocation_traits,
+               .relocate = a64_relocate,
+               .write_stub = a64_write_stub,
+               .stub_size = A64_STUB_SIZE,
+               .code_mapping_symbol = "$x",
+               .assembly_preamble = "\t.arch armv8-a+lse\n",
+               .type_prefix = '@',
+               .padding_word = 0xd503201f,
+               .dwarf_stack_pointer = 31,
+               .dwarf_return_address = 30},
+    .cpu_features = cpu_features,
+    .change_feature = change_feature,
+    .configure = configure,
+};
