@@ -253,7 +253,8 @@ void gc_find_bases(GcBody *body) {
   Bases b = {.body = body, .function = function};
   find_origins(&b);
 
-  IrValue *bases = ARENA_ZEROED(body->scratch, IrValue, b.old_count), *stale = NULL;
+  IrValue *bases = ARENA_ZEROED(body->scratch, IrValue, b.old_count);
+  GcUses fixed = {0}; /* Of pointers into what never moves. They change last, once every merge has been filled. */
   bool any = false;
   VEC_FOR_EACH (use, &uses) {
     IrValue value = *gc_operand(body, *use);
@@ -264,10 +265,11 @@ void gc_find_bases(GcBody *body) {
       keep_base_for(&b, *use, base);
       any = true;
     } else {
-      if (!stale) stale = ARENA_ZEROED(body->scratch, IrValue, b.old_count);
-      gc_make_stale(body, *use, stale);
+      VEC_PUSH(body->scratch, &fixed, *use);
     }
   }
+  IrValue *copies = ARENA_ZEROED(body->scratch, IrValue, fixed.count ? b.old_count : 0);
+  VEC_FOR_EACH (use, &fixed) gc_make_stale(body, *use, copies);
   if (!any) return;
   function->bases = ARENA_ZEROED(function->arena, IrValue, function->insts.count);
   memcpy(function->bases, bases, b.old_count * sizeof(IrValue));
