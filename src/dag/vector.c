@@ -1,0 +1,270 @@
+/* Vectors of any length and element: their lanes, shuffles and reductions. */
+#include "dag/builder.h"
+
+enum { ANY_LANE = 0xff };
+
+static MachineType part_type(const Dag *dag, Value value) { return dag_type(dag, value.parts[0]); }
+static uint32_t parts_for(const IrType *type, MachineType vector) {
+  return (uint32_t)(type->count - 1) / type_lanes(vector) + 1;
+}
+
+/* ---- Lanes ---- */
+
+/* Of a scalar, the scalar itself: some intrinsics mix the two. */
+Value value_lane(Dag *dag, Value vector, uint32_t lane) {
+  if (vector.type->kind != IR_TYPE_VECTOR) return vector;
+  const IrType *element = vector.type->element;
+  if (!value_is_packed(dag, vector.type)) {
+    uint32_t count = vector.count / (uint32_t)vector.type->count;
+    return (Value){element, vector.parts + (size_t)lane * count, count};
+  }
+  unsigned lanes = type_lanes(part_type(dag, vector));
+  DagValue scalar = dag_extract_lane(dag, vector.parts[lane / lanes], lane % lanes);
+  if (ir_is_truth(element))
+    scalar = dag_binary_constant(dag, DAG_AND, dag_resize(dag, scalar, TYPE_I8, DAG_ANY_EXTEND), 1);
+  return value_single(dag, element, scalar);
+}
+
+/* An element as the lanes of `vector` hold it. */
+static DagValue as_lane(Dag *dag, Value element, MachineType vector) {
+  if (!ir_is_truth(element.type)) return element.parts[0];
+  return value_resize(dag, element, value_ir_type(dag, type_lane(vector)), DAG_SIGN_EXTEND).parts[0];
+}
+
+Value value_with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
+  vector.parts = arena_copy(dag->arena, vector.parts, vector.count * sizeof(DagValue));
+  if (!value_is_packed(dag, vector.type)) {
+    memcpy(vector.parts + (size_t)lane * element.count, element.parts, element.count * sizeof(DagValue));
+    return vector;
+  }
+  MachineType type = part_type(dag, vector);
+  DagValue *part = &vector.parts[lane / type_lanes(type)];
+  *part = dag_insert_lane(dag, *part, as_lane(dag, element, type), lane % type_lanes(type));
+  return vector;
+}
+
+static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, unsigned count) {
+  DagValue lanes[16];
+  bool are_alike = true;
+  for (unsigned i = 0; i < count; i++) {
+    lanes[i] = as_lane(dag, elements[i], type);
+    are_alike &= lanes[i] == lanes[0];
+  }
+  if (are_alike && (count > 1 || dag_is_leaf(dag_op(dag, lanes[0])))) return dag_unary(dag, DAG_SPLAT, type, lanes[0]);
+
+  /* Constants go in first, at no cost. */
+  uint8_t bytes[16] = {0};
+  size_t size = type_size(type_lane(type));
+  bool has_constants = false;
+  int64_t constant;
+  for (unsigned i = 0; i < count; i++) {
+    if (!dag_match_constant(dag, lanes[i], &constant)) continue;
+    memcpy(bytes + i * size, &constant, size);
+    has_constants = true;
+  }
+  DagValue vector = has_constants ? dag_wide_constant(dag, type, bytes) : dag_undef(dag, type);
+  for (unsigned i = 0; i < count; i++)
+    if (dag_op(dag, lanes[i]) != DAG_CONSTANT) vector = dag_insert_lane(dag, vector, lanes[i], i);
+  return vector;
+}
+
+Value value_from_lanes(Dag *dag, const IrType *type, const Value *elements) {
+  Shape shape = value_shape(dag, type);
+  Value vector = value_new(dag, type, shape.count);
+  bool is_packed = value_is_packed(dag, type);
+  for (uint32_t i = 0, lanes = type_lanes(shape.type); i < shape.count; i++)
+    vector.parts[i] = is_packed ? pack_lanes(dag, shape.type, elements + (size_t)i * lanes,
+                                             MIN(lanes, (uint32_t)type->count - i * lanes))
+                                : elements[i / elements->count].parts[i % elements->count];
+  return vector;
+}
+
+Value value_splat(Dag *dag, const IrType *type, Value element) {
+  Shape shape = value_shape(dag, type);
+  Value vector = value_new(dag, type, shape.count);
+  DagValue packed =
+      value_is_packed(dag, type) ? dag_unary(dag, DAG_SPLAT, shape.type, as_lane(dag, element, shape.type)) : 0;
+  for (uint32_t i = 0; i < shape.count; i++) vector.parts[i] = packed ? packed : element.parts[i % element.count];
+  return vector;
+}
+
+/* A vector in memory with each lane at an address of its own. */
+typedef struct Spread {
+  const IrType *type;
+  DagValue start, lane;
+} Spread;
+
+static Spread spread(Dag *dag, Value vector, DagValue index) {
+  const IrType *element = vector.type->element;
+  Spread memory = {.type = vector.type};
+  if (element->bits != 8 * element->size) {
+    memory.type = value_vector_type(dag, value_integer_type(dag, 8 * (uint32_t)element->size), vector.type->count);
+    vector = value_resize(dag, value_as_integer(dag, vector), memory.type, DAG_ZERO_EXTEND);
+  }
+  memory.start = value_temporary(dag, memory.type);
+  value_store(dag, memory.start, vector, 1, 0);
+
+  /* An index out of range gives poison, but must not touch other memory. */
+  index = dag_binary_constant(dag, is_power_of_two(vector.type->count) ? DAG_AND : DAG_UMIN, index,
+                              (int64_t)vector.type->count - 1);
+  memory.lane =
+      dag_binary(dag, DAG_ADD, memory.start, dag_binary_constant(dag, DAG_MUL, index, (int64_t)element->size));
+  return memory;
+}
+
+static DagValue as_index(Dag *dag, Value index) {
+  return value_resize(dag, index, value_ir_type(dag, dag->target->pointer_type), DAG_ZERO_EXTEND).parts[0];
+}
+
+Value value_lane_at(Dag *dag, Value vector, Value index) {
+  DagValue position = as_index(dag, index);
+  int64_t lane;
+  if (!dag_match_constant(dag, position, &lane))
+    return value_load(dag, vector.type->element, spread(dag, vector, position).lane, 1, 0);
+  return (uint64_t)lane < vector.type->count ? value_lane(dag, vector, (uint32_t)lane)
+                                             : value_undef(dag, vector.type->element);
+}
+
+Value value_with_lane_at(Dag *dag, Value vector, Value element, Value index) {
+  DagValue position = as_index(dag, index);
+  int64_t lane;
+  if (dag_match_constant(dag, position, &lane))
+    return (uint64_t)lane < vector.type->count ? value_with_lane(dag, vector, element, (uint32_t)lane) : vector;
+  Spread memory = spread(dag, vector, position);
+  value_store(dag, memory.lane, element, 1, 0);
+  Value changed = value_load(dag, memory.type, memory.start, 1, 0);
+  if (memory.type == vector.type) return changed;
+  const IrType *bits = value_with_element(dag, vector.type, value_integer_type(dag, element.type->bits));
+  return value_bitcast(dag, value_resize(dag, changed, bits, DAG_ANY_EXTEND), vector.type);
+}
+
+void value_unroll(Dag *dag, const Operation *operation, Value results[2]) {
+  const IrType *type = operation->operands[0].type;
+  Value *lanes = ARENA_ARRAY(dag->arena, Value, 2 * type->count);
+  for (uint32_t lane = 0; lane < type->count; lane++) {
+    Operation scalar = *operation;
+    Value made[2] = {0};
+    for (unsigned i = 0; i < scalar.operand_count; i++) scalar.operands[i] = value_lane(dag, scalar.operands[i], lane);
+    value_operate(dag, &scalar, made);
+    lanes[lane] = made[0];
+    lanes[type->count + lane] = made[1];
+  }
+  for (unsigned i = 0; i < dag_result_count(operation->op); i++, lanes += type->count)
+    results[i] = value_from_lanes(dag, value_vector_type(dag, lanes->type, type->count), lanes);
+}
+
+/* ---- Widths of lanes ---- */
+
+/* The result keeps its IR type, which is right only for a mask. */
+Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension) {
+  for (MachineType from = part_type(dag, packed); from != vector; from = part_type(dag, packed)) {
+    DagNode node = {.type = from < vector ? from + 1 : from - 1};
+    Value next = value_new(dag, packed.type, parts_for(packed.type, node.type));
+    for (uint32_t i = 0; i < next.count; i++) {
+      if (from < vector) {
+        node.op = extension == DAG_SIGN_EXTEND ? DAG_SIGN_EXTEND_HALF : DAG_ZERO_EXTEND_HALF;
+        node.a = packed.parts[i / 2];
+        node.detail = i % 2;
+      } else {
+        node.op = DAG_NARROW;
+        node.a = packed.parts[(size_t)2 * i];
+        node.b = packed.parts[MIN(2 * i + 1, packed.count - 1)];
+      }
+      next.parts[i] = dag_make(dag, node);
+    }
+    packed = next;
+  }
+  return packed;
+}
+
+Value value_in_shape(Dag *dag, Value value) {
+  if (!value_is_packed(dag, value.type)) return value;
+  return value_with_lane_type(dag, value, value_shape(dag, value.type).type, DAG_SIGN_EXTEND);
+}
+
+Value value_mask_bits(Dag *dag, Value mask, const IrType *type) {
+  if (mask.count > 1) mask = value_in_shape(dag, mask);
+  if (dag_action(dag, DAG_SIGN_BITS, part_type(dag, mask)) == DAG_EXPAND &&
+      dag_action(dag, DAG_SIGN_BITS, TYPE_V16I8) != DAG_EXPAND)
+    mask = value_with_lane_type(dag, mask, TYPE_V16I8, DAG_SIGN_EXTEND);
+  Value *pieces = ARENA_ARRAY(dag->arena, Value, mask.count);
+  const IrType *piece_type = value_integer_type(dag, MIN(type_lanes(part_type(dag, mask)), type->bits));
+  for (uint32_t i = 0; i < mask.count; i++)
+    pieces[i] = value_resize(dag, value_of_node(dag, dag_unary(dag, DAG_SIGN_BITS, TYPE_I32, mask.parts[i])),
+                             piece_type, DAG_ANY_EXTEND);
+  return mask.count == 1 ? pieces[0] : value_concatenate(dag, type, pieces, mask.count);
+}
+
+/* ---- Shuffles ---- */
+
+/* One register of a shuffle's result. Each source register in turn is merged with those before it. */
+static DagValue shuffle_part(Dag *dag, const Value sources[2], const int32_t *lanes, unsigned count) {
+  MachineType type = part_type(dag, sources[0]);
+  unsigned per_part = type_lanes(type);
+  uint32_t source_lanes = (uint32_t)sources[0].type->count;
+  DagValue from[16], result = dag_undef(dag, type);
+  uint8_t within[16], mask[16];
+  memset(mask, ANY_LANE, sizeof mask);
+  for (unsigned i = 0; i < count; i++) {
+    uint32_t lane = (uint32_t)lanes[i] % source_lanes;
+    from[i] = lanes[i] < 0 ? 0 : sources[(uint32_t)lanes[i] / source_lanes].parts[lane / per_part];
+    within[i] = lane % per_part;
+  }
+  bool is_pending = false; /* `mask` has yet to be applied to `result`. */
+  for (unsigned first = 0; first < count; first++) {
+    DagValue source = from[first];
+    if (!source) continue;
+    bool is_first = dag_op(dag, result) == DAG_UNDEF && !is_pending;
+    for (unsigned i = first; i < count; i++) {
+      if (from[i] != source) continue;
+      mask[i] = within[i] + (is_first ? 0 : per_part);
+      from[i] = 0;
+    }
+    result = is_first ? source : dag_shuffle(dag, result, source, mask);
+    is_pending = is_first;
+    for (unsigned i = 0; i < count && !is_first; i++)
+      if (mask[i] != ANY_LANE) mask[i] = i;
+  }
+  return is_pending ? dag_shuffle(dag, result, result, mask) : result;
+}
+
+Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_t *lanes) {
+  uint32_t count = (uint32_t)type->count, source_lanes = (uint32_t)a.type->count;
+  if (!value_is_packed(dag, type) || !value_is_packed(dag, a.type)) {
+    Value *elements = ARENA_ARRAY(dag->arena, Value, count);
+    for (uint32_t i = 0; i < count; i++)
+      elements[i] = lanes[i] < 0
+                        ? value_undef(dag, type->element)
+                        : value_lane(dag, (uint32_t)lanes[i] < source_lanes ? a : b, (uint32_t)lanes[i] % source_lanes);
+    return value_from_lanes(dag, type, elements);
+  }
+  MachineType machine = part_type(dag, a);
+  Value sources[2] = {a, value_with_lane_type(dag, b, machine, DAG_SIGN_EXTEND)};
+  Value result = value_new(dag, type, parts_for(type, machine));
+  for (uint32_t i = 0, per_part = type_lanes(machine); i < result.count; i++)
+    result.parts[i] = shuffle_part(dag, sources, lanes + (size_t)i * per_part, MIN(per_part, count - i * per_part));
+  return result;
+}
+
+/* ---- Reductions ---- */
+
+static Value slice(Dag *dag, Value vector, uint32_t first, uint32_t count) {
+  int32_t *lanes = ARENA_ARRAY(dag->arena, int32_t, count);
+  for (uint32_t i = 0; i < count; i++) lanes[i] = (int32_t)(first + i);
+  return value_shuffle(dag, value_vector_type(dag, vector.type->element, count), vector, vector, lanes);
+}
+
+Value value_reduce(Dag *dag, DagOp op, Value vector) {
+  if (ir_is_truth(vector.type->element) && value_is_packed(dag, vector.type) && (op == DAG_AND || op == DAG_OR)) {
+    Value bits = value_bitcast(dag, vector, value_integer_type(dag, vector.type->bits));
+    return op == DAG_AND ? value_compare_constant(dag, IR_EQ, bits, -1) : value_compare_constant(dag, IR_NE, bits, 0);
+  }
+  while (value_is_packed(dag, vector.type) && vector.type->count % 2 == 0 && vector.type->count > 2) {
+    uint32_t half = (uint32_t)vector.type->count / 2;
+    Value low = slice(dag, vector, 0, half);
+    vector = value_binary(dag, op, low, slice(dag, vector, half, half));
+  }
+  Value result = value_lane(dag, vector, 0);
+  for (uint32_t i = 1; i < vector.type->count; i++) result = value_binary(dag, op, result, value_lane(dag, vector, i));
+  return result;
+}
