@@ -23,12 +23,12 @@ typedef struct File {
   size_t size;
 } File;
 
-static bool append(void *context, const void *bytes, size_t size) {
+static int append(void *context, const void *bytes, size_t size) {
   File *file = context;
   assert_true(size <= sizeof file->bytes - file->size);
   memcpy(file->bytes + file->size, bytes, size);
   file->size += size;
-  return true;
+  return 0;
 }
 
 static void compile(const char *triple, File *file) {
