@@ -250,19 +250,20 @@ static IrBlockId add_cleanup_pad(const Lowering *lowering) {
 static void catch_exceptions(const Lowering *lowering) {
   IrFunction *function = lowering->function;
   uint32_t block_count = function->blocks.count;
-  IrBlockId pad = 0, *tails = ARENA_ZEROED(lowering->scratch, IrBlockId, block_count);
+  OptTails tails = opt_begin_renaming(function, lowering->scratch);
+  IrBlockId pad = 0;
   for (IrBlockId block = 0; block < block_count; block++) {
     for (IrValue value = ir_block(function, block)->last; value; value = ir_inst(function, value)->previous) {
       if (!may_unwind_unseen(function, ir_inst(function, value))) continue;
       if (!pad) pad = add_cleanup_pad(lowering);
       IrBlockId successors[] = {opt_cut_block(function, ir_inst(function, value)->next), pad};
-      if (!tails[block]) tails[block] = successors[0];
+      if (tails.of[block] == block) tails.of[block] = successors[0];
       ir_inst(function, value)->op = IR_INVOKE;
       ir_block(function, block)->successors = arena_copy(function->arena, successors, sizeof successors);
       ir_block(function, block)->successor_count = COUNT_OF(successors);
     }
   }
-  opt_rename_edges(function, tails, block_count);
+  opt_finish_renaming(function, tails);
 }
 
 static void unlink_entry(const Lowering *lowering) {
