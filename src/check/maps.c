@@ -77,7 +77,9 @@ static bool is_at(const Checker *checker, const MirInst *call, const Recorded *r
     return map_same_place(&expected, written);
   case RECORDED_MEMORY: expected = slot_location(checker, LOCATION_INDIRECT, recorded->index, recorded->value); break;
   default: {
-    Place place = check_operand_place(checker, call, mir_call_operand(call, recorded->index));
+    const MirOperand *operand =
+        recorded->kind == RECORDED_RESULT ? call->operands : mir_call_operand(call, recorded->index);
+    Place place = check_operand_place(checker, call, operand);
     if (place == NO_PLACE) return true; /* It is undefined. */
     expected = place_location(checker, place);
   }
