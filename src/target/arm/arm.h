@@ -118,6 +118,7 @@ enum { ARM_STUB_SIZE = 8 };
 unsigned arm_relocation_traits(unsigned type);
 bool arm_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t value);
 bool arm_store_addend(unsigned type, uint8_t *field, int64_t addend);
+int64_t arm_load_addend(unsigned type, const uint8_t *field);
 void arm_write_stub(uint8_t *stub, uint64_t address);
 
 #endif

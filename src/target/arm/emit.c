@@ -224,14 +224,19 @@ static void put_branch(Emitter *emitter, uint32_t form, uint32_t size, int64_t d
 
 static void emit_stack_adjustment(Emitter *emitter, int32_t bytes) { arm_put_sum(emitter, ARM_SP, ARM_SP, -bytes); }
 
-/* The call destroys lr in any case, so that is the scratch register. */
+/* A constant address is always a movw and a movt, which a runtime can rewrite. */
 static uint32_t emit_patchable_call(Emitter *emitter, const MirInst *call) {
   size_t start = emitter->bytes->size;
-  if (call->call->is_indirect)
-    ARM_PUT(emitter, ARM_MOV, ARM_LR, mir_call_operand(call, 0)->reg);
-  else
-    arm_put_global(emitter, ARM_LR, call->index, 0);
-  ARM_PUT(emitter, ARM_BLX, ARM_LR);
+  int64_t address;
+  if (!call->call->is_indirect) {
+    arm_put_global(emitter, ARM_IP, call->index, 0);
+  } else if (dag_match_constant(emitter->function->dag, call->call->operands.items[0].value, &address)) {
+    ARM_PUT(emitter, ARM_MOVW, ARM_IP, address & 0xffff);
+    ARM_PUT(emitter, ARM_MOVT, ARM_IP, (uint32_t)address >> 16);
+  } else {
+    ARM_PUT(emitter, ARM_MOV, ARM_IP, mir_call_operand(call, 0)->reg);
+  }
+  ARM_PUT(emitter, ARM_BLX, ARM_IP);
   return (uint32_t)(emitter->bytes->size - start);
 }
 

@@ -83,7 +83,10 @@ static void put_address_half(Emitter *emitter, ArmOp op, Register to, MirSymbolK
   bool is_relative = emitter->function->dag->options->position_independent, is_top = op == ARM_MOVT;
   int32_t to_pc = !is_relative ? 0 : is_top ? MOVT_TO_PC : MOVW_TO_PC;
   unsigned type = (is_relative ? ARM_RELOCATE_MOVW_PREL : ARM_RELOCATE_MOVW_ABS) + is_top;
-  emit_relocation(emitter, 0, type, symbol, index, (int64_t)offset - to_pc);
+  if (symbol == MIR_BLOCK_ADDRESS)
+    emit_block_relocation(emitter, 0, type, index, (uint32_t)offset, -to_pc);
+  else
+    emit_relocation(emitter, 0, type, symbol, index, (int64_t)offset - to_pc);
   buffer_put32(emitter->bytes, arm_encode(op, ARM_ALWAYS, (uint32_t[4]){to}));
   Buffer *listing = emitter->listing;
   if (!listing) return;

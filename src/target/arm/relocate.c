@@ -45,6 +45,22 @@ bool arm_store_addend(unsigned type, uint8_t *field, int64_t addend) {
   }
 }
 
+int64_t arm_load_addend(unsigned type, const uint8_t *field) {
+  uint32_t word;
+  memcpy(&word, field, sizeof word);
+  switch (type) {
+  case ARM_RELOCATE_NONE: return 0;
+  case ARM_RELOCATE_CALL:
+  case ARM_RELOCATE_JUMP24: return sign_extend(word << 2, 26);
+  case ARM_RELOCATE_PREL31: return sign_extend(word, 31);
+  case ARM_RELOCATE_MOVW_ABS:
+  case ARM_RELOCATE_MOVT_ABS:
+  case ARM_RELOCATE_MOVW_PREL:
+  case ARM_RELOCATE_MOVT_PREL: return sign_extend((word >> 4 & 0xf000) | (word & 0xfff), 16);
+  default: return (int32_t)word;
+  }
+}
+
 bool arm_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t value) {
   int32_t distance = (int32_t)(uint32_t)(value - address);
   switch (type) {

@@ -193,11 +193,7 @@ static void select_allocate(Selector *selector, const DagNode *node) {
 }
 
 static void select_table_jump(Selector *selector, const DagNode *node) {
-  Vreg table = select_temporary(selector, TYPE_I32);
-  MirInst *address = select_add(selector, MIR_CONSTANT, TYPE_I32, 1);
-  address->operands[0] = mir_def(table);
-  address->symbol = MIR_TABLE;
-  address->index = node->b;
+  Vreg table = select_address_of(selector, MIR_TABLE, node->b);
   ARM_SELECT(selector, ARM_TABLE_JUMP, mir_def_early(select_temporary(selector, TYPE_I32)), mir_use(table),
              arm_use(selector, node->a));
 }

@@ -89,6 +89,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->frame_pointer = ARM_FP;
   mir->base_pointer = ARM_R6;
   mir->link = BIT(ARM_LR);
+  mir->patch_scratch = BIT(ARM_IP) | BIT(ARM_LR);
   mir->preserved_by_c = ARM_PRESERVED;
   mir->function_alignment = mir->loop_alignment = 4;
   mir->select = arm_select;
@@ -173,6 +174,7 @@ const Target arm_target = {
             .relocation_traits = arm_relocation_traits,
             .relocate = arm_relocate,
             .store_addend = arm_store_addend,
+            .load_addend = arm_load_addend,
             .write_stub = arm_write_stub,
             .stub_size = ARM_STUB_SIZE,
             .code_mapping_symbol = "$a",
