@@ -57,8 +57,8 @@ typedef struct BlockNotes {
 typedef struct Walk {
   Verifier verifier;
   BlockNotes *notes;
-  bool *is_passed; /* For each value. */
-  bool has_unwinding;
+  uint32_t *passed_in; /* For each value that the walk has passed, its block plus 1; an argument is past them all. */
+  bool has_invokes;
 } Walk;
 
 static IrBlockId sole_entry(Walk *walk, IrBlockId block) {
@@ -77,7 +77,7 @@ static IrBlockId sole_entry(Walk *walk, IrBlockId block) {
 static bool is_reachable(const Verifier *verifier, IrBlockId block) { return verifier->flow.rank[block] != FLOW_NONE; }
 
 /* An invoke's result exists only beyond its normal edge. */
-static bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockId block) {
+static inline bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockId block) {
   const Verifier *verifier = &walk->verifier;
   if (!is_reachable(verifier, block)) return true;
   if (!is_reachable(verifier, definition->block)) return false;
@@ -86,13 +86,16 @@ static bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockId block
   return flow_dominates(&verifier->flow, normal, block) && sole_entry(walk, normal) == definition->block;
 }
 
-static void verify_value_type(const Verifier *verifier, const IrType *type) {
-  if (LIKELY(!ir_is_aggregate(type))) return;
+static void verify_aggregate_type(const Verifier *verifier, const IrType *type) {
   REQUIRE(type->is_sized, "a value cannot have the opaque type '%s'", TYPE_NAME(type));
   REQUIRE(
       type->part_count <= IR_MAX_VALUE_PARTS,
       "a value of type '%s' is too large: the limit is %d elements\nkeep it in memory, and copy it with llvm.memcpy",
       TYPE_NAME(type), IR_MAX_VALUE_PARTS);
+}
+
+static inline void verify_value_type(const Verifier *verifier, const IrType *type) {
+  if (UNLIKELY(ir_is_aggregate(type))) verify_aggregate_type(verifier, type);
 }
 
 /* An operand that is in no block. */
@@ -114,18 +117,18 @@ static void verify_free_operand(const Verifier *verifier, const IrInst *operand,
   }
 }
 
-static void verify_operands(Walk *walk, const IrInst *inst) {
+/* An operand that is not yet known to be usable in this block. */
+static inline void verify_operand(Walk *walk, const IrInst *user, const IrInst *operand, uint32_t index) {
   const Verifier *verifier = &walk->verifier;
-  for (uint32_t i = 0; i < inst->operand_count; i++) {
-    const IrInst *operand = ir_inst(verifier->function, inst->operands[i]);
-    if (operand->block == inst->block)
-      REQUIRE(walk->is_passed[inst->operands[i]] || !is_reachable(verifier, inst->block),
-              "operand is used before it is defined: a definition must dominate all its uses");
-    else if (operand->block == IR_NO_BLOCK)
-      verify_free_operand(verifier, operand, i);
-    else
-      REQUIRE(reaches_end_of(walk, operand, inst->block),
-              "operand is not defined on every path to here: a definition must dominate all its uses");
+  if (operand->block == IR_NO_BLOCK) {
+    if (operand->op != IR_CONSTANT || operand->constant->kind != IR_CONSTANT_BITS)
+      verify_free_operand(verifier, operand, index);
+  } else if (operand->block == user->block) {
+    REQUIRE(!is_reachable(verifier, user->block),
+            "operand is used before it is defined: a definition must dominate all its uses");
+  } else {
+    REQUIRE(reaches_end_of(walk, operand, user->block),
+            "operand is not defined on every path to here: a definition must dominate all its uses");
   }
 }
 
@@ -178,20 +181,30 @@ static void verify_phi(Walk *walk, const IrInst *phi) {
 
 static void verify_block(Walk *walk, IrBlockId id) {
   Verifier *verifier = &walk->verifier;
-  const IrFunction *function = verifier->function;
-  IR_FOR_EACH_INST (value, function, id) {
-    const IrInst *inst = verifier->inst = ir_inst(function, value);
+  const IrInst *insts = verifier->function->insts.items, *inst;
+  uint32_t *passed_in = walk->passed_in;
+  IrValue value = ir_block(verifier->function, id)->first;
+  do {
+    inst = verifier->inst = &insts[value];
     verify_value_type(verifier, inst->type);
     if (inst->op == IR_PHI) {
       verify_phi(walk, inst);
     } else {
-      verify_operands(walk, inst);
+      const IrValue *operands = inst->operands;
+      for (uint32_t i = 0, count = inst->operand_count; i < count; i++)
+        if (passed_in[operands[i]] <= id) verify_operand(walk, inst, &insts[operands[i]], i);
       verify_types(verifier);
     }
-    REQUIRE(!ir_is_terminator(inst->op) || !inst->next, "a terminator must be the last instruction of its block");
-    if (UNLIKELY(inst->op == IR_LANDINGPAD)) walk->notes[id].is_pad = walk->has_unwinding = true;
-    walk->is_passed[value] = true;
-  }
+    passed_in[value] = id + 1;
+    value = inst->next;
+  } while (!ir_is_terminator(inst->op));
+  REQUIRE(!value, "a terminator must be the last instruction of its block");
+}
+
+static bool is_pad(const IrFunction *function, IrBlockId block) {
+  const IrInst *inst = ir_inst(function, ir_block(function, block)->first);
+  while (inst->op == IR_PHI) inst = ir_inst(function, inst->next);
+  return inst->op == IR_LANDINGPAD;
 }
 
 static void verify_terminators(Walk *walk) {
@@ -204,21 +217,23 @@ static void verify_terminators(Walk *walk) {
     REQUIRE(ir_is_terminator(verifier->inst->op), "a block must end with a terminator");
     for (uint32_t i = 0; i < block->successor_count; i++)
       REQUIRE(block->successors[i], "the entry block cannot have predecessors");
-    walk->has_unwinding |= verifier->inst->op == IR_INVOKE;
+    walk->has_invokes |= verifier->inst->op == IR_INVOKE;
   }
 }
 
 static void verify_unwind_edges(Walk *walk) {
   Verifier *verifier = &walk->verifier;
+  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++)
+    walk->notes[id].is_pad = is_pad(verifier->function, id);
   for (IrBlockId id = 0; id < verifier->function->blocks.count; id++) {
     const IrBlock *block = ir_block(verifier->function, id);
     verifier->inst = ir_inst(verifier->function, block->last);
     for (uint32_t i = 0; i < block->successor_count; i++) {
-      bool is_pad = walk->notes[block->successors[i]].is_pad;
+      bool leads_to_pad = walk->notes[block->successors[i]].is_pad;
       if (verifier->inst->op == IR_INVOKE && i == 1)
-        REQUIRE(is_pad, "an invoke's unwind destination must start with a landingpad");
+        REQUIRE(leads_to_pad, "an invoke's unwind destination must start with a landingpad");
       else
-        REQUIRE(!is_pad, "only the unwind edge of an invoke can lead to a landingpad");
+        REQUIRE(!leads_to_pad, "only the unwind edge of an invoke can lead to a landingpad");
     }
   }
 }
@@ -226,10 +241,13 @@ static void verify_unwind_edges(Walk *walk) {
 void ir_verify_function(const IrFunction *function, Arena *scratch) {
   Walk walk = {.verifier = {.global = function->global, .function = function, .scratch = scratch},
                .notes = ARENA_ZEROED(scratch, BlockNotes, function->blocks.count),
-               .is_passed = ARENA_ZEROED(scratch, bool, function->insts.count)};
+               .passed_in = ARENA_ZEROED(scratch, uint32_t, function->insts.count)};
   Verifier *verifier = &walk.verifier;
   const IrType *type = function->global->signature.type;
-  for (uint32_t i = 0; i < type->count; i++) verify_value_type(verifier, type->members[i]);
+  for (uint32_t i = 0; i < type->count; i++) {
+    verify_value_type(verifier, type->members[i]);
+    walk.passed_in[i + 1] = UINT32_MAX;
+  }
   verify_value_type(verifier, type->element);
   REQUIRE(function->blocks.count, "a function's body needs at least one block");
   REQUIRE(!ir_block(function, 0)->address_id, "cannot take the address of the entry block");
@@ -238,5 +256,5 @@ void ir_verify_function(const IrFunction *function, Arena *scratch) {
   verifier->flow = ir_flow(function, scratch);
   flow_find_dominators(&verifier->flow, scratch);
   for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
-  if (walk.has_unwinding) verify_unwind_edges(&walk);
+  if (walk.has_invokes || function->global->personality) verify_unwind_edges(&walk);
 }
