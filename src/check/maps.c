@@ -330,7 +330,7 @@ static void check_roots_in_memory(const Checker *checker, const MirInst *call) {
   }
 }
 
-/* The base of a reference at this statepoint, or 0 if that is a constant, which never moves. */
+/* The base of a reference at this statepoint, or 0 if that is a constant or an address, which never moves. */
 static Vreg base_of(const Checker *checker, const MirInst *call, const Demand *demand) {
   const Mark *listed = &checker->maps->pair_bases[demand->vreg];
   const VregInfo *info = mir_vreg(checker->function, demand->vreg);
@@ -341,7 +341,7 @@ static Vreg base_of(const Checker *checker, const MirInst *call, const Demand *d
   } else if ((info->flags & VREG_DERIVED) && !info->base) {
     check_fail(checker, call, "knows no base for %s", check_demand_name(checker, demand));
   }
-  return base && !vreg_has(checker, base, VREG_CONSTANT) ? base : 0;
+  return base && vreg_has(checker, base, VREG_REFERENCE) ? base : 0;
 }
 
 static void check_survivor(Checker *checker, const MirInst *call, const Demand *demand) {
@@ -353,7 +353,7 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
     if (!is_root) check_fail(checker, call, "leaves stale %s", check_demand_name(checker, demand));
     return;
   }
-  if (!vreg_has(checker, demand->vreg, VREG_REFERENCE) && maps->pair_bases[demand->vreg].visit != maps->visit) {
+  if (!vreg_has(checker, demand->vreg, VREG_REFERENCE)) {
     if (is_root)
       check_fail(checker, call, "has a map that takes for a reference %s", check_demand_name(checker, demand));
     return;
