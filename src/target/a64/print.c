@@ -50,7 +50,7 @@ static void print_address(Emitter *emitter, const A64Inst *inst, const Register 
     buffer_printf(out, "], #%lld", (long long)inst->immediate);
     return;
   } else if (inst->mode == A64_OFFSET || inst->mode == A64_BEFORE) {
-    if (inst->immediate) buffer_printf(out, ", #%lld", (long long)inst->immediate);
+    if (inst->immediate || inst->mode == A64_BEFORE) buffer_printf(out, ", #%lld", (long long)inst->immediate);
   } else {
     buffer_print(out, ", ");
     print_integer_register(out, reg[1], inst->mode == A64_INDEX);

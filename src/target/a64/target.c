@@ -82,7 +82,7 @@ const Target a64_target = {
     .name = "aarch64",
     .architectures = (const char *const[]){"aarch64", "arm64", NULL},
     .default_triple = "aarch64-unknown-linux-gnu",
-    .layout = {.pointer_size = 8, .max_integer_alignment = 16},
+    .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
     .object = {.elf_machine = 183,
                .has_explicit_addends = true,
                .absolute32 = A64_RELOCATE_ABS32,

@@ -1,0 +1,182 @@
+#!/usr/bin/env python3
+"""Random control flow with more live values than there are registers, compared with llc.
+
+Each function is an arbitrary graph, irreducible as often as not, that runs for a fixed number of steps. Every block
+has a phi for every variable, which edges permute and blocks update with arithmetic, divisions, shifts and calls in
+several conventions. That is what a register allocator finds hardest.
+"""
+
+import argparse
+import random
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+from csmith import TARGETS, Failure, run_module
+
+TYPES = ["i64", "i64", "i32", "i32", "i8", "double", "float", "<4 x i32>"]
+CONVENTIONS = {
+    "x86_64": ["ccc", "ccc", "fastcc", "preserve_mostcc", "preserve_allcc", "preserve_nonecc", "tailcc"],
+    "aarch64": ["ccc", "ccc", "fastcc", "preserve_mostcc", "preserve_allcc", "preserve_nonecc", "tailcc"],
+    "arm": ["ccc", "fastcc"],
+}
+
+
+class Body:
+    def __init__(self, rng):
+        self.rng, self.lines, self.count = rng, [], 0
+
+    def add(self, text):
+        self.count += 1
+        self.lines.append(f"  %t{self.count} = {text}")
+        return f"%t{self.count}"
+
+    def constant(self, kind):
+        number = self.rng.randrange(-100, 100)
+        return f"{number}.0" if kind in ("double", "float") else f"splat (i32 {number})" if "<" in kind else str(number)
+
+    def to_word(self, kind, value):
+        if "<" in kind:
+            kind, value = "i32", self.add(f"extractelement {kind} {value}, i32 {self.rng.randrange(4)}")
+        if kind in ("double", "float"):
+            return self.add(f"fptosi {kind} {value} to i64")
+        return value if kind == "i64" else self.add(f"{self.rng.choice(['sext', 'zext'])} {kind} {value} to i64")
+
+    def from_word(self, kind, word):
+        if kind in ("double", "float"):
+            return self.add(f"sitofp i16 {self.add(f'trunc i64 {word} to i16')} to {kind}")
+        if "<" in kind:
+            one = self.add(f"insertelement {kind} poison, i32 {self.from_word('i32', word)}, i32 0")
+            return self.add(f"shufflevector {kind} {one}, {kind} poison, <4 x i32> zeroinitializer")
+        return word if kind == "i64" else self.add(f"trunc i64 {word} to {kind}")
+
+    def combine(self, kind, left, right):
+        if kind in ("double", "float"):  # An average, so that it stays finite.
+            return self.add(f"fmul {kind} {self.add(f'fadd {kind} {left}, {right}')}, 0.5")
+        operation = self.rng.choice(["add", "sub", "xor", "mul", "add"] + ["udiv", "urem", "shl", "ashr"] * ("<" not in kind))
+        if operation in ("udiv", "urem"):
+            right = self.add(f"or {kind} {right}, 1")
+        elif operation in ("shl", "ashr"):
+            right = self.add(f"and {kind} {right}, 7")
+        return self.add(f"{operation} {kind} {left}, {right}")
+
+    def digest(self, kinds, values):
+        total = "1"
+        for kind, value in zip(kinds, values):
+            total = self.add(f"add i64 {self.add(f'mul i64 {total}, 31')}, {self.to_word(kind, value)}")
+        return total
+
+
+def make_callee(rng, name, target):
+    kinds, body = rng.choices(TYPES, k=rng.randrange(12)), Body(rng)
+    total = body.digest(kinds, [f"%p{i}" for i in range(len(kinds))])
+    convention = rng.choice(CONVENTIONS[target])
+    parameters = ", ".join(f"{kind} %p{i}" for i, kind in enumerate(kinds))
+    text = [f"define {convention} i64 @{name}({parameters}) noinline {{", *body.lines, f"  ret i64 {total}", "}"]
+    return (name, convention, kinds), text
+
+
+def update(body, kinds, values, callees, call_chance):
+    rng = body.rng
+
+    def pick(kind):
+        alike = [value for other, value in zip(kinds, values) if other == kind]
+        return rng.choice(alike) if alike and rng.random() < 0.85 else body.constant(kind)
+
+    index, other = rng.randrange(len(kinds)), rng.randrange(len(kinds))
+    kind = kinds[index]
+    if rng.random() < call_chance:
+        name, convention, parameters = rng.choice(callees)
+        arguments = ", ".join(f"{parameter} {pick(parameter)}" for parameter in parameters)
+        values[index] = body.from_word(kind, body.add(f"call {convention} i64 @{name}({arguments})"))
+    elif rng.random() < 0.3 and kinds[other] == kind:
+        values[index], values[other] = values[other], values[index]
+    elif rng.random() < 0.1:
+        values[index] = pick(kind)
+    elif rng.random() < 0.2:
+        values[index] = body.combine(kind, values[index], body.from_word(kind, body.to_word(kinds[other], values[other])))
+    else:
+        values[index] = body.combine(kind, values[index], pick(kind))
+
+
+def make_function(rng, name, callees):
+    kinds = rng.choices(TYPES, k=rng.choice([3, 8, 16, 30, 60]))
+    fixed = rng.randrange(len(kinds))  # These have no phis, and are live everywhere.
+    block_count, call_chance, body = rng.randrange(1, 12), rng.choice([0, 0.05, 0.3]), Body(rng)
+    start = [body.from_word(kind, body.add(f"mul i64 %seed, {rng.getrandbits(30)}")) for kind in kinds]
+    lines = [f"define i64 @{name}(i64 %seed) noinline {{", "entry:", *body.lines, "  br label %b0"]
+    edges, blocks = {block: [] for block in range(block_count + 1)}, []
+    edges[0].append(("entry", start + ["40"]))
+    for block in range(block_count + 1):
+        body.lines = []
+        values = start[:fixed] + [f"%b{block}v{i}" for i in range(fixed, len(kinds))]
+        if block == block_count:
+            body.lines.append(f"  ret i64 {body.digest(kinds, values)}")
+        else:
+            for _ in range(rng.randrange(14)):
+                update(body, kinds, values, callees, call_chance)
+            fuel = body.add(f"sub i32 %b{block}v{len(kinds)}, 1")
+            index = rng.randrange(len(kinds))
+            way = body.add(f"and i64 {body.to_word(kinds[index], values[index])}, 7")
+            way = body.add(f"select i1 {body.add(f'icmp eq i32 {fuel}, 0')}, i64 9, i64 {way}")
+            targets = [block + 1] + [rng.randrange(block_count) for _ in range(rng.choice([0, 1, 1, 2, 7]))]
+            cases = "".join(f" i64 {number}, label %b{to}" for number, to in enumerate(targets[1:]))
+            body.lines.append(f"  switch i64 {way}, label %b{targets[0]} [{cases} i64 9, label %b{block_count} ]")
+            for to in targets + [block_count]:
+                edges[to].append((f"b{block}", values + [fuel]))
+        blocks.append(body.lines)
+    for block, instructions in enumerate(blocks):
+        lines.append(f"b{block}:")
+        for i, kind in list(enumerate(kinds + ["i32"]))[fixed:]:
+            inputs = ", ".join(f"[ {values[i]}, %{source} ]" for source, values in edges[block])
+            lines.append(f"  %b{block}v{i} = phi {kind} {inputs}")
+        lines += instructions
+    return lines + ["}"]
+
+
+def make_module(seed, target, function_count):
+    rng = random.Random(seed)
+    lines, callees, calls = ['@format = constant [6 x i8] c"%llx\\0A\\00"', "declare i32 @printf(ptr, ...)"], [], []
+    for index in range(6):
+        callee, text = make_callee(rng, f"callee{index}", target)
+        callees.append(callee)
+        lines += text
+    for index in range(function_count):
+        lines += make_function(rng, f"f{index}", callees)
+        calls.append(f"  %r{index} = call i64 @f{index}(i64 {rng.getrandbits(40)})")
+        calls.append(f"  call i32 (ptr, ...) @printf(ptr @format, i64 %r{index})")
+    return "\n".join(lines + ["define i32 @main() {", *calls, "  ret i32 0", "}", ""])
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--compiler", required=True, type=shlex.split)
+    parser.add_argument("--target", default="x86_64", choices=TARGETS)
+    parser.add_argument("--seed", default=1, type=int)
+    parser.add_argument("--count", default=10, type=int, help="of modules")
+    parser.add_argument("--functions", default=20, type=int, help="in each")
+    parser.add_argument("--print", action="store_true", help="print the first module instead")
+    options = parser.parse_args()
+    if options.print:
+        return print(make_module(options.seed, options.target, options.functions))
+    failed = 0
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        module = scratch / "module.ll"
+        for seed in range(options.seed, options.seed + options.count):
+            module.write_text(make_module(seed, options.target, options.functions))
+            try:
+                expected = run_module(["llc-22", "-O0"], module, options.target, scratch, 20)
+                for level in ("-O2", "-O0"):
+                    if run_module([*options.compiler, level], module, options.target, scratch, 20) != expected:
+                        raise Failure(f"wrong output at {level}")
+            except (Failure, TimeoutError) as failure:
+                print(f"seed {seed}: {failure}")
+                failed += 1
+    print(f"{options.count - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
