@@ -95,7 +95,8 @@ struct IrModule {
 
   /* Makes a fresh copy of a defined function's body in `arena`, on any thread. The copy is not yet verified. */
   IrFunction *(*load_body)(IrModule *module, const IrGlobal *function, Arena *arena);
-  void *loader; /* For `load_body`. */
+  void *loader;                          /* For `load_body`. */
+  const struct MetadataSource *metadata; /* NULL, or how to load its metadata. */
 
   struct IrShared *shared; /* What threads may add to. */
 };
