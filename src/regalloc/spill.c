@@ -209,7 +209,7 @@ static void reload_operands(Spiller *spiller, Demand *demand, const Position *ne
 /* Displaces values from among `seats` until at most `limit` of them are held across the instruction. */
 static void limit_held(Spiller *spiller, Demand *demand, RegisterSet seats, int limit) {
   for (RegisterSet held; held = seats & spiller->taken & ~demand->dying, (int)count_bits(held) > limit;) {
-    RegisterSet candidates = held & ~(demand->lasting & (demand->in_register | demand->in_fixed));
+    RegisterSet candidates = held & ~(demand->lasting & demand->in_register);
     displace(spiller, demand, !limit && candidates ? candidates : choose_victim(spiller, candidates), demand->read);
   }
 }
