@@ -354,7 +354,7 @@ void dag_build_switch(Dag *dag, const IrInst *inst) {
 
   Range *ranges = ARENA_ARRAY(dag->arena, Range, inst->operand_count);
   uint32_t count = 0, bits = value.type->bits;
-  int64_t constant;
+  int64_t constant = 0;
   bool is_constant = dag_match_constant(dag, value.parts[0], &constant);
   for (uint32_t i = 1; i < inst->operand_count; i++) {
     uint64_t key = ir_constant_word(case_of(dag, inst, i), 0);
