@@ -359,7 +359,11 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
     return;
   }
   Vreg base = base_of(checker, call, demand);
-  if (!base) return;
+  if (!base) {
+    if (is_root && root->value != TABLE_ABSENT && maps->place_of.items[root->value] == demand->place)
+      check_fail(checker, call, "has a map that takes for a base %s", check_demand_name(checker, demand));
+    return;
+  }
   if (!is_root || root->value == TABLE_ABSENT)
     check_fail(checker, call, "leaves stale %s", check_demand_name(checker, demand));
   Place base_place = maps->place_of.items[root->value];

@@ -50,6 +50,7 @@ jump:
   call void @collect()
   %other.value3 = load i32, ptr addrspace(1) %other
   call void @expect(i32 %other.value3, i32 3)
+  %kept = load volatile i32, ptr addrspace(1) %cell
   call void @_longjmp(ptr @jump_buffer, i32 1)
   unreachable
 

@@ -23,11 +23,12 @@ define void @guaranteed() gc "statepoint-example" {
   ret void
 }
 
-; CHECK: implied: frame size
-; CODE-LABEL: <implied>:
+; CHECK: explicit: frame size
+; CODE-LABEL: <explicit>:
 ; CODE: call
-define void @implied() gc "statepoint-example" {
-  tail call void @collect()
+define void @explicit() gc "statepoint-example" {
+  %t = tail call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
+      i64 0, i32 0, ptr elementtype(void ()) @collect, i32 0, i32 0, i32 0, i32 0)
   ret void
 }
 
@@ -45,7 +46,7 @@ define void @with_id() gc "statepoint-example" {
 ; CODE-NOT: jmp
 ; CODE: ret
 define void @with_patch_bytes() gc "statepoint-example" {
-  tail call void @collect() "statepoint-num-patch-bytes"="5"
+  tail call void @collect() "statepoint-num-patch-bytes"="8"
   ret void
 }
 
@@ -59,6 +60,7 @@ define void @with_deopt_state() {
   ret void
 }
 
+declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 declare void @llvm.memcpy.p1.p0.i64(ptr addrspace(1), ptr, i64, i1)
 
 declare void @collect()

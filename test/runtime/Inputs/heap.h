@@ -16,6 +16,6 @@ Cell *heap_allocate(int32_t value);
 void expect(int32_t found, int32_t wanted);
 
 /* The managed program. The default `main` calls it, and fails unless a root was moved. */
-void test(void);
+void test(void) __attribute__((weak));
 
 #endif

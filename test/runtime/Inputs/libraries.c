@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-void test(void) {}
-
 int main(int count, char **paths) {
   for (int i = 1; i < count; i++) {
     void *library = dlopen(paths[i], RTLD_NOW);
