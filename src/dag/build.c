@@ -70,7 +70,10 @@ static DagValue make_reference(Dag *dag, DagValue value) {
 ValueHandle dag_classify(Dag *dag, IrValue name, ValueHandle handle) {
   if (!dag->builder->tracks_references) return handle;
   const IrInst *inst = ir_inst(dag->source, name);
-  if (names_reference(inst)) return make_reference(dag, handle);
+  if (names_reference(inst)) {
+    if (inst->flags & IR_IS_BASE) dag->nodes[handle].flags &= ~DAG_DERIVED;
+    return make_reference(dag, handle);
+  }
   if (!(handle & COMPOUND_HANDLE)) return dag_is_reference(dag, handle) ? copy(dag, handle, 0) : handle;
   if (!inst->type->has_references) return handle;
   Value mixed = dag_unpack(dag, handle, inst->type), bits = value_new(dag, inst->type, mixed.count);

@@ -72,6 +72,11 @@ static void send_arguments(Dag *dag, Call *call) {
 static ValueHandle receive_result(Dag *dag, Call *call, ArrivalVec arrivals, DagValue node) {
   if (call->has_hidden_result)
     return dag_pack(dag, value_load(dag, call->result_type, call->arguments.values.items[0], 1, 0));
+  if (call->node->assembly) {
+    Value results = value_new(dag, call->result_type, arrivals.count);
+    for (uint32_t i = 0; i < results.count; i++) results.parts[i] = node + i;
+    return dag_pack(dag, results);
+  }
   uint32_t next = 0;
   abi_gather(dag, &call->results, arrivals, node);
   return abi_join(dag, &call->results, &next, call->result_type, call->signature->result);
@@ -356,7 +361,7 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
   DagBuilder *builder = dag->builder;
   const IrInst *inst = ir_inst(dag->source, name);
   DagCall *node = call->node;
-  node->can_unwind = !ir_call_has(dag->source, inst, IR_NOUNWIND);
+  node->can_unwind = !ir_call_has(dag->source, inst, IR_NOUNWIND) && (!node->assembly || node->assembly->can_unwind);
   node->never_returns = ir_call_has(dag->source, inst, IR_NORETURN);
   if (node->never_returns || ir_call_has(dag->source, inst, IR_COLD)) dag_this_block(dag)->flags |= BLOCK_COLD;
   bool has_pad = inst->op == IR_INVOKE && node->can_unwind;
@@ -404,6 +409,26 @@ void dag_build_patchpoint(Dag *dag, IrValue name) {
   finish_call(dag, &call, name, arrivals);
 }
 
+/* Each argument and result is one register, which has been chosen already. */
+static void build_assembly(Dag *dag, IrValue name) {
+  const IrInst *inst = ir_inst(dag->source, name);
+  const IrInlineAsm *assembly = ir_inst(dag->source, inst->operands[0])->assembly;
+  if (inst->op == IR_CALLBR) trap_bug(dag->arena->trap, "a callbr was not rewritten");
+  Call call = {.node = abi_new_call(dag), .signature = &inst->call->signature, .result_type = inst->type};
+  call.node->assembly = assembly;
+  call.node->clobbers = assembly->clobbers;
+  const Register *reg = assembly->registers;
+  Value results = value_undef(dag, inst->type);
+  ArrivalVec arrivals = {0};
+  for (uint32_t i = 0; i < results.count; i++)
+    VEC_PUSH(dag->arena, &arrivals, (Arrival){*reg++, dag_type(dag, results.parts[i])});
+  for (uint32_t i = 0; i < inst->call->argument_count; i++) {
+    CallOperand operand = {dag_value(dag, ir_arguments(inst)[i]).parts[0], *reg++};
+    VEC_PUSH(dag->arena, &call.node->operands, operand);
+  }
+  finish_call(dag, &call, name, arrivals);
+}
+
 void dag_build_call(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   const IrCall *info = inst->call;
@@ -412,6 +437,10 @@ void dag_build_call(Dag *dag, IrValue name) {
     return;
   }
   bool is_assembly = ir_inst(dag->source, inst->operands[0])->op == IR_INLINE_ASM;
+  if (is_assembly && ir_inst(dag->source, inst->operands[0])->assembly->registers) {
+    build_assembly(dag, name);
+    return;
+  }
   if (is_assembly || info->intrinsic != IR_NO_INTRINSIC) {
     (is_assembly ? dag_build_assembly : dag_build_intrinsic)(dag, name);
     if (inst->op != IR_CALL) dag_go_to(dag, ir_block(dag->source, inst->block)->successors[0]);

@@ -239,7 +239,8 @@ typedef struct CallOperand {
 
 /* A call with its convention applied. Stack arguments have been stored, by the nodes before it. */
 typedef struct DagCall {
-  const IrGlobal *callee; /* NULL if operand 0 is the address, or if the site calls nothing. */
+  const IrGlobal *callee;      /* NULL if operand 0 is the address, or if the site calls nothing. */
+  const IrInlineAsm *assembly; /* If not NULL, its code stands in place of a call. */
   bool is_indirect;
   bool is_tail;
   bool can_unwind; /* Not nounwind. */

@@ -234,6 +234,12 @@ static int64_t exponent_of(const Dag *dag, Value value) {
   return exponent == value.type->bits - 1 ? -1 : exponent;
 }
 
+static bool fits_word(const Dag *dag, Value value) {
+  for (uint32_t i = 1; i < value.count; i++)
+    if (!is_zero(dag, value.parts[i])) return false;
+  return true;
+}
+
 static Value divide(Dag *dag, DagOp op, Value a, Value b) {
   bool is_signed = op == DAG_SDIV || op == DAG_SREM, wants_remainder = op >= DAG_UREM;
   uint32_t bits = a.type->bits;
@@ -247,6 +253,10 @@ static Value divide(Dag *dag, DagOp op, Value a, Value b) {
     if (!is_signed) return value_binary(dag, DAG_AND, a, low);
     return value_binary(dag, DAG_SUB, a,
                         value_binary(dag, DAG_AND, biased, value_bit_range(dag, a.type, (uint32_t)exponent, bits)));
+  }
+  if (fits_word(dag, a) && fits_word(dag, b)) {
+    DagValue word = dag_binary(dag, wants_remainder ? DAG_UREM : DAG_UDIV, a.parts[0], b.parts[0]);
+    return value_resize_integer(dag, value_of_node(dag, word), a.type, DAG_ZERO_EXTEND);
   }
   if (a.count == 2) return value_divide_in_library(dag, op, a, b);
   Value results[2];

@@ -17,7 +17,7 @@ enum {
   TWO_RESULTS = 1 << 9,
   GIVES_TRUTH = 1 << 10,      /* As its last result. */
   BY_OPERAND = 1 << 11,       /* Its action is looked up by an operand's type. */
-  KEEPS_REFERENCES = 1 << 12, /* Gives a derived reference if an operand is a reference. */
+  KEEPS_REFERENCES = 1 << 12, /* Gives a reference if an operand is one. */
 };
 
 // clang-format off
@@ -308,7 +308,8 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   if (node.op == DAG_LOAD && node.detail & (DAG_ORDERING_MASK | DAG_VOLATILE)) node.flags |= DAG_PINNED;
   if (UNLIKELY(dag->builder->tracks_references) && trait & KEEPS_REFERENCES)
     for (unsigned i = 0; i < operand_counts[node.op]; i++)
-      if (dag_is_reference(dag, node.operands[i])) node.flags |= DAG_REFERENCE | DAG_DERIVED;
+      if (dag_is_reference(dag, node.operands[i]))
+        node.flags |= DAG_REFERENCE | (node.op == DAG_SELECT ? 0 : DAG_DERIVED);
 
   MachineType type = action_type(dag, &node);
   DagAction action = dag->target->actions[node.op][type];

@@ -84,6 +84,7 @@ static void print_recorded(Buffer *out, const Dag *dag, const DagCall *call, con
 
 static void print_call(Buffer *out, const Dag *dag, const DagCall *call) {
   if (call->is_tail) buffer_print(out, " tail");
+  if (call->assembly) buffer_print(out, " assembly");
   if (call->callee) {
     buffer_put8(out, ' ');
     print_global(out, call->callee);
