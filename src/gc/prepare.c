@@ -100,10 +100,23 @@ static void find_roots(IrFunction *function, Arena *scratch) {
   gc_find_bases(&body);
 }
 
+static bool stores_derived_pointer(const IrFunction *function) {
+  VEC_FOR_EACH (inst, &function->insts) {
+    if (inst->op != IR_STORE) continue;
+    const IrInst *stored = ir_inst(function, inst->operands[1]);
+    if (stored->op == IR_GEP && stored->type->has_references) return true;
+  }
+  return false;
+}
+
 static void rewrite(IrFunction *function, const Options *options, Survey survey, Arena *scratch) {
   if (survey.features & HAS_STATEPOINT) gc_dissolve_statepoints(function, scratch);
   gc_copy_stack_arguments(function, scratch);
-  if (opt_promote_allocas(function, scratch) && optimizes(function, options)) opt_simplify(function, scratch);
+  /* What a longjmp comes back to may look dead in between, and only an alloca is reported even then. But it cannot
+   * hold a derived pointer. */
+  bool promotes = !(survey.features & HAS_RETURNS_TWICE) || stores_derived_pointer(function);
+  if (promotes && opt_promote_allocas(function, scratch) && optimizes(function, options))
+    opt_simplify(function, scratch);
   gc_root_allocas(function, scratch);
   gc_clean_references(function, scratch);
   mark_safepoints(function, IR_IMPLIED_SAFEPOINT);

@@ -245,8 +245,3 @@ FlowEdges *opt_group_edges(const OptEdges *edges, uint32_t node_count, Arena *ar
   }
   return groups;
 }
-
-void opt_rename_edges(IrFunction *function, IrBlockId *tails, uint32_t count) {
-  for (IrBlockId block = 0; block < count; block++) tails[block] = tails[block] ? tails[block] : block;
-  opt_finish_renaming(function, (OptTails){tails, count});
-}

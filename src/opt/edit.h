@@ -82,9 +82,6 @@ typedef struct OptTails {
 OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch);
 void opt_finish_renaming(IrFunction *function, OptTails tails); /* In all phis. */
 
-/* Likewise, from a table in which 0 means no change. */
-void opt_rename_edges(IrFunction *function, IrBlockId *tails, uint32_t count);
-
 /* Leaves only an `unreachable` in a block. Its successors' phis are the caller's business. */
 void opt_empty_block(IrFunction *function, IrBlockId block);
 

@@ -41,7 +41,9 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
       if (replacements[value]) continue;
       uint32_t to = node_for(&graph, function, value);
       for (uint32_t i = 0, last = to; i < phi->operand_count; i++) {
-        uint32_t from = node_for(&graph, function, opt_resolve(replacements, phi->operands[i]));
+        IrValue operand = opt_resolve(replacements, phi->operands[i]);
+        /* A phi makes a reference of stale bits again, so it is never the same as they are. */
+        uint32_t from = ir_inst(function, operand)->flags & IR_STALE ? 0 : node_for(&graph, function, operand);
         if (from != last && from != to) VEC_PUSH(scratch, &graph.edges, (OptEdge){last = from, to});
       }
     }
