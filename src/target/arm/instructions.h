@@ -26,6 +26,7 @@ typedef enum ArmField {
   FIELD_LIST_D, /* A quad register, written as a list of two doubles. */
   FIELD_LIST_N, /* Likewise. */
   FIELD_NEXT,   /* The register after the previous operand, which takes no bits. */
+  FIELD_THREAD, /* At bit 12, written as a read of TPIDRURO. */
   FIELD_BASE,   /* [rn] */
 
   /* A Register combined with more. */
@@ -58,7 +59,6 @@ typedef enum ArmField {
   FIELD_CORE_SET,   /* A RegisterSet. */
   FIELD_DOUBLE_SET, /* A RegisterSet with no holes. */
   FIELD_DISTANCE,   /* From the start of the instruction. */
-  FIELD_THREAD,     /* A register at bit 12, written as a read of TPIDRURO. */
 } ArmField;
 
 /* Name, mnemonic, fixed bits, operands. The condition is written before the mnemonic's first dot or space. Each
