@@ -117,10 +117,11 @@ static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
   const IrType *source = ir_type_of(dag->source, inst->operands[0]);
   MachineType from = value_exact_type(dag, source), to = value_exact_type(dag, inst->type);
   if (op == IR_ZEXT && ir_is_truth(source)) from = TYPE_I8;
-  if (!type_is_integer(from) || !type_is_integer(to))
-    return dag_pack(dag, value_cast(dag, op, dag_value(dag, inst->operands[0]), inst->type));
+  if (from == TYPE_VOID) return dag_pack(dag, value_cast(dag, op, dag_value(dag, inst->operands[0]), inst->type));
   DagValue value = dag_scalar(dag, inst->operands[0]);
   if (dag_is_reference(dag, value) && !ir_is_reference(inst->type)) value = copy(dag, value, 0);
+  if (!type_is_integer(from) || !type_is_integer(to))
+    return dag_pack(dag, value_cast(dag, op, value_single(dag, source, value), inst->type));
   return dag_resize(dag, value, to, op == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
 }
 

@@ -38,6 +38,7 @@ typedef struct SourceBlock {
   uint32_t mark, place; /* Scratch for a terminator that numbers its targets: `place` holds while `mark` is its own. */
   uint32_t first_input; /* Its phis' inputs follow each other from here. */
   uint32_t outputs;     /* The list of inputs that it gives to other blocks' phis. */
+  DagValue saved_stack; /* Of a pad: the stack pointer to restore on landing from the latest invoke, or 0. */
   bool is_pad;
   bool is_joined; /* Has several predecessors. */
   bool is_passed; /* Its turn has come. */

@@ -64,7 +64,7 @@ static void send_arguments(Dag *dag, Call *call) {
   if (call->has_hidden_result) call->arguments.values.items[0] = value_temporary(dag, call->result_type);
   uint32_t stack_bytes = MAX(call->arguments.layout.stack_bytes, call->node->popped_bytes);
   dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, stack_bytes);
-  dag->frame.moves_stack |= call->node->popped_bytes != 0;
+  dag->frame.moves_stack |= call->convention.callee_pops; /* Even with nothing to pop: it may tail-call one that has. */
   abi_store_pieces(dag, &call->arguments, OUTGOING_SLOT, 0);
   add_register_operands(dag, call, IN_ANY_REGISTER);
 }
@@ -367,6 +367,12 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
   bool has_pad = inst->op == IR_INVOKE && node->can_unwind;
   IrBlockId pad = has_pad ? ir_block(dag->source, inst->block)->successors[1] : IR_NO_BLOCK;
   if (has_pad && !builder->sources[pad].is_joined) dag_give_phi_inputs(dag, pad);
+
+  /* The unwinder lands with the stack pointer wherever the last tail call left it. */
+  if (has_pad)
+    builder->sources[pad].saved_stack =
+        call->convention.callee_pops ? dag_make(dag, (DagNode){.op = DAG_STACK_SAVE, .type = dag->target->pointer_type})
+                                     : 0;
 
   DagValue value = abi_append_call(dag, DAG_CALL, node, arrivals);
   if (inst->call->safepoint != IR_NO_SAFEPOINT) dag_pass_safepoint(dag);

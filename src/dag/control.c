@@ -193,9 +193,7 @@ static Value land(Dag *dag, IrValue pad) {
   const IrInst *inst = ir_inst(dag->source, pad);
   dag_this_block(dag)->flags |= BLOCK_LANDING | BLOCK_COLD;
   dag_this_block(dag)->pad = inst;
-  Value exception = value_new(dag, inst->type, 0);
-  if (!dag->builder->use_counts[pad]) return exception;
-  exception = value_new(dag, inst->type, value_part_count(dag, inst->type));
+  Value exception = value_new(dag, inst->type, dag->builder->use_counts[pad] ? value_part_count(dag, inst->type) : 0);
   MemberVec members = value_members(dag, inst->type);
   for (uint32_t i = 0; i < exception.count; i++) {
     MachineType type = exception.count == members.count ? value_exact_type(dag, members.items[i].type) : TYPE_VOID;
@@ -203,6 +201,8 @@ static Value land(Dag *dag, IrValue pad) {
     if (i >= 2 || !type_is_integer(type)) dag_reject(dag, "a landing pad yields at most a pointer and a selector");
     exception.parts[i] = dag_incoming(dag, type, dag->target->exception_registers[i]);
   }
+  DagValue stack = dag->builder->sources[inst->block].saved_stack;
+  if (stack) dag_unary(dag, DAG_STACK_RESTORE, TYPE_VOID, stack);
   return exception;
 }
 
