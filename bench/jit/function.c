@@ -1,5 +1,5 @@
 /* Times one function of 50 instructions from the first call of the builder until it can be called. Compiled once for
- * belay and once, with -DLLVM, for ORC. Prints the median in microseconds, and what the functions computed.
+ * belay and once, with -DLLVM, for ORC. Prints the median in microseconds of CPU time, and what the functions computed.
  *
  * Each round makes a context and a module, and adds the module to a JIT that exists already. Both JITs generate code
  * at -O2, and neither runs LLVM's middle end. */
@@ -57,7 +57,7 @@ static void build(Unit *u) {
 
 static double microseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
   return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
