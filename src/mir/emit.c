@@ -65,12 +65,22 @@ static void note_line(Emitter *emitter, IrValue origin) {
   VEC_PUSH(emitter->state->arena, &code->lines, (CodeLine){emit_offset(emitter), origin});
 }
 
+static void emit_assembly(Emitter *emitter, const IrInlineAsm *assembly) {
+  if (!assembly->text.length) return;
+  if (assembly->alignment > 1) emit_alignment(emitter, assembly->alignment);
+  emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
+  buffer_put_string(emitter->bytes, assembly->code);
+  if (emitter->listing) buffer_put_string(emitter->listing, assembly->text);
+}
+
 static void emit_call(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
   emit_end_shadow(emitter);
   CodeCall range = {.start = emit_offset(emitter)};
   if (inst->call->site)
     emit_site(emitter, inst);
+  else if (inst->call->assembly)
+    emit_assembly(emitter, inst->call->assembly);
   else
     function->target->emit(emitter, inst);
   range.end = emit_offset(emitter);
@@ -138,12 +148,6 @@ static void emit_terminator(Emitter *emitter, MirBlockId next) {
   }
 }
 
-/* The unwinder lands with the stack pointer as the call left it. */
-static void undo_pop_before_landing(Emitter *emitter, const MirBlock *block) {
-  const DagCall *call = mir_block(emitter->function, block->predecessors.items[0])->last->call;
-  if (call->popped_bytes) emitter->function->target->emit_stack_adjustment(emitter, (int32_t)call->popped_bytes);
-}
-
 static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   EmitterState *state = emitter->state;
   const MirFunction *function = emitter->function;
@@ -157,7 +161,6 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
     state->inside_frame = state->unwind;
     if (!id) state->code->prologue_end = emit_offset(emitter);
   }
-  if (block->flags & BLOCK_LANDING) undo_pop_before_landing(emitter, block);
   emit_body(emitter, block);
   if (block->last->opcode == MIR_JUMP) {
     MirBlockId to = successor(emitter, 0);

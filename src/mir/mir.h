@@ -45,6 +45,7 @@ typedef enum MirSymbolKind {
   MIR_POOL,
   MIR_TABLE,
   MIR_BLOCK_ADDRESS, /* `index` in `globals` of a function; the offset is a block's address_id */
+  MIR_ASSEMBLY,      /* Only marks where inline assembly statement `index` starts. */
 } MirSymbolKind;
 
 // clang-format off

@@ -25,13 +25,21 @@ void print_local_name(Buffer *out, const IrGlobal *owner, MirSymbolKind symbol, 
   buffer_printf(out, ".L%u_%s%u", owner->index, kind, index_or_address_id);
 }
 
+bool has_local_alias(const IrGlobal *global, const IrModule *module, const Options *options) {
+  return options->position_independent && !module->is_pie && global->is_dso_local && global->is_defined &&
+         global->linkage == IR_LINK_EXTERNAL && global->visibility == IR_VISIBILITY_DEFAULT && !global->tls_model &&
+         !global->comdat && global->kind != IR_GLOBAL_IFUNC;
+}
+
 void emit_print_label(Emitter *emitter, Label label) {
   buffer_printf(emitter->listing, ".L%u_%u", emitter->function->dag->source->global->index, label);
 }
 
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend) {
   const Dag *dag = emitter->function->dag;
-  if (symbol == MIR_GLOBAL)
+  if (symbol == MIR_GLOBAL && has_local_alias(dag->globals.items[index], dag->source->module, dag->options))
+    print_local_name(emitter->listing, dag->globals.items[index], symbol, 0);
+  else if (symbol == MIR_GLOBAL)
     print_global_name(emitter->listing, dag->globals.items[index]);
   else if (symbol == MIR_BLOCK_ADDRESS)
     print_local_name(emitter->listing, dag->globals.items[index], symbol, (uint32_t)addend);

@@ -113,14 +113,18 @@ static const RegisterRoot *find_in_register(const MirSite *site, Vreg vreg) {
   return NULL;
 }
 
-/* Gives every copy of a live reference a base. */
+/* Gives every copy of a live reference the same base. */
+static void overlay_copies(RootTracker *roots, const MirSite *site, Vreg vreg, Place base) {
+  const RegisterRoot *held = find_in_register(site, vreg);
+  if (held) overlay(roots, held->reg, base);
+  if (!held || held->is_in_slot) overlay(roots, slot_of(roots, vreg), base);
+}
+
 static void overlay_base(RootTracker *roots, const MirSite *site, Vreg vreg, Vreg base) {
   if (!roots->is_live[base])
     trap_bug(roots->arena->trap, "v%u lives across a safepoint without its base, v%u", vreg, base);
-  const RegisterRoot *held = find_in_register(site, vreg), *held_base = find_in_register(site, base);
-  Place base_place = held_base ? held_base->reg : slot_of(roots, base);
-  if (held) overlay(roots, held->reg, base_place);
-  if (!held || held->is_in_slot) overlay(roots, slot_of(roots, vreg), base_place);
+  const RegisterRoot *held = find_in_register(site, base);
+  overlay_copies(roots, site, vreg, held ? held->reg : slot_of(roots, base));
 }
 
 static void overlay_references(RootTracker *roots, const MirSite *site) {
@@ -151,6 +155,8 @@ static RootChanges overlay_pairs(RootTracker *roots, const MirInst *statepoint, 
       Vreg vreg = mir_call_operand(statepoint, derived->index)->vreg;
       Vreg base_vreg = mir_call_operand(statepoint, base->index)->vreg;
       if (vreg != base_vreg) overlay_base(roots, mir_site(statepoint), vreg, base_vreg);
+    } else if (is_tracked(roots, statepoint, derived)) { /* Its base never moves, so nor does it. */
+      overlay_copies(roots, mir_site(statepoint), mir_call_operand(statepoint, derived->index)->vreg, NOWHERE);
     } else if (derived->kind == RECORDED_MEMORY && base->kind != RECORDED_CONSTANT) {
       VEC_PUSH(roots->arena, &in_memory,
                (RootChange){true, record_location(roots->function, statepoint, base),
