@@ -39,11 +39,19 @@ static const IrType *vector_carrier(Dag *dag, const IrType *type) {
                ? type
                : NULL;
   }
+  bool is_half = ir_is_float(element) && element->bits == 16;
+  if (is_half && target->pointer_type != TYPE_I64) return NULL;
   if (!is_power_of_two(count))
-    return is_standard && type->bits <= 128 && (!target->has_short_vectors || type->bits > 32) ? type : NULL;
+    return is_standard && type->bits <= 128 && (is_half || 2 * type->bits > shortest) ? type : NULL;
   if (ir_is_float(element) || (is_standard && (type->bits >= shortest || !target->has_short_vectors))) return type;
   uint32_t lane_bits = MAX(type_bits(type_integer_of(element->bits)), shortest / count);
   return lane_bits * count <= 128 ? value_vector_type(dag, value_integer_type(dag, lane_bits), count) : NULL;
+}
+
+/* What each element travels as, of a vector that has no carrier. */
+static const IrType *scattered_type(Dag *dag, const IrType *type) {
+  const IrType *single = type->count > 1 && type->element->bits == 64 ? value_vector_type(dag, type->element, 1) : NULL;
+  return single && !ir_is_float(type->element) && vector_carrier(dag, single) ? single : type->element;
 }
 
 /* The type whose parts a scalar or a carrier's are. */
@@ -61,7 +69,10 @@ static const IrType *register_type(Dag *dag, const Passing *passing, const IrTyp
 static void describe_member(Dag *dag, Passing *passing, AbiPart part, const IrType *type) {
   const IrType *carrier = type->kind == IR_TYPE_VECTOR ? vector_carrier(dag, type) : type;
   if (!carrier) {
-    for (uint64_t i = 0; i < type->count; i++) describe_member(dag, passing, part, type->element);
+    uint32_t first = passing->parts.count;
+    part.scattered = type;
+    for (uint64_t i = 0; i < type->count; i++) describe_member(dag, passing, part, scattered_type(dag, type));
+    passing->parts.items[first].starts_scattered = true;
     return;
   }
   Shape shape = value_shape(dag, register_type(dag, passing, carrier, extension_of(part.attributes)));
@@ -133,7 +144,10 @@ static void split_member(Dag *dag, Passing *passing, Value value, DagOp extensio
   if (value.type->kind == IR_TYPE_VECTOR) {
     const IrType *carrier = vector_carrier(dag, value.type);
     if (!carrier) {
-      for (uint32_t i = 0; i < value.type->count; i++) split_member(dag, passing, value_lane(dag, value, i), extension);
+      for (uint32_t i = 0; i < value.type->count; i++) {
+        Value lane = value_lane(dag, value, i);
+        split_member(dag, passing, value_bitcast(dag, lane, scattered_type(dag, value.type)), extension);
+      }
       return;
     }
     if (carrier != value.type) value = value_resize(dag, value, carrier, extension);
@@ -164,7 +178,8 @@ static Value join_member(Dag *dag, const Passing *passing, uint32_t *next, const
   if (!carrier) {
     Value *lanes = ARENA_ARRAY(dag->arena, Value, type->count);
     for (uint64_t i = 0; i < type->count; i++)
-      lanes[i] = join_member(dag, passing, next, type->element, DAG_ANY_EXTEND);
+      lanes[i] =
+          value_bitcast(dag, join_member(dag, passing, next, scattered_type(dag, type), DAG_ANY_EXTEND), type->element);
     return value_from_lanes(dag, type, lanes);
   }
   const IrType *held = register_type(dag, passing, carrier, extension);

@@ -21,6 +21,8 @@ typedef struct AbiPart {
   uint32_t value_parts;  /* Likewise, for the whole argument. */
   const IrType *member, *whole;   /* The member's type and the argument's; NULL in a library call. */
   const IrAttributes *attributes; /* A hidden result pointer is a first argument marked sret. */
+  const IrType *scattered;        /* On every part of a vector that goes element by element: its type. */
+  bool starts_scattered;
   bool is_variadic;
 } AbiPart;
 

@@ -112,7 +112,8 @@ class Function:
         self.type = self.any_type()
         result = self.expression(self.type, self.random.choice([1, 1, 2, 2, 3]), must_compute=True)
         self.result = self.without_nan_payload(self.type, result)
-        self.in_memory = self.random.random() < 0.7
+        is_exotic = any(type.lanes and type.width > 64 for type in [self.type, *self.inputs])
+        self.in_memory = self.random.random() < 0.7 or is_exotic
         self.rows = [[self.constant(type) for type in self.inputs] for _ in range(ROWS)]
 
     def element(self, lanes, is_float):
