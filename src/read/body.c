@@ -15,6 +15,10 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
   body->operand_room = 2 * expected_size;
   body->operand_pool = ARENA_ARRAY(arena, IrValue, body->operand_room);
   VEC_RESERVE(arena, &body->operands, 16);
+  if (module_reader->module->metadata->units) {
+    body->function->debug = ARENA_NEW(arena, DebugBody);
+    body->function->debug->subprogram = function->debug_node;
+  }
   while (body->constant_capacity < MIN(expected_size / 2, 512)) body->constant_capacity *= 2;
   body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
 }
@@ -51,12 +55,6 @@ IrBlockId *body_successors(Body *body, uint32_t count) {
   return block->successors = ARENA_ARRAY(body->reader.arena, IrBlockId, count);
 }
 
-void body_set_weights(Body *body, IrInst *inst, const uint32_t *weights, uint32_t count) {
-  bool is_branch = inst->op == IR_BR || inst->op == IR_SWITCH || inst->op == IR_INDIRECTBR;
-  uint32_t choices = is_branch ? ir_block(body->function, inst->block)->successor_count : inst->op == IR_SELECT ? 2 : 0;
-  if (count && count == choices) inst->weights = weights;
-}
-
 /* Values that are in no block. */
 
 static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
@@ -66,7 +64,13 @@ static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
   return function->insts.count - 1;
 }
 
-IrValue body_metadata(Body *body, const String *text) {
+IrValue body_metadata(Body *body, MetadataValue operand) {
+  if (operand.kind == VALUE_NODE) { /* A register is named by a tuple that holds a string. */
+    Metadata tuple = metadata_load_tuple(body->reader.module, operand.node, body->reader.arena);
+    if (tuple.items.count == 1) operand = tuple.items.items[0];
+  }
+  const String *text =
+      operand.kind == VALUE_STRING ? arena_copy(body->reader.arena, &operand.string, sizeof(String)) : NULL;
   IrValue value = add_unplaced(body, IR_METADATA, body->reader.types.metadata);
   ir_inst(body->function, value)->text = text;
   return value;
@@ -142,10 +146,7 @@ static IrValue compute_deferred(Body *body, const DeferredConstant *deferred) {
 
 IrValue body_constant(Body *body, const IrConstant *constant) {
   if (constant->kind == CONSTANT_DEFERRED) return compute_deferred(body, (const DeferredConstant *)constant);
-  bool is_scalar = constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_UNDEF ||
-                   constant->kind == IR_CONSTANT_ZERO ||
-                   (constant->kind == IR_CONSTANT_BITS && constant->type->bits <= 64);
-  if (!is_scalar) return add_constant(body, constant);
+  if (!body_shares_constant(constant)) return add_constant(body, constant);
   IrValue *slot = find_slot(body, constant);
   return *slot ? *slot : fill_slot(body, slot, constant);
 }
@@ -186,8 +187,7 @@ static void push_bundles(Body *body, IrCall *call) {
 
 IrInst *body_emit_call(Body *body, IrOp op, IrCall *call) {
   call->argument_count = body->operands.count - 1;
-  const IrConstant *callee = body_as_constant(body, body->operands.items[0]);
-  if (callee && callee->kind == IR_CONSTANT_ADDRESS && !callee->offset) call->intrinsic = callee->global->intrinsic;
+  call->intrinsic = body_intrinsic_of(body, body->operands.items[0]);
   if (call->intrinsic) upgrade_call(body, call);
   if (body->bundle_mask) push_bundles(body, call);
   IrInst *inst = body_emit(body, op, call->signature.type->element);

@@ -5,6 +5,7 @@
 #ifndef BELAY_READ_BODY_H
 #define BELAY_READ_BODY_H
 
+#include "read/metadata.h"
 #include "read/reader.h"
 
 /* A value or block that is used before it is defined is named by this bit and an index into `forwards`, until
@@ -53,10 +54,10 @@ IrFunction *body_finish(Body *body);
 void body_begin_block(Body *body);
 uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position);
 
-/* The value of a constant. One that is a number of at most 64 bits, undef or an address may be a temporary. */
+/* The value of a constant. One that is shared may be a temporary. */
 IrValue body_constant(Body *body, const IrConstant *constant);
 IrValue body_number(Body *body, const IrType *type, uint64_t word);
-IrValue body_metadata(Body *body, const String *text);
+IrValue body_metadata(Body *body, MetadataValue value);
 IrValue body_inline_asm(Body *body, const IrInlineAsm *assembly);
 
 /* Where to push the operands of a bundle of the call at hand. */
@@ -69,8 +70,31 @@ IrInst *body_emit_call(Body *body, IrOp op, IrCall *call);
 /* Room for the successors of the block at hand. */
 IrBlockId *body_successors(Body *body, uint32_t count);
 
-/* Gives a branch, a switch or a select its weights, if there is one for each choice. */
-void body_set_weights(Body *body, IrInst *inst, const uint32_t *weights, uint32_t count);
+/* The attachments that count, !dbg aside. */
+typedef enum Attachment {
+  ATTACHMENT_IGNORED,
+  ATTACHMENT_PROFILE,
+  ATTACHMENT_UNPREDICTABLE,
+  ATTACHMENT_IS_BASE,
+  ATTACHMENT_ROOTED,
+  ATTACHMENT_COUNT,
+} Attachment;
+
+Attachment body_find_attachment(String kind);
+void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node);
+
+/* These are only for a body that has `debug`. The first returns what an instruction's debug_location is to be. */
+uint32_t body_add_location(Body *body, DebugLocation location);
+void body_record_constant(DebugRecord *record, const IrConstant *constant);
+
+/* An assignment also says where in memory the variable has its `home`, and how to reach it from there. */
+void body_add_record(Body *body, DebugRecord record, IrValue home, MetadataId home_expression);
+
+/* Whether all uses of a constant are one value. */
+static inline bool body_shares_constant(const IrConstant *constant) {
+  return constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_UNDEF ||
+         constant->kind == IR_CONSTANT_ZERO || (constant->kind == IR_CONSTANT_BITS && constant->type->bits <= 64);
+}
 
 static inline bool body_is_gc_intrinsic(IrIntrinsic intrinsic) {
   return intrinsic == IR_INTRINSIC_GC_STATEPOINT || intrinsic == IR_INTRINSIC_GC_RESULT ||
@@ -88,6 +112,12 @@ static inline const IrType *body_type_of(const Body *body, IrValue value) {
 
 static inline const IrConstant *body_as_constant(const Body *body, IrValue value) {
   return value & BODY_FORWARD ? NULL : ir_as_constant(body->function, value);
+}
+
+static inline IrIntrinsic body_intrinsic_of(const Body *body, IrValue callee) {
+  const IrConstant *address = body_as_constant(body, callee);
+  return address && address->kind == IR_CONSTANT_ADDRESS && !address->offset ? address->global->intrinsic
+                                                                             : IR_NO_INTRINSIC;
 }
 
 /* Call this once the operands of a phi are pushed, with `forward_uses` as it was before them. Most bodies have no other

@@ -7,6 +7,12 @@ static const IrConstant *defer(Reader *reader, const IrInst *shape, const IrType
   DeferredConstant *deferred = ARENA_NEW(reader->arena, DeferredConstant);
   deferred->constant = (IrConstant){.kind = CONSTANT_DEFERRED, .op = shape->op, .type = type};
   deferred->shape = *shape;
+  uint32_t operations = 1;
+  for (uint32_t i = 0; i < shape->operand_count && operations <= IR_MAX_CONSTANT_OPERATIONS; i++)
+    if (operands[i]->kind == CONSTANT_DEFERRED) operations += operands[i]->operations;
+  if (operations > IR_MAX_CONSTANT_OPERATIONS)
+    reader_reject(reader, "a constant expression is limited to %d operations", IR_MAX_CONSTANT_OPERATIONS);
+  deferred->constant.operations = (uint16_t)operations;
   deferred->operands = arena_copy(reader->arena, operands, shape->operand_count * sizeof(const IrConstant *));
   return &deferred->constant;
 }

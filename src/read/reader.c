@@ -104,6 +104,28 @@ void reader_finish_global(Reader *reader, IrGlobal *global) {
   global->value_type = global->signature.type;
 }
 
+void reader_finish_module(Reader *reader) {
+  IrModule *module = reader->module;
+  IrComdat **comdats = module->comdats.items;
+  uint32_t used = 0;
+  VEC_FOR_EACH (global, &module->globals) {
+    if (!(*global)->comdat || (*global)->comdat->index < used) continue;
+    IrComdat *comdat = comdats[(*global)->comdat->index], *displaced = comdats[used];
+    displaced->index = comdat->index;
+    comdats[displaced->index] = displaced;
+    comdat->index = used;
+    comdats[used++] = comdat;
+  }
+  module->comdats.count = used;
+}
+
+const IrAttributes *reader_keep_attributes(Reader *reader, const IrAttributes *set) {
+  if (!reader_has_attributes(set)) return NULL;
+  IrAttributes *copy = ARENA_ARRAY(reader->arena, IrAttributes, 1);
+  *copy = *set;
+  return copy;
+}
+
 void reader_add_string_attribute(Reader *reader, IrAttributes *set, StringAttributeVec *strings, String key,
                                  String value) {
   if (string_equal(key, STRING("gc-leaf-function"))) {

@@ -21,6 +21,12 @@ typedef struct Reader {
 
 #define reader_reject(reader, ...) trap_reject((reader)->arena->trap, (reader)->position, __VA_ARGS__)
 
+/* Both readers recurse through types and constants, and must fit a small stack. */
+static inline void reader_descend(Reader *reader) {
+  if (++reader->depth > IR_MAX_NESTING) reader_reject(reader, "nesting is limited to %d levels", IR_MAX_NESTING);
+}
+static inline void reader_ascend(Reader *reader) { reader->depth--; }
+
 /* A reader of what is outside the bodies. A body's reader is a copy of it, with another arena. */
 Reader reader_create(IrModule *module);
 
@@ -44,6 +50,16 @@ IrStrategy reader_find_strategy(Reader *reader, String name);
 
 /* Settles what a global's other fields imply, and brings an intrinsic's declaration up to date. */
 void reader_finish_global(Reader *reader, IrGlobal *global);
+
+/* Orders the comdats by their first use, which text and bitcode agree on. */
+void reader_finish_module(Reader *reader);
+
+static inline bool reader_has_attributes(const IrAttributes *set) {
+  return set->flags || set->alignment || set->stack_alignment || set->string_count;
+}
+
+/* A lasting copy of the set, or NULL if it is empty. */
+const IrAttributes *reader_keep_attributes(Reader *reader, const IrAttributes *set);
 
 /* Adds "key"="value" to a set that is being built. */
 typedef VEC(IrStringAttribute) StringAttributeVec;

@@ -9,7 +9,7 @@
 #include "ir/print.h"
 #include "read/upgrade.h"
 
-enum { ID, PATCH_BYTES, CALLEE, ARGUMENT_COUNT, FLAGS, FIRST_ARGUMENT };
+enum { ID, PATCH_BYTES, CALLEE = STATEPOINT_CALLEE, ARGUMENT_COUNT, FLAGS, FIRST_ARGUMENT };
 
 typedef struct Statepoints {
   Body *body;
@@ -18,6 +18,16 @@ typedef struct Statepoints {
 } Statepoints;
 
 static const uint32_t AMBIGUOUS = UINT32_MAX;
+
+void upgrade_typed_callee(Body *body, IrCall *call, const IrType *pointee) {
+  if (!pointee || ir_has(ir_parameter_attributes(&call->signature, CALLEE), IR_ELEMENTTYPE)) return;
+  uint32_t count = body->operands.count - 1;
+  const IrAttributes **parameters = ARENA_ARRAY(body->reader.arena, const IrAttributes *, count);
+  for (uint32_t i = 0; i < count; i++) parameters[i] = ir_parameter_attributes(&call->signature, i);
+  parameters[CALLEE] =
+      reader_keep_attributes(&body->reader, &(IrAttributes){.flags = BIT(IR_ELEMENTTYPE), .type = pointee});
+  call->signature.parameters = parameters;
+}
 
 static uint64_t constant_argument(Body *body, const IrInst *inst, uint32_t index, const char *intrinsic,
                                   const char *role) {

@@ -90,17 +90,6 @@ static bool accept_string_attribute(Parser *parser, IrAttributes *set, StringAtt
   return true;
 }
 
-static bool is_empty(const IrAttributes *set) {
-  return !set->flags && !set->alignment && !set->stack_alignment && !set->string_count;
-}
-
-static const IrAttributes *keep(Parser *parser, const IrAttributes *set) {
-  if (is_empty(set)) return NULL;
-  IrAttributes *copy = ARENA_ARRAY(parser->lexer.arena, IrAttributes, 1);
-  *copy = *set;
-  return copy;
-}
-
 static bool could_start_attribute(char c) { return (c >= 'a' && c <= 'z') || c == '"'; }
 
 static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser *parser) {
@@ -117,7 +106,7 @@ static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser
     if (keyword->kind < KEYWORD_ATTRIBUTE) break;
     parse_keyword_attribute(parser, keyword, &set, pointee, false);
   }
-  return keep(parser, &set);
+  return reader_keep_attributes(parser->reader, &set);
 }
 
 const IrAttributes *parse_value_attributes(Parser *parser) {
@@ -166,7 +155,7 @@ const IrAttributes *parse_function_attributes(Parser *parser) {
       parse_keyword_attribute(parser, keyword, &set, NULL, true);
     }
   }
-  if (is_empty(&set)) return first_group;
+  if (!reader_has_attributes(&set)) return first_group;
   merge(parser, &set, &strings, first_group);
-  return keep(parser, &set);
+  return reader_keep_attributes(parser->reader, &set);
 }

@@ -3,8 +3,6 @@
 #include "read/text/parser.h"
 #include "read/upgrade.h"
 
-enum { STATEPOINT_CALLEE = 2 };
-
 static IrValue parse_inline_asm(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   IrInlineAsm *assembly = ARENA_NEW(lexer->arena, IrInlineAsm);
@@ -42,14 +40,6 @@ static IrValue parse_callee(Parser *parser, const IrType *pointer, IrGlobal **di
   return body_constant(parser->body, &(IrConstant){.kind = IR_CONSTANT_ADDRESS, .type = pointer, .global = *direct});
 }
 
-/* A typed pointer tells a statepoint what elementtype now does. */
-static const IrAttributes *with_element_type(Parser *parser, const IrAttributes *attributes, const IrType *pointee) {
-  if (!pointee || ir_has(attributes, IR_ELEMENTTYPE)) return attributes;
-  IrAttributes *typed = ARENA_NEW(parser->lexer.arena, IrAttributes);
-  *typed = (IrAttributes){.flags = BIT(IR_ELEMENTTYPE), .type = pointee};
-  return typed;
-}
-
 static void check_argument(Parser *parser, const IrType *function, uint32_t index, const IrType *type, const char *at) {
   Arena *arena = parser->lexer.arena;
   if (index >= function->count && !function->is_variadic)
@@ -59,18 +49,21 @@ static void check_argument(Parser *parser, const IrType *function, uint32_t inde
                   ir_type_name(arena, function->members[index]), ir_type_name(arena, type));
 }
 
-/* Pushes the arguments. `written` is the function's type if the call spells that out. */
-static void parse_arguments(Parser *parser, IrCall *call, const IrType *written, bool is_statepoint) {
+/* Pushes the arguments. `written` is the function's type if the call spells that out. Returns what the argument
+ * points to that would be a statepoint's callee, if it is a typed pointer. */
+static const IrType *parse_arguments(Parser *parser, IrCall *call, const IrType *written) {
+  const IrType *pointee = NULL;
   Lexer *lexer = &parser->lexer;
   uint32_t count = 0, attributed = 0;
   lex_expect(lexer, '(');
   if (*lexer->at != ')') do {
       const char *start = lexer->at;
       if (*start == '.' && call->tail == IR_MUST_TAIL && LEX_ACCEPT_WORD(lexer, "...")) break;
-      const IrType *type = parse_type(parser), *pointee = parser->pointee;
+      const IrType *type = parse_type(parser);
+      if (count == STATEPOINT_CALLEE) pointee = parser->pointee;
       if (written) check_argument(parser, written, count, type, start);
       const IrAttributes *attributes = type->kind == IR_TYPE_METADATA ? NULL : parse_value_attributes(parser);
-      if (is_statepoint && count == STATEPOINT_CALLEE) attributes = with_element_type(parser, attributes, pointee);
+
       if (attributes) {
         while (parser->attribute_stack.count < count) VEC_PUSH(lexer->arena, &parser->attribute_stack, NULL);
         VEC_PUSH(lexer->arena, &parser->attribute_stack, attributes);
@@ -83,11 +76,12 @@ static void parse_arguments(Parser *parser, IrCall *call, const IrType *written,
   if (written && count < written->count && *lexer->at == ')')
     lex_reject(lexer, "too few arguments for '%s'", ir_type_name(lexer->arena, written));
   lex_expect(lexer, ')');
-  if (!attributed) return;
+  if (!attributed) return pointee;
   const IrAttributes **parameters = ARENA_ARRAY(lexer->arena, const IrAttributes *, count);
   for (uint32_t i = 0; i < count; i++) parameters[i] = i < attributed ? parser->attribute_stack.items[i] : NULL;
   call->signature.parameters = parameters;
   parser->attribute_stack.count = 0;
+  return pointee;
 }
 
 /* The type of a call that gives only its result's. It is usually that of the callee, which saves looking it up. */
@@ -159,7 +153,8 @@ IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail) {
     return NULL;
   }
   body_push(body, callee);
-  parse_arguments(parser, call, written, intrinsic == IR_INTRINSIC_GC_STATEPOINT);
+  const IrType *pointee = parse_arguments(parser, call, written);
+  if (intrinsic == IR_INTRINSIC_GC_STATEPOINT) upgrade_typed_callee(body, call, pointee);
   call->signature.type = written ? written : infer_type(parser, type, direct);
   if (*lexer->at != '%' && *lexer->at != ',') call->signature.function = parse_function_attributes(parser);
   if (lex_accept(lexer, '[')) parse_bundles(parser);

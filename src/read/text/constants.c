@@ -241,9 +241,9 @@ static const IrConstant *parse_composite(Parser *parser, const IrType *type) {
 const IrConstant *parse_constant(Parser *parser, const IrType *type) {
   IrConstant scalar;
   if (accept_scalar(parser, type, &scalar)) return keep(parser, scalar);
-  parser_descend(parser);
+  reader_descend(parser->reader);
   const IrConstant *constant = parse_composite(parser, type);
-  parser_ascend(parser);
+  reader_ascend(parser->reader);
   return constant;
 }
 

@@ -316,6 +316,11 @@ static void parse_entities(ModulePass *pass, Arena *arena) {
   if (pass->has_failed) trap_raise(outer, pass->earliest.kind, pass->earliest.position, "%s", pass->earliest.message);
 }
 
+static MetadataId find_named_list(const TextModule *text, String name) {
+  uint32_t position = names_find(&text->metadata, (Name){name, NOT_NUMBERED});
+  return position == TABLE_ABSENT ? 0 : position;
+}
+
 void text_read_module(IrModule *module, String source) {
   Arena *arena = &module->arena;
   if (source.length >= POSITION_OF_CONSEQUENCE)
@@ -324,6 +329,8 @@ void text_read_module(IrModule *module, String source) {
   module->source = source;
   module->loader = text;
   module->load_body = text_load_body;
+  module->metadata = &text->source;
+  text->source.load = text_load_node;
   keywords_fill(&text->keywords);
   text->reader = reader_create(module);
   text->lexer =
@@ -336,6 +343,9 @@ void text_read_module(IrModule *module, String source) {
   ModulePass *pass = ARENA_NEW(arena, ModulePass);
   *pass = (ModulePass){.parser = parser_create(text, &text->reader, 0), .assembly = {.arena = arena}};
   parse_entities(pass, arena);
-  if (text->module_flags) parse_module_flags(&pass->parser);
+  MetadataId units = find_named_list(text, STRING("llvm.dbg.cu"));
+  if (units) nodes_prepare(text);
+  metadata_read_flags(module, &text->source, find_named_list(text, STRING("llvm.module.flags")), units);
+  reader_finish_module(&text->reader);
   arena->trap->context = NO_POSITION;
 }

@@ -124,7 +124,7 @@ static void skip_node(Lexer *lexer) {
 static void outline_metadata(Outliner *outliner, Name name, const char *start) {
   TextModule *text = outliner->text;
   Lexer *lexer = &outliner->parser.lexer;
-  if (string_equal(name.text, STRING("llvm.module.flags"))) text->module_flags = lex_position(lexer);
+
   uint32_t *slot = names_enter(&text->metadata, lexer->arena, name);
   bool is_duplicate = *slot != TABLE_ABSENT && name.number != NOT_NUMBERED;
   add_entity(outliner, is_duplicate ? ENTITY_DUPLICATE : ENTITY_METADATA, start);

@@ -51,8 +51,9 @@ typedef struct TextModule {
   VEC(const IrAttributes *) groups;
   IndexVec block_addresses; /* Where each `blockaddress` is. */
   NameMap type_names, group_names, comdat_names, unnamed_globals;
-  NameMap metadata;            /* From a node's number to the position of what follows its "=". */
-  SourcePosition module_flags; /* Of the list, or 0. */
+  NameMap metadata; /* From a node's number to the position of what follows its "=". */
+  MetadataSource source;
+  Table metadata_words;
 } TextModule;
 
 typedef struct Parser {
@@ -70,6 +71,8 @@ typedef struct Parser {
   NameMap locals; /* To a value, a block with LOCAL_BLOCK, or a Forward. */
   uint32_t next_number;
   IndexVec labels;
+  MetadataId last_location;
+  bool is_record_open; /* The last instruction was a call that became a debug record. */
 } Parser;
 
 #define LOCAL_BLOCK ((uint32_t)1 << 30)
@@ -88,12 +91,6 @@ static inline Parser parser_create(TextModule *text, Reader *reader, SourcePosit
 static inline void parser_locate(Parser *parser, const char *at) {
   parser->trap->context = parser->reader->position = (SourcePosition)(at - parser->lexer.start);
 }
-
-static inline void parser_descend(Parser *parser) {
-  if (++parser->reader->depth > IR_MAX_NESTING)
-    lex_reject(&parser->lexer, "nesting is limited to %d levels", IR_MAX_NESTING);
-}
-static inline void parser_ascend(Parser *parser) { parser->reader->depth--; }
 
 /* outline.c */
 void outline_module(TextModule *text);
@@ -126,14 +123,21 @@ uint32_t parse_alignment(Parser *parser); /* The number after "align". */
 const IrAttributes *parse_value_attributes(Parser *parser);
 const IrAttributes *parse_function_attributes(Parser *parser);
 
+/* nodes.c */
+void nodes_prepare(TextModule *text);
+void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
+bool parser_at_node(const Parser *parser);
+void skip_metadata(Parser *parser);    /* A node, a reference to one, or a string. */
+MetadataId parse_node(Parser *parser); /* A node or a reference to one. */
+DebugLocation parse_location(const Parser *parser, MetadataId id);
+
 /* metadata.c */
-void skip_metadata(Parser *parser);
+
 void parse_attachments(Parser *parser, IrInst *inst);
 void parse_global_attachment(Parser *parser, IrGlobal *global);
 IrValue parse_metadata_operand(Parser *parser);
 void parse_debug_call(Parser *parser, IrIntrinsic intrinsic); /* From its arguments on. */
 void parse_debug_record(Parser *parser);
-void parse_module_flags(Parser *parser);
 
 /* function.c */
 IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena);

@@ -175,7 +175,7 @@ static __attribute__((noinline)) const IrType *parse_any_type(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
   const IrType *type, *pointee = NULL;
-  parser_descend(parser);
+  reader_descend(parser->reader);
   if (*start == '%')
     type = parse_type_name(parser, &pointee);
   else if (at_struct(lexer))
@@ -194,7 +194,7 @@ static __attribute__((noinline)) const IrType *parse_any_type(Parser *parser) {
       break;
     }
   }
-  parser_ascend(parser);
+  reader_ascend(parser->reader);
   parser->pointee = pointee;
   return type;
 }

@@ -1,0 +1,56 @@
+/* What the metadata in a body means. */
+#include "read/body.h"
+
+Attachment body_find_attachment(String kind) {
+  if (string_equal(kind, STRING("prof"))) return ATTACHMENT_PROFILE;
+  if (string_equal(kind, STRING("unpredictable"))) return ATTACHMENT_UNPREDICTABLE;
+  if (string_equal(kind, STRING("is_base_value"))) return ATTACHMENT_IS_BASE;
+  return string_equal(kind, STRING("belay.rooted")) ? ATTACHMENT_ROOTED : ATTACHMENT_IGNORED;
+}
+
+/* Gives a branch, a switch or a select its weights, if there is one for each choice. */
+static void attach_profile(Body *body, IrInst *inst, MetadataId node) {
+  Arena *arena = body->reader.arena;
+  bool is_branch = inst->op == IR_BR || inst->op == IR_SWITCH || inst->op == IR_INDIRECTBR;
+  uint32_t choices = is_branch ? ir_block(body->function, inst->block)->successor_count : inst->op == IR_SELECT ? 2 : 0;
+  if (!choices) return;
+  Metadata profile = metadata_load_tuple(body->reader.module, node, arena);
+  const MetadataValue *tag = profile.items.items;
+  if (!profile.items.count || tag->kind != VALUE_STRING || !string_equal(tag->string, STRING("branch_weights"))) return;
+  IndexVec weights = {0};
+  VEC_FOR_EACH (item, &profile.items)
+    if (item->kind == VALUE_NUMBER) VEC_PUSH(arena, &weights, (uint32_t)item->number);
+  if (weights.count == choices) inst->weights = weights.items;
+}
+
+void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node) {
+  if (attachment == ATTACHMENT_PROFILE) attach_profile(body, inst, node);
+  if (attachment == ATTACHMENT_UNPREDICTABLE) inst->flags |= IR_UNPREDICTABLE;
+  if (attachment == ATTACHMENT_IS_BASE) inst->flags |= IR_IS_BASE;
+  if (attachment == ATTACHMENT_ROOTED && inst->op == IR_ALLOCA) inst->flags |= IR_ROOTED;
+}
+
+uint32_t body_add_location(Body *body, DebugLocation location) {
+  VEC_PUSH(body->reader.arena, &body->function->debug->locations, location);
+  return body->function->debug->locations.count;
+}
+
+void body_record_constant(DebugRecord *record, const IrConstant *constant) {
+  MetadataValue value = metadata_of_constant(constant);
+  record->is_number = value.kind == VALUE_NUMBER && constant->type->bits <= 64;
+  record->number = record->is_number ? value.number : 0;
+}
+
+/* A variable that is still in an alloca is taken to be there throughout, as a declaration would say. */
+void body_add_record(Body *body, DebugRecord record, IrValue home, MetadataId home_expression) {
+  const IrModule *module = body->reader.module;
+  Arena *arena = body->reader.arena;
+  if (home && ir_inst(body->function, home)->op == IR_ALLOCA &&
+      !metadata_load(module, home_expression, arena).items.count &&
+      !metadata_load(module, record.expression, arena).items.count) {
+    record.is_declaration = true;
+    record.is_number = false;
+    record.value = home;
+  }
+  VEC_PUSH(arena, &body->function->debug->records, record);
+}

@@ -1,0 +1,168 @@
+/* Metadata nodes. A node's id is the position of its text. */
+#include "read/dwarf.h"
+#include "read/text/parser.h"
+
+/* The names of kinds, of fields and of constants are spelled too differently to meet, so one table holds them all. */
+// clang-format off
+static const struct {
+  const char *spelling;
+  uint32_t value;
+} words[] = {
+#define X(name, spelling) {spelling, METADATA_##name},
+  METADATA_KINDS(X)
+#undef X
+#define X(name, spelling) {spelling ":", FIELD_##name},
+  METADATA_FIELDS(X)
+#undef X
+#define X(name, number) {"DW_" #name, number},
+  DWARF_CONSTANTS(X)
+#undef X
+  {"true", 1}, {"false", 0},
+  {"NoDebug", EMIT_NOTHING}, {"FullDebug", EMIT_FULL}, {"LineTablesOnly", EMIT_LINE_TABLES},
+  {"DebugDirectivesOnly", EMIT_DIRECTIVES},
+  {"DIFlagPrivate", DI_PRIVATE}, {"DIFlagProtected", DI_PROTECTED}, {"DIFlagPublic", DI_PUBLIC},
+  {"DIFlagFwdDecl", DI_DECLARATION}, {"DIFlagVirtual", DI_VIRTUAL}, {"DIFlagArtificial", DI_ARTIFICIAL},
+  {"DIFlagExplicit", DI_EXPLICIT}, {"DIFlagPrototyped", DI_PROTOTYPED}, {"DIFlagObjectPointer", DI_OBJECT_POINTER},
+  {"DIFlagVector", DI_VECTOR}, {"DIFlagStaticMember", DI_STATIC_MEMBER}, {"DIFlagExportSymbols", DI_EXPORT_SYMBOLS},
+  {"DIFlagBitField", DI_BIT_FIELD}, {"DIFlagNoReturn", DI_NO_RETURN}, {"DIFlagTypePassByValue", DI_PASS_BY_VALUE},
+  {"DIFlagTypePassByReference", DI_PASS_BY_REFERENCE}, {"DIFlagEnumClass", DI_ENUM_CLASS},
+  {"DISPFlagVirtual", SP_VIRTUAL}, {"DISPFlagPureVirtual", SP_PURE_VIRTUAL}, {"DISPFlagLocalToUnit", SP_LOCAL},
+  {"DISPFlagDefinition", SP_DEFINITION}, {"DISPFlagMainSubprogram", SP_MAIN},
+};
+// clang-format on
+
+void nodes_prepare(TextModule *text) {
+  for (size_t i = 0; i < COUNT_OF(words); i++)
+    *table_enter(&text->metadata_words, text->reader.arena, string_of(words[i].spelling)) = words[i].value;
+}
+
+/* Takes the word at `at`, with its colon if it has one. `unknown` if the table lacks it. */
+static uint32_t parse_word(Parser *parser, const char *at, uint32_t unknown) {
+  const char *end = lex_name_end(at);
+  end += *end == ':';
+  if (end == at) lex_expected(&parser->lexer, "a metadata field or value");
+  uint32_t value = table_find(&parser->text->metadata_words, (String){at, (size_t)(end - at)});
+  lex_advance(&parser->lexer, end);
+  return value == TABLE_ABSENT ? unknown : value;
+}
+
+void skip_metadata(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  (void)LEX_ACCEPT_WORD(lexer, "distinct");
+  if (*lexer->at != '!') lex_expected(lexer, "metadata");
+  char first = lexer->at[1];
+  lex_skip_token(lexer);
+  if (lex_is_digit(first) || first == '"') return;
+  if (*lexer->at != '(' && *lexer->at != '{') lex_expected(lexer, "'{' or '('");
+  lex_skip_group(lexer);
+}
+
+MetadataId parse_node(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  if (*start != '!' || !lex_is_digit(start[1])) {
+    skip_metadata(parser);
+    return (MetadataId)(start - lexer->start);
+  }
+  uint32_t number;
+  const char *end = lex_short_number(start + 1, &number);
+  const IndexVec *nodes = &parser->text->metadata.numbered;
+  if (number < nodes->count && nodes->items[number] != TABLE_ABSENT && lex_advance_quickly(lexer, end))
+    return nodes->items[number];
+  Name name = lex_name(lexer, start + 1);
+  uint32_t position = names_find(&parser->text->metadata, name);
+  if (position == TABLE_ABSENT)
+    lex_reject_at(lexer, start, "use of undefined metadata '!%.*s'", STRING_ARGS(name.text));
+  return position;
+}
+
+bool parser_at_node(const Parser *parser) {
+  return *parser->lexer.at == '!' || LEX_AT_WORD(&parser->lexer, "distinct");
+}
+
+/* Numbers and named constants, joined by bars. An unknown name counts as `unknown`. */
+static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
+  Lexer *lexer = &parser->lexer;
+  uint64_t bits = 0;
+  do {
+    bool is_number = lex_is_digit(*lexer->at) || *lexer->at == '-';
+    bits |= is_number ? parse_number(parser, parser->reader->types.i64).word : parse_word(parser, lexer->at, unknown);
+  } while (lex_accept(lexer, '|'));
+  return bits;
+}
+
+static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
+  Lexer *lexer = &parser->lexer;
+  const char *at = lexer->at;
+  if (*at == '"' || LEX_MATCHES(at, "!\"")) {
+    lexer->at += *at == '!';
+    return (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
+  }
+  if (parser_at_node(parser)) return (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
+  if (LEX_ACCEPT_WORD(lexer, "null")) return (MetadataValue){0};
+  if (!lex_is(*at, CHAR_NAME) || parser_at_common_type(parser) ||
+      (*at >= 'a' && lex_peek_keyword(lexer)->kind == KEYWORD_TYPE))
+    return metadata_of_constant(parse_typed_constant(parser));
+  return (MetadataValue){.kind = VALUE_NUMBER, .number = parse_bits(parser, unknown)};
+}
+
+static void parse_items(Parser *parser, Metadata *node, char close) {
+  Lexer *lexer = &parser->lexer;
+  bool has_fields = node->kind != METADATA_TUPLE && node->kind != METADATA_EXPRESSION;
+  if (*lexer->at != close) do {
+      if (has_fields && lex_name_end(lexer->at)[0] != ':') lex_expected(lexer, "a field, such as 'name:'");
+      MetadataField field = has_fields ? parse_word(parser, lexer->at, FIELD_NONE) : FIELD_NONE;
+      /* An unknown flag can be ignored, but an unknown operation must spoil its expression. */
+      MetadataValue value = parse_value(parser, has_fields ? 0 : UINT32_MAX);
+      if (has_fields)
+        metadata_set(node, lexer->arena, field, value);
+      else
+        VEC_PUSH(lexer->arena, &node->items, value);
+    } while (lex_accept(lexer, ','));
+  lex_expect(lexer, close);
+}
+
+void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node) {
+  TextModule *text = module->loader;
+  Reader reader = text->reader;
+  reader.arena = arena;
+  reader.position = id;
+  Parser parser = parser_create(text, &reader, id);
+  Lexer *lexer = &parser.lexer;
+  (void)LEX_ACCEPT_WORD(lexer, "distinct");
+  lex_expect(lexer, '!');
+  if (lex_accept(lexer, '{')) {
+    node->kind = METADATA_TUPLE;
+    parse_items(&parser, node, '}');
+  } else if (LEX_MATCHES(lexer->at, "DI") && !LEX_MATCHES(lexer->at + 2, "Flag") &&
+             !LEX_MATCHES(lexer->at + 2, "SPFlag")) {
+    node->kind = parse_word(&parser, lexer->at, METADATA_OTHER);
+    lex_expect(lexer, '(');
+    if (node->kind != METADATA_OTHER) parse_items(&parser, node, ')');
+  }
+}
+
+/* Takes `label` and the number after it, if they are at `*at`. */
+static inline bool take_field(const char **at, const char *label, size_t length, uint32_t *number) {
+  if (memcmp(*at, label, length) != 0 || !lex_is_digit((*at)[length])) return false;
+  *at = lex_short_number(*at + length, number);
+  return true;
+}
+#define TAKE_FIELD(at, label, number) take_field(at, label, sizeof(label) - 1, number)
+
+/* There is a location for nearly every instruction, so the form that LLVM prints is matched whole. */
+DebugLocation parse_location(const Parser *parser, MetadataId id) {
+  const IndexVec *nodes = &parser->text->metadata.numbered;
+  const char *at = parser->lexer.start + id;
+  uint32_t line = 0, column = 0, scope = NOT_NUMBERED, site = NOT_NUMBERED;
+  if (TAKE_FIELD(&at, "!DILocation(line: ", &line)) {
+    TAKE_FIELD(&at, ", column: ", &column);
+    TAKE_FIELD(&at, ", scope: !", &scope);
+    bool is_inlined = TAKE_FIELD(&at, ", inlinedAt: !", &site);
+    if (*at == ')' && scope < nodes->count && (!is_inlined || site < nodes->count)) {
+      DebugLocation location = {line, column, nodes->items[scope], is_inlined ? nodes->items[site] : 0};
+      if (location.scope != TABLE_ABSENT && location.inlined_at != TABLE_ABSENT) return location;
+    }
+  }
+  return metadata_load_location(parser->reader->module, id, parser->lexer.arena);
+}
