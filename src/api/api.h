@@ -38,6 +38,7 @@ struct belay_module {
   VEC(struct belay_value *) globals;
   Table comdat_names, struct_names;
   Buffer assembly;
+  struct KeywordTable *keywords;
 
   char name[];
 };

@@ -1,5 +1,6 @@
 /* The builder's calls, statepoints and attributes. */
 #include "api/builder.h"
+#include "read/text/keywords.h"
 
 /* Attributes. A set, and an array of sets, is never changed once made, since a call may share its callee's. */
 
@@ -45,37 +46,58 @@ void belay_set_convention(belay_value *value, unsigned convention) {
   signature_of(self, value)->convention = convention;
 }
 
-static IrAttribute find_attribute(belay_module *module, const char *name, bool has_type) {
+/* The builder knows the attributes that the text does. */
+static const Keyword *find_attribute(belay_module *module, const char *name) {
   NEED(module, name, "the name is NULL");
-  IrAttribute attribute = 0;
-  while (attribute < IR_ATTRIBUTE_COUNT && strcmp(ir_attribute_name(attribute), name) != 0) attribute++;
-  NEED(module, attribute < IR_ATTRIBUTE_COUNT,
-       "unknown attribute '%s'\nthe builder takes only the attributes that can change the code", name);
-  bool needs_type = attribute == IR_BYVAL || attribute == IR_SRET || attribute == IR_ELEMENTTYPE;
-  NEED(module, has_type == needs_type, "the attribute '%s' %s", name, needs_type ? "needs a type" : "takes no type");
-  return attribute;
+  if (!module->keywords) {
+    module->keywords = ARENA_NEW(&module->ir->arena, KeywordTable);
+    keywords_fill(module->keywords);
+  }
+  const Keyword *keyword = keywords_find(module->keywords, string_of(name));
+  NEED(module, keyword->kind >= KEYWORD_ATTRIBUTE, "unknown attribute '%s'", name);
+  NEED(module, keyword->kind == KEYWORD_ATTRIBUTE || keyword->value != ATTRIBUTE_UNSUPPORTED,
+       "the attribute '%s' is not supported", name);
+  return keyword;
+}
+
+static bool is_other(const Keyword *keyword, OtherAttribute attribute) {
+  return keyword->kind == KEYWORD_OTHER_ATTRIBUTE && keyword->value == attribute;
+}
+
+static bool takes_number(const Keyword *keyword) {
+  return is_other(keyword, ATTRIBUTE_ALIGN) || is_other(keyword, ATTRIBUTE_ALIGNSTACK);
+}
+
+static bool takes_type(const Keyword *keyword) {
+  return keyword->kind == KEYWORD_ATTRIBUTE &&
+         (keyword->value == IR_BYVAL || keyword->value == IR_SRET || keyword->value == IR_ELEMENTTYPE);
 }
 
 void belay_add_attribute(belay_value *value, int place, const char *name) {
   ENTER(OWNER(value));
-  IrAttribute attribute = find_attribute(self, name, false);
-  edit_attributes(self, value, place)->flags |= BIT(attribute);
+  const Keyword *keyword = find_attribute(self, name);
+  NEED(self, !takes_number(keyword) && !takes_type(keyword), "the attribute '%s' needs an argument", name);
+  IrAttributes *attributes = edit_attributes(self, value, place);
+  if (keyword->kind == KEYWORD_ATTRIBUTE) attributes->flags |= BIT(keyword->value);
+  if (is_other(keyword, ATTRIBUTE_READ_ONLY) && place == BELAY_ON_FUNCTION) attributes->flags |= BIT(IR_NO_WRITES);
 }
 
 void belay_add_int_attribute(belay_value *value, int place, const char *name, unsigned number) {
   ENTER(OWNER(value));
-  NEED(self, name && (!strcmp(name, "align") || !strcmp(name, "alignstack")),
-       "only 'align' and 'alignstack' take numbers");
-  NEED(self, is_power_of_two(number), "an alignment must be a power of two");
+  const Keyword *keyword = find_attribute(self, name);
   IrAttributes *attributes = edit_attributes(self, value, place);
-  *(strcmp(name, "align") == 0 ? &attributes->alignment : &attributes->stack_alignment) = number;
+  if (is_other(keyword, ATTRIBUTE_IGNORED)) return;
+  NEED(self, takes_number(keyword), "the attribute '%s' takes no number", name);
+  NEED(self, is_power_of_two(number), "an alignment must be a power of two");
+  *(is_other(keyword, ATTRIBUTE_ALIGN) ? &attributes->alignment : &attributes->stack_alignment) = number;
 }
 
 void belay_add_type_attribute(belay_value *value, int place, const char *name, belay_type *type) {
   ENTER(OWNER(value));
-  IrAttribute attribute = find_attribute(self, name, true);
+  const Keyword *keyword = find_attribute(self, name);
+  NEED(self, takes_type(keyword), "the attribute '%s' takes no type", name);
   IrAttributes *attributes = edit_attributes(self, value, place);
-  attributes->flags |= BIT(attribute);
+  attributes->flags |= BIT(keyword->value);
   attributes->type = builder_type(self, type);
 }
 

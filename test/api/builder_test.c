@@ -144,6 +144,8 @@ static void the_first_misuse_is_the_error(void **state) {
   MISUSE("integer width", belay_int_type(s.module, 0));
   MISUSE("has no size", belay_type *loop = belay_named_struct(s.module, "loop");
          belay_set_struct_body(loop, &loop, 1, false));
+  MISUSE("unknown attribute 'nonnul'", belay_add_attribute(f, 0, "nonnull"), belay_add_attribute(f, 0, "nonnul"));
+  MISUSE("needs an argument", belay_add_attribute(f, 0, "byval"));
   MISUSE("unknown GC strategy", belay_set_gc(f, "mine"));
   MISUSE("in @f, block %b0, 'add': type mismatch", belay_build_add(s.builder, n, belay_const_null(s.pointer)));
   MISUSE("block %b1 is empty", belay_append_block(f));

@@ -7,4 +7,5 @@ aggregates = ["{}", "[0 x i64]", "[3 x i24]", "<{ i8, i64 }>", "{ i64, i8 }", "{
 
 for index, member in enumerate(scalars + vectors + aggregates):
     for name, indices in (("size", "i32 1"), ("offset", "i32 0, i32 1")):
-        print(f"@{name}{index} = global i32 ptrtoint (ptr getelementptr ({{ i8, {member} }}, ptr null, {indices}) to i32)")
+        address = f"getelementptr ({{ i8, {member} }}, ptr null, {indices})"
+        print(f"@{name}{index} = global i32 ptrtoint (ptr {address} to i32)")
