@@ -79,19 +79,43 @@ static void warn_of_unrewritten_calls(Compilation *compilation) {
   }
 }
 
+/* Runs the assembler if the module needs it, and compiles the functions that have waited for that. */
+static void assemble(Compilation *compilation) {
+  Pipeline *pipeline = compilation->pipeline;
+  VEC(AsmFunction *) waiting = {0};
+  VEC_FOR_EACH (task, &pipeline->tasks)
+    if (task->assembly.statements.count) VEC_PUSH(&compilation->arena, &waiting, &task->assembly);
+  if (!waiting.count &&
+      !(compilation->options.output == OUTPUT_OBJECT && asm_module_needs_assembler(compilation->module)))
+    return;
+
+  const AsmTarget *target = target_assembly(compilation->target);
+  const char *program = compilation->target == target_for_host() ? "as" : target->cross_assembler;
+  if (compilation->settings->assembler.length)
+    program = arena_copy_string(&compilation->arena, compilation->settings->assembler).bytes;
+  pipeline->assembled =
+      asm_assemble(compilation->module, target, program, waiting.items, waiting.count, &compilation->arena);
+  if (waiting.count) threads_run(compilation);
+}
+
 static void build_object(Compilation *compilation, uint64_t features) {
   Object *object = compilation->object =
       object_create(&compilation->arena, compilation->module, &compilation->target->object, &compilation->options);
+  AsmOutput *assembled = compilation->pipeline->assembled;
+  bool takes_assembly = compilation->options.output == OUTPUT_OBJECT; /* Text only has to repeat it. */
   object_begin(object);
   MapWriter *maps = map_begin(object);
   VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
     if (!task->code) continue;
     const PlacedFunction *placed = object_add_function(object, task->code);
     map_add(maps, placed, task->maps);
+    asm_place_function(assembled, &task->assembly, placed);
   }
   compilation->trap.context = NO_POSITION;
   map_finish(maps);
+  if (takes_assembly && assembled) asm_import(assembled, object);
   object_finish(object, features);
+  if (takes_assembly) asm_apply_directives(object);
 }
 
 static String format_timings(Compilation *compilation) {
@@ -109,7 +133,7 @@ static String format_timings(Compilation *compilation) {
 
   Buffer out = {.arena = &compilation->arena};
   buffer_printf(&out, "%10s %6s  stage (functions: %u, threads: %u)\n", "CPU ms", "share", pipeline->tasks.count,
-                pipeline->worker_count);
+                pipeline->most_running);
   for (Stage stage = 0; stage < STAGE_COUNT; stage++)
     buffer_printf(&out, "%10.2f %5.1f%%  %s\n", milliseconds[stage], total ? 100 * milliseconds[stage] / total : 0,
                   descriptions[stage]);
@@ -138,6 +162,7 @@ static void compile_module(Compilation *compilation) {
     if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
       VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global, .unrewritten_call = NO_POSITION});
   threads_run(compilation);
+  assemble(compilation);
 
   warn_of_unrewritten_calls(compilation);
   if (!is_stage(options->output)) build_object(compilation, features);

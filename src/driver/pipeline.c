@@ -26,6 +26,7 @@ void pipeline_end_stage(Worker *worker, Stage stage) {
 /* Stops after the stage that the options want printed, if any, and prints it to `text`. */
 static void run_stages(Worker *worker, Task *task, Buffer *text) {
   IrModule *module = worker->compilation->module;
+  const Target *target = worker->compilation->target;
   const Options *options = &worker->compilation->options;
   Arena *arena = &worker->function, *scratch = &worker->scratch, *keep = &worker->keep;
 
@@ -35,6 +36,11 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   pipeline_end_stage(worker, STAGE_VERIFY);
   if (options->output != OUTPUT_LLVM && !object_defines(task->global)) return;
 
+  const Machine *machine = machine_for_function(worker, task->global);
+  if (options->output != OUTPUT_LLVM && asm_is_in_function(body)) {
+    asm_lower_function(body, target_assembly(target), &machine->dag, &machine->mir, &task->assembly, keep, scratch);
+    if (task->assembly.statements.count && !task->assembly.is_assembled) return; /* It waits for the assembler. */
+  }
   task->unrewritten_call = gc_prepare_function(body, options, scratch);
   pipeline_end_stage(worker, STAGE_PREPARE);
   if (options->output == OUTPUT_LLVM) {
@@ -42,7 +48,6 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
     return;
   }
 
-  const Machine *machine = machine_for_function(worker, task->global);
   Dag *dag = dag_build(body, &machine->dag, options, arena);
   pipeline_end_stage(worker, STAGE_DAG);
   if (options->output == OUTPUT_DAG) {
@@ -65,7 +70,7 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   MachineCode *code = emit_function(function, arena);
   pipeline_end_stage(worker, STAGE_EMIT);
   task->maps = map_encode_function(code, keep, scratch);
-  task->code = object_condense(code, &worker->compilation->target->object, keep, scratch);
+  task->code = object_condense(code, &target->object, keep, scratch);
   pipeline_end_stage(worker, STAGE_TABLES);
   if (options->check) check_function(code, task->maps, scratch);
   pipeline_end_stage(worker, STAGE_CHECK);

@@ -2,6 +2,7 @@
 #ifndef BELAY_DRIVER_PIPELINE_H
 #define BELAY_DRIVER_PIPELINE_H
 
+#include "asm/asm.h"
 #include "driver/driver.h"
 #include "map/map.h"
 #include "object/build.h"
@@ -28,6 +29,7 @@ typedef struct Task {
   const IrGlobal *global;
   SourcePosition unrewritten_call; /* Or NO_POSITION. */
   String text;                     /* Of a stage that was asked for. */
+  AsmFunction assembly;
   const CompiledFunction *code;
   FunctionMaps maps;
 } Task;
@@ -36,7 +38,7 @@ typedef struct Task {
 typedef struct Worker {
   Compilation *compilation;
   pthread_t thread;
-  int token; /* What it borrowed from make's jobserver, or -1. */
+  int token; /* What it borrowed from make's jobserver. */
 
   Trap trap;
   Arena function; /* Lasts for one function, */
@@ -55,7 +57,8 @@ typedef struct Pipeline {
   atomic_uint next_task;
   atomic_bool has_failed;
   Worker *workers; /* The first is the calling thread. */
-  uint32_t worker_count;
+  uint32_t worker_count, most_running;
+  AsmOutput *assembled; /* Once the assembler has run, only the tasks that waited for it are left. */
 } Pipeline;
 
 /* pipeline.c: takes one function from its source to its bytes. Raises errors on the worker's trap. */
@@ -65,7 +68,7 @@ void pipeline_compile(Worker *worker, Task *task);
 void pipeline_end_stage(Worker *worker, Stage stage);
 uint64_t pipeline_clock(const Compilation *compilation);
 
-/* threads.c: compiles every task, or raises the error of the first that fails on the compilation's trap. */
+/* threads.c: compiles every task that it can, or raises the error of the first that fails on the compilation's trap. */
 void threads_run(Compilation *compilation);
 
 /* machines.c */

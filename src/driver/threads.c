@@ -23,7 +23,8 @@ static void *work(void *argument) {
   while (!atomic_load(&pipeline->has_failed)) {
     worker->task = atomic_fetch_add(&pipeline->next_task, 1);
     if (worker->task >= pipeline->tasks.count) break;
-    pipeline_compile(worker, &pipeline->tasks.items[worker->task]);
+    Task *task = &pipeline->tasks.items[worker->task];
+    if (!pipeline->assembled || task->assembly.statements.count) pipeline_compile(worker, task);
   }
   return NULL;
 }
@@ -39,46 +40,49 @@ static uint32_t useful_threads(const Compilation *compilation) {
   return (uint32_t)MIN(useful, allowed);
 }
 
-static Worker *prepare_worker(Compilation *compilation) {
-  Worker *worker = &compilation->pipeline->workers[compilation->pipeline->worker_count];
-  Arena empty = {.trap = &worker->trap};
-  *worker = (Worker){.compilation = compilation, .token = -1, .function = empty, .scratch = empty, .keep = empty};
-  return worker;
+static void create_workers(Compilation *compilation) {
+  Pipeline *pipeline = compilation->pipeline;
+  uint32_t count = useful_threads(compilation);
+  pipeline->workers = ARENA_ARRAY(&compilation->arena, Worker, count);
+  pipeline->worker_count = count;
+  for (Worker *worker = pipeline->workers; worker < pipeline->workers + count; worker++) {
+    Arena empty = {.trap = &worker->trap};
+    *worker = (Worker){.compilation = compilation, .function = empty, .scratch = empty, .keep = empty};
+  }
 }
 
-/* With fewer threads than it asked for, the work only takes longer. */
-static void start_threads(Compilation *compilation, uint32_t count, const int *jobserver) {
+/* Returns how many workers run, the caller included. With fewer than it asked for, the work only takes longer. */
+static uint32_t start_threads(Pipeline *pipeline, const int *jobserver) {
+  uint32_t count = 1;
   pthread_attr_t attributes;
-  if (pthread_attr_init(&attributes)) return;
+  if (pthread_attr_init(&attributes)) return count;
   pthread_attr_setstacksize(&attributes, STACK_BYTES);
-  for (Pipeline *pipeline = compilation->pipeline; pipeline->worker_count < count; pipeline->worker_count++) {
-    Worker *worker = prepare_worker(compilation);
+  for (; count < pipeline->worker_count; count++) {
+    Worker *worker = &pipeline->workers[count];
     if (jobserver && (worker->token = jobserver_take(*jobserver)) < 0) break;
     if (pthread_create(&worker->thread, &attributes, work, worker) == 0) continue;
     if (jobserver) jobserver_give_back(*jobserver, worker->token);
     break;
   }
   pthread_attr_destroy(&attributes);
+  return count;
 }
 
 void threads_run(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
-  uint32_t count = useful_threads(compilation);
-  pipeline->workers = ARENA_ARRAY(&compilation->arena, Worker, count);
-  Worker *own = prepare_worker(compilation);
-  pipeline->worker_count = 1;
-
+  if (!pipeline->workers) create_workers(compilation);
+  atomic_store(&pipeline->next_task, 0);
   int jobserver = -1;
-  if (count > 1) {
-    bool borrows = compilation->settings->uses_jobserver && jobserver_open(&jobserver);
-    start_threads(compilation, count, borrows ? &jobserver : NULL);
-  }
-  work(own);
+  bool borrows = pipeline->worker_count > 1 && compilation->settings->uses_jobserver && jobserver_open(&jobserver);
+  uint32_t count = pipeline->worker_count > 1 ? start_threads(pipeline, borrows ? &jobserver : NULL) : 1;
+  pipeline->most_running = MAX(pipeline->most_running, count);
+  work(pipeline->workers);
 
   const Worker *failed = NULL;
-  for (Worker *worker = own; worker < own + pipeline->worker_count; worker++) {
-    if (worker != own) pthread_join(worker->thread, NULL);
-    if (worker->token >= 0) jobserver_give_back(jobserver, worker->token);
+  for (uint32_t i = 0; i < count; i++) {
+    Worker *worker = &pipeline->workers[i];
+    if (i) pthread_join(worker->thread, NULL);
+    if (i && borrows) jobserver_give_back(jobserver, worker->token);
     if (worker->has_failed && (!failed || worker->task < failed->task)) failed = worker;
     arena_release(&worker->function);
     arena_release(&worker->scratch);

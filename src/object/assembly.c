@@ -372,6 +372,12 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
     buffer_put8(writer.out, '\n');
   }
 
+  if (object->module->assembly.length) {
+    stream_put(&writer.stream, object->module->assembly.bytes, object->module->assembly.length);
+    buffer_put8(writer.out, '\n');
+    if (object->target->assembly_preamble) buffer_print(writer.out, object->target->assembly_preamble);
+  }
+
   const bool *is_named = find_named_labels(object, scratch);
   MarkVec *marks = ARENA_ZEROED(scratch, MarkVec, object->sections.count);
   for (SymbolId id = 1; id < object->symbols.count; id++) {

@@ -28,6 +28,7 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
       print_local_name(&name, function, MIR_BLOCK_ADDRESS, id);
       SymbolId label = object_label(object, 0, 0);
       object_symbol_at(object, label)->name = buffer_string(&name);
+      *table_enter(&object->symbol_names, object->arena, buffer_string(&name)) = label; /* For inline assembly. */
     }
   }
   return *first + address_id - 1;

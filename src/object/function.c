@@ -117,7 +117,7 @@ static void add_mapping_symbol(Object *object, const char *name, SectionId secti
 }
 
 /* Constants and tables are added when first named, since folding leaves some unused. */
-static void add_relocations(Object *object, const CompiledFunction *function, const PlacedFunction *placed) {
+static void add_relocations(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
   SymbolId *pool = ARENA_ZEROED(object->arena, SymbolId, function->pool_count + function->table_count);
   SymbolId *tables = pool + function->pool_count;
   const ObjectTarget *target = object->target;
@@ -143,6 +143,9 @@ static void add_relocations(Object *object, const CompiledFunction *function, co
       if (!tables[index]) tables[index] = add_jump_table(object, function, placed, index);
       symbol = tables[index];
       break;
+    case MIR_ASSEMBLY:
+      VEC_PUSH(object->arena, &placed->statements, (PlacedStatement){index, placed->offset + relocation->offset});
+      continue;
     default: break;
     }
     if (target->relocation_traits(relocation->type) & RELOCATION_IS_TLS && relocation->symbol == MIR_GLOBAL)

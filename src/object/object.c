@@ -121,6 +121,12 @@ SymbolId object_named_symbol(Object *object, String name) {
   return *id;
 }
 
+SymbolId object_assembler_symbol(Object *object, String name) {
+  bool is_label = string_starts_with(name, STRING(".L"));
+  const IrGlobal *global = is_label ? ir_find_global(object->module, (String){name.bytes + 2, name.length - 2}) : NULL;
+  return global && global->linkage == IR_LINK_PRIVATE ? global->index + 1 : object_named_symbol(object, name);
+}
+
 SymbolId object_label(Object *object, SectionId section, uint64_t offset) {
   return add_symbol(object, (Symbol){.section = section, .value = offset, .is_temporary = true});
 }

@@ -68,6 +68,12 @@ typedef struct Group {
   bool deduplicates;
 } Group;
 
+/* Where an inline assembly statement went, in its function's section. */
+typedef struct PlacedStatement {
+  uint32_t number;
+  uint64_t offset;
+} PlacedStatement;
+
 /* Where a function went. It lives as long as the object. */
 struct PlacedFunction {
   const IrGlobal *global;
@@ -75,6 +81,7 @@ struct PlacedFunction {
   GroupId group;
   SymbolId start;        /* A label at its first byte: unlike its own symbol, no other definition can take this over. */
   uint64_t offset, size; /* Of its code, in the section. */
+  VEC(PlacedStatement) statements;
 
   /* For assembly text, which leaves .eh_frame to the assembler. */
   String listing;
@@ -115,6 +122,9 @@ SymbolId object_global_symbol(Object *object, const IrGlobal *global);
 /* The symbol of that name, which the module or its assembly may have declared; if new, it is undefined and global.
  * The name must live as long as the object. */
 SymbolId object_named_symbol(Object *object, String name);
+
+/* Likewise, by the name that assembly text has for it: a private global's starts with ".L". */
+SymbolId object_assembler_symbol(Object *object, String name);
 
 /* A new temporary symbol. With no section it is undefined for now; set its `section` and `value` later. */
 SymbolId object_label(Object *object, SectionId section, uint64_t offset);

@@ -3,7 +3,17 @@
 #pragma weak x64_target
 #pragma weak a64_target
 #pragma weak arm_target
+#pragma weak x64_assembly
+extern const AsmTarget x64_assembly, a64_assembly, arm_assembly;
+
 static const Target *const targets[] = {&x64_target, &a64_target, &arm_target};
+static const AsmTarget *const assemblies[COUNT_OF(targets)] = {&x64_assembly, &a64_assembly, &arm_assembly};
+
+const AsmTarget *target_assembly(const Target *target) {
+  size_t index = 0;
+  while (targets[index] != target) index++;
+  return assemblies[index];
+}
 
 /* A triple with one of these in it has another object format, byte order or calling convention than any of ours. */
 static const char *const foreign_words[] = {"apple", "darwin", "macos", "-ios", "windows", "win32",    "win64",

@@ -2,6 +2,7 @@
 #ifndef BELAY_TARGET_TARGET_H
 #define BELAY_TARGET_TARGET_H
 
+#include "asm/target.h"
 #include "mir/target.h"
 #include "object/target.h"
 
@@ -35,5 +36,7 @@ const Target *target_for_triple(String triple);
 
 /* The target of the machine that belay runs on, or NULL. */
 const Target *target_for_host(void);
+
+const AsmTarget *target_assembly(const Target *target);
 
 #endif

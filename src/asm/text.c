@@ -1,0 +1,142 @@
+/* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
+#include "asm/statement.h"
+
+#include <inttypes.h>
+
+void asm_print_immediate(Buffer *out, const AsmPlace *place) {
+  buffer_put_string(out, place->symbol);
+  if (!place->symbol.length)
+    buffer_printf(out, "%" PRId64, place->value);
+  else if (place->value)
+    buffer_printf(out, "%+" PRId64, place->value);
+}
+
+int asm_register_number(String name, const char *prefix, int limit) {
+  size_t start = strlen(prefix);
+  if (!string_starts_with(name, string_of(prefix)) || name.length == start) return -1;
+  int number = 0;
+  for (size_t i = start; i < name.length; i++) {
+    if (name.bytes[i] < '0' || name.bytes[i] > '9') return -1;
+    number = number * 10 + (name.bytes[i] - '0');
+    if (number >= limit) return -1;
+  }
+  return number;
+}
+
+/* Label 0 is the statement's end. */
+String statement_label(const Statement *statement, uint32_t number) {
+  Buffer name = {.arena = statement->scratch};
+  buffer_printf(&name, ".L%u_asm%u_%u", statement->function->global->index, statement->serial, number);
+  return buffer_string(&name);
+}
+
+static bool print_common_form(Buffer *out, AsmPlace place, char modifier) {
+  if (place.kind != ASM_IMMEDIATE || !modifier || !strchr("cnl", modifier)) return false;
+  if (modifier == 'n') place.value = (int64_t) - (uint64_t)place.value;
+  asm_print_immediate(out, &place);
+  return modifier != 'n' || !place.symbol.length;
+}
+
+static void print_special(const Statement *statement, Buffer *out, String name) {
+  if (string_equal(name, STRING("uid")))
+    buffer_printf(out, "%u%04u", statement->function->global->index + 1, statement->serial);
+  else if (string_equal(name, STRING("comment")))
+    buffer_print(out, statement->target->comment);
+  else if (string_equal(name, STRING("private")))
+    buffer_print(out, ".L");
+  else
+    statement_reject(statement, "inline assembly has no '${:%.*s}'", STRING_ARGS(name));
+}
+
+/* Prints $N, ${N}, ${N:modifier} or ${:special}, starting after the dollar sign. Returns what follows. */
+static const char *print_reference(const Statement *statement, Buffer *out, const char *next, const char *end) {
+  const char *start = next, *close = *next == '{' ? memchr(next++, '}', (size_t)(end - start)) : NULL;
+  if (close && *next == ':') {
+    print_special(statement, out, (String){next + 1, (size_t)(close - next - 1)});
+    return close + 1;
+  }
+  const char *digits = next;
+  uint32_t number = 0;
+  for (; next < end && *next >= '0' && *next <= '9'; next++)
+    number = MIN(number * 10 + (uint32_t)(*next - '0'), UINT16_MAX);
+  char modifier = close && close - next == 2 && *next == ':' ? next[1] : '\0';
+  bool is_valid = next > digits && number < statement->operand_count && (*start != '{' || close == next || modifier);
+  if (close) next = close + 1;
+
+  const AsmPlace *place = is_valid ? &statement->operands[number].place : NULL;
+  if (!place || !(print_common_form(out, *place, modifier) ||
+                  statement->target->print_operand(out, place, modifier, statement->source->is_intel)))
+    statement_reject(statement, "'$%.*s' is no valid reference to an operand of inline assembly",
+                     (int)MIN(MAX(next - start, 1), 20), start);
+  return next;
+}
+
+/* $(one$|other$) has a spelling for each dialect. */
+static void substitute(const Statement *statement, Buffer *out) {
+  String text = statement->source->text;
+  Buffer skipped = {.arena = statement->scratch};
+  int dialect = -1;
+  for (const char *next = text.bytes, *end = next + text.length; next < end;) {
+    Buffer *to = dialect < 0 || dialect == statement->source->is_intel ? out : &skipped;
+    char c = *next++;
+    if (c != '$' || next == end) {
+      buffer_put8(to, (uint8_t)c);
+    } else if (*next == '$') {
+      /* In Intel's dialect, compilers mark an immediate as they would in the other. */
+      if (!statement->source->is_intel) buffer_put8(to, '$');
+      next++;
+    } else if (*next == '(' || *next == '|' || *next == ')') {
+      dialect = *next == '(' ? 0 : *next == '|' ? dialect + 1 : -1;
+      next++;
+    } else {
+      next = print_reference(statement, to, next, end);
+    }
+  }
+}
+
+static bool is_blank(const Statement *statement, String text) {
+  String comment = string_of(statement->target->comment);
+  for (size_t i = 0; i < text.length; i++) {
+    if (string_starts_with((String){text.bytes + i, text.length - i}, comment)) {
+      while (i < text.length && text.bytes[i] != '\n') i++;
+    } else if (!text.bytes[i] || !strchr(" \t\r\n;", text.bytes[i])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/* The labels that the text jumps to are stubs after it, and each of those says which it is. */
+static void print_exits(const Statement *statement, Buffer *out) {
+  const AsmTarget *target = statement->target;
+  String end = statement_label(statement, 0);
+  bool has_literals = target->literal_pool && memchr(out->bytes, '=', out->size);
+  for (uint32_t number = 0; statement->exit && number <= statement->label_count; number++) {
+    if (number)
+      buffer_printf(out, "\t%s %.*s\n%.*s:\n", target->jump, STRING_ARGS(end),
+                    STRING_ARGS(statement_label(statement, number)));
+    target->print_set(out, statement->exit->place.registers[0], number);
+  }
+  if (has_literals) buffer_printf(out, "\t%s %.*s\n\t%s\n", target->jump, STRING_ARGS(end), target->literal_pool);
+  if (has_literals || statement->exit) buffer_printf(out, "%.*s:\n", STRING_ARGS(end));
+}
+
+String statement_text(const Statement *statement) {
+  Buffer out = {.arena = statement->scratch};
+  buffer_put8(&out, '\t');
+  substitute(statement, &out);
+  buffer_put8(&out, '\n');
+  if (statement->source->is_intel && !is_blank(statement, buffer_string(&out))) {
+    String own = buffer_string(&out);
+    out = (Buffer){.arena = statement->scratch};
+    buffer_print(&out, "\t.intel_syntax noprefix\n");
+    buffer_put_string(&out, own);
+    buffer_print(&out, "\t.att_syntax prefix\n");
+  }
+  print_exits(statement, &out);
+  for (uint32_t i = 0; i < statement->operand_count; i++) {
+    const AsmOperand *operand = &statement->operands[i];
+    if (operand->condition.length) statement->target->print_test(&out, operand->place.registers[0], operand->condition);
+  }
+  return is_blank(statement, buffer_string(&out)) ? (String){0} : buffer_string(&out);
+}
