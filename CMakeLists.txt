@@ -20,7 +20,6 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE= _FILE_OFFSET_BITS=64)
-add_link_options(-no-pie -Wl,--unresolved-symbols=ignore-all)
 
 include(cmake/Library.cmake)
 

@@ -1,9 +1,8 @@
 /* Inline assembly: AArch64's constraints, register names and operand modifiers. */
 #include "asm/target.h"
+#include "target/a64/a64.h"
 
-enum { FRAME_POINTER = 29, LINK_REGISTER, STACK_POINTER, FIRST_VECTOR };
-
-#define VECTORS(count) ((BIT(count) - 1) << FIRST_VECTOR)
+#define VECTORS(count) ((BIT(count) - 1) << A64_V0)
 
 // clang-format off
 static const AsmLetter letters[] = {
@@ -17,14 +16,14 @@ static const AsmLetter letters[] = {
 // clang-format on
 
 static bool find_register(String name, RegisterSet *registers, bool *is_start) {
-  static const char *const aliases[] = {[FRAME_POINTER] = "fp", "lr", "sp"};
+  static const char *const aliases[] = {[A64_FP] = "fp", "lr", "sp"};
   static const char *const unused[] = {"nzcv", "fpcr", "fpsr", "ffr", "za"};
-  for (int reg = FRAME_POINTER; reg <= STACK_POINTER; reg++)
+  for (int reg = A64_FP; reg <= A64_SP; reg++)
     if (string_equal(name, string_of(aliases[reg]))) *registers = BIT(reg);
   for (const char *letter = "xwrvqdshbz"; *letter; letter++) {
     bool is_general = strchr("xwr", *letter);
-    int number = asm_register_number(name, (char[]){*letter, 0}, is_general ? STACK_POINTER : 32);
-    if (number >= 0) *registers = BIT(number + (is_general ? 0 : FIRST_VECTOR));
+    int number = asm_register_number(name, (char[]){*letter, 0}, is_general ? A64_SP : 32);
+    if (number >= 0) *registers = BIT(number + (is_general ? 0 : A64_V0));
   }
   *is_start = *registers;
   for (size_t i = 0; i < COUNT_OF(unused); i++)
@@ -32,12 +31,10 @@ static bool find_register(String name, RegisterSet *registers, bool *is_start) {
   return *registers || asm_register_number(name, "p", 16) >= 0;
 }
 
-static Register pair_with(Register low) {
-  return low % 2 == 0 && low + 1 < FRAME_POINTER ? (Register)(low + 1) : NO_REGISTER;
-}
+static Register pair_with(Register low) { return low % 2 == 0 && low + 1 < A64_FP ? (Register)(low + 1) : NO_REGISTER; }
 
 static void print_general(Buffer *out, Register reg, char width) {
-  if (reg == STACK_POINTER)
+  if (reg == A64_SP)
     buffer_print(out, width == 'w' ? "wsp" : "sp");
   else
     buffer_printf(out, "%c%d", width, reg);
@@ -54,8 +51,8 @@ static bool print_operand(Buffer *out, const AsmPlace *place, char modifier, boo
       asm_print_immediate(out, place);
     return is_sized || !modifier || modifier == 'a';
   }
-  if (reg >= FIRST_VECTOR) {
-    buffer_printf(out, "%c%d", modifier ? modifier : 'v', reg - FIRST_VECTOR);
+  if (reg >= A64_V0) {
+    buffer_printf(out, "%c%d", modifier ? modifier : 'v', reg - A64_V0);
     return !modifier || strchr("bhsdq", modifier);
   }
   bool is_address = place->kind == ASM_MEMORY || modifier == 'a';
