@@ -1,7 +1,7 @@
 # The programs that tests run, built only on request: each NAME_test.c here, and whatever in examples/ has
 # a CMakeLists.txt. All go to the top of the build directory.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_custom_target(test_programs DEPENDS belay belay_shared)
+add_custom_target(test_programs DEPENDS belay belay_shared belay_runtime_shared)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS unit_tests)

@@ -21,7 +21,7 @@ config.suffixes = [".ll", ".test", "_test.c"]
 config.excludes = ["Inputs", "tools"]
 config.test_source_root = str(TESTS)
 config.test_exec_root = str(BUILD / "test-output")
-config.environment["PATH"] = os.pathsep.join([str(BUILD), os.environ["PATH"], "/usr/lib/llvm-22/bin"])
+config.environment["PATH"] = os.pathsep.join([str(BUILD), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
 config.environment["HOME"] = os.environ.get("HOME", "/")
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 config.environment["ASAN_OPTIONS"] = "abort_on_error=1:allocator_may_return_null=1"

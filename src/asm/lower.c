@@ -158,12 +158,14 @@ static IrValue take_result(const Statement *statement, const Lowered *lowered, I
   return add_with_path(statement, IR_EXTRACTVALUE, lowered->result_types.items[index], &call, index);
 }
 
-/* An output in the stack pointer only tells the compiler that the text uses the stack. */
+/* The stack pointer as both input and output only says that the text uses the stack. */
 static IrValue take_output(const Statement *statement, const Lowered *lowered, IrValue call, uint32_t index,
                            const AsmOperand *output) {
   if (!output->register_count) {
-    if (!output->partner) statement_reject(statement, "an output of inline assembly cannot be in the stack pointer");
-    return convert(statement, output->partner->argument, output->type);
+    for (const AsmOperand *input = output; input < statement->operands + statement->operand_count; input++)
+      if (!input->is_output && !input->is_indirect && input->place.kind == ASM_REGISTER && !input->register_count)
+        return convert(statement, input->argument, output->type);
+    statement_reject(statement, "inline assembly cannot set the stack pointer");
   }
   IrValue value = take_result(statement, lowered, call, index);
   if (output->register_count == 2) {

@@ -146,13 +146,17 @@ static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation 
       {target->absolute32, 4, ""},
       {target->relative32, 4, "-."},
       {target->relative64, 8, "-."},
-      {is_ehabi ? R_ARM_PREL31 : 0, 4, "(prel31)"},
       {is_ehabi ? R_ARM_TARGET2 : 0, 4, "(target2)"},
       {target->tls_offset, object->pointer_size, is_ehabi ? "(tlsldo)" : "@dtpoff"},
   };
   if (!relocation->type) {
     print_line(writer, ".reloc ., BFD_RELOC_NONE,", relocation->symbol);
     return 0;
+  }
+  if (is_ehabi && relocation->type == R_ARM_PREL31) {
+    print_line(writer, ".reloc ., R_ARM_PREL31,", relocation->symbol);
+    buffer_printf(writer->out, "\t.long %" PRId64 "\n", relocation->addend);
+    return 4;
   }
   for (size_t i = 0; i < COUNT_OF(forms); i++) {
     if (forms[i].type != relocation->type) continue;

@@ -26,10 +26,11 @@ typedef struct CommonEntry {
 } CommonEntry;
 
 typedef struct ObjectBuilder {
-  uint64_t *retained;     /* The globals in llvm.used. */
-  SymbolId *block_labels; /* For each function, the first of the labels of its block addresses, or 0. */
-  Table pool;             /* From a constant's bytes to its label. */
-  Table pointers;         /* From a symbol to the label of a word that holds its address. */
+  uint64_t *retained;      /* The globals in llvm.used. */
+  SymbolId *block_labels;  /* For each function, the first of the labels of its block addresses, or 0. */
+  SymbolId *local_aliases; /* For each global, the label that has_local_alias calls for, or 0. */
+  Table pool;              /* From a constant's bytes to its label. */
+  Table pointers;          /* From a symbol to the label of a word that holds its address. */
   VEC(Difference) differences;
   VEC(CommonEntry) common_entries; /* Those of .eh_frame. */
   SectionId call_frames;
@@ -59,6 +60,9 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
 
 /* A label of a word that holds a symbol's address, for tables that must need no relocation at load time. */
 SymbolId data_pointer_to(Object *object, SymbolId symbol);
+
+/* function.c: fills in the calls that no linker could change, and drops their relocations. */
+void resolve_local_calls(Object *object);
 
 /* ---- Exception tables: exception_table.c ---- */
 

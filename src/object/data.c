@@ -38,8 +38,11 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   Table *pointers = &object->builder->pointers;
   SymbolId label = table_find(pointers, (String){(const char *)&symbol, sizeof symbol});
   if (label != TABLE_ABSENT) return label;
-  SectionId section =
-      object_section(object, (SectionKey){STRING(".data.rel.ro.DW.ref"), .flags = SHF_ALLOC | SHF_WRITE});
+  /* Each has its own section: GNU ld takes two personalities for the same if they differ only by an addend. */
+  Buffer *name = &object->builder->name;
+  name->size = 0;
+  buffer_printf(name, ".data.rel.ro.DW.ref.%u", pointers->count);
+  SectionId section = object_section(object, (SectionKey){buffer_string(name), .flags = SHF_ALLOC | SHF_WRITE});
   uint32_t size = object->pointer_size;
   uint64_t offset = object_append(object, section, arena_allocate_zeroed(object->arena, size), size, size);
   object_relocate(object, section, offset, object_pointer_relocation(object), symbol, 0);

@@ -42,19 +42,10 @@ static uint32_t add_string(ElfWriter *writer, const char *prefix, String name) {
 
 /* ---- Symbols ---- */
 
-/* In a shared library the linker lets other modules take over an exported symbol, but the code has been promised
- * that none will. */
-static bool is_promised_local(const Object *object, const Symbol *symbol) {
-  return symbol->global && symbol->global->is_dso_local && symbol->binding == STB_GLOBAL &&
-         symbol->visibility == STV_DEFAULT && symbol->type != STT_GNU_IFUNC && object->options->position_independent &&
-         !object->module->is_pie && !object_section_at(object, symbol->section)->key.group;
-}
-
-/* Whether a relocation in `section` names its symbol's section and an offset, in place of the symbol. */
-static bool goes_by_section(const Object *object, const Section *section, const Relocation *relocation) {
+/* Whether a relocation names its symbol's section and an offset, in place of the symbol. */
+static bool goes_by_section(const Object *object, const Relocation *relocation) {
   const Symbol *symbol = object_symbol_at(object, relocation->symbol);
-  if (!is_in_section(symbol)) return false;
-  if (!symbol->is_temporary && !(section->key.flags & SHF_EXECINSTR && is_promised_local(object, symbol))) return false;
+  if (!is_in_section(symbol) || !symbol->is_temporary) return false;
   if (symbol->type == STT_TLS || symbol->type == STT_GNU_IFUNC) return false;
   /* The linker finds a merged item by its offset, and an addend may point outside it. */
   if (relocation->addend && object_section_at(object, symbol->section)->key.flags & SHF_MERGE) return false;
@@ -69,7 +60,7 @@ static uint8_t *find_needed_symbols(const ElfWriter *writer) {
   uint8_t *needs = arena_allocate_zeroed(writer->arena, object->symbols.count);
   VEC_FOR_EACH (section, &object->sections) {
     VEC_FOR_EACH (relocation, &section->relocations) {
-      if (goes_by_section(object, section, relocation))
+      if (goes_by_section(object, relocation))
         needs[object_section_at(object, object_symbol_at(object, relocation->symbol)->section)->start] |=
             NEEDED_AS_SECTION;
       else
@@ -297,9 +288,9 @@ static void write_group(ElfWriter *writer, GroupId id) {
 }
 
 /* The relocation as the file has it: `symbol` is an index in the file's table. */
-static Relocation translate(const ElfWriter *writer, const Section *section, Relocation relocation) {
+static Relocation translate(const ElfWriter *writer, Relocation relocation) {
   const Object *object = writer->object;
-  if (goes_by_section(object, section, &relocation)) {
+  if (goes_by_section(object, &relocation)) {
     const Symbol *symbol = object_symbol_at(object, relocation.symbol);
     relocation.addend = (int64_t)((uint64_t)relocation.addend + symbol->value);
     relocation.symbol = object->symbols.count + symbol->section;
@@ -312,7 +303,7 @@ static void write_with_addends(ElfWriter *writer, const Section *section) {
   uint8_t *bytes = arena_allocate_zeroed(writer->arena, section->size);
   object_copy_section(writer->object, section, bytes);
   VEC_FOR_EACH (relocation, &section->relocations) {
-    int64_t addend = translate(writer, section, *relocation).addend;
+    int64_t addend = translate(writer, *relocation).addend;
     if (relocation->type && !writer->object->target->store_addend(relocation->type, bytes + relocation->offset, addend))
       trap_reject(writer->arena->trap, NO_POSITION, "an offset of %lld does not fit its relocation in '%.*s'",
                   (long long)addend, STRING_ARGS(section->key.name));
@@ -346,7 +337,7 @@ static void write_relocations(ElfWriter *writer, SectionId id) {
   const Section *section = object_section_at(writer->object, id);
   seek_to_section(writer, writer->relocation_headers[id]);
   VEC_FOR_EACH (item, &section->relocations) {
-    Relocation relocation = translate(writer, section, *item);
+    Relocation relocation = translate(writer, *item);
     put_word(writer, relocation.offset);
     put_word(writer, (uint64_t)relocation.symbol << (writer->word == 8 ? 32 : 8) | relocation.type);
     if (writer->object->target->has_explicit_addends) put_word(writer, (uint64_t)relocation.addend);

@@ -83,6 +83,13 @@ static SymbolId add_local(Object *object, const IrGlobal *owner, MirSymbolKind k
   return label;
 }
 
+static SymbolId symbol_in_code(Object *object, const IrGlobal *global) {
+  if (!has_local_alias(global, object->module, object->options)) return object_global_symbol(object, global);
+  SymbolId *alias = &object->builder->local_aliases[global->index];
+  if (!*alias) *alias = add_local(object, global, MIR_GLOBAL, 0, 0, 0);
+  return *alias;
+}
+
 static SymbolId add_pool_constant(Object *object, const CompiledFunction *function, uint32_t index) {
   const PoolConstant *constant = &function->pool[index];
   String bytes = {(const char *)constant->bytes, constant->size};
@@ -133,7 +140,7 @@ static void add_relocations(Object *object, const CompiledFunction *function, Pl
     }
     SymbolId symbol = 0;
     switch (relocation->symbol) {
-    case MIR_GLOBAL: symbol = object_global_symbol(object, function->globals[index]); break;
+    case MIR_GLOBAL: symbol = symbol_in_code(object, function->globals[index]); break;
     case MIR_BLOCK_ADDRESS: symbol = data_block_label(object, function->globals[index], relocation->address_id); break;
     case MIR_POOL:
       if (!pool[index]) pool[index] = add_pool_constant(object, function, index);
@@ -197,4 +204,31 @@ const PlacedFunction *object_add_function(Object *object, const CompiledFunction
   (object->target->describe_frame ? ehabi_add : call_frame_add)(object, placed, function->unwind_description,
                                                                 &function->exceptions);
   return placed;
+}
+
+static bool resolve_call(const Object *object, SectionId section, const Piece *piece, const Relocation *call) {
+  const Symbol *callee = object_symbol_at(object, call->symbol);
+  if (callee->section != section || callee->binding != STB_LOCAL || callee->type != STT_FUNC || !piece->function ||
+      call->offset - piece->offset >= piece->size ||
+      !(object->target->relocation_traits(call->type) & RELOCATION_IS_CALL))
+    return false;
+  uint8_t *field = (uint8_t *)piece->bytes + (call->offset - piece->offset), original[4];
+  memcpy(original, field, sizeof original);
+  if (object->target->relocate(call->type, field, call->offset, callee->value + (uint64_t)call->addend)) return true;
+  memcpy(field, original, sizeof original); /* Out of range: the linker will add a veneer. */
+  return false;
+}
+
+void resolve_local_calls(Object *object) {
+  for (SectionId id = 1; id < object->sections.count; id++) {
+    Section *section = object_section_at(object, id);
+    if (!(section->key.flags & SHF_EXECINSTR) || !section->pieces.count) continue;
+    const Piece *piece = section->pieces.items;
+    uint32_t kept = 0;
+    VEC_FOR_EACH (relocation, &section->relocations) {
+      while (piece != &VEC_LAST(&section->pieces) && piece[1].offset <= relocation->offset) piece++;
+      if (!resolve_call(object, id, piece, relocation)) section->relocations.items[kept++] = *relocation;
+    }
+    section->relocations.count = kept;
+  }
 }

@@ -27,6 +27,7 @@ void object_begin(Object *object) {
   uint32_t count = object->module->globals.count;
   builder->retained = bitset_new(arena, count);
   builder->block_labels = ARENA_ZEROED(arena, SymbolId, count);
+  builder->local_aliases = ARENA_ZEROED(arena, SymbolId, count);
   builder->name.arena = arena;
   object_section(object, (SectionKey){STRING(".text"), .flags = SHF_ALLOC | SHF_EXECINSTR});
 
@@ -96,6 +97,17 @@ static void add_aliases(Object *object) {
   }
 }
 
+static void define_local_aliases(Object *object) {
+  for (uint32_t index = 0; index < object->module->globals.count; index++) {
+    if (!object->builder->local_aliases[index]) continue;
+    Symbol *label = object_symbol_at(object, object->builder->local_aliases[index]);
+    const Symbol *symbol = object_symbol_at(object, index + 1);
+    label->section = symbol->section;
+    label->value = symbol->value;
+    label->type = symbol->type;
+  }
+}
+
 /* An entry is a priority, a function, and perhaps the global that the function sets up. */
 static void add_constructor(Object *object, const IrConstant *entry, const char *name, uint32_t type) {
   if (entry->kind == IR_CONSTANT_ZERO) return;
@@ -143,9 +155,11 @@ void object_finish(Object *object, uint64_t features) {
     add_variable(object, global);
   }
   add_aliases(object);
+  define_local_aliases(object);
   add_constructors(object, STRING("llvm.global_ctors"), ".init_array", SHT_INIT_ARRAY);
   add_constructors(object, STRING("llvm.global_dtors"), ".fini_array", SHT_FINI_ARRAY);
   data_resolve_differences(object);
+  if (object->options->output == OUTPUT_OBJECT) resolve_local_calls(object);
   trap->context = NO_POSITION;
   add_notes(object, features);
 }

@@ -27,7 +27,7 @@
 ; CHECK-NEXT: g .tbss {{0*}}4 own_zero
 @own = thread_local global i32 1
 @own_zero = thread_local global i32 0
-; CHECK-NEXT: {{0*}}20 {{.*}} *COM* {{0*}}c tentative
+; CHECK-NEXT: {{0*}}c O *COM* {{0*}}20 tentative
 @tentative = common global [3 x i32] zeroinitializer, align 32
 ; CHECK-NEXT: g O my set {{0*}}4 named
 @named = global i32 0, section "my set"

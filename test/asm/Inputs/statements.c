@@ -14,7 +14,7 @@
 
 // clang-format off
 __asm__(".macro double_it reg\n" PICK("add \\reg, \\reg", "add \\reg, \\reg, \\reg", "add \\reg, \\reg") "\n.endm\n"
-        ".pushsection .text\n.type from_text, %function\nfrom_text:\n"
+        ".pushsection .text.own, \"ax\"\n.type from_text, %function\nfrom_text:\n"
         PICK("jmp", "b", "b") " from_c\n.size from_text, .-from_text\n.popsection");
 int from_text(void);
 __attribute__((used)) static int from_c(void) { return 31; }
