@@ -1,6 +1,7 @@
 #include "mir/emit.h"
 
 #include "mir/emitter.h"
+#include "mir/merge.h"
 
 void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend) {
   CodeRelocation relocation = {
@@ -202,6 +203,8 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
   code->alignment = function->target->function_alignment;
   buffer_reserve(&code->bytes, 4 * (uint64_t)dag->node_count);
 
+  Merged merged = merge_tails(function, arena);
+  function = &merged.view;
   EmitterState state = {.arena = arena, .code = code, .layout = layout_function(function, arena)};
   state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0};
   state.unwind = state.inside_frame = state.outside_frame;
@@ -217,5 +220,6 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
     emit_block(&emitter, order->items[i], i + 1 < order->count ? order->items[i + 1] : MIR_NO_BLOCK);
   emit_fill_gaps(&emitter);
   find_offsets(function, &state);
+  merge_undo(&merged);
   return code;
 }

@@ -64,9 +64,17 @@ static inline void expand(const Emitter *emitter, const MirInst *inst, X64Inst *
 
 /* Flags. */
 
+static bool is_move(const MirInst *inst) { return inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD; }
+
+/* What may come between an instruction that sets the flags and one that reads them. A jump with an instruction after
+ * it is where merging has cut a block. */
 static bool only_moves(const MirInst *inst) {
-  return (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT ||
-         inst->opcode == X64_FPOP;
+  return is_move(inst) || inst->opcode == MIR_CONSTANT || inst->opcode == X64_FPOP ||
+         (inst->opcode == MIR_JUMP && inst->next);
+}
+
+static bool keeps_flags(const MirInst *inst) {
+  return is_move(inst) || (inst->opcode >= X64_MOV && inst->opcode <= X64_MOVSL);
 }
 
 static bool reads_flags(const MirInst *inst) {
@@ -74,7 +82,7 @@ static bool reads_flags(const MirInst *inst) {
          (x64_descriptions[inst->opcode].traits & (CONDITIONAL | CARRIES));
 }
 
-/* Only moves come between what sets the flags and what reads them. A very long run of them is not searched. */
+/* A very long run of moves is not searched. */
 static bool are_flags_live_after(const MirInst *inst) {
   for (unsigned steps = 0; steps < 32; steps++) {
     inst = inst->next;
@@ -93,7 +101,7 @@ static bool adds_elsewhere(const MirInst *inst) {
 /* Whether the arithmetic just before a test of its result has left the flags that the test's readers want. */
 static bool is_test_redundant(const MirInst *test) {
   const MirInst *setter = test->previous;
-  while (setter && setter->opcode >= MIR_MOVE && setter->opcode <= MIR_RELOAD) setter = setter->previous;
+  for (unsigned steps = 0; setter && keeps_flags(setter) && steps < 8; steps++) setter = setter->previous;
   if (!setter || !(x64_descriptions[setter->opcode].traits & TESTS) || !(setter->form & FORM_RESULT)) return false;
   Vreg result = setter->operands[0].vreg;
   if (test->form != (FORM_SOURCE | FORM_VALUE) || test->operands[0].vreg != result ||
@@ -218,16 +226,47 @@ static void put_constant(Emitter *emitter, const MirInst *inst) {
 
 /* Calls. */
 
+enum { MOST_ARGUMENT_MOVES = 16 };
+
 static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
   X64Place target = symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
   target.is_memory = false;
   x64_put_m(emitter, opcode, 8, target, 0);
 }
 
+/* A call reads its target from memory if only the moves of its arguments have come since the load, and they leave
+ * the address alone. An epilogue would not, unless the address is a symbol's. Returns the call, or NULL. */
+static const MirInst *find_call_through(const MirInst *load) {
+  if (load->opcode != X64_MOV || load->type != TYPE_I64 || !(load->form & FORM_MEMORY)) return NULL;
+  Vreg callee = load->operands[0].vreg;
+  RegisterSet address = 0;
+  for (uint32_t i = 1; i < load->operand_count; i++) address |= BIT(load->operands[i].reg);
+  const MirInst *inst = load->next;
+  for (unsigned steps = 0; inst->opcode == MIR_CONSTANT || inst->opcode == MIR_MOVE || inst->opcode == MIR_RELOAD;
+       inst = inst->next)
+    if (++steps > MOST_ARGUMENT_MOVES || inst->operands[0].vreg == callee || (address & BIT(inst->operands[0].reg)))
+      return NULL;
+  bool is_tail_call = inst->opcode == MIR_TAIL_CALL && !address && load->symbol == MIR_GLOBAL;
+  if ((inst->opcode != MIR_CALL && !is_tail_call) || !inst->call->is_indirect || inst->call->site) return NULL;
+  const MirOperand *target = mir_call_operand(inst, 0);
+  for (uint32_t i = 1; i < inst->call->operands.count; i++)
+    if (target[i].vreg == callee) return NULL;
+  return target->vreg == callee && target->is_last ? inst : NULL;
+}
+
+static const MirInst *find_callee_load(const MirInst *call) {
+  const MirInst *inst = call->previous;
+  while (inst && inst->opcode < MIR_FIRST_TARGET_OPCODE && inst->opcode != MIR_CALL) inst = inst->previous;
+  return inst && find_call_through(inst) ? inst : NULL;
+}
+
 static void put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
   const Dag *dag = emitter->function->dag;
   const IrGlobal *callee = inst->call->callee;
-  if (inst->call->is_indirect)
+  const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
+  if (load)
+    x64_put_m(emitter, indirect, 8, address_place(emitter, load, load->operands + 1), 0);
+  else if (inst->call->is_indirect)
     x64_put_m(emitter, indirect, 8, operand_place(emitter, mir_call_operand(inst, 0)), 0);
   else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(dag, callee))
     x64_put_m(emitter, indirect, 8, symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
@@ -390,6 +429,9 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
     load(emitter, TYPE_I64, real.r, x64_frame_place(function, function->frame.return_address_offset));
     return;
 
+  case X64_MOV:
+    if (find_call_through(inst)) return;
+    break;
   case X64_ADD: adapt_addition(emitter, inst, &real); break;
   case X64_ADD_IMMEDIATE: adapt_increment(inst, &real); break;
   case X64_LEA: adapt_address(&real); break;

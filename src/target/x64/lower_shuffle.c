@@ -146,8 +146,19 @@ static DagValue try_alternate(Dag *dag, MachineType type, const Shuffle *shuffle
 
 /* Two inputs. */
 
+static bool is_mixed(const int pair[2]) { return pair[0] != ANY && pair[1] != ANY && pair[0] / 4 != pair[1] / 4; }
+
 /* shufps takes two lanes of one register and then two of another. A half that needs both inputs is gathered first. */
 static DagValue shuffle_two_by_words(Dag *dag, MachineType type, const Shuffle *shuffle, int lanes[16]) {
+  if (is_mixed(lanes) && is_mixed(lanes + 2)) {
+    int gathered[4], order[4];
+    for (int i = 0; i < 4; i++) {
+      order[i] = lanes[i] / 4 * 2 + i / 2;
+      gathered[order[i]] = lanes[i];
+    }
+    DagValue both = x64_binary_immediate(dag, X64_SHUFPS, type, shuffle->a, shuffle->b, four_lanes(gathered));
+    return x64_unary(dag, X64_PSHUFD, type, both, four_lanes(order));
+  }
   DagValue sources[2];
   for (int half = 0; half < 2; half++) {
     int *pair = lanes + 2 * half, first = pair[0] == ANY ? pair[1] : pair[0], last = pair[1] == ANY ? first : pair[1];
@@ -307,10 +318,25 @@ static DagValue shuffle_one(Dag *dag, MachineType type, const Shuffle *shuffle) 
   return shuffle_one_by_bytes(dag, type, shuffle);
 }
 
+/* How many of a vector's first bytes have a value. One that is being built from scalars has only some. */
+static int defined_bytes(const Dag *dag, DagValue vector, unsigned depth) {
+  const DagNode *node = dag_node(dag, vector);
+  if (node->op == DAG_UNDEF) return 0;
+  if (type_is_float((MachineType)node->type)) return (int)type_size((MachineType)node->type);
+  if (node->op == DAG_SCALAR_TO_VECTOR) return (int)type_size(type_lane((MachineType)node->type));
+  if (!depth) return 16;
+  if (node->op == DAG_REINTERPRET) return defined_bytes(dag, node->a, depth - 1);
+  if (node->op != X64_NODE_BINARY || node->c < X64_PUNPCKLBW || node->c > X64_PUNPCKLQDQ) return 16;
+  int size = 1 << (node->c - X64_PUNPCKLBW);
+  int first = defined_bytes(dag, node->a, depth - 1), second = defined_bytes(dag, node->b, depth - 1);
+  return first <= size && second <= size ? size + second : 16;
+}
+
 static DagValue lower(Dag *dag, MachineType type, Shuffle shuffle) {
+  int defined[2] = {defined_bytes(dag, shuffle.a, 4), shuffle.b ? defined_bytes(dag, shuffle.b, 4) : 0};
   for (int i = 0; i < 16; i++) {
     int8_t *byte = &shuffle.bytes[i];
-    if (*byte != ANY && dag_op(dag, *byte < SECOND ? shuffle.a : shuffle.b) == DAG_UNDEF) *byte = ANY;
+    if (*byte != ANY && *byte % SECOND >= defined[*byte / SECOND]) *byte = ANY;
     if (*byte != ANY && shuffle.a == shuffle.b) *byte %= SECOND;
   }
   bool uses_a = bytes_from(&shuffle, 0), uses_b = bytes_from(&shuffle, 1);

@@ -399,9 +399,14 @@ static DagValue lower_insert(Dag *dag, const DagNode *node) {
         dag_binary_constant(dag, DAG_SHL, dag_resize(dag, node->b, TYPE_I32, DAG_ZERO_EXTEND), lane % 2 ? 8 : 0);
     return x64_binary_immediate(dag, X64_PINSRW, type, node->a, dag_binary(dag, DAG_OR, kept, byte), lane / 2);
   }
+  DagValue scalar = lower_scalar_to_vector(dag, type, node->b);
+  DagNode old = *dag_node(dag, node->a);
+  /* The last of four joins the third before they join the first two. */
+  if (lane == 3 && old.op == X64_NODE_BINARY && old.c == X64_PUNPCKLQDQ)
+    return x64_binary(dag, X64_PUNPCKLQDQ, type, old.a, x64_binary(dag, X64_PUNPCKLDQ, type, old.b, scalar));
   uint8_t lanes[4] = {0, 1, 2, 3};
   lanes[lane] = (uint8_t)type_lanes(type);
-  return dag_shuffle(dag, node->a, lower_scalar_to_vector(dag, type, node->b), lanes);
+  return dag_shuffle(dag, node->a, scalar, lanes);
 }
 
 static DagValue lower_sign_bits(Dag *dag, DagValue vector) {

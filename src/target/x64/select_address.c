@@ -137,7 +137,7 @@ static bool add_sum(const Matcher *matcher, Address *address, const DagNode *sum
     return add_offset(dag, &changed, dag_integer(dag_node(dag, sum->b))) &&
            add_term(matcher, &changed, sum->a, depth) && commit(dag, address, changed);
   }
-  if (add_term(matcher, &changed, sum->b, depth) && add_term(matcher, &changed, sum->a, depth))
+  if (add_term(matcher, &changed, sum->a, depth) && add_term(matcher, &changed, sum->b, depth))
     return commit(dag, address, changed);
   /* One operand took all the room. Leave one of them whole, or else both. */
   for (unsigned whole = 0; whole < 3; whole++) {

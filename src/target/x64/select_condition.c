@@ -229,6 +229,17 @@ void x64_select_compare(Selector *selector, const DagNode *node) {
   x64_add_set(selector, selector->root, compare(selector, node, true));
 }
 
+static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue if_set, DagValue if_clear) {
+  bool only_set = x64_is_constant(selector->dag, if_clear, 0);
+  bool only_clear = !only_set && x64_is_constant(selector->dag, if_set, 0);
+  Vreg set = only_set ? selector->root : select_temporary(selector, type);
+  Vreg clear = only_clear ? selector->root : select_temporary(selector, type);
+  if (!only_clear) x64_add_binary(selector, X64_ANDPS, type, set, x64_value(selector, if_set), x64_in_register(mask));
+  if (!only_set)
+    x64_add_binary(selector, X64_ANDNPS, type, clear, mask, x64_in_register(x64_value(selector, if_clear)));
+  if (!only_set && !only_clear) x64_add_binary(selector, X64_ORPS, type, selector->root, clear, x64_in_register(set));
+}
+
 /* A choice between floats by a comparison of floats needs no flags: it is a minimum, a maximum or a blend. */
 static bool choose_by_mask(Selector *selector, const DagNode *node) {
   enum { EQUAL, LESS, AT_MOST, UNORDERED };
@@ -255,16 +266,13 @@ static bool choose_by_mask(Selector *selector, const DagNode *node) {
                    x64_source(selector, if_false, size));
     return true;
   }
-  Vreg mask = select_temporary(selector, type), kept = select_temporary(selector, type);
-  Vreg other = select_temporary(selector, type), source = x64_value(selector, a);
+  Vreg mask = select_temporary(selector, type), source = x64_value(selector, a);
   x64_add_binary(selector, X64_CMPSS + variant, type, mask, source, x64_source(selector, b, size))->immediate =
       predicate == IR_FOEQ   ? EQUAL
       : predicate == IR_FOLT ? LESS
       : predicate == IR_FOLE ? AT_MOST
                              : UNORDERED;
-  x64_add_binary(selector, X64_ANDPS, type, kept, x64_value(selector, if_true), x64_in_register(mask));
-  x64_add_binary(selector, X64_ANDNPS, type, other, mask, x64_in_register(x64_value(selector, if_false)));
-  x64_add_binary(selector, X64_ORPS, type, selector->root, other, x64_in_register(kept));
+  add_blend(selector, type, mask, if_true, if_false);
   return true;
 }
 
