@@ -7,10 +7,11 @@ from itertools import zip_longest
 
 
 def disassemble(path):
-    """A relocation's symbol is left out, as the assembler names a section where belay may name what is in it."""
-    dump = subprocess.check_output(["x86_64-linux-gnu-objdump", "-dr", "--insn-width=15", path], text=True)
-    return [line.split("\t")[:4] if "R_X86" in line else line.split("\t")[:2] for line in dump.splitlines()
-            if "\t" in line]
+    """Links first, since the assembler fills in some fields that belay leaves to the linker."""
+    linker = ["x86_64-linux-gnu-ld", "-e0", "--unresolved-symbols=ignore-all"]
+    subprocess.run([*linker, path, "-o", f"{path}.x"], check=True)
+    dump = subprocess.check_output(["x86_64-linux-gnu-objdump", "-d", "--insn-width=15", f"{path}.x"], text=True)
+    return [line.split("#")[0].split("<")[0] for line in dump.splitlines() if "\t" in line]
 
 
 with tempfile.TemporaryDirectory() as scratch:
