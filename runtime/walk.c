@@ -48,8 +48,18 @@ ALWAYS_INLINE const uint8_t *find_in_table(const TableView *view, uintptr_t retu
   uintptr_t offset = return_address - view->first_address, page = offset >> COMPACT_PAGE_BITS;
   if (page >= view->page_count) return NULL;
   uint32_t end = read_index(view, view->pages, page + 1);
-  for (uint32_t i = read_index(view, view->pages, page); i < end; i++)
-    if (view->places[i] == (uint8_t)offset) return view->heap + read_index(view, view->shapes, i);
+
+  /* A word of places at a time, since a branch on each would be mispredicted. The heap follows them. */
+  const uintptr_t ones = UINTPTR_MAX / 0xff;
+  for (uint32_t first = read_index(view, view->pages, page); first < end; first += sizeof(uintptr_t)) {
+    uintptr_t differences;
+    memcpy(&differences, view->places + first, sizeof differences);
+    differences ^= ones * (uint8_t)offset;
+    uintptr_t matches = (differences - ones) & ~differences & ones << 7;
+    if (!matches) continue;
+    uint32_t index = first + (uint32_t)__builtin_ctzl(matches) / 8;
+    return index < end ? view->heap + read_index(view, view->shapes, index) : NULL;
+  }
   return NULL;
 }
 
@@ -79,6 +89,10 @@ ALWAYS_INLINE CompactFrame layout_of(const belay_frame *frame) {
   return layout;
 }
 
+ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
+  return reg == STACK_POINTER ? frame->stack_pointer : *frame->homes[reg];
+}
+
 static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
   for (size_t i = 0; i < COUNT_OF(registers); i++) frame->homes[registers[i]] = &anchor->registers[i];
@@ -89,30 +103,28 @@ static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   frame->return_address = anchor->return_address;
 }
 
-/* Returns false if the return address is in native code. */
-ALWAYS_INLINE bool enter_frame(belay_frame *frame, TableView *view) {
-  const uint8_t *next = find_in_table(view, frame->return_address);
-  if (!next && !(next = find_elsewhere(view, frame->return_address))) return false;
-  frame->heap = view->heap;
-  frame->layout = view->heap + take_uleb(&next);
-  frame->head = take_uleb(&next);
-  frame->slots = take_uleb(&next);
-  frame->pairs = frame->head & COMPACT_HAS_PAIRS ? take_uleb(&next) : 0;
-  frame->details = frame->head & COMPACT_HAS_DETAILS ? take_uleb(&next) : 0;
-  frame->next_value = NULL;
-  return true;
+/* NULL if the address is in native code. */
+ALWAYS_INLINE const uint8_t *find_shape(TableView *view, uintptr_t return_address) {
+  const uint8_t *shape = find_in_table(view, return_address);
+  return shape ? shape : find_elsewhere(view, return_address);
 }
 
-ALWAYS_INLINE void leave_frame(belay_frame *frame) {
-  CompactFrame layout = layout_of(frame);
-  char *top = (char *)*frame->homes[layout.top_register] + layout.top;
-  for (unsigned i = 0; i < layout.save_count; i++) {
+ALWAYS_INLINE void describe_frame(belay_frame *frame, const uint8_t *heap, const uint8_t *shape) {
+  frame->heap = heap;
+  frame->layout = heap + take_uleb(&shape);
+  frame->head = take_uleb(&shape);
+  frame->slots = take_uleb(&shape);
+  frame->pairs = frame->head & COMPACT_HAS_PAIRS ? take_uleb(&shape) : 0;
+  frame->details = frame->head & COMPACT_HAS_DETAILS ? take_uleb(&shape) : 0;
+  frame->next_value = NULL;
+}
+
+ALWAYS_INLINE void note_saves(belay_frame *frame, unsigned count, char *top) {
+  for (const uint8_t *next = frame->layout + sizeof(CompactFrame); count--; next += sizeof(CompactSave)) {
     CompactSave save;
-    memcpy(&save, frame->layout + sizeof layout + i * sizeof save, sizeof save);
+    memcpy(&save, next, sizeof save);
     frame->homes[register_index(save.reg)] = (void **)top + save.words;
   }
-  frame->stack_pointer = top;
-  memcpy(&frame->return_address, top + layout.return_address, sizeof frame->return_address);
 }
 
 ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context) {
@@ -122,7 +134,20 @@ ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void
   belay_begin_searches();
   for (bool goes_on = true; anchor && goes_on; anchor = anchor->previous) {
     start_at_anchor(&frame, anchor);
-    for (; goes_on && enter_frame(&frame, &view); leave_frame(&frame), count++) goes_on = visit(&frame, context);
+    for (const uint8_t *shape = find_shape(&view, frame.return_address); shape && goes_on; count++) {
+      describe_frame(&frame, view.heap, shape);
+      CompactFrame layout = layout_of(&frame);
+      char *top = value_of(&frame, layout.top_register) + layout.top;
+      uintptr_t caller;
+      memcpy(&caller, top + layout.return_address, sizeof caller);
+
+      /* The look-up is a chain of loads. Started first, it runs while the visit's branches are being mispredicted. */
+      if (caller != frame.return_address) shape = find_shape(&view, caller);
+      goes_on = visit(&frame, context);
+      note_saves(&frame, layout.save_count, top);
+      frame.stack_pointer = top;
+      frame.return_address = caller;
+    }
   }
   belay_end_searches();
   return count;
@@ -221,7 +246,7 @@ ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
     visitor.visit(frame->homes[__builtin_ctzl(bits)], visitor.context);
   if (frame->slots) {
     CompactFrame layout = layout_of(frame);
-    void **first = (void **)((char *)*frame->homes[layout.slot_register] + layout.first_slot);
+    void **first = (void **)(value_of(frame, layout.slot_register) + layout.first_slot);
     if (layout.depth)
       visit_slot_tree(frame->heap, frame->slots, layout.depth, first, visitor);
     else

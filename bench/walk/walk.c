@@ -7,7 +7,7 @@
 #include <time.h>
 #include <unwind.h>
 
-enum { FRAMES = 10000, ROUNDS = 50, BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
+enum { FRAMES = 10000, ROUNDS = 200, BUCKET_BITS = 14, BUCKETS = 1 << BUCKET_BITS };
 
 extern const LlvmHeader llvm_map __asm__("__LLVM_StackMaps");
 void f0(int64_t depth, int32_t seed);
@@ -62,20 +62,21 @@ static double microseconds(void) {
   return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-static double best_time(void (*walk)(uintptr_t *), uintptr_t *sum) {
-  double best = 0;
-  for (int round = 0; round < ROUNDS; round++) {
-    double start = microseconds();
-    walk(sum);
-    double time = microseconds() - start;
-    if (!round || time < best) best = time;
-  }
-  return best;
+static void time_walk(void (*walk)(uintptr_t *), uintptr_t *sum, double *best) {
+  double start = microseconds();
+  walk(sum);
+  double time = microseconds() - start;
+  if (!*best || time < *best) *best = time;
 }
 
+/* The two take turns, so that a busy machine slows both. */
 static void compare_walks(void) {
   uintptr_t their_sum = 0, our_sum = 0;
-  double theirs = best_time(walk_by_unwinding, &their_sum), ours = best_time(walk_by_compact_map, &our_sum);
+  double theirs = 0, ours = 0;
+  for (int round = 0; round < ROUNDS; round++) {
+    time_walk(walk_by_unwinding, &their_sum, &theirs);
+    time_walk(walk_by_compact_map, &our_sum, &ours);
+  }
   if (their_sum != our_sum) abort();
   printf("unwinder %.0f us, belay %.0f us, %.1f times as fast\n", theirs, ours, theirs / ours);
 }
