@@ -13,11 +13,25 @@ typedef struct TableView {
   bool is_wide;
 } TableView;
 
-struct belay_frame {
+/* A safepoint's shape, decoded. */
+typedef struct Safepoint {
   uintptr_t return_address;
+  const uint8_t *heap, *saves;
+  CompactFrame layout;
+  uint32_t head, slots, pairs, details;
+} Safepoint;
+
+/* A deep stack returns to the same few places again and again, so a walk remembers what it has looked up. */
+enum { MEMO_BITS = 6 };
+
+typedef struct Finder {
+  TableView view;
+  Safepoint memo[1 << MEMO_BITS];
+} Finder;
+
+struct belay_frame {
+  const Safepoint *safepoint;
   char *stack_pointer;
-  const uint8_t *heap, *layout; /* The layout is a CompactFrame, which need not be aligned. */
-  uintptr_t head, slots, pairs, details;
   void **homes[REGISTER_INDEX_LIMIT];
 
   /* Where the deopt value after the last one read is, so that reading them in order is linear. */
@@ -81,13 +95,29 @@ static const uint8_t *find_elsewhere(TableView *view, uintptr_t return_address) 
   return NULL;
 }
 
-/* ---- Frames ---- */
+/* NULL if the address is in native code. Leaves `in_use` as it is. */
+ALWAYS_INLINE const Safepoint *find_safepoint(Finder *finder, uintptr_t return_address, const Safepoint *in_use) {
+  uint32_t index = (uint32_t)return_address * 0x9e3779b1U >> (32 - MEMO_BITS);
+  Safepoint *found = &finder->memo[index];
+  if (found->return_address == return_address) return found;
+  const uint8_t *shape = find_in_table(&finder->view, return_address);
+  if (!shape && !(shape = find_elsewhere(&finder->view, return_address))) return NULL;
 
-ALWAYS_INLINE CompactFrame layout_of(const belay_frame *frame) {
-  CompactFrame layout;
-  memcpy(&layout, frame->layout, sizeof layout);
-  return layout;
+  if (found == in_use) found = &finder->memo[index ^ 1];
+  const uint8_t *heap = finder->view.heap, *layout = heap + take_uleb(&shape);
+  uint32_t head = (uint32_t)take_uleb(&shape);
+  found->return_address = return_address;
+  found->heap = heap;
+  found->saves = layout + sizeof found->layout;
+  memcpy(&found->layout, layout, sizeof found->layout);
+  found->head = head;
+  found->slots = (uint32_t)take_uleb(&shape);
+  found->pairs = head & COMPACT_HAS_PAIRS ? (uint32_t)take_uleb(&shape) : 0;
+  found->details = head & COMPACT_HAS_DETAILS ? (uint32_t)take_uleb(&shape) : 0;
+  return found;
 }
+
+/* ---- Frames ---- */
 
 ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
   return reg == STACK_POINTER ? frame->stack_pointer : *frame->homes[reg];
@@ -96,57 +126,42 @@ ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
 static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
   for (size_t i = 0; i < COUNT_OF(registers); i++) frame->homes[registers[i]] = &anchor->registers[i];
+  char(*floats)[8] = (char(*)[8])(&anchor->previous + 1);
   for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
-    frame->homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)((char *)(&anchor->previous + 1) + 8 * i);
+    frame->homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)floats[i];
   frame->homes[STACK_POINTER] = (void **)&frame->stack_pointer;
   frame->stack_pointer = (char *)(anchor + 1);
-  frame->return_address = anchor->return_address;
 }
 
-/* NULL if the address is in native code. */
-ALWAYS_INLINE const uint8_t *find_shape(TableView *view, uintptr_t return_address) {
-  const uint8_t *shape = find_in_table(view, return_address);
-  return shape ? shape : find_elsewhere(view, return_address);
-}
-
-ALWAYS_INLINE void describe_frame(belay_frame *frame, const uint8_t *heap, const uint8_t *shape) {
-  frame->heap = heap;
-  frame->layout = heap + take_uleb(&shape);
-  frame->head = take_uleb(&shape);
-  frame->slots = take_uleb(&shape);
-  frame->pairs = frame->head & COMPACT_HAS_PAIRS ? take_uleb(&shape) : 0;
-  frame->details = frame->head & COMPACT_HAS_DETAILS ? take_uleb(&shape) : 0;
-  frame->next_value = NULL;
-}
-
-ALWAYS_INLINE void note_saves(belay_frame *frame, unsigned count, char *top) {
-  for (const uint8_t *next = frame->layout + sizeof(CompactFrame); count--; next += sizeof(CompactSave)) {
+ALWAYS_INLINE void note_saves(belay_frame *frame, const Safepoint *safepoint, char *top) {
+  for (size_t i = 0, count = safepoint->layout.save_count; i < count; i++) {
     CompactSave save;
-    memcpy(&save, next, sizeof save);
+    memcpy(&save, safepoint->saves + i * sizeof save, sizeof save);
     frame->homes[register_index(save.reg)] = (void **)top + save.words;
   }
 }
 
 ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context) {
+  Finder finder;
+  finder.view = (TableView){0};
+  for (size_t i = 0; i < COUNT_OF(finder.memo); i++) finder.memo[i].return_address = UINTPTR_MAX;
   belay_frame frame;
-  TableView view = {0};
   size_t count = 0;
   belay_begin_searches();
   for (bool goes_on = true; anchor && goes_on; anchor = anchor->previous) {
     start_at_anchor(&frame, anchor);
-    for (const uint8_t *shape = find_shape(&view, frame.return_address); shape && goes_on; count++) {
-      describe_frame(&frame, view.heap, shape);
-      CompactFrame layout = layout_of(&frame);
-      char *top = value_of(&frame, layout.top_register) + layout.top;
+    for (const Safepoint *next = find_safepoint(&finder, anchor->return_address, NULL); next && goes_on; count++) {
+      const Safepoint *safepoint = frame.safepoint = next;
+      char *top = value_of(&frame, safepoint->layout.top_register) + safepoint->layout.top;
       uintptr_t caller;
-      memcpy(&caller, top + layout.return_address, sizeof caller);
+      memcpy(&caller, top + safepoint->layout.return_address, sizeof caller);
 
       /* The look-up is a chain of loads. Started first, it runs while the visit's branches are being mispredicted. */
-      if (caller != frame.return_address) shape = find_shape(&view, caller);
+      next = find_safepoint(&finder, caller, safepoint);
+      frame.next_value = NULL;
       goes_on = visit(&frame, context);
-      note_saves(&frame, layout.save_count, top);
+      note_saves(&frame, safepoint, top);
       frame.stack_pointer = top;
-      frame.return_address = caller;
     }
   }
   belay_end_searches();
@@ -157,7 +172,9 @@ size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void
   return walk(anchor, visit, context);
 }
 
-const void *belay_frame_return_address(const belay_frame *frame) { return (const void *)frame->return_address; }
+const void *belay_frame_return_address(const belay_frame *frame) {
+  return (const void *)frame->safepoint->return_address;
+}
 
 /* ---- Locations ---- */
 
@@ -207,7 +224,7 @@ typedef enum PairStep { SUBTRACT_BASES, VISIT_BASES, ADD_BASES } PairStep;
 
 /* Returns whether any pair is a base's own. */
 static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, RootVisitor visitor) {
-  const uint8_t *next = frame->heap + node;
+  const uint8_t *next = frame->safepoint->heap + node;
   uintptr_t head = take_uleb(&next);
   bool has_bases = false;
   for (uintptr_t count = head >> 1; count--;) {
@@ -240,19 +257,20 @@ static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, 
 
 ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
   RootVisitor visitor = *(const RootVisitor *)root_visitor;
-  if (frame->pairs && step_pairs(frame, frame->pairs, SUBTRACT_BASES, visitor))
-    step_pairs(frame, frame->pairs, VISIT_BASES, visitor);
-  for (uintptr_t bits = frame->head >> COMPACT_FLAG_BITS; bits; bits &= bits - 1)
+  const Safepoint *safepoint = frame->safepoint;
+  if (safepoint->pairs && step_pairs(frame, safepoint->pairs, SUBTRACT_BASES, visitor))
+    step_pairs(frame, safepoint->pairs, VISIT_BASES, visitor);
+  for (uintptr_t bits = safepoint->head >> COMPACT_FLAG_BITS; bits; bits &= bits - 1)
     visitor.visit(frame->homes[__builtin_ctzl(bits)], visitor.context);
-  if (frame->slots) {
-    CompactFrame layout = layout_of(frame);
-    void **first = (void **)(value_of(frame, layout.slot_register) + layout.first_slot);
-    if (layout.depth)
-      visit_slot_tree(frame->heap, frame->slots, layout.depth, first, visitor);
+  if (safepoint->slots) {
+    const CompactFrame *layout = &safepoint->layout;
+    void **first = (void **)(value_of(frame, layout->slot_register) + layout->first_slot);
+    if (layout->depth)
+      visit_slot_tree(safepoint->heap, safepoint->slots, layout->depth, first, visitor);
     else
-      visit_leaf(first, frame->slots, visitor);
+      visit_leaf(first, safepoint->slots, visitor);
   }
-  if (frame->pairs) step_pairs(frame, frame->pairs, ADD_BASES, visitor);
+  if (safepoint->pairs) step_pairs(frame, safepoint->pairs, ADD_BASES, visitor);
   return true;
 }
 
@@ -273,8 +291,8 @@ typedef struct Details {
 } Details;
 
 static Details details_of(const belay_frame *frame) {
-  Details details = {.id = COMPACT_DEFAULT_ID, .locations = frame->heap + frame->details};
-  if (!frame->details) return details;
+  Details details = {.id = COMPACT_DEFAULT_ID, .locations = frame->safepoint->heap + frame->safepoint->details};
+  if (!frame->safepoint->details) return details;
   details.id = belay_take_leb(&details.locations, false);
   details.object_count = take_uleb(&details.locations);
   details.value_count = take_uleb(&details.locations);
