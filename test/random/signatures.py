@@ -47,21 +47,26 @@ C_HEADER = """#include <stdarg.h>
 typedef float v4 __attribute__((vector_size(16)));
 typedef int v2 __attribute__((vector_size(8)));
 extern volatile int failed;
+void enter(int, void (*)(void));
 """
 IR_INTEGERS = ["i1", "i8", "i16", "i32", "i32", "i64", "i64", "i128", "i24", "i48", "ptr"]
 IR_FLOATS = ["float", "float", "double", "double", "half", "fp128"]
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
-DRIVER = r"""#include <setjmp.h>
-#include <stdio.h>
+DRIVER = r"""#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 volatile int failed;
-static jmp_buf entered;
-void enter(void (*function)(void)) { if (!setjmp(entered)) function(); }
-void leave(void) { longjmp(entered, 1); }
+static int failures;
 void run(void);
+void leave(void) { _exit(failed != 0); }
+void enter(int number, void (*call)(void)) {
+  int status;
+  if (!fork()) call(), leave();
+  if (wait(&status) < 0 || status) printf(failures++ ? " %d" : "signatures %d", number);
+}
 int main(void) {
   run();
-  if (failed) printf("signature %d\n", failed);
-  return failed != 0;
+  return failures != 0;
 }
 """
 
@@ -130,10 +135,10 @@ class CPair:
         sets, checks = self.make_value("r", result_leaves, number)
         caller += [f"{result} r = f{number}({', '.join(f'a{i}' for i in range(len(types)))});", *checks]
         self.callees += [prototype + " {", *callee, f"{result} r = {{0}};", *sets, "return r;", "}"]
-        self.callers += [f"__attribute__((noinline)) static void call{number}(void) {{", *caller, "}"]
+        self.callers += [f"static void call{number}(void) {{", *caller, "}"]
 
     def texts(self, numbers):
-        run = ["void run(void) {", *(f"call{number}();" for number in numbers), "}"]
+        run = ["void run(void) {", *(f"enter({number}, call{number});" for number in numbers), "}"]
         return self.header + self.callers + run, self.header + self.callees
 
 
@@ -188,7 +193,8 @@ class IrPair:
     """Writes the callers and the callees in IR."""
 
     HEADER = ["@failed = external global i32", "@i32.source = internal global i32 1234567",
-              "@double.source = internal global double 2.5", "declare void @enter(ptr)", "declare void @leave()"]
+              "@double.source = internal global double 2.5", "@escaped = internal global ptr null",
+              "declare void @enter(i32, ptr)", "declare void @leave()"]
 
     def __init__(self, rng, target):
         self.rng, self.target = rng, target
@@ -263,6 +269,9 @@ class IrPair:
             ending = ["  call void @leave()", "  unreachable"]
         self.callees += [f"define {head}({parameters}) nounwind {{", *callee.finish(number, live_in_callee)]
         self.callees += [*ending, "}"]
+        if convention == "tailcc":  # On ARM, llc's callers misjudge what is popped; this gives them a frame pointer.
+            room = caller.let(f"alloca i8, i32 {caller.let('load volatile i32, ptr @failed')}")
+            caller.lines.append(f"  store volatile ptr {room}, ptr @escaped")
         live = caller.fill_registers(rng.choice([0, 3, 16]))
         if result:
             caller.expect(caller.let(f"call {head}({', '.join(passed)})"), result)
@@ -272,7 +281,7 @@ class IrPair:
                          *caller.finish(number, live), "  ret void", "}"]
 
     def texts(self, numbers):
-        run = ["define void @run() nounwind {", *(f"  call void @enter(ptr @call{n})" for n in numbers)]
+        run = ["define void @run() nounwind {", *(f"  call void @enter(i32 {n}, ptr @call{n})" for n in numbers)]
         return self.HEADER + self.callers + run + ["  ret void", "}"], self.HEADER + self.callees
 
 
@@ -310,13 +319,16 @@ def check(language, target, seed, options, scratch):
     machine = target.gnu.partition("-")[0]
     emulator = [] if machine == "x86_64" else [f"qemu-{machine}", "-L", f"/usr/{target.gnu}"]
     (scratch / "driver.c").write_text(DRIVER)
+    failures = []
     for side, ours in enumerate(("callers", "callees")):
         program = scratch / f"our-{ours}"
         execute(f"{target.gnu}-gcc", scratch / "driver.c", objects[0][side], objects[1][1 - side], "-o", program)
         try:
             execute(*emulator, program)
         except Failure as failure:
-            raise Failure(f"with our {ours}: {failure}") from failure
+            failures.append(f"with our {ours}, {str(failure).partition('qemu: ')[0]}")
+    if failures:
+        raise Failure("; ".join(failures))
 
 
 def main():

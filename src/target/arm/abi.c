@@ -90,8 +90,15 @@ static uint32_t place_in_core(Placer *placer, uint32_t part, uint32_t bytes, uin
   return offset;
 }
 
+/* The scalar or vector that a part is all or some of. */
+static const IrType *part_owner(const AbiPart *part) { return part->scattered ? part->scattered : part->member; }
+static bool starts_owner(const AbiPart *part) { return part->scattered ? part->starts_scattered : part->member_parts; }
+
+/* Only the first word of something wider is aligned as a whole; the others follow it. */
 static uint32_t part_alignment(const AbiPart *part) {
-  return part_bytes(part) >= 8 || (part->member_parts && part->alignment == 8) ? 8 : 4;
+  if (part_bytes(part) >= 8) return 8;
+  if (!starts_owner(part)) return 4;
+  return (part->scattered ? MIN(part->scattered->alignment, 8) : part->alignment) == 8 ? 8 : 4;
 }
 
 static void place_part(Placer *placer, uint32_t index) {
@@ -127,31 +134,31 @@ static void place_by_value(Placer *placer, uint32_t index) {
 
 /* Whether an aggregate is up to four floats, doubles, or vectors of 8 or of 16 bytes, all alike. */
 static bool is_homogeneous(const AbiPart *parts, uint32_t count) {
-  const IrType *first = parts[0].member;
+  const IrType *first = part_owner(parts);
   bool is_vector = first->kind == IR_TYPE_VECTOR;
   if (is_vector ? first->bits != 64 && first->bits != 128
                 : first->kind != IR_TYPE_FLOAT && first->kind != IR_TYPE_DOUBLE)
     return false;
   uint32_t members = 0;
   for (uint32_t i = 0; i < count; i++) {
-    if (parts[i].member->kind != first->kind || parts[i].member->bits != first->bits) return false;
+    if (part_owner(&parts[i])->kind != first->kind || part_owner(&parts[i])->bits != first->bits) return false;
     if (type_is_integer(parts[i].type) != type_is_integer(parts[0].type) || part_bytes(&parts[i]) != part_bytes(parts))
       return false;
-    members += parts[i].member_parts != 0;
+    members += starts_owner(&parts[i]);
   }
   return members <= MAX_HOMOGENEOUS_MEMBERS;
 }
 
-/* Front ends pass a C struct as one of these, and it stays in one piece. */
+/* Front ends pass a C struct as one of these, and it stays in one piece. So does a lone vector. */
 static bool stays_together(const Placer *placer, const AbiPart *part) {
   const IrType *whole = part->whole;
-  if (!placer->uses_vfp || !whole || !part->value_parts || !ir_is_aggregate(whole)) return false;
+  if (!placer->uses_vfp || !whole || part->value_parts < 2) return false;
   if (whole->kind == IR_TYPE_ARRAY && whole->element->kind == IR_TYPE_INTEGER) return true;
   return is_homogeneous(part, part->value_parts);
 }
 
 static void place_together(Placer *placer, uint32_t first, uint32_t count) {
-  uint32_t alignment = placer->parts[first].alignment > 4 ? 8 : 4, placed = 0;
+  uint32_t alignment = part_owner(&placer->parts[first])->alignment > 4 ? 8 : 4, placed = 0;
   if (goes_in_vfp(placer, &placer->parts[first])) {
     if (place_in_vfp(placer, first, count)) return;
     placer->free_singles = 0;
