@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(client C)
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(belay GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_MakeAvailable(belay)
+else()
+  find_package(belay 0.1 REQUIRED)
+endif()
+
+add_executable(client client.c)
+target_link_libraries(client PRIVATE belay::belay)
+add_executable(shared_client client.c)
+target_link_libraries(shared_client PRIVATE belay::belay_shared)
