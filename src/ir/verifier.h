@@ -31,6 +31,8 @@ void verify_gc_result(Verifier *verifier);
 void verify_gc_relocate(Verifier *verifier);
 
 void verify_attributes(const Verifier *verifier, const IrAttributes *attributes, const IrType *type);
+void verify_parameter(const Verifier *verifier, const IrAttributes *attributes, const IrType *type,
+                      const IrType *function);
 
 static inline const IrType *operand_type(const Verifier *verifier, uint32_t index) {
   return ir_type_of(verifier->function, verifier->inst->operands[index]);

@@ -16,6 +16,14 @@ void verify_attributes(const Verifier *verifier, const IrAttributes *attributes,
   REQUIRE(attributes->type->size <= INT32_MAX, "a 'byval' argument is too large: the limit is 2 GiB");
 }
 
+void verify_parameter(const Verifier *verifier, const IrAttributes *attributes, const IrType *type,
+                      const IrType *function) {
+  verify_attributes(verifier, attributes, type);
+  REQUIRE(!ir_has(attributes, IR_RETURNED) || type == function->element ||
+              ir_is_valid_cast(IR_BITCAST, type, function->element),
+          "a 'returned' parameter must have the function's result type");
+}
+
 static void verify_arguments(const Verifier *verifier, const IrCall *call) {
   const IrType *type = call->signature.type;
   const char *callee = call->safepoint == IR_STATEPOINT ? "gc.statepoint's callee" : "the callee";
@@ -29,7 +37,7 @@ static void verify_arguments(const Verifier *verifier, const IrCall *call) {
     REQUIRE(found->is_sized || (call->intrinsic && found->kind != IR_TYPE_VOID && found->kind != IR_TYPE_LABEL),
             "an argument cannot have type '%s'", TYPE_NAME(found));
     const IrAttributes *attributes = ir_parameter_attributes(&call->signature, i);
-    if (attributes && attributes->flags) verify_attributes(verifier, attributes, found);
+    if (attributes && attributes->flags) verify_parameter(verifier, attributes, found, type);
   }
   for (uint32_t i = call->argument_count + 1; i < verifier->inst->operand_count; i++)
     REQUIRE(operand_type(verifier, i)->is_sized, "an operand bundle cannot hold a value of type '%s'",
@@ -44,7 +52,8 @@ static void verify_statepoint(const Verifier *verifier, const IrCall *call) {
   REQUIRE(inst->op != IR_CALLBR && call->tail != IR_MUST_TAIL, "gc.statepoint must be a plain call or invoke");
   REQUIRE(!call->intrinsic && ir_inst(verifier->function, inst->operands[0])->op != IR_INLINE_ASM,
           "gc.statepoint cannot wrap an intrinsic or inline assembly");
-  REQUIRE(call->patch_bytes <= INT32_MAX, "gc.statepoint's number of patch bytes cannot be negative");
+  REQUIRE(call->patch_bytes <= IR_MAX_PATCH_BYTES,
+          "gc.statepoint's number of patch bytes is out of range: the limit is %d", IR_MAX_PATCH_BYTES);
   REQUIRE(!(call->statepoint_flags & ~(uint32_t)(IR_STATEPOINT_TRANSITION | IR_STATEPOINT_LIVE_IN)),
           "gc.statepoint has unknown flags: %u", call->statepoint_flags);
   const IrType *result = call->signature.type->element;

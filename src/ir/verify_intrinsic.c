@@ -136,9 +136,9 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
       REQUIRE(is_alloca_argument(verifier, i), "llvm.localescape takes only allocas");
     break;
   case IR_INTRINSIC_GUARD: REQUIRE(call->has_deopt, "llvm.experimental.guard needs a \"deopt\" operand bundle"); break;
-  case IR_INTRINSIC_STACKMAP: require_at_most(verifier, 1, INT32_MAX); break;
+  case IR_INTRINSIC_STACKMAP: require_at_most(verifier, 1, IR_MAX_PATCH_BYTES); break;
   case IR_INTRINSIC_PATCHPOINT:
-    require_at_most(verifier, 1, INT32_MAX);
+    require_at_most(verifier, 1, IR_MAX_PATCH_BYTES);
     require_at_most(verifier, 3, call->argument_count - PATCHPOINT_FIXED_ARGUMENTS);
     break;
   case IR_INTRINSIC_GC_STATEPOINT:

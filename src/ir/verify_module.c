@@ -64,11 +64,8 @@ static void verify_prototype(const Verifier *verifier, const IrGlobal *function)
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     REQUIRE(parameter->is_sized || ir_is_aggregate(parameter), "only an intrinsic can have a parameter of type '%s'",
             TYPE_NAME(parameter));
-    verify_attributes(verifier, attributes, parameter);
+    verify_parameter(verifier, attributes, parameter, type);
     REQUIRE(!ir_has(attributes, IR_SRET) || i < 2, "'sret' must be on the first or second parameter");
-    REQUIRE(!ir_has(attributes, IR_RETURNED) || ir_is_valid_cast(IR_BITCAST, parameter, type->element) ||
-                parameter == type->element,
-            "a 'returned' parameter must have the function's result type");
   }
   REQUIRE(!function->prefix || function->prefix->type->is_sized, "prefix data must have a size");
   REQUIRE(!function->prologue || function->prologue->type->is_sized, "prologue data must have a size");

@@ -73,6 +73,7 @@ static const Case cases[] = {
   {"personality", "define void @f() {\nresume i32 0 ;!\n}"},
 
   /* Calls */
+  {"'returned' parameter", THEN_RETURN("call void %p(i32 returned %n)")},
   {"does not apply", THEN_RETURN("call void %p(double zeroext %d)")},
   {"followed by a 'ret'", "define i32 @f() {\n%x = musttail call i32 @f() ;!\nret i32 0\n}"},
   {"its caller's type", "define void @f(ptr %p) {\nmusttail call void %p() ;!\nret void\n}"},
@@ -108,6 +109,7 @@ static const Case cases[] = {
   {"only an intrinsic", "declare void @f(token) ;!"},
 
   /* Limits */
+  {"patch bytes is out of range", THEN_RETURN(STATEPOINT("i32 1048577, ptr elementtype(i32 ()) @g, i32 0, i32 0, i32 0, i32 0)"))},
   {"integer width", "@a = external global i65537 ;!"},
   {"vector is too large", "@a = external global <16385 x i1> ;!"},
   {"type is too large", "@a = external global [4294967296 x [4294967296 x i8]] ;!"},
