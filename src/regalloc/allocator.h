@@ -171,15 +171,15 @@ static inline RegisterSet clobbers_of(const Allocator *allocator, const MirInst 
 
 static inline Position length_of(const MirInst *inst) { return mir_is_call(inst) ? CALL_LENGTH : 1; }
 
-/* What one more store or reload costs by its size, in the units of block frequencies. */
-static const float STORE_SIZE_COST = 0.02F;
+/* What one more instruction costs by its size, in the units of block frequencies. */
+static const float SIZE_COST = 0.08F;
 
 /* Notes a place where a value must be stored, unless it is stored at birth. */
 static inline void note_store(Allocator *allocator, Vreg vreg, float frequency) {
   ValueState *value = &allocator->values[vreg];
   if (!value->is_spilled) VEC_PUSH(allocator->arena, &allocator->spilled, vreg);
   value->is_spilled = true;
-  value->store_cost += frequency + STORE_SIZE_COST;
+  value->store_cost += frequency + SIZE_COST;
 }
 
 static inline void web_hint(Web *web, Register reg, float weight) {

@@ -33,19 +33,33 @@ static RegisterSet prefer(RegisterSet candidates, RegisterSet better) {
   return candidates & better ? candidates & better : candidates;
 }
 
-static bool wants_preserved(const Assigner *assigner, const Web *web) {
+static bool has_calls_ahead(const Assigner *assigner, const Web *web) {
   const MirBlock *block = assigner->block;
-  if (web->call_weight <= CALL_SHARE * block->frequency || !block->in_frame) return false;
-  return web->last_call_rank >= block->rank || block->loop != MIR_NO_BLOCK;
+  return web->call_weight > 0 && block->in_frame && (web->last_call_rank >= block->rank || block->loop != MIR_NO_BLOCK);
+}
+
+static bool needs_preserved(const Assigner *assigner, const Web *web) {
+  return has_calls_ahead(assigner, web) && web->call_weight > CALL_SHARE * assigner->block->frequency;
+}
+
+/* A web that crosses only rare calls is still best in a preserved register, which saves moving it there and back
+ * at each. But it leaves the last to those that need it, and does not give up a hint that matters more. */
+static bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candidates) {
+  unsigned available = count_bits(candidates & assigner->preserved);
+  if (needs_preserved(assigner, web)) return available;
+  return available > 1 && has_calls_ahead(assigner, web) && 4 * web->call_weight > web->hint_weight;
 }
 
 static Register choose(Assigner *assigner, WebId id, RegisterSet candidates) {
   if (!candidates) trap_bug(assigner->allocator->arena->trap, "spilling left no register to assign");
   const Web *web = web_find(assigner->allocator, id);
-  bool is_preserved = wants_preserved(assigner, web) && candidates & assigner->preserved;
-  if (is_preserved) candidates &= assigner->preserved;
   if (!assigner->block->in_frame) candidates = prefer(candidates, ~assigner->costly);
-  if (web->reg != NO_REGISTER && candidates & BIT(web->reg)) return web->reg;
+  if (web->reg != NO_REGISTER && candidates & BIT(web->reg) &&
+      (assigner->preserved & BIT(web->reg) || web->last_edge_rank >= assigner->block->rank ||
+       !needs_preserved(assigner, web)))
+    return web->reg;
+  bool is_preserved = wants_preserved(assigner, web, candidates);
+  if (is_preserved) candidates &= assigner->preserved;
   if (web->hint != NO_REGISTER && candidates & BIT(web->hint)) return web->hint;
   candidates = prefer(candidates, ~web->avoided);
   candidates = prefer(candidates, ~assigner->promised);
@@ -306,7 +320,7 @@ static void settle(Assigner *assigner, MirInst *anchor, RegisterSet registers) {
     Vreg vreg = assigner->holders[reg];
     WebId web = assigner->webs[reg];
     RegisterSet candidates = bank_of(assigner->allocator, vreg) & assigner->preserved & ~assigner->taken;
-    if (!candidates || !wants_preserved(assigner, web_find(assigner->allocator, web))) continue;
+    if (!wants_preserved(assigner, web_find(assigner->allocator, web), candidates)) continue;
     Register home = choose(assigner, web, candidates);
     moves_insert(assigner->allocator, assigner->block, anchor, move_of(assigner, home, (Place)reg, vreg));
     vacate(assigner, BIT(reg));
@@ -381,7 +395,7 @@ static bool suits(const Assigner *assigner, const Resident *resident) {
   if (!block->in_frame) return !(assigner->costly & BIT(resident->reg));
   if (!block->loop_end) return true;
   const Web *web = web_find(assigner->allocator, resident->web);
-  if (wants_preserved(assigner, web)) return assigner->preserved & BIT(resident->reg);
+  if (needs_preserved(assigner, web)) return assigner->preserved & BIT(resident->reg);
   return !(web->avoided & BIT(resident->reg));
 }
 
@@ -412,7 +426,7 @@ static void enter_join(Assigner *assigner, MirBlockId id) {
   uint64_t waiting = low_bits(entry.count), urgent = 0, of_phis = 0;
   RegisterSet voted = 0;
   for (uint32_t i = 0; i < entry.count; i++) {
-    if (assigner->block->loop_end && wants_preserved(assigner, web_find(allocator, entry.items[i].web)))
+    if (assigner->block->loop_end && needs_preserved(assigner, web_find(allocator, entry.items[i].web)))
       urgent |= BIT(i);
     if (phis[i]) of_phis |= BIT(i);
     if (entry.items[i].reg != NO_REGISTER) voted |= BIT(entry.items[i].reg);

@@ -88,7 +88,7 @@ static float gain_of(const Allocator *allocator, const LiveIn *live, const Tally
     return is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP ? worth + saved_stores + present / 64 : 0;
   uint32_t reloads = edges->count - tally->edges;
   if (!reloads) return worth + saved_stores;
-  float size_cost = MIN((float)reloads * STORE_SIZE_COST / edges->weight, 0.25F);
+  float size_cost = MIN((float)reloads * SIZE_COST / edges->weight, 0.25F);
   return worth + saved_stores - (1 - present) - size_cost;
 }
 

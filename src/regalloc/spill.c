@@ -283,7 +283,7 @@ static void note_preferences(Spiller *spiller, const Demand *demand, RegisterSet
   FOR_EACH_BIT (index, spiller->taken & ~demand->dying) {
     Web *web = web_find(allocator, spiller->seats[index].web);
     if (clobbers & bank_of(allocator, spiller->seats[index].vreg)) {
-      web->call_weight += spiller->block->frequency;
+      web->call_weight += spiller->block->frequency + SIZE_COST;
       web->last_call_rank = spiller->block->rank;
     } else {
       web->avoided |= demand->fixed_after;
@@ -398,6 +398,6 @@ void spill_function(Allocator *allocator) {
     ValueState *value = &allocator->values[*vreg];
     const MirBlock *home = mir_block(function, value->home);
     value->is_stored_at_birth =
-        !value->is_memory_phi && home->in_frame && home->frequency + STORE_SIZE_COST <= 1.05F * value->store_cost;
+        !value->is_memory_phi && home->in_frame && home->frequency + SIZE_COST <= 1.05F * value->store_cost;
   }
 }
