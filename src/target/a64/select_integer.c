@@ -3,6 +3,7 @@
 #include "target/a64/select.h"
 
 enum { WITH_IMMEDIATE = A64_ADD_I - A64_ADD, WITH_EXTENSION = A64_ADD_E - A64_ADD };
+enum { LARGEST_EXAMINED_PHI = 8 };
 
 static const DagNode *match_extension(const Selector *selector, DagValue value) {
   const DagNode *node = a64_match_free(selector, value, DAG_ZERO_EXTEND);
@@ -10,11 +11,19 @@ static const DagNode *match_extension(const Selector *selector, DagValue value) 
 }
 
 /* Whether the instruction that makes a value leaves zeros in the rest of its register. */
-static bool is_zero_extended(const Dag *dag, DagValue value) {
-  const DagNode *node = dag_node(dag, value);
+static bool makes_zeros(const DagNode *node) {
   if (node->op == DAG_LOAD || node->op == DAG_COMPARE) return true;
+  if (node->op == DAG_CONSTANT) return node->type == TYPE_I32 || dag_integer(node) >= 0;
   return node->type == TYPE_I32 && node->op > DAG_UNREACHABLE && node->op != DAG_ZERO_EXTEND && node->op != DAG_UMULH &&
          node->op != DAG_SMULH;
+}
+
+static bool is_zero_extended(const Dag *dag, DagValue value) {
+  const DagNode *node = dag_node(dag, value);
+  if (node->op != DAG_PHI || node->b > LARGEST_EXAMINED_PHI) return makes_zeros(node);
+  for (uint32_t i = 0; i < node->b; i++)
+    if (!makes_zeros(dag_node(dag, dag->lists.items[node->a + i]))) return false;
+  return true;
 }
 
 static bool extends_for_free(const Selector *selector, const DagNode *extension) {

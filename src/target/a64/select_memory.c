@@ -39,8 +39,9 @@ static Address match_address(const Selector *selector, DagValue value, MachineTy
   int64_t offset;
   if (!sum) return (Address){.base = value};
   if (dag_match_constant(dag, sum->b, &offset))
-    return a64_is_offset(offset, type) ? (Address){.base = sum->a, .offset = (int32_t)offset}
-                                       : (Address){.base = value};
+    return a64_is_offset(offset, type) || (fits_signed(offset, 24) && !select_is_wanted(selector, value))
+               ? (Address){.base = sum->a, .offset = (int32_t)offset}
+               : (Address){.base = value};
   if (select_is_wanted(selector, value) || !select_is_near(selector, value)) return (Address){.base = value};
   A64Shifted left = match_index(selector, sum->a, type), right = match_index(selector, sum->b, type);
   return right.value == sum->b && left.value != sum->a ? (Address){.base = sum->b, .index = left}

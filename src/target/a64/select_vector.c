@@ -164,6 +164,40 @@ static bool select_permutation(Selector *selector, const DagNode *node, const ui
   return false;
 }
 
+/* One source with a single lane replaced. */
+static bool select_replacement(Selector *selector, const DagNode *node, const uint8_t *lanes) {
+  unsigned count = type_lanes(node->type);
+  for (unsigned kept = 0; kept < 2; kept++) {
+    uint64_t changed = 0;
+    for (unsigned lane = 0; lane < count; lane++)
+      if (lanes[lane] != ANY_LANE && lanes[lane] != kept * count + lane) changed |= BIT(lane);
+    if (!is_power_of_two(changed)) continue;
+    unsigned source = lanes[lowest_bit(changed)];
+    MirInst *inst =
+        ADD(selector, A64_V_INS_LANE, node->type, mir_def_tied(selector->root, 2),
+            select_use(selector, node->operands[source / count]), select_use(selector, node->operands[kept]));
+    inst->immediate = lowest_bit(changed);
+    inst->scale = source % count;
+    return true;
+  }
+  return false;
+}
+
+/* Tries for one instruction, with ever wider lanes for as long as neighbours move together. */
+static bool select_wider_shuffle(Selector *selector, DagNode node, const uint8_t *given) {
+  uint8_t lanes[16];
+  memcpy(lanes, given, sizeof lanes);
+  for (node.type = integer_lanes(lane_log(node.type));; node.type++) {
+    if (select_permutation(selector, &node, lanes) || select_replacement(selector, &node, lanes)) return true;
+    if (node.type == TYPE_V2I64) return false;
+    for (unsigned lane = 0; lane < type_lanes(node.type); lane += 2) {
+      unsigned low = lanes[lane], high = lanes[lane + 1], pair = (low == ANY_LANE ? high : low) / 2;
+      if ((low != ANY_LANE && low != 2 * pair) || (high != ANY_LANE && high != 2 * pair + 1)) return false;
+      lanes[lane / 2] = low == ANY_LANE && high == ANY_LANE ? ANY_LANE : (uint8_t)pair;
+    }
+  }
+}
+
 /* The bytes that one source supplies; the other indices are out of range. */
 static MirOperand table_indices(Selector *selector, MachineType type, const uint8_t *lanes, unsigned source) {
   unsigned size = type_size(type_lane(type)), count = type_lanes(type);
@@ -177,7 +211,7 @@ static MirOperand table_indices(Selector *selector, MachineType type, const uint
 
 static void select_shuffle(Selector *selector, const DagNode *node) {
   PoolConstant lanes = selector->dag->pool.items[node->c];
-  if (select_permutation(selector, node, lanes.bytes)) return;
+  if (select_wider_shuffle(selector, *node, lanes.bytes)) return;
   bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
   Vreg first = has_one_source ? selector->root : temporary(selector);
   ADD(selector, A64_V_TBL, node->type, mir_def(first), select_use(selector, node->a),
