@@ -1,7 +1,6 @@
 #include "mir/frame.h"
 
 #include "mir/target.h"
-#include "support/bitset.h"
 #include "support/sort.h"
 
 /* Offsets in instructions and stack maps have 32 bits. */
@@ -18,14 +17,14 @@ RegisterSet frame_must_save(const MirFunction *function) {
 typedef struct Survey {
   MirBlockId dominator; /* Of every block that needs it, or MIR_NO_BLOCK. */
   RegisterSet written;
-  uint64_t *used_slots;
+  uint32_t *slot_uses;
   bool has_calls, pops;
 } Survey;
 
 static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     if (recorded[i].kind == RECORDED_ADDRESS || recorded[i].kind == RECORDED_MEMORY)
-      bitset_add(survey->used_slots, recorded[i].index);
+      survey->slot_uses[recorded[i].index]++;
 }
 
 static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
@@ -47,7 +46,7 @@ static bool survey_block(const MirFunction *function, Survey *survey, const MirB
   bool needs_frame = false;
   MIR_FOR_EACH_INST (inst, block) {
     if (inst->opcode == MIR_PHI) continue;
-    if (inst->symbol == MIR_SLOT) bitset_add(survey->used_slots, inst->index);
+    if (inst->symbol == MIR_SLOT) survey->slot_uses[inst->index]++;
     if (mir_is_call(inst)) survey_call(function, survey, inst);
     if (inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL)
       survey->pops |= inst->call->popped_bytes || inst->call->tail_offset;
@@ -70,7 +69,7 @@ static MirBlockId original_block(const MirFunction *function, MirBlockId id) {
 }
 
 static Survey survey_function(const MirFunction *function, bool is_allocated, Arena *scratch) {
-  Survey survey = {.dominator = MIR_NO_BLOCK, .used_slots = bitset_new(scratch, function->dag->slots.count)};
+  Survey survey = {.dominator = MIR_NO_BLOCK, .slot_uses = ARENA_ZEROED(scratch, uint32_t, function->dag->slots.count)};
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
     if (!survey_block(function, &survey, mir_block(function, id), is_allocated)) continue;
     MirBlockId block = original_block(function, id);
@@ -97,7 +96,8 @@ static MirBlockId choose_opener(const MirFunction *function, const Survey *surve
   const Dag *dag = function->dag;
   const FrameNeeds *needs = &dag->frame;
   if (!dag->optimizes || survey->pops || needs->tail_bytes || needs->variadic_bytes || needs->calls_returns_twice ||
-      function->frame.has_frame_pointer || survey->dominator == MIR_NO_BLOCK)
+      needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
+      survey->dominator == MIR_NO_BLOCK)
     return 0;
   MirBlockId opener = survey->dominator;
   while (mir_block(function, opener)->loop != MIR_NO_BLOCK) opener = function->flow.dominator[opener];
@@ -143,15 +143,15 @@ void frame_reserve_registers(MirFunction *function) {
   mark_frame(function, choose_opener(function, &survey));
 }
 
-/* Small slots go first, where short offsets reach them. */
-static void place_slots(MirFunction *function, const uint64_t *used, Arena *scratch) {
+/* Short offsets reach only the first slots, so those with the most uses for their size go there. */
+static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scratch) {
   Dag *dag = function->dag;
   uint64_t *order = ARENA_ARRAY(scratch, uint64_t, dag->slots.count);
   uint32_t count = 0;
   for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
     const Slot *slot = &dag->slots.items[id];
-    if (bitset_has(used, id) || slot->roots.count)
-      order[count++] = sort_word((uint32_t)MIN(slot->size, UINT32_MAX), id);
+    float density = (float)uses[id] / (float)MAX(slot->size, 8);
+    if (uses[id] || slot->roots.count) order[count++] = sort_word(sort_key_descending(density), id);
   }
   sort_words(scratch, order, count);
   uint64_t size = dag->frame.outgoing_bytes;
@@ -169,8 +169,11 @@ static void place_slots(MirFunction *function, const uint64_t *used, Arena *scra
 void frame_lay_out(MirFunction *function, Arena *scratch) {
   MirFrame *frame = &function->frame;
   Survey survey = survey_function(function, true, scratch);
+  /* setjmp copies the callers' roots out of their registers, and longjmp brings back the stale bits. */
+  if (function->dag->frame.calls_returns_twice && function->has_statepoints)
+    survey.written |= function->target->banks[0].allocatable;
   frame->saved = (survey.written & frame_must_save(function)) | frame->reserved;
-  place_slots(function, survey.used_slots, scratch);
+  place_slots(function, survey.slot_uses, scratch);
   function->target->plan_frame(function);
   MirBlockId opener = choose_opener(function, &survey);
   mark_frame(function, opener);
@@ -186,7 +189,10 @@ MirAddress mir_slot_address(const MirFunction *function, SlotId slot) {
     return moves_stack || frame->is_realigned ? (MirAddress){target->frame_pointer, -frame->frame_pointer_offset}
                                               : (MirAddress){target->stack_pointer, (int64_t)frame->size};
   int64_t offset = frame->locals_offset + function->dag->slots.items[slot].offset;
-  if (!moves_stack) return (MirAddress){target->stack_pointer, offset};
-  if (frame->has_base_pointer) return (MirAddress){target->base_pointer, offset};
-  return (MirAddress){target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
+  MirAddress from_frame = {target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
+  if (moves_stack) return frame->has_base_pointer ? (MirAddress){target->base_pointer, offset} : from_frame;
+  bool has_choice = frame->has_frame_pointer && !frame->is_realigned && !function->has_statepoints;
+  if (has_choice && target->prefers_frame_pointer && target->prefers_frame_pointer(offset, from_frame.offset))
+    return from_frame;
+  return (MirAddress){target->stack_pointer, offset};
 }

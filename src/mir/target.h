@@ -44,6 +44,9 @@ struct MirTarget {
   /* Decides the shape of `function->frame`. It is called even if the function needs none. */
   void (*plan_frame)(MirFunction *function);
 
+  /* Whether a slot that both pointers reach, at these offsets, is better addressed from the frame's. May be NULL. */
+  bool (*prefers_frame_pointer)(int64_t from_stack, int64_t from_frame);
+
   /* Both state their unwind rules. The prologue may start any block, so it changes no register that could hold a
    * value, other than those it saves; nor does the epilogue. A MIR_RETURN or MIR_TAIL_CALL follows the epilogue,
    * which leaves the stack pointer as it was on entry, unless that instruction pops or has a `tail_offset`.

@@ -15,6 +15,7 @@ typedef struct Options {
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */
   bool function_sections, data_sections;
+  bool emulates_tls; /* A thread-local variable's address is what belay_thread_address returns for its symbol. */
 
   bool rewrite_statepoints, place_safepoints, verify_safepoints, check;
   MapFormats maps;
