@@ -4,7 +4,7 @@
 
 #include "ir/function.h"
 
-/* Promotion: turns static allocas into SSA values, splitting those that are accessed in parts.
+/* Promotion: turns allocas of constant size into SSA values, splitting those that are accessed in parts.
  *
  * Guarantees  An alloca stays only if its address escapes or is computed at run time, an access is volatile or
  *             atomic, or its parts are too many. A reference stays a reference. Returns whether any went.

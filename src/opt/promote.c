@@ -54,9 +54,10 @@ typedef struct Promotion {
 
 /* ---- Which allocas can go ---- */
 
+/* One in a loop will do as well. Unless its address escapes, only the memory of its latest run can be reached. */
 static void find_candidates(Promotion *p) {
   IrFunction *function = p->function;
-  IR_FOR_EACH_INST (value, function, 0) {
+  for (IrValue value = 1; value < p->old_count; value++) {
     const IrInst *inst = ir_inst(function, value);
     uint64_t count;
     if (inst->op != IR_ALLOCA || !opt_match_bits(function, inst->operands[0], &count)) continue;

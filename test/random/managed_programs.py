@@ -1,0 +1,547 @@
+"""Writes random managed programs as LLVM IR; managed.py runs them.
+
+A function keeps its variables in allocas, so its blocks can be wired at random, irreducible loops included. Every
+backward branch burns fuel. What a program returns is a hash of all that it saw, and never depends on an address.
+"""
+
+import random
+from dataclasses import dataclass
+
+R = "ptr addrspace(1)"
+GC = 'gc "statepoint-example"'
+LEAF = '"gc-leaf-function"'
+INTS = 8
+
+# Each kind of variable. A `ref` is the start of an object. A `cursor` points at the int of an object that a
+# companion variable numbers. A `peek` may point at any int: in an object, a global, or the stack.
+TYPES = {
+    "int": "i32", "wide": "i64", "real": "double", "ref": R, "cursor": R, "peek": R, "far": R, "tagged": R,
+    "pair": "%pair", "view": "%view", "refs": f"<4 x {R}>", "trio": f"<3 x {R}>", "peeks": f"<4 x {R}>",
+    "shared": R, "table": f"[3 x {R}]",
+}
+SCALAR_KINDS = ["int", "wide", "real", "ref", "cursor", "peek", "far", "tagged"]
+
+PRELUDE = f"""
+%object = type {{ [{INTS} x i32], [2 x {R}] }}
+%pair = type {{ {R}, i32, {R} }}
+%view = type {{ {{ i16, {R} }}, [2 x {R}], double }}
+@constants = addrspace(1) constant [4 x i32] [i32 11, i32 22, i32 33, i32 44]
+declare {R} @allocate(i32)
+declare void @collect()
+declare void @collect_and_throw_if(i32)
+declare void @collect_and_check_deopt(i32)
+declare i32 @__gcc_personality_v0(...)
+declare {R} @llvm.experimental.gc.get.pointer.base.p1.p1({R})
+declare i64 @llvm.experimental.gc.get.pointer.offset.p1({R})
+declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
+declare void @llvm.memmove.p1.p1.i32({R}, {R}, i32, i1)
+declare void @llvm.memmove.element.unordered.atomic.p1.p1.i32({R}, {R}, i32, i32)
+define void @gc.safepoint_poll() {{
+  call void @collect()
+  ret void
+}}
+define i32 @read({R} %p) noinline {LEAF} {{
+  %v = load i32, {R} %p
+  ret i32 %v
+}}
+define void @follow(ptr %slot) noinline uwtable GC {{
+  call void @collect()
+  %old = load {R}, ptr %slot
+  %field = getelementptr %object, {R} %old, i32 0, i32 1, i32 0
+  %new = load {R}, {R} %field
+  store {R} %new, ptr %slot
+  call void @collect()
+  ret void
+}}
+define {R} @pass_or_throw({R} %p, i32 %throw) noinline uwtable GC {{
+  call void @collect_and_throw_if(i32 %throw)
+  ret {R} %p
+}}
+"""
+BY_VALUE = f"""
+define {R} @last_of(ptr byval(%pair) %p) noinline uwtable GC {{
+  call void @collect()
+  %field = getelementptr %pair, ptr %p, i32 0, i32 2
+  %r = load {R}, ptr %field
+  ret {R} %r
+}}
+"""
+
+
+@dataclass
+class Style:
+    managed: bool = True  # Otherwise the same program, for a compiler and a runtime that know nothing of collectors.
+    only_scalars: bool = False  # Keeps to what LLVM's own rewriting gets right.
+
+
+@dataclass
+class Signature:
+    name: str
+    convention: str
+    result: str
+    parameters: list[str]
+
+
+class Function:
+    def __init__(self, rng: random.Random, style: Style, signature: Signature, callees: list[Signature]) -> None:
+        self.rng, self.style, self.signature, self.callees = rng, style, signature, callees
+        self.lines: list[str] = []
+        self.names = 0
+        self.label = "entry"
+        kinds = [kind for kind in TYPES if kind in SCALAR_KINDS or not style.only_scalars]
+        kinds = [kind for kind in kinds if kind in ("int", "ref") or rng.random() < 0.7]
+        kinds += [kind for kind in [signature.result, *signature.parameters] if kind not in kinds]
+        most = rng.choice([1, 2, 3, 6])
+        self.variables = {kind: [f"%{kind}{i}" for i in range(rng.randint(1, most))] for kind in dict.fromkeys(kinds)}
+        self.variables["ref"] += [f"%more{i}" for i in range(rng.choice([0, 0, 4, 24]))]
+        self.pad_type = "token" if style.only_scalars or rng.random() < 0.5 else "{ ptr, i32 }"
+        if not style.managed:
+            self.pad_type = "{ ptr, i32 }"
+
+    # ---- Instructions ----
+
+    def name(self, prefix: str = "%t") -> str:
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def do(self, text: str) -> None:
+        self.lines.append(f"  {text}")
+
+    def value(self, text: str) -> str:
+        name = self.name()
+        self.do(f"{name} = {text}")
+        return name
+
+    def begin(self, label: str) -> None:
+        self.label = label
+        self.lines.append(f"{label}:")
+
+    def variable(self, kind: str) -> str:
+        return self.rng.choice(self.variables[kind])
+
+    def get(self, kind: str) -> str:
+        """A value of a kind: that of a variable, or a new one."""
+        return self.old(kind) if kind in self.variables and self.rng.random() < 0.8 else self.make(kind)
+
+    def old(self, kind: str) -> str:
+        if kind not in self.variables:
+            return self.fresh(kind)
+        return self.value(f"load {TYPES[kind]}, ptr {self.variable(kind)}")
+
+    def below(self, limit: int) -> str:
+        if self.rng.random() < 0.4:
+            return str(self.rng.randrange(limit))
+        return self.value(f"urem i32 {self.old('int')}, {limit}")
+
+    def truth(self) -> str:
+        if self.rng.random() < 0.15:
+            return self.value(f"icmp eq {R} {self.old('ref')}, {self.old('ref')}")
+        return self.value(f"icmp {self.rng.choice(['ne', 'ult', 'sgt'])} i32 {self.below(3)}, 1")
+
+    def note(self, number: str) -> None:
+        product = self.value(f"mul i32 {self.value('load i32, ptr %hash')}, 16777619")
+        self.do(f"store i32 {self.value(f'xor i32 {product}, {number}')}, ptr %hash")
+
+    def int_at(self, ref: str, index: str) -> str:
+        return self.value(f"getelementptr %object, {R} {ref}, i32 0, i32 0, i32 {index}")
+
+    def link_of(self, ref: str, index: str) -> str:
+        return self.value(f"getelementptr %object, {R} {ref}, i32 0, i32 1, i32 {index}")
+
+    def lane_of(self, kind: str) -> str:
+        index = self.below(3 if kind == "trio" else 4)
+        return self.value(f"extractelement {TYPES[kind]} {self.old(kind)}, i32 {index}")
+
+    def cursor(self) -> tuple[str, str]:
+        if "cursor" in self.variables and self.rng.random() < 0.8:
+            variable = self.variable("cursor")
+            return self.value(f"load {R}, ptr {variable}"), self.value(f"load i32, ptr {variable}.index")
+        index = self.below(INTS)
+        return self.int_at(self.old("ref"), index), index
+
+    # ---- Values of each kind ----
+
+    def fresh(self, kind: str) -> str:
+        """Needs no variable but an int and a ref."""
+        def build(opcode: str, members: list[tuple[str, str]]) -> str:
+            whole = "poison"
+            for member, place in members:
+                whole = self.value(f"{opcode} {TYPES[kind]} {whole}, {member}, {place}")
+            return whole
+
+        def ref() -> str:
+            return f"{R} {self.old('ref')}"
+
+        if kind in ("wide", "real"):
+            return self.value(f"{'sext' if kind == 'wide' else 'sitofp'} i32 {self.old('int')} to {TYPES[kind]}")
+        if kind == "peek":
+            return self.int_at(self.old("ref"), self.below(INTS))
+        if kind == "far":
+            return self.value(f"getelementptr i8, {ref()}, i32 -40000")
+        if kind == "pair":
+            return build("insertvalue", [(ref(), "0"), (f"i32 {self.old('int')}", "1"), (ref(), "2")])
+        if kind == "view":
+            members = [("i16 7", "0, 0"), (f"{R} {self.fresh('peek')}", "0, 1"), (ref(), "1, 0"), (ref(), "1, 1")]
+            return build("insertvalue", [*members, (f"double {self.fresh('real')}", "2")])
+        if kind == "table":
+            return build("insertvalue", [(ref(), str(i)) for i in range(3)])
+        if kind in ("refs", "trio"):
+            return build("insertelement", [(ref(), f"i32 {i}") for i in range(4 if kind == "refs" else 3)])
+        if kind == "peeks":
+            start = ref() if self.rng.random() < 0.3 else f"{TYPES['refs']} {self.fresh('refs')}"
+            indices = ", ".join(f"i32 {self.rng.randrange(INTS)}" for _ in range(4))
+            return self.value(f"getelementptr i32, {start}, <4 x i32> <{indices}>")
+        return self.old("ref")
+
+    def make(self, kind: str) -> str:
+        rng, type = self.rng, TYPES[kind]
+        if rng.random() < 0.2:
+            return self.value(f"select i1 {self.truth()}, {type} {self.old(kind)}, {type} {self.old(kind)}")
+        makers = [maker for maker in getattr(self, f"make_{kind}", list)() if set(maker[0]) <= set(self.variables)]
+        if not makers or (kind != "int" and rng.random() < 0.2):
+            return self.fresh(kind)
+        return rng.choice(makers)[1]()
+
+    def make_int(self):
+        def arithmetic() -> str:
+            operand = self.rng.choice([self.old("int"), "0", "1", "-1", str(self.rng.randrange(1000))])
+            return self.value(f"{self.rng.choice(['add', 'sub', 'xor', 'mul', 'or'])} i32 {self.old('int')}, {operand}")
+
+        def part_of_wide() -> str:
+            bits = self.rng.choice([8, 16])
+            address = self.value(f"getelementptr i8, ptr {self.variable('wide')}, i32 {self.rng.randrange(7)}")
+            return self.value(f"sext i{bits} {self.value(f'load i{bits}, ptr {address}, align 1')} to i32")
+
+        def offset() -> str:
+            pointer, index = self.cursor()
+            if not self.style.managed or self.style.only_scalars:
+                return self.value(f"mul i32 {index}, 4")
+            bytes = self.value(f"call i64 @llvm.experimental.gc.get.pointer.offset.p1({R} {pointer})")
+            return self.value(f"trunc i64 {bytes} to i32")
+
+        return [((), arithmetic), ((), lambda: self.value("load i32, ptr %hash")),
+                (("wide",), part_of_wide), ((), offset),
+                ((), lambda: self.value(f"load i32, {R} {self.get('peek')}")),
+                ((), lambda: self.value(f"call i32 @read({R} {self.get('peek')})")),
+                ((), lambda: self.value(f"zext i1 {self.truth()} to i32"))]
+
+    def make_ref(self):
+        def recover() -> str:
+            pointer, index = self.cursor()
+            if self.rng.random() < 0.5 and self.style.managed and not self.style.only_scalars:
+                return self.value(f"call {R} @llvm.experimental.gc.get.pointer.base.p1.p1({R} {pointer})")
+            return self.value(f"getelementptr i32, {R} {pointer}, i32 {self.value(f'sub i32 0, {index}')}")
+
+        def through_bits() -> str:
+            bits = self.value(f"ptrtoint {R} {self.old('ref')} to i64")
+            return self.value(f"inttoptr i64 {bits} to {R}")
+
+        def field() -> str:
+            index = self.rng.choice([0, 2])
+            address = self.value(f"getelementptr %pair, ptr {self.variable('pair')}, i32 0, i32 {index}")
+            return self.value(f"load {R}, ptr {address}")
+
+        def from_table() -> str:
+            address = self.value(f"getelementptr {R}, ptr {self.variable('table')}, i32 {self.below(3)}")
+            return self.value(f"load {R}, ptr {address}")
+
+        return [((), lambda: self.value(f"call {R} @allocate(i32 {self.old('int')})"))] * 3 + [
+            ((), lambda: self.value(f"load {R}, {R} {self.link_of(self.old('ref'), self.below(2))}")),
+            ((), recover), (("shared",), through_bits), (("pair",), field), (("table",), from_table),
+            (("shared",), lambda: self.old("shared")),
+            (("far",), lambda: self.value(f"getelementptr i8, {R} {self.old('far')}, i32 40000")),
+            (("pair",), lambda: self.value(f"extractvalue %pair {self.old('pair')}, {self.rng.choice([0, 2])}")),
+            (("pair",), lambda: self.value(f"call {R} @last_of(ptr byval(%pair) {self.variable('pair')})")),
+            (("view",), lambda: self.value(f"extractvalue %view {self.old('view')}, 1, {self.rng.randrange(2)}")),
+            (("refs",), lambda: self.lane_of("refs")),
+            (("trio",), lambda: self.lane_of("trio"))]
+
+    def make_peek(self):
+        return [((), lambda: self.cursor()[0]), ((), lambda: self.old("ref")),
+                ((), lambda: self.value(f"getelementptr i32, {R} @constants, i32 {self.below(4)}")),
+                (("shared",), lambda: self.value(f"getelementptr i32, {R} %local, i32 {self.below(2)}")),
+                (("view",), lambda: self.value(f"extractvalue %view {self.old('view')}, 0, 1")),
+                (("peeks",), lambda: self.lane_of("peeks"))]
+
+    def make_tagged(self):
+        def small() -> str:
+            odd = self.value(f"or i32 {self.below(1000)}, 1")
+            return self.value(f"inttoptr i32 {odd} to {R}")
+
+        return [((), small), ((), lambda: "null"), ((), lambda: self.get("ref"))]
+
+    def make_pair(self):
+        index = self.rng.choice([0, 2])
+        return [((), lambda: self.value(f"insertvalue %pair {self.old('pair')}, {R} {self.get('ref')}, {index}"))]
+
+    def make_view(self):
+        return [((), lambda: self.value(f"insertvalue %view {self.old('view')}, {R} {self.get('peek')}, 0, 1")),
+                ((), lambda: self.value(f"insertvalue %view {self.old('view')}, {R} {self.get('ref')}, 1, 1"))]
+
+    def vector_makers(self, kind: str, element: str, sources: list[str]):
+        type, lanes = TYPES[kind], 3 if kind == "trio" else 4
+
+        def shuffle(source: str) -> str:
+            mask = ", ".join(f"i32 {self.rng.randrange(6)}" for _ in range(lanes))
+            left, right = (f"{TYPES[source]} {self.old(source)}" for _ in range(2))
+            return self.value(f"shufflevector {left}, {right}, <{lanes} x i32> <{mask}>")
+
+        def blend() -> str:
+            mask = self.value(f"icmp eq {type} {self.old(kind)}, {self.old(kind)}")
+            return self.value(f"select <{lanes} x i1> {mask}, {type} {self.old(kind)}, {type} {self.old(kind)}")
+
+        def links() -> str:
+            both = self.value(f"load <2 x {R}>, {R} {self.link_of(self.old('ref'), '0')}, align 4")
+            mask = ", ".join(f"i32 {self.rng.randrange(2)}" for _ in range(lanes))
+            return self.value(f"shufflevector <2 x {R}> {both}, <2 x {R}> poison, <{lanes} x i32> <{mask}>")
+
+        def insert() -> str:
+            index = self.below(lanes)
+            return self.value(f"insertelement {type} {self.old(kind)}, {R} {self.get(element)}, i32 {index}")
+
+        return [((), insert), ((), lambda: shuffle(self.rng.choice(sources))), ((), blend), ((), links)]
+
+    def make_refs(self):
+        return self.vector_makers("refs", "ref", ["refs", "trio"])
+
+    def make_trio(self):
+        return self.vector_makers("trio", "ref", ["refs", "trio"])
+
+    def make_peeks(self):
+        return self.vector_makers("peeks", "peek", ["peeks", "refs"])
+
+    def observe(self, kind: str, value: str) -> None:
+        type = TYPES[kind]
+        if kind == "int":
+            self.note(value)
+        elif kind in ("wide", "real"):
+            bits = value if kind == "wide" else self.value(f"bitcast double {value} to i64")
+            self.note(self.value(f"trunc i64 {self.value(f'lshr i64 {bits}, {self.rng.randrange(33)}')} to i32"))
+        elif kind == "far":
+            self.observe("peek", self.value(f"getelementptr i8, {R} {value}, i32 40004"))
+        elif kind == "tagged":
+            bits = self.value(f"ptrtoint {R} {value} to i32")
+            small = self.value(f"icmp ult i64 {self.value(f'ptrtoint {R} {value} to i64')}, 1024")
+            self.note(self.value(f"select i1 {small}, i32 {bits}, i32 0"))
+            self.observe("peek", self.value(f"select i1 {small}, {R} @constants, {R} {value}"))
+        elif kind in ("pair", "view", "table"):
+            members = {"pair": [("ref", "0"), ("int", "1"), ("ref", "2")], "table": [("ref", "0"), ("ref", "2")],
+                       "view": [("peek", "0, 1"), ("ref", "1, 0"), ("ref", "1, 1"), ("real", "2")]}[kind]
+            for member, path in members:
+                self.observe(member, self.value(f"extractvalue {type} {value}, {path}"))
+        elif kind in ("refs", "trio", "peeks"):
+            for lane in range(3 if kind == "trio" else 4):
+                self.observe("peek", self.value(f"extractelement {type} {value}, i32 {lane}"))
+        else:
+            self.note(self.value(f"load i32, {R} {value}"))
+
+    # ---- Statements ----
+
+    def put(self, kind: str, value: str) -> None:
+        if kind in self.variables:
+            self.do(f"store {TYPES[kind]} {value}, ptr {self.variable(kind)}")
+        else:
+            self.observe(kind, value)
+
+    def any_kind(self) -> str:
+        return self.rng.choice(list(self.variables))
+
+    def assign(self) -> None:
+        kind = self.any_kind()
+        if kind != "cursor":
+            return self.put(kind, self.make(kind))
+        pointer, index = self.cursor()
+        wraps = self.value(f"icmp eq i32 {index}, {INTS - 1}")
+        step = self.value(f"select i1 {wraps}, i32 {1 - INTS}, i32 1")
+        variable = self.variable("cursor")
+        self.do(f"store {R} {self.value(f'getelementptr i32, {R} {pointer}, i32 {step}')}, ptr {variable}")
+        self.do(f"store i32 {self.value(f'add i32 {index}, {step}')}, ptr {variable}.index")
+
+    def hold_across_collection(self) -> None:
+        kind = self.rng.choice([kind for kind in self.variables if kind != "cursor"])
+        value = self.get(kind)
+        self.do("call void @collect()")
+        self.rng.choice([self.observe, self.put])(kind, value)
+
+    def write_to_heap(self) -> None:
+        if self.rng.random() < 0.5:
+            self.do(f"store i32 {self.get('int')}, {R} {self.cursor()[0]}")
+        else:
+            self.do(f"store {R} {self.get('ref')}, {R} {self.link_of(self.old('ref'), self.below(2))}")
+
+    def copy_in_heap(self) -> None:
+        to, source = (f"{R} align 4 {self.int_at(self.old('ref'), self.below(4))}" for _ in range(2))
+        if self.style.managed and not self.style.only_scalars:
+            self.do(f"call void @llvm.memmove.element.unordered.atomic.p1.p1.i32({to}, {source}, i32 12, i32 4)")
+        else:
+            self.do(f"call void @llvm.memmove.p1.p1.i32({to}, {source}, i32 12, i1 false)")
+
+    def touch_memory(self) -> None:
+        kind = self.any_kind()
+        if kind == "shared":
+            self.do(f"call void @follow(ptr {self.variable(kind)})")
+        elif kind == "table":
+            slot = self.value(f"getelementptr {R}, ptr {self.variable(kind)}, i32 {self.below(3)}")
+            self.do(f"store {R} {self.get('ref')}, ptr {slot}")
+        elif kind == "wide":
+            address = self.value(f"getelementptr i8, ptr {self.variable(kind)}, i32 {self.rng.randrange(5)}")
+            self.do(f"store i32 {self.get('int')}, ptr {address}, align 1")
+        elif kind in ("pair", "view") and len(self.variables[kind]) > 1:
+            to, source = self.rng.sample(self.variables[kind], 2)
+            size = f"ptrtoint (ptr getelementptr ({TYPES[kind]}, ptr null, i32 1) to i32)"
+            self.do(f"call void @llvm.memcpy.p0.p0.i32(ptr {to}, ptr {source}, i32 {size}, i1 false)")
+
+    def arguments_for(self, callee: Signature) -> str:
+        return ", ".join(f"{TYPES[kind]} {self.old(kind)}" for kind in callee.parameters)
+
+    def call(self) -> None:
+        if self.callees:
+            callee = self.rng.choice(self.callees)
+            call = f"call {callee.convention} {TYPES[callee.result]} @{callee.name}({self.arguments_for(callee)})"
+            self.put(callee.result, self.value(call))
+
+    def deopt(self) -> None:
+        """The first value has a bit for each of the others that is a pointer. The runtime sums the ints they name."""
+        state, pointers, total = [], 0, "0"
+        for i in range(self.rng.choice([1, 3, 20])):
+            kind = self.rng.choice(["int", "ref"] if self.style.only_scalars else ["int", "ref", "peek"])
+            value = self.old(kind)
+            state.append(f"{TYPES[kind]} {value}")
+            pointers |= (kind != "int") << i
+            total = self.value(f"add i32 {total}, {value if kind == 'int' else self.value(f'load i32, {R} {value}')}")
+        bundle = f' [ "deopt"(i32 {pointers}, {", ".join(state)}) ]' if self.style.managed else ""
+        self.do(f"call void @collect_and_check_deopt(i32 {total}){bundle}")
+
+    def statement(self) -> None:
+        def look() -> None:
+            kind = self.any_kind()
+            self.observe(kind, self.old(kind))
+
+        weights = {self.assign: 10, look: 3, self.hold_across_collection: 2, self.write_to_heap: 2,
+                   self.touch_memory: 2, self.copy_in_heap: 0.3, self.call: 0.7, self.deopt: 0.7}
+        self.rng.choices(list(weights), list(weights.values()))[0]()
+
+    # ---- Control flow ----
+
+    def condition(self) -> str:
+        """Sometimes as a front end writes && or ||."""
+        if self.rng.random() < 0.7:
+            return self.truth()
+        first, second, join = self.label, self.name("second"), self.name("join")
+        self.do(f"br i1 {self.truth()}, label %{second}, label %{join}")
+        self.begin(second)
+        other = self.condition()
+        second = self.label
+        self.do(f"br label %{join}")
+        self.begin(join)
+        return self.value(f"phi i1 [ {self.rng.choice(['true', 'false'])}, %{first} ], [ {other}, %{second} ]")
+
+    def end_block(self, block: int, count: int, pads: set[int]) -> None:
+        rng = self.rng
+
+        def later() -> int:
+            return min(count, block + rng.choice([1, 1, 2, 3, 5]))
+
+        shape = rng.choice(["branch", "branch", "loop", "loop", "switch", "invoke"])
+        if shape == "branch":
+            self.do(f"br i1 {self.condition()}, label %b{block + 1}, label %b{later()}")
+        elif shape == "loop":
+            fuel = self.value(f"sub i32 {self.value('load i32, ptr %fuel')}, 1")
+            self.do(f"store i32 {fuel}, ptr %fuel")
+            back = max(0, block - rng.choice([0, 1, 2, 4, 8]))
+            self.do(f"br i1 {self.value(f'icmp sgt i32 {fuel}, 0')}, label %b{back}, label %b{block + 1}")
+        elif shape == "switch":
+            cases = " ".join(f"i32 {i}, label %b{later()}" for i in range(rng.randint(1, 5)))
+            self.do(f"switch i32 {self.below(6)}, label %b{block + 1} [ {cases} ]")
+        else:
+            pad = min([pad for pad in pads if pad > block] or [later()])
+            pads.add(pad)
+            throws = self.value(f"zext i1 {self.truth()} to i32")
+            if rng.random() < 0.5:
+                call = f"invoke void @collect_and_throw_if(i32 {throws})"
+                self.do(f"{call} to label %b{block + 1} unwind label %pad{pad}")
+                return
+            returned = self.name("returned")
+            call = f"invoke {R} @pass_or_throw({R} {self.old('ref')}, i32 {throws})"
+            result = self.value(f"{call} to label %{returned} unwind label %pad{pad}")
+            self.begin(returned)
+            self.put("ref", result)
+            self.do(f"br label %b{block + 1}")
+
+    def enter(self) -> None:
+        self.begin("entry")
+        self.do("%hash = alloca i32\n  %fuel = alloca i32")
+        for kind, names in self.variables.items():
+            for name in names:
+                self.do(f"{name} = alloca {TYPES[kind]}")
+                if kind == "cursor":
+                    self.do(f"{name}.index = alloca i32")
+        if "shared" in self.variables:
+            self.do(f"%local = alloca i64, addrspace(1)\n  store i64 {self.rng.randrange(1 << 60)}, {R} %local")
+        self.do("store i32 1, ptr %hash")
+        self.do(f"store i32 {self.rng.randint(2, 4 if self.signature.parameters else 12)}, ptr %fuel")
+        for name in self.variables["int"]:
+            self.do(f"store i32 {self.value(f'call i32 @read({R} @constants)')}, ptr {name}")
+        for name in self.variables["ref"]:
+            self.do(f"store {R} {self.value(f'call {R} @allocate(i32 {self.rng.randrange(1000)})')}, ptr {name}")
+        for kind, names in self.variables.items():
+            for name in names if kind not in ("int", "ref") else []:
+                self.do(f"store {TYPES[kind]} {self.fresh(kind)}, ptr {name}")
+                if kind == "cursor":
+                    self.do(f"store i32 0, ptr {name}.index")
+        for i, kind in enumerate(self.signature.parameters):
+            self.put(kind, f"%a{i}")
+        self.do("br label %b0")
+
+    def leave(self) -> None:
+        for kind, names in self.variables.items():
+            for name in names:
+                if self.rng.random() < 0.7:
+                    self.observe(kind, self.value(f"load {TYPES[kind]}, ptr {name}"))
+        kind = self.signature.result
+        digest = self.value("load i32, ptr %hash")
+        self.do(f"store i32 {digest}, {R} {self.old('ref')}")
+        self.do(f"ret {TYPES[kind]} {digest if kind == 'int' else self.old(kind)}")
+
+    def text(self) -> str:
+        self.enter()
+        count, pads = self.rng.choice([2, 5, 10, 20]), set[int]()
+        for block in range(count):
+            self.begin(f"b{block}")
+            for _ in range(self.rng.choice([0, 1, 3, 6])):
+                self.statement()
+            self.end_block(block, count, pads)
+        self.begin(f"b{count}")
+        self.leave()
+        for pad in sorted(pads):
+            self.begin(f"pad{pad}")
+            self.value(f"landingpad {self.pad_type} cleanup")
+            self.statement()
+            self.do(f"br label %b{pad}")
+        s = self.signature
+        parameters = ", ".join(f"{TYPES[kind]} %a{i}" for i, kind in enumerate(s.parameters))
+        head = f"define {s.convention} {TYPES[s.result]} @{s.name}({parameters}) noinline uwtable GC"
+        return "\n".join([head + " personality ptr @__gcc_personality_v0 {", *self.lines, "}"])
+
+
+def program(seed: int, style: Style) -> str:
+    rng = random.Random(seed)
+    kinds = ["int", "real", "ref", "ref", "ref"] + ([] if style.only_scalars else ["pair", "refs", "trio", "table"])
+    signatures: list[Signature] = []
+    functions = []
+    for i in range(rng.randrange(3)):
+        parameters = rng.choices(kinds, k=rng.choice([1, 3, 12]))
+        convention = rng.choice(["ccc", "ccc", "fastcc", "tailcc", "coldcc"])
+        convention = convention if style.managed else "ccc"  # llc -O0 gets the others wrong.
+        signature = Signature(f"helper{seed}_{i}", convention, rng.choice(kinds), parameters)
+        functions.append(Function(rng, style, signature, list(signatures)).text())
+        signatures.append(signature)
+    main = Function(rng, style, Signature(f"program{seed}", "ccc", "int", []), signatures)
+    return "\n".join([*functions, main.text()])
+
+
+def module(seeds: range, style: Style) -> str:
+    table = ", ".join(f"ptr @program{seed}" for seed in seeds)
+    parts = [PRELUDE, "" if style.only_scalars else BY_VALUE, *(program(seed, style) for seed in seeds),
+             f"@programs = constant [{len(seeds) + 1} x ptr] [{table}, ptr null]\n"]
+    return "\n".join(parts).replace(" uwtable GC", f" uwtable {GC}" if style.managed else " uwtable")
