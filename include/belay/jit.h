@@ -52,7 +52,8 @@ belay_image *belay_jit_add(belay_jit *jit, belay_module *module);
  * Accepts NULL. */
 void belay_jit_remove(belay_image *image);
 
-/* The address of the newest definition that is neither internal nor private, or NULL. */
+/* The address of the newest definition that is neither internal nor private, or NULL. For a thread-local variable it
+ * is that of a record that only the JIT's code can use. */
 void *belay_jit_lookup(const belay_jit *jit, const char *name);
 
 /* The address of one image's own symbol, or NULL. It finds internal ones too, and __LLVM_StackMaps. */

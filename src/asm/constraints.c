@@ -56,14 +56,11 @@ static RegisterSet find_register(const Statement *statement, String name, bool *
   char *lower = arena_allocate(statement->scratch, name.length);
   for (size_t i = 0; i < name.length; i++)
     lower[i] = (char)(name.bytes[i] >= 'A' && name.bytes[i] <= 'Z' ? name.bytes[i] | 32 : name.bytes[i]);
-  RegisterSet registers = 0;
   *is_start = false;
-  if (!string_equal(name, STRING("memory")) && !string_equal(name, STRING("cc")) &&
-      !statement->target->find_register((String){lower, name.length}, &registers, is_start))
-    statement_reject(statement, "inline assembly names '%.*s', which is no register", STRING_ARGS(name));
-  return registers;
+  return statement->target->find_register((String){lower, name.length}, is_start);
 }
 
+/* A name that is none of our registers needs nothing done: flags and memory always count as clobbered. */
 static void add_clobber(Statement *statement, String code) {
   bool is_start;
   if (take(&code, '{')) statement->clobbers |= find_register(statement, take_until(&code, '}'), &is_start);
@@ -232,6 +229,8 @@ static bool fit_in_registers(const Statement *statement, AsmOperand *operand, Re
     operand->choices = choices & bank->allocatable;
     if (!operand->choices) continue;
     operand->register_count = (type->bits + type_bits(bank->widest) - 1) / type_bits(bank->widest);
+    /* With no text to read or write them, the bits that do not fit are not missed. */
+    if (!statement->source->text.length && !operand->partner) operand->register_count = 1;
     if (operand->register_count <= (index ? 1 : 2)) return true;
   }
   return false;

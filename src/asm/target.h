@@ -40,8 +40,8 @@ typedef struct AsmTarget {
   const AsmLetter *letters; /* Ends with a NULL code. */
 
   /* The registers that overlap the one named; none for those that belay does not use, such as the flags.
-   * `*is_start` is whether the name stands for the low end of just one of them. Returns false for an unknown name. */
-  bool (*find_register)(String name, RegisterSet *registers, bool *is_start);
+   * Sets `*is_start` if the name stands for the low end of just one of them. */
+  RegisterSet (*find_register)(String name, bool *is_start);
 
   /* The register that takes a high half, or NO_REGISTER if a pair cannot start at `low`. */
   Register (*pair_with)(Register low);

@@ -3,6 +3,7 @@
 #include "cli.h"
 
 #include <dlfcn.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -79,6 +80,9 @@ static int run(belay_context *context, belay_module *module, const Command *comm
 }
 
 int main(int count, char **arguments) {
+  /* Memory that went back to the system would only have to be faulted in again. */
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   belay_context *context = belay_context_create();
   if (!context) cli_fail("out of memory");
   belay_set_warning_handler(context, print_diagnostic, stderr);

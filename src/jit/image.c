@@ -17,6 +17,7 @@ typedef struct Loader {
   uint8_t *next_stub;
   uintptr_t *next_word;
   uint64_t *stubs, *words;
+  size_t thread_alignment;
   size_t sealed_size; /* The part that is not writable in the end. */
 } Loader;
 
@@ -31,6 +32,7 @@ static _Noreturn void reject_symbol(const Loader *loader, const Symbol *symbol, 
 
 static Region region_of(const SectionKey *key) {
   if (key->flags & SHF_EXECINSTR) return REGION_CODE;
+  if (key->flags & SHF_TLS) return REGION_THREAD_LOCAL;
   if (key->type == SHT_INIT_ARRAY) return REGION_CONSTRUCTORS;
   if (key->type == SHT_FINI_ARRAY) return REGION_DESTRUCTORS;
   if (string_equal(key->name, STRING(MAP_LLVM_SECTION))) return REGION_LLVM_MAPS;
@@ -52,7 +54,7 @@ static uint32_t rank_in_region(const SectionKey *key) {
 typedef struct Layout {
   uint64_t size, alignment;
   uint64_t starts[REGION_COUNT], ends[REGION_COUNT];
-  uint64_t stubs, words;
+  uint64_t stubs, words, thread_alignment;
 } Layout;
 
 static uint64_t reserve(Layout *layout, uint64_t size, uint64_t alignment) {
@@ -66,20 +68,25 @@ static uint64_t reserve(Layout *layout, uint64_t size, uint64_t alignment) {
 static Layout lay_out(Loader *loader, uint64_t page_size) {
   const Object *object = loader->object;
   uint64_t *order = ARENA_ARRAY(object->arena, uint64_t, object->sections.count);
-  uint32_t count = 0, used = 0;
+  Layout layout = {.alignment = page_size, .thread_alignment = 1};
+  uint32_t count = 0, used = 0, thread_variables = 0;
   for (SectionId id = 1; id < object->sections.count; id++) {
     const SectionKey *key = &object_section_at(object, id)->key;
+    if (key->flags & SHF_TLS)
+      layout.thread_alignment = MAX(layout.thread_alignment, object_section_at(object, id)->alignment);
     if (key->flags & SHF_ALLOC)
       order[count++] = (uint64_t)region_of(key) << 60 | (uint64_t)rank_in_region(key) << 30 | id;
   }
   sort_words(object->arena, order, count);
-  VEC_FOR_EACH (symbol, &object->symbols) used += symbol->is_used || symbol->type == STT_GNU_IFUNC;
+  VEC_FOR_EACH (symbol, &object->symbols) {
+    used += symbol->is_used || symbol->type == STT_GNU_IFUNC;
+    thread_variables += symbol->type == STT_TLS;
+  }
 
-  Layout layout = {.alignment = page_size};
   uint32_t next = 0;
   for (Region region = 0; region < REGION_COUNT; region++) {
     if (region == REGION_LLVM_MAPS) loader->sealed_size = (size_t)reserve(&layout, 0, page_size);
-    layout.starts[region] = reserve(&layout, 0, 8);
+    layout.starts[region] = reserve(&layout, 0, region == REGION_THREAD_LOCAL ? layout.thread_alignment : 8);
     for (; next < count && order[next] >> 60 == region; next++) {
       SectionId id = (SectionId)(order[next] & low_bits(30));
       const Section *section = object_section_at(object, id);
@@ -88,7 +95,9 @@ static Layout lay_out(Loader *loader, uint64_t page_size) {
     layout.ends[region] = layout.size;
     if (region == REGION_CODE) layout.stubs = reserve(&layout, (uint64_t)used * object->target->stub_size, 16);
     if (region == REGION_UNWIND) reserve(&layout, 4, 4);
-    if (region == REGION_CONSTANTS) layout.words = reserve(&layout, (uint64_t)used * sizeof(uintptr_t), 8);
+    if (region == REGION_CONSTANTS)
+      layout.words =
+          reserve(&layout, (uint64_t)used * sizeof(uintptr_t) + (uint64_t)thread_variables * sizeof(ThreadVariable), 8);
   }
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
@@ -112,6 +121,7 @@ static uint64_t map_memory(Loader *loader) {
   for (Region region = 0; region < REGION_COUNT; region++)
     loader->image->regions[region] =
         (Span){pointer_at(base + layout.starts[region]), (size_t)(layout.ends[region] - layout.starts[region])};
+  loader->thread_alignment = (size_t)layout.thread_alignment;
   loader->next_stub = pointer_at(base + layout.stubs);
   loader->next_word = (uintptr_t *)pointer_at(base + layout.words);
   for (SectionId id = 1; id < loader->object->sections.count; id++)
@@ -138,11 +148,23 @@ static uint64_t word_for(Loader *loader, SymbolId id) {
   return loader->words[id];
 }
 
+static uint64_t add_thread_variable(Loader *loader, uint64_t address) {
+  ThreadStorage *storage = &loader->image->threads;
+  Span initial = loader->image->regions[REGION_THREAD_LOCAL];
+  int problem =
+      storage->initial ? 0 : thread_local_open(storage, initial.bytes, initial.size, loader->thread_alignment);
+  if (problem)
+    trap_raise(loader->trap, ERROR_SYSTEM, NO_POSITION, "cannot make thread-local storage: %s", strerror(problem));
+  ThreadVariable *variable = (ThreadVariable *)loader->next_word;
+  *variable = (ThreadVariable){storage, (size_t)(pointer_at(address) - initial.bytes)};
+  loader->next_word = (uintptr_t *)(variable + 1);
+  return (uintptr_t)variable;
+}
+
 static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver resolver) {
   const Symbol *symbol = object_symbol_at(loader->object, id);
   uint64_t *address = &loader->addresses.symbols[id];
   if (!symbol->section && !symbol->is_used) return;
-  if (symbol->type == STT_TLS) reject_symbol(loader, symbol, "is thread-local, which the JIT does not support");
 
   bool may_be_elsewhere = !symbol->section || symbol->binding == STB_WEAK || symbol->section == SECTION_COMMON;
   void *elsewhere = may_be_elsewhere ? resolver.find(resolver.context, symbol) : NULL;
@@ -152,11 +174,14 @@ static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver res
     *address += base;
   else if (symbol->section)
     *address = symbol->value + (symbol->section == SECTION_ABSOLUTE ? 0 : loader->addresses.sections[symbol->section]);
+  else if (symbol->type == STT_TLS)
+    reject_symbol(loader, symbol, "is thread-local, so a module in the JIT must define it");
   else if (symbol->binding != STB_WEAK)
     reject_symbol(loader, symbol, "is defined nowhere");
 
   /* An ifunc's address is that of a stub, which is aimed once its resolver can run. */
   if (symbol->type == STT_GNU_IFUNC && !elsewhere) *address = stub_for(loader, id);
+  if (symbol->type == STT_TLS && !elsewhere) *address = add_thread_variable(loader, *address);
 }
 
 static void relocate(Loader *loader, uint64_t section, const Relocation *relocation) {
@@ -221,6 +246,7 @@ Addresses image_load(Image *image, const Object *object, Resolver resolver) {
 }
 
 void image_unload(Image *image) {
+  thread_local_close(&image->threads);
   if (image->memory.bytes) munmap(image->memory.bytes, image->memory.size);
   *image = (Image){0};
 }

@@ -5,6 +5,7 @@
 #ifndef BELAY_JIT_IMAGE_H
 #define BELAY_JIT_IMAGE_H
 
+#include "jit/thread_local.h"
 #include "object/object.h"
 
 typedef struct Span {
@@ -16,7 +17,8 @@ typedef struct Span {
 typedef enum Region {
   REGION_CODE,
   REGION_MAP_NOTES,
-  REGION_UNWIND, /* .eh_frame, with a terminator after it; or .ARM.exidx */
+  REGION_UNWIND,       /* .eh_frame, with a terminator after it; or .ARM.exidx */
+  REGION_THREAD_LOCAL, /* What each thread starts with. */
   REGION_CONSTANTS,
   REGION_LLVM_MAPS, /* The first that is writable. */
   REGION_CONSTRUCTORS,
@@ -28,6 +30,7 @@ typedef enum Region {
 typedef struct Image {
   Span memory; /* For munmap. */
   Span regions[REGION_COUNT];
+  ThreadStorage threads;
 } Image;
 
 /* Finds the address for a symbol that is undefined, or weak. Returns NULL if there is none. */

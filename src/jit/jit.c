@@ -86,7 +86,8 @@ static void *find_symbol(void *context, const Symbol *symbol) {
   const Loading *loading = context;
   belay_jit *jit = loading->image->jit;
   void *address = exports_find(&jit->exports, symbol->name);
-  if (address || symbol->section) return address;
+  if (address || symbol->section || symbol->type == STT_TLS) return address;
+  if (string_equal(symbol->name, STRING(THREAD_LOCAL_FUNCTION))) return (void *)thread_local_address;
   if (string_equal(symbol->name, STRING("__dso_handle"))) {
     loading->image->uses_handle = true;
     return loading->image;
@@ -157,7 +158,7 @@ static belay_status compile_and_load(belay_image *image, belay_module *module) {
   belay_context *context = module->context;
   Settings settings = context->settings;
   settings.options.output = OUTPUT_OBJECT;
-  settings.options.position_independent = true;
+  settings.options.position_independent = settings.options.emulates_tls = true;
   bool *localities = calloc(module->ir->globals.count + 1, sizeof(bool));
   if (!localities) return api_out_of_memory(context);
 

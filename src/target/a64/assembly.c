@@ -15,20 +15,17 @@ static const AsmLetter letters[] = {
 };
 // clang-format on
 
-static bool find_register(String name, RegisterSet *registers, bool *is_start) {
+static RegisterSet find_register(String name, bool *is_start) {
   static const char *const aliases[] = {[A64_FP] = "fp", "lr", "sp"};
-  static const char *const unused[] = {"nzcv", "fpcr", "fpsr", "ffr", "za"};
+  *is_start = true;
   for (int reg = A64_FP; reg <= A64_SP; reg++)
-    if (string_equal(name, string_of(aliases[reg]))) *registers = BIT(reg);
+    if (string_equal(name, string_of(aliases[reg]))) return BIT(reg);
   for (const char *letter = "xwrvqdshbz"; *letter; letter++) {
     bool is_general = strchr("xwr", *letter);
     int number = asm_register_number(name, (char[]){*letter, 0}, is_general ? A64_SP : 32);
-    if (number >= 0) *registers = BIT(number + (is_general ? 0 : A64_V0));
+    if (number >= 0) return BIT(number + (is_general ? 0 : A64_V0));
   }
-  *is_start = *registers;
-  for (size_t i = 0; i < COUNT_OF(unused); i++)
-    if (string_equal(name, string_of(unused[i]))) return true;
-  return *registers || asm_register_number(name, "p", 16) >= 0;
+  return 0;
 }
 
 static Register pair_with(Register low) { return low % 2 == 0 && low + 1 < A64_FP ? (Register)(low + 1) : NO_REGISTER; }

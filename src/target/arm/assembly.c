@@ -19,19 +19,18 @@ static const AsmLetter letters[] = {
 };
 // clang-format on
 
-static bool find_register(String name, RegisterSet *registers, bool *is_start) {
+static RegisterSet find_register(String name, bool *is_start) {
   static const char *const aliases[] = {[9] = "sb", "sl", "fp", "ip", "sp", "lr", "pc"};
   int core = asm_register_number(name, "r", 16), single = asm_register_number(name, "s", 32);
   int twofold = asm_register_number(name, "d", 32), quad = asm_register_number(name, "q", 16);
   for (int reg = ARM_R9; reg <= ARM_PC; reg++)
     if (string_equal(name, string_of(aliases[reg]))) core = reg;
-  if (core >= 0) *registers = BIT(core);
-  if (single >= 0) *registers = BIT(ARM_D0 + single / 2);
-  if (twofold >= 0) *registers = BIT(twofold < 16 ? ARM_D0 + twofold : ARM_Q8 + (twofold - 16) / 2);
-  if (quad >= 0) *registers = quad < 8 ? (RegisterSet)3 << (ARM_D0 + 2 * quad) : BIT(ARM_Q8 + quad - 8);
   *is_start = core >= 0 || (single >= 0 && single % 2 == 0) || (twofold >= 0 && twofold < 16) || quad >= 8;
-  return *registers || string_equal(name, STRING("cpsr")) || string_equal(name, STRING("fpscr")) ||
-         string_equal(name, STRING("vfpcc"));
+  if (core >= 0) return BIT(core);
+  if (single >= 0) return BIT(ARM_D0 + single / 2);
+  if (twofold >= 0) return BIT(twofold < 16 ? ARM_D0 + twofold : ARM_Q8 + (twofold - 16) / 2);
+  if (quad >= 0) return quad < 8 ? (RegisterSet)3 << (ARM_D0 + 2 * quad) : BIT(ARM_Q8 + quad - 8);
+  return 0;
 }
 
 /* ldrd and ldrexd want an even register and the next. */

@@ -31,27 +31,21 @@ static const AsmLetter letters[] = {
 };
 // clang-format on
 
-static bool find_register(String name, RegisterSet *registers, bool *is_start) {
+static RegisterSet find_register(String name, bool *is_start) {
   static const char *const vectors[] = {"xmm", "ymm", "zmm"};
-  static const char *const unused[] = {"flags", "eflags", "dirflag", "df", "fpsr", "fpcr", "mxcsr", "redzone", "st"};
   for (unsigned reg = 0; reg < COUNT_OF(names); reg++) {
     for (unsigned size = 0; size <= SECOND_BYTE; size++) {
       if (!names[reg][size] || !string_equal(name, string_of(names[reg][size]))) continue;
-      *registers = BIT(reg);
       *is_start = size != SECOND_BYTE;
-      return true;
+      return BIT(reg);
     }
   }
+  *is_start = true;
   for (size_t i = 0; i < COUNT_OF(vectors); i++) {
-    int number = asm_register_number(name, vectors[i], 32);
-    *is_start = number >= 0 && number < 16;
-    if (*is_start) *registers = BIT(XMM0 + number);
-    if (number >= 0) return true;
+    int number = asm_register_number(name, vectors[i], 16);
+    if (number >= 0) return BIT(XMM0 + number);
   }
-  for (size_t i = 0; i < COUNT_OF(unused); i++)
-    if (string_equal(name, string_of(unused[i]))) return true;
-  return string_starts_with(name, STRING("st(")) || asm_register_number(name, "mm", 8) >= 0 ||
-         asm_register_number(name, "k", 8) >= 0 || asm_register_number(name, "tmm", 8) >= 0;
+  return 0;
 }
 
 static Register pair_with(Register low) { return low == RAX ? RDX : NO_REGISTER; }

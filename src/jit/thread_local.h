@@ -1,0 +1,34 @@
+/* Thread-local variables in images. The C library gives storage only to what its own loader has loaded, so code in
+ * the JIT calls thread_local_address, and a variable's symbol stands for a ThreadVariable. */
+#ifndef BELAY_JIT_THREAD_LOCAL_H
+#define BELAY_JIT_THREAD_LOCAL_H
+
+#include "support/base.h"
+
+#include <pthread.h>
+
+/* The name under which code calls thread_local_address. */
+#define THREAD_LOCAL_FUNCTION "belay_thread_address"
+
+/* All of an image's variables. A thread gets its copy when it first uses one. */
+typedef struct ThreadStorage {
+  const uint8_t *initial; /* NULL until it is open. */
+  size_t size, alignment;
+  pthread_key_t key;
+  pthread_mutex_t lock;
+  struct ThreadCopy *copies;
+} ThreadStorage;
+
+typedef struct ThreadVariable {
+  ThreadStorage *storage;
+  size_t offset;
+} ThreadVariable;
+
+/* Returns 0 or an errno value. */
+int thread_local_open(ThreadStorage *storage, const uint8_t *initial, size_t size, size_t alignment);
+void thread_local_close(ThreadStorage *storage);
+
+/* NULL if memory runs out. */
+void *thread_local_address(const ThreadVariable *variable);
+
+#endif
