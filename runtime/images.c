@@ -8,6 +8,7 @@
 #include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #define LLVM_SECTION_NAME ".llvm_stackmaps"
@@ -64,7 +65,8 @@ static bool find_llvm_section(int file, ElfW(Shdr) * section) {
 /* No segment or symbol marks LLVM's section, so only the file can say where it is. */
 static belay_map_status find_llvm_maps(const struct dl_phdr_info *image, belay_maps **maps) {
   const char *path = *image->dlpi_name ? image->dlpi_name : "/proc/self/exe";
-  if (!strchr(path, '/')) return BELAY_MAP_OK; /* The kernel's own library. */
+  const ElfW(Ehdr) *kernel = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR); /* Its library has no file. */
+  if (kernel && (const char *)kernel + kernel->e_phoff == (const char *)image->dlpi_phdr) return BELAY_MAP_OK;
   int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0) return BELAY_MAP_UNREADABLE;
   ElfW(Shdr) section;

@@ -19,13 +19,15 @@ typedef struct Root {
   LlvmLocation base, derived;
 } Root;
 
-static bool fail(Converter *converter, belay_map_status status) {
+static void fail(Converter *converter, belay_map_status status) {
   if (converter->status == BELAY_MAP_OK) converter->status = status;
-  return false;
 }
 
 static const void *take(Converter *converter, uint64_t size) {
-  if (size > (uint64_t)(converter->end - converter->next)) return fail(converter, BELAY_MAP_UNREADABLE), NULL;
+  if (size > (uint64_t)(converter->end - converter->next)) {
+    fail(converter, BELAY_MAP_UNREADABLE);
+    return NULL;
+  }
   converter->next += size;
   return converter->next - size;
 }
@@ -68,8 +70,10 @@ static size_t next_shape(const Converter *converter) { return converter->size - 
 
 static bool is_preserved(unsigned dwarf) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
-  return dwarf < 32 ? memchr(registers, (int)dwarf, sizeof registers) != NULL
-                    : (int)dwarf >= FIRST_ANCHOR_FLOAT && (int)dwarf < FIRST_ANCHOR_FLOAT + ANCHOR_FLOAT_COUNT;
+  if (dwarf < 32) return memchr(registers, (int)dwarf, sizeof registers) != NULL;
+  for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
+    if ((int)dwarf == FIRST_ANCHOR_FLOAT + i) return true;
+  return false;
 }
 
 static bool is_addressable(unsigned dwarf) { return dwarf == STACK_POINTER || is_preserved(dwarf); }
@@ -120,7 +124,10 @@ static size_t put_pairs(Converter *converter, const LlvmLocation *first, const L
   size_t count = 0, kept = 0;
   for (const LlvmLocation *pair = first; pair < end; pair += 2) count += 2 * (pair[1].size / sizeof(void *));
   Root *roots = malloc((count + 1) * sizeof *roots);
-  if (!roots) return fail(converter, BELAY_MAP_NO_MEMORY);
+  if (!roots) {
+    fail(converter, BELAY_MAP_NO_MEMORY);
+    return 0;
+  }
   count = 0;
   for (const LlvmLocation *pair = first; pair < end; pair += 2) {
     if (is_constant(&pair[0]) || is_constant(&pair[1]) || pair[0].kind == LLVM_DIRECT || pair[1].kind == LLVM_DIRECT)
@@ -255,7 +262,8 @@ static void convert_function(Converter *converter, const LlvmFunction *function)
 
 static void convert_table(Converter *converter, Span **spans, size_t *count) {
   const LlvmHeader *header = take(converter, sizeof *header);
-  if (!header || (header->version != LLVM_VERSION && !fail(converter, BELAY_MAP_UNSUPPORTED))) return;
+  if (header && header->version != LLVM_VERSION) fail(converter, BELAY_MAP_UNSUPPORTED);
+  if (!header || converter->status != BELAY_MAP_OK) return;
   const LlvmFunction *functions = take(converter, (uint64_t)header->function_count * sizeof *functions);
   converter->constants = take(converter, (uint64_t)header->constant_count * sizeof(uint64_t));
   converter->constant_count = header->constant_count;

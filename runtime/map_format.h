@@ -38,7 +38,7 @@ typedef struct LlvmLiveOut {
   uint8_t reserved, size;
 } LlvmLiveOut;
 
-/* ---- The compact format, in which only the note and the header are aligned ---- */
+/* ---- The compact format, in which all but the heap is aligned ---- */
 
 #define COMPACT_NOTE_NAME "belay"
 #define COMPACT_DEFAULT_ID 0xABCDEF00U

@@ -38,6 +38,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #define STUB_CODE \
   ".cfi_startproc\n" \
   ".cfi_personality 0x1b, belay_stub_personality\n" \
+  "  endbr64\n" \
   ".irp saved, rbp, rbx, r12, r13, r14, r15\n" \
   "  pushq %\\saved\n" \
   "  .cfi_adjust_cfa_offset 8\n" \
@@ -76,6 +77,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #define STUB_CODE \
   ".cfi_startproc\n" \
   ".cfi_personality 0x1b, belay_stub_personality\n" \
+  "  hint #34 // bti c\n" \
   "  sub sp, sp, #240\n" \
   "  .cfi_def_cfa_offset 240\n" \
   FOR_EACH_SAVED_PAIR(SAVE_PAIR) \

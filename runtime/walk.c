@@ -52,10 +52,7 @@ uint64_t belay_take_leb(const uint8_t **next, bool is_signed) {
 /* ---- Finding a safepoint ---- */
 
 ALWAYS_INLINE uint32_t read_index(const TableView *view, const uint8_t *array, uintptr_t position) {
-  uint16_t narrow;
-  uint32_t wide;
-  if (!view->is_wide) return memcpy(&narrow, array + position * sizeof narrow, sizeof narrow), narrow;
-  return memcpy(&wide, array + position * sizeof wide, sizeof wide), wide;
+  return view->is_wide ? ((const uint32_t *)array)[position] : ((const uint16_t *)array)[position];
 }
 
 ALWAYS_INLINE const uint8_t *find_in_table(const TableView *view, uintptr_t return_address) {

@@ -73,7 +73,7 @@ void belay_set_current_anchor(belay_anchor *anchor);
 #define BELAY_NATIVE_STACK_BYTES 64
 // clang-format off
 #define BELAY_NATIVE_ENTRY(entry, function) \
-  static void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) __attribute__((used)) = { \
+  __attribute__((used, visibility("hidden"))) void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) = { \
       belay_native_stub, (void (*)(void))(function)}; \
   __asm__(".pushsection .text." #entry ",\"ax\",%progbits\n" \
           ".balign 16\n" \
@@ -87,10 +87,10 @@ void belay_set_current_anchor(belay_anchor *anchor);
  * would not keep. */
 void belay_native_stub(void);
 #if defined __x86_64__
-#define BELAY_ENTRY_CODE_(entry, route) entry ": leaq " route "(%rip), %r11\n jmp *(%r11)\n"
+#define BELAY_ENTRY_CODE_(entry, route) entry ": endbr64\n leaq " route "(%rip), %r11\n jmp *(%r11)\n"
 #elif defined __aarch64__
 #define BELAY_ENTRY_CODE_(entry, route) \
-  entry ": adrp x17, " route "\n add x17, x17, :lo12:" route "\n ldr x16, [x17]\n br x16\n"
+  entry ": hint #34\n adrp x17, " route "\n add x17, x17, :lo12:" route "\n ldr x16, [x17]\n br x16\n"
 #elif defined __thumb__
 #define BELAY_ENTRY_CODE_(entry, route) \
   ".syntax unified\n.thumb_func\n" entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n .balign 4\n 2: .word " route "-1b-4\n"

@@ -191,7 +191,7 @@ static void open_format(Checker *checker, MapFormats format, String bytes) {
 
 /* Notes what a site lists, and what its record is. */
 static void note_site(Checker *checker, const CodeRecord *record, uint32_t index) {
-  String key = {(const char *)&record->inst, sizeof record->inst}; /* NOLINT(bugprone-sizeof-expression) */
+  String key = {(const char *)&record->inst, sizeof record->inst};
   uint32_t *latest = table_enter(&checker->maps->record_of_call, checker->arena, key);
   checker->maps->twins[index] = *latest;
   *latest = index;
@@ -398,7 +398,7 @@ static void check_written_roots(Checker *checker, const MirInst *call, const Map
 
 void check_roots(Checker *checker, const MirInst *call) {
   MapChecker *maps = checker->maps;
-  String key = {(const char *)&call, sizeof call}; /* NOLINT(bugprone-sizeof-expression) */
+  String key = {(const char *)&call, sizeof call};
   uint32_t index = table_find(&maps->record_of_call, key);
   if (index == TABLE_ABSENT) check_fail(checker, call, "has no record");
   maps->added.count = 0;
