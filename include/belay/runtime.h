@@ -48,7 +48,7 @@ typedef enum belay_map_format {
 belay_map_status belay_find_maps(unsigned formats);
 
 /* Adds the maps of code that no ELF file describes; belay's JIT does this for its own. `section` holds the relocated
- * notes (.note.belay_gcmap) or tables (.llvm_stackmaps) of code that overlaps no other's. It must stay in place, as
+ * notes (.belay_gcmap_index) or tables (.llvm_stackmaps) of code that overlaps no other's. It must stay in place, as
  * must the code and its unwind tables, until the maps are removed. */
 typedef struct belay_maps belay_maps;
 belay_map_status belay_add_maps(belay_map_format format, const void *section, size_t size, belay_maps **added);

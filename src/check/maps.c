@@ -277,6 +277,10 @@ static void check_register_roots(const Checker *checker, const MirInst *call, Re
   if (roots & ~usable)
     check_fail(checker, call, "has a root in %s, where a collector cannot update it",
                check_place_name(checker, lowest_bit(roots & ~usable)));
+  RegisterSet unsaved = dag->frame.preserved & checker->target->banks[0].allocatable & ~checker->function->frame.saved;
+  if (dag->frame.calls_returns_twice && unsaved)
+    check_fail(checker, call, "leaves a caller's root in %s, which longjmp would make stale",
+               check_place_name(checker, lowest_bit(unsaved)));
   if (count_bits(roots) > dag->options->max_register_roots)
     check_fail(checker, call, "has more roots in registers than are allowed");
 }

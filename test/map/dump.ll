@@ -5,8 +5,6 @@
 ; RUN: dump armv7-linux-gnueabihf 1 | FileCheck %s -DREGISTER=r -DSP=sp
 ; RUN: dump x86_64-linux-gnu 1 | FileCheck %s -DREGISTER=r -DSP=rsp
 
-; RUN: %same-text --rewrite-statepoints --gc-map=both %s
-
 ; CHECK: .llvm_stackmaps: version 3, 1 record,
 ; CHECK-NEXT: {{^}}odd\0Aname: frame size
 ; CHECK-NEXT: +0x[[OFFSET:[0-9a-f]+]]: statepoint, id 0xabcdef00

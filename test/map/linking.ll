@@ -14,6 +14,8 @@
 ; RUN:   link r.o || exit 1; \
 ; RUN: done
 
+; RUN: %same-text --rewrite-statepoints --gc-map=both -function-sections %s
+
 ; GROUPS: {{^}}shared: frame size
 ; GROUPS-NOT: {{^}}shared: frame size
 ; RETAINED: {{^}}unused: frame size
