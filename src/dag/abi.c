@@ -301,8 +301,11 @@ ArrivalVec abi_arrivals(Dag *dag, const Passing *passing) {
 static DagValue received_piece(Dag *dag, const AbiPart *part, const AbiPiece *piece, ArrivalVec arrivals,
                                DagValue first) {
   if (piece->reg == NO_REGISTER) {
-    MachineType stacked = stacked_type(dag, part, piece);
+    /* Not every caller extends a narrow integer on the stack. */
+    bool is_narrow = part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16;
+    MachineType stacked = is_narrow ? type_integer_of(part->member->bits) : stacked_type(dag, part, piece);
     DagValue value = dag_load(dag, stacked, dag_slot(dag, INCOMING_SLOT, (int32_t)piece->stack_offset), 0);
+    if (is_narrow) return dag_resize(dag, value, piece->type, extension_of(part->attributes));
     return stacked == piece->type
                ? value
                : dag_bitcast(dag, piece->type, dag_unary(dag, DAG_SCALAR_TO_VECTOR, TYPE_V2F64, value));
@@ -317,6 +320,7 @@ static DagValue received_piece(Dag *dag, const AbiPart *part, const AbiPiece *pi
 static DagValue join_pieces(Dag *dag, MachineType type, const DagValue *pieces) {
   if (!pieces[0]) return dag_undef(dag, type);
   MachineType first = dag_type(dag, pieces[0]);
+
   if (type_is_integer(first) && type_is_integer(type)) return dag_resize(dag, pieces[0], type, DAG_ANY_EXTEND);
   if (type_size(first) >= type_size(type)) return dag_bitcast(dag, type, pieces[0]);
   DagValue low = join_pieces(dag, half_of(type, first), pieces);
@@ -356,6 +360,16 @@ void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first)
     }
     passing->values.items[passing->values.count++] = value;
   }
+}
+
+Register abi_error_register(Dag *dag, const Passing *arguments) {
+  for (uint32_t i = 0; i < arguments->layout.pieces.count; i++) {
+    const AbiPiece *piece = &arguments->layout.pieces.items[i];
+    if (ir_has(arguments->parts.items[piece->part].attributes, IR_SWIFTERROR) &&
+        is_among(abi_convention(dag, IR_CC_C).preserved, piece->reg))
+      return piece->reg;
+  }
+  dag_reject(dag, "this convention has no register for a swifterror argument");
 }
 
 DagCall *abi_new_call(Dag *dag) {

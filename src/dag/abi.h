@@ -43,6 +43,9 @@ void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first)
 ValueHandle abi_join(Dag *dag, const Passing *passing, uint32_t *next, const IrType *type,
                      const IrAttributes *attributes);
 
+/* A swifterror argument is an address in the IR; what is stored there goes in and comes back in this register. */
+Register abi_error_register(Dag *dag, const Passing *arguments);
+
 DagCall *abi_new_call(Dag *dag);
 DagValue abi_append_call(Dag *dag, DagOp op, DagCall *call, ArrivalVec arrivals);
 

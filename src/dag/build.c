@@ -50,6 +50,11 @@ Value dag_value(Dag *dag, IrValue name) {
   return dag_unpack(dag, dag_evaluate(dag, name), ir_type_of(dag->source, name));
 }
 
+DagValue dag_value_of(const Dag *dag, IrValue name) {
+  ValueHandle handle = dag->builder->values[name];
+  return handle & COMPOUND_HANDLE ? 0 : handle;
+}
+
 static DagValue copy(Dag *dag, DagValue value, unsigned flags) {
   return dag_append(dag, (DagNode){.op = DAG_COPY, .type = dag_type(dag, value), .flags = flags, .a = value}, NULL, 0);
 }
@@ -108,7 +113,7 @@ static ValueHandle build_arithmetic(Dag *dag, const IrInst *inst) {
   int64_t divisor;
   if (inst->flags & IR_EXACT && inst->op <= IR_SDIV && dag_match_constant(dag, node.b, &divisor) && divisor)
     return dag_divide_exactly(dag, node.op, node.a, divisor);
-  if (inst->op == IR_OR && inst->flags & IR_DISJOINT && type != TYPE_I8) node.flags = DAG_DISJOINT;
+  if (inst->op == IR_OR && inst->flags & IR_DISJOINT) node.flags = DAG_DISJOINT;
   return dag_make(dag, node);
 }
 
@@ -125,10 +130,26 @@ static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
   return dag_resize(dag, value, to, op == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
 }
 
+/* Whether at most one bit is set, or exactly one, is quicker to ask than how many are. */
+static DagValue compare_population(Dag *dag, IrPredicate predicate, DagValue value, int64_t count) {
+  if (predicate <= IR_NE ? count != 1 : !(predicate == IR_ULT && count == 2) && !(predicate == IR_UGT && count == 1))
+    return 0;
+  DagValue less = dag_offset(dag, value, -1);
+  if (predicate <= IR_NE)
+    return dag_compare(dag, predicate == IR_EQ ? IR_UGT : IR_ULE, dag_binary(dag, DAG_XOR, value, less), less);
+  return dag_compare_constant(dag, predicate == IR_ULT ? IR_EQ : IR_NE, dag_binary(dag, DAG_AND, value, less), 0);
+}
+
 static ValueHandle build_comparison(Dag *dag, const IrInst *inst) {
   if (node_type(dag, ir_type_of(dag->source, inst->operands[0])) != TYPE_VOID) {
     DagValue a = dag_scalar(dag, inst->operands[0]);
-    return dag_compare(dag, inst->detail, a, dag_scalar(dag, inst->operands[1]));
+    DagValue b = dag_scalar(dag, inst->operands[1]), result = 0;
+    const IrInst *left = ir_inst(dag->source, inst->operands[0]);
+    int64_t count;
+    if (UNLIKELY(left->op == IR_CALL && left->call->intrinsic == IR_INTRINSIC_CTPOP) &&
+        dag_match_constant(dag, b, &count))
+      result = compare_population(dag, inst->detail, dag_scalar(dag, ir_arguments(left)[0]), count);
+    return result ? result : dag_compare(dag, inst->detail, a, b);
   }
   Value a = dag_value(dag, inst->operands[0]);
   return dag_pack(dag, value_compare(dag, inst->detail, a, dag_value(dag, inst->operands[1])));
@@ -178,7 +199,7 @@ static ValueHandle build_vector_address(Dag *dag, const IrInst *inst) {
   return dag_pack(dag, address);
 }
 
-static DagValue as_word(Dag *dag, IrValue integer, DagOp extension) {
+DagValue dag_word(Dag *dag, IrValue integer, DagOp extension) {
   MachineType word = dag->target->pointer_type;
   if (LIKELY(value_exact_type(dag, ir_type_of(dag->source, integer)) != TYPE_VOID))
     return dag_resize(dag, dag_scalar(dag, integer), word, extension);
@@ -206,65 +227,13 @@ static ValueHandle build_address(Dag *dag, const IrInst *inst) {
       offset += (uint64_t)sign_extend(known->word, known->type->bits) * type->size;
       continue;
     }
-    DagValue index = as_word(dag, name, DAG_SIGN_EXTEND);
+    DagValue index = dag_word(dag, name, DAG_SIGN_EXTEND);
     if (dag->builder->use_counts[name] == 1 && dag_match_with_constant(dag, index, DAG_ADD, &index, &constant))
       offset += (uint64_t)constant * type->size;
     if (type->size != 1) index = dag_binary_constant(dag, DAG_MUL, index, (int64_t)type->size);
     address = dag_binary(dag, DAG_ADD, address, index);
   }
   return dag_offset(dag, address, (int64_t)offset);
-}
-
-static void add_roots(Dag *dag, SlotId slot, const IrType *type, uint64_t offset) {
-  if (!type->has_references) return;
-  if (type->kind == IR_TYPE_POINTER) {
-    VEC_PUSH(dag->arena, &dag->slots.items[slot].roots, (uint32_t)offset);
-    return;
-  }
-  for (uint64_t i = 0; i < type->count; i++)
-    add_roots(dag, slot, ir_member_type(type, i), offset + ir_member_offset(type, i));
-}
-
-/* The most that a frame's slot may take, and the most references that safepoints report from one. */
-enum { SLOT_SIZE_LIMIT = INT32_MAX, ROOTED_SIZE_LIMIT = 1 << 24 };
-
-static ValueHandle build_alloca(Dag *dag, const IrInst *inst) {
-  uint64_t size = inst->element_type->size, stack_alignment = dag->target->stack_alignment;
-  if (inst->log_alignment > 30) dag_reject(dag, "the stack cannot be aligned to more than 1 GiB");
-  uint32_t alignment = 1u << inst->log_alignment;
-  DagValue count = as_word(dag, inst->operands[0], DAG_ZERO_EXTEND);
-  int64_t constant;
-  bool is_static = inst->block == 0 && dag_match_constant(dag, count, &constant) &&
-                   (uint64_t)constant <= (inst->flags & IR_ROOTED ? ROOTED_SIZE_LIMIT : SLOT_SIZE_LIMIT) / MAX(size, 1);
-  if (is_static) {
-    SlotId slot = dag_add_slot(dag, MAX(size * (uint64_t)constant, 1), alignment);
-    for (int64_t i = 0; inst->flags & IR_ROOTED && i < constant; i++)
-      add_roots(dag, slot, inst->element_type, (uint64_t)i * size);
-    return dag_slot(dag, slot, 0);
-  }
-  if (inst->flags & IR_ROOTED)
-    dag_reject(dag, "an alloca that holds references must be in the entry block, of a fixed size under 16 MiB");
-  DagValue bytes =
-      dag_offset(dag, dag_binary_constant(dag, DAG_MUL, count, (int64_t)size), (int64_t)stack_alignment - 1);
-  bytes = dag_binary_constant(dag, DAG_AND, bytes, -(int64_t)stack_alignment);
-  dag->frame.moves_stack = true;
-  return dag_make(dag, (DagNode){.op = DAG_ALLOCATE, .type = dag->target->pointer_type, .a = bytes, .b = alignment});
-}
-
-/* Every safepoint reports these, even one that comes before the alloca. */
-static void clear_rooted_allocas(Dag *dag) {
-  DagBuilder *builder = dag->builder;
-  IR_FOR_EACH_INST (name, dag->source, 0) {
-    const IrInst *inst = ir_inst(dag->source, name);
-    if (inst->op != IR_ALLOCA || !(inst->flags & IR_ROOTED)) continue;
-    builder->here.origin = name;
-    if (!ir_as_constant(dag->source, inst->operands[0]))
-      dag_reject(dag, "an alloca that holds references must have a fixed size");
-    DagValue address = builder->values[name] = build_alloca(dag, inst);
-    uint64_t size = dag->slots.items[dag_node(dag, address)->a].size;
-    DagValue zero = dag_constant(dag, TYPE_I8, 0);
-    dag_fill_memory(dag, address, zero, dag_constant(dag, dag->target->pointer_type, (int64_t)size), 0);
-  }
 }
 
 static unsigned access_of(const IrInst *inst, MachineType type) {
@@ -284,11 +253,9 @@ static void build_store(Dag *dag, const IrInst *inst) {
   const IrInst *stored = ir_inst(dag->source, inst->operands[1]);
   MachineType type = value_exact_type(dag, stored->type);
   if (LIKELY(type != TYPE_VOID)) {
-    dag_store(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
+    dag_store_merging(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
   } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO) {
-    DagValue zero = dag_constant(dag, TYPE_I8, 0);
-    dag_fill_memory(dag, address, zero, dag_constant(dag, dag->target->pointer_type, (int64_t)stored->type->size),
-                    access_of(inst, type));
+    dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
   } else {
     value_store(dag, address, dag_value(dag, inst->operands[1]), BIT(inst->log_alignment), access_of(inst, type));
   }
@@ -357,7 +324,7 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
       build_store(dag, inst);
     break;
   case IR_ALLOCA:
-    if (builder->use_counts[name] && !builder->values[name]) define(dag, name, build_alloca(dag, inst));
+    if (builder->use_counts[name] && !builder->values[name]) define(dag, name, dag_build_alloca(dag, inst));
     break;
   case IR_VA_ARG: {
     DagValue address = dag->target->next_variadic(dag, dag_scalar(dag, inst->operands[0]), inst->type);
@@ -444,7 +411,7 @@ Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *opt
 
   dag_begin_block(dag, dag_add_block(dag));
   dag_build_arguments(dag);
-  if (builder->has_rooted_allocas) clear_rooted_allocas(dag);
+  dag_plan_locals(dag);
   build_blocks(dag);
   dag_close_phis(dag);
   if (builder->tracks_references && function->bases) record_bases(dag);

@@ -2,7 +2,7 @@
  *
  * There are three layers, and each calls only those below it, but for expansion:
  *
- *   instructions  build.c, control.c, switch.c, entry.c, call.c, site.c, intrinsic.c, atomic.c
+ *   instructions  build.c, and a file for each kind that takes more than a few lines
  *   values        value.h: operations on any IR type, as lists of legal parts
  *   nodes         make.h: operations on machine types, folded, numbered and legalized
  *
@@ -57,6 +57,28 @@ typedef struct OpenPhi {
   DagValue first_node;
 } OpenPhi;
 
+/* An address. Two with the same base are a known distance apart; base 0 is like no other. */
+typedef struct Place {
+  uint64_t base;
+  int64_t offset;
+} Place;
+
+/* A store that a later one may take over, since nothing has looked at its bytes. */
+typedef struct RecentStore {
+  DagValue node, address;
+  DagValue source; /* What it stores a piece of, or 0 for a constant. */
+  uint8_t size;
+  bool is_reversed;
+  int64_t offset;
+  uint64_t bits; /* Where in the source the piece starts, or the constant. */
+} RecentStore;
+
+typedef struct StoreRun {
+  uint64_t base;
+  uint32_t memory_epoch, count;
+  RecentStore stores[8];
+} StoreRun;
+
 enum { NUMBERING_SIZE = 256 };
 
 typedef struct DagBuilder {
@@ -67,6 +89,7 @@ typedef struct DagBuilder {
   DagValue numbering[NUMBERING_SIZE]; /* Recent nodes by their hash; a newer one evicts an older. */
   DagValue *leaves;                   /* All leaves by their hash. */
   uint32_t leaf_count, leaf_capacity;
+  StoreRun stores;
   Table global_indices, pool_indices, type_info_indices;
   const IrType *ir_types[TYPE_COUNT], *truth_type; /* Filled in on demand. */
 
@@ -77,8 +100,12 @@ typedef struct DagBuilder {
   VEC(Value) compounds;
   DagValue instruction_start; /* The first node made for the instruction at hand. */
   bool tracks_references;     /* The function has safepoints. */
-  bool has_rooted_allocas;
+
   bool has_returned_values; /* Some node has a `newer`. */
+
+  /* Locals. */
+  IndexVec allocas, lifetime_markers; /* In the order of the blocks. */
+  DagValue stack_guard;               /* Its address, if the function has one. */
 
   /* Blocks. */
   Flow flow;
@@ -97,8 +124,12 @@ typedef struct DagBuilder {
   bool pops;
   uint32_t popped_bytes;
   DagValue result_address; /* Its sret argument, hidden or not. */
-  bool has_hidden_result, uses_va_start;
+  bool has_hidden_result, gives_address_back, uses_va_start;
   SlotId saved_variadic;
+  bool forwards_variadic;     /* By a musttail call. */
+  VEC(CallOperand) forwarded; /* The registers that may hold variadic arguments. */
+  DagValue error_address;     /* Where its swifterror argument is kept, or 0. */
+  Register error_register;
 } DagBuilder;
 
 /* make.c */
@@ -160,6 +191,7 @@ ValueHandle dag_evaluate(Dag *dag, IrValue value);
 Value dag_unpack(Dag *dag, ValueHandle handle, const IrType *type);
 ValueHandle dag_pack(Dag *dag, Value value);
 Value dag_value(Dag *dag, IrValue value);
+DagValue dag_word(Dag *dag, IrValue integer, DagOp extension); /* As wide as a pointer. */
 DagValue dag_newest(const Dag *dag, DagValue value);
 void dag_define(Dag *dag, IrValue name, Value value);
 
@@ -200,12 +232,27 @@ void dag_build_stackmap(Dag *dag, const IrInst *inst);
 
 /* intrinsic.c */
 void dag_build_intrinsic(Dag *dag, IrValue value);
-void dag_build_assembly(Dag *dag, IrValue value);
+bool dag_is_only_a_hint(IrIntrinsic intrinsic);
+
+/* builtin.c: returns false if the call has to be made. */
+bool dag_build_builtin(Dag *dag, IrValue name, const IrGlobal *callee);
+
+/* locals.c */
+void dag_plan_locals(Dag *dag); /* Gives their values to the allocas that are not built where they stand. */
+DagValue dag_build_alloca(Dag *dag, const IrInst *alloca);
+DagValue dag_load_stack_guard(Dag *dag);
+void dag_check_stack_guard(Dag *dag);
+
+/* merge.c */
+DagValue dag_merge_loads(Dag *dag, const DagNode *disjoint_or); /* Or 0. */
+void dag_store_merging(Dag *dag, DagValue address, DagValue value, unsigned access);
+void dag_note_read(Dag *dag, const DagNode *node);
 
 /* memory.c. `flags` are DAG_VOLATILE and this: */
 enum { DAG_WITHOUT_LIBRARY = 1 << 8 };
 void dag_copy_memory(Dag *dag, DagValue to, DagValue from, DagValue size, bool may_overlap, unsigned flags);
 void dag_fill_memory(Dag *dag, DagValue to, DagValue byte, DagValue size, unsigned flags);
+void dag_clear_bytes(Dag *dag, DagValue to, uint64_t size, unsigned flags);
 void dag_copy_bytes(Dag *dag, DagValue to, DagValue from, uint64_t size);
 
 /* atomic.c */

@@ -13,7 +13,9 @@ typedef struct Call {
   const IrType *result_type;
   AbiConvention convention;
   Passing arguments, results;
-  DagValue address;        /* Of the callee, if it is indirect. */
+  DagValue address; /* Of the callee, if it is indirect. */
+  bool forwards_variadic;
+  DagValue error_address;  /* Of its swifterror argument, or 0. */
   bool has_hidden_result;  /* Its address is the first part. */
   uint32_t returned_part;  /* 1 + the index of the part marked `returned`, or 0. */
   DagValue returned_value; /* That argument, before any extension. */
@@ -53,6 +55,10 @@ static void add_register_operands(Dag *dag, Call *call, Register address_place) 
   node->is_indirect = call->address != 0;
   if (call->address) VEC_PUSH(dag->arena, &node->operands, (CallOperand){call->address, address_place});
   abi_add_operands(dag, &call->arguments, node);
+  if (call->forwards_variadic) {
+    VEC_FOR_EACH (operand, &dag->builder->forwarded) VEC_PUSH(dag->arena, &node->operands, *operand);
+    return;
+  }
   if (!is_variadic(call) || dag->target->vector_count_register == NO_REGISTER) return;
   unsigned count = 0;
   VEC_FOR_EACH (operand, &node->operands) count += dag->target->banks[dag_type(dag, operand->value)] != 0;
@@ -61,7 +67,9 @@ static void add_register_operands(Dag *dag, Call *call, Register address_place) 
 }
 
 static void send_arguments(Dag *dag, Call *call) {
-  if (call->has_hidden_result) call->arguments.values.items[0] = value_temporary(dag, call->result_type);
+  if (call->has_hidden_result)
+    call->arguments.values.items[0] =
+        dag_slot(dag, dag_add_slot(dag, call->result_type->size, call->result_type->alignment), 0);
   uint32_t stack_bytes = MAX(call->arguments.layout.stack_bytes, call->node->popped_bytes);
   dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, stack_bytes);
   dag->frame.moves_stack |= call->convention.callee_pops; /* Even with nothing to pop: it may tail-call one that has. */
@@ -205,7 +213,7 @@ static bool returns_for_us(Dag *dag, const Call *call, IrValue name, IrValue ret
   if (builder->has_hidden_result || call->has_hidden_result)
     return builder->has_hidden_result && returned == name && own->type->element == call->result_type &&
            call->has_hidden_result;
-  if (builder->result_address && dag->target->returned_pointer != NO_REGISTER)
+  if (builder->gives_address_back)
     return call->arguments.parts.count && ir_has(call->arguments.parts.items->attributes, IR_SRET) &&
            !call->results.parts.count && call->arguments.values.items[0] == builder->result_address;
 
@@ -252,8 +260,6 @@ static bool is_tail_call(Dag *dag, const Call *call, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   if (inst->op != IR_CALL || (inst->call->tail != IR_TAIL && inst->call->tail != IR_MUST_TAIL)) return false;
   if (inst->call->tail == IR_MUST_TAIL) {
-    if (is_variadic(call) && dag->source->global->signature.type->is_variadic)
-      dag_reject(dag, "a musttail call that passes on variadic arguments is not supported");
     if (is_worth_recording(inst->call) || !can_leave_frame(dag, call, true))
       dag_reject(dag, "this musttail call cannot be made a tail call");
     return true;
@@ -264,6 +270,7 @@ static bool is_tail_call(Dag *dag, const Call *call, IrValue name) {
     return false;
   const String *disabled = ir_string_attribute(dag->source->global->signature.function, "disable-tail-calls");
   if (!is_guaranteed && disabled && string_equal(*disabled, STRING("true"))) return false;
+  if (call->error_address != dag->builder->error_address) return false;
   if (dag->frame.calls_returns_twice || (call->node->callee && call->node->callee->linkage == IR_LINK_EXTERN_WEAK))
     return false;
   return returns_for_us(dag, call, name, returned) && can_leave_frame(dag, call, is_guaranteed);
@@ -274,6 +281,7 @@ static void make_tail_call(Dag *dag, Call *call) {
   DagBuilder *builder = dag->builder;
   DagCall *node = call->node;
   Passing *arguments = &call->arguments;
+  dag_check_stack_guard(dag);
   if (call->has_hidden_result) arguments->values.items[0] = builder->result_address;
   for (uint32_t i = 0; i < arguments->parts.count; i++) {
     const AbiPart *part = &arguments->parts.items[i];
@@ -337,6 +345,10 @@ static void add_arguments(Dag *dag, Call *call, const IrInst *inst, uint32_t fir
     const IrType *type = ir_type_of(dag->source, ir_arguments(inst)[i]);
     ValueHandle handle = dag_scalar(dag, ir_arguments(inst)[i]);
     uint32_t first_part = call->arguments.parts.count;
+    if (UNLIKELY(ir_has(attributes, IR_SWIFTERROR))) {
+      call->error_address = handle;
+      handle = dag_load(dag, dag->target->pointer_type, handle, DAG_ALIGNED);
+    }
     add_argument(dag, call, handle & COMPOUND_HANDLE ? dag_unpack(dag, handle, type) : (Value){type, &handle, 1},
                  attributes, is_extra);
     if (UNLIKELY(ir_has(attributes, IR_RETURNED)) && call->arguments.parts.count == first_part + 1 &&
@@ -374,11 +386,14 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
         call->convention.callee_pops ? dag_make(dag, (DagNode){.op = DAG_STACK_SAVE, .type = dag->target->pointer_type})
                                      : 0;
 
+  if (call->error_address)
+    VEC_PUSH(dag->arena, &arrivals, (Arrival){abi_error_register(dag, &call->arguments), dag->target->pointer_type});
   DagValue value = abi_append_call(dag, DAG_CALL, node, arrivals);
   if (inst->call->safepoint != IR_NO_SAFEPOINT) dag_pass_safepoint(dag);
   if (has_pad) dag_branch_to_pad(dag, inst);
   builder->instruction_start = value;
   builder->here.origin = name;
+  if (call->error_address) dag_store(dag, call->error_address, value + arrivals.count - 1, DAG_ALIGNED);
   bool reuses = call->returned_part && inst->op == IR_CALL && dag->optimizes && !dag->frame.calls_returns_twice;
   if (inst->type->is_sized && (builder->use_counts[name] || reuses)) {
     builder->values[name] = dag_classify(dag, name, receive_result(dag, call, arrivals, value));
@@ -442,19 +457,19 @@ void dag_build_call(Dag *dag, IrValue name) {
     dag_build_patchpoint(dag, name);
     return;
   }
-  bool is_assembly = ir_inst(dag->source, inst->operands[0])->op == IR_INLINE_ASM;
-  if (is_assembly && ir_inst(dag->source, inst->operands[0])->assembly->registers) {
+  if (ir_inst(dag->source, inst->operands[0])->op == IR_INLINE_ASM) {
     build_assembly(dag, name);
     return;
   }
-  if (is_assembly || info->intrinsic != IR_NO_INTRINSIC) {
-    (is_assembly ? dag_build_assembly : dag_build_intrinsic)(dag, name);
+  if (info->intrinsic != IR_NO_INTRINSIC) {
+    dag_build_intrinsic(dag, name);
     if (inst->op != IR_CALL) dag_go_to(dag, ir_block(dag->source, inst->block)->successors[0]);
     return;
   }
   if (info->safepoint == IR_STATEPOINT) trap_bug(dag->arena->trap, "a statepoint was not folded");
 
   const IrGlobal *callee = ir_direct_callee(dag->source, inst);
+  if (callee && dag_build_builtin(dag, name, callee)) return;
   const IrSignature *declared = callee && callee->signature.type == info->signature.type ? &callee->signature : NULL;
   IrSignature signature = info->signature;
   if (declared) signature.result = merge_attributes(dag, signature.result, declared->result);
@@ -464,6 +479,7 @@ void dag_build_call(Dag *dag, IrValue name) {
   add_arguments(dag, &call, inst, 0, info->argument_count, declared);
   place_arguments(dag, &call);
   if (is_tail_call(dag, &call, name)) {
+    call.forwards_variadic = info->tail == IR_MUST_TAIL && is_variadic(&call);
     make_tail_call(dag, &call);
     return;
   }

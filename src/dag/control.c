@@ -23,10 +23,17 @@ static IrValue first_after_phis(const Dag *dag, IrBlockId block) {
 
 /* ---- The survey ---- */
 
-static void survey_call(Dag *dag, const IrInst *call) {
-  dag->builder->tracks_references |= call->call->safepoint != IR_NO_SAFEPOINT;
-  dag->builder->uses_va_start |= call->call->intrinsic == IR_INTRINSIC_VA_START;
-  dag->frame.calls_returns_twice |= ir_call_has(dag->source, call, IR_RETURNS_TWICE);
+/* Returns false if the call makes no use of its operands. */
+static bool survey_call(Dag *dag, IrValue name, const IrInst *inst) {
+  DagBuilder *builder = dag->builder;
+  const IrCall *call = inst->call;
+  if (call->intrinsic == IR_INTRINSIC_LIFETIME_START || call->intrinsic == IR_INTRINSIC_LIFETIME_END)
+    VEC_PUSH(dag->arena, &builder->lifetime_markers, name);
+  builder->tracks_references |= call->safepoint != IR_NO_SAFEPOINT;
+  builder->uses_va_start |= call->intrinsic == IR_INTRINSIC_VA_START;
+  builder->forwards_variadic |= call->tail == IR_MUST_TAIL && call->signature.type->is_variadic;
+  dag->frame.calls_returns_twice |= ir_call_has(dag->source, inst, IR_RETURNS_TWICE);
+  return !call->intrinsic || !dag_is_only_a_hint(call->intrinsic);
 }
 
 static void survey_block(Dag *dag, IrBlockId block) {
@@ -38,6 +45,7 @@ static void survey_block(Dag *dag, IrBlockId block) {
 
   IR_FOR_EACH_INST (name, dag->source, block) {
     const IrInst *inst = ir_inst(dag->source, name);
+    if (ir_is_call(inst->op) && !survey_call(dag, name, inst)) continue;
     for (uint32_t i = 0; i < inst->operand_count; i++) builder->use_counts[inst->operands[i]]++;
     if (inst->op == IR_PHI) {
       for (uint32_t i = 0; i < inst->operand_count; i++) {
@@ -45,11 +53,10 @@ static void survey_block(Dag *dag, IrBlockId block) {
         VEC_PUSH(dag->arena, &builder->inputs, (PhiInput){name, inst->operands[i], *outputs, 0});
         *outputs = builder->inputs.count - 1;
       }
-    } else if (ir_is_call(inst->op)) {
-      survey_call(dag, inst);
-    } else if (UNLIKELY(inst->op == IR_LANDINGPAD || inst->op == IR_ALLOCA)) {
-      source->is_pad |= inst->op == IR_LANDINGPAD;
-      builder->has_rooted_allocas |= !!(inst->flags & IR_ROOTED);
+    } else if (inst->op == IR_ALLOCA) {
+      VEC_PUSH(dag->arena, &builder->allocas, name);
+    } else if (inst->op == IR_LANDINGPAD) {
+      source->is_pad = true;
     }
   }
 }
@@ -213,7 +220,8 @@ static void open_pad(Dag *dag, IrBlockId block) {
   add_clauses(dag, inst);
   builder->instruction_start = dag->node_count;
   if (!builder->sources[block].is_joined) {
-    dag_define(dag, pad, land(dag, pad));
+    Value exception = land(dag, pad);
+    if (exception.count || builder->use_counts[pad]) dag_define(dag, pad, exception);
   } else if (builder->use_counts[pad]) {
     Value like = value_new(dag, inst->type, value_part_count(dag, inst->type));
     for (uint32_t i = 0; i < like.count; i++)

@@ -306,6 +306,9 @@ void dag_print(Buffer *out, const Dag *dag);
 /* Whether a global's address can be computed without the GOT. */
 bool dag_is_local(const Dag *dag, const IrGlobal *global);
 
+/* The only part of an IR value; or 0 if it has several, or was never built. */
+DagValue dag_value_of(const Dag *dag, IrValue value);
+
 const char *dag_op_name(const Dag *dag, DagOp op);
 
 /* A node's operands, wherever they are kept; not those of a CALL or RETURN, which are in its DagCall. */

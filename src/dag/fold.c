@@ -26,6 +26,12 @@ static DagValue negate(Dag *dag, DagValue value) {
   return dag_binary(dag, DAG_SUB, dag_constant(dag, dag_type(dag, value), 0), value);
 }
 
+/* What a nearby value is the negation of, or 0. */
+static DagValue negated(const Dag *dag, DagValue value) {
+  const DagNode *node = dag_node(dag, value);
+  return node->op == DAG_SUB && is_nearby(dag, value) && !dag_possible_bits(dag, node->a) ? node->b : 0;
+}
+
 /* ---- Constant operands ---- */
 
 static bool evaluate(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result) {
@@ -178,7 +184,13 @@ static DagValue fold_binary(Dag *dag, DagNode *node) {
   }
   if (node->op == DAG_OR && !(dag_possible_bits(dag, node->a) & dag_possible_bits(dag, node->b)))
     node->flags |= DAG_DISJOINT;
-  return 0;
+  if (node->flags & DAG_DISJOINT) return dag_merge_loads(dag, node);
+
+  /* Adding a negation subtracts, and the other way round. */
+  if (node->op != DAG_ADD && node->op != DAG_SUB) return 0;
+  if (node->op == DAG_ADD && negated(dag, node->a) && !dag_is_reference(dag, node->b)) swap_operands(node);
+  DagValue inner = negated(dag, node->b);
+  return inner ? dag_binary(dag, node->op == DAG_ADD ? DAG_SUB : DAG_ADD, node->a, inner) : 0;
 }
 
 static DagValue fold_funnel(Dag *dag, DagNode *node) {

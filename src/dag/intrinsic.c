@@ -246,7 +246,28 @@ static DagValue load_relative(Dag *dag, const Intrinsic *call) {
                     dag_resize(dag, dag_load(dag, TYPE_I32, entry, 0), dag->target->pointer_type, DAG_SIGN_EXTEND));
 }
 
-/* Those whose result is a pointer. Returns 0 for any other. */
+/* Only registers that are never allocated can be named. Returns the node that reads the one named. */
+static DagOp named_register(Dag *dag, const Intrinsic *call) {
+  static const struct {
+    const char *name;
+    DagOp read;
+  } registers[] = {{"sp", DAG_STACK_SAVE},
+                   {"rsp", DAG_STACK_SAVE},
+                   {"fp", DAG_FRAME_ADDRESS},
+                   {"rbp", DAG_FRAME_ADDRESS},
+                   {"x29", DAG_FRAME_ADDRESS}};
+  const IrInst *operand = ir_inst(dag->source, ir_arguments(call->inst)[0]);
+  String name = operand->op == IR_METADATA && operand->text ? *operand->text : STRING("");
+  bool writes = call->which == IR_INTRINSIC_WRITE_REGISTER;
+  if (value_exact_type(dag, writes ? call->arguments[1].type : call->type) != dag->target->pointer_type)
+    dag_reject(dag, "a named register is as wide as a pointer");
+  for (size_t i = 0; i < COUNT_OF(registers); i++)
+    if (string_equal(name, string_of(registers[i].name)) && (!writes || registers[i].read == DAG_STACK_SAVE))
+      return registers[i].read;
+  dag_reject(dag, "the register '%.*s' cannot be %s by name", STRING_ARGS(name), writes ? "written" : "read");
+}
+
+/* Those whose result is a pointer, or as wide. Returns 0 for any other. */
 static DagValue build_address(Dag *dag, const Intrinsic *call) {
   switch (call->which) {
   case IR_INTRINSIC_STACKSAVE: dag->frame.moves_stack = true; return make_address(dag, DAG_STACK_SAVE);
@@ -255,6 +276,10 @@ static DagValue build_address(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_RETURNADDRESS:
     if (!immediate(dag, call, 0)) return make_address(dag, DAG_RETURN_ADDRESS);
     return dag_load(dag, dag->target->pointer_type, return_address_slot(dag, immediate(dag, call, 0)), DAG_ALIGNED);
+  case IR_INTRINSIC_READ_REGISTER:
+  case IR_INTRINSIC_READ_VOLATILE_REGISTER:
+    return named_register(dag, call) == DAG_STACK_SAVE ? make_address(dag, DAG_STACK_SAVE) : frame_address(dag, 0);
+  case IR_INTRINSIC_STACKGUARD: return dag_load_stack_guard(dag);
   case IR_INTRINSIC_THREAD_POINTER: return make_address(dag, DAG_THREAD_POINTER);
   case IR_INTRINSIC_LOAD_RELATIVE: return load_relative(dag, call);
   default: return 0;
@@ -281,9 +306,11 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_VA_COPY:
     dag_copy_bytes(dag, argument(call, 0), argument(call, 1), dag->target->va_list_bytes);
     return true;
+  case IR_INTRINSIC_STACKPROTECTOR: dag_store(dag, argument(call, 1), argument(call, 0), DAG_VOLATILE); return true;
+  case IR_INTRINSIC_WRITE_REGISTER: named_register(dag, call); /* fall through */
   case IR_INTRINSIC_STACKRESTORE:
     dag->frame.moves_stack = true;
-    dag_unary(dag, DAG_STACK_RESTORE, TYPE_VOID, argument(call, 0));
+    dag_unary(dag, DAG_STACK_RESTORE, TYPE_VOID, argument(call, call->count - 1));
     return true;
   case IR_INTRINSIC_PREFETCH:
     if (immediate(dag, call, 3))
@@ -385,14 +412,14 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   return address ? value_single(dag, call->type, address) : build_in_target(dag, call);
 }
 
-static bool is_only_a_hint(IrIntrinsic which) {
-  return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_VAR_ANNOTATION ||
+bool dag_is_only_a_hint(IrIntrinsic which) {
+  return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_LOCALESCAPE || which == IR_INTRINSIC_VAR_ANNOTATION ||
          (is_in(which, IR_INTRINSIC_LIFETIME_START, IR_INTRINSIC_DBG_ASSIGN) && which != IR_INTRINSIC_INVARIANT_START);
 }
 
 void dag_build_intrinsic(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
-  if (is_only_a_hint(inst->call->intrinsic)) return;
+  if (dag_is_only_a_hint(inst->call->intrinsic)) return;
   if (inst->call->intrinsic == IR_INTRINSIC_STACKMAP) {
     dag_build_stackmap(dag, inst);
     return;

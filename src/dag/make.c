@@ -115,6 +115,7 @@ void dag_start_nodes(Dag *dag, uint32_t expected_count) {
 
 static inline DagValue append(Dag *dag, DagNode node) {
   bool has_facts = type_is_integer(node.type) && !(node.flags & DAG_REFERENCE);
+  if (UNLIKELY(dag->builder->stores.count) && node.flags & DAG_READS) dag_note_read(dag, &node);
   DagValue value = push(dag, node, has_facts ? dag_derive_facts(dag, &node) : (DagFacts){0});
   if (node.flags & DAG_PINNED && node.op != DAG_COPY && node.op != DAG_KEEP_ALIVE) dag->builder->here.memory_epoch++;
   return value;
@@ -229,6 +230,11 @@ DagValue dag_global(Dag *dag, const IrGlobal *global, int64_t offset) {
 
 DagValue dag_address_of(Dag *dag, const IrGlobal *global, int64_t offset) {
   if (LIKELY(global->tls_model == IR_TLS_NONE)) return dag_global(dag, global, offset);
+  if (dag->options->emulates_tls) {
+    DagValue symbol = dag_global(dag, global, 0), address;
+    dag_call_library(dag, "belay_thread_address", &symbol, 1, &dag->target->pointer_type, &address, 1);
+    return dag_offset(dag, address, offset);
+  }
   bool is_library = dag->options->position_independent && !dag->source->module->is_pie;
   IrTlsModel model = dag_is_local(dag, global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
                                                : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
@@ -305,6 +311,7 @@ static inline DagValue number(Dag *dag, DagNode node) {
 bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   unsigned trait = traits[node.op];
   node.flags |= trait & NODE_FLAGS;
+
   if (node.op == DAG_LOAD && node.detail & (DAG_ORDERING_MASK | DAG_VOLATILE)) node.flags |= DAG_PINNED;
   if (UNLIKELY(dag->builder->tracks_references) && trait & KEEPS_REFERENCES)
     for (unsigned i = 0; i < operand_counts[node.op]; i++)

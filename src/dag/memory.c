@@ -211,6 +211,11 @@ void dag_copy_bytes(Dag *dag, DagValue to, DagValue from, uint64_t size) {
   dag_copy_memory(dag, to, from, dag_constant(dag, dag->target->pointer_type, (int64_t)size), false, 0);
 }
 
+void dag_clear_bytes(Dag *dag, DagValue to, uint64_t size, unsigned flags) {
+  DagValue zero = dag_constant(dag, TYPE_I8, 0);
+  dag_fill_memory(dag, to, zero, dag_constant(dag, dag->target->pointer_type, (int64_t)size), flags);
+}
+
 static DagValue repeat_byte(Dag *dag, DagValue byte, MachineType type) {
   if (type_is_vector(type)) return dag_unary(dag, DAG_SPLAT, type, byte);
   return dag_binary_constant(dag, DAG_MUL, dag_resize(dag, byte, type, DAG_ZERO_EXTEND), (int64_t)(UINT64_MAX / 255));

@@ -469,6 +469,13 @@ class Bench:
                     break
 
 
+def host_agrees(compiler, function, bench):
+    """llc has faults of its own with odd vectors, so its code for the host gives a second opinion."""
+    with tempfile.TemporaryDirectory() as scratch:
+        expected = Bench(TARGETS["x86_64"], Path(scratch)).reference([function])[1]
+    return bench.reference([function])[0] and expected and not list(bench.failures(compiler, [function], expected))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
@@ -489,7 +496,9 @@ def main():
                 functions = [Function(number, generator, bench.target) for number in range(options.functions)]
                 functions, expected = bench.reference(functions)
                 total += len(functions)
-                for function, reason in bench.failures(options.compiler, functions, expected):
+                for function, reason in list(bench.failures(options.compiler, functions, expected)):
+                    if " and not " in reason and host_agrees(options.compiler, function, bench):
+                        continue
                     path = options.keep / f"{name}-{seed}-{function.number}.ll"
                     path.parent.mkdir(parents=True, exist_ok=True)
                     path.write_text(f"; {reason}\n{function.definition()}")
