@@ -245,6 +245,25 @@ static void keep_base_for(Bases *b, GcUse use, IrValue base) {
   keep_alive(function, anchor, base);
 }
 
+/* A record has a struct or vector whole, with no place for bases. Splitting has left it a tree of insertions. */
+static void check_deopt_composite(Bases *b, GcUse use) {
+  IndexVec pending = {0};
+  VEC_PUSH(b->body->scratch, &pending, *gc_operand(b->body, use));
+  while (pending.count) {
+    IrValue value = VEC_POP(&pending);
+    const IrInst *inst = ir_inst(b->function, value);
+    if (inst->op == IR_INSERTVALUE || inst->op == IR_INSERTELEMENT) {
+      if (!inst->type->has_references) continue;
+      VEC_PUSH(b->body->scratch, &pending, inst->operands[0]);
+      VEC_PUSH(b->body->scratch, &pending, inst->operands[1]);
+    } else if ((b->origins[value] || b->is_mixed[value]) && can_move(b->function, base_of(b, value))) {
+      trap_reject(b->body->scratch->trap, ir_inst(b->function, use.user)->position,
+                  "a struct or vector in deopt state cannot hold an interior pointer\n"
+                  "pass the pointer as an operand of its own");
+    }
+  }
+}
+
 void gc_find_bases(GcBody *body) {
   IrFunction *function = body->function;
   lower_intrinsics(body);
@@ -258,6 +277,7 @@ void gc_find_bases(GcBody *body) {
   bool any = false;
   VEC_FOR_EACH (use, &uses) {
     IrValue value = *gc_operand(body, *use);
+    if (gc_is_composite(ir_type_of(function, value))) check_deopt_composite(&b, *use);
     if (!b.origins[value] && !b.is_mixed[value]) continue;
     IrValue base = base_of(&b, value);
     if (can_move(function, base)) {

@@ -3,8 +3,8 @@
  * A value's parts are its references, and its largest members that hold none. Each composite value gets a scalar
  * twin for each part: one that an insertion, a shuffle, a phi or the like computes gets its operands' parts, or
  * the same operation on them; any other is taken apart where it is defined. Extractions then name the parts directly,
- * and a use across a safepoint gets a value put together again from them. So what never crosses a safepoint stays as
- * it was written, and twins that nothing needs go as dead code. */
+ * and a use across a safepoint or in deopt state gets a value put together again from them. So what never crosses a
+ * safepoint stays as it was written, and twins that nothing needs go as dead code. */
 #include "gc/passes.h"
 #include "opt/opt.h"
 
@@ -235,7 +235,7 @@ static void mend_crossing(Splitting *s, GcUse use) {
 
 void gc_split_composites(GcBody *body) {
   IrFunction *function = body->function;
-  GcUses uses = gc_find_crossings(body, false);
+  GcUses uses = gc_find_crossings(body, true);
   Splitting s = {.body = body, .function = function, .old_count = function->insts.count};
   s.parts = ARENA_ZEROED(body->scratch, IrValue *, s.old_count);
   s.replacements = ARENA_ZEROED(body->scratch, IrValue, s.old_count);

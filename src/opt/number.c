@@ -154,6 +154,20 @@ static bool note_offset(Numbering *n, IrValue value) {
   return true;
 }
 
+/* What a comparison is known to give in a block that only one side of a branch on it leads to, or 0. Moving objects
+ * changes no comparison of references, so this holds across calls too. */
+static IrValue known_truth(Numbering *n, IrValue comparison, IrBlockId block) {
+  IrBlockId from = ir_inst(n->function, comparison)->block;
+  const IrInst *branch = ir_inst(n->function, ir_block(n->function, from)->last);
+  if (branch->op != IR_BR || !branch->operand_count || branch->operands[0] != comparison) return 0;
+  for (unsigned side = 0; side < 2; side++) {
+    IrBlockId target = ir_block(n->function, from)->successors[side];
+    if (n->flow->predecessors[target].count == 1 && flow_dominates(n->flow, target, block))
+      return unique_constant(n, opt_integer(n->function, ir_type_of(n->function, comparison), !side));
+  }
+  return 0;
+}
+
 static IrValue number_operation(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
   Key key = {inst->type, inst->op == IR_GEP ? inst->element_type : NULL, inst->op | (uint32_t)inst->detail << 8, {0}};
@@ -165,6 +179,8 @@ static IrValue number_operation(Numbering *n, IrValue value) {
     for (uint32_t i = 0; i < inst->operand_count; i++) key.operands[i] = inst->operands[i];
   }
   IrValue *entry = entry_for(n, key);
+  IrValue known = inst->op == IR_ICMP && *entry ? known_truth(n, *entry, inst->block) : 0;
+  if (known) return known;
   /* Comparing again is cheaper than keeping a truth value from another block. */
   bool is_local = inst->op == IR_ICMP || inst->op == IR_FCMP;
   if (is_available(n, *entry, value) && (!is_local || ir_inst(n->function, *entry)->block == inst->block)) {

@@ -1,0 +1,107 @@
+; References in locals of unusual kinds survive a collection.
+; RUN: %run-all --rewrite-statepoints %s %S/../cases/Inputs/moving-gc.c
+
+declare ptr addrspace(1) @gc_new(i32)
+declare void @gc_collect()
+declare i32 @_setjmp(ptr) returns_twice
+declare void @longjmp(ptr, i32) "gc-leaf-function"
+declare void @exit(i32) "gc-leaf-function"
+
+define void @expect(ptr addrspace(1) %p, i32 %wanted) "gc-leaf-function" {
+  %v = load i32, ptr addrspace(1) %p
+  %ok = icmp eq i32 %v, %wanted
+  br i1 %ok, label %right, label %wrong
+wrong:
+  call void @exit(i32 %wanted)
+  unreachable
+right:
+  ret void
+}
+
+define void @collect_with(ptr %escaped) gc "statepoint-example" {
+  call void @gc_collect()
+  ret void
+}
+
+define void @declared_as_bytes() gc "statepoint-example" {
+  %bytes = alloca [24 x i8], align 8
+  %slot = getelementptr i8, ptr %bytes, i32 8
+  %p = call ptr addrspace(1) @gc_new(i32 10)
+  store i64 -1, ptr %bytes
+  store ptr addrspace(1) %p, ptr %slot
+  call void @collect_with(ptr %bytes)
+  %q = load ptr addrspace(1), ptr %slot
+  call void @expect(ptr addrspace(1) %q, i32 10)
+  ret void
+}
+
+define void @allocated_late(i32 %rounds) gc "statepoint-example" {
+entry:
+  br label %once
+once:
+  %escapes = alloca ptr addrspace(1), i32 2
+  %second = getelementptr ptr addrspace(1), ptr %escapes, i32 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %once ], [ %next, %loop ]
+  %each_round = alloca ptr addrspace(1)
+  %p = call ptr addrspace(1) @gc_new(i32 20)
+  %field = getelementptr i32, ptr addrspace(1) %p, i32 %i
+  store ptr addrspace(1) %field, ptr %each_round
+  store ptr addrspace(1) %p, ptr %second
+  call void @collect_with(ptr %escapes)
+  %a = load ptr addrspace(1), ptr %each_round
+  %wanted = add i32 %i, 20
+  call void @expect(ptr addrspace(1) %a, i32 %wanted)
+  %b = load ptr addrspace(1), ptr %second
+  call void @expect(ptr addrspace(1) %b, i32 20)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %rounds
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; The local looks dead at the collection.
+define void @read_after_longjmp() gc "statepoint-example" {
+entry:
+  %buffer = alloca [512 x i64], align 16
+  %local = alloca ptr addrspace(1)
+  %p = call ptr addrspace(1) @gc_new(i32 30)
+  store ptr addrspace(1) %p, ptr %local
+  %times = call i32 @_setjmp(ptr %buffer) "gc-leaf-function"
+  %first = icmp eq i32 %times, 0
+  br i1 %first, label %try, label %catch
+try:
+  call void @gc_collect()
+  call void @longjmp(ptr %buffer, i32 1)
+  unreachable
+catch:
+  %q = load ptr addrspace(1), ptr %local
+  call void @expect(ptr addrspace(1) %q, i32 30)
+  ret void
+}
+
+; Explicit and plain safepoints together. Only the statepoint says what the base of %opaque is.
+define void @both_kinds() gc "statepoint-example" {
+  %p = call ptr addrspace(1) @gc_new(i32 40)
+  %unlisted = call ptr addrspace(1) @gc_new(i32 50)
+  %bits = ptrtoint ptr addrspace(1) %p to i64
+  %sum = add i64 %bits, 4
+  %opaque = inttoptr i64 %sum to ptr addrspace(1)
+  %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(void ()) @gc_collect, i32 0, i32 0, i32 0, i32 0)
+      [ "gc-live"(ptr addrspace(1) %p, ptr addrspace(1) %opaque) ]
+  %moved = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 1)
+  call void @gc_collect()
+  call void @expect(ptr addrspace(1) %moved, i32 41)
+  call void @expect(ptr addrspace(1) %unlisted, i32 50)
+  ret void
+}
+
+define i32 @main() {
+  call void @declared_as_bytes()
+  call void @allocated_late(i32 3)
+  call void @read_after_longjmp()
+  call void @both_kinds()
+  ret i32 0
+}
