@@ -106,6 +106,7 @@ static uint32_t sample(Sampler *sampler, ArmOp op, const uint32_t operands[], un
   case FIELD_NUMBER16: return below(sampler, 0x10000);
   case FIELD_BIT_WIDTH:
   case FIELD_BIT_END: return arm_bit_range(2 * first, 1 + below(sampler, 32 - 2 * first));
+  case FIELD_BIT_COUNT: return below(sampler, 32);
   case FIELD_LEFT_COUNT: return below(sampler, 8u << operands[0]);
   case FIELD_RIGHT_COUNT: return 1 + below(sampler, 8u << operands[0]);
   case FIELD_BYTE_COUNT: return first;

@@ -72,6 +72,7 @@ static uint32_t encode_field(ArmField field, uint32_t operand, unsigned lane_siz
   case FIELD_THREAD: return operand << 12;
   case FIELD_R16:
   case FIELD_BASE:
+  case FIELD_BIT_COUNT:
   case FIELD_LEFT_COUNT: return operand << 16;
   case FIELD_SD: return encode_single(operand, 12, 22);
   case FIELD_SN: return encode_single(operand, 16, 7);

@@ -50,6 +50,7 @@ typedef enum ArmField {
   FIELD_NUMBER16,
   FIELD_BIT_WIDTH, /* arm_bit_range */
   FIELD_BIT_END,   /* Likewise, encoded by its last bit. */
+  FIELD_BIT_COUNT,
   FIELD_LEFT_COUNT,
   FIELD_RIGHT_COUNT,
   FIELD_BYTE_COUNT,
@@ -120,6 +121,7 @@ typedef enum ArmField {
   X(UQSUB8, "uqsub8", 0x06600ff0, R12, R16, R0, _) \
   X(QSUB16, "qsub16", 0x06200f70, R12, R16, R0, _) \
   X(UQSUB16, "uqsub16", 0x06600f70, R12, R16, R0, _) \
+  X(USAT, "usat", 0x06e00010, R12, BIT_COUNT, R0, _) \
   X(CLZ, "clz", 0x016f0f10, R12, R0, _, _) \
   X(RBIT, "rbit", 0x06ff0f30, R12, R0, _, _) \
   X(REV, "rev", 0x06bf0f30, R12, R0, _, _) \
@@ -363,6 +365,11 @@ enum {
 
 /* The shifter operand for a constant, or 0 if it is not 8 bits rotated by an even count. */
 uint32_t arm_immediate(uint32_t value);
+
+static inline uint32_t arm_immediate_value(uint32_t operand) {
+  uint32_t byte = operand & 0xff, rotation = operand >> 7 & 30;
+  return rotation ? byte >> rotation | byte << (32 - rotation) : byte;
+}
 
 /* The one instruction that makes a constant, and its operand; or ARM_MOVT if it takes two. */
 ArmOp arm_move_constant(uint32_t value, uint32_t *operand);

@@ -73,6 +73,27 @@ static void lower_remainder(Dag *dag, const DagNode *node, DagValue results[]) {
     memcpy(results, both, sizeof both);
 }
 
+/* Masking the whole register extends it too. */
+static DagValue lower_zero_extension(Dag *dag, const DagNode *node) {
+  DagNode narrow = *dag_node(dag, node->a);
+  int64_t mask;
+  if (narrow.op != DAG_AND || !dag_match_constant(dag, narrow.b, &mask)) return 0;
+  DagValue word = dag_resize(dag, narrow.a, TYPE_I32, DAG_ANY_EXTEND);
+  return dag_binary_constant(dag, DAG_AND, word, mask & (int64_t)low_bits(type_bits(narrow.type)));
+}
+
+/* max(x, 0), and the minimum of that and a power of two less one. */
+static DagValue lower_clamp(Dag *dag, const DagNode *node) {
+  DagNode clamp = {.op = ARM_NODE_USAT, .type = TYPE_I32, .detail = 31, .a = node->a};
+  int64_t limit;
+  if (!dag_match_constant(dag, node->b, &limit)) return 0;
+  if (node->op == DAG_SMAX) return limit ? 0 : dag_make(dag, clamp);
+  clamp = *dag_node(dag, node->a);
+  if (clamp.op != ARM_NODE_USAT || limit < 0 || !is_power_of_two((uint64_t)limit + 1)) return 0;
+  clamp.detail = (uint8_t)MIN(clamp.detail, count_bits((uint64_t)limit));
+  return dag_make(dag, clamp);
+}
+
 static DagValue lower_thread_local(Dag *dag, const DagNode *node) {
   DagValue word =
       dag_make(dag, (DagNode){.op = ARM_NODE_THREAD_WORD, .type = TYPE_I32, .detail = node->detail, .a = node->a});
@@ -104,6 +125,10 @@ static bool lower(Dag *dag, const DagNode *node, DagValue results[]) {
   case DAG_CTTZ:
     results[0] = dag_unary(dag, DAG_CTLZ, TYPE_I32, dag_unary(dag, DAG_BITREVERSE, TYPE_I32, node->a));
     return true;
+  case DAG_ZERO_EXTEND: return (results[0] = lower_zero_extension(dag, node));
+  case DAG_SMAX:
+  case DAG_SMIN:
+  case DAG_UMIN: return (results[0] = lower_clamp(dag, node));
   case DAG_THREAD_LOCAL: results[0] = lower_thread_local(dag, node); return true;
   default: return arm_lower_vector(dag, node, results);
   }
@@ -126,7 +151,8 @@ static void configure_integers(DagTarget *target) {
                   DAG_ADD_PAIR, DAG_SUB_PAIR, DAG_COMPARE_PAIR, DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED, DAG_BITCAST,
                   DAG_THREAD_POINTER);
   ARM_SET_ACTIONS(target, DAG_CUSTOM, WORD, DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_UMUL_OVERFLOW,
-                  DAG_SMUL_OVERFLOW, DAG_SHL_PAIR, DAG_LSHR_PAIR, DAG_ASHR_PAIR, DAG_ROTL, DAG_CTTZ, DAG_THREAD_LOCAL);
+                  DAG_SMUL_OVERFLOW, DAG_SHL_PAIR, DAG_LSHR_PAIR, DAG_ASHR_PAIR, DAG_ROTL, DAG_CTTZ, DAG_THREAD_LOCAL,
+                  DAG_ZERO_EXTEND, DAG_SMAX, DAG_SMIN, DAG_UMIN);
   if (target->features & ARM_HAS_DIVIDE)
     ARM_SET_ACTIONS(target, DAG_LEGAL, WORD, DAG_UDIV, DAG_SDIV);
   else

@@ -9,8 +9,7 @@ static const char *core_name(uint32_t operand) { return arm_registers[operand & 
 
 static void print_shifter(Buffer *out, uint32_t operand) {
   if (operand & ARM_IS_IMMEDIATE) {
-    uint32_t byte = operand & 0xff, rotation = operand >> 7 & 30;
-    buffer_printf(out, "#%u", rotation ? byte >> rotation | byte << (32 - rotation) : byte);
+    buffer_printf(out, "#%u", arm_immediate_value(operand));
     return;
   }
   const char *shift = shift_names[operand >> 5 & 3];
@@ -88,6 +87,7 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
   case FIELD_SIZE_BIT:
   case FIELD_SIZE_TEXT: buffer_printf(out, "%u", 8u << operand); break;
   case FIELD_NUMBER16:
+  case FIELD_BIT_COUNT:
   case FIELD_LEFT_COUNT:
   case FIELD_RIGHT_COUNT:
   case FIELD_BYTE_COUNT:

@@ -122,13 +122,24 @@ static DagValue match_complement(const Selector *selector, DagValue value) {
   return matches && select_can_sink(selector, value) ? node->a : 0;
 }
 
+DagValue arm_masked_operand(const Selector *selector, const DagNode *masking) {
+  const Dag *dag = selector->dag;
+  const DagNode *operand = dag_node(dag, masking->a);
+  int64_t mask;
+  bool is_needless = (operand->op == DAG_ZERO_EXTEND || operand->op == DAG_SIGN_EXTEND) &&
+                     dag_op(dag, operand->a) != DAG_LOAD && dag_match_constant(dag, masking->b, &mask) &&
+                     fits_unsigned((uint64_t)mask, type_bits(dag_type(dag, operand->a))) &&
+                     arm_can_absorb(selector, masking->a);
+  return is_needless ? operand->a : masking->a;
+}
+
 static ArmOperation match_and(const Selector *selector, const DagNode *node) {
   DagValue cleared = match_complement(selector, node->b);
   if (cleared) return arm_match_binary(selector, ARM_BIC, node->a, cleared);
   cleared = match_complement(selector, node->a);
   if (cleared && dag_op(selector->dag, node->b) != DAG_CONSTANT)
     return arm_match_binary(selector, ARM_BIC, node->b, cleared);
-  return arm_match_binary(selector, ARM_AND, node->a, node->b);
+  return arm_match_binary(selector, ARM_AND, arm_masked_operand(selector, node), node->b);
 }
 
 bool arm_match_operation(const Selector *selector, DagValue value, ArmOperation *operation) {
@@ -222,7 +233,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
   return true;
 }
 
-void arm_select(Selector *selector) {
+static void select_root(Selector *selector) {
   const DagNode *node = dag_node(selector->dag, selector->root);
   if (arm_select_memory(selector, node)) return;
   if (UNLIKELY(selector->dag->target->features & ARM_HAS_NEON) && arm_select_vector(selector, node)) return;
@@ -230,4 +241,10 @@ void arm_select(Selector *selector) {
   if (arm_select_float(selector, node) || select_other(selector, node)) return;
   trap_bug(selector->dag->arena->trap, "no ARM instruction for operation %u at %s", node->op,
            machine_types[node->type].name);
+}
+
+void arm_select(Selector *selector) {
+  select_root(selector);
+  MirInst *last = selector->anchor ? selector->anchor->previous : NULL;
+  if (last && last->operand_count == 2 && selector->dag->optimizes) arm_fold_advance(selector, last);
 }

@@ -45,6 +45,9 @@ ArmShifter arm_match_shifter(const Selector *selector, DagValue value);
 /* `op` with a right operand that may be a constant or a shift, turning to its twin if that has room for a constant. */
 ArmOperation arm_match_binary(const Selector *selector, ArmOp op, DagValue left, DagValue right);
 
+/* The first operand of an AND, without an extension whose bits the mask would clear. */
+DagValue arm_masked_operand(const Selector *selector, const DagNode *masking);
+
 /* Whether one data-processing instruction computes a node. */
 bool arm_match_operation(const Selector *selector, DagValue value, ArmOperation *operation);
 
@@ -60,6 +63,9 @@ bool arm_select_conditional(Selector *selector, const DagNode *node);
 bool arm_select_memory(Selector *selector, const DagNode *node);
 bool arm_select_float(Selector *selector, const DagNode *node);
 bool arm_select_vector(Selector *selector, const DagNode *node);
+
+/* Tries to join an instruction with two operands to a later one. Nothing more may be added for the root. */
+void arm_fold_advance(Selector *selector, MirInst *inst);
 
 /* Defines the root as the value that a LOAD gives, extended as `op` does it. */
 void arm_select_load(Selector *selector, ArmOp op, const DagNode *load);

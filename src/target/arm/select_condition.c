@@ -44,19 +44,11 @@ static bool is_constant(const Dag *dag, DagValue value, int64_t wanted) {
 static Test test_against_zero(const Selector *selector, DagValue value, ArmCondition condition) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
-  if (node->op == DAG_AND && arm_can_absorb(selector, value)) {
-    ArmOperation operation = arm_match_binary(selector, ARM_TST, node->a, node->b);
-    if (operation.right.bits || dag_op(dag, node->b) != DAG_CONSTANT) return (Test){operation, condition};
-  }
-  /* Masking a narrow value is as good as extending it. */
+  if (node->op == DAG_AND && arm_can_absorb(selector, value))
+    return (Test){arm_match_binary(selector, ARM_TST, arm_masked_operand(selector, node), node->b), condition};
   if (node->op == DAG_ZERO_EXTEND && dag_type(dag, node->a) == TYPE_I8 && dag_op(dag, node->a) != DAG_LOAD &&
-      condition <= ARM_NE && arm_can_absorb(selector, value)) {
-    const DagNode *byte = dag_node(dag, node->a);
-    int64_t mask = 0xff;
-    bool is_masked =
-        byte->op == DAG_AND && arm_can_absorb(selector, node->a) && dag_match_constant(dag, byte->b, &mask);
-    return (Test){{ARM_TST, is_masked ? byte->a : node->a, {arm_immediate(mask & 0xff), 0, 0}}, condition};
-  }
+      condition <= ARM_NE && arm_can_absorb(selector, value))
+    return (Test){{ARM_TST, node->a, {arm_immediate(0xff), 0, 0}}, condition};
   return (Test){{ARM_CMP, value, {arm_immediate(0), 0, 0}}, condition};
 }
 
@@ -327,6 +319,11 @@ static void select_comparison(Selector *selector, DagValue truth) {
     Vreg zeros = select_temporary(selector, TYPE_I32);
     ARM_SELECT(selector, ARM_CLZ, mir_def(zeros), arm_use(selector, node->a));
     ARM_SELECT(selector, ARM_MOV, mir_def(selector->root), mir_use(zeros))->immediate = arm_shift(0, ARM_LSR, 5);
+  } else if (node->op == DAG_COMPARE && node->detail == IR_NE && dag_op(selector->dag, node->a) != DAG_AND) {
+    Vreg difference = select_temporary(selector, TYPE_I32);
+    ArmOperation subtraction = arm_match_binary(selector, ARM_SUBS, node->a, node->b), one = move_of(1);
+    arm_add_operation(selector, &subtraction, difference, 0);
+    arm_add_operation(selector, &one, selector->root, difference)->condition = ARM_NE;
   } else {
     select_truth(selector, truth, 1);
   }

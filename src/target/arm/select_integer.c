@@ -287,6 +287,7 @@ bool arm_select_integer(Selector *selector, const DagNode *node) {
   case DAG_SUB_PAIR: select_pair(selector, node); break;
   case DAG_SDIV: arm_add_plain(selector, ARM_SDIV, 2); break;
   case DAG_UDIV: arm_add_plain(selector, ARM_UDIV, 2); break;
+  case ARM_NODE_USAT: arm_add_plain(selector, ARM_USAT, 1)->immediate = node->detail; break;
   case DAG_CTLZ: arm_add_plain(selector, ARM_CLZ, 1); break;
   case DAG_BITREVERSE: arm_add_plain(selector, ARM_RBIT, 1); break;
   case DAG_BSWAP: arm_add_plain(selector, node->type == TYPE_I16 ? ARM_REV16 : ARM_REV, 1); break;
