@@ -1,6 +1,6 @@
 ; What selection folds, and the forms that emission picks once it knows the registers.
 ; RUN: %belay -mtriple=x86_64-linux-gnu %s -o - | grep -v -e cfi_ -e '^.L' | FileCheck %s
-; RUN: %python %S/Inputs/same_code.py %belay %s
+; RUN: %same-text-x64 %s
 
 @table = dso_local global [16 x i32] zeroinitializer
 
