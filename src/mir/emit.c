@@ -92,6 +92,7 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
   if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing))
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
   if (inst->call->popped_bytes) function->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
+  if (function->target->emit_arrival) function->target->emit_arrival(emitter, inst);
 }
 
 static void emit_body(Emitter *emitter, const MirBlock *block) {
@@ -99,7 +100,10 @@ static void emit_body(Emitter *emitter, const MirBlock *block) {
   emitter->block = block;
   if (emitter->state->roots) roots_enter_block(emitter->state->roots, block);
   for (const MirInst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (layout_emits_nothing(inst)) continue;
+    if (layout_emits_nothing(inst)) {
+      if (inst->opcode == MIR_INCOMING && target->emit_arrival) target->emit_arrival(emitter, inst);
+      continue;
+    }
     note_line(emitter, inst->origin);
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);

@@ -59,6 +59,10 @@ struct MirTarget {
    * them, if they are no calls or terminators; returns the last that it emitted. */
   const MirInst *(*emit)(Emitter *emitter, const MirInst *inst);
 
+  /* For a MIR_INCOMING, or just after a MIR_CALL has returned: puts what arrives in the instruction's registers, if
+   * the convention leaves it where the allocator cannot. May be NULL. */
+  void (*emit_arrival)(Emitter *emitter, const MirInst *inst);
+
   /* Jumps to `label` if a MIR_BRANCH would be taken, or if `negated`, would not. Otherwise falls through. */
   void (*emit_branch)(Emitter *emitter, const MirInst *branch, bool negated, Label label);
 

@@ -31,10 +31,10 @@ static bool m_is_vector(X64Opcode opcode) {
 
 /* These two include the forms that the assembler would take for another row. */
 static bool needs_memory(X64Opcode opcode) {
-  return opcode == X64_LEA || opcode == X64_MOVQ || opcode == X64_MOV_IMMEDIATE || opcode == X64_XCHG || opcode == X64_CMPXCHG16B ||
-         is_between(opcode, X64_PUSH_MEMORY, X64_POP_MEMORY) || is_between(opcode, X64_PREFETCHNTA, X64_FNSTCW) ||
-         opcode == X64_MOVAPS_TO || opcode == X64_MOVUPS_TO || is_between(opcode, X64_MOVSS, X64_MOVSD_TO) ||
-         is_between(opcode, X64_MOVHPS, X64_MOVHPS_TO);
+  return opcode == X64_LEA || opcode == X64_MOVQ || opcode == X64_MOV_IMMEDIATE || opcode == X64_XCHG ||
+         opcode == X64_CMPXCHG16B || is_between(opcode, X64_PUSH_MEMORY, X64_POP_MEMORY) ||
+         is_between(opcode, X64_PREFETCHNTA, X64_FNSTCW) || opcode == X64_MOVAPS_TO || opcode == X64_MOVUPS_TO ||
+         is_between(opcode, X64_MOVSS, X64_MOVSD_TO) || is_between(opcode, X64_MOVHPS, X64_MOVHPS_TO);
 }
 
 static bool needs_register(X64Opcode opcode) {
@@ -42,7 +42,7 @@ static bool needs_register(X64Opcode opcode) {
   return shape == SHAPE_NONE || shape == SHAPE_SECOND_BYTE || shape == SHAPE_WORD || shape == SHAPE_O ||
          shape == SHAPE_O_IMMEDIATE || shape == SHAPE_VM_BYTE || is_between(opcode, X64_MOVSS_MERGE, X64_MOVSD_MERGE) ||
          is_between(opcode, X64_MOVQ_GENERAL, X64_MOVQ_TO_GENERAL) || opcode == X64_PEXTRW ||
-         is_between(opcode, X64_PMOVMSKB, X64_MOVMSKPD);
+         opcode == X64_MASKMOVDQU || is_between(opcode, X64_PMOVMSKB, X64_MOVMSKPD);
 }
 
 static X64Place sample_address(uint64_t *seed) {

@@ -92,36 +92,46 @@ static bool starts_i128(const AbiPart *part) {
   return !part->whole || (part->whole->kind == IR_TYPE_INTEGER && part->whole->bits == 128);
 }
 
+/* Whether a part and the next are the halves of a %ymm register. `end` is where the member that it is in ends. */
+static bool starts_long_vector(Dag *dag, const AbiPart *parts, uint32_t index, uint32_t *end) {
+  if (!type_is_vector(parts[index].type) || !x64_has(dag, FEATURE_AVX)) return false;
+  if (parts[index].member_parts > 2 && x64_has(dag, FEATURE_AVX512))
+    dag_reject(dag, "passing a vector in an AVX-512 register is not supported");
+  if (parts[index].member_parts) *end = index + parts[index].member_parts;
+  return index + 1 < *end;
+}
+
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                             AbiLayout *layout) {
-  (void)is_variadic;
   const Registers *general = convention == IR_CC_GHC             ? &ghc_general
                              : convention == IR_CC_PRESERVE_NONE ? &preserve_none_general
                                                                  : &c_general;
   const Registers *vector = convention == IR_CC_GHC ? &ghc_vector : &c_vector;
   VEC_RESERVE(dag->arena, &layout->pieces, count);
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0, member_end = 0; i < count; i++) {
     const AbiPart *part = &parts[i];
     if (ir_has(part->attributes, IR_BYVAL)) {
       place_on_stack(dag, layout, i, TYPE_VOID, MAX(part->size, 1), part->alignment);
       continue;
     }
-    bool is_pair = starts_i128(part);
+    bool is_pair = starts_i128(part), is_long = starts_long_vector(dag, parts, i, &member_end);
     Register reg = dedicated_register(convention, part->attributes);
     if (reg != NO_REGISTER && !(layout->taken & BIT(reg)))
       layout->taken |= BIT(reg);
-    else if (part->type == TYPE_F80)
+    else if (part->type == TYPE_F80 || (is_long && is_variadic))
       reg = NO_REGISTER;
     else
       reg = take(layout, type_is_integer(part->type) ? general : vector, is_pair ? 2 : 1);
 
     if (reg != NO_REGISTER) {
       place_in_register(dag, layout, i, part->type, reg);
+      if (is_long) place_in_register(dag, layout, ++i, part->type, reg + X64_UPPER_HALF);
     } else if (convention == IR_CC_GHC) {
       dag_reject(dag, "ghccc has no register left for an argument");
-    } else if (is_pair) {
-      place_on_stack(dag, layout, i, TYPE_I64, 8, 16);
-      place_on_stack(dag, layout, ++i, TYPE_I64, 8, 8);
+    } else if (is_pair || is_long) {
+      unsigned size = type_size(part->type);
+      place_on_stack(dag, layout, i, part->type, size, 2 * size);
+      place_on_stack(dag, layout, ++i, part->type, size, size);
     } else {
       place_on_stack(dag, layout, i, part->type, type_size(part->type), type_size(part->type));
     }
@@ -136,7 +146,7 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
                           AbiLayout *layout) {
   (void)is_variadic;
   Register next_x87 = ST0;
-  for (uint32_t i = 0; i < count; i++) {
+  for (uint32_t i = 0, member_end = 0; i < count; i++) {
     MachineType type = parts[i].type;
     Register reg = NO_REGISTER;
     if (type_is_integer(type)) {
@@ -149,6 +159,7 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
     }
     if (reg == NO_REGISTER) return false;
     place_in_register(dag, layout, i, type, reg);
+    if (starts_long_vector(dag, parts, i, &member_end)) place_in_register(dag, layout, ++i, type, reg + X64_UPPER_HALF);
   }
   return true;
 }

@@ -120,7 +120,7 @@ static inline uint8_t *put_legacy_prefixes(uint8_t *at, const X64Inst *inst, con
 static uint8_t *put_vex_prefix(uint8_t *at, const X64Inst *inst, const X64Description *row, unsigned rex) {
   const struct Layout *layout = &layouts[row->shape];
   unsigned v = !layout->has_v ? 0 : layout->has_r ? inst->v : inst->r;
-  unsigned last = (~v & 15) << 3 | row->prefix;
+  unsigned last = (~v & 15) << 3 | (row->traits & LONG ? 4 : 0) | row->prefix;
   if (row->map == MAP_0F && !(rex & (REX_W | REX_X | REX_B))) {
     *at++ = 0xc5;
     *at++ = (uint8_t)((rex & REX_R ? 0 : 0x80) | last);

@@ -196,7 +196,13 @@ void x64_emit_allocation(Emitter *emitter, const MirInst *inst) {
   x64_put_rm(emitter, X64_LEA, 8, RSP, x64_memory(result, -(int32_t)align_up(outgoing, X64_STACK_ALIGNMENT)));
 }
 
+/* An address from %rsp takes one byte more, and a long offset three. */
+static bool prefers_frame_pointer(int64_t from_stack, int64_t from_frame) {
+  return fits_signed(from_frame, 8) || !fits_signed(from_stack, 8);
+}
+
 void x64_configure_frames(MirTarget *target) {
+  target->prefers_frame_pointer = prefers_frame_pointer;
   target->plan_frame = plan_frame;
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;

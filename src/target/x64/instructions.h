@@ -45,6 +45,7 @@ typedef enum X64Trait {
   TESTS = 1 << 13,    /* Leaves the zero and sign flags as a test of its result would. */
   INDIRECT = 1 << 14, /* Its operand is printed with a star. */
   NARROWS = 1 << 15,  /* Its VEX form needs an x to say how much memory it reads. */
+  LONG = 1 << 16,     /* Its r and v are %ymm registers. */
   INTEGER = SIZED | BYTE_FORM,
 } X64Trait;
 
@@ -233,6 +234,9 @@ enum { X64_BY_REGISTER = 1 };
   X(PMOVZXBW, "pmovzxbw", RM, 66, 0F38, 30, 0, 8, SSE, SSE41) \
   X(PMOVZXWD, "pmovzxwd", RM, 66, 0F38, 33, 0, 8, SSE, SSE41) \
   X(PMOVZXDQ, "pmovzxdq", RM, 66, 0F38, 35, 0, 8, SSE, SSE41) \
+  X(VINSERTF128, "vinsertf128", RVM_BYTE, 66, 0F3A, 18, 0, 16, VEX | LONG, AVX) \
+  X(VEXTRACTF128, "vextractf128", MR_BYTE, 66, 0F3A, 19, 0, 16, VEX | LONG, AVX) \
+  X(MASKMOVDQU, "maskmovdqu", RM, 66, 0F, F7, 0, 16, SSE, SSE2) \
   /* Floats. */ \
   X64_FLOAT(X, ADD, "add", 58, COMMUTES) \
   X64_FLOAT(X, MUL, "mul", 59, COMMUTES) \
@@ -438,7 +442,7 @@ typedef enum X64Map { MAP_1, MAP_0F, MAP_0F38, MAP_0F3A } X64Map;
 
 typedef struct X64Description {
   const char *mnemonic;
-  uint16_t traits;                                           /* X64Trait */
+  uint32_t traits;                                           /* X64Trait */
   uint8_t shape, prefix, map, opcode, digit, width, feature; /* See the table. */
 } X64Description;
 

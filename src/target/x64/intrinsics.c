@@ -8,7 +8,7 @@ typedef enum Kind {
   SWAPPED,       /* Its two operands are the other way round. */
   SHIFT,         /* By an integer, which may be too large. */
   SIGN_MASK,     /* Gives an integer, with the bits from both halves. */
-  FLAG,          /* Condition `detail`, after the instruction. */
+  FLAG,          /* Condition `detail`, after the instruction on each half. */
   COMPARE_FIRST, /* IrPredicate `detail`, of the first lanes. */
   BLEND,         /* By the top bit of each lane of `detail` bytes. */
   SEARCH,        /* The instruction's result, or condition `detail`. */
@@ -16,6 +16,7 @@ typedef enum Kind {
   COUNTER,
   CARRY, /* DagOp `detail`, twice. */
   UNALIGNED_LOAD,
+  MASKED_STORE,
 } Kind;
 
 /* A signature has the results, a colon and the arguments: v for any vector, b, w, i and l for integers of 8 to 64
@@ -77,6 +78,7 @@ static const Intrinsic intrinsics[] = {
     BINARY("sse3.addsub.ps", "avx.addsub.ps.256", ADDSUBPS), BINARY("sse3.addsub.pd", "avx.addsub.pd.256", ADDSUBPD),
     BINARY("sse3.hadd.ps", "avx.hadd.ps.256", HADDPS), BINARY("sse3.hadd.pd", "avx.hadd.pd.256", HADDPD),
     BINARY("sse3.hsub.ps", "avx.hsub.ps.256", HSUBPS), BINARY("sse3.hsub.pd", "avx.hsub.pd.256", HSUBPD),
+    {"sse2.maskmov.dqu", NULL, ":vvl", MASKED_STORE, X64_MASKMOVDQU, 0},
     {"sse3.ldu.dq", NULL, "v:l", UNALIGNED_LOAD, X64_MOVUPS, 0},
     BINARY("ssse3.phadd.w.128", "avx2.phadd.w", PHADDW), BINARY("ssse3.phsub.w.128", "avx2.phsub.w", PHSUBW),
     BINARY("ssse3.phadd.d.128", "avx2.phadd.d", PHADDD), BINARY("ssse3.phsub.d.128", "avx2.phsub.d", PHSUBD),
@@ -94,8 +96,8 @@ static const Intrinsic intrinsics[] = {
     WITH_IMMEDIATE("sse41.round.ss", ROUNDSS), WITH_IMMEDIATE("sse41.round.sd", ROUNDSD),
     {"sse41.round.ps", "avx.round.ps.256", "v:v#", PLAIN, X64_ROUNDPS, 0},
     {"sse41.round.pd", "avx.round.pd.256", "v:v#", PLAIN, X64_ROUNDPD, 0},
-    {"sse41.ptestz", NULL, "i:vv", FLAG, X64_PTEST, IF_EQUAL},
-    {"sse41.ptestc", NULL, "i:vv", FLAG, X64_PTEST, IF_BELOW},
+    {"sse41.ptestz", "avx.ptestz.256", "i:vv", FLAG, X64_PTEST, IF_EQUAL},
+    {"sse41.ptestc", "avx.ptestc.256", "i:vv", FLAG, X64_PTEST, IF_BELOW},
     {"sse41.ptestnzc", NULL, "i:vv", FLAG, X64_PTEST, IF_ABOVE},
     SEARCHES("m", "v", M, X64_ALWAYS), SEARCHES("i", "i", I, X64_ALWAYS), SEARCHES("ia", "i", I, IF_ABOVE),
     SEARCHES("ic", "i", I, IF_BELOW), SEARCHES("io", "i", I, IF_OVERFLOW), SEARCHES("is", "i", I, IF_SIGN),
@@ -225,7 +227,8 @@ static void lower_half(Dag *dag, const Intrinsic *intrinsic, unsigned half, cons
   case FLAG:
     node.op = X64_NODE_FLAG_OF;
     node.type = TYPE_I8;
-    *result = widen(dag, x64_keep(dag, &node), type);
+    a = widen(dag, x64_keep(dag, &node), type);
+    results[0] = half ? dag_binary(dag, DAG_AND, results[0], a) : a;
     break;
   case COMPARE_FIRST: *result = lower_compare_first(dag, intrinsic, arguments); break;
   case BLEND: *result = lower_blend(dag, intrinsic->detail, type, arguments); break;
@@ -237,6 +240,9 @@ static void lower_half(Dag *dag, const Intrinsic *intrinsic, unsigned half, cons
     break;
   case COUNTER: *result = lower_counter(dag, opcode, a); break;
   case CARRY: *result = lower_carry(dag, (DagOp)intrinsic->detail, arguments, &results[1]); break;
+  case MASKED_STORE:
+    x64_keep(dag, &(DagNode){.op = X64_NODE_MASKED_STORE, .flags = DAG_PINNED, .a = a, .b = b, .c = arguments[2]});
+    break;
   case UNALIGNED_LOAD: *result = dag_load(dag, type, a, 0); break;
   }
 }

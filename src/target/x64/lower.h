@@ -11,6 +11,7 @@
 #define X64_NODES(X) \
   X(NULLARY, 0) X(UNARY, 1) X(BINARY, 2) \
   X(TO_MEMORY, 1)     /* address: likewise, for one that has nothing but a memory operand */ \
+  X(MASKED_STORE, 3)  /* bytes, mask, address */ \
   X(FLAG_OF, 2)       /* likewise, for one that sets the flags; gives the truth of condition `detail` */ \
   X(READ_COUNTER, 1)  /* %ecx: likewise, for one that leaves two results in %eax and %edx */ \
   X(SEARCH_STRING, 0) /* listed: two vectors, each perhaps followed by its length; gives a mask or an index, and \

@@ -21,7 +21,7 @@ static void print_register(Buffer *out, Register reg, unsigned size) {
   };
   static const char suffixes[4][2] = {"b", "w", "d", ""};
   if (x64_is_vector_register(reg))
-    buffer_printf(out, "%%xmm%d", reg - XMM0);
+    buffer_printf(out, "%%%cmm%d", size == 32 ? 'y' : 'x', reg - XMM0);
   else if (reg >= R8)
     buffer_printf(out, "%%r%d%s", reg, suffixes[lowest_bit(size)]);
   else
@@ -67,6 +67,7 @@ static void print_address(Emitter *emitter, const X64Place *place) {
 
 /* The size of the general registers that an instruction names, unless its row says otherwise for m. */
 static unsigned register_size(const X64Inst *inst, const X64Description *row) {
+  if (row->traits & LONG) return 32;
   if (row->traits & WIDE) return 8;
   if (inst->opcode == X64_CRC32) return MAX(inst->size, 4);
   if (row->traits & SIZED) return inst->size;

@@ -183,6 +183,13 @@ static void select_counter(Selector *selector, const DagNode *node) {
   operands[2] = mir_use_fixed(number, RCX);
 }
 
+static void select_masked_store(Selector *selector, const DagNode *node) {
+  Vreg bytes = x64_value(selector, node->a), mask = x64_value(selector, node->b),
+       address = x64_value(selector, node->c);
+  MirInst *inst = x64_add(selector, X64_MASKMOVDQU, TYPE_V16I8, NO_RESULT, bytes, x64_in_register(mask), 1);
+  *x64_more(inst, 1) = mir_use_fixed(address, RDI);
+}
+
 static void select_string_search(Selector *selector, const DagNode *node) {
   const DagValue *arguments = selector->dag->lists.items + node->a;
   bool has_lengths = node->b == 4;
@@ -208,6 +215,7 @@ void x64_select_instruction(Selector *selector, const DagNode *node) {
     select_binary(selector, opcode, type, node->a, node->b)->immediate = node->detail;
     break;
   case X64_NODE_TO_MEMORY: x64_add(selector, opcode, TYPE_I32, NO_RESULT, 0, x64_address(selector, node->a), 0); break;
+  case X64_NODE_MASKED_STORE: select_masked_store(selector, node); break;
   case X64_NODE_FLAG_OF: {
     Vreg source = x64_value(selector, node->a);
     x64_add(selector, opcode, TYPE_V2I64, NO_RESULT, source, source_for(selector, opcode, node->b), 0);

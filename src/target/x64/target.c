@@ -31,12 +31,14 @@ static const struct {
     {"westmere goldmont goldmont-plus tremont", LEVEL_2 | CRYPTOGRAPHY},
     {"sandybridge corei7-avx ivybridge core-avx-i btver2 bdver1 bdver2 bdver3",
      LEVEL_2 | BIT(FEATURE_AVX) | CRYPTOGRAPHY},
-    {"x86-64-v3 x86-64-v4", LEVEL_3},
-    {"haswell core-avx2 broadwell skylake skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client "
-     "icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids "
-     "alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake gracemont sierraforest grandridge "
-     "clearwaterforest knl knm bdver4 znver1 znver2 znver3 znver4 znver5",
+    {"x86-64-v3", LEVEL_3},
+    {"x86-64-v4", LEVEL_3 | BIT(FEATURE_AVX512)},
+    {"haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake "
+     "gracemont sierraforest grandridge clearwaterforest bdver4 znver1 znver2 znver3",
      LEVEL_3 | CRYPTOGRAPHY},
+    {"skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server rocketlake tigerlake "
+     "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids knl knm znver4 znver5",
+     LEVEL_3 | CRYPTOGRAPHY | BIT(FEATURE_AVX512)},
 };
 
 /* Turning a feature on turns on what it implies; turning it off turns off what implies it. */
@@ -53,6 +55,7 @@ static const struct {
     {"avx", BIT(FEATURE_AVX), UP_TO(FEATURE_SSE42)},
     {"avx2", BIT(FEATURE_AVX2), UP_TO(FEATURE_AVX)},
     {"fma", BIT(FEATURE_FMA), UP_TO(FEATURE_AVX)},
+    {"avx512f", BIT(FEATURE_AVX512), UP_TO(FEATURE_FMA)},
     {"popcnt", BIT(FEATURE_POPCNT), 0},
     {"lzcnt", BIT(FEATURE_LZCNT), 0},
     {"bmi", BIT(FEATURE_BMI), 0},
@@ -64,9 +67,9 @@ static const struct {
     /* The rest only allow instructions that we do not use. */
     {"f16c fma4 xop vaes vpclmulqdq", 0, UP_TO(FEATURE_AVX)},
     {"avxvnni avxifma avxneconvert avxvnniint8 avxvnniint16", 0, UP_TO(FEATURE_AVX2)},
-    {"avx512f avx512bw avx512cd avx512dq avx512vl avx512vbmi avx512vbmi2 avx512ifma avx512vnni avx512bf16 avx512fp16 "
+    {"avx512bw avx512cd avx512dq avx512vl avx512vbmi avx512vbmi2 avx512ifma avx512vnni avx512bf16 avx512fp16 "
      "avx512bitalg avx512vpopcntdq avx512vp2intersect avx10.1 avx10.2",
-     0, UP_TO(FEATURE_FMA)},
+     0, UP_TO(FEATURE_AVX512)},
     {"64bit x87 mmx cmov cx8 fxsr sahf nopl sse4a movbe adx sha sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
      "prefetchi xsave xsavec xsaveopt xsaves fsgsbase clflushopt clwb clzero cldemote invpcid pku mwaitx wbnoinvd "
      "movdiri movdir64b waitpkg serialize tsxldtrk uintr ptwrite pconfig enqcmd shstk sgx rtm lwp tbm kl widekl "

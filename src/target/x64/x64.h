@@ -14,6 +14,10 @@ enum {
 };
 // clang-format on
 
+/* With AVX, 32 bytes of a vector are passed in a %ymm register. Until the call or return, and again just after it,
+ * the upper half is kept this many registers further on, where no convention passes anything. */
+enum { X64_UPPER_HALF = 8 };
+
 enum { X64_GENERAL_BANK, X64_VECTOR_BANK };
 enum { X64_STACK_ALIGNMENT = 16 };
 
@@ -31,6 +35,7 @@ typedef enum X64Feature {
   FEATURE_AVX,
   FEATURE_AVX2,
   FEATURE_FMA,
+  FEATURE_AVX512, /* Only changes how vectors are passed. */
   FEATURE_POPCNT,
   FEATURE_LZCNT,
   FEATURE_BMI,

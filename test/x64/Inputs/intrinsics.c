@@ -49,6 +49,9 @@ __attribute__((noinline)) void integers(__m128i a, __m128i b, int n) {
   SHOW(_mm_movemask_epi8(a)); SHOW(_mm256_movemask_epi8(_mm256_set_m128i(a, b))); SHOW(_mm_blendv_epi8(a, b, a));
   SHOW(_mm_minpos_epu16(a)); SHOW(_mm_mpsadbw_epu8(a, b, 5)); SHOW(_mm_aesimc_si128(a));
   SHOW(_mm_aeskeygenassist_si128(a, 7)); SHOW(_mm_clmulepi64_si128(a, b, 0x10)); SHOW(_mm_lddqu_si128(&b));
+  SHOW(_mm256_testz_si256(_mm256_set_m128i(a, b), _mm256_set_m128i(~b, ~b)));
+  _mm_maskmoveu_si128(a, a, (char *)&b);
+  SHOW(b);
 }
 
 __attribute__((noinline)) void scalars(unsigned long long x, unsigned long long y, int n) {
