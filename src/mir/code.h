@@ -68,7 +68,8 @@ typedef struct CodeRecord {
 
 typedef struct CodeLine {
   uint32_t offset;
-  IrValue origin;
+  MirBlockId block;
+  const MirInst *inst;
 } CodeLine;
 
 typedef struct MachineCode {
@@ -79,7 +80,7 @@ typedef struct MachineCode {
   VEC(UnwindRule) unwind_rules;
   VEC(CodeCall) calls;
   VEC(CodeRecord) records;
-  VEC(CodeLine) lines; /* Only if an instruction has a debug location. */
+  VEC(CodeLine) lines; /* One for each instruction, if the function has debug information. */
   const uint32_t *block_offsets;
   uint32_t **table_offsets;  /* For each of the DAG's tables, where each entry leads. */
   uint32_t *address_offsets; /* By address_id; a block that is never reached has offset 0. */

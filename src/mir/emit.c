@@ -56,22 +56,11 @@ static void restate_unwind_rules(Emitter *emitter, const UnwindState *wanted) {
                      state->saved_at[reg]);
 }
 
-static void note_line(Emitter *emitter, IrValue origin) {
-  const IrFunction *source = emitter->function->dag->source;
-  MachineCode *code = emitter->state->code;
-  uint32_t location = ir_inst(source, origin)->debug_location;
-  if (LIKELY(!location) ||
-      (code->lines.count && ir_inst(source, VEC_LAST(&code->lines).origin)->debug_location == location))
-    return;
-  VEC_PUSH(emitter->state->arena, &code->lines, (CodeLine){emit_offset(emitter), origin});
-}
-
-static void emit_assembly(Emitter *emitter, const IrInlineAsm *assembly) {
-  if (!assembly->text.length) return;
-  if (assembly->alignment > 1) emit_alignment(emitter, assembly->alignment);
-  emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
-  buffer_put_string(emitter->bytes, assembly->code);
-  if (emitter->listing) buffer_put_string(emitter->listing, assembly->text);
+static inline void note_line(Emitter *emitter, const MirInst *inst) {
+  const MirFunction *function = emitter->function;
+  if (LIKELY(!function->dag->source->debug)) return;
+  MirBlockId block = (MirBlockId)(emitter->block - function->blocks.items);
+  VEC_PUSH(emitter->state->arena, &emitter->state->code->lines, (CodeLine){emit_offset(emitter), block, inst});
 }
 
 static void emit_call(Emitter *emitter, const MirInst *inst) {
@@ -104,7 +93,7 @@ static void emit_body(Emitter *emitter, const MirBlock *block) {
       if (inst->opcode == MIR_INCOMING && target->emit_arrival) target->emit_arrival(emitter, inst);
       continue;
     }
-    note_line(emitter, inst->origin);
+    note_line(emitter, inst);
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);
     else
@@ -139,7 +128,7 @@ static void emit_terminator(Emitter *emitter, MirBlockId next) {
   const MirTarget *target = emitter->function->target;
   const MirBlock *block = emitter->block;
   const MirInst *last = block->last;
-  if (last->opcode != MIR_JUMP || successor(emitter, 0) != next) note_line(emitter, last->origin);
+  if (last->opcode != MIR_JUMP || successor(emitter, 0) != next) note_line(emitter, last);
   switch (last->opcode) {
   case MIR_CALL: emit_call(emitter, last); /* fall through */
   case MIR_JUMP: emit_goto(emitter, successor(emitter, 0), next); break;
@@ -224,6 +213,7 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
     emit_block(&emitter, order->items[i], i + 1 < order->count ? order->items[i + 1] : MIR_NO_BLOCK);
   emit_fill_gaps(&emitter);
   find_offsets(function, &state);
+  VEC_FOR_EACH (line, &code->lines) line->block = merge_original(&merged, line->block);
   merge_undo(&merged);
   return code;
 }

@@ -136,6 +136,8 @@ static MirBlockId split_tail(Merger *merger, MirBlockId id, MirInst *start) {
   tail.opens_frame = false;
   tail.address_id = tail.loop_end = 0;
   if (tail.flags & BLOCK_LANDING) tail.flags = BLOCK_COLD;
+  MirBlockId owner = merge_original(&merger->merged, id);
+  VEC_PUSH(merger->arena, &merger->merged.owners, owner);
   VEC_PUSH(merger->arena, &merger->merged.view.blocks, tail);
   VEC_PUSH(merger->arena, &merger->older, MIR_NO_BLOCK);
   VEC_PUSH(merger->arena, &merger->stand_in, tail_id);

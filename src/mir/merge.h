@@ -17,9 +17,15 @@
 typedef struct Merged {
   MirFunction view;
   VEC(MirInst *) cuts; /* The jumps. */
+  IndexVec owners;     /* For each new block, the function's block that it is the tail of. */
 } Merged;
 
 Merged merge_tails(const MirFunction *function, Arena *arena);
 void merge_undo(const Merged *merged);
+
+static inline MirBlockId merge_original(const Merged *merged, MirBlockId block) {
+  uint32_t first_new = merged->view.blocks.count - merged->owners.count;
+  return block < first_new ? block : merged->owners.items[block - first_new];
+}
 
 #endif

@@ -74,6 +74,8 @@ static void place_on_stack(Dag *dag, AbiLayout *layout, uint32_t part, MachineTy
   VEC_PUSH(dag->arena, &layout->pieces,
            (AbiPiece){.part = part, .type = type, .reg = NO_REGISTER, .stack_offset = (uint32_t)offset});
   layout->stack_bytes = (uint32_t)end;
+  Slot *outgoing = &dag->slots.items[OUTGOING_SLOT];
+  outgoing->alignment = MAX(outgoing->alignment, alignment);
 }
 
 /* The register that an attribute gives an argument, whatever its position. */
@@ -90,6 +92,10 @@ static Register dedicated_register(uint32_t convention, const IrAttributes *attr
 static bool starts_i128(const AbiPart *part) {
   if (part->type != TYPE_I64 || part->value_parts != 2) return false;
   return !part->whole || (part->whole->kind == IR_TYPE_INTEGER && part->whole->bits == 128);
+}
+
+static bool is_narrow_integer(const AbiPart *part) {
+  return part->type < TYPE_I32 || (part->member && part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16);
 }
 
 /* Whether a part and the next are the halves of a %ymm register. `end` is where the member that it is in ends. */
@@ -120,6 +126,8 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
       layout->taken |= BIT(reg);
     else if (part->type == TYPE_F80 || (is_long && is_variadic))
       reg = NO_REGISTER;
+    else if (convention == IR_CC_PRESERVE_NONE && is_narrow_integer(part))
+      reg = take(layout, &c_general, 1);
     else
       reg = take(layout, type_is_integer(part->type) ? general : vector, is_pair ? 2 : 1);
 
@@ -229,6 +237,7 @@ void x64_configure_abi(DagTarget *target) {
   target->va_list_bytes = LIST_BYTES;
   target->exception_registers[0] = RAX;
   target->exception_registers[1] = RDX;
+  target->stack_guard_offset = 40;
   target->tail_call_register = R11;
   target->returned_pointer = RAX;
   target->vector_count_register = RAX;

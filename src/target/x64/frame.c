@@ -194,6 +194,8 @@ void x64_emit_allocation(Emitter *emitter, const MirInst *inst) {
     x64_put_rm(emitter, X64_TEST, 4, RSP, x64_memory(result, 0));
   }
   x64_put_rm(emitter, X64_LEA, 8, RSP, x64_memory(result, -(int32_t)align_up(outgoing, X64_STACK_ALIGNMENT)));
+  int64_t alignment = emitter->function->dag->slots.items[OUTGOING_SLOT].alignment;
+  if (alignment > X64_STACK_ALIGNMENT) x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(RSP), -alignment);
 }
 
 /* An address from %rsp takes one byte more, and a long offset three. */

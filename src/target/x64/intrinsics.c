@@ -250,6 +250,7 @@ static void lower_half(Dag *dag, const Intrinsic *intrinsic, unsigned half, cons
 bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
                          const MachineType *result_types, DagValue results[]) {
   String prefix = STRING("llvm.x86.");
+  if (string_equal(name, STRING("llvm.readcyclecounter"))) name = STRING("llvm.x86.rdtsc");
   if (!string_starts_with(name, prefix)) return false;
   String rest = {name.bytes + prefix.length, name.length - prefix.length};
   for (const Intrinsic *intrinsic = intrinsics; intrinsic < intrinsics + COUNT_OF(intrinsics); intrinsic++) {

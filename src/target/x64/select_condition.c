@@ -100,6 +100,8 @@ static X64Condition compare_with_immediate(Selector *selector, IrPredicate predi
     immediate = 0;
     predicate = predicate == IR_SLT ? IR_SLE : IR_SGT;
   }
+  /* What fits 31 bits compares the same in 32, without a prefix. */
+  if (type == TYPE_I64 && immediate > 0 && fits_unsigned(~dag_known_zeros(selector->dag, value), 31)) type = TYPE_I32;
   if (immediate) {
     add_with_immediate(selector, X64_CMP_IMMEDIATE, type, operand_of(selector, value, type_size(type), is_sole_use),
                        immediate);

@@ -146,6 +146,9 @@ static void select_shift(Selector *selector, const DagNode *node) {
   Vreg result = selector->root;
   Vreg source = opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : x64_value(selector, node->a);
   if (opcode == X64_SHL || opcode == X64_SHR) type = x64_widened(type);
+  DagValue widest = opcode == X64_SHL ? result : node->a;
+  if (is_constant && count < 32 && node->op <= DAG_LSHR && dag_known_zeros(selector->dag, widest) >> 32 == UINT32_MAX)
+    type = TYPE_I32;
 
   bool has_bmi2 = type >= TYPE_I32 && x64_has(selector->dag, FEATURE_BMI2);
   if (is_constant && opcode == X64_SHL) {
@@ -201,6 +204,17 @@ static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType typ
   inst->operands[2] = mir_use(source);
 }
 
+static bool is_in_loop(const Selector *selector) {
+  return mir_block(selector->function, selector->block)->loop != MIR_NO_BLOCK;
+}
+
+/* Shorter than making a mask of 64 bits, though slower than using one that a loop keeps in a register. */
+static void shift_out_and_back(Selector *selector, X64Opcode out, X64Opcode back, DagValue value, unsigned count) {
+  Vreg shifted = temporary(selector, TYPE_I64);
+  x64_add_in_place(selector, out, TYPE_I64, shifted, x64_value(selector, value), count);
+  x64_add_in_place(selector, back, TYPE_I64, selector->root, shifted, count);
+}
+
 static void select_mask(Selector *selector, const DagNode *node, MachineType type, int64_t constant) {
   uint64_t mask = (uint64_t)constant & low_bits(type_bits((MachineType)node->type));
   unsigned size = mask == UINT8_MAX ? 1 : mask == UINT16_MAX ? 2 : mask == UINT32_MAX ? 4 : 0;
@@ -209,6 +223,10 @@ static void select_mask(Selector *selector, const DagNode *node, MachineType typ
   else if (fits_unsigned(mask, 32))
     x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, x64_value(selector, node->a),
                      (int32_t)mask);
+  else if (!is_in_loop(selector) && is_power_of_two(mask + 1))
+    shift_out_and_back(selector, X64_SHL, X64_SHR, node->a, 64 - count_bits(mask));
+  else if (!is_in_loop(selector) && !fits_signed(constant, 32) && is_power_of_two(-mask))
+    shift_out_and_back(selector, X64_SHR, X64_SHL, node->a, 64 - count_bits(mask));
   else
     add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);
 }

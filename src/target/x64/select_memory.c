@@ -107,12 +107,16 @@ static bool select_read_modify_write(Selector *selector, const DagNode *store) {
   return operand != 0;
 }
 
-/* The vector register whose first bytes a stored integer is, or 0. */
-static DagValue match_vector_part(const Selector *selector, DagValue value) {
+/* A value in the other bank of registers whose first bytes a stored one is, or 0. */
+static DagValue match_other_bank(const Selector *selector, DagValue value) {
   const DagNode *node = dag_node(selector->dag, value);
   bool is_first_part = node->op == DAG_BITCAST || (node->op == DAG_EXTRACT_LANE && !node->detail);
-  bool is_word = node->type == TYPE_I32 || node->type == TYPE_I64;
-  return is_first_part && is_word && x64_match(selector, value, (DagOp)node->op) ? node->a : 0;
+  if (!is_first_part || node->type < TYPE_I32 || select_is_wanted(selector, value)) return 0;
+  return select_can_sink(selector, value) ? node->a : 0;
+}
+
+static MachineType in_other_bank(MachineType type) {
+  return type_is_integer(type) ? type - TYPE_I32 + TYPE_F32 : type - TYPE_F32 + TYPE_I32;
 }
 
 static void select_store(Selector *selector, const DagNode *node) {
@@ -127,7 +131,7 @@ static void select_store(Selector *selector, const DagNode *node) {
     return;
   }
   if (dag_match_constant(dag, value, &bits)) {
-    MachineType integer = type == TYPE_F32 ? TYPE_I32 : type == TYPE_F64 ? TYPE_I64 : type;
+    MachineType integer = type_is_integer(type) ? type : in_other_bank(type);
     bits = sign_extend((uint64_t)bits, type_bits(integer));
     if (fits_signed(bits, 32))
       x64_add(selector, X64_MOV_IMMEDIATE, integer, NO_RESULT, 0, address, 0)->immediate = bits;
@@ -139,7 +143,7 @@ static void select_store(Selector *selector, const DagNode *node) {
     x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(exponent), 0, x64_in_register(whole), 0)->immediate = 4;
     x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, further(selector, address, 8), 0);
   } else {
-    if ((part = match_vector_part(selector, value))) type = type == TYPE_I32 ? TYPE_F32 : TYPE_F64;
+    if ((part = match_other_bank(selector, value))) type = in_other_bank(type);
     x64_add(selector, x64_store_instruction(type, node->detail & DAG_ALIGNED), type, NO_RESULT,
             x64_value(selector, part ? part : value), address, 0);
   }

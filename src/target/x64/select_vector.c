@@ -102,6 +102,11 @@ static void select_to_vector(Selector *selector, DagValue integer) {
 static void select_from_vector(Selector *selector, const DagNode *node, unsigned lane) {
   static const uint16_t extracts[] = {[TYPE_I8] = X64_PEXTRB, [TYPE_I32] = X64_PEXTRD, [TYPE_I64] = X64_PEXTRQ};
   MachineType type = (MachineType)node->type;
+  if (!lane && x64_is_in_memory(selector, node->a, type_size(type))) {
+    X64Operand address = x64_source(selector, node->a, type_size(type));
+    x64_add(selector, x64_load_instruction(type, false), x64_widened(type), mir_def(selector->root), 0, address, 0);
+    return;
+  }
   if (lane && type == TYPE_I16) {
     select_unary(selector, X64_PEXTRW, TYPE_I32, node->a)->immediate = lane;
     return;
