@@ -15,6 +15,7 @@ MAKEFLAGS += --no-print-directory
 
 LLVM = llvm-22 llvm-22-tools clang-22 lld-22
 CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
+HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
@@ -30,6 +31,10 @@ build/CMakeCache.txt:
 build-sanitize/CMakeCache.txt:
 	cmake -S . -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize
 
+# belay for other hosts, unoptimized, to be tested under qemu.
+build/%/CMakeCache.txt:
+	cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$*-gcc
+
 demo: all
 	@mkdir -p build/demo
 	build/belay -O2 -filetype=obj -relocation-model=pic examples/demo/list.ll -o build/demo/list.o
@@ -39,9 +44,10 @@ demo: all
 
 test: all
 	@scripts/require $(LLVM) $(CROSS) g++ gdb git libcmocka-dev pkg-config python3
-	@$(MAKE) build-sanitize/CMakeCache.txt
-	@cmake --build build -j$(JOBS) --target test_programs
-	@cmake --build build-sanitize -j$(JOBS) --target test_programs
+	@$(MAKE) -s build-sanitize/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
+	cmake --build build -j$(JOBS) --target test_programs
+	cmake --build build-sanitize -j$(JOBS) --target test_programs
+	for host in $(HOSTS); do cmake --build build/$$host -j$(JOBS) --target belay || exit; done
 	@python3 test/tools/suite.py -j$(JOBS) $(TESTS)
 
 lint: build/CMakeCache.txt

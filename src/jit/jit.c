@@ -121,15 +121,18 @@ static void keep_definitions(belay_image *image, const Object *object, Addresses
   }
 }
 
-static bool load(belay_image *image, Compilation *compilation) {
-  if (TRAP_CAUGHT(&compilation->trap)) return false;
-  const Object *object = compilation->object;
+static void load(belay_image *image, const Object *object) {
   const belay_jit *jit = image->jit;
   Addresses addresses = image_load(&image->image, object, (Resolver){find_symbol, &(Loading){image, object->arena}});
   announce_frames(&image->announcement, &image->image, object);
   if (jit->flags & BELAY_JIT_GDB) announce_to_gdb(&image->announcement, object, addresses);
   if (jit->flags & BELAY_JIT_PERF) announce_to_perf(object, addresses);
   keep_definitions(image, object, addresses);
+}
+
+static bool try_to_load(belay_image *image, Compilation *compilation) {
+  if (TRAP_CAUGHT(&compilation->trap)) return false;
+  load(image, compilation->object);
   return true;
 }
 
@@ -167,7 +170,7 @@ static belay_status compile_and_load(belay_image *image, belay_module *module) {
   belay_status status = api_compile(module, &settings, &compilation);
   exchange_localities(module->ir, localities);
   free(localities);
-  if (!status && !load(image, &compilation)) status = api_fail(context, module, &compilation.trap.error);
+  if (!status && !try_to_load(image, &compilation)) status = api_fail(context, module, &compilation.trap.error);
   driver_release(&compilation);
   return status;
 }
