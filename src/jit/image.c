@@ -12,6 +12,7 @@ typedef struct Loader {
   Image *image;
   Trap *trap;
   Addresses addresses;
+  Table set_names;
 
   /* A symbol gets a stub and a word in the global offset table when first needed. Both have room for all. */
   uint8_t *next_stub;
@@ -30,20 +31,27 @@ static _Noreturn void reject_symbol(const Loader *loader, const Symbol *symbol, 
 
 /* ---- Layout ---- */
 
+/* A linker joins the sections that have such a name, and defines __start_NAME and __stop_NAME around them. */
+static bool is_set(const SectionKey *key) { return !string_starts_with(key->name, STRING(".")); }
+
 static Region region_of(const SectionKey *key) {
   if (key->flags & SHF_EXECINSTR) return REGION_CODE;
   if (key->flags & SHF_TLS) return REGION_THREAD_LOCAL;
   if (key->type == SHT_INIT_ARRAY) return REGION_CONSTRUCTORS;
   if (key->type == SHT_FINI_ARRAY) return REGION_DESTRUCTORS;
   if (string_equal(key->name, STRING(MAP_LLVM_SECTION))) return REGION_LLVM_MAPS;
-  if (key->flags & SHF_WRITE) return REGION_VARIABLES;
+  if (key->flags & SHF_WRITE || is_set(key)) return REGION_VARIABLES;
   if (string_equal(key->name, STRING(MAP_NOTE_SECTION))) return REGION_MAP_NOTES;
   if (key->type == SHT_ARM_EXIDX || string_equal(key->name, STRING(".eh_frame"))) return REGION_UNWIND;
   return REGION_CONSTANTS;
 }
 
-/* As a linker orders them: by the section that each describes, or by the priority at the end of its name. */
-static uint32_t rank_in_region(const SectionKey *key) {
+/* As a linker orders them: by name, by the section that each describes, or by the priority at the end of its name. */
+static uint32_t rank_in_region(Loader *loader, const SectionKey *key) {
+  if (is_set(key)) {
+    uint32_t *set = table_enter(&loader->set_names, loader->object->arena, key->name);
+    return *set == TABLE_ABSENT ? *set = loader->set_names.count : *set;
+  }
   if (key->type != SHT_INIT_ARRAY && key->type != SHT_FINI_ARRAY) return key->link;
   size_t start = strlen(".init_array.");
   uint32_t priority = 0;
@@ -75,7 +83,7 @@ static Layout lay_out(Loader *loader, uint64_t page_size) {
     if (key->flags & SHF_TLS)
       layout.thread_alignment = MAX(layout.thread_alignment, object_section_at(object, id)->alignment);
     if (key->flags & SHF_ALLOC)
-      order[count++] = (uint64_t)region_of(key) << 60 | (uint64_t)rank_in_region(key) << 30 | id;
+      order[count++] = (uint64_t)region_of(key) << 60 | (uint64_t)rank_in_region(loader, key) << 30 | id;
   }
   sort_words(object->arena, order, count);
   VEC_FOR_EACH (symbol, &object->symbols) {
@@ -161,10 +169,25 @@ static uint64_t add_thread_variable(Loader *loader, uint64_t address) {
   return (uintptr_t)variable;
 }
 
+/* The address of __start_NAME or __stop_NAME, or 0. */
+static uint64_t bound_of_set(const Loader *loader, String name) {
+  bool is_start = string_starts_with(name, STRING("__start_"));
+  if (!is_start && !string_starts_with(name, STRING("__stop_"))) return 0;
+  size_t skipped = strlen(is_start ? "__start_" : "__stop_");
+  uint64_t bound = 0;
+  for (SectionId id = 1; id < loader->object->sections.count && !(is_start && bound); id++) {
+    const Section *section = object_section_at(loader->object, id);
+    if (loader->addresses.sections[id] &&
+        string_equal(section->key.name, (String){name.bytes + skipped, name.length - skipped}))
+      bound = loader->addresses.sections[id] + (is_start ? 0 : section->size);
+  }
+  return bound;
+}
+
 static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver resolver) {
   const Symbol *symbol = object_symbol_at(loader->object, id);
   uint64_t *address = &loader->addresses.symbols[id];
-  if (!symbol->section && !symbol->is_used) return;
+  if (!symbol->section && (!symbol->is_used || (*address = bound_of_set(loader, symbol->name)))) return;
 
   bool may_be_elsewhere = !symbol->section || symbol->binding == STB_WEAK || symbol->section == SECTION_COMMON;
   void *elsewhere = may_be_elsewhere ? resolver.find(resolver.context, symbol) : NULL;
