@@ -63,6 +63,14 @@ static inline void note_line(Emitter *emitter, const MirInst *inst) {
   VEC_PUSH(emitter->state->arena, &emitter->state->code->lines, (CodeLine){emit_offset(emitter), block, inst});
 }
 
+static void emit_assembly(Emitter *emitter, const IrInlineAsm *assembly) {
+  if (!assembly->text.length) return;
+  if (assembly->alignment > 1) emit_alignment(emitter, assembly->alignment);
+  emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
+  buffer_put_string(emitter->bytes, assembly->code);
+  if (emitter->listing) buffer_put_string(emitter->listing, assembly->text);
+}
+
 static void emit_call(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
   emit_end_shadow(emitter);
