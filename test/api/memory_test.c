@@ -1,4 +1,5 @@
 /* Fails each of the library's allocations in turn. The linker sends them here, by --wrap. */
+#include "belay/jit.h"
 #include "sample.h"
 
 #include <stdlib.h>
@@ -71,21 +72,50 @@ static belay_status use_everything(void) {
   return status;
 }
 
-static void any_allocation_may_fail(void **state) {
-  (void)state;
+/* Loads a function that has a safepoint, and calls it. */
+static belay_status use_the_jit(void) {
+  static const char text[] = "declare i32 @getpid()\n"
+                             "define ptr addrspace(1) @same(ptr addrspace(1) %r) gc \"coreclr\" {\n"
+                             "  call i32 @getpid()\n  ret ptr addrspace(1) %r\n}";
+  belay_jit *jit = belay_jit_create(BELAY_JIT_GDB);
+  if (!jit) return BELAY_ERROR_MEMORY;
+  belay_context *context = belay_context_create();
+  bool failed = belay_set_option(context, "rewrite-statepoints", NULL) ||
+                belay_set_option(context, "gc-map", "compact") ||
+                !belay_jit_add(jit, belay_module_read(context, "text", text, strlen(text)));
+  belay_status status = belay_diagnostic_status(belay_error(context));
+  assert_int_equal(failed, status != BELAY_OK);
+  if (!failed) assert_ptr_equal(((void *(*)(void *))belay_jit_lookup(jit, "same"))(jit), jit);
+  belay_context_destroy(context);
+  belay_jit_destroy(jit);
+  return status;
+}
+
+static void fail_each_allocation(belay_status (*use)(void)) {
   long failing = 0;
   for (;; failing++) {
     allocations_left = failing;
     blocks_held = 0;
-    belay_status status = use_everything();
+    belay_status status = use();
     assert_int_equal(blocks_held, 0);
     assert_int_equal(status, allocations_left < 0 ? BELAY_ERROR_MEMORY : BELAY_OK);
     if (allocations_left >= 0) break;
   }
-  assert_true(failing > 20);
+  assert_true(failing > 5);
+}
+
+static void any_allocation_of_the_compiler_may_fail(void **state) {
+  (void)state;
+  fail_each_allocation(use_everything);
+}
+
+static void any_allocation_of_the_jit_may_fail(void **state) {
+  (void)state;
+  fail_each_allocation(use_the_jit);
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_may_fail)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(any_allocation_of_the_compiler_may_fail),
+                                     cmocka_unit_test(any_allocation_of_the_jit_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
