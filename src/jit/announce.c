@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,8 +129,8 @@ void announce_to_perf(const Object *object, Addresses addresses) {
   Buffer lines = {.arena = object->arena};
   VEC_FOR_EACH (symbol, &object->symbols) {
     if (symbol->type != STT_FUNC || !symbol->section || symbol->section >= SECTION_ABSOLUTE) continue;
-    buffer_printf(&lines, "%llx %llx ", (unsigned long long)(addresses.sections[symbol->section] + symbol->value),
-                  (unsigned long long)symbol->size);
+    buffer_printf(&lines, "%" PRIx64 " %" PRIx64 " ", addresses.sections[symbol->section] + symbol->value,
+                  symbol->size);
     for (size_t i = 0; i < symbol->name.length; i++)
       buffer_put8(&lines, (uint8_t)symbol->name.bytes[i] < ' ' ? '?' : (uint8_t)symbol->name.bytes[i]);
     buffer_put8(&lines, '\n');
