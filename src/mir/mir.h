@@ -80,6 +80,7 @@ typedef enum MirFlag {
   MIR_COMMUTES = 1 << 0,    /* Operands 1 and 2 may be exchanged, keeping their constraints where they are. */
   MIR_NEEDS_FRAME = 1 << 1, /* Reads or sets the stack or frame pointer. Naming a slot implies it. */
   MIR_CALLS_OUT = 1 << 2,   /* A target's instruction that hides a call, for TLS say; `call` gives the clobbers. */
+  MIR_IS_PLAIN = 1 << 7,    /* Set by liveness: no call, and only plain uses after at most one plain result. */
 } MirFlag;
 
 typedef struct MirInst MirInst;

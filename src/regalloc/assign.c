@@ -15,7 +15,7 @@ static const float CALL_SHARE = 0.2F;
 typedef struct Assigner {
   Allocator *allocator;
   MirBlock *block;
-  const Event *event, *last_event;
+  const Event *event; /* The next to apply. */
   RegisterSet preserved, costly, cheap;
 
   RegisterSet taken, clean;
@@ -68,7 +68,7 @@ static Register choose(Assigner *assigner, WebId id, RegisterSet candidates) {
   return (Register)lowest_bit(prefer(candidates, assigner->cheap));
 }
 
-static void occupy(Assigner *assigner, Register reg, Vreg vreg, WebId web, bool is_clean) {
+static inline void occupy(Assigner *assigner, Register reg, Vreg vreg, WebId web, bool is_clean) {
   assigner->allocator->values[vreg].reg = reg;
   assigner->allocator->contents[reg] = assigner->holders[reg] = vreg;
   assigner->webs[reg] = web;
@@ -78,7 +78,7 @@ static void occupy(Assigner *assigner, Register reg, Vreg vreg, WebId web, bool 
 }
 
 /* Occupies a register that the rest of the web should have too. */
-static void claim(Assigner *assigner, Register reg, Vreg vreg, WebId id, bool is_clean) {
+static inline void claim(Assigner *assigner, Register reg, Vreg vreg, WebId id, bool is_clean) {
   occupy(assigner, reg, vreg, id, is_clean);
   Web *web = web_find(assigner->allocator, id);
   if (web->settled_until > assigner->block->rank) return;
@@ -89,7 +89,7 @@ static void claim(Assigner *assigner, Register reg, Vreg vreg, WebId id, bool is
   assigner->promised |= BIT(reg);
 }
 
-static void vacate(Assigner *assigner, RegisterSet registers) {
+static inline void vacate(Assigner *assigner, RegisterSet registers) {
   FOR_EACH_BIT (reg, registers & assigner->taken) assigner->allocator->values[assigner->holders[reg]].reg = NO_REGISTER;
   assigner->taken &= ~registers;
 }
@@ -112,7 +112,7 @@ static bool is_in_slot(const Assigner *assigner, Register reg) {
 static RegisterSet apply_events(Assigner *assigner, MirInst *inst) {
   Allocator *allocator = assigner->allocator;
   RegisterSet released = 0;
-  for (; assigner->event != assigner->last_event && assigner->event->inst == inst; assigner->event++) {
+  for (; assigner->event->inst == inst; assigner->event++) {
     Vreg vreg = assigner->event->vreg;
     if (assigner->event->kind == EVENT_RELOAD) {
       Register reg = choose(assigner, assigner->event->web, bank_of(allocator, vreg) & ~assigner->taken);
@@ -134,11 +134,9 @@ static RegisterSet apply_events(Assigner *assigner, MirInst *inst) {
 
 /* Gives each operand a register, or a slot, that the values as they lie allow. Returns the registers of the
  * values that are read for the last time. */
-static RegisterSet read_operands(Assigner *assigner, MirInst *inst, bool *is_constrained) {
+static RegisterSet read_operands(Assigner *assigner, MirInst *inst) {
   RegisterSet dying = 0;
   for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-    *is_constrained |=
-        operand->constraint == MIR_IN_FIXED || operand->role == MIR_EARLY_DEF || operand->role == MIR_LASTING_USE;
     if (mir_is_def(operand)) continue;
     Register reg = register_of(assigner, operand->vreg);
     if (operand->constraint != MIR_IN_FIXED) operand->reg = reg;
@@ -333,31 +331,44 @@ static void store_newborn(Assigner *assigner, MirInst *anchor, RegisterSet regis
     if (assigner->allocator->values[assigner->holders[reg]].is_stored_at_birth) store(assigner, anchor, (Register)reg);
 }
 
-static void assign_inst(Assigner *assigner, MirInst *inst) {
-  bool is_constrained = mir_is_call(inst);
-  RegisterSet dying = apply_events(assigner, inst);
-  dying |= read_operands(assigner, inst, &is_constrained);
-  if (is_constrained) {
-    assign_constrained(assigner, inst, dying);
-  } else {
-    place_results(assigner, inst, assigner->taken, assigner->taken & ~dying, dying);
-    vacate(assigner, dying);
-  }
+static inline RegisterSet define(Assigner *assigner, const MirOperand *def) {
+  assigner->allocator->contents[def->reg] = 0;
+  assigner->allocator->untouched &= ~BIT(def->reg);
+  if (def->is_last) return 0;
+  claim(assigner, def->reg, def->vreg, web_of(assigner, def), false);
+  return BIT(def->reg);
+}
 
-  RegisterSet born = 0;
-  for (const MirOperand *def = inst->operands, *end = def + inst->operand_count; def < end; def++) {
-    if (!mir_is_def(def)) continue;
-    assigner->allocator->contents[def->reg] = 0;
-    assigner->allocator->untouched &= ~BIT(def->reg);
-    if (def->is_last) continue;
-    claim(assigner, def->reg, def->vreg, web_of(assigner, def), false);
-    born |= BIT(def->reg);
+static void assign_plain(Assigner *assigner, MirInst *inst, RegisterSet dying) {
+  MirOperand *def = inst->operands;
+  bool has_result = inst->operand_count && def->role == MIR_DEF;
+  if (has_result) {
+    RegisterSet bank = bank_of(assigner->allocator, def->vreg);
+    if (def->constraint == MIR_TIED)
+      place_tied(assigner, inst, def, dying, bank & ~assigner->taken);
+    else
+      def->reg = choose(assigner, web_of(assigner, def), bank & (~assigner->taken | dying));
   }
+  vacate(assigner, dying);
+  if (has_result && define(assigner, def) && inst->next) store_newborn(assigner, inst->next, BIT(def->reg));
+}
+
+static void assign_inst(Assigner *assigner, MirInst *inst) {
+  RegisterSet dying = assigner->event->inst == inst ? apply_events(assigner, inst) : 0;
+  dying |= read_operands(assigner, inst);
+  if (inst->flags & MIR_IS_PLAIN) {
+    assign_plain(assigner, inst, dying);
+    return;
+  }
+  assign_constrained(assigner, inst, dying);
+  RegisterSet born = 0;
+  for (const MirOperand *def = inst->operands, *end = def + inst->operand_count; def < end; def++)
+    if (mir_is_def(def)) born |= define(assigner, def);
   MirInst *next = inst->next;
   if (mir_site(inst)) mir_site(inst)->live_out |= born;
   if (!next) return;
   store_newborn(assigner, next, born);
-  if (is_constrained) settle(assigner, next, born);
+  settle(assigner, next, born);
 }
 
 static void recall(Allocator *allocator, Residents residents, bool is_set) {
@@ -495,9 +506,9 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
 
 void assign_function(Allocator *allocator) {
   const MirFunction *function = allocator->function;
+  VEC_PUSH(allocator->arena, &allocator->events, (Event){.inst = NULL}); /* Ends the list. */
   Assigner assigner = {.allocator = allocator,
                        .event = allocator->events.items,
-                       .last_event = allocator->events.count ? allocator->events.items + allocator->events.count : NULL,
                        .preserved = function->target->preserved_by_c,
                        .costly = frame_must_save(function)};
   for (unsigned bank = 0; bank < BANK_LIMIT; bank++) assigner.cheap |= function->target->banks[bank].cheap;

@@ -77,8 +77,12 @@ static void scan_block(Liveness *liveness, MirBlockId id) {
   Position position = 0;
   for (; inst; position += length_of(inst), inst = inst->next) {
     state->operand_count += inst->operand_count;
+    bool is_plain = !mir_is_call(inst);
     for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
       Vreg vreg = operand->vreg;
+      if (operand->constraint == MIR_IN_FIXED ||
+          (operand->role != MIR_USE && (operand->role != MIR_DEF || operand != inst->operands)))
+        is_plain = false;
       if (mir_is_def(operand)) {
         allocator->values[vreg].home = id;
         if (operand->constraint == MIR_TIED && inst->operands[operand->partner].constraint == MIR_IN_FIXED)
@@ -88,6 +92,7 @@ static void scan_block(Liveness *liveness, MirBlockId id) {
           expose(liveness, vreg, id, wants_register(inst, operand) ? position : NO_USE);
       }
     }
+    if (is_plain) inst->flags |= MIR_IS_PLAIN;
   }
   state->length = position;
   for (inst = block->first; inst->opcode == MIR_PHI; inst = inst->next)
@@ -194,7 +199,7 @@ static void look_ahead(Liveness *liveness, MirBlockId id, const uint32_t *depart
 }
 
 /* The value's next use after the instructions scanned so far, which a scan from the end keeps in `note`. */
-static Position *next_use_of(Liveness *liveness, Vreg vreg, Position length) {
+static inline Position *next_use_of(Liveness *liveness, Vreg vreg, Position length) {
   ValueState *value = &liveness->allocator->values[vreg];
   uint32_t stamp = liveness->allocator->stamp;
   if (value->stamp != stamp) {
@@ -211,6 +216,20 @@ static void note_use(Liveness *liveness, const MirInst *inst, const MirOperand *
   *next = wants_register(inst, use) ? position : MIN(*next, length + FAR_AWAY);
 }
 
+/* A value that the instruction reads twice has the same next use both times. */
+static void mark_plain_uses(Liveness *liveness, MirInst *inst, Position *next_uses, Position position,
+                            Position length) {
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    MirOperand *operand = &inst->operands[i];
+    Position *note = next_use_of(liveness, operand->vreg, length), next = *note;
+    for (uint32_t same = 0; UNLIKELY(next == position); same++)
+      if (inst->operands[same].vreg == operand->vreg) next = next_uses[same];
+    next_uses[i] = next;
+    operand->is_last = next == NO_USE;
+    *note = position;
+  }
+}
+
 static void mark_uses(Liveness *liveness, MirBlockId id) {
   const MirBlock *block = mir_block(liveness->allocator->function, id);
   BlockState *state = &liveness->allocator->blocks[id];
@@ -221,6 +240,10 @@ static void mark_uses(Liveness *liveness, MirBlockId id) {
   for (; inst && inst->opcode != MIR_PHI; inst = inst->previous) {
     position -= length_of(inst);
     next_uses -= inst->operand_count;
+    if (LIKELY(inst->flags & MIR_IS_PLAIN) && inst->opcode != MIR_KEEP_ALIVE) {
+      mark_plain_uses(liveness, inst, next_uses, position, length);
+      continue;
+    }
     bool has_lasting_use = false;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       MirOperand *operand = &inst->operands[i];

@@ -53,7 +53,7 @@ static RegisterSet seat_of(const Spiller *spiller, Vreg vreg) {
 
 static WebId new_web(Spiller *spiller) { return spiller->is_rehearsing ? 0 : web_create(spiller->allocator); }
 
-static RegisterSet seat(Spiller *spiller, Vreg vreg, WebId web, Position next_use, bool is_clean) {
+static inline RegisterSet seat(Spiller *spiller, Vreg vreg, WebId web, Position next_use, bool is_clean) {
   unsigned index = lowest_bit(bank_of(spiller->allocator, vreg) & ~spiller->taken);
   spiller->seats[index] = (Seat){vreg, web, next_use};
   spiller->allocator->values[vreg].reg = (Register)index;
@@ -62,7 +62,7 @@ static RegisterSet seat(Spiller *spiller, Vreg vreg, WebId web, Position next_us
   return BIT(index);
 }
 
-static void vacate(Spiller *spiller, RegisterSet seats) {
+static inline void vacate(Spiller *spiller, RegisterSet seats) {
   FOR_EACH_BIT (index, seats & spiller->taken) spiller->allocator->values[spiller->seats[index].vreg].reg = NO_REGISTER;
   spiller->taken &= ~seats;
 }
@@ -291,6 +291,16 @@ static void note_preferences(Spiller *spiller, const Demand *demand, RegisterSet
   }
 }
 
+/* A result continues the web of the dying operand that it would overwrite. Returns that operand's seat, if any. */
+static inline RegisterSet choose_web(Spiller *spiller, const MirInst *inst, const MirOperand *def, RegisterSet dying) {
+  ValueState *values = spiller->allocator->values, *value = &values[def->vreg];
+  Vreg partner = def->constraint >= MIR_TIED ? inst->operands[def->partner].vreg : 0;
+  RegisterSet seat = seat_of(spiller, partner) & dying & bank_of(spiller->allocator, def->vreg);
+  value->web = seat ? spiller->seats[lowest_bit(seat)].web : new_web(spiller);
+  value->follows_phi = seat && values[partner].follows_phi;
+  return seat;
+}
+
 static void define_results(Spiller *spiller, const Demand *demand, const Position *next_uses) {
   Allocator *allocator = spiller->allocator;
   const MirInst *inst = spiller->inst;
@@ -299,14 +309,9 @@ static void define_results(Spiller *spiller, const Demand *demand, const Positio
     const MirOperand *operand = &inst->operands[i];
     if (operand->role == MIR_LASTING_USE && operand->is_last) finished |= seat_of(spiller, operand->vreg);
     if (!mir_is_def(operand)) continue;
-    ValueState *value = &allocator->values[operand->vreg];
-    Vreg partner = operand->constraint >= MIR_TIED ? inst->operands[operand->partner].vreg : 0;
-    RegisterSet seat = seat_of(spiller, partner) & claimable & allocator->banks[value->bank];
-    claimable &= ~seat;
-    value->web = seat ? spiller->seats[lowest_bit(seat)].web : new_web(spiller);
-    value->follows_phi = seat && allocator->values[partner].follows_phi;
+    claimable &= ~choose_web(spiller, inst, operand, claimable);
     if (operand->constraint == MIR_IN_FIXED && !spiller->is_rehearsing)
-      web_hint(web_find(allocator, value->web), operand->reg, spiller->block->frequency);
+      web_hint(web_find(allocator, allocator->values[operand->vreg].web), operand->reg, spiller->block->frequency);
   }
   vacate(spiller, finished);
   for (uint32_t i = 0; i < inst->operand_count; i++) {
@@ -316,9 +321,29 @@ static void define_results(Spiller *spiller, const Demand *demand, const Positio
   }
 }
 
+/* Most instructions find their operands resident and a seat free, and leave nothing to decide. */
+static bool pass_plainly(Spiller *spiller, const MirInst *inst, const Position *next_uses) {
+  ValueState *values = spiller->allocator->values;
+  const MirOperand *operands = inst->operands;
+  bool has_result = inst->operand_count && operands->role == MIR_DEF;
+  if (has_result && !(bank_of(spiller->allocator, operands->vreg) & ~spiller->taken)) return false;
+  RegisterSet dying = 0;
+  for (uint32_t i = has_result; i < inst->operand_count; i++) {
+    Register index = values[operands[i].vreg].reg;
+    if (index == NO_REGISTER) return false;
+    spiller->seats[index].next_use = next_uses[i];
+    dying |= (RegisterSet)operands[i].is_last << index;
+  }
+  if (has_result) choose_web(spiller, inst, operands, dying);
+  vacate(spiller, dying);
+  if (has_result && !operands->is_last) seat(spiller, operands->vreg, values[operands->vreg].web, next_uses[0], false);
+  return true;
+}
+
 static void spill_inst(Spiller *spiller, MirInst *inst, Position *next_uses) {
   spiller->inst = inst;
   if (inst->flags & MIR_COMMUTES) commute(spiller, inst, next_uses);
+  if (inst->flags & MIR_IS_PLAIN && pass_plainly(spiller, inst, next_uses)) return;
   Demand demand = {0};
   if (survey_operands(spiller, &demand, next_uses)) reload_operands(spiller, &demand, next_uses);
   if (demand.fixed_after & spiller->allocator->function->frame.reserved)

@@ -23,7 +23,14 @@
 
 static inline unsigned lowest_bit(uint64_t nonzero) { return (unsigned)__builtin_ctzll(nonzero); }
 static inline unsigned highest_bit(uint64_t nonzero) { return 63 - (unsigned)__builtin_clzll(nonzero); }
-static inline unsigned count_bits(uint64_t word) { return (unsigned)__builtin_popcountll(word); }
+
+/* Compilers make one instruction of this where there is one, and otherwise it beats their library call. */
+static inline unsigned count_bits(uint64_t word) {
+  word -= word >> 1 & 0x5555555555555555U;
+  word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
+  return (unsigned)(((word + (word >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
+}
+
 static inline bool is_power_of_two(uint64_t word) { return word && !(word & (word - 1)); }
 static inline uint64_t low_bits(unsigned count) { return count >= 64 ? UINT64_MAX : BIT(count) - 1; }
 static inline uint64_t align_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
