@@ -2,7 +2,7 @@
 #include "dag/make.h"
 #include "target/a64/a64.h"
 
-enum { ARGUMENT_REGISTERS = 8, NEST_REGISTER = 15, SWIFT_SELF = 20, SWIFT_ASYNC = 22 };
+enum { ARGUMENT_REGISTERS = 8, NEST_REGISTER = 15, SWIFT_SELF = 20, SWIFT_ERROR = 21, SWIFT_ASYNC = 22 };
 enum { SAVED_INTEGER_BYTES = 8 * ARGUMENT_REGISTERS, SAVED_VECTOR_BYTES = 16 * ARGUMENT_REGISTERS };
 
 /* The members of a va_list. */
@@ -46,7 +46,7 @@ typedef struct Sequence {
 static Sequence sequence_for(uint32_t convention, bool is_variadic, MachineType type) {
   static const Register integers[] = {0, 1, 2, 3, 4, 5, 6, 7}, vectors[] = {32, 33, 34, 35, 36, 37, 38, 39};
   static const Register unpreserved[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1, 2,
-                                         3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9};
+                                         3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9, 15};
   static const Register ghc_integers[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28};
   static const Register ghc_floats[] = {40, 41, 42, 43}, ghc_doubles[] = {44, 45, 46, 47}, ghc_vectors[] = {36, 37};
   if (convention == IR_CC_GHC) {
@@ -79,7 +79,7 @@ static void put_on_stack(Dag *dag, AbiLayout *layout, uint32_t index, MachineTyp
 /* How many parts from this one go all in registers or all on the stack: an array of like members, which is how
  * front ends pass a small struct, or the halves of an i128. */
 static uint32_t block_length(const AbiPart *part) {
-  if (!part->value_parts || !part->whole || part->whole->kind != IR_TYPE_ARRAY) return 1;
+  if (!part->value_parts || !part->whole || part->whole->kind != IR_TYPE_ARRAY || part->type < TYPE_I64) return 1;
   for (uint32_t i = 1; i < part->value_parts; i++)
     if (part[i].member != part->member) return 1;
   return part->value_parts;
@@ -89,6 +89,7 @@ static Register dedicated_register(const IrAttributes *attributes) {
   if (ir_has(attributes, IR_SRET)) return A64_X8;
   if (ir_has(attributes, IR_NEST)) return NEST_REGISTER;
   if (ir_has(attributes, IR_SWIFTSELF)) return SWIFT_SELF;
+  if (ir_has(attributes, IR_SWIFTERROR)) return SWIFT_ERROR;
   return ir_has(attributes, IR_SWIFTASYNC) ? SWIFT_ASYNC : NO_REGISTER;
 }
 

@@ -1,0 +1,89 @@
+; Where the allocator puts stores, reloads, constants and the prologue.
+; RUN: %belay -O2 -mtriple=x86_64-linux-gnu -relocation-model=pic %s -o - | FileCheck %s
+
+declare void @rare() cold
+declare void @work(i64)
+
+; A fast path that needs no stack has no prologue.
+; CHECK-LABEL: fast_path:
+; CHECK-NOT:   push
+; CHECK:       ret
+; CHECK:       push
+; CHECK:       call{{.*}}rare
+define i64 @fast_path(i64 %x) nounwind {
+entry:
+  %zero = icmp eq i64 %x, 0
+  br i1 %zero, label %slow, label %done
+slow:
+  call void @rare()
+  br label %done
+done:
+  %sum = add i64 %x, 1
+  ret i64 %sum
+}
+
+; A float that only a rare call displaces is stored and reloaded beside that call, and not in the loop.
+; CHECK-LABEL: store_when_rare:
+; CHECK-NOT:   (%rsp)
+; CHECK:       ret
+; CHECK:       movsd %xmm0, {{.*}}(%rsp)
+; CHECK:       call{{.*}}rare
+; CHECK-NEXT:  movsd {{.*}}(%rsp), %xmm0
+define double @store_when_rare(double %start, ptr %flag, i64 %count) nounwind {
+entry:
+  br label %loop
+loop:
+  %sum = phi double [ %start, %entry ], [ %next, %latch ]
+  %left = phi i64 [ %count, %entry ], [ %fewer, %latch ]
+  %wanted = load volatile i8, ptr %flag
+  %is_wanted = icmp ne i8 %wanted, 0
+  br i1 %is_wanted, label %slow, label %latch
+slow:
+  call void @rare()
+  br label %latch
+latch:
+  %next = fadd double %sum, %sum
+  %fewer = sub i64 %left, 1
+  %again = icmp ne i64 %fewer, 0
+  br i1 %again, label %loop, label %done
+done:
+  ret double %next
+}
+
+; A constant is made before its loop, and the accumulator stays in one register.
+; CHECK-LABEL: hoist_constant:
+; CHECK:       movabs
+; CHECK:       [[LOOP:.L[0-9_]+]]:
+; CHECK-NOT:   mov
+; CHECK:       jne [[LOOP]]
+define i64 @hoist_constant(i64 %start, i64 %count) nounwind {
+entry:
+  br label %loop
+loop:
+  %hash = phi i64 [ %start, %entry ], [ %next, %loop ]
+  %left = phi i64 [ %count, %entry ], [ %fewer, %loop ]
+  %next = mul i64 %hash, 6364136223846793005
+  %fewer = sub i64 %left, 1
+  %again = icmp ne i64 %fewer, 0
+  br i1 %again, label %loop, label %done
+done:
+  ret i64 %next
+}
+
+; What a loop holds across its call is in preserved registers from the start.
+; CHECK-LABEL: across_calls:
+; CHECK:       call{{.*}}work
+; CHECK-NOT:   mov
+; CHECK:       jne
+define void @across_calls(i64 %count) nounwind {
+entry:
+  br label %loop
+loop:
+  %index = phi i64 [ 0, %entry ], [ %next, %loop ]
+  call void @work(i64 %index)
+  %next = add i64 %index, 1
+  %again = icmp ne i64 %next, %count
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
