@@ -22,6 +22,6 @@ void ir_print_module(Buffer *out, IrModule *module);
 void ir_print_name(Buffer *out, char sigil, String name);
 
 /* For messages: a long one is cut short. */
-const char *ir_type_name(Arena *arena, const IrType *type);
+const char *ir_type_name(Arena *arena, const IrType *type) __attribute__((cold));
 
 #endif

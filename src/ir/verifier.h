@@ -23,13 +23,12 @@ _Noreturn void verifier_fail(const Verifier *verifier, const char *format, ...) 
 
 FlowEdges verifier_predecessors(Verifier *verifier, IrBlockId block);
 
-/* Each checks the instruction at hand, whose operands are known to exist. */
-void verify_types(Verifier *verifier);
-void verify_call(Verifier *verifier);
-void verify_intrinsic(Verifier *verifier);
-void verify_gc_result(Verifier *verifier);
-void verify_gc_relocate(Verifier *verifier);
+/* Checks the instruction at hand, whose operands are known to exist. There is one for each op but IR_PHI. */
+typedef void VerifierRule(Verifier *verifier, const IrInst *inst);
+extern VerifierRule *const verifier_rules[IR_OP_COUNT];
+VerifierRule verify_call, verify_gc_result, verify_gc_relocate;
 
+void verify_intrinsic(Verifier *verifier);
 void verify_attributes(const Verifier *verifier, const IrAttributes *attributes, const IrType *type);
 void verify_parameter(const Verifier *verifier, const IrAttributes *attributes, const IrType *type,
                       const IrType *function);

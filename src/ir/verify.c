@@ -193,7 +193,7 @@ static void verify_block(Walk *walk, IrBlockId id) {
       const IrValue *operands = inst->operands;
       for (uint32_t i = 0, count = inst->operand_count; i < count; i++)
         if (passed_in[operands[i]] <= id) verify_operand(walk, inst, &insts[operands[i]], i);
-      verify_types(verifier);
+      verifier_rules[inst->op](verifier, inst);
     }
     passed_in[value] = id + 1;
     value = inst->next;

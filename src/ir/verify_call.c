@@ -112,8 +112,8 @@ static void verify_deoptimize(const Verifier *verifier, const IrCall *call) {
           "llvm.experimental.deoptimize must be followed by a 'ret' of its result");
 }
 
-void verify_call(Verifier *verifier) {
-  const IrInst *inst = verifier->inst, *callee = ir_inst(verifier->function, inst->operands[0]);
+void verify_call(Verifier *verifier, const IrInst *inst) {
+  const IrInst *callee = ir_inst(verifier->function, inst->operands[0]);
   const IrCall *call = inst->call;
   const IrType *result = call->signature.type->element;
   REQUIRE(callee->op == IR_INLINE_ASM || is_address(callee->type), "the callee must be a pointer, but has type '%s'",
@@ -138,9 +138,9 @@ static bool is_statepoint(const IrInst *inst) { return ir_is_call(inst->op) && i
 /* Optimizers leave such tokens behind when they delete a statepoint. */
 static bool is_missing_token(const IrInst *token) { return token->op == IR_CONSTANT; }
 
-void verify_gc_result(Verifier *verifier) {
-  const IrInst *token = ir_inst(verifier->function, verifier->inst->operands[0]);
-  const IrType *type = verifier->inst->type;
+void verify_gc_result(Verifier *verifier, const IrInst *inst) {
+  const IrInst *token = ir_inst(verifier->function, inst->operands[0]);
+  const IrType *type = inst->type;
   REQUIRE(type->is_sized, "gc.result cannot have type '%s'", TYPE_NAME(type));
   if (is_missing_token(token)) return;
   REQUIRE(is_statepoint(token), "gc.result's operand must be the token of a gc.statepoint");
@@ -164,9 +164,9 @@ static void verify_relocated_values(const Verifier *verifier, const IrInst *toke
           "gc.relocate's base has type '%s', which does not suit '%s'", TYPE_NAME(base), TYPE_NAME(derived));
 }
 
-void verify_gc_relocate(Verifier *verifier) {
+void verify_gc_relocate(Verifier *verifier, const IrInst *inst) {
   const IrFunction *function = verifier->function;
-  const IrInst *inst = verifier->inst, *token = ir_inst(function, inst->operands[0]);
+  const IrInst *token = ir_inst(function, inst->operands[0]);
   REQUIRE(ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER,
           "gc.relocate must give a pointer or a vector of pointers, not '%s'", TYPE_NAME(inst->type));
   if (token->op == IR_LANDINGPAD) {

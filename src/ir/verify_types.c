@@ -3,12 +3,13 @@
 
 static const char *op_name(const Verifier *verifier) { return ir_op_name(verifier->inst->op); }
 
-static _Noreturn void fail_operand(const Verifier *verifier, uint32_t index, const char *wanted) {
+__attribute__((cold)) static _Noreturn void fail_operand(const Verifier *verifier, uint32_t index, const char *wanted) {
   verifier_fail(verifier, "'%s' needs %s here, but the operand has type '%s'", op_name(verifier), wanted,
                 TYPE_NAME(operand_type(verifier, index)));
 }
 
-static _Noreturn void fail_mismatch(const Verifier *verifier, const IrType *found, const IrType *wanted) {
+__attribute__((cold)) static _Noreturn void fail_mismatch(const Verifier *verifier, const IrType *found,
+                                                          const IrType *wanted) {
   verifier_fail(verifier, "type mismatch in '%s': expected '%s', but found '%s'", op_name(verifier), TYPE_NAME(wanted),
                 TYPE_NAME(found));
 }
@@ -37,7 +38,29 @@ static inline void require_operands_like_result(const Verifier *verifier, uint32
     require_type(verifier, operand_type(verifier, i), verifier->inst->type);
 }
 
-static void verify_comparison(const Verifier *verifier, const IrInst *inst) {
+static void verify_integer_arithmetic(Verifier *verifier, const IrInst *inst) {
+  require_type(verifier, operand_type(verifier, 0), inst->type);
+  require_type(verifier, operand_type(verifier, 1), inst->type);
+  if (ir_scalar_type(inst->type)->kind != IR_TYPE_INTEGER) fail_operand(verifier, 0, "integers");
+}
+
+static void verify_float_arithmetic(Verifier *verifier, const IrInst *inst) {
+  require_operands_like_result(verifier, 0);
+  if (!ir_is_float(ir_scalar_type(inst->type))) fail_operand(verifier, 0, "floats");
+}
+
+static void verify_cast(Verifier *verifier, const IrInst *inst) {
+  REQUIRE(ir_is_valid_cast(inst->op, operand_type(verifier, 0), inst->type),
+          "invalid cast: cannot '%s' from '%s' to '%s'", op_name(verifier), TYPE_NAME(operand_type(verifier, 0)),
+          TYPE_NAME(inst->type));
+}
+
+static void verify_copy(Verifier *verifier, const IrInst *inst) {
+  require_sized(verifier, inst->type);
+  require_operands_like_result(verifier, 0);
+}
+
+static void verify_comparison(Verifier *verifier, const IrInst *inst) {
   const IrType *type = operand_type(verifier, 0), *scalar = ir_scalar_type(type);
   require_type(verifier, operand_type(verifier, 1), type);
   if (inst->op == IR_FCMP && !ir_is_float(scalar)) fail_operand(verifier, 0, "floats");
@@ -49,7 +72,7 @@ static void verify_comparison(const Verifier *verifier, const IrInst *inst) {
           "a comparison gives an i1 for each lane");
 }
 
-static void verify_select(const Verifier *verifier, const IrInst *inst) {
+static void verify_select(Verifier *verifier, const IrInst *inst) {
   const IrType *condition = operand_type(verifier, 0);
   if (!is_integer_of(ir_scalar_type(condition), 1) ||
       (condition->kind == IR_TYPE_VECTOR && !ir_same_shape(condition, inst->type)))
@@ -58,7 +81,18 @@ static void verify_select(const Verifier *verifier, const IrInst *inst) {
   require_operands_like_result(verifier, 1);
 }
 
-static void verify_shuffle(const Verifier *verifier, const IrInst *inst) {
+static void verify_extract_element(Verifier *verifier, const IrInst *inst) {
+  require_type(verifier, inst->type, require_kind(verifier, 0, IR_TYPE_VECTOR)->element);
+  require_kind(verifier, 1, IR_TYPE_INTEGER);
+}
+
+static void verify_insert_element(Verifier *verifier, const IrInst *inst) {
+  require_type(verifier, inst->type, require_kind(verifier, 0, IR_TYPE_VECTOR));
+  require_type(verifier, operand_type(verifier, 1), inst->type->element);
+  require_kind(verifier, 2, IR_TYPE_INTEGER);
+}
+
+static void verify_shuffle(Verifier *verifier, const IrInst *inst) {
   const IrType *source = require_kind(verifier, 0, IR_TYPE_VECTOR);
   require_type(verifier, operand_type(verifier, 1), source);
   REQUIRE(inst->type->kind == IR_TYPE_VECTOR && inst->type->element == source->element,
@@ -79,6 +113,15 @@ static const IrType *follow_path(const Verifier *verifier, const IrPath *path) {
   return type;
 }
 
+static void verify_extract_value(Verifier *verifier, const IrInst *inst) {
+  require_type(verifier, inst->type, follow_path(verifier, inst->path));
+}
+
+static void verify_insert_value(Verifier *verifier, const IrInst *inst) {
+  require_type(verifier, operand_type(verifier, 1), follow_path(verifier, inst->path));
+  require_type(verifier, operand_type(verifier, 0), inst->type);
+}
+
 static const IrType *index_into(const Verifier *verifier, const IrType *type, IrValue index) {
   if (type->kind == IR_TYPE_STRUCT) {
     const IrConstant *constant = ir_as_constant(verifier->function, index);
@@ -93,7 +136,7 @@ static const IrType *index_into(const Verifier *verifier, const IrType *type, Ir
   return type->element;
 }
 
-static void verify_gep(const Verifier *verifier, const IrInst *inst) {
+static void verify_gep(Verifier *verifier, const IrInst *inst) {
   const IrType *shape = operand_type(verifier, 0), *pointer = ir_scalar_type(shape), *indexed = inst->element_type;
   if (!is_address(pointer)) fail_operand(verifier, 0, "a full-width pointer");
   if (inst->operand_count > 1) require_sized(verifier, indexed);
@@ -133,7 +176,23 @@ static inline void verify_access(const Verifier *verifier, const IrType *type, u
   if (UNLIKELY(verifier->inst->ordering)) verify_atomic(verifier, type, forbidden_orderings);
 }
 
-static void verify_compare_exchange(const Verifier *verifier, const IrInst *inst) {
+static void verify_alloca(Verifier *verifier, const IrInst *inst) {
+  require_sized(verifier, inst->element_type);
+  require_kind(verifier, 0, IR_TYPE_INTEGER);
+  REQUIRE(inst->type->kind == IR_TYPE_POINTER, "an alloca gives a pointer");
+}
+
+static void verify_load(Verifier *verifier, const IrInst *inst) { verify_access(verifier, inst->type, RELEASING); }
+
+static void verify_store(Verifier *verifier, const IrInst *inst) {
+  verify_access(verifier, ir_type_of(verifier->function, inst->operands[1]), ACQUIRING);
+}
+
+static void verify_fence(Verifier *verifier, const IrInst *inst) {
+  require_ordering(verifier, inst->ordering, WEAK_ORDERINGS | BIT(IR_MONOTONIC));
+}
+
+static void verify_compare_exchange(Verifier *verifier, const IrInst *inst) {
   const IrType *type = operand_type(verifier, 1), *result = inst->type;
   require_address(verifier);
   if (type->kind != IR_TYPE_INTEGER && type->kind != IR_TYPE_POINTER)
@@ -146,7 +205,7 @@ static void verify_compare_exchange(const Verifier *verifier, const IrInst *inst
           "cmpxchg gives its operands' type and an i1");
 }
 
-static void verify_update(const Verifier *verifier, const IrInst *inst) {
+static void verify_update(Verifier *verifier, const IrInst *inst) {
   const uint64_t on_floats = BIT(IR_UPDATE_FADD) | BIT(IR_UPDATE_FSUB) | BIT(IR_UPDATE_FMAX) | BIT(IR_UPDATE_FMIN) |
                              BIT(IR_UPDATE_FMAXIMUM) | BIT(IR_UPDATE_FMINIMUM);
   REQUIRE(inst->detail <= IR_UPDATE_FMINIMUM, "invalid operation for 'atomicrmw'");
@@ -164,7 +223,7 @@ static void require_personality(const Verifier *verifier) {
   REQUIRE(verifier->global->personality, "'%s' needs its function to have a personality", op_name(verifier));
 }
 
-static void verify_landing_pad(const Verifier *verifier, const IrInst *inst) {
+static void verify_landing_pad(Verifier *verifier, const IrInst *inst) {
   require_personality(verifier);
   REQUIRE(!inst->previous || ir_inst(verifier->function, inst->previous)->op == IR_PHI,
           "only phis can come before a landingpad");
@@ -179,7 +238,17 @@ static void verify_landing_pad(const Verifier *verifier, const IrInst *inst) {
   }
 }
 
-static void verify_return(const Verifier *verifier, const IrInst *inst) {
+static void verify_resume(Verifier *verifier, const IrInst *inst) {
+  const IrType *type = ir_type_of(verifier->function, inst->operands[0]);
+  require_personality(verifier);
+  if (type->kind != IR_TYPE_TOKEN) require_sized(verifier, type);
+}
+
+static void verify_branch(Verifier *verifier, const IrInst *inst) {
+  if (inst->operand_count && !is_integer_of(operand_type(verifier, 0), 1)) fail_operand(verifier, 0, "an i1");
+}
+
+static void verify_return(Verifier *verifier, const IrInst *inst) {
   const IrType *wanted = verifier->global->signature.type->element;
   if (inst->operand_count) require_sized(verifier, operand_type(verifier, 0));
   const IrType *found = inst->operand_count ? operand_type(verifier, 0) : inst->type;
@@ -187,7 +256,7 @@ static void verify_return(const Verifier *verifier, const IrInst *inst) {
           TYPE_NAME(wanted));
 }
 
-static void verify_switch(const Verifier *verifier, const IrInst *inst) {
+static void verify_switch(Verifier *verifier, const IrInst *inst) {
   const IrType *type = require_kind(verifier, 0, IR_TYPE_INTEGER);
   Table seen = {0};
   for (uint32_t i = 1; i < inst->operand_count; i++) {
@@ -201,74 +270,45 @@ static void verify_switch(const Verifier *verifier, const IrInst *inst) {
   }
 }
 
-void verify_types(Verifier *verifier) {
-  const IrInst *inst = verifier->inst;
-  const IrType *type = inst->type;
-  switch ((IrOp)inst->op) {
-  case IR_ADD ... IR_XOR:
-    require_type(verifier, operand_type(verifier, 0), type);
-    require_type(verifier, operand_type(verifier, 1), type);
-    if (ir_scalar_type(type)->kind != IR_TYPE_INTEGER) fail_operand(verifier, 0, "integers");
-    break;
-  case IR_FADD ... IR_FNEG:
-    require_operands_like_result(verifier, 0);
-    if (!ir_is_float(ir_scalar_type(type))) fail_operand(verifier, 0, "floats");
-    break;
-  case IR_TRUNC ... IR_ADDRSPACECAST:
-    REQUIRE(ir_is_valid_cast(inst->op, operand_type(verifier, 0), type), "invalid cast: cannot '%s' from '%s' to '%s'",
-            op_name(verifier), TYPE_NAME(operand_type(verifier, 0)), TYPE_NAME(type));
-    break;
-  case IR_ICMP:
-  case IR_FCMP: verify_comparison(verifier, inst); break;
-  case IR_SELECT: verify_select(verifier, inst); break;
-  case IR_FREEZE:
-  case IR_COPY:
-    require_sized(verifier, type);
-    require_operands_like_result(verifier, 0);
-    break;
-  case IR_EXTRACTELEMENT:
-    require_type(verifier, type, require_kind(verifier, 0, IR_TYPE_VECTOR)->element);
-    require_kind(verifier, 1, IR_TYPE_INTEGER);
-    break;
-  case IR_INSERTELEMENT:
-    require_type(verifier, type, require_kind(verifier, 0, IR_TYPE_VECTOR));
-    require_type(verifier, operand_type(verifier, 1), type->element);
-    require_kind(verifier, 2, IR_TYPE_INTEGER);
-    break;
-  case IR_SHUFFLEVECTOR: verify_shuffle(verifier, inst); break;
-  case IR_EXTRACTVALUE: require_type(verifier, type, follow_path(verifier, inst->path)); break;
-  case IR_INSERTVALUE:
-    require_type(verifier, operand_type(verifier, 1), follow_path(verifier, inst->path));
-    require_type(verifier, operand_type(verifier, 0), type);
-    break;
-  case IR_GEP: verify_gep(verifier, inst); break;
-  case IR_ALLOCA:
-    require_sized(verifier, inst->element_type);
-    require_kind(verifier, 0, IR_TYPE_INTEGER);
-    REQUIRE(type->kind == IR_TYPE_POINTER, "an alloca gives a pointer");
-    break;
-  case IR_LOAD: verify_access(verifier, type, RELEASING); break;
-  case IR_STORE: verify_access(verifier, operand_type(verifier, 1), ACQUIRING); break;
-  case IR_FENCE: require_ordering(verifier, inst->ordering, WEAK_ORDERINGS | BIT(IR_MONOTONIC)); break;
-  case IR_CMPXCHG: verify_compare_exchange(verifier, inst); break;
-  case IR_ATOMICRMW: verify_update(verifier, inst); break;
-  case IR_VA_ARG: verify_access(verifier, type, 0); break;
-  case IR_LANDINGPAD: verify_landing_pad(verifier, inst); break;
-  case IR_GC_RESULT: verify_gc_result(verifier); break;
-  case IR_GC_RELOCATE: verify_gc_relocate(verifier); break;
-  case IR_CALL ... IR_CALLBR: verify_call(verifier); break;
-  case IR_RET: verify_return(verifier, inst); break;
-  case IR_BR:
-    if (inst->operand_count && !is_integer_of(operand_type(verifier, 0), 1)) fail_operand(verifier, 0, "an i1");
-    break;
-  case IR_SWITCH: verify_switch(verifier, inst); break;
-  case IR_INDIRECTBR:
-  case IR_KEEP_ALIVE: require_address(verifier); break;
-  case IR_RESUME:
-    require_personality(verifier);
-    if (operand_type(verifier, 0)->kind != IR_TYPE_TOKEN) require_sized(verifier, operand_type(verifier, 0));
-    break;
-  case IR_UNREACHABLE: break;
-  default: verifier_fail(verifier, "'%s' cannot be in a block", op_name(verifier));
-  }
+static void verify_address_if_any(Verifier *verifier, const IrInst *inst) {
+  if (inst->operand_count) require_address(verifier);
 }
+
+static void verify_misplaced(Verifier *verifier, const IrInst *inst) {
+  verifier_fail(verifier, "'%s' cannot be in a block", ir_op_name(inst->op));
+}
+
+VerifierRule *const verifier_rules[IR_OP_COUNT] = {
+    [IR_NOP... IR_METADATA] = verify_misplaced,
+    [IR_ADD... IR_XOR] = verify_integer_arithmetic,
+    [IR_FADD... IR_FNEG] = verify_float_arithmetic,
+    [IR_TRUNC... IR_ADDRSPACECAST] = verify_cast,
+    [IR_ICMP... IR_FCMP] = verify_comparison,
+    [IR_SELECT] = verify_select,
+    [IR_FREEZE] = verify_copy,
+    [IR_EXTRACTELEMENT] = verify_extract_element,
+    [IR_INSERTELEMENT] = verify_insert_element,
+    [IR_SHUFFLEVECTOR] = verify_shuffle,
+    [IR_EXTRACTVALUE] = verify_extract_value,
+    [IR_INSERTVALUE] = verify_insert_value,
+    [IR_GEP] = verify_gep,
+    [IR_ALLOCA] = verify_alloca,
+    [IR_LOAD] = verify_load,
+    [IR_STORE] = verify_store,
+    [IR_FENCE] = verify_fence,
+    [IR_CMPXCHG] = verify_compare_exchange,
+    [IR_ATOMICRMW] = verify_update,
+    [IR_VA_ARG] = verify_load,
+    [IR_LANDINGPAD] = verify_landing_pad,
+    [IR_GC_RESULT] = verify_gc_result,
+    [IR_GC_RELOCATE] = verify_gc_relocate,
+    [IR_COPY] = verify_copy,
+    [IR_KEEP_ALIVE] = verify_address_if_any,
+    [IR_CALL... IR_CALLBR] = verify_call,
+    [IR_RET] = verify_return,
+    [IR_BR] = verify_branch,
+    [IR_SWITCH] = verify_switch,
+    [IR_INDIRECTBR] = verify_address_if_any,
+    [IR_RESUME] = verify_resume,
+    [IR_UNREACHABLE] = verify_address_if_any,
+};
