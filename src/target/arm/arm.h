@@ -49,6 +49,7 @@ typedef enum ArmFeature {
   X(LSL, 2) X(LSR, 2) X(ASR, 2) /* by the count's low byte, which may pass the width */ \
   X(SMULL, 2) X(UMULL, 2)       /* low half, high half */ \
   X(USAT, 1)                    /* clamps a signed value to what `detail` unsigned bits hold */ \
+  X(BARE, 0)                    /* a: an instruction with no operands, such as a hint */ \
   X(THREAD_WORD, 0)             /* a: index in `globals`; detail: IrTlsModel */ \
   /* NEON. Operands may be vectors of any type. */ \
   X(VSHL_SIGNED, 2) X(VSHL_UNSIGNED, 2)   /* each lane by its count's low byte; to the right if that is negative */ \

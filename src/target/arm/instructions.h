@@ -165,6 +165,9 @@ typedef enum ArmField {
   X(STREXD, "strexd", 0x01a00f90, R12, R0, NEXT, BASE) \
   X(CLREX, "clrex", 0xf57ff01f, _, _, _, _) \
   X(DMB, "dmb ish", 0xf57ff05b, _, _, _, _) \
+  X(DMB_SYSTEM, "dmb sy", 0xf57ff05f, _, _, _, _) \
+  X(DSB, "dsb sy", 0xf57ff04f, _, _, _, _) \
+  X(ISB, "isb sy", 0xf57ff06f, _, _, _, _) \
   X(PLD, "pld", 0xf5d0f000, BASE, _, _, _) \
   /* Control. */ \
   X(B, "b", 0x0a000000, DISTANCE, _, _, _) \
@@ -172,6 +175,10 @@ typedef enum ArmField {
   X(BX, "bx", 0x012fff10, R0, _, _, _) \
   X(BLX, "blx", 0x012fff30, R0, _, _, _) \
   X(NOP, "nop", 0x0320f000, _, _, _, _) \
+  X(YIELD, "yield", 0x0320f001, _, _, _, _) \
+  X(WFE, "wfe", 0x0320f002, _, _, _, _) \
+  X(WFI, "wfi", 0x0320f003, _, _, _, _) \
+  X(SEV, "sev", 0x0320f004, _, _, _, _) \
   X(UDF, "udf #65006", 0xe7ffdefe, _, _, _, _) \
   X(BKPT, "bkpt #0", 0xe1200070, _, _, _, _) \
   X(MRC, "mrc", 0x0e1d0f70, THREAD, _, _, _) \

@@ -225,6 +225,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
     inst->immediate = node->detail;
     break;
   }
+  case ARM_NODE_BARE: arm_add(selector, node->a, 0, NULL); break;
   case DAG_TRAP: arm_add(selector, node->detail ? ARM_BKPT : ARM_UDF, 0, NULL); break;
   case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
   case DAG_INDIRECT_JUMP: ARM_SELECT(selector, ARM_BX, arm_use(selector, node->a)); break;
@@ -246,5 +247,6 @@ static void select_root(Selector *selector) {
 void arm_select(Selector *selector) {
   select_root(selector);
   MirInst *last = selector->anchor ? selector->anchor->previous : NULL;
-  if (last && last->operand_count == 2 && selector->dag->optimizes) arm_fold_advance(selector, last);
+  if (last && last->operand_count == 2 && last->opcode >= ARM_AND && selector->dag->optimizes)
+    arm_fold_step(selector, last);
 }

@@ -65,7 +65,7 @@ bool arm_select_float(Selector *selector, const DagNode *node);
 bool arm_select_vector(Selector *selector, const DagNode *node);
 
 /* Tries to join an instruction with two operands to a later one. Nothing more may be added for the root. */
-void arm_fold_advance(Selector *selector, MirInst *inst);
+void arm_fold_step(Selector *selector, MirInst *inst);
 
 /* Defines the root as the value that a LOAD gives, extended as `op` does it. */
 void arm_select_load(Selector *selector, ArmOp op, const DagNode *load);
