@@ -1,12 +1,13 @@
 # A front for CMake. The targets that need Debian packages install those that are missing.
 #
-#   make           an optimized build/belay, and the libraries
-#   make demo      compiles a program with statepoints, shows its map, and runs it under a moving collector
-#   make test      every test, on the optimized build and again under ASan and UBSan; TESTS=test/gc runs fewer
-#   make lint      clang-format, clang-tidy, flake8 and mypy
-#   make bench     real programs, against llc-22; BENCH='--only sqlite' passes options to bench/run.py
-#   make install   under PREFIX
-#   make package   a .deb and a tarball, in build/
+#   make                 an optimized build/belay, and the libraries
+#   make demo            compiles a program with statepoints, shows its map, and runs it under a moving collector
+#   make test            every test, optimized and under the sanitizers; TESTS=test/gc runs fewer
+#   make lint            clang-format, clang-tidy, flake8 and mypy
+#   make bench           real programs, against llc-22; BENCH='--only sqlite' passes options to bench/run.py
+#   make bench-library   the JIT against LLVM's, and the stack walker against _Unwind_Backtrace
+#   make install         under PREFIX
+#   make package         a .deb and a tarball, in build/
 
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
@@ -19,7 +20,7 @@ HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
-.PHONY: all demo test lint bench install package clean
+.PHONY: all demo test lint bench bench-library install package clean
 
 all: build/CMakeCache.txt
 	@cmake --build build -j$(JOBS)
@@ -30,6 +31,9 @@ build/CMakeCache.txt:
 
 build-sanitize/CMakeCache.txt:
 	cmake -S . -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize
+
+build-threads/CMakeCache.txt:
+	cmake -S . -B build-threads -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-g1 -fsanitize=thread'
 
 # belay for other hosts, unoptimized, to be tested under qemu.
 build/%/CMakeCache.txt:
@@ -44,9 +48,10 @@ demo: all
 
 test: all
 	@scripts/require $(LLVM) $(CROSS) g++ gdb git libcmocka-dev pkg-config python3
-	@$(MAKE) -s build-sanitize/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
+	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs
+	cmake --build build-threads -j$(JOBS) --target belay builder_test type_test jit_test
 	for host in $(HOSTS); do cmake --build build/$$host -j$(JOBS) --target belay || exit; done
 	@python3 test/tools/suite.py -j$(JOBS) $(TESTS)
 
@@ -54,7 +59,7 @@ lint: build/CMakeCache.txt
 	@scripts/require clang-format clang-tidy flake8 mypy
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	flake8
-	mypy $(PYTHON_TOOLS)
+	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
 	find src runtime -name '*.c' | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
 	  --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
@@ -64,6 +69,11 @@ bench: all
 	@command -v rustc >/dev/null || scripts/require rustc
 	python3 bench/run.py --compiler 'build/belay -j1' --bench $(BENCH)
 
+bench-library: all
+	@scripts/require $(LLVM) llvm-22-dev g++ python3
+	python3 bench/jit/run.py
+	python3 bench/walk/run.py --compiler build/belay
+
 install: all
 	cmake --install build --prefix $(PREFIX)
 
@@ -72,4 +82,4 @@ package: all
 	cd build && cpack
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-threads

@@ -25,6 +25,7 @@ config.environment["PATH"] = os.pathsep.join([str(BUILD), "/usr/lib/llvm-22/bin"
 config.environment["HOME"] = os.environ.get("HOME", "/")
 config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:abort_on_error=1"
 config.environment["ASAN_OPTIONS"] = "abort_on_error=1:allocator_may_return_null=1"
+config.environment["TSAN_OPTIONS"] = "abort_on_error=1:halt_on_error=1"
 config.available_features.add("sanitizers" if lit_config.params.get("sanitizers") else "plain")
 if (BUILD / "arm-linux-gnueabihf").exists():
     config.available_features.add("cross")

@@ -1,4 +1,4 @@
-"""Behind `make test`: runs lit on the optimized build and on the sanitized one, and adds up the results."""
+"""Behind `make test`: runs lit on the optimized build and on the sanitized ones, and adds up the results."""
 
 import json
 import subprocess
@@ -6,7 +6,12 @@ import sys
 import tempfile
 from collections import Counter
 
-BUILDS = (["-Dbuild=build"], ["-Dbuild=build-sanitize", "-Dsanitizers=1"])
+WITH_THREADS = "/(builder_test.c|type_test.c|jit_test.c|threads.test)$"
+BUILDS = (
+    ["-Dbuild=build"],
+    ["-Dbuild=build-sanitize", "-Dsanitizers=1"],
+    ["-Dbuild=build-threads", "-Dsanitizers=1", f"--filter={WITH_THREADS}", "--allow-empty-runs"],
+)
 
 codes = Counter()
 statuses = []
@@ -17,6 +22,7 @@ for parameters in BUILDS:
         statuses.append(subprocess.run(command).returncode)
         codes.update(test["code"] for test in json.loads(report.read() or '{"tests": []}')["tests"])
 
+del codes["EXCLUDED"]
 passed, skipped = codes["PASS"], codes["UNSUPPORTED"] + codes["XFAIL"]
 print(f"{passed} passed, {codes.total() - passed - skipped} failed" + (f", {skipped} skipped" if skipped else ""))
 sys.exit(any(statuses))
