@@ -203,6 +203,14 @@ static inline void resolve(const Body *body, uint32_t *names, uint32_t count) {
     if (names[i] & BODY_FORWARD) names[i] = body->forwards.items[names[i] & ~BODY_FORWARD].definition;
 }
 
+static void find_terminators(IrFunction *function) {
+  const IrBlock *block = function->blocks.items;
+  VEC_FOR_EACH (record, &function->debug->records) {
+    while (block->last < record->before && block != &VEC_LAST(&function->blocks)) block++;
+    record->terminator = block->last;
+  }
+}
+
 IrFunction *body_finish(Body *body) {
   IrFunction *function = body->function;
   end_block(body);
@@ -215,6 +223,7 @@ IrFunction *body_finish(Body *body) {
       if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
     }
   }
+  if (function->debug) find_terminators(function);
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_insert_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);

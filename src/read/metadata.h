@@ -30,8 +30,7 @@ typedef uint32_t MetadataId;
   X(ENTITY, "entity") X(FILENAME, "filename") X(DIRECTORY, "directory") X(VIRTUAL_INDEX, "virtualIndex") \
   X(CONTAINING_TYPE, "containingType") X(VTABLE_HOLDER, "vtableHolder") X(DISCRIMINATOR, "discriminator") \
   X(EXPORT_SYMBOLS, "exportSymbols") X(LANGUAGE, "language") X(PRODUCER, "producer") X(EMISSION_KIND, "emissionKind") \
-  X(ENUMS, "enums") X(RETAINED_TYPES, "retainedTypes") X(GLOBALS, "globals") X(IMPORTS, "imports") \
-  X(SUBPROGRAMS, "subprograms")
+  X(ENUMS, "enums") X(RETAINED_TYPES, "retainedTypes") X(GLOBALS, "globals") X(IMPORTS, "imports")
 
 typedef enum MetadataKind {
   METADATA_OTHER, /* Or no node at all. */
@@ -98,8 +97,8 @@ typedef struct DebugRecord {
   bool is_number;
   IrValue value; /* 0 if it is `number`, or is not known. */
   uint64_t number;
-  IrBlockId block;
-  IrValue after; /* 0 at the start of the block. */
+  IrValue before;     /* The instruction that follows it, or a value that is in no block and comes just before that. */
+  IrValue terminator; /* Of its block, as it was read. */
   MetadataId variable, expression;
   uint32_t location; /* As IrInst's debug_location. */
 } DebugRecord;

@@ -95,13 +95,12 @@ static void decode_debug_record(FunctionDecoder *function) {
   if (!next) return;
   const IrInst *inst = ir_inst(body->function, next);
   uint32_t code = decoder->stream.code, defined = function_next_number(function) - (inst->type->kind != IR_TYPE_VOID);
-  DebugRecord record = {.is_declaration = code == CODE_DEBUG_DECLARE, .block = inst->block, .after = inst->previous},
-              home = {0};
+  DebugRecord record = {.is_declaration = code == CODE_DEBUG_DECLARE, .before = next}, home = {0};
   record.location =
       body_add_location(body, metadata_load_location(body->reader.module, take_metadata(function), body->reader.arena));
   record.variable = take_metadata(function);
   record.expression = take_metadata(function);
-  uint64_t number = code == CODE_DEBUG_PLAIN_VALUE ? defined - (uint32_t)bitstream_take(&decoder->stream)
+  uint64_t number = code == CODE_DEBUG_PLAIN_VALUE ? function_take_relative(function, NULL).number
                                                    : decoder_wrapped_value(decoder, take_metadata(function));
   record_value(function, &record, number, defined);
   if (code == CODE_DEBUG_ASSIGN) {
@@ -120,8 +119,7 @@ void decode_debug_call(FunctionDecoder *function, IrIntrinsic intrinsic) {
   for (size_t i = 0; i < COUNT_OF(operands); i++)
     operands[i] = metadata_id(function, function_take_relative(function, NULL).number);
   DebugRecord record = {.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
-                        .block = body->block,
-                        .after = body->last,
+                        .before = body->function->insts.count,
                         .variable = operands[1],
                         .expression = operands[2]};
   record_value(function, &record, decoder_wrapped_value(&function->decoder, operands[0]),

@@ -89,7 +89,7 @@ static void begin_record_operand(Parser *parser, char separator, bool is_call) {
 /* Takes the operands that records and the intrinsics before them both start with. */
 static DebugRecord parse_record_operands(Parser *parser, bool is_declaration, bool is_call) {
   Lexer *lexer = &parser->lexer;
-  DebugRecord record = {.is_declaration = is_declaration, .block = parser->body->block, .after = parser->body->last};
+  DebugRecord record = {.is_declaration = is_declaration, .before = parser->body->function->insts.count};
   begin_record_operand(parser, '(', is_call);
   parse_wrapped_value(parser, &record);
   const char *comma = lexer->at;

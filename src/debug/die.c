@@ -1,0 +1,211 @@
+#include "debug/die.h"
+
+static SectionId section_id(Output *output, DebugSection section) {
+  static const char *const names[][2] = {
+      [DEBUG_INFO] = {".debug_info"},
+      [DEBUG_ABBREVIATIONS] = {".debug_abbrev"},
+      [DEBUG_STRINGS] = {".debug_str"},
+      [DEBUG_LINES] = {".debug_line"},
+      [DEBUG_RANGES] = {".debug_ranges", ".debug_rnglists"},
+      [DEBUG_LOCATIONS] = {".debug_loc", ".debug_loclists"},
+  };
+  if (output->sections[section]) return output->sections[section];
+  bool is_strings = section == DEBUG_STRINGS;
+  SectionKey key = {string_of(names[section][output->version >= 5 && names[section][1]]),
+                    .flags = is_strings ? SHF_MERGE | SHF_STRINGS : 0, .entry_size = is_strings};
+  output->sections[section] = object_section(output->object, key);
+  /* The module may have put something of its own in a section of this name. */
+  output->starts[section] = object_section_at(output->object, output->sections[section])->size;
+  return output->sections[section];
+}
+
+static void relocate(Output *output, DebugSection section, size_t at, unsigned type, SymbolId symbol, uint64_t addend) {
+  SectionId id = section_id(output, section);
+  object_relocate(output->object, id, output->starts[section] + at, type, symbol, (int64_t)addend);
+}
+
+static void relocate_offset(Output *output, DebugSection section, size_t at, DebugSection target, uint64_t offset) {
+  SectionId id = section_id(output, target);
+  relocate(output, section, at, output->object->target->absolute32, object_section_at(output->object, id)->start,
+           output->starts[target] + offset);
+}
+
+void output_put_address(Output *output, DebugSection section, SymbolId symbol, uint64_t offset) {
+  Buffer *out = &output->contents[section];
+  if (symbol) relocate(output, section, out->size, object_pointer_relocation(output->object), symbol, offset);
+  uint64_t field = symbol ? 0 : offset;
+  buffer_put(out, &field, output->object->pointer_size);
+}
+
+void output_put_offset(Output *output, DebugSection section, DebugSection target, uint64_t offset) {
+  relocate_offset(output, section, output->contents[section].size, target, offset);
+  buffer_put32(&output->contents[section], 0);
+}
+
+void output_patch_length(Output *output, DebugSection section, size_t start) {
+  uint32_t length = (uint32_t)(output->contents[section].size - start - sizeof length);
+  memcpy(output->contents[section].bytes + start, &length, sizeof length);
+}
+
+void output_finish(Output *output) {
+  for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++) {
+    const Buffer *contents = &output->contents[section];
+    if (contents->size > INT32_MAX)
+      trap_reject(output->arena->trap, NO_POSITION, "a section of debug information is limited to 2 GiB");
+    if (contents->size) object_append(output->object, section_id(output, section), contents->bytes, contents->size, 1);
+  }
+}
+
+Die *die_create(Output *output, unsigned tag) {
+  Die *die = ARENA_ARRAY(output->arena, Die, 1);
+  *die = (Die){.tag = (uint16_t)tag};
+  VEC_RESERVE(output->arena, &die->attributes, 6);
+  return die;
+}
+
+void die_adopt(Die *parent, Die *child) {
+  if (child->parent) return;
+  child->parent = parent;
+  *(parent->last_child ? &parent->last_child->next : &parent->first_child) = child;
+  parent->last_child = child;
+}
+
+void die_add_flag(Output *output, Die *die, DieAttributeName name, bool flag) {
+  if (flag) die_add(output, die, name, FORM_FLAG_PRESENT, 0, 0);
+}
+
+void die_add_nonzero(Output *output, Die *die, DieAttributeName name, uint64_t number) {
+  if (number) die_add(output, die, name, FORM_UDATA, 0, number);
+}
+
+String output_c_string(String string) {
+  const char *zero = string.length ? memchr(string.bytes, 0, string.length) : NULL;
+  return zero ? (String){string.bytes, (size_t)(zero - string.bytes)} : string;
+}
+
+void die_add_string(Output *output, Die *die, DieAttributeName name, String string) {
+  if (!string.length) return;
+  Buffer *out = &output->contents[DEBUG_STRINGS];
+  /* The linker merges strings, and finds each by a label of its own. */
+  uint32_t *label = table_enter(&output->strings, output->arena, string);
+  if (*label == TABLE_ABSENT) {
+    SectionId section = section_id(output, DEBUG_STRINGS);
+    *label = object_label(output->object, section, output->starts[DEBUG_STRINGS] + out->size);
+    buffer_put_string(out, output_c_string(string));
+    buffer_put8(out, 0);
+  }
+  die_add(output, die, name, FORM_STRP, *label, 0);
+}
+
+void die_add_reference(Output *output, Die *die, DieAttributeName name, const Die *target) {
+  if (!target) return;
+  die_add(output, die, name, output->has_several_units ? FORM_REF_ADDR : FORM_REF4, 0, 0);
+  VEC_LAST(&die->attributes).target = target;
+}
+
+void die_add_block(Output *output, Die *die, DieAttributeName name, DieBlock block) {
+  if (!block.bytes.length) return;
+  die_add(output, die, name, FORM_EXPRLOC, 0, 0);
+  VEC_LAST(&die->attributes).block = arena_copy(output->arena, &block, sizeof block);
+}
+
+typedef struct Reference {
+  size_t at;
+  const Die *target;
+} Reference;
+
+typedef struct TreeWriter {
+  Output *output;
+  Table abbreviations;
+  IndexVec shape; /* Of the entry at hand: its tag and whether it has children, then each attribute's name and form. */
+  VEC(Reference) references;
+} TreeWriter;
+
+static uint32_t find_abbreviation(TreeWriter *writer, const Die *die) {
+  Arena *arena = writer->output->arena;
+  IndexVec *shape = &writer->shape;
+  shape->count = 0;
+  VEC_RESERVE(arena, shape, die->attributes.count + 1);
+  shape->items[shape->count++] = (uint32_t)die->tag << 16 | (die->first_child != NULL);
+  VEC_FOR_EACH (attribute, &die->attributes)
+    shape->items[shape->count++] = (uint32_t)attribute->name << 16 | attribute->form;
+  String key = {(const char *)shape->items, shape->count * sizeof *shape->items};
+  uint32_t code = table_find(&writer->abbreviations, key);
+  if (code != TABLE_ABSENT) return code;
+  code = writer->abbreviations.count + 1;
+  *table_enter(&writer->abbreviations, arena, arena_copy_string(arena, key)) = code;
+  Buffer *out = &writer->output->contents[DEBUG_ABBREVIATIONS];
+  buffer_put_uleb(out, code);
+  VEC_FOR_EACH (pair, shape) {
+    buffer_put_uleb(out, *pair >> 16);
+    buffer_put_uleb(out, *pair & UINT16_MAX);
+  }
+  buffer_put16(out, 0);
+  return code;
+}
+
+static void write_entry(TreeWriter *writer, Die *die) {
+  Output *output = writer->output;
+  Buffer *out = &output->contents[DEBUG_INFO];
+  die->offset = (uint32_t)out->size;
+  buffer_put_uleb(out, find_abbreviation(writer, die));
+  VEC_FOR_EACH (attribute, &die->attributes) {
+    switch (attribute->form) {
+    case FORM_ADDR: output_put_address(output, DEBUG_INFO, attribute->base, attribute->number); break;
+    case FORM_DATA4: buffer_put32(out, (uint32_t)attribute->number); break;
+    case FORM_UDATA: buffer_put_uleb(out, attribute->number); break;
+    case FORM_SDATA: buffer_put_sleb(out, (int64_t)attribute->number); break;
+    case FORM_STRP:
+      relocate(output, DEBUG_INFO, out->size, output->object->target->absolute32, attribute->base, 0);
+      buffer_put32(out, 0);
+      break;
+    case FORM_SEC_OFFSET: output_put_offset(output, DEBUG_INFO, attribute->base, attribute->number); break;
+    case FORM_REF4:
+    case FORM_REF_ADDR:
+      VEC_PUSH(output->arena, &writer->references, (Reference){out->size, attribute->target});
+      buffer_put32(out, 0);
+      break;
+    case FORM_EXPRLOC:
+      buffer_put_uleb(out, attribute->block->bytes.length);
+      if (attribute->block->symbol)
+        relocate(output, DEBUG_INFO, out->size + 1, attribute->block->relocation, attribute->block->symbol, 0);
+      buffer_put_string(out, attribute->block->bytes);
+      break;
+    default: break;
+    }
+  }
+}
+
+static void write_unit(TreeWriter *writer, Die *unit) {
+  enum { COMPILE_UNIT = 1 };
+  Output *output = writer->output;
+  Buffer *out = &output->contents[DEBUG_INFO];
+  size_t start = out->size;
+  buffer_put32(out, 0);
+  buffer_put16(out, (uint16_t)output->version);
+  if (output->version >= 5) buffer_put16(out, (uint16_t)(COMPILE_UNIT | output->object->pointer_size << 8));
+  output_put_offset(output, DEBUG_INFO, DEBUG_ABBREVIATIONS, 0);
+  if (output->version < 5) buffer_put8(out, (uint8_t)output->object->pointer_size);
+  for (Die *die = unit; die;) {
+    write_entry(writer, die);
+    if (die->first_child) {
+      die = die->first_child;
+      continue;
+    }
+    for (; die != unit && !die->next; die = die->parent) buffer_put8(out, 0);
+    die = die->next;
+  }
+  output_patch_length(output, DEBUG_INFO, start);
+}
+
+void die_write_units(Output *output, Die *const *units, uint32_t count) {
+  TreeWriter writer = {.output = output};
+  for (uint32_t i = 0; i < count; i++) write_unit(&writer, units[i]);
+  buffer_put8(&output->contents[DEBUG_ABBREVIATIONS], 0);
+  VEC_FOR_EACH (reference, &writer.references) {
+    if (output->has_several_units)
+      relocate_offset(output, DEBUG_INFO, reference->at, DEBUG_INFO, reference->target->offset);
+    else
+      memcpy(output->contents[DEBUG_INFO].bytes + reference->at, &reference->target->offset, sizeof(uint32_t));
+  }
+}

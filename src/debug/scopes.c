@@ -1,0 +1,143 @@
+/* A function's lines and scopes: follows the code from its first byte to its last, and notes where each changes. */
+#include "debug/function.h"
+#include "mir/target.h"
+
+/* Deeper scopes, which only a cycle in the metadata has, are merged into the function's own. */
+enum { MAX_SCOPE_DEPTH = 1000 };
+
+static ScopeNode find_node(Condenser *condenser, MetadataId id) {
+  if (!id) return (ScopeNode){0};
+  uint32_t *index = pair_map_enter(&condenser->node_indices, condenser->scratch, id, 0);
+  if (*index == TABLE_ABSENT) {
+    Metadata node = metadata_load(condenser->source->module, id, condenser->scratch);
+    *index = condenser->nodes.count;
+    VEC_PUSH(condenser->scratch, &condenser->nodes,
+             (ScopeNode){node.kind, metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_FILE)});
+  }
+  return condenser->nodes.items[*index];
+}
+
+static uint32_t find_scope(Condenser *condenser, MetadataId id, MetadataId inlined_at, uint32_t depth) {
+  if (!id || depth > MAX_SCOPE_DEPTH) return 0;
+  uint32_t index = *pair_map_enter(&condenser->scope_indices, condenser->scratch, id, inlined_at);
+  if (index != TABLE_ABSENT) return index;
+  ScopeNode node = find_node(condenser, id);
+  Scope scope = {.node = id, .is_inlined = inlined_at, .is_call = node.kind == METADATA_SUBPROGRAM && inlined_at};
+  if (scope.is_call) {
+    DebugLocation call = metadata_load_location(condenser->source->module, inlined_at, condenser->scratch);
+    scope.call = (LineRow){0, call.line, call.column, find_node(condenser, call.scope).file};
+    index = find_scope(condenser, call.scope, call.inlined_at, depth + 1);
+  } else {
+    bool is_block = node.kind == METADATA_LEXICAL_BLOCK || node.kind == METADATA_LEXICAL_BLOCK_FILE;
+    index = is_block ? find_scope(condenser, node.parent, inlined_at, depth + 1) : 0;
+  }
+  DebugFunction *function = condenser->function;
+  if ((scope.is_call || node.kind == METADATA_LEXICAL_BLOCK) && function->scopes.items[index].depth < MAX_SCOPE_DEPTH) {
+    scope.parent = index;
+    scope.depth = function->scopes.items[index].depth + 1;
+    index = function->scopes.count;
+    VEC_PUSH(condenser->scratch, &function->scopes, scope);
+  }
+  return *pair_map_enter(&condenser->scope_indices, condenser->scratch, id, inlined_at) = index;
+}
+
+uint32_t condenser_find_scope(Condenser *condenser, MetadataId node, MetadataId inlined_at) {
+  return find_scope(condenser, node, inlined_at, 0);
+}
+
+/* At `offset`, leaves one scope and those around it, and enters another, as far as they differ. */
+static void change_scope(Condenser *condenser, uint32_t from, uint32_t to, uint32_t offset) {
+  Scope *scopes = condenser->function->scopes.items;
+  while (from != to) {
+    if (scopes[from].depth >= scopes[to].depth) {
+      Scope *left = &scopes[from];
+      VEC_LAST(&left->spans).end = offset;
+      left->spans.count -= VEC_LAST(&left->spans).begin == offset;
+      from = left->parent;
+    } else {
+      Scope *entered = &scopes[to];
+      if (!entered->spans.count || VEC_LAST(&entered->spans).end != offset)
+        VEC_PUSH(condenser->keep, &entered->spans, (Span){offset, offset});
+      to = entered->parent;
+    }
+  }
+}
+
+static uint32_t location_of(const Condenser *condenser, const CodeLine *line) {
+  return ir_inst(condenser->source, line->inst->origin)->debug_location;
+}
+
+/* An instruction with no location goes with those before it; but the first in a block, which may be reached from
+ * anywhere, goes with those after it. What comes before the entry's first location is the prologue. */
+static uint32_t effective_location(const Condenser *condenser, const CodeLine *line) {
+  const CodeLine *first = condenser->code->lines.items, *end = first + condenser->code->lines.count;
+  if (line != first && line->block != line[-1].block)
+    while (!location_of(condenser, line) && line + 1 < end && line[1].block == line->block) line++;
+  return location_of(condenser, line);
+}
+
+static void add_row(Condenser *condenser, LineRow row) {
+  DebugFunction *function = condenser->function;
+  if (function->rows.count > 1 && VEC_LAST(&function->rows).offset == row.offset) function->rows.count--;
+  const LineRow *last = &VEC_LAST(&function->rows);
+  if (last->line == row.line && last->column == row.column && last->file == row.file && function->rows.count > 1)
+    return;
+  VEC_PUSH(condenser->scratch, &function->rows, row);
+}
+
+static void follow_code(Condenser *condenser) {
+  const MachineCode *code = condenser->code;
+  DebugFunction *function = condenser->function;
+  DebugLocation current = {0};
+  uint32_t scope = 0;
+  MetadataId file = 0;
+  function->prologue_end = UINT32_MAX;
+  VEC_FOR_EACH (line, &code->lines) {
+    uint32_t number = effective_location(condenser, line);
+    if (!number || line->offset >= code->bytes.size) continue;
+    DebugLocation location = condenser->body->locations.items[number - 1];
+    if (location.scope != current.scope || location.inlined_at != current.inlined_at) {
+      uint32_t next = condenser_find_scope(condenser, location.scope, location.inlined_at);
+      change_scope(condenser, scope, next, line->offset);
+      scope = next;
+      file = find_node(condenser, location.scope).file;
+    }
+    current = location;
+    add_row(condenser, (LineRow){line->offset, location.line, location.column, file});
+    if (location.line) function->prologue_end = MIN(function->prologue_end, line->offset);
+  }
+  change_scope(condenser, scope, 0, (uint32_t)code->bytes.size);
+}
+
+#define KEEP_VEC(arena, vec)                                                                                           \
+  ((vec)->items = arena_copy(arena, (vec)->items, ((vec)->capacity = (vec)->count) * sizeof *(vec)->items))
+
+const DebugFunction *debug_condense(const MachineCode *code, Arena *keep, Arena *scratch) {
+  const MirFunction *mir = code->function;
+  const IrFunction *source = mir->dag->source;
+  if (!source->debug || !code->bytes.size) return NULL;
+  Metadata subprogram = metadata_load(source->module, source->debug->subprogram, scratch);
+  if (subprogram.kind != METADATA_SUBPROGRAM) return NULL;
+  DebugFunction *function = ARENA_NEW(keep, DebugFunction);
+  function->unit = metadata_node(&subprogram, FIELD_UNIT);
+  function->frame_base =
+      mir->target->registers[mir->frame.has_frame_pointer ? mir->target->frame_pointer : mir->target->stack_pointer]
+          .dwarf;
+  Condenser condenser = {
+      .code = code, .source = source, .body = source->debug, .function = function, .keep = keep, .scratch = scratch};
+
+  Scope own = {.node = source->debug->subprogram};
+  VEC_PUSH(keep, &own.spans, (Span){0, (uint32_t)code->bytes.size});
+  VEC_PUSH(scratch, &function->scopes, own);
+  uint64_t line = metadata_number(&subprogram, FIELD_SCOPE_LINE);
+  if (!line) line = metadata_number(&subprogram, FIELD_LINE);
+  VEC_RESERVE(scratch, &function->rows, code->lines.count + 1);
+  VEC_PUSH(scratch, &function->rows, (LineRow){.line = (uint32_t)line, .file = metadata_node(&subprogram, FIELD_FILE)});
+  follow_code(&condenser);
+  condenser_locate_variables(&condenser, metadata_node(&subprogram, FIELD_RETAINED_NODES));
+
+  KEEP_VEC(keep, &function->rows);
+  KEEP_VEC(keep, &function->scopes);
+  KEEP_VEC(keep, &function->variables);
+  return function;
+}

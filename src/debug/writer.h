@@ -1,0 +1,58 @@
+/* The state of the thread that writes an object's debug information. */
+#ifndef BELAY_DEBUG_WRITER_H
+#define BELAY_DEBUG_WRITER_H
+
+#include "debug/die.h"
+#include "debug/function.h"
+
+typedef struct Compiled {
+  const PlacedFunction *placed;
+  const DebugFunction *function;
+} Compiled;
+
+typedef struct SourceFile {
+  uint32_t directory;
+  String name;
+} SourceFile;
+
+typedef struct Unit {
+  Metadata node;
+  Die *die;
+  VEC(Compiled) functions;
+  const PlacedFunction *base; /* Its first function, if all are in one section: lists count from there. */
+
+} Unit;
+
+/* A node that has an entry, which is yet to be filled in. */
+typedef struct Undescribed {
+  MetadataId node;
+  Die *die;
+  Unit *unit; /* Where it goes if it has no scope. */
+} Undescribed;
+
+struct DebugWriter {
+  Output output;
+  const IrModule *module;
+  Arena *arena;
+  VEC(Unit *) units;
+  Unit *unit; /* The one at hand. */
+  PairMap unit_indices, global_indices, die_indices;
+  VEC(Die *) dies;
+  VEC(Undescribed) queue;
+
+  VEC(String) directories; /* The first is that of the compilation, */
+  VEC(SourceFile) files;   /* and the first unit's own file. */
+  Table directory_indices, file_indices;
+  PairMap file_nodes;
+};
+
+/* describe.c: the one entry of a type, a scope or a variable; NULL for no node. It is filled in by describe_all, and
+ * then adopted by its scope's entry unless another has adopted it. */
+Die *describe_node(DebugWriter *writer, MetadataId node);
+void describe_all(DebugWriter *writer);
+
+/* lines.c: the number of a file in the line tables. */
+uint32_t lines_find_file(DebugWriter *writer, MetadataId file);
+void lines_write(DebugWriter *writer);
+
+#endif
