@@ -150,24 +150,28 @@ static void pass_inst(Checker *checker, const MirInst *inst, const BlockState *l
   }
 }
 
-/* Takes out the demands that a block's phis meet. They act at once, so no input is asked for until all are out. */
+static void pass_phi(Checker *checker, const MirInst *phi, Place place, DemandVec *merged) {
+  Vreg result = phi->operands[0].vreg;
+  uint32_t bytes = 0;
+  DemandVec *taken = take(checker, place);
+  VEC_FOR_EACH (demand, taken) {
+    if (meets(checker, result, demand))
+      bytes = MAX(bytes, demand->bytes);
+    else
+      demands_add(&checker->demands, *demand);
+  }
+  if (bytes) VEC_PUSH(checker->arena, merged, (Demand){place, result, bytes, 0, phi});
+}
+
+/* Takes out the demands that a block's phis meet, in their registers or their slots. They act at once, so no input is
+ * asked for until all are out. */
 static void pass_phis(Checker *checker, const MirBlock *block, DemandVec *merged) {
   merged->count = 0;
   for (const MirInst *phi = block->first; phi && phi->opcode == MIR_PHI; phi = phi->next) {
     const MirOperand *result = &phi->operands[0];
-    bool has_place = result->reg != NO_REGISTER || mir_vreg(checker->function, result->vreg)->slot;
-    if (has_place) {
-      Place place = check_operand_place(checker, phi, result);
-      uint32_t bytes = 0;
-      DemandVec *taken = take(checker, place);
-      VEC_FOR_EACH (demand, taken) {
-        if (meets(checker, result->vreg, demand))
-          bytes = MAX(bytes, demand->bytes);
-        else
-          demands_add(&checker->demands, *demand);
-      }
-      if (bytes) VEC_PUSH(checker->arena, merged, (Demand){place, result->vreg, bytes, 0, phi});
-    }
+    SlotId slot = mir_vreg(checker->function, result->vreg)->slot;
+    if (result->reg != NO_REGISTER) pass_phi(checker, phi, check_operand_place(checker, phi, result), merged);
+    if (slot) pass_phi(checker, phi, slot_place(slot), merged);
     check_not_needed(checker, phi, result->vreg);
   }
 }

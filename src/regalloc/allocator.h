@@ -48,7 +48,7 @@ typedef struct ValueState {
   uint8_t bank;
   bool follows_phi : 1; /* It is a loop's phi, or overwrites one that follows a phi. */
   bool is_spilled : 1;
-  bool is_memory_phi : 1;      /* Born in its slot. */
+  bool is_memory_phi : 1;      /* Its edges put it in its slot. */
   bool is_stored_at_birth : 1; /* Rather than wherever it leaves a register. */
   MirBlockId home;             /* Where it is defined. */
   uint32_t stamp, note;        /* For the pass at hand: `note` holds while `stamp` is the allocator's. */
@@ -105,7 +105,6 @@ typedef struct Allocator {
   VEC(Web) webs;
   VEC(Event) events;
   IndexVec spilled;
-  bool has_memory_phis;
 
   RegisterSet untouched;         /* Registers that would have to be saved, and that nothing uses so far. */
   Vreg contents[REGISTER_LIMIT]; /* What each register last received, whether or not it is still its home. */

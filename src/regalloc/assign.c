@@ -456,9 +456,7 @@ static void enter_join(Assigner *assigner, MirBlockId id) {
       enter(assigner, &entry.items[i], choose(assigner, entry.items[i].web, candidates));
     }
   }
-  RegisterSet born = 0;
-  FOR_EACH_BIT (i, of_phis) born |= BIT(phis[i]->operands[0].reg = entry.items[i].reg);
-  store_newborn(assigner, body, born);
+  FOR_EACH_BIT (i, of_phis) phis[i]->operands[0].reg = entry.items[i].reg;
 }
 
 static void continue_from(Assigner *assigner, MirBlockId id, MirBlockId from) {

@@ -21,12 +21,38 @@ static Place source_of(const Allocator *allocator, Vreg vreg) {
   return reg == NO_REGISTER ? place_in_memory(allocator, vreg) : reg;
 }
 
-static void add_phi_move(Allocator *allocator, const MirInst *phi, Vreg input) {
+static bool is_in_phi_slot(const Allocator *allocator, Vreg result, Vreg input) {
+  return place_in_memory(allocator, result) == place_in_memory(allocator, input) &&
+         is_in_slot(&allocator->values[input]);
+}
+
+static void add_phi_moves(Allocator *allocator, const MirInst *phi, Vreg input) {
   const MirOperand *result = &phi->operands[0];
-  Place to = result->reg == NO_REGISTER ? place_in_memory(allocator, result->vreg) : result->reg;
-  bool is_there = to == place_in_memory(allocator, input) && is_in_slot(&allocator->values[input]);
-  if (!is_there)
-    moves_add(allocator, (Move){to, source_of(allocator, input), input, moved_type(allocator, result->vreg)});
+  Move move = {result->reg, source_of(allocator, input), input, moved_type(allocator, result->vreg)};
+  if (result->reg != NO_REGISTER) moves_add(allocator, move);
+  if (!allocator->values[result->vreg].is_memory_phi || is_in_phi_slot(allocator, result->vreg, input)) return;
+  move.to = place_in_memory(allocator, result->vreg);
+  moves_add(allocator, move);
+}
+
+/* A phi that arrives in a register and is stored at birth can leave that to its edges, since some may have nothing to
+ * do: their inputs are in its slot already. */
+static void store_phi(Allocator *allocator, MirBlock *block, const MirInst *phi) {
+  const MirOperand *result = &phi->operands[0];
+  float cost = 0;
+  for (uint32_t i = 0; i < block->predecessors.count; i++) {
+    Residents exit = allocator->blocks[block->predecessors.items[i]].exit;
+    recall(allocator, exit);
+    if (!is_in_phi_slot(allocator, result->vreg, phi->operands[1 + i].vreg))
+      cost += mir_edge_frequency(allocator->function, block, i) + SIZE_COST;
+    for (uint32_t left = 0; left < exit.count; left++) allocator->values[exit.items[left].vreg].reg = NO_REGISTER;
+  }
+  if (cost < block->frequency)
+    allocator->values[result->vreg].is_memory_phi = true;
+  else
+    moves_insert(allocator, block, first_after_phis(block),
+                 (Move){place_in_memory(allocator, result->vreg), result->reg, result->vreg,
+                        moved_type(allocator, result->vreg)});
 }
 
 /* Values that the join takes to be in their slots carry the allocator's stamp. Returns the registers in use. */
@@ -42,7 +68,7 @@ static RegisterSet gather_moves(Allocator *allocator, MirBlockId id, uint32_t ar
                 (Move){next->reg, source_of(allocator, next->vreg), next->vreg, moved_type(allocator, next->vreg)});
   }
   for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next)
-    add_phi_move(allocator, phi, phi->operands[1 + arrival].vreg);
+    add_phi_moves(allocator, phi, phi->operands[1 + arrival].vreg);
   for (const Resident *left = exit.items; left < exit.items + exit.count; left++) {
     ValueState *value = &allocator->values[left->vreg];
     if (value->stamp == allocator->stamp && !is_in_slot(value))
@@ -56,6 +82,8 @@ static RegisterSet gather_moves(Allocator *allocator, MirBlockId id, uint32_t ar
 static void resolve_join(Allocator *allocator, MirBlockId id) {
   MirFunction *function = allocator->function;
   const BlockState *state = &allocator->blocks[id];
+  for (const MirInst *phi = mir_block(function, id)->first; phi->opcode == MIR_PHI; phi = phi->next)
+    if (allocator->values[phi->operands[0].vreg].is_stored_at_birth) store_phi(allocator, mir_block(function, id), phi);
   allocator->stamp++;
   for (uint32_t i = state->phi_count; i < state->live_count; i++)
     allocator->values[state->live[i].vreg].stamp = allocator->stamp;

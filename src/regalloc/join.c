@@ -180,7 +180,7 @@ void join_connect_edges(Allocator *allocator, MirBlockId id) {
   for (uint32_t i = 0; i < state->phi_count; i++) {
     if (entered[i]) continue;
     note_store(allocator, state->live[i].vreg, 0);
-    allocator->values[state->live[i].vreg].is_memory_phi = allocator->has_memory_phis = true;
+    allocator->values[state->live[i].vreg].is_memory_phi = true;
   }
   note_live_ins(allocator, state);
   for (uint32_t i = 0; i < block->predecessors.count; i++) connect_edge(allocator, block, i, entered);

@@ -1,27 +1,28 @@
 /* Gives each spilled value a slot.
  *
- * A phi that is born in memory shares its slot with its spilled inputs, so that its edges need no copies, except
- * for those that are live at the same time as another of the family. Then families whose ranges of blocks do not
- * overlap share slots, which keeps frames small.
+ * A spilled phi shares its slot with its spilled inputs, so that its edges need no copies. Such families are formed
+ * optimistically; then a member that is live together with another is cast out, and the outcasts try again among
+ * themselves. Last, families whose ranges of blocks do not overlap share slots, which keeps frames small.
  *
  * Cost  Linear in the live sets, and in the instructions if there are such phis.
  */
 #include "regalloc/allocator.h"
 #include "support/sort.h"
 
+enum { ROUNDS = 3 };
+
 typedef struct Family {
   uint32_t parent; /* As in a union-find forest. */
-  Vreg occupant;   /* While a block is scanned: the member that is live, if `block` is that one. */
-  MirBlockId block;
+  Vreg occupant;   /* While a block is scanned: the member that is live, if `stamp` is the allocator's. */
+  uint32_t stamp;
   uint32_t first_rank, last_rank;
   SlotId slot;
 } Family;
 
-/* A spilled value's `note` is its family. The second half of `families` is for those that must leave theirs. */
+/* A spilled value's `note` is its family. */
 typedef struct Slots {
   Allocator *allocator;
-  Family *families;
-  uint32_t count;
+  VEC(Family) families;
 } Slots;
 
 SlotId slots_add(Allocator *allocator, uint32_t size) {
@@ -33,53 +34,71 @@ SlotId slots_add(Allocator *allocator, uint32_t size) {
 static uint32_t slot_size(const Allocator *allocator, Vreg vreg) { return type_size(moved_type(allocator, vreg)); }
 
 static void found_family(Slots *slots, Vreg vreg) {
-  slots->families[slots->count] = (Family){.parent = slots->count, .block = MIR_NO_BLOCK, .first_rank = UINT32_MAX};
-  slots->allocator->values[vreg].note = slots->count++;
+  uint32_t index = slots->allocator->values[vreg].note = slots->families.count;
+  VEC_PUSH(slots->allocator->arena, &slots->families, (Family){.parent = index, .first_rank = UINT32_MAX});
 }
 
 static Family *family_of(const Slots *slots, Vreg vreg) {
-  Family *families = slots->families;
+  Family *families = slots->families.items;
   uint32_t index = slots->allocator->values[vreg].note;
   while (families[index].parent != index) index = families[index].parent = families[families[index].parent].parent;
   return &families[index];
 }
 
-static void join_phis(Slots *slots, const MirBlock *block) {
-  const Allocator *allocator = slots->allocator;
-  for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next) {
-    Vreg result = phi->operands[0].vreg;
-    for (uint32_t i = 1; allocator->values[result].is_memory_phi && i < phi->operand_count; i++) {
-      Vreg input = phi->operands[i].vreg;
-      if (allocator->values[input].is_spilled && slot_size(allocator, input) == slot_size(allocator, result))
-        family_of(slots, input)->parent = family_of(slots, result)->parent;
-    }
-  }
+static bool is_free_to_join(const Slots *slots, Vreg vreg, uint32_t first_family) {
+  const ValueState *value = &slots->allocator->values[vreg];
+  return value->is_spilled && value->note >= first_family;
 }
 
-static void start_life(Slots *slots, Vreg vreg, MirBlockId block) {
+/* Among the families from `first_family` on. Returns whether any two were joined. */
+static bool join_phis(Slots *slots, MirBlockId id, uint32_t first_family) {
+  Allocator *allocator = slots->allocator;
+  const BlockState *state = &allocator->blocks[id];
+  if (!state->phi_count) return false;
+  allocator->stamp++;
+  for (uint32_t i = state->phi_count; i < state->live_count; i++)
+    allocator->values[state->live[i].vreg].stamp = allocator->stamp;
+  bool has_joined = false;
+  for (const MirInst *phi = mir_block(allocator->function, id)->first; phi->opcode == MIR_PHI; phi = phi->next) {
+    Vreg result = phi->operands[0].vreg;
+    for (uint32_t i = 1; is_free_to_join(slots, result, first_family) && i < phi->operand_count; i++) {
+      Vreg input = phi->operands[i].vreg;
+      bool lives_on = allocator->values[input].stamp == allocator->stamp;
+      if (lives_on || !is_free_to_join(slots, input, first_family) ||
+          slot_size(allocator, input) != slot_size(allocator, result))
+        continue;
+      family_of(slots, input)->parent = family_of(slots, result)->parent;
+      has_joined = true;
+    }
+  }
+  return has_joined;
+}
+
+static void start_life(Slots *slots, Vreg vreg) {
   if (!slots->allocator->values[vreg].is_spilled) return;
   Family *family = family_of(slots, vreg);
-  if (family->block == block && family->occupant) {
+  if (family->stamp == slots->allocator->stamp && family->occupant) {
     found_family(slots, vreg);
     family = family_of(slots, vreg);
   }
-  family->block = block;
+  family->stamp = slots->allocator->stamp;
   family->occupant = vreg;
 }
 
 /* Two values interfere only if one is live where the other is defined, and definitions are met in dominance order,
  * so the values that are live into a block are in different families by the time it is reached. */
 static void separate_rivals(Slots *slots, MirBlockId id) {
-  const Allocator *allocator = slots->allocator;
+  Allocator *allocator = slots->allocator;
   const BlockState *state = &allocator->blocks[id];
-  for (uint32_t i = state->live_count; i--;) start_life(slots, state->live[i].vreg, id);
+  allocator->stamp++;
+  for (uint32_t i = state->live_count; i--;) start_life(slots, state->live[i].vreg);
   for (const MirInst *inst = first_after_phis(mir_block(allocator->function, id)); inst; inst = inst->next) {
     const MirOperand *end = inst->operands + inst->operand_count;
     for (const MirOperand *use = inst->operands; use < end; use++)
       if (!mir_is_def(use) && use->is_last && allocator->values[use->vreg].is_spilled)
         family_of(slots, use->vreg)->occupant = 0;
     for (const MirOperand *def = inst->operands; def < end; def++)
-      if (mir_is_def(def)) start_life(slots, def->vreg, id);
+      if (mir_is_def(def)) start_life(slots, def->vreg);
   }
 }
 
@@ -142,10 +161,13 @@ void slots_assign(Allocator *allocator) {
       mir_vreg(function, *vreg)->slot = slots_add(allocator, slot_size(allocator, *vreg));
     return;
   }
-  Slots slots = {allocator, ARENA_ARRAY(allocator->arena, Family, 2 * (uint64_t)allocator->spilled.count), 0};
+  Slots slots = {.allocator = allocator};
   VEC_FOR_EACH (vreg, &allocator->spilled) found_family(&slots, *vreg);
-  if (allocator->has_memory_phis) {
-    VEC_FOR_EACH (block, &function->blocks) join_phis(&slots, block);
+  for (uint32_t round = 0, first_family = 0; round < ROUNDS; round++) {
+    bool has_joined = false;
+    VEC_FOR_EACH (id, &function->order) has_joined |= join_phis(&slots, *id, first_family);
+    if (!has_joined) break;
+    first_family = slots.families.count;
     VEC_FOR_EACH (id, &function->order) separate_rivals(&slots, *id);
   }
   VEC_FOR_EACH (vreg, &allocator->spilled) {

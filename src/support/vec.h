@@ -28,7 +28,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
 
 /* Runs the body with `item` pointing at each item in turn. The vector must not grow meanwhile. */
 #define VEC_FOR_EACH(item, vec)                                                                                        \
-  for (__typeof__((vec)->items + 0) item = (vec)->items, item##_end = item ? item + (vec)->count : item;                   \
+  for (__typeof__((vec)->items + 0) item = (vec)->items, item##_end = item ? item + (vec)->count : item;               \
        item != item##_end; item++)
 
 #endif

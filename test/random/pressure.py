@@ -54,7 +54,8 @@ class Body:
     def combine(self, kind, left, right):
         if kind in ("double", "float"):  # An average, so that it stays finite.
             return self.add(f"fmul {kind} {self.add(f'fadd {kind} {left}, {right}')}, 0.5")
-        operation = self.rng.choice(["add", "sub", "xor", "mul", "add"] + ["udiv", "urem", "shl", "ashr"] * ("<" not in kind))
+        scalar_only = [] if "<" in kind else ["udiv", "urem", "shl", "ashr"]
+        operation = self.rng.choice(["add", "sub", "xor", "mul", "add", *scalar_only])
         if operation in ("udiv", "urem"):
             right = self.add(f"or {kind} {right}, 1")
         elif operation in ("shl", "ashr"):
@@ -95,7 +96,8 @@ def update(body, kinds, values, callees, call_chance):
     elif rng.random() < 0.1:
         values[index] = pick(kind)
     elif rng.random() < 0.2:
-        values[index] = body.combine(kind, values[index], body.from_word(kind, body.to_word(kinds[other], values[other])))
+        converted = body.from_word(kind, body.to_word(kinds[other], values[other]))
+        values[index] = body.combine(kind, values[index], converted)
     else:
         values[index] = body.combine(kind, values[index], pick(kind))
 
