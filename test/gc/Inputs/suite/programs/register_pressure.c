@@ -3,10 +3,11 @@
 // sizes: stress=30 bench=9000000
 #include "managed.h"
 
-#define EACH_REF(DO)                                                                                                   \
-  DO(a)                                                                                                                \
-  DO(b) DO(c) DO(d) DO(e) DO(f) DO(g) DO(h) DO(i) DO(j) DO(k) DO(l) DO(m) DO(n) DO(o) DO(p) DO(q) DO(r) DO(s) DO(t)    \
-      DO(u) DO(v) DO(w) DO(x)
+// clang-format off
+#define EACH_REF(DO) \
+  DO(a) DO(b) DO(c) DO(d) DO(e) DO(f) DO(g) DO(h) DO(i) DO(j) DO(k) DO(l) \
+  DO(m) DO(n) DO(o) DO(p) DO(q) DO(r) DO(s) DO(t) DO(u) DO(v) DO(w) DO(x)
+// clang-format on
 #define EACH_DOUBLE(DO) DO(f0) DO(f1) DO(f2) DO(f3) DO(f4) DO(f5) DO(f6) DO(f7) DO(f8) DO(f9)
 
 NOINLINE Box combine(Box a, Box b) { return box((a->value * 3 + b->value) & 0xfffff); }
