@@ -26,6 +26,10 @@ include(cmake/Library.cmake)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads ${CMAKE_DL_LIBS})
+if(CMAKE_BUILD_TYPE STREQUAL Release) # Only walks need to be fast, and only they call back.
+  list(FILTER runtime_sources EXCLUDE REGEX "/(walk|stub)\\.c$")
+  set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS "-Os;-fno-asynchronous-unwind-tables")
+endif()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER compiler_sources EXCLUDE REGEX "/src/cli/[^/]*$")

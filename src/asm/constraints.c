@@ -3,7 +3,7 @@
  * Registers are chosen here, once and for all, from those that the frame never takes. Operands get different ones
  * while there are enough, and first those that a call would clobber anyway. */
 #include "asm/statement.h"
-#include "mir/emit.h"
+#include "mir/names.h"
 
 enum { MOST_OPERANDS = 256 };
 
@@ -198,6 +198,7 @@ static bool find_immediate(const Statement *statement, const AsmOperand *operand
     place->value = place->bits == 1 ? (int64_t)constant->word : sign_extend(constant->word, place->bits);
     return true;
   case IR_CONSTANT_ADDRESS:
+    if (needs_stand_in(constant->global)) return false;
     print_global_name(&name, constant->global);
     place->value = constant->offset;
     break;

@@ -1,7 +1,7 @@
 /* Writes an object as text for GNU as. Code comes from the functions' listings, and all else from the sections'
  * bytes, so the text cannot say anything that the object does not. Only .eh_frame, and the attributes that the
  * target's preamble states, are left to the assembler. */
-#include "mir/emit.h"
+#include "mir/names.h"
 #include "object/builder.h"
 #include "object/write.h"
 
@@ -62,7 +62,7 @@ static void print_symbol(const AssemblyWriter *writer, SymbolId id) {
   if (symbol->global)
     print_global_name(writer->out, symbol->global);
   else if (!symbol->is_temporary)
-    print_global_name(writer->out, &(IrGlobal){.name = symbol->name});
+    print_global_name(writer->out, &(IrGlobal){.name = symbol->name, .position = NO_POSITION});
   else if (symbol->name.length)
     buffer_put_string(writer->out, symbol->name);
   else
@@ -129,6 +129,17 @@ static void print_sectionless(const AssemblyWriter *writer, SymbolId id) {
     print_directive(writer, ".comm", id);
     buffer_printf(writer->out, ", %" PRIu64 ", %" PRIu64 "\n", symbol->size, symbol->value);
   }
+}
+
+/* Unlike an alias, a weak reference is another name for the symbol itself, wherever that comes to be defined. */
+static void print_stand_in(const AssemblyWriter *writer, SymbolId id) {
+  const Symbol *symbol = object_symbol_at(writer->object, id);
+  if (!symbol->section && symbol->binding == STB_GLOBAL) print_line(writer, ".globl", id);
+  buffer_print(writer->out, "\t.weakref ");
+  print_local_name(writer->out, symbol->global, MIR_NO_SYMBOL, 0);
+  buffer_print(writer->out, ", ");
+  print_symbol(writer, id);
+  buffer_put8(writer->out, '\n');
 }
 
 /* ---- Contents ---- */
@@ -387,6 +398,7 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
     if (symbol->section ? symbol->is_temporary && !symbol->global && !is_named[id] : !symbol->is_used) continue;
+    if (symbol->global && symbol->is_used && needs_stand_in(symbol->global)) print_stand_in(&writer, id);
     if (!symbol->section || symbol->section >= SECTION_ABSOLUTE) {
       print_sectionless(&writer, id);
       continue;
