@@ -105,14 +105,17 @@ static void build_object(Compilation *compilation, uint64_t features) {
   bool takes_assembly = compilation->options.output == OUTPUT_OBJECT; /* Text only has to repeat it. */
   object_begin(object);
   MapWriter *maps = map_begin(object);
+  DebugWriter *debug = debug_begin(object);
   VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
     if (!task->code) continue;
     const PlacedFunction *placed = object_add_function(object, task->code);
     map_add(maps, placed, task->maps);
+    debug_add(debug, placed, task->debug);
     asm_place_function(assembled, &task->assembly, placed);
   }
   compilation->trap.context = NO_POSITION;
   map_finish(maps);
+  debug_finish(debug);
   if (takes_assembly && assembled) asm_import(assembled, object);
   object_finish(object, features);
   if (takes_assembly) asm_apply_directives(object);

@@ -3,6 +3,7 @@
 #define BELAY_DRIVER_PIPELINE_H
 
 #include "asm/asm.h"
+#include "debug/debug.h"
 #include "driver/driver.h"
 #include "map/map.h"
 #include "object/build.h"
@@ -32,6 +33,7 @@ typedef struct Task {
   AsmFunction assembly;
   const CompiledFunction *code;
   FunctionMaps maps;
+  const DebugFunction *debug;
 } Task;
 
 /* A thread's state. Nothing in it is shared until the thread has ended. */

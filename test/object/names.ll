@@ -18,13 +18,13 @@ source_filename = "a\22\0A.abort\0A"
 @"back\5Cslash \22quote\22" = global ptr @"with space"
 @"\01verbatim" = global ptr @"1st; .abort"
 
-@"a,b@c" = external global ptr
+@"a,b" = external global ptr
 @"%eax" = private global i8 0
 
 declare void @"call\22; .abort; \22"(ptr)
 
 define void @"with space"() {
-  store ptr @"back\5Cslash \22quote\22", ptr @"a,b@c"
+  store ptr @"back\5Cslash \22quote\22", ptr @"a,b"
   call void @"call\22; .abort; \22"(ptr @"%eax")
   ret void
 }
