@@ -51,8 +51,37 @@ void x64_set_vector_actions(DagTarget *target);
 /* For a node whose action was looked up by a vector type, or that works on the bits of a float. 0 declines. */
 DagValue x64_lower_vector(Dag *dag, const DagNode *node);
 DagValue x64_lower_sign(Dag *dag, const DagNode *node);
+DagValue x64_lower_narrow(Dag *dag, const DagNode *node);
 DagValue x64_lower_shuffle(Dag *dag, const DagNode *node);
 bool x64_lower_wide_multiply(Dag *dag, const DagNode *node, DagValue results[]);
+
+/* Bounds on the lanes of an integer vector, as signed numbers. */
+typedef struct X64Range {
+  int64_t low, high;
+} X64Range;
+
+X64Range x64_lane_range(const Dag *dag, DagValue vector);
+
+/* Unsigned lanes must not be negative either, so `bits` as wide as the lanes does not always fit. */
+static inline bool x64_lanes_fit(const Dag *dag, DagValue vector, unsigned bits, bool is_signed) {
+  X64Range range = x64_lane_range(dag, vector);
+  if (is_signed) return fits_signed(range.low, bits) && fits_signed(range.high, bits);
+  return range.low >= 0 && fits_unsigned((uint64_t)range.high, bits);
+}
+
+static inline uint64_t x64_constant_lane(const Dag *dag, DagValue vector, unsigned lane) {
+  size_t size = type_size(type_lane(dag_type(dag, vector)));
+  uint64_t bits = 0;
+  memcpy(&bits, dag->pool.items[dag_node(dag, vector)->a].bytes + lane * size, size);
+  return bits;
+}
+
+/* Whether a value is a constant of 16 bytes that are all `byte`. */
+static inline bool x64_is_filled(const Dag *dag, DagValue vector, uint8_t byte) {
+  const DagNode *node = dag_node(dag, vector);
+  const uint8_t *bytes = node->op == DAG_WIDE_CONSTANT ? dag->pool.items[node->a].bytes : NULL;
+  return bytes && bytes[0] == byte && !memcmp(bytes, bytes + 1, 15);
+}
 
 /* Takes each bit from `if_set` or `if_clear`, as `mask` says. */
 DagValue x64_blend(Dag *dag, MachineType type, DagValue mask, DagValue if_set, DagValue if_clear);

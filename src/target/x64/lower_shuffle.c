@@ -53,12 +53,6 @@ static unsigned four_lanes(const int lanes[4]) {
   return immediate;
 }
 
-static bool is_zero(const Dag *dag, DagValue vector) {
-  static const uint8_t zeros[16];
-  const DagNode *node = dag_node(dag, vector);
-  return node->op == DAG_WIDE_CONSTANT && !memcmp(dag->pool.items[node->a].bytes, zeros, 16);
-}
-
 static DagValue mask_constant(Dag *dag, unsigned set_bytes) {
   uint8_t bytes[16];
   for (unsigned i = 0; i < 16; i++) bytes[i] = set_bytes >> i & 1 ? 0xff : 0;
@@ -221,8 +215,8 @@ static DagValue shuffle_two(Dag *dag, MachineType type, const Shuffle *shuffle) 
   int lanes[16], distance;
   for (size_t i = 0; i < COUNT_OF(patterns); i++)
     if ((result = patterns[i](dag, type, shuffle)) || (result = patterns[i](dag, type, &other))) return result;
-  if (is_zero(dag, shuffle->b)) return shuffle_with_zero(dag, type, shuffle);
-  if (is_zero(dag, shuffle->a)) return shuffle_with_zero(dag, type, &other);
+  if (x64_is_filled(dag, shuffle->b, 0)) return shuffle_with_zero(dag, type, shuffle);
+  if (x64_is_filled(dag, shuffle->a, 0)) return shuffle_with_zero(dag, type, &other);
   if (as_lanes(shuffle, 4, lanes)) return shuffle_two_by_words(dag, type, shuffle, lanes);
   if ((result = try_window(dag, type, shuffle)) || (result = try_window(dag, type, &other)) ||
       (result = try_alternate(dag, type, shuffle)) || (result = try_alternate(dag, type, &other)))
@@ -281,6 +275,16 @@ static DagValue shuffle_one_by_words(Dag *dag, MachineType type, const Shuffle *
   return x64_blend(dag, type, mask_constant(dag, low_bytes), low, high);
 }
 
+/* Words whose bytes have changed places, as in a reversal. */
+static DagValue try_swapped_bytes(Dag *dag, MachineType type, const Shuffle *shuffle) {
+  Shuffle unswapped = *shuffle;
+  int words[16];
+  for (int i = 0; i < 16; i++) unswapped.bytes[i] = shuffle->bytes[i ^ 1];
+  if (!as_lanes(&unswapped, 2, words)) return 0;
+  DagValue vector = lower(dag, type, unswapped), low = x64_unary(dag, X64_PSRLW, type, vector, 8);
+  return x64_binary(dag, X64_POR, type, low, x64_unary(dag, X64_PSLLW, type, vector, 8));
+}
+
 /* Doubles each byte into a word. If every pair in the result is one byte twice, shuffling those is all it takes;
  * otherwise each half of the result is made as words, and they are packed. */
 static DagValue shuffle_one_by_bytes(Dag *dag, MachineType type, const Shuffle *shuffle) {
@@ -315,7 +319,7 @@ static DagValue shuffle_one(Dag *dag, MachineType type, const Shuffle *shuffle) 
   if (x64_has(dag, FEATURE_SSSE3)) return shuffle_by_table(dag, type, shuffle);
   if (as_lanes(shuffle, 2, lanes)) return shuffle_one_by_words(dag, type, shuffle, lanes);
   if ((result = try_alternate(dag, type, shuffle)) || (result = try_window(dag, type, shuffle))) return result;
-  return shuffle_one_by_bytes(dag, type, shuffle);
+  return (result = try_swapped_bytes(dag, type, shuffle)) ? result : shuffle_one_by_bytes(dag, type, shuffle);
 }
 
 /* How many of a vector's first bytes have a value. One that is being built from scalars has only some. */

@@ -64,7 +64,7 @@ void x64_set_vector_actions(DagTarget *target) {
       {VECTORS,
        {DAG_COMPARE, DAG_SELECT_LANES, DAG_SPLAT, DAG_SCALAR_TO_VECTOR, DAG_EXTRACT_LANE, DAG_INSERT_LANE, DAG_SHUFFLE,
         DAG_SIGN_BITS}},
-      {INTEGER_VECTORS, {DAG_MUL, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
+      {INTEGER_VECTORS, {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
       {BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
       {BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED}},
       {BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
@@ -76,6 +76,9 @@ void x64_set_vector_actions(DagTarget *target) {
       FOR_EACH_BIT (type, custom[row].types) target->actions[*op][type] = DAG_CUSTOM;
   FOR_EACH_BIT (type, INTEGER_VECTORS)
     target->actions[DAG_ZERO_EXTEND_HALF][type] = target->actions[DAG_SIGN_EXTEND_HALF][type] = DAG_LEGAL;
+  /* These take several instructions, but stay whole until selection so that narrowing can recognize them. */
+  for (unsigned op = DAG_UMIN; op <= DAG_SMAX; op++) target->actions[op][TYPE_V4I32] = DAG_LEGAL;
+  target->actions[DAG_MUL][TYPE_V4I32] = DAG_LEGAL;
   for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++)
     for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
@@ -188,47 +191,58 @@ static DagValue lower_compare(Dag *dag, const DagNode *node) {
   return invert(dag, compare_greater(dag, type, a, b, is_signed));
 }
 
-/* Arithmetic. */
-
-static bool is_constant_vector(const Dag *dag, DagValue value) { return dag_op(dag, value) == DAG_WIDE_CONSTANT; }
-
-static uint64_t constant_lane(const Dag *dag, DagValue vector, unsigned lane) {
-  size_t size = type_size(type_lane(dag_type(dag, vector)));
-  uint64_t bits = 0;
-  memcpy(&bits, dag->pool.items[dag_node(dag, vector)->a].bytes + lane * size, size);
-  return bits;
+static DagValue lower_select(Dag *dag, const DagNode *node) {
+  enum { LESS = 1 };
+  MachineType type = (MachineType)node->type;
+  DagValue mask = node->a, if_set = node->b, if_clear = node->c;
+  if (dag_op(dag, mask) == DAG_XOR && x64_is_filled(dag, dag_node(dag, mask)->b, UINT8_MAX)) {
+    mask = dag_node(dag, mask)->a;
+    if_set = node->c;
+    if_clear = node->b;
+  }
+  DagNode test = *dag_node(dag, mask);
+  if (test.op == X64_NODE_BINARY && (test.c == X64_CMPPS || test.c == X64_CMPPD) && test.detail == LESS) {
+    unsigned variant = test.c - X64_CMPPS;
+    if (if_set == test.a && if_clear == test.b) return x64_binary(dag, X64_MINPS + variant, type, if_set, if_clear);
+    if (if_set == test.b && if_clear == test.a) return x64_binary(dag, X64_MAXPS + variant, type, if_set, if_clear);
+  }
+  if (x64_is_filled(dag, if_clear, 0)) return x64_binary(dag, X64_PAND, type, mask, if_set);
+  if (x64_is_filled(dag, if_set, 0)) return x64_binary(dag, X64_PANDN, type, mask, if_clear);
+  if (dag_op(dag, if_set) == DAG_ADD && dag_node(dag, if_set)->a == if_clear)
+    return dag_binary(dag, DAG_ADD, if_clear, x64_binary(dag, X64_PAND, type, mask, dag_node(dag, if_set)->b));
+  return x64_blend(dag, type, mask, if_set, if_clear);
 }
 
-/* A bound on the bits that the lanes of a vector have set. */
-static uint64_t possible_bits(const Dag *dag, DagValue vector, unsigned depth) {
-  const DagNode *node = dag_node(dag, vector);
-  uint64_t all = low_bits(type_bits(type_lane((MachineType)node->type))), bits = 0;
-  int64_t count;
-  if (node->op == DAG_WIDE_CONSTANT) {
-    for (unsigned lane = 0; lane < type_lanes((MachineType)node->type); lane++)
-      bits |= constant_lane(dag, vector, lane);
-    return bits;
-  }
-  if (!depth) return all;
-  switch (node->op) {
-  case DAG_AND: return possible_bits(dag, node->a, depth - 1) & possible_bits(dag, node->b, depth - 1);
-  case DAG_ZERO_EXTEND_HALF: return possible_bits(dag, node->a, depth - 1);
-  case DAG_LSHR_LANES:
-    return dag_match_constant(dag, node->b, &count) ? possible_bits(dag, node->a, depth - 1) >> (count & 63) : all;
-  default: return all;
-  }
+/* Arithmetic. */
+
+static DagValue lower_byte_swap(Dag *dag, const DagNode *node) {
+  uint8_t lanes[16];
+  for (unsigned i = 0; i < 16; i++) lanes[i] = (uint8_t)(i ^ (type_size(type_lane((MachineType)node->type)) - 1));
+  DagValue bytes = dag_bitcast(dag, TYPE_V16I8, node->a);
+  return dag_bitcast(dag, (MachineType)node->type, dag_shuffle(dag, bytes, bytes, lanes));
+}
+
+/* Counts in each byte, and then adds up the bytes of a lane. */
+static DagValue lower_population_count(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  DagValue bits = dag_bitcast(dag, TYPE_V8I16, node->a);
+  DagValue odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, bits, 1), 0x5555);
+  DagValue pairs = dag_binary(dag, DAG_SUB, bits, odd);
+  odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, pairs, 2), 0x3333);
+  DagValue nibbles = dag_binary(dag, DAG_ADD, dag_binary_constant(dag, DAG_AND, pairs, 0x3333), odd);
+  DagValue bytes = dag_binary(dag, DAG_ADD, nibbles, dag_binary_constant(dag, DAG_LSHR, nibbles, 4));
+  bytes = dag_binary_constant(dag, DAG_AND, bytes, 0x0f0f);
+  if (type == TYPE_V16I8) return dag_bitcast(dag, type, bytes);
+  if (type == TYPE_V2I64) return x64_binary(dag, X64_PSADBW, type, bytes, dag_constant(dag, type, 0));
+  DagValue words = dag_binary_constant(dag, DAG_LSHR, dag_binary_constant(dag, DAG_MUL, bytes, 0x0101), 8);
+  return type == TYPE_V8I16 ? words : x64_binary(dag, X64_PMADDWD, type, words, dag_constant(dag, TYPE_V8I16, 1));
 }
 
 static bool lanes_fit(const Dag *dag, DagValue vector, unsigned bits) {
-  return fits_unsigned(possible_bits(dag, vector, 3), bits);
+  return x64_lanes_fit(dag, vector, bits, false);
 }
 
-/* Whether each lane of a V4I32 is the sign extension of its low half. */
-static bool lanes_are_short(const Dag *dag, DagValue vector) {
-  return dag_op(dag, vector) == DAG_SIGN_EXTEND_HALF || lanes_fit(dag, vector, 15);
-}
-
-/* The low halves of the four 64-bit products, and the high halves if they are asked for. */
+/* The low halves of the four 64-bit products, and the high halves. */
 static DagValue multiply_words(Dag *dag, X64Opcode opcode, DagValue a, DagValue b, DagValue *high) {
   MachineType type = TYPE_V4I32;
   static const uint8_t odd_lanes[] = {1, 0xff, 3, 0xff};
@@ -237,19 +251,13 @@ static DagValue multiply_words(Dag *dag, X64Opcode opcode, DagValue a, DagValue 
   DagValue odd = x64_binary(dag, opcode, type, odd_a, odd_b);
   even = shuffle_words(dag, type, even, 0, 2, 1, 3);
   odd = shuffle_words(dag, type, odd, 0, 2, 1, 3);
-  if (high) *high = x64_binary(dag, X64_PUNPCKHDQ, type, even, odd);
+  *high = x64_binary(dag, X64_PUNPCKHDQ, type, even, odd);
   return x64_binary(dag, X64_PUNPCKLDQ, type, even, odd);
 }
 
 static DagValue lower_multiply(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagValue a = node->a, b = node->b;
-  if (type == TYPE_V4I32) {
-    /* pmaddwd adds the product of the high halves, which is zero if either's is. */
-    if (lanes_are_short(dag, a) && lanes_are_short(dag, b) && (lanes_fit(dag, a, 15) || lanes_fit(dag, b, 15)))
-      return x64_binary(dag, X64_PMADDWD, type, a, b);
-    return multiply_words(dag, X64_PMULUDQ, a, b, NULL);
-  }
   if (type == TYPE_V2I64) {
     DagValue product = x64_binary(dag, X64_PMULUDQ, type, a, b), cross = 0;
     for (unsigned turn = 0; turn < 2; turn++) {
@@ -309,15 +317,13 @@ static DagValue lower_shift_lanes(Dag *dag, const DagNode *node) {
 /* A shift left is a product with a power of two, which a float's exponent can make. */
 static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
-  if (is_constant_vector(dag, node->b)) {
+  if (dag_op(dag, node->b) == DAG_WIDE_CONSTANT) {
     uint8_t powers[16];
     size_t size = type_size(type_lane(type));
     for (unsigned lane = 0; lane < type_lanes(type); lane++)
-      memcpy(powers + lane * size, &(uint64_t){BIT(constant_lane(dag, node->b, lane) & 63)}, size);
+      memcpy(powers + lane * size, &(uint64_t){BIT(x64_constant_lane(dag, node->b, lane) & 63)}, size);
     DagValue factors = dag_wide_constant(dag, type, powers);
-    if (type == TYPE_V8I16) return x64_binary(dag, X64_PMULLW, type, node->a, factors);
-    return x64_has(dag, FEATURE_SSE41) ? x64_binary(dag, X64_PMULLD, type, node->a, factors)
-                                       : multiply_words(dag, X64_PMULUDQ, node->a, factors, NULL);
+    return x64_keep(dag, &(DagNode){.op = DAG_MUL, .type = type, .a = node->a, .b = factors});
   }
   if (type != TYPE_V4I32) return 0;
   DagValue real = dag_binary_constant(dag, DAG_ADD, dag_binary_constant(dag, DAG_SHL, node->b, 23), 127 << 23);
@@ -325,27 +331,6 @@ static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
 }
 
 /* Conversions. */
-
-static DagValue lower_narrow(Dag *dag, const DagNode *node) {
-  MachineType type = (MachineType)node->type;
-  if (type == TYPE_V4I32) return x64_binary_immediate(dag, X64_SHUFPS, type, node->a, node->b, 0x88);
-  unsigned bits = type_bits(type_lane(type));
-  bool packs_unsigned = type == TYPE_V16I8 || x64_has(dag, FEATURE_SSE41);
-  DagValue halves[2] = {node->a, node->b};
-  for (unsigned i = 0; i < 2; i++) {
-    DagValue half = halves[i];
-    if (dag_op(dag, half) == DAG_UNDEF)
-      halves[i] = halves[0];
-    else if (lanes_fit(dag, half, bits - !packs_unsigned))
-      continue;
-    else if (packs_unsigned)
-      halves[i] = dag_binary_constant(dag, DAG_AND, half, (int64_t)low_bits(bits));
-    else
-      halves[i] = x64_unary(dag, X64_PSRAD, TYPE_V4I32, dag_binary_constant(dag, DAG_SHL, half, 16), 16);
-  }
-  X64Opcode pack = type == TYPE_V16I8 ? X64_PACKUSWB : packs_unsigned ? X64_PACKUSDW : X64_PACKSSDW;
-  return x64_binary(dag, pack, type, halves[0], halves[1]);
-}
 
 /* Each half converts exactly, so only their sum rounds. */
 static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
@@ -383,6 +368,19 @@ static DagValue lower_extract(Dag *dag, const DagNode *node) {
   return x64_keep(dag, &(DagNode){.op = DAG_EXTRACT_LANE, .type = type, .a = vector});
 }
 
+/* Only a word can be inserted, so a byte joins the one inserted just before it if that is its neighbour. */
+static DagValue insert_byte(Dag *dag, const DagNode *node) {
+  DagNode old = *dag_node(dag, node->a);
+  bool is_first = old.op == DAG_SCALAR_TO_VECTOR && node->detail == 1;
+  if (!is_first && (old.op != DAG_INSERT_LANE || node->detail % 2 == 0 || old.detail != node->detail - 1))
+    return x64_keep(dag, node);
+  DagValue low = dag_resize(dag, is_first ? old.a : old.b, TYPE_I32, DAG_ZERO_EXTEND);
+  DagValue high = dag_binary_constant(dag, DAG_SHL, dag_resize(dag, node->b, TYPE_I32, DAG_ANY_EXTEND), 8);
+  DagValue word = dag_binary(dag, DAG_OR, low, high);
+  if (is_first) return x64_unary(dag, X64_MOVD, TYPE_V16I8, word, 0);
+  return x64_binary_immediate(dag, X64_PINSRW, TYPE_V16I8, old.a, word, node->detail / 2);
+}
+
 static DagValue lower_insert(Dag *dag, const DagNode *node) {
   static const uint16_t inserts[] = {X64_PINSRB, X64_PINSRW, X64_PINSRD, X64_PINSRQ};
   MachineType type = (MachineType)node->type;
@@ -392,13 +390,7 @@ static DagValue lower_insert(Dag *dag, const DagNode *node) {
     return x64_binary_immediate(dag, (X64Opcode)inserts[type - TYPE_V16I8], type, node->a, node->b, lane);
   if (type == TYPE_V4F32 && x64_has(dag, FEATURE_SSE41))
     return x64_binary_immediate(dag, X64_INSERTPS, type, node->a, node->b, lane << 4);
-  if (type == TYPE_V16I8) {
-    DagValue word = x64_unary(dag, X64_PEXTRW, TYPE_I32, node->a, lane / 2);
-    DagValue kept = dag_binary_constant(dag, DAG_AND, word, lane % 2 ? 0xff : 0xff00);
-    DagValue byte =
-        dag_binary_constant(dag, DAG_SHL, dag_resize(dag, node->b, TYPE_I32, DAG_ZERO_EXTEND), lane % 2 ? 8 : 0);
-    return x64_binary_immediate(dag, X64_PINSRW, type, node->a, dag_binary(dag, DAG_OR, kept, byte), lane / 2);
-  }
+  if (type == TYPE_V16I8) return insert_byte(dag, node);
   DagValue scalar = lower_scalar_to_vector(dag, type, node->b);
   DagNode old = *dag_node(dag, node->a);
   /* The last of four joins the third before they join the first two. */
@@ -425,7 +417,9 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   DagValue halves[2];
   switch (node->op) {
   case DAG_COMPARE: return lower_compare(dag, node);
-  case DAG_SELECT_LANES: return x64_blend(dag, type, node->a, node->b, node->c);
+  case DAG_SELECT_LANES: return lower_select(dag, node);
+  case DAG_BSWAP: return lower_byte_swap(dag, node);
+  case DAG_CTPOP: return lower_population_count(dag, node);
   case DAG_MUL: return lower_multiply(dag, node);
   case DAG_UMULH:
   case DAG_SMULH: return x64_lower_wide_multiply(dag, node, halves) ? halves[1] : 0;
@@ -435,7 +429,7 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_SHL_LANES:
   case DAG_LSHR_LANES:
   case DAG_ASHR_LANES: return lower_shift_lanes(dag, node);
-  case DAG_NARROW: return lower_narrow(dag, node);
+  case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_FLOAT_TO_SIGNED: return x64_unary(dag, X64_CVTTPS2DQ, type, node->a, 0);
   case DAG_SIGNED_TO_FLOAT: return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
   case DAG_UNSIGNED_TO_FLOAT: return lower_unsigned_to_float(dag, node);

@@ -86,6 +86,10 @@ static inline MirOperand *x64_more(MirInst *inst, unsigned count) {
 /* Narrow integers are worked on in 32 bits wherever the upper bits cannot reach the lower. */
 static inline MachineType x64_widened(MachineType type) { return type < TYPE_I32 ? TYPE_I32 : type; }
 
+static inline bool x64_is_in_loop(const Selector *selector) {
+  return mir_block(selector->function, selector->block)->loop != MIR_NO_BLOCK;
+}
+
 static inline bool x64_match_immediate(const Dag *dag, DagValue value, int64_t *immediate) {
   return dag_match_constant(dag, value, immediate) && fits_signed(*immediate, 32);
 }

@@ -245,10 +245,10 @@ static DagValue find_memory(const Selector *selector, DagValue value, unsigned s
     bool is_aligned = size < 16 || (node->detail & DAG_ALIGNED) || x64_has(dag, FEATURE_AVX);
     return is_aligned && select_can_fold_load(selector, value) && !select_is_wanted(selector, value) ? value : 0;
   }
-  /* Zero is cheaper to make than to load. */
+  /* A loop keeps its constants in registers if it can, and zero is cheaper to make than to load. */
+  if (x64_is_in_loop(selector)) return 0;
   if (node->op == DAG_CONSTANT) return type_is_float((MachineType)node->type) && dag_integer(node) ? value : 0;
-  if (node->op != DAG_WIDE_CONSTANT) return 0;
-  return memcmp(dag->pool.items[node->a].bytes, (uint8_t[16]){0}, 16) ? value : 0;
+  return node->op == DAG_WIDE_CONSTANT && !x64_is_filled(dag, value, 0) ? value : 0;
 }
 
 bool x64_is_in_memory(const Selector *selector, DagValue value, unsigned size) {

@@ -204,10 +204,6 @@ static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType typ
   inst->operands[2] = mir_use(source);
 }
 
-static bool is_in_loop(const Selector *selector) {
-  return mir_block(selector->function, selector->block)->loop != MIR_NO_BLOCK;
-}
-
 /* Shorter than making a mask of 64 bits, though slower than using one that a loop keeps in a register. */
 static void shift_out_and_back(Selector *selector, X64Opcode out, X64Opcode back, DagValue value, unsigned count) {
   Vreg shifted = temporary(selector, TYPE_I64);
@@ -223,9 +219,9 @@ static void select_mask(Selector *selector, const DagNode *node, MachineType typ
   else if (fits_unsigned(mask, 32))
     x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, x64_value(selector, node->a),
                      (int32_t)mask);
-  else if (!is_in_loop(selector) && is_power_of_two(mask + 1))
+  else if (!x64_is_in_loop(selector) && is_power_of_two(mask + 1))
     shift_out_and_back(selector, X64_SHL, X64_SHR, node->a, 64 - count_bits(mask));
-  else if (!is_in_loop(selector) && !fits_signed(constant, 32) && is_power_of_two(-mask))
+  else if (!x64_is_in_loop(selector) && !fits_signed(constant, 32) && is_power_of_two(-mask))
     shift_out_and_back(selector, X64_SHR, X64_SHL, node->a, 64 - count_bits(mask));
   else
     add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);

@@ -42,11 +42,8 @@ static MirInst *select_binary(Selector *selector, X64Opcode opcode, MachineType 
 
 /* The x of ~x. */
 static DagValue match_not(const Selector *selector, DagValue value) {
-  const DagNode *node = x64_match(selector, value, DAG_XOR), *mask = node ? dag_node(selector->dag, node->b) : NULL;
-  if (!mask || mask->op != DAG_WIDE_CONSTANT) return 0;
-  for (unsigned i = 0; i < 16; i++)
-    if (selector->dag->pool.items[mask->a].bytes[i] != UINT8_MAX) return 0;
-  return node->a;
+  const DagNode *node = x64_match(selector, value, DAG_XOR);
+  return node && x64_is_filled(selector->dag, node->b, UINT8_MAX) ? node->a : 0;
 }
 
 static void select_and(Selector *selector, const DagNode *node, X64Opcode opcode) {
@@ -83,6 +80,10 @@ static void select_extension(Selector *selector, const DagNode *node) {
   }
   X64Opcode interleave = (node->detail ? X64_PUNPCKHBW : X64_PUNPCKLBW) + width;
   Vreg source = x64_value(selector, node->a), step = is_signed ? select_temporary(selector, type) : 0;
+  if (is_signed && x64_lanes_fit(selector->dag, node->a, 1, true)) {
+    x64_add_binary(selector, interleave, type, selector->root, source, x64_in_register(source));
+    return;
+  }
   if (is_signed && type != TYPE_V2I64) {
     x64_add_binary(selector, interleave, type, step, source, x64_in_register(source));
     add_unary(selector, width ? X64_PSRAD : X64_PSRAW, type, selector->root, x64_in_register(step))->immediate =
@@ -92,6 +93,102 @@ static void select_extension(Selector *selector, const DagNode *node) {
   if (is_signed) add_unary(selector, X64_PSRAD, type, step, x64_in_register(source))->immediate = 31;
   x64_add_binary(selector, interleave, type, selector->root, source,
                  x64_in_register(is_signed ? step : select_constant(selector, TYPE_F64, 0)));
+}
+
+/* Steps towards a result in several instructions. */
+
+static Vreg step_binary(Selector *selector, X64Opcode opcode, Vreg a, Vreg b) {
+  Vreg result = select_temporary(selector, TYPE_V4I32);
+  x64_add_binary(selector, opcode, TYPE_V4I32, result, a, x64_in_register(b));
+  return result;
+}
+
+static Vreg step_unary(Selector *selector, X64Opcode opcode, Vreg a, unsigned immediate) {
+  Vreg result = select_temporary(selector, TYPE_V4I32);
+  add_unary(selector, opcode, TYPE_V4I32, result, x64_in_register(a))->immediate = immediate;
+  return result;
+}
+
+static void last_step(Selector *selector, X64Opcode opcode, Vreg a, Vreg b) {
+  x64_add_binary(selector, opcode, TYPE_V4I32, selector->root, a, x64_in_register(b));
+}
+
+/* A vector with the bits of each lane of a V4I32 changed by a constant: at no cost if it is constant too. */
+static Vreg with_lane_bits(Selector *selector, X64Opcode opcode, DagValue vector, uint32_t bits) {
+  bool is_constant = dag_op(selector->dag, vector) == DAG_WIDE_CONSTANT;
+  uint32_t lanes[4];
+  for (unsigned i = 0; i < 4; i++) {
+    uint32_t lane = is_constant ? (uint32_t)x64_constant_lane(selector->dag, vector, i) : 0;
+    lanes[i] = !is_constant ? bits : opcode == X64_PAND ? lane & bits : lane ^ bits;
+  }
+  X64Operand constant = {
+      .form = FORM_MEMORY, .symbol = MIR_POOL, .symbol_index = dag_add_to_pool(selector->dag, lanes, 16)};
+  Vreg result = select_temporary(selector, TYPE_V4I32);
+  if (is_constant)
+    x64_add(selector, X64_MOVAPS, TYPE_V4I32, mir_def(result), 0, constant, 0);
+  else
+    x64_add_binary(selector, opcode, TYPE_V4I32, result, x64_value(selector, vector), constant);
+  return result;
+}
+
+/* pmaddwd multiplies the low halves of lanes and adds the product of the high ones, which can be made zero. */
+static void select_multiply(Selector *selector, const DagNode *node) {
+  const Dag *dag = selector->dag;
+  bool are_short = x64_lanes_fit(dag, node->a, 16, true) && x64_lanes_fit(dag, node->b, 16, true);
+  if (are_short && (x64_lanes_fit(dag, node->a, 15, false) || x64_lanes_fit(dag, node->b, 15, false))) {
+    select_binary(selector, X64_PMADDWD, TYPE_V4I32, node->a, node->b);
+  } else if (x64_has(dag, FEATURE_SSE41)) {
+    select_binary(selector, X64_PMULLD, TYPE_V4I32, node->a, node->b);
+  } else if (are_short) {
+    last_step(selector, X64_PMADDWD, with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX),
+              x64_value(selector, node->a));
+  } else {
+    enum { ODD_LANES = 0xf5, LOW_HALVES = 0xe8 };
+    X64Range range = x64_lane_range(dag, node->b);
+    Vreg a = x64_value(selector, node->a), b = x64_value(selector, node->b);
+    Vreg odd_a = step_unary(selector, X64_PSHUFD, a, ODD_LANES);
+    Vreg odd_b = range.low == range.high ? b : step_unary(selector, X64_PSHUFD, b, ODD_LANES);
+    Vreg even = step_unary(selector, X64_PSHUFD, step_binary(selector, X64_PMULUDQ, a, b), LOW_HALVES);
+    Vreg odd = step_unary(selector, X64_PSHUFD, step_binary(selector, X64_PMULUDQ, odd_a, odd_b), LOW_HALVES);
+    last_step(selector, X64_PUNPCKLDQ, even, odd);
+  }
+}
+
+/* Of V4I32, without SSE4.1. */
+static void select_extreme(Selector *selector, const DagNode *node) {
+  const Dag *dag = selector->dag;
+  bool is_maximum = node->op == DAG_SMAX || node->op == DAG_UMAX;
+  if (x64_lanes_fit(dag, node->a, 15, false) && x64_lanes_fit(dag, node->b, 15, false)) {
+    select_binary(selector, is_maximum ? X64_PMAXSW : X64_PMINSW, TYPE_V4I32, node->a, node->b);
+    return;
+  }
+  bool is_signed =
+      node->op >= DAG_SMIN || (x64_lanes_fit(dag, node->a, 31, false) && x64_lanes_fit(dag, node->b, 31, false));
+  Vreg a = x64_value(selector, node->a), b = x64_value(selector, node->b);
+  Vreg signed_a = is_signed ? a : with_lane_bits(selector, X64_PXOR, node->a, (uint32_t)BIT(31));
+  Vreg signed_b = is_signed ? b : with_lane_bits(selector, X64_PXOR, node->b, (uint32_t)BIT(31));
+  Vreg takes_a = step_binary(selector, X64_PCMPGTD, is_maximum ? signed_a : signed_b, is_maximum ? signed_b : signed_a);
+  if (x64_is_filled(dag, node->b, 0)) {
+    last_step(selector, X64_PAND, takes_a, a);
+    return;
+  }
+  Vreg from_a = step_binary(selector, X64_PAND, a, takes_a);
+  last_step(selector, X64_POR, step_binary(selector, X64_PANDN, takes_a, b), from_a);
+}
+
+/* Without SSE4.1, by way of the word that it is in. */
+static void select_byte_insertion(Selector *selector, const DagNode *node) {
+  bool is_high = node->detail % 2;
+  Vreg vector = x64_value(selector, node->a), steps[5];
+  for (unsigned i = 0; i < COUNT_OF(steps); i++) steps[i] = select_temporary(selector, TYPE_I32);
+  x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(steps[0]), 0, x64_in_register(vector), 0)->immediate =
+      node->detail / 2;
+  x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, steps[1], steps[0], is_high ? 0xff : 0xff00);
+  x64_add(selector, X64_MOVZB, TYPE_I32, mir_def(steps[2]), 0, x64_source(selector, node->b, 1), 0);
+  if (is_high) x64_add_in_place(selector, X64_SHL, TYPE_I32, steps[3], steps[2], 8);
+  x64_add_binary(selector, X64_OR, TYPE_I32, steps[4], steps[1], x64_in_register(steps[2 + is_high]));
+  x64_add_binary(selector, X64_PINSRW, TYPE_V16I8, selector->root, vector, x64_in_register(steps[4]))->immediate =
+      node->detail / 2;
 }
 
 static void select_to_vector(Selector *selector, DagValue integer) {
@@ -140,9 +237,13 @@ static void select_direct(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagOp op = (DagOp)node->op;
   X64Opcode opcode = x64_direct_instruction(selector->dag->target->features, op, type);
-  if (!opcode)
+  if (op == DAG_MUL && type == TYPE_V4I32)
+    select_multiply(selector, node);
+  else if (!opcode && op >= DAG_UMIN && op <= DAG_SMAX)
+    select_extreme(selector, node);
+  else if (!opcode)
     trap_bug(selector->function->arena->trap, "x86-64 cannot select operation %d at %s", op, machine_types[type].name);
-  if (op == DAG_AND)
+  else if (op == DAG_AND)
     select_and(selector, node, opcode);
   else if (op == DAG_FMA)
     select_fused(selector, node, opcode);
@@ -168,6 +269,7 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
     break;
   case DAG_SCALAR_TO_VECTOR: select_to_vector(selector, node->a); break;
   case DAG_EXTRACT_LANE: select_from_vector(selector, node, node->detail); break;
+  case DAG_INSERT_LANE: select_byte_insertion(selector, node); break;
   case DAG_BITCAST:
     if (type_is_integer(from))
       select_to_vector(selector, node->a);

@@ -1,0 +1,216 @@
+/* Narrowing vectors. C does its arithmetic in int, so loops over bytes and shorts widen, work and narrow again.
+ * SSE has many of those round trips as one instruction, and they are recognized here, where they end. */
+#include "target/x64/lower.h"
+
+enum { RANGE_DEPTH = 5 };
+
+static X64Range signed_range(unsigned bits) {
+  return (X64Range){sign_extend(BIT(bits - 1), bits), (int64_t)low_bits(bits - 1)};
+}
+static bool is_within(X64Range inner, X64Range outer) { return inner.low >= outer.low && inner.high <= outer.high; }
+static unsigned lane_bits(const Dag *dag, DagValue vector) { return type_bits(type_lane(dag_type(dag, vector))); }
+
+static X64Range constant_range(const Dag *dag, DagValue vector) {
+  X64Range range = {INT64_MAX, INT64_MIN};
+  for (unsigned lane = 0; lane < type_lanes(dag_type(dag, vector)); lane++) {
+    int64_t value = sign_extend(x64_constant_lane(dag, vector, lane), lane_bits(dag, vector));
+    range = (X64Range){MIN(range.low, value), MAX(range.high, value)};
+  }
+  return range;
+}
+
+/* For an operation on two vectors. The result may be wider than its lanes, if it can overflow. */
+static X64Range combine_ranges(DagOp op, X64Range a, X64Range b, X64Range all) {
+  switch (op) {
+  case DAG_SMIN: return (X64Range){MIN(a.low, b.low), MIN(a.high, b.high)};
+  case DAG_SMAX: return (X64Range){MAX(a.low, b.low), MAX(a.high, b.high)};
+  case DAG_AND:
+  case DAG_UMIN:
+    if (a.low < 0 && b.low < 0) return all;
+    return (X64Range){0, a.low < 0 ? b.high : b.low < 0 ? a.high : MIN(a.high, b.high)};
+  default: break;
+  }
+  if (!is_within(a, signed_range(32)) || !is_within(b, signed_range(32))) return all;
+  if (op == DAG_ADD) return (X64Range){a.low + b.low, a.high + b.high};
+  if (op == DAG_SUB) return (X64Range){a.low - b.high, a.high - b.low};
+  int64_t largest = MAX(-a.low, a.high) * MAX(-b.low, b.high);
+  return (X64Range){a.low < 0 || b.low < 0 ? -largest : 0, largest};
+}
+
+static bool is_comparison(const DagNode *node) {
+  return node->op == X64_NODE_BINARY && node->c >= X64_PCMPEQB && node->c <= X64_PCMPGTD &&
+         (node->c - X64_PCMPEQB) % 3 == (unsigned)(node->type - TYPE_V16I8);
+}
+
+static X64Range range_of(const Dag *dag, DagValue vector, unsigned depth) {
+  const DagNode *node = dag_node(dag, vector);
+  unsigned bits = lane_bits(dag, vector);
+  X64Range all = signed_range(bits), range;
+  int64_t count;
+  if (node->op == DAG_WIDE_CONSTANT) return constant_range(dag, vector);
+  if (is_comparison(node)) return (X64Range){-1, 0};
+  if (!depth--) return all;
+  switch (node->op) {
+  case DAG_SIGN_EXTEND_HALF: return range_of(dag, node->a, depth);
+  case DAG_ZERO_EXTEND_HALF:
+    range = range_of(dag, node->a, depth);
+    return range.low >= 0 ? range : (X64Range){0, (int64_t)low_bits(bits / 2)};
+  case DAG_LSHR_LANES:
+  case DAG_ASHR_LANES:
+    if (!dag_match_constant(dag, node->b, &count) || count <= 0 || count >= bits) return all;
+    range = range_of(dag, node->a, depth);
+    if (range.low < 0 && node->op == DAG_LSHR_LANES) return (X64Range){0, (int64_t)low_bits(bits - (unsigned)count)};
+    return (X64Range){range.low >> count, range.high >> count};
+  case DAG_ADD:
+  case DAG_SUB:
+  case DAG_MUL:
+  case DAG_AND:
+  case DAG_UMIN:
+  case DAG_SMIN:
+  case DAG_SMAX:
+    range = combine_ranges((DagOp)node->op, range_of(dag, node->a, depth), range_of(dag, node->b, depth), all);
+    return is_within(range, all) ? range : all;
+  default: return all;
+  }
+}
+
+X64Range x64_lane_range(const Dag *dag, DagValue vector) { return range_of(dag, vector, RANGE_DEPTH); }
+
+/* The two vectors that are narrowed into one, which an idiom must match alike. */
+typedef struct Pair {
+  DagValue halves[2];
+} Pair;
+
+static bool pair_is(const Dag *dag, Pair pair, DagOp op) {
+  return dag_op(dag, pair.halves[0]) == op && dag_op(dag, pair.halves[1]) == op;
+}
+
+static Pair operand_of(const Dag *dag, Pair pair, unsigned index) {
+  return (Pair){{dag_node(dag, pair.halves[0])->operands[index], dag_node(dag, pair.halves[1])->operands[index]}};
+}
+
+static bool pair_fits(const Dag *dag, Pair pair, unsigned bits, bool is_signed) {
+  return x64_lanes_fit(dag, pair.halves[0], bits, is_signed) && x64_lanes_fit(dag, pair.halves[1], bits, is_signed);
+}
+
+/* Whether it is `op` with one constant, scalar or in every lane, as its second operand. */
+static bool match_with_constant(const Dag *dag, Pair pair, DagOp op, int64_t *constant) {
+  if (!pair_is(dag, pair, op)) return false;
+  Pair second = operand_of(dag, pair, 1);
+  if (second.halves[0] != second.halves[1]) return false;
+  if (dag_op(dag, second.halves[0]) != DAG_WIDE_CONSTANT) return dag_match_constant(dag, second.halves[0], constant);
+  X64Range range = constant_range(dag, second.halves[0]);
+  *constant = range.low;
+  return range.low == range.high;
+}
+
+static DagValue narrow(Dag *dag, MachineType type, Pair pair) {
+  return dag_make(dag, (DagNode){.op = DAG_NARROW, .type = type, .a = pair.halves[0], .b = pair.halves[1]});
+}
+
+/* An idiom narrows its operands in turn, which is cheap only if they were just widened. That also ends the search. */
+static bool is_widened(const Dag *dag, Pair pair) {
+  return pair_is(dag, pair, DAG_ZERO_EXTEND_HALF) || pair_is(dag, pair, DAG_SIGN_EXTEND_HALF) ||
+         pair_is(dag, pair, DAG_WIDE_CONSTANT);
+}
+
+static DagValue try_round_trip(Dag *dag, MachineType type, Pair pair) {
+  if (!pair_is(dag, pair, DAG_ZERO_EXTEND_HALF) && !pair_is(dag, pair, DAG_SIGN_EXTEND_HALF)) return 0;
+  uint8_t lanes[16];
+  unsigned count = type_lanes(type), half = count / 2;
+  for (unsigned i = 0; i < count; i++)
+    lanes[i] = (uint8_t)(i / half * count + dag_node(dag, pair.halves[i / half])->detail * half + i % half);
+  Pair sources = operand_of(dag, pair, 0);
+  return dag_shuffle(dag, sources.halves[0], sources.halves[1], lanes);
+}
+
+static DagValue try_high_product(Dag *dag, MachineType type, Pair pair) {
+  int64_t count;
+  if (!match_with_constant(dag, pair, DAG_LSHR_LANES, &count) &&
+      !match_with_constant(dag, pair, DAG_ASHR_LANES, &count))
+    return 0;
+  Pair product = operand_of(dag, pair, 0);
+  if (type != TYPE_V8I16 || count != 16 || !pair_is(dag, product, DAG_MUL)) return 0;
+  Pair a = operand_of(dag, product, 0), b = operand_of(dag, product, 1);
+  for (unsigned is_signed = 0; is_signed < 2 && is_widened(dag, a) && is_widened(dag, b); is_signed++) {
+    if (!pair_fits(dag, a, 16, is_signed) || !pair_fits(dag, b, 16, is_signed)) continue;
+    DagValue first = narrow(dag, type, a);
+    return dag_binary(dag, is_signed ? DAG_SMULH : DAG_UMULH, first, narrow(dag, type, b));
+  }
+  return 0;
+}
+
+/* (a + b + 1) >> 1, wherever the 1 is added. */
+static DagValue try_average(Dag *dag, MachineType type, Pair pair) {
+  int64_t constant;
+  if (!match_with_constant(dag, pair, DAG_LSHR_LANES, &constant) || constant != 1) return 0;
+  Pair sum = operand_of(dag, pair, 0);
+  bool adds_one = match_with_constant(dag, sum, DAG_ADD, &constant) && constant == 1;
+  if (adds_one) sum = operand_of(dag, sum, 0);
+  if (!pair_is(dag, sum, DAG_ADD)) return 0;
+  Pair terms[2];
+  for (unsigned i = 0; i < 2; i++) {
+    terms[i] = operand_of(dag, sum, i);
+    if (!adds_one && match_with_constant(dag, terms[i], DAG_ADD, &constant) && constant == 1) {
+      terms[i] = operand_of(dag, terms[i], 0);
+      adds_one = true;
+    }
+    if (!is_widened(dag, terms[i]) || !pair_fits(dag, terms[i], type_bits(type_lane(type)), false)) return 0;
+  }
+  if (!adds_one) return 0;
+  DagValue first = narrow(dag, type, terms[0]);
+  return x64_binary(dag, type == TYPE_V16I8 ? X64_PAVGB : X64_PAVGW, type, first, narrow(dag, type, terms[1]));
+}
+
+/* A minimum of a maximum, or the other way round. Packing saturates, and what is left is done in narrow lanes. */
+static DagValue try_clamp(Dag *dag, MachineType type, Pair pair) {
+  X64Range limits;
+  bool minimum_is_last =
+      match_with_constant(dag, pair, DAG_SMIN, &limits.high) ||
+      (match_with_constant(dag, pair, DAG_UMIN, &limits.high) && pair_fits(dag, operand_of(dag, pair, 0), 63, false));
+  if (!minimum_is_last && !match_with_constant(dag, pair, DAG_SMAX, &limits.low)) return 0;
+  Pair inner = operand_of(dag, pair, 0);
+  if (!match_with_constant(dag, inner, minimum_is_last ? DAG_SMAX : DAG_SMIN,
+                           minimum_is_last ? &limits.low : &limits.high) ||
+      limits.low > limits.high)
+    return 0;
+  Pair source = operand_of(dag, inner, 0);
+  X64Range packed = signed_range(type_bits(type_lane(type)));
+  if (type == TYPE_V16I8 && limits.low == 0 && limits.high == UINT8_MAX)
+    return x64_binary(dag, X64_PACKUSWB, type, source.halves[0], source.halves[1]);
+  if (!is_within(limits, packed)) return 0;
+  DagValue result =
+      x64_binary(dag, type == TYPE_V16I8 ? X64_PACKSSWB : X64_PACKSSDW, type, source.halves[0], source.halves[1]);
+  if (limits.low > packed.low) result = dag_binary_constant(dag, DAG_SMAX, result, limits.low);
+  return limits.high < packed.high ? dag_binary_constant(dag, DAG_SMIN, result, limits.high) : result;
+}
+
+/* Makes each lane the extension of its low half, so that packing it does not saturate. */
+static DagValue extend_in_place(Dag *dag, DagValue vector, bool is_signed) {
+  unsigned bits = lane_bits(dag, vector) / 2;
+  int64_t count;
+  if (x64_lanes_fit(dag, vector, bits, is_signed)) return vector;
+  if (!is_signed) return dag_binary_constant(dag, DAG_AND, vector, (int64_t)low_bits(bits));
+  bool is_high_half = match_with_constant(dag, (Pair){{vector, vector}}, DAG_LSHR_LANES, &count) && count == bits;
+  DagValue high = is_high_half ? dag_node(dag, vector)->a : dag_binary_constant(dag, DAG_SHL, vector, bits);
+  return dag_binary_constant(dag, DAG_ASHR, high, bits);
+}
+
+DagValue x64_lower_narrow(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  Pair pair = {{node->a, dag_op(dag, node->b) == DAG_UNDEF ? node->a : node->b}};
+  DagValue result = try_round_trip(dag, type, pair);
+  if (result) return result;
+  if (type == TYPE_V4I32) return x64_binary_immediate(dag, X64_SHUFPS, type, pair.halves[0], pair.halves[1], 0x88);
+  if ((result = try_high_product(dag, type, pair)) || (result = try_average(dag, type, pair)) ||
+      (result = try_clamp(dag, type, pair)))
+    return result;
+
+  bool is_signed =
+      (type == TYPE_V8I16 && !x64_has(dag, FEATURE_SSE41)) || pair_fits(dag, pair, type_bits(type_lane(type)), true);
+  X64Opcode pack = type == TYPE_V16I8 ? is_signed ? X64_PACKSSWB : X64_PACKUSWB
+                   : is_signed        ? X64_PACKSSDW
+                                      : X64_PACKUSDW;
+  DagValue low = extend_in_place(dag, pair.halves[0], is_signed);
+  return x64_binary(dag, pack, type, low, extend_in_place(dag, pair.halves[1], is_signed));
+}
