@@ -15,11 +15,13 @@ static void show(const char *text, const void *bytes, size_t size) {
     show(#expression, &value, sizeof value);                                                                           \
   } while (0)
 
+// clang-format off
 #define FLOATS(name) SHOW(_mm_##name##_ps(f, g)); SHOW(_mm_##name##_pd(d, e))
 #define SCALARS(name) SHOW(_mm_##name##_ss(f, g)); SHOW(_mm_##name##_sd(d, e))
 #define PAIR(name) SHOW(_mm_##name(a, b))
 #define WIDE(name) PAIR(name); SHOW(_mm256_##name(_mm256_set_m128i(a, b), _mm256_set_m128i(b, b)))
-#define SHIFT(name, lanes) SHOW(_mm_##name##_##lanes(a, _mm_cvtsi32_si128(n))); SHOW(_mm_##name##i_##lanes(a, n)); SHOW(_mm_##name##i_##lanes(a, 5))
+#define SHIFT(name, lanes) SHOW(_mm_##name##_##lanes(a, _mm_cvtsi32_si128(n))); \
+  SHOW(_mm_##name##i_##lanes(a, n)); SHOW(_mm_##name##i_##lanes(a, 5))
 #define SEARCH(name) SHOW(_mm_cmpistr##name(a, b, 0x08)); SHOW(_mm_cmpestr##name(a, n, b, 11, 0x44))
 
 __attribute__((noinline)) void floats(__m128 f, __m128 g, __m128d d, __m128d e) {
@@ -64,6 +66,7 @@ __attribute__((noinline)) void scalars(unsigned long long x, unsigned long long 
   _mm_lfence(); _mm_sfence(); _mm_mfence(); _mm_pause();
   SHOW(_mm_getcsr() & _MM_ROUND_MASK); SHOW(_xgetbv(0) & 3); SHOW(__rdtsc() != 0);
 }
+// clang-format on
 
 int main(void) {
   unsigned long long words[4] = {1};

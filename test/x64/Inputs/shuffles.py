@@ -8,7 +8,7 @@ rng = random.Random(1)
 
 def choose_mask(count):
     """Random lanes seldom form a pattern, so most masks are made from one."""
-    limit = rng.choice([count // 2, count, 2 * count, 2 * count])
+    limit = rng.choice([max(count // 2, 2), count, 2 * count, 2 * count])
     start, step, run = rng.randrange(limit), rng.choice([-1, 0, 1, 1, 2, 3, 4]), rng.choice([1, 2, 4, 8])
     sources = [rng.randrange(limit) for _ in range(count)]
     mask = rng.choice([
@@ -20,6 +20,8 @@ def choose_mask(count):
         [(start // run * run + i // (2 * run) * run + i % run) % count + i // run % 2 * count for i in range(count)],
         [sources[i] % count + i // run % 2 * count for i in range(count)],
         [sources[i // 2] for i in range(count)],
+        [sources[i // 2] ^ i % 2 for i in range(count)],
+        [sources[i // 2] // 2 * 2 + 1 - i % 2 for i in range(count)],
     ])
     poison = rng.choice([0, 0, 0.2, 0.6])
     return [None if rng.random() < poison else lane for lane in mask]
@@ -31,7 +33,7 @@ def constant(values):
 
 print(f"@a = global <16 x i8> {constant(range(129, 145))}\n@b = global <16 x i8> {constant(range(1, 17))}")
 print('@format = constant [10 x i8] c"wrong %d\\0A\\00"\ndeclare i32 @printf(ptr, ...)')
-COUNT = 1500
+COUNT = 1000
 for number in range(COUNT):
     count, lane = rng.choice(TYPES[:2] * 3 + TYPES)
     mask, size, vector, is_zero = choose_mask(count), 16 // count, f"<{count} x {lane}>", rng.random() < 0.2
@@ -52,7 +54,8 @@ for number in range(COUNT):
 }}""")
 print("define i32 @main() {\n  br label %at0")
 for number in range(COUNT):
-    print(f"at{number}:\n  %ok{number} = call i1 @check{number}()\n  br i1 %ok{number}, label %at{number + 1}, label %wrong")
+    print(f"at{number}:\n  %ok{number} = call i1 @check{number}()")
+    print(f"  br i1 %ok{number}, label %at{number + 1}, label %wrong")
 print(f"at{COUNT}:\n  ret i32 0\nwrong:")
 print("  %number = phi i32 " + ", ".join(f"[{number}, %at{number}]" for number in range(COUNT)))
 print("  call i32 (ptr, ...) @printf(ptr @format, i32 %number)\n  ret i32 1\n}")

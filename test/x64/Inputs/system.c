@@ -13,7 +13,9 @@ static __thread int local MODEL("local-dynamic") = 2;
 __thread int initial MODEL("initial-exec") = 3;
 static __thread int fixed MODEL("local-exec") = 4;
 
-OPAQUE static int step_thread_locals(int by) { return (general += by) + (local += by) + (initial += by) + (fixed += by); }
+OPAQUE static int step_thread_locals(int by) {
+  return (general += by) + (local += by) + (initial += by) + (fixed += by);
+}
 
 static unsigned char byte;
 static unsigned short half;
@@ -48,7 +50,8 @@ OPAQUE static void atomics(void) {
 OPAQUE long double extended(long double a, long double b, int i, uint64_t u, float f) {
   printf("%La %La %La %La %La\n", a + b, a - b, a * b, a / b, __builtin_sqrtl(__builtin_fabsl(a)));
   printf("%d %d %d %d %La\n", a < b, a >= b, a == b, __builtin_isunordered(a, b), __builtin_copysignl(-a, b));
-  printf("%La %La %La %a %a %a %a\n", (long double)i, (long double)u, (long double)f, (double)a, (float)a, (double)u, (float)u);
+  printf("%La %La %La %a %a %a %a\n", (long double)i, (long double)u, (long double)f, (double)a, (float)a, (double)u,
+         (float)u);
   printf("%d %ld %lu %lu\n", (int)a, (long)a, (uint64_t)((long double)u - 1), (uint64_t)(f * 0x1p62));
   return a > 0 ? a : b;
 }
@@ -75,7 +78,8 @@ OPAQUE long frames(size_t size, long a, long b, long c, long d, long e, long on_
   for (int i = 1; i < 4; i++) {
     char varying[size * i];
     char *more = __builtin_alloca_with_align(size, 8 * 64);
-    sum += fill(varying, size * i, 16, a, b, c, d, e) + fill(more, size, 64, a, b, c, d, e) + varying[0] + more[size - 1];
+    sum +=
+        fill(varying, size * i, 16, a, b, c, d, e) + fill(more, size, 64, a, b, c, d, e) + varying[0] + more[size - 1];
   }
   return sum + on_stack + aligned[0];
 }
