@@ -98,31 +98,43 @@ static MachineType plain_type(const Dag *dag, const IrType *type) {
 /* The most that one argument may take of the stack. */
 enum { BYVAL_LIMIT = 1 << 26 };
 
-void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic) {
-  AbiPart part = {.type = plain_type(dag, type), .whole = type, .attributes = attributes, .is_variadic = is_variadic};
-  if (LIKELY(part.type != TYPE_VOID)) {
-    part.size = type_size(part.type);
-    part.alignment = type->alignment;
-    part.member = type;
-    part.member_parts = part.value_parts = 1;
-    if (UNLIKELY(ir_has(attributes, IR_BYVAL))) {
-      if (attributes->type->size > BYVAL_LIMIT)
-        dag_reject(dag, "a byval argument may have at most %d bytes", BYVAL_LIMIT);
-      part.size = (uint32_t)attributes->type->size;
-      part.alignment = attributes->alignment ? attributes->alignment : attributes->type->alignment;
-    }
-    VEC_PUSH(dag->arena, &passing->parts, part);
-    return;
-  }
+static OUT_OF_LINE void describe_members(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes,
+                                         bool is_variadic) {
+  AbiPart part = {.whole = type, .attributes = attributes, .is_variadic = is_variadic};
   uint32_t first = passing->parts.count;
   MemberVec members = value_members(dag, type);
   VEC_FOR_EACH (member, &members) describe_member(dag, passing, part, member->type);
   if (passing->parts.count > first) passing->parts.items[first].value_parts = passing->parts.count - first;
 }
 
+void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic) {
+  MachineType plain = plain_type(dag, type);
+  if (UNLIKELY(plain == TYPE_VOID)) {
+    describe_members(dag, passing, type, attributes, is_variadic);
+    return;
+  }
+  VEC_RESERVE(dag->arena, &passing->parts, 1);
+  AbiPart *part = &passing->parts.items[passing->parts.count++];
+  *part = (AbiPart){.type = plain,
+                    .size = type_size(plain),
+                    .alignment = type->alignment,
+                    .member_parts = 1,
+                    .value_parts = 1,
+                    .member = type,
+                    .whole = type,
+                    .attributes = attributes,
+                    .is_variadic = is_variadic};
+  if (LIKELY(!ir_has(attributes, IR_BYVAL))) return;
+  if (attributes->type->size > BYVAL_LIMIT) dag_reject(dag, "a byval argument may have at most %d bytes", BYVAL_LIMIT);
+  part->size = (uint32_t)attributes->type->size;
+  part->alignment = attributes->alignment ? attributes->alignment : attributes->type->alignment;
+}
+
 bool abi_place_result(Dag *dag, Passing *passing, const IrSignature *signature, const IrType *type) {
   *passing = (Passing){.extends = dag->target->extends_results};
   if (!type || !type->is_sized) return true;
+  VEC_START(dag->arena, &passing->parts, 1);
+  VEC_START(dag->arena, &passing->layout.pieces, 1);
   abi_describe(dag, passing, type, signature->result, false);
   bool is_variadic = signature->type && signature->type->is_variadic;
   if (dag->target->place_results(dag, signature->convention, is_variadic, passing->parts.items, passing->parts.count,
@@ -140,7 +152,7 @@ static Value recast(Dag *dag, Value value, const IrType *type, DagOp extension) 
   return value_bitcast(dag, value_resize(dag, value, value_integer_type(dag, type->bits), extension), type);
 }
 
-static void split_member(Dag *dag, Passing *passing, Value value, DagOp extension) {
+static OUT_OF_LINE void split_member(Dag *dag, Passing *passing, Value value, DagOp extension) {
   if (value.type->kind == IR_TYPE_VECTOR) {
     const IrType *carrier = vector_carrier(dag, value.type);
     if (!carrier) {
@@ -222,7 +234,7 @@ static DagValue cut_piece(Dag *dag, DagValue whole, uint32_t offset, MachineType
   return cut_piece(dag, dag_half(dag, half_of(from, type), whole, offset / half), offset % half, type);
 }
 
-static DagValue piece_to_send(Dag *dag, const Passing *passing, const AbiPiece *piece) {
+static OUT_OF_LINE DagValue piece_to_send(Dag *dag, const Passing *passing, const AbiPiece *piece) {
   const AbiPart *part = &passing->parts.items[piece->part];
   DagValue whole = passing->values.items[piece->part];
   if (LIKELY(!is_byval(part)))
@@ -275,7 +287,10 @@ void abi_add_operands(Dag *dag, const Passing *passing, DagCall *call) {
   for (uint32_t i = 0; i < passing->layout.pieces.count; i++) {
     const AbiPiece *piece = &passing->layout.pieces.items[i];
     if (piece->reg == NO_REGISTER) continue;
-    CallOperand operand = {piece_to_send(dag, passing, piece), piece->reg};
+    const AbiPart *part = &passing->parts.items[piece->part];
+    bool is_whole = piece->type == part->type && !is_byval(part);
+    CallOperand operand = {is_whole ? passing->values.items[piece->part] : piece_to_send(dag, passing, piece),
+                           piece->reg};
     if (is_among(shared, piece->reg))
       halves[piece->reg][piece->in_upper_half] = operand.value;
     else
@@ -289,6 +304,7 @@ void abi_add_operands(Dag *dag, const Passing *passing, DagCall *call) {
 
 ArrivalVec abi_arrivals(Dag *dag, const Passing *passing) {
   ArrivalVec arrivals = {0};
+  VEC_START(dag->arena, &arrivals, passing->layout.pieces.count);
   RegisterSet shared = shared_registers(passing);
   for (uint32_t i = 0; i < passing->layout.pieces.count; i++) {
     const AbiPiece *piece = &passing->layout.pieces.items[i];
@@ -346,7 +362,7 @@ static DagValue gather_byval(Dag *dag, const AbiPart *part, const AbiPiece *piec
 
 void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first) {
   const AbiPiece *pieces = passing->layout.pieces.items;
-  VEC_RESERVE(dag->arena, &passing->values, passing->parts.count);
+  VEC_START(dag->arena, &passing->values, passing->parts.count);
   for (uint32_t index = 0, start = 0, end = 0; index < passing->parts.count; index++, start = end) {
     const AbiPart *part = &passing->parts.items[index];
     while (end < passing->layout.pieces.count && pieces[end].part == index) end++;
@@ -382,6 +398,7 @@ DagValue abi_append_call(Dag *dag, DagOp op, DagCall *call, ArrivalVec arrivals)
   DagNode node = {
       .op = op, .type = arrivals.count ? arrivals.items->type : TYPE_VOID, .flags = DAG_PINNED, .a = dag->calls.count};
   VEC_PUSH(dag->arena, &dag->calls, call);
+  VEC_START(dag->arena, &call->results, arrivals.count);
   DagValue value = dag_append(dag, node, NULL, 0);
   for (uint32_t i = 0; i < arrivals.count; i++) {
     Register reg = arrivals.items[i].reg;

@@ -23,15 +23,20 @@ void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weigh
   DagBlock *block = dag_this_block(dag);
   block->end = dag->node_count;
   builder->exits.items[builder->here.block] = (BlockExit){builder->source, builder->here.safepoint_epoch};
-  if (!count) return;
-  block->successors = (IndexVec){arena_copy(dag->arena, successors, count * sizeof *successors), count, count};
-  if (weights) block->weights = arena_copy(dag->arena, weights, count * sizeof *weights);
-  for (uint32_t i = 0; i < count; i++)
-    VEC_PUSH(dag->arena, &dag->blocks.items[successors[i]].predecessors, builder->here.block);
+  uint32_t *copies = ARENA_ARRAY(dag->arena, uint32_t, weights ? 2 * count : count);
+  block->successors = (IndexVec){copies, count, count};
+  block->weights = weights ? copies + count : NULL;
+  for (uint32_t i = 0; i < count; i++) {
+    copies[i] = successors[i];
+    if (weights) copies[count + i] = weights[i];
+    IndexVec *predecessors = &dag->blocks.items[successors[i]].predecessors;
+    if (!predecessors->capacity) VEC_START(dag->arena, predecessors, 2);
+    VEC_PUSH(dag->arena, predecessors, builder->here.block);
+  }
 }
 
 void dag_jump(Dag *dag, DagBlockId target) {
-  dag_append(dag, (DagNode){.op = DAG_JUMP, .flags = DAG_PINNED}, NULL, 0);
+  dag_append_control(dag, (DagNode){.op = DAG_JUMP, .flags = DAG_PINNED});
   dag_end_block(dag, &target, NULL, 1);
 }
 
@@ -45,12 +50,12 @@ void dag_branch(Dag *dag, DagValue condition, DagBlockId if_true, DagBlockId if_
   bool is_negated = dag_match_with_constant(dag, condition, DAG_XOR, &inner, &constant) && constant == 1;
   DagBlockId successors[2] = {is_negated ? if_false : if_true, is_negated ? if_true : if_false};
   uint32_t ordered[2] = {weights ? weights[is_negated] : 0, weights ? weights[!is_negated] : 0};
-  dag_append(dag, (DagNode){.op = DAG_BRANCH, .flags = DAG_PINNED, .a = is_negated ? inner : condition}, NULL, 0);
+  dag_append_control(dag, (DagNode){.op = DAG_BRANCH, .flags = DAG_PINNED, .a = is_negated ? inner : condition});
   dag_end_block(dag, successors, weights ? ordered : NULL, 2);
 }
 
 DagValue dag_phi(Dag *dag, MachineType type) {
-  return dag_append(dag, (DagNode){.op = DAG_PHI, .type = type, .flags = DAG_LISTED}, NULL, 0);
+  return dag_append_control(dag, (DagNode){.op = DAG_PHI, .type = type, .flags = DAG_LISTED});
 }
 
 void dag_fill_phi(Dag *dag, DagValue phi, const DagValue *inputs, uint32_t count) {

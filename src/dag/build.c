@@ -156,6 +156,10 @@ static ValueHandle build_comparison(Dag *dag, const IrInst *inst) {
 }
 
 static ValueHandle build_select(Dag *dag, const IrInst *inst) {
+  if (value_exact_type(dag, inst->type) != TYPE_VOID || ir_is_truth(inst->type)) {
+    DagValue condition = dag_scalar(dag, inst->operands[0]), if_true = dag_scalar(dag, inst->operands[1]);
+    return dag_select(dag, condition, if_true, dag_scalar(dag, inst->operands[2]));
+  }
   Value operands[3];
   for (unsigned i = 0; i < 3; i++) operands[i] = dag_value(dag, inst->operands[i]);
   return dag_pack(dag, value_select(dag, operands[0], operands[1], operands[2]));

@@ -21,6 +21,13 @@
 
 #define DAG_NO_BLOCK UINT32_MAX
 
+/* Keeps a rare path from making the common one save registers. */
+#define OUT_OF_LINE __attribute__((noinline))
+
+/* Starts a vector whose length is known, or likely: quicker than growing it. */
+#define VEC_START(arena, vec, room)                                                                                    \
+  ((vec)->items = arena_allocate(arena, (uint64_t)(room) * sizeof *(vec)->items), (vec)->capacity = (room))
+
 /* A Value in 32 bits: its only part, or this flag and an index in `compounds`. 0 if it is not known yet. */
 typedef uint32_t ValueHandle;
 #define COMPOUND_HANDLE 0x80000000u
@@ -133,11 +140,14 @@ typedef struct DagBuilder {
 } DagBuilder;
 
 /* make.c */
+extern const uint8_t dag_operand_counts[DAG_FIRST_TARGET_OP];
 void dag_start_nodes(Dag *dag, uint32_t expected_count);
 DagAction dag_action(const Dag *dag, DagOp op, MachineType type);
 unsigned dag_result_count(DagOp op);
 void dag_pass_safepoint(Dag *dag);
 uint32_t dag_global_index(Dag *dag, const IrGlobal *global);
+DagValue dag_append_control(Dag *dag, DagNode node); /* A phi or a terminator, with its flags set. */
+DagValue dag_offset(Dag *dag, DagValue address, int64_t offset);
 DagValue dag_leaf(Dag *dag, DagNode leaf);
 DagValue dag_address_of(Dag *dag, const IrGlobal *global, int64_t offset); /* A thread-local one's too. */
 DagValue dag_compare_constant(Dag *dag, IrPredicate predicate, DagValue a, int64_t b);
@@ -269,10 +279,6 @@ static inline bool dag_is_reference(const Dag *dag, DagValue value) { return dag
 
 static inline uint64_t dag_possible_bits(const Dag *dag, DagValue value) {
   return ~dag_known_zeros(dag, value) & low_bits(type_bits(dag_type(dag, value)));
-}
-
-static inline DagValue dag_offset(Dag *dag, DagValue address, int64_t offset) {
-  return offset ? dag_binary_constant(dag, DAG_ADD, address, offset) : address;
 }
 
 /* The only part of an IR value that has just one. */

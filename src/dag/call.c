@@ -26,8 +26,8 @@ static void start_call(Dag *dag, Call *call, const IrSignature *signature, const
   *call = (Call){.node = abi_new_call(dag), .signature = signature, .result_type = result, .arguments.extends = true};
   call->convention = abi_convention(dag, signature->convention);
   call->has_hidden_result = !abi_place_result(dag, &call->results, signature, result);
-  VEC_RESERVE(dag->arena, &call->arguments.parts, argument_count + call->has_hidden_result);
-  VEC_RESERVE(dag->arena, &call->arguments.values, argument_count + call->has_hidden_result);
+  VEC_START(dag->arena, &call->arguments.parts, argument_count + call->has_hidden_result);
+  VEC_START(dag->arena, &call->arguments.values, argument_count + call->has_hidden_result);
   if (!call->has_hidden_result) return;
   abi_describe(dag, &call->arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
   VEC_PUSH(dag->arena, &call->arguments.values, 0);
@@ -42,7 +42,7 @@ static bool is_variadic(const Call *call) { return call->signature->type && call
 
 static void place_arguments(Dag *dag, Call *call) {
   Passing *arguments = &call->arguments;
-  VEC_RESERVE(dag->arena, &arguments->layout.pieces, arguments->parts.count);
+  VEC_START(dag->arena, &arguments->layout.pieces, arguments->parts.count);
   dag->target->place_arguments(dag, call->signature->convention, is_variadic(call), arguments->parts.items,
                                arguments->parts.count, &arguments->layout);
   call->node->popped_bytes = is_variadic(call) ? 0 : abi_popped_bytes(dag, call->convention, &arguments->layout);
@@ -51,7 +51,7 @@ static void place_arguments(Dag *dag, Call *call) {
 
 static void add_register_operands(Dag *dag, Call *call, Register address_place) {
   DagCall *node = call->node;
-  VEC_RESERVE(dag->arena, &node->operands, call->arguments.layout.pieces.count + 1);
+  VEC_START(dag->arena, &node->operands, call->arguments.layout.pieces.count + 1);
   node->is_indirect = call->address != 0;
   if (call->address) VEC_PUSH(dag->arena, &node->operands, (CallOperand){call->address, address_place});
   abi_add_operands(dag, &call->arguments, node);

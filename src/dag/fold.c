@@ -78,7 +78,7 @@ static DagValue fold_add_constant(Dag *dag, const DagNode *node, int64_t b) {
   return 0;
 }
 
-static DagValue fold_and_constant(Dag *dag, const DagNode *node, int64_t b) {
+static OUT_OF_LINE DagValue fold_and_constant(Dag *dag, const DagNode *node, int64_t b) {
   uint64_t possible = dag_possible_bits(dag, node->a);
   if (!(possible & ~(uint64_t)b)) return node->a;
   if (!(possible & (uint64_t)b)) return dag_constant(dag, node->type, 0);
@@ -89,7 +89,7 @@ static DagValue fold_and_constant(Dag *dag, const DagNode *node, int64_t b) {
   return 0;
 }
 
-static DagValue fold_xor_constant(Dag *dag, const DagNode *node, int64_t b) {
+static OUT_OF_LINE DagValue fold_xor_constant(Dag *dag, const DagNode *node, int64_t b) {
   if (!b) return node->a;
   if (b == 1 && (dag_match(dag, node->a, DAG_COMPARE) || dag_match(dag, node->a, DAG_COMPARE_PAIR))) {
     /* The target has taken one predicate; it may lack the opposite, whose expansion would lead back here. */
@@ -106,7 +106,7 @@ static DagValue fold_xor_constant(Dag *dag, const DagNode *node, int64_t b) {
   return 0;
 }
 
-static DagValue fold_shift_constant(Dag *dag, DagNode *node, uint64_t count) {
+static OUT_OF_LINE DagValue fold_shift_constant(Dag *dag, DagNode *node, uint64_t count) {
   unsigned bits = type_bits(node->type);
   if (!count) return node->a;
   if (count >= bits) return dag_constant(dag, node->type, 0);
@@ -167,7 +167,7 @@ static bool commutes(DagOp op) {
          op == DAG_UMUL_OVERFLOW || op == DAG_SMUL_OVERFLOW || op == DAG_FADD || op == DAG_FMUL;
 }
 
-static DagValue fold_binary(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
   int64_t a = 0, b;
   bool a_is_constant = dag_match_constant(dag, node->a, &a);
   if (dag_match_constant(dag, node->b, &b)) {
@@ -193,7 +193,7 @@ static DagValue fold_binary(Dag *dag, DagNode *node) {
   return inner ? dag_binary(dag, node->op == DAG_ADD ? DAG_SUB : DAG_ADD, node->a, inner) : 0;
 }
 
-static DagValue fold_funnel(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_funnel(Dag *dag, DagNode *node) {
   unsigned bits = type_bits(node->type);
   bool is_left = node->op == DAG_FSHL;
   if (node->a == node->b) return dag_binary(dag, is_left ? DAG_ROTL : DAG_ROTR, node->a, node->c);
@@ -217,7 +217,7 @@ static bool is_extended(const Dag *dag, DagValue wide, unsigned bits, unsigned e
   return extension == DAG_ANY_EXTEND || dag_sign_copies(dag, wide) >= type_bits(dag_type(dag, wide)) - bits;
 }
 
-static DagValue fold_extension(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_extension(Dag *dag, DagNode *node) {
   DagNode a = *dag_node(dag, node->a);
   unsigned from = type_bits(a.type);
   if (a.op == DAG_CONSTANT) {
@@ -234,7 +234,7 @@ static DagValue fold_extension(Dag *dag, DagNode *node) {
   return 0;
 }
 
-static DagValue fold_truncation(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_truncation(Dag *dag, DagNode *node) {
   DagNode a = *dag_node(dag, node->a);
   if (a.op == DAG_CONSTANT) return dag_constant(dag, node->type, dag_integer(&a));
   if (a.op == DAG_UNDEF) return dag_undef(dag, node->type);
@@ -244,7 +244,7 @@ static DagValue fold_truncation(Dag *dag, DagNode *node) {
   return 0;
 }
 
-static DagValue fold_cast(Dag *dag, const DagNode *node) {
+static OUT_OF_LINE DagValue fold_cast(Dag *dag, const DagNode *node) {
   DagNode a = *dag_node(dag, node->a);
   if (a.type == node->type) return node->a;
   if (a.op == DAG_UNDEF) return dag_undef(dag, node->type);
@@ -256,7 +256,7 @@ static DagValue fold_cast(Dag *dag, const DagNode *node) {
   return 0;
 }
 
-static DagValue fold_half(Dag *dag, const DagNode *node) {
+static OUT_OF_LINE DagValue fold_half(Dag *dag, const DagNode *node) {
   DagNode a = *dag_node(dag, node->a);
   if (a.op == DAG_UNDEF) return dag_undef(dag, node->type);
   if (a.op == DAG_CONSTANT)
@@ -264,7 +264,7 @@ static DagValue fold_half(Dag *dag, const DagNode *node) {
   return dag_match(dag, node->a, DAG_JOIN) ? dag_bitcast(dag, node->type, a.operands[node->detail]) : 0;
 }
 
-static DagValue fold_join(Dag *dag, const DagNode *node) {
+static OUT_OF_LINE DagValue fold_join(Dag *dag, const DagNode *node) {
   DagNode low = *dag_node(dag, node->a), high = *dag_node(dag, node->b);
   if (low.op == DAG_CONSTANT && high.op == DAG_CONSTANT && type_size(node->type) == 8)
     return dag_constant(dag, node->type, (int64_t)((uint64_t)high.a << 32 | low.a));
@@ -297,7 +297,7 @@ static int decide_comparison(const Dag *dag, IrPredicate predicate, DagValue a, 
   return decide(predicate, low ^ sign, high ^ sign, limit ^ sign);
 }
 
-static DagValue fold_compare(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_compare(Dag *dag, DagNode *node) {
   if (is_constant(dag, node->a) && !is_constant(dag, node->b)) {
     swap_operands(node);
     node->detail = ir_swap_predicate(node->detail);
@@ -328,7 +328,7 @@ static DagValue select_between_constants(Dag *dag, const DagNode *node, int64_t 
   return dag_binary_constant(dag, DAG_ADD, step, difference < 0 ? if_true : if_false);
 }
 
-static DagValue fold_select(Dag *dag, DagNode *node) {
+static OUT_OF_LINE DagValue fold_select(Dag *dag, DagNode *node) {
   int64_t constant, if_true = 0, if_false = 0;
   DagValue inner;
   if (dag_match_constant(dag, node->a, &constant)) return constant ? node->b : node->c;
@@ -351,7 +351,7 @@ static DagValue fold_select(Dag *dag, DagNode *node) {
 
 /* ---- Floats ---- */
 
-static DagValue fold_float(Dag *dag, const DagNode *node) {
+static OUT_OF_LINE DagValue fold_float(Dag *dag, const DagNode *node) {
   int64_t constant;
   bool is_single = node->type == TYPE_F32;
   unsigned fraction_bits = is_single ? 23 : 52, bias = is_single ? 127 : 1023;

@@ -27,7 +27,7 @@ static DagFacts shift_facts(const Dag *dag, const DagNode *node, unsigned bits) 
 
 static DagFacts arithmetic_facts(const Dag *dag, const DagNode *node, unsigned bits) {
   DagFacts a = dag->facts[node->a], b = dag->facts[node->b];
-  if (!a.zeros && node->op == DAG_ADD) return (DagFacts){0};
+
   unsigned a_width = bits - leading_zeros(a.zeros, bits), b_width = bits - leading_zeros(b.zeros, bits);
   unsigned a_trailing = trailing_zeros(a.zeros), b_trailing = trailing_zeros(b.zeros);
   unsigned copies = MIN(a.sign_copies, b.sign_copies), trailing = MIN(a_trailing, b_trailing);
@@ -86,19 +86,25 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
   case DAG_CTPOP: return (DagFacts){.zeros = ~(uint64_t)(2 * bits - 1)};
   case DAG_CTLZ:
   case DAG_CTTZ: return (DagFacts){.zeros = node->detail ? 0 : ~(uint64_t)(2 * bits - 1)};
-  case DAG_COMPARE:
   case DAG_COMPARE_PAIR: return (DagFacts){.zeros = ~(uint64_t)1};
   case DAG_SIGN_BITS: return (DagFacts){.zeros = ~low_bits(type_lanes(dag_type(dag, node->a)))};
   default: return (DagFacts){0};
   }
 }
 
-DagFacts dag_derive_facts(const Dag *dag, const DagNode *node) {
+static OUT_OF_LINE DagFacts derive_facts(const Dag *dag, const DagNode *node) {
   unsigned bits = type_bits(node->type);
   DagFacts facts = raw_facts(dag, node, bits);
   facts.zeros &= low_bits(bits);
   if (facts.zeros >> (bits - 1)) facts.sign_copies = MAX(facts.sign_copies, leading_zeros(facts.zeros, bits) - 1);
   return facts;
+}
+
+/* Most nodes are addresses or comparisons. */
+DagFacts dag_derive_facts(const Dag *dag, const DagNode *node) {
+  if (node->op == DAG_COMPARE) return (DagFacts){.zeros = 0xfe, .sign_copies = 6};
+  if (node->op == DAG_ADD && !dag->facts[node->a].zeros) return (DagFacts){0};
+  return derive_facts(dag, node);
 }
 
 void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension) {

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-static const uint8_t operand_counts[DAG_FIRST_TARGET_OP] = {
+const uint8_t dag_operand_counts[DAG_FIRST_TARGET_OP] = {
 #define X(name, operands) operands,
     DAG_OPS(X)
 #undef X
@@ -63,7 +63,7 @@ uint32_t dag_operands(const Dag *dag, const DagNode *node, const DagValue **oper
     return node->b;
   }
   *operands = node->operands;
-  if (node->op < DAG_FIRST_TARGET_OP) return operand_counts[node->op];
+  if (node->op < DAG_FIRST_TARGET_OP) return dag_operand_counts[node->op];
   return dag->target->ops[node->op - DAG_FIRST_TARGET_OP].operand_count;
 }
 
@@ -88,7 +88,7 @@ static void *regrow(Dag *dag, const void *items, size_t item_size) {
   return items ? memcpy(grown, items, dag->node_count * item_size) : grown;
 }
 
-static void reserve_nodes(Dag *dag, uint32_t capacity) {
+static OUT_OF_LINE void reserve_nodes(Dag *dag, uint32_t capacity) {
   if (dag->node_count >= NODE_LIMIT) dag_reject(dag, "the function needs more than %d operations", NODE_LIMIT);
   dag->node_capacity = MIN(capacity, NODE_LIMIT);
   dag->nodes = regrow(dag, dag->nodes, sizeof(DagNode));
@@ -109,17 +109,28 @@ void dag_start_nodes(Dag *dag, uint32_t expected_count) {
   DagBuilder *builder = dag->builder;
   reserve_nodes(dag, expected_count + 32);
   push(dag, (DagNode){.op = DAG_UNDEF}, (DagFacts){0});
-  builder->leaf_capacity = 32;
+  builder->leaf_capacity = 16u << highest_bit(expected_count / 32 + 1);
   builder->leaves = ARENA_ZEROED(dag->arena, DagValue, builder->leaf_capacity);
 }
 
+static inline void note_effects(Dag *dag, const DagNode *node) {
+  if (node->flags & DAG_PINNED)
+    dag->builder->here.memory_epoch += node->op != DAG_COPY && node->op != DAG_KEEP_ALIVE;
+  else if (node->flags & DAG_READS && UNLIKELY(dag->builder->stores.count))
+    dag_note_read(dag, node);
+}
+
 static inline DagValue append(Dag *dag, DagNode node) {
-  bool has_facts = type_is_integer(node.type) && !(node.flags & DAG_REFERENCE);
-  if (UNLIKELY(dag->builder->stores.count) && node.flags & DAG_READS) dag_note_read(dag, &node);
-  DagValue value = push(dag, node, has_facts ? dag_derive_facts(dag, &node) : (DagFacts){0});
-  if (node.flags & DAG_PINNED && node.op != DAG_COPY && node.op != DAG_KEEP_ALIVE) dag->builder->here.memory_epoch++;
+  DagValue value = push(dag, node, (DagFacts){0});
+  const DagNode *stored = dag_node(dag, value);
+  if (node.flags & (DAG_READS | DAG_PINNED))
+    note_effects(dag, stored);
+  else if (type_is_integer(node.type) && !(node.flags & DAG_REFERENCE))
+    dag->facts[value] = dag_derive_facts(dag, stored);
   return value;
 }
+
+DagValue dag_append_control(Dag *dag, DagNode node) { return push(dag, node, (DagFacts){0}); }
 
 DagValue dag_append(Dag *dag, DagNode node, const MachineType *more_types, unsigned more_count) {
   if (node.op < DAG_FIRST_TARGET_OP) node.flags |= traits[node.op] & (DAG_PINNED | DAG_LISTED);
@@ -146,8 +157,9 @@ void dag_pass_safepoint(Dag *dag) {
 /* ---- Leaves ---- */
 
 static inline uint32_t hash_node(const DagNode *node) {
-  uint32_t hash = (node->a * 0x9e3779b1u + node->b) * 0x85ebca6bu + node->op + 131u * node->type + 29u * node->detail;
-  return hash * 0xc2b2ae35u >> 8;
+  uint64_t words[2];
+  memcpy(words, node, sizeof words);
+  return (uint32_t)((words[0] + words[1] * 0x1003f) * 0x9e3779b97f4a7c15u >> 40);
 }
 
 static inline bool same_node(const DagNode *a, const DagNode *b) { return memcmp(a, b, sizeof *a) == 0; }
@@ -160,7 +172,7 @@ static inline DagValue *find_leaf(const Dag *dag, const DagNode *leaf) {
   }
 }
 
-static void grow_leaves(Dag *dag) {
+static OUT_OF_LINE void grow_leaves(Dag *dag) {
   DagBuilder *builder = dag->builder;
   const DagValue *old = builder->leaves;
   uint32_t old_capacity = builder->leaf_capacity;
@@ -170,25 +182,33 @@ static void grow_leaves(Dag *dag) {
     if (old[i]) *find_leaf(dag, dag_node(dag, old[i])) = old[i];
 }
 
-DagValue dag_leaf(Dag *dag, DagNode leaf) {
-  DagValue *entry = find_leaf(dag, &leaf);
-  if (*entry) return *entry;
+static OUT_OF_LINE DagValue add_leaf(Dag *dag, DagNode leaf, DagValue *entry) {
   DagValue value = *entry = append(dag, leaf);
   if (++dag->builder->leaf_count * 2 > dag->builder->leaf_capacity) grow_leaves(dag);
   return value;
 }
 
+static inline DagValue intern_leaf(Dag *dag, DagNode leaf) {
+  DagValue *entry = find_leaf(dag, &leaf);
+  return *entry ? *entry : add_leaf(dag, leaf, entry);
+}
+
+DagValue dag_leaf(Dag *dag, DagNode leaf) { return intern_leaf(dag, leaf); }
+
 DagValue dag_undef(Dag *dag, MachineType type) { return dag_leaf(dag, (DagNode){.op = DAG_UNDEF, .type = type}); }
 
+static OUT_OF_LINE DagValue repeat_bits(Dag *dag, MachineType type, int64_t bits) {
+  uint8_t bytes[16] = {0};
+  unsigned lane_size = type_size(type_lane(type));
+  for (unsigned i = 0; i < type_lanes(type); i++) memcpy(bytes + (size_t)i * lane_size, &bits, MIN(lane_size, 8));
+  return dag_wide_constant(dag, type, bytes);
+}
+
 DagValue dag_constant(Dag *dag, MachineType type, int64_t bits) {
-  if (UNLIKELY(type > TYPE_F64)) {
-    uint8_t bytes[16] = {0};
-    unsigned lane_size = type_size(type_lane(type));
-    for (unsigned i = 0; i < type_lanes(type); i++) memcpy(bytes + (size_t)i * lane_size, &bits, MIN(lane_size, 8));
-    return dag_wide_constant(dag, type, bytes);
-  }
+  if (UNLIKELY(type > TYPE_F64)) return repeat_bits(dag, type, bits);
   uint64_t word = type == TYPE_F32 ? (uint32_t)bits : (uint64_t)sign_extend((uint64_t)bits, type_bits(type));
-  return dag_leaf(dag, (DagNode){.op = DAG_CONSTANT, .type = type, .a = (uint32_t)word, .b = (uint32_t)(word >> 32)});
+  return intern_leaf(dag,
+                     (DagNode){.op = DAG_CONSTANT, .type = type, .a = (uint32_t)word, .b = (uint32_t)(word >> 32)});
 }
 
 uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size) {
@@ -274,14 +294,14 @@ DagOp dag_promotion(DagOp op, IrPredicate predicate) {
   return promotions[op];
 }
 
-static bool promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[]) {
+static OUT_OF_LINE bool promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[]) {
   DagOp extension = dag_promotion(node.op, node.detail);
   MachineType wide = narrow;
   while (wide < TYPE_I64 && dag_action(dag, node.op, wide) == DAG_PROMOTE) wide++;
   if (extension == DAG_UNDEF || wide == narrow || !dag_has_type(dag, wide)) return false;
 
   bool is_shift = node.op >= DAG_SHL && node.op <= DAG_ASHR;
-  for (unsigned i = node.op == DAG_SELECT; i < operand_counts[node.op]; i++)
+  for (unsigned i = node.op == DAG_SELECT; i < dag_operand_counts[node.op]; i++)
     node.operands[i] = dag_resize(dag, node.operands[i], wide, is_shift && i ? DAG_ZERO_EXTEND : extension);
   if (node.op == DAG_COMPARE) {
     results[0] = dag_make(dag, node);
@@ -295,53 +315,84 @@ static bool promote(Dag *dag, DagNode node, MachineType narrow, DagValue results
   return true;
 }
 
-/* Appends a legal node, unless an equal one is at hand. */
-static inline DagValue number(Dag *dag, DagNode node) {
+/* The entry for a node in `numbering`. Sets `is_hit` if that holds an equal one which can still be used. */
+static inline DagValue *look_up(Dag *dag, const DagNode *node, bool *is_hit) {
   DagBuilder *builder = dag->builder;
-  DagValue *entry = &builder->numbering[hash_node(&node) % NUMBERING_SIZE];
-  if (*entry >= builder->horizon && same_node(dag_node(dag, *entry), &node) && !(node.flags & DAG_PINNED) &&
-      (!(node.flags & DAG_READS) || dag->info[*entry].memory_epoch == builder->here.memory_epoch))
-    return *entry;
-  if (LIKELY(!(traits[node.op] & TWO_RESULTS))) return *entry = append(dag, node);
-  bool gives_truth = traits[node.op] & GIVES_TRUTH && (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);
+  DagValue *entry = &builder->numbering[hash_node(node) % NUMBERING_SIZE];
+  *is_hit = *entry >= builder->horizon && same_node(dag_node(dag, *entry), node) && !(node->flags & DAG_PINNED) &&
+            (!(node->flags & DAG_READS) || dag->info[*entry].memory_epoch == builder->here.memory_epoch);
+  return entry;
+}
+
+/* Appends a legal node with one result, unless an equal one is at hand. */
+static DagValue number(Dag *dag, DagNode node) {
+  bool is_hit;
+  DagValue *entry = look_up(dag, &node, &is_hit);
+  return is_hit ? *entry : (*entry = append(dag, node));
+}
+
+static DagValue number_two(Dag *dag, DagNode node) {
+  bool is_hit,
+      gives_truth = traits[node.op] & GIVES_TRUTH && (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);
+  DagValue *entry = look_up(dag, &node, &is_hit);
   MachineType second = gives_truth ? TYPE_I8 : node.type;
-  return *entry = dag_append(dag, node, &second, 1);
+  return is_hit ? *entry : (*entry = dag_append(dag, node, &second, 1));
+}
+
+static inline unsigned access_flags(DagOp op, unsigned access) {
+  return op == DAG_LOAD && access & (DAG_ORDERING_MASK | DAG_VOLATILE) ? DAG_PINNED : 0;
 }
 
 bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   unsigned trait = traits[node.op];
-  node.flags |= trait & NODE_FLAGS;
-
-  if (node.op == DAG_LOAD && node.detail & (DAG_ORDERING_MASK | DAG_VOLATILE)) node.flags |= DAG_PINNED;
-  if (UNLIKELY(dag->builder->tracks_references) && trait & KEEPS_REFERENCES)
-    for (unsigned i = 0; i < operand_counts[node.op]; i++)
-      if (dag_is_reference(dag, node.operands[i]))
-        node.flags |= DAG_REFERENCE | (node.op == DAG_SELECT ? 0 : DAG_DERIVED);
+  node.flags |= (trait & NODE_FLAGS) | access_flags(node.op, node.detail);
+  for (unsigned i = 0; trait & KEEPS_REFERENCES && i < dag_operand_counts[node.op]; i++)
+    if (dag_is_reference(dag, node.operands[i]))
+      node.flags |= DAG_REFERENCE | (node.op == DAG_SELECT ? 0 : DAG_DERIVED);
 
   MachineType type = action_type(dag, &node);
   DagAction action = dag->target->actions[node.op][type];
-  if (UNLIKELY(action != DAG_LEGAL)) {
-    if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
-    if (!(trait & ALWAYS_LEGAL)) return action == DAG_PROMOTE && promote(dag, node, type, results);
-  }
-  results[0] = number(dag, node);
+  if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
+  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL)) return action == DAG_PROMOTE && promote(dag, node, type, results);
+  results[0] = trait & TWO_RESULTS ? number_two(dag, node) : number(dag, node);
   if (trait & TWO_RESULTS) results[1] = results[0] + 1;
   return true;
 }
 
 void dag_make_results(Dag *dag, DagNode node, DagValue results[]) {
-  if (UNLIKELY(node.op >= DAG_FIRST_TARGET_OP)) {
-    results[0] = append(dag, node);
-    return;
-  }
-  results[0] = dag_fold(dag, &node);
+  results[0] = node.op >= DAG_FIRST_TARGET_OP ? append(dag, node) : dag_fold(dag, &node);
   if (!results[0] && !dag_try(dag, node, results)) dag_expand(dag, &node, results);
 }
 
-DagValue dag_make(Dag *dag, DagNode node) {
+static OUT_OF_LINE DagValue legalize(Dag *dag, DagNode node) {
   DagValue results[2];
-  dag_make_results(dag, node, results);
+  if (!dag_try(dag, node, results)) dag_expand(dag, &node, results);
   return results[0];
+}
+
+/* What dag_try would do, for the nodes that most code is made of: pure, legal, and with no reference about. */
+static inline DagValue make_folded(Dag *dag, DagNode node) {
+  unsigned trait = traits[node.op];
+  if (trait & (NODE_FLAGS | TWO_RESULTS) || (trait & KEEPS_REFERENCES && dag->builder->tracks_references))
+    return legalize(dag, node);
+  DagAction action = dag->target->actions[node.op][trait & BY_OPERAND ? dag_type(dag, node.a) : node.type];
+  return action == DAG_LEGAL || (trait & ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)
+                                                                               : legalize(dag, node);
+}
+
+DagValue dag_make(Dag *dag, DagNode node) {
+  if (UNLIKELY(node.op >= DAG_FIRST_TARGET_OP)) return append(dag, node);
+  DagValue folded = dag_fold(dag, &node);
+  return folded ? folded : make_folded(dag, node);
+}
+
+DagValue dag_offset(Dag *dag, DagValue address, int64_t offset) {
+  if (!offset) return address;
+  DagNode sum = {.op = DAG_ADD, .type = dag_type(dag, address), .a = address};
+  sum.b = dag_constant(dag, sum.type, offset);
+  DagOp op = dag_op(dag, address);
+  bool is_opaque = op == DAG_LOAD || op == DAG_INCOMING || op == DAG_PHI || op == DAG_CALL;
+  return is_opaque && fits_signed(offset, 8 * type_size(sum.type)) ? make_folded(dag, sum) : dag_make(dag, sum);
 }
 
 /* ---- Shorthands ---- */
@@ -403,12 +454,18 @@ DagValue dag_join(Dag *dag, MachineType type, DagValue low, DagValue high) {
 }
 
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access) {
-  DagValue result;
-  dag_try(dag, (DagNode){.op = DAG_LOAD, .type = type, .detail = access, .a = address}, &result);
-  return result;
+  DagNode load = {.op = DAG_LOAD,
+                  .type = type,
+                  .detail = access,
+                  .flags = DAG_READS | access_flags(DAG_LOAD, access),
+                  .a = address};
+  return UNLIKELY(dag->target->actions[DAG_LOAD][type] == DAG_CUSTOM) ? legalize(dag, load) : number(dag, load);
 }
 
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access) {
-  DagValue result;
-  dag_try(dag, (DagNode){.op = DAG_STORE, .detail = access, .a = address, .b = value}, &result);
+  DagNode store = {.op = DAG_STORE, .detail = access, .flags = DAG_PINNED, .a = address, .b = value};
+  if (UNLIKELY(dag->target->actions[DAG_STORE][dag_type(dag, value)] == DAG_CUSTOM))
+    legalize(dag, store);
+  else
+    append(dag, store);
 }

@@ -6,33 +6,32 @@
  */
 #include "dag/builder.h"
 
-typedef struct Sweep {
-  Dag *dag;
-  DagValue cursor;
-  IndexVec revived; /* Nodes past the cursor that have just got their first use. */
-} Sweep;
-
-static inline void add_use(Sweep *sweep, DagValue value) {
-  Dag *dag = sweep->dag;
-  if (!dag->info[value].uses++ && UNLIKELY(value > sweep->cursor) && !(dag->nodes[value].flags & DAG_PINNED))
-    VEC_PUSH(dag->arena, &sweep->revived, value);
-}
-
-static inline void use_operands(Sweep *sweep, const DagNode *node) {
-  if (node->op == DAG_CALL || node->op == DAG_RETURN) {
-    VEC_FOR_EACH (operand, &sweep->dag->calls.items[node->a]->operands) add_use(sweep, operand->value);
-    return;
+/* `revived` gets the nodes past the cursor that have just got their first use. */
+static OUT_OF_LINE void use_any_operands(Dag *dag, const DagNode *node, DagValue cursor, IndexVec *revived) {
+  const DagCall *call = node->op == DAG_CALL || node->op == DAG_RETURN ? dag->calls.items[node->a] : NULL;
+  const DagValue *operands = NULL;
+  for (uint32_t i = call ? call->operands.count : dag_operands(dag, node, &operands); i--;) {
+    DagValue value = call ? call->operands.items[i].value : operands[i];
+    if (!dag->info[value].uses++ && value > cursor && !(dag->nodes[value].flags & DAG_PINNED))
+      VEC_PUSH(dag->arena, revived, value);
   }
-  const DagValue *operands;
-  for (uint32_t i = dag_operands(sweep->dag, node, &operands); i--;) add_use(sweep, operands[i]);
 }
 
 void dag_count_uses(Dag *dag) {
-  Sweep sweep = {.dag = dag};
-  for (sweep.cursor = dag->node_count - 1; sweep.cursor; sweep.cursor--) {
-    const DagNode *node = dag_node(dag, sweep.cursor);
-    if (dag_is_leaf(node->op) || (!dag->info[sweep.cursor].uses && !(node->flags & DAG_PINNED))) continue;
-    use_operands(&sweep, node);
-    while (sweep.revived.count) use_operands(&sweep, dag_node(dag, VEC_POP(&sweep.revived)));
+  DagInfo *info = dag->info;
+  const DagNode *nodes = dag->nodes;
+  IndexVec revived = {0};
+  for (DagValue cursor = dag->node_count - 1; cursor; cursor--) {
+    const DagNode *node = &nodes[cursor];
+    if (dag_is_leaf(node->op) || (!info[cursor].uses && !(node->flags & DAG_PINNED))) continue;
+    unsigned count = node->op < DAG_FIRST_TARGET_OP ? dag_operand_counts[node->op] : 0;
+    if (count) { /* Operands that are in place were made before the node. */
+      info[node->a].uses++;
+      if (count > 1) info[node->b].uses++;
+      if (count > 2) info[node->c].uses++;
+    } else if (node->op != DAG_JUMP) {
+      use_any_operands(dag, node, cursor, &revived);
+      while (revived.count) use_any_operands(dag, &nodes[VEC_POP(&revived)], cursor, &revived);
+    }
   }
 }

@@ -56,13 +56,13 @@ static inline MachineType type_mask_of(MachineType vector) {
 
 /* The machine type that a scalar type is, bit for bit, or VOID. */
 static inline MachineType value_exact_type(const Dag *dag, const IrType *type) {
+  static const uint8_t integers[65] = {[8] = TYPE_I8, [16] = TYPE_I16, [32] = TYPE_I32, [64] = TYPE_I64};
+  if (type->kind == IR_TYPE_POINTER) return dag->target->pointer_type;
+  if (type->kind == IR_TYPE_INTEGER)
+    return type->bits <= 32 || (type->bits == 64 && dag->target->pointer_type == TYPE_I64) ? integers[type->bits]
+                                                                                           : TYPE_VOID;
   MachineType exact;
   switch (type->kind) {
-  case IR_TYPE_POINTER: return dag->target->pointer_type;
-  case IR_TYPE_INTEGER:
-    exact = type_integer_of(type->bits);
-    if (type_bits(exact) != type->bits) return TYPE_VOID;
-    break;
   case IR_TYPE_FLOAT: return TYPE_F32;
   case IR_TYPE_DOUBLE: return TYPE_F64;
   case IR_TYPE_X86_FP80: exact = TYPE_F80; break;

@@ -44,7 +44,7 @@ Value value_with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
 }
 
 static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, unsigned count) {
-  DagValue lanes[16];
+  DagValue lanes[16] = {0};
   bool are_alike = true;
   for (unsigned i = 0; i < count; i++) {
     lanes[i] = as_lane(dag, elements[i], type);
