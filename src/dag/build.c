@@ -101,7 +101,7 @@ static inline MachineType node_type(const Dag *dag, const IrType *type) {
   return exact == TYPE_F128 ? TYPE_VOID : exact;
 }
 
-static ValueHandle build_arithmetic(Dag *dag, const IrInst *inst) {
+static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) {
   MachineType type = node_type(dag, inst->type);
   if (type == TYPE_VOID && ir_is_truth(inst->type) && inst->op >= IR_AND) type = TYPE_I8;
   if (UNLIKELY(type == TYPE_VOID || inst->op == IR_FREM)) {
@@ -114,7 +114,9 @@ static ValueHandle build_arithmetic(Dag *dag, const IrInst *inst) {
   if (inst->flags & IR_EXACT && inst->op <= IR_SDIV && dag_match_constant(dag, node.b, &divisor) && divisor)
     return dag_divide_exactly(dag, node.op, node.a, divisor);
   if (inst->op == IR_OR && inst->flags & IR_DISJOINT) node.flags = DAG_DISJOINT;
-  return dag_make(dag, node);
+  DagValue result = node.op == DAG_ADD && dag->optimizes ? dag_add_early(dag, node.a, node.b, 4) : dag_make(dag, node);
+  dag->facts[result].has_one_use = result >= dag->builder->instruction_start && dag->builder->use_counts[name] == 1;
+  return result;
 }
 
 static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
@@ -284,7 +286,7 @@ static ValueHandle build_copy(Dag *dag, const IrInst *inst) {
   return copy(dag, source, names_reference(inst) ? dag->nodes[source].flags & (DAG_REFERENCE | DAG_DERIVED) : 0);
 }
 
-static ValueHandle build_pure(Dag *dag, const IrInst *inst) {
+static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   switch (inst->op) {
   case IR_GEP: return build_address(dag, inst);
   case IR_ICMP:
@@ -293,7 +295,7 @@ static ValueHandle build_pure(Dag *dag, const IrInst *inst) {
   case IR_FREEZE: return build_freeze(dag, inst);
   case IR_FNEG: return dag_pack(dag, value_unary(dag, DAG_FNEG, dag_value(dag, inst->operands[0])));
   default:
-    return inst->op <= IR_FREM    ? build_arithmetic(dag, inst)
+    return inst->op <= IR_FREM    ? build_arithmetic(dag, name, inst)
            : ir_is_cast(inst->op) ? build_cast(dag, inst)
                                   : build_rearrangement(dag, inst);
   }
@@ -311,7 +313,7 @@ static void build_resume(Dag *dag, const IrInst *inst) {
 static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
   if (inst->op <= IR_GEP) {
-    if (builder->use_counts[name] && inst->op != IR_PHI) define(dag, name, build_pure(dag, inst));
+    if (builder->use_counts[name] && inst->op != IR_PHI) define(dag, name, build_pure(dag, name, inst));
     return;
   }
   switch (inst->op) {

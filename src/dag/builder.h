@@ -169,6 +169,9 @@ void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extensio
 /* fold.c: returns an equal value; or 0, having perhaps put the node in a better form. */
 DagValue dag_fold(Dag *dag, DagNode *node);
 
+DagValue dag_add_early(Dag *dag, DagValue a, DagValue b, unsigned levels);
+bool dag_compute(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result); /* False if it cannot. */
+
 /* fold_vector.c */
 DagValue dag_fold_vector(Dag *dag, DagNode *node);
 bool dag_match_splat(const Dag *dag, DagValue value, int64_t *integer); /* Or a scalar constant. */
@@ -276,6 +279,10 @@ static inline unsigned dag_word_bits(const Dag *dag) { return type_bits(dag->tar
 static inline DagBlock *dag_this_block(Dag *dag) { return &dag->blocks.items[dag->builder->here.block]; }
 static inline void dag_clobber_memory(Dag *dag) { dag->builder->here.memory_epoch++; }
 static inline bool dag_is_reference(const Dag *dag, DagValue value) { return dag->nodes[value].flags & DAG_REFERENCE; }
+
+static inline unsigned dag_depth(const Dag *dag, DagValue value) {
+  return value >= dag->builder->horizon ? dag->facts[value].depth : 0;
+}
 
 static inline uint64_t dag_possible_bits(const Dag *dag, DagValue value) {
   return ~dag_known_zeros(dag, value) & low_bits(type_bits(dag_type(dag, value)));

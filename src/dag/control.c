@@ -114,7 +114,7 @@ static void build_phi(Dag *dag, IrValue name, uint32_t first_input, bool is_join
   DagBuilder *builder = dag->builder;
   const IrInst *inst = ir_inst(dag->source, name);
   ValueHandle some = 0;
-  DagFacts facts = {UINT64_MAX, UINT8_MAX, 0};
+  DagFacts facts = {.zeros = UINT64_MAX, .sign_copies = UINT8_MAX};
   bool are_known = true, are_alike = true;
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     ValueHandle input = builder->inputs.items[first_input + i].value;

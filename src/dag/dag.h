@@ -72,6 +72,8 @@ typedef struct DagTarget DagTarget;
   X(FLOOR, 1) X(CEIL, 1) X(FTRUNC, 1) X(RINT, 1) X(NEARBYINT, 1) X(ROUND, 1) X(ROUNDEVEN, 1) \
   /* Conversions. On vectors they keep the number of lanes, except as said below. */ \
   X(FLOAT_TO_FLOAT, 1) X(FLOAT_TO_SIGNED, 1) X(FLOAT_TO_UNSIGNED, 1) X(SIGNED_TO_FLOAT, 1) X(UNSIGNED_TO_FLOAT, 1) \
+  X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, 1 the high */ \
+  X(FROM_DOUBLES, 1)  /* the inverse, into the low lanes; the others are unspecified */ \
   X(BITCAST, 1)       /* between register banks, at one size */ \
   X(HALF, 1)          /* detail: 0 low, 1 high; a scalar half the operand's size, of any bank */ \
   X(JOIN, 2)          /* low, high: the inverse */ \
@@ -155,6 +157,8 @@ typedef struct DagInfo {
 typedef struct DagFacts {
   uint64_t zeros;
   uint8_t sign_copies; /* How many of the bits below the top one are equal to it. */
+  uint8_t depth;       /* For the builder: the longest chain of arithmetic in its block that it waits for. */
+  bool has_one_use;    /* For the builder: so the IR says. */
   DagValue newer;      /* For the builder: a call's result that has the same bits, or 0. */
 } DagFacts;
 

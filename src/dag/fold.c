@@ -22,6 +22,11 @@ static bool is_truth(const Dag *dag, DagValue value) {
 /* Reaching into another block would keep an operand alive there, beside the value made from it. */
 static bool is_nearby(const Dag *dag, DagValue value) { return value >= dag->builder->horizon; }
 
+/* Whether a value is an operation that only the node at hand needs. */
+static bool is_private(const Dag *dag, DagValue value, DagOp op) {
+  return dag_op(dag, value) == op && dag->facts[value].has_one_use && is_nearby(dag, value);
+}
+
 static DagValue negate(Dag *dag, DagValue value) {
   return dag_binary(dag, DAG_SUB, dag_constant(dag, dag_type(dag, value), 0), value);
 }
@@ -34,7 +39,7 @@ static DagValue negated(const Dag *dag, DagValue value) {
 
 /* ---- Constant operands ---- */
 
-static bool evaluate(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result) {
+bool dag_compute(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result) {
   uint64_t ua = (uint64_t)a & low_bits(bits), ub = (uint64_t)b & low_bits(bits);
   unsigned count = ub % bits;
   switch (op) {
@@ -167,12 +172,27 @@ static bool commutes(DagOp op) {
          op == DAG_UMUL_OVERFLOW || op == DAG_SMUL_OVERFLOW || op == DAG_FADD || op == DAG_FMUL;
 }
 
+/* (m & a) | (~m & b) takes one operation less as ((a ^ b) & m) ^ b. */
+static DagValue fold_bit_choice(Dag *dag, DagValue plain, DagValue inverted) {
+  DagNode first = *dag_node(dag, plain), second = *dag_node(dag, inverted);
+  for (unsigned i = 0; i < 4; i++) {
+    DagValue mask, other = second.operands[!(i % 2)];
+    int64_t ones;
+    if (!dag_match_with_constant(dag, second.operands[i % 2], DAG_XOR, &mask, &ones) || ones != -1 ||
+        mask != first.operands[i / 2])
+      continue;
+    DagValue differences = dag_binary(dag, DAG_XOR, first.operands[!(i / 2)], other);
+    return dag_binary(dag, DAG_XOR, dag_binary(dag, DAG_AND, differences, mask), other);
+  }
+  return 0;
+}
+
 static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
   int64_t a = 0, b;
   bool a_is_constant = dag_match_constant(dag, node->a, &a);
   if (dag_match_constant(dag, node->b, &b)) {
     uint64_t result;
-    if (a_is_constant && evaluate(node->op, type_bits(node->type), a, b, &result))
+    if (a_is_constant && dag_compute(node->op, type_bits(node->type), a, b, &result))
       return dag_constant(dag, node->type, (int64_t)result);
     DagValue folded = fold_with_constant(dag, node, b);
     if (folded) return folded;
@@ -181,6 +201,10 @@ static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
     if (node->op == DAG_SUB || node->op == DAG_XOR) return dag_constant(dag, node->type, 0);
   } else if (a_is_constant && !a && node->op >= DAG_SHL && node->op <= DAG_ROTR) {
     return node->a;
+  }
+  if (node->op == DAG_OR && is_private(dag, node->a, DAG_AND) && is_private(dag, node->b, DAG_AND)) {
+    DagValue chosen = fold_bit_choice(dag, node->a, node->b);
+    if (chosen || (chosen = fold_bit_choice(dag, node->b, node->a))) return chosen;
   }
   if (node->op == DAG_OR && !(dag_possible_bits(dag, node->a) & dag_possible_bits(dag, node->b)))
     node->flags |= DAG_DISJOINT;
@@ -191,6 +215,22 @@ static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
   if (node->op == DAG_ADD && negated(dag, node->a) && !dag_is_reference(dag, node->b)) swap_operands(node);
   DagValue inner = negated(dag, node->b);
   return inner ? dag_binary(dag, node->op == DAG_ADD ? DAG_SUB : DAG_ADD, node->a, inner) : 0;
+}
+
+/* Adds a term to a sum that nothing else needs, ahead of any in it that will be ready much later. */
+DagValue dag_add_early(Dag *dag, DagValue a, DagValue b, unsigned levels) {
+  bool is_swapped = dag_depth(dag, a) < dag_depth(dag, b);
+  DagValue sum = is_swapped ? b : a, term = is_swapped ? a : b;
+  DagNode inner = *dag_node(dag, sum);
+  if (levels && is_private(dag, sum, DAG_ADD) && !is_constant(dag, term) && !is_constant(dag, inner.b)) {
+    unsigned late = dag_depth(dag, inner.b) > dag_depth(dag, inner.a), depth = dag_depth(dag, inner.operands[late]);
+    if (depth > dag_depth(dag, term) + 1 && depth > dag_depth(dag, inner.operands[!late])) {
+      a = dag_add_early(dag, inner.operands[!late], term, levels - 1);
+      b = inner.operands[late];
+      dag->facts[a].has_one_use = true;
+    }
+  }
+  return dag_binary(dag, DAG_ADD, a, b);
 }
 
 static OUT_OF_LINE DagValue fold_funnel(Dag *dag, DagNode *node) {

@@ -157,8 +157,56 @@ static DagValue fold_with_splat(Dag *dag, const DagNode *node) {
   }
 }
 
+static DagValue fold_constants(Dag *dag, const DagNode *node) {
+  const uint8_t *a = constant_bytes(dag, node->a), *b = constant_bytes(dag, node->b);
+  uint8_t bytes[16];
+  for (unsigned i = 0; i < type_lanes(node->type); i++) {
+    uint64_t lane;
+    if (!a || !b ||
+        !dag_compute(node->op, type_bits(type_lane(node->type)), get_lane(a, node->type, i), get_lane(b, node->type, i),
+                     &lane))
+      return 0;
+    set_lane(bytes, node->type, i, (int64_t)lane);
+  }
+  return dag_wide_constant(dag, node->type, bytes);
+}
+
+static DagValue fold_select_lanes(Dag *dag, const DagNode *node) {
+  int64_t constant;
+  if (dag_match_splat(dag, node->a, &constant)) return constant ? node->b : node->c;
+  if (node->b == node->c) return node->b;
+  MachineType bits = dag_type(dag, node->a);
+  if (dag_match_splat(dag, node->c, &constant) && constant == 0)
+    return dag_bitcast(dag, node->type, dag_binary(dag, DAG_AND, node->a, dag_bitcast(dag, bits, node->b)));
+  if (dag_match_splat(dag, node->b, &constant) && constant == -1)
+    return dag_bitcast(dag, node->type, dag_binary(dag, DAG_OR, node->a, dag_bitcast(dag, bits, node->c)));
+  return 0;
+}
+
+/* Whether every lane is all zeros or all ones. */
+static bool is_mask(const Dag *dag, DagValue value) {
+  for (unsigned depth = 0; depth < 3 && dag_op(dag, value) == DAG_SIGN_EXTEND_HALF; depth++)
+    value = dag_node(dag, value)->a;
+  return dag_op(dag, value) == DAG_COMPARE;
+}
+
+/* Counting the lanes that pass a test: a true lane is -1 already. */
+static DagValue fold_counting(Dag *dag, const DagNode *node) {
+  for (unsigned i = 0; i < 2; i++) {
+    const DagNode *term = dag_node(dag, node->operands[i]);
+    int64_t one;
+    if (term->op == DAG_AND && is_mask(dag, term->a) && dag_match_splat(dag, term->b, &one) && one == 1)
+      return dag_binary(dag, DAG_SUB, node->operands[!i], term->a);
+  }
+  return 0;
+}
+
 DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   int64_t constant;
+  bool is_binary = node->op >= DAG_ADD && node->op <= DAG_SMAX && dag_operand_counts[node->op] == 2;
+  DagValue folded = is_binary ? fold_constants(dag, node) : 0;
+  if (!folded && node->op == DAG_ADD) folded = fold_counting(dag, node);
+  if (folded) return folded;
   switch (node->op) {
   case DAG_EXTRACT_LANE: return fold_extraction(dag, node);
   case DAG_INSERT_LANE: return fold_insertion(dag, node);
@@ -170,9 +218,7 @@ DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   case DAG_ZERO_EXTEND_HALF:
   case DAG_SIGN_EXTEND_HALF:
   case DAG_NARROW: return fold_resizing(dag, node);
-  case DAG_SELECT_LANES:
-    if (dag_match_splat(dag, node->a, &constant)) return constant ? node->b : node->c;
-    return node->b == node->c ? node->b : 0;
+  case DAG_SELECT_LANES: return fold_select_lanes(dag, node);
   case DAG_SHL:
   case DAG_LSHR:
   case DAG_ASHR: return fold_shift(dag, node);

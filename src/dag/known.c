@@ -33,7 +33,7 @@ static DagFacts arithmetic_facts(const Dag *dag, const DagNode *node, unsigned b
   unsigned copies = MIN(a.sign_copies, b.sign_copies), trailing = MIN(a_trailing, b_trailing);
   switch (node->op) {
   case DAG_ADD: return (DagFacts){zeros_around(MAX(a_width, b_width) + 1, trailing), copies ? copies - 1 : 0, 0};
-  case DAG_SUB: return (DagFacts){low_bits(trailing), copies ? copies - 1 : 0, 0};
+  case DAG_SUB: return (DagFacts){.zeros = low_bits(trailing), .sign_copies = copies ? copies - 1 : 0};
   case DAG_MUL: return (DagFacts){.zeros = zeros_around(a_width + b_width, a_trailing + b_trailing)};
   case DAG_UMULH: return (DagFacts){.zeros = ~low_bits(MAX(a_width + b_width, bits) - bits)};
   case DAG_UDIV: return (DagFacts){.zeros = ~low_bits(a_width)};
@@ -60,7 +60,8 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
   case DAG_ZERO_EXTEND: return (DagFacts){.zeros = facts[node->a].zeros | ~low_bits(type_bits(dag_type(dag, node->a)))};
   case DAG_SIGN_EXTEND: {
     unsigned from = type_bits(dag_type(dag, node->a));
-    return (DagFacts){(uint64_t)sign_extend(facts[node->a].zeros, from), facts[node->a].sign_copies + bits - from, 0};
+    return (DagFacts){.zeros = (uint64_t)sign_extend(facts[node->a].zeros, from),
+                      .sign_copies = facts[node->a].sign_copies + bits - from};
   }
   case DAG_AND: {
     DagFacts both = either(facts[node->a], facts[node->b]);
@@ -92,10 +93,15 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
   }
 }
 
+static uint8_t depth_after(const Dag *dag, const DagNode *node) {
+  return (uint8_t)MIN(MAX(dag_depth(dag, node->a), dag_depth(dag, node->b)) + 1, UINT8_MAX);
+}
+
 static OUT_OF_LINE DagFacts derive_facts(const Dag *dag, const DagNode *node) {
   unsigned bits = type_bits(node->type);
   DagFacts facts = raw_facts(dag, node, bits);
   facts.zeros &= low_bits(bits);
+  if (node->op >= DAG_ADD && node->op <= DAG_ROTR) facts.depth = depth_after(dag, node);
   if (facts.zeros >> (bits - 1)) facts.sign_copies = MAX(facts.sign_copies, leading_zeros(facts.zeros, bits) - 1);
   return facts;
 }
@@ -103,7 +109,7 @@ static OUT_OF_LINE DagFacts derive_facts(const Dag *dag, const DagNode *node) {
 /* Most nodes are addresses or comparisons. */
 DagFacts dag_derive_facts(const Dag *dag, const DagNode *node) {
   if (node->op == DAG_COMPARE) return (DagFacts){.zeros = 0xfe, .sign_copies = 6};
-  if (node->op == DAG_ADD && !dag->facts[node->a].zeros) return (DagFacts){0};
+  if (node->op == DAG_ADD && !dag->facts[node->a].zeros) return (DagFacts){.depth = depth_after(dag, node)};
   return derive_facts(dag, node);
 }
 

@@ -153,8 +153,47 @@ Value value_resize(Dag *dag, Value integer, const IrType *type, DagOp extension)
   return is_mask && extension == DAG_ZERO_EXTEND ? value_binary_constant(dag, DAG_AND, resized, 1) : resized;
 }
 
+/* Between doubles and lanes of half their width. Has no parts if the target lacks the operation. */
+static Value convert_doubles(Dag *dag, Value value, const IrType *type) {
+  Shape shape = value_shape(dag, type);
+  Value result = value_new(dag, type, shape.count);
+  for (uint32_t i = 0; i < result.count; i++) {
+    if (shape.type == TYPE_V2F64) {
+      DagNode node = {.op = DAG_TO_DOUBLES, .type = shape.type, .detail = i % 2, .a = value.parts[i / 2]};
+      if (!dag_try(dag, node, &result.parts[i])) return (Value){0};
+      continue;
+    }
+    DagValue halves[2] = {0, dag_undef(dag, shape.type)};
+    for (uint32_t j = 0; j < 2 && 2 * i + j < value.count; j++)
+      if (!dag_try(dag, (DagNode){.op = DAG_FROM_DOUBLES, .type = shape.type, .a = value.parts[2 * i + j]}, &halves[j]))
+        return (Value){0};
+    result.parts[i] = dag_shuffle(dag, halves[0], halves[1], (const uint8_t[]){0, 1, 4, 5});
+  }
+  return result;
+}
+
+/* Has no parts unless the conversion is between doubles and floats, or integers that a signed i32 can hold. */
+static Value try_doubles(Dag *dag, DagOp conversion, Value value, const IrType *type) {
+  bool widens = type->element->kind == IR_TYPE_DOUBLE;
+  const IrType *doubles = widens ? type : value.type, *other = widens ? value.type : type;
+  if (doubles->element->kind != IR_TYPE_DOUBLE || !value_is_packed(dag, doubles) || !value_is_packed(dag, other))
+    return (Value){0};
+  if (conversion == DAG_FLOAT_TO_FLOAT) return convert_doubles(dag, value, type);
+  bool is_signed = conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_FLOAT_TO_SIGNED;
+  if (other->element->bits + !is_signed > 32 ||
+      dag_action(dag, widens ? DAG_TO_DOUBLES : DAG_FROM_DOUBLES, widens ? TYPE_V2F64 : TYPE_V4I32) == DAG_EXPAND)
+    return (Value){0};
+  const IrType *words = value_with_element(dag, type, value_integer_type(dag, 32));
+  if (widens)
+    return convert_doubles(dag, value_resize(dag, value, words, is_signed ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND), type);
+  Value result = convert_doubles(dag, value, words);
+  return result.count ? value_resize(dag, result, type, DAG_ANY_EXTEND) : result;
+}
+
 Value value_convert(Dag *dag, DagOp conversion, Value value, const IrType *type) {
   if (type->kind != IR_TYPE_VECTOR) return value_convert_scalar(dag, conversion, value, type);
+  Value direct = try_doubles(dag, conversion, value, type);
+  if (direct.count) return direct;
   bool to_float = conversion >= DAG_SIGNED_TO_FLOAT;
   const IrType *floats = to_float ? type : value.type, *integers = to_float ? value.type : type;
   if (conversion == DAG_FLOAT_TO_FLOAT || !value_is_packed(dag, floats) || integers->bits > floats->bits)

@@ -341,7 +341,8 @@ class Function:
         a, b = self.operands(source, depth, 2)
         limit = source.lanes * self.random.choice([1, 2])
         start, step = self.random.randrange(limit), self.random.choice([0, 1, 2, -1, None, None])
-        lanes = [self.random.randrange(limit) if step is None else (start + i * step) % limit for i in range(type.lanes)]
+        lanes = [self.random.randrange(limit) if step is None else (start + i * step) % limit
+                 for i in range(type.lanes)]
         mask = ", ".join(f"i32 {lane}" for lane in lanes)
         return self.emit(f"shufflevector {source} {a}, {source} {b}, {type.of('i32')} <{mask}>")
 
