@@ -40,7 +40,8 @@ AsmOutput *output_open(String file, Arena *arena) {
   uint32_t count = output->is_wide ? start.wide.e_shnum : start.narrow.e_shnum;
   output->name_header = output->is_wide ? start.wide.e_shstrndx : start.narrow.e_shstrndx;
   if (!count)
-    trap_reject(arena->trap, NO_POSITION, "the module has too much inline assembly: the limit is 30,000 statements");
+    trap_reject(arena->trap, NO_POSITION,
+                "the module has too much inline assembly; up to 30,000 statements are supported");
 
   output->header_count = count;
   output->headers = ARENA_ARRAY(arena, Elf64_Shdr, count);

@@ -20,11 +20,6 @@ typedef struct Difference {
   SourcePosition position;
 } Difference;
 
-typedef struct CommonEntry {
-  SymbolId personality;
-  uint32_t offset;
-} CommonEntry;
-
 typedef struct ObjectBuilder {
   uint64_t *retained;      /* The globals in llvm.used. */
   SymbolId *block_labels;  /* For each function, the first of the labels of its block addresses, or 0. */
@@ -32,7 +27,7 @@ typedef struct ObjectBuilder {
   Table pool;              /* From a constant's bytes to its label. */
   Table pointers;          /* From a symbol to the label of a word that holds its address. */
   VEC(Difference) differences;
-  VEC(CommonEntry) common_entries; /* Those of .eh_frame. */
+  Table common_entries; /* From a personality's pointer to its entry's offset in .eh_frame. */
   SectionId call_frames;
   Buffer name; /* For composing one. */
 } ObjectBuilder;
@@ -91,6 +86,12 @@ Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, 
 void call_frame_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
 Buffer ehabi_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
 void ehabi_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
+
+/* A table's value for a symbol, as table_enter gives it. */
+static inline uint32_t *enter_symbol(Object *object, Table *table, SymbolId symbol) {
+  String key = {arena_copy(object->arena, &symbol, sizeof symbol), sizeof symbol};
+  return table_enter(table, object->arena, key);
+}
 
 static inline void store32(uint8_t *field, uint32_t value) { memcpy(field, &value, sizeof value); }
 

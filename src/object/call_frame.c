@@ -105,8 +105,8 @@ Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, 
 /* `personality` is the label of a pointer to one, or 0. */
 static uint32_t find_common_entry(Object *object, SymbolId personality) {
   ObjectBuilder *builder = object->builder;
-  VEC_FOR_EACH (known, &builder->common_entries)
-    if (known->personality == personality) return known->offset;
+  uint32_t *known = enter_symbol(object, &builder->common_entries, personality);
+  if (*known != TABLE_ABSENT) return *known;
 
   const ObjectTarget *target = object->target;
   Buffer entry = {.arena = object->arena};
@@ -133,8 +133,7 @@ static uint32_t find_common_entry(Object *object, SymbolId personality) {
   uint32_t offset = (uint32_t)object_append(object, builder->call_frames, entry.bytes, entry.size, 4);
   if (personality)
     object_relocate(object, builder->call_frames, offset + personality_field, target->relative32, personality, 0);
-  VEC_PUSH(object->arena, &builder->common_entries, (CommonEntry){personality, offset});
-  return offset;
+  return *known = offset;
 }
 
 void call_frame_add(Object *object, PlacedFunction *function, Buffer entry, const ExceptionTable *table) {

@@ -36,8 +36,8 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
 
 SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   Table *pointers = &object->builder->pointers;
-  SymbolId label = table_find(pointers, (String){(const char *)&symbol, sizeof symbol});
-  if (label != TABLE_ABSENT) return label;
+  SymbolId *label = enter_symbol(object, pointers, symbol);
+  if (*label != TABLE_ABSENT) return *label;
   /* Each has its own section: GNU ld takes two personalities for the same if they differ only by an addend. */
   Buffer *name = &object->builder->name;
   name->size = 0;
@@ -46,9 +46,7 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   uint32_t size = object->pointer_size;
   uint64_t offset = object_append(object, section, arena_allocate_zeroed(object->arena, size), size, size);
   object_relocate(object, section, offset, object_pointer_relocation(object), symbol, 0);
-  label = object_label(object, section, offset);
-  String key = {arena_copy(object->arena, &symbol, sizeof symbol), sizeof symbol};
-  return *table_enter(pointers, object->arena, key) = label;
+  return *label = object_label(object, section, offset);
 }
 
 static SymbolicValue add_values(const Object *object, SymbolicValue a, SymbolicValue b) {
