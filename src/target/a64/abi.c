@@ -43,18 +43,15 @@ typedef struct Sequence {
 
 #define SEQUENCE(array) ((Sequence){array, COUNT_OF(array)})
 
-static Sequence sequence_for(uint32_t convention, bool is_variadic, MachineType type) {
+static Sequence sequence_for(uint32_t convention, MachineType type) {
   static const Register integers[] = {0, 1, 2, 3, 4, 5, 6, 7}, vectors[] = {32, 33, 34, 35, 36, 37, 38, 39};
-  static const Register unpreserved[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1, 2,
-                                         3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9, 15};
   static const Register ghc_integers[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28};
   static const Register ghc_floats[] = {40, 41, 42, 43}, ghc_doubles[] = {44, 45, 46, 47}, ghc_vectors[] = {36, 37};
   if (convention == IR_CC_GHC) {
     if (type_is_integer(type)) return SEQUENCE(ghc_integers);
     return type == TYPE_F32 ? SEQUENCE(ghc_floats) : type == TYPE_F64 ? SEQUENCE(ghc_doubles) : SEQUENCE(ghc_vectors);
   }
-  if (!type_is_integer(type)) return SEQUENCE(vectors);
-  return convention == IR_CC_PRESERVE_NONE && !is_variadic ? SEQUENCE(unpreserved) : SEQUENCE(integers);
+  return type_is_integer(type) ? SEQUENCE(integers) : SEQUENCE(vectors);
 }
 
 static unsigned next_in(Sequence sequence, const AbiLayout *layout) {
@@ -93,6 +90,17 @@ static Register dedicated_register(const IrAttributes *attributes) {
   return ir_has(attributes, IR_SWIFTASYNC) ? SWIFT_ASYNC : NO_REGISTER;
 }
 
+/* preserve_nonecc has many more registers for integers, but llc gives none of them to a lone i1, i8 or i16. */
+static Register unpreserved_register(const AbiPart *part, const AbiLayout *layout) {
+  static const Register unpreserved[] = {20, 21, 22, 23, 24, 25, 26, 27, 28, 0,  1, 2,
+                                         3,  4,  5,  6,  7,  10, 11, 12, 13, 14, 9, 15};
+  const IrType *whole = part->whole;
+  bool is_narrow =
+      whole && whole->kind == IR_TYPE_INTEGER && (whole->bits == 1 || whole->bits == 8 || whole->bits == 16);
+  unsigned next = next_in(SEQUENCE(unpreserved), layout);
+  return type_is_integer(part->type) && !is_narrow && next < COUNT_OF(unpreserved) ? unpreserved[next] : NO_REGISTER;
+}
+
 /* Places the parts from `index` that go together, and returns their number. */
 static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, uint32_t index, AbiLayout *layout) {
   const AbiPart *part = &parts[index];
@@ -126,21 +134,23 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
   for (uint32_t index = 0; index < count;) {
     const AbiPart *part = &parts[index];
     Register dedicated = dedicated_register(part->attributes);
+    if (dedicated == NO_REGISTER && convention == IR_CC_PRESERVE_NONE && !is_variadic)
+      dedicated = unpreserved_register(part, layout);
     if (ir_has(part->attributes, IR_BYVAL))
       put_on_stack(dag, layout, index++, TYPE_VOID, (uint32_t)align_up(part->size, 8), MAX(part->alignment, 8));
     else if (dedicated != NO_REGISTER)
       put_in_register(dag, layout, parts, index++, dedicated);
     else
-      index += place_block(dag, sequence_for(convention, is_variadic, part->type), parts, index, layout);
+      index += place_block(dag, sequence_for(convention, part->type), parts, index, layout);
   }
   if (convention == IR_CC_GHC && layout->stack_bytes) dag_reject(dag, "ghccc has no register left for an argument");
 }
 
 static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                           AbiLayout *layout) {
-  (void)convention;
+  (void)convention, (void)is_variadic;
   for (uint32_t index = 0; index < count; index++) {
-    Sequence sequence = sequence_for(IR_CC_C, is_variadic, parts[index].type);
+    Sequence sequence = sequence_for(IR_CC_C, parts[index].type);
     unsigned next = next_in(sequence, layout);
     if (next == sequence.count) return false;
     put_in_register(dag, layout, parts, index, sequence.registers[next]);
@@ -149,7 +159,7 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
 }
 
 static unsigned named_count(const AbiLayout *named, MachineType type) {
-  return next_in(sequence_for(IR_CC_C, true, type), named);
+  return next_in(sequence_for(IR_CC_C, type), named);
 }
 
 /* The slot holds the vector registers and then the integer ones, each at the place that its number gives it. */
