@@ -32,7 +32,9 @@ static DagFacts arithmetic_facts(const Dag *dag, const DagNode *node, unsigned b
   unsigned a_trailing = trailing_zeros(a.zeros), b_trailing = trailing_zeros(b.zeros);
   unsigned copies = MIN(a.sign_copies, b.sign_copies), trailing = MIN(a_trailing, b_trailing);
   switch (node->op) {
-  case DAG_ADD: return (DagFacts){zeros_around(MAX(a_width, b_width) + 1, trailing), copies ? copies - 1 : 0, 0};
+  case DAG_ADD:
+    return (DagFacts){.zeros = zeros_around(MAX(a_width, b_width) + 1, trailing),
+                      .sign_copies = copies ? copies - 1 : 0};
   case DAG_SUB: return (DagFacts){.zeros = low_bits(trailing), .sign_copies = copies ? copies - 1 : 0};
   case DAG_MUL: return (DagFacts){.zeros = zeros_around(a_width + b_width, a_trailing + b_trailing)};
   case DAG_UMULH: return (DagFacts){.zeros = ~low_bits(MAX(a_width + b_width, bits) - bits)};
