@@ -1,10 +1,20 @@
 #include "gc/body.h"
 
-GcBody gc_analyze_body(IrFunction *function, Arena *scratch) {
+GcBody gc_analyze_events(IrFunction *function, OptEventTest *is_event, Arena *scratch) {
   GcBody body = {.function = function, .scratch = scratch, .flow = opt_prune_blocks(function, scratch)};
   if (opt_isolate_returns(function, &body.flow, scratch)) body.flow = opt_prune_blocks(function, scratch);
-  body.blocks = opt_find_epochs(function, &body.flow, gc_is_safepoint, scratch);
+  body.is_event = is_event;
+  body.blocks = opt_find_epochs(function, &body.flow, is_event, scratch);
   return body;
+}
+
+static bool is_safepoint(const IrFunction *function, const IrInst *inst) {
+  (void)function;
+  return gc_is_safepoint(inst);
+}
+
+GcBody gc_analyze_body(IrFunction *function, Arena *scratch) {
+  return gc_analyze_events(function, is_safepoint, scratch);
 }
 
 static bool may_change(const IrFunction *function, const IrInst *inst) {
@@ -25,7 +35,7 @@ static void scan_block(GcBody *body, IrBlockId block, bool deopt_too, GcUses *us
         if (defined && (defined != epoch || (deopt_too && gc_is_deopt_operand(inst, i))))
           VEC_PUSH(body->scratch, uses, (GcUse){value, i});
       }
-      if (gc_is_safepoint(inst)) epoch = value;
+      if (ir_is_call(inst->op) && body->is_event(function, inst)) epoch = value;
     }
     if (may_change(function, inst)) body->epochs[value] = epoch;
   }

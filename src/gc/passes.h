@@ -65,9 +65,15 @@ void gc_dissolve_statepoints(IrFunction *function, Arena *scratch);
  * one only where that came from memory, a call or an argument. Costs as much as the values have parts. */
 void gc_split_composites(GcBody *body);
 
-/* bases.c: for implied safepoints, sets the function's `bases` and keeps them alive. Lowers the intrinsics that
+/* derived.c */
+
+/* For implied safepoints, sets the function's `bases` and keeps them alive. Lowers the intrinsics that
  * ask for a base. */
-void gc_find_bases(GcBody *body);
+void gc_keep_bases(GcBody *body);
+
+/* Given a body whose events are the calls that return twice, keeps what lives across one in rooted allocas. The graph
+ * has no edge for the second return, so at the safepoints before that such a reference may look dead. */
+void gc_shelter_references(GcBody *body);
 
 /* explicit.c: turns implied safepoints into explicit statepoints. Costs as much as it writes: safepoints × roots. */
 void gc_make_explicit(IrFunction *function, Arena *scratch);

@@ -28,9 +28,14 @@ static bool is_base_query(IrIntrinsic intrinsic) {
   return intrinsic == IR_INTRINSIC_GC_GET_POINTER_BASE || intrinsic == IR_INTRINSIC_GC_GET_POINTER_OFFSET;
 }
 
+static bool returns_twice(const IrFunction *function, const IrInst *inst) {
+  return ir_is_call(inst->op) && ir_call_has(function, inst, IR_RETURNS_TWICE);
+}
+
 static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
   const IrInst *inst = ir_inst(function, value);
   const IrCall *call = inst->call;
+  if (returns_twice(function, inst)) survey->features |= HAS_RETURNS_TWICE;
   if (call->safepoint == IR_STATEPOINT) {
     survey->features |= HAS_STATEPOINT;
     return;
@@ -42,7 +47,6 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
     survey->base_query = MIN(survey->base_query, inst->position);
   }
   if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= HAS_DEOPT_STATE;
-  if (ir_call_has(function, inst, IR_RETURNS_TWICE)) survey->features |= HAS_RETURNS_TWICE;
   if (!is_collected(function->global)) return;
   gc_mark_guaranteed_tail_call(function, value);
   if (!(survey->features & HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
@@ -97,7 +101,7 @@ static void find_roots(IrFunction *function, Arena *scratch) {
   if (!has_composites && !needs_bases) return;
   GcBody body = gc_analyze_body(function, scratch);
   if (has_composites) gc_split_composites(&body);
-  gc_find_bases(&body);
+  gc_keep_bases(&body);
 }
 
 static bool stores_derived_pointer(const IrFunction *function) {
@@ -112,13 +116,18 @@ static bool stores_derived_pointer(const IrFunction *function) {
 static void rewrite(IrFunction *function, const Options *options, Survey survey, Arena *scratch) {
   if (survey.features & HAS_STATEPOINT) gc_dissolve_statepoints(function, scratch);
   gc_copy_stack_arguments(function, scratch);
-  /* What a longjmp comes back to may look dead in between, and only an alloca is reported even then. But it cannot
-   * hold a derived pointer. */
+  /* A variable that changes between a setjmp and its longjmp is best left in memory, but a rooted alloca cannot hold
+   * a derived pointer. */
   bool promotes = !(survey.features & HAS_RETURNS_TWICE) || stores_derived_pointer(function);
   if (promotes && opt_promote_allocas(function, scratch) && optimizes(function, options))
     opt_simplify(function, scratch);
   gc_root_allocas(function, scratch);
   gc_clean_references(function, scratch);
+  if (survey.features & HAS_RETURNS_TWICE) {
+    GcBody body = gc_analyze_events(function, returns_twice, scratch);
+    gc_split_composites(&body);
+    gc_shelter_references(&body);
+  }
   mark_safepoints(function, IR_IMPLIED_SAFEPOINT);
   find_roots(function, scratch);
   if (options->output == OUTPUT_LLVM) gc_make_explicit(function, scratch);

@@ -4,13 +4,12 @@
 
 static uint32_t join_epoch(IrBlockId block) { return UINT32_MAX - block; }
 
-OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, bool (*is_event)(const IrInst *inst),
-                          Arena *arena) {
+OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEventTest *is_event, Arena *arena) {
   OptEpochs epochs = {ARENA_ZEROED(arena, uint32_t, flow->node_count), ARENA_ZEROED(arena, uint32_t, flow->node_count)};
   IndexVec blocks = {0};
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     IrValue value = ir_block(function, flow->order[i])->last;
-    while (value && !is_event(ir_inst(function, value))) value = ir_inst(function, value)->previous;
+    while (value && !is_event(function, ir_inst(function, value))) value = ir_inst(function, value)->previous;
     epochs.at_end[flow->order[i]] = value;
     if (value) VEC_PUSH(arena, &blocks, flow->order[i]);
   }

@@ -12,8 +12,9 @@ typedef struct OptEpochs {
   uint32_t *at_start, *at_end;
 } OptEpochs;
 
+typedef bool OptEventTest(const IrFunction *function, const IrInst *inst);
+
 /* The graph must have its dominators. */
-OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, bool (*is_event)(const IrInst *inst),
-                          Arena *arena);
+OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEventTest *is_event, Arena *arena);
 
 #endif

@@ -56,6 +56,16 @@ static bool may_write(const IrInst *inst) {
   return (inst->op >= IR_STORE && inst->op <= IR_VA_ARG) || is_real_call(inst);
 }
 
+static bool ends_call_epoch(const IrFunction *function, const IrInst *inst) {
+  (void)function;
+  return is_real_call(inst);
+}
+
+static bool ends_memory_epoch(const IrFunction *function, const IrInst *inst) {
+  (void)function;
+  return may_write(inst);
+}
+
 /* The last value that had this key, or 0. The pointer holds until the next call. */
 static IrValue *entry_for(Numbering *n, Key key) {
   const uint32_t multiplier = 0x9e3779b1;
@@ -243,8 +253,8 @@ void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch) {
     if (unique != value) n.replacements[value] = unique;
   }
   opt_find_trivial_phis(function, n.replacements, scratch);
-  OptEpochs calls = opt_find_epochs(function, flow, is_real_call, scratch);
-  OptEpochs memory = opt_find_epochs(function, flow, may_write, scratch);
+  OptEpochs calls = opt_find_epochs(function, flow, ends_call_epoch, scratch);
+  OptEpochs memory = opt_find_epochs(function, flow, ends_memory_epoch, scratch);
   const uint32_t *order = opt_dominator_order(flow, scratch);
   for (uint32_t i = 0; i < flow->reachable_count; i++)
     number_block(&n, order[i], calls.at_start[order[i]], memory.at_start[order[i]]);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-  MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs between an alloca and an access. */
+  MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs that are each used before they are defined. */
   MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces, unless it is an integer. */
   /* A round promotes the variables that hold allocas' addresses, or expands copies, and so enables the next. */
   MAX_ROUNDS = 6,
@@ -46,6 +46,7 @@ typedef struct Promotion {
   Arena *scratch;
   VEC(Candidate) candidates;
   uint32_t hopeful_count; /* The candidates that have not escaped. */
+  bool is_lost;           /* Some address could not be followed to its start. */
   uint32_t old_count;
   Place *places;
   IrValue *replacements;
@@ -74,10 +75,13 @@ static bool is_address_step(const IrInst *inst) {
   return (inst->op == IR_GEP || inst->op == IR_BITCAST) && inst->type->kind == IR_TYPE_POINTER;
 }
 
-static Place locate(Promotion *p, IrValue value, unsigned depth) {
+/* The values before `user` have been located already. */
+static Place locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
   const IrInst *inst = ir_inst(p->function, value);
-  if (p->places[value].candidate || !is_address_step(inst) || depth == MAX_ADDRESS_DEPTH) return p->places[value];
-  Place place = locate(p, inst->operands[0], depth + 1);
+  if (value < user || !is_address_step(inst) || p->places[value].candidate) return p->places[value];
+  p->is_lost |= depth == MAX_ADDRESS_DEPTH;
+  if (p->is_lost) return (Place){0};
+  Place place = locate(p, inst->operands[0], user, depth + 1);
   int64_t bytes = 0;
   if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Place){0};
   Candidate *candidate = &p->candidates.items[place.candidate - 1];
@@ -95,7 +99,7 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *ca
   const IrInst *inst = ir_inst(p->function, user);
   IrIntrinsic intrinsic = opt_intrinsic(inst);
   uint64_t size;
-  if (is_address_step(inst)) return p->places[user].candidate;
+  if (is_address_step(inst)) return locate(p, user, user, 0).candidate;
   if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
     VEC_PUSH(p->scratch, &candidate->leftovers, user);
     return true;
@@ -121,13 +125,12 @@ static void find_uses(Promotion *p) {
   const IrFunction *function = p->function;
   p->places = ARENA_ZEROED(p->scratch, Place, p->old_count);
   for (uint32_t i = 0; i < p->candidates.count; i++) p->places[p->candidates.items[i].alloca].candidate = i + 1;
-  for (IrValue value = 1; value < p->old_count; value++)
-    if (is_address_step(ir_inst(function, value))) locate(p, value, 0);
 
   for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
     const IrInst *inst = ir_inst(function, value);
     for (uint32_t i = 0; i < inst->operand_count; i++) {
-      Place place = p->places[inst->operands[i]];
+      IrValue operand = inst->operands[i];
+      Place place = LIKELY(operand < value) ? p->places[operand] : locate(p, operand, value, 0);
       if (!place.candidate) continue;
       Candidate *candidate = &p->candidates.items[place.candidate - 1];
       if (candidate->escapes || note_use(p, value, i, candidate, place.offset)) continue;
@@ -296,7 +299,7 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
   Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
   find_candidates(&p);
   if (p.hopeful_count) find_uses(&p);
-  if (!p.hopeful_count) return false;
+  if (!p.hopeful_count || p.is_lost) return false;
 
   bool expanded = false, any_stored = false;
   p.replacements = ARENA_ZEROED(scratch, IrValue, p.old_count);

@@ -82,6 +82,28 @@ catch:
   ret void
 }
 
+; So do these values, one of them derived and one in a struct.
+define void @values_after_longjmp(i32 %index) gc "statepoint-example" {
+entry:
+  %buffer = alloca [512 x i64], align 16
+  %p = call ptr addrspace(1) @gc_new(i32 60)
+  %q = call ptr addrspace(1) @gc_new(i32 70)
+  %field = getelementptr i32, ptr addrspace(1) %p, i32 %index
+  %pair = insertvalue { i32, ptr addrspace(1) } poison, ptr addrspace(1) %q, 1
+  %times = call i32 @_setjmp(ptr %buffer) "gc-leaf-function"
+  %first = icmp eq i32 %times, 0
+  br i1 %first, label %try, label %catch
+try:
+  call void @gc_collect()
+  call void @longjmp(ptr %buffer, i32 1)
+  unreachable
+catch:
+  call void @expect(ptr addrspace(1) %field, i32 63)
+  %second = extractvalue { i32, ptr addrspace(1) } %pair, 1
+  call void @expect(ptr addrspace(1) %second, i32 70)
+  ret void
+}
+
 ; Explicit and plain safepoints together. Only the statepoint says what the base of %opaque is.
 define void @both_kinds() gc "statepoint-example" {
   %p = call ptr addrspace(1) @gc_new(i32 40)
@@ -102,6 +124,7 @@ define i32 @main() {
   call void @declared_as_bytes()
   call void @allocated_late(i32 3)
   call void @read_after_longjmp()
+  call void @values_after_longjmp(i32 3)
   call void @both_kinds()
   ret i32 0
 }
