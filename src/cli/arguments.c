@@ -139,12 +139,27 @@ typedef struct Parser {
   Command command;
   Arguments arguments;
   const char *extension; /* Of the output's usual name; NULL if it goes to standard output. */
+  bool prints_stage;
+  char *features; /* Those of every -mattr so far. */
 } Parser;
 
+static const char *add_features(Parser *parser, const char *more) {
+  size_t length = parser->features ? strlen(parser->features) : 0;
+  parser->features = cli_resize(parser->features, length + strlen(more) + 2);
+  sprintf(parser->features + length, ",%s", more);
+  return parser->features;
+}
+
+/* The last setting wins; but features add up, and --emit overrides -filetype wherever that stands. */
 static void set_option(Parser *parser, const char *name, const char *value) {
+  bool is_filetype = strcmp(name, "filetype") == 0;
+  if (is_filetype && parser->prints_stage) return;
+  if (strcmp(name, "mattr") == 0) value = add_features(parser, value);
   if (belay_set_option(parser->context, name, value)) cli_fail_as(parser->context);
-  if (strcmp(name, "filetype") == 0) parser->extension = *value == 'a' ? ".s" : *value == 'o' ? ".o" : NULL;
-  if (strcmp(name, "emit") == 0) parser->extension = NULL;
+  if (is_filetype) parser->extension = *value == 'a' ? ".s" : *value == 'o' ? ".o" : NULL;
+  if (strcmp(name, "emit") != 0) return;
+  parser->prints_stage = true;
+  parser->extension = NULL;
 }
 
 static void parse_option(Parser *parser, const char *argument) {
@@ -219,5 +234,6 @@ Command cli_parse_arguments(belay_context *context, int count, char **arguments)
   if (!command->output)
     command->output = usual_output(command->input, command->action == ACTION_COMPILE ? parser.extension : NULL);
   free(parser.arguments.stack.items);
+  free(parser.features);
   return *command;
 }

@@ -67,7 +67,9 @@ static int open_output(OutputFile *output) {
   if (strcmp(output->path, "-") == 0) return STDOUT_FILENO;
   struct stat status;
   bool exists = stat(output->path, &status) == 0;
-  if (exists && !S_ISREG(status.st_mode)) return open(output->path, O_WRONLY | O_CLOEXEC);
+  bool is_descriptor = strncmp(output->path, "/dev/fd/", 8) == 0 || strncmp(output->path, "/proc/", 6) == 0 ||
+                       strcmp(output->path, "/dev/stdout") == 0;
+  if (exists && (!S_ISREG(status.st_mode) || is_descriptor)) return open(output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 
   output->destination = exists ? realpath(output->path, NULL) : strdup(output->path); /* A link stays a link. */
   if (!output->destination) return -1;

@@ -155,6 +155,8 @@ static void compile_module(Compilation *compilation) {
   *options = compilation->settings->options;
   if (options->max_register_roots == ROOTS_AS_MAPS_ALLOW)
     options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
+  if (string_equal(options->cpu, STRING("native")) && compilation->target == target_for_host())
+    options->cpu = target_host_cpu();
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
   gc_check_module(module, options, arena);

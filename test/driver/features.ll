@@ -2,6 +2,9 @@
 ; RUN: %belay -mtriple=x86_64-linux-gnu %s -o - | FileCheck %s --check-prefixes=CHECK,BASE,OWN
 ; RUN: %belay -mtriple=x86_64-linux-gnu -mcpu=x86-64-v2 %s -o - | FileCheck %s --check-prefixes=CHECK,CPU,OWN
 ; RUN: %belay -mtriple=x86_64-linux-gnu -mattr=-popcnt %s -o - | FileCheck %s --implicit-check-not=popcnt
+; RUN: %belay -mtriple=x86_64-linux-gnu -mattr=+popcnt -mattr=+bmi %s -o - | FileCheck %s --check-prefix=CPU
+; RUN: %belay -mcpu=native %s -o %t.s 2>&1 | count 0
+; RUN: if grep -q avx2 /proc/cpuinfo; then FileCheck %s --check-prefix=CPU < %t.s; fi
 
 ; CHECK-LABEL: plain:
 ; BASE-NOT: popcnt
