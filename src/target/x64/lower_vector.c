@@ -66,9 +66,10 @@ void x64_set_vector_actions(DagTarget *target) {
         DAG_SIGN_BITS}},
       {INTEGER_VECTORS, {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
       {BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
-      {BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED}},
+      {BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FROM_DOUBLES}},
       {BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
-      {BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT}},
+      {BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
+      {BIT(TYPE_V2F64), {DAG_TO_DOUBLES}},
       {FLOAT_VECTORS, {DAG_FNEG, DAG_FABS, DAG_COPYSIGN, DAG_FMINNUM, DAG_FMAXNUM}},
   };
   for (size_t row = 0; row < COUNT_OF(custom); row++)
@@ -332,6 +333,12 @@ static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
 
 /* Conversions. */
 
+static DagValue lower_to_doubles(Dag *dag, const DagNode *node) {
+  MachineType from = dag_type(dag, node->a);
+  DagValue half = node->detail ? shuffle_words(dag, from, node->a, 2, 3, 2, 3) : node->a;
+  return x64_unary(dag, from == TYPE_V4F32 ? X64_CVTPS2PD : X64_CVTDQ2PD, TYPE_V2F64, half, 0);
+}
+
 /* Each half converts exactly, so only their sum rounds. */
 static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
   MachineType type = TYPE_V4F32;
@@ -433,6 +440,8 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_FLOAT_TO_SIGNED: return x64_unary(dag, X64_CVTTPS2DQ, type, node->a, 0);
   case DAG_SIGNED_TO_FLOAT: return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
   case DAG_UNSIGNED_TO_FLOAT: return lower_unsigned_to_float(dag, node);
+  case DAG_TO_DOUBLES: return lower_to_doubles(dag, node);
+  case DAG_FROM_DOUBLES: return x64_unary(dag, type == TYPE_V4F32 ? X64_CVTPD2PS : X64_CVTTPD2DQ, type, node->a, 0);
   case DAG_SCALAR_TO_VECTOR: return lower_scalar_to_vector(dag, type, node->a);
   case DAG_SPLAT: return lower_splat(dag, node);
   case DAG_EXTRACT_LANE: return lower_extract(dag, node);

@@ -238,7 +238,8 @@ bool x64_match_lea(Selector *selector, X64Operand *operand) {
 static DagValue find_memory(const Selector *selector, DagValue value, unsigned size) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
-  while ((node->op == DAG_TRUNCATE || node->op == DAG_REINTERPRET) && dag->info[value].uses == 1)
+  while ((node->op == DAG_TRUNCATE || node->op == DAG_REINTERPRET) && dag->info[value].uses == 1 &&
+         !select_is_wanted(selector, value))
     node = dag_node(dag, value = node->a);
   if (type_size((MachineType)node->type) < size || node->type == TYPE_F80) return 0;
   if (node->op == DAG_LOAD) {

@@ -287,12 +287,15 @@ void x64_select_choice(Selector *selector, const DagNode *node) {
   MachineType type = x64_widened((MachineType)node->type);
   if ((type == TYPE_F32 || type == TYPE_F64) && choose_by_mask(selector, node)) return;
   bool swaps = is_expendable(selector, node->b) && !is_expendable(selector, node->c);
+  /* Either may be the overflow bit itself, which must be asked for before its operation is selected. */
+  X64Operand choices[2] = {x64_place(selector, node->b, type_size(type)),
+                           x64_place(selector, node->c, type_size(type))};
   X64Condition condition = x64_select_flags(selector, node->a);
   if (condition >= IF_ORDERED_EQUAL) swaps = condition == IF_ORDERED_EQUAL;
   if (swaps) condition = x64_negate(condition);
 
-  X64Operand if_so = x64_place(selector, swaps ? node->c : node->b, type_size(type));
-  Vreg if_not = x64_value(selector, swaps ? node->b : node->c);
+  X64Operand if_so = choices[swaps];
+  Vreg if_not = choices[!swaps].base;
   if (!type_is_integer(type)) if_so.may_be_spilled = false;
   if (condition == IF_UNORDERED_OR_UNEQUAL && type_is_integer(type)) {
     Vreg if_ordered = select_temporary(selector, type);
