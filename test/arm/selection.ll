@@ -122,6 +122,21 @@ define i64 @accumulate_product(i64 %sum, i32 %a, i32 %b) {
   ret i64 %total
 }
 
+; CHECK-LABEL: checked_sum:
+; CHECK:       adds r0, r0, r1
+; CHECK-NEXT:  bv{{s|c}}
+define i32 @checked_sum(i32 %a, i32 %b) {
+  %both = call {i32, i1} @llvm.sadd.with.overflow.i32(i32 %a, i32 %b)
+  %sum = extractvalue {i32, i1} %both, 0
+  %overflows = extractvalue {i32, i1} %both, 1
+  br i1 %overflows, label %fail, label %done
+fail:
+  call void @llvm.trap()
+  unreachable
+done:
+  ret i32 %sum
+}
+
 ; CHECK-LABEL: multiply_overflows:
 ; CHECK:       smull
 ; CHECK-NEXT:  {{cmp|subs}} {{.*}}, asr #31
@@ -195,5 +210,7 @@ declare i32 @llvm.smax.i32(i32, i32)
 declare i32 @llvm.umin.i32(i32, i32)
 declare {i32, i1} @llvm.smul.with.overflow.i32(i32, i32)
 declare {<4 x i32>, <4 x i1>} @llvm.umul.with.overflow.v4i32(<4 x i32>, <4 x i32>)
+declare {i32, i1} @llvm.sadd.with.overflow.i32(i32, i32)
+declare void @llvm.trap()
 declare void @llvm.arm.hint(i32)
 declare void @llvm.arm.isb(i32)

@@ -34,7 +34,8 @@ static void plan_frame(MirFunction *function) {
   bool must_align = frame->has_calls || frame->locals_size || function->dag->frame.moves_stack;
 
   /* Saving one more register aligns the stack with no further instruction. */
-  RegisterSet spare = function->dag->frame.preserved & ARM_PRESERVED & ARM_CORE_REGISTERS & ~frame->saved;
+  RegisterSet spare =
+      function->dag->frame.preserved & ARM_PRESERVED & function->target->banks[0].allocatable & ~frame->saved;
   if (must_align && shape.saved_end % 8 && !frame->locals_size && shape.core && spare) {
     frame->saved |= BIT(lowest_bit(spare));
     shape = frame_shape(function);

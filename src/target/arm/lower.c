@@ -60,17 +60,13 @@ static void lower_pair_shift(Dag *dag, const DagNode *node, DagValue results[]) 
   results[!goes_left] = own_binary(dag, filling, giver, count);
 }
 
-/* The run-time ABI's helper gives both the quotient and the remainder. */
-static void lower_remainder(Dag *dag, const DagNode *node, DagValue results[]) {
+/* The run-time ABI's helper gives the quotient and then the remainder. */
+static DagValue lower_remainder(Dag *dag, const DagNode *node) {
   static const MachineType types[] = {TYPE_I32, TYPE_I32};
-  bool is_signed = node->op == DAG_SREM || node->op == DAG_SDIVREM;
+  const char *helper = node->op == DAG_SREM ? "__aeabi_idivmod" : "__aeabi_uidivmod";
   DagValue both[2];
-  dag_call_library(dag, is_signed ? "__aeabi_idivmod" : "__aeabi_uidivmod", (DagValue[]){node->a, node->b}, 2, types,
-                   both, 2);
-  if (node->op == DAG_SREM || node->op == DAG_UREM)
-    results[0] = both[1];
-  else
-    memcpy(results, both, sizeof both);
+  dag_call_library(dag, helper, (DagValue[]){node->a, node->b}, 2, types, both, 2);
+  return both[1];
 }
 
 /* Masking the whole register extends it too. */
@@ -116,9 +112,7 @@ static bool lower(Dag *dag, const DagNode *node, DagValue results[]) {
   case DAG_LSHR_PAIR:
   case DAG_ASHR_PAIR: lower_pair_shift(dag, node, results); return true;
   case DAG_UREM:
-  case DAG_SREM:
-  case DAG_UDIVREM:
-  case DAG_SDIVREM: lower_remainder(dag, node, results); return true;
+  case DAG_SREM: results[0] = lower_remainder(dag, node); return true;
   case DAG_ROTL:
     results[0] = dag_binary(dag, DAG_ROTR, node->a, dag_binary(dag, DAG_SUB, dag_constant(dag, TYPE_I32, 0), node->b));
     return true;
@@ -181,7 +175,7 @@ static void configure_integers(DagTarget *target) {
   if (target->features & ARM_HAS_DIVIDE)
     ARM_SET_ACTIONS(target, DAG_LEGAL, WORD, DAG_UDIV, DAG_SDIV);
   else
-    ARM_SET_ACTIONS(target, DAG_CUSTOM, WORD, DAG_UREM, DAG_SREM, DAG_UDIVREM, DAG_SDIVREM);
+    ARM_SET_ACTIONS(target, DAG_CUSTOM, WORD, DAG_UREM, DAG_SREM);
 }
 
 void arm_configure_lowering(DagTarget *target) {

@@ -247,6 +247,5 @@ static void select_root(Selector *selector) {
 void arm_select(Selector *selector) {
   select_root(selector);
   MirInst *last = selector->anchor ? selector->anchor->previous : NULL;
-  if (last && last->operand_count == 2 && last->opcode >= ARM_AND && selector->dag->optimizes)
-    arm_fold_step(selector, last);
+  if (last && selector->dag->optimizes) arm_fold_step(selector, last);
 }

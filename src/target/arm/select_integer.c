@@ -197,11 +197,11 @@ static bool select_shifted_field(Selector *selector, const DagNode *node) {
 /* Two immediates take no more instructions than movw and movt alone would. */
 static bool select_in_two_steps(Selector *selector, const ArmOperation *operation) {
   int64_t constant;
-  if (!operation->right.value || operation->right.bits || operation->op == ARM_SUB || operation->op == ARM_MVN ||
+  ArmOp op = operation->op;
+  if ((op != ARM_ADD && op != ARM_AND && op != ARM_ORR && op != ARM_EOR) || operation->right.bits ||
       !dag_match_constant(selector->dag, operation->right.value, &constant) || (uint32_t)constant < 0x10000 ||
       dag_type(selector->dag, selector->root) != TYPE_I32)
     return false;
-  ArmOp op = operation->op;
   uint32_t bits = (uint32_t)constant;
   if (op == ARM_AND) op = ARM_BIC, bits = ~bits;
   if (op == ARM_ADD && constant < 0) op = ARM_SUB, bits = -bits;

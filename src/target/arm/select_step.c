@@ -1,4 +1,4 @@
-/* Additions of a constant that another instruction does on the side: `ldr r0, [r1], #4`, `ldr r0, [r1, #4]!` and
+/* Additions that another instruction does on the side: `ldr r0, [r1], #4`, `ldr r0, [r1, #4]!` and
  * `subs r0, r0, #1`. The two are selected apart, in either order, and joined when the earlier of them has been. */
 #include "target/arm/select.h"
 
@@ -13,11 +13,13 @@ static MirInst *next_mention(const MirInst *from, Vreg a, Vreg b) {
   return NULL;
 }
 
+static bool is_addition(const MirInst *inst) {
+  return (inst->opcode == ARM_ADD || inst->opcode == ARM_SUB) && inst->condition == ARM_ALWAYS;
+}
+
 /* What an instruction adds to its operand, if that is a constant; otherwise 0. */
 static int32_t step_of(const MirInst *inst) {
-  if ((inst->opcode != ARM_ADD && inst->opcode != ARM_SUB) || inst->condition != ARM_ALWAYS ||
-      !(inst->immediate & ARM_IS_IMMEDIATE))
-    return 0;
+  if (!is_addition(inst) || !(inst->immediate & ARM_IS_IMMEDIATE)) return 0;
   uint32_t value = arm_immediate_value((uint32_t)inst->immediate);
   return (int32_t)(inst->opcode == ARM_ADD ? value : -value);
 }
@@ -57,11 +59,15 @@ static bool advance(Selector *selector, MirInst *access, MirInst *addition) {
 }
 
 /* Whether a comparison sets the flags as the addition would, as far as they are read. */
-static bool tests_step(const MirInst *test, const MirInst *addition) {
-  if (test->condition != ARM_ALWAYS || test->operand_count != 1) return false;
-  if (test->operands[0].vreg == addition->operands[0].vreg)
-    return test->opcode == ARM_CMP && test->immediate == ARM_IS_IMMEDIATE && test->form & ARM_FOR_SIGN_OR_ZERO;
-  return test->opcode == (addition->opcode == ARM_SUB ? ARM_CMP : ARM_CMN) && test->immediate == addition->immediate;
+static bool tests_sum(const MirInst *test, const MirInst *addition) {
+  if (test->condition != ARM_ALWAYS) return false;
+  if (test->opcode == ARM_CMP && test->operands[0].vreg == addition->operands[0].vreg)
+    return test->immediate == ARM_IS_IMMEDIATE && test->form & ARM_FOR_SIGN_OR_ZERO;
+  if (test->opcode != (addition->opcode == ARM_SUB ? ARM_CMP : ARM_CMN) || test->immediate != addition->immediate)
+    return false;
+  for (uint32_t i = 0; i < test->operand_count; i++)
+    if (test->operands[i].vreg != addition->operands[1 + i].vreg) return false;
+  return true;
 }
 
 static void replace_test(Selector *selector, MirInst *test, MirInst *addition) {
@@ -72,16 +78,22 @@ static void replace_test(Selector *selector, MirInst *test, MirInst *addition) {
   addition->opcode += ARM_ANDS - ARM_AND;
 }
 
+static void fold_addition(Selector *selector, MirInst *addition) {
+  Vreg sum = addition->operands[0].vreg, base = addition->operands[1].vreg;
+  MirInst *next = next_mention(addition, base, sum);
+  if (!next) return;
+  if (step_of(addition)) {
+    if (can_advance(selector, next, base) && next->operands[0].vreg != sum && advance(selector, next, addition)) return;
+    if (!tests_sum(next, addition)) next = next_mention(addition, sum, sum);
+  }
+  if (next && tests_sum(next, addition)) replace_test(selector, next, addition);
+}
+
 void arm_fold_step(Selector *selector, MirInst *inst) {
-  Vreg base = inst->operands[1].vreg, sum = inst->operands[0].vreg;
-  if (step_of(inst)) {
-    MirInst *next = next_mention(inst, base, sum);
-    if (next && can_advance(selector, next, base) && next->operands[0].vreg != sum && advance(selector, next, inst))
-      return;
-    if (next && !tests_step(next, inst)) next = next_mention(inst, sum, sum);
-    if (next && tests_step(next, inst)) replace_test(selector, next, inst);
-  } else if (can_advance(selector, inst, base) && !inst->offset) {
-    MirInst *addition = next_mention(inst, base, base);
+  if (is_addition(inst)) {
+    fold_addition(selector, inst);
+  } else if (inst->operand_count == 2 && can_advance(selector, inst, inst->operands[1].vreg) && !inst->offset) {
+    MirInst *addition = next_mention(inst, inst->operands[1].vreg, inst->operands[1].vreg);
     if (addition && step_of(addition)) advance(selector, inst, addition);
   }
 }
