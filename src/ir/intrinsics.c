@@ -33,7 +33,8 @@ IrIntrinsic ir_find_intrinsic(String function_name) {
     best = intrinsic;
     best_length = stem.length;
   }
-  /* No other intrinsic extends the names from gc.statepoint on, and front ends make up their own suffixes for them. */
+  /* No unknown intrinsic extends the names from gc.statepoint on, and front ends make up their own suffixes for some.
+   */
   if (best_length == name.length || best >= IR_INTRINSIC_GC_STATEPOINT) return best;
   String suffix = {name.bytes + best_length + 1, name.length - best_length - 1};
   return spells_a_type(suffix) ? best : IR_UNKNOWN_INTRINSIC;

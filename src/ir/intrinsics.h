@@ -12,6 +12,7 @@
  *   e  its element    i  integers     m  i1s        q  pointers       (as many as it has lanes)
  *   b  i1    c  i8    w  i32    x  i64    n  an integer    d  double    p  a pointer    t  metadata    v  void
  *   *  anything       .  any further arguments      {}  a struct      #  the next argument is a constant
+ *                     ~  likewise, metadata too
  */
 // clang-format off
 #define IR_INTRINSICS(X) \
@@ -150,10 +151,10 @@
   X(SIDEEFFECT, "sideeffect", "v:") \
   X(FAKE_USE, "fake.use", "v:.") \
   X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t") \
-  X(DBG_DECLARE, "dbg.declare", "v:t.") \
-  X(DBG_VALUE, "dbg.value", "v:t.") \
+  X(DBG_DECLARE, "dbg.declare", "v:t~") \
+  X(DBG_VALUE, "dbg.value", "v:t~") \
   X(DBG_LABEL, "dbg.label", "v:t") \
-  X(DBG_ASSIGN, "dbg.assign", "v:t.") \
+  X(DBG_ASSIGN, "dbg.assign", "v:t~") \
   X(ARITHMETIC_FENCE, "arithmetic.fence", "F:F") \
   X(VECTOR_REVERSE, "vector.reverse", "V:V") \
   X(STEPVECTOR, "stepvector", "J:") \
@@ -182,7 +183,52 @@
   X(DEOPTIMIZE, "experimental.deoptimize", "*:.") \
   X(GUARD, "experimental.guard", "v:b.") \
   X(STACKMAP, "experimental.stackmap", "v:#x#w.") \
-  X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.")
+  X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.") \
+  /* Those from here on are rewritten in terms of the others: see expand/expand.h. */ \
+  X(CONSTRAINED, "experimental.constrained", "*:~") \
+  X(SMUL_FIX, "smul.fix", "I:II#w") \
+  X(SMUL_FIX_SAT, "smul.fix.sat", "I:II#w") \
+  X(UMUL_FIX, "umul.fix", "I:II#w") \
+  X(UMUL_FIX_SAT, "umul.fix.sat", "I:II#w") \
+  X(SDIV_FIX, "sdiv.fix", "I:II#w") \
+  X(SDIV_FIX_SAT, "sdiv.fix.sat", "I:II#w") \
+  X(UDIV_FIX, "udiv.fix", "I:II#w") \
+  X(UDIV_FIX_SAT, "udiv.fix.sat", "I:II#w") \
+  X(CLMUL, "clmul", "I:II") \
+  X(FROM_FP16, "convert.from.fp16", "F:n") \
+  X(TO_FP16, "convert.to.fp16", "n:F") \
+  X(VECTOR_EXTRACT, "vector.extract", "*:V#x") \
+  X(VECTOR_INSERT, "vector.insert", "V:V*#x") \
+  X(SPLICE, "vector.splice", "V:VV#w") \
+  X(SPLICE_LEFT, "vector.splice.left", "V:VV#w") \
+  X(SPLICE_RIGHT, "vector.splice.right", "V:VV#w") \
+  X(INTERLEAVE2, "vector.interleave2", "*:VV") \
+  X(INTERLEAVE3, "vector.interleave3", "*:VVV") \
+  X(INTERLEAVE4, "vector.interleave4", "*:VVVV") \
+  X(INTERLEAVE5, "vector.interleave5", "*:VVVVV") \
+  X(INTERLEAVE6, "vector.interleave6", "*:VVVVVV") \
+  X(INTERLEAVE7, "vector.interleave7", "*:VVVVVVV") \
+  X(INTERLEAVE8, "vector.interleave8", "*:VVVVVVVV") \
+  X(DEINTERLEAVE2, "vector.deinterleave2", "*:V") \
+  X(DEINTERLEAVE3, "vector.deinterleave3", "*:V") \
+  X(DEINTERLEAVE4, "vector.deinterleave4", "*:V") \
+  X(DEINTERLEAVE5, "vector.deinterleave5", "*:V") \
+  X(DEINTERLEAVE6, "vector.deinterleave6", "*:V") \
+  X(DEINTERLEAVE7, "vector.deinterleave7", "*:V") \
+  X(DEINTERLEAVE8, "vector.deinterleave8", "*:V") \
+  X(PARTIAL_REDUCE_ADD, "vector.partial.reduce.add", "J:J*") \
+  X(COMPRESS, "experimental.vector.compress", "V:VmV") \
+  X(LAST_ACTIVE, "experimental.vector.extract.last.active", "e:Vme") \
+  X(ACTIVE_LANE_MASK, "get.active.lane.mask", "J:nn") \
+  X(CTTZ_ELTS, "experimental.cttz.elts", "n:J#b") \
+  X(STACKADDRESS, "stackaddress", "p:") \
+  X(DYNAMIC_AREA_OFFSET, "get.dynamic.area.offset", "n:") \
+  X(ALLOW_RUNTIME_CHECK, "allow.runtime.check", "b:t") \
+  X(ALLOW_UBSAN_CHECK, "allow.ubsan.check", "b:#c") \
+  X(PRESERVE_STATIC_OFFSET, "preserve.static.offset", "P:P") \
+  X(PSEUDOPROBE, "pseudoprobe", "v:~") \
+  X(PCMARKER, "pcmarker", "v:w") \
+  X(CODEVIEW_ANNOTATION, "codeview.annotation", "v:t")
 // clang-format on
 
 typedef enum IrIntrinsic {

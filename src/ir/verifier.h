@@ -12,6 +12,8 @@ typedef struct Verifier {
   Arena *scratch;
   Flow flow;
   FlowEdges *predecessors; /* Unreachable ones too. Made on demand. */
+  IrRarities rarities;
+  const IrAttributes *accepted_attributes; /* The last function's, which the next often shares. */
 } Verifier;
 
 /* Raises an error at the instruction or global at hand. */
@@ -37,9 +39,13 @@ static inline const IrType *operand_type(const Verifier *verifier, uint32_t inde
   return ir_type_of(verifier->function, verifier->inst->operands[index]);
 }
 
-/* The 32-bit pointers of a 64-bit target can be passed around, but not followed. */
+/* LLVM gives some address spaces a meaning of their own: x86's segments, and 32-bit pointers. Such pointers can be
+ * passed around, but not followed. */
 static inline bool is_address(const IrType *type) {
-  return type->kind == IR_TYPE_POINTER && type->size == type->module->layout.pointer_size;
+  enum { FIRST_SEGMENT = 256, LAST_SEGMENT = 258 };
+  if (type->kind != IR_TYPE_POINTER) return false;
+  return type->address_space < FIRST_SEGMENT ||
+         (type->address_space > LAST_SEGMENT && type->size == type->module->layout.pointer_size);
 }
 
 static inline bool is_integer_of(const IrType *type, uint32_t bits) {

@@ -238,7 +238,7 @@ static void verify_unwind_edges(Walk *walk) {
   }
 }
 
-void ir_verify_function(const IrFunction *function, Arena *scratch) {
+IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
   Walk walk = {.verifier = {.global = function->global, .function = function, .scratch = scratch},
                .notes = ARENA_ZEROED(scratch, BlockNotes, function->blocks.count),
                .passed_in = ARENA_ZEROED(scratch, uint32_t, function->insts.count)};
@@ -257,4 +257,5 @@ void ir_verify_function(const IrFunction *function, Arena *scratch) {
   flow_find_dominators(&verifier->flow, scratch);
   for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
   if (walk.has_invokes || function->global->personality) verify_unwind_edges(&walk);
+  return verifier->rarities;
 }

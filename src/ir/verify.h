@@ -11,6 +11,13 @@
 #include "ir/function.h"
 
 void ir_verify_module(IrModule *module, Arena *scratch); /* Everything but the bodies. */
-void ir_verify_function(const IrFunction *function, Arena *scratch);
+
+/* What the verifier saw on its way that few functions have, so that no stage need search for it. */
+typedef struct IrRarities {
+  bool has_assembly;
+  bool has_expandable_intrinsics;
+} IrRarities;
+
+IrRarities ir_verify_function(const IrFunction *function, Arena *scratch);
 
 #endif

@@ -121,6 +121,7 @@ void verify_call(Verifier *verifier, const IrInst *inst) {
   REQUIRE(inst->op != IR_CALLBR || callee->op == IR_INLINE_ASM, "callbr is only for inline assembly");
   REQUIRE(result->is_sized || result->kind == IR_TYPE_VOID || call->intrinsic,
           "a call cannot have the result type '%s'", TYPE_NAME(result));
+  if (callee->op == IR_INLINE_ASM) verifier->rarities.has_assembly = true;
   verify_arguments(verifier, call);
   if (call->signature.result) verify_attributes(verifier, call->signature.result, result);
 

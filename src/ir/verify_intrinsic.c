@@ -56,7 +56,7 @@ static void verify_signature(const Verifier *verifier, const char *signature) {
   const char *parameters = strchr(signature, ':') + 1, *letter;
   const IrType *chosen = inst->type;
   uint32_t given = inst->call->argument_count, fixed = 0;
-  for (letter = parameters; *letter && *letter != '.'; letter++) {
+  for (letter = parameters; *letter && *letter != '.' && *letter != '~'; letter++) {
     if (is_capital(*letter) && fixed < given) chosen = operand_type(verifier, fixed + 1);
     fixed += *letter != '#';
   }
@@ -74,7 +74,7 @@ static void verify_signature(const Verifier *verifier, const char *signature) {
             "argument %u of llvm.%s cannot have type '%s' here", i + 1, stem(verifier),
             TYPE_NAME(operand_type(verifier, i + 1)));
   }
-  for (uint32_t i = fixed; i < given && parameters[0] != 't'; i++)
+  for (uint32_t i = fixed; i < given && *letter == '.'; i++)
     REQUIRE(operand_type(verifier, i + 1)->is_sized, "argument %u of llvm.%s cannot have type '%s'", i + 1,
             stem(verifier), TYPE_NAME(operand_type(verifier, i + 1)));
   REQUIRE(result_matches(signature, inst->type, chosen), "llvm.%s cannot have the result type '%s' here",
@@ -154,6 +154,7 @@ void verify_intrinsic(Verifier *verifier) {
   REQUIRE(verifier->inst->op == IR_CALL || call->intrinsic == IR_INTRINSIC_PATCHPOINT ||
               call->intrinsic == IR_INTRINSIC_DONOTHING,
           "llvm.%s cannot be invoked", stem(verifier));
+  verifier->rarities.has_expandable_intrinsics |= call->intrinsic >= IR_INTRINSIC_CONSTRAINED;
   verify_signature(verifier, signatures[call->intrinsic]);
   verify_particulars(verifier, call);
 }

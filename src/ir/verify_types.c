@@ -4,7 +4,7 @@
 static const char *op_name(const Verifier *verifier) { return ir_op_name(verifier->inst->op); }
 
 __attribute__((cold)) static _Noreturn void fail_operand(const Verifier *verifier, uint32_t index, const char *wanted) {
-  verifier_fail(verifier, "'%s' needs %s here, but the operand has type '%s'", op_name(verifier), wanted,
+  verifier_fail(verifier, "'%s' needs %s; the operand has type '%s'", op_name(verifier), wanted,
                 TYPE_NAME(operand_type(verifier, index)));
 }
 
@@ -26,7 +26,8 @@ static inline const IrType *require_kind(const Verifier *verifier, uint32_t inde
 }
 
 static inline void require_address(const Verifier *verifier) {
-  if (UNLIKELY(!is_address(operand_type(verifier, 0)))) fail_operand(verifier, 0, "a full-width pointer");
+  if (UNLIKELY(!is_address(operand_type(verifier, 0))))
+    fail_operand(verifier, 0, "a pointer, and does not support segments or narrow ones");
 }
 
 static inline void require_sized(const Verifier *verifier, const IrType *type) {
@@ -138,7 +139,7 @@ static const IrType *index_into(const Verifier *verifier, const IrType *type, Ir
 
 static void verify_gep(Verifier *verifier, const IrInst *inst) {
   const IrType *shape = operand_type(verifier, 0), *pointer = ir_scalar_type(shape), *indexed = inst->element_type;
-  if (!is_address(pointer)) fail_operand(verifier, 0, "a full-width pointer");
+  if (!is_address(pointer)) fail_operand(verifier, 0, "a pointer, and does not support segments or narrow ones");
   if (inst->operand_count > 1) require_sized(verifier, indexed);
   for (uint32_t i = 1; i < inst->operand_count; i++) {
     const IrType *index = operand_type(verifier, i);
