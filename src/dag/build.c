@@ -167,12 +167,18 @@ static ValueHandle build_select(Dag *dag, const IrInst *inst) {
   return dag_pack(dag, value_select(dag, operands[0], operands[1], operands[2]));
 }
 
-/* Whatever is in a register is as good as frozen, but each use of UNDEF may get a register of its own. */
+/* What is in a register is as good as frozen. But each use of UNDEF may get a register of its own, and each user of
+ * an integer operation may compute it in its own way, which for poison need not give the same bits. */
+static DagValue freeze(Dag *dag, DagValue part, const IrType *type) {
+  DagOp op = dag_op(dag, part);
+  if (op == DAG_UNDEF) return dag_constant(dag, dag_type(dag, part), 0);
+  bool is_computed = (op >= DAG_ADD && op <= DAG_SIGN_EXTEND) || op == DAG_TRUNCATE;
+  return is_computed && type->kind == IR_TYPE_INTEGER && !ir_is_truth(type) ? copy(dag, part, 0) : part;
+}
+
 static ValueHandle build_freeze(Dag *dag, const IrInst *inst) {
   Value value = dag_value(dag, inst->operands[0]), frozen = value_new(dag, value.type, value.count);
-  for (uint32_t i = 0; i < value.count; i++)
-    frozen.parts[i] =
-        dag_op(dag, value.parts[i]) == DAG_UNDEF ? dag_constant(dag, dag_type(dag, value.parts[i]), 0) : value.parts[i];
+  for (uint32_t i = 0; i < value.count; i++) frozen.parts[i] = freeze(dag, value.parts[i], value.type);
   return dag_pack(dag, frozen);
 }
 
@@ -247,10 +253,25 @@ static unsigned access_of(const IrInst *inst, MachineType type) {
          (type && BIT(inst->log_alignment) >= type_size(type) ? DAG_ALIGNED : 0);
 }
 
-static ValueHandle build_load(Dag *dag, const IrInst *inst) {
+/* A load extends for free. So if one user wants that, all take their bits from the extended value, and one register
+ * serves. A target that compares only whole words wants it of every narrow load. */
+static DagValue extend_for_all(Dag *dag, IrValue name, DagValue load) {
+  MachineType type = dag_type(dag, load);
+  IrOp extension = dag->builder->extensions[name];
+  if (!extension && dag->target->actions[DAG_COMPARE][type] != DAG_PROMOTE) return load;
+  DagValue wide =
+      dag_unary(dag, extension == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND, dag->target->pointer_type, load);
+  return dag_append(dag, (DagNode){.op = DAG_TRUNCATE, .type = type, .a = wide}, NULL, 0);
+}
+
+static ValueHandle build_load(Dag *dag, IrValue name, const IrInst *inst) {
   DagValue address = dag_scalar(dag, inst->operands[0]);
   MachineType type = value_exact_type(dag, inst->type);
-  if (LIKELY(type != TYPE_VOID)) return dag_load(dag, type, address, access_of(inst, type));
+  if (LIKELY(type != TYPE_VOID)) {
+    DagValue load = dag_load(dag, type, address, access_of(inst, type));
+    return type < dag->target->pointer_type && dag->builder->use_counts[name] > 1 ? extend_for_all(dag, name, load)
+                                                                                  : load;
+  }
   return dag_pack(dag, value_load(dag, inst->type, address, BIT(inst->log_alignment), access_of(inst, type)));
 }
 
@@ -325,7 +346,7 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
     if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
       dag_build_atomic(dag, name);
     else if (inst->op == IR_LOAD)
-      define(dag, name, build_load(dag, inst));
+      define(dag, name, build_load(dag, name, inst));
     else
       build_store(dag, inst);
     break;

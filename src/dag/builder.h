@@ -104,6 +104,7 @@ typedef struct DagBuilder {
   IrFunction *function;
   ValueHandle *values;
   uint32_t *use_counts;
+  uint8_t *extensions; /* For each value: the IrOp of some zext or sext of it, or 0. */
   VEC(Value) compounds;
   DagValue instruction_start; /* The first node made for the instruction at hand. */
   bool tracks_references;     /* The function has safepoints. */
@@ -158,6 +159,9 @@ DagValue dag_join(Dag *dag, MachineType type, DagValue low, DagValue high);
 
 /* Makes a node as the target has it. Returns false if it would have to be expanded. */
 bool dag_try(Dag *dag, DagNode node, DagValue results[]);
+
+/* promote.c */
+bool dag_promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[]); /* False if it cannot be. */
 
 /* How the operands of an operation must be extended for a wider one to give the same low bits; DAG_UNDEF if no way. */
 DagOp dag_promotion(DagOp op, IrPredicate predicate);

@@ -270,6 +270,12 @@ static OUT_OF_LINE DagValue fold_extension(Dag *dag, DagNode *node) {
   if (a.op == DAG_TRUNCATE && dag_is_transparent(dag, node->a) &&
       is_extended(dag, a.a, from, type_bits(node->type), node->op))
     return dag_resize(dag, a.a, node->type, node->op);
+  int64_t mask;
+  if (node->op == DAG_ZERO_EXTEND && from < 32 && is_private(dag, node->a, DAG_AND) &&
+      dag_match_constant(dag, a.b, &mask)) {
+    DagValue wide = dag_unary(dag, dag_op(dag, a.a) == DAG_LOAD ? DAG_ZERO_EXTEND : DAG_ANY_EXTEND, node->type, a.a);
+    return dag_binary_constant(dag, DAG_AND, wide, mask & (int64_t)low_bits(from));
+  }
   if (a.op == node->op && (is_nearby(dag, node->a) || a.op == DAG_ANY_EXTEND)) node->a = a.a;
   return 0;
 }

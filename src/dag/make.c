@@ -42,17 +42,6 @@ static const uint16_t traits[DAG_FIRST_TARGET_OP] = {
   [DAG_STACK_RESTORE] = ALWAYS_LEGAL | DAG_PINNED, [DAG_FRAME_ADDRESS] = ALWAYS_LEGAL,
   [DAG_RETURN_ADDRESS] = ALWAYS_LEGAL | DAG_READS, [DAG_TRAP] = ALWAYS_LEGAL | DAG_PINNED,
 };
-
-static const uint8_t promotions[DAG_FIRST_TARGET_OP] = {
-  [DAG_ADD] = DAG_ANY_EXTEND, [DAG_SUB] = DAG_ANY_EXTEND, [DAG_MUL] = DAG_ANY_EXTEND, [DAG_AND] = DAG_ANY_EXTEND,
-  [DAG_OR] = DAG_ANY_EXTEND, [DAG_XOR] = DAG_ANY_EXTEND, [DAG_SHL] = DAG_ANY_EXTEND, [DAG_SELECT] = DAG_ANY_EXTEND,
-  [DAG_LSHR] = DAG_ZERO_EXTEND, [DAG_UDIV] = DAG_ZERO_EXTEND, [DAG_UREM] = DAG_ZERO_EXTEND,
-  [DAG_UDIVREM] = DAG_ZERO_EXTEND, [DAG_UMIN] = DAG_ZERO_EXTEND, [DAG_UMAX] = DAG_ZERO_EXTEND,
-  [DAG_USUB_SAT] = DAG_ZERO_EXTEND, [DAG_CTPOP] = DAG_ZERO_EXTEND,
-  [DAG_ASHR] = DAG_SIGN_EXTEND, [DAG_SDIV] = DAG_SIGN_EXTEND, [DAG_SREM] = DAG_SIGN_EXTEND,
-  [DAG_SDIVREM] = DAG_SIGN_EXTEND, [DAG_SMIN] = DAG_SIGN_EXTEND, [DAG_SMAX] = DAG_SIGN_EXTEND,
-  [DAG_ABS] = DAG_SIGN_EXTEND,
-};
 // clang-format on
 
 unsigned dag_result_count(DagOp op) { return op < DAG_FIRST_TARGET_OP && traits[op] & TWO_RESULTS ? 2 : 1; }
@@ -289,32 +278,6 @@ static inline MachineType action_type(const Dag *dag, const DagNode *node) {
   return dag_type(dag, node->op == DAG_STORE ? node->b : node->a);
 }
 
-DagOp dag_promotion(DagOp op, IrPredicate predicate) {
-  if (op == DAG_COMPARE) return predicate >= IR_SGT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND;
-  return promotions[op];
-}
-
-static OUT_OF_LINE bool promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[]) {
-  DagOp extension = dag_promotion(node.op, node.detail);
-  MachineType wide = narrow;
-  while (wide < TYPE_I64 && dag_action(dag, node.op, wide) == DAG_PROMOTE) wide++;
-  if (extension == DAG_UNDEF || wide == narrow || !dag_has_type(dag, wide)) return false;
-
-  bool is_shift = node.op >= DAG_SHL && node.op <= DAG_ASHR;
-  for (unsigned i = node.op == DAG_SELECT; i < dag_operand_counts[node.op]; i++)
-    node.operands[i] = dag_resize(dag, node.operands[i], wide, is_shift && i ? DAG_ZERO_EXTEND : extension);
-  if (node.op == DAG_COMPARE) {
-    results[0] = dag_make(dag, node);
-    return true;
-  }
-  node.type = wide;
-  node.flags &= ~DAG_DISJOINT; /* The upper bits may not be. */
-  dag_make_results(dag, node, results);
-  for (unsigned i = 0; i < dag_result_count(node.op); i++)
-    results[i] = dag_unary(dag, DAG_TRUNCATE, narrow, results[i]);
-  return true;
-}
-
 /* The entry for a node in `numbering`. Sets `is_hit` if that holds an equal one which can still be used. */
 static inline DagValue *look_up(Dag *dag, const DagNode *node, bool *is_hit) {
   DagBuilder *builder = dag->builder;
@@ -353,7 +316,8 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   MachineType type = action_type(dag, &node);
   DagAction action = dag->target->actions[node.op][type];
   if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
-  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL)) return action == DAG_PROMOTE && promote(dag, node, type, results);
+  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL))
+    return action == DAG_PROMOTE && dag_promote(dag, node, type, results);
   results[0] = trait & TWO_RESULTS ? number_two(dag, node) : number(dag, node);
   if (trait & TWO_RESULTS) results[1] = results[0] + 1;
   return true;

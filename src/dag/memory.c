@@ -79,11 +79,7 @@ static void load_member(Dag *dag, const Access *access, uint64_t offset, const I
       load_member(dag, access, offset + i * type->element->bits / 8, type->element,
                   parts + i * (shape.count / type->count));
   } else if (ir_is_truth(type)) {
-    /* Only an i1's store may have written it. A spare field keeps this load apart from those that assume nothing. */
-    DagValue address = dag_offset(dag, access->address, (int64_t)offset);
-    *parts = dag_make(
-        dag, (DagNode){.op = DAG_LOAD, .type = TYPE_I8, .detail = flags_at(access, 0, TYPE_I8), .a = address, .c = 1});
-    dag_assume_extended(dag, *parts, 1, DAG_ZERO_EXTEND);
+    *parts = dag_binary_constant(dag, DAG_AND, load_at(dag, access, offset, TYPE_I8), 1);
   } else {
     for (uint64_t i = 0, done = 0; i < shape.count; i++, done += type_size(shape.type))
       parts[i] = load_part(dag, access, offset + done, shape.type, ir_store_size(type) - done);

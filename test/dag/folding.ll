@@ -59,3 +59,26 @@ define i1 @one_bit_at_most(i64 %x) {
   %few = icmp ult i64 %count, 2
   ret i1 %few
 }
+
+; The byte may be uninitialized, if the load was speculated, and a truth value must be 0 or 1 all the same.
+; CHECK-LABEL: dag @either
+; CHECK:      %[[BYTE:[0-9]+]] = load.i8
+; CHECK-NEXT: and.i8 %[[BYTE]], 1
+define i1 @either(i1 zeroext %first, ptr %p) {
+  %second = load i1, ptr %p
+  %either = select i1 %first, i1 true, i1 %second
+  ret i1 %either
+}
+
+; Narrow users take their bits from the extended load.
+; CHECK-LABEL: dag @one_register
+; CHECK:      %[[WIDE:[0-9]+]] = sign_extend.i64
+; CHECK-NEXT: %[[NARROW:[0-9]+]] = truncate.i16 %[[WIDE]]
+; CHECK-NEXT: store %2, %[[NARROW]]
+; CHECK-NEXT: return %[[WIDE]]:
+define i64 @one_register(ptr %p, ptr %q) {
+  %x = load i16, ptr %p
+  store i16 %x, ptr %q
+  %wide = sext i16 %x to i64
+  ret i64 %wide
+}
