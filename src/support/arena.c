@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -11,34 +12,42 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-enum { SMALLEST_CHUNK = 32 << 10, LARGEST_SHARED_CHUNK = 512 << 10 };
+/* Chunks double in size. A page fault costs as much as compiling several instructions, so an arena that keeps growing
+ * goes on in huge pages. */
+enum {
+  SMALLEST_CHUNK = 32 << 10,
+  LARGEST_PLAIN_CHUNK = 512 << 10,
+  HUGE_PAGE = 2 << 20,
+  USUAL_HUGE_CHUNK = 4 * HUGE_PAGE
+};
 
 struct ArenaChunk {
   ArenaChunk *next;
+  char *bytes;
   size_t size;
-  _Alignas(ARENA_ALIGNMENT) char bytes[];
 };
 
-/* The smallest spare chunk that is large enough, or a new one. */
-static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
-  ArenaChunk **best = NULL;
-  for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
-    if ((*link)->size < size || (best && (*best)->size <= (*link)->size)) continue;
-    best = link;
-    if ((*best)->size <= LARGEST_SHARED_CHUNK) break;
-  }
-  if (best) {
-    ArenaChunk *chunk = *best;
-    *best = chunk->next;
-    return chunk;
-  }
-  size_t usual = arena->used ? MIN(arena->used->size, LARGEST_SHARED_CHUNK / 2) * 2 : SMALLEST_CHUNK;
-  size = MAX(size, usual);
-  ArenaChunk *chunk = malloc(sizeof *chunk + size);
+static ArenaChunk *create_chunk(size_t size) {
+  size_t alignment = size > LARGEST_PLAIN_CHUNK ? HUGE_PAGE : ARENA_ALIGNMENT;
+  if (alignment == HUGE_PAGE) size = MAX((size_t)align_up(size, HUGE_PAGE), USUAL_HUGE_CHUNK);
+  ArenaChunk *chunk = malloc(sizeof *chunk + alignment + size);
   if (!chunk) return NULL;
-  chunk->size = size;
+  char *start = (char *)(chunk + 1);
+  *chunk = (ArenaChunk){.bytes = start + (-(uintptr_t)start & (alignment - 1)), .size = size};
+  if (alignment == HUGE_PAGE) madvise(chunk->bytes, size, MADV_HUGEPAGE);
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;
+}
+
+/* The first spare chunk that is large enough, or a new one. */
+static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
+  for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
+    ArenaChunk *chunk = *link;
+    if (chunk->size < size) continue;
+    *link = chunk->next;
+    return chunk;
+  }
+  return create_chunk(MAX(size, arena->used ? 2 * MIN(arena->used->size, LARGEST_PLAIN_CHUNK) : SMALLEST_CHUNK));
 }
 
 void *arena_try_allocate(Arena *arena, size_t size) {
