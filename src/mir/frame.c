@@ -101,7 +101,9 @@ static MirBlockId choose_opener(const MirFunction *function, const Survey *surve
     return 0;
   MirBlockId opener = survey->dominator;
   while (mir_block(function, opener)->loop != MIR_NO_BLOCK) opener = function->flow.dominator[opener];
-  bool pays = mir_block(function, opener)->frequency < 0.95F && count_exits(function, opener) <= MOST_FRAME_EXITS;
+  /* A pointer to a local may be used in any block that follows, with nothing there to show it. */
+  uint32_t most_exits = function->frame.has_addressed_locals ? 0 : MOST_FRAME_EXITS;
+  bool pays = mir_block(function, opener)->frequency < 0.95F && count_exits(function, opener) <= most_exits;
   return pays ? opener : 0;
 }
 
@@ -133,6 +135,7 @@ void frame_reserve_registers(MirFunction *function) {
 
   Survey survey = survey_function(function, false, function->arena);
   frame->has_calls = survey.has_calls;
+  frame->has_addressed_locals = dag->slots.count > FIRST_LOCAL_SLOT;
   frame->is_realigned = frame->alignment > dag->target->stack_alignment;
   frame->has_base_pointer = frame->is_realigned && needs->moves_stack;
   frame->has_frame_pointer = frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||

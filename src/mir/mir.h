@@ -149,6 +149,7 @@ typedef struct VregInfo {
 typedef struct MirFrame {
   RegisterSet reserved; /* Kept from allocation: the frame and base pointers, if in use. */
   bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
+  bool has_addressed_locals; /* Slots other than those for spilling. */
   uint32_t alignment;
   RegisterSet saved;    /* What the prologue must save. `plan_frame` may add to it. */
   uint64_t locals_size; /* OUTGOING_SLOT and the locals together; a multiple of 8. */
