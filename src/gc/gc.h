@@ -6,7 +6,7 @@
  *             record, one with only a "deopt" bundle included, is a listed or implied safepoint.
  *             What holds a reference and lives across a safepoint is a scalar reference, or IR_STALE.
  *             A reference in a deopt operand is a root of that safepoint, like one that lives across it.
- * Cost        Linear in the body, plus the sizes of the blocks' sets of live references.
+ * Cost        Close to linear in the body. Only explicit output needs liveness.
  */
 #ifndef BELAY_GC_GC_H
 #define BELAY_GC_GC_H
@@ -14,7 +14,8 @@
 #include "ir/function.h"
 #include "support/options.h"
 
-/* Checks what the options need of the module as a whole, such as a gc.safepoint_poll. */
+/* Comes before any body. Completes the declarations, and checks what the options need of the module as a whole, such as
+ * a gc.safepoint_poll. */
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch);
 
 /* With OUTPUT_LLVM it leaves explicit statepoints instead, ready to be printed. Returns the position of a call

@@ -133,7 +133,22 @@ static void rewrite(IrFunction *function, const Options *options, Survey survey,
   if (options->output == OUTPUT_LLVM) gc_make_explicit(function, scratch);
 }
 
+/* A front end that has only ever used llc may not say so, and gets away with it since llc promotes nothing. */
+static void mark_returns_twice(IrModule *module) {
+  static const char *const names[] = {"setjmp",  "_setjmp",    "sigsetjmp", "__sigsetjmp",
+                                      "savectx", "getcontext", "vfork"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    IrGlobal *global = ir_find_global(module, string_of(names[i]));
+    if (!global || global->kind != IR_GLOBAL_FUNCTION || global->is_defined) continue;
+    IrAttributes *attributes = ARENA_NEW(&module->arena, IrAttributes);
+    if (global->signature.function) *attributes = *global->signature.function;
+    attributes->flags |= BIT(IR_RETURNS_TWICE);
+    global->signature.function = attributes;
+  }
+}
+
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
+  mark_returns_twice(module);
   gc_add_shadow_stack_globals(module, scratch->trap);
   if (!options->place_safepoints) return;
   const IrGlobal *poll = ir_find_global(module, STRING(GC_POLL_NAME));

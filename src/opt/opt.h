@@ -8,7 +8,7 @@
  *
  * Guarantees  An alloca stays only if its address escapes or is computed at run time, an access is volatile or
  *             atomic, or its parts are too many. A reference stays a reference. Returns whether any went.
- * Cost        Linear, plus the blocks in which each new value is live.
+ * Cost        That of opt_build_ssa.
  */
 bool opt_promote_allocas(IrFunction *function, Arena *scratch);
 
@@ -29,7 +29,7 @@ void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch);
  *
  * Requires    The graph from opt_prune_blocks. Each variable is an alloca, used only as the address of loads and
  *             stores of its element type.
- * Cost        Linear, plus the blocks in which each variable is live.
+ * Cost        Linear in the body, and nearly so in the phis that it considers.
  */
 void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *variables, Arena *scratch);
 

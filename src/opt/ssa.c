@@ -1,8 +1,14 @@
-/* SSA construction after Cytron and others: phis go on the iterated dominance frontier of a variable's stores, where
- * it is live, and one walk of the dominator tree then gives each load its value. */
+/* SSA construction after Cytron and others: phis go on the iterated dominance frontier of a variable's stores, and one
+ * walk of the dominator tree then gives each load its value.
+ *
+ * Phis for every temporary at every join would be quadratic, but so would liveness for every variable that spans the
+ * function. So a variable that is soon found to be short-lived gets phis only where it is live, and any other gets
+ * them all and loses the dead ones afterwards. */
 #include "opt/edit.h"
 #include "opt/frontier.h"
 #include "opt/opt.h"
+
+enum { EDGES_PER_ACCESS = 16 }; /* How far liveness is followed. */
 
 typedef struct Variable {
   const IrType *type;
@@ -63,30 +69,42 @@ static bool plainly_needs_no_phi(const Flow *flow, const Variable *variable) {
   return true;
 }
 
+typedef struct Liveness {
+  uint32_t *live_in, *stores; /* For each block, the number of the last variable that it was true of. */
+  uint32_t *pending;
+} Liveness;
+
+/* Returns false if the variable lives in too many blocks for its accesses. */
+static bool find_liveness(const Flow *flow, const Liveness *liveness, const Variable *variable, uint32_t number) {
+  int64_t budget = EDGES_PER_ACCESS * ((int64_t)variable->stored_in.count + variable->read_in.count);
+  uint32_t count = 0;
+  VEC_FOR_EACH (block, &variable->stored_in) liveness->stores[*block] = number;
+  VEC_FOR_EACH (block, &variable->read_in) liveness->live_in[liveness->pending[count++] = *block] = number;
+  while (count) {
+    FlowEdges predecessors = flow->predecessors[liveness->pending[--count]];
+    if ((budget -= predecessors.count) < 0) return false;
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+      IrBlockId block = predecessors.nodes[i];
+      if (liveness->live_in[block] != number && liveness->stores[block] != number)
+        liveness->live_in[liveness->pending[count++] = block] = number;
+    }
+  }
+  return true;
+}
+
 static void place_phis(Construction *c, uint32_t variable_count) {
   const Flow *flow = c->flow;
   OptFrontier *frontier = NULL;
-  uint32_t *live = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count);
-  uint32_t *stores = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count);
-  uint32_t *pending = ARENA_ARRAY(c->scratch, uint32_t, flow->node_count);
+  Liveness liveness = {ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                       ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                       ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
   for (uint32_t number = 1; number <= variable_count; number++) {
     Variable *variable = &c->variables[number - 1];
     if (plainly_needs_no_phi(flow, variable)) continue;
-
-    uint32_t count = 0;
-    VEC_FOR_EACH (block, &variable->stored_in) stores[*block] = number;
-    VEC_FOR_EACH (block, &variable->read_in) live[pending[count++] = *block] = number;
-    while (count) {
-      FlowEdges predecessors = flow->predecessors[pending[--count]];
-      for (uint32_t i = 0; i < predecessors.count; i++) {
-        IrBlockId block = predecessors.nodes[i];
-        if (live[block] != number && stores[block] != number) live[pending[count++] = block] = number;
-      }
-    }
-
     if (!frontier) frontier = opt_frontier_create(flow, c->scratch);
     uint32_t first_join = variable->stored_in.count;
-    opt_iterate_frontier(frontier, &variable->stored_in, live, number);
+    bool is_short_lived = find_liveness(flow, &liveness, variable, number);
+    opt_iterate_frontier(frontier, &variable->stored_in, is_short_lived ? liveness.live_in : NULL, number);
     for (uint32_t i = first_join; i < variable->stored_in.count; i++) {
       IrBlockId block = variable->stored_in.items[i];
       opt_insert_phi(c->function, block, variable->type, flow->predecessors[block].count);
@@ -135,6 +153,25 @@ static void rename_in_block(Construction *c, IrBlockId block) {
   for (uint32_t i = 0; i < successors.count; i++) fill_phis(c, block, successors.nodes[i]);
 }
 
+static void remove_unread_phis(Construction *c) {
+  uint32_t phi_count = c->phi_variables.count, count = 0;
+  bool *is_read = ARENA_ZEROED(c->scratch, bool, phi_count);
+  uint32_t *pending = ARENA_ARRAY(c->scratch, uint32_t, phi_count);
+  const IrValue *values = c->replacements;
+  for (uint32_t value_count = c->old_count;;) {
+    for (uint32_t i = 0; i < value_count; i++) {
+      uint32_t phi = values[i] - c->old_count;
+      if (phi < phi_count && !is_read[phi]) is_read[pending[count++] = phi] = true;
+    }
+    if (!count) break;
+    const IrInst *next = ir_inst(c->function, c->old_count + pending[--count]);
+    values = next->operands;
+    value_count = next->operand_count;
+  }
+  for (uint32_t phi = 0; phi < phi_count; phi++)
+    if (!is_read[phi]) ir_remove(c->function, c->old_count + phi);
+}
+
 void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *variables, Arena *scratch) {
   Construction c = {.function = function, .flow = flow, .scratch = scratch, .old_count = function->insts.count};
   c.variables = ARENA_ZEROED(scratch, Variable, variables->count);
@@ -157,5 +194,6 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
     }
     rename_in_block(&c, order[i]);
   }
+  if (c.phi_variables.count) remove_unread_phis(&c);
   ir_replace_values(function, c.replacements, c.old_count);
 }

@@ -136,7 +136,7 @@ define void @not_optimized() noinline optnone {
   ret void
 }
 
-declare i32 @_setjmp(ptr) returns_twice
+declare i32 @_setjmp(ptr) ; Known by its name to return twice.
 
 ; CHECK-LABEL: @comes_back(
 ; CHECK: alloca
