@@ -298,6 +298,14 @@ typedef enum belay_flag {
 /* `flags` is a sum of belay_flag. Returns the instruction. */
 belay_value *belay_add_flags(belay_value *instruction, unsigned flags);
 
+/* ---- Source lines ---- */
+
+/* Says where a function was written, which gives it a line table for debuggers and profilers. */
+void belay_set_source(belay_value *function, const char *path, unsigned line);
+
+/* The place, in their function's file, of the instructions built from now on. Line 0 is no place. */
+void belay_set_location(belay_builder *builder, unsigned line, unsigned column);
+
 /* ---- Memory ---- */
 
 /* With a NULL count, room for one. */

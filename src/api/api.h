@@ -39,6 +39,7 @@ struct belay_module {
   Table comdat_names, struct_names;
   Buffer assembly;
   struct KeywordTable *keywords;
+  struct SourceLines *lines;
 
   char name[];
 };

@@ -148,7 +148,7 @@ void belay_set_constant(belay_value *variable, bool is_constant) {
 
 /* Functions */
 
-static IrFunction *body_of(belay_module *module, belay_value *function) {
+IrFunction *builder_function_body(belay_module *module, belay_value *function) {
   IrGlobal *global = builder_function(module, function);
   if (function->body) return function->body;
   Arena *arena = &module->ir->arena;
@@ -161,13 +161,14 @@ static IrFunction *body_of(belay_module *module, belay_value *function) {
 
 belay_value *belay_param(belay_value *function, unsigned index) {
   ENTER(OWNER(function), NULL);
-  NEED(self, index < body_of(self, function)->global->signature.type->count, "the function has no parameter %u", index);
+  NEED(self, index < builder_function_body(self, function)->global->signature.type->count,
+       "the function has no parameter %u", index);
   return &function->parameters[index];
 }
 
 belay_block *belay_append_block(belay_value *function) {
   ENTER(OWNER(function), NULL);
-  belay_block block = {self, function, ir_add_block(body_of(self, function))};
+  belay_block block = {self, function, ir_add_block(builder_function_body(self, function))};
   function->global->is_defined = true;
   return arena_copy(arena, &block, sizeof block);
 }

@@ -1,11 +1,17 @@
 /* Built modules, and the checked conversion of the public handles. */
 #include "api/builder.h"
+#include "read/metadata.h"
 
 #include <stdio.h>
 
 static IrFunction *copy_body(IrModule *module, const IrGlobal *function, Arena *arena) {
   (void)module;
-  return ir_function_copy(function->body, arena);
+  IrFunction *body = ir_function_copy(function->body, arena);
+  if (!body->debug) return body;
+  DebugBody *debug = body->debug = arena_copy(arena, body->debug, sizeof *body->debug);
+  debug->locations.capacity = debug->locations.count;
+  debug->locations.items = arena_copy(arena, debug->locations.items, debug->locations.count * sizeof(DebugLocation));
+  return body;
 }
 
 belay_module *belay_module_create(belay_context *context, const char *name) {
@@ -198,6 +204,7 @@ belay_value *builder_insert_converted(belay_builder *builder, IrOp op, const IrT
   belay_module *module = builder->module;
   IrFunction *body = builder_body(builder);
   IrValue id = ir_add_inst(body, op, type, operands, count);
+  if (body->debug) ir_inst(body, id)->debug_location = builder_location(builder);
   if (builder->before) {
     NEED(module, !ir_is_terminator(op), "a terminator must be the last instruction of its block");
     ir_insert_before(body, builder->before, id);

@@ -48,6 +48,7 @@ struct belay_builder {
   belay_module *module;
   belay_block *block;
   IrValue before; /* 0 for the end. */
+  uint32_t line, column;
 };
 
 /* Declares `self`, the module, and its `arena`. After `owner` comes what to return on failure, if anything. */
@@ -87,6 +88,8 @@ IrGlobal *builder_function(belay_module *module, belay_value *value);
 /* The pointer holds until something is added to the function. */
 IrInst *builder_inst(belay_module *module, belay_value *value);
 
+IrFunction *builder_function_body(belay_module *module, belay_value *function);
+
 /* As an operand or a successor in `body`. */
 IrValue builder_operand(belay_module *module, IrFunction *body, belay_value *value);
 IrBlockId builder_block(belay_module *module, const IrFunction *body, belay_block *block);
@@ -103,6 +106,9 @@ belay_value *builder_insert(belay_builder *builder, IrOp op, const IrType *type,
 belay_value *builder_insert_converted(belay_builder *builder, IrOp op, const IrType *type, const IrValue *operands,
                                       uint32_t count);
 void builder_set_successors(belay_value *terminator, belay_block *const *targets, uint32_t count);
+
+/* The builder's place in the source, as an instruction's debug_location. */
+uint32_t builder_location(const belay_builder *builder);
 
 static inline IrInst *inst_of(const belay_value *local) { return ir_inst(local->body, local->id); }
 const IrType *value_type(belay_module *module, belay_value *value);

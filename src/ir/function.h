@@ -264,6 +264,7 @@ static inline const IrGlobal *ir_direct_callee(const IrFunction *function, const
 /* Whether a call, or the function that it names, has a function attribute. */
 static inline bool ir_call_has(const IrFunction *function, const IrInst *call, IrAttribute attribute) {
   const IrGlobal *callee = ir_direct_callee(function, call);
+  if (attribute == IR_RETURNS_TWICE && callee && callee->is_like_setjmp) return true;
   return ir_has(call->call->signature.function, attribute) || (callee && ir_has(callee->signature.function, attribute));
 }
 

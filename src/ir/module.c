@@ -24,13 +24,24 @@ void ir_module_destroy(IrModule *module) {
   free(module);
 }
 
+/* Front ends that run no optimizer leave `returns_twice` off these, since llc never moves a variable out of memory. */
+static bool is_like_setjmp(String name) {
+  static const char *const names[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp", "getcontext", "vfork"};
+  for (size_t i = 0; name.length < sizeof "__sigsetjmp" && i < COUNT_OF(names); i++)
+    if (string_equal(name, string_of(names[i]))) return true;
+  return false;
+}
+
 IrGlobal *ir_add_global(IrModule *module, IrGlobalKind kind, String name) {
   IrGlobal *global = ARENA_NEW(&module->arena, IrGlobal);
   global->kind = kind;
   global->index = module->globals.count;
   global->position = NO_POSITION;
   global->name = name;
-  if (kind == IR_GLOBAL_FUNCTION) global->intrinsic = ir_find_intrinsic(name);
+  if (kind == IR_GLOBAL_FUNCTION) {
+    global->intrinsic = ir_find_intrinsic(name);
+    global->is_like_setjmp = is_like_setjmp(name);
+  }
   VEC_RESERVE(&module->arena, &module->globals, 1);
   *table_enter(&module->global_names, &module->arena, name) = global->index;
   VEC_PUSH(&module->arena, &module->globals, global);

@@ -74,6 +74,7 @@ struct IrGlobal {
   /* Functions. */
   IrSignature signature;
   IrIntrinsic intrinsic;
+  bool is_like_setjmp; /* By its name it returns twice, whether or not it is declared so. */
   IrStrategy strategy;
   const IrConstant *personality, *prefix, *prologue;
   uint32_t block_address_count; /* Its blocks' `address_id`s run from 1 to this. */

@@ -71,6 +71,22 @@ static void a_built_module_compiles_like_its_text_and_stays_unchanged(void **sta
   }
 }
 
+static void source_lines_make_a_line_table(void **state) {
+  (void)state;
+  Sample s = sample_begin(triples[0]);
+  belay_value *function = sample_function(&s, "square", s.i32, TYPES(s.i32)), *n = belay_param(function, 0);
+  belay_set_source(function, "square.hitch", 7);
+  belay_set_location(s.builder, 8, 3);
+  belay_build_ret(s.builder, belay_build_mul(s.builder, n, n));
+  char *bytes;
+  size_t size;
+  assert_succeeds(s.context, belay_compile(s.module, (void **)&bytes, &size));
+  assert_non_null(memmem(bytes, size, ".debug_line", strlen(".debug_line")));
+  assert_non_null(memmem(bytes, size, "square.hitch", strlen("square.hitch")));
+  belay_free(bytes);
+  belay_context_destroy(s.context);
+}
+
 static void errors_in_text_have_a_place(void **state) {
   (void)state;
   const char text[] = "define i32 @f() {\n  ret i64 0\n}";
@@ -264,6 +280,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(what_is_built_is_printed),
       cmocka_unit_test(a_built_module_compiles_like_its_text_and_stays_unchanged),
+      cmocka_unit_test(source_lines_make_a_line_table),
       cmocka_unit_test(errors_in_text_have_a_place),
       cmocka_unit_test(warnings_and_write_errors_reach_the_caller),
       cmocka_unit_test(the_first_misuse_is_the_error),

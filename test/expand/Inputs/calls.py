@@ -7,7 +7,7 @@ rng = random.Random(1)
 calls = []
 for name in ("smul", "umul", "sdiv", "udiv"):
     # Without saturation, overflow is undefined; so there the operands are small.
-    calls += [(f"{name}.fix.sat", t, [t, t, f"i32 {scale}"]) for t, scale in (("i8", 7), ("i32", 15), ("<2 x i16>", 0))]
+    calls += [(f"{name}.fix.sat", t, [t, t, f"i32 {scale}"]) for t, scale in (("i8", 7), ("i32", 15), ("<8 x i16>", 3))]
     calls += [(f"{name}.fix", "i32", ["i32 small", "i32 small", "i32 5"])]
 V, MASK = "<4 x i32>", "<4 x i1>"
 calls += [
@@ -18,7 +18,7 @@ calls += [
     ("vector.splice.right", V, [V, V, "i32 1"]),
     ("vector.interleave2", "<8 x i32>", [V, V]),
     ("vector.deinterleave2", f"{{ {V}, {V} }}", ["<8 x i32>"]),
-    ("vector.partial.reduce.add", "<1 x i32>", ["<1 x i32>", V]),
+    ("vector.partial.reduce.add", V, [V, "<8 x i32>"]),
     ("experimental.vector.compress", V, [V, MASK, V]),
     ("experimental.vector.extract.last.active", "i32", [V, MASK, "i32"]),
     ("experimental.cttz.elts", "i32", [MASK, "i1 false"]),
