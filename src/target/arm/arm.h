@@ -113,6 +113,10 @@ void arm_set_actions(DagTarget *target, DagAction action, uint32_t types, const 
 void arm_multiply_vectors(Dag *dag, bool is_signed, DagValue a, DagValue b, DagValue halves[2]);
 void arm_lower_multiply(Dag *dag, const DagNode *node, DagValue results[]);
 
+static inline bool arm_probes_stack(const Dag *dag) {
+  return ir_string_attribute(dag->source->global->signature.function, "probe-stack");
+}
+
 void arm_select(Selector *selector);
 void arm_describe_frame(Buffer *opcodes, const MirFunction *function);
 

@@ -168,6 +168,10 @@ static void emit_one(Emitter *emitter, const MirInst *inst) {
   case ARM_FLOAT_COMPARE: emit_float_compare(emitter, inst); break;
   case ARM_READ_REGISTER: ARM_PUT(emitter, ARM_MOV, reg_at(inst, 0), (uint32_t)inst->immediate); break;
   case ARM_WRITE_STACK: arm_put_sum(emitter, ARM_SP, reg_at(inst, 0), inst->offset); break;
+  case ARM_PROBE:
+    arm_put_sum(emitter, reg_at(inst, 1), reg_at(inst, 2), inst->offset);
+    arm_put_probes(emitter, reg_at(inst, 0), reg_at(inst, 1));
+    break;
   case ARM_RETURN_ADDRESS: emit_return_address(emitter, inst); break;
   case ARM_THREAD_WORD: arm_emit_thread_word(emitter, inst); break;
   case ARM_TABLE_JUMP: emit_table_jump(emitter, inst); break;

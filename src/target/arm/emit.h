@@ -15,6 +15,9 @@ void arm_put_pop(Emitter *emitter, RegisterSet core);
 /* A `b` or `bl` to one of the DAG's globals. */
 void arm_put_transfer(Emitter *emitter, ArmOp op, uint32_t global);
 
+/* Touches the stack a page at a time, from its pointer down past `bytes`. Changes both registers and the flags. */
+void arm_put_probes(Emitter *emitter, Register cursor, Register bytes);
+
 void arm_emit_constant(Emitter *emitter, const MirInst *inst);
 void arm_emit_thread_word(Emitter *emitter, const MirInst *inst);
 void arm_emit_atomic_update(Emitter *emitter, const MirInst *inst);

@@ -1,15 +1,24 @@
 /* Neighbours that become one instruction, now that their registers and offsets are known. */
 #include "target/arm/emit.h"
 
+static bool is_test_of(const MirInst *test, Register reg) {
+  return test->opcode == ARM_CMP && test->form & ARM_FOR_SIGN_OR_ZERO && test->immediate == ARM_IS_IMMEDIATE &&
+         test->condition == ARM_ALWAYS && test->operands[0].reg == reg;
+}
+
 /* add r0, ...; cmp r0, #0 */
 static const MirInst *combine_with_test(Emitter *emitter, const MirInst *inst) {
-  const MirInst *test = inst->next;
-  if (test->opcode != ARM_CMP || !(test->form & ARM_FOR_SIGN_OR_ZERO) || test->immediate != ARM_IS_IMMEDIATE ||
-      test->condition != ARM_ALWAYS || inst->condition != ARM_ALWAYS || inst->type > TYPE_I32 ||
-      test->operands[0].reg != inst->operands[0].reg)
-    return NULL;
+  if (inst->condition != ARM_ALWAYS || !is_test_of(inst->next, inst->operands[0].reg)) return NULL;
   arm_emit_as(emitter, inst, inst->opcode - ARM_AND + ARM_ANDS);
-  return test;
+  return inst->next;
+}
+
+/* mov r4, r0; cmp r0, #0 */
+static const MirInst *combine_move_with_test(Emitter *emitter, const MirInst *move) {
+  Register to = move->operands[0].reg, from = move->operands[1].reg;
+  if (!is_test_of(move->next, to) && !is_test_of(move->next, from)) return NULL;
+  ARM_PUT(emitter, ARM_MOVS, to, from);
+  return move->next;
 }
 
 /* vmov r0, s0; vmov r1, s1 */
@@ -78,6 +87,7 @@ const MirInst *arm_emit_combined(Emitter *emitter, const MirInst *inst) {
   if (inst->opcode >= ARM_AND && inst->opcode <= ARM_MVN) return combine_with_test(emitter, inst);
   switch (inst->opcode) {
   case ARM_VMOV_TO_CORE_S: return combine_halves(emitter, inst);
+  case MIR_MOVE: return combine_move_with_test(emitter, inst);
   case MIR_SPILL:
   case MIR_RELOAD:
   case ARM_LDR:

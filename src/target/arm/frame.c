@@ -3,6 +3,8 @@
  * the return address above it, as in LLVM's frames. */
 #include "target/arm/emit.h"
 
+enum { PAGE_BYTES = 4096 };
+
 typedef struct FrameShape {
   RegisterSet core, doubles;
   int32_t gap;
@@ -63,6 +65,24 @@ void arm_put_pop(Emitter *emitter, RegisterSet core) {
     ARM_PUT(emitter, ARM_POP, (uint32_t)core);
 }
 
+void arm_put_probes(Emitter *emitter, Register cursor, Register bytes) {
+  Label next = emit_new_label(emitter);
+  ARM_PUT(emitter, ARM_MOV, cursor, ARM_SP);
+  emit_label(emitter, next);
+  ARM_PUT(emitter, ARM_SUB, cursor, cursor, arm_immediate(PAGE_BYTES));
+  ARM_PUT(emitter, ARM_STR, bytes, arm_at(cursor, 0));
+  ARM_PUT(emitter, ARM_SUBS, bytes, bytes, arm_immediate(PAGE_BYTES));
+  emit_jump(emitter, ARM_HI, next);
+}
+
+static void probe_locals(Emitter *emitter, uint64_t bytes) {
+  if (bytes < PAGE_BYTES || !arm_probes_stack(emitter->function->dag)) return;
+  arm_put_push(emitter, BIT(ARM_R0) | BIT(ARM_R1));
+  arm_put_integer(emitter, ARM_R1, (uint32_t)MIN(bytes, UINT32_MAX));
+  arm_put_probes(emitter, ARM_R0, ARM_R1);
+  arm_put_pop(emitter, BIT(ARM_R0) | BIT(ARM_R1));
+}
+
 /* Unwinders read arm_describe_frame's opcodes, so neither this nor the epilogue states rules. */
 static void emit_prologue(Emitter *emitter) {
   const MirFrame *frame = &emitter->function->frame;
@@ -72,6 +92,7 @@ static void emit_prologue(Emitter *emitter) {
   if (frame->has_frame_pointer)
     arm_put_sum(emitter, ARM_FP, ARM_SP, 4 * (int64_t)count_bits(shape.core & low_bits(ARM_FP)));
   if (shape.doubles) ARM_PUT(emitter, ARM_VPUSH, (uint32_t)shape.doubles);
+  probe_locals(emitter, frame->size + frame->alignment);
   arm_put_sum(emitter, ARM_SP, ARM_SP, shape.saved_end - (int64_t)frame->size);
   if (frame->is_realigned) ARM_PUT(emitter, ARM_BFC, ARM_SP, arm_bit_range(0, lowest_bit(frame->alignment)));
   if (frame->has_base_pointer) ARM_PUT(emitter, ARM_MOV, emitter->function->target->base_pointer, ARM_SP);

@@ -309,6 +309,7 @@ typedef enum ArmField {
   X(FLOAT_COMPARE)    /* one operand (against zero) or two; `immediate` is 1 if unordered is to count as equal */ \
   X(READ_REGISTER)    /* result; `immediate` is the stack or frame pointer */ \
   X(WRITE_STACK)      /* the new stack pointer, but for `offset` */ \
+  X(PROBE)            /* two temporaries, bytes; touches each page of that many and `offset` more, below the stack */ \
   X(RETURN_ADDRESS)   /* result */ \
   X(THREAD_WORD)      /* result; for the variable `symbol`, what the IrTlsModel in `immediate` starts from */ \
   X(TABLE_JUMP)       /* temporary, table, index */ \

@@ -1,11 +1,12 @@
 /* Selection: the way in, shifter operands, and the nodes that concern the frame and control. */
 #include "target/arm/select.h"
 
-/* Narrow loads and comparisons always fill their register with zeros. A load that the extension can fold is left
- * to it. */
+/* Narrow loads and comparisons always fill their register with zeros, and rev16 keeps those. A load that the extension
+ * can fold is left to it. */
 static bool has_clean_top(const Dag *dag, DagValue value, DagValue extension) {
-  DagOp op = dag_op(dag, value);
-  if (op != DAG_LOAD) return op == DAG_COMPARE || op == DAG_COMPARE_PAIR;
+  const DagNode *node = dag_node(dag, value);
+  if (node->op == DAG_BSWAP) return dag_op(dag, node->a) == DAG_LOAD;
+  if (node->op != DAG_LOAD) return node->op == DAG_COMPARE || node->op == DAG_COMPARE_PAIR;
   return dag->info[value].uses > 1 || dag->info[value].memory_epoch != dag->info[extension].memory_epoch;
 }
 
@@ -195,12 +196,17 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   bool realigns = node->b > 8;
   Vreg stack = select_temporary(selector, TYPE_I32);
   Vreg lowered = realigns ? select_temporary(selector, TYPE_I32) : selector->root;
+  int32_t outgoing = (int32_t)align_up(selector->dag->frame.outgoing_bytes, 8);
+  if (arm_probes_stack(selector->dag))
+    ARM_SELECT(selector, ARM_PROBE, mir_def_early(select_temporary(selector, TYPE_I32)),
+               mir_def_early(select_temporary(selector, TYPE_I32)), arm_use(selector, node->a))
+        ->offset = (int32_t)MIN((int64_t)outgoing + node->b, INT32_MAX);
   add_read_register(selector, stack, ARM_SP);
   ARM_SELECT(selector, ARM_SUB, mir_def(lowered), mir_use(stack), arm_use(selector, node->a));
   if (realigns)
     ARM_SELECT(selector, ARM_BFC, mir_def_tied(selector->root, 1), mir_use(lowered))->immediate =
         arm_bit_range(0, lowest_bit(node->b));
-  add_write_stack(selector, mir_use(selector->root), -(int32_t)align_up(selector->dag->frame.outgoing_bytes, 8));
+  add_write_stack(selector, mir_use(selector->root), -outgoing);
 }
 
 static void select_table_jump(Selector *selector, const DagNode *node) {
