@@ -3,6 +3,8 @@
  * Where an instruction has several encodings this picks the one that GNU as picks, which is always a shortest. */
 #include "target/x64/emit.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 enum { LONGEST_INSTRUCTION = 15 };
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 enum { MOD_NO_OFFSET = 0x00, MOD_BYTE_OFFSET = 0x40, MOD_FULL_OFFSET = 0x80, MOD_REGISTER = 0xc0 };
@@ -35,15 +37,15 @@ typedef struct Encoding {
   Register rm; /* If m is a register. */
 } Encoding;
 
-static inline uint8_t *put32(uint8_t *at, uint32_t value) {
+static ALWAYS_INLINE uint8_t *put32(uint8_t *at, uint32_t value) {
   memcpy(at, &value, 4);
   return at + 4;
 }
 
 /* Without a REX prefix, these numbers would mean %ah to %bh. */
-static inline bool needs_rex_as_byte(Register reg) { return reg >= RSP && reg <= RDI; }
+static ALWAYS_INLINE bool needs_rex_as_byte(Register reg) { return reg >= RSP && reg <= RDI; }
 
-static inline void choose_immediate(const X64Inst *inst, const X64Description *row, Encoding *encoding) {
+static ALWAYS_INLINE void choose_immediate(const X64Inst *inst, const X64Description *row, Encoding *encoding) {
   bool on_accumulator = !inst->m.is_memory && inst->m.base == RAX;
   if (inst->size > 1 && (row->traits & SHORT_FORM) && fits_signed(inst->immediate, 8)) {
     encoding->opcode += 2;
@@ -62,7 +64,7 @@ static bool is_vector_move(unsigned opcode) {
   return opcode == X64_MOVAPS || opcode == X64_MOVUPS || opcode == X64_MOVSS_MERGE || opcode == X64_MOVSD_MERGE;
 }
 
-static inline Encoding choose_form(const X64Inst *inst, const X64Description *row, const struct Layout *layout) {
+static ALWAYS_INLINE Encoding choose_form(const X64Inst *inst, const X64Description *row, const struct Layout *layout) {
   const X64Place *m = &inst->m;
   unsigned traits = row->traits;
   Register r = layout->has_r ? inst->r : row->digit;
@@ -70,7 +72,7 @@ static inline Encoding choose_form(const X64Inst *inst, const X64Description *ro
 
   if (!m->is_memory) {
     /* VEX is a byte shorter when only its reg field needs a fourth bit. */
-    bool shortens_vex = inst->uses_vex && is_vector_move(inst->opcode) && (m->base & 8) && !(r & 8);
+    bool shortens_vex = (traits & SSE) && inst->uses_vex && is_vector_move(inst->opcode) && (m->base & 8) && !(r & 8);
     if ((traits & REVERSIBLE) || shortens_vex) {
       encoding.opcode = shortens_vex ? encoding.opcode + 1 : encoding.opcode - 2;
       encoding.rm = r;
@@ -104,7 +106,8 @@ static inline Encoding choose_form(const X64Inst *inst, const X64Description *ro
   return encoding;
 }
 
-static inline uint8_t *put_legacy_prefixes(uint8_t *at, const X64Inst *inst, const X64Description *row, unsigned rex) {
+static ALWAYS_INLINE uint8_t *put_legacy_prefixes(uint8_t *at, const X64Inst *inst, const X64Description *row,
+                                                  unsigned rex) {
   static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2};
   if (inst->size == 2 && (row->traits & SIZED)) *at++ = 0x66;
   if (row->prefix) *at++ = prefixes[row->prefix];
@@ -133,7 +136,7 @@ static uint8_t *put_vex_prefix(uint8_t *at, const X64Inst *inst, const X64Descri
 }
 
 /* With a symbol, the last four bytes are its field. */
-static inline uint8_t *put_address(uint8_t *at, unsigned reg, const X64Place *m) {
+static ALWAYS_INLINE uint8_t *put_address(uint8_t *at, unsigned reg, const X64Place *m) {
   unsigned index = m->index == NO_REGISTER ? SIB_NO_INDEX << 3 : (unsigned)(m->scale << 6 | (m->index & 7) << 3);
   uint32_t offset = m->symbol ? 0 : (uint32_t)m->offset;
   reg = (reg & 7) << 3;
@@ -187,14 +190,14 @@ static void relocate(Emitter *emitter, const X64Inst *inst, const X64Description
     emit_relocation(emitter, skip, type, (MirSymbolKind)m->symbol, m->symbol_index, m->offset + bias);
 }
 
-void x64_encode(Emitter *emitter, const X64Inst *inst) {
-  const X64Description *row = &x64_descriptions[inst->opcode];
+static ALWAYS_INLINE void encode_row(Emitter *emitter, const X64Inst *inst, const X64Description *row) {
   Encoding encoding = choose_form(inst, row, &layouts[row->shape]);
   /* The immediate is written as eight bytes, whatever part of it counts. */
   uint8_t *start = buffer_reserve(emitter->bytes, LONGEST_INSTRUCTION + 8), *at = start;
 
   if (inst->m.in_thread) *at++ = 0x64;
-  at = inst->uses_vex ? put_vex_prefix(at, inst, row, encoding.rex) : put_legacy_prefixes(at, inst, row, encoding.rex);
+  at = (row->traits & (SSE | VEX)) && inst->uses_vex ? put_vex_prefix(at, inst, row, encoding.rex)
+                                                     : put_legacy_prefixes(at, inst, row, encoding.rex);
   *at++ = (uint8_t)encoding.opcode;
   if (inst->m.is_memory)
     at = put_address(at, encoding.reg, &inst->m);
@@ -208,6 +211,31 @@ void x64_encode(Emitter *emitter, const X64Inst *inst) {
   emitter->bytes->size += (size_t)(at - start) + encoding.immediate_bytes;
 
   if (inst->m.symbol) relocate(emitter, inst, row, inst->m.is_memory ? (int)encoding.immediate_bytes : 0);
+}
+
+/* Four instructions in five are one of these. Each gets a copy of the encoder with its row's choices made. */
+void x64_encode(Emitter *emitter, const X64Inst *inst) {
+#define COMMON(name)                                                                                                   \
+  case X64_##name: encode_row(emitter, inst, &x64_descriptions[X64_##name]); break
+  switch (inst->opcode) {
+    COMMON(MOV);
+    COMMON(MOV_TO);
+    COMMON(MOV_IMMEDIATE);
+    COMMON(MOV_CONSTANT);
+    COMMON(MOVZB);
+    COMMON(LEA);
+    COMMON(PUSH);
+    COMMON(POP);
+    COMMON(ADD);
+    COMMON(ADD_IMMEDIATE);
+    COMMON(XOR);
+    COMMON(CMP);
+    COMMON(CMP_IMMEDIATE);
+    COMMON(TEST);
+    COMMON(CALL);
+  default: encode_row(emitter, inst, &x64_descriptions[inst->opcode]);
+  }
+#undef COMMON
 }
 
 void x64_put(Emitter *emitter, X64Inst *inst) {
