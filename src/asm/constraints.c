@@ -3,6 +3,7 @@
  * Registers are chosen here, once and for all, from those that the frame never takes. Operands get different ones
  * while there are enough, and first those that a call would clobber anyway. */
 #include "asm/statement.h"
+#include "ir/limits.h"
 #include "mir/names.h"
 
 enum { MOST_OPERANDS = 256 };
@@ -60,9 +61,15 @@ static RegisterSet find_register(const Statement *statement, String name, bool *
   return statement->target->find_register((String){lower, name.length}, is_start);
 }
 
+static int stacked_depth(const Statement *statement, String code) {
+  return statement->target->find_stacked ? statement->target->find_stacked(code) : -1;
+}
+
 /* A name that is none of our registers needs nothing done: flags and memory always count as clobbered. */
 static void add_clobber(Statement *statement, String code) {
   bool is_start;
+  int depth = stacked_depth(statement, code);
+  if (depth >= 0) statement->popped |= (uint32_t)BIT(depth);
   if (take(&code, '{')) statement->clobbers |= find_register(statement, take_until(&code, '}'), &is_start);
 }
 
@@ -101,7 +108,7 @@ static void read_constraints(Statement *statement) {
     operand->is_early = take(&codes, '&');
     operand->is_indirect |= take(&codes, '*');
     take(&codes, '%');
-    operand->codes = take_until(&codes, '|'); /* Every alternative must work, so the first will do. */
+    operand->codes = codes;
     if (operand->codes.length && is_digit(*operand->codes.bytes)) tie(statement, operand);
     statement->operand_count++;
 
@@ -154,9 +161,9 @@ static RegisterSet named_choice(const Statement *statement, AsmOperand *operand,
   return BIT(lowest_bit(named));
 }
 
-static Choices read_choices(const Statement *statement, AsmOperand *operand, const AsmPlace *immediate) {
+static Choices read_choices(const Statement *statement, AsmOperand *operand, String codes, const AsmPlace *immediate) {
   Choices choices = {0};
-  for (String codes = operand->codes; codes.length;) {
+  while (codes.length) {
     String code = take_code(&codes);
     const AsmLetter *letter = find_letter(statement->target->letters, code);
     if (!letter) letter = find_letter(common_letters, code);
@@ -217,7 +224,12 @@ static bool find_immediate(const Statement *statement, const AsmOperand *operand
 /* Narrows the choices to the first bank whose registers hold the value, trying the value's own first. */
 static bool fit_in_registers(const Statement *statement, AsmOperand *operand, RegisterSet choices) {
   const IrType *type = operand->type;
-  if (!type || !type->is_sized || !type->size || ir_is_aggregate(type)) return false;
+  if (!type || !type->is_sized || !type->size) return false;
+  if (ir_is_aggregate(type)) {
+    if (!operand->is_indirect || type->size > 8) return false;
+    type = operand->type =
+        ir_integer_type(statement->function->module, statement->scratch->trap, 8 * (uint32_t)type->size);
+  }
   operand->place = (AsmPlace){.kind = ASM_REGISTER, .bits = type->bits, .is_vector = type->kind == IR_TYPE_VECTOR};
   if (choices == BIT(statement->mir->stack_pointer)) {
     operand->place.registers[0] = statement->mir->stack_pointer;
@@ -237,28 +249,46 @@ static bool fit_in_registers(const Statement *statement, AsmOperand *operand, Re
   return false;
 }
 
-static void choose_kind(const Statement *statement, AsmOperand *operand) {
-  AsmPlace immediate;
-  bool is_constant = find_immediate(statement, operand, &immediate);
-  Choices choices = read_choices(statement, operand, is_constant ? &immediate : NULL);
-  if (choices.suits_immediate || (choices.allows_immediate && !choices.registers && !choices.allows_memory)) {
-    operand->place = immediate;
-    return;
-  }
-  bool suits_memory = choices.allows_memory && !operand->partner && operand->argument;
-  if (!(suits_memory && operand->is_indirect) && fit_in_registers(statement, operand, choices.registers)) return;
-  if (!suits_memory || (!operand->is_indirect && !operand->type->is_sized))
-    statement_reject(statement, "operand %d of inline assembly cannot meet the constraint '%.*s'",
-                     (int)(operand - statement->operands), STRING_ARGS(operand->codes));
-  operand->place = (AsmPlace){.kind = ASM_MEMORY, .bits = operand->type ? operand->type->bits : 0};
+static void place_by_address(const Statement *statement, AsmOperand *operand, AsmPlaceKind kind, int64_t depth) {
+  operand->place = (AsmPlace){.kind = kind, .bits = operand->type ? operand->type->bits : 0, .value = depth};
   operand->choices = statement->mir->banks[0].allocatable;
   operand->register_count = 1;
+}
+
+static bool try_alternative(const Statement *statement, AsmOperand *operand, String codes) {
+  int depth = stacked_depth(statement, codes);
+  if (depth >= 0) {
+    place_by_address(statement, operand, ASM_STACKED, depth);
+    return operand->type && operand->type->kind >= IR_TYPE_FLOAT && operand->type->kind <= IR_TYPE_X86_FP80;
+  }
+  AsmPlace immediate;
+  bool is_constant = find_immediate(statement, operand, &immediate);
+  Choices choices = read_choices(statement, operand, codes, is_constant ? &immediate : NULL);
+  if (choices.suits_immediate || (choices.allows_immediate && !choices.registers && !choices.allows_memory)) {
+    operand->place = immediate;
+    operand->register_count = 0;
+    return true;
+  }
+  bool is_in_memory = choices.allows_memory && operand->is_indirect;
+  if ((!is_in_memory || operand->partner) && fit_in_registers(statement, operand, choices.registers)) return true;
+  place_by_address(statement, operand, ASM_MEMORY, 0);
+  return is_in_memory || (choices.allows_memory && operand->argument && operand->type->is_sized);
+}
+
+static void choose_kind(const Statement *statement, AsmOperand *operand) {
+  const AsmOperand *output = operand->is_output ? NULL : operand->partner;
+  if (output && output->place.kind == ASM_STACKED && try_alternative(statement, operand, output->codes)) return;
+  if (output && output->place.kind != ASM_STACKED) return; /* It takes the output's place, once that is known. */
+  for (String rest = operand->codes; !output && rest.length;)
+    if (try_alternative(statement, operand, take_until(&rest, '|'))) return;
+  statement_reject(statement, "operand %d of inline assembly cannot meet the constraint '%.*s'",
+                   (int)(operand - statement->operands), STRING_ARGS(operand->codes));
 }
 
 /* ---- Choosing registers ---- */
 
 typedef struct Taken {
-  RegisterSet read, written; /* An early output counts as both. */
+  RegisterSet read, written; /* What must be neither overwritten nor already in use counts as both. */
 } Taken;
 
 static RegisterSet try_registers(const Statement *statement, AsmOperand *operand, RegisterSet free) {
@@ -274,8 +304,8 @@ static RegisterSet try_registers(const Statement *statement, AsmOperand *operand
 
 static void choose_registers(const Statement *statement, AsmOperand *operand, Taken *taken) {
   const MirTarget *mir = statement->mir;
-  bool is_written = operand->is_output && operand->place.kind == ASM_REGISTER;
-  bool is_read = !is_written || operand->is_early || operand->partner;
+  bool is_written = operand->is_output && operand->place.kind != ASM_MEMORY;
+  bool is_read = !is_written || operand->is_early || operand->partner || operand->place.kind == ASM_STACKED;
   RegisterSet free = allocatable(statement) & ~(is_read ? taken->read : 0) & ~(is_written ? taken->written : 0);
   if (count_bits(operand->choices) > 1)
     free &= ~(statement->clobbers | BIT(mir->frame_pointer) | BIT(mir->base_pointer));
@@ -289,13 +319,21 @@ static void choose_registers(const Statement *statement, AsmOperand *operand, Ta
   if (is_written) taken->written |= chosen;
 }
 
-static void match_output(const Statement *statement, AsmOperand *input) {
+static void match_output(Statement *statement, AsmOperand *input) {
   const AsmOperand *output = input->partner;
-  RegisterSet shared = BIT(output->place.registers[0]);
-  if (output->place.kind != ASM_REGISTER || !fit_in_registers(statement, input, shared) ||
-      input->register_count > output->register_count)
-    statement_reject(statement, "an input of inline assembly does not fit the output that it matches");
-  memcpy(input->place.registers, output->place.registers, sizeof input->place.registers);
+  bool fits = true;
+  if (output->place.kind == ASM_STACKED) {
+    statement->popped |= (uint32_t)BIT(output->place.value);
+  } else if (output->place.kind == ASM_MEMORY) {
+    input->place = output->place;
+    fits = input->type && input->type->is_sized && input->type->part_count <= IR_MAX_VALUE_PARTS && output->type &&
+           input->type->size <= output->type->size;
+  } else {
+    fits = fit_in_registers(statement, input, BIT(output->place.registers[0])) &&
+           input->register_count <= output->register_count;
+    memcpy(input->place.registers, output->place.registers, sizeof input->place.registers);
+  }
+  if (!fits) statement_reject(statement, "an input of inline assembly does not fit the output that it matches");
 }
 
 void statement_place_operands(Statement *statement) {
@@ -309,7 +347,7 @@ void statement_place_operands(Statement *statement) {
     *statement->exit = (AsmOperand){.codes = STRING("r"), .is_output = true, .type = number};
   }
   for (AsmOperand *operand = operands; operand < end; operand++)
-    if (operand->is_output || (operand->argument && !operand->partner)) choose_kind(statement, operand);
+    if (operand->is_output || operand->argument) choose_kind(statement, operand);
 
   /* Those with the fewest choices go first, and pairs before the registers that they need are broken up. */
   Taken taken = {0};

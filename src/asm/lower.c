@@ -83,24 +83,31 @@ static void pass(const Statement *statement, Lowered *lowered, IrValue value, Re
   VEC_PUSH(scratch, &lowered->argument_registers, reg);
 }
 
-static IrValue copy_to_memory(const Statement *statement, IrValue value) {
+static IrValue add_slot(const Statement *statement, const IrType *type) {
   IrFunction *function = statement->function;
-  const IrType *type = ir_type_of(function, value);
   IrValue one = add_number(statement, integer_type(statement, 32), 1);
   IrValue slot =
       ir_add_inst(function, IR_ALLOCA, ir_pointer_type(function->module, statement->scratch->trap, 0), &one, 1);
   ir_inst(function, slot)->element_type = type;
   ir_inst(function, slot)->log_alignment = (uint8_t)highest_bit(type->alignment);
   ir_insert_before(function, ir_block(function, 0)->first, slot);
-  add_store(statement, slot, value);
   return slot;
 }
 
-static void pass_operand(const Statement *statement, Lowered *lowered, const AsmOperand *operand) {
+/* An input that matches an output in memory is put there first. */
+static void copy_to_partner(const Statement *statement, const AsmOperand *input) {
+  IrValue value = input->argument, address = input->partner->argument;
+  if (input->is_indirect && value == address) return;
+  add_store(statement, address, input->is_indirect ? add(statement, IR_LOAD, input->type, &value, 1) : value);
+}
+
+static void pass_operand(const Statement *statement, Lowered *lowered, AsmOperand *operand) {
   const Register *registers = operand->place.registers;
   IrValue value = operand->argument;
-  if (operand->place.kind == ASM_MEMORY) {
-    pass(statement, lowered, operand->is_indirect ? value : copy_to_memory(statement, value), registers[0]);
+  if (operand->place.kind != ASM_REGISTER) {
+    if (!operand->is_indirect) operand->argument = add_slot(statement, operand->type);
+    if (!operand->is_indirect && value) add_store(statement, operand->argument, value);
+    pass(statement, lowered, operand->argument, registers[0]);
     return;
   }
   const IrType *type = register_type(statement, operand);
@@ -192,11 +199,15 @@ static void add_switch(const Statement *statement, IrValue exit) {
 static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly) {
   IrFunction *function = statement->function;
   IrInst original = *ir_inst(function, statement->call);
-  const AsmOperand *operands = statement->operands, *end = operands + statement->operand_count;
+  AsmOperand *operands = statement->operands, *end = operands + statement->operand_count;
   Lowered lowered = {0};
   VEC_PUSH(statement->scratch, &lowered.operands, 0);
-  for (const AsmOperand *operand = operands; operand < end + (statement->exit != NULL); operand++)
-    if (operand->register_count) pass_operand(statement, &lowered, operand);
+  for (AsmOperand *operand = operands; operand < end + (statement->exit != NULL); operand++) {
+    if (operand->register_count)
+      pass_operand(statement, &lowered, operand);
+    else if (operand->place.kind == ASM_MEMORY)
+      copy_to_partner(statement, operand);
+  }
   IrValue call = add_call(statement, &lowered, assembly);
 
   IrValue result = 0;
@@ -204,9 +215,11 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
   if (original.type->kind == IR_TYPE_STRUCT)
     result = ir_add_constant(function, ir_constant_undef(function->arena, original.type));
   for (const AsmOperand *output = operands; output < end; output++) {
-    if (!output->is_output || output->place.kind != ASM_REGISTER) continue;
-    IrValue value = take_output(statement, &lowered, call, index, output);
-    index += output->register_count;
+    bool is_in_register = output->place.kind == ASM_REGISTER;
+    if (!output->is_output || (output->is_indirect && !is_in_register)) continue;
+    IrValue value = is_in_register ? take_output(statement, &lowered, call, index, output)
+                                   : add(statement, IR_LOAD, output->type, &output->argument, 1);
+    if (is_in_register) index += output->register_count;
     if (output->is_indirect)
       add_store(statement, output->argument, value);
     else if (original.type->kind == IR_TYPE_STRUCT)

@@ -35,6 +35,7 @@ typedef struct Statement {
   uint32_t label_count;
   AsmOperand *exit; /* An output that says which label the text jumped to, counting from 1; or NULL. */
   RegisterSet clobbers;
+  uint32_t popped; /* BIT(depth) of the stacked inputs that the text takes off. */
 } Statement;
 
 #define statement_reject(statement, ...) trap_reject((statement)->scratch->trap, (statement)->position, __VA_ARGS__)

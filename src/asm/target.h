@@ -10,7 +10,10 @@ typedef enum AsmPlaceKind {
   ASM_REGISTER,
   ASM_MEMORY, /* At the address in a register. */
   ASM_IMMEDIATE,
+  ASM_STACKED, /* On x87's stack, at depth `value`. It gets there and back by way of the address in a register. */
 } AsmPlaceKind;
+
+enum { STACK_DEPTH = 8 };
 
 /* Where an operand is. */
 typedef struct AsmPlace {
@@ -53,6 +56,11 @@ typedef struct AsmTarget {
    * such as "ne" holds. */
   void (*print_set)(Buffer *out, Register reg, uint32_t number);
   void (*print_test)(Buffer *out, Register reg, String condition);
+
+  /* NULL without a stack of registers. The first gives the depth that a constraint or a name in braces stands for, or
+   * -1. The second prints a line that pushes or pops an operand, or with no place, drops the top. */
+  int (*find_stacked)(String code);
+  void (*print_transfer)(Buffer *out, const AsmPlace *place, bool is_push);
 } AsmTarget;
 
 /* Prints an immediate's symbol and value, with no prefix. */

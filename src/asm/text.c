@@ -121,19 +121,46 @@ static void print_exits(const Statement *statement, Buffer *out) {
   if (has_literals || statement->exit) buffer_printf(out, "%.*s:\n", STRING_ARGS(end));
 }
 
-String statement_text(const Statement *statement) {
-  Buffer out = {.arena = statement->scratch};
-  buffer_put8(&out, '\t');
-  substitute(statement, &out);
-  buffer_put8(&out, '\n');
-  if (statement->source->is_intel && !is_blank(statement, buffer_string(&out))) {
-    String own = buffer_string(&out);
-    out = (Buffer){.arena = statement->scratch};
-    buffer_print(&out, "\t.intel_syntax noprefix\n");
-    buffer_put_string(&out, own);
-    buffer_print(&out, "\t.att_syntax prefix\n");
+/* Each depth from the top down must have an operand. Returns how many have. */
+static uint32_t find_stacked(const Statement *statement, bool are_outputs, const AsmPlace *places[STACK_DEPTH]) {
+  uint32_t count = 0, depths = 0;
+  for (const AsmOperand *operand = statement->operands; operand < statement->operands + statement->operand_count;
+       operand++) {
+    if (operand->place.kind != ASM_STACKED || operand->is_output != are_outputs) continue;
+    places[operand->place.value] = &operand->place;
+    depths |= (uint32_t)BIT(operand->place.value);
+    count++;
   }
+  if (depths != low_bits(count))
+    statement_reject(statement, "operands on the register stack must fill it from the top");
+  return count;
+}
+
+static void print_pushes(const Statement *statement, Buffer *out) {
+  const AsmPlace *places[STACK_DEPTH];
+  for (uint32_t depth = find_stacked(statement, false, places); depth--;)
+    statement->target->print_transfer(out, places[depth], true);
+}
+
+/* The outputs lie above the inputs that the text has left. */
+static void print_pops(const Statement *statement, Buffer *out) {
+  const AsmPlace *places[STACK_DEPTH];
+  uint64_t left = low_bits(find_stacked(statement, false, places)) & ~statement->popped;
+  for (uint32_t depth = 0, count = find_stacked(statement, true, places); depth < count; depth++)
+    statement->target->print_transfer(out, places[depth], false);
+  for (; left; left &= left - 1) statement->target->print_transfer(out, NULL, false);
+}
+
+String statement_text(const Statement *statement) {
+  Buffer own = {.arena = statement->scratch}, out = own;
+  substitute(statement, &own);
+  bool is_intel = statement->source->is_intel && !is_blank(statement, buffer_string(&own));
+  print_pushes(statement, &out);
+  buffer_print(&out, is_intel ? "\t.intel_syntax noprefix\n\t" : "\t");
+  buffer_put_string(&out, buffer_string(&own));
+  buffer_print(&out, is_intel ? "\n\t.att_syntax prefix\n" : "\n");
   print_exits(statement, &out);
+  print_pops(statement, &out);
   for (uint32_t i = 0; i < statement->operand_count; i++) {
     const AsmOperand *operand = &statement->operands[i];
     if (operand->condition.length) statement->target->print_test(&out, operand->place.registers[0], operand->condition);

@@ -72,6 +72,10 @@ static bool print_operand(Buffer *out, const AsmPlace *place, char modifier, boo
     if (modifier == 'a' && place->symbol.length) buffer_print(out, is_intel ? "[rip]" : "(%rip)");
     return is_bare || !modifier || strchr(size_modifiers, modifier);
   }
+  if (place->kind == ASM_STACKED) {
+    buffer_printf(out, "%sst(%d)", is_intel ? "" : "%", (int)place->value);
+    return true;
+  }
   if (place->kind == ASM_REGISTER && modifier != 'a') return print_register(out, place, modifier, is_intel);
   if (x64_is_vector_register(place->registers[0])) return false;
   buffer_printf(out, is_intel ? "%s[%s]" : "%s(%%%s)", modifier == 'H' ? "8" : "", names[place->registers[0]][3]);
@@ -87,6 +91,22 @@ static void print_test(Buffer *out, Register reg, String condition) {
                 names[reg][2]);
 }
 
+static int find_stacked(String code) {
+  if (string_equal(code, STRING("t")) || string_equal(code, STRING("{st}"))) return 0;
+  if (string_equal(code, STRING("u"))) return 1;
+  bool is_numbered = string_starts_with(code, STRING("{st(")) && code.length == strlen("{st(0)}");
+  return is_numbered ? asm_register_number((String){code.bytes + 4, 1}, "", STACK_DEPTH) : -1;
+}
+
+static void print_transfer(Buffer *out, const AsmPlace *place, bool is_push) {
+  if (!place) {
+    buffer_print(out, "\tfstp %st(0)\n");
+    return;
+  }
+  char suffix = place->bits == 32 ? 's' : place->bits == 64 ? 'l' : 't';
+  buffer_printf(out, "\t%s%c (%%%s)\n", is_push ? "fld" : "fstp", suffix, names[place->registers[0]][3]);
+}
+
 const AsmTarget x64_assembly = {
     .cross_assembler = "x86_64-linux-gnu-as",
     .preamble = "",
@@ -99,4 +119,6 @@ const AsmTarget x64_assembly = {
     .print_operand = print_operand,
     .print_set = print_set,
     .print_test = print_test,
+    .find_stacked = find_stacked,
+    .print_transfer = print_transfer,
 };

@@ -52,6 +52,10 @@ static int on_every_target(void) {
   CHECK(memory == 41);
   __asm__ volatile("" : "+r,m"(memory) : : "memory");
   CHECK(memory == 41);
+  struct { long members[5]; } large = {{a, 2, 3, 4, 5}};
+  struct { short first, second; } small = {6, 7};
+  __asm__ volatile("" : "+m,r"(memory), "+r,m"(large), "+r,m"(small) : "r,m"(large), "r,m"(2.5) : "memory");
+  CHECK(memory == 41 && large.members[0] == 1 && large.members[4] == 5 && small.second == 7);
 
   double real = one;
   __asm__(PICK("addsd %0, %0", "fadd %d0, %d0, %d0", "vadd.f64 %P0, %P0, %P0") : PICK("+x", "+w", "+w")(real));
@@ -92,6 +96,17 @@ static int on_this_target(void) {
   CHECK(swapped == 0x0112);
   __asm__("{movl $3, %k0|mov %k0, 4}" : "=r"(low));
   CHECK(low == 3);
+  for (int round = 0; round < 10; round++) { /* More than the x87 stack could hold, if anything stayed on it. */
+    long double root = 16 * one, scaled, product;
+    double cosine;
+    float sine;
+    __asm__("fsqrt" : "+t"(root));
+    __asm__("fscale" : "=t"(scaled) : "0"(root), "u"(3.0));
+    __asm__("fyl2x" : "=t"(product) : "0"(scaled), "u"(2.0f) : "st(1)");
+    __asm__("fsincos" : "=t"(cosine), "=u"(sine) : "0"(0.0));
+    __asm__("fistpll %0" : "=m"(low) : "t"(product) : "st");
+    CHECK(scaled == 32 && low == 10 && cosine == 1 && sine == 0);
+  }
   register unsigned long stack __asm__("rsp");
   __asm__ volatile("call %P2" : "=a"(low), "+r"(stack) : "i"(from_c) : "rcx", "rdx", "rsi", "rdi");
   CHECK((int)low == 31);
