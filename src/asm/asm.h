@@ -31,8 +31,6 @@ typedef struct AsmFunction {
   bool is_assembled;
 } AsmFunction;
 
-bool asm_is_in_function(const IrFunction *function);
-
 /* Lowers a function's inline assembly. The first time, it lists the statements in `assembly`, allocating in `keep`;
  * if there are any, the function cannot go on. Once they are assembled, call it again on a fresh copy of the body.
  *

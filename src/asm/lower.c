@@ -251,12 +251,6 @@ static bool is_statement(const IrFunction *function, const IrInst *inst) {
   return ir_is_call(inst->op) && ir_inst(function, inst->operands[0])->op == IR_INLINE_ASM;
 }
 
-bool asm_is_in_function(const IrFunction *function) {
-  VEC_FOR_EACH (inst, &function->insts)
-    if (inst->op == IR_INLINE_ASM) return true;
-  return false;
-}
-
 void asm_lower_function(IrFunction *function, const AsmTarget *target, const DagTarget *dag, const MirTarget *mir,
                         AsmFunction *assembly, Arena *keep, Arena *scratch) {
   uint32_t count = function->insts.count, serial = 0, number = 0;

@@ -2,6 +2,7 @@
 #include "driver/pipeline.h"
 
 #include "check/check.h"
+#include "expand/expand.h"
 #include "gc/gc.h"
 #include "ir/print.h"
 #include "ir/verify.h"
@@ -32,12 +33,13 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
 
   IrFunction *body = module->load_body(module, task->global, arena);
   pipeline_end_stage(worker, STAGE_READ);
-  ir_verify_function(body, scratch);
+  IrRarities rarities = ir_verify_function(body, scratch);
+  if (rarities.has_expandable_intrinsics) expand_intrinsics(body, scratch);
   pipeline_end_stage(worker, STAGE_VERIFY);
   if (options->output != OUTPUT_LLVM && !object_defines(task->global)) return;
 
   const Machine *machine = machine_for_function(worker, task->global);
-  if (options->output != OUTPUT_LLVM && asm_is_in_function(body)) {
+  if (options->output != OUTPUT_LLVM && rarities.has_assembly) {
     asm_lower_function(body, target_assembly(target), &machine->dag, &machine->mir, &task->assembly, keep, scratch);
     if (task->assembly.statements.count && !task->assembly.is_assembled) return; /* It waits for the assembler. */
   }

@@ -156,6 +156,7 @@ static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation 
       {target->absolute64, 8, ""},
       {target->absolute32, 4, ""},
       {target->relative32, 4, "-."},
+      {target->call_relative32, 4, "@PLT"},
       {target->relative64, 8, "-."},
       {is_ehabi ? R_ARM_TARGET2 : 0, 4, "(target2)"},
       {target->tls_offset, object->pointer_size, is_ehabi ? "(tlsldo)" : "@dtpoff"},

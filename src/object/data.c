@@ -140,6 +140,9 @@ static void resolve_difference(Object *object, const Difference *difference) {
   unsigned type = difference->size == 4   ? object->target->relative32
                   : difference->size == 8 ? object->target->relative64
                                           : 0;
+  bool is_far_function = plus->global && plus->global->kind == IR_GLOBAL_FUNCTION && !plus->global->is_dso_local;
+  if (is_far_function && difference->size == 4 && object->target->call_relative32)
+    type = object->target->call_relative32;
   if (!type || !value.plus || minus->section != difference->section) reject_expression(object);
   object_relocate(object, difference->section, difference->offset, type, value.plus,
                   (int64_t)(addend + difference->offset));
