@@ -2,7 +2,8 @@
 """Checks that Csmith's random C programs print the same checksum through belay as through llc.
 
 Each program is made from its seed, turned into IR by clang, and run through llc once; that much is kept in a cache,
-so that running it again costs only belay, the linker and the program. One that takes llc's code too long is skipped.
+so that running it again costs only belay, the linker and the program. One is skipped if llc's code crashes
+or takes too long.
 """
 
 import argparse
@@ -24,7 +25,9 @@ REFERENCE_SECONDS, SECONDS = 1, 20
 
 
 class Failure(Exception):
-    pass
+    def __init__(self, message, status=1):
+        super().__init__(message)
+        self.status = status
 
 
 def execute(*command, seconds=120, directory=None):
@@ -34,7 +37,7 @@ def execute(*command, seconds=120, directory=None):
     except subprocess.TimeoutExpired as expired:
         raise TimeoutError(f"{name} took more than {seconds} s") from expired
     if done.returncode:
-        raise Failure(f"{name} gave status {done.returncode}: {done.stderr[:400]}")
+        raise Failure(f"{name} gave status {done.returncode}: {done.stderr[:400]}", done.returncode)
     return done.stdout
 
 
@@ -57,9 +60,13 @@ def run_module(compiler, module, target, scratch, seconds):
 
 def reference_output(module, target, scratch):
     try:
-        return run_module(["llc-22", "-O0"], module, target, scratch, REFERENCE_SECONDS)
+        return run_module(["llc-22", "-O0", "-trap-unreachable"], module, target, scratch, REFERENCE_SECONDS)
     except TimeoutError:
         return ""
+    except Failure as failure:
+        if failure.status < 0:
+            return ""
+        raise
 
 
 def check(target, level, seed, options, scratch):

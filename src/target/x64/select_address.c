@@ -214,14 +214,33 @@ static X64Operand settle(Selector *selector, Address address) {
   return operand;
 }
 
+static bool can_only_be_register(const DagNode *node) {
+  return !dag_is_leaf((DagOp)node->op) && (node->op < DAG_ADD || node->op > DAG_SHL);
+}
+
 X64Operand x64_address(Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  const Matcher matcher = {selector, false};
+  const DagNode *node = dag_node(dag, value);
+  /* Most addresses are a register and perhaps an offset, which need no search. */
+  int64_t offset = 0;
+  if (node->op == DAG_ADD && x64_match_immediate(dag, node->b, &offset) &&
+      can_only_be_register(dag_node(dag, node->a)) && should_fold(&matcher, value))
+    return (X64Operand){
+        .form = FORM_MEMORY | FORM_BASE, .base = x64_value(selector, node->a), .offset = (int32_t)offset};
+  if (can_only_be_register(node))
+    return (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = x64_value(selector, value)};
+
   Address address = {0};
-  add_term(&(Matcher){selector, false}, &address, value, ADDRESS_DEPTH);
+  add_term(&matcher, &address, value, ADDRESS_DEPTH);
   return settle(selector, address);
 }
 
 bool x64_match_lea(Selector *selector, X64Operand *operand) {
   const DagNode *root = dag_node(selector->dag, selector->root);
+  if (can_only_be_register(dag_node(selector->dag, root->a)) &&
+      (dag_op(selector->dag, root->b) == DAG_CONSTANT || can_only_be_register(dag_node(selector->dag, root->b))))
+    return false;
   Address address = {0};
   add_term(&(Matcher){selector, true}, &address, selector->root, ADDRESS_DEPTH);
   bool is_plain = !address.symbol && !address.scale &&

@@ -147,6 +147,7 @@ const Target x64_target = {
             .absolute64 = X64_RELOCATE_64,
             .relative32 = X64_RELOCATE_PC32,
             .relative64 = X64_RELOCATE_PC64,
+            .call_relative32 = X64_RELOCATE_PLT32,
             .tls_offset = X64_RELOCATE_DTPOFF64,
             .relocation_traits = x64_relocation_traits,
             .relocate = x64_relocate,
