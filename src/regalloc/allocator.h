@@ -190,6 +190,27 @@ static inline void web_hint(Web *web, Register reg, float weight) {
   }
 }
 
+/* Sets each resident's `reg` and, in `note`, whether it is clean; or undoes that. */
+static inline void residents_recall(Allocator *allocator, Residents residents) {
+  for (const Resident *resident = residents.items; resident < residents.items + residents.count; resident++) {
+    allocator->values[resident->vreg].reg = resident->reg;
+    allocator->values[resident->vreg].note = resident->is_clean;
+  }
+}
+
+static inline void residents_forget(Allocator *allocator, Residents residents) {
+  for (uint32_t i = 0; i < residents.count; i++) allocator->values[residents.items[i].vreg].reg = NO_REGISTER;
+}
+
+/* Gives a new stamp to the values that are live into a block, its phis aside, with their index in `note`. */
+static inline void stamp_live_ins(Allocator *allocator, const BlockState *state) {
+  allocator->stamp++;
+  for (uint32_t i = state->phi_count; i < state->live_count; i++) {
+    allocator->values[state->live[i].vreg].stamp = allocator->stamp;
+    allocator->values[state->live[i].vreg].note = i;
+  }
+}
+
 static inline WebId web_create(Allocator *allocator) {
   WebId id = allocator->webs.count;
   VEC_PUSH(allocator->arena, &allocator->webs, (Web){.parent = id, .reg = NO_REGISTER, .hint = NO_REGISTER});

@@ -4,14 +4,7 @@
  */
 #include "regalloc/allocator.h"
 
-/* During this pass `reg` is where a value is as the predecessor ends, and `note` whether it is clean there. */
-static void recall(Allocator *allocator, Residents exit) {
-  for (const Resident *left = exit.items; left < exit.items + exit.count; left++) {
-    allocator->values[left->vreg].reg = left->reg;
-    allocator->values[left->vreg].note = left->is_clean;
-  }
-}
-
+/* As the predecessor whose residents have been recalled ends. */
 static bool is_in_slot(const ValueState *value) {
   return value->reg == NO_REGISTER || value->note || value->is_stored_at_birth;
 }
@@ -42,10 +35,10 @@ static void store_phi(Allocator *allocator, MirBlock *block, const MirInst *phi)
   float cost = 0;
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
     Residents exit = allocator->blocks[block->predecessors.items[i]].exit;
-    recall(allocator, exit);
+    residents_recall(allocator, exit);
     if (!is_in_phi_slot(allocator, result->vreg, phi->operands[1 + i].vreg))
       cost += mir_edge_frequency(allocator->function, block, i) + SIZE_COST;
-    for (uint32_t left = 0; left < exit.count; left++) allocator->values[exit.items[left].vreg].reg = NO_REGISTER;
+    residents_forget(allocator, exit);
   }
   if (cost < block->frequency)
     allocator->values[result->vreg].is_memory_phi = true;
@@ -60,7 +53,7 @@ static RegisterSet gather_moves(Allocator *allocator, MirBlockId id, uint32_t ar
   const MirBlock *block = mir_block(allocator->function, id);
   Residents entry = allocator->blocks[id].entry, exit = allocator->blocks[block->predecessors.items[arrival]].exit;
   RegisterSet busy = 0;
-  recall(allocator, exit);
+  residents_recall(allocator, exit);
   for (const Resident *next = entry.items; next < entry.items + entry.count; next++) {
     busy |= BIT(next->reg);
     if (allocator->values[next->vreg].home != id)
@@ -84,9 +77,7 @@ static void resolve_join(Allocator *allocator, MirBlockId id) {
   const BlockState *state = &allocator->blocks[id];
   for (const MirInst *phi = mir_block(function, id)->first; phi->opcode == MIR_PHI; phi = phi->next)
     if (allocator->values[phi->operands[0].vreg].is_stored_at_birth) store_phi(allocator, mir_block(function, id), phi);
-  allocator->stamp++;
-  for (uint32_t i = state->phi_count; i < state->live_count; i++)
-    allocator->values[state->live[i].vreg].stamp = allocator->stamp;
+  stamp_live_ins(allocator, state);
   for (uint32_t i = 0; i < state->entry.count; i++)
     if (!state->entry.items[i].is_clean) allocator->values[state->entry.items[i].vreg].stamp = 0;
 

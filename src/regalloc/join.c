@@ -15,18 +15,9 @@ typedef struct Tally {
   bool is_dirty;  /* On some edge from an earlier block. */
 } Tally;
 
-static void note_live_ins(Allocator *allocator, const BlockState *state) {
-  allocator->stamp++;
-  for (uint32_t i = state->phi_count; i < state->live_count; i++) {
-    allocator->values[state->live[i].vreg].stamp = allocator->stamp;
-    allocator->values[state->live[i].vreg].note = i;
-  }
-}
-
-/* Sets each resident's `reg` to its index among them, or back to NO_REGISTER. */
-static void index_residents(Allocator *allocator, Residents residents, bool is_set) {
-  for (uint32_t i = 0; i < residents.count; i++)
-    allocator->values[residents.items[i].vreg].reg = is_set ? (Register)i : NO_REGISTER;
+/* Sets each resident's `reg` to its index among them. */
+static void index_residents(Allocator *allocator, Residents residents) {
+  for (uint32_t i = 0; i < residents.count; i++) allocator->values[residents.items[i].vreg].reg = (Register)i;
 }
 
 static void tally_edge(Allocator *allocator, const MirBlock *block, uint32_t arrival, float weight, Tally *tallies) {
@@ -42,14 +33,14 @@ static void tally_edge(Allocator *allocator, const MirBlock *block, uint32_t arr
     tally->is_dirty |= is_forward && !exit.items[i].is_clean;
   }
   if (block->first->opcode != MIR_PHI || weight == 0) return;
-  index_residents(allocator, exit, true);
+  index_residents(allocator, exit);
   for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next, tallies++) {
     Vreg input = phi->operands[1 + arrival].vreg;
     if (allocator->values[input].reg == NO_REGISTER && !is_constant(allocator, input)) continue;
     tallies->presence += weight;
     tallies->edges++;
   }
-  index_residents(allocator, exit, false);
+  residents_forget(allocator, exit);
 }
 
 /* What is known of the edges into a join. A rehearsed loop is decided by its back edges alone. */
@@ -96,7 +87,7 @@ void join_choose_residents(Allocator *allocator, MirBlockId id) {
   const MirBlock *block = mir_block(allocator->function, id);
   BlockState *state = &allocator->blocks[id];
   Tally *tallies = ARENA_ZEROED(allocator->arena, Tally, state->live_count);
-  note_live_ins(allocator, state);
+  stamp_live_ins(allocator, state);
   Edges edges = tally_edges(allocator, block, tallies);
 
   uint64_t *order = ARENA_ARRAY(allocator->arena, uint64_t, state->live_count);
@@ -155,7 +146,7 @@ static void connect_edge(Allocator *allocator, const MirBlock *block, uint32_t a
       note_store(allocator, left->vreg, mir_edge_frequency(allocator->function, block, arrival));
   }
   if (block->first->opcode != MIR_PHI) return;
-  index_residents(allocator, exit, true);
+  index_residents(allocator, exit);
   const Resident *const *result = entered;
   for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next, result++) {
     const ValueState *input = &allocator->values[phi->operands[1 + arrival].vreg];
@@ -163,25 +154,25 @@ static void connect_edge(Allocator *allocator, const MirBlock *block, uint32_t a
     if (*result && input->reg != NO_REGISTER && !lives_on)
       unite(allocator, exit.items[input->reg].web, (*result)->web, rank);
   }
-  index_residents(allocator, exit, false);
+  residents_forget(allocator, exit);
 }
 
 void join_connect_edges(Allocator *allocator, MirBlockId id) {
   const MirBlock *block = mir_block(allocator->function, id);
   const BlockState *state = &allocator->blocks[id];
   const Resident **entered = ARENA_ARRAY(allocator->arena, const Resident *, state->live_count);
-  index_residents(allocator, state->entry, true);
+  index_residents(allocator, state->entry);
   for (uint32_t i = 0; i < state->live_count; i++) {
     Register index = allocator->values[state->live[i].vreg].reg;
     entered[i] = index == NO_REGISTER ? NULL : &state->entry.items[index];
   }
-  index_residents(allocator, state->entry, false);
+  residents_forget(allocator, state->entry);
 
   for (uint32_t i = 0; i < state->phi_count; i++) {
     if (entered[i]) continue;
     note_store(allocator, state->live[i].vreg, 0);
     allocator->values[state->live[i].vreg].is_memory_phi = true;
   }
-  note_live_ins(allocator, state);
+  stamp_live_ins(allocator, state);
   for (uint32_t i = 0; i < block->predecessors.count; i++) connect_edge(allocator, block, i, entered);
 }
