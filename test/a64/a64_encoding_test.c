@@ -29,6 +29,7 @@ static MachineType sample_type(uint64_t *state, A64Opcode op) {
   if (op <= A64_MRS || a64_describe(op)->sizing == SIZING_CONVERT) return between(state, TYPE_I32, TYPE_I64);
   if (op == A64_FCVT_WIDEN || op == A64_FCVT_NARROW) return op == A64_FCVT_WIDEN ? TYPE_F64 : TYPE_F32;
   if (op <= A64_FCSEL) return between(state, TYPE_F32, TYPE_F64);
+  if (op >= A64_V_FCVTL && op <= A64_V_FCVTN) return TYPE_V2F64;
   if (op >= A64_V_FADD) return between(state, TYPE_V4F32, TYPE_V2F64);
   if (op >= A64_V_USHLL && op <= A64_V_UADDLP) return between(state, TYPE_V8I16, TYPE_V2I64);
   bool lacks_wide_lanes = (op >= A64_V_MUL && op <= A64_V_UMIN) || op == A64_V_REV64 || op == A64_V_CLZ;

@@ -314,6 +314,9 @@ typedef enum A64Field {
   X(V_FRINTI, "frinti", 0x6ea19800, FLOAT, RD, RN, _, _) \
   X(V_FCVTZS, "fcvtzs", 0x4ea1b800, FLOAT, RD, RN, _, _) \
   X(V_FCVTZU, "fcvtzu", 0x6ea1b800, FLOAT, RD, RN, _, _) \
+  X(V_FCVTL, "fcvtl", 0x0e617800, NONE, RD, HN, _, _) \
+  X(V_FCVTL2, "fcvtl2", 0x4e617800, NONE, RD, NN, _, _) \
+  X(V_FCVTN, "fcvtn", 0x0e616800, NONE, HD, RN, _, _) \
   X(V_SCVTF, "scvtf", 0x4e21d800, FLOAT, RD, RN, _, _) \
   X(V_UCVTF, "ucvtf", 0x6e21d800, FLOAT, RD, RN, _, _)
 

@@ -80,6 +80,16 @@ static void select_population(Selector *selector, const DagNode *node) {
   }
 }
 
+static void select_to_doubles(Selector *selector, const DagNode *node) {
+  if (dag_type(selector->dag, node->a) == TYPE_V4F32) {
+    ADD(selector, A64_V_FCVTL + node->detail, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
+    return;
+  }
+  Vreg wide = temporary(selector);
+  ADD(selector, A64_V_SSHLL + node->detail, TYPE_V2I64, mir_def(wide), select_use(selector, node->a));
+  ADD(selector, A64_V_SCVTF, TYPE_V2F64, a64_result(selector), mir_use(wide));
+}
+
 static bool select_widening_product(Selector *selector, const DagNode *node) {
   DagOp op = dag_op(selector->dag, node->a);
   if (op != DAG_ZERO_EXTEND_HALF && op != DAG_SIGN_EXTEND_HALF) return false;
@@ -260,6 +270,10 @@ bool a64_select_vector(Selector *selector, const DagNode *node) {
   case DAG_ASHR: select_right_shift(selector, node); break;
   case DAG_UMULH:
   case DAG_SMULH: select_high_product(selector, node); break;
+  case DAG_TO_DOUBLES: select_to_doubles(selector, node); break;
+  case DAG_FROM_DOUBLES:
+    ADD(selector, A64_V_FCVTN, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
+    break;
   case DAG_CTPOP: select_population(selector, node); break;
   case DAG_ZERO_EXTEND_HALF:
   case DAG_SIGN_EXTEND_HALF:
