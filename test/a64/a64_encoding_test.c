@@ -99,6 +99,8 @@ static void sample_field(uint64_t *state, A64Inst *inst, unsigned field) {
   case FIELD_SMALL:
   case FIELD_PREFETCH: inst->immediate = below(state, 32); break;
   case FIELD_BYTE: inst->immediate = below(state, 256); break;
+  case FIELD_BARRIER:
+  case FIELD_HINT:
   case FIELD_BYTE_INDEX: inst->immediate = below(state, 16); break;
   case FIELD_LANES_LEFT: inst->amount = below(state, lane_bits); break;
   case FIELD_LANES_RIGHT: inst->amount = 1 + below(state, lane_bits); break;

@@ -73,3 +73,14 @@ define <4 x i1> @high_halves(<4 x i32> %a, <4 x i32> %b) {
   %overflows = extractvalue { <4 x i32>, <4 x i1> } %both, 1
   ret <4 x i1> %overflows
 }
+
+; CHECK-LABEL: spin:
+; CHECK:       isb #15
+; CHECK-NEXT:  hint #1
+; CHECK-NEXT:  dmb #9
+define void @spin() {
+  call void @llvm.aarch64.isb(i32 15)
+  call void @llvm.aarch64.hint(i32 1)
+  fence acquire
+  ret void
+}

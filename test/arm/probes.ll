@@ -1,5 +1,6 @@
 ; With "probe-stack", a large frame or allocation meets the guard page instead of stepping over it.
 ; RUN: %run-arm %s %S/Inputs/probes.c
+; RUN: %run-a64 %s %S/Inputs/probes.c
 
 declare void @use(ptr)
 

@@ -30,6 +30,13 @@ typedef enum A64Feature {
   A64_ALIGNS_STRICTLY = 1 << 3,
 } A64Feature;
 
+/* The target's one node: a hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
+enum { A64_NODE_SYSTEM = DAG_FIRST_TARGET_OP };
+
+static inline bool a64_probes_stack(const Dag *dag) {
+  return ir_string_attribute(dag->source->global->signature.function, "probe-stack");
+}
+
 /* Each fills in the part of a machine that its file implements. */
 void a64_configure_abi(DagTarget *target);
 void a64_configure_lowering(DagTarget *target);

@@ -286,6 +286,7 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case MIR_RETURN: PUT(emitter, RET, TYPE_VOID, .immediate = 0); break;
   case A64_READ_REGISTER: a64_put_sum(emitter, registers[0], (Register)inst->immediate, inst->offset); break;
   case A64_WRITE_STACK: a64_put_sum(emitter, A64_SP, registers[0], inst->offset); break;
+  case A64_PROBE: a64_put_probes(emitter, registers[0]); break;
   case A64_RETURN_ADDRESS: emit_return_address(emitter, inst); break;
   case A64_THREAD_LOCAL: emit_thread_local(emitter, inst); break;
   case A64_TABLE_JUMP:

@@ -23,6 +23,9 @@ static inline uint32_t a64_jump_form(A64Test test, unsigned condition, Register 
   return (uint32_t)test | condition << 8 | (uint32_t)reg << 16 | bit << 24;
 }
 
+/* Touches each page of as many bytes below the stack pointer as a register says, so as to meet a guard page. */
+void a64_put_probes(Emitter *emitter, Register bytes);
+
 void a64_emit_atomic(Emitter *emitter, const MirInst *inst);
 
 #endif

@@ -2,6 +2,8 @@
  * that also lowers the stack pointer; a second step makes room for the locals. */
 #include "target/a64/emit.h"
 
+enum { PAGE_BYTES = 4096 };
+
 typedef struct SavedPair {
   Register first, second; /* The second may be NO_REGISTER. */
   MachineType type;
@@ -46,9 +48,24 @@ static int32_t reserved_above(const MirFunction *function) {
   return (int32_t)align_up(function->dag->frame.tail_bytes, 16);
 }
 
+static uint64_t probed_bytes(const MirFunction *function) {
+  uint64_t bytes = function->frame.locals_size + function->frame.alignment;
+  return bytes >= PAGE_BYTES && a64_probes_stack(function->dag) ? bytes : 0;
+}
+
+void a64_put_probes(Emitter *emitter, Register bytes) {
+  Label next = emit_new_label(emitter);
+  a64_put_integer(emitter, A64_SCRATCH, 0, TYPE_I64);
+  emit_label(emitter, next);
+  PUT(emitter, LDR, TYPE_I8, .registers = {A64_ZERO, A64_SP, A64_SCRATCH}, .mode = A64_INDEX);
+  PUT(emitter, SUB_I, TYPE_I64, .registers = {A64_SCRATCH, A64_SCRATCH}, .immediate = PAGE_BYTES);
+  PUT(emitter, CMN, TYPE_I64, .registers = {A64_SCRATCH, bytes});
+  emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, A64_GE, 0, 0), next);
+}
+
 static void plan_frame(MirFunction *function) {
   MirFrame *frame = &function->frame;
-  if (frame->has_calls || frame->has_frame_pointer) frame->saved |= BIT(A64_LR);
+  if (frame->has_calls || frame->has_frame_pointer || probed_bytes(function)) frame->saved |= BIT(A64_LR);
   if (frame->has_calls && preserves_whole_vectors(function))
     frame->saved |= A64_HALF_PRESERVED & function->dag->frame.preserved;
   SavePlan plan = plan_saves(function);
@@ -99,6 +116,10 @@ static void emit_prologue(Emitter *emitter) {
   for (unsigned i = is_combined; i < plan.count; i++)
     move_pair(emitter, &plan.pairs[i], false, A64_OFFSET, plan.pairs[i].offset);
   FOR_EACH_BIT (reg, frame->saved) emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
+  if (probed_bytes(function)) {
+    a64_put_integer(emitter, A64_LR, probed_bytes(function), TYPE_I64);
+    a64_put_probes(emitter, A64_LR);
+  }
   if (!frame->has_frame_pointer) {
     move_stack(emitter, depth, (int64_t)frame->size);
     return;

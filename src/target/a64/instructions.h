@@ -71,7 +71,7 @@ typedef enum A64Field {
   FIELD_LANES_LEFT, FIELD_LANES_RIGHT, FIELD_WIDENED,
   FIELD_SYMBOL, FIELD_TESTED_BIT,
   FIELD_NEAR, FIELD_FAR, FIELD_VERY_NEAR,  /* Distances of 19, 26 and 14 bits. */
-  FIELD_THREAD, FIELD_PREFETCH,
+  FIELD_THREAD, FIELD_PREFETCH, FIELD_BARRIER, FIELD_HINT,
 } A64Field;
 
 /* Name, mnemonic, fixed bits, sizing, fields. An operand that a result is tied to, and that has no field, comes last. */
@@ -174,8 +174,10 @@ typedef enum A64Field {
   X(LDAXP, "ldaxp", 0xc87f8000, NONE, XD, XA, BASE, _) \
   X(STLXP, "stlxp", 0xc8208000, NONE, WM, XD, XA, BASE) \
   X(PRFM, "prfm", 0xf9800000, NONE, PREFETCH, BASE, _, _) \
-  X(DMB, "dmb ish", 0xd5033bbf, NONE, _, _, _, _) \
-  X(DMB_LOADS, "dmb ishld", 0xd50339bf, NONE, _, _, _, _) \
+  X(DMB, "dmb", 0xd50330bf, NONE, BARRIER, _, _, _) \
+  X(DSB, "dsb", 0xd503309f, NONE, BARRIER, _, _, _) \
+  X(ISB, "isb", 0xd50330df, NONE, BARRIER, _, _, _) \
+  X(HINT, "hint", 0xd503201f, NONE, HINT, _, _, _) \
   /* Control. */ \
   X(B, "b", 0x14000000, NONE, FAR, _, _, _) \
   X(BL, "bl", 0x94000000, NONE, FAR, _, _, _) \
@@ -324,6 +326,7 @@ typedef enum A64Field {
 #define A64_PSEUDOS(X) \
   X(READ_REGISTER)    /* result; `immediate` is the stack or frame pointer, and `offset` is added */ \
   X(WRITE_STACK)      /* the new stack pointer, but for `offset` */ \
+  X(PROBE)            /* bytes; touches each page of that many below the stack pointer */ \
   X(RETURN_ADDRESS)   /* result */ \
   X(THREAD_LOCAL)     /* result, then temporaries; the offset of `symbol` under the IrTlsModel in `immediate` */ \
   X(TABLE_JUMP)       /* table, index */ \

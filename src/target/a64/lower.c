@@ -1,6 +1,6 @@
 /* Which operations AArch64 has, and the few that it says in its own way. */
 #include "dag/make.h"
-#include "target/a64/a64.h"
+#include "target/a64/instructions.h"
 
 #define NARROW (BIT(TYPE_I8) | BIT(TYPE_I16))
 #define WORDS (BIT(TYPE_I32) | BIT(TYPE_I64))
@@ -127,7 +127,33 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
   return true;
 }
 
+static bool lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
+                            const MachineType *result_types, DagValue results[]) {
+  static const struct {
+    const char *name;
+    uint16_t opcode, limit;
+  } known[] = {{"llvm.aarch64.dmb", A64_DMB, 16},
+               {"llvm.aarch64.dsb", A64_DSB, 16},
+               {"llvm.aarch64.isb", A64_ISB, 16},
+               {"llvm.aarch64.hint", A64_HINT, 128}};
+  (void)results;
+  for (size_t i = 0; i < COUNT_OF(known); i++) {
+    if (!string_equal(name, string_of(known[i].name))) continue;
+    int64_t option;
+    if (argument_count != 1 || *result_types || !dag_match_constant(dag, arguments[0], &option) ||
+        (uint64_t)option >= known[i].limit)
+      dag_reject(dag, "%s takes one constant below %u, and gives nothing", known[i].name, known[i].limit);
+    dag_append(dag, (DagNode){.op = A64_NODE_SYSTEM, .flags = DAG_PINNED, .a = known[i].opcode, .b = (uint32_t)option},
+               NULL, 0);
+    return true;
+  }
+  return false;
+}
+
 void a64_configure_lowering(DagTarget *target) {
+  static const struct DagTargetOp ops[] = {{"SYSTEM", 0}};
+  target->ops = ops;
+  target->lower_intrinsic = lower_intrinsic;
   target->types = NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS;
   target->pointer_type = TYPE_I64;
   target->max_atomic_bytes = 16;

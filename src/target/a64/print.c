@@ -135,6 +135,8 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
   case FIELD_SMALL:
   case FIELD_BYTE:
   case FIELD_BYTE_INDEX:
+  case FIELD_BARRIER:
+  case FIELD_HINT:
   case FIELD_PREFETCH: buffer_printf(out, "#%lld", value); break;
   default: buffer_printf(out, "#%u", inst->amount); break;
   }

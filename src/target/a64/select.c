@@ -119,6 +119,11 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   ADD(selector, A64_SUB, TYPE_I64, mir_def(start), mir_use(top), select_use(selector, node->a));
   if (start != selector->root)
     ADD(selector, A64_AND_I, TYPE_I64, a64_result(selector), mir_use(start))->immediate = -(int64_t)node->b;
+  if (a64_probes_stack(selector->dag)) {
+    Vreg bytes = select_temporary(selector, TYPE_I64);
+    ADD(selector, A64_SUB, TYPE_I64, mir_def(bytes), mir_use(top), mir_use(selector->root));
+    ADD(selector, A64_PROBE, TYPE_VOID, mir_use(bytes));
+  }
   write_stack(selector, selector->root, -outgoing);
 }
 
@@ -168,6 +173,10 @@ static bool select_other(Selector *selector, const DagNode *node) {
 
 void a64_select(Selector *selector) {
   const DagNode *node = dag_node(selector->dag, selector->root);
+  if (node->op == A64_NODE_SYSTEM) {
+    select_add(selector, node->a, TYPE_VOID, 0)->immediate = node->b;
+    return;
+  }
   if (a64_select_memory(selector, node) || a64_select_vector(selector, node)) return;
   A64Opcode plain = plain_opcodes[node->op][type_is_vector(node->type)];
   if (plain)

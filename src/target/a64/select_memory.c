@@ -1,6 +1,9 @@
 /* Selects loads, stores and atomics, with their addressing modes. */
 #include "target/a64/select.h"
 
+/* What a barrier orders: ishld and ish. */
+enum { SHARED_LOADS = 9, SHARED_ACCESSES = 11 };
+
 /* A symbol, or a base, with an offset or an index. */
 typedef struct Address {
   DagValue symbol, base;
@@ -152,7 +155,10 @@ bool a64_select_memory(Selector *selector, const DagNode *node) {
   case DAG_STORE: select_store(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_update(selector, node); break;
   case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
-  case DAG_FENCE: select_add(selector, ordering_of(node) == IR_ACQUIRE ? A64_DMB_LOADS : A64_DMB, TYPE_VOID, 0); break;
+  case DAG_FENCE:
+    select_add(selector, A64_DMB, TYPE_VOID, 0)->immediate =
+        ordering_of(node) == IR_ACQUIRE ? SHARED_LOADS : SHARED_ACCESSES;
+    break;
   default: select_prefetch(selector, node); break;
   }
   return true;
