@@ -29,10 +29,33 @@ DagValue dag_newest(const Dag *dag, DagValue value) {
   return value;
 }
 
+static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst);
+
+/* Whether an instruction adds a constant to a phi. It is likely the phi's next value, and if it comes after the
+ * phi's other uses, the two can share a register. */
+static inline bool is_step(const Dag *dag, const IrInst *inst) {
+  return (inst->op == IR_ADD || inst->op == IR_GEP) && ir_inst(dag->source, inst->operands[0])->op == IR_PHI &&
+         inst->operand_count == 2 && ir_as_constant(dag->source, inst->operands[1]) && dag->optimizes &&
+         !(dag->builder->tracks_references && inst->type->has_references);
+}
+
+static ValueHandle build_postponed(Dag *dag, IrValue name) {
+  DagBuilder *builder = dag->builder;
+  IrValue origin = builder->here.origin;
+  DagValue start = builder->instruction_start;
+  builder->here.origin = name;
+  builder->instruction_start = dag->node_count;
+  builder->values[name] = build_pure(dag, name, ir_inst(dag->source, name));
+  builder->here.origin = origin;
+  builder->instruction_start = start;
+  return builder->values[name];
+}
+
 ValueHandle dag_evaluate(Dag *dag, IrValue name) {
   ValueHandle *handle = &dag->builder->values[name];
   if (*handle) return *handle & COMPOUND_HANDLE ? *handle : dag_newest(dag, *handle);
   const IrConstant *constant = ir_as_constant(dag->source, name);
+  if (!constant && is_step(dag, ir_inst(dag->source, name))) return build_postponed(dag, name);
   if (!constant)
     dag_reject(dag, "this instruction cannot take '%s' as an operand", ir_op_name(ir_inst(dag->source, name)->op));
   MachineType exact = value_exact_type(dag, constant->type);
@@ -257,8 +280,9 @@ static unsigned access_of(const IrInst *inst, MachineType type) {
  * serves. A target that compares only whole words wants it of every narrow load. */
 static DagValue extend_for_all(Dag *dag, IrValue name, DagValue load) {
   MachineType type = dag_type(dag, load);
-  IrOp extension = dag->builder->extensions[name];
-  if (!extension && dag->target->actions[DAG_COMPARE][type] != DAG_PROMOTE) return load;
+  IrOp extension = dag->builder->hints[name];
+  if (extension != IR_ZEXT && extension != IR_SEXT && dag->target->actions[DAG_COMPARE][type] != DAG_PROMOTE)
+    return load;
   DagValue wide =
       dag_unary(dag, extension == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND, dag->target->pointer_type, load);
   return dag_append(dag, (DagNode){.op = DAG_TRUNCATE, .type = type, .a = wide}, NULL, 0);
@@ -292,6 +316,12 @@ static void build_store(Dag *dag, const IrInst *inst) {
 static ValueHandle build_rearrangement(Dag *dag, const IrInst *inst) {
   Value operands[3] = {0};
   for (uint32_t i = 0; i < inst->operand_count; i++) operands[i] = dag_value(dag, inst->operands[i]);
+
+  /* A chain of insertions works on one list of parts. */
+  const IrInst *source = ir_inst(dag->source, inst->operands[0]);
+  bool is_chained = source->op == inst->op && dag->builder->use_counts[inst->operands[0]] == 1;
+  if ((inst->op == IR_INSERTVALUE || inst->op == IR_INSERTELEMENT) && !is_chained)
+    operands[0].parts = arena_copy(dag->arena, operands[0].parts, operands[0].count * sizeof(DagValue));
   switch (inst->op) {
   case IR_EXTRACTELEMENT: return dag_pack(dag, value_lane_at(dag, operands[0], operands[1]));
   case IR_INSERTELEMENT: return dag_pack(dag, value_with_lane_at(dag, operands[0], operands[1], operands[2]));
@@ -334,8 +364,16 @@ static void build_resume(Dag *dag, const IrInst *inst) {
 static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
   if (inst->op <= IR_GEP) {
-    if (builder->use_counts[name] && inst->op != IR_PHI) define(dag, name, build_pure(dag, name, inst));
+    if (!builder->use_counts[name]) return;
+    if (!is_step(dag, inst))
+      define(dag, name, build_pure(dag, name, inst));
+    else if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI)
+      VEC_PUSH(dag->arena, &builder->postponed, name);
     return;
+  }
+  if (ir_is_terminator(inst->op)) {
+    VEC_FOR_EACH (step, &builder->postponed) dag_evaluate(dag, *step);
+    builder->postponed.count = 0;
   }
   switch (inst->op) {
   case IR_LOAD:
@@ -432,6 +470,7 @@ Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *opt
   dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
   dag->frame.frame_pointer = frame_pointer_of(dag);
   builder->function = function;
+
   dag_survey_blocks(dag);
   dag_start_nodes(dag, function->insts.count + function->insts.count / 4);
   for (SlotId slot = 0; slot < FIRST_LOCAL_SLOT; slot++) dag_add_slot(dag, 0, target->stack_alignment);

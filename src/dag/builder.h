@@ -104,8 +104,9 @@ typedef struct DagBuilder {
   IrFunction *function;
   ValueHandle *values;
   uint32_t *use_counts;
-  uint8_t *extensions; /* For each value: the IrOp of some zext or sext of it, or 0. */
+  uint8_t *hints; /* For each value: IR_ZEXT or IR_SEXT if one uses it; or else IR_PHI if a phi does; or 0. */
   VEC(Value) compounds;
+  IndexVec postponed;         /* Steps of phis that are built at their first use, or else at the end of their block. */
   DagValue instruction_start; /* The first node made for the instruction at hand. */
   bool tracks_references;     /* The function has safepoints. */
 
@@ -250,6 +251,11 @@ void dag_build_stackmap(Dag *dag, const IrInst *inst);
 /* intrinsic.c */
 void dag_build_intrinsic(Dag *dag, IrValue value);
 bool dag_is_only_a_hint(IrIntrinsic intrinsic);
+
+Value dag_compute_intrinsic(Dag *dag, const IrInst *inst, IrIntrinsic which, const Value *arguments, unsigned count);
+
+/* named.c */
+Value dag_build_named_intrinsic(Dag *dag, const IrInst *inst);
 
 /* builtin.c: returns false if the call has to be made. */
 bool dag_build_builtin(Dag *dag, IrValue name, const IrGlobal *callee);

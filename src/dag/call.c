@@ -239,7 +239,10 @@ static bool can_leave_frame(const Dag *dag, const Call *call, bool is_required) 
     for (uint32_t j = 0; j < layout->pieces.count; j++) {
       const AbiPiece *piece = &layout->pieces.items[j];
       if (piece->type == TYPE_VOID && !is_required) return false;
-      if (piece->reg < REGISTER_LIMIT) changed |= BIT(piece->reg);
+      if (piece->reg >= REGISTER_LIMIT) continue;
+      const DagNode *passed = i ? NULL : dag_node(dag, call->arguments.values.items[piece->part]);
+      if (!passed || passed->op != DAG_INCOMING || passed->a != piece->reg || dag->info[passed - dag->nodes].block)
+        changed |= BIT(piece->reg);
     }
   }
   if (changed & dag->frame.preserved) return false;
@@ -298,7 +301,7 @@ static void make_tail_call(Dag *dag, Call *call) {
   add_register_operands(dag, call, dag->target->tail_call_register);
   abi_append_call(dag, DAG_CALL, node, (ArrivalVec){0});
   dag_end_block(dag, NULL, NULL, 0);
-  builder->resume = 0;
+  builder->resume = builder->postponed.count = 0;
 }
 
 /* ---- `returned` ---- */

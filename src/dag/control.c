@@ -52,9 +52,10 @@ static void survey_block(Dag *dag, IrBlockId block) {
         uint32_t *outputs = &builder->sources[inst->incoming[i]].outputs;
         VEC_PUSH(dag->arena, &builder->inputs, (PhiInput){name, inst->operands[i], *outputs, 0});
         *outputs = builder->inputs.count - 1;
+        if (!builder->hints[inst->operands[i]]) builder->hints[inst->operands[i]] = IR_PHI;
       }
     } else if (inst->op == IR_ZEXT || inst->op == IR_SEXT) {
-      builder->extensions[inst->operands[0]] = inst->op;
+      builder->hints[inst->operands[0]] = inst->op;
     } else if (inst->op == IR_ALLOCA) {
       VEC_PUSH(dag->arena, &builder->allocas, name);
     } else if (inst->op == IR_LANDINGPAD) {
@@ -69,7 +70,7 @@ void dag_survey_blocks(Dag *dag) {
   builder->flow = ir_flow(dag->source, dag->arena);
   builder->values = ARENA_ZEROED(dag->arena, ValueHandle, dag->source->insts.count);
   builder->use_counts = ARENA_ZEROED(dag->arena, uint32_t, dag->source->insts.count);
-  builder->extensions = ARENA_ZEROED(dag->arena, uint8_t, dag->source->insts.count);
+  builder->hints = ARENA_ZEROED(dag->arena, uint8_t, dag->source->insts.count);
   builder->sources = ARENA_ZEROED(dag->arena, SourceBlock, dag->source->blocks.count);
   VEC_PUSH(dag->arena, &builder->inputs, (PhiInput){0});
   for (uint32_t i = 0; i < builder->flow.reachable_count; i++) survey_block(dag, builder->flow.order[i]);

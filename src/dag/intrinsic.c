@@ -165,12 +165,6 @@ static Value reverse_lanes(Dag *dag, Value vector) {
   return value_shuffle(dag, vector.type, vector, vector, lanes);
 }
 
-static Value lane_numbers(Dag *dag, const IrType *type) {
-  Value *lanes = ARENA_ARRAY(dag->arena, Value, type->count);
-  for (uint32_t i = 0; i < type->count; i++) lanes[i] = value_integer(dag, type->element, i);
-  return value_from_lanes(dag, type, lanes);
-}
-
 /* Each lane's access is made under a branch of its own. */
 static Value access_masked(Dag *dag, const Intrinsic *call) {
   bool loads = call->type->is_sized;
@@ -201,6 +195,7 @@ static Value access_masked(Dag *dag, const Intrinsic *call) {
 /* ---- Memory and the frame ---- */
 
 static void move_block(Dag *dag, const Intrinsic *call) {
+
   DagValue size = as_word(dag, call->arguments[2], DAG_ZERO_EXTEND);
   unsigned flags = immediate(dag, call, 3) ? DAG_VOLATILE : 0;
   if (call->which == IR_INTRINSIC_MEMCPY_INLINE || call->which == IR_INTRINSIC_MEMSET_INLINE)
@@ -331,23 +326,6 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
 
 /* ---- The rest ---- */
 
-static Value build_in_target(Dag *dag, const Intrinsic *call) {
-  const IrGlobal *callee = ir_direct_callee(dag->source, call->inst);
-  VEC(DagValue) parts = {0};
-  for (uint32_t i = 0; i < call->inst->call->argument_count; i++) {
-    if (!ir_type_of(dag->source, ir_arguments(call->inst)[i])->is_sized) continue;
-    Value value = dag_value(dag, ir_arguments(call->inst)[i]);
-    for (uint32_t j = 0; j < value.count; j++) VEC_PUSH(dag->arena, &parts, value.parts[j]);
-  }
-  Value like = value_undef(dag, call->type), result = value_new(dag, call->type, like.count);
-  MachineType *types = ARENA_ZEROED(dag->arena, MachineType, like.count + 1);
-  for (uint32_t i = 0; i < like.count; i++) types[i] = dag_type(dag, like.parts[i]);
-  if (!dag->target->lower_intrinsic ||
-      !dag->target->lower_intrinsic(dag, callee->name, parts.items, parts.count, types, result.parts))
-    dag_reject(dag, "the intrinsic %.*s is not supported on this target", STRING_ARGS(callee->name));
-  return result;
-}
-
 static bool is_in(IrIntrinsic which, IrIntrinsic first, IrIntrinsic last) { return which >= first && which <= last; }
 
 static Value build_result(Dag *dag, const Intrinsic *call) {
@@ -380,7 +358,7 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_MASKED_GATHER:
   case IR_INTRINSIC_MASKED_EXPANDLOAD: return access_masked(dag, call);
   case IR_INTRINSIC_VECTOR_REVERSE: return reverse_lanes(dag, a);
-  case IR_INTRINSIC_STEPVECTOR: return lane_numbers(dag, call->type);
+  case IR_INTRINSIC_STEPVECTOR: return value_lane_numbers(dag, call->type);
   case IR_INTRINSIC_PTRMASK: return value_binary(dag, DAG_AND, a, value_resize(dag, b, a.type, DAG_SIGN_EXTEND));
   case IR_INTRINSIC_EH_TYPEID_FOR: {
     const IrConstant *type_info = ir_as_constant(dag->source, ir_arguments(call->inst)[0]);
@@ -409,7 +387,13 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   if (is_in(which, IR_INTRINSIC_POW, IR_INTRINSIC_LOG10))
     return value_call_math(dag, ir_intrinsic_stem(which), call->arguments, call->count, call->type);
   DagValue address = build_address(dag, call);
-  return address ? value_single(dag, call->type, address) : build_in_target(dag, call);
+  return address ? value_single(dag, call->type, address) : dag_build_named_intrinsic(dag, call->inst);
+}
+
+Value dag_compute_intrinsic(Dag *dag, const IrInst *inst, IrIntrinsic which, const Value *arguments, unsigned count) {
+  Intrinsic call = {.inst = inst, .which = which, .type = inst->type, .count = count};
+  memcpy(call.arguments, arguments, count * sizeof *arguments);
+  return build_result(dag, &call);
 }
 
 bool dag_is_only_a_hint(IrIntrinsic which) {
@@ -432,5 +416,5 @@ void dag_build_intrinsic(Dag *dag, IrValue name) {
   if (inst->type->is_sized)
     dag_define(dag, name, build_result(dag, &call));
   else if (!build_effect(dag, &call))
-    build_in_target(dag, &call);
+    dag_build_named_intrinsic(dag, inst);
 }

@@ -210,7 +210,7 @@ Value value_member(Dag *dag, Value aggregate, const IrPath *path) {
 
 Value value_with_member(Dag *dag, Value aggregate, Value member, const IrPath *path) {
   member = value_in_shape(dag, member);
-  aggregate.parts = arena_copy(dag->arena, aggregate.parts, aggregate.count * sizeof(DagValue));
+
   memcpy(value_member(dag, aggregate, path).parts, member.parts, member.count * sizeof(DagValue));
   return aggregate;
 }

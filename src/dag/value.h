@@ -93,7 +93,7 @@ Value value_undef(Dag *dag, const IrType *type);
 Value value_integer(Dag *dag, const IrType *type, int64_t integer);
 Value value_bit_range(Dag *dag, const IrType *type, uint32_t low, uint32_t end); /* Only those bits are set. */
 Value value_member(Dag *dag, Value aggregate, const IrPath *path);
-Value value_with_member(Dag *dag, Value aggregate, Value member, const IrPath *path);
+Value value_with_member(Dag *dag, Value aggregate, Value member, const IrPath *path); /* Writes to its parts. */
 Value value_pair(Dag *dag, const IrType *type, Value first, Value second);
 
 /* operate.c: on any scalar or vector. */
@@ -140,10 +140,11 @@ const char *value_float_mode(const IrType *type); /* As the runtime's functions 
 
 /* vector.c */
 Value value_lane(Dag *dag, Value vector, uint32_t lane);
-Value value_with_lane(Dag *dag, Value vector, Value element, uint32_t lane);
+
 Value value_lane_at(Dag *dag, Value vector, Value index);
-Value value_with_lane_at(Dag *dag, Value vector, Value element, Value index);
+Value value_with_lane_at(Dag *dag, Value vector, Value element, Value index); /* May write to its parts. */
 Value value_from_lanes(Dag *dag, const IrType *type, const Value *elements);
+Value value_lane_numbers(Dag *dag, const IrType *type);
 Value value_splat(Dag *dag, const IrType *type, Value element);
 Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_t *lanes);
 Value value_reduce(Dag *dag, DagOp op, Value vector);

@@ -31,8 +31,8 @@ static DagValue as_lane(Dag *dag, Value element, MachineType vector) {
   return value_resize(dag, element, value_ir_type(dag, type_lane(vector)), DAG_SIGN_EXTEND).parts[0];
 }
 
-Value value_with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
-  vector.parts = arena_copy(dag->arena, vector.parts, vector.count * sizeof(DagValue));
+static Value with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
+
   if (!value_is_packed(dag, vector.type)) {
     memcpy(vector.parts + (size_t)lane * element.count, element.parts, element.count * sizeof(DagValue));
     return vector;
@@ -88,6 +88,12 @@ Value value_splat(Dag *dag, const IrType *type, Value element) {
   return vector;
 }
 
+Value value_lane_numbers(Dag *dag, const IrType *type) {
+  Value *lanes = ARENA_ARRAY(dag->arena, Value, type->count);
+  for (uint32_t i = 0; i < type->count; i++) lanes[i] = value_integer(dag, type->element, i);
+  return value_from_lanes(dag, type, lanes);
+}
+
 /* A vector in memory with each lane at an address of its own. */
 typedef struct Spread {
   const IrType *type;
@@ -129,7 +135,7 @@ Value value_with_lane_at(Dag *dag, Value vector, Value element, Value index) {
   DagValue position = as_index(dag, index);
   int64_t lane;
   if (dag_match_constant(dag, position, &lane))
-    return (uint64_t)lane < vector.type->count ? value_with_lane(dag, vector, element, (uint32_t)lane) : vector;
+    return (uint64_t)lane < vector.type->count ? with_lane(dag, vector, element, (uint32_t)lane) : vector;
   Spread memory = spread(dag, vector, position);
   value_store(dag, memory.lane, element, 1, 0);
   Value changed = value_load(dag, memory.type, memory.start, 1, 0);

@@ -43,3 +43,21 @@ define i32 @reloads_after_store(ptr %p, ptr %q) {
   %sum = add i32 %x, %y
   ret i32 %sum
 }
+
+; A pointer is stepped after its last use, so that both values fit one register.
+; CHECK-LABEL: dag @post_increment
+; CHECK:      %[[AT:[0-9]+]] = phi.i64
+; CHECK-NEXT: load.i8 %[[AT]]
+; CHECK:      add.i64 %[[AT]], 1
+define void @post_increment(ptr %start) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [%start, %entry], [%next, %loop]
+  %next = getelementptr i8, ptr %at, i64 1
+  %byte = load i8, ptr %at
+  %more = icmp ne i8 %byte, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -38,3 +38,9 @@ define i32 @main() {
   call i32 (ptr, ...) @thunk(ptr @many, i32 1, double 2.5, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8, i32 9, double 10.5)
   ret i32 0
 }
+
+; A register that the caller must preserve can still be passed on as it came.
+define swiftcc void @forward_self(ptr swiftself %self) {
+  musttail call swiftcc void @forward_self(ptr swiftself %self)
+  ret void
+}
