@@ -63,8 +63,7 @@ const char *lex_name_end(const char *at) {
 static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, const char *at) {
   while (lex_is(*at, CHAR_GAP)) {
     if (*at == ';') {
-      const char *line_end = memchr(at, '\n', (size_t)(lexer->end - at));
-      at = line_end ? line_end : lexer->end;
+      at = lex_line_end(lexer, at);
     } else if (*at == '/') {
       if (at[1] != '*') break;
       for (at += 2; at < lexer->end && !LEX_MATCHES(at, "*/");) at++;
@@ -219,7 +218,8 @@ void lex_skip_group(Lexer *lexer) {
       return;
     case '"':
       at = lex_string_end(lexer, at);
-      if (!at--) lex_reject(lexer, "this bracket is never closed");
+      if (!at) lex_reject(lexer, "this bracket is never closed");
+      at--;
       break;
     case ';':
     case '/': at = MAX(lex_skip_gap(lexer, at) - 1, at); break;

@@ -78,7 +78,10 @@ IrValue parse_metadata_operand(Parser *parser) {
 }
 
 static void skip_rest_of_list(Lexer *lexer) {
-  while (!lex_accept(lexer, ')')) *lexer->at == '(' ? lex_skip_group(lexer) : lex_skip_token(lexer);
+  while (!lex_accept(lexer, ')')) {
+    if (*lexer->at == '}') lex_expected_char(lexer, ')');
+    *lexer->at == '(' || *lexer->at == '{' ? lex_skip_group(lexer) : lex_skip_token(lexer);
+  }
 }
 
 static void begin_record_operand(Parser *parser, char separator, bool is_call) {

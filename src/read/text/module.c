@@ -238,11 +238,14 @@ static void parse_directive(Parser *parser, Buffer *assembly) {
   }
 }
 
+/* An entity that is wrong may cost a scan of the whole file, so the search for the earliest error is given up early. */
+enum { MAX_FAILURES = 20 };
+
 typedef struct ModulePass {
   Parser parser;
   Buffer assembly;
   uint64_t step;
-  bool has_failed;
+  uint32_t failures;
   Error earliest;
 } ModulePass;
 
@@ -290,17 +293,17 @@ static bool take_step(ModulePass *pass) {
   if (round < 2 && (round == 0) == (entity->kind <= ENTITY_ATTRIBUTES)) {
     parser->type_stack.count = parser->attribute_stack.count = parser->reader->depth = 0;
     parse_entity(pass, entity, index + 1 < count ? entity[1].start : (SourcePosition)module->source.length);
-  } else if (round == 2 && pass->has_failed && entity->kind == ENTITY_FUNCTION && entity->index != TABLE_ABSENT) {
+  } else if (round == 2 && pass->failures && entity->kind == ENTITY_FUNCTION && entity->index != TABLE_ABSENT) {
     const IrGlobal *function = module->globals.items[entity->index];
     if (function->is_defined && entity->start < pass->earliest.position) text_check_body(module, function);
   }
-  return round < 2 || (round == 2 && pass->has_failed);
+  return round < 2 || (round == 2 && pass->failures);
 }
 
 static void note_failure(ModulePass *pass, const Error *error) {
-  if (!pass->has_failed || error->position < pass->earliest.position || error->kind != ERROR_INPUT)
+  if (!pass->failures || error->position < pass->earliest.position || error->kind != ERROR_INPUT)
     pass->earliest = *error;
-  pass->has_failed = true;
+  pass->failures++;
   Parser *parser = &pass->parser;
   while (parser->open_types.count) VEC_POP(&parser->open_types)->state = TYPE_WRONG;
 }
@@ -310,10 +313,10 @@ static void parse_entities(ModulePass *pass, Arena *arena) {
   Arena *scratch = &pass->parser.text->scratch;
   arena->trap = scratch->trap = pass->parser.trap = &trap;
   if (TRAP_CAUGHT(&trap)) note_failure(pass, &trap.error);
-  while ((!pass->has_failed || pass->earliest.kind == ERROR_INPUT) && take_step(pass)) continue;
+  while (pass->failures < MAX_FAILURES && pass->earliest.kind == ERROR_INPUT && take_step(pass)) continue;
   arena->trap = pass->parser.trap = outer;
   arena_release(scratch);
-  if (pass->has_failed) trap_raise(outer, pass->earliest.kind, pass->earliest.position, "%s", pass->earliest.message);
+  if (pass->failures) trap_raise(outer, pass->earliest.kind, pass->earliest.position, "%s", pass->earliest.message);
 }
 
 static MetadataId find_named_list(const TextModule *text, String name) {

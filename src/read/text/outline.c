@@ -44,7 +44,7 @@ static const char *find_closing_brace(Outliner *outliner, const char *open) {
     if (*at == '"') {
       at = lex_string_end(lexer, at);
     } else if (*at == ';') {
-      at = memchr(at, '\n', (size_t)(lexer->end - at));
+      at = lex_line_end(lexer, at);
     } else if (LEX_MATCHES(at, "/*")) {
       at = lex_skip_gap(lexer, at);
     } else {
