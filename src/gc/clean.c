@@ -30,6 +30,22 @@ static void lower_pointer_mask(IrFunction *function, IrValue call) {
   inst->operand_count = 2;
 }
 
+static bool returns_its_argument(IrIntrinsic intrinsic) {
+  return intrinsic == IR_INTRINSIC_LAUNDER_INVARIANT_GROUP || intrinsic == IR_INTRINSIC_STRIP_INVARIANT_GROUP ||
+         intrinsic == IR_INTRINSIC_PTR_ANNOTATION || intrinsic == IR_INTRINSIC_SSA_COPY;
+}
+
+/* Only an operation that splitting knows may move references between lanes. */
+static void lower_reversal(IrFunction *function, IrValue call) {
+  IrInst *inst = ir_inst(function, call);
+  int32_t count = (int32_t)inst->type->count, *lanes = ARENA_ARRAY(function->arena, int32_t, count);
+  for (int32_t i = 0; i < count; i++) lanes[i] = count - 1 - i;
+  inst->op = IR_SHUFFLEVECTOR;
+  inst->operands[0] = inst->operands[1];
+  inst->operand_count = 2;
+  inst->lanes = lanes;
+}
+
 /* The reference that an instruction merely renames, or 0. */
 static IrValue renamed_reference(const IrFunction *function, const IrInst *inst) {
   int64_t offset;
@@ -43,11 +59,7 @@ static IrValue renamed_reference(const IrFunction *function, const IrInst *inst)
     if (inst->previous != inst->operands[0] || inner->op != IR_ADDRSPACECAST) return 0;
     return ir_type_of(function, inner->operands[0]) == inst->type ? inner->operands[0] : 0;
   }
-  case IR_CALL:
-    return inst->call->intrinsic == IR_INTRINSIC_LAUNDER_INVARIANT_GROUP ||
-                   inst->call->intrinsic == IR_INTRINSIC_STRIP_INVARIANT_GROUP
-               ? ir_arguments(inst)[0]
-               : 0;
+  case IR_CALL: return returns_its_argument(inst->call->intrinsic) ? ir_arguments(inst)[0] : 0;
   default: return 0;
   }
 }
@@ -67,6 +79,8 @@ void gc_clean_references(IrFunction *function, Arena *scratch) {
       inst->constant = without_undefined_references(function->arena, inst->constant);
     } else if (inst->op == IR_CALL && inst->call->intrinsic == IR_INTRINSIC_PTRMASK) {
       lower_pointer_mask(function, value);
+    } else if (inst->op == IR_CALL && inst->call->intrinsic == IR_INTRINSIC_VECTOR_REVERSE) {
+      lower_reversal(function, value);
     }
   }
   if (replacements) opt_apply_replacements(function, replacements, count);

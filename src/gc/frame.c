@@ -1,8 +1,6 @@
 /* References that live in the frame's memory. */
 #include "gc/passes.h"
 
-#include <stdlib.h>
-
 void gc_gather_allocas(IrFunction *function) {
   IrValue anchor = 0;
   for (IrValue value = ir_block(function, 0)->first, next; value; value = next) {
@@ -79,92 +77,12 @@ static bool can_be_static(const IrFunction *function, IrBlockId block, Flow *flo
   return flow->rank[block] == FLOW_NONE || flow->loop[block] == FLOW_NONE;
 }
 
-/* ---- Allocas of plain bytes ---- */
-
-typedef struct ByteAccess {
-  uint32_t offset, size;
-  bool is_reference;
-} ByteAccess;
-typedef VEC(ByteAccess) ByteAccesses;
-
-enum { MAX_ADDRESS_STEPS = 8 };
-
-static bool is_untyped_alloca(const IrFunction *function, const IrInst *inst) {
-  uint64_t count;
-  if (!opt_is_static_alloca(function, inst) || !opt_match_bits(function, inst->operands[0], &count)) return false;
-  const IrType *type = inst->element_type;
-  return count == 1 && type->kind == IR_TYPE_ARRAY && type->element->size == 1 && type->size <= INT32_MAX;
-}
-
-/* The untyped alloca that a load or store is within, or 0. */
-static IrValue match_byte_access(const IrFunction *function, const IrInst *inst, ByteAccess *access) {
-  const IrType *type = inst->op == IR_LOAD ? inst->type : ir_type_of(function, inst->operands[1]);
-  IrValue pointer = inst->operands[0];
-  uint64_t offset = 0;
-  int64_t bytes;
-  for (unsigned steps = 0; steps < MAX_ADDRESS_STEPS && ir_inst(function, pointer)->op == IR_GEP; steps++) {
-    if (!opt_match_offset(function, ir_inst(function, pointer), &bytes)) return 0;
-    offset += (uint64_t)bytes;
-    pointer = ir_inst(function, pointer)->operands[0];
-  }
-  if (!is_untyped_alloca(function, ir_inst(function, pointer))) return 0;
-  uint64_t size = ir_inst(function, pointer)->element_type->size;
-  if (offset > size || ir_store_size(type) > size - offset) return 0;
-  *access = (ByteAccess){(uint32_t)offset, (uint32_t)ir_store_size(type), ir_is_reference(type)};
-  bool is_null = inst->op == IR_STORE && ir_as_constant(function, inst->operands[1]) &&
-                 ir_constant_is_zero(ir_as_constant(function, inst->operands[1]));
-  /* Reading a reference's bits, or clearing them, does not make it something else. */
-  return access->is_reference || (inst->op == IR_STORE && !is_null) ? pointer : 0;
-}
-
-static int compare_accesses(const void *left, const void *right) {
-  const ByteAccess *a = left, *b = right;
-  return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset) : a->is_reference - b->is_reference;
-}
-
-static void give_type(IrFunction *function, IrValue alloca, ByteAccesses *accesses, Arena *scratch) {
-  IrModule *module = function->module;
-  IrInst *inst = ir_inst(function, alloca);
-  const IrType *byte = inst->element_type->element,
-               *reference = ir_pointer_type(module, scratch->trap, IR_MANAGED_SPACE);
-  qsort(accesses->items, accesses->count, sizeof *accesses->items, compare_accesses);
-  VEC(const IrType *) members = {0};
-  uint32_t typed_end = 0, plain_end = 0;
-  VEC_FOR_EACH (access, accesses) {
-    if (access->is_reference && typed_end == access->offset + access->size) continue;
-    if (access->offset < (access->is_reference ? MAX(typed_end, plain_end) : typed_end))
-      trap_reject(scratch->trap, inst->position,
-                  "this alloca holds a reference and other data in the same bytes, so no stack map could describe it");
-    if (!access->is_reference) {
-      plain_end = MAX(plain_end, access->offset + access->size);
-      continue;
-    }
-    VEC_PUSH(scratch, &members, ir_array_type(module, scratch->trap, byte, access->offset - typed_end));
-    VEC_PUSH(scratch, &members, reference);
-    typed_end = access->offset + access->size;
-  }
-  if (!members.count) return;
-  VEC_PUSH(scratch, &members, ir_array_type(module, scratch->trap, byte, inst->element_type->size - typed_end));
-  inst->element_type = ir_struct_type(module, scratch->trap, members.items, members.count, true);
-}
-
-/* Some front ends, and LLVM's optimizer, declare a local as so many bytes. Its accesses show its references. */
-static void infer_types(IrFunction *function, Arena *scratch) {
-  bool any = false;
-  IR_FOR_EACH_INST (value, function, 0) any |= is_untyped_alloca(function, ir_inst(function, value));
-  if (!any) return;
-  ByteAccesses *accesses = ARENA_ZEROED(scratch, ByteAccesses, function->insts.count);
-  VEC_FOR_EACH (inst, &function->insts) {
-    ByteAccess access;
-    IrValue alloca = inst->op == IR_LOAD || inst->op == IR_STORE ? match_byte_access(function, inst, &access) : 0;
-    if (alloca) VEC_PUSH(scratch, &accesses[alloca], access);
-  }
-  IR_FOR_EACH_INST (value, function, 0)
-    if (accesses[value].count) give_type(function, value, &accesses[value], scratch);
-}
-
-void gc_root_allocas(IrFunction *function, Arena *scratch) {
-  infer_types(function, scratch);
+void gc_root_allocas(IrFunction *function, const IndexVec *doubtful, Arena *scratch) {
+  VEC_FOR_EACH (value, doubtful)
+    if (ir_inst(function, *value)->op == IR_ALLOCA)
+      trap_reject(scratch->trap, ir_inst(function, *value)->position,
+                  "this alloca holds references, but not always in the same places, so no stack map could describe it\n"
+                  "give it a type that has a reference wherever one may be");
   Flow flow = {0};
   bool any = false;
   for (IrValue value = 1; value < function->insts.count; value++) {

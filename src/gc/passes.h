@@ -33,13 +33,17 @@ void gc_mark_guaranteed_tail_call(IrFunction *function, IrValue call);
 void gc_redirect_call(IrFunction *function, IrValue call, const char *name, const IrType *result,
                       const IrValue *arguments, uint32_t count);
 
+/* locals.c: retypes the allocas that hold references where their types have none. Adds to `doubtful` those that must
+ * not stay in memory, since other data shares such a place, or it is computed at run time. */
+void gc_infer_alloca_types(IrFunction *function, IndexVec *doubtful, Arena *scratch);
+
 /* frame.c */
 
 /* Copies `byval` arguments that hold references into allocas, where they can be reported. */
 void gc_copy_stack_arguments(IrFunction *function, Arena *scratch);
 
-/* Marks the allocas that hold references IR_ROOTED. Raises an error for a dynamic one. */
-void gc_root_allocas(IrFunction *function, Arena *scratch);
+/* Marks the allocas that hold references IR_ROOTED. Raises an error for one that is dynamic or doubtful. */
+void gc_root_allocas(IrFunction *function, const IndexVec *doubtful, Arena *scratch);
 
 /* Moves the static allocas to the start of the entry block. */
 void gc_gather_allocas(IrFunction *function);

@@ -119,9 +119,13 @@ static void rewrite(IrFunction *function, const Options *options, Survey survey,
   /* A variable that changes between a setjmp and its longjmp is best left in memory, but a rooted alloca cannot hold
    * a derived pointer. */
   bool promotes = !(survey.features & HAS_RETURNS_TWICE) || stores_derived_pointer(function);
-  if (promotes && opt_promote_allocas(function, scratch) && optimizes(function, options))
-    opt_simplify(function, scratch);
-  gc_root_allocas(function, scratch);
+  IndexVec doubtful = {0};
+  if (survey.features & HAS_ALLOCA) gc_infer_alloca_types(function, &doubtful, scratch);
+  if (promotes && opt_promote_allocas(function, scratch)) {
+    if (optimizes(function, options)) opt_simplify(function, scratch);
+    gc_infer_alloca_types(function, &doubtful, scratch); /* Addresses that were in variables can be followed now. */
+  }
+  gc_root_allocas(function, &doubtful, scratch);
   gc_clean_references(function, scratch);
   if (survey.features & HAS_RETURNS_TWICE) {
     GcBody body = gc_analyze_events(function, returns_twice, scratch);

@@ -63,6 +63,13 @@ static const IrType *find_leaf(const IrType *type, uint64_t *offset, uint64_t *s
   }
 }
 
+bool opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start) {
+  uint64_t inner = offset, size = 1;
+  const IrType *leaf = type->has_references ? find_leaf(type, &inner, &size) : NULL;
+  *start = offset - inner;
+  return leaf && leaf->has_references;
+}
+
 bool opt_overlaps_reference(const IrType *type, uint64_t offset, uint64_t size) {
   while (size && type->has_references) {
     uint64_t inner = offset, step = size;
@@ -75,9 +82,10 @@ bool opt_overlaps_reference(const IrType *type, uint64_t offset, uint64_t size) 
 }
 
 const IrType *opt_unit_at(IrFunction *function, const IrType *type, uint64_t offset, uint64_t size) {
+  uint64_t aligned = BIT(lowest_bit(offset | function->module->layout.pointer_size));
   const IrType *leaf = find_leaf(type, &offset, &size);
   if (leaf && !offset && leaf->size == size && leaf->bits == 8 * size) return leaf;
-  return opt_integer_type(function, 8U << highest_bit(MIN(size, function->module->layout.pointer_size)));
+  return opt_integer_type(function, 8U << highest_bit(MIN(size, aligned)));
 }
 
 IrValue opt_reinterpret(IrFunction *function, IrValue anchor, IrValue value, const IrType *type) {

@@ -14,10 +14,13 @@ bool opt_match_bulk_call(const IrFunction *function, const IrInst *inst, uint64_
 /* Whether a range of a type is small enough to be worth taking apart. */
 bool opt_can_expand(const IrType *type, uint64_t offset, uint64_t size);
 
+/* If the byte at an offset in a type is part of a reference, sets `*start` to where that starts. */
+bool opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start);
+
 bool opt_overlaps_reference(const IrType *type, uint64_t offset, uint64_t size);
 
 /* The type in which to move the next of `size` bytes at an offset in a type: the member that starts there if it
- * keeps every bit, and otherwise an integer that does not reach into another. */
+ * keeps every bit, and otherwise an aligned integer that does not reach into another. */
 const IrType *opt_unit_at(IrFunction *function, const IrType *type, uint64_t offset, uint64_t size);
 
 /* Replaces a bulk call, one side of which is at `offset` in something of `type`. */

@@ -5,12 +5,12 @@
 #include "opt/edit.h"
 #include "opt/expand.h"
 #include "opt/opt.h"
-
-#include <stdlib.h>
+#include "support/sort.h"
 
 enum {
   MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs that are each used before they are defined. */
-  MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces, unless it is an integer. */
+  MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces. */
+  MAX_JOINED_INTEGER = 16,
   /* A round promotes the variables that hold allocas' addresses, or expands copies, and so enables the next. */
   MAX_ROUNDS = 6,
 };
@@ -177,91 +177,119 @@ static bool expand_accesses(Promotion *p, const Candidate *candidate) {
 
 /* ---- Cutting into pieces ---- */
 
-static int compare_offsets(const void *left, const void *right) {
-  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-  return (a > b) - (a < b);
+typedef VEC(uint64_t) Cuts; /* Sorted offsets. Piece i lies between cuts i and i + 1. */
+
+/* A declared reference is never cut. An access to a part of it takes in the whole. */
+static void add_cut(Promotion *p, const Candidate *candidate, Cuts *cuts, uint64_t offset) {
+  uint64_t start;
+  if (opt_find_reference(candidate->type, offset, &start) && start != offset) {
+    VEC_PUSH(p->scratch, cuts, start);
+    offset = start + p->function->module->layout.pointer_size;
+  }
+  VEC_PUSH(p->scratch, cuts, offset);
 }
 
-static IndexVec find_cuts(const Promotion *p, const Candidate *candidate) {
-  IndexVec cuts = {0};
+static Cuts find_cuts(Promotion *p, const Candidate *candidate) {
+  Cuts cuts = {0};
   VEC_FOR_EACH (access, &candidate->accesses) {
-    uint64_t size = ir_store_size(accessed_type(p->function, ir_inst(p->function, access->inst)));
-    VEC_PUSH(p->scratch, &cuts, access->offset);
-    VEC_PUSH(p->scratch, &cuts, access->offset + (uint32_t)size);
+    uint64_t end = access->offset + ir_store_size(accessed_type(p->function, ir_inst(p->function, access->inst)));
+    add_cut(p, candidate, &cuts, access->offset);
+    add_cut(p, candidate, &cuts, end);
   }
-  if (!cuts.count) return cuts;
-  qsort(cuts.items, cuts.count, sizeof *cuts.items, compare_offsets);
-  uint32_t kept = 1;
-  for (uint32_t i = 1; i < cuts.count; i++)
-    if (cuts.items[i] != cuts.items[kept - 1]) cuts.items[kept++] = cuts.items[i];
+  sort_words(p->scratch, cuts.items, cuts.count);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < cuts.count; i++)
+    if (!kept || cuts.items[i] != cuts.items[kept - 1]) cuts.items[kept++] = cuts.items[i];
   cuts.count = kept;
   return cuts;
 }
 
-static uint32_t cut_at(const IndexVec *cuts, uint32_t offset) {
-  const uint32_t *cut = bsearch(&offset, cuts->items, cuts->count, sizeof offset, compare_offsets);
-  return (uint32_t)(cut - cuts->items);
+static uint32_t piece_at(const Cuts *cuts, uint64_t offset) {
+  uint32_t low = 0, high = cuts->count;
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    *(cuts->items[middle] <= offset ? &low : &high) = middle;
+  }
+  return low;
 }
 
 static bool is_pointer_vector(const IrType *type) {
   return type->kind == IR_TYPE_VECTOR && type->element->kind == IR_TYPE_POINTER;
 }
 
-/* Gives a type to each piece that is accessed, or returns false if that would take a reference apart. */
-static bool choose_types(Promotion *p, const Candidate *candidate, const IndexVec *cuts, Piece *pieces) {
+/* Gives a type to each piece that is accessed, or returns false if that would lose a reference or cost too much. */
+static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *cuts, Piece *pieces) {
   VEC_FOR_EACH (access, &candidate->accesses) {
     const IrType *type = accessed_type(p->function, ir_inst(p->function, access->inst));
-    uint32_t size = (uint32_t)ir_store_size(type), first = cut_at(cuts, access->offset);
-    uint32_t end = cut_at(cuts, access->offset + size);
-    if (end - first > 1 && (type->has_references || is_pointer_vector(type))) return false;
-    if (end - first > 1 && size > (type->kind == IR_TYPE_INTEGER ? 2 : 1) * MAX_JOINED_BYTES) return false;
-    for (uint32_t i = first; i < end; i++) {
-      const IrType *old = pieces[i].type;
-      const IrType *new =
-          end - first == 1 ? type : opt_integer_type(p->function, 8 * (cuts->items[i + 1] - cuts->items[i]));
+    uint64_t size = ir_store_size(type);
+    for (uint32_t i = piece_at(cuts, access->offset); cuts->items[i] < access->offset + size; i++) {
+      uint64_t piece_size = cuts->items[i + 1] - cuts->items[i];
+      bool is_exact = cuts->items[i] == access->offset && piece_size == size;
+      if (!is_exact && (type->has_references || is_pointer_vector(type))) return false;
+      if (!is_exact && size > (type->kind == IR_TYPE_INTEGER ? MAX_JOINED_INTEGER : MAX_JOINED_BYTES)) return false;
+      const IrType *old = pieces[i].type,
+                   *new = is_exact ? type : opt_integer_type(p->function, 8 * (uint32_t)piece_size);
+      if (opt_overlaps_reference(candidate->type, cuts->items[i], piece_size)) {
+        /* What is declared a reference is one, however it is accessed. */
+        if (is_pointer_vector(type) || piece_size != p->function->module->layout.pointer_size) return false;
+        new = ir_pointer_type(p->function->module, p->scratch->trap, IR_MANAGED_SPACE);
+      }
       if (old && old != new && (is_pointer_vector(old) || is_pointer_vector(new))) return false;
       if (!old || new->has_references || new->bits > old->bits) pieces[i].type = new;
     }
   }
-  if (!candidate->type->has_references) return true;
-
-  /* What is declared a reference is one, however it is accessed. */
-  for (uint32_t i = 0; i + 1 < cuts->count; i++) {
-    uint32_t size = cuts->items[i + 1] - cuts->items[i];
-    if (!pieces[i].type || !opt_overlaps_reference(candidate->type, cuts->items[i], size)) continue;
-    const IrType *declared = opt_unit_at(p->function, candidate->type, cuts->items[i], size);
-    if (!ir_is_reference(declared) || declared->size != size || is_pointer_vector(pieces[i].type)) return false;
-    pieces[i].type = declared;
-  }
   return true;
 }
 
-static IrValue shift(IrFunction *function, IrValue anchor, IrOp op, IrValue value, uint32_t bytes) {
-  const IrType *type = ir_type_of(function, value);
-  return bytes ? OPT_INSERT(function, anchor, op, type, value, opt_integer(function, type, 8 * (uint64_t)bytes))
-               : value;
+/* The bytes of a value that starts at one offset, as they fall in an integer that starts at another. */
+static IrValue displace(IrFunction *function, IrValue anchor, IrValue value, uint64_t from, const IrType *type,
+                        uint64_t to) {
+  if (from < to) {
+    const IrType *bits = opt_integer_type(function, 8 * (uint32_t)ir_store_size(ir_type_of(function, value)));
+    value = opt_reinterpret(function, anchor, value, bits);
+    value = OPT_INSERT(function, anchor, IR_LSHR, bits, value, opt_integer(function, bits, 8 * (to - from)));
+  }
+  value = opt_reinterpret(function, anchor, value, type);
+  return from > to ? OPT_INSERT(function, anchor, IR_SHL, type, value, opt_integer(function, type, 8 * (from - to)))
+                   : value;
 }
 
-static void rewrite_access(Promotion *p, Access access, const IndexVec *cuts, const Piece *pieces) {
+static IrValue read_piece(IrFunction *function, IrValue anchor, const Piece *piece) {
+  return opt_insert(function, anchor, IR_LOAD, piece->type, &piece->variable, 1);
+}
+
+/* What a piece holds once a store at `offset` has written all or some of it. */
+static IrValue overwrite(IrFunction *function, IrValue anchor, const Piece *piece, uint64_t start, IrValue stored,
+                         uint64_t offset) {
+  uint64_t size = ir_store_size(piece->type), end = offset + ir_store_size(ir_type_of(function, stored));
+  if (offset == start && end == start + size) return stored;
+  const IrType *type = opt_integer_type(function, 8 * (uint32_t)size);
+  IrValue bits = displace(function, anchor, stored, offset, type, start);
+  if (offset <= start && end >= start + size) return bits;
+  uint64_t written = low_bits(8 * (unsigned)(end - start)) & ~low_bits(8 * (unsigned)(MAX(offset, start) - start));
+  IrValue old = opt_reinterpret(function, anchor, read_piece(function, anchor, piece), type);
+  old = OPT_INSERT(function, anchor, IR_AND, type, old, opt_integer(function, type, ~written));
+  return OPT_INSERT(function, anchor, IR_OR, type, old, bits);
+}
+
+static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const Piece *pieces) {
   IrFunction *function = p->function;
   IrValue anchor = access.inst, result = 0;
   const IrType *type = accessed_type(function, ir_inst(function, anchor));
   IrValue stored = ir_inst(function, anchor)->op == IR_STORE ? ir_inst(function, anchor)->operands[1] : 0;
-  uint32_t size = (uint32_t)ir_store_size(type);
-  uint32_t first = cut_at(cuts, access.offset), end = cut_at(cuts, access.offset + size);
-  const IrType *whole = end - first == 1 ? type : opt_integer_type(function, 8 * size);
-  if (stored) stored = opt_reinterpret(function, anchor, stored, whole);
-  for (uint32_t i = first; i < end; i++) {
-    uint32_t offset = cuts->items[i] - access.offset;
+  uint64_t size = ir_store_size(type);
+  for (uint32_t i = piece_at(cuts, access.offset); cuts->items[i] < access.offset + size; i++) {
     if (stored) {
-      IrValue part =
-          opt_reinterpret(function, anchor, shift(function, anchor, IR_LSHR, stored, offset), pieces[i].type);
-      OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pieces[i].variable, part);
+      IrValue value = overwrite(function, anchor, &pieces[i], cuts->items[i], stored, access.offset);
+      value = opt_reinterpret(function, anchor, value, pieces[i].type);
+      OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pieces[i].variable, value);
       continue;
     }
-    IrValue part = opt_insert(function, anchor, IR_LOAD, pieces[i].type, &pieces[i].variable, 1);
-    part = shift(function, anchor, IR_SHL, opt_reinterpret(function, anchor, part, whole), offset);
-    result = result ? OPT_INSERT(function, anchor, IR_OR, whole, result, part) : part;
+    IrValue part = read_piece(function, anchor, &pieces[i]);
+    if (cuts->items[i] != access.offset || cuts->items[i + 1] != access.offset + size)
+      part = displace(function, anchor, part, cuts->items[i], opt_integer_type(function, 8 * (uint32_t)size),
+                      access.offset);
+    result = result ? OPT_INSERT(function, anchor, IR_OR, ir_type_of(function, part), result, part) : part;
   }
   if (result) p->replacements[anchor] = opt_reinterpret(function, anchor, result, type);
   ir_remove(function, anchor);
@@ -272,7 +300,7 @@ static void remove_leftovers(Promotion *p, const Candidate *candidate) {
 }
 
 static void cut_into_variables(Promotion *p, const Candidate *candidate) {
-  IndexVec cuts = find_cuts(p, candidate);
+  Cuts cuts = find_cuts(p, candidate);
   Piece *pieces = ARENA_ZEROED(p->scratch, Piece, cuts.count);
   if (!choose_types(p, candidate, &cuts, pieces)) return;
   for (uint32_t i = 0; i < cuts.count; i++) {

@@ -35,6 +35,71 @@ define void @declared_as_bytes() gc "statepoint-example" {
   ret void
 }
 
+%four = type { ptr addrspace(1), ptr addrspace(1), ptr addrspace(1), ptr addrspace(1) }
+
+define void @make_four(ptr sret(%four) %out) gc "statepoint-example" {
+  %p = call ptr addrspace(1) @gc_new(i32 11)
+  store ptr addrspace(1) %p, ptr %out
+  call void @gc_collect()
+  ret void
+}
+
+define void @declared_as_words() gc "statepoint-example" {
+  %result = alloca i64, i32 4
+  %struct = alloca [2 x i64]
+  call void @make_four(ptr sret(%four) %result)
+  %lanes = load <2 x ptr addrspace(1)>, ptr %result, align 8
+  %p = extractelement <2 x ptr addrspace(1)> %lanes, i32 0
+  %pair = insertvalue { i32, ptr addrspace(1) } { i32 7, ptr addrspace(1) null }, ptr addrspace(1) %p, 1
+  store { i32, ptr addrspace(1) } %pair, ptr %struct
+  call void @collect_with(ptr %struct)
+  %again = load { i32, ptr addrspace(1) }, ptr %struct
+  %q = extractvalue { i32, ptr addrspace(1) } %again, 1
+  call void @expect(ptr addrspace(1) %q, i32 11)
+  ret void
+}
+
+; Nothing but copies touches %middle. The first union holds a smaller member for a while.
+define void @unions() gc "statepoint-example" {
+  %first = alloca { i8, [15 x i8] }, align 8
+  %middle = alloca { i8, [15 x i8] }, align 8
+  %last = alloca [16 x i8], align 8
+  %payload = getelementptr i8, ptr %first, i32 8
+  store i8 0, ptr %first
+  store i16 12, ptr %payload
+  %high = getelementptr i8, ptr %payload, i32 1
+  store i8 1, ptr %high
+  %short = load i16, ptr %payload
+  %seed = zext i16 %short to i32
+  %p = call ptr addrspace(1) @gc_new(i32 %seed)
+  store i8 1, ptr %first
+  store ptr addrspace(1) %p, ptr %payload
+  call void @llvm.memcpy.p0.p0.i32(ptr %middle, ptr %first, i32 16, i1 false)
+  call void @gc_collect()
+  call void @llvm.memcpy.p0.p0.i32(ptr %last, ptr %middle, i32 16, i1 false)
+  %copied = getelementptr i8, ptr %last, i32 8
+  %q = load ptr addrspace(1), ptr %copied
+  call void @expect(ptr addrspace(1) %q, i32 268)
+  ret void
+}
+
+; A look at some bits of a variable does not keep it in memory, where this pointer would be taken for a base.
+define void @low_bits_read(i32 %index) gc "statepoint-example" {
+  %variable = alloca ptr addrspace(1)
+  %p = call ptr addrspace(1) @gc_new(i32 13)
+  %field = getelementptr i32, ptr addrspace(1) %p, i32 %index
+  %noted = call ptr addrspace(1) @llvm.ptr.annotation.p1.p0(ptr addrspace(1) %field, ptr null, ptr null, i32 0, ptr null)
+  store ptr addrspace(1) %noted, ptr %variable
+  call void @gc_collect()
+  %byte = load i8, ptr %variable
+  %misaligned = and i8 %byte, 3
+  %wide = zext i8 %misaligned to i32
+  %wanted = add i32 %wide, 15
+  %q = load ptr addrspace(1), ptr %variable
+  call void @expect(ptr addrspace(1) %q, i32 %wanted)
+  ret void
+}
+
 define void @allocated_late(i32 %rounds) gc "statepoint-example" {
 entry:
   br label %once
@@ -122,6 +187,9 @@ define void @both_kinds() gc "statepoint-example" {
 
 define i32 @main() {
   call void @declared_as_bytes()
+  call void @declared_as_words()
+  call void @unions()
+  call void @low_bits_read(i32 2)
   call void @allocated_late(i32 3)
   call void @read_after_longjmp()
   call void @values_after_longjmp(i32 3)

@@ -363,6 +363,14 @@ class Function:
         self.do("call void @collect()")
         self.rng.choice([self.observe, self.put])(kind, value)
 
+    def overwrite_nearby(self) -> None:
+        ref = self.old("ref")
+        read, written = (self.int_at(self.rng.choice([ref, ref, self.old("ref")]), self.below(2)) for _ in range(2))
+        self.note(self.value(f"load i32, {R} {read}"))
+        type = self.rng.choice(["i8", "i32", "i64"])
+        self.do(f"store {type} {self.rng.randrange(100)}, {R} {written}, align 4")
+        self.note(self.value(f"load i32, {R} {read}"))
+
     def write_to_heap(self) -> None:
         if self.rng.random() < 0.5:
             self.do(f"store i32 {self.get('int')}, {R} {self.cursor()[0]}")
@@ -418,7 +426,8 @@ class Function:
             self.observe(kind, self.old(kind))
 
         weights = {self.assign: 10, look: 3, self.hold_across_collection: 2, self.write_to_heap: 2,
-                   self.touch_memory: 2, self.copy_in_heap: 0.3, self.call: 0.7, self.deopt: 0.7}
+                   self.touch_memory: 2, self.copy_in_heap: 0.3, self.call: 0.7, self.deopt: 0.7,
+                   self.overwrite_nearby: 1}
         self.rng.choices(list(weights), list(weights.values()))[0]()
 
     # ---- Control flow ----
