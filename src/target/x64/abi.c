@@ -197,13 +197,17 @@ static SlotId save_variadic(Dag *dag, const AbiLayout *named) {
 
 static DagValue field(Dag *dag, DagValue list, int offset) { return dag_binary_constant(dag, DAG_ADD, list, offset); }
 
+static void set_field(Dag *dag, DagValue list, int offset, DagValue value) {
+  dag_store(dag, field(dag, list, offset), value, 0);
+}
+
 static void start_va_list(Dag *dag, DagValue list, const AbiLayout *named, SlotId saved) {
   unsigned general = 8 * count_taken(named, &c_general);
   unsigned vector = SAVED_GENERAL_BYTES + 16 * count_taken(named, &c_vector);
-  dag_store(dag, field(dag, list, LIST_GENERAL_OFFSET), dag_constant(dag, TYPE_I32, general), 0);
-  dag_store(dag, field(dag, list, LIST_VECTOR_OFFSET), dag_constant(dag, TYPE_I32, vector), 0);
-  dag_store(dag, field(dag, list, LIST_STACK), dag_slot(dag, INCOMING_SLOT, (int32_t)named->stack_bytes), 0);
-  dag_store(dag, field(dag, list, LIST_SAVED), dag_slot(dag, saved, 0), 0);
+  set_field(dag, list, LIST_GENERAL_OFFSET, dag_constant(dag, TYPE_I32, general));
+  set_field(dag, list, LIST_VECTOR_OFFSET, dag_constant(dag, TYPE_I32, vector));
+  set_field(dag, list, LIST_STACK, dag_slot(dag, INCOMING_SLOT, (int32_t)named->stack_bytes));
+  set_field(dag, list, LIST_SAVED, dag_slot(dag, saved, 0));
 }
 
 static DagValue next_variadic(Dag *dag, DagValue list, const IrType *type) {

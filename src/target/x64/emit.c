@@ -3,43 +3,6 @@
 #include "target/x64/emit.h"
 #include "dag/make.h"
 
-static X64Place slot_place(const Emitter *emitter, SlotId slot, int32_t offset) {
-  MirAddress address = mir_slot_address(emitter->function, slot);
-  /* An offset that wraps is outside the frame, where no access is defined. */
-  return x64_memory(address.base, (int32_t)(address.offset + offset));
-}
-
-static inline X64Place operand_place(const Emitter *emitter, const MirOperand *operand) {
-  if (LIKELY(operand->reg != NO_REGISTER)) return x64_register(operand->reg);
-  return slot_place(emitter, mir_vreg(emitter->function, operand->vreg)->slot, 0);
-}
-
-static X64Place symbol_place(MirSymbolKind symbol, uint32_t index, int32_t offset, X64Reference reference) {
-  X64Place place = x64_memory(NO_REGISTER, offset);
-  place.symbol = (uint8_t)symbol;
-  place.symbol_index = index;
-  place.reference = (uint8_t)reference;
-  return place;
-}
-
-/* `registers` are the instruction's base and index. */
-static inline X64Place address_place(const Emitter *emitter, const MirInst *inst, const MirOperand *registers) {
-  X64Place place = inst->symbol == MIR_SLOT
-                       ? slot_place(emitter, inst->index, inst->offset)
-                       : symbol_place((MirSymbolKind)inst->symbol, inst->index, inst->offset, REFER_DIRECTLY);
-  if (inst->form & FORM_BASE) place.base = registers++->reg;
-  if (inst->form & FORM_INDEX) {
-    place.index = registers->reg;
-    place.scale = inst->scale;
-    /* %rbp and %r13 cost an offset byte as a base, but not as an index. */
-    if ((place.base == RBP || place.base == R13) && !place.scale && !place.offset) {
-      place.index = place.base;
-      place.base = registers->reg;
-    }
-  }
-  return place;
-}
-
 static inline void expand(const Emitter *emitter, const MirInst *inst, X64Inst *real) {
   const MirOperand *operand = inst->operands;
   unsigned form = inst->form;
@@ -53,9 +16,9 @@ static inline void expand(const Emitter *emitter, const MirInst *inst, X64Inst *
                     .is_locked = form & FORM_LOCKED,
                     .immediate = inst->immediate};
   if (form & FORM_MEMORY) {
-    real->m = address_place(emitter, inst, operand);
+    real->m = x64_address_place(emitter, inst, operand);
   } else if (form & FORM_VALUE) {
-    real->m = operand_place(emitter, operand);
+    real->m = x64_operand_place(emitter, operand);
   } else {
     real->m = x64_register(result);
     real->r = source;
@@ -175,7 +138,7 @@ static void put_address(Emitter *emitter, const MirInst *inst, Register reg) {
   const Dag *dag = emitter->function->dag;
   MirSymbolKind symbol = (MirSymbolKind)inst->symbol;
   if (symbol == MIR_SLOT) {
-    X64Place place = slot_place(emitter, inst->index, inst->offset);
+    X64Place place = x64_slot_place(emitter, inst->index, inst->offset);
     if (place.offset)
       x64_put_rm(emitter, X64_LEA, 8, reg, place);
     else
@@ -184,7 +147,7 @@ static void put_address(Emitter *emitter, const MirInst *inst, Register reg) {
   }
   bool is_local = symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[inst->index]);
   bool offset_is_apart = symbol != MIR_BLOCK_ADDRESS && (!is_local || !x64_is_near_symbol(inst->offset));
-  X64Place place = symbol_place(symbol, inst->index, offset_is_apart ? 0 : inst->offset, REFER_DIRECTLY);
+  X64Place place = x64_symbol_place(symbol, inst->index, offset_is_apart ? 0 : inst->offset, REFER_DIRECTLY);
   if (!is_local) {
     place.reference = REFER_GOT;
     x64_put_rm(emitter, X64_MOV, 8, reg, place);
@@ -210,7 +173,7 @@ static void put_vector_constant(Emitter *emitter, const MirInst *inst, Register 
     x64_put_rr(emitter, X64_PCMPEQD, 16, reg, reg);
   } else {
     uint32_t index = is_wide ? inst->index : dag_add_to_pool(dag, halves, type_size(type));
-    load(emitter, type, reg, symbol_place(MIR_POOL, index, 0, REFER_DIRECTLY));
+    load(emitter, type, reg, x64_symbol_place(MIR_POOL, index, 0, REFER_DIRECTLY));
   }
 }
 
@@ -222,144 +185,6 @@ static void put_constant(Emitter *emitter, const MirInst *inst) {
     put_address(emitter, inst, reg);
   else
     put_integer(emitter, inst, reg);
-}
-
-/* Calls. */
-
-enum { MOST_ARGUMENT_MOVES = 16 };
-
-/* The registers that hold the upper halves of what a call or return passes, or of what arrives. */
-static RegisterSet upper_halves(const Emitter *emitter, const MirInst *inst, bool arriving) {
-  RegisterSet halves = 0;
-  if (!x64_has(emitter->function->dag, FEATURE_AVX)) return 0;
-  for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-    if (operand->constraint == MIR_IN_FIXED && mir_is_def(operand) == arriving && operand->reg <= XMM15)
-      halves |= BIT(operand->reg);
-  return halves & ~low_bits(XMM0 + X64_UPPER_HALF);
-}
-
-static void join_long_vectors(Emitter *emitter, const MirInst *inst) {
-  FOR_EACH_BIT (upper, upper_halves(emitter, inst, false)) {
-    Register whole = (Register)(upper - X64_UPPER_HALF);
-    x64_put(emitter,
-            &(X64Inst){
-                .opcode = X64_VINSERTF128, .r = whole, .v = whole, .m = x64_register((Register)upper), .immediate = 1});
-  }
-}
-
-/* Code without VEX runs slowly while upper halves are in use, so they are cleared once they have been read. */
-static void emit_arrival(Emitter *emitter, const MirInst *inst) {
-  RegisterSet halves = upper_halves(emitter, inst, true);
-  FOR_EACH_BIT (upper, halves) {
-    Register whole = (Register)(upper - X64_UPPER_HALF);
-    x64_put(emitter,
-            &(X64Inst){.opcode = X64_VEXTRACTF128, .r = whole, .m = x64_register((Register)upper), .immediate = 1});
-  }
-  if (halves || upper_halves(emitter, inst, false)) x64_put_plain(emitter, X64_VZEROUPPER);
-}
-
-static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
-  X64Place target = symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
-  target.is_memory = false;
-  x64_put_m(emitter, opcode, 8, target, 0);
-}
-
-/* A call reads its target from memory if only the moves of its arguments have come since the load, and they leave
- * the address alone. An epilogue would not, unless the address is a symbol's. Returns the call, or NULL. */
-static const MirInst *find_call_through(const MirInst *load) {
-  if (load->opcode != X64_MOV || load->type != TYPE_I64 || !(load->form & FORM_MEMORY)) return NULL;
-  Vreg callee = load->operands[0].vreg;
-  RegisterSet address = 0;
-  for (uint32_t i = 1; i < load->operand_count; i++) address |= BIT(load->operands[i].reg);
-  const MirInst *inst = load->next;
-  for (unsigned steps = 0; inst->opcode == MIR_CONSTANT || inst->opcode == MIR_MOVE || inst->opcode == MIR_RELOAD;
-       inst = inst->next)
-    if (++steps > MOST_ARGUMENT_MOVES || inst->operands[0].vreg == callee || (address & BIT(inst->operands[0].reg)))
-      return NULL;
-  bool is_tail_call = inst->opcode == MIR_TAIL_CALL && !address && load->symbol == MIR_GLOBAL;
-  if ((inst->opcode != MIR_CALL && !is_tail_call) || !inst->call->is_indirect || inst->call->site) return NULL;
-  const MirOperand *target = mir_call_operand(inst, 0);
-  for (uint32_t i = 1; i < inst->call->operands.count; i++)
-    if (target[i].vreg == callee) return NULL;
-  return target->vreg == callee && target->is_last ? inst : NULL;
-}
-
-static const MirInst *find_callee_load(const MirInst *call) {
-  const MirInst *inst = call->previous;
-  while (inst && inst->opcode < MIR_FIRST_TARGET_OPCODE && inst->opcode != MIR_CALL) inst = inst->previous;
-  return inst && find_call_through(inst) ? inst : NULL;
-}
-
-static void put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
-  const Dag *dag = emitter->function->dag;
-  const IrGlobal *callee = inst->call->callee;
-  join_long_vectors(emitter, inst);
-  const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
-  if (load)
-    x64_put_m(emitter, indirect, 8, address_place(emitter, load, load->operands + 1), 0);
-  else if (inst->call->is_indirect)
-    x64_put_m(emitter, indirect, 8, operand_place(emitter, mir_call_operand(inst, 0)), 0);
-  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(dag, callee))
-    x64_put_m(emitter, indirect, 8, symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
-  else
-    put_direct_call(emitter, direct, inst->index);
-}
-
-/* A runtime patches the address where movabs keeps it, so that form is used however small the address is. */
-static uint32_t emit_patchable_call(Emitter *emitter, const MirInst *call) {
-  size_t start = emitter->bytes->size;
-  X64Place scratch = x64_register(R11);
-  if (call->call->is_indirect) {
-    int64_t address;
-    if (dag_match_constant(emitter->function->dag, call->call->operands.items[0].value, &address))
-      x64_put_m(emitter, X64_MOVABS, 8, scratch, address);
-    else
-      x64_put_rm(emitter, X64_MOV, 8, R11, operand_place(emitter, mir_call_operand(call, 0)));
-  } else if (emitter->function->dag->options->position_independent) {
-    x64_put_rm(emitter, X64_MOV, 8, R11, symbol_place(MIR_GLOBAL, call->index, 0, REFER_GOT));
-  } else {
-    scratch.symbol = MIR_GLOBAL;
-    scratch.symbol_index = call->index;
-    x64_put_m(emitter, X64_MOVABS, 8, scratch, 0);
-  }
-  x64_put_m(emitter, X64_CALL_INDIRECT, 8, x64_register(R11), 0);
-  return (uint32_t)(emitter->bytes->size - start);
-}
-
-static void put_thread_pointer(Emitter *emitter, Register reg) {
-  X64Place self = x64_memory(NO_REGISTER, 0);
-  self.in_thread = true;
-  x64_put_rm(emitter, X64_MOV, 8, reg, self);
-}
-
-/* Linkers rewrite these sequences into cheaper models, and know them by their exact bytes. */
-static void put_thread_local(Emitter *emitter, const MirInst *inst) {
-  static const uint8_t padding[] = {0x66, 0x66, 0x48};
-  Register result = inst->operands[0].reg;
-  X64Place variable = symbol_place(MIR_GLOBAL, inst->index, 0, REFER_DIRECTLY);
-  switch (inst->condition) {
-  case IR_TLS_GENERAL_DYNAMIC:
-    variable.reference = REFER_TLS_VARIABLE;
-    x64_put_bytes(emitter, padding, 1);
-    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
-    x64_put_bytes(emitter, padding, 3);
-    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
-    return;
-  case IR_TLS_INITIAL_EXEC:
-    variable.reference = REFER_TLS_OFFSET_IN_GOT;
-    put_thread_pointer(emitter, result);
-    x64_put_rm(emitter, X64_ADD, 8, result, variable);
-    return;
-  case IR_TLS_LOCAL_DYNAMIC:
-    variable.reference = REFER_TLS_MODULE;
-    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
-    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
-    variable.reference = REFER_TLS_MODULE_OFFSET;
-    break;
-  default: put_thread_pointer(emitter, result); variable.reference = REFER_TLS_OFFSET;
-  }
-  variable.base = result;
-  x64_put_rm(emitter, X64_LEA, 8, result, variable);
 }
 
 /* Arithmetic. */
@@ -450,8 +275,8 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
   case X64_CHOOSE: put_choice(emitter, &real); return;
   case X64_ATOMIC_LOOP: put_atomic_loop(emitter, inst, &real); return;
   case X64_WIDE_STORE: put_wide_store(emitter, &real); return;
-  case X64_THREAD_LOCAL: put_thread_local(emitter, inst); return;
-  case X64_THREAD_POINTER: put_thread_pointer(emitter, real.r); return;
+  case X64_THREAD_LOCAL: x64_put_thread_local(emitter, inst); return;
+  case X64_THREAD_POINTER: x64_put_thread_pointer(emitter, real.r); return;
   case X64_ALLOCATE: x64_emit_allocation(emitter, inst); return;
   case X64_STACK_SAVE: move(emitter, TYPE_I64, real.r, RSP); return;
   case X64_STACK_RESTORE: move(emitter, TYPE_I64, RSP, real.m.base); return;
@@ -461,7 +286,7 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
     return;
 
   case X64_MOV:
-    if (find_call_through(inst)) return;
+    if (x64_call_through(inst)) return;
     break;
   case X64_ADD: adapt_addition(emitter, inst, &real); break;
   case X64_ADD_IMMEDIATE: adapt_increment(inst, &real); break;
@@ -490,18 +315,18 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case MIR_CONSTANT: put_constant(emitter, inst); break;
   case MIR_MOVE: move(emitter, type, operands[0].reg, operands[1].reg); break;
   case MIR_SWAP: swap(emitter, operands[0].reg, operands[1].reg); break;
-  case MIR_RELOAD: load(emitter, type, operands[0].reg, slot_place(emitter, inst->index, 0)); break;
+  case MIR_RELOAD: load(emitter, type, operands[0].reg, x64_slot_place(emitter, inst->index, 0)); break;
   case MIR_SPILL:
     x64_put_rm(emitter, x64_store_instruction(type, true), type_size(type), operands[0].reg,
-               slot_place(emitter, inst->index, 0));
+               x64_slot_place(emitter, inst->index, 0));
     break;
-  case MIR_CALL: put_call(emitter, inst, X64_CALL, X64_CALL_INDIRECT); break;
+  case MIR_CALL: x64_put_call(emitter, inst, X64_CALL, X64_CALL_INDIRECT); break;
   case MIR_TAIL_CALL:
     x64_move_return_address(emitter, inst);
-    put_call(emitter, inst, X64_JMP, X64_JMP_INDIRECT);
+    x64_put_call(emitter, inst, X64_JMP, X64_JMP_INDIRECT);
     break;
   case MIR_RETURN:
-    join_long_vectors(emitter, inst);
+    x64_join_long_vectors(emitter, inst);
     x64_emit_return(emitter, inst);
     break;
   default: put_target_instruction(emitter, inst);
@@ -523,9 +348,9 @@ static const char *opcode_name(unsigned opcode) {
 void x64_configure_emission(MirTarget *target) {
   target->opcode_name = opcode_name;
   target->emit = emit;
-  target->emit_arrival = emit_arrival;
+  target->emit_arrival = x64_emit_arrival;
   target->emit_branch = emit_branch;
-  target->emit_patchable_call = emit_patchable_call;
+  target->emit_patchable_call = x64_emit_patchable_call;
   target->patch_scratch = BIT(R11);
   target->emit_padding = x64_put_padding;
   target->emit_trap = emit_trap;

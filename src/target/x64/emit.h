@@ -1,4 +1,4 @@
-/* Real instructions: what emit.c and frame.c make, encode.c turns into bytes, and print.c into text. */
+/* Real instructions: what emission and frames make, encode.c turns into bytes, and print.c into text. */
 #ifndef BELAY_TARGET_X64_EMIT_H
 #define BELAY_TARGET_X64_EMIT_H
 
@@ -54,6 +54,15 @@ uint32_t x64_branch_size(uint32_t condition, int64_t distance);
 void x64_put_branch(Emitter *emitter, uint32_t condition, uint32_t size, int64_t distance, Label label);
 void x64_print_branch(Emitter *emitter, X64Condition condition, bool must_be_long, Label label);
 
+/* From emit_call.c. */
+void x64_join_long_vectors(Emitter *emitter, const MirInst *inst);
+void x64_emit_arrival(Emitter *emitter, const MirInst *inst);
+const MirInst *x64_call_through(const MirInst *load);
+void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect);
+uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call);
+void x64_put_thread_pointer(Emitter *emitter, Register reg);
+void x64_put_thread_local(Emitter *emitter, const MirInst *inst);
+
 /* From frame.c. */
 void x64_emit_allocation(Emitter *emitter, const MirInst *inst);
 void x64_emit_return(Emitter *emitter, const MirInst *exit);
@@ -64,6 +73,43 @@ static inline X64Place x64_register(Register reg) { return (X64Place){.base = re
 
 static inline X64Place x64_memory(Register base, int32_t offset) {
   return (X64Place){.is_memory = true, .base = base, .index = NO_REGISTER, .offset = offset};
+}
+
+static inline X64Place x64_slot_place(const Emitter *emitter, SlotId slot, int32_t offset) {
+  MirAddress address = mir_slot_address(emitter->function, slot);
+  /* An offset that wraps is outside the frame, where no access is defined. */
+  return x64_memory(address.base, (int32_t)(address.offset + offset));
+}
+
+static inline X64Place x64_operand_place(const Emitter *emitter, const MirOperand *operand) {
+  if (LIKELY(operand->reg != NO_REGISTER)) return x64_register(operand->reg);
+  return x64_slot_place(emitter, mir_vreg(emitter->function, operand->vreg)->slot, 0);
+}
+
+static inline X64Place x64_symbol_place(MirSymbolKind symbol, uint32_t index, int32_t offset, X64Reference reference) {
+  X64Place place = x64_memory(NO_REGISTER, offset);
+  place.symbol = (uint8_t)symbol;
+  place.symbol_index = index;
+  place.reference = (uint8_t)reference;
+  return place;
+}
+
+/* `registers` are the instruction's base and index. */
+static inline X64Place x64_address_place(const Emitter *emitter, const MirInst *inst, const MirOperand *registers) {
+  X64Place place = inst->symbol == MIR_SLOT
+                       ? x64_slot_place(emitter, inst->index, inst->offset)
+                       : x64_symbol_place((MirSymbolKind)inst->symbol, inst->index, inst->offset, REFER_DIRECTLY);
+  if (inst->form & FORM_BASE) place.base = registers++->reg;
+  if (inst->form & FORM_INDEX) {
+    place.index = registers->reg;
+    place.scale = inst->scale;
+    /* %rbp and %r13 cost an offset byte as a base, but not as an index. */
+    if ((place.base == RBP || place.base == R13) && !place.scale && !place.offset) {
+      place.index = place.base;
+      place.base = registers->reg;
+    }
+  }
+  return place;
 }
 
 static inline void x64_put_rm(Emitter *emitter, X64Opcode opcode, unsigned size, Register r, X64Place m) {

@@ -84,8 +84,8 @@ static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
     return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, exact, power_of_two(dag, type, 64)), exact);
   }
   /* Halve it, keeping the lost bit so that it rounds the same way, and double the result. */
-  DagValue half = dag_binary(dag, DAG_OR, dag_binary_constant(dag, DAG_LSHR, integer, 1),
-                             dag_binary_constant(dag, DAG_AND, integer, 1));
+  DagValue half = dag_binary_constant(dag, DAG_LSHR, integer, 1);
+  half = dag_binary(dag, DAG_OR, half, dag_binary_constant(dag, DAG_AND, integer, 1));
   DagValue converted = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, dag_select(dag, is_large, half, integer));
   return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, converted, converted), converted);
 }

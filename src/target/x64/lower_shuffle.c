@@ -189,7 +189,8 @@ static DagValue shuffle_with_zero(Dag *dag, MachineType type, const Shuffle *shu
     if (!(zeros & ~vacated)) return shift_bytes(dag, type, part.a, distance);
   }
   if (distance && x64_has(dag, FEATURE_SSSE3)) return shuffle_by_table(dag, type, &part);
-  return x64_binary(dag, X64_PAND, type, lower(dag, type, part), mask_constant(dag, ~zeros));
+  DagValue placed = lower(dag, type, part);
+  return x64_binary(dag, X64_PAND, type, placed, mask_constant(dag, ~zeros));
 }
 
 /* If the inputs take turns, each is put in order, and then they are interleaved. */
@@ -212,7 +213,7 @@ static DagValue shuffle_two(Dag *dag, MachineType type, const Shuffle *shuffle) 
   static DagValue (*const patterns[])(Dag *, MachineType, const Shuffle *) = {try_interleave, try_merge};
   Shuffle other = commuted(*shuffle);
   DagValue result;
-  int lanes[16], distance;
+  int lanes[16], distance = 0;
   for (size_t i = 0; i < COUNT_OF(patterns); i++)
     if ((result = patterns[i](dag, type, shuffle)) || (result = patterns[i](dag, type, &other))) return result;
   if (x64_is_filled(dag, shuffle->b, 0)) return shuffle_with_zero(dag, type, shuffle);

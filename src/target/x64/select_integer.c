@@ -243,8 +243,8 @@ static bool select_and_with(Selector *selector, MachineType type, DagValue a, Da
   } else if (has_bmi && difference && difference->b == a && x64_is_constant(dag, difference->a, 0)) {
     add_unary(selector, X64_BLSI, type, result, x64_place(selector, a, type_size(type)));
   } else if (x64_has(dag, FEATURE_BMI2) && sum && (bit = match_bit(selector, sum->a))) {
-    x64_add(selector, X64_BZHI, type, mir_def(result), x64_value(selector, bit),
-            x64_source(selector, a, type_size(type)), 0);
+    Vreg count = x64_value(selector, bit);
+    x64_add(selector, X64_BZHI, type, mir_def(result), count, x64_source(selector, a, type_size(type)), 0);
   } else if (has_bmi && inverse) {
     Vreg source = x64_value(selector, inverse);
     x64_add_binary(selector, X64_ANDN, type, result, source, x64_source(selector, a, type_size(type)));

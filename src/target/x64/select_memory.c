@@ -127,7 +127,8 @@ static void select_store(Selector *selector, const DagNode *node) {
   DagValue value = node->b, part;
   int64_t bits;
   if (ordering_of(node) == IR_SEQ_CST && type_is_integer(type)) {
-    x64_add_binary(selector, X64_XCHG, type, select_temporary(selector, type), x64_value(selector, value), address);
+    Vreg old = select_temporary(selector, type);
+    x64_add_binary(selector, X64_XCHG, type, old, x64_value(selector, value), address);
     return;
   }
   if (dag_match_constant(dag, value, &bits)) {

@@ -140,8 +140,8 @@ static void select_multiply(Selector *selector, const DagNode *node) {
   } else if (x64_has(dag, FEATURE_SSE41)) {
     select_binary(selector, X64_PMULLD, TYPE_V4I32, node->a, node->b);
   } else if (are_short) {
-    last_step(selector, X64_PMADDWD, with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX),
-              x64_value(selector, node->a));
+    Vreg low_halves = with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX);
+    last_step(selector, X64_PMADDWD, low_halves, x64_value(selector, node->a));
   } else {
     enum { ODD_LANES = 0xf5, LOW_HALVES = 0xe8 };
     X64Range range = x64_lane_range(dag, node->b);

@@ -1,0 +1,138 @@
+/* Emission of calls, and of access to thread-local storage, which may be one. */
+#include "target/x64/emit.h"
+
+enum { MOST_ARGUMENT_MOVES = 16 };
+
+/* The registers that hold the upper halves of what a call or return passes, or of what arrives. */
+static RegisterSet upper_halves(const Emitter *emitter, const MirInst *inst, bool arriving) {
+  RegisterSet halves = 0;
+  if (!x64_has(emitter->function->dag, FEATURE_AVX)) return 0;
+  for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+    if (operand->constraint == MIR_IN_FIXED && mir_is_def(operand) == arriving && operand->reg <= XMM15)
+      halves |= BIT(operand->reg);
+  return halves & ~low_bits(XMM0 + X64_UPPER_HALF);
+}
+
+void x64_join_long_vectors(Emitter *emitter, const MirInst *inst) {
+  FOR_EACH_BIT (upper, upper_halves(emitter, inst, false)) {
+    Register whole = (Register)(upper - X64_UPPER_HALF);
+    x64_put(emitter,
+            &(X64Inst){
+                .opcode = X64_VINSERTF128, .r = whole, .v = whole, .m = x64_register((Register)upper), .immediate = 1});
+  }
+}
+
+/* Code without VEX runs slowly while upper halves are in use, so they are cleared once they have been read. */
+void x64_emit_arrival(Emitter *emitter, const MirInst *inst) {
+  RegisterSet halves = upper_halves(emitter, inst, true);
+  FOR_EACH_BIT (upper, halves) {
+    Register whole = (Register)(upper - X64_UPPER_HALF);
+    x64_put(emitter,
+            &(X64Inst){.opcode = X64_VEXTRACTF128, .r = whole, .m = x64_register((Register)upper), .immediate = 1});
+  }
+  if (halves || upper_halves(emitter, inst, false)) x64_put_plain(emitter, X64_VZEROUPPER);
+}
+
+static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
+  X64Place target = x64_symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
+  target.is_memory = false;
+  x64_put_m(emitter, opcode, 8, target, 0);
+}
+
+/* A call reads its target from memory if only the moves of its arguments have come since the load, and they leave
+ * the address alone. An epilogue would not, unless the address is a symbol's. Returns the call, or NULL. */
+const MirInst *x64_call_through(const MirInst *load) {
+  if (load->opcode != X64_MOV || load->type != TYPE_I64 || !(load->form & FORM_MEMORY)) return NULL;
+  Vreg callee = load->operands[0].vreg;
+  RegisterSet address = 0;
+  for (uint32_t i = 1; i < load->operand_count; i++) address |= BIT(load->operands[i].reg);
+  const MirInst *inst = load->next;
+  for (unsigned steps = 0; inst->opcode == MIR_CONSTANT || inst->opcode == MIR_MOVE || inst->opcode == MIR_RELOAD;
+       inst = inst->next)
+    if (++steps > MOST_ARGUMENT_MOVES || inst->operands[0].vreg == callee || (address & BIT(inst->operands[0].reg)))
+      return NULL;
+  bool is_tail_call = inst->opcode == MIR_TAIL_CALL && !address && load->symbol == MIR_GLOBAL;
+  if ((inst->opcode != MIR_CALL && !is_tail_call) || !inst->call->is_indirect || inst->call->site) return NULL;
+  const MirOperand *target = mir_call_operand(inst, 0);
+  for (uint32_t i = 1; i < inst->call->operands.count; i++)
+    if (target[i].vreg == callee) return NULL;
+  return target->vreg == callee && target->is_last ? inst : NULL;
+}
+
+static const MirInst *find_callee_load(const MirInst *call) {
+  const MirInst *inst = call->previous;
+  while (inst && inst->opcode < MIR_FIRST_TARGET_OPCODE && inst->opcode != MIR_CALL) inst = inst->previous;
+  return inst && x64_call_through(inst) ? inst : NULL;
+}
+
+void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
+  const Dag *dag = emitter->function->dag;
+  const IrGlobal *callee = inst->call->callee;
+  x64_join_long_vectors(emitter, inst);
+  const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
+  if (load)
+    x64_put_m(emitter, indirect, 8, x64_address_place(emitter, load, load->operands + 1), 0);
+  else if (inst->call->is_indirect)
+    x64_put_m(emitter, indirect, 8, x64_operand_place(emitter, mir_call_operand(inst, 0)), 0);
+  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(dag, callee))
+    x64_put_m(emitter, indirect, 8, x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
+  else
+    put_direct_call(emitter, direct, inst->index);
+}
+
+/* A runtime patches the address where movabs keeps it, so that form is used however small the address is. */
+uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call) {
+  size_t start = emitter->bytes->size;
+  X64Place scratch = x64_register(R11);
+  if (call->call->is_indirect) {
+    int64_t address;
+    if (dag_match_constant(emitter->function->dag, call->call->operands.items[0].value, &address))
+      x64_put_m(emitter, X64_MOVABS, 8, scratch, address);
+    else
+      x64_put_rm(emitter, X64_MOV, 8, R11, x64_operand_place(emitter, mir_call_operand(call, 0)));
+  } else if (emitter->function->dag->options->position_independent) {
+    x64_put_rm(emitter, X64_MOV, 8, R11, x64_symbol_place(MIR_GLOBAL, call->index, 0, REFER_GOT));
+  } else {
+    scratch.symbol = MIR_GLOBAL;
+    scratch.symbol_index = call->index;
+    x64_put_m(emitter, X64_MOVABS, 8, scratch, 0);
+  }
+  x64_put_m(emitter, X64_CALL_INDIRECT, 8, x64_register(R11), 0);
+  return (uint32_t)(emitter->bytes->size - start);
+}
+
+void x64_put_thread_pointer(Emitter *emitter, Register reg) {
+  X64Place self = x64_memory(NO_REGISTER, 0);
+  self.in_thread = true;
+  x64_put_rm(emitter, X64_MOV, 8, reg, self);
+}
+
+/* Linkers rewrite these sequences into cheaper models, and know them by their exact bytes. */
+void x64_put_thread_local(Emitter *emitter, const MirInst *inst) {
+  static const uint8_t padding[] = {0x66, 0x66, 0x48};
+  Register result = inst->operands[0].reg;
+  X64Place variable = x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_DIRECTLY);
+  switch (inst->condition) {
+  case IR_TLS_GENERAL_DYNAMIC:
+    variable.reference = REFER_TLS_VARIABLE;
+    x64_put_bytes(emitter, padding, 1);
+    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
+    x64_put_bytes(emitter, padding, 3);
+    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
+    return;
+  case IR_TLS_INITIAL_EXEC:
+    variable.reference = REFER_TLS_OFFSET_IN_GOT;
+    x64_put_thread_pointer(emitter, result);
+    x64_put_rm(emitter, X64_ADD, 8, result, variable);
+    return;
+  case IR_TLS_LOCAL_DYNAMIC:
+    variable.reference = REFER_TLS_MODULE;
+    x64_put_rm(emitter, X64_LEA, 8, RDI, variable);
+    put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__tls_get_addr"));
+    variable.reference = REFER_TLS_MODULE_OFFSET;
+    break;
+  default: x64_put_thread_pointer(emitter, result); variable.reference = REFER_TLS_OFFSET;
+  }
+  variable.base = result;
+  x64_put_rm(emitter, X64_LEA, 8, result, variable);
+}
