@@ -13,24 +13,40 @@ typedef struct TableView {
   bool is_wide;
 } TableView;
 
-/* A safepoint's shape, decoded. */
+enum { SIMPLE_SLOTS = 6 };
+
+/* A safepoint's shape, decoded. It is simple if the stack pointer alone finds its top and its few roots. */
+typedef struct Shape {
+  const uint8_t *encoding, *heap, *saves;
+  CompactFrame layout;
+  uint32_t registers, slots, pairs, details;
+
+  uint64_t simple_bit; /* Its own in a set of shapes. 0 if it is not simple, and then what follows is unused. */
+  intptr_t slot_offsets[SIMPLE_SLOTS];
+  int32_t return_offset; /* From the stack pointer, as those are. */
+  uint32_t slot_count;
+  char *last_top; /* Of the latest frame that had it. */
+} Shape;
+
 typedef struct Safepoint {
   uintptr_t return_address;
-  const uint8_t *heap, *saves;
-  CompactFrame layout;
-  uint32_t head, slots, pairs, details;
+  Shape *shape;
 } Safepoint;
 
-/* A deep stack returns to the same few places again and again, so a walk remembers what it has looked up. */
-enum { MEMO_BITS = 6 };
+/* A deep stack returns to the same places again and again, and they have fewer shapes still. A walk remembers both. */
+enum { SAFEPOINT_BITS = 9, SHAPE_LIMIT = 48, SHAPE_BUCKETS = 128 };
 
 typedef struct Finder {
   TableView view;
-  Safepoint memo[1 << MEMO_BITS];
+  Safepoint safepoints[1 << SAFEPOINT_BITS]; /* By hash; a newer one evicts an older. */
+  Shape *by_encoding[SHAPE_BUCKETS];
+  unsigned shape_count;
+  Shape shapes[SHAPE_LIMIT];
 } Finder;
 
 struct belay_frame {
-  const Safepoint *safepoint;
+  const Shape *shape;
+  uintptr_t return_address;
   char *stack_pointer;
   void **homes[REGISTER_INDEX_LIMIT];
 
@@ -92,26 +108,52 @@ static const uint8_t *find_elsewhere(TableView *view, uintptr_t return_address) 
   return NULL;
 }
 
-/* NULL if the address is in native code. Leaves `in_use` as it is. */
-ALWAYS_INLINE const Safepoint *find_safepoint(Finder *finder, uintptr_t return_address, const Safepoint *in_use) {
-  uint32_t index = (uint32_t)return_address * 0x9e3779b1U >> (32 - MEMO_BITS);
-  Safepoint *found = &finder->memo[index];
-  if (found->return_address == return_address) return found;
-  const uint8_t *shape = find_in_table(&finder->view, return_address);
-  if (!shape && !(shape = find_elsewhere(&finder->view, return_address))) return NULL;
+static void forget_all(Finder *finder) {
+  memset(finder->safepoints, 0, sizeof finder->safepoints);
+  memset((void *)finder->by_encoding, 0, sizeof finder->by_encoding);
+  finder->shape_count = 0;
+}
 
-  if (found == in_use) found = &finder->memo[index ^ 1];
-  const uint8_t *heap = finder->view.heap, *layout = heap + take_uleb(&shape);
-  uint32_t head = (uint32_t)take_uleb(&shape);
-  found->return_address = return_address;
-  found->heap = heap;
-  found->saves = layout + sizeof found->layout;
-  memcpy(&found->layout, layout, sizeof found->layout);
-  found->head = head;
-  found->slots = (uint32_t)take_uleb(&shape);
-  found->pairs = head & COMPACT_HAS_PAIRS ? (uint32_t)take_uleb(&shape) : 0;
-  found->details = head & COMPACT_HAS_DETAILS ? (uint32_t)take_uleb(&shape) : 0;
-  return found;
+/* Returns whether the shape is simple. */
+static bool find_offsets(Shape *shape) {
+  CompactFrame layout = shape->layout;
+  if (shape->registers || shape->pairs || layout.depth) return false;
+  if (layout.top_register != STACK_POINTER || layout.slot_register != STACK_POINTER) return false;
+  for (uint32_t bits = shape->slots; bits; bits &= bits - 1) {
+    if (shape->slot_count == SIMPLE_SLOTS) return false;
+    shape->slot_offsets[shape->slot_count++] = layout.first_slot + __builtin_ctzl(bits) * (intptr_t)sizeof(void *);
+  }
+  shape->return_offset = layout.top + layout.return_address;
+  return true;
+}
+
+static Shape *add_shape(Finder *finder, const uint8_t *encoding) {
+  Shape *shape = &finder->shapes[finder->shape_count];
+  const uint8_t *heap = finder->view.heap, *next = encoding, *frame = heap + take_uleb(&next);
+  uint32_t head = (uint32_t)take_uleb(&next);
+  CompactFrame layout;
+  memcpy(&layout, frame, sizeof layout);
+  *shape = (Shape){encoding, heap, frame + sizeof layout, layout, .registers = head >> COMPACT_FLAG_BITS};
+  shape->slots = (uint32_t)take_uleb(&next);
+  shape->pairs = head & COMPACT_HAS_PAIRS ? (uint32_t)take_uleb(&next) : 0;
+  shape->details = head & COMPACT_HAS_DETAILS ? (uint32_t)take_uleb(&next) : 0;
+  shape->simple_bit = (uint64_t)find_offsets(shape) << finder->shape_count++;
+  return shape;
+}
+
+/* NULL if the address is in native code. There must be room for a shape. */
+ALWAYS_INLINE Shape *find_shape(Finder *finder, uintptr_t return_address) {
+  Safepoint *known = &finder->safepoints[(uint32_t)return_address * 0x9e3779b1U >> (32 - SAFEPOINT_BITS)];
+  if (known->return_address == return_address) return known->shape;
+  const uint8_t *encoding = find_in_table(&finder->view, return_address);
+  if (!encoding && !(encoding = find_elsewhere(&finder->view, return_address))) return NULL;
+  for (uintptr_t probe = (uintptr_t)encoding;; probe++) {
+    Shape **bucket = &finder->by_encoding[probe % SHAPE_BUCKETS];
+    if (!*bucket) *bucket = add_shape(finder, encoding);
+    if ((*bucket)->encoding != encoding) continue;
+    *known = (Safepoint){return_address, *bucket};
+    return *bucket;
+  }
 }
 
 /* ---- Frames ---- */
@@ -122,6 +164,7 @@ ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
 
 static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
+  memset((void *)frame->homes, 0, sizeof frame->homes);
   for (size_t i = 0; i < COUNT_OF(registers); i++) frame->homes[registers[i]] = &anchor->registers[i];
   char(*floats)[8] = (char(*)[8])(&anchor->previous + 1);
   for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
@@ -130,35 +173,88 @@ static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   frame->stack_pointer = (char *)(anchor + 1);
 }
 
-ALWAYS_INLINE void note_saves(belay_frame *frame, const Safepoint *safepoint, char *top) {
-  for (size_t i = 0, count = safepoint->layout.save_count; i < count; i++) {
+/* Of the frames that saved a register the outermost counts, which has the highest address. So they can be noted in
+ * any order. */
+ALWAYS_INLINE void note_saves(belay_frame *frame, const Shape *shape, char *top) {
+  for (size_t i = 0, count = shape->layout.save_count; i < count; i++) {
     CompactSave save;
-    memcpy(&save, safepoint->saves + i * sizeof save, sizeof save);
-    frame->homes[register_index(save.reg)] = (void **)top + save.words;
+    memcpy(&save, shape->saves + i * sizeof save, sizeof save);
+    void **place = (void **)top + save.words, ***home = &frame->homes[register_index(save.reg)];
+    if ((uintptr_t)place > (uintptr_t)*home) *home = place;
   }
 }
 
-ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context) {
+typedef struct RootVisitor {
+  belay_root_visitor *visit;
+  void *context;
+} RootVisitor;
+
+/* Visits the roots of a run of simple frames, leaves `frame` at the one after, and returns their number.
+ *
+ * A loop whose count changes from frame to frame is mispredicted each time, which costs more than all the rest. So
+ * there is none: roots are listed at a fixed width and visited in batches, and only the last frame of each shape has
+ * its saves noted. */
+static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, belay_frame *frame, Shape *shape,
+                                                            RootVisitor visitor) {
+  enum { BATCH = 64 };
+  char *roots[BATCH + SIMPLE_SLOTS], **end = roots, *stack_pointer = frame->stack_pointer;
+  uintptr_t return_address;
+  uint64_t passed = 0;
+  size_t count = 0;
+  do {
+    memcpy(&return_address, stack_pointer + shape->return_offset, sizeof return_address);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < SIMPLE_SLOTS; i++) end[i] = stack_pointer + shape->slot_offsets[i];
+    end += shape->slot_count;
+    shape->last_top = stack_pointer += shape->layout.top;
+    passed |= shape->simple_bit;
+    count++;
+
+    shape = finder->shape_count < SHAPE_LIMIT ? find_shape(finder, return_address) : NULL;
+    if (shape && !shape->simple_bit) shape = NULL;
+    if (shape && end < roots + BATCH) continue;
+    for (char **root = roots; root < end; root++) visitor.visit((void **)*root, visitor.context);
+    end = roots;
+  } while (shape);
+
+  for (; passed; passed &= passed - 1) {
+    shape = &finder->shapes[__builtin_ctzll(passed)];
+    note_saves(frame, shape, shape->last_top);
+  }
+  frame->stack_pointer = stack_pointer;
+  frame->return_address = return_address;
+  return count;
+}
+
+/* With `roots`, simple frames go to that and not to `visit`. */
+ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context, const RootVisitor *roots) {
   Finder finder;
   finder.view = (TableView){0};
-  for (size_t i = 0; i < COUNT_OF(finder.memo); i++) finder.memo[i].return_address = UINTPTR_MAX;
+  forget_all(&finder);
   belay_frame frame;
   size_t count = 0;
   belay_begin_searches();
   for (bool goes_on = true; anchor && goes_on; anchor = anchor->previous) {
     start_at_anchor(&frame, anchor);
-    for (const Safepoint *next = find_safepoint(&finder, anchor->return_address, NULL); next && goes_on; count++) {
-      const Safepoint *safepoint = frame.safepoint = next;
-      char *top = value_of(&frame, safepoint->layout.top_register) + safepoint->layout.top;
+    frame.return_address = anchor->return_address;
+    while (goes_on) {
+      if (finder.shape_count == SHAPE_LIMIT) forget_all(&finder);
+      Shape *shape = find_shape(&finder, frame.return_address);
+      if (!shape) break;
+      if (roots && shape->simple_bit) {
+        count += visit_simple_frames(&finder, &frame, shape, *roots);
+        continue;
+      }
+      char *top = value_of(&frame, shape->layout.top_register) + shape->layout.top;
       uintptr_t caller;
-      memcpy(&caller, top + safepoint->layout.return_address, sizeof caller);
-
-      /* The look-up is a chain of loads. Started first, it runs while the visit's branches are being mispredicted. */
-      next = find_safepoint(&finder, caller, safepoint);
+      memcpy(&caller, top + shape->layout.return_address, sizeof caller);
+      frame.shape = shape;
       frame.next_value = NULL;
       goes_on = visit(&frame, context);
-      note_saves(&frame, safepoint, top);
+      note_saves(&frame, shape, top);
+      frame.return_address = caller;
       frame.stack_pointer = top;
+      count++;
     }
   }
   belay_end_searches();
@@ -166,12 +262,10 @@ ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void
 }
 
 size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void *context) {
-  return walk(anchor, visit, context);
+  return walk(anchor, visit, context, NULL);
 }
 
-const void *belay_frame_return_address(const belay_frame *frame) {
-  return (const void *)frame->safepoint->return_address;
-}
+const void *belay_frame_return_address(const belay_frame *frame) { return (const void *)frame->return_address; }
 
 /* ---- Locations ---- */
 
@@ -195,11 +289,6 @@ static void *address_of(const belay_frame *frame, Place place) {
 
 /* ---- Roots ---- */
 
-typedef struct RootVisitor {
-  belay_root_visitor *visit;
-  void *context;
-} RootVisitor;
-
 ALWAYS_INLINE void visit_leaf(void **first, uintptr_t bits, RootVisitor visitor) {
   for (; bits; bits &= bits - 1) visitor.visit(first + __builtin_ctzl(bits), visitor.context);
 }
@@ -221,7 +310,7 @@ typedef enum PairStep { SUBTRACT_BASES, VISIT_BASES, ADD_BASES } PairStep;
 
 /* Returns whether any pair is a base's own. */
 static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, RootVisitor visitor) {
-  const uint8_t *next = frame->safepoint->heap + node;
+  const uint8_t *next = frame->shape->heap + node;
   uintptr_t head = take_uleb(&next);
   bool has_bases = false;
   for (uintptr_t count = head >> 1; count--;) {
@@ -254,20 +343,20 @@ static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, 
 
 ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
   RootVisitor visitor = *(const RootVisitor *)root_visitor;
-  const Safepoint *safepoint = frame->safepoint;
-  if (safepoint->pairs && step_pairs(frame, safepoint->pairs, SUBTRACT_BASES, visitor))
-    step_pairs(frame, safepoint->pairs, VISIT_BASES, visitor);
-  for (uintptr_t bits = safepoint->head >> COMPACT_FLAG_BITS; bits; bits &= bits - 1)
+  const Shape *shape = frame->shape;
+  if (shape->pairs && step_pairs(frame, shape->pairs, SUBTRACT_BASES, visitor))
+    step_pairs(frame, shape->pairs, VISIT_BASES, visitor);
+  for (uintptr_t bits = shape->registers; bits; bits &= bits - 1)
     visitor.visit(frame->homes[__builtin_ctzl(bits)], visitor.context);
-  if (safepoint->slots) {
-    const CompactFrame *layout = &safepoint->layout;
+  if (shape->slots) {
+    const CompactFrame *layout = &shape->layout;
     void **first = (void **)(value_of(frame, layout->slot_register) + layout->first_slot);
     if (layout->depth)
-      visit_slot_tree(safepoint->heap, safepoint->slots, layout->depth, first, visitor);
+      visit_slot_tree(shape->heap, shape->slots, layout->depth, first, visitor);
     else
-      visit_leaf(first, safepoint->slots, visitor);
+      visit_leaf(first, shape->slots, visitor);
   }
-  if (safepoint->pairs) step_pairs(frame, safepoint->pairs, ADD_BASES, visitor);
+  if (shape->pairs) step_pairs(frame, shape->pairs, ADD_BASES, visitor);
   return true;
 }
 
@@ -276,7 +365,8 @@ void belay_frame_visit_roots(const belay_frame *frame, belay_root_visitor *visit
 }
 
 size_t belay_visit_roots(belay_anchor *anchor, belay_root_visitor *visit, void *context) {
-  return walk(anchor, visit_roots, &(RootVisitor){visit, context});
+  RootVisitor visitor = {visit, context};
+  return walk(anchor, visit_roots, &visitor, &visitor);
 }
 
 /* ---- Details ---- */
@@ -288,8 +378,8 @@ typedef struct Details {
 } Details;
 
 static Details details_of(const belay_frame *frame) {
-  Details details = {.id = COMPACT_DEFAULT_ID, .locations = frame->safepoint->heap + frame->safepoint->details};
-  if (!frame->safepoint->details) return details;
+  Details details = {.id = COMPACT_DEFAULT_ID, .locations = frame->shape->heap + frame->shape->details};
+  if (!frame->shape->details) return details;
   details.id = belay_take_leb(&details.locations, false);
   details.object_count = take_uleb(&details.locations);
   details.value_count = take_uleb(&details.locations);
