@@ -252,8 +252,6 @@ void dag_build_stackmap(Dag *dag, const IrInst *inst);
 void dag_build_intrinsic(Dag *dag, IrValue value);
 bool dag_is_only_a_hint(IrIntrinsic intrinsic);
 
-Value dag_compute_intrinsic(Dag *dag, const IrInst *inst, IrIntrinsic which, const Value *arguments, unsigned count);
-
 /* named.c */
 Value dag_build_named_intrinsic(Dag *dag, const IrInst *inst);
 

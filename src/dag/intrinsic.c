@@ -390,12 +390,6 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   return address ? value_single(dag, call->type, address) : dag_build_named_intrinsic(dag, call->inst);
 }
 
-Value dag_compute_intrinsic(Dag *dag, const IrInst *inst, IrIntrinsic which, const Value *arguments, unsigned count) {
-  Intrinsic call = {.inst = inst, .which = which, .type = inst->type, .count = count};
-  memcpy(call.arguments, arguments, count * sizeof *arguments);
-  return build_result(dag, &call);
-}
-
 bool dag_is_only_a_hint(IrIntrinsic which) {
   return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_LOCALESCAPE || which == IR_INTRINSIC_VAR_ANNOTATION ||
          (is_in(which, IR_INTRINSIC_LIFETIME_START, IR_INTRINSIC_DBG_ASSIGN) && which != IR_INTRINSIC_INVARIANT_START);

@@ -158,6 +158,10 @@ class Function:
         is_nan = self.emit(f"fcmp uno {type} {value}, {value}")
         return self.select(type, is_nan, type.splat(float_literal(type.element, 77.0)), value)
 
+    def input(self, type):
+        self.inputs.append(type)
+        return f"%a{len(self.inputs) - 1}"
+
     def expression(self, type, depth, must_compute=False):
         known = [value for value_type, value in self.values if value_type == type]
         if known and not must_compute and self.random.random() < 0.25:
@@ -167,9 +171,7 @@ class Function:
         value = None
         while depth > 0 and value is None:
             value = getattr(self, self.random.choice(MAKERS))(type, depth - 1)
-        if value is None:
-            value = f"%a{len(self.inputs)}"
-            self.inputs.append(type)
+        value = value or self.input(type)
         self.values.append((type, value))
         return value
 
@@ -295,6 +297,8 @@ class Function:
         sign = self.random.choice("us")
         if "arm" in self.target.triple and 64 < (source if type.is_float else type).width <= 128:
             return None  # llc calls functions that 32-bit libraries lack.
+        if type.element in ("half", "float") and source.width > 128:
+            return None  # llc wraps the exponent where the answer is infinity.
         value = self.expression(source, depth)
         if type.is_float:
             return self.emit(f"{sign}itofp {source} {value} to {type}")
@@ -315,7 +319,8 @@ class Function:
         if type.element == "x86_fp80" or not sources:
             return None
         source = self.random.choice(sources)
-        value = self.without_nan_payload(source, self.expression(source, depth))
+        is_odd = source.width % type.width and type.width % source.width  # llc folds such casts of constants wrongly.
+        value = self.without_nan_payload(source, self.input(source) if is_odd else self.expression(source, depth))
         return self.without_nan_payload(type, self.emit(f"bitcast {source} {value} to {type}"))
 
     def lane_index(self, lanes, depth):
