@@ -144,6 +144,7 @@ static void parse_parameters(Parser *parser, uint32_t count) {
 }
 
 static bool at_label(const Lexer *lexer) {
+  if (lex_is_digit(*lexer->at)) return true; /* No instruction starts so. */
   const char *end = *lexer->at == '"' ? lex_string_end(lexer, lexer->at) : lex_name_end(lexer->at);
   return end && end > lexer->at && *end == ':';
 }

@@ -45,13 +45,21 @@ const IrPath *parse_path(Parser *parser) {
 }
 
 IrBlockId parse_label(Parser *parser) {
-  LEX_EXPECT_WORD(&parser->lexer, "label");
+  if (LEX_MATCHES(parser->lexer.at, "labe") && LEX_MATCHES(parser->lexer.at + 3, "el %"))
+    parser->lexer.at += 6;
+  else
+    LEX_EXPECT_WORD(&parser->lexer, "label");
   return parse_block_name(parser);
 }
 
 static inline IrValue parse_typed_operand(Parser *parser) { return parse_operand(parser, parse_type(parser)); }
 
 static inline IrValue parse_next_operand(Parser *parser) {
+  const char *at = parser->lexer.at;
+  if (LEX_MATCHES(at, ", pt") && LEX_MATCHES(at + 3, "tr %")) { /* As for nearly every address. */
+    parser->lexer.at = at + 6;
+    return parse_local(parser, parser->reader->types.pointer);
+  }
   lex_expect(&parser->lexer, ',');
   return parse_typed_operand(parser);
 }
@@ -170,9 +178,9 @@ static IrInst *parse_gep(Parser *parser, IrOp op) {
   if (LEX_MATCHES(lexer->at, "inbounds nuw ")) lex_advance(lexer, lexer->at + 13);
   parse_flags(parser);
   const IrType *element = parse_type(parser);
-  lex_expect(lexer, ',');
-  const IrType *type = parse_type(parser);
-  body_push(parser->body, parse_operand(parser, type));
+  IrValue base = parse_next_operand(parser);
+  const IrType *type = body_type_of(parser->body, base);
+  body_push(parser->body, base);
   while (accept_comma(lexer)) {
     const IrType *index = parse_type(parser);
     body_push(parser->body, parse_operand(parser, index));
@@ -235,7 +243,8 @@ static void parse_scope_and_ordering(Lexer *lexer, IrInst *inst) {
 
 static IrInst *parse_access(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
-  bool is_atomic = LEX_ACCEPT_WORD(lexer, "atomic"), is_volatile = LEX_ACCEPT_WORD(lexer, "volatile");
+  bool is_atomic = *lexer->at == 'a' && LEX_ACCEPT_WORD(lexer, "atomic");
+  bool is_volatile = *lexer->at == 'v' && LEX_ACCEPT_WORD(lexer, "volatile");
   const IrType *type = parse_type(parser);
   IrValue value = op == IR_STORE ? parse_operand(parser, type) : 0, address = parse_next_operand(parser);
   IrInst *inst = op == IR_STORE ? body_emit2(parser->body, op, parser->reader->types.none, address, value)

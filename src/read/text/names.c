@@ -17,6 +17,17 @@ static inline uint32_t *probe(const NameMap *map, uint64_t head, uint64_t tail) 
   }
 }
 
+/* Bytes `offset` and up of a short name, padded with zeros. */
+static inline uint64_t key_word(const char *bytes, size_t length, size_t offset) {
+  static const char masks[2 * SHORT_NAME_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
+  return lex_load(bytes + offset) & lex_load(masks + SHORT_NAME_BYTES - length + offset);
+}
+
+uint32_t names_find_short(const NameMap *map, const char *bytes, size_t length) {
+  uint32_t slot = map->slots ? *probe(map, key_word(bytes, length, 0), key_word(bytes, length, 8)) : 0;
+  return slot ? map->short_names.items[slot - 1].value : TABLE_ABSENT;
+}
+
 static void grow(NameMap *map, Arena *arena) {
   uint32_t count = map->short_names.count, capacity = 2U << highest_bit(MAX(MAX(count, map->expected_count), 4));
   VEC_RESERVE(arena, &map->short_names, capacity - count);
@@ -32,10 +43,8 @@ static __attribute__((noinline)) uint32_t *grow_and_enter(NameMap *map, Arena *a
 }
 
 uint32_t *names_enter_short(NameMap *map, Arena *arena, const char *bytes, size_t length) {
-  static const char masks[2 * SHORT_NAME_BYTES] = "\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff";
   if (UNLIKELY(map->short_names.count == map->short_names.capacity)) return grow_and_enter(map, arena, bytes, length);
-  const char *mask = masks + SHORT_NAME_BYTES - length;
-  uint64_t head = lex_load(bytes) & lex_load(mask), tail = lex_load(bytes + 8) & lex_load(mask + 8);
+  uint64_t head = key_word(bytes, length, 0), tail = key_word(bytes, length, 8);
   uint32_t *slot = probe(map, head, tail);
   if (!*slot) {
     map->short_names.items[map->short_names.count] = (ShortName){head, tail, TABLE_ABSENT};
@@ -67,8 +76,6 @@ uint32_t names_find(const NameMap *map, Name name) {
     return name.number < map->numbered.count ? map->numbered.items[name.number] : TABLE_ABSENT;
   if (name.number != NOT_NUMBERED) return table_find(&map->sparse, digits_of(name));
   if (name.text.length > SHORT_NAME_BYTES) return table_find(&map->long_names, name.text);
-  uint64_t key[2] = {0};
-  memcpy(key, name.text.bytes, name.text.length);
-  uint32_t slot = map->slots ? *probe(map, key[0], key[1]) : 0;
-  return slot ? map->short_names.items[slot - 1].value : TABLE_ABSENT;
+  char padded[SHORT_NAME_BYTES] = {0};
+  return names_find_short(map, memcpy(padded, name.text.bytes, name.text.length), name.text.length);
 }

@@ -28,7 +28,9 @@ typedef struct NameMap {
 uint32_t *names_enter(NameMap *map, Arena *arena, Name name);
 uint32_t names_find(const NameMap *map, Name name);
 
-/* As names_enter, for a name of 1 to SHORT_NAME_BYTES bytes that is not a number and lies in the source. */
+/* The same, for a name of 1 to SHORT_NAME_BYTES bytes that is not a number and lies in the source. */
 uint32_t *names_enter_short(NameMap *map, Arena *arena, const char *bytes, size_t length);
+
+uint32_t names_find_short(const NameMap *map, const char *bytes, size_t length);
 
 #endif

@@ -33,17 +33,30 @@ static const struct {
 
 void nodes_prepare(TextModule *text) {
   for (size_t i = 0; i < COUNT_OF(words); i++)
-    *table_enter(&text->metadata_words, text->reader.arena, string_of(words[i].spelling)) = words[i].value;
+    *names_enter(&text->metadata_words, text->reader.arena, (Name){string_of(words[i].spelling), NOT_NUMBERED}) =
+        words[i].value;
 }
 
-/* Takes the word at `at`, with its colon if it has one. `unknown` if the table lacks it. */
-static uint32_t parse_word(Parser *parser, const char *at, uint32_t unknown) {
-  const char *end = lex_name_end(at);
-  end += *end == ':';
+/* Takes the word that ends at `end`. `unknown` if the table lacks it. */
+static inline uint32_t take_word(Parser *parser, const char *end, uint32_t unknown) {
+  const char *at = parser->lexer.at;
   if (end == at) lex_expected(&parser->lexer, "a metadata field or value");
-  uint32_t value = table_find(&parser->text->metadata_words, (String){at, (size_t)(end - at)});
+  const NameMap *map = &parser->text->metadata_words;
+  size_t length = (size_t)(end - at);
+  uint32_t value = length <= SHORT_NAME_BYTES ? names_find_short(map, at, length)
+                                              : table_find(&map->long_names, (String){at, length});
   lex_advance(&parser->lexer, end);
   return value == TABLE_ABSENT ? unknown : value;
+}
+
+static uint32_t parse_word(Parser *parser, uint32_t unknown) {
+  return take_word(parser, lex_name_end(parser->lexer.at), unknown);
+}
+
+static MetadataField parse_field_name(Parser *parser) {
+  const char *end = lex_name_end(parser->lexer.at);
+  if (*end != ':') lex_expected(&parser->lexer, "a field, such as 'name:'");
+  return take_word(parser, end + 1, FIELD_NONE);
 }
 
 void skip_metadata(Parser *parser) {
@@ -86,7 +99,7 @@ static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
   uint64_t bits = 0;
   do {
     bool is_number = lex_is_digit(*lexer->at) || *lexer->at == '-';
-    bits |= is_number ? parse_number(parser, parser->reader->types.i64).word : parse_word(parser, lexer->at, unknown);
+    bits |= is_number ? parse_number(parser, parser->reader->types.i64).word : parse_word(parser, unknown);
   } while (lex_accept(lexer, '|'));
   return bits;
 }
@@ -94,6 +107,14 @@ static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
 static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
+  if (lex_is_digit(*at)) {
+    uint32_t number;
+    const char *end = lex_short_number(at, &number);
+    if (*end == ',' || *end == ')') {
+      lexer->at = end;
+      return (MetadataValue){.kind = VALUE_NUMBER, .number = number};
+    }
+  }
   if (*at == '"' || LEX_MATCHES(at, "!\"")) {
     lexer->at += *at == '!';
     return (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
@@ -110,8 +131,7 @@ static void parse_items(Parser *parser, Metadata *node, char close) {
   Lexer *lexer = &parser->lexer;
   bool has_fields = node->kind != METADATA_TUPLE && node->kind != METADATA_EXPRESSION;
   if (*lexer->at != close) do {
-      if (has_fields && lex_name_end(lexer->at)[0] != ':') lex_expected(lexer, "a field, such as 'name:'");
-      MetadataField field = has_fields ? parse_word(parser, lexer->at, FIELD_NONE) : FIELD_NONE;
+      MetadataField field = has_fields ? parse_field_name(parser) : FIELD_NONE;
       /* An unknown flag can be ignored, but an unknown operation must spoil its expression. */
       MetadataValue value = parse_value(parser, has_fields ? 0 : UINT32_MAX);
       if (has_fields)
@@ -136,7 +156,7 @@ void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadat
     parse_items(&parser, node, '}');
   } else if (LEX_MATCHES(lexer->at, "DI") && !LEX_MATCHES(lexer->at + 2, "Flag") &&
              !LEX_MATCHES(lexer->at + 2, "SPFlag")) {
-    node->kind = parse_word(&parser, lexer->at, METADATA_OTHER);
+    node->kind = parse_word(&parser, METADATA_OTHER);
     lex_expect(lexer, '(');
     if (node->kind != METADATA_OTHER) parse_items(&parser, node, ')');
   }
@@ -159,6 +179,8 @@ DebugLocation parse_location(const Parser *parser, MetadataId id) {
     TAKE_FIELD(&at, ", column: ", &column);
     TAKE_FIELD(&at, ", scope: !", &scope);
     bool is_inlined = TAKE_FIELD(&at, ", inlinedAt: !", &site);
+    uint32_t ignored;
+    if (TAKE_FIELD(&at, ", atomGroup: ", &ignored)) TAKE_FIELD(&at, ", atomRank: ", &ignored);
     if (*at == ')' && scope < nodes->count && (!is_inlined || site < nodes->count)) {
       DebugLocation location = {line, column, nodes->items[scope], is_inlined ? nodes->items[site] : 0};
       if (location.scope != TABLE_ABSENT && location.inlined_at != TABLE_ABSENT) return location;

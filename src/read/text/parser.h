@@ -53,7 +53,7 @@ typedef struct TextModule {
   NameMap type_names, group_names, comdat_names, unnamed_globals;
   NameMap metadata; /* From a node's number to the position of what follows its "=". */
   MetadataSource source;
-  Table metadata_words;
+  NameMap metadata_words;
 } TextModule;
 
 typedef struct Parser {
