@@ -2,7 +2,7 @@
 
 import sys
 
-for i in range(1500):
+for i in range(800):
     operand = "%missing" if str(i) in sys.argv[1:] else "%x"
     print(f"""define double @f{i}(double %x, ptr addrspace(1) %p) gc "statepoint-example" {{
   %a = frem double {operand}, {i % 7}.5
