@@ -230,8 +230,29 @@ static bool returns_for_us(Dag *dag, const Call *call, IrValue name, IrValue ret
   return (returned == name || gives_back(dag, call, returned)) && results_agree(builder->results, &call->results);
 }
 
+static bool passes_in(const AbiLayout *layout, Register reg) {
+  for (uint32_t i = 0; i < layout->pieces.count; i++)
+    if (layout->pieces.items[i].reg == reg) return true;
+  return false;
+}
+
+/* Where an indirect tail call keeps its address. If the usual register carries an argument, such as a static chain,
+ * it is the one that a further argument would take; or NO_REGISTER. */
+static Register tail_address_register(Dag *dag, const Call *call) {
+  if (!call->address || !passes_in(&call->arguments.layout, dag->target->tail_call_register))
+    return dag->target->tail_call_register;
+  Passing longer = {0};
+  for (uint32_t i = 0; i < call->arguments.parts.count; i++)
+    VEC_PUSH(dag->arena, &longer.parts, call->arguments.parts.items[i]);
+  abi_describe(dag, &longer, value_ir_type(dag, dag->target->pointer_type), NULL, false);
+  dag->target->place_arguments(dag, call->signature->convention, false, longer.parts.items, longer.parts.count,
+                               &longer.layout);
+  Register spare = VEC_LAST(&longer.layout.pieces).reg;
+  return is_variadic(call) || spare == NO_REGISTER || dag->frame.preserved >> spare & 1 ? NO_REGISTER : spare;
+}
+
 /* Whether the frame can be given up before the call. */
-static bool can_leave_frame(const Dag *dag, const Call *call, bool is_required) {
+static bool can_leave_frame(Dag *dag, const Call *call, bool is_required) {
   const DagBuilder *builder = dag->builder;
   RegisterSet changed = call->node->clobbers;
   for (unsigned i = 0; i < 2; i++) {
@@ -245,7 +266,7 @@ static bool can_leave_frame(const Dag *dag, const Call *call, bool is_required) 
         changed |= BIT(piece->reg);
     }
   }
-  if (changed & dag->frame.preserved) return false;
+  if (changed & dag->frame.preserved || tail_address_register(dag, call) == NO_REGISTER) return false;
   if (builder->pops != (call->convention.callee_pops && !is_variadic(call)) &&
       (builder->popped_bytes || call->node->popped_bytes))
     return false;
@@ -298,7 +319,7 @@ static void make_tail_call(Dag *dag, Call *call) {
   node->popped_bytes = 0;
   dag->frame.tail_bytes = (uint32_t)MAX((int32_t)dag->frame.tail_bytes, -node->tail_offset);
   abi_store_pieces(dag, arguments, INCOMING_SLOT, node->tail_offset);
-  add_register_operands(dag, call, dag->target->tail_call_register);
+  add_register_operands(dag, call, tail_address_register(dag, call));
   abi_append_call(dag, DAG_CALL, node, (ArrivalVec){0});
   dag_end_block(dag, NULL, NULL, 0);
   builder->resume = builder->postponed.count = 0;

@@ -299,6 +299,8 @@ class Function:
             return None  # llc calls functions that 32-bit libraries lack.
         if type.element in ("half", "float") and source.width > 128:
             return None  # llc wraps the exponent where the answer is infinity.
+        if type.width > 64 and source.width > 128 and sign == "u":
+            return None  # llc gives the result a sign.
         value = self.expression(source, depth)
         if type.is_float:
             return self.emit(f"{sign}itofp {source} {value} to {type}")
