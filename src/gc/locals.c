@@ -201,7 +201,8 @@ void gc_infer_alloca_types(IrFunction *function, IndexVec *doubtful, Arena *scra
   Inference in = {.function = function, .scratch = scratch, .locals = ARENA_ZEROED(scratch, Local *, count)};
   VEC_FOR_EACH (inst, &function->insts) {
     if (inst->op == IR_LOAD) note_access(&in, inst->operands[0], inst->type, true);
-    if (inst->op == IR_STORE) note_access(&in, inst->operands[0], ir_type_of(function, inst->operands[1]), false);
+    if (inst->op == IR_STORE || inst->op == IR_CMPXCHG || inst->op == IR_ATOMICRMW)
+      note_access(&in, inst->operands[0], ir_type_of(function, inst->operands[1]), inst->op != IR_STORE);
     if (ir_is_call(inst->op)) note_call(&in, inst);
   }
   if (in.found.count) {

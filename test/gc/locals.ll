@@ -59,6 +59,16 @@ define void @declared_as_words() gc "statepoint-example" {
   ret void
 }
 
+define void @exchanged() gc "statepoint-example" {
+  %word = alloca i64
+  %p = call ptr addrspace(1) @gc_new(i32 14)
+  atomicrmw xchg ptr %word, ptr addrspace(1) %p monotonic
+  call void @gc_collect()
+  %q = atomicrmw xchg ptr %word, ptr addrspace(1) null monotonic
+  call void @expect(ptr addrspace(1) %q, i32 14)
+  ret void
+}
+
 ; Nothing but copies touches %middle. The first union holds a smaller member for a while.
 define void @unions() gc "statepoint-example" {
   %first = alloca { i8, [15 x i8] }, align 8
@@ -188,6 +198,7 @@ define void @both_kinds() gc "statepoint-example" {
 define i32 @main() {
   call void @declared_as_bytes()
   call void @declared_as_words()
+  call void @exchanged()
   call void @unions()
   call void @low_bits_read(i32 2)
   call void @allocated_late(i32 3)
