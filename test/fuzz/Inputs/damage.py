@@ -1,4 +1,4 @@
-"""damage.py FILE COUNT COMMAND...: gives the command seeded truncations and mutations of the file on its standard input.
+"""damage.py FILE COUNT COMMAND...: gives the command seeded truncations and mutations of the file as its input.
 It must compile each, or refuse it with a message that blames the input."""
 
 import random
