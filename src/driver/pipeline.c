@@ -34,12 +34,13 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   IrFunction *body = module->load_body(module, task->global, arena);
   pipeline_end_stage(worker, STAGE_READ);
   IrRarities rarities = ir_verify_function(body, scratch);
-  if (rarities.has_expandable_intrinsics) expand_intrinsics(body, scratch);
   pipeline_end_stage(worker, STAGE_VERIFY);
   if (options->output != OUTPUT_LLVM && !object_defines(task->global)) return;
 
+  bool has_polls = gc_insert_polls(body, options, scratch);
+  if (has_polls || rarities.has_expandable_intrinsics) expand_intrinsics(body, scratch);
   const Machine *machine = machine_for_function(worker, task->global);
-  if (options->output != OUTPUT_LLVM && rarities.has_assembly) {
+  if (options->output != OUTPUT_LLVM && (has_polls || rarities.has_assembly)) {
     asm_lower_function(body, target_assembly(target), &machine->dag, &machine->mir, &task->assembly, keep, scratch);
     if (task->assembly.statements.count && !task->assembly.is_assembled) return; /* It waits for the assembler. */
   }

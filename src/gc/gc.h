@@ -18,6 +18,10 @@
  * a gc.safepoint_poll. */
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch);
 
+/* Comes first, since a poll may hold anything that a body may. Verifies the safepoints that are there and inlines
+ * polls, if the options ask. Returns whether the body may have changed. */
+bool gc_insert_polls(IrFunction *function, const Options *options, Arena *scratch);
+
 /* With OUTPUT_LLVM it leaves explicit statepoints instead, ready to be printed. Returns the position of a call
  * that should have been a safepoint if the function was never rewritten, and otherwise NO_POSITION. */
 SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch);

@@ -170,16 +170,19 @@ void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
   }
 }
 
+bool gc_insert_polls(IrFunction *function, const Options *options, Arena *scratch) {
+  if (options->verify_safepoints && (survey_function(function).features & HAS_STATEPOINT))
+    gc_verify_safepoints(function, scratch);
+  bool needs_polls = options->place_safepoints && is_collected(function->global);
+  if (needs_polls) gc_place_polls(function, scratch);
+  return needs_polls;
+}
+
 SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch) {
   if (function->global->strategy == IR_GC_SHADOW_STACK) gc_lower_shadow_stack(function, scratch);
   Survey survey = survey_function(function);
   bool collected = is_collected(function->global), rewrites = collected && options->rewrite_statepoints;
   bool compiles = options->output != OUTPUT_LLVM;
-  if (options->verify_safepoints && (survey.features & HAS_STATEPOINT)) gc_verify_safepoints(function, scratch);
-  if (collected && options->place_safepoints) {
-    gc_place_polls(function, scratch);
-    survey = survey_function(function);
-  }
   if ((survey.features & HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
     survey = survey_function(function);
