@@ -50,6 +50,8 @@ static const IrType *vector_carrier(Dag *dag, const IrType *type) {
 
 /* What each element travels as, of a vector that has no carrier. */
 static const IrType *scattered_type(Dag *dag, const IrType *type) {
+  uint32_t bits = type->element->bits;
+  if (type->element->kind == IR_TYPE_INTEGER && bits > 64) return value_integer_type(dag, 2U << highest_bit(bits - 1));
   const IrType *single = type->count > 1 && type->element->bits == 64 ? value_vector_type(dag, type->element, 1) : NULL;
   return single && !ir_is_float(type->element) && vector_carrier(dag, single) ? single : type->element;
 }
@@ -158,7 +160,7 @@ static OUT_OF_LINE void split_member(Dag *dag, Passing *passing, Value value, Da
     if (!carrier) {
       for (uint32_t i = 0; i < value.type->count; i++) {
         Value lane = value_lane(dag, value, i);
-        split_member(dag, passing, value_bitcast(dag, lane, scattered_type(dag, value.type)), extension);
+        split_member(dag, passing, recast(dag, lane, scattered_type(dag, value.type), DAG_ANY_EXTEND), extension);
       }
       return;
     }
@@ -190,8 +192,8 @@ static Value join_member(Dag *dag, const Passing *passing, uint32_t *next, const
   if (!carrier) {
     Value *lanes = ARENA_ARRAY(dag->arena, Value, type->count);
     for (uint64_t i = 0; i < type->count; i++)
-      lanes[i] =
-          value_bitcast(dag, join_member(dag, passing, next, scattered_type(dag, type), DAG_ANY_EXTEND), type->element);
+      lanes[i] = recast(dag, join_member(dag, passing, next, scattered_type(dag, type), DAG_ANY_EXTEND), type->element,
+                        DAG_ANY_EXTEND);
     return value_from_lanes(dag, type, lanes);
   }
   const IrType *held = register_type(dag, passing, carrier, extension);
