@@ -112,7 +112,7 @@ static const Case cases[] = {
   {"only an intrinsic", "declare void @f(token) ;!"},
 
   /* Limits */
-  {"patch bytes is out of range", THEN_RETURN(STATEPOINT("i32 1048577, ptr elementtype(i32 ()) @g, i32 0, i32 0, i32 0, i32 0)"))},
+  {"patch bytes is out of range", THEN_RETURN(STATEPOINT("i32 67108865, ptr elementtype(i32 ()) @g, i32 0, i32 0, i32 0, i32 0)"))},
   {"integer width", "@a = external global i65537 ;!"},
   {"vector is too large", "@a = external global <16385 x i1> ;!"},
   {"type is too large", "@a = external global [4294967296 x [4294967296 x i8]] ;!"},
