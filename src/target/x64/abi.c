@@ -100,7 +100,11 @@ static bool is_narrow_integer(const AbiPart *part) {
 
 /* Whether a part and the next are the halves of a %ymm register. `end` is where the member that it is in ends. */
 static bool starts_long_vector(Dag *dag, const AbiPart *parts, uint32_t index, uint32_t *end) {
-  if (!type_is_vector(parts[index].type) || !x64_has(dag, FEATURE_AVX)) return false;
+  if (!x64_has(dag, FEATURE_AVX)) return false;
+  const IrType *odd = parts[index].scattered; /* LLVM would widen some of these to fill one. */
+  if (odd && odd->element->bits <= 64 && (odd->bits > 128 || odd->count > 16))
+    dag_reject(dag, "with AVX, passing a long vector of an odd length or lane width is not supported");
+  if (!type_is_vector(parts[index].type)) return false;
   if (parts[index].member_parts > 2 && x64_has(dag, FEATURE_AVX512))
     dag_reject(dag, "passing a vector in an AVX-512 register is not supported");
   if (parts[index].member_parts) *end = index + parts[index].member_parts;
