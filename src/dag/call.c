@@ -67,9 +67,11 @@ static void add_register_operands(Dag *dag, Call *call, Register address_place) 
 }
 
 static void send_arguments(Dag *dag, Call *call) {
-  if (call->has_hidden_result)
-    call->arguments.values.items[0] =
-        dag_slot(dag, dag_add_slot(dag, call->result_type->size, call->result_type->alignment), 0);
+  if (call->has_hidden_result) {
+    /* llc's callees store a vector there as if it were aligned to its size, though ARM's layout promises only 8. */
+    uint32_t alignment = MAX(call->result_type->alignment, dag_has_type(dag, TYPE_V4I32) ? 16 : 1);
+    call->arguments.values.items[0] = dag_slot(dag, dag_add_slot(dag, call->result_type->size, alignment), 0);
+  }
   uint32_t stack_bytes = MAX(call->arguments.layout.stack_bytes, call->node->popped_bytes);
   dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, stack_bytes);
   dag->frame.moves_stack |= call->convention.callee_pops; /* Even with nothing to pop: it may tail-call one that has. */
