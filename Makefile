@@ -27,7 +27,7 @@ all: build/CMakeCache.txt
 
 build/CMakeCache.txt:
 	@command -v cmake >/dev/null && command -v $(CC) >/dev/null || scripts/require cmake gcc libc6-dev
-	cmake -S . -B build -DCMAKE_BUILD_TYPE=Release
+	cmake -S . -B build -DCMAKE_BUILD_TYPE=Release $(CMAKE_OPTIONS)
 
 build-sanitize/CMakeCache.txt:
 	cmake -S . -B build-sanitize -DCMAKE_BUILD_TYPE=Sanitize
@@ -60,7 +60,8 @@ lint: build/CMakeCache.txt
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	flake8
 	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
-	find src runtime -name '*.c' | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
+	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
+	  --extra-arg=-I$(CURDIR)/include --extra-arg=-I$(CURDIR)/test/gc/Inputs/suite/runtime \
 	  --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
 bench: all

@@ -1,4 +1,4 @@
-#ifndef __thumb__
+#if defined __arm__ && !defined __thumb__
 #error "this side must be Thumb code"
 #endif
 

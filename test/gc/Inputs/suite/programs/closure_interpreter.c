@@ -31,7 +31,10 @@ INLINE Scope bind(Ref value, Scope outer) {
   return scope;
 }
 
-static Ref eval_number(Node node, Scope scope) { return box(node->number); }
+static Ref eval_number(Node node, Scope scope) {
+  (void)scope;
+  return box(node->number);
+}
 
 static Ref eval_variable(Node node, Scope scope) {
   for (int64_t i = node->number; i; i--) scope = scope->outer;

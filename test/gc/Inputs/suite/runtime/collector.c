@@ -109,7 +109,7 @@ static void load_stack_maps(void) {
   const Elf64_Shdr *sections = (const Elf64_Shdr *)(image + elf->e_shoff);
   const char *names = image + sections[elf->e_shstrndx].sh_offset;
   for (const Elf64_Shdr *s = sections; s < sections + elf->e_shnum; s++) {
-    if (strcmp(names + s->sh_name, ".llvm_stackmaps")) continue;
+    if (strcmp(names + s->sh_name, ".llvm_stackmaps") != 0) continue;
     const char *next = (const char *)s->sh_addr;
     if (elf->e_type == ET_DYN) next += (uintptr_t)__ehdr_start;
     for (const char *end = next + s->sh_size; next < end;)
