@@ -377,14 +377,18 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
     VEC_PUSH(checker->arena, &maps->added, (Demand){base_place, base, checker->pointer_bytes, 0, call});
 }
 
+/* A value that is listed with another as its base has that one, even if it is listed as its own too. */
 static void mark_listed(Checker *checker, const MirInst *call) {
   const Site *site = call->call->site;
   MapChecker *maps = checker->maps;
   for (uint32_t i = 0; i < site->pairs.count; i++) {
     const Recorded *root = &site->pairs.items[i];
     if (root->kind != RECORDED_OPERAND) continue;
-    Mark *mark = &maps->pair_bases[mir_call_operand(call, root->index)->vreg];
-    if (i % 2 || mark->visit != maps->visit) *mark = (Mark){maps->visit, i & ~1U};
+    Vreg vreg = mir_call_operand(call, root->index)->vreg;
+    const Recorded *base = &site->pairs.items[i & ~1U];
+    bool has_other_base = base->kind != RECORDED_OPERAND || mir_call_operand(call, base->index)->vreg != vreg;
+    Mark *mark = &maps->pair_bases[vreg];
+    if (has_other_base || mark->visit != maps->visit) *mark = (Mark){maps->visit, i & ~1U};
   }
 }
 

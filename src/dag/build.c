@@ -451,6 +451,10 @@ static void record_bases(Dag *dag) {
   for (IrValue name = 1; name < dag->source->insts.count; name++) {
     DagValue derived = values[name], base = values[dag->source->bases[name]];
     if (!base || !derived || base == derived || !dag_is_reference(dag, derived)) continue;
+    if (!dag_is_reference(dag, base)) { /* The base has folded to something that never moves. */
+      dag->nodes[derived].flags &= ~(DAG_REFERENCE | DAG_DERIVED);
+      continue;
+    }
     dag->info[derived].base = base;
     dag->nodes[derived].flags |= DAG_DERIVED;
   }
