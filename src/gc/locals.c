@@ -5,6 +5,7 @@
  * promotion and the maps look at. */
 #include "gc/passes.h"
 #include "opt/expand.h"
+#include "support/bitset.h"
 #include "support/sort.h"
 
 enum { MAX_ADDRESS_STEPS = 16, MAX_FOUND = 1 << 16 };
@@ -35,6 +36,7 @@ typedef struct Inference {
   Local **locals; /* For each value. */
   Table seen;
   VEC(Spot) found;
+  IndexVec unlocated[2]; /* Other pointers that references are stored, and loaded, through. */
 } Inference;
 
 static Spot locate(Inference *in, IrValue pointer) {
@@ -109,7 +111,10 @@ static void note_access(Inference *in, IrValue pointer, const IrType *type, bool
   const IrInst *direct = ir_inst(in->function, pointer);
   if (direct->op == IR_ALLOCA && direct->element_type == type) return;
   Spot spot = locate(in, pointer);
-  if (!spot.alloca) return;
+  if (!spot.alloca) {
+    if (!ir_type_of(in->function, pointer)->has_references) VEC_PUSH(in->scratch, &in->unlocated[reads], pointer);
+    return;
+  }
   Local *local = in->locals[spot.alloca];
   local->is_read |= reads;
   if (spot.offset == VARIABLE_OFFSET) {
@@ -152,6 +157,26 @@ static void follow_copies(Inference *in) {
     VEC_FOR_EACH (copy, &in->locals[spot.alloca]->copies)
       if (spot.offset >= copy->offset && spot.offset - copy->offset + size <= copy->size)
         note_reference(in, copy->other.alloca, (uint64_t)spot.offset - copy->offset + copy->other.offset);
+  }
+}
+
+/* Through a phi or a select, there is no telling where in which alloca a reference goes. */
+static void doubt_merged_pointers(Inference *in, bool reads) {
+  IndexVec *pending = &in->unlocated[reads];
+  uint64_t *seen = pending->count ? bitset_new(in->scratch, in->function->insts.count) : NULL;
+  while (pending->count) {
+    IrValue pointer = VEC_POP(pending);
+    if (bitset_has(seen, pointer)) continue;
+    bitset_add(seen, pointer);
+    const IrInst *inst = ir_inst(in->function, pointer);
+    uint32_t sources = inst->op == IR_PHI || inst->op == IR_SELECT ? inst->operand_count
+                                                                   : inst->op == IR_GEP || inst->op == IR_BITCAST;
+    for (uint32_t i = inst->op == IR_SELECT; i < sources; i++) VEC_PUSH(in->scratch, pending, inst->operands[i]);
+    if (inst->op != IR_ALLOCA || inst->element_type->has_references) continue;
+    locate(in, pointer);
+    Local *local = in->locals[pointer];
+    local->is_doubtful |= !local->found.count;
+    local->is_read |= reads;
   }
 }
 
@@ -212,6 +237,8 @@ void gc_infer_alloca_types(IrFunction *function, IndexVec *doubtful, Arena *scra
     VEC_FOR_EACH (inst, &function->insts)
       if (inst->op == IR_STORE) check_store(&in, inst);
   }
+  doubt_merged_pointers(&in, false);
+  doubt_merged_pointers(&in, true);
 
   for (IrValue value = 1; value < count; value++) {
     const Local *local = in.locals[value];
