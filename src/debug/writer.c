@@ -12,7 +12,9 @@ DebugWriter *debug_begin(Object *object) {
   Arena *arena = object->arena;
   DebugWriter *writer = ARENA_NEW(arena, DebugWriter);
   *writer = (DebugWriter){
-      .output = {object, arena, module->metadata->dwarf_version >= 5 ? 5 : 4}, .module = module, .arena = arena};
+      .output = {.object = object, .arena = arena, .version = module->metadata->dwarf_version >= 5 ? 5 : 4},
+      .module = module,
+      .arena = arena};
   for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++)
     writer->output.contents[section].arena = arena;
   Metadata units = metadata_load_tuple(module, module->metadata->units, arena);
