@@ -83,18 +83,12 @@ typedef struct Twins {
 } Twins;
 
 static const Twins twins[ARM_CMN + 1] = {
-    [ARM_AND] = {ARM_AND, ARM_BIC, true},
-    [ARM_EOR] = {ARM_EOR, 0, false},
-    [ARM_ORR] = {ARM_ORR, 0, false},
-    [ARM_SUB] = {ARM_RSB, ARM_ADD, false},
-    [ARM_ADD] = {ARM_ADD, ARM_SUB, false},
-    [ARM_ADC] = {ARM_ADC, ARM_SBC, true},
-    [ARM_SBC] = {ARM_RSC, ARM_ADC, true},
-    [ARM_SUBS] = {ARM_RSBS, ARM_ADDS, false},
-    [ARM_ADDS] = {ARM_ADDS, ARM_SUBS, false},
-    [ARM_SBCS] = {ARM_RSCS, ARM_ADCS, true},
-    [ARM_TST] = {ARM_TST, 0, false},
-    [ARM_CMP] = {0, ARM_CMN, false},
+    [ARM_AND] = {ARM_AND, ARM_BIC, true},     [ARM_EOR] = {ARM_EOR, 0, false},
+    [ARM_ORR] = {ARM_ORR, 0, false},          [ARM_SUB] = {ARM_RSB, ARM_ADD, false},
+    [ARM_ADD] = {ARM_ADD, ARM_SUB, false},    [ARM_ADC] = {ARM_ADC, ARM_SBC, true},
+    [ARM_SBC] = {ARM_RSC, ARM_ADC, true},     [ARM_SUBS] = {ARM_RSBS, ARM_ADDS, false},
+    [ARM_ADDS] = {ARM_ADDS, ARM_SUBS, false}, [ARM_SBCS] = {ARM_RSCS, ARM_ADCS, true},
+    [ARM_TST] = {ARM_TST, 0, false},          [ARM_CMP] = {0, ARM_CMN, false},
     [ARM_CMN] = {ARM_CMN, ARM_CMP, false},
 };
 
