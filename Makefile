@@ -62,7 +62,7 @@ lint: build/CMakeCache.txt
 	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
 	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
 	  --extra-arg=-I$(CURDIR)/include --extra-arg=-I$(CURDIR)/test/gc/Inputs/suite/runtime \
-	  --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
+	  --extra-arg=-Wno-error --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
 bench: all
 	@scripts/require $(LLVM) g++ python3

@@ -23,7 +23,7 @@ extern const int __start_listed[], __stop_listed[];
 static volatile int one = 1;
 
 __attribute__((noinline)) static int which_way(int n) {
-  int seen = 0;
+  int seen;
   __asm__ goto(PICK("mov %1, %0; cmp $1, %1; je %l[one]; ja %l[more]", "mov %w0, %w1; cmp %w1, 1; b.eq %l[one]; b.hi %l[more]",
                     "mov %0, %1; cmp %1, #1; beq %l[one]; bhi %l[more]") : "=&r"(seen) : "r"(n) : "cc" : one, more);
   return seen;
