@@ -111,9 +111,7 @@ static uint32_t chain_key(const MirFunction *function, const Link *links, MirBlo
     const MirBlock *block = mir_block(function, id);
     float usual = block->loop == MIR_NO_BLOCK ? 1 : mir_block(function, block->loop)->frequency;
     rank = MIN(rank, block->rank);
-    is_rare &= block->frequency < RARE_FREQUENCY * usual && !block->opens_frame &&
-               (block->flags & (BLOCK_COLD | BLOCK_LANDING) || block->frequency < RARE_FREQUENCY ||
-                block->loop != MIR_NO_BLOCK);
+    is_rare &= block->frequency < RARE_FREQUENCY * usual && !block->opens_frame;
   }
   return is_rare ? rank | (uint32_t)BIT(31) : rank;
 }
