@@ -8,6 +8,7 @@ or takes too long.
 
 import argparse
 import os
+import resource
 import shlex
 import subprocess
 import sys
@@ -31,13 +32,11 @@ class Failure(Exception):
 
 
 def execute(*command, seconds=120, directory=None):
-    name = Path(command[0]).name
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=seconds, cwd=directory, check=False)
-    except subprocess.TimeoutExpired as expired:
-        raise TimeoutError(f"{name} took more than {seconds} s") from expired
+    """The limit is on CPU time, so that a busy machine skips no more programs than an idle one."""
+    done = subprocess.run(command, capture_output=True, text=True, cwd=directory, check=False,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds)))
     if done.returncode:
-        raise Failure(f"{name} gave status {done.returncode}: {done.stderr[:400]}", done.returncode)
+        raise Failure(f"{Path(command[0]).name} gave status {done.returncode}: {done.stderr[:400]}", done.returncode)
     return done.stdout
 
 
@@ -61,8 +60,6 @@ def run_module(compiler, module, target, scratch, seconds):
 def reference_output(module, target, scratch):
     try:
         return run_module(["llc-22", "-O0", "-trap-unreachable"], module, target, scratch, REFERENCE_SECONDS)
-    except TimeoutError:
-        return ""
     except Failure as failure:
         if failure.status < 0:
             return ""
@@ -81,7 +78,7 @@ def check(target, level, seed, options, scratch):
     for optimization in options.optimization or ["-O2", "-O0"]:
         try:
             output = run_module([*options.compiler, optimization], module, target, scratch, SECONDS)
-        except (Failure, TimeoutError) as failure:
+        except Failure as failure:
             raise Failure(f"{module} at {optimization}: {failure}") from failure
         if output != expected:
             raise Failure(f"{module} at {optimization}: {output.strip()}, but through llc {expected.strip()}")
