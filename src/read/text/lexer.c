@@ -1,5 +1,7 @@
 #include "read/text/lexer.h"
 
+#include "read/text/scan.h"
+
 // clang-format off
 #define G CHAR_GAP
 #define N (CHAR_NAME | CHAR_IN_LABEL)
@@ -40,46 +42,45 @@ void lex_expected_word(const Lexer *lexer, const char *word) {
   lex_expected(lexer, quoted);
 }
 
-typedef uint8_t Bytes __attribute__((vector_size(16)));
-typedef int8_t SignedBytes __attribute__((vector_size(16)));
-typedef uint64_t Words __attribute__((vector_size(16)));
-
-/* All ones for each byte from `low` to `high`. The comparison is signed since every processor has that one. */
-static inline SignedBytes within(Bytes bytes, uint8_t low, uint8_t high) {
-  return (SignedBytes)(bytes + (uint8_t)(127 - high)) > (int8_t)(126 - (high - low));
+static inline Matches ends_name(const char *at) {
+  Bytes bytes = scan_load(at);
+  return ~(scan_within(bytes | 0x20, 'a', 'z') | (scan_within(bytes, '-', '9') ^ (bytes == '/')) | (bytes == '_') |
+           (bytes == '$'));
 }
 
-const char *lex_name_end(const char *at) {
-  for (;; at += sizeof(Bytes)) {
-    Bytes bytes;
-    memcpy(&bytes, at, sizeof bytes);
-    Words others = ~(Words)(within(bytes | 0x20, 'a', 'z') | (within(bytes, '-', '9') ^ (bytes == '/')) |
-                            (bytes == '_') | (bytes == '$'));
-    if (others[0]) return at + lowest_bit(others[0]) / 8;
-    if (others[1]) return at + 8 + lowest_bit(others[1]) / 8;
-  }
+const char *lex_name_end(const char *at) { return scan_to(at, ends_name); }
+
+static inline Matches is_control(const char *at) { return scan_within(scan_load(at), 0, '\r'); }
+
+const char *lex_line_end(const Lexer *lexer, const char *at) {
+  while (*(at = scan_to(at, is_control)) != '\n' && *at != '\r' && at < lexer->end) at++;
+  return at;
+}
+
+static inline Matches is_not_space(const char *at) { return scan_load(at) != ' '; }
+
+static bool is_before_instruction(const char *at) {
+  return LEX_MATCHES(at, "\n ") && at[2] == ' ' && !lex_is(at[3], CHAR_GAP);
 }
 
 static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, const char *at) {
   while (lex_is(*at, CHAR_GAP)) {
     if (*at == ';') {
       at = lex_line_end(lexer, at);
+      if (LIKELY(is_before_instruction(at))) return at + 3;
     } else if (*at == '/') {
       if (at[1] != '*') break;
       for (at += 2; at < lexer->end && !LEX_MATCHES(at, "*/");) at++;
       at = MIN(at + 2, lexer->end);
     } else {
-      at++;
-      uint64_t others; /* LLVM pads a label's line with spaces as far as its comment. */
-      while (!(others = lex_load(at) ^ ' ' * LEX_EACH_BYTE)) at += 8;
-      at += lowest_bit(others) / 8;
+      at = scan_to(at + 1, is_not_space); /* LLVM pads a label's line with spaces as far as its comment. */
     }
   }
   return at;
 }
 
 const char *lex_skip_gap(const Lexer *lexer, const char *at) {
-  if (LIKELY(LEX_MATCHES(at, "\n ") && at[2] == ' ' && !lex_is(at[3], CHAR_GAP))) return at + 3;
+  if (LIKELY(is_before_instruction(at))) return at + 3;
   if (LEX_MATCHES(at, "\n\n") && !lex_is(at[2], CHAR_GAP)) return at + 2;
   return skip_long_gap(lexer, at);
 }

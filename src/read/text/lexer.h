@@ -39,10 +39,7 @@ _Noreturn void lex_expected_char(const Lexer *lexer, char c);
 _Noreturn void lex_expected_word(const Lexer *lexer, const char *word);
 
 /* Where a comment at `at` ends: as in LLVM, at a carriage return too. */
-static inline const char *lex_line_end(const Lexer *lexer, const char *at) {
-  while (!*(at += strcspn(at, "\r\n")) && at < lexer->end) at++;
-  return at;
-}
+const char *lex_line_end(const Lexer *lexer, const char *at);
 
 /* The first token at or after `at`. */
 const char *lex_skip_gap(const Lexer *lexer, const char *at);

@@ -3,9 +3,10 @@
  * Requires    Nothing. What it cannot make sense of, it leaves for the second pass to reject.
  * Guarantees  Every global, type, comdat, attribute group and metadata node has its entry, the globals in source
  *             order. Every body's braces are known, and every block that a blockaddress names has its `address_id`.
- * Cost        Linear. Bodies and metadata, which are most of a file, go by at the speed of strcspn.
+ * Cost        Linear. Bodies and metadata, which are most of a file, go by sixteen bytes at a time.
  */
 #include "read/text/parser.h"
+#include "read/text/scan.h"
 #include "read/text/text.h"
 
 typedef struct Outliner {
@@ -35,16 +36,25 @@ static void note_block_address(Outliner *outliner, const char *word) {
     VEC_PUSH(outliner->text->reader.arena, &outliner->text->block_addresses, position_of(outliner, word));
 }
 
-/* The partner of the brace at `open`, or NULL. It looks for the k of "blockaddress" too, which little else has. */
+/* Braces, what may hide one, and the "ka" of "blockaddress", which little else has. */
+static inline Matches matters_in_body(const char *at) {
+  Bytes bytes = scan_load(at);
+  return ((Matches)bytes > 'z') | (bytes == '"') | (bytes == '/') | (bytes == 0) |
+         ((bytes == 'k') & (scan_load(at + 1) == 'a'));
+}
+
+/* The partner of the brace at `open`, or NULL. Comments are too many to stop at, so each find looks back for one. */
 static const char *find_closing_brace(Outliner *outliner, const char *open) {
   const Lexer *lexer = &outliner->parser.lexer;
   size_t depth = 1;
   for (const char *at = open + 1; at && at < lexer->end;) {
-    at += strcspn(at, "{}\";/k");
-    if (*at == '"') {
+    const char *from = at;
+    at = scan_to(from, matters_in_body);
+    const char *comment = memrchr(from, ';', (size_t)(at - from));
+    if (comment && (comment = lex_line_end(lexer, comment)) > at) {
+      at = comment;
+    } else if (*at == '"') {
       at = lex_string_end(lexer, at);
-    } else if (*at == ';') {
-      at = lex_line_end(lexer, at);
     } else if (LEX_MATCHES(at, "/*")) {
       at = lex_skip_gap(lexer, at);
     } else {
@@ -115,9 +125,14 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   entity->index = global->index;
 }
 
+static inline Matches may_end_node(const char *at) {
+  Bytes bytes = scan_load(at);
+  return (bytes == '\n') | (bytes == '=') | (bytes == '@') | (bytes == 0);
+}
+
 /* LLVM prints a node on a line of its own. If nothing on this line could start another entity, skips the rest. */
 static void skip_node(Lexer *lexer) {
-  const char *end = lexer->at + strcspn(lexer->at, "\n=@");
+  const char *end = scan_to(lexer->at, may_end_node);
   if (*end == '\n' && end[1] == '!' && lex_is_digit(end[2]) && (end[-1] == ')' || end[-1] == '}')) lexer->at = end + 1;
 }
 
