@@ -15,6 +15,17 @@ MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint3
   return inst;
 }
 
+MirInst *select_add_with(Selector *selector, unsigned opcode, MachineType type, const MirOperand *operands,
+                         size_t count) {
+  MirInst *inst = select_add(selector, opcode, type, (uint32_t)count);
+  for (size_t i = 0; i < count; i++) inst->operands[i] = operands[i];
+  return inst;
+}
+
+void select_note_extension(Selector *selector, MirInst *inst, unsigned bits) {
+  VEC_PUSH(selector->function->arena, &selector->extensions, (ZeroExtension){inst, selector->block, bits});
+}
+
 void select_symbol(const Selector *selector, MirInst *inst, DagValue leaf) {
   static const uint8_t kinds[] = {[DAG_GLOBAL] = MIR_GLOBAL,
                                   [DAG_SLOT] = MIR_SLOT,
@@ -121,6 +132,17 @@ bool select_can_fold_load(const Selector *selector, DagValue value) {
   const DagInfo *load = &selector->dag->info[value], *root = &selector->dag->info[selector->root];
   return node->op == DAG_LOAD && !(node->flags & DAG_PINNED) && !(node->detail & (DAG_ORDERING_MASK | DAG_VOLATILE)) &&
          load->uses == 1 && load->memory_epoch == root->memory_epoch;
+}
+
+DagValue select_match_not(const Selector *selector, DagValue value) {
+  const DagNode *node = select_match_free(selector, value, DAG_XOR);
+  if (!node) return 0;
+  const DagNode *mask = dag_node(selector->dag, node->b);
+  if (mask->op != DAG_WIDE_CONSTANT) return select_is_constant(selector, node->b, -1) ? node->a : 0;
+  const PoolConstant *ones = &selector->dag->pool.items[mask->a];
+  for (uint32_t i = 0; i < ones->size; i++)
+    if (ones->bytes[i] != 0xff) return 0;
+  return node->a;
 }
 
 static void select_copy(Selector *selector, Vreg to, Vreg from) {
@@ -324,5 +346,6 @@ MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena) {
     selector.block = dag->order.items[i];
     select_block(&selector, &dag->blocks.items[selector.block]);
   }
+  if (dag->optimizes) peephole_function(selector.function, &selector.extensions);
   return selector.function;
 }

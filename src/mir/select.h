@@ -11,7 +11,7 @@
 #ifndef BELAY_MIR_SELECT_H
 #define BELAY_MIR_SELECT_H
 
-#include "mir/mir.h"
+#include "mir/peephole.h"
 
 typedef struct Selector {
   Dag *dag;
@@ -22,12 +22,22 @@ typedef struct Selector {
   uint8_t *states;
   Vreg *made_constants; /* A small cache, for select_constant. */
   SlotId scratch_slot;  /* The target's; 0 at first. */
+  ZeroExtensions extensions;
 } Selector;
 
 MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena);
 
 /* Adds an instruction for the root, after those already added for it. The caller fills in the operands. */
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count);
+
+/* The same, with its operands. */
+MirInst *select_add_with(Selector *selector, unsigned opcode, MachineType type, const MirOperand *operands,
+                         size_t count);
+#define SELECT_ADD(selector, opcode, type, ...)                                                                        \
+  select_add_with(selector, opcode, type, (const MirOperand[]){__VA_ARGS__}, COUNT_OF(((MirOperand[]){__VA_ARGS__})))
+
+/* Says that an instruction only keeps the low `bits` of its operand 1, so that it can go if those are all there is. */
+void select_note_extension(Selector *selector, MirInst *inst, unsigned bits);
 
 /* The virtual register that holds a value. Leaves need no selecting: a MIR_CONSTANT makes them where they are
  * needed. TRUNCATE, ANY_EXTEND and REINTERPRET are looked through, so the register's type may differ. */
@@ -65,6 +75,44 @@ void select_symbol(const Selector *selector, MirInst *inst, DagValue leaf);
 
 static inline Vreg select_temporary(Selector *selector, MachineType type) {
   return mir_new_vreg(selector->function, type);
+}
+
+/* Matching only looks: nothing is asked for until the match is turned into an instruction. */
+
+/* Whether the root is the only user of a node, and does no more work if it computes the node itself. */
+static inline bool select_can_absorb(const Selector *selector, DagValue value) {
+  return selector->dag->info[value].uses == 1 && select_can_sink(selector, value) && select_is_near(selector, value);
+}
+
+/* The node, if it is an `op` that the root can absorb; otherwise NULL. */
+static inline const DagNode *select_match(const Selector *selector, DagValue value, DagOp op) {
+  const DagNode *node = dag_node(selector->dag, value);
+  return node->op == op && select_can_absorb(selector, value) ? node : NULL;
+}
+
+/* The same, whatever other uses it has: for what an operand does at no cost. */
+static inline const DagNode *select_match_free(const Selector *selector, DagValue value, DagOp op) {
+  const DagNode *node = dag_node(selector->dag, value);
+  return node->op == op && select_can_sink(selector, value) ? node : NULL;
+}
+
+/* Likewise, if its second operand is a constant. */
+static inline const DagNode *select_match_with_constant(const Selector *selector, DagValue value, DagOp op,
+                                                        int64_t *constant) {
+  const DagNode *node = select_match_free(selector, value, op);
+  return node && dag_match_constant(selector->dag, node->b, constant) ? node : NULL;
+}
+
+static inline bool select_is_constant(const Selector *selector, DagValue value, int64_t expected) {
+  int64_t constant;
+  return dag_match_constant(selector->dag, value, &constant) && constant == expected;
+}
+
+/* The x of ~x, scalar or vector; or 0. */
+DagValue select_match_not(const Selector *selector, DagValue value);
+
+static inline bool select_is_sum(const DagNode *node) {
+  return node->op == DAG_ADD || (node->op == DAG_OR && (node->flags & DAG_DISJOINT));
 }
 
 static inline MirOperand mir_use(Vreg vreg) { return (MirOperand){vreg, MIR_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }

@@ -34,6 +34,13 @@ struct MirTarget {
    * They define value v in virtual register v. A terminator's last instruction ends the block. */
   void (*select)(Selector *selector);
 
+  /* How many low bits of its register a target's instruction can set in operand 0, an integer. If the result also has
+   * no higher bit than some operand has, sets `bound` to that operand. */
+  unsigned (*result_width)(const MirInst *inst, Vreg *bound);
+
+  /* Joins instructions of `peephole->block`, before allocation. May be NULL. */
+  void (*combine)(Peephole *peephole);
+
   /* Move a value out of a special register just after a call, or into one just before a return. `receive` is
    * called even if the value is not wanted. Receiving goes from the first result on, sending from the last. */
   void (*receive)(Selector *selector, Register special, DagValue value);

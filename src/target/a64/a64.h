@@ -42,8 +42,7 @@ void a64_configure_abi(DagTarget *target);
 void a64_configure_lowering(DagTarget *target);
 void a64_configure_emission(MirTarget *target);
 void a64_configure_frames(MirTarget *target);
-
-void a64_select(Selector *selector);
+void a64_configure_selection(MirTarget *target);
 
 enum { A64_STUB_SIZE = 16 };
 unsigned a64_relocation_traits(unsigned type);

@@ -184,7 +184,7 @@ static void emit_constant(Emitter *emitter, const MirInst *inst) {
   } else if (inst->symbol) {
     put_address(emitter, to, inst);
   } else if (type_is_integer(type)) {
-    a64_put_integer(emitter, to, (uint64_t)inst->immediate, type);
+    a64_put_integer(emitter, to, (uint64_t)inst->immediate & low_bits(type_bits(type)), type);
   } else if (!inst->immediate) {
     PUT(emitter, V_MOVI, type, .registers = {to});
   } else if (a64_float_bits((uint64_t)inst->immediate, type) >= 0) {

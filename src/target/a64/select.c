@@ -1,30 +1,8 @@
-/* Selection: matching, floats, the frame, and jumps. */
+/* Selection: the way in, floats, the frame, and jumps. */
 #include "target/a64/select.h"
 
-MirInst *a64_add(Selector *selector, A64Opcode opcode, MachineType type, const MirOperand *operands, size_t count) {
-  MirInst *inst = select_add(selector, opcode, type, (uint32_t)count);
-  for (size_t i = 0; i < count; i++) inst->operands[i] = operands[i];
-  return inst;
-}
-
 MirOperand a64_use_or_zero(Selector *selector, DagValue value) {
-  int64_t constant;
-  return dag_match_constant(selector->dag, value, &constant) && !constant ? a64_zero() : select_use(selector, value);
-}
-
-const DagNode *a64_match_free(const Selector *selector, DagValue value, DagOp op) {
-  const DagNode *node = dag_node(selector->dag, value);
-  return node->op == op && select_can_sink(selector, value) ? node : NULL;
-}
-
-const DagNode *a64_match(const Selector *selector, DagValue value, DagOp op) {
-  const DagNode *node = a64_match_free(selector, value, op);
-  return node && selector->dag->info[value].uses == 1 && select_is_near(selector, value) ? node : NULL;
-}
-
-const DagNode *a64_match_with_constant(const Selector *selector, DagValue value, DagOp op, int64_t *constant) {
-  const DagNode *node = a64_match_free(selector, value, op);
-  return node && dag_match_constant(selector->dag, node->b, constant) ? node : NULL;
+  return select_is_constant(selector, value, 0) ? a64_zero() : select_use(selector, value);
 }
 
 /* The operations that are one instruction on their operands in order: on scalars, and on vectors. */
@@ -85,27 +63,27 @@ static void select_plain(Selector *selector, const DagNode *node, A64Opcode opco
 static void select_conversion(Selector *selector, const DagNode *node, A64Opcode opcode) {
   MachineType source = dag_type(selector->dag, node->a);
   bool is_from_integer = type_is_integer(source);
-  MirInst *inst =
-      ADD(selector, opcode, is_from_integer ? source : node->type, a64_result(selector), select_use(selector, node->a));
+  MirInst *inst = SELECT_ADD(selector, opcode, is_from_integer ? source : node->type, a64_result(selector),
+                             select_use(selector, node->a));
   inst->form = is_from_integer ? node->type : source;
 }
 
 static void select_fused(Selector *selector, const DagNode *node) {
-  const DagNode *negated = a64_match_free(selector, node->a, DAG_FNEG);
-  ADD(selector, negated ? A64_FMSUB : A64_FMADD, node->type, a64_result(selector),
-      select_use(selector, negated ? negated->a : node->a), select_use(selector, node->b),
-      select_use(selector, node->c));
+  const DagNode *negated = select_match_free(selector, node->a, DAG_FNEG);
+  SELECT_ADD(selector, negated ? A64_FMSUB : A64_FMADD, node->type, a64_result(selector),
+             select_use(selector, negated ? negated->a : node->a), select_use(selector, node->b),
+             select_use(selector, node->c));
 }
 
 static void read_register(Selector *selector, Vreg result, Register reg, int32_t offset) {
-  MirInst *inst = ADD(selector, A64_READ_REGISTER, TYPE_I64, mir_def(result));
+  MirInst *inst = SELECT_ADD(selector, A64_READ_REGISTER, TYPE_I64, mir_def(result));
   inst->flags = MIR_NEEDS_FRAME;
   inst->immediate = reg;
   inst->offset = offset;
 }
 
 static void write_stack(Selector *selector, Vreg value, int32_t offset) {
-  MirInst *inst = ADD(selector, A64_WRITE_STACK, TYPE_I64, mir_use(value));
+  MirInst *inst = SELECT_ADD(selector, A64_WRITE_STACK, TYPE_I64, mir_use(value));
   inst->flags = MIR_NEEDS_FRAME;
   inst->offset = offset;
 }
@@ -116,23 +94,23 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   Vreg top = select_temporary(selector, TYPE_I64),
        start = node->b > 16 ? select_temporary(selector, TYPE_I64) : selector->root;
   read_register(selector, top, A64_SP, (int32_t)selector->dag->frame.outgoing_bytes & -16);
-  ADD(selector, A64_SUB, TYPE_I64, mir_def(start), mir_use(top), select_use(selector, node->a));
+  SELECT_ADD(selector, A64_SUB, TYPE_I64, mir_def(start), mir_use(top), select_use(selector, node->a));
   if (start != selector->root)
-    ADD(selector, A64_AND_I, TYPE_I64, a64_result(selector), mir_use(start))->immediate = -(int64_t)node->b;
+    SELECT_ADD(selector, A64_AND_I, TYPE_I64, a64_result(selector), mir_use(start))->immediate = -(int64_t)node->b;
   if (a64_probes_stack(selector->dag)) {
     Vreg bytes = select_temporary(selector, TYPE_I64);
-    ADD(selector, A64_SUB, TYPE_I64, mir_def(bytes), mir_use(top), mir_use(selector->root));
-    ADD(selector, A64_PROBE, TYPE_VOID, mir_use(bytes));
+    SELECT_ADD(selector, A64_SUB, TYPE_I64, mir_def(bytes), mir_use(top), mir_use(selector->root));
+    SELECT_ADD(selector, A64_PROBE, TYPE_VOID, mir_use(bytes));
   }
   write_stack(selector, selector->root, -outgoing);
 }
 
 static void select_thread_local(Selector *selector, const DagNode *node) {
   MirInst *inst = node->detail >= IR_TLS_INITIAL_EXEC
-                      ? ADD(selector, A64_THREAD_LOCAL, TYPE_I64, a64_result(selector))
-                      : ADD(selector, A64_THREAD_LOCAL, TYPE_I64, mir_def_fixed(selector->root, A64_X0),
-                            mir_def_fixed(select_temporary(selector, TYPE_I64), A64_X0 + 1),
-                            mir_def_fixed(select_temporary(selector, TYPE_I64), A64_LR));
+                      ? SELECT_ADD(selector, A64_THREAD_LOCAL, TYPE_I64, a64_result(selector))
+                      : SELECT_ADD(selector, A64_THREAD_LOCAL, TYPE_I64, mir_def_fixed(selector->root, A64_X0),
+                                   mir_def_fixed(select_temporary(selector, TYPE_I64), A64_X0 + 1),
+                                   mir_def_fixed(select_temporary(selector, TYPE_I64), A64_LR));
   inst->symbol = MIR_GLOBAL;
   inst->index = node->a;
   inst->immediate = node->detail;
@@ -152,26 +130,26 @@ static bool select_other(Selector *selector, const DagNode *node) {
     select_conversion(selector, node, type_is_integer(node->type) ? A64_FMOV_TO_INTEGER : A64_FMOV_TO_FLOAT);
     break;
   case DAG_THREAD_LOCAL: select_thread_local(selector, node); break;
-  case DAG_THREAD_POINTER: ADD(selector, A64_MRS, TYPE_I64, a64_result(selector)); break;
+  case DAG_THREAD_POINTER: SELECT_ADD(selector, A64_MRS, TYPE_I64, a64_result(selector)); break;
   case DAG_ALLOCATE: select_allocate(selector, node); break;
   case DAG_STACK_SAVE: read_register(selector, selector->root, A64_SP, 0); break;
   case DAG_STACK_RESTORE: write_stack(selector, select_value(selector, node->a), 0); break;
   case DAG_FRAME_ADDRESS: read_register(selector, selector->root, A64_FP, 0); break;
   case DAG_RETURN_ADDRESS: /* Overwriting the link register has the prologue save it. */
-    ADD(selector, A64_RETURN_ADDRESS, TYPE_I64, mir_def_fixed(selector->root, A64_LR))->flags = MIR_NEEDS_FRAME;
+    SELECT_ADD(selector, A64_RETURN_ADDRESS, TYPE_I64, mir_def_fixed(selector->root, A64_LR))->flags = MIR_NEEDS_FRAME;
     break;
   case DAG_TRAP: select_add(selector, node->detail ? A64_BREAKPOINT : A64_TRAP, TYPE_VOID, 0); break;
   case DAG_TABLE_JUMP:
-    ADD(selector, A64_TABLE_JUMP, TYPE_VOID, mir_use(select_address_of(selector, MIR_TABLE, node->b)),
-        select_use(selector, node->a));
+    SELECT_ADD(selector, A64_TABLE_JUMP, TYPE_VOID, mir_use(select_address_of(selector, MIR_TABLE, node->b)),
+               select_use(selector, node->a));
     break;
-  case DAG_INDIRECT_JUMP: ADD(selector, A64_BR, TYPE_VOID, select_use(selector, node->a)); break;
+  case DAG_INDIRECT_JUMP: SELECT_ADD(selector, A64_BR, TYPE_VOID, select_use(selector, node->a)); break;
   default: return false;
   }
   return true;
 }
 
-void a64_select(Selector *selector) {
+static void select_root(Selector *selector) {
   const DagNode *node = dag_node(selector->dag, selector->root);
   if (node->op == A64_NODE_SYSTEM) {
     select_add(selector, node->a, TYPE_VOID, 0)->immediate = node->b;
@@ -184,4 +162,27 @@ void a64_select(Selector *selector) {
   else if (!a64_select_choice(selector, node) && !a64_select_integer(selector, node) && !select_other(selector, node))
     trap_bug(selector->dag->arena->trap, "cannot select %s at %s", dag_op_name(selector->dag, node->op),
              machine_types[node->type].name);
+}
+
+/* Writing 32 bits of a register clears the rest. */
+static unsigned result_width(const MirInst *inst, Vreg *bound) {
+  switch (inst->opcode) {
+  case A64_LDR:
+  case A64_LDAR: return type_bits(inst->type);
+  case A64_LDRS_W: return 32;
+  case A64_V_UMOV: return type_bits(type_lane(inst->type));
+  case A64_UBFX: return (unsigned)inst->immediate;
+  case A64_AND_I: return highest_bit((uint64_t)inst->immediate & low_bits(a64_width(inst->type))) + 1;
+  case A64_CSINC: return inst->operands[1].vreg || inst->operands[2].vreg ? a64_width(inst->type) : 1;
+  case A64_AND: *bound = inst->operands[1].vreg; break;
+  default: break;
+  }
+  if (inst->opcode >= A64_FIRST_PSEUDO) return 64;
+  A64Sizing sizing = a64_describe(inst->opcode)->sizing;
+  return sizing == SIZING_WORD || sizing == SIZING_BITFIELD || sizing == SIZING_CONVERT ? a64_width(inst->type) : 64;
+}
+
+void a64_configure_selection(MirTarget *target) {
+  target->select = select_root;
+  target->result_width = result_width;
 }

@@ -4,27 +4,11 @@
 
 #include "target/a64/emit.h"
 
-MirInst *a64_add(Selector *selector, A64Opcode opcode, MachineType type, const MirOperand *operands, size_t count);
-
-/* Adds an instruction with the operands given. */
-#define ADD(selector, opcode, type, ...)                                                                               \
-  a64_add(selector, opcode, type, (const MirOperand[]){__VA_ARGS__},                                                   \
-          sizeof((const MirOperand[]){__VA_ARGS__}) / sizeof(MirOperand))
-
 static inline MirOperand a64_zero(void) { return mir_use_fixed(0, A64_ZERO); }
 static inline MirOperand a64_result(const Selector *selector) { return mir_def(selector->root); }
 
 /* For a field in which register 31 is the zero register. */
 MirOperand a64_use_or_zero(Selector *selector, DagValue value);
-
-/* The node, if it is an `op` that the root may compute itself at a gain; otherwise NULL. */
-const DagNode *a64_match(const Selector *selector, DagValue value, DagOp op);
-
-/* The same, whatever other uses it has: for what an operand does at no cost. */
-const DagNode *a64_match_free(const Selector *selector, DagValue value, DagOp op);
-
-/* Likewise, if its second operand is a constant. */
-const DagNode *a64_match_with_constant(const Selector *selector, DagValue value, DagOp op, int64_t *constant);
 
 /* The second operand of an arithmetic or logical instruction, with what it can do to it on the way. */
 typedef struct A64Shifted {

@@ -19,19 +19,15 @@ static const uint8_t satisfying_flags[] = {[A64_EQ] = FLAG_Z, [A64_HS] = FLAG_C,
 
 static A64Condition opposite(A64Condition condition) { return condition ^ 1; }
 
-static bool is_constant(const Selector *selector, DagValue value, int64_t wanted) {
-  int64_t constant;
-  return dag_match_constant(selector->dag, value, &constant) && constant == wanted;
-}
-
 static A64Condition compare_floats(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
-  if (is_constant(selector, node->b, 0))
-    ADD(selector, A64_FCMP_ZERO, type, select_use(selector, node->a));
+  if (select_is_constant(selector, node->b, 0))
+    SELECT_ADD(selector, A64_FCMP_ZERO, type, select_use(selector, node->a));
   else
-    ADD(selector, A64_FCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+    SELECT_ADD(selector, A64_FCMP, type, select_use(selector, node->a), select_use(selector, node->b));
   if (node->detail == IR_FONE || node->detail == IR_FUEQ) { /* Makes unordered look like equal. */
-    MirInst *again = ADD(selector, A64_FCCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+    MirInst *again =
+        SELECT_ADD(selector, A64_FCCMP, type, select_use(selector, node->a), select_use(selector, node->b));
     again->condition = A64_VC;
     again->scale = FLAG_Z;
   }
@@ -43,11 +39,11 @@ static DagValue strip_masks(const Selector *selector, DagValue value, uint64_t *
   *mask = low_bits(type_bits(dag_type(selector->dag, value)));
   for (unsigned step = 0; step < 3 && !select_is_wanted(selector, value); step++) {
     int64_t constant;
-    const DagNode *node = a64_match_with_constant(selector, value, DAG_AND, &constant);
+    const DagNode *node = select_match_with_constant(selector, value, DAG_AND, &constant);
     if (node) {
       *mask &= (uint64_t)constant;
     } else {
-      node = a64_match_free(selector, value, DAG_ZERO_EXTEND);
+      node = select_match_free(selector, value, DAG_ZERO_EXTEND);
       if (!node || (dag_op(selector->dag, node->a) == DAG_LOAD && !is_power_of_two(*mask))) break;
       *mask &= low_bits(type_bits(dag_type(selector->dag, node->a)));
     }
@@ -57,7 +53,7 @@ static DagValue strip_masks(const Selector *selector, DagValue value, uint64_t *
 }
 
 static bool tests_zero(const Selector *selector, const DagNode *compare) {
-  return (compare->detail == IR_EQ || compare->detail == IR_NE) && is_constant(selector, compare->b, 0);
+  return (compare->detail == IR_EQ || compare->detail == IR_NE) && select_is_constant(selector, compare->b, 0);
 }
 
 static bool test_bits(Selector *selector, DagValue value) {
@@ -65,11 +61,11 @@ static bool test_bits(Selector *selector, DagValue value) {
   DagValue source = strip_masks(selector, value, &mask);
   MachineType type = mask > UINT32_MAX ? TYPE_I64 : TYPE_I32;
   if (source != value && a64_logical_bits(mask, type) >= 0) {
-    ADD(selector, A64_TST_I, type, select_use(selector, source))->immediate = (int64_t)mask;
+    SELECT_ADD(selector, A64_TST_I, type, select_use(selector, source))->immediate = (int64_t)mask;
     return true;
   }
-  const DagNode *both = a64_match(selector, value, DAG_AND);
-  if (both) ADD(selector, A64_TST, both->type, select_use(selector, both->a), select_use(selector, both->b));
+  const DagNode *both = select_match(selector, value, DAG_AND);
+  if (both) SELECT_ADD(selector, A64_TST, both->type, select_use(selector, both->a), select_use(selector, both->b));
   return both;
 }
 
@@ -89,9 +85,9 @@ static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
   IrPredicate predicate = node->detail;
   bool swaps = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
   const DagValue *left = halves + (swaps ? 2 : 0), *right = halves + (swaps ? 0 : 2);
-  ADD(selector, A64_CMP, TYPE_I64, a64_use_or_zero(selector, left[0]), a64_use_or_zero(selector, right[0]));
-  ADD(selector, A64_SBCS, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)), a64_use_or_zero(selector, left[1]),
-      a64_use_or_zero(selector, right[1]));
+  SELECT_ADD(selector, A64_CMP, TYPE_I64, a64_use_or_zero(selector, left[0]), a64_use_or_zero(selector, right[0]));
+  SELECT_ADD(selector, A64_SBCS, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)),
+             a64_use_or_zero(selector, left[1]), a64_use_or_zero(selector, right[1]));
   return conditions[swaps ? ir_swap_predicate(predicate) : predicate];
 }
 
@@ -107,7 +103,7 @@ static A64Condition add_checked(Selector *selector, const DagNode *node, Vreg re
 }
 
 static const DagNode *match_integer_compare(const Selector *selector, DagValue value) {
-  const DagNode *node = a64_match(selector, value, DAG_COMPARE);
+  const DagNode *node = select_match(selector, value, DAG_COMPARE);
   return node && node->detail >= IR_EQ ? node : NULL;
 }
 
@@ -118,10 +114,10 @@ static A64Condition compare_next(Selector *selector, const DagNode *node, A64Con
   int64_t constant;
   MirInst *inst;
   if (dag_match_constant(selector->dag, node->b, &constant) && constant > -32 && constant < 32) {
-    inst = ADD(selector, constant < 0 ? A64_CCMN_I : A64_CCMP_I, type, select_use(selector, node->a));
+    inst = SELECT_ADD(selector, constant < 0 ? A64_CCMN_I : A64_CCMP_I, type, select_use(selector, node->a));
     inst->immediate = constant < 0 ? -constant : constant;
   } else {
-    inst = ADD(selector, A64_CCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+    inst = SELECT_ADD(selector, A64_CCMP, type, select_use(selector, node->a), select_use(selector, node->b));
   }
   inst->condition = is_and ? so_far : opposite(so_far);
   inst->scale = satisfying_flags[is_and ? opposite(condition) : condition];
@@ -130,8 +126,8 @@ static A64Condition compare_next(Selector *selector, const DagNode *node, A64Con
 
 /* Whether a truth value is an AND or OR with a comparison on one side; if so, returns the other side. */
 static DagValue match_chain(const Selector *selector, DagValue value, const DagNode **last) {
-  const DagNode *node = a64_match(selector, value, DAG_AND);
-  if (!node) node = a64_match(selector, value, DAG_OR);
+  const DagNode *node = select_match(selector, value, DAG_AND);
+  if (!node) node = select_match(selector, value, DAG_OR);
   if (!node) return 0;
   for (unsigned side = 2; side--;) {
     DagValue other = node->operands[!side];
@@ -149,9 +145,9 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
   if (rest) {
     A64Condition so_far = A64_NE;
     if (!recompute(selector, rest, depth + 1, &so_far))
-      ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, rest))->immediate = 1;
+      SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, rest))->immediate = 1;
     *condition = compare_next(selector, last, so_far, node->op == DAG_AND);
-  } else if (node->op == DAG_XOR && is_constant(selector, node->b, 1) && depth < LONGEST_CHAIN &&
+  } else if (node->op == DAG_XOR && select_is_constant(selector, node->b, 1) && depth < LONGEST_CHAIN &&
              select_can_sink(selector, value)) {
     if (!recompute(selector, node->a, depth + 1, condition)) return false;
     *condition = opposite(*condition);
@@ -169,16 +165,16 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
 A64Condition a64_select_condition(Selector *selector, DagValue value) {
   A64Condition condition = A64_NE;
   if (!recompute(selector, value, 0, &condition))
-    ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, value))->immediate = 1;
+    SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, value))->immediate = 1;
   return condition;
 }
 
 void a64_set_if(Selector *selector, Vreg result, A64Condition condition) {
-  ADD(selector, A64_CSINC, TYPE_I32, mir_def(result), a64_zero(), a64_zero())->condition = opposite(condition);
+  SELECT_ADD(selector, A64_CSINC, TYPE_I32, mir_def(result), a64_zero(), a64_zero())->condition = opposite(condition);
 }
 
 static void branch_on_register(Selector *selector, A64Test test, DagValue value, unsigned bit, A64Condition condition) {
-  MirInst *branch = ADD(selector, (A64Opcode)MIR_BRANCH, TYPE_VOID, select_use(selector, value));
+  MirInst *branch = SELECT_ADD(selector, MIR_BRANCH, TYPE_VOID, select_use(selector, value));
   branch->form = test;
   branch->scale = (uint8_t)bit;
   branch->condition = condition;
@@ -186,8 +182,8 @@ static void branch_on_register(Selector *selector, A64Test test, DagValue value,
 
 static bool branch_on_comparison(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
-  bool is_negative = node->detail == IR_SLT && is_constant(selector, node->b, 0);
-  if (is_negative || (node->detail == IR_SGT && is_constant(selector, node->b, -1))) {
+  bool is_negative = node->detail == IR_SLT && select_is_constant(selector, node->b, 0);
+  if (is_negative || (node->detail == IR_SGT && select_is_constant(selector, node->b, -1))) {
     branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, is_negative ? A64_NE : A64_EQ);
     return true;
   }
@@ -205,7 +201,7 @@ static bool branch_on_comparison(Selector *selector, const DagNode *node) {
 }
 
 static void select_branch(Selector *selector, DagValue value) {
-  const DagNode *node = a64_match_free(selector, value, DAG_COMPARE);
+  const DagNode *node = select_match_free(selector, value, DAG_COMPARE);
   if (node && branch_on_comparison(selector, node)) return;
   A64Condition condition;
   if (!recompute(selector, value, 0, &condition)) {
@@ -219,19 +215,19 @@ static void select_branch(Selector *selector, DagValue value) {
 
 /* What a conditional instruction can do to its second choice on the way. Returns A64_CSEL for nothing. */
 static A64Opcode match_choice(const Selector *selector, DagValue *value) {
-  if (is_constant(selector, *value, 1) || is_constant(selector, *value, -1)) {
-    A64Opcode opcode = is_constant(selector, *value, 1) ? A64_CSINC : A64_CSINV;
+  if (select_is_constant(selector, *value, 1) || select_is_constant(selector, *value, -1)) {
+    A64Opcode opcode = select_is_constant(selector, *value, 1) ? A64_CSINC : A64_CSINV;
     *value = 0;
     return opcode;
   }
-  const DagNode *node = a64_match(selector, *value, dag_op(selector->dag, *value));
+  const DagNode *node = select_match(selector, *value, dag_op(selector->dag, *value));
   if (!node) return A64_CSEL;
-  if (node->op == DAG_SUB && is_constant(selector, node->a, 0)) {
+  if (node->op == DAG_SUB && select_is_constant(selector, node->a, 0)) {
     *value = node->b;
     return A64_CSNEG;
   }
-  bool increments = node->op == DAG_ADD && is_constant(selector, node->b, 1);
-  if (!increments && !(node->op == DAG_XOR && is_constant(selector, node->b, -1))) return A64_CSEL;
+  bool increments = node->op == DAG_ADD && select_is_constant(selector, node->b, 1);
+  if (!increments && !(node->op == DAG_XOR && select_is_constant(selector, node->b, -1))) return A64_CSEL;
   *value = node->a;
   return increments ? A64_CSINC : A64_CSINV;
 }
@@ -241,15 +237,15 @@ static void select_select(Selector *selector, const DagNode *node) {
   DagValue first = node->b, second = node->c;
   if (type_size(node->type) > 8) {
     Vreg word = select_temporary(selector, TYPE_I64), mask = select_temporary(selector, TYPE_V2I64);
-    ADD(selector, A64_CSINV, TYPE_I64, mir_def(word), a64_zero(), a64_zero())->condition = opposite(condition);
-    ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(mask), mir_use(word));
-    ADD(selector, A64_V_BSL, TYPE_V2I64, mir_def_tied(selector->root, 3), select_use(selector, first),
-        select_use(selector, second), mir_use(mask));
+    SELECT_ADD(selector, A64_CSINV, TYPE_I64, mir_def(word), a64_zero(), a64_zero())->condition = opposite(condition);
+    SELECT_ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(mask), mir_use(word));
+    SELECT_ADD(selector, A64_V_BSL, TYPE_V2I64, mir_def_tied(selector->root, 3), select_use(selector, first),
+               select_use(selector, second), mir_use(mask));
     return;
   }
   if (!type_is_integer(node->type)) {
-    ADD(selector, A64_FCSEL, node->type, a64_result(selector), select_use(selector, first),
-        select_use(selector, second))
+    SELECT_ADD(selector, A64_FCSEL, node->type, a64_result(selector), select_use(selector, first),
+               select_use(selector, second))
         ->condition = condition;
     return;
   }
@@ -260,8 +256,8 @@ static void select_select(Selector *selector, const DagNode *node) {
     first = node->c;
     condition = opposite(condition);
   }
-  ADD(selector, opcode, node->type, a64_result(selector), a64_use_or_zero(selector, first),
-      second ? a64_use_or_zero(selector, second) : a64_zero())
+  SELECT_ADD(selector, opcode, node->type, a64_result(selector), a64_use_or_zero(selector, first),
+             second ? a64_use_or_zero(selector, second) : a64_zero())
       ->condition = condition;
 }
 
@@ -273,9 +269,9 @@ bool a64_select_choice(Selector *selector, const DagNode *node) {
   case DAG_COMPARE: a64_set_if(selector, root, compare(selector, node)); break;
   case DAG_COMPARE_PAIR: a64_set_if(selector, root, compare_pairs(selector, node)); break;
   case DAG_ABS:
-    ADD(selector, A64_CMP_I, node->type, select_use(selector, node->a));
-    ADD(selector, A64_CSNEG, node->type, a64_result(selector), select_use(selector, node->a),
-        select_use(selector, node->a))
+    SELECT_ADD(selector, A64_CMP_I, node->type, select_use(selector, node->a));
+    SELECT_ADD(selector, A64_CSNEG, node->type, a64_result(selector), select_use(selector, node->a),
+               select_use(selector, node->a))
         ->condition = A64_PL;
     break;
   default:

@@ -3,32 +3,16 @@
 #include "target/a64/select.h"
 
 enum { WITH_IMMEDIATE = A64_ADD_I - A64_ADD, WITH_EXTENSION = A64_ADD_E - A64_ADD };
-enum { LARGEST_EXAMINED_PHI = 8 };
 
 static const DagNode *match_extension(const Selector *selector, DagValue value) {
-  const DagNode *node = a64_match_free(selector, value, DAG_ZERO_EXTEND);
-  return node ? node : a64_match_free(selector, value, DAG_SIGN_EXTEND);
+  const DagNode *node = select_match_free(selector, value, DAG_ZERO_EXTEND);
+  return node ? node : select_match_free(selector, value, DAG_SIGN_EXTEND);
 }
 
-/* Whether the instruction that makes a value leaves zeros in the rest of its register. */
-static bool makes_zeros(const DagNode *node) {
-  if (node->op == DAG_LOAD || node->op == DAG_COMPARE) return true;
-  if (node->op == DAG_CONSTANT) return node->type == TYPE_I32 || dag_integer(node) >= 0;
-  return node->type == TYPE_I32 && node->op > DAG_UNREACHABLE && node->op != DAG_ZERO_EXTEND && node->op != DAG_UMULH &&
-         node->op != DAG_SMULH;
-}
-
-static bool is_zero_extended(const Dag *dag, DagValue value) {
-  const DagNode *node = dag_node(dag, value);
-  if (node->op != DAG_PHI || node->b > LARGEST_EXAMINED_PHI) return makes_zeros(node);
-  for (uint32_t i = 0; i < node->b; i++)
-    if (!makes_zeros(dag_node(dag, dag->lists.items[node->a + i]))) return false;
-  return true;
-}
-
+/* A load can extend what it reads. */
 static bool extends_for_free(const Selector *selector, const DagNode *extension) {
-  if (extension->op == DAG_ZERO_EXTEND) return is_zero_extended(selector->dag, extension->a);
-  return dag_op(selector->dag, extension->a) == DAG_LOAD && selector->dag->info[extension->a].uses == 1;
+  return dag_op(selector->dag, extension->a) == DAG_LOAD &&
+         (extension->op == DAG_ZERO_EXTEND || selector->dag->info[extension->a].uses == 1);
 }
 
 A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_extend) {
@@ -37,7 +21,7 @@ A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_
   A64Shifted shifted = {.value = value};
   int64_t count;
   bool is_shift = node->op == DAG_SHL || ((node->op == DAG_LSHR || node->op == DAG_ASHR) && node->type >= TYPE_I32);
-  if (is_shift && !select_is_wanted(selector, value) && a64_match_with_constant(selector, value, node->op, &count) &&
+  if (is_shift && !select_is_wanted(selector, value) && select_match_with_constant(selector, value, node->op, &count) &&
       (uint64_t)count < type_bits(node->type))
     shifted = (A64Shifted){node->a, false, (uint8_t)(node->op - DAG_SHL), (uint8_t)count};
   if (!may_extend || shifted.mode != A64_SHIFT_LSL || shifted.amount > 4 || select_is_wanted(selector, shifted.value))
@@ -51,7 +35,7 @@ A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_
 static MirInst *add_binary(Selector *selector, A64Opcode opcode, MachineType type, Vreg result, MirOperand left,
                            A64Shifted right) {
   MirOperand operands[] = {mir_def(result), left, select_use(selector, right.value)};
-  MirInst *inst = a64_add(selector, opcode, type, operands + !result, 2 + (result != 0));
+  MirInst *inst = select_add_with(selector, opcode, type, operands + !result, 2 + (result != 0));
   inst->form = right.mode;
   inst->scale = right.amount;
   return inst;
@@ -66,7 +50,7 @@ void a64_select_arithmetic(Selector *selector, A64Opcode opcode, MachineType typ
     if (a64_is_arithmetic(size)) {
       MirOperand operands[] = {mir_def(result), select_use(selector, left)};
       A64Opcode chosen = constant < 0 ? opposites[opcode - A64_ADD] : opcode;
-      a64_add(selector, chosen + WITH_IMMEDIATE, type, operands + !result, 1 + (result != 0))->immediate =
+      select_add_with(selector, chosen + WITH_IMMEDIATE, type, operands + !result, 1 + (result != 0))->immediate =
           (int64_t)size;
       return;
     }
@@ -85,7 +69,7 @@ void a64_select_arithmetic(Selector *selector, A64Opcode opcode, MachineType typ
 
 /* The I32 that an I64 extends in the given way, as a virtual register's source; or 0. */
 static DagValue narrow_factor(const Selector *selector, DagValue value, DagOp extension) {
-  const DagNode *node = a64_match_free(selector, value, extension);
+  const DagNode *node = select_match_free(selector, value, extension);
   if (node && dag_type(selector->dag, node->a) == TYPE_I32) return node->a;
   int64_t constant;
   return dag_match_constant(selector->dag, value, &constant) && fits_unsigned((uint64_t)constant, 31) ? value : 0;
@@ -109,7 +93,7 @@ static void select_product(Selector *selector, const DagNode *product, DagValue 
   }
   MirOperand operands[] = {a64_result(selector), select_use(selector, a), select_use(selector, b),
                            addend ? select_use(selector, addend) : a64_zero()};
-  a64_add(selector, opcode, product->type, operands, addend ? 4 : 3);
+  select_add_with(selector, opcode, product->type, operands, addend ? 4 : 3);
 }
 
 static void select_multiply(Selector *selector, const DagNode *node) {
@@ -123,25 +107,26 @@ static void select_multiply(Selector *selector, const DagNode *node) {
 }
 
 static void select_sum(Selector *selector, const DagNode *node) {
-  const DagNode *product = a64_match(selector, node->b, DAG_MUL);
+  const DagNode *product = select_match(selector, node->b, DAG_MUL);
   bool adds_constant = dag_op(selector->dag, node->b) == DAG_CONSTANT;
   if (product && node->op == DAG_SUB)
-    ADD(selector, A64_MSUB, node->type, a64_result(selector), select_use(selector, product->a),
-        select_use(selector, product->b), a64_use_or_zero(selector, node->a));
+    SELECT_ADD(selector, A64_MSUB, node->type, a64_result(selector), select_use(selector, product->a),
+               select_use(selector, product->b), a64_use_or_zero(selector, node->a));
   else if (product)
     select_product(selector, product, node->a);
-  else if (node->op == DAG_ADD && !adds_constant && a64_match(selector, node->a, DAG_MUL))
+  else if (node->op == DAG_ADD && !adds_constant && select_match(selector, node->a, DAG_MUL))
     select_product(selector, dag_node(selector->dag, node->a), node->b);
   else
     a64_select_arithmetic(selector, node->op == DAG_ADD ? A64_ADD : A64_SUB, node->type, selector->root, node->a,
                           node->b);
 }
 
-static void add_bit_field(Selector *selector, A64Opcode opcode, MachineType type, DagValue source, uint64_t start,
-                          uint64_t width) {
-  MirInst *inst = ADD(selector, opcode, type, a64_result(selector), select_use(selector, source));
+static MirInst *add_bit_field(Selector *selector, A64Opcode opcode, MachineType type, DagValue source, uint64_t start,
+                              uint64_t width) {
+  MirInst *inst = SELECT_ADD(selector, opcode, type, a64_result(selector), select_use(selector, source));
   inst->scale = (uint8_t)start;
   inst->immediate = (int64_t)width;
+  return inst;
 }
 
 static unsigned low_mask_width(int64_t constant, MachineType type) {
@@ -152,12 +137,12 @@ static unsigned low_mask_width(int64_t constant, MachineType type) {
 static bool select_masked_shift(Selector *selector, const DagNode *node, int64_t mask) {
   int64_t count;
   unsigned bits = type_bits(node->type), width = low_mask_width(mask, node->type);
-  const DagNode *shift = a64_match_with_constant(selector, node->a, DAG_LSHR, &count);
+  const DagNode *shift = select_match_with_constant(selector, node->a, DAG_LSHR, &count);
   if (shift && width && (uint64_t)count < bits) {
     add_bit_field(selector, A64_UBFX, node->type, shift->a, (uint64_t)count, MIN(width, bits - (unsigned)count));
     return true;
   }
-  shift = a64_match_with_constant(selector, node->a, DAG_SHL, &count);
+  shift = select_match_with_constant(selector, node->a, DAG_SHL, &count);
   if (!shift || (uint64_t)count >= bits) return false;
   width = low_mask_width((int64_t)(((uint64_t)mask & low_bits(bits)) >> count), node->type);
   if (width) add_bit_field(selector, A64_UBFIZ, node->type, shift->a, (uint64_t)count, width);
@@ -168,36 +153,30 @@ static bool select_masked_shift(Selector *selector, const DagNode *node, int64_t
 static bool select_insertion(Selector *selector, MachineType type, DagValue outer, DagValue inner) {
   const Dag *dag = selector->dag;
   int64_t mask, start;
-  const DagNode *kept = a64_match(selector, outer, DAG_AND),
-                *shift = a64_match_with_constant(selector, inner, DAG_SHL, &start);
+  const DagNode *kept = select_match(selector, outer, DAG_AND),
+                *shift = select_match_with_constant(selector, inner, DAG_SHL, &start);
   if (!kept || !shift || type < TYPE_I32 || !dag_match_constant(dag, kept->b, &mask) ||
       (uint64_t)start >= type_bits(type))
     return false;
   uint64_t all = low_bits(type_bits(type)), field = ~(uint64_t)mask & all;
   unsigned width = low_mask_width((int64_t)(field >> start), type);
   if (!width || field & low_bits((unsigned)start) || ~dag_known_zeros(dag, inner) & all & ~field) return false;
-  MirInst *inst = ADD(selector, A64_BFI, type, mir_def_tied(selector->root, 2), select_use(selector, shift->a),
-                      select_use(selector, kept->a));
+  MirInst *inst = SELECT_ADD(selector, A64_BFI, type, mir_def_tied(selector->root, 2), select_use(selector, shift->a),
+                             select_use(selector, kept->a));
   inst->scale = (uint8_t)start;
   inst->immediate = width;
   return true;
 }
 
-static const DagNode *match_not(const Selector *selector, DagValue value) {
-  int64_t constant;
-  const DagNode *node = a64_match_with_constant(selector, value, DAG_XOR, &constant);
-  return node && constant == -1 ? node : NULL;
-}
-
 static bool select_logic_immediate(Selector *selector, const DagNode *node, int64_t constant) {
   if (node->op == DAG_AND && select_masked_shift(selector, node, constant)) return true;
   if (node->op == DAG_XOR && constant == -1) {
-    ADD(selector, A64_MVN, node->type, a64_result(selector), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_MVN, node->type, a64_result(selector), select_use(selector, node->a));
     return true;
   }
   if (a64_logical_bits((uint64_t)constant, node->type) < 0) constant &= (int64_t)low_bits(type_bits(node->type));
   if (a64_logical_bits((uint64_t)constant, node->type) < 0) return false;
-  ADD(selector, A64_AND_I + node->op - DAG_AND, node->type, a64_result(selector), select_use(selector, node->a))
+  SELECT_ADD(selector, A64_AND_I + node->op - DAG_AND, node->type, a64_result(selector), select_use(selector, node->a))
       ->immediate = constant;
   return true;
 }
@@ -209,21 +188,21 @@ static void select_logic(Selector *selector, const DagNode *node) {
                              select_insertion(selector, node->type, node->b, node->a)))
     return;
   DagValue left = node->a, right = node->b;
-  if (!match_not(selector, right) &&
-      (match_not(selector, left) || a64_match_shifted(selector, right, false).value == right)) {
+  if (!select_match_not(selector, right) &&
+      (select_match_not(selector, left) || a64_match_shifted(selector, right, false).value == right)) {
     left = node->b;
     right = node->a;
   }
-  const DagNode *inverted = match_not(selector, right);
+  DagValue inverted = select_match_not(selector, right);
   add_binary(selector, (inverted ? A64_BIC : A64_AND) + node->op - DAG_AND, node->type, selector->root,
-             select_use(selector, left), a64_match_shifted(selector, inverted ? inverted->a : right, false));
+             select_use(selector, left), a64_match_shifted(selector, inverted ? inverted : right, false));
 }
 
 static void select_constant_shift(Selector *selector, const DagNode *node, unsigned count) {
   unsigned bits = type_bits(node->type);
-  int64_t inner_count;
+  int64_t inner_count = 0;
   const DagNode *inner = node->op == DAG_SHL ? match_extension(selector, node->a)
-                                             : a64_match_with_constant(selector, node->a, DAG_SHL, &inner_count);
+                                             : select_match_with_constant(selector, node->a, DAG_SHL, &inner_count);
   A64Opcode extract = node->op == DAG_LSHR ? A64_UBFX : A64_SBFX;
   if (node->op == DAG_SHL && inner && !extends_for_free(selector, inner))
     add_bit_field(selector, inner->op == DAG_SIGN_EXTEND ? A64_SBFIZ : A64_UBFIZ, node->type, inner->a, count,
@@ -237,8 +216,8 @@ static void select_constant_shift(Selector *selector, const DagNode *node, unsig
 }
 
 static void add_extraction(Selector *selector, MachineType type, DagValue high, DagValue low, int64_t count) {
-  ADD(selector, A64_EXTR, type, a64_result(selector), select_use(selector, high), select_use(selector, low))->scale =
-      (uint8_t)(count & (type_bits(type) - 1));
+  SELECT_ADD(selector, A64_EXTR, type, a64_result(selector), select_use(selector, high), select_use(selector, low))
+      ->scale = (uint8_t)(count & (type_bits(type) - 1));
 }
 
 /* The instructions take their count modulo the register's width. */
@@ -255,53 +234,54 @@ static void select_shift(Selector *selector, const DagNode *node) {
   DagValue count = node->b;
   const DagNode *wrapper = match_extension(selector, count);
   if (wrapper) count = wrapper->a;
-  wrapper = a64_match_with_constant(selector, count, DAG_AND, &constant);
+  wrapper = select_match_with_constant(selector, count, DAG_AND, &constant);
   if (wrapper && !(~constant & (a64_width(node->type) - 1))) count = wrapper->a;
   Vreg source = select_value(selector, node->a);
   if (bits < 32 && node->op != DAG_SHL) {
     Vreg extended = select_temporary(selector, TYPE_I32);
-    ADD(selector, node->op == DAG_LSHR ? A64_UBFX : A64_SBFX, TYPE_I32, mir_def(extended), mir_use(source))->immediate =
-        bits;
+    SELECT_ADD(selector, node->op == DAG_LSHR ? A64_UBFX : A64_SBFX, TYPE_I32, mir_def(extended), mir_use(source))
+        ->immediate = bits;
     source = extended;
   }
-  ADD(selector, node->op == DAG_ROTR ? A64_RORV : A64_LSLV + node->op - DAG_SHL, node->type, a64_result(selector),
-      mir_use(source), select_use(selector, count));
+  SELECT_ADD(selector, node->op == DAG_ROTR ? A64_RORV : A64_LSLV + node->op - DAG_SHL, node->type,
+             a64_result(selector), mir_use(source), select_use(selector, count));
 }
 
 static void select_extension(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   const DagNode *source = dag_node(dag, node->a);
   bool is_signed = node->op == DAG_SIGN_EXTEND;
+  unsigned bits = type_bits(source->type);
   if (select_can_fold_load(selector, node->a))
     a64_select_load(selector, !is_signed ? A64_LDR : node->type == TYPE_I64 ? A64_LDRS_X : A64_LDRS_W, source);
-  else if (!is_signed && is_zero_extended(dag, node->a))
-    ADD(selector, (A64Opcode)MIR_COPY, node->type, mir_def_tied(selector->root, 1), select_use(selector, node->a));
-  else if (!is_signed && source->type == TYPE_I32)
-    ADD(selector, A64_MOV, TYPE_I32, a64_result(selector), select_use(selector, node->a));
+  else if (is_signed)
+    add_bit_field(selector, A64_SBFX, node->type, node->a, 0, bits);
+  else if (bits < 32)
+    select_note_extension(selector, add_bit_field(selector, A64_UBFX, TYPE_I32, node->a, 0, bits), bits);
   else
-    add_bit_field(selector, is_signed ? A64_SBFX : A64_UBFX, is_signed ? node->type : TYPE_I32, node->a, 0,
-                  type_bits(source->type));
+    select_note_extension(
+        selector, SELECT_ADD(selector, A64_MOV, TYPE_I32, a64_result(selector), select_use(selector, node->a)), bits);
 }
 
 static void select_high_product(Selector *selector, const DagNode *node) {
   bool is_signed = node->op == DAG_SMULH;
   MirOperand a = select_use(selector, node->a), b = select_use(selector, node->b);
   if (node->type == TYPE_I64) {
-    ADD(selector, is_signed ? A64_SMULH : A64_UMULH, TYPE_I64, a64_result(selector), a, b);
+    SELECT_ADD(selector, is_signed ? A64_SMULH : A64_UMULH, TYPE_I64, a64_result(selector), a, b);
     return;
   }
   Vreg product = select_temporary(selector, TYPE_I64);
-  ADD(selector, is_signed ? A64_SMULL : A64_UMULL, TYPE_I64, mir_def(product), a, b);
-  ADD(selector, A64_LSR, TYPE_I64, a64_result(selector), mir_use(product))->scale = 32;
+  SELECT_ADD(selector, is_signed ? A64_SMULL : A64_UMULL, TYPE_I64, mir_def(product), a, b);
+  SELECT_ADD(selector, A64_LSR, TYPE_I64, a64_result(selector), mir_use(product))->scale = 32;
 }
 
 static void select_pair(Selector *selector, const DagNode *node) {
   const DagValue *halves = &selector->dag->lists.items[node->a];
   bool adds = node->op == DAG_ADD_PAIR;
-  ADD(selector, adds ? A64_ADDS : A64_SUBS, TYPE_I64, a64_result(selector), a64_use_or_zero(selector, halves[0]),
-      a64_use_or_zero(selector, halves[2]));
-  ADD(selector, adds ? A64_ADC : A64_SBC, TYPE_I64, mir_def(selector->root + 1), a64_use_or_zero(selector, halves[1]),
-      a64_use_or_zero(selector, halves[3]));
+  SELECT_ADD(selector, adds ? A64_ADDS : A64_SUBS, TYPE_I64, a64_result(selector), a64_use_or_zero(selector, halves[0]),
+             a64_use_or_zero(selector, halves[2]));
+  SELECT_ADD(selector, adds ? A64_ADC : A64_SBC, TYPE_I64, mir_def(selector->root + 1),
+             a64_use_or_zero(selector, halves[1]), a64_use_or_zero(selector, halves[3]));
 }
 
 bool a64_select_integer(Selector *selector, const DagNode *node) {
@@ -329,12 +309,13 @@ bool a64_select_integer(Selector *selector, const DagNode *node) {
   case DAG_ADD_PAIR:
   case DAG_SUB_PAIR: select_pair(selector, node); break;
   case DAG_BSWAP:
-    ADD(selector, A64_REV16 + node->type - TYPE_I16, node->type, a64_result(selector), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_REV16 + node->type - TYPE_I16, node->type, a64_result(selector),
+               select_use(selector, node->a));
     break;
   case DAG_CTTZ: {
     Vreg reversed = select_temporary(selector, node->type);
-    ADD(selector, A64_RBIT, node->type, mir_def(reversed), select_use(selector, node->a));
-    ADD(selector, A64_CLZ, node->type, a64_result(selector), mir_use(reversed));
+    SELECT_ADD(selector, A64_RBIT, node->type, mir_def(reversed), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_CLZ, node->type, a64_result(selector), mir_use(reversed));
     break;
   }
   default: return false;

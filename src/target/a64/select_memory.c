@@ -11,11 +11,6 @@ typedef struct Address {
   int32_t offset;
 } Address;
 
-static const DagNode *match_sum(const Selector *selector, DagValue value) {
-  const DagNode *node = dag_node(selector->dag, value);
-  return a64_match_free(selector, value, node->flags & DAG_DISJOINT ? DAG_OR : DAG_ADD);
-}
-
 /* The linker scales the low part of a symbol's address, so it must be aligned. */
 static bool can_name(const Dag *dag, const DagNode *leaf, MachineType type) {
   if (leaf->op != DAG_GLOBAL) return leaf->op == DAG_SLOT;
@@ -38,9 +33,9 @@ static A64Shifted match_index(const Selector *selector, DagValue value, MachineT
 static Address match_address(const Selector *selector, DagValue value, MachineType type) {
   const Dag *dag = selector->dag;
   if (can_name(dag, dag_node(dag, value), type)) return (Address){.symbol = value};
-  const DagNode *sum = match_sum(selector, value);
+  const DagNode *sum = dag_node(dag, value);
   int64_t offset;
-  if (!sum) return (Address){.base = value};
+  if (!select_is_sum(sum) || !select_can_sink(selector, value)) return (Address){.base = value};
   if (dag_match_constant(dag, sum->b, &offset))
     return a64_is_offset(offset, type) || (fits_signed(offset, 24) && !select_is_wanted(selector, value))
                ? (Address){.base = sum->a, .offset = (int32_t)offset}
@@ -57,7 +52,7 @@ static void add_access(Selector *selector, A64Opcode opcode, MachineType type, M
   size_t count = 1;
   if (address.base) operands[count++] = select_use(selector, address.base);
   if (address.index.value) operands[count++] = select_use(selector, address.index.value);
-  MirInst *inst = a64_add(selector, opcode, type, operands, count);
+  MirInst *inst = select_add_with(selector, opcode, type, operands, count);
   inst->form = address.index.mode;
   inst->scale = address.index.amount;
   inst->offset = address.offset;
@@ -74,7 +69,7 @@ static IrOrdering ordering_of(const DagNode *node) { return node->detail & DAG_O
 static void add_halves(Selector *selector, MirOperand *halves, DagValue vector) {
   for (unsigned i = 0; i < 2; i++) {
     Vreg half = select_temporary(selector, TYPE_I64);
-    ADD(selector, A64_V_UMOV, TYPE_V2I64, mir_def(half), select_use(selector, vector))->immediate = i;
+    SELECT_ADD(selector, A64_V_UMOV, TYPE_V2I64, mir_def(half), select_use(selector, vector))->immediate = i;
     halves[i] = mir_use(half);
   }
 }
@@ -87,18 +82,19 @@ static void select_wide_atomic(Selector *selector, const DagNode *node) {
                            a64_zero()};
   if (node->op != DAG_LOAD) add_halves(selector, operands + 3, node->b);
   if (node->op == DAG_COMPARE_EXCHANGE) add_halves(selector, operands + 5, node->c);
-  a64_add(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, node->op == DAG_STORE ? 5 : 7);
+  select_add_with(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, node->op == DAG_STORE ? 5 : 7);
   if (node->op == DAG_STORE) return;
   if (node->op == DAG_COMPARE_EXCHANGE) a64_set_if(selector, selector->root + 1, A64_EQ);
   Vreg both = select_temporary(selector, TYPE_V2I64);
-  ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(both), mir_use(low));
-  ADD(selector, A64_V_INS, TYPE_V2I64, mir_def_tied(selector->root, 2), mir_use(high), mir_use(both))->immediate = 1;
+  SELECT_ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(both), mir_use(low));
+  SELECT_ADD(selector, A64_V_INS, TYPE_V2I64, mir_def_tied(selector->root, 2), mir_use(high), mir_use(both))
+      ->immediate = 1;
 }
 
 static void select_store(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->b);
   if (ordering_of(node) > IR_MONOTONIC)
-    ADD(selector, A64_STLR, type, a64_use_or_zero(selector, node->b), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_STLR, type, a64_use_or_zero(selector, node->b), select_use(selector, node->a));
   else
     add_access(selector, A64_STR, type, a64_use_or_zero(selector, node->b), node);
 }
@@ -113,28 +109,28 @@ static void select_update(Selector *selector, const DagNode *node) {
   Vreg temporary = select_temporary(selector, node->type);
   if (selector->dag->target->features & A64_HAS_LSE && at_once[node->c].opcode) {
     if (at_once[node->c].preparation) {
-      ADD(selector, at_once[node->c].preparation, node->type, mir_def(temporary), a64_zero(), value);
+      SELECT_ADD(selector, at_once[node->c].preparation, node->type, mir_def(temporary), a64_zero(), value);
       value = mir_use(temporary);
     }
-    ADD(selector, at_once[node->c].opcode, node->type, value, a64_result(selector), address);
+    SELECT_ADD(selector, at_once[node->c].opcode, node->type, value, a64_result(selector), address);
     return;
   }
-  MirInst *inst = ADD(selector, A64_ATOMIC_UPDATE, node->type, mir_def_early(selector->root), mir_def_early(temporary),
-                      address, value);
+  MirInst *inst = SELECT_ADD(selector, A64_ATOMIC_UPDATE, node->type, mir_def_early(selector->root),
+                             mir_def_early(temporary), address, value);
   inst->form = ordering_of(node);
   inst->immediate = node->c;
 }
 
 static void select_compare_exchange(Selector *selector, const DagNode *node) {
-  ADD(selector, A64_COMPARE_EXCHANGE, node->type, mir_def_early(selector->root), select_use(selector, node->a),
-      select_use(selector, node->b), select_use(selector, node->c))
+  SELECT_ADD(selector, A64_COMPARE_EXCHANGE, node->type, mir_def_early(selector->root), select_use(selector, node->a),
+             select_use(selector, node->b), select_use(selector, node->c))
       ->form = ordering_of(node);
   if (select_is_wanted(selector, selector->root + 1)) a64_set_if(selector, selector->root + 1, A64_EQ);
 }
 
 /* The hint has a bit for writing, two for the cache's level, and one for data that is used once. */
 static void select_prefetch(Selector *selector, const DagNode *node) {
-  ADD(selector, A64_PRFM, TYPE_VOID, select_use(selector, node->a))->immediate =
+  SELECT_ADD(selector, A64_PRFM, TYPE_VOID, select_use(selector, node->a))->immediate =
       node->b << 4 | (node->c ? (3 - node->c) << 1 : 1);
 }
 
@@ -148,7 +144,7 @@ bool a64_select_memory(Selector *selector, const DagNode *node) {
   switch (node->op) {
   case DAG_LOAD:
     if (ordering_of(node) > IR_MONOTONIC)
-      ADD(selector, A64_LDAR, type, a64_result(selector), select_use(selector, node->a));
+      SELECT_ADD(selector, A64_LDAR, type, a64_result(selector), select_use(selector, node->a));
     else
       a64_select_load(selector, A64_LDR, node);
     break;

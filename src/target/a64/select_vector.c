@@ -38,36 +38,36 @@ static void select_compare(Selector *selector, const DagNode *node) {
   Vreg result = is_inverted ? temporary(selector) : selector->root;
   if (form->or_reversed) {
     Vreg first = temporary(selector), second = temporary(selector);
-    ADD(selector, form->opcode, type, mir_def(first), a, b);
-    ADD(selector, form->or_reversed, type, mir_def(second), b, a);
-    ADD(selector, A64_V_ORR, type, mir_def(result), mir_use(first), mir_use(second));
+    SELECT_ADD(selector, form->opcode, type, mir_def(first), a, b);
+    SELECT_ADD(selector, form->or_reversed, type, mir_def(second), b, a);
+    SELECT_ADD(selector, A64_V_ORR, type, mir_def(result), mir_use(first), mir_use(second));
   } else {
-    ADD(selector, form->opcode, type, mir_def(result), a, b);
+    SELECT_ADD(selector, form->opcode, type, mir_def(result), a, b);
   }
-  if (is_inverted) ADD(selector, A64_V_NOT, type, a64_result(selector), mir_use(result));
+  if (is_inverted) SELECT_ADD(selector, A64_V_NOT, type, a64_result(selector), mir_use(result));
 }
 
 static void select_lane_shift(Selector *selector, const DagNode *node) {
   unsigned count = (unsigned)dag_integer(dag_node(selector->dag, node->b)) & (type_bits(type_lane(node->type)) - 1);
   A64Opcode opcode = count ? A64_V_SHL + node->op - DAG_SHL_LANES : A64_V_MOV;
-  ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = (uint8_t)count;
+  SELECT_ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = (uint8_t)count;
 }
 
 static void select_right_shift(Selector *selector, const DagNode *node) {
   Vreg negated = temporary(selector);
-  ADD(selector, A64_V_NEG, node->type, mir_def(negated), select_use(selector, node->b));
-  ADD(selector, node->op == DAG_LSHR ? A64_V_USHL : A64_V_SSHL, node->type, a64_result(selector),
-      select_use(selector, node->a), mir_use(negated));
+  SELECT_ADD(selector, A64_V_NEG, node->type, mir_def(negated), select_use(selector, node->b));
+  SELECT_ADD(selector, node->op == DAG_LSHR ? A64_V_USHL : A64_V_SSHL, node->type, a64_result(selector),
+             select_use(selector, node->a), mir_use(negated));
 }
 
 static void select_high_product(Selector *selector, const DagNode *node) {
   Vreg products[2];
   for (unsigned half = 0; half < 2; half++) {
     products[half] = temporary(selector);
-    ADD(selector, (node->op == DAG_SMULH ? A64_V_SMULL : A64_V_UMULL) + half, node->type + 1, mir_def(products[half]),
-        select_use(selector, node->a), select_use(selector, node->b));
+    SELECT_ADD(selector, (node->op == DAG_SMULH ? A64_V_SMULL : A64_V_UMULL) + half, node->type + 1,
+               mir_def(products[half]), select_use(selector, node->a), select_use(selector, node->b));
   }
-  ADD(selector, A64_V_UZP2, node->type, a64_result(selector), mir_use(products[0]), mir_use(products[1]));
+  SELECT_ADD(selector, A64_V_UZP2, node->type, a64_result(selector), mir_use(products[0]), mir_use(products[1]));
 }
 
 /* Counts the bits of bytes, then adds neighbours until the lanes are wide enough. */
@@ -75,62 +75,62 @@ static void select_population(Selector *selector, const DagNode *node) {
   Vreg source = select_value(selector, node->a);
   for (MachineType type = TYPE_V16I8; type <= node->type; type++) {
     Vreg counts = type == node->type ? selector->root : temporary(selector);
-    ADD(selector, type == TYPE_V16I8 ? A64_V_CNT : A64_V_UADDLP, type, mir_def(counts), mir_use(source));
+    SELECT_ADD(selector, type == TYPE_V16I8 ? A64_V_CNT : A64_V_UADDLP, type, mir_def(counts), mir_use(source));
     source = counts;
   }
 }
 
 static void select_to_doubles(Selector *selector, const DagNode *node) {
   if (dag_type(selector->dag, node->a) == TYPE_V4F32) {
-    ADD(selector, A64_V_FCVTL + node->detail, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_V_FCVTL + node->detail, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
     return;
   }
   Vreg wide = temporary(selector);
-  ADD(selector, A64_V_SSHLL + node->detail, TYPE_V2I64, mir_def(wide), select_use(selector, node->a));
-  ADD(selector, A64_V_SCVTF, TYPE_V2F64, a64_result(selector), mir_use(wide));
+  SELECT_ADD(selector, A64_V_SSHLL + node->detail, TYPE_V2I64, mir_def(wide), select_use(selector, node->a));
+  SELECT_ADD(selector, A64_V_SCVTF, TYPE_V2F64, a64_result(selector), mir_use(wide));
 }
 
 static bool select_widening_product(Selector *selector, const DagNode *node) {
   DagOp op = dag_op(selector->dag, node->a);
   if (op != DAG_ZERO_EXTEND_HALF && op != DAG_SIGN_EXTEND_HALF) return false;
-  const DagNode *a = a64_match_free(selector, node->a, op), *b = a64_match_free(selector, node->b, op);
+  const DagNode *a = select_match_free(selector, node->a, op), *b = select_match_free(selector, node->b, op);
   if (!a || !b || a->detail != b->detail) return false;
-  ADD(selector, (op == DAG_SIGN_EXTEND_HALF ? A64_V_SMULL : A64_V_UMULL) + a->detail, node->type, a64_result(selector),
-      select_use(selector, a->a), select_use(selector, b->a));
+  SELECT_ADD(selector, (op == DAG_SIGN_EXTEND_HALF ? A64_V_SMULL : A64_V_UMULL) + a->detail, node->type,
+             a64_result(selector), select_use(selector, a->a), select_use(selector, b->a));
   return true;
 }
 
 static bool select_accumulation(Selector *selector, const DagNode *node) {
   for (unsigned side = 0; side < 2; side++) {
-    const DagNode *product = a64_match(selector, node->operands[side], DAG_MUL);
+    const DagNode *product = select_match(selector, node->operands[side], DAG_MUL);
     if (!product) continue;
-    ADD(selector, A64_V_MLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, product->a),
-        select_use(selector, product->b), select_use(selector, node->operands[!side]));
+    SELECT_ADD(selector, A64_V_MLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, product->a),
+               select_use(selector, product->b), select_use(selector, node->operands[!side]));
     return true;
   }
   return false;
 }
 
 static void extract_lane(Selector *selector, MachineType scalar, DagValue vector, unsigned lane) {
-  MirInst *inst = ADD(selector, type_is_integer(scalar) ? A64_V_UMOV : A64_V_DUP_SCALAR,
-                      integer_lanes(a64_log_size(scalar)), a64_result(selector), select_use(selector, vector));
+  MirInst *inst = SELECT_ADD(selector, type_is_integer(scalar) ? A64_V_UMOV : A64_V_DUP_SCALAR,
+                             integer_lanes(a64_log_size(scalar)), a64_result(selector), select_use(selector, vector));
   inst->immediate = lane;
 }
 
 static void insert_lane(Selector *selector, Vreg vector, DagValue scalar, unsigned lane) {
   MachineType type = dag_type(selector->dag, scalar);
-  const DagNode *extracted = a64_match_free(selector, scalar, DAG_EXTRACT_LANE);
+  const DagNode *extracted = select_match_free(selector, scalar, DAG_EXTRACT_LANE);
   A64Opcode opcode = extracted || !type_is_integer(type) ? A64_V_INS_LANE : A64_V_INS;
-  MirInst *inst = ADD(selector, opcode, integer_lanes(a64_log_size(type)), mir_def_tied(selector->root, 2),
-                      select_use(selector, extracted ? extracted->a : scalar), mir_use(vector));
+  MirInst *inst = SELECT_ADD(selector, opcode, integer_lanes(a64_log_size(type)), mir_def_tied(selector->root, 2),
+                             select_use(selector, extracted ? extracted->a : scalar), mir_use(vector));
   inst->immediate = lane;
   inst->scale = extracted ? extracted->detail : 0;
 }
 
 static void splat(Selector *selector, Vreg result, DagValue scalar) {
   MachineType type = dag_type(selector->dag, scalar);
-  ADD(selector, type_is_integer(type) ? A64_V_DUP : A64_V_DUP_LANE, integer_lanes(a64_log_size(type)), mir_def(result),
-      select_use(selector, scalar));
+  SELECT_ADD(selector, type_is_integer(type) ? A64_V_DUP : A64_V_DUP_LANE, integer_lanes(a64_log_size(type)),
+             mir_def(result), select_use(selector, scalar));
 }
 
 /* The lane, of both sources in a row, that a permuting instruction puts in a lane of its result. */
@@ -167,7 +167,7 @@ static bool select_permutation(Selector *selector, const DagNode *node, const ui
       bool is_unary = opcode == A64_V_DUP_LANE || opcode == A64_V_REV64;
       MirOperand operands[] = {a64_result(selector), select_use(selector, swap ? node->b : node->a), {0}};
       if (!is_unary) operands[2] = select_use(selector, swap || has_one_source ? node->a : node->b);
-      a64_add(selector, opcode, node->type, operands, is_unary ? 2 : 3)->immediate =
+      select_add_with(selector, opcode, node->type, operands, is_unary ? 2 : 3)->immediate =
           opcode == A64_V_EXT ? argument << lane_log(node->type) : argument;
       return true;
     }
@@ -184,8 +184,8 @@ static bool select_replacement(Selector *selector, const DagNode *node, const ui
     if (!is_power_of_two(changed)) continue;
     unsigned source = lanes[lowest_bit(changed)];
     MirInst *inst =
-        ADD(selector, A64_V_INS_LANE, node->type, mir_def_tied(selector->root, 2),
-            select_use(selector, node->operands[source / count]), select_use(selector, node->operands[kept]));
+        SELECT_ADD(selector, A64_V_INS_LANE, node->type, mir_def_tied(selector->root, 2),
+                   select_use(selector, node->operands[source / count]), select_use(selector, node->operands[kept]));
     inst->immediate = lowest_bit(changed);
     inst->scale = source % count;
     return true;
@@ -224,11 +224,11 @@ static void select_shuffle(Selector *selector, const DagNode *node) {
   if (select_wider_shuffle(selector, *node, lanes.bytes)) return;
   bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
   Vreg first = has_one_source ? selector->root : temporary(selector);
-  ADD(selector, A64_V_TBL, node->type, mir_def(first), select_use(selector, node->a),
-      table_indices(selector, node->type, lanes.bytes, 0));
+  SELECT_ADD(selector, A64_V_TBL, node->type, mir_def(first), select_use(selector, node->a),
+             table_indices(selector, node->type, lanes.bytes, 0));
   if (!has_one_source)
-    ADD(selector, A64_V_TBX, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
-        table_indices(selector, node->type, lanes.bytes, 1), mir_use(first));
+    SELECT_ADD(selector, A64_V_TBX, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
+               table_indices(selector, node->type, lanes.bytes, 1), mir_use(first));
 }
 
 /* Those that may take or give a scalar. */
@@ -239,7 +239,7 @@ static bool select_lanes(Selector *selector, const DagNode *node) {
   case DAG_INSERT_LANE: insert_lane(selector, select_value(selector, node->a), node->b, node->detail); break;
   case DAG_SCALAR_TO_VECTOR:
     if (!type_is_integer(type_lane(node->type))) {
-      ADD(selector, (A64Opcode)MIR_COPY, node->type, mir_def_tied(selector->root, 1), select_use(selector, node->a));
+      SELECT_ADD(selector, MIR_COPY, node->type, mir_def_tied(selector->root, 1), select_use(selector, node->a));
       break;
     }
     /* fall through */
@@ -272,21 +272,21 @@ bool a64_select_vector(Selector *selector, const DagNode *node) {
   case DAG_SMULH: select_high_product(selector, node); break;
   case DAG_TO_DOUBLES: select_to_doubles(selector, node); break;
   case DAG_FROM_DOUBLES:
-    ADD(selector, A64_V_FCVTN, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_V_FCVTN, TYPE_V2F64, a64_result(selector), select_use(selector, node->a));
     break;
   case DAG_CTPOP: select_population(selector, node); break;
   case DAG_ZERO_EXTEND_HALF:
   case DAG_SIGN_EXTEND_HALF:
-    ADD(selector, (node->op == DAG_SIGN_EXTEND_HALF ? A64_V_SSHLL : A64_V_USHLL) + node->detail, node->type,
-        a64_result(selector), select_use(selector, node->a));
+    SELECT_ADD(selector, (node->op == DAG_SIGN_EXTEND_HALF ? A64_V_SSHLL : A64_V_USHLL) + node->detail, node->type,
+               a64_result(selector), select_use(selector, node->a));
     break;
   case DAG_SELECT_LANES:
-    ADD(selector, A64_V_BSL, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
-        select_use(selector, node->c), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_V_BSL, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
+               select_use(selector, node->c), select_use(selector, node->a));
     break;
   case DAG_FMA:
-    ADD(selector, A64_V_FMLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->a),
-        select_use(selector, node->b), select_use(selector, node->c));
+    SELECT_ADD(selector, A64_V_FMLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->a),
+               select_use(selector, node->b), select_use(selector, node->c));
     break;
   default: return false;
   }

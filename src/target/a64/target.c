@@ -72,8 +72,8 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
       .patch_scratch = BIT(A64_X17) | BIT(A64_LR),
       .has_dwarf_unwind = true,
       .function_alignment = 4,
-      .select = a64_select,
   };
+  a64_configure_selection(&machine->mir);
   a64_configure_emission(&machine->mir);
   a64_configure_frames(&machine->mir);
 }

@@ -99,6 +99,7 @@ extern const RegisterInfo arm_registers[ARM_REGISTER_COUNT];
 void arm_configure_abi(DagTarget *target);
 void arm_configure_lowering(DagTarget *target);
 void arm_configure_vectors(DagTarget *target);
+void arm_configure_selection(MirTarget *target);
 void arm_configure_emission(MirTarget *target);
 void arm_configure_frames(MirTarget *target);
 
@@ -117,7 +118,6 @@ static inline bool arm_probes_stack(const Dag *dag) {
   return ir_string_attribute(dag->source->global->signature.function, "probe-stack");
 }
 
-void arm_select(Selector *selector);
 void arm_describe_frame(Buffer *opcodes, const MirFunction *function);
 
 enum { ARM_STUB_SIZE = 8 };

@@ -1,32 +1,16 @@
 /* Selection: the way in, shifter operands, and the nodes that concern the frame and control. */
 #include "target/arm/select.h"
 
-/* Narrow loads and comparisons always fill their register with zeros, and rev16 keeps those. A load that the extension
- * can fold is left to it. */
-static bool has_clean_top(const Dag *dag, DagValue value, DagValue extension) {
-  const DagNode *node = dag_node(dag, value);
-  if (node->op == DAG_BSWAP) return dag_op(dag, node->a) == DAG_LOAD;
-  if (node->op != DAG_LOAD) return node->op == DAG_COMPARE || node->op == DAG_COMPARE_PAIR;
-  return dag->info[value].uses > 1 || dag->info[value].memory_epoch != dag->info[extension].memory_epoch;
-}
-
-MirOperand arm_use(Selector *selector, DagValue value) {
-  const DagNode *node = dag_node(selector->dag, value);
-  if (node->op == DAG_ZERO_EXTEND && has_clean_top(selector->dag, node->a, value)) value = node->a;
-  return select_use(selector, value);
-}
-
 MirInst *arm_add(Selector *selector, ArmOp op, uint32_t operand_count, const MirOperand *operands) {
-  MirInst *inst = select_add(selector, op, dag_type(selector->dag, selector->root), operand_count);
+  MirInst *inst = select_add_with(selector, op, dag_type(selector->dag, selector->root), operands, operand_count);
   inst->condition = ARM_ALWAYS;
-  for (uint32_t i = 0; i < operand_count; i++) inst->operands[i] = operands[i];
   return inst;
 }
 
 MirInst *arm_add_plain(Selector *selector, ArmOp op, unsigned count) {
   const DagNode *node = dag_node(selector->dag, selector->root);
-  MirOperand operands[3] = {mir_def(selector->root), arm_use(selector, node->a)};
-  if (count == 2) operands[2] = arm_use(selector, node->b);
+  MirOperand operands[3] = {mir_def(selector->root), select_use(selector, node->a)};
+  if (count == 2) operands[2] = select_use(selector, node->b);
   return arm_add(selector, op, 1 + count, operands);
 }
 
@@ -110,13 +94,6 @@ ArmOperation arm_match_binary(const Selector *selector, ArmOp op, DagValue left,
   return (ArmOperation){op, left, shifter};
 }
 
-static DagValue match_complement(const Selector *selector, DagValue value) {
-  const DagNode *node = dag_node(selector->dag, value);
-  int64_t constant;
-  bool matches = node->op == DAG_XOR && dag_match_constant(selector->dag, node->b, &constant) && constant == -1;
-  return matches && select_can_sink(selector, value) ? node->a : 0;
-}
-
 DagValue arm_masked_operand(const Selector *selector, const DagNode *masking) {
   const Dag *dag = selector->dag;
   const DagNode *operand = dag_node(dag, masking->a);
@@ -124,14 +101,14 @@ DagValue arm_masked_operand(const Selector *selector, const DagNode *masking) {
   bool is_needless = (operand->op == DAG_ZERO_EXTEND || operand->op == DAG_SIGN_EXTEND) &&
                      dag_op(dag, operand->a) != DAG_LOAD && dag_match_constant(dag, masking->b, &mask) &&
                      fits_unsigned((uint64_t)mask, type_bits(dag_type(dag, operand->a))) &&
-                     arm_can_absorb(selector, masking->a);
+                     select_can_absorb(selector, masking->a);
   return is_needless ? operand->a : masking->a;
 }
 
 static ArmOperation match_and(const Selector *selector, const DagNode *node) {
-  DagValue cleared = match_complement(selector, node->b);
+  DagValue cleared = select_match_not(selector, node->b);
   if (cleared) return arm_match_binary(selector, ARM_BIC, node->a, cleared);
-  cleared = match_complement(selector, node->a);
+  cleared = select_match_not(selector, node->a);
   if (cleared && dag_op(selector->dag, node->b) != DAG_CONSTANT)
     return arm_match_binary(selector, ARM_BIC, node->b, cleared);
   return arm_match_binary(selector, ARM_AND, arm_masked_operand(selector, node), node->b);
@@ -158,9 +135,9 @@ MirInst *arm_add_operation(Selector *selector, const ArmOperation *operation, Vr
   MirOperand operands[5];
   uint32_t count = 0;
   if (result) operands[count++] = mir_def(result);
-  if (operation->left) operands[count++] = arm_use(selector, operation->left);
-  if (operation->right.value) operands[count++] = arm_use(selector, operation->right.value);
-  if (operation->right.count) operands[count++] = arm_use(selector, operation->right.count);
+  if (operation->left) operands[count++] = select_use(selector, operation->left);
+  if (operation->right.value) operands[count++] = select_use(selector, operation->right.value);
+  if (operation->right.count) operands[count++] = select_use(selector, operation->right.count);
   if (otherwise) {
     operands[0] = mir_def_hinted(result, (uint8_t)count);
     operands[count++] = mir_use(otherwise);
@@ -193,10 +170,10 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   int32_t outgoing = (int32_t)align_up(selector->dag->frame.outgoing_bytes, 8);
   if (arm_probes_stack(selector->dag))
     ARM_SELECT(selector, ARM_PROBE, mir_def_early(select_temporary(selector, TYPE_I32)),
-               mir_def_early(select_temporary(selector, TYPE_I32)), arm_use(selector, node->a))
+               mir_def_early(select_temporary(selector, TYPE_I32)), select_use(selector, node->a))
         ->offset = (int32_t)MIN((int64_t)outgoing + node->b, INT32_MAX);
   add_read_register(selector, stack, ARM_SP);
-  ARM_SELECT(selector, ARM_SUB, mir_def(lowered), mir_use(stack), arm_use(selector, node->a));
+  ARM_SELECT(selector, ARM_SUB, mir_def(lowered), mir_use(stack), select_use(selector, node->a));
   if (realigns)
     ARM_SELECT(selector, ARM_BFC, mir_def_tied(selector->root, 1), mir_use(lowered))->immediate =
         arm_bit_range(0, lowest_bit(node->b));
@@ -206,7 +183,7 @@ static void select_allocate(Selector *selector, const DagNode *node) {
 static void select_table_jump(Selector *selector, const DagNode *node) {
   Vreg table = select_address_of(selector, MIR_TABLE, node->b);
   ARM_SELECT(selector, ARM_TABLE_JUMP, mir_def_early(select_temporary(selector, TYPE_I32)), mir_use(table),
-             arm_use(selector, node->a));
+             select_use(selector, node->a));
 }
 
 static bool select_other(Selector *selector, const DagNode *node) {
@@ -214,7 +191,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
   switch (node->op) {
   case DAG_ALLOCATE: select_allocate(selector, node); break;
   case DAG_STACK_SAVE: add_read_register(selector, root, ARM_SP); break;
-  case DAG_STACK_RESTORE: add_write_stack(selector, arm_use(selector, node->a), 0); break;
+  case DAG_STACK_RESTORE: add_write_stack(selector, select_use(selector, node->a), 0); break;
   case DAG_FRAME_ADDRESS: add_read_register(selector, root, ARM_FP); break;
   case DAG_RETURN_ADDRESS: ARM_SELECT(selector, ARM_RETURN_ADDRESS, mir_def(root))->flags |= MIR_NEEDS_FRAME; break;
   case DAG_THREAD_POINTER: ARM_SELECT(selector, ARM_MRC, mir_def(root)); break;
@@ -228,7 +205,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
   case ARM_NODE_BARE: arm_add(selector, node->a, 0, NULL); break;
   case DAG_TRAP: arm_add(selector, node->detail ? ARM_BKPT : ARM_UDF, 0, NULL); break;
   case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
-  case DAG_INDIRECT_JUMP: ARM_SELECT(selector, ARM_BX, arm_use(selector, node->a)); break;
+  case DAG_INDIRECT_JUMP: ARM_SELECT(selector, ARM_BX, select_use(selector, node->a)); break;
   default: return false;
   }
   return true;
@@ -244,8 +221,32 @@ static void select_root(Selector *selector) {
            machine_types[node->type].name);
 }
 
-void arm_select(Selector *selector) {
+static void select_and_fold(Selector *selector) {
   select_root(selector);
   MirInst *last = selector->anchor ? selector->anchor->previous : NULL;
   if (last && selector->dag->optimizes) arm_fold_step(selector, last);
+}
+
+static unsigned result_width(const MirInst *inst, Vreg *bound) {
+  uint32_t bits = (uint32_t)inst->immediate;
+  if (inst->form & ARM_ELSE_OPERAND) return 32;
+  switch (inst->opcode) {
+  case ARM_LDRB:
+  case ARM_UXTB: return 8;
+  case ARM_LDRH:
+  case ARM_UXTH: return 16;
+  case ARM_UBFX: return bits >> 8;
+  case ARM_AND:
+  case ARM_MOV:
+    if (bits & ARM_IS_IMMEDIATE) return highest_bit(arm_immediate_value(bits) | (uint32_t)inst->offset | 1) + 1;
+    if (inst->condition != ARM_ALWAYS) return 32;
+    if (inst->opcode == ARM_AND) *bound = inst->operands[1].vreg;
+    return inst->opcode == ARM_MOV && (bits & 0x70) == arm_shift(0, ARM_LSR, 0) ? 32 - (bits >> 7 & 31) : 32;
+  default: return 32;
+  }
+}
+
+void arm_configure_selection(MirTarget *target) {
+  target->select = select_and_fold;
+  target->result_width = result_width;
 }

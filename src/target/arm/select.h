@@ -4,8 +4,6 @@
 
 #include "target/arm/instructions.h"
 
-/* Matching only looks: nothing is asked of the selector until the match is turned into an instruction. */
-
 /* The flexible second operand. `bits` lacks the registers; `value` is 0 for an immediate. */
 typedef struct ArmShifter {
   uint32_t bits;
@@ -24,14 +22,6 @@ static inline DagValue arm_peel(const Dag *dag, DagValue value) {
   while (dag_op(dag, value) == DAG_TRUNCATE || dag_op(dag, value) == DAG_ANY_EXTEND) value = dag_node(dag, value)->a;
   return value;
 }
-
-/* Whether the root is the only user of a node, and does no more work if it computes the node itself. */
-static inline bool arm_can_absorb(const Selector *selector, DagValue value) {
-  return selector->dag->info[value].uses == 1 && select_can_sink(selector, value) && select_is_near(selector, value);
-}
-
-/* A use of a value, which looks through the zero extension of what has no other bits set already. */
-MirOperand arm_use(Selector *selector, DagValue value);
 
 MirInst *arm_add(Selector *selector, ArmOp op, uint32_t operand_count, const MirOperand *operands);
 #define ARM_SELECT(selector, op, ...)                                                                                  \

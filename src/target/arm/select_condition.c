@@ -36,21 +36,16 @@ typedef struct Test {
   ArmCondition condition;
 } Test;
 
-static bool is_constant(const Dag *dag, DagValue value, int64_t wanted) {
-  int64_t constant;
-  return dag_match_constant(dag, value, &constant) && constant == wanted;
-}
-
 static Test test_against_zero(const Selector *selector, DagValue value, ArmCondition condition) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
-  if (node->op == DAG_AND && arm_can_absorb(selector, value))
+  if (node->op == DAG_AND && select_can_absorb(selector, value))
     return (Test){arm_match_binary(selector, ARM_TST, arm_masked_operand(selector, node), node->b), condition};
   if (node->op == DAG_ZERO_EXTEND && dag_type(dag, node->a) == TYPE_I8 && dag_op(dag, node->a) != DAG_LOAD &&
-      condition <= ARM_NE && arm_can_absorb(selector, value))
+      condition <= ARM_NE && select_can_absorb(selector, value))
     return (Test){{ARM_TST, node->a, {arm_immediate(0xff), 0, 0}}, condition};
   if (node->op == DAG_SIGN_EXTEND && condition > ARM_NE && !select_can_fold_load(selector, node->a) &&
-      arm_can_absorb(selector, value)) {
+      select_can_absorb(selector, value)) {
     uint32_t sign = arm_immediate(1u << (type_bits(dag_type(dag, node->a)) - 1));
     return (Test){{ARM_TST, node->a, {sign, 0, 0}}, condition == ARM_MI ? ARM_NE : ARM_EQ};
   }
@@ -112,7 +107,7 @@ static Test match_test(const Selector *selector, DagValue truth) {
   if (node->op == DAG_RESULT && dag_op(dag, node->a) >= DAG_UADD_OVERFLOW &&
       dag_op(dag, node->a) <= DAG_SSUB_OVERFLOW && select_can_sink(selector, node->a))
     return test_overflow(selector, dag_node(dag, node->a));
-  if (node->op == DAG_AND && is_constant(dag, node->b, 1) && can_redo(selector, truth)) truth = node->a;
+  if (node->op == DAG_AND && select_is_constant(selector, node->b, 1) && can_redo(selector, truth)) truth = node->a;
   return (Test){{ARM_TST, truth, {arm_immediate(1), 0, 0}}, ARM_NE};
 }
 
@@ -144,7 +139,7 @@ static MirInst *add_test(Selector *selector, const Test *test) {
 
 static ArmCondition add_float_compare(Selector *selector, const DagNode *compare) {
   MirOperand operands[2] = {select_use(selector, compare->a)};
-  bool against_zero = is_constant(selector->dag, compare->b, 0);
+  bool against_zero = select_is_constant(selector, compare->b, 0);
   if (!against_zero) operands[1] = select_use(selector, compare->b);
   MirInst *inst = arm_add(selector, ARM_FLOAT_COMPARE, against_zero ? 1 : 2, operands);
   inst->type = dag_type(selector->dag, compare->a);
@@ -205,7 +200,7 @@ static ArmCondition add_flags(Selector *selector, DagValue truth) {
 
 ArmCondition arm_select_flags(Selector *selector, DagValue truth) {
   const DagNode *node = dag_node(selector->dag, truth);
-  bool is_negation = node->op == DAG_XOR && is_constant(selector->dag, node->b, 1) && can_redo(selector, truth);
+  bool is_negation = node->op == DAG_XOR && select_is_constant(selector, node->b, 1) && can_redo(selector, truth);
   return is_negation ? arm_opposite(add_flags(selector, node->a)) : add_flags(selector, truth);
 }
 
@@ -222,7 +217,7 @@ static bool match_constant_move(const Dag *dag, DagValue value, ArmOperation *mo
 static bool match_alternative(const Selector *selector, DagValue value, ArmOperation *operation) {
   int32_t bits;
   if (match_constant_move(selector->dag, value, operation, &bits)) return true;
-  if (arm_can_absorb(selector, value) && arm_match_operation(selector, value, operation) &&
+  if (select_can_absorb(selector, value) && arm_match_operation(selector, value, operation) &&
       (operation->right.bits || dag_op(selector->dag, operation->right.value) != DAG_CONSTANT))
     return true;
   *operation = (ArmOperation){ARM_MOV, 0, {0, value, 0}};
@@ -267,7 +262,7 @@ static void select_choice(Selector *selector, const DagNode *node) {
       if (!is_computed) if_true = if_false, otherwise = node->b, condition = arm_opposite(condition);
     }
   }
-  arm_add_operation(selector, &if_true, selector->root, arm_use(selector, otherwise).vreg)->condition = condition;
+  arm_add_operation(selector, &if_true, selector->root, select_use(selector, otherwise).vreg)->condition = condition;
 }
 
 static bool is_comparison(const Dag *dag, DagValue value) {
@@ -278,7 +273,7 @@ static bool is_comparison(const Dag *dag, DagValue value) {
 static DagValue match_sole_comparison(const Selector *selector, DagValue value) {
   const Dag *dag = selector->dag;
   DagValue truth = dag_op(dag, value) == DAG_ZERO_EXTEND ? dag_node(dag, value)->a : value;
-  return is_comparison(dag, truth) && dag->info[value].uses == 1 && arm_can_absorb(selector, truth) ? truth : 0;
+  return is_comparison(dag, truth) && dag->info[value].uses == 1 && select_can_absorb(selector, truth) ? truth : 0;
 }
 
 /* Where an operand is 0 or 1, the operation can run on that condition instead. */
@@ -294,18 +289,17 @@ static bool select_with_truth(Selector *selector, const DagNode *node, DagValue 
   if (operation.op == ARM_AND)
     add_constant_choice(selector, selector->root, condition, operation, 0);
   else
-    arm_add_operation(selector, &operation, selector->root, arm_use(selector, other).vreg)->condition = condition;
+    arm_add_operation(selector, &operation, selector->root, select_use(selector, other).vreg)->condition = condition;
   return true;
 }
 
 static bool select_on_truths(Selector *selector, const DagNode *node) {
-  const Dag *dag = selector->dag;
   Test chain[2];
   if (node->type == TYPE_I8 && match_chain(selector, selector->root, chain)) {
     select_truth(selector, selector->root, 1);
     return true;
   }
-  if (node->op == DAG_SUB && is_constant(dag, node->a, 0) && match_sole_comparison(selector, node->b)) {
+  if (node->op == DAG_SUB && select_is_constant(selector, node->a, 0) && match_sole_comparison(selector, node->b)) {
     select_truth(selector, match_sole_comparison(selector, node->b), -1);
     return true;
   }
@@ -316,13 +310,13 @@ static bool select_on_truths(Selector *selector, const DagNode *node) {
 /* Defines the root as a comparison's 0 or 1. */
 static void select_comparison(Selector *selector, DagValue truth) {
   const DagNode *node = dag_node(selector->dag, truth);
-  bool is_with_zero = node->op == DAG_COMPARE && is_constant(selector->dag, node->b, 0);
+  bool is_with_zero = node->op == DAG_COMPARE && select_is_constant(selector, node->b, 0);
   if (is_with_zero && node->detail == IR_SLT) {
     arm_add_operation(selector, &(ArmOperation){ARM_MOV, 0, {arm_shift(0, ARM_LSR, 31), node->a, 0}}, selector->root,
                       0);
   } else if (is_with_zero && node->detail == IR_EQ) {
     Vreg zeros = select_temporary(selector, TYPE_I32);
-    ARM_SELECT(selector, ARM_CLZ, mir_def(zeros), arm_use(selector, node->a));
+    ARM_SELECT(selector, ARM_CLZ, mir_def(zeros), select_use(selector, node->a));
     ARM_SELECT(selector, ARM_MOV, mir_def(selector->root), mir_use(zeros))->immediate = arm_shift(0, ARM_LSR, 5);
   } else if (node->op == DAG_COMPARE && node->detail == IR_NE && dag_op(selector->dag, node->a) != DAG_AND) {
     Vreg difference = select_temporary(selector, TYPE_I32);
@@ -347,7 +341,7 @@ static void select_absolute(Selector *selector, const DagNode *node) {
   ArmOperation operation = {ARM_CMP, node->a, {arm_immediate(0), 0, 0}};
   arm_add_operation(selector, &operation, 0, 0)->form = ARM_FOR_SIGN_OR_ZERO;
   operation.op = ARM_RSB;
-  arm_add_operation(selector, &operation, selector->root, arm_use(selector, node->a).vreg)->condition = ARM_MI;
+  arm_add_operation(selector, &operation, selector->root, select_use(selector, node->a).vreg)->condition = ARM_MI;
 }
 
 bool arm_select_conditional(Selector *selector, const DagNode *node) {

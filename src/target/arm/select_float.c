@@ -4,7 +4,7 @@
 /* vmla and vmls round the product first, so they are exactly the two operations that they replace. */
 static bool select_accumulation(Selector *selector, ArmOp op, DagValue addend, DagValue term) {
   const DagNode *product = dag_node(selector->dag, term);
-  if (product->op != DAG_FMUL || !arm_can_absorb(selector, term)) return false;
+  if (product->op != DAG_FMUL || !select_can_absorb(selector, term)) return false;
   ARM_SELECT(selector, op, mir_def_tied(selector->root, 3), select_use(selector, product->a),
              select_use(selector, product->b), select_use(selector, addend));
   return true;
@@ -31,7 +31,7 @@ static void select_to_integer(Selector *selector, const DagNode *node) {
 static void select_from_integer(Selector *selector, const DagNode *node) {
   ArmOp op = node->op == DAG_SIGNED_TO_FLOAT ? ARM_VCVT_FROM_SIGNED_S : ARM_VCVT_FROM_UNSIGNED_S;
   Vreg bits = select_temporary(selector, TYPE_F32);
-  ARM_SELECT(selector, ARM_VMOV_FROM_CORE_S, mir_def(bits), arm_use(selector, node->a));
+  ARM_SELECT(selector, ARM_VMOV_FROM_CORE_S, mir_def(bits), select_use(selector, node->a));
   ARM_SELECT(selector, op + (node->type == TYPE_F64), mir_def(selector->root), mir_use(bits));
 }
 

@@ -31,8 +31,9 @@ static bool is_whole_bytes(BitField field) { return (field.width == 8 || field.w
 static void add_extraction(Selector *selector, BitField field, bool is_signed) {
   bool by_bytes = field.first == 0 && is_whole_bytes(field);
   ArmOp op = (by_bytes ? field.width == 8 ? ARM_SXTB : ARM_SXTH : ARM_SBFX) + !is_signed;
-  ARM_SELECT(selector, op, mir_def(selector->root), arm_use(selector, field.value))->immediate =
-      by_bytes ? 0 : arm_bit_range(field.first, field.width);
+  MirInst *inst = ARM_SELECT(selector, op, mir_def(selector->root), select_use(selector, field.value));
+  inst->immediate = by_bytes ? 0 : arm_bit_range(field.first, field.width);
+  if (!is_signed && !field.first) select_note_extension(selector, inst, field.width);
 }
 
 static void select_extension(Selector *selector, const DagNode *node) {
@@ -42,8 +43,6 @@ static void select_extension(Selector *selector, const DagNode *node) {
   if (select_can_fold_load(selector, node->a)) {
     ArmOp op = width == 8 ? is_signed ? ARM_LDRSB : ARM_LDRB : is_signed ? ARM_LDRSH : ARM_LDRH;
     arm_select_load(selector, op, dag_node(dag, node->a));
-  } else if (!is_signed && dag_op(dag, node->a) == DAG_LOAD) {
-    arm_add_operation(selector, &(ArmOperation){ARM_MOV, 0, {0, node->a, 0}}, selector->root, 0);
   } else {
     add_extraction(selector, match_low_bits(selector, node->a, width), is_signed);
   }
@@ -63,7 +62,7 @@ static bool match_extension(const Selector *selector, DagValue value, BitField *
   } else {
     return false;
   }
-  return is_whole_bytes(*field) && arm_can_absorb(selector, value);
+  return is_whole_bytes(*field) && select_can_absorb(selector, value);
 }
 
 /* Whether a multiplier is (2^a + 1) or (2^a - 1), times a power of two. Then `odd` multiplies by the first. */
@@ -95,16 +94,16 @@ static void add_product(Selector *selector, const DagNode *multiply, DagValue ad
     arm_add_operation(selector, &odd, partial, 0);
     if (partial == selector->root) return;
     MirInst *last = addend ? ARM_SELECT(selector, subtracts ? ARM_SUB : ARM_ADD, mir_def(selector->root),
-                                        arm_use(selector, addend), mir_use(partial))
+                                        select_use(selector, addend), mir_use(partial))
                            : ARM_SELECT(selector, ARM_MOV, mir_def(selector->root), mir_use(partial));
     last->immediate = arm_shift(0, ARM_LSL, twos);
     return;
   }
   DagValue left = match_halfword(selector, multiply->a), right = match_halfword(selector, multiply->b);
   bool by_halves = left && right && !subtracts;
-  MirOperand operands[4] = {mir_def(selector->root), arm_use(selector, by_halves ? left : multiply->a),
-                            arm_use(selector, by_halves ? right : multiply->b)};
-  if (addend) operands[3] = arm_use(selector, addend);
+  MirOperand operands[4] = {mir_def(selector->root), select_use(selector, by_halves ? left : multiply->a),
+                            select_use(selector, by_halves ? right : multiply->b)};
+  if (addend) operands[3] = select_use(selector, addend);
   ArmOp op = subtracts ? ARM_MLS : (by_halves ? ARM_SMULBB : ARM_MUL) + (addend != 0);
   arm_add(selector, op, addend ? 4 : 3, operands);
 }
@@ -113,7 +112,7 @@ static void add_product(Selector *selector, const DagNode *multiply, DagValue ad
 static bool select_accumulation(Selector *selector, DagValue addend, DagValue term, bool subtracts) {
   const Dag *dag = selector->dag;
   if (dag_op(dag, addend) == DAG_CONSTANT) return false;
-  if (dag_op(dag, term) == DAG_MUL && arm_can_absorb(selector, term)) {
+  if (dag_op(dag, term) == DAG_MUL && select_can_absorb(selector, term)) {
     add_product(selector, dag_node(dag, term), addend, subtracts);
     return true;
   }
@@ -121,7 +120,7 @@ static bool select_accumulation(Selector *selector, DagValue addend, DagValue te
   bool is_signed;
   if (subtracts || !match_extension(selector, term, &field, &is_signed)) return false;
   ARM_SELECT(selector, (field.width == 8 ? ARM_SXTAB : ARM_SXTAH) + !is_signed, mir_def(selector->root),
-             arm_use(selector, addend), arm_use(selector, field.value))
+             select_use(selector, addend), select_use(selector, field.value))
       ->immediate = arm_rotation(field.first / 8);
   return true;
 }
@@ -140,7 +139,7 @@ static bool select_mask(Selector *selector, const DagNode *node) {
     return true;
   }
   if (is_immediate || !is_run_of_ones(~mask)) return false;
-  ARM_SELECT(selector, ARM_BFC, mir_def_tied(selector->root, 1), arm_use(selector, node->a))->immediate =
+  ARM_SELECT(selector, ARM_BFC, mir_def_tied(selector->root, 1), select_use(selector, node->a))->immediate =
       arm_bit_range(lowest_bit(~mask), count_bits(~mask));
   return true;
 }
@@ -150,7 +149,7 @@ static bool match_masked(const Selector *selector, DagValue value, uint32_t *mas
   int64_t constant;
   if (node->op != DAG_AND || !dag_match_constant(selector->dag, node->b, &constant)) return false;
   *mask = (uint32_t)constant;
-  return arm_can_absorb(selector, value);
+  return select_can_absorb(selector, value);
 }
 
 /* (whole & ~field) | (part << first & field) */
@@ -167,8 +166,8 @@ static bool select_insertion(Selector *selector, DagValue whole, DagValue part) 
       return false;
     source = dag_node(dag, source)->a;
   }
-  ARM_SELECT(selector, ARM_BFI, mir_def_tied(selector->root, 2), arm_use(selector, source),
-             arm_use(selector, dag_node(dag, whole)->a))
+  ARM_SELECT(selector, ARM_BFI, mir_def_tied(selector->root, 2), select_use(selector, source),
+             select_use(selector, dag_node(dag, whole)->a))
       ->immediate = arm_bit_range(first, count_bits(field));
   return true;
 }
@@ -230,8 +229,8 @@ static void select_pair(Selector *selector, const DagNode *node) {
     if (!match_wide_product(selector, operands + side)) continue;
     const DagNode *product = dag_node(selector->dag, operands[side]);
     ARM_SELECT(selector, product->op == ARM_NODE_SMULL ? ARM_SMLAL : ARM_UMLAL, mir_def_tied(root, 4),
-               mir_def_tied(root + 1, 5), arm_use(selector, product->a), arm_use(selector, product->b),
-               arm_use(selector, operands[2 - side]), arm_use(selector, operands[3 - side]));
+               mir_def_tied(root + 1, 5), select_use(selector, product->a), select_use(selector, product->b),
+               select_use(selector, operands[2 - side]), select_use(selector, operands[3 - side]));
     return;
   }
   bool wants_high = select_is_wanted(selector, root + 1);
@@ -245,7 +244,7 @@ static void select_pair(Selector *selector, const DagNode *node) {
 
 static void select_wide_product(Selector *selector, const DagNode *node) {
   Vreg root = selector->root;
-  MirOperand left = arm_use(selector, node->a), right = arm_use(selector, node->b);
+  MirOperand left = select_use(selector, node->a), right = select_use(selector, node->b);
   if (!select_is_wanted(selector, root + 1))
     ARM_SELECT(selector, ARM_MUL, mir_def(root), left, right);
   else if (node->op == ARM_NODE_SMULL && !select_is_wanted(selector, root))

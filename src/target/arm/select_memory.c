@@ -9,10 +9,6 @@ typedef struct Address {
   bool subtracts;
 } Address;
 
-static bool is_sum(const DagNode *node) {
-  return node->op == DAG_ADD || (node->op == DAG_OR && node->flags & DAG_DISJOINT);
-}
-
 static bool is_in_reach(ArmOp op, int64_t offset) {
   return offset >= -arm_reach(op) && offset <= arm_reach(op) && (op < ARM_VLDR_S || offset % 4 == 0);
 }
@@ -28,9 +24,9 @@ static Address match_address(const Selector *selector, ArmOp op, DagValue value,
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
   Address plain = {.base = value};
-  if ((!is_sum(node) && node->op != DAG_SUB) || !select_can_sink(selector, value)) return plain;
+  if ((!select_is_sum(node) && node->op != DAG_SUB) || !select_can_sink(selector, value)) return plain;
   int64_t offset;
-  if (is_sum(node) && dag_match_constant(dag, node->b, &offset))
+  if (select_is_sum(node) && dag_match_constant(dag, node->b, &offset))
     return is_in_reach(op, offset) && is_in_reach(op, offset + span)
                ? (Address){.base = node->a, .offset = (int32_t)offset}
                : plain;
@@ -49,7 +45,8 @@ static Address match_address(const Selector *selector, ArmOp op, DagValue value,
 static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const Address *address, unsigned access) {
   MirInst *inst;
   if (address->index.value) {
-    inst = ARM_SELECT(selector, op, data, arm_use(selector, address->base), arm_use(selector, address->index.value));
+    inst =
+        ARM_SELECT(selector, op, data, select_use(selector, address->base), select_use(selector, address->index.value));
     inst->immediate = arm_indexed(0, address->index.bits) & ~(address->subtracts ? (uint32_t)ARM_GOES_UP : 0);
     return inst;
   }
@@ -59,7 +56,7 @@ static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const 
     inst = ARM_SELECT(selector, op, data);
     select_symbol(selector, inst, address->base);
   } else {
-    inst = ARM_SELECT(selector, op, data, arm_use(selector, address->base));
+    inst = ARM_SELECT(selector, op, data, select_use(selector, address->base));
     inst->immediate = arm_at(0, address->offset);
   }
   inst->offset += address->offset;
@@ -98,7 +95,7 @@ static void add_to_core(Selector *selector, DagValue value, MirOperand words[2])
       words[i] = mir_use(select_constant(selector, TYPE_I32, (int32_t)(i ? node->b : node->a)));
     } else if (node->op == DAG_JOIN && dag_type(selector->dag, node->a) == TYPE_I32 &&
                select_can_sink(selector, value)) {
-      words[i] = arm_use(selector, i ? node->b : node->a);
+      words[i] = select_use(selector, i ? node->b : node->a);
     } else {
       words[i] = mir_use(select_temporary(selector, TYPE_I32));
       ARM_SELECT(selector, ARM_VMOV_TO_CORE_S, mir_def(words[i].vreg), select_use(selector, value))->form =
@@ -122,11 +119,11 @@ static void select_load(Selector *selector, const DagNode *node) {
                               [TYPE_F32] = ARM_VLDR_S,
                               [TYPE_F64] = ARM_VLDR_D};
   if (type_is_vector(node->type)) {
-    ARM_SELECT(selector, ARM_VLD1, mir_def(selector->root), arm_use(selector, node->a));
+    ARM_SELECT(selector, ARM_VLD1, mir_def(selector->root), select_use(selector, node->a));
   } else if (node->type == TYPE_F64 && is_atomic(node)) {
     MirOperand words[] = {mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R0),
                           mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R1)};
-    ARM_SELECT(selector, ARM_LDREXD, words[0], words[1], arm_use(selector, node->a));
+    ARM_SELECT(selector, ARM_LDREXD, words[0], words[1], select_use(selector, node->a));
     arm_add(selector, ARM_CLREX, 0, NULL);
     add_from_core(selector, TYPE_F64, words);
   } else if (type_is_integer(node->type) || is_word_aligned(selector->dag, node)) {
@@ -144,7 +141,7 @@ static void select_atomic_pair_store(Selector *selector, const DagNode *node) {
   MirOperand words[2];
   add_to_core(selector, node->b, words);
   MirInst *inst = ARM_SELECT(selector, ARM_ATOMIC_UPDATE, pair_result(selector, ARM_R0), pair_result(selector, ARM_R1),
-                             mir_def_early(select_temporary(selector, TYPE_I32)), arm_use(selector, node->a),
+                             mir_def_early(select_temporary(selector, TYPE_I32)), select_use(selector, node->a),
                              in_register(words[0], ARM_R2), in_register(words[1], ARM_R3));
   inst->type = TYPE_F64;
   inst->immediate = IR_UPDATE_XCHG;
@@ -159,12 +156,12 @@ static void select_store(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   MachineType type = dag_type(dag, node->b);
   if (type_is_vector(type)) {
-    ARM_SELECT(selector, ARM_VST1, select_use(selector, node->b), arm_use(selector, node->a));
+    ARM_SELECT(selector, ARM_VST1, select_use(selector, node->b), select_use(selector, node->a));
   } else if (type == TYPE_F64 && is_atomic(node)) {
     select_atomic_pair_store(selector, node);
   } else if (type_is_integer(type) || (is_word_aligned(dag, node) && dag_op(dag, node->b) != DAG_CONSTANT)) {
     Address address = match_address(selector, ops[type], node->a, 0);
-    add_access(selector, ops[type], arm_use(selector, node->b), &address, node->detail);
+    add_access(selector, ops[type], select_use(selector, node->b), &address, node->detail);
   } else {
     MirOperand words[2];
     add_to_core(selector, node->b, words);
@@ -175,12 +172,12 @@ static void select_store(Selector *selector, const DagNode *node) {
 static void select_atomic_update(Selector *selector, const DagNode *node) {
   ARM_SELECT(selector, ARM_ATOMIC_UPDATE, mir_def_early(selector->root),
              mir_def_early(select_temporary(selector, TYPE_I32)), mir_def_early(select_temporary(selector, TYPE_I32)),
-             arm_use(selector, node->a), arm_use(selector, node->b))
+             select_use(selector, node->a), select_use(selector, node->b))
       ->immediate = node->c;
 }
 
 static void select_compare_exchange(Selector *selector, const DagNode *node) {
-  MirOperand matched = mir_def_early(selector->root + 1), address = arm_use(selector, node->a);
+  MirOperand matched = mir_def_early(selector->root + 1), address = select_use(selector, node->a);
   if (node->type == TYPE_F64) {
     MirOperand old[] = {pair_result(selector, ARM_R0), pair_result(selector, ARM_R1)}, expected[2], new[2];
     add_to_core(selector, node->b, expected);
@@ -190,14 +187,14 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
     add_from_core(selector, TYPE_F64, old);
     return;
   }
-  MirOperand expected = arm_use(selector, node->b);
+  MirOperand expected = select_use(selector, node->b);
   if (node->type != TYPE_I32) {
     Vreg extended = select_temporary(selector, TYPE_I32);
     ARM_SELECT(selector, node->type == TYPE_I8 ? ARM_UXTB : ARM_UXTH, mir_def(extended), expected);
     expected = mir_use(extended);
   }
   ARM_SELECT(selector, ARM_COMPARE_EXCHANGE, mir_def_early(selector->root), matched, address, expected,
-             arm_use(selector, node->c));
+             select_use(selector, node->c));
 }
 
 bool arm_select_memory(Selector *selector, const DagNode *node) {
@@ -209,7 +206,7 @@ bool arm_select_memory(Selector *selector, const DagNode *node) {
   case DAG_STORE: select_store(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;
   case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
-  case DAG_PREFETCH: ARM_SELECT(selector, ARM_PLD, arm_use(selector, node->a)); break;
+  case DAG_PREFETCH: ARM_SELECT(selector, ARM_PLD, select_use(selector, node->a)); break;
   default: break;
   }
   if (ordering >= IR_ACQUIRE && (ordering != IR_RELEASE || node->op == DAG_FENCE)) arm_add(selector, ARM_DMB, 0, NULL);

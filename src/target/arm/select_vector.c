@@ -32,24 +32,14 @@ static const uint16_t comparisons[IR_SLE + 1] = {
 static unsigned lane_bytes(MachineType type) { return type_size(type_lane(type)); }
 static uint8_t lane_size(MachineType type) { return (uint8_t)lowest_bit(lane_bytes(type)); }
 
-/* The operand that a node complements, or 0. */
-static DagValue match_complement(const Selector *selector, DagValue value) {
-  const Dag *dag = selector->dag;
-  const DagNode *node = dag_node(dag, value);
-  if (node->op != DAG_XOR || dag_op(dag, node->b) != DAG_WIDE_CONSTANT || !select_can_sink(selector, value)) return 0;
-  for (unsigned i = 0; i < 16; i++)
-    if (dag->pool.items[dag_node(dag, node->b)->a].bytes[i] != 0xff) return 0;
-  return node->a;
-}
-
 static bool select_complement(Selector *selector, const DagNode *node) {
-  DagValue root = selector->root, complemented = match_complement(selector, root);
+  DagValue root = selector->root, complemented = select_match_not(selector, root);
   if (complemented) {
     ARM_SELECT(selector, ARM_VMVN, mir_def(root), select_use(selector, complemented));
     return true;
   }
   for (unsigned i = 0; node->op == DAG_AND && i < 2; i++) {
-    complemented = match_complement(selector, node->operands[i]);
+    complemented = select_match_not(selector, node->operands[i]);
     if (!complemented) continue;
     ARM_SELECT(selector, ARM_VBIC, mir_def(root), select_use(selector, node->operands[!i]),
                select_use(selector, complemented));
@@ -68,7 +58,7 @@ static void select_constant_shift(Selector *selector, const DagNode *node) {
 
 static void add_insertion(Selector *selector, Vreg vector, DagValue scalar, unsigned lane) {
   MachineType type = dag_type(selector->dag, selector->root);
-  MirOperand result = mir_def_tied(selector->root, 2), source = arm_use(selector, scalar);
+  MirOperand result = mir_def_tied(selector->root, 2), source = select_use(selector, scalar);
   if (type == TYPE_V2F64) {
     ARM_SELECT(selector, ARM_VMOV_D, result, source, mir_use(vector))->form = lane ? ARM_UPPER_0 : 0;
     return;

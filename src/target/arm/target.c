@@ -92,7 +92,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->patch_scratch = BIT(ARM_IP) | BIT(ARM_LR);
   mir->preserved_by_c = ARM_PRESERVED;
   mir->function_alignment = mir->loop_alignment = 4;
-  mir->select = arm_select;
+  arm_configure_selection(mir);
   arm_configure_emission(mir);
   arm_configure_frames(mir);
 }

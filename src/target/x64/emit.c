@@ -271,7 +271,6 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
   X64Inst real;
   expand(emitter, inst, &real);
   switch (inst->opcode) {
-  case X64_WIDEN: move(emitter, TYPE_I32, real.r, real.m.base); return;
   case X64_CHOOSE: put_choice(emitter, &real); return;
   case X64_ATOMIC_LOOP: put_atomic_loop(emitter, inst, &real); return;
   case X64_WIDE_STORE: put_wide_store(emitter, &real); return;

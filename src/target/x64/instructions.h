@@ -414,7 +414,6 @@ enum { X64_BY_REGISTER = 1 };
 /* What selection asks for that becomes several instructions, or depends on the registers or the frame. */
 // clang-format off
 #define X64_PSEUDO_INSTRUCTIONS(X) \
-  X(WIDEN)          /* result, a value whose register is zero-extended already */ \
   X(CHOOSE)         /* result, if not `condition`, if so: what cmov is for general registers */ \
   X(ATOMIC_LOOP)    /* old value, operand, address, temporary; `immediate` is the instruction that combines them */ \
   X(WIDE_STORE)     /* address: repeats cmpxchg16b until it succeeds */ \

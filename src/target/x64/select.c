@@ -46,7 +46,7 @@ static void select_table_jump(Selector *selector, const DagNode *node) {
   Vreg table = select_address_of(selector, MIR_TABLE, node->b);
   Vreg distance = select_temporary(selector, TYPE_I64), target = select_temporary(selector, TYPE_I64);
   X64Operand entry = {.form = FORM_MEMORY | FORM_BASE | FORM_INDEX, .base = table, .scale = 2};
-  entry.index = x64_value(selector, node->a);
+  entry.index = select_value(selector, node->a);
   x64_add(selector, X64_MOVSL, TYPE_I64, mir_def(distance), 0, entry, 0);
   x64_add_binary(selector, X64_ADD, TYPE_I64, target, distance, x64_in_register(table));
   x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_in_register(target), 0);
@@ -68,7 +68,7 @@ static void select_thread_local(Selector *selector, const DagNode *node) {
 }
 
 static MirInst *add_frame_access(Selector *selector, X64Opcode opcode, MirOperand result, DagValue operand) {
-  X64Operand m = operand ? x64_in_register(x64_value(selector, operand)) : NO_OPERAND;
+  X64Operand m = operand ? x64_in_register(select_value(selector, operand)) : NO_OPERAND;
   MirInst *inst = x64_add(selector, opcode, TYPE_I64, result, 0, m, 0);
   inst->flags |= MIR_NEEDS_FRAME;
   return inst;
@@ -119,7 +119,26 @@ static void select_root(Selector *selector) {
   }
 }
 
+/* Writing 32 bits of a register clears the rest. A scan that finds nothing writes none. */
+static unsigned result_width(const MirInst *inst, Vreg *bound) {
+  if (!(inst->form & FORM_RESULT) || inst->type != TYPE_I32 || inst->opcode >= X64_FIRST_PSEUDO) return 64;
+  switch (inst->opcode) {
+  case X64_MOVZB: return 8;
+  case X64_MOVZW: return 16;
+  case X64_AND_IMMEDIATE: return highest_bit((uint32_t)inst->immediate | 1) + 1;
+  case X64_AND:
+  case X64_SHR:
+  case X64_SHR_CL: *bound = inst->operands[1].vreg; return 32;
+  case X64_BSF:
+  case X64_BSR:
+  case X64_TZCNT:
+  case X64_CMPXCHG: return 64;
+  default: return x64_descriptions[inst->opcode].traits & SIZED ? 32 : 64;
+  }
+}
+
 void x64_configure_selection(MirTarget *target) {
+  target->result_width = result_width;
   target->select = select_root;
   target->receive = x64_receive_x87;
   target->send = x64_send_x87;

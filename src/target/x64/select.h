@@ -31,12 +31,6 @@ MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type
 
 /* Operands: select_address.c. None of these adds an instruction. */
 
-/* A register with the value. It may belong to a narrower value, if that is zero-extended there. */
-Vreg x64_value(Selector *selector, DagValue value);
-
-/* Whether the register that select_value gives has zeros above the value, up to bit 63. */
-bool x64_is_zero_extended(const Dag *dag, DagValue value);
-
 X64Operand x64_address(Selector *selector, DagValue address);
 
 /* The root's own value as an address, if that folds in more than its two operands. */
@@ -50,9 +44,6 @@ X64Operand x64_source(Selector *selector, DagValue value, unsigned size);
 
 /* A value in its register or its spill slot. */
 X64Operand x64_place(Selector *selector, DagValue value, unsigned size);
-
-/* The node that computes a value, if it is `op` and the root may compute it instead, as its only user. */
-const DagNode *x64_match(const Selector *selector, DagValue value, DagOp op);
 
 /* Conditions: select_condition.c. */
 
@@ -92,11 +83,6 @@ static inline bool x64_is_in_loop(const Selector *selector) {
 
 static inline bool x64_match_immediate(const Dag *dag, DagValue value, int64_t *immediate) {
   return dag_match_constant(dag, value, immediate) && fits_signed(*immediate, 32);
-}
-
-static inline bool x64_is_constant(const Dag *dag, DagValue value, int64_t expected) {
-  int64_t constant;
-  return dag_match_constant(dag, value, &constant) && constant == expected;
 }
 
 #endif

@@ -1,61 +1,7 @@
-/* Operands: folding arithmetic into addresses, loads into their users, and zero extensions into nothing. */
+/* Operands: folding arithmetic into addresses, and loads into their users. */
 #include "target/x64/select.h"
 
-/* How many nodes deep any of these looks. */
-enum { ADDRESS_DEPTH = 5, EXTENSION_DEPTH = 3, PHI_LIMIT = 4 };
-
-static bool is_zero_extended(const Dag *dag, DagValue value, unsigned depth);
-
-static bool is_phi_zero_extended(const Dag *dag, const DagNode *phi, unsigned depth) {
-  if (phi->b > PHI_LIMIT) return false;
-  for (uint32_t i = 0; i < phi->b; i++)
-    if (!is_zero_extended(dag, dag->lists.items[phi->a + i], depth)) return false;
-  return true;
-}
-
-/* This must agree with how each node is selected. Writing 32 bits of a register clears the rest. */
-static bool is_zero_extended(const Dag *dag, DagValue value, unsigned depth) {
-  const DagNode *node = dag_node(dag, value);
-  bool is_word = node->type == TYPE_I32;
-  if (node->type == TYPE_I64) return true;
-  switch (node->op) {
-  case DAG_LOAD:
-  case DAG_ZERO_EXTEND:
-  case DAG_LSHR: return true;
-  case DAG_CONSTANT: return is_word || dag_integer(node) >= 0;
-  case DAG_AND:
-    return is_word || dag_op(dag, node->b) == DAG_CONSTANT ||
-           (depth && (is_zero_extended(dag, node->a, depth - 1) || is_zero_extended(dag, node->b, depth - 1)));
-  case DAG_PHI: return depth && is_phi_zero_extended(dag, node, depth - 1);
-  case DAG_TRUNCATE: {
-    uint64_t above = low_bits(type_bits(dag_type(dag, node->a))) & ~low_bits(type_bits((MachineType)node->type));
-    return depth && !(above & ~dag_known_zeros(dag, node->a)) && is_zero_extended(dag, node->a, depth - 1);
-  }
-  case DAG_SIGN_EXTEND:
-  case DAG_SELECT:
-  case DAG_FLOAT_TO_SIGNED:
-  case X64_NODE_UNARY: return is_word;
-  default: return is_word && node->op >= DAG_ADD && node->op <= DAG_CTTZ;
-  }
-}
-
-bool x64_is_zero_extended(const Dag *dag, DagValue value) { return is_zero_extended(dag, value, EXTENSION_DEPTH); }
-
-Vreg x64_value(Selector *selector, DagValue value) {
-  const Dag *dag = selector->dag;
-  while (dag_op(dag, value) == DAG_ZERO_EXTEND && !select_is_wanted(selector, value) &&
-         x64_is_zero_extended(dag, dag_node(dag, value)->a))
-    value = dag_node(dag, value)->a;
-  return select_value(selector, value);
-}
-
-const DagNode *x64_match(const Selector *selector, DagValue value, DagOp op) {
-  const Dag *dag = selector->dag;
-  const DagNode *node = dag_node(dag, value);
-  bool matches = node->op == op && dag->info[value].uses == 1 && select_can_sink(selector, value) &&
-                 select_is_near(selector, value);
-  return matches ? node : NULL;
-}
+enum { ADDRESS_DEPTH = 5 };
 
 /* Addresses. */
 
@@ -99,10 +45,6 @@ static bool add_register(const Dag *dag, Address *address, DagValue value) {
   return commit(dag, address, changed);
 }
 
-static bool is_sum(const DagNode *node) {
-  return node->op == DAG_ADD || (node->op == DAG_OR && (node->flags & DAG_DISJOINT));
-}
-
 /* A node that is wanted in a register anyway is better read from there than keeping its operands alive. One that
  * was hoisted out of a loop stays out, unless it is as cheap to keep its one operand. */
 static bool should_fold(const Matcher *matcher, DagValue value) {
@@ -120,7 +62,7 @@ static bool add_scaled(const Matcher *matcher, Address *address, DagValue index,
   if (address->index) return false;
   const DagNode *node = dag_node(dag, index);
   int64_t constant;
-  if (is_sum(node) && x64_match_immediate(dag, node->b, &constant) && should_fold(matcher, index) &&
+  if (select_is_sum(node) && x64_match_immediate(dag, node->b, &constant) && should_fold(matcher, index) &&
       add_offset(dag, &changed, constant * (1 << scale)))
     index = node->a;
   changed.index = index;
@@ -168,7 +110,8 @@ static bool add_term(const Matcher *matcher, Address *address, DagValue value, u
     break;
   case DAG_ADD:
   case DAG_OR:
-    if (depth && is_sum(node) && should_fold(matcher, value) && add_sum(matcher, address, node, depth - 1)) return true;
+    if (depth && select_is_sum(node) && should_fold(matcher, value) && add_sum(matcher, address, node, depth - 1))
+      return true;
     break;
   case DAG_SHL:
     if (depth && dag_match_constant(dag, node->b, &factor) && factor >= 1 && factor <= 3 &&
@@ -204,11 +147,11 @@ static X64Operand settle(Selector *selector, Address address) {
   }
   if (address.base) {
     operand.form |= FORM_BASE;
-    operand.base = x64_value(selector, address.base);
+    operand.base = select_value(selector, address.base);
   }
   if (address.index) {
     operand.form |= FORM_INDEX;
-    operand.index = x64_value(selector, address.index);
+    operand.index = select_value(selector, address.index);
     operand.scale = (uint8_t)address.scale;
   }
   return operand;
@@ -227,9 +170,9 @@ X64Operand x64_address(Selector *selector, DagValue value) {
   if (node->op == DAG_ADD && x64_match_immediate(dag, node->b, &offset) &&
       can_only_be_register(dag_node(dag, node->a)) && should_fold(&matcher, value))
     return (X64Operand){
-        .form = FORM_MEMORY | FORM_BASE, .base = x64_value(selector, node->a), .offset = (int32_t)offset};
+        .form = FORM_MEMORY | FORM_BASE, .base = select_value(selector, node->a), .offset = (int32_t)offset};
   if (can_only_be_register(node))
-    return (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = x64_value(selector, value)};
+    return (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = select_value(selector, value)};
 
   Address address = {0};
   add_term(&matcher, &address, value, ADDRESS_DEPTH);
@@ -276,7 +219,7 @@ bool x64_is_in_memory(const Selector *selector, DagValue value, unsigned size) {
 }
 
 X64Operand x64_place(Selector *selector, DagValue value, unsigned size) {
-  X64Operand operand = x64_in_register(x64_value(selector, value));
+  X64Operand operand = x64_in_register(select_value(selector, value));
   const VregInfo *vreg = mir_vreg(selector->function, operand.base);
   operand.may_be_spilled = !(vreg->flags & VREG_CONSTANT) && type_size(x64_widened((MachineType)vreg->type)) >= size;
   return operand;

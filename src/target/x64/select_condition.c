@@ -24,14 +24,14 @@ static void add_self_test(Selector *selector, MachineType type, DagValue value, 
   if (is_sole_use && x64_is_in_memory(selector, value, type_size(type))) {
     add_with_immediate(selector, X64_CMP_IMMEDIATE, type, x64_source(selector, value, type_size(type)), 0);
   } else {
-    Vreg vreg = x64_value(selector, value);
+    Vreg vreg = select_value(selector, value);
     x64_add(selector, X64_TEST, type, NO_RESULT, vreg, x64_in_register(vreg), 0);
   }
 }
 
 static X64Condition add_bit_test(Selector *selector, MachineType type, DagValue value, DagValue bit) {
-  Vreg number = x64_value(selector, bit);
-  x64_add(selector, X64_BT, x64_widened(type), NO_RESULT, number, x64_in_register(x64_value(selector, value)), 0);
+  Vreg number = select_value(selector, bit);
+  x64_add(selector, X64_BT, x64_widened(type), NO_RESULT, number, x64_in_register(select_value(selector, value)), 0);
   return IF_BELOW;
 }
 
@@ -65,18 +65,19 @@ static X64Condition test_and(Selector *selector, const DagNode *node, bool is_so
   MachineType type = (MachineType)node->type;
   int64_t constant;
   if (dag_match_constant(dag, node->b, &constant) && constant) {
-    const DagNode *shift = constant == 1 ? x64_match(selector, node->a, DAG_LSHR) : NULL;
+    const DagNode *shift = constant == 1 ? select_match(selector, node->a, DAG_LSHR) : NULL;
     if (shift && dag_op(dag, shift->b) != DAG_CONSTANT) return add_bit_test(selector, type, shift->a, shift->b);
-    const DagNode *bit = x64_match(selector, node->a, DAG_SHL);
-    if (bit && x64_is_constant(dag, bit->a, 1)) return add_bit_test(selector, type, node->b, bit->b);
+    const DagNode *bit = select_match(selector, node->a, DAG_SHL);
+    if (bit && select_is_constant(selector, bit->a, 1)) return add_bit_test(selector, type, node->b, bit->b);
     return test_mask(selector, node->a, (uint64_t)constant & low_bits(type_bits(type)), is_sole_use);
   }
   for (unsigned turn = 0; turn < 2; turn++) {
-    const DagNode *bit = x64_match(selector, turn ? node->a : node->b, DAG_SHL);
-    if (bit && x64_is_constant(dag, bit->a, 1)) return add_bit_test(selector, type, turn ? node->b : node->a, bit->b);
+    const DagNode *bit = select_match(selector, turn ? node->a : node->b, DAG_SHL);
+    if (bit && select_is_constant(selector, bit->a, 1))
+      return add_bit_test(selector, type, turn ? node->b : node->a, bit->b);
   }
   bool swaps = x64_is_in_memory(selector, node->a, type_size(type));
-  Vreg source = x64_value(selector, swaps ? node->b : node->a);
+  Vreg source = select_value(selector, swaps ? node->b : node->a);
   x64_add(selector, X64_TEST, type, NO_RESULT, source,
           operand_of(selector, swaps ? node->a : node->b, type_size(type), is_sole_use), 0);
   return IF_NOT_EQUAL;
@@ -84,7 +85,7 @@ static X64Condition test_and(Selector *selector, const DagNode *node, bool is_so
 
 /* Returns the condition under which an integer is not zero. */
 static X64Condition test_nonzero(Selector *selector, DagValue value, bool is_sole_use) {
-  const DagNode *conjunction = x64_match(selector, value, DAG_AND);
+  const DagNode *conjunction = select_match(selector, value, DAG_AND);
   if (conjunction) return test_and(selector, conjunction, is_sole_use);
   add_self_test(selector, dag_type(selector->dag, value), value, is_sole_use);
   return IF_NOT_EQUAL;
@@ -121,7 +122,7 @@ static X64Condition compare_integers(Selector *selector, const DagNode *node, bo
   if (x64_match_immediate(selector->dag, node->b, &immediate))
     return compare_with_immediate(selector, predicate, node->a, immediate, is_sole_use);
   bool swaps = is_sole_use && x64_is_in_memory(selector, node->a, size) && !x64_is_in_memory(selector, node->b, size);
-  Vreg source = x64_value(selector, swaps ? node->b : node->a);
+  Vreg source = select_value(selector, swaps ? node->b : node->a);
   x64_add(selector, X64_CMP, type, NO_RESULT, source,
           operand_of(selector, swaps ? node->a : node->b, size, is_sole_use), 0);
   return integer_condition(swaps ? ir_swap_predicate(predicate) : predicate);
@@ -145,11 +146,11 @@ static X64Condition compare_floats(Selector *selector, const DagNode *node, bool
     b = node->a;
     predicate = ir_swap_predicate(predicate);
   }
-  if ((predicate == IR_FORD || predicate == IR_FUNO) && x64_is_constant(dag, b, 0)) b = a;
+  if ((predicate == IR_FORD || predicate == IR_FUNO) && select_is_constant(selector, b, 0)) b = a;
   if (type == TYPE_F80) {
     x64_compare_x87(selector, a, b);
   } else {
-    Vreg source = x64_value(selector, a);
+    Vreg source = select_value(selector, a);
     x64_add(selector, type == TYPE_F32 ? X64_UCOMISS : X64_UCOMISD, type, NO_RESULT, source,
             operand_of(selector, b, type_size(type), is_sole_use && a != b), 0);
   }
@@ -175,7 +176,7 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth) {
   const Dag *dag = selector->dag;
   bool is_negated = false, is_sole_use = true;
   const DagNode *node = dag_node(dag, truth);
-  while (node->op == DAG_XOR && x64_is_constant(dag, node->b, 1) && select_can_sink(selector, truth)) {
+  while (node->op == DAG_XOR && select_is_constant(selector, node->b, 1) && select_can_sink(selector, truth)) {
     is_negated = !is_negated;
     is_sole_use &= dag->info[truth].uses == 1;
     node = dag_node(dag, truth = node->a);
@@ -232,13 +233,14 @@ void x64_select_compare(Selector *selector, const DagNode *node) {
 }
 
 static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue if_set, DagValue if_clear) {
-  bool only_set = x64_is_constant(selector->dag, if_clear, 0);
-  bool only_clear = !only_set && x64_is_constant(selector->dag, if_set, 0);
+  bool only_set = select_is_constant(selector, if_clear, 0);
+  bool only_clear = !only_set && select_is_constant(selector, if_set, 0);
   Vreg set = only_set ? selector->root : select_temporary(selector, type);
   Vreg clear = only_clear ? selector->root : select_temporary(selector, type);
-  if (!only_clear) x64_add_binary(selector, X64_ANDPS, type, set, x64_value(selector, if_set), x64_in_register(mask));
+  if (!only_clear)
+    x64_add_binary(selector, X64_ANDPS, type, set, select_value(selector, if_set), x64_in_register(mask));
   if (!only_set)
-    x64_add_binary(selector, X64_ANDNPS, type, clear, mask, x64_in_register(x64_value(selector, if_clear)));
+    x64_add_binary(selector, X64_ANDNPS, type, clear, mask, x64_in_register(select_value(selector, if_clear)));
   if (!only_set && !only_clear) x64_add_binary(selector, X64_ORPS, type, selector->root, clear, x64_in_register(set));
 }
 
@@ -246,7 +248,7 @@ static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue 
 static bool choose_by_mask(Selector *selector, const DagNode *node) {
   enum { EQUAL, LESS, AT_MOST, UNORDERED };
   MachineType type = (MachineType)node->type;
-  const DagNode *test = x64_match(selector, node->a, DAG_COMPARE);
+  const DagNode *test = select_match(selector, node->a, DAG_COMPARE);
   if (!test || dag_type(selector->dag, test->a) != type) return false;
   IrPredicate predicate = (IrPredicate)test->detail;
   DagValue a = test->a, b = test->b, if_true = node->b, if_false = node->c;
@@ -263,12 +265,12 @@ static bool choose_by_mask(Selector *selector, const DagNode *node) {
   }
   unsigned variant = type - TYPE_F32, size = type_size(type);
   if (predicate == IR_FOLT && ((if_true == a && if_false == b) || (if_true == b && if_false == a))) {
-    Vreg source = x64_value(selector, if_true);
+    Vreg source = select_value(selector, if_true);
     x64_add_binary(selector, (if_true == a ? X64_MINSS : X64_MAXSS) + variant, type, selector->root, source,
                    x64_source(selector, if_false, size));
     return true;
   }
-  Vreg mask = select_temporary(selector, type), source = x64_value(selector, a);
+  Vreg mask = select_temporary(selector, type), source = select_value(selector, a);
   x64_add_binary(selector, X64_CMPSS + variant, type, mask, source, x64_source(selector, b, size))->immediate =
       predicate == IR_FOEQ   ? EQUAL
       : predicate == IR_FOLT ? LESS

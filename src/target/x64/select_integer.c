@@ -1,4 +1,4 @@
-/* Selection of scalar integer arithmetic. select_address.c counts on which results come out zero-extended. */
+/* Selection of scalar integer arithmetic. */
 #include "target/x64/select.h"
 
 static Vreg temporary(Selector *selector, MachineType type) { return select_temporary(selector, x64_widened(type)); }
@@ -15,14 +15,15 @@ static MirInst *add_arithmetic(Selector *selector, X64Opcode opcode, MachineType
   int64_t immediate;
   if (x64_match_immediate(selector->dag, b, &immediate)) {
     if (opcode != X64_IMUL)
-      return x64_add_in_place(selector, opcode + X64_WITH_IMMEDIATE, type, result, x64_value(selector, a), immediate);
+      return x64_add_in_place(selector, opcode + X64_WITH_IMMEDIATE, type, result, select_value(selector, a),
+                              immediate);
     MirInst *inst = add_unary(selector, X64_IMUL_IMMEDIATE, type, result, x64_source(selector, a, size));
     inst->immediate = immediate;
     return inst;
   }
   bool swaps = (x64_descriptions[opcode].traits & COMMUTES) && x64_is_in_memory(selector, a, size) &&
                !x64_is_in_memory(selector, b, size);
-  Vreg source = x64_value(selector, swaps ? b : a);
+  Vreg source = select_value(selector, swaps ? b : a);
   return x64_add_binary(selector, opcode, type, result, source, x64_source(selector, swaps ? a : b, size));
 }
 
@@ -55,8 +56,8 @@ static void select_add_or_lea(Selector *selector, const DagNode *node, MachineTy
 }
 
 static void select_subtract(Selector *selector, const DagNode *node, MachineType type) {
-  if (x64_is_constant(selector->dag, node->a, 0))
-    x64_add_in_place(selector, X64_NEG, type, selector->root, x64_value(selector, node->b), 0);
+  if (select_is_constant(selector, node->a, 0))
+    x64_add_in_place(selector, X64_NEG, type, selector->root, select_value(selector, node->b), 0);
   else
     add_arithmetic(selector, X64_SUB, type, selector->root, node->a, node->b);
 }
@@ -71,7 +72,7 @@ static bool multiply_by_steps(Selector *selector, MachineType type, DagValue val
   bool is_product = odd % first == 0 && (shift ? odd == first : odd == first || is_lea_factor(odd / first));
   if (!is_product && (shift || !is_power_of_two(factor - 1))) return false;
 
-  Vreg source = x64_value(selector, value), step = factor == first ? result : temporary(selector, type);
+  Vreg source = select_value(selector, value), step = factor == first ? result : temporary(selector, type);
   if (!is_product) {
     add_shift_left(selector, type, step, source, lowest_bit(factor - 1));
     x64_add_binary(selector, X64_ADD, type, result, step, x64_in_register(source));
@@ -95,11 +96,11 @@ static void select_multiply(Selector *selector, const DagNode *node, MachineType
 /* Extensions. */
 
 static void add_zero_extension(Selector *selector, Vreg result, X64Operand m, unsigned size) {
-  add_unary(selector, size == 1 ? X64_MOVZB : size == 2 ? X64_MOVZW : X64_MOV, TYPE_I32, result, m);
+  MirInst *inst = add_unary(selector, size == 1 ? X64_MOVZB : size == 2 ? X64_MOVZW : X64_MOV, TYPE_I32, result, m);
+  if (m.form == FORM_VALUE) select_note_extension(selector, inst, 8 * size);
 }
 
 static Vreg zero_extended(Selector *selector, DagValue value) {
-  if (x64_is_zero_extended(selector->dag, value)) return x64_value(selector, value);
   unsigned size = type_size(dag_type(selector->dag, value));
   Vreg result = temporary(selector, TYPE_I32);
   add_zero_extension(selector, result, x64_place(selector, value, size), size);
@@ -108,10 +109,7 @@ static Vreg zero_extended(Selector *selector, DagValue value) {
 
 static void select_zero_extension(Selector *selector, const DagNode *node) {
   unsigned size = type_size(dag_type(selector->dag, node->a));
-  if (x64_is_zero_extended(selector->dag, node->a) && !x64_is_in_memory(selector, node->a, size))
-    add_unary(selector, X64_WIDEN, TYPE_I32, selector->root, x64_in_register(x64_value(selector, node->a)));
-  else
-    add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
+  add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
 }
 
 static void select_sign_extension(Selector *selector, const DagNode *node, MachineType type) {
@@ -133,7 +131,7 @@ static Vreg shift_count(Selector *selector, DagValue count, MachineType type) {
     if (!keeps_count || select_is_wanted(selector, count) || !select_can_sink(selector, count)) break;
     count = node->a;
   }
-  return x64_value(selector, count);
+  return select_value(selector, count);
 }
 
 static void select_shift(Selector *selector, const DagNode *node) {
@@ -144,7 +142,8 @@ static void select_shift(Selector *selector, const DagNode *node) {
   bool is_constant = dag_match_constant(selector->dag, node->b, &count);
   if (is_constant) count &= type_bits(type) - 1;
   Vreg result = selector->root;
-  Vreg source = opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : x64_value(selector, node->a);
+  Vreg source =
+      opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : select_value(selector, node->a);
   if (opcode == X64_SHL || opcode == X64_SHR) type = x64_widened(type);
   DagValue widest = opcode == X64_SHL ? result : node->a;
   if (is_constant && count < 32 && node->op <= DAG_LSHR && dag_known_zeros(selector->dag, widest) >> 32 == UINT32_MAX)
@@ -172,8 +171,8 @@ static void select_funnel_shift(Selector *selector, const DagNode *node, Machine
   bool is_left = node->op == DAG_FSHL;
   int64_t count = 0;
   bool is_constant = dag_match_constant(selector->dag, node->c, &count);
-  Vreg shifted = x64_value(selector, is_left ? node->a : node->b),
-       filler = x64_value(selector, is_left ? node->b : node->a);
+  Vreg shifted = select_value(selector, is_left ? node->a : node->b),
+       filler = select_value(selector, is_left ? node->b : node->a);
   Vreg amount = is_constant ? 0 : shift_count(selector, node->c, type);
   X64Opcode opcode = (X64Opcode)((is_left ? X64_SHLD : X64_SHRD) + (is_constant ? 0 : X64_BY_REGISTER));
   MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(selector->root, 2), filler, NO_OPERAND, 2 - is_constant);
@@ -188,18 +187,17 @@ static void select_funnel_shift(Selector *selector, const DagNode *node, Machine
 
 /* The x of ~x. */
 static DagValue match_not(const Selector *selector, DagValue value) {
-  const DagNode *node = x64_match(selector, value, DAG_XOR);
-  return node && x64_is_constant(selector->dag, node->b, -1) ? node->a : 0;
+  return select_match(selector, value, DAG_XOR) ? select_match_not(selector, value) : 0;
 }
 
 /* The n of 1 << n. */
 static DagValue match_bit(const Selector *selector, DagValue value) {
-  const DagNode *node = x64_match(selector, value, DAG_SHL);
-  return node && x64_is_constant(selector->dag, node->a, 1) ? node->b : 0;
+  const DagNode *node = select_match(selector, value, DAG_SHL);
+  return node && select_is_constant(selector, node->a, 1) ? node->b : 0;
 }
 
 static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType type, DagValue value, DagValue bit) {
-  Vreg source = x64_value(selector, value), number = shift_count(selector, bit, type);
+  Vreg source = select_value(selector, value), number = shift_count(selector, bit, type);
   MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(selector->root, 2), number, NO_OPERAND, 1);
   inst->operands[2] = mir_use(source);
 }
@@ -207,7 +205,7 @@ static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType typ
 /* Shorter than making a mask of 64 bits, though slower than using one that a loop keeps in a register. */
 static void shift_out_and_back(Selector *selector, X64Opcode out, X64Opcode back, DagValue value, unsigned count) {
   Vreg shifted = temporary(selector, TYPE_I64);
-  x64_add_in_place(selector, out, TYPE_I64, shifted, x64_value(selector, value), count);
+  x64_add_in_place(selector, out, TYPE_I64, shifted, select_value(selector, value), count);
   x64_add_in_place(selector, back, TYPE_I64, selector->root, shifted, count);
 }
 
@@ -217,7 +215,7 @@ static void select_mask(Selector *selector, const DagNode *node, MachineType typ
   if (size)
     add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
   else if (fits_unsigned(mask, 32))
-    x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, x64_value(selector, node->a),
+    x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, select_value(selector, node->a),
                      (int32_t)mask);
   else if (!x64_is_in_loop(selector) && is_power_of_two(mask + 1))
     shift_out_and_back(selector, X64_SHL, X64_SHR, node->a, 64 - count_bits(mask));
@@ -232,21 +230,21 @@ static bool select_and_with(Selector *selector, MachineType type, DagValue a, Da
   const Dag *dag = selector->dag;
   Vreg result = selector->root;
   DagValue inverse = match_not(selector, b), bit = inverse ? match_bit(selector, inverse) : 0;
-  const DagNode *sum = x64_match(selector, b, DAG_ADD), *difference = x64_match(selector, b, DAG_SUB);
+  const DagNode *sum = select_match(selector, b, DAG_ADD), *difference = select_match(selector, b, DAG_SUB);
   bool has_bmi = x64_has(dag, FEATURE_BMI);
-  if (sum && !x64_is_constant(dag, sum->b, -1)) sum = NULL;
+  if (sum && !select_is_constant(selector, sum->b, -1)) sum = NULL;
 
   if (bit) {
     add_bit_change(selector, X64_BTR, type, a, bit);
   } else if (has_bmi && sum && sum->a == a) {
     add_unary(selector, X64_BLSR, type, result, x64_place(selector, a, type_size(type)));
-  } else if (has_bmi && difference && difference->b == a && x64_is_constant(dag, difference->a, 0)) {
+  } else if (has_bmi && difference && difference->b == a && select_is_constant(selector, difference->a, 0)) {
     add_unary(selector, X64_BLSI, type, result, x64_place(selector, a, type_size(type)));
   } else if (x64_has(dag, FEATURE_BMI2) && sum && (bit = match_bit(selector, sum->a))) {
-    Vreg count = x64_value(selector, bit);
+    Vreg count = select_value(selector, bit);
     x64_add(selector, X64_BZHI, type, mir_def(result), count, x64_source(selector, a, type_size(type)), 0);
   } else if (has_bmi && inverse) {
-    Vreg source = x64_value(selector, inverse);
+    Vreg source = select_value(selector, inverse);
     x64_add_binary(selector, X64_ANDN, type, result, source, x64_source(selector, a, type_size(type)));
   } else {
     return false;
@@ -276,8 +274,8 @@ static void select_or(Selector *selector, const DagNode *node, MachineType type)
 }
 
 static void select_xor(Selector *selector, const DagNode *node, MachineType type) {
-  if (x64_is_constant(selector->dag, node->b, -1))
-    x64_add_in_place(selector, X64_NOT, type, selector->root, x64_value(selector, node->a), 0);
+  if (select_is_constant(selector, node->b, -1))
+    x64_add_in_place(selector, X64_NOT, type, selector->root, select_value(selector, node->a), 0);
   else
     add_arithmetic(selector, X64_XOR, type, selector->root, node->a, node->b);
 }
@@ -303,7 +301,7 @@ static void select_count_zeros(Selector *selector, const DagNode *node, MachineT
 }
 
 static void select_absolute(Selector *selector, const DagNode *node, MachineType type) {
-  Vreg source = x64_value(selector, node->a), negated = temporary(selector, type);
+  Vreg source = select_value(selector, node->a), negated = temporary(selector, type);
   x64_add_in_place(selector, X64_NEG, type, negated, source, 0);
   x64_add_cmov(selector, type, selector->root, IF_SIGN, x64_in_register(source), negated);
 }
@@ -316,7 +314,7 @@ static void add_wide(Selector *selector, X64Opcode opcode, const DagNode *node, 
   bool divides = opcode == X64_DIV || opcode == X64_IDIV;
   /* A constant factor has to be put in a register anyway, and it may as well be %rax. */
   bool swaps = !divides && dag_op(selector->dag, node->b) == DAG_CONSTANT;
-  Vreg first = x64_value(selector, swaps ? node->b : node->a);
+  Vreg first = select_value(selector, swaps ? node->b : node->a);
   X64Operand m = x64_source(selector, swaps ? node->a : node->b, type_size(type));
   if (!low) low = temporary(selector, type);
   if (!high) high = temporary(selector, type);
@@ -373,7 +371,7 @@ void x64_select_integer(Selector *selector, const DagNode *node) {
   case DAG_CTLZ:
   case DAG_CTTZ: select_count_zeros(selector, node, type); break;
   case DAG_CTPOP: add_unary(selector, X64_POPCNT, type, root, x64_source(selector, node->a, type_size(type))); break;
-  case DAG_BSWAP: x64_add_in_place(selector, X64_BSWAP, type, root, x64_value(selector, node->a), 0); break;
+  case DAG_BSWAP: x64_add_in_place(selector, X64_BSWAP, type, root, select_value(selector, node->a), 0); break;
   case DAG_UDIV: add_wide(selector, X64_DIV, node, root, 0); break;
   case DAG_SDIV: add_wide(selector, X64_IDIV, node, root, 0); break;
   case DAG_UREM: add_wide(selector, X64_DIV, node, 0, root); break;

@@ -18,7 +18,7 @@ static X64Operand further(Selector *selector, X64Operand address, int32_t bytes)
 /* Sixteen bytes at once. */
 
 static void split_halves(Selector *selector, DagValue value, Vreg halves[2]) {
-  Vreg vector = x64_value(selector, value), upper = select_temporary(selector, TYPE_V2I64);
+  Vreg vector = select_value(selector, value), upper = select_temporary(selector, TYPE_V2I64);
   x64_add(selector, X64_PSHUFD, TYPE_V2I64, mir_def(upper), 0, x64_in_register(vector), 0)->immediate = 0xee;
   for (unsigned i = 0; i < 2; i++) {
     halves[i] = select_temporary(selector, TYPE_I64);
@@ -44,7 +44,7 @@ static void select_wide_atomic(Selector *selector, const DagNode *node) {
   if (node->op == DAG_COMPARE_EXCHANGE) split_halves(selector, node->b, expected);
   if (node->op != DAG_LOAD) split_halves(selector, stores ? node->b : node->c, desired);
 
-  X64Operand address = {.form = FORM_MEMORY | FORM_BASE | FORM_LOCKED, .base = x64_value(selector, node->a)};
+  X64Operand address = {.form = FORM_MEMORY | FORM_BASE | FORM_LOCKED, .base = select_value(selector, node->a)};
   unsigned count = stores ? 4 : 6;
   MirInst *inst = x64_add(selector, stores ? X64_WIDE_STORE : X64_CMPXCHG16B, TYPE_I64, NO_RESULT, 0, address, count);
   MirOperand *more = x64_more(inst, count);
@@ -85,7 +85,7 @@ static bool is_updated(const Selector *selector, const DagNode *store, DagValue 
 static void add_update(Selector *selector, X64Opcode opcode, MachineType type, X64Operand address, DagValue operand) {
   int64_t immediate;
   if (!x64_match_immediate(selector->dag, operand, &immediate))
-    x64_add(selector, opcode + X64_TO_MEMORY, type, NO_RESULT, x64_value(selector, operand), address, 0);
+    x64_add(selector, opcode + X64_TO_MEMORY, type, NO_RESULT, select_value(selector, operand), address, 0);
   else if (opcode == X64_ADD && (immediate == 1 || immediate == -1))
     x64_add(selector, immediate == 1 ? X64_INC : X64_DEC, type, NO_RESULT, 0, address, 0);
   else
@@ -96,7 +96,7 @@ static bool select_read_modify_write(Selector *selector, const DagNode *store) {
   static const uint16_t opcodes[] = {X64_ADD, X64_SUB, 0, X64_AND, X64_OR, X64_XOR};
   const DagNode *node = dag_node(selector->dag, store->b);
   if (node->op < DAG_ADD || node->op > DAG_XOR || node->op == DAG_MUL || !type_is_integer((MachineType)node->type) ||
-      (store->detail & ~DAG_ALIGNED) || !x64_match(selector, store->b, (DagOp)node->op))
+      (store->detail & ~DAG_ALIGNED) || !select_match(selector, store->b, (DagOp)node->op))
     return false;
   DagValue operand = is_updated(selector, store, node->a)                          ? node->b
                      : node->op != DAG_SUB && is_updated(selector, store, node->b) ? node->a
@@ -128,7 +128,7 @@ static void select_store(Selector *selector, const DagNode *node) {
   int64_t bits;
   if (ordering_of(node) == IR_SEQ_CST && type_is_integer(type)) {
     Vreg old = select_temporary(selector, type);
-    x64_add_binary(selector, X64_XCHG, type, old, x64_value(selector, value), address);
+    x64_add_binary(selector, X64_XCHG, type, old, select_value(selector, value), address);
     return;
   }
   if (dag_match_constant(dag, value, &bits)) {
@@ -139,14 +139,14 @@ static void select_store(Selector *selector, const DagNode *node) {
     else
       x64_add(selector, X64_MOV_TO, integer, NO_RESULT, select_constant(selector, integer, bits), address, 0);
   } else if (type == TYPE_F80) {
-    Vreg whole = x64_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
+    Vreg whole = select_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
     x64_add(selector, X64_MOVSD_TO, type, NO_RESULT, whole, address, 0);
     x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(exponent), 0, x64_in_register(whole), 0)->immediate = 4;
     x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, further(selector, address, 8), 0);
   } else {
     if ((part = match_other_bank(selector, value))) type = in_other_bank(type);
     x64_add(selector, x64_store_instruction(type, node->detail & DAG_ALIGNED), type, NO_RESULT,
-            x64_value(selector, part ? part : value), address, 0);
+            select_value(selector, part ? part : value), address, 0);
   }
   if (ordering_of(node) == IR_SEQ_CST) select_add(selector, X64_MFENCE, TYPE_VOID, 0);
 }
@@ -166,7 +166,7 @@ static void select_atomic_update(Selector *selector, const DagNode *node) {
     add_update(selector, opcode, type, address, node->b);
     return;
   }
-  Vreg operand = x64_value(selector, node->b);
+  Vreg operand = select_value(selector, node->b);
   if (opcode == X64_SUB) {
     Vreg negated = select_temporary(selector, type);
     x64_add_in_place(selector, X64_NEG, x64_widened(type), negated, operand, 0);
@@ -184,7 +184,7 @@ static void select_atomic_update(Selector *selector, const DagNode *node) {
 
 static void select_compare_exchange(Selector *selector, const DagNode *node) {
   X64Operand address = x64_address(selector, node->a);
-  Vreg expected = x64_value(selector, node->b), desired = x64_value(selector, node->c);
+  Vreg expected = select_value(selector, node->b), desired = select_value(selector, node->c);
   address.form |= FORM_LOCKED;
   MirOperand *more =
       x64_more(x64_add(selector, X64_CMPXCHG, (MachineType)node->type, NO_RESULT, desired, address, 2), 2);

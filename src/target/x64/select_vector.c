@@ -14,7 +14,7 @@ static unsigned bytes_read(const Selector *selector, X64Opcode opcode, DagValue 
 
 static X64Operand source_for(Selector *selector, X64Opcode opcode, DagValue value) {
   /* From a register, insertps picks a lane that it would not from memory. */
-  if (takes_no_memory(opcode) || opcode == X64_INSERTPS) return x64_in_register(x64_value(selector, value));
+  if (takes_no_memory(opcode) || opcode == X64_INSERTPS) return x64_in_register(select_value(selector, value));
   return x64_source(selector, value, bytes_read(selector, opcode, value));
 }
 
@@ -36,13 +36,13 @@ static MirInst *select_binary(Selector *selector, X64Opcode opcode, MachineType 
   unsigned size = bytes_read(selector, opcode, b);
   bool swaps = (x64_descriptions[opcode].traits & COMMUTES) && x64_is_in_memory(selector, a, size) &&
                !x64_is_in_memory(selector, b, size);
-  Vreg source = x64_value(selector, swaps ? b : a);
+  Vreg source = select_value(selector, swaps ? b : a);
   return x64_add_binary(selector, opcode, type, selector->root, source, source_for(selector, opcode, swaps ? a : b));
 }
 
 /* The x of ~x. */
 static DagValue match_not(const Selector *selector, DagValue value) {
-  const DagNode *node = x64_match(selector, value, DAG_XOR);
+  const DagNode *node = select_match(selector, value, DAG_XOR);
   return node && x64_is_filled(selector->dag, node->b, UINT8_MAX) ? node->a : 0;
 }
 
@@ -65,7 +65,7 @@ static void select_shift(Selector *selector, const DagNode *node, X64Opcode opco
   }
   Vreg amount = select_temporary(selector, TYPE_V2I64);
   add_unary(selector, X64_MOVD, TYPE_I32, amount, x64_source(selector, node->b, 4));
-  x64_add_binary(selector, opcode + X64_BY_REGISTER, type, selector->root, x64_value(selector, node->a),
+  x64_add_binary(selector, opcode + X64_BY_REGISTER, type, selector->root, select_value(selector, node->a),
                  x64_in_register(amount));
 }
 
@@ -79,7 +79,7 @@ static void select_extension(Selector *selector, const DagNode *node) {
     return;
   }
   X64Opcode interleave = (node->detail ? X64_PUNPCKHBW : X64_PUNPCKLBW) + width;
-  Vreg source = x64_value(selector, node->a), step = is_signed ? select_temporary(selector, type) : 0;
+  Vreg source = select_value(selector, node->a), step = is_signed ? select_temporary(selector, type) : 0;
   if (is_signed && x64_lanes_fit(selector->dag, node->a, 1, true)) {
     x64_add_binary(selector, interleave, type, selector->root, source, x64_in_register(source));
     return;
@@ -127,7 +127,7 @@ static Vreg with_lane_bits(Selector *selector, X64Opcode opcode, DagValue vector
   if (is_constant)
     x64_add(selector, X64_MOVAPS, TYPE_V4I32, mir_def(result), 0, constant, 0);
   else
-    x64_add_binary(selector, opcode, TYPE_V4I32, result, x64_value(selector, vector), constant);
+    x64_add_binary(selector, opcode, TYPE_V4I32, result, select_value(selector, vector), constant);
   return result;
 }
 
@@ -141,11 +141,11 @@ static void select_multiply(Selector *selector, const DagNode *node) {
     select_binary(selector, X64_PMULLD, TYPE_V4I32, node->a, node->b);
   } else if (are_short) {
     Vreg low_halves = with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX);
-    last_step(selector, X64_PMADDWD, low_halves, x64_value(selector, node->a));
+    last_step(selector, X64_PMADDWD, low_halves, select_value(selector, node->a));
   } else {
     enum { ODD_LANES = 0xf5, LOW_HALVES = 0xe8 };
     X64Range range = x64_lane_range(dag, node->b);
-    Vreg a = x64_value(selector, node->a), b = x64_value(selector, node->b);
+    Vreg a = select_value(selector, node->a), b = select_value(selector, node->b);
     Vreg odd_a = step_unary(selector, X64_PSHUFD, a, ODD_LANES);
     Vreg odd_b = range.low == range.high ? b : step_unary(selector, X64_PSHUFD, b, ODD_LANES);
     Vreg even = step_unary(selector, X64_PSHUFD, step_binary(selector, X64_PMULUDQ, a, b), LOW_HALVES);
@@ -164,7 +164,7 @@ static void select_extreme(Selector *selector, const DagNode *node) {
   }
   bool is_signed =
       node->op >= DAG_SMIN || (x64_lanes_fit(dag, node->a, 31, false) && x64_lanes_fit(dag, node->b, 31, false));
-  Vreg a = x64_value(selector, node->a), b = x64_value(selector, node->b);
+  Vreg a = select_value(selector, node->a), b = select_value(selector, node->b);
   Vreg signed_a = is_signed ? a : with_lane_bits(selector, X64_PXOR, node->a, (uint32_t)BIT(31));
   Vreg signed_b = is_signed ? b : with_lane_bits(selector, X64_PXOR, node->b, (uint32_t)BIT(31));
   Vreg takes_a = step_binary(selector, X64_PCMPGTD, is_maximum ? signed_a : signed_b, is_maximum ? signed_b : signed_a);
@@ -179,7 +179,7 @@ static void select_extreme(Selector *selector, const DagNode *node) {
 /* Without SSE4.1, by way of the word that it is in. */
 static void select_byte_insertion(Selector *selector, const DagNode *node) {
   bool is_high = node->detail % 2;
-  Vreg vector = x64_value(selector, node->a), steps[5];
+  Vreg vector = select_value(selector, node->a), steps[5];
   for (unsigned i = 0; i < COUNT_OF(steps); i++) steps[i] = select_temporary(selector, TYPE_I32);
   x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(steps[0]), 0, x64_in_register(vector), 0)->immediate =
       node->detail / 2;
@@ -209,12 +209,12 @@ static void select_from_vector(Selector *selector, const DagNode *node, unsigned
     return;
   }
   X64Opcode opcode = lane ? (X64Opcode)extracts[type] : type == TYPE_I64 ? X64_MOVQ_TO_GENERAL : X64_MOVD_TO;
-  x64_add(selector, opcode, x64_widened(type), mir_def(selector->root), x64_value(selector, node->a), NO_OPERAND, 0)
+  x64_add(selector, opcode, x64_widened(type), mir_def(selector->root), select_value(selector, node->a), NO_OPERAND, 0)
       ->immediate = lane;
 }
 
 static void select_fused(Selector *selector, const DagNode *node, X64Opcode opcode) {
-  Vreg factor = x64_value(selector, node->a), addend = x64_value(selector, node->c);
+  Vreg factor = select_value(selector, node->a), addend = select_value(selector, node->c);
   MirInst *inst = x64_add(selector, opcode, (MachineType)node->type, mir_def(selector->root), factor,
                           source_for(selector, opcode, node->b), 1);
   *x64_more(inst, 1) = mir_use(addend);
@@ -283,7 +283,7 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
 }
 
 static void select_counter(Selector *selector, const DagNode *node) {
-  Vreg number = x64_value(selector, node->a);
+  Vreg number = select_value(selector, node->a);
   MirOperand *operands = select_add(selector, node->c, TYPE_VOID, 3)->operands;
   operands[0] = mir_def_fixed(selector->root, RAX);
   operands[1] = mir_def_fixed(selector->root + 1, RDX);
@@ -291,8 +291,8 @@ static void select_counter(Selector *selector, const DagNode *node) {
 }
 
 static void select_masked_store(Selector *selector, const DagNode *node) {
-  Vreg bytes = x64_value(selector, node->a), mask = x64_value(selector, node->b),
-       address = x64_value(selector, node->c);
+  Vreg bytes = select_value(selector, node->a), mask = select_value(selector, node->b),
+       address = select_value(selector, node->c);
   MirInst *inst = x64_add(selector, X64_MASKMOVDQU, TYPE_V16I8, NO_RESULT, bytes, x64_in_register(mask), 1);
   *x64_more(inst, 1) = mir_use_fixed(address, RDI);
 }
@@ -300,9 +300,9 @@ static void select_masked_store(Selector *selector, const DagNode *node) {
 static void select_string_search(Selector *selector, const DagNode *node) {
   const DagValue *arguments = selector->dag->lists.items + node->a;
   bool has_lengths = node->b == 4;
-  Vreg source = x64_value(selector, arguments[0]), other = x64_value(selector, arguments[node->b / 2]);
+  Vreg source = select_value(selector, arguments[0]), other = select_value(selector, arguments[node->b / 2]);
   Vreg lengths[2] = {0};
-  for (unsigned i = 0; has_lengths && i < 2; i++) lengths[i] = x64_value(selector, arguments[2 * i + 1]);
+  for (unsigned i = 0; has_lengths && i < 2; i++) lengths[i] = select_value(selector, arguments[2 * i + 1]);
   MirInst *inst = x64_add(selector, node->c & UINT16_MAX, TYPE_V16I8, NO_RESULT, source, x64_in_register(other),
                           has_lengths ? 3 : 1);
   inst->immediate = node->detail;
@@ -324,7 +324,7 @@ void x64_select_instruction(Selector *selector, const DagNode *node) {
   case X64_NODE_TO_MEMORY: x64_add(selector, opcode, TYPE_I32, NO_RESULT, 0, x64_address(selector, node->a), 0); break;
   case X64_NODE_MASKED_STORE: select_masked_store(selector, node); break;
   case X64_NODE_FLAG_OF: {
-    Vreg source = x64_value(selector, node->a);
+    Vreg source = select_value(selector, node->a);
     x64_add(selector, opcode, TYPE_V2I64, NO_RESULT, source, source_for(selector, opcode, node->b), 0);
     x64_add_set(selector, selector->root, (X64Condition)node->detail);
     break;

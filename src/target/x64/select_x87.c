@@ -17,7 +17,7 @@ static void access_scratch(Selector *selector, X64Opcode opcode, int32_t offset)
 static void push(Selector *selector, DagValue value) {
   static const uint16_t loads[] = {[TYPE_I64] = X64_FILDLL, X64_FLDS, X64_FLDL, X64_FLDT};
   MachineType type = dag_type(selector->dag, value);
-  Vreg source = x64_value(selector, value);
+  Vreg source = select_value(selector, value);
   if (type == TYPE_I32) {
     Vreg narrow = source;
     source = select_temporary(selector, type = TYPE_I64);

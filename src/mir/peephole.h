@@ -1,0 +1,38 @@
+/* Peepholes: what is easier to see in the selected instructions than in the DAG.
+ *
+ * Selection goes backwards, so when a user is selected nobody knows yet which instruction will make its operand. It
+ * therefore assumes nothing about the bits above a narrow value, and always extends. This pass then drops each zero
+ * extension whose operand has those zeros already, judging by the instruction that really defines it: all that a
+ * target states is what its instructions do (`result_width`). After that the target may join neighbours (`combine`).
+ * What has to wait for registers and offsets, such as pairing loads, is left to the target's `emit`.
+ *
+ * Requires    MIR in SSA form. A move, a spill and its reload, or an integer constant, sets no bit above its type
+ *             that was not set before.
+ * Guarantees  MIR in SSA form.
+ * Cost        Linear.
+ */
+#ifndef BELAY_MIR_PEEPHOLE_H
+#define BELAY_MIR_PEEPHOLE_H
+
+#include "mir/mir.h"
+
+/* An instruction whose operand 0 is the low `bits` of its operand 1, and that does nothing else. */
+typedef struct ZeroExtension {
+  MirInst *inst;
+  MirBlockId block;
+  uint32_t bits;
+} ZeroExtension;
+
+typedef VEC(ZeroExtension) ZeroExtensions;
+
+/* What a target's `combine` works with. It keeps both tables true. */
+typedef struct Peephole {
+  MirFunction *function;
+  MirBlock *block;
+  MirInst **definitions; /* For each virtual register, the instruction that has it as operand 0, if any. */
+  uint32_t *uses;
+} Peephole;
+
+void peephole_function(MirFunction *function, const ZeroExtensions *extensions);
+
+#endif
