@@ -31,6 +31,7 @@ static const IrType *vector_carrier(Dag *dag, const IrType *type) {
   const DagTarget *target = dag->target;
   const IrType *element = type->element;
   uint32_t shortest = target->has_short_vectors ? 64 : 128, count = (uint32_t)type->count;
+  uint32_t longest = dag_has_type(dag, TYPE_V8I32) ? 256 : 128;
   if (!dag_has_type(dag, TYPE_V4I32) || element->bits > 64) return NULL;
   bool is_standard = element->bits >= 8 && is_power_of_two(element->bits);
   if (count == 1) {
@@ -42,10 +43,10 @@ static const IrType *vector_carrier(Dag *dag, const IrType *type) {
   bool is_half = ir_is_float(element) && element->bits == 16;
   if (is_half && target->pointer_type != TYPE_I64) return NULL;
   if (!is_power_of_two(count))
-    return is_standard && type->bits <= 128 && (is_half || 2 * type->bits > shortest) ? type : NULL;
+    return is_standard && type->bits <= longest && (is_half || 2 * type->bits > shortest) ? type : NULL;
   if (ir_is_float(element) || (is_standard && (type->bits >= shortest || !target->has_short_vectors))) return type;
   uint32_t lane_bits = MAX(type_bits(type_integer_of(element->bits)), shortest / count);
-  return lane_bits * count <= 128 ? value_vector_type(dag, value_integer_type(dag, lane_bits), count) : NULL;
+  return lane_bits * count <= longest ? value_vector_type(dag, value_integer_type(dag, lane_bits), count) : NULL;
 }
 
 /* What each element travels as, of a vector that has no carrier. */

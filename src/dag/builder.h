@@ -21,6 +21,9 @@
 
 #define DAG_NO_BLOCK UINT32_MAX
 
+/* In a shuffle. */
+enum { DAG_ANY_LANE = 0xff };
+
 /* Keeps a rare path from making the common one save registers. */
 #define OUT_OF_LINE __attribute__((noinline))
 
@@ -166,6 +169,12 @@ bool dag_promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[])
 
 /* How the operands of an operation must be extended for a wider one to give the same low bits; DAG_UNDEF if no way. */
 DagOp dag_promotion(DagOp op, IrPredicate predicate);
+
+/* halve.c */
+void dag_halve(Dag *dag, DagNode node, DagValue results[]);
+
+/* vector.c: each lane of the result is the lane of that number in the vector beside it, or any if that is 0. */
+DagValue dag_gather_lanes(Dag *dag, MachineType type, DagValue *vectors, const uint8_t *lanes, unsigned count);
 
 /* known.c */
 DagFacts dag_derive_facts(const Dag *dag, const DagNode *node);

@@ -46,7 +46,7 @@ static void place_arguments(Dag *dag, Call *call) {
   dag->target->place_arguments(dag, call->signature->convention, is_variadic(call), arguments->parts.items,
                                arguments->parts.count, &arguments->layout);
   call->node->popped_bytes = is_variadic(call) ? 0 : abi_popped_bytes(dag, call->convention, &arguments->layout);
-  call->node->clobbers = ~call->convention.preserved;
+  call->node->clobbers = ~call->convention.preserved | call->convention.distrusted;
 }
 
 static void add_register_operands(Dag *dag, Call *call, Register address_place) {

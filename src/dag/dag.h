@@ -72,10 +72,11 @@ typedef struct DagTarget DagTarget;
   X(FLOOR, 1) X(CEIL, 1) X(FTRUNC, 1) X(RINT, 1) X(NEARBYINT, 1) X(ROUND, 1) X(ROUNDEVEN, 1) \
   /* Conversions. On vectors they keep the number of lanes, except as said below. */ \
   X(FLOAT_TO_FLOAT, 1) X(FLOAT_TO_SIGNED, 1) X(FLOAT_TO_UNSIGNED, 1) X(SIGNED_TO_FLOAT, 1) X(UNSIGNED_TO_FLOAT, 1) \
-  X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, 1 the high */ \
+  X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, or all, 1 the high */ \
   X(FROM_DOUBLES, 1)  /* the inverse, into the low lanes; the others are unspecified */ \
   X(BITCAST, 1)       /* between register banks, at one size */ \
-  X(HALF, 1)          /* detail: 0 low, 1 high; a scalar half the operand's size, of any bank */ \
+  X(HALF, 1)          /* detail: 0 low, 1 high; a scalar half the operand's size, of any bank; or the high \
+                         half of a long vector, whose low half is a REINTERPRET */ \
   X(JOIN, 2)          /* low, high: the inverse */ \
   /* Choices. */ \
   X(COMPARE, 2)       /* detail: IrPredicate, integer or float; gives a truth value, or a vector of them */ \
@@ -88,12 +89,16 @@ typedef struct DagTarget DagTarget;
   X(EXTRACT_LANE, 1)  /* detail: the lane */ \
   X(INSERT_LANE, 2)   /* vector, scalar; detail: the lane */ \
   X(SHUFFLE, 2)       /* c: index in `pool` of a byte for each lane: which lane of the two, or 0xff for any */ \
-  X(ZERO_EXTEND_HALF, 1) X(SIGN_EXTEND_HALF, 1) /* detail: 0 the low lanes, 1 the high; doubles their width */ \
-  X(NARROW, 2)        /* low, high: truncates the lanes of both to half their width, into one vector */ \
+  X(ZERO_EXTEND_HALF, 1) X(SIGN_EXTEND_HALF, 1) /* a short vector; doubles the width of its low lanes, or if \
+                         `detail` is 1, of its high ones; a long result has room for all of them */ \
+  X(NARROW, 2)        /* low, high: truncates the lanes of both to half their width, into one vector; a short result \
+                         of long operands has only the first one's */ \
   X(SIGN_BITS, 1)     /* an I32 with the top bit of each lane */ \
   /* Memory. `detail` is a DagAccess. */ \
   X(LOAD, 1)          /* address */ \
   X(STORE, 2)         /* address, value */ \
+  X(MASKED_LOAD, 2)   /* address, vector of truth values; the other lanes are zero */ \
+  X(MASKED_STORE, 3)  /* value, vector of truth values, address */ \
   X(ATOMIC_UPDATE, 2) /* address, value; c: IrUpdate; gives the old value */ \
   X(COMPARE_EXCHANGE, 3) /* address, expected, new; gives the old value and whether it matched */ \
   X(FENCE, 0) \
@@ -191,7 +196,7 @@ typedef struct Slot {
 } Slot;
 
 typedef struct PoolConstant {
-  uint8_t bytes[16];
+  uint8_t bytes[LONG_VECTOR_BYTES];
   uint32_t size; /* Also its alignment. */
 } PoolConstant;
 

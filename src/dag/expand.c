@@ -53,7 +53,7 @@ static DagValue lane_of(Dag *dag, const DagNode *node, unsigned i) {
 }
 
 static DagValue lane_by_lane(Dag *dag, const DagNode *node) {
-  DagValue lanes[16];
+  DagValue lanes[MOST_LANES];
   for (unsigned i = 0; i < type_lanes(node->type); i++) lanes[i] = lane_of(dag, node, i);
   return from_lanes(dag, node->type, lanes);
 }
@@ -61,7 +61,7 @@ static DagValue lane_by_lane(Dag *dag, const DagNode *node) {
 static DagValue expand_splat(Dag *dag, const DagNode *node) {
   if (dag_action(dag, DAG_SHUFFLE, node->type) == DAG_EXPAND) return lane_by_lane(dag, node);
   DagValue first = dag_unary(dag, DAG_SCALAR_TO_VECTOR, node->type, node->a);
-  return dag_shuffle(dag, first, first, (const uint8_t[16]){0});
+  return dag_shuffle(dag, first, first, (const uint8_t[MOST_LANES]){0});
 }
 
 static DagValue expand_select_lanes(Dag *dag, DagValue mask, DagValue if_true, DagValue if_false) {

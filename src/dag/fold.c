@@ -429,8 +429,8 @@ DagValue dag_fold(Dag *dag, DagNode *node) {
   case DAG_ANY_EXTEND: return fold_extension(dag, node);
   case DAG_BITCAST:
   case DAG_REINTERPRET: return fold_cast(dag, node);
-  case DAG_HALF: return fold_half(dag, node);
-  case DAG_JOIN: return fold_join(dag, node);
+  case DAG_HALF: return type_is_vector(node->type) ? dag_fold_vector(dag, node) : fold_half(dag, node);
+  case DAG_JOIN: return type_is_long(node->type) ? dag_fold_vector(dag, node) : fold_join(dag, node);
   case DAG_FNEG:
   case DAG_FDIV: return fold_float(dag, node);
   case DAG_EXTRACT_LANE: return dag_fold_vector(dag, node);

@@ -1,8 +1,6 @@
 /* Folding vector nodes: constants, and lanes that are put in only to be taken out again. */
 #include "dag/builder.h"
 
-enum { ANY_LANE = 0xff };
-
 /* The bytes of a constant vector, or NULL. They move when the pool grows. */
 static const uint8_t *constant_bytes(const Dag *dag, DagValue value) {
   const DagNode *node = dag_node(dag, value);
@@ -26,7 +24,7 @@ bool dag_match_splat(const Dag *dag, DagValue value, int64_t *integer) {
   if (!type_is_vector(type)) return dag_match_constant(dag, value, integer);
   const uint8_t *bytes = constant_bytes(dag, value);
   size_t size = type_size(type_lane(type));
-  if (!bytes || memcmp(bytes, bytes + size, 16 - size) != 0) return false;
+  if (!bytes || memcmp(bytes, bytes + size, type_size(type) - size) != 0) return false;
   *integer = get_lane(bytes, type, 0);
   return true;
 }
@@ -58,7 +56,7 @@ static DagValue fold_insertion(Dag *dag, const DagNode *node) {
   bool is_empty = dag_op(dag, node->a) == DAG_UNDEF;
   if (dag_op(dag, node->b) == DAG_UNDEF) return node->a;
   if (dag_match_constant(dag, node->b, &scalar) && (old || is_empty)) {
-    uint8_t bytes[16] = {0};
+    uint8_t bytes[LONG_VECTOR_BYTES] = {0};
     if (old) memcpy(bytes, old, sizeof bytes);
     set_lane(bytes, node->type, node->detail, scalar);
     return dag_wide_constant(dag, node->type, bytes);
@@ -71,19 +69,19 @@ static DagValue fold_insertion(Dag *dag, const DagNode *node) {
 /* Leaves a shuffle that takes from its first operand; if from that alone, the second is UNDEF. */
 static DagValue fold_shuffle(Dag *dag, DagNode *node) {
   unsigned count = type_lanes(node->type), used = 0;
-  uint8_t lanes[16];
+  uint8_t lanes[MOST_LANES];
   memcpy(lanes, dag->pool.items[node->c].bytes, sizeof lanes);
   for (unsigned i = 0; i < count; i++) {
-    if (lanes[i] != ANY_LANE && node->a == node->b) lanes[i] %= count;
-    if (lanes[i] != ANY_LANE && dag_op(dag, node->operands[lanes[i] / count]) == DAG_UNDEF) lanes[i] = ANY_LANE;
-    if (lanes[i] != ANY_LANE) used |= 1u << lanes[i] / count;
+    if (lanes[i] != DAG_ANY_LANE && node->a == node->b) lanes[i] %= count;
+    if (lanes[i] != DAG_ANY_LANE && dag_op(dag, node->operands[lanes[i] / count]) == DAG_UNDEF) lanes[i] = DAG_ANY_LANE;
+    if (lanes[i] != DAG_ANY_LANE) used |= 1u << lanes[i] / count;
   }
   if (!used) return dag_undef(dag, node->type);
   if (used != 3) {
     bool is_identity = true, is_first = true;
     node->a = node->operands[used - 1];
     for (unsigned i = 0; i < count; i++) {
-      if (lanes[i] == ANY_LANE) continue;
+      if (lanes[i] == DAG_ANY_LANE) continue;
       lanes[i] %= count;
       is_identity &= lanes[i] == i;
       is_first &= lanes[i] == 0;
@@ -98,13 +96,13 @@ static DagValue fold_shuffle(Dag *dag, DagNode *node) {
   }
   const uint8_t *sources[2] = {constant_bytes(dag, node->a), constant_bytes(dag, node->b)};
   if (sources[0] && (sources[1] || used != 3)) {
-    uint8_t bytes[16] = {0};
+    uint8_t bytes[LONG_VECTOR_BYTES] = {0};
     for (unsigned i = 0; i < count; i++)
-      if (lanes[i] != ANY_LANE)
+      if (lanes[i] != DAG_ANY_LANE)
         set_lane(bytes, node->type, i, get_lane(sources[lanes[i] / count], node->type, lanes[i] % count));
     return dag_wide_constant(dag, node->type, bytes);
   }
-  node->c = dag_add_to_pool(dag, lanes, sizeof lanes);
+  node->c = dag_add_to_pool(dag, lanes, type_size(node->type));
   return 0;
 }
 
@@ -116,7 +114,7 @@ static DagValue fold_resizing(Dag *dag, const DagNode *node) {
   if (node->op == DAG_NARROW)
     sources[1] = dag_op(dag, node->b) == DAG_UNDEF ? sources[0] : constant_bytes(dag, node->b);
   if (!sources[0] || (node->op == DAG_NARROW && !sources[1])) return 0;
-  uint8_t bytes[16];
+  uint8_t bytes[LONG_VECTOR_BYTES];
   for (unsigned i = 0; i < count; i++) {
     unsigned source = node->detail * count + i;
     int64_t lane = get_lane(sources[source / from_count], from, source % from_count);
@@ -124,6 +122,53 @@ static DagValue fold_resizing(Dag *dag, const DagNode *node) {
     set_lane(bytes, node->type, i, lane);
   }
   return dag_wide_constant(dag, node->type, bytes);
+}
+
+/* Looks through what a long vector was made from, so that work done by halves stays in halves. */
+static DagValue fold_half(Dag *dag, const DagNode *node) {
+  MachineType type = node->type;
+  unsigned which = node->detail;
+  DagNode whole = *dag_node(dag, node->a);
+  bool is_nearby = node->a >= dag->builder->horizon;
+  switch (whole.op) {
+  case DAG_UNDEF: return dag_undef(dag, type);
+  case DAG_WIDE_CONSTANT: {
+    PoolConstant constant = dag->pool.items[whole.a];
+    return dag_wide_constant(dag, type, constant.bytes + which * type_size(type));
+  }
+  case DAG_REINTERPRET:
+    if (type_is_long(dag_type(dag, whole.a))) return dag_bitcast(dag, type, dag_vector_half(dag, whole.a, which));
+    return which ? dag_undef(dag, type) : dag_bitcast(dag, type, whole.a);
+  case DAG_JOIN:
+    if (is_nearby) return whole.operands[which];
+    break;
+  case DAG_SPLAT: which = 0; break;
+  case DAG_SCALAR_TO_VECTOR:
+    if (is_nearby) return which ? dag_undef(dag, type) : dag_unary(dag, DAG_SCALAR_TO_VECTOR, type, whole.a);
+    break;
+  case DAG_ZERO_EXTEND_HALF:
+  case DAG_SIGN_EXTEND_HALF:
+    if (is_nearby) return dag_make(dag, (DagNode){.op = whole.op, .type = type, .detail = which, .a = whole.a});
+    break;
+  case DAG_LOAD:
+    if (!which || whole.flags & DAG_PINNED || dag->info[node->a].memory_epoch != dag->builder->here.memory_epoch) break;
+    return dag_load(dag, type, dag_offset(dag, whole.a, type_size(type)), whole.detail);
+  default: break;
+  }
+  return which ? 0 : dag_unary(dag, DAG_REINTERPRET, type, node->a);
+}
+
+static DagValue fold_join(Dag *dag, const DagNode *node) {
+  DagNode low = *dag_node(dag, node->a), high = *dag_node(dag, node->b);
+  if (low.op == DAG_WIDE_CONSTANT && (high.op == DAG_WIDE_CONSTANT || high.op == DAG_UNDEF)) {
+    uint8_t bytes[LONG_VECTOR_BYTES];
+    memcpy(bytes, constant_bytes(dag, node->a), SHORT_VECTOR_BYTES);
+    memcpy(bytes + SHORT_VECTOR_BYTES, constant_bytes(dag, node->operands[high.op != DAG_UNDEF]), SHORT_VECTOR_BYTES);
+    return dag_wide_constant(dag, node->type, bytes);
+  }
+  if (high.op == DAG_UNDEF) return dag_bitcast(dag, node->type, node->a);
+  bool is_whole = low.op == DAG_REINTERPRET && high.op == DAG_HALF && low.a == high.a;
+  return is_whole ? dag_bitcast(dag, node->type, low.a) : 0;
 }
 
 /* A shift by the same count in every lane has a node of its own. */
@@ -134,7 +179,7 @@ static DagValue fold_shift(Dag *dag, const DagNode *node) {
     if (!count) return node->a;
     if ((uint64_t)count >= type_bits(type_lane(node->type))) return dag_constant(dag, node->type, 0);
     uniform.b = dag_constant(dag, TYPE_I32, count);
-  } else if (dag_match(dag, node->b, DAG_SPLAT)) {
+  } else if (dag_match(dag, node->b, DAG_SPLAT) && dag_action(dag, node->op, node->type) != DAG_LEGAL) {
     uniform.b = dag_resize(dag, dag_node(dag, node->b)->a, TYPE_I32, DAG_ZERO_EXTEND);
   }
   DagValue result;
@@ -159,7 +204,7 @@ static DagValue fold_with_splat(Dag *dag, const DagNode *node) {
 
 static DagValue fold_constants(Dag *dag, const DagNode *node) {
   const uint8_t *a = constant_bytes(dag, node->a), *b = constant_bytes(dag, node->b);
-  uint8_t bytes[16];
+  uint8_t bytes[LONG_VECTOR_BYTES];
   for (unsigned i = 0; i < type_lanes(node->type); i++) {
     uint64_t lane;
     if (!a || !b ||
@@ -211,6 +256,8 @@ DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   case DAG_EXTRACT_LANE: return fold_extraction(dag, node);
   case DAG_INSERT_LANE: return fold_insertion(dag, node);
   case DAG_SHUFFLE: return fold_shuffle(dag, node);
+  case DAG_HALF: return fold_half(dag, node);
+  case DAG_JOIN: return fold_join(dag, node);
   case DAG_SPLAT:
   case DAG_SCALAR_TO_VECTOR:
     if (dag_op(dag, node->a) == DAG_UNDEF) return dag_undef(dag, node->type);

@@ -165,11 +165,39 @@ static Value reverse_lanes(Dag *dag, Value vector) {
   return value_shuffle(dag, vector.type, vector, vector, lanes);
 }
 
-/* Each lane's access is made under a branch of its own. */
+static bool has_masked_access(Dag *dag, const Intrinsic *call) {
+  bool loads = call->which == IR_INTRINSIC_MASKED_LOAD;
+  const IrType *type = loads ? call->type : call->arguments[0].type;
+  if ((!loads && call->which != IR_INTRINSIC_MASKED_STORE) || !value_is_packed(dag, type)) return false;
+  Shape shape = value_shape(dag, type);
+  return type->bits == shape.count * type_bits(shape.type) &&
+         dag_action(dag, loads ? DAG_MASKED_LOAD : DAG_MASKED_STORE, shape.type) != DAG_EXPAND;
+}
+
+static Value access_masked_parts(Dag *dag, bool loads, DagValue start, Value mask, Value data) {
+  MachineType type = dag_type(dag, data.parts[0]);
+  Value result = value_new(dag, data.type, data.count);
+  mask = value_with_lane_type(dag, mask, type_mask_of(type), DAG_SIGN_EXTEND);
+  for (uint32_t i = 0; i < data.count; i++) {
+    DagValue address = dag_offset(dag, start, (int64_t)i * type_size(type)), part = data.parts[i];
+    if (!loads) {
+      dag_make(dag, (DagNode){.op = DAG_MASKED_STORE, .operands = {part, mask.parts[i], address}});
+      continue;
+    }
+    int64_t filler = 0;
+    DagValue loaded = dag_make(dag, (DagNode){.op = DAG_MASKED_LOAD, .type = type, .a = address, .b = mask.parts[i]});
+    bool is_done = dag_op(dag, part) == DAG_UNDEF || (dag_match_splat(dag, part, &filler) && !filler);
+    result.parts[i] = is_done ? loaded : dag_select(dag, mask.parts[i], loaded, part);
+  }
+  return loads ? result : (Value){0};
+}
+
+/* Unless the target has the operation, each lane's access is made under a branch of its own. */
 static Value access_masked(Dag *dag, const Intrinsic *call) {
   bool loads = call->type->is_sized;
   bool is_compact = call->which == IR_INTRINSIC_MASKED_EXPANDLOAD || call->which == IR_INTRINSIC_MASKED_COMPRESSSTORE;
   Value addresses = call->arguments[!loads], mask = call->arguments[1 + !loads], data = call->arguments[loads ? 2 : 0];
+  if (has_masked_access(dag, call)) return access_masked_parts(dag, loads, addresses.parts[0], mask, data);
   const IrType *element = data.type->element;
   Value *lanes = ARENA_ARRAY(dag->arena, Value, data.type->count);
   for (uint32_t i = 0; i < data.type->count; i++) {
@@ -195,7 +223,6 @@ static Value access_masked(Dag *dag, const Intrinsic *call) {
 /* ---- Memory and the frame ---- */
 
 static void move_block(Dag *dag, const Intrinsic *call) {
-
   DagValue size = as_word(dag, call->arguments[2], DAG_ZERO_EXTEND);
   unsigned flags = immediate(dag, call, 3) ? DAG_VOLATILE : 0;
   if (call->which == IR_INTRINSIC_MEMCPY_INLINE || call->which == IR_INTRINSIC_MEMSET_INLINE)

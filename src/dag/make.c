@@ -36,6 +36,7 @@ static const uint16_t traits[DAG_FIRST_TARGET_OP] = {
   [DAG_HALF] = BY_OPERAND, [DAG_COMPARE] = BY_OPERAND, [DAG_COMPARE_PAIR] = BY_OPERAND | DAG_LISTED,
   [DAG_EXTRACT_LANE] = BY_OPERAND, [DAG_SIGN_BITS] = BY_OPERAND,
   [DAG_LOAD] = ALWAYS_LEGAL | DAG_READS, [DAG_STORE] = ALWAYS_LEGAL | BY_OPERAND | DAG_PINNED,
+  [DAG_MASKED_LOAD] = DAG_READS, [DAG_MASKED_STORE] = BY_OPERAND | DAG_PINNED,
   [DAG_ATOMIC_UPDATE] = DAG_PINNED, [DAG_COMPARE_EXCHANGE] = TWO_RESULTS | GIVES_TRUTH | DAG_PINNED,
   [DAG_FENCE] = DAG_PINNED, [DAG_PREFETCH] = DAG_PINNED,
   [DAG_ALLOCATE] = ALWAYS_LEGAL | DAG_PINNED, [DAG_STACK_SAVE] = ALWAYS_LEGAL | DAG_PINNED,
@@ -187,7 +188,7 @@ DagValue dag_leaf(Dag *dag, DagNode leaf) { return intern_leaf(dag, leaf); }
 DagValue dag_undef(Dag *dag, MachineType type) { return dag_leaf(dag, (DagNode){.op = DAG_UNDEF, .type = type}); }
 
 static OUT_OF_LINE DagValue repeat_bits(Dag *dag, MachineType type, int64_t bits) {
-  uint8_t bytes[16] = {0};
+  uint8_t bytes[LONG_VECTOR_BYTES] = {0};
   unsigned lane_size = type_size(type_lane(type));
   for (unsigned i = 0; i < type_lanes(type); i++) memcpy(bytes + (size_t)i * lane_size, &bits, MIN(lane_size, 8));
   return dag_wide_constant(dag, type, bytes);
@@ -211,8 +212,9 @@ uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size) {
   return *index;
 }
 
-DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t bytes[16]) {
-  return dag_leaf(dag, (DagNode){.op = DAG_WIDE_CONSTANT, .type = type, .a = dag_add_to_pool(dag, bytes, 16)});
+DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t *bytes) {
+  uint32_t index = dag_add_to_pool(dag, bytes, type_size(type));
+  return dag_leaf(dag, (DagNode){.op = DAG_WIDE_CONSTANT, .type = type, .a = index});
 }
 
 uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
@@ -316,8 +318,12 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   MachineType type = action_type(dag, &node);
   DagAction action = dag->target->actions[node.op][type];
   if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
-  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL))
-    return action == DAG_PROMOTE && dag_promote(dag, node, type, results);
+  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL)) {
+    if (action == DAG_EXPAND || !type_is_long(type))
+      return action == DAG_PROMOTE && dag_promote(dag, node, type, results);
+    dag_halve(dag, node, results);
+    return true;
+  }
   results[0] = trait & TWO_RESULTS ? number_two(dag, node) : number(dag, node);
   if (trait & TWO_RESULTS) results[1] = results[0] + 1;
   return true;
@@ -345,7 +351,7 @@ static inline DagValue make_folded(Dag *dag, DagNode node) {
 }
 
 DagValue dag_make(Dag *dag, DagNode node) {
-  if (UNLIKELY(node.op >= DAG_FIRST_TARGET_OP)) return append(dag, node);
+  if (UNLIKELY(node.op >= DAG_FIRST_TARGET_OP)) return number(dag, node);
   DagValue folded = dag_fold(dag, &node);
   return folded ? folded : make_folded(dag, node);
 }
@@ -393,10 +399,11 @@ DagValue dag_bitcast(Dag *dag, MachineType type, DagValue value) {
 
 DagValue dag_shuffle(Dag *dag, DagValue a, DagValue b, const uint8_t lanes[]) {
   MachineType type = dag_type(dag, a);
-  uint8_t bytes[16];
-  memset(bytes, 0xff, sizeof bytes);
+  uint8_t bytes[MOST_LANES];
+  memset(bytes, DAG_ANY_LANE, sizeof bytes);
   memcpy(bytes, lanes, type_lanes(type));
-  return dag_make(dag, (DagNode){.op = DAG_SHUFFLE, .type = type, .operands = {a, b, dag_add_to_pool(dag, bytes, 16)}});
+  uint32_t index = dag_add_to_pool(dag, bytes, type_size(type));
+  return dag_make(dag, (DagNode){.op = DAG_SHUFFLE, .type = type, .operands = {a, b, index}});
 }
 
 DagValue dag_extract_lane(Dag *dag, DagValue vector, unsigned lane) {
@@ -415,6 +422,14 @@ DagValue dag_half(Dag *dag, MachineType type, DagValue whole, unsigned which) {
 
 DagValue dag_join(Dag *dag, MachineType type, DagValue low, DagValue high) {
   return dag_make(dag, (DagNode){.op = DAG_JOIN, .type = type, .a = low, .b = high});
+}
+
+DagValue dag_vector_half(Dag *dag, DagValue long_vector, unsigned which) {
+  return dag_half(dag, type_shortened(dag_type(dag, long_vector)), long_vector, which);
+}
+
+DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high) {
+  return dag_join(dag, type_long_of(type_lane(dag_type(dag, low))), low, high);
 }
 
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access) {

@@ -20,7 +20,7 @@ uint32_t dag_list(Dag *dag, const DagValue *values, uint32_t count);
 
 DagValue dag_undef(Dag *dag, MachineType type);
 DagValue dag_constant(Dag *dag, MachineType type, int64_t bits); /* For a vector, the bits of every lane. */
-DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t bytes[16]);
+DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t *bytes);
 DagValue dag_global(Dag *dag, const IrGlobal *global, int64_t offset);
 DagValue dag_slot(Dag *dag, SlotId slot, int32_t offset);
 SlotId dag_add_slot(Dag *dag, uint64_t size, uint32_t alignment);
@@ -42,6 +42,8 @@ DagValue dag_select(Dag *dag, DagValue condition, DagValue if_true, DagValue if_
 DagValue dag_resize(Dag *dag, DagValue integer, MachineType type, DagOp extension);     /* Truncates or extends. */
 DagValue dag_bitcast(Dag *dag, MachineType type, DagValue value);                       /* BITCAST or REINTERPRET. */
 DagValue dag_shuffle(Dag *dag, DagValue a, DagValue b, const uint8_t lanes[]);
+DagValue dag_vector_half(Dag *dag, DagValue long_vector, unsigned which);
+DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high);
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access);
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access);
 

@@ -33,6 +33,13 @@ static MachineType piece_type(const Dag *dag, MachineType part, uint64_t size) {
 /* A part of which only `size` bytes may be there. */
 static DagValue load_part(Dag *dag, const Access *access, uint64_t offset, MachineType type, uint64_t size) {
   if (piece_type(dag, type, size) == type) return load_at(dag, access, offset, type);
+  if (type_is_long(type)) {
+    MachineType half = type_shortened(type);
+    DagValue low = load_part(dag, access, offset, half, size);
+    if (size <= SHORT_VECTOR_BYTES) return dag_bitcast(dag, type, low);
+    return dag_join_vectors(dag, low,
+                            load_part(dag, access, offset + SHORT_VECTOR_BYTES, half, size - SHORT_VECTOR_BYTES));
+  }
   DagValue part = type_is_vector(type) ? dag_undef(dag, type) : dag_constant(dag, type, 0);
   for (unsigned done = 0; done < size;) {
     MachineType kind = piece_type(dag, type, size - done);
@@ -50,6 +57,11 @@ static DagValue load_part(Dag *dag, const Access *access, uint64_t offset, Machi
 
 static void store_part(Dag *dag, const Access *access, uint64_t offset, DagValue part, uint64_t size) {
   MachineType type = dag_type(dag, part);
+  if (type_is_long(type) && size < LONG_VECTOR_BYTES) {
+    for (uint64_t done = 0; done < size; done += SHORT_VECTOR_BYTES)
+      store_part(dag, access, offset + done, dag_vector_half(dag, part, done != 0), size - done);
+    return;
+  }
   for (unsigned done = 0; done < MIN(size, type_size(type));) {
     MachineType kind = piece_type(dag, type, size - done);
     DagValue piece = part;
@@ -144,7 +156,8 @@ typedef struct Chunks {
 static Chunks cut_into_chunks(const Dag *dag, DagValue size, uint32_t limit) {
   int64_t bytes;
   if (!dag_match_constant(dag, size, &bytes) || bytes <= 0) return (Chunks){0};
-  MachineType type = bytes >= 16 && dag_has_type(dag, TYPE_V16I8)
+  MachineType type = bytes >= LONG_VECTOR_BYTES && dag_has_type(dag, TYPE_V32I8) ? TYPE_V32I8
+                     : bytes >= SHORT_VECTOR_BYTES && dag_has_type(dag, TYPE_V16I8)
                          ? TYPE_V16I8
                          : piece_type(dag, dag->target->pointer_type, (uint64_t)bytes);
   uint64_t count = (uint64_t)(bytes - 1) / type_size(type) + 1;
@@ -154,9 +167,9 @@ static Chunks cut_into_chunks(const Dag *dag, DagValue size, uint32_t limit) {
 /* The last chunk is as narrow as will cover what is left. */
 static MachineType chunk_type(const Dag *dag, Chunks chunks, uint32_t index) {
   uint64_t left = chunks.size - (uint64_t)index * type_size(chunks.type);
-  return left <= type_size(dag->target->pointer_type) && left < type_size(chunks.type)
-             ? type_integer_of(8 * (unsigned)left)
-             : chunks.type;
+  if (left >= type_size(chunks.type)) return chunks.type;
+  if (left <= type_size(dag->target->pointer_type)) return type_integer_of(8 * (unsigned)left);
+  return left <= SHORT_VECTOR_BYTES ? type_shortened(chunks.type) : chunks.type;
 }
 
 static uint64_t chunk_offset(Chunks chunks, uint32_t index, MachineType type) {
@@ -233,6 +246,9 @@ void dag_fill_memory(Dag *dag, DagValue to, DagValue byte, DagValue size, unsign
   DagValue pattern = repeat_byte(dag, byte, chunks.type);
   for (uint32_t i = 0; i < chunks.count; i++) {
     MachineType type = chunk_type(dag, chunks, i);
-    store_at(dag, &target, chunk_offset(chunks, i, type), type == chunks.type ? pattern : repeat_byte(dag, byte, type));
+    DagValue piece = type == chunks.type    ? pattern
+                     : type_is_vector(type) ? dag_vector_half(dag, pattern, 0)
+                                            : repeat_byte(dag, byte, type);
+    store_at(dag, &target, chunk_offset(chunks, i, type), piece);
   }
 }

@@ -153,23 +153,31 @@ Value value_resize(Dag *dag, Value integer, const IrType *type, DagOp extension)
   return is_mask && extension == DAG_ZERO_EXTEND ? value_binary_constant(dag, DAG_AND, resized, 1) : resized;
 }
 
-/* Between doubles and lanes of half their width. Has no parts if the target lacks the operation. */
-static Value convert_doubles(Dag *dag, Value value, const IrType *type) {
+/* Between doubles and lanes of half their width. Each gives no parts if the target lacks the operation. */
+
+static Value to_doubles(Dag *dag, Value value, const IrType *type) {
   Shape shape = value_shape(dag, type);
-  Value result = value_new(dag, type, shape.count);
-  for (uint32_t i = 0; i < result.count; i++) {
-    if (shape.type == TYPE_V2F64) {
-      DagNode node = {.op = DAG_TO_DOUBLES, .type = shape.type, .detail = i % 2, .a = value.parts[i / 2]};
-      if (!dag_try(dag, node, &result.parts[i])) return (Value){0};
-      continue;
-    }
-    DagValue halves[2] = {0, dag_undef(dag, shape.type)};
-    for (uint32_t j = 0; j < 2 && 2 * i + j < value.count; j++)
-      if (!dag_try(dag, (DagNode){.op = DAG_FROM_DOUBLES, .type = shape.type, .a = value.parts[2 * i + j]}, &halves[j]))
-        return (Value){0};
-    result.parts[i] = dag_shuffle(dag, halves[0], halves[1], (const uint8_t[]){0, 1, 4, 5});
+  Value source = value_in_short_parts(dag, value), result = value_new(dag, type, shape.count);
+  for (uint32_t i = 0, per_source = type_is_long(shape.type) ? 1 : 2; i < result.count; i++) {
+    DagNode node = {.op = DAG_TO_DOUBLES, .type = shape.type, .detail = i % per_source};
+    node.a = source.parts[i / per_source];
+    if (!dag_try(dag, node, &result.parts[i])) return (Value){0};
   }
   return result;
+}
+
+static Value from_doubles(Dag *dag, Value value, const IrType *type) {
+  MachineType quartet = type_shortened(value_shape(dag, type).type);
+  uint32_t per_quartet = type_is_long(dag_type(dag, value.parts[0])) ? 1 : 2;
+  Value result = value_new(dag, type, (value.count - 1) / per_quartet + 1);
+  for (uint32_t i = 0; i < result.count; i++) {
+    DagValue made[2] = {0, dag_undef(dag, quartet)};
+    for (uint32_t j = 0, part = i * per_quartet; j < per_quartet && part < value.count; j++, part++)
+      if (!dag_try(dag, (DagNode){.op = DAG_FROM_DOUBLES, .type = quartet, .a = value.parts[part]}, &made[j]))
+        return (Value){0};
+    result.parts[i] = per_quartet == 1 ? made[0] : dag_shuffle(dag, made[0], made[1], (const uint8_t[]){0, 1, 4, 5});
+  }
+  return value_from_short_parts(dag, result);
 }
 
 /* Has no parts unless the conversion is between doubles and floats, or integers that a signed i32 can hold. */
@@ -178,15 +186,15 @@ static Value try_doubles(Dag *dag, DagOp conversion, Value value, const IrType *
   const IrType *doubles = widens ? type : value.type, *other = widens ? value.type : type;
   if (doubles->element->kind != IR_TYPE_DOUBLE || !value_is_packed(dag, doubles) || !value_is_packed(dag, other))
     return (Value){0};
-  if (conversion == DAG_FLOAT_TO_FLOAT) return convert_doubles(dag, value, type);
+  if (conversion == DAG_FLOAT_TO_FLOAT) return (widens ? to_doubles : from_doubles)(dag, value, type);
   bool is_signed = conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_FLOAT_TO_SIGNED;
   if (other->element->bits + !is_signed > 32 ||
       dag_action(dag, widens ? DAG_TO_DOUBLES : DAG_FROM_DOUBLES, widens ? TYPE_V2F64 : TYPE_V4I32) == DAG_EXPAND)
     return (Value){0};
   const IrType *words = value_with_element(dag, type, value_integer_type(dag, 32));
   if (widens)
-    return convert_doubles(dag, value_resize(dag, value, words, is_signed ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND), type);
-  Value result = convert_doubles(dag, value, words);
+    return to_doubles(dag, value_resize(dag, value, words, is_signed ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND), type);
+  Value result = from_doubles(dag, value, words);
   return result.count ? value_resize(dag, result, type, DAG_ANY_EXTEND) : result;
 }
 
@@ -231,7 +239,8 @@ static Value through_memory(Dag *dag, Value value, const IrType *type) {
 
 /* The lanes of this type are the parts of `integer`. */
 static MachineType vector_of_parts(Dag *dag, const IrType *integer) {
-  return type_vector_of(value_shape(dag, integer).type);
+  Shape shape = value_shape(dag, integer);
+  return value_register_for(dag, shape.type, shape.count);
 }
 
 static Value to_bits(Dag *dag, Value value, const IrType *type) {

@@ -8,6 +8,7 @@ typedef enum DagAction {
   DAG_EXPAND,  /* Say it with other operations: lane by lane, or by a library call, if nothing better is legal. */
   DAG_LEGAL,   /* The target selects it. */
   DAG_PROMOTE, /* Do it at the next wider integer type that has it. */
+  DAG_HALVE,   /* Do it on each half of a long vector. */
   DAG_CUSTOM,  /* Ask `lower`. */
 } DagAction;
 
@@ -43,8 +44,9 @@ typedef struct AbiLayout {
 } AbiLayout;
 
 typedef struct AbiConvention {
-  RegisterSet preserved; /* Before results are allowed for. */
-  bool callee_pops;      /* Its stack arguments, rounded up to the stack's alignment. */
+  RegisterSet preserved;  /* Before results are allowed for. */
+  RegisterSet distrusted; /* Of those, a caller keeps nothing in these: some callees preserve only a part. */
+  bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
 } AbiConvention;
 
 struct DagTarget {
@@ -53,14 +55,15 @@ struct DagTarget {
   MachineType pointer_type;
   uint8_t banks[TYPE_COUNT]; /* Types of one bank go in the same registers. */
 
-  /* Looked up by the node's type; for COMPARE, STORE, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value
+  /* Looked up by the node's type; for COMPARE, the stores, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value
    * that they take. Leaves, what dag.h lists as understood without the target, LOAD, STORE, ZERO_EXTEND,
    * SIGN_EXTEND, the frame's nodes and the terminators are legal at every type that the target has, unless Custom.
    * The integer side of a scalar conversion is I32 or I64, and arithmetic on F128 always calls the library. */
   uint8_t actions[DAG_FIRST_TARGET_OP][TYPE_COUNT]; /* DagAction */
 
-  /* Called once for a node. Sets every one of its results and returns true, or declines, and the node is expanded.
-   * To keep the node after all, as for conversions that are legal from some types only, pass it to dag_append. */
+  /* Called once for a node. Sets every one of its results and returns true, or declines, and the node is expanded,
+   * or halved if it is long. To keep the node after all, as for conversions that are legal from some types only, pass
+   * it to dag_append. */
   bool (*lower)(Dag *dag, const DagNode *node, DagValue results[]);
 
   /* For an intrinsic that only the target knows. Returns false if it does not either. May be NULL. */

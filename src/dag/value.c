@@ -31,6 +31,11 @@ const IrType *value_ir_type(Dag *dag, MachineType type) {
   return *vector;
 }
 
+MachineType value_register_for(const Dag *dag, MachineType lane, uint64_t count) {
+  bool is_long = count * type_size(lane) > SHORT_VECTOR_BYTES && dag_has_type(dag, type_long_of(lane));
+  return is_long ? type_long_of(lane) : type_vector_of(lane);
+}
+
 /* The type of a packed vector's parts, or VOID. */
 static MachineType packed_type(const Dag *dag, const IrType *type) {
   if (type->kind != IR_TYPE_VECTOR || type->count < 2) return TYPE_VOID;
@@ -41,7 +46,7 @@ static MachineType packed_type(const Dag *dag, const IrType *type) {
            : type->count > 2 ? TYPE_I32
                              : dag->target->pointer_type;
   if (lane == TYPE_VOID || type_bits(lane) > dag_word_bits(dag)) return TYPE_VOID;
-  return dag_has_type(dag, type_vector_of(lane)) ? type_vector_of(lane) : TYPE_VOID;
+  return dag_has_type(dag, type_vector_of(lane)) ? value_register_for(dag, lane, type->count) : TYPE_VOID;
 }
 
 bool value_is_packed(const Dag *dag, const IrType *type) { return packed_type(dag, type) != TYPE_VOID; }

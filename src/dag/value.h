@@ -4,7 +4,8 @@
  *               except that an i1 is a truth value.
  *   float       Its machine type; or if the target has none, its bits, as an integer.
  *   vector      Packed, if the target has vectors of its element: whole registers, the spare lanes unspecified.
- *               Otherwise its elements one after another.
+ *               They are long ones if the target has those and a short one is too small. A vector that is not
+ *               packed is its elements one after another.
  *   mask        A packed vector of i1. Its lanes are as wide as suited whatever made it, so the type of its parts must
  *               be asked. In phis and aggregates it has the width that value_shape gives.
  *   aggregate   Its members one after another.
@@ -43,17 +44,6 @@ typedef struct Operation {
   Value operands[3];
 } Operation;
 
-static inline MachineType type_integer_of(unsigned bits) {
-  return bits <= 8 ? TYPE_I8 : bits <= 16 ? TYPE_I16 : bits <= 32 ? TYPE_I32 : TYPE_I64;
-}
-
-static inline MachineType type_vector_of(MachineType lane) { return (MachineType)(lane - TYPE_I8 + TYPE_V16I8); }
-
-/* The vector of integers with the same lanes. */
-static inline MachineType type_mask_of(MachineType vector) {
-  return type_vector_of(type_integer_of(type_bits(type_lane(vector))));
-}
-
 /* The machine type that a scalar type is, bit for bit, or VOID. */
 static inline MachineType value_exact_type(const Dag *dag, const IrType *type) {
   static const uint8_t integers[65] = {[8] = TYPE_I8, [16] = TYPE_I16, [32] = TYPE_I32, [64] = TYPE_I64};
@@ -76,6 +66,7 @@ static inline bool ir_is_truth(const IrType *type) { return type->kind == IR_TYP
 
 /* value.c: types. */
 Shape value_shape(Dag *dag, const IrType *type);
+MachineType value_register_for(const Dag *dag, MachineType lane, uint64_t count); /* Of a packed vector. */
 bool value_is_packed(const Dag *dag, const IrType *type);
 uint32_t value_part_count(Dag *dag, const IrType *type);
 MemberVec value_members(Dag *dag, const IrType *type);
@@ -140,7 +131,6 @@ const char *value_float_mode(const IrType *type); /* As the runtime's functions 
 
 /* vector.c */
 Value value_lane(Dag *dag, Value vector, uint32_t lane);
-
 Value value_lane_at(Dag *dag, Value vector, Value index);
 Value value_with_lane_at(Dag *dag, Value vector, Value element, Value index); /* May write to its parts. */
 Value value_from_lanes(Dag *dag, const IrType *type, const Value *elements);
@@ -148,9 +138,14 @@ Value value_lane_numbers(Dag *dag, const IrType *type);
 Value value_splat(Dag *dag, const IrType *type, Value element);
 Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_t *lanes);
 Value value_reduce(Dag *dag, DagOp op, Value vector);
-Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension);
+Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension); /* Lanes like `vector`'s. */
 Value value_in_shape(Dag *dag, Value value); /* Only a mask can be out of it. */
 Value value_mask_bits(Dag *dag, Value mask, const IrType *type);
+
+/* A packed vector's parts cut into short ones, and such parts made into a value again. */
+Value value_in_short_parts(Dag *dag, Value packed);
+Value value_from_short_parts(Dag *dag, Value packed);
+
 void value_unroll(Dag *dag, const Operation *operation, Value results[2]);
 
 /* memory.c. `flags` is DAG_VOLATILE or 0. */

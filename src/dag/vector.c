@@ -1,8 +1,6 @@
 /* Vectors of any length and element: their lanes, shuffles and reductions. */
 #include "dag/builder.h"
 
-enum { ANY_LANE = 0xff };
-
 static MachineType part_type(const Dag *dag, Value value) { return dag_type(dag, value.parts[0]); }
 static uint32_t parts_for(const IrType *type, MachineType vector) {
   return (uint32_t)(type->count - 1) / type_lanes(vector) + 1;
@@ -32,7 +30,6 @@ static DagValue as_lane(Dag *dag, Value element, MachineType vector) {
 }
 
 static Value with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
-
   if (!value_is_packed(dag, vector.type)) {
     memcpy(vector.parts + (size_t)lane * element.count, element.parts, element.count * sizeof(DagValue));
     return vector;
@@ -44,7 +41,7 @@ static Value with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
 }
 
 static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, unsigned count) {
-  DagValue lanes[16] = {0};
+  DagValue lanes[MOST_LANES] = {0};
   bool are_alike = true;
   for (unsigned i = 0; i < count; i++) {
     lanes[i] = as_lane(dag, elements[i], type);
@@ -53,7 +50,7 @@ static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, un
   if (are_alike && (count > 1 || dag_is_leaf(dag_op(dag, lanes[0])))) return dag_unary(dag, DAG_SPLAT, type, lanes[0]);
 
   /* Constants go in first, at no cost. */
-  uint8_t bytes[16] = {0};
+  uint8_t bytes[LONG_VECTOR_BYTES] = {0};
   size_t size = type_size(type_lane(type));
   bool has_constants = false;
   int64_t constant;
@@ -159,26 +156,54 @@ void value_unroll(Dag *dag, const Operation *operation, Value results[2]) {
     results[i] = value_from_lanes(dag, value_vector_type(dag, lanes->type, type->count), lanes);
 }
 
-/* ---- Widths of lanes ---- */
+/* ---- Widths of registers and lanes ---- */
+
+Value value_in_short_parts(Dag *dag, Value packed) {
+  MachineType type = part_type(dag, packed);
+  if (!type_is_long(type)) return packed;
+  Value halves = value_new(dag, packed.type, parts_for(packed.type, type_shortened(type)));
+  for (uint32_t i = 0; i < halves.count; i++) halves.parts[i] = dag_vector_half(dag, packed.parts[i / 2], i % 2);
+  return halves;
+}
+
+Value value_from_short_parts(Dag *dag, Value packed) {
+  MachineType half = part_type(dag, packed), type = value_register_for(dag, type_lane(half), packed.type->count);
+  if (type == half) return packed;
+  Value whole = value_new(dag, packed.type, parts_for(packed.type, type));
+  for (uint32_t i = 0; i < packed.count; i += 2) {
+    DagValue high = i + 1 < packed.count ? packed.parts[i + 1] : dag_undef(dag, half);
+    whole.parts[i / 2] = dag_join_vectors(dag, packed.parts[i], high);
+  }
+  return whole;
+}
+
+static Value widen_lanes(Dag *dag, Value packed, MachineType type, DagOp extension) {
+  Value source = value_in_short_parts(dag, packed), result = value_new(dag, packed.type, parts_for(packed.type, type));
+  DagNode node = {.op = extension == DAG_SIGN_EXTEND ? DAG_SIGN_EXTEND_HALF : DAG_ZERO_EXTEND_HALF, .type = type};
+  for (uint32_t i = 0, per_source = type_is_long(type) ? 1 : 2; i < result.count; i++) {
+    node.a = source.parts[i / per_source];
+    node.detail = i % per_source;
+    result.parts[i] = dag_make(dag, node);
+  }
+  return result;
+}
+
+static Value narrow_lanes(Dag *dag, Value packed, MachineType type) {
+  Value result = value_new(dag, packed.type, parts_for(packed.type, type));
+  for (uint32_t i = 0; i < result.count; i++) {
+    DagValue low = packed.parts[(size_t)2 * i], high = packed.parts[MIN(2 * i + 1, packed.count - 1)];
+    result.parts[i] = dag_make(dag, (DagNode){.op = DAG_NARROW, .type = type, .a = low, .b = high});
+  }
+  return result;
+}
 
 /* The result keeps its IR type, which is right only for a mask. */
 Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension) {
-  for (MachineType from = part_type(dag, packed); from != vector; from = part_type(dag, packed)) {
-    DagNode node = {.type = from < vector ? from + 1 : from - 1};
-    Value next = value_new(dag, packed.type, parts_for(packed.type, node.type));
-    for (uint32_t i = 0; i < next.count; i++) {
-      if (from < vector) {
-        node.op = extension == DAG_SIGN_EXTEND ? DAG_SIGN_EXTEND_HALF : DAG_ZERO_EXTEND_HALF;
-        node.a = packed.parts[i / 2];
-        node.detail = i % 2;
-      } else {
-        node.op = DAG_NARROW;
-        node.a = packed.parts[(size_t)2 * i];
-        node.b = packed.parts[MIN(2 * i + 1, packed.count - 1)];
-      }
-      next.parts[i] = dag_make(dag, node);
-    }
-    packed = next;
+  for (MachineType lane = type_lane(part_type(dag, packed)); lane != type_lane(vector);) {
+    bool widens = lane < type_lane(vector);
+    lane = widens ? lane + 1 : lane - 1;
+    MachineType type = value_register_for(dag, lane, packed.type->count);
+    packed = widens ? widen_lanes(dag, packed, type, extension) : narrow_lanes(dag, packed, type);
   }
   return packed;
 }
@@ -203,19 +228,12 @@ Value value_mask_bits(Dag *dag, Value mask, const IrType *type) {
 
 /* ---- Shuffles ---- */
 
-/* One register of a shuffle's result. Each source register in turn is merged with those before it. */
-static DagValue shuffle_part(Dag *dag, const Value sources[2], const int32_t *lanes, unsigned count) {
-  MachineType type = part_type(dag, sources[0]);
+/* Each source in turn is merged with those before it. Clears `from`. */
+DagValue dag_gather_lanes(Dag *dag, MachineType type, DagValue *from, const uint8_t *within, unsigned count) {
   unsigned per_part = type_lanes(type);
-  uint32_t source_lanes = (uint32_t)sources[0].type->count;
-  DagValue from[16], result = dag_undef(dag, type);
-  uint8_t within[16], mask[16];
-  memset(mask, ANY_LANE, sizeof mask);
-  for (unsigned i = 0; i < count; i++) {
-    uint32_t lane = (uint32_t)lanes[i] % source_lanes;
-    from[i] = lanes[i] < 0 ? 0 : sources[(uint32_t)lanes[i] / source_lanes].parts[lane / per_part];
-    within[i] = lane % per_part;
-  }
+  DagValue result = dag_undef(dag, type);
+  uint8_t mask[MOST_LANES];
+  memset(mask, DAG_ANY_LANE, sizeof mask);
   bool is_pending = false; /* `mask` has yet to be applied to `result`. */
   for (unsigned first = 0; first < count; first++) {
     DagValue source = from[first];
@@ -229,9 +247,40 @@ static DagValue shuffle_part(Dag *dag, const Value sources[2], const int32_t *la
     result = is_first ? source : dag_shuffle(dag, result, source, mask);
     is_pending = is_first;
     for (unsigned i = 0; i < count && !is_first; i++)
-      if (mask[i] != ANY_LANE) mask[i] = i;
+      if (mask[i] != DAG_ANY_LANE) mask[i] = i;
   }
   return is_pending ? dag_shuffle(dag, result, result, mask) : result;
+}
+
+/* Where the lanes of a shuffle's operands are, in registers as long as its result's. */
+typedef struct Sources {
+  Value operands[2];
+  uint32_t second_start; /* The second one's first lane, in its first register. */
+} Sources;
+
+static Sources prepare_sources(Dag *dag, Value a, Value b, MachineType type, bool reads_second) {
+  if (!type_is_long(type)) {
+    a = value_in_short_parts(dag, a);
+    return (Sources){{a, value_in_short_parts(dag, b)}, 0};
+  }
+  if (part_type(dag, a) == type) return (Sources){{a, b}, 0};
+  DagValue high = reads_second ? b.parts[0] : dag_undef(dag, part_type(dag, a));
+  Value both = value_single(dag, a.type, dag_join_vectors(dag, a.parts[0], high));
+  return (Sources){{both, both}, type_lanes(type) / 2};
+}
+
+static DagValue shuffle_part(Dag *dag, const Sources *sources, const int32_t *lanes, unsigned count) {
+  MachineType type = part_type(dag, sources->operands[0]);
+  uint32_t source_lanes = (uint32_t)sources->operands[0].type->count;
+  DagValue from[MOST_LANES];
+  uint8_t within[MOST_LANES];
+  for (unsigned i = 0; i < count; i++) {
+    bool is_second = (uint32_t)lanes[i] >= source_lanes;
+    uint32_t lane = (uint32_t)lanes[i] % source_lanes + (is_second ? sources->second_start : 0);
+    from[i] = lanes[i] < 0 ? 0 : sources->operands[is_second].parts[lane / type_lanes(type)];
+    within[i] = lane % type_lanes(type);
+  }
+  return dag_gather_lanes(dag, type, from, within, count);
 }
 
 Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_t *lanes) {
@@ -244,11 +293,14 @@ Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_
                         : value_lane(dag, (uint32_t)lanes[i] < source_lanes ? a : b, (uint32_t)lanes[i] % source_lanes);
     return value_from_lanes(dag, type, elements);
   }
-  MachineType machine = part_type(dag, a);
-  Value sources[2] = {a, value_with_lane_type(dag, b, machine, DAG_SIGN_EXTEND)};
+  MachineType machine = value_register_for(dag, type_lane(part_type(dag, a)), count);
+  bool reads_second = false;
+  for (uint32_t i = 0; i < count; i++) reads_second |= lanes[i] >= (int32_t)source_lanes;
+  b = reads_second ? value_with_lane_type(dag, b, machine, DAG_SIGN_EXTEND) : a;
+  Sources sources = prepare_sources(dag, a, b, machine, reads_second);
   Value result = value_new(dag, type, parts_for(type, machine));
   for (uint32_t i = 0, per_part = type_lanes(machine); i < result.count; i++)
-    result.parts[i] = shuffle_part(dag, sources, lanes + (size_t)i * per_part, MIN(per_part, count - i * per_part));
+    result.parts[i] = shuffle_part(dag, &sources, lanes + (size_t)i * per_part, MIN(per_part, count - i * per_part));
   return result;
 }
 

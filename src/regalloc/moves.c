@@ -69,8 +69,10 @@ void moves_add(Allocator *allocator, Move move) {
 /* A virtual register stands for each spare slot, so that it is known to be a spill slot. */
 static Place spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
   if (!allocator->spares[which]) {
-    Vreg vreg = allocator->spares[which] = mir_new_vreg(allocator->function, TYPE_V2I64);
-    mir_vreg(allocator->function, vreg)->slot = slots_add(allocator, type_size(TYPE_V2I64));
+    MachineType type = TYPE_V2I64;
+    for (unsigned i = 0; i < BANK_LIMIT; i++) type = MAX(type, allocator->function->target->banks[i].widest);
+    Vreg vreg = allocator->spares[which] = mir_new_vreg(allocator->function, type);
+    mir_vreg(allocator->function, vreg)->slot = slots_add(allocator, type_size(type));
   }
   *owner = allocator->spares[which];
   return place_in_memory(allocator, *owner);

@@ -26,7 +26,8 @@ static bool is_foreign(uint32_t convention) {
 
 static bool describe_convention(const Dag *dag, uint32_t convention, AbiConvention *description) {
   (void)dag;
-  *description = (AbiConvention){ARM_PRESERVED, convention == IR_CC_TAIL || convention == IR_CC_SWIFT_TAIL};
+  *description = (AbiConvention){.preserved = ARM_PRESERVED,
+                                 .callee_pops = convention == IR_CC_TAIL || convention == IR_CC_SWIFT_TAIL};
   if (convention == IR_CC_GHC) description->preserved = 0;
   if (convention == IR_CC_SWIFT_TAIL) description->preserved &= ~BIT(ARM_R10);
   if (convention == IR_CC_ANYREG)

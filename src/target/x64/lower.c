@@ -141,7 +141,7 @@ static const struct DagTargetOp nodes[] = {
 };
 
 void x64_configure_lowering(DagTarget *target) {
-  target->types = ALL_TYPES;
+  target->types = ALL_TYPES & low_bits(TYPE_V32I8);
   target->pointer_type = TYPE_I64;
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;
