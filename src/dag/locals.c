@@ -36,7 +36,8 @@ typedef struct Sharing {
 
 static uint32_t alignment_of(Dag *dag, const IrInst *alloca) {
   if (alloca->log_alignment > 30) dag_reject(dag, "the stack cannot be aligned to more than 1 GiB");
-  return 1u << alloca->log_alignment;
+  /* A module with no data layout gets "align 4" for an i64 from LLVM's tools, but not from its text. */
+  return MAX(1u << alloca->log_alignment, MIN(alloca->element_type->alignment, 8));
 }
 
 /* 0 unless the alloca is static. */

@@ -23,9 +23,16 @@ const IrConstant *expression_require_static(Reader *reader, const IrConstant *co
   return constant;
 }
 
+/* Bitcode has only one way to say that all elements are zero, or all undefined, and text must give the same. */
 const IrConstant *expression_aggregate(Reader *reader, const IrType *type, const IrConstant **elements) {
-  if (!type->count) return ir_constant_zero(reader->arena, type);
-  for (uint64_t i = 0; i < type->count; i++) expression_require_static(reader, elements[i]);
+  bool is_zero = true, is_undefined = true;
+  for (uint64_t i = 0; i < type->count; i++) {
+    const IrConstant *element = expression_require_static(reader, elements[i]);
+    is_zero = is_zero && element->kind != IR_CONSTANT_AGGREGATE && ir_constant_is_zero(element);
+    is_undefined &= element->kind == IR_CONSTANT_UNDEF;
+  }
+  if (is_zero) return ir_constant_zero(reader->arena, type);
+  if (is_undefined) return ir_constant_undef(reader->arena, type);
   IrConstant *constant = ARENA_NEW(reader->arena, IrConstant);
   *constant = (IrConstant){.kind = IR_CONSTANT_AGGREGATE, .type = type, .elements = elements};
   return constant;
