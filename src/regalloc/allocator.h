@@ -57,7 +57,7 @@ typedef struct ValueState {
 } ValueState;
 
 /* Stretches of residence that would best be in one register: those of a value that meet at joins, of a phi and its
- * inputs, and of a result and the operand that it overwrites. */
+ * inputs, and of a result and the operand that it overwrites. Two that one loop starts with are never united. */
 typedef struct Web {
   WebId parent;
   Register reg;  /* The last that it was given. */
@@ -67,6 +67,8 @@ typedef struct Web {
   uint32_t last_call_rank; /* Of the last block that does so, */
   uint32_t last_edge_rank; /* and of the last that passes it to a join. */
   uint32_t settled_until;  /* The end of a loop that has fixed `reg`, as a rank. */
+  WebId end;               /* Webs are numbered as they start: those before this one do so while it may be resident. */
+  uint64_t headers;        /* The loops that start with it resident, by their numbers modulo 64. */
   RegisterSet avoided;     /* Needed by instructions that it is held across. */
 } Web;
 

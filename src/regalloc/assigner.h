@@ -11,6 +11,7 @@ typedef struct Assigner {
   RegisterSet preserved, costly, cheap;
 
   RegisterSet taken, clean;
+  WebId now; /* The latest web to have started. */
   Vreg holders[REGISTER_LIMIT];
   WebId webs[REGISTER_LIMIT];
 
@@ -39,6 +40,7 @@ static inline void occupy(Assigner *assigner, Register reg, Vreg vreg, WebId web
 /* Occupies a register that the rest of the web should have too. */
 static inline void claim(Assigner *assigner, Register reg, Vreg vreg, WebId id, bool is_clean) {
   occupy(assigner, reg, vreg, id, is_clean);
+  assigner->now = MAX(assigner->now, id);
   Web *web = web_find(assigner->allocator, id);
   if (web->settled_until > assigner->block->rank) return;
   web->reg = reg;

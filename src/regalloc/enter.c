@@ -78,6 +78,7 @@ void assign_join(Assigner *assigner, MirBlockId id) {
     FOR_EACH_BIT (i, groups[group] & waiting) {
       RegisterSet candidates = bank_of(allocator, entry.items[i].vreg) & ~assigner->taken;
       if (urgent & BIT(i)) candidates = prefer(prefer(candidates, assigner->preserved), ~voted);
+      if (assigner->block->loop_end) candidates = prefer(candidates, ~web_find(allocator, entry.items[i].web)->avoided);
       enter(assigner, &entry.items[i], choose_register(assigner, entry.items[i].web, candidates));
     }
   }

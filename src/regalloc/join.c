@@ -10,9 +10,10 @@
 static const float LEAST_WORTH_IN_LOOP = 0.02F;
 
 typedef struct Tally {
-  float presence; /* The frequency of the deciding edges that bring it in a register. */
-  uint32_t edges; /* Their number. */
-  bool is_dirty;  /* On some edge from an earlier block. */
+  float presence;  /* The frequency of the deciding edges that bring it in a register. */
+  uint32_t edges;  /* Their number. */
+  bool is_offered; /* In a register, by some edge from an earlier block. */
+  bool is_dirty;   /* On some edge from an earlier block. */
 } Tally;
 
 /* Sets each resident's `reg` to its index among them. */
@@ -30,6 +31,7 @@ static void tally_edge(Allocator *allocator, const MirBlock *block, uint32_t arr
     Tally *tally = &tallies[value->note];
     tally->presence += weight;
     tally->edges += weight > 0;
+    tally->is_offered |= is_forward;
     tally->is_dirty |= is_forward && !exit.items[i].is_clean;
   }
   if (block->first->opcode != MIR_PHI || weight == 0) return;
@@ -47,6 +49,7 @@ static void tally_edge(Allocator *allocator, const MirBlock *block, uint32_t arr
 typedef struct Edges {
   float weight;
   uint32_t count;
+  float entries; /* The share of the block's runs that come by the edges that do not decide. */
   bool is_guess; /* A loop that has not been rehearsed. */
 } Edges;
 
@@ -64,6 +67,7 @@ static Edges tally_edges(Allocator *allocator, const MirBlock *block, Tally *tal
     float weight = decides ? mir_edge_frequency(allocator->function, block, i) : 0;
     tally_edge(allocator, block, i, weight, tallies);
     edges.weight += weight;
+    if (!decides) edges.entries += mir_edge_frequency(allocator->function, block, i) / block->frequency;
     edges.count += weight > 0;
   }
   return edges;
@@ -77,6 +81,8 @@ static float gain_of(const Allocator *allocator, const LiveIn *live, const Tally
   float saved_stores = is_phi ? present / 2 : 0;
   if (edges->is_guess)
     return is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP ? worth + saved_stores + present / 64 : 0;
+  if (!is_phi && !tally->is_offered) /* It would have to be loaded each time that the loop is entered. */
+    worth -= edges->entries;
   uint32_t reloads = edges->count - tally->edges;
   if (!reloads) return worth + saved_stores;
   float size_cost = MIN((float)reloads * SIZE_COST / edges->weight, 0.25F);
@@ -122,11 +128,13 @@ void join_choose_residents(Allocator *allocator, MirBlockId id) {
 static void unite(Allocator *allocator, WebId a, WebId b, uint32_t rank) {
   Web *kept = web_find(allocator, a), *lost = web_find(allocator, b);
   kept->last_edge_rank = MAX(kept->last_edge_rank, rank);
-  if (kept == lost) return;
+  if (kept == lost || kept->headers & lost->headers) return;
+  kept->headers |= lost->headers;
   lost->parent = kept->parent;
   kept->call_weight += lost->call_weight;
   kept->last_call_rank = MAX(kept->last_call_rank, lost->last_call_rank);
   kept->last_edge_rank = MAX(kept->last_edge_rank, lost->last_edge_rank);
+  kept->end = MAX(kept->end, lost->end);
   kept->avoided |= lost->avoided;
   web_hint(kept, lost->hint, lost->hint_weight);
 }

@@ -4,6 +4,8 @@
 /* How often a web must cross calls, next to how often the block at hand runs, to be put in a preserved register. */
 static const float CALL_SHARE = 0.2F;
 
+enum { LOOK_AHEAD = 24 }; /* In webs. */
+
 static bool has_calls_ahead(const Assigner *assigner, const Web *web) {
   const MirBlock *block = assigner->block;
   return web->call_weight > 0 && block->in_frame && (web->last_call_rank >= block->rank || block->loop != MIR_NO_BLOCK);
@@ -21,6 +23,17 @@ bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candi
   return available > 1 && has_calls_ahead(assigner, web) && 4 * web->call_weight > web->hint_weight;
 }
 
+/* Leaves out the registers that other webs will ask for while this one is resident, the earliest first. */
+static RegisterSet make_way(const Assigner *assigner, const Web *web, RegisterSet candidates) {
+  WebId end = MIN(web->end, assigner->now + LOOK_AHEAD);
+  for (WebId id = assigner->now + 1; id < end; id++) {
+    const Web *other = web_find(assigner->allocator, id);
+    Register wanted = other->reg != NO_REGISTER ? other->reg : other->hint;
+    if (wanted != NO_REGISTER && other != web) candidates = prefer(candidates, ~BIT(wanted));
+  }
+  return candidates;
+}
+
 Register choose_register(Assigner *assigner, WebId id, RegisterSet candidates) {
   if (!candidates) trap_bug(assigner->allocator->arena->trap, "spilling left no register to assign");
   const Web *web = web_find(assigner->allocator, id);
@@ -33,6 +46,7 @@ Register choose_register(Assigner *assigner, WebId id, RegisterSet candidates) {
   if (is_preserved) candidates &= assigner->preserved;
   if (web->hint != NO_REGISTER && candidates & BIT(web->hint)) return web->hint;
   candidates = prefer(candidates, ~web->avoided);
+  candidates = make_way(assigner, web, candidates);
   candidates = prefer(candidates, ~assigner->promised);
   candidates = prefer(candidates, ~assigner->allocator->untouched);
   if (!is_preserved) candidates = prefer(candidates, ~assigner->costly);

@@ -31,6 +31,7 @@ typedef struct Seat {
 typedef struct Spiller {
   Allocator *allocator;
   bool is_rehearsing;
+  uint32_t loop_count;
   const MirBlock *block;
   MirInst *inst;
   Position position;
@@ -63,7 +64,11 @@ static inline RegisterSet seat(Spiller *spiller, Vreg vreg, WebId web, Position 
 }
 
 static inline void vacate(Spiller *spiller, RegisterSet seats) {
-  FOR_EACH_BIT (index, seats & spiller->taken) spiller->allocator->values[spiller->seats[index].vreg].reg = NO_REGISTER;
+  Allocator *allocator = spiller->allocator;
+  FOR_EACH_BIT (index, seats & spiller->taken) {
+    allocator->values[spiller->seats[index].vreg].reg = NO_REGISTER;
+    allocator->webs.items[spiller->seats[index].web].end = allocator->webs.count;
+  }
   spiller->taken &= ~seats;
 }
 
@@ -310,8 +315,9 @@ static void define_results(Spiller *spiller, const Demand *demand, const Positio
     if (operand->role == MIR_LASTING_USE && operand->is_last) finished |= seat_of(spiller, operand->vreg);
     if (!mir_is_def(operand)) continue;
     claimable &= ~choose_web(spiller, inst, operand, claimable);
-    if (operand->constraint == MIR_IN_FIXED && !spiller->is_rehearsing)
-      web_hint(web_find(allocator, allocator->values[operand->vreg].web), operand->reg, spiller->block->frequency);
+    Web *web = web_find(allocator, allocator->values[operand->vreg].web);
+    if (operand->constraint == MIR_IN_FIXED) web_hint(web, operand->reg, spiller->block->frequency);
+    if (operand->constraint == MIR_TIED) web->avoided |= demand->fixed_after;
   }
   vacate(spiller, finished);
   for (uint32_t i = 0; i < inst->operand_count; i++) {
@@ -379,7 +385,11 @@ static void spill_block(Spiller *spiller, MirBlockId id) {
   BlockState *state = &allocator->blocks[id];
   if (is_join(block)) {
     join_choose_residents(allocator, id);
-    for (uint32_t i = 0; i < state->entry.count; i++) state->entry.items[i].web = new_web(spiller);
+    uint64_t header = block->loop_end && !spiller->is_rehearsing ? BIT(spiller->loop_count++ % 64) : 0;
+    for (uint32_t i = 0; i < state->entry.count; i++) {
+      WebId web = state->entry.items[i].web = new_web(spiller);
+      allocator->webs.items[web].headers = header;
+    }
     enter_block(spiller, state, state->entry);
   } else if (id) {
     enter_block(spiller, state, allocator->blocks[block->predecessors.items[0]].exit);
@@ -406,6 +416,7 @@ void spill_function(Allocator *allocator) {
   const MirFunction *function = allocator->function;
   Spiller spiller = {.allocator = allocator};
   VEC_RESERVE(allocator->arena, &allocator->webs, function->vregs.count);
+  web_create(allocator); /* Stands for all those of a rehearsal. */
   VEC_FOR_EACH (id, &function->order) {
     const MirBlock *block = mir_block(function, *id);
     if (block->loop_end && block->loop_depth == 1 && function->dag->optimizes) {
