@@ -197,7 +197,7 @@ static Shelter make_shelter(const GcBody *body, GcBases *bases, IrValue value) {
   return (Shelter){slot, base == value ? 0 : insert_distance(function, anchor, opt_word_type(function), base, value)};
 }
 
-void gc_shelter_references(GcBody *body) {
+static void shelter_crossings(GcBody *body) {
   IrFunction *function = body->function;
   GcUses uses = gc_find_crossings(body, false);
   Shelter *shelters = ARENA_ZEROED(body->scratch, Shelter, function->insts.count);
@@ -218,4 +218,11 @@ void gc_shelter_references(GcBody *body) {
     }
     *gc_operand(body, *use) = latest[value];
   }
+}
+
+/* A derived pointer's shelter uses its base, perhaps across an earlier such call. The second round is for those uses,
+ * and makes no more, since a base is its own. */
+void gc_shelter_references(GcBody *body) {
+  shelter_crossings(body);
+  shelter_crossings(body);
 }

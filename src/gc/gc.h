@@ -14,8 +14,8 @@
 #include "ir/function.h"
 #include "support/options.h"
 
-/* Comes before any body. Completes the declarations, and checks what the options need of the module as a whole, such as
- * a gc.safepoint_poll. */
+/* Comes before any body. Adds the globals that bodies will need, and checks what the options need of the module as a
+ * whole, such as a gc.safepoint_poll. */
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch);
 
 /* Comes first, since a poll may hold anything that a body may. Verifies the safepoints that are there and inlines

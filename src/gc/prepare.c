@@ -104,11 +104,19 @@ static void find_roots(IrFunction *function, Arena *scratch) {
   gc_keep_bases(&body);
 }
 
-static bool stores_derived_pointer(const IrFunction *function) {
+/* Whether an instruction puts an operand into memory, or into a value that might go there. */
+static bool passes_on(const IrInst *inst, uint32_t operand) {
+  if (inst->op == IR_STORE || inst->op == IR_CMPXCHG || inst->op == IR_ATOMICRMW) return operand > 0;
+  return inst->type->has_references && inst->op != IR_GEP && inst->op != IR_LOAD && !ir_is_call(inst->op);
+}
+
+static bool may_store_derived_pointer(const IrFunction *function) {
   VEC_FOR_EACH (inst, &function->insts) {
-    if (inst->op != IR_STORE) continue;
-    const IrInst *stored = ir_inst(function, inst->operands[1]);
-    if (stored->op == IR_GEP && stored->type->has_references) return true;
+    if (opt_intrinsic(inst) == IR_INTRINSIC_PTRMASK && inst->type->has_references) return true;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      const IrInst *operand = ir_inst(function, inst->operands[i]);
+      if (operand->op == IR_GEP && operand->type->has_references && passes_on(inst, i)) return true;
+    }
   }
   return false;
 }
@@ -118,7 +126,7 @@ static void rewrite(IrFunction *function, const Options *options, Survey survey,
   gc_copy_stack_arguments(function, scratch);
   /* A variable that changes between a setjmp and its longjmp is best left in memory, but a rooted alloca cannot hold
    * a derived pointer. */
-  bool promotes = !(survey.features & HAS_RETURNS_TWICE) || stores_derived_pointer(function);
+  bool promotes = !(survey.features & HAS_RETURNS_TWICE) || may_store_derived_pointer(function);
   IndexVec doubtful = {0};
   if (survey.features & HAS_ALLOCA) gc_infer_alloca_types(function, &doubtful, scratch);
   if (promotes && opt_promote_allocas(function, scratch)) {
@@ -137,22 +145,7 @@ static void rewrite(IrFunction *function, const Options *options, Survey survey,
   if (options->output == OUTPUT_LLVM) gc_make_explicit(function, scratch);
 }
 
-/* A front end that has only ever used llc may not say so, and gets away with it since llc promotes nothing. */
-static void mark_returns_twice(IrModule *module) {
-  static const char *const names[] = {"setjmp",  "_setjmp",    "sigsetjmp", "__sigsetjmp",
-                                      "savectx", "getcontext", "vfork"};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    IrGlobal *global = ir_find_global(module, string_of(names[i]));
-    if (!global || global->kind != IR_GLOBAL_FUNCTION || global->is_defined) continue;
-    IrAttributes *attributes = ARENA_NEW(&module->arena, IrAttributes);
-    if (global->signature.function) *attributes = *global->signature.function;
-    attributes->flags |= BIT(IR_RETURNS_TWICE);
-    global->signature.function = attributes;
-  }
-}
-
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
-  mark_returns_twice(module);
   gc_add_shadow_stack_globals(module, scratch->trap);
   if (!options->place_safepoints) return;
   const IrGlobal *poll = ir_find_global(module, STRING(GC_POLL_NAME));

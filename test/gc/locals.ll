@@ -179,6 +179,37 @@ catch:
   ret void
 }
 
+define void @collect_and_jump(ptr %buffer) gc "statepoint-example" {
+  call void @gc_collect()
+  call void @longjmp(ptr %buffer, i32 1)
+  unreachable
+}
+
+; The derived pointer crosses only the second setjmp, and its base only the first. It is stored inside a struct.
+define void @derived_between_setjmps(i32 %index) gc "statepoint-example" {
+entry:
+  %buffer = alloca [512 x i64], align 16
+  %local = alloca { ptr addrspace(1) }
+  %p = call ptr addrspace(1) @gc_new(i32 80)
+  %once = call i32 @_setjmp(ptr %buffer) "gc-leaf-function"
+  %first = icmp eq i32 %once, 0
+  br i1 %first, label %jump, label %between
+between:
+  %field = getelementptr i32, ptr addrspace(1) %p, i32 %index
+  %boxed = insertvalue { ptr addrspace(1) } poison, ptr addrspace(1) %field, 0
+  store { ptr addrspace(1) } %boxed, ptr %local
+  %twice = call i32 @_setjmp(ptr %buffer) "gc-leaf-function"
+  %second = icmp eq i32 %twice, 0
+  br i1 %second, label %jump, label %after
+jump:
+  call void @collect_and_jump(ptr %buffer)
+  unreachable
+after:
+  %read = load ptr addrspace(1), ptr %local
+  call void @expect(ptr addrspace(1) %read, i32 83)
+  ret void
+}
+
 ; Explicit and plain safepoints together. Only the statepoint says what the base of %opaque is.
 define void @both_kinds() gc "statepoint-example" {
   %p = call ptr addrspace(1) @gc_new(i32 40)
@@ -204,6 +235,7 @@ define i32 @main() {
   call void @allocated_late(i32 3)
   call void @read_after_longjmp()
   call void @values_after_longjmp(i32 3)
+  call void @derived_between_setjmps(i32 3)
   call void @both_kinds()
   ret i32 0
 }
