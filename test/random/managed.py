@@ -3,7 +3,7 @@
 
 Each must give what it gives when nothing moves. With --llc it must also give what llc's code gives with no collector
 at all. Programs are compiled in batches, and each batch draws what the options leave open: the form of its IR, the
-level, the map, the registers for roots, polls and threads. A failure prints the command that repeats it.
+level, the map, the registers for roots, polls, threads and the CPU. A failure prints the command that repeats it.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import managed_programs
@@ -22,6 +23,7 @@ TARGETS = {
     "a64": ("aarch64-linux-gnu", "aarch64-linux-gnu", ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
     "arm": ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]),
 }
+NEWER_CPUS = {"x64": "x86-64-v2", "a64": "neoverse-n1", "arm": "cortex-a15"}
 # References are not integers, which opt must be told.
 LAYOUTS = {"x64": "e-i64:64-n32:64-ni:1", "a64": "e-i64:64-n32:64-ni:1", "arm": "e-p:32:32-i64:64-v128:64-n32-ni:1"}
 PASSES = {
@@ -36,6 +38,7 @@ CHOICES = {
     "registers": ["0", "2", "16"],
     "polls": ["no", "no", "yes"],
     "threads": ["1", "1", "1", "2"],
+    "cpu": ["oldest", "newer"],
 }
 
 
@@ -67,9 +70,9 @@ class Runner:
         run(f"{gnu}-gcc", "-O1", "-g", "-fPIE", "-fexceptions", "-D_GNU_SOURCE", "-w", "-r", source, *more, "-o", obj)
         return obj
 
-    def from_llc(self, seeds: range, only_scalars: bool) -> list[str]:
+    def from_llc(self, seeds: range, style: managed_programs.Style) -> list[str]:
         source, obj, program = (self.folder / name for name in ("plain.ll", "plain.o", "plain"))
-        source.write_text(managed_programs.module(seeds, managed_programs.Style(False, only_scalars)))
+        source.write_text(managed_programs.module(seeds, replace(style, managed=False, word="i64")))
         run("llc-22", "-O0", "-filetype=obj", "-relocation-model=pic", source, "-o", obj)
         run(f"{TARGETS['x64'][1]}-gcc", obj, self.plain_runtime, "-o", program)
         return run(program, "stay", 1)
@@ -77,8 +80,11 @@ class Runner:
     def check(self, seeds: range, choice: dict[str, str]) -> None:
         source, formed, obj, program = (self.folder / name for name in ("source.ll", "formed.ll", "main.o", "main"))
         only_scalars = choice["form"] == "explicit-by-llvm"
-        source.write_text(managed_programs.module(seeds, managed_programs.Style(True, only_scalars)))
+        word = "i32" if self.options.target == "arm" else "i64"
+        style = managed_programs.Style(True, only_scalars, word, casts_stay=choice["form"] != "optimized")
+        source.write_text(managed_programs.module(seeds, style))
         belay = [*self.options.compiler, f"-mtriple={self.triple}", f"-O{choice['level']}"]
+        belay += [f"-mcpu={NEWER_CPUS[self.options.target]}"] * (choice["cpu"] == "newer")
         rewriting = ["--rewrite-statepoints"] + ["--place-safepoints"] * (choice["polls"] == "yes")
         if choice["form"] == "allocas":
             formed = source
@@ -96,7 +102,7 @@ class Runner:
 
         results = {"moving": run(*self.emulator, program, "move", choice["threads"])}
         if self.options.llc:
-            results["llc's"] = self.from_llc(seeds, only_scalars)
+            results["llc's"] = self.from_llc(seeds, style)
         expected = run(*self.emulator, program, "stay", 1)
         for name, found in results.items():
             wrong = [seed for seed, a, b in zip(seeds, found, expected, strict=True) if a != b]

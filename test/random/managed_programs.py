@@ -5,7 +5,8 @@ backward branch burns fuel. What a program returns is a hash of all that it saw,
 """
 
 import random
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 R = "ptr addrspace(1)"
 GC = 'gc "statepoint-example"'
@@ -17,9 +18,12 @@ INTS = 8
 TYPES = {
     "int": "i32", "wide": "i64", "real": "double", "ref": R, "cursor": R, "peek": R, "far": R, "tagged": R,
     "pair": "%pair", "view": "%view", "refs": f"<4 x {R}>", "trio": f"<3 x {R}>", "peeks": f"<4 x {R}>",
-    "shared": R, "table": f"[3 x {R}]",
+    "shared": R, "table": f"[3 x {R}]", "row": f"[9 x {R}]",
 }
 SCALAR_KINDS = ["int", "wide", "real", "ref", "cursor", "peek", "far", "tagged"]
+CONVENTIONS = ["ccc", "ccc", "ccc", "fastcc", "tailcc", "tailcc", "coldcc", "preserve_mostcc", "preserve_allcc",
+               "preserve_nonecc", "swiftcc", "swifttailcc"]
+FRAME_ATTRIBUTES = ['"frame-pointer"="all"', "sspreq", '"probe-stack"="inline-asm"', "optsize"]
 
 PRELUDE = f"""
 %object = type {{ [{INTS} x i32], [2 x {R}] }}
@@ -36,6 +40,15 @@ declare i64 @llvm.experimental.gc.get.pointer.offset.p1({R})
 declare void @llvm.memcpy.p0.p0.i32(ptr, ptr, i32, i1)
 declare void @llvm.memmove.p1.p1.i32({R}, {R}, i32, i1)
 declare void @llvm.memmove.element.unordered.atomic.p1.p1.i32({R}, {R}, i32, i32)
+declare void @llvm.memcpy.p0.p1.i32(ptr, {R}, i32, i1)
+declare void @llvm.memcpy.p1.p0.i32({R}, ptr, i32, i1)
+declare <4 x {R}> @llvm.masked.gather.v4p1.v4p1(<4 x {R}>, <4 x i1>, <4 x {R}>)
+declare {R} @llvm.ptrmask.p1.WORD({R}, WORD)
+declare ptr @llvm.stacksave.p0()
+declare void @llvm.stackrestore.p0(ptr)
+declare void @llvm.fake.use(...)
+declare i32 @_setjmp(ptr) returns_twice {LEAF}
+declare void @_longjmp(ptr, i32) noreturn {LEAF}
 define void @gc.safepoint_poll() {{
   call void @collect()
   ret void
@@ -57,8 +70,22 @@ define {R} @pass_or_throw({R} %p, i32 %throw) noinline uwtable GC {{
   call void @collect_and_throw_if(i32 %throw)
   ret {R} %p
 }}
+define void @collect_and_jump(ptr %buffer) noinline noreturn uwtable GC {{
+  call void @collect()
+  call void @_longjmp(ptr %buffer, i32 1)
+  unreachable
+}}
 """
-BY_VALUE = f"""
+IN_MEMORY = f"""
+define void @pair_of(ptr sret(%pair) %result, {R} %first, {R} %last) noinline uwtable GC {{
+  store {R} %first, ptr %result
+  call void @collect()
+  %middle = getelementptr %pair, ptr %result, i32 0, i32 1
+  store i32 5, ptr %middle
+  %field = getelementptr %pair, ptr %result, i32 0, i32 2
+  store {R} %last, ptr %field
+  ret void
+}}
 define {R} @last_of(ptr byval(%pair) %p) noinline uwtable GC {{
   call void @collect()
   %field = getelementptr %pair, ptr %p, i32 0, i32 2
@@ -72,6 +99,8 @@ define {R} @last_of(ptr byval(%pair) %p) noinline uwtable GC {{
 class Style:
     managed: bool = True  # Otherwise the same program, for a compiler and a runtime that know nothing of collectors.
     only_scalars: bool = False  # Keeps to what LLVM's own rewriting gets right.
+    word: str = "i64"  # The integer as wide as a pointer.
+    casts_stay: bool = True  # opt moves a ptrtoint across a call, even of a pointer that is not integral.
 
 
 @dataclass
@@ -80,6 +109,12 @@ class Signature:
     convention: str
     result: str
     parameters: list[str]
+
+    def can_become(self, other: "Signature") -> bool:
+        """Whether a `musttail` call may lead from the one to the other."""
+        fits = self.parameters == other.parameters or self.convention.endswith("tailcc")
+        fits &= self.convention not in ("coldcc", "preserve_mostcc", "preserve_allcc")  # They keep their arguments.
+        return fits and (self.convention, self.result) == (other.convention, other.result)
 
 
 class Function:
@@ -97,6 +132,10 @@ class Function:
         self.pad_type = "token" if style.only_scalars or rng.random() < 0.5 else "{ ptr, i32 }"
         if not style.managed:
             self.pad_type = "{ ptr, i32 }"
+        self.sets_jumps = not style.only_scalars and rng.random() < 0.1
+        self.grows_stack = rng.random() < 0.15
+        # A realigned frame whose stack pointer moves needs a register that this convention does not leave it.
+        self.may_realign = all(other.convention != "preserve_nonecc" for other in [signature, *callees])
 
     # ---- Instructions ----
 
@@ -183,8 +222,8 @@ class Function:
         if kind == "view":
             members = [("i16 7", "0, 0"), (f"{R} {self.fresh('peek')}", "0, 1"), (ref(), "1, 0"), (ref(), "1, 1")]
             return build("insertvalue", [*members, (f"double {self.fresh('real')}", "2")])
-        if kind == "table":
-            return build("insertvalue", [(ref(), str(i)) for i in range(3)])
+        if kind in ("table", "row"):
+            return build("insertvalue", [(ref(), str(i)) for i in range(3 if kind == "table" else 9)])
         if kind in ("refs", "trio"):
             return build("insertelement", [(ref(), f"i32 {i}") for i in range(4 if kind == "refs" else 3)])
         if kind == "peeks":
@@ -245,8 +284,19 @@ class Function:
             address = self.value(f"getelementptr {R}, ptr {self.variable('table')}, i32 {self.below(3)}")
             return self.value(f"load {R}, ptr {address}")
 
+        def exchange() -> str:
+            link = self.link_of(self.old("ref"), self.below(2))
+            if self.rng.random() < 0.5 or self.style.only_scalars:
+                return self.value(f"atomicrmw xchg {R} {link}, {R} {self.old('ref')} seq_cst")
+            both = self.value(f"cmpxchg {R} {link}, {R} {self.old('ref')}, {R} {self.old('ref')} seq_cst seq_cst")
+            self.maybe_collect()
+            self.note(self.value(f"zext i1 {self.value(f'extractvalue {{ {R}, i1 }} {both}, 1')} to i32"))
+            return self.value(f"extractvalue {{ {R}, i1 }} {both}, 0")
+
         return [((), lambda: self.value(f"call {R} @allocate(i32 {self.old('int')})"))] * 3 + [
             ((), lambda: self.value(f"load {R}, {R} {self.link_of(self.old('ref'), self.below(2))}")),
+            ((), exchange), (("row",), lambda: self.value(f"""call {R} asm "", "=r,0"({R} {self.old('ref')})""")),
+            (("row",), lambda: self.value(f"extractvalue {TYPES['row']} {self.old('row')}, {self.rng.randrange(9)}")),
             ((), recover), (("shared",), through_bits), (("pair",), field), (("table",), from_table),
             (("shared",), lambda: self.old("shared")),
             (("far",), lambda: self.value(f"getelementptr i8, {R} {self.old('far')}, i32 40000")),
@@ -257,7 +307,13 @@ class Function:
             (("trio",), lambda: self.lane_of("trio"))]
 
     def make_peek(self):
-        return [((), lambda: self.cursor()[0]), ((), lambda: self.old("ref")),
+        def round_down() -> str:
+            inside = self.value(f"getelementptr i8, {R} {self.old('peek')}, i32 {self.below(4)}")
+            self.maybe_collect()
+            return self.value(f"call {R} @llvm.ptrmask.p1.WORD({R} {inside}, WORD -4)")
+
+        return [(("peeks",), round_down),
+                ((), lambda: self.cursor()[0]), ((), lambda: self.old("ref")),
                 ((), lambda: self.value(f"getelementptr i32, {R} @constants, i32 {self.below(4)}")),
                 (("shared",), lambda: self.value(f"getelementptr i32, {R} %local, i32 {self.below(2)}")),
                 (("view",), lambda: self.value(f"extractvalue %view {self.old('view')}, 0, 1")),
@@ -271,8 +327,14 @@ class Function:
         return [((), small), ((), lambda: "null"), ((), lambda: self.get("ref"))]
 
     def make_pair(self):
+        def from_callee() -> str:
+            result = self.variable("pair")
+            self.do(f"call void @pair_of(ptr sret(%pair) {result}, {R} {self.old('ref')}, {R} {self.old('ref')})")
+            return self.value(f"load %pair, ptr {result}")
+
         index = self.rng.choice([0, 2])
-        return [((), lambda: self.value(f"insertvalue %pair {self.old('pair')}, {R} {self.get('ref')}, {index}"))]
+        return [((), lambda: self.value(f"insertvalue %pair {self.old('pair')}, {R} {self.get('ref')}, {index}")),
+                (("pair",), from_callee)]
 
     def make_view(self):
         return [((), lambda: self.value(f"insertvalue %view {self.old('view')}, {R} {self.get('peek')}, 0, 1")),
@@ -302,7 +364,15 @@ class Function:
         return [((), insert), ((), lambda: shuffle(self.rng.choice(sources))), ((), blend), ((), links)]
 
     def make_refs(self):
-        return self.vector_makers("refs", "ref", ["refs", "trio"])
+        def gather() -> str:
+            type = TYPES["refs"]
+            links = self.value(f"getelementptr %object, {type} {self.old('refs')}, i32 0, i32 1, i32 {self.below(2)}")
+            self.maybe_collect()
+            mask = self.value(f"icmp ne {type} {self.old('refs')}, {self.old('refs')}")
+            arguments = f"{type} align 4 {links}, <4 x i1> {mask}, {type} {self.old('refs')}"
+            return self.value(f"call {type} @llvm.masked.gather.v4p1.v4p1({arguments})")
+
+        return [((), gather), *self.vector_makers("refs", "ref", ["refs", "trio"])]
 
     def make_trio(self):
         return self.vector_makers("trio", "ref", ["refs", "trio"])
@@ -324,8 +394,9 @@ class Function:
             small = self.value(f"icmp ult i64 {self.value(f'ptrtoint {R} {value} to i64')}, 1024")
             self.note(self.value(f"select i1 {small}, i32 {bits}, i32 0"))
             self.observe("peek", self.value(f"select i1 {small}, {R} @constants, {R} {value}"))
-        elif kind in ("pair", "view", "table"):
+        elif kind in ("pair", "view", "table", "row"):
             members = {"pair": [("ref", "0"), ("int", "1"), ("ref", "2")], "table": [("ref", "0"), ("ref", "2")],
+                       "row": [("ref", "0"), ("ref", "4"), ("ref", "8")],
                        "view": [("peek", "0, 1"), ("ref", "1, 0"), ("ref", "1, 1"), ("real", "2")]}[kind]
             for member, path in members:
                 self.observe(member, self.value(f"extractvalue {type} {value}, {path}"))
@@ -357,11 +428,82 @@ class Function:
         self.do(f"store {R} {self.value(f'getelementptr i32, {R} {pointer}, i32 {step}')}, ptr {variable}")
         self.do(f"store i32 {self.value(f'add i32 {index}, {step}')}, ptr {variable}.index")
 
+    def maybe_collect(self) -> None:
+        if self.rng.random() < 0.5:
+            self.do("call void @collect()")
+
+    def collect_rarely(self) -> None:
+        slow, join = self.name("slow"), self.name("join")
+        self.do(f'br i1 {self.truth()}, label %{slow}, label %{join}, !prof !{{!"branch_weights", i32 1, i32 999}}')
+        self.begin(slow)
+        self.do("call void @collect()")
+        self.do(f"br label %{join}")
+        self.begin(join)
+
+    def collect_under_dynamic_alloca(self) -> None:
+        saved = self.value("call ptr @llvm.stacksave.p0()")
+        count = self.value(f"add i32 {self.value('load i32, ptr %fuel')}, 4000")
+        buffer = self.value(f"alloca i8, i32 {count}, align {self.rng.choice([4, 64 if self.may_realign else 8])}")
+        self.do(f"store volatile i32 {self.old('int')}, ptr {buffer}")
+        self.rng.choice([self.call, self.deopt, self.maybe_collect])()
+        self.note(self.value(f"load volatile i32, ptr {buffer}"))
+        self.do(f"call void @llvm.stackrestore.p0(ptr {saved})")
+
+    def collect_and_jump_back(self) -> None:
+        first, second = self.name("first"), self.name("second")
+        returned = self.value("call i32 @_setjmp(ptr %jumps)")
+        self.do(f"br i1 {self.value(f'icmp eq i32 {returned}, 0')}, label %{first}, label %{second}")
+        self.begin(first)
+        self.do("call void @collect_and_jump(ptr %jumps)")
+        self.do("unreachable")
+        self.begin(second)
+
     def hold_across_collection(self) -> None:
         kind = self.rng.choice([kind for kind in self.variables if kind != "cursor"])
         value = self.get(kind)
-        self.do("call void @collect()")
+        ways = [lambda: self.do("call void @collect()"), self.collect_rarely]
+        ways += [self.collect_under_dynamic_alloca] * self.grows_stack + [self.collect_and_jump_back] * self.sets_jumps
+        self.rng.choice(ways)()
+        if self.rng.random() < 0.1:
+            self.do(f"call void (...) @llvm.fake.use({TYPES[kind]} {value})")
         self.rng.choice([self.observe, self.put])(kind, value)
+
+    def sweep(self) -> None:
+        """A counted loop over an object's ints, of the kind that invites hoisting and strength reduction."""
+        rng, word = self.rng, self.style.word
+        ref, step = self.old("ref"), rng.choice([1, 2, -1])
+        first, last = (0, INTS) if step > 0 else (INTS - 1, -1)
+        start, end = self.int_at(ref, str(first)), self.int_at(ref, str(last))
+        before, head, latch, done = self.label, self.name("head"), self.name("latch"), self.name("done")
+        index, pointer = f"%{head}.index", f"%{head}.pointer"
+        self.do(f"br label %{head}")
+        self.begin(head)
+        self.do(f"{index} = phi {word} [ {first}, %{before} ], [ {index}.next, %{latch} ]")
+        self.do(f"{pointer} = phi {R} [ {start}, %{before} ], [ {pointer}.next, %{latch} ]")
+
+        def element(of: str) -> str:
+            return self.value(f"getelementptr inbounds i32, {R} {of}, {word} {index}")
+
+        def distance() -> None:
+            here, origin = (self.value(f"ptrtoint {R} {p} to i32") for p in (pointer, ref))
+            self.note(self.value(f"sub i32 {here}, {origin}"))
+
+        actions = [lambda: self.observe("peek", pointer), lambda: self.observe("peek", element(ref)),
+                   lambda: self.observe("peek", element(self.value(f"load {R}, {R} {self.link_of(ref, '1')}"))),
+                   lambda: self.do(f"store i32 {self.old('int')}, {R} {element(self.old('ref'))}"),
+                   lambda: self.observe("peek", self.int_at(ref, self.below(INTS))),
+                   self.maybe_collect, self.collect_rarely] + [distance] * self.style.casts_stay
+        for action in rng.choices(actions, k=rng.randint(1, 4)):
+            action()
+        self.do(f"br label %{latch}")
+        self.begin(latch)
+        self.do(f"{index}.next = add nsw {word} {index}, {step}")
+        self.do(f"{pointer}.next = getelementptr i32, {R} {pointer}, {word} {step}")
+        test = rng.choice([f"{word} {index}.next, {last}", f"{R} {pointer}.next, {end}"])
+        self.do(f"br i1 {self.value(f'icmp eq {test}')}, label %{done}, label %{head}")
+        self.begin(done)
+        if rng.random() < 0.3:
+            self.observe("peek", pointer)
 
     def overwrite_nearby(self) -> None:
         ref = self.old("ref")
@@ -388,6 +530,10 @@ class Function:
         kind = self.any_kind()
         if kind == "shared":
             self.do(f"call void @follow(ptr {self.variable(kind)})")
+        elif kind == "table" and self.rng.random() < 0.4:
+            links, table = f"{R} {self.link_of(self.old('ref'), '0')}", f"ptr {self.variable(kind)}"
+            copy = self.rng.choice([f"p0.p1.i32({table}, {links}", f"p1.p0.i32({links}, {table}"])
+            self.do(f"call void @llvm.memcpy.{copy}, i32 {int(self.style.word[1:]) // 4}, i1 false)")
         elif kind == "table":
             slot = self.value(f"getelementptr {R}, ptr {self.variable(kind)}, i32 {self.below(3)}")
             self.do(f"store {R} {self.get('ref')}, ptr {slot}")
@@ -405,7 +551,10 @@ class Function:
     def call(self) -> None:
         if self.callees:
             callee = self.rng.choice(self.callees)
-            call = f"call {callee.convention} {TYPES[callee.result]} @{callee.name}({self.arguments_for(callee)})"
+            target = f"@{callee.name}"
+            if self.rng.random() < 0.3:
+                target = self.value(f"load volatile ptr, ptr {target}.address")
+            call = f"call {callee.convention} {TYPES[callee.result]} {target}({self.arguments_for(callee)})"
             self.put(callee.result, self.value(call))
 
     def deopt(self) -> None:
@@ -427,7 +576,7 @@ class Function:
 
         weights = {self.assign: 10, look: 3, self.hold_across_collection: 2, self.write_to_heap: 2,
                    self.touch_memory: 2, self.copy_in_heap: 0.3, self.call: 0.7, self.deopt: 0.7,
-                   self.overwrite_nearby: 1}
+                   self.overwrite_nearby: 1, self.sweep: 1}
         self.rng.choices(list(weights), list(weights.values()))[0]()
 
     # ---- Control flow ----
@@ -451,7 +600,7 @@ class Function:
         def later() -> int:
             return min(count, block + rng.choice([1, 1, 2, 3, 5]))
 
-        shape = rng.choice(["branch", "branch", "loop", "loop", "switch", "invoke"])
+        shape = rng.choice(["branch", "branch", "loop", "loop", "switch", "invoke", "goto"])
         if shape == "branch":
             self.do(f"br i1 {self.condition()}, label %b{block + 1}, label %b{later()}")
         elif shape == "loop":
@@ -459,6 +608,11 @@ class Function:
             self.do(f"store i32 {fuel}, ptr %fuel")
             back = max(0, block - rng.choice([0, 1, 2, 4, 8]))
             self.do(f"br i1 {self.value(f'icmp sgt i32 {fuel}, 0')}, label %b{back}, label %b{block + 1}")
+        elif shape == "goto":
+            labels = [f"%b{block + 1}", f"%b{later()}"]
+            addresses = ", ".join(f"ptr blockaddress(@{self.signature.name}, {label})" for label in labels)
+            address = self.value(f"select i1 {self.truth()}, {addresses}")
+            self.do(f"indirectbr ptr {address}, [ label {labels[0]}, label {labels[1]} ]")
         elif shape == "switch":
             cases = " ".join(f"i32 {i}, label %b{later()}" for i in range(rng.randint(1, 5)))
             self.do(f"switch i32 {self.below(6)}, label %b{block + 1} [ {cases} ]")
@@ -485,6 +639,10 @@ class Function:
                 self.do(f"{name} = alloca {TYPES[kind]}")
                 if kind == "cursor":
                     self.do(f"{name}.index = alloca i32")
+        if self.sets_jumps:
+            self.do("%jumps = alloca [512 x i8], align 16")
+        if self.may_realign and self.rng.random() < 0.15:
+            self.do("%aligned = alloca i32, align 128\n  store volatile i32 0, ptr %aligned")
         if "shared" in self.variables:
             self.do(f"%local = alloca i64, addrspace(1)\n  store i64 {self.rng.randrange(1 << 60)}, {R} %local")
         self.do("store i32 1, ptr %hash")
@@ -510,7 +668,14 @@ class Function:
         kind = self.signature.result
         digest = self.value("load i32, ptr %hash")
         self.do(f"store i32 {digest}, {R} {self.old('ref')}")
-        self.do(f"ret {TYPES[kind]} {digest if kind == 'int' else self.old(kind)}")
+        heirs = [callee for callee in self.callees if self.signature.can_become(callee)]
+        if heirs and not self.style.only_scalars:
+            heir = self.rng.choice(heirs)
+            mark = self.rng.choice(["tail", "musttail"])
+            call = f"{mark} call {heir.convention} {TYPES[kind]} @{heir.name}({self.arguments_for(heir)})"
+            self.do(f"ret {TYPES[kind]} {self.value(call)}")
+        else:
+            self.do(f"ret {TYPES[kind]} {digest if kind == 'int' else self.old(kind)}")
 
     def text(self) -> str:
         self.enter()
@@ -529,20 +694,24 @@ class Function:
             self.do(f"br label %b{pad}")
         s = self.signature
         parameters = ", ".join(f"{TYPES[kind]} %a{i}" for i, kind in enumerate(s.parameters))
-        head = f"define {s.convention} {TYPES[s.result]} @{s.name}({parameters}) noinline uwtable GC"
-        return "\n".join([head + " personality ptr @__gcc_personality_v0 {", *self.lines, "}"])
+        frame = " ".join(attribute for attribute in FRAME_ATTRIBUTES if self.rng.random() < 0.1)
+        head = f"define {s.convention} {TYPES[s.result]} @{s.name}({parameters}) {frame} noinline uwtable GC"
+        return "\n".join([f"@{s.name}.address = global ptr @{s.name}",
+                          head + " personality ptr @__gcc_personality_v0 {", *self.lines, "}"])
 
 
 def program(seed: int, style: Style) -> str:
     rng = random.Random(seed)
-    kinds = ["int", "real", "ref", "ref", "ref"] + ([] if style.only_scalars else ["pair", "refs", "trio", "table"])
+    kinds = ["int", "real", "ref", "ref", "ref"]
+    kinds += [] if style.only_scalars else ["pair", "refs", "trio", "table", "row"]
     signatures: list[Signature] = []
     functions = []
     for i in range(rng.randrange(3)):
         parameters = rng.choices(kinds, k=rng.choice([1, 3, 12]))
-        convention = rng.choice(["ccc", "ccc", "fastcc", "tailcc", "coldcc"])
-        convention = convention if style.managed else "ccc"  # llc -O0 gets the others wrong.
-        signature = Signature(f"helper{seed}_{i}", convention, rng.choice(kinds), parameters)
+        signature = Signature(f"helper{seed}_{i}", rng.choice(CONVENTIONS), rng.choice(kinds), parameters)
+        if signatures and rng.random() < 0.5:
+            last = signatures[-1]
+            signature = replace(last, name=signature.name, parameters=rng.choice([last.parameters, parameters]))
         functions.append(Function(rng, style, signature, list(signatures)).text())
         signatures.append(signature)
     main = Function(rng, style, Signature(f"program{seed}", "ccc", "int", []), signatures)
@@ -551,6 +720,9 @@ def program(seed: int, style: Style) -> str:
 
 def module(seeds: range, style: Style) -> str:
     table = ", ".join(f"ptr @program{seed}" for seed in seeds)
-    parts = [PRELUDE, "" if style.only_scalars else BY_VALUE, *(program(seed, style) for seed in seeds),
+    parts = [PRELUDE, "" if style.only_scalars else IN_MEMORY, *(program(seed, style) for seed in seeds),
              f"@programs = constant [{len(seeds) + 1} x ptr] [{table}, ptr null]\n"]
-    return "\n".join(parts).replace(" uwtable GC", f" uwtable {GC}" if style.managed else " uwtable")
+    text = "\n".join(parts).replace("WORD", style.word)
+    if style.managed:
+        return text.replace(" uwtable GC", f" uwtable {GC}")
+    return re.sub(r"\b(GC|musttail|\w+cc)\b", "", text)  # llc -O0 gets the other conventions wrong.
