@@ -39,7 +39,8 @@ static const Change changes[IR_INTRINSIC_COUNT] = {
     [IR_INTRINSIC_MASKED_GATHER] = {4, 3, 1, 1},  [IR_INTRINSIC_MASKED_STORE] = {4, 3, 2, 2},
     [IR_INTRINSIC_MASKED_SCATTER] = {4, 3, 2, 2}, [IR_INTRINSIC_LIFETIME_START] = {2, 1, 0, 0},
     [IR_INTRINSIC_LIFETIME_END] = {2, 1, 0, 0},   [IR_INTRINSIC_DBG_VALUE] = {4, 3, 1, 0},
-    [IR_INTRINSIC_OBJECTSIZE] = {2, 4, 0, 0},
+    [IR_INTRINSIC_OBJECTSIZE] = {2, 4, 0, 0},     [IR_INTRINSIC_CTLZ] = {1, 2, 0, 0},
+    [IR_INTRINSIC_CTTZ] = {1, 2, 0, 0},
 };
 
 /* NULL if the type is not that of an old form. */

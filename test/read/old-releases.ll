@@ -42,7 +42,11 @@ sum:
   %c = add i32 %one, %none
   %d = add i32 %a, %b
   %e = add i32 %c, %d
-  %status = sub i32 %e, 21
+  %leading = call i32 @llvm.ctlz.i32(i32 %e) ; GHC still writes these so.
+  %trailing = call i32 @llvm.cttz.i32(i32 0)
+  %counts = add i32 %leading, %trailing
+  %f = add i32 %e, %counts
+  %status = sub i32 %f, 80
   ret i32 %status
 }
 
@@ -52,4 +56,6 @@ declare void @llvm.memcpy.p0i8.p0i8.i32(i8*, i8*, i32, i32, i1) argmemonly
 declare void @llvm.dbg.value(metadata, i64, metadata, metadata)
 declare <4 x i32> @llvm.masked.load.v4i32(<4 x i32>*, i32, <4 x i1>, <4 x i32>)
 declare i32 @llvm.experimental.vector.reduce.add.v4i32(<4 x i32>)
+declare i32 @llvm.ctlz.i32(i32)
+declare i32 @llvm.cttz.i32(i32)
 declare i32 @llvm.objectsize.i32.p0i8(i8*, i1)
