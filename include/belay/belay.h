@@ -10,6 +10,8 @@
  * context. Given the NULL of an earlier failure, it fails too and keeps that diagnostic, so one test at the end is
  * enough. A context and all that came from it belong to one thread at a time; separate contexts share nothing.
  *
+ * Later releases may add to any enumeration, but never change a number in one. Take an unknown status for a failure.
+ *
  * belay/builder.h makes modules without text, and belay/jit.h runs them. docs/api.md says more.
  */
 #ifndef BELAY_BELAY_H
@@ -51,6 +53,7 @@ void belay_context_destroy(belay_context *context);
  * The target is settled when a module is read or created; all else counts when it is compiled. */
 belay_status belay_set_option(belay_context *context, const char *name, const char *value);
 
+/* Only the library makes these, and later releases may add members. */
 typedef struct belay_option {
   const char *name;
   const char *value; /* What it takes, for people to read; NULL for a flag. */

@@ -16,7 +16,7 @@
 #ifndef BELAY_BUILDER_H
 #define BELAY_BUILDER_H
 
-#include "belay.h"
+#include "belay/belay.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -212,7 +212,7 @@ void belay_set_convention(belay_value *value, unsigned convention);
 /* Names are as in LLVM's text: "nounwind"; "align" with a number; "byval" with a type; "frame-pointer" with a string.
  */
 void belay_add_attribute(belay_value *value, int place, const char *name);
-void belay_add_int_attribute(belay_value *value, int place, const char *name, unsigned number);
+void belay_add_int_attribute(belay_value *value, int place, const char *name, uint64_t number);
 void belay_add_type_attribute(belay_value *value, int place, const char *name, belay_type *type);
 void belay_add_string_attribute(belay_value *value, int place, const char *key, const char *text);
 

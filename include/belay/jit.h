@@ -32,14 +32,16 @@ typedef enum belay_jit_flag {
   BELAY_JIT_ISOLATED = 4, /* Look for no symbol in the process. */
 } belay_jit_flag;
 
-/* `flags` is a sum of belay_jit_flag. NULL if memory runs out. */
+/* `flags` is a sum of belay_jit_flag. NULL if memory runs out. One that this release does not know makes
+ * belay_jit_add fail. */
 belay_jit *belay_jit_create(unsigned flags);
 
 /* Also removes the images that remain, newest first. Accepts NULL. */
 void belay_jit_destroy(belay_jit *jit);
 
 /* A symbol that a module only declares is sought in the JIT's images, newest first; then with the resolver, which
- * returns NULL for a name that it does not know; and then in the process. */
+ * returns NULL for a name that it does not know; and then in the process. To compile on demand, the resolver may add
+ * other modules and look symbols up, but those modules cannot name what the unfinished one defines. */
 typedef void *belay_resolver(const char *name, void *user);
 void belay_jit_set_resolver(belay_jit *jit, belay_resolver *resolve, void *user);
 

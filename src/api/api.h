@@ -14,9 +14,15 @@ struct belay_diagnostic {
   char text[DIAGNOSTIC_SIZE];
 };
 
+/* Settings and modules point into these, so each lasts as long as its context. */
+typedef struct OptionValue {
+  struct OptionValue *next;
+  char text[];
+} OptionValue;
+
 struct belay_context {
   Settings settings;
-  Arena option_values;
+  OptionValue *option_values;
   belay_module *modules;
   belay_diagnostic error;
   belay_warning_handler *warning_handler;

@@ -82,14 +82,14 @@ void belay_add_attribute(belay_value *value, int place, const char *name) {
   if (is_other(keyword, ATTRIBUTE_READ_ONLY) && place == BELAY_ON_FUNCTION) attributes->flags |= BIT(IR_NO_WRITES);
 }
 
-void belay_add_int_attribute(belay_value *value, int place, const char *name, unsigned number) {
+void belay_add_int_attribute(belay_value *value, int place, const char *name, uint64_t number) {
   ENTER(OWNER(value));
   const Keyword *keyword = find_attribute(self, name);
   IrAttributes *attributes = edit_attributes(self, value, place);
   if (is_other(keyword, ATTRIBUTE_IGNORED)) return;
   NEED(self, takes_number(keyword), "the attribute '%s' takes no number", name);
-  NEED(self, is_power_of_two(number), "an alignment must be a power of two");
-  *(is_other(keyword, ATTRIBUTE_ALIGN) ? &attributes->alignment : &attributes->stack_alignment) = number;
+  NEED(self, is_power_of_two(number) && number <= UINT32_MAX, "an alignment must be a power of two below 4 GiB");
+  *(is_other(keyword, ATTRIBUTE_ALIGN) ? &attributes->alignment : &attributes->stack_alignment) = (uint32_t)number;
 }
 
 void belay_add_type_attribute(belay_value *value, int place, const char *name, belay_type *type) {

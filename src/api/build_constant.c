@@ -23,7 +23,6 @@ belay_type *belay_metadata_type(belay_module *module) {
 }
 
 belay_type *belay_float_type(belay_module *module, belay_float_format format) {
-  _Static_assert(IR_TYPE_HALF + BELAY_FP128 == IR_TYPE_FP128, "the enumerations agree");
   ENTER(module, NULL);
   return simple_type(self, builder_choice(self, format, IR_TYPE_HALF, IR_TYPE_FP128));
 }

@@ -20,21 +20,28 @@ static void settle_locality(belay_value *value) {
                          (global->visibility != IR_VISIBILITY_DEFAULT && global->linkage != IR_LINK_EXTERN_WEAK);
 }
 
-static belay_value *add_global(belay_module *module, IrGlobalKind kind, const char *name, const IrType *type,
-                               uint32_t address_space) {
+/* A global has one handle. It is made on demand, since compiling may add globals of its own. */
+static belay_value *wrap_global(belay_module *module, IrGlobal *global) {
   Arena *arena = &module->ir->arena;
-  const IrType *pointer = ir_pointer_type(module->ir, &module->trap, address_space);
-  IrGlobal *global = ir_add_global(module->ir, kind, choose_name(module, name));
-  global->value_type = type;
-  global->address_space = address_space;
-  global->linkage = name ? IR_LINK_EXTERNAL : IR_LINK_PRIVATE;
+  while (module->globals.count <= global->index) VEC_PUSH(arena, &module->globals, NULL);
+  if (module->globals.items[global->index]) return module->globals.items[global->index];
+  const IrType *pointer = ir_pointer_type(module->ir, &module->trap, global->address_space);
   belay_value *value = wrap_constant(module, ir_constant_address(arena, pointer, global, 0));
   value->kind = VALUE_GLOBAL;
   value->global = global;
   value->parameters = NULL;
   value->said_dso_local = false;
+  return module->globals.items[global->index] = value;
+}
+
+static belay_value *add_global(belay_module *module, IrGlobalKind kind, const char *name, const IrType *type,
+                               uint32_t address_space) {
+  IrGlobal *global = ir_add_global(module->ir, kind, choose_name(module, name));
+  global->value_type = type;
+  global->address_space = address_space;
+  global->linkage = name ? IR_LINK_EXTERNAL : IR_LINK_PRIVATE;
+  belay_value *value = wrap_global(module, global);
   settle_locality(value);
-  VEC_PUSH(arena, &module->globals, value);
   return value;
 }
 
@@ -72,8 +79,8 @@ belay_value *belay_add_ifunc(belay_module *module, const char *name, belay_type 
 belay_value *belay_find_global(belay_module *module, const char *name) {
   ENTER(module, NULL);
   NEED(self, name, "the name is NULL");
-  const IrGlobal *global = ir_find_global(self->ir, string_of(name));
-  return global ? self->globals.items[global->index] : NULL;
+  IrGlobal *global = ir_find_global(self->ir, string_of(name));
+  return global ? wrap_global(self, global) : NULL;
 }
 
 belay_type *belay_global_value_type(belay_value *global) {
@@ -82,7 +89,6 @@ belay_type *belay_global_value_type(belay_value *global) {
 }
 
 void belay_set_linkage(belay_value *global, belay_linkage linkage) {
-  _Static_assert((int)BELAY_EXTERN_WEAK == IR_LINK_EXTERN_WEAK, "the enumerations agree");
   ENTER(OWNER(global));
   builder_global(self, global)->linkage = builder_choice(self, linkage, IR_LINK_EXTERNAL, IR_LINK_EXTERN_WEAK);
   settle_locality(global);

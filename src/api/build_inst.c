@@ -1,11 +1,6 @@
 /* The builder's instructions, other than calls. */
 #include "api/builder.h"
 
-_Static_assert(IR_ADD + BELAY_FREM == IR_FREM && IR_TRUNC + BELAY_ADDRSPACECAST == IR_ADDRSPACECAST &&
-                   (int)BELAY_SLE == IR_SLE && (int)BELAY_REAL_TRUE == IR_TRUE && (int)BELAY_SEQ_CST == IR_SEQ_CST &&
-                   (int)BELAY_RMW_FMINIMUM == IR_UPDATE_FMINIMUM && (int)BELAY_IS_BASE == IR_IS_BASE,
-               "the public enumerations agree with the IR's");
-
 /* Inserts an instruction with the operands that follow its type. */
 #define INSERT(builder, op, type, ...)                                                                                 \
   builder_insert(builder, op, type, (belay_value *[]){__VA_ARGS__},                                                    \

@@ -64,6 +64,23 @@ void builder_spoil(belay_module *module) {
   module->spoiled = api_fail(module->context, module, error);
 }
 
+/* The public numbers never change, so a run of the IR's may grow only at its end. */
+#define AGREES(public_last, number, first, last)                                                                       \
+  _Static_assert((public_last) == (number) && (first) + (number) == (last), "the public enumeration and the IR's "     \
+                                                                            "agree")
+AGREES(BELAY_FP128, 5, IR_TYPE_HALF, IR_TYPE_FP128);
+AGREES(BELAY_FREM, 17, IR_ADD, IR_FREM);
+AGREES(BELAY_ADDRSPACECAST, 12, IR_TRUNC, IR_ADDRSPACECAST);
+AGREES(BELAY_EXTERN_WEAK, 10, IR_LINK_EXTERNAL, IR_LINK_EXTERN_WEAK);
+AGREES(BELAY_PROTECTED, 2, IR_VISIBILITY_DEFAULT, IR_VISIBILITY_PROTECTED);
+AGREES(BELAY_LOCAL_EXEC, 4, IR_TLS_NONE, IR_TLS_LOCAL_EXEC);
+AGREES(BELAY_SLE, 41, 0, IR_SLE);
+AGREES(BELAY_REAL_TRUE, 15, IR_FALSE, IR_TRUE);
+AGREES(BELAY_IS_BASE, 1 << 12, 0, IR_IS_BASE);
+AGREES(BELAY_SEQ_CST, 6, IR_NOT_ATOMIC, IR_SEQ_CST);
+AGREES(BELAY_RMW_FMINIMUM, 20, IR_UPDATE_XCHG, IR_UPDATE_FMINIMUM);
+AGREES(BELAY_NO_TAIL, 3, IR_NO_TAIL_MARK, IR_NO_TAIL);
+
 uint32_t builder_choice(belay_module *module, unsigned given, uint32_t first, uint32_t last) {
   NEED(module, given <= last - first, "a value is not in its enumeration");
   return first + given;

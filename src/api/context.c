@@ -16,22 +16,33 @@ belay_context *belay_context_create(void) {
 void belay_context_destroy(belay_context *context) {
   if (!context) return;
   while (context->modules) belay_module_destroy(context->modules);
-  arena_release(&context->option_values);
+  for (OptionValue *next; context->option_values; context->option_values = next) {
+    next = context->option_values->next;
+    free(context->option_values);
+  }
   free(context->timings);
   free(context);
+}
+
+/* Each text is kept once, since a JIT may change an option back and forth for as long as it runs. */
+static const char *keep_option_value(belay_context *context, const char *text) {
+  for (const OptionValue *known = context->option_values; known; known = known->next)
+    if (strcmp(known->text, text) == 0) return known->text;
+  size_t size = strlen(text) + 1;
+  OptionValue *value = malloc(sizeof *value + size);
+  if (!value) return NULL;
+  value->next = context->option_values;
+  context->option_values = value;
+  return memcpy(value->text, text, size);
 }
 
 belay_status belay_set_option(belay_context *context, const char *name, const char *value) {
   if (!context) return BELAY_ERROR_MEMORY;
   if (!name) return api_reject(context, "belay_set_option: the name is NULL");
-  if (value) {
-    size_t size = strlen(value) + 1;
-    char *copy = arena_try_allocate(&context->option_values, size);
-    if (!copy) return api_out_of_memory(context);
-    value = memcpy(copy, value, size);
-  }
+  const char *kept = value ? keep_option_value(context, value) : NULL;
+  if (value && !kept) return api_out_of_memory(context);
   Error error;
-  return settings_set(&context->settings, name, value, &error) ? BELAY_OK : api_fail(context, NULL, &error);
+  return settings_set(&context->settings, name, kept, &error) ? BELAY_OK : api_fail(context, NULL, &error);
 }
 
 void belay_set_warning_handler(belay_context *context, belay_warning_handler *handler, void *user) {

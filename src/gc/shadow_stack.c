@@ -88,7 +88,6 @@ static void define_chain(IrModule *module, Trap *trap) {
 static void define_frame_map(IrModule *module, const IrGlobal *function, const Roots *roots, Arena *scratch) {
   Arena *arena = &module->arena;
   String name = frame_map_name(function, scratch);
-  if (ir_find_global(module, name)) return; /* The module has been compiled before. */
   uint32_t count = 2 + roots->metadata_count;
   const IrConstant **members = ARENA_ARRAY(arena, const IrConstant *, count);
   const IrType **types = ARENA_ARRAY(scratch, const IrType *, count);
@@ -102,7 +101,9 @@ static void define_frame_map(IrModule *module, const IrGlobal *function, const R
   *contents = (IrConstant){.kind = IR_CONSTANT_AGGREGATE,
                            .type = ir_struct_type(module, scratch->trap, types, count, false),
                            .elements = members};
-  IrGlobal *map = ir_add_global(module, IR_GLOBAL_VARIABLE, arena_copy_string(arena, name));
+  IrGlobal *map = ir_find_global(module, name); /* The module may have been compiled before. */
+  if (!map) map = ir_add_global(module, IR_GLOBAL_VARIABLE, arena_copy_string(arena, name));
+  if (map->kind != IR_GLOBAL_VARIABLE) trap_reject(scratch->trap, map->position, "this name is kept for a frame map");
   define_variable(map, IR_LINK_INTERNAL, contents);
   map->is_constant = map->is_dso_local = true;
 }

@@ -11,6 +11,8 @@
 /* Runs the destructors that C++ code has registered under its __dso_handle. */
 void finalize_handle(void *handle) __asm__("__cxa_finalize");
 
+#define KNOWN_FLAGS ((unsigned)(BELAY_JIT_GDB | BELAY_JIT_PERF | BELAY_JIT_ISOLATED))
+
 /* What generated code calls without being asked to, and so the process may not have loaded. */
 static const char *const support_libraries[] = {"libgcc_s.so.1", "libm.so.6", "libatomic.so.1"};
 
@@ -181,6 +183,10 @@ belay_image *belay_jit_add(belay_jit *jit, belay_module *module) {
   if (!module) return NULL;
   if (module->target != target_for_host()) {
     api_reject(module->context, "the module is for %s, which this machine cannot run", module->target->name);
+    return NULL;
+  }
+  if (jit && (jit->flags & ~KNOWN_FLAGS)) {
+    api_reject(module->context, "belay_jit_create: unknown flags %#x", jit->flags & ~KNOWN_FLAGS);
     return NULL;
   }
   belay_image *image = jit ? calloc(1, sizeof *image) : NULL;

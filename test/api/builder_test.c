@@ -248,6 +248,26 @@ static void random_use_gives_an_object_or_an_input_error(void **state) {
   assert_true(outcomes[BELAY_OK] > 100 && outcomes[BELAY_ERROR_INPUT] > 100);
 }
 
+/* The shadow stack's head is a global that compiling adds. */
+static void globals_are_found_after_compiling(void **state) {
+  (void)state;
+  belay_context *context = belay_context_create();
+  belay_module *module = belay_module_create(context, "shadow");
+  belay_value *function = belay_add_function(module, "f", belay_function_type(belay_void_type(module), NULL, 0, false));
+  belay_set_gc(function, "shadow-stack");
+  belay_builder *builder = belay_builder_create(module);
+  belay_position_at_end(builder, belay_append_block(function));
+  belay_build_ret_void(builder);
+  assert_succeeds(context, belay_compile(module, NULL, NULL));
+
+  belay_value *later = belay_add_global(module, "later", belay_int_type(module, 8), 0);
+  assert_ptr_equal(belay_find_global(module, "later"), later);
+  assert_ptr_equal(belay_global_value_type(belay_find_global(module, "llvm_gc_root_chain")),
+                   belay_pointer_type(module, 0));
+  assert_succeeds(context, belay_compile(module, NULL, NULL));
+  belay_context_destroy(context);
+}
+
 typedef struct Result {
   void *bytes;
   size_t size;
@@ -285,6 +305,7 @@ int main(void) {
       cmocka_unit_test(warnings_and_write_errors_reach_the_caller),
       cmocka_unit_test(the_first_misuse_is_the_error),
       cmocka_unit_test(random_use_gives_an_object_or_an_input_error),
+      cmocka_unit_test(globals_are_found_after_compiling),
       cmocka_unit_test(contexts_work_on_separate_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -135,6 +135,30 @@ static void the_process_supplies_the_rest(void **state) {
   close_session(isolated);
 }
 
+static void *compile_on_demand(const char *name, void *session) {
+  if (strcmp(name, "outer") == 0)
+    add(*(Session *)session, "declare i32 @inner()  define i32 @outer() { %n = call i32 @inner()  ret i32 %n }");
+  if (strcmp(name, "inner") == 0) add(*(Session *)session, "define i32 @inner() { ret i32 8 }");
+  return belay_jit_lookup(((Session *)session)->jit, name);
+}
+
+static void the_resolver_may_add_modules(void **state) {
+  (void)state;
+  Session session = open_session(BELAY_JIT_ISOLATED);
+  belay_jit_set_resolver(session.jit, compile_on_demand, &session);
+  add(session, "declare i32 @outer()  define i32 @f() { %n = call i32 @outer()  ret i32 %n }");
+  assert_int_equal(call(session, "f"), 8);
+  close_session(session);
+}
+
+static void unknown_flags_are_an_error(void **state) {
+  (void)state;
+  Session session = open_session(BELAY_JIT_ISOLATED | 64);
+  assert_null(try_to_add(session, ""));
+  assert_error(session, "belay: error: belay_jit_create: unknown flags 0x40");
+  close_session(session);
+}
+
 static void errors_leave_the_jit_usable(void **state) {
   (void)state;
   Session session = open_session(0);
@@ -284,6 +308,8 @@ int main(void) {
       cmocka_unit_test(hidden_names_come_back_after_the_table_grows),
       cmocka_unit_test(constructors_and_destructors_run),
       cmocka_unit_test(the_process_supplies_the_rest),
+      cmocka_unit_test(the_resolver_may_add_modules),
+      cmocka_unit_test(unknown_flags_are_an_error),
       cmocka_unit_test(errors_leave_the_jit_usable),
       cmocka_unit_test(code_is_not_writable),
       cmocka_unit_test(the_unwinder_passes_through),
