@@ -7,6 +7,7 @@
 #include "mir/names.h"
 
 enum { MOST_OPERANDS = 256 };
+#define ACCUMULATORS low_bits(3) /* The first registers, which instructions are the most apt to imply. */
 
 static const AsmLetter common_letters[] = {
     {"m", .kind = ASM_MEMORY},
@@ -311,7 +312,10 @@ static void choose_registers(const Statement *statement, AsmOperand *operand, Ta
     free &= ~(statement->clobbers | BIT(mir->frame_pointer) | BIT(mir->base_pointer));
 
   RegisterSet unshared = free & ~(taken->read | taken->written);
-  RegisterSet chosen = try_registers(statement, operand, unshared & ~(mir->preserved_by_c | mir->link));
+  RegisterSet cheap = unshared & ~(mir->preserved_by_c | mir->link);
+  /* llc addresses a local from the frame, so text that overwrites an accumulator without saying so works there. */
+  RegisterSet chosen = operand->place.kind == ASM_MEMORY ? try_registers(statement, operand, cheap & ~ACCUMULATORS) : 0;
+  if (!chosen) chosen = try_registers(statement, operand, cheap);
   if (!chosen) chosen = try_registers(statement, operand, unshared);
   if (!chosen) chosen = try_registers(statement, operand, free);
   if (!chosen) statement_reject(statement, "inline assembly needs more registers than there are");
