@@ -33,6 +33,8 @@ X64_FLOATS = ["half", "x86_fp80", "fp128"]
 TARGETS = {
     "x86_64": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, []),
     "x86_64-v2": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mcpu=x86-64-v2"]),
+    "x86_64-avx": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mattr=+avx"]),
+    "x86_64-v3": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mcpu=x86-64-v3"]),
     "aarch64": Target("aarch64-linux-gnu", "aarch64-linux-gnu", QEMU_A64, ["half", "fp128"], []),
     "arm": Target("armv7-linux-gnueabihf", "arm-linux-gnueabihf", QEMU_ARM, [], ["-mattr=-neon"]),
     "arm-neon": Target("armv7-linux-gnueabihf", "arm-linux-gnueabihf", QEMU_ARM, [], ["-mattr=+neon"]),
@@ -40,7 +42,7 @@ TARGETS = {
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 WIDTHS = [8, 16, 32, 64] * 5 + [1, 1, 2, 3, 7, 9, 17, 24, 31, 33, 48, 63, 65, 96, 127, 128, 128, 129, 192, 256]
 LANE_WIDTHS = [8, 16, 32, 64] * 6 + [1, 1, 1, 4, 7, 24, 33, 128]
-LANES = [2, 4, 8, 16] * 3 + [1, 3, 5, 6, 12, 32]
+LANES = [2, 4, 8, 16] * 3 + [1, 3, 5, 6, 12, 32, 32]
 FLOATS = [0.0, -0.0, 1.0, -1.0, 0.5, 1.5, -2.5, 255.5, 65504.0, 65520.0, 6e-8, 2.0**31, -2.0**31, 2.0**32, 2.0**63,
           2.0**64, 1e30, float("inf"), float("-inf"), float("nan")]
 ROWS = 6
@@ -106,8 +108,8 @@ def float_literal(element, number):
 class Function:
     """One random expression. Each of the methods named make_* returns a value of the given type, or None."""
 
-    def __init__(self, number, generator, target):
-        self.number, self.random, self.target = number, generator, target
+    def __init__(self, number, generator, target, vector_share):
+        self.number, self.random, self.target, self.vector_share = number, generator, target, vector_share
         self.lines, self.inputs, self.values = [], [], []
         self.type = self.any_type()
         result = self.expression(self.type, self.random.choice([1, 1, 2, 2, 3]), must_compute=True)
@@ -123,7 +125,7 @@ class Function:
         return self.random.choice(["float", "double"] * 3 + exotic)
 
     def any_type(self):
-        lanes = self.random.choice(LANES) if self.random.random() < 0.45 else 0
+        lanes = self.random.choice(LANES) if self.random.random() < self.vector_share else 0
         return Type(self.element(lanes, self.random.random() < 0.25), lanes)
 
     def scalar(self, type):
@@ -492,6 +494,7 @@ def main():
     add("--seed", type=int, default=1, help="the first")
     add("--count", type=int, default=1, help="of seeds")
     add("--functions", type=int, default=150, help="for each seed")
+    add("--vectors", type=float, default=0.45, help="the share of functions that give a vector")
     add("--keep", type=Path, default=Path(tempfile.gettempdir()) / "belay-operations", help="where failures are saved")
     options = parser.parse_args()
 
@@ -501,7 +504,8 @@ def main():
             bench = Bench(TARGETS[name], Path(scratch))
             for seed in range(options.seed, options.seed + options.count):
                 generator = random.Random(seed)
-                functions = [Function(number, generator, bench.target) for number in range(options.functions)]
+                functions = [Function(number, generator, bench.target, options.vectors)
+                             for number in range(options.functions)]
                 functions, expected = bench.reference(functions)
                 total += len(functions)
                 for function, reason in list(bench.failures(options.compiler, functions, expected)):

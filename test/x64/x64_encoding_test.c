@@ -33,6 +33,7 @@ static bool m_is_vector(X64Opcode opcode) {
 static bool needs_memory(X64Opcode opcode) {
   return opcode == X64_LEA || opcode == X64_MOVQ || opcode == X64_MOV_IMMEDIATE || opcode == X64_XCHG ||
          opcode == X64_CMPXCHG16B || is_between(opcode, X64_PUSH_MEMORY, X64_POP_MEMORY) ||
+         is_between(opcode, X64_MOVBE, X64_MOVBE_TO) || is_between(opcode, X64_VMASKMOVPS, X64_VPGATHERQQ) ||
          is_between(opcode, X64_PREFETCHNTA, X64_FNSTCW) || opcode == X64_MOVAPS_TO || opcode == X64_MOVUPS_TO ||
          is_between(opcode, X64_MOVSS, X64_MOVSD_TO) || is_between(opcode, X64_MOVHPS, X64_MOVHPS_TO);
 }
@@ -43,6 +44,16 @@ static bool needs_register(X64Opcode opcode) {
          shape == SHAPE_O_IMMEDIATE || shape == SHAPE_VM_BYTE || is_between(opcode, X64_MOVSS_MERGE, X64_MOVSD_MERGE) ||
          is_between(opcode, X64_MOVQ_GENERAL, X64_MOVQ_TO_GENERAL) || opcode == X64_PEXTRW ||
          opcode == X64_MASKMOVDQU || is_between(opcode, X64_PMOVMSKB, X64_MOVMSKPD);
+}
+
+static bool has_long_form(X64Opcode opcode) {
+  const X64Description *row = &x64_descriptions[opcode];
+  const char *ending = row->mnemonic + strlen(row->mnemonic) - 2;
+  bool is_scalar = opcode > X64_MASKMOVDQU && opcode < X64_PSHUFD && row->width < 16 &&
+                   (!strcmp(ending, "ss") || !strcmp(ending, "sd") || !strcmp(ending, "si"));
+  return opcode >= X64_MOVAPS && !is_scalar && !is_between(opcode, X64_MOVSS, X64_PEXTRQ) && opcode != X64_MASKMOVDQU &&
+         opcode != X64_DPPD && opcode != X64_INSERTPS && !is_between(opcode, X64_PHMINPOSUW, X64_PCMPISTRI) &&
+         !is_between(opcode, X64_AESIMC, X64_AESKEYGENASSIST);
 }
 
 static X64Place sample_address(uint64_t *seed) {
@@ -63,6 +74,7 @@ static int64_t sample_immediate(uint64_t *seed, const X64Inst *inst) {
   case SHAPE_M_IMMEDIATE:
   case SHAPE_RM_IMMEDIATE: return sign_extend((uint64_t)sample, 8 * inst->size);
   case SHAPE_O_IMMEDIATE: return inst->opcode == X64_MOVABS ? sample * 100003 : (uint32_t)sample;
+  case SHAPE_RVMX: return below(seed, 16) << 4;
   case SHAPE_WORD: return sample & UINT16_MAX;
   default: return sample & INT8_MAX;
   }
@@ -76,12 +88,18 @@ static X64Inst sample(uint64_t *seed, X64Opcode opcode) {
                                     : 4 << below(seed, 2);
   if (!(traits & SIZED)) inst.size = opcode == X64_MOV_CONSTANT ? 4 : 8;
   inst.uses_vex = (traits & VEX) || ((traits & SSE) && below(seed, 2));
+  if (inst.uses_vex && ((traits & ONLY_LONG) || (has_long_form(opcode) && below(seed, 2))))
+    inst.size = LONG_VECTOR_BYTES;
   inst.r = below(seed, 16) + (r_is_vector(opcode) ? XMM0 : 0);
   inst.v = below(seed, 16) + (r_is_vector(opcode) ? XMM0 : 0);
   inst.immediate = sample_immediate(seed, &inst);
   if (needs_memory(opcode) || (!needs_register(opcode) && below(seed, 2))) {
     inst.m = sample_address(seed);
     inst.is_locked = (is_between(opcode, X64_XADD, X64_CMPXCHG16B) || opcode == X64_SUB_TO) && below(seed, 2);
+    if (is_between(opcode, X64_VPGATHERDD, X64_VPGATHERQQ)) {
+      inst.v = inst.r ^ 1;
+      inst.m.index = inst.r ^ (2 + below(seed, 14));
+    }
     inst.m.in_thread = opcode == X64_MOV && below(seed, 2);
   } else {
     inst.m = x64_register(below(seed, 4) ? below(seed, 16) : 0);

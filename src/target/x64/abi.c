@@ -31,11 +31,13 @@ static bool is_swift(uint32_t convention) { return convention == IR_CC_SWIFT || 
 
 static bool describe_convention(const Dag *dag, uint32_t convention, AbiConvention *description) {
   enum { STDCALL = 64, FASTCALL = 65, THISCALL = 70, LAST_ASSIGNED = 127, HIPE = 11 };
-  (void)dag;
   RegisterSet everything = X64_GENERAL_REGISTERS | X64_VECTOR_REGISTERS;
   *description = (AbiConvention){.preserved = X64_PRESERVED_BY_C};
   switch (convention) {
-  case IR_CC_COLD: description->preserved = everything & ~BIT(RAX); return true;
+  case IR_CC_COLD: /* It preserves only the low half of a %ymm register. */
+    description->preserved = everything & ~BIT(RAX);
+    description->distrusted = x64_has(dag, FEATURE_AVX) ? X64_VECTOR_REGISTERS : 0;
+    return true;
   case IR_CC_GHC: description->preserved = 0; return true;
   case IR_CC_ANYREG: description->preserved = everything; return true;
   case IR_CC_PRESERVE_ALL: description->preserved = everything & ~BIT(R11); return true;
@@ -98,17 +100,12 @@ static bool is_narrow_integer(const AbiPart *part) {
   return part->type < TYPE_I32 || (part->member && part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16);
 }
 
-/* Whether a part and the next are the halves of a %ymm register. `end` is where the member that it is in ends. */
-static bool starts_long_vector(Dag *dag, const AbiPart *parts, uint32_t index, uint32_t *end) {
-  if (!x64_has(dag, FEATURE_AVX)) return false;
-  const IrType *odd = parts[index].scattered; /* LLVM would widen some of these to fill one. */
-  if (odd && odd->element->bits <= 64 && (odd->bits > 128 || odd->count > 16))
-    dag_reject(dag, "with AVX, passing a long vector of an odd length or lane width is not supported");
-  if (!type_is_vector(parts[index].type)) return false;
-  if (parts[index].member_parts > 2 && x64_has(dag, FEATURE_AVX512))
-    dag_reject(dag, "passing a vector in an AVX-512 register is not supported");
-  if (parts[index].member_parts) *end = index + parts[index].member_parts;
-  return index + 1 < *end;
+/* With AVX-512, LLVM puts a vector of more than 32 bytes in a %zmm register, widening an odd one to fill it. */
+static void reject_wide_vector(Dag *dag, const AbiPart *part) {
+  const IrType *odd = part->scattered;
+  bool is_wide = odd ? odd->element->bits <= 64 && (odd->bits > 256 || odd->count > 32)
+                     : type_is_long(part->type) && part->member_parts > 1;
+  if (is_wide) dag_reject(dag, "passing a vector in an AVX-512 register is not supported");
 }
 
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
@@ -118,17 +115,18 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
                                                                  : &c_general;
   const Registers *vector = convention == IR_CC_GHC ? &ghc_vector : &c_vector;
   VEC_RESERVE(dag->arena, &layout->pieces, count);
-  for (uint32_t i = 0, member_end = 0; i < count; i++) {
+  for (uint32_t i = 0; i < count; i++) {
     const AbiPart *part = &parts[i];
     if (ir_has(part->attributes, IR_BYVAL)) {
       place_on_stack(dag, layout, i, TYPE_VOID, MAX(part->size, 1), part->alignment);
       continue;
     }
-    bool is_pair = starts_i128(part), is_long = starts_long_vector(dag, parts, i, &member_end);
+    if (x64_has(dag, FEATURE_AVX512)) reject_wide_vector(dag, part);
+    bool is_pair = starts_i128(part);
     Register reg = dedicated_register(convention, part->attributes);
     if (reg != NO_REGISTER && !(layout->taken & BIT(reg)))
       layout->taken |= BIT(reg);
-    else if (part->type == TYPE_F80 || (is_long && is_variadic))
+    else if (part->type == TYPE_F80 || (type_is_long(part->type) && is_variadic))
       reg = NO_REGISTER;
     else if (convention == IR_CC_PRESERVE_NONE && is_narrow_integer(part))
       reg = take(layout, &c_general, 1);
@@ -137,10 +135,9 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
 
     if (reg != NO_REGISTER) {
       place_in_register(dag, layout, i, part->type, reg);
-      if (is_long) place_in_register(dag, layout, ++i, part->type, reg + X64_UPPER_HALF);
     } else if (convention == IR_CC_GHC) {
       dag_reject(dag, "ghccc has no register left for an argument");
-    } else if (is_pair || is_long) {
+    } else if (is_pair) {
       unsigned size = type_size(part->type);
       place_on_stack(dag, layout, i, part->type, size, 2 * size);
       place_on_stack(dag, layout, ++i, part->type, size, size);
@@ -158,9 +155,10 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
                           AbiLayout *layout) {
   (void)is_variadic;
   Register next_x87 = ST0;
-  for (uint32_t i = 0, member_end = 0; i < count; i++) {
+  for (uint32_t i = 0; i < count; i++) {
     MachineType type = parts[i].type;
     Register reg = NO_REGISTER;
+    if (x64_has(dag, FEATURE_AVX512)) reject_wide_vector(dag, &parts[i]);
     if (type_is_integer(type)) {
       reg = take(layout, is_swift(convention) ? &swift_general_results : &general_results, 1);
     } else if (type_is_vector(type) || is_half_precision(&parts[i])) {
@@ -171,7 +169,6 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
     }
     if (reg == NO_REGISTER) return false;
     place_in_register(dag, layout, i, type, reg);
-    if (starts_long_vector(dag, parts, i, &member_end)) place_in_register(dag, layout, ++i, type, reg + X64_UPPER_HALF);
   }
   return true;
 }

@@ -54,8 +54,12 @@ static bool print_register(Buffer *out, const AsmPlace *place, char modifier, bo
   Register reg = place->registers[0];
   if (!is_intel && modifier != 'V') buffer_print(out, modifier == 'A' ? "*%" : "%");
   if (x64_is_vector_register(reg)) {
-    buffer_printf(out, "%cmm%d", modifier == 't' ? 'y' : modifier == 'g' ? 'z' : 'x', reg - XMM0);
-    return !modifier || strchr("xtgV", modifier);
+    buffer_printf(out, "%cmm%d",
+                  modifier == 't' || (!modifier && place->bits > 128) ? 'y'
+                  : modifier == 'g'                                   ? 'z'
+                                                                      : 'x',
+                  reg - XMM0);
+    return place->bits <= 128 && (!modifier || strchr("xtgV", modifier));
   }
   const char *sized = modifier ? strchr(size_modifiers, modifier) : NULL;
   size_t size = sized ? (size_t)(sized - size_modifiers) : highest_bit(MIN(MAX(place->bits, 8), 64) - 1) - 2;

@@ -30,7 +30,7 @@ typedef struct X64Place {
 
 typedef struct X64Inst {
   uint16_t opcode;   /* X64Opcode */
-  uint8_t size;      /* Of the general registers that it names. */
+  uint8_t size;      /* Of the general registers that it names; or 32, for %ymm registers. */
   uint8_t condition; /* X64Condition */
   Register r, v;
   bool is_locked;
@@ -54,9 +54,23 @@ uint32_t x64_branch_size(uint32_t condition, int64_t distance);
 void x64_put_branch(Emitter *emitter, uint32_t condition, uint32_t size, int64_t distance, Label label);
 void x64_print_branch(Emitter *emitter, X64Condition condition, bool must_be_long, Label label);
 
+/* From emit_move.c. None of these changes flags that are live. */
+void x64_put_move(Emitter *emitter, MachineType type, Register to, Register from);
+void x64_put_swap(Emitter *emitter, MachineType type, Register a, Register b);
+void x64_put_load(Emitter *emitter, MachineType type, Register reg, X64Place place);
+void x64_put_store(Emitter *emitter, MachineType type, Register reg, X64Place place);
+void x64_put_constant(Emitter *emitter, const MirInst *inst);
+
+/* From emit_flags.c. */
+bool x64_are_flags_live_after(const MirInst *inst);
+bool x64_adds_elsewhere(const MirInst *inst);
+bool x64_is_test_redundant(const MirInst *test);
+void x64_put_jump_if(Emitter *emitter, X64Condition condition, Label label);
+
+/* From upper.c. */
+void x64_clear_upper_halves(MirFunction *function);
+
 /* From emit_call.c. */
-void x64_join_long_vectors(Emitter *emitter, const MirInst *inst);
-void x64_emit_arrival(Emitter *emitter, const MirInst *inst);
 const MirInst *x64_call_through(const MirInst *load);
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect);
 uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call);
@@ -104,7 +118,8 @@ static inline X64Place x64_address_place(const Emitter *emitter, const MirInst *
     place.index = registers->reg;
     place.scale = inst->scale;
     /* %rbp and %r13 cost an offset byte as a base, but not as an index. */
-    if ((place.base == RBP || place.base == R13) && !place.scale && !place.offset) {
+    if ((place.base == RBP || place.base == R13) && !place.scale && !place.offset &&
+        !x64_is_vector_register(place.index)) {
       place.index = place.base;
       place.base = registers->reg;
     }

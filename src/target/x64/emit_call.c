@@ -3,36 +3,6 @@
 
 enum { MOST_ARGUMENT_MOVES = 16 };
 
-/* The registers that hold the upper halves of what a call or return passes, or of what arrives. */
-static RegisterSet upper_halves(const Emitter *emitter, const MirInst *inst, bool arriving) {
-  RegisterSet halves = 0;
-  if (!x64_has(emitter->function->dag, FEATURE_AVX)) return 0;
-  for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-    if (operand->constraint == MIR_IN_FIXED && mir_is_def(operand) == arriving && operand->reg <= XMM15)
-      halves |= BIT(operand->reg);
-  return halves & ~low_bits(XMM0 + X64_UPPER_HALF);
-}
-
-void x64_join_long_vectors(Emitter *emitter, const MirInst *inst) {
-  FOR_EACH_BIT (upper, upper_halves(emitter, inst, false)) {
-    Register whole = (Register)(upper - X64_UPPER_HALF);
-    x64_put(emitter,
-            &(X64Inst){
-                .opcode = X64_VINSERTF128, .r = whole, .v = whole, .m = x64_register((Register)upper), .immediate = 1});
-  }
-}
-
-/* Code without VEX runs slowly while upper halves are in use, so they are cleared once they have been read. */
-void x64_emit_arrival(Emitter *emitter, const MirInst *inst) {
-  RegisterSet halves = upper_halves(emitter, inst, true);
-  FOR_EACH_BIT (upper, halves) {
-    Register whole = (Register)(upper - X64_UPPER_HALF);
-    x64_put(emitter,
-            &(X64Inst){.opcode = X64_VEXTRACTF128, .r = whole, .m = x64_register((Register)upper), .immediate = 1});
-  }
-  if (halves || upper_halves(emitter, inst, false)) x64_put_plain(emitter, X64_VZEROUPPER);
-}
-
 static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
   X64Place target = x64_symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
   target.is_memory = false;
@@ -68,7 +38,6 @@ static const MirInst *find_callee_load(const MirInst *call) {
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
   const Dag *dag = emitter->function->dag;
   const IrGlobal *callee = inst->call->callee;
-  x64_join_long_vectors(emitter, inst);
   const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
   if (load)
     x64_put_m(emitter, indirect, 8, x64_address_place(emitter, load, load->operands + 1), 0);

@@ -85,7 +85,7 @@ static ALWAYS_INLINE Encoding choose_form(const X64Inst *inst, const X64Descript
     encoding.opcode--;
     if ((layout->has_r && needs_rex_as_byte(r)) || (!m->is_memory && needs_rex_as_byte(encoding.rm)))
       encoding.rex = REX;
-  } else if (row->width == 1 && !(traits & SSE) && !m->is_memory && needs_rex_as_byte(encoding.rm)) {
+  } else if (row->width == 1 && !(traits & (SSE | VEX)) && !m->is_memory && needs_rex_as_byte(encoding.rm)) {
     encoding.rex = REX;
   }
 
@@ -123,7 +123,8 @@ static ALWAYS_INLINE uint8_t *put_legacy_prefixes(uint8_t *at, const X64Inst *in
 static uint8_t *put_vex_prefix(uint8_t *at, const X64Inst *inst, const X64Description *row, unsigned rex) {
   const struct Layout *layout = &layouts[row->shape];
   unsigned v = !layout->has_v ? 0 : layout->has_r ? inst->v : inst->r;
-  unsigned last = (~v & 15) << 3 | (row->traits & LONG ? 4 : 0) | row->prefix;
+  bool is_long = inst->size == LONG_VECTOR_BYTES || (row->traits & ONLY_LONG);
+  unsigned last = (~v & 15) << 3 | (is_long ? 4 : 0) | row->prefix;
   if (row->map == MAP_0F && !(rex & (REX_W | REX_X | REX_B))) {
     *at++ = 0xc5;
     *at++ = (uint8_t)((rex & REX_R ? 0 : 0x80) | last);

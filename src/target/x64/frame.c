@@ -26,14 +26,22 @@ static int32_t pushed_bytes(const MirFrame *frame) {
   return -frame->return_address_offset + 8 * (int32_t)(frame->has_frame_pointer + count_bits(pushed_registers(frame)));
 }
 
+/* How much of a vector register is saved: coldcc promises only its low half. */
+static MachineType saved_vector_type(const MirFunction *function) {
+  bool is_cold = function->dag->source->global->signature.convention == IR_CC_COLD;
+  return is_cold ? TYPE_V2I64 : function->target->banks[X64_VECTOR_BANK].widest;
+}
+
 static void plan_frame(MirFunction *function) {
+  x64_clear_upper_halves(function);
   MirFrame *frame = &function->frame;
   const FrameNeeds *needs = &function->dag->frame;
   int32_t offset = frame->return_address_offset = -8 - (int32_t)needs->tail_bytes;
   if (frame->has_frame_pointer) frame->frame_pointer_offset = frame->saved_at[RBP] = offset -= 8;
   for (RegisterSet rest = pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest)))
     frame->saved_at[highest_bit(rest)] = offset -= 8;
-  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS) frame->saved_at[reg] = offset = (offset - 16) & -16;
+  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
+    frame->saved_at[reg] = offset = (offset - (int32_t)type_size(saved_vector_type(function))) & -16;
 
   bool is_leaf = !frame->has_calls && !needs->moves_stack && !frame->is_realigned;
   frame->size = (uint64_t)-offset + frame->locals_size;
@@ -113,7 +121,7 @@ static void emit_prologue(Emitter *emitter) {
     lower_stack(emitter, rest);
   if (rest) note_depth(emitter, (int64_t)frame->size);
   FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
-    x64_put_rm(emitter, X64_MOVAPS_TO, 16, (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
+    x64_put_store(emitter, saved_vector_type(function), (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
   FOR_EACH_BIT (reg, pushed_registers(frame) | (frame->saved & X64_VECTOR_REGISTERS))
     emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
 
@@ -128,7 +136,7 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
   const MirFunction *function = emitter->function;
   const MirFrame *frame = &function->frame;
   FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
-    x64_put_rm(emitter, X64_MOVAPS, 16, (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
+    x64_put_load(emitter, saved_vector_type(function), (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
 
   int32_t depth = pushed_bytes(frame);
   if (frame->is_realigned || function->dag->frame.moves_stack) {

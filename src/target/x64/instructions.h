@@ -9,6 +9,7 @@
  *   r  the register in ModRM's reg field     v  the register in VEX's vvvv field; absent without VEX
  *   m  ModRM's register or memory            o  the register in the opcode's low bits
  *   i  the immediate    c  %cl               s  a symbol, at a 32-bit distance
+ *   x  the register in the immediate's upper four bits
  *
  * A shape with an m but no r has a digit of the opcode in the reg field. */
 // clang-format off
@@ -18,6 +19,7 @@
   X(RM, "mr", NO_FIELD) X(RM_IMMEDIATE, "imr", FULL_FIELD) X(RM_BYTE, "imr", BYTE_FIELD) \
   X(MR, "rm", NO_FIELD) X(MR_BYTE, "irm", BYTE_FIELD) X(MR_CL, "crm", NO_FIELD) \
   X(RVM, "mvr", NO_FIELD) X(RVM_BYTE, "imvr", BYTE_FIELD) X(RMV, "vmr", NO_FIELD) \
+  X(RVMX, "xmvr", BYTE_FIELD) X(MVR, "rvm", NO_FIELD) \
   X(VM, "mv", NO_FIELD) X(VM_BYTE, "imv", BYTE_FIELD) \
   X(O, "o", NO_FIELD) X(O_IMMEDIATE, "io", FULL_FIELD) X(SYMBOL, "s", NO_FIELD) X(WORD, "i", WORD_FIELD)
 // clang-format on
@@ -44,8 +46,12 @@ typedef enum X64Trait {
   MERGES = 1 << 12,   /* Keeps part of its result's register, and so waits for whatever wrote that last. */
   TESTS = 1 << 13,    /* Leaves the zero and sign flags as a test of its result would. */
   INDIRECT = 1 << 14, /* Its operand is printed with a star. */
-  NARROWS = 1 << 15,  /* Its VEX form needs an x to say how much memory it reads. */
-  LONG = 1 << 16,     /* Its r and v are %ymm registers. */
+  SUFFIXED = 1 << 15, /* Its VEX form needs an x or a y to say how much memory it reads. */
+  /* An instruction of size 32 works on %ymm registers, and its m has twice the row's width, but for these: */
+  ONLY_LONG = 1 << 16, /* Has no other size. */
+  SHORT_M = 1 << 17,   /* Its m, or the index in it, stays as it is. */
+  SHORT_R = 1 << 18,   /* Its r and v stay %xmm registers. */
+  NARROWS = SUFFIXED | SHORT_R,
   INTEGER = SIZED | BYTE_FORM,
 } X64Trait;
 
@@ -64,7 +70,7 @@ enum { X64_BY_REGISTER = 1 };
   X(name##_CL, mnemonic, M_CL, NP, 1, D3, digit, 0, INTEGER, BASE)
 #define X64_LANE_SHIFT(X, name, mnemonic, by_constant, digit, by_register) \
   X(name, mnemonic, VM_BYTE, 66, 0F, by_constant, digit, 16, SSE, SSE2) \
-  X(name##_BY, mnemonic, RVM, 66, 0F, by_register, 0, 16, SSE, SSE2)
+  X(name##_BY, mnemonic, RVM, 66, 0F, by_register, 0, 16, SSE | SHORT_M, SSE2)
 
 /* Four rows: packed and scalar, single and double. */
 #define X64_FLOAT(X, name, mnemonic, opcode, traits) \
@@ -72,6 +78,28 @@ enum { X64_BY_REGISTER = 1 };
   X(name##PD, mnemonic "pd", RVM, 66, 0F, opcode, 0, 16, SSE | (traits), SSE2) \
   X(name##SS, mnemonic "ss", RVM, F3, 0F, opcode, 0, 4, SSE | (traits), SSE2) \
   X(name##SD, mnemonic "sd", RVM, F2, 0F, opcode, 0, 8, SSE | (traits), SSE2)
+
+/* r = r × m + v, r = v × r + m and r = v × m + r; each with either or both of its terms negated. */
+enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
+#define X64_FUSED_FLOAT(X, name, mnemonic, packed, scalar) \
+  X(name##PS, mnemonic "ps", RVM, 66, 0F38, packed, 0, 16, VEX, FMA) \
+  X(name##PD, mnemonic "pd", RVM, 66, 0F38, packed, 0, 16, VEX | WIDE, FMA) \
+  X(name##SS, mnemonic "ss", RVM, 66, 0F38, scalar, 0, 4, VEX, FMA) \
+  X(name##SD, mnemonic "sd", RVM, 66, 0F38, scalar, 0, 8, VEX | WIDE, FMA)
+#define X64_FUSED(X, order, row) \
+  X64_FUSED_FLOAT(X, VFMADD##order, "vfmadd" #order, row##8, row##9) \
+  X64_FUSED_FLOAT(X, VFMSUB##order, "vfmsub" #order, row##A, row##B) \
+  X64_FUSED_FLOAT(X, VFNMADD##order, "vfnmadd" #order, row##C, row##D) \
+  X64_FUSED_FLOAT(X, VFNMSUB##order, "vfnmsub" #order, row##E, row##F)
+
+/* Six rows: from bytes to three wider lanes, from words to two, and from double words. */
+#define X64_EXTENSION(X, name, mnemonic, row, feature) \
+  X(name##BW, mnemonic "bw", RM, 66, 0F38, row##0, 0, 8, SSE, feature) \
+  X(name##BD, mnemonic "bd", RM, 66, 0F38, row##1, 0, 4, SSE, feature) \
+  X(name##BQ, mnemonic "bq", RM, 66, 0F38, row##2, 0, 2, SSE, feature) \
+  X(name##WD, mnemonic "wd", RM, 66, 0F38, row##3, 0, 8, SSE, feature) \
+  X(name##WQ, mnemonic "wq", RM, 66, 0F38, row##4, 0, 4, SSE, feature) \
+  X(name##DQ, mnemonic "dq", RM, 66, 0F38, row##5, 0, 8, SSE, feature)
 
 #define X64_PACKED(X, name, mnemonic, map, opcode, traits, feature) \
   X(name, mnemonic, RVM, 66, map, opcode, 0, 16, SSE | (traits), feature)
@@ -90,6 +118,8 @@ enum { X64_BY_REGISTER = 1 };
   X(MOVSB, "movsb", RM, NP, 0F, BE, 0, 1, SIZED, BASE) \
   X(MOVSW, "movsw", RM, NP, 0F, BF, 0, 2, SIZED, BASE) \
   X(MOVSL, "movslq", RM, NP, 1, 63, 0, 4, WIDE, BASE) \
+  X(MOVBE, "movbe", RM, NP, 0F38, F0, 0, 0, SIZED, MOVBE) \
+  X(MOVBE_TO, "movbe", MR, NP, 0F38, F1, 0, 0, SIZED, MOVBE) \
   X(LEA, "lea", RM, NP, 1, 8D, 0, 0, SIZED, BASE) \
   X(CMOV, "cmov", RM, NP, 0F, 40, 0, 0, SIZED | CONDITIONAL, BASE) \
   X(SET, "set", M, NP, 0F, 90, 0, 1, CONDITIONAL, BASE) \
@@ -145,6 +175,7 @@ enum { X64_BY_REGISTER = 1 };
   X(ANDN, "andn", RVM, NP, 0F38, F2, 0, 0, SIZED | VEX | TESTS, BMI) \
   X(BLSR, "blsr", VM, NP, 0F38, F3, 1, 0, SIZED | VEX | TESTS, BMI) \
   X(BLSI, "blsi", VM, NP, 0F38, F3, 3, 0, SIZED | VEX | TESTS, BMI) \
+  X(BLSMSK, "blsmsk", VM, NP, 0F38, F3, 2, 0, SIZED | VEX, BMI) \
   X(BEXTR, "bextr", RMV, NP, 0F38, F7, 0, 0, SIZED | VEX, BMI) \
   X(SHLX, "shlx", RMV, 66, 0F38, F7, 0, 0, SIZED | VEX, BMI2) \
   X(SHRX, "shrx", RMV, F2, 0F38, F7, 0, 0, SIZED | VEX, BMI2) \
@@ -152,6 +183,7 @@ enum { X64_BY_REGISTER = 1 };
   X(BZHI, "bzhi", RMV, NP, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
   X(PDEP, "pdep", RVM, F2, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
   X(PEXT, "pext", RVM, F3, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
+  X(MULX, "mulx", RVM, F2, 0F38, F6, 0, 0, SIZED | VEX, BMI2) \
   X(RORX, "rorx", RM_BYTE, F2, 0F3A, F0, 0, 0, SIZED | VEX, BMI2) \
   X(CRC32B, "crc32b", RM, F2, 0F38, F0, 0, 1, 0, CRC32) \
   X(CRC32, "crc32", RM, F2, 0F38, F1, 0, 0, SIZED, CRC32) \
@@ -174,6 +206,7 @@ enum { X64_BY_REGISTER = 1 };
   X(XGETBV, "xgetbv", SECOND_BYTE, NP, 0F, 01, 0xd0, 0, 0, BASE) \
   X(RDTSC, "rdtsc", NONE, NP, 0F, 31, 0, 0, 0, BASE) \
   X(VZEROUPPER, "vzeroupper", NONE, NP, 0F, 77, 0, 0, VEX, AVX) \
+  X(VZEROALL, "vzeroall", NONE, NP, 0F, 77, 0, 0, VEX | ONLY_LONG, AVX) \
   X(PREFETCHNTA, "prefetchnta", M, NP, 0F, 18, 0, 1, 0, BASE) \
   X(PREFETCHT0, "prefetcht0", M, NP, 0F, 18, 1, 1, 0, BASE) \
   X(PREFETCHT1, "prefetcht1", M, NP, 0F, 18, 2, 1, 0, BASE) \
@@ -228,14 +261,22 @@ enum { X64_BY_REGISTER = 1 };
   X(PMOVMSKB, "pmovmskb", RM, 66, 0F, D7, 0, 16, SSE, SSE2) \
   X(MOVMSKPS, "movmskps", RM, NP, 0F, 50, 0, 16, SSE, SSE2) \
   X(MOVMSKPD, "movmskpd", RM, 66, 0F, 50, 0, 16, SSE, SSE2) \
-  X(PMOVSXBW, "pmovsxbw", RM, 66, 0F38, 20, 0, 8, SSE, SSE41) \
-  X(PMOVSXWD, "pmovsxwd", RM, 66, 0F38, 23, 0, 8, SSE, SSE41) \
-  X(PMOVSXDQ, "pmovsxdq", RM, 66, 0F38, 25, 0, 8, SSE, SSE41) \
-  X(PMOVZXBW, "pmovzxbw", RM, 66, 0F38, 30, 0, 8, SSE, SSE41) \
-  X(PMOVZXWD, "pmovzxwd", RM, 66, 0F38, 33, 0, 8, SSE, SSE41) \
-  X(PMOVZXDQ, "pmovzxdq", RM, 66, 0F38, 35, 0, 8, SSE, SSE41) \
-  X(VINSERTF128, "vinsertf128", RVM_BYTE, 66, 0F3A, 18, 0, 16, VEX | LONG, AVX) \
-  X(VEXTRACTF128, "vextractf128", MR_BYTE, 66, 0F3A, 19, 0, 16, VEX | LONG, AVX) \
+  X64_EXTENSION(X, PMOVSX, "pmovsx", 2, SSE41) \
+  X64_EXTENSION(X, PMOVZX, "pmovzx", 3, SSE41) \
+  X(VPBROADCASTB, "vpbroadcastb", RM, 66, 0F38, 78, 0, 1, VEX | SHORT_M, AVX2) \
+  X(VPBROADCASTW, "vpbroadcastw", RM, 66, 0F38, 79, 0, 2, VEX | SHORT_M, AVX2) \
+  X(VPBROADCASTD, "vpbroadcastd", RM, 66, 0F38, 58, 0, 4, VEX | SHORT_M, AVX2) \
+  X(VPBROADCASTQ, "vpbroadcastq", RM, 66, 0F38, 59, 0, 8, VEX | SHORT_M, AVX2) \
+  X(VINSERTF128, "vinsertf128", RVM_BYTE, 66, 0F3A, 18, 0, 16, VEX | ONLY_LONG | SHORT_M, AVX) \
+  X(VEXTRACTF128, "vextractf128", MR_BYTE, 66, 0F3A, 19, 0, 16, VEX | ONLY_LONG | SHORT_M, AVX) \
+  X(VMASKMOVPS, "vmaskmovps", RVM, 66, 0F38, 2C, 0, 16, VEX, AVX) \
+  X(VMASKMOVPD, "vmaskmovpd", RVM, 66, 0F38, 2D, 0, 16, VEX, AVX) \
+  X(VMASKMOVPS_TO, "vmaskmovps", MVR, 66, 0F38, 2E, 0, 16, VEX, AVX) \
+  X(VMASKMOVPD_TO, "vmaskmovpd", MVR, 66, 0F38, 2F, 0, 16, VEX, AVX) \
+  X(VPGATHERDD, "vpgatherdd", RMV, 66, 0F38, 90, 0, 16, VEX, AVX2) \
+  X(VPGATHERDQ, "vpgatherdq", RMV, 66, 0F38, 90, 0, 16, VEX | WIDE | SHORT_M, AVX2) \
+  X(VPGATHERQD, "vpgatherqd", RMV, 66, 0F38, 91, 0, 16, VEX | SHORT_R, AVX2) \
+  X(VPGATHERQQ, "vpgatherqq", RMV, 66, 0F38, 91, 0, 16, VEX | WIDE, AVX2) \
   X(MASKMOVDQU, "maskmovdqu", RM, 66, 0F, F7, 0, 16, SSE, SSE2) \
   /* Floats. */ \
   X64_FLOAT(X, ADD, "add", 58, COMMUTES) \
@@ -264,10 +305,11 @@ enum { X64_BY_REGISTER = 1 };
   X(ROUNDPD, "roundpd", RM_BYTE, 66, 0F3A, 09, 0, 16, SSE, SSE41) \
   X(ROUNDSS, "roundss", RVM_BYTE, 66, 0F3A, 0A, 0, 4, SSE | MERGES, SSE41) \
   X(ROUNDSD, "roundsd", RVM_BYTE, 66, 0F3A, 0B, 0, 8, SSE | MERGES, SSE41) \
-  X(VFMADD231PS, "vfmadd231ps", RVM, 66, 0F38, B8, 0, 16, VEX | COMMUTES, FMA) \
-  X(VFMADD231PD, "vfmadd231pd", RVM, 66, 0F38, B8, 0, 16, VEX | COMMUTES | WIDE, FMA) \
-  X(VFMADD231SS, "vfmadd231ss", RVM, 66, 0F38, B9, 0, 4, VEX | COMMUTES, FMA) \
-  X(VFMADD231SD, "vfmadd231sd", RVM, 66, 0F38, B9, 0, 8, VEX | COMMUTES | WIDE, FMA) \
+  X64_FUSED(X, 132, 9) X64_FUSED(X, 213, A) X64_FUSED(X, 231, B) \
+  X(VFMADDSUB213PS, "vfmaddsub213ps", RVM, 66, 0F38, A6, 0, 16, VEX, FMA) \
+  X(VFMADDSUB213PD, "vfmaddsub213pd", RVM, 66, 0F38, A6, 0, 16, VEX | WIDE, FMA) \
+  X(VTESTPS, "vtestps", RM, 66, 0F38, 0E, 0, 16, VEX, AVX) \
+  X(VTESTPD, "vtestpd", RM, 66, 0F38, 0F, 0, 16, VEX, AVX) \
   X(UCOMISS, "ucomiss", RM, NP, 0F, 2E, 0, 4, SSE, SSE2) \
   X(UCOMISD, "ucomisd", RM, 66, 0F, 2E, 0, 8, SSE, SSE2) \
   X(CVTSS2SD, "cvtss2sd", RVM, F3, 0F, 5A, 0, 4, SSE | MERGES, SSE2) \
@@ -286,6 +328,8 @@ enum { X64_BY_REGISTER = 1 };
   X(CVTPD2PS, "cvtpd2ps", RM, 66, 0F, 5A, 0, 16, SSE | NARROWS, SSE2) \
   X(CVTPD2DQ, "cvtpd2dq", RM, F2, 0F, E6, 0, 16, SSE | NARROWS, SSE2) \
   X(CVTTPD2DQ, "cvttpd2dq", RM, 66, 0F, E6, 0, 16, SSE | NARROWS, SSE2) \
+  X(VCVTPH2PS, "vcvtph2ps", RM, 66, 0F38, 13, 0, 8, VEX, F16C) \
+  X(VCVTPS2PH, "vcvtps2ph", MR_BYTE, 66, 0F3A, 1D, 0, 8, VEX, F16C) \
   X(ADDSUBPS, "addsubps", RVM, F2, 0F, D0, 0, 16, SSE, SSE3) \
   X(ADDSUBPD, "addsubpd", RVM, 66, 0F, D0, 0, 16, SSE, SSE3) \
   X(HADDPS, "haddps", RVM, F2, 0F, 7C, 0, 16, SSE, SSE3) \
@@ -299,6 +343,15 @@ enum { X64_BY_REGISTER = 1 };
   X(SHUFPS, "shufps", RVM_BYTE, NP, 0F, C6, 0, 16, SSE, SSE2) \
   X(PALIGNR, "palignr", RVM_BYTE, 66, 0F3A, 0F, 0, 16, SSE, SSSE3) \
   X(PBLENDW, "pblendw", RVM_BYTE, 66, 0F3A, 0E, 0, 16, SSE, SSE41) \
+  X(BLENDPS, "blendps", RVM_BYTE, 66, 0F3A, 0C, 0, 16, SSE, SSE41) \
+  X(VBLENDVPS, "vblendvps", RVMX, 66, 0F3A, 4A, 0, 16, VEX, AVX) \
+  X(VBLENDVPD, "vblendvpd", RVMX, 66, 0F3A, 4B, 0, 16, VEX, AVX) \
+  X(VPBLENDVB, "vpblendvb", RVMX, 66, 0F3A, 4C, 0, 16, VEX, AVX) \
+  X(VPERMILPS, "vpermilps", RVM, 66, 0F38, 0C, 0, 16, VEX, AVX) \
+  X(VPERMILPD, "vpermilpd", RVM, 66, 0F38, 0D, 0, 16, VEX, AVX) \
+  X(VPERMD, "vpermd", RVM, 66, 0F38, 36, 0, 16, VEX | ONLY_LONG, AVX2) \
+  X(VPERMQ, "vpermq", RM_BYTE, 66, 0F3A, 00, 0, 16, VEX | WIDE | ONLY_LONG, AVX2) \
+  X(VPERM2F128, "vperm2f128", RVM_BYTE, 66, 0F3A, 06, 0, 16, VEX | ONLY_LONG, AVX) \
   X(DPPS, "dpps", RVM_BYTE, 66, 0F3A, 40, 0, 16, SSE, SSE41) \
   X(DPPD, "dppd", RVM_BYTE, 66, 0F3A, 41, 0, 16, SSE, SSE41) \
   X(MPSADBW, "mpsadbw", RVM_BYTE, 66, 0F3A, 42, 0, 16, SSE, SSE41) \
@@ -408,7 +461,14 @@ enum { X64_BY_REGISTER = 1 };
   X64_PACKED(X, AESDECLAST, "aesdeclast", 0F38, DF, 0, AES) \
   X(AESIMC, "aesimc", RM, 66, 0F38, DB, 0, 16, SSE, AES) \
   X(AESKEYGENASSIST, "aeskeygenassist", RM_BYTE, 66, 0F3A, DF, 0, 16, SSE, AES) \
-  X(PCLMULQDQ, "pclmulqdq", RVM_BYTE, 66, 0F3A, 44, 0, 16, SSE, PCLMUL)
+  X(PCLMULQDQ, "pclmulqdq", RVM_BYTE, 66, 0F3A, 44, 0, 16, SSE, PCLMUL) \
+  X(SHA1RNDS4, "sha1rnds4", RVM_BYTE, NP, 0F3A, CC, 0, 16, 0, SHA) \
+  X(SHA1NEXTE, "sha1nexte", RVM, NP, 0F38, C8, 0, 16, 0, SHA) \
+  X(SHA1MSG1, "sha1msg1", RVM, NP, 0F38, C9, 0, 16, 0, SHA) \
+  X(SHA1MSG2, "sha1msg2", RVM, NP, 0F38, CA, 0, 16, 0, SHA) \
+  X(SHA256RNDS2, "sha256rnds2", RVM, NP, 0F38, CB, 0, 16, 0, SHA) \
+  X(SHA256MSG1, "sha256msg1", RVM, NP, 0F38, CC, 0, 16, 0, SHA) \
+  X(SHA256MSG2, "sha256msg2", RVM, NP, 0F38, CD, 0, 16, 0, SHA)
 // clang-format on
 
 /* What selection asks for that becomes several instructions, or depends on the registers or the frame. */
@@ -447,11 +507,19 @@ typedef struct X64Description {
 
 extern const X64Description x64_descriptions[X64_OPCODE_END];
 
-/* A load of a narrow integer zero-extends it. An F80 moves with its padding. */
+/* How many bytes an instruction's m has, at an operand size. */
+static inline unsigned x64_width(X64Opcode opcode, unsigned size) {
+  const X64Description *row = &x64_descriptions[opcode];
+  if (!row->width) return size;
+  return size == LONG_VECTOR_BYTES && !(row->traits & SHORT_M) ? 2 * row->width : row->width;
+}
+
+/* A load of a narrow integer zero-extends it. An F80 moves with its padding. A long vector is never taken to be
+ * aligned, since spill slots are not, and nothing would be gained. */
 static inline X64Opcode x64_load_instruction(MachineType type, bool is_aligned) {
   static const uint16_t scalars[] = {[TYPE_I8] = X64_MOVZB, [TYPE_I16] = X64_MOVZW, [TYPE_I32] = X64_MOV,
                                      [TYPE_I64] = X64_MOV,  [TYPE_F32] = X64_MOVSS, [TYPE_F64] = X64_MOVSD};
-  return type <= TYPE_F64 ? (X64Opcode)scalars[type] : is_aligned ? X64_MOVAPS : X64_MOVUPS;
+  return type <= TYPE_F64 ? (X64Opcode)scalars[type] : is_aligned && !type_is_long(type) ? X64_MOVAPS : X64_MOVUPS;
 }
 
 static inline X64Opcode x64_store_instruction(MachineType type, bool is_aligned) {

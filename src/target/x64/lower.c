@@ -99,10 +99,9 @@ static DagValue lower_high_product(Dag *dag, const DagNode *node) {
 /* minss and its kin give their second operand if either is a NaN, which is right unless that one is. */
 static DagValue lower_float_extreme(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
-  unsigned variant = (type_is_vector(type) ? 0 : 2) + (type_lane(type) == TYPE_F64);
-  X64Opcode extreme = (X64Opcode)((node->op == DAG_FMINNUM ? X64_MINPS : X64_MAXPS) + variant);
-  DagValue is_nan = x64_binary_immediate(dag, (X64Opcode)(X64_CMPPS + variant), type, node->a, node->a, 3);
-  return x64_blend(dag, type, is_nan, node->b, x64_binary(dag, extreme, type, node->b, node->a));
+  X64Opcode extreme = x64_by_precision(node->op == DAG_FMINNUM ? X64_MINPS : X64_MAXPS, type);
+  DagValue is_nan = x64_binary_immediate(dag, x64_by_precision(X64_CMPPS, type), type, node->a, node->a, 3);
+  return x64_choose_lanes(dag, type, is_nan, node->b, x64_binary(dag, extreme, type, node->b, node->a));
 }
 
 static bool has_atomic_instruction(IrUpdate update) { return update <= IR_UPDATE_XOR && update != IR_UPDATE_NAND; }
@@ -141,7 +140,7 @@ static const struct DagTargetOp nodes[] = {
 };
 
 void x64_configure_lowering(DagTarget *target) {
-  target->types = ALL_TYPES & low_bits(TYPE_V32I8);
+  target->types = ALL_TYPES & low_bits(target->features & BIT(FEATURE_AVX) ? TYPE_COUNT : TYPE_V32I8);
   target->pointer_type = TYPE_I64;
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;

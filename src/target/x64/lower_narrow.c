@@ -19,14 +19,23 @@ static X64Range constant_range(const Dag *dag, DagValue vector) {
   return range;
 }
 
+/* No bitwise operation makes a number longer than its operands are. */
+static X64Range bitwise_range(X64Range a, X64Range b) {
+  int64_t low = MIN(a.low, b.low), largest = MAX(MAX(a.high, b.high), ~low);
+  int64_t high = largest > 0 ? (int64_t)low_bits(highest_bit((uint64_t)largest) + 1) : 0;
+  return (X64Range){low < 0 ? ~high : 0, high};
+}
+
 /* For an operation on two vectors. The result may be wider than its lanes, if it can overflow. */
 static X64Range combine_ranges(DagOp op, X64Range a, X64Range b, X64Range all) {
   switch (op) {
   case DAG_SMIN: return (X64Range){MIN(a.low, b.low), MIN(a.high, b.high)};
   case DAG_SMAX: return (X64Range){MAX(a.low, b.low), MAX(a.high, b.high)};
+  case DAG_OR:
+  case DAG_XOR: return bitwise_range(a, b);
   case DAG_AND:
   case DAG_UMIN:
-    if (a.low < 0 && b.low < 0) return all;
+    if (a.low < 0 && b.low < 0) return bitwise_range(a, b);
     return (X64Range){0, a.low < 0 ? b.high : b.low < 0 ? a.high : MIN(a.high, b.high)};
   default: break;
   }
@@ -38,8 +47,25 @@ static X64Range combine_ranges(DagOp op, X64Range a, X64Range b, X64Range all) {
 }
 
 static bool is_comparison(const DagNode *node) {
-  return node->op == X64_NODE_BINARY && node->c >= X64_PCMPEQB && node->c <= X64_PCMPGTD &&
-         (node->c - X64_PCMPEQB) % 3 == (unsigned)(node->type - TYPE_V16I8);
+  MachineType type = (MachineType)node->type;
+  if (node->op != X64_NODE_BINARY) return false;
+  if (type_lane(type) == TYPE_I64) return node->c == X64_PCMPEQQ || node->c == X64_PCMPGTQ || node->c == X64_CMPPD;
+  return node->c == x64_by_width(X64_PCMPEQB, type) || node->c == x64_by_width(X64_PCMPGTB, type) ||
+         node->c == X64_CMPPS;
+}
+
+/* Whether a node only moves or saturates the lanes of its operands, so that what fits keeps its value. */
+static bool keeps_lanes(const Dag *dag, const DagNode *node) {
+  MachineType lane = type_lane((MachineType)node->type), from = type_lane(dag_type(dag, node->a));
+  if (node->op != X64_NODE_UNARY && node->op != X64_NODE_BINARY) return from == lane;
+  switch (node->c) {
+  case X64_VPERMQ: return from == lane;
+  case X64_PACKSSWB:
+  case X64_PACKUSWB: return from == TYPE_I16 && lane == TYPE_I8 && dag_type(dag, node->a) == dag_type(dag, node->b);
+  case X64_PACKSSDW:
+  case X64_PACKUSDW: return from == TYPE_I32 && lane == TYPE_I16 && dag_type(dag, node->a) == dag_type(dag, node->b);
+  default: return false;
+  }
 }
 
 static X64Range range_of(const Dag *dag, DagValue vector, unsigned depth) {
@@ -65,10 +91,24 @@ static X64Range range_of(const Dag *dag, DagValue vector, unsigned depth) {
   case DAG_SUB:
   case DAG_MUL:
   case DAG_AND:
+  case DAG_OR:
+  case DAG_XOR:
   case DAG_UMIN:
   case DAG_SMIN:
   case DAG_SMAX:
     range = combine_ranges((DagOp)node->op, range_of(dag, node->a, depth), range_of(dag, node->b, depth), all);
+    return is_within(range, all) ? range : all;
+  case DAG_REINTERPRET:
+  case DAG_HALF:
+  case X64_NODE_UNARY: return keeps_lanes(dag, node) ? range_of(dag, node->a, depth) : all;
+  case DAG_SPLAT: {
+    uint64_t possible = ~dag_known_zeros(dag, node->a) & low_bits(bits);
+    return possible >> (bits - 1) ? signed_range(bits - dag_sign_copies(dag, node->a))
+                                  : (X64Range){0, (int64_t)possible};
+  }
+  case X64_NODE_BINARY:
+    if (!keeps_lanes(dag, node)) return all;
+    range = bitwise_range(range_of(dag, node->a, depth), range_of(dag, node->b, depth));
     return is_within(range, all) ? range : all;
   default: return all;
   }
@@ -76,7 +116,8 @@ static X64Range range_of(const Dag *dag, DagValue vector, unsigned depth) {
 
 X64Range x64_lane_range(const Dag *dag, DagValue vector) { return range_of(dag, vector, RANGE_DEPTH); }
 
-/* The two vectors that are narrowed into one, which an idiom must match alike. */
+/* The two vectors that are narrowed into one, which an idiom must match alike. A long vector that is narrowed into a
+ * short one is both. */
 typedef struct Pair {
   DagValue halves[2];
 } Pair;
@@ -98,14 +139,22 @@ static bool match_with_constant(const Dag *dag, Pair pair, DagOp op, int64_t *co
   if (!pair_is(dag, pair, op)) return false;
   Pair second = operand_of(dag, pair, 1);
   if (second.halves[0] != second.halves[1]) return false;
-  if (dag_op(dag, second.halves[0]) != DAG_WIDE_CONSTANT) return dag_match_constant(dag, second.halves[0], constant);
-  X64Range range = constant_range(dag, second.halves[0]);
-  *constant = range.low;
-  return range.low == range.high;
+  return dag_match_constant(dag, second.halves[0], constant) || x64_match_uniform(dag, second.halves[0], constant);
 }
 
 static DagValue narrow(Dag *dag, MachineType type, Pair pair) {
   return dag_make(dag, (DagNode){.op = DAG_NARROW, .type = type, .a = pair.halves[0], .b = pair.halves[1]});
+}
+
+static DagValue pack(Dag *dag, X64Opcode opcode, MachineType type, Pair pair) {
+  enum { EVEN_LANES = 0x88 };
+  DagValue low = pair.halves[0], high = pair.halves[1];
+  if (type_is_long(dag_type(dag, low)) && !type_is_long(type)) {
+    high = dag_vector_half(dag, low, 1);
+    low = dag_vector_half(dag, low, 0);
+  }
+  DagValue packed = x64_binary_immediate(dag, opcode, type, low, high, opcode == X64_SHUFPS ? EVEN_LANES : 0);
+  return type_is_long(type) ? x64_unary(dag, X64_VPERMQ, type, packed, X64_MIDDLE_EXCHANGED) : packed;
 }
 
 /* An idiom narrows its operands in turn, which is cheap only if they were just widened. That also ends the search. */
@@ -116,11 +165,13 @@ static bool is_widened(const Dag *dag, Pair pair) {
 
 static DagValue try_round_trip(Dag *dag, MachineType type, Pair pair) {
   if (!pair_is(dag, pair, DAG_ZERO_EXTEND_HALF) && !pair_is(dag, pair, DAG_SIGN_EXTEND_HALF)) return 0;
+  Pair sources = operand_of(dag, pair, 0);
+  if (type_is_long(dag_type(dag, pair.halves[0])))
+    return type_is_long(type) ? dag_join_vectors(dag, sources.halves[0], sources.halves[1]) : sources.halves[0];
   uint8_t lanes[16];
   unsigned count = type_lanes(type), half = count / 2;
   for (unsigned i = 0; i < count; i++)
     lanes[i] = (uint8_t)(i / half * count + dag_node(dag, pair.halves[i / half])->detail * half + i % half);
-  Pair sources = operand_of(dag, pair, 0);
   return dag_shuffle(dag, sources.halves[0], sources.halves[1], lanes);
 }
 
@@ -130,7 +181,7 @@ static DagValue try_high_product(Dag *dag, MachineType type, Pair pair) {
       !match_with_constant(dag, pair, DAG_ASHR_LANES, &count))
     return 0;
   Pair product = operand_of(dag, pair, 0);
-  if (type != TYPE_V8I16 || count != 16 || !pair_is(dag, product, DAG_MUL)) return 0;
+  if (type_lane(type) != TYPE_I16 || count != 16 || !pair_is(dag, product, DAG_MUL)) return 0;
   Pair a = operand_of(dag, product, 0), b = operand_of(dag, product, 1);
   for (unsigned is_signed = 0; is_signed < 2 && is_widened(dag, a) && is_widened(dag, b); is_signed++) {
     if (!pair_fits(dag, a, 16, is_signed) || !pair_fits(dag, b, 16, is_signed)) continue;
@@ -159,7 +210,7 @@ static DagValue try_average(Dag *dag, MachineType type, Pair pair) {
   }
   if (!adds_one) return 0;
   DagValue first = narrow(dag, type, terms[0]);
-  return x64_binary(dag, type == TYPE_V16I8 ? X64_PAVGB : X64_PAVGW, type, first, narrow(dag, type, terms[1]));
+  return x64_binary(dag, type_lane(type) == TYPE_I8 ? X64_PAVGB : X64_PAVGW, type, first, narrow(dag, type, terms[1]));
 }
 
 /* A minimum of a maximum, or the other way round. Packing saturates, and what is left is done in narrow lanes. */
@@ -176,11 +227,10 @@ static DagValue try_clamp(Dag *dag, MachineType type, Pair pair) {
     return 0;
   Pair source = operand_of(dag, inner, 0);
   X64Range packed = signed_range(type_bits(type_lane(type)));
-  if (type == TYPE_V16I8 && limits.low == 0 && limits.high == UINT8_MAX)
-    return x64_binary(dag, X64_PACKUSWB, type, source.halves[0], source.halves[1]);
+  if (type_lane(type) == TYPE_I8 && limits.low == 0 && limits.high == UINT8_MAX)
+    return pack(dag, X64_PACKUSWB, type, source);
   if (!is_within(limits, packed)) return 0;
-  DagValue result =
-      x64_binary(dag, type == TYPE_V16I8 ? X64_PACKSSWB : X64_PACKSSDW, type, source.halves[0], source.halves[1]);
+  DagValue result = pack(dag, type_lane(type) == TYPE_I8 ? X64_PACKSSWB : X64_PACKSSDW, type, source);
   if (limits.low > packed.low) result = dag_binary_constant(dag, DAG_SMAX, result, limits.low);
   return limits.high < packed.high ? dag_binary_constant(dag, DAG_SMIN, result, limits.high) : result;
 }
@@ -201,16 +251,16 @@ DagValue x64_lower_narrow(Dag *dag, const DagNode *node) {
   Pair pair = {{node->a, dag_op(dag, node->b) == DAG_UNDEF ? node->a : node->b}};
   DagValue result = try_round_trip(dag, type, pair);
   if (result) return result;
-  if (type == TYPE_V4I32) return x64_binary_immediate(dag, X64_SHUFPS, type, pair.halves[0], pair.halves[1], 0x88);
+  if (type_lane(type) == TYPE_I32) return pack(dag, X64_SHUFPS, type, pair);
   if ((result = try_high_product(dag, type, pair)) || (result = try_average(dag, type, pair)) ||
       (result = try_clamp(dag, type, pair)))
     return result;
 
-  bool is_signed =
-      (type == TYPE_V8I16 && !x64_has(dag, FEATURE_SSE41)) || pair_fits(dag, pair, type_bits(type_lane(type)), true);
-  X64Opcode pack = type == TYPE_V16I8 ? is_signed ? X64_PACKSSWB : X64_PACKUSWB
-                   : is_signed        ? X64_PACKSSDW
-                                      : X64_PACKUSDW;
-  DagValue low = extend_in_place(dag, pair.halves[0], is_signed);
-  return x64_binary(dag, pack, type, low, extend_in_place(dag, pair.halves[1], is_signed));
+  bool is_signed = (type_lane(type) == TYPE_I16 && !x64_has(dag, FEATURE_SSE41)) ||
+                   pair_fits(dag, pair, type_bits(type_lane(type)), true);
+  X64Opcode opcode = type_lane(type) == TYPE_I8 ? is_signed ? X64_PACKSSWB : X64_PACKUSWB
+                     : is_signed                ? X64_PACKSSDW
+                                                : X64_PACKUSDW;
+  for (unsigned i = 0; i < 2; i++) pair.halves[i] = extend_in_place(dag, pair.halves[i], is_signed);
+  return pack(dag, opcode, type, pair);
 }

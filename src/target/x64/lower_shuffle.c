@@ -1,6 +1,8 @@
 /* Shuffles. Whatever its type, a shuffle is taken as a choice of bytes, and tried at the widest lanes that it keeps
  * together: first against the patterns that one instruction has, and then by steps that always come to an end.
- * Two inputs become two shuffles of one and a blend; bytes become words; words become double words. */
+ * Two inputs become two shuffles of one and a blend; bytes become words; words become double words.
+ *
+ * An instruction does to each half of a long vector what it does to a short one, so all this serves for those too. */
 #include "target/x64/lower.h"
 
 enum { ANY = -1, SECOND = 16 };
@@ -53,10 +55,16 @@ static unsigned four_lanes(const int lanes[4]) {
   return immediate;
 }
 
-static DagValue mask_constant(Dag *dag, unsigned set_bytes) {
-  uint8_t bytes[16];
-  for (unsigned i = 0; i < 16; i++) bytes[i] = set_bytes >> i & 1 ? 0xff : 0;
-  return dag_wide_constant(dag, TYPE_V16I8, bytes);
+static DagValue byte_constant(Dag *dag, MachineType like, const int8_t bytes[16]) {
+  uint8_t repeated[LONG_VECTOR_BYTES];
+  for (unsigned i = 0; i < sizeof repeated; i++) repeated[i] = (uint8_t)bytes[i % 16];
+  return dag_wide_constant(dag, type_with_lane(like, TYPE_I8), repeated);
+}
+
+static DagValue mask_constant(Dag *dag, MachineType like, unsigned set_bytes) {
+  int8_t bytes[16];
+  for (unsigned i = 0; i < 16; i++) bytes[i] = set_bytes >> i & 1 ? -1 : 0;
+  return byte_constant(dag, like, bytes);
 }
 
 static unsigned bytes_from(const Shuffle *shuffle, int input) {
@@ -120,7 +128,7 @@ static DagValue try_window(Dag *dag, MachineType type, const Shuffle *shuffle) {
 
 /* Every other byte or word: the lanes twice as wide, shifted and narrowed. */
 static DagValue try_alternate(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  for (int variant = 0; variant < 4; variant++) {
+  for (int variant = 0; variant < 4 && !type_is_long(type); variant++) {
     int size = 1 + variant / 2, skipped = variant % 2 * size, i = 0;
     while (i < 16 && allows(shuffle, i, i / size * 2 * size + i % size + skipped)) i++;
     if (i < 16) continue;
@@ -166,7 +174,23 @@ static DagValue shuffle_two_by_words(Dag *dag, MachineType type, const Shuffle *
   return x64_binary_immediate(dag, X64_SHUFPS, type, sources[0], sources[1], four_lanes(lanes));
 }
 
+/* Lanes that stay where they are. */
+static DagValue try_blend(Dag *dag, MachineType type, const Shuffle *shuffle) {
+  for (int size = 4; size >= 2; size /= 2) {
+    int lanes[16], count = 16 / size, i = 0;
+    unsigned from_second = 0;
+    if (!as_lanes(shuffle, size, lanes)) continue;
+    for (; i < count && (lanes[i] == ANY || lanes[i] % count == i); i++)
+      from_second |= (unsigned)(lanes[i] >= count) << i;
+    if (i < count) return 0;
+    if (size == 4 && type_is_long(type)) from_second |= from_second << 4;
+    return x64_binary_immediate(dag, size == 4 ? X64_BLENDPS : X64_PBLENDW, type, shuffle->a, shuffle->b, from_second);
+  }
+  return 0;
+}
+
 static DagValue try_merge(Dag *dag, MachineType type, const Shuffle *shuffle) {
+  if (x64_has(dag, FEATURE_SSE41)) return try_blend(dag, type, shuffle);
   for (int size = 4; size <= 8; size += 4) {
     int i = 0;
     while (i < 16 && allows(shuffle, i, i < size ? i + SECOND : i)) i++;
@@ -176,8 +200,7 @@ static DagValue try_merge(Dag *dag, MachineType type, const Shuffle *shuffle) {
 }
 
 static DagValue shuffle_by_table(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  return x64_binary(dag, X64_PSHUFB, type, shuffle->a,
-                    dag_wide_constant(dag, TYPE_V16I8, (const uint8_t *)shuffle->bytes));
+  return x64_binary(dag, X64_PSHUFB, type, shuffle->a, byte_constant(dag, type, shuffle->bytes));
 }
 
 static DagValue shuffle_with_zero(Dag *dag, MachineType type, const Shuffle *shuffle) {
@@ -190,7 +213,7 @@ static DagValue shuffle_with_zero(Dag *dag, MachineType type, const Shuffle *shu
   }
   if (distance && x64_has(dag, FEATURE_SSSE3)) return shuffle_by_table(dag, type, &part);
   DagValue placed = lower(dag, type, part);
-  return x64_binary(dag, X64_PAND, type, placed, mask_constant(dag, ~zeros));
+  return x64_binary(dag, X64_PAND, type, placed, mask_constant(dag, type, ~zeros));
 }
 
 /* If the inputs take turns, each is put in order, and then they are interleaved. */
@@ -231,7 +254,7 @@ static DagValue shuffle_two(Dag *dag, MachineType type, const Shuffle *shuffle) 
     return x64_binary(dag, X64_POR, type, a, shuffle_by_table(dag, type, &second));
   }
   DagValue a = lower(dag, type, first), b = lower(dag, type, second);
-  return x64_blend(dag, type, mask_constant(dag, bytes_from(shuffle, 0)), a, b);
+  return x64_blend(dag, type, mask_constant(dag, type, bytes_from(shuffle, 0)), a, b);
 }
 
 /* One input. */
@@ -273,7 +296,7 @@ static DagValue shuffle_one_by_words(Dag *dag, MachineType type, const Shuffle *
   }
   DagValue low = try_within_halves(dag, type, shuffle->a, from_low);
   DagValue high = try_within_halves(dag, type, shuffle->a, from_high);
-  return x64_blend(dag, type, mask_constant(dag, low_bytes), low, high);
+  return x64_blend(dag, type, mask_constant(dag, type, low_bytes), low, high);
 }
 
 /* Words whose bytes have changed places, as in a reversal. */
@@ -309,14 +332,24 @@ static DagValue shuffle_one_by_bytes(Dag *dag, MachineType type, const Shuffle *
                      dag_make(dag, (DagNode){.op = DAG_NARROW, .type = TYPE_V16I8, .a = halves[0], .b = halves[1]}));
 }
 
+static DagValue try_broadcast(Dag *dag, MachineType type, const Shuffle *shuffle) {
+  for (int variant = 0; variant < 4; variant++) {
+    int i = 0;
+    while (i < 16 && allows(shuffle, i, i % (1 << variant))) i++;
+    if (i == 16) return x64_unary(dag, (X64Opcode)(X64_VPBROADCASTB + variant), type, shuffle->a, 0);
+  }
+  return 0;
+}
+
 static DagValue shuffle_one(Dag *dag, MachineType type, const Shuffle *shuffle) {
   int lanes[16], distance = 0;
   bool is_shift = moves_alike(shuffle, &distance);
   if (is_shift && !distance) return dag_bitcast(dag, type, shuffle->a);
+  DagValue result = x64_has(dag, FEATURE_AVX2) && !type_is_long(type) ? try_broadcast(dag, type, shuffle) : 0;
+  if (result) return result;
   if (as_lanes(shuffle, 4, lanes)) return x64_unary(dag, X64_PSHUFD, type, shuffle->a, four_lanes(lanes));
   if (is_shift) return shift_bytes(dag, type, shuffle->a, distance);
-  DagValue result = try_interleave(dag, type, shuffle);
-  if (result) return result;
+  if ((result = try_interleave(dag, type, shuffle))) return result;
   if (x64_has(dag, FEATURE_SSSE3)) return shuffle_by_table(dag, type, shuffle);
   if (as_lanes(shuffle, 2, lanes)) return shuffle_one_by_words(dag, type, shuffle, lanes);
   if ((result = try_alternate(dag, type, shuffle)) || (result = try_window(dag, type, shuffle))) return result;
@@ -327,6 +360,7 @@ static DagValue shuffle_one(Dag *dag, MachineType type, const Shuffle *shuffle) 
 static int defined_bytes(const Dag *dag, DagValue vector, unsigned depth) {
   const DagNode *node = dag_node(dag, vector);
   if (node->op == DAG_UNDEF) return 0;
+  if (type_is_long((MachineType)node->type)) return 16;
   if (type_is_float((MachineType)node->type)) return (int)type_size((MachineType)node->type);
   if (node->op == DAG_SCALAR_TO_VECTOR) return (int)type_size(type_lane((MachineType)node->type));
   if (!depth) return 16;
@@ -349,6 +383,12 @@ static DagValue lower(Dag *dag, MachineType type, Shuffle shuffle) {
   if (!uses_a && !uses_b) return dag_undef(dag, type);
   Shuffle one = part_from(&shuffle, uses_b);
   return shuffle_one(dag, type, &one);
+}
+
+DagValue x64_shuffle_bytes(Dag *dag, MachineType type, DagValue a, DagValue b, const int8_t bytes[16]) {
+  Shuffle shuffle = {a, b, {0}};
+  memcpy(shuffle.bytes, bytes, sizeof shuffle.bytes);
+  return lower(dag, type, shuffle);
 }
 
 DagValue x64_lower_shuffle(Dag *dag, const DagNode *node) {

@@ -1,4 +1,4 @@
-/* Which operations SSE has, and how it says the many that it has for some lane widths only. */
+/* Which operations SSE and AVX have, and how they say the many that they have for some lane widths only. */
 #include "target/x64/lower.h"
 
 #define INTEGER_VECTORS (BIT(TYPE_V16I8) | BIT(TYPE_V8I16) | BIT(TYPE_V4I32) | BIT(TYPE_V2I64))
@@ -12,7 +12,7 @@
 #define BITWISE(integer, real) {[TYPE_V16I8] = integer, integer, integer, integer, real, real}
 #define X64_NONE X64_NO_INSTRUCTION
 
-static const uint16_t direct_instructions[DAG_COMPARE][TYPE_COUNT] = {
+static const uint16_t direct_instructions[DAG_COMPARE][TYPE_V32I8] = {
     [DAG_ADD] = BY_WIDTH(PADDB, PADDW, PADDD, PADDQ),
     [DAG_SUB] = BY_WIDTH(PSUBB, PSUBW, PSUBD, PSUBQ),
     [DAG_MUL] = BY_WIDTH(NONE, PMULLW, PMULLD, NONE),
@@ -52,37 +52,62 @@ static const uint16_t direct_instructions[DAG_COMPARE][TYPE_COUNT] = {
 // clang-format on
 
 X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type) {
-  X64Opcode opcode = op < DAG_COMPARE ? (X64Opcode)direct_instructions[op][type] : X64_NO_INSTRUCTION;
+  X64Opcode opcode = op < DAG_COMPARE ? (X64Opcode)direct_instructions[op][type_shortened(type)] : X64_NO_INSTRUCTION;
   return features & BIT(x64_descriptions[opcode].feature) ? opcode : X64_NO_INSTRUCTION;
+}
+
+/* A long vector has what a short one has: in one piece if the processor can, and otherwise by halves. AVX can for
+ * arithmetic on floats, and AVX2 for nearly everything. */
+static void set_long_actions(DagTarget *target) {
+  for (unsigned type = TYPE_V32I8; type < TYPE_COUNT; type++) {
+    for (unsigned op = DAG_ADD; op < DAG_FIRST_TARGET_OP; op++) {
+      DagAction action = (DagAction)target->actions[op][type_shortened(type)];
+      bool is_arithmetic = op <= DAG_SELECT_LANES && type_is_float(type_lane(type));
+      bool is_whole = is_arithmetic || target->features & BIT(FEATURE_AVX2) || op == DAG_SELECT || op >= DAG_LOAD;
+      bool names_lane = op == DAG_EXTRACT_LANE || op == DAG_INSERT_LANE;
+      target->actions[op][type] = action == DAG_EXPAND || (is_whole && !names_lane) ? action : DAG_HALVE;
+    }
+    target->actions[DAG_HALF][type] = target->actions[DAG_JOIN][type] = DAG_LEGAL;
+  }
 }
 
 void x64_set_vector_actions(DagTarget *target) {
   static const struct {
+    uint8_t action, feature;
     uint32_t types;
     uint8_t ops[12];
-  } custom[] = {
-      {VECTORS,
-       {DAG_COMPARE, DAG_SELECT_LANES, DAG_SPLAT, DAG_SCALAR_TO_VECTOR, DAG_EXTRACT_LANE, DAG_INSERT_LANE, DAG_SHUFFLE,
+  } rows[] = {
+      {DAG_CUSTOM,
+       FEATURE_SSE2,
+       VECTORS,
+       {DAG_COMPARE, DAG_SELECT_LANES, DAG_SCALAR_TO_VECTOR, DAG_EXTRACT_LANE, DAG_INSERT_LANE, DAG_SHUFFLE,
         DAG_SIGN_BITS}},
-      {INTEGER_VECTORS, {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
-      {BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
-      {BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FROM_DOUBLES}},
-      {BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
-      {BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
-      {BIT(TYPE_V2F64), {DAG_TO_DOUBLES}},
-      {FLOAT_VECTORS, {DAG_FNEG, DAG_FABS, DAG_COPYSIGN, DAG_FMINNUM, DAG_FMAXNUM}},
+      {DAG_CUSTOM,
+       FEATURE_SSE2,
+       INTEGER_VECTORS,
+       {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FROM_DOUBLES}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V2F64), {DAG_TO_DOUBLES}},
+      {DAG_CUSTOM,
+       FEATURE_SSE2,
+       FLOAT_VECTORS,
+       {DAG_SPLAT, DAG_FNEG, DAG_FABS, DAG_COPYSIGN, DAG_FMINNUM, DAG_FMAXNUM}},
+      {DAG_CUSTOM, FEATURE_AVX2, BIT(TYPE_V2I64), {DAG_ASHR}},
+      {DAG_LEGAL, FEATURE_AVX, BIT(TYPE_V4I32) | BIT(TYPE_V2I64) | FLOAT_VECTORS, {DAG_MASKED_LOAD, DAG_MASKED_STORE}},
+      /* These may take several instructions, but stay whole until selection so that idioms can recognize them. */
+      {DAG_LEGAL, FEATURE_SSE2, INTEGER_VECTORS, {DAG_SPLAT, DAG_ZERO_EXTEND_HALF, DAG_SIGN_EXTEND_HALF}},
+      {DAG_LEGAL, FEATURE_SSE2, BIT(TYPE_V4I32), {DAG_MUL, DAG_UMIN, DAG_UMAX, DAG_SMIN, DAG_SMAX}},
   };
-  for (size_t row = 0; row < COUNT_OF(custom); row++)
-    for (const uint8_t *op = custom[row].ops; *op; op++)
-      FOR_EACH_BIT (type, custom[row].types) target->actions[*op][type] = DAG_CUSTOM;
-  FOR_EACH_BIT (type, INTEGER_VECTORS)
-    target->actions[DAG_ZERO_EXTEND_HALF][type] = target->actions[DAG_SIGN_EXTEND_HALF][type] = DAG_LEGAL;
-  /* These take several instructions, but stay whole until selection so that narrowing can recognize them. */
-  for (unsigned op = DAG_UMIN; op <= DAG_SMAX; op++) target->actions[op][TYPE_V4I32] = DAG_LEGAL;
-  target->actions[DAG_MUL][TYPE_V4I32] = DAG_LEGAL;
+  for (size_t row = 0; row < COUNT_OF(rows); row++)
+    for (const uint8_t *op = rows[row].ops; *op && target->features & BIT(rows[row].feature); op++)
+      FOR_EACH_BIT (type, rows[row].types) target->actions[*op][type] = rows[row].action;
   for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++)
-    for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++)
+    for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
+  if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
 }
 
 /* Bits. */
@@ -94,12 +119,20 @@ DagValue x64_blend(Dag *dag, MachineType type, DagValue mask, DagValue if_set, D
   return x64_binary(dag, is_float ? X64_ORPS : X64_POR, type, set, clear);
 }
 
+DagValue x64_choose_lanes(Dag *dag, MachineType type, DagValue mask, DagValue if_set, DagValue if_clear) {
+  if (!x64_has(dag, FEATURE_AVX)) return x64_blend(dag, type, mask, if_set, if_clear);
+  MachineType lane = type_lane(type);
+  X64Opcode opcode = lane == TYPE_F32 ? X64_VBLENDVPS : lane == TYPE_F64 ? X64_VBLENDVPD : X64_VPBLENDVB;
+  return x64_ternary(dag, opcode, type, if_clear, if_set, mask);
+}
+
 DagValue x64_lower_sign(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   unsigned stride = type_size(type_lane(type)), top = type == TYPE_F80 ? 9 : stride - 1;
-  uint8_t mask[16];
-  for (unsigned i = 0; i < 16; i++) mask[i] = (uint8_t)((i % stride == top ? 0x80 : 0) ^ -(node->op == DAG_FABS));
-  DagValue constant = dag_wide_constant(dag, TYPE_V4I32, mask);
+  uint8_t mask[LONG_VECTOR_BYTES];
+  for (unsigned i = 0; i < sizeof mask; i++)
+    mask[i] = (uint8_t)((i % stride == top ? 0x80 : 0) ^ -(node->op == DAG_FABS));
+  DagValue constant = dag_wide_constant(dag, type_with_lane(type, TYPE_I32), mask);
   if (node->op == DAG_COPYSIGN) return x64_blend(dag, type, constant, node->b, node->a);
   return x64_binary(dag, node->op == DAG_FNEG ? X64_XORPS : X64_ANDPS, type, node->a, constant);
 }
@@ -145,12 +178,12 @@ static DagValue compare_floats(Dag *dag, const DagNode *node) {
   }
   unsigned immediate = immediates[node->detail];
   bool swaps = immediate & SWAPPED;
-  return x64_binary_immediate(dag, dag_type(dag, a) == TYPE_V4F32 ? X64_CMPPS : X64_CMPPD, (MachineType)node->type,
+  return x64_binary_immediate(dag, x64_by_precision(X64_CMPPS, dag_type(dag, a)), (MachineType)node->type,
                               swaps ? b : a, swaps ? a : b, immediate & ~(unsigned)SWAPPED);
 }
 
 static DagValue compare_equal(Dag *dag, MachineType type, DagValue a, DagValue b) {
-  if (type != TYPE_V2I64) return x64_binary(dag, (X64Opcode)(X64_PCMPEQB + (type - TYPE_V16I8)), type, a, b);
+  if (type_lane(type) != TYPE_I64) return x64_binary(dag, x64_by_width(X64_PCMPEQB, type), type, a, b);
   if (x64_has(dag, FEATURE_SSE41)) return x64_binary(dag, X64_PCMPEQQ, type, a, b);
   DagValue halves = x64_binary(dag, X64_PCMPEQD, type, a, b);
   return dag_binary(dag, DAG_AND, halves, shuffle_words(dag, type, halves, 1, 0, 3, 2));
@@ -165,8 +198,7 @@ static DagValue compare_greater(Dag *dag, MachineType type, DagValue a, DagValue
     b = dag_binary_constant(dag, DAG_XOR, b, flipped);
   }
   if (!by_halves)
-    return x64_binary(dag, type == TYPE_V2I64 ? X64_PCMPGTQ : (X64Opcode)(X64_PCMPGTB + (type - TYPE_V16I8)), type, a,
-                      b);
+    return x64_binary(dag, type_lane(type) == TYPE_I64 ? X64_PCMPGTQ : x64_by_width(X64_PCMPGTB, type), type, a, b);
   DagValue greater = x64_binary(dag, X64_PCMPGTD, type, a, b), equal = x64_binary(dag, X64_PCMPEQD, type, a, b);
   DagValue by_low = dag_binary(dag, DAG_AND, equal, shuffle_words(dag, type, greater, 0, 0, 2, 2));
   return shuffle_words(dag, type, dag_binary(dag, DAG_OR, greater, by_low), 1, 1, 3, 3);
@@ -207,48 +239,69 @@ static DagValue lower_select(Dag *dag, const DagNode *node) {
     if (if_set == test.a && if_clear == test.b) return x64_binary(dag, X64_MINPS + variant, type, if_set, if_clear);
     if (if_set == test.b && if_clear == test.a) return x64_binary(dag, X64_MAXPS + variant, type, if_set, if_clear);
   }
-  if (x64_is_filled(dag, if_clear, 0)) return x64_binary(dag, X64_PAND, type, mask, if_set);
-  if (x64_is_filled(dag, if_set, 0)) return x64_binary(dag, X64_PANDN, type, mask, if_clear);
-  if (dag_op(dag, if_set) == DAG_ADD && dag_node(dag, if_set)->a == if_clear)
-    return dag_binary(dag, DAG_ADD, if_clear, x64_binary(dag, X64_PAND, type, mask, dag_node(dag, if_set)->b));
-  return x64_blend(dag, type, mask, if_set, if_clear);
+  bool is_float = type_is_float(type_lane(type));
+  if (x64_is_filled(dag, if_clear, 0)) return x64_binary(dag, is_float ? X64_ANDPS : X64_PAND, type, mask, if_set);
+  if (x64_is_filled(dag, if_set, 0)) return x64_binary(dag, is_float ? X64_ANDNPS : X64_PANDN, type, mask, if_clear);
+  DagNode sum = *dag_node(dag, if_set);
+  if (sum.op == DAG_ADD && (sum.a == if_clear || sum.b == if_clear))
+    return dag_binary(dag, DAG_ADD, if_clear, dag_binary(dag, DAG_AND, mask, sum.a == if_clear ? sum.b : sum.a));
+  return x64_choose_lanes(dag, type, mask, if_set, if_clear);
 }
 
 /* Arithmetic. */
 
-static DagValue lower_byte_swap(Dag *dag, const DagNode *node) {
-  uint8_t lanes[16];
-  for (unsigned i = 0; i < 16; i++) lanes[i] = (uint8_t)(i ^ (type_size(type_lane((MachineType)node->type)) - 1));
-  DagValue bytes = dag_bitcast(dag, TYPE_V16I8, node->a);
-  return dag_bitcast(dag, (MachineType)node->type, dag_shuffle(dag, bytes, bytes, lanes));
+/* The same bits, in lanes of another type. */
+static DagValue as_lanes(Dag *dag, MachineType lane, DagValue vector) {
+  return dag_bitcast(dag, type_with_lane(dag_type(dag, vector), lane), vector);
 }
 
-/* Counts in each byte, and then adds up the bytes of a lane. */
-static DagValue lower_population_count(Dag *dag, const DagNode *node) {
-  MachineType type = (MachineType)node->type;
-  DagValue bits = dag_bitcast(dag, TYPE_V8I16, node->a);
+static DagValue lower_byte_swap(Dag *dag, const DagNode *node) {
+  int8_t bytes[16];
+  for (unsigned i = 0; i < 16; i++) bytes[i] = (int8_t)(i ^ (type_size(type_lane((MachineType)node->type)) - 1));
+  return x64_shuffle_bytes(dag, (MachineType)node->type, node->a, node->a, bytes);
+}
+
+static DagValue count_in_bytes(Dag *dag, DagValue bits) {
+  MachineType type = dag_type(dag, bits);
+  if (x64_has(dag, FEATURE_SSSE3)) {
+    uint8_t counts[LONG_VECTOR_BYTES];
+    for (unsigned i = 0; i < sizeof counts; i++) counts[i] = (uint8_t)count_bits(i % 16);
+    DagValue table = dag_wide_constant(dag, type, counts), nibbles[2];
+    for (unsigned i = 0; i < 2; i++) {
+      DagValue shifted = dag_binary_constant(dag, DAG_LSHR, bits, i ? 4 : 0);
+      nibbles[i] = x64_binary(dag, X64_PSHUFB, type, table, dag_binary_constant(dag, DAG_AND, shifted, 0x0f0f));
+    }
+    return dag_binary(dag, DAG_ADD, nibbles[0], nibbles[1]);
+  }
   DagValue odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, bits, 1), 0x5555);
   DagValue pairs = dag_binary(dag, DAG_SUB, bits, odd);
   odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, pairs, 2), 0x3333);
   DagValue nibbles = dag_binary(dag, DAG_ADD, dag_binary_constant(dag, DAG_AND, pairs, 0x3333), odd);
   DagValue bytes = dag_binary(dag, DAG_ADD, nibbles, dag_binary_constant(dag, DAG_LSHR, nibbles, 4));
-  bytes = dag_binary_constant(dag, DAG_AND, bytes, 0x0f0f);
-  if (type == TYPE_V16I8) return dag_bitcast(dag, type, bytes);
-  if (type == TYPE_V2I64) return x64_binary(dag, X64_PSADBW, type, bytes, dag_constant(dag, type, 0));
+  return dag_binary_constant(dag, DAG_AND, bytes, 0x0f0f);
+}
+
+/* Counts in each byte, and then adds up the bytes of a lane. */
+static DagValue lower_population_count(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type, lane = type_lane(type);
+  DagValue bytes = count_in_bytes(dag, as_lanes(dag, TYPE_I16, node->a));
+  if (lane == TYPE_I8) return dag_bitcast(dag, type, bytes);
+  if (lane == TYPE_I64) return x64_binary(dag, X64_PSADBW, type, bytes, dag_constant(dag, type, 0));
   DagValue words = dag_binary_constant(dag, DAG_LSHR, dag_binary_constant(dag, DAG_MUL, bytes, 0x0101), 8);
-  return type == TYPE_V8I16 ? words : x64_binary(dag, X64_PMADDWD, type, words, dag_constant(dag, TYPE_V8I16, 1));
+  return lane == TYPE_I16 ? words
+                          : x64_binary(dag, X64_PMADDWD, type, words, dag_constant(dag, dag_type(dag, words), 1));
 }
 
 static bool lanes_fit(const Dag *dag, DagValue vector, unsigned bits) {
   return x64_lanes_fit(dag, vector, bits, false);
 }
 
-/* The low halves of the four 64-bit products, and the high halves. */
+/* The low halves of the 64-bit products, and the high halves. */
 static DagValue multiply_words(Dag *dag, X64Opcode opcode, DagValue a, DagValue b, DagValue *high) {
-  MachineType type = TYPE_V4I32;
-  static const uint8_t odd_lanes[] = {1, 0xff, 3, 0xff};
-  DagValue even = x64_binary(dag, opcode, type, a, b);
-  DagValue odd_a = dag_shuffle(dag, a, a, odd_lanes), odd_b = dag_shuffle(dag, b, b, odd_lanes);
+  MachineType type = dag_type(dag, a);
+  int64_t unused;
+  DagValue even = x64_binary(dag, opcode, type, a, b), odd_a = shuffle_words(dag, type, a, 1, 1, 3, 3);
+  DagValue odd_b = x64_match_uniform(dag, b, &unused) ? b : shuffle_words(dag, type, b, 1, 1, 3, 3);
   DagValue odd = x64_binary(dag, opcode, type, odd_a, odd_b);
   even = shuffle_words(dag, type, even, 0, 2, 1, 3);
   odd = shuffle_words(dag, type, odd, 0, 2, 1, 3);
@@ -256,31 +309,44 @@ static DagValue multiply_words(Dag *dag, X64Opcode opcode, DagValue a, DagValue 
   return x64_binary(dag, X64_PUNPCKLDQ, type, even, odd);
 }
 
-static DagValue lower_multiply(Dag *dag, const DagNode *node) {
-  MachineType type = (MachineType)node->type;
-  DagValue a = node->a, b = node->b;
-  if (type == TYPE_V2I64) {
-    DagValue product = x64_binary(dag, X64_PMULUDQ, type, a, b), cross = 0;
-    for (unsigned turn = 0; turn < 2; turn++) {
-      DagValue wide = turn ? b : a, other = turn ? a : b;
-      if (lanes_fit(dag, wide, 32)) continue;
-      DagValue term = x64_binary(dag, X64_PMULUDQ, type, dag_binary_constant(dag, DAG_LSHR, wide, 32), other);
-      cross = cross ? dag_binary(dag, DAG_ADD, cross, term) : term;
-    }
-    return cross ? dag_binary(dag, DAG_ADD, product, dag_binary_constant(dag, DAG_SHL, cross, 32)) : product;
+/* A vector with the same low 32 bits in each lane, made with less work: pmuludq and pmuldq read no more. */
+static DagValue low_words_of(const Dag *dag, DagValue vector) {
+  const DagNode *node = dag_node(dag, vector);
+  int64_t constant;
+  if (node->op == DAG_AND && x64_match_uniform(dag, node->b, &constant) && (uint32_t)constant == UINT32_MAX)
+    return node->a;
+  bool extends = node->op == DAG_ASHR_LANES && dag_match_constant(dag, node->b, &constant) && constant == 32 &&
+                 dag_op(dag, node->a) == DAG_SHL_LANES && dag_node(dag, node->a)->b == node->b;
+  return extends ? dag_node(dag, node->a)->a : vector;
+}
+
+static DagValue multiply_long_words(Dag *dag, MachineType type, DagValue a, DagValue b) {
+  DagValue low[2] = {low_words_of(dag, a), low_words_of(dag, b)};
+  if (x64_has(dag, FEATURE_SSE41) && x64_lanes_fit(dag, a, 32, true) && x64_lanes_fit(dag, b, 32, true))
+    return x64_binary(dag, X64_PMULDQ, type, low[0], low[1]);
+  DagValue product = x64_binary(dag, X64_PMULUDQ, type, low[0], low[1]), cross = 0;
+  for (unsigned turn = 0; turn < 2; turn++) {
+    DagValue wide = turn ? b : a;
+    if (lanes_fit(dag, wide, 32)) continue;
+    DagValue term = x64_binary(dag, X64_PMULUDQ, type, dag_binary_constant(dag, DAG_LSHR, wide, 32), low[!turn]);
+    cross = cross ? dag_binary(dag, DAG_ADD, cross, term) : term;
   }
-  /* The even bytes and the odd bytes, each as words. */
-  DagValue low_bytes = dag_constant(dag, TYPE_V8I16, 0xff);
-  DagValue even = x64_binary(dag, X64_PAND, type, x64_binary(dag, X64_PMULLW, type, a, b), low_bytes);
-  DagValue odd_a = x64_unary(dag, X64_PSRLW, type, a, 8);
-  DagValue odd_b = x64_binary(dag, X64_PAND, type, b, dag_constant(dag, TYPE_V8I16, 0xff00));
-  return dag_binary(dag, DAG_OR, even, x64_binary(dag, X64_PMULLW, type, odd_a, odd_b));
+  return cross ? dag_binary(dag, DAG_ADD, product, dag_binary_constant(dag, DAG_SHL, cross, 32)) : product;
+}
+
+/* The even bytes and the odd bytes, each as words. */
+static DagValue multiply_bytes(Dag *dag, MachineType type, DagValue a, DagValue b) {
+  a = as_lanes(dag, TYPE_I16, a);
+  b = as_lanes(dag, TYPE_I16, b);
+  DagValue even = dag_binary_constant(dag, DAG_AND, dag_binary(dag, DAG_MUL, a, b), 0xff);
+  DagValue odd_a = dag_binary_constant(dag, DAG_LSHR, a, 8), odd_b = dag_binary_constant(dag, DAG_AND, b, 0xff00);
+  return dag_bitcast(dag, type, dag_binary(dag, DAG_OR, even, dag_binary(dag, DAG_MUL, odd_a, odd_b)));
 }
 
 bool x64_lower_wide_multiply(Dag *dag, const DagNode *node, DagValue results[]) {
   bool is_signed = node->op == DAG_SMUL_WIDE || node->op == DAG_SMULH;
   DagValue a = node->a, b = node->b;
-  if (node->type == TYPE_V8I16) {
+  if (type_lane((MachineType)node->type) == TYPE_I16) {
     results[0] = dag_binary(dag, DAG_MUL, a, b);
     results[1] = dag_binary(dag, is_signed ? DAG_SMULH : DAG_UMULH, a, b);
     return true;
@@ -294,24 +360,27 @@ bool x64_lower_wide_multiply(Dag *dag, const DagNode *node, DagValue results[]) 
   return true;
 }
 
-static DagValue shift_as(Dag *dag, DagOp op, MachineType type, DagValue vector, DagValue count) {
-  return dag_make(dag, (DagNode){.op = op, .type = type, .a = dag_bitcast(dag, type, vector), .b = count});
+static DagValue shift_by(Dag *dag, DagOp op, DagValue vector, DagValue count) {
+  return dag_make(dag, (DagNode){.op = op, .type = dag_type(dag, vector), .a = vector, .b = count});
 }
 
-/* Bytes shift as words, and lose what came from their neighbours. An arithmetic shift is a logical one, with the
- * sign bit extended from where it lands. */
-static DagValue lower_shift_lanes(Dag *dag, const DagNode *node) {
+/* An arithmetic shift is a logical one, with the sign bit extended from where it lands. */
+static DagValue lower_arithmetic_shift(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
-  if (node->op == DAG_ASHR_LANES) {
-    DagValue top = dag_constant(dag, type, (int64_t)BIT(type_bits(type_lane(type)) - 1));
-    DagValue sign = shift_as(dag, DAG_LSHR_LANES, type, top, node->b);
-    DagValue shifted = shift_as(dag, DAG_LSHR_LANES, type, node->a, node->b);
-    return dag_binary(dag, DAG_SUB, dag_binary(dag, DAG_XOR, shifted, sign), sign);
-  }
+  DagOp logical = node->op == DAG_ASHR ? DAG_LSHR : DAG_LSHR_LANES;
+  if (type_lane(type) == TYPE_I64 && dag_op(dag, node->b) == DAG_CONSTANT) return x64_keep(dag, node);
+  DagValue top = dag_constant(dag, type, (int64_t)BIT(type_bits(type_lane(type)) - 1));
+  DagValue sign = shift_by(dag, logical, top, node->b), shifted = shift_by(dag, logical, node->a, node->b);
+  return dag_binary(dag, DAG_SUB, dag_binary(dag, DAG_XOR, shifted, sign), sign);
+}
+
+/* Bytes shift as words, and lose what came from their neighbours. */
+static DagValue lower_byte_shift(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
   DagValue count = dag_resize(dag, node->b, TYPE_I8, DAG_ANY_EXTEND);
   DagValue kept =
       dag_binary(dag, node->op == DAG_SHL_LANES ? DAG_SHL : DAG_LSHR, dag_constant(dag, TYPE_I8, -1), count);
-  DagValue shifted = dag_bitcast(dag, type, shift_as(dag, (DagOp)node->op, TYPE_V8I16, node->a, node->b));
+  DagValue shifted = dag_bitcast(dag, type, shift_by(dag, (DagOp)node->op, as_lanes(dag, TYPE_I16, node->a), node->b));
   return dag_binary(dag, DAG_AND, shifted, dag_unary(dag, DAG_SPLAT, type, kept));
 }
 
@@ -319,7 +388,7 @@ static DagValue lower_shift_lanes(Dag *dag, const DagNode *node) {
 static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   if (dag_op(dag, node->b) == DAG_WIDE_CONSTANT) {
-    uint8_t powers[16];
+    uint8_t powers[LONG_VECTOR_BYTES];
     size_t size = type_size(type_lane(type));
     for (unsigned lane = 0; lane < type_lanes(type); lane++)
       memcpy(powers + lane * size, &(uint64_t){BIT(x64_constant_lane(dag, node->b, lane) & 63)}, size);
@@ -336,12 +405,12 @@ static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
 static DagValue lower_to_doubles(Dag *dag, const DagNode *node) {
   MachineType from = dag_type(dag, node->a);
   DagValue half = node->detail ? shuffle_words(dag, from, node->a, 2, 3, 2, 3) : node->a;
-  return x64_unary(dag, from == TYPE_V4F32 ? X64_CVTPS2PD : X64_CVTDQ2PD, TYPE_V2F64, half, 0);
+  return x64_unary(dag, from == TYPE_V4F32 ? X64_CVTPS2PD : X64_CVTDQ2PD, (MachineType)node->type, half, 0);
 }
 
 /* Each half converts exactly, so only their sum rounds. */
 static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
-  MachineType type = TYPE_V4F32;
+  MachineType type = (MachineType)node->type;
   if (lanes_fit(dag, node->a, 31)) return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
   DagValue low = x64_unary(dag, X64_CVTDQ2PS, type, dag_binary_constant(dag, DAG_AND, node->a, 0xffff), 0);
   DagValue high = x64_unary(dag, X64_CVTDQ2PS, type, dag_binary_constant(dag, DAG_LSHR, node->a, 16), 0);
@@ -357,7 +426,7 @@ static DagValue lower_scalar_to_vector(Dag *dag, MachineType type, DagValue scal
 
 static DagValue lower_splat(Dag *dag, const DagNode *node) {
   DagValue vector = lower_scalar_to_vector(dag, (MachineType)node->type, node->a);
-  return dag_shuffle(dag, vector, vector, (uint8_t[16]){0});
+  return dag_shuffle(dag, vector, vector, (uint8_t[MOST_LANES]){0});
 }
 
 static DagValue lower_extract(Dag *dag, const DagNode *node) {
@@ -409,14 +478,13 @@ static DagValue lower_insert(Dag *dag, const DagNode *node) {
 }
 
 static DagValue lower_sign_bits(Dag *dag, DagValue vector) {
-  switch (type_lanes(dag_type(dag, vector))) {
-  case 16: return x64_unary(dag, X64_PMOVMSKB, TYPE_I32, vector, 0);
-  case 4: return x64_unary(dag, X64_MOVMSKPS, TYPE_I32, vector, 0);
-  case 2: return x64_unary(dag, X64_MOVMSKPD, TYPE_I32, vector, 0);
-  default:
-    vector = x64_binary(dag, X64_PACKSSWB, TYPE_V16I8, vector, dag_constant(dag, TYPE_V8I16, 0));
-    return x64_unary(dag, X64_PMOVMSKB, TYPE_I32, vector, 0);
+  static const uint16_t gathers[] = {[1] = X64_PMOVMSKB, [2] = X64_PMOVMSKB, [4] = X64_MOVMSKPS, [8] = X64_MOVMSKPD};
+  MachineType type = dag_type(dag, vector);
+  if (type_lane(type) == TYPE_I16) {
+    DagValue high = type_is_long(type) ? dag_vector_half(dag, vector, 1) : dag_constant(dag, type, 0);
+    vector = x64_binary(dag, X64_PACKSSWB, TYPE_V16I8, dag_bitcast(dag, TYPE_V8I16, vector), high);
   }
+  return x64_unary(dag, (X64Opcode)gathers[type_size(type_lane(type))], TYPE_I32, vector, 0);
 }
 
 DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
@@ -427,15 +495,16 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_SELECT_LANES: return lower_select(dag, node);
   case DAG_BSWAP: return lower_byte_swap(dag, node);
   case DAG_CTPOP: return lower_population_count(dag, node);
-  case DAG_MUL: return lower_multiply(dag, node);
+  case DAG_MUL: return (type_lane(type) == TYPE_I8 ? multiply_bytes : multiply_long_words)(dag, type, node->a, node->b);
   case DAG_UMULH:
   case DAG_SMULH: return x64_lower_wide_multiply(dag, node, halves) ? halves[1] : 0;
   case DAG_UMIN: return dag_binary(dag, DAG_SUB, node->a, dag_binary(dag, DAG_USUB_SAT, node->a, node->b));
   case DAG_UMAX: return dag_binary(dag, DAG_ADD, node->b, dag_binary(dag, DAG_USUB_SAT, node->a, node->b));
   case DAG_SHL: return lower_shift_left(dag, node);
   case DAG_SHL_LANES:
-  case DAG_LSHR_LANES:
-  case DAG_ASHR_LANES: return lower_shift_lanes(dag, node);
+  case DAG_LSHR_LANES: return lower_byte_shift(dag, node);
+  case DAG_ASHR:
+  case DAG_ASHR_LANES: return lower_arithmetic_shift(dag, node);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_FLOAT_TO_SIGNED: return x64_unary(dag, X64_CVTTPS2DQ, type, node->a, 0);
   case DAG_SIGNED_TO_FLOAT: return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
@@ -446,7 +515,7 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_SPLAT: return lower_splat(dag, node);
   case DAG_EXTRACT_LANE: return lower_extract(dag, node);
   case DAG_INSERT_LANE: return lower_insert(dag, node);
-  case DAG_SHUFFLE: return x64_lower_shuffle(dag, node);
+  case DAG_SHUFFLE: return type_is_long(type) ? x64_lower_long_shuffle(dag, node) : x64_lower_shuffle(dag, node);
   case DAG_SIGN_BITS: return lower_sign_bits(dag, node->a);
   default: return 0;
   }

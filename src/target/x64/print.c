@@ -43,7 +43,7 @@ static void print_symbol(Emitter *emitter, const X64Place *place) {
   if (place->offset && place->symbol != MIR_BLOCK_ADDRESS) buffer_printf(emitter->listing, "%+" PRId32, place->offset);
 }
 
-static void print_address(Emitter *emitter, const X64Place *place) {
+static void print_address(Emitter *emitter, const X64Place *place, unsigned index_size) {
   Buffer *out = emitter->listing;
   bool has_registers = place->base != NO_REGISTER || place->index != NO_REGISTER;
   if (place->in_thread) buffer_print(out, "%fs:");
@@ -59,15 +59,14 @@ static void print_address(Emitter *emitter, const X64Place *place) {
   if (place->base != NO_REGISTER) print_register(out, place->base, 8);
   if (place->index != NO_REGISTER) {
     buffer_print(out, ",");
-    print_register(out, place->index, 8);
+    print_register(out, place->index, x64_is_vector_register(place->index) ? index_size : 8);
     if (place->scale) buffer_printf(out, ",%d", 1 << place->scale);
   }
   buffer_print(out, ")");
 }
 
 /* The size of the general registers that an instruction names, unless its row says otherwise for m. */
-static unsigned register_size(const X64Inst *inst, const X64Description *row) {
-  if (row->traits & LONG) return 32;
+static unsigned general_size(const X64Inst *inst, const X64Description *row) {
   if (row->traits & WIDE) return 8;
   if (inst->opcode == X64_CRC32) return MAX(inst->size, 4);
   if (row->traits & SIZED) return inst->size;
@@ -76,10 +75,14 @@ static unsigned register_size(const X64Inst *inst, const X64Description *row) {
 
 static void print_operand(Emitter *emitter, const X64Inst *inst, const X64Description *row, char letter) {
   Buffer *out = emitter->listing;
-  unsigned size = register_size(inst, row);
+  unsigned size = general_size(inst, row), width = x64_width((X64Opcode)inst->opcode, inst->size);
+  unsigned r_size = !x64_is_vector_register(inst->r) ? size : row->traits & SHORT_R ? SHORT_VECTOR_BYTES : inst->size;
   switch (letter) {
-  case 'r': print_register(out, inst->r, size); break;
-  case 'v': print_register(out, row->shape == SHAPE_VM || row->shape == SHAPE_VM_BYTE ? inst->r : inst->v, size); break;
+  case 'r': print_register(out, inst->r, r_size); break;
+  case 'v':
+    print_register(out, row->shape == SHAPE_VM || row->shape == SHAPE_VM_BYTE ? inst->r : inst->v, r_size);
+    break;
+  case 'x': print_register(out, (Register)(XMM0 + (inst->immediate >> 4)), r_size); break;
   case 'o': print_register(out, inst->m.base, size); break;
   case 'c': buffer_print(out, "%cl"); break;
   case 's':
@@ -96,11 +99,9 @@ static void print_operand(Emitter *emitter, const X64Inst *inst, const X64Descri
   default:
     if (row->traits & INDIRECT) buffer_print(out, "*");
     if (inst->m.is_memory)
-      print_address(emitter, &inst->m);
-    else if (row->traits & SSE)
-      print_register(out, inst->m.base, size);
+      print_address(emitter, &inst->m, width);
     else
-      print_register(out, inst->m.base, row->width ? row->width : inst->size);
+      print_register(out, inst->m.base, row->traits & SSE && !x64_is_vector_register(inst->m.base) ? size : width);
   }
 }
 
@@ -114,7 +115,7 @@ void x64_print(Emitter *emitter, const X64Inst *inst) {
   buffer_print(out, row->mnemonic);
   if (row->traits & CONDITIONAL) buffer_print(out, condition_names[inst->condition]);
   if (row->traits & SIZED) buffer_put8(out, (uint8_t) "bwlq"[lowest_bit(inst->size)]);
-  if (inst->uses_vex && (row->traits & NARROWS)) buffer_print(out, "x");
+  if (inst->uses_vex && (row->traits & SUFFIXED)) buffer_print(out, inst->size == LONG_VECTOR_BYTES ? "y" : "x");
 
   const char *separator = "\t";
   for (const char *letter = operand_orders[row->shape]; *letter; letter++) {

@@ -2,6 +2,8 @@
  * frame. */
 #include "target/x64/select.h"
 
+#include "dag/abi.h"
+
 MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
                  unsigned more) {
   MirInst *inst = select_add(selector, opcode, type, !!result.vreg + !!source + !!m.base + !!m.index + more);
@@ -27,7 +29,7 @@ MirInst *x64_add_binary(Selector *selector, X64Opcode opcode, MachineType type, 
   if ((traits & COMMUTES) && m.form == FORM_VALUE) {
     /* Either may end up as m, so both must be as wide as it is read. */
     const VregInfo *other = mir_vreg(selector->function, source);
-    unsigned size = x64_descriptions[opcode].width ? x64_descriptions[opcode].width : type_size(type);
+    unsigned size = x64_width(opcode, type_size(type));
     if ((other->flags & VREG_CONSTANT) || type_size(x64_widened((MachineType)other->type)) < size)
       inst->operands[2].constraint = MIR_IN_REGISTER;
     inst->flags |= MIR_COMMUTES;
@@ -40,6 +42,13 @@ MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type
   MirInst *inst = x64_add(selector, opcode, type, mir_def_tied(result, 1), source, NO_OPERAND, 0);
   inst->immediate = immediate;
   return inst;
+}
+
+void x64_call_out(Selector *selector, MirInst *inst, RegisterSet clobbers) {
+  DagCall *call = abi_new_call(selector->dag);
+  call->clobbers = clobbers;
+  inst->call = call;
+  inst->flags |= MIR_CALLS_OUT;
 }
 
 static void select_table_jump(Selector *selector, const DagNode *node) {
@@ -59,12 +68,7 @@ static void select_thread_local(Selector *selector, const DagNode *node) {
   inst->condition = node->detail;
   inst->symbol = MIR_GLOBAL;
   inst->index = node->a;
-  if (!calls) return;
-  DagCall *call = ARENA_NEW(selector->function->arena, DagCall);
-  call->clobbers = (X64_GENERAL_REGISTERS | X64_VECTOR_REGISTERS) & ~X64_PRESERVED_BY_C;
-  call->returned_operand = -1;
-  inst->call = call;
-  inst->flags |= MIR_CALLS_OUT;
+  if (calls) x64_call_out(selector, inst, (X64_GENERAL_REGISTERS | X64_VECTOR_REGISTERS) & ~X64_PRESERVED_BY_C);
 }
 
 static MirInst *add_frame_access(Selector *selector, X64Opcode opcode, MirOperand result, DagValue operand) {
@@ -90,6 +94,8 @@ static void select_root(Selector *selector) {
   switch (node->op) {
   case DAG_LOAD:
   case DAG_STORE:
+  case DAG_MASKED_LOAD:
+  case DAG_MASKED_STORE:
   case DAG_ATOMIC_UPDATE:
   case DAG_COMPARE_EXCHANGE:
   case DAG_FENCE:

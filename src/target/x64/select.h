@@ -29,6 +29,9 @@ MirInst *x64_add_binary(Selector *selector, X64Opcode opcode, MachineType type, 
 MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source,
                           int64_t immediate);
 
+/* Makes an instruction hide a call, which overwrites these registers. */
+void x64_call_out(Selector *selector, MirInst *inst, RegisterSet clobbers);
+
 /* Operands: select_address.c. None of these adds an instruction. */
 
 X64Operand x64_address(Selector *selector, DagValue address);
@@ -56,6 +59,19 @@ void x64_select_compare(Selector *selector, const DagNode *node);
 void x64_select_choice(Selector *selector, const DagNode *node);
 void x64_select_branch(Selector *selector, const DagNode *node);
 
+/* Instructions on vector registers: select_instruction.c. `type` is long if the instruction is. */
+
+X64Operand x64_source_for(Selector *selector, X64Opcode opcode, MachineType type, DagValue value);
+MirInst *x64_add_unary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, X64Operand m);
+
+/* These define the root. */
+MirInst *x64_select_unary(Selector *selector, X64Opcode opcode, MachineType type, DagValue operand);
+MirInst *x64_select_binary(Selector *selector, X64Opcode opcode, MachineType type, DagValue a, DagValue b);
+void x64_select_fused(Selector *selector, const DagNode *node);
+
+/* Adds what sets the flags for an X64_NODE_FLAG_OF. */
+X64Condition x64_select_vector_test(Selector *selector, const DagNode *node);
+
 /* The rest, each in the file of its name. */
 void x64_select_integer(Selector *selector, const DagNode *node);
 X64Condition x64_select_overflow(Selector *selector, DagValue node);
@@ -76,6 +92,11 @@ static inline MirOperand *x64_more(MirInst *inst, unsigned count) {
 
 /* Narrow integers are worked on in 32 bits wherever the upper bits cannot reach the lower. */
 static inline MachineType x64_widened(MachineType type) { return type < TYPE_I32 ? TYPE_I32 : type; }
+
+/* Whether overwriting a value's register with the result is likely to cost no move. */
+static inline bool x64_is_expendable(const Selector *selector, DagValue value) {
+  return !select_is_wanted(selector, value) && select_is_near(selector, value);
+}
 
 static inline bool x64_is_in_loop(const Selector *selector) {
   return mir_block(selector->function, selector->block)->loop != MIR_NO_BLOCK;

@@ -190,6 +190,8 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth) {
              dag_op(dag, node->a) <= DAG_SMUL_OVERFLOW && is_just_before(selector, node->a)) {
     condition = x64_select_overflow(selector, node->a);
     select_absorb(selector, node->a);
+  } else if (is_sole_use && select_match(selector, truth, (DagOp)X64_NODE_FLAG_OF)) {
+    condition = x64_select_vector_test(selector, node);
   } else {
     condition = test_nonzero(selector, truth, is_sole_use);
   }

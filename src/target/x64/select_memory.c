@@ -151,6 +151,20 @@ static void select_store(Selector *selector, const DagNode *node) {
   if (ordering_of(node) == IR_SEQ_CST) select_add(selector, X64_MFENCE, TYPE_VOID, 0);
 }
 
+static void select_masked_access(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->b);
+  Vreg mask = select_value(selector, node->b);
+  if (node->op == DAG_MASKED_LOAD) {
+    X64Operand address = x64_address(selector, node->a);
+    x64_add(selector, x64_by_precision(X64_VMASKMOVPS, type), type, mir_def(selector->root), mask, address, 0);
+    return;
+  }
+  Vreg value = select_value(selector, node->a);
+  X64Operand address = x64_address(selector, node->c);
+  *x64_more(x64_add(selector, x64_by_precision(X64_VMASKMOVPS_TO, type), type, NO_RESULT, value, address, 1), 1) =
+      mir_use(mask);
+}
+
 static void select_atomic_update(Selector *selector, const DagNode *node) {
   static const uint16_t opcodes[] = {[IR_UPDATE_ADD] = X64_ADD,
                                      [IR_UPDATE_SUB] = X64_SUB,
@@ -203,6 +217,8 @@ void x64_select_memory(Selector *selector, const DagNode *node) {
   switch (node->op) {
   case DAG_LOAD: select_load(selector, node); break;
   case DAG_STORE: select_store(selector, node); break;
+  case DAG_MASKED_LOAD:
+  case DAG_MASKED_STORE: select_masked_access(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;
   case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
   case DAG_PREFETCH:

@@ -1,44 +1,5 @@
-/* Selection of what runs in vector registers, and of the nodes that name their own instruction. */
+/* Selection of what runs in vector registers. */
 #include "target/x64/select.h"
-
-/* Whether an instruction's m can only be a register. */
-static bool takes_no_memory(X64Opcode opcode) {
-  return x64_descriptions[opcode].shape == SHAPE_VM_BYTE || opcode == X64_MOVSS_MERGE || opcode == X64_MOVSD_MERGE ||
-         (opcode >= X64_PMOVMSKB && opcode <= X64_MOVMSKPD) || opcode == X64_PEXTRW;
-}
-
-static unsigned bytes_read(const Selector *selector, X64Opcode opcode, DagValue value) {
-  unsigned width = x64_descriptions[opcode].width;
-  return width ? width : type_size(dag_type(selector->dag, value));
-}
-
-static X64Operand source_for(Selector *selector, X64Opcode opcode, DagValue value) {
-  /* From a register, insertps picks a lane that it would not from memory. */
-  if (takes_no_memory(opcode) || opcode == X64_INSERTPS) return x64_in_register(select_value(selector, value));
-  return x64_source(selector, value, bytes_read(selector, opcode, value));
-}
-
-static MirInst *add_unary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, X64Operand m) {
-  MirOperand definition = mir_def(result);
-  if (x64_descriptions[opcode].shape == SHAPE_VM_BYTE && !x64_has(selector->dag, FEATURE_AVX))
-    definition = mir_def_tied(result, 1);
-  else if (m.form == FORM_VALUE && !type_is_integer((MachineType)mir_vreg(selector->function, m.base)->type) &&
-           !type_is_integer((MachineType)mir_vreg(selector->function, result)->type))
-    definition = mir_def_hinted(result, 1);
-  return x64_add(selector, opcode, type, definition, 0, m, 0);
-}
-
-static MirInst *select_unary(Selector *selector, X64Opcode opcode, MachineType type, DagValue operand) {
-  return add_unary(selector, opcode, type, selector->root, source_for(selector, opcode, operand));
-}
-
-static MirInst *select_binary(Selector *selector, X64Opcode opcode, MachineType type, DagValue a, DagValue b) {
-  unsigned size = bytes_read(selector, opcode, b);
-  bool swaps = (x64_descriptions[opcode].traits & COMMUTES) && x64_is_in_memory(selector, a, size) &&
-               !x64_is_in_memory(selector, b, size);
-  Vreg source = select_value(selector, swaps ? b : a);
-  return x64_add_binary(selector, opcode, type, selector->root, source, source_for(selector, opcode, swaps ? a : b));
-}
 
 /* The x of ~x. */
 static DagValue match_not(const Selector *selector, DagValue value) {
@@ -49,33 +10,44 @@ static DagValue match_not(const Selector *selector, DagValue value) {
 static void select_and(Selector *selector, const DagNode *node, X64Opcode opcode) {
   DagValue inverse;
   if ((inverse = match_not(selector, node->a)))
-    select_binary(selector, X64_PANDN, (MachineType)node->type, inverse, node->b);
+    x64_select_binary(selector, X64_PANDN, (MachineType)node->type, inverse, node->b);
   else if ((inverse = match_not(selector, node->b)))
-    select_binary(selector, X64_PANDN, (MachineType)node->type, inverse, node->a);
+    x64_select_binary(selector, X64_PANDN, (MachineType)node->type, inverse, node->a);
   else
-    select_binary(selector, opcode, (MachineType)node->type, node->a, node->b);
+    x64_select_binary(selector, opcode, (MachineType)node->type, node->a, node->b);
 }
 
 static void select_shift(Selector *selector, const DagNode *node, X64Opcode opcode) {
   MachineType type = (MachineType)node->type;
   int64_t count;
   if (dag_match_constant(selector->dag, node->b, &count)) {
-    select_unary(selector, opcode, type, node->a)->immediate = count & UINT8_MAX;
+    x64_select_unary(selector, opcode, type, node->a)->immediate = count & UINT8_MAX;
     return;
   }
   Vreg amount = select_temporary(selector, TYPE_V2I64);
-  add_unary(selector, X64_MOVD, TYPE_I32, amount, x64_source(selector, node->b, 4));
+  x64_add_unary(selector, X64_MOVD, TYPE_I32, amount, x64_source(selector, node->b, 4));
   x64_add_binary(selector, opcode + X64_BY_REGISTER, type, selector->root, select_value(selector, node->a),
                  x64_in_register(amount));
 }
 
-/* Without SSE4.1, lanes are interleaved with zeros or with their signs. */
+/* With SSE4.1, one instruction does a whole chain of extensions of low lanes. */
+static void select_low_extension(Selector *selector, const DagNode *node) {
+  static const uint8_t rows[][3] = {{0, 1, 2}, {0, 3, 4}, {0, 0, 5}}; /* By the lanes before, and after. */
+  MachineType type = (MachineType)node->type;
+  const DagNode *inner;
+  DagValue source = node->a;
+  while ((inner = select_match(selector, source, (DagOp)node->op)) && !inner->detail) source = inner->a;
+  unsigned row = rows[type_lane(dag_type(selector->dag, source)) - TYPE_I8][type_lane(type) - TYPE_I16];
+  x64_select_unary(selector, (node->op == DAG_SIGN_EXTEND_HALF ? X64_PMOVSXBW : X64_PMOVZXBW) + row, type, source);
+}
+
+/* Otherwise, lanes are interleaved with zeros or with their signs. */
 static void select_extension(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   unsigned width = type - TYPE_V8I16;
   bool is_signed = node->op == DAG_SIGN_EXTEND_HALF;
   if (!node->detail && x64_has(selector->dag, FEATURE_SSE41)) {
-    select_unary(selector, (is_signed ? X64_PMOVSXBW : X64_PMOVZXBW) + width, type, node->a);
+    select_low_extension(selector, node);
     return;
   }
   X64Opcode interleave = (node->detail ? X64_PUNPCKHBW : X64_PUNPCKLBW) + width;
@@ -86,11 +58,11 @@ static void select_extension(Selector *selector, const DagNode *node) {
   }
   if (is_signed && type != TYPE_V2I64) {
     x64_add_binary(selector, interleave, type, step, source, x64_in_register(source));
-    add_unary(selector, width ? X64_PSRAD : X64_PSRAW, type, selector->root, x64_in_register(step))->immediate =
+    x64_add_unary(selector, width ? X64_PSRAD : X64_PSRAW, type, selector->root, x64_in_register(step))->immediate =
         8 << width;
     return;
   }
-  if (is_signed) add_unary(selector, X64_PSRAD, type, step, x64_in_register(source))->immediate = 31;
+  if (is_signed) x64_add_unary(selector, X64_PSRAD, type, step, x64_in_register(source))->immediate = 31;
   x64_add_binary(selector, interleave, type, selector->root, source,
                  x64_in_register(is_signed ? step : select_constant(selector, TYPE_F64, 0)));
 }
@@ -105,12 +77,28 @@ static Vreg step_binary(Selector *selector, X64Opcode opcode, Vreg a, Vreg b) {
 
 static Vreg step_unary(Selector *selector, X64Opcode opcode, Vreg a, unsigned immediate) {
   Vreg result = select_temporary(selector, TYPE_V4I32);
-  add_unary(selector, opcode, TYPE_V4I32, result, x64_in_register(a))->immediate = immediate;
+  x64_add_unary(selector, opcode, TYPE_V4I32, result, x64_in_register(a))->immediate = immediate;
   return result;
 }
 
 static void last_step(Selector *selector, X64Opcode opcode, Vreg a, Vreg b) {
   x64_add_binary(selector, opcode, TYPE_V4I32, selector->root, a, x64_in_register(b));
+}
+
+/* Of 64-bit lanes, by a constant. The sign comes from a shift of their upper halves. */
+static void select_arithmetic_shift(Selector *selector, const DagNode *node) {
+  enum { UPPER_HALVES = 0xf5 };
+  MachineType type = (MachineType)node->type;
+  int64_t count = dag_integer(dag_node(selector->dag, node->b));
+  Vreg source = select_value(selector, node->a), upper = select_temporary(selector, type);
+  Vreg sign = count == 63 ? selector->root : select_temporary(selector, type);
+  x64_add_unary(selector, X64_PSHUFD, type, upper, x64_in_register(source))->immediate = UPPER_HALVES;
+  x64_add_unary(selector, X64_PSRAD, type, sign, x64_in_register(upper))->immediate = 31;
+  if (count == 63) return;
+  Vreg high = select_temporary(selector, type), low = select_temporary(selector, type);
+  x64_add_unary(selector, X64_PSLLQ, type, high, x64_in_register(sign))->immediate = 64 - count;
+  x64_add_unary(selector, X64_PSRLQ, type, low, x64_in_register(source))->immediate = count;
+  x64_add_binary(selector, X64_POR, type, selector->root, low, x64_in_register(high));
 }
 
 /* A vector with the bits of each lane of a V4I32 changed by a constant: at no cost if it is constant too. */
@@ -136,9 +124,9 @@ static void select_multiply(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   bool are_short = x64_lanes_fit(dag, node->a, 16, true) && x64_lanes_fit(dag, node->b, 16, true);
   if (are_short && (x64_lanes_fit(dag, node->a, 15, false) || x64_lanes_fit(dag, node->b, 15, false))) {
-    select_binary(selector, X64_PMADDWD, TYPE_V4I32, node->a, node->b);
+    x64_select_binary(selector, X64_PMADDWD, (MachineType)node->type, node->a, node->b);
   } else if (x64_has(dag, FEATURE_SSE41)) {
-    select_binary(selector, X64_PMULLD, TYPE_V4I32, node->a, node->b);
+    x64_select_binary(selector, X64_PMULLD, (MachineType)node->type, node->a, node->b);
   } else if (are_short) {
     Vreg low_halves = with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX);
     last_step(selector, X64_PMADDWD, low_halves, select_value(selector, node->a));
@@ -159,7 +147,7 @@ static void select_extreme(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   bool is_maximum = node->op == DAG_SMAX || node->op == DAG_UMAX;
   if (x64_lanes_fit(dag, node->a, 15, false) && x64_lanes_fit(dag, node->b, 15, false)) {
-    select_binary(selector, is_maximum ? X64_PMAXSW : X64_PMINSW, TYPE_V4I32, node->a, node->b);
+    x64_select_binary(selector, is_maximum ? X64_PMAXSW : X64_PMINSW, TYPE_V4I32, node->a, node->b);
     return;
   }
   bool is_signed =
@@ -191,9 +179,34 @@ static void select_byte_insertion(Selector *selector, const DagNode *node) {
       node->detail / 2;
 }
 
-static void select_to_vector(Selector *selector, DagValue integer) {
-  bool is_wide = dag_type(selector->dag, integer) == TYPE_I64;
-  select_unary(selector, is_wide ? X64_MOVQ_GENERAL : X64_MOVD, is_wide ? TYPE_I64 : TYPE_I32, integer);
+static void add_to_vector(Selector *selector, Vreg result, DagValue integer) {
+  MachineType type = x64_widened(dag_type(selector->dag, integer));
+  x64_add_unary(selector, type == TYPE_I64 ? X64_MOVQ_GENERAL : X64_MOVD, type, result,
+                x64_source(selector, integer, type_size(type)));
+}
+
+static void select_splat(Selector *selector, const DagNode *node) {
+  enum { LOW_PAIR_TWICE = 0x44 };
+  MachineType type = (MachineType)node->type, lane = type_lane(type);
+  bool broadcasts = x64_has(selector->dag, FEATURE_AVX2);
+  if (broadcasts && x64_is_in_memory(selector, node->a, type_size(lane))) {
+    x64_select_unary(selector, x64_by_width(X64_VPBROADCASTB, type), type, node->a);
+    return;
+  }
+  Vreg first = select_temporary(selector, TYPE_V4I32);
+  add_to_vector(selector, first, node->a);
+  if (!broadcasts && lane == TYPE_I8) first = step_binary(selector, X64_PUNPCKLBW, first, first);
+  if (!broadcasts && lane <= TYPE_I16) first = step_unary(selector, X64_PSHUFLW, first, 0);
+  X64Opcode opcode = broadcasts ? x64_by_width(X64_VPBROADCASTB, type) : X64_PSHUFD;
+  x64_add_unary(selector, opcode, type, selector->root, x64_in_register(first))->immediate =
+      lane == TYPE_I64 ? LOW_PAIR_TWICE : 0;
+}
+
+static void select_join(Selector *selector, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  Vreg low = select_value(selector, node->a);
+  X64Operand high = x64_source_for(selector, X64_VINSERTF128, type, node->b);
+  x64_add_binary(selector, X64_VINSERTF128, type, selector->root, low, high)->immediate = 1;
 }
 
 static void select_from_vector(Selector *selector, const DagNode *node, unsigned lane) {
@@ -205,20 +218,12 @@ static void select_from_vector(Selector *selector, const DagNode *node, unsigned
     return;
   }
   if (lane && type == TYPE_I16) {
-    select_unary(selector, X64_PEXTRW, TYPE_I32, node->a)->immediate = lane;
+    x64_select_unary(selector, X64_PEXTRW, TYPE_I32, node->a)->immediate = lane;
     return;
   }
   X64Opcode opcode = lane ? (X64Opcode)extracts[type] : type == TYPE_I64 ? X64_MOVQ_TO_GENERAL : X64_MOVD_TO;
   x64_add(selector, opcode, x64_widened(type), mir_def(selector->root), select_value(selector, node->a), NO_OPERAND, 0)
       ->immediate = lane;
-}
-
-static void select_fused(Selector *selector, const DagNode *node, X64Opcode opcode) {
-  Vreg factor = select_value(selector, node->a), addend = select_value(selector, node->c);
-  MirInst *inst = x64_add(selector, opcode, (MachineType)node->type, mir_def(selector->root), factor,
-                          source_for(selector, opcode, node->b), 1);
-  *x64_more(inst, 1) = mir_use(addend);
-  inst->operands[0] = mir_def_tied(selector->root, (uint8_t)(inst->operand_count - 1));
 }
 
 static unsigned rounding_mode(DagOp op) {
@@ -237,99 +242,57 @@ static void select_direct(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagOp op = (DagOp)node->op;
   X64Opcode opcode = x64_direct_instruction(selector->dag->target->features, op, type);
-  if (op == DAG_MUL && type == TYPE_V4I32)
+  if (op == DAG_MUL && type_lane(type) == TYPE_I32)
     select_multiply(selector, node);
   else if (!opcode && op >= DAG_UMIN && op <= DAG_SMAX)
     select_extreme(selector, node);
+  else if (!opcode && op == DAG_ASHR_LANES)
+    select_arithmetic_shift(selector, node);
   else if (!opcode)
     trap_bug(selector->function->arena->trap, "x86-64 cannot select operation %d at %s", op, machine_types[type].name);
   else if (op == DAG_AND)
     select_and(selector, node, opcode);
   else if (op == DAG_FMA)
-    select_fused(selector, node, opcode);
+    x64_select_fused(selector, node);
   else if (op >= DAG_SHL_LANES && op <= DAG_ASHR_LANES)
     select_shift(selector, node, opcode);
   else if (op >= DAG_FLOOR && op <= DAG_ROUNDEVEN)
-    select_unary(selector, opcode, type, node->a)->immediate = rounding_mode(op);
+    x64_select_unary(selector, opcode, type, node->a)->immediate = rounding_mode(op);
   else if (op == DAG_ABS || op == DAG_FSQRT)
-    select_unary(selector, opcode, type, node->a);
+    x64_select_unary(selector, opcode, type, node->a);
   else
-    select_binary(selector, opcode, type, node->a, node->b);
+    x64_select_binary(selector, opcode, type, node->a, node->b);
 }
 
 void x64_select_vector(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type, from = dag_type(selector->dag, node->a);
   switch (node->op) {
-  case DAG_FLOAT_TO_FLOAT: select_unary(selector, type == TYPE_F64 ? X64_CVTSS2SD : X64_CVTSD2SS, type, node->a); break;
+  case DAG_FLOAT_TO_FLOAT:
+    x64_select_unary(selector, type == TYPE_F64 ? X64_CVTSS2SD : X64_CVTSD2SS, type, node->a);
+    break;
   case DAG_FLOAT_TO_SIGNED:
-    select_unary(selector, from == TYPE_F32 ? X64_CVTTSS2SI : X64_CVTTSD2SI, type, node->a);
+    x64_select_unary(selector, from == TYPE_F32 ? X64_CVTTSS2SI : X64_CVTTSD2SI, type, node->a);
     break;
   case DAG_SIGNED_TO_FLOAT:
-    select_unary(selector, type == TYPE_F32 ? X64_CVTSI2SS : X64_CVTSI2SD, from, node->a);
+    x64_select_unary(selector, type == TYPE_F32 ? X64_CVTSI2SS : X64_CVTSI2SD, from, node->a);
     break;
-  case DAG_SCALAR_TO_VECTOR: select_to_vector(selector, node->a); break;
+  case DAG_SCALAR_TO_VECTOR: add_to_vector(selector, selector->root, node->a); break;
+  case DAG_SPLAT: select_splat(selector, node); break;
+  case DAG_HALF:
+    x64_add(selector, X64_VEXTRACTF128, from, mir_def(selector->root), select_value(selector, node->a), NO_OPERAND, 0)
+        ->immediate = 1;
+    break;
+  case DAG_JOIN: select_join(selector, node); break;
   case DAG_EXTRACT_LANE: select_from_vector(selector, node, node->detail); break;
   case DAG_INSERT_LANE: select_byte_insertion(selector, node); break;
   case DAG_BITCAST:
     if (type_is_integer(from))
-      select_to_vector(selector, node->a);
+      add_to_vector(selector, selector->root, node->a);
     else
       select_from_vector(selector, node, 0);
     break;
   case DAG_ZERO_EXTEND_HALF:
   case DAG_SIGN_EXTEND_HALF: select_extension(selector, node); break;
   default: select_direct(selector, node);
-  }
-}
-
-static void select_counter(Selector *selector, const DagNode *node) {
-  Vreg number = select_value(selector, node->a);
-  MirOperand *operands = select_add(selector, node->c, TYPE_VOID, 3)->operands;
-  operands[0] = mir_def_fixed(selector->root, RAX);
-  operands[1] = mir_def_fixed(selector->root + 1, RDX);
-  operands[2] = mir_use_fixed(number, RCX);
-}
-
-static void select_masked_store(Selector *selector, const DagNode *node) {
-  Vreg bytes = select_value(selector, node->a), mask = select_value(selector, node->b),
-       address = select_value(selector, node->c);
-  MirInst *inst = x64_add(selector, X64_MASKMOVDQU, TYPE_V16I8, NO_RESULT, bytes, x64_in_register(mask), 1);
-  *x64_more(inst, 1) = mir_use_fixed(address, RDI);
-}
-
-static void select_string_search(Selector *selector, const DagNode *node) {
-  const DagValue *arguments = selector->dag->lists.items + node->a;
-  bool has_lengths = node->b == 4;
-  Vreg source = select_value(selector, arguments[0]), other = select_value(selector, arguments[node->b / 2]);
-  Vreg lengths[2] = {0};
-  for (unsigned i = 0; has_lengths && i < 2; i++) lengths[i] = select_value(selector, arguments[2 * i + 1]);
-  MirInst *inst = x64_add(selector, node->c & UINT16_MAX, TYPE_V16I8, NO_RESULT, source, x64_in_register(other),
-                          has_lengths ? 3 : 1);
-  inst->immediate = node->detail;
-  inst->operands[2] = mir_def_fixed(selector->root, node->type == TYPE_I32 ? RCX : XMM0);
-  for (unsigned i = 0; has_lengths && i < 2; i++) inst->operands[3 + i] = mir_use_fixed(lengths[i], i ? RDX : RAX);
-  if (select_is_wanted(selector, selector->root + 1)) x64_add_set(selector, selector->root + 1, node->c >> 16);
-}
-
-void x64_select_instruction(Selector *selector, const DagNode *node) {
-  X64Opcode opcode = (X64Opcode)node->c;
-  MachineType type = (MachineType)node->type;
-  switch (node->op) {
-  case X64_NODE_NULLARY: select_add(selector, opcode, TYPE_VOID, 0); break;
-  case X64_NODE_UNARY: select_unary(selector, opcode, type, node->a)->immediate = node->detail; break;
-  case X64_NODE_BINARY:
-    if (x64_descriptions[opcode].traits & SIZED) type = dag_type(selector->dag, node->b);
-    select_binary(selector, opcode, type, node->a, node->b)->immediate = node->detail;
-    break;
-  case X64_NODE_TO_MEMORY: x64_add(selector, opcode, TYPE_I32, NO_RESULT, 0, x64_address(selector, node->a), 0); break;
-  case X64_NODE_MASKED_STORE: select_masked_store(selector, node); break;
-  case X64_NODE_FLAG_OF: {
-    Vreg source = select_value(selector, node->a);
-    x64_add(selector, opcode, TYPE_V2I64, NO_RESULT, source, source_for(selector, opcode, node->b), 0);
-    x64_add_set(selector, selector->root, (X64Condition)node->detail);
-    break;
-  }
-  case X64_NODE_READ_COUNTER: select_counter(selector, node); break;
-  default: select_string_search(selector, node);
   }
 }

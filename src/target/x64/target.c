@@ -14,7 +14,8 @@ static const RegisterInfo registers[REGISTER_LIMIT] = {
 #define UP_TO(feature) (BIT((feature) + 1) - 1) /* Each of SSE2 to AVX2 implies those before it. */
 #define LEVEL_1 UP_TO(FEATURE_SSE2)
 #define LEVEL_2 (UP_TO(FEATURE_SSE42) | BIT(FEATURE_POPCNT) | BIT(FEATURE_CX16) | BIT(FEATURE_CRC32))
-#define LEVEL_3 (LEVEL_2 | UP_TO(FEATURE_FMA) | BIT(FEATURE_LZCNT) | BIT(FEATURE_BMI) | BIT(FEATURE_BMI2))
+#define BIT_MANIPULATION (BIT(FEATURE_LZCNT) | BIT(FEATURE_BMI) | BIT(FEATURE_BMI2) | BIT(FEATURE_MOVBE))
+#define LEVEL_3 (LEVEL_2 | UP_TO(FEATURE_FMA) | BIT(FEATURE_F16C) | BIT_MANIPULATION)
 #define CRYPTOGRAPHY (BIT(FEATURE_AES) | BIT(FEATURE_PCLMUL))
 
 /* Names are separated by spaces. */
@@ -33,12 +34,14 @@ static const struct {
      LEVEL_2 | BIT(FEATURE_AVX) | CRYPTOGRAPHY},
     {"x86-64-v3", LEVEL_3},
     {"x86-64-v4", LEVEL_3 | BIT(FEATURE_AVX512)},
-    {"haswell core-avx2 broadwell skylake alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake "
-     "gracemont sierraforest grandridge clearwaterforest bdver4 znver1 znver2 znver3",
-     LEVEL_3 | CRYPTOGRAPHY},
-    {"skylake-avx512 skx cascadelake cooperlake cannonlake icelake-client icelake-server rocketlake tigerlake "
-     "sapphirerapids emeraldrapids graniterapids graniterapids-d diamondrapids knl knm znver4 znver5",
-     LEVEL_3 | CRYPTOGRAPHY | BIT(FEATURE_AVX512)},
+    {"haswell core-avx2 broadwell skylake bdver4", LEVEL_3 | CRYPTOGRAPHY},
+    {"alderlake raptorlake meteorlake arrowlake arrowlake-s lunarlake pantherlake gracemont sierraforest grandridge "
+     "clearwaterforest znver1 znver2 znver3",
+     LEVEL_3 | CRYPTOGRAPHY | BIT(FEATURE_SHA)},
+    {"skylake-avx512 skx cascadelake cooperlake knl knm", LEVEL_3 | CRYPTOGRAPHY | BIT(FEATURE_AVX512)},
+    {"cannonlake icelake-client icelake-server rocketlake tigerlake sapphirerapids emeraldrapids graniterapids "
+     "graniterapids-d diamondrapids znver4 znver5",
+     LEVEL_3 | CRYPTOGRAPHY | BIT(FEATURE_SHA) | BIT(FEATURE_AVX512)},
 };
 
 /* Turning a feature on turns on what it implies; turning it off turns off what implies it. */
@@ -55,7 +58,7 @@ static const struct {
     {"avx", BIT(FEATURE_AVX), UP_TO(FEATURE_SSE42)},
     {"avx2", BIT(FEATURE_AVX2), UP_TO(FEATURE_AVX)},
     {"fma", BIT(FEATURE_FMA), UP_TO(FEATURE_AVX)},
-    {"avx512f", BIT(FEATURE_AVX512), UP_TO(FEATURE_FMA)},
+    {"avx512f", BIT(FEATURE_AVX512), UP_TO(FEATURE_FMA) | BIT(FEATURE_F16C)},
     {"popcnt", BIT(FEATURE_POPCNT), 0},
     {"lzcnt", BIT(FEATURE_LZCNT), 0},
     {"bmi", BIT(FEATURE_BMI), 0},
@@ -64,13 +67,16 @@ static const struct {
     {"crc32", BIT(FEATURE_CRC32), 0},
     {"aes", BIT(FEATURE_AES), 0},
     {"pclmul", BIT(FEATURE_PCLMUL), 0},
+    {"sha", BIT(FEATURE_SHA), 0},
+    {"f16c", BIT(FEATURE_F16C), UP_TO(FEATURE_AVX)},
+    {"movbe", BIT(FEATURE_MOVBE), 0},
     /* The rest only allow instructions that we do not use. */
-    {"f16c fma4 xop vaes vpclmulqdq", 0, UP_TO(FEATURE_AVX)},
+    {"fma4 xop vaes vpclmulqdq", 0, UP_TO(FEATURE_AVX)},
     {"avxvnni avxifma avxneconvert avxvnniint8 avxvnniint16", 0, UP_TO(FEATURE_AVX2)},
     {"avx512bw avx512cd avx512dq avx512vl avx512vbmi avx512vbmi2 avx512ifma avx512vnni avx512bf16 avx512fp16 "
      "avx512bitalg avx512vpopcntdq avx512vp2intersect avx10.1 avx10.2",
      0, UP_TO(FEATURE_AVX512)},
-    {"64bit x87 mmx cmov cx8 fxsr sahf nopl sse4a movbe adx sha sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
+    {"64bit x87 mmx cmov cx8 fxsr sahf nopl sse4a adx sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
      "prefetchi xsave xsavec xsaveopt xsaves fsgsbase clflushopt clwb clzero cldemote invpcid pku mwaitx wbnoinvd "
      "movdiri movdir64b waitpkg serialize tsxldtrk uintr ptwrite pconfig enqcmd shstk sgx rtm lwp tbm kl widekl "
      "hreset cmpccxadd raoint amx-tile amx-int8 amx-bf16 amx-fp16 amx-complex evex512 ermsb fsrm vzeroupper",
@@ -120,7 +126,8 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   MirTarget *mir = &machine->mir;
   mir->registers = registers;
   mir->banks[X64_GENERAL_BANK] = (RegisterBank){X64_GENERAL_REGISTERS, X64_GENERAL_REGISTERS & 0xff, TYPE_I64};
-  mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0, TYPE_V2I64};
+  mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0,
+                                               features & BIT(FEATURE_AVX) ? TYPE_V4I64 : TYPE_V2I64};
   mir->stack_pointer = RSP;
   mir->frame_pointer = RBP;
   mir->base_pointer = R15; /* Not %rbx, which cmpxchg16b needs. */

@@ -14,10 +14,6 @@ enum {
 };
 // clang-format on
 
-/* With AVX, 32 bytes of a vector are passed in a %ymm register. Until the call or return, and again just after it,
- * the upper half is kept this many registers further on, where no convention passes anything. */
-enum { X64_UPPER_HALF = 8 };
-
 enum { X64_GENERAL_BANK, X64_VECTOR_BANK };
 enum { X64_STACK_ALIGNMENT = 16 };
 
@@ -44,6 +40,9 @@ typedef enum X64Feature {
   FEATURE_CRC32,
   FEATURE_AES,
   FEATURE_PCLMUL,
+  FEATURE_SHA,
+  FEATURE_F16C,
+  FEATURE_MOVBE,
 } X64Feature;
 
 /* The ELF relocation types, as the psABI numbers them. */

@@ -1,4 +1,5 @@
 /* Prints what the intrinsics make of a few inputs. */
+#include <cpuid.h>
 #include <immintrin.h>
 #include <stdio.h>
 #include <string.h>
@@ -56,6 +57,52 @@ __attribute__((noinline)) void integers(__m128i a, __m128i b, int n) {
   SHOW(b);
 }
 
+#define LONG_FLOATS(name, ...) SHOW(_mm256_##name##_ps(f, ##__VA_ARGS__)); SHOW(_mm256_##name##_pd(d, ##__VA_ARGS__))
+#define LONG_PAIRS(name, ...) SHOW(_mm256_##name##_ps(f, g, ##__VA_ARGS__)); SHOW(_mm256_##name##_pd(d, e, ##__VA_ARGS__))
+#define FUSED(name) SHOW(_mm256_##name##_ps(f, g, f)); SHOW(_mm256_##name##_pd(d, e, *(__m256d *)table)); \
+  SHOW(_mm_##name##_ps(*(__m128 *)table, low, _mm256_extractf128_ps(g, 1)))
+#define LONG(name, ...) SHOW(_mm256_##name(a, ##__VA_ARGS__))
+#define LONG_SHIFT(name, lanes) LONG(name##_##lanes, _mm_cvtsi32_si128(n)); LONG(name##i_##lanes, n); \
+  LONG(name##i_##lanes, 5)
+#define GATHER(index, lanes, base, indices, scale) SHOW(_mm256_##index##gather_##lanes((base *)table, indices, scale))
+
+static float table[64] __attribute__((aligned(32)));
+
+__attribute__((noinline)) void long_floats(__m256 f, __m256 g, __m256d d, __m256d e, __m256i a) {
+  __m128 low = _mm256_castps256_ps128(f);
+  LONG_PAIRS(min); LONG_PAIRS(max); LONG_PAIRS(addsub); LONG_PAIRS(hadd); LONG_PAIRS(hsub); LONG_PAIRS(cmp, _CMP_NGE_UQ);
+  LONG_PAIRS(testz); LONG_PAIRS(testc); LONG_PAIRS(testnzc); LONG_PAIRS(blend, 6); LONG_PAIRS(permute2f128, 0x21);
+  LONG_FLOATS(movemask); LONG_FLOATS(round, 9); LONG_FLOATS(permutevar, a);
+  FUSED(fmadd); FUSED(fmsub); FUSED(fnmadd); FUSED(fnmsub); FUSED(fmaddsub); FUSED(fmsubadd);
+  SHOW(_mm256_rcp_ps(f)); SHOW(_mm256_rsqrt_ps(f * f)); SHOW(_mm256_dp_ps(f, g, 0x73)); SHOW(_mm256_cvtpd_ps(d));
+  SHOW(_mm256_cvtpd_epi32(d)); SHOW(_mm256_cvttpd_epi32(d)); SHOW(_mm256_cvtps_epi32(f)); SHOW(_mm256_cvttps_epi32(f));
+  SHOW(_mm256_blendv_ps(f, g, f)); SHOW(_mm256_blendv_pd(d, e, d)); SHOW(_mm256_permutevar8x32_ps(f, a));
+  SHOW(_mm256_cvtps_ph(f, 0)); SHOW(_mm_cvtps_ph(low, 3)); SHOW(_mm256_cvtph_ps(_mm256_cvtps_ph(g, 0)));
+  _mm256_maskstore_ps(table + 8, a, f);
+  _mm_maskstore_pd((double *)table + 8, _mm256_castsi256_si128(a), _mm256_castpd256_pd128(d));
+  SHOW(_mm256_maskload_ps(table + 10, ~a)); SHOW(_mm256_maskload_pd((double *)table + 7, a));
+  _mm256_zeroupper();
+  SHOW(f + g);
+}
+
+__attribute__((noinline)) void long_integers(__m256i a, __m256i b, int n) {
+  LONG_SHIFT(sll, epi16); LONG_SHIFT(srl, epi32); LONG_SHIFT(sll, epi64); LONG_SHIFT(sra, epi16);
+  LONG(sllv_epi32, b & 0x3f0000003f); LONG(srlv_epi64, b & 127); LONG(srav_epi32, b & 0x3f0000003f);
+  LONG(permutevar8x32_epi32, b); LONG(blendv_epi8, b, a); LONG(mpsadbw_epu8, b, 29); LONG(testnzc_si256, b);
+  LONG(mul_epu32, b); LONG(mul_epi32, b); LONG(alignr_epi8, b, 5); LONG(permute4x64_epi64, 0x1e);
+  SHOW(_mm256_lddqu_si256(&b)); SHOW(_mm256_maskload_epi32((int *)table + 9, b));
+  __m256i words = a & 0xf0000000f, longs = b & 15;
+  GATHER(i32, epi32, int, words, 4); GATHER(i64, epi32, int, longs, 2); GATHER(i64, epi64, long long, longs, 8);
+  GATHER(i32, epi64, long long, _mm256_castsi256_si128(words), 1);
+  SHOW(_mm256_mask_i32gather_epi32(words, (int *)table, words, b, 4)); SHOW(_mm256_mask_i32gather_epi32(b, (int *)table, words, b, 4));
+  SHOW(a);
+}
+
+__attribute__((noinline, target("sha"))) void hashes(__m128i a, __m128i b) {
+  PAIR(sha1msg1_epu32); PAIR(sha1msg2_epu32); PAIR(sha1nexte_epu32); PAIR(sha256msg1_epu32); PAIR(sha256msg2_epu32);
+  SHOW(_mm_sha1rnds4_epu32(a, b, 2)); SHOW(_mm_sha256rnds2_epu32(a, b, a + b));
+}
+
 __attribute__((noinline)) void scalars(unsigned long long x, unsigned long long y, int n) {
   unsigned long long sum;
   SHOW(_mm_crc32_u8(x, y)); SHOW(_mm_crc32_u16(x, y)); SHOW(_mm_crc32_u32(x, y)); SHOW(_mm_crc32_u64(x, y));
@@ -78,6 +125,12 @@ int main(void) {
     __m128 f = _mm_cvtepi32_ps(a) / 70000, g = _mm_cvtepi32_ps(b) / 70000;
     floats(f, g, _mm_cvtps_pd(f), _mm_cvtps_pd(g));
     integers(a, b, round * round * 3);
+    __m256 both = _mm256_set_m128(f, g);
+    long_floats(both, _mm256_set_m128(g, f * 3), _mm256_cvtps_pd(f), _mm256_cvtps_pd(g), _mm256_set_m128i(a, b));
+    long_integers(_mm256_set_m128i(a, b), _mm256_set_m128i(b * 3, a), round * round * 3);
+    unsigned registers[4];
+    if (__get_cpuid_count(7, 0, registers, registers + 1, registers + 2, registers + 3) && registers[1] & bit_SHA)
+      hashes(a, b);
     scalars(words[0], words[1], round * 9);
   }
 }

@@ -1,8 +1,11 @@
 """Prints a module whose main checks seeded shuffles of every type, and returns 1 after naming one that is wrong."""
 
 import random
+import sys
 
-TYPES = [(16, "i8"), (8, "i16"), (4, "i32"), (2, "i64"), (4, "float"), (2, "double")]
+BYTES = int(sys.argv[1])
+TYPES = [(BYTES // size, lane) for size, lane in [(1, "i8"), (2, "i16"), (4, "i32"), (8, "i64"), (4, "float"),
+                                                  (8, "double")]]
 rng = random.Random(1)
 
 
@@ -27,17 +30,30 @@ def choose_mask(count):
     return [None if rng.random() < poison else lane for lane in mask]
 
 
+def choose_long_mask(count):
+    """Half of them do the same to each half, and then perhaps move halves or quarters about."""
+    if rng.random() < 0.5:
+        return choose_mask(count)
+    half, quarter = count // 2, count // 4
+    short, order = choose_mask(half), rng.choice([[0, 1, 2, 3], [0, 1, 2, 3], [0, 2, 1, 3], [2, 3, 0, 1]])
+    mask = [lane and lane // half * count + lane % half for lane in short]
+    mask += [None if lane is None else lane + half for lane in mask]
+    return [mask[order[i // quarter] * quarter + i % quarter] for i in range(count)]
+
+
 def constant(values):
     return "<" + ", ".join(f"i8 {value}" for value in values) + ">"
 
 
-print(f"@a = global <16 x i8> {constant(range(129, 145))}\n@b = global <16 x i8> {constant(range(1, 17))}")
+A, B, BYTE_VECTOR = range(129, 129 + BYTES), range(1, 1 + BYTES), f"<{BYTES} x i8>"
+print(f"@a = global {BYTE_VECTOR} {constant(A)}\n@b = global {BYTE_VECTOR} {constant(B)}")
 print('@format = constant [10 x i8] c"wrong %d\\0A\\00"\ndeclare i32 @printf(ptr, ...)')
 COUNT = 1000
 for number in range(COUNT):
     count, lane = rng.choice(TYPES[:2] * 3 + TYPES)
-    mask, size, vector, is_zero = choose_mask(count), 16 // count, f"<{count} x {lane}>", rng.random() < 0.2
-    source = [*range(129, 145), *([0] * 16 if is_zero else range(1, 17))]
+    mask = choose_mask(count) if BYTES == 16 else choose_long_mask(count)
+    size, vector, is_zero = BYTES // count, f"<{count} x {lane}>", rng.random() < 0.2
+    source = [*A, *([0] * BYTES if is_zero else B)]
     expected = [0 if lane is None else source[lane * size + i] for lane in mask for i in range(size)]
     lanes = ", ".join(f"i32 {'poison' if lane is None else lane}" for lane in mask)
     defined = ", ".join(f"i1 {int(lane is not None)}" for lane in mask for _ in range(size))
@@ -45,11 +61,11 @@ for number in range(COUNT):
   %a = load {vector}, ptr @a
   %b = load {vector}, ptr @b
   %result = shufflevector {vector} %a, {vector} {"zeroinitializer" if is_zero else "%b"}, <{count} x i32> <{lanes}>
-  %bytes = bitcast {vector} %result to <16 x i8>
-  %known = select <16 x i1> <{defined}>, <16 x i8> %bytes, <16 x i8> zeroinitializer
-  %same = icmp eq <16 x i8> %known, {constant(expected)}
-  %bits = bitcast <16 x i1> %same to i16
-  %all = icmp eq i16 %bits, -1
+  %bytes = bitcast {vector} %result to {BYTE_VECTOR}
+  %known = select <{BYTES} x i1> <{defined}>, {BYTE_VECTOR} %bytes, {BYTE_VECTOR} zeroinitializer
+  %same = icmp eq {BYTE_VECTOR} %known, {constant(expected)}
+  %bits = bitcast <{BYTES} x i1> %same to i{BYTES}
+  %all = icmp eq i{BYTES} %bits, -1
   ret i1 %all
 }}""")
 print("define i32 @main() {\n  br label %at0")
