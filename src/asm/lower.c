@@ -144,6 +144,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
   IrInst original = *ir_inst(function, statement->call);
   IrAttributes *attributes = ARENA_NEW(function->arena, IrAttributes);
   attributes->flags = BIT(IR_GC_LEAF) | (assembly->can_unwind ? 0 : BIT(IR_NOUNWIND));
+  if (ir_has(original.call->signature.function, IR_RETURNS_TWICE)) attributes->flags |= BIT(IR_RETURNS_TWICE);
   IrCall *call = ARENA_NEW(function->arena, IrCall);
   call->signature.type =
       ir_function_type(function->module, trap, result, lowered->argument_types.items, arguments, false);
@@ -275,13 +276,14 @@ void asm_lower_function(IrFunction *function, const AsmTarget *target, const Dag
 
       IrInlineAsm *lowered = arena_copy(function->arena, statement.source, sizeof *lowered);
       lowered->text = arena_copy_string(function->arena, statement_text(&statement));
-      if (lowered->text.length && assembly->is_assembled) {
+      bool needs_assembler = lowered->text.length && !lowered->is_built_in;
+      if (needs_assembler && assembly->is_assembled) {
         const AsmStatement *assembled = &assembly->statements.items[number];
         lowered->text = pad_to_size(&statement, lowered->text, assembled->code.length);
         lowered->code = assembled->code;
         lowered->alignment = assembled->alignment;
         lowered->number = number++;
-      } else if (lowered->text.length) {
+      } else if (needs_assembler) {
         AsmStatement listed = {.text = arena_copy_string(keep, lowered->text), .position = statement.position};
         VEC_PUSH(keep, &assembly->statements, listed);
       }

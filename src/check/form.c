@@ -72,6 +72,10 @@ static void check_convention(const FormChecker *form, const MirInst *inst) {
         (place == ANYWHERE_THROUGHOUT && operand->role != MIR_LASTING_USE))
       check_fail(checker, inst, "has v%u where its convention does not want it", operand->vreg);
     if (inst->opcode == MIR_CALL || !form->block->in_frame || !operand->vreg) continue;
+    const DagNode *passed = dag_node(checker->function->dag, call->operands.items[i].value);
+    if (passed->op == DAG_INCOMING && passed->a == operand->reg && inst->opcode == MIR_TAIL_CALL &&
+        !checker->function->dag->info[call->operands.items[i].value].block)
+      continue; /* That is just what the epilogue restores. */
     if (!in_register ? operand->reg == NO_REGISTER : checker->function->frame.saved & BIT(operand->reg))
       check_fail(checker, inst, "reads v%u after the epilogue has undone its place", operand->vreg);
   }

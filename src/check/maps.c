@@ -107,6 +107,7 @@ static void advance_unwind_state(const Checker *checker, UnwindState *state, uin
   for (; state->next_rule < checker->code->unwind_rules.count; state->next_rule++) {
     const UnwindRule *rule = &checker->code->unwind_rules.items[state->next_rule];
     if (rule->offset >= return_offset) return;
+    if (rule->kind > UNWIND_RESTORED) continue;
     if (rule->kind == UNWIND_TOP) {
       state->top_register = rule->reg;
       state->top = rule->value;

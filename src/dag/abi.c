@@ -3,6 +3,7 @@
 const IrAttributes abi_hidden_result = {.flags = BIT(IR_SRET)};
 
 AbiConvention abi_convention(Dag *dag, uint32_t convention) {
+  if (convention == IR_CC_FAST && dag->options->guarantees_tail_calls) convention = IR_CC_TAIL;
   AbiConvention description = {0};
   if (!dag->target->describe_convention(dag, convention, &description))
     dag_reject(dag, "this target does not have calling convention %u", convention);

@@ -467,6 +467,23 @@ static FramePointer frame_pointer_of(const Dag *dag) {
   return string_starts_with(*wanted, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
 }
 
+static bool has_float_values(const IrFunction *function) {
+  VEC_FOR_EACH (inst, &function->insts)
+    if (inst->op != IR_NOP && (ir_is_float(inst->type) || inst->type->kind == IR_TYPE_VECTOR)) return true;
+  return false;
+}
+
+/* Copies keep to general registers when asked. Whatever else cannot is refused here. */
+static void refuse_implicit_floats(Dag *dag) {
+  if (has_float_values(dag->source)) return;
+  for (DagValue value = 1; value < dag->node_count; value++) {
+    if (!dag->info[value].uses || !dag->target->banks[dag_type(dag, value)] || dag_is_leaf(dag_op(dag, value)))
+      continue;
+    dag->builder->here.origin = dag->info[value].origin;
+    dag_reject(dag, "this needs a float register, which 'noimplicitfloat' forbids");
+  }
+}
+
 Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena) {
   Dag *dag = ARENA_NEW(arena, Dag);
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
@@ -487,6 +504,7 @@ Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *opt
   if (builder->tracks_references && function->bases) record_bases(dag);
   dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;
   dag_count_uses(dag);
+  if (UNLIKELY(dag_avoids_floats(dag))) refuse_implicit_floats(dag);
   builder->here.origin = 0;
   return dag;
 }

@@ -197,13 +197,16 @@ static void share_slots(Dag *dag) {
 
 DagValue dag_load_stack_guard(Dag *dag) {
   MachineType word = dag->target->pointer_type;
-  int32_t offset = dag->target->stack_guard_offset;
-  DagValue home = offset ? dag_make(dag, (DagNode){.op = DAG_THREAD_POINTER, .type = word})
-                         : dag_global(dag,
-                                      ir_runtime_symbol(dag->source->module, dag->arena->trap, IR_GLOBAL_VARIABLE,
-                                                        "__stack_chk_guard"),
-                                      0);
-  return dag_load(dag, word, dag_offset(dag, home, offset), DAG_VOLATILE | DAG_ALIGNED);
+  const Options *options = dag->options;
+  int32_t offset = options->has_guard_offset ? options->guard_offset : dag->target->stack_guard_offset;
+  const char *name = options->guard_symbol;
+  if (!name && !offset && !options->has_guard_offset) name = "__stack_chk_guard";
+  if (!name && options->code_model == CODE_MODEL_KERNEL)
+    dag_reject(dag, "in the kernel code model, the stack protector's guard must be a global");
+  DagValue home =
+      name ? dag_global(dag, ir_runtime_symbol(dag->source->module, dag->arena->trap, IR_GLOBAL_VARIABLE, name), 0)
+           : dag_offset(dag, dag_make(dag, (DagNode){.op = DAG_THREAD_POINTER, .type = word}), offset);
+  return dag_load(dag, word, home, DAG_VOLATILE | DAG_ALIGNED);
 }
 
 void dag_check_stack_guard(Dag *dag) {

@@ -231,7 +231,7 @@ uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
 
 bool dag_is_local(const Dag *dag, const IrGlobal *global) {
   (void)dag;
-  return global->is_dso_local && global->linkage != IR_LINK_EXTERN_WEAK;
+  return global->is_dso_local && !global->is_far && global->linkage != IR_LINK_EXTERN_WEAK;
 }
 
 DagValue dag_global(Dag *dag, const IrGlobal *global, int64_t offset) {

@@ -54,6 +54,11 @@ void dag_call_library(Dag *dag, const char *name, const DagValue *arguments, uns
 /* The value that a register holds on entry to the function. Only before the entry block has other nodes. */
 DagValue dag_incoming(Dag *dag, MachineType type, Register reg);
 
+/* Whether float and vector registers are only for the float and vector values that the function itself has. */
+static inline bool dag_avoids_floats(const Dag *dag) {
+  return ir_has(dag->source->global->signature.function, IR_NOIMPLICITFLOAT);
+}
+
 /* Raises a located error about the instruction at hand. */
 _Noreturn void dag_reject(Dag *dag, const char *format, ...) PRINTF_LIKE(2);
 

@@ -156,10 +156,11 @@ typedef struct Chunks {
 static Chunks cut_into_chunks(const Dag *dag, DagValue size, uint32_t limit) {
   int64_t bytes;
   if (!dag_match_constant(dag, size, &bytes) || bytes <= 0) return (Chunks){0};
-  MachineType type = bytes >= LONG_VECTOR_BYTES && dag_has_type(dag, TYPE_V32I8) ? TYPE_V32I8
-                     : bytes >= SHORT_VECTOR_BYTES && dag_has_type(dag, TYPE_V16I8)
-                         ? TYPE_V16I8
-                         : piece_type(dag, dag->target->pointer_type, (uint64_t)bytes);
+  MachineType type = piece_type(dag, dag->target->pointer_type, (uint64_t)bytes);
+  if (!dag_avoids_floats(dag)) {
+    if (bytes >= SHORT_VECTOR_BYTES && dag_has_type(dag, TYPE_V16I8)) type = TYPE_V16I8;
+    if (bytes >= LONG_VECTOR_BYTES && dag_has_type(dag, TYPE_V32I8)) type = TYPE_V32I8;
+  }
   uint64_t count = (uint64_t)(bytes - 1) / type_size(type) + 1;
   return (Chunks){type, count <= limit ? (uint32_t)count : 0, (uint64_t)bytes};
 }

@@ -153,7 +153,7 @@ Value value_load(Dag *dag, const IrType *type, DagValue address, uint64_t alignm
 void value_store(Dag *dag, DagValue address, Value value, uint64_t alignment, unsigned flags);
 DagValue value_temporary(Dag *dag, const IrType *type); /* The address of a new slot that can hold one. */
 
-/* call.c: calls a runtime function, which is never a safepoint. `result` may be NULL. */
+/* library.c: calls a runtime function, which is never a safepoint. `result` may be NULL. */
 Value value_call(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result);
 
 #endif

@@ -159,6 +159,7 @@ static void compile_module(Compilation *compilation) {
     options->cpu = target_host_cpu();
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
+  requests_read(compilation);
   gc_check_module(module, options, arena);
   compilation->trap.context = NO_POSITION;
 

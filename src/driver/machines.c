@@ -2,8 +2,17 @@
  * -mattr is applied after its "target-features". */
 #include "driver/pipeline.h"
 
+/* Most features only permit instructions, and can be left unused. Those that start so demand other code. */
+static bool is_demand(String name, bool is_known) {
+  static const char *const prefixes[] = {"retpoline",   "lvi-",         "seses",          "harden-sls", "soft-float",
+                                         "call-saved-", "execute-only", "tagged-globals", "tpidr-"};
+  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    if (string_starts_with(name, string_of(prefixes[i]))) return true;
+  return !is_known && string_starts_with(name, STRING("reserve-"));
+}
+
 /* Names in a module come from compilers that know more of them than we do, so only the user is warned. */
-static void apply_features(const Target *target, uint64_t *features, String list, Compilation *to_warn) {
+static void apply_features(const Target *target, uint64_t *features, String list, Trap *trap, Compilation *to_warn) {
   for (const char *next = list.bytes; list.length && next <= list.bytes + list.length;) {
     const char *comma = memchr(next, ',', list.length - (size_t)(next - list.bytes));
     String name = {next, (size_t)((comma ? comma : list.bytes + list.length) - next)};
@@ -11,7 +20,10 @@ static void apply_features(const Target *target, uint64_t *features, String list
     if (!name.length) continue;
     bool enable = *name.bytes != '-';
     if (*name.bytes == '+' || *name.bytes == '-') name = (String){name.bytes + 1, name.length - 1};
-    if (!target->change_feature(features, name, enable) && to_warn)
+    bool is_known = target->change_feature(features, name, enable);
+    if (enable && is_demand(name, is_known))
+      trap_reject(trap, NO_POSITION, "the feature '%.*s' is not supported", STRING_ARGS(name));
+    if (!is_known && to_warn)
       driver_warn(to_warn, NO_POSITION, "'%.*s' is no feature that belay uses on %s", STRING_ARGS(name), target->name);
   }
 }
@@ -29,7 +41,7 @@ static uint64_t cpu_features(const Target *target, String cpu, Compilation *to_w
 
 uint64_t machine_module_features(Compilation *compilation) {
   uint64_t features = cpu_features(compilation->target, compilation->options.cpu, compilation);
-  apply_features(compilation->target, &features, compilation->options.features, compilation);
+  apply_features(compilation->target, &features, compilation->options.features, &compilation->trap, compilation);
   return features;
 }
 
@@ -48,8 +60,8 @@ const Machine *machine_for_function(Worker *worker, const IrGlobal *function) {
   if (known != TABLE_ABSENT) return worker->machines.items[known];
 
   uint64_t features = cpu_features(target, cpu, NULL);
-  apply_features(target, &features, changes, NULL);
-  apply_features(target, &features, options->features, NULL);
+  apply_features(target, &features, changes, &worker->trap, NULL);
+  apply_features(target, &features, options->features, &worker->trap, NULL);
   Arena *keep = &worker->keep;
   Machine *machine = ARENA_NEW(keep, Machine);
   target->configure(machine, features, &worker->trap);

@@ -38,8 +38,9 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   if (options->output != OUTPUT_LLVM && !object_defines(task->global)) return;
 
   bool has_polls = gc_insert_polls(body, options, scratch);
-  if (has_polls || rarities.has_expandable_intrinsics) expand_intrinsics(body, scratch);
   const Machine *machine = machine_for_function(worker, task->global);
+  if (has_polls || rarities.needs_expansion || task->global->requests.flags & IR_CALL_HOOKS)
+    expand_function(body, target_expansion(target), machine->dag.features, options, &rarities, scratch);
   if (options->output != OUTPUT_LLVM && (has_polls || rarities.has_assembly)) {
     asm_lower_function(body, target_assembly(target), &machine->dag, &machine->mir, &task->assembly, keep, scratch);
     if (task->assembly.statements.count && !task->assembly.is_assembled) return; /* It waits for the assembler. */

@@ -73,6 +73,9 @@ uint64_t pipeline_clock(const Compilation *compilation);
 /* threads.c: compiles every task that it can, or raises the error of the first that fails on the compilation's trap. */
 void threads_run(Compilation *compilation);
 
+/* requests.c */
+void requests_read(Compilation *compilation);
+
 /* machines.c */
 const Machine *machine_for_function(Worker *worker, const IrGlobal *function);
 

@@ -8,6 +8,7 @@ enum { MOST_THREADS = 1024 };
 
 typedef enum ValueKind {
   VALUE_FLAG,
+  VALUE_FALSE, /* A flag that must be off. */
   VALUE_TEXT,
   VALUE_NUMBER, /* Up to `limit`. */
   VALUE_CHOICE, /* One of the words in the description's `value`, which stand for `meanings`. */
@@ -18,7 +19,7 @@ typedef struct Option {
   ValueKind kind;
   uint16_t offset, size; /* Of its field in Settings. With no field, the option is only checked. */
   uint32_t limit;
-  uint8_t meanings[3];
+  uint8_t meanings[5];
 } Option;
 
 #define FIELD(member) .offset = offsetof(Settings, member), .size = sizeof(((Settings *)0)->member)
@@ -44,6 +45,21 @@ static const Option options[] = {
   {{"frame-pointer", "none|non-leaf|all", "which functions keep one, if they do not say"},
    VALUE_CHOICE, FIELD(options.frame_pointer),
    .meanings = {FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL}},
+  {{"code-model", "tiny|small|kernel|medium|large", "how far apart code and data may be"},
+   VALUE_CHOICE, FIELD(options.code_model),
+   .meanings = {CODE_MODEL_SMALL, CODE_MODEL_SMALL, CODE_MODEL_KERNEL, CODE_MODEL_MEDIUM, CODE_MODEL_LARGE}},
+  {{"large-data-threshold", "N", "in the medium model, the most bytes that a near variable has"},
+   VALUE_NUMBER, FIELD(options.large_data_threshold), .limit = INT32_MAX},
+  {{"stackrealign", NULL, "do not trust callers to align the stack"},
+   VALUE_FLAG, FIELD(options.realigns_stack)},
+  {{"stack-alignment", "N", "how far callers align it, if less than the ABI says"},
+   VALUE_NUMBER, FIELD(options.stack_alignment), .limit = INT32_MAX},
+  {{"tailcallopt", NULL, "guarantee the tail calls of fastcc, as tailcc does"},
+   VALUE_FLAG, FIELD(options.guarantees_tail_calls)},
+  {{"disable-tail-calls", NULL, "make only the tail calls that are guaranteed"},
+   VALUE_FLAG, FIELD(options.disables_tail_calls)},
+  {{"trap-unreachable", NULL, "trap wherever 'unreachable' is reached"},
+   VALUE_FLAG, FIELD(options.traps_unreachable)},
   {{"function-sections", NULL, "give each function a section of its own"},
    VALUE_FLAG, FIELD(options.function_sections)},
   {{"data-sections", NULL, "give each variable a section of its own"},
@@ -73,7 +89,6 @@ static const Option options[] = {
 
   {{"verify-machineinstrs", NULL, "the same as --check"},
    VALUE_FLAG, FIELD(options.check)},
-  {{"code-model", "small", "the only model"}, .kind = VALUE_CHOICE},
   {{"float-abi", "default|hard", "the only ABI"}, .kind = VALUE_CHOICE},
   {{"x86-asm-syntax", "att", "the only syntax"}, .kind = VALUE_CHOICE},
   {{"exception-model", "default|dwarf", "the only model"}, .kind = VALUE_CHOICE},
@@ -84,6 +99,17 @@ static const Option options[] = {
   {{"asm-verbose", NULL, "accepted; it would only add comments"}, .kind = VALUE_FLAG},
   {{"addrsig", NULL, "accepted; linkers take every address as significant"}, .kind = VALUE_FLAG},
   {{"disable-verify", NULL, "accepted; the input is verified all the same"}, .kind = VALUE_FLAG},
+  {{"enable-tbaa", NULL, "accepted; it only permits an optimization"}, .kind = VALUE_FLAG},
+  {{"enable-no-infs-fp-math", NULL, "likewise"}, .kind = VALUE_FLAG},
+  {{"enable-no-nans-fp-math", NULL, "likewise"}, .kind = VALUE_FLAG},
+  {{"enable-no-signed-zeros-fp-math", NULL, "likewise"}, .kind = VALUE_FLAG},
+  {{"enable-no-trapping-fp-math", NULL, "likewise"}, .kind = VALUE_FLAG},
+  {{"enable-unsafe-fp-math", NULL, "likewise"}, .kind = VALUE_FLAG},
+  {{"fp-contract", "fast|on", "likewise"}, .kind = VALUE_CHOICE},
+  {{"regalloc", "default|fast|basic|greedy", "accepted; there is one register allocator"}, .kind = VALUE_CHOICE},
+  {{"debugger-tune", "gdb|lldb", "accepted; both read the same DWARF"}, .kind = VALUE_CHOICE},
+  {{"no-integrated-as", NULL, "accepted; assembly text is always for GNU as"}, .kind = VALUE_FLAG},
+  {{"emulated-tls", NULL, "accepted only as false"}, .kind = VALUE_FALSE},
 };
 // clang-format on
 
@@ -109,16 +135,17 @@ static int find_choice(const char *choices, const char *word) {
   }
 }
 
+static bool is_flag(const Option *option) { return option->kind == VALUE_FLAG || option->kind == VALUE_FALSE; }
+
 static bool parse_value(const Option *option, const char *value, uint64_t *number) {
   if (option->kind == VALUE_NUMBER) {
     char *end;
     *number = strtoull(value, &end, 10);
     return *value >= '0' && *value <= '9' && !*end && *number <= option->limit;
   }
-  int index =
-      find_choice(option->kind == VALUE_FLAG ? "0|1|false|true|False|True|FALSE|TRUE" : option->info.value, value);
+  int index = find_choice(is_flag(option) ? "0|1|false|true|False|True|FALSE|TRUE" : option->info.value, value);
   if (index < 0) return false;
-  *number = option->kind == VALUE_FLAG ? (unsigned)index % 2 : option->meanings[index];
+  *number = is_flag(option) ? (unsigned)index % 2 : option->meanings[index];
   return true;
 }
 
@@ -128,7 +155,7 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
     if (++option == options + COUNT_OF(options))
       return diagnostic_fail(error, ERROR_INPUT, "unknown option '%s'", name);
   const char *expected = option->info.value ? option->info.value : "true|false";
-  if (!value && option->kind != VALUE_FLAG)
+  if (!value && !is_flag(option))
     return diagnostic_fail(error, ERROR_INPUT, "option '%s' needs a value: %s", name, expected);
 
   char *field = (char *)settings + option->offset;
@@ -136,6 +163,8 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
   if (option->kind == VALUE_TEXT) {
     *(String *)field = string_of(value);
   } else if (!value || parse_value(option, value, &number)) {
+    if (option->kind == VALUE_FALSE && number)
+      return diagnostic_fail(error, ERROR_INPUT, "option '%s' is not supported", name);
     memcpy(field, &number, option->size);
   } else if (option->kind == VALUE_NUMBER) {
     return diagnostic_fail(error, ERROR_INPUT, "option '%s' takes a number from 0 to %u, not '%s'", name, option->limit,

@@ -3,7 +3,7 @@
 
 /* A constrained operation must run where it is written, between whatever sets the rounding mode and whatever reads the
  * flags. So its operands and its result each pass through volatile memory, which nothing folds, merges or moves. */
-static IrValue pin(const Site *site, IrValue value) {
+static IrValue pin(const CallSite *site, IrValue value) {
   IrFunction *function = site->function;
   const IrType *type = site_type_of(site, value);
   site_require(site, type->bits && !type->has_references, "works only on numbers");
@@ -19,25 +19,16 @@ static IrValue pin(const Site *site, IrValue value) {
 }
 
 /* The word after "llvm.experimental.constrained.". */
-static String operation_name(const Site *site) {
+static String operation_name(const CallSite *site) {
   String name = ir_direct_callee(site->function, ir_inst(site->function, site->call))->name;
   size_t start = MIN(sizeof "llvm.experimental.constrained", name.length), end = start;
   while (end < name.length && name.bytes[end] != '.') end++;
   return (String){name.bytes + start, end - start};
 }
 
-static IrPredicate named_predicate(const Site *site) {
-  const IrInst *name = site->argument_count > 2 ? ir_inst(site->function, site->arguments[2]) : NULL;
-  site_require(site, name && name->op == IR_METADATA && name->text, "needs a predicate to compare by");
-  IrPredicate predicate = IR_FOEQ;
-  while (predicate < IR_TRUE && !string_equal(*name->text, string_of(ir_predicate_name(predicate)))) predicate++;
-  site_require(site, predicate < IR_TRUE, "has an unknown predicate");
-  return predicate;
-}
-
-static IrValue unconstrained(const Site *site, String name, const IrValue *operands, uint32_t count) {
+static IrValue unconstrained(const CallSite *site, String name, const IrValue *operands, uint32_t count) {
   if (count == 2 && (string_equal(name, STRING("fcmp")) || string_equal(name, STRING("fcmps"))))
-    return site_compare(site, named_predicate(site), operands[0], operands[1]);
+    return site_compare(site, site_predicate(site, 2, true), operands[0], operands[1]);
   for (IrOp op = IR_FADD; op <= IR_SITOFP; op++) {
     bool is_on_floats = op <= IR_FREM || op >= IR_FPTRUNC;
     if (is_on_floats && count == (ir_is_cast(op) ? 1 : 2) && string_equal(name, string_of(ir_op_name(op))))
@@ -49,7 +40,7 @@ static IrValue unconstrained(const Site *site, String name, const IrValue *opera
   return site_intrinsic(site, intrinsic, site->type, operands, count);
 }
 
-IrValue expand_constrained(const Site *site) {
+IrValue expand_constrained(const CallSite *site) {
   IrValue operands[3];
   uint32_t count = 0;
   for (; count < MIN(site->argument_count, COUNT_OF(operands)); count++) {
@@ -59,7 +50,7 @@ IrValue expand_constrained(const Site *site) {
   return pin(site, unconstrained(site, operation_name(site), operands, count));
 }
 
-static IrValue floor_quotient(const Site *site, IrValue dividend, IrValue divisor) {
+static IrValue floor_quotient(const CallSite *site, IrValue dividend, IrValue divisor) {
   const IrType *type = site_type_of(site, dividend);
   IrValue zero = site_integer(site, type, 0);
   IrValue is_inexact = site_compare(site, IR_NE, site_binary(site, IR_SREM, dividend, divisor), zero);
@@ -68,7 +59,7 @@ static IrValue floor_quotient(const Site *site, IrValue dividend, IrValue diviso
   return site_binary(site, IR_SUB, site_binary(site, IR_SDIV, dividend, divisor), excess);
 }
 
-static IrValue clamp(const Site *site, IrValue value, uint32_t bits, bool is_signed) {
+static IrValue clamp(const CallSite *site, IrValue value, uint32_t bits, bool is_signed) {
   const IrType *type = site_type_of(site, value);
   IrValue one = site_integer(site, type, 1), beyond = site_binary_constant(site, IR_SHL, one, bits - is_signed);
   IrValue most = site_binary(site, IR_SUB, beyond, one);
@@ -79,7 +70,7 @@ static IrValue clamp(const Site *site, IrValue value, uint32_t bits, bool is_sig
 }
 
 /* At twice the width nothing overflows. Results round down. */
-IrValue expand_fixed_point(const Site *site) {
+IrValue expand_fixed_point(const CallSite *site) {
   unsigned variant = site->intrinsic - IR_INTRINSIC_SMUL_FIX;
   bool saturates = variant & 1, is_signed = !(variant & 2), divides = variant & 4;
   uint32_t bits = ir_scalar_type(site->type)->bits;
@@ -98,7 +89,7 @@ IrValue expand_fixed_point(const Site *site) {
   return site_cast(site, IR_TRUNC, saturates ? clamp(site, result, bits, is_signed) : result, site->type);
 }
 
-IrValue expand_carryless_product(const Site *site) {
+IrValue expand_carryless_product(const CallSite *site) {
   enum { MOST_BITS = 1024 }; /* The code grows with the square of the width. */
   site_require(site, site->type->bits <= MOST_BITS, "is not supported on more than 1024 bits");
   IrValue zero = site_integer(site, site->type, 0), result = zero;

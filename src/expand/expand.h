@@ -1,15 +1,20 @@
-/* Rewrites the intrinsics that front ends seldom use in terms of other IR, so that no later stage knows of them:
- * constrained floating point, fixed point, and the rearrangements of vectors.
+/* Rewrites what front ends seldom use in terms of other IR, so that no later stage knows of it: constrained floating
+ * point, fixed point, predicated and rearranged vectors, the floating-point environment, profiling hooks, and whatever
+ * takes an instruction that the target has only as a snippet.
  *
  * Requires    A verified body.
- * Guarantees  A verified body that calls no intrinsic from IR_INTRINSIC_CONSTRAINED on.
+ * Guarantees  A verified body that calls no intrinsic from IR_INTRINSIC_CONSTRAINED on, and accesses no segment.
  * Cost        Linear in the body, and in the lanes or bits of each call's type.
  */
 #ifndef BELAY_EXPAND_EXPAND_H
 #define BELAY_EXPAND_EXPAND_H
 
-#include "ir/function.h"
+#include "expand/target.h"
+#include "ir/verify.h"
+#include "support/options.h"
 
-void expand_intrinsics(IrFunction *function, Arena *scratch);
+/* `features` are the function's. Updates `rarities`. */
+void expand_function(IrFunction *function, const ExpandTarget *target, uint64_t features, const Options *options,
+                     IrRarities *rarities, Arena *scratch);
 
 #endif

@@ -1,41 +1,41 @@
 /* The rearrangements of vectors, a lane at a time. */
 #include "expand/site.h"
 
-static uint32_t lane_count(const Site *site, const IrType *type) {
+static uint32_t lane_count(const CallSite *site, const IrType *type) {
   site_require(site, type->kind == IR_TYPE_VECTOR, "needs a vector");
   return (uint32_t)type->count;
 }
 
-static uint32_t argument_lanes(const Site *site, uint32_t index) {
+static uint32_t argument_lanes(const CallSite *site, uint32_t index) {
   return lane_count(site, site_type_of(site, site->arguments[index]));
 }
 
-static IrValue lane(const Site *site, uint32_t argument, uint64_t index) {
+static IrValue lane(const CallSite *site, uint32_t argument, uint64_t index) {
   site_require(site, index < argument_lanes(site, argument), "reaches past the end of a vector");
   return opt_insert_get_member(site->function, site->call, site->arguments[argument], (uint32_t)index);
 }
 
-static IrValue with_lane(const Site *site, IrValue vector, uint64_t index, IrValue value) {
+static IrValue with_lane(const CallSite *site, IrValue vector, uint64_t index, IrValue value) {
   site_require(site, index < lane_count(site, site_type_of(site, vector)), "reaches past the end of a vector");
   return opt_insert_set_member(site->function, site->call, vector, (uint32_t)index, value);
 }
 
 /* Lanes `first`, `first + step` and so on of the first argument. */
-static IrValue take(const Site *site, const IrType *type, uint64_t first, uint32_t step) {
+static IrValue take(const CallSite *site, const IrType *type, uint64_t first, uint32_t step) {
   IrValue result = opt_undef(site->function, type);
   for (uint32_t i = 0; i < lane_count(site, type); i++)
     result = with_lane(site, result, i, lane(site, 0, first + (uint64_t)i * step));
   return result;
 }
 
-static IrValue insert(const Site *site) {
+static IrValue insert(const CallSite *site) {
   IrValue result = site->arguments[0];
   for (uint32_t i = 0; i < argument_lanes(site, 1); i++)
     result = with_lane(site, result, site_immediate(site, 2) + i, lane(site, 1, i));
   return result;
 }
 
-static IrValue splice(const Site *site) {
+static IrValue splice(const CallSite *site) {
   uint32_t count = argument_lanes(site, 0);
   int64_t offset = sign_extend(site_immediate(site, 2), 32);
   if (site->intrinsic == IR_INTRINSIC_SPLICE_RIGHT) offset = count - offset;
@@ -47,7 +47,7 @@ static IrValue splice(const Site *site) {
   return result;
 }
 
-static IrValue interleave(const Site *site) {
+static IrValue interleave(const CallSite *site) {
   uint32_t ways = site->argument_count, count = lane_count(site, site->type);
   site_require(site, count == ways * argument_lanes(site, 0), "must give all of its operands' lanes");
   IrValue result = opt_undef(site->function, site->type);
@@ -55,7 +55,7 @@ static IrValue interleave(const Site *site) {
   return result;
 }
 
-static IrValue deinterleave(const Site *site) {
+static IrValue deinterleave(const CallSite *site) {
   uint32_t ways = site->intrinsic - IR_INTRINSIC_DEINTERLEAVE2 + 2;
   site_require(site, site->type->kind == IR_TYPE_STRUCT && site->type->count == ways, "must give a struct of vectors");
   IrValue result = opt_undef(site->function, site->type);
@@ -64,7 +64,7 @@ static IrValue deinterleave(const Site *site) {
   return result;
 }
 
-static IrValue reduce_partly(const Site *site) {
+static IrValue reduce_partly(const CallSite *site) {
   uint32_t count = argument_lanes(site, 0);
   IrValue result = site->arguments[0];
   for (uint32_t i = 0; i < argument_lanes(site, 1); i++) {
@@ -74,7 +74,7 @@ static IrValue reduce_partly(const Site *site) {
   return result;
 }
 
-static IrValue compress(const Site *site) {
+static IrValue compress(const CallSite *site) {
   const IrType *word = opt_word_type(site->function);
   IrValue result = site->arguments[2], next = site_integer(site, word, 0);
   for (uint32_t i = 0; i < argument_lanes(site, 0); i++) {
@@ -86,7 +86,7 @@ static IrValue compress(const Site *site) {
   return result;
 }
 
-static IrValue last_active(const Site *site) {
+static IrValue last_active(const CallSite *site) {
   IrValue result = site->arguments[2];
   for (uint32_t i = 0; i < argument_lanes(site, 0); i++) {
     IrValue is_active = lane(site, 1, i);
@@ -95,7 +95,7 @@ static IrValue last_active(const Site *site) {
   return result;
 }
 
-static IrValue active_lane_mask(const Site *site) {
+static IrValue active_lane_mask(const CallSite *site) {
   const IrType *type = site_type_of(site, site->arguments[0]);
   IrValue left =
       site_intrinsic(site, IR_INTRINSIC_USUB_SAT, type, (IrValue[]){site->arguments[1], site->arguments[0]}, 2);
@@ -105,7 +105,7 @@ static IrValue active_lane_mask(const Site *site) {
   return result;
 }
 
-static IrValue count_zero_lanes(const Site *site) {
+static IrValue count_zero_lanes(const CallSite *site) {
   IrValue zero = opt_zero(site->function, site_type_of(site, site->arguments[0])->element);
   IrValue result = site_integer(site, site->type, argument_lanes(site, 0));
   for (uint32_t i = argument_lanes(site, 0); i--;) {
@@ -115,7 +115,7 @@ static IrValue count_zero_lanes(const Site *site) {
   return result;
 }
 
-IrValue expand_vector(const Site *site) {
+IrValue expand_vector(const CallSite *site) {
   switch (site->intrinsic) {
   case IR_INTRINSIC_VECTOR_EXTRACT: return take(site, site->type, site_immediate(site, 1), 1);
   case IR_INTRINSIC_VECTOR_INSERT: return insert(site);

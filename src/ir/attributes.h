@@ -13,6 +13,7 @@
   X(NOREDZONE, "noredzone") X(OPTNONE, "optnone") X(NOINLINE, "noinline") X(OPTSIZE, "optsize") \
   X(MINSIZE, "minsize") X(NOBUILTIN, "nobuiltin") X(NONLAZYBIND, "nonlazybind") X(SSP, "ssp") \
   X(SSPSTRONG, "sspstrong") X(SSPREQ, "sspreq") X(STRICTFP, "strictfp") \
+  X(NOCF_CHECK, "nocf_check") X(NOIMPLICITFLOAT, "noimplicitfloat") \
   X(NO_WRITES, "memory(read)") /* or any other spelling that rules out writes */ \
   X(GC_LEAF, "\"gc-leaf-function\"")
 // clang-format on

@@ -135,15 +135,25 @@ typedef struct IrCall {
   uint64_t statepoint_id;
 } IrCall;
 
+/* A DWARF call frame instruction, from a .cfi directive in a statement. */
+typedef struct IrFrameRule {
+  uint32_t offset; /* In the statement's code. */
+  String bytes;
+} IrFrameRule;
+
 typedef struct IrInlineAsm {
   String text, constraints;
   bool has_side_effects, aligns_stack, is_intel, can_unwind;
+
+  bool is_built_in; /* belay's own, which comes with its `code`. */
 
   /* Set once the constraints have been solved and the text assembled. */
   const uint8_t *registers; /* For each result, and then for each argument. */
   uint64_t clobbers;
   String code;
   uint32_t alignment, number;
+  const struct IrFrameRule *frame_rules;
+  uint32_t frame_rule_count;
 } IrInlineAsm;
 
 typedef struct IrPath {

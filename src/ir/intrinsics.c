@@ -12,7 +12,9 @@ static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /* Tells "smax.i32" from "ctlz.elts.i32", which is another intrinsic than ctlz. */
 static bool spells_a_type(String suffix) {
-  static const char *const prefixes[] = {"void", "isVoid", "bf16", "ppcf128", "nxv", "s_", "sl_", "f_"};
+  static const char *const prefixes[] = {"void",    "isVoid", "bf16", "fp128", "half",
+                                         "ppcf128", "nxv",    "s_",   "sl_",   "f_"};
+  if (suffix.length && is_digit(suffix.bytes[0])) return true; /* LLVM reads no suffix, so some are made up. */
   if (suffix.length >= 2 && strchr("ifpva", suffix.bytes[0]) && is_digit(suffix.bytes[1])) return true;
   for (size_t i = 0; i < COUNT_OF(prefixes); i++)
     if (string_starts_with(suffix, string_of(prefixes[i]))) return true;

@@ -228,7 +228,22 @@
   X(PRESERVE_STATIC_OFFSET, "preserve.static.offset", "P:P") \
   X(PSEUDOPROBE, "pseudoprobe", "v:~") \
   X(PCMARKER, "pcmarker", "v:w") \
-  X(CODEVIEW_ANNOTATION, "codeview.annotation", "v:t")
+  X(CODEVIEW_ANNOTATION, "codeview.annotation", "v:t") \
+  X(MEMSET_PATTERN, "experimental.memset.pattern", "v:pTn#b") \
+  X(PREDICATED, "vp", "*:~") \
+  X(GET_FPENV, "get.fpenv", "n:") \
+  X(SET_FPENV, "set.fpenv", "v:n") \
+  X(RESET_FPENV, "reset.fpenv", "v:") \
+  X(GET_FPMODE, "get.fpmode", "n:") \
+  X(SET_FPMODE, "set.fpmode", "v:n") \
+  X(RESET_FPMODE, "reset.fpmode", "v:") \
+  X(ADJUST_TRAMPOLINE, "adjust.trampoline", "p:p") \
+  /* And these in terms of the target's instructions. */ \
+  X(INIT_TRAMPOLINE, "init.trampoline", "v:ppp") \
+  X(GET_ROUNDING, "get.rounding", "w:") \
+  X(SET_ROUNDING, "set.rounding", "v:w") \
+  X(SETJMP, "eh.sjlj.setjmp", "w:p") \
+  X(LONGJMP, "eh.sjlj.longjmp", "v:p")
 // clang-format on
 
 typedef enum IrIntrinsic {
@@ -239,6 +254,12 @@ typedef enum IrIntrinsic {
 #undef X
       IR_INTRINSIC_COUNT
 } IrIntrinsic;
+
+/* Besides those that always are, the target may know better than the DAG does how to do these. */
+static inline bool ir_may_be_expanded(IrIntrinsic intrinsic) {
+  return intrinsic >= IR_INTRINSIC_CONSTRAINED || intrinsic == IR_UNKNOWN_INTRINSIC ||
+         (intrinsic >= IR_INTRINSIC_READ_REGISTER && intrinsic <= IR_INTRINSIC_READCYCLECOUNTER);
+}
 
 IrIntrinsic ir_find_intrinsic(String function_name);
 const char *ir_intrinsic_stem(IrIntrinsic known); /* The second column. */

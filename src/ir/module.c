@@ -84,6 +84,10 @@ const IrGlobal *ir_runtime_symbol(IrModule *module, Trap *trap, IrGlobalKind kin
   return global;
 }
 
+bool ir_mentions(const IrModule *module, String name) {
+  return ir_find_global(module, name) || find_runtime_symbol(module->shared, name);
+}
+
 const char *ir_strategy_name(IrStrategy strategy) {
   static const char *const names[] = {"", "statepoint-example", "coreclr", "shadow-stack"};
   return names[strategy];

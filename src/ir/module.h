@@ -48,6 +48,21 @@ typedef struct IrComdat {
   bool deduplicates; /* "any"; otherwise "nodeduplicate" */
 } IrComdat;
 
+/* What a function's code must do besides what its instructions say. */
+typedef enum IrRequest {
+  IR_MARK_TARGETS = 1 << 0,     /* Each place that an indirect jump or call may reach starts with a marker. */
+  IR_SIGN_RETURN = 1 << 1,      /* The return address is signed while it is on the stack, */
+  IR_SIGN_LEAF_RETURN = 1 << 2, /* and even if it never is. */
+  IR_REALIGN_STACK = 1 << 3,    /* Its callers may not have aligned it. */
+  IR_CALL_TRACER = 1 << 4,      /* The target's own profiling function, before the prologue. */
+  IR_CALL_HOOKS = 1 << 5,       /* Those that its attributes name, on entry and on return. */
+} IrRequest;
+
+typedef struct IrRequests {
+  uint16_t flags; /* IrRequest */
+  uint16_t prefix_nops, entry_nops;
+} IrRequests;
+
 /* A runtime symbol's index. It is in no list, since threads add such symbols in any order. */
 #define IR_UNLISTED UINT32_MAX
 
@@ -60,19 +75,24 @@ struct IrGlobal {
   bool is_constant;
   bool is_dso_local; /* Said so, or implied by linkage or visibility. */
   bool has_unnamed_address;
-  uint32_t index; /* In the module's list. */
+  bool is_absolute; /* Its address is a number that the linker knows. */
+  bool is_far;      /* Set by the driver: its address may be anything, even if it is local. */
+  bool is_excluded; /* Its section is for the linker's eyes only. */
+  uint32_t index;   /* In the module's list. */
   uint32_t address_space;
   uint32_t alignment; /* 0 if not given */
   SourcePosition position;
-  uint32_t debug_node; /* Its !dbg attachment, or 0. */
-  String name;         /* Unescaped. An unnamed global is given one. */
+  uint32_t debug_node;      /* Its !dbg attachment, or 0. */
+  uint32_t associated_node; /* Likewise its !associated, which names the global that it is linked or dropped with. */
+  String name;              /* Unescaped. An unnamed global is given one. */
   String section;
   const IrComdat *comdat;
   const IrType *value_type;
   const IrConstant *initializer; /* Or the aliasee, or the resolver. */
 
   /* Functions. */
-  IrSignature signature;
+  IrSignature signature; /* A variable may have `function` attributes too. */
+  IrRequests requests;   /* Set by the driver, from its attributes, the module's flags and the options. */
   IrIntrinsic intrinsic;
   bool is_like_setjmp; /* By its name it returns twice, whether or not it is declared so. */
   IrStrategy strategy;
@@ -81,6 +101,15 @@ struct IrGlobal {
   const void *body;             /* For `load_body`. */
 };
 
+/* A module flag whose value is a number or a string. */
+typedef struct IrModuleFlag {
+  String key, text; /* `text.bytes` is NULL for a number. */
+  uint32_t behavior;
+  int64_t number;
+} IrModuleFlag;
+
+typedef VEC(String) IrStringList;
+
 struct IrModule {
   Arena arena;
   IrLayout layout;
@@ -88,6 +117,8 @@ struct IrModule {
   String source; /* What positions count into. Empty unless the module was read from text. */
   String source_filename, triple, assembly;
   bool is_pie; /* The "PIE Level" flag is set. */
+  VEC(IrModuleFlag) flags;
+  IrStringList producers, libraries; /* llvm.ident and llvm.dependent-libraries */
 
   VEC(IrGlobal *) globals; /* In source order. */
   VEC(IrComdat *) comdats;
@@ -109,6 +140,10 @@ void ir_module_destroy(IrModule *module);
 /* Adds an external declaration. The name must be new, and live as long as the module. */
 IrGlobal *ir_add_global(IrModule *module, IrGlobalKind kind, String name);
 IrGlobal *ir_find_global(const IrModule *module, String name);
+bool ir_mentions(const IrModule *module, String name); /* As a global, or as a runtime symbol. */
+
+const IrModuleFlag *ir_find_flag(const IrModule *module, const char *key); /* Or NULL. */
+int64_t ir_flag_number(const IrModule *module, const char *key);           /* 0 if it is absent. */
 
 /* A function or variable that generated code needs, such as memcpy: the module's own if it has one of that
  * name, or else an external declaration, which is the same one each time and has no type. */

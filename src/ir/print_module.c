@@ -170,6 +170,25 @@ static void print_runtime_symbols(Buffer *out, const IrModule *module) {
   }
 }
 
+static void print_flags(Buffer *out, const IrModule *module) {
+  if (!module->flags.count) return;
+  for (uint32_t i = 0; i < module->flags.count; i++)
+    buffer_printf(out, "%s!%u", i ? ", " : "!llvm.module.flags = !{", i);
+  buffer_print(out, "}\n");
+  for (uint32_t i = 0; i < module->flags.count; i++) {
+    const IrModuleFlag *flag = &module->flags.items[i];
+    buffer_printf(out, "!%u = !{i32 %u, !", i, flag->behavior);
+    print_quoted(out, flag->key);
+    if (flag->text.bytes) {
+      buffer_print(out, ", !");
+      print_quoted(out, flag->text);
+    } else {
+      buffer_printf(out, ", i%d %lld", fits_signed(flag->number, 32) ? 32 : 64, (long long)flag->number);
+    }
+    buffer_print(out, "}\n");
+  }
+}
+
 static void end_paragraph(Buffer *out, size_t *start) {
   if (out->size > *start) buffer_put8(out, '\n');
   *start = out->size;
@@ -180,10 +199,7 @@ void ir_print_module(Buffer *out, IrModule *module) {
   if (module->source_filename.length) print_quoted_line(out, "source_filename = ", module->source_filename);
   if (module->triple.length) print_quoted_line(out, "target triple = ", module->triple);
   print_assembly(out, module->assembly);
-  if (module->is_pie)
-    buffer_print(out, "!llvm.module.flags = !{!0, !1}\n"
-                      "!0 = !{i32 8, !\"PIC Level\", i32 2}\n"
-                      "!1 = !{i32 7, !\"PIE Level\", i32 2}\n");
+  print_flags(out, module);
   end_paragraph(out, &start);
   VEC_FOR_EACH (type, &module->named_structs) print_named_struct(out, *type);
   VEC_FOR_EACH (comdat, &module->comdats) {

@@ -13,7 +13,6 @@ typedef struct Verifier {
   Flow flow;
   FlowEdges *predecessors; /* Unreachable ones too. Made on demand. */
   IrRarities rarities;
-  const IrAttributes *accepted_attributes; /* The last function's, which the next often shares. */
 } Verifier;
 
 /* Raises an error at the instruction or global at hand. */
@@ -40,12 +39,11 @@ static inline const IrType *operand_type(const Verifier *verifier, uint32_t inde
 }
 
 /* LLVM gives some address spaces a meaning of their own: x86's segments, and 32-bit pointers. Such pointers can be
- * passed around, but not followed. */
+ * passed around, but only a load or a store can follow one, and only into a segment. */
 static inline bool is_address(const IrType *type) {
-  enum { FIRST_SEGMENT = 256, LAST_SEGMENT = 258 };
   if (type->kind != IR_TYPE_POINTER) return false;
-  return type->address_space < FIRST_SEGMENT ||
-         (type->address_space > LAST_SEGMENT && type->size == type->module->layout.pointer_size);
+  return type->address_space < IR_FIRST_SEGMENT ||
+         (type->address_space > IR_LAST_SEGMENT && type->size == type->module->layout.pointer_size);
 }
 
 static inline bool is_integer_of(const IrType *type, uint32_t bits) {

@@ -12,10 +12,17 @@
 
 void ir_verify_module(IrModule *module, Arena *scratch); /* Everything but the bodies. */
 
+enum { IR_FIRST_SEGMENT = 256, IR_LAST_SEGMENT = 258 }; /* The address spaces of x86's gs, fs and ss. */
+
+static inline bool ir_is_in_segment(const IrType *type) {
+  return type->kind == IR_TYPE_POINTER && type->address_space >= IR_FIRST_SEGMENT &&
+         type->address_space <= IR_LAST_SEGMENT;
+}
+
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
   bool has_assembly;
-  bool has_expandable_intrinsics;
+  bool needs_expansion; /* Has something that expand/expand.h may rewrite. */
 } IrRarities;
 
 IrRarities ir_verify_function(const IrFunction *function, Arena *scratch);

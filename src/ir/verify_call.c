@@ -137,7 +137,9 @@ void verify_call(Verifier *verifier, const IrInst *inst) {
 static bool is_statepoint(const IrInst *inst) { return ir_is_call(inst->op) && inst->call->safepoint == IR_STATEPOINT; }
 
 /* Optimizers leave such tokens behind when they delete a statepoint. */
-static bool is_missing_token(const IrInst *token) { return token->op == IR_CONSTANT; }
+static bool is_missing_token(const IrInst *token) {
+  return token->op == IR_CONSTANT && token->constant->kind == IR_CONSTANT_UNDEF;
+}
 
 void verify_gc_result(Verifier *verifier, const IrInst *inst) {
   const IrInst *token = ir_inst(verifier->function, inst->operands[0]);

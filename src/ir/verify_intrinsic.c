@@ -150,11 +150,11 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
 
 void verify_intrinsic(Verifier *verifier) {
   const IrCall *call = verifier->inst->call;
+  verifier->rarities.needs_expansion |= ir_may_be_expanded(call->intrinsic);
   if (call->intrinsic == IR_UNKNOWN_INTRINSIC) return;
   REQUIRE(verifier->inst->op == IR_CALL || call->intrinsic == IR_INTRINSIC_PATCHPOINT ||
               call->intrinsic == IR_INTRINSIC_DONOTHING,
           "llvm.%s cannot be invoked", stem(verifier));
-  verifier->rarities.has_expandable_intrinsics |= call->intrinsic >= IR_INTRINSIC_CONSTRAINED;
   verify_signature(verifier, signatures[call->intrinsic]);
   verify_particulars(verifier, call);
 }

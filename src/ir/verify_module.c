@@ -18,6 +18,7 @@ static void verify_linkage(const Verifier *verifier, const IrGlobal *global) {
   if (global->linkage == IR_LINK_COMMON || global->linkage == IR_LINK_APPENDING)
     REQUIRE(global->kind == IR_GLOBAL_VARIABLE, "only a variable can have 'common' or 'appending' linkage");
   REQUIRE(!global->alignment || is_power_of_two(global->alignment), "an alignment must be a power of two");
+  REQUIRE(global->alignment <= BIT(30), "a global cannot be aligned to more than 1 GiB");
   REQUIRE(!memchr(global->name.bytes, 0, global->name.length), "a symbol's name cannot hold a zero byte");
 }
 
@@ -49,34 +50,6 @@ static void verify_variable(const Verifier *verifier, const IrGlobal *variable) 
             STRING_ARGS(variable->name));
 }
 
-/* String attributes are dropped, but for those that ask for code which belay would not make. */
-static void refuse_unmet_requests(const Verifier *verifier, const IrAttributes *attributes) {
-  static const struct {
-    const char *key, *harmless_value;
-  } requests[] = {
-      {"branch-target-enforcement", "false"},
-      {"fentry-call", "false"},
-      {"function-instrument", "xray-never"},
-      {"instrument-function-entry-inlined", NULL},
-      {"interrupt", NULL},
-      {"no_caller_saved_registers", NULL},
-      {"patchable-function", NULL},
-      {"patchable-function-entry", "0"},
-      {"patchable-function-prefix", "0"},
-      {"ptrauth-calls", NULL},
-      {"ptrauth-returns", NULL},
-      {"sign-return-address", "none"},
-      {"split-stack", NULL},
-      {"xray-instruction-threshold", NULL},
-      {"zero-call-used-regs", "skip"},
-  };
-  for (size_t i = 0; i < COUNT_OF(requests); i++) {
-    const String *value = ir_string_attribute(attributes, requests[i].key);
-    REQUIRE(!value || (requests[i].harmless_value && string_equal(*value, string_of(requests[i].harmless_value))),
-            "the attribute \"%s\" is not supported", requests[i].key);
-  }
-}
-
 static void verify_prototype(Verifier *verifier, const IrGlobal *function) {
   const IrSignature *signature = &function->signature;
   const IrType *type = signature->type;
@@ -84,8 +57,6 @@ static void verify_prototype(Verifier *verifier, const IrGlobal *function) {
     REQUIRE(!function->is_defined, "an intrinsic cannot be defined: names that start with 'llvm.' are reserved");
     return;
   }
-  if (function->is_defined && signature->function != verifier->accepted_attributes)
-    refuse_unmet_requests(verifier, verifier->accepted_attributes = signature->function);
   REQUIRE(!function->tls_model, "a function cannot be thread-local");
   REQUIRE(type->element->kind != IR_TYPE_TOKEN, "only an intrinsic can return a token");
   verify_attributes(verifier, signature->result, type->element);

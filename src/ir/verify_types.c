@@ -139,7 +139,8 @@ static const IrType *index_into(const Verifier *verifier, const IrType *type, Ir
 
 static void verify_gep(Verifier *verifier, const IrInst *inst) {
   const IrType *shape = operand_type(verifier, 0), *pointer = ir_scalar_type(shape), *indexed = inst->element_type;
-  if (!is_address(pointer)) fail_operand(verifier, 0, "a pointer, and does not support segments or narrow ones");
+  if (!is_address(pointer) && !ir_is_in_segment(pointer))
+    fail_operand(verifier, 0, "a pointer, and does not support narrow ones");
   if (inst->operand_count > 1) require_sized(verifier, indexed);
   for (uint32_t i = 1; i < inst->operand_count; i++) {
     const IrType *index = operand_type(verifier, i);
@@ -171,8 +172,11 @@ static void verify_atomic(const Verifier *verifier, const IrType *type, uint64_t
           TYPE_NAME(type));
 }
 
-static inline void verify_access(const Verifier *verifier, const IrType *type, uint64_t forbidden_orderings) {
-  require_address(verifier);
+static inline void verify_access(Verifier *verifier, const IrType *type, uint64_t forbidden_orderings) {
+  if (UNLIKELY(!is_address(operand_type(verifier, 0)))) {
+    if (!ir_is_in_segment(operand_type(verifier, 0)) || verifier->inst->op == IR_VA_ARG) require_address(verifier);
+    verifier->rarities.needs_expansion = true;
+  }
   require_sized(verifier, type);
   if (UNLIKELY(verifier->inst->ordering)) verify_atomic(verifier, type, forbidden_orderings);
 }

@@ -19,6 +19,8 @@ typedef enum UnwindRuleKind {
   UNWIND_TOP,      /* The top of the frame is `reg` plus `value`. */
   UNWIND_SAVED,    /* `reg` is saved at the top plus `value`. */
   UNWIND_RESTORED, /* `reg` is in place again. */
+  UNWIND_SIGNING,  /* The return address has been signed, or is so no longer. */
+  UNWIND_VERBATIM, /* `value` holds up to 8 bytes of DWARF's instructions, and `reg` says how many. */
 } UnwindRuleKind;
 
 /* Holds from `offset` on. */
@@ -85,6 +87,7 @@ typedef struct MachineCode {
   uint32_t **table_offsets;  /* For each of the DAG's tables, where each entry leads. */
   uint32_t *address_offsets; /* By address_id; a block that is never reached has offset 0. */
   uint32_t prologue_end;
+  uint32_t patch_offset; /* Of the no-ops that make its entry patchable. */
 
   /* For OUTPUT_ASSEMBLY: text that GNU as turns into `bytes` and `relocations`, with .cfi directives for
    * `unwind_rules` where the target has DWARF tables. Its labels are those of emit_print_label. */

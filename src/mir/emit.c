@@ -43,6 +43,11 @@ void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64
     state->unwind.saved &= ~BIT(reg);
     if (emitter->listing) buffer_printf(emitter->listing, "\t.cfi_restore %u\n", dwarf);
     break;
+  case UNWIND_SIGNING:
+    state->unwind.is_signed ^= true;
+    if (emitter->listing) buffer_print(emitter->listing, "\t.cfi_negate_ra_state\n");
+    break;
+  case UNWIND_VERBATIM: break;
   }
 }
 
@@ -51,6 +56,7 @@ static void restate_unwind_rules(Emitter *emitter, const UnwindState *wanted) {
   const EmitterState *state = emitter->state;
   if (state->unwind.top_register != wanted->top_register || state->unwind.top_offset != wanted->top_offset)
     emit_unwind_rule(emitter, UNWIND_TOP, wanted->top_register, wanted->top_offset);
+  if (state->unwind.is_signed != wanted->is_signed) emit_unwind_rule(emitter, UNWIND_SIGNING, 0, 0);
   FOR_EACH_BIT (reg, state->unwind.saved ^ wanted->saved)
     emit_unwind_rule(emitter, wanted->saved & BIT(reg) ? UNWIND_SAVED : UNWIND_RESTORED, (Register)reg,
                      state->saved_at[reg]);
@@ -66,9 +72,15 @@ static inline void note_line(Emitter *emitter, const MirInst *inst) {
 static void emit_assembly(Emitter *emitter, const IrInlineAsm *assembly) {
   if (!assembly->text.length) return;
   if (assembly->alignment > 1) emit_alignment(emitter, assembly->alignment);
-  emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
+  if (!assembly->is_built_in) emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
   buffer_put_string(emitter->bytes, assembly->code);
   if (emitter->listing) buffer_put_string(emitter->listing, assembly->text);
+}
+
+/* The second return may be an indirect jump. */
+static bool returns_twice(const MirFunction *function, const MirInst *call) {
+  const IrInst *origin = ir_inst(function->dag->source, call->origin);
+  return ir_is_call(origin->op) && ir_call_has(function->dag->source, origin, IR_RETURNS_TWICE);
 }
 
 static void emit_call(Emitter *emitter, const MirInst *inst) {
@@ -88,6 +100,7 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
   }
   if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing))
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
+  if (emitter->state->is_marked && returns_twice(function, inst)) function->target->emit_marker(emitter, false);
   if (inst->call->popped_bytes) function->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
   if (function->target->emit_arrival) function->target->emit_arrival(emitter, inst);
 }
@@ -129,7 +142,8 @@ static void emit_two_ways(Emitter *emitter, MirBlockId next) {
 /* A return address must lie inside its function, and no two functions may share an address. */
 static void emit_dead_end(Emitter *emitter, MirBlockId next) {
   const MirInst *before = emitter->block->last->previous;
-  if (next == MIR_NO_BLOCK || !before || !mir_is_call(before)) emitter->function->target->emit_trap(emitter);
+  if (next == MIR_NO_BLOCK || !before || !mir_is_call(before) || emitter->function->dag->options->traps_unreachable)
+    emitter->function->target->emit_trap(emitter);
 }
 
 static void emit_terminator(Emitter *emitter, MirBlockId next) {
@@ -158,6 +172,7 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   if (state->layout.is_aligned[id] && function->target->loop_alignment > 1)
     emit_alignment(emitter, function->target->loop_alignment);
   emit_label(emitter, id);
+  if (state->is_marked && state->is_marked[id]) function->target->emit_marker(emitter, false);
   if (block->opens_frame && !ir_has(function->dag->source->global->signature.function, IR_NAKED)) {
     function->target->emit_prologue(emitter);
     state->inside_frame = state->unwind;
@@ -171,6 +186,34 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
     if (layout_wants_copy(function, &state->layout, block, to, next)) emit_body(emitter, mir_block(function, to));
   }
   emit_terminator(emitter, next);
+}
+
+static const bool *find_marked_blocks(const MirFunction *function, const Layout *layout, Arena *arena) {
+  bool *is_marked = ARENA_ZEROED(arena, bool, function->blocks.count);
+  for (MirBlockId id = 0; id < function->blocks.count; id++) {
+    const MirBlock *block = mir_block(function, id);
+    if (block->address_id || block->flags & BLOCK_LANDING) is_marked[layout->destination[id]] = true;
+    if (block->last->opcode < MIR_FIRST_TARGET_OPCODE) continue;
+    VEC_FOR_EACH (successor, &block->successors) is_marked[layout->destination[*successor]] = true;
+  }
+  return is_marked;
+}
+
+/* What comes before the prologue, in the order that tools which patch it expect. */
+static void emit_entry(Emitter *emitter) {
+  const MirFunction *function = emitter->function;
+  const MirTarget *target = function->target;
+  const IrGlobal *global = function->dag->source->global;
+  EmitterState *state = emitter->state;
+  if (global->requests.flags & IR_MARK_TARGETS && target->emit_marker) {
+    state->is_marked = find_marked_blocks(function, &state->layout, state->arena);
+    if (!ir_has(global->signature.function, IR_NOCF_CHECK)) target->emit_marker(emitter, true);
+  }
+  state->code->patch_offset = emit_offset(emitter);
+  for (unsigned i = 0; i < global->requests.entry_nops; i++) target->emit_padding(emitter, target->instruction_granule);
+  if (!(global->requests.flags & IR_CALL_TRACER) || ir_has(global->signature.function, IR_NAKED)) return;
+  if (!target->emit_tracer_call) trap_reject(state->arena->trap, NO_POSITION, "this target has no __fentry__");
+  target->emit_tracer_call(emitter);
 }
 
 static void find_offsets(const MirFunction *function, EmitterState *state) {
@@ -207,7 +250,7 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
   Merged merged = merge_tails(function, arena);
   function = &merged.view;
   EmitterState state = {.arena = arena, .code = code, .layout = layout_function(function, arena)};
-  state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0};
+  state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0, false};
   state.unwind = state.inside_frame = state.outside_frame;
   if (function->has_statepoints) state.roots = roots_create(function, arena);
   VEC_RESERVE(arena, &state.labels, function->blocks.count);
@@ -216,6 +259,7 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
 
   Emitter emitter = {function, &code->bytes, dag->options->output == OUTPUT_ASSEMBLY ? &code->listing : NULL, NULL,
                      &state};
+  emit_entry(&emitter);
   const IndexVec *order = &state.layout.order;
   for (uint32_t i = 0; i < order->count; i++)
     emit_block(&emitter, order->items[i], i + 1 < order->count ? order->items[i + 1] : MIR_NO_BLOCK);

@@ -25,6 +25,7 @@ typedef struct UnwindState {
   Register top_register;
   int64_t top_offset;
   RegisterSet saved;
+  bool is_signed;
 } UnwindState;
 
 typedef struct EmitterState {
@@ -37,6 +38,7 @@ typedef struct EmitterState {
   int32_t saved_at[REGISTER_LIMIT];
   uint32_t shadow_end; /* No call or label may come before this draft offset. */
   struct RootTracker *roots;
+  const bool *is_marked; /* For each block, whether an indirect jump may reach it; NULL if none is marked. */
 } EmitterState;
 
 static inline uint32_t emit_offset(const Emitter *emitter) { return (uint32_t)emitter->bytes->size; }

@@ -136,7 +136,8 @@ void frame_reserve_registers(MirFunction *function) {
   Survey survey = survey_function(function, false, function->arena);
   frame->has_calls = survey.has_calls;
   frame->has_addressed_locals = dag->slots.count > FIRST_LOCAL_SLOT;
-  frame->is_realigned = frame->alignment > dag->target->stack_alignment;
+  frame->is_realigned =
+      frame->alignment > dag->target->stack_alignment || dag->source->global->requests.flags & IR_REALIGN_STACK;
   frame->has_base_pointer = frame->is_realigned && needs->moves_stack;
   frame->has_frame_pointer = frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||
                              needs->frame_pointer == FRAME_POINTER_ALL ||

@@ -80,6 +80,11 @@ struct MirTarget {
    * or callee. Returns its size. */
   uint32_t (*emit_patchable_call)(Emitter *emitter, const MirInst *call);
 
+  /* What an indirect call, or an indirect jump, must land on; and the call that IR_CALL_TRACER asks for, which changes
+   * no argument. Either is NULL if the target has no such thing. */
+  void (*emit_marker)(Emitter *emitter, bool is_called);
+  void (*emit_tracer_call)(Emitter *emitter);
+
   void (*emit_padding)(Emitter *emitter, uint32_t bytes); /* No-ops. */
   void (*emit_trap)(Emitter *emitter);
   uint32_t instruction_granule; /* Padding is a multiple of this. */

@@ -292,9 +292,9 @@ static void print_section_header(AssemblyWriter *writer, SectionId id) {
   static const struct {
     uint32_t flag;
     char letter;
-  } letters[] = {{SHF_ALLOC, 'a'},      {SHF_WRITE, 'w'},   {SHF_EXECINSTR, 'x'},
-                 {SHF_MERGE, 'M'},      {SHF_STRINGS, 'S'}, {SHF_TLS, 'T'},
-                 {SHF_LINK_ORDER, 'o'}, {SHF_GROUP, 'G'},   {SHF_GNU_RETAIN, 'R'}};
+  } letters[] = {{SHF_ALLOC, 'a'},      {SHF_WRITE, 'w'},  {SHF_EXECINSTR, 'x'},  {SHF_MERGE, 'M'},
+                 {SHF_STRINGS, 'S'},    {SHF_TLS, 'T'},    {SHF_LINK_ORDER, 'o'}, {SHF_GROUP, 'G'},
+                 {SHF_GNU_RETAIN, 'R'}, {SHF_EXCLUDE, 'e'}};
   const Object *object = writer->object;
   const Section *section = object_section_at(object, id);
   const SectionKey *key = &section->key;
@@ -304,6 +304,7 @@ static void print_section_header(AssemblyWriter *writer, SectionId id) {
   buffer_print(out, ",\"");
   for (size_t i = 0; i < COUNT_OF(letters); i++)
     if (key->flags & letters[i].flag) buffer_put8(out, (uint8_t)letters[i].letter);
+  if (key->flags & object->target->large_section_flag) buffer_put8(out, 'l');
   buffer_print(out, "\",");
   print_section_type(writer, key->type);
   if (key->flags & SHF_MERGE) buffer_printf(out, ",%u", key->entry_size);
@@ -385,6 +386,11 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
     String file = object->module->source_filename;
     buffer_print(writer.out, "\t.file ");
     print_quoted(writer.out, (String){file.bytes, strnlen(file.bytes, file.length)});
+    buffer_put8(writer.out, '\n');
+  }
+  VEC_FOR_EACH (producer, &object->module->producers) {
+    buffer_print(writer.out, "\t.ident ");
+    print_quoted(writer.out, (String){producer->bytes, strnlen(producer->bytes, producer->length)});
     buffer_put8(writer.out, '\n');
   }
 

@@ -45,6 +45,7 @@ SectionId place_beside(Object *object, const PlacedFunction *function, const cha
 
 /* Each raises its errors at the trap's context. */
 uint64_t data_append(Object *object, SectionId section, const IrConstant *constant, uint32_t alignment);
+uint64_t data_append_pointer(Object *object, SectionId section, SymbolId symbol);
 SymbolicValue data_evaluate(Object *object, const IrConstant *constant);
 void data_resolve_differences(Object *object);
 
@@ -58,6 +59,9 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol);
 
 /* function.c: fills in the calls that no linker could change, and drops their relocations. */
 void resolve_local_calls(Object *object);
+
+/* notes.c: the sections that tell the linker and the loader about the object as a whole. */
+void notes_add(Object *object, uint64_t features);
 
 /* ---- Exception tables: exception_table.c ---- */
 

@@ -16,6 +16,7 @@ enum {
   CFA_DEFINE_OFFSET = 0x0e,
   CFA_OFFSET_SIGNED = 0x11,
   CFA_DEFINE_SIGNED = 0x12,
+  CFA_NEGATE_SIGNING = 0x2d,
 };
 
 enum { DATA_FACTOR = -4 };
@@ -84,18 +85,23 @@ Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, 
   buffer_put8(&entry, has_table ? 4 : 0);
   if (has_table) buffer_put32(&entry, 0);
 
-  UnwindRule top = top_on_entry(target);
+  const UnwindRule on_entry = top_on_entry(target), *top = &on_entry;
   uint32_t offset = 0;
   VEC_FOR_EACH (rule, &code->unwind_rules) {
     put_advance(&entry, rule->offset - offset);
     offset = rule->offset;
     switch (rule->kind) {
     case UNWIND_TOP:
-      put_top(&entry, rule, &top);
-      top = *rule;
+      put_top(&entry, rule, top);
+      top = rule;
       break;
     case UNWIND_SAVED: put_saved(&entry, rule->reg, rule->value); break;
     case UNWIND_RESTORED: put_restored(&entry, rule->reg); break;
+    case UNWIND_SIGNING: buffer_put8(&entry, CFA_NEGATE_SIGNING); break;
+    case UNWIND_VERBATIM:
+      buffer_put(&entry, &rule->value, rule->reg);
+      top = NULL;
+      break;
     }
   }
   close_entry(&entry);

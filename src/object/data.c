@@ -34,6 +34,13 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
   return *first + address_id - 1;
 }
 
+uint64_t data_append_pointer(Object *object, SectionId section, SymbolId symbol) {
+  uint32_t size = object->pointer_size;
+  uint64_t offset = object_append(object, section, arena_allocate_zeroed(object->arena, size), size, size);
+  object_relocate(object, section, offset, object_pointer_relocation(object), symbol, 0);
+  return offset;
+}
+
 SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   Table *pointers = &object->builder->pointers;
   SymbolId *label = enter_symbol(object, pointers, symbol);
@@ -43,10 +50,7 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   name->size = 0;
   buffer_printf(name, ".data.rel.ro.DW.ref.%u", pointers->count);
   SectionId section = object_section(object, (SectionKey){buffer_string(name), .flags = SHF_ALLOC | SHF_WRITE});
-  uint32_t size = object->pointer_size;
-  uint64_t offset = object_append(object, section, arena_allocate_zeroed(object->arena, size), size, size);
-  object_relocate(object, section, offset, object_pointer_relocation(object), symbol, 0);
-  return *label = object_label(object, section, offset);
+  return *label = object_label(object, section, data_append_pointer(object, section, symbol));
 }
 
 static SymbolicValue add_values(const Object *object, SymbolicValue a, SymbolicValue b) {

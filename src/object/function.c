@@ -11,7 +11,7 @@ typedef struct CompiledTable {
 struct CompiledFunction {
   const IrGlobal *global;
   String bytes, listing;
-  uint32_t alignment;
+  uint32_t alignment, patch_offset;
   uint32_t relocation_count, pool_count, table_count;
   const CodeRelocation *relocations;
   const IrGlobal *const *globals;
@@ -45,6 +45,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
       .bytes = keep_buffer(keep, &code->bytes),
       .listing = keep_buffer(keep, &code->listing),
       .alignment = MAX(code->alignment, global->alignment),
+      .patch_offset = code->patch_offset,
       .relocation_count = code->relocations.count,
       .pool_count = dag->pool.count,
       .table_count = dag->tables.count,
@@ -90,8 +91,15 @@ static SymbolId symbol_in_code(Object *object, const IrGlobal *global) {
   return *alias;
 }
 
-static SymbolId add_pool_constant(Object *object, const CompiledFunction *function, uint32_t index) {
+/* Where sections may be any distance apart, a function's constants and tables go in its own. */
+static bool keeps_data_close(const Object *object) { return object->options->code_model == CODE_MODEL_LARGE; }
+
+static SymbolId add_pool_constant(Object *object, const CompiledFunction *function, const PlacedFunction *placed,
+                                  uint32_t index) {
   const PoolConstant *constant = &function->pool[index];
+  if (keeps_data_close(object))
+    return add_local(object, function->global, MIR_POOL, index, placed->section,
+                     object_append(object, placed->section, constant->bytes, constant->size, constant->size));
   String bytes = {(const char *)constant->bytes, constant->size};
   uint32_t *shared = table_enter(&object->builder->pool, object->arena, bytes);
   if (*shared == TABLE_ABSENT) {
@@ -107,7 +115,7 @@ static SymbolId add_pool_constant(Object *object, const CompiledFunction *functi
 static SymbolId add_jump_table(Object *object, const CompiledFunction *function, const PlacedFunction *placed,
                                uint32_t index) {
   const CompiledTable *table = &function->tables[index];
-  SectionId section = place_beside(object, placed, ".rodata");
+  SectionId section = keeps_data_close(object) ? placed->section : place_beside(object, placed, ".rodata");
   uint64_t offset = object_append(object, section, ARENA_ZEROED(object->arena, uint32_t, table->count),
                                   4 * (uint64_t)table->count, 4);
   for (int64_t i = 0; i < table->count; i++)
@@ -143,7 +151,7 @@ static void add_relocations(Object *object, const CompiledFunction *function, Pl
     case MIR_GLOBAL: symbol = symbol_in_code(object, function->globals[index]); break;
     case MIR_BLOCK_ADDRESS: symbol = data_block_label(object, function->globals[index], relocation->address_id); break;
     case MIR_POOL:
-      if (!pool[index]) pool[index] = add_pool_constant(object, function, index);
+      if (!pool[index]) pool[index] = add_pool_constant(object, function, placed, index);
       symbol = pool[index];
       break;
     case MIR_TABLE:
@@ -164,19 +172,38 @@ static void add_relocations(Object *object, const CompiledFunction *function, Pl
     add_mapping_symbol(object, target->code_mapping_symbol, placed->section, placed->offset + placed->size);
 }
 
-/* Prefix data comes before the function's symbol, and prologue data between that and its code. */
+static void add_nops(Object *object, SectionId section, uint32_t count) {
+  uint32_t size = count * object->target->nop_size;
+  uint8_t *bytes = arena_allocate(object->arena, size);
+  for (uint32_t i = 0; i < size; i++) bytes[i] = (uint8_t)(object->target->nop_word >> i % 4 * 8);
+  object_append(object, section, bytes, size, 1);
+}
+
+/* Tracers find the patchable no-ops through this list. */
+static void list_patch_site(Object *object, const PlacedFunction *placed, uint64_t offset) {
+  SectionKey key = {STRING("__patchable_function_entries"), SHF_ALLOC | SHF_WRITE, .group = placed->group,
+                    .link = placed->section};
+  data_append_pointer(object, object_section(object, key), object_label(object, placed->section, offset));
+}
+
+/* Prefix data and no-ops come before the function's symbol, and prologue data between that and its code. */
 static void add_code(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
   const IrGlobal *global = function->global;
   SectionId id = placed->section;
   if (!object_section_at(object, id)->size) add_mapping_symbol(object, object->target->code_mapping_symbol, id, 0);
   object_append(object, id, NULL, 0, function->alignment);
   if (global->prefix) data_append(object, id, global->prefix, 1);
+  uint64_t first_nop = object_section_at(object, id)->size;
+  if (global->requests.prefix_nops) add_nops(object, id, global->requests.prefix_nops);
   uint64_t entry = object_section_at(object, id)->size;
   if (global->prologue) data_append(object, id, global->prologue, 1);
   placed->size = function->bytes.length;
   placed->offset = object_append(object, id, function->bytes.bytes, placed->size, 1);
   placed->start = object_label(object, id, placed->offset);
   if (placed->size) VEC_LAST(&object_section_at(object, id)->pieces).function = placed;
+
+  if (global->requests.prefix_nops || global->requests.entry_nops)
+    list_patch_site(object, placed, global->requests.prefix_nops ? first_nop : placed->offset + function->patch_offset);
 
   Symbol *symbol = object_symbol_at(object, global->index + 1);
   symbol->section = id;

@@ -1,4 +1,4 @@
-/* All of a module that is not code: variables, aliases, constructors, and the notes that linkers expect. */
+/* All of a module that is not code: variables, aliases and constructors. */
 #include "object/builder.h"
 #include "support/bitset.h"
 
@@ -76,7 +76,9 @@ static const IrGlobal *try_alias(Object *object, const IrGlobal *alias) {
   symbol->section = value.plus ? base->section : SECTION_ABSOLUTE;
   symbol->value = base->value + (uint64_t)value.addend;
   symbol->type = alias->kind == IR_GLOBAL_IFUNC ? STT_GNU_IFUNC : base->type;
-  symbol->size = alias->value_type->is_sized ? alias->value_type->size : value.addend ? 0 : base->size;
+  /* As with .set, the size is the aliasee's: GHC gives every alias the type i8. */
+  bool has_own_size = alias->value_type->is_sized && (!value.plus || base->is_temporary);
+  symbol->size = has_own_size ? alias->value_type->size : base->size;
   return NULL;
 }
 
@@ -135,31 +137,29 @@ static void add_constructors(Object *object, String list_name, const char *secti
     add_constructor(object, list->elements[i], section_name, type);
 }
 
-static void add_notes(Object *object, uint64_t features) {
-  object_section(object, (SectionKey){.name = STRING(".note.GNU-stack")});
-  if (!object->target->write_attributes) return;
-  Buffer attributes = {.arena = object->arena};
-  object->target->write_attributes(&attributes, features);
-  SectionId section = object_section(object, (SectionKey){STRING(".ARM.attributes"), .type = SHT_ARM_ATTRIBUTES});
-  object_append(object, section, attributes.bytes, attributes.size, 1);
-}
-
-void object_finish(Object *object, uint64_t features) {
+/* Those that are associated with another global come last, when it has its section. */
+static void add_variables(Object *object, bool are_associated) {
   Trap *trap = object->arena->trap;
   VEC_FOR_EACH (item, &object->module->globals) {
     const IrGlobal *global = *item;
-    if (global->kind != IR_GLOBAL_VARIABLE || !object_defines(global)) continue;
+    if (global->kind != IR_GLOBAL_VARIABLE || !global->associated_node == are_associated || !object_defines(global))
+      continue;
     trap->context = global->position;
     if (global->linkage == IR_LINK_APPENDING)
       trap_reject(trap, NO_POSITION, "only LLVM's own lists may have appending linkage in an object");
     add_variable(object, global);
   }
+}
+
+void object_finish(Object *object, uint64_t features) {
+  add_variables(object, false);
+  add_variables(object, true);
   add_aliases(object);
   define_local_aliases(object);
   add_constructors(object, STRING("llvm.global_ctors"), ".init_array", SHT_INIT_ARRAY);
   add_constructors(object, STRING("llvm.global_dtors"), ".fini_array", SHT_FINI_ARRAY);
   data_resolve_differences(object);
   if (object->options->output == OUTPUT_OBJECT) resolve_local_calls(object);
-  trap->context = NO_POSITION;
-  add_notes(object, features);
+  object->arena->trap->context = NO_POSITION;
+  notes_add(object, features);
 }

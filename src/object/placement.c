@@ -1,5 +1,6 @@
 /* Chooses the section of each function, variable and table. */
 #include "object/builder.h"
+#include "read/metadata.h"
 #include "support/bitset.h"
 
 enum {
@@ -12,23 +13,25 @@ enum {
 typedef struct SectionKind {
   const char *name;
   uint32_t type, flags;
+  const char *large_name; /* For variables that are far. */
+  const char *attribute;  /* By which a variable may name another section for this kind. */
 } SectionKind;
 
 enum { KIND_TEXT, KIND_RODATA, KIND_RELRO, KIND_DATA, KIND_BSS, KIND_TDATA, KIND_TBSS };
 
 /* Linkers know these by name, so a section that the module names after one takes its type and flags. */
 static const SectionKind kinds[] = {
-    [KIND_TEXT] = {".text", SHT_PROGBITS, CODE},
-    [KIND_RODATA] = {".rodata", SHT_PROGBITS, READ_ONLY},
-    [KIND_RELRO] = {".data.rel.ro", SHT_PROGBITS, WRITABLE},
-    [KIND_DATA] = {".data", SHT_PROGBITS, WRITABLE},
-    [KIND_BSS] = {".bss", SHT_NOBITS, WRITABLE},
-    [KIND_TDATA] = {".tdata", SHT_PROGBITS, THREAD_LOCAL},
-    [KIND_TBSS] = {".tbss", SHT_NOBITS, THREAD_LOCAL},
-    {".init_array", SHT_INIT_ARRAY, WRITABLE},
-    {".fini_array", SHT_FINI_ARRAY, WRITABLE},
-    {".preinit_array", SHT_PREINIT_ARRAY, WRITABLE},
-    {".note", SHT_NOTE, READ_ONLY},
+    [KIND_TEXT] = {".text", SHT_PROGBITS, .flags = CODE},
+    [KIND_RODATA] = {".rodata", SHT_PROGBITS, READ_ONLY, ".lrodata", "rodata-section"},
+    [KIND_RELRO] = {".data.rel.ro", SHT_PROGBITS, WRITABLE, ".ldata.rel.ro", "relro-section"},
+    [KIND_DATA] = {".data", SHT_PROGBITS, WRITABLE, ".ldata", "data-section"},
+    [KIND_BSS] = {".bss", SHT_NOBITS, WRITABLE, ".lbss", "bss-section"},
+    [KIND_TDATA] = {".tdata", SHT_PROGBITS, .flags = THREAD_LOCAL},
+    [KIND_TBSS] = {".tbss", SHT_NOBITS, .flags = THREAD_LOCAL},
+    {".init_array", SHT_INIT_ARRAY, .flags = WRITABLE},
+    {".fini_array", SHT_FINI_ARRAY, .flags = WRITABLE},
+    {".preinit_array", SHT_PREINIT_ARRAY, .flags = WRITABLE},
+    {".note", SHT_NOTE, .flags = READ_ONLY},
 };
 
 /* The prefix itself, or the prefix, a dot and anything. */
@@ -58,15 +61,28 @@ static String name_after(Object *object, const char *prefix, const IrGlobal *glo
   return buffer_string(name);
 }
 
+static SectionId associated_section(Object *object, const IrGlobal *variable) {
+  Metadata node = metadata_load_tuple(object->module, variable->associated_node, object->arena);
+  if (node.items.count != 1 || node.items.items->kind != VALUE_ADDRESS) return 0; /* An optimizer has removed it. */
+  SectionId section = object_symbol_at(object, node.items.items->global->index + 1)->section;
+  return section < SECTION_ABSOLUTE ? section : 0;
+}
+
 static SectionId place_global(Object *object, const IrGlobal *global, SectionKind kind) {
   SectionKey key = {.name = global->section, .type = kind.type, .flags = kind.flags};
   if (global->comdat) key.group = global->comdat->index + 1;
   if (is_retained(object, global)) key.flags |= SHF_GNU_RETAIN;
+  if (global->is_excluded) key.flags = SHF_EXCLUDE;
+  if (global->associated_node) key.link = associated_section(object, global);
+  const String *chosen = kind.attribute ? ir_string_attribute(global->signature.function, kind.attribute) : NULL;
+  if (!key.name.length && chosen) key.name = *chosen;
   if (!key.name.length) {
-    key.name = name_after(object, kind.name, global);
+    bool is_large = global->is_far && kind.large_name && object->target->large_section_flag;
+    if (is_large) key.flags |= object->target->large_section_flag;
+    key.name = name_after(object, is_large ? kind.large_name : kind.name, global);
     return object_section(object, key);
   }
-  key.type = SHT_PROGBITS;
+  if (global->section.length) key.type = SHT_PROGBITS;
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     if (!is_named_after(key.name, kinds[i].name)) continue;
     key.type = kinds[i].type;
@@ -105,7 +121,8 @@ static bool is_c_string(const IrConstant *constant) {
 static SectionId place_mergeable(Object *object, const IrGlobal *variable, uint32_t alignment) {
   bool is_local = variable->linkage == IR_LINK_PRIVATE || variable->linkage == IR_LINK_INTERNAL;
   if (!is_local || !variable->has_unnamed_address || variable->section.length || variable->comdat ||
-      is_retained(object, variable) || variable->initializer->kind != IR_CONSTANT_DATA)
+      variable->signature.function || variable->associated_node || variable->is_far || is_retained(object, variable) ||
+      variable->initializer->kind != IR_CONSTANT_DATA)
     return 0;
   uint64_t size = variable->value_type->size;
   if (alignment == 1 && is_c_string(variable->initializer))

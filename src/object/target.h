@@ -40,6 +40,11 @@ typedef struct ObjectTarget {
   const char *assembly_preamble;
   char type_prefix;      /* Of @function and @progbits: '@' or '%'. */
   uint32_t padding_word; /* Fills the gaps between functions. */
+  uint32_t nop_word;     /* No-ops of the least size, */
+  uint8_t nop_size;      /* which is this. */
+
+  uint32_t protection_property; /* The GNU property that holds a Protection, or 0. */
+  uint32_t large_section_flag;  /* Has the linker put a section beyond all that lack it; or 0. */
 
   /* DWARF call frames. The top of the frame starts as the stack pointer plus `return_address_bytes`. */
   uint16_t dwarf_stack_pointer, dwarf_return_address;

@@ -2,10 +2,26 @@
 #include "read/body.h"
 
 Attachment body_find_attachment(String kind) {
-  if (string_equal(kind, STRING("prof"))) return ATTACHMENT_PROFILE;
-  if (string_equal(kind, STRING("unpredictable"))) return ATTACHMENT_UNPREDICTABLE;
-  if (string_equal(kind, STRING("is_base_value"))) return ATTACHMENT_IS_BASE;
-  return string_equal(kind, STRING("belay.rooted")) ? ATTACHMENT_ROOTED : ATTACHMENT_IGNORED;
+  static const String kinds[ATTACHMENT_COUNT] = {
+#define KIND(name, spelling) [ATTACHMENT_##name] = {spelling, sizeof(spelling) - 1}
+      KIND(PROFILE, "prof"),
+      KIND(UNPREDICTABLE, "unpredictable"),
+      KIND(IS_BASE, "is_base_value"),
+      KIND(ROOTED, "belay.rooted"),
+      KIND(ASSOCIATED, "associated"),
+      KIND(EXCLUDE, "exclude"),
+      KIND(ABSOLUTE, "absolute_symbol"),
+#undef KIND
+  };
+  for (Attachment attachment = 1; attachment < ATTACHMENT_COUNT; attachment++)
+    if (string_equal(kind, kinds[attachment])) return attachment;
+  return ATTACHMENT_IGNORED;
+}
+
+void reader_attach_to_global(IrGlobal *global, Attachment attachment, MetadataId node) {
+  if (attachment == ATTACHMENT_ASSOCIATED && global->kind == IR_GLOBAL_VARIABLE) global->associated_node = node;
+  global->is_excluded |= attachment == ATTACHMENT_EXCLUDE && global->kind == IR_GLOBAL_VARIABLE;
+  global->is_absolute |= attachment == ATTACHMENT_ABSOLUTE;
 }
 
 /* Gives a branch, a switch or a select its weights, if there is one for each choice. */

@@ -77,10 +77,14 @@ typedef enum Attachment {
   ATTACHMENT_UNPREDICTABLE,
   ATTACHMENT_IS_BASE,
   ATTACHMENT_ROOTED,
+  ATTACHMENT_ASSOCIATED, /* These are of variables. */
+  ATTACHMENT_EXCLUDE,
+  ATTACHMENT_ABSOLUTE,
   ATTACHMENT_COUNT,
 } Attachment;
 
 Attachment body_find_attachment(String kind);
+void reader_attach_to_global(IrGlobal *global, Attachment attachment, MetadataId node);
 void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node);
 
 /* These are only for a body that has `debug`. The first returns what an instruction's debug_location is to be. */

@@ -61,15 +61,17 @@ enum { SP_VIRTUAL = 1, SP_PURE_VIRTUAL = 2, SP_VIRTUALITY = 3, SP_LOCAL = 1 << 2
 
 typedef enum EmissionKind { EMIT_NOTHING, EMIT_FULL, EMIT_LINE_TABLES, EMIT_DIRECTIVES } EmissionKind;
 
-typedef enum MetadataValueKind { VALUE_NONE, VALUE_NUMBER, VALUE_STRING, VALUE_NODE } MetadataValueKind;
+typedef enum MetadataValueKind { VALUE_NONE, VALUE_NUMBER, VALUE_STRING, VALUE_NODE, VALUE_ADDRESS } MetadataValueKind;
 
-/* An integer constant is its number, sign-extended, and a float its bits. Other constants are VALUE_NONE. */
+/* An integer constant is its number, sign-extended, and a float its bits. An address is its global.
+ * Other constants are VALUE_NONE. */
 typedef struct MetadataValue {
   MetadataValueKind kind;
   union {
     uint64_t number;
     String string;
     MetadataId node;
+    const IrGlobal *global;
   };
 } MetadataValue;
 
@@ -136,6 +138,10 @@ DebugLocation metadata_load_location(const IrModule *module, MetadataId id, Aren
 /* For the readers. */
 void metadata_set(Metadata *node, Arena *arena, MetadataField field, MetadataValue value);
 MetadataValue metadata_of_constant(const IrConstant *constant);
-void metadata_read_flags(IrModule *module, MetadataSource *source, MetadataId flags, MetadataId units);
+
+/* lists.c: the named metadata that counts. */
+typedef enum NamedList { LIST_FLAGS, LIST_UNITS, LIST_PRODUCERS, LIST_LIBRARIES, LIST_COUNT } NamedList;
+extern const char *const metadata_list_names[LIST_COUNT];
+void metadata_read_lists(IrModule *module, MetadataSource *source, const MetadataId lists[LIST_COUNT]);
 
 #endif

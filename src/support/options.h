@@ -8,6 +8,18 @@ typedef enum OutputKind { OUTPUT_OBJECT, OUTPUT_ASSEMBLY, OUTPUT_NULL, OUTPUT_LL
 typedef enum FramePointer { FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL } FramePointer;
 typedef enum MapFormats { MAP_LLVM = 1, MAP_COMPACT = 2 } MapFormats;
 
+/* How far apart code and data may be. The tiny model's promise is of no use to us, so it is the small one. */
+typedef enum CodeModel {
+  CODE_MODEL_UNSTATED,
+  CODE_MODEL_SMALL,
+  CODE_MODEL_KERNEL, /* All is in the last 2 GiB of addresses. */
+  CODE_MODEL_MEDIUM, /* Large variables may be anywhere. */
+  CODE_MODEL_LARGE,  /* Any section may. */
+} CodeModel;
+
+/* What an object promises the loader, by the bits of its GNU property. */
+typedef enum Protection { PROTECTS_BRANCHES = 1, PROTECTS_RETURNS = 2, SUITS_GUARDED_STACK = 4 } Protection;
+
 typedef struct Options {
   OutputKind output;
   unsigned level; /* 0 to 3 */
@@ -15,7 +27,17 @@ typedef struct Options {
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */
   bool function_sections, data_sections;
+  bool realigns_stack, disables_tail_calls, guarantees_tail_calls, traps_unreachable;
   bool emulates_tls; /* A thread-local variable's address is what belay_thread_address returns for its symbol. */
+
+  /* The module's flags may set these. */
+  CodeModel code_model;
+  unsigned large_data_threshold; /* 0 if unstated. */
+  unsigned stack_alignment;      /* Likewise. */
+  unsigned protections;          /* Protection */
+  const char *guard_symbol;      /* Where the stack protector's guard is: in this variable, */
+  bool has_guard_offset;         /* or this far from the thread pointer, or else where the target has it. */
+  int32_t guard_offset;
 
   bool rewrite_statepoints, place_safepoints, verify_safepoints, check;
   MapFormats maps;

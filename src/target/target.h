@@ -3,6 +3,7 @@
 #define BELAY_TARGET_TARGET_H
 
 #include "asm/target.h"
+#include "expand/target.h"
 #include "mir/target.h"
 #include "object/target.h"
 
@@ -41,5 +42,6 @@ const Target *target_for_host(void);
 String target_host_cpu(void);
 
 const AsmTarget *target_assembly(const Target *target);
+const ExpandTarget *target_expansion(const Target *target);
 
 #endif

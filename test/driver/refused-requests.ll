@@ -4,18 +4,37 @@
 ; RUN: not %belay %t/guard.ll -o - 2>&1 | FileCheck %s --check-prefix=GUARD
 ; RUN: not %belay -mtriple=x86_64-linux-gnu -mattr=+avx %t/vector.ll -o - 2>&1 | FileCheck %s --check-prefix=VECTOR
 ; RUN: %belay -mtriple=x86_64-linux-gnu -filetype=null %t/vector.ll
+; RUN: not %belay %t/aligned.ll -o - 2>&1 | FileCheck %s --check-prefix=ALIGNED
+; RUN: not %belay -mtriple=x86_64-linux-gnu %t/feature.ll -o - 2>&1 | FileCheck %s --check-prefix=FEATURE
+; RUN: not %belay %t/soft.ll -o - 2>&1 | FileCheck %s --check-prefix=SOFT
+; RUN: not %belay -emulated-tls %t/soft.ll -o - 2>&1 | FileCheck %s --check-prefix=EMULATED
+; RUN: not %belay -stack-alignment=32 %t/vector.ll -o - 2>&1 | FileCheck %s --check-prefix=STACK
 
+; ALIGNED: aligned.ll:1:1: error: a global cannot be aligned to more than 1 GiB
+; FEATURE: feature.ll:1:{{.*}}error: the feature 'retpoline-indirect-calls' is not supported
+; SOFT: soft.ll:1:{{.*}}error: the attribute "use-soft-float" is not supported
+; EMULATED: option 'emulated-tls' is not supported
+; STACK: a stack alignment of more than
 ; MODEL: model.ll{{.*}}error: the module flag "Code Model"
 ; GUARD: guard.ll{{.*}}error: the module flag "stack-protector-guard"
 ; VECTOR: vector.ll:1:{{.*}}error: with AVX, passing a long vector
 
+;--- aligned.ll
+@huge = global i8 0, align 4294967296
+
+;--- feature.ll
+define void @f() "target-features"="+sse2,+retpoline-indirect-calls" { ret void }
+
+;--- soft.ll
+define void @f() "use-soft-float"="true" { ret void }
+
 ;--- model.ll
 !llvm.module.flags = !{!0}
-!0 = !{i32 1, !"Code Model", i32 4}
+!0 = !{i32 1, !"Code Model", i32 5}
 
 ;--- guard.ll
 !llvm.module.flags = !{!0}
-!0 = !{i32 1, !"stack-protector-guard", !"global"}
+!0 = !{i32 1, !"stack-protector-guard", !"sysreg"}
 
 ;--- vector.ll
 define i32 @last(<6 x i32> %lanes) {

@@ -101,7 +101,7 @@ typedef struct Bitcode {
   MetadataSource source;
   MetadataScope metadata;
   VEC(MetadataEntry) entries;
-  MetadataId flags, units;
+  MetadataId lists[LIST_COUNT];
   uint64_t attachment_kinds[ATTACHMENT_COUNT]; /* As this file numbers them; 0 if it lacks one. */
 } Bitcode;
 

@@ -155,13 +155,16 @@ static void index_strings(Decoder *decoder) {
 static void attach_to_global(Decoder *decoder) {
   Bitstream *stream = &decoder->stream;
   IrModule *module = decoder->reader->module;
-  const IrGlobal *global =
-      decoder->bitcode->pool.constants.items[bitstream_take_below(stream, module->globals.count)].constant->global;
+  const Bitcode *bitcode = decoder->bitcode;
+  const IrConstant *address =
+      bitcode->pool.constants.items[bitstream_take_below(stream, module->globals.count)].constant;
+  IrGlobal *global = module->globals.items[address->global->index];
   while (bitstream_remaining(stream)) {
-    uint64_t kind = bitstream_take(stream), number = bitstream_take(stream);
-    if (kind == DEBUG_ATTACHMENT_KIND && !global->debug_node)
-      module->globals.items[global->index]->debug_node =
-          decoder_metadata_id(decoder, &decoder->bitcode->metadata, number);
+    uint64_t kind = bitstream_take(stream);
+    MetadataId node = decoder_metadata_id(decoder, &bitcode->metadata, bitstream_take(stream));
+    if (kind == DEBUG_ATTACHMENT_KIND && !global->debug_node) global->debug_node = node;
+    for (Attachment attachment = 1; kind != DEBUG_ATTACHMENT_KIND && attachment < ATTACHMENT_COUNT; attachment++)
+      if (bitcode->attachment_kinds[attachment] == kind) reader_attach_to_global(global, attachment, node);
   }
 }
 
@@ -177,7 +180,7 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
   Bitcode *bitcode = decoder->bitcode;
   if (scope->stream.bytes) bitstream_reject(stream, "a module or a function has two blocks of metadata");
   scope->first = bitcode->entries.count;
-  uint64_t flags = 0, units = 0, *named = NULL;
+  uint64_t lists[LIST_COUNT] = {0}, *named = NULL;
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
     MetadataEntry entry = {.scope = scope, .bit = stream->record_start, .is_value = stream->code == CODE_VALUE};
     switch (stream->code) {
@@ -188,9 +191,9 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
       break;
     case CODE_NAME: {
       String name = bitstream_read_packed(stream, 1);
-      named = string_equal(name, STRING("llvm.module.flags")) ? &flags
-              : string_equal(name, STRING("llvm.dbg.cu"))     ? &units
-                                                              : NULL;
+      named = NULL;
+      for (NamedList list = 0; list < LIST_COUNT; list++)
+        if (string_equal(name, string_of(metadata_list_names[list]))) named = &lists[list];
       break;
     }
     case CODE_GLOBAL_ATTACHMENT:
@@ -220,8 +223,7 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
   }
   scope->stream = *stream;
   if (scope != &bitcode->metadata) return;
-  bitcode->flags = add_list(bitcode, flags);
-  bitcode->units = add_list(bitcode, units);
+  for (NamedList list = 0; list < LIST_COUNT; list++) bitcode->lists[list] = add_list(bitcode, lists[list]);
 }
 
 void decode_metadata_kinds(Decoder *decoder) {

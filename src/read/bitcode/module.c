@@ -147,7 +147,7 @@ static const struct {
   uint8_t properties[17];
 } layouts[] = { /* In the order that LLVM prints them. */
   {CODE_VARIABLE, IR_GLOBAL_VARIABLE, {TYPE, VARIABLE_FLAGS, INITIALIZER, LINKAGE, ALIGNMENT, SECTION, VISIBILITY,
-    TLS_MODEL, UNNAMED_ADDRESS, IGNORED, IGNORED, COMDAT, IGNORED, DSO_LOCAL}},
+    TLS_MODEL, UNNAMED_ADDRESS, IGNORED, IGNORED, COMDAT, ATTRIBUTES, DSO_LOCAL}},
   {CODE_ALIAS, IR_GLOBAL_ALIAS, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, IGNORED, TLS_MODEL, UNNAMED_ADDRESS,
     DSO_LOCAL}},
   {CODE_IFUNC, IR_GLOBAL_IFUNC, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DSO_LOCAL}},
@@ -229,6 +229,7 @@ static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalK
   if (values[SECTION]) global->section = pass->sections.items[values[SECTION] - 1];
   if (values[COMDAT]) global->comdat = reader->module->comdats.items[values[COMDAT] - 1];
   global->is_defined = kind != IR_GLOBAL_VARIABLE || values[INITIALIZER];
+  if (kind == IR_GLOBAL_VARIABLE) decoder_apply_attributes(&pass->decoder, values[ATTRIBUTES], &global->signature, 0);
   if (kind == IR_GLOBAL_FUNCTION) declare_function(pass, global, values);
   reader_finish_global(reader, global);
   return global;
@@ -340,6 +341,6 @@ void bitcode_read_module(IrModule *module, String source) {
   define_globals(&pass);
   decode_blocks(&pass, BLOCK_METADATA, index_module_metadata);
   survey_bodies(&pass);
-  metadata_read_flags(module, &bitcode->source, bitcode->flags, bitcode->units);
+  metadata_read_lists(module, &bitcode->source, bitcode->lists);
   reader_finish_module(&bitcode->reader);
 }

@@ -84,7 +84,7 @@ static const Spelling spellings[] = {
    "allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref convergent coro_elide_safe "
    "coro_only_destroy_when_complete dead_on_return dead_on_unwind disable_sanitizer_instrumentation hot "
    "hybrid_patchable immarg inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable mustprogress "
-   "nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree noimplicitfloat "
+   "nocallback nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree "
    "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug "
    "optforfuzzing presplitcoroutine sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory "
    "sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread "

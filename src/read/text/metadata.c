@@ -42,9 +42,10 @@ void parse_attachments(Parser *parser, IrInst *inst) {
 }
 
 void parse_global_attachment(Parser *parser, IrGlobal *global) {
-  bool is_debug = string_equal(parse_kind(&parser->lexer), STRING("dbg"));
+  String kind = parse_kind(&parser->lexer);
   MetadataId node = parse_node(parser);
-  if (is_debug && !global->debug_node) global->debug_node = node;
+  if (string_equal(kind, STRING("dbg")) && !global->debug_node) global->debug_node = node;
+  reader_attach_to_global(global, body_find_attachment(kind), node);
 }
 
 /* A value that metadata wraps. It is no use of the value, and one that is yet to be defined counts as unknown. */

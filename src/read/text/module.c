@@ -113,7 +113,7 @@ static void parse_global(Parser *parser, IrGlobal *global) {
     else if (!accept_placement(parser, global))
       lex_choose(lexer, sanitizers, COUNT_OF(sanitizers), "a property of the global");
   }
-  parse_function_attributes(parser);
+  global->signature.function = parse_function_attributes(parser);
 }
 
 static void parse_parameters(Parser *parser, IrSignature *signature, const IrType *result) {
@@ -346,9 +346,11 @@ void text_read_module(IrModule *module, String source) {
   ModulePass *pass = ARENA_NEW(arena, ModulePass);
   *pass = (ModulePass){.parser = parser_create(text, &text->reader, 0), .assembly = {.arena = arena}};
   parse_entities(pass, arena);
-  MetadataId units = find_named_list(text, STRING("llvm.dbg.cu"));
-  if (units) nodes_prepare(text);
-  metadata_read_flags(module, &text->source, find_named_list(text, STRING("llvm.module.flags")), units);
+  MetadataId lists[LIST_COUNT];
+  for (NamedList list = 0; list < LIST_COUNT; list++)
+    lists[list] = find_named_list(text, string_of(metadata_list_names[list]));
+  if (lists[LIST_UNITS]) nodes_prepare(text);
+  metadata_read_lists(module, &text->source, lists);
   reader_finish_module(&text->reader);
   arena->trap->context = NO_POSITION;
 }

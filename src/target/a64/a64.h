@@ -26,9 +26,14 @@ enum {
 typedef enum A64Feature {
   A64_HAS_NEON = 1 << 0,
   A64_HAS_LSE = 1 << 1,
-  A64_RESERVES_X18 = 1 << 2,
-  A64_ALIGNS_STRICTLY = 1 << 3,
+  A64_ALIGNS_STRICTLY = 1 << 2,
 } A64Feature;
+
+/* The features' upper half is the set of registers that are kept from allocation. */
+enum { A64_RESERVED_SHIFT = 32 };
+
+/* Hints that older processors take for no-ops. */
+enum { A64_STRIP_RETURN = 7, A64_SIGN_RETURN = 25, A64_CHECK_RETURN = 29, A64_CALL_TARGET = 34, A64_JUMP_TARGET = 36 };
 
 /* The target's one node: a hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
 enum { A64_NODE_SYSTEM = DAG_FIRST_TARGET_OP };

@@ -71,11 +71,25 @@ static void put_with_symbol(Emitter *emitter, A64Opcode opcode, Register to, Reg
   a64_put(emitter, &inst);
 }
 
+static void put_absolute_address(Emitter *emitter, Register to, const MirInst *source) {
+  static const uint16_t relocations[] = {A64_RELOCATE_HALFWORD0, A64_RELOCATE_HALFWORD1, A64_RELOCATE_HALFWORD2,
+                                         A64_RELOCATE_HALFWORD3};
+  for (unsigned i = 0; i < COUNT_OF(relocations); i++) {
+    A64Inst inst = {.opcode = i ? A64_MOVK : A64_MOVZ, .type = TYPE_I64, .registers = {to}, .amount = 16 * i};
+    inst = with_symbol(inst, source, relocations[i]);
+    a64_put(emitter, &inst);
+  }
+}
+
 static void put_address(Emitter *emitter, Register to, const MirInst *source) {
   const Dag *dag = emitter->function->dag;
   if (source->symbol == MIR_SLOT) {
     MirAddress address = mir_slot_address(emitter->function, source->index);
     a64_put_sum(emitter, to, address.base, address.offset + source->offset);
+    return;
+  }
+  if (dag->options->code_model == CODE_MODEL_LARGE && !dag->options->position_independent) {
+    put_absolute_address(emitter, to, source);
     return;
   }
   bool is_local = source->symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[source->index]);
@@ -227,10 +241,17 @@ static Register put_callee(Emitter *emitter, const MirInst *call) {
 
 static void emit_call(Emitter *emitter, const MirInst *inst) {
   bool is_tail = inst->opcode == MIR_TAIL_CALL;
-  if (inst->symbol)
+  if (inst->symbol) {
     put_with_symbol(emitter, is_tail ? A64_B : A64_BL, 0, 0, inst, is_tail ? A64_RELOCATE_JUMP : A64_RELOCATE_CALL);
-  else
-    a64_put(emitter, &(A64Inst){.opcode = is_tail ? A64_BR : A64_BLR, .registers = {put_callee(emitter, inst)}});
+    return;
+  }
+  Register callee = put_callee(emitter, inst);
+  if (is_tail && callee != A64_X17 &&
+      callee != A64_SCRATCH) { /* Only a jump through these may land on a call's marker. */
+    put_move(emitter, A64_SCRATCH, callee, TYPE_I64);
+    callee = A64_SCRATCH;
+  }
+  a64_put(emitter, &(A64Inst){.opcode = is_tail ? A64_BR : A64_BLR, .registers = {callee}});
 }
 
 static uint32_t emit_patchable_call(Emitter *emitter, const MirInst *call) {
@@ -271,6 +292,10 @@ static void emit_return_address(Emitter *emitter, const MirInst *inst) {
   A64Inst access = access_of(emitter, &load);
   access.registers[0] = inst->operands[0].reg;
   put_access(emitter, access, &load);
+  if (!(emitter->function->dag->source->global->requests.flags & IR_SIGN_RETURN)) return;
+  emit_swap(emitter, access.registers[0], A64_LR);
+  PUT(emitter, HINT, TYPE_VOID, .immediate = A64_STRIP_RETURN);
+  emit_swap(emitter, access.registers[0], A64_LR);
 }
 
 static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
@@ -336,6 +361,10 @@ static void emit_padding(Emitter *emitter, uint32_t bytes) {
   for (; bytes; bytes -= 4) PUT(emitter, NOP, TYPE_VOID, .immediate = 0);
 }
 
+static void emit_marker(Emitter *emitter, bool is_called) {
+  PUT(emitter, HINT, TYPE_VOID, .immediate = is_called ? A64_CALL_TARGET : A64_JUMP_TARGET);
+}
+
 static void emit_trap(Emitter *emitter) { PUT(emitter, TRAP, TYPE_VOID, .immediate = 0); }
 
 static const char *opcode_name(unsigned opcode) {
@@ -353,6 +382,7 @@ void a64_configure_emission(MirTarget *target) {
   target->emit_branch = emit_branch;
   target->emit_patchable_call = emit_patchable_call;
   target->emit_padding = emit_padding;
+  target->emit_marker = emit_marker;
   target->emit_trap = emit_trap;
   target->instruction_granule = 4;
   target->unconditional_form = a64_jump_form(A64_ALWAYS, 0, 0, 0);

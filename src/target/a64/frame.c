@@ -102,12 +102,27 @@ static void move_stack(Emitter *emitter, int64_t from_depth, int64_t depth) {
   emit_unwind_rule(emitter, UNWIND_TOP, A64_SP, depth);
 }
 
+static bool signs_return(const MirFunction *function) {
+  unsigned requests = function->dag->source->global->requests.flags;
+  return requests & IR_SIGN_LEAF_RETURN || (requests & IR_SIGN_RETURN && function->frame.saved & BIT(A64_LR));
+}
+
+/* The signature depends on the stack pointer, which must be at the top of the frame both times. */
+static void put_signing(Emitter *emitter, unsigned hint) {
+  const MirFunction *function = emitter->function;
+  if (function->has_statepoints && function->dag->options->maps & MAP_COMPACT)
+    trap_reject(function->arena->trap, NO_POSITION, "a function with a compact map cannot sign its return address");
+  PUT(emitter, HINT, TYPE_VOID, .immediate = hint);
+  emit_unwind_rule(emitter, UNWIND_SIGNING, A64_LR, 0);
+}
+
 static void emit_prologue(Emitter *emitter) {
   const MirFunction *function = emitter->function;
   const MirFrame *frame = &function->frame;
   SavePlan plan = plan_saves(function);
   int32_t depth = reserved_above(function) + plan.size;
   bool is_combined = moves_with_first_pair(&plan);
+  if (signs_return(function)) put_signing(emitter, A64_SIGN_RETURN);
   move_stack(emitter, 0, is_combined ? depth - plan.size : depth);
   if (is_combined) {
     move_pair(emitter, &plan.pairs[0], false, A64_BEFORE, -plan.size);
@@ -156,6 +171,15 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
   int64_t beyond = exit->opcode == MIR_RETURN      ? (int64_t)exit->call->popped_bytes
                    : exit->opcode == MIR_TAIL_CALL ? exit->call->tail_offset
                                                    : 0;
+  if (signs_return(function)) {
+    if (beyond < 0)
+      trap_reject(
+          function->arena->trap, NO_POSITION,
+          "a function that signs its return address cannot pass more on the stack to a tail call than it takes");
+    move_stack(emitter, depth, 0);
+    depth = 0;
+    put_signing(emitter, A64_CHECK_RETURN);
+  }
   a64_put_sum(emitter, A64_SP, A64_SP, depth + beyond);
   if (depth) emit_unwind_rule(emitter, UNWIND_TOP, A64_SP, 0);
 }

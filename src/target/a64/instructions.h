@@ -387,6 +387,8 @@ typedef enum A64AddressMode {
 // clang-format off
 #define A64_RELOCATIONS(X) \
   X(ABS64, 257, "") X(ABS32, 258, "") X(PREL64, 260, "") X(PREL32, 261, "") \
+  X(HALFWORD0, 264, "#:abs_g0_nc:") X(HALFWORD1, 266, "#:abs_g1_nc:") X(HALFWORD2, 268, "#:abs_g2_nc:") \
+  X(HALFWORD3, 269, "#:abs_g3:") \
   X(PAGE, 275, "") X(ADD_LOW, 277, ":lo12:") X(ACCESS8_LOW, 278, ":lo12:") X(JUMP, 282, "") X(CALL, 283, "") \
   X(ACCESS16_LOW, 284, ":lo12:") X(ACCESS32_LOW, 285, ":lo12:") X(ACCESS64_LOW, 286, ":lo12:") \
   X(ACCESS128_LOW, 299, ":lo12:") X(GOT_PAGE, 311, ":got:") X(GOT_LOW, 312, ":got_lo12:") \

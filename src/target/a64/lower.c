@@ -117,6 +117,7 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
     break;
   }
   case DAG_CTPOP: {
+    if (dag_avoids_floats(dag)) return false;
     MachineType vector = node.type == TYPE_I64 ? TYPE_V2I64 : TYPE_V4I32;
     DagValue counts = dag_unary(dag, DAG_CTPOP, vector, dag_unary(dag, DAG_SCALAR_TO_VECTOR, vector, node.a));
     results[0] = dag_unary(dag, DAG_EXTRACT_LANE, node.type, counts);

@@ -114,6 +114,10 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
     buffer_printf(out, "#0x%llx", (unsigned long long)((uint64_t)value & low_bits(a64_width(inst->type))));
     break;
   case FIELD_HALFWORD:
+    if (inst->symbol) {
+      print_symbol(emitter, inst);
+      break;
+    }
     buffer_printf(out, "#%lld", value);
     if (inst->amount) buffer_printf(out, ", lsl #%u", inst->amount);
     break;

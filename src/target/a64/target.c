@@ -31,23 +31,24 @@ static bool cpu_features(String cpu, uint64_t *features) {
   return is_known;
 }
 
+/* Those that the C convention and the frame have no use for: x9 to x15, x18, and x20 to x28. */
+#define RESERVABLE (low_bits(7) << 9 | BIT(A64_X18) | low_bits(9) << 20)
+
 /* Extensions that only permit instructions, which belay has no use for, are accepted. */
 static bool change_feature(uint64_t *features, String name, bool enable) {
   static const struct {
     const char *name;
     uint64_t bits;
-  } known[] = {{"neon", A64_HAS_NEON},
-               {"fp-armv8", A64_HAS_NEON},
-               {"lse", A64_HAS_LSE},
-               {"reserve-x18", A64_RESERVES_X18},
-               {"strict-align", A64_ALIGNS_STRICTLY}};
+  } known[] = {
+      {"neon", A64_HAS_NEON}, {"fp-armv8", A64_HAS_NEON}, {"lse", A64_HAS_LSE}, {"strict-align", A64_ALIGNS_STRICTLY}};
   uint64_t bits = 0;
   for (size_t i = 0; i < COUNT_OF(known); i++)
     if (string_equal(name, string_of(known[i].name))) bits = known[i].bits;
+  int reserved = asm_register_number(name, "reserve-x", A64_FP);
+  if (reserved >= 0 && RESERVABLE & BIT(reserved)) bits = BIT(A64_RESERVED_SHIFT + reserved);
   if (enable && (string_starts_with(name, STRING("v8.")) || string_starts_with(name, STRING("v9")))) bits = A64_HAS_LSE;
   *features = enable ? *features | bits : *features & ~bits;
-  return bits || !enable ||
-         !(string_starts_with(name, STRING("reserve-")) || string_starts_with(name, STRING("call-saved-")));
+  return bits || !enable || !string_starts_with(name, STRING("reserve-"));
 }
 
 static void configure(Machine *machine, uint64_t features, Trap *trap) {
@@ -58,7 +59,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   a64_configure_abi(&machine->dag);
   a64_configure_lowering(&machine->dag);
 
-  RegisterSet reserved = BIT(A64_SCRATCH) | (features & A64_RESERVES_X18 ? BIT(A64_X18) : 0);
+  RegisterSet reserved = BIT(A64_SCRATCH) | features >> A64_RESERVED_SHIFT;
   machine->mir = (MirTarget){
       .registers = registers,
       /* Temporaries keep out of the way of arguments. */
@@ -94,9 +95,12 @@ const Target a64_target = {
                .write_stub = a64_write_stub,
                .stub_size = A64_STUB_SIZE,
                .code_mapping_symbol = "$x",
-               .assembly_preamble = "\t.arch armv8-a+lse\n",
+               .assembly_preamble = "\t.arch armv8-a+lse+crc+crypto\n",
                .type_prefix = '@',
                .padding_word = 0xd503201f,
+               .nop_word = 0xd503201f,
+               .nop_size = 4,
+               .protection_property = 0xc0000000,
                .dwarf_stack_pointer = 31,
                .dwarf_return_address = 30},
     .cpu_features = cpu_features,

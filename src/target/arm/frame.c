@@ -173,7 +173,14 @@ void arm_describe_frame(Buffer *opcodes, const MirFunction *function) {
   describe_addition(opcodes, (uint64_t)shape.gap);
 }
 
+/* The callee takes the return address off the stack again. */
+static void emit_tracer_call(Emitter *emitter) {
+  arm_put_push(emitter, BIT(ARM_LR));
+  arm_put_transfer(emitter, ARM_BL, emit_runtime_symbol(emitter, "__gnu_mcount_nc"));
+}
+
 void arm_configure_frames(MirTarget *target) {
+  target->emit_tracer_call = emit_tracer_call;
   target->plan_frame = plan_frame;
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;

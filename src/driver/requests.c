@@ -1,0 +1,184 @@
+/* Reads what a module's flags and its functions' string attributes ask of the code, and settles it in the options and
+ * in each global, where the stages look. What would change the code and cannot be done is refused. All else only
+ * guides an optimizer, and is dropped. */
+#include "driver/pipeline.h"
+
+enum { MOST_NOPS = 4096, MEDIUM_DATA_THRESHOLD = 65536 };
+
+/* ---- Module flags ---- */
+
+static _Noreturn void refuse_flag(Compilation *compilation, const char *key) {
+  trap_reject(&compilation->trap, NO_POSITION, "the module flag \"%s\" asks for what is not supported", key);
+}
+
+static bool flag_is(const IrModuleFlag *flag, const char *text) { return string_equal(flag->text, string_of(text)); }
+
+static void read_code_model(Compilation *compilation) {
+  static const uint8_t by_number[] = {CODE_MODEL_SMALL, CODE_MODEL_SMALL, CODE_MODEL_KERNEL, CODE_MODEL_MEDIUM,
+                                      CODE_MODEL_LARGE};
+  const IrModule *module = compilation->module;
+  Options *options = &compilation->options;
+  uint64_t number = (uint64_t)ir_flag_number(module, "Code Model");
+  if (number >= COUNT_OF(by_number)) refuse_flag(compilation, "Code Model");
+  if (!options->code_model) options->code_model = by_number[number];
+  if (module->layout.pointer_size < 8) options->code_model = CODE_MODEL_SMALL; /* Which reaches everything. */
+
+  uint64_t threshold = (uint64_t)ir_flag_number(module, "Large Data Threshold");
+  if (!options->large_data_threshold) options->large_data_threshold = (unsigned)MIN(threshold, UINT32_MAX);
+  if (!options->large_data_threshold && options->code_model == CODE_MODEL_MEDIUM)
+    options->large_data_threshold = MEDIUM_DATA_THRESHOLD;
+}
+
+static void read_stack_guard(Compilation *compilation) {
+  const IrModule *module = compilation->module;
+  Options *options = &compilation->options;
+  const IrModuleFlag *kind = ir_find_flag(module, "stack-protector-guard"),
+                     *base = ir_find_flag(module, "stack-protector-guard-reg"),
+                     *offset = ir_find_flag(module, "stack-protector-guard-offset"),
+                     *symbol = ir_find_flag(module, "stack-protector-guard-symbol");
+  bool is_global = kind && flag_is(kind, "global");
+  if (kind && !is_global && !flag_is(kind, "tls")) refuse_flag(compilation, "stack-protector-guard");
+  if (base && !flag_is(base, "fs") && !is_global) refuse_flag(compilation, "stack-protector-guard-reg");
+  if (symbol && !is_global) refuse_flag(compilation, "stack-protector-guard-symbol");
+  if (is_global) options->guard_symbol = symbol && symbol->text.length ? symbol->text.bytes : "__stack_chk_guard";
+  options->has_guard_offset = offset != NULL;
+  options->guard_offset = offset ? (int32_t)offset->number : 0;
+}
+
+/* Returns the requests of functions that do not say otherwise. */
+static unsigned read_flags(Compilation *compilation) {
+  static const struct {
+    const char *key;
+    uint8_t request, protection;
+  } protections[] = {
+      {"cf-protection-branch", IR_MARK_TARGETS, PROTECTS_BRANCHES},
+      {"cf-protection-return", 0, PROTECTS_RETURNS},
+      {"branch-target-enforcement", IR_MARK_TARGETS, PROTECTS_BRANCHES},
+      {"sign-return-address", IR_SIGN_RETURN, PROTECTS_RETURNS},
+      {"sign-return-address-all", IR_SIGN_LEAF_RETURN, 0},
+      {"guarded-control-stack", 0, SUITS_GUARDED_STACK},
+  };
+  static const char *const refused[] = {"kcfi", "sign-return-address-with-bkey", "branch-protection-pauth-lr",
+                                        "ptrauth-elf-got", "ptrauth-sign-personality"};
+  const IrModule *module = compilation->module;
+  Options *options = &compilation->options;
+  unsigned requests = 0;
+  for (size_t i = 0; i < COUNT_OF(refused); i++)
+    if (ir_flag_number(module, refused[i])) refuse_flag(compilation, refused[i]);
+  for (size_t i = 0; i < COUNT_OF(protections); i++) {
+    if (!ir_flag_number(module, protections[i].key)) continue;
+    requests |= protections[i].request;
+    options->protections |= protections[i].protection;
+  }
+  read_code_model(compilation);
+  read_stack_guard(compilation);
+
+  /* A stack is aligned to two words on every target. */
+  uint64_t usual = 2 * (uint64_t)module->layout.pointer_size, alignment = options->stack_alignment;
+  if (!alignment) alignment = (uint64_t)ir_flag_number(module, "override-stack-alignment");
+  if (alignment > usual)
+    trap_reject(&compilation->trap, NO_POSITION, "a stack alignment of more than %u is not supported", (unsigned)usual);
+  return requests | (options->realigns_stack || (alignment && alignment < usual) ? IR_REALIGN_STACK : 0);
+}
+
+/* ---- Attributes ---- */
+
+enum { REFUSED = UINT16_MAX, SIGNING = IR_SIGN_RETURN | IR_SIGN_LEAF_RETURN };
+
+/* The first rule that fits applies. One with no value fits any. */
+// clang-format off
+#define KEY(text) {text, sizeof(text) - 1}
+static const struct Rule {
+  String key;
+  const char *value;
+  uint16_t sets, clears;
+} rules[] = {
+  {KEY("branch-target-enforcement"), "false", 0, IR_MARK_TARGETS},
+  {KEY("branch-target-enforcement"), NULL, IR_MARK_TARGETS, 0},
+  {KEY("sign-return-address"), "none", 0, SIGNING},
+  {KEY("sign-return-address"), "non-leaf", IR_SIGN_RETURN, IR_SIGN_LEAF_RETURN},
+  {KEY("sign-return-address"), NULL, SIGNING, 0},
+  {KEY("stackrealign"), NULL, IR_REALIGN_STACK, 0},
+  {KEY("fentry-call"), "true", IR_CALL_TRACER, 0},
+  {KEY("instrument-function-entry-inlined"), "llvm.arm.gnu.eabi.mcount", IR_CALL_TRACER, 0},
+  {KEY("instrument-function-entry-inlined"), NULL, IR_CALL_HOOKS, 0},
+  {KEY("instrument-function-exit-inlined"), NULL, IR_CALL_HOOKS, 0},
+
+  {KEY("function-instrument"), "xray-always", REFUSED, 0}, {KEY("xray-instruction-threshold"), NULL, REFUSED, 0},
+  {KEY("zero-call-used-regs"), "skip", 0, 0}, {KEY("zero-call-used-regs"), NULL, REFUSED, 0},
+  {KEY("sign-return-address-key"), "b_key", REFUSED, 0}, {KEY("branch-protection-pauth-lr"), "false", 0, 0},
+  {KEY("branch-protection-pauth-lr"), NULL, REFUSED, 0}, {KEY("ptrauth-calls"), NULL, REFUSED, 0},
+  {KEY("ptrauth-returns"), NULL, REFUSED, 0}, {KEY("ptrauth-indirect-gotos"), NULL, REFUSED, 0},
+  {KEY("interrupt"), NULL, REFUSED, 0}, {KEY("cmse_nonsecure_entry"), NULL, REFUSED, 0},
+  {KEY("no_caller_saved_registers"), NULL, REFUSED, 0}, {KEY("no_callee_saved_registers"), NULL, REFUSED, 0},
+  {KEY("use-soft-float"), "true", REFUSED, 0}, {KEY("split-stack"), NULL, REFUSED, 0},
+  {KEY("patchable-function"), NULL, REFUSED, 0}, {KEY("aarch64_pstate_sm_enabled"), NULL, REFUSED, 0},
+  {KEY("aarch64_pstate_sm_body"), NULL, REFUSED, 0}, {KEY("aarch64_new_za"), NULL, REFUSED, 0},
+};
+// clang-format on
+
+static uint16_t count_nops(Trap *trap, const IrStringAttribute *attribute) {
+  uint32_t count = 0;
+  for (size_t i = 0; i < attribute->value.length && count <= MOST_NOPS; i++) {
+    char digit = attribute->value.bytes[i];
+    count = digit >= '0' && digit <= '9' ? 10 * count + (uint32_t)(digit - '0') : UINT32_MAX;
+  }
+  if (count > MOST_NOPS)
+    trap_reject(trap, NO_POSITION, "\"%.*s\" takes a number up to %d", STRING_ARGS(attribute->key), MOST_NOPS);
+  return (uint16_t)count;
+}
+
+static void read_attribute(Trap *trap, const IrStringAttribute *attribute, IrRequests *requests) {
+  if (string_equal(attribute->key, STRING("patchable-function-entry")))
+    requests->entry_nops = count_nops(trap, attribute);
+  if (string_equal(attribute->key, STRING("patchable-function-prefix")))
+    requests->prefix_nops = count_nops(trap, attribute);
+  for (const struct Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
+    if (!string_equal(attribute->key, rule->key)) continue;
+    if (rule->value && !string_equal(attribute->value, string_of(rule->value))) continue;
+    if (rule->sets == REFUSED)
+      trap_reject(trap, NO_POSITION, "the attribute \"%.*s\" is not supported", STRING_ARGS(rule->key));
+    requests->flags = (requests->flags | rule->sets) & ~rule->clears;
+    return;
+  }
+}
+
+/* ---- The module ---- */
+
+/* A variable that is declared with no size may have any. */
+static bool is_far(const Options *options, const IrGlobal *global) {
+  if (options->code_model < CODE_MODEL_MEDIUM || global->tls_model) return false;
+  if (options->code_model == CODE_MODEL_LARGE) return true;
+  const IrType *type = global->value_type;
+  return type->kind != IR_TYPE_FUNCTION &&
+         (!type->is_sized || !type->size || type->size > options->large_data_threshold);
+}
+
+void requests_read(Compilation *compilation) {
+  enum { REMEMBERED = 16 };
+  struct {
+    const IrAttributes *attributes;
+    IrRequests requests;
+  } recent[REMEMBERED] = {0}; /* A module's functions share a few sets of attributes. */
+  unsigned known = 0;
+  Trap *trap = &compilation->trap;
+  IrRequests usual = {.flags = (uint16_t)read_flags(compilation)};
+  VEC_FOR_EACH (item, &compilation->module->globals) {
+    IrGlobal *global = *item;
+    global->is_far = global->is_absolute || is_far(&compilation->options, global);
+    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined) continue;
+    const IrAttributes *attributes = global->signature.function;
+    global->requests = usual;
+    if (!attributes) continue;
+    trap->context = global->position;
+    unsigned place = 0;
+    while (place < REMEMBERED && recent[place].attributes != attributes) place++;
+    if (place == REMEMBERED) {
+      recent[place = known++ % REMEMBERED].attributes = attributes;
+      recent[place].requests = usual;
+      for (uint32_t i = 0; i < attributes->string_count; i++)
+        read_attribute(trap, &attributes->strings[i], &recent[place].requests);
+    }
+    global->requests = recent[place].requests;
+  }
+}
