@@ -47,6 +47,8 @@ IrValue expand_trampoline(const CallSite *site) {
   IrFunction *function = site->function;
   const Trampoline *trampoline = &site->target->trampoline;
   IrValue start = site->arguments[0];
+  /* The call needs no declaration, but the object must know that its stack holds code. */
+  ir_runtime_symbol(function->module, function->arena->trap, IR_GLOBAL_FUNCTION, "llvm.init.trampoline");
   for (uint32_t offset = 0; offset < trampoline->code.length; offset += sizeof(uint32_t)) {
     uint32_t word = 0;
     size_t size = MIN(sizeof word, trampoline->code.length - offset);

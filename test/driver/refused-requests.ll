@@ -2,7 +2,7 @@
 ; RUN: split-file-22 %s %t
 ; RUN: not %belay %t/model.ll -o - 2>&1 | FileCheck %s --check-prefix=MODEL
 ; RUN: not %belay %t/guard.ll -o - 2>&1 | FileCheck %s --check-prefix=GUARD
-; RUN: not %belay -mtriple=x86_64-linux-gnu -mattr=+avx %t/vector.ll -o - 2>&1 | FileCheck %s --check-prefix=VECTOR
+; RUN: not %belay -mtriple=x86_64-linux-gnu -mattr=+avx512f %t/vector.ll -o - 2>&1 | FileCheck %s --check-prefix=VECTOR
 ; RUN: %belay -mtriple=x86_64-linux-gnu -filetype=null %t/vector.ll
 ; RUN: not %belay %t/aligned.ll -o - 2>&1 | FileCheck %s --check-prefix=ALIGNED
 ; RUN: not %belay -mtriple=x86_64-linux-gnu %t/feature.ll -o - 2>&1 | FileCheck %s --check-prefix=FEATURE
@@ -17,7 +17,7 @@
 ; STACK: a stack alignment of more than
 ; MODEL: model.ll{{.*}}error: the module flag "Code Model"
 ; GUARD: guard.ll{{.*}}error: the module flag "stack-protector-guard"
-; VECTOR: vector.ll:1:{{.*}}error: with AVX, passing a long vector
+; VECTOR: vector.ll:1:{{.*}}error: passing a vector in an AVX-512 register
 
 ;--- aligned.ll
 @huge = global i8 0, align 4294967296
@@ -37,7 +37,7 @@ define void @f() "use-soft-float"="true" { ret void }
 !0 = !{i32 1, !"stack-protector-guard", !"sysreg"}
 
 ;--- vector.ll
-define i32 @last(<6 x i32> %lanes) {
-  %lane = extractelement <6 x i32> %lanes, i32 5
+define i32 @last(<12 x i32> %lanes) {
+  %lane = extractelement <12 x i32> %lanes, i32 5
   ret i32 %lane
 }
