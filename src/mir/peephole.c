@@ -26,7 +26,9 @@ static bool inputs_fit(WidthQuery *query, const MirInst *phi) {
 static bool fits(WidthQuery *query, Vreg vreg) {
   const MirFunction *function = query->peephole->function;
   const VregInfo *info = mir_vreg(function, vreg);
-  uint64_t above = low_bits(type_bits(info->type)) & ~low_bits(query->bits);
+  /* A narrow constant is written as 32 bits, with copies of its sign. */
+  unsigned written = MAX(type_bits(info->type), info->flags & VREG_CONSTANT ? 32 : 0);
+  uint64_t above = low_bits(written) & ~low_bits(query->bits);
   if (info->flags & VREG_CONSTANT)
     return !(info->flags & VREG_UNDEFINED) && !info->recipe->symbol && !((uint64_t)info->recipe->immediate & above);
   for (unsigned i = 0; i < query->count; i++)
