@@ -10,16 +10,17 @@
 #include "mir/frame.h"
 #include "mir/target.h"
 
-/* A position in a block counts instructions from its start, and a call as many. A position past the block's end
- * stands for a use that is further away, or less likely: each HALF_LIFE halves what a register is worth. */
+/* Positions in a block go up by one for each instruction, and by more for a call, to BLOCK_END. One past that stands
+ * for a use that is further away, or less likely: each HALF_LIFE halves what a register is worth. */
 typedef uint32_t Position;
+#define BLOCK_END ((Position)1 << 31)
 enum { HALF_LIFE = 32, CALL_LENGTH = 24, FAR_AWAY = 40 * HALF_LIFE };
 
 typedef uint32_t WebId;
 
 typedef struct LiveIn {
   Vreg vreg;
-  Position next_use;
+  Position next_use; /* Counted from the block's start. */
 } LiveIn;
 
 typedef struct Resident {
@@ -37,10 +38,9 @@ typedef struct Residents {
 typedef struct BlockState {
   LiveIn *live; /* Its phis in order, then the values that are live into it. */
   uint32_t phi_count, live_count;
-  Position length;
-  uint32_t operand_count;
-  Position *next_uses;   /* For each operand of each instruction after the phis. */
-  Residents entry, exit; /* Only a join has an `entry`; other blocks start as their predecessor ends. */
+  Position start;
+  uint32_t next_uses_end; /* Its first instruction's are the last of its part of `next_uses`. */
+  Residents entry, exit;  /* Only a join has an `entry`; other blocks start as their predecessor ends. */
 } BlockState;
 
 typedef struct ValueState {
@@ -51,9 +51,13 @@ typedef struct ValueState {
   bool is_memory_phi : 1;      /* Its edges put it in its slot. */
   bool is_stored_at_birth : 1; /* Rather than wherever it leaves a register. */
   MirBlockId home;             /* Where it is defined. */
-  uint32_t stamp, note;        /* For the pass at hand: `note` holds while `stamp` is the allocator's. */
-  WebId web;                   /* Of its definition. */
-  float store_cost;            /* Of storing it at each place where it leaves a register. */
+  uint32_t stamp;
+  union { /* For the pass at hand, while `stamp` is the allocator's. */
+    uint32_t note;
+    float worth;
+  };
+  WebId web;        /* Of its definition. */
+  float store_cost; /* Of storing it at each place where it leaves a register. */
 } ValueState;
 
 /* Stretches of residence that would best be in one register: those of a value that meet at joins, of a phi and its
@@ -104,6 +108,7 @@ typedef struct Allocator {
   ValueState *values;
   uint32_t stamp;
 
+  VEC(Position) next_uses; /* For each operand of each instruction but the phis, from the last instruction on. */
   VEC(Web) webs;
   VEC(Event) events;
   IndexVec spilled;

@@ -375,7 +375,7 @@ static void enter_block(Spiller *spiller, const BlockState *state, Residents res
     const ValueState *value = &allocator->values[live->vreg];
     if (value->stamp != allocator->stamp) continue;
     const Resident *resident = &residents.items[value->note];
-    seat(spiller, live->vreg, resident->web, live->next_use, resident->is_clean);
+    seat(spiller, live->vreg, resident->web, state->start + live->next_use, resident->is_clean);
   }
 }
 
@@ -395,11 +395,10 @@ static void spill_block(Spiller *spiller, MirBlockId id) {
     enter_block(spiller, state, allocator->blocks[block->predecessors.items[0]].exit);
   }
 
-  Position *next_uses = state->next_uses;
-  spiller->position = 0;
+  Position *next_uses = allocator->next_uses.items + state->next_uses_end;
+  spiller->position = state->start;
   for (MirInst *inst = first_after_phis(block); inst; inst = inst->next) {
-    spill_inst(spiller, inst, next_uses);
-    next_uses += inst->operand_count;
+    spill_inst(spiller, inst, next_uses -= inst->operand_count);
     spiller->position += length_of(inst);
   }
 
