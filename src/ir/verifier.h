@@ -32,7 +32,7 @@ VerifierRule verify_call, verify_gc_result, verify_gc_relocate;
 void verify_intrinsic(Verifier *verifier);
 void verify_attributes(const Verifier *verifier, const IrAttributes *attributes, const IrType *type);
 void verify_parameter(const Verifier *verifier, const IrAttributes *attributes, const IrType *type,
-                      const IrType *function);
+                      const IrType *function, uint64_t *earlier_flags);
 
 static inline const IrType *operand_type(const Verifier *verifier, uint32_t index) {
   return ir_type_of(verifier->function, verifier->inst->operands[index]);

@@ -17,8 +17,19 @@ void verify_attributes(const Verifier *verifier, const IrAttributes *attributes,
 }
 
 void verify_parameter(const Verifier *verifier, const IrAttributes *attributes, const IrType *type,
-                      const IrType *function) {
+                      const IrType *function, uint64_t *earlier_flags) {
+  /* Each of these may have a register of its own. */
+  const uint64_t dedicated = BIT(IR_SRET) | BIT(IR_NEST) | BIT(IR_SWIFTSELF) | BIT(IR_SWIFTERROR) | BIT(IR_SWIFTASYNC);
+  if (!attributes) return;
   verify_attributes(verifier, attributes, type);
+  uint64_t claimed = attributes->flags & dedicated;
+  bool is_word = type->kind == IR_TYPE_POINTER ||
+                 (type->kind == IR_TYPE_INTEGER && type->bits <= 8U * type->module->layout.pointer_size);
+  REQUIRE(!claimed || is_word, "the attribute '%s' does not apply to type '%s'", ir_attribute_name(lowest_bit(claimed)),
+          TYPE_NAME(type));
+  REQUIRE(!(claimed & *earlier_flags), "only one parameter can be '%s'",
+          ir_attribute_name(lowest_bit(claimed & *earlier_flags)));
+  *earlier_flags |= claimed;
   REQUIRE(!ir_has(attributes, IR_RETURNED) || type == function->element ||
               ir_is_valid_cast(IR_BITCAST, type, function->element),
           "a 'returned' parameter must have the function's result type");
@@ -30,6 +41,7 @@ static void verify_arguments(const Verifier *verifier, const IrCall *call) {
   REQUIRE(type->is_variadic ? call->argument_count >= type->count : call->argument_count == type->count,
           "wrong number of arguments: %s has type '%s', but is given %u", callee, TYPE_NAME(type),
           call->argument_count);
+  uint64_t earlier_flags = 0;
   for (uint32_t i = 0; i < call->argument_count; i++) {
     const IrType *found = operand_type(verifier, i + 1);
     REQUIRE(i >= type->count || found == type->members[i], "argument %u has type '%s', but %s takes '%s'", i + 1,
@@ -37,7 +49,7 @@ static void verify_arguments(const Verifier *verifier, const IrCall *call) {
     REQUIRE(found->is_sized || (call->intrinsic && found->kind != IR_TYPE_VOID && found->kind != IR_TYPE_LABEL),
             "an argument cannot have type '%s'", TYPE_NAME(found));
     const IrAttributes *attributes = ir_parameter_attributes(&call->signature, i);
-    if (attributes && attributes->flags) verify_parameter(verifier, attributes, found, type);
+    if (attributes && attributes->flags) verify_parameter(verifier, attributes, found, type, &earlier_flags);
   }
   for (uint32_t i = call->argument_count + 1; i < verifier->inst->operand_count; i++)
     REQUIRE(operand_type(verifier, i)->is_sized, "an operand bundle cannot hold a value of type '%s'",

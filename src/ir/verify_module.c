@@ -60,12 +60,13 @@ static void verify_prototype(Verifier *verifier, const IrGlobal *function) {
   REQUIRE(!function->tls_model, "a function cannot be thread-local");
   REQUIRE(type->element->kind != IR_TYPE_TOKEN, "only an intrinsic can return a token");
   verify_attributes(verifier, signature->result, type->element);
+  uint64_t earlier_flags = 0;
   for (uint32_t i = 0; i < type->count; i++) {
     const IrType *parameter = type->members[i];
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     REQUIRE(parameter->is_sized || ir_is_aggregate(parameter), "only an intrinsic can have a parameter of type '%s'",
             TYPE_NAME(parameter));
-    verify_parameter(verifier, attributes, parameter, type);
+    verify_parameter(verifier, attributes, parameter, type, &earlier_flags);
     REQUIRE(!ir_has(attributes, IR_SRET) || i < 2, "'sret' must be on the first or second parameter");
   }
   REQUIRE(!function->prefix || function->prefix->type->is_sized, "prefix data must have a size");
