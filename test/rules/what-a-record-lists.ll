@@ -94,6 +94,18 @@ define ptr addrspace(1) @result_and_argument(ptr %callee, ptr addrspace(1) %cell
   ret ptr addrspace(1) %result
 }
 
+; A function that has no collector has no references, whatever their address space.
+; CHECK-LABEL: no_collector:
+; CHECK-NEXT: id 0xabcdef0f
+; CHECK-NEXT: deopt
+; CHECK-NOT: root
+define i8 @no_collector(ptr addrspace(1) %cell) {
+  %field = getelementptr i8, ptr addrspace(1) %cell, i32 16
+  call void @collect() [ "deopt"(ptr addrspace(1) %cell) ]
+  %byte = load i8, ptr addrspace(1) %field
+  ret i8 %byte
+}
+
 declare void @collect()
 declare token @llvm.experimental.gc.statepoint.p0(i64, i32, ptr, i32, i32, ...)
 declare ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token, i32, i32)
