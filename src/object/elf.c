@@ -24,7 +24,7 @@ typedef struct ElfWriter {
   VEC(Elf64_Sym) symbols;
   IndexVec symbol_sections; /* For each of those, its section's header; for when that overflows st_shndx. */
   uint32_t *symbol_indices; /* By SymbolId; 0 if it is not listed. */
-  uint32_t first_global;
+  uint32_t first_global, nameless_count;
 } ElfWriter;
 
 static bool is_in_section(const Symbol *symbol) { return symbol->section && symbol->section < SECTION_ABSOLUTE; }
@@ -83,7 +83,7 @@ static uint32_t add_symbol_name(ElfWriter *writer, SymbolId id) {
   writer->arena->trap->context = symbol->global ? symbol->global->position : NO_POSITION;
   if (symbol->name.length) return add_string(writer, symbol->is_temporary && symbol->global ? ".L" : "", symbol->name);
   char number[16];
-  return add_string(writer, ".L$", (String){number, (size_t)snprintf(number, sizeof number, "%u", writer->symbols.count)});
+  return add_string(writer, ".L$", (String){number, (size_t)snprintf(number, sizeof number, "%u", ++writer->nameless_count)});
 }
 
 static void list_symbol(ElfWriter *writer, SymbolId id, unsigned binding, uint32_t header) {
