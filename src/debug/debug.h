@@ -4,9 +4,9 @@
  * object has all its functions, one thread describes them, and the types and globals that they lead to.
  *
  * Requires    Nothing of the metadata: what is malformed or unknown is left out.
- * Guarantees  No stage before this looks at debug information, so it never changes the code. A variable has a location
- *             only where its value is known to be there.
- * Cost        Linear in the code and in the metadata that it leads to, plus sorting.
+ * Guarantees  No stage before this decides anything by debug information, so it never changes the code. A variable has
+ * a location only where its value is known to be there. Cost        Linear in the code and in the metadata that it
+ * leads to, plus sorting.
  */
 #ifndef BELAY_DEBUG_DEBUG_H
 #define BELAY_DEBUG_DEBUG_H
@@ -14,10 +14,12 @@
 #include "object/object.h"
 
 typedef struct DebugFunction DebugFunction;
+typedef struct DebugNodes DebugNodes;
 typedef struct DebugWriter DebugWriter;
 
-/* On any thread. NULL if the function has no debug information. `keep` must live as long as the object. */
-const DebugFunction *debug_condense(const MachineCode *code, Arena *keep, Arena *scratch);
+/* On any thread. NULL if the function has no debug information. `keep` must live as long as the object.
+ * `*nodes` is the thread's own, and NULL at first. */
+const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes, Arena *keep, Arena *scratch);
 
 /* NULL if the module has no debug information, which the other two accept. */
 DebugWriter *debug_begin(Object *object);

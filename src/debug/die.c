@@ -57,9 +57,10 @@ void output_finish(Output *output) {
 }
 
 Die *die_create(Output *output, unsigned tag) {
+  enum { USUAL_ATTRIBUTES = 6 };
+  DieAttribute *attributes = ARENA_ARRAY(output->arena, DieAttribute, USUAL_ATTRIBUTES);
   Die *die = ARENA_ARRAY(output->arena, Die, 1);
-  *die = (Die){.tag = (uint16_t)tag};
-  VEC_RESERVE(output->arena, &die->attributes, 6);
+  *die = (Die){.tag = (uint16_t)tag, .attributes = {attributes, 0, USUAL_ATTRIBUTES}};
   return die;
 }
 

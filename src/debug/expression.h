@@ -1,37 +1,53 @@
-/* DWARF expressions, made from where a value is and from what metadata says to do with it. */
+/* DWARF expressions, made from where values are and from what metadata says to do with them. */
 #ifndef BELAY_DEBUG_EXPRESSION_H
 #define BELAY_DEBUG_EXPRESSION_H
 
-#include "debug/function.h"
+#include "read/dwarf.h"
+#include "read/metadata.h"
+#include "support/buffer.h"
+
+enum { FORMULA_MAX_OPERANDS = 6 };
+
+/* Some bits of a variable; all of it if `bits` is 0. */
+typedef struct Fragment {
+  uint32_t first_bit, bits;
+} Fragment;
 
 /* What a DIExpression says. */
 typedef struct Formula {
   bool is_valid;    /* belay knows all its operations. */
   bool is_computed; /* Its result is the variable's value, not its address. */
   bool ends_in_load;
-  String operations;        /* Encoded, without DW_OP_stack_value or the fragment. */
-  uint32_t first_bit, bits; /* The part of the variable that it gives; `bits` is 0 for all. */
+  uint8_t use_count;
+  struct {
+    uint16_t at; /* The place among the operations where it is pushed. */
+    uint8_t operand;
+  } uses[FORMULA_MAX_OPERANDS];
+  String operations; /* Encoded, without DW_OP_stack_value. */
+  Fragment fragment;
 } Formula;
+
+extern const Formula expression_identity;
 
 typedef enum WhereKind { IN_REGISTER, IN_MEMORY, IS_ADDRESS, IS_NUMBER } WhereKind;
 
 /* A value: in a register, in memory at a register plus an offset, that address itself, or a number. */
 typedef struct Where {
-  WhereKind kind;
+  uint8_t kind; /* WhereKind */
+  uint8_t bits; /* Of the value, if that is narrower than a pointer: the bits above it are anything. Otherwise 0. */
   uint16_t reg;
+  int32_t addend; /* The value is what is there plus this. */
   int64_t offset;
 } Where;
 
-static inline bool expression_same_place(Where a, Where b) {
-  return a.kind == b.kind && a.reg == b.reg && a.offset == b.offset;
+static inline bool expression_is_plain(const Formula *formula) {
+  return !formula->operations.length && formula->use_count == 1 && !formula->uses[0].operand;
 }
 
 Formula expression_read(const IrModule *module, MetadataId id, Arena *arena);
 
-/* The location of a variable, given the value of `bits` bits that the formula starts from. A declaration's value is
- * an address. */
-void expression_write(Buffer *out, Where where, uint32_t bits, uint32_t pointer_bits, const Formula *formula,
-                      bool is_declaration);
+/* The location of a variable, from all the operands that the formula uses. A declaration's formula gives an address. */
+void expression_write(Buffer *out, const Formula *formula, const Where *operands, bool is_declaration);
 
 void expression_write_piece(Buffer *out, uint32_t bits);
 void expression_write_register(Buffer *out, uint16_t reg);

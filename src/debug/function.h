@@ -3,9 +3,7 @@
 #ifndef BELAY_DEBUG_FUNCTION_H
 #define BELAY_DEBUG_FUNCTION_H
 
-#include "debug/debug.h"
-#include "read/dwarf.h"
-#include "read/metadata.h"
+#include "debug/nodes.h"
 
 typedef struct Span {
   uint32_t begin, end;
@@ -21,23 +19,25 @@ typedef struct Scope {
   MetadataId node;
   uint32_t parent; /* It comes earlier; the function's own scope is 0. */
   uint32_t depth;
-  bool is_inlined; /* Or within a scope that is. */
-  bool is_call;    /* An inlined subprogram, */
-  LineRow call;    /* and where it was called. */
-  VEC(Span) spans; /* In order. */
+  uint32_t last_rank; /* Of the blocks that have its code. */
+  bool is_inlined;    /* Or within a scope that is. */
+  bool is_call;       /* An inlined subprogram, */
+  LineRow call;       /* and where it was called. */
+  VEC(Span) spans;    /* In order. */
 } Scope;
 
 typedef struct LocationEntry {
   Span span;
-  String expression;
+  uint32_t start, length; /* Among the function's expressions. */
 } LocationEntry;
 
 typedef struct Variable {
   MetadataId node;
   uint32_t scope;
   uint32_t argument; /* Counting from 1; 0 if it is no parameter. */
-  String home;       /* Its location throughout, if it has one; or else: */
-  VEC(LocationEntry) entries;
+  uint32_t first_entry, entry_count;
+  bool stays; /* Its only entry holds throughout. */
+  bool is_promoted;
 } Variable;
 
 struct DebugFunction {
@@ -47,22 +47,9 @@ struct DebugFunction {
   VEC(LineRow) rows;
   VEC(Scope) scopes;
   VEC(Variable) variables; /* A scope's parameters are in order, and before its other variables. */
+  VEC(LocationEntry) entries;
+  Buffer expressions;
 };
-
-/* A map from pairs of numbers, the first of which is not 0. A zeroed one is empty. */
-typedef struct PairMap {
-  struct PairEntry *entries;
-  uint32_t count, capacity;
-} PairMap;
-
-/* The pair's value, which is TABLE_ABSENT if the pair is new. The pointer holds until the next call. */
-uint32_t *pair_map_enter(PairMap *map, Arena *arena, uint32_t first, uint32_t second);
-
-/* What a scope's node says. */
-typedef struct ScopeNode {
-  MetadataKind kind;
-  MetadataId parent, file;
-} ScopeNode;
 
 typedef struct Condenser {
   const MachineCode *code;
@@ -70,8 +57,8 @@ typedef struct Condenser {
   const DebugBody *body;
   DebugFunction *function; /* Its lists are in `scratch` until they are complete. */
   Arena *keep, *scratch;
-  PairMap node_indices, scope_indices, variable_indices;
-  VEC(ScopeNode) nodes;
+  DebugNodes *nodes;
+  PairMap scope_indices;
 } Condenser;
 
 /* scopes.c: the index of a scope, which is added if it is new. */

@@ -5,31 +5,20 @@
 /* Deeper scopes, which only a cycle in the metadata has, are merged into the function's own. */
 enum { MAX_SCOPE_DEPTH = 1000 };
 
-static ScopeNode find_node(Condenser *condenser, MetadataId id) {
-  if (!id) return (ScopeNode){0};
-  uint32_t *index = pair_map_enter(&condenser->node_indices, condenser->scratch, id, 0);
-  if (*index == TABLE_ABSENT) {
-    Metadata node = metadata_load(condenser->source->module, id, condenser->scratch);
-    *index = condenser->nodes.count;
-    VEC_PUSH(condenser->scratch, &condenser->nodes,
-             (ScopeNode){node.kind, metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_FILE)});
-  }
-  return condenser->nodes.items[*index];
-}
-
 static uint32_t find_scope(Condenser *condenser, MetadataId id, MetadataId inlined_at, uint32_t depth) {
   if (!id || depth > MAX_SCOPE_DEPTH) return 0;
   uint32_t index = *pair_map_enter(&condenser->scope_indices, condenser->scratch, id, inlined_at);
   if (index != TABLE_ABSENT) return index;
-  ScopeNode node = find_node(condenser, id);
+  NodeSummary node = nodes_summarize(condenser->nodes, id);
   Scope scope = {.node = id, .is_inlined = inlined_at, .is_call = node.kind == METADATA_SUBPROGRAM && inlined_at};
   if (scope.is_call) {
-    DebugLocation call = metadata_load_location(condenser->source->module, inlined_at, condenser->scratch);
-    scope.call = (LineRow){0, call.line, call.column, find_node(condenser, call.scope).file};
+    const IrModule *module = condenser->source->module;
+    DebugLocation call = module->metadata->load_location(module, inlined_at, condenser->scratch);
+    scope.call = (LineRow){0, call.line, call.column, nodes_summarize(condenser->nodes, call.scope).file};
     index = find_scope(condenser, call.scope, call.inlined_at, depth + 1);
   } else {
     bool is_block = node.kind == METADATA_LEXICAL_BLOCK || node.kind == METADATA_LEXICAL_BLOCK_FILE;
-    index = is_block ? find_scope(condenser, node.parent, inlined_at, depth + 1) : 0;
+    index = is_block ? find_scope(condenser, node.scope, inlined_at, depth + 1) : 0;
   }
   DebugFunction *function = condenser->function;
   if ((scope.is_call || node.kind == METADATA_LEXICAL_BLOCK) && function->scopes.items[index].depth < MAX_SCOPE_DEPTH) {
@@ -69,10 +58,9 @@ static uint32_t location_of(const Condenser *condenser, const CodeLine *line) {
 
 /* An instruction with no location goes with those before it; but the first in a block, which may be reached from
  * anywhere, goes with those after it. What comes before the entry's first location is the prologue. */
-static uint32_t effective_location(const Condenser *condenser, const CodeLine *line) {
-  const CodeLine *first = condenser->code->lines.items, *end = first + condenser->code->lines.count;
-  if (line != first && line->block != line[-1].block)
-    while (!location_of(condenser, line) && line + 1 < end && line[1].block == line->block) line++;
+static uint32_t first_location(const Condenser *condenser, const CodeLine *line) {
+  const CodeLine *end = condenser->code->lines.items + condenser->code->lines.count;
+  while (!location_of(condenser, line) && line + 1 < end && line[1].block == line->block) line++;
   return location_of(condenser, line);
 }
 
@@ -89,42 +77,61 @@ static void follow_code(Condenser *condenser) {
   const MachineCode *code = condenser->code;
   DebugFunction *function = condenser->function;
   DebugLocation current = {0};
-  uint32_t scope = 0;
+  uint32_t scope = 0, last_number = 0;
   MetadataId file = 0;
   function->prologue_end = UINT32_MAX;
   VEC_FOR_EACH (line, &code->lines) {
-    uint32_t number = effective_location(condenser, line);
-    if (!number || line->offset >= code->bytes.size) continue;
-    DebugLocation location = condenser->body->locations.items[number - 1];
-    if (location.scope != current.scope || location.inlined_at != current.inlined_at) {
-      uint32_t next = condenser_find_scope(condenser, location.scope, location.inlined_at);
-      change_scope(condenser, scope, next, line->offset);
-      scope = next;
-      file = find_node(condenser, location.scope).file;
+    bool starts_block = line != code->lines.items && line->block != line[-1].block;
+    uint32_t number = starts_block ? first_location(condenser, line) : location_of(condenser, line);
+    bool moves = number && number != last_number && line->offset < code->bytes.size;
+    if (!moves && !starts_block) continue;
+    if (moves) {
+      DebugLocation location = condenser->body->locations.items[(last_number = number) - 1];
+      if (location.scope != current.scope) file = nodes_summarize(condenser->nodes, location.scope).file;
+      if (location.scope != current.scope || location.inlined_at != current.inlined_at) {
+        uint32_t next = condenser_find_scope(condenser, location.scope, location.inlined_at);
+        change_scope(condenser, scope, next, line->offset);
+        scope = next;
+      }
+      current = location;
+      add_row(condenser, (LineRow){line->offset, location.line, location.column, file});
+      if (location.line) function->prologue_end = MIN(function->prologue_end, line->offset);
     }
-    current = location;
-    add_row(condenser, (LineRow){line->offset, location.line, location.column, file});
-    if (location.line) function->prologue_end = MIN(function->prologue_end, line->offset);
+    uint32_t *rank = &function->scopes.items[scope].last_rank;
+    *rank = MAX(*rank, mir_block(code->function, line->block)->rank);
   }
   change_scope(condenser, scope, 0, (uint32_t)code->bytes.size);
+  for (Scope *scopes = function->scopes.items, *inner = &VEC_LAST(&function->scopes); inner != scopes; inner--)
+    scopes[inner->parent].last_rank = MAX(scopes[inner->parent].last_rank, inner->last_rank);
 }
 
 #define KEEP_VEC(arena, vec)                                                                                           \
   ((vec)->items = arena_copy(arena, (vec)->items, ((vec)->capacity = (vec)->count) * sizeof *(vec)->items))
 
-const DebugFunction *debug_condense(const MachineCode *code, Arena *keep, Arena *scratch) {
+const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes, Arena *keep, Arena *scratch) {
   const MirFunction *mir = code->function;
   const IrFunction *source = mir->dag->source;
   if (!source->debug || !code->bytes.size) return NULL;
   Metadata subprogram = metadata_load(source->module, source->debug->subprogram, scratch);
   if (subprogram.kind != METADATA_SUBPROGRAM) return NULL;
+  if (!*nodes) *nodes = ARENA_NEW(keep, DebugNodes);
+  (*nodes)->module = source->module;
+  (*nodes)->keep = keep;
+  (*nodes)->scratch = scratch;
   DebugFunction *function = ARENA_NEW(keep, DebugFunction);
+  function->expressions.arena = scratch;
   function->unit = metadata_node(&subprogram, FIELD_UNIT);
   function->frame_base =
       mir->target->registers[mir->frame.has_frame_pointer ? mir->target->frame_pointer : mir->target->stack_pointer]
           .dwarf;
-  Condenser condenser = {
-      .code = code, .source = source, .body = source->debug, .function = function, .keep = keep, .scratch = scratch};
+  Condenser condenser = {.code = code,
+                         .source = source,
+                         .body = source->debug,
+                         .function = function,
+                         .keep = keep,
+                         .scratch = scratch,
+                         .nodes = *nodes};
+  pair_map_grow(&condenser.scope_indices, scratch, source->debug->locations.count / 4);
 
   Scope own = {.node = source->debug->subprogram};
   VEC_PUSH(keep, &own.spans, (Span){0, (uint32_t)code->bytes.size});
@@ -139,5 +146,7 @@ const DebugFunction *debug_condense(const MachineCode *code, Arena *keep, Arena 
   KEEP_VEC(keep, &function->rows);
   KEEP_VEC(keep, &function->scopes);
   KEEP_VEC(keep, &function->variables);
+  KEEP_VEC(keep, &function->entries);
+  function->expressions.bytes = arena_copy(keep, function->expressions.bytes, function->expressions.size);
   return function;
 }

@@ -1,204 +1,243 @@
-/* A function's variables. One that is declared in a slot is there throughout; the others get lists of locations. */
+/* A function's variables. One that is declared in a slot is there throughout. For the others, what records and
+ * promotion say of IR values is put in terms of virtual registers, which are then followed through the code. */
+#include "dag/pieces.h"
 #include "debug/track.h"
 #include "support/bitset.h"
 #include "support/sort.h"
 
-enum { MAX_PIECES = 64 };
+enum { MAX_SHARERS = 4 }; /* The variables that are told of each store to an alloca. */
+
+/* A variable that was declared in an alloca, which has been promoted. */
+typedef struct Tenant {
+  uint32_t variable;
+  const Formula *formula;
+  uint32_t next; /* In the same alloca, plus 1. */
+} Tenant;
 
 typedef struct Locator {
   Condenser *condenser;
-  PairMap formula_indices;
-  VEC(const Formula *) formulas;
-  uint64_t *has_place; /* By slot: one that no instruction names has none in the frame. */
-  VEC(Assignment) assignments;
-  IntervalVec intervals;
-  Buffer expression;
+  Dag *dag;
+  unsigned word_bits;
+  CodeSurvey survey;
+  PairMap variable_indices;
+  uint32_t *first_tenants; /* By IR value, plus 1. */
+  VEC(Tenant) tenants;
+  AssignmentVec assignments;
 } Locator;
 
 /* The index of a variable, which is added if it is new; TABLE_ABSENT if the node is none. */
-static uint32_t find_variable(Condenser *condenser, MetadataId id, MetadataId inlined_at) {
+static uint32_t find_variable(Locator *locator, MetadataId id, MetadataId inlined_at) {
+  Condenser *condenser = locator->condenser;
   if (!id) return TABLE_ABSENT;
-  uint32_t *index = pair_map_enter(&condenser->variable_indices, condenser->scratch, id, inlined_at);
+  uint32_t *index = pair_map_enter(&locator->variable_indices, condenser->scratch, id, inlined_at);
   if (*index != TABLE_ABSENT) return *index;
-  Metadata node = metadata_load(condenser->source->module, id, condenser->scratch);
+  NodeSummary node = nodes_summarize(condenser->nodes, id);
   if (node.kind != METADATA_LOCAL_VARIABLE) return TABLE_ABSENT;
-  Variable variable = {.node = id,
-                       .scope = condenser_find_scope(condenser, metadata_node(&node, FIELD_SCOPE), inlined_at),
-                       .argument = (uint32_t)metadata_number(&node, FIELD_ARG)};
+  Variable variable = {
+      .node = id, .scope = condenser_find_scope(condenser, node.scope, inlined_at), .argument = node.argument};
   *index = condenser->function->variables.count;
   VEC_PUSH(condenser->scratch, &condenser->function->variables, variable);
   return *index;
 }
 
-static const Formula *find_formula(Locator *locator, MetadataId id) {
-  static const Formula invalid = {0};
-  Arena *arena = locator->condenser->scratch;
-  if (!id) return &invalid;
-  uint32_t *index = pair_map_enter(&locator->formula_indices, arena, id, 0);
-  if (*index == TABLE_ABSENT) {
-    Formula *formula = ARENA_ARRAY(arena, Formula, 1);
-    *formula = expression_read(locator->condenser->source->module, id, arena);
-    *index = locator->formulas.count;
-    VEC_PUSH(arena, &locator->formulas, formula);
-  }
-  return locator->formulas.items[*index];
-}
+/* ---- Values ---- */
 
-static void find_slots(Locator *locator, const MirFunction *function) {
-  locator->has_place = bitset_new(locator->condenser->scratch, function->dag->slots.count);
-  VEC_FOR_EACH (block, &function->blocks)
-    MIR_FOR_EACH_INST (inst, block)
-      if (inst->symbol == MIR_SLOT) bitset_add(locator->has_place, inst->index);
-}
+static bool is_named(const Locator *locator, DagValue value) { return locator->survey.named_until[value]; }
 
-static void find_value(const Locator *locator, Assignment *assignment) {
-  const MirFunction *function = locator->condenser->code->function;
-  const DebugRecord *record = assignment->record;
-  if (!assignment->formula->is_valid) return;
-  assignment->is_fixed = record->is_number;
-  assignment->where = (Where){.kind = IS_NUMBER, .offset = (int64_t)record->number};
-  DagValue value = record->value ? dag_value_of(function->dag, record->value) : 0;
-  if (!value) return;
-  const DagNode *node = dag_node(function->dag, value);
-  assignment->bits = ir_type_of(function->dag->source, record->value)->bits;
+static void set_node(const Locator *locator, Assignment *assignment, DagValue value) {
+  const DagNode *node = dag_node(locator->dag, value);
+  int64_t addend;
   if (node->op == DAG_CONSTANT) {
     assignment->is_fixed = true;
     assignment->where.offset = dag_integer(node);
-  } else if (node->op == DAG_SLOT && bitset_has(locator->has_place, node->a)) {
+  } else if (node->op == DAG_SLOT && bitset_has(locator->survey.has_address, node->a)) {
     assignment->is_fixed = true;
-    assignment->where = track_slot(function, node->a);
+    assignment->where = survey_locate(locator->survey.function, REGISTER_LIMIT + node->a);
     assignment->where.kind = IS_ADDRESS;
     assignment->where.offset += (int32_t)node->b;
-  } else if (!dag_is_leaf(node->op)) {
+  } else if (dag_is_leaf(node->op)) {
+    return;
+  } else if (is_named(locator, value)) {
     assignment->vreg = value;
+  } else if (node->op == DAG_ADD && dag_match_constant(locator->dag, node->b, &addend) && fits_signed(addend, 32) &&
+             is_named(locator, node->a)) { /* It was folded into addresses. */
+    assignment->vreg = node->a;
+    assignment->where.addend = (int32_t)addend;
   }
 }
 
-static void write_location(Locator *locator, const Assignment *assignment, Where where) {
-  uint32_t pointer_bits = 8U * locator->condenser->source->module->layout.pointer_size;
-  expression_write(&locator->expression, where, assignment->bits, pointer_bits, assignment->formula,
-                   assignment->record->is_declaration);
-}
-
-static String take_expression(Locator *locator) {
-  String expression = arena_copy_string(locator->condenser->keep, buffer_string(&locator->expression));
-  locator->expression.size = 0;
-  return expression;
-}
-
-static void read_records(Locator *locator) {
-  Condenser *condenser = locator->condenser;
-  VEC_FOR_EACH (record, &condenser->body->records) {
-    if (!record->location) continue;
-    uint32_t index =
-        find_variable(condenser, record->variable, condenser->body->locations.items[record->location - 1].inlined_at);
-    if (index == TABLE_ABSENT) continue;
-    Variable *variable = &condenser->function->variables.items[index];
-    if (variable->home.length || !condenser->function->scopes.items[variable->scope].spans.count) continue;
-    Assignment assignment = {.variable = index, .record = record, .formula = find_formula(locator, record->expression)};
-    find_value(locator, &assignment);
-    if (record->is_declaration && assignment.is_fixed && assignment.where.kind == IS_ADDRESS &&
-        !assignment.formula->bits) {
-      write_location(locator, &assignment, assignment.where);
-      variable->home = take_expression(locator);
-    } else {
-      VEC_PUSH(condenser->scratch, &locator->assignments, assignment);
-    }
-  }
-}
-
-static const Assignment *assignment_of(const Locator *locator, const Interval *interval) {
-  return &locator->assignments.items[interval->assignment];
-}
-
-/* Adds an entry for the pieces, which are in the order of their bits. */
-static void add_entry(Locator *locator, Variable *variable, Span span, const Interval *const *pieces, uint32_t count) {
-  uint32_t bit = 0;
+/* The pieces of a value that takes several registers are those of the variable. */
+static bool assign_pieces(Locator *locator, Assignment whole, IrValue value) {
+  DagPiece pieces[DAG_MAX_PIECES];
+  uint32_t count = dag_pieces_of(locator->dag, value, pieces);
   for (uint32_t i = 0; i < count; i++) {
-    const Assignment *assignment = assignment_of(locator, pieces[i]);
-    const Formula *formula = assignment->formula;
-    if (formula->first_bit > bit) expression_write_piece(&locator->expression, formula->first_bit - bit);
-    write_location(locator, assignment, pieces[i]->where);
-    if (formula->bits) expression_write_piece(&locator->expression, formula->bits);
-    bit = formula->first_bit + formula->bits;
+    Assignment piece = whole;
+    uint32_t room = whole.fragment.bits ? whole.fragment.bits : UINT32_MAX;
+    if (pieces[i].first_bit >= room) break;
+    piece.fragment =
+        (Fragment){whole.fragment.first_bit + pieces[i].first_bit, MIN(pieces[i].bits, room - pieces[i].first_bit)};
+    set_node(locator, &piece, pieces[i].value);
+    VEC_PUSH(locator->condenser->scratch, &locator->assignments, piece);
   }
-  LocationEntry *last = variable->entries.count ? &VEC_LAST(&variable->entries) : NULL;
-  if (last && last->span.end == span.begin && string_equal(last->expression, buffer_string(&locator->expression)))
-    last->span.end = span.end;
-  else if (locator->expression.size <= UINT16_MAX)
-    VEC_PUSH(locator->condenser->scratch, &variable->entries, (LocationEntry){span, take_expression(locator)});
-  locator->expression.size = 0;
+  return count;
 }
 
-/* `order` has the variable's intervals, by where they begin. Those that overlap are of different pieces. */
-static void make_list(Locator *locator, Variable *variable, const uint64_t *order, uint32_t count) {
-  const Scope *scope = &locator->condenser->function->scopes.items[variable->scope];
-  Span bounds = {scope->spans.items[0].begin, VEC_LAST(&scope->spans).end};
-  const Interval *pieces[MAX_PIECES];
-  uint32_t open = 0, next = 0;
-  for (uint32_t at = bounds.begin; at < bounds.end && (open || next < count);) {
-    for (; next < count && order[next] >> 32 <= at; next++) {
-      const Interval *interval = &locator->intervals.items[(uint32_t)order[next]];
-      if (interval->span.end <= at || open == MAX_PIECES) continue;
-      uint32_t place = open++, bit = assignment_of(locator, interval)->formula->first_bit;
-      for (; place && assignment_of(locator, pieces[place - 1])->formula->first_bit > bit; place--)
-        pieces[place] = pieces[place - 1];
-      pieces[place] = interval;
-    }
-    uint32_t end = next < count ? MIN((uint32_t)(order[next] >> 32), bounds.end) : bounds.end, kept = 0;
-    for (uint32_t i = 0; i < open; i++) end = MIN(end, pieces[i]->span.end);
-    if (open) add_entry(locator, variable, (Span){at, end}, pieces, open);
-    for (uint32_t i = 0; i < open; i++)
-      if (pieces[i]->span.end > end) pieces[kept++] = pieces[i];
-    open = kept;
-    at = end;
+static void assign(Locator *locator, Assignment assignment, DebugOperand operand) {
+  const IrInst *inst = ir_inst(locator->dag->source, operand.value);
+  if (inst->op == IR_CONSTANT) operand = metadata_as_operand(inst->constant);
+  assignment.is_fixed = operand.is_number;
+  assignment.where = (Where){.kind = IS_NUMBER, .offset = (int64_t)operand.number};
+  if (operand.value && inst->op != IR_NOP) {
+    const IrType *type = inst->type;
+    bool is_word = type->kind == IR_TYPE_POINTER || (type->kind == IR_TYPE_INTEGER && type->bits <= locator->word_bits);
+    bool is_plain = expression_is_plain(assignment.formula) && !assignment.is_declaration;
+    DagValue value = dag_value_of(locator->dag, operand.value);
+    if (is_word && type->bits < locator->word_bits) assignment.where.bits = (uint8_t)type->bits;
+    if (value && (is_word || is_plain)) set_node(locator, &assignment, value);
+    if (!value && is_plain && assign_pieces(locator, assignment, operand.value)) return;
   }
-  LocationEntry *entries = variable->entries.items;
-  if (variable->entries.count == 1 && entries->span.begin == bounds.begin && entries->span.end == bounds.end) {
-    variable->home = entries->expression;
-    variable->entries.count = 0;
-  }
-  variable->entries.items = arena_copy(locator->condenser->keep, entries, variable->entries.count * sizeof *entries);
+  VEC_PUSH(locator->condenser->scratch, &locator->assignments, assignment);
 }
 
-static void make_lists(Locator *locator) {
+/* ---- Records ---- */
+
+static bool has_operands(const Formula *formula, uint32_t count) {
+  for (uint32_t i = 0; i < formula->use_count; i++)
+    if (formula->uses[i].operand >= count) return false;
+  return formula->is_valid && count <= FORMULA_MAX_OPERANDS;
+}
+
+/* Makes the last assignment, which declares a variable at a fixed address, the variable's only entry. */
+static void settle_down(Locator *locator, Variable *variable) {
+  DebugFunction *function = locator->condenser->function;
+  const Assignment *assignment = &VEC_POP(&locator->assignments);
+  uint32_t start = (uint32_t)function->expressions.size;
+  expression_write(&function->expressions, assignment->formula, &assignment->where, true);
+  variable->first_entry = function->entries.count;
+  variable->entry_count = variable->stays = true;
+  VEC_PUSH(locator->condenser->scratch, &function->entries,
+           (LocationEntry){.start = start, .length = (uint32_t)function->expressions.size - start});
+}
+
+static void add_tenant(Locator *locator, IrValue alloca, uint32_t variable, const Formula *formula) {
+  uint32_t *first = &locator->first_tenants[alloca];
+  VEC_PUSH(locator->condenser->scratch, &locator->tenants, (Tenant){variable, formula, *first});
+  *first = locator->tenants.count;
+  locator->condenser->function->variables.items[variable].is_promoted = !formula->fragment.bits;
+}
+
+static void read_record(Locator *locator, const DebugRecord *record) {
   Condenser *condenser = locator->condenser;
-  uint32_t count = condenser->function->variables.count;
-  locator->intervals = track_assignments(condenser->code, locator->assignments.items, locator->assignments.count, count,
-                                         condenser->scratch);
-  uint32_t *ends = ARENA_ZEROED(condenser->scratch, uint32_t, count + 1);
-  uint64_t *order = ARENA_ARRAY(condenser->scratch, uint64_t, locator->intervals.count);
-  VEC_FOR_EACH (interval, &locator->intervals) ends[assignment_of(locator, interval)->variable + 1]++;
-  for (uint32_t i = 0; i < count; i++) ends[i + 1] += ends[i];
-  for (uint32_t i = 0; i < locator->intervals.count; i++) {
-    const Interval *interval = &locator->intervals.items[i];
-    order[ends[assignment_of(locator, interval)->variable]++] = sort_word(interval->span.begin, i);
+  const DebugBody *body = condenser->body;
+  if (!record->location) return;
+  uint32_t index = find_variable(locator, record->variable, body->locations.items[record->location - 1].inlined_at);
+  if (index == TABLE_ABSENT) return;
+  Variable *variable = &condenser->function->variables.items[index];
+  if (variable->stays || variable->is_promoted || !condenser->function->scopes.items[variable->scope].spans.count)
+    return;
+  const Formula *formula = nodes_find_formula(condenser->nodes, record->expression);
+  Assignment assignment = {.variable = index,
+                           .fragment = formula->fragment,
+                           .before = record->before,
+                           .formula = formula,
+                           .operand_count = (uint8_t)record->operand_count,
+                           .is_declaration = record->is_declaration};
+  if (!has_operands(formula, record->operand_count)) {
+    VEC_PUSH(condenser->scratch, &locator->assignments, assignment);
+    return;
   }
-  for (uint32_t i = 0, begin = 0; i < count; begin = ends[i++]) {
-    Variable *variable = &condenser->function->variables.items[i];
-    if (begin == ends[i] || variable->home.length) continue;
-    sort_words(condenser->scratch, order + begin, ends[i] - begin);
-    make_list(locator, variable, order + begin, ends[i] - begin);
+  const DebugOperand *operands = &body->operands.items[record->first_operand];
+  bool is_home = record->is_declaration && record->operand_count == 1;
+  if (is_home && locator->first_tenants && operands->value &&
+      ir_inst(condenser->source, operands->value)->op == IR_NOP) {
+    add_tenant(locator, operands->value, index, formula);
+    return;
+  }
+  for (; assignment.operand < record->operand_count; assignment.operand++)
+    assign(locator, assignment, operands[assignment.operand]);
+  if (is_home && VEC_LAST(&locator->assignments).where.kind == IS_ADDRESS && !formula->fragment.bits)
+    settle_down(locator, variable);
+}
+
+/* ---- Promoted allocas ---- */
+
+/* `bits` are those of the alloca that the store has written, if it has not written all. */
+static void tell_tenant(Locator *locator, const Tenant *tenant, const DebugStore *store, Fragment bits) {
+  const Formula *formula = tenant->formula;
+  /* What is passed by reference is declared to be where the alloca points. */
+  bool is_pointed_to = formula->ends_in_load && formula->operations.length == 1 && !bits.bits;
+  if (!expression_is_plain(formula) && !is_pointed_to) return;
+  Fragment fragment = formula->fragment;
+  if (fragment.bits && bits.first_bit + bits.bits > fragment.bits) return;
+  if (bits.bits) fragment = (Fragment){fragment.first_bit + bits.first_bit, bits.bits};
+  assign(locator,
+         (Assignment){.variable = tenant->variable,
+                      .fragment = fragment,
+                      .before = store->before,
+                      .formula = &expression_identity,
+                      .operand_count = 1,
+                      .is_declaration = is_pointed_to},
+         (DebugOperand){.value = store->value});
+}
+
+static void read_stores(Locator *locator) {
+  const IrFunction *source = locator->condenser->source;
+  const DebugBody *body = source->debug;
+  const DebugPiece **pieces = ARENA_ZEROED(locator->condenser->scratch, const DebugPiece *, source->insts.count);
+  VEC_FOR_EACH (piece, &body->pieces) pieces[piece->alloca] = piece;
+  VEC_FOR_EACH (store, &body->stores) {
+    const DebugPiece *piece = pieces[store->alloca];
+    uint64_t size = piece ? ir_store_size(ir_inst(source, store->alloca)->element_type) : 0;
+    if (piece && (!size || piece->offset + size > INT32_MAX / 16)) continue;
+    Fragment bits = {piece ? 8 * piece->offset : 0, 8 * (uint32_t)size};
+    uint32_t next = locator->first_tenants[piece ? piece->whole : store->alloca];
+    for (int left = MAX_SHARERS; next && left; left--, next = locator->tenants.items[next - 1].next)
+      tell_tenant(locator, &locator->tenants.items[next - 1], store, bits);
   }
 }
+
+/* ---- The whole ---- */
 
 static void put_parameters_first(Condenser *condenser) {
   DebugFunction *function = condenser->function;
-  uint32_t count = function->variables.count;
+  uint32_t count = function->variables.count, parameter_count = 0;
   uint64_t *order = ARENA_ARRAY(condenser->scratch, uint64_t, count);
-  for (uint32_t i = 0; i < count; i++) order[i] = sort_word(function->variables.items[i].argument - 1, i);
-  sort_words(condenser->scratch, order, count);
-  Variable *sorted = ARENA_ARRAY(condenser->scratch, Variable, count);
-  for (uint32_t i = 0; i < count; i++) sorted[i] = function->variables.items[(uint32_t)order[i]];
+  Variable *sorted = ARENA_ARRAY(condenser->scratch, Variable, count), *next = sorted + count;
+  for (uint32_t i = count; i--;)
+    if (!function->variables.items[i].argument) *--next = function->variables.items[i];
+  for (uint32_t i = 0; i < count; i++) {
+    const Variable *variable = &function->variables.items[i];
+    if (variable->argument)
+      order[parameter_count++] = sort_word(variable->scope << 8 | MIN(variable->argument, 255), i);
+  }
+  sort_words(condenser->scratch, order, parameter_count);
+  for (uint32_t i = 0; i < parameter_count; i++) sorted[i] = function->variables.items[(uint32_t)order[i]];
   function->variables.items = sorted;
 }
 
+static void locate(Locator *locator) {
+  Condenser *condenser = locator->condenser;
+  const DebugBody *body = condenser->body;
+  locator->survey = survey_code(condenser->code->function, condenser->scratch);
+  if (body->stores.count)
+    locator->first_tenants = ARENA_ZEROED(condenser->scratch, uint32_t, condenser->source->insts.count);
+  VEC_RESERVE(condenser->scratch, &locator->assignments, body->operands.count + body->stores.count);
+  VEC_FOR_EACH (record, &body->records) read_record(locator, record);
+  if (locator->tenants.count) read_stores(locator);
+  if (!locator->assignments.count) return;
+  IntervalVec intervals = track_assignments(condenser, &locator->survey, &locator->assignments);
+  lists_make(condenser, &locator->assignments, &intervals);
+}
+
 void condenser_locate_variables(Condenser *condenser, MetadataId retained) {
-  Metadata all = metadata_load_tuple(condenser->source->module, retained, condenser->scratch);
-  VEC_FOR_EACH (item, &all.items) find_variable(condenser, metadata_as_node(*item), 0);
-  Locator locator = {.condenser = condenser, .expression.arena = condenser->scratch};
-  if (condenser->body->records.count) find_slots(&locator, condenser->code->function);
-  read_records(&locator);
-  if (locator.assignments.count) make_lists(&locator);
+  const IrModule *module = condenser->source->module;
+  Locator locator = {
+      .condenser = condenser, .dag = condenser->code->function->dag, .word_bits = 8U * module->layout.pointer_size};
+  Metadata all = metadata_load_tuple(module, retained, condenser->scratch);
+  uint32_t expected = all.items.count + condenser->body->records.count;
+  pair_map_grow(&locator.variable_indices, condenser->scratch, expected);
+  VEC_RESERVE(condenser->scratch, &condenser->function->variables, expected);
+  VEC_FOR_EACH (item, &all.items) find_variable(&locator, metadata_as_node(*item), 0);
+  if (condenser->body->records.count) locate(&locator);
   put_parameters_first(condenser);
 }

@@ -1,7 +1,6 @@
 /* Compile units, and the code and data in them. */
 #include "debug/writer.h"
 
-#include "debug/expression.h"
 #include "object/build.h"
 
 enum { OFFSET_PAIR = 4, RANGE_BASE_ADDRESS = 5, LOCATION_BASE_ADDRESS = 6 };
@@ -106,18 +105,26 @@ static void add_spans(DebugWriter *writer, Die *die, const PlacedFunction *place
   end_list(&list);
 }
 
-static void add_location(DebugWriter *writer, Die *die, const PlacedFunction *placed, const Variable *variable) {
-  die_add_block(&writer->output, die, AT_LOCATION, (DieBlock){.bytes = variable->home});
-  if (!variable->entries.count) return;
+static String expression_of(const Compiled *compiled, const LocationEntry *entry) {
+  return (String){(const char *)compiled->function->expressions.bytes + entry->start, entry->length};
+}
+
+static void add_location(DebugWriter *writer, Die *die, const Compiled *compiled, const Variable *variable) {
+  if (!variable->entry_count) return;
+  const LocationEntry *entry = &compiled->function->entries.items[variable->first_entry];
+  if (variable->stays) {
+    die_add_block(&writer->output, die, AT_LOCATION, (DieBlock){.bytes = expression_of(compiled, entry)});
+    return;
+  }
   Buffer *out = &writer->output.contents[DEBUG_LOCATIONS];
   List list = begin_list(writer, die, DEBUG_LOCATIONS);
-  VEC_FOR_EACH (entry, &variable->entries) {
-    add_to_list(&list, placed, entry->span.begin, entry->span.end);
+  for (const LocationEntry *end = entry + variable->entry_count; entry != end; entry++) {
+    add_to_list(&list, compiled->placed, entry->span.begin, entry->span.end);
     if (writer->output.version >= 5)
-      buffer_put_uleb(out, entry->expression.length);
+      buffer_put_uleb(out, entry->length);
     else
-      buffer_put16(out, (uint16_t)entry->expression.length);
-    buffer_put_string(out, entry->expression);
+      buffer_put16(out, (uint16_t)entry->length);
+    buffer_put_string(out, expression_of(compiled, entry));
   }
   end_list(&list);
 }
@@ -158,9 +165,7 @@ static void add_function(DebugWriter *writer, const Compiled *compiled) {
   VEC_FOR_EACH (variable, &function->variables) {
     const Scope *scope = &scopes[variable->scope];
     bool is_copy = is_shared || scope->is_inlined;
-    if (!scope->spans.count ||
-        (scope->is_inlined && !variable->argument && !variable->home.length && !variable->entries.count))
-      continue;
+    if (!scope->spans.count || (scope->is_inlined && !variable->argument && !variable->entry_count)) continue;
     Die **parent = &dies[variable->scope];
     if (!*parent)
       *parent =
@@ -168,7 +173,7 @@ static void add_function(DebugWriter *writer, const Compiled *compiled) {
     Die *die =
         instantiate(writer, variable->node, variable->argument ? DW_TAG_formal_parameter : DW_TAG_variable, is_copy);
     die_adopt(*parent, die);
-    add_location(writer, die, compiled->placed, variable);
+    add_location(writer, die, compiled, variable);
   }
   for (uint32_t i = 1; i < function->scopes.count; i++) {
     const Scope *scope = &scopes[i];
@@ -203,11 +208,9 @@ static void add_address(DebugWriter *writer, Die *die, const IrGlobal *global, c
 /* `global` is NULL for a variable that has no storage. Before LLVM 4 there was no expression around a variable. */
 static void add_global(DebugWriter *writer, MetadataId id, const IrGlobal *global) {
   Metadata node = metadata_load(writer->module, id, writer->arena);
-  MetadataId expression = metadata_node(&node, FIELD_EXPR);
   Die *die = describe_node(writer, node.kind == METADATA_GLOBAL_VARIABLE ? id : metadata_node(&node, FIELD_VAR));
-  Formula formula =
-      expression ? expression_read(writer->module, expression, writer->arena) : (Formula){.is_valid = true};
-  if (!die || die->is_placed || !formula.is_valid || formula.bits || (!global && !formula.is_computed)) return;
+  Formula formula = expression_read(writer->module, metadata_node(&node, FIELD_EXPR), writer->arena);
+  if (!die || die->is_placed || !formula.is_valid || formula.fragment.bits || (!global && !formula.is_computed)) return;
   die->is_placed = true;
   if (global) {
     add_address(writer, die, global, &formula);

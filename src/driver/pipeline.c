@@ -75,7 +75,7 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   pipeline_end_stage(worker, STAGE_EMIT);
   task->maps = map_encode_function(code, keep, scratch);
   task->code = object_condense(code, &target->object, keep, scratch);
-  task->debug = debug_condense(code, keep, scratch);
+  task->debug = debug_condense(code, &worker->debug_nodes, keep, scratch);
   pipeline_end_stage(worker, STAGE_TABLES);
   if (options->check) check_function(code, task->maps, scratch);
   pipeline_end_stage(worker, STAGE_CHECK);

@@ -51,6 +51,7 @@ typedef struct Worker {
 
   Table machine_names; /* From a CPU and features to an index in `machines`. */
   VEC(const Machine *) machines;
+  DebugNodes *debug_nodes;
   uint64_t clock, nanoseconds[STAGE_COUNT];
 } Worker;
 

@@ -1,5 +1,7 @@
 #include "ir/function.h"
 
+#include "ir/debug.h"
+
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena) {
   IrFunction *function = ARENA_NEW(arena, IrFunction);
   function->module = module;
@@ -108,6 +110,10 @@ void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t cou
   VEC_FOR_EACH (inst, &function->insts)
     for (uint32_t i = 0; i < inst->operand_count; i++)
       inst->operands[i] = final_replacement(replacements, count, inst->operands[i]);
+  if (!function->debug) return;
+  VEC_FOR_EACH (operand, &function->debug->operands)
+    operand->value = final_replacement(replacements, count, operand->value);
+  VEC_FOR_EACH (store, &function->debug->stores) store->value = final_replacement(replacements, count, store->value);
 }
 
 static void rename_predecessor(IrFunction *function, IrBlockId block, IrBlockId old_name, IrBlockId new_name) {

@@ -2,6 +2,7 @@
  * copies, fills and accesses of whole aggregates are first expanded into scalar loads and stores. The alloca is then
  * cut wherever an access starts or ends, each piece becomes a variable, and an access that spans several pieces
  * joins or parts them with shifts. */
+#include "ir/debug.h"
 #include "opt/edit.h"
 #include "opt/expand.h"
 #include "opt/opt.h"
@@ -307,6 +308,7 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
     if (!pieces[i].type) continue;
     pieces[i].variable = opt_insert_alloca(p->function, pieces[i].type);
     VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
+    ir_note_piece(p->function, (DebugPiece){pieces[i].variable, candidate->alloca, (uint32_t)cuts.items[i]});
   }
   VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
   remove_leftovers(p, candidate);
@@ -315,6 +317,8 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
 
 static void take_as_variable(Promotion *p, const Candidate *candidate) {
   if (candidate->access_type) ir_inst(p->function, candidate->alloca)->element_type = candidate->access_type;
+  if (candidate->access_type && candidate->access_type->size < candidate->type->size)
+    ir_note_piece(p->function, (DebugPiece){candidate->alloca, candidate->alloca, 0});
   VEC_FOR_EACH (access, &candidate->accesses) ir_inst(p->function, access->inst)->operands[0] = candidate->alloca;
   remove_leftovers(p, candidate);
   VEC_PUSH(p->scratch, &p->variables, candidate->alloca);

@@ -160,8 +160,10 @@ static void drop_negations(IrFunction *function) {
 /* ---- Blocks ---- */
 
 static void absorb(IrFunction *function, IrBlockId head, IrBlockId tail, IrValue *replacements) {
-  ir_remove(function, ir_block(function, head)->last);
+  IrValue jump = ir_block(function, head)->last;
   IrBlock *from = ir_block(function, tail);
+  ir_remove(function, jump);
+  ir_inst(function, jump)->next = from->first; /* As for any removed instruction. */
   for (IrValue value = from->first, next; value; value = next) {
     const IrInst *inst = ir_inst(function, value);
     next = inst->next;

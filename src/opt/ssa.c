@@ -4,6 +4,7 @@
  * Phis for every temporary at every join would be quadratic, but so would liveness for every variable that spans the
  * function. So a variable that is soon found to be short-lived gets phis only where it is live, and any other gets
  * them all and loses the dead ones afterwards. */
+#include "ir/debug.h"
 #include "opt/edit.h"
 #include "opt/frontier.h"
 #include "opt/opt.h"
@@ -14,7 +15,7 @@ typedef struct Variable {
   const IrType *type;
   IndexVec stored_in, read_in; /* The blocks that store it, and those that load it before any store. */
   uint32_t last_block;         /* The last in which it was seen, plus 1. */
-  IrValue current, undefined;
+  IrValue alloca, current, undefined;
 } Variable;
 
 typedef struct Shadowed {
@@ -117,7 +118,9 @@ static Variable *phi_variable(const Construction *c, IrValue value) {
   return value < c->old_count ? NULL : &c->variables[c->phi_variables.items[value - c->old_count]];
 }
 
-static void assign(Construction *c, Variable *variable, IrValue value, IrBlockId block) {
+static void assign(Construction *c, Variable *variable, IrValue value, IrValue at) {
+  IrBlockId block = ir_inst(c->function, at)->block;
+  ir_note_store(c->function, (DebugStore){variable->alloca, value, at});
   VEC_PUSH(c->scratch, &c->shadowed, (Shadowed){variable, variable->current, c->flow->tree_left[block]});
   variable->current = value;
 }
@@ -139,11 +142,11 @@ static void rename_in_block(Construction *c, IrBlockId block) {
     const IrInst *inst = ir_inst(function, value);
     Variable *variable = phi_variable(c, value);
     if (variable) {
-      assign(c, variable, value, block);
+      assign(c, variable, value, value);
     } else if ((variable = accessed_variable(c, inst))) {
       /* Memory that was never written may be read for the sake of other bits, as by a store to a bit field. */
       if (inst->op == IR_STORE)
-        assign(c, variable, inst->operands[1], block);
+        assign(c, variable, inst->operands[1], value);
       else
         c->replacements[value] = variable->current ? variable->current : opt_zero(function, variable->type);
       ir_remove(function, value);
@@ -180,6 +183,7 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
   c.edges_done = ARENA_ZEROED(scratch, uint32_t, flow->node_count);
   for (uint32_t i = 0; i < variables->count; i++) {
     c.variables[i].type = ir_inst(function, variables->items[i])->element_type;
+    c.variables[i].alloca = variables->items[i];
     c.number_of[variables->items[i]] = i + 1;
     ir_remove(function, variables->items[i]);
   }

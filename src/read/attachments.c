@@ -1,5 +1,6 @@
 /* What the metadata in a body means. */
 #include "read/body.h"
+#include "read/dwarf.h"
 
 Attachment body_find_attachment(String kind) {
   static const String kinds[ATTACHMENT_COUNT] = {
@@ -46,27 +47,25 @@ void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId nod
   if (attachment == ATTACHMENT_ROOTED && inst->op == IR_ALLOCA) inst->flags |= IR_ROOTED;
 }
 
-uint32_t body_add_location(Body *body, DebugLocation location) {
-  VEC_PUSH(body->reader.arena, &body->function->debug->locations, location);
-  return body->function->debug->locations.count;
-}
-
-void body_record_constant(DebugRecord *record, const IrConstant *constant) {
-  MetadataValue value = metadata_of_constant(constant);
-  record->is_number = value.kind == VALUE_NUMBER && constant->type->bits <= 64;
-  record->number = record->is_number ? value.number : 0;
+void body_add_record(Body *body, DebugRecord record) {
+  DebugBody *debug = body->function->debug;
+  if (debug->records.count)
+    record.first_operand = VEC_LAST(&debug->records).first_operand + VEC_LAST(&debug->records).operand_count;
+  record.operand_count = debug->operands.count - record.first_operand;
+  VEC_PUSH(body->reader.arena, &debug->records, record);
 }
 
 /* A variable that is still in an alloca is taken to be there throughout, as a declaration would say. */
-void body_add_record(Body *body, DebugRecord record, IrValue home, MetadataId home_expression) {
+void body_house_last_record(Body *body, IrValue home, MetadataId home_expression) {
   const IrModule *module = body->reader.module;
   Arena *arena = body->reader.arena;
-  if (home && ir_inst(body->function, home)->op == IR_ALLOCA &&
-      !metadata_load(module, home_expression, arena).items.count &&
-      !metadata_load(module, record.expression, arena).items.count) {
-    record.is_declaration = true;
-    record.is_number = false;
-    record.value = home;
-  }
-  VEC_PUSH(arena, &body->function->debug->records, record);
+  DebugBody *debug = body->function->debug;
+  DebugRecord *record = &VEC_LAST(&debug->records);
+  if (ir_inst(body->function, home)->op != IR_ALLOCA || record->operand_count != 1) return;
+  Metadata expression = metadata_load(module, record->expression, arena);
+  const MetadataValue *first = expression.items.items;
+  bool is_fragment = expression.items.count && first->kind == VALUE_NUMBER && first->number == DW_OP_LLVM_fragment;
+  if ((expression.items.count && !is_fragment) || metadata_load(module, home_expression, arena).items.count) return;
+  record->is_declaration = true;
+  VEC_LAST(&debug->operands) = (DebugOperand){.value = home};
 }

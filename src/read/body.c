@@ -18,6 +18,9 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
   if (module_reader->module->metadata->units) {
     body->function->debug = ARENA_NEW(arena, DebugBody);
     body->function->debug->subprogram = function->debug_node;
+    VEC_RESERVE(arena, &body->function->debug->locations, expected_size / 2);
+    VEC_RESERVE(arena, &body->function->debug->records, expected_size / 8);
+    VEC_RESERVE(arena, &body->function->debug->operands, expected_size / 8);
   }
   while (body->constant_capacity < MIN(expected_size / 2, 512)) body->constant_capacity *= 2;
   body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
@@ -203,11 +206,13 @@ static inline void resolve(const Body *body, uint32_t *names, uint32_t count) {
     if (names[i] & BODY_FORWARD) names[i] = body->forwards.items[names[i] & ~BODY_FORWARD].definition;
 }
 
-static void find_terminators(IrFunction *function) {
-  const IrBlock *block = function->blocks.items;
+/* A reader knows only how many values it had made by then, and the next may be a constant. */
+static void anchor_records(IrFunction *function) {
+  IrValue next = 0;
   VEC_FOR_EACH (record, &function->debug->records) {
-    while (block->last < record->before && block != &VEC_LAST(&function->blocks)) block++;
-    record->terminator = block->last;
+    next = MAX(next, record->before);
+    while (next < function->insts.count && ir_inst(function, next)->block == IR_NO_BLOCK) next++;
+    record->before = next < function->insts.count ? next : 0;
   }
 }
 
@@ -223,7 +228,7 @@ IrFunction *body_finish(Body *body) {
       if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
     }
   }
-  if (function->debug) find_terminators(function);
+  if (function->debug) anchor_records(function);
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_insert_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);

@@ -88,11 +88,19 @@ void reader_attach_to_global(IrGlobal *global, Attachment attachment, MetadataId
 void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node);
 
 /* These are only for a body that has `debug`. The first returns what an instruction's debug_location is to be. */
-uint32_t body_add_location(Body *body, DebugLocation location);
-void body_record_constant(DebugRecord *record, const IrConstant *constant);
+static inline uint32_t body_add_location(Body *body, DebugLocation location) {
+  VEC_PUSH(body->reader.arena, &body->function->debug->locations, location);
+  return body->function->debug->locations.count;
+}
 
-/* An assignment also says where in memory the variable has its `home`, and how to reach it from there. */
-void body_add_record(Body *body, DebugRecord record, IrValue home, MetadataId home_expression);
+/* A record's operands are added first. The record then takes all that no other has. */
+static inline void body_add_debug_operand(Body *body, DebugOperand operand) {
+  VEC_PUSH(body->reader.arena, &body->function->debug->operands, operand);
+}
+void body_add_record(Body *body, DebugRecord record);
+
+/* Of an assignment, which also says where in memory the variable has its `home`, and how to reach it from there. */
+void body_house_last_record(Body *body, IrValue home, MetadataId home_expression);
 
 /* Whether all uses of a constant are one value. */
 static inline bool body_shares_constant(const IrConstant *constant) {

@@ -42,7 +42,8 @@
   X(OP_shl, 0x24) X(OP_shr, 0x25) X(OP_shra, 0x26) X(OP_xor, 0x27) X(OP_eq, 0x29) X(OP_ge, 0x2a) X(OP_gt, 0x2b) \
   X(OP_le, 0x2c) X(OP_lt, 0x2d) X(OP_ne, 0x2e) X(OP_lit0, 0x30) X(OP_reg0, 0x50) X(OP_breg0, 0x70) X(OP_regx, 0x90) \
   X(OP_fbreg, 0x91) X(OP_bregx, 0x92) X(OP_piece, 0x93) X(OP_deref_size, 0x94) X(OP_form_tls_address, 0x9b) \
-  X(OP_call_frame_cfa, 0x9c) X(OP_bit_piece, 0x9d) X(OP_stack_value, 0x9f) X(OP_LLVM_fragment, 0x1000)
+  X(OP_call_frame_cfa, 0x9c) X(OP_bit_piece, 0x9d) X(OP_implicit_value, 0x9e) X(OP_stack_value, 0x9f) \
+  X(OP_LLVM_fragment, 0x1000) X(OP_LLVM_convert, 0x1001) X(OP_LLVM_arg, 0x1005)
 // clang-format on
 
 #define DWARF_CONSTANTS(X) DWARF_TAGS(X) DWARF_ENCODINGS(X) DWARF_LANGUAGES(X) DWARF_OPERATIONS(X)

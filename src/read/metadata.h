@@ -3,10 +3,7 @@
 #ifndef BELAY_READ_METADATA_H
 #define BELAY_READ_METADATA_H
 
-#include "ir/function.h"
-
-/* 0 is none. Ids only tell nodes apart: their order means nothing, and differs between text and bitcode. */
-typedef uint32_t MetadataId;
+#include "ir/debug.h"
 
 // clang-format off
 #define METADATA_KINDS(X) \
@@ -84,32 +81,11 @@ typedef struct Metadata {
 typedef struct MetadataSource {
   /* Fills a zeroed node, whose items and strings may lie in `arena`. */
   void (*load)(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
+  DebugLocation (*load_location)(const IrModule *module, MetadataId id,
+                                 Arena *arena); /* Zero if it is none. Only a source that has inlined calls needs it. */
   MetadataId units; /* A tuple of compile units; 0 unless there is debug information to write. */
   uint32_t dwarf_version;
 } MetadataSource;
-
-typedef struct DebugLocation {
-  uint32_t line, column;
-  MetadataId scope, inlined_at;
-} DebugLocation;
-
-/* Says where a source variable is from some point on. Records are no instructions, so they change no code. */
-typedef struct DebugRecord {
-  bool is_declaration; /* The value is the variable's address, for as long as the variable lives. */
-  bool is_number;
-  IrValue value; /* 0 if it is `number`, or is not known. */
-  uint64_t number;
-  IrValue before;     /* The instruction that follows it, or a value that is in no block and comes just before that. */
-  IrValue terminator; /* Of its block, as it was read. */
-  MetadataId variable, expression;
-  uint32_t location; /* As IrInst's debug_location. */
-} DebugRecord;
-
-typedef struct DebugBody {
-  MetadataId subprogram;
-  VEC(DebugLocation) locations;
-  VEC(DebugRecord) records; /* In source order. */
-} DebugBody;
 
 Metadata metadata_load(const IrModule *module, MetadataId id, Arena *arena);
 
@@ -133,11 +109,17 @@ static inline MetadataId metadata_node(const Metadata *node, MetadataField field
 
 /* The items of a tuple; none if the id names anything else. */
 Metadata metadata_load_tuple(const IrModule *module, MetadataId id, Arena *arena);
-DebugLocation metadata_load_location(const IrModule *module, MetadataId id, Arena *arena);
 
 /* For the readers. */
-void metadata_set(Metadata *node, Arena *arena, MetadataField field, MetadataValue value);
+static inline void metadata_set(Metadata *node, Arena *arena, MetadataField field, MetadataValue value) {
+  enum { USUAL_FIELDS = 12 };
+  if (!field || !value.kind || node->places[field]) return;
+  if (!node->items.capacity) node->items.items = ARENA_ARRAY(arena, MetadataValue, node->items.capacity = USUAL_FIELDS);
+  VEC_PUSH(arena, &node->items, value);
+  node->places[field] = (uint8_t)node->items.count;
+}
 MetadataValue metadata_of_constant(const IrConstant *constant);
+DebugOperand metadata_as_operand(const IrConstant *constant);
 
 /* lists.c: the named metadata that counts. */
 typedef enum NamedList { LIST_FLAGS, LIST_UNITS, LIST_PRODUCERS, LIST_LIBRARIES, LIST_COUNT } NamedList;

@@ -48,6 +48,9 @@ void bitstream_skip_operands(Bitstream *stream);
 /* The operands as little-endian numbers of `stride` bytes, and then one zero of that size which is not counted. */
 String bitstream_read_packed(Bitstream *stream, unsigned stride);
 
+/* As bitstream_next, but reads a record's operands too. */
+BitstreamEntry bitstream_read_entry(Bitstream *stream);
+
 /* The block's own stream. The outer one moves past it. */
 Bitstream bitstream_enter(Bitstream *outer);
 

@@ -68,15 +68,17 @@ typedef struct MetadataScope {
   uint32_t first, count;
 } MetadataScope;
 
+typedef enum EntryKind { ENTRY_STRING, ENTRY_VALUE, ENTRY_LOCATION, ENTRY_RECORD } EntryKind;
+
 /* A MetadataId is an index among these, plus 1. */
 typedef struct MetadataEntry {
-  const MetadataScope *scope; /* NULL for a string. */
+  EntryKind kind;
+  const MetadataScope *scope;
   union {
     String string;
-    struct {
-      uint64_t bit; /* Of the record; or the number of the value that it wraps. */
-      bool is_value;
-    };
+    uint64_t value;         /* Its number. */
+    DebugLocation location; /* With numbers plus 1 in place of ids. */
+    uint64_t bit;
   };
 } MetadataEntry;
 
@@ -152,9 +154,23 @@ IrPredicate decoder_predicate(Bitstream *stream, const IrType *type, IrOp *op);
 void decoder_index_metadata(Decoder *decoder, MetadataScope *scope);
 void decode_metadata_kinds(Decoder *decoder);
 void bitcode_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
-MetadataId decoder_metadata_id(const Decoder *decoder, const MetadataScope *scope, uint64_t number);
+DebugLocation bitcode_load_location(const IrModule *module, MetadataId id, Arena *arena);
 MetadataValue decoder_metadata_value(const Decoder *decoder, MetadataId id);
-uint64_t decoder_wrapped_value(const Decoder *decoder, MetadataId id); /* Its number, or UINT64_MAX. */
+IndexVec decoder_listed_values(const Decoder *decoder, MetadataId id); /* Of a DIArgList, as ids; otherwise none. */
+
+static inline MetadataId decoder_metadata_id(const Decoder *decoder, const MetadataScope *scope, uint64_t number) {
+  const MetadataScope *module = &decoder->bitcode->metadata;
+  if (number < module->count) return (MetadataId)(module->first + number + 1);
+  if (UNLIKELY(scope == module || number - module->count >= scope->count))
+    bitstream_reject(&decoder->stream, "metadata is undefined");
+  return (MetadataId)(scope->first + number - module->count + 1);
+}
+
+/* The number of the value that metadata wraps, or UINT64_MAX. */
+static inline uint64_t decoder_wrapped_value(const Decoder *decoder, MetadataId id) {
+  const MetadataEntry *entry = &decoder->bitcode->entries.items[id - 1];
+  return entry->kind == ENTRY_VALUE ? entry->value : UINT64_MAX;
+}
 
 /* function.c */
 IrFunction *bitcode_load_body(IrModule *module, const IrGlobal *function, Arena *arena);

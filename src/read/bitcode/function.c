@@ -59,13 +59,21 @@ static MetadataId take_optional_metadata(FunctionDecoder *function) {
 }
 
 /* As in text, a value that is yet to be defined counts as unknown. */
-static void record_value(FunctionDecoder *function, DebugRecord *record, uint64_t number, uint32_t defined) {
-  if (number >= defined) return;
+static DebugOperand debug_operand(const FunctionDecoder *function, uint64_t number, uint32_t defined) {
+  if (number >= defined) return (DebugOperand){0};
   const Constant *entry = find_constant(function, (uint32_t)number);
-  if (!entry)
-    record->value = function->locals.items[number - function->first_local];
-  else if (entry->constant)
-    body_record_constant(record, entry->constant);
+  if (!entry) return (DebugOperand){.value = function->locals.items[number - function->first_local]};
+  return entry->constant ? metadata_as_operand(entry->constant) : (DebugOperand){0};
+}
+
+static DebugOperand wrapped_operand(const FunctionDecoder *function, MetadataId id, uint32_t defined) {
+  return debug_operand(function, decoder_wrapped_value(&function->decoder, id), defined);
+}
+
+static void add_debug_operands(FunctionDecoder *function, MetadataId id, uint32_t defined) {
+  IndexVec list = decoder_listed_values(&function->decoder, id);
+  if (!list.count) body_add_debug_operand(&function->body, wrapped_operand(function, id, defined));
+  VEC_FOR_EACH (item, &list) body_add_debug_operand(&function->body, wrapped_operand(function, *item, defined));
 }
 
 static void decode_location(FunctionDecoder *function) {
@@ -95,36 +103,38 @@ static void decode_debug_record(FunctionDecoder *function) {
   if (!next) return;
   const IrInst *inst = ir_inst(body->function, next);
   uint32_t code = decoder->stream.code, defined = function_next_number(function) - (inst->type->kind != IR_TYPE_VOID);
-  DebugRecord record = {.is_declaration = code == CODE_DEBUG_DECLARE, .before = next}, home = {0};
+  DebugRecord record = {.is_declaration = code == CODE_DEBUG_DECLARE, .before = next};
   record.location =
-      body_add_location(body, metadata_load_location(body->reader.module, take_metadata(function), body->reader.arena));
+      body_add_location(body, bitcode_load_location(body->reader.module, take_metadata(function), body->reader.arena));
   record.variable = take_metadata(function);
   record.expression = take_metadata(function);
-  uint64_t number = code == CODE_DEBUG_PLAIN_VALUE ? function_take_relative(function, NULL).number
-                                                   : decoder_wrapped_value(decoder, take_metadata(function));
-  record_value(function, &record, number, defined);
-  if (code == CODE_DEBUG_ASSIGN) {
-    take_metadata(function);
-    home.expression = take_metadata(function);
-    record_value(function, &home, decoder_wrapped_value(decoder, take_metadata(function)), defined);
-  }
-  body_add_record(body, record, home.value, home.expression);
+  if (code == CODE_DEBUG_PLAIN_VALUE)
+    body_add_debug_operand(body, debug_operand(function, function_take_relative(function, NULL).number, defined));
+  else
+    add_debug_operands(function, take_metadata(function), defined);
+  body_add_record(body, record);
+  if (code != CODE_DEBUG_ASSIGN) return;
+  take_metadata(function);
+  MetadataId home_expression = take_metadata(function);
+  body_house_last_record(body, wrapped_operand(function, take_metadata(function), defined).value, home_expression);
 }
 
 void decode_debug_call(FunctionDecoder *function, IrIntrinsic intrinsic) {
+  enum { VALUE, VARIABLE, EXPRESSION, ASSIGNMENT, HOME, HOME_EXPRESSION, OPERAND_LIMIT };
   Body *body = &function->body;
   function->is_record_open = body->function->debug && intrinsic != IR_INTRINSIC_DBG_LABEL;
   if (!function->is_record_open) return;
-  MetadataId operands[3];
-  for (size_t i = 0; i < COUNT_OF(operands); i++)
+  MetadataId operands[OPERAND_LIMIT];
+  for (int i = 0; i < (intrinsic == IR_INTRINSIC_DBG_ASSIGN ? OPERAND_LIMIT : ASSIGNMENT); i++)
     operands[i] = metadata_id(function, function_take_relative(function, NULL).number);
-  DebugRecord record = {.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
-                        .before = body->function->insts.count,
-                        .variable = operands[1],
-                        .expression = operands[2]};
-  record_value(function, &record, decoder_wrapped_value(&function->decoder, operands[0]),
-               function_next_number(function));
-  body_add_record(body, record, 0, 0);
+  uint32_t defined = function_next_number(function);
+  add_debug_operands(function, operands[VALUE], defined);
+  body_add_record(body, (DebugRecord){.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
+                                      .before = body->function->insts.count,
+                                      .variable = operands[VARIABLE],
+                                      .expression = operands[EXPRESSION]});
+  if (intrinsic == IR_INTRINSIC_DBG_ASSIGN)
+    body_house_last_record(body, wrapped_operand(function, operands[HOME], defined).value, operands[HOME_EXPRESSION]);
 }
 
 /* A record with an even number of operands is the function's own; otherwise the first names an instruction. */
@@ -187,12 +197,11 @@ static void decode_records(FunctionDecoder *function) {
   Bitstream *stream = &function->decoder.stream;
   Body *body = &function->body;
   bool is_block_open = false;
-  for (BitstreamEntry entry; (entry = bitstream_next(stream)) != BITSTREAM_END;) {
+  for (BitstreamEntry entry; (entry = bitstream_read_entry(stream)) != BITSTREAM_END;) {
     if (UNLIKELY(entry == BITSTREAM_BLOCK)) {
       decode_inner_block(function);
       continue;
     }
-    bitstream_read_operands(stream);
     if (stream->code >= CODE_SAME_LOCATION && decode_annotation(function)) continue;
     if (!is_block_open) body_begin_block(body);
     const IrInst *inst = decode_instruction(function);

@@ -8,12 +8,12 @@ enum {
   CODE_SUBROUTINE_TYPE, CODE_COMPILE_UNIT, CODE_SUBPROGRAM, CODE_LEXICAL_BLOCK, CODE_LEXICAL_BLOCK_FILE, CODE_NAMESPACE,
   CODE_TEMPLATE_TYPE, CODE_TEMPLATE_VALUE, CODE_GLOBAL_VARIABLE, CODE_LOCAL_VARIABLE, CODE_EXPRESSION,
   CODE_IMPORTED_ENTITY = 31, CODE_MODULE, CODE_STRINGS = 35, CODE_GLOBAL_ATTACHMENT, CODE_GLOBAL_EXPRESSION,
-  CODE_INDEX_OFFSET, CODE_INDEX, CODE_STRING_TYPE = 41,
+  CODE_INDEX_OFFSET, CODE_INDEX, CODE_STRING_TYPE = 41, CODE_ARGUMENT_LIST = 46,
 };
 
 /* An operand is a plain number, or with REFERENCE the number of other metadata plus 1. A size is either, as a bit in
  * the record's first operand says: LLVM 21 made sizes references. */
-enum { REFERENCE = 1 << 6, SIZED = 1 << 7, FIELD_MASK = REFERENCE - 1, MOST_OPERANDS = 22 };
+enum { REFERENCE = 1 << 6, SIZED = 1 << 7, FIELD_MASK = REFERENCE - 1, MOST_OPERANDS = 22, ROOM = 32 };
 _Static_assert((int)FIELD_LIMIT <= (int)REFERENCE, "a field and its form share a byte");
 #define N(field) FIELD_##field
 #define R(field) (FIELD_##field | REFERENCE)
@@ -25,7 +25,6 @@ typedef struct Layout {
 } Layout;
 
 static const Layout layouts[] = {
-  [CODE_LOCATION] = {METADATA_LOCATION, 0, {N(LINE), N(COLUMN), 0, R(INLINED_AT)}},
   [CODE_SUBRANGE] = {METADATA_SUBRANGE, 0, {R(COUNT), R(LOWER_BOUND), R(UPPER_BOUND)}},
   [CODE_ENUMERATOR] = {METADATA_ENUMERATOR, 0, {0, R(NAME)}},
   [CODE_BASIC_TYPE] = {METADATA_BASIC_TYPE, 2, {N(TAG), R(NAME), S(SIZE), N(ALIGN), N(ENCODING), N(FLAGS)}},
@@ -56,38 +55,55 @@ static const Layout layouts[] = {
 };
 // clang-format on
 
-MetadataId decoder_metadata_id(const Decoder *decoder, const MetadataScope *scope, uint64_t number) {
-  const MetadataScope *module = &decoder->bitcode->metadata;
-  if (number < module->count) return (MetadataId)(module->first + number + 1);
-  if (scope == module || number - module->count >= scope->count)
-    bitstream_reject(&decoder->stream, "metadata is undefined");
-  return (MetadataId)(scope->first + number - module->count + 1);
+/* Makes an entry's record the one at hand. Most fit in `room`. */
+static void read_entry(Decoder *decoder, const MetadataEntry *entry, uint64_t room[ROOM]) {
+  Bitstream *stream = &decoder->stream;
+  *stream = bitstream_resume(&entry->scope->stream, stream->arena);
+  stream->bit = entry->bit;
+  stream->operands.items = room;
+  stream->operands.capacity = ROOM;
+  bitstream_read_entry(stream);
 }
 
-static Bitstream read_entry(const Decoder *decoder, const MetadataEntry *entry) {
-  Bitstream stream = bitstream_resume(&entry->scope->stream, decoder->stream.arena);
-  stream.bit = entry->bit;
-  bitstream_next_record(&stream);
-  return stream;
-}
-
-uint64_t decoder_wrapped_value(const Decoder *decoder, MetadataId id) {
-  const MetadataEntry *entry = &decoder->bitcode->entries.items[id - 1];
-  return entry->scope && entry->is_value ? entry->bit : UINT64_MAX;
+IndexVec decoder_listed_values(const Decoder *outer, MetadataId id) {
+  const MetadataEntry *entry = &outer->bitcode->entries.items[id - 1];
+  IndexVec ids = {0};
+  if (entry->kind != ENTRY_RECORD) return ids;
+  Decoder decoder = *outer;
+  uint64_t room[ROOM];
+  read_entry(&decoder, entry, room);
+  while (decoder.stream.code == CODE_ARGUMENT_LIST && bitstream_remaining(&decoder.stream))
+    VEC_PUSH(decoder.stream.arena, &ids, decoder_metadata_id(&decoder, entry->scope, bitstream_take(&decoder.stream)));
+  return ids;
 }
 
 MetadataValue decoder_metadata_value(const Decoder *decoder, MetadataId id) {
   const MetadataEntry *entry = &decoder->bitcode->entries.items[id - 1];
-  if (!entry->scope) return (MetadataValue){.kind = VALUE_STRING, .string = entry->string};
-  if (!entry->is_value) return (MetadataValue){.kind = VALUE_NODE, .node = id};
+  if (entry->kind == ENTRY_STRING) return (MetadataValue){.kind = VALUE_STRING, .string = entry->string};
+  if (entry->kind != ENTRY_VALUE) return (MetadataValue){.kind = VALUE_NODE, .node = id};
   const Pool *pool = &decoder->bitcode->pool;
-  const IrConstant *constant = entry->bit < pool->constants.count ? pool->constants.items[entry->bit].constant : NULL;
+  const IrConstant *constant =
+      entry->value < pool->constants.count ? pool->constants.items[entry->value].constant : NULL;
   return constant ? metadata_of_constant(constant) : (MetadataValue){0};
 }
 
-static MetadataValue follow(const Decoder *decoder, const MetadataScope *scope, uint64_t operand) {
+static inline MetadataValue follow(const Decoder *decoder, const MetadataScope *scope, uint64_t operand) {
   return operand ? decoder_metadata_value(decoder, decoder_metadata_id(decoder, scope, operand - 1))
                  : (MetadataValue){0};
+}
+
+DebugLocation bitcode_load_location(const IrModule *module, MetadataId id, Arena *arena) {
+  Bitcode *bitcode = module->loader;
+  const MetadataEntry *entry = &bitcode->entries.items[id - 1];
+  if (entry->kind != ENTRY_LOCATION) return (DebugLocation){0};
+  Decoder decoder; /* Only as much of one as an error needs. */
+  decoder.bitcode = bitcode;
+  decoder.stream.arena = arena;
+  decoder.stream.bit = decoder.stream.end = entry->scope->stream.end;
+  DebugLocation location = entry->location;
+  location.scope = decoder_metadata_id(&decoder, entry->scope, location.scope - 1);
+  if (location.inlined_at) location.inlined_at = decoder_metadata_id(&decoder, entry->scope, location.inlined_at - 1);
+  return location;
 }
 
 static MetadataValue as_number(uint64_t number) { return (MetadataValue){.kind = VALUE_NUMBER, .number = number}; }
@@ -100,13 +116,11 @@ static void decode_fields(Decoder *decoder, const MetadataScope *scope, const La
   for (uint32_t i = 0; i < count; i++) {
     unsigned form = layout->operands[i];
     bool is_reference = (form & REFERENCE) || ((form & SIZED) && (flags & layout->size_flag));
-    if (form)
+    if (form && (operands[i] || !is_reference))
       metadata_set(node, stream->arena, form & FIELD_MASK,
                    is_reference ? follow(decoder, scope, operands[i]) : as_number(operands[i]));
   }
-  if (node->kind == METADATA_LOCATION && count > 2) {
-    metadata_set(node, stream->arena, FIELD_SCOPE, follow(decoder, scope, operands[2] + 1));
-  } else if (node->kind == METADATA_ENUMERATOR && count > 2) {
+  if (node->kind == METADATA_ENUMERATOR && count > 2) {
     uint64_t value = bitstream_decode_signed(operands[2]), bits = operands[0];
     bool is_unsigned = flags & 2;
     if (!is_unsigned && bits && bits < 64) value = (uint64_t)sign_extend(value, (unsigned)bits);
@@ -120,9 +134,10 @@ static void decode_fields(Decoder *decoder, const MetadataScope *scope, const La
 void bitcode_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node) {
   Decoder decoder = {.stream.arena = arena, .bitcode = module->loader};
   const MetadataEntry *entry = &decoder.bitcode->entries.items[id - 1];
-  if (!entry->scope || entry->is_value) return;
+  if (entry->kind != ENTRY_RECORD) return;
   Bitstream *stream = &decoder.stream;
-  *stream = read_entry(&decoder, entry);
+  uint64_t room[ROOM];
+  read_entry(&decoder, entry, room);
   if (stream->code < COUNT_OF(layouts) && layouts[stream->code].kind) {
     decode_fields(&decoder, entry->scope, &layouts[stream->code], node);
   } else if (stream->code == CODE_EXPRESSION) {
@@ -131,6 +146,7 @@ void bitcode_load_node(const IrModule *module, MetadataId id, Arena *arena, Meta
       VEC_PUSH(arena, &node->items, as_number(bitstream_take(stream)));
   } else if (stream->code == CODE_NODE || stream->code == CODE_DISTINCT_NODE || stream->code == CODE_NAMED_NODE) {
     node->kind = METADATA_TUPLE;
+    VEC_RESERVE(arena, &node->items, stream->operands.count);
     VEC_FOR_EACH (operand, &stream->operands)
       VEC_PUSH(arena, &node->items, follow(&decoder, entry->scope, *operand + (stream->code == CODE_NAMED_NODE)));
   }
@@ -147,7 +163,7 @@ static void index_strings(Decoder *decoder) {
     uint64_t length = bitstream_read_vbr(&lengths, 6);
     if (length > blob.length - offset) bitstream_reject(stream, "a string is longer than its blob");
     VEC_PUSH(stream->arena, &decoder->bitcode->entries,
-             (MetadataEntry){.string = {blob.bytes + offset, (size_t)length}});
+             (MetadataEntry){.kind = ENTRY_STRING, .string = {blob.bytes + offset, (size_t)length}});
     offset += length;
   }
 }
@@ -171,8 +187,29 @@ static void attach_to_global(Decoder *decoder) {
 /* A named list has no number, but is given an id after those that do. */
 static MetadataId add_list(Bitcode *bitcode, uint64_t bit) {
   if (!bit) return 0;
-  VEC_PUSH(bitcode->reader.arena, &bitcode->entries, (MetadataEntry){.scope = &bitcode->metadata, .bit = bit});
+  VEC_PUSH(bitcode->reader.arena, &bitcode->entries, (MetadataEntry){ENTRY_RECORD, &bitcode->metadata, .bit = bit});
   return bitcode->entries.count;
+}
+
+/* What is small and much used is decoded at once, which costs no more than to pass over it. */
+static MetadataEntry read_numbered(Bitstream *stream, MetadataEntry entry) {
+  switch (stream->code) {
+  case CODE_STRING: return (MetadataEntry){.kind = ENTRY_STRING, .string = bitstream_read_packed(stream, 1)};
+  case CODE_VALUE:
+    bitstream_read_operands(stream);
+    bitstream_take(stream); /* Its type. */
+    return (MetadataEntry){.kind = ENTRY_VALUE, .value = bitstream_take(stream)};
+  case CODE_LOCATION:
+    bitstream_read_operands(stream);
+    bitstream_take(stream); /* Whether it is distinct. */
+    entry.kind = ENTRY_LOCATION;
+    entry.location.line = (uint32_t)bitstream_take(stream);
+    entry.location.column = (uint32_t)bitstream_take(stream);
+    entry.location.scope = (uint32_t)bitstream_take(stream) + 1;
+    entry.location.inlined_at = (uint32_t)bitstream_take(stream);
+    return entry;
+  default: bitstream_skip_operands(stream); return entry;
+  }
 }
 
 void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
@@ -182,7 +219,7 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
   scope->first = bitcode->entries.count;
   uint64_t lists[LIST_COUNT] = {0}, *named = NULL;
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
-    MetadataEntry entry = {.scope = scope, .bit = stream->record_start, .is_value = stream->code == CODE_VALUE};
+    MetadataEntry entry = {ENTRY_RECORD, scope, .bit = stream->record_start};
     switch (stream->code) {
     case CODE_STRINGS:
       stream->blob = (String){0};
@@ -207,17 +244,7 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
       if (stream->code == CODE_NAMED_NODE && named) *named = entry.bit;
       bitstream_skip_operands(stream);
       break;
-    case CODE_STRING:
-      entry = (MetadataEntry){.string = bitstream_read_packed(stream, 1)};
-      VEC_PUSH(stream->arena, &bitcode->entries, entry);
-      break;
-    case CODE_VALUE:
-      bitstream_read_operands(stream);
-      bitstream_take(stream);
-      entry.bit = bitstream_take(stream);
-      VEC_PUSH(stream->arena, &bitcode->entries, entry);
-      break;
-    default: bitstream_skip_operands(stream); VEC_PUSH(stream->arena, &bitcode->entries, entry);
+    default: VEC_PUSH(stream->arena, &bitcode->entries, read_numbered(stream, entry));
     }
     scope->count = bitcode->entries.count - scope->first;
   }

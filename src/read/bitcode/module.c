@@ -315,6 +315,7 @@ void bitcode_read_module(IrModule *module, String source) {
   Bitcode *bitcode = ARENA_NEW(arena, Bitcode);
   bitcode->reader = reader_create(module);
   bitcode->source.load = bitcode_load_node;
+  bitcode->source.load_location = bitcode_load_location;
   module->loader = bitcode;
   module->load_body = bitcode_load_body;
 

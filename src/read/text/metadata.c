@@ -13,7 +13,8 @@ static String parse_kind(Lexer *lexer) {
 static uint32_t parse_debug_location(Parser *parser) {
   MetadataId node = parse_node(parser);
   if (!parser->body->function->debug) return 0;
-  if (node != parser->last_location) body_add_location(parser->body, parse_location(parser, node));
+  if (node != parser->last_location)
+    body_add_location(parser->body, text_load_location(parser->reader->module, node, parser->lexer.arena));
   parser->last_location = node;
   return parser->body->function->debug->locations.count;
 }
@@ -49,19 +50,20 @@ void parse_global_attachment(Parser *parser, IrGlobal *global) {
 }
 
 /* A value that metadata wraps. It is no use of the value, and one that is yet to be defined counts as unknown. */
-static void parse_wrapped_value(Parser *parser, DebugRecord *record) {
+static DebugOperand parse_wrapped_value(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   if (parser_at_node(parser)) {
     parse_node(parser);
-    return;
+    return (DebugOperand){0};
   }
   const IrType *type = parse_type(parser);
-  if (*lexer->at != '%') {
-    body_record_constant(record, parse_constant(parser, type));
-    return;
-  }
-  uint32_t local = names_find(&parser->locals, lex_name(lexer, lexer->at + 1));
-  if (local < LOCAL_BLOCK) record->value = local;
+  if (*lexer->at != '%') return metadata_as_operand(parse_constant(parser, type));
+  uint32_t number;
+  const char *end = lex_short_number(lexer->at + 1, &number);
+  const IndexVec *numbered = &parser->locals.numbered;
+  bool is_quick = end != lexer->at + 1 && number < numbered->count && lex_advance_quickly(lexer, end);
+  uint32_t local = is_quick ? numbered->items[number] : names_find(&parser->locals, lex_name(lexer, lexer->at + 1));
+  return (DebugOperand){.value = local < LOCAL_BLOCK ? local : 0};
 }
 
 IrValue parse_metadata_operand(Parser *parser) {
@@ -73,7 +75,7 @@ IrValue parse_metadata_operand(Parser *parser) {
   } else if (parser_at_node(parser)) {
     value = (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
   } else {
-    parse_wrapped_value(parser, &(DebugRecord){0});
+    parse_wrapped_value(parser);
   }
   return body_metadata(parser->body, value);
 }
@@ -90,12 +92,33 @@ static void begin_record_operand(Parser *parser, char separator, bool is_call) {
   if (is_call) LEX_EXPECT_WORD(&parser->lexer, "metadata");
 }
 
-/* Takes the operands that records and the intrinsics before them both start with. */
-static DebugRecord parse_record_operands(Parser *parser, bool is_declaration, bool is_call) {
+static void parse_record_values(Parser *parser) {
   Lexer *lexer = &parser->lexer;
-  DebugRecord record = {.is_declaration = is_declaration, .before = parser->body->function->insts.count};
+  if (!LEX_ACCEPT_WORD(lexer, "!DIArgList")) {
+    body_add_debug_operand(parser->body, parse_wrapped_value(parser));
+    return;
+  }
+  lex_expect(lexer, '(');
+  if (*lexer->at != ')') do
+      body_add_debug_operand(parser->body, parse_wrapped_value(parser));
+    while (lex_accept(lexer, ','));
+  lex_expect(lexer, ')');
+}
+
+static MetadataId parse_expression(Parser *parser) {
+  static const char empty[] = "!DIExpression()";
+  if (!LEX_MATCHES(parser->lexer.at, empty)) return parse_node(parser);
+  lex_advance(&parser->lexer, parser->lexer.at + sizeof empty - 1);
+  return 0;
+}
+
+/* Takes the operands that records have in common with the intrinsics before them, and adds the record. */
+static void parse_record_operands(Parser *parser, IrIntrinsic intrinsic, bool is_call) {
+  Lexer *lexer = &parser->lexer;
+  DebugRecord record = {.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
+                        .before = parser->body->function->insts.count};
   begin_record_operand(parser, '(', is_call);
-  parse_wrapped_value(parser, &record);
+  parse_record_values(parser);
   const char *comma = lexer->at;
   if (is_call && lex_accept(lexer, ',') && parser_at_common_type(parser))
     parse_typed_constant(parser); /* Until LLVM 6, an offset that was always 0. */
@@ -104,48 +127,44 @@ static DebugRecord parse_record_operands(Parser *parser, bool is_declaration, bo
   begin_record_operand(parser, ',', is_call);
   record.variable = parse_node(parser);
   begin_record_operand(parser, ',', is_call);
-  record.expression = parse_node(parser);
-  return record;
+  record.expression = parse_expression(parser);
+  body_add_record(parser->body, record);
+  if (intrinsic != IR_INTRINSIC_DBG_ASSIGN) return;
+  begin_record_operand(parser, ',', is_call);
+  parse_node(parser);
+  begin_record_operand(parser, ',', is_call);
+  IrValue home = parse_wrapped_value(parser).value;
+  begin_record_operand(parser, ',', is_call);
+  body_house_last_record(parser->body, home, parse_expression(parser));
 }
 
 void parse_debug_call(Parser *parser, IrIntrinsic intrinsic) {
-  Lexer *lexer = &parser->lexer;
-  DebugBody *debug = parser->body->function->debug;
-  parser->is_record_open = debug && intrinsic != IR_INTRINSIC_DBG_LABEL;
-  if (parser->is_record_open) {
-    DebugRecord record = parse_record_operands(parser, intrinsic == IR_INTRINSIC_DBG_DECLARE, true);
-    VEC_PUSH(lexer->arena, &debug->records, record);
-  } else {
-    lex_expect(lexer, '(');
-  }
-  skip_rest_of_list(lexer);
+  parser->is_record_open = parser->body->function->debug && intrinsic != IR_INTRINSIC_DBG_LABEL;
+  if (parser->is_record_open)
+    parse_record_operands(parser, intrinsic, true);
+  else
+    lex_expect(&parser->lexer, '(');
+  skip_rest_of_list(&parser->lexer);
   parse_function_attributes(parser);
 }
 
 void parse_debug_record(Parser *parser) {
   static const char *const kinds[] = {"dbg_value", "dbg_declare", "dbg_assign", "dbg_declare_value", "dbg_label"};
-  enum { VALUE, DECLARE, ASSIGN, DECLARE_VALUE, LABEL };
+  static const IrIntrinsic intrinsics[] = {IR_INTRINSIC_DBG_VALUE, IR_INTRINSIC_DBG_DECLARE, IR_INTRINSIC_DBG_ASSIGN,
+                                           IR_INTRINSIC_DBG_VALUE, IR_INTRINSIC_DBG_LABEL};
   Lexer *lexer = &parser->lexer;
   DebugBody *debug = parser->body->function->debug;
   lexer->at++;
-  uint32_t kind = lex_choose(lexer, kinds, COUNT_OF(kinds), "a debug record");
-  if (!debug || kind == LABEL) {
+  IrIntrinsic intrinsic = LEX_ACCEPT_WORD(lexer, "dbg_value")
+                              ? IR_INTRINSIC_DBG_VALUE
+                              : intrinsics[lex_choose(lexer, kinds, COUNT_OF(kinds), "a debug record")];
+  if (!debug || intrinsic == IR_INTRINSIC_DBG_LABEL) {
     lex_expect(lexer, '(');
     skip_rest_of_list(lexer);
     return;
   }
-  DebugRecord record = parse_record_operands(parser, kind == DECLARE, false);
-  DebugRecord home = {.is_declaration = true};
-  if (kind == ASSIGN) {
-    lex_expect(lexer, ',');
-    parse_node(parser);
-    lex_expect(lexer, ',');
-    parse_wrapped_value(parser, &home);
-    lex_expect(lexer, ',');
-    home.expression = parse_node(parser);
-  }
+  parse_record_operands(parser, intrinsic, false);
   lex_expect(lexer, ',');
-  record.location = parse_debug_location(parser);
+  VEC_LAST(&debug->records).location = parse_debug_location(parser);
   lex_expect(lexer, ')');
-  body_add_record(parser->body, record, home.value, home.expression);
 }

@@ -334,6 +334,7 @@ void text_read_module(IrModule *module, String source) {
   module->load_body = text_load_body;
   module->metadata = &text->source;
   text->source.load = text_load_node;
+  text->source.load_location = text_load_location;
   keywords_fill(&text->keywords);
   text->reader = reader_create(module);
   text->lexer =

@@ -171,9 +171,10 @@ static inline bool take_field(const char **at, const char *label, size_t length,
 #define TAKE_FIELD(at, label, number) take_field(at, label, sizeof(label) - 1, number)
 
 /* There is a location for nearly every instruction, so the form that LLVM prints is matched whole. */
-DebugLocation parse_location(const Parser *parser, MetadataId id) {
-  const IndexVec *nodes = &parser->text->metadata.numbered;
-  const char *at = parser->lexer.start + id;
+DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena) {
+  const IndexVec *nodes = &((const TextModule *)module->loader)->metadata.numbered;
+  const char *at = module->source.bytes + id;
+  if (LEX_MATCHES(at, "distinct ")) at += sizeof "distinct";
   uint32_t line = 0, column = 0, scope = NOT_NUMBERED, site = NOT_NUMBERED;
   if (TAKE_FIELD(&at, "!DILocation(line: ", &line)) {
     TAKE_FIELD(&at, ", column: ", &column);
@@ -186,5 +187,8 @@ DebugLocation parse_location(const Parser *parser, MetadataId id) {
       if (location.scope != TABLE_ABSENT && location.inlined_at != TABLE_ABSENT) return location;
     }
   }
-  return metadata_load_location(parser->reader->module, id, parser->lexer.arena);
+  Metadata node = metadata_load(module, id, arena);
+  if (node.kind != METADATA_LOCATION) return (DebugLocation){0};
+  return (DebugLocation){(uint32_t)metadata_number(&node, FIELD_LINE), (uint32_t)metadata_number(&node, FIELD_COLUMN),
+                         metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_INLINED_AT)};
 }

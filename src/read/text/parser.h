@@ -129,7 +129,7 @@ void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadat
 bool parser_at_node(const Parser *parser);
 void skip_metadata(Parser *parser);    /* A node, a reference to one, or a string. */
 MetadataId parse_node(Parser *parser); /* A node or a reference to one. */
-DebugLocation parse_location(const Parser *parser, MetadataId id);
+DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena);
 
 /* metadata.c */
 

@@ -1,0 +1,27 @@
+#include "debug/nodes.h"
+
+NodeSummary nodes_summarize(DebugNodes *nodes, MetadataId id) {
+  if (!id) return (NodeSummary){0};
+  uint32_t *index = pair_map_enter(&nodes->summary_indices, nodes->keep, id, 0);
+  if (*index == TABLE_ABSENT) {
+    Metadata node = metadata_load(nodes->module, id, nodes->scratch);
+    VEC_PUSH(nodes->keep, &nodes->summaries,
+             (NodeSummary){node.kind, metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_FILE),
+                           (uint32_t)metadata_number(&node, FIELD_ARG)});
+    *index = nodes->summaries.count - 1;
+  }
+  return nodes->summaries.items[*index];
+}
+
+const Formula *nodes_find_formula(DebugNodes *nodes, MetadataId id) {
+  if (!id) return &expression_identity;
+  uint32_t *index = pair_map_enter(&nodes->formula_indices, nodes->keep, id, 0);
+  if (*index == TABLE_ABSENT) {
+    Formula *formula = ARENA_ARRAY(nodes->keep, Formula, 1);
+    *formula = expression_read(nodes->module, id, nodes->scratch);
+    formula->operations = arena_copy_string(nodes->keep, formula->operations);
+    VEC_PUSH(nodes->keep, &nodes->formulas, formula);
+    *index = nodes->formulas.count - 1;
+  }
+  return nodes->formulas.items[*index];
+}
