@@ -23,7 +23,7 @@ TARGETS = {
     "a64": ("aarch64-linux-gnu", "aarch64-linux-gnu", ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
     "arm": ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]),
 }
-NEWER_CPUS = {"x64": "x86-64-v2", "a64": "neoverse-n1", "arm": "cortex-a15"}
+NEWER_CPUS = {"x64": "x86-64-v3", "a64": "neoverse-n1", "arm": "cortex-a15"}
 # References are not integers, which opt must be told.
 LAYOUTS = {"x64": "e-i64:64-n32:64-ni:1", "a64": "e-i64:64-n32:64-ni:1", "arm": "e-p:32:32-i64:64-v128:64-n32-ni:1"}
 PASSES = {

@@ -9,6 +9,7 @@ the narrow and odd widths that C never computes in, whose upper bits a target mu
 
 import argparse
 import random
+import re
 import shlex
 import sys
 import tempfile
@@ -197,11 +198,12 @@ def main():
     failed = 0
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        module = scratch / "module.ll"
+        module, plain = scratch / "module.ll", scratch / "plain.ll"
         for seed in range(options.seed, options.seed + options.count):
             module.write_text(make_module(seed, options.target, options.functions))
+            plain.write_text(re.sub(r"\b\w+cc\b", "", module.read_text()))  # llc -O0 gets some conventions wrong.
             try:
-                expected = run_module(["llc-22", "-O0"], module, options.target, scratch, 20)
+                expected = run_module(["llc-22", "-O0"], plain, options.target, scratch, 20)
                 for level in ("-O2", "-O0"):
                     if run_module([*options.compiler, level], module, options.target, scratch, 20) != expected:
                         raise Failure(f"wrong output at {level}")
