@@ -21,6 +21,7 @@ typedef struct AsmStatement {
 
   /* Set by asm_assemble. */
   String code;
+  String frame_marks; /* Two words for each .cfi directive that was reached: its number, and its offset in `code`. */
   uint32_t alignment;
   uint32_t section; /* In the assembler's output. */
 } AsmStatement;

@@ -87,9 +87,14 @@ static void take_code(AsmOutput *output, const ListedVec *listed) {
   for (uint32_t header = 1; header < output->header_count; header++) {
     String name = output_section_name(output, header);
     if (!string_starts_with(name, STRING(STATEMENT_PREFIX))) continue;
-    unsigned long index = strtoul(name.bytes + strlen(STATEMENT_PREFIX), NULL, 10);
+    bool has_marks = string_starts_with(name, STRING(MARKS_PREFIX));
+    unsigned long index = strtoul(name.bytes + strlen(has_marks ? MARKS_PREFIX : STATEMENT_PREFIX), NULL, 10);
     if (index >= listed->count) continue;
     AsmStatement *statement = listed->items[index].statement;
+    if (has_marks) {
+      statement->frame_marks = output_contents(output, header);
+      continue;
+    }
     statement->code = output_contents(output, header);
     statement->alignment = (uint32_t)output->headers[header].sh_addralign;
     statement->section = header;
@@ -112,7 +117,14 @@ AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const c
       uint32_t number = listed.count;
       VEC_PUSH(arena, &listed, (Listed){statement, input.size});
       buffer_printf(&input, "\t.section " STATEMENT_PREFIX "%u,\"ax\",%%progbits\n.Lstatement%u:\n", number, number);
+      bool has_marks = memmem(statement->text.bytes, statement->text.length, "belay_frame_mark", 16);
+      if (has_marks)
+        buffer_printf(&input,
+                      ".macro belay_frame_mark number\n.Lmark\\@:\n.pushsection " MARKS_PREFIX "%u\n"
+                      ".long \\number, .Lmark\\@-.Lstatement%u\n.popsection\n.endm\n",
+                      number, number);
       buffer_put_string(&input, statement->text);
+      if (has_marks) buffer_print(&input, ".purgem belay_frame_mark\n");
       /* This does nothing, but is an error if the text has not come back to its own section. */
       buffer_printf(&input, "\t.org .Lstatement%u+(.-.Lstatement%u)\n", number, number);
     }

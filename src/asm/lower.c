@@ -276,15 +276,18 @@ void asm_lower_function(IrFunction *function, const AsmTarget *target, const Dag
 
       IrInlineAsm *lowered = arena_copy(function->arena, statement.source, sizeof *lowered);
       lowered->text = arena_copy_string(function->arena, statement_text(&statement));
+      if (!mir->has_dwarf_unwind) lowered->text = statement_drop_frames(&statement, lowered->text);
       bool needs_assembler = lowered->text.length && !lowered->is_built_in;
       if (needs_assembler && assembly->is_assembled) {
         const AsmStatement *assembled = &assembly->statements.items[number];
+        statement_read_frames(&statement, lowered->text, assembled->frame_marks, lowered);
         lowered->text = pad_to_size(&statement, lowered->text, assembled->code.length);
         lowered->code = assembled->code;
         lowered->alignment = assembled->alignment;
         lowered->number = number++;
       } else if (needs_assembler) {
-        AsmStatement listed = {.text = arena_copy_string(keep, lowered->text), .position = statement.position};
+        AsmStatement listed = {.text = arena_copy_string(keep, statement_mark_frames(&statement, lowered->text)),
+                               .position = statement.position};
         VEC_PUSH(keep, &assembly->statements, listed);
       }
       replacements[value] = lower_statement(&statement, lowered);

@@ -7,6 +7,9 @@
 /* Starts the name of each statement's section. */
 #define STATEMENT_PREFIX ".belay.statement."
 
+/* Likewise of the section that a statement's `belay_frame_mark NUMBER` adds to. */
+#define MARKS_PREFIX STATEMENT_PREFIX "marks."
+
 /* Where a section's first byte is in the object. */
 typedef struct Placement {
   SectionId section; /* 0 if it is left out. */

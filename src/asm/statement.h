@@ -47,4 +47,10 @@ void statement_place_operands(Statement *statement);
 String statement_text(const Statement *statement);
 String statement_label(const Statement *statement, uint32_t number);
 
+/* frame.c. The first gives the text for the assembler, which records where each .cfi directive is in place of following
+ * it. The second turns those records into rules. The third leaves the directives out. */
+String statement_mark_frames(const Statement *statement, String text);
+void statement_read_frames(const Statement *statement, String text, String marks, IrInlineAsm *assembly);
+String statement_drop_frames(const Statement *statement, String text);
+
 #endif

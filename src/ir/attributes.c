@@ -33,6 +33,7 @@ const char *ir_convention_name(uint32_t convention) {
       [IR_CC_ARM_AAPCS] = "arm_aapcscc",
       [IR_CC_ARM_AAPCS_VFP] = "arm_aapcs_vfpcc",
       [IR_CC_X86_64_SYSV] = "x86_64_sysvcc",
+      [IR_CC_WIN64] = "win64cc",
   };
   return convention < COUNT_OF(names) ? names[convention] : NULL;
 }

@@ -54,6 +54,7 @@ typedef enum IrConvention {
   IR_CC_ARM_AAPCS = 67,
   IR_CC_ARM_AAPCS_VFP = 68,
   IR_CC_X86_64_SYSV = 78,
+  IR_CC_WIN64 = 79,
 } IrConvention;
 
 /* The keyword for a convention, or NULL if it has only a number. */

@@ -135,10 +135,12 @@ typedef struct IrCall {
   uint64_t statepoint_id;
 } IrCall;
 
-/* A DWARF call frame instruction, from a .cfi directive in a statement. */
+/* What a .cfi directive in a statement says. Some depend on where the top of the frame is by then. */
 typedef struct IrFrameRule {
+  enum { IR_FRAME_VERBATIM, IR_FRAME_SET_TOP, IR_FRAME_MOVE_TOP, IR_FRAME_SAVED, IR_FRAME_SAVED_FROM_BASE } kind;
   uint32_t offset; /* In the statement's code. */
-  String bytes;
+  uint16_t reg;    /* A DWARF number; of IR_FRAME_VERBATIM, how many bytes of instructions `value` holds. */
+  int64_t value;
 } IrFrameRule;
 
 typedef struct IrInlineAsm {
@@ -152,7 +154,7 @@ typedef struct IrInlineAsm {
   uint64_t clobbers;
   String code;
   uint32_t alignment, number;
-  const struct IrFrameRule *frame_rules;
+  const IrFrameRule *frame_rules;
   uint32_t frame_rule_count;
 } IrInlineAsm;
 

@@ -80,6 +80,7 @@ typedef struct MachineCode {
   uint32_t alignment;
   VEC(CodeRelocation) relocations;
   VEC(UnwindRule) unwind_rules;
+  bool has_written_rules; /* Inline assembly gave some. */
   VEC(CodeCall) calls;
   VEC(CodeRecord) records;
   VEC(CodeLine) lines; /* One for each instruction, if the function has debug information. */

@@ -69,10 +69,32 @@ static inline void note_line(Emitter *emitter, const MirInst *inst) {
   VEC_PUSH(emitter->state->arena, &emitter->state->code->lines, (CodeLine){emit_offset(emitter), block, inst});
 }
 
+/* The listing needs none of these, since the text has the directives. */
+static void take_written_rule(Emitter *emitter, const IrFrameRule *written) {
+  enum { DEFINE_TOP_OFFSET = 0x0e };
+  EmitterState *state = emitter->state;
+  int64_t *top = &state->unwind.top_offset;
+  UnwindRule rule = {emit_offset(emitter) + written->offset, UNWIND_VERBATIM, written->reg, written->value};
+  if (written->kind == IR_FRAME_SAVED || written->kind == IR_FRAME_SAVED_FROM_BASE) {
+    rule.kind = UNWIND_SAVED;
+    if (written->kind == IR_FRAME_SAVED_FROM_BASE) rule.value -= *top;
+  } else if (written->kind != IR_FRAME_VERBATIM) {
+    *top = written->value + (written->kind == IR_FRAME_MOVE_TOP ? *top : 0);
+    Buffer bytes = {.arena = state->arena};
+    buffer_put8(&bytes, DEFINE_TOP_OFFSET);
+    buffer_put_uleb(&bytes, (uint32_t)*top);
+    rule.reg = (uint16_t)bytes.size;
+    memcpy(&rule.value, bytes.bytes, bytes.size);
+  }
+  VEC_PUSH(state->arena, &state->code->unwind_rules, rule);
+  state->code->has_written_rules = true;
+}
+
 static void emit_assembly(Emitter *emitter, const IrInlineAsm *assembly) {
   if (!assembly->text.length) return;
   if (assembly->alignment > 1) emit_alignment(emitter, assembly->alignment);
   if (!assembly->is_built_in) emit_relocation(emitter, 0, 0, MIR_ASSEMBLY, assembly->number, 0);
+  for (uint32_t i = 0; i < assembly->frame_rule_count; i++) take_written_rule(emitter, &assembly->frame_rules[i]);
   buffer_put_string(emitter->bytes, assembly->code);
   if (emitter->listing) buffer_put_string(emitter->listing, assembly->text);
 }

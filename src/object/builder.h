@@ -26,6 +26,7 @@ typedef struct ObjectBuilder {
   SymbolId *local_aliases; /* For each global, the label that has_local_alias calls for, or 0. */
   Table pool;              /* From a constant's bytes to its label. */
   Table pointers;          /* From a symbol to the label of a word that holds its address. */
+  Table stubs;             /* From a function to the label of a jump to it. */
   VEC(Difference) differences;
   Table common_entries; /* From a personality's pointer to its entry's offset in .eh_frame. */
   SectionId call_frames;

@@ -131,6 +131,17 @@ static void put_symbolic(Object *object, Field field, const IrConstant *constant
     reject_expression(object);
 }
 
+/* A local stand-in for a function that may be in another library. */
+static SymbolId stub_for(Object *object, SymbolId function) {
+  const ObjectTarget *target = object->target;
+  SymbolId *label = enter_symbol(object, &object->builder->stubs, function);
+  if (*label != TABLE_ABSENT) return *label;
+  SectionId section = object_section(object, (SectionKey){STRING(".text.stubs"), .flags = SHF_ALLOC | SHF_EXECINSTR});
+  uint64_t offset = object_append(object, section, arena_copy(object->arena, &target->jump_word, 4), 4, 4);
+  object_relocate(object, section, offset, target->jump, function, target->jump_addend);
+  return *label = object_label(object, section, offset);
+}
+
 static void resolve_difference(Object *object, const Difference *difference) {
   SymbolicValue value = difference->value;
   const Symbol *plus = object_symbol_at(object, value.plus), *minus = object_symbol_at(object, value.minus);
@@ -148,6 +159,8 @@ static void resolve_difference(Object *object, const Difference *difference) {
   if (is_far_function && difference->size == 4 && object->target->call_relative32)
     type = object->target->call_relative32;
   if (!type || !value.plus || minus->section != difference->section) reject_expression(object);
+  if (is_far_function && object->target->jump && plus->global->has_unnamed_address)
+    value.plus = stub_for(object, value.plus);
   object_relocate(object, difference->section, difference->offset, type, value.plus,
                   (int64_t)(addend + difference->offset));
 }

@@ -32,7 +32,7 @@ static String keep_buffer(Arena *keep, const Buffer *buffer) {
 static bool needs_unwind_table(const MachineCode *code, const IrGlobal *global) {
   const IrAttributes *attributes = global->signature.function;
   return !ir_has(attributes, IR_NOUNWIND) || ir_has(attributes, IR_UWTABLE) || global->personality ||
-         global->strategy || code->lines.count;
+         global->strategy || code->has_written_rules || code->lines.count;
 }
 
 const CompiledFunction *object_condense(const MachineCode *code, const ObjectTarget *target, Arena *keep,

@@ -19,7 +19,10 @@ typedef struct ObjectTarget {
   bool has_explicit_addends;                               /* RELA rather than REL. */
   uint16_t absolute32, absolute64, relative32, relative64; /* Relocation types for data; 0 where there is none. */
   uint16_t call_relative32; /* Like relative32, but a stub that leads to the function will do. */
-  uint16_t tls_offset;      /* For debug information. */
+  uint16_t jump;            /* Where there is none, we make that stub: this relocation, on `jump_word`. */
+  int8_t jump_addend;
+  uint32_t jump_word;
+  uint16_t tls_offset; /* For debug information. */
   unsigned (*relocation_traits)(unsigned type);
 
   /* Fills in the field at `field`, which will be at `address`, for a symbol plus addend of `value`.

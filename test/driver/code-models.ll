@@ -5,7 +5,12 @@
 ; RUN: %run-all -code-model=large -relocation-model=static -no-pie %s | FileCheck %s
 ; RUN: %belay -mtriple=aarch64-linux-gnu -code-model=large %s -o - | tee %t.s | FileCheck %s --check-prefix=A64 --implicit-check-not=adrp
 ; RUN: aarch64-linux-gnu-as %t.s -o %t.o
+; RUN: %belay -mtriple=x86_64-linux-gnu -code-model=large %s -o - | FileCheck %s --check-prefix=X64
+; RUN: %run-x64 -code-model=medium -relocation-model=static -no-pie %s | FileCheck %s
 
+; X64: movabs{{q?}} $small,
+; X64: movabs{{q?}} $printf,
+; X64: .section .lbss,"awl",@nobits
 ; CHECK: 7 2.5 30
 ; A64: movz [[ADDRESS:x[0-9]+]], #:abs_g0_nc:small
 ; A64: movk [[ADDRESS]], #:abs_g3:small

@@ -35,14 +35,14 @@ define i32 @main(i32 %count) {
 ; CHECK-NEXT: 3eaaaaaa
   call void @llvm.set.rounding(i32 3)
   call void @show_rounding()
-  %downward = call i32 @llvm.get.fpmode.i32()
+  %downward = call i64 @llvm.get.fpmode.i64()
 ; CHECK-NEXT: 2
 ; CHECK-NEXT: 3eaaaaab
   %two = add i32 %count, 1
   call void @llvm.set.rounding(i32 %two)
   call void @show_rounding()
 ; CHECK-NEXT: 3
-  call void @llvm.set.fpmode.i32(i32 %downward)
+  call void @llvm.set.fpmode.i64(i64 %downward)
   call void @show_rounding()
 ; CHECK: {{^}}1
   call void @llvm.reset.fpenv()

@@ -54,7 +54,7 @@ static const Spelling spellings[] = {
   {KEYWORD_CONVENTION, 66, "arm_apcscc"}, {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS, "arm_aapcscc"},
   {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS_VFP, "arm_aapcs_vfpcc"}, {KEYWORD_CONVENTION, 70, "x86_thiscallcc"},
   {KEYWORD_CONVENTION, 77, "intel_ocl_bicc"}, {KEYWORD_CONVENTION, IR_CC_X86_64_SYSV, "x86_64_sysvcc"},
-  {KEYWORD_CONVENTION, 79, "win64cc x86_64_win64cc"}, {KEYWORD_CONVENTION, 80, "x86_vectorcallcc"},
+  {KEYWORD_CONVENTION, IR_CC_WIN64, "win64cc x86_64_win64cc"}, {KEYWORD_CONVENTION, 80, "x86_vectorcallcc"},
   {KEYWORD_CONVENTION, 81, "hhvmcc"}, {KEYWORD_CONVENTION, 82, "hhvm_ccc"}, {KEYWORD_CONVENTION, 83, "x86_intrcc"},
   {KEYWORD_CONVENTION, 92, "x86_regcallcc"}, {KEYWORD_CONVENTION, 97, "aarch64_vector_pcs"},
   {KEYWORD_CONVENTION, 98, "aarch64_sve_vector_pcs"}, {KEYWORD_CONVENTION, 107, "graalcc"},

@@ -1,6 +1,6 @@
 /* Calling conventions: System V, and those of LLVM's own that runtimes use, each as llc has it. */
 #include "dag/make.h"
-#include "target/x64/x64.h"
+#include "target/x64/win64.h"
 
 typedef struct Registers {
   uint8_t count;
@@ -45,6 +45,10 @@ static bool describe_convention(const Dag *dag, uint32_t convention, AbiConventi
   case IR_CC_PRESERVE_NONE: description->preserved = BIT(RBP); return true;
   case IR_CC_SWIFT_TAIL: description->preserved &= ~(BIT(R13) | BIT(R14)); /* fall through */
   case IR_CC_TAIL: description->callee_pops = true; return true;
+  case IR_CC_WIN64:
+    description->preserved |= BIT(RSI) | BIT(RDI) | low_bits(10) << (XMM0 + 6);
+    description->distrusted = x64_has(dag, FEATURE_AVX) ? X64_VECTOR_REGISTERS : 0;
+    return true;
   case HIPE: return false;
   case STDCALL: /* The 32-bit conventions mean nothing here. */
   case FASTCALL:
@@ -110,6 +114,10 @@ static void reject_wide_vector(Dag *dag, const AbiPart *part) {
 
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                             AbiLayout *layout) {
+  if (UNLIKELY(convention == IR_CC_WIN64)) {
+    win64_place_arguments(dag, parts, count, layout);
+    return;
+  }
   const Registers *general = convention == IR_CC_GHC             ? &ghc_general
                              : convention == IR_CC_PRESERVE_NONE ? &preserve_none_general
                                                                  : &c_general;
@@ -181,8 +189,10 @@ static unsigned count_taken(const AbiLayout *layout, const Registers *registers)
 
 /* The vector registers are saved whatever %al says: eight stores cost less than a branch's worth of code. */
 static SlotId save_variadic(Dag *dag, const AbiLayout *named) {
+  if (win64_is_own_convention(dag)) return win64_save_variadic(dag, named);
   DagValue general[6], vector[8];
-  unsigned first_general = count_taken(named, &c_general), first_vector = count_taken(named, &c_vector);
+  unsigned first_general = count_taken(named, &c_general),
+           first_vector = dag_avoids_floats(dag) ? c_vector.count : count_taken(named, &c_vector);
   for (unsigned i = first_general; i < COUNT_OF(general); i++)
     general[i] = dag_incoming(dag, TYPE_I64, c_general.items[i]);
   for (unsigned i = first_vector; i < COUNT_OF(vector); i++)
@@ -203,6 +213,10 @@ static void set_field(Dag *dag, DagValue list, int offset, DagValue value) {
 }
 
 static void start_va_list(Dag *dag, DagValue list, const AbiLayout *named, SlotId saved) {
+  if (win64_is_own_convention(dag)) {
+    dag_store(dag, list, win64_first_variadic(dag, named), 0);
+    return;
+  }
   unsigned general = 8 * count_taken(named, &c_general);
   unsigned vector = SAVED_GENERAL_BYTES + 16 * count_taken(named, &c_vector);
   set_field(dag, list, LIST_GENERAL_OFFSET, dag_constant(dag, TYPE_I32, general));
@@ -212,6 +226,7 @@ static void start_va_list(Dag *dag, DagValue list, const AbiLayout *named, SlotI
 }
 
 static DagValue next_variadic(Dag *dag, DagValue list, const IrType *type) {
+  if (win64_is_own_convention(dag)) return win64_next_variadic(dag, list, type);
   if (ir_is_aggregate(type) || type->size > 16) dag_reject(dag, "va_arg of an aggregate or of more than 16 bytes");
   bool is_vector = type->kind == IR_TYPE_VECTOR || ir_is_float(type);
   int64_t stack_bytes = type->kind == IR_TYPE_VECTOR ? 16 : (int64_t)align_up(type->size, 8);

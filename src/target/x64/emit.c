@@ -195,6 +195,8 @@ void x64_configure_emission(MirTarget *target) {
   target->emit_branch = emit_branch;
   target->emit_patchable_call = x64_emit_patchable_call;
   target->patch_scratch = BIT(R11);
+  target->emit_marker = x64_emit_marker;
+  target->emit_tracer_call = x64_emit_tracer_call;
   target->emit_padding = x64_put_padding;
   target->emit_trap = emit_trap;
   target->instruction_granule = 1;

@@ -74,6 +74,8 @@ void x64_clear_upper_halves(MirFunction *function);
 const MirInst *x64_call_through(const MirInst *load);
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect);
 uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call);
+void x64_emit_marker(Emitter *emitter, bool is_called);
+void x64_emit_tracer_call(Emitter *emitter);
 void x64_put_thread_pointer(Emitter *emitter, Register reg);
 void x64_put_thread_local(Emitter *emitter, const MirInst *inst);
 

@@ -35,10 +35,30 @@ static const MirInst *find_callee_load(const MirInst *call) {
   return inst && x64_call_through(inst) ? inst : NULL;
 }
 
+/* An indirect call need not land on a marker if it has this prefix. */
+static void put_untracked(Emitter *emitter, const MirInst *call) {
+  static const uint8_t prefix = 0x3e;
+  const IrFunction *source = emitter->function->dag->source;
+  const IrInst *origin = ir_inst(source, call->origin);
+  if (call->call->is_indirect && ir_is_call(origin->op) && ir_has(origin->call->signature.function, IR_NOCF_CHECK))
+    x64_put_bytes(emitter, &prefix, 1);
+}
+
+void x64_emit_marker(Emitter *emitter, bool is_called) {
+  static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
+  (void)is_called;
+  x64_put_bytes(emitter, endbr64, sizeof endbr64);
+}
+
+void x64_emit_tracer_call(Emitter *emitter) {
+  put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__fentry__"));
+}
+
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
   const Dag *dag = emitter->function->dag;
   const IrGlobal *callee = inst->call->callee;
   const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
+  if (UNLIKELY(dag->source->global->requests.flags & IR_MARK_TARGETS)) put_untracked(emitter, inst);
   if (load)
     x64_put_m(emitter, indirect, 8, x64_address_place(emitter, load, load->operands + 1), 0);
   else if (inst->call->is_indirect)

@@ -55,10 +55,15 @@ static void put_address(Emitter *emitter, const MirInst *inst, Register reg) {
   bool is_local = symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[inst->index]);
   bool offset_is_apart = symbol != MIR_BLOCK_ADDRESS && (!is_local || !x64_is_near_symbol(inst->offset));
   X64Place place = x64_symbol_place(symbol, inst->index, offset_is_apart ? 0 : inst->offset, REFER_DIRECTLY);
-  if (!is_local) {
+  bool is_low = !dag->options->position_independent && dag->options->code_model <= CODE_MODEL_SMALL;
+  if (!is_local && !dag->options->position_independent && dag->options->code_model >= CODE_MODEL_MEDIUM) {
+    place.is_memory = false;
+    place.base = reg;
+    x64_put_m(emitter, X64_MOVABS, 8, place, 0);
+  } else if (!is_local) {
     place.reference = REFER_GOT;
     x64_put_rm(emitter, X64_MOV, 8, reg, place);
-  } else if (dag->options->position_independent || place.offset < 0) {
+  } else if (!is_low || place.offset < 0) {
     x64_put_rm(emitter, X64_LEA, 8, reg, place);
   } else {
     place.is_memory = false;

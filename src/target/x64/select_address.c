@@ -23,7 +23,8 @@ static bool is_encodable(const Dag *dag, const Address *address) {
   const DagNode *symbol = dag_node(dag, address->symbol);
   if (!x64_is_near_symbol(address->offset + (int32_t)symbol->b)) return false;
   if (symbol->op == DAG_SLOT) return !address->base || !address->index;
-  return !dag->options->position_independent || (!address->base && !address->index);
+  bool is_absolute = !dag->options->position_independent && dag->options->code_model != CODE_MODEL_LARGE;
+  return is_absolute || (!address->base && !address->index);
 }
 
 static bool commit(const Dag *dag, Address *address, Address changed) {
