@@ -16,7 +16,7 @@ RegisterSet frame_must_save(const MirFunction *function) {
 /* What a function's instructions ask of the frame. */
 typedef struct Survey {
   MirBlockId dominator; /* Of every block that needs it, or MIR_NO_BLOCK. */
-  RegisterSet written;
+  RegisterSet clobbered;
   uint32_t *slot_uses;
   bool has_calls, pops;
 } Survey;
@@ -29,7 +29,7 @@ static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t c
 
 static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
   survey->has_calls = true;
-  survey->written |= inst->call->clobbers;
+  survey->clobbered |= inst->call->clobbers;
   if (inst->call->clobbers & function->frame.reserved)
     trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
                 "this call's convention does not preserve the register that the caller's frame is addressed from");
@@ -40,27 +40,31 @@ static void survey_call(const MirFunction *function, Survey *survey, const MirIn
   survey_recorded(survey, site->allocas.items, site->allocas.count);
 }
 
-/* Returns whether the block needs the frame. */
-static bool survey_block(const MirFunction *function, Survey *survey, const MirBlock *block, bool is_allocated) {
-  RegisterSet touched = 0;
+/* Returns whether the block needs the frame, whatever its registers. */
+static bool survey_block(const MirFunction *function, Survey *survey, const MirBlock *block) {
   bool needs_frame = false;
   MIR_FOR_EACH_INST (inst, block) {
-    if (inst->opcode == MIR_PHI) continue;
-    if (inst->symbol == MIR_SLOT) survey->slot_uses[inst->index]++;
+    bool has_slot = inst->symbol == MIR_SLOT;
+    survey->slot_uses[has_slot ? inst->index : OUTGOING_SLOT]++;
+    needs_frame |= has_slot | !!(inst->flags & MIR_NEEDS_FRAME) | mir_is_call(inst);
     if (mir_is_call(inst)) survey_call(function, survey, inst);
-    if (inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL)
-      survey->pops |= inst->call->popped_bytes || inst->call->tail_offset;
-    needs_frame |= inst->symbol == MIR_SLOT || inst->flags & MIR_NEEDS_FRAME || mir_is_call(inst);
-    if (!is_allocated || inst->opcode == MIR_INCOMING || inst->opcode == MIR_KEEP_ALIVE) continue;
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-      const MirOperand *operand = &inst->operands[i];
-      if (operand->reg == NO_REGISTER) needs_frame = true;
-      if (operand->reg >= REGISTER_LIMIT) continue;
-      touched |= BIT(operand->reg);
-      if (mir_is_def(operand) || inst->opcode == MIR_SWAP) survey->written |= BIT(operand->reg);
-    }
   }
-  return needs_frame || touched & frame_must_save(function);
+  const MirInst *last = block->last;
+  if (last->opcode == MIR_RETURN || last->opcode == MIR_TAIL_CALL)
+    survey->pops |= last->call->popped_bytes || last->call->tail_offset;
+  return needs_frame;
+}
+
+/* Whether an operand is in its spill slot, or in a register that has to be saved. */
+static bool operands_need_frame(const MirFunction *function, const MirBlock *block) {
+  MIR_FOR_EACH_INST (inst, block) {
+    if (inst->opcode == MIR_PHI || inst->opcode == MIR_INCOMING || inst->opcode == MIR_KEEP_ALIVE) continue;
+    for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+      if (operand->reg == NO_REGISTER ||
+          (operand->reg < REGISTER_LIMIT && frame_must_save(function) & BIT(operand->reg)))
+        return true;
+  }
+  return false;
 }
 
 /* For a block on an edge, the edge's source; for any other, itself. */
@@ -71,7 +75,10 @@ static MirBlockId original_block(const MirFunction *function, MirBlockId id) {
 static Survey survey_function(const MirFunction *function, bool is_allocated, Arena *scratch) {
   Survey survey = {.dominator = MIR_NO_BLOCK, .slot_uses = ARENA_ZEROED(scratch, uint32_t, function->dag->slots.count)};
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
-    if (!survey_block(function, &survey, mir_block(function, id), is_allocated)) continue;
+    if (!is_allocated && !survey.dominator && survey.has_calls) break; /* The rest could change nothing. */
+    bool needs_frame = survey_block(function, &survey, mir_block(function, id));
+    if (!survey.dominator || !(needs_frame || (is_allocated && operands_need_frame(function, mir_block(function, id)))))
+      continue;
     MirBlockId block = original_block(function, id);
     if (survey.dominator == MIR_NO_BLOCK) survey.dominator = block;
     while (!flow_dominates(&function->flow, survey.dominator, block))
@@ -175,8 +182,8 @@ void frame_lay_out(MirFunction *function, Arena *scratch) {
   Survey survey = survey_function(function, true, scratch);
   /* setjmp copies the callers' roots out of their registers, and longjmp brings back the stale bits. */
   if (function->dag->frame.calls_returns_twice && function->has_statepoints)
-    survey.written |= function->target->banks[0].allocatable;
-  frame->saved = (survey.written & frame_must_save(function)) | frame->reserved;
+    survey.clobbered |= function->target->banks[0].allocatable;
+  frame->saved = ((frame->written | survey.clobbered) & frame_must_save(function)) | frame->reserved;
   place_slots(function, survey.slot_uses, scratch);
   function->target->plan_frame(function);
   MirBlockId opener = choose_opener(function, &survey);

@@ -151,6 +151,7 @@ typedef struct MirFrame {
   bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
   bool has_addressed_locals; /* Slots other than those for spilling. */
   uint32_t alignment;
+  RegisterSet written;  /* Set by allocation: by results and moves. */
   RegisterSet saved;    /* What the prologue must save. `plan_frame` may add to it. */
   uint64_t locals_size; /* OUTGOING_SLOT and the locals together; a multiple of 8. */
 

@@ -116,7 +116,8 @@ static void store_newborn(Assigner *assigner, MirInst *anchor, RegisterSet regis
     if (assigner->allocator->values[assigner->holders[reg]].is_stored_at_birth) store(assigner, anchor, (Register)reg);
 }
 
-static inline RegisterSet define(Assigner *assigner, const MirOperand *def) {
+static inline RegisterSet define(Assigner *assigner, const MirInst *inst, const MirOperand *def) {
+  assigner->allocator->function->frame.written |= (RegisterSet)(inst->opcode != MIR_INCOMING) << def->reg;
   assigner->allocator->contents[def->reg] = 0;
   assigner->allocator->untouched &= ~BIT(def->reg);
   if (def->is_last) return 0;
@@ -135,7 +136,7 @@ static void assign_plain(Assigner *assigner, MirInst *inst, RegisterSet dying) {
       def->reg = choose_register(assigner, web_of(assigner, def), bank & (~assigner->taken | dying));
   }
   vacate(assigner, dying);
-  if (has_result && define(assigner, def) && inst->next) store_newborn(assigner, inst->next, BIT(def->reg));
+  if (has_result && define(assigner, inst, def) && inst->next) store_newborn(assigner, inst->next, BIT(def->reg));
 }
 
 static void assign_inst(Assigner *assigner, MirInst *inst) {
@@ -148,7 +149,7 @@ static void assign_inst(Assigner *assigner, MirInst *inst) {
   assign_constrained(assigner, inst, dying);
   RegisterSet born = 0;
   for (const MirOperand *def = inst->operands, *end = def + inst->operand_count; def < end; def++)
-    if (mir_is_def(def)) born |= define(assigner, def);
+    if (mir_is_def(def)) born |= define(assigner, inst, def);
   MirInst *next = inst->next;
   if (mir_site(inst)) mir_site(inst)->live_out |= born;
   if (!next) return;

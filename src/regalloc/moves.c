@@ -40,6 +40,7 @@ void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, Move m
   const VregInfo *info = mir_vreg(allocator->function, move.vreg);
   if (is_register(move.to)) allocator->contents[move.to] = move.vreg;
   if (info->flags & VREG_UNDEFINED) return;
+  allocator->function->frame.written |= set_of(move.to);
   MirInst *inst;
   if (move.from == FROM_RECIPE) {
     inst = add_inst(allocator, block, anchor, MIR_CONSTANT, moved_type(allocator, move.vreg), 1);
@@ -159,6 +160,7 @@ static void swap_round(Sequence *sequence, const Move *move) {
     allocator->contents[move->to] = move->vreg;
     if (move->from == start) return;
     MachineType whole = allocator->function->target->banks[allocator->values[move->vreg].bank].widest;
+    allocator->function->frame.written |= BIT(move->to) | BIT(move->from);
     MirInst *swap = add_inst(allocator, sequence->block, sequence->anchor, MIR_SWAP, whole, 2);
     swap->operands[0] = mir_use_fixed(move->vreg, (Register)move->to);
     swap->operands[1] = mir_use_fixed(move->vreg, (Register)move->from);
