@@ -110,7 +110,7 @@ void join_choose_residents(Allocator *allocator, MirBlockId id) {
     }
     if (gain > 0) order[count++] = sort_word(sort_key_descending(gain), i);
   }
-  sort_words(allocator->arena, order, count);
+  if (block->loop_end || count > count_bits(allocator->banks[0])) sort_words(allocator->arena, order, count);
 
   state->entry = (Residents){ARENA_ARRAY(allocator->arena, Resident, MIN(count, REGISTER_LIMIT)), 0};
   RegisterSet vacant = allocator->allocatable;

@@ -21,6 +21,8 @@ enum { CLEAN_BONUS = HALF_LIFE, CONSTANT_BONUS = 2 * HALF_LIFE };
  * preserved register, if it is in its slot already. */
 enum { SOON = 20, LONG_AFTER = 7 * HALF_LIFE };
 
+enum { NO_SEAT = REGISTER_LIMIT }; /* It can be written to, which saves a test. */
+
 typedef struct Seat {
   Vreg vreg;
   WebId web;
@@ -36,7 +38,7 @@ typedef struct Spiller {
   MirInst *inst;
   Position position;
   RegisterSet taken, clean;
-  Seat seats[REGISTER_LIMIT];
+  Seat seats[NO_SEAT + 1];
 } Spiller;
 
 /* What an instruction asks for: sets of seats, and of real registers. */
@@ -363,37 +365,41 @@ static void spill_inst(Spiller *spiller, MirInst *inst, Position *next_uses) {
   define_results(spiller, &demand, next_uses);
 }
 
-/* Seats those of `residents` that are live into the block. */
-static void enter_block(Spiller *spiller, const BlockState *state, Residents residents) {
-  Allocator *allocator = spiller->allocator;
-  allocator->stamp++;
-  for (uint32_t i = 0; i < residents.count; i++) {
-    allocator->values[residents.items[i].vreg].stamp = allocator->stamp;
-    allocator->values[residents.items[i].vreg].note = i;
-  }
+static void seat_all(Spiller *spiller, Residents residents) {
+  vacate(spiller, spiller->taken);
+  for (const Resident *resident = residents.items; resident < residents.items + residents.count; resident++)
+    seat(spiller, resident->vreg, resident->web, 0, resident->is_clean);
+}
+
+/* Keeps the residents that are live into the block, and tells each its next use. */
+static void keep_live(Spiller *spiller, const BlockState *state) {
+  RegisterSet kept = 0;
   for (const LiveIn *live = state->live, *end = live + state->live_count; live < end; live++) {
-    const ValueState *value = &allocator->values[live->vreg];
-    if (value->stamp != allocator->stamp) continue;
-    const Resident *resident = &residents.items[value->note];
-    seat(spiller, live->vreg, resident->web, state->start + live->next_use, resident->is_clean);
+    unsigned index = MIN(spiller->allocator->values[live->vreg].reg, NO_SEAT);
+    spiller->seats[index].next_use = state->start + live->next_use;
+    kept |= (RegisterSet)(index != NO_SEAT) << index % REGISTER_LIMIT;
   }
+  vacate(spiller, ~kept);
 }
 
 static void spill_block(Spiller *spiller, MirBlockId id) {
   Allocator *allocator = spiller->allocator;
-  const MirBlock *block = spiller->block = mir_block(allocator->function, id);
+  const MirBlock *block = mir_block(allocator->function, id);
   BlockState *state = &allocator->blocks[id];
   if (is_join(block)) {
+    vacate(spiller, spiller->taken);
     join_choose_residents(allocator, id);
     uint64_t header = block->loop_end && !spiller->is_rehearsing ? BIT(spiller->loop_count++ % 64) : 0;
     for (uint32_t i = 0; i < state->entry.count; i++) {
       WebId web = state->entry.items[i].web = new_web(spiller);
       allocator->webs.items[web].headers = header;
     }
-    enter_block(spiller, state, state->entry);
-  } else if (id) {
-    enter_block(spiller, state, allocator->blocks[block->predecessors.items[0]].exit);
+    seat_all(spiller, state->entry);
+  } else if (id && mir_block(allocator->function, block->predecessors.items[0]) != spiller->block) {
+    seat_all(spiller, allocator->blocks[block->predecessors.items[0]].exit);
   }
+  spiller->block = block;
+  keep_live(spiller, state);
 
   Position *next_uses = allocator->next_uses.items + state->next_uses_end;
   spiller->position = state->start;
@@ -408,7 +414,6 @@ static void spill_block(Spiller *spiller, MirBlockId id) {
     state->exit.items[state->exit.count++] =
         (Resident){seat->vreg, seat->web, NO_REGISTER, spiller->clean & BIT(index)};
   }
-  vacate(spiller, spiller->taken);
 }
 
 void spill_function(Allocator *allocator) {
@@ -426,6 +431,7 @@ void spill_function(Allocator *allocator) {
     }
     spill_block(&spiller, *id);
   }
+  vacate(&spiller, spiller.taken);
   VEC_FOR_EACH (id, &function->order)
     if (is_join(mir_block(function, *id))) join_connect_edges(allocator, *id);
 
