@@ -1,5 +1,6 @@
 /* The walk over a body, and the plain instructions. Those on machine types go straight to nodes. */
 #include "dag/builder.h"
+#include "dag/interleave.h"
 
 /* ---- The IR's values ---- */
 
@@ -296,6 +297,7 @@ static ValueHandle build_load(Dag *dag, IrValue name, const IrInst *inst) {
     return type < dag->target->pointer_type && dag->builder->use_counts[name] > 1 ? extend_for_all(dag, name, load)
                                                                                   : load;
   }
+  if (dag_build_interleaved_load(dag, name, address)) return dag_pack(dag, value_undef(dag, inst->type));
   return dag_pack(dag, value_load(dag, inst->type, address, BIT(inst->log_alignment), access_of(inst, type)));
 }
 
@@ -307,7 +309,7 @@ static void build_store(Dag *dag, const IrInst *inst) {
     dag_store_merging(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
   } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO) {
     dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
-  } else {
+  } else if (!dag_build_interleaved_store(dag, inst, address)) {
     value_store(dag, address, dag_value(dag, inst->operands[1]), BIT(inst->log_alignment), access_of(inst, type));
   }
 }
@@ -344,6 +346,8 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   case IR_FCMP: return build_comparison(dag, inst);
   case IR_SELECT: return build_select(dag, inst);
   case IR_FREEZE: return build_freeze(dag, inst);
+  case IR_SHUFFLEVECTOR: /* An interleaved load may have defined it. */
+    return dag->builder->values[name] ? dag->builder->values[name] : build_rearrangement(dag, inst);
   case IR_FNEG: return dag_pack(dag, value_unary(dag, DAG_FNEG, dag_value(dag, inst->operands[0])));
   default:
     return inst->op <= IR_FREM    ? build_arithmetic(dag, name, inst)

@@ -94,6 +94,10 @@ typedef struct DagTarget DagTarget;
   X(NARROW, 2)        /* low, high: truncates the lanes of both to half their width, into one vector; a short result \
                          of long operands has only the first one's */ \
   X(SIGN_BITS, 1)     /* an I32 with the top bit of each lane */ \
+  X(REDUCE, 1)        /* detail: ADD, or one from UMIN to SMAX; combines all lanes. The action is the vector's. */ \
+  /* Up to four vectors whose lanes take turns in memory. detail: 1 for their low halves only. Never expanded. */ \
+  X(LOAD_INTERLEAVED, 1)  /* address; b: the number of results */ \
+  X(STORE_INTERLEAVED, 0) /* a: start in `lists` of the address and the vectors */ \
   /* Memory. `detail` is a DagAccess. */ \
   X(LOAD, 1)          /* address */ \
   X(STORE, 2)         /* address, value */ \

@@ -1,29 +1,25 @@
 /* Intrinsics that the IR does not list, and that are found here by name: two that concern the frame, and the target's
- * own. The verifier has not seen their signatures. */
+ * own. */
+#include "dag/named.h"
+
 #include "dag/abi.h"
 
-typedef struct Named {
-  const IrType *type;
-  String name;
-  Value *arguments; /* Those that are not metadata. */
-  uint32_t count;
-} Named;
-
-static void require(Dag *dag, const Named *call, bool is_right) {
+void named_require(Dag *dag, const NamedCall *call, bool is_right) {
   if (!is_right) dag_reject(dag, "%.*s has the wrong signature", STRING_ARGS(call->name));
 }
 
-static Value canonical_frame_address(Dag *dag, const Named *call) {
-  require(dag, call,
-          call->count == 1 && call->type->kind == IR_TYPE_POINTER && call->arguments->type->kind == IR_TYPE_INTEGER);
+static Value canonical_frame_address(Dag *dag, const NamedCall *call) {
+  named_require(dag, call,
+                call->count == 1 && call->type->kind == IR_TYPE_POINTER &&
+                    call->arguments->type->kind == IR_TYPE_INTEGER);
   Value offset = value_resize(dag, call->arguments[0], call->type, DAG_SIGN_EXTEND);
   return value_binary(dag, DAG_ADD, value_single(dag, call->type, dag_slot(dag, INCOMING_SLOT, 0)), offset);
 }
 
 /* The prologue saves whatever a call clobbers. */
-static Value save_all_registers(Dag *dag, const Named *call) {
+static Value save_all_registers(Dag *dag, const NamedCall *call) {
   static const IrInlineAsm nothing = {0};
-  require(dag, call, !call->count && !call->type->is_sized);
+  named_require(dag, call, !call->count && !call->type->is_sized);
   DagCall *clobberer = abi_new_call(dag);
   clobberer->assembly = &nothing;
   clobberer->clobbers = dag->frame.preserved;
@@ -31,7 +27,9 @@ static Value save_all_registers(Dag *dag, const Named *call) {
   return (Value){0};
 }
 
-static Value build_in_target(Dag *dag, const Named *call) {
+static Value build_in_target(Dag *dag, const NamedCall *call) {
+  Value built = {0};
+  if (dag->target->build_intrinsic && dag->target->build_intrinsic(dag, call, &built)) return built;
   VEC(DagValue) parts = {0};
   for (uint32_t i = 0; i < call->count; i++)
     for (uint32_t j = 0; j < call->arguments[i].count; j++) VEC_PUSH(dag->arena, &parts, call->arguments[i].parts[j]);
@@ -45,7 +43,7 @@ static Value build_in_target(Dag *dag, const Named *call) {
 }
 
 Value dag_build_named_intrinsic(Dag *dag, const IrInst *inst) {
-  Named call = {.type = inst->type, .name = ir_direct_callee(dag->source, inst)->name};
+  NamedCall call = {.type = inst->type, .name = ir_direct_callee(dag->source, inst)->name};
   call.arguments = ARENA_ARRAY(dag->arena, Value, inst->call->argument_count);
   for (uint32_t i = 0; i < inst->call->argument_count; i++)
     if (ir_type_of(dag->source, ir_arguments(inst)[i])->is_sized)

@@ -49,6 +49,9 @@ typedef struct AbiConvention {
   bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
 } AbiConvention;
 
+struct NamedCall;
+struct Value;
+
 struct DagTarget {
   uint64_t features; /* The target's own bits, for this function. */
   uint32_t types;    /* BIT(MachineType) for those that registers hold. Always I8, I16, I32, F32 and F64. */
@@ -69,6 +72,9 @@ struct DagTarget {
   /* For an intrinsic that only the target knows. Returns false if it does not either. May be NULL. */
   bool (*lower_intrinsic)(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
                           const MachineType *result_types, DagValue results[]);
+
+  /* The same, for a target that must see the types as the IR has them. It is asked first. May be NULL. */
+  bool (*build_intrinsic)(Dag *dag, const struct NamedCall *call, struct Value *result);
 
   /* Of the target's own nodes, from DAG_FIRST_TARGET_OP. */
   const struct DagTargetOp {

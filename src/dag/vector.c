@@ -318,6 +318,12 @@ Value value_reduce(Dag *dag, DagOp op, Value vector) {
     return op == DAG_AND ? value_compare_constant(dag, IR_EQ, bits, -1) : value_compare_constant(dag, IR_NE, bits, 0);
   }
   while (value_is_packed(dag, vector.type) && vector.type->count % 2 == 0 && vector.type->count > 2) {
+    MachineType type = part_type(dag, vector);
+    if (vector.type->count == type_lanes(type) && (op == DAG_ADD || (op >= DAG_UMIN && op <= DAG_SMAX)) &&
+        !ir_is_truth(vector.type->element) && dag_action(dag, DAG_REDUCE, type) == DAG_LEGAL) {
+      DagNode node = {.op = DAG_REDUCE, .type = type_lane(type), .detail = op, .a = vector.parts[0]};
+      return value_single(dag, vector.type->element, dag_append(dag, node, NULL, 0));
+    }
     uint32_t half = (uint32_t)vector.type->count / 2;
     Value low = slice(dag, vector, 0, half);
     vector = value_binary(dag, op, low, slice(dag, vector, half, half));

@@ -26,21 +26,29 @@ static MachineType sample_type(uint64_t *state, A64Opcode op) {
   if (op == A64_LDRS_X) return between(state, TYPE_I8, TYPE_I32);
   if (op < A64_LDP) return between(state, TYPE_I8, TYPE_I64);
   if (op <= A64_STP) return below(state, 4) ? between(state, TYPE_I32, TYPE_F64) : TYPE_F128;
+  if (op >= A64_V_LD2 && op <= A64_V_STORE_LANE) return between(state, TYPE_V16I8, TYPE_V2I64);
   if (op <= A64_MRS || a64_describe(op)->sizing == SIZING_CONVERT) return between(state, TYPE_I32, TYPE_I64);
   if (op == A64_FCVT_WIDEN || op == A64_FCVT_NARROW) return op == A64_FCVT_WIDEN ? TYPE_F64 : TYPE_F32;
   if (op <= A64_FCSEL) return between(state, TYPE_F32, TYPE_F64);
   if (op >= A64_V_FCVTL && op <= A64_V_FCVTN) return TYPE_V2F64;
   if (op >= A64_V_FADD) return between(state, TYPE_V4F32, TYPE_V2F64);
-  if (op >= A64_V_USHLL && op <= A64_V_UADDLP) return between(state, TYPE_V8I16, TYPE_V2I64);
-  bool lacks_wide_lanes = (op >= A64_V_MUL && op <= A64_V_UMIN) || op == A64_V_REV64 || op == A64_V_CLZ;
+  if (op == A64_V_PMULL) return TYPE_V8I16;
+  if (op == A64_V_SQDMULL) return between(state, TYPE_V4I32, TYPE_V2I64);
+  if (op >= A64_V_USHLL && op <= A64_V_SQRSHRUN) return between(state, TYPE_V8I16, TYPE_V2I64);
+  if (op >= A64_V_SDOT && op <= A64_V_SHA256SU1) return TYPE_V4I32;
+  if (op == A64_V_MOVI_SHIFTED || op == A64_V_MVNI || op == A64_V_SQDMULH || op == A64_V_SQRDMULH)
+    return between(state, TYPE_V8I16, TYPE_V4I32);
+  if (op == A64_V_MOVI_MASK) return TYPE_V2I64;
+  if (op == A64_V_REV16 || op == A64_V_REV32) return between(state, TYPE_V16I8, TYPE_V16I8 + op - A64_V_REV16);
+  bool lacks_wide_lanes = (op >= A64_V_MUL && op <= A64_V_UMIN) || op == A64_V_CLZ;
   return between(state, TYPE_V16I8, lacks_wide_lanes ? TYPE_V4I32 : TYPE_V2I64);
 }
 
 static bool names_vector(const A64Inst *inst, A64View view) {
   switch (view) {
   case VIEW_TYPED: return !type_is_integer(inst->type);
-  case VIEW_SCALAR: return inst->opcode == A64_V_DUP_SCALAR;
-  default: return view == VIEW_OTHER || (view >= VIEW_BYTES && view <= VIEW_SECOND_LANE);
+  case VIEW_SCALAR: return inst->opcode == A64_V_DUP_SCALAR || inst->opcode <= A64_V_SMAXV;
+  default: return view == VIEW_OTHER || (view >= VIEW_Q && view <= VIEW_FACTOR_LANE);
   }
 }
 
@@ -94,10 +102,19 @@ static void sample_field(uint64_t *state, A64Inst *inst, unsigned field) {
     break;
   case FIELD_ARITHMETIC: inst->immediate = below(state, 4096) << 12 * below(state, 2); break;
   case FIELD_LOGICAL: inst->immediate = (int64_t)sample_mask(state, width); break;
-  case FIELD_FLOAT: inst->immediate = sample_float(state, inst->type); break;
+  case FIELD_LANES_FLOAT:
+  case FIELD_FLOAT: inst->immediate = sample_float(state, type_lane(inst->type)); break;
+  case FIELD_ID:
+    inst->amount = inst->opcode == A64_V_LD1R ? 1 : 2 + (inst->opcode - A64_V_LD2) % 3;
+    inst->mode = inst->type != TYPE_V2I64 && below(state, 2) ? A64_LOW_HALVES : 0;
+    inst->registers[0] = A64_V0 + below(state, 29);
+    break;
+  case FIELD_NARROWED: inst->amount = 1 + below(state, lane_bits / 2); break;
   case FIELD_FLAGS: inst->amount = below(state, 16); break;
   case FIELD_SMALL:
   case FIELD_PREFETCH: inst->immediate = below(state, 32); break;
+  case FIELD_SHIFTED_BYTE: inst->amount = 8 * below(state, lane_bits / 8); /* fall through */
+  case FIELD_BYTE_MASK:
   case FIELD_BYTE: inst->immediate = below(state, 256); break;
   case FIELD_BARRIER:
   case FIELD_HINT:
@@ -106,6 +123,8 @@ static void sample_field(uint64_t *state, A64Inst *inst, unsigned field) {
   case FIELD_LANES_RIGHT: inst->amount = 1 + below(state, lane_bits); break;
   case FIELD_WIDENED: inst->amount = below(state, lane_bits / 2); break;
   case FIELD_LD:
+  case FIELD_MD:
+  case FIELD_FM:
   case FIELD_LN: inst->immediate = below(state, type_lanes(inst->type)); break;
   case FIELD_KN: inst->amount = below(state, type_lanes(inst->type)); break;
   case FIELD_NEAR:
@@ -141,8 +160,9 @@ static void text_assembles_to_our_bytes(void **unused) {
       a64_put(&emitter, &inst);
     }
 
-  FILE *assembler = popen(
-      "aarch64-linux-gnu-as -march=armv8-a+lse -o a64.o && aarch64-linux-gnu-objcopy -O binary a64.o a64.bin", "w");
+  FILE *assembler = popen("aarch64-linux-gnu-as -march=armv8.2-a+crypto+dotprod -o a64.o && aarch64-linux-gnu-objcopy "
+                          "-O binary a64.o a64.bin",
+                          "w");
   assert_int_equal(fwrite(listing.bytes, 1, listing.size, assembler), listing.size);
   assert_int_equal(pclose(assembler), 0);
   FILE *theirs = fopen("a64.bin", "rb");

@@ -70,6 +70,18 @@ static bool has_wide_lanes(ArmOp op) {
          (op >= ARM_VSHL_SIGNED && op <= ARM_VSHR_UNSIGNED);
 }
 
+static uint32_t lane_size(Sampler *sampler, ArmOp op) {
+  if (op >= ARM_VQDMULL && op <= ARM_VQRDMULH) return 1 + below(sampler, 2);
+  if (op >= ARM_VREV16 && op <= ARM_VREV64) return below(sampler, 1 + op - ARM_VREV16);
+  return below(sampler, has_wide_lanes(op) ? 4 : 3);
+}
+
+static uint32_t vector_byte(Sampler *sampler, ArmOp op) {
+  uint32_t positions = op == ARM_VMOV_I8 ? 1 : op == ARM_VMOV_I16 || op == ARM_VMVN_I16 ? 2 : 4;
+  uint32_t byte = below(sampler, 256);
+  return byte << 8 * below(sampler, positions);
+}
+
 static uint32_t sample(Sampler *sampler, ArmOp op, const uint32_t operands[], unsigned i) {
   const uint8_t *fields = arm_instructions[op].fields;
   uint32_t first = below(sampler, 16);
@@ -92,6 +104,7 @@ static uint32_t sample(Sampler *sampler, ArmOp op, const uint32_t operands[], un
   case FIELD_QM:
   case FIELD_LIST_D:
   case FIELD_LIST_N: return quad(sampler);
+  case FIELD_LIST_1 ... FIELD_LIST_4: return (ARM_Q8 + first % 5) | upper(sampler);
   case FIELD_ROTATED: return core(sampler, 1) | arm_rotation(first % 4);
   case FIELD_LANE_N:
   case FIELD_LANE_M: return lane(sampler, op, operands[0]);
@@ -99,10 +112,7 @@ static uint32_t sample(Sampler *sampler, ArmOp op, const uint32_t operands[], un
   case FIELD_ADDRESS12:
   case FIELD_ADDRESS8:
   case FIELD_FLOAT_ADDRESS: return address(sampler, op, fields[i]);
-  case FIELD_SIZE18:
-  case FIELD_SIZE20:
-  case FIELD_SIZE_BIT:
-  case FIELD_SIZE_TEXT: return below(sampler, has_wide_lanes(op) ? 4 : 3);
+  case FIELD_SIZE6 ... FIELD_SIZE_TEXT: return lane_size(sampler, op);
   case FIELD_NUMBER16: return below(sampler, 0x10000);
   case FIELD_BIT_WIDTH:
   case FIELD_BIT_END: return arm_bit_range(2 * first, 1 + below(sampler, 32 - 2 * first));
@@ -110,7 +120,7 @@ static uint32_t sample(Sampler *sampler, ArmOp op, const uint32_t operands[], un
   case FIELD_LEFT_COUNT: return below(sampler, 8u << operands[0]);
   case FIELD_RIGHT_COUNT: return 1 + below(sampler, 8u << operands[0]);
   case FIELD_BYTE_COUNT: return first;
-  case FIELD_VECTOR_BYTE:
+  case FIELD_VECTOR_BYTE: return vector_byte(sampler, op);
   case FIELD_FLOAT_BYTE: return below(sampler, 256);
   case FIELD_CORE_SET: {
     RegisterSet set = BIT(core(sampler, 1));

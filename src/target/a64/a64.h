@@ -2,6 +2,7 @@
 #ifndef BELAY_TARGET_A64_A64_H
 #define BELAY_TARGET_A64_A64_H
 
+#include "target/neon/neon.h"
 #include "target/target.h"
 
 enum {
@@ -35,8 +36,11 @@ enum { A64_RESERVED_SHIFT = 32 };
 /* Hints that older processors take for no-ops. */
 enum { A64_STRIP_RETURN = 7, A64_SIGN_RETURN = 25, A64_CHECK_RETURN = 29, A64_CALL_TARGET = 34, A64_JUMP_TARGET = 36 };
 
-/* The target's one node: a hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
-enum { A64_NODE_SYSTEM = DAG_FIRST_TARGET_OP };
+/* The one node besides NEON's: a hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
+enum { A64_NODE_SYSTEM = NEON_NODE_END };
+
+extern const NeonIntrinsic a64_intrinsics[];
+bool a64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);
 
 static inline bool a64_probes_stack(const Dag *dag) {
   return ir_string_attribute(dag->source->global->signature.function, "probe-stack");

@@ -1,6 +1,7 @@
 /* MIR to real instructions. */
 #include "target/a64/emit.h"
 
+#include "dag/make.h"
 #include "mir/layout.h"
 
 void a64_put(Emitter *emitter, const A64Inst *inst) {
@@ -186,27 +187,62 @@ static const MirInst *emit_access(Emitter *emitter, const MirInst *inst) {
   return inst;
 }
 
+static bool put_vector(Emitter *emitter, Register to, const uint8_t bytes[16]) {
+  NeonByte byte;
+  if (neon_match_byte(bytes, &byte)) {
+    A64Opcode opcode = byte.is_inverted ? A64_V_MVNI : byte.log_size ? A64_V_MOVI_SHIFTED : A64_V_MOVI;
+    a64_put(emitter, &(A64Inst){.opcode = opcode,
+                                .type = TYPE_V16I8 + byte.log_size,
+                                .registers = {to},
+                                .amount = byte.shift,
+                                .immediate = byte.value});
+    return true;
+  }
+  uint64_t halves[2], mask = 0, spread = 0;
+  memcpy(halves, bytes, sizeof halves);
+  if (halves[0] != halves[1]) return false;
+  for (unsigned i = 0; i < 8; i++)
+    if (bytes[i]) mask |= BIT(i), spread |= (uint64_t)0xff << 8 * i;
+  bool has_singles = (uint32_t)halves[0] == halves[0] >> 32;
+  if (spread == halves[0])
+    PUT(emitter, V_MOVI_MASK, TYPE_V2I64, .registers = {to}, .immediate = (int64_t)mask);
+  else if (a64_float_bits(halves[0], has_singles ? TYPE_F32 : TYPE_F64) >= 0)
+    PUT(emitter, V_FMOV_I, has_singles ? TYPE_V4F32 : TYPE_V2F64, .registers = {to}, .immediate = (int64_t)halves[0]);
+  else
+    return false;
+  return true;
+}
+
+/* A double with bits in more than one halfword is shorter to load than to build. */
+static void put_float(Emitter *emitter, Register to, MachineType type, uint64_t bits) {
+  Dag *dag = emitter->function->dag;
+  if (!bits) {
+    PUT(emitter, V_MOVI, type, .registers = {to});
+  } else if (a64_float_bits(bits, type) >= 0) {
+    PUT(emitter, FMOV_I, type, .registers = {to}, .immediate = (int64_t)bits);
+  } else if (type == TYPE_F64 && bits << 16 && a64_logical_bits(bits, TYPE_I64) < 0) {
+    MirInst pooled = {.symbol = MIR_POOL, .index = dag_add_to_pool(dag, &bits, sizeof bits)};
+    put_access(emitter, (A64Inst){.opcode = A64_LDR, .type = type, .registers = {to}}, &pooled);
+  } else {
+    MachineType integer = type == TYPE_F64 ? TYPE_I64 : TYPE_I32;
+    a64_put_integer(emitter, A64_SCRATCH, bits, integer);
+    PUT(emitter, FMOV_TO_FLOAT, integer, .other = type, .registers = {to, A64_SCRATCH});
+  }
+}
+
 static void emit_constant(Emitter *emitter, const MirInst *inst) {
   Register to = inst->operands[0].reg;
   MachineType type = inst->type;
+  uint64_t bits = (uint64_t)inst->immediate & low_bits(type_bits(type));
   if (type_size(type) > 8) {
-    const uint8_t *bytes = emitter->function->dag->pool.items[inst->index].bytes;
-    if (memcmp(bytes, bytes + 1, 15) == 0)
-      PUT(emitter, V_MOVI, type, .registers = {to}, .immediate = bytes[0]);
-    else
+    if (!put_vector(emitter, to, emitter->function->dag->pool.items[inst->index].bytes))
       put_access(emitter, (A64Inst){.opcode = A64_LDR, .type = type, .registers = {to}}, inst);
   } else if (inst->symbol) {
     put_address(emitter, to, inst);
   } else if (type_is_integer(type)) {
-    a64_put_integer(emitter, to, (uint64_t)inst->immediate & low_bits(type_bits(type)), type);
-  } else if (!inst->immediate) {
-    PUT(emitter, V_MOVI, type, .registers = {to});
-  } else if (a64_float_bits((uint64_t)inst->immediate, type) >= 0) {
-    PUT(emitter, FMOV_I, type, .registers = {to}, .immediate = inst->immediate);
+    a64_put_integer(emitter, to, bits, type);
   } else {
-    MachineType bits = type == TYPE_F64 ? TYPE_I64 : TYPE_I32;
-    a64_put_integer(emitter, A64_SCRATCH, (uint64_t)inst->immediate, bits);
-    PUT(emitter, FMOV_TO_FLOAT, bits, .other = type, .registers = {to, A64_SCRATCH});
+    put_float(emitter, to, type, bits);
   }
 }
 
@@ -223,6 +259,18 @@ static void emit_swap(Emitter *emitter, Register a, Register b) {
     return;
   }
   for (unsigned step = 0; step < 3; step++) PUT(emitter, V_EOR, TYPE_V16I8, .registers = {step == 1 ? b : a, a, b});
+}
+
+static void emit_bit_selection(Emitter *emitter, const Register registers[4]) {
+  Register to = registers[0], if_set = registers[1], if_clear = registers[2], mask = registers[3];
+  if (to == if_clear) {
+    PUT(emitter, V_BIT, TYPE_V16I8, .registers = {to, if_set, mask});
+  } else if (to == if_set) {
+    PUT(emitter, V_BIF, TYPE_V16I8, .registers = {to, if_clear, mask});
+  } else {
+    if (to != mask) put_move(emitter, to, mask, TYPE_V16I8);
+    PUT(emitter, V_BSL, TYPE_V16I8, .registers = {to, if_set, if_clear});
+  }
 }
 
 /* The register that holds an indirect callee. */
@@ -314,6 +362,7 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case A64_PROBE: a64_put_probes(emitter, registers[0]); break;
   case A64_RETURN_ADDRESS: emit_return_address(emitter, inst); break;
   case A64_THREAD_LOCAL: emit_thread_local(emitter, inst); break;
+  case A64_SELECT_BITS: emit_bit_selection(emitter, registers); break;
   case A64_TABLE_JUMP:
     PUT(emitter, LDRS_X, TYPE_I32, .registers = {A64_SCRATCH, registers[0], registers[1]}, .mode = A64_INDEX,
         .amount = 2);

@@ -55,6 +55,7 @@ static uint32_t encode_sizing(A64Sizing sizing, const A64Inst *inst) {
   case SIZING_CONVERT: return is_wide << 31 | (uint32_t)(inst->other == TYPE_F64) << 22;
   case SIZING_LANES: return lane_log(inst) << 22;
   case SIZING_WIDENING: return (lane_log(inst) - 1) << 22;
+  case SIZING_ELEMENTS: return lane_log(inst) << 10 | (uint32_t)(inst->mode == A64_LOW_HALVES) << 30;
   case SIZING_UMOV: return (uint32_t)(lane_log(inst) == 3) << 30;
   case SIZING_ACCESS: {
     uint32_t log = a64_log_size(inst->type), is_vector = inst->registers[0] >= A64_V0 && inst->registers[0] != A64_ZERO;
@@ -88,12 +89,22 @@ static uint32_t encode_view(A64View view, const A64Inst *inst, Register next) {
   switch (view) {
   case VIEW_LANE: return bits_at((inst->immediate * 2 + 1) << lane_log(inst), 5, 16);
   case VIEW_SECOND_LANE: return bits_at(inst->amount << lane_log(inst), 4, 11);
+  case VIEW_MOVED_LANE: {
+    int64_t offset = inst->immediate << lane_log(inst) | (lane_log(inst) == 3);
+    return bits_at(offset >> 3, 1, 30) | MIN(lane_log(inst), 2) << 14 | bits_at(offset, 3, 10);
+  }
+  case VIEW_FACTOR_LANE: {
+    int64_t word = inst->immediate << (lane_log(inst) - 2);
+    return bits_at(word >> 1, 1, 11) | bits_at(word, 1, 21);
+  }
   case VIEW_EXTENDED: return bits_at(inst->mode, 3, 13) | bits_at(inst->amount, 3, 10);
   case VIEW_ADDRESS: return encode_address(inst, next);
   case VIEW_PAIR_ADDRESS: return encode_pair_address(inst);
   default: return 0;
   }
 }
+
+static uint32_t encode_byte(int64_t byte) { return bits_at(byte >> 5, 3, 16) | bits_at(byte, 5, 5); }
 
 static uint32_t encode_field(A64Field field, const A64Inst *inst) {
   int64_t value = inst->symbol ? 0 : inst->immediate, amount = inst->amount, top = a64_width(inst->type) - 1;
@@ -113,7 +124,12 @@ static uint32_t encode_field(A64Field field, const A64Inst *inst) {
   case FIELD_FLAGS: return bits_at(amount, 4, 0);
   case FIELD_SMALL: return bits_at(value, 5, 16);
   case FIELD_FLOAT: return bits_at(a64_float_bits((uint64_t)value, inst->type), 8, 13);
-  case FIELD_BYTE: return bits_at(value >> 5, 3, 16) | bits_at(value, 5, 5);
+  case FIELD_BYTE:
+  case FIELD_BYTE_MASK: return encode_byte(value);
+  case FIELD_SHIFTED_BYTE: return encode_byte(value) | bits_at(amount / 8, 2, 13) | bits_at(lane_log(inst) == 1, 1, 15);
+  case FIELD_LANES_FLOAT:
+    return encode_byte(a64_float_bits((uint64_t)value, type_lane(inst->type))) | bits_at(lane_log(inst) == 3, 1, 29);
+  case FIELD_NARROWED: return bits_at((8 << lane_log(inst)) - amount, 7, 16);
   case FIELD_BYTE_INDEX: return bits_at(value, 4, 11);
   case FIELD_LANES_LEFT: return bits_at((8 << lane_log(inst)) + amount, 7, 16);
   case FIELD_LANES_RIGHT: return bits_at((16 << lane_log(inst)) - amount, 7, 16);
@@ -131,7 +147,7 @@ static uint32_t encode_field(A64Field field, const A64Inst *inst) {
 
 uint32_t a64_encode(const A64Inst *inst) {
   const A64Description *description = a64_describe(inst->opcode);
-  uint32_t word = description->bits | encode_sizing(description->sizing, inst);
+  uint32_t word = description->bits ^ encode_sizing(description->sizing, inst);
   const Register *reg = inst->registers;
   for (unsigned i = 0; i < A64_FIELD_LIMIT && description->fields[i]; i++) {
     unsigned field = description->fields[i], view = field >> 5;

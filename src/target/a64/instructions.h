@@ -14,6 +14,7 @@ typedef enum A64Sizing {
   SIZING_CONVERT,  /* Both: `type` is the integer's, and `other` the float's. */
   SIZING_LANES,    /* The logarithm of a lane's size, at bit 22. */
   SIZING_WIDENING, /* The same, of lanes half as wide. */
+  SIZING_ELEMENTS, /* The same at bit 10. If `mode` is A64_LOW_HALVES, clears bit 30. */
   SIZING_ACCESS,   /* The logarithm of the size, at bit 30. */
   SIZING_UMOV,     /* Bit 30 for lanes of 8 bytes. */
 } A64Sizing;
@@ -25,12 +26,16 @@ typedef enum A64View {
   VIEW_SCALAR,    /* As the type of a lane says. */
   VIEW_W,
   VIEW_X,
+  VIEW_Q,
   VIEW_BYTES,       /* v0.16b */
   VIEW_TABLE,       /* {v0.16b} */
+  VIEW_LIST,        /* {v0.4s, v1.4s}: `amount` of them */
   VIEW_NARROW,      /* With lanes half as wide. */
   VIEW_NARROW_LOW,  /* The low half of those. */
   VIEW_LANE,        /* v0.s[immediate] */
   VIEW_SECOND_LANE, /* v0.s[amount] */
+  VIEW_MOVED_LANE,  /* {v0.s}[immediate] */
+  VIEW_FACTOR_LANE, /* v0.s[immediate], of a product */
   VIEW_BASE,        /* [x0] */
   VIEW_EXTENDED,    /* w0, sxtw #amount; `mode` is an A64Extension */
   VIEW_ADDRESS,     /* `mode` is an A64AddressMode; may take a second register */
@@ -44,7 +49,7 @@ typedef enum A64View {
 // clang-format off
 #define A64_VIEWS(X) \
   X(R, TYPED) X(O, OTHER) X(S, SCALAR) X(W, W) X(X, X) X(B, BYTES) X(T, TABLE) X(N, NARROW) X(H, NARROW_LOW) \
-  X(L, LANE) X(K, SECOND_LANE)
+  X(L, LANE) X(K, SECOND_LANE) X(Q, Q) X(I, LIST) X(M, MOVED_LANE) X(F, FACTOR_LANE)
 
 typedef enum A64Field {
   FIELD__,
@@ -68,7 +73,8 @@ typedef enum A64Field {
   FIELD_SMALL,                             /* 5 bits */
   FIELD_FLOAT, FIELD_FLOAT_ZERO,           /* FLOAT is the 8-bit form */
   FIELD_BYTE, FIELD_BYTE_INDEX,
-  FIELD_LANES_LEFT, FIELD_LANES_RIGHT, FIELD_WIDENED,
+  FIELD_SHIFTED_BYTE, FIELD_BYTE_MASK, FIELD_LANES_FLOAT, /* SHIFTED_BYTE by `amount`; a MASK has a bit for each byte */
+  FIELD_LANES_LEFT, FIELD_LANES_RIGHT, FIELD_WIDENED, FIELD_NARROWED,
   FIELD_SYMBOL, FIELD_TESTED_BIT,
   FIELD_NEAR, FIELD_FAR, FIELD_VERY_NEAR,  /* Distances of 19, 26 and 14 bits. */
   FIELD_THREAD, FIELD_PREFETCH, FIELD_BARRIER, FIELD_HINT,
@@ -105,6 +111,7 @@ typedef enum A64Field {
   X(AND_I, "and", 0x12000000, WORD, RD, RN, LOGICAL, _) \
   X(ORR_I, "orr", 0x32000000, WORD, RD, RN, LOGICAL, _) \
   X(EOR_I, "eor", 0x52000000, WORD, RD, RN, LOGICAL, _) \
+  X(BICS, "bics", 0x6a200000, WORD, RD, RN, RM, SHIFT) \
   X(TST, "tst", 0x6a00001f, WORD, RN, RM, SHIFT, _) \
   X(TST_I, "tst", 0x7200001f, WORD, RN, LOGICAL, _, _) \
   X(MOV, "mov", 0x2a0003e0, WORD, RD, RM, _, _) \
@@ -145,6 +152,14 @@ typedef enum A64Field {
   X(REV16, "rev16", 0x5ac00400, NONE, WD, WN, _, _) \
   X(REV_W, "rev", 0x5ac00800, NONE, WD, WN, _, _) \
   X(REV_X, "rev", 0xdac00c00, NONE, XD, XN, _, _) \
+  X(CRC32B, "crc32b", 0x1ac04000, NONE, WD, WN, WM, _) \
+  X(CRC32H, "crc32h", 0x1ac04400, NONE, WD, WN, WM, _) \
+  X(CRC32W, "crc32w", 0x1ac04800, NONE, WD, WN, WM, _) \
+  X(CRC32X, "crc32x", 0x9ac04c00, NONE, WD, WN, XM, _) \
+  X(CRC32CB, "crc32cb", 0x1ac05000, NONE, WD, WN, WM, _) \
+  X(CRC32CH, "crc32ch", 0x1ac05400, NONE, WD, WN, WM, _) \
+  X(CRC32CW, "crc32cw", 0x1ac05800, NONE, WD, WN, WM, _) \
+  X(CRC32CX, "crc32cx", 0x9ac05c00, NONE, WD, WN, XM, _) \
   X(CSEL, "csel", 0x1a800000, WORD, RD, RN, RM, CONDITION) \
   X(CSINC, "csinc", 0x1a800400, WORD, RD, RN, RM, CONDITION) \
   X(CSINV, "csinv", 0x5a800000, WORD, RD, RN, RM, CONDITION) \
@@ -173,6 +188,15 @@ typedef enum A64Field {
   X(STP, "stp", 0x28000000, NONE, RD, RA, PAIR_ADDRESS, _) \
   X(LDAXP, "ldaxp", 0xc87f8000, NONE, XD, XA, BASE, _) \
   X(STLXP, "stlxp", 0xc8208000, NONE, WM, XD, XA, BASE) \
+  X(V_LD2, "ld2", 0x4c408000, ELEMENTS, ID, BASE, _, _) \
+  X(V_LD3, "ld3", 0x4c404000, ELEMENTS, ID, BASE, _, _) \
+  X(V_LD4, "ld4", 0x4c400000, ELEMENTS, ID, BASE, _, _) \
+  X(V_ST2, "st2", 0x4c008000, ELEMENTS, ID, BASE, _, _) \
+  X(V_ST3, "st3", 0x4c004000, ELEMENTS, ID, BASE, _, _) \
+  X(V_ST4, "st4", 0x4c000000, ELEMENTS, ID, BASE, _, _) \
+  X(V_LD1R, "ld1r", 0x4d40c000, ELEMENTS, ID, BASE, _, _) \
+  X(V_LOAD_LANE, "ld1", 0x0d400000, NONE, MD, BASE, _, _) \
+  X(V_STORE_LANE, "st1", 0x0d000000, NONE, MD, BASE, _, _) \
   X(PRFM, "prfm", 0xf9800000, NONE, PREFETCH, BASE, _, _) \
   X(DMB, "dmb", 0xd50330bf, NONE, BARRIER, _, _, _) \
   X(DSB, "dsb", 0xd503309f, NONE, BARRIER, _, _, _) \
@@ -207,6 +231,7 @@ typedef enum A64Field {
   X(FADD, "fadd", 0x1e202800, FLOAT, RD, RN, RM, _) \
   X(FSUB, "fsub", 0x1e203800, FLOAT, RD, RN, RM, _) \
   X(FMUL, "fmul", 0x1e200800, FLOAT, RD, RN, RM, _) \
+  X(FNMUL, "fnmul", 0x1e208800, FLOAT, RD, RN, RM, _) \
   X(FDIV, "fdiv", 0x1e201800, FLOAT, RD, RN, RM, _) \
   X(FMAX, "fmax", 0x1e204800, FLOAT, RD, RN, RM, _) \
   X(FMIN, "fmin", 0x1e205800, FLOAT, RD, RN, RM, _) \
@@ -214,6 +239,8 @@ typedef enum A64Field {
   X(FMINNM, "fminnm", 0x1e207800, FLOAT, RD, RN, RM, _) \
   X(FMADD, "fmadd", 0x1f000000, FLOAT, RD, RN, RM, RA) \
   X(FMSUB, "fmsub", 0x1f008000, FLOAT, RD, RN, RM, RA) \
+  X(FNMADD, "fnmadd", 0x1f200000, FLOAT, RD, RN, RM, RA) \
+  X(FNMSUB, "fnmsub", 0x1f208000, FLOAT, RD, RN, RM, RA) \
   X(FABS, "fabs", 0x1e20c000, FLOAT, RD, RN, _, _) \
   X(FNEG, "fneg", 0x1e214000, FLOAT, RD, RN, _, _) \
   X(FSQRT, "fsqrt", 0x1e21c000, FLOAT, RD, RN, _, _) \
@@ -231,11 +258,22 @@ typedef enum A64Field {
   /* Vectors. */ \
   X(V_MOV, "mov", 0x4ea01c00, NONE, BD, BN, _, _) \
   X(V_MOVI, "movi", 0x4f00e400, NONE, BD, BYTE, _, _) \
+  X(V_MOVI_SHIFTED, "movi", 0x4f000400, NONE, RD, SHIFTED_BYTE, _, _) \
+  X(V_MVNI, "mvni", 0x6f000400, NONE, RD, SHIFTED_BYTE, _, _) \
+  X(V_MOVI_MASK, "movi", 0x6f00e400, NONE, RD, BYTE_MASK, _, _) \
   X(V_AND, "and", 0x4e201c00, NONE, BD, BN, BM, _) \
   X(V_BIC, "bic", 0x4e601c00, NONE, BD, BN, BM, _) \
   X(V_ORR, "orr", 0x4ea01c00, NONE, BD, BN, BM, _) \
+  X(V_ORN, "orn", 0x4ee01c00, NONE, BD, BN, BM, _) \
   X(V_EOR, "eor", 0x6e201c00, NONE, BD, BN, BM, _) \
   X(V_BSL, "bsl", 0x6e601c00, NONE, BD, BN, BM, _) \
+  X(V_BIT, "bit", 0x6ea01c00, NONE, BD, BN, BM, _) \
+  X(V_BIF, "bif", 0x6ee01c00, NONE, BD, BN, BM, _) \
+  X(V_PMUL, "pmul", 0x6e209c00, NONE, BD, BN, BM, _) \
+  X(V_AESE, "aese", 0x4e284800, NONE, BD, BN, _, _) \
+  X(V_AESD, "aesd", 0x4e285800, NONE, BD, BN, _, _) \
+  X(V_AESMC, "aesmc", 0x4e286800, NONE, BD, BN, _, _) \
+  X(V_AESIMC, "aesimc", 0x4e287800, NONE, BD, BN, _, _) \
   X(V_NOT, "not", 0x6e205800, NONE, BD, BN, _, _) \
   X(V_CNT, "cnt", 0x4e205800, NONE, BD, BN, _, _) \
   X(V_RBIT, "rbit", 0x6e605800, NONE, BD, BN, _, _) \
@@ -246,6 +284,30 @@ typedef enum A64Field {
   X(V_SUB, "sub", 0x6e208400, LANES, RD, RN, RM, _) \
   X(V_MUL, "mul", 0x4e209c00, LANES, RD, RN, RM, _) \
   X(V_MLA, "mla", 0x4e209400, LANES, RD, RN, RM, _) \
+  X(V_MLS, "mls", 0x6e209400, LANES, RD, RN, RM, _) \
+  X(V_SQDMULH, "sqdmulh", 0x4e20b400, LANES, RD, RN, RM, _) \
+  X(V_SQRDMULH, "sqrdmulh", 0x6e20b400, LANES, RD, RN, RM, _) \
+  X(V_SHADD, "shadd", 0x4e200400, LANES, RD, RN, RM, _) \
+  X(V_UHADD, "uhadd", 0x6e200400, LANES, RD, RN, RM, _) \
+  X(V_SRHADD, "srhadd", 0x4e201400, LANES, RD, RN, RM, _) \
+  X(V_URHADD, "urhadd", 0x6e201400, LANES, RD, RN, RM, _) \
+  X(V_SHSUB, "shsub", 0x4e202400, LANES, RD, RN, RM, _) \
+  X(V_UHSUB, "uhsub", 0x6e202400, LANES, RD, RN, RM, _) \
+  X(V_SABD, "sabd", 0x4e207400, LANES, RD, RN, RM, _) \
+  X(V_UABD, "uabd", 0x6e207400, LANES, RD, RN, RM, _) \
+  X(V_SMAXP, "smaxp", 0x4e20a400, LANES, RD, RN, RM, _) \
+  X(V_UMAXP, "umaxp", 0x6e20a400, LANES, RD, RN, RM, _) \
+  X(V_SMINP, "sminp", 0x4e20ac00, LANES, RD, RN, RM, _) \
+  X(V_UMINP, "uminp", 0x6e20ac00, LANES, RD, RN, RM, _) \
+  X(V_CLS, "cls", 0x4e204800, LANES, RD, RN, _, _) \
+  X(V_REV16, "rev16", 0x4e201800, LANES, RD, RN, _, _) \
+  X(V_REV32, "rev32", 0x6e200800, LANES, RD, RN, _, _) \
+  X(V_REV64, "rev64", 0x4e200800, LANES, RD, RN, _, _) \
+  X(V_ADDV, "addv", 0x4e31b800, LANES, SD, RN, _, _) \
+  X(V_UMINV, "uminv", 0x6e31a800, LANES, SD, RN, _, _) \
+  X(V_UMAXV, "umaxv", 0x6e30a800, LANES, SD, RN, _, _) \
+  X(V_SMINV, "sminv", 0x4e31a800, LANES, SD, RN, _, _) \
+  X(V_SMAXV, "smaxv", 0x4e30a800, LANES, SD, RN, _, _) \
   X(V_SMAX, "smax", 0x4e206400, LANES, RD, RN, RM, _) \
   X(V_SMIN, "smin", 0x4e206c00, LANES, RD, RN, RM, _) \
   X(V_UMAX, "umax", 0x6e206400, LANES, RD, RN, RM, _) \
@@ -256,6 +318,14 @@ typedef enum A64Field {
   X(V_UQSUB, "uqsub", 0x6e202c00, LANES, RD, RN, RM, _) \
   X(V_SSHL, "sshl", 0x4e204400, LANES, RD, RN, RM, _) \
   X(V_USHL, "ushl", 0x6e204400, LANES, RD, RN, RM, _) \
+  X(V_SRSHL, "srshl", 0x4e205400, LANES, RD, RN, RM, _) \
+  X(V_URSHL, "urshl", 0x6e205400, LANES, RD, RN, RM, _) \
+  X(V_SQSHL, "sqshl", 0x4e204c00, LANES, RD, RN, RM, _) \
+  X(V_UQSHL, "uqshl", 0x6e204c00, LANES, RD, RN, RM, _) \
+  X(V_SQRSHL, "sqrshl", 0x4e205c00, LANES, RD, RN, RM, _) \
+  X(V_UQRSHL, "uqrshl", 0x6e205c00, LANES, RD, RN, RM, _) \
+  X(V_ADDP, "addp", 0x4e20bc00, LANES, RD, RN, RM, _) \
+  X(V_CMTST, "cmtst", 0x4e208c00, LANES, RD, RN, RM, _) \
   X(V_CMEQ, "cmeq", 0x6e208c00, LANES, RD, RN, RM, _) \
   X(V_CMGT, "cmgt", 0x4e203400, LANES, RD, RN, RM, _) \
   X(V_CMGE, "cmge", 0x4e203c00, LANES, RD, RN, RM, _) \
@@ -267,23 +337,74 @@ typedef enum A64Field {
   X(V_TRN2, "trn2", 0x4e006800, LANES, RD, RN, RM, _) \
   X(V_ZIP1, "zip1", 0x4e003800, LANES, RD, RN, RM, _) \
   X(V_ZIP2, "zip2", 0x4e007800, LANES, RD, RN, RM, _) \
-  X(V_REV64, "rev64", 0x4e200800, LANES, RD, RN, _, _) \
+  X(V_SQABS, "sqabs", 0x4e207800, LANES, RD, RN, _, _) \
+  X(V_SQNEG, "sqneg", 0x6e207800, LANES, RD, RN, _, _) \
   X(V_ABS, "abs", 0x4e20b800, LANES, RD, RN, _, _) \
   X(V_NEG, "neg", 0x6e20b800, LANES, RD, RN, _, _) \
   X(V_CLZ, "clz", 0x6e204800, LANES, RD, RN, _, _) \
   X(V_SHL, "shl", 0x4f005400, NONE, RD, RN, LANES_LEFT, _) \
   X(V_USHR, "ushr", 0x6f000400, NONE, RD, RN, LANES_RIGHT, _) \
   X(V_SSHR, "sshr", 0x4f000400, NONE, RD, RN, LANES_RIGHT, _) \
+  X(V_USRA, "usra", 0x6f001400, NONE, RD, RN, LANES_RIGHT, _) \
+  X(V_SSRA, "ssra", 0x4f001400, NONE, RD, RN, LANES_RIGHT, _) \
+  X(V_SQSHLU, "sqshlu", 0x6f006400, NONE, RD, RN, LANES_LEFT, _) \
+  X(V_SDOT, "sdot", 0x4e809400, NONE, RD, BN, BM, _) \
+  X(V_UDOT, "udot", 0x6e809400, NONE, RD, BN, BM, _) \
+  X(V_SHA256H, "sha256h", 0x5e004000, NONE, QD, QN, RM, _) \
+  X(V_SHA256H2, "sha256h2", 0x5e005000, NONE, QD, QN, RM, _) \
+  X(V_SHA256SU0, "sha256su0", 0x5e282800, NONE, RD, RN, _, _) \
+  X(V_SHA256SU1, "sha256su1", 0x5e006000, NONE, RD, RN, RM, _) \
   /* Widening; `type` is the result's. Each form for the high half follows that for the low. */ \
   X(V_USHLL, "ushll", 0x2f00a400, NONE, RD, HN, WIDENED, _) \
   X(V_USHLL2, "ushll2", 0x6f00a400, NONE, RD, NN, WIDENED, _) \
   X(V_SSHLL, "sshll", 0x0f00a400, NONE, RD, HN, WIDENED, _) \
   X(V_SSHLL2, "sshll2", 0x4f00a400, NONE, RD, NN, WIDENED, _) \
-  X(V_UMULL, "umull", 0x2e20c000, WIDENING, RD, HN, HM, _) \
-  X(V_UMULL2, "umull2", 0x6e20c000, WIDENING, RD, NN, NM, _) \
+  /* In the order of NeonWideningKind. */ \
+  X(V_SADDL, "saddl", 0x0e200000, WIDENING, RD, HN, HM, _) \
+  X(V_SADDL2, "saddl2", 0x4e200000, WIDENING, RD, NN, NM, _) \
+  X(V_UADDL, "uaddl", 0x2e200000, WIDENING, RD, HN, HM, _) \
+  X(V_UADDL2, "uaddl2", 0x6e200000, WIDENING, RD, NN, NM, _) \
+  X(V_SSUBL, "ssubl", 0x0e202000, WIDENING, RD, HN, HM, _) \
+  X(V_SSUBL2, "ssubl2", 0x4e202000, WIDENING, RD, NN, NM, _) \
+  X(V_USUBL, "usubl", 0x2e202000, WIDENING, RD, HN, HM, _) \
+  X(V_USUBL2, "usubl2", 0x6e202000, WIDENING, RD, NN, NM, _) \
+  X(V_SADDW, "saddw", 0x0e201000, WIDENING, RD, RN, HM, _) \
+  X(V_SADDW2, "saddw2", 0x4e201000, WIDENING, RD, RN, NM, _) \
+  X(V_UADDW, "uaddw", 0x2e201000, WIDENING, RD, RN, HM, _) \
+  X(V_UADDW2, "uaddw2", 0x6e201000, WIDENING, RD, RN, NM, _) \
+  X(V_SSUBW, "ssubw", 0x0e203000, WIDENING, RD, RN, HM, _) \
+  X(V_SSUBW2, "ssubw2", 0x4e203000, WIDENING, RD, RN, NM, _) \
+  X(V_USUBW, "usubw", 0x2e203000, WIDENING, RD, RN, HM, _) \
+  X(V_USUBW2, "usubw2", 0x6e203000, WIDENING, RD, RN, NM, _) \
+  X(V_SMLAL, "smlal", 0x0e208000, WIDENING, RD, HN, HM, _) \
+  X(V_SMLAL2, "smlal2", 0x4e208000, WIDENING, RD, NN, NM, _) \
+  X(V_UMLAL, "umlal", 0x2e208000, WIDENING, RD, HN, HM, _) \
+  X(V_UMLAL2, "umlal2", 0x6e208000, WIDENING, RD, NN, NM, _) \
+  X(V_SMLSL, "smlsl", 0x0e20a000, WIDENING, RD, HN, HM, _) \
+  X(V_SMLSL2, "smlsl2", 0x4e20a000, WIDENING, RD, NN, NM, _) \
+  X(V_UMLSL, "umlsl", 0x2e20a000, WIDENING, RD, HN, HM, _) \
+  X(V_UMLSL2, "umlsl2", 0x6e20a000, WIDENING, RD, NN, NM, _) \
   X(V_SMULL, "smull", 0x0e20c000, WIDENING, RD, HN, HM, _) \
   X(V_SMULL2, "smull2", 0x4e20c000, WIDENING, RD, NN, NM, _) \
+  X(V_UMULL, "umull", 0x2e20c000, WIDENING, RD, HN, HM, _) \
+  X(V_UMULL2, "umull2", 0x6e20c000, WIDENING, RD, NN, NM, _) \
+  X(V_SQDMULL, "sqdmull", 0x0e20d000, WIDENING, RD, HN, HM, _) \
+  X(V_PMULL, "pmull", 0x0e20e000, WIDENING, RD, HN, HM, _) \
+  X(V_SADDLP, "saddlp", 0x4e202800, WIDENING, RD, NN, _, _) \
   X(V_UADDLP, "uaddlp", 0x6e202800, WIDENING, RD, NN, _, _) \
+  /* Narrowing; `type` is the operand's. */ \
+  X(V_SQXTN, "sqxtn", 0x0e214800, WIDENING, HD, RN, _, _) \
+  X(V_UQXTN, "uqxtn", 0x2e214800, WIDENING, HD, RN, _, _) \
+  X(V_SQXTUN, "sqxtun", 0x2e212800, WIDENING, HD, RN, _, _) \
+  X(V_RADDHN, "raddhn", 0x2e204000, WIDENING, HD, RN, RM, _) \
+  X(V_RSUBHN, "rsubhn", 0x2e206000, WIDENING, HD, RN, RM, _) \
+  X(V_RSHRN, "rshrn", 0x0f008c00, NONE, HD, RN, NARROWED, _) \
+  X(V_SQSHRN, "sqshrn", 0x0f009400, NONE, HD, RN, NARROWED, _) \
+  X(V_UQSHRN, "uqshrn", 0x2f009400, NONE, HD, RN, NARROWED, _) \
+  X(V_SQRSHRN, "sqrshrn", 0x0f009c00, NONE, HD, RN, NARROWED, _) \
+  X(V_UQRSHRN, "uqrshrn", 0x2f009c00, NONE, HD, RN, NARROWED, _) \
+  X(V_SQSHRUN, "sqshrun", 0x2f008400, NONE, HD, RN, NARROWED, _) \
+  X(V_SQRSHRUN, "sqrshrun", 0x2f008c00, NONE, HD, RN, NARROWED, _) \
   /* Lanes. */ \
   X(V_DUP, "dup", 0x4e000c00, NONE, RD, SN, _, _) \
   X(V_DUP_LANE, "dup", 0x4e000400, NONE, RD, LN, _, _) \
@@ -301,6 +422,20 @@ typedef enum A64Field {
   X(V_FMAXNM, "fmaxnm", 0x4e20c400, FLOAT, RD, RN, RM, _) \
   X(V_FMINNM, "fminnm", 0x4ea0c400, FLOAT, RD, RN, RM, _) \
   X(V_FMLA, "fmla", 0x4e20cc00, FLOAT, RD, RN, RM, _) \
+  X(V_FMLS, "fmls", 0x4ea0cc00, FLOAT, RD, RN, RM, _) \
+  X(V_FMUL_LANE, "fmul", 0x4f809000, FLOAT, RD, RN, FM, _) \
+  X(V_FMLA_LANE, "fmla", 0x4f801000, FLOAT, RD, RN, FM, _) \
+  X(V_FMLS_LANE, "fmls", 0x4f805000, FLOAT, RD, RN, FM, _) \
+  X(V_FMOV_I, "fmov", 0x4f00f400, NONE, RD, LANES_FLOAT, _, _) \
+  X(V_FABD, "fabd", 0x6ea0d400, FLOAT, RD, RN, RM, _) \
+  X(V_FMULX, "fmulx", 0x4e20dc00, FLOAT, RD, RN, RM, _) \
+  X(V_FADDP, "faddp", 0x6e20d400, FLOAT, RD, RN, RM, _) \
+  X(V_FMAXP, "fmaxp", 0x6e20f400, FLOAT, RD, RN, RM, _) \
+  X(V_FMINP, "fminp", 0x6ea0f400, FLOAT, RD, RN, RM, _) \
+  X(V_FRECPS, "frecps", 0x4e20fc00, FLOAT, RD, RN, RM, _) \
+  X(V_FRSQRTS, "frsqrts", 0x4ea0fc00, FLOAT, RD, RN, RM, _) \
+  X(V_FRECPE, "frecpe", 0x4ea1d800, FLOAT, RD, RN, _, _) \
+  X(V_FRSQRTE, "frsqrte", 0x6ea1d800, FLOAT, RD, RN, _, _) \
   X(V_FCMEQ, "fcmeq", 0x4e20e400, FLOAT, RD, RN, RM, _) \
   X(V_FCMGE, "fcmge", 0x6e20e400, FLOAT, RD, RN, RM, _) \
   X(V_FCMGT, "fcmgt", 0x6ea0e400, FLOAT, RD, RN, RM, _) \
@@ -329,6 +464,7 @@ typedef enum A64Field {
   X(PROBE)            /* bytes; touches each page of that many below the stack pointer */ \
   X(RETURN_ADDRESS)   /* result */ \
   X(THREAD_LOCAL)     /* result, then temporaries; the offset of `symbol` under the IrTlsModel in `immediate` */ \
+  X(SELECT_BITS)      /* result, if set, if clear, mask; in place on whichever shares the result's register */ \
   X(TABLE_JUMP)       /* table, index */ \
   X(ATOMIC_UPDATE)    /* old, new, address, value; `immediate` is the IrUpdate and `form` the IrOrdering */ \
   X(COMPARE_EXCHANGE) /* old, address, expected, new; sets the flags as a comparison of the first and third */ \
@@ -370,8 +506,10 @@ typedef enum A64Condition {
   A64_GT,
   A64_LE
 } A64Condition;
-typedef enum A64Shift { A64_SHIFT_LSL, A64_SHIFT_LSR, A64_SHIFT_ASR } A64Shift;
+typedef enum A64Shift { A64_SHIFT_LSL, A64_SHIFT_LSR, A64_SHIFT_ASR, A64_SHIFT_ROR } A64Shift;
 typedef enum A64Extension { A64_UXTB, A64_UXTH, A64_UXTW, A64_UXTX, A64_SXTB, A64_SXTH, A64_SXTW } A64Extension;
+
+enum { A64_LOW_HALVES = 1 };
 
 /* The indexed modes have the numbers of their extensions, and shift the index by `amount`. */
 typedef enum A64AddressMode {

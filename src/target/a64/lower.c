@@ -8,6 +8,7 @@
 #define SHORT_LANES (BIT(TYPE_V16I8) | BIT(TYPE_V8I16) | BIT(TYPE_V4I32))
 #define INTEGER_LANES (SHORT_LANES | BIT(TYPE_V2I64))
 #define WORD_LANES (BIT(TYPE_V4I32) | BIT(TYPE_V2I64))
+#define WIDE_LANES (WORD_LANES | BIT(TYPE_V8I16))
 #define FLOAT_LANES (BIT(TYPE_V4F32) | BIT(TYPE_V2F64))
 #define VECTORS (INTEGER_LANES | FLOAT_LANES)
 
@@ -78,6 +79,11 @@ static const struct Rule {
     {DAG_CUSTOM, INTEGER_LANES, {DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES}},
     {DAG_LEGAL, SHORT_LANES, {DAG_UMIN, DAG_UMAX, DAG_SMIN, DAG_SMAX, DAG_CTLZ, DAG_UMULH, DAG_SMULH}},
     {DAG_LEGAL, BIT(TYPE_V16I8), {DAG_BITREVERSE}},
+    {DAG_LEGAL, WIDE_LANES, {DAG_BSWAP}},
+    {DAG_CUSTOM, WIDE_LANES, {DAG_MUL}},
+    {DAG_LEGAL, SHORT_LANES, {DAG_REDUCE}},
+    {DAG_CUSTOM, SHORT_LANES, {DAG_SIGN_BITS}},
+    {DAG_LEGAL, VECTORS, {DAG_LOAD_INTERLEAVED, DAG_STORE_INTERLEAVED}},
 };
 
 /* A constant count stays; any other is spread over the lanes. */
@@ -88,6 +94,22 @@ static DagValue lower_lane_shift(Dag *dag, const DagNode *node) {
   return dag_append(
       dag, (DagNode){.op = op, .type = node->type, .a = node->a, .b = dag_unary(dag, DAG_SPLAT, node->type, count)},
       NULL, 0);
+}
+
+/* Gives each lane its own bit, and adds them up. Bytes are first paired with those of the other half. */
+static DagValue lower_sign_bits(Dag *dag, DagValue vector) {
+  static const uint8_t high_half[] = {8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7};
+  static const uint8_t in_turn[] = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+  MachineType type = dag_type(dag, vector);
+  size_t size = type_size(type_lane(type));
+  uint8_t weights[SHORT_VECTOR_BYTES] = {0};
+  for (unsigned lane = 0; lane < type_lanes(type); lane++) weights[lane * size] = (uint8_t)BIT(lane % 8);
+  if (dag_op(dag, vector) != DAG_COMPARE) vector = dag_binary_constant(dag, DAG_ASHR, vector, 8 * (int64_t)size - 1);
+  DagValue bits = dag_binary(dag, DAG_AND, vector, dag_wide_constant(dag, type, weights));
+  if (type == TYPE_V16I8)
+    bits = dag_bitcast(dag, TYPE_V8I16, dag_shuffle(dag, bits, dag_shuffle(dag, bits, bits, high_half), in_turn));
+  DagNode sum = {.op = DAG_REDUCE, .type = type_lane(dag_type(dag, bits)), .detail = DAG_ADD, .a = bits};
+  return dag_resize(dag, dag_append(dag, sum, NULL, 0), TYPE_I32, DAG_ZERO_EXTEND);
 }
 
 static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
@@ -104,6 +126,11 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
     results[0] = dag_binary(dag, DAG_SUB, node.a, dag_binary(dag, DAG_MUL, quotient, node.b));
     break;
   }
+  case DAG_MUL:
+    results[0] = neon_lower_product(dag, &node, false);
+    if (!results[0] && node.type != TYPE_V2I64) results[0] = dag_append(dag, node, NULL, 0);
+    return results[0];
+  case DAG_SIGN_BITS: results[0] = lower_sign_bits(dag, node.a); break;
   case DAG_ROTL: {
     DagValue count = dag_binary(dag, DAG_SUB, dag_constant(dag, node.type, 0), node.b);
     results[0] = dag_append(dag, (DagNode){.op = DAG_ROTR, .type = node.type, .a = node.a, .b = count}, NULL, 0);
@@ -128,33 +155,14 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
   return true;
 }
 
-static bool lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
-                            const MachineType *result_types, DagValue results[]) {
-  static const struct {
-    const char *name;
-    uint16_t opcode, limit;
-  } known[] = {{"llvm.aarch64.dmb", A64_DMB, 16},
-               {"llvm.aarch64.dsb", A64_DSB, 16},
-               {"llvm.aarch64.isb", A64_ISB, 16},
-               {"llvm.aarch64.hint", A64_HINT, 128}};
-  (void)results;
-  for (size_t i = 0; i < COUNT_OF(known); i++) {
-    if (!string_equal(name, string_of(known[i].name))) continue;
-    int64_t option;
-    if (argument_count != 1 || *result_types || !dag_match_constant(dag, arguments[0], &option) ||
-        (uint64_t)option >= known[i].limit)
-      dag_reject(dag, "%s takes one constant below %u, and gives nothing", known[i].name, known[i].limit);
-    dag_append(dag, (DagNode){.op = A64_NODE_SYSTEM, .flags = DAG_PINNED, .a = known[i].opcode, .b = (uint32_t)option},
-               NULL, 0);
-    return true;
-  }
-  return false;
-}
-
 void a64_configure_lowering(DagTarget *target) {
-  static const struct DagTargetOp ops[] = {{"SYSTEM", 0}};
+  static const struct DagTargetOp ops[] = {
+#define X(name, operands) {#name, operands},
+      NEON_NODES(X)
+#undef X
+          {"SYSTEM", 0}};
   target->ops = ops;
-  target->lower_intrinsic = lower_intrinsic;
+  target->build_intrinsic = a64_build_intrinsic;
   target->types = NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS;
   target->pointer_type = TYPE_I64;
   target->max_atomic_bytes = 16;

@@ -3,7 +3,7 @@
 
 static const char *const conditions[] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
                                          "vc", "hi", "ls", "ge", "lt", "gt", "le"};
-static const char *const shifts[] = {"lsl", "lsr", "asr"};
+static const char *const shifts[] = {"lsl", "lsr", "asr", "ror"};
 static const char *const extensions[] = {"uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw"};
 static const char size_letters[] = "bhsdq";
 
@@ -75,14 +75,26 @@ static void print_view(Emitter *emitter, A64View view, const A64Inst *inst, cons
   case VIEW_SCALAR: print_scalar(out, *reg, type_lane(inst->type)); break;
   case VIEW_W:
   case VIEW_X: print_integer_register(out, *reg, view == VIEW_X); break;
+  case VIEW_Q: print_scalar(out, *reg, TYPE_F128); break;
+  case VIEW_LIST:
+    for (unsigned i = 0; i < inst->amount; i++) {
+      buffer_print(out, i ? ", " : "{");
+      print_vector(out, *reg + i, inst->mode == A64_LOW_HALVES ? 8 : 16, lane_log);
+    }
+    buffer_put8(out, '}');
+    break;
+  case VIEW_MOVED_LANE:
+    buffer_printf(out, "{v%u.%c}[%d]", *reg - A64_V0, size_letters[lane_log], (int)inst->immediate);
+    break;
   case VIEW_BYTES: print_vector(out, *reg, 16, 0); break;
   case VIEW_TABLE: buffer_printf(out, "{v%u.16b}", *reg - A64_V0); break;
   case VIEW_NARROW:
   case VIEW_NARROW_LOW: print_vector(out, *reg, view == VIEW_NARROW ? 16 : 8, lane_log - 1); break;
   case VIEW_LANE:
   case VIEW_SECOND_LANE:
+  case VIEW_FACTOR_LANE:
     buffer_printf(out, "v%u.%c[%d]", *reg - A64_V0, size_letters[lane_log],
-                  view == VIEW_LANE ? (int)inst->immediate : inst->amount);
+                  view == VIEW_SECOND_LANE ? inst->amount : (int)inst->immediate);
     break;
   case VIEW_EXTENDED:
     print_integer_register(out, *reg, inst->mode == A64_UXTX);
@@ -96,7 +108,7 @@ static void print_view(Emitter *emitter, A64View view, const A64Inst *inst, cons
 
 /* Exactly, and without the locale's decimal point. */
 static void print_float(Buffer *out, const A64Inst *inst) {
-  unsigned bits = (unsigned)a64_float_bits((uint64_t)inst->immediate, inst->type);
+  unsigned bits = (unsigned)a64_float_bits((uint64_t)inst->immediate, type_lane(inst->type));
   unsigned in_128ths = (16 + (bits & 15)) << ((bits >> 4 & 7) ^ 4);
   buffer_printf(out, "#%s%u.%07u", bits & 128 ? "-" : "", in_128ths / 128, in_128ths % 128 * 78125);
 }
@@ -113,6 +125,11 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
   case FIELD_LOGICAL:
     buffer_printf(out, "#0x%llx", (unsigned long long)((uint64_t)value & low_bits(a64_width(inst->type))));
     break;
+  case FIELD_BYTE_MASK:
+    buffer_print(out, "#0x");
+    for (unsigned byte = 8; byte--;) buffer_print(out, value >> byte & 1 ? "ff" : "00");
+    break;
+  case FIELD_SHIFTED_BYTE:
   case FIELD_HALFWORD:
     if (inst->symbol) {
       print_symbol(emitter, inst);
@@ -124,6 +141,7 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
   case FIELD_EXTRACTED:
   case FIELD_INSERTED: buffer_printf(out, "#%u, #%lld", inst->amount, value); break;
   case FIELD_CONDITION: buffer_print(out, conditions[inst->condition]); break;
+  case FIELD_LANES_FLOAT:
   case FIELD_FLOAT: print_float(out, inst); break;
   case FIELD_FLOAT_ZERO: buffer_print(out, "#0.0"); break;
   case FIELD_THREAD: buffer_print(out, "tpidr_el0"); break;

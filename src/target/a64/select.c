@@ -29,7 +29,7 @@ static const uint16_t plain_opcodes[DAG_FIRST_TARGET_OP][2] = {
     [DAG_SSUB_SAT] = {0, A64_V_SQSUB},
     [DAG_FADD] = {A64_FADD, A64_V_FADD},
     [DAG_FSUB] = {A64_FSUB, A64_V_FSUB},
-    [DAG_FMUL] = {A64_FMUL, A64_V_FMUL},
+    [DAG_FMUL] = {A64_FMUL, 0},
     [DAG_FDIV] = {A64_FDIV, A64_V_FDIV},
     [DAG_FNEG] = {A64_FNEG, A64_V_FNEG},
     [DAG_FABS] = {A64_FABS, A64_V_FABS},
@@ -69,10 +69,22 @@ static void select_conversion(Selector *selector, const DagNode *node, A64Opcode
 }
 
 static void select_fused(Selector *selector, const DagNode *node) {
-  const DagNode *negated = select_match_free(selector, node->a, DAG_FNEG);
-  SELECT_ADD(selector, negated ? A64_FMSUB : A64_FMADD, node->type, a64_result(selector),
-             select_use(selector, negated ? negated->a : node->a), select_use(selector, node->b),
-             select_use(selector, node->c));
+  static const uint16_t opcodes[2][2] = {{A64_FMADD, A64_FNMSUB}, {A64_FMSUB, A64_FNMADD}};
+  MirOperand operands[4] = {a64_result(selector)};
+  bool negates[3];
+  for (unsigned i = 0; i < 3; i++) {
+    const DagNode *negation = select_match_free(selector, node->operands[i], DAG_FNEG);
+    negates[i] = negation;
+    operands[1 + i] = select_use(selector, negation ? negation->a : node->operands[i]);
+  }
+  select_add_with(selector, opcodes[negates[0] != negates[1]][negates[2]], node->type, operands, 4);
+}
+
+static bool select_negated_product(Selector *selector, const DagNode *node) {
+  const DagNode *product = node->op == DAG_FNEG ? select_match(selector, node->a, DAG_FMUL) : NULL;
+  return product && !type_is_vector(node->type) &&
+         SELECT_ADD(selector, A64_FNMUL, node->type, a64_result(selector), select_use(selector, product->a),
+                    select_use(selector, product->b));
 }
 
 static void read_register(Selector *selector, Vreg result, Register reg, int32_t offset) {
@@ -155,7 +167,8 @@ static void select_root(Selector *selector) {
     select_add(selector, node->a, TYPE_VOID, 0)->immediate = node->b;
     return;
   }
-  if (a64_select_memory(selector, node) || a64_select_vector(selector, node)) return;
+  if (a64_select_memory(selector, node) || a64_select_vector(selector, node) || select_negated_product(selector, node))
+    return;
   A64Opcode plain = plain_opcodes[node->op][type_is_vector(node->type)];
   if (plain)
     select_plain(selector, node, plain);

@@ -93,8 +93,15 @@ static void select_wide_atomic(Selector *selector, const DagNode *node) {
 
 static void select_store(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->b);
+  const DagNode *lane = ordering_of(node) ? NULL : select_match_free(selector, node->b, DAG_EXTRACT_LANE);
   if (ordering_of(node) > IR_MONOTONIC)
     SELECT_ADD(selector, A64_STLR, type, a64_use_or_zero(selector, node->b), select_use(selector, node->a));
+  else if (lane && lane->detail)
+    SELECT_ADD(selector, A64_V_STORE_LANE, dag_type(selector->dag, lane->a), select_use(selector, lane->a),
+               select_use(selector, node->a))
+        ->immediate = lane->detail;
+  else if (lane)
+    add_access(selector, A64_STR, type, select_use(selector, lane->a), node);
   else
     add_access(selector, A64_STR, type, a64_use_or_zero(selector, node->b), node);
 }

@@ -47,10 +47,8 @@ static void select_compare(Selector *selector, const DagNode *node) {
   if (is_inverted) SELECT_ADD(selector, A64_V_NOT, type, a64_result(selector), mir_use(result));
 }
 
-static void select_lane_shift(Selector *selector, const DagNode *node) {
-  unsigned count = (unsigned)dag_integer(dag_node(selector->dag, node->b)) & (type_bits(type_lane(node->type)) - 1);
-  A64Opcode opcode = count ? A64_V_SHL + node->op - DAG_SHL_LANES : A64_V_MOV;
-  SELECT_ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = (uint8_t)count;
+static uint8_t shift_count(const Selector *selector, const DagNode *shift) {
+  return (uint8_t)(dag_integer(dag_node(selector->dag, shift->b)) & (type_bits(type_lane(shift->type)) - 1));
 }
 
 static void select_right_shift(Selector *selector, const DagNode *node) {
@@ -90,47 +88,181 @@ static void select_to_doubles(Selector *selector, const DagNode *node) {
   SELECT_ADD(selector, A64_V_SCVTF, TYPE_V2F64, a64_result(selector), mir_use(wide));
 }
 
-static bool select_widening_product(Selector *selector, const DagNode *node) {
-  DagOp op = dag_op(selector->dag, node->a);
-  if (op != DAG_ZERO_EXTEND_HALF && op != DAG_SIGN_EXTEND_HALF) return false;
-  const DagNode *a = select_match_free(selector, node->a, op), *b = select_match_free(selector, node->b, op);
-  if (!a || !b || a->detail != b->detail) return false;
-  SELECT_ADD(selector, (op == DAG_SIGN_EXTEND_HALF ? A64_V_SMULL : A64_V_UMULL) + a->detail, node->type,
-             a64_result(selector), select_use(selector, a->a), select_use(selector, b->a));
-  return true;
-}
-
-static bool select_accumulation(Selector *selector, const DagNode *node) {
-  for (unsigned side = 0; side < 2; side++) {
-    const DagNode *product = select_match(selector, node->operands[side], DAG_MUL);
-    if (!product) continue;
-    SELECT_ADD(selector, A64_V_MLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, product->a),
-               select_use(selector, product->b), select_use(selector, node->operands[!side]));
+/* x + (y >> c) */
+static bool select_shifted_sum(Selector *selector, const DagNode *node) {
+  for (unsigned side = 0; side < 2 && select_is_sum(node); side++) {
+    const DagNode *shift = select_match(selector, node->operands[side], DAG_LSHR_LANES);
+    if (!shift) shift = select_match(selector, node->operands[side], DAG_ASHR_LANES);
+    if (!shift || !shift_count(selector, shift)) continue;
+    SELECT_ADD(selector, shift->op == DAG_LSHR_LANES ? A64_V_USRA : A64_V_SSRA, node->type,
+               mir_def_tied(selector->root, 2), select_use(selector, shift->a),
+               select_use(selector, node->operands[!side]))
+        ->scale = shift_count(selector, shift);
     return true;
   }
   return false;
 }
 
+static bool is_zero(const Selector *selector, DagValue value) {
+  static const uint8_t zeros[SHORT_VECTOR_BYTES] = {0};
+  const DagNode *node = dag_node(selector->dag, value);
+  return node->op == DAG_WIDE_CONSTANT && !memcmp(selector->dag->pool.items[node->a].bytes, zeros, sizeof zeros);
+}
+
+static bool select_arithmetic(Selector *selector, const DagNode *node) {
+  NeonWidening widening;
+  if (neon_match_widening(selector, false, &widening)) {
+    neon_add_widening(selector, A64_V_SADDL + 4 * widening.kind + 2 * widening.is_unsigned + widening.second.is_high,
+                      &widening);
+    return true;
+  }
+  if (node->op == DAG_SUB && is_zero(selector, node->a))
+    return SELECT_ADD(selector, A64_V_NEG, node->type, a64_result(selector), select_use(selector, node->b));
+  return neon_select_accumulation(selector, A64_V_MLA) || select_shifted_sum(selector, node);
+}
+
+static bool select_inversion(Selector *selector, const DagNode *node) {
+  DagValue inverted = select_match_not(selector, selector->root);
+  if (inverted)
+    return SELECT_ADD(selector, A64_V_NOT, node->type, a64_result(selector), select_use(selector, inverted));
+  for (unsigned side = 0; side < 2 && node->op != DAG_XOR; side++) {
+    inverted = select_match_not(selector, node->operands[side]);
+    if (inverted)
+      return SELECT_ADD(selector, node->op == DAG_AND ? A64_V_BIC : A64_V_ORN, node->type, a64_result(selector),
+                        select_use(selector, node->operands[!side]), select_use(selector, inverted));
+  }
+  return false;
+}
+
+static void add_extension(Selector *selector, const DagNode *extension, uint8_t shift) {
+  NeonHalf half = neon_extended_half(selector->dag, extension);
+  SELECT_ADD(selector, (extension->op == DAG_SIGN_EXTEND_HALF ? A64_V_SSHLL : A64_V_USHLL) + half.is_high,
+             extension->type, a64_result(selector), select_use(selector, half.vector))
+      ->scale = shift;
+}
+
+static void select_lane_shift(Selector *selector, const DagNode *node) {
+  uint8_t count = shift_count(selector, node);
+  const DagNode *extension = select_match(selector, node->a, DAG_ZERO_EXTEND_HALF);
+  if (!extension) extension = select_match(selector, node->a, DAG_SIGN_EXTEND_HALF);
+  if (extension && node->op == DAG_SHL_LANES && count < type_bits(type_lane(node->type)) / 2) {
+    add_extension(selector, extension, count);
+    return;
+  }
+  A64Opcode opcode = count ? A64_V_SHL + node->op - DAG_SHL_LANES : A64_V_MOV;
+  SELECT_ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = count;
+}
+
+/* The high halves of lanes are the odd lanes of half their width. */
+static bool select_high_halves(Selector *selector, const DagNode *node) {
+  const DagNode *low = select_match_free(selector, node->a, DAG_LSHR_LANES),
+                *high = select_match_free(selector, node->b, DAG_LSHR_LANES);
+  unsigned bits = type_bits(type_lane(node->type));
+  return low && high && shift_count(selector, low) == bits && shift_count(selector, high) == bits &&
+         SELECT_ADD(selector, A64_V_UZP2, node->type, a64_result(selector), select_use(selector, low->a),
+                    select_use(selector, high->a));
+}
+
+/* A lane of a vector register, which may be all of a float's. */
+typedef struct Lane {
+  DagValue vector;
+  uint8_t index;
+} Lane;
+
+static Lane lane_of(const Selector *selector, DagValue scalar) {
+  const DagNode *extracted = select_match_free(selector, scalar, DAG_EXTRACT_LANE);
+  if (extracted) return (Lane){extracted->a, extracted->detail};
+  return (Lane){type_is_float(dag_type(selector->dag, scalar)) ? scalar : 0, 0};
+}
+
+/* The lane that fills a vector, if one does. */
+static Lane match_spread_lane(const Selector *selector, DagValue value) {
+  const DagNode *node = dag_node(selector->dag, value);
+  if (node->op == DAG_SPLAT) return lane_of(selector, node->a);
+  if (node->op != DAG_SHUFFLE) return (Lane){0};
+  const uint8_t *lanes = selector->dag->pool.items[node->c].bytes;
+  bool are_alike = lanes[0] < type_lanes(node->type) && !memcmp(lanes, lanes + 1, type_lanes(node->type) - 1);
+  return (Lane){are_alike ? node->a : 0, lanes[0]};
+}
+
+/* FMUL or FMA. */
+static void select_float_product(Selector *selector, const DagNode *node) {
+  DagValue factors[2] = {node->a, node->b};
+  bool is_fused = node->op == DAG_FMA, subtracts = false;
+  for (unsigned i = 0; is_fused && i < 2; i++) {
+    const DagNode *negation = select_match_free(selector, factors[i], DAG_FNEG);
+    if (negation) factors[i] = negation->a, subtracts = !subtracts;
+  }
+  unsigned last = !match_spread_lane(selector, factors[0]).vector;
+  Lane lane = match_spread_lane(selector, factors[last]);
+  A64Opcode opcode = lane.vector ? A64_V_FMUL_LANE + is_fused : is_fused ? A64_V_FMLA : A64_V_FMUL;
+  MirOperand operands[4] = {is_fused ? mir_def_tied(selector->root, 3) : a64_result(selector),
+                            select_use(selector, factors[!last]),
+                            select_use(selector, lane.vector ? lane.vector : factors[last])};
+  if (is_fused) operands[3] = select_use(selector, node->c);
+  select_add_with(selector, opcode + subtracts, node->type, operands, 3 + is_fused)->immediate = lane.index;
+}
+
+static void select_reduction(Selector *selector, const DagNode *node) {
+  MachineType type = dag_type(selector->dag, node->a);
+  Vreg lane = temporary(selector);
+  SELECT_ADD(selector, node->detail == DAG_ADD ? A64_V_ADDV : A64_V_UMINV + node->detail - DAG_UMIN, type,
+             mir_def(lane), select_use(selector, node->a));
+  SELECT_ADD(selector, A64_V_UMOV, type, a64_result(selector), mir_use(lane));
+}
+
+/* Neighbouring accesses take turns with four groups of registers. */
+static void select_interleaved(Selector *selector, const DagNode *node) {
+  const Dag *dag = selector->dag;
+  bool loads = node->op == DAG_LOAD_INTERLEAVED;
+  Register first = A64_V0 + 16 + dag->info[selector->root].memory_epoch % 4 * 4;
+  Vreg address = select_value(selector, loads ? node->a : dag->lists.items[node->a]);
+  MirInst *inst = neon_select_interleaved(selector, node, loads ? A64_V_LD2 : A64_V_ST2, first, address);
+  inst->form = node->detail ? A64_LOW_HALVES : 0;
+  inst->scale = (uint8_t)(inst->operand_count - 1);
+}
+
+/* Puts a load's value straight in the root's lanes. */
+static bool select_loaded_lanes(Selector *selector, const DagNode *node) {
+  DagValue scalar = node->op == DAG_INSERT_LANE ? node->b : node->a;
+  if (!select_can_fold_load(selector, scalar)) return false;
+  const DagNode *load = dag_node(selector->dag, scalar);
+  if (node->op == DAG_SCALAR_TO_VECTOR)
+    a64_select_load(selector, A64_LDR, load);
+  else if (node->op == DAG_SPLAT)
+    SELECT_ADD(selector, A64_V_LD1R, node->type, a64_result(selector), select_use(selector, load->a))->scale = 1;
+  else
+    SELECT_ADD(selector, A64_V_LOAD_LANE, node->type, mir_def_tied(selector->root, 2), select_use(selector, load->a),
+               select_use(selector, node->a))
+        ->immediate = node->detail;
+  return true;
+}
+
 static void extract_lane(Selector *selector, MachineType scalar, DagValue vector, unsigned lane) {
+  if (!lane && !type_is_integer(scalar)) {
+    SELECT_ADD(selector, MIR_COPY, scalar, mir_def_tied(selector->root, 1), select_use(selector, vector));
+    return;
+  }
   MirInst *inst = SELECT_ADD(selector, type_is_integer(scalar) ? A64_V_UMOV : A64_V_DUP_SCALAR,
                              integer_lanes(a64_log_size(scalar)), a64_result(selector), select_use(selector, vector));
   inst->immediate = lane;
 }
 
-static void insert_lane(Selector *selector, Vreg vector, DagValue scalar, unsigned lane) {
-  MachineType type = dag_type(selector->dag, scalar);
-  const DagNode *extracted = select_match_free(selector, scalar, DAG_EXTRACT_LANE);
-  A64Opcode opcode = extracted || !type_is_integer(type) ? A64_V_INS_LANE : A64_V_INS;
-  MirInst *inst = SELECT_ADD(selector, opcode, integer_lanes(a64_log_size(type)), mir_def_tied(selector->root, 2),
-                             select_use(selector, extracted ? extracted->a : scalar), mir_use(vector));
-  inst->immediate = lane;
-  inst->scale = extracted ? extracted->detail : 0;
+static void insert_lane(Selector *selector, Vreg vector, DagValue scalar, unsigned index) {
+  Lane lane = lane_of(selector, scalar);
+  MirInst *inst = SELECT_ADD(
+      selector, lane.vector ? A64_V_INS_LANE : A64_V_INS, integer_lanes(a64_log_size(dag_type(selector->dag, scalar))),
+      mir_def_tied(selector->root, 2), select_use(selector, lane.vector ? lane.vector : scalar), mir_use(vector));
+  inst->immediate = index;
+  inst->scale = lane.index;
 }
 
 static void splat(Selector *selector, Vreg result, DagValue scalar) {
-  MachineType type = dag_type(selector->dag, scalar);
-  SELECT_ADD(selector, type_is_integer(type) ? A64_V_DUP : A64_V_DUP_LANE, integer_lanes(a64_log_size(type)),
-             mir_def(result), select_use(selector, scalar));
+  Lane lane = lane_of(selector, scalar);
+  SELECT_ADD(selector, lane.vector ? A64_V_DUP_LANE : A64_V_DUP,
+             integer_lanes(a64_log_size(dag_type(selector->dag, scalar))), mir_def(result),
+             select_use(selector, lane.vector ? lane.vector : scalar))
+      ->immediate = lane.index;
 }
 
 /* The lane, of both sources in a row, that a permuting instruction puts in a lane of its result. */
@@ -142,29 +274,32 @@ static unsigned permuted_lane(A64Opcode opcode, unsigned lane, unsigned count, u
   case A64_V_TRN2: return (lane & ~1U) + (opcode == A64_V_TRN2) + lane % 2 * count;
   case A64_V_ZIP1:
   case A64_V_ZIP2: return lane / 2 + (opcode == A64_V_ZIP2 ? count / 2 : 0) + lane % 2 * count;
-  case A64_V_REV64: return lane ^ (count / 2 - 1);
+  case A64_V_REV16:
+  case A64_V_REV32:
+  case A64_V_REV64: return lane ^ ((count >> (1 + A64_V_REV64 - opcode)) - 1);
   case A64_V_EXT: return lane + argument;
   default: return argument;
   }
 }
 
 static bool select_permutation(Selector *selector, const DagNode *node, const uint8_t *lanes) {
-  static const uint16_t opcodes[] = {A64_V_DUP_LANE, A64_V_EXT,  A64_V_ZIP1, A64_V_ZIP2, A64_V_UZP1,
-                                     A64_V_UZP2,     A64_V_TRN1, A64_V_TRN2, A64_V_REV64};
+  static const uint16_t opcodes[] = {A64_V_DUP_LANE, A64_V_EXT,  A64_V_ZIP1,  A64_V_ZIP2,  A64_V_UZP1, A64_V_UZP2,
+                                     A64_V_TRN1,     A64_V_TRN2, A64_V_REV64, A64_V_REV32, A64_V_REV16};
   bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
   unsigned count = type_lanes(node->type), wrap = (has_one_source ? count : 2 * count) - 1, first = 0;
   while (first + 1 < count && lanes[first] == ANY_LANE) first++;
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
     for (unsigned swap = 0; swap <= wrap; swap += count) {
       A64Opcode opcode = opcodes[i];
+      bool reverses = opcode >= A64_V_REV16 && opcode <= A64_V_REV64;
       unsigned argument = ((lanes[first] ^ swap) - (opcode == A64_V_EXT ? first : 0)) & wrap;
       bool matches = (argument < count || (opcode != A64_V_EXT && opcode != A64_V_DUP_LANE)) &&
-                     (opcode != A64_V_REV64 || count > 2);
+                     (!reverses || count >> (1 + A64_V_REV64 - opcode) > 1);
       for (unsigned lane = 0; matches && lane < count; lane++)
         matches =
             lanes[lane] == ANY_LANE || (lanes[lane] ^ swap) == (permuted_lane(opcode, lane, count, argument) & wrap);
       if (!matches) continue;
-      bool is_unary = opcode == A64_V_DUP_LANE || opcode == A64_V_REV64;
+      bool is_unary = opcode == A64_V_DUP_LANE || reverses;
       MirOperand operands[] = {a64_result(selector), select_use(selector, swap ? node->b : node->a), {0}};
       if (!is_unary) operands[2] = select_use(selector, swap || has_one_source ? node->a : node->b);
       select_add_with(selector, opcode, node->type, operands, is_unary ? 2 : 3)->immediate =
@@ -233,7 +368,15 @@ static void select_shuffle(Selector *selector, const DagNode *node) {
 
 /* Those that may take or give a scalar. */
 static bool select_lanes(Selector *selector, const DagNode *node) {
+  bool takes_lane = node->op == DAG_SPLAT || node->op == DAG_SCALAR_TO_VECTOR || node->op == DAG_INSERT_LANE;
+  if (takes_lane && select_loaded_lanes(selector, node)) return true;
   switch (node->op) {
+  case DAG_REDUCE: select_reduction(selector, node); break;
+  case DAG_LOAD_INTERLEAVED:
+  case DAG_STORE_INTERLEAVED: select_interleaved(selector, node); break;
+  case NEON_NODE_UNARY:
+  case NEON_NODE_BINARY: neon_select_intrinsic(selector, node, a64_intrinsics)->scale = (uint8_t)node->c; break;
+  case NEON_NODE_TERNARY: neon_select_intrinsic(selector, node, a64_intrinsics); break;
   case DAG_HALF:
   case DAG_EXTRACT_LANE: extract_lane(selector, node->type, node->a, node->detail); break;
   case DAG_INSERT_LANE: insert_lane(selector, select_value(selector, node->a), node->b, node->detail); break;
@@ -259,8 +402,18 @@ bool a64_select_vector(Selector *selector, const DagNode *node) {
   if (select_lanes(selector, node)) return true;
   if (!type_is_vector(node->type)) return false;
   switch (node->op) {
-  case DAG_ADD: return select_accumulation(selector, node);
-  case DAG_MUL: return select_widening_product(selector, node);
+  case DAG_ADD:
+  case DAG_SUB:
+  case NEON_NODE_SIGNED_PRODUCT:
+  case NEON_NODE_UNSIGNED_PRODUCT: return select_arithmetic(selector, node);
+  case DAG_OR: return select_inversion(selector, node) || select_arithmetic(selector, node);
+  case DAG_AND:
+  case DAG_XOR: return select_inversion(selector, node);
+  case DAG_NARROW: return select_high_halves(selector, node);
+  case DAG_BSWAP:
+    SELECT_ADD(selector, A64_V_REV16 + node->type - TYPE_V8I16, TYPE_V16I8, a64_result(selector),
+               select_use(selector, node->a));
+    break;
   case DAG_COMPARE: select_compare(selector, node); break;
   case DAG_SHUFFLE: select_shuffle(selector, node); break;
   case DAG_SHL_LANES:
@@ -276,18 +429,14 @@ bool a64_select_vector(Selector *selector, const DagNode *node) {
     break;
   case DAG_CTPOP: select_population(selector, node); break;
   case DAG_ZERO_EXTEND_HALF:
-  case DAG_SIGN_EXTEND_HALF:
-    SELECT_ADD(selector, (node->op == DAG_SIGN_EXTEND_HALF ? A64_V_SSHLL : A64_V_USHLL) + node->detail, node->type,
-               a64_result(selector), select_use(selector, node->a));
-    break;
+  case DAG_SIGN_EXTEND_HALF: add_extension(selector, node, 0); break;
   case DAG_SELECT_LANES:
-    SELECT_ADD(selector, A64_V_BSL, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->b),
-               select_use(selector, node->c), select_use(selector, node->a));
+    SELECT_ADD(selector, A64_SELECT_BITS, node->type,
+               mir_def_hinted(selector->root, selector->dag->info[node->a].uses == 1 ? 3 : 2),
+               select_use(selector, node->b), select_use(selector, node->c), select_use(selector, node->a));
     break;
-  case DAG_FMA:
-    SELECT_ADD(selector, A64_V_FMLA, node->type, mir_def_tied(selector->root, 3), select_use(selector, node->a),
-               select_use(selector, node->b), select_use(selector, node->c));
-    break;
+  case DAG_FMUL:
+  case DAG_FMA: select_float_product(selector, node); break;
   default: return false;
   }
   return true;

@@ -6,20 +6,12 @@
 
 // clang-format off
 static const Snippet snippets[] = {
-  {"aarch64.crypto.aese", "={v0},{v0},{v1}", "aese v0.16b, v1.16b", SNIPPET_WORDS(0x4e284820)},
-  {"aarch64.crypto.aesd", "={v0},{v0},{v1}", "aesd v0.16b, v1.16b", SNIPPET_WORDS(0x4e285820)},
-  {"aarch64.crypto.aesmc", "={v0},{v0}", "aesmc v0.16b, v0.16b", SNIPPET_WORDS(0x4e286800)},
-  {"aarch64.crypto.aesimc", "={v0},{v0}", "aesimc v0.16b, v0.16b", SNIPPET_WORDS(0x4e287800)},
   {"aarch64.crypto.sha1c", "={v0},{v0},{v1},{v2}", "sha1c q0, s1, v2.4s", SNIPPET_WORDS(0x5e020020)},
   {"aarch64.crypto.sha1m", "={v0},{v0},{v1},{v2}", "sha1m q0, s1, v2.4s", SNIPPET_WORDS(0x5e022020)},
   {"aarch64.crypto.sha1p", "={v0},{v0},{v1},{v2}", "sha1p q0, s1, v2.4s", SNIPPET_WORDS(0x5e021020)},
   {"aarch64.crypto.sha1h", "={v0},{v0}", "sha1h s0, s0", SNIPPET_WORDS(0x5e280800)},
   {"aarch64.crypto.sha1su0", "={v0},{v0},{v1},{v2}", "sha1su0 v0.4s, v1.4s, v2.4s", SNIPPET_WORDS(0x5e023020)},
-  {"aarch64.crypto.sha256su1", "={v0},{v0},{v1},{v2}", "sha256su1 v0.4s, v1.4s, v2.4s", SNIPPET_WORDS(0x5e026020)},
   {"aarch64.crypto.sha1su1", "={v0},{v0},{v1}", "sha1su1 v0.4s, v1.4s", SNIPPET_WORDS(0x5e281820)},
-  {"aarch64.crypto.sha256su0", "={v0},{v0},{v1}", "sha256su0 v0.4s, v1.4s", SNIPPET_WORDS(0x5e282820)},
-  {"aarch64.crypto.sha256h", "={v0},{v0},{v1},{v2}", "sha256h q0, q1, v2.4s", SNIPPET_WORDS(0x5e024020)},
-  {"aarch64.crypto.sha256h2", "={v0},{v0},{v1},{v2}", "sha256h2 q0, q1, v2.4s", SNIPPET_WORDS(0x5e025020)},
   {"aarch64.get.fpcr", "={x0}", "mrs x0, fpcr", SNIPPET_WORDS(0xd53b4400)},
   {"aarch64.set.fpcr", "{x0}", "msr fpcr, x0", SNIPPET_WORDS(0xd51b4400)},
   {"aarch64.get.fpsr", "={x0}", "mrs x0, fpsr", SNIPPET_WORDS(0xd53b4420)},

@@ -5,6 +5,7 @@
 #ifndef BELAY_TARGET_ARM_ARM_H
 #define BELAY_TARGET_ARM_ARM_H
 
+#include "target/neon/neon.h"
 #include "target/target.h"
 
 enum {
@@ -53,18 +54,19 @@ typedef enum ArmFeature {
   X(THREAD_WORD, 0)             /* a: index in `globals`; detail: IrTlsModel */ \
   /* NEON. Operands may be vectors of any type. */ \
   X(VSHL_SIGNED, 2) X(VSHL_UNSIGNED, 2)   /* each lane by its count's low byte; to the right if that is negative */ \
-  X(VMULL_SIGNED, 2) X(VMULL_UNSIGNED, 2) /* detail: which half of the lanes; doubles their width */ \
   X(VPADDL, 1)                  /* adds neighbouring lanes into ones twice as wide */ \
   X(VUZP, 2)                    /* the even lanes of both, the odd lanes */ \
   X(VZIP, 2)                    /* the low lanes of both in turn, the high lanes */ \
+  X(VTRN, 2)                    /* the even lanes of both in turn, the odd lanes */ \
+  X(HALVES, 2)                  /* a half of each; detail: a bit for each that is the high one */ \
   X(VEXT, 2)                    /* detail: the byte that it starts from */ \
   X(VDUP, 1)                    /* detail: the lane */ \
-  X(VREV, 1)                    /* reverses the bytes of each lane */ \
+  X(VREV, 1)                    /* reverses each group of lanes; detail: the logarithm of its bytes */ \
   X(VTBL, 2)                    /* bytes, indices; an index out of range gives 0 */
 // clang-format on
 
 typedef enum ArmNode {
-  ARM_BEFORE_FIRST_NODE = DAG_FIRST_TARGET_OP - 1,
+  ARM_BEFORE_FIRST_NODE = NEON_NODE_END - 1,
 #define X(name, operands) ARM_NODE_##name,
   ARM_NODES(X)
 #undef X
@@ -103,6 +105,8 @@ void arm_configure_selection(MirTarget *target);
 void arm_configure_emission(MirTarget *target);
 void arm_configure_frames(MirTarget *target);
 
+extern const NeonIntrinsic arm_intrinsics[];
+bool arm_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);
 bool arm_lower_vector(Dag *dag, const DagNode *node, DagValue results[]);
 
 /* Sets the action of each operation at each type of a set. */

@@ -138,17 +138,11 @@ static void put_float(Emitter *emitter, Register to, MachineType type, uint64_t 
   }
 }
 
-/* Whether each lane of `lane_bytes` is the first byte, zero-extended. */
-static bool repeats_byte(const uint8_t bytes[16], unsigned lane_bytes) {
-  for (unsigned i = 1; i < 16; i++)
-    if (bytes[i] != (i % lane_bytes ? 0 : bytes[0])) return false;
-  return true;
-}
-
 static void put_vector(Emitter *emitter, Register to, const uint8_t bytes[16]) {
-  for (unsigned size = 0; size < 3; size++) {
-    if (!repeats_byte(bytes, 1u << size)) continue;
-    ARM_PUT(emitter, ARM_VMOV_I8 + size, to, bytes[0]);
+  NeonByte byte;
+  if (neon_match_byte(bytes, &byte)) {
+    ArmOp op = byte.is_inverted ? ARM_VMVN_I16 + byte.log_size - 1 : ARM_VMOV_I8 + byte.log_size;
+    ARM_PUT(emitter, op, to, (uint32_t)byte.value << byte.shift);
     return;
   }
   ARM_PUT(emitter, ARM_VLDR_D, to, arm_at(ARM_PC, 4));

@@ -59,6 +59,11 @@ static uint32_t encode_address8(uint32_t address) {
   return shared | 1u << 22 | (address & 0xf0) << 4 | (address & 15);
 }
 
+static uint32_t encode_vector_byte(uint32_t operand) {
+  uint32_t position = operand ? lowest_bit(operand) / 8 : 0, byte = operand >> 8 * position;
+  return byte >> 7 << 24 | (byte >> 4 & 7) << 16 | position << 9 | (byte & 15);
+}
+
 static uint32_t encode_field(ArmField field, uint32_t operand, unsigned lane_size) {
   switch (field) {
   case FIELD_R0:
@@ -79,6 +84,7 @@ static uint32_t encode_field(ArmField field, uint32_t operand, unsigned lane_siz
   case FIELD_SM: return encode_single(operand, 0, 5);
   case FIELD_DD:
   case FIELD_QD:
+  case FIELD_LIST_1 ... FIELD_LIST_4:
   case FIELD_LIST_D: return encode_double(operand, 12, 22);
   case FIELD_DN:
   case FIELD_QN:
@@ -89,14 +95,18 @@ static uint32_t encode_field(ArmField field, uint32_t operand, unsigned lane_siz
   case FIELD_LANE_M: return encode_lane(field, operand);
   case FIELD_ADDRESS8: return encode_address8(operand);
   case FIELD_FLOAT_ADDRESS: return (operand & 0x01ff0000) | (operand & 0xfff) >> 2;
+  case FIELD_SIZE6: return operand << 6;
+  case FIELD_WIDE18:
   case FIELD_SIZE18: return operand << 18;
+  case FIELD_WIDE20:
   case FIELD_SIZE20: return operand << 20;
+  case FIELD_WIDE_BIT:
   case FIELD_SIZE_BIT: return operand == 3 ? 1u << 7 : 1u << (19 + operand);
   case FIELD_NUMBER16: return operand >> 12 << 16 | (operand & 0xfff);
   case FIELD_BIT_WIDTH: return ((operand >> 8) - 1) << 16 | (operand & 31) << 7;
   case FIELD_BIT_END: return ((operand >> 8) + (operand & 31) - 1) << 16 | (operand & 31) << 7;
   case FIELD_RIGHT_COUNT: return ((8u << lane_size) - operand) << 16;
-  case FIELD_VECTOR_BYTE: return operand >> 7 << 24 | (operand >> 4 & 7) << 16 | (operand & 15);
+  case FIELD_VECTOR_BYTE: return encode_vector_byte(operand);
   case FIELD_FLOAT_BYTE: return operand >> 4 << 16 | (operand & 15);
   case FIELD_DOUBLE_SET: return encode_double(lowest_bit(operand), 12, 22) | 2 * count_bits(operand);
   case FIELD_DISTANCE: return (operand - 8) >> 2 & 0xffffff;

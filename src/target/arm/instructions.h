@@ -25,6 +25,10 @@ typedef enum ArmField {
   FIELD_QM,
   FIELD_LIST_D, /* A quad register, written as a list of two doubles. */
   FIELD_LIST_N, /* Likewise. */
+  FIELD_LIST_1, /* A list of that many doubles, each the same half of the next quad register. */
+  FIELD_LIST_2,
+  FIELD_LIST_3,
+  FIELD_LIST_4,
   FIELD_NEXT,   /* The register after the previous operand, which takes no bits. */
   FIELD_THREAD, /* At bit 12, written as a read of TPIDRURO. */
   FIELD_BASE,   /* [rn] */
@@ -42,9 +46,13 @@ typedef enum ArmField {
   FIELD_FLOAT_ADDRESS,
 
   /* The base-2 logarithm of a lane's bytes. It comes first, and is written as part of the mnemonic. */
+  FIELD_SIZE6,
   FIELD_SIZE18,
   FIELD_SIZE20,
   FIELD_SIZE_BIT, /* As one bit of a shift count. */
+  FIELD_WIDE18,   /* Like the three above, but written as twice as much. */
+  FIELD_WIDE20,
+  FIELD_WIDE_BIT,
   FIELD_SIZE_TEXT,
 
   FIELD_NUMBER16,
@@ -54,8 +62,8 @@ typedef enum ArmField {
   FIELD_LEFT_COUNT,
   FIELD_RIGHT_COUNT,
   FIELD_BYTE_COUNT,
-  FIELD_VECTOR_BYTE,
-  FIELD_FLOAT_BYTE, /* arm_float_byte */
+  FIELD_VECTOR_BYTE, /* Perhaps shifted by whole bytes. */
+  FIELD_FLOAT_BYTE,  /* arm_float_byte */
   FIELD_FLOAT_ZERO,
   FIELD_CORE_SET,   /* A RegisterSet. */
   FIELD_DOUBLE_SET, /* A RegisterSet with no holes. */
@@ -234,9 +242,19 @@ typedef enum ArmField {
   /* NEON. */ \
   X(VLD1, "vld1.8", 0xf4200a0f, LIST_D, BASE, _, _) \
   X(VST1, "vst1.8", 0xf4000a0f, LIST_D, BASE, _, _) \
+  X(VLD1_D, "vld1.8", 0xf420070f, LIST_1, BASE, _, _) \
+  X(VST1_D, "vst1.8", 0xf400070f, LIST_1, BASE, _, _) \
+  X(VLD2, "vld2.", 0xf420090f, SIZE6, LIST_2, BASE, _) \
+  X(VLD3, "vld3.", 0xf420050f, SIZE6, LIST_3, BASE, _) \
+  X(VLD4, "vld4.", 0xf420010f, SIZE6, LIST_4, BASE, _) \
+  X(VST2, "vst2.", 0xf400090f, SIZE6, LIST_2, BASE, _) \
+  X(VST3, "vst3.", 0xf400050f, SIZE6, LIST_3, BASE, _) \
+  X(VST4, "vst4.", 0xf400010f, SIZE6, LIST_4, BASE, _) \
   X(VMOV_I8, "vmov.i8", 0xf2800e50, QD, VECTOR_BYTE, _, _) \
   X(VMOV_I16, "vmov.i16", 0xf2800850, QD, VECTOR_BYTE, _, _) \
   X(VMOV_I32, "vmov.i32", 0xf2800050, QD, VECTOR_BYTE, _, _) \
+  X(VMVN_I16, "vmvn.i16", 0xf2800870, QD, VECTOR_BYTE, _, _) \
+  X(VMVN_I32, "vmvn.i32", 0xf2800070, QD, VECTOR_BYTE, _, _) \
   X(VSWP, "vswp", 0xf3b20040, QD, QM, _, _) \
   X(VAND, "vand", 0xf2000150, QD, QN, QM, _) \
   X(VBIC, "vbic", 0xf2100150, QD, QN, QM, _) \
@@ -247,8 +265,41 @@ typedef enum ArmField {
   X(VADD_I, "vadd.i", 0xf2000840, SIZE20, QD, QN, QM) \
   X(VSUB_I, "vsub.i", 0xf3000840, SIZE20, QD, QN, QM) \
   X(VMUL_I, "vmul.i", 0xf2000950, SIZE20, QD, QN, QM) \
+  X(VMLA_I, "vmla.i", 0xf2000940, SIZE20, QD, QN, QM) \
+  X(VMLS_I, "vmls.i", 0xf3000940, SIZE20, QD, QN, QM) \
+  /* In the order of NeonWideningKind. */ \
+  X(VADDL_SIGNED, "vaddl.s", 0xf2800000, SIZE20, QD, DN, DM) \
+  X(VADDL_UNSIGNED, "vaddl.u", 0xf3800000, SIZE20, QD, DN, DM) \
+  X(VSUBL_SIGNED, "vsubl.s", 0xf2800200, SIZE20, QD, DN, DM) \
+  X(VSUBL_UNSIGNED, "vsubl.u", 0xf3800200, SIZE20, QD, DN, DM) \
+  X(VADDW_SIGNED, "vaddw.s", 0xf2800100, SIZE20, QD, QN, DM) \
+  X(VADDW_UNSIGNED, "vaddw.u", 0xf3800100, SIZE20, QD, QN, DM) \
+  X(VSUBW_SIGNED, "vsubw.s", 0xf2800300, SIZE20, QD, QN, DM) \
+  X(VSUBW_UNSIGNED, "vsubw.u", 0xf3800300, SIZE20, QD, QN, DM) \
+  X(VMLAL_SIGNED, "vmlal.s", 0xf2800800, SIZE20, QD, DN, DM) \
+  X(VMLAL_UNSIGNED, "vmlal.u", 0xf3800800, SIZE20, QD, DN, DM) \
+  X(VMLSL_SIGNED, "vmlsl.s", 0xf2800a00, SIZE20, QD, DN, DM) \
+  X(VMLSL_UNSIGNED, "vmlsl.u", 0xf3800a00, SIZE20, QD, DN, DM) \
   X(VMULL_SIGNED, "vmull.s", 0xf2800c00, SIZE20, QD, DN, DM) \
   X(VMULL_UNSIGNED, "vmull.u", 0xf3800c00, SIZE20, QD, DN, DM) \
+  X(VQDMULL, "vqdmull.s", 0xf2800d00, SIZE20, QD, DN, DM) \
+  X(VQDMULH, "vqdmulh.s", 0xf2000b40, SIZE20, QD, QN, QM) \
+  X(VQRDMULH, "vqrdmulh.s", 0xf3000b40, SIZE20, QD, QN, QM) \
+  X(VMUL_P, "vmul.p8", 0xf3000950, QD, QN, QM, _) \
+  X(VMULL_P, "vmull.p8", 0xf2800e00, QD, DN, DM, _) \
+  X(VHADD_SIGNED, "vhadd.s", 0xf2000040, SIZE20, QD, QN, QM) \
+  X(VHADD_UNSIGNED, "vhadd.u", 0xf3000040, SIZE20, QD, QN, QM) \
+  X(VRHADD_SIGNED, "vrhadd.s", 0xf2000140, SIZE20, QD, QN, QM) \
+  X(VRHADD_UNSIGNED, "vrhadd.u", 0xf3000140, SIZE20, QD, QN, QM) \
+  X(VHSUB_SIGNED, "vhsub.s", 0xf2000240, SIZE20, QD, QN, QM) \
+  X(VHSUB_UNSIGNED, "vhsub.u", 0xf3000240, SIZE20, QD, QN, QM) \
+  X(VABD_SIGNED, "vabd.s", 0xf2000740, SIZE20, QD, QN, QM) \
+  X(VABD_UNSIGNED, "vabd.u", 0xf3000740, SIZE20, QD, QN, QM) \
+  X(VPADD_I, "vpadd.i", 0xf2000b10, SIZE20, DD, DN, DM) \
+  X(VPMAX_SIGNED, "vpmax.s", 0xf2000a00, SIZE20, DD, DN, DM) \
+  X(VPMAX_UNSIGNED, "vpmax.u", 0xf3000a00, SIZE20, DD, DN, DM) \
+  X(VPMIN_SIGNED, "vpmin.s", 0xf2000a10, SIZE20, DD, DN, DM) \
+  X(VPMIN_UNSIGNED, "vpmin.u", 0xf3000a10, SIZE20, DD, DN, DM) \
   X(VMAX_SIGNED, "vmax.s", 0xf2000640, SIZE20, QD, QN, QM) \
   X(VMAX_UNSIGNED, "vmax.u", 0xf3000640, SIZE20, QD, QN, QM) \
   X(VMIN_SIGNED, "vmin.s", 0xf2000650, SIZE20, QD, QN, QM) \
@@ -264,20 +315,46 @@ typedef enum ArmField {
   X(VCGE_UNSIGNED, "vcge.u", 0xf3000350, SIZE20, QD, QN, QM) \
   X(VSHL_SIGNED, "vshl.s", 0xf2000440, SIZE20, QD, QM, QN) /* to the right, by a negative count */ \
   X(VSHL_UNSIGNED, "vshl.u", 0xf3000440, SIZE20, QD, QM, QN) \
+  X(VRSHL_SIGNED, "vrshl.s", 0xf2000540, SIZE20, QD, QM, QN) \
+  X(VRSHL_UNSIGNED, "vrshl.u", 0xf3000540, SIZE20, QD, QM, QN) \
+  X(VQSHL_SIGNED, "vqshl.s", 0xf2000450, SIZE20, QD, QM, QN) \
+  X(VQSHL_UNSIGNED, "vqshl.u", 0xf3000450, SIZE20, QD, QM, QN) \
+  X(VQRSHL_SIGNED, "vqrshl.s", 0xf2000550, SIZE20, QD, QM, QN) \
+  X(VQRSHL_UNSIGNED, "vqrshl.u", 0xf3000550, SIZE20, QD, QM, QN) \
+  X(VQSHLU, "vqshlu.s", 0xf3800650, SIZE_BIT, QD, QM, LEFT_COUNT) \
   X(VSHL_I, "vshl.i", 0xf2800550, SIZE_BIT, QD, QM, LEFT_COUNT) \
   X(VSHR_SIGNED, "vshr.s", 0xf2800050, SIZE_BIT, QD, QM, RIGHT_COUNT) \
   X(VSHR_UNSIGNED, "vshr.u", 0xf3800050, SIZE_BIT, QD, QM, RIGHT_COUNT) \
   X(VABS_I, "vabs.s", 0xf3b10340, SIZE18, QD, QM, _) \
   X(VCLZ, "vclz.i", 0xf3b004c0, SIZE18, QD, QM, _) \
   X(VCNT, "vcnt.8", 0xf3b00540, QD, QM, _, _) \
-  X(VPADDL, "vpaddl.u", 0xf3b002c0, SIZE18, QD, QM, _) \
-  X(VREV16, "vrev16.8", 0xf3b00140, QD, QM, _, _) \
-  X(VREV32, "vrev32.8", 0xf3b000c0, QD, QM, _, _) \
-  X(VREV64, "vrev64.8", 0xf3b00040, QD, QM, _, _) \
+  X(VCLS, "vcls.s", 0xf3b00440, SIZE18, QD, QM, _) \
+  X(VQABS, "vqabs.s", 0xf3b00740, SIZE18, QD, QM, _) \
+  X(VQNEG, "vqneg.s", 0xf3b007c0, SIZE18, QD, QM, _) \
+  X(VPADDL_SIGNED, "vpaddl.s", 0xf3b00240, SIZE18, QD, QM, _) \
+  X(VPADDL_UNSIGNED, "vpaddl.u", 0xf3b002c0, SIZE18, QD, QM, _) \
+  X(VPADAL_SIGNED, "vpadal.s", 0xf3b00640, SIZE18, QD, QM, _) \
+  X(VPADAL_UNSIGNED, "vpadal.u", 0xf3b006c0, SIZE18, QD, QM, _) \
+  X(VREV16, "vrev16.", 0xf3b00140, SIZE18, QD, QM, _) \
+  X(VREV32, "vrev32.", 0xf3b000c0, SIZE18, QD, QM, _) \
+  X(VREV64, "vrev64.", 0xf3b00040, SIZE18, QD, QM, _) \
+  X(VQMOVN_SIGNED, "vqmovn.s", 0xf3b20280, WIDE18, DD, QM, _) \
+  X(VQMOVN_UNSIGNED, "vqmovn.u", 0xf3b202c0, WIDE18, DD, QM, _) \
+  X(VQMOVUN, "vqmovun.s", 0xf3b20240, WIDE18, DD, QM, _) \
+  X(VRADDHN, "vraddhn.i", 0xf3800400, WIDE20, DD, QN, QM) \
+  X(VRSUBHN, "vrsubhn.i", 0xf3800600, WIDE20, DD, QN, QM) \
+  X(VRSHRN, "vrshrn.i", 0xf2800850, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQSHRN_SIGNED, "vqshrn.s", 0xf2800910, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQSHRN_UNSIGNED, "vqshrn.u", 0xf3800910, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQRSHRN_SIGNED, "vqrshrn.s", 0xf2800950, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQRSHRN_UNSIGNED, "vqrshrn.u", 0xf3800950, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQSHRUN, "vqshrun.s", 0xf3800810, WIDE_BIT, DD, QM, RIGHT_COUNT) \
+  X(VQRSHRUN, "vqrshrun.s", 0xf3800850, WIDE_BIT, DD, QM, RIGHT_COUNT) \
   X(VMOVL_SIGNED, "vmovl.s", 0xf2800a10, SIZE_BIT, QD, DM, _) \
   X(VMOVL_UNSIGNED, "vmovl.u", 0xf3800a10, SIZE_BIT, QD, DM, _) \
   X(VUZP, "vuzp.", 0xf3b20140, SIZE18, QD, QM, _) \
   X(VZIP, "vzip.", 0xf3b201c0, SIZE18, QD, QM, _) \
+  X(VTRN, "vtrn.", 0xf3b200c0, SIZE18, QD, QM, _) \
   X(VEXT, "vext.8", 0xf2b00040, QD, QN, QM, BYTE_COUNT) \
   X(VTBL, "vtbl.8", 0xf3b00900, DD, LIST_N, DM, _) \
   X(VDUP8, "vdup.8", 0x0ee00b10, QN, R12, _, _) \
@@ -294,6 +371,16 @@ typedef enum ArmField {
   X(VADD_F, "vadd.f32", 0xf2000d40, QD, QN, QM, _) \
   X(VSUB_F, "vsub.f32", 0xf2200d40, QD, QN, QM, _) \
   X(VMUL_F, "vmul.f32", 0xf3000d50, QD, QN, QM, _) \
+  X(VABD_F, "vabd.f32", 0xf3200d40, QD, QN, QM, _) \
+  X(VMAX_F, "vmax.f32", 0xf2000f40, QD, QN, QM, _) \
+  X(VMIN_F, "vmin.f32", 0xf2200f40, QD, QN, QM, _) \
+  X(VPADD_F, "vpadd.f32", 0xf3000d00, DD, DN, DM, _) \
+  X(VPMAX_F, "vpmax.f32", 0xf3000f00, DD, DN, DM, _) \
+  X(VPMIN_F, "vpmin.f32", 0xf3200f00, DD, DN, DM, _) \
+  X(VRECPS, "vrecps.f32", 0xf2000f50, QD, QN, QM, _) \
+  X(VRSQRTS, "vrsqrts.f32", 0xf2200f50, QD, QN, QM, _) \
+  X(VRECPE, "vrecpe.f32", 0xf3bb0540, QD, QM, _, _) \
+  X(VRSQRTE, "vrsqrte.f32", 0xf3bb05c0, QD, QM, _, _) \
   X(VABS_F, "vabs.f32", 0xf3b90740, QD, QM, _, _) \
   X(VNEG_F, "vneg.f32", 0xf3b907c0, QD, QM, _, _) \
   X(VCEQ_F, "vceq.f32", 0xf2000e40, QD, QN, QM, _) \

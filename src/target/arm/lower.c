@@ -11,7 +11,7 @@ enum {
 
 static const struct DagTargetOp nodes[] = {
 #define X(name, operands) {#name, operands},
-    ARM_NODES(X)
+    NEON_NODES(X) ARM_NODES(X)
 #undef X
 };
 
@@ -128,31 +128,6 @@ static bool lower(Dag *dag, const DagNode *node, DagValue results[]) {
   }
 }
 
-/* A barrier of any kind becomes the strongest. */
-static bool lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
-                            const MachineType *result_types, DagValue results[]) {
-  static const struct {
-    const char *name;
-    ArmOp op;
-  } bare[] = {{"llvm.arm.hint", ARM_NOP},
-              {"llvm.arm.dmb", ARM_DMB_SYSTEM},
-              {"llvm.arm.dsb", ARM_DSB},
-              {"llvm.arm.isb", ARM_ISB}};
-  (void)results;
-  int64_t option;
-  if (result_types[0] != TYPE_VOID || argument_count != 1 || !dag_match_constant(dag, arguments[0], &option))
-    return false;
-  for (size_t i = 0; i < COUNT_OF(bare); i++) {
-    if (!string_equal(name, string_of(bare[i].name))) continue;
-    bool is_hint = bare[i].op == ARM_NOP;
-    if (is_hint && (uint64_t)option > ARM_SEV - ARM_NOP) return false;
-    dag_make(dag,
-             (DagNode){.op = ARM_NODE_BARE, .flags = DAG_PINNED, .a = bare[i].op + (is_hint ? (uint32_t)option : 0)});
-    return true;
-  }
-  return false;
-}
-
 void arm_set_actions(DagTarget *target, DagAction action, uint32_t types, const uint8_t *ops, size_t count) {
   for (size_t i = 0; i < count; i++)
     FOR_EACH_BIT (type, types) target->actions[ops[i]][type] = (uint8_t)action;
@@ -184,7 +159,7 @@ void arm_configure_lowering(DagTarget *target) {
   target->banks[TYPE_F32] = target->banks[TYPE_F64] = 1;
   target->max_atomic_bytes = 8;
   target->lower = lower;
-  target->lower_intrinsic = lower_intrinsic;
+  target->build_intrinsic = arm_build_intrinsic;
   target->ops = nodes;
   configure_integers(target);
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_VOID), DAG_FENCE, DAG_PREFETCH);

@@ -11,19 +11,19 @@ enum {
   ANY_LANE = 0xff,
 };
 
-static DagValue own_node(Dag *dag, ArmNode op, MachineType type, DagValue a, DagValue b, unsigned detail) {
+static DagValue own_node(Dag *dag, unsigned op, MachineType type, DagValue a, DagValue b, unsigned detail) {
   return dag_make(dag, (DagNode){.op = op, .type = type, .detail = (uint8_t)detail, .a = a, .b = b});
 }
 
-/* The first of the two results of ARM_NODE_VUZP or ARM_NODE_VZIP. */
+/* The first of the two results of ARM_NODE_VUZP, ARM_NODE_VZIP or ARM_NODE_VTRN. */
 static DagValue interleave(Dag *dag, ArmNode op, MachineType type, DagValue a, DagValue b) {
   return dag_append(dag, (DagNode){.op = op, .type = type, .a = a, .b = b}, &type, 1);
 }
 
 void arm_multiply_vectors(Dag *dag, bool is_signed, DagValue a, DagValue b, DagValue halves[2]) {
   MachineType type = dag_type(dag, a);
-  ArmNode op = is_signed ? ARM_NODE_VMULL_SIGNED : ARM_NODE_VMULL_UNSIGNED;
-  DagValue low_lanes = own_node(dag, op, type + 1, a, b, 0), high_lanes = own_node(dag, op, type + 1, a, b, 1);
+  unsigned op = is_signed ? NEON_NODE_SIGNED_PRODUCT : NEON_NODE_UNSIGNED_PRODUCT;
+  DagValue low_lanes = own_node(dag, op, type + 1, a, b, 0), high_lanes = own_node(dag, op, type + 1, a, b, 3);
   halves[0] = interleave(dag, ARM_NODE_VUZP, type, low_lanes, high_lanes);
   halves[1] = halves[0] + 1;
 }
@@ -49,22 +49,45 @@ static DagValue look_up_lanes(Dag *dag, MachineType type, DagValue source, const
   return is_used ? own_node(dag, ARM_NODE_VTBL, TYPE_V16I8, source, dag_wide_constant(dag, TYPE_V16I8, indices), 0) : 0;
 }
 
+/* Which of the four halves of the sources a half of the result is, or -1. */
+static int match_half(const uint8_t *lanes, unsigned half_count) {
+  for (unsigned half = 0; half < 4; half++)
+    if (follows(lanes, half_count, half * half_count, 1, 1, 0)) return (int)half;
+  return -1;
+}
+
+/* One instruction, or 0. */
+static DagValue permute(Dag *dag, MachineType type, DagValue a, DagValue b, const uint8_t *lanes) {
+  unsigned count = type_lanes(type), size = 16 / count;
+  for (unsigned first = 0; first < count; first++) {
+    if (follows(lanes, count, first, 1, 1, 0)) return own_node(dag, ARM_NODE_VEXT, type, a, b, first * size);
+    if (count > 2 && follows(lanes, count, first, 0, 1, 0)) return own_node(dag, ARM_NODE_VDUP, type, a, 0, first);
+  }
+  for (unsigned group = 2; group < count; group *= 2)
+    if (follows(lanes, count, group - 1, group, group, -1U))
+      return own_node(dag, ARM_NODE_VREV, type, a, 0, lowest_bit((uint64_t)group * size));
+  for (unsigned result = 0; count > 2 && result < 2; result++) {
+    if (follows(lanes, count, result, 2, 1, 0)) return interleave(dag, ARM_NODE_VUZP, type, a, b) + result;
+    if (follows(lanes, count, result * count / 2, 1, 2, count))
+      return interleave(dag, ARM_NODE_VZIP, type, a, b) + result;
+    if (follows(lanes, count, result, 2, 2, count)) return interleave(dag, ARM_NODE_VTRN, type, a, b) + result;
+  }
+  return 0;
+}
+
 static DagValue lower_shuffle(Dag *dag, const DagNode *node) {
   MachineType type = node->type;
   unsigned count = type_lanes(type);
-  uint8_t lanes[16];
+  uint8_t lanes[16], exchanged[16];
   memcpy(lanes, dag->pool.items[node->c].bytes, sizeof lanes);
-  for (unsigned first = 0; first < count; first++) {
-    if (follows(lanes, count, first, 1, 1, 0))
-      return own_node(dag, ARM_NODE_VEXT, type, node->a, node->b, first * 16 / count);
-    if (count > 2 && follows(lanes, count, first, 0, 1, 0))
-      return own_node(dag, ARM_NODE_VDUP, type, node->a, 0, first);
-  }
-  for (unsigned result = 0; count > 2 && result < 2; result++) {
-    if (follows(lanes, count, result, 2, 1, 0)) return interleave(dag, ARM_NODE_VUZP, type, node->a, node->b) + result;
-    if (follows(lanes, count, result * count / 2, 1, 2, count))
-      return interleave(dag, ARM_NODE_VZIP, type, node->a, node->b) + result;
-  }
+  for (unsigned i = 0; i < sizeof lanes; i++) exchanged[i] = lanes[i] == ANY_LANE ? ANY_LANE : lanes[i] ^ count;
+  DagValue permuted = permute(dag, type, node->a, node->b, lanes);
+  if (!permuted) permuted = permute(dag, type, node->b, node->a, exchanged);
+  if (permuted) return permuted;
+  int low = match_half(lanes, count / 2), high = match_half(lanes + count / 2, count / 2);
+  if (low >= 0 && high >= 0)
+    return own_node(dag, ARM_NODE_HALVES, type, node->operands[low / 2], node->operands[high / 2],
+                    (unsigned)(low % 2 | high % 2 << 1));
   DagValue from_a = look_up_lanes(dag, type, node->a, lanes, 0),
            from_b = look_up_lanes(dag, type, node->b, lanes, count);
   if (!from_a && !from_b) return dag_undef(dag, type);
@@ -135,7 +158,14 @@ bool arm_lower_vector(Dag *dag, const DagNode *node, DagValue results[]) {
   case DAG_LSHR_LANES:
   case DAG_ASHR_LANES: results[0] = lower_shift(dag, node); return true;
   case DAG_CTPOP: results[0] = lower_population_count(dag, node); return true;
-  case DAG_BSWAP: results[0] = own_node(dag, ARM_NODE_VREV, node->type, node->a, 0, 0); return true;
+  case DAG_BSWAP:
+    results[0] =
+        dag_bitcast(dag, node->type, own_node(dag, ARM_NODE_VREV, TYPE_V16I8, node->a, 0, node->type - TYPE_V16I8));
+    return true;
+  case DAG_MUL:
+    results[0] = neon_lower_product(dag, node, true);
+    if (!results[0] && node->type != TYPE_V2I64) results[0] = dag_append(dag, *node, NULL, 0);
+    return results[0];
   case DAG_NARROW: results[0] = interleave(dag, ARM_NODE_VUZP, node->type, node->a, node->b); return true;
   default: return false;
   }
@@ -157,7 +187,8 @@ void arm_configure_vectors(DagTarget *target) {
   ARM_SET_ACTIONS(target, DAG_CUSTOM, SMALL_LANES, DAG_COMPARE, DAG_NARROW, DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE,
                   DAG_SMUL_WIDE, DAG_UMUL_OVERFLOW, DAG_SMUL_OVERFLOW);
   ARM_SET_ACTIONS(target, DAG_LEGAL, WIDE_LANES, DAG_ZERO_EXTEND_HALF, DAG_SIGN_EXTEND_HALF);
-  ARM_SET_ACTIONS(target, DAG_CUSTOM, WIDE_LANES, DAG_CTPOP, DAG_BSWAP);
+  ARM_SET_ACTIONS(target, DAG_CUSTOM, WIDE_LANES, DAG_CTPOP, DAG_BSWAP, DAG_MUL);
+  ARM_SET_ACTIONS(target, DAG_LEGAL, SMALL_LANES | BIT(TYPE_V4F32), DAG_LOAD_INTERLEAVED, DAG_STORE_INTERLEAVED);
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_V16I8), DAG_CTPOP);
 
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_V4F32), DAG_FADD, DAG_FSUB, DAG_FMUL, DAG_FNEG, DAG_FABS,

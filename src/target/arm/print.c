@@ -68,6 +68,11 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
   case FIELD_LIST_N:
     buffer_printf(out, "{d%u, d%u}", arm_double_number(operand), arm_double_number(operand) + 1);
     break;
+  case FIELD_LIST_1 ... FIELD_LIST_4:
+    for (unsigned i = 0; i <= field - FIELD_LIST_1; i++)
+      buffer_printf(out, "%sd%u", i ? ", " : "{", arm_double_number(operand) + 2 * i);
+    buffer_print(out, "}");
+    break;
   case FIELD_BASE: buffer_printf(out, "[%s]", core_name(operand)); break;
   case FIELD_ROTATED:
     buffer_print(out, core_name(operand));
@@ -82,6 +87,8 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
   case FIELD_ADDRESS12:
   case FIELD_ADDRESS8:
   case FIELD_FLOAT_ADDRESS: print_address(out, operand); break;
+  case FIELD_WIDE18 ... FIELD_WIDE_BIT: buffer_printf(out, "%u", 16u << operand); break;
+  case FIELD_SIZE6:
   case FIELD_SIZE18:
   case FIELD_SIZE20:
   case FIELD_SIZE_BIT:
@@ -115,7 +122,7 @@ void arm_print(Buffer *out, ArmOp op, ArmCondition condition, const uint32_t ope
   const char *separator = "\t";
   arm_print_mnemonic(out, op, condition);
   for (unsigned i = 0; i < 4 && fields[i]; i++) {
-    if (fields[i] < FIELD_SIZE18 || fields[i] > FIELD_SIZE_TEXT) {
+    if (fields[i] < FIELD_SIZE6 || fields[i] > FIELD_SIZE_TEXT) {
       buffer_print(out, separator);
       separator = ", ";
     }

@@ -159,6 +159,10 @@ static void select_store(Selector *selector, const DagNode *node) {
     ARM_SELECT(selector, ARM_VST1, select_use(selector, node->b), select_use(selector, node->a));
   } else if (type == TYPE_F64 && is_atomic(node)) {
     select_atomic_pair_store(selector, node);
+  } else if (type == TYPE_F64 && select_match_free(selector, node->b, DAG_EXTRACT_LANE)) {
+    const DagNode *half = dag_node(dag, node->b);
+    ARM_SELECT(selector, ARM_VST1_D, select_use(selector, half->a), select_use(selector, node->a))->form =
+        half->detail ? ARM_UPPER_0 : 0;
   } else if (type_is_integer(type) || (is_word_aligned(dag, node) && dag_op(dag, node->b) != DAG_CONSTANT)) {
     Address address = match_address(selector, ops[type], node->a, 0);
     add_access(selector, ops[type], select_use(selector, node->b), &address, node->detail);

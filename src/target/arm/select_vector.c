@@ -8,7 +8,7 @@ typedef struct Direct {
 } Direct;
 
 // clang-format off
-static const Direct directs[ARM_NODE_VTBL] = {
+static const Direct directs[ARM_NODE_VTBL + 1] = {
   [DAG_ADD] = {ARM_VADD_I, 2}, [DAG_SUB] = {ARM_VSUB_I, 2}, [DAG_MUL] = {ARM_VMUL_I, 2},
   [DAG_AND] = {ARM_VAND, 2}, [DAG_OR] = {ARM_VORR, 2}, [DAG_XOR] = {ARM_VEOR, 2},
   [DAG_UMIN] = {ARM_VMIN_UNSIGNED, 2}, [DAG_UMAX] = {ARM_VMAX_UNSIGNED, 2},
@@ -86,7 +86,10 @@ static void add_lane_copy(Selector *selector, ArmOp op, MachineType vector, unsi
 }
 
 static void select_splat(Selector *selector, const DagNode *node) {
-  if (node->type == TYPE_V4F32)
+  if (node->op == DAG_SCALAR_TO_VECTOR && node->type == TYPE_V2F64 && select_can_fold_load(selector, node->a))
+    ARM_SELECT(selector, ARM_VLD1_D, mir_def(selector->root),
+               select_use(selector, dag_node(selector->dag, node->a)->a));
+  else if (node->type == TYPE_V4F32)
     add_lane_copy(selector, ARM_VDUP_LANE, node->type, 0);
   else if (node->type != TYPE_V2F64)
     arm_add_plain(selector, ARM_VDUP8 + lane_size(node->type), 1);
@@ -105,11 +108,72 @@ static void select_extraction(Selector *selector, const DagNode *node) {
                   node->detail);
 }
 
-/* An instruction whose result has lanes twice as wide as its operands'. */
-static void add_widening(Selector *selector, ArmOp op, unsigned operand_count, const DagNode *node) {
-  MirInst *inst = arm_add_plain(selector, op, operand_count);
+/* An instruction whose result has lanes twice as wide as its operand's. */
+static void add_widening(Selector *selector, ArmOp op, const DagNode *node) {
+  MirInst *inst = arm_add_plain(selector, op, 1);
   inst->scale = lane_size(node->type) - 1;
-  inst->form = node->detail ? ARM_UPPER_1 | ARM_UPPER_2 : 0;
+  inst->form = node->detail ? ARM_UPPER_1 : 0;
+}
+
+static bool select_combination(Selector *selector, const DagNode *node) {
+  NeonWidening widening;
+  bool widens = neon_match_widening(selector, true, &widening);
+  MirInst *inst =
+      widens ? neon_add_widening(selector, ARM_VADDL_SIGNED + 2 * widening.kind + widening.is_unsigned, &widening)
+             : neon_select_accumulation(selector, ARM_VMLA_I);
+  if (!inst) return false;
+  inst->condition = ARM_ALWAYS;
+  inst->scale = lane_size(node->type) - widens;
+  if (widens) inst->form = (widening.first.is_high ? ARM_UPPER_1 : 0) | (widening.second.is_high ? ARM_UPPER_2 : 0);
+  return true;
+}
+
+/* Where lanes have two sizes, the instruction holds the smaller. */
+static void select_intrinsic(Selector *selector, const DagNode *node) {
+  MirInst *inst = neon_select_intrinsic(selector, node, arm_intrinsics);
+  bool changes_size =
+      strpbrk(arm_intrinsics[node->detail].signature ? arm_intrinsics[node->detail].signature : "", "WP");
+  inst->condition = ARM_ALWAYS;
+  inst->scale = lane_size(inst->type) - changes_size;
+  inst->immediate = node->c;
+}
+
+static void select_halves(Selector *selector, const DagNode *node) {
+  Vreg partial = select_value(selector, node->a);
+  if (node->detail & 1) {
+    MirOperand source = mir_use(partial);
+    partial = select_temporary(selector, node->type);
+    ARM_SELECT(selector, ARM_VMOV_D, mir_def(partial), source)->form = ARM_UPPER_1;
+  }
+  ARM_SELECT(selector, ARM_VMOV_D, mir_def_tied(selector->root, 2), select_use(selector, node->b), mir_use(partial))
+      ->form = ARM_UPPER_0 | (node->detail & 2 ? ARM_UPPER_1 : 0);
+}
+
+/* One instruction moves the low halves. Another moves the high ones, and goes on from the first's registers. */
+static void select_interleaved(Selector *selector, const DagNode *node) {
+  const Dag *dag = selector->dag;
+  bool loads = node->op == DAG_LOAD_INTERLEAVED;
+  Register first = ARM_Q8 + dag->info[selector->root].memory_epoch % 2 * 4;
+  Vreg address = select_value(selector, loads ? node->a : dag->lists.items[node->a]);
+  MirInst *low = neon_select_interleaved(selector, node, loads ? ARM_VLD2 : ARM_VST2, first, address);
+  low->condition = ARM_ALWAYS;
+  low->scale = lane_size(low->type);
+  if (node->detail) return;
+
+  uint32_t count = low->operand_count - 1;
+  Vreg further = select_temporary(selector, TYPE_I32);
+  ARM_SELECT(selector, ARM_ADD, mir_def(further), mir_use(address))->immediate = arm_immediate(8 * count);
+  MirInst *high = select_add(selector, low->opcode, low->type, 1 + count + (loads ? count : 0));
+  high->condition = ARM_ALWAYS;
+  high->scale = low->scale;
+  high->form = ARM_UPPER_0;
+  memcpy(high->operands, low->operands, low->operand_count * sizeof(MirOperand));
+  high->operands[1] = mir_use(further);
+  for (uint32_t i = 0; loads && i < count; i++) {
+    MirOperand *half = &low->operands[i ? i + 1 : 0];
+    half->vreg = select_temporary(selector, low->type);
+    high->operands[1 + count + i] = mir_use_fixed(half->vreg, half->reg);
+  }
 }
 
 static void select_look_up(Selector *selector, const DagNode *node) {
@@ -126,8 +190,12 @@ bool arm_select_vector(Selector *selector, const DagNode *node) {
     select_extraction(selector, node);
     return true;
   }
+  if (node->op == DAG_LOAD_INTERLEAVED || node->op == DAG_STORE_INTERLEAVED) {
+    select_interleaved(selector, node);
+    return true;
+  }
   if (!type_is_vector(node->type)) return false;
-  if (select_complement(selector, node)) return true;
+  if (select_complement(selector, node) || select_combination(selector, node)) return true;
   uint8_t size = lane_size(node->type);
   switch (node->op) {
   case DAG_COMPARE: arm_add_plain(selector, comparisons[node->detail], 2)->scale = size; break;
@@ -142,20 +210,23 @@ bool arm_select_vector(Selector *selector, const DagNode *node) {
   case DAG_SCALAR_TO_VECTOR: select_splat(selector, node); break;
   case DAG_INSERT_LANE: add_insertion(selector, select_value(selector, node->a), node->b, node->detail); break;
   case DAG_JOIN: add_join(selector, node->a, node->b); break;
-  case DAG_ZERO_EXTEND_HALF: add_widening(selector, ARM_VMOVL_UNSIGNED, 1, node); break;
-  case DAG_SIGN_EXTEND_HALF: add_widening(selector, ARM_VMOVL_SIGNED, 1, node); break;
-  case ARM_NODE_VMULL_SIGNED: add_widening(selector, ARM_VMULL_SIGNED, 2, node); break;
-  case ARM_NODE_VMULL_UNSIGNED: add_widening(selector, ARM_VMULL_UNSIGNED, 2, node); break;
-  case ARM_NODE_VPADDL: add_widening(selector, ARM_VPADDL, 1, node); break;
+  case DAG_ZERO_EXTEND_HALF: add_widening(selector, ARM_VMOVL_UNSIGNED, node); break;
+  case DAG_SIGN_EXTEND_HALF: add_widening(selector, ARM_VMOVL_SIGNED, node); break;
+  case ARM_NODE_VPADDL: add_widening(selector, ARM_VPADDL_UNSIGNED, node); break;
+  case NEON_NODE_UNARY:
+  case NEON_NODE_BINARY:
+  case NEON_NODE_TERNARY: select_intrinsic(selector, node); break;
+  case ARM_NODE_HALVES: select_halves(selector, node); break;
+  case ARM_NODE_VTRN:
   case ARM_NODE_VUZP:
   case ARM_NODE_VZIP:
-    ARM_SELECT(selector, node->op == ARM_NODE_VUZP ? ARM_VUZP : ARM_VZIP, mir_def_tied(root, 2),
-               mir_def_tied(root + 1, 3), select_use(selector, node->a), select_use(selector, node->b))
+    ARM_SELECT(selector, ARM_VUZP + node->op - ARM_NODE_VUZP, mir_def_tied(root, 2), mir_def_tied(root + 1, 3),
+               select_use(selector, node->a), select_use(selector, node->b))
         ->scale = size;
     break;
   case ARM_NODE_VEXT: arm_add_plain(selector, ARM_VEXT, 2)->immediate = node->detail; break;
   case ARM_NODE_VDUP: add_lane_copy(selector, ARM_VDUP_LANE, node->type, node->detail); break;
-  case ARM_NODE_VREV: arm_add_plain(selector, ARM_VREV16 + size - 1, 1); break;
+  case ARM_NODE_VREV: arm_add_plain(selector, ARM_VREV16 + node->detail - 1, 1)->scale = size; break;
   case ARM_NODE_VTBL: select_look_up(selector, node); break;
   default:
     if (!directs[node->op].op) return false;
