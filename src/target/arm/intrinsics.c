@@ -49,6 +49,7 @@ const NeonIntrinsic arm_intrinsics[] = {
   {"vqshiftnsu", "HWc", NEON_SHORT, NEON_INSTRUCTION, ARM_VQSHRUN},
   {"vqrshiftnsu", "HWc", NEON_SHORT, NEON_INSTRUCTION, ARM_VQRSHRUN},
   {"vshiftins", "VVVc", NEON_INTEGERS, NEON_INSERTION, DAG_SHL},
+  BOTH("vmull", "WHH", BIT(TYPE_I32), NEON_INSTRUCTION, VMULL),
   {"vmulls", "WHH", NEON_SHORT, NEON_LONG_PRODUCT, DAG_SIGN_EXTEND},
   {"vmullu", "WHH", NEON_SHORT, NEON_LONG_PRODUCT, DAG_ZERO_EXTEND},
   {"vabs", "VV", NEON_SHORT, NEON_OPERATION, DAG_ABS},

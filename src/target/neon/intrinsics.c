@@ -72,12 +72,17 @@ static bool fits_signature(Call *call) {
 
 /* ---- Instructions ---- */
 
-/* A vector with one lane of 8 bytes is otherwise held as a scalar. */
-static bool is_single_lane(const IrType *type) { return type->kind == IR_TYPE_VECTOR && type->count == 1; }
-static const IrType *two_words(Dag *dag) { return value_vector_type(dag, value_integer_type(dag, 32), 2); }
+/* Lanes of 8 bytes are held as scalars if there is only one, or if the target has no such integers. */
+static bool is_unpacked(const Dag *dag, const IrType *type) {
+  return type->kind == IR_TYPE_VECTOR && !value_is_packed(dag, type);
+}
+
+static const IrType *in_words(Dag *dag, const IrType *type) {
+  return value_vector_type(dag, value_integer_type(dag, 32), type->bits / 32);
+}
 
 static MachineType register_type(Dag *dag, const IrType *type) {
-  if (!is_single_lane(type)) return value_shape(dag, type).type;
+  if (!is_unpacked(dag, type)) return value_shape(dag, type).type;
   return type->element->kind == IR_TYPE_INTEGER ? TYPE_V2I64 : TYPE_V2F64;
 }
 
@@ -86,12 +91,13 @@ static Value make_instruction(const Call *call, const IrType *type, const Value 
   DagNode node = {.op = NEON_NODE_UNARY + count - 1, .type = register_type(dag, type), .detail = call->row_number};
   node.c = (uint32_t)call->constant;
   for (unsigned i = 0; i < count; i++) {
-    Value packed = is_single_lane(operands[i].type) ? value_bitcast(dag, operands[i], two_words(dag)) : operands[i];
-    node.operands[i] = dag_bitcast(dag, register_type(dag, operands[i].type), packed.parts[0]);
+    const IrType *given = operands[i].type;
+    Value packed = is_unpacked(dag, given) ? value_bitcast(dag, operands[i], in_words(dag, given)) : operands[i];
+    node.operands[i] = dag_bitcast(dag, register_type(dag, given), packed.parts[0]);
   }
   DagValue result = dag_make(dag, node);
-  if (!is_single_lane(type)) return value_single(dag, type, result);
-  return value_bitcast(dag, value_single(dag, two_words(dag), dag_bitcast(dag, TYPE_V4I32, result)), type);
+  if (!is_unpacked(dag, type)) return value_single(dag, type, result);
+  return value_bitcast(dag, value_single(dag, in_words(dag, type), dag_bitcast(dag, TYPE_V4I32, result)), type);
 }
 
 /* A count is from 1 to the result's bits; ARMv7 negates it. One to the left, whose lanes keep their size, is less. */
@@ -101,8 +107,8 @@ static Value build_instruction(Call *call) {
   if (has_count) {
     int64_t bits = named->type->element->bits;
     bool narrows = named->type != call->arguments->type;
-    require(call, call->constant >= (narrows ? -bits : 0) && call->constant < bits + narrows &&
-                      (call->constant || !narrows));
+    require(call,
+            call->constant >= (narrows ? -bits : 0) && call->constant < bits + narrows && (call->constant || !narrows));
     if (call->constant < 0) call->constant = -call->constant;
   }
   return make_instruction(call, named->type, call->arguments, named->count - has_count);
@@ -142,7 +148,8 @@ static Value build_look_up(const Call *call) {
     result = value_binary(dag, DAG_OR, make_instruction(call, type, operands, 2), result);
   }
   if (!first) return result;
-  return value_select(dag, value_compare_constant(dag, IR_ULT, indices, size * (count - 2)), result, call->arguments[0]);
+  return value_select(dag, value_compare_constant(dag, IR_ULT, indices, size * (count - 2)), result,
+                      call->arguments[0]);
 }
 
 /* ---- Formulas ---- */
@@ -220,7 +227,8 @@ static Transfer find_transfer(const Call *call) {
   if (transfer.loads) {
     bool is_several = result->kind == IR_TYPE_STRUCT;
     uint64_t count = is_several ? result->count : 1;
-    require(call, count >= 1 && count <= MOST_INTERLEAVED && transfer.count == (call->row->code == NEON_ONE_LANE) * count);
+    require(call,
+            count >= 1 && count <= MOST_INTERLEAVED && transfer.count == (call->row->code == NEON_ONE_LANE) * count);
     transfer.count = (unsigned)count;
     if (!transfer.type) transfer.type = is_several ? result->members[0] : result;
     for (unsigned i = 0; i < count; i++) require(call, (is_several ? result->members[i] : result) == transfer.type);
@@ -325,7 +333,8 @@ MirInst *neon_select_interleaved(Selector *selector, const DagNode *node, unsign
   bool loads = node->op == DAG_LOAD_INTERLEAVED;
   const DagValue *stored = loads ? NULL : selector->dag->lists.items + node->a + 1;
   uint32_t count = loads ? node->b : node->b - 1;
-  MirInst *inst = select_add(selector, opcode + count - 2, loads ? node->type : dag_type(selector->dag, *stored), 1 + count);
+  MirInst *inst =
+      select_add(selector, opcode + count - 2, loads ? node->type : dag_type(selector->dag, *stored), 1 + count);
   inst->operands[1] = mir_use(address);
   for (uint32_t i = 0; i < count; i++)
     inst->operands[i ? i + 1 : 0] = loads ? mir_def_fixed(selector->root + i, first + i)
