@@ -280,6 +280,7 @@ static DagOp named_register(Dag *dag, const Intrinsic *call) {
                    {"x29", DAG_FRAME_ADDRESS}};
   const IrInst *operand = ir_inst(dag->source, ir_arguments(call->inst)[0]);
   String name = operand->op == IR_METADATA && operand->text ? *operand->text : STRING("");
+  if (name.length && !name.bytes[name.length - 1]) name.length--; /* Some front ends pass a C string whole. */
   bool writes = call->which == IR_INTRINSIC_WRITE_REGISTER;
   if (value_exact_type(dag, writes ? call->arguments[1].type : call->type) != dag->target->pointer_type)
     dag_reject(dag, "a named register is as wide as a pointer");
@@ -306,6 +307,17 @@ static DagValue build_address(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_LOAD_RELATIVE: return load_relative(dag, call);
   default: return 0;
   }
+}
+
+static void build_trap(Dag *dag, const Intrinsic *call) {
+  const String *handler = ir_string_attribute(call->inst->call->signature.function, "trap-func-name");
+  if (!handler || !handler->length) {
+    dag_make(dag, (DagNode){.op = DAG_TRAP, .detail = call->which == IR_INTRINSIC_DEBUGTRAP});
+    return;
+  }
+  Value kind =
+      call->count ? value_resize(dag, call->arguments[0], value_integer_type(dag, 32), DAG_ZERO_EXTEND) : (Value){0};
+  value_call(dag, arena_copy_string(dag->arena, *handler).bytes, &kind, call->count, NULL);
 }
 
 /* Those with no result. Returns false for any other. */
@@ -343,9 +355,7 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
     return true;
   case IR_INTRINSIC_TRAP:
   case IR_INTRINSIC_UBSANTRAP:
-  case IR_INTRINSIC_DEBUGTRAP:
-    dag_make(dag, (DagNode){.op = DAG_TRAP, .detail = call->which == IR_INTRINSIC_DEBUGTRAP});
-    return true;
+  case IR_INTRINSIC_DEBUGTRAP: build_trap(dag, call); return true;
   case IR_INTRINSIC_CLEAR_CACHE: value_call(dag, "__clear_cache", call->arguments, 2, NULL); return true;
   case IR_INTRINSIC_GCWRITE: value_store(dag, argument(call, 2), call->arguments[0], 1, 0); return true;
   default: return false;

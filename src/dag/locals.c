@@ -12,6 +12,8 @@
 #include "support/bitset.h"
 #include "support/sort.h"
 
+#include <stdlib.h>
+
 enum {
   SLOT_SIZE_LIMIT = INT32_MAX,
   ROOTED_SIZE_LIMIT = 1 << 24,
@@ -220,13 +222,13 @@ void dag_check_stack_guard(Dag *dag) {
 }
 
 /* Whether a type is, or has as a member, an array of bytes long enough for `ssp` to guard. */
-static bool holds_buffer(const IrType *type, unsigned *budget) {
-  if (type->size < PROTECTED_BUFFER_SIZE || !ir_is_aggregate(type)) return false;
+static bool holds_buffer(const IrType *type, uint32_t least, unsigned *budget) {
+  if (type->size < least || !ir_is_aggregate(type)) return false;
   if (type->kind == IR_TYPE_ARRAY) return type->element->size == 1;
   if (!*budget) return true;
   --*budget;
   for (uint64_t i = 0; i < type->count; i++)
-    if (holds_buffer(type->members[i], budget)) return true;
+    if (holds_buffer(type->members[i], least, budget)) return true;
   return false;
 }
 
@@ -236,13 +238,16 @@ static void protect_stack(Dag *dag, const IrAttributes *attributes) {
        is_needed = ir_has(attributes, IR_SSPREQ);
   uint32_t word = type_size(dag->target->pointer_type), alignment = word;
   SlotId slot = dag_add_slot(dag, 0, 1);
+  const String *stated = ir_string_attribute(attributes, "stack-protector-buffer-size");
+  uint32_t least =
+      stated ? (uint32_t)strtoul(arena_copy_string(dag->arena, *stated).bytes, NULL, 10) : PROTECTED_BUFFER_SIZE;
   uint64_t end = 0;
   VEC_FOR_EACH (name, &builder->allocas) {
     const IrInst *alloca = ir_inst(dag->source, builder->here.origin = *name);
     uint32_t size = static_size(dag, alloca);
     unsigned budget = IR_MAX_NESTING;
-    bool is_buffer = !size || (size >= PROTECTED_BUFFER_SIZE && size > alloca->element_type->size) ||
-                     holds_buffer(alloca->element_type, &budget);
+    bool is_buffer = !size || (size >= least && size > alloca->element_type->size) ||
+                     holds_buffer(alloca->element_type, least, &budget);
     if (builder->values[*name] || !builder->use_counts[*name] || !(guards_all || is_buffer)) continue;
     is_needed = true;
     if (!size) continue;

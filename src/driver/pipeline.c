@@ -7,6 +7,7 @@
 #include "ir/print.h"
 #include "ir/verify.h"
 #include "mir/frame.h"
+#include "mir/scrub.h"
 #include "regalloc/regalloc.h"
 
 #include <time.h>
@@ -62,6 +63,7 @@ static void run_stages(Worker *worker, Task *task, Buffer *text) {
   MirFunction *function = select_function(dag, &machine->mir, arena);
   pipeline_end_stage(worker, STAGE_SELECT);
   frame_reserve_registers(function);
+  if (task->global->requests.flags & IR_SCRUB_GENERAL) scrub_returns(function);
   regalloc_function(function, scratch);
   pipeline_end_stage(worker, STAGE_ALLOCATE);
   frame_lay_out(function, scratch);

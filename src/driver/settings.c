@@ -109,6 +109,9 @@ static const Option options[] = {
   {{"regalloc", "default|fast|basic|greedy", "accepted; there is one register allocator"}, .kind = VALUE_CHOICE},
   {{"debugger-tune", "gdb|lldb", "accepted; both read the same DWARF"}, .kind = VALUE_CHOICE},
   {{"no-integrated-as", NULL, "accepted; assembly text is always for GNU as"}, .kind = VALUE_FLAG},
+  {{"x", "ir", "the only language"}, .kind = VALUE_CHOICE},
+  {{"meabi", "default|gnu", "the only ABI"}, .kind = VALUE_CHOICE},
+  {{"fixup-allow-gcptr-in-csr", NULL, "accepted; -max-registers-for-gc-values alone decides"}, .kind = VALUE_FLAG},
   {{"emulated-tls", NULL, "accepted only as false"}, .kind = VALUE_FALSE},
 };
 // clang-format on

@@ -56,6 +56,8 @@ typedef enum IrRequest {
   IR_REALIGN_STACK = 1 << 3,    /* Its callers may not have aligned it. */
   IR_CALL_TRACER = 1 << 4,      /* The target's own profiling function, before the prologue. */
   IR_CALL_HOOKS = 1 << 5,       /* Those that its attributes name, on entry and on return. */
+  IR_SCRUB_GENERAL = 1 << 6,    /* A return clears the general registers that are the function's to change, */
+  IR_SCRUB_OTHERS = 1 << 7,     /* and the others. */
 } IrRequest;
 
 typedef struct IrRequests {

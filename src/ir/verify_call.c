@@ -50,6 +50,7 @@ static void verify_arguments(const Verifier *verifier, const IrCall *call) {
             "an argument cannot have type '%s'", TYPE_NAME(found));
     const IrAttributes *attributes = ir_parameter_attributes(&call->signature, i);
     if (attributes && attributes->flags) verify_parameter(verifier, attributes, found, type, &earlier_flags);
+    REQUIRE(i < type->count || !ir_has(attributes, IR_SRET), "a variadic argument cannot be 'sret'");
   }
   for (uint32_t i = call->argument_count + 1; i < verifier->inst->operand_count; i++)
     REQUIRE(operand_type(verifier, i)->is_sized, "an operand bundle cannot hold a value of type '%s'",

@@ -128,6 +128,10 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
     REQUIRE(is_alloca_argument(verifier, 0) && constant_argument(verifier, 1),
             "llvm.gcroot needs an alloca and a constant");
     break;
+  case IR_INTRINSIC_GCREAD:
+  case IR_INTRINSIC_GCWRITE:
+    REQUIRE(verifier->global->strategy, "llvm.%s needs its function to name a collector", stem(verifier));
+    break;
   case IR_INTRINSIC_STACKPROTECTOR:
     REQUIRE(is_alloca_argument(verifier, 1), "llvm.stackprotector needs an alloca");
     break;

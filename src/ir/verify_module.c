@@ -50,6 +50,13 @@ static void verify_variable(const Verifier *verifier, const IrGlobal *variable) 
             STRING_ARGS(variable->name));
 }
 
+static bool names_frame_pointer_use(String value) {
+  static const char *const uses[] = {"all", "non-leaf", "none", "reserved", "non-leaf-no-reserve"};
+  for (size_t i = 0; i < COUNT_OF(uses); i++)
+    if (string_equal(value, string_of(uses[i]))) return true;
+  return false;
+}
+
 static void verify_prototype(Verifier *verifier, const IrGlobal *function) {
   const IrSignature *signature = &function->signature;
   const IrType *type = signature->type;
@@ -69,6 +76,9 @@ static void verify_prototype(Verifier *verifier, const IrGlobal *function) {
     verify_parameter(verifier, attributes, parameter, type, &earlier_flags);
     REQUIRE(!ir_has(attributes, IR_SRET) || i < 2, "'sret' must be on the first or second parameter");
   }
+  const String *frame_pointer = function->is_defined ? ir_string_attribute(signature->function, "frame-pointer") : NULL;
+  REQUIRE(!frame_pointer || names_frame_pointer_use(*frame_pointer), "\"frame-pointer\" cannot be \"%.*s\"",
+          STRING_ARGS(*frame_pointer));
   REQUIRE(!function->prefix || function->prefix->type->is_sized, "prefix data must have a size");
   REQUIRE(!function->prologue || function->prologue->type->is_sized, "prologue data must have a size");
 }

@@ -69,6 +69,8 @@ static SymbolicValue evaluate(Object *object, const IrConstant *constant, uint32
     return (SymbolicValue){.addend = sign_extend(ir_constant_word(constant, 0), MIN(type->bits, 64))};
   case IR_CONSTANT_UNDEF: return (SymbolicValue){0};
   case IR_CONSTANT_ADDRESS:
+    if (constant->global->intrinsic)
+      trap_reject(object->arena->trap, NO_POSITION, "cannot take the address of an intrinsic");
     return (SymbolicValue){.plus = object_global_symbol(object, constant->global), .addend = constant->offset};
   case IR_CONSTANT_BLOCK_ADDRESS:
     return (SymbolicValue){.plus = data_block_label(object, constant->global, (uint32_t)constant->offset)};

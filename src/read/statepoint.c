@@ -144,7 +144,8 @@ static IrValue token_of(Statepoints *pass, const IrInst *inst, uint32_t argument
 
 static void become_projection(Statepoints *pass, IrValue value, IrOp op, IrValue token) {
   IrInst *inst = ir_inst(pass->function, value);
-  if (ir_as_constant(pass->function, token) && inst->type->is_sized) {
+  const IrConstant *missing = ir_as_constant(pass->function, token);
+  if (missing && missing->kind == IR_CONSTANT_UNDEF && inst->type->is_sized) {
     /* LLVM's optimizer leaves these behind when it removes a statepoint that cannot be reached. */
     const IrType *type = inst->type;
     op = IR_FREEZE;

@@ -165,7 +165,8 @@ static unsigned named_count(const AbiLayout *named, MachineType type) {
 /* The slot holds the vector registers and then the integer ones, each at the place that its number gives it. */
 static SlotId save_variadic(Dag *dag, const AbiLayout *named) {
   DagValue integers[ARGUMENT_REGISTERS], vectors[ARGUMENT_REGISTERS];
-  unsigned first_integer = named_count(named, TYPE_I64), first_vector = named_count(named, TYPE_F64);
+  unsigned first_integer = named_count(named, TYPE_I64),
+           first_vector = dag_avoids_floats(dag) ? ARGUMENT_REGISTERS : named_count(named, TYPE_F64);
   for (unsigned i = first_integer; i < ARGUMENT_REGISTERS; i++)
     integers[i] = dag_incoming(dag, TYPE_I64, (Register)(A64_X0 + i));
   for (unsigned i = first_vector; i < ARGUMENT_REGISTERS; i++)
