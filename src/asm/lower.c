@@ -70,10 +70,11 @@ static const IrType *register_type(const Statement *statement, const AsmOperand 
     return type->kind == IR_TYPE_POINTER && type->bits == word ? type : integer_type(statement, MIN(bits, word));
   }
   if (type->bits <= 64) return ir_simple_type(module, type->bits <= 32 ? IR_TYPE_FLOAT : IR_TYPE_DOUBLE);
-  if (type->kind == IR_TYPE_VECTOR && type->bits == 128 && type->element->bits >= 8 && type->element->bits <= 64 &&
+  uint32_t bits = type->bits > 128 && type_is_long(statement->mir->banks[1].widest) ? 256 : 128;
+  if (type->kind == IR_TYPE_VECTOR && type->bits == bits && type->element->bits >= 8 && type->element->bits <= 64 &&
       type->element->kind != IR_TYPE_HALF && type->element->kind != IR_TYPE_BFLOAT)
     return type;
-  return ir_vector_type(module, statement->scratch->trap, integer_type(statement, 64), 2);
+  return ir_vector_type(module, statement->scratch->trap, integer_type(statement, 64), bits / 64);
 }
 
 static void pass(const Statement *statement, Lowered *lowered, IrValue value, Register reg) {

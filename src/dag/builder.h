@@ -178,7 +178,6 @@ DagValue dag_gather_lanes(Dag *dag, MachineType type, DagValue *vectors, const u
 
 /* known.c */
 DagFacts dag_derive_facts(const Dag *dag, const DagNode *node);
-void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension);
 
 /* fold.c: returns an equal value; or 0, having perhaps put the node in a better form. */
 DagValue dag_fold(Dag *dag, DagNode *node);

@@ -192,8 +192,15 @@ Value value_test_class(Dag *dag, Value value, unsigned classes) {
 
 /* ---- half and bfloat ---- */
 
+/* A target that converts between half and float itself says so at I16, the type of a half's bits. */
+static bool converts_itself(const Dag *dag, const IrType *type) {
+  return type->kind == IR_TYPE_HALF && dag_action(dag, DAG_FLOAT_TO_FLOAT, TYPE_I16) == DAG_LEGAL;
+}
+
 static Value widen_short(Dag *dag, Value value) {
   const IrType *single = simple_type(dag, IR_TYPE_FLOAT);
+  if (converts_itself(dag, value.type))
+    return value_single(dag, single, dag_unary(dag, DAG_FLOAT_TO_FLOAT, TYPE_F32, value.parts[0]));
   Value bits = value_resize(dag, value_as_integer(dag, value), value_integer_type(dag, 32), DAG_ZERO_EXTEND);
   Value at_top = value_binary_constant(dag, DAG_SHL, bits, 16);
   if (value.type->kind == IR_TYPE_BFLOAT) return value_bitcast(dag, at_top, single);
@@ -211,6 +218,8 @@ static Value widen_short(Dag *dag, Value value) {
 
 static Value narrow_to_short(Dag *dag, Value value, const IrType *type) {
   const IrType *from = value.type;
+  if (from->kind == IR_TYPE_FLOAT && converts_itself(dag, type))
+    return value_single(dag, type, dag_unary(dag, DAG_FLOAT_TO_FLOAT, TYPE_I16, value.parts[0]));
   unsigned kept = format_of(type)->fraction_bits, dropped = format_of(from)->fraction_bits - kept;
   Value bits = value_as_integer(dag, value), magnitude = without_sign(dag, bits);
 

@@ -407,12 +407,36 @@ static OUT_OF_LINE DagValue fold_float(Dag *dag, const DagNode *node) {
     return dag_op(dag, node->a) == DAG_FNEG ? dag_node(dag, node->a)->a : 0;
   }
 
+  if (node->op == DAG_FMUL) {
+    bool doubles = dag_match_constant(dag, node->b, &constant) && constant == (int64_t)(bias + 1) << fraction_bits;
+    return doubles ? dag_binary(dag, DAG_FADD, node->a, node->a) : 0;
+  }
+
   /* A power of two has an exact reciprocal. */
   if (!dag_match_constant(dag, node->b, &constant) || (uint64_t)constant & low_bits(fraction_bits)) return 0;
   uint64_t exponent = ((uint64_t)constant & ~sign) >> fraction_bits, limit = 2 * (uint64_t)bias;
   if (!exponent || exponent >= limit) return 0;
   uint64_t reciprocal = ((uint64_t)constant & sign) | (limit - exponent) << fraction_bits;
   return dag_binary_constant(dag, DAG_FMUL, node->a, (int64_t)reciprocal);
+}
+
+/* What a nearby float is the negation of, or 0. A product with a negated factor is made again without. */
+static DagValue negated_float(Dag *dag, DagValue value) {
+  DagNode node = *dag_node(dag, value);
+  if (!is_nearby(dag, value)) return 0;
+  if (node.op == DAG_FNEG) return node.a;
+  bool is_fresh = value >= dag->builder->instruction_start;
+  if (node.op != DAG_FMUL || !is_fresh || dag_op(dag, node.a) != DAG_FNEG || !is_nearby(dag, node.a)) return 0;
+  return dag_binary(dag, DAG_FMUL, dag_node(dag, node.a)->a, node.b);
+}
+
+/* Front ends write a × b - c and c - a × b as sums, so that they can be fused. */
+static OUT_OF_LINE DagValue fold_float_sum(Dag *dag, const DagNode *node) {
+  for (unsigned i = 2; i--;) {
+    DagValue subtracted = negated_float(dag, node->operands[i]);
+    if (subtracted) return dag_binary(dag, DAG_FSUB, node->operands[!i], subtracted);
+  }
+  return 0;
 }
 
 DagValue dag_fold(Dag *dag, DagNode *node) {
@@ -431,7 +455,9 @@ DagValue dag_fold(Dag *dag, DagNode *node) {
   case DAG_REINTERPRET: return fold_cast(dag, node);
   case DAG_HALF: return type_is_vector(node->type) ? dag_fold_vector(dag, node) : fold_half(dag, node);
   case DAG_JOIN: return type_is_long(node->type) ? dag_fold_vector(dag, node) : fold_join(dag, node);
+  case DAG_FADD: return fold_float_sum(dag, node);
   case DAG_FNEG:
+  case DAG_FMUL:
   case DAG_FDIV: return fold_float(dag, node);
   case DAG_EXTRACT_LANE: return dag_fold_vector(dag, node);
   default: break;

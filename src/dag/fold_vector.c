@@ -29,6 +29,18 @@ bool dag_match_splat(const Dag *dag, DagValue value, int64_t *integer) {
   return true;
 }
 
+/* Whether a value is a load whose bytes could be read again here. Reading just those that are wanted costs less than
+ * taking them out of a register. */
+static bool is_still_in_memory(const Dag *dag, DagValue value) {
+  const DagNode *node = dag_node(dag, value);
+  return node->op == DAG_LOAD && !(node->flags & DAG_PINNED) &&
+         dag->info[value].memory_epoch == dag->builder->here.memory_epoch;
+}
+
+static DagValue load_piece(Dag *dag, const DagNode *load, MachineType type, unsigned index) {
+  return dag_load(dag, type, dag_offset(dag, load->a, (int64_t)index * type_size(type)), load->detail);
+}
+
 static DagValue fold_extraction(Dag *dag, const DagNode *node) {
   DagValue vector = node->a;
   unsigned lane = node->detail, lanes = type_lanes(dag_type(dag, vector));
@@ -39,6 +51,7 @@ static DagValue fold_extraction(Dag *dag, const DagNode *node) {
     case DAG_WIDE_CONSTANT:
       return dag_constant(dag, node->type, get_lane(constant_bytes(dag, vector), source.type, lane));
     case DAG_SPLAT: return source.a;
+    case DAG_LOAD: return is_still_in_memory(dag, vector) ? load_piece(dag, &source, node->type, lane) : 0;
     case DAG_SCALAR_TO_VECTOR: return lane ? dag_undef(dag, node->type) : source.a;
     case DAG_INSERT_LANE:
       if (source.detail == lane) return source.b;
@@ -151,8 +164,8 @@ static DagValue fold_half(Dag *dag, const DagNode *node) {
     if (is_nearby) return dag_make(dag, (DagNode){.op = whole.op, .type = type, .detail = which, .a = whole.a});
     break;
   case DAG_LOAD:
-    if (!which || whole.flags & DAG_PINNED || dag->info[node->a].memory_epoch != dag->builder->here.memory_epoch) break;
-    return dag_load(dag, type, dag_offset(dag, whole.a, type_size(type)), whole.detail);
+    if (is_still_in_memory(dag, node->a)) return load_piece(dag, &whole, type, which);
+    break;
   default: break;
   }
   return which ? 0 : dag_unary(dag, DAG_REINTERPRET, type, node->a);
@@ -167,6 +180,9 @@ static DagValue fold_join(Dag *dag, const DagNode *node) {
     return dag_wide_constant(dag, node->type, bytes);
   }
   if (high.op == DAG_UNDEF) return dag_bitcast(dag, node->type, node->a);
+  if (is_still_in_memory(dag, node->a) && is_still_in_memory(dag, node->b) &&
+      high.a == dag_offset(dag, low.a, SHORT_VECTOR_BYTES))
+    return dag_load(dag, node->type, low.a, 0);
   bool is_whole = low.op == DAG_REINTERPRET && high.op == DAG_HALF && low.a == high.a;
   return is_whole ? dag_bitcast(dag, node->type, low.a) : 0;
 }
@@ -178,6 +194,13 @@ static DagValue fold_shift(Dag *dag, const DagNode *node) {
   if (dag_match_splat(dag, node->b, &count)) {
     if (!count) return node->a;
     if ((uint64_t)count >= type_bits(type_lane(node->type))) return dag_constant(dag, node->type, 0);
+    DagValue inner;
+    int64_t first;
+    if (dag_match_with_constant(dag, node->a, uniform.op, &inner, &first) &&
+        first + count < type_bits(type_lane(node->type))) {
+      uniform.a = inner;
+      count += first;
+    }
     uniform.b = dag_constant(dag, TYPE_I32, count);
   } else if (dag_match(dag, node->b, DAG_SPLAT) && dag_action(dag, node->op, node->type) != DAG_LEGAL) {
     uniform.b = dag_resize(dag, dag_node(dag, node->b)->a, TYPE_I32, DAG_ZERO_EXTEND);

@@ -296,6 +296,11 @@ static DagValue number(Dag *dag, DagNode node) {
   return is_hit ? *entry : (*entry = append(dag, node));
 }
 
+DagValue dag_keep(Dag *dag, DagNode node) {
+  if (node.op < DAG_FIRST_TARGET_OP) node.flags |= traits[node.op] & NODE_FLAGS;
+  return number(dag, node);
+}
+
 static DagValue number_two(Dag *dag, DagNode node) {
   bool is_hit,
       gives_truth = traits[node.op] & GIVES_TRUTH && (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);

@@ -15,6 +15,9 @@ void dag_make_results(Dag *dag, DagNode node, DagValue results[]);
 /* Appends a node exactly as given, with a DAG_RESULT for each of `more_types`. This is how a target makes its own. */
 DagValue dag_append(Dag *dag, DagNode node, const MachineType *more_types, unsigned more_count);
 
+/* Likewise for a node with one result that a target finds legal after all; but an equal one is reused. */
+DagValue dag_keep(Dag *dag, DagNode node);
+
 /* The start of a copy of `values` in `lists`. */
 uint32_t dag_list(Dag *dag, const DagValue *values, uint32_t count);
 
@@ -46,6 +49,9 @@ DagValue dag_vector_half(Dag *dag, DagValue long_vector, unsigned which);
 DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high);
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access);
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access);
+
+/* Notes that an integer is the extension of its low `bits`. */
+void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension);
 
 /* Calls a runtime function by the C convention. It is never a safepoint. */
 void dag_call_library(Dag *dag, const char *name, const DagValue *arguments, unsigned argument_count,

@@ -61,7 +61,7 @@ static void describe_leaf(Selector *selector, DagValue leaf) {
 Vreg select_constant(Selector *selector, MachineType type, int64_t bits) {
   Vreg *cached = &selector->made_constants[hash_bytes(&bits, sizeof bits) % MADE_CONSTANTS];
   const VregInfo *info = mir_vreg(selector->function, *cached);
-  if (*cached && info->type == type && info->recipe->immediate == bits) return *cached;
+  if (*cached && info->type == type && !info->recipe->symbol && info->recipe->immediate == bits) return *cached;
   *cached = mir_new_vreg(selector->function, type);
   make_recipe(selector->function, *cached)->immediate = bits;
   return *cached;
@@ -75,8 +75,13 @@ static Vreg select_symbolic(Selector *selector, MachineType type, MirSymbolKind 
   return vreg;
 }
 
-Vreg select_pooled(Selector *selector, MachineType type, const uint8_t bytes[16]) {
-  return select_symbolic(selector, type, MIR_POOL, dag_add_to_pool(selector->dag, bytes, 16));
+Vreg select_pooled(Selector *selector, MachineType type, const uint8_t *bytes) {
+  uint32_t index = dag_add_to_pool(selector->dag, bytes, type_size(type));
+  Vreg *cached = &selector->made_constants[index % MADE_CONSTANTS];
+  const VregInfo *info = mir_vreg(selector->function, *cached);
+  if (!*cached || info->type != type || info->recipe->symbol != MIR_POOL || info->recipe->index != index)
+    *cached = select_symbolic(selector, type, MIR_POOL, index);
+  return *cached;
 }
 
 Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index) {

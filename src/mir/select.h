@@ -47,7 +47,7 @@ Vreg select_value(Selector *selector, DagValue value);
 Vreg select_constant(Selector *selector, MachineType type, int64_t bits);
 
 /* Likewise for a vector. */
-Vreg select_pooled(Selector *selector, MachineType type, const uint8_t bytes[16]);
+Vreg select_pooled(Selector *selector, MachineType type, const uint8_t *bytes);
 
 /* Likewise for an address, such as a jump table's. */
 Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index);

@@ -59,7 +59,7 @@ static bool print_register(Buffer *out, const AsmPlace *place, char modifier, bo
                   : modifier == 'g'                                   ? 'z'
                                                                       : 'x',
                   reg - XMM0);
-    return place->bits <= 128 && (!modifier || strchr("xtgV", modifier));
+    return !modifier || strchr("xtgV", modifier);
   }
   const char *sized = modifier ? strchr(size_modifiers, modifier) : NULL;
   size_t size = sized ? (size_t)(sized - size_modifiers) : highest_bit(MIN(MAX(place->bits, 8), 64) - 1) - 2;

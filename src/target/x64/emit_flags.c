@@ -1,17 +1,13 @@
 /* The flags, once registers are known: where they are live, when a test adds nothing to them, and jumping on them. */
 #include "target/x64/emit.h"
 
-static bool is_move(const MirInst *inst) { return inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD; }
-
-/* What may come between an instruction that sets the flags and one that reads them. A jump with an instruction after
- * it is where merging has cut a block. */
-static bool only_moves(const MirInst *inst) {
-  return is_move(inst) || inst->opcode == MIR_CONSTANT || inst->opcode == X64_FPOP ||
-         (inst->opcode == MIR_JUMP && inst->next);
+static bool is_from_allocation(const MirInst *inst) {
+  return (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT;
 }
 
-static bool keeps_flags(const MirInst *inst) {
-  return is_move(inst) || (inst->opcode >= X64_MOV && inst->opcode <= X64_MOVBE_TO);
+/* A jump with an instruction after it is where merging has cut a block. */
+static bool passes_flags(const MirInst *inst) {
+  return inst->next && (inst->opcode == MIR_JUMP || x64_keeps_flags(inst));
 }
 
 static bool reads_flags(const MirInst *inst) {
@@ -21,9 +17,11 @@ static bool reads_flags(const MirInst *inst) {
 
 /* A very long run of moves is not searched. */
 bool x64_are_flags_live_after(const MirInst *inst) {
-  for (unsigned steps = 0; steps < 32; steps++) {
+  for (unsigned steps = 0, reach = 0; steps < 32; steps++) {
     inst = inst->next;
-    if (!only_moves(inst)) return reads_flags(inst);
+    if (reads_flags(inst)) return true;
+    reach += !is_from_allocation(inst) && inst->opcode != MIR_JUMP;
+    if (!passes_flags(inst) || reach > X64_FLAGS_REACH) return false;
   }
   return true;
 }
@@ -38,17 +36,20 @@ bool x64_adds_elsewhere(const MirInst *inst) {
 /* Whether the arithmetic just before a test of its result has left the flags that the test's readers want. */
 bool x64_is_test_redundant(const MirInst *test) {
   const MirInst *setter = test->previous;
-  for (unsigned steps = 0; setter && keeps_flags(setter) && steps < 8; steps++) setter = setter->previous;
+  for (unsigned steps = 0; setter && setter->opcode != MIR_CONSTANT && x64_keeps_flags(setter) && steps < 8; steps++)
+    setter = setter->previous;
   if (!setter || !(x64_descriptions[setter->opcode].traits & TESTS) || !(setter->form & FORM_RESULT)) return false;
   Vreg result = setter->operands[0].vreg;
   if (test->form != (FORM_SOURCE | FORM_VALUE) || test->operands[0].vreg != result ||
       test->operands[1].vreg != result || test->type != setter->type)
     return false;
   if ((setter->opcode == X64_ADD || setter->opcode == X64_ADD_IMMEDIATE) && x64_adds_elsewhere(setter)) return false;
-  for (const MirInst *reader = test->next; reader && (only_moves(reader) || reads_flags(reader));
-       reader = reader->next) {
+  bool is_logic = setter->opcode == X64_AND || setter->opcode == X64_AND_IMMEDIATE || setter->opcode == X64_OR ||
+                  setter->opcode == X64_XOR;
+  for (const MirInst *reader = test->next; !is_logic; reader = reader->next) {
     unsigned condition = reader->condition & ~1U;
     if (reads_flags(reader) && condition != IF_EQUAL && condition != IF_SIGN) return false;
+    if (!passes_flags(reader)) break;
   }
   return true;
 }

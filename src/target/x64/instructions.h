@@ -507,6 +507,12 @@ typedef struct X64Description {
 
 extern const X64Description x64_descriptions[X64_OPCODE_END];
 
+/* Whether an instruction leaves the flags as they were, however it is emitted. */
+bool x64_keeps_flags(const MirInst *inst);
+
+/* The flags may be read after this many such instructions, not counting what allocation adds. */
+enum { X64_FLAGS_REACH = 8 };
+
 /* How many bytes an instruction's m has, at an operand size. */
 static inline unsigned x64_width(X64Opcode opcode, unsigned size) {
   const X64Description *row = &x64_descriptions[opcode];

@@ -13,7 +13,7 @@ typedef enum Kind {
   SEARCH,        /* The instruction's result, or condition `detail`. */
   EFFECT,
   COUNTER,
-  CARRY, /* DagOp `detail`, twice. */
+  CARRY, /* DagOp `detail`, with a carry. */
   UNALIGNED_LOAD,
   STORE_BYTES,
   MASKED, /* DagOp `detail`. */
@@ -234,18 +234,24 @@ static DagValue lower_counter(Dag *dag, X64Opcode opcode, DagValue number) {
 }
 
 static DagValue lower_carry(Dag *dag, DagOp op, const DagValue *arguments, DagValue *sum) {
-  MachineType type = dag_type(dag, arguments[1]);
-  DagValue carry = widen(dag, dag_compare(dag, IR_NE, arguments[0], dag_constant(dag, TYPE_I8, 0)), type);
-  DagValue first[2], second[2];
-  dag_make_results(dag, (DagNode){.op = op, .type = type, .a = arguments[1], .b = arguments[2]}, first);
-  dag_make_results(dag, (DagNode){.op = op, .type = type, .a = first[0], .b = carry}, second);
-  *sum = second[0];
-  return dag_binary(dag, DAG_OR, first[1], second[1]);
+  DagValue carry = dag_compare(dag, IR_NE, arguments[0], dag_constant(dag, TYPE_I8, 0)), results[2];
+  DagNode node = {.op = op, .type = dag_type(dag, arguments[1]), .a = arguments[1], .b = arguments[2]};
+  if (dag_known_zeros(dag, carry) == UINT8_MAX) {
+    dag_make_results(dag, node, results);
+  } else {
+    node.op = X64_NODE_WITH_CARRY;
+    node.detail = op == DAG_USUB_OVERFLOW;
+    node.c = carry;
+    results[0] = dag_append(dag, node, (MachineType[]){TYPE_I8}, 1);
+    dag_assume_extended(dag, results[1] = results[0] + 1, 1, DAG_ZERO_EXTEND);
+  }
+  *sum = results[0];
+  return results[1];
 }
 
 static DagValue lower_masked(Dag *dag, DagOp op, MachineType type, const DagValue *arguments) {
   /* The instruction goes by the top bit of each lane, as the intrinsic does, so any mask will serve as truth values. */
-  DagNode load = {.op = op, .type = type, .flags = DAG_READS, .a = arguments[0], .b = arguments[1]};
+  DagNode load = {.op = op, .type = type, .a = arguments[0], .b = arguments[1]};
   DagNode store = {.op = op, .operands = {arguments[2], arguments[1], arguments[0]}};
   return x64_keep(dag, op == DAG_MASKED_LOAD ? &load : &store);
 }
@@ -272,7 +278,7 @@ static DagValue lower(Dag *dag, const Intrinsic *intrinsic, MachineType type, co
   case FLAG: {
     DagNode node = {.op = X64_NODE_FLAG_OF, .type = TYPE_I8, .detail = intrinsic->detail, .a = a, .b = b, .c = opcode};
     DagValue truth = x64_keep(dag, &node);
-    dag->facts[truth].zeros = UINT8_MAX - 1;
+    dag_assume_extended(dag, truth, 1, DAG_ZERO_EXTEND);
     return widen(dag, truth, type);
   }
   case COMPARE_FIRST: return lower_compare_first(dag, intrinsic, arguments);

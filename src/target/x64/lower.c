@@ -31,9 +31,10 @@ static const struct Action {
     {DAG_PROMOTE, NARROW, {DAG_UDIV, DAG_SDIV, DAG_UREM, DAG_SREM, DAG_ABS, DAG_CTLZ, DAG_CTTZ}, FEATURE_BASE},
     {DAG_LEGAL,
      BIT(TYPE_I64),
-     {DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_ADD_PAIR, DAG_SUB_PAIR},
+     {DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_ADD_PAIR, DAG_SUB_PAIR, DAG_COMPARE_PAIR},
      FEATURE_BASE},
     {DAG_CUSTOM, BIT(TYPE_I32), {DAG_UMULH, DAG_SMULH}, FEATURE_BASE},
+    {DAG_CUSTOM, BIT(TYPE_I64), {DAG_MUL}, FEATURE_BASE},
     {DAG_CUSTOM, BIT(TYPE_I16), {DAG_BSWAP}, FEATURE_BASE},
     {DAG_LEGAL, WORDS, {DAG_CTPOP}, FEATURE_POPCNT},
     {DAG_PROMOTE, NARROW, {DAG_CTPOP}, FEATURE_POPCNT},
@@ -53,41 +54,26 @@ static const struct Action {
     {DAG_CUSTOM, FLOATS, {DAG_UNSIGNED_TO_FLOAT}, FEATURE_BASE},
     {DAG_LEGAL, WORDS, {DAG_FLOAT_TO_SIGNED}, FEATURE_BASE},
     {DAG_CUSTOM, WORDS, {DAG_FLOAT_TO_UNSIGNED}, FEATURE_BASE},
+    {DAG_CUSTOM, SSE_FLOATS | BIT(TYPE_V4F32) | BIT(TYPE_V2F64), {DAG_ROUND}, FEATURE_SSE41},
+    {DAG_LEGAL, BIT(TYPE_I16), {DAG_FLOAT_TO_FLOAT}, FEATURE_F16C},
 };
 
-/* Two to the power of `exponent`. */
-static DagValue power_of_two(Dag *dag, MachineType type, unsigned exponent) {
-  if (type == TYPE_F32) return dag_constant(dag, type, (int64_t)(127 + exponent) << 23);
-  if (type == TYPE_F64) return dag_constant(dag, type, (int64_t)(1023 + exponent) << 52);
-  unsigned biased = 16383 + exponent;
-  return dag_wide_constant(dag, type, (uint8_t[16]){[7] = 0x80, [8] = (uint8_t)biased, [9] = (uint8_t)(biased >> 8)});
+/* The size of an array's elements is often one lea and a scale, which the address then takes. */
+static DagValue lower_multiply(Dag *dag, const DagNode *node) {
+  int64_t factor;
+  if (!dag_match_constant(dag, node->b, &factor) || factor <= 0) return x64_keep(dag, node);
+  unsigned shift = lowest_bit((uint64_t)factor);
+  int64_t odd = factor >> shift;
+  if (!shift || shift > 3 || (odd != 3 && odd != 5 && odd != 9)) return x64_keep(dag, node);
+  return dag_binary_constant(dag, DAG_SHL, dag_binary_constant(dag, DAG_MUL, node->a, odd), shift);
 }
 
-static DagValue lower_float_to_unsigned(Dag *dag, const DagNode *node) {
-  DagValue as_signed = dag_unary(dag, DAG_FLOAT_TO_SIGNED, TYPE_I64, node->a);
-  if (node->type == TYPE_I32) return dag_unary(dag, DAG_TRUNCATE, TYPE_I32, as_signed);
-  /* What is too large converts to the top bit alone, which then lets the other bits in. */
-  DagValue reduced = dag_binary(dag, DAG_FSUB, node->a, power_of_two(dag, dag_type(dag, node->a), 63));
-  DagValue rest = dag_unary(dag, DAG_FLOAT_TO_SIGNED, TYPE_I64, reduced);
-  DagValue is_large = dag_binary_constant(dag, DAG_ASHR, as_signed, 63);
-  return dag_binary(dag, DAG_OR, as_signed, dag_binary(dag, DAG_AND, rest, is_large));
-}
-
-static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
+/* Adding the number just below a half carries exactly those that round away from zero. */
+static DagValue lower_round(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
-  DagValue integer = dag_resize(dag, node->a, TYPE_I64, DAG_ZERO_EXTEND);
-  if (dag_known_zeros(dag, integer) & BIT(63)) return dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
-
-  DagValue is_large = dag_compare(dag, IR_SLT, integer, dag_constant(dag, TYPE_I64, 0));
-  if (type == TYPE_F80) {
-    DagValue exact = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
-    return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, exact, power_of_two(dag, type, 64)), exact);
-  }
-  /* Halve it, keeping the lost bit so that it rounds the same way, and double the result. */
-  DagValue half = dag_binary_constant(dag, DAG_LSHR, integer, 1);
-  half = dag_binary(dag, DAG_OR, half, dag_binary_constant(dag, DAG_AND, integer, 1));
-  DagValue converted = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, dag_select(dag, is_large, half, integer));
-  return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, converted, converted), converted);
+  DagValue nearly_half = dag_constant(dag, type, type_lane(type) == TYPE_F32 ? 0x3effffff : 0x3fdfffffffffffff);
+  DagValue step = dag_binary(dag, DAG_COPYSIGN, nearly_half, node->a);
+  return dag_unary(dag, DAG_FTRUNC, type, dag_binary(dag, DAG_FADD, node->a, step));
 }
 
 static DagValue lower_high_product(Dag *dag, const DagNode *node) {
@@ -112,8 +98,7 @@ static DagValue lower_scalar(Dag *dag, const DagNode *node) {
   case DAG_SMULH: return lower_high_product(dag, node);
   case DAG_BSWAP: return dag_binary_constant(dag, DAG_ROTL, node->a, 8);
   case DAG_ATOMIC_UPDATE: return has_atomic_instruction((IrUpdate)node->c) ? x64_keep(dag, node) : 0;
-  case DAG_FLOAT_TO_UNSIGNED: return lower_float_to_unsigned(dag, node);
-  case DAG_UNSIGNED_TO_FLOAT: return lower_unsigned_to_float(dag, node);
+  case DAG_MUL: return lower_multiply(dag, node);
   default: return x64_lower_vector(dag, node);
   }
 }
@@ -126,6 +111,13 @@ static bool lower(Dag *dag, const DagNode *original, DagValue results[]) {
   case DAG_FNEG:
   case DAG_FABS:
   case DAG_COPYSIGN: results[0] = x64_lower_sign(dag, &node); break;
+  case DAG_ROUND: results[0] = lower_round(dag, &node); break;
+  case DAG_FLOAT_TO_SIGNED:
+  case DAG_FLOAT_TO_UNSIGNED:
+  case DAG_SIGNED_TO_FLOAT:
+  case DAG_UNSIGNED_TO_FLOAT:
+  case DAG_TO_DOUBLES:
+  case DAG_FROM_DOUBLES: results[0] = x64_lower_conversion(dag, &node); break;
   case DAG_FMINNUM:
   case DAG_FMAXNUM: results[0] = lower_float_extreme(dag, &node); break;
   default: results[0] = type_is_vector(node.type) ? x64_lower_vector(dag, &node) : lower_scalar(dag, &node);

@@ -15,6 +15,7 @@
   X(TO_MEMORY, 1)     /* address: likewise, for one that has nothing but a memory operand */ \
   X(STORE_BYTES, 3)   /* bytes, mask, address */ \
   X(FLAG_OF, 2)       /* likewise, for one that sets the flags; gives the truth of condition `detail` */ \
+  X(WITH_CARRY, 3)    /* two words and a truth value; `detail` is 1 to subtract; gives the result and its carry */ \
   X(READ_COUNTER, 1)  /* %ecx: likewise, for one that leaves two results in %eax and %edx */ \
   X(SEARCH_STRING, 0) /* listed: two vectors, each perhaps followed by its length; gives a mask or an index, and \
                          the truth of the condition in the upper half of `c` */
@@ -61,7 +62,7 @@ static inline X64Opcode x64_by_precision(X64Opcode singles, MachineType type) {
 enum { X64_MIDDLE_EXCHANGED = 0xd8 };
 
 /* Appends a node that is legal after all. */
-static inline DagValue x64_keep(Dag *dag, const DagNode *node) { return dag_append(dag, *node, NULL, 0); }
+static inline DagValue x64_keep(Dag *dag, const DagNode *node) { return dag_keep(dag, *node); }
 
 /* The one SSE instruction that does an operation on floats or vectors, if these features have it; otherwise 0. */
 X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type);
@@ -71,6 +72,7 @@ void x64_set_vector_actions(DagTarget *target);
 /* For a node whose action was looked up by a vector type, or that works on the bits of a float. 0 declines. */
 DagValue x64_lower_vector(Dag *dag, const DagNode *node);
 DagValue x64_lower_sign(Dag *dag, const DagNode *node);
+DagValue x64_lower_conversion(Dag *dag, const DagNode *node);
 DagValue x64_lower_narrow(Dag *dag, const DagNode *node);
 DagValue x64_lower_shuffle(Dag *dag, const DagNode *node);
 DagValue x64_lower_long_shuffle(Dag *dag, const DagNode *node);

@@ -87,10 +87,13 @@ void x64_set_vector_actions(DagTarget *target) {
        INTEGER_VECTORS,
        {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4I32), {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FROM_DOUBLES}},
+      {DAG_CUSTOM,
+       FEATURE_SSE2,
+       BIT(TYPE_V4I32),
+       {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED, DAG_FROM_DOUBLES}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V2F64), {DAG_TO_DOUBLES}},
+      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V2F64), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_TO_DOUBLES}},
       {DAG_CUSTOM,
        FEATURE_SSE2,
        FLOAT_VECTORS,
@@ -107,6 +110,7 @@ void x64_set_vector_actions(DagTarget *target) {
   for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++)
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
+  target->actions[DAG_ABS][TYPE_V8I16] = target->actions[DAG_ABS][TYPE_V4I32] = DAG_CUSTOM;
   if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
 }
 
@@ -128,6 +132,7 @@ DagValue x64_choose_lanes(Dag *dag, MachineType type, DagValue mask, DagValue if
 
 DagValue x64_lower_sign(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
+  if (node->op == DAG_FNEG && type != TYPE_F80 && type != TYPE_F128) return x64_keep(dag, node);
   unsigned stride = type_size(type_lane(type)), top = type == TYPE_F80 ? 9 : stride - 1;
   uint8_t mask[LONG_VECTOR_BYTES];
   for (unsigned i = 0; i < sizeof mask; i++)
@@ -292,6 +297,24 @@ static DagValue lower_population_count(Dag *dag, const DagNode *node) {
                           : x64_binary(dag, X64_PMADDWD, type, words, dag_constant(dag, dag_type(dag, words), 1));
 }
 
+/* The distance between two vectors that were widened is found before widening them. */
+static DagValue lower_absolute(Dag *dag, const DagNode *node) {
+  DagNode difference = *dag_node(dag, node->a);
+  if (difference.op == DAG_SUB) {
+    DagNode a = *dag_node(dag, difference.a), b = *dag_node(dag, difference.b);
+    if (a.op == DAG_ZERO_EXTEND_HALF && b.op == a.op && a.detail == b.detail) {
+      if (x64_lanes_fit(dag, a.a, 8, false) && x64_lanes_fit(dag, b.a, 8, false) && dag_type(dag, a.a) == TYPE_V8I16) {
+        a.a = dag_unary(dag, DAG_ABS, TYPE_V8I16, dag_binary(dag, DAG_SUB, a.a, b.a));
+      } else {
+        DagValue excess = dag_binary(dag, DAG_USUB_SAT, a.a, b.a);
+        a.a = dag_binary(dag, DAG_OR, excess, dag_binary(dag, DAG_USUB_SAT, b.a, a.a));
+      }
+      return dag_make(dag, a);
+    }
+  }
+  return x64_has(dag, FEATURE_SSSE3) ? x64_keep(dag, node) : 0;
+}
+
 static bool lanes_fit(const Dag *dag, DagValue vector, unsigned bits) {
   return x64_lanes_fit(dag, vector, bits, false);
 }
@@ -321,6 +344,9 @@ static DagValue low_words_of(const Dag *dag, DagValue vector) {
 }
 
 static DagValue multiply_long_words(Dag *dag, MachineType type, DagValue a, DagValue b) {
+  int64_t factor;
+  if (x64_match_uniform(dag, b, &factor) && factor > 0 && is_power_of_two((uint64_t)factor - 1))
+    return dag_binary(dag, DAG_ADD, dag_binary_constant(dag, DAG_SHL, a, lowest_bit((uint64_t)factor - 1)), a);
   DagValue low[2] = {low_words_of(dag, a), low_words_of(dag, b)};
   if (x64_has(dag, FEATURE_SSE41) && x64_lanes_fit(dag, a, 32, true) && x64_lanes_fit(dag, b, 32, true))
     return x64_binary(dag, X64_PMULDQ, type, low[0], low[1]);
@@ -398,23 +424,6 @@ static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
   if (type != TYPE_V4I32) return 0;
   DagValue real = dag_binary_constant(dag, DAG_ADD, dag_binary_constant(dag, DAG_SHL, node->b, 23), 127 << 23);
   return dag_binary(dag, DAG_MUL, node->a, x64_unary(dag, X64_CVTTPS2DQ, type, real, 0));
-}
-
-/* Conversions. */
-
-static DagValue lower_to_doubles(Dag *dag, const DagNode *node) {
-  MachineType from = dag_type(dag, node->a);
-  DagValue half = node->detail ? shuffle_words(dag, from, node->a, 2, 3, 2, 3) : node->a;
-  return x64_unary(dag, from == TYPE_V4F32 ? X64_CVTPS2PD : X64_CVTDQ2PD, (MachineType)node->type, half, 0);
-}
-
-/* Each half converts exactly, so only their sum rounds. */
-static DagValue lower_unsigned_to_float(Dag *dag, const DagNode *node) {
-  MachineType type = (MachineType)node->type;
-  if (lanes_fit(dag, node->a, 31)) return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
-  DagValue low = x64_unary(dag, X64_CVTDQ2PS, type, dag_binary_constant(dag, DAG_AND, node->a, 0xffff), 0);
-  DagValue high = x64_unary(dag, X64_CVTDQ2PS, type, dag_binary_constant(dag, DAG_LSHR, node->a, 16), 0);
-  return dag_binary(dag, DAG_FADD, dag_binary(dag, DAG_FMUL, high, dag_constant(dag, type, (127 + 16) << 23)), low);
 }
 
 /* Lanes. */
@@ -506,11 +515,7 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_ASHR:
   case DAG_ASHR_LANES: return lower_arithmetic_shift(dag, node);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
-  case DAG_FLOAT_TO_SIGNED: return x64_unary(dag, X64_CVTTPS2DQ, type, node->a, 0);
-  case DAG_SIGNED_TO_FLOAT: return x64_unary(dag, X64_CVTDQ2PS, type, node->a, 0);
-  case DAG_UNSIGNED_TO_FLOAT: return lower_unsigned_to_float(dag, node);
-  case DAG_TO_DOUBLES: return lower_to_doubles(dag, node);
-  case DAG_FROM_DOUBLES: return x64_unary(dag, type == TYPE_V4F32 ? X64_CVTPD2PS : X64_CVTTPD2DQ, type, node->a, 0);
+  case DAG_ABS: return lower_absolute(dag, node);
   case DAG_SCALAR_TO_VECTOR: return lower_scalar_to_vector(dag, type, node->a);
   case DAG_SPLAT: return lower_splat(dag, node);
   case DAG_EXTRACT_LANE: return lower_extract(dag, node);

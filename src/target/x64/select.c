@@ -100,8 +100,10 @@ static void select_root(Selector *selector) {
   case DAG_COMPARE_EXCHANGE:
   case DAG_FENCE:
   case DAG_PREFETCH: x64_select_memory(selector, node); break;
+  case X64_NODE_WITH_CARRY:
   case DAG_ADD_PAIR:
   case DAG_SUB_PAIR: x64_select_integer(selector, node); break;
+  case DAG_COMPARE_PAIR:
   case DAG_COMPARE: x64_select_compare(selector, node); break;
   case DAG_SELECT: x64_select_choice(selector, node); break;
   case DAG_BRANCH: x64_select_branch(selector, node); break;
@@ -127,6 +129,7 @@ static void select_root(Selector *selector) {
 
 /* Writing 32 bits of a register clears the rest. A scan that finds nothing writes none. */
 static unsigned result_width(const MirInst *inst, Vreg *bound) {
+  if (inst->opcode == X64_SET && (inst->form & FORM_SOURCE)) return 8;
   if (!(inst->form & FORM_RESULT) || inst->type != TYPE_I32 || inst->opcode >= X64_FIRST_PSEUDO) return 64;
   switch (inst->opcode) {
   case X64_MOVZB: return 8;

@@ -48,10 +48,24 @@ X64Operand x64_source(Selector *selector, DagValue value, unsigned size);
 /* A value in its register or its spill slot. */
 X64Operand x64_place(Selector *selector, DagValue value, unsigned size);
 
+/* The address a few bytes on. This one may add a lea, if the offset is at its limit. */
+X64Operand x64_further(Selector *selector, X64Operand address, int32_t bytes);
+
 /* Conditions: select_condition.c. */
 
 /* Adds what sets the flags from a truth value, and returns the condition under which it is true. */
 X64Condition x64_select_flags(Selector *selector, DagValue truth);
+
+/* Whether a value is a truth value, perhaps extended, that is best had in the carry flag. If so, returns that. */
+DagValue x64_match_carry(const Selector *selector, DagValue value);
+void x64_select_carry(Selector *selector, DagValue truth);
+
+/* Once the root has all its instructions: if those that follow set the flags as the root leaves them, they need not. */
+void x64_share_flags(Selector *selector);
+
+/* Returns false unless a zero extension of this truth value is better made from the flags. */
+bool x64_select_wide_truth(Selector *selector, DagValue truth);
+
 void x64_add_set(Selector *selector, Vreg result, X64Condition condition);
 MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Condition condition, X64Operand if_so,
                       Vreg if_not);

@@ -1,5 +1,5 @@
 /* Selection of comparisons and of what depends on them. The flags never outlive a node, so each branch or choice
- * makes its own comparison again, unless the one just after it is the same. */
+ * makes its own comparison again, unless one shortly before it is the same. */
 #include "target/x64/select.h"
 
 static X64Condition integer_condition(IrPredicate predicate) {
@@ -157,7 +157,20 @@ static X64Condition compare_floats(Selector *selector, const DagNode *node, bool
   return (X64Condition)conditions[predicate];
 }
 
+/* Subtracts one pair of words from the other, which leaves only "less" to be read from the flags. */
+static X64Condition compare_pairs(Selector *selector, const DagNode *node, bool is_sole_use) {
+  IrPredicate predicate = (IrPredicate)node->detail;
+  bool swaps = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
+  const DagValue *words = selector->dag->lists.items + node->a, *a = words + 2 * swaps, *b = words + 2 * !swaps;
+  Vreg low = select_value(selector, a[0]), high = select_value(selector, a[1]);
+  x64_add(selector, X64_CMP, TYPE_I64, NO_RESULT, low, operand_of(selector, b[0], 8, is_sole_use), 0);
+  Vreg difference = select_temporary(selector, TYPE_I64);
+  x64_add_binary(selector, X64_SBB, TYPE_I64, difference, high, operand_of(selector, b[1], 8, is_sole_use));
+  return integer_condition(swaps ? ir_swap_predicate(predicate) : predicate);
+}
+
 static X64Condition compare(Selector *selector, const DagNode *node, bool is_sole_use) {
+  if (node->op == DAG_COMPARE_PAIR) return compare_pairs(selector, node, is_sole_use);
   return node->detail >= IR_EQ ? compare_integers(selector, node, is_sole_use)
                                : compare_floats(selector, node, is_sole_use);
 }
@@ -186,6 +199,8 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth) {
   if (node->op == DAG_COMPARE && select_can_sink(selector, truth) &&
       (dag_op(dag, node->b) == DAG_CONSTANT || select_is_near(selector, truth))) {
     condition = compare(selector, node, is_sole_use && dag->info[truth].uses == 1);
+  } else if (select_match(selector, truth, DAG_COMPARE_PAIR)) {
+    condition = compare_pairs(selector, node, is_sole_use);
   } else if (node->op == DAG_RESULT && dag_op(dag, node->a) >= DAG_UADD_OVERFLOW &&
              dag_op(dag, node->a) <= DAG_SMUL_OVERFLOW && is_just_before(selector, node->a)) {
     condition = x64_select_overflow(selector, node->a);
@@ -210,6 +225,53 @@ void x64_add_set(Selector *selector, Vreg result, X64Condition condition) {
   x64_add_binary(selector, is_equal ? X64_AND : X64_OR, TYPE_I32, result, by_zero, x64_in_register(by_parity));
 }
 
+/* setcc writes one byte, and so waits for the rest of its register. Clearing that first ends the wait too. */
+bool x64_select_wide_truth(Selector *selector, DagValue truth) {
+  const DagNode *node = select_match_free(selector, truth, DAG_COMPARE);
+  if (!node || node->detail == IR_FOEQ || node->detail == IR_FUNE || select_is_wanted(selector, truth) ||
+      !select_is_near(selector, truth))
+    return false;
+  Vreg zero = select_temporary(selector, TYPE_I32);
+  x64_add(selector, X64_XOR, TYPE_I32, mir_def(zero), 0, NO_OPERAND, 0);
+  X64Condition condition = compare(selector, node, selector->dag->info[truth].uses == 1);
+  x64_add_in_place(selector, X64_SET, TYPE_I32, selector->root, zero, 0)->condition = condition;
+  x64_share_flags(selector);
+  return true;
+}
+
+DagValue x64_match_carry(const Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  if (dag_op(dag, value) == DAG_ZERO_EXTEND) {
+    if (!select_can_absorb(selector, value)) return 0;
+    value = dag_node(dag, value)->a;
+  }
+  const DagNode *node = dag_node(dag, value);
+  if (node->op == DAG_RESULT) {
+    unsigned op = dag_op(dag, node->a);
+    return op == DAG_UADD_OVERFLOW || op == DAG_USUB_OVERFLOW || op == X64_NODE_WITH_CARRY ? value : 0;
+  }
+  if (node->op != DAG_COMPARE) return 0;
+  bool is_below = node->detail == IR_ULT || (node->detail == IR_UGT && dag_op(dag, node->b) != DAG_CONSTANT);
+  return is_below && select_can_absorb(selector, value) ? value : 0;
+}
+
+void x64_select_carry(Selector *selector, DagValue truth) {
+  const DagNode *node = dag_node(selector->dag, truth);
+  if (node->op != DAG_COMPARE || !x64_match_carry(selector, truth)) {
+    add_with_immediate(selector, X64_BT_IMMEDIATE, TYPE_I32, x64_in_register(select_value(selector, truth)), 0);
+    return;
+  }
+  MachineType type = dag_type(selector->dag, node->a);
+  DagValue less = node->operands[node->detail == IR_UGT], greater = node->operands[node->detail == IR_ULT];
+  int64_t immediate;
+  if (x64_match_immediate(selector->dag, greater, &immediate)) {
+    add_with_immediate(selector, X64_CMP_IMMEDIATE, type, x64_source(selector, less, type_size(type)), immediate);
+    return;
+  }
+  Vreg source = select_value(selector, less);
+  x64_add(selector, X64_CMP, type, NO_RESULT, source, x64_source(selector, greater, type_size(type)), 0);
+}
+
 MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Condition condition, X64Operand if_so,
                       Vreg if_not) {
   MirInst *inst = x64_add_binary(selector, type_is_integer(type) ? X64_CMOV : X64_CHOOSE, type, result, if_not, if_so);
@@ -217,21 +279,51 @@ MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Cond
   return inst;
 }
 
-/* If the instructions after the root's start with the comparison that it has made, they can do without. */
-static void share_comparison(Selector *selector, const MirInst *reader) {
-  const MirInst *ours = reader->previous;
-  MirInst *theirs = selector->anchor;
-  if (!ours || !theirs || ours->opcode != theirs->opcode || ours->type != theirs->type || ours->form != theirs->form ||
-      (ours->form & (FORM_RESULT | FORM_MEMORY)) || ours->immediate != theirs->immediate || !ours->operand_count)
-    return;
-  for (uint32_t i = 0; i < ours->operand_count; i++)
-    if (ours->operands[i].vreg != theirs->operands[i].vreg) return;
-  selector->anchor = theirs->next;
-  mir_remove(mir_block(selector->function, selector->block), theirs);
+/* Whether one instruction sets the flags as a comparison after it would. An addition is made to, if it can be. */
+static bool stands_for(MirInst *ours, const MirInst *theirs) {
+  unsigned skipped = ours->form & FORM_RESULT ? 1 : 0;
+  bool subtracts = (ours->opcode == X64_SUB && theirs->opcode == X64_CMP) ||
+                   (ours->opcode == X64_ADD_IMMEDIATE && theirs->opcode == X64_CMP_IMMEDIATE &&
+                    ours->operands[0].constraint == MIR_HINTED);
+  if (!subtracts && (ours->opcode != theirs->opcode || ours->form != theirs->form || skipped)) return false;
+  int64_t immediate = subtracts ? -ours->immediate : ours->immediate;
+  if (ours->type != theirs->type || ((ours->form | theirs->form) & FORM_MEMORY) || immediate != theirs->immediate ||
+      !theirs->operand_count)
+    return false;
+  for (uint32_t i = 0; i < theirs->operand_count; i++)
+    if (ours->operands[skipped + i].vreg != theirs->operands[i].vreg) return false;
+  if (ours->opcode == X64_ADD_IMMEDIATE) {
+    ours->opcode = X64_SUB_IMMEDIATE;
+    ours->immediate = immediate;
+    ours->operands[0].constraint = MIR_TIED;
+  }
+  return true;
+}
+
+/* Whether one instruction saves the carry flag, and a later one only brings it back. */
+static bool restores_carry(const MirInst *saver, const MirInst *inst) {
+  return saver->opcode == X64_SET && saver->condition == IF_BELOW && inst->opcode == X64_BT_IMMEDIATE &&
+         inst->type == TYPE_I32 && !inst->immediate && inst->form == FORM_VALUE &&
+         inst->operands[0].vreg == saver->operands[0].vreg;
+}
+
+void x64_share_flags(Selector *selector) {
+  MirBlock *block = mir_block(selector->function, selector->block);
+  MirInst *theirs = selector->anchor, *last = theirs ? theirs->previous : NULL, *ours = last;
+  for (unsigned steps = 0; theirs && x64_keeps_flags(theirs); theirs = theirs->next)
+    if (++steps > X64_FLAGS_REACH - 2) return;
+  if (!theirs || !last || theirs->opcode < MIR_FIRST_TARGET_OPCODE) return;
+  while (ours && x64_keeps_flags(ours)) ours = ours->previous;
+  bool restores = restores_carry(last, theirs);
+  if (!restores && (!ours || !stands_for(ours, theirs))) return;
+  if (theirs == selector->anchor) selector->anchor = theirs->next;
+  mir_remove(block, theirs);
+  if (restores && selector->dag->info[last->operands[0].vreg].uses == 1) mir_remove(block, last);
 }
 
 void x64_select_compare(Selector *selector, const DagNode *node) {
   x64_add_set(selector, selector->root, compare(selector, node, true));
+  x64_share_flags(selector);
 }
 
 static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue if_set, DagValue if_clear) {
@@ -307,7 +399,8 @@ void x64_select_choice(Selector *selector, const DagNode *node) {
     condition = IF_PARITY;
     if_not = if_ordered;
   }
-  share_comparison(selector, x64_add_cmov(selector, type, selector->root, condition, if_so, if_not));
+  x64_add_cmov(selector, type, selector->root, condition, if_so, if_not);
+  x64_share_flags(selector);
 }
 
 void x64_select_branch(Selector *selector, const DagNode *node) {

@@ -56,10 +56,9 @@ static void select_overwriting(Selector *selector, X64Opcode opcode, MachineType
   inst->operands[0] = mir_def_tied(selector->root, (uint8_t)(inst->operand_count - 1));
 }
 
-/* Strips a value of its negation, which is the only thing that lowering makes this node for. */
 static bool take_negation(const Selector *selector, DagValue *value) {
-  const DagNode *node = select_match(selector, *value, (DagOp)X64_NODE_BINARY);
-  if (!node || node->c != X64_XORPS) return false;
+  const DagNode *node = select_match(selector, *value, DAG_FNEG);
+  if (!node) return false;
   *value = node->a;
   return true;
 }

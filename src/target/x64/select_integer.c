@@ -42,24 +42,45 @@ static void add_shift_left(Selector *selector, MachineType type, Vreg result, Vr
     x64_add_in_place(selector, X64_SHL, type, result, source, count);
 }
 
+/* Adds `root = value ± carry`, if that is what `other` is. The carry may come on top of another term. */
+static bool select_with_carry(Selector *selector, X64Opcode opcode, MachineType type, DagValue value, DagValue other) {
+  DagValue carry = x64_match_carry(selector, other);
+  if (!carry) return false;
+  const DagNode *inner = select_match(selector, value, opcode == X64_ADC ? DAG_ADD : DAG_SUB);
+  x64_select_carry(selector, carry);
+  if (inner)
+    add_arithmetic(selector, opcode, type, selector->root, inner->a, inner->b);
+  else
+    x64_add_in_place(selector, opcode + X64_WITH_IMMEDIATE, type, selector->root, select_value(selector, value), 0);
+  return true;
+}
+
 static void select_add_or_lea(Selector *selector, const DagNode *node, MachineType type) {
   unsigned size = type_size(type);
   X64Operand address;
-  bool reads_memory = dag_op(selector->dag, node->b) != DAG_CONSTANT &&
-                      (x64_is_in_memory(selector, node->a, size) || x64_is_in_memory(selector, node->b, size));
+  bool adds_constant = dag_op(selector->dag, node->b) == DAG_CONSTANT;
+  if (!adds_constant && (select_with_carry(selector, X64_ADC, type, node->a, node->b) ||
+                         select_with_carry(selector, X64_ADC, type, node->b, node->a)))
+    return;
+  bool reads_memory =
+      !adds_constant && (x64_is_in_memory(selector, node->a, size) || x64_is_in_memory(selector, node->b, size));
   if (!reads_memory && x64_match_lea(selector, &address)) {
     x64_add(selector, X64_LEA, type, mir_def(selector->root), 0, address, 0);
     return;
   }
   MirInst *inst = add_arithmetic(selector, X64_ADD, type, selector->root, node->a, node->b);
   if (!(inst->form & FORM_MEMORY)) inst->operands[0].constraint = MIR_HINTED;
+  if (adds_constant && inst->immediate < 0) x64_share_flags(selector);
 }
 
 static void select_subtract(Selector *selector, const DagNode *node, MachineType type) {
-  if (select_is_constant(selector, node->a, 0))
+  if (select_with_carry(selector, X64_SBB, type, node->a, node->b)) return;
+  if (select_is_constant(selector, node->a, 0)) {
     x64_add_in_place(selector, X64_NEG, type, selector->root, select_value(selector, node->b), 0);
-  else
-    add_arithmetic(selector, X64_SUB, type, selector->root, node->a, node->b);
+    return;
+  }
+  add_arithmetic(selector, X64_SUB, type, selector->root, node->a, node->b);
+  x64_share_flags(selector);
 }
 
 static bool is_lea_factor(uint64_t factor) { return factor == 3 || factor == 5 || factor == 9; }
@@ -86,10 +107,27 @@ static bool multiply_by_steps(Selector *selector, MachineType type, DagValue val
   return true;
 }
 
+/* These take more bytes than imul, so they are kept for loops. */
+static bool multiply_by_longer_steps(Selector *selector, MachineType type, DagValue value, uint64_t factor) {
+  unsigned shift = lowest_bit(factor - 1);
+  bool is_two_leas = shift && shift <= 3 && is_lea_factor((factor - 1) >> shift);
+  if (!x64_is_in_loop(selector) || (!is_two_leas && !is_power_of_two(factor + 1))) return false;
+  Vreg source = select_value(selector, value), step = temporary(selector, type);
+  if (is_two_leas) {
+    add_lea(selector, type, step, source, source, lowest_bit(((factor - 1) >> shift) - 1));
+    add_lea(selector, type, selector->root, source, step, shift);
+  } else {
+    add_shift_left(selector, type, step, source, lowest_bit(factor + 1));
+    x64_add_binary(selector, X64_SUB, type, selector->root, step, x64_in_register(source));
+  }
+  return true;
+}
+
 static void select_multiply(Selector *selector, const DagNode *node, MachineType type) {
   int64_t factor;
   if (!x64_match_immediate(selector->dag, node->b, &factor) || factor < 3 ||
-      !multiply_by_steps(selector, type, node->a, (uint64_t)factor))
+      (!multiply_by_steps(selector, type, node->a, (uint64_t)factor) &&
+       !multiply_by_longer_steps(selector, type, node->a, (uint64_t)factor)))
     add_arithmetic(selector, X64_IMUL, type, selector->root, node->a, node->b);
 }
 
@@ -109,6 +147,7 @@ static Vreg zero_extended(Selector *selector, DagValue value) {
 
 static void select_zero_extension(Selector *selector, const DagNode *node) {
   unsigned size = type_size(dag_type(selector->dag, node->a));
+  if (size == 1 && x64_select_wide_truth(selector, node->a)) return;
   add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
 }
 
@@ -274,8 +313,11 @@ static void select_or(Selector *selector, const DagNode *node, MachineType type)
 }
 
 static void select_xor(Selector *selector, const DagNode *node, MachineType type) {
+  const DagNode *sum = x64_has(selector->dag, FEATURE_BMI) ? select_match(selector, node->a, DAG_ADD) : NULL;
   if (select_is_constant(selector, node->b, -1))
     x64_add_in_place(selector, X64_NOT, type, selector->root, select_value(selector, node->a), 0);
+  else if (sum && sum->a == node->b && select_is_constant(selector, sum->b, -1))
+    add_unary(selector, X64_BLSMSK, type, selector->root, x64_place(selector, node->b, type_size(type)));
   else
     add_arithmetic(selector, X64_XOR, type, selector->root, node->a, node->b);
 }
@@ -318,6 +360,12 @@ static void add_wide(Selector *selector, X64Opcode opcode, const DagNode *node, 
   X64Operand m = x64_source(selector, swaps ? node->a : node->b, type_size(type));
   if (!low) low = temporary(selector, type);
   if (!high) high = temporary(selector, type);
+  if (opcode == X64_MUL_WIDE && node->op != DAG_UMUL_OVERFLOW && x64_has(selector->dag, FEATURE_BMI2)) {
+    MirOperand *more = x64_more(x64_add(selector, X64_MULX, type, mir_def(high), 0, m, 2), 2);
+    more[0] = mir_use_fixed(first, RDX);
+    more[1] = mir_def(low);
+    return;
+  }
   MirOperand *more = x64_more(x64_add(selector, opcode, type, NO_RESULT, 0, m, 3), 3);
   more[0] = mir_use_fixed(first, RAX);
   more[1] = mir_def_fixed(low, RAX);
@@ -348,6 +396,20 @@ static void select_pair(Selector *selector, const DagNode *node, MachineType typ
     add_arithmetic(selector, adds ? X64_ADC : X64_SBB, type, selector->root + 1, parts[1], parts[3]);
 }
 
+static void select_carrying(Selector *selector, const DagNode *node, MachineType type) {
+  x64_select_carry(selector, node->c);
+  add_arithmetic(selector, node->detail ? X64_SBB : X64_ADC, type, selector->root, node->a, node->b);
+  if (select_is_wanted(selector, selector->root + 1)) x64_add_set(selector, selector->root + 1, IF_BELOW);
+  x64_share_flags(selector);
+}
+
+static void select_byte_swap(Selector *selector, const DagNode *node, MachineType type) {
+  if (x64_has(selector->dag, FEATURE_MOVBE) && x64_is_in_memory(selector, node->a, type_size(type)))
+    add_unary(selector, X64_MOVBE, type, selector->root, x64_source(selector, node->a, type_size(type)));
+  else
+    x64_add_in_place(selector, X64_BSWAP, type, selector->root, select_value(selector, node->a), 0);
+}
+
 void x64_select_integer(Selector *selector, const DagNode *node) {
   MachineType type = x64_widened((MachineType)node->type);
   Vreg root = selector->root;
@@ -371,7 +433,8 @@ void x64_select_integer(Selector *selector, const DagNode *node) {
   case DAG_CTLZ:
   case DAG_CTTZ: select_count_zeros(selector, node, type); break;
   case DAG_CTPOP: add_unary(selector, X64_POPCNT, type, root, x64_source(selector, node->a, type_size(type))); break;
-  case DAG_BSWAP: x64_add_in_place(selector, X64_BSWAP, type, root, select_value(selector, node->a), 0); break;
+  case DAG_BSWAP: select_byte_swap(selector, node, type); break;
+  case X64_NODE_WITH_CARRY: select_carrying(selector, node, type); break;
   case DAG_UDIV: add_wide(selector, X64_DIV, node, root, 0); break;
   case DAG_SDIV: add_wide(selector, X64_IDIV, node, root, 0); break;
   case DAG_UREM: add_wide(selector, X64_DIV, node, 0, root); break;
@@ -389,7 +452,10 @@ void x64_select_integer(Selector *selector, const DagNode *node) {
   case DAG_USUB_OVERFLOW:
   case DAG_SSUB_OVERFLOW:
   case DAG_UMUL_OVERFLOW:
-  case DAG_SMUL_OVERFLOW: x64_select_overflow(selector, root); break;
+  case DAG_SMUL_OVERFLOW:
+    x64_select_overflow(selector, root);
+    x64_share_flags(selector);
+    break;
   default: trap_bug(selector->function->arena->trap, "x86-64 cannot select integer operation %d", node->op);
   }
 }

@@ -4,8 +4,7 @@
 
 static IrOrdering ordering_of(const DagNode *node) { return (IrOrdering)(node->detail & DAG_ORDERING_MASK); }
 
-/* The address a few bytes on, which may take a lea if the offset is at its limit. */
-static X64Operand further(Selector *selector, X64Operand address, int32_t bytes) {
+X64Operand x64_further(Selector *selector, X64Operand address, int32_t bytes) {
   if (address.offset > INT32_MAX - bytes) {
     Vreg base = select_temporary(selector, TYPE_I64);
     x64_add(selector, X64_LEA, TYPE_I64, mir_def(base), 0, address, 0);
@@ -66,7 +65,8 @@ static void select_load(Selector *selector, const DagNode *node) {
   if (type == TYPE_F80) {
     Vreg fraction = select_temporary(selector, type);
     x64_add(selector, X64_MOVQ, type, mir_def(fraction), 0, address, 0);
-    x64_add_binary(selector, X64_PINSRW, type, selector->root, fraction, further(selector, address, 8))->immediate = 4;
+    x64_add_binary(selector, X64_PINSRW, type, selector->root, fraction, x64_further(selector, address, 8))->immediate =
+        4;
     return;
   }
   x64_add(selector, x64_load_instruction(type, node->detail & DAG_ALIGNED), x64_widened(type), mir_def(selector->root),
@@ -138,11 +138,13 @@ static void select_store(Selector *selector, const DagNode *node) {
       x64_add(selector, X64_MOV_IMMEDIATE, integer, NO_RESULT, 0, address, 0)->immediate = bits;
     else
       x64_add(selector, X64_MOV_TO, integer, NO_RESULT, select_constant(selector, integer, bits), address, 0);
+  } else if (x64_has(dag, FEATURE_MOVBE) && select_match(selector, value, DAG_BSWAP)) {
+    x64_add(selector, X64_MOVBE_TO, type, NO_RESULT, select_value(selector, dag_node(dag, value)->a), address, 0);
   } else if (type == TYPE_F80) {
     Vreg whole = select_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
     x64_add(selector, X64_MOVSD_TO, type, NO_RESULT, whole, address, 0);
     x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(exponent), 0, x64_in_register(whole), 0)->immediate = 4;
-    x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, further(selector, address, 8), 0);
+    x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, x64_further(selector, address, 8), 0);
   } else {
     if ((part = match_other_bank(selector, value))) type = in_other_bank(type);
     x64_add(selector, x64_store_instruction(type, node->detail & DAG_ALIGNED), type, NO_RESULT,

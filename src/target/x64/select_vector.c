@@ -30,40 +30,58 @@ static void select_shift(Selector *selector, const DagNode *node, X64Opcode opco
                  x64_in_register(amount));
 }
 
-/* With SSE4.1, one instruction does a whole chain of extensions of low lanes. */
-static void select_low_extension(Selector *selector, const DagNode *node) {
+/* Extensions. Each may be asked for a zero extension where the node says a sign extension. */
+
+static X64Opcode extension_between(const Dag *dag, DagValue source, MachineType type, bool is_signed) {
   static const uint8_t rows[][3] = {{0, 1, 2}, {0, 3, 4}, {0, 0, 5}}; /* By the lanes before, and after. */
+  unsigned row = rows[type_lane(dag_type(dag, source)) - TYPE_I8][type_lane(type) - TYPE_I16];
+  return (X64Opcode)((is_signed ? X64_PMOVSXBW : X64_PMOVZXBW) + row);
+}
+
+/* With SSE4.1, one instruction does a whole chain of extensions: of any lanes in memory, which each user reads for
+ * itself, or of the low lanes of a register. */
+static bool extend_at_once(Selector *selector, const DagNode *node, bool is_signed, Vreg result) {
+  const Dag *dag = selector->dag;
   MachineType type = (MachineType)node->type;
-  const DagNode *inner;
+  DagOp op = is_signed ? DAG_SIGN_EXTEND_HALF : DAG_ZERO_EXTEND_HALF;
   DagValue source = node->a;
-  while ((inner = select_match(selector, source, (DagOp)node->op)) && !inner->detail) source = inner->a;
-  unsigned row = rows[type_lane(dag_type(selector->dag, source)) - TYPE_I8][type_lane(type) - TYPE_I16];
-  x64_select_unary(selector, (node->op == DAG_SIGN_EXTEND_HALF ? X64_PMOVSXBW : X64_PMOVZXBW) + row, type, source);
+  unsigned first = node->detail * type_lanes(type);
+  for (; dag_op(dag, source) == op; source = dag_node(dag, source)->a)
+    first += dag_node(dag, source)->detail * type_lanes(dag_type(dag, source));
+  const DagNode *load = dag_node(dag, source);
+  if (load->op == DAG_LOAD && !(load->flags & DAG_PINNED) &&
+      dag->info[source].memory_epoch == dag->info[selector->root].memory_epoch) {
+    int32_t offset = (int32_t)(first * type_size(type_lane((MachineType)load->type)));
+    X64Operand address = x64_further(selector, x64_address(selector, load->a), offset);
+    x64_add_unary(selector, extension_between(dag, source, type, is_signed), type, result, address);
+    return true;
+  }
+  if (node->detail) return false;
+  const DagNode *inner;
+  for (source = node->a; (inner = select_match(selector, source, op)) && !inner->detail;) source = inner->a;
+  X64Opcode opcode = extension_between(dag, source, type, is_signed);
+  x64_add_unary(selector, opcode, type, result, x64_source_for(selector, opcode, type, source));
+  return true;
 }
 
 /* Otherwise, lanes are interleaved with zeros or with their signs. */
-static void select_extension(Selector *selector, const DagNode *node) {
+static void add_extension(Selector *selector, const DagNode *node, bool is_signed, Vreg result) {
+  if (x64_has(selector->dag, FEATURE_SSE41) && extend_at_once(selector, node, is_signed, result)) return;
   MachineType type = (MachineType)node->type;
   unsigned width = type - TYPE_V8I16;
-  bool is_signed = node->op == DAG_SIGN_EXTEND_HALF;
-  if (!node->detail && x64_has(selector->dag, FEATURE_SSE41)) {
-    select_low_extension(selector, node);
-    return;
-  }
   X64Opcode interleave = (node->detail ? X64_PUNPCKHBW : X64_PUNPCKLBW) + width;
   Vreg source = select_value(selector, node->a), step = is_signed ? select_temporary(selector, type) : 0;
   if (is_signed && x64_lanes_fit(selector->dag, node->a, 1, true)) {
-    x64_add_binary(selector, interleave, type, selector->root, source, x64_in_register(source));
+    x64_add_binary(selector, interleave, type, result, source, x64_in_register(source));
     return;
   }
   if (is_signed && type != TYPE_V2I64) {
     x64_add_binary(selector, interleave, type, step, source, x64_in_register(source));
-    x64_add_unary(selector, width ? X64_PSRAD : X64_PSRAW, type, selector->root, x64_in_register(step))->immediate =
-        8 << width;
+    x64_add_unary(selector, width ? X64_PSRAD : X64_PSRAW, type, result, x64_in_register(step))->immediate = 8 << width;
     return;
   }
   if (is_signed) x64_add_unary(selector, X64_PSRAD, type, step, x64_in_register(source))->immediate = 31;
-  x64_add_binary(selector, interleave, type, selector->root, source,
+  x64_add_binary(selector, interleave, type, result, source,
                  x64_in_register(is_signed ? step : select_constant(selector, TYPE_F64, 0)));
 }
 
@@ -85,57 +103,109 @@ static void last_step(Selector *selector, X64Opcode opcode, Vreg a, Vreg b) {
   x64_add_binary(selector, opcode, TYPE_V4I32, selector->root, a, x64_in_register(b));
 }
 
-/* Of 64-bit lanes, by a constant. The sign comes from a shift of their upper halves. */
+/* A register with these 8 bytes over and over. */
+static Vreg repeated(Selector *selector, MachineType type, uint64_t bits) {
+  return select_pooled(selector, type, (const uint8_t *)(uint64_t[]){bits, bits, bits, bits});
+}
+
+/* Of 64-bit lanes, by a constant: a logical shift, with the sign bit extended from where it lands. */
 static void select_arithmetic_shift(Selector *selector, const DagNode *node) {
   enum { UPPER_HALVES = 0xf5 };
   MachineType type = (MachineType)node->type;
   int64_t count = dag_integer(dag_node(selector->dag, node->b));
-  Vreg source = select_value(selector, node->a), upper = select_temporary(selector, type);
-  Vreg sign = count == 63 ? selector->root : select_temporary(selector, type);
-  x64_add_unary(selector, X64_PSHUFD, type, upper, x64_in_register(source))->immediate = UPPER_HALVES;
-  x64_add_unary(selector, X64_PSRAD, type, sign, x64_in_register(upper))->immediate = 31;
-  if (count == 63) return;
-  Vreg high = select_temporary(selector, type), low = select_temporary(selector, type);
-  x64_add_unary(selector, X64_PSLLQ, type, high, x64_in_register(sign))->immediate = 64 - count;
-  x64_add_unary(selector, X64_PSRLQ, type, low, x64_in_register(source))->immediate = count;
-  x64_add_binary(selector, X64_POR, type, selector->root, low, x64_in_register(high));
+  Vreg source = select_value(selector, node->a), shifted = select_temporary(selector, type);
+  if (count == 63) {
+    x64_add_unary(selector, X64_PSHUFD, type, shifted, x64_in_register(source))->immediate = UPPER_HALVES;
+    x64_add_unary(selector, X64_PSRAD, type, selector->root, x64_in_register(shifted))->immediate = 31;
+    return;
+  }
+  Vreg sign = repeated(selector, type, BIT(63 - count)), flipped = select_temporary(selector, type);
+  x64_add_unary(selector, X64_PSRLQ, type, shifted, x64_in_register(source))->immediate = count;
+  x64_add_binary(selector, X64_PXOR, type, flipped, shifted, x64_in_register(sign));
+  x64_add_binary(selector, X64_PSUBQ, type, selector->root, flipped, x64_in_register(sign));
 }
 
-/* A vector with the bits of each lane of a V4I32 changed by a constant: at no cost if it is constant too. */
-static Vreg with_lane_bits(Selector *selector, X64Opcode opcode, DagValue vector, uint32_t bits) {
-  bool is_constant = dag_op(selector->dag, vector) == DAG_WIDE_CONSTANT;
-  uint32_t lanes[4];
-  for (unsigned i = 0; i < 4; i++) {
-    uint32_t lane = is_constant ? (uint32_t)x64_constant_lane(selector->dag, vector, i) : 0;
-    lanes[i] = !is_constant ? bits : opcode == X64_PAND ? lane & bits : lane ^ bits;
+/* A rotation by whole bytes is a shuffle. */
+static bool select_rotation(Selector *selector, const DagNode *node) {
+  enum { PAIRS_EXCHANGED = 0xb1 };
+  MachineType type = (MachineType)node->type;
+  bool is_left_first = dag_op(selector->dag, node->a) == DAG_SHL_LANES;
+  int64_t up = 0, down = 0, size = type_size(type_lane(type));
+  const DagNode *left = select_match_with_constant(selector, node->operands[!is_left_first], DAG_SHL_LANES, &up);
+  const DagNode *right = select_match_with_constant(selector, node->operands[is_left_first], DAG_LSHR_LANES, &down);
+  if (!left || !right || left->a != right->a || up % 8 || up + down != 8 * size) return false;
+  if (up == 32 && size == 8) {
+    x64_add_unary(selector, X64_PSHUFD, type, selector->root, x64_in_register(select_value(selector, left->a)))
+        ->immediate = PAIRS_EXCHANGED;
+  } else if (x64_has(selector->dag, FEATURE_SSSE3)) {
+    uint8_t bytes[LONG_VECTOR_BYTES];
+    for (unsigned i = 0; i < sizeof bytes; i++) bytes[i] = (uint8_t)(i % 16 / size * size + (i + down / 8) % size);
+    Vreg source = select_value(selector, left->a);
+    x64_add_binary(selector, X64_PSHUFB, type, selector->root, source,
+                   x64_in_register(select_pooled(selector, type, bytes)));
+  } else if (up == 16 && size == 4) {
+    Vreg low = step_unary(selector, X64_PSHUFLW, select_value(selector, left->a), PAIRS_EXCHANGED);
+    x64_add_unary(selector, X64_PSHUFHW, type, selector->root, x64_in_register(low))->immediate = PAIRS_EXCHANGED;
+  } else {
+    return false;
   }
-  X64Operand constant = {
-      .form = FORM_MEMORY, .symbol = MIR_POOL, .symbol_index = dag_add_to_pool(selector->dag, lanes, 16)};
-  Vreg result = select_temporary(selector, TYPE_V4I32);
-  if (is_constant)
-    x64_add(selector, X64_MOVAPS, TYPE_V4I32, mir_def(result), 0, constant, 0);
-  else
-    x64_add_binary(selector, opcode, TYPE_V4I32, result, select_value(selector, vector), constant);
+  return true;
+}
+
+/* A V4I32 with the sign of each lane flipped: at no cost if it is constant. */
+static Vreg flip_signs(Selector *selector, DagValue vector) {
+  if (dag_op(selector->dag, vector) != DAG_WIDE_CONSTANT) {
+    Vreg source = select_value(selector, vector);
+    return step_binary(selector, X64_PXOR, source, repeated(selector, TYPE_V4I32, BIT(63) | BIT(31)));
+  }
+  uint32_t lanes[4];
+  for (unsigned i = 0; i < 4; i++) lanes[i] = (uint32_t)(x64_constant_lane(selector->dag, vector, i) ^ BIT(31));
+  return select_pooled(selector, TYPE_V4I32, (const uint8_t *)lanes);
+}
+
+/* The register of a factor that fits 16 bits. Says if the high half of each of its lanes is zero. */
+static Vreg short_factor(Selector *selector, DagValue factor, bool *is_clear) {
+  const DagNode *extension = select_match_free(selector, factor, DAG_SIGN_EXTEND_HALF);
+  if (!extension || select_is_wanted(selector, factor) || !select_is_near(selector, factor)) {
+    *is_clear |= x64_lanes_fit(selector->dag, factor, 15, false);
+    return select_value(selector, factor);
+  }
+  Vreg result = select_temporary(selector, (MachineType)extension->type);
+  add_extension(selector, extension, false, result);
+  *is_clear = true;
   return result;
 }
 
 /* pmaddwd multiplies the low halves of lanes and adds the product of the high ones, which can be made zero. */
 static void select_multiply(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
-  bool are_short = x64_lanes_fit(dag, node->a, 16, true) && x64_lanes_fit(dag, node->b, 16, true);
-  if (are_short && (x64_lanes_fit(dag, node->a, 15, false) || x64_lanes_fit(dag, node->b, 15, false))) {
-    x64_select_binary(selector, X64_PMADDWD, (MachineType)node->type, node->a, node->b);
+  MachineType type = (MachineType)node->type;
+  int64_t factor = 0;
+  if (x64_lanes_fit(dag, node->a, 16, true) && x64_lanes_fit(dag, node->b, 16, true)) {
+    bool is_clear = false;
+    Vreg a = short_factor(selector, node->a, &is_clear), b = short_factor(selector, node->b, &is_clear);
+    if (!is_clear) {
+      Vreg whole = b;
+      b = select_temporary(selector, type);
+      x64_add_binary(selector, X64_PAND, type, b, whole, x64_in_register(repeated(selector, type, 0xffff0000ffff)));
+    }
+    x64_add_binary(selector, X64_PMADDWD, type, selector->root, a, x64_in_register(b));
+  } else if (x64_match_uniform(dag, node->b, &factor) && factor > 2 &&
+             (is_power_of_two((uint64_t)factor - 1) || is_power_of_two((uint64_t)factor + 1))) {
+    bool adds = is_power_of_two((uint64_t)factor - 1);
+    Vreg a = select_value(selector, node->a), shifted = select_temporary(selector, type);
+    x64_add_unary(selector, X64_PSLLD, type, shifted, x64_in_register(a))->immediate =
+        lowest_bit((uint64_t)(adds ? factor - 1 : factor + 1));
+    x64_add_binary(selector, adds ? X64_PADDD : X64_PSUBD, type, selector->root, shifted, x64_in_register(a));
   } else if (x64_has(dag, FEATURE_SSE41)) {
-    x64_select_binary(selector, X64_PMULLD, (MachineType)node->type, node->a, node->b);
-  } else if (are_short) {
-    Vreg low_halves = with_lane_bits(selector, X64_PAND, node->b, UINT16_MAX);
-    last_step(selector, X64_PMADDWD, low_halves, select_value(selector, node->a));
+    x64_select_binary(selector, X64_PMULLD, type, node->a, node->b);
   } else {
     enum { ODD_LANES = 0xf5, LOW_HALVES = 0xe8 };
-    X64Range range = x64_lane_range(dag, node->b);
     Vreg a = select_value(selector, node->a), b = select_value(selector, node->b);
-    Vreg odd_a = step_unary(selector, X64_PSHUFD, a, ODD_LANES);
-    Vreg odd_b = range.low == range.high ? b : step_unary(selector, X64_PSHUFD, b, ODD_LANES);
+    Vreg odd_a = dag_op(dag, node->a) == DAG_SPLAT ? a : step_unary(selector, X64_PSHUFD, a, ODD_LANES);
+    Vreg odd_b = dag_op(dag, node->b) == DAG_SPLAT || x64_match_uniform(dag, node->b, &factor)
+                     ? b
+                     : step_unary(selector, X64_PSHUFD, b, ODD_LANES);
     Vreg even = step_unary(selector, X64_PSHUFD, step_binary(selector, X64_PMULUDQ, a, b), LOW_HALVES);
     Vreg odd = step_unary(selector, X64_PSHUFD, step_binary(selector, X64_PMULUDQ, odd_a, odd_b), LOW_HALVES);
     last_step(selector, X64_PUNPCKLDQ, even, odd);
@@ -153,8 +223,8 @@ static void select_extreme(Selector *selector, const DagNode *node) {
   bool is_signed =
       node->op >= DAG_SMIN || (x64_lanes_fit(dag, node->a, 31, false) && x64_lanes_fit(dag, node->b, 31, false));
   Vreg a = select_value(selector, node->a), b = select_value(selector, node->b);
-  Vreg signed_a = is_signed ? a : with_lane_bits(selector, X64_PXOR, node->a, (uint32_t)BIT(31));
-  Vreg signed_b = is_signed ? b : with_lane_bits(selector, X64_PXOR, node->b, (uint32_t)BIT(31));
+  Vreg signed_a = is_signed ? a : flip_signs(selector, node->a);
+  Vreg signed_b = is_signed ? b : flip_signs(selector, node->b);
   Vreg takes_a = step_binary(selector, X64_PCMPGTD, is_maximum ? signed_a : signed_b, is_maximum ? signed_b : signed_a);
   if (x64_is_filled(dag, node->b, 0)) {
     last_step(selector, X64_PAND, takes_a, a);
@@ -202,6 +272,29 @@ static void select_splat(Selector *selector, const DagNode *node) {
       lane == TYPE_I64 ? LOW_PAIR_TWICE : 0;
 }
 
+/* With F16C, between a float and the bits of a half. */
+static void select_half_conversion(Selector *selector, const DagNode *node) {
+  enum { CURRENT_ROUNDING = 4 };
+  Vreg half = select_temporary(selector, TYPE_V4I32);
+  if (node->type == TYPE_F32) {
+    Vreg bits = select_temporary(selector, TYPE_I32); /* Whatever is beside it would be converted too. */
+    x64_add(selector, X64_MOVZW, TYPE_I32, mir_def(bits), 0, x64_source(selector, node->a, 2), 0);
+    x64_add_unary(selector, X64_MOVD, TYPE_I32, half, x64_in_register(bits));
+    x64_add_unary(selector, X64_VCVTPH2PS, TYPE_V4F32, selector->root, x64_in_register(half));
+    return;
+  }
+  x64_add(selector, X64_VCVTPS2PH, TYPE_V4F32, mir_def(half), select_value(selector, node->a), NO_OPERAND, 0)
+      ->immediate = CURRENT_ROUNDING;
+  x64_add(selector, X64_MOVD_TO, TYPE_I32, mir_def(selector->root), half, NO_OPERAND, 0);
+}
+
+static void select_negation(Selector *selector, const DagNode *node) {
+  MachineType type = (MachineType)node->type, bits = type_with_lane(type, TYPE_I32);
+  Vreg source = select_value(selector, node->a);
+  X64Operand signs = x64_in_register(repeated(selector, bits, BIT(63) | (type_lane(type) == TYPE_F32 ? BIT(31) : 0)));
+  x64_add_binary(selector, X64_XORPS, type, selector->root, source, signs);
+}
+
 static void select_join(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   Vreg low = select_value(selector, node->a);
@@ -242,6 +335,7 @@ static void select_direct(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagOp op = (DagOp)node->op;
   X64Opcode opcode = x64_direct_instruction(selector->dag->target->features, op, type);
+  if (op == DAG_OR && select_rotation(selector, node)) return;
   if (op == DAG_MUL && type_lane(type) == TYPE_I32)
     select_multiply(selector, node);
   else if (!opcode && op >= DAG_UMIN && op <= DAG_SMAX)
@@ -268,7 +362,10 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type, from = dag_type(selector->dag, node->a);
   switch (node->op) {
   case DAG_FLOAT_TO_FLOAT:
-    x64_select_unary(selector, type == TYPE_F64 ? X64_CVTSS2SD : X64_CVTSD2SS, type, node->a);
+    if (type == TYPE_I16 || from == TYPE_I16)
+      select_half_conversion(selector, node);
+    else
+      x64_select_unary(selector, type == TYPE_F64 ? X64_CVTSS2SD : X64_CVTSD2SS, type, node->a);
     break;
   case DAG_FLOAT_TO_SIGNED:
     x64_select_unary(selector, from == TYPE_F32 ? X64_CVTTSS2SI : X64_CVTTSD2SI, type, node->a);
@@ -282,6 +379,7 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
     x64_add(selector, X64_VEXTRACTF128, from, mir_def(selector->root), select_value(selector, node->a), NO_OPERAND, 0)
         ->immediate = 1;
     break;
+  case DAG_FNEG: select_negation(selector, node); break;
   case DAG_JOIN: select_join(selector, node); break;
   case DAG_EXTRACT_LANE: select_from_vector(selector, node, node->detail); break;
   case DAG_INSERT_LANE: select_byte_insertion(selector, node); break;
@@ -292,7 +390,7 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
       select_from_vector(selector, node, 0);
     break;
   case DAG_ZERO_EXTEND_HALF:
-  case DAG_SIGN_EXTEND_HALF: select_extension(selector, node); break;
+  case DAG_SIGN_EXTEND_HALF: add_extension(selector, node, node->op == DAG_SIGN_EXTEND_HALF, selector->root); break;
   default: select_direct(selector, node);
   }
 }

@@ -95,6 +95,7 @@ __attribute__((noinline)) void long_integers(__m256i a, __m256i b, int n) {
   GATHER(i32, epi32, int, words, 4); GATHER(i64, epi32, int, longs, 2); GATHER(i64, epi64, long long, longs, 8);
   GATHER(i32, epi64, long long, _mm256_castsi256_si128(words), 1);
   SHOW(_mm256_mask_i32gather_epi32(words, (int *)table, words, b, 4)); SHOW(_mm256_mask_i32gather_epi32(b, (int *)table, words, b, 4));
+  __asm__("vpaddd %1, %0, %0" : "+x"(a) : "x"(b));
   SHOW(a);
 }
 
