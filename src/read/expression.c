@@ -23,16 +23,30 @@ const IrConstant *expression_require_static(Reader *reader, const IrConstant *co
   return constant;
 }
 
-/* Bitcode has only one way to say that all elements are zero, or all undefined, and text must give the same. */
+const IrConstant *expression_data(Reader *reader, const IrType *array, const void *bytes) {
+  IrConstant data = {.kind = IR_CONSTANT_DATA, .type = array, .data = bytes};
+  return ir_constant_is_zero(&data) ? ir_constant_zero(reader->arena, array)
+                                    : arena_copy(reader->arena, &data, sizeof data);
+}
+
+static const IrConstant *pack(Reader *reader, const IrType *array, const IrConstant **numbers) {
+  uint8_t *bytes = arena_allocate(reader->arena, array->size);
+  size_t stride = (size_t)array->element->size;
+  for (size_t i = 0; i < array->count; i++) memcpy(bytes + i * stride, &numbers[i]->word, stride);
+  return expression_data(reader, array, bytes);
+}
+
 const IrConstant *expression_aggregate(Reader *reader, const IrType *type, const IrConstant **elements) {
-  bool is_zero = true, is_undefined = true;
+  bool is_zero = true, is_undefined = true, is_data = expression_fits_data(type);
   for (uint64_t i = 0; i < type->count; i++) {
     const IrConstant *element = expression_require_static(reader, elements[i]);
     is_zero = is_zero && element->kind != IR_CONSTANT_AGGREGATE && ir_constant_is_zero(element);
     is_undefined &= element->kind == IR_CONSTANT_UNDEF;
+    is_data &= element->kind == IR_CONSTANT_BITS;
   }
   if (is_zero) return ir_constant_zero(reader->arena, type);
   if (is_undefined) return ir_constant_undef(reader->arena, type);
+  if (is_data) return pack(reader, type, elements);
   IrConstant *constant = ARENA_NEW(reader->arena, IrConstant);
   *constant = (IrConstant){.kind = IR_CONSTANT_AGGREGATE, .type = type, .elements = elements};
   return constant;

@@ -104,8 +104,26 @@ void reader_finish_global(Reader *reader, IrGlobal *global) {
   global->value_type = global->signature.type;
 }
 
+static void order_globals(IrModule *module) {
+  static const uint8_t places[] = {
+      [IR_GLOBAL_VARIABLE] = 0, [IR_GLOBAL_ALIAS] = 1, [IR_GLOBAL_IFUNC] = 2, [IR_GLOBAL_FUNCTION] = 3};
+  IrGlobal **globals = module->globals.items;
+  uint32_t count = module->globals.count, ordered = 1;
+  while (ordered < count && places[globals[ordered - 1]->kind] <= places[globals[ordered]->kind]) ordered++;
+  if (ordered >= count) return;
+  IrGlobal **old = arena_copy(&module->arena, globals, count * sizeof(IrGlobal *));
+  for (uint32_t place = 0, index = 0; place < COUNT_OF(places); place++) {
+    for (uint32_t i = 0; i < count; i++) {
+      if (places[old[i]->kind] != place) continue;
+      *table_enter(&module->global_names, &module->arena, old[i]->name) = old[i]->index = index;
+      globals[index++] = old[i];
+    }
+  }
+}
+
 void reader_finish_module(Reader *reader) {
   IrModule *module = reader->module;
+  order_globals(module);
   IrComdat **comdats = module->comdats.items;
   uint32_t used = 0;
   VEC_FOR_EACH (global, &module->globals) {

@@ -81,7 +81,9 @@ typedef struct DeferredConstant {
  * and the type of a cast or a shuffle. */
 const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands);
 
-/* Takes over `elements`, whose types the caller has checked. */
+/* These take over `elements` or `bytes`, whose types the caller has checked. However a constant was spelled, they give
+ * it one form, so that it is compiled one way. */
+const IrConstant *expression_data(Reader *reader, const IrType *array, const void *bytes);
 const IrConstant *expression_aggregate(Reader *reader, const IrType *type, const IrConstant **elements);
 const IrConstant *expression_splat(Reader *reader, const IrType *vector, const IrConstant *element);
 

@@ -32,6 +32,9 @@ static const Field vbr6 = VBR_FIELD(6);
 /* A record that has no abbreviation is laid out as if it had this one. */
 static const Abbreviation unabbreviated = {1, &vbr6, &vbr6};
 
+/* Stands for one that has an array or a blob out of place. Zig defines some, and never uses them. */
+static const Abbreviation misshapen = {1, &vbr6, &(const Field){.encoding = BLOB}};
+
 void bitstream_reject(const Bitstream *stream, const char *what) {
   trap_reject(stream->arena->trap, NO_POSITION, "malformed bitcode at byte %llu: %s",
               (unsigned long long)(MIN(stream->bit, stream->end) / 8), what);
@@ -142,7 +145,7 @@ static const Abbreviation *read_abbreviation(Bitstream *stream) {
   bool has_blob = count > 1 && fields[count - 1].encoding == BLOB;
   uint32_t scalars = (uint32_t)count - (has_array ? 2 : has_blob);
   for (uint32_t i = 0; i < scalars; i++)
-    if (!is_scalar(fields[i])) bitstream_reject(stream, "an abbreviation has an array or a blob out of place");
+    if (!is_scalar(fields[i])) return &misshapen;
   const Field *element = scalars < count ? &fields[count - 1] : NULL;
   Abbreviation *abbreviation = ARENA_NEW(stream->arena, Abbreviation);
   *abbreviation =
@@ -210,6 +213,7 @@ BitstreamEntry bitstream_next(Bitstream *stream) {
 }
 
 static __attribute__((noinline)) uint64_t read_blob(Bitstream *stream, uint64_t bit) {
+  if (stream->abbreviation == &misshapen) bitstream_reject(stream, "a record has an array or a blob out of place");
   Cursor cursor = {stream, stream->bytes, bit, stream->end};
   uint64_t length = read_length(&cursor, 8), start = align_up(cursor.bit, 32), end = align_up(start + length * 8, 32);
   if (end > stream->end) bitstream_reject(stream, "a blob is longer than its block");

@@ -64,7 +64,7 @@ IrInst *decode_call(FunctionDecoder *function) {
   else if (marks & (TAIL | MUST_TAIL | NO_TAIL))
     call->tail = marks & MUST_TAIL ? IR_MUST_TAIL : marks & TAIL ? IR_TAIL : IR_NO_TAIL;
   uint32_t type_number = (uint32_t)bitstream_take_below(stream, decoder->bitcode->types.count);
-  const IrType *type = call->signature.type = decoder->bitcode->types.items[type_number].type;
+  const IrType *type = call->signature.type = decoder_type(decoder, type_number);
   if (type->kind != IR_TYPE_FUNCTION) bitstream_reject(stream, "a call lacks a function type");
 
   IrValue callee = function_take_value(function);

@@ -78,8 +78,7 @@ static const IrConstant *decode_data(Decoder *decoder, const IrType *type) {
   uint64_t stride = array->element->size;
   String bytes = bitstream_read_packed(&decoder->stream, (unsigned)stride);
   require(decoder, bytes.length + (decoder->stream.code == CODE_C_STRING ? stride : 0) == array->size);
-  const IrConstant *data =
-      keep(decoder, (IrConstant){.kind = IR_CONSTANT_DATA, .type = array, .data = (const uint8_t *)bytes.bytes});
+  const IrConstant *data = expression_data(decoder->reader, array, bytes.bytes);
   if (type == array) return data;
   const IrConstant **lanes = ARENA_ARRAY(arena, const IrConstant *, type->count);
   for (uint64_t i = 0; i < type->count; i++) lanes[i] = ir_constant_member(arena, data, i);

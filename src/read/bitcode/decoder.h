@@ -126,12 +126,20 @@ static inline void decoder_recall(Bitstream *stream, Record record) {
   stream->taken = 0;
 }
 
-static inline const IrType *decoder_take_type(Decoder *decoder) {
-  return decoder->bitcode->types.items[bitstream_take_below(&decoder->stream, decoder->bitcode->types.count)].type;
-}
-
 /* types.c */
 void decode_types(Decoder *decoder);
+
+/* After decode_types, a type that is still to be made is one that belay rejects. */
+const IrType *decoder_make_type(Decoder *decoder, uint64_t index);
+
+static inline const IrType *decoder_type(Decoder *decoder, uint64_t index) {
+  const IrType *type = index < decoder->bitcode->types.count ? decoder->bitcode->types.items[index].type : NULL;
+  return LIKELY(type) ? type : decoder_make_type(decoder, index);
+}
+
+static inline const IrType *decoder_take_type(Decoder *decoder) {
+  return decoder_type(decoder, bitstream_take(&decoder->stream));
+}
 
 /* What a parameter of a function type points to, if it is a typed pointer; otherwise NULL. */
 const IrType *decoder_parameter_pointee(const Bitcode *bitcode, uint32_t function_type, uint32_t parameter);

@@ -178,7 +178,6 @@ static String read_properties(ModulePass *pass, Record record, uint64_t values[P
 
 static void check_properties(ModulePass *pass, const uint64_t values[PROPERTY_COUNT]) {
   const uint64_t limits[PROPERTY_COUNT] = {
-      [TYPE] = pass->decoder.bitcode->types.count,
       [ADDRESS_SPACE] = IR_MAX_ADDRESS_SPACE + 1,
       [CONVENTION] = MAX_CONVENTION + 1,
       [LINKAGE] = COUNT_OF(linkages),
@@ -190,7 +189,7 @@ static void check_properties(ModulePass *pass, const uint64_t values[PROPERTY_CO
       [COMDAT] = pass->decoder.reader->module->comdats.count + 1,
   };
   for (Property property = TYPE; property < PROPERTY_COUNT; property++)
-    if ((limits[property] || property == TYPE) && values[property] >= limits[property])
+    if (limits[property] && values[property] >= limits[property])
       bitstream_reject(&pass->decoder.stream, "a global has an invalid property");
 }
 
@@ -217,7 +216,7 @@ static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalK
   if (ir_find_global(reader->module, name)) reader_reject(reader, "redefinition of '@%.*s'", STRING_ARGS(name));
   IrGlobal *global = ir_add_global(reader->module, kind, name);
   global->position = NO_POSITION;
-  global->value_type = pass->decoder.bitcode->types.items[values[TYPE]].type;
+  global->value_type = decoder_type(&pass->decoder, values[TYPE]);
   global->linkage = linkages[values[LINKAGE]];
   global->visibility = (IrVisibility)values[VISIBILITY];
   global->tls_model = (IrTlsModel)values[TLS_MODEL];

@@ -12,8 +12,6 @@ enum {
 };
 // clang-format on
 
-static const IrType *make_type(Decoder *decoder, uint64_t index);
-
 static uint64_t operand(const Decoder *decoder, const Record *record, uint32_t index, uint64_t limit) {
   if (index >= record->count || record->operands[index] > limit)
     bitstream_reject(&decoder->stream, "a type is invalid");
@@ -27,7 +25,7 @@ static const IrType *make_composite(Decoder *decoder, const TypeEntry *entry) {
   bool flag = record->code != TYPE_OPAQUE && operand(decoder, record, 0, 1); /* Packed, or variadic. */
   uint32_t count = record->code == TYPE_OPAQUE ? 0 : record->count - 1;
   const IrType **members = ARENA_ARRAY(arena, const IrType *, count);
-  for (uint32_t i = 0; i < count; i++) members[i] = make_type(decoder, record->operands[i + 1]);
+  for (uint32_t i = 0; i < count; i++) members[i] = decoder_make_type(decoder, record->operands[i + 1]);
   if (record->code == TYPE_STRUCT) return ir_struct_type(module, arena->trap, members, count, flag);
   if (record->code == TYPE_FUNCTION) {
     if (!count) bitstream_reject(&decoder->stream, "a function type has no result");
@@ -66,7 +64,7 @@ static const IrType *make_from_record(Decoder *decoder, const TypeEntry *entry) 
   case TYPE_VECTOR:
   case TYPE_ARRAY: {
     if (record->count > 2 && record->operands[2]) reader_reject(reader, "scalable vectors are not supported");
-    const IrType *element = make_type(decoder, operand(decoder, record, 1, UINT32_MAX));
+    const IrType *element = decoder_make_type(decoder, operand(decoder, record, 1, UINT32_MAX));
     return (record->code == TYPE_ARRAY ? ir_array_type : ir_vector_type)(module, trap, element, record->operands[0]);
   }
   case TYPE_OPAQUE:
@@ -80,7 +78,7 @@ static const IrType *make_from_record(Decoder *decoder, const TypeEntry *entry) 
   }
 }
 
-static const IrType *make_type(Decoder *decoder, uint64_t index) {
+const IrType *decoder_make_type(Decoder *decoder, uint64_t index) {
   if (index >= decoder->bitcode->types.count) bitstream_reject(&decoder->stream, "a type is undefined");
   TypeEntry *entry = &decoder->bitcode->types.items[index];
   if (entry->type) return entry->type;
@@ -102,7 +100,11 @@ void decode_types(Decoder *decoder) {
       name = (String){0};
     }
   }
-  for (uint32_t i = 0; i < bitcode->types.count; i++) make_type(decoder, i);
+  /* Zig lists every type that has no operands, whether it uses it or not. */
+  for (uint32_t i = 0; i < bitcode->types.count; i++) {
+    uint32_t code = bitcode->types.items[i].record.code;
+    if (code != TYPE_PPC_FP128 && code != TYPE_X86_AMX) decoder_make_type(decoder, i);
+  }
 }
 
 const IrType *decoder_parameter_pointee(const Bitcode *bitcode, uint32_t function_type, uint32_t parameter) {

@@ -106,10 +106,6 @@ static uint64_t parse_data(Parser *parser, const IrType *type, uint8_t *data) {
   return type->count;
 }
 
-static const IrConstant *keep_data(Parser *parser, IrConstant data) {
-  return ir_constant_is_zero(&data) ? ir_constant_zero(parser->lexer.arena, data.type) : keep(parser, data);
-}
-
 static const IrConstant *parse_elements(Parser *parser, const IrType *type) {
   Lexer *lexer = &parser->lexer;
   if (type->count > (uint64_t)(lexer->end - lexer->at))
@@ -120,7 +116,7 @@ static const IrConstant *parse_elements(Parser *parser, const IrType *type) {
     uint8_t *bytes = arena_allocate(lexer->arena, type->size);
     data.data = bytes;
     data_count = parse_data(parser, type, bytes);
-    if (data_count == type->count) return keep_data(parser, data);
+    if (data_count == type->count) return expression_data(parser->reader, type, bytes);
   }
   const IrConstant **elements = ARENA_ARRAY(lexer->arena, const IrConstant *, type->count);
   for (uint64_t i = 0; i < data_count; i++) elements[i] = ir_constant_member(lexer->arena, &data, i);
@@ -152,7 +148,7 @@ static const IrConstant *parse_string(Parser *parser, const IrType *type) {
   if (type->kind != IR_TYPE_ARRAY || type->element != parser->reader->types.i8 || type->count != text.length)
     lex_reject_at(&parser->lexer, start, "a string of %zu bytes cannot have type '%s'", text.length,
                   ir_type_name(parser->lexer.arena, type));
-  return keep_data(parser, (IrConstant){.kind = IR_CONSTANT_DATA, .type = type, .data = (const uint8_t *)text.bytes});
+  return expression_data(parser->reader, type, text.bytes);
 }
 
 static const IrConstant *parse_splat(Parser *parser, const IrType *type) {

@@ -15,7 +15,6 @@ typedef struct Outliner {
   bool is_damaged;          /* A brace was never closed, so that counting them is of no more use. */
   bool is_function_unnamed; /* The last entity is a function whose name is yet to come. */
   TextBody *body;           /* Of the last entity, if that is a definition. */
-  uint32_t unnamed_count;
 } Outliner;
 
 static SourcePosition position_of(const Outliner *outliner, const char *at) {
@@ -113,8 +112,8 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   IrModule *module = text->reader.module;
   IrGlobalKind kind = entity->kind == ENTITY_FUNCTION ? IR_GLOBAL_FUNCTION : IR_GLOBAL_VARIABLE;
   if (name.number != NOT_NUMBERED) {
-    if (!claim(outliner, entity, &text->unnamed_globals, name, module->globals.count)) return;
-    name.text = reader_name_unnamed(&text->reader, outliner->unnamed_count++);
+    if (!claim(outliner, entity, &text->unnamed_globals, name, text->unnamed.count)) return;
+    name.text = reader_name_unnamed(&text->reader, text->unnamed.count);
   } else if (ir_find_global(module, name.text)) {
     *entity = (Entity){ENTITY_DUPLICATE, position_of(outliner, at), 0};
     return;
@@ -123,6 +122,7 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   global->position = position_of(outliner, at);
   global->body = outliner->body;
   entity->index = global->index;
+  if (name.number != NOT_NUMBERED) VEC_PUSH(&module->arena, &text->unnamed, global);
 }
 
 static inline Matches may_end_node(const char *at) {
@@ -211,7 +211,7 @@ IrGlobal *parser_find_global(const Parser *parser, Name name) {
   const IrModule *module = parser->reader->module;
   if (name.number == NOT_NUMBERED) return ir_find_global(module, name.text);
   uint32_t index = names_find(&parser->text->unnamed_globals, name);
-  return index == TABLE_ABSENT ? NULL : module->globals.items[index];
+  return index == TABLE_ABSENT ? NULL : parser->text->unnamed.items[index];
 }
 
 static bool is_name(const Lexer *lexer, char sigil) {

@@ -49,6 +49,7 @@ typedef struct TextModule {
   VEC(Entity) entities;
   VEC(NamedType) types;
   VEC(const IrAttributes *) groups;
+  VEC(IrGlobal *) unnamed;
   IndexVec block_addresses; /* Where each `blockaddress` is. */
   NameMap type_names, group_names, comdat_names, unnamed_globals;
   NameMap metadata; /* From a node's number to the position of what follows its "=". */
