@@ -47,7 +47,7 @@ demo: all
 	build/demo/list
 
 test: all
-	@scripts/require $(LLVM) $(CROSS) csmith g++ gdb git libcmocka-dev libcsmith-dev pkg-config python3
+	@scripts/require $(LLVM) $(CROSS) csmith g++ gdb gdb-multiarch git libcmocka-dev libcsmith-dev pkg-config python3
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs

@@ -24,6 +24,6 @@ const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes,
 /* NULL if the module has no debug information, which the other two accept. */
 DebugWriter *debug_begin(Object *object);
 void debug_add(DebugWriter *writer, const PlacedFunction *placed, const DebugFunction *function);
-void debug_finish(DebugWriter *writer);
+void debug_finish(DebugWriter *writer, Arena *scratch); /* Resets `scratch` as it goes. */
 
 #endif

@@ -22,10 +22,10 @@ Die *describe_node(DebugWriter *writer, MetadataId node) {
 }
 
 static Metadata load(const Subject *subject, MetadataId id) {
-  return metadata_load(subject->writer->module, id, subject->writer->arena);
+  return metadata_load(subject->writer->module, id, subject->writer->scratch);
 }
 static Metadata load_list(const Subject *subject, MetadataField field) {
-  return metadata_load_tuple(subject->writer->module, metadata_node(&subject->node, field), subject->writer->arena);
+  return metadata_load_tuple(subject->writer->module, metadata_node(&subject->node, field), subject->writer->scratch);
 }
 static uint64_t number(const Subject *subject, MetadataField field) { return metadata_number(&subject->node, field); }
 
@@ -220,7 +220,7 @@ static void fill_basic(Subject *subject) {
  * variables in place of its parameters' types. */
 static void add_signature(Subject *subject, const Metadata *type, bool has_parameters) {
   Metadata types =
-      metadata_load_tuple(subject->writer->module, metadata_node(type, FIELD_TYPES), subject->writer->arena);
+      metadata_load_tuple(subject->writer->module, metadata_node(type, FIELD_TYPES), subject->writer->scratch);
   for (uint32_t i = 0; i < types.items.count; i++) {
     MetadataId id = metadata_as_node(types.items.items[i]);
     if (i && id && !has_parameters) continue;
@@ -314,15 +314,17 @@ static Die *find_parent(Subject *subject) {
 }
 
 void describe_all(DebugWriter *writer) {
+  enum { ENTRIES_PER_RESET = 32 };
   for (uint32_t i = 0; i < writer->queue.count; i++) {
     Undescribed next = writer->queue.items[i];
     writer->unit = next.unit;
-    Subject subject = {writer, &writer->output, next.die, metadata_load(writer->module, next.node, writer->arena)};
+    Subject subject = {writer, &writer->output, next.die, metadata_load(writer->module, next.node, writer->scratch)};
     MetadataKind kind = subject.node.kind;
     if (!next.die->parent) die_adopt(find_parent(&subject), next.die);
     uint64_t tag = kind == METADATA_LOCAL_VARIABLE ? 0 : number(&subject, FIELD_TAG);
     if (kinds[kind].tag) next.die->tag = tag && tag <= UINT16_MAX ? (uint16_t)tag : kinds[kind].tag;
     if (kinds[kind].tag && kind != METADATA_LEXICAL_BLOCK) add_common(&subject);
     if (kinds[kind].fill) kinds[kind].fill(&subject);
+    if (i % ENTRIES_PER_RESET == 0) arena_reset(writer->scratch);
   }
 }

@@ -8,6 +8,7 @@ static SectionId section_id(Output *output, DebugSection section) {
       [DEBUG_LINES] = {".debug_line"},
       [DEBUG_RANGES] = {".debug_ranges", ".debug_rnglists"},
       [DEBUG_LOCATIONS] = {".debug_loc", ".debug_loclists"},
+      [DEBUG_FRAMES] = {".debug_frame"},
   };
   if (output->sections[section]) return output->sections[section];
   bool is_strings = section == DEBUG_STRINGS;
@@ -87,13 +88,18 @@ String output_c_string(String string) {
 void die_add_string(Output *output, Die *die, DieAttributeName name, String string) {
   if (!string.length) return;
   Buffer *out = &output->contents[DEBUG_STRINGS];
-  /* The linker merges strings, and finds each by a label of its own. */
-  uint32_t *label = table_enter(&output->strings, output->arena, string);
+  /* The linker merges strings, and finds each by a label of its own. The table keeps the copy: though the section's
+   * bytes may move, the arena leaves the old ones. */
+  size_t start = out->size;
+  buffer_put_string(out, output_c_string(string));
+  buffer_put8(out, 0);
+  uint32_t *label =
+      table_enter(&output->strings, output->arena, (String){(const char *)out->bytes + start, out->size - start});
   if (*label == TABLE_ABSENT) {
     SectionId section = section_id(output, DEBUG_STRINGS);
-    *label = object_label(output->object, section, output->starts[DEBUG_STRINGS] + out->size);
-    buffer_put_string(out, output_c_string(string));
-    buffer_put8(out, 0);
+    *label = object_label(output->object, section, output->starts[DEBUG_STRINGS] + start);
+  } else {
+    out->size = start;
   }
   die_add(output, die, name, FORM_STRP, *label, 0);
 }

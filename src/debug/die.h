@@ -31,6 +31,7 @@ typedef enum DebugSection {
   DEBUG_LINES,
   DEBUG_RANGES,
   DEBUG_LOCATIONS,
+  DEBUG_FRAMES,
   DEBUG_SECTION_COUNT,
 } DebugSection;
 

@@ -49,6 +49,8 @@ struct DebugFunction {
   VEC(Variable) variables; /* A scope's parameters are in order, and before its other variables. */
   VEC(LocationEntry) entries;
   Buffer expressions;
+  bool needs_frame_entry;
+  VEC(UnwindRule) unwind_rules; /* If so. */
 };
 
 typedef struct Condenser {

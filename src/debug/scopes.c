@@ -143,6 +143,11 @@ const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes,
   follow_code(&condenser);
   condenser_locate_variables(&condenser, metadata_node(&subprogram, FIELD_RETAINED_NODES));
 
+  function->needs_frame_entry = !mir->target->has_dwarf_unwind;
+  function->unwind_rules.items = code->unwind_rules.items;
+  function->unwind_rules.count = function->needs_frame_entry ? code->unwind_rules.count : 0;
+
+  KEEP_VEC(keep, &function->unwind_rules);
   KEEP_VEC(keep, &function->rows);
   KEEP_VEC(keep, &function->scopes);
   KEEP_VEC(keep, &function->variables);

@@ -37,6 +37,7 @@ void debug_add(DebugWriter *writer, const PlacedFunction *placed, const DebugFun
   if (!unit->functions.count) unit->base = placed;
   if (unit->base && unit->base->section != placed->section) unit->base = NULL;
   VEC_PUSH(writer->arena, &unit->functions, (Compiled){placed, function});
+  if (function->needs_frame_entry) frames_add(&writer->output, &VEC_LAST(&unit->functions));
 }
 
 /* ---- Lists of ranges and of locations ---- */
@@ -277,8 +278,9 @@ static void for_each_unit(DebugWriter *writer, void (*step)(DebugWriter *)) {
   }
 }
 
-void debug_finish(DebugWriter *writer) {
+void debug_finish(DebugWriter *writer, Arena *scratch) {
   if (!writer) return;
+  writer->scratch = scratch;
   VEC_FOR_EACH (item, &writer->module->globals) {
     const IrGlobal *global = *item;
     if (global->kind == IR_GLOBAL_VARIABLE && global->debug_node && object_defines(global))

@@ -20,7 +20,6 @@ typedef struct Unit {
   Die *die;
   VEC(Compiled) functions;
   const PlacedFunction *base; /* Its first function, if all are in one section: lists count from there. */
-
 } Unit;
 
 /* A node that has an entry, which is yet to be filled in. */
@@ -34,6 +33,7 @@ struct DebugWriter {
   Output output;
   const IrModule *module;
   Arena *arena;
+  Arena *scratch; /* For the nodes that one entry is made from. */
   VEC(Unit *) units;
   Unit *unit; /* The one at hand. */
   PairMap unit_indices, global_indices, die_indices;
@@ -50,6 +50,9 @@ struct DebugWriter {
  * then adopted by its scope's entry unless another has adopted it. */
 Die *describe_node(DebugWriter *writer, MetadataId node);
 void describe_all(DebugWriter *writer);
+
+/* frames.c */
+void frames_add(Output *output, const Compiled *compiled);
 
 /* lines.c: the number of a file in the line tables. */
 uint32_t lines_find_file(DebugWriter *writer, MetadataId file);

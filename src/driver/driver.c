@@ -115,7 +115,7 @@ static void build_object(Compilation *compilation, uint64_t features) {
   }
   compilation->trap.context = NO_POSITION;
   map_finish(maps);
-  debug_finish(debug);
+  debug_finish(debug, &compilation->scratch);
   if (takes_assembly && assembled) asm_import(assembled, object);
   object_finish(object, features);
   if (takes_assembly) asm_apply_directives(object);
@@ -185,7 +185,7 @@ static void write_stage(Compilation *compilation, Sink sink) {
 
 bool driver_compile(Compilation *compilation) {
   Trap *module_trap = compilation->module->arena.trap;
-  compilation->module->arena.trap = compilation->arena.trap = &compilation->trap;
+  compilation->module->arena.trap = compilation->arena.trap = compilation->scratch.trap = &compilation->trap;
   compilation->trap.context = NO_POSITION;
   if (TRAP_CAUGHT(&compilation->trap)) {
     compilation->module->arena.trap = module_trap;
@@ -210,5 +210,6 @@ void driver_release(Compilation *compilation) {
   const Pipeline *pipeline = compilation->pipeline;
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
   arena_release(&compilation->arena);
+  arena_release(&compilation->scratch);
   compilation->pipeline = NULL;
 }

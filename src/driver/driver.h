@@ -30,7 +30,7 @@ typedef struct Compilation {
   Object *object; /* For OUTPUT_OBJECT, OUTPUT_ASSEMBLY and OUTPUT_NULL. */
   String timings; /* A table for people to read, if `time_passes` is set. */
 
-  Arena arena;
+  Arena arena, scratch;
   Options options;
   struct Pipeline *pipeline;
 } Compilation;

@@ -24,7 +24,7 @@ uint32_t emit_runtime_symbol(Emitter *emitter, const char *name) {
 
 void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64_t value) {
   const MirTarget *target = emitter->function->target;
-  if (!target->has_dwarf_unwind) return;
+  if (!target->has_dwarf_unwind && !emitter->function->dag->source->debug) return;
   EmitterState *state = emitter->state;
   uint16_t dwarf = target->registers[reg].dwarf;
   VEC_PUSH(state->arena, &state->code->unwind_rules, (UnwindRule){emit_offset(emitter), kind, dwarf, value});

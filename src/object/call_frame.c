@@ -1,5 +1,7 @@
 /* DWARF call frame information, as .eh_frame holds it: an entry for each function, and a common entry for each
  * personality. */
+#include "object/call_frame.h"
+
 #include "object/builder.h"
 
 enum {
@@ -72,6 +74,41 @@ static UnwindRule top_on_entry(const ObjectTarget *target) {
   return (UnwindRule){.kind = UNWIND_TOP, .reg = target->dwarf_stack_pointer, .value = target->return_address_bytes};
 }
 
+void call_frame_put_factors(Buffer *out, const ObjectTarget *target) {
+  buffer_put_uleb(out, 1); /* code factor */
+  buffer_put_sleb(out, DATA_FACTOR);
+  buffer_put8(out, (uint8_t)target->dwarf_return_address);
+}
+
+void call_frame_put_initial_rules(Buffer *out, const ObjectTarget *target) {
+  UnwindRule top = top_on_entry(target);
+  put_top(out, &top, NULL);
+  if (target->return_address_bytes) put_saved(out, target->dwarf_return_address, -target->return_address_bytes);
+}
+
+void call_frame_put_rules(Buffer *out, const ObjectTarget *target, const UnwindRule *rules, uint32_t count) {
+  const UnwindRule on_entry = top_on_entry(target), *top = &on_entry;
+  uint32_t offset = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const UnwindRule *rule = &rules[i];
+    put_advance(out, rule->offset - offset);
+    offset = rule->offset;
+    switch (rule->kind) {
+    case UNWIND_TOP:
+      put_top(out, rule, top);
+      top = rule;
+      break;
+    case UNWIND_SAVED: put_saved(out, rule->reg, rule->value); break;
+    case UNWIND_RESTORED: put_restored(out, rule->reg); break;
+    case UNWIND_SIGNING: buffer_put8(out, CFA_NEGATE_SIGNING); break;
+    case UNWIND_VERBATIM:
+      buffer_put(out, &rule->value, rule->reg);
+      top = NULL;
+      break;
+    }
+  }
+}
+
 /* An entry starts with its length, and is padded with no-ops, which are zeros. */
 static void close_entry(Buffer *entry) {
   buffer_align(entry, 4);
@@ -84,26 +121,7 @@ Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, 
   buffer_put32(&entry, (uint32_t)code->bytes.size);
   buffer_put8(&entry, has_table ? 4 : 0);
   if (has_table) buffer_put32(&entry, 0);
-
-  const UnwindRule on_entry = top_on_entry(target), *top = &on_entry;
-  uint32_t offset = 0;
-  VEC_FOR_EACH (rule, &code->unwind_rules) {
-    put_advance(&entry, rule->offset - offset);
-    offset = rule->offset;
-    switch (rule->kind) {
-    case UNWIND_TOP:
-      put_top(&entry, rule, top);
-      top = rule;
-      break;
-    case UNWIND_SAVED: put_saved(&entry, rule->reg, rule->value); break;
-    case UNWIND_RESTORED: put_restored(&entry, rule->reg); break;
-    case UNWIND_SIGNING: buffer_put8(&entry, CFA_NEGATE_SIGNING); break;
-    case UNWIND_VERBATIM:
-      buffer_put(&entry, &rule->value, rule->reg);
-      top = NULL;
-      break;
-    }
-  }
+  call_frame_put_rules(&entry, target, code->unwind_rules.items, code->unwind_rules.count);
   close_entry(&entry);
   return entry;
 }
@@ -120,9 +138,7 @@ static uint32_t find_common_entry(Object *object, SymbolId personality) {
   buffer_put8(&entry, 1); /* version */
   buffer_print(&entry, personality ? "zPLR" : "zR");
   buffer_put8(&entry, 0);
-  buffer_put_uleb(&entry, 1); /* code factor */
-  buffer_put_sleb(&entry, DATA_FACTOR);
-  buffer_put8(&entry, (uint8_t)target->dwarf_return_address);
+  call_frame_put_factors(&entry, target);
   buffer_put8(&entry, personality ? 7 : 1);
   size_t personality_field = entry.size + 1;
   if (personality) {
@@ -131,9 +147,7 @@ static uint32_t find_common_entry(Object *object, SymbolId personality) {
     buffer_put8(&entry, ENCODING_RELATIVE);
   }
   buffer_put8(&entry, ENCODING_RELATIVE);
-  UnwindRule top = top_on_entry(target);
-  put_top(&entry, &top, NULL);
-  if (target->return_address_bytes) put_saved(&entry, target->dwarf_return_address, -target->return_address_bytes);
+  call_frame_put_initial_rules(&entry, target);
   close_entry(&entry);
 
   uint32_t offset = (uint32_t)object_append(object, builder->call_frames, entry.bytes, entry.size, 4);

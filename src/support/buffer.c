@@ -22,8 +22,11 @@ void buffer_align(Buffer *buffer, uint64_t alignment) {
 }
 
 void buffer_put_uleb(Buffer *buffer, uint64_t value) {
-  for (; value >= 0x80; value >>= 7) buffer_put8(buffer, (uint8_t)(value | 0x80));
-  buffer_put8(buffer, (uint8_t)value);
+  enum { LONGEST = 10 };
+  uint8_t *start = buffer_reserve(buffer, LONGEST), *next = start;
+  for (; value >= 0x80; value >>= 7) *next++ = (uint8_t)(value | 0x80);
+  *next++ = (uint8_t)value;
+  buffer->size += (size_t)(next - start);
 }
 
 void buffer_put_sleb(Buffer *buffer, int64_t value) {

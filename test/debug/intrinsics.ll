@@ -1,4 +1,4 @@
-; Before LLVM 19, calls stood where debug records do now. A variable may come in pieces.
+; Before LLVM 19, calls stood where debug records do now. A variable may come in pieces, or from several values.
 ; RUN: %back -O0 -mtriple=x86_64-linux-gnu %s -o %t.o && llvm-dwarfdump-22 --verify --quiet %t.o && gcc %t.o -o %t
 ; RUN: %gdb -ex 'break old.c:3' -ex run -ex 'info locals' -ex 'info args' %t | FileCheck %s
 
@@ -6,6 +6,7 @@
 ; CHECK-NEXT: doubled = 2
 ; CHECK-NEXT: both = {1, 77}
 ; CHECK-NEXT: unknown = <optimized out>
+; CHECK-NEXT: combined = -125
 ; CHECK-NEXT: count = 1
 
 define i32 @main(i32 %count) !dbg !3 {
@@ -18,6 +19,7 @@ define i32 @main(i32 %count) !dbg !3 {
   call void @llvm.dbg.value(metadata i32 %count, metadata !8, metadata !DIExpression(DW_OP_LLVM_fragment, 0, 32)), !dbg !10
   call void @llvm.dbg.value(metadata i32 3, metadata !9, metadata !DIExpression()), !dbg !10
   call void @llvm.dbg.value(metadata i32 %count, metadata !9, metadata !DIExpression(DW_OP_LLVM_tag_offset, 1)), !dbg !10
+  call void @llvm.dbg.value(metadata !DIArgList(i32 %count, i8 127, i32 3), metadata !12, metadata !DIExpression(DW_OP_LLVM_arg, 1, DW_OP_LLVM_arg, 0, DW_OP_plus, DW_OP_LLVM_convert, 8, DW_ATE_signed, DW_OP_LLVM_convert, 32, DW_ATE_signed, DW_OP_LLVM_arg, 2, DW_OP_plus, DW_OP_stack_value)), !dbg !10
   store volatile i32 %count, i32* %slot, !dbg !11
   ret i32 0, !dbg !11
 }
@@ -39,3 +41,4 @@ declare void @llvm.dbg.value(metadata, metadata, metadata)
 !9 = !DILocalVariable(name: "unknown", scope: !3, type: !4)
 !10 = !DILocation(line: 2, scope: !3)
 !11 = !DILocation(line: 3, scope: !3)
+!12 = !DILocalVariable(name: "combined", scope: !3, type: !4)

@@ -20,6 +20,8 @@ static FrameShape frame_shape(const MirFunction *function) {
   return shape;
 }
 
+static int32_t core_end(FrameShape shape) { return shape.gap + 4 * (int32_t)count_bits(shape.core); }
+
 static RegisterSet registers_to_save(const MirFunction *function) {
   const MirFrame *frame = &function->frame;
   RegisterSet saved = frame->saved, doubles = saved & ARM_DOUBLE_REGISTERS;
@@ -83,17 +85,26 @@ static void probe_locals(Emitter *emitter, uint64_t bytes) {
   arm_put_pop(emitter, BIT(ARM_R0) | BIT(ARM_R1));
 }
 
-/* Unwinders read arm_describe_frame's opcodes, so neither this nor the epilogue states rules. */
+/* Unwinders read arm_describe_frame's opcodes. The rules are for debuggers. */
 static void emit_prologue(Emitter *emitter) {
   const MirFrame *frame = &emitter->function->frame;
   FrameShape shape = frame_shape(emitter->function);
   arm_put_sum(emitter, ARM_SP, ARM_SP, -shape.gap);
+  if (shape.gap) emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, shape.gap);
   arm_put_push(emitter, shape.core);
-  if (frame->has_frame_pointer)
+  if (shape.core) emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, core_end(shape));
+  FOR_EACH_BIT (reg, shape.core) emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
+  if (frame->has_frame_pointer) {
     arm_put_sum(emitter, ARM_FP, ARM_SP, 4 * (int64_t)count_bits(shape.core & low_bits(ARM_FP)));
+    emit_unwind_rule(emitter, UNWIND_TOP, ARM_FP, -frame->frame_pointer_offset);
+  }
   if (shape.doubles) ARM_PUT(emitter, ARM_VPUSH, (uint32_t)shape.doubles);
+  if (shape.doubles && !frame->has_frame_pointer) emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, shape.saved_end);
+  FOR_EACH_BIT (reg, shape.doubles) emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
   probe_locals(emitter, frame->size + frame->alignment);
   arm_put_sum(emitter, ARM_SP, ARM_SP, shape.saved_end - (int64_t)frame->size);
+  if (!frame->has_frame_pointer && frame->size != (uint64_t)shape.saved_end)
+    emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, (int64_t)frame->size);
   if (frame->is_realigned) ARM_PUT(emitter, ARM_BFC, ARM_SP, arm_bit_range(0, lowest_bit(frame->alignment)));
   if (frame->has_base_pointer) ARM_PUT(emitter, ARM_MOV, emitter->function->target->base_pointer, ARM_SP);
 }
@@ -116,12 +127,24 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
     arm_put_sum(emitter, ARM_SP, ARM_FP, -shape.saved_end - frame->frame_pointer_offset);
   else
     arm_put_sum(emitter, ARM_SP, ARM_SP, (int64_t)frame->size - shape.saved_end);
-  if (shape.doubles) ARM_PUT(emitter, ARM_VPOP, (uint32_t)shape.doubles);
-  arm_put_pop(emitter, returns_by_popping(emitter, exit) ? shape.core ^ BIT(ARM_LR) ^ BIT(ARM_PC) : shape.core);
+  emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, shape.saved_end);
+  if (shape.doubles) {
+    ARM_PUT(emitter, ARM_VPOP, (uint32_t)shape.doubles);
+    emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, core_end(shape));
+  }
+  if (returns_by_popping(emitter, exit)) {
+    arm_put_pop(emitter, shape.core ^ BIT(ARM_LR) ^ BIT(ARM_PC));
+    return;
+  }
+  arm_put_pop(emitter, shape.core);
+  emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, shape.gap);
+  FOR_EACH_BIT (reg, frame->saved) emit_unwind_rule(emitter, UNWIND_RESTORED, (Register)reg, 0);
 }
 
 bool arm_finish_frame(Emitter *emitter, const MirInst *exit) {
-  arm_put_sum(emitter, ARM_SP, ARM_SP, bytes_after_registers(emitter, exit));
+  int64_t bytes = bytes_after_registers(emitter, exit);
+  arm_put_sum(emitter, ARM_SP, ARM_SP, bytes);
+  if (bytes) emit_unwind_rule(emitter, UNWIND_TOP, ARM_SP, 0);
   return !returns_by_popping(emitter, exit);
 }
 

@@ -15,6 +15,7 @@ static inline __attribute__((always_inline)) long mix(long left, short right) {
 
 __attribute__((noinline)) long churn(long a, int b, short c, double d) {
   long e = observe(a), f = observe(b), g = observe(c), h = a - b, j = 7;
+  long long wide = (long long)e << 33;
   struct pair pair = {e + f, b + 1};
   for (int i = 0; i < b; i++) {
     long old = e;
@@ -28,10 +29,11 @@ __attribute__((noinline)) long churn(long a, int b, short c, double d) {
     }
     for (unsigned char k = 250; k != 2; k++) h += observe(k + old) & 15;
     d *= 1.5;
+    wide += wide / 4 + g;
     observe(g);
   }
   observe(j);
-  return a + b + c + (long)d + e + f + g + h + pair.first + pair.second;
+  return a + b + c + (long)d + e + f + g + h + pair.first + pair.second + (long)(wide >> 30);
 }
 
 int main(int count, char **arguments) {

@@ -4,6 +4,8 @@ entered. Every integer or float variable of its callers that both builds can sho
 import os
 import re
 
+from launch import launch
+
 gdb = __import__("gdb")
 HITS_PER_FUNCTION = int(os.environ.get("HITS", "12"))
 
@@ -35,9 +37,7 @@ def snapshot(seen, hit):
 
 
 def watch(program, functions):
-    gdb.execute(f"file {program}", to_string=True)
-    gdb.execute("delete")
-    gdb.execute("starti > /dev/null", to_string=True)
+    launch(program)
     points = {name: gdb.Breakpoint(f"*{name}", internal=True) for name in functions}
     seen, counts = {}, dict.fromkeys(functions, 0)
     while gdb.selected_inferior().pid:
