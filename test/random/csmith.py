@@ -15,12 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-# The triple, the prefix of the GNU tools, and the emulator.
-TARGETS = {
-    "x86_64": ("x86_64-linux-gnu", "x86_64-linux-gnu", []),
-    "aarch64": ("aarch64-linux-gnu", "aarch64-linux-gnu", ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
-    "arm": ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]),
-}
+from machines import MACHINES
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "belay-csmith"
 REFERENCE_SECONDS, SECONDS = 1, 20
 
@@ -51,10 +47,10 @@ def remember(path, make):
 
 
 def run_module(compiler, module, target, scratch, seconds):
-    triple, gnu, emulator = TARGETS[target]
+    triple, gnu = MACHINES[target]
     execute(*compiler, f"-mtriple={triple}", "-relocation-model=pic", "-filetype=obj", module, "-o", scratch / "test.o")
     execute(f"{gnu}-gcc", scratch / "test.o", "-o", scratch / "test")
-    return execute(*emulator, scratch / "test", seconds=seconds)
+    return execute(*MACHINES[target].emulator, scratch / "test", seconds=seconds)
 
 
 def reference_output(module, target, scratch):
@@ -69,7 +65,8 @@ def reference_output(module, target, scratch):
 def check(target, level, seed, options, scratch):
     """Returns whether the program was run."""
     source = remember(CACHE / f"{seed}.c", lambda: execute("csmith", "--seed", str(seed), directory=scratch))
-    clang = ["clang-22", f"--target={TARGETS[target][0]}", *f"-{level}".split(), "-w", "-fPIE", "-I/usr/include/csmith"]
+    clang = ["clang-22", f"--target={MACHINES[target].triple}", *f"-{level}".split(), "-w", "-fPIE",
+             "-I/usr/include/csmith"]
     folder = CACHE / f"{target}-{level.replace(' ', '')}"
     module = remember(folder / f"{seed}.ll", lambda: execute(*clang, "-S", "-emit-llvm", source, "-o", "-"))
     expected = remember(folder / f"{seed}.out", lambda: reference_output(module, target, scratch)).read_text()
@@ -89,7 +86,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--compiler", type=shlex.split, default="build/belay --check")
-    add("--target", action="append", choices=TARGETS, help="may repeat; the default is x86_64")
+    add("--target", action="append", choices=MACHINES, help="may repeat; the default is x86_64")
     add("--level", action="append", help="clang's flags, such as O0 or 'O3 -march=x86-64-v3'; the default is O2")
     add("--optimization", action="append", help="belay's level; may repeat; the default is -O2 and -O0")
     add("--seed", type=int, default=1, help="the first")

@@ -16,16 +16,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import managed_programs
+from machines import MACHINES, X86_64
+from managed_values import Style
 
 ROOT = Path(__file__).resolve().parents[2]
-TARGETS = {
-    "x64": ("x86_64-linux-gnu", "x86_64-linux-gnu", []),
-    "a64": ("aarch64-linux-gnu", "aarch64-linux-gnu", ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]),
-    "arm": ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]),
-}
-NEWER_CPUS = {"x64": "x86-64-v3", "a64": "neoverse-n1", "arm": "cortex-a15"}
+NEWER_CPUS = {"x86_64": "x86-64-v3", "aarch64": "neoverse-n1", "arm": "cortex-a15"}
 # References are not integers, which opt must be told.
-LAYOUTS = {"x64": "e-i64:64-n32:64-ni:1", "a64": "e-i64:64-n32:64-ni:1", "arm": "e-p:32:32-i64:64-v128:64-n32-ni:1"}
+LAYOUTS = {"x86_64": "e-i64:64-n32:64-ni:1", "aarch64": "e-i64:64-n32:64-ni:1",
+           "arm": "e-p:32:32-i64:64-v128:64-n32-ni:1"}
 PASSES = {
     "ssa": "mem2reg",
     "optimized": "sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),gvn,adce",
@@ -58,11 +56,12 @@ def run(*command) -> list[str]:
 class Runner:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options, self.folder = options, folder
-        self.triple, self.gnu, self.emulator = TARGETS[options.target]
+        self.triple, self.gnu = MACHINES[options.target]
+        self.emulator = MACHINES[options.target].emulator
         walker = [f"-I{ROOT / 'include'}", *sorted(ROOT.glob("runtime/*.c"))]
         self.runtime = self.build_runtime("runtime", self.gnu, *walker)
         if options.llc:
-            self.plain_runtime = self.build_runtime("plain", TARGETS["x64"][1], "-DUNMANAGED")
+            self.plain_runtime = self.build_runtime("plain", X86_64.gnu, "-DUNMANAGED")
 
     def build_runtime(self, name: str, gnu: str, *more) -> Path:
         obj = self.folder / f"{name}-{gnu}.o"
@@ -70,18 +69,18 @@ class Runner:
         run(f"{gnu}-gcc", "-O1", "-g", "-fPIE", "-fexceptions", "-D_GNU_SOURCE", "-w", "-r", source, *more, "-o", obj)
         return obj
 
-    def from_llc(self, seeds: range, style: managed_programs.Style) -> list[str]:
+    def from_llc(self, seeds: range, style: Style) -> list[str]:
         source, obj, program = (self.folder / name for name in ("plain.ll", "plain.o", "plain"))
         source.write_text(managed_programs.module(seeds, replace(style, managed=False, word="i64")))
         run("llc-22", "-O0", "-filetype=obj", "-relocation-model=pic", source, "-o", obj)
-        run(f"{TARGETS['x64'][1]}-gcc", obj, self.plain_runtime, "-o", program)
-        return run(program, "stay", 1)
+        run(f"{X86_64.gnu}-gcc", obj, self.plain_runtime, "-o", program)
+        return run(*X86_64.emulator, program, "stay", 1)
 
     def check(self, seeds: range, choice: dict[str, str]) -> None:
         source, formed, obj, program = (self.folder / name for name in ("source.ll", "formed.ll", "main.o", "main"))
         only_scalars = choice["form"] == "explicit-by-llvm"
         word = "i32" if self.options.target == "arm" else "i64"
-        style = managed_programs.Style(True, only_scalars, word, casts_stay=choice["form"] != "optimized")
+        style = Style(True, only_scalars, word, casts_stay=choice["form"] != "optimized")
         source.write_text(managed_programs.module(seeds, style))
         belay = [*self.options.compiler, f"-mtriple={self.triple}", f"-O{choice['level']}"]
         belay += [f"-mcpu={NEWER_CPUS[self.options.target]}"] * (choice["cpu"] == "newer")
@@ -113,7 +112,7 @@ class Runner:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--compiler", type=shlex.split, default=[str(ROOT / "build/belay")])
-    parser.add_argument("--target", choices=TARGETS, default="x64")
+    parser.add_argument("--target", choices=MACHINES, default="x86_64")
     parser.add_argument("--seed", type=int, default=0, help="of the first program")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--batch", type=int, default=25)

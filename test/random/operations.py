@@ -18,26 +18,24 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from machines import AARCH64, ARM, X86_64, Machine
+
 
 class Target(NamedTuple):
-    triple: str
-    gnu: str
-    emulator: list
+    machine: Machine
     floats: list
     flags: list
 
 
-QEMU_A64 = ["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]
-QEMU_ARM = ["qemu-arm", "-L", "/usr/arm-linux-gnueabihf"]
 X64_FLOATS = ["half", "x86_fp80", "fp128"]
 TARGETS = {
-    "x86_64": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, []),
-    "x86_64-v2": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mcpu=x86-64-v2"]),
-    "x86_64-avx": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mattr=+avx"]),
-    "x86_64-v3": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [], X64_FLOATS, ["-mcpu=x86-64-v3"]),
-    "aarch64": Target("aarch64-linux-gnu", "aarch64-linux-gnu", QEMU_A64, ["half", "fp128"], []),
-    "arm": Target("armv7-linux-gnueabihf", "arm-linux-gnueabihf", QEMU_ARM, [], ["-mattr=-neon"]),
-    "arm-neon": Target("armv7-linux-gnueabihf", "arm-linux-gnueabihf", QEMU_ARM, [], ["-mattr=+neon"]),
+    "x86_64": Target(X86_64, X64_FLOATS, []),
+    "x86_64-v2": Target(X86_64, X64_FLOATS, ["-mcpu=x86-64-v2"]),
+    "x86_64-avx": Target(X86_64, X64_FLOATS, ["-mattr=+avx"]),
+    "x86_64-v3": Target(X86_64, X64_FLOATS, ["-mcpu=x86-64-v3"]),
+    "aarch64": Target(AARCH64, ["half", "fp128"], []),
+    "arm": Target(ARM, [], ["-mattr=-neon"]),
+    "arm-neon": Target(ARM, [], ["-mattr=+neon"]),
 }
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
 WIDTHS = [8, 16, 32, 64] * 5 + [1, 1, 2, 3, 7, 9, 17, 24, 31, 33, 48, 63, 65, 96, 127, 128, 128, 129, 192, 256]
@@ -297,7 +295,7 @@ class Function:
     def make_conversion(self, type, depth):
         source = type.of(self.element(type.lanes, not type.is_float))
         sign = self.random.choice("us")
-        if "arm" in self.target.triple and 64 < (source if type.is_float else type).width <= 128:
+        if self.target.machine == ARM and 64 < (source if type.is_float else type).width <= 128:
             return None  # llc calls functions that 32-bit libraries lack.
         if type.element in ("half", "float") and source.width > 128:
             return None  # llc wraps the exponent where the answer is infinity.
@@ -422,20 +420,20 @@ class Bench:
     def __init__(self, target, scratch):
         self.target, self.scratch = target, scratch
         (scratch / "driver.c").write_text(DRIVER)
-        execute(f"{target.gnu}-gcc", "-c", scratch / "driver.c", "-o", scratch / "driver.o").check_returncode()
+        execute(f"{target.machine.gnu}-gcc", "-c", scratch / "driver.c", "-o", scratch / "driver.o").check_returncode()
 
     def compile(self, compiler, text, name):
         (self.scratch / f"{name}.ll").write_text(text)
-        return execute(*compiler, f"-mtriple={self.target.triple}", *self.target.flags, "-relocation-model=pic",
+        return execute(*compiler, f"-mtriple={self.target.machine.triple}", *self.target.flags, "-relocation-model=pic",
                        "-filetype=obj", self.scratch / f"{name}.ll", "-o", self.scratch / f"{name}.o")
 
     def link(self, name):
         objects = [self.scratch / f"{stem}.o" for stem in (name, "harness", "driver")]
-        return execute(f"{self.target.gnu}-gcc", *objects, "-lm", "-o", self.scratch / "test")
+        return execute(f"{self.target.machine.gnu}-gcc", *objects, "-lm", "-o", self.scratch / "test")
 
     def run(self):
         results = {}
-        for line in execute(*self.target.emulator, self.scratch / "test").stdout.splitlines():
+        for line in execute(*self.target.machine.emulator, self.scratch / "test").stdout.splitlines():
             number, _, value = line.partition(" ")
             results.setdefault(int(number), []).append(value)
         return results

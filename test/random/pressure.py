@@ -15,7 +15,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from csmith import TARGETS, Failure, run_module
+from csmith import Failure, run_module
+from machines import MACHINES
 
 TYPES = ["i64", "i64", "i32", "i32", "i8", "double", "float", "<4 x i32>"]
 NARROW_TYPES = ["i8", "i8", "i16", "i16", "i32", "i64", "i1", "i5", "i24", "i33", "i86"]
@@ -187,7 +188,7 @@ def make_module(seed, target, function_count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--compiler", required=True, type=shlex.split)
-    parser.add_argument("--target", default="x86_64", choices=TARGETS)
+    parser.add_argument("--target", default="x86_64", choices=MACHINES)
     parser.add_argument("--seed", default=1, type=int)
     parser.add_argument("--count", default=10, type=int, help="of modules")
     parser.add_argument("--functions", default=20, type=int, help="in each")

@@ -16,11 +16,12 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from machines import AARCH64, ARM, X86_64, Machine
+
 
 @dataclass
 class Target:
-    triple: str
-    gnu: str
+    machine: Machine
     conventions: list[str]
     c_types: list[str]
     ir_types: list[str]
@@ -31,14 +32,15 @@ class Target:
 COMMON = ["ccc", "fastcc", "tailcc", "swiftcc", "preserve_mostcc", "preserve_allcc", "ghccc"]
 VECTORS = ["<16 x i8>", "<8 x i16>", "<4 x i32>", "<2 x i64>", "<4 x float>", "<2 x double>", "<8 x i32>"]
 SHORT_VECTORS = ["<8 x i8>", "<2 x i32>", "<2 x float>"]
-ARM = ("armv7-linux-gnueabihf", "arm-linux-gnueabihf", [*COMMON, "arm_aapcscc", "arm_aapcs_vfpcc"])
+ON_ARM = [*COMMON, "arm_aapcscc", "arm_aapcs_vfpcc"]
 TARGETS = {
-    "x86_64": Target("x86_64-linux-gnu", "x86_64-linux-gnu", [*COMMON, "coldcc", "preserve_nonecc"], ["__int128", "v4"],
+    "x86_64": Target(X86_64, [*COMMON, "coldcc", "preserve_nonecc"], ["__int128", "v4"],
                      ["x86_fp80", *VECTORS, *SHORT_VECTORS]),
-    "aarch64": Target("aarch64-linux-gnu", "aarch64-linux-gnu", [*COMMON, "preserve_nonecc"], ["__int128", "v4", "v2"],
+    "aarch64": Target(AARCH64, [*COMMON, "preserve_nonecc"], ["__int128", "v4", "v2"],
                       VECTORS + SHORT_VECTORS),
-    "arm": Target(*ARM, [], ["<4 x i32>", "<2 x i64>", "<4 x float>", "<2 x double>", "<8 x i8>", "<2 x float>"]),
-    "arm-neon": Target(*ARM, ["v4", "v2"], VECTORS + SHORT_VECTORS, "+neon", ["-mfpu=neon"]),
+    "arm": Target(ARM, ON_ARM, [],
+                  ["<4 x i32>", "<2 x i64>", "<4 x float>", "<2 x double>", "<8 x i8>", "<2 x float>"]),
+    "arm-neon": Target(ARM, ON_ARM, ["v4", "v2"], VECTORS + SHORT_VECTORS, "+neon", ["-mfpu=neon"]),
 }
 C_INTEGERS = ["signed char", "unsigned char", "short", "unsigned short", "int", "long", "long long", "_Bool"]
 C_FLOATS = ["float", "double", "long double"]
@@ -294,11 +296,11 @@ def execute(*command):
 def compile_both_ways(source, target, options):
     """Returns belay's object and the peer's."""
     ours, theirs, module = (source.with_suffix(suffix) for suffix in (".belay.o", ".peer.o", ".ll"))
-    flags = [f"-mtriple={target.triple}", f"-mattr={target.features}", "-relocation-model=pic", "-filetype=obj"]
+    flags = [f"-mtriple={target.machine.triple}", f"-mattr={target.features}", "-relocation-model=pic", "-filetype=obj"]
     if source.suffix == ".c":
         c_flags = ["-O1", "-fPIE", "-w", "-Wno-psabi", *target.c_flags, source]
-        execute("clang-22", f"--target={target.triple}", *c_flags, "-S", "-emit-llvm", "-o", module)
-        execute(f"{target.gnu}-gcc", *c_flags, "-c", "-o", theirs)
+        execute("clang-22", f"--target={target.machine.triple}", *c_flags, "-S", "-emit-llvm", "-o", module)
+        execute(f"{target.machine.gnu}-gcc", *c_flags, "-c", "-o", theirs)
     else:
         execute("llc-22", "-O1", *flags, module, "-o", theirs)
     execute(*options.compiler, *flags, module, "-o", ours)
@@ -316,15 +318,14 @@ def check(language, target, seed, options, scratch):
         source = scratch / f"{name}.{language}"
         source.write_text("\n".join(lines) + "\n")
         objects.append(compile_both_ways(source, target, options))
-    machine = target.gnu.partition("-")[0]
-    emulator = [] if machine == "x86_64" else [f"qemu-{machine}", "-L", f"/usr/{target.gnu}"]
     (scratch / "driver.c").write_text(DRIVER)
     failures = []
     for side, ours in enumerate(("callers", "callees")):
         program = scratch / f"our-{ours}"
-        execute(f"{target.gnu}-gcc", scratch / "driver.c", objects[0][side], objects[1][1 - side], "-o", program)
+        halves = objects[0][side], objects[1][1 - side]
+        execute(f"{target.machine.gnu}-gcc", scratch / "driver.c", *halves, "-o", program)
         try:
-            execute(*emulator, program)
+            execute(*target.machine.emulator, program)
         except Failure as failure:
             failures.append(f"with our {ours}, {str(failure).partition('qemu: ')[0]}")
     if failures:

@@ -70,7 +70,7 @@ def main():
             done = bench.compile(options.compiler, module_of(options.seed, options.count), "subject")
             if done.returncode:
                 sys.exit(f"{name}: status {done.returncode}: {done.stderr[:600]}")
-            execute(f"{bench.target.gnu}-gcc", folder / "subject.o", folder / "driver.o", "-o", folder / "test")
+            execute(f"{bench.target.machine.gnu}-gcc", folder / "subject.o", folder / "driver.o", "-o", folder / "test")
             results = bench.run()
             wrong = [number for number in range(options.count) if results.get(number) != ["00000000"]]
             if wrong:
