@@ -106,10 +106,11 @@ static void take_code(AsmOutput *output, const ListedVec *listed) {
 
 AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const char *program,
                         AsmFunction *const *functions, uint32_t count, Arena *arena) {
-  Buffer input = {.arena = arena};
+  Buffer input = {.arena = arena}, own = input;
   ListedVec listed = {0};
   buffer_print(&input, target->preamble);
-  directives_print_rest(&input, module);
+  directives_print_rest(&own, module);
+  text_print_for_assembler(&input, buffer_string(&own), target);
   if (target->resumption) buffer_print(&input, target->resumption);
   for (uint32_t i = 0; i < count; i++) {
     functions[i]->is_assembled = true;

@@ -1,4 +1,5 @@
 /* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
+#include "asm/output.h"
 #include "asm/statement.h"
 
 #include <inttypes.h>
@@ -94,6 +95,30 @@ static void substitute(const Statement *statement, Buffer *out) {
   }
 }
 
+static size_t distance_to(String text, size_t from, const char *end) {
+  const char *found = memmem(text.bytes + from, text.length - from, end, strlen(end));
+  return found ? (size_t)(found - text.bytes) : text.length;
+}
+
+/* The length of the comment or literal that the text starts with, or otherwise 1. */
+static size_t token_length(String text, const AsmTarget *target) {
+  if (string_starts_with(text, STRING("//")) || string_starts_with(text, string_of(target->comment)))
+    return distance_to(text, 0, "\n");
+  if (string_starts_with(text, STRING("/*"))) return MIN(distance_to(text, 2, "*/") + 2, text.length);
+  size_t length = 1;
+  if (*text.bytes == '"')
+    while (length < text.length && text.bytes[length] != '"') length += 1 + (text.bytes[length] == '\\');
+  return MIN(length + (*text.bytes == '"' || *text.bytes == '\''), text.length);
+}
+
+void text_print_for_assembler(Buffer *out, String text, const AsmTarget *target) {
+  while (text.length) {
+    size_t length = token_length(text, target);
+    if (!string_starts_with(text, STRING("//"))) buffer_put(out, text.bytes, length);
+    text = (String){text.bytes + length, text.length - length};
+  }
+}
+
 static bool is_blank(const Statement *statement, String text) {
   String comment = string_of(statement->target->comment);
   for (size_t i = 0; i < text.length; i++) {
@@ -152,8 +177,9 @@ static void print_pops(const Statement *statement, Buffer *out) {
 }
 
 String statement_text(const Statement *statement) {
-  Buffer own = {.arena = statement->scratch}, out = own;
-  substitute(statement, &own);
+  Buffer filled = {.arena = statement->scratch}, own = filled, out = filled;
+  substitute(statement, &filled);
+  text_print_for_assembler(&own, buffer_string(&filled), statement->target);
   bool is_intel = statement->source->is_intel && !is_blank(statement, buffer_string(&own));
   print_pushes(statement, &out);
   buffer_print(&out, is_intel ? "\t.intel_syntax noprefix\n\t" : "\t");
