@@ -177,6 +177,7 @@ void dag_store_merging(Dag *dag, DagValue address, DagValue value, unsigned acce
   store.node = dag->node_count - 1;
   run->base = place.base;
   run->memory_epoch = builder->here.memory_epoch;
-  if (can_merge && place.base && run->count < COUNT_OF(run->stores) && dag_op(dag, store.node) == DAG_STORE)
-    run->stores[run->count++] = store;
+  if (!can_merge || !place.base || dag_op(dag, store.node) != DAG_STORE) return;
+  if (run->count == COUNT_OF(run->stores)) memmove(run->stores, run->stores + 1, --run->count * sizeof store);
+  run->stores[run->count++] = store;
 }

@@ -161,10 +161,12 @@ static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   emit_goto(emitter, negated ? taken : other, next);
 }
 
-/* A return address must lie inside its function, and no two functions may share an address. */
+/* A return address that a map names must lie inside its function, and no two functions may share an address. */
 static void emit_dead_end(Emitter *emitter, MirBlockId next) {
   const MirInst *before = emitter->block->last->previous;
-  if (next == MIR_NO_BLOCK || !before || !mir_is_call(before) || emitter->function->dag->options->traps_unreachable)
+  bool is_mapped = next == MIR_NO_BLOCK && emitter->state->code->records.count;
+  if (is_mapped || !before || !mir_is_call(before) || (before->call->assembly && next == MIR_NO_BLOCK) ||
+      emitter->function->dag->options->traps_unreachable)
     emitter->function->target->emit_trap(emitter);
 }
 

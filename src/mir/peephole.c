@@ -110,6 +110,33 @@ void peephole_function(MirFunction *function, const ZeroExtensions *extensions) 
   if (!target->combine) return;
   VEC_FOR_EACH (block, &function->blocks) {
     peephole.block = block;
-    target->combine(&peephole);
+    for (peephole.inst = block->first; peephole.inst; peephole.inst = peephole.next) {
+      peephole.next = peephole.inst->next;
+      if (peephole.inst->opcode >= MIR_FIRST_TARGET_OPCODE) target->combine(&peephole);
+    }
   }
+}
+
+void peephole_remove(Peephole *peephole, MirInst *inst) {
+  if (peephole->next == inst) peephole->next = inst->next;
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    peephole->uses[inst->operands[i].vreg] -= !mir_is_def(&inst->operands[i]);
+  mir_remove(peephole->block, inst);
+}
+
+MirInst *peephole_replace(Peephole *peephole, MirInst *inst, uint32_t operand_count) {
+  MirInst *copy = mir_new_inst(peephole->function, inst->opcode, operand_count);
+  memcpy(copy, inst, sizeof *inst + inst->operand_count * sizeof(MirOperand));
+  copy->operand_count = operand_count;
+  mir_insert_before(peephole->block, inst, copy);
+  mir_remove(peephole->block, inst);
+  if (peephole->next == inst) peephole->next = copy;
+  return copy;
+}
+
+bool peephole_same_operands(const MirInst *inst, uint32_t skipped, const MirInst *other) {
+  if (inst->operand_count != skipped + other->operand_count) return false;
+  for (uint32_t i = 0; i < other->operand_count; i++)
+    if (inst->operands[skipped + i].vreg != other->operands[i].vreg) return false;
+  return true;
 }

@@ -6,8 +6,8 @@
  * target states is what its instructions do (`result_width`). After that the target may join neighbours (`combine`).
  * What has to wait for registers and offsets, such as pairing loads, is left to the target's `emit`.
  *
- * Requires    MIR in SSA form. A move, a spill and its reload, or an integer constant, sets no bit above its type
- *             that was not set before.
+ * Requires    MIR in SSA form. A move, or a spill and its reload, sets no bit that was clear. A constant of up to 32
+ *             bits is written as 32, with copies of its sign, and zeros above.
  * Guarantees  MIR in SSA form.
  * Cost        Linear.
  */
@@ -25,14 +25,22 @@ typedef struct ZeroExtension {
 
 typedef VEC(ZeroExtension) ZeroExtensions;
 
-/* What a target's `combine` works with. It keeps both tables true. */
+/* What a target's `combine` works with. It is called with each of the target's instructions in turn as `inst`. */
 typedef struct Peephole {
   MirFunction *function;
   MirBlock *block;
-  MirInst **definitions; /* For each virtual register, the instruction that has it as operand 0, if any. */
+  MirInst *inst, *next;
+  MirInst **definitions; /* For each virtual register, the instruction that selection gave it as operand 0, if any. */
   uint32_t *uses;
 } Peephole;
 
 void peephole_function(MirFunction *function, const ZeroExtensions *extensions);
+
+/* These keep `next` and `uses` true. The second puts a copy, with room for more operands, in an instruction's place. */
+void peephole_remove(Peephole *peephole, MirInst *inst);
+MirInst *peephole_replace(Peephole *peephole, MirInst *inst, uint32_t operand_count);
+
+/* Whether the operands of `inst`, after the first `skipped`, are those of `other`. */
+bool peephole_same_operands(const MirInst *inst, uint32_t skipped, const MirInst *other);
 
 #endif

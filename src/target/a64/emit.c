@@ -144,10 +144,10 @@ static void put_access(Emitter *emitter, A64Inst access, const MirInst *source) 
   a64_put(emitter, &access);
 }
 
-/* A volatile access has `condition` set. */
+/* Slots have only now become neighbours. A volatile access has `condition` set. */
 static bool can_pair(const MirInst *inst) {
-  return is_access(inst) && inst->opcode <= A64_STR && inst->form == A64_OFFSET && !inst->condition &&
-         type_size(inst->type) >= 4 && (!inst->symbol || inst->symbol == MIR_SLOT);
+  return inst->symbol == MIR_SLOT && is_access(inst) && inst->opcode <= A64_STR && !inst->condition &&
+         type_size(inst->type) >= 4;
 }
 
 static bool is_vector_register(Register reg) { return reg >= A64_V0 && reg != A64_ZERO; }
@@ -173,6 +173,24 @@ static bool put_pair(Emitter *emitter, const A64Inst *first, const A64Inst *seco
                               .registers = {low->registers[0], high->registers[0], low->registers[1]},
                               .immediate = low->immediate});
   return true;
+}
+
+/* A slot's offset may be out of range. */
+static void emit_pair(Emitter *emitter, const MirInst *inst) {
+  A64Inst pair = real_form(inst);
+  pair.immediate = inst->offset;
+  if (inst->symbol) {
+    MirAddress address = mir_slot_address(emitter->function, inst->index);
+    pair.registers[2] = address.base;
+    pair.immediate += address.offset;
+  }
+  int64_t size = type_size(pair.type);
+  if (pair.immediate % size || !fits_signed(pair.immediate / size, 7)) {
+    a64_put_sum(emitter, A64_SCRATCH, pair.registers[2], pair.immediate);
+    pair.registers[2] = A64_SCRATCH;
+    pair.immediate = 0;
+  }
+  a64_put(emitter, &pair);
 }
 
 static const MirInst *emit_access(Emitter *emitter, const MirInst *inst) {
@@ -362,6 +380,8 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case A64_PROBE: a64_put_probes(emitter, registers[0]); break;
   case A64_RETURN_ADDRESS: emit_return_address(emitter, inst); break;
   case A64_THREAD_LOCAL: emit_thread_local(emitter, inst); break;
+  case A64_LDP:
+  case A64_STP: emit_pair(emitter, inst); break;
   case A64_SELECT_BITS: emit_bit_selection(emitter, registers); break;
   case A64_TABLE_JUMP:
     PUT(emitter, LDRS_X, TYPE_I32, .registers = {A64_SCRATCH, registers[0], registers[1]}, .mode = A64_INDEX,

@@ -198,4 +198,5 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 void a64_configure_selection(MirTarget *target) {
   target->select = select_root;
   target->result_width = result_width;
+  target->combine = a64_combine;
 }

@@ -69,10 +69,44 @@ static bool test_bits(Selector *selector, DagValue value) {
   return both;
 }
 
+/* (x & mask) == mask */
+static bool test_all_bits(Selector *selector, const DagNode *node) {
+  const DagNode *both = node->detail <= IR_NE ? select_match(selector, node->a, DAG_AND) : NULL;
+  int64_t mask;
+  if (!both || both->b != node->b ||
+      (dag_match_constant(selector->dag, node->b, &mask) && a64_logical_bits((uint64_t)mask, both->type) >= 0 &&
+       a64_is_arithmetic((uint64_t)mask)))
+    return false;
+  SELECT_ADD(selector, A64_BICS, both->type, mir_def(select_temporary(selector, both->type)),
+             select_use(selector, node->b), select_use(selector, both->a));
+  return true;
+}
+
+/* x < c is x <= c - 1, and so on, which helps if only the neighbour is an immediate. */
+static bool compare_neighbour(Selector *selector, const DagNode *node, A64Condition *condition) {
+  static const struct {
+    uint8_t condition;
+    int8_t step;
+  } neighbours[IR_SLE + 1] = {
+      [IR_UGT] = {A64_HS, 1}, [IR_UGE] = {A64_HI, -1}, [IR_ULT] = {A64_LS, -1}, [IR_ULE] = {A64_LO, 1},
+      [IR_SGT] = {A64_GE, 1}, [IR_SGE] = {A64_GT, -1}, [IR_SLT] = {A64_LE, -1}, [IR_SLE] = {A64_LT, 1}};
+  int64_t constant;
+  if (!dag_match_constant(selector->dag, node->b, &constant) || constant < 0x1000 || constant > INT32_MAX ||
+      !neighbours[node->detail].step || !a64_is_arithmetic((uint64_t)(constant += neighbours[node->detail].step)))
+    return false;
+  SELECT_ADD(selector, A64_CMP_I, dag_type(selector->dag, node->a), select_use(selector, node->a))->immediate =
+      constant;
+  *condition = neighbours[node->detail].condition;
+  return true;
+}
+
 static A64Condition compare(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   if (!type_is_integer(type)) return compare_floats(selector, node);
   if (tests_zero(selector, node) && test_bits(selector, node->a)) return conditions[node->detail];
+  if (test_all_bits(selector, node)) return conditions[node->detail];
+  A64Condition condition;
+  if (compare_neighbour(selector, node, &condition)) return condition;
   bool swaps =
       dag_op(selector->dag, node->b) != DAG_CONSTANT && a64_match_shifted(selector, node->a, true).value != node->a;
   a64_select_arithmetic(selector, A64_CMP, type, 0, swaps ? node->b : node->a, swaps ? node->a : node->b);

@@ -70,7 +70,8 @@ void a64_select_arithmetic(Selector *selector, A64Opcode opcode, MachineType typ
 /* The I32 that an I64 extends in the given way, as a virtual register's source; or 0. */
 static DagValue narrow_factor(const Selector *selector, DagValue value, DagOp extension) {
   const DagNode *node = select_match_free(selector, value, extension);
-  if (node && dag_type(selector->dag, node->a) == TYPE_I32) return node->a;
+  if (node && dag_type(selector->dag, node->a) == TYPE_I32)
+    return dag_op(selector->dag, node->a) == DAG_LOAD && selector->dag->info[value].uses > 1 ? value : node->a;
   int64_t constant;
   return dag_match_constant(selector->dag, value, &constant) && fits_unsigned((uint64_t)constant, 31) ? value : 0;
 }
@@ -106,7 +107,23 @@ static void select_multiply(Selector *selector, const DagNode *node) {
   add_binary(selector, A64_ADD, node->type, selector->root, select_use(selector, node->a), shifted);
 }
 
+/* x + 1, on a condition. */
+static bool select_counting(Selector *selector, const DagNode *node) {
+  for (unsigned side = 0; side < 2 && node->op == DAG_ADD; side++) {
+    const DagNode *extension = select_match(selector, node->operands[side], DAG_ZERO_EXTEND);
+    DagValue other = node->operands[!side];
+    if (!extension || !select_match(selector, extension->a, DAG_COMPARE)) continue;
+    A64Condition condition = a64_select_condition(selector, extension->a);
+    SELECT_ADD(selector, A64_CSINC, node->type, a64_result(selector), select_use(selector, other),
+               select_use(selector, other))
+        ->condition = condition ^ 1;
+    return true;
+  }
+  return false;
+}
+
 static void select_sum(Selector *selector, const DagNode *node) {
+  if (select_counting(selector, node)) return;
   const DagNode *product = select_match(selector, node->b, DAG_MUL);
   bool adds_constant = dag_op(selector->dag, node->b) == DAG_CONSTANT;
   if (product && node->op == DAG_SUB)
@@ -181,6 +198,14 @@ static bool select_logic_immediate(Selector *selector, const DagNode *node, int6
   return true;
 }
 
+/* Logic can also rotate its second operand. */
+static A64Shifted match_logic_operand(const Selector *selector, DagValue value) {
+  int64_t count;
+  const DagNode *rotation = select_match_with_constant(selector, value, DAG_ROTR, &count);
+  if (!rotation || select_is_wanted(selector, value)) return a64_match_shifted(selector, value, false);
+  return (A64Shifted){rotation->a, false, A64_SHIFT_ROR, (uint8_t)(count & (type_bits(rotation->type) - 1))};
+}
+
 static void select_logic(Selector *selector, const DagNode *node) {
   int64_t constant;
   if (dag_match_constant(selector->dag, node->b, &constant) && select_logic_immediate(selector, node, constant)) return;
@@ -189,13 +214,13 @@ static void select_logic(Selector *selector, const DagNode *node) {
     return;
   DagValue left = node->a, right = node->b;
   if (!select_match_not(selector, right) &&
-      (select_match_not(selector, left) || a64_match_shifted(selector, right, false).value == right)) {
+      (select_match_not(selector, left) || match_logic_operand(selector, right).value == right)) {
     left = node->b;
     right = node->a;
   }
   DagValue inverted = select_match_not(selector, right);
   add_binary(selector, (inverted ? A64_BIC : A64_AND) + node->op - DAG_AND, node->type, selector->root,
-             select_use(selector, left), a64_match_shifted(selector, inverted ? inverted : right, false));
+             select_use(selector, left), match_logic_operand(selector, inverted ? inverted : right));
 }
 
 static void select_constant_shift(Selector *selector, const DagNode *node, unsigned count) {
@@ -247,6 +272,15 @@ static void select_shift(Selector *selector, const DagNode *node) {
              a64_result(selector), mir_use(source), select_use(selector, count));
 }
 
+/* Extending before the swap is as good, and needless after a load. */
+static void select_swapped_halfword(Selector *selector, const DagNode *swap) {
+  Vreg low = select_temporary(selector, TYPE_I32);
+  MirInst *extension = SELECT_ADD(selector, A64_UBFX, TYPE_I32, mir_def(low), select_use(selector, swap->a));
+  extension->immediate = 16;
+  select_note_extension(selector, extension, 16);
+  SELECT_ADD(selector, A64_REV16, TYPE_I32, a64_result(selector), mir_use(low));
+}
+
 static void select_extension(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   const DagNode *source = dag_node(dag, node->a);
@@ -254,6 +288,8 @@ static void select_extension(Selector *selector, const DagNode *node) {
   unsigned bits = type_bits(source->type);
   if (select_can_fold_load(selector, node->a))
     a64_select_load(selector, !is_signed ? A64_LDR : node->type == TYPE_I64 ? A64_LDRS_X : A64_LDRS_W, source);
+  else if (!is_signed && bits == 16 && select_match(selector, node->a, DAG_BSWAP))
+    select_swapped_halfword(selector, source);
   else if (is_signed)
     add_bit_field(selector, A64_SBFX, node->type, node->a, 0, bits);
   else if (bits < 32)

@@ -73,7 +73,8 @@ static uint32_t address_operand(const MirInst *inst, uint32_t next) {
   return bits & ARM_HAS_INDEX ? bits | reg_at(inst, next + 1) : bits;
 }
 
-void arm_emit_as(Emitter *emitter, const MirInst *inst, ArmOp op) {
+static void emit_row(Emitter *emitter, const MirInst *inst) {
+  ArmOp op = inst->opcode;
   const uint8_t *fields = arm_instructions[op].fields;
   uint32_t operands[4], next = 0, bits = (uint32_t)inst->immediate;
   for (unsigned i = 0; i < 4 && fields[i]; i++) {
@@ -105,7 +106,7 @@ static void emit_instruction(Emitter *emitter, const MirInst *inst) {
   if (inst->opcode == ARM_MOV && !inst->immediate) /* At any type. */
     put_move(emitter, inst->condition, inst->type, reg_at(inst, 0), reg_at(inst, 1));
   else
-    arm_emit_as(emitter, inst, inst->opcode);
+    emit_row(emitter, inst);
 
   ArmCondition otherwise = arm_opposite(inst->condition);
   if (inst->form & ARM_ELSE_OPERAND) {

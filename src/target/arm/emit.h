@@ -26,9 +26,6 @@ void arm_emit_compare_exchange(Emitter *emitter, const MirInst *inst);
 /* Emits `inst` as one instruction with some after it, and returns the last of them; or returns NULL. */
 const MirInst *arm_emit_combined(Emitter *emitter, const MirInst *inst);
 
-/* Emits one of the table's instructions, as `op`. */
-void arm_emit_as(Emitter *emitter, const MirInst *inst, ArmOp op);
-
 /* Does for a MIR_RETURN or MIR_TAIL_CALL whatever the epilogue has not. Returns false if that has left already. */
 bool arm_finish_frame(Emitter *emitter, const MirInst *exit);
 

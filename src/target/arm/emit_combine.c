@@ -6,13 +6,6 @@ static bool is_test_of(const MirInst *test, Register reg) {
          test->condition == ARM_ALWAYS && test->operands[0].reg == reg;
 }
 
-/* add r0, ...; cmp r0, #0 */
-static const MirInst *combine_with_test(Emitter *emitter, const MirInst *inst) {
-  if (inst->condition != ARM_ALWAYS || !is_test_of(inst->next, inst->operands[0].reg)) return NULL;
-  arm_emit_as(emitter, inst, inst->opcode - ARM_AND + ARM_ANDS);
-  return inst->next;
-}
-
 /* mov r4, r0; cmp r0, #0 */
 static const MirInst *combine_move_with_test(Emitter *emitter, const MirInst *move) {
   Register to = move->operands[0].reg, from = move->operands[1].reg;
@@ -84,7 +77,6 @@ static const MirInst *combine_accesses(Emitter *emitter, const MirInst *inst) {
 }
 
 const MirInst *arm_emit_combined(Emitter *emitter, const MirInst *inst) {
-  if (inst->opcode >= ARM_AND && inst->opcode <= ARM_MVN) return combine_with_test(emitter, inst);
   switch (inst->opcode) {
   case ARM_VMOV_TO_CORE_S: return combine_halves(emitter, inst);
   case MIR_MOVE: return combine_move_with_test(emitter, inst);

@@ -221,12 +221,6 @@ static void select_root(Selector *selector) {
            machine_types[node->type].name);
 }
 
-static void select_and_fold(Selector *selector) {
-  select_root(selector);
-  MirInst *last = selector->anchor ? selector->anchor->previous : NULL;
-  if (last && selector->dag->optimizes) arm_fold_step(selector, last);
-}
-
 static unsigned result_width(const MirInst *inst, Vreg *bound) {
   uint32_t bits = (uint32_t)inst->immediate;
   if (inst->form & ARM_ELSE_OPERAND) return 32;
@@ -247,6 +241,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 }
 
 void arm_configure_selection(MirTarget *target) {
-  target->select = select_and_fold;
+  target->select = select_root;
+  target->combine = arm_combine;
   target->result_width = result_width;
 }

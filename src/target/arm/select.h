@@ -54,8 +54,7 @@ bool arm_select_memory(Selector *selector, const DagNode *node);
 bool arm_select_float(Selector *selector, const DagNode *node);
 bool arm_select_vector(Selector *selector, const DagNode *node);
 
-/* Tries to join an addition, a load or a store to a later instruction. Nothing more may be added for the root. */
-void arm_fold_step(Selector *selector, MirInst *inst);
+void arm_combine(Peephole *peephole);
 
 /* Defines the root as the value that a LOAD gives, extended as `op` does it. */
 void arm_select_load(Selector *selector, ArmOp op, const DagNode *load);

@@ -1,8 +1,6 @@
 /* Selects comparisons, and what reads their flags: branches, choices, and instructions that run on a condition. */
 #include "target/arm/select.h"
 
-enum { REUSE_WINDOW = 6 };
-
 static const uint8_t conditions[IR_SLE + 1] = {
     [IR_FOEQ] = ARM_EQ, [IR_FOGT] = ARM_GT, [IR_FOGE] = ARM_GE, [IR_FOLT] = ARM_MI, [IR_FOLE] = ARM_LS,
     [IR_FONE] = ARM_NE, [IR_FORD] = ARM_VC, [IR_FUNO] = ARM_VS, [IR_FUEQ] = ARM_EQ, [IR_FUGT] = ARM_HI,
@@ -111,28 +109,6 @@ static Test match_test(const Selector *selector, DagValue truth) {
   return (Test){{ARM_TST, truth, {arm_immediate(1), 0, 0}}, ARM_NE};
 }
 
-static bool is_same_comparison(const MirInst *a, const MirInst *b) {
-  if (a->opcode != b->opcode || a->immediate != b->immediate || a->condition != b->condition ||
-      a->operand_count != b->operand_count || (a->opcode == ARM_FLOAT_COMPARE && a->type != b->type))
-    return false;
-  for (uint32_t i = 0; i < a->operand_count; i++)
-    if (a->operands[i].vreg != b->operands[i].vreg) return false;
-  return true;
-}
-
-/* Removes a repetition of `comparison` from the instructions that have been selected after it. */
-static void share_flags(Selector *selector, MirInst *comparison) {
-  MirInst *later = selector->anchor;
-  for (unsigned i = 0; later && i < REUSE_WINDOW; i++, later = later->next) {
-    if (later->opcode >= MIR_FIRST_TARGET_OPCODE && !arm_may_set_flags(later->opcode)) continue;
-    if (!is_same_comparison(comparison, later)) return;
-    comparison->form &= later->form;
-    if (selector->anchor == later) selector->anchor = later->next;
-    mir_remove(mir_block(selector->function, selector->block), later);
-    return;
-  }
-}
-
 static MirInst *add_test(Selector *selector, const Test *test) {
   return arm_add_operation(selector, &test->operation, 0, 0);
 }
@@ -144,7 +120,6 @@ static ArmCondition add_float_compare(Selector *selector, const DagNode *compare
   MirInst *inst = arm_add(selector, ARM_FLOAT_COMPARE, against_zero ? 1 : 2, operands);
   inst->type = dag_type(selector->dag, compare->a);
   inst->immediate = compare->detail == IR_FUEQ || compare->detail == IR_FONE;
-  share_flags(selector, inst);
   return conditions[compare->detail];
 }
 
@@ -194,7 +169,6 @@ static ArmCondition add_flags(Selector *selector, DagValue truth) {
   MirInst *inst = add_test(selector, &test);
   if (test.condition <= ARM_NE || test.condition == ARM_MI || test.condition == ARM_PL)
     inst->form = ARM_FOR_SIGN_OR_ZERO;
-  share_flags(selector, inst);
   return test.condition;
 }
 

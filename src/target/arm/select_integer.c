@@ -43,6 +43,11 @@ static void select_extension(Selector *selector, const DagNode *node) {
   if (select_can_fold_load(selector, node->a)) {
     ArmOp op = width == 8 ? is_signed ? ARM_LDRSB : ARM_LDRB : is_signed ? ARM_LDRSH : ARM_LDRH;
     arm_select_load(selector, op, dag_node(dag, node->a));
+  } else if (!is_signed && select_match(selector, node->a, DAG_BSWAP)) { /* The extension may then be needless. */
+    Vreg low = select_temporary(selector, TYPE_I32);
+    select_note_extension(
+        selector, ARM_SELECT(selector, ARM_UXTH, mir_def(low), select_use(selector, dag_node(dag, node->a)->a)), width);
+    ARM_SELECT(selector, ARM_REV16, mir_def(selector->root), mir_use(low));
   } else {
     add_extraction(selector, match_low_bits(selector, node->a, width), is_signed);
   }

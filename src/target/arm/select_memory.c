@@ -5,6 +5,7 @@
 typedef struct Address {
   DagValue base;
   int32_t offset;
+  uint32_t beyond; /* What must be added to the base first, as an immediate; or 0. */
   ArmShifter index;
   bool subtracts;
 } Address;
@@ -26,19 +27,24 @@ static Address match_address(const Selector *selector, ArmOp op, DagValue value,
   Address plain = {.base = value};
   if ((!select_is_sum(node) && node->op != DAG_SUB) || !select_can_sink(selector, value)) return plain;
   int64_t offset;
-  if (select_is_sum(node) && dag_match_constant(dag, node->b, &offset))
-    return is_in_reach(op, offset) && is_in_reach(op, offset + span)
-               ? (Address){.base = node->a, .offset = (int32_t)offset}
-               : plain;
+  if (select_is_sum(node) && dag_match_constant(dag, node->b, &offset)) {
+    Address address = {.base = node->a, .offset = (int32_t)offset};
+    if (offset > arm_reach(op) && !span && !select_is_wanted(selector, value) && select_is_near(selector, value)) {
+      address.offset &= arm_reach(op) | 3;
+      address.beyond = arm_immediate((uint32_t)(offset - address.offset));
+      if (!address.beyond || dag_is_leaf(dag_op(dag, node->a))) return plain;
+    }
+    return is_in_reach(op, address.offset) && is_in_reach(op, address.offset + span) ? address : plain;
+  }
 
   /* An index keeps two registers alive where the sum would keep one. */
   const DagInfo *info = &dag->info[value];
   if (op >= ARM_VLDR_S || span ||
       !(info->uses == 1 ? select_is_near(selector, value) : info->uses == 2 && info->block == selector->block))
     return plain;
-  Address address = {node->a, 0, match_index(selector, op, node->b), node->op == DAG_SUB};
+  Address address = {node->a, 0, 0, match_index(selector, op, node->b), node->op == DAG_SUB};
   if (address.index.bits || address.subtracts) return address;
-  Address exchanged = {node->b, 0, match_index(selector, op, node->a), false};
+  Address exchanged = {node->b, 0, 0, match_index(selector, op, node->a), false};
   return exchanged.index.bits ? exchanged : address;
 }
 
@@ -56,7 +62,13 @@ static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const 
     inst = ARM_SELECT(selector, op, data);
     select_symbol(selector, inst, address->base);
   } else {
-    inst = ARM_SELECT(selector, op, data, select_use(selector, address->base));
+    MirOperand near = select_use(selector, address->base);
+    if (address->beyond) {
+      Vreg sum = select_temporary(selector, TYPE_I32);
+      ARM_SELECT(selector, ARM_ADD, mir_def(sum), near)->immediate = address->beyond;
+      near = mir_use(sum);
+    }
+    inst = ARM_SELECT(selector, op, data, near);
     inst->immediate = arm_at(0, address->offset);
   }
   inst->offset += address->offset;

@@ -1,0 +1,77 @@
+/* Peepholes before allocation: comparisons whose flags are there already or can come from arithmetic, and additions
+ * that a load or store does on the side. */
+#include "mir/step.h"
+#include "target/arm/select.h"
+
+enum { WINDOW = 24 };
+
+static bool is_arithmetic(const MirInst *inst) {
+  return inst->opcode >= ARM_AND && inst->opcode <= ARM_MVN && inst->condition == ARM_ALWAYS;
+}
+
+static bool is_comparison(const MirInst *inst) {
+  return ((inst->opcode >= ARM_TST && inst->opcode <= ARM_CMN) || inst->opcode == ARM_FLOAT_COMPARE) &&
+         inst->condition == ARM_ALWAYS;
+}
+
+static bool may_set_flags(const MirInst *inst) { return mir_is_call(inst) || arm_may_set_flags(inst->opcode); }
+
+static bool reads_flags(const MirInst *inst) {
+  return inst->opcode >= MIR_FIRST_TARGET_OPCODE &&
+         (inst->condition != ARM_ALWAYS || (inst->opcode >= ARM_ADC && inst->opcode <= ARM_RSC));
+}
+
+/* Whether an instruction could set the flags as the comparison does, as far as they are read. */
+static bool can_test(const MirInst *inst, const MirInst *test) {
+  if (!is_arithmetic(inst) || test->opcode < ARM_CMP || test->opcode > ARM_CMN) return false;
+  if (test->opcode == ARM_CMP && test->operands[0].vreg == inst->operands[0].vreg)
+    return test->immediate == ARM_IS_IMMEDIATE && test->form & ARM_FOR_SIGN_OR_ZERO;
+  return inst->opcode == (test->opcode == ARM_CMP ? ARM_SUB : ARM_ADD) && inst->immediate == test->immediate &&
+         peephole_same_operands(inst, 1, test);
+}
+
+static bool is_repetition(const MirInst *inst, const MirInst *test) {
+  return inst->opcode == test->opcode && is_comparison(inst) && inst->immediate == test->immediate &&
+         (inst->opcode != ARM_FLOAT_COMPARE || inst->type == test->type) && peephole_same_operands(inst, 0, test);
+}
+
+static void drop_comparison(Peephole *peephole, MirInst *test) {
+  bool are_flags_free = true;
+  MirInst *inst = test->previous;
+  for (unsigned i = 0; inst && i < WINDOW; i++, inst = inst->previous) {
+    bool repeats = is_repetition(inst, test);
+    if (repeats || (are_flags_free && can_test(inst, test))) {
+      if (repeats)
+        inst->form &= test->form;
+      else
+        inst->opcode += ARM_ANDS - ARM_AND;
+      peephole_remove(peephole, test);
+      return;
+    }
+    if (may_set_flags(inst)) return;
+    are_flags_free &= !reads_flags(inst);
+  }
+}
+
+static bool can_step(const MirInst *access, int64_t step) {
+  return access->opcode >= ARM_LDR && access->opcode <= ARM_STRH && access->operand_count == 2 && !access->symbol &&
+         step >= -arm_reach(access->opcode) && step <= arm_reach(access->opcode);
+}
+
+static void join_step(Peephole *peephole, MirInst *addition) {
+  uint32_t value = arm_immediate_value((uint32_t)addition->immediate);
+  int32_t step = (int32_t)(addition->opcode == ARM_ADD ? value : -value);
+  MirInst *access = step ? step_join(peephole, addition, step, can_step) : NULL;
+  if (!access) return;
+  access->immediate = arm_at(0, step) ^ (access->offset ? ARM_WRITES_BACK : ARM_ADDS_FIRST);
+  access->form = 0;
+}
+
+void arm_combine(Peephole *peephole) {
+  MirInst *inst = peephole->inst;
+  if (is_comparison(inst))
+    drop_comparison(peephole, inst);
+  else if ((inst->opcode == ARM_ADD || inst->opcode == ARM_SUB) && inst->immediate & ARM_IS_IMMEDIATE &&
+           inst->condition == ARM_ALWAYS)
+    join_step(peephole, inst);
+}
