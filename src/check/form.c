@@ -7,6 +7,7 @@
 typedef struct FormChecker {
   Checker *checker;
   const MirBlock *block;
+  bool is_naked; /* Its frame and its caller's registers are its own assembly's business. */
 } FormChecker;
 
 static void use_slot(FormChecker *form, const MirInst *inst, SlotId slot, uint32_t bytes) {
@@ -15,7 +16,7 @@ static void use_slot(FormChecker *form, const MirInst *inst, SlotId slot, uint32
   if (slot >= dag->slots.count) check_fail(checker, inst, "names slot %u, which does not exist", slot);
   if (bytes > dag->slots.items[slot].size)
     check_fail(checker, inst, "needs %u bytes of the smaller slot %u", bytes, slot);
-  if (!form->block->in_frame) check_fail(checker, inst, "names slot %u outside the frame", slot);
+  if (!form->block->in_frame && !form->is_naked) check_fail(checker, inst, "names slot %u outside the frame", slot);
   bitset_add(checker->used_slots, slot);
 }
 
@@ -101,7 +102,7 @@ static void check_writes(const FormChecker *form, const MirInst *inst, RegisterS
   const MirFunction *function = form->checker->function;
   RegisterSet saved = form->block->in_frame ? function->frame.saved : 0;
   RegisterSet spoiled = written & function->dag->frame.preserved & ~saved;
-  if (spoiled)
+  if (spoiled && !form->is_naked)
     check_fail(form->checker, inst, "overwrites the caller's %s, which is not saved",
                check_place_name(form->checker, lowest_bit(spoiled)));
 }
@@ -123,7 +124,7 @@ static void check_inst(FormChecker *form, const MirInst *inst) {
     check_convention(form, inst);
 
   if (inst->symbol == MIR_SLOT) use_slot(form, inst, inst->index, 0);
-  if ((mir_is_call(inst) || (inst->flags & MIR_NEEDS_FRAME)) && !form->block->in_frame)
+  if ((mir_is_call(inst) || (inst->flags & MIR_NEEDS_FRAME)) && !form->block->in_frame && !form->is_naked)
     check_fail(checker, inst, "runs outside the frame");
   if (site_of(inst) && !checker->code->records.count) check_fail(checker, inst, "has no record");
 
@@ -179,7 +180,8 @@ static void check_slots(const Checker *checker) {
 
 void check_form(Checker *checker) {
   const MirFunction *function = checker->function;
-  FormChecker form = {.checker = checker};
+  FormChecker form = {.checker = checker,
+                      .is_naked = ir_has(function->dag->source->global->signature.function, IR_NAKED)};
   for (uint32_t rank = 0; rank < checker->flow.reachable_count; rank++) {
     MirBlockId id = checker->flow.order[rank];
     form.block = mir_block(function, id);

@@ -197,7 +197,7 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
     emit_alignment(emitter, function->target->loop_alignment);
   emit_label(emitter, id);
   if (state->is_marked && state->is_marked[id]) function->target->emit_marker(emitter, false);
-  if (block->opens_frame && !ir_has(function->dag->source->global->signature.function, IR_NAKED)) {
+  if (block->opens_frame) {
     function->target->emit_prologue(emitter);
     state->inside_frame = state->unwind;
     if (!id) state->code->prologue_end = emit_offset(emitter);

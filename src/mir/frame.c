@@ -114,10 +114,12 @@ static MirBlockId choose_opener(const MirFunction *function, const Survey *surve
   return pays ? opener : 0;
 }
 
+/* A naked function never opens its frame, and so has neither prologue nor epilogue. */
 static void mark_frame(MirFunction *function, MirBlockId opener) {
+  bool opens = !ir_has(function->dag->source->global->signature.function, IR_NAKED);
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
-    mir_block(function, id)->in_frame = !opener || is_inside(function, opener, id);
-    mir_block(function, id)->opens_frame = id == opener;
+    mir_block(function, id)->in_frame = opens && (!opener || is_inside(function, opener, id));
+    mir_block(function, id)->opens_frame = opens && id == opener;
   }
 }
 
