@@ -13,9 +13,15 @@ static bool holds_any(String name, const char *characters) {
   return false;
 }
 
-bool needs_stand_in(const IrGlobal *global) { return holds_any(global->name, "\"\\@,;%"); }
+static bool is_awkward(const IrGlobal *global) { return holds_any(global->name, "\"\\@,;%\n"); }
+
+bool needs_stand_in(const IrGlobal *global) { return global->linkage != IR_LINK_PRIVATE && is_awkward(global); }
 
 void print_global_name(Buffer *out, const IrGlobal *global) {
+  if (global->linkage == IR_LINK_PRIVATE && is_awkward(global)) { /* No other file can tell. */
+    print_local_name(out, global, MIR_NO_SYMBOL, 0);
+    return;
+  }
   String name = global->name;
   if (string_starts_with(name, STRING("\1"))) name = (String){name.bytes + 1, name.length - 1};
   if (holds_any(name, "\n"))
