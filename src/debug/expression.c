@@ -93,6 +93,11 @@ void expression_write_register(Buffer *out, uint16_t reg) {
 }
 
 static void push_address(Buffer *out, uint16_t reg, int64_t offset) {
+  if (reg == FRAME_TOP) {
+    buffer_put8(out, DW_OP_call_frame_cfa);
+    apply(out, DW_OP_plus, offset);
+    return;
+  }
   buffer_put8(out, (uint8_t)(reg < SHORT_FORMS ? DW_OP_breg0 + reg : DW_OP_bregx));
   if (reg >= SHORT_FORMS) buffer_put_uleb(out, reg);
   buffer_put_sleb(out, offset);

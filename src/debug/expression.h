@@ -31,6 +31,8 @@ extern const Formula expression_identity;
 
 typedef enum WhereKind { IN_REGISTER, IN_MEMORY, IS_ADDRESS, IS_NUMBER } WhereKind;
 
+enum { FRAME_TOP = UINT16_MAX }; /* In place of a register: unlike any, it stays as the frame opens and closes. */
+
 /* A value: in a register, in memory at a register plus an offset, that address itself, or a number. */
 typedef struct Where {
   uint8_t kind; /* WhereKind */

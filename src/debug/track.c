@@ -41,6 +41,8 @@ typedef struct Tracker {
   uint32_t *wanted_until; /* By virtual register: the rank after the last block that assigns it; 0 if none does. */
   uint32_t *first_line;   /* By block: where its own code starts among the lines, or NOWHERE. */
 
+  MirBlockId *live_in; /* By reference, if there are statepoints: the block at hand plus 1, while it is live. */
+
   State state, *exits;
   RegisterSet occupied;    /* At least the registers that have holdings. */
   ValueFilter moved;       /* The values whose bindings may have the wrong place. */
@@ -163,6 +165,29 @@ static void note_operand(Tracker *tracker, const MirOperand *operand) {
   if (!has_holding(&tracker->state, (Holding){place, operand->vreg})) add_holding(tracker, place, operand->vreg);
 }
 
+/* ---- References ---- */
+
+static bool is_root(const Tracker *tracker, const MirSite *site, MirBlockId id, Holding holding) {
+  if (tracker->live_in[holding.vreg] != id + 1) return false;
+  bool is_in_slot = holding.place == REGISTER_LIMIT + mir_vreg(tracker->function, holding.vreg)->slot;
+  VEC_FOR_EACH (root, &site->register_roots)
+    if (root->vreg == holding.vreg) return holding.place == root->reg || (is_in_slot && root->is_in_slot);
+  return is_in_slot;
+}
+
+/* A collector updates only the roots, so that any other copy of a reference points at nothing after a statepoint. */
+static void follow_references(Tracker *tracker, MirBlockId id, const MirInst *inst) {
+  const MirOperand *end = inst->operands + inst->operand_count;
+  for (const MirOperand *operand = inst->operands; operand != end; operand++)
+    if (!mir_is_def(operand) && operand->is_last && inst->opcode != MIR_PHI) tracker->live_in[operand->vreg] = 0;
+  if (mir_is_statepoint(inst))
+    REMOVE_HOLDINGS(tracker, (mir_vreg(tracker->function, holding->vreg)->flags & (VREG_REFERENCE | VREG_CONSTANT)) ==
+                                     VREG_REFERENCE &&
+                                 !is_root(tracker, mir_site(inst), id, *holding))
+  for (const MirOperand *operand = inst->operands; operand != end; operand++)
+    if (mir_is_def(operand)) tracker->live_in[operand->vreg] = operand->is_last ? 0 : id + 1;
+}
+
 /* ---- Variables ---- */
 
 static bool overlap(Fragment a, Fragment b) {
@@ -263,7 +288,7 @@ static void leave_block(Tracker *tracker, MirBlockId id, uint32_t offset) {
 }
 
 /* Runs an instruction that is no move, and that starts at `offset`. */
-static inline void run_inst(Tracker *tracker, const MirInst *inst, uint32_t offset, uint32_t inside) {
+static inline void run_inst(Tracker *tracker, MirBlockId id, const MirInst *inst, uint32_t offset, uint32_t inside) {
   const MirOperand *end = inst->operands + inst->operand_count;
   RegisterSet written = 0;
   bool has_results = false;
@@ -277,6 +302,7 @@ static inline void run_inst(Tracker *tracker, const MirInst *inst, uint32_t offs
     }
   }
   if (tracker->moved && inst->opcode != MIR_PHI) settle(tracker, offset);
+  if (UNLIKELY(tracker->live_in)) follow_references(tracker, id, inst);
   if (mir_is_call(inst)) { /* A caller's frame is looked up at the call's last byte. */
     clobber(tracker, inst->call->clobbers);
     if (tracker->moved) settle(tracker, inside);
@@ -297,6 +323,8 @@ static void run_block(Tracker *tracker, MirBlockId id) {
   const CodeLine *line = tracker->is_emitted ? &code->lines.items[tracker->first_line[id]] : end;
   uint32_t offset = id && tracker->is_emitted ? line->offset : 0;
   enter_block(tracker, block, offset);
+  if (tracker->live_in)
+    VEC_FOR_EACH (reference, &block->live_references) tracker->live_in[*reference] = id + 1;
   /* What comes before the block's first instruction holds from its first byte. So parameters show in the prologue. */
   uint32_t due =
       source == IR_NO_BLOCK
@@ -320,7 +348,7 @@ static void run_block(Tracker *tracker, MirBlockId id) {
     if (is_move)
       run_move(tracker, inst);
     else
-      run_inst(tracker, inst, start, inside);
+      run_inst(tracker, id, inst, start, inside);
   }
   leave_block(tracker, id, offset);
 }
@@ -367,6 +395,7 @@ IntervalVec track_assignments(const Condenser *condenser, const CodeSurvey *surv
     *until = MAX(*until, event->ranks.end);
   }
   tracker.wanted_until[0] = 0;
+  if (function->has_statepoints) tracker.live_in = ARENA_ZEROED(arena, MirBlockId, function->vregs.count);
   find_first_lines(&tracker);
   VEC_FOR_EACH (id, &function->order) {
     run_block(&tracker, *id);

@@ -2,7 +2,7 @@
  *
  * Two things are followed through the machine instructions: which assignment is in force for each variable, and which
  * registers and spill slots hold the values that assignments name. Nothing is kept alive for a debugger's sake, so a
- * value is visible from its definition until its last place is reused.
+ * value is visible from its definition until its last place is reused; a reference, only while collectors update it.
  *
  * Blocks are visited once, in reverse postorder. At a join, what all the predecessors agree on holds. At a loop's
  * header, so does only what the loop never changes; a value that it merely moves is found again at its next use.

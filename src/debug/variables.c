@@ -44,10 +44,24 @@ static uint32_t find_variable(Locator *locator, MetadataId id, MetadataId inline
 
 static bool is_named(const Locator *locator, DagValue value) { return locator->survey.named_until[value]; }
 
-static void set_node(const Locator *locator, Assignment *assignment, DagValue value) {
+/* An argument that came on the stack stays there. No collector updates it, though. */
+static bool is_on_stack(const Locator *locator, const IrInst *source, const DagNode *node) {
+  if (source->op != IR_ARGUMENT || source->type->has_references || node->op != DAG_LOAD) return false;
+  const DagNode *address = dag_node(locator->dag, node->a);
+  return address->op == DAG_SLOT && address->a == INCOMING_SLOT;
+}
+
+/* `value` is all or part of `source`. */
+static void set_node(const Locator *locator, Assignment *assignment, const IrInst *source, DagValue value) {
+  if (dag_op(locator->dag, value) == DAG_TRUNCATE && !is_named(locator, value))
+    value = dag_node(locator->dag, value)->a;
   const DagNode *node = dag_node(locator->dag, value);
   int64_t addend;
-  if (node->op == DAG_CONSTANT) {
+  if (is_on_stack(locator, source, node)) {
+    assignment->is_fixed = true;
+    assignment->where =
+        (Where){IN_MEMORY, assignment->where.bits, FRAME_TOP, 0, (int32_t)dag_node(locator->dag, node->a)->b};
+  } else if (node->op == DAG_CONSTANT) {
     assignment->is_fixed = true;
     assignment->where.offset = dag_integer(node);
   } else if (node->op == DAG_SLOT && bitset_has(locator->survey.has_address, node->a)) {
@@ -76,7 +90,7 @@ static bool assign_pieces(Locator *locator, Assignment whole, IrValue value) {
     if (pieces[i].first_bit >= room) break;
     piece.fragment =
         (Fragment){whole.fragment.first_bit + pieces[i].first_bit, MIN(pieces[i].bits, room - pieces[i].first_bit)};
-    set_node(locator, &piece, pieces[i].value);
+    set_node(locator, &piece, ir_inst(locator->dag->source, value), pieces[i].value);
     VEC_PUSH(locator->condenser->scratch, &locator->assignments, piece);
   }
   return count;
@@ -93,7 +107,7 @@ static void assign(Locator *locator, Assignment assignment, DebugOperand operand
     bool is_plain = expression_is_plain(assignment.formula) && !assignment.is_declaration;
     DagValue value = dag_value_of(locator->dag, operand.value);
     if (is_word && type->bits < locator->word_bits) assignment.where.bits = (uint8_t)type->bits;
-    if (value && (is_word || is_plain)) set_node(locator, &assignment, value);
+    if (value && (is_word || is_plain)) set_node(locator, &assignment, inst, value);
     if (!value && is_plain && assign_pieces(locator, assignment, operand.value)) return;
   }
   VEC_PUSH(locator->condenser->scratch, &locator->assignments, assignment);
