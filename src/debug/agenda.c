@@ -2,27 +2,47 @@
 
 #include "support/bitset.h"
 
-enum { MAX_LOST_BLOCKS = 8 }; /* That are passed in search of those that a lost assignment reaches. */
-
-#define NO_ANCHOR UINT32_MAX
+enum {
+  MAX_HEIRS = 32,      /* The instructions that are taken to stand for one. */
+  MAX_LOST_BLOCKS = 8, /* Those that are passed in search of the ones that a lost assignment reaches. */
+};
 
 typedef struct Planner {
   const IrFunction *source;
   Arena *arena;
   Agenda agenda;
-  IrValue *anchors; /* By removed value, once it is known. */
+  IrValue *links; /* By removed value: one that comes later, plus 1; 0 until it is known. */
   VEC(Event) unsorted;
   uint32_t position_count;
 } Planner;
 
+/* What came to stand where a removed instruction did: the first of those that a pass put just before it, in its name;
+ * or else the one that followed it. */
+static IrValue find_heir(const Planner *planner, IrValue value) {
+  const IrInst *removed = ir_inst(planner->source, value);
+  IrValue heir = removed->next;
+  IrValue newer = removed->previous;
+  for (int left = MAX_HEIRS; left && newer > value && planner->agenda.positions[newer]; left--) {
+    const IrInst *inst = ir_inst(planner->source, newer);
+    if (inst->op == IR_PHI || inst->debug_location != removed->debug_location) break;
+    heir = newer;
+    newer = inst->previous;
+  }
+  return heir;
+}
+
 /* The first instruction from `value` on that is still there, or 0. */
 static IrValue find_anchor(Planner *planner, IrValue value) {
-  const uint32_t *positions = planner->agenda.positions;
-  IrValue anchor = value;
-  while (anchor && !positions[anchor] && !planner->anchors[anchor]) anchor = ir_inst(planner->source, anchor)->next;
-  IrValue found = !anchor ? NO_ANCHOR : positions[anchor] ? anchor : planner->anchors[anchor];
-  for (; value != anchor; value = ir_inst(planner->source, value)->next) planner->anchors[value] = found;
-  return found == NO_ANCHOR ? 0 : found;
+  IrValue anchor = value, *links = planner->links;
+  while (anchor && !planner->agenda.positions[anchor]) {
+    if (!links[anchor]) links[anchor] = find_heir(planner, anchor) + 1;
+    anchor = links[anchor] - 1;
+  }
+  for (IrValue next; value != anchor; value = next) {
+    next = links[value] - 1;
+    links[value] = anchor + 1;
+  }
+  return anchor;
 }
 
 static void add_event(Planner *planner, IrValue anchor, uint32_t assignment, bool is_lost) {
@@ -103,7 +123,7 @@ Agenda agenda_make(const Condenser *condenser, const AssignmentVec *assignments)
                                 .blocks = ARENA_ZEROED(arena, AgendaBlock, source->blocks.count),
                                 .upcoming = ARENA_ZEROED(arena, uint32_t, condenser->function->variables.count),
                                 .is_doubtful = bitset_new(arena, condenser->function->variables.count)},
-                     .anchors = ARENA_ZEROED(arena, IrValue, source->insts.count)};
+                     .links = ARENA_ZEROED(arena, IrValue, source->insts.count)};
   find_blocks(&planner, function);
   VEC_RESERVE(arena, &planner.unsorted, assignments->count);
   for (uint32_t i = 0; i < assignments->count; i++) {

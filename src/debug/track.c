@@ -255,6 +255,18 @@ static void inherit(Tracker *tracker, const State *exit, uint32_t rank, uint32_t
     }
 }
 
+/* No instruction names an argument that is never used, but it is in its register all the same. */
+static void find_unused_arguments(Tracker *tracker) {
+  const Dag *dag = tracker->function->dag;
+  VEC_FOR_EACH (event, &tracker->agenda.events) {
+    Vreg vreg = tracker->assignments[event->assignment].vreg;
+    if (!vreg || tracker->survey->named_until[vreg] || dag->info[vreg].block) continue;
+    Holding holding = {dag_node(dag, vreg)->a, vreg};
+    if (holding.place < REGISTER_LIMIT && !has_holding(&tracker->state, holding))
+      add_holding(tracker, holding.place, vreg);
+  }
+}
+
 static void enter_block(Tracker *tracker, const MirBlock *block, uint32_t offset) {
   State *state = &tracker->state;
   bool is_first = true, is_header = false, is_irreducible = false;
@@ -323,6 +335,7 @@ static void run_block(Tracker *tracker, MirBlockId id) {
   const CodeLine *line = tracker->is_emitted ? &code->lines.items[tracker->first_line[id]] : end;
   uint32_t offset = id && tracker->is_emitted ? line->offset : 0;
   enter_block(tracker, block, offset);
+  if (!id) find_unused_arguments(tracker);
   if (tracker->live_in)
     VEC_FOR_EACH (reference, &block->live_references) tracker->live_in[*reference] = id + 1;
   /* What comes before the block's first instruction holds from its first byte. So parameters show in the prologue. */

@@ -71,7 +71,7 @@ static void set_node(const Locator *locator, Assignment *assignment, const IrIns
     assignment->where.offset += (int32_t)node->b;
   } else if (dag_is_leaf(node->op)) {
     return;
-  } else if (is_named(locator, value)) {
+  } else if (is_named(locator, value) || node->op == DAG_INCOMING) {
     assignment->vreg = value;
   } else if (node->op == DAG_ADD && dag_match_constant(locator->dag, node->b, &addend) && fits_signed(addend, 32) &&
              is_named(locator, node->a)) { /* It was folded into addresses. */

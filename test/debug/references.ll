@@ -1,9 +1,10 @@
 ; A front end keeps its variables in allocas, and --rewrite-statepoints takes them out. A reference shows while the
-; collector would update it, and no longer. An argument on the stack shows throughout.
+; collector would update it, and no longer. An argument on the stack shows throughout, and an unused one at first.
 ; RUN: %back -O2 --rewrite-statepoints -mtriple=x86_64-linux-gnu %s -o %t.o && gcc %t.o -o %t
 ; RUN: %gdb -ex 'break collect' -ex run -ex up -ex 'info locals' -ex continue -ex up -ex 'info locals' %t | FileCheck %s
 ; RUN: %back -O2 --rewrite-statepoints --gc-map=compact -mtriple=x86_64-linux-gnu %s -o %t.o && gcc %t.o -o %t
 ; RUN: %gdb -ex 'break collect' -ex run -ex up -ex 'info locals' -ex continue -ex up -ex 'info locals' %t | FileCheck %s
+; RUN: %gdb -ex 'break *work' -ex run %t | grep -F 'work (unused=3)'
 
 ; CHECK: kept = 0x1000
 ; CHECK-NEXT: dropped = 0x2000
@@ -12,10 +13,11 @@
 ; CHECK-NEXT: dropped = <optimized out>
 ; CHECK-NEXT: seventh = 7
 
-define void @work(ptr addrspace(1) %a, ptr addrspace(1) %b, i64, i64, i64, i64, i64 %g) gc "statepoint-example" !dbg !3 {
+define void @work(ptr addrspace(1) %a, ptr addrspace(1) %b, i64 %c, i64, i64, i64, i64 %g) gc "statepoint-example" !dbg !3 {
   %kept = alloca ptr addrspace(1)
   %dropped = alloca ptr addrspace(1)
   %seventh = alloca i64
+    #dbg_value(i64 %c, !9, !DIExpression(), !10)
     #dbg_declare(ptr %kept, !6, !DIExpression(), !10)
     #dbg_declare(ptr %dropped, !7, !DIExpression(), !10)
     #dbg_declare(ptr %seventh, !8, !DIExpression(), !10)
@@ -54,5 +56,6 @@ define i32 @main() {
 !6 = !DILocalVariable(name: "kept", scope: !3, type: !5)
 !7 = !DILocalVariable(name: "dropped", scope: !3, type: !5)
 !8 = !DILocalVariable(name: "seventh", scope: !3, type: !4)
+!9 = !DILocalVariable(name: "unused", arg: 1, scope: !3, type: !4)
 !10 = !DILocation(line: 2, scope: !3)
 !11 = !DILocation(line: 3, scope: !3)

@@ -43,11 +43,15 @@ static Bitstream open_file(String source, const BlockInfo *info, Arena *arena) {
   return file;
 }
 
-/* The next block of the file that has this id. */
+/* The next block of the file that has this id, with no other module before it. */
 static Bitstream find_block(Bitstream *file, BlockId id, const char *lack) {
   while (file->bit + 64 < file->end && bitstream_next(file) == BITSTREAM_BLOCK) {
     Bitstream block = bitstream_enter(file);
     if (file->code == id) return block;
+    if (file->code == BLOCK_MODULE)
+      trap_reject(file->arena->trap, NO_POSITION,
+                  "this file holds several modules, and belay compiles one\n"
+                  "clang's -fsplit-lto-unit makes such files");
   }
   bitstream_reject(file, lack);
 }
