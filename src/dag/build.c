@@ -125,7 +125,28 @@ static inline MachineType node_type(const Dag *dag, const IrType *type) {
   return exact == TYPE_F128 ? TYPE_VOID : exact;
 }
 
+/* A sum and a product that only it uses are one operation, if both allow it and the target has it. Otherwise 0. */
+static OUT_OF_LINE ValueHandle build_contraction(Dag *dag, const IrInst *sum) {
+  Shape shape = value_shape(dag, sum->type);
+  if (!dag->optimizes || dag_action(dag, DAG_FMA, shape.type) != DAG_LEGAL) return 0;
+  for (unsigned i = 0; i < 2; i++) {
+    const IrInst *product = ir_inst(dag->source, sum->operands[i]);
+    if (product->op != IR_FMUL || !(product->flags & IR_CONTRACT) || dag->builder->use_counts[sum->operands[i]] != 1 ||
+        dag_value(dag, sum->operands[i]).parts[0] < dag->builder->horizon)
+      continue;
+    Value a = dag_value(dag, product->operands[0]), b = dag_value(dag, product->operands[1]);
+    Value addend = dag_value(dag, sum->operands[!i]), *negated = i ? &a : &addend;
+    if (sum->op == IR_FSUB) *negated = value_unary(dag, DAG_FNEG, *negated);
+    return dag_pack(dag, value_ternary(dag, DAG_FMA, a, b, addend));
+  }
+  return 0;
+}
+
 static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) {
+  if (UNLIKELY(inst->flags & IR_CONTRACT) && (inst->op == IR_FADD || inst->op == IR_FSUB)) {
+    ValueHandle fused = build_contraction(dag, inst);
+    if (fused) return fused;
+  }
   MachineType type = node_type(dag, inst->type);
   if (type == TYPE_VOID && ir_is_truth(inst->type) && inst->op >= IR_AND) type = TYPE_I8;
   if (UNLIKELY(type == TYPE_VOID || inst->op == IR_FREM)) {
@@ -143,12 +164,29 @@ static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) 
   return result;
 }
 
+static OUT_OF_LINE Value cast_vector(Dag *dag, const IrInst *cast) {
+  const IrInst *source = ir_inst(dag->source, cast->operands[0]);
+  Value value = dag_value(dag, cast->operands[0]), field = {0};
+  if (cast->op == IR_TRUNC && cast->flags & (IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP))
+    return value_resize_exactly(dag, value, cast->type,
+                                cast->flags & IR_NO_SIGNED_WRAP ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
+  /* A target with interleaved loads has taken the fields apart already. */
+  if ((cast->op == IR_SEXT || cast->op == IR_ZEXT) && source->op == IR_SHUFFLEVECTOR &&
+      dag_action(dag, DAG_LOAD_INTERLEAVED, TYPE_V16I8) == DAG_EXPAND)
+    field = value_extend_field(dag, cast->type, dag_value(dag, source->operands[0]), source->lanes,
+                               cast->op == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
+  return field.count ? field : value_cast(dag, cast->op, value, cast->type);
+}
+
 static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
   IrOp op = inst->op;
   const IrType *source = ir_type_of(dag->source, inst->operands[0]);
   MachineType from = value_exact_type(dag, source), to = value_exact_type(dag, inst->type);
   if (op == IR_ZEXT && ir_is_truth(source)) from = TYPE_I8;
-  if (from == TYPE_VOID) return dag_pack(dag, value_cast(dag, op, dag_value(dag, inst->operands[0]), inst->type));
+  if (from == TYPE_VOID)
+    return dag_pack(dag, source->kind == IR_TYPE_VECTOR
+                             ? cast_vector(dag, inst)
+                             : value_cast(dag, op, dag_value(dag, inst->operands[0]), inst->type));
   DagValue value = dag_scalar(dag, inst->operands[0]);
   if (dag_is_reference(dag, value) && !ir_is_reference(inst->type)) value = copy(dag, value, 0);
   if (!type_is_integer(from) || !type_is_integer(to))

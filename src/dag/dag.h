@@ -72,6 +72,7 @@ typedef struct DagTarget DagTarget;
   X(FLOOR, 1) X(CEIL, 1) X(FTRUNC, 1) X(RINT, 1) X(NEARBYINT, 1) X(ROUND, 1) X(ROUNDEVEN, 1) \
   /* Conversions. On vectors they keep the number of lanes, except as said below. */ \
   X(FLOAT_TO_FLOAT, 1) X(FLOAT_TO_SIGNED, 1) X(FLOAT_TO_UNSIGNED, 1) X(SIGNED_TO_FLOAT, 1) X(UNSIGNED_TO_FLOAT, 1) \
+  X(ROUND_TO_SIGNED, 1) /* scalar; in the current rounding mode; made only where it is legal */ \
   X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, or all, 1 the high */ \
   X(FROM_DOUBLES, 1)  /* the inverse, into the low lanes; the others are unspecified */ \
   X(BITCAST, 1)       /* between register banks, at one size */ \
@@ -92,7 +93,7 @@ typedef struct DagTarget DagTarget;
   X(ZERO_EXTEND_HALF, 1) X(SIGN_EXTEND_HALF, 1) /* a short vector; doubles the width of its low lanes, or if \
                          `detail` is 1, of its high ones; a long result has room for all of them */ \
   X(NARROW, 2)        /* low, high: truncates the lanes of both to half their width, into one vector; a short result \
-                         of long operands has only the first one's */ \
+                         of long operands has only the first one's; detail: the extension that would undo it, or 0 */ \
   X(SIGN_BITS, 1)     /* an I32 with the top bit of each lane */ \
   X(REDUCE, 1)        /* detail: ADD, or one from UMIN to SMAX; combines all lanes. The action is the vector's. */ \
   /* Up to four vectors whose lanes take turns in memory. detail: 1 for their low halves only. Never expanded. */ \

@@ -129,7 +129,7 @@ static DagValue fold_resizing(Dag *dag, const DagNode *node) {
   if (!sources[0] || (node->op == DAG_NARROW && !sources[1])) return 0;
   uint8_t bytes[LONG_VECTOR_BYTES];
   for (unsigned i = 0; i < count; i++) {
-    unsigned source = node->detail * count + i;
+    unsigned source = (node->op == DAG_NARROW ? 0 : node->detail * count) + i;
     int64_t lane = get_lane(sources[source / from_count], from, source % from_count);
     if (node->op == DAG_ZERO_EXTEND_HALF) lane &= (int64_t)low_bits(type_bits(type_lane(from)));
     set_lane(bytes, node->type, i, lane);
@@ -183,6 +183,10 @@ static DagValue fold_join(Dag *dag, const DagNode *node) {
   if (is_still_in_memory(dag, node->a) && is_still_in_memory(dag, node->b) &&
       high.a == dag_offset(dag, low.a, SHORT_VECTOR_BYTES))
     return dag_load(dag, node->type, low.a, 0);
+  bool extends = low.op == DAG_ZERO_EXTEND_HALF || low.op == DAG_SIGN_EXTEND_HALF;
+  if (extends && high.op == low.op && high.a == low.a && high.detail > low.detail &&
+      dag_action(dag, low.op, node->type) == DAG_LEGAL)
+    return dag_unary(dag, low.op, node->type, low.a);
   bool is_whole = low.op == DAG_REINTERPRET && high.op == DAG_HALF && low.a == high.a;
   return is_whole ? dag_bitcast(dag, node->type, low.a) : 0;
 }

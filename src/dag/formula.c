@@ -224,6 +224,20 @@ static Value count_or_reverse(Dag *dag, const Operation *operation) {
   }
 }
 
+/* For many lanes, each with its own count: every bit of the counts chooses whether to shift by that much. */
+static Value shift_in_steps(Dag *dag, DagOp op, Value a, Value counts) {
+  for (uint32_t step = 1; step < width(a); step *= 2) {
+    Value stays = value_compare_constant(dag, IR_EQ, value_binary_constant(dag, DAG_AND, counts, step), 0);
+    a = value_select(dag, stays, a, value_binary_constant(dag, op, a, step));
+  }
+  return a;
+}
+
+static bool shifts_in_steps(Dag *dag, DagOp op, Value a) {
+  return op >= DAG_SHL && op <= DAG_ASHR && is_vector(a) && width(a) <= 16 && is_machine_type(dag, a) &&
+         dag_action(dag, op - DAG_SHL + DAG_SHL_LANES, dag_type(dag, a.parts[0])) != DAG_EXPAND;
+}
+
 static Value absolute(Dag *dag, Value a) {
   if (a.count == 1 && !is_vector(a)) {
     Value negated = negate(dag, a);
@@ -259,6 +273,8 @@ void value_expand(Dag *dag, const Operation *operation, Value results[2]) {
     results[0] = saturate(dag, op, a, b);
   } else if (op >= DAG_CTPOP && op <= DAG_CTTZ) {
     results[0] = count_or_reverse(dag, operation);
+  } else if (shifts_in_steps(dag, op, a)) {
+    results[0] = shift_in_steps(dag, op, a, b);
   } else if (is_vector(a)) {
     value_unroll(dag, operation, results);
   } else {

@@ -100,13 +100,14 @@ static bool is_zero(const Dag *dag, DagValue part) {
   return dag_match_constant(dag, part, &constant) && !constant;
 }
 
-/* Adds or subtracts a word, and adds what that carries to `carry`. */
+/* Adds or subtracts a word. `carry` gets a truth value. */
 static DagValue add_word(Dag *dag, DagOp op, DagValue a, DagValue b, DagValue *carry) {
+  *carry = dag_constant(dag, TYPE_I8, 0);
   if (is_zero(dag, b)) return a;
   DagValue results[2];
   DagOp checked = op == DAG_ADD ? DAG_UADD_OVERFLOW : DAG_USUB_OVERFLOW;
   dag_make_results(dag, (DagNode){.op = checked, .type = dag_type(dag, a), .a = a, .b = b}, results);
-  *carry = dag_binary(dag, DAG_ADD, *carry, dag_resize(dag, results[1], dag_type(dag, a), DAG_ZERO_EXTEND));
+  *carry = results[1];
   return results[0];
 }
 
@@ -116,11 +117,11 @@ static Value add(Dag *dag, DagOp op, Value a, Value b) {
     dag_make_results(dag, pair_node(dag, op == DAG_ADD ? DAG_ADD_PAIR : DAG_SUB_PAIR, a, b), sum.parts);
     return sum;
   }
-  DagValue zero = dag_constant(dag, part_type(dag, a), 0), carry = zero;
+  DagValue carries[2] = {dag_constant(dag, TYPE_I8, 0)};
   for (uint32_t i = 0; i < a.count; i++) {
-    DagValue carried = carry;
-    carry = zero;
-    sum.parts[i] = add_word(dag, op, add_word(dag, op, a.parts[i], b.parts[i], &carry), carried, &carry);
+    DagValue carried = dag_resize(dag, carries[0], part_type(dag, a), DAG_ZERO_EXTEND);
+    sum.parts[i] = add_word(dag, op, add_word(dag, op, a.parts[i], b.parts[i], &carries[0]), carried, &carries[1]);
+    carries[0] = dag_binary(dag, DAG_OR, carries[0], carries[1]);
   }
   return sum;
 }
@@ -154,8 +155,12 @@ static Value multiply_by_words(Dag *dag, Value a, Value b) {
       if (!is_zero(dag, b.parts[j]))
         dag_make_results(
             dag, (DagNode){.op = DAG_UMUL_WIDE, .type = part_type(dag, a), .a = a.parts[i], .b = b.parts[j]}, halves);
-      DagValue sum = add_word(dag, DAG_ADD, halves[0], carry, &halves[1]);
-      product.parts[i + j] = add_word(dag, DAG_ADD, sum, product.parts[i + j], &halves[1]);
+      for (unsigned k = 0; k < 2; k++) {
+        DagValue overflow;
+        halves[0] = add_word(dag, DAG_ADD, halves[0], k ? product.parts[i + j] : carry, &overflow);
+        halves[1] = dag_binary(dag, DAG_ADD, halves[1], dag_resize(dag, overflow, part_type(dag, a), DAG_ZERO_EXTEND));
+      }
+      product.parts[i + j] = halves[0];
       carry = halves[1];
     }
   }

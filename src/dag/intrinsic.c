@@ -137,6 +137,15 @@ static void round_to_integer(Dag *dag, const Intrinsic *call, Value a, Value b, 
   (void)b;
   bool is_nearest = call->which == IR_INTRINSIC_LRINT || call->which == IR_INTRINSIC_LLRINT;
   bool fits_long = ir_scalar_type(call->type)->bits <= dag_word_bits(dag);
+  MachineType word = dag->target->pointer_type;
+  if (is_nearest && fits_long && a.type->bits <= 64 && dag_action(dag, DAG_ROUND_TO_SIGNED, word) == DAG_LEGAL) {
+    results[0] = value_of_node(dag, dag_unary(dag, DAG_ROUND_TO_SIGNED, word, a.parts[0]));
+    return;
+  }
+  if (is_nearest && fits_long && dag_action(dag, DAG_RINT, value_exact_type(dag, a.type)) == DAG_LEGAL) {
+    results[0] = value_convert(dag, DAG_FLOAT_TO_SIGNED, value_unary(dag, DAG_RINT, a), value_ir_type(dag, word));
+    return;
+  }
   const char *name = is_nearest ? "llrint" : "llround";
   results[0] = value_call(dag, value_math_name(dag, name + fits_long, a.type), &a, 1,
                           value_integer_type(dag, fits_long ? dag_word_bits(dag) : 64));
@@ -381,10 +390,10 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_FMULADD: return multiply_add(dag, call->arguments);
   case IR_INTRINSIC_MINIMUMNUM: return extreme_number(dag, DAG_FMINIMUM, a, b);
   case IR_INTRINSIC_MAXIMUMNUM: return extreme_number(dag, DAG_FMAXIMUM, a, b);
-  case IR_INTRINSIC_LROUND:
-  case IR_INTRINSIC_LLROUND:
   case IR_INTRINSIC_LRINT:
-  case IR_INTRINSIC_LLRINT: return by_lanes(dag, call, round_to_integer);
+  case IR_INTRINSIC_LLRINT:
+  case IR_INTRINSIC_LROUND:
+  case IR_INTRINSIC_LLROUND: return by_lanes(dag, call, round_to_integer);
   case IR_INTRINSIC_POWI:
   case IR_INTRINSIC_LDEXP: return by_lanes(dag, call, scale_by_integer);
   case IR_INTRINSIC_SINCOS:

@@ -138,6 +138,10 @@ static Value convert_lanes(Dag *dag, DagOp conversion, Value vector, const IrTyp
 }
 
 Value value_resize(Dag *dag, Value integer, const IrType *type, DagOp extension) {
+  return value_resize_exactly(dag, integer, type, type->bits < integer.type->bits ? DAG_ANY_EXTEND : extension);
+}
+
+Value value_resize_exactly(Dag *dag, Value integer, const IrType *type, DagOp extension) {
   if (type->kind != IR_TYPE_VECTOR) return value_resize_integer(dag, integer, type, extension);
   if (type->bits == integer.type->bits) return (Value){type, integer.parts, integer.count};
   if (!value_is_packed(dag, type) || !value_is_packed(dag, integer.type))
@@ -151,6 +155,10 @@ Value value_resize(Dag *dag, Value integer, const IrType *type, DagOp extension)
       value_with_lane_type(dag, integer, value_shape(dag, type).type, is_mask ? DAG_SIGN_EXTEND : extension);
   resized.type = type;
   return is_mask && extension == DAG_ZERO_EXTEND ? value_binary_constant(dag, DAG_AND, resized, 1) : resized;
+}
+
+static DagOp extension_of(DagOp conversion) {
+  return conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_FLOAT_TO_SIGNED ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND;
 }
 
 /* Between doubles and lanes of half their width. Each gives no parts if the target lacks the operation. */
@@ -187,15 +195,13 @@ static Value try_doubles(Dag *dag, DagOp conversion, Value value, const IrType *
   if (doubles->element->kind != IR_TYPE_DOUBLE || !value_is_packed(dag, doubles) || !value_is_packed(dag, other))
     return (Value){0};
   if (conversion == DAG_FLOAT_TO_FLOAT) return (widens ? to_doubles : from_doubles)(dag, value, type);
-  bool is_signed = conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_FLOAT_TO_SIGNED;
-  if (other->element->bits + !is_signed > 32 ||
+  if (other->element->bits + (extension_of(conversion) == DAG_ZERO_EXTEND) > 32 ||
       dag_action(dag, widens ? DAG_TO_DOUBLES : DAG_FROM_DOUBLES, widens ? TYPE_V2F64 : TYPE_V4I32) == DAG_EXPAND)
     return (Value){0};
   const IrType *words = value_with_element(dag, type, value_integer_type(dag, 32));
-  if (widens)
-    return to_doubles(dag, value_resize(dag, value, words, is_signed ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND), type);
+  if (widens) return to_doubles(dag, value_resize(dag, value, words, extension_of(conversion)), type);
   Value result = from_doubles(dag, value, words);
-  return result.count ? value_resize(dag, result, type, DAG_ANY_EXTEND) : result;
+  return result.count ? value_resize_exactly(dag, result, type, extension_of(conversion)) : result;
 }
 
 Value value_convert(Dag *dag, DagOp conversion, Value value, const IrType *type) {
@@ -212,11 +218,10 @@ Value value_convert(Dag *dag, DagOp conversion, Value value, const IrType *type)
   DagOp op = integers->bits == floats->bits ? conversion : to_float ? DAG_SIGNED_TO_FLOAT : DAG_FLOAT_TO_SIGNED;
   if (dag_action(dag, op, made) == DAG_EXPAND) return convert_lanes(dag, conversion, value, type);
   const IrType *matching = value_vector_type(dag, value_integer_type(dag, floats->element->bits), type->count);
-  if (to_float)
-    value = value_resize(dag, value, matching, conversion == DAG_SIGNED_TO_FLOAT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
+  if (to_float) value = value_resize(dag, value, matching, extension_of(conversion));
   Value result = value_new(dag, to_float ? type : matching, value.count);
   for (uint32_t i = 0; i < result.count; i++) result.parts[i] = dag_unary(dag, op, made, value.parts[i]);
-  return to_float ? result : value_resize(dag, result, type, DAG_ANY_EXTEND);
+  return to_float ? result : value_resize_exactly(dag, result, type, extension_of(conversion));
 }
 
 /* Whether a type's parts are whole registers that hold its bits as memory would. */

@@ -98,6 +98,7 @@ Value value_compare(Dag *dag, IrPredicate predicate, Value a, Value b);
 Value value_compare_constant(Dag *dag, IrPredicate predicate, Value a, int64_t b);
 Value value_select(Dag *dag, Value condition, Value if_true, Value if_false);
 Value value_resize(Dag *dag, Value integer, const IrType *type, DagOp extension);
+Value value_resize_exactly(Dag *dag, Value integer, const IrType *type, DagOp extension); /* Loses no bits. */
 Value value_convert(Dag *dag, DagOp conversion, Value value, const IrType *type);
 Value value_bitcast(Dag *dag, Value value, const IrType *type);
 Value value_as_integer(Dag *dag, Value value); /* Lane by lane. */
@@ -137,8 +138,13 @@ Value value_from_lanes(Dag *dag, const IrType *type, const Value *elements);
 Value value_lane_numbers(Dag *dag, const IrType *type);
 Value value_splat(Dag *dag, const IrType *type, Value element);
 Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_t *lanes);
+Value value_extend_field(Dag *dag, const IrType *type, Value vector, const int32_t *lanes, DagOp extension);
 Value value_reduce(Dag *dag, DagOp op, Value vector);
-Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension); /* Lanes like `vector`'s. */
+
+/* Gives a packed vector the lanes of another. If those are narrower, `extension` says what the wide ones are already.
+ */
+Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp extension);
+
 Value value_in_shape(Dag *dag, Value value); /* Only a mask can be out of it. */
 Value value_mask_bits(Dag *dag, Value mask, const IrType *type);
 

@@ -188,11 +188,12 @@ static Value widen_lanes(Dag *dag, Value packed, MachineType type, DagOp extensi
   return result;
 }
 
-static Value narrow_lanes(Dag *dag, Value packed, MachineType type) {
+static Value narrow_lanes(Dag *dag, Value packed, MachineType type, DagOp extension) {
+  unsigned undoing = extension == DAG_ANY_EXTEND ? 0 : extension;
   Value result = value_new(dag, packed.type, parts_for(packed.type, type));
   for (uint32_t i = 0; i < result.count; i++) {
     DagValue low = packed.parts[(size_t)2 * i], high = packed.parts[MIN(2 * i + 1, packed.count - 1)];
-    result.parts[i] = dag_make(dag, (DagNode){.op = DAG_NARROW, .type = type, .a = low, .b = high});
+    result.parts[i] = dag_make(dag, (DagNode){.op = DAG_NARROW, .type = type, .detail = undoing, .a = low, .b = high});
   }
   return result;
 }
@@ -203,7 +204,8 @@ Value value_with_lane_type(Dag *dag, Value packed, MachineType vector, DagOp ext
     bool widens = lane < type_lane(vector);
     lane = widens ? lane + 1 : lane - 1;
     MachineType type = value_register_for(dag, lane, packed.type->count);
-    packed = widens ? widen_lanes(dag, packed, type, extension) : narrow_lanes(dag, packed, type);
+    bool has_room_for_sign = !widens && lane != type_lane(vector) && extension == DAG_ZERO_EXTEND;
+    packed = (widens ? widen_lanes : narrow_lanes)(dag, packed, type, has_room_for_sign ? DAG_SIGN_EXTEND : extension);
   }
   return packed;
 }
@@ -302,6 +304,26 @@ Value value_shuffle(Dag *dag, const IrType *type, Value a, Value b, const int32_
   for (uint32_t i = 0, per_part = type_lanes(machine); i < result.count; i++)
     result.parts[i] = shuffle_part(dag, &sources, lanes + (size_t)i * per_part, MIN(per_part, count - i * per_part));
   return result;
+}
+
+/* Extends the lanes that a shuffle would take. If they are one field of each of some wider lanes, as the red of pixels
+ * is, shifts do both at once. Otherwise the result has no parts. */
+Value value_extend_field(Dag *dag, const IrType *type, Value vector, const int32_t *lanes, DagOp extension) {
+  uint32_t stride = (uint32_t)(vector.type->count / type->count), bits = vector.type->element->bits;
+  bool is_field = stride > 1 && is_power_of_two(stride) && vector.type->count == stride * type->count && bits >= 8 &&
+                  stride * bits <= dag_word_bits(dag) && (uint32_t)lanes[0] < stride;
+  for (uint32_t i = 0; is_field && i < type->count; i++) is_field = lanes[i] == (int32_t)(i * stride) + lanes[0];
+  if (!is_field || !value_is_packed(dag, vector.type) || !value_is_packed(dag, type)) return (Value){0};
+
+  Value wide = value_bitcast(dag, vector, value_with_element(dag, type, value_integer_type(dag, stride * bits)));
+  uint32_t below = (uint32_t)lanes[0] * bits, others = (stride - 1) * bits;
+  if (extension == DAG_SIGN_EXTEND) {
+    wide = value_binary_constant(dag, DAG_ASHR, value_binary_constant(dag, DAG_SHL, wide, others - below), others);
+  } else {
+    wide = value_binary_constant(dag, DAG_LSHR, wide, below);
+    if (below < others) wide = value_binary_constant(dag, DAG_AND, wide, (int64_t)low_bits(bits));
+  }
+  return value_resize_exactly(dag, wide, type, extension);
 }
 
 /* ---- Reductions ---- */

@@ -105,7 +105,7 @@ static void put_locations(Encoder *encoder, const Location *locations, uint32_t 
 }
 
 /* By rising DWARF number. */
-static void put_live_outs(Encoder *encoder, RegisterSet live) {
+static void put_live_outs(Encoder *encoder, RegisterSet live, RegisterSet long_ones) {
   const MirTarget *target = encoder->function->target;
   uint16_t head[2] = {0, (uint16_t)count_bits(live)};
   put(encoder, head, sizeof head);
@@ -115,7 +115,8 @@ static void put_live_outs(Encoder *encoder, RegisterSet live) {
       if (target->registers[reg].dwarf < target->registers[first].dwarf) first = (unsigned)reg;
     for (unsigned i = 1; i < BANK_LIMIT; i++)
       if (target->banks[i].allocatable & BIT(first)) bank = i;
-    LlvmLiveOut out = {.reg = target->registers[first].dwarf, .size = (uint8_t)type_size(target->banks[bank].widest)};
+    MachineType whole = target->banks[bank].widest, type = long_ones & BIT(first) ? whole : type_shortened(whole);
+    LlvmLiveOut out = {.reg = target->registers[first].dwarf, .size = (uint8_t)type_size(type)};
     put(encoder, &out, sizeof out);
     live &= ~BIT(first);
   }
@@ -150,7 +151,7 @@ static void put_record(Encoder *encoder, const CodeRecord *record) {
     put_locations(encoder, record->values, site->values.count);
   }
   put_padding(encoder);
-  put_live_outs(encoder, record->live_out);
+  put_live_outs(encoder, record->live_out, record->long_live_out);
   put_padding(encoder);
 }
 

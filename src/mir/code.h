@@ -56,10 +56,10 @@ typedef struct RootChange {
 
 typedef struct CodeRecord {
   const Site *site;
-  uint32_t offset;                  /* A statepoint's return address; the start of a stackmap or patchpoint. */
-  const Location *values, *allocas; /* As many as the site has. */
-  uint32_t constant_pairs;          /* 1 if it lists null as a root. */
-  RegisterSet live_out;             /* Of a patchpoint. */
+  uint32_t offset;                     /* A statepoint's return address; the start of a stackmap or patchpoint. */
+  const Location *values, *allocas;    /* As many as the site has. */
+  uint32_t constant_pairs;             /* 1 if it lists null as a root. */
+  RegisterSet live_out, long_live_out; /* Of a patchpoint. */
 
   /* How its roots differ from those of the function's statepoint before it: removals, then additions. Every
    * base is the derived location of a pair of its own. */

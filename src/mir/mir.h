@@ -174,7 +174,7 @@ typedef struct RegisterRoot {
 typedef struct MirSite {
   DagCall call;
   VEC(RegisterRoot) register_roots;
-  RegisterSet live_out;
+  RegisterSet live_out, long_live_out; /* The second are those of the first that hold long vectors. */
 } MirSite;
 
 typedef struct MirFunction {

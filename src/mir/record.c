@@ -67,6 +67,7 @@ void emit_site(Emitter *emitter, const MirInst *call) {
     if (size > site->patch_bytes) reject_patch_bytes(emitter, call, "at least", size);
     if (size < site->patch_bytes) target->emit_padding(emitter, site->patch_bytes - size);
     record.live_out = mir_site(call)->live_out;
+    record.long_live_out = mir_site(call)->long_live_out;
     break;
   }
   }

@@ -125,6 +125,13 @@ static inline RegisterSet define(Assigner *assigner, const MirInst *inst, const 
   return BIT(def->reg);
 }
 
+static void note_live_out(const Assigner *assigner, MirSite *site, RegisterSet born) {
+  site->live_out |= born;
+  if (site->call.site->kind != SITE_PATCHPOINT) return;
+  FOR_EACH_BIT (reg, site->live_out)
+    if (type_is_long(moved_type(assigner->allocator, assigner->holders[reg]))) site->long_live_out |= BIT(reg);
+}
+
 static void assign_plain(Assigner *assigner, MirInst *inst, RegisterSet dying) {
   MirOperand *def = inst->operands;
   bool has_result = inst->operand_count && def->role == MIR_DEF;
@@ -151,7 +158,7 @@ static void assign_inst(Assigner *assigner, MirInst *inst) {
   for (const MirOperand *def = inst->operands, *end = def + inst->operand_count; def < end; def++)
     if (mir_is_def(def)) born |= define(assigner, inst, def);
   MirInst *next = inst->next;
-  if (mir_site(inst)) mir_site(inst)->live_out |= born;
+  if (mir_site(inst)) note_live_out(assigner, mir_site(inst), born);
   if (!next) return;
   store_newborn(assigner, next, born);
   settle(assigner, next, born);

@@ -353,6 +353,47 @@ class Function:
         mask = ", ".join(f"i32 {lane}" for lane in lanes)
         return self.emit(f"shufflevector {source} {a}, {source} {b}, {type.of('i32')} <{mask}>")
 
+    def make_field(self, type, depth):
+        """Extends every second or fourth lane of a vector."""
+        stride = self.random.choice([2, 4])
+        narrow = self.random.choice([8, 16, 32])
+        if type.is_float or not type.lanes or type.width <= narrow or type.lanes * stride > 64:
+            return None
+        source, first = Type(f"i{narrow}", type.lanes * stride), self.random.randrange(stride)
+        mask = ", ".join(f"i32 {first + i * stride}" for i in range(type.lanes))
+        vector = self.expression(source, depth)
+        field = self.emit(f"shufflevector {source} {vector}, {source} poison, {type.of('i32')} <{mask}>")
+        return self.emit(f"{self.random.choice('sz')}ext {type.of(source.element)} {field} to {type}")
+
+    def make_masked_load(self, type, depth):
+        if not type.lanes or type.width not in (8, 16, 32, 64) or self.random.random() < 0.5:
+            return None
+        old, new, kept = self.operands(type, depth, 3)
+        truths, memory = type.of("i1"), self.emit(f"alloca {type}")
+        masks = [self.make_comparison(truths, 0) for _ in range(2)]
+        self.lines.append(f"  store {type} {old}, ptr {memory}")
+        self.lines.append(f"  call void @llvm.masked.store.{type.suffix}.p0({type} {new}, ptr {memory}, "
+                          f"{truths} {masks[0]})")
+        return self.call(type, f"masked.load.{type.suffix}.p0", f"ptr {memory}", f"{truths} {masks[1]}",
+                         f"{type} {kept}")
+
+    def make_with_carry(self, type, depth):
+        """Adds or subtracts the result of a comparison, or a whole step of a long sum."""
+        if type.is_float or type.width < 2:
+            return None
+        truths, op = type.of("i1"), self.random.choice(["add", "sub"])
+        a, b = self.operands(type, depth, 2)
+        carry = self.emit(f"zext {truths} {self.make_comparison(truths, depth)} to {type}")
+        if self.random.random() < 0.5:
+            return self.emit(f"{op} {type} {self.random.choice([a, self.emit(f'{op} {type} {a}, {b}')])}, {carry}")
+        pair, overflows = f"{{{type}, {truths}}}", []
+        for term in (b, carry):
+            both = self.call(pair, f"u{op}.with.overflow.{type.suffix}", f"{type} {a}", f"{type} {term}")
+            a = self.emit(f"extractvalue {pair} {both}, 0")
+            overflows.append(self.emit(f"extractvalue {pair} {both}, 1"))
+        either = self.emit(f"or {truths} {', '.join(overflows)}")
+        return self.select(type, self.random.choice([either, either, overflows[1]]), b, a)
+
     def signature(self):
         if self.in_memory:
             return f"void @op{self.number}({', '.join(['ptr %out'] + [f'ptr %p{i}' for i in range(len(self.inputs))])})"

@@ -204,6 +204,7 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(SFENCE, "sfence", SECOND_BYTE, NP, 0F, AE, 0xf8, 0, 0, BASE) \
   X(PAUSE, "pause", NONE, F3, 1, 90, 0, 0, 0, BASE) \
   X(XGETBV, "xgetbv", SECOND_BYTE, NP, 0F, 01, 0xd0, 0, 0, BASE) \
+  X(EMMS, "emms", NONE, NP, 0F, 77, 0, 0, 0, BASE) \
   X(RDTSC, "rdtsc", NONE, NP, 0F, 31, 0, 0, 0, BASE) \
   X(VZEROUPPER, "vzeroupper", NONE, NP, 0F, 77, 0, 0, VEX, AVX) \
   X(VZEROALL, "vzeroall", NONE, NP, 0F, 77, 0, 0, VEX | ONLY_LONG, AVX) \

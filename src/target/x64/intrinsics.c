@@ -150,7 +150,7 @@ static const Intrinsic intrinsics[] = {
     {"sse2.mfence", NULL, ":", EFFECT, X64_MFENCE, 0}, {"sse2.pause", NULL, ":", EFFECT, X64_PAUSE, 0},
     {"sse.ldmxcsr", NULL, ":l", EFFECT, X64_LDMXCSR, 0}, {"sse.stmxcsr", NULL, ":l", EFFECT, X64_STMXCSR, 0},
     {"sse2.clflush", NULL, ":l", EFFECT, X64_CLFLUSH, 0}, {"avx.vzeroupper", NULL, ":", EFFECT, X64_VZEROUPPER, 0},
-    {"avx.vzeroall", NULL, ":", EFFECT, X64_VZEROALL, 0},
+    {"avx.vzeroall", NULL, ":", EFFECT, X64_VZEROALL, 0}, {"mmx.emms", NULL, ":", EFFECT, X64_EMMS, 0},
     {"xgetbv", NULL, "l:i", COUNTER, X64_XGETBV, 0}, {"rdtsc", NULL, "l:", COUNTER, X64_RDTSC, 0},
 };
 // clang-format on
@@ -239,11 +239,8 @@ static DagValue lower_carry(Dag *dag, DagOp op, const DagValue *arguments, DagVa
   if (dag_known_zeros(dag, carry) == UINT8_MAX) {
     dag_make_results(dag, node, results);
   } else {
-    node.op = X64_NODE_WITH_CARRY;
-    node.detail = op == DAG_USUB_OVERFLOW;
-    node.c = carry;
-    results[0] = dag_append(dag, node, (MachineType[]){TYPE_I8}, 1);
-    dag_assume_extended(dag, results[1] = results[0] + 1, 1, DAG_ZERO_EXTEND);
+    results[0] = x64_with_carry(dag, op, node.a, node.b, carry);
+    results[1] = results[0] + 1;
   }
   *sum = results[0];
   return results[1];

@@ -34,7 +34,8 @@ static const struct Action {
      {DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_ADD_PAIR, DAG_SUB_PAIR, DAG_COMPARE_PAIR},
      FEATURE_BASE},
     {DAG_CUSTOM, BIT(TYPE_I32), {DAG_UMULH, DAG_SMULH}, FEATURE_BASE},
-    {DAG_CUSTOM, BIT(TYPE_I64), {DAG_MUL}, FEATURE_BASE},
+    {DAG_CUSTOM, BIT(TYPE_I64), {DAG_MUL, DAG_UADD_OVERFLOW, DAG_USUB_OVERFLOW}, FEATURE_BASE},
+    {DAG_CUSTOM, BIT(TYPE_I8), {DAG_OR}, FEATURE_BASE},
     {DAG_CUSTOM, BIT(TYPE_I16), {DAG_BSWAP}, FEATURE_BASE},
     {DAG_LEGAL, WORDS, {DAG_CTPOP}, FEATURE_POPCNT},
     {DAG_PROMOTE, NARROW, {DAG_CTPOP}, FEATURE_POPCNT},
@@ -52,7 +53,7 @@ static const struct Action {
     {DAG_CUSTOM, SSE_FLOATS, {DAG_FMINNUM, DAG_FMAXNUM}, FEATURE_BASE},
     {DAG_LEGAL, FLOATS, {DAG_FLOAT_TO_FLOAT, DAG_SIGNED_TO_FLOAT}, FEATURE_BASE},
     {DAG_CUSTOM, FLOATS, {DAG_UNSIGNED_TO_FLOAT}, FEATURE_BASE},
-    {DAG_LEGAL, WORDS, {DAG_FLOAT_TO_SIGNED}, FEATURE_BASE},
+    {DAG_LEGAL, WORDS, {DAG_FLOAT_TO_SIGNED, DAG_ROUND_TO_SIGNED}, FEATURE_BASE},
     {DAG_CUSTOM, WORDS, {DAG_FLOAT_TO_UNSIGNED}, FEATURE_BASE},
     {DAG_CUSTOM, SSE_FLOATS | BIT(TYPE_V4F32) | BIT(TYPE_V2F64), {DAG_ROUND}, FEATURE_SSE41},
     {DAG_LEGAL, BIT(TYPE_I16), {DAG_FLOAT_TO_FLOAT}, FEATURE_F16C},
@@ -66,6 +67,44 @@ static DagValue lower_multiply(Dag *dag, const DagNode *node) {
   int64_t odd = factor >> shift;
   if (!shift || shift > 3 || (odd != 3 && odd != 5 && odd != 9)) return x64_keep(dag, node);
   return dag_binary_constant(dag, DAG_SHL, dag_binary_constant(dag, DAG_MUL, node->a, odd), shift);
+}
+
+DagValue x64_with_carry(Dag *dag, DagOp checked, DagValue a, DagValue b, DagValue carry) {
+  DagNode node = {.op = X64_NODE_WITH_CARRY, .type = dag_type(dag, a), .operands = {a, b, carry}};
+  node.detail = checked == DAG_USUB_OVERFLOW;
+  DagValue result = dag_append(dag, node, (MachineType[]){TYPE_I8}, 1);
+  dag_assume_extended(dag, result + 1, 1, DAG_ZERO_EXTEND);
+  return result;
+}
+
+/* A word of a long sum comes as two steps, a + b and then the carry, of which at most one overflows. The second becomes
+ * the whole, and overflows if the whole does and the first did not. */
+static void lower_overflow(Dag *dag, const DagNode *node, DagValue results[]) {
+  DagNode first = *dag_node(dag, node->a), carry = *dag_node(dag, node->b);
+  bool is_second = first.op == node->op && carry.op == DAG_ZERO_EXTEND && dag_type(dag, carry.a) == TYPE_I8 &&
+                   dag_known_zeros(dag, carry.a) == UINT8_MAX - 1;
+  if (!is_second) {
+    results[0] = dag_append(dag, *node, (MachineType[]){TYPE_I8}, 1);
+    results[1] = results[0] + 1;
+    return;
+  }
+  results[0] = x64_with_carry(dag, (DagOp)node->op, first.a, first.b, carry.a);
+  results[1] = dag_binary(dag, DAG_XOR, results[0] + 1, node->a + 1);
+}
+
+/* So when the two overflows are put together again, that is the carry of the whole. */
+static DagValue lower_disjunction(Dag *dag, const DagNode *node) {
+  for (unsigned i = 0; i < 2; i++) {
+    const DagNode *second = dag_node(dag, node->operands[i]);
+    if (second->op != DAG_XOR || second->b != node->operands[!i] || dag_op(dag, second->a) != DAG_RESULT ||
+        dag_op(dag, second->b) != DAG_RESULT)
+      continue;
+    const DagNode *whole = dag_node(dag, second->a - 1), *first = dag_node(dag, second->b - 1);
+    if (whole->op == X64_NODE_WITH_CARRY && first->op == (whole->detail ? DAG_USUB_OVERFLOW : DAG_UADD_OVERFLOW) &&
+        whole->a == first->a && whole->b == first->b)
+      return second->a;
+  }
+  return x64_keep(dag, node);
 }
 
 /* Adding the number just below a half carries exactly those that round away from zero. */
@@ -98,6 +137,7 @@ static DagValue lower_scalar(Dag *dag, const DagNode *node) {
   case DAG_SMULH: return lower_high_product(dag, node);
   case DAG_BSWAP: return dag_binary_constant(dag, DAG_ROTL, node->a, 8);
   case DAG_ATOMIC_UPDATE: return has_atomic_instruction((IrUpdate)node->c) ? x64_keep(dag, node) : 0;
+  case DAG_OR: return lower_disjunction(dag, node);
   case DAG_MUL: return lower_multiply(dag, node);
   default: return x64_lower_vector(dag, node);
   }
@@ -108,6 +148,8 @@ static bool lower(Dag *dag, const DagNode *original, DagValue results[]) {
   switch (node.op) {
   case DAG_UMUL_WIDE:
   case DAG_SMUL_WIDE: return x64_lower_wide_multiply(dag, &node, results);
+  case DAG_UADD_OVERFLOW:
+  case DAG_USUB_OVERFLOW: lower_overflow(dag, &node, results); break;
   case DAG_FNEG:
   case DAG_FABS:
   case DAG_COPYSIGN: results[0] = x64_lower_sign(dag, &node); break;

@@ -124,6 +124,9 @@ DagValue x64_blend(Dag *dag, MachineType type, DagValue mask, DagValue if_set, D
 /* The same, for a mask whose lanes are all zeros or all ones. */
 DagValue x64_choose_lanes(Dag *dag, MachineType type, DagValue mask, DagValue if_set, DagValue if_clear);
 
+/* Adds or subtracts two words and a truth value, as `checked` does two words. The carry is the next value. */
+DagValue x64_with_carry(Dag *dag, DagOp checked, DagValue a, DagValue b, DagValue carry);
+
 bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
                          const MachineType *result_types, DagValue results[]);
 

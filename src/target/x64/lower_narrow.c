@@ -256,6 +256,10 @@ DagValue x64_lower_narrow(Dag *dag, const DagNode *node) {
       (result = try_clamp(dag, type, pair)))
     return result;
 
+  if (node->detail == DAG_SIGN_EXTEND)
+    return pack(dag, type_lane(type) == TYPE_I8 ? X64_PACKSSWB : X64_PACKSSDW, type, pair);
+  if (node->detail == DAG_ZERO_EXTEND && (type_lane(type) == TYPE_I8 || x64_has(dag, FEATURE_SSE41)))
+    return pack(dag, type_lane(type) == TYPE_I8 ? X64_PACKUSWB : X64_PACKUSDW, type, pair);
   bool is_signed = (type_lane(type) == TYPE_I16 && !x64_has(dag, FEATURE_SSE41)) ||
                    pair_fits(dag, pair, type_bits(type_lane(type)), true);
   X64Opcode opcode = type_lane(type) == TYPE_I8 ? is_signed ? X64_PACKSSWB : X64_PACKUSWB

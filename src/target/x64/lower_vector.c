@@ -90,7 +90,7 @@ void x64_set_vector_actions(DagTarget *target) {
       {DAG_CUSTOM,
        FEATURE_SSE2,
        BIT(TYPE_V4I32),
-       {DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED, DAG_FROM_DOUBLES}},
+       {DAG_LSHR, DAG_ASHR, DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED, DAG_FROM_DOUBLES}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
       {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V2F64), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_TO_DOUBLES}},
@@ -151,8 +151,10 @@ static DagValue shuffle_words(Dag *dag, MachineType type, DagValue vector, unsig
 
 /* Comparisons. */
 
+/* The immediates of cmpps, and a flag of our own. */
+enum { EQUAL, LESS, AT_MOST, UNORDERED, UNEQUAL, NOT_LESS, NOT_AT_MOST, ORDERED, SWAPPED };
+
 static DagValue compare_floats(Dag *dag, const DagNode *node) {
-  enum { EQUAL, LESS, AT_MOST, UNORDERED, UNEQUAL, NOT_LESS, NOT_AT_MOST, ORDERED, SWAPPED };
   static const uint8_t immediates[] = {
       [IR_FOEQ] = EQUAL,
       [IR_FOGT] = LESS | SWAPPED,
@@ -229,8 +231,29 @@ static DagValue lower_compare(Dag *dag, const DagNode *node) {
   return invert(dag, compare_greater(dag, type, a, b, is_signed));
 }
 
+static bool is_nonzero_constant(const Dag *dag, DagValue floats) {
+  int64_t bits;
+  return x64_match_uniform(dag, floats, &bits) &&
+         (uint64_t)bits & low_bits(type_bits(type_lane(dag_type(dag, floats))) - 1);
+}
+
+/* minps is a < b ? a : b. Which of two equal operands it gives matters only if they may be zeros. */
+static DagValue try_extreme(Dag *dag, MachineType type, DagNode test, DagValue if_true, DagValue if_false) {
+  if (test.op != X64_NODE_BINARY || test.c != x64_by_precision(X64_CMPPS, type) || dag_type(dag, test.a) != type)
+    return 0;
+  bool is_negated = test.detail == NOT_LESS || test.detail == NOT_AT_MOST;
+  DagValue first = is_negated ? if_false : if_true, second = is_negated ? if_true : if_false;
+  unsigned relation = is_negated ? test.detail - (NOT_LESS - LESS) : test.detail;
+  if (relation != LESS &&
+      (relation != AT_MOST || !(is_nonzero_constant(dag, test.a) || is_nonzero_constant(dag, test.b))))
+    return 0;
+  if (first == test.a && second == test.b)
+    return x64_binary(dag, x64_by_precision(X64_MINPS, type), type, first, second);
+  return first == test.b && second == test.a ? x64_binary(dag, x64_by_precision(X64_MAXPS, type), type, first, second)
+                                             : 0;
+}
+
 static DagValue lower_select(Dag *dag, const DagNode *node) {
-  enum { LESS = 1 };
   MachineType type = (MachineType)node->type;
   DagValue mask = node->a, if_set = node->b, if_clear = node->c;
   if (dag_op(dag, mask) == DAG_XOR && x64_is_filled(dag, dag_node(dag, mask)->b, UINT8_MAX)) {
@@ -238,12 +261,8 @@ static DagValue lower_select(Dag *dag, const DagNode *node) {
     if_set = node->c;
     if_clear = node->b;
   }
-  DagNode test = *dag_node(dag, mask);
-  if (test.op == X64_NODE_BINARY && (test.c == X64_CMPPS || test.c == X64_CMPPD) && test.detail == LESS) {
-    unsigned variant = test.c - X64_CMPPS;
-    if (if_set == test.a && if_clear == test.b) return x64_binary(dag, X64_MINPS + variant, type, if_set, if_clear);
-    if (if_set == test.b && if_clear == test.a) return x64_binary(dag, X64_MAXPS + variant, type, if_set, if_clear);
-  }
+  DagValue extreme = try_extreme(dag, type, *dag_node(dag, mask), if_set, if_clear);
+  if (extreme) return extreme;
   bool is_float = type_is_float(type_lane(type));
   if (x64_is_filled(dag, if_clear, 0)) return x64_binary(dag, is_float ? X64_ANDPS : X64_PAND, type, mask, if_set);
   if (x64_is_filled(dag, if_set, 0)) return x64_binary(dag, is_float ? X64_ANDNPS : X64_PANDN, type, mask, if_clear);
@@ -410,6 +429,21 @@ static DagValue lower_byte_shift(Dag *dag, const DagNode *node) {
   return dag_binary(dag, DAG_AND, shifted, dag_unary(dag, DAG_SPLAT, type, kept));
 }
 
+/* Of a V4I32, without AVX2: the whole is shifted by each count, and one lane is kept of each. */
+static DagValue lower_shift_right(Dag *dag, const DagNode *node) {
+  enum { FIRST_AND_LAST = 0xcc };
+  DagValue pairs = dag_bitcast(dag, TYPE_V2I64, node->b), counts[4], shifted[4];
+  counts[0] = dag_binary_constant(dag, DAG_AND, pairs, UINT32_MAX);
+  counts[1] = dag_binary_constant(dag, DAG_LSHR, pairs, 32);
+  for (unsigned i = 0; i < 4; i++) {
+    if (i >= 2) counts[i] = dag_shuffle(dag, counts[i - 2], counts[i - 2], (const uint8_t[]){1, 1});
+    shifted[i] = x64_binary(dag, node->op == DAG_LSHR ? X64_PSRLD_BY : X64_PSRAD_BY, TYPE_V4I32, node->a, counts[i]);
+  }
+  DagValue low = x64_binary(dag, X64_PUNPCKLQDQ, TYPE_V4I32, shifted[0], shifted[1]);
+  DagValue high = x64_binary(dag, X64_PUNPCKHQDQ, TYPE_V4I32, shifted[2], shifted[3]);
+  return x64_binary_immediate(dag, X64_SHUFPS, TYPE_V4I32, low, high, FIRST_AND_LAST);
+}
+
 /* A shift left is a product with a power of two, which a float's exponent can make. */
 static DagValue lower_shift_left(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
@@ -512,7 +546,8 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_SHL: return lower_shift_left(dag, node);
   case DAG_SHL_LANES:
   case DAG_LSHR_LANES: return lower_byte_shift(dag, node);
-  case DAG_ASHR:
+  case DAG_LSHR:
+  case DAG_ASHR: return type == TYPE_V4I32 ? lower_shift_right(dag, node) : lower_arithmetic_shift(dag, node);
   case DAG_ASHR_LANES: return lower_arithmetic_shift(dag, node);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_ABS: return lower_absolute(dag, node);

@@ -241,7 +241,7 @@ static void add_bit_change(Selector *selector, X64Opcode opcode, MachineType typ
   inst->operands[2] = mir_use(source);
 }
 
-/* Shorter than making a mask of 64 bits, though slower than using one that a loop keeps in a register. */
+/* Shorter than making a mask of 64 bits, though worse than using one that is kept in a register. */
 static void shift_out_and_back(Selector *selector, X64Opcode out, X64Opcode back, DagValue value, unsigned count) {
   Vreg shifted = temporary(selector, TYPE_I64);
   x64_add_in_place(selector, out, TYPE_I64, shifted, select_value(selector, value), count);
@@ -251,14 +251,15 @@ static void shift_out_and_back(Selector *selector, X64Opcode out, X64Opcode back
 static void select_mask(Selector *selector, const DagNode *node, MachineType type, int64_t constant) {
   uint64_t mask = (uint64_t)constant & low_bits(type_bits((MachineType)node->type));
   unsigned size = mask == UINT8_MAX ? 1 : mask == UINT16_MAX ? 2 : mask == UINT32_MAX ? 4 : 0;
+  bool is_kept = x64_is_in_loop(selector) || selector->dag->info[node->b].uses > 3;
   if (size)
     add_zero_extension(selector, selector->root, x64_source(selector, node->a, size), size);
   else if (fits_unsigned(mask, 32))
     x64_add_in_place(selector, X64_AND_IMMEDIATE, TYPE_I32, selector->root, select_value(selector, node->a),
                      (int32_t)mask);
-  else if (!x64_is_in_loop(selector) && is_power_of_two(mask + 1))
+  else if (!is_kept && is_power_of_two(mask + 1))
     shift_out_and_back(selector, X64_SHL, X64_SHR, node->a, 64 - count_bits(mask));
-  else if (!x64_is_in_loop(selector) && !fits_signed(constant, 32) && is_power_of_two(-mask))
+  else if (!is_kept && !fits_signed(constant, 32) && is_power_of_two(-mask))
     shift_out_and_back(selector, X64_SHR, X64_SHL, node->a, 64 - count_bits(mask));
   else
     add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);

@@ -212,6 +212,31 @@ static void select_multiply(Selector *selector, const DagNode *node) {
   }
 }
 
+/* The vector that a value is the upper or lower words of, sign-extended in place; or 0. */
+static DagValue match_words(const Selector *selector, DagValue value, bool is_upper) {
+  int64_t count = 0;
+  const DagNode *shift = select_match_with_constant(selector, value, DAG_ASHR_LANES, &count);
+  if (shift && count == 16 && !is_upper) shift = select_match_with_constant(selector, shift->a, DAG_SHL_LANES, &count);
+  return shift && count == 16 ? shift->a : 0;
+}
+
+/* The products of the lower words and of the upper words, added up, is all that pmaddwd does. */
+static bool select_sum_of_products(Selector *selector, const DagNode *node) {
+  const DagNode *products[2] = {select_match(selector, node->a, DAG_MUL), select_match(selector, node->b, DAG_MUL)};
+  for (unsigned i = 0; i < 4 && products[0] && products[1]; i++) {
+    const DagNode *lower = products[i / 2], *upper = products[!(i / 2)];
+    DagValue a = match_words(selector, lower->a, false), b = match_words(selector, lower->b, false);
+    if (!a || !b || a != match_words(selector, upper->operands[i % 2], true) ||
+        b != match_words(selector, upper->operands[!(i % 2)], true))
+      continue;
+    Vreg source = select_value(selector, a);
+    x64_add_binary(selector, X64_PMADDWD, (MachineType)node->type, selector->root, source,
+                   x64_in_register(select_value(selector, b)));
+    return true;
+  }
+  return false;
+}
+
 /* Of V4I32, without SSE4.1. */
 static void select_extreme(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
@@ -335,6 +360,7 @@ static void select_direct(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagOp op = (DagOp)node->op;
   X64Opcode opcode = x64_direct_instruction(selector->dag->target->features, op, type);
+  if (op == DAG_ADD && type_lane(type) == TYPE_I32 && select_sum_of_products(selector, node)) return;
   if (op == DAG_OR && select_rotation(selector, node)) return;
   if (op == DAG_MUL && type_lane(type) == TYPE_I32)
     select_multiply(selector, node);
@@ -369,6 +395,9 @@ void x64_select_vector(Selector *selector, const DagNode *node) {
     break;
   case DAG_FLOAT_TO_SIGNED:
     x64_select_unary(selector, from == TYPE_F32 ? X64_CVTTSS2SI : X64_CVTTSD2SI, type, node->a);
+    break;
+  case DAG_ROUND_TO_SIGNED:
+    x64_select_unary(selector, from == TYPE_F32 ? X64_CVTSS2SI : X64_CVTSD2SI, type, node->a);
     break;
   case DAG_SIGNED_TO_FLOAT:
     x64_select_unary(selector, type == TYPE_F32 ? X64_CVTSI2SS : X64_CVTSI2SD, from, node->a);

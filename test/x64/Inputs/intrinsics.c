@@ -111,7 +111,7 @@ __attribute__((noinline)) void scalars(unsigned long long x, unsigned long long 
   SHOW(_addcarry_u64(n, x, y, &sum)); SHOW(sum); SHOW(_subborrow_u64(n, x, y, &sum)); SHOW(sum);
   _mm_setcsr(_mm_getcsr());
   _mm_clflush(&sum);
-  _mm_lfence(); _mm_sfence(); _mm_mfence(); _mm_pause();
+  _mm_lfence(); _mm_sfence(); _mm_mfence(); _mm_pause(); _mm_empty();
   SHOW(_mm_getcsr() & _MM_ROUND_MASK); SHOW(_xgetbv(0) & 3); SHOW(__rdtsc() != 0);
 }
 // clang-format on
