@@ -125,6 +125,8 @@ static void read_constraints(Statement *statement) {
       if (operand->is_indirect && operand->type->kind != IR_TYPE_POINTER)
         statement_reject(statement, "an indirect operand of inline assembly must be a pointer");
       if (operand->is_indirect) operand->type = attributes ? attributes->type : NULL;
+      /* Before LLVM 14 an indirect output had no elementtype. */
+      if (operand->partner && !operand->partner->type && !operand->is_indirect) operand->partner->type = operand->type;
     }
   }
   if (results != result_count || arguments != call->call->argument_count || labels > statement->label_count)

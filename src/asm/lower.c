@@ -1,5 +1,6 @@
 /* Rewrites each inline statement as a call on whole registers, with the conversions, loads and stores around it. */
 #include "asm/statement.h"
+#include "opt/edit.h"
 
 /* The call that takes a statement's place. */
 typedef struct Lowered {
@@ -9,39 +10,20 @@ typedef struct Lowered {
 } Lowered;
 
 static const IrType *integer_type(const Statement *statement, uint32_t bits) {
-  return ir_integer_type(statement->function->module, statement->scratch->trap, bits);
-}
-
-static IrValue add_number(const Statement *statement, const IrType *type, uint64_t number) {
-  return ir_add_constant(statement->function, ir_constant_bits(statement->function->arena, type, number));
+  return opt_integer_type(statement->function, bits);
 }
 
 /* All that is added goes before the statement, which is removed in the end. */
 static IrValue add(const Statement *statement, IrOp op, const IrType *type, const IrValue *operands, uint32_t count) {
-  IrFunction *function = statement->function;
-  IrValue value = ir_add_inst(function, op, type, operands, count);
-  ir_inst(function, value)->position = statement->position;
-  ir_inst(function, value)->debug_location = ir_inst(function, statement->call)->debug_location;
-  ir_insert_before(function, statement->call, value);
-  return value;
+  return opt_insert(statement->function, statement->call, op, type, operands, count);
 }
 
 static IrValue add_pair(const Statement *statement, IrOp op, const IrType *type, IrValue first, IrValue second) {
   return add(statement, op, type, (IrValue[]){first, second}, 2);
 }
 
-static IrValue add_with_path(const Statement *statement, IrOp op, const IrType *type, const IrValue *operands,
-                             uint32_t index) {
-  IrValue value = add(statement, op, type, operands, op == IR_INSERTVALUE ? 2 : 1);
-  IrPath *path = arena_allocate(statement->function->arena, sizeof *path + sizeof index);
-  path->count = 1;
-  path->indices[0] = index;
-  ir_inst(statement->function, value)->path = path;
-  return value;
-}
-
 static void add_store(const Statement *statement, IrValue address, IrValue value) {
-  add_pair(statement, IR_STORE, ir_simple_type(statement->function->module, IR_TYPE_VOID), address, value);
+  add_pair(statement, IR_STORE, opt_void_type(statement->function), address, value);
 }
 
 /* The same bits as another type, cut short or with zeros above them. */
@@ -84,17 +66,6 @@ static void pass(const Statement *statement, Lowered *lowered, IrValue value, Re
   VEC_PUSH(scratch, &lowered->argument_registers, reg);
 }
 
-static IrValue add_slot(const Statement *statement, const IrType *type) {
-  IrFunction *function = statement->function;
-  IrValue one = add_number(statement, integer_type(statement, 32), 1);
-  IrValue slot =
-      ir_add_inst(function, IR_ALLOCA, ir_pointer_type(function->module, statement->scratch->trap, 0), &one, 1);
-  ir_inst(function, slot)->element_type = type;
-  ir_inst(function, slot)->log_alignment = (uint8_t)highest_bit(type->alignment);
-  ir_insert_before(function, ir_block(function, 0)->first, slot);
-  return slot;
-}
-
 /* An input that matches an output in memory is put there first. */
 static void copy_to_partner(const Statement *statement, const AsmOperand *input) {
   IrValue value = input->argument, address = input->partner->argument;
@@ -106,7 +77,7 @@ static void pass_operand(const Statement *statement, Lowered *lowered, AsmOperan
   const Register *registers = operand->place.registers;
   IrValue value = operand->argument;
   if (operand->place.kind != ASM_REGISTER) {
-    if (!operand->is_indirect) operand->argument = add_slot(statement, operand->type);
+    if (!operand->is_indirect) operand->argument = opt_insert_alloca(statement->function, operand->type);
     if (!operand->is_indirect && value) add_store(statement, operand->argument, value);
     pass(statement, lowered, operand->argument, registers[0]);
     return;
@@ -124,7 +95,7 @@ static void pass_operand(const Statement *statement, Lowered *lowered, AsmOperan
   if (operand->register_count == 1) return;
   const IrType *both = integer_type(statement, 2 * type->bits);
   IrValue whole = convert(statement, value, both);
-  IrValue high = add_pair(statement, IR_LSHR, both, whole, add_number(statement, both, type->bits));
+  IrValue high = add_pair(statement, IR_LSHR, both, whole, opt_integer(statement->function, both, type->bits));
   pass(statement, lowered, convert(statement, high, type), registers[1]);
 }
 
@@ -141,7 +112,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
   const IrType *result = results > 1
                              ? ir_struct_type(function->module, trap, lowered->result_types.items, results, false)
                          : results ? lowered->result_types.items[0]
-                                   : ir_simple_type(function->module, IR_TYPE_VOID);
+                                   : opt_void_type(function);
   IrInst original = *ir_inst(function, statement->call);
   IrAttributes *attributes = ARENA_NEW(function->arena, IrAttributes);
   attributes->flags = BIT(IR_GC_LEAF) | (assembly->can_unwind ? 0 : BIT(IR_NOUNWIND));
@@ -164,7 +135,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
 
 static IrValue take_result(const Statement *statement, const Lowered *lowered, IrValue call, uint32_t index) {
   if (lowered->result_types.count == 1) return call;
-  return add_with_path(statement, IR_EXTRACTVALUE, lowered->result_types.items[index], &call, index);
+  return opt_insert_get_member(statement->function, statement->call, call, index);
 }
 
 /* The stack pointer as both input and output only says that the text uses the stack. */
@@ -181,7 +152,7 @@ static IrValue take_output(const Statement *statement, const Lowered *lowered, I
     uint32_t bits = lowered->result_types.items[index]->bits;
     const IrType *both = integer_type(statement, 2 * bits);
     IrValue high = convert(statement, take_result(statement, lowered, call, index + 1), both);
-    high = add_pair(statement, IR_SHL, both, high, add_number(statement, both, bits));
+    high = add_pair(statement, IR_SHL, both, high, opt_integer(statement->function, both, bits));
     value = add_pair(statement, IR_OR, both, convert(statement, value, both), high);
   }
   return convert(statement, value, output->type);
@@ -192,9 +163,8 @@ static void add_switch(const Statement *statement, IrValue exit) {
   IrValue *operands = ARENA_ARRAY(statement->scratch, IrValue, statement->label_count + 1);
   operands[0] = exit;
   for (uint32_t number = 1; number <= statement->label_count; number++)
-    operands[number] = add_number(statement, integer_type(statement, 32), number);
-  add(statement, IR_SWITCH, ir_simple_type(statement->function->module, IR_TYPE_VOID), operands,
-      statement->label_count + 1);
+    operands[number] = opt_integer(statement->function, integer_type(statement, 32), number);
+  add(statement, IR_SWITCH, opt_void_type(statement->function), operands, statement->label_count + 1);
 }
 
 /* Returns what replaces the statement's value, or 0. */
@@ -214,8 +184,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
 
   IrValue result = 0;
   uint32_t index = 0, member = 0;
-  if (original.type->kind == IR_TYPE_STRUCT)
-    result = ir_add_constant(function, ir_constant_undef(function->arena, original.type));
+  if (original.type->kind == IR_TYPE_STRUCT) result = opt_undef(function, original.type);
   for (const AsmOperand *output = operands; output < end; output++) {
     bool is_in_register = output->place.kind == ASM_REGISTER;
     if (!output->is_output || (output->is_indirect && !is_in_register)) continue;
@@ -225,7 +194,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
     if (output->is_indirect)
       add_store(statement, output->argument, value);
     else if (original.type->kind == IR_TYPE_STRUCT)
-      result = add_with_path(statement, IR_INSERTVALUE, original.type, (IrValue[]){result, value}, member++);
+      result = opt_insert_set_member(function, statement->call, result, member++, value);
     else
       result = value;
   }
@@ -233,7 +202,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
     statement_reject(statement, "invoked inline assembly may have only one output, of a register's own type");
   if (original.op == IR_CALLBR)
     add_switch(statement, statement->exit ? take_result(statement, &lowered, call, index)
-                                          : add_number(statement, integer_type(statement, 32), 0));
+                                          : opt_integer(statement->function, integer_type(statement, 32), 0));
   ir_remove(function, statement->call);
   return result;
 }
@@ -247,6 +216,28 @@ static String pad_to_size(const Statement *statement, String text, size_t size) 
   buffer_put_string(&padded, text);
   buffer_printf(&padded, "\t.org %.*s+%zu, %s\n", STRING_ARGS(start), size, statement->target->filler);
   return buffer_string(&padded);
+}
+
+/* Gives a statement its final text. The first time, that is listed for the assembler; the second, its code is taken
+ * from entry `*number` of the list. */
+static IrInlineAsm *settle_code(const Statement *statement, AsmFunction *assembly, uint32_t *number, Arena *keep) {
+  Arena *arena = statement->function->arena;
+  IrInlineAsm *lowered = arena_copy(arena, statement->source, sizeof *lowered);
+  lowered->text = arena_copy_string(arena, statement_text(statement));
+  if (!statement->mir->has_dwarf_unwind) lowered->text = statement_drop_frames(statement, lowered->text);
+  if (!lowered->text.length || lowered->is_built_in) return lowered;
+  if (!assembly->is_assembled) {
+    String text = arena_copy_string(keep, statement_mark_frames(statement, lowered->text));
+    VEC_PUSH(keep, &assembly->statements, (AsmStatement){.text = text, .position = statement->position});
+    return lowered;
+  }
+  const AsmStatement *assembled = &assembly->statements.items[*number];
+  statement_read_frames(statement, lowered->text, assembled->frame_marks, lowered);
+  lowered->text = pad_to_size(statement, lowered->text, assembled->code.length);
+  lowered->code = assembled->code;
+  lowered->alignment = assembled->alignment;
+  lowered->number = (*number)++;
+  return lowered;
 }
 
 static bool is_statement(const IrFunction *function, const IrInst *inst) {
@@ -274,24 +265,7 @@ void asm_lower_function(IrFunction *function, const AsmTarget *target, const Dag
       if (inst->call->safepoint || inst->call->has_deopt)
         statement_reject(&statement, "inline assembly cannot be a safepoint");
       statement_place_operands(&statement);
-
-      IrInlineAsm *lowered = arena_copy(function->arena, statement.source, sizeof *lowered);
-      lowered->text = arena_copy_string(function->arena, statement_text(&statement));
-      if (!mir->has_dwarf_unwind) lowered->text = statement_drop_frames(&statement, lowered->text);
-      bool needs_assembler = lowered->text.length && !lowered->is_built_in;
-      if (needs_assembler && assembly->is_assembled) {
-        const AsmStatement *assembled = &assembly->statements.items[number];
-        statement_read_frames(&statement, lowered->text, assembled->frame_marks, lowered);
-        lowered->text = pad_to_size(&statement, lowered->text, assembled->code.length);
-        lowered->code = assembled->code;
-        lowered->alignment = assembled->alignment;
-        lowered->number = number++;
-      } else if (needs_assembler) {
-        AsmStatement listed = {.text = arena_copy_string(keep, statement_mark_frames(&statement, lowered->text)),
-                               .position = statement.position};
-        VEC_PUSH(keep, &assembly->statements, listed);
-      }
-      replacements[value] = lower_statement(&statement, lowered);
+      replacements[value] = lower_statement(&statement, settle_code(&statement, assembly, &number, keep));
     }
   }
   ir_replace_values(function, replacements, count);

@@ -505,7 +505,8 @@ static void record_bases(Dag *dag) {
 static FramePointer frame_pointer_of(const Dag *dag) {
   const String *wanted = ir_string_attribute(dag->source->global->signature.function, "frame-pointer");
   if (!wanted) return dag->options->frame_pointer;
-  if (string_equal(*wanted, STRING("all"))) return FRAME_POINTER_ALL;
+  /* Keeping one is a way of not using its register for anything else. */
+  if (string_equal(*wanted, STRING("all")) || string_equal(*wanted, STRING("reserved"))) return FRAME_POINTER_ALL;
   return string_starts_with(*wanted, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
 }
 

@@ -406,7 +406,8 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_MASKED_EXPANDLOAD: return access_masked(dag, call);
   case IR_INTRINSIC_VECTOR_REVERSE: return reverse_lanes(dag, a);
   case IR_INTRINSIC_STEPVECTOR: return value_lane_numbers(dag, call->type);
-  case IR_INTRINSIC_PTRMASK: return value_binary(dag, DAG_AND, a, value_resize(dag, b, a.type, DAG_SIGN_EXTEND));
+  case IR_INTRINSIC_PTRMASK: /* Until LLVM 18 the mask could have any width. */
+    return value_binary(dag, DAG_AND, a, value_resize(dag, b, a.type, DAG_ZERO_EXTEND));
   case IR_INTRINSIC_EH_TYPEID_FOR: {
     const IrConstant *type_info = ir_as_constant(dag->source, ir_arguments(call->inst)[0]);
     if (!type_info) dag_reject(dag, "the operand of llvm.eh.typeid.for must be a constant");

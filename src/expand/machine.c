@@ -1,5 +1,4 @@
-/* What takes the target's own instructions: its intrinsics, named registers, segments, trampolines and the
- * floating-point environment. */
+/* What takes the target's own instructions: its intrinsics, named registers, segments and trampolines. */
 #include "expand/site.h"
 
 static bool expand_named_register(const CallSite *site, IrValue *result) {
@@ -62,60 +61,4 @@ IrValue expand_trampoline(const CallSite *site) {
              site->arguments[2]);
   IrValue end = opt_insert_constant_offset(function, site->call, start, (int64_t)trampoline->code.length);
   return site_intrinsic(site, IR_INTRINSIC_CLEAR_CACHE, site->type, (IrValue[]){start, end}, 2);
-}
-
-/* Maps each number below 4 to another, by a table of four pairs of bits. */
-static IrValue look_up(const CallSite *site, unsigned table, IrValue index) {
-  IrValue shift = site_binary_constant(site, IR_SHL, site_binary_constant(site, IR_AND, index, 3), 1);
-  IrValue entries = site_integer(site, site_type_of(site, index), table);
-  return site_binary_constant(site, IR_AND, site_binary(site, IR_LSHR, entries, shift), 3);
-}
-
-static IrValue get_rounding(const CallSite *site) {
-  const RoundingControl *control = site->target->controls;
-  unsigned table = 0;
-  for (unsigned mode = 0; mode < COUNT_OF(control->settings); mode++) table |= mode << 2 * control->settings[mode];
-  IrValue bits = site_snippet(site, &control->read, site->type, NULL, 0);
-  return look_up(site, table, site_binary_constant(site, IR_LSHR, bits, control->shift));
-}
-
-static void set_rounding(const CallSite *site, const RoundingControl *control) {
-  unsigned table = 0;
-  for (unsigned mode = 0; mode < COUNT_OF(control->settings); mode++)
-    table |= (unsigned)control->settings[mode] << 2 * mode;
-  IrValue setting = site_binary_constant(site, IR_SHL, look_up(site, table, site->arguments[0]), control->shift);
-  IrValue old = site_snippet(site, &control->read, site_type_of(site, setting), NULL, 0);
-  IrValue bits = site_binary(site, IR_OR, site_binary_constant(site, IR_AND, old, ~(3U << control->shift)), setting);
-  site_snippet(site, &control->write, site->type, &bits, 1);
-}
-
-/* The C library saves and restores the environment, through a buffer that any of its types fits. */
-static IrValue call_for_environment(const CallSite *site) {
-  static const char *const names[] = {"fegetenv", "fesetenv", "fesetenv", "fegetmode", "fesetmode", "fesetmode"};
-  enum { GET, SET, RESET, KINDS, BUFFER_BITS = 256 };
-  IrFunction *function = site->function;
-  unsigned which = site->intrinsic - IR_INTRINSIC_GET_FPENV;
-  const IrType *whole = opt_integer_type(function, BUFFER_BITS), *status = opt_integer_type(function, 32);
-  IrValue buffer = opt_insert_alloca(function, whole);
-  if (which % KINDS == RESET) { /* FE_DFL_ENV and FE_DFL_MODE are the address -1. */
-    buffer = site_cast(site, IR_INTTOPTR, opt_integer(function, opt_word_type(function), UINT64_MAX),
-                       site_type_of(site, buffer));
-  } else {
-    const IrType *state = which % KINDS == GET ? site->type : site_type_of(site, site->arguments[0]);
-    site_require(site, state->bits <= BUFFER_BITS, "is not supported on more than 256 bits");
-  }
-  if (which % KINDS == SET) {
-    site_call(site, names[which - SET], status, &buffer, 1); /* For what the operand is too narrow to hold. */
-    site_store(site, buffer, site->arguments[0]);
-  }
-  site_call(site, names[which], status, &buffer, 1);
-  return which % KINDS == GET ? OPT_INSERT(function, site->call, IR_LOAD, site->type, buffer) : 0;
-}
-
-IrValue expand_environment(const CallSite *site) {
-  if (site->intrinsic == IR_INTRINSIC_GET_ROUNDING) return get_rounding(site);
-  if (site->intrinsic != IR_INTRINSIC_SET_ROUNDING) return call_for_environment(site);
-  for (size_t i = 0; i < COUNT_OF(site->target->controls); i++)
-    if (site->target->controls[i].read.text) set_rounding(site, &site->target->controls[i]);
-  return 0;
 }

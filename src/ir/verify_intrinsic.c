@@ -86,8 +86,13 @@ static void require_at_most(const Verifier *verifier, uint32_t index, uint32_t l
           index + 1, stem(verifier), limit);
 }
 
+/* With typed pointers it may have been cast. */
 static bool is_alloca_argument(const Verifier *verifier, uint32_t index) {
-  return ir_inst(verifier->function, ir_arguments(verifier->inst)[index])->op == IR_ALLOCA;
+  enum { MOST_CASTS = 4 };
+  const IrInst *inst = ir_inst(verifier->function, ir_arguments(verifier->inst)[index]);
+  for (unsigned casts = 0; inst->op == IR_BITCAST && casts < MOST_CASTS; casts++)
+    inst = ir_inst(verifier->function, inst->operands[0]);
+  return inst->op == IR_ALLOCA;
 }
 
 /* What a signature cannot say. */
@@ -98,10 +103,6 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
   case IR_INTRINSIC_BSWAP: REQUIRE(scalar->bits % 16 == 0, "llvm.bswap needs an even number of bytes"); break;
   case IR_INTRINSIC_SCMP:
   case IR_INTRINSIC_UCMP: REQUIRE(scalar->bits >= 2, "llvm.%s's result needs at least 2 bits", stem(verifier)); break;
-  case IR_INTRINSIC_PTRMASK:
-    REQUIRE(ir_scalar_type(operand_type(verifier, 2))->bits == scalar->bits,
-            "llvm.ptrmask's mask must be as wide as a pointer");
-    break;
   case IR_INTRINSIC_IS_FPCLASS: require_at_most(verifier, 1, ALL_FLOAT_CLASSES); break;
   case IR_INTRINSIC_PREFETCH:
     require_at_most(verifier, 1, 1);

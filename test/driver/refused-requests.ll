@@ -9,7 +9,9 @@
 ; RUN: not %belay %t/soft.ll -o - 2>&1 | FileCheck %s --check-prefix=SOFT
 ; RUN: not %belay -emulated-tls %t/soft.ll -o - 2>&1 | FileCheck %s --check-prefix=EMULATED
 ; RUN: not %belay -stack-alignment=32 %t/vector.ll -o - 2>&1 | FileCheck %s --check-prefix=STACK
+; RUN: llvm-as-22 %t/tagged.ll -o - | not %belay -o - 2>&1 | FileCheck %s --check-prefix=TAGGED
 
+; TAGGED: the attribute 'sanitize_memtag' is not supported
 ; ALIGNED: aligned.ll:1:1: error: a global cannot be aligned to more than 1 GiB
 ; FEATURE: feature.ll:1:{{.*}}error: the feature 'retpoline-indirect-calls' is not supported
 ; SOFT: soft.ll:1:{{.*}}error: the attribute "use-soft-float" is not supported
@@ -24,6 +26,9 @@
 
 ;--- feature.ll
 define void @f() "target-features"="+sse2,+retpoline-indirect-calls" { ret void }
+
+;--- tagged.ll
+define void @f() sanitize_memtag { ret void }
 
 ;--- soft.ll
 define void @f() "use-soft-float"="true" { ret void }

@@ -19,7 +19,7 @@ static const uint64_t flags_by_kind[] = {
 
 static const char *const unsupported_by_kind[] = {
   [38] = "inalloca", [44] = "safestack", [58] = "shadowcallstack", [59] = "speculative_load_hardening",
-  [65] = "preallocated", [84] = "fn_ret_thunk_extern",
+  [64] = "sanitize_memtag", [65] = "preallocated", [84] = "fn_ret_thunk_extern",
 };
 // clang-format on
 

@@ -78,7 +78,7 @@ static const Spelling spellings[] = {
   {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGN, "align"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGNSTACK, "alignstack"},
   {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_MEMORY, "memory"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_READ_ONLY, "readnone readonly"},
   {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_UNSUPPORTED,
-   "inalloca preallocated safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern"},
+   "inalloca preallocated safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern sanitize_memtag"},
   {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_IGNORED,
    "noundef nonnull noalias captures dereferenceable dereferenceable_or_null range writeonly nocapture initializes "
    "allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref convergent coro_elide_safe "
@@ -87,7 +87,7 @@ static const Spelling spellings[] = {
    "nocallback nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree "
    "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug "
    "optforfuzzing presplitcoroutine sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory "
-   "sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread "
+   "sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread "
    "sanitize_type skipprofile speculatable vscale_range willreturn writable"},
 };
 // clang-format on
