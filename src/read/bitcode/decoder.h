@@ -104,7 +104,7 @@ typedef struct Bitcode {
   MetadataScope metadata;
   VEC(MetadataEntry) entries;
   MetadataId lists[LIST_COUNT];
-  uint64_t attachment_kinds[ATTACHMENT_COUNT]; /* As this file numbers them; 0 if it lacks one. */
+  VEC(uint8_t) attachments; /* An Attachment for each kind, as this file numbers them. */
 } Bitcode;
 
 typedef struct Decoder {
@@ -172,6 +172,10 @@ static inline MetadataId decoder_metadata_id(const Decoder *decoder, const Metad
   if (UNLIKELY(scope == module || number - module->count >= scope->count))
     bitstream_reject(&decoder->stream, "metadata is undefined");
   return (MetadataId)(scope->first + number - module->count + 1);
+}
+
+static inline Attachment decoder_attachment(const Bitcode *bitcode, uint64_t kind) {
+  return kind < bitcode->attachments.count ? bitcode->attachments.items[kind] : ATTACHMENT_IGNORED;
 }
 
 /* The number of the value that metadata wraps, or UINT64_MAX. */

@@ -23,13 +23,20 @@ IrValue function_find_value(FunctionDecoder *function, Operand operand) {
     VEC_PUSH(body->reader.arena, &function->forward_numbers, operand.number);
     return body_add_forward(body, operand.type, NO_POSITION);
   }
+  RecentConstant *recent = &function->recent_constants[operand.number % COUNT_OF(function->recent_constants)];
+  if (recent->value && recent->number == operand.number &&
+      (!operand.type || operand.type == ir_type_of(body->function, recent->value)))
+    return recent->value;
   const Constant *entry = find_constant(function, operand.number);
   if (!entry || (operand.type && operand.type != entry->type))
     bitstream_reject(&function->decoder.stream, "an operand has the wrong type");
   if (entry->assembly) return body_inline_asm(body, entry->assembly);
   IrValue value = body_constant(body, entry->constant);
-  if (operand.number >= function->first_local && body_shares_constant(entry->constant))
+  if (!body_shares_constant(entry->constant)) return value;
+  if (operand.number >= function->first_local)
     function->locals.items[operand.number - function->first_local] = value;
+  else
+    *recent = (RecentConstant){operand.number, value};
   return value;
 }
 
@@ -140,20 +147,18 @@ void decode_debug_call(FunctionDecoder *function, IrIntrinsic intrinsic) {
 /* A record with an even number of operands is the function's own; otherwise the first names an instruction. */
 static void decode_attachments(FunctionDecoder *function, Bitstream *stream) {
   Body *body = &function->body;
-  const uint64_t *kinds = function->decoder.bitcode->attachment_kinds;
-  while (bitstream_next_record(stream)) {
+  while (bitstream_read_entry(stream) == BITSTREAM_RECORD) {
     bool is_own = bitstream_remaining(stream) % 2 == 0;
     IrValue value =
         is_own ? 0 : function->instructions.items[bitstream_take_below(stream, function->instructions.count)];
-    while (bitstream_remaining(stream)) {
-      uint64_t kind = bitstream_take(stream), number = bitstream_take(stream);
-      if (kind == DEBUG_ATTACHMENT_KIND) {
-        if (is_own && body->function->debug) body->function->debug->subprogram = metadata_id(function, number);
-        continue;
-      }
-      for (Attachment attachment = 1; value && attachment < ATTACHMENT_COUNT; attachment++)
-        if (kinds[attachment] == kind)
-          body_attach(body, ir_inst(body->function, value), attachment, metadata_id(function, number));
+    if (!bitstream_remaining(stream)) continue;
+    const uint64_t *pair = stream->operands.items + !is_own;
+    for (uint32_t left = bitstream_remaining(stream); left; left -= 2, pair += 2) {
+      Attachment attachment = decoder_attachment(function->decoder.bitcode, pair[0]);
+      if (UNLIKELY(attachment) && value)
+        body_attach(body, ir_inst(body->function, value), attachment, metadata_id(function, pair[1]));
+      if (is_own && pair[0] == DEBUG_ATTACHMENT_KIND && body->function->debug)
+        body->function->debug->subprogram = metadata_id(function, pair[1]);
     }
   }
 }

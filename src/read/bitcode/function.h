@@ -16,6 +16,11 @@ typedef enum FunctionCode {
 } FunctionCode;
 // clang-format on
 
+typedef struct RecentConstant {
+  uint32_t number;
+  IrValue value;
+} RecentConstant;
+
 /* Values are numbered in this order: the module's, the arguments, the function's constants, its instructions. */
 typedef struct FunctionDecoder {
   Decoder decoder;
@@ -25,6 +30,7 @@ typedef struct FunctionDecoder {
   uint32_t block_count;
   uint32_t first_local; /* The number of the first argument. */
   IndexVec locals;      /* The value for each number from there on; 0 for a constant that must be looked up. */
+  RecentConstant recent_constants[32]; /* Of the module's, by the low bits of their numbers. */
   IndexVec forward_numbers;
   IndexVec instructions; /* Void ones too; 0 for one that left nothing in the body. */
   VEC(Record) bundles;   /* Of the call to come. */

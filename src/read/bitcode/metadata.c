@@ -179,8 +179,7 @@ static void attach_to_global(Decoder *decoder) {
     uint64_t kind = bitstream_take(stream);
     MetadataId node = decoder_metadata_id(decoder, &bitcode->metadata, bitstream_take(stream));
     if (kind == DEBUG_ATTACHMENT_KIND && !global->debug_node) global->debug_node = node;
-    for (Attachment attachment = 1; kind != DEBUG_ATTACHMENT_KIND && attachment < ATTACHMENT_COUNT; attachment++)
-      if (bitcode->attachment_kinds[attachment] == kind) reader_attach_to_global(global, attachment, node);
+    reader_attach_to_global(global, decoder_attachment(bitcode, kind), node);
   }
 }
 
@@ -255,9 +254,11 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
 
 void decode_metadata_kinds(Decoder *decoder) {
   Bitstream *stream = &decoder->stream;
+  Bitcode *bitcode = decoder->bitcode;
   while (bitstream_next_record(stream)) {
-    uint64_t kind = bitstream_take(stream);
-    decoder->bitcode
-        ->attachment_kinds[body_find_attachment(bitstream_take_string(stream, bitstream_remaining(stream)))] = kind;
+    uint64_t kind = bitstream_take_below(stream, UINT16_MAX);
+    while (bitcode->attachments.count <= kind) VEC_PUSH(stream->arena, &bitcode->attachments, ATTACHMENT_IGNORED);
+    bitcode->attachments.items[kind] =
+        (uint8_t)body_find_attachment(bitstream_take_string(stream, bitstream_remaining(stream)));
   }
 }
