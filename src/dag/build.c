@@ -394,11 +394,19 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   }
 }
 
+/* The target has a say only with C++'s personality, which on ARM counts the cleanups that are under way. */
+static const char *resume_function(const Dag *dag) {
+  const IrConstant *personality = dag->source->global->personality;
+  bool is_cxx = personality && personality->kind == IR_CONSTANT_ADDRESS &&
+                string_equal(personality->global->name, STRING("__gxx_personality_v0"));
+  return is_cxx ? dag->target->resume_function : "_Unwind_Resume";
+}
+
 static void build_resume(Dag *dag, const IrInst *inst) {
   Value exception = dag_value(dag, inst->operands[0]);
   if (!exception.count || dag_type(dag, exception.parts[0]) != dag->target->pointer_type)
     dag_reject(dag, "the operand of resume must start with the pointer to the exception");
-  dag_call_library(dag, dag->target->resume_function, exception.parts, 1, NULL, NULL, 0);
+  dag_call_library(dag, resume_function(dag), exception.parts, 1, NULL, NULL, 0);
   VEC_LAST(&dag->calls)->can_unwind = VEC_LAST(&dag->calls)->never_returns = true;
   dag_end_unreachable(dag);
 }
