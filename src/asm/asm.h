@@ -43,6 +43,10 @@ typedef struct AsmFunction {
 void asm_lower_function(IrFunction *function, const AsmTarget *target, const DagTarget *dag, const MirTarget *mir,
                         AsmFunction *assembly, Arena *keep, Arena *scratch);
 
+/* Prints LLVM's assembly as GNU as wants it. For LLVM two slashes start a comment on every target, and Intel's syntax
+ * has no prefixes unless it says so. */
+void asm_print_text(Buffer *out, String text, const AsmTarget *target);
+
 typedef struct AsmOutput AsmOutput;
 
 /* Runs `program` on the module's assembly and the functions' statements, and gives those their code. */

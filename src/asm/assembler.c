@@ -110,7 +110,7 @@ AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const c
   ListedVec listed = {0};
   buffer_print(&input, target->preamble);
   directives_print_rest(&own, module);
-  text_print_for_assembler(&input, buffer_string(&own), target);
+  asm_print_text(&input, buffer_string(&own), target);
   if (target->resumption) buffer_print(&input, target->resumption);
   for (uint32_t i = 0; i < count; i++) {
     functions[i]->is_assembled = true;

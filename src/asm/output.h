@@ -35,7 +35,4 @@ String output_section_name(const AsmOutput *output, uint32_t header);
 /* directives.c: the module's assembly, less the lines that the assembler could not follow without seeing the IR. */
 void directives_print_rest(Buffer *out, const IrModule *module);
 
-/* text.c: leaves out comments that start with two slashes, which LLVM takes on every target and GNU as does not. */
-void text_print_for_assembler(Buffer *out, String text, const AsmTarget *target);
-
 #endif

@@ -1,5 +1,4 @@
 /* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
-#include "asm/output.h"
 #include "asm/statement.h"
 
 #include <inttypes.h>
@@ -100,21 +99,31 @@ static size_t distance_to(String text, size_t from, const char *end) {
   return found ? (size_t)(found - text.bytes) : text.length;
 }
 
-/* The length of the comment or literal that the text starts with, or otherwise 1. */
+#define INTEL_DIRECTIVE ".intel_syntax"
+
+static bool is_bare_intel_directive(String text) {
+  if (!string_starts_with(text, STRING(INTEL_DIRECTIVE))) return false;
+  size_t end = strlen(INTEL_DIRECTIVE);
+  while (end < text.length && (text.bytes[end] == ' ' || text.bytes[end] == '\t')) end++;
+  return end == text.length || strchr("\r\n;#/", text.bytes[end]);
+}
+
+/* The length of the comment, literal or choice of syntax that the text starts with, or otherwise 1. */
 static size_t token_length(String text, const AsmTarget *target) {
   if (string_starts_with(text, STRING("//")) || string_starts_with(text, string_of(target->comment)))
     return distance_to(text, 0, "\n");
   if (string_starts_with(text, STRING("/*"))) return MIN(distance_to(text, 2, "*/") + 2, text.length);
-  size_t length = 1;
+  size_t length = string_starts_with(text, STRING(INTEL_DIRECTIVE)) ? strlen(INTEL_DIRECTIVE) : 1;
   if (*text.bytes == '"')
     while (length < text.length && text.bytes[length] != '"') length += 1 + (text.bytes[length] == '\\');
   return MIN(length + (*text.bytes == '"' || *text.bytes == '\''), text.length);
 }
 
-void text_print_for_assembler(Buffer *out, String text, const AsmTarget *target) {
+void asm_print_text(Buffer *out, String text, const AsmTarget *target) {
   while (text.length) {
     size_t length = token_length(text, target);
     if (!string_starts_with(text, STRING("//"))) buffer_put(out, text.bytes, length);
+    if (is_bare_intel_directive(text)) buffer_print(out, " noprefix");
     text = (String){text.bytes + length, text.length - length};
   }
 }
@@ -179,7 +188,7 @@ static void print_pops(const Statement *statement, Buffer *out) {
 String statement_text(const Statement *statement) {
   Buffer filled = {.arena = statement->scratch}, own = filled, out = filled;
   substitute(statement, &filled);
-  text_print_for_assembler(&own, buffer_string(&filled), statement->target);
+  asm_print_text(&own, buffer_string(&filled), statement->target);
   bool is_intel = statement->source->is_intel && !is_blank(statement, buffer_string(&own));
   print_pushes(statement, &out);
   buffer_print(&out, is_intel ? "\t.intel_syntax noprefix\n\t" : "\t");

@@ -118,7 +118,13 @@ static void build_object(Compilation *compilation, uint64_t features) {
   debug_finish(debug, &compilation->scratch);
   if (takes_assembly && assembled) asm_import(assembled, object);
   object_finish(object, features);
-  if (takes_assembly) asm_apply_directives(object);
+  if (takes_assembly) {
+    asm_apply_directives(object);
+  } else {
+    Buffer text = {.arena = &compilation->arena};
+    asm_print_text(&text, compilation->module->assembly, target_assembly(compilation->target));
+    object->assembly = buffer_string(&text);
+  }
 }
 
 static String format_timings(Compilation *compilation) {

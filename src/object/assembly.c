@@ -398,8 +398,8 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
     buffer_put8(writer.out, '\n');
   }
 
-  if (object->module->assembly.length) {
-    stream_put(&writer.stream, object->module->assembly.bytes, object->module->assembly.length);
+  if (object->assembly.length) {
+    stream_put(&writer.stream, object->assembly.bytes, object->assembly.length);
     buffer_put8(writer.out, '\n');
     if (object->target->assembly_preamble) buffer_print(writer.out, object->target->assembly_preamble);
   }

@@ -95,6 +95,7 @@ typedef struct Object {
   const ObjectTarget *target;
   const Options *options;
   uint32_t pointer_size;
+  String assembly;       /* The module's own, for assembly text to repeat. */
   VEC(Section) sections; /* Item 0 of each is unused. */
   VEC(Symbol) symbols;
   VEC(Group) groups;
