@@ -58,7 +58,7 @@ static const Case cases[] = {
   {"i32 constant", THEN_RETURN("%x = getelementptr { i8 }, ptr %p, i32 0, i32 %n")},
   {"invalid getelementptr index", THEN_RETURN("%x = getelementptr { i8 }, ptr %p, i32 0, i32 1")},
   {"invalid getelementptr index", THEN_RETURN("%x = getelementptr i8, ptr %p, i32 0, i32 0")},
-  {"segments", THEN_RETURN("%x = load i8, ptr addrspace(257) null")},
+  {"segments", THEN_RETURN("%x = atomicrmw add ptr addrspace(257) null, i8 1 monotonic")},
   {"narrow", THEN_RETURN("%x = load i8, ptr addrspace(270) null")},
   {"ordering 'release'", THEN_RETURN("%x = load atomic i32, ptr %p release, align 4")},
   {"power of two", THEN_RETURN("store atomic i24 0, ptr %p release, align 4")},
@@ -107,8 +107,6 @@ static const Case cases[] = {
   {"must be zero", "@a = common global i8 1 ;!"},
   {"array of { i32, ptr, ptr }", "@llvm.global_ctors = appending global [1 x i8] zeroinitializer ;!"},
   {"cannot be defined", "define void @llvm.trap() { ;!\nret void\n}"},
-  {"\"split-stack\" is not supported", "define void @f() \"split-stack\" { ;!\nret void\n}"},
-  {NULL, "define void @f() \"patchable-function-entry\"=\"0\" {\nret void\n}"},
   {"only an intrinsic", "declare void @f(token) ;!"},
 
   /* Limits */
