@@ -21,6 +21,7 @@ typedef struct Sequence {
   MirInst *anchor;
   RegisterSet busy;    /* They hold what they should end with. */
   RegisterSet awaited; /* Some waiting move reads them. */
+  MirInst *repayment;  /* The last instruction to have given back a borrowed register. */
 } Sequence;
 
 static bool is_register(Place place) { return place < REGISTER_LIMIT; }
@@ -98,13 +99,18 @@ static void pass_through_register(Sequence *sequence, Move move) {
   Vreg owner = 0, borrowed = allocator->contents[reg];
   if (!available) {
     spare = spare_slot(allocator, SPARE_FOR_BORROWING, &owner);
-    insert(sequence, (Move){spare, reg, owner, whole});
+    MirInst *last = sequence->anchor->previous;
+    if (last && last == sequence->repayment && last->operands[0].reg == reg)
+      mir_remove(sequence->block, last);
+    else
+      insert(sequence, (Move){spare, reg, owner, whole});
   }
   insert(sequence, (Move){reg, move.from, move.vreg, move.type});
   insert(sequence, (Move){move.to, reg, move.vreg, move.type});
   if (available) return;
   insert(sequence, (Move){reg, spare, owner, whole});
-  sequence->anchor->previous->type = (uint8_t)whole;
+  sequence->repayment = sequence->anchor->previous;
+  sequence->repayment->type = (uint8_t)whole;
   allocator->contents[reg] = borrowed;
 }
 
@@ -189,7 +195,7 @@ void moves_flush(Allocator *allocator, MirBlock *block, MirInst *anchor, Registe
         ARENA_ZEROED(allocator->arena, PlaceUse,
                      REGISTER_LIMIT + allocator->function->dag->slots.count + COUNT_OF(allocator->spares));
   PlaceUse *uses = allocator->place_uses;
-  Sequence sequence = {allocator, block, anchor, busy, 0};
+  Sequence sequence = {.allocator = allocator, .block = block, .anchor = anchor, .busy = busy};
   for (uint32_t i = 0; i < allocator->moves.count; i++) {
     const Move *move = &allocator->moves.items[i];
     uses[move->to].writer = i + 1;
