@@ -3,6 +3,7 @@
 #define BELAY_DAG_TARGET_H
 
 #include "dag/dag.h"
+#include "opt/opt.h"
 
 typedef enum DagAction {
   DAG_EXPAND,  /* Say it with other operations: lane by lane, or by a library call, if nothing better is legal. */
@@ -56,6 +57,7 @@ struct DagTarget {
   uint64_t features; /* The target's own bits, for this function. */
   uint32_t types;    /* BIT(MachineType) for those that registers hold. Always I8, I16, I32, F32 and F64. */
   MachineType pointer_type;
+  OptAddressing addressing;
   uint8_t banks[TYPE_COUNT]; /* Types of one bank go in the same registers. */
 
   /* Looked up by the node's type; for COMPARE, the stores, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value

@@ -47,6 +47,20 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
 /* Applies `replacements`, and removes the instructions that they replace. */
 void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count);
 
+/* What a target's loads and stores can do beside adding an offset to a base. */
+typedef enum OptAddressing {
+  OPT_INDEX_OR_STEP,    /* Add an index instead, scaled by their size or not at all; or step the base. */
+  OPT_INDEX_AND_OFFSET, /* Add an index as well, scaled by up to 8. */
+} OptAddressing;
+
+/* Strength reduction: rewrites the addresses and exit tests of small innermost loops to suit a target.
+ *
+ * Requires    No `bases`.
+ * Guarantees  The blocks and edges stay as they are. No reference is made, or used anywhere new.
+ * Cost        Linear in those loops, and in the body if one of them may gain.
+ */
+void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena);
+
 /* Removes what no instruction with an effect depends on. */
 void opt_remove_dead_code(IrFunction *function, Arena *scratch);
 

@@ -120,6 +120,7 @@ static bool change_feature(uint64_t *features, String name, bool enable) {
 static void configure(Machine *machine, uint64_t features, Trap *trap) {
   if (!(features & BIT(FEATURE_SSE2))) trap_reject(trap, trap->context, "x86-64 without SSE2 is not supported");
   machine->dag.features = features;
+  machine->dag.addressing = OPT_INDEX_AND_OFFSET;
   x64_configure_lowering(&machine->dag);
   x64_configure_abi(&machine->dag);
 
