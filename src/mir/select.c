@@ -5,7 +5,7 @@
 #include "mir/target.h"
 
 enum { WANTED = 1, HAS_WANTED_RESULT = 2, ABSORBED = 4 };
-enum { MADE_CONSTANTS = 16 };
+enum { MADE_CONSTANTS = 16, LONGEST_DELAY = 24 };
 
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count) {
   MirInst *inst = mir_new_inst(selector->function, opcode, operand_count);
@@ -290,6 +290,35 @@ static void select_incoming(Selector *selector, DagValue first, DagValue end) {
       *def++ = mir_def_fixed(value, (Register)dag_node(dag, value)->a);
 }
 
+/* Whether a node can be put off until just before the root, making nothing live for longer than it was. */
+static bool can_put_off(const Selector *selector, DagValue value, DagValue test) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  if (selector->root - value > LONGEST_DELAY || dag->info[value].block != selector->block) return false;
+  for (DagValue between = value + 1; between < selector->root; between++) {
+    const DagNode *other = dag_node(dag, between);
+    if (other->flags & DAG_PINNED) return false;
+    const DagValue *operands;
+    for (uint32_t i = between != test && dag->info[between].uses ? dag_operands(dag, other, &operands) : 0; i--;)
+      if (operands[i] == value || operands[i] == node->a) return false;
+  }
+  return true;
+}
+
+/* Arithmetic that a branch compares with zero goes right before it, where the flags that it sets may serve. */
+static void select_tested(Selector *selector, const DagNode *branch, MirInst *anchor) {
+  const DagNode *test = dag_node(selector->dag, branch->a);
+  if (test->op != DAG_COMPARE || !select_is_constant(selector, test->b, 0) || selector->states[branch->a]) return;
+  const DagNode *tested = dag_node(selector->dag, test->a);
+  if (tested->op < DAG_ADD || tested->op > DAG_XOR || selector->states[test->a] != WANTED ||
+      selector->dag->info[branch->a].uses != 1 || !can_put_off(selector, test->a, branch->a))
+    return;
+  selector->root = test->a;
+  selector->anchor = anchor;
+  select_node(selector, tested);
+  select_absorb(selector, test->a);
+}
+
 static void select_block(Selector *selector, const DagBlock *source) {
   const Dag *dag = selector->dag;
   MirBlock *block = mir_block(selector->function, selector->block);
@@ -303,6 +332,7 @@ static void select_block(Selector *selector, const DagBlock *source) {
     selector->root = value;
     selector->anchor = last_phi ? last_phi->next : block->first;
     select_node(selector, node);
+    if (node->op == DAG_BRANCH) select_tested(selector, node, last_phi ? last_phi->next : block->first);
   }
   select_incoming(selector, source->first, body);
 }

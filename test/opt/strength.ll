@@ -6,6 +6,7 @@
 ; CHECK-LABEL: column:
 ; CHECK:       [[LOOP:\.L[0-9]+_1]]:
 ; CHECK-NOT:   {{mul|madd|cmp}}
+; X64-NOT:     test
 ; X64:         jne [[LOOP]]
 ; A64:         {{cbnz|b.ne}} {{.*}}[[LOOP]]
 define i64 @column(ptr %matrix, i64 %width, i64 %height) nounwind {

@@ -28,7 +28,7 @@ done:
 ; CHECK:       ret
 ; CHECK:       movsd %xmm0, {{.*}}(%rsp)
 ; CHECK:       call{{.*}}rare
-; CHECK-NEXT:  movsd {{.*}}(%rsp), %xmm0
+; CHECK:       movsd {{.*}}(%rsp), %xmm0
 define double @store_when_rare(double %start, ptr %flag, i64 %count) nounwind {
 entry:
   br label %loop
