@@ -50,13 +50,41 @@ static int64_t jump_distance(const EmitterState *state, const Gap *gap) {
   return (int64_t)emit_label_offset(state, gap->label) - gap->offset;
 }
 
-static void size_gaps(const MirTarget *target, EmitterState *state) {
+/* The bytes of the loop that starts just after some padding, if it fits in a line; otherwise 0. */
+static uint32_t short_loop_size(const Emitter *emitter, uint32_t padding, uint32_t line) {
+  const EmitterState *state = emitter->state;
+  const Gap *gaps = state->gaps.items;
+  uint32_t block_count = emitter->function->blocks.count, top = gaps[padding].draft_offset + 1, grown = 0, size = 0;
+  for (uint32_t i = padding + 1; i < state->gaps.count && gaps[i].label != NO_LABEL; i++) {
+    uint32_t end = gaps[i].draft_offset - top + grown + gaps[i].size;
+    if (end > line) break;
+    Label to = gaps[i].label;
+    if (to < block_count && state->layout.is_aligned[to] && state->labels.items[to].draft_offset == top) size = end;
+    grown += gaps[i].size - 1;
+  }
+  return size;
+}
+
+/* A short loop takes up to twice as long if it straddles two lines. Where it is within one does not matter. */
+static uint32_t padding_size(const Emitter *emitter, uint32_t index) {
+  const EmitterState *state = emitter->state;
+  const Gap *gap = &state->gaps.items[index];
+  uint32_t line = emitter->function->target->fetched_line, loop = line ? short_loop_size(emitter, index, line) : 0;
+  if (!loop) return -gap->offset & (gap->form - 1);
+  state->code->alignment = MAX(state->code->alignment, line);
+  uint32_t room = -gap->offset & (line - 1);
+  return room < loop ? room : 0;
+}
+
+static void size_gaps(const Emitter *emitter) {
+  const MirTarget *target = emitter->function->target;
+  EmitterState *state = emitter->state;
   bool grew = true;
   for (unsigned round = 0; grew; round++) {
     for (uint32_t i = 0; i < state->gaps.count; i++) {
       Gap *gap = &state->gaps.items[i];
       gap->offset = final_offset(state, gap->draft_offset, i);
-      if (gap->label == NO_LABEL) gap->size = -gap->offset & (gap->form - 1);
+      if (gap->label == NO_LABEL) gap->size = padding_size(emitter, i);
     }
     grew = false;
     VEC_FOR_EACH (gap, &state->gaps) {
@@ -104,7 +132,7 @@ static void correct(const EmitterState *state, uint32_t *cursor, uint32_t *offse
 void emit_fill_gaps(Emitter *emitter) {
   EmitterState *state = emitter->state;
   if (!state->gaps.count) return;
-  size_gaps(emitter->function->target, state);
+  size_gaps(emitter);
   MachineCode *code = state->code;
   uint32_t cursor = 0;
   correct(state, &cursor, &code->prologue_end);

@@ -29,6 +29,7 @@ struct MirTarget {
   RegisterSet patch_scratch;  /* A patchpoint may overwrite these before it reads its operands. */
   bool has_dwarf_unwind;
   uint32_t function_alignment, loop_alignment;
+  uint32_t fetched_line; /* The bytes of code that the processor takes at once, if short loops should heed that. */
 
   /* Adds the instructions for `selector->root`, which is none of the nodes understood without the target.
    * They define value v in virtual register v. A terminator's last instruction ends the block. */

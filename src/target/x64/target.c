@@ -135,6 +135,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->preserved_by_c = X64_PRESERVED_BY_C;
   mir->has_dwarf_unwind = true;
   mir->function_alignment = mir->loop_alignment = 16;
+  mir->fetched_line = 64;
   x64_configure_selection(mir);
   x64_configure_frames(mir);
   x64_configure_emission(mir);
