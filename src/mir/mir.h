@@ -1,8 +1,9 @@
 /* Machine instructions. Selection makes them in SSA form over virtual registers. Register allocation gives each
  * operand a place and adds moves, but keeps the virtual registers and phis, so that the result can be checked.
  *
- * Condition flags are no operand: a target keeps an instruction that sets them next to those that read them, in
- * one block. All that can come between is a MIR_MOVE, MIR_SWAP, MIR_SPILL, MIR_RELOAD or MIR_CONSTANT. */
+ * Condition flags are no operand: a target keeps an instruction that sets them in one block with those that read them,
+ * and knows what it has put between. All that anyone else may put there is a MIR_MOVE, MIR_SWAP, MIR_SPILL, MIR_RELOAD
+ * or MIR_CONSTANT. */
 #ifndef BELAY_MIR_MIR_H
 #define BELAY_MIR_MIR_H
 

@@ -68,6 +68,7 @@ bool x64_is_test_redundant(const MirInst *test);
 void x64_put_jump_if(Emitter *emitter, X64Condition condition, Label label);
 
 /* From upper.c. */
+bool x64_preserves_upper_halves(Dag *dag); /* For its callers. */
 void x64_clear_upper_halves(MirFunction *function);
 
 /* From emit_call.c. */

@@ -26,10 +26,8 @@ static int32_t pushed_bytes(const MirFrame *frame) {
   return -frame->return_address_offset + 8 * (int32_t)(frame->has_frame_pointer + count_bits(pushed_registers(frame)));
 }
 
-/* How much of a vector register is saved: coldcc promises only its low half. */
 static MachineType saved_vector_type(const MirFunction *function) {
-  bool is_cold = function->dag->source->global->signature.convention == IR_CC_COLD;
-  return is_cold ? TYPE_V2I64 : function->target->banks[X64_VECTOR_BANK].widest;
+  return x64_preserves_upper_halves(function->dag) ? TYPE_V4I64 : TYPE_V2I64;
 }
 
 static void plan_frame(MirFunction *function) {

@@ -1,63 +1,5 @@
-/* Which scalar operations x86-64 has, and how it says those that it nearly has. */
+/* Custom lowering: which file takes each node, and the scalar operations that x86-64 nearly has. */
 #include "target/x64/lower.h"
-
-#define WORDS (BIT(TYPE_I32) | BIT(TYPE_I64))
-#define NARROW (BIT(TYPE_I8) | BIT(TYPE_I16))
-#define INTEGERS (WORDS | NARROW)
-#define SSE_FLOATS (BIT(TYPE_F32) | BIT(TYPE_F64))
-#define FLOATS (SSE_FLOATS | BIT(TYPE_F80))
-#define ALL_TYPES ((BIT(TYPE_COUNT) - 1) & ~BIT(TYPE_VOID))
-
-/* What is not here, or in lower_vector.c, is expanded. A later row overrides an earlier one. */
-static const struct Action {
-  uint8_t action;
-  uint32_t types;
-  uint8_t ops[16]; /* Ends with a zero, which is DAG_UNDEF. */
-  uint8_t feature;
-} actions[] = {
-    {DAG_LEGAL,
-     INTEGERS,
-     {DAG_ADD, DAG_SUB, DAG_MUL, DAG_AND, DAG_OR, DAG_XOR, DAG_SHL, DAG_LSHR, DAG_ASHR, DAG_ROTL, DAG_ROTR},
-     FEATURE_BASE},
-    {DAG_LEGAL,
-     INTEGERS,
-     {DAG_UADD_OVERFLOW, DAG_SADD_OVERFLOW, DAG_USUB_OVERFLOW, DAG_SSUB_OVERFLOW, DAG_COMPARE_EXCHANGE},
-     FEATURE_BASE},
-    {DAG_LEGAL,
-     WORDS,
-     {DAG_UDIV, DAG_SDIV, DAG_UREM, DAG_SREM, DAG_UDIVREM, DAG_SDIVREM, DAG_UMUL_OVERFLOW, DAG_SMUL_OVERFLOW, DAG_ABS,
-      DAG_FSHL, DAG_FSHR, DAG_BSWAP, DAG_CTLZ, DAG_CTTZ},
-     FEATURE_BASE},
-    {DAG_PROMOTE, NARROW, {DAG_UDIV, DAG_SDIV, DAG_UREM, DAG_SREM, DAG_ABS, DAG_CTLZ, DAG_CTTZ}, FEATURE_BASE},
-    {DAG_LEGAL,
-     BIT(TYPE_I64),
-     {DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_ADD_PAIR, DAG_SUB_PAIR, DAG_COMPARE_PAIR},
-     FEATURE_BASE},
-    {DAG_CUSTOM, BIT(TYPE_I32), {DAG_UMULH, DAG_SMULH}, FEATURE_BASE},
-    {DAG_CUSTOM, BIT(TYPE_I64), {DAG_MUL, DAG_UADD_OVERFLOW, DAG_USUB_OVERFLOW}, FEATURE_BASE},
-    {DAG_CUSTOM, BIT(TYPE_I8), {DAG_OR}, FEATURE_BASE},
-    {DAG_CUSTOM, BIT(TYPE_I16), {DAG_BSWAP}, FEATURE_BASE},
-    {DAG_LEGAL, WORDS, {DAG_CTPOP}, FEATURE_POPCNT},
-    {DAG_PROMOTE, NARROW, {DAG_CTPOP}, FEATURE_POPCNT},
-    {DAG_CUSTOM, INTEGERS, {DAG_ATOMIC_UPDATE}, FEATURE_BASE},
-    {DAG_LEGAL, BIT(TYPE_V2I64), {DAG_COMPARE_EXCHANGE}, FEATURE_CX16},
-
-    {DAG_LEGAL, INTEGERS | FLOATS, {DAG_COMPARE}, FEATURE_BASE},
-    {DAG_LEGAL, ALL_TYPES, {DAG_SELECT}, FEATURE_BASE},
-    {DAG_LEGAL, WORDS | SSE_FLOATS, {DAG_BITCAST}, FEATURE_BASE},
-    {DAG_LEGAL, ALL_TYPES | BIT(TYPE_VOID), {DAG_FENCE, DAG_PREFETCH, DAG_TRAP}, FEATURE_BASE},
-    {DAG_LEGAL, BIT(TYPE_I64), {DAG_THREAD_LOCAL, DAG_THREAD_POINTER}, FEATURE_BASE},
-
-    {DAG_LEGAL, BIT(TYPE_F80), {DAG_FADD, DAG_FSUB, DAG_FMUL, DAG_FDIV, DAG_FSQRT}, FEATURE_BASE},
-    {DAG_CUSTOM, FLOATS | BIT(TYPE_F128), {DAG_FNEG, DAG_FABS, DAG_COPYSIGN}, FEATURE_BASE},
-    {DAG_CUSTOM, SSE_FLOATS, {DAG_FMINNUM, DAG_FMAXNUM}, FEATURE_BASE},
-    {DAG_LEGAL, FLOATS, {DAG_FLOAT_TO_FLOAT, DAG_SIGNED_TO_FLOAT}, FEATURE_BASE},
-    {DAG_CUSTOM, FLOATS, {DAG_UNSIGNED_TO_FLOAT}, FEATURE_BASE},
-    {DAG_LEGAL, WORDS, {DAG_FLOAT_TO_SIGNED, DAG_ROUND_TO_SIGNED}, FEATURE_BASE},
-    {DAG_CUSTOM, WORDS, {DAG_FLOAT_TO_UNSIGNED}, FEATURE_BASE},
-    {DAG_CUSTOM, SSE_FLOATS | BIT(TYPE_V4F32) | BIT(TYPE_V2F64), {DAG_ROUND}, FEATURE_SSE41},
-    {DAG_LEGAL, BIT(TYPE_I16), {DAG_FLOAT_TO_FLOAT}, FEATURE_F16C},
-};
 
 /* The size of an array's elements is often one lea and a scale, which the address then takes. */
 static DagValue lower_multiply(Dag *dag, const DagNode *node) {
@@ -174,18 +116,12 @@ static const struct DagTargetOp nodes[] = {
 };
 
 void x64_configure_lowering(DagTarget *target) {
-  target->types = ALL_TYPES & low_bits(target->features & BIT(FEATURE_AVX) ? TYPE_COUNT : TYPE_V32I8);
+  target->types = low_bits(target->features & BIT(FEATURE_AVX) ? TYPE_COUNT : TYPE_V32I8) & ~BIT(TYPE_VOID);
   target->pointer_type = TYPE_I64;
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;
   target->lower = lower;
   target->lower_intrinsic = x64_lower_intrinsic;
   target->ops = nodes;
-
-  for (const struct Action *row = actions; row < actions + COUNT_OF(actions); row++) {
-    if (!(target->features & BIT(row->feature))) continue;
-    for (const uint8_t *op = row->ops; *op; op++)
-      FOR_EACH_BIT (type, row->types) target->actions[*op][type] = row->action;
-  }
-  x64_set_vector_actions(target);
+  x64_set_actions(target);
 }

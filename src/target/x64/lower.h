@@ -67,7 +67,7 @@ static inline DagValue x64_keep(Dag *dag, const DagNode *node) { return dag_keep
 /* The one SSE instruction that does an operation on floats or vectors, if these features have it; otherwise 0. */
 X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type);
 
-void x64_set_vector_actions(DagTarget *target);
+void x64_set_actions(DagTarget *target);
 
 /* For a node whose action was looked up by a vector type, or that works on the bits of a float. 0 declines. */
 DagValue x64_lower_vector(Dag *dag, const DagNode *node);
@@ -88,6 +88,14 @@ typedef struct X64Range {
 } X64Range;
 
 X64Range x64_lane_range(const Dag *dag, DagValue vector);
+
+static inline X64Range x64_signed_range(unsigned bits) {
+  return (X64Range){sign_extend(BIT(bits - 1), bits), (int64_t)low_bits(bits - 1)};
+}
+
+static inline bool x64_is_within(X64Range inner, X64Range outer) {
+  return inner.low >= outer.low && inner.high <= outer.high;
+}
 
 /* Unsigned lanes must not be negative either, so `bits` as wide as the lanes does not always fit. */
 static inline bool x64_lanes_fit(const Dag *dag, DagValue vector, unsigned bits, bool is_signed) {

@@ -1,118 +1,5 @@
-/* Which operations SSE and AVX have, and how they say the many that they have for some lane widths only. */
+/* How SSE and AVX say the many operations that they have for some lane widths only. */
 #include "target/x64/lower.h"
-
-#define INTEGER_VECTORS (BIT(TYPE_V16I8) | BIT(TYPE_V8I16) | BIT(TYPE_V4I32) | BIT(TYPE_V2I64))
-#define FLOAT_VECTORS (BIT(TYPE_V4F32) | BIT(TYPE_V2F64))
-#define VECTORS (INTEGER_VECTORS | FLOAT_VECTORS)
-
-// clang-format off
-#define BY_WIDTH(b, w, d, q) {[TYPE_V16I8] = X64_##b, X64_##w, X64_##d, X64_##q}
-#define BY_PRECISION(name) \
-  {[TYPE_F32] = X64_##name##SS, X64_##name##SD, [TYPE_V4F32] = X64_##name##PS, X64_##name##PD}
-#define BITWISE(integer, real) {[TYPE_V16I8] = integer, integer, integer, integer, real, real}
-#define X64_NONE X64_NO_INSTRUCTION
-
-static const uint16_t direct_instructions[DAG_COMPARE][TYPE_V32I8] = {
-    [DAG_ADD] = BY_WIDTH(PADDB, PADDW, PADDD, PADDQ),
-    [DAG_SUB] = BY_WIDTH(PSUBB, PSUBW, PSUBD, PSUBQ),
-    [DAG_MUL] = BY_WIDTH(NONE, PMULLW, PMULLD, NONE),
-    [DAG_UMULH] = BY_WIDTH(NONE, PMULHUW, NONE, NONE),
-    [DAG_SMULH] = BY_WIDTH(NONE, PMULHW, NONE, NONE),
-    [DAG_AND] = BITWISE(X64_PAND, X64_ANDPS),
-    [DAG_OR] = BITWISE(X64_POR, X64_ORPS),
-    [DAG_XOR] = BITWISE(X64_PXOR, X64_XORPS),
-    [DAG_SHL] = BY_WIDTH(NONE, NONE, VPSLLVD, VPSLLVQ),
-    [DAG_LSHR] = BY_WIDTH(NONE, NONE, VPSRLVD, VPSRLVQ),
-    [DAG_ASHR] = BY_WIDTH(NONE, NONE, VPSRAVD, NONE),
-    [DAG_SHL_LANES] = BY_WIDTH(NONE, PSLLW, PSLLD, PSLLQ),
-    [DAG_LSHR_LANES] = BY_WIDTH(NONE, PSRLW, PSRLD, PSRLQ),
-    [DAG_ASHR_LANES] = BY_WIDTH(NONE, PSRAW, PSRAD, NONE),
-    [DAG_UMIN] = BY_WIDTH(PMINUB, PMINUW, PMINUD, NONE),
-    [DAG_UMAX] = BY_WIDTH(PMAXUB, PMAXUW, PMAXUD, NONE),
-    [DAG_SMIN] = BY_WIDTH(PMINSB, PMINSW, PMINSD, NONE),
-    [DAG_SMAX] = BY_WIDTH(PMAXSB, PMAXSW, PMAXSD, NONE),
-    [DAG_ABS] = BY_WIDTH(PABSB, PABSW, PABSD, NONE),
-    [DAG_UADD_SAT] = BY_WIDTH(PADDUSB, PADDUSW, NONE, NONE),
-    [DAG_SADD_SAT] = BY_WIDTH(PADDSB, PADDSW, NONE, NONE),
-    [DAG_USUB_SAT] = BY_WIDTH(PSUBUSB, PSUBUSW, NONE, NONE),
-    [DAG_SSUB_SAT] = BY_WIDTH(PSUBSB, PSUBSW, NONE, NONE),
-    [DAG_FADD] = BY_PRECISION(ADD),
-    [DAG_FSUB] = BY_PRECISION(SUB),
-    [DAG_FMUL] = BY_PRECISION(MUL),
-    [DAG_FDIV] = BY_PRECISION(DIV),
-    [DAG_FSQRT] = BY_PRECISION(SQRT),
-    [DAG_FMA] = BY_PRECISION(VFMADD231),
-    [DAG_FLOOR] = BY_PRECISION(ROUND),
-    [DAG_CEIL] = BY_PRECISION(ROUND),
-    [DAG_FTRUNC] = BY_PRECISION(ROUND),
-    [DAG_RINT] = BY_PRECISION(ROUND),
-    [DAG_NEARBYINT] = BY_PRECISION(ROUND),
-    [DAG_ROUNDEVEN] = BY_PRECISION(ROUND),
-};
-// clang-format on
-
-X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type) {
-  X64Opcode opcode = op < DAG_COMPARE ? (X64Opcode)direct_instructions[op][type_shortened(type)] : X64_NO_INSTRUCTION;
-  return features & BIT(x64_descriptions[opcode].feature) ? opcode : X64_NO_INSTRUCTION;
-}
-
-/* A long vector has what a short one has: in one piece if the processor can, and otherwise by halves. AVX can for
- * arithmetic on floats, and AVX2 for nearly everything. */
-static void set_long_actions(DagTarget *target) {
-  for (unsigned type = TYPE_V32I8; type < TYPE_COUNT; type++) {
-    for (unsigned op = DAG_ADD; op < DAG_FIRST_TARGET_OP; op++) {
-      DagAction action = (DagAction)target->actions[op][type_shortened(type)];
-      bool is_arithmetic = op <= DAG_SELECT_LANES && type_is_float(type_lane(type));
-      bool is_whole = is_arithmetic || target->features & BIT(FEATURE_AVX2) || op == DAG_SELECT || op >= DAG_LOAD;
-      bool names_lane = op == DAG_EXTRACT_LANE || op == DAG_INSERT_LANE;
-      target->actions[op][type] = action == DAG_EXPAND || (is_whole && !names_lane) ? action : DAG_HALVE;
-    }
-    target->actions[DAG_HALF][type] = target->actions[DAG_JOIN][type] = DAG_LEGAL;
-  }
-}
-
-void x64_set_vector_actions(DagTarget *target) {
-  static const struct {
-    uint8_t action, feature;
-    uint32_t types;
-    uint8_t ops[12];
-  } rows[] = {
-      {DAG_CUSTOM,
-       FEATURE_SSE2,
-       VECTORS,
-       {DAG_COMPARE, DAG_SELECT_LANES, DAG_SCALAR_TO_VECTOR, DAG_EXTRACT_LANE, DAG_INSERT_LANE, DAG_SHUFFLE,
-        DAG_SIGN_BITS}},
-      {DAG_CUSTOM,
-       FEATURE_SSE2,
-       INTEGER_VECTORS,
-       {DAG_MUL, DAG_BSWAP, DAG_CTPOP, DAG_SHL_LANES, DAG_LSHR_LANES, DAG_ASHR_LANES, DAG_NARROW}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16) | BIT(TYPE_V4I32), {DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_SHL}},
-      {DAG_CUSTOM,
-       FEATURE_SSE2,
-       BIT(TYPE_V4I32),
-       {DAG_LSHR, DAG_ASHR, DAG_UMULH, DAG_SMULH, DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED, DAG_FROM_DOUBLES}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V8I16), {DAG_UMIN, DAG_UMAX}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V4F32), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_FROM_DOUBLES}},
-      {DAG_CUSTOM, FEATURE_SSE2, BIT(TYPE_V2F64), {DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_TO_DOUBLES}},
-      {DAG_CUSTOM,
-       FEATURE_SSE2,
-       FLOAT_VECTORS,
-       {DAG_SPLAT, DAG_FNEG, DAG_FABS, DAG_COPYSIGN, DAG_FMINNUM, DAG_FMAXNUM}},
-      {DAG_CUSTOM, FEATURE_AVX2, BIT(TYPE_V2I64), {DAG_ASHR}},
-      {DAG_LEGAL, FEATURE_AVX, BIT(TYPE_V4I32) | BIT(TYPE_V2I64) | FLOAT_VECTORS, {DAG_MASKED_LOAD, DAG_MASKED_STORE}},
-      /* These may take several instructions, but stay whole until selection so that idioms can recognize them. */
-      {DAG_LEGAL, FEATURE_SSE2, INTEGER_VECTORS, {DAG_SPLAT, DAG_ZERO_EXTEND_HALF, DAG_SIGN_EXTEND_HALF}},
-      {DAG_LEGAL, FEATURE_SSE2, BIT(TYPE_V4I32), {DAG_MUL, DAG_UMIN, DAG_UMAX, DAG_SMIN, DAG_SMAX}},
-  };
-  for (size_t row = 0; row < COUNT_OF(rows); row++)
-    for (const uint8_t *op = rows[row].ops; *op && target->features & BIT(rows[row].feature); op++)
-      FOR_EACH_BIT (type, rows[row].types) target->actions[*op][type] = rows[row].action;
-  for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++)
-    for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
-      if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
-  target->actions[DAG_ABS][TYPE_V8I16] = target->actions[DAG_ABS][TYPE_V4I32] = DAG_CUSTOM;
-  if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
-}
 
 /* Bits. */
 
@@ -331,7 +218,8 @@ static DagValue lower_absolute(Dag *dag, const DagNode *node) {
       return dag_make(dag, a);
     }
   }
-  return x64_has(dag, FEATURE_SSSE3) ? x64_keep(dag, node) : 0;
+  MachineType type = (MachineType)node->type;
+  return x64_has(dag, FEATURE_SSSE3) ? x64_unary(dag, x64_by_width(X64_PABSB, type), type, node->a, 0) : 0;
 }
 
 static bool lanes_fit(const Dag *dag, DagValue vector, unsigned bits) {

@@ -378,7 +378,7 @@ static void select_direct(Selector *selector, const DagNode *node) {
     select_shift(selector, node, opcode);
   else if (op >= DAG_FLOOR && op <= DAG_ROUNDEVEN)
     x64_select_unary(selector, opcode, type, node->a)->immediate = rounding_mode(op);
-  else if (op == DAG_ABS || op == DAG_FSQRT)
+  else if (op == DAG_FSQRT)
     x64_select_unary(selector, opcode, type, node->a);
   else
     x64_select_binary(selector, opcode, type, node->a, node->b);

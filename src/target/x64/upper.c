@@ -4,6 +4,7 @@
  * Requires    Allocated MIR.
  * Cost        Linear: a block is walked at most three times. Nothing, without AVX.
  */
+#include "dag/abi.h"
 #include "target/x64/emit.h"
 
 static bool uses_long_vectors(const MirFunction *function) {
@@ -53,9 +54,14 @@ static bool walk_block(MirFunction *function, MirBlock *block, bool in_use, bool
   return in_use;
 }
 
+bool x64_preserves_upper_halves(Dag *dag) {
+  return x64_has(dag, FEATURE_AVX) && dag->frame.preserved & X64_VECTOR_REGISTERS &&
+         !abi_convention(dag, dag->source->global->signature.convention).distrusted;
+}
+
 void x64_clear_upper_halves(MirFunction *function) {
-  const Dag *dag = function->dag;
-  if (!x64_has(dag, FEATURE_AVX) || dag->frame.preserved & X64_VECTOR_REGISTERS || !uses_long_vectors(function)) return;
+  if (!x64_has(function->dag, FEATURE_AVX) || x64_preserves_upper_halves(function->dag) || !uses_long_vectors(function))
+    return;
   bool *in_use = ARENA_ZEROED(function->arena, bool, function->blocks.count); /* As each block starts. */
   IndexVec pending = {0};
   for (MirBlockId id = 0; id < function->blocks.count; id++) VEC_PUSH(function->arena, &pending, id);
