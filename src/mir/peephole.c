@@ -57,6 +57,12 @@ static void find_definitions(Peephole *peephole, Vreg *new_names) {
     }
 }
 
+/* Whether a register can be given a wider type, and so a wider slot: nothing but its instruction writes it. */
+static bool can_widen(const Peephole *peephole, Vreg vreg) {
+  const MirInst *inst = peephole->definitions[vreg];
+  return inst && inst->opcode >= MIR_FIRST_TARGET_OPCODE;
+}
+
 /* Returns whether any register has a new name. Later extensions come first in the list, and may read earlier ones. */
 static bool drop_extensions(Peephole *peephole, const ZeroExtensions *extensions, Vreg *new_names) {
   bool renames = false;
@@ -68,6 +74,12 @@ static bool drop_extensions(Peephole *peephole, const ZeroExtensions *extensions
     WidthQuery query;
     query.peephole = peephole, query.bits = extension->bits, query.count = 0;
     if (!fits(&query, source)) continue;
+    if (new_names[result] && can_widen(peephole, source)) {
+      VregInfo *narrow = mir_vreg(peephole->function, source);
+      narrow->type = MAX(narrow->type, mir_vreg(peephole->function, result)->type);
+      new_names[result] = 0;
+      new_names[source] = source;
+    }
     inst->opcode = MIR_COPY;
     inst->operands[0] = mir_def_tied(result, 1);
     inst->operands[1] = mir_use(source);
@@ -79,10 +91,12 @@ static bool drop_extensions(Peephole *peephole, const ZeroExtensions *extensions
   return renames;
 }
 
-/* The slot of a renamed operand may be too small for the instruction, which may also exchange its operands. */
-static void rename_operand(MirInst *inst, MirOperand *operand, Vreg name) {
+/* A narrower register's slot is too small for the instruction, which may also exchange its operands. */
+static void rename_operand(const MirFunction *function, MirInst *inst, MirOperand *operand, Vreg name) {
+  bool is_narrower = mir_vreg(function, name)->type < mir_vreg(function, operand->vreg)->type ||
+                     mir_vreg(function, name)->flags & VREG_CONSTANT;
   operand->vreg = name;
-  for (MirOperand *other = inst->operands; other < inst->operands + inst->operand_count; other++)
+  for (MirOperand *other = inst->operands; is_narrower && other < inst->operands + inst->operand_count; other++)
     if (other->constraint == MIR_ANYWHERE && (other == operand || inst->flags & MIR_COMMUTES))
       other->constraint = MIR_IN_REGISTER;
 }
@@ -92,7 +106,7 @@ static void rename_and_count(Peephole *peephole, const Vreg *new_names) {
     MIR_FOR_EACH_INST (inst, block)
       for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
         Vreg name = new_names[operand->vreg];
-        if (UNLIKELY(name) && name != operand->vreg) rename_operand(inst, operand, name);
+        if (UNLIKELY(name) && name != operand->vreg) rename_operand(peephole->function, inst, operand, name);
         peephole->uses[operand->vreg] += !mir_is_def(operand);
       }
 }

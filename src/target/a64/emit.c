@@ -231,18 +231,18 @@ static bool put_vector(Emitter *emitter, Register to, const uint8_t bytes[16]) {
   return true;
 }
 
-/* A double with bits in more than one halfword is shorter to load than to build. */
+/* One with bits in more than one halfword is shorter to load than to build. */
 static void put_float(Emitter *emitter, Register to, MachineType type, uint64_t bits) {
   Dag *dag = emitter->function->dag;
+  MachineType integer = type_integer_of(type_bits(type));
   if (!bits) {
     PUT(emitter, V_MOVI, type, .registers = {to});
   } else if (a64_float_bits(bits, type) >= 0) {
     PUT(emitter, FMOV_I, type, .registers = {to}, .immediate = (int64_t)bits);
-  } else if (type == TYPE_F64 && bits << 16 && a64_logical_bits(bits, TYPE_I64) < 0) {
-    MirInst pooled = {.symbol = MIR_POOL, .index = dag_add_to_pool(dag, &bits, sizeof bits)};
+  } else if (bits & low_bits(type_bits(type) - 16) && a64_logical_bits(bits, integer) < 0) {
+    MirInst pooled = {.symbol = MIR_POOL, .index = dag_add_to_pool(dag, &bits, type_size(type))};
     put_access(emitter, (A64Inst){.opcode = A64_LDR, .type = type, .registers = {to}}, &pooled);
   } else {
-    MachineType integer = type == TYPE_F64 ? TYPE_I64 : TYPE_I32;
     a64_put_integer(emitter, A64_SCRATCH, bits, integer);
     PUT(emitter, FMOV_TO_FLOAT, integer, .other = type, .registers = {to, A64_SCRATCH});
   }

@@ -136,9 +136,10 @@ static A64Condition add_checked(Selector *selector, const DagNode *node, Vreg re
   return overflows[node->op - DAG_UADD_OVERFLOW];
 }
 
-static const DagNode *match_integer_compare(const Selector *selector, DagValue value) {
+/* One that takes a single instruction. */
+static const DagNode *match_plain_compare(const Selector *selector, DagValue value) {
   const DagNode *node = select_match(selector, value, DAG_COMPARE);
-  return node && node->detail >= IR_EQ ? node : NULL;
+  return node && node->detail != IR_FONE && node->detail != IR_FUEQ ? node : NULL;
 }
 
 /* Compares only if the flags so far leave the AND or OR undecided, and otherwise sets them to its answer. */
@@ -147,11 +148,13 @@ static A64Condition compare_next(Selector *selector, const DagNode *node, A64Con
   A64Condition condition = conditions[node->detail];
   int64_t constant;
   MirInst *inst;
-  if (dag_match_constant(selector->dag, node->b, &constant) && constant > -32 && constant < 32) {
+  if (type_is_integer(type) && dag_match_constant(selector->dag, node->b, &constant) && constant > -32 &&
+      constant < 32) {
     inst = SELECT_ADD(selector, constant < 0 ? A64_CCMN_I : A64_CCMP_I, type, select_use(selector, node->a));
     inst->immediate = constant < 0 ? -constant : constant;
   } else {
-    inst = SELECT_ADD(selector, A64_CCMP, type, select_use(selector, node->a), select_use(selector, node->b));
+    inst = SELECT_ADD(selector, type_is_integer(type) ? A64_CCMP : A64_FCCMP, type, select_use(selector, node->a),
+                      select_use(selector, node->b));
   }
   inst->condition = is_and ? so_far : opposite(so_far);
   inst->scale = satisfying_flags[is_and ? opposite(condition) : condition];
@@ -165,7 +168,7 @@ static DagValue match_chain(const Selector *selector, DagValue value, const DagN
   if (!node) return 0;
   for (unsigned side = 2; side--;) {
     DagValue other = node->operands[!side];
-    *last = match_integer_compare(selector, node->operands[side]);
+    *last = match_plain_compare(selector, node->operands[side]);
     if (*last && dag_known_zeros(selector->dag, other) >= 0xfe) return other;
   }
   return 0;

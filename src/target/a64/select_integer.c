@@ -27,7 +27,7 @@ A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_
   if (!may_extend || shifted.mode != A64_SHIFT_LSL || shifted.amount > 4 || select_is_wanted(selector, shifted.value))
     return shifted;
   const DagNode *extension = match_extension(selector, shifted.value);
-  if (!extension || extends_for_free(selector, extension)) return shifted;
+  if (!extension || extends_for_free(selector, extension) || !select_is_near(selector, shifted.value)) return shifted;
   unsigned mode = (extension->op == DAG_SIGN_EXTEND ? A64_SXTB : A64_UXTB) + a64_log_size(dag_type(dag, extension->a));
   return (A64Shifted){extension->a, true, (uint8_t)mode, shifted.amount};
 }
@@ -186,6 +186,13 @@ static bool select_insertion(Selector *selector, MachineType type, DagValue oute
 }
 
 static bool select_logic_immediate(Selector *selector, const DagNode *node, int64_t constant) {
+  if (node->op == DAG_AND && (constant == UINT8_MAX || constant == UINT16_MAX) &&
+      select_can_fold_load(selector, node->a)) {
+    DagNode narrower = *dag_node(selector->dag, node->a);
+    narrower.type = constant == UINT8_MAX ? TYPE_I8 : TYPE_I16;
+    a64_select_load(selector, A64_LDR, &narrower);
+    return true;
+  }
   if (node->op == DAG_AND && select_masked_shift(selector, node, constant)) return true;
   if (node->op == DAG_XOR && constant == -1) {
     SELECT_ADD(selector, A64_MVN, node->type, a64_result(selector), select_use(selector, node->a));

@@ -136,6 +136,10 @@ static bool select_mask(Selector *selector, const DagNode *node) {
   int64_t constant;
   if (!dag_match_constant(selector->dag, node->b, &constant)) return false;
   uint32_t mask = (uint32_t)constant;
+  if ((mask == UINT8_MAX || mask == UINT16_MAX) && select_can_fold_load(selector, node->a)) {
+    arm_select_load(selector, mask == UINT8_MAX ? ARM_LDRB : ARM_LDRH, dag_node(selector->dag, node->a));
+    return true;
+  }
   bool is_immediate = arm_immediate(mask) || arm_immediate(~mask);
   if (mask & 1 && ~mask && is_run_of_ones(mask)) {
     BitField field = match_low_bits(selector, node->a, count_bits(mask));
