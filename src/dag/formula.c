@@ -139,6 +139,14 @@ static Value funnel(Dag *dag, bool is_left, Value high, Value low, Value count) 
   if (bits == 1) return is_left ? high : low;
   count = value_binary_constant(dag, DAG_UREM, count, bits);
 
+  int64_t known;
+  if (count.type->kind != IR_TYPE_VECTOR && dag_match_constant(dag, count.parts[0], &known) && known > 0 &&
+      known < bits) {
+    int64_t up = is_left ? known : bits - known;
+    high = value_binary_constant(dag, DAG_SHL, high, up);
+    return value_binary(dag, DAG_OR, high, value_binary_constant(dag, DAG_LSHR, low, bits - up));
+  }
+
   /* The other half moves by the width less the count: in two steps, since the count may be 0. */
   Value rest = value_binary(dag, DAG_SUB, value_integer(dag, count.type, bits - 1), count);
   if (is_left) low = value_binary_constant(dag, DAG_LSHR, low, 1);

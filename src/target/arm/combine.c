@@ -53,9 +53,12 @@ static void drop_comparison(Peephole *peephole, MirInst *test) {
   }
 }
 
+/* A float's access can only go on to the next float. */
 static bool can_step(const MirInst *access, int64_t step) {
-  return access->opcode >= ARM_LDR && access->opcode <= ARM_STRH && access->operand_count == 2 && !access->symbol &&
-         step >= -arm_reach(access->opcode) && step <= arm_reach(access->opcode);
+  ArmOp op = access->opcode;
+  if (access->operand_count != 2 || access->symbol) return false;
+  if (op >= ARM_VLDR_S && op <= ARM_VSTR_D) return !access->offset && step == 4 << (op - ARM_VLDR_S) % 2;
+  return op >= ARM_LDR && op <= ARM_STRH && step >= -arm_reach(op) && step <= arm_reach(op);
 }
 
 static void join_step(Peephole *peephole, MirInst *addition) {
@@ -64,6 +67,7 @@ static void join_step(Peephole *peephole, MirInst *addition) {
   MirInst *access = step ? step_join(peephole, addition, step, can_step) : NULL;
   if (!access) return;
   access->immediate = arm_at(0, step) ^ (access->offset ? ARM_WRITES_BACK : ARM_ADDS_FIRST);
+  if (access->opcode >= ARM_VLDR_S) access->immediate |= ARM_WRITES_BACK;
   access->form = 0;
 }
 

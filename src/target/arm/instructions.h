@@ -217,6 +217,12 @@ typedef enum ArmField {
   X(VMLA_D, "vmla.f64", 0x0e000b00, DD, DN, DM, _) \
   X(VMLS_S, "vmls.f32", 0x0e000a40, SD, SN, SM, _) \
   X(VMLS_D, "vmls.f64", 0x0e000b40, DD, DN, DM, _) \
+  X(VNMLS_S, "vnmls.f32", 0x0e100a00, SD, SN, SM, _) \
+  X(VNMLS_D, "vnmls.f64", 0x0e100b00, DD, DN, DM, _) \
+  X(VNMUL_S, "vnmul.f32", 0x0e200a40, SD, SN, SM, _) \
+  X(VNMUL_D, "vnmul.f64", 0x0e200b40, DD, DN, DM, _) \
+  X(VFMS_S, "vfms.f32", 0x0ea00a40, SD, SN, SM, _) \
+  X(VFMS_D, "vfms.f64", 0x0ea00b40, DD, DN, DM, _) \
   X(VFMA_S, "vfma.f32", 0x0ea00a00, SD, SN, SM, _) \
   X(VFMA_D, "vfma.f64", 0x0ea00b00, DD, DN, DM, _) \
   X(VNEG_S, "vneg.f32", 0x0eb10a40, SD, SM, _, _) \

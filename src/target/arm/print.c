@@ -120,6 +120,13 @@ void arm_print_mnemonic(Buffer *out, ArmOp op, ArmCondition condition) {
 void arm_print(Buffer *out, ArmOp op, ArmCondition condition, const uint32_t operands[4]) {
   const uint8_t *fields = arm_instructions[op].fields;
   const char *separator = "\t";
+  if (fields[1] == FIELD_FLOAT_ADDRESS && operands[1] & ARM_WRITES_BACK) { /* It has a name of its own. */
+    buffer_printf(out, "\t%s%s\t%s!, {", op < ARM_VSTR_S ? "vldmia" : "vstmia", condition_names[condition],
+                  core_name(operands[1] >> 16));
+    print_field(out, fields[0], operands[0]);
+    buffer_print(out, "}\n");
+    return;
+  }
   arm_print_mnemonic(out, op, condition);
   for (unsigned i = 0; i < 4 && fields[i]; i++) {
     if (fields[i] < FIELD_SIZE6 || fields[i] > FIELD_SIZE_TEXT) {

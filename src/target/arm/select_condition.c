@@ -250,14 +250,15 @@ static DagValue match_sole_comparison(const Selector *selector, DagValue value) 
   return is_comparison(dag, truth) && dag->info[value].uses == 1 && select_can_absorb(selector, truth) ? truth : 0;
 }
 
+static const ArmOp plain_ops[] = {
+    [DAG_ADD] = ARM_ADD, [DAG_SUB] = ARM_SUB, [DAG_AND] = ARM_AND, [DAG_OR] = ARM_ORR, [DAG_XOR] = ARM_EOR};
+
 /* Where an operand is 0 or 1, the operation can run on that condition instead. */
 static bool select_with_truth(Selector *selector, const DagNode *node, DagValue other, DagValue operand) {
-  static const ArmOp ops[] = {
-      [DAG_ADD] = ARM_ADD, [DAG_SUB] = ARM_SUB, [DAG_AND] = ARM_AND, [DAG_OR] = ARM_ORR, [DAG_XOR] = ARM_EOR};
   DagValue truth = match_sole_comparison(selector, operand);
   if (!truth || dag_op(selector->dag, other) == DAG_CONSTANT) return false;
   ArmCondition condition = arm_select_flags(selector, truth);
-  ArmOperation operation = {ops[node->op], other, {arm_immediate(1), 0, 0}};
+  ArmOperation operation = {plain_ops[node->op], other, {arm_immediate(1), 0, 0}};
   if (node->op == DAG_AND && is_comparison(selector->dag, other))
     operation = move_of(0), condition = arm_opposite(condition);
   if (operation.op == ARM_AND)
@@ -265,6 +266,26 @@ static bool select_with_truth(Selector *selector, const DagNode *node, DagValue 
   else
     arm_add_operation(selector, &operation, selector->root, select_use(selector, other).vreg)->condition = condition;
   return true;
+}
+
+/* Likewise where it is a choice between something and the 0 that would change nothing. */
+static bool select_with_choice(Selector *selector, const DagNode *node, DagValue other, DagValue operand) {
+  const DagNode *choice = node->op == DAG_AND ? NULL : select_match(selector, operand, DAG_SELECT);
+  if (!choice || dag_op(selector->dag, other) == DAG_CONSTANT) return false;
+  bool is_inverted = select_is_constant(selector, choice->b, 0);
+  if (!is_inverted && !select_is_constant(selector, choice->c, 0)) return false;
+  ArmCondition condition = arm_select_flags(selector, choice->a);
+  ArmOperation operation = arm_match_binary(selector, plain_ops[node->op], other, is_inverted ? choice->c : choice->b);
+  arm_add_operation(selector, &operation, selector->root, select_value(selector, other))->condition =
+      is_inverted ? arm_opposite(condition) : condition;
+  return true;
+}
+
+static bool select_with_operand(Selector *selector, const DagNode *node, DagValue other, DagValue operand) {
+  DagOp op = dag_op(selector->dag, operand);
+  if (op == DAG_SELECT) return select_with_choice(selector, node, other, operand);
+  return (op == DAG_ZERO_EXTEND || is_comparison(selector->dag, operand)) &&
+         select_with_truth(selector, node, other, operand);
 }
 
 static bool select_on_truths(Selector *selector, const DagNode *node) {
@@ -277,8 +298,8 @@ static bool select_on_truths(Selector *selector, const DagNode *node) {
     select_truth(selector, match_sole_comparison(selector, node->b), -1);
     return true;
   }
-  return select_with_truth(selector, node, node->a, node->b) ||
-         (node->op != DAG_SUB && select_with_truth(selector, node, node->b, node->a));
+  return select_with_operand(selector, node, node->a, node->b) ||
+         (node->op != DAG_SUB && select_with_operand(selector, node, node->b, node->a));
 }
 
 /* Defines the root as a comparison's 0 or 1. */

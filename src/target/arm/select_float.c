@@ -1,13 +1,29 @@
 /* Selects VFP arithmetic and conversions, and moves between register banks. */
 #include "target/arm/select.h"
 
-/* vmla and vmls round the product first, so they are exactly the two operations that they replace. */
+/* vmla, vmls and vnmls round the product first, so they are exactly the two operations that they replace. */
 static bool select_accumulation(Selector *selector, ArmOp op, DagValue addend, DagValue term) {
   const DagNode *product = dag_node(selector->dag, term);
   if (product->op != DAG_FMUL || !select_can_absorb(selector, term)) return false;
   ARM_SELECT(selector, op, mir_def_tied(selector->root, 3), select_use(selector, product->a),
              select_use(selector, product->b), select_use(selector, addend));
   return true;
+}
+
+static void select_fused(Selector *selector, const DagNode *node, unsigned is_double) {
+  const DagNode *negation = select_match_free(selector, node->a, DAG_FNEG);
+  ARM_SELECT(selector, (negation ? ARM_VFMS_S : ARM_VFMA_S) + is_double, mir_def_tied(selector->root, 3),
+             select_use(selector, negation ? negation->a : node->a), select_use(selector, node->b),
+             select_use(selector, node->c));
+}
+
+static void select_negation(Selector *selector, const DagNode *node, unsigned is_double) {
+  const DagNode *product = select_match(selector, node->a, DAG_FMUL);
+  if (product)
+    ARM_SELECT(selector, ARM_VNMUL_S + is_double, mir_def(selector->root), select_use(selector, product->a),
+               select_use(selector, product->b));
+  else
+    arm_add_plain(selector, ARM_VNEG_S + is_double, 1);
 }
 
 static void select_join(Selector *selector, const DagNode *node) {
@@ -44,16 +60,14 @@ bool arm_select_float(Selector *selector, const DagNode *node) {
       arm_add_plain(selector, ARM_VADD_S + is_double, 2);
     break;
   case DAG_FSUB:
-    if (!select_accumulation(selector, ARM_VMLS_S + is_double, node->a, node->b))
+    if (!select_accumulation(selector, ARM_VMLS_S + is_double, node->a, node->b) &&
+        !select_accumulation(selector, ARM_VNMLS_S + is_double, node->b, node->a))
       arm_add_plain(selector, ARM_VSUB_S + is_double, 2);
     break;
   case DAG_FMUL: arm_add_plain(selector, ARM_VMUL_S + is_double, 2); break;
   case DAG_FDIV: arm_add_plain(selector, ARM_VDIV_S + is_double, 2); break;
-  case DAG_FMA:
-    ARM_SELECT(selector, ARM_VFMA_S + is_double, mir_def_tied(selector->root, 3), select_use(selector, node->a),
-               select_use(selector, node->b), select_use(selector, node->c));
-    break;
-  case DAG_FNEG: arm_add_plain(selector, ARM_VNEG_S + is_double, 1); break;
+  case DAG_FMA: select_fused(selector, node, is_double); break;
+  case DAG_FNEG: select_negation(selector, node, is_double); break;
   case DAG_FABS: arm_add_plain(selector, ARM_VABS_S + is_double, 1); break;
   case DAG_FSQRT: arm_add_plain(selector, ARM_VSQRT_S + is_double, 1); break;
   case DAG_FLOAT_TO_FLOAT: arm_add_plain(selector, ARM_VCVT_FLOAT_S + is_double, 1); break;
