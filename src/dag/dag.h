@@ -75,6 +75,7 @@ typedef struct DagTarget DagTarget;
   X(ROUND_TO_SIGNED, 1) /* scalar; in the current rounding mode; made only where it is legal */ \
   X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, or all, 1 the high */ \
   X(FROM_DOUBLES, 1)  /* the inverse, into the low lanes; the others are unspecified */ \
+  X(SATURATE, 1)      /* float to the nearest integer towards zero that there is, and NaN to 0; detail: 1 if signed */ \
   X(BITCAST, 1)       /* between register banks, at one size */ \
   X(HALF, 1)          /* detail: 0 low, 1 high; a scalar half the operand's size, of any bank; or the high \
                          half of a long vector, whose low half is a REINTERPRET */ \

@@ -399,6 +399,11 @@ Value value_expand_conversion(Dag *dag, DagOp conversion, Value value, const IrT
 }
 
 Value value_convert_saturating(Dag *dag, bool is_signed, Value value, const IrType *type) {
+  MachineType from = value_exact_type(dag, value.type), to = value_exact_type(dag, type);
+  if ((from == TYPE_F32 || from == TYPE_F64) && dag_action(dag, DAG_SATURATE, to) == DAG_LEGAL) {
+    DagNode node = {.op = DAG_SATURATE, .type = to, .detail = is_signed, .a = value.parts[0]};
+    return value_single(dag, type, dag_append(dag, node, NULL, 0));
+  }
   uint32_t bits = ir_scalar_type(type)->bits, magnitude_bits = bits - is_signed;
   Value result = value_convert(dag, is_signed ? DAG_FLOAT_TO_SIGNED : DAG_FLOAT_TO_UNSIGNED, value, type);
   Value limit = value_power_of_two(dag, value.type, (int)magnitude_bits), zero = value_integer(dag, type, 0);

@@ -29,6 +29,7 @@ static MachineType sample_type(uint64_t *state, A64Opcode op) {
   if (op >= A64_V_LD2 && op <= A64_V_STORE_LANE) return between(state, TYPE_V16I8, TYPE_V2I64);
   if (op <= A64_MRS || a64_describe(op)->sizing == SIZING_CONVERT) return between(state, TYPE_I32, TYPE_I64);
   if (op == A64_FCVT_WIDEN || op == A64_FCVT_NARROW) return op == A64_FCVT_WIDEN ? TYPE_F64 : TYPE_F32;
+  if (op == A64_FCVT_FROM_HALF || op == A64_FCVT_TO_HALF) return TYPE_F32;
   if (op <= A64_FCSEL) return between(state, TYPE_F32, TYPE_F64);
   if (op >= A64_V_FCVTL && op <= A64_V_FCVTN) return TYPE_V2F64;
   if (op >= A64_V_FADD) return between(state, TYPE_V4F32, TYPE_V2F64);
@@ -38,6 +39,7 @@ static MachineType sample_type(uint64_t *state, A64Opcode op) {
   if (op >= A64_V_SDOT && op <= A64_V_SHA256SU1) return TYPE_V4I32;
   if (op == A64_V_MOVI_SHIFTED || op == A64_V_MVNI || op == A64_V_SQDMULH || op == A64_V_SQRDMULH)
     return between(state, TYPE_V8I16, TYPE_V4I32);
+  if (op == A64_V_ADDV_HALF) return TYPE_V16I8;
   if (op == A64_V_MOVI_MASK) return TYPE_V2I64;
   if (op == A64_V_REV16 || op == A64_V_REV32) return between(state, TYPE_V16I8, TYPE_V16I8 + op - A64_V_REV16);
   bool lacks_wide_lanes = (op >= A64_V_MUL && op <= A64_V_UMIN) || op == A64_V_CLZ;
@@ -138,6 +140,7 @@ static A64Inst sample(uint64_t *state, A64Opcode op) {
   A64Inst inst = {.opcode = op, .type = sample_type(state, op), .condition = below(state, 14)};
   inst.other = inst.type == TYPE_F64 ? TYPE_F32 : inst.type == TYPE_F32 ? TYPE_F64 : between(state, TYPE_F32, TYPE_F64);
   if (op == A64_FMOV_TO_INTEGER || op == A64_FMOV_TO_FLOAT) inst.other = inst.type == TYPE_I64 ? TYPE_F64 : TYPE_F32;
+  if (op == A64_FCVT_FROM_HALF || op == A64_FCVT_TO_HALF) inst.other = TYPE_I16;
   unsigned first = below(state, 31), count = 0; /* Some instructions forbid two registers to be the same. */
   for (unsigned i = 0; i < A64_FIELD_LIMIT; i++) inst.registers[i] = (first + 7 * i) % 31;
   for (unsigned i = 0; i < A64_FIELD_LIMIT; i++) {

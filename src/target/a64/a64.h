@@ -36,8 +36,11 @@ enum { A64_RESERVED_SHIFT = 32 };
 /* Hints that older processors take for no-ops. */
 enum { A64_STRIP_RETURN = 7, A64_SIGN_RETURN = 25, A64_CHECK_RETURN = 29, A64_CALL_TARGET = 34, A64_JUMP_TARGET = 36 };
 
-/* The one node besides NEON's: a hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
-enum { A64_NODE_SYSTEM = NEON_NODE_END };
+/* The nodes besides NEON's. */
+enum {
+  A64_NODE_SYSTEM = NEON_NODE_END, /* A hint or a barrier, with its A64Opcode in `a` and its immediate in `b`. */
+  A64_NODE_SUM_OF_HALF,            /* Of the low 8 bytes of a vector. */
+};
 
 extern const NeonIntrinsic a64_intrinsics[];
 bool a64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);

@@ -141,6 +141,7 @@ static bool are_alike(const MirInst *inst, unsigned results, const MirInst *test
          inst->scale == test->scale && peephole_same_operands(inst, results, test);
 }
 
+/* The instruction that a comparison is without its result, or 0. */
 static unsigned arithmetic_of(unsigned comparison) {
   switch (comparison) {
   case A64_CMP:
@@ -148,23 +149,25 @@ static unsigned arithmetic_of(unsigned comparison) {
   case A64_CMP_E: return comparison - (A64_CMP - A64_SUB);
   case A64_CMN:
   case A64_CMN_I: return comparison - (A64_CMN - A64_ADD);
-  default: return comparison;
+  default: return 0;
   }
 }
 
 static void drop_comparison(Peephole *peephole, MirInst *test) {
-  unsigned arithmetic = arithmetic_of(test->opcode);
+  unsigned arithmetic = arithmetic_of(test->opcode), setting = arithmetic ? arithmetic + A64_ADDS - A64_ADD : 0;
+  bool are_flags_free = true;
   MirInst *inst = test->previous;
-  for (unsigned i = 0; inst && i < FLAGS_WINDOW; i++, inst = inst->previous) {
+  for (unsigned i = 0; inst && inst->opcode != MIR_PHI && i < FLAGS_WINDOW; i++, inst = inst->previous) {
     bool repeats = inst->opcode == test->opcode;
-    if ((repeats || inst->opcode == arithmetic) && are_alike(inst, !repeats, test)) {
-      if (!repeats) inst->opcode += A64_ADDS - A64_ADD;
+    if ((repeats || inst->opcode == setting || (are_flags_free && inst->opcode == arithmetic)) &&
+        are_alike(inst, !repeats, test)) {
+      if (!repeats) inst->opcode = (uint16_t)setting;
       peephole_remove(peephole, test);
       return;
     }
     FlagUse use = flag_use(inst);
     if (use == MAY_SET_FLAGS) return;
-    if (use == READS_FLAGS) arithmetic = test->opcode;
+    are_flags_free &= use == IGNORES_FLAGS;
   }
 }
 

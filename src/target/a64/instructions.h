@@ -28,6 +28,7 @@ typedef enum A64View {
   VIEW_X,
   VIEW_Q,
   VIEW_BYTES,       /* v0.16b */
+  VIEW_EIGHT_BYTES, /* v0.8b */
   VIEW_TABLE,       /* {v0.16b} */
   VIEW_LIST,        /* {v0.4s, v1.4s}: `amount` of them */
   VIEW_NARROW,      /* With lanes half as wide. */
@@ -49,7 +50,7 @@ typedef enum A64View {
 // clang-format off
 #define A64_VIEWS(X) \
   X(R, TYPED) X(O, OTHER) X(S, SCALAR) X(W, W) X(X, X) X(B, BYTES) X(T, TABLE) X(N, NARROW) X(H, NARROW_LOW) \
-  X(L, LANE) X(K, SECOND_LANE) X(Q, Q) X(I, LIST) X(M, MOVED_LANE) X(F, FACTOR_LANE)
+  X(L, LANE) X(K, SECOND_LANE) X(Q, Q) X(I, LIST) X(M, MOVED_LANE) X(F, FACTOR_LANE) X(E, EIGHT_BYTES)
 
 typedef enum A64Field {
   FIELD__,
@@ -147,6 +148,7 @@ typedef enum A64Field {
   X(UBFIZ, "ubfiz", 0x53000000, BITFIELD, RD, RN, INSERTED, _) \
   X(SBFIZ, "sbfiz", 0x13000000, BITFIELD, RD, RN, INSERTED, _) \
   X(BFI, "bfi", 0x33000000, BITFIELD, RD, RN, INSERTED, _) \
+  X(BFXIL, "bfxil", 0x33000000, BITFIELD, RD, RN, EXTRACTED, _) \
   X(CLZ, "clz", 0x5ac01000, WORD, RD, RN, _, _) \
   X(RBIT, "rbit", 0x5ac00000, WORD, RD, RN, _, _) \
   X(REV16, "rev16", 0x5ac00400, NONE, WD, WN, _, _) \
@@ -228,6 +230,8 @@ typedef enum A64Field {
   X(UCVTF, "ucvtf", 0x1e230000, CONVERT, OD, RN, _, _) \
   X(FCVT_WIDEN, "fcvt", 0x1e22c000, NONE, RD, ON, _, _) \
   X(FCVT_NARROW, "fcvt", 0x1e624000, NONE, RD, ON, _, _) \
+  X(FCVT_FROM_HALF, "fcvt", 0x1ee24000, NONE, RD, ON, _, _) \
+  X(FCVT_TO_HALF, "fcvt", 0x1e23c000, NONE, OD, RN, _, _) \
   X(FADD, "fadd", 0x1e202800, FLOAT, RD, RN, RM, _) \
   X(FSUB, "fsub", 0x1e203800, FLOAT, RD, RN, RM, _) \
   X(FMUL, "fmul", 0x1e200800, FLOAT, RD, RN, RM, _) \
@@ -304,6 +308,7 @@ typedef enum A64Field {
   X(V_REV32, "rev32", 0x6e200800, LANES, RD, RN, _, _) \
   X(V_REV64, "rev64", 0x4e200800, LANES, RD, RN, _, _) \
   X(V_ADDV, "addv", 0x4e31b800, LANES, SD, RN, _, _) \
+  X(V_ADDV_HALF, "addv", 0x0e31b800, NONE, SD, EN, _, _) \
   X(V_UMINV, "uminv", 0x6e31a800, LANES, SD, RN, _, _) \
   X(V_UMAXV, "umaxv", 0x6e30a800, LANES, SD, RN, _, _) \
   X(V_SMINV, "sminv", 0x4e31a800, LANES, SD, RN, _, _) \

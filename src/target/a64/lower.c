@@ -26,7 +26,8 @@ static const struct Rule {
      WORDS,
      {DAG_UDIV, DAG_SDIV, DAG_UMULH, DAG_SMULH, DAG_ROTR, DAG_CTLZ, DAG_CTTZ, DAG_BITREVERSE, DAG_BSWAP,
       DAG_UADD_OVERFLOW, DAG_SADD_OVERFLOW, DAG_USUB_OVERFLOW, DAG_SSUB_OVERFLOW, DAG_COMPARE, DAG_ABS}},
-    {DAG_LEGAL, BIT(TYPE_I16), {DAG_BSWAP}},
+    {DAG_LEGAL, BIT(TYPE_I16), {DAG_BSWAP, DAG_FLOAT_TO_FLOAT}},
+    {DAG_LEGAL, WORDS, {DAG_SATURATE}},
     {DAG_LEGAL, BIT(TYPE_I64), {DAG_ADD_PAIR, DAG_SUB_PAIR, DAG_COMPARE_PAIR}},
     {DAG_PROMOTE,
      NARROW,
@@ -62,7 +63,7 @@ static const struct Rule {
       DAG_ROUNDEVEN,
       DAG_SIGNED_TO_FLOAT,
       DAG_UNSIGNED_TO_FLOAT}},
-    {DAG_LEGAL, FLOATS, {DAG_COMPARE, DAG_FLOAT_TO_FLOAT}},
+    {DAG_LEGAL, FLOATS, {DAG_COMPARE, DAG_FLOAT_TO_FLOAT, DAG_COPYSIGN}},
     {DAG_LEGAL, WORDS | WORD_LANES, {DAG_FLOAT_TO_SIGNED, DAG_FLOAT_TO_UNSIGNED}},
     {DAG_LEGAL, WORDS | FLOATS, {DAG_BITCAST}},
     {DAG_LEGAL, BIT(TYPE_V2F64), {DAG_TO_DOUBLES}},
@@ -145,9 +146,11 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
   }
   case DAG_CTPOP: {
     if (dag_avoids_floats(dag)) return false;
-    MachineType vector = node.type == TYPE_I64 ? TYPE_V2I64 : TYPE_V4I32;
-    DagValue counts = dag_unary(dag, DAG_CTPOP, vector, dag_unary(dag, DAG_SCALAR_TO_VECTOR, vector, node.a));
-    results[0] = dag_unary(dag, DAG_EXTRACT_LANE, node.type, counts);
+    DagValue alone = dag_unary(dag, DAG_SCALAR_TO_VECTOR, TYPE_V2F64,
+                               dag_bitcast(dag, TYPE_F64, dag_resize(dag, node.a, TYPE_I64, DAG_ZERO_EXTEND)));
+    DagValue counts = dag_unary(dag, DAG_CTPOP, TYPE_V16I8, dag_bitcast(dag, TYPE_V16I8, alone));
+    DagValue sum = dag_make(dag, (DagNode){.op = A64_NODE_SUM_OF_HALF, .type = TYPE_I8, .a = counts});
+    results[0] = dag_resize(dag, sum, node.type, DAG_ZERO_EXTEND);
     break;
   }
   default: results[0] = lower_lane_shift(dag, &node); break;
@@ -160,7 +163,8 @@ void a64_configure_lowering(DagTarget *target) {
 #define X(name, operands) {#name, operands},
       NEON_NODES(X)
 #undef X
-          {"SYSTEM", 0}};
+          {"SYSTEM", 0},
+      {"SUM_OF_HALF", 1}};
   target->ops = ops;
   target->build_intrinsic = a64_build_intrinsic;
   target->types = NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS;

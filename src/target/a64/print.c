@@ -87,6 +87,7 @@ static void print_view(Emitter *emitter, A64View view, const A64Inst *inst, cons
     buffer_printf(out, "{v%u.%c}[%d]", *reg - A64_V0, size_letters[lane_log], (int)inst->immediate);
     break;
   case VIEW_BYTES: print_vector(out, *reg, 16, 0); break;
+  case VIEW_EIGHT_BYTES: print_vector(out, *reg, 8, 0); break;
   case VIEW_TABLE: buffer_printf(out, "{v%u.16b}", *reg - A64_V0); break;
   case VIEW_NARROW:
   case VIEW_NARROW_LOW: print_vector(out, *reg, view == VIEW_NARROW ? 16 : 8, lane_log - 1); break;

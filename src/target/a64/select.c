@@ -68,6 +68,29 @@ static void select_conversion(Selector *selector, const DagNode *node, A64Opcode
   inst->form = is_from_integer ? node->type : source;
 }
 
+/* The bits of a half come and go in a general register. */
+static void select_format_change(Selector *selector, const DagNode *node) {
+  if (node->type != TYPE_I16 && dag_type(selector->dag, node->a) != TYPE_I16) {
+    select_conversion(selector, node, node->type == TYPE_F64 ? A64_FCVT_WIDEN : A64_FCVT_NARROW);
+    return;
+  }
+  Vreg half = select_temporary(selector, TYPE_F32);
+  MirOperand source = select_use(selector, node->a);
+  if (node->type == TYPE_I16) {
+    SELECT_ADD(selector, A64_FCVT_TO_HALF, TYPE_F32, mir_def(half), source)->form = TYPE_I16;
+    SELECT_ADD(selector, A64_FMOV_TO_INTEGER, TYPE_I32, a64_result(selector), mir_use(half))->form = TYPE_F32;
+  } else {
+    SELECT_ADD(selector, A64_FMOV_TO_FLOAT, TYPE_I32, mir_def(half), source)->form = TYPE_F32;
+    SELECT_ADD(selector, A64_FCVT_FROM_HALF, TYPE_F32, a64_result(selector), mir_use(half))->form = TYPE_I16;
+  }
+}
+
+static void select_sign_copy(Selector *selector, const DagNode *node) {
+  Vreg sign = select_constant(selector, node->type, (int64_t)BIT(type_bits(node->type) - 1));
+  SELECT_ADD(selector, A64_SELECT_BITS, node->type, mir_def_hinted(selector->root, 2), select_use(selector, node->b),
+             select_use(selector, node->a), mir_use(sign));
+}
+
 static void select_fused(Selector *selector, const DagNode *node) {
   static const uint16_t opcodes[2][2] = {{A64_FMADD, A64_FNMSUB}, {A64_FMSUB, A64_FNMADD}};
   MirOperand operands[4] = {a64_result(selector)};
@@ -131,9 +154,9 @@ static void select_thread_local(Selector *selector, const DagNode *node) {
 static bool select_other(Selector *selector, const DagNode *node) {
   switch (node->op) {
   case DAG_FMA: select_fused(selector, node); break;
-  case DAG_FLOAT_TO_FLOAT:
-    select_conversion(selector, node, node->type == TYPE_F64 ? A64_FCVT_WIDEN : A64_FCVT_NARROW);
-    break;
+  case DAG_COPYSIGN: select_sign_copy(selector, node); break;
+  case DAG_FLOAT_TO_FLOAT: select_format_change(selector, node); break;
+  case DAG_SATURATE: select_conversion(selector, node, node->detail ? A64_FCVTZS : A64_FCVTZU); break;
   case DAG_FLOAT_TO_SIGNED: select_conversion(selector, node, A64_FCVTZS); break;
   case DAG_FLOAT_TO_UNSIGNED: select_conversion(selector, node, A64_FCVTZU); break;
   case DAG_SIGNED_TO_FLOAT: select_conversion(selector, node, A64_SCVTF); break;

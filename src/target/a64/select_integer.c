@@ -55,7 +55,7 @@ void a64_select_arithmetic(Selector *selector, A64Opcode opcode, MachineType typ
       return;
     }
   }
-  A64Shifted shifted = a64_match_shifted(selector, right, true);
+  A64Shifted shifted = a64_match_shifted(selector, right, !select_is_constant(selector, left, 0));
   if (shifted.value == right && (opcode == A64_ADD || opcode == A64_ADDS || opcode == A64_CMN)) {
     A64Shifted other = a64_match_shifted(selector, left, true);
     if (other.value != left) {
@@ -97,26 +97,51 @@ static void select_product(Selector *selector, const DagNode *product, DagValue 
   select_add_with(selector, opcode, product->type, operands, addend ? 4 : 3);
 }
 
+/* Whether a factor is a power of two plus or minus one, times a power of two, with at most two steps in all. */
+static bool is_cheap_factor(int64_t factor) {
+  if (factor < 3 || factor > INT32_MAX) return false;
+  return is_power_of_two((uint64_t)(factor >> lowest_bit((uint64_t)factor)) - 1) ||
+         is_power_of_two((uint64_t)factor + 1);
+}
+
 static void select_multiply(Selector *selector, const DagNode *node) {
-  int64_t factor;
-  if (!dag_match_constant(selector->dag, node->b, &factor) || factor < 3 || !is_power_of_two((uint64_t)factor - 1)) {
+  int64_t constant;
+  if (!dag_match_constant(selector->dag, node->b, &constant) || !is_cheap_factor(constant) ||
+      (!is_power_of_two((uint64_t)constant - 1) && match_extension(selector, node->a))) {
     select_product(selector, node, 0);
     return;
   }
-  A64Shifted shifted = {node->a, false, A64_SHIFT_LSL, (uint8_t)lowest_bit((uint64_t)factor - 1)};
-  add_binary(selector, A64_ADD, node->type, selector->root, select_use(selector, node->a), shifted);
+  unsigned twos = lowest_bit((uint64_t)constant);
+  uint64_t odd = (uint64_t)constant >> twos;
+  MirOperand source = select_use(selector, node->a);
+  Vreg partial = is_power_of_two((uint64_t)constant - 1) ? selector->root : select_temporary(selector, node->type);
+  if (!is_power_of_two(odd - 1)) {
+    SELECT_ADD(selector, A64_LSL, node->type, mir_def(partial), source)->scale = (uint8_t)lowest_bit(odd + 1);
+    SELECT_ADD(selector, A64_SUB, node->type, a64_result(selector), mir_use(partial), source);
+    return;
+  }
+  SELECT_ADD(selector, A64_ADD, node->type, mir_def(partial), source, source)->scale = (uint8_t)lowest_bit(odd - 1);
+  if (twos) SELECT_ADD(selector, A64_LSL, node->type, a64_result(selector), mir_use(partial))->scale = (uint8_t)twos;
 }
 
-/* x + 1, on a condition. */
+/* The comparison that a value extends, if the root is the only user of both; otherwise 0. */
+static DagValue match_truth(const Selector *selector, DagValue value) {
+  const DagNode *extension = select_match(selector, value, DAG_ZERO_EXTEND);
+  if (extension) value = extension->a;
+  return select_match(selector, value, DAG_COMPARE) ? value : 0;
+}
+
+/* x + 1, or -1, on a condition. */
 static bool select_counting(Selector *selector, const DagNode *node) {
-  for (unsigned side = 0; side < 2 && node->op == DAG_ADD; side++) {
-    const DagNode *extension = select_match(selector, node->operands[side], DAG_ZERO_EXTEND);
-    DagValue other = node->operands[!side];
-    if (!extension || !select_match(selector, extension->a, DAG_COMPARE)) continue;
-    A64Condition condition = a64_select_condition(selector, extension->a);
-    SELECT_ADD(selector, A64_CSINC, node->type, a64_result(selector), select_use(selector, other),
-               select_use(selector, other))
-        ->condition = condition ^ 1;
+  bool negates = node->op == DAG_SUB;
+  if (negates && !select_is_constant(selector, node->a, 0)) return false;
+  for (unsigned side = negates; side < 2; side++) {
+    DagValue truth = match_truth(selector, node->operands[side]);
+    if (!truth) continue;
+    A64Condition condition = a64_select_condition(selector, truth);
+    MirOperand other = a64_use_or_zero(selector, node->operands[!side]);
+    SELECT_ADD(selector, negates ? A64_CSINV : A64_CSINC, node->type, a64_result(selector), other, other)->condition =
+        condition ^ 1;
     return true;
   }
   return false;
@@ -166,21 +191,23 @@ static bool select_masked_shift(Selector *selector, const DagNode *node, int64_t
   return width;
 }
 
-/* (x & ~field) | (y << start), where the second fills only the field. */
+/* (x & ~field) | y, where y fills only the field, and is shifted into place or starts at the lowest bit. */
 static bool select_insertion(Selector *selector, MachineType type, DagValue outer, DagValue inner) {
   const Dag *dag = selector->dag;
-  int64_t mask, start;
-  const DagNode *kept = select_match(selector, outer, DAG_AND),
-                *shift = select_match_with_constant(selector, inner, DAG_SHL, &start);
-  if (!kept || !shift || type < TYPE_I32 || !dag_match_constant(dag, kept->b, &mask) ||
-      (uint64_t)start >= type_bits(type))
-    return false;
+  int64_t mask, count = 0;
+  const DagNode *kept = select_match(selector, outer, DAG_AND);
+  if (!kept || !dag_match_constant(dag, kept->b, &mask)) return false;
   uint64_t all = low_bits(type_bits(type)), field = ~(uint64_t)mask & all;
-  unsigned width = low_mask_width((int64_t)(field >> start), type);
-  if (!width || field & low_bits((unsigned)start) || ~dag_known_zeros(dag, inner) & all & ~field) return false;
-  MirInst *inst = SELECT_ADD(selector, A64_BFI, type, mir_def_tied(selector->root, 2), select_use(selector, shift->a),
-                             select_use(selector, kept->a));
-  inst->scale = (uint8_t)start;
+  if (!field || ~dag_known_zeros(dag, inner) & all & ~field) return false;
+  unsigned start = lowest_bit(field), width = low_mask_width((int64_t)(field >> start), type);
+  const DagNode *masking = select_match_with_constant(selector, inner, DAG_AND, &mask);
+  if (masking && !(field & ~(uint64_t)mask)) inner = masking->a;
+  const DagNode *shift = select_match_with_constant(selector, inner, start ? DAG_SHL : DAG_LSHR, &count);
+  if (shift && (start ? count != start : (uint64_t)count > type_bits(type) - width)) shift = NULL;
+  if (!width || (start && !shift) || dag_is_leaf(dag_op(dag, inner))) return false;
+  MirInst *inst = SELECT_ADD(selector, start ? A64_BFI : A64_BFXIL, type, mir_def_tied(selector->root, 2),
+                             select_use(selector, shift ? shift->a : inner), select_use(selector, kept->a));
+  inst->scale = shift ? (uint8_t)count : 0;
   inst->immediate = width;
   return true;
 }

@@ -206,8 +206,10 @@ static void select_float_product(Selector *selector, const DagNode *node) {
 static void select_reduction(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   Vreg lane = temporary(selector);
-  SELECT_ADD(selector, node->detail == DAG_ADD ? A64_V_ADDV : A64_V_UMINV + node->detail - DAG_UMIN, type,
-             mir_def(lane), select_use(selector, node->a));
+  A64Opcode opcode = node->op != DAG_REDUCE    ? A64_V_ADDV_HALF
+                     : node->detail == DAG_ADD ? A64_V_ADDV
+                                               : A64_V_UMINV + node->detail - DAG_UMIN;
+  SELECT_ADD(selector, opcode, type, mir_def(lane), select_use(selector, node->a));
   SELECT_ADD(selector, A64_V_UMOV, type, a64_result(selector), mir_use(lane));
 }
 
@@ -371,6 +373,7 @@ static bool select_lanes(Selector *selector, const DagNode *node) {
   bool takes_lane = node->op == DAG_SPLAT || node->op == DAG_SCALAR_TO_VECTOR || node->op == DAG_INSERT_LANE;
   if (takes_lane && select_loaded_lanes(selector, node)) return true;
   switch (node->op) {
+  case A64_NODE_SUM_OF_HALF:
   case DAG_REDUCE: select_reduction(selector, node); break;
   case DAG_LOAD_INTERLEAVED:
   case DAG_STORE_INTERLEAVED: select_interleaved(selector, node); break;

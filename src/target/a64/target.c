@@ -16,9 +16,9 @@ static const char *const first_processors[] = {"generic",    "cortex-a34", "cort
                                                "cortex-a72", "cortex-a73", "cyclone",     "exynos-m3",   "falkor",
                                                "kryo",       "thunderx",   "thunderxt81", "thunderxt83", "thunderxt88",
                                                "apple-a7",   "apple-a8",   "apple-a9",    "apple-a10"};
-static const char *const later_families[] = {"cortex-a", "cortex-x", "cortex-r8", "neoverse-", "apple-",  "exynos-",
-                                             "thunderx", "ampere",   "a64fx",     "carmel",    "saphira", "tsv110",
-                                             "oryon-",   "grace",    "cobalt-",   "fujitsu-",  "olympus"};
+static const char *const later_families[] = {
+    "cortex-a", "cortex-x", "cortex-r8", "neoverse-", "apple-",  "exynos-",  "thunderx", "ampere", "a64fx", "carmel",
+    "saphira",  "tsv110",   "oryon-",    "grace",     "cobalt-", "fujitsu-", "olympus",  "c1-",    "gb10"};
 
 static bool cpu_features(String cpu, uint64_t *features) {
   *features = A64_HAS_NEON;

@@ -18,7 +18,8 @@ static bool may_set_flags(const MirInst *inst) { return mir_is_call(inst) || arm
 
 static bool reads_flags(const MirInst *inst) {
   return inst->opcode >= MIR_FIRST_TARGET_OPCODE &&
-         (inst->condition != ARM_ALWAYS || (inst->opcode >= ARM_ADC && inst->opcode <= ARM_RSC));
+         (inst->condition != ARM_ALWAYS || (inst->opcode >= ARM_ADC && inst->opcode <= ARM_RSC) ||
+          (inst->opcode >= ARM_ADCS && inst->opcode <= ARM_RSCS));
 }
 
 /* Whether an instruction could set the flags as the comparison does, as far as they are read. */
@@ -53,6 +54,33 @@ static void drop_comparison(Peephole *peephole, MirInst *test) {
   }
 }
 
+/* The second half of a test that takes two instructions: of 64 bits, or of two things. */
+static bool continues_test(const Peephole *peephole, const MirInst *inst) {
+  if (inst->opcode == ARM_SBCS || inst->opcode == ARM_RSCS || inst->opcode == ARM_ADCS)
+    return !peephole->uses[inst->operands[0].vreg];
+  return inst->opcode >= ARM_TST && inst->opcode <= ARM_CMN && inst->condition != ARM_ALWAYS;
+}
+
+/* Whether two instructions that are there only for their flags set them alike. */
+static bool test_alike(const Peephole *peephole, const MirInst *inst, const MirInst *test) {
+  if (!inst || inst->opcode != test->opcode || inst->immediate != test->immediate ||
+      inst->condition != test->condition || inst->operand_count != test->operand_count)
+    return false;
+  for (const MirOperand *a = inst->operands, *b = test->operands; a < inst->operands + inst->operand_count; a++, b++)
+    if (mir_is_def(b) ? peephole->uses[b->vreg] : a->vreg != b->vreg) return false;
+  return true;
+}
+
+static void drop_double_test(Peephole *peephole, MirInst *second) {
+  MirInst *first = second->previous;
+  if (!first || first->opcode < ARM_ANDS || first->opcode > ARM_CMN || reads_flags(first)) return;
+  MirInst *inst = first->previous;
+  for (unsigned i = 0; inst && i < WINDOW && !may_set_flags(inst); i++) inst = inst->previous;
+  if (!test_alike(peephole, inst, second) || !test_alike(peephole, inst->previous, first)) return;
+  peephole_remove(peephole, first);
+  peephole_remove(peephole, second);
+}
+
 /* A float's access can only go on to the next float. */
 static bool can_step(const MirInst *access, int64_t step) {
   ArmOp op = access->opcode;
@@ -75,6 +103,8 @@ void arm_combine(Peephole *peephole) {
   MirInst *inst = peephole->inst;
   if (is_comparison(inst))
     drop_comparison(peephole, inst);
+  else if (continues_test(peephole, inst))
+    drop_double_test(peephole, inst);
   else if ((inst->opcode == ARM_ADD || inst->opcode == ARM_SUB) && inst->immediate & ARM_IS_IMMEDIATE &&
            inst->condition == ARM_ALWAYS)
     join_step(peephole, inst);

@@ -237,6 +237,8 @@ typedef enum ArmField {
   X(VCMP_ZERO_D, "vcmp.f64", 0x0eb50b40, DD, FLOAT_ZERO, _, _) \
   X(VCVT_FLOAT_S, "vcvt.f32.f64", 0x0eb70bc0, SD, DM, _, _) \
   X(VCVT_FLOAT_D, "vcvt.f64.f32", 0x0eb70ac0, DD, SM, _, _) \
+  X(VCVT_FROM_HALF, "vcvtb.f32.f16", 0x0eb20a40, SD, SM, _, _) \
+  X(VCVT_TO_HALF, "vcvtb.f16.f32", 0x0eb30a40, SD, SM, _, _) \
   X(VCVT_FROM_SIGNED_S, "vcvt.f32.s32", 0x0eb80ac0, SD, SM, _, _) \
   X(VCVT_FROM_SIGNED_D, "vcvt.f64.s32", 0x0eb80bc0, DD, SM, _, _) \
   X(VCVT_FROM_UNSIGNED_S, "vcvt.f32.u32", 0x0eb80a40, SD, SM, _, _) \

@@ -57,6 +57,6 @@ bool arm_select_vector(Selector *selector, const DagNode *node);
 void arm_combine(Peephole *peephole);
 
 /* Defines the root as the value that a LOAD gives, extended as `op` does it. */
-void arm_select_load(Selector *selector, ArmOp op, const DagNode *load);
+MirInst *arm_select_load(Selector *selector, ArmOp op, const DagNode *load);
 
 #endif

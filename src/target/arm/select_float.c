@@ -35,20 +35,31 @@ static void select_join(Selector *selector, const DagNode *node) {
         ->form = ARM_UPPER_0;
 }
 
-/* Conversions to and from integers keep those in float registers. */
-static void select_to_integer(Selector *selector, const DagNode *node) {
-  ArmOp op = node->op == DAG_FLOAT_TO_SIGNED ? ARM_VCVT_TO_SIGNED_S : ARM_VCVT_TO_UNSIGNED_S;
+/* Conversions keep an integer, or the bits of a half, in a float register. */
+static void convert_to_core(Selector *selector, const DagNode *node, ArmOp op) {
   Vreg bits = select_temporary(selector, TYPE_F32);
   ARM_SELECT(selector, op + (dag_type(selector->dag, node->a) == TYPE_F64), mir_def(bits),
              select_use(selector, node->a));
   ARM_SELECT(selector, ARM_VMOV_TO_CORE_S, mir_def(selector->root), mir_use(bits));
 }
 
-static void select_from_integer(Selector *selector, const DagNode *node) {
-  ArmOp op = node->op == DAG_SIGNED_TO_FLOAT ? ARM_VCVT_FROM_SIGNED_S : ARM_VCVT_FROM_UNSIGNED_S;
+static void convert_from_core(Selector *selector, const DagNode *node, ArmOp op) {
   Vreg bits = select_temporary(selector, TYPE_F32);
-  ARM_SELECT(selector, ARM_VMOV_FROM_CORE_S, mir_def(bits), select_use(selector, node->a));
+  const DagNode *load = dag_node(selector->dag, node->a);
+  if (load->type == TYPE_I32 && load->detail & DAG_ALIGNED && select_can_fold_load(selector, node->a))
+    arm_select_load(selector, ARM_VLDR_S, load)->operands[0] = mir_def(bits);
+  else
+    ARM_SELECT(selector, ARM_VMOV_FROM_CORE_S, mir_def(bits), select_use(selector, node->a));
   ARM_SELECT(selector, op + (node->type == TYPE_F64), mir_def(selector->root), mir_use(bits));
+}
+
+static void select_format_change(Selector *selector, const DagNode *node) {
+  if (node->type == TYPE_I16)
+    convert_to_core(selector, node, ARM_VCVT_TO_HALF);
+  else if (dag_type(selector->dag, node->a) == TYPE_I16)
+    convert_from_core(selector, node, ARM_VCVT_FROM_HALF);
+  else
+    arm_add_plain(selector, ARM_VCVT_FLOAT_S + (node->type == TYPE_F64), 1);
 }
 
 bool arm_select_float(Selector *selector, const DagNode *node) {
@@ -70,11 +81,14 @@ bool arm_select_float(Selector *selector, const DagNode *node) {
   case DAG_FNEG: select_negation(selector, node, is_double); break;
   case DAG_FABS: arm_add_plain(selector, ARM_VABS_S + is_double, 1); break;
   case DAG_FSQRT: arm_add_plain(selector, ARM_VSQRT_S + is_double, 1); break;
-  case DAG_FLOAT_TO_FLOAT: arm_add_plain(selector, ARM_VCVT_FLOAT_S + is_double, 1); break;
-  case DAG_FLOAT_TO_SIGNED:
-  case DAG_FLOAT_TO_UNSIGNED: select_to_integer(selector, node); break;
-  case DAG_SIGNED_TO_FLOAT:
-  case DAG_UNSIGNED_TO_FLOAT: select_from_integer(selector, node); break;
+  case DAG_FLOAT_TO_FLOAT: select_format_change(selector, node); break;
+  case DAG_SATURATE:
+    convert_to_core(selector, node, node->detail ? ARM_VCVT_TO_SIGNED_S : ARM_VCVT_TO_UNSIGNED_S);
+    break;
+  case DAG_FLOAT_TO_SIGNED: convert_to_core(selector, node, ARM_VCVT_TO_SIGNED_S); break;
+  case DAG_FLOAT_TO_UNSIGNED: convert_to_core(selector, node, ARM_VCVT_TO_UNSIGNED_S); break;
+  case DAG_SIGNED_TO_FLOAT: convert_from_core(selector, node, ARM_VCVT_FROM_SIGNED_S); break;
+  case DAG_UNSIGNED_TO_FLOAT: convert_from_core(selector, node, ARM_VCVT_FROM_UNSIGNED_S); break;
   case DAG_BITCAST:
     arm_add_plain(selector, node->type == TYPE_F32 ? ARM_VMOV_FROM_CORE_S : ARM_VMOV_TO_CORE_S, 1);
     break;

@@ -76,9 +76,9 @@ static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const 
   return inst;
 }
 
-void arm_select_load(Selector *selector, ArmOp op, const DagNode *load) {
+MirInst *arm_select_load(Selector *selector, ArmOp op, const DagNode *load) {
   Address address = match_address(selector, op, load->a, 0);
-  add_access(selector, op, mir_def(selector->root), &address, load->detail);
+  return add_access(selector, op, mir_def(selector->root), &address, load->detail);
 }
 
 /* The words of a float, as its own loads and stores fault on an address that is not a multiple of four. */

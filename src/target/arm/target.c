@@ -27,7 +27,11 @@ static const struct {
   {"cortex-a7", WITH_ALL}, {"cortex-a12", WITH_ALL}, {"cortex-a15", WITH_ALL}, {"cortex-a17", WITH_ALL},
   {"krait", WITH_ALL}, {"cortex-a32", WITH_ALL}, {"cortex-a35", WITH_ALL}, {"cortex-a53", WITH_ALL},
   {"cortex-a55", WITH_ALL}, {"cortex-a57", WITH_ALL}, {"cortex-a72", WITH_ALL}, {"cortex-a73", WITH_ALL},
-  {"cortex-a75", WITH_ALL}, {"cortex-a76", WITH_ALL},
+  {"cortex-a75", WITH_ALL}, {"cortex-a76", WITH_ALL}, {"cortex-a76ae", WITH_ALL}, {"cortex-a77", WITH_ALL},
+  {"cortex-a78", WITH_ALL}, {"cortex-a78ae", WITH_ALL}, {"cortex-a78c", WITH_ALL}, {"cortex-a510", WITH_ALL},
+  {"cortex-a710", WITH_ALL}, {"cortex-x1", WITH_ALL}, {"cortex-x1c", WITH_ALL}, {"neoverse-n1", WITH_ALL},
+  {"neoverse-n2", WITH_ALL}, {"neoverse-v1", WITH_ALL}, {"exynos-m3", WITH_ALL}, {"exynos-m4", WITH_ALL},
+  {"exynos-m5", WITH_ALL}, {"kryo", WITH_ALL}, {"swift", WITH_ALL}, {"cyclone", WITH_ALL},
 };
 
 /* What "+name" brings, and what "-name" takes away. d16-d31 hold only vectors, so they count only with NEON. */
