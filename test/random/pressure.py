@@ -18,7 +18,7 @@ from pathlib import Path
 from csmith import Failure, run_module
 from machines import MACHINES
 
-TYPES = ["i64", "i64", "i32", "i32", "i8", "double", "float", "<4 x i32>"]
+TYPES = ["i64", "i64", "i32", "i32", "i8", "double", "float", "<4 x i32>", "<8 x i32>"]
 NARROW_TYPES = ["i8", "i8", "i16", "i16", "i32", "i64", "i1", "i5", "i24", "i33", "i86"]
 PREDICATES = ["eq", "ne", "ult", "ugt", "ule", "slt", "sgt", "sge"]
 CONVENTIONS = {
@@ -30,6 +30,10 @@ CONVENTIONS = {
 
 def bits_of(kind):
     return int(kind[1:]) if kind.startswith("i") else 0
+
+
+def lanes_of(vector):
+    return int(vector[1:].split()[0])
 
 
 class Body:
@@ -54,7 +58,7 @@ class Body:
 
     def to_word(self, kind, value):
         if "<" in kind:
-            kind, value = "i32", self.add(f"extractelement {kind} {value}, i32 {self.rng.randrange(4)}")
+            kind, value = "i32", self.add(f"extractelement {kind} {value}, i32 {self.rng.randrange(lanes_of(kind))}")
         if kind in ("double", "float"):
             return self.add(f"fptosi {kind} {value} to i64")
         return self.resize(kind, value, "i64")
@@ -64,7 +68,7 @@ class Body:
             return self.add(f"sitofp i16 {self.add(f'trunc i64 {word} to i16')} to {kind}")
         if "<" in kind:
             one = self.add(f"insertelement {kind} poison, i32 {self.from_word('i32', word)}, i32 0")
-            return self.add(f"shufflevector {kind} {one}, {kind} poison, <4 x i32> zeroinitializer")
+            return self.add(f"shufflevector {kind} {one}, {kind} poison, {kind} zeroinitializer")
         return self.resize("i64", word, kind)
 
     def combine(self, kind, left, right):
@@ -182,6 +186,8 @@ def make_module(seed, target, function_count):
         lines += make_function(rng, f"f{index}", callees)
         calls.append(f"  %r{index} = call i64 @f{index}(i64 {rng.getrandbits(40)})")
         calls.append(f"  call i32 (ptr, ...) @printf(ptr @format, i64 %r{index})")
+    if target == "x86_64" and seed % 2:
+        lines = [line.replace("noinline {", 'noinline "target-cpu"="x86-64-v3" {') for line in lines]
     return "\n".join(lines + ["define i32 @main() {", *calls, "  ret i32 0", "}", ""])
 
 

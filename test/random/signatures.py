@@ -36,6 +36,10 @@ ON_ARM = [*COMMON, "arm_aapcscc", "arm_aapcs_vfpcc"]
 TARGETS = {
     "x86_64": Target(X86_64, [*COMMON, "coldcc", "preserve_nonecc"], ["__int128", "v4"],
                      ["x86_fp80", *VECTORS, *SHORT_VECTORS]),
+    # Under tailcc, llc's own callers misplace long vectors on the stack.
+    "x86_64-avx": Target(X86_64, ["ccc", "fastcc", "coldcc", "preserve_allcc", "preserve_mostcc"], ["__int128", "v4"],
+                         [*VECTORS, "<4 x double>", "<32 x i8>", "<6 x float>", "<3 x i64>", "<16 x i32>"], "+avx2",
+                         ["-mavx2"]),
     "aarch64": Target(AARCH64, [*COMMON, "preserve_nonecc"], ["__int128", "v4", "v2"],
                       VECTORS + SHORT_VECTORS),
     "arm": Target(ARM, ON_ARM, [],

@@ -9,6 +9,7 @@ import sys
 
 TARGETS = {
     "x86_64": ["-mtriple=x86_64-linux-gnu"],
+    "x86_64-v3": ["-mtriple=x86_64-linux-gnu", "-mcpu=x86-64-v3"],
     "aarch64": ["-mtriple=aarch64-linux-gnu"],
     "arm": ["-mtriple=armv7-linux-gnueabihf", "-mattr=-neon"],
     "arm-neon": ["-mtriple=armv7-linux-gnueabihf", "-mattr=+neon"],

@@ -21,6 +21,7 @@ static const Registers preserve_none_general = REGISTERS(R12, R13, R14, R15, RDI
 static const Registers general_results = REGISTERS(RAX, RDX, RCX);
 static const Registers swift_general_results = REGISTERS(RAX, RDX, RCX, R8);
 static const Registers float_results = REGISTERS(XMM0, XMM0 + 1);
+static const Registers fast_float_results = REGISTERS(XMM0, XMM0 + 1, XMM0 + 2);
 static const Registers vector_results = REGISTERS(XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3);
 
 /* Where va_start finds the argument registers, and the fields of a va_list. */
@@ -159,6 +160,12 @@ static bool is_half_precision(const AbiPart *part) {
   return part->member && (part->member->kind == IR_TYPE_HALF || part->member->kind == IR_TYPE_BFLOAT);
 }
 
+static const Registers *results_for_float(uint32_t convention, MachineType type) {
+  if (is_swift(convention)) return &vector_results;
+  return (convention == IR_CC_FAST || convention == IR_CC_TAIL) && type != TYPE_F128 ? &fast_float_results
+                                                                                     : &float_results;
+}
+
 static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                           AbiLayout *layout) {
   (void)is_variadic;
@@ -172,7 +179,7 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
     } else if (type_is_vector(type) || is_half_precision(&parts[i])) {
       reg = take(layout, &vector_results, 1);
     } else {
-      if (type != TYPE_F80) reg = take(layout, is_swift(convention) ? &vector_results : &float_results, 1);
+      if (type != TYPE_F80) reg = take(layout, results_for_float(convention, type), 1);
       if (reg == NO_REGISTER && type != TYPE_F128 && next_x87 <= ST1) reg = next_x87++;
     }
     if (reg == NO_REGISTER) return false;
