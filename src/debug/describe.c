@@ -10,15 +10,36 @@ typedef struct Subject {
   Metadata node;
 } Subject;
 
-Die *describe_node(DebugWriter *writer, MetadataId node) {
-  if (!node) return NULL;
-  uint32_t *index = pair_map_enter(&writer->die_indices, writer->arena, node, 0);
+/* `copy` tells a node's entries apart. */
+static inline Die *find_entry(DebugWriter *writer, MetadataId node, uint32_t copy) {
+  uint32_t *index = pair_map_enter(&writer->die_indices, writer->arena, node, copy);
   if (*index == TABLE_ABSENT) {
     *index = writer->dies.count;
     VEC_PUSH(writer->arena, &writer->dies, die_create(&writer->output, DW_TAG_unspecified_type));
     VEC_PUSH(writer->arena, &writer->queue, (Undescribed){node, VEC_LAST(&writer->dies), writer->unit});
   }
   return writer->dies.items[*index];
+}
+
+Die *describe_node(DebugWriter *writer, MetadataId node) { return node ? find_entry(writer, node, 0) : NULL; }
+
+Die *describe_scope_in_unit(DebugWriter *writer, MetadataId id) {
+  enum { MAX_SCOPES = 64 };
+  Die *innermost = NULL, *inner = NULL;
+  Metadata node = metadata_load(writer->module, id, writer->scratch);
+  bool is_outside = metadata_node(&node, FIELD_DECLARATION);
+  for (int left = MAX_SCOPES; left && !is_outside && (id = metadata_node(&node, FIELD_SCOPE)); left--) {
+    node = metadata_load(writer->module, id, writer->scratch);
+    if (node.kind != METADATA_NAMESPACE && node.kind != METADATA_MODULE) continue;
+    Die *die = find_entry(writer, id, writer->unit->number);
+    if (inner && die != inner) die_adopt(die, inner);
+    if (!innermost) innermost = die;
+    inner = die;
+    if (die->parent) break;
+  }
+  if (inner) die_adopt(writer->unit->die, inner);
+  arena_reset(writer->scratch);
+  return innermost ? innermost : writer->unit->die;
 }
 
 static Metadata load(const Subject *subject, MetadataId id) {

@@ -21,7 +21,8 @@ DebugWriter *debug_begin(Object *object) {
     Metadata node = metadata_load(module, metadata_as_node(*item), arena);
     if (node.kind != METADATA_COMPILE_UNIT || metadata_number(&node, FIELD_EMISSION_KIND) == EMIT_NOTHING) continue;
     Unit *unit = ARENA_NEW(arena, Unit);
-    *unit = (Unit){.node = node, .die = die_create(&writer->output, DW_TAG_compile_unit)};
+    *unit = (Unit){
+        .number = writer->units.count + 1, .node = node, .die = die_create(&writer->output, DW_TAG_compile_unit)};
     *pair_map_enter(&writer->unit_indices, arena, item->node, 0) = writer->units.count;
     VEC_PUSH(arena, &writer->units, unit);
   }
@@ -157,7 +158,10 @@ static void add_function(DebugWriter *writer, const Compiled *compiled) {
   bool is_shared = describe_node(writer, scopes->node)->is_abstract;
   Die **dies = ARENA_ZEROED(writer->arena, Die *, function->scopes.count);
   dies[0] = instantiate(writer, scopes->node, DW_TAG_subprogram, is_shared);
-  if (!dies[0]->is_placed) die_adopt(writer->unit->die, dies[0]);
+  if (!dies[0]->is_placed)
+    die_adopt(writer->unit->die, dies[0]);
+  else if (writer->output.has_several_units)
+    die_adopt(describe_scope_in_unit(writer, scopes->node), dies[0]);
   Buffer frame_base = {.arena = writer->arena};
   expression_write_register(&frame_base, function->frame_base);
   add_spans(writer, dies[0], compiled->placed, scopes);

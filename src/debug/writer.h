@@ -16,6 +16,7 @@ typedef struct SourceFile {
 } SourceFile;
 
 typedef struct Unit {
+  uint32_t number; /* Counting from 1. */
   Metadata node;
   Die *die;
   VEC(Compiled) functions;
@@ -50,6 +51,10 @@ struct DebugWriter {
  * then adopted by its scope's entry unless another has adopted it. */
 Die *describe_node(DebugWriter *writer, MetadataId node);
 void describe_all(DebugWriter *writer);
+
+/* Units share their entries, but one that has code must be in the unit that has the code. This opens again, in the
+ * unit at hand, the namespaces that a node is in, and returns the innermost. */
+Die *describe_scope_in_unit(DebugWriter *writer, MetadataId node);
 
 /* frames.c */
 void frames_add(Output *output, const Compiled *compiled);
