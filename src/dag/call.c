@@ -205,11 +205,25 @@ void dag_build_patchpoint(Dag *dag, IrValue name) {
   finish_call(dag, &call, name, arrivals);
 }
 
+/* An empty statement that only hides a value from the optimizer, as `asm("" : "+r"(x))` does, can have any register.
+ * Returns false if it is not one. */
+static bool build_barrier(Dag *dag, IrValue name, const IrInst *inst, const IrInlineAsm *assembly) {
+  if (assembly->text.length || assembly->clobbers || inst->op != IR_CALL || inst->call->argument_count != 1 ||
+      inst->type != ir_type_of(dag->source, ir_arguments(inst)[0]) || inst->type->has_references ||
+      assembly->registers[0] != assembly->registers[1])
+    return false;
+  DagValue value = dag_value(dag, ir_arguments(inst)[0]).parts[0];
+  dag_clobber_memory(dag);
+  dag_define(dag, name, value_single(dag, inst->type, dag_unary(dag, DAG_COPY, dag_type(dag, value), value)));
+  return true;
+}
+
 /* Each argument and result is one register, which has been chosen already. */
 static void build_assembly(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   const IrInlineAsm *assembly = ir_inst(dag->source, inst->operands[0])->assembly;
   if (inst->op == IR_CALLBR) trap_bug(dag->arena->trap, "a callbr was not rewritten");
+  if (build_barrier(dag, name, inst, assembly)) return;
   Call call = {.node = abi_new_call(dag), .signature = &inst->call->signature, .result_type = inst->type};
   call.node->assembly = assembly;
   call.node->clobbers = assembly->clobbers;
