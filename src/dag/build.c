@@ -280,6 +280,22 @@ DagValue dag_word(Dag *dag, IrValue integer, DagOp extension) {
   return value_resize(dag, dag_value(dag, integer), value_ir_type(dag, word), extension).parts[0];
 }
 
+/* The far fields of a structure share a base that is close to them. */
+static OUT_OF_LINE DagValue add_far_offset(Dag *dag, DagValue address, int64_t offset) {
+  enum { NEAR_MASK = 4095, FARTHEST = 1 << 20 };
+  DagValue base = address, sum;
+  int64_t earlier = 0;
+  dag_match_with_constant(dag, address, DAG_ADD, &base, &earlier);
+  uint64_t total = (uint64_t)earlier + (uint64_t)offset;
+  if (total < dag->target->far_offset || total >= FARTHEST || !(total & NEAR_MASK) || dag_is_leaf(dag_op(dag, base)) ||
+      dag_is_reference(dag, base))
+    return dag_offset(dag, address, offset);
+  DagNode node = {.op = DAG_ADD, .type = dag_type(dag, base), .a = dag_offset(dag, base, (int64_t)total & ~NEAR_MASK)};
+  node.b = dag_constant(dag, node.type, (int64_t)total & NEAR_MASK);
+  dag_try(dag, node, &sum);
+  return sum;
+}
+
 /* The constant terms are added last, where a target can fold them into a displacement. */
 static ValueHandle build_address(Dag *dag, const IrInst *inst) {
   if (UNLIKELY(inst->type->kind == IR_TYPE_VECTOR)) return build_vector_address(dag, inst);
@@ -307,7 +323,10 @@ static ValueHandle build_address(Dag *dag, const IrInst *inst) {
     if (type->size != 1) index = dag_binary_constant(dag, DAG_MUL, index, (int64_t)type->size);
     address = dag_binary(dag, DAG_ADD, address, index);
   }
-  return dag_offset(dag, address, (int64_t)offset);
+  uint32_t far = dag->target->far_offset;
+  bool may_be_far = far && (offset >= far || (constant && dag_op(dag, address) == DAG_ADD));
+  return UNLIKELY(may_be_far) ? add_far_offset(dag, address, (int64_t)offset)
+                              : dag_offset(dag, address, (int64_t)offset);
 }
 
 static unsigned access_of(const IrInst *inst, MachineType type) {

@@ -153,8 +153,21 @@ static void emit_goto(Emitter *emitter, MirBlockId to, MirBlockId next) {
   if (to != next) emit_jump(emitter, emitter->function->target->unconditional_form, to);
 }
 
+static void emit_guarded(Emitter *emitter) {
+  const MirBlock *block = emitter->block;
+  emitter->guard = block->last;
+  for (unsigned way = 0; way < 2; way++) {
+    const Guarded *guarded = &emitter->state->guarded[block->successors.items[way]];
+    emitter->is_guard_negated = way;
+    for (const MirInst *inst = guarded->first; inst != guarded->end; inst = inst->next)
+      if (!layout_emits_nothing(inst)) inst = emitter->function->target->emit(emitter, inst);
+  }
+  emitter->guard = NULL;
+}
+
 static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   const MirBlock *block = emitter->block;
+  if (emitter->state->guarded) emit_guarded(emitter);
   MirBlockId taken = successor(emitter, 0), other = successor(emitter, 1);
   bool negated = taken == next || (other != next && block->chances[1] > block->chances[0]);
   if (taken != other) emitter->function->target->emit_branch(emitter, block->last, negated, negated ? other : taken);
@@ -272,8 +285,9 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
   buffer_reserve(&code->bytes, 4 * (uint64_t)dag->node_count);
 
   Merged merged = merge_tails(function, arena);
+  const Guarded *guarded = guard_blocks(&merged.view, arena);
   function = &merged.view;
-  EmitterState state = {.arena = arena, .code = code, .layout = layout_function(function, arena)};
+  EmitterState state = {.arena = arena, .code = code, .layout = layout_function(function, arena), .guarded = guarded};
   state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0, false};
   state.unwind = state.inside_frame = state.outside_frame;
   if (function->has_statepoints) state.roots = roots_create(function, arena);
@@ -281,8 +295,8 @@ MachineCode *emit_function(MirFunction *function, Arena *arena) {
   VEC_RESERVE(arena, &state.gaps, function->blocks.count);
   state.labels.count = function->blocks.count;
 
-  Emitter emitter = {function, &code->bytes, dag->options->output == OUTPUT_ASSEMBLY ? &code->listing : NULL, NULL,
-                     &state};
+  Emitter emitter = {.function = function, .bytes = &code->bytes, .state = &state};
+  if (dag->options->output == OUTPUT_ASSEMBLY) emitter.listing = &code->listing;
   emit_entry(&emitter);
   const IndexVec *order = &state.layout.order;
   for (uint32_t i = 0; i < order->count; i++)

@@ -21,6 +21,8 @@ typedef struct Emitter {
   Buffer *listing; /* and to this unless it is NULL: one line, indented by a tab, for each real instruction. */
   const MirBlock *block;
   struct EmitterState *state;
+  const MirInst *guard;  /* If not NULL, what is emitted runs only if this branch would be taken, */
+  bool is_guard_negated; /* or would not. */
 } Emitter;
 
 MachineCode *emit_function(MirFunction *function, Arena *arena);

@@ -4,6 +4,7 @@
 #ifndef BELAY_MIR_EMITTER_H
 #define BELAY_MIR_EMITTER_H
 
+#include "mir/guard.h"
 #include "mir/layout.h"
 #include "mir/target.h"
 
@@ -32,6 +33,7 @@ typedef struct EmitterState {
   Arena *arena;
   MachineCode *code;
   Layout layout;
+  const Guarded *guarded;
   VEC(Gap) gaps;
   VEC(LabelPlace) labels;
   UnwindState unwind, outside_frame, inside_frame;

@@ -88,6 +88,18 @@ Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index)
   return select_symbolic(selector, selector->dag->target->pointer_type, symbol, index);
 }
 
+Vreg select_address_part(Selector *selector, DagValue leaf) {
+  if (!selector->address_parts)
+    selector->address_parts = ARENA_ZEROED(selector->function->arena, Vreg, selector->dag->node_count);
+  Vreg *part = &selector->address_parts[leaf];
+  if (*part) return *part;
+  *part = mir_new_vreg(selector->function, dag_type(selector->dag, leaf));
+  MirInst *recipe = make_recipe(selector->function, *part);
+  select_symbol(selector, recipe, leaf);
+  recipe->immediate = 1;
+  return *part;
+}
+
 /* Whether the operand's register serves for the node, and so does its spill slot, which an instruction may read at
  * the node's size. Reading too much is harmless for an integer, but a vector must be aligned. */
 static bool is_transparent(const Dag *dag, const DagNode *node) {

@@ -22,6 +22,7 @@ typedef struct Selector {
   uint8_t *states;
   Vreg *made_constants; /* A small cache, for select_constant. */
   SlotId scratch_slot;  /* The target's; 0 at first. */
+  Vreg *address_parts;  /* By leaf; NULL until one is needed. */
   ZeroExtensions extensions;
 } Selector;
 
@@ -51,6 +52,9 @@ Vreg select_pooled(Selector *selector, MachineType type, const uint8_t *bytes);
 
 /* Likewise for an address, such as a jump table's. */
 Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index);
+
+/* Likewise for a part of a leaf's address that accesses can share, such as its page: `immediate` is 1 in its recipe. */
+Vreg select_address_part(Selector *selector, DagValue leaf);
 
 /* Whether an instruction has asked for a result of the root. Results that none has need not be defined. */
 bool select_is_wanted(const Selector *selector, DagValue value);

@@ -39,7 +39,7 @@ struct MirTarget {
    * no higher bit than some operand has, sets `bound` to that operand. */
   unsigned (*result_width)(const MirInst *inst, Vreg *bound);
 
-  /* Joins instructions of `peephole->block`, before allocation. May be NULL. */
+  /* Joins `peephole->inst` with others of its block, before allocation. May be NULL. */
   void (*combine)(Peephole *peephole);
 
   /* Move a value out of a special register just after a call, or into one just before a return. `receive` is
@@ -73,6 +73,10 @@ struct MirTarget {
 
   /* Jumps to `label` if a MIR_BRANCH would be taken, or if `negated`, would not. Otherwise falls through. */
   void (*emit_branch)(Emitter *emitter, const MirInst *branch, bool negated, Label label);
+
+  /* For a target whose instructions can run on a condition: whether this one can, and leaves the flags alone.
+   * `emit` must then heed the emitter's `guard`. May be NULL. */
+  bool (*can_guard)(const MirInst *inst);
 
   /* After a call that popped its arguments: lowers the stack pointer again. */
   void (*emit_stack_adjustment)(Emitter *emitter, int32_t bytes);

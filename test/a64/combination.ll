@@ -79,8 +79,8 @@ define i32 @saturating(double %x) {
 }
 
 ; CHECK-LABEL: fields:
-; CHECK: ld3 {v[[#FIRST:]].8b, v[[#FIRST+1]].8b, v[[#FIRST+2]].8b}, [x0]
-; CHECK-NEXT: uaddl v0.8h, v[[#FIRST]].8b, v[[#FIRST+2]].8b
+; CHECK: ld3 {[[RED:v[0-9]+]].8b, v{{[0-9]+}}.8b, [[BLUE:v[0-9]+]].8b}, [x0]
+; CHECK-NEXT: uaddl v0.8h, [[RED]].8b, [[BLUE]].8b
 define <8 x i16> @fields(ptr %p) {
   %all = load <24 x i8>, ptr %p, align 1
   %red = shufflevector <24 x i8> %all, <24 x i8> poison, <8 x i32> <i32 0, i32 3, i32 6, i32 9, i32 12, i32 15, i32 18, i32 21>

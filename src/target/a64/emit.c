@@ -132,9 +132,11 @@ static void put_access(Emitter *emitter, A64Inst access, const MirInst *source) 
   static const uint16_t low_parts[] = {A64_RELOCATE_ACCESS8_LOW, A64_RELOCATE_ACCESS16_LOW, A64_RELOCATE_ACCESS32_LOW,
                                        A64_RELOCATE_ACCESS64_LOW, A64_RELOCATE_ACCESS128_LOW};
   if (source->symbol && source->symbol != MIR_SLOT) {
-    put_with_symbol(emitter, A64_ADRP, A64_SCRATCH, 0, source, A64_RELOCATE_PAGE);
+    if (source->symbol == MIR_POOL) { /* An access to a global has its page as an operand. */
+      put_with_symbol(emitter, A64_ADRP, A64_SCRATCH, 0, source, A64_RELOCATE_PAGE);
+      access.registers[1] = A64_SCRATCH;
+    }
     access = with_symbol(access, source, low_parts[a64_log_size(access.type)]);
-    access.registers[1] = A64_SCRATCH;
   } else if (access.mode == A64_OFFSET && !a64_is_offset(access.immediate, access.type)) {
     int64_t near = a64_is_offset(access.immediate & 0xfff, access.type) ? access.immediate & 0xfff : 0;
     a64_put_sum(emitter, A64_SCRATCH, access.registers[1], access.immediate - near);
@@ -255,6 +257,8 @@ static void emit_constant(Emitter *emitter, const MirInst *inst) {
   if (type_size(type) > 8) {
     if (!put_vector(emitter, to, emitter->function->dag->pool.items[inst->index].bytes))
       put_access(emitter, (A64Inst){.opcode = A64_LDR, .type = type, .registers = {to}}, inst);
+  } else if (inst->symbol && inst->immediate) {
+    put_with_symbol(emitter, A64_ADRP, to, 0, inst, A64_RELOCATE_PAGE);
   } else if (inst->symbol) {
     put_address(emitter, to, inst);
   } else if (type_is_integer(type)) {

@@ -169,6 +169,7 @@ void a64_configure_lowering(DagTarget *target) {
   target->build_intrinsic = a64_build_intrinsic;
   target->types = NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS;
   target->pointer_type = TYPE_I64;
+  target->far_offset = 16384;
   target->max_atomic_bytes = 16;
   target->lower = lower;
   for (MachineType type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = 1;

@@ -50,6 +50,8 @@ static void add_access(Selector *selector, A64Opcode opcode, MachineType type, M
   Address address = match_address(selector, node->a, type);
   MirOperand operands[3] = {data};
   size_t count = 1;
+  if (address.symbol && dag_op(selector->dag, address.symbol) == DAG_GLOBAL)
+    operands[count++] = mir_use(select_address_part(selector, address.symbol));
   if (address.base) operands[count++] = select_use(selector, address.base);
   if (address.index.value) operands[count++] = select_use(selector, address.index.value);
   MirInst *inst = select_add_with(selector, opcode, type, operands, count);

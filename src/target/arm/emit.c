@@ -189,6 +189,23 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   return inst;
 }
 
+/* Not NEON's instructions, which have no condition, nor the constants that need data or relocations. */
+static bool can_guard(const MirInst *inst) {
+  switch (inst->opcode) {
+  case MIR_MOVE:
+  case MIR_SPILL:
+  case MIR_RELOAD: return reg_at(inst, 0) < ARM_Q8;
+  case MIR_CONSTANT:
+    if (inst->symbol) return inst->symbol == MIR_SLOT;
+    return reg_at(inst, 0) < ARM_D0 ||
+           (reg_at(inst, 0) < ARM_Q8 && arm_float_byte(inst->type, (uint64_t)inst->immediate) >= 0);
+  default:
+    return inst->opcode >= ARM_AND && inst->opcode < ARM_VLD1 && inst->condition == ARM_ALWAYS &&
+           !arm_may_set_flags(inst->opcode) && !type_is_vector(inst->type) &&
+           (inst->opcode < ARM_LDREXB || inst->opcode >= ARM_VLDR_S);
+  }
+}
+
 /* A jump's form is its condition. */
 static void emit_branch(Emitter *emitter, const MirInst *branch, bool negated, Label label) {
   emit_jump(emitter, negated ? arm_opposite(branch->condition) : branch->condition, label);
@@ -264,6 +281,7 @@ void arm_configure_emission(MirTarget *target) {
   target->opcode_name = opcode_name;
   target->emit = emit;
   target->emit_branch = emit_branch;
+  target->can_guard = can_guard;
   target->emit_stack_adjustment = emit_stack_adjustment;
   target->emit_patchable_call = emit_patchable_call;
   target->emit_padding = emit_padding;

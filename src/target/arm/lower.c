@@ -157,6 +157,7 @@ void arm_configure_lowering(DagTarget *target) {
   target->types = INTEGERS | FLOATS;
   target->pointer_type = TYPE_I32;
   target->banks[TYPE_F32] = target->banks[TYPE_F64] = 1;
+  target->far_offset = 4096;
   target->max_atomic_bytes = 8;
   target->lower = lower;
   target->build_intrinsic = arm_build_intrinsic;
