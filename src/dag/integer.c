@@ -100,10 +100,15 @@ static bool is_zero(const Dag *dag, DagValue part) {
   return dag_match_constant(dag, part, &constant) && !constant;
 }
 
+static bool never_carries(const Dag *dag, DagOp op, DagValue a, DagValue b) {
+  return op == DAG_ADD &&
+         dag_possible_bits(dag, a) <= low_bits(type_bits(dag_type(dag, a))) - dag_possible_bits(dag, b);
+}
+
 /* Adds or subtracts a word. `carry` gets a truth value. */
 static DagValue add_word(Dag *dag, DagOp op, DagValue a, DagValue b, DagValue *carry) {
   *carry = dag_constant(dag, TYPE_I8, 0);
-  if (is_zero(dag, b)) return a;
+  if (is_zero(dag, b) || never_carries(dag, op, a, b)) return dag_binary(dag, op, a, b);
   DagValue results[2];
   DagOp checked = op == DAG_ADD ? DAG_UADD_OVERFLOW : DAG_USUB_OVERFLOW;
   dag_make_results(dag, (DagNode){.op = checked, .type = dag_type(dag, a), .a = a, .b = b}, results);
@@ -113,7 +118,7 @@ static DagValue add_word(Dag *dag, DagOp op, DagValue a, DagValue b, DagValue *c
 
 static Value add(Dag *dag, DagOp op, Value a, Value b) {
   Value sum = value_new(dag, a.type, a.count);
-  if (a.count == 2 && !is_zero(dag, b.parts[0])) {
+  if (a.count == 2 && !is_zero(dag, b.parts[0]) && !never_carries(dag, op, a.parts[0], b.parts[0])) {
     dag_make_results(dag, pair_node(dag, op == DAG_ADD ? DAG_ADD_PAIR : DAG_SUB_PAIR, a, b), sum.parts);
     return sum;
   }

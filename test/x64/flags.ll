@@ -69,3 +69,11 @@ define i1 @long_comparison(i128 %a, i128 %b) nounwind {
   %less = icmp slt i128 %a, %b
   ret i1 %less
 }
+
+; CHECK-LABEL: is_least:
+; CHECK: cmpq $1, %rdi
+; CHECK-NEXT: seto %al
+define i1 @is_least(i64 %a) nounwind {
+  %equal = icmp eq i64 %a, -9223372036854775808
+  ret i1 %equal
+}

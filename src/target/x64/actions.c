@@ -12,7 +12,7 @@
 #define VECTORS (INTEGER_VECTORS | FLOAT_VECTORS)
 #define ANY_TYPE (BIT(TYPE_COUNT) - 1)
 
-/* A later row overrides an earlier one, and a direct instruction overrides them all. */
+/* A later row overrides an earlier one, and a direct instruction overrides all but the shifts by one count. */
 // clang-format off
 #define ROW(action, feature, types, ...) {DAG_##action, FEATURE_##feature, types, {__VA_ARGS__}}
 static const struct Row {
@@ -140,8 +140,10 @@ void x64_set_actions(DagTarget *target) {
   for (const struct Row *row = rows; row < rows + COUNT_OF(rows); row++)
     for (const uint8_t *op = row->ops; *op && target->features & BIT(row->feature); op++)
       FOR_EACH_BIT (type, row->types) target->actions[*op][type] = row->action;
-  for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++)
+  for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++) {
+    if (op >= DAG_SHL_LANES && op <= DAG_ASHR_LANES) continue;
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
+  }
   if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
 }

@@ -317,6 +317,15 @@ static DagValue lower_byte_shift(Dag *dag, const DagNode *node) {
   return dag_binary(dag, DAG_AND, shifted, dag_unary(dag, DAG_SPLAT, type, kept));
 }
 
+/* A count that is not constant goes in a vector register, which all the shifts by it then share. */
+static DagValue lower_shift_lanes(Dag *dag, const DagNode *node) {
+  MachineType type = (MachineType)node->type;
+  X64Opcode opcode = x64_direct_instruction(dag->target->features, (DagOp)node->op, type);
+  if (!opcode) return (node->op == DAG_ASHR_LANES ? lower_arithmetic_shift : lower_byte_shift)(dag, node);
+  if (dag_op(dag, node->b) == DAG_CONSTANT) return x64_keep(dag, node);
+  return x64_binary(dag, opcode + X64_BY_REGISTER, type, node->a, x64_unary(dag, X64_MOVD, TYPE_V4I32, node->b, 0));
+}
+
 /* Of a V4I32, without AVX2: the whole is shifted by each count, and one lane is kept of each. */
 static DagValue lower_shift_right(Dag *dag, const DagNode *node) {
   enum { FIRST_AND_LAST = 0xcc };
@@ -433,10 +442,10 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_UMAX: return dag_binary(dag, DAG_ADD, node->b, dag_binary(dag, DAG_USUB_SAT, node->a, node->b));
   case DAG_SHL: return lower_shift_left(dag, node);
   case DAG_SHL_LANES:
-  case DAG_LSHR_LANES: return lower_byte_shift(dag, node);
+  case DAG_LSHR_LANES:
+  case DAG_ASHR_LANES: return lower_shift_lanes(dag, node);
   case DAG_LSHR:
   case DAG_ASHR: return type == TYPE_V4I32 ? lower_shift_right(dag, node) : lower_arithmetic_shift(dag, node);
-  case DAG_ASHR_LANES: return lower_arithmetic_shift(dag, node);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_ABS: return lower_absolute(dag, node);
   case DAG_SCALAR_TO_VECTOR: return lower_scalar_to_vector(dag, type, node->a);

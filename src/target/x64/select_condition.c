@@ -121,6 +121,13 @@ static X64Condition compare_integers(Selector *selector, const DagNode *node, bo
   int64_t immediate;
   if (x64_match_immediate(selector->dag, node->b, &immediate))
     return compare_with_immediate(selector, predicate, node->a, immediate, is_sole_use);
+  if (predicate <= IR_NE && dag_match_constant(selector->dag, node->b, &immediate) &&
+      (immediate == INT64_MIN || immediate == INT64_MAX)) {
+    /* Only these overflow in one more step, and they would take ten bytes to make. */
+    add_with_immediate(selector, X64_CMP_IMMEDIATE, type, operand_of(selector, node->a, size, is_sole_use),
+                       immediate < 0 ? 1 : -1);
+    return predicate == IR_EQ ? IF_OVERFLOW : IF_NO_OVERFLOW;
+  }
   bool swaps = is_sole_use && x64_is_in_memory(selector, node->a, size) && !x64_is_in_memory(selector, node->b, size);
   Vreg source = select_value(selector, swaps ? node->b : node->a);
   x64_add(selector, X64_CMP, type, NO_RESULT, source,

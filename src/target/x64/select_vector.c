@@ -17,19 +17,6 @@ static void select_and(Selector *selector, const DagNode *node, X64Opcode opcode
     x64_select_binary(selector, opcode, (MachineType)node->type, node->a, node->b);
 }
 
-static void select_shift(Selector *selector, const DagNode *node, X64Opcode opcode) {
-  MachineType type = (MachineType)node->type;
-  int64_t count;
-  if (dag_match_constant(selector->dag, node->b, &count)) {
-    x64_select_unary(selector, opcode, type, node->a)->immediate = count & UINT8_MAX;
-    return;
-  }
-  Vreg amount = select_temporary(selector, TYPE_V2I64);
-  x64_add_unary(selector, X64_MOVD, TYPE_I32, amount, x64_source(selector, node->b, 4));
-  x64_add_binary(selector, opcode + X64_BY_REGISTER, type, selector->root, select_value(selector, node->a),
-                 x64_in_register(amount));
-}
-
 /* Extensions. Each may be asked for a zero extension where the node says a sign extension. */
 
 static X64Opcode extension_between(const Dag *dag, DagValue source, MachineType type, bool is_signed) {
@@ -375,7 +362,7 @@ static void select_direct(Selector *selector, const DagNode *node) {
   else if (op == DAG_FMA)
     x64_select_fused(selector, node);
   else if (op >= DAG_SHL_LANES && op <= DAG_ASHR_LANES)
-    select_shift(selector, node, opcode);
+    x64_select_unary(selector, opcode, type, node->a)->immediate = dag_node(selector->dag, node->b)->a & UINT8_MAX;
   else if (op >= DAG_FLOOR && op <= DAG_ROUNDEVEN)
     x64_select_unary(selector, opcode, type, node->a)->immediate = rounding_mode(op);
   else if (op == DAG_FSQRT)
