@@ -174,13 +174,19 @@ static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   emit_goto(emitter, negated ? taken : other, next);
 }
 
+static bool follows_call(const MirFunction *function, const MirBlock *block) {
+  const MirInst *before = block->last->previous;
+  if (!before && block->predecessors.count == 1 && !(block->flags & BLOCK_LANDING))
+    before = mir_block(function, block->predecessors.items[0])->last;
+  return before && mir_is_call(before) && !before->call->assembly;
+}
+
 /* A return address that a map names must lie inside its function, and no two functions may share an address. */
 static void emit_dead_end(Emitter *emitter, MirBlockId next) {
-  const MirInst *before = emitter->block->last->previous;
+  const MirFunction *function = emitter->function;
   bool is_mapped = next == MIR_NO_BLOCK && emitter->state->code->records.count;
-  if (is_mapped || !before || !mir_is_call(before) || (before->call->assembly && next == MIR_NO_BLOCK) ||
-      emitter->function->dag->options->traps_unreachable)
-    emitter->function->target->emit_trap(emitter);
+  if (is_mapped || !follows_call(function, emitter->block) || function->dag->options->traps_unreachable)
+    function->target->emit_trap(emitter);
 }
 
 static void emit_terminator(Emitter *emitter, MirBlockId next) {

@@ -207,6 +207,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   case A64_LDAR: return type_bits(inst->type);
   case A64_LDRS_W: return 32;
   case A64_V_UMOV: return type_bits(type_lane(inst->type));
+  case A64_CLZ: return 7;
   case A64_UBFX: return (unsigned)inst->immediate;
   case A64_AND_I: return highest_bit((uint64_t)inst->immediate & low_bits(a64_width(inst->type))) + 1;
   case A64_CSINC: return inst->operands[1].vreg || inst->operands[2].vreg ? a64_width(inst->type) : 1;

@@ -174,6 +174,13 @@ static DagValue match_chain(const Selector *selector, DagValue value, const DagN
   return 0;
 }
 
+/* A value whose lowest bit is a truth value. */
+static DagValue with_lowest_bit(const Selector *selector, DagValue truth) {
+  int64_t mask;
+  const DagNode *masking = select_match_with_constant(selector, truth, DAG_AND, &mask);
+  return masking && mask == 1 && !select_is_wanted(selector, truth) ? masking->a : truth;
+}
+
 /* Returns false, having added nothing, if the value can only be tested in its register. */
 static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Condition *condition) {
   const Dag *dag = selector->dag;
@@ -182,7 +189,7 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
   if (rest) {
     A64Condition so_far = A64_NE;
     if (!recompute(selector, rest, depth + 1, &so_far))
-      SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, rest))->immediate = 1;
+      SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, with_lowest_bit(selector, rest)))->immediate = 1;
     *condition = compare_next(selector, last, so_far, node->op == DAG_AND);
   } else if (node->op == DAG_XOR && select_is_constant(selector, node->b, 1) && depth < LONGEST_CHAIN &&
              select_can_sink(selector, value)) {
@@ -202,7 +209,7 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
 A64Condition a64_select_condition(Selector *selector, DagValue value) {
   A64Condition condition = A64_NE;
   if (!recompute(selector, value, 0, &condition))
-    SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, value))->immediate = 1;
+    SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, with_lowest_bit(selector, value)))->immediate = 1;
   return condition;
 }
 
@@ -232,6 +239,8 @@ static bool branch_on_comparison(Selector *selector, const DagNode *node) {
   else if (mask == UINT32_MAX || mask == UINT64_MAX)
     branch_on_register(selector, mask == UINT64_MAX ? A64_TEST_DOUBLE_WORD : A64_TEST_WORD, source, 0,
                        conditions[node->detail]);
+  else if (dag_op(selector->dag, node->a) == DAG_ZERO_EXTEND && source == dag_node(selector->dag, node->a)->a)
+    branch_on_register(selector, A64_TEST_WORD, node->a, 0, conditions[node->detail]); /* It may cost nothing. */
   else
     return false;
   return true;
@@ -242,7 +251,7 @@ static void select_branch(Selector *selector, DagValue value) {
   if (node && branch_on_comparison(selector, node)) return;
   A64Condition condition;
   if (!recompute(selector, value, 0, &condition)) {
-    branch_on_register(selector, A64_TEST_BIT, value, 0, A64_NE);
+    branch_on_register(selector, A64_TEST_BIT, with_lowest_bit(selector, value), 0, A64_NE);
     return;
   }
   MirInst *branch = select_add(selector, MIR_BRANCH, TYPE_VOID, 0);

@@ -298,8 +298,10 @@ static void select_shift(Selector *selector, const DagNode *node) {
   Vreg source = select_value(selector, node->a);
   if (bits < 32 && node->op != DAG_SHL) {
     Vreg extended = select_temporary(selector, TYPE_I32);
-    SELECT_ADD(selector, node->op == DAG_LSHR ? A64_UBFX : A64_SBFX, TYPE_I32, mir_def(extended), mir_use(source))
-        ->immediate = bits;
+    MirInst *extension =
+        SELECT_ADD(selector, node->op == DAG_LSHR ? A64_UBFX : A64_SBFX, TYPE_I32, mir_def(extended), mir_use(source));
+    extension->immediate = bits;
+    if (node->op == DAG_LSHR) select_note_extension(selector, extension, bits);
     source = extended;
   }
   SELECT_ADD(selector, node->op == DAG_ROTR ? A64_RORV : A64_LSLV + node->op - DAG_SHL, node->type,

@@ -229,6 +229,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   case ARM_UXTB: return 8;
   case ARM_LDRH:
   case ARM_UXTH: return 16;
+  case ARM_CLZ: return 6;
   case ARM_UBFX: return bits >> 8;
   case ARM_AND:
   case ARM_MOV:
