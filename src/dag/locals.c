@@ -263,6 +263,16 @@ static void protect_stack(Dag *dag, const IrAttributes *attributes) {
   dag_store(dag, builder->stack_guard, dag_load_stack_guard(dag), DAG_VOLATILE | DAG_ALIGNED);
 }
 
+/* In unoptimized code, a debugger looks for every variable. */
+static void keep_unused_variables(Dag *dag) {
+  DagBuilder *builder = dag->builder;
+  VEC_FOR_EACH (name, &builder->allocas) {
+    const IrInst *alloca = ir_inst(dag->source, builder->here.origin = *name);
+    if (!builder->use_counts[*name] && !builder->values[*name] && static_size(dag, alloca))
+      builder->values[*name] = dag_build_alloca(dag, alloca);
+  }
+}
+
 void dag_plan_locals(Dag *dag) {
   DagBuilder *builder = dag->builder;
   VEC_FOR_EACH (name, &builder->allocas) {
@@ -274,4 +284,5 @@ void dag_plan_locals(Dag *dag) {
       !ir_has(attributes, IR_NAKED))
     protect_stack(dag, attributes);
   if (dag->optimizes && builder->lifetime_markers.count > 2 && !dag->frame.calls_returns_twice) share_slots(dag);
+  if (!dag->optimizes) keep_unused_variables(dag);
 }

@@ -72,6 +72,7 @@ static void find_blocks(Planner *planner, const MirFunction *function) {
   Agenda *agenda = &planner->agenda;
   uint32_t position = 0;
   for (IrBlockId block = 0; block < source->blocks.count; block++) {
+    agenda->blocks[block].first_position = position + 1;
     IR_FOR_EACH_INST (value, source, block) agenda->positions[value] = ++position;
     agenda->blocks[block].last_position = position;
   }

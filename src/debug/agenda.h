@@ -15,7 +15,7 @@ typedef struct Event {
 
 typedef struct AgendaBlock {
   uint32_t next_event, end_event;
-  uint32_t last_position;
+  uint32_t first_position, last_position;
   Span ranks; /* Empty if it has no machine block. */
 } AgendaBlock;
 

@@ -18,7 +18,7 @@ typedef struct DebugNodes DebugNodes;
 typedef struct DebugWriter DebugWriter;
 
 /* On any thread. NULL if the function has no debug information. `keep` must live as long as the object.
- * `*nodes` is the thread's own, and NULL at first. */
+ * `*nodes` is the thread's own, as the arenas are, and is NULL at first. */
 const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes, Arena *keep, Arena *scratch);
 
 /* NULL if the module has no debug information, which the other two accept. */

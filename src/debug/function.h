@@ -36,8 +36,8 @@ typedef struct Variable {
   uint32_t scope;
   uint32_t argument; /* Counting from 1; 0 if it is no parameter. */
   uint32_t first_entry, entry_count;
-  bool stays; /* Its only entry holds throughout. */
-  bool is_promoted;
+  bool stays;       /* Its only entry holds throughout. */
+  bool is_promoted; /* It follows what is stored in its alloca, whatever other records say. */
 } Variable;
 
 struct DebugFunction {
@@ -63,7 +63,10 @@ typedef struct Condenser {
   PairMap scope_indices;
 } Condenser;
 
-/* scopes.c: the index of a scope, which is added if it is new. */
+/* scopes.c: finds the rows, from that of the function's first line on, and the spans of the scopes. */
+void condenser_follow_code(Condenser *condenser, LineRow opening);
+
+/* The index of a scope, which is added if it is new. */
 uint32_t condenser_find_scope(Condenser *condenser, MetadataId node, MetadataId inlined_at);
 
 /* variables.c */

@@ -1,6 +1,5 @@
 /* A function's lines and scopes: follows the code from its first byte to its last, and notes where each changes. */
 #include "debug/function.h"
-#include "mir/target.h"
 
 /* Deeper scopes, which only a cycle in the metadata has, are merged into the function's own. */
 enum { MAX_SCOPE_DEPTH = 1000 };
@@ -73,13 +72,24 @@ static void add_row(Condenser *condenser, LineRow row) {
   VEC_PUSH(condenser->scratch, &function->rows, row);
 }
 
-static void follow_code(Condenser *condenser) {
+static void begin_function(Condenser *condenser, LineRow opening) {
+  DebugFunction *function = condenser->function;
+  Scope own = {.node = condenser->body->subprogram};
+  VEC_PUSH(condenser->keep, &own.spans, (Span){0, (uint32_t)condenser->code->bytes.size});
+  VEC_PUSH(condenser->scratch, &function->scopes, own);
+  VEC_RESERVE(condenser->scratch, &function->rows, condenser->code->lines.count + 1);
+  VEC_PUSH(condenser->scratch, &function->rows, opening);
+  function->prologue_end = UINT32_MAX;
+  pair_map_grow(&condenser->scope_indices, condenser->scratch, condenser->body->locations.count / 4);
+}
+
+void condenser_follow_code(Condenser *condenser, LineRow opening) {
   const MachineCode *code = condenser->code;
   DebugFunction *function = condenser->function;
+  begin_function(condenser, opening);
   DebugLocation current = {0};
   uint32_t scope = 0, last_number = 0;
   MetadataId file = 0;
-  function->prologue_end = UINT32_MAX;
   VEC_FOR_EACH (line, &code->lines) {
     bool starts_block = line != code->lines.items && line->block != line[-1].block;
     uint32_t number = starts_block ? first_location(condenser, line) : location_of(condenser, line);
@@ -103,55 +113,4 @@ static void follow_code(Condenser *condenser) {
   change_scope(condenser, scope, 0, (uint32_t)code->bytes.size);
   for (Scope *scopes = function->scopes.items, *inner = &VEC_LAST(&function->scopes); inner != scopes; inner--)
     scopes[inner->parent].last_rank = MAX(scopes[inner->parent].last_rank, inner->last_rank);
-}
-
-#define KEEP_VEC(arena, vec)                                                                                           \
-  ((vec)->items = arena_copy(arena, (vec)->items, ((vec)->capacity = (vec)->count) * sizeof *(vec)->items))
-
-const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes, Arena *keep, Arena *scratch) {
-  const MirFunction *mir = code->function;
-  const IrFunction *source = mir->dag->source;
-  if (!source->debug || !code->bytes.size) return NULL;
-  Metadata subprogram = metadata_load(source->module, source->debug->subprogram, scratch);
-  if (subprogram.kind != METADATA_SUBPROGRAM) return NULL;
-  if (!*nodes) *nodes = ARENA_NEW(keep, DebugNodes);
-  (*nodes)->module = source->module;
-  (*nodes)->keep = keep;
-  (*nodes)->scratch = scratch;
-  DebugFunction *function = ARENA_NEW(keep, DebugFunction);
-  function->expressions.arena = scratch;
-  function->unit = metadata_node(&subprogram, FIELD_UNIT);
-  function->frame_base =
-      mir->target->registers[mir->frame.has_frame_pointer ? mir->target->frame_pointer : mir->target->stack_pointer]
-          .dwarf;
-  Condenser condenser = {.code = code,
-                         .source = source,
-                         .body = source->debug,
-                         .function = function,
-                         .keep = keep,
-                         .scratch = scratch,
-                         .nodes = *nodes};
-  pair_map_grow(&condenser.scope_indices, scratch, source->debug->locations.count / 4);
-
-  Scope own = {.node = source->debug->subprogram};
-  VEC_PUSH(keep, &own.spans, (Span){0, (uint32_t)code->bytes.size});
-  VEC_PUSH(scratch, &function->scopes, own);
-  uint64_t line = metadata_number(&subprogram, FIELD_SCOPE_LINE);
-  if (!line) line = metadata_number(&subprogram, FIELD_LINE);
-  VEC_RESERVE(scratch, &function->rows, code->lines.count + 1);
-  VEC_PUSH(scratch, &function->rows, (LineRow){.line = (uint32_t)line, .file = metadata_node(&subprogram, FIELD_FILE)});
-  follow_code(&condenser);
-  condenser_locate_variables(&condenser, metadata_node(&subprogram, FIELD_RETAINED_NODES));
-
-  function->needs_frame_entry = !mir->target->has_dwarf_unwind;
-  function->unwind_rules.items = code->unwind_rules.items;
-  function->unwind_rules.count = function->needs_frame_entry ? code->unwind_rules.count : 0;
-
-  KEEP_VEC(keep, &function->unwind_rules);
-  KEEP_VEC(keep, &function->rows);
-  KEEP_VEC(keep, &function->scopes);
-  KEEP_VEC(keep, &function->variables);
-  KEEP_VEC(keep, &function->entries);
-  function->expressions.bytes = arena_copy(keep, function->expressions.bytes, function->expressions.size);
-  return function;
 }

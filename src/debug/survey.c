@@ -45,6 +45,8 @@ CodeSurvey survey_code(const MirFunction *function, Arena *arena) {
                        .loop_writes = ARENA_ZEROED(arena, RegisterSet, function->blocks.count)};
   VEC_FOR_EACH (block, &function->blocks) /* One that was added on an edge counts with the edge's source. */
     survey_block(&survey, block, mir_block(function, function->order.items[block->rank])->loop_depth, arena);
+  if (!function->dag->optimizes && mir_block(function, 0)->in_frame)
+    for (SlotId slot = 0; slot < function->dag->slots.count; slot++) bitset_add(survey.has_address, slot);
   if (function->has_loops) gather_loop_writes(&survey);
   sort_words(arena, survey.spills.items, survey.spills.count);
   return survey;

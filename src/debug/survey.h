@@ -12,7 +12,7 @@ typedef uint32_t Place;
 typedef struct CodeSurvey {
   const MirFunction *function;
   uint32_t *named_until;    /* By virtual register: the rank after the last block that names it; 0 if none does. */
-  uint64_t *has_address;    /* By slot: one that no instruction names has no place in the frame. */
+  uint64_t *has_address;    /* By slot: optimized code gives no place to one that it never names. */
   RegisterSet *loop_writes; /* By the rank of a header. */
   VEC(uint64_t) spills;     /* Those in loops, as sorted words of a slot and a rank. */
 } CodeSurvey;

@@ -40,8 +40,7 @@ typedef struct Tracker {
   Agenda agenda;
   uint32_t *wanted_until; /* By virtual register: the rank after the last block that assigns it; 0 if none does. */
   uint32_t *first_line;   /* By block: where its own code starts among the lines, or NOWHERE. */
-
-  MirBlockId *live_in; /* By reference, if there are statepoints: the block at hand plus 1, while it is live. */
+  MirBlockId *live_in;    /* By reference, if there are statepoints: the block at hand plus 1, while it is live. */
 
   State state, *exits;
   RegisterSet occupied;    /* At least the registers that have holdings. */
@@ -53,6 +52,7 @@ typedef struct Tracker {
 
 static ValueFilter filter_of(Vreg vreg) { return BIT(vreg % 64); }
 
+/* `kind` is `holding` or `binding`: it names both the list and the pointer to each item. */
 #define FOR_EACH_OF(kind, state)                                                                                       \
   for (__typeof__((state)->kind##s + 0) kind = (state)->kind##s, kind##_end = kind + (state)->kind##_count;            \
        kind != kind##_end; kind++)
@@ -146,7 +146,8 @@ static void swap(Tracker *tracker, Place first, Place second) {
   tracker->occupied |= BIT(first) | BIT(second);
 }
 
-static void run_move(Tracker *tracker, const MirInst *inst) {
+static void run_move(Tracker *tracker, const MirInst *inst, uint32_t offset) {
+  if (tracker->moved) settle(tracker, offset);
   Place first = inst->operands[0].reg, slot = REGISTER_LIMIT + inst->index;
   if (inst->opcode == MIR_SPILL) copy(tracker, slot, first);
   if (inst->opcode == MIR_RELOAD) copy(tracker, first, slot);
@@ -324,46 +325,49 @@ static inline void run_inst(Tracker *tracker, MirBlockId id, const MirInst *inst
     if (mir_is_def(operand) && tracker->wanted_until[operand->vreg]) note_operand(tracker, operand);
 }
 
+/* The offsets of the instruction at hand. */
+typedef struct Stride {
+  const CodeLine *next_line, *end;
+  uint32_t start, inside, after; /* `inside` is its second byte, if it has one. */
+} Stride;
+
+static inline void step_to(Stride *stride, const MachineCode *code, const MirInst *inst) {
+  stride->start = stride->inside = stride->after;
+  if (stride->next_line == stride->end || stride->next_line->inst != inst) return; /* It has no code. */
+  uint32_t second = stride->next_line->offset + 1;
+  stride->after = ++stride->next_line != stride->end ? stride->next_line->offset : (uint32_t)code->bytes.size;
+  stride->inside = MIN(second, stride->after);
+  /* An epilogue undoes the frame bit by bit. */
+  if (inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL) stride->after = stride->inside;
+}
+
 static void run_block(Tracker *tracker, MirBlockId id) {
   const MachineCode *code = tracker->code;
   const MirBlock *block = mir_block(tracker->function, id);
-  IrBlockId source = agenda_source_block(tracker->function, id);
-  AgendaBlock *events = source == IR_NO_BLOCK ? &(AgendaBlock){0} : &tracker->agenda.blocks[source];
-  const uint32_t *positions = tracker->agenda.positions;
+  Stride stride = {.end = code->lines.items + code->lines.count};
   tracker->is_emitted = tracker->first_line[id] != NOWHERE;
-  const CodeLine *end = code->lines.items + code->lines.count;
-  const CodeLine *line = tracker->is_emitted ? &code->lines.items[tracker->first_line[id]] : end;
-  uint32_t offset = id && tracker->is_emitted ? line->offset : 0;
-  enter_block(tracker, block, offset);
+  stride.next_line = tracker->is_emitted ? &code->lines.items[tracker->first_line[id]] : stride.end;
+  stride.after = id && tracker->is_emitted ? stride.next_line->offset : 0;
+  enter_block(tracker, block, stride.after);
   if (!id) find_unused_arguments(tracker);
   if (tracker->live_in)
     VEC_FOR_EACH (reference, &block->live_references) tracker->live_in[*reference] = id + 1;
-  /* What comes before the block's first instruction holds from its first byte. So parameters show in the prologue. */
-  uint32_t due =
-      source == IR_NO_BLOCK
-          ? UINT32_MAX
-          : catch_up(tracker, events, positions[ir_block(code->function->dag->source, source)->first], offset);
+
+  /* What comes before a block's first instruction holds from its first byte. So parameters show in the prologue. */
+  IrBlockId source = agenda_source_block(tracker->function, id);
+  AgendaBlock *events = source == IR_NO_BLOCK ? &(AgendaBlock){0} : &tracker->agenda.blocks[source];
+  uint32_t due = catch_up(tracker, events, events->first_position, stride.after);
   MIR_FOR_EACH_INST (inst, block) {
-    uint32_t position = positions[inst->origin], start = offset;
-    bool is_move = inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD;
-    /* An instruction may have been moved here from another block. */
+    step_to(&stride, code, inst);
+    uint32_t position = tracker->agenda.positions[inst->origin]; /* It may have been moved here from another block. */
     if (position >= due && position <= events->last_position && inst->opcode != MIR_PHI)
-      due = catch_up(tracker, events, position, start);
-    uint32_t inside = start;
-    if (line != end && line->inst == inst) {
-      inside = line->offset + 1;
-      offset = ++line != end ? line->offset : (uint32_t)code->bytes.size;
-      inside = MIN(inside, offset);
-      /* An epilogue undoes the frame bit by bit. */
-      if (inst->opcode == MIR_RETURN || inst->opcode == MIR_TAIL_CALL) offset = inside;
-    }
-    if (is_move && tracker->moved) settle(tracker, start);
-    if (is_move)
-      run_move(tracker, inst);
+      due = catch_up(tracker, events, position, stride.start);
+    if (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD)
+      run_move(tracker, inst, stride.start);
     else
-      run_inst(tracker, id, inst, start, inside);
+      run_inst(tracker, id, inst, stride.start, stride.inside);
   }
-  leave_block(tracker, id, offset);
+  leave_block(tracker, id, stride.after);
 }
 
 /* The blocks that were added on the edges from one. */

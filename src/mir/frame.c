@@ -164,7 +164,7 @@ static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scra
   for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
     const Slot *slot = &dag->slots.items[id];
     float density = (float)uses[id] / (float)MAX(slot->size, 8);
-    if (uses[id] || slot->roots.count) order[count++] = sort_word(sort_key_descending(density), id);
+    if (uses[id] || slot->roots.count || !dag->optimizes) order[count++] = sort_word(sort_key_descending(density), id);
   }
   sort_words(scratch, order, count);
   uint64_t size = dag->frame.outgoing_bytes;

@@ -43,7 +43,7 @@ __attribute__((noinline)) int measure(const point *p, int scale) {
 
 int main(int count, char **arguments) {
   point local = origin;
-  int lengths[count + 2];
+  int lengths[count + 2], unused;
   local.x = 6;
   for (int i = 0; i < count + 2; i++) lengths[i] = i * i;
   int result = measure(&local, count + 2); /* the call */
