@@ -47,16 +47,17 @@ static const IrType *register_type(const Statement *statement, const AsmOperand 
   IrModule *module = statement->function->module;
   const IrType *type = operand->type;
   RegisterSet reg = BIT(operand->place.registers[0]);
+  uint32_t word = 8 * module->layout.pointer_size; /* No wider lane is held in a vector register. */
   if (reg & statement->mir->banks[0].allocatable) {
-    uint32_t word = 8 * module->layout.pointer_size, bits = (uint32_t)BIT(highest_bit(MAX(type->bits, 8) - 1) + 1);
+    uint32_t bits = (uint32_t)BIT(highest_bit(MAX(type->bits, 8) - 1) + 1);
     return type->kind == IR_TYPE_POINTER && type->bits == word ? type : integer_type(statement, MIN(bits, word));
   }
   if (type->bits <= 64) return ir_simple_type(module, type->bits <= 32 ? IR_TYPE_FLOAT : IR_TYPE_DOUBLE);
   uint32_t bits = type->bits > 128 && type_is_long(statement->mir->banks[1].widest) ? 256 : 128;
-  if (type->kind == IR_TYPE_VECTOR && type->bits == bits && type->element->bits >= 8 && type->element->bits <= 64 &&
+  if (type->kind == IR_TYPE_VECTOR && type->bits == bits && type->element->bits >= 8 && type->element->bits <= word &&
       type->element->kind != IR_TYPE_HALF && type->element->kind != IR_TYPE_BFLOAT)
     return type;
-  return ir_vector_type(module, statement->scratch->trap, integer_type(statement, 64), bits / 64);
+  return ir_vector_type(module, statement->scratch->trap, integer_type(statement, word), bits / word);
 }
 
 static void pass(const Statement *statement, Lowered *lowered, IrValue value, Register reg) {

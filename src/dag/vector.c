@@ -40,6 +40,16 @@ static Value with_lane(Dag *dag, Value vector, Value element, uint32_t lane) {
   return vector;
 }
 
+/* The vector that these are the first lanes of, or 0. */
+static DagValue taken_from(const Dag *dag, MachineType type, const DagValue *lanes, unsigned count) {
+  DagValue whole = dag_node(dag, lanes[0])->a;
+  for (unsigned i = 0; i < count; i++) {
+    const DagNode *lane = dag_node(dag, lanes[i]);
+    if (!dag_match(dag, lanes[i], DAG_EXTRACT_LANE) || lane->a != whole || lane->detail != i) return 0;
+  }
+  return dag_type(dag, whole) == type ? whole : 0;
+}
+
 static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, unsigned count) {
   DagValue lanes[MOST_LANES] = {0};
   bool are_alike = true;
@@ -48,6 +58,9 @@ static DagValue pack_lanes(Dag *dag, MachineType type, const Value *elements, un
     are_alike &= lanes[i] == lanes[0];
   }
   if (are_alike && (count > 1 || dag_is_leaf(dag_op(dag, lanes[0])))) return dag_unary(dag, DAG_SPLAT, type, lanes[0]);
+
+  DagValue whole = taken_from(dag, type, lanes, count);
+  if (whole) return whole;
 
   /* Constants go in first, at no cost. */
   uint8_t bytes[LONG_VECTOR_BYTES] = {0};

@@ -33,6 +33,7 @@ bool a64_select_choice(Selector *selector, const DagNode *node);
 bool a64_select_memory(Selector *selector, const DagNode *node);
 bool a64_select_vector(Selector *selector, const DagNode *node);
 
+void a64_select_shuffle(Selector *selector, const DagNode *node);
 void a64_combine(Peephole *peephole);
 
 /* Loads the root, with `opcode`, from where another node does. */
