@@ -1,6 +1,8 @@
 /* Selects shuffles: one permuting instruction if there is one, or else a look-up in a table. */
 #include "target/a64/select.h"
 
+enum { ANY_LANE = 0xff };
+
 /* The lane, of both sources in a row, that a permuting instruction puts in a lane of its result. */
 static unsigned permuted_lane(A64Opcode opcode, unsigned lane, unsigned count, unsigned argument) {
   switch (opcode) {
@@ -23,7 +25,7 @@ static bool select_permutation(Selector *selector, const DagNode *node, const ui
                                      A64_V_TRN1,     A64_V_TRN2, A64_V_REV64, A64_V_REV32, A64_V_REV16};
   bool has_one_source = dag_op(selector->dag, node->b) == DAG_UNDEF;
   unsigned count = type_lanes(node->type), wrap = (has_one_source ? count : 2 * count) - 1, first = 0;
-  while (first + 1 < count && lanes[first] == DAG_ANY_LANE) first++;
+  while (first + 1 < count && lanes[first] == ANY_LANE) first++;
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
     for (unsigned swap = 0; swap <= wrap; swap += count) {
       A64Opcode opcode = opcodes[i];
@@ -32,8 +34,8 @@ static bool select_permutation(Selector *selector, const DagNode *node, const ui
       bool matches = (argument < count || (opcode != A64_V_EXT && opcode != A64_V_DUP_LANE)) &&
                      (!reverses || count >> (1 + A64_V_REV64 - opcode) > 1);
       for (unsigned lane = 0; matches && lane < count; lane++)
-        matches = lanes[lane] == DAG_ANY_LANE ||
-                  (lanes[lane] ^ swap) == (permuted_lane(opcode, lane, count, argument) & wrap);
+        matches =
+            lanes[lane] == ANY_LANE || (lanes[lane] ^ swap) == (permuted_lane(opcode, lane, count, argument) & wrap);
       if (!matches) continue;
       bool is_unary = opcode == A64_V_DUP_LANE || reverses;
       MirOperand operands[] = {a64_result(selector), select_use(selector, swap ? node->b : node->a), {0}};
@@ -51,7 +53,7 @@ static bool select_replacement(Selector *selector, const DagNode *node, const ui
   for (unsigned kept = 0; kept < 2; kept++) {
     uint64_t changed = 0;
     for (unsigned lane = 0; lane < count; lane++)
-      if (lanes[lane] != DAG_ANY_LANE && lanes[lane] != kept * count + lane) changed |= BIT(lane);
+      if (lanes[lane] != ANY_LANE && lanes[lane] != kept * count + lane) changed |= BIT(lane);
     if (!is_power_of_two(changed)) continue;
     unsigned source = lanes[lowest_bit(changed)];
     MirInst *inst =
@@ -72,9 +74,9 @@ static bool select_wider_shuffle(Selector *selector, DagNode node, const uint8_t
     if (select_permutation(selector, &node, lanes) || select_replacement(selector, &node, lanes)) return true;
     if (node.type == TYPE_V2I64) return false;
     for (unsigned lane = 0; lane < type_lanes(node.type); lane += 2) {
-      unsigned low = lanes[lane], high = lanes[lane + 1], pair = (low == DAG_ANY_LANE ? high : low) / 2;
-      if ((low != DAG_ANY_LANE && low != 2 * pair) || (high != DAG_ANY_LANE && high != 2 * pair + 1)) return false;
-      lanes[lane / 2] = low == DAG_ANY_LANE && high == DAG_ANY_LANE ? DAG_ANY_LANE : (uint8_t)pair;
+      unsigned low = lanes[lane], high = lanes[lane + 1], pair = (low == ANY_LANE ? high : low) / 2;
+      if ((low != ANY_LANE && low != 2 * pair) || (high != ANY_LANE && high != 2 * pair + 1)) return false;
+      lanes[lane / 2] = low == ANY_LANE && high == ANY_LANE ? ANY_LANE : (uint8_t)pair;
     }
   }
 }
@@ -85,7 +87,7 @@ static MirOperand table_indices(Selector *selector, MachineType type, const uint
   uint8_t indices[16];
   for (unsigned byte = 0; byte < 16; byte++) {
     unsigned lane = lanes[byte / size];
-    indices[byte] = lane / count == source ? (uint8_t)(lane % count * size + byte % size) : DAG_ANY_LANE;
+    indices[byte] = lane / count == source ? (uint8_t)(lane % count * size + byte % size) : ANY_LANE;
   }
   return mir_use(select_pooled(selector, TYPE_V16I8, indices));
 }
