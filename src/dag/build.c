@@ -413,12 +413,11 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   }
 }
 
-/* The target has a say only with C++'s personality, which on ARM counts the cleanups that are under way. */
 static const char *resume_function(const Dag *dag) {
   const IrConstant *personality = dag->source->global->personality;
   bool is_cxx = personality && personality->kind == IR_CONSTANT_ADDRESS &&
                 string_equal(personality->global->name, STRING("__gxx_personality_v0"));
-  return is_cxx ? dag->target->resume_function : "_Unwind_Resume";
+  return is_cxx && dag->target->cxx_resume_function ? dag->target->cxx_resume_function : "_Unwind_Resume";
 }
 
 static void build_resume(Dag *dag, const IrInst *inst) {

@@ -100,7 +100,7 @@ struct DagTarget {
   Register tail_call_register;     /* Neither preserved nor an argument: holds an indirect tail call's address. */
   Register returned_pointer;       /* Where a function with an sret argument returns it, or NO_REGISTER. */
   Register vector_count_register;  /* Tells a variadic callee how many float registers are used, or NO_REGISTER. */
-  const char *resume_function;
+  const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
   /* Returns false if the convention is another target's. One that is nobody's is C. */
   bool (*describe_convention)(const Dag *dag, uint32_t convention, AbiConvention *description);

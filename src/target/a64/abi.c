@@ -224,7 +224,6 @@ void a64_configure_abi(DagTarget *target) {
   target->exception_registers[1] = A64_X0 + 1;
   target->tail_call_register = A64_X17;
   target->returned_pointer = target->vector_count_register = NO_REGISTER;
-  target->resume_function = "_Unwind_Resume";
   target->describe_convention = describe_convention;
   target->place_arguments = place_arguments;
   target->place_results = place_results;

@@ -270,7 +270,7 @@ void arm_configure_abi(DagTarget *target) {
   target->exception_registers[1] = ARM_R1;
   target->tail_call_register = ARM_IP;
   target->returned_pointer = target->vector_count_register = NO_REGISTER;
-  target->resume_function = "__cxa_end_cleanup";
+  target->cxx_resume_function = "__cxa_end_cleanup"; /* The library counts the cleanups under way. */
   target->extends_results = true;
   target->has_short_vectors = target->features & ARM_HAS_NEON;
   target->library_name = library_name;

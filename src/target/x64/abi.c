@@ -268,7 +268,6 @@ void x64_configure_abi(DagTarget *target) {
   target->tail_call_register = R11;
   target->returned_pointer = RAX;
   target->vector_count_register = RAX;
-  target->resume_function = "_Unwind_Resume";
   target->describe_convention = describe_convention;
   target->place_arguments = place_arguments;
   target->place_results = place_results;
