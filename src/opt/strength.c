@@ -13,8 +13,7 @@
 /* Each stream takes a register, and an offset within one should fit any target's instructions. */
 enum { STREAM_LIMIT = 8, STREAM_REACH = 256 };
 
-/* On a target that steps a pointer as it accesses memory, so many are still cheaper to set up than an index is to run.
- */
+/* Where an access can step its pointer, this many pointers are worth setting up to be rid of one index. */
 enum { STEPPED_POINTERS = 3 };
 
 typedef enum StreamForm { AS_WRITTEN, BY_INDEX, BY_BYTES, BY_POINTER } StreamForm;
