@@ -124,7 +124,6 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
   if (emitter->state->is_marked && returns_twice(function, inst)) function->target->emit_marker(emitter, false);
   if (inst->call->popped_bytes) function->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
-  if (function->target->emit_arrival) function->target->emit_arrival(emitter, inst);
 }
 
 static void emit_body(Emitter *emitter, const MirBlock *block) {
@@ -132,10 +131,7 @@ static void emit_body(Emitter *emitter, const MirBlock *block) {
   emitter->block = block;
   if (emitter->state->roots) roots_enter_block(emitter->state->roots, block);
   for (const MirInst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (layout_emits_nothing(inst)) {
-      if (inst->opcode == MIR_INCOMING && target->emit_arrival) target->emit_arrival(emitter, inst);
-      continue;
-    }
+    if (layout_emits_nothing(inst)) continue;
     note_line(emitter, inst);
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);
@@ -283,6 +279,7 @@ static void find_offsets(const MirFunction *function, EmitterState *state) {
 }
 
 MachineCode *emit_function(MirFunction *function, Arena *arena) {
+  if (function->target->finish) function->target->finish(function);
   const Dag *dag = function->dag;
   MachineCode *code = ARENA_NEW(arena, MachineCode);
   code->function = function;

@@ -55,6 +55,9 @@ struct MirTarget {
   /* Whether a slot that both pointers reach, at these offsets, is better addressed from the frame's. May be NULL. */
   bool (*prefers_frame_pointer)(int64_t from_stack, int64_t from_frame);
 
+  /* A last pass over the allocated instructions, before they are emitted. May be NULL. */
+  void (*finish)(MirFunction *function);
+
   /* Both state their unwind rules. The prologue may start any block, so it changes no register that could hold a
    * value, other than those it saves; nor does the epilogue. A MIR_RETURN or MIR_TAIL_CALL follows the epilogue,
    * which leaves the stack pointer as it was on entry, unless that instruction pops or has a `tail_offset`.
@@ -66,10 +69,6 @@ struct MirTarget {
    * MIR_UNREACHABLE. A MIR_CALL ends at its return address. May go on to the instructions after `inst`, to pair
    * them, if they are no calls or terminators; returns the last that it emitted. */
   const MirInst *(*emit)(Emitter *emitter, const MirInst *inst);
-
-  /* For a MIR_INCOMING, or just after a MIR_CALL has returned: puts what arrives in the instruction's registers, if
-   * the convention leaves it where the allocator cannot. May be NULL. */
-  void (*emit_arrival)(Emitter *emitter, const MirInst *inst);
 
   /* Jumps to `label` if a MIR_BRANCH would be taken, or if `negated`, would not. Otherwise falls through. */
   void (*emit_branch)(Emitter *emitter, const MirInst *branch, bool negated, Label label);

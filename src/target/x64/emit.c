@@ -191,6 +191,7 @@ static const char *opcode_name(unsigned opcode) {
 
 void x64_configure_emission(MirTarget *target) {
   target->opcode_name = opcode_name;
+  target->finish = x64_clear_upper_halves;
   target->emit = emit;
   target->emit_branch = emit_branch;
   target->emit_patchable_call = x64_emit_patchable_call;

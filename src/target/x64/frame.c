@@ -31,7 +31,6 @@ static MachineType saved_vector_type(const MirFunction *function) {
 }
 
 static void plan_frame(MirFunction *function) {
-  x64_clear_upper_halves(function);
   MirFrame *frame = &function->frame;
   const FrameNeeds *needs = &function->dag->frame;
   int32_t offset = frame->return_address_offset = -8 - (int32_t)needs->tail_bytes;

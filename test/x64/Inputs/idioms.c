@@ -1,6 +1,7 @@
-/* Loops that clang vectorizes into what SSE has an idiom for, and near misses that must not be taken for one. */
+/* Loops that clang vectorizes into what SSE or AVX has an idiom for, and near misses that must not be taken for one. */
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { COUNT = 512 };
@@ -9,7 +10,7 @@ union Numbers {
   uint8_t u8[8 * COUNT];
   int8_t i8[COUNT];
   uint16_t u16[COUNT];
-  int16_t i16[COUNT];
+  int16_t i16[2 * COUNT];
   uint32_t u32[COUNT];
   int32_t i32[COUNT];
   uint64_t u64[COUNT];
@@ -48,6 +49,19 @@ union Numbers {
   X(swap_and_rotate, u32, __builtin_bswap32(a.u32[i]) ^ (b.u32[i] << 7 | b.u32[i] >> 25)) \
   X(count_words, u32, __builtin_popcount(a.u32[i])) \
   X(count_longs, u64, __builtin_popcountll(a.u64[i])) \
+  X(paired_products, u32, (uint32_t)(a.i16[2 * i] * b.i16[2 * i]) + (uint32_t)(a.i16[2 * i + 1] * b.i16[2 * i + 1])) \
+  X(crossed_products, u32, (uint32_t)(a.i16[2 * i] * b.i16[2 * i + 1]) + (uint32_t)(a.i16[2 * i + 1] * b.i16[2 * i])) \
+  X(signed_long_product, u64, (int64_t)a.i32[i] * b.i32[i] >> 7) \
+  X(near_powers, u32, (a.u32[i] * 31) ^ (b.u32[i] * 9)) \
+  X(byte_distance, u8, abs(a.u8[i] - b.u8[i])) \
+  X(word_distance, i32, abs(a.u16[i] - b.u16[i]) + abs(a.u16[i] - b.u8[i]) + abs(a.i16[i] - b.i16[i])) \
+  X(rotate_words, u32, (a.u32[i] << 16 | a.u32[i] >> 16) + (b.u32[i] << 8 | b.u32[i] >> 24)) \
+  X(rotate_longs, u64, (a.u64[i] << 32 | a.u64[i] >> 32) + (b.u64[i] << 40 | b.u64[i] >> 24)) \
+  X(own_counts, i32, (a.i32[i] >> (b.u32[i] & 31)) ^ (a.u32[i] >> (b.u32[i] >> 27))) \
+  X(float_to_byte, u8, CLAMP(a.i16[i] * 0.01F, 0.0F, 255.0F)) \
+  X(float_to_short, i16, a.i32[i] * 0.00001F) \
+  X(float_to_unsigned, u32, a.u32[i] * 0.999F) \
+  X(longs_to_double, u64, (int64_t)(a.u64[i] * 0.25 + (int64_t)b.u64[i] * 0.125 + a.u32[i])) \
   X(through_double, i32, (float)(a.i32[i] * 0.25 + (float)b.i16[i]) * 0.75)
 // clang-format on
 

@@ -58,7 +58,8 @@ __attribute__((noinline)) void integers(__m128i a, __m128i b, int n) {
 }
 
 #define LONG_FLOATS(name, ...) SHOW(_mm256_##name##_ps(f, ##__VA_ARGS__)); SHOW(_mm256_##name##_pd(d, ##__VA_ARGS__))
-#define LONG_PAIRS(name, ...) SHOW(_mm256_##name##_ps(f, g, ##__VA_ARGS__)); SHOW(_mm256_##name##_pd(d, e, ##__VA_ARGS__))
+#define LONG_PAIRS(name, ...) SHOW(_mm256_##name##_ps(f, g, ##__VA_ARGS__)); \
+  SHOW(_mm256_##name##_pd(d, e, ##__VA_ARGS__))
 #define FUSED(name) SHOW(_mm256_##name##_ps(f, g, f)); SHOW(_mm256_##name##_pd(d, e, *(__m256d *)table)); \
   SHOW(_mm_##name##_ps(*(__m128 *)table, low, _mm256_extractf128_ps(g, 1)))
 #define LONG(name, ...) SHOW(_mm256_##name(a, ##__VA_ARGS__))
@@ -70,7 +71,8 @@ static float table[64] __attribute__((aligned(32)));
 
 __attribute__((noinline)) void long_floats(__m256 f, __m256 g, __m256d d, __m256d e, __m256i a) {
   __m128 low = _mm256_castps256_ps128(f);
-  LONG_PAIRS(min); LONG_PAIRS(max); LONG_PAIRS(addsub); LONG_PAIRS(hadd); LONG_PAIRS(hsub); LONG_PAIRS(cmp, _CMP_NGE_UQ);
+  LONG_PAIRS(min); LONG_PAIRS(max); LONG_PAIRS(addsub); LONG_PAIRS(hadd); LONG_PAIRS(hsub);
+  LONG_PAIRS(cmp, _CMP_NGE_UQ);
   LONG_PAIRS(testz); LONG_PAIRS(testc); LONG_PAIRS(testnzc); LONG_PAIRS(blend, 6); LONG_PAIRS(permute2f128, 0x21);
   LONG_FLOATS(movemask); LONG_FLOATS(round, 9); LONG_FLOATS(permutevar, a);
   FUSED(fmadd); FUSED(fmsub); FUSED(fnmadd); FUSED(fnmsub); FUSED(fmaddsub); FUSED(fmsubadd);
@@ -94,7 +96,8 @@ __attribute__((noinline)) void long_integers(__m256i a, __m256i b, int n) {
   __m256i words = a & 0xf0000000f, longs = b & 15;
   GATHER(i32, epi32, int, words, 4); GATHER(i64, epi32, int, longs, 2); GATHER(i64, epi64, long long, longs, 8);
   GATHER(i32, epi64, long long, _mm256_castsi256_si128(words), 1);
-  SHOW(_mm256_mask_i32gather_epi32(words, (int *)table, words, b, 4)); SHOW(_mm256_mask_i32gather_epi32(b, (int *)table, words, b, 4));
+  SHOW(_mm256_mask_i32gather_epi32(words, (int *)table, words, b, 4));
+  SHOW(_mm256_mask_i32gather_epi32(b, (int *)table, words, b, 4));
   __asm__("vpaddd %1, %0, %0" : "+x"(a) : "x"(b));
   SHOW(a);
 }
