@@ -118,6 +118,7 @@ static void build_object(Compilation *compilation, uint64_t features) {
   debug_finish(debug, &compilation->scratch);
   if (takes_assembly && assembled) asm_import(assembled, object);
   object_finish(object, features);
+  map_follow_data(maps);
   if (takes_assembly) {
     asm_apply_directives(object);
   } else {

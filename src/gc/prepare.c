@@ -1,5 +1,6 @@
 /* Decides what a function needs. One scan of its instructions finds that out, and for most that is all it costs. */
 #include "gc/gc.h"
+#include "gc/gcroot.h"
 #include "gc/passes.h"
 #include "gc/shadow_stack.h"
 #include "opt/opt.h"
@@ -47,7 +48,7 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
     survey->base_query = MIN(survey->base_query, inst->position);
   }
   if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= HAS_DEOPT_STATE;
-  if (!is_collected(function->global)) return;
+  if (!is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
   gc_mark_guaranteed_tail_call(function, value);
   if (!(survey->features & HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
     survey->features |= HAS_COLLECTING_CALL;
@@ -79,11 +80,11 @@ static bool optimizes(const IrFunction *function, const Options *options) {
 }
 
 static void mark_safepoints(IrFunction *function, IrSafepointKind kind) {
+  bool marks_all = kind == IR_IMPLIED_SAFEPOINT || ir_has_frame_tables(function->global->strategy);
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (!ir_is_call(inst->op) || inst->call->safepoint != IR_NO_SAFEPOINT) continue;
-    if (gc_has_plain_deopt_state(function, inst) ||
-        (kind == IR_IMPLIED_SAFEPOINT && gc_needs_safepoint(function, inst)))
+    if (gc_has_plain_deopt_state(function, inst) || (marks_all && gc_needs_safepoint(function, inst)))
       gc_mark_safepoint(function, value, kind);
   }
 }
@@ -173,9 +174,10 @@ bool gc_insert_polls(IrFunction *function, const Options *options, Arena *scratc
 
 SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch) {
   if (function->global->strategy == IR_GC_SHADOW_STACK) gc_lower_shadow_stack(function, scratch);
+  bool compiles = options->output != OUTPUT_LLVM, has_frame_table = ir_has_frame_tables(function->global->strategy);
+  if (has_frame_table && compiles) gcroot_keep_in_frame(function, scratch);
   Survey survey = survey_function(function);
-  bool collected = is_collected(function->global), rewrites = collected && options->rewrite_statepoints;
-  bool compiles = options->output != OUTPUT_LLVM;
+  bool rewrites = is_collected(function->global) && options->rewrite_statepoints;
   if ((survey.features & HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
     survey = survey_function(function);
@@ -192,9 +194,10 @@ SourcePosition gc_prepare_function(IrFunction *function, const Options *options,
     if (survey.features & HAS_BASE_QUERY)
       trap_reject(scratch->trap, survey.base_query,
                   "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
-    if (survey.features & HAS_DEOPT_STATE) mark_safepoints(function, IR_LISTED_SAFEPOINT);
-    if (survey.features & (HAS_STATEPOINT | HAS_DEOPT_STATE)) gc_fold_statepoints(function, scratch);
+    unsigned listed = survey.features & (HAS_DEOPT_STATE | (has_frame_table ? HAS_COLLECTING_CALL : 0));
+    if (listed) mark_safepoints(function, IR_LISTED_SAFEPOINT);
+    if (listed || survey.features & HAS_STATEPOINT) gc_fold_statepoints(function, scratch);
   }
   if (compiles && (survey.features & HAS_TOKEN_RESUME)) gc_retype_token_pads(function);
-  return rewrites || (survey.features & HAS_STATEPOINT) ? NO_POSITION : survey.collecting_call;
+  return rewrites || has_frame_table || (survey.features & HAS_STATEPOINT) ? NO_POSITION : survey.collecting_call;
 }

@@ -1,5 +1,6 @@
 #include "gc/shadow_stack.h"
 
+#include "gc/gcroot.h"
 #include "gc/passes.h"
 #include "ir/verify.h"
 #include "support/buffer.h"
@@ -10,48 +11,7 @@
 
 enum { ENTRY_NEXT, ENTRY_MAP, ENTRY_FIRST_ROOT }; /* The members of a StackEntry. */
 
-typedef struct Root {
-  IrValue alloca;
-  const IrConstant *metadata;
-} Root;
-
-typedef struct Roots {
-  VEC(Root) list;
-  uint32_t metadata_count;
-} Roots;
-
 static const IrType *pointer_type(IrModule *module, Trap *trap) { return ir_pointer_type(module, trap, 0); }
-
-/* Typed pointers left casts around the alloca. */
-static IrValue strip_casts(const IrFunction *function, IrValue value) {
-  for (uint32_t steps = 0; ir_inst(function, value)->op == IR_BITCAST && steps < function->insts.count; steps++)
-    value = ir_inst(function, value)->operands[0];
-  return value;
-}
-
-static Roots find_roots(const IrFunction *function, Arena *scratch) {
-  Roots roots = {0};
-  bool *is_root = ARENA_ZEROED(scratch, bool, function->insts.count);
-  for (int wants_metadata = 1; wants_metadata >= 0; wants_metadata--) {
-    for (IrValue value = 1; value < function->insts.count; value++) {
-      const IrInst *inst = ir_inst(function, value);
-      if (opt_intrinsic(inst) != IR_INTRINSIC_GCROOT) continue;
-      Root root = {strip_casts(function, ir_arguments(inst)[0]), ir_as_constant(function, ir_arguments(inst)[1])};
-      uint64_t count = 0;
-      if (inst->op != IR_CALL || !opt_is_static_alloca(function, ir_inst(function, root.alloca)) ||
-          !opt_match_bits(function, ir_inst(function, root.alloca)->operands[0], &count) || count != 1)
-        trap_reject(scratch->trap, inst->position, "llvm.gcroot must be called on a single alloca of the entry block");
-      if (root.metadata->kind != IR_CONSTANT_BITS && root.metadata->kind != IR_CONSTANT_ADDRESS &&
-          root.metadata->kind != IR_CONSTANT_UNDEF)
-        trap_reject(scratch->trap, inst->position, "llvm.gcroot's metadata must be an address or a number");
-      if (is_root[root.alloca] || ir_constant_is_zero(root.metadata) == wants_metadata) continue;
-      is_root[root.alloca] = true;
-      VEC_PUSH(scratch, &roots.list, root);
-      roots.metadata_count += (uint32_t)wants_metadata;
-    }
-  }
-  return roots;
-}
 
 static bool may_unwind_unseen(const IrFunction *function, const IrInst *inst) {
   if (inst->op != IR_CALL || inst->call->intrinsic || inst->call->safepoint || inst->call->tail == IR_MUST_TAIL)
@@ -85,7 +45,7 @@ static void define_chain(IrModule *module, Trap *trap) {
     define_variable(chain, IR_LINK_LINKONCE, ir_constant_zero(&module->arena, pointer_type(module, trap)));
 }
 
-static void define_frame_map(IrModule *module, const IrGlobal *function, const Roots *roots, Arena *scratch) {
+static void define_frame_map(IrModule *module, const IrGlobal *function, const GcRoots *roots, Arena *scratch) {
   Arena *arena = &module->arena;
   String name = frame_map_name(function, scratch);
   uint32_t count = 2 + roots->metadata_count;
@@ -122,7 +82,7 @@ static void add_globals_for(IrModule *module, IrGlobal *global, Arena *scratch) 
   scratch->trap->context = global->position;
   IrFunction *function = module->load_body(module, global, scratch);
   ir_verify_function(function, scratch);
-  Roots roots = find_roots(function, scratch);
+  GcRoots roots = gcroot_find(function, scratch);
   define_chain(module, scratch->trap);
   if (!roots.list.count) return;
   define_frame_map(module, global, &roots, scratch);
@@ -189,7 +149,7 @@ static void insert_clearing(IrFunction *function, IrValue anchor, IrValue addres
                    opt_void_type(function), arguments, COUNT_OF(arguments));
 }
 
-static const IrType *entry_type(const Lowering *lowering, const Roots *roots) {
+static const IrType *entry_type(const Lowering *lowering, const GcRoots *roots) {
   uint32_t count = ENTRY_FIRST_ROOT + roots->list.count;
   const IrType **members = ARENA_ARRAY(lowering->scratch, const IrType *, count);
   members[ENTRY_NEXT] = members[ENTRY_MAP] = lowering->pointer;
@@ -199,7 +159,7 @@ static const IrType *entry_type(const Lowering *lowering, const Roots *roots) {
 }
 
 /* Moves the roots into a StackEntry, and links that. */
-static void link_entry(Lowering *lowering, const Roots *roots) {
+static void link_entry(Lowering *lowering, const GcRoots *roots) {
   IrFunction *function = lowering->function;
   uint32_t count = function->insts.count;
   IrValue *members = ARENA_ZEROED(lowering->scratch, IrValue, count), anchor = ir_block(function, 0)->first;
@@ -224,14 +184,7 @@ static void link_entry(Lowering *lowering, const Roots *roots) {
   insert_store(function, anchor, entry, lowering->older_entry);
   insert_store(function, anchor, lowering->chain, entry);
 
-  /* The collector reads a root at any time, so it has no shorter life than the entry. */
-  for (IrValue value = 1; value < count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
-    bool is_marker = intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END;
-    if (intrinsic == IR_INTRINSIC_GCROOT || (is_marker && members[strip_casts(function, ir_arguments(inst)[0])]))
-      ir_remove(function, value);
-  }
+  gcroot_remove_marks(function, roots);
   ir_replace_values(function, members, count);
   for (uint32_t i = 0; i < roots->list.count; i++) ir_remove(function, roots->list.items[i].alloca);
 }
@@ -282,23 +235,9 @@ static void unlink_entry(const Lowering *lowering) {
   }
 }
 
-/* This strategy has no barriers. The intrinsics' last argument is the address. */
-static void lower_barriers(IrFunction *function) {
-  VEC_FOR_EACH (inst, &function->insts) {
-    IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
-    if (intrinsic != IR_INTRINSIC_GCREAD && intrinsic != IR_INTRINSIC_GCWRITE) continue;
-    inst->op = intrinsic == IR_INTRINSIC_GCREAD ? IR_LOAD : IR_STORE;
-    inst->operands[0] = ir_arguments(inst)[inst->call->argument_count - 1];
-    inst->operand_count = inst->op == IR_LOAD ? 1 : 2;
-    inst->log_alignment = (uint8_t)highest_bit(ir_type_of(function, inst->operands[0])->alignment);
-    inst->flags = 0;
-    inst->call = NULL;
-  }
-}
-
 void gc_lower_shadow_stack(IrFunction *function, Arena *scratch) {
-  lower_barriers(function);
-  Roots roots = find_roots(function, scratch);
+  gcroot_lower_barriers(function);
+  GcRoots roots = gcroot_find(function, scratch);
   if (!roots.list.count) return;
   Lowering lowering = {function, scratch, pointer_type(function->module, scratch->trap), 0, 0};
   lowering.chain = address_of(&lowering, STRING(CHAIN_NAME));

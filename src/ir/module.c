@@ -88,7 +88,12 @@ bool ir_mentions(const IrModule *module, String name) {
   return ir_find_global(module, name) || find_runtime_symbol(module->shared, name);
 }
 
-const char *ir_strategy_name(IrStrategy strategy) {
-  static const char *const names[] = {"", "statepoint-example", "coreclr", "shadow-stack"};
-  return names[strategy];
+static const char *const strategy_names[] = {"", "statepoint-example", "coreclr", "shadow-stack", "ocaml", "erlang"};
+
+const char *ir_strategy_name(IrStrategy strategy) { return strategy_names[strategy]; }
+
+IrStrategy ir_find_strategy(String name) {
+  IrStrategy strategy = COUNT_OF(strategy_names) - 1;
+  while (strategy && !string_equal(name, string_of(strategy_names[strategy]))) strategy--;
+  return strategy;
 }

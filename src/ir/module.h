@@ -38,9 +38,20 @@ typedef enum IrTlsModel {
   IR_TLS_LOCAL_EXEC
 } IrTlsModel;
 
-typedef enum IrStrategy { IR_GC_NONE, IR_GC_STATEPOINT_EXAMPLE, IR_GC_CORECLR, IR_GC_SHADOW_STACK } IrStrategy;
+typedef enum IrStrategy {
+  IR_GC_NONE,
+  IR_GC_STATEPOINT_EXAMPLE,
+  IR_GC_CORECLR,
+  IR_GC_SHADOW_STACK,
+  IR_GC_OCAML,
+  IR_GC_ERLANG,
+} IrStrategy;
 
 const char *ir_strategy_name(IrStrategy strategy);
+IrStrategy ir_find_strategy(String name); /* IR_GC_NONE if there is none such. */
+
+/* Whether a strategy lists its roots at every call, in a table of its own format. */
+static inline bool ir_has_frame_tables(IrStrategy strategy) { return strategy >= IR_GC_OCAML; }
 
 typedef struct IrComdat {
   String name;

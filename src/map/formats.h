@@ -1,4 +1,4 @@
-/* The writers of the two formats. Each encodes one function, and joins encoded functions into a table. */
+/* The writers of the formats. Each encodes one function, and joins encoded functions into a table. */
 #ifndef BELAY_MAP_FORMATS_H
 #define BELAY_MAP_FORMATS_H
 
@@ -32,7 +32,23 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
 /* Appends the table for the functions of one text section, which come by rising offset. */
 void map_join_compact(Buffer *out, const PlacedShapes *functions, uint32_t count, Arena *scratch);
 
-/* ---- For both ---- */
+/* ---- Those of the "ocaml" and "erlang" strategies ---- */
+
+typedef struct FrameTable FrameTable;
+
+typedef struct PlacedFrames {
+  const FrameTable *table;
+  const PlacedFunction *function;
+} PlacedFrames;
+
+const FrameTable *map_encode_frames(const MachineCode *code, Arena *keep);
+
+/* OCaml's symbols mark where the module's code and data start and end, so one call goes before all else in the object,
+ * and the other after. */
+void map_begin_frames(Object *object);
+void map_finish_frames(Object *object, const PlacedFrames *functions, uint32_t count);
+
+/* ---- For all ---- */
 
 /* Numbers the places that roots are kept in from 0, as they are met. A zeroed one is empty. */
 typedef struct PlaceNumbers {

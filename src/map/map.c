@@ -19,6 +19,7 @@ struct MapWriter {
   VEC(LlvmTable) llvm_tables; /* The first is for the functions in no group. */
   VEC(CompactTable) compact_tables;
   IndexVec table_of_section; /* An index in `compact_tables` plus 1, or 0. */
+  VEC(PlacedFrames) frames;
 };
 
 static uint64_t place_key(const Location *place) {
@@ -46,18 +47,20 @@ int32_t map_frame_offset(int64_t offset, Arena *arena) {
 }
 
 FunctionMaps map_encode_function(const MachineCode *code, Arena *keep, Arena *scratch) {
-  if (!code->records.count) return (FunctionMaps){0};
-  MapFormats formats = code->function->dag->options->maps;
-  return (FunctionMaps){
-      .llvm = map_encode_llvm(code, formats & MAP_LLVM, keep, scratch),
-      .compact = formats & MAP_COMPACT ? map_encode_compact(code, keep, scratch) : NULL,
-  };
+  const Dag *dag = code->function->dag;
+  FunctionMaps maps = {0};
+  if (ir_has_frame_tables(dag->source->global->strategy)) maps.frames = map_encode_frames(code, keep);
+  if (!code->records.count) return maps;
+  maps.llvm = map_encode_llvm(code, dag->options->maps & MAP_LLVM, keep, scratch);
+  if (dag->options->maps & MAP_COMPACT) maps.compact = map_encode_compact(code, keep, scratch);
+  return maps;
 }
 
 MapWriter *map_begin(Object *object) {
   MapWriter *writer = ARENA_NEW(object->arena, MapWriter);
   writer->object = object;
   VEC_PUSH(object->arena, &writer->llvm_tables, (LlvmTable){0});
+  map_begin_frames(object);
   return writer;
 }
 
@@ -81,6 +84,7 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
     VEC_PUSH(arena, &table->functions, maps.llvm);
     VEC_PUSH(arena, &table->starts, function->start);
   }
+  if (maps.frames) VEC_PUSH(arena, &writer->frames, (PlacedFrames){maps.frames, function});
   if (maps.compact) {
     CompactTable *table = compact_table_for(writer, function->section);
     VEC_PUSH(arena, &table->functions, (PlacedShapes){maps.compact, function->offset});
@@ -137,4 +141,8 @@ void map_finish(MapWriter *writer) {
     VEC_FOR_EACH (table, &writer->llvm_tables) write_llvm_table(object, table);
   }
   VEC_FOR_EACH (table, &writer->compact_tables) write_compact_table(object, table);
+}
+
+void map_follow_data(MapWriter *writer) {
+  map_finish_frames(writer->object, writer->frames.items, writer->frames.count);
 }

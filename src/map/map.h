@@ -1,4 +1,4 @@
-/* Maps: what collectors and deoptimizers are told about a function's frames. docs/maps.md defines both formats.
+/* Maps: what collectors and deoptimizers are told about a function's frames. docs/maps.md defines the formats.
  *
  * A function's records are encoded on the thread that compiled it. The results are then joined into tables, in
  * source order, which is where constants and shapes come to be shared.
@@ -20,6 +20,7 @@
 typedef struct FunctionMaps {
   const struct LlvmRecords *llvm;      /* NULL if it has nothing for .llvm_stackmaps. */
   const struct CompactShapes *compact; /* NULL if it has nothing for the compact map. */
+  const struct FrameTable *frames;     /* NULL unless its strategy has frame tables. */
 } FunctionMaps;
 
 /* Encodes the formats that the options ask for. Stack maps and patch points, which the compact map does not hold,
@@ -31,6 +32,7 @@ typedef struct MapWriter MapWriter;
 MapWriter *map_begin(Object *object);
 void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps maps);
 void map_finish(MapWriter *writer);
+void map_follow_data(MapWriter *writer); /* Once the module's variables are in: frame tables come after them. */
 
 /* Prints the maps of an ELF object, executable or shared library. Raises an error on the arena's trap, with no
  * position, if the file is not one or is damaged. */

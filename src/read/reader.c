@@ -86,12 +86,11 @@ IrComdat *reader_add_comdat(Reader *reader, String name) {
 }
 
 IrStrategy reader_find_strategy(Reader *reader, String name) {
-  if (string_equal(name, STRING("statepoint-example"))) return IR_GC_STATEPOINT_EXAMPLE;
-  if (string_equal(name, STRING("coreclr"))) return IR_GC_CORECLR;
-  if (string_equal(name, STRING("shadow-stack"))) return IR_GC_SHADOW_STACK;
-  reader_reject(
-      reader, "unsupported gc strategy \"%.*s\"\nbelay knows \"statepoint-example\", \"coreclr\" and \"shadow-stack\"",
-      STRING_ARGS(name));
+  IrStrategy strategy = ir_find_strategy(name);
+  if (!strategy)
+    reader_reject(reader, "unsupported gc strategy \"%.*s\"\nfor statepoints, name \"statepoint-example\"",
+                  STRING_ARGS(name));
+  return strategy;
 }
 
 void reader_finish_global(Reader *reader, IrGlobal *global) {
