@@ -172,8 +172,7 @@ bool call_is_tail(Dag *dag, const Call *call, IrValue name) {
   }
   IrValue returned;
   bool is_guaranteed = dag->builder->pops && call->convention.callee_pops;
-  if ((!dag->optimizes && !is_guaranteed) || is_worth_recording(inst->call) || !find_return(dag, name, &returned))
-    return false;
+  if (is_worth_recording(inst->call) || !find_return(dag, name, &returned)) return false;
   const String *disabled = ir_string_attribute(dag->source->global->signature.function, "disable-tail-calls");
   bool is_disabled = disabled ? string_equal(*disabled, STRING("true")) : dag->options->disables_tail_calls;
   if (is_disabled && !is_guaranteed) return false;
