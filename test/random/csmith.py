@@ -64,7 +64,10 @@ def reference_output(module, target, scratch):
 
 def check(target, level, seed, options, scratch):
     """Returns whether the program was run."""
-    source = remember(CACHE / f"{seed}.c", lambda: execute("csmith", "--seed", str(seed), directory=scratch))
+    # Csmith takes pointers to the members of packed structs, through which ARMv7 cannot load 64 bits.
+    unpacked = ["--no-packed-struct"] if target == "arm" else []
+    source = remember(CACHE / f"{seed}{''.join(unpacked)}.c",
+                      lambda: execute("csmith", "--seed", str(seed), *unpacked, directory=scratch))
     clang = ["clang-22", f"--target={MACHINES[target].triple}", *f"-{level}".split(), "-w", "-fPIE",
              "-I/usr/include/csmith"]
     folder = CACHE / f"{target}-{level.replace(' ', '')}"
