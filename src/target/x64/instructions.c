@@ -13,6 +13,7 @@ const X64Description x64_descriptions[X64_OPCODE_END] = {
 
 static bool is_among(unsigned opcode, X64Opcode first, X64Opcode last) { return opcode >= first && opcode <= last; }
 
+/* The ranges are rows of the table: the moves, the shifts of BMI2, and what works on vectors but for its tests. */
 bool x64_keeps_flags(const MirInst *inst) {
   unsigned opcode = inst->opcode;
   switch (opcode) {

@@ -82,6 +82,12 @@ bool x64_lower_wide_multiply(Dag *dag, const DagNode *node, DagValue results[]);
  * for any. */
 DagValue x64_shuffle_bytes(Dag *dag, MachineType type, DagValue a, DagValue b, const int8_t bytes[16]);
 
+/* For a choice of `count` bytes like that: the same among lanes of `size` bytes. False if it splits one. */
+bool x64_bytes_as_lanes(const int8_t *bytes, int count, int size, int lanes[]);
+
+/* With AVX2, if such a choice repeats the first lane of a vector. Otherwise 0. */
+DagValue x64_try_broadcast(Dag *dag, MachineType type, DagValue vector, const int8_t *bytes);
+
 /* Bounds on the lanes of an integer vector, as signed numbers. */
 typedef struct X64Range {
   int64_t low, high;

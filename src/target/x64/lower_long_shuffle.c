@@ -11,16 +11,8 @@ typedef struct Shuffle {
   int8_t bytes[WHOLE];
 } Shuffle;
 
-/* The same choice among lanes of `size` bytes. False if it splits one. */
-static bool as_lanes(const Shuffle *shuffle, int size, int32_t lanes[8]) {
-  for (int i = 0; i < WHOLE; i++) {
-    int32_t byte = shuffle->bytes[i], *lane = &lanes[i / size];
-    if (i % size == 0) *lane = ANY;
-    if (byte == ANY) continue;
-    if (byte % size != i % size || (*lane != ANY && *lane != byte / size)) return false;
-    *lane = byte / size;
-  }
-  return true;
+static bool as_lanes(const Shuffle *shuffle, int size, int lanes[8]) {
+  return x64_bytes_as_lanes(shuffle->bytes, WHOLE, size, lanes);
 }
 
 /* The set of halves that one half of the result draws on. */
@@ -73,25 +65,14 @@ static DagValue pick_halves(Dag *dag, MachineType type, const Shuffle *shuffle, 
 }
 
 static DagValue try_whole_halves(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  int32_t halves[8];
+  int halves[8];
   return as_lanes(shuffle, HALF, halves) ? pick_halves(dag, type, shuffle, (unsigned)halves[0], (unsigned)halves[1])
                                          : 0;
 }
 
-static DagValue try_broadcast(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  for (int variant = 0; variant < 4; variant++) {
-    int i = 0;
-    while (i < WHOLE && (shuffle->bytes[i] == ANY || shuffle->bytes[i] == i % (1 << variant))) i++;
-    if (i == WHOLE)
-      return x64_unary(dag, (X64Opcode)(X64_VPBROADCASTB + variant), type, dag_vector_half(dag, shuffle->inputs[0], 0),
-                       0);
-  }
-  return 0;
-}
-
 /* Of one input, in lanes of 8 or 4 bytes. */
 static DagValue try_permutation(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  int32_t lanes[8];
+  int lanes[8];
   if (as_lanes(shuffle, 8, lanes)) {
     unsigned immediate = 0;
     for (int i = 0; i < 4; i++) immediate |= (unsigned)(lanes[i] == ANY ? i : lanes[i]) << 2 * i;
@@ -154,7 +135,7 @@ static DagValue lower(Dag *dag, MachineType type, const Shuffle *shuffle);
 static DagValue blend_parts(Dag *dag, MachineType type, const Shuffle *shuffle) {
   Shuffle first = part_from(shuffle, 0), second = part_from(shuffle, 1);
   DagValue a = lower(dag, type, &first), b = lower(dag, type, &second);
-  int32_t lanes[8];
+  int lanes[8];
   if (as_lanes(shuffle, 4, lanes)) {
     unsigned from_second = 0;
     for (int i = 0; i < 8; i++) from_second |= (unsigned)(lanes[i] >= 8) << i;
@@ -166,11 +147,11 @@ static DagValue blend_parts(Dag *dag, MachineType type, const Shuffle *shuffle) 
 }
 
 static DagValue lower(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  int32_t lanes[8];
+  int lanes[8];
   DagValue result = try_repeated(dag, type, shuffle);
   if (result) return result;
   bool is_single = !shuffle->inputs[1], moves_words = as_lanes(shuffle, 4, lanes);
-  if (is_single && (result = try_broadcast(dag, type, shuffle))) return result;
+  if (is_single && (result = x64_try_broadcast(dag, type, shuffle->inputs[0], shuffle->bytes))) return result;
   if (is_single && moves_words) return try_permutation(dag, type, shuffle);
   if (stays_in_halves(shuffle))
     return moves_words ? blend_parts(dag, type, shuffle) : shuffle_by_tables(dag, type, shuffle);
@@ -192,7 +173,7 @@ DagValue x64_lower_long_shuffle(Dag *dag, const DagNode *node) {
     uint8_t lane = dag->pool.items[node->c].bytes[i / size];
     shuffle.bytes[i] = (int8_t)(lane == UINT8_MAX ? ANY : lane * size + i % size);
   }
-  int32_t lanes[8];
+  int lanes[8];
   bool is_joined = dag_op(dag, node->a) == DAG_JOIN && !stays_in_halves(&shuffle) && !as_lanes(&shuffle, 4, lanes);
   return is_joined || !halves_read(&shuffle, 1) ? 0 : lower(dag, type, &shuffle);
 }

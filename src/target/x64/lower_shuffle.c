@@ -28,16 +28,19 @@ static Shuffle commuted(Shuffle shuffle) {
   return other;
 }
 
-/* The same choice among lanes of `size` bytes, numbered on through both inputs. False if it splits one. */
-static bool as_lanes(const Shuffle *shuffle, int size, int lanes[16]) {
-  for (int i = 0; i < 16; i++) {
-    int byte = shuffle->bytes[i], *lane = &lanes[i / size];
+bool x64_bytes_as_lanes(const int8_t *bytes, int count, int size, int lanes[]) {
+  for (int i = 0; i < count; i++) {
+    int byte = bytes[i], *lane = &lanes[i / size];
     if (i % size == 0) *lane = ANY;
     if (byte == ANY) continue;
     if (byte % size != i % size || (*lane != ANY && *lane != byte / size)) return false;
     *lane = byte / size;
   }
   return true;
+}
+
+static bool as_lanes(const Shuffle *shuffle, int size, int lanes[16]) {
+  return x64_bytes_as_lanes(shuffle->bytes, 16, size, lanes);
 }
 
 static void set_lane(Shuffle *shuffle, int size, int lane, int source) {
@@ -332,11 +335,13 @@ static DagValue shuffle_one_by_bytes(Dag *dag, MachineType type, const Shuffle *
                      dag_make(dag, (DagNode){.op = DAG_NARROW, .type = TYPE_V16I8, .a = halves[0], .b = halves[1]}));
 }
 
-static DagValue try_broadcast(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  for (int variant = 0; variant < 4; variant++) {
+DagValue x64_try_broadcast(Dag *dag, MachineType type, DagValue vector, const int8_t *bytes) {
+  for (int variant = 0, count = (int)type_size(type); variant < 4 && x64_has(dag, FEATURE_AVX2); variant++) {
     int i = 0;
-    while (i < 16 && allows(shuffle, i, i % (1 << variant))) i++;
-    if (i == 16) return x64_unary(dag, (X64Opcode)(X64_VPBROADCASTB + variant), type, shuffle->a, 0);
+    while (i < count && (bytes[i] == ANY || bytes[i] == i % (1 << variant))) i++;
+    if (i < count) continue;
+    DagValue low = type_is_long(type) ? dag_vector_half(dag, vector, 0) : vector;
+    return x64_unary(dag, (X64Opcode)(X64_VPBROADCASTB + variant), type, low, 0);
   }
   return 0;
 }
@@ -345,7 +350,7 @@ static DagValue shuffle_one(Dag *dag, MachineType type, const Shuffle *shuffle) 
   int lanes[16], distance = 0;
   bool is_shift = moves_alike(shuffle, &distance);
   if (is_shift && !distance) return dag_bitcast(dag, type, shuffle->a);
-  DagValue result = x64_has(dag, FEATURE_AVX2) && !type_is_long(type) ? try_broadcast(dag, type, shuffle) : 0;
+  DagValue result = type_is_long(type) ? 0 : x64_try_broadcast(dag, type, shuffle->a, shuffle->bytes);
   if (result) return result;
   if (as_lanes(shuffle, 4, lanes)) return x64_unary(dag, X64_PSHUFD, type, shuffle->a, four_lanes(lanes));
   if (is_shift) return shift_bytes(dag, type, shuffle->a, distance);

@@ -32,7 +32,7 @@ MirInst *x64_add_in_place(Selector *selector, X64Opcode opcode, MachineType type
 /* Makes an instruction hide a call, which overwrites these registers. */
 void x64_call_out(Selector *selector, MirInst *inst, RegisterSet clobbers);
 
-/* Operands: select_address.c. None of these adds an instruction. */
+/* Operands: select_address.c. None of these changes the flags, and only the last may add an instruction. */
 
 X64Operand x64_address(Selector *selector, DagValue address);
 
@@ -48,7 +48,7 @@ X64Operand x64_source(Selector *selector, DagValue value, unsigned size);
 /* A value in its register or its spill slot. */
 X64Operand x64_place(Selector *selector, DagValue value, unsigned size);
 
-/* The address a few bytes on. This one may add a lea, if the offset is at its limit. */
+/* The address a few bytes on. */
 X64Operand x64_further(Selector *selector, X64Operand address, int32_t bytes);
 
 /* Conditions: select_condition.c. */
@@ -60,9 +60,6 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth);
 DagValue x64_match_carry(const Selector *selector, DagValue value);
 void x64_select_carry(Selector *selector, DagValue truth);
 
-/* Once the root has all its instructions: if those that follow set the flags as the root leaves them, they need not. */
-void x64_share_flags(Selector *selector);
-
 /* Returns false unless a zero extension of this truth value is better made from the flags. */
 bool x64_select_wide_truth(Selector *selector, DagValue truth);
 
@@ -72,6 +69,11 @@ MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Cond
 void x64_select_compare(Selector *selector, const DagNode *node);
 void x64_select_choice(Selector *selector, const DagNode *node);
 void x64_select_branch(Selector *selector, const DagNode *node);
+
+/* From select_flags.c. */
+
+/* Once the root has all its instructions: if those that follow set the flags as the root leaves them, they need not. */
+void x64_share_flags(Selector *selector);
 
 /* Instructions on vector registers: select_instruction.c. `type` is long if the instruction is. */
 

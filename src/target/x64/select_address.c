@@ -195,6 +195,16 @@ bool x64_match_lea(Selector *selector, X64Operand *operand) {
   return true;
 }
 
+X64Operand x64_further(Selector *selector, X64Operand address, int32_t bytes) {
+  if (address.offset > INT32_MAX - bytes) {
+    Vreg base = select_temporary(selector, TYPE_I64);
+    x64_add(selector, X64_LEA, TYPE_I64, mir_def(base), 0, address, 0);
+    address = (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = base};
+  }
+  address.offset += bytes;
+  return address;
+}
+
 /* Loads. */
 
 /* The load or constant whose first bytes a value is, or 0. */

@@ -286,48 +286,6 @@ MirInst *x64_add_cmov(Selector *selector, MachineType type, Vreg result, X64Cond
   return inst;
 }
 
-/* Whether one instruction sets the flags as a comparison after it would. An addition is made to, if it can be. */
-static bool stands_for(MirInst *ours, const MirInst *theirs) {
-  unsigned skipped = ours->form & FORM_RESULT ? 1 : 0;
-  bool subtracts = (ours->opcode == X64_SUB && theirs->opcode == X64_CMP) ||
-                   (ours->opcode == X64_ADD_IMMEDIATE && theirs->opcode == X64_CMP_IMMEDIATE &&
-                    ours->operands[0].constraint == MIR_HINTED);
-  if (!subtracts && (ours->opcode != theirs->opcode || ours->form != theirs->form || skipped)) return false;
-  int64_t immediate = subtracts ? -ours->immediate : ours->immediate;
-  if (ours->type != theirs->type || ((ours->form | theirs->form) & FORM_MEMORY) || immediate != theirs->immediate ||
-      !theirs->operand_count)
-    return false;
-  for (uint32_t i = 0; i < theirs->operand_count; i++)
-    if (ours->operands[skipped + i].vreg != theirs->operands[i].vreg) return false;
-  if (ours->opcode == X64_ADD_IMMEDIATE) {
-    ours->opcode = X64_SUB_IMMEDIATE;
-    ours->immediate = immediate;
-    ours->operands[0].constraint = MIR_TIED;
-  }
-  return true;
-}
-
-/* Whether one instruction saves the carry flag, and a later one only brings it back. */
-static bool restores_carry(const MirInst *saver, const MirInst *inst) {
-  return saver->opcode == X64_SET && saver->condition == IF_BELOW && inst->opcode == X64_BT_IMMEDIATE &&
-         inst->type == TYPE_I32 && !inst->immediate && inst->form == FORM_VALUE &&
-         inst->operands[0].vreg == saver->operands[0].vreg;
-}
-
-void x64_share_flags(Selector *selector) {
-  MirBlock *block = mir_block(selector->function, selector->block);
-  MirInst *theirs = selector->anchor, *last = theirs ? theirs->previous : NULL, *ours = last;
-  for (unsigned steps = 0; theirs && x64_keeps_flags(theirs); theirs = theirs->next)
-    if (++steps > X64_FLAGS_REACH - 2) return;
-  if (!theirs || !last || theirs->opcode < MIR_FIRST_TARGET_OPCODE) return;
-  while (ours && x64_keeps_flags(ours)) ours = ours->previous;
-  bool restores = restores_carry(last, theirs);
-  if (!restores && (!ours || !stands_for(ours, theirs))) return;
-  if (theirs == selector->anchor) selector->anchor = theirs->next;
-  mir_remove(block, theirs);
-  if (restores && selector->dag->info[last->operands[0].vreg].uses == 1) mir_remove(block, last);
-}
-
 void x64_select_compare(Selector *selector, const DagNode *node) {
   x64_add_set(selector, selector->root, compare(selector, node, true));
   x64_share_flags(selector);

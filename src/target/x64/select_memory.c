@@ -4,16 +4,6 @@
 
 static IrOrdering ordering_of(const DagNode *node) { return (IrOrdering)(node->detail & DAG_ORDERING_MASK); }
 
-X64Operand x64_further(Selector *selector, X64Operand address, int32_t bytes) {
-  if (address.offset > INT32_MAX - bytes) {
-    Vreg base = select_temporary(selector, TYPE_I64);
-    x64_add(selector, X64_LEA, TYPE_I64, mir_def(base), 0, address, 0);
-    address = (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = base};
-  }
-  address.offset += bytes;
-  return address;
-}
-
 /* Sixteen bytes at once. */
 
 static void split_halves(Selector *selector, DagValue value, Vreg halves[2]) {
