@@ -15,6 +15,7 @@ typedef struct Outliner {
   bool is_damaged;          /* A brace was never closed, so that counting them is of no more use. */
   bool is_function_unnamed; /* The last entity is a function whose name is yet to come. */
   TextBody *body;           /* Of the last entity, if that is a definition. */
+  const char *last_node;
 } Outliner;
 
 static SourcePosition position_of(const Outliner *outliner, const char *at) {
@@ -136,15 +137,33 @@ static void skip_node(Lexer *lexer) {
   if (*end == '\n' && end[1] == '!' && lex_is_digit(end[2]) && (end[-1] == ')' || end[-1] == '}')) lexer->at = end + 1;
 }
 
+/* With debug information, most lines of a file are nodes in the form that LLVM prints. Takes a run of those. */
+static void outline_plain_nodes(Outliner *outliner) {
+  Lexer *lexer = &outliner->parser.lexer;
+  const IndexVec *nodes = &outliner->text->metadata.numbered;
+  while (lexer->at[0] == '!' && lex_is_digit(lexer->at[1])) {
+    uint32_t number;
+    const char *end = lex_short_number(lexer->at + 1, &number);
+    if (!LEX_MATCHES(end, " = ") || lex_is(end[3], CHAR_GAP) || number >= nodes->count ||
+        nodes->items[number] != TABLE_ABSENT)
+      return;
+    outliner->last_node = lexer->at;
+    lexer->at = end + 3;
+    nodes->items[number] = lex_position(lexer);
+    skip_node(lexer);
+  }
+}
+
 static void outline_metadata(Outliner *outliner, Name name, const char *start) {
   TextModule *text = outliner->text;
   Lexer *lexer = &outliner->parser.lexer;
-
   uint32_t *slot = names_enter(&text->metadata, lexer->arena, name);
   bool is_duplicate = *slot != TABLE_ABSENT && name.number != NOT_NUMBERED;
   add_entity(outliner, is_duplicate ? ENTITY_DUPLICATE : ENTITY_METADATA, start);
   *slot = lex_position(lexer);
+  outliner->last_node = start;
   skip_node(lexer);
+  if (!is_duplicate) outline_plain_nodes(outliner);
 }
 
 /* A name followed by "=" starts an entity. */
@@ -229,9 +248,9 @@ static void number_block_address(Parser *parser) {
 }
 
 /* A file that is cut short is most often cut in its metadata, which nothing else may ever read. */
-static void check_last_node(Outliner *outliner, const char *last) {
+static void check_last_node(Outliner *outliner) {
   Lexer *lexer = &outliner->parser.lexer;
-  lexer->at = last;
+  lexer->at = outliner->last_node;
   lex_skip_token(lexer);
   lex_expect(lexer, '=');
   skip_metadata(&outliner->parser);
@@ -241,15 +260,10 @@ static void check_last_node(Outliner *outliner, const char *last) {
 void outline_module(TextModule *text) {
   Outliner outliner = {.parser = parser_create(text, &text->reader, lex_position(&text->lexer)), .text = text};
   Lexer *lexer = &outliner.parser.lexer;
-  const char *last_node = NULL;
   add_entity(&outliner, ENTITY_DIRECTIVE, lexer->at); /* So that whatever comes first is looked at. */
   while (lexer->at < lexer->end) {
-    const char *at = lexer->at;
-    switch (*at) {
+    switch (*lexer->at) {
     case '!':
-      outline_name(&outliner);
-      if (lex_is(at[1], CHAR_NAME) && *lex_skip_gap(lexer, lex_name_end(at + 1)) == '=') last_node = at;
-      break;
     case '@':
     case '%':
     case '$':
@@ -265,7 +279,7 @@ void outline_module(TextModule *text) {
     default: lex_skip_token(lexer);
     }
   }
-  if (last_node) check_last_node(&outliner, last_node);
+  if (outliner.last_node) check_last_node(&outliner);
   VEC_FOR_EACH (position, &text->block_addresses) {
     lexer->at = lexer->start + *position;
     number_block_address(&outliner.parser);
