@@ -15,9 +15,16 @@ static DagValue own_node(Dag *dag, unsigned op, MachineType type, DagValue a, Da
   return dag_make(dag, (DagNode){.op = op, .type = type, .detail = (uint8_t)detail, .a = a, .b = b});
 }
 
-/* The first of the two results of ARM_NODE_VUZP, ARM_NODE_VZIP or ARM_NODE_VTRN. */
+/* The first of the two results of ARM_NODE_VUZP, ARM_NODE_VZIP or ARM_NODE_VTRN. The shuffle that wants the other may
+ * have come just before. */
 static DagValue interleave(Dag *dag, ArmNode op, MachineType type, DagValue a, DagValue b) {
-  return dag_append(dag, (DagNode){.op = op, .type = type, .a = a, .b = b}, &type, 1);
+  enum { SEARCHED_NODES = 16 };
+  DagValue made = dag_append(dag, (DagNode){.op = op, .type = type, .a = a, .b = b}, &type, 1);
+  for (DagValue earlier = made - 1; earlier > a && made - earlier < SEARCHED_NODES; earlier--)
+    if (!memcmp(dag_node(dag, earlier), dag_node(dag, made), sizeof(DagNode)) &&
+        dag->info[earlier].block == dag->info[made].block)
+      return earlier;
+  return made;
 }
 
 void arm_multiply_vectors(Dag *dag, bool is_signed, DagValue a, DagValue b, DagValue halves[2]) {
@@ -81,6 +88,8 @@ static DagValue lower_shuffle(Dag *dag, const DagNode *node) {
   uint8_t lanes[16], exchanged[16];
   memcpy(lanes, dag->pool.items[node->c].bytes, sizeof lanes);
   for (unsigned i = 0; i < sizeof lanes; i++) exchanged[i] = lanes[i] == ANY_LANE ? ANY_LANE : lanes[i] ^ count;
+  if (follows(lanes, count, count / 2, 1, 1, 0) && dag_op(dag, node->b) == DAG_UNDEF)
+    return dag_append(dag, *node, NULL, 0); /* It stays as it is, for what can read a high half. */
   DagValue permuted = permute(dag, type, node->a, node->b, lanes);
   if (!permuted) permuted = permute(dag, type, node->b, node->a, exchanged);
   if (permuted) return permuted;

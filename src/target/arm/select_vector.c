@@ -110,9 +110,10 @@ static void select_extraction(Selector *selector, const DagNode *node) {
 
 /* An instruction whose result has lanes twice as wide as its operand's. */
 static void add_widening(Selector *selector, ArmOp op, const DagNode *node) {
-  MirInst *inst = arm_add_plain(selector, op, 1);
+  NeonHalf half = op == ARM_VPADDL_UNSIGNED ? (NeonHalf){node->a, false} : neon_extended_half(selector->dag, node);
+  MirInst *inst = ARM_SELECT(selector, op, mir_def(selector->root), select_use(selector, half.vector));
   inst->scale = lane_size(node->type) - 1;
-  inst->form = node->detail ? ARM_UPPER_1 : 0;
+  inst->form = half.is_high ? ARM_UPPER_1 : 0;
 }
 
 static bool select_combination(Selector *selector, const DagNode *node) {
@@ -224,6 +225,7 @@ bool arm_select_vector(Selector *selector, const DagNode *node) {
                select_use(selector, node->a), select_use(selector, node->b))
         ->scale = size;
     break;
+  case DAG_SHUFFLE: arm_add_plain(selector, ARM_VMOV_D, 1)->form = ARM_UPPER_1; break; /* The high half. */
   case ARM_NODE_VEXT: arm_add_plain(selector, ARM_VEXT, 2)->immediate = node->detail; break;
   case ARM_NODE_VDUP: add_lane_copy(selector, ARM_VDUP_LANE, node->type, node->detail); break;
   case ARM_NODE_VREV: arm_add_plain(selector, ARM_VREV16 + node->detail - 1, 1)->scale = size; break;
