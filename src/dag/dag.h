@@ -65,6 +65,7 @@ typedef struct DagTarget DagTarget;
   X(UADD_OVERFLOW, 2) X(SADD_OVERFLOW, 2) X(USUB_OVERFLOW, 2) X(SSUB_OVERFLOW, 2) \
   X(UMUL_OVERFLOW, 2) X(SMUL_OVERFLOW, 2) /* result, truth value */ \
   X(ADD_PAIR, 0) X(SUB_PAIR, 0)   /* a: start in `lists` of low, high, low, high; results low, high */ \
+  X(ADD_WORDS, 0) X(SUB_WORDS, 0) /* the same with more words, and as many results; never expanded */ \
   X(SHL_PAIR, 3) X(LSHR_PAIR, 3) X(ASHR_PAIR, 3) /* low, high, a count below twice the width; results low, high */ \
   /* Floats. */ \
   X(FADD, 2) X(FSUB, 2) X(FMUL, 2) X(FDIV, 2) X(FMA, 3) X(FNEG, 1) X(FABS, 1) X(FSQRT, 1) X(COPYSIGN, 2) \

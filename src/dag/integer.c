@@ -116,8 +116,25 @@ static DagValue add_word(Dag *dag, DagOp op, DagValue a, DagValue b, DagValue *c
   return results[0];
 }
 
+/* Returns false if the target cannot pass the carry along that many words. */
+static bool add_in_chain(Dag *dag, DagOp op, Value a, Value b, Value sum) {
+  enum { LONGEST_CHAIN = 8 };
+  DagNode node = {.op = op == DAG_ADD ? DAG_ADD_WORDS : DAG_SUB_WORDS, .type = part_type(dag, a), .flags = DAG_LISTED};
+  if (a.count < 3 || a.count > LONGEST_CHAIN || dag_action(dag, node.op, node.type) != DAG_LEGAL) return false;
+  MachineType types[LONGEST_CHAIN];
+  for (uint32_t i = 0; i < a.count; i++) types[i] = node.type;
+  node.a = dag_list(dag, a.parts, a.count);
+  dag_list(dag, b.parts, b.count);
+  node.b = 2 * a.count;
+  DagValue first = dag_append(dag, node, types, a.count - 1);
+  for (uint32_t i = 0; i < a.count; i++) sum.parts[i] = first + i;
+  return true;
+}
+
 static Value add(Dag *dag, DagOp op, Value a, Value b) {
   Value sum = value_new(dag, a.type, a.count);
+  bool is_known = dag_op(dag, a.parts[0]) == DAG_CONSTANT && dag_op(dag, b.parts[0]) == DAG_CONSTANT;
+  if (!is_known && !is_zero(dag, b.parts[0]) && add_in_chain(dag, op, a, b, sum)) return sum;
   if (a.count == 2 && !is_zero(dag, b.parts[0]) && !never_carries(dag, op, a.parts[0], b.parts[0])) {
     dag_make_results(dag, pair_node(dag, op == DAG_ADD ? DAG_ADD_PAIR : DAG_SUB_PAIR, a, b), sum.parts);
     return sum;
@@ -151,6 +168,17 @@ static Value multiply_pair(Dag *dag, Value a, Value b) {
   return product;
 }
 
+static void add_to_halves(Dag *dag, DagValue halves[2], DagValue word) {
+  if (is_zero(dag, word)) return;
+  if (is_zero(dag, halves[0]) && is_zero(dag, halves[1])) {
+    halves[0] = word;
+    return;
+  }
+  DagValue term[2] = {word, dag_constant(dag, dag_type(dag, word), 0)};
+  const IrType *type = value_integer_type(dag, 2 * type_bits(dag_type(dag, word)));
+  memcpy(halves, add(dag, DAG_ADD, (Value){type, halves, 2}, (Value){type, term, 2}).parts, sizeof term);
+}
+
 static Value multiply_by_words(Dag *dag, Value a, Value b) {
   Value product = value_integer(dag, a.type, 0);
   for (uint32_t i = 0; i < a.count; i++) {
@@ -160,11 +188,8 @@ static Value multiply_by_words(Dag *dag, Value a, Value b) {
       if (!is_zero(dag, b.parts[j]))
         dag_make_results(
             dag, (DagNode){.op = DAG_UMUL_WIDE, .type = part_type(dag, a), .a = a.parts[i], .b = b.parts[j]}, halves);
-      for (unsigned k = 0; k < 2; k++) {
-        DagValue overflow;
-        halves[0] = add_word(dag, DAG_ADD, halves[0], k ? product.parts[i + j] : carry, &overflow);
-        halves[1] = dag_binary(dag, DAG_ADD, halves[1], dag_resize(dag, overflow, part_type(dag, a), DAG_ZERO_EXTEND));
-      }
+      add_to_halves(dag, halves, carry);
+      add_to_halves(dag, halves, product.parts[i + j]);
       product.parts[i + j] = halves[0];
       carry = halves[1];
     }

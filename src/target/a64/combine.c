@@ -128,6 +128,7 @@ static FlagUse flag_use(const MirInst *inst) {
   case A64_CSEL ... A64_CSNEG:
   case A64_FCSEL: return READS_FLAGS;
   case A64_BICS ... A64_TST_I:
+  case A64_ADCS:
   case A64_SBCS:
   case A64_CCMP ... A64_CCMN_I:
   case A64_FCMP ... A64_FCCMP: return MAY_SET_FLAGS;

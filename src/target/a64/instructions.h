@@ -122,6 +122,7 @@ typedef enum A64Field {
   X(MOVK, "movk", 0x72800000, WORD, RD, HALFWORD, _, _) \
   X(ADRP, "adrp", 0x90000000, NONE, XD, SYMBOL, _, _) \
   X(ADC, "adc", 0x1a000000, WORD, RD, RN, RM, _) \
+  X(ADCS, "adcs", 0x3a000000, WORD, RD, RN, RM, _) \
   X(SBC, "sbc", 0x5a000000, WORD, RD, RN, RM, _) \
   X(SBCS, "sbcs", 0x7a000000, WORD, RD, RN, RM, _) \
   X(MUL, "mul", 0x1b007c00, WORD, RD, RN, RM, _) \

@@ -347,13 +347,13 @@ static void select_high_product(Selector *selector, const DagNode *node) {
   SELECT_ADD(selector, A64_LSR, TYPE_I64, a64_result(selector), mir_use(product))->scale = 32;
 }
 
-static void select_pair(Selector *selector, const DagNode *node) {
-  const DagValue *halves = &selector->dag->lists.items[node->a];
-  bool adds = node->op == DAG_ADD_PAIR;
-  SELECT_ADD(selector, adds ? A64_ADDS : A64_SUBS, TYPE_I64, a64_result(selector), a64_use_or_zero(selector, halves[0]),
-             a64_use_or_zero(selector, halves[2]));
-  SELECT_ADD(selector, adds ? A64_ADC : A64_SBC, TYPE_I64, mir_def(selector->root + 1),
-             a64_use_or_zero(selector, halves[1]), a64_use_or_zero(selector, halves[3]));
+static void select_words(Selector *selector, const DagNode *node) {
+  static const uint16_t opcodes[2][3] = {{A64_SUBS, A64_SBCS, A64_SBC}, {A64_ADDS, A64_ADCS, A64_ADC}};
+  const DagValue *words = &selector->dag->lists.items[node->a];
+  bool adds = node->op == DAG_ADD_PAIR || node->op == DAG_ADD_WORDS;
+  for (uint32_t i = 0, count = node->b / 2; i < count; i++)
+    SELECT_ADD(selector, opcodes[adds][(i > 0) + (i + 1 == count)], TYPE_I64, mir_def(selector->root + i),
+               a64_use_or_zero(selector, words[i]), a64_use_or_zero(selector, words[count + i]));
 }
 
 bool a64_select_integer(Selector *selector, const DagNode *node) {
@@ -379,7 +379,9 @@ bool a64_select_integer(Selector *selector, const DagNode *node) {
   case DAG_UMULH:
   case DAG_SMULH: select_high_product(selector, node); break;
   case DAG_ADD_PAIR:
-  case DAG_SUB_PAIR: select_pair(selector, node); break;
+  case DAG_SUB_PAIR:
+  case DAG_ADD_WORDS:
+  case DAG_SUB_WORDS: select_words(selector, node); break;
   case DAG_BSWAP:
     SELECT_ADD(selector, A64_REV16 + node->type - TYPE_I16, node->type, a64_result(selector),
                select_use(selector, node->a));

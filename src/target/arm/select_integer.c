@@ -230,11 +230,11 @@ static bool match_wide_product(const Selector *selector, const DagValue pair[2])
          select_can_sink(selector, pair[0]) && select_is_near(selector, pair[0]);
 }
 
-static void select_pair(Selector *selector, const DagNode *node) {
+static void select_words(Selector *selector, const DagNode *node) {
   const DagValue *operands = &selector->dag->lists.items[node->a];
   Vreg root = selector->root;
-  bool adds = node->op == DAG_ADD_PAIR;
-  for (unsigned side = 0; adds && side < 4; side += 2) {
+  bool adds = node->op == DAG_ADD_PAIR || node->op == DAG_ADD_WORDS;
+  for (unsigned side = 0; node->op == DAG_ADD_PAIR && side < 4; side += 2) {
     if (!match_wide_product(selector, operands + side)) continue;
     const DagNode *product = dag_node(selector->dag, operands[side]);
     ARM_SELECT(selector, product->op == ARM_NODE_SMULL ? ARM_SMLAL : ARM_UMLAL, mir_def_tied(root, 4),
@@ -242,13 +242,14 @@ static void select_pair(Selector *selector, const DagNode *node) {
                select_use(selector, operands[2 - side]), select_use(selector, operands[3 - side]));
     return;
   }
-  bool wants_high = select_is_wanted(selector, root + 1);
-  ArmOp low_op = wants_high ? adds ? ARM_ADDS : ARM_SUBS : adds ? ARM_ADD : ARM_SUB;
-  ArmOperation low = arm_match_binary(selector, low_op, operands[0], operands[2]);
-  arm_add_operation(selector, &low, root, 0);
-  if (!wants_high) return;
-  ArmOperation high = arm_match_binary(selector, adds ? ARM_ADC : ARM_SBC, operands[1], operands[3]);
-  arm_add_operation(selector, &high, root + 1, 0);
+  uint32_t count = node->b / 2, last = count - 1;
+  while (last && !select_is_wanted(selector, root + last)) last--;
+  for (uint32_t i = 0; i <= last; i++) {
+    ArmOp op = i ? adds ? ARM_ADC : ARM_SBC : adds ? ARM_ADD : ARM_SUB;
+    ArmOperation word =
+        arm_match_binary(selector, i < last ? op + ARM_ANDS - ARM_AND : op, operands[i], operands[count + i]);
+    arm_add_operation(selector, &word, root + i, 0);
+  }
 }
 
 static void select_wide_product(Selector *selector, const DagNode *node) {
@@ -292,7 +293,9 @@ bool arm_select_integer(Selector *selector, const DagNode *node) {
   case ARM_NODE_SMULL:
   case ARM_NODE_UMULL: select_wide_product(selector, node); break;
   case DAG_ADD_PAIR:
-  case DAG_SUB_PAIR: select_pair(selector, node); break;
+  case DAG_SUB_PAIR:
+  case DAG_ADD_WORDS:
+  case DAG_SUB_WORDS: select_words(selector, node); break;
   case DAG_SDIV: arm_add_plain(selector, ARM_SDIV, 2); break;
   case DAG_UDIV: arm_add_plain(selector, ARM_UDIV, 2); break;
   case ARM_NODE_USAT: arm_add_plain(selector, ARM_USAT, 1)->immediate = node->detail; break;

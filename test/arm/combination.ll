@@ -44,6 +44,16 @@ define i64 @wide_choice(i64 %a, i64 %b) {
   ret i64 %least
 }
 
+; CHECK-LABEL: carry_chain:
+; CHECK: adds
+; CHECK: adcs
+; CHECK: adcs
+; CHECK: adc r
+define i128 @carry_chain(i128 %a, i128 %b) {
+  %sum = add i128 %a, %b
+  ret i128 %sum
+}
+
 ; CHECK-LABEL: far_fields:
 ; CHECK: add [[NEAR:r[0-9]+]], r0, #8192
 ; CHECK-NEXT: ldr [[VALUE:r[0-9]+]], {{\[}}[[NEAR]], #8]
