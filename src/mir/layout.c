@@ -116,7 +116,8 @@ static uint32_t chain_key(const MirFunction *function, const Link *links, MirBlo
   return is_rare ? rank | (uint32_t)BIT(31) : rank;
 }
 
-/* Padding pays before a hot block that is mostly reached by jumping back to it. */
+/* Padding pays before a hot block that is mostly reached by jumping back to it. Less is asked of a loop of one
+ * block: a vectorized one stands behind several checks, each of which makes it look rarer. */
 static void choose_alignment(const MirFunction *function, Layout *layout, Arena *arena) {
   uint32_t count = function->blocks.count;
   layout->is_aligned = ARENA_ZEROED(arena, bool, count);
@@ -131,7 +132,8 @@ static void choose_alignment(const MirFunction *function, Layout *layout, Arena 
     for (uint32_t i = 0; i < block->successors.count; i++) {
       MirBlockId to = layout->destination[block->successors.items[i]];
       float frequency = block->frequency * block->chances[i];
-      if (is_placed[to] && frequency >= HOT_FREQUENCY && frequency >= 0.8F * mir_block(function, to)->frequency)
+      bool is_hot = frequency >= (to == *id ? HOT_FREQUENCY / 3 : HOT_FREQUENCY);
+      if (is_placed[to] && is_hot && frequency >= 0.8F * mir_block(function, to)->frequency)
         layout->is_aligned[to] = true;
     }
   }
