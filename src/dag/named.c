@@ -28,16 +28,8 @@ static Value save_all_registers(Dag *dag, const NamedCall *call) {
 }
 
 static Value build_in_target(Dag *dag, const NamedCall *call) {
-  Value built = {0};
-  if (dag->target->build_intrinsic && dag->target->build_intrinsic(dag, call, &built)) return built;
-  VEC(DagValue) parts = {0};
-  for (uint32_t i = 0; i < call->count; i++)
-    for (uint32_t j = 0; j < call->arguments[i].count; j++) VEC_PUSH(dag->arena, &parts, call->arguments[i].parts[j]);
-  Value like = value_undef(dag, call->type), result = value_new(dag, call->type, like.count);
-  MachineType *types = ARENA_ZEROED(dag->arena, MachineType, like.count + 1);
-  for (uint32_t i = 0; i < like.count; i++) types[i] = dag_type(dag, like.parts[i]);
-  if (!dag->target->lower_intrinsic ||
-      !dag->target->lower_intrinsic(dag, call->name, parts.items, parts.count, types, result.parts))
+  Value result = {0};
+  if (!dag->target->build_intrinsic(dag, call, &result))
     dag_reject(dag, "the intrinsic %.*s is not supported on this target", STRING_ARGS(call->name));
   return result;
 }

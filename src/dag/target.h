@@ -71,11 +71,7 @@ struct DagTarget {
    * it to dag_append. */
   bool (*lower)(Dag *dag, const DagNode *node, DagValue results[]);
 
-  /* For an intrinsic that only the target knows. Returns false if it does not either. May be NULL. */
-  bool (*lower_intrinsic)(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
-                          const MachineType *result_types, DagValue results[]);
-
-  /* The same, for a target that must see the types as the IR has them. It is asked first. May be NULL. */
+  /* For an intrinsic that only the target knows. Returns false if it does not either. */
   bool (*build_intrinsic)(Dag *dag, const struct NamedCall *call, struct Value *result);
 
   /* Of the target's own nodes, from DAG_FIRST_TARGET_OP. */

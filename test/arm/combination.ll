@@ -54,6 +54,16 @@ define i128 @carry_chain(i128 %a, i128 %b) {
   ret i128 %sum
 }
 
+; CHECK-LABEL: halfwords:
+; CHECK: smlatb r0, r1, r0, r2
+define i32 @halfwords(i16 %low, i32 %word, i32 %sum) {
+  %a = sext i16 %low to i32
+  %b = ashr i32 %word, 16
+  %product = mul i32 %a, %b
+  %r = add i32 %product, %sum
+  ret i32 %r
+}
+
 ; CHECK-LABEL: far_fields:
 ; CHECK: add [[NEAR:r[0-9]+]], r0, #8192
 ; CHECK-NEXT: ldr [[VALUE:r[0-9]+]], {{\[}}[[NEAR]], #8]

@@ -112,6 +112,10 @@ typedef enum ArmField {
   X(MLS, "mls", 0x00600090, R16, R0, R8, R12) \
   X(SMULBB, "smulbb", 0x01600080, R16, R0, R8, _) \
   X(SMLABB, "smlabb", 0x01000080, R16, R0, R8, R12) \
+  X(SMULTB, "smultb", 0x016000a0, R16, R0, R8, _) \
+  X(SMLATB, "smlatb", 0x010000a0, R16, R0, R8, R12) \
+  X(SMULTT, "smultt", 0x016000e0, R16, R0, R8, _) \
+  X(SMLATT, "smlatt", 0x010000e0, R16, R0, R8, R12) \
   X(SMMUL, "smmul", 0x0750f010, R16, R0, R8, _) \
   X(SMULL, "smull", 0x00c00090, R12, R16, R0, R8) \
   X(UMULL, "umull", 0x00800090, R12, R16, R0, R8) \

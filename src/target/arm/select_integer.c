@@ -83,11 +83,24 @@ static bool match_multiplier(const Dag *dag, const DagNode *multiply, ArmOperati
   return true;
 }
 
-/* A sign extension from 16 bits that a halfword multiply would make needless. */
-static DagValue match_halfword(const Selector *selector, DagValue value) {
-  const DagNode *node = dag_node(selector->dag, value);
-  bool matches = node->op == DAG_SIGN_EXTEND && dag_type(selector->dag, node->a) == TYPE_I16;
-  return matches && select_can_sink(selector, value) ? node->a : 0;
+/* The half of a register that a factor is, signed; or none, if `value` is 0. */
+typedef struct Halfword {
+  DagValue value;
+  bool is_top;
+} Halfword;
+
+static Halfword match_halfword(const Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  int64_t count;
+  const DagNode *shift = select_match_with_constant(selector, value, DAG_ASHR, &count);
+  if (shift && count == 16) {
+    const DagNode *raised = select_match_with_constant(selector, shift->a, DAG_SHL, &count);
+    return raised && count == 16 ? (Halfword){raised->a, false} : (Halfword){shift->a, true};
+  }
+  const DagNode *extension = select_match_free(selector, value, DAG_SIGN_EXTEND);
+  if (extension && dag_type(dag, extension->a) == TYPE_I16 && dag_op(dag, extension->a) != DAG_LOAD)
+    return (Halfword){extension->a, false};
+  return (Halfword){dag_sign_copies(dag, value) >= 16 ? value : 0, false};
 }
 
 /* Defines the root as a product; if `addend` is not 0, as that plus or minus the product. */
@@ -104,12 +117,14 @@ static void add_product(Selector *selector, const DagNode *multiply, DagValue ad
     last->immediate = arm_shift(0, ARM_LSL, twos);
     return;
   }
-  DagValue left = match_halfword(selector, multiply->a), right = match_halfword(selector, multiply->b);
-  bool by_halves = left && right && !subtracts;
-  MirOperand operands[4] = {mir_def(selector->root), select_use(selector, by_halves ? left : multiply->a),
-                            select_use(selector, by_halves ? right : multiply->b)};
+  Halfword left = match_halfword(selector, multiply->a), right = match_halfword(selector, multiply->b);
+  bool by_halves = left.value && right.value && !subtracts, swaps = by_halves && right.is_top;
+  DagValue factors[2] = {by_halves ? left.value : multiply->a, by_halves ? right.value : multiply->b};
+  MirOperand operands[4] = {mir_def(selector->root), select_use(selector, factors[swaps]),
+                            select_use(selector, factors[!swaps])};
   if (addend) operands[3] = select_use(selector, addend);
-  ArmOp op = subtracts ? ARM_MLS : (by_halves ? ARM_SMULBB : ARM_MUL) + (addend != 0);
+  ArmOp op =
+      subtracts ? ARM_MLS : (by_halves ? ARM_SMULBB + 2 * (left.is_top + right.is_top) : ARM_MUL) + (addend != 0);
   arm_add(selector, op, addend ? 4 : 3, operands);
 }
 

@@ -1,5 +1,6 @@
 /* The llvm.x86 intrinsics: those of SSE to AVX2, FMA, AES, SHA and BMI, and a few of the system's. Most are one
  * instruction. */
+#include "dag/named.h"
 #include "target/x64/lower.h"
 
 typedef enum Kind {
@@ -299,8 +300,8 @@ static bool is_named(String name, const char *candidate) {
   return candidate && string_equal(name, string_of(candidate));
 }
 
-bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
-                         const MachineType *result_types, DagValue results[]) {
+static bool lower_parts(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
+                        const MachineType *result_types, DagValue results[]) {
   String prefix = STRING("llvm.x86.");
   if (string_equal(name, STRING("llvm.readcyclecounter"))) name = STRING("llvm.x86.rdtsc");
   if (!string_starts_with(name, prefix)) return false;
@@ -322,4 +323,16 @@ bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsig
     return true;
   }
   return false;
+}
+
+/* The signatures speak of machine types, so the arguments and the result are taken apart. */
+bool x64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result) {
+  VEC(DagValue) parts = {0};
+  for (const Value *argument = call->arguments; argument < call->arguments + call->count; argument++)
+    for (uint32_t i = 0; i < argument->count; i++) VEC_PUSH(dag->arena, &parts, argument->parts[i]);
+  Value like = value_undef(dag, call->type);
+  MachineType *types = ARENA_ZEROED(dag->arena, MachineType, like.count + 1);
+  for (uint32_t i = 0; i < like.count; i++) types[i] = dag_type(dag, like.parts[i]);
+  *result = value_new(dag, call->type, like.count);
+  return lower_parts(dag, call->name, parts.items, parts.count, types, result->parts);
 }

@@ -121,7 +121,7 @@ void x64_configure_lowering(DagTarget *target) {
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;
   target->lower = lower;
-  target->lower_intrinsic = x64_lower_intrinsic;
+  target->build_intrinsic = x64_build_intrinsic;
   target->ops = nodes;
   x64_set_actions(target);
 }

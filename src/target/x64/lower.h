@@ -141,7 +141,6 @@ DagValue x64_choose_lanes(Dag *dag, MachineType type, DagValue mask, DagValue if
 /* Adds or subtracts two words and a truth value, as `checked` does two words. The carry is the next value. */
 DagValue x64_with_carry(Dag *dag, DagOp checked, DagValue a, DagValue b, DagValue carry);
 
-bool x64_lower_intrinsic(Dag *dag, String name, const DagValue *arguments, unsigned argument_count,
-                         const MachineType *result_types, DagValue results[]);
+bool x64_build_intrinsic(Dag *dag, const struct NamedCall *call, struct Value *result);
 
 #endif
