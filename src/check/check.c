@@ -10,18 +10,18 @@ typedef struct BlockState {
   bool is_stale;
 } BlockState;
 
-Place check_operand_place(const Checker *checker, const MirInst *inst, const MirOperand *operand) {
+MirPlace check_operand_place(const Checker *checker, const MirInst *inst, const MirOperand *operand) {
   if (operand->reg < REGISTER_LIMIT) return operand->reg;
   if (operand->reg != NO_REGISTER || !operand->vreg || vreg_has(checker, operand->vreg, VREG_UNDEFINED))
-    return NO_PLACE;
+    return MIR_NO_PLACE;
   SlotId slot = vreg_has(checker, operand->vreg, VREG_CONSTANT) ? 0 : mir_vreg(checker->function, operand->vreg)->slot;
   if (slot < FIRST_LOCAL_SLOT || slot >= checker->function->dag->slots.count)
     check_fail(checker, inst, "gives v%u neither a register nor a slot", operand->vreg);
-  return slot_place(slot);
+  return mir_slot_place(slot);
 }
 
-static void need(Checker *checker, Place place, Vreg vreg, uint32_t bytes, const MirInst *reader) {
-  if (place == NO_PLACE || !vreg || vreg_has(checker, vreg, VREG_UNDEFINED)) return;
+static void need(Checker *checker, MirPlace place, Vreg vreg, uint32_t bytes, const MirInst *reader) {
+  if (place == MIR_NO_PLACE || !vreg || vreg_has(checker, vreg, VREG_UNDEFINED)) return;
   demands_add(&checker->demands, (Demand){place, vreg, MIN(bytes, vreg_bytes(checker, vreg)), 0, reader});
 }
 
@@ -32,13 +32,13 @@ static void need_operands(Checker *checker, const MirInst *inst, MirRole role) {
 }
 
 /* Takes a place's demands out of the set, into `taken`. */
-static DemandVec *take(Checker *checker, Place place) {
+static DemandVec *take(Checker *checker, MirPlace place) {
   checker->taken.count = 0;
   demands_take(&checker->demands, place, &checker->taken);
   return &checker->taken;
 }
 
-static void overwrite(Checker *checker, const MirInst *inst, Place place, uint32_t kept_bytes) {
+static void overwrite(Checker *checker, const MirInst *inst, MirPlace place, uint32_t kept_bytes) {
   const DemandSet *set = &checker->demands;
   for (uint32_t i = set->places[place].first; i; i = set->pool.items[i].next)
     if (set->pool.items[i].bytes > kept_bytes)
@@ -75,8 +75,8 @@ static bool is_returned(const Checker *checker, const MirInst *inst, const MirOp
 
 static void pass_definitions(Checker *checker, const MirInst *inst) {
   for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++) {
-    Place place = mir_is_def(operand) ? check_operand_place(checker, inst, operand) : NO_PLACE;
-    if (place == NO_PLACE) continue;
+    MirPlace place = mir_is_def(operand) ? check_operand_place(checker, inst, operand) : MIR_NO_PLACE;
+    if (place == MIR_NO_PLACE) continue;
     DemandVec *taken = take(checker, place);
     VEC_FOR_EACH (demand, taken)
       if (!meets(checker, operand->vreg, demand) && !is_returned(checker, inst, operand, demand))
@@ -95,7 +95,7 @@ static void pass_copy(Checker *checker, const MirInst *inst) {
   need(checker, result->reg, source->vreg, vreg_bytes(checker, result->vreg), inst);
 }
 
-static void pass_move(Checker *checker, const MirInst *inst, Place to, Place from) {
+static void pass_move(Checker *checker, const MirInst *inst, MirPlace to, MirPlace from) {
   DemandVec *taken = take(checker, to);
   VEC_FOR_EACH (demand, taken) {
     if (demand->bytes > type_size((MachineType)inst->type))
@@ -105,7 +105,7 @@ static void pass_move(Checker *checker, const MirInst *inst, Place to, Place fro
   }
 }
 
-static void pass_swap(Checker *checker, Place a, Place b) {
+static void pass_swap(Checker *checker, MirPlace a, MirPlace b) {
   DemandVec *taken = take(checker, a);
   demands_take(&checker->demands, b, taken);
   VEC_FOR_EACH (demand, taken) {
@@ -129,10 +129,10 @@ static void pass_operation(Checker *checker, const MirInst *inst, const BlockSta
   pass_definitions(checker, inst);
   if (landing) pass_unwinding(checker, inst, landing);
   if (mir_is_call(inst)) {
-    FOR_EACH_BIT (reg, inst->call->clobbers) overwrite(checker, inst, (Place)reg, 0);
+    FOR_EACH_BIT (reg, inst->call->clobbers) overwrite(checker, inst, (MirPlace)reg, 0);
     const Site *site = site_of(inst);
     if (!site || site->kind != SITE_STACKMAP)
-      FOR_EACH_BIT (reg, checker->target->half_preserved) overwrite(checker, inst, (Place)reg, sizeof(uint64_t));
+      FOR_EACH_BIT (reg, checker->target->half_preserved) overwrite(checker, inst, (MirPlace)reg, sizeof(uint64_t));
     if (site && site->kind == SITE_STATEPOINT) check_roots(checker, inst);
   }
   need_operands(checker, inst, MIR_USE);
@@ -143,14 +143,14 @@ static void pass_inst(Checker *checker, const MirInst *inst, const BlockState *l
   switch (inst->opcode) {
   case MIR_COPY: pass_copy(checker, inst); break;
   case MIR_MOVE: pass_move(checker, inst, operands[0].reg, operands[1].reg); break;
-  case MIR_SPILL: pass_move(checker, inst, slot_place(inst->index), operands[0].reg); break;
-  case MIR_RELOAD: pass_move(checker, inst, operands[0].reg, slot_place(inst->index)); break;
+  case MIR_SPILL: pass_move(checker, inst, mir_slot_place(inst->index), operands[0].reg); break;
+  case MIR_RELOAD: pass_move(checker, inst, operands[0].reg, mir_slot_place(inst->index)); break;
   case MIR_SWAP: pass_swap(checker, operands[0].reg, operands[1].reg); break;
   default: pass_operation(checker, inst, landing);
   }
 }
 
-static void pass_phi(Checker *checker, const MirInst *phi, Place place, DemandVec *merged) {
+static void pass_phi(Checker *checker, const MirInst *phi, MirPlace place, DemandVec *merged) {
   Vreg result = phi->operands[0].vreg;
   uint32_t bytes = 0;
   DemandVec *taken = take(checker, place);
@@ -171,7 +171,7 @@ static void pass_phis(Checker *checker, const MirBlock *block, DemandVec *merged
     const MirOperand *result = &phi->operands[0];
     SlotId slot = mir_vreg(checker->function, result->vreg)->slot;
     if (result->reg != NO_REGISTER) pass_phi(checker, phi, check_operand_place(checker, phi, result), merged);
-    if (slot) pass_phi(checker, phi, slot_place(slot), merged);
+    if (slot) pass_phi(checker, phi, mir_slot_place(slot), merged);
     check_not_needed(checker, phi, result->vreg);
   }
 }
@@ -189,7 +189,7 @@ static void pass_edge(Checker *checker, const BlockState *successor, uint32_t in
 
 /* The epilogue gives the saved registers back to the caller. */
 static void pass_epilogue(Checker *checker, const MirInst *jump) {
-  FOR_EACH_BIT (reg, checker->function->frame.saved) overwrite(checker, jump, (Place)reg, 0);
+  FOR_EACH_BIT (reg, checker->function->frame.saved) overwrite(checker, jump, (MirPlace)reg, 0);
 }
 
 static uint64_t weigh(const DemandVec *demands) {
@@ -287,7 +287,7 @@ static Flow build_flow(const MirFunction *function, Arena *arena) {
 
 void check_function(const MachineCode *code, FunctionMaps maps, Arena *scratch) {
   const MirFunction *function = code->function;
-  uint32_t place_count = slot_place(function->dag->slots.count);
+  uint32_t place_count = mir_slot_place(function->dag->slots.count);
   Checker checker = {
       .code = code,
       .function = function,

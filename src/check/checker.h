@@ -6,16 +6,12 @@
 #include "map/decode.h"
 #include "mir/target.h"
 
-/* A register, or REGISTER_LIMIT plus a slot. */
-typedef uint32_t Place;
-#define NO_PLACE UINT32_MAX
-
 /* Stands for a virtual register in the demand of a root that no code reads: any reference will do. */
 #define ANY_REFERENCE UINT32_MAX
 
 /* At the point that the walk has come back to, `place` must hold the first `bytes` of `vreg`. */
 typedef struct Demand {
-  Place place;
+  MirPlace place;
   Vreg vreg;
   uint32_t bytes;
   uint32_t next; /* In the place's chain; 0 ends it. */
@@ -54,18 +50,18 @@ typedef struct Checker {
 } Checker;
 
 /* Text for a message, which lives in the checker's arena. */
-const char *check_place_name(const Checker *checker, Place place);
+const char *check_place_name(const Checker *checker, MirPlace place);
 const char *check_inst_name(const Checker *checker, const MirInst *inst);
 const char *check_demand_name(const Checker *checker, const Demand *demand);
 
 /* `inst` is NULL for a fault of the whole function. */
 _Noreturn void check_fail(const Checker *checker, const MirInst *inst, const char *format, ...) PRINTF_LIKE(3);
 
-/* NO_PLACE for an operand with no value to speak of. */
-Place check_operand_place(const Checker *checker, const MirInst *inst, const MirOperand *operand);
+/* MIR_NO_PLACE for an operand with no value to speak of. */
+MirPlace check_operand_place(const Checker *checker, const MirInst *inst, const MirOperand *operand);
 
 void demands_add(DemandSet *set, Demand demand);
-void demands_take(DemandSet *set, Place place, DemandVec *out); /* Moves the place's demands to the end of `out`. */
+void demands_take(DemandSet *set, MirPlace place, DemandVec *out); /* Moves the place's demands to the end of `out`. */
 void demands_take_all(DemandSet *set, DemandVec *out);
 
 /* The rules that hold of each instruction, block and slot by itself. */
@@ -77,7 +73,6 @@ void check_open_maps(Checker *checker, FunctionMaps maps);
 /* With the demands that must survive a statepoint: checks them against its roots, and adds those of the collector. */
 void check_roots(Checker *checker, const MirInst *call);
 
-static inline Place slot_place(SlotId slot) { return REGISTER_LIMIT + slot; }
 static inline const Site *site_of(const MirInst *inst) { return inst->opcode == MIR_CALL ? inst->call->site : NULL; }
 
 static inline bool vreg_has(const Checker *checker, Vreg vreg, VregFlag flag) {

@@ -25,10 +25,10 @@ void demands_add(DemandSet *set, Demand demand) {
   if (demand.vreg != ANY_REFERENCE) set->counts[demand.vreg]++;
 }
 
-void demands_take(DemandSet *set, Place place, DemandVec *out) {
+void demands_take(DemandSet *set, MirPlace place, DemandVec *out) {
   PlaceState *state = &set->places[place];
   if (!state->first) return;
-  Place moved = VEC_POP(&set->wanted);
+  MirPlace moved = VEC_POP(&set->wanted);
   set->wanted.items[state->position] = moved;
   set->places[moved].position = state->position;
   while (state->first) {

@@ -29,11 +29,11 @@ static void check_bank(const Checker *checker, const MirInst *inst, Register reg
 static void check_operand(FormChecker *form, const MirInst *inst, const MirOperand *operand) {
   const Checker *checker = form->checker;
   if (operand->vreg >= checker->function->vregs.count) check_fail(checker, inst, "names no virtual register");
-  Place place = check_operand_place(checker, inst, operand);
-  if (place == NO_PLACE && (!operand->vreg || operand->constraint == MIR_ANYWHERE)) return;
+  MirPlace place = check_operand_place(checker, inst, operand);
+  if (place == MIR_NO_PLACE && (!operand->vreg || operand->constraint == MIR_ANYWHERE)) return;
   if (place >= REGISTER_LIMIT) {
     if (operand->constraint != MIR_ANYWHERE) check_fail(checker, inst, "needs v%u in a register", operand->vreg);
-    if (inst->opcode != MIR_KEEP_ALIVE) use_slot(form, inst, place - REGISTER_LIMIT, 0);
+    if (inst->opcode != MIR_KEEP_ALIVE) use_slot(form, inst, mir_place_slot(place), 0);
     return;
   }
   if (operand->vreg && operand->constraint != MIR_IN_FIXED)

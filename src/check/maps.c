@@ -43,12 +43,12 @@ static Location slot_location(const Checker *checker, LocationKind kind, SlotId 
       .kind = (uint8_t)kind, .reg = checker->target->registers[address.base].dwarf, .value = address.offset + offset};
 }
 
-static Location place_location(const Checker *checker, Place place) {
+static Location place_location(const Checker *checker, MirPlace place) {
   if (place < REGISTER_LIMIT) return register_location(checker, place);
-  return slot_location(checker, LOCATION_INDIRECT, place - REGISTER_LIMIT, 0);
+  return slot_location(checker, LOCATION_INDIRECT, mir_place_slot(place), 0);
 }
 
-static uint32_t number_location(Checker *checker, Location location, Place place) {
+static uint32_t number_location(Checker *checker, Location location, MirPlace place) {
   MapChecker *maps = checker->maps;
   uint32_t number = map_number_place(&maps->numbers, &location, checker->arena);
   if (number == maps->place_of.count) {
@@ -79,8 +79,8 @@ static bool is_at(const Checker *checker, const MirInst *call, const Recorded *r
   default: {
     const MirOperand *operand =
         recorded->kind == RECORDED_RESULT ? call->operands : mir_call_operand(call, recorded->index);
-    Place place = check_operand_place(checker, call, operand);
-    if (place == NO_PLACE) return true; /* It is undefined. */
+    MirPlace place = check_operand_place(checker, call, operand);
+    if (place == MIR_NO_PLACE) return true; /* It is undefined. */
     expected = place_location(checker, place);
   }
   }
@@ -140,7 +140,8 @@ static void check_compact_frame(const Checker *checker, const MirInst *call, con
       if (record->saves.items[i].reg == checker->target->registers[reg].dwarf)
         described = record->saves.items[i].words * (int64_t)checker->pointer_bytes;
     if (!described || (state->saved_at[reg] && state->saved_at[reg] != described))
-      check_fail(checker, call, "has a map that does not say where %s is saved", check_place_name(checker, (Place)reg));
+      check_fail(checker, call, "has a map that does not say where %s is saved",
+                 check_place_name(checker, (MirPlace)reg));
   }
 }
 
@@ -200,7 +201,7 @@ static void note_site(Checker *checker, const CodeRecord *record, uint32_t index
     const Recorded *root = &record->site->pairs.items[i];
     if (root->kind == RECORDED_OPERAND) bitset_add(checker->listed, mir_call_operand(record->inst, root->index)->vreg);
     for (uint32_t at = 0; root->kind == RECORDED_MEMORY && at < root->size; at += checker->pointer_bytes)
-      number_location(checker, slot_location(checker, LOCATION_INDIRECT, root->index, root->value + at), NO_PLACE);
+      number_location(checker, slot_location(checker, LOCATION_INDIRECT, root->index, root->value + at), MIR_NO_PLACE);
   }
 }
 
@@ -208,18 +209,18 @@ static void number_places(Checker *checker) {
   const MirFunction *function = checker->function;
   for (unsigned bank = 0; bank < BANK_LIMIT; bank++)
     FOR_EACH_BIT (reg, checker->target->banks[bank].allocatable)
-      number_location(checker, register_location(checker, (unsigned)reg), (Place)reg);
+      number_location(checker, register_location(checker, (unsigned)reg), (MirPlace)reg);
   for (Vreg vreg = 1; vreg < function->vregs.count; vreg++) {
     if (vreg_has(checker, vreg, VREG_CONSTANT) || !mir_vreg(function, vreg)->slot) continue;
-    Place place = slot_place(mir_vreg(function, vreg)->slot);
-    if (bitset_has(checker->used_slots, place - REGISTER_LIMIT))
+    MirPlace place = mir_slot_place(mir_vreg(function, vreg)->slot);
+    if (bitset_has(checker->used_slots, mir_place_slot(place)))
       number_location(checker, place_location(checker, place), place);
   }
   for (SlotId slot = 0; slot < function->dag->slots.count; slot++) {
     const IndexVec *roots = &function->dag->slots.items[slot].roots;
     for (uint32_t i = 0; i < roots->count; i++) {
       uint32_t number =
-          number_location(checker, slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i]), NO_PLACE);
+          number_location(checker, slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i]), MIR_NO_PLACE);
       VEC_PUSH(checker->arena, &checker->maps->permanent, number);
     }
   }
@@ -300,8 +301,8 @@ static void mark_roots(Checker *checker, const MirInst *call) {
       check_fail(checker, call, "has a map that names %s twice, or after its base",
                  location_name(checker, &pair->derived));
     maps->named.items[derived] = (Mark){maps->visit, base};
-    Place place = maps->place_of.items[derived];
-    if (place != NO_PLACE) maps->place_bases[place] = maps->named.items[derived];
+    MirPlace place = maps->place_of.items[derived];
+    if (place != MIR_NO_PLACE) maps->place_bases[place] = maps->named.items[derived];
     if (place < REGISTER_LIMIT) registers |= BIT(place);
   }
   check_register_roots(checker, call, registers);
@@ -312,8 +313,8 @@ static void mark_roots(Checker *checker, const MirInst *call) {
     if (!is_named(maps, base) || maps->named.items[base].value != base)
       check_fail(checker, call, "has a map in which the base at %s has no pair of its own",
                  location_name(checker, &pair->base));
-    Place place = maps->place_of.items[base];
-    if (place != NO_PLACE && !checker->demands.places[place].first)
+    MirPlace place = maps->place_of.items[base];
+    if (place != MIR_NO_PLACE && !checker->demands.places[place].first)
       VEC_PUSH(checker->arena, &maps->added, (Demand){place, ANY_REFERENCE, checker->pointer_bytes, 0, call});
   }
 }
@@ -371,8 +372,8 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
   }
   if (!is_root || root->value == TABLE_ABSENT)
     check_fail(checker, call, "leaves stale %s", check_demand_name(checker, demand));
-  Place base_place = maps->place_of.items[root->value];
-  if (base_place == NO_PLACE)
+  MirPlace base_place = maps->place_of.items[root->value];
+  if (base_place == MIR_NO_PLACE)
     check_fail(checker, call, "has the wrong base for %s", check_demand_name(checker, demand));
   if (base != demand->vreg || base_place != demand->place)
     VEC_PUSH(checker->arena, &maps->added, (Demand){base_place, base, checker->pointer_bytes, 0, call});

@@ -9,10 +9,10 @@ static const char *finish(Buffer *text) {
   return (const char *)text->bytes;
 }
 
-const char *check_place_name(const Checker *checker, Place place) {
+const char *check_place_name(const Checker *checker, MirPlace place) {
   if (place < REGISTER_LIMIT) return checker->target->registers[place].name;
   Buffer text = {.arena = checker->arena};
-  buffer_printf(&text, "slot %u", place - REGISTER_LIMIT);
+  buffer_printf(&text, "slot %u", mir_place_slot(place));
   return finish(&text);
 }
 

@@ -68,10 +68,10 @@ typedef struct OpenPhi {
 } OpenPhi;
 
 /* An address. Two with the same base are a known distance apart; base 0 is like no other. */
-typedef struct Place {
+typedef struct BasedAddress {
   uint64_t base;
   int64_t offset;
-} Place;
+} BasedAddress;
 
 /* A store that a later one may take over, since nothing has looked at its bytes. */
 typedef struct RecentStore {

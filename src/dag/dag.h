@@ -320,7 +320,7 @@ Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *opt
 void dag_print(Buffer *out, const Dag *dag);
 
 /* Whether a global's address can be computed without the GOT. */
-bool dag_is_local(const Dag *dag, const IrGlobal *global);
+bool dag_is_local(const IrGlobal *global);
 
 /* The only part of an IR value; or 0 if it has several, or was never built. */
 DagValue dag_value_of(const Dag *dag, IrValue value);

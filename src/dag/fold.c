@@ -73,7 +73,7 @@ static DagValue fold_add_constant(Dag *dag, const DagNode *node, int64_t b) {
     int64_t offset = (int32_t)a.b + b;
     a.b = (uint32_t)offset;
     if (a.op == DAG_SLOT ? fits_signed(offset, 28)
-                         : fits_signed(offset, GLOBAL_OFFSET_BITS) && dag_is_local(dag, dag->globals.items[a.a]))
+                         : fits_signed(offset, GLOBAL_OFFSET_BITS) && dag_is_local(dag->globals.items[a.a]))
       return dag_leaf(dag, a);
   }
   DagValue inner;

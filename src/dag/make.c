@@ -229,8 +229,7 @@ uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
   return *index;
 }
 
-bool dag_is_local(const Dag *dag, const IrGlobal *global) {
-  (void)dag;
+bool dag_is_local(const IrGlobal *global) {
   return global->is_dso_local && !global->is_far && global->linkage != IR_LINK_EXTERN_WEAK;
 }
 
@@ -247,8 +246,8 @@ DagValue dag_address_of(Dag *dag, const IrGlobal *global, int64_t offset) {
     return dag_offset(dag, address, offset);
   }
   bool is_library = dag->options->position_independent && !dag->source->module->is_pie;
-  IrTlsModel model = dag_is_local(dag, global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
-                                               : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
+  IrTlsModel model = dag_is_local(global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
+                                          : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
   DagNode node = {.op = DAG_THREAD_LOCAL, .type = dag->target->pointer_type, .a = dag_global_index(dag, global)};
   node.detail = MAX(model, global->tls_model);
   return dag_offset(dag, dag_make(dag, node), offset);

@@ -3,13 +3,13 @@
 #include "dag/builder.h"
 
 /* An address as a constant distance from a base, which has no offset of its own. */
-static Place place_of(const Dag *dag, DagValue address) {
+static BasedAddress find_base(const Dag *dag, DagValue address) {
   const DagNode *node = dag_node(dag, address);
   if (node->op == DAG_SLOT || node->op == DAG_GLOBAL)
-    return (Place){(uint64_t)node->op << 32 | node->a, (int32_t)node->b};
+    return (BasedAddress){(uint64_t)node->op << 32 | node->a, (int32_t)node->b};
   int64_t offset = 0;
   dag_match_with_constant(dag, address, DAG_ADD, &address, &offset);
-  return fits_signed(offset, 32) ? (Place){address, offset} : (Place){0};
+  return fits_signed(offset, 32) ? (BasedAddress){address, offset} : (BasedAddress){0};
 }
 
 static bool can_reverse(const Dag *dag, MachineType type) { return dag_action(dag, DAG_BSWAP, type) != DAG_EXPAND; }
@@ -30,7 +30,7 @@ static bool add_load(const Dag *dag, Assembly *assembly, DagValue value, unsigne
   if (load->op != DAG_LOAD || load->flags != DAG_READS ||
       dag->info[value].memory_epoch != dag->builder->here.memory_epoch)
     return false;
-  Place place = place_of(dag, load->a);
+  BasedAddress place = find_base(dag, load->a);
   if (!place.base || (assembly->present && place.base != assembly->base)) return false;
   if (!assembly->present || place.offset < assembly->lowest_offset) {
     assembly->lowest = load->a;
@@ -90,7 +90,7 @@ static bool overlaps(const RecentStore *store, int64_t offset, unsigned size) {
 }
 
 /* A store that an access might touch can no longer be put off. */
-static void forget_touched(StoreRun *run, Place place, unsigned size) {
+static void forget_touched(StoreRun *run, BasedAddress place, unsigned size) {
   uint32_t kept = 0;
   for (uint32_t i = 0; i < run->count && place.base == run->base; i++)
     if (!overlaps(&run->stores[i], place.offset, size)) run->stores[kept++] = run->stores[i];
@@ -98,7 +98,7 @@ static void forget_touched(StoreRun *run, Place place, unsigned size) {
 }
 
 void dag_note_read(Dag *dag, const DagNode *node) {
-  forget_touched(&dag->builder->stores, node->op == DAG_LOAD ? place_of(dag, node->a) : (Place){0},
+  forget_touched(&dag->builder->stores, node->op == DAG_LOAD ? find_base(dag, node->a) : (BasedAddress){0},
                  type_size(node->type));
 }
 
@@ -169,7 +169,7 @@ void dag_store_merging(Dag *dag, DagValue address, DagValue value, unsigned acce
     dag_store(dag, address, value, access);
     return;
   }
-  Place place = place_of(dag, address);
+  BasedAddress place = find_base(dag, address);
   store.offset = place.offset;
   forget_touched(run, place, store.size);
   bool has_grown = can_merge && absorb_neighbours(dag, run, &store);

@@ -52,9 +52,9 @@ CodeSurvey survey_code(const MirFunction *function, Arena *arena) {
   return survey;
 }
 
-bool survey_changes_in_loop(const CodeSurvey *survey, Place place, const MirBlock *header) {
+bool survey_changes_in_loop(const CodeSurvey *survey, MirPlace place, const MirBlock *header) {
   if (place < REGISTER_LIMIT) return survey->loop_writes[header->rank] & BIT(place);
-  uint32_t slot = place - REGISTER_LIMIT, low = 0, high = survey->spills.count;
+  uint32_t slot = mir_place_slot(place), low = 0, high = survey->spills.count;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
     if (survey->spills.items[middle] < sort_word(slot, header->rank))
@@ -65,9 +65,9 @@ bool survey_changes_in_loop(const CodeSurvey *survey, Place place, const MirBloc
   return low < survey->spills.count && survey->spills.items[low] < sort_word(slot, header->loop_end);
 }
 
-Where survey_locate(const MirFunction *function, Place place) {
+Where survey_locate(const MirFunction *function, MirPlace place) {
   const RegisterInfo *registers = function->target->registers;
   if (place < REGISTER_LIMIT) return (Where){.kind = IN_REGISTER, .reg = registers[place].dwarf};
-  MirAddress address = mir_slot_address(function, place - REGISTER_LIMIT);
+  MirAddress address = mir_slot_address(function, mir_place_slot(place));
   return (Where){.kind = IN_MEMORY, .reg = registers[address.base].dwarf, .offset = address.offset};
 }

@@ -5,10 +5,6 @@
 #include "debug/expression.h"
 #include "mir/code.h"
 
-/* A register, or REGISTER_LIMIT plus a spill slot. */
-typedef uint32_t Place;
-#define NOWHERE UINT32_MAX
-
 typedef struct CodeSurvey {
   const MirFunction *function;
   uint32_t *named_until;    /* By virtual register: the rank after the last block that names it; 0 if none does. */
@@ -18,8 +14,8 @@ typedef struct CodeSurvey {
 } CodeSurvey;
 
 CodeSurvey survey_code(const MirFunction *function, Arena *arena);
-bool survey_changes_in_loop(const CodeSurvey *survey, Place place, const MirBlock *header);
-Where survey_locate(const MirFunction *function, Place place);
+bool survey_changes_in_loop(const CodeSurvey *survey, MirPlace place, const MirBlock *header);
+Where survey_locate(const MirFunction *function, MirPlace place);
 
 /* Phis and copies only give another name to what the moves before them have put in place. */
 static inline bool survey_writes_results(const MirInst *inst) {

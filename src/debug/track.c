@@ -5,10 +5,10 @@
 
 enum { MAX_BINDINGS = 96, MAX_HOLDINGS = 128 };
 
-#define FIXED (NOWHERE - 1) /* The place of a value that needs none. */
+#define FIXED (MIR_NO_PLACE - 1) /* The place of a value that needs none. */
 
 typedef struct Holding {
-  Place place;
+  MirPlace place;
   Vreg vreg;
 } Holding;
 
@@ -16,7 +16,7 @@ typedef struct Holding {
 typedef struct Binding {
   uint32_t assignment, variable;
   Vreg vreg;
-  Place place;
+  MirPlace place;
   uint32_t since;
   uint32_t last_rank; /* Of its variable's scope. */
 } Binding;
@@ -39,7 +39,7 @@ typedef struct Tracker {
   const Assignment *assignments;
   Agenda agenda;
   uint32_t *wanted_until; /* By virtual register: the rank after the last block that assigns it; 0 if none does. */
-  uint32_t *first_line;   /* By block: where its own code starts among the lines, or NOWHERE. */
+  uint32_t *first_line;   /* By block: where its own code starts among the lines, or UINT32_MAX. */
   MirBlockId *live_in;    /* By reference, if there are statepoints: the block at hand plus 1, while it is live. */
 
   State state, *exits;
@@ -74,7 +74,7 @@ static ValueFilter filter_of(Vreg vreg) { return BIT(vreg % 64); }
 static inline void end_interval(Tracker *tracker, Binding *binding, uint32_t offset) {
   Span span = {binding->since, offset};
   binding->since = offset;
-  if (binding->place == NOWHERE || span.begin >= span.end || !tracker->is_emitted) return;
+  if (binding->place == MIR_NO_PLACE || span.begin >= span.end || !tracker->is_emitted) return;
   uint32_t *last = &tracker->last_interval[binding->assignment];
   Interval *previous = *last ? &tracker->intervals.items[*last - 1] : NULL;
   if (previous && previous->span.end == span.begin && previous->place == binding->place) {
@@ -92,10 +92,10 @@ static void settle(Tracker *tracker, uint32_t offset) {
   tracker->moved = 0;
   FOR_EACH_OF (binding, &tracker->state) {
     if (!(moved & filter_of(binding->vreg)) || binding->place == FIXED) continue;
-    Place place = NOWHERE;
+    MirPlace place = MIR_NO_PLACE;
     FOR_EACH_OF (holding, &tracker->state) {
       if (holding->vreg != binding->vreg) continue;
-      if (place == NOWHERE || holding->place > place || holding->place == binding->place) place = holding->place;
+      if (place == MIR_NO_PLACE || holding->place > place || holding->place == binding->place) place = holding->place;
       if (place == binding->place) break;
     }
     if (place == binding->place) continue;
@@ -112,7 +112,7 @@ static bool has_holding(const State *state, Holding wanted) {
   return false;
 }
 
-static void add_holding(Tracker *tracker, Place place, Vreg vreg) {
+static void add_holding(Tracker *tracker, MirPlace place, Vreg vreg) {
   State *state = &tracker->state;
   if (state->holding_count == MAX_HOLDINGS) return;
   state->holdings[state->holding_count++] = (Holding){place, vreg};
@@ -126,7 +126,7 @@ static inline void clobber(Tracker *tracker, RegisterSet registers) {
   REMOVE_HOLDINGS(tracker, holding->place < REGISTER_LIMIT && (registers & BIT(holding->place)))
 }
 
-static void copy(Tracker *tracker, Place to, Place from) {
+static void copy(Tracker *tracker, MirPlace to, MirPlace from) {
   if (to < REGISTER_LIMIT) {
     clobber(tracker, BIT(to));
   } else {
@@ -137,7 +137,7 @@ static void copy(Tracker *tracker, Place to, Place from) {
     if (holding->place == from) add_holding(tracker, to, holding->vreg);
 }
 
-static void swap(Tracker *tracker, Place first, Place second) {
+static void swap(Tracker *tracker, MirPlace first, MirPlace second) {
   FOR_EACH_OF (holding, &tracker->state) {
     if (holding->place != first && holding->place != second) continue;
     holding->place ^= first ^ second;
@@ -148,7 +148,7 @@ static void swap(Tracker *tracker, Place first, Place second) {
 
 static void run_move(Tracker *tracker, const MirInst *inst, uint32_t offset) {
   if (tracker->moved) settle(tracker, offset);
-  Place first = inst->operands[0].reg, slot = REGISTER_LIMIT + inst->index;
+  MirPlace first = inst->operands[0].reg, slot = mir_slot_place(inst->index);
   if (inst->opcode == MIR_SPILL) copy(tracker, slot, first);
   if (inst->opcode == MIR_RELOAD) copy(tracker, first, slot);
   if (inst->opcode == MIR_MOVE) copy(tracker, first, inst->operands[1].reg);
@@ -157,11 +157,11 @@ static void run_move(Tracker *tracker, const MirInst *inst, uint32_t offset) {
 
 /* An operand shows where its value is. */
 static void note_operand(Tracker *tracker, const MirOperand *operand) {
-  Place place = operand->reg;
+  MirPlace place = operand->reg;
   if (place >= REGISTER_LIMIT) {
     const VregInfo *info = mir_vreg(tracker->function, operand->vreg);
     if ((info->flags & VREG_CONSTANT) || !info->slot) return;
-    place = REGISTER_LIMIT + info->slot;
+    place = mir_slot_place(info->slot);
   }
   if (!has_holding(&tracker->state, (Holding){place, operand->vreg})) add_holding(tracker, place, operand->vreg);
 }
@@ -170,7 +170,7 @@ static void note_operand(Tracker *tracker, const MirOperand *operand) {
 
 static bool is_root(const Tracker *tracker, const MirSite *site, MirBlockId id, Holding holding) {
   if (tracker->live_in[holding.vreg] != id + 1) return false;
-  bool is_in_slot = holding.place == REGISTER_LIMIT + mir_vreg(tracker->function, holding.vreg)->slot;
+  bool is_in_slot = holding.place == mir_slot_place(mir_vreg(tracker->function, holding.vreg)->slot);
   VEC_FOR_EACH (root, &site->register_roots)
     if (root->vreg == holding.vreg) return holding.place == root->reg || (is_in_slot && root->is_in_slot);
   return is_in_slot;
@@ -212,8 +212,9 @@ static void assign(Tracker *tracker, const Event *event, uint32_t offset) {
   else
     state->binding_count++;
   const Scope *scope = &tracker->debug->scopes.items[tracker->debug->variables.items[variable].scope];
-  *binding = (Binding){event->assignment, variable, assignment->vreg, assignment->is_fixed ? FIXED : NOWHERE, offset,
-                       scope->last_rank};
+  *binding =
+      (Binding){event->assignment, variable, assignment->vreg, assignment->is_fixed ? FIXED : MIR_NO_PLACE, offset,
+                scope->last_rank};
   tracker->moved |= filter_of(assignment->vreg);
 }
 
@@ -243,7 +244,7 @@ static void inherit(Tracker *tracker, const State *exit, uint32_t rank, uint32_t
   ValueFilter bound = 0;
   FOR_EACH_OF (binding, exit) {
     if (binding->last_rank < rank) continue;
-    if (binding->place == NOWHERE && tracker->survey->named_until[binding->vreg] <= rank) continue;
+    if (binding->place == MIR_NO_PLACE && tracker->survey->named_until[binding->vreg] <= rank) continue;
     bound |= filter_of(binding->vreg);
     *kept = *binding;
     kept++->since = offset;
@@ -345,7 +346,7 @@ static void run_block(Tracker *tracker, MirBlockId id) {
   const MachineCode *code = tracker->code;
   const MirBlock *block = mir_block(tracker->function, id);
   Stride stride = {.end = code->lines.items + code->lines.count};
-  tracker->is_emitted = tracker->first_line[id] != NOWHERE;
+  tracker->is_emitted = tracker->first_line[id] != UINT32_MAX;
   stride.next_line = tracker->is_emitted ? &code->lines.items[tracker->first_line[id]] : stride.end;
   stride.after = id && tracker->is_emitted ? stride.next_line->offset : 0;
   enter_block(tracker, block, stride.after);

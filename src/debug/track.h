@@ -35,7 +35,7 @@ typedef VEC(Assignment) AssignmentVec;
 typedef struct Interval {
   Span span;
   uint32_t assignment;
-  Place place; /* Unless the assignment is fixed. */
+  MirPlace place; /* Unless the assignment is fixed. */
 } Interval;
 
 typedef VEC(Interval) IntervalVec;

@@ -14,6 +14,12 @@ typedef uint32_t MirBlockId;
 typedef struct MirTarget MirTarget;
 #define MIR_NO_BLOCK UINT32_MAX
 
+/* Where a value can be: a Register, or past those, a slot. */
+typedef uint32_t MirPlace;
+#define MIR_NO_PLACE UINT32_MAX
+static inline MirPlace mir_slot_place(SlotId slot) { return REGISTER_LIMIT + slot; }
+static inline SlotId mir_place_slot(MirPlace place) { return place - REGISTER_LIMIT; }
+
 typedef enum MirRole {
   MIR_USE,         /* Read before any MIR_DEF is written or register clobbered. */
   MIR_LASTING_USE, /* Keeps its place throughout: shares none with a result, and is not clobbered. */

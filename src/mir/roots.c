@@ -6,17 +6,14 @@
  * again. So a long run of calls with many live references costs their sum, not their product. */
 #include "mir/emitter.h"
 
-typedef uint32_t Place; /* A Register, or REGISTER_LIMIT plus a SlotId. */
-#define NOWHERE UINT32_MAX
-
 typedef struct PlaceState {
-  Place base;     /* Of the reference that it holds now, or NOWHERE. */
-  Place reported; /* The same, as of the last statepoint. */
-  bool is_listed; /* In `changed`. */
+  MirPlace base;     /* Of the reference that it holds now, or MIR_NO_PLACE. */
+  MirPlace reported; /* The same, as of the last statepoint. */
+  bool is_listed;    /* In `changed`. */
 } PlaceState;
 
 typedef struct Overlay {
-  Place place, old_base;
+  MirPlace place, old_base;
 } Overlay;
 
 typedef VEC(RootChange) RootChanges;
@@ -38,16 +35,17 @@ typedef struct RootTracker {
 
 RootTracker *roots_create(const MirFunction *function, Arena *arena) {
   RootTracker *roots = ARENA_NEW(arena, RootTracker);
-  uint32_t place_count = REGISTER_LIMIT + function->dag->slots.count;
+  uint32_t place_count = mir_slot_place(function->dag->slots.count);
   roots->function = function;
   roots->arena = arena;
   roots->is_live = ARENA_ZEROED(arena, bool, function->vregs.count);
   roots->places = ARENA_ARRAY(arena, PlaceState, place_count);
-  for (Place place = 0; place < place_count; place++) roots->places[place] = (PlaceState){NOWHERE, NOWHERE, false};
+  for (MirPlace place = 0; place < place_count; place++)
+    roots->places[place] = (PlaceState){MIR_NO_PLACE, MIR_NO_PLACE, false};
   return roots;
 }
 
-static void set_base(RootTracker *roots, Place place, Place base) {
+static void set_base(RootTracker *roots, MirPlace place, MirPlace base) {
   PlaceState *state = &roots->places[place];
   state->base = base;
   if (state->is_listed || base == state->reported) return;
@@ -55,22 +53,22 @@ static void set_base(RootTracker *roots, Place place, Place base) {
   VEC_PUSH(roots->arena, &roots->changed, place);
 }
 
-static void overlay(RootTracker *roots, Place place, Place base) {
+static void overlay(RootTracker *roots, MirPlace place, MirPlace base) {
   VEC_PUSH(roots->arena, &roots->overlays, (Overlay){place, roots->places[place].base});
   set_base(roots, place, base);
 }
 
-static Place slot_of(const RootTracker *roots, Vreg vreg) {
+static MirPlace slot_of(const RootTracker *roots, Vreg vreg) {
   SlotId slot = mir_vreg(roots->function, vreg)->slot;
-  return slot ? REGISTER_LIMIT + slot : NOWHERE;
+  return slot ? mir_slot_place(slot) : MIR_NO_PLACE;
 }
 
 static void set_live(RootTracker *roots, Vreg vreg, bool is_live) {
   const VregInfo *info = mir_vreg(roots->function, vreg);
   if (!(info->flags & VREG_REFERENCE) || roots->is_live[vreg] == is_live) return;
   roots->is_live[vreg] = is_live;
-  Place slot = slot_of(roots, vreg);
-  if (slot != NOWHERE) set_base(roots, slot, is_live ? slot : NOWHERE);
+  MirPlace slot = slot_of(roots, vreg);
+  if (slot != MIR_NO_PLACE) set_base(roots, slot, is_live ? slot : MIR_NO_PLACE);
   if (!is_live) return;
   VEC_PUSH(roots->arena, &roots->live, vreg);
   if (info->base) VEC_PUSH(roots->arena, &roots->derived, vreg);
@@ -114,7 +112,7 @@ static const RegisterRoot *find_in_register(const MirSite *site, Vreg vreg) {
 }
 
 /* Gives every copy of a live reference the same base. */
-static void overlay_copies(RootTracker *roots, const MirSite *site, Vreg vreg, Place base) {
+static void overlay_copies(RootTracker *roots, const MirSite *site, Vreg vreg, MirPlace base) {
   const RegisterRoot *held = find_in_register(site, vreg);
   if (held) overlay(roots, held->reg, base);
   if (!held || held->is_in_slot) overlay(roots, slot_of(roots, vreg), base);
@@ -130,7 +128,8 @@ static void overlay_base(RootTracker *roots, const MirSite *site, Vreg vreg, Vre
 static void overlay_references(RootTracker *roots, const MirSite *site) {
   VEC_FOR_EACH (root, &site->register_roots) {
     overlay(roots, root->reg, root->reg);
-    if (!root->is_in_slot && slot_of(roots, root->vreg) != NOWHERE) overlay(roots, slot_of(roots, root->vreg), NOWHERE);
+    if (!root->is_in_slot && slot_of(roots, root->vreg) != MIR_NO_PLACE)
+      overlay(roots, slot_of(roots, root->vreg), MIR_NO_PLACE);
   }
   uint32_t kept = 0;
   VEC_FOR_EACH (vreg, &roots->derived)
@@ -156,7 +155,7 @@ static RootChanges overlay_pairs(RootTracker *roots, const MirInst *statepoint, 
       Vreg base_vreg = mir_call_operand(statepoint, base->index)->vreg;
       if (vreg != base_vreg) overlay_base(roots, mir_site(statepoint), vreg, base_vreg);
     } else if (is_tracked(roots, statepoint, derived)) { /* Its base never moves, so nor does it. */
-      overlay_copies(roots, mir_site(statepoint), mir_call_operand(statepoint, derived->index)->vreg, NOWHERE);
+      overlay_copies(roots, mir_site(statepoint), mir_call_operand(statepoint, derived->index)->vreg, MIR_NO_PLACE);
     } else if (derived->kind == RECORDED_MEMORY && base->kind != RECORDED_CONSTANT) {
       VEC_PUSH(roots->arena, &in_memory,
                (RootChange){true, record_location(roots->function, statepoint, base),
@@ -166,10 +165,10 @@ static RootChanges overlay_pairs(RootTracker *roots, const MirInst *statepoint, 
   return in_memory;
 }
 
-static Location locate(const RootTracker *roots, Place place) {
+static Location locate(const RootTracker *roots, MirPlace place) {
   const MirFunction *function = roots->function;
   uint32_t size = type_size(function->dag->target->pointer_type);
-  if (place >= REGISTER_LIMIT) return record_slot(function, place - REGISTER_LIMIT, 0, size);
+  if (place >= REGISTER_LIMIT) return record_slot(function, mir_place_slot(place), 0, size);
   return (Location){LOCATION_REGISTER, function->target->registers[place].dwarf, size, 0};
 }
 
@@ -185,12 +184,12 @@ static void add_rooted_allocas(RootTracker *roots, RootChanges *changes) {
 static void list_changes(RootTracker *roots, RootChanges *changes) {
   VEC_FOR_EACH (place, &roots->changed) {
     const PlaceState *state = &roots->places[*place];
-    if (state->reported != NOWHERE && state->reported != state->base)
+    if (state->reported != MIR_NO_PLACE && state->reported != state->base)
       VEC_PUSH(roots->arena, changes, (RootChange){false, locate(roots, state->reported), locate(roots, *place)});
   }
   VEC_FOR_EACH (place, &roots->changed) {
     PlaceState *state = &roots->places[*place];
-    if (state->base != NOWHERE && state->reported != state->base)
+    if (state->base != MIR_NO_PLACE && state->reported != state->base)
       VEC_PUSH(roots->arena, changes, (RootChange){true, locate(roots, state->base), locate(roots, *place)});
     state->reported = state->base;
     state->is_listed = false;

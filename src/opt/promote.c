@@ -32,10 +32,10 @@ typedef struct Candidate {
 } Candidate;
 
 /* Where in a candidate a pointer points. */
-typedef struct Place {
+typedef struct Spot {
   uint32_t candidate; /* Its index plus 1, or 0. */
   uint32_t offset;
-} Place;
+} Spot;
 
 typedef struct Piece {
   const IrType *type;
@@ -49,7 +49,7 @@ typedef struct Promotion {
   uint32_t hopeful_count; /* The candidates that have not escaped. */
   bool is_lost;           /* Some address could not be followed to its start. */
   uint32_t old_count;
-  Place *places;
+  Spot *places;
   IrValue *replacements;
   IndexVec variables;
 } Promotion;
@@ -77,18 +77,18 @@ static bool is_address_step(const IrInst *inst) {
 }
 
 /* The values before `user` have been located already. */
-static Place locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
+static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
   const IrInst *inst = ir_inst(p->function, value);
   if (value < user || !is_address_step(inst) || p->places[value].candidate) return p->places[value];
   p->is_lost |= depth == MAX_ADDRESS_DEPTH;
-  if (p->is_lost) return (Place){0};
-  Place place = locate(p, inst->operands[0], user, depth + 1);
+  if (p->is_lost) return (Spot){0};
+  Spot place = locate(p, inst->operands[0], user, depth + 1);
   int64_t bytes = 0;
-  if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Place){0};
+  if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Spot){0};
   Candidate *candidate = &p->candidates.items[place.candidate - 1];
-  if ((uint64_t)bytes + place.offset > candidate->type->size) return (Place){0};
+  if ((uint64_t)bytes + place.offset > candidate->type->size) return (Spot){0};
   VEC_PUSH(p->scratch, &candidate->leftovers, value);
-  return p->places[value] = (Place){place.candidate, (uint32_t)(place.offset + bytes)};
+  return p->places[value] = (Spot){place.candidate, (uint32_t)(place.offset + bytes)};
 }
 
 static const IrType *accessed_type(const IrFunction *function, const IrInst *access) {
@@ -124,14 +124,14 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *ca
 
 static void find_uses(Promotion *p) {
   const IrFunction *function = p->function;
-  p->places = ARENA_ZEROED(p->scratch, Place, p->old_count);
+  p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
   for (uint32_t i = 0; i < p->candidates.count; i++) p->places[p->candidates.items[i].alloca].candidate = i + 1;
 
   for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
     const IrInst *inst = ir_inst(function, value);
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       IrValue operand = inst->operands[i];
-      Place place = LIKELY(operand < value) ? p->places[operand] : locate(p, operand, value, 0);
+      Spot place = LIKELY(operand < value) ? p->places[operand] : locate(p, operand, value, 0);
       if (!place.candidate) continue;
       Candidate *candidate = &p->candidates.items[place.candidate - 1];
       if (candidate->escapes || note_use(p, value, i, candidate, place.offset)) continue;

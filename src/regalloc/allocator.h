@@ -90,12 +90,10 @@ typedef struct Event {
   WebId web; /* Of a reload. */
 } Event;
 
-/* A register, or REGISTER_LIMIT plus a SlotId. */
-typedef uint32_t Place;
-#define FROM_RECIPE UINT32_MAX
+#define FROM_RECIPE MIR_NO_PLACE /* Where a constant is moved from. */
 
 typedef struct Move {
-  Place to, from;
+  MirPlace to, from;
   Vreg vreg;
   MachineType type;
 } Move;
@@ -158,8 +156,8 @@ static inline MachineType moved_type(const Allocator *allocator, Vreg vreg) {
 }
 
 /* Where a value is when it is in no register. */
-static inline Place place_in_memory(const Allocator *allocator, Vreg vreg) {
-  return is_constant(allocator, vreg) ? FROM_RECIPE : REGISTER_LIMIT + mir_vreg(allocator->function, vreg)->slot;
+static inline MirPlace place_in_memory(const Allocator *allocator, Vreg vreg) {
+  return is_constant(allocator, vreg) ? FROM_RECIPE : mir_slot_place(mir_vreg(allocator->function, vreg)->slot);
 }
 
 static inline MirInst *first_after_phis(const MirBlock *block) {

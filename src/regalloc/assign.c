@@ -105,7 +105,7 @@ static void settle(Assigner *assigner, MirInst *anchor, RegisterSet registers) {
     RegisterSet candidates = bank_of(assigner->allocator, vreg) & assigner->preserved & ~assigner->taken;
     if (!wants_preserved(assigner, web_find(assigner->allocator, web), candidates)) continue;
     Register home = choose_register(assigner, web, candidates);
-    moves_insert(assigner->allocator, assigner->block, anchor, move_of(assigner, home, (Place)reg, vreg));
+    moves_insert(assigner->allocator, assigner->block, anchor, move_of(assigner, home, (MirPlace)reg, vreg));
     vacate(assigner, BIT(reg));
     claim(assigner, home, vreg, web, assigner->clean & BIT(reg));
   }

@@ -55,7 +55,7 @@ static inline void vacate(Assigner *assigner, RegisterSet registers) {
   assigner->taken &= ~registers;
 }
 
-static inline Move move_of(const Assigner *assigner, Place to, Place from, Vreg vreg) {
+static inline Move move_of(const Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg) {
   return (Move){to, from, vreg, moved_type(assigner->allocator, vreg)};
 }
 

@@ -9,7 +9,7 @@ static bool is_in_slot(const ValueState *value) {
   return value->reg == NO_REGISTER || value->note || value->is_stored_at_birth;
 }
 
-static Place source_of(const Allocator *allocator, Vreg vreg) {
+static MirPlace source_of(const Allocator *allocator, Vreg vreg) {
   Register reg = allocator->values[vreg].reg;
   return reg == NO_REGISTER ? place_in_memory(allocator, vreg) : reg;
 }

@@ -24,8 +24,8 @@ typedef struct Sequence {
   MirInst *repayment;  /* The last instruction to have given back a borrowed register. */
 } Sequence;
 
-static bool is_register(Place place) { return place < REGISTER_LIMIT; }
-static RegisterSet set_of(Place place) { return is_register(place) ? BIT(place) : 0; }
+static bool is_register(MirPlace place) { return place < REGISTER_LIMIT; }
+static RegisterSet set_of(MirPlace place) { return is_register(place) ? BIT(place) : 0; }
 
 static MirInst *add_inst(Allocator *allocator, MirBlock *block, MirInst *anchor, MirOpcode opcode, MachineType type,
                          uint32_t count) {
@@ -59,7 +59,7 @@ void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, Move m
     inst = add_inst(allocator, block, anchor, is_load ? MIR_RELOAD : MIR_SPILL,
                     is_load ? moved_type(allocator, move.vreg) : move.type, 1);
     inst->symbol = MIR_SLOT;
-    inst->index = (is_load ? move.from : move.to) - REGISTER_LIMIT;
+    inst->index = mir_place_slot(is_load ? move.from : move.to);
     inst->operands[0] = is_load ? to : from;
   }
 }
@@ -69,7 +69,7 @@ void moves_add(Allocator *allocator, Move move) {
 }
 
 /* A virtual register stands for each spare slot, so that it is known to be a spill slot. */
-static Place spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
+static MirPlace spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
   if (!allocator->spares[which]) {
     MachineType type = TYPE_V2I64;
     for (unsigned i = 0; i < BANK_LIMIT; i++) type = MAX(type, allocator->function->target->banks[i].widest);
@@ -94,7 +94,7 @@ static void pass_through_register(Sequence *sequence, Move move) {
   Allocator *allocator = sequence->allocator;
   if (mir_vreg(allocator->function, move.vreg)->flags & VREG_UNDEFINED) return;
   RegisterSet available = free_registers(sequence, move.vreg);
-  Place reg = lowest_bit(available ? available : bank_of(allocator, move.vreg)), spare = 0;
+  MirPlace reg = lowest_bit(available ? available : bank_of(allocator, move.vreg)), spare = 0;
   MachineType whole = allocator->function->target->banks[allocator->values[move.vreg].bank].widest;
   Vreg owner = 0, borrowed = allocator->contents[reg];
   if (!available) {
@@ -121,14 +121,14 @@ static void transfer(Sequence *sequence, Move move) {
     pass_through_register(sequence, move);
 }
 
-static void add_reader(Sequence *sequence, Place place) {
+static void add_reader(Sequence *sequence, MirPlace place) {
   if (place == FROM_RECIPE) return;
   sequence->allocator->place_uses[place].readers++;
   sequence->awaited |= set_of(place);
 }
 
 /* Returns the move that was waiting for the place to be read, if any. */
-static Move *remove_reader(Sequence *sequence, Place place) {
+static Move *remove_reader(Sequence *sequence, MirPlace place) {
   if (place == FROM_RECIPE) return NULL;
   PlaceUse *use = &sequence->allocator->place_uses[place];
   if (--use->readers) return NULL;
@@ -160,7 +160,7 @@ static bool is_cycle_of_registers(const Allocator *allocator, const Move *start)
 /* Each swap puts one value in place, and passes on the value that the cycle's last move wants. */
 static void swap_round(Sequence *sequence, const Move *move) {
   Allocator *allocator = sequence->allocator;
-  for (Place start = move->to;; move = &allocator->moves.items[allocator->place_uses[move->from].writer - 1]) {
+  for (MirPlace start = move->to;; move = &allocator->moves.items[allocator->place_uses[move->from].writer - 1]) {
     finish(sequence, move);
     remove_reader(sequence, move->from);
     allocator->contents[move->to] = move->vreg;
@@ -180,8 +180,8 @@ static void break_cycle(Sequence *sequence, Move *move) {
     return;
   }
   Vreg owner;
-  Place from = move->from,
-        aside = available ? lowest_bit(available) : spare_slot(sequence->allocator, SPARE_FOR_CYCLE, &owner);
+  MirPlace from = move->from,
+           aside = available ? lowest_bit(available) : spare_slot(sequence->allocator, SPARE_FOR_CYCLE, &owner);
   transfer(sequence, (Move){aside, from, move->vreg, moved_type(sequence->allocator, move->vreg)});
   move->from = aside;
   add_reader(sequence, aside);

@@ -67,14 +67,14 @@ static RegisterSet shuffle_values(Assigner *assigner, MirInst *inst, Shuffle *sh
     new_homes[reg] = choose_register(assigner, assigner->webs[reg], candidates);
     safe &= ~BIT(new_homes[reg]);
     overwritten |= BIT(new_homes[reg]);
-    moves_add(allocator, move_of(assigner, new_homes[reg], (Place)reg, assigner->holders[reg]));
+    moves_add(allocator, move_of(assigner, new_homes[reg], (MirPlace)reg, assigner->holders[reg]));
   }
   RegisterSet pushed = needed & ~leaving & overwritten;
   RegisterSet used = shuffle->inputs | overwritten | staying | (needed & ~leaving & ~pushed);
   FOR_EACH_BIT (reg, pushed) {
     new_homes[reg] = choose_register(assigner, assigner->webs[reg], bank_of(allocator, assigner->holders[reg]) & ~used);
     used |= BIT(new_homes[reg]);
-    moves_add(allocator, move_of(assigner, new_homes[reg], (Place)reg, assigner->holders[reg]));
+    moves_add(allocator, move_of(assigner, new_homes[reg], (MirPlace)reg, assigner->holders[reg]));
   }
   moves_flush(allocator, assigner->block, inst, used);
 

@@ -82,7 +82,7 @@ void a64_put_address(Emitter *emitter, Register to, const MirInst *source) {
     put_absolute_address(emitter, to, source);
     return;
   }
-  bool is_local = source->symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[source->index]);
+  bool is_local = source->symbol != MIR_GLOBAL || dag_is_local(dag->globals.items[source->index]);
   a64_put_with_symbol(emitter, A64_ADRP, to, 0, source, is_local ? A64_RELOCATE_PAGE : A64_RELOCATE_GOT_PAGE);
   a64_put_with_symbol(emitter, is_local ? A64_ADD_I : A64_LDR, to, to, source,
                       is_local ? A64_RELOCATE_ADD_LOW : A64_RELOCATE_GOT_LOW);

@@ -15,7 +15,7 @@ typedef struct Address {
 static bool can_name(const Dag *dag, const DagNode *leaf, MachineType type) {
   if (leaf->op != DAG_GLOBAL) return leaf->op == DAG_SLOT;
   const IrGlobal *global = dag->globals.items[leaf->a];
-  return global->kind == IR_GLOBAL_VARIABLE && dag_is_local(dag, global) && global->alignment >= type_size(type) &&
+  return global->kind == IR_GLOBAL_VARIABLE && dag_is_local(global) && global->alignment >= type_size(type) &&
          leaf->b % type_size(type) == 0;
 }
 

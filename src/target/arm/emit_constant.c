@@ -109,7 +109,7 @@ static void put_local_address(Emitter *emitter, Register to, MirSymbolKind symbo
 void arm_put_global(Emitter *emitter, Register to, uint32_t global, int32_t offset) {
   static const LinkedWord got_entry = {ARM_RELOCATE_GOT_PREL, LOAD_FROM_PC, "GOT_PREL"};
   const Dag *dag = emitter->function->dag;
-  if (dag_is_local(dag, dag->globals.items[global])) {
+  if (dag_is_local(dag->globals.items[global])) {
     put_local_address(emitter, to, MIR_GLOBAL, global, offset);
   } else {
     put_linked_word(emitter, to, global, &got_entry);

@@ -63,7 +63,7 @@ void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Op
     x64_put_m(emitter, indirect, 8, x64_address_place(emitter, load, load->operands + 1), 0);
   else if (inst->call->is_indirect)
     x64_put_m(emitter, indirect, 8, x64_operand_place(emitter, mir_call_operand(inst, 0)), 0);
-  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(dag, callee))
+  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(callee))
     x64_put_m(emitter, indirect, 8, x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
   else
     put_direct_call(emitter, direct, inst->index);

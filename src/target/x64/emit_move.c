@@ -52,7 +52,7 @@ static void put_address(Emitter *emitter, const MirInst *inst, Register reg) {
       x64_put_move(emitter, TYPE_I64, reg, place.base);
     return;
   }
-  bool is_local = symbol != MIR_GLOBAL || dag_is_local(dag, dag->globals.items[inst->index]);
+  bool is_local = symbol != MIR_GLOBAL || dag_is_local(dag->globals.items[inst->index]);
   bool offset_is_apart = symbol != MIR_BLOCK_ADDRESS && (!is_local || !x64_is_near_symbol(inst->offset));
   X64Place place = x64_symbol_place(symbol, inst->index, offset_is_apart ? 0 : inst->offset, REFER_DIRECTLY);
   bool is_low = !dag->options->position_independent && dag->options->code_model <= CODE_MODEL_SMALL;

@@ -102,7 +102,7 @@ static bool add_term(const Matcher *matcher, Address *address, DagValue value, u
     if (add_offset(dag, address, dag_integer(node))) return true;
     break;
   case DAG_GLOBAL:
-    if (!dag_is_local(dag, dag->globals.items[node->a])) break;
+    if (!dag_is_local(dag->globals.items[node->a])) break;
     /* fall through */
   case DAG_SLOT:
   case DAG_POOL_ADDRESS:
