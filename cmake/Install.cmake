@@ -8,7 +8,7 @@ install(FILES docs/belay.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs/ TYPE DOC FILES_MATCHING PATTERN *.md)
 
 install(EXPORT belay NAMESPACE belay:: FILE belayTargets.cmake DESTINATION ${config_directory})
-write_basic_package_version_file(belayConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(belayConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/belayConfig.cmake ${PROJECT_BINARY_DIR}/belayConfigVersion.cmake DESTINATION ${config_directory})
 
 # A .pc file finds the prefix from its own place, so an unpacked tarball works wherever it is.

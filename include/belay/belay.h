@@ -19,7 +19,7 @@
 
 #include <stddef.h>
 
-#define BELAY_VERSION "0.1.0"
+#define BELAY_VERSION "1.0.0"
 
 #ifdef __cplusplus
 extern "C" {

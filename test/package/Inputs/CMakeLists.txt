@@ -6,7 +6,7 @@ if(REPOSITORY)
   FetchContent_Declare(belay GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
   FetchContent_MakeAvailable(belay)
 else()
-  find_package(belay 0.1 REQUIRED)
+  find_package(belay 1.0 REQUIRED)
 endif()
 
 add_executable(client client.c)
