@@ -111,8 +111,7 @@ static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, u
     uint32_t asked =
         part->attributes && part->attributes->stack_alignment ? part->attributes->stack_alignment : part->alignment;
     alignment = MIN(MAX(asked, 8), 16);
-  } else if (part->member_parts > 1 && type_is_integer(part->type) &&
-             (!part->member || part->member->kind == IR_TYPE_INTEGER)) {
+  } else if (part->member_parts > 1 && part->type == TYPE_I64) { /* A wide integer, or a vector that goes by lanes. */
     alignment = 16;
     if (next % 2 && next < sequence.count && sequence.count == ARGUMENT_REGISTERS)
       layout->taken |= BIT(sequence.registers[next++]);
