@@ -101,6 +101,11 @@ static Register unpreserved_register(const AbiPart *part, const AbiLayout *layou
   return type_is_integer(part->type) && !is_narrow && next < COUNT_OF(unpreserved) ? unpreserved[next] : NO_REGISTER;
 }
 
+/* Whether a part is the first of several 64-bit ones: of a wide integer, or of a vector that goes by lanes. */
+static bool starts_split_words(const AbiPart *part) {
+  return part->type == TYPE_I64 && (part->member_parts > 1 || (part->starts_scattered && part->scattered->count > 1));
+}
+
 /* Places the parts from `index` that go together, and returns their number. */
 static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, uint32_t index, AbiLayout *layout) {
   const AbiPart *part = &parts[index];
@@ -111,7 +116,7 @@ static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, u
     uint32_t asked =
         part->attributes && part->attributes->stack_alignment ? part->attributes->stack_alignment : part->alignment;
     alignment = MIN(MAX(asked, 8), 16);
-  } else if (part->member_parts > 1 && part->type == TYPE_I64) { /* A wide integer, or a vector that goes by lanes. */
+  } else if (starts_split_words(part)) {
     alignment = 16;
     if (next % 2 && next < sequence.count && sequence.count == ARGUMENT_REGISTERS)
       layout->taken |= BIT(sequence.registers[next++]);
