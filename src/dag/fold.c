@@ -441,8 +441,8 @@ static OUT_OF_LINE DagValue fold_float_sum(Dag *dag, const DagNode *node) {
 
 DagValue dag_fold(Dag *dag, DagNode *node) {
   DagOp op = node->op;
-  if (op >= DAG_ADD && op <= DAG_FMUL && UNLIKELY(is_constant(dag, node->a)) && commutes(op) &&
-      !is_constant(dag, node->b))
+  if (op >= DAG_ADD && op <= DAG_FMUL && !(node->flags & DAG_LISTED) && UNLIKELY(is_constant(dag, node->a)) &&
+      commutes(op) && !is_constant(dag, node->b))
     swap_operands(node);
   switch (op) {
   case DAG_COMPARE: return fold_compare(dag, node);
