@@ -77,3 +77,31 @@ define i1 @is_least(i64 %a) nounwind {
   %equal = icmp eq i64 %a, -9223372036854775808
   ret i1 %equal
 }
+
+; One comparison serves a choice and a distant carry, so the zero between them must be made without xor.
+; CHECK-LABEL: distant_carry:
+; CHECK: ucomisd
+; CHECK-NOT: xorl
+; CHECK: adcq
+define i64 @distant_carry(double %x, double %y, i64 %a, i64 %b, ptr %p, <8 x i16> %words) nounwind {
+  %at_least = fcmp oge double %x, %y
+  %chosen = select i1 %at_least, i64 %a, i64 %b
+  %cleared = insertelement <8 x i16> %words, i16 0, i32 3
+  store volatile <8 x i16> %cleared, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  %below = fcmp ult double %x, %y
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  store volatile i64 %chosen, ptr %p
+  %first = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %a, i64 %b)
+  %partial = extractvalue { i64, i1 } %first, 0
+  %carry = zext i1 %below to i64
+  %second = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %partial, i64 %carry)
+  %sum = extractvalue { i64, i1 } %second, 0
+  ret i64 %sum
+}

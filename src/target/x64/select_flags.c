@@ -41,5 +41,7 @@ void x64_share_flags(Selector *selector) {
   if (!restores && (!ours || !stands_for(ours, theirs))) return;
   if (theirs == selector->anchor) selector->anchor = theirs->next;
   mir_remove(block, theirs);
-  if (restores && selector->dag->info[last->operands[0].vreg].uses == 1) mir_remove(block, last);
+  /* A comparison may go in its turn, so it keeps a reader beside it: two gaps together would be out of reach. */
+  if (restores && ours && (ours->form & FORM_RESULT) && selector->dag->info[last->operands[0].vreg].uses == 1)
+    mir_remove(block, last);
 }
