@@ -102,9 +102,9 @@ static DagValue try_average(Dag *dag, MachineType type, Pair pair) {
 /* A minimum of a maximum, or the other way round. Packing saturates, and what is left is done in narrow lanes. */
 static DagValue try_clamp(Dag *dag, MachineType type, Pair pair) {
   X64Range limits;
-  bool minimum_is_last =
-      match_with_constant(dag, pair, DAG_SMIN, &limits.high) ||
-      (match_with_constant(dag, pair, DAG_UMIN, &limits.high) && pair_fits(dag, operand_of(dag, pair, 0), 63, false));
+  bool minimum_is_last = match_with_constant(dag, pair, DAG_SMIN, &limits.high) ||
+                         (match_with_constant(dag, pair, DAG_UMIN, &limits.high) && limits.high >= 0 &&
+                          pair_fits(dag, operand_of(dag, pair, 0), 63, false));
   if (!minimum_is_last && !match_with_constant(dag, pair, DAG_SMAX, &limits.low)) return 0;
   Pair inner = operand_of(dag, pair, 0);
   if (!match_with_constant(dag, inner, minimum_is_last ? DAG_SMAX : DAG_SMIN,
