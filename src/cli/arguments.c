@@ -34,9 +34,8 @@ static _Noreturn void print_help(void) {
        "Options take one dash or two.\n");
   const belay_option *option;
   for (size_t i = 0; (option = describe_option(i)); i++) {
-    bool is_short =
-        strcmp(option->name, "O") == 0 || strcmp(option->name, "j") == 0; /* Their values are joined to them. */
-    const char *separator = !option->value ? "" : !is_short ? "=" : *option->name == 'o' ? " " : "";
+    bool is_short = !option->name[1], is_joined = is_short && strchr("Oj", *option->name);
+    const char *separator = !option->value || is_joined ? "" : is_short ? " " : "=";
     int width =
         printf("  %s%s%s%s", is_short ? "-" : "--", option->name, separator, option->value ? option->value : "");
     printf("%*s %s\n", width < 36 ? 36 - width : 0, "", option->help);
