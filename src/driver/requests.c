@@ -3,7 +3,7 @@
  * guides an optimizer, and is dropped. */
 #include "driver/pipeline.h"
 
-enum { MOST_NOPS = 4096, MEDIUM_DATA_THRESHOLD = 65536 };
+enum { MOST_NOPS = 4096 };
 
 /* ---- Module flags ---- */
 
@@ -25,8 +25,6 @@ static void read_code_model(Compilation *compilation) {
 
   uint64_t threshold = (uint64_t)ir_flag_number(module, "Large Data Threshold");
   if (!options->large_data_threshold) options->large_data_threshold = (unsigned)MIN(threshold, UINT32_MAX);
-  if (!options->large_data_threshold && options->code_model == CODE_MODEL_MEDIUM)
-    options->large_data_threshold = MEDIUM_DATA_THRESHOLD;
 }
 
 static void read_stack_guard(Compilation *compilation) {
