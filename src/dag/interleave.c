@@ -143,6 +143,8 @@ bool dag_build_interleaved_store(Dag *dag, const IrInst *store, DagValue address
   const IrInst *shuffle = ir_inst(dag->source, store->operands[1]);
   const IrType *whole = shuffle->type;
   if (shuffle->op != IR_SHUFFLEVECTOR || !may_interleave(dag, store, whole)) return false;
+  /* A load that was taken apart has no value. Only its shuffles have. */
+  if (dag_op(dag, dag_value(dag, shuffle->operands[0]).parts[0]) == DAG_UNDEF) return false;
   for (unsigned count = 2; count <= MOST_INTERLEAVED; count++) {
     int64_t starts[MOST_INTERLEAVED];
     if (whole->count % count || !is_legal(dag, DAG_STORE_INTERLEAVED, whole->element, whole->count / count) ||
