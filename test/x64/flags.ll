@@ -105,3 +105,18 @@ define i64 @distant_carry(double %x, double %y, i64 %a, i64 %b, ptr %p, <8 x i16
   %sum = extractvalue { i64, i1 } %second, 0
   ret i64 %sum
 }
+
+; The address takes the sum apart, so the carry is needed in a register too.
+; CHECK-LABEL: carry_in_address:
+; CHECK: setb
+; CHECK: movzbl 4(
+define i8 @carry_in_address(i64 %a, i64 %b, ptr %base, ptr %out) nounwind {
+  %sum = call { i64, i1 } @llvm.uadd.with.overflow.i64(i64 %a, i64 %b)
+  %overflows = extractvalue { i64, i1 } %sum, 1
+  %carry = zext i1 %overflows to i64
+  %record = getelementptr i8, ptr %base, i64 %carry
+  store ptr %record, ptr %out
+  %field = getelementptr i8, ptr %record, i64 4
+  %byte = load i8, ptr %field
+  ret i8 %byte
+}

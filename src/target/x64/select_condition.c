@@ -249,7 +249,8 @@ bool x64_select_wide_truth(Selector *selector, DagValue truth) {
 DagValue x64_match_carry(const Selector *selector, DagValue value) {
   const Dag *dag = selector->dag;
   if (dag_op(dag, value) == DAG_ZERO_EXTEND) {
-    if (!select_can_absorb(selector, value)) return 0;
+    /* An address may have taken the sum apart. The truth value then has a second reader, and must be kept. */
+    if (!select_can_absorb(selector, value) || select_is_wanted(selector, value)) return 0;
     value = dag_node(dag, value)->a;
   }
   const DagNode *node = dag_node(dag, value);
