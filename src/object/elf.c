@@ -83,7 +83,8 @@ static uint32_t add_symbol_name(ElfWriter *writer, SymbolId id) {
   writer->arena->trap->context = symbol->global ? symbol->global->position : NO_POSITION;
   if (symbol->name.length) return add_string(writer, symbol->is_temporary && symbol->global ? ".L" : "", symbol->name);
   char number[16];
-  return add_string(writer, ".L$", (String){number, (size_t)snprintf(number, sizeof number, "%u", ++writer->nameless_count)});
+  return add_string(writer, ".L$",
+                    (String){number, (size_t)snprintf(number, sizeof number, "%u", ++writer->nameless_count)});
 }
 
 static void list_symbol(ElfWriter *writer, SymbolId id, unsigned binding, uint32_t header) {

@@ -99,7 +99,7 @@ CASE(interleave, EACH(32) {
   out[4 * i] = in[3 * i + 2], out[4 * i + 1] = in[3 * i + 1], out[4 * i + 2] = in[3 * i], out[4 * i + 3] = 255; })
 CASE(luma, EACH(32) out[i] = (77 * in[4 * i] + 150 * in[4 * i + 1] + 29 * in[4 * i + 2]) >> 8)
 CASE(differences, int sum = 0; EACH(64) sum += __builtin_abs(in[i] - in[i + 64]); KEEP(sum))
-CASE(largest, int most = 0; EACH(32) most = ((int *)in)[i] > most ? ((int *)in)[i] : most; KEEP(most))
+CASE(largest, int most = 0; EACH(32) most = ((int *)in)[i] > most ? ((int *)in)[i] : most; KEEP(most));
 // clang-format on
 
 /* Some rounds have only the extremes of each byte. None has a NaN, whose bits are not defined. */
