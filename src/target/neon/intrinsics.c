@@ -168,7 +168,7 @@ static Value build_reduction(const Call *call) {
   }
   Value result = value_reduce(dag, op, vector);
   if (result.type == call->named->type) return result;
-  return value_resize(dag, result, call->named->type, call->row->name[0] == 's' ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
+  return value_resize(dag, result, call->named->type, DAG_ZERO_EXTEND);
 }
 
 static Value widened(const Call *call, unsigned argument) {
