@@ -6,9 +6,11 @@
 #include <malloc.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 void cli_fail(const char *format, ...) {
@@ -79,18 +81,32 @@ static int run(belay_context *context, belay_module *module, const Command *comm
   return entry(command->program_argument_count, command->program_arguments, environ);
 }
 
-int main(int count, char **arguments) {
-  /* Memory that went back to the system would only have to be faulted in again. */
+/* A page fault costs as much as compiling several instructions. So no memory goes back to the system, and for all but a
+ * small input, every thread takes its own from one heap, which goes on from the next huge page in more of them. */
+static void prepare_heap(size_t input_size) {
+  enum { SMALL_INPUT = 64 << 10, UNUSED_SO_FAR = 256 << 10, HUGE_PAGE = 2 << 20, HUGE_BYTES = 128 << 20 };
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TRIM_THRESHOLD, 2 * HUGE_BYTES);
+  if (input_size < SMALL_INPUT) return;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_TOP_PAD, HUGE_BYTES);
+  char *end = sbrk(0), *huge = end + (-(uintptr_t)end & (HUGE_PAGE - 1));
+  void *volatile skipped = malloc((size_t)(huge - end) + UNUSED_SO_FAR);
+  mallopt(M_TOP_PAD, HUGE_PAGE);
+  end = sbrk(0);
+  if (skipped && end > huge) madvise(huge, (size_t)(end - huge), MADV_HUGEPAGE);
+}
+
+int main(int count, char **arguments) {
   belay_context *context = belay_context_create();
   if (!context) cli_fail("out of memory");
   belay_set_warning_handler(context, print_diagnostic, stderr);
   Command command = cli_parse_arguments(context, count, arguments);
   InputFile input = cli_read_file(command.input);
   const char *name = strcmp(command.input, "-") == 0 ? "<stdin>" : command.input;
-  if (command.action != ACTION_RUN) { /* A write that fails is reported like any other error. */
-    signal(SIGPIPE, SIG_IGN);
+  if (command.action != ACTION_RUN) {
+    prepare_heap(input.size);
+    signal(SIGPIPE, SIG_IGN); /* A write that fails is reported like any other error. */
     signal(SIGXFSZ, SIG_IGN);
   }
   if (command.action == ACTION_DUMP_MAPS) {

@@ -1,7 +1,6 @@
 #include "support/arena.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -12,14 +11,8 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-/* Chunks double in size. A page fault costs as much as compiling several instructions, so an arena that keeps growing
- * goes on in huge pages. */
-enum {
-  SMALLEST_CHUNK = 32 << 10,
-  LARGEST_PLAIN_CHUNK = 512 << 10,
-  HUGE_PAGE = 2 << 20,
-  USUAL_HUGE_CHUNK = 4 * HUGE_PAGE
-};
+/* Chunks double in size, but stay small enough for several arenas to share a huge page, where the heap has those. */
+enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10 };
 
 struct ArenaChunk {
   ArenaChunk *next;
@@ -27,14 +20,12 @@ struct ArenaChunk {
   size_t size;
 };
 
+#define CHUNK_HEADER ((size_t)align_up(sizeof(ArenaChunk), ARENA_ALIGNMENT))
+
 static ArenaChunk *create_chunk(size_t size) {
-  size_t alignment = size > LARGEST_PLAIN_CHUNK ? HUGE_PAGE : ARENA_ALIGNMENT;
-  if (alignment == HUGE_PAGE) size = MAX((size_t)align_up(size, HUGE_PAGE), USUAL_HUGE_CHUNK);
-  ArenaChunk *chunk = malloc(sizeof *chunk + alignment + size);
+  ArenaChunk *chunk = malloc(CHUNK_HEADER + size);
   if (!chunk) return NULL;
-  char *start = (char *)(chunk + 1);
-  *chunk = (ArenaChunk){.bytes = start + (-(uintptr_t)start & (alignment - 1)), .size = size};
-  if (alignment == HUGE_PAGE) madvise(chunk->bytes, size, MADV_HUGEPAGE);
+  *chunk = (ArenaChunk){.bytes = (char *)chunk + CHUNK_HEADER, .size = size};
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;
 }
@@ -47,7 +38,7 @@ static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
     *link = chunk->next;
     return chunk;
   }
-  return create_chunk(MAX(size, arena->used ? 2 * MIN(arena->used->size, LARGEST_PLAIN_CHUNK) : SMALLEST_CHUNK));
+  return create_chunk(MAX(size, arena->used ? 2 * MIN(arena->used->size, LARGEST_USUAL_CHUNK / 2) : SMALLEST_CHUNK));
 }
 
 void *arena_try_allocate(Arena *arena, size_t size) {
