@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -11,13 +12,15 @@ enum { GUARD_BYTES = 16 };
 enum { GUARD_BYTES = 0 };
 #endif
 
-/* Chunks double in size, but stay small enough for several arenas to share a huge page, where the heap has those. */
-enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10 };
+/* Chunks double in size, but stay small enough for several arenas to share a huge page, where the heap has those.
+ * An arena that holds much goes on by quarters, and so comes to chunks that fill huge pages of their own. */
+enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *next;
   char *bytes;
   size_t size;
+  size_t held; /* While it is in use: its size, and that of the chunks after it. */
 };
 
 #define CHUNK_HEADER ((size_t)align_up(sizeof(ArenaChunk), ARENA_ALIGNMENT))
@@ -26,9 +29,15 @@ static ArenaChunk *create_chunk(size_t size) {
   ArenaChunk *chunk = malloc(CHUNK_HEADER + size);
   if (!chunk) return NULL;
   *chunk = (ArenaChunk){.bytes = (char *)chunk + CHUNK_HEADER, .size = size};
+  if (size >= 2 * (size_t)HUGE_PAGE) {
+    size_t before = -(uintptr_t)chunk->bytes % HUGE_PAGE;
+    madvise(chunk->bytes + before, (size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  }
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;
 }
+
+static size_t held_by(const Arena *arena) { return arena->used ? arena->used->held : 0; }
 
 /* The first spare chunk that is large enough, or a new one. */
 static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
@@ -38,7 +47,8 @@ static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
     *link = chunk->next;
     return chunk;
   }
-  return create_chunk(MAX(size, arena->used ? 2 * MIN(arena->used->size, LARGEST_USUAL_CHUNK / 2) : SMALLEST_CHUNK));
+  size_t usual = MAX(MIN(held_by(arena) + SMALLEST_CHUNK, LARGEST_USUAL_CHUNK), held_by(arena) / 4);
+  return create_chunk(MAX(size, usual / SMALLEST_CHUNK * SMALLEST_CHUNK));
 }
 
 void *arena_try_allocate(Arena *arena, size_t size) {
@@ -51,6 +61,7 @@ void *arena_try_allocate(Arena *arena, size_t size) {
   } else {
     ArenaChunk *chunk = obtain_chunk(arena, padded);
     if (!chunk) return NULL;
+    chunk->held = held_by(arena) + chunk->size;
     chunk->next = arena->used;
     arena->used = chunk;
     memory = chunk->bytes;
