@@ -44,6 +44,7 @@ config.substitutions += [
     ("%run-all", f"{run} {','.join(TARGETS.values())}"),
     *((f"%run-{name}", f"{run} {triple}") for name, triple in TARGETS.items()),
     ("%runtime", " ".join([f"-I{quote(ROOT / 'include')}", *map(quote, sorted(ROOT.glob("runtime/*.c")))])),
+    ("%moving-gc", quote(TESTS / "gc/Inputs/moving-gc.c")),
     ("%python", quote(sys.executable)),
     ("%build", quote(BUILD)),
     ("%root", quote(ROOT)),

@@ -7,7 +7,7 @@
 
 #include "api/api.h"
 #include "belay/builder.h"
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wclobbered" /* After an error, ENTER reads only a variable that never changes. */

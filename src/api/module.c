@@ -1,7 +1,7 @@
 /* Reading, checking, printing and compiling modules. */
 #include "api/api.h"
-#include "ir/print.h"
-#include "ir/verify.h"
+#include "ir/print/print.h"
+#include "ir/verify/verify.h"
 #include "map/map.h"
 #include "read/read.h"
 

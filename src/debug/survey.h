@@ -3,7 +3,7 @@
 #define BELAY_DEBUG_SURVEY_H
 
 #include "debug/expression.h"
-#include "mir/code.h"
+#include "emit/code.h"
 
 typedef struct CodeSurvey {
   const MirFunction *function;

@@ -1,6 +1,6 @@
 /* A function's variables. One that is declared in a slot is there throughout. For the others, what records and
  * promotion say of IR values is put in terms of virtual registers, which are then followed through the code. */
-#include "dag/pieces.h"
+#include "dag/build/pieces.h"
 #include "debug/track.h"
 #include "support/bitset.h"
 #include "support/sort.h"

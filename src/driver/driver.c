@@ -2,8 +2,8 @@
 #include "driver/diagnostic.h"
 #include "driver/pipeline.h"
 #include "gc/gc.h"
-#include "ir/print.h"
-#include "ir/verify.h"
+#include "ir/print/print.h"
+#include "ir/verify/verify.h"
 #include "read/read.h"
 
 #include <stdarg.h>

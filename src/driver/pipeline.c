@@ -2,13 +2,13 @@
 #include "driver/pipeline.h"
 
 #include "check/check.h"
-#include "expand/expand.h"
 #include "gc/gc.h"
-#include "ir/print.h"
-#include "ir/verify.h"
+#include "ir/print/print.h"
+#include "ir/verify/verify.h"
+#include "lower/intrinsics/lower.h"
 #include "mir/frame.h"
-#include "mir/scrub.h"
 #include "regalloc/regalloc.h"
+#include "select/scrub.h"
 
 #include <time.h>
 

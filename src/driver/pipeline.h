@@ -2,9 +2,9 @@
 #ifndef BELAY_DRIVER_PIPELINE_H
 #define BELAY_DRIVER_PIPELINE_H
 
-#include "asm/asm.h"
 #include "debug/debug.h"
 #include "driver/driver.h"
+#include "lower/asm/asm.h"
 #include "map/map.h"
 #include "object/build.h"
 

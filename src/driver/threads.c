@@ -2,8 +2,8 @@
  *
  * Tasks are taken in source order, and none is taken once one has failed. So every task before a failed one is
  * finished, and the earliest failure is the one that a single thread would have met. */
-#include "driver/jobserver.h"
 #include "driver/pipeline.h"
+#include "host/jobserver.h"
 
 #include <sched.h>
 #include <unistd.h>

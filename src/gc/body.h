@@ -2,8 +2,8 @@
 #ifndef BELAY_GC_BODY_H
 #define BELAY_GC_BODY_H
 
-#include "opt/edit.h"
-#include "opt/epochs.h"
+#include "analysis/epochs.h"
+#include "ir/edit.h"
 
 #define GC_DEOPT_BUNDLE_ID 0xabcdef0fU /* Of a call that is recorded only because it has deopt state. */
 
@@ -26,7 +26,7 @@ typedef struct GcUse {
 } GcUse;
 typedef VEC(GcUse) GcUses;
 
-/* Prunes and isolates blocks as opt/edit.h describes, and finds the epochs. From then on, the blocks and the
+/* Prunes and isolates blocks as ir/edit.h describes, and finds the epochs. From then on, the blocks and the
  * safepoints must stay as they are. */
 GcBody gc_analyze_body(IrFunction *function, Arena *scratch);
 

@@ -4,7 +4,7 @@
  * wherever a copy between allocas takes one to or from. Such an alloca is given a type that says so, which is all that
  * promotion and the maps look at. */
 #include "gc/passes.h"
-#include "opt/expand.h"
+#include "opt/scalar/split_access.h"
 #include "support/bitset.h"
 #include "support/sort.h"
 

@@ -2,7 +2,7 @@
  * search the rest depth first: each cycle that is left, reducible or not, has an edge back into the search path, and
  * the block that such an edge leaves gets a poll at its end. */
 #include "gc/passes.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 
 typedef enum Visit { UNSEEN, ON_PATH, DONE } Visit;
 

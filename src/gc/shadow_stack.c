@@ -2,7 +2,7 @@
 
 #include "gc/gcroot.h"
 #include "gc/passes.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 #include "support/buffer.h"
 
 #define CHAIN_NAME "llvm_gc_root_chain"

@@ -184,7 +184,7 @@
   X(GUARD, "experimental.guard", "v:b.") \
   X(STACKMAP, "experimental.stackmap", "v:#x#w.") \
   X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.") \
-  /* Those from here on are rewritten in terms of the others: see expand/expand.h. */ \
+  /* Those from here on are rewritten in terms of the others: see lower/intrinsics/lower.h. */ \
   X(CONSTRAINED, "experimental.constrained", "*:~") \
   X(SMUL_FIX, "smul.fix", "I:II#w") \
   X(SMUL_FIX_SAT, "smul.fix.sat", "I:II#w") \

@@ -7,7 +7,7 @@
 #ifndef BELAY_MIR_MIR_H
 #define BELAY_MIR_MIR_H
 
-#include "dag/dag.h"
+#include "dag/node/dag.h"
 
 typedef uint32_t Vreg; /* 0 is none. A DAG value's virtual register has its number. */
 typedef uint32_t MirBlockId;

@@ -2,9 +2,9 @@
 #ifndef BELAY_MIR_TARGET_H
 #define BELAY_MIR_TARGET_H
 
-#include "dag/target.h"
-#include "mir/emit.h"
-#include "mir/select.h"
+#include "dag/node/target.h"
+#include "emit/emit.h"
+#include "select/select.h"
 
 enum { BANK_LIMIT = 3 };
 

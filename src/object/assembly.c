@@ -1,7 +1,7 @@
 /* Writes an object as text for GNU as. Code comes from the functions' listings, and all else from the sections'
  * bytes, so the text cannot say anything that the object does not. Only .eh_frame, and the attributes that the
  * target's preamble states, are left to the assembler. */
-#include "mir/names.h"
+#include "emit/names.h"
 #include "object/builder.h"
 #include "object/write.h"
 

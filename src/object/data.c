@@ -1,5 +1,5 @@
 /* Turns constants into bytes and relocations. Recursion follows their nesting, which the IR limits. */
-#include "mir/emit.h"
+#include "emit/emit.h"
 #include "object/builder.h"
 
 /* An aggregate whose members average more bytes than this is written member by member, so that the zeros and

@@ -1,5 +1,5 @@
 /* A function's way into an object: its code, constants, jump tables and unwind tables. */
-#include "mir/emit.h"
+#include "emit/emit.h"
 #include "object/builder.h"
 
 typedef struct CompiledTable {

@@ -2,7 +2,7 @@
 #ifndef BELAY_OBJECT_TARGET_H
 #define BELAY_OBJECT_TARGET_H
 
-#include "mir/code.h"
+#include "emit/code.h"
 
 /* What the object writer must know of a relocation type. */
 typedef enum RelocationTrait {

@@ -1,5 +1,5 @@
 /* Constant expressions: checks their types, and folds or defers those that IrConstant cannot express. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/reader.h"
 
 static const IrConstant *defer(Reader *reader, const IrInst *shape, const IrType *type,

@@ -1,6 +1,6 @@
 #include "read/reader.h"
 
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/upgrade.h"
 
 Reader reader_create(IrModule *module) {

@@ -2,8 +2,8 @@
 #ifndef BELAY_TARGET_TARGET_H
 #define BELAY_TARGET_TARGET_H
 
-#include "asm/target.h"
-#include "expand/target.h"
+#include "lower/asm/target.h"
+#include "lower/intrinsics/target.h"
 #include "mir/target.h"
 #include "object/target.h"
 

@@ -3,7 +3,7 @@
 #include "check/check.h"
 #include "driver/driver.h"
 #include "gc/gc.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
 #include "mir/frame.h"
 #include "read/read.h"
 #include "regalloc/regalloc.h"

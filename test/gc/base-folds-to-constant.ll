@@ -1,5 +1,5 @@
 ; A base may turn out to be a constant only once the DAG has folded its select or phi.
-; RUN: %run-all --rewrite-statepoints %s %S/../cases/Inputs/moving-gc.c
+; RUN: %run-all --rewrite-statepoints %s %moving-gc
 
 declare ptr addrspace(1) @gc_new(i32)
 declare void @gc_collect()

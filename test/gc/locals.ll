@@ -1,5 +1,5 @@
 ; References in locals of unusual kinds survive a collection.
-; RUN: %run-all --rewrite-statepoints %s %S/../cases/Inputs/moving-gc.c
+; RUN: %run-all --rewrite-statepoints %s %moving-gc
 
 declare ptr addrspace(1) @gc_new(i32)
 declare void @gc_collect()

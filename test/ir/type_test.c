@@ -1,5 +1,5 @@
 /* Types are interned across threads, and constants fold. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 
 #include <pthread.h>
 #include <stdarg.h>

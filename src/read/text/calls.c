@@ -1,5 +1,5 @@
 /* call, invoke and callbr. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/text/parser.h"
 #include "read/upgrade.h"
 

@@ -1,5 +1,5 @@
 /* Constants. Scalars are returned by value, so that operands and the elements of data cost no memory. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/text/parser.h"
 
 static _Noreturn void reject_type(Parser *parser, const char *at, const char *what, const IrType *type) {

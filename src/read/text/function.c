@@ -1,5 +1,5 @@
 /* A function's body: its blocks, the names in it, and operands. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/text/parser.h"
 
 /* A guess that is a little high, for clang's output. */

@@ -1,5 +1,5 @@
 /* Integer and floating-point literals. */
-#include "ir/print.h"
+#include "ir/print/print.h"
 #include "read/text/parser.h"
 
 #include <stdlib.h>

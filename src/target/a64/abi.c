@@ -1,5 +1,5 @@
 /* AAPCS64, and LLVM's other conventions for AArch64. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/a64/a64.h"
 
 enum { ARGUMENT_REGISTERS = 8, NEST_REGISTER = 15, SWIFT_SELF = 20, SWIFT_ERROR = 21, SWIFT_ASYNC = 22 };

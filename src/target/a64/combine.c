@@ -1,6 +1,6 @@
 /* Peepholes before allocation: pairs of loads or stores, additions that an access does on the side, and comparisons
  * whose flags are there already or can come from a subtraction. */
-#include "mir/step.h"
+#include "select/post_increment.h"
 #include "target/a64/select.h"
 
 enum { PAIRING_WINDOW = 12, FLAGS_WINDOW = 16 };

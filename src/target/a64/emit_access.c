@@ -1,5 +1,5 @@
 /* Loads and stores, at any offset, and in pairs where slots turn out to be neighbours. */
-#include "mir/layout.h"
+#include "emit/layout.h"
 #include "target/a64/emit.h"
 
 static bool is_access(const MirInst *inst) {

@@ -1,5 +1,5 @@
 /* Constants and addresses. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/a64/emit.h"
 
 /* Starts from all zeros or all ones, whichever leaves fewer halfwords to set. */

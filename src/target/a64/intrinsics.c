@@ -1,5 +1,5 @@
 /* The intrinsics whose names start with llvm.aarch64. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/a64/instructions.h"
 
 // clang-format off

@@ -1,5 +1,5 @@
 /* Which operations AArch64 has, and the few that it says in its own way. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/a64/instructions.h"
 
 #define NARROW (BIT(TYPE_I8) | BIT(TYPE_I16))

@@ -1,6 +1,6 @@
 /* The procedure call standard, in its base and VFP variants, and LLVM's conventions that build on it.
  * Variadic functions and the run-time helpers use the base variant, in which floats travel as integers. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/arm/arm.h"
 
 enum { CORE_ARGUMENTS = 4, ALL_SINGLES = 0xffff, MAX_HOMOGENEOUS_MEMBERS = 4 };

@@ -1,6 +1,6 @@
 /* Peepholes before allocation: comparisons whose flags are there already or can come from arithmetic, and additions
  * that a load or store does on the side. */
-#include "mir/step.h"
+#include "select/post_increment.h"
 #include "target/arm/select.h"
 
 enum { WINDOW = 24 };

@@ -1,5 +1,5 @@
 /* The intrinsics whose names start with llvm.arm. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/arm/instructions.h"
 
 // clang-format off

@@ -1,5 +1,5 @@
 /* Which scalar operations ARM has, and those that it has a better way to make than the general one. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/arm/instructions.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Which vector operations NEON has, and how the others that it helps with are made.
  * As with LLVM, arithmetic on <4 x float> is NEON's, which flushes denormals to zero. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/arm/arm.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* The instructions that are too rare to be worth selecting. */
-#include "expand/site.h"
+#include "lower/intrinsics/call.h"
 #include "target/arm/arm.h"
 
 // clang-format off

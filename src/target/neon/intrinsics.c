@@ -1,6 +1,6 @@
 /* Builds the intrinsics that a target's table lists: each as one instruction, or from the DAG's own operations. */
-#include "dag/interleave.h"
-#include "dag/make.h"
+#include "dag/build/interleave.h"
+#include "dag/node/make.h"
 #include "target/neon/neon.h"
 
 enum { HALF_BITS = 64, WHOLE_BITS = 128, MOST_TABLES = 4 };

@@ -3,8 +3,8 @@
 #ifndef BELAY_TARGET_NEON_NEON_H
 #define BELAY_TARGET_NEON_NEON_H
 
-#include "dag/named.h"
-#include "mir/select.h"
+#include "dag/build/named.h"
+#include "select/select.h"
 
 /* The first of each target's own nodes: name, number of operands. */
 // clang-format off

@@ -1,5 +1,5 @@
 /* Arithmetic that extends the lanes of its operands on the way, or that adds to its own result. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/neon/neon.h"
 
 static bool is_extension(DagOp op) { return op == DAG_ZERO_EXTEND_HALF || op == DAG_SIGN_EXTEND_HALF; }

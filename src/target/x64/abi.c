@@ -1,5 +1,5 @@
 /* Calling conventions: System V, and those of LLVM's own that runtimes use, each as llc has it. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/x64/win64.h"
 
 typedef struct Registers {

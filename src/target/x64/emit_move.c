@@ -1,5 +1,5 @@
 /* Moves and constants. A narrow integer that is zero-extended in its register stays so through all of them. */
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/x64/emit.h"
 
 void x64_put_move(Emitter *emitter, MachineType type, Register to, Register from) {

@@ -2,7 +2,7 @@
 #ifndef BELAY_TARGET_X64_LOWER_H
 #define BELAY_TARGET_X64_LOWER_H
 
-#include "dag/make.h"
+#include "dag/node/make.h"
 #include "target/x64/instructions.h"
 
 /* The first three are one instruction each, whose opcode is in `c` and immediate in `detail`. So what is worked

@@ -2,7 +2,7 @@
  * frame. */
 #include "target/x64/select.h"
 
-#include "dag/abi.h"
+#include "dag/call/abi.h"
 
 MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
                  unsigned more) {

@@ -1,7 +1,7 @@
 /* The instructions that are too rare to be worth selecting. A snippet counts as a call, so the function has nothing
  * below the stack pointer. */
-#include "expand/site.h"
-#include "ir/verify.h"
+#include "ir/verify/verify.h"
+#include "lower/intrinsics/call.h"
 #include "support/buffer.h"
 
 // clang-format off

@@ -4,7 +4,7 @@
  * Requires    Allocated MIR.
  * Cost        Linear: a block is walked at most three times. Nothing, without AVX.
  */
-#include "dag/abi.h"
+#include "dag/call/abi.h"
 #include "target/x64/emit.h"
 
 static bool uses_long_vectors(const MirFunction *function) {

@@ -1,7 +1,7 @@
 /* Every argument has a word on the stack. The first four go in registers instead, each by its position. */
 #include "target/x64/win64.h"
 
-#include "dag/make.h"
+#include "dag/node/make.h"
 
 enum { WORD = 8 };
 static const Register general[] = {RCX, RDX, R8, R9};

@@ -1,0 +1,20 @@
+/* Epochs tell, with no liveness, whether an event such as a call can come between a definition and a use.
+ *
+ * Think of a variable that the entry and each event assign, and put it in SSA form: its values are the epochs. If one
+ * point dominates another, an event can lie between them exactly when they see different epochs. */
+#ifndef BELAY_ANALYSIS_EPOCHS_H
+#define BELAY_ANALYSIS_EPOCHS_H
+
+#include "ir/function.h"
+
+/* For each block. The epoch after an event is that instruction's value; those of joins are above all values. */
+typedef struct OptEpochs {
+  uint32_t *at_start, *at_end;
+} OptEpochs;
+
+typedef bool OptEventTest(const IrFunction *function, const IrInst *inst);
+
+/* The graph must have its dominators. */
+OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEventTest *is_event, Arena *arena);
+
+#endif

@@ -1,0 +1,86 @@
+#include "analysis/frontier.h"
+
+struct OptFrontier {
+  const Flow *flow;
+  Arena *arena;
+  uint32_t *starts; /* For each place in preorder, the first edge from that block or a later one. */
+  IndexVec targets; /* Of the edges that are not in the dominator tree. */
+  uint32_t *minima; /* A heap-ordered tree. Leaf `width + edge` has that edge's key, or FLOW_NONE once found. */
+  uint32_t width;
+  IndexVec found;    /* The edges taken out by this query. */
+  uint32_t *seen_in; /* For each block, the last query that reached it. */
+  uint32_t query;
+};
+
+uint32_t *opt_dominator_order(const Flow *flow, Arena *arena) {
+  uint32_t *order = ARENA_ARRAY(arena, uint32_t, flow->reachable_count);
+  for (uint32_t i = 0; i < flow->reachable_count; i++) order[flow->tree_entered[flow->order[i]]] = flow->order[i];
+  return order;
+}
+
+static uint32_t key_of(const OptFrontier *frontier, uint32_t edge) {
+  return frontier->flow->tree_entered[frontier->flow->dominator[frontier->targets.items[edge]]];
+}
+
+OptFrontier *opt_frontier_create(const Flow *flow, Arena *arena) {
+  OptFrontier *frontier = ARENA_NEW(arena, OptFrontier);
+  frontier->flow = flow;
+  frontier->arena = arena;
+  frontier->seen_in = ARENA_ZEROED(arena, uint32_t, flow->node_count);
+  frontier->starts = ARENA_ARRAY(arena, uint32_t, flow->reachable_count + 1);
+  const uint32_t *order = opt_dominator_order(flow, arena);
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    frontier->starts[i] = frontier->targets.count;
+    FlowEdges successors = flow->successors[order[i]];
+    for (uint32_t s = 0; s < successors.count; s++)
+      if (flow->dominator[successors.nodes[s]] != order[i]) VEC_PUSH(arena, &frontier->targets, successors.nodes[s]);
+  }
+  uint32_t count = frontier->starts[flow->reachable_count] = frontier->targets.count;
+
+  size_t width = frontier->width = 2U << highest_bit(count | 1);
+  uint32_t *minima = frontier->minima = ARENA_ZEROED(arena, uint32_t, 2 * (uint64_t)width);
+  for (uint32_t edge = 0; edge < width; edge++)
+    minima[width + edge] = edge < count ? key_of(frontier, edge) : FLOW_NONE;
+  for (size_t node = width - 1; node; node--) minima[node] = MIN(minima[2 * node], minima[2 * node + 1]);
+  return frontier;
+}
+
+static void set_key(OptFrontier *frontier, uint32_t edge, uint32_t key) {
+  uint32_t *minima = frontier->minima;
+  for (uint32_t node = frontier->width + edge; node && minima[node] != key; node /= 2) {
+    minima[node] = key;
+    key = MIN(key, minima[node ^ 1]);
+  }
+}
+
+/* Takes out every edge under a node whose key is below the bound. */
+static void take_edges(OptFrontier *frontier, uint32_t root, uint32_t bound) {
+  while (frontier->minima[root] < bound) {
+    uint32_t node = root;
+    while (node < frontier->width) node = 2 * node + (frontier->minima[2 * (size_t)node] >= bound);
+    VEC_PUSH(frontier->arena, &frontier->found, node - frontier->width);
+    set_key(frontier, node - frontier->width, FLOW_NONE);
+  }
+}
+
+void opt_iterate_frontier(OptFrontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark) {
+  const Flow *flow = frontier->flow;
+  frontier->query++;
+  for (uint32_t i = 0, done = 0; i < blocks->count; i++) {
+    uint32_t entered = flow->tree_entered[blocks->items[i]];
+    uint32_t low = frontier->width + frontier->starts[entered];
+    uint32_t high = frontier->width + frontier->starts[flow->tree_left[blocks->items[i]]];
+    for (; low < high; low /= 2, high /= 2) {
+      if (low & 1) take_edges(frontier, low++, entered);
+      if (high & 1) take_edges(frontier, --high, entered);
+    }
+    for (; done < frontier->found.count; done++) {
+      uint32_t target = frontier->targets.items[frontier->found.items[done]];
+      if (frontier->seen_in[target] == frontier->query || (marks && marks[target] != mark)) continue;
+      frontier->seen_in[target] = frontier->query;
+      VEC_PUSH(frontier->arena, blocks, target);
+    }
+  }
+  VEC_FOR_EACH (edge, &frontier->found) set_key(frontier, *edge, key_of(frontier, *edge));
+  frontier->found.count = 0;
+}

@@ -1,0 +1,28 @@
+/* Iterated dominance frontiers: the blocks where definitions of one variable meet.
+ *
+ * Stored frontiers are quadratic for nested loops, and a walk of the dominator tree for each variable is quadratic
+ * for long functions. Instead, note that an edge leads to the frontier of x when it starts in x's subtree and
+ * its target's immediate dominator comes before x in preorder. With the edges sorted by their sources in preorder,
+ * the first is a range and the second a bound on a key, so a tree of minima finds just those edges.
+ *
+ * Cost  O(edges) once; then a logarithm for each block given and each edge found.
+ */
+#ifndef BELAY_ANALYSIS_FRONTIER_H
+#define BELAY_ANALYSIS_FRONTIER_H
+
+#include "support/flow.h"
+#include "support/vec.h"
+
+typedef struct OptFrontier OptFrontier;
+
+/* The graph must have its dominators, and no edge to its entry. */
+OptFrontier *opt_frontier_create(const Flow *flow, Arena *arena);
+
+/* Appends the iterated frontier of `blocks` to them, each block of it once, even if it was there already.
+ * With `marks`, it keeps to the blocks b for which marks[b] is `mark`. */
+void opt_iterate_frontier(OptFrontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark);
+
+/* The reachable blocks in a preorder of the dominator tree. */
+uint32_t *opt_dominator_order(const Flow *flow, Arena *arena);
+
+#endif

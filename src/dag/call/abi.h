@@ -1,0 +1,52 @@
+/* Passing values by a calling convention: from IR types to the parts that a target places, and between those parts
+ * and the pieces that it puts in registers and on the stack. Callers and callees use it alike. */
+#ifndef BELAY_DAG_CALL_ABI_H
+#define BELAY_DAG_CALL_ABI_H
+
+#include "dag/build/builder.h"
+
+/* The arguments of a call, or its results. */
+typedef struct Passing {
+  VEC(AbiPart) parts;
+  VEC(DagValue) values; /* For each part; of byval, the address. */
+  AbiLayout layout;
+  bool extends; /* zeroext and signext reach to 32 bits. */
+} Passing;
+
+/* A register that pieces arrive in. */
+typedef struct Arrival {
+  Register reg;
+  MachineType type;
+} Arrival;
+typedef VEC(Arrival) ArrivalVec;
+
+extern const IrAttributes abi_hidden_result;
+
+AbiConvention abi_convention(Dag *dag, uint32_t convention);
+uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLayout *arguments);
+
+/* Adds the parts of one argument or result. */
+void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic);
+
+/* Describes and places a result. Returns false if it goes through a hidden pointer. */
+bool abi_place_result(Dag *dag, Passing *passing, const IrSignature *signature, const IrType *type);
+
+/* Sending: adds the values of the next argument's or result's parts; and then puts all where the layout says. */
+void abi_split(Dag *dag, Passing *passing, Value value, const IrAttributes *attributes);
+void abi_store_pieces(Dag *dag, const Passing *passing, SlotId area, int32_t offset);
+void abi_add_operands(Dag *dag, const Passing *passing, DagCall *call);
+
+/* Receiving: lists the registers; given a node for each, in a row from `first`, sets the values of the parts; and then
+ * makes each argument or result in turn from those at `*next`. */
+ArrivalVec abi_arrivals(Dag *dag, const Passing *passing);
+void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first);
+ValueHandle abi_join(Dag *dag, const Passing *passing, uint32_t *next, const IrType *type,
+                     const IrAttributes *attributes);
+
+/* A swifterror argument is an address in the IR; what is stored there goes in and comes back in this register. */
+Register abi_error_register(Dag *dag, const Passing *arguments);
+
+DagCall *abi_new_call(Dag *dag);
+DagValue abi_append_call(Dag *dag, DagOp op, DagCall *call, ArrivalVec arrivals);
+
+#endif

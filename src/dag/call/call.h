@@ -1,0 +1,41 @@
+/* What the files that make calls share. */
+#ifndef BELAY_DAG_CALL_CALL_H
+#define BELAY_DAG_CALL_CALL_H
+
+#include "dag/call/abi.h"
+
+/* A call on its way to being made. */
+typedef struct Call {
+  DagCall *node;
+  const IrSignature *signature;
+  const IrType *result_type;
+  AbiConvention convention;
+  Passing arguments, results;
+  DagValue address; /* Of the callee, if it is indirect. */
+  bool forwards_variadic;
+  DagValue error_address;  /* Of its swifterror argument, or 0. */
+  bool has_hidden_result;  /* Its address is the first part. */
+  uint32_t returned_part;  /* 1 + the index of the part marked `returned`, or 0. */
+  DagValue returned_value; /* That argument, before any extension. */
+} Call;
+
+/* call.c: the steps, in order. The call's node is appended between the last two. */
+void call_start(Dag *dag, Call *call, const IrSignature *signature, const IrType *result, uint32_t argument_count);
+void call_set_callee(Dag *dag, Call *call, const IrGlobal *callee);
+void call_add_argument(Dag *dag, Call *call, Value value, const IrAttributes *attributes, bool is_variadic);
+void call_place_arguments(Dag *dag, Call *call);
+void call_send_arguments(Dag *dag, Call *call);
+ValueHandle call_receive_result(Dag *dag, Call *call, ArrivalVec arrivals, DagValue node);
+
+/* The part of sending that concerns registers. */
+void call_add_operands(Dag *dag, Call *call, Register address_place);
+
+/* tail_call.c: these follow the placing of the arguments, and take the place of the steps after it. */
+bool call_is_tail(Dag *dag, const Call *call, IrValue name);
+void call_make_tail(Dag *dag, Call *call);
+
+static inline bool call_is_variadic(const Call *call) {
+  return call->signature->type && call->signature->type->is_variadic;
+}
+
+#endif

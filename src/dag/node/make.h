@@ -1,0 +1,71 @@
+/* Making nodes, for the builder and for targets' custom lowerings. Each function folds what it can, legalizes
+ * the rest and appends it to the block at hand, so the value that comes back may be any node, or an old one.
+ * Pointers to nodes do not survive. */
+#ifndef BELAY_DAG_NODE_MAKE_H
+#define BELAY_DAG_NODE_MAKE_H
+
+#include "dag/node/dag.h"
+
+/* Any operation with its operands in place. For one with a single result. */
+DagValue dag_make(Dag *dag, DagNode node);
+
+/* Any operation. `results` gets a value for each of its results; they need not be neighbours. */
+void dag_make_results(Dag *dag, DagNode node, DagValue results[]);
+
+/* Appends a node exactly as given, with a DAG_RESULT for each of `more_types`. This is how a target makes its own. */
+DagValue dag_append(Dag *dag, DagNode node, const MachineType *more_types, unsigned more_count);
+
+/* Likewise for a node with one result that a target finds legal after all; but an equal one is reused. */
+DagValue dag_keep(Dag *dag, DagNode node);
+
+/* The start of a copy of `values` in `lists`. */
+uint32_t dag_list(Dag *dag, const DagValue *values, uint32_t count);
+
+DagValue dag_undef(Dag *dag, MachineType type);
+DagValue dag_constant(Dag *dag, MachineType type, int64_t bits); /* For a vector, the bits of every lane. */
+DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t *bytes);
+DagValue dag_global(Dag *dag, const IrGlobal *global, int64_t offset);
+DagValue dag_slot(Dag *dag, SlotId slot, int32_t offset);
+SlotId dag_add_slot(Dag *dag, uint64_t size, uint32_t alignment);
+uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size);
+
+static inline DagValue dag_unary(Dag *dag, DagOp op, MachineType type, DagValue a) {
+  return dag_make(dag, (DagNode){.op = op, .type = type, .a = a});
+}
+
+static inline DagValue dag_binary(Dag *dag, DagOp op, DagValue a, DagValue b) {
+  return dag_make(dag, (DagNode){.op = op, .type = dag_type(dag, a), .a = a, .b = b});
+}
+
+/* The second operand is a constant. Shifts a vector's lanes alike. */
+DagValue dag_binary_constant(Dag *dag, DagOp op, DagValue a, int64_t b);
+
+DagValue dag_compare(Dag *dag, IrPredicate predicate, DagValue a, DagValue b);
+DagValue dag_select(Dag *dag, DagValue condition, DagValue if_true, DagValue if_false); /* Scalar, or lane by lane. */
+DagValue dag_resize(Dag *dag, DagValue integer, MachineType type, DagOp extension);     /* Truncates or extends. */
+DagValue dag_bitcast(Dag *dag, MachineType type, DagValue value);                       /* BITCAST or REINTERPRET. */
+DagValue dag_shuffle(Dag *dag, DagValue a, DagValue b, const uint8_t lanes[]);
+DagValue dag_vector_half(Dag *dag, DagValue long_vector, unsigned which);
+DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high);
+DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access);
+void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access);
+
+/* Notes that an integer is the extension of its low `bits`. */
+void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension);
+
+/* Calls a runtime function by the C convention. It is never a safepoint. */
+void dag_call_library(Dag *dag, const char *name, const DagValue *arguments, unsigned argument_count,
+                      const MachineType *result_types, DagValue results[], unsigned result_count);
+
+/* The value that a register holds on entry to the function. Only before the entry block has other nodes. */
+DagValue dag_incoming(Dag *dag, MachineType type, Register reg);
+
+/* Whether float and vector registers are only for the float and vector values that the function itself has. */
+static inline bool dag_avoids_floats(const Dag *dag) {
+  return ir_has(dag->source->global->signature.function, IR_NOIMPLICITFLOAT);
+}
+
+/* Raises a located error about the instruction at hand. */
+_Noreturn void dag_reject(Dag *dag, const char *format, ...) PRINTF_LIKE(2);
+
+#endif

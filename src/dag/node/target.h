@@ -1,0 +1,119 @@
+/* What the DAG asks of a target: which types and operations it has, and where calls put their values. */
+#ifndef BELAY_DAG_NODE_TARGET_H
+#define BELAY_DAG_NODE_TARGET_H
+
+#include "dag/node/dag.h"
+#include "opt/opt.h"
+
+typedef enum DagAction {
+  DAG_EXPAND,  /* Say it with other operations: lane by lane, or by a library call, if nothing better is legal. */
+  DAG_LEGAL,   /* The target selects it. */
+  DAG_PROMOTE, /* Do it at the next wider integer type that has it. */
+  DAG_HALVE,   /* Do it on each half of a long vector. */
+  DAG_CUSTOM,  /* Ask `lower`. */
+} DagAction;
+
+/* Arguments and results reach the target as parts: aggregates flattened, and each member split into machine types,
+ * low part first. Narrow integers marked zeroext or signext have been extended to I32. */
+typedef struct AbiPart {
+  MachineType type;
+  uint32_t size;         /* The bytes that matter: fewer than the type's for a short vector; of byval, the pointee's. */
+  uint32_t alignment;    /* Of the member that it is part of, or of what byval copies. */
+  uint32_t member_parts; /* On a member's first part, how many it has; 0 on the others. */
+  uint32_t value_parts;  /* Likewise, for the whole argument. */
+  const IrType *member, *whole;   /* The member's type and the argument's; NULL in a library call. */
+  const IrAttributes *attributes; /* A hidden result pointer is a first argument marked sret. */
+  const IrType *scattered;        /* On every part of a vector that goes element by element: its type. */
+  bool starts_scattered;
+  bool is_variadic;
+} AbiPart;
+
+/* Some bytes of a part, and where they go. Most parts are one piece, of their own type. ARM cuts up a double that
+ * goes in core registers, or a vector that goes in D registers, and puts two floats in one D register. */
+typedef struct AbiPiece {
+  uint32_t part, offset;
+  MachineType type;   /* VOID for the rest of a byval part, which is copied to the stack. */
+  Register reg;       /* Or NO_REGISTER for the stack. */
+  bool in_upper_half; /* An F32 in the upper half of an F64 register. */
+  uint32_t stack_offset;
+} AbiPiece;
+
+typedef struct AbiLayout {
+  VEC(AbiPiece) pieces;
+  uint32_t stack_bytes; /* Up to the end of the last stack argument. */
+  RegisterSet taken;    /* The argument registers used or skipped; variadic functions save the rest. */
+} AbiLayout;
+
+typedef struct AbiConvention {
+  RegisterSet preserved;  /* Before results are allowed for. */
+  RegisterSet distrusted; /* Of those, a caller keeps nothing in these: some callees preserve only a part. */
+  bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
+} AbiConvention;
+
+struct NamedCall;
+struct Value;
+
+struct DagTarget {
+  uint64_t features; /* The target's own bits, for this function. */
+  uint32_t types;    /* BIT(MachineType) for those that registers hold. Always I8, I16, I32, F32 and F64. */
+  MachineType pointer_type;
+  OptAddressing addressing;
+  uint8_t banks[TYPE_COUNT]; /* Types of one bank go in the same registers. */
+
+  /* Looked up by the node's type; for COMPARE, the stores, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value
+   * that they take. Leaves, what dag.h lists as understood without the target, LOAD, STORE, ZERO_EXTEND,
+   * SIGN_EXTEND, the frame's nodes and the terminators are legal at every type that the target has, unless Custom.
+   * The integer side of a scalar conversion is I32 or I64, and arithmetic on F128 always calls the library. */
+  uint8_t actions[DAG_FIRST_TARGET_OP][TYPE_COUNT]; /* DagAction */
+
+  /* Called once for a node. Sets every one of its results and returns true, or declines, and the node is expanded,
+   * or halved if it is long. To keep the node after all, as for conversions that are legal from some types only, pass
+   * it to dag_append. */
+  bool (*lower)(Dag *dag, const DagNode *node, DagValue results[]);
+
+  /* For an intrinsic that only the target knows. Returns false if it does not either. */
+  bool (*build_intrinsic)(Dag *dag, const struct NamedCall *call, struct Value *result);
+
+  /* Of the target's own nodes, from DAG_FIRST_TARGET_OP. */
+  const struct DagTargetOp {
+    const char *name;
+    uint8_t operand_count;
+  } * ops;
+
+  /* The target's name for a runtime function, such as __aeabi_ldivmod for __divdi3, and its convention.
+   * NULL if the usual names serve. */
+  const char *(*library_name)(const char *usual_name, uint32_t *convention);
+
+  uint32_t stack_alignment;
+  uint32_t return_address_bytes; /* What a call pushes, just below INCOMING_SLOT. */
+  uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are F64 or V2I64. */
+  uint32_t far_offset;           /* An access cannot add this much to a register, or more; 0 if it can add anything. */
+  uint32_t va_list_bytes;
+  int32_t stack_guard_offset;      /* From the thread pointer; 0 if the guard is __stack_chk_guard. */
+  bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
+  bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
+  Register exception_registers[2]; /* The exception and its selector, in a landing block. */
+  Register tail_call_register;     /* Neither preserved nor an argument: holds an indirect tail call's address. */
+  Register returned_pointer;       /* Where a function with an sret argument returns it, or NO_REGISTER. */
+  Register vector_count_register;  /* Tells a variadic callee how many float registers are used, or NO_REGISTER. */
+  const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
+
+  /* Returns false if the convention is another target's. One that is nobody's is C. */
+  bool (*describe_convention)(const Dag *dag, uint32_t convention, AbiConvention *description);
+  void (*place_arguments)(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
+                          AbiLayout *layout);
+
+  /* Returns false if they do not fit in registers, and so go through a hidden pointer. */
+  bool (*place_results)(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
+                        AbiLayout *layout);
+
+  /* On entry to a function that uses va_start, after its last dag_incoming: saves the argument registers that
+   * `named` leaves. What it returns is passed to `start_va_list`. */
+  SlotId (*save_variadic)(Dag *dag, const AbiLayout *named);
+  void (*start_va_list)(Dag *dag, DagValue list, const AbiLayout *named, SlotId saved);
+
+  /* For the va_arg instruction: advances the list, and returns the argument's address. */
+  DagValue (*next_variadic)(Dag *dag, DagValue list, const IrType *type);
+};
+
+#endif

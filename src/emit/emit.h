@@ -1,0 +1,62 @@
+/* Emission: turns allocated MIR into bytes, and text if that is asked for.
+ *
+ * The walk is shared. It lays the blocks out, falls through or jumps between them, and records what calls and
+ * sites need; the target expands each instruction into real ones. Branches and padding, whose sizes depend on
+ * distances, are left as gaps and written last, so a target knows a place by its label and never by its offset.
+ *
+ * Requires    Allocated registers and a laid-out frame.
+ * Guarantees  The MIR is unchanged, and each branch has the shortest form that reaches.
+ * Cost        Linear, times the few rounds that relaxation takes.
+ */
+#ifndef BELAY_EMIT_EMIT_H
+#define BELAY_EMIT_EMIT_H
+
+#include "emit/code.h"
+
+typedef uint32_t Label; /* Label n is the start of block n. */
+
+typedef struct Emitter {
+  const MirFunction *function;
+  Buffer *bytes;   /* A target appends to this, */
+  Buffer *listing; /* and to this unless it is NULL: one line, indented by a tab, for each real instruction. */
+  const MirBlock *block;
+  struct EmitterState *state;
+  const MirInst *guard;  /* If not NULL, what is emitted runs only if this branch would be taken, */
+  bool is_guard_negated; /* or would not. */
+} Emitter;
+
+MachineCode *emit_function(MirFunction *function, Arena *arena);
+
+Label emit_new_label(Emitter *emitter);
+void emit_label(Emitter *emitter, Label label); /* Binds it here. */
+
+/* A jump to a label. `form` is the target's: it comes back to `branch_size` and `put_branch`. */
+void emit_jump(Emitter *emitter, uint32_t form, Label label);
+
+/* Marks a field that starts `skip` bytes from the end of `bytes`, which may be negative. */
+void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend);
+
+/* Likewise, for a block of the function `index` in the DAG's `globals`. */
+void emit_block_relocation(Emitter *emitter, int skip, unsigned type, uint32_t index, uint32_t address_id,
+                           int64_t addend);
+
+/* The index in the DAG's `globals` of a runtime function, such as __tls_get_addr. */
+uint32_t emit_runtime_symbol(Emitter *emitter, const char *name);
+
+/* States a rule for the code from here on. */
+void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64_t value);
+
+/* Append names to the listing, quoted if need be. For MIR_BLOCK_ADDRESS, `addend` is the address_id;
+ * for the others it is not printed. */
+void emit_print_label(Emitter *emitter, Label label);
+void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend);
+
+/* The same names, for whoever defines them: of a global, and of what belongs to the function `owner`. */
+void print_global_name(Buffer *out, const IrGlobal *global);
+void print_local_name(Buffer *out, const IrGlobal *owner, MirSymbolKind symbol, uint32_t index_or_address_id);
+
+/* In a shared library other modules may take over an exported symbol, unless it is dso_local; but no linker knows that.
+ * So code reaches such a global through a label, whose name print_local_name gives for MIR_GLOBAL and index 0. */
+bool has_local_alias(const IrGlobal *global, const IrModule *module, const Options *options);
+
+#endif

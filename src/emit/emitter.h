@@ -1,0 +1,66 @@
+/* What the files that make up emission share.
+ *
+ * Until the gaps are filled, each takes one byte, so that a draft offset says on which side of a gap it lies. */
+#ifndef BELAY_EMIT_EMITTER_H
+#define BELAY_EMIT_EMITTER_H
+
+#include "emit/if_convert.h"
+#include "emit/layout.h"
+#include "mir/target.h"
+
+#define NO_LABEL UINT32_MAX
+
+typedef struct Gap {
+  uint32_t draft_offset, listing_offset;
+  uint32_t form; /* Of a jump; of padding, the alignment. */
+  Label label;   /* NO_LABEL for padding. */
+  uint32_t offset, size;
+} Gap;
+
+typedef struct LabelPlace {
+  uint32_t draft_offset, gaps_before;
+} LabelPlace;
+
+/* The sum of the unwind rules so far. */
+typedef struct UnwindState {
+  Register top_register;
+  int64_t top_offset;
+  RegisterSet saved;
+  bool is_signed;
+} UnwindState;
+
+typedef struct EmitterState {
+  Arena *arena;
+  MachineCode *code;
+  Layout layout;
+  const Guarded *guarded;
+  VEC(Gap) gaps;
+  VEC(LabelPlace) labels;
+  UnwindState unwind, outside_frame, inside_frame;
+  int32_t saved_at[REGISTER_LIMIT];
+  uint32_t shadow_end; /* No call or label may come before this draft offset. */
+  struct RootTracker *roots;
+  const bool *is_marked; /* For each block, whether an indirect jump may reach it; NULL if none is marked. */
+} EmitterState;
+
+static inline uint32_t emit_offset(const Emitter *emitter) { return (uint32_t)emitter->bytes->size; }
+
+/* gaps.c */
+void emit_alignment(Emitter *emitter, uint32_t alignment);
+
+/* Sizes and writes the gaps, and corrects the draft offsets in the code's lists. */
+void emit_fill_gaps(Emitter *emitter);
+uint32_t emit_label_offset(const EmitterState *state, Label label);
+
+/* record.c */
+Location record_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size);
+Location record_location(const MirFunction *function, const MirInst *call, const Recorded *recorded);
+void emit_site(Emitter *emitter, const MirInst *call);
+void emit_end_shadow(Emitter *emitter);
+
+/* roots.c: follows the references through a block that has statepoints, instruction by instruction. */
+struct RootTracker *roots_create(const MirFunction *function, Arena *arena);
+void roots_enter_block(struct RootTracker *roots, const MirBlock *block);
+void roots_describe(struct RootTracker *roots, const MirInst *statepoint, CodeRecord *record);
+
+#endif

@@ -1,0 +1,261 @@
+/* The verifier's walk over a body: blocks, edges, dominance and phis. */
+#include "ir/verify/verifier.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void verifier_fail(const Verifier *verifier, const char *format, ...) {
+  Trap *trap = verifier->scratch->trap;
+  char message[sizeof trap->error.message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+
+  const IrInst *inst = verifier->inst;
+  SourcePosition position = inst && inst->position != NO_POSITION ? inst->position : verifier->global->position;
+  if (position != NO_POSITION) trap_reject(trap, position, "%s", message);
+
+  /* With no source to point into, use the names that the printer gives. */
+  Buffer place = {.arena = verifier->scratch};
+  ir_print_name(&place, '@', verifier->global->name);
+  if (inst) buffer_printf(&place, ", block %%b%u, '%s'", inst->block, ir_op_name(inst->op));
+  trap_reject(trap, NO_POSITION, "in %.*s: %s", STRING_ARGS(buffer_string(&place)), message);
+}
+
+static FlowEdges *find_all_predecessors(const IrFunction *function, Arena *scratch) {
+  FlowEdges *predecessors = ARENA_ZEROED(scratch, FlowEdges, function->blocks.count);
+  uint32_t **next = ARENA_ARRAY(scratch, uint32_t *, function->blocks.count);
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++)
+      predecessors[ir_block(function, id)->successors[i]].count++;
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    predecessors[id].nodes = next[id] = ARENA_ARRAY(scratch, uint32_t, predecessors[id].count);
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++)
+      *next[ir_block(function, id)->successors[i]]++ = id;
+  return predecessors;
+}
+
+FlowEdges verifier_predecessors(Verifier *verifier, IrBlockId block) {
+  const Flow *flow = &verifier->flow;
+  if (!verifier->predecessors)
+    verifier->predecessors = flow->reachable_count == flow->node_count
+                                 ? flow->predecessors
+                                 : find_all_predecessors(verifier->function, verifier->scratch);
+  return verifier->predecessors[block];
+}
+
+typedef struct BlockNotes {
+  uint32_t edges_left;  /* From this block, that the phi at hand has yet to name. */
+  IrValue incoming;     /* What that phi takes from it. */
+  IrBlockId sole_entry; /* The source of the only edge into it from outside what it dominates, or IR_NO_BLOCK. */
+  bool knows_sole_entry;
+  bool is_pad;
+} BlockNotes;
+
+typedef struct Walk {
+  Verifier verifier;
+  BlockNotes *notes;
+  uint32_t *passed_in; /* For each value that the walk has passed, its block plus 1; an argument is past them all. */
+  bool has_invokes;
+} Walk;
+
+static IrBlockId sole_entry(Walk *walk, IrBlockId block) {
+  BlockNotes *notes = &walk->notes[block];
+  if (notes->knows_sole_entry) return notes->sole_entry;
+  const Flow *flow = &walk->verifier.flow;
+  uint32_t entries = 0;
+  for (uint32_t i = 0; i < flow->predecessors[block].count; i++) {
+    if (flow_dominates(flow, block, flow->predecessors[block].nodes[i])) continue;
+    notes->sole_entry = entries++ ? IR_NO_BLOCK : flow->predecessors[block].nodes[i];
+  }
+  notes->knows_sole_entry = true;
+  return notes->sole_entry;
+}
+
+static bool is_reachable(const Verifier *verifier, IrBlockId block) { return verifier->flow.rank[block] != FLOW_NONE; }
+
+/* An invoke's result exists only beyond its normal edge. */
+static inline bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockId block) {
+  const Verifier *verifier = &walk->verifier;
+  if (!is_reachable(verifier, block)) return true;
+  if (!is_reachable(verifier, definition->block)) return false;
+  if (LIKELY(definition->op != IR_INVOKE)) return flow_dominates(&verifier->flow, definition->block, block);
+  IrBlockId normal = ir_block(verifier->function, definition->block)->successors[0];
+  return flow_dominates(&verifier->flow, normal, block) && sole_entry(walk, normal) == definition->block;
+}
+
+static void verify_aggregate_type(const Verifier *verifier, const IrType *type) {
+  REQUIRE(type->is_sized, "a value cannot have the opaque type '%s'", TYPE_NAME(type));
+  REQUIRE(
+      type->part_count <= IR_MAX_VALUE_PARTS,
+      "a value of type '%s' is too large: the limit is %d elements\nkeep it in memory, and copy it with llvm.memcpy",
+      TYPE_NAME(type), IR_MAX_VALUE_PARTS);
+}
+
+static inline void verify_value_type(const Verifier *verifier, const IrType *type) {
+  if (UNLIKELY(ir_is_aggregate(type))) verify_aggregate_type(verifier, type);
+}
+
+/* An operand that is in no block. */
+static void verify_free_operand(const Verifier *verifier, const IrInst *operand, uint32_t index) {
+  const IrInst *user = verifier->inst;
+  switch (operand->op) {
+  case IR_CONSTANT:
+    if (operand->constant->kind == IR_CONSTANT_ADDRESS && operand->constant->global->intrinsic)
+      REQUIRE(ir_is_call(user->op) && index == 0, "cannot take the address of an intrinsic");
+    verify_value_type(verifier, operand->type);
+    break;
+  case IR_ARGUMENT: break;
+  case IR_INLINE_ASM: REQUIRE(ir_is_call(user->op) && index == 0, "cannot take the address of inline assembly"); break;
+  case IR_METADATA:
+    REQUIRE(ir_is_call(user->op) && user->call->intrinsic && index - 1 < user->call->argument_count,
+            "only an intrinsic can take metadata as an argument");
+    break;
+  default: verifier_fail(verifier, "operand %u is not defined", index + 1);
+  }
+}
+
+/* An operand that is not yet known to be usable in this block. */
+static inline void verify_operand(Walk *walk, const IrInst *user, const IrInst *operand, uint32_t index) {
+  const Verifier *verifier = &walk->verifier;
+  if (operand->block == IR_NO_BLOCK) {
+    if (operand->op != IR_CONSTANT || operand->constant->kind != IR_CONSTANT_BITS)
+      verify_free_operand(verifier, operand, index);
+  } else if (operand->block == user->block) {
+    REQUIRE(!is_reachable(verifier, user->block),
+            "operand is used before it is defined: a definition must dominate all its uses");
+  } else {
+    REQUIRE(reaches_end_of(walk, operand, user->block),
+            "operand is not defined on every path to here: a definition must dominate all its uses");
+  }
+}
+
+static bool same_value(const Verifier *verifier, IrValue a, IrValue b) {
+  const IrConstant *constant = ir_as_constant(verifier->function, a);
+  return a == b || (constant && ir_constant_equal(verifier->scratch, constant, ir_as_constant(verifier->function, b)));
+}
+
+static void verify_incoming_value(Walk *walk, const IrInst *phi, uint32_t index) {
+  const Verifier *verifier = &walk->verifier;
+  const IrInst *operand = ir_inst(verifier->function, phi->operands[index]);
+  IrBlockId from = phi->incoming[index];
+  if (operand->block == IR_NO_BLOCK)
+    verify_free_operand(verifier, operand, index);
+  else if (operand->op == IR_INVOKE && operand->block == from)
+    REQUIRE(ir_block(verifier->function, from)->successors[0] == phi->block || !is_reachable(verifier, from),
+            "an invoke has no result on its unwind edge: a definition must dominate all its uses");
+  else
+    REQUIRE(reaches_end_of(walk, operand, from),
+            "phi's value %u is not defined on every path to its block: a definition must dominate all its uses",
+            index + 1);
+  REQUIRE(operand->type == phi->type, "phi of type '%s' has a value of type '%s'", TYPE_NAME(phi->type),
+          TYPE_NAME(operand->type));
+}
+
+static void verify_phi(Walk *walk, const IrInst *phi) {
+  Verifier *verifier = &walk->verifier;
+  REQUIRE(!phi->previous || ir_inst(verifier->function, phi->previous)->op == IR_PHI,
+          "phis must come first in their block");
+  REQUIRE(phi->type->is_sized, "a phi cannot have type '%s'", TYPE_NAME(phi->type));
+  REQUIRE(phi->block, "the entry block cannot have a phi");
+  FlowEdges predecessors = verifier_predecessors(verifier, phi->block);
+  REQUIRE(phi->operand_count == predecessors.count,
+          "phi needs one entry for each edge from a predecessor: it has %u entries and %u edges", phi->operand_count,
+          predecessors.count);
+  for (uint32_t i = 0; i < predecessors.count; i++) {
+    walk->notes[predecessors.nodes[i]].edges_left++;
+    walk->notes[predecessors.nodes[i]].incoming = 0;
+  }
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    BlockNotes *from = &walk->notes[phi->incoming[i]];
+    REQUIRE(from->edges_left, "phi's entry %u does not match an edge from a predecessor", i + 1);
+    REQUIRE(!from->incoming || same_value(verifier, from->incoming, phi->operands[i]),
+            "phi has different values for the same predecessor");
+    from->edges_left--;
+    from->incoming = phi->operands[i];
+    verify_incoming_value(walk, phi, i);
+  }
+}
+
+static void verify_block(Walk *walk, IrBlockId id) {
+  Verifier *verifier = &walk->verifier;
+  const IrInst *insts = verifier->function->insts.items, *inst;
+  uint32_t *passed_in = walk->passed_in;
+  IrValue value = ir_block(verifier->function, id)->first;
+  do {
+    inst = verifier->inst = &insts[value];
+    verify_value_type(verifier, inst->type);
+    if (inst->op == IR_PHI) {
+      verify_phi(walk, inst);
+    } else {
+      const IrValue *operands = inst->operands;
+      for (uint32_t i = 0, count = inst->operand_count; i < count; i++)
+        if (passed_in[operands[i]] <= id) verify_operand(walk, inst, &insts[operands[i]], i);
+      verifier_rules[inst->op](verifier, inst);
+    }
+    passed_in[value] = id + 1;
+    value = inst->next;
+  } while (!ir_is_terminator(inst->op));
+  REQUIRE(!value, "a terminator must be the last instruction of its block");
+}
+
+static bool is_pad(const IrFunction *function, IrBlockId block) {
+  const IrInst *inst = ir_inst(function, ir_block(function, block)->first);
+  while (inst->op == IR_PHI) inst = ir_inst(function, inst->next);
+  return inst->op == IR_LANDINGPAD;
+}
+
+static void verify_terminators(Walk *walk) {
+  Verifier *verifier = &walk->verifier;
+  const IrFunction *function = verifier->function;
+  for (IrBlockId id = 0; id < function->blocks.count; id++) {
+    const IrBlock *block = ir_block(function, id);
+    verifier->inst = block->last ? ir_inst(function, block->last) : NULL;
+    REQUIRE(block->last, "block %%b%u is empty: it must end with a terminator", id);
+    REQUIRE(ir_is_terminator(verifier->inst->op), "a block must end with a terminator");
+    for (uint32_t i = 0; i < block->successor_count; i++)
+      REQUIRE(block->successors[i], "the entry block cannot have predecessors");
+    walk->has_invokes |= verifier->inst->op == IR_INVOKE;
+  }
+}
+
+static void verify_unwind_edges(Walk *walk) {
+  Verifier *verifier = &walk->verifier;
+  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++)
+    walk->notes[id].is_pad = is_pad(verifier->function, id);
+  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++) {
+    const IrBlock *block = ir_block(verifier->function, id);
+    verifier->inst = ir_inst(verifier->function, block->last);
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+      bool leads_to_pad = walk->notes[block->successors[i]].is_pad;
+      if (verifier->inst->op == IR_INVOKE && i == 1)
+        REQUIRE(leads_to_pad, "an invoke's unwind destination must start with a landingpad");
+      else
+        REQUIRE(!leads_to_pad, "only the unwind edge of an invoke can lead to a landingpad");
+    }
+  }
+}
+
+IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
+  Walk walk = {.verifier = {.global = function->global, .function = function, .scratch = scratch},
+               .notes = ARENA_ZEROED(scratch, BlockNotes, function->blocks.count),
+               .passed_in = ARENA_ZEROED(scratch, uint32_t, function->insts.count)};
+  Verifier *verifier = &walk.verifier;
+  const IrType *type = function->global->signature.type;
+  for (uint32_t i = 0; i < type->count; i++) {
+    verify_value_type(verifier, type->members[i]);
+    walk.passed_in[i + 1] = UINT32_MAX;
+  }
+  verify_value_type(verifier, type->element);
+  REQUIRE(function->blocks.count, "a function's body needs at least one block");
+  REQUIRE(!ir_block(function, 0)->address_id, "cannot take the address of the entry block");
+  verify_terminators(&walk);
+
+  verifier->flow = ir_flow(function, scratch);
+  flow_find_dominators(&verifier->flow, scratch);
+  for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
+  if (walk.has_invokes || function->global->personality) verify_unwind_edges(&walk);
+  return verifier->rarities;
+}

@@ -1,0 +1,160 @@
+/* The lines of module assembly that only concern symbols. They are applied here and not by the assembler, which
+ * never sees the symbols that the IR defines. */
+#include "object/assembler/output.h"
+#include "object/build.h"
+
+typedef enum DirectiveKind {
+  DIRECTIVE_NONE, /* A blank line. */
+  DIRECTIVE_OTHER,
+  DIRECTIVE_BINDING,
+  DIRECTIVE_VISIBILITY,
+  DIRECTIVE_ALIAS,   /* new, existing */
+  DIRECTIVE_VERSION, /* existing, name@version */
+} DirectiveKind;
+
+typedef struct Directive {
+  DirectiveKind kind;
+  uint8_t value;
+  String line, names; /* The names have commas between them. */
+} Directive;
+
+static const struct {
+  const char *word;
+  DirectiveKind kind;
+  uint8_t value;
+} words[] = {
+    {".globl", DIRECTIVE_BINDING, STB_GLOBAL},
+    {".global", DIRECTIVE_BINDING, STB_GLOBAL},
+    {".weak", DIRECTIVE_BINDING, STB_WEAK},
+    {".local", DIRECTIVE_BINDING, STB_LOCAL},
+    {".hidden", DIRECTIVE_VISIBILITY, STV_HIDDEN},
+    {".protected", DIRECTIVE_VISIBILITY, STV_PROTECTED},
+    {".internal", DIRECTIVE_VISIBILITY, STV_INTERNAL},
+    {".set", DIRECTIVE_ALIAS, 0},
+    {".equ", DIRECTIVE_ALIAS, 0},
+    {".symver", DIRECTIVE_VERSION, 0},
+};
+
+static void skip(String *text, const char *characters) {
+  while (text->length && *text->bytes && strchr(characters, *text->bytes))
+    *text = (String){text->bytes + 1, text->length - 1};
+}
+
+static bool is_in_name(char c) {
+  return ((c | 32) >= 'a' && (c | 32) <= 'z') || (c >= '0' && c <= '9') || (c && strchr("_.$@", c));
+}
+
+/* Takes a name, which may be in quotes, and the separators after it. The result is empty if there is none. */
+static String take_name(String *text) {
+  bool is_quoted = text->length && *text->bytes == '"';
+  String name = {text->bytes + is_quoted, 0};
+  for (size_t room = text->length - is_quoted; name.length < room; name.length++) {
+    char c = name.bytes[name.length];
+    if (is_quoted ? c == '"' || c == '\\' : !is_in_name(c)) break;
+  }
+  size_t length = name.length + (is_quoted ? 2 : 0);
+  if (length > text->length || (is_quoted && text->bytes[length - 1] != '"')) return (String){0};
+  *text = (String){text->bytes + length, text->length - length};
+  skip(text, " \t\r,");
+  return name;
+}
+
+static bool is_defined_in_ir(const IrModule *module, String name) {
+  const IrGlobal *global = ir_find_global(module, name);
+  return global && object_defines(global);
+}
+
+/* A statement ends at a newline, or at a semicolon if it is one of ours. */
+static Directive take_directive(const IrModule *module, String *text) {
+  const char *newline = memchr(text->bytes, '\n', text->length);
+  Directive directive = {DIRECTIVE_OTHER,
+                         .line = {text->bytes, newline ? (size_t)(newline - text->bytes) : text->length}};
+  String rest = directive.line;
+  skip(&rest, " \t\r;");
+  if (!rest.length) directive.kind = DIRECTIVE_NONE;
+  String word = take_name(&rest), names = rest;
+  String first = take_name(&rest), second = take_name(&rest);
+  size_t count = !first.length ? 0 : second.length ? 2 : 1;
+  while (take_name(&rest).length) count++;
+
+  for (size_t i = 0; count && (!rest.length || *rest.bytes == ';') && i < COUNT_OF(words); i++) {
+    DirectiveKind kind = words[i].kind;
+    if (!string_equal(word, string_of(words[i].word)) || (kind >= DIRECTIVE_ALIAS && count != 2)) continue;
+    if (kind == DIRECTIVE_ALIAS && !is_defined_in_ir(module, second)) continue;
+    if (kind == DIRECTIVE_VERSION && !ir_find_global(module, first)) continue;
+    directive = (Directive){kind,
+                            words[i].value,
+                            {text->bytes, (size_t)(rest.bytes - text->bytes)},
+                            {names.bytes, (size_t)(rest.bytes - names.bytes)}};
+  }
+  size_t length = MIN(directive.line.length + 1, text->length);
+  *text = (String){text->bytes + length, text->length - length};
+  return directive;
+}
+
+bool asm_module_needs_assembler(const IrModule *module) {
+  for (String text = module->assembly; text.length;)
+    if (take_directive(module, &text).kind == DIRECTIVE_OTHER) return true;
+  return false;
+}
+
+void directives_print_rest(Buffer *out, const IrModule *module) {
+  for (String text = module->assembly; text.length;) {
+    Directive directive = take_directive(module, &text);
+    if (directive.kind < DIRECTIVE_ALIAS) buffer_put_string(out, directive.line);
+    buffer_put8(out, '\n');
+  }
+}
+
+/* The new symbol is local unless a directive says otherwise. */
+static SymbolId add_alias(Object *object, String name, SymbolId existing) {
+  Symbol model = *object_symbol_at(object, existing);
+  SymbolId id = object_define_local(object, name, model.section, model.value);
+  object_symbol_at(object, id)->type = model.type;
+  object_symbol_at(object, id)->size = model.size;
+  return id;
+}
+
+static void add_version(Object *object, SymbolId id, String name) {
+  Symbol model = *object_symbol_at(object, id);
+  const char *at = memmem(name.bytes, name.length, "@@@", 3);
+  if (at) { /* The default version of a definition, or a plain reference. */
+    Buffer shortened = {.arena = object->arena};
+    buffer_put(&shortened, name.bytes, (size_t)(at - name.bytes) + (model.section ? 2 : 1));
+    buffer_put(&shortened, at + 3, name.length - (size_t)(at + 3 - name.bytes));
+    name = buffer_string(&shortened);
+  }
+  if (at || !model.section) {
+    object_symbol_at(object, id)->name = name;
+    return;
+  }
+  Symbol *versioned = object_symbol_at(object, add_alias(object, name, id));
+  versioned->binding = model.binding;
+  versioned->visibility = model.visibility;
+}
+
+static void apply(Object *object, Directive directive) {
+  for (String name; (name = take_name(&directive.names)).length;) {
+    if (directive.kind == DIRECTIVE_ALIAS) {
+      add_alias(object, name, object_named_symbol(object, take_name(&directive.names)));
+      continue;
+    }
+    SymbolId id = object_named_symbol(object, name);
+    Symbol *symbol = object_symbol_at(object, id);
+    if (directive.kind == DIRECTIVE_VERSION) add_version(object, id, take_name(&directive.names));
+    if (directive.kind == DIRECTIVE_VISIBILITY) symbol->visibility = directive.value;
+    if (directive.kind == DIRECTIVE_BINDING && !symbol->is_temporary && symbol->binding != STB_WEAK)
+      symbol->binding = directive.value;
+  }
+}
+
+/* Aliases come first, so that they can be exported; versions last, since they copy a symbol's binding. */
+void asm_apply_directives(Object *object) {
+  static const DirectiveKind order[] = {DIRECTIVE_ALIAS, DIRECTIVE_BINDING, DIRECTIVE_VISIBILITY, DIRECTIVE_VERSION};
+  for (size_t i = 0; i < COUNT_OF(order); i++) {
+    for (String text = object->module->assembly; text.length;) {
+      Directive directive = take_directive(object->module, &text);
+      if (directive.kind == order[i]) apply(object, directive);
+    }
+  }
+}

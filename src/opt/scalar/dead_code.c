@@ -1,0 +1,86 @@
+/* Removes values that are not needed: trivial phis and dead code. */
+#include "ir/edit.h"
+#include "opt/opt.h"
+
+IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Arena *scratch) {
+  Flow flow = flow_build(scratch, successors, node_count);
+  flow_find_dominators(&flow, scratch);
+  IrValue *sources = ARENA_ZEROED(scratch, IrValue, node_count);
+  for (uint32_t i = 1; i < flow.reachable_count; i++) {
+    IrValue value = flow.order[i];
+    sources[value] = flow.dominator[value] ? sources[flow.dominator[value]] : value;
+  }
+  return sources;
+}
+
+/* A graph of phis and their operands only, which are usually few of the values. */
+typedef struct PhiGraph {
+  Arena *scratch;
+  uint32_t *node_of;
+  IndexVec values;
+  OptEdges edges;
+} PhiGraph;
+
+static uint32_t node_for(PhiGraph *graph, const IrFunction *function, IrValue value) {
+  if (!graph->node_of[value]) {
+    graph->node_of[value] = graph->values.count;
+    VEC_PUSH(graph->scratch, &graph->values, value);
+    if (ir_inst(function, value)->op != IR_PHI)
+      VEC_PUSH(graph->scratch, &graph->edges, (OptEdge){0, graph->node_of[value]});
+  }
+  return graph->node_of[value];
+}
+
+void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Arena *scratch) {
+  PhiGraph graph = {.scratch = scratch, .node_of = ARENA_ZEROED(scratch, uint32_t, function->insts.count)};
+  VEC_PUSH(scratch, &graph.values, 0);
+  for (IrBlockId block = 0; block < function->blocks.count; block++)
+    IR_FOR_EACH_INST (value, function, block) {
+      const IrInst *phi = ir_inst(function, value);
+      if (phi->op != IR_PHI) break;
+      if (replacements[value]) continue;
+      uint32_t to = node_for(&graph, function, value);
+      for (uint32_t i = 0, last = to; i < phi->operand_count; i++) {
+        IrValue operand = opt_resolve(replacements, phi->operands[i]);
+        /* A phi makes a reference of stale bits again, so it is never the same as they are. */
+        uint32_t from = ir_inst(function, operand)->flags & IR_STALE ? 0 : node_for(&graph, function, operand);
+        if (from != last && from != to) VEC_PUSH(scratch, &graph.edges, (OptEdge){last = from, to});
+      }
+    }
+  if (!graph.edges.count) return;
+  uint32_t count = graph.values.count;
+  const uint32_t *sources = opt_find_sources(opt_group_edges(&graph.edges, count, scratch), count, scratch);
+  for (uint32_t node = 1; node < count; node++)
+    if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
+}
+
+void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count) {
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (replacements[value] && inst->op != IR_NOP && inst->block != IR_NO_BLOCK) ir_remove(function, value);
+  }
+  ir_replace_values(function, replacements, count);
+}
+
+static bool has_effect(const IrInst *inst) {
+  if (inst->op == IR_LOAD) return (inst->flags & IR_VOLATILE) || inst->ordering > IR_UNORDERED;
+  if (inst->op == IR_ALLOCA) return inst->flags & IR_ROOTED;
+  return inst->op >= IR_STORE && inst->op != IR_COPY;
+}
+
+void opt_remove_dead_code(IrFunction *function, Arena *scratch) {
+  uint32_t count = function->insts.count, pending_count = 0;
+  bool *needed = ARENA_ZEROED(scratch, bool, count);
+  IrValue *pending = ARENA_ARRAY(scratch, IrValue, count);
+  for (IrValue root = 1; root < count; root++) {
+    if (needed[root] || !has_effect(ir_inst(function, root))) continue;
+    needed[pending[pending_count++] = root] = true;
+    while (pending_count) {
+      const IrInst *inst = ir_inst(function, pending[--pending_count]);
+      for (uint32_t i = 0; i < inst->operand_count; i++)
+        if (!needed[inst->operands[i]]) needed[pending[pending_count++] = inst->operands[i]] = true;
+    }
+  }
+  for (IrValue value = 1; value < count; value++)
+    if (!needed[value] && ir_inst(function, value)->op >= IR_ADD) ir_remove(function, value);
+}

@@ -1,0 +1,12 @@
+/* Folds one instruction, with the help of its operands' definitions. It keeps to what decides branches or lets values
+ * be numbered alike; the DAG does the rest as it is built. */
+#ifndef BELAY_OPT_SCALAR_FOLD_H
+#define BELAY_OPT_SCALAR_FOLD_H
+
+#include "ir/function.h"
+
+/* Returns another value that the instruction equals, perhaps a new constant. Otherwise returns 0, though it may have
+ * made the instruction simpler where it stands. It never looks through a cast to or from a reference. */
+IrValue opt_fold(IrFunction *function, IrValue value);
+
+#endif

@@ -1,0 +1,363 @@
+/* Promotion of allocas. One whose accesses all have one type and place is a variable as it stands. For the others,
+ * copies, fills and accesses of whole aggregates are first expanded into scalar loads and stores. The alloca is then
+ * cut wherever an access starts or ends, each piece becomes a variable, and an access that spans several pieces
+ * joins or parts them with shifts. */
+#include "ir/debug.h"
+#include "ir/edit.h"
+#include "opt/opt.h"
+#include "opt/scalar/split_access.h"
+#include "support/sort.h"
+
+enum {
+  MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs that are each used before they are defined. */
+  MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces. */
+  MAX_JOINED_INTEGER = 16,
+  /* A round promotes the variables that hold allocas' addresses, or expands copies, and so enables the next. */
+  MAX_ROUNDS = 6,
+};
+
+typedef struct Access {
+  IrValue inst;
+  uint32_t offset;
+} Access;
+
+typedef struct Candidate {
+  IrValue alloca;
+  const IrType *type;
+  const IrType *access_type; /* Of the first load or store. */
+  bool escapes, is_stored;   /* Its address goes where we cannot follow; into memory, among other places. */
+  bool is_mixed, has_bulk_access;
+  VEC(Access) accesses;
+  IndexVec leftovers; /* Addresses and lifetime markers, which go with it. */
+} Candidate;
+
+/* Where in a candidate a pointer points. */
+typedef struct Spot {
+  uint32_t candidate; /* Its index plus 1, or 0. */
+  uint32_t offset;
+} Spot;
+
+typedef struct Piece {
+  const IrType *type;
+  IrValue variable;
+} Piece;
+
+typedef struct Promotion {
+  IrFunction *function;
+  Arena *scratch;
+  VEC(Candidate) candidates;
+  uint32_t hopeful_count; /* The candidates that have not escaped. */
+  bool is_lost;           /* Some address could not be followed to its start. */
+  uint32_t old_count;
+  Spot *places;
+  IrValue *replacements;
+  IndexVec variables;
+} Promotion;
+
+/* ---- Which allocas can go ---- */
+
+/* One in a loop will do as well. Unless its address escapes, only the memory of its latest run can be reached. */
+static void find_candidates(Promotion *p) {
+  IrFunction *function = p->function;
+  for (IrValue value = 1; value < p->old_count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    uint64_t count;
+    if (inst->op != IR_ALLOCA || !opt_match_bits(function, inst->operands[0], &count)) continue;
+    if (!count || count > INT32_MAX || inst->element_type->size > INT32_MAX / count) continue;
+    if (inst->flags & IR_ROOTED) continue;
+    const IrType *type = inst->element_type;
+    if (count > 1) type = ir_array_type(function->module, p->scratch->trap, type, count);
+    VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});
+  }
+  p->hopeful_count = p->candidates.count;
+}
+
+static bool is_address_step(const IrInst *inst) {
+  return (inst->op == IR_GEP || inst->op == IR_BITCAST) && inst->type->kind == IR_TYPE_POINTER;
+}
+
+/* The values before `user` have been located already. */
+static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
+  const IrInst *inst = ir_inst(p->function, value);
+  if (value < user || !is_address_step(inst) || p->places[value].candidate) return p->places[value];
+  p->is_lost |= depth == MAX_ADDRESS_DEPTH;
+  if (p->is_lost) return (Spot){0};
+  Spot place = locate(p, inst->operands[0], user, depth + 1);
+  int64_t bytes = 0;
+  if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Spot){0};
+  Candidate *candidate = &p->candidates.items[place.candidate - 1];
+  if ((uint64_t)bytes + place.offset > candidate->type->size) return (Spot){0};
+  VEC_PUSH(p->scratch, &candidate->leftovers, value);
+  return p->places[value] = (Spot){place.candidate, (uint32_t)(place.offset + bytes)};
+}
+
+static const IrType *accessed_type(const IrFunction *function, const IrInst *access) {
+  return access->op == IR_LOAD ? access->type : ir_type_of(function, access->operands[1]);
+}
+
+/* Records a use of a pointer into a candidate, or returns false if it is one that keeps the alloca in memory. */
+static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *candidate, uint32_t offset) {
+  const IrInst *inst = ir_inst(p->function, user);
+  IrIntrinsic intrinsic = opt_intrinsic(inst);
+  uint64_t size;
+  if (is_address_step(inst)) return locate(p, user, user, 0).candidate;
+  if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
+    VEC_PUSH(p->scratch, &candidate->leftovers, user);
+    return true;
+  }
+  if (inst->op == IR_LOAD || inst->op == IR_STORE) {
+    candidate->is_stored |= operand == 1;
+    if (operand == 1 || (inst->flags & IR_VOLATILE) || inst->ordering != IR_NOT_ATOMIC) return false;
+    const IrType *type = accessed_type(p->function, inst);
+    if (!candidate->access_type) candidate->access_type = type;
+    candidate->is_mixed |= offset || type != candidate->access_type;
+    candidate->has_bulk_access |= opt_is_bulk_type(type);
+    size = ir_store_size(type);
+  } else if (opt_match_bulk_call(p->function, inst, &size)) {
+    candidate->is_mixed = candidate->has_bulk_access = true;
+  } else {
+    return false;
+  }
+  VEC_PUSH(p->scratch, &candidate->accesses, (Access){user, offset});
+  return size <= candidate->type->size - offset;
+}
+
+static void find_uses(Promotion *p) {
+  const IrFunction *function = p->function;
+  p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
+  for (uint32_t i = 0; i < p->candidates.count; i++) p->places[p->candidates.items[i].alloca].candidate = i + 1;
+
+  for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      IrValue operand = inst->operands[i];
+      Spot place = LIKELY(operand < value) ? p->places[operand] : locate(p, operand, value, 0);
+      if (!place.candidate) continue;
+      Candidate *candidate = &p->candidates.items[place.candidate - 1];
+      if (candidate->escapes || note_use(p, value, i, candidate, place.offset)) continue;
+      candidate->escapes = true;
+      p->hopeful_count--;
+    }
+  }
+}
+
+static bool is_variable(const Candidate *candidate) {
+  const IrType *type = candidate->access_type;
+  if (!type) return !candidate->accesses.count;
+  if (candidate->is_mixed || (ir_is_aggregate(type) && !opt_can_expand(type, 0, type->size))) return false;
+  return type == candidate->type || !candidate->type->has_references;
+}
+
+/* ---- Copies, fills and whole aggregates ---- */
+
+static bool can_expand_accesses(const Promotion *p, const Candidate *candidate) {
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrInst *inst = ir_inst(p->function, access->inst);
+    uint64_t size;
+    if (opt_match_bulk_call(p->function, inst, &size)) {
+      if (!opt_can_expand(candidate->type, access->offset, size)) return false;
+    } else if (inst->op != IR_NOP) {
+      const IrType *type = accessed_type(p->function, inst);
+      if (opt_is_bulk_type(type) && !opt_can_expand(type, 0, type->size)) return false;
+    }
+  }
+  return true;
+}
+
+static bool expand_accesses(Promotion *p, const Candidate *candidate) {
+  if (!can_expand_accesses(p, candidate)) return false;
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrInst *inst = ir_inst(p->function, access->inst);
+    if (inst->op == IR_CALL)
+      opt_expand_bulk_call(p->function, access->inst, candidate->type, access->offset);
+    else if (inst->op != IR_NOP && opt_is_bulk_type(accessed_type(p->function, inst)))
+      p->replacements[access->inst] = opt_expand_access(p->function, access->inst);
+  }
+  return true;
+}
+
+/* ---- Cutting into pieces ---- */
+
+typedef VEC(uint64_t) Cuts; /* Sorted offsets. Piece i lies between cuts i and i + 1. */
+
+/* A declared reference is never cut. An access to a part of it takes in the whole. */
+static void add_cut(Promotion *p, const Candidate *candidate, Cuts *cuts, uint64_t offset) {
+  uint64_t start;
+  if (opt_find_reference(candidate->type, offset, &start) && start != offset) {
+    VEC_PUSH(p->scratch, cuts, start);
+    offset = start + p->function->module->layout.pointer_size;
+  }
+  VEC_PUSH(p->scratch, cuts, offset);
+}
+
+static Cuts find_cuts(Promotion *p, const Candidate *candidate) {
+  Cuts cuts = {0};
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    uint64_t end = access->offset + ir_store_size(accessed_type(p->function, ir_inst(p->function, access->inst)));
+    add_cut(p, candidate, &cuts, access->offset);
+    add_cut(p, candidate, &cuts, end);
+  }
+  sort_words(p->scratch, cuts.items, cuts.count);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < cuts.count; i++)
+    if (!kept || cuts.items[i] != cuts.items[kept - 1]) cuts.items[kept++] = cuts.items[i];
+  cuts.count = kept;
+  return cuts;
+}
+
+static uint32_t piece_at(const Cuts *cuts, uint64_t offset) {
+  uint32_t low = 0, high = cuts->count;
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    *(cuts->items[middle] <= offset ? &low : &high) = middle;
+  }
+  return low;
+}
+
+static bool is_pointer_vector(const IrType *type) {
+  return type->kind == IR_TYPE_VECTOR && type->element->kind == IR_TYPE_POINTER;
+}
+
+/* Gives a type to each piece that is accessed, or returns false if that would lose a reference or cost too much. */
+static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *cuts, Piece *pieces) {
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrType *type = accessed_type(p->function, ir_inst(p->function, access->inst));
+    uint64_t size = ir_store_size(type);
+    for (uint32_t i = piece_at(cuts, access->offset); cuts->items[i] < access->offset + size; i++) {
+      uint64_t piece_size = cuts->items[i + 1] - cuts->items[i];
+      bool is_exact = cuts->items[i] == access->offset && piece_size == size;
+      if (!is_exact && (type->has_references || is_pointer_vector(type))) return false;
+      if (!is_exact && size > (type->kind == IR_TYPE_INTEGER ? MAX_JOINED_INTEGER : MAX_JOINED_BYTES)) return false;
+      const IrType *old = pieces[i].type,
+                   *new = is_exact ? type : opt_integer_type(p->function, 8 * (uint32_t)piece_size);
+      if (opt_overlaps_reference(candidate->type, cuts->items[i], piece_size)) {
+        /* What is declared a reference is one, however it is accessed. */
+        if (is_pointer_vector(type) || piece_size != p->function->module->layout.pointer_size) return false;
+        new = ir_pointer_type(p->function->module, p->scratch->trap, IR_MANAGED_SPACE);
+      }
+      if (old && old != new && (is_pointer_vector(old) || is_pointer_vector(new))) return false;
+      if (!old || new->has_references || new->bits > old->bits) pieces[i].type = new;
+    }
+  }
+  return true;
+}
+
+/* The bytes of a value that starts at one offset, as they fall in an integer that starts at another. */
+static IrValue displace(IrFunction *function, IrValue anchor, IrValue value, uint64_t from, const IrType *type,
+                        uint64_t to) {
+  if (from < to) {
+    const IrType *bits = opt_integer_type(function, 8 * (uint32_t)ir_store_size(ir_type_of(function, value)));
+    value = opt_reinterpret(function, anchor, value, bits);
+    value = OPT_INSERT(function, anchor, IR_LSHR, bits, value, opt_integer(function, bits, 8 * (to - from)));
+  }
+  value = opt_reinterpret(function, anchor, value, type);
+  return from > to ? OPT_INSERT(function, anchor, IR_SHL, type, value, opt_integer(function, type, 8 * (from - to)))
+                   : value;
+}
+
+static IrValue read_piece(IrFunction *function, IrValue anchor, const Piece *piece) {
+  return opt_insert(function, anchor, IR_LOAD, piece->type, &piece->variable, 1);
+}
+
+/* What a piece holds once a store at `offset` has written all or some of it. */
+static IrValue overwrite(IrFunction *function, IrValue anchor, const Piece *piece, uint64_t start, IrValue stored,
+                         uint64_t offset) {
+  uint64_t size = ir_store_size(piece->type), end = offset + ir_store_size(ir_type_of(function, stored));
+  if (offset == start && end == start + size) return stored;
+  const IrType *type = opt_integer_type(function, 8 * (uint32_t)size);
+  IrValue bits = displace(function, anchor, stored, offset, type, start);
+  if (offset <= start && end >= start + size) return bits;
+  uint64_t written = low_bits(8 * (unsigned)(end - start)) & ~low_bits(8 * (unsigned)(MAX(offset, start) - start));
+  IrValue old = opt_reinterpret(function, anchor, read_piece(function, anchor, piece), type);
+  old = OPT_INSERT(function, anchor, IR_AND, type, old, opt_integer(function, type, ~written));
+  return OPT_INSERT(function, anchor, IR_OR, type, old, bits);
+}
+
+static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const Piece *pieces) {
+  IrFunction *function = p->function;
+  IrValue anchor = access.inst, result = 0;
+  const IrType *type = accessed_type(function, ir_inst(function, anchor));
+  IrValue stored = ir_inst(function, anchor)->op == IR_STORE ? ir_inst(function, anchor)->operands[1] : 0;
+  uint64_t size = ir_store_size(type);
+  for (uint32_t i = piece_at(cuts, access.offset); cuts->items[i] < access.offset + size; i++) {
+    if (stored) {
+      IrValue value = overwrite(function, anchor, &pieces[i], cuts->items[i], stored, access.offset);
+      value = opt_reinterpret(function, anchor, value, pieces[i].type);
+      OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pieces[i].variable, value);
+      continue;
+    }
+    IrValue part = read_piece(function, anchor, &pieces[i]);
+    if (cuts->items[i] != access.offset || cuts->items[i + 1] != access.offset + size)
+      part = displace(function, anchor, part, cuts->items[i], opt_integer_type(function, 8 * (uint32_t)size),
+                      access.offset);
+    result = result ? OPT_INSERT(function, anchor, IR_OR, ir_type_of(function, part), result, part) : part;
+  }
+  if (result) p->replacements[anchor] = opt_reinterpret(function, anchor, result, type);
+  ir_remove(function, anchor);
+}
+
+static void remove_leftovers(Promotion *p, const Candidate *candidate) {
+  VEC_FOR_EACH (leftover, &candidate->leftovers) ir_remove(p->function, *leftover);
+}
+
+static void cut_into_variables(Promotion *p, const Candidate *candidate) {
+  Cuts cuts = find_cuts(p, candidate);
+  Piece *pieces = ARENA_ZEROED(p->scratch, Piece, cuts.count);
+  if (!choose_types(p, candidate, &cuts, pieces)) return;
+  for (uint32_t i = 0; i < cuts.count; i++) {
+    if (!pieces[i].type) continue;
+    pieces[i].variable = opt_insert_alloca(p->function, pieces[i].type);
+    VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
+    ir_note_piece(p->function, (DebugPiece){pieces[i].variable, candidate->alloca, (uint32_t)cuts.items[i]});
+  }
+  VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
+  remove_leftovers(p, candidate);
+  ir_remove(p->function, candidate->alloca);
+}
+
+static void take_as_variable(Promotion *p, const Candidate *candidate) {
+  if (candidate->access_type) ir_inst(p->function, candidate->alloca)->element_type = candidate->access_type;
+  if (candidate->access_type && candidate->access_type->size < candidate->type->size)
+    ir_note_piece(p->function, (DebugPiece){candidate->alloca, candidate->alloca, 0});
+  VEC_FOR_EACH (access, &candidate->accesses) ir_inst(p->function, access->inst)->operands[0] = candidate->alloca;
+  remove_leftovers(p, candidate);
+  VEC_PUSH(p->scratch, &p->variables, candidate->alloca);
+}
+
+/* ---- Rounds ---- */
+
+/* Returns whether another round could do more. `flow` is found when it is first needed. */
+static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
+  Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
+  find_candidates(&p);
+  if (p.hopeful_count) find_uses(&p);
+  if (!p.hopeful_count || p.is_lost) return false;
+
+  bool expanded = false, any_stored = false;
+  p.replacements = ARENA_ZEROED(scratch, IrValue, p.old_count);
+  /* A copy between two allocas is expanded along the one that knows where the references are. */
+  for (int with_references = 1; with_references >= 0; with_references--)
+    VEC_FOR_EACH (candidate, &p.candidates) {
+      if (candidate->type->has_references != with_references) continue;
+      any_stored |= candidate->is_stored;
+      if (candidate->escapes) continue;
+      if (is_variable(candidate))
+        take_as_variable(&p, candidate);
+      else if (candidate->has_bulk_access)
+        expanded |= expand_accesses(&p, candidate);
+      else
+        cut_into_variables(&p, candidate);
+    }
+  if (function->insts.count > p.old_count) ir_replace_values(function, p.replacements, p.old_count);
+  if (p.variables.count) {
+    if (!flow->node_count) *flow = opt_prune_blocks(function, scratch);
+    opt_build_ssa(function, flow, &p.variables, scratch);
+  }
+  return expanded || (any_stored && p.variables.count);
+}
+
+bool opt_promote_allocas(IrFunction *function, Arena *scratch) {
+  Flow flow = {0};
+  for (unsigned round = 0; round < MAX_ROUNDS && promote_once(function, &flow, scratch); round++) continue;
+  return flow.node_count;
+}

@@ -1,0 +1,203 @@
+/* SSA construction after Cytron and others: phis go on the iterated dominance frontier of a variable's stores, and one
+ * walk of the dominator tree then gives each load its value.
+ *
+ * Phis for every temporary at every join would be quadratic, but so would liveness for every variable that spans the
+ * function. So a variable that is soon found to be short-lived gets phis only where it is live, and any other gets
+ * them all and loses the dead ones afterwards. */
+#include "analysis/frontier.h"
+#include "ir/debug.h"
+#include "ir/edit.h"
+#include "opt/opt.h"
+
+enum { EDGES_PER_ACCESS = 16 }; /* How far liveness is followed. */
+
+typedef struct Variable {
+  const IrType *type;
+  IndexVec stored_in, read_in; /* The blocks that store it, and those that load it before any store. */
+  uint32_t last_block;         /* The last in which it was seen, plus 1. */
+  IrValue alloca, current, undefined;
+} Variable;
+
+typedef struct Shadowed {
+  Variable *variable;
+  IrValue value;
+  uint32_t until; /* The place in preorder at which it is current again. */
+} Shadowed;
+
+typedef struct Construction {
+  IrFunction *function;
+  const Flow *flow;
+  Arena *scratch;
+  uint32_t old_count; /* Values from here on were made by this pass. */
+  Variable *variables;
+  uint32_t *number_of;    /* For an old value, its index in `variables` plus 1, or 0. */
+  IndexVec phi_variables; /* For each new phi, in the order of their values. */
+  IrValue *replacements;
+  uint32_t *edges_done; /* For each block, how many operands its new phis have been given. */
+  VEC(Shadowed) shadowed;
+} Construction;
+
+static Variable *accessed_variable(const Construction *c, const IrInst *inst) {
+  if (inst->op != IR_LOAD && inst->op != IR_STORE) return NULL;
+  uint32_t number = c->number_of[inst->operands[0]];
+  return number ? &c->variables[number - 1] : NULL;
+}
+
+static void find_accesses(Construction *c) {
+  for (uint32_t i = 0; i < c->flow->reachable_count; i++) {
+    IrBlockId block = c->flow->order[i];
+    IR_FOR_EACH_INST (value, c->function, block) {
+      const IrInst *inst = ir_inst(c->function, value);
+      Variable *variable = accessed_variable(c, inst);
+      if (!variable) continue;
+      if (inst->op == IR_LOAD) {
+        if (variable->last_block != block + 1) VEC_PUSH(c->scratch, &variable->read_in, block);
+      } else if (!variable->stored_in.count || VEC_LAST(&variable->stored_in) != block) {
+        VEC_PUSH(c->scratch, &variable->stored_in, block);
+      }
+      variable->last_block = block + 1;
+    }
+  }
+}
+
+/* True of most variables, and far cheaper to see than where they are live. */
+static bool plainly_needs_no_phi(const Flow *flow, const Variable *variable) {
+  if (!variable->read_in.count || !variable->stored_in.count) return true;
+  if (variable->stored_in.count > 1) return false;
+  IrBlockId store = variable->stored_in.items[0];
+  VEC_FOR_EACH (read, &variable->read_in)
+    if (*read == store || !flow_dominates(flow, store, *read)) return false;
+  return true;
+}
+
+typedef struct Liveness {
+  uint32_t *live_in, *stores; /* For each block, the number of the last variable that it was true of. */
+  uint32_t *pending;
+} Liveness;
+
+/* Returns false if the variable lives in too many blocks for its accesses. */
+static bool find_liveness(const Flow *flow, const Liveness *liveness, const Variable *variable, uint32_t number) {
+  int64_t budget = EDGES_PER_ACCESS * ((int64_t)variable->stored_in.count + variable->read_in.count);
+  uint32_t count = 0;
+  VEC_FOR_EACH (block, &variable->stored_in) liveness->stores[*block] = number;
+  VEC_FOR_EACH (block, &variable->read_in) liveness->live_in[liveness->pending[count++] = *block] = number;
+  while (count) {
+    FlowEdges predecessors = flow->predecessors[liveness->pending[--count]];
+    if ((budget -= predecessors.count) < 0) return false;
+    for (uint32_t i = 0; i < predecessors.count; i++) {
+      IrBlockId block = predecessors.nodes[i];
+      if (liveness->live_in[block] != number && liveness->stores[block] != number)
+        liveness->live_in[liveness->pending[count++] = block] = number;
+    }
+  }
+  return true;
+}
+
+static void place_phis(Construction *c, uint32_t variable_count) {
+  const Flow *flow = c->flow;
+  OptFrontier *frontier = NULL;
+  Liveness liveness = {ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                       ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                       ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
+  for (uint32_t number = 1; number <= variable_count; number++) {
+    Variable *variable = &c->variables[number - 1];
+    if (plainly_needs_no_phi(flow, variable)) continue;
+    if (!frontier) frontier = opt_frontier_create(flow, c->scratch);
+    uint32_t first_join = variable->stored_in.count;
+    bool is_short_lived = find_liveness(flow, &liveness, variable, number);
+    opt_iterate_frontier(frontier, &variable->stored_in, is_short_lived ? liveness.live_in : NULL, number);
+    for (uint32_t i = first_join; i < variable->stored_in.count; i++) {
+      IrBlockId block = variable->stored_in.items[i];
+      opt_insert_phi(c->function, block, variable->type, flow->predecessors[block].count);
+      VEC_PUSH(c->scratch, &c->phi_variables, number - 1);
+    }
+  }
+}
+
+static Variable *phi_variable(const Construction *c, IrValue value) {
+  return value < c->old_count ? NULL : &c->variables[c->phi_variables.items[value - c->old_count]];
+}
+
+static void assign(Construction *c, Variable *variable, IrValue value, IrValue at) {
+  IrBlockId block = ir_inst(c->function, at)->block;
+  ir_note_store(c->function, (DebugStore){variable->alloca, value, at});
+  VEC_PUSH(c->scratch, &c->shadowed, (Shadowed){variable, variable->current, c->flow->tree_left[block]});
+  variable->current = value;
+}
+
+static void fill_phis(Construction *c, IrBlockId from, IrBlockId to) {
+  uint32_t edge = c->edges_done[to]++;
+  IR_FOR_EACH_INST (phi, c->function, to) {
+    Variable *variable = phi_variable(c, phi);
+    if (!variable) break;
+    if (!variable->current && !variable->undefined) variable->undefined = opt_undef(c->function, variable->type);
+    ir_inst(c->function, phi)->operands[edge] = variable->current ? variable->current : variable->undefined;
+    ir_inst(c->function, phi)->incoming[edge] = from;
+  }
+}
+
+static void rename_in_block(Construction *c, IrBlockId block) {
+  IrFunction *function = c->function;
+  IR_FOR_EACH_INST (value, function, block) {
+    const IrInst *inst = ir_inst(function, value);
+    Variable *variable = phi_variable(c, value);
+    if (variable) {
+      assign(c, variable, value, value);
+    } else if ((variable = accessed_variable(c, inst))) {
+      /* Memory that was never written may be read for the sake of other bits, as by a store to a bit field. */
+      if (inst->op == IR_STORE)
+        assign(c, variable, inst->operands[1], value);
+      else
+        c->replacements[value] = variable->current ? variable->current : opt_zero(function, variable->type);
+      ir_remove(function, value);
+    }
+  }
+  FlowEdges successors = c->flow->successors[block];
+  for (uint32_t i = 0; i < successors.count; i++) fill_phis(c, block, successors.nodes[i]);
+}
+
+static void remove_unread_phis(Construction *c) {
+  uint32_t phi_count = c->phi_variables.count, count = 0;
+  bool *is_read = ARENA_ZEROED(c->scratch, bool, phi_count);
+  uint32_t *pending = ARENA_ARRAY(c->scratch, uint32_t, phi_count);
+  const IrValue *values = c->replacements;
+  for (uint32_t value_count = c->old_count;;) {
+    for (uint32_t i = 0; i < value_count; i++) {
+      uint32_t phi = values[i] - c->old_count;
+      if (phi < phi_count && !is_read[phi]) is_read[pending[count++] = phi] = true;
+    }
+    if (!count) break;
+    const IrInst *next = ir_inst(c->function, c->old_count + pending[--count]);
+    values = next->operands;
+    value_count = next->operand_count;
+  }
+  for (uint32_t phi = 0; phi < phi_count; phi++)
+    if (!is_read[phi]) ir_remove(c->function, c->old_count + phi);
+}
+
+void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *variables, Arena *scratch) {
+  Construction c = {.function = function, .flow = flow, .scratch = scratch, .old_count = function->insts.count};
+  c.variables = ARENA_ZEROED(scratch, Variable, variables->count);
+  c.number_of = ARENA_ZEROED(scratch, uint32_t, c.old_count);
+  c.replacements = ARENA_ZEROED(scratch, IrValue, c.old_count);
+  c.edges_done = ARENA_ZEROED(scratch, uint32_t, flow->node_count);
+  for (uint32_t i = 0; i < variables->count; i++) {
+    c.variables[i].type = ir_inst(function, variables->items[i])->element_type;
+    c.variables[i].alloca = variables->items[i];
+    c.number_of[variables->items[i]] = i + 1;
+    ir_remove(function, variables->items[i]);
+  }
+  find_accesses(&c);
+  place_phis(&c, variables->count);
+
+  const uint32_t *order = opt_dominator_order(flow, scratch);
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    while (c.shadowed.count && VEC_LAST(&c.shadowed).until <= i) {
+      Shadowed shadowed = VEC_POP(&c.shadowed);
+      shadowed.variable->current = shadowed.value;
+    }
+    rename_in_block(&c, order[i]);
+  }
+  if (c.phi_variables.count) remove_unread_phis(&c);
+  ir_replace_values(function, c.replacements, c.old_count);
+}

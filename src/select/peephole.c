@@ -1,0 +1,156 @@
+#include "select/peephole.h"
+
+#include "mir/target.h"
+
+enum { EXAMINED_DEFINITIONS = 24 };
+
+/* One question: whether a register has only zeros above `bits`. */
+typedef struct WidthQuery {
+  const Peephole *peephole;
+  unsigned bits, count;
+  Vreg examined[EXAMINED_DEFINITIONS];
+} WidthQuery;
+
+static bool fits(WidthQuery *query, Vreg vreg);
+
+/* A narrower input may come from a slot that is read at the phi's size. */
+static bool inputs_fit(WidthQuery *query, const MirInst *phi) {
+  for (uint32_t i = 1; i < phi->operand_count; i++) {
+    Vreg input = phi->operands[i].vreg;
+    if (mir_vreg(query->peephole->function, input)->type < phi->type || !fits(query, input)) return false;
+  }
+  return true;
+}
+
+/* The answer is yes only if every register examined fits, so one that is met again, round a loop, may be assumed to. */
+static bool fits(WidthQuery *query, Vreg vreg) {
+  const MirFunction *function = query->peephole->function;
+  const VregInfo *info = mir_vreg(function, vreg);
+  /* A narrow constant is written as 32 bits, with copies of its sign. */
+  unsigned written = MAX(type_bits(info->type), info->flags & VREG_CONSTANT ? 32 : 0);
+  uint64_t above = low_bits(written) & ~low_bits(query->bits);
+  if (info->flags & VREG_CONSTANT)
+    return !(info->flags & VREG_UNDEFINED) && !info->recipe->symbol && !((uint64_t)info->recipe->immediate & above);
+  for (unsigned i = 0; i < query->count; i++)
+    if (query->examined[i] == vreg) return true;
+  const MirInst *inst = query->peephole->definitions[vreg];
+  if (!inst || query->count == EXAMINED_DEFINITIONS) return false;
+  query->examined[query->count++] = vreg;
+  if (inst->opcode == MIR_PHI) return inputs_fit(query, inst);
+  if (inst->opcode == MIR_COPY) return fits(query, inst->operands[1].vreg);
+  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) return false;
+
+  Vreg bound = 0;
+  unsigned width = function->target->result_width(inst, &bound);
+  bool is_known = vreg < function->dag->node_count && !(above & ~dag_known_zeros(function->dag, vreg));
+  return width <= query->bits || (is_known && width <= type_bits(info->type)) || (bound && fits(query, bound));
+}
+
+/* `new_names` gets a register's own number if it must keep it: a phi or a site may read its slot, at its full size. */
+static void find_definitions(Peephole *peephole, Vreg *new_names) {
+  VEC_FOR_EACH (block, &peephole->function->blocks)
+    MIR_FOR_EACH_INST (inst, block) {
+      if (inst->operand_count && mir_is_def(inst->operands)) peephole->definitions[inst->operands[0].vreg] = inst;
+      if (inst->opcode >= MIR_FIRST_TARGET_OPCODE) continue;
+      for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
+        if (operand->constraint == MIR_ANYWHERE) new_names[operand->vreg] = operand->vreg;
+    }
+}
+
+/* Whether a register can be given a wider type, and so a wider slot: nothing but its instruction writes it. */
+static bool can_widen(const Peephole *peephole, Vreg vreg) {
+  const MirInst *inst = peephole->definitions[vreg];
+  return inst && inst->opcode >= MIR_FIRST_TARGET_OPCODE;
+}
+
+/* Returns whether any register has a new name. Later extensions come first in the list, and may read earlier ones. */
+static bool drop_extensions(Peephole *peephole, const ZeroExtensions *extensions, Vreg *new_names) {
+  bool renames = false;
+  for (uint32_t i = extensions->count; i--;) {
+    const ZeroExtension *extension = &extensions->items[i];
+    MirInst *inst = extension->inst;
+    Vreg result = inst->operands[0].vreg, source = inst->operands[1].vreg;
+    if (new_names[source]) source = new_names[source];
+    WidthQuery query;
+    query.peephole = peephole, query.bits = extension->bits, query.count = 0;
+    if (!fits(&query, source)) continue;
+    if (new_names[result] && can_widen(peephole, source)) {
+      VregInfo *narrow = mir_vreg(peephole->function, source);
+      narrow->type = MAX(narrow->type, mir_vreg(peephole->function, result)->type);
+      new_names[result] = 0;
+      new_names[source] = source;
+    }
+    inst->opcode = MIR_COPY;
+    inst->operands[0] = mir_def_tied(result, 1);
+    inst->operands[1] = mir_use(source);
+    if (new_names[result]) continue;
+    new_names[result] = source;
+    mir_remove(mir_block(peephole->function, extension->block), inst);
+    renames = true;
+  }
+  return renames;
+}
+
+/* A narrower register's slot is too small for the instruction, which may also exchange its operands. */
+static void rename_operand(const MirFunction *function, MirInst *inst, MirOperand *operand, Vreg name) {
+  bool is_narrower = mir_vreg(function, name)->type < mir_vreg(function, operand->vreg)->type ||
+                     mir_vreg(function, name)->flags & VREG_CONSTANT;
+  operand->vreg = name;
+  for (MirOperand *other = inst->operands; is_narrower && other < inst->operands + inst->operand_count; other++)
+    if (other->constraint == MIR_ANYWHERE && (other == operand || inst->flags & MIR_COMMUTES))
+      other->constraint = MIR_IN_REGISTER;
+}
+
+static void rename_and_count(Peephole *peephole, const Vreg *new_names) {
+  VEC_FOR_EACH (block, &peephole->function->blocks)
+    MIR_FOR_EACH_INST (inst, block)
+      for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
+        Vreg name = new_names[operand->vreg];
+        if (UNLIKELY(name) && name != operand->vreg) rename_operand(peephole->function, inst, operand, name);
+        peephole->uses[operand->vreg] += !mir_is_def(operand);
+      }
+}
+
+void peephole_function(MirFunction *function, const ZeroExtensions *extensions) {
+  const MirTarget *target = function->target;
+  if (!extensions->count && !target->combine) return;
+  uint32_t count = function->vregs.count;
+  Peephole peephole = {.function = function,
+                       .definitions = ARENA_ZEROED(function->arena, MirInst *, count),
+                       .uses = ARENA_ZEROED(function->arena, uint32_t, count)};
+  Vreg *new_names = ARENA_ZEROED(function->arena, Vreg, count);
+  find_definitions(&peephole, new_names);
+  if (drop_extensions(&peephole, extensions, new_names) || target->combine) rename_and_count(&peephole, new_names);
+  if (!target->combine) return;
+  VEC_FOR_EACH (block, &function->blocks) {
+    peephole.block = block;
+    for (peephole.inst = block->first; peephole.inst; peephole.inst = peephole.next) {
+      peephole.next = peephole.inst->next;
+      if (peephole.inst->opcode >= MIR_FIRST_TARGET_OPCODE) target->combine(&peephole);
+    }
+  }
+}
+
+void peephole_remove(Peephole *peephole, MirInst *inst) {
+  if (peephole->next == inst) peephole->next = inst->next;
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    peephole->uses[inst->operands[i].vreg] -= !mir_is_def(&inst->operands[i]);
+  mir_remove(peephole->block, inst);
+}
+
+MirInst *peephole_replace(Peephole *peephole, MirInst *inst, uint32_t operand_count) {
+  MirInst *copy = mir_new_inst(peephole->function, inst->opcode, operand_count);
+  memcpy(copy, inst, sizeof *inst + inst->operand_count * sizeof(MirOperand));
+  copy->operand_count = operand_count;
+  mir_insert_before(peephole->block, inst, copy);
+  mir_remove(peephole->block, inst);
+  if (peephole->next == inst) peephole->next = copy;
+  return copy;
+}
+
+bool peephole_same_operands(const MirInst *inst, uint32_t skipped, const MirInst *other) {
+  if (inst->operand_count != skipped + other->operand_count) return false;
+  for (uint32_t i = 0; i < other->operand_count; i++)
+    if (inst->operands[skipped + i].vreg != other->operands[i].vreg) return false;
+  return true;
+}
