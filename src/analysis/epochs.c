@@ -4,8 +4,8 @@
 
 static uint32_t join_epoch(IrBlockId block) { return UINT32_MAX - block; }
 
-OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEventTest *is_event, Arena *arena) {
-  OptEpochs epochs = {ARENA_ZEROED(arena, uint32_t, flow->node_count), ARENA_ZEROED(arena, uint32_t, flow->node_count)};
+Epochs epochs_find(const IrFunction *function, const Flow *flow, EpochEventTest *is_event, Arena *arena) {
+  Epochs epochs = {ARENA_ZEROED(arena, uint32_t, flow->node_count), ARENA_ZEROED(arena, uint32_t, flow->node_count)};
   IndexVec blocks = {0};
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     IrValue value = ir_block(function, flow->order[i])->last;
@@ -14,8 +14,7 @@ OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEvent
     if (value) VEC_PUSH(arena, &blocks, flow->order[i]);
   }
   uint32_t first_join = blocks.count;
-  if (blocks.count && flow->reachable_count > 1)
-    opt_iterate_frontier(opt_frontier_create(flow, arena), &blocks, NULL, 0);
+  if (blocks.count && flow->reachable_count > 1) frontier_iterate(frontier_create(flow, arena), &blocks, NULL, 0);
   for (uint32_t i = first_join; i < blocks.count; i++) epochs.at_start[blocks.items[i]] = join_epoch(blocks.items[i]);
   epochs.at_start[0] = join_epoch(0);
   for (uint32_t i = 0; i < flow->reachable_count; i++) {

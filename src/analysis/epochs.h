@@ -8,13 +8,13 @@
 #include "ir/function.h"
 
 /* For each block. The epoch after an event is that instruction's value; those of joins are above all values. */
-typedef struct OptEpochs {
+typedef struct Epochs {
   uint32_t *at_start, *at_end;
-} OptEpochs;
+} Epochs;
 
-typedef bool OptEventTest(const IrFunction *function, const IrInst *inst);
+typedef bool EpochEventTest(const IrFunction *function, const IrInst *inst);
 
 /* The graph must have its dominators. */
-OptEpochs opt_find_epochs(const IrFunction *function, const Flow *flow, OptEventTest *is_event, Arena *arena);
+Epochs epochs_find(const IrFunction *function, const Flow *flow, EpochEventTest *is_event, Arena *arena);
 
 #endif

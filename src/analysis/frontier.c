@@ -1,6 +1,6 @@
 #include "analysis/frontier.h"
 
-struct OptFrontier {
+struct Frontier {
   const Flow *flow;
   Arena *arena;
   uint32_t *starts; /* For each place in preorder, the first edge from that block or a later one. */
@@ -12,23 +12,23 @@ struct OptFrontier {
   uint32_t query;
 };
 
-uint32_t *opt_dominator_order(const Flow *flow, Arena *arena) {
+uint32_t *frontier_dominator_order(const Flow *flow, Arena *arena) {
   uint32_t *order = ARENA_ARRAY(arena, uint32_t, flow->reachable_count);
   for (uint32_t i = 0; i < flow->reachable_count; i++) order[flow->tree_entered[flow->order[i]]] = flow->order[i];
   return order;
 }
 
-static uint32_t key_of(const OptFrontier *frontier, uint32_t edge) {
+static uint32_t key_of(const Frontier *frontier, uint32_t edge) {
   return frontier->flow->tree_entered[frontier->flow->dominator[frontier->targets.items[edge]]];
 }
 
-OptFrontier *opt_frontier_create(const Flow *flow, Arena *arena) {
-  OptFrontier *frontier = ARENA_NEW(arena, OptFrontier);
+Frontier *frontier_create(const Flow *flow, Arena *arena) {
+  Frontier *frontier = ARENA_NEW(arena, Frontier);
   frontier->flow = flow;
   frontier->arena = arena;
   frontier->seen_in = ARENA_ZEROED(arena, uint32_t, flow->node_count);
   frontier->starts = ARENA_ARRAY(arena, uint32_t, flow->reachable_count + 1);
-  const uint32_t *order = opt_dominator_order(flow, arena);
+  const uint32_t *order = frontier_dominator_order(flow, arena);
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     frontier->starts[i] = frontier->targets.count;
     FlowEdges successors = flow->successors[order[i]];
@@ -45,7 +45,7 @@ OptFrontier *opt_frontier_create(const Flow *flow, Arena *arena) {
   return frontier;
 }
 
-static void set_key(OptFrontier *frontier, uint32_t edge, uint32_t key) {
+static void set_key(Frontier *frontier, uint32_t edge, uint32_t key) {
   uint32_t *minima = frontier->minima;
   for (uint32_t node = frontier->width + edge; node && minima[node] != key; node /= 2) {
     minima[node] = key;
@@ -54,7 +54,7 @@ static void set_key(OptFrontier *frontier, uint32_t edge, uint32_t key) {
 }
 
 /* Takes out every edge under a node whose key is below the bound. */
-static void take_edges(OptFrontier *frontier, uint32_t root, uint32_t bound) {
+static void take_edges(Frontier *frontier, uint32_t root, uint32_t bound) {
   while (frontier->minima[root] < bound) {
     uint32_t node = root;
     while (node < frontier->width) node = 2 * node + (frontier->minima[2 * (size_t)node] >= bound);
@@ -63,7 +63,7 @@ static void take_edges(OptFrontier *frontier, uint32_t root, uint32_t bound) {
   }
 }
 
-void opt_iterate_frontier(OptFrontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark) {
+void frontier_iterate(Frontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark) {
   const Flow *flow = frontier->flow;
   frontier->query++;
   for (uint32_t i = 0, done = 0; i < blocks->count; i++) {

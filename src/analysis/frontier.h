@@ -13,16 +13,16 @@
 #include "support/flow.h"
 #include "support/vec.h"
 
-typedef struct OptFrontier OptFrontier;
+typedef struct Frontier Frontier;
 
 /* The graph must have its dominators, and no edge to its entry. */
-OptFrontier *opt_frontier_create(const Flow *flow, Arena *arena);
+Frontier *frontier_create(const Flow *flow, Arena *arena);
 
 /* Appends the iterated frontier of `blocks` to them, each block of it once, even if it was there already.
  * With `marks`, it keeps to the blocks b for which marks[b] is `mark`. */
-void opt_iterate_frontier(OptFrontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark);
+void frontier_iterate(Frontier *frontier, IndexVec *blocks, const uint32_t *marks, uint32_t mark);
 
 /* The reachable blocks in a preorder of the dominator tree. */
-uint32_t *opt_dominator_order(const Flow *flow, Arena *arena);
+uint32_t *frontier_dominator_order(const Flow *flow, Arena *arena);
 
 #endif

@@ -64,7 +64,7 @@ static bool can_prepare(const OptLoops *loops, IrBlockId entry) {
 /* ---- Linear values ---- */
 
 static bool match_signed(const IrFunction *function, IrValue value, uint64_t *word) {
-  if (!opt_match_bits(function, value, word)) return false;
+  if (!ir_match_bits(function, value, word)) return false;
   *word = (uint64_t)sign_extend(*word, ir_type_of(function, value)->bits);
   return true;
 }
@@ -141,7 +141,7 @@ static bool follow_address(const OptLoops *loops, OptLinear *address, const IrIn
   for (uint32_t i = 1; i < gep->operand_count; i++) {
     IrValue index = gep->operands[i];
     uint64_t word = 0;
-    bool is_constant = opt_match_bits(loops->function, index, &word);
+    bool is_constant = ir_match_bits(loops->function, index, &word);
     if (i > 1 && type->kind == IR_TYPE_STRUCT) {
       address->offset += type->offsets[word];
       type = type->members[word];
@@ -164,7 +164,7 @@ static bool follow(const OptLoops *loops, OptLinear *result, const IrInst *inst)
   case IR_ADD: return add(loops, result, operands[0], 1) && add(loops, result, operands[1], 1);
   case IR_SUB: return add(loops, result, operands[0], 1) && add(loops, result, operands[1], UINT64_MAX);
   case IR_SHL:
-    return opt_match_bits(loops->function, operands[1], &count) && count < 64 &&
+    return ir_match_bits(loops->function, operands[1], &count) && count < 64 &&
            add(loops, result, operands[0], BIT(count));
   case IR_MUL: {
     bool swaps = opt_is_invariant(loops, operands[0]);

@@ -224,7 +224,7 @@ belay_value *builder_insert_converted(belay_builder *builder, IrOp op, const IrT
   if (body->debug) ir_inst(body, id)->debug_location = builder_location(builder);
   if (builder->before) {
     NEED(module, !ir_is_terminator(op), "a terminator must be the last instruction of its block");
-    ir_insert_before(body, builder->before, id);
+    ir_link_before(body, builder->before, id);
   } else {
     NEED(module, !belay_block_is_terminated(builder->block), "the block already has a terminator");
     ir_append(body, builder->block->id, id);

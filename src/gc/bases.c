@@ -25,7 +25,7 @@ static const IrConstant *constant_base(Arena *arena, const IrConstant *constant)
 
 static IrValue origin_of(const GcBases *b, IrValue value) { return b->origins[value] ? b->origins[value] : value; }
 
-static void add_merge(GcBases *b, IrValue merge, OptEdges *edges, IndexVec *mixed) {
+static void add_merge(GcBases *b, IrValue merge, FlowEdgeList *edges, IndexVec *mixed) {
   Arena *scratch = b->body->scratch;
   const IrInst *inst = ir_inst(b->function, merge);
   for (uint32_t i = inst->op == IR_SELECT; i < inst->operand_count; i++) {
@@ -36,8 +36,8 @@ static void add_merge(GcBases *b, IrValue merge, OptEdges *edges, IndexVec *mixe
       b->is_mixed[merge] = true;
       VEC_PUSH(scratch, mixed, merge);
     }
-    if (!is_merge(ir_inst(b->function, origin))) VEC_PUSH(scratch, edges, (OptEdge){0, origin});
-    VEC_PUSH(scratch, edges, (OptEdge){origin, merge});
+    if (!is_merge(ir_inst(b->function, origin))) VEC_PUSH(scratch, edges, (FlowEdge){0, origin});
+    VEC_PUSH(scratch, edges, (FlowEdge){origin, merge});
   }
 }
 
@@ -58,10 +58,10 @@ GcBases *gc_analyze_bases(const GcBody *body) {
       if (is_merge(inst)) VEC_PUSH(scratch, &merges, value);
     }
 
-  OptEdges edges = {0};
+  FlowEdgeList edges = {0};
   VEC_FOR_EACH (merge, &merges) add_merge(b, *merge, &edges, &mixed);
   if (!mixed.count) return b;
-  const FlowEdges *users = opt_group_edges(&edges, count, scratch);
+  const FlowEdges *users = flow_group_edges(&edges, count, scratch);
   while (mixed.count) {
     FlowEdges next = users[VEC_POP(&mixed)];
     for (uint32_t i = 0; i < next.count; i++) {
@@ -90,8 +90,8 @@ static IrValue name_base(GcBases *b, IrValue value) {
   if (!b->base_merges[origin]) {
     const IrInst *merge = ir_inst(function, origin);
     b->base_merges[origin] = merge->op == IR_PHI
-                                 ? opt_insert_parallel_phi(function, origin, merge->type)
-                                 : opt_insert(function, origin, IR_SELECT, merge->type, merge->operands, 3);
+                                 ? ir_insert_parallel_phi(function, origin, merge->type)
+                                 : ir_insert(function, origin, IR_SELECT, merge->type, merge->operands, 3);
     ir_inst(function, b->base_merges[origin])->flags |= IR_IS_BASE;
     VEC_PUSH(b->body->scratch, &b->unfilled, origin);
   }

@@ -1,10 +1,10 @@
 #include "gc/body.h"
 
-GcBody gc_analyze_events(IrFunction *function, OptEventTest *is_event, Arena *scratch) {
-  GcBody body = {.function = function, .scratch = scratch, .flow = opt_prune_blocks(function, scratch)};
-  if (opt_isolate_returns(function, &body.flow, scratch)) body.flow = opt_prune_blocks(function, scratch);
+GcBody gc_analyze_events(IrFunction *function, EpochEventTest *is_event, Arena *scratch) {
+  GcBody body = {.function = function, .scratch = scratch, .flow = ir_prune_blocks(function, scratch)};
+  if (ir_isolate_returns(function, &body.flow, scratch)) body.flow = ir_prune_blocks(function, scratch);
   body.is_event = is_event;
-  body.blocks = opt_find_epochs(function, &body.flow, is_event, scratch);
+  body.blocks = epochs_find(function, &body.flow, is_event, scratch);
   return body;
 }
 
@@ -18,7 +18,7 @@ GcBody gc_analyze_body(IrFunction *function, Arena *scratch) {
 }
 
 static bool may_change(const IrFunction *function, const IrInst *inst) {
-  return inst->type->has_references && !(inst->flags & IR_STALE) && !opt_is_static_alloca(function, inst);
+  return inst->type->has_references && !(inst->flags & IR_STALE) && !ir_is_static_alloca(function, inst);
 }
 
 static void scan_block(GcBody *body, IrBlockId block, bool deopt_too, GcUses *uses, IndexVec *phis) {
@@ -80,7 +80,7 @@ void gc_make_stale(const GcBody *body, GcUse use, IrValue *copies) {
   IrFunction *function = body->function;
   IrValue value = *gc_operand(body, use);
   if (!copies[value]) {
-    copies[value] = OPT_INSERT(function, gc_after_definition(body, value), IR_COPY, ir_type_of(function, value), value);
+    copies[value] = IR_INSERT(function, gc_after_definition(body, value), IR_COPY, ir_type_of(function, value), value);
     ir_inst(function, copies[value])->flags |= IR_STALE;
   }
   *gc_operand(body, use) = copies[value];

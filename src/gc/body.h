@@ -11,8 +11,8 @@ typedef struct GcBody {
   IrFunction *function;
   Arena *scratch;
   Flow flow;
-  OptEventTest *is_event; /* Which calls count as safepoints. */
-  OptEpochs blocks;
+  EpochEventTest *is_event; /* Which calls count as safepoints. */
+  Epochs blocks;
 
   /* As of the last gc_find_crossings. */
   uint32_t *epochs;     /* For each value that a collector may change, that of its definition; otherwise 0. */
@@ -31,7 +31,7 @@ typedef VEC(GcUse) GcUses;
 GcBody gc_analyze_body(IrFunction *function, Arena *scratch);
 
 /* Likewise, with other calls in place of the safepoints. */
-GcBody gc_analyze_events(IrFunction *function, OptEventTest *is_event, Arena *scratch);
+GcBody gc_analyze_events(IrFunction *function, EpochEventTest *is_event, Arena *scratch);
 
 /* The uses that can come after a safepoint that comes after the definition, in reverse postorder but with those of
  * phis last. With `deopt_too`, deopt operands count as used after their own safepoint. */

@@ -19,9 +19,9 @@ static void lower_pointer_mask(IrFunction *function, IrValue call) {
   const IrValue *arguments = ir_arguments(ir_inst(function, call));
   IrValue pointer = arguments[0], mask = arguments[1];
   const IrType *type = ir_type_of(function, mask);
-  IrValue bits = OPT_INSERT(function, call, IR_PTRTOINT, type, pointer);
-  IrValue change = OPT_INSERT(function, call, IR_SUB, type, OPT_INSERT(function, call, IR_AND, type, bits, mask), bits);
-  const IrType *byte = opt_integer_type(function, 8);
+  IrValue bits = IR_INSERT(function, call, IR_PTRTOINT, type, pointer);
+  IrValue change = IR_INSERT(function, call, IR_SUB, type, IR_INSERT(function, call, IR_AND, type, bits, mask), bits);
+  const IrType *byte = ir_bits_type(function, 8);
   IrInst *inst = ir_inst(function, call);
   inst->op = IR_GEP;
   inst->element_type = byte;
@@ -51,7 +51,7 @@ static IrValue renamed_reference(const IrFunction *function, const IrInst *inst)
   int64_t offset;
   switch (inst->op) {
   case IR_GEP:
-    return !(inst->flags & IR_IS_BASE) && opt_match_offset(function, inst, &offset) && !offset ? inst->operands[0] : 0;
+    return !(inst->flags & IR_IS_BASE) && ir_match_offset(function, inst, &offset) && !offset ? inst->operands[0] : 0;
   case IR_BITCAST: return ir_type_of(function, inst->operands[0]) == inst->type ? inst->operands[0] : 0;
   case IR_FREEZE: return ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER ? inst->operands[0] : 0;
   case IR_ADDRSPACECAST: { /* Straight there and back. */
@@ -74,7 +74,7 @@ void gc_clean_references(IrFunction *function, Arena *scratch) {
     if (same) {
       if (!replacements) replacements = ARENA_ZEROED(scratch, IrValue, count);
       /* Only in unreachable code can a value be its own operand. */
-      if (opt_resolve(replacements, same) != value) replacements[value] = same;
+      if (ir_resolve(replacements, same) != value) replacements[value] = same;
     } else if (inst->op == IR_CONSTANT) {
       inst->constant = without_undefined_references(function->arena, inst->constant);
     } else if (inst->op == IR_CALL && inst->call->intrinsic == IR_INTRINSIC_PTRMASK) {
@@ -83,12 +83,12 @@ void gc_clean_references(IrFunction *function, Arena *scratch) {
       lower_reversal(function, value);
     }
   }
-  if (replacements) opt_apply_replacements(function, replacements, count);
+  if (replacements) ir_apply_replacements(function, replacements, count);
 }
 
 void gc_retype_token_pads(IrFunction *function) {
   Trap *trap = function->arena->trap;
-  const IrType *members[] = {ir_pointer_type(function->module, trap, 0), opt_integer_type(function, 32)};
+  const IrType *members[] = {ir_pointer_type(function->module, trap, 0), ir_bits_type(function, 32)};
   const IrType *pair = ir_struct_type(function->module, trap, members, 2, false);
   for (IrBlockId block = 0; block < function->blocks.count; block++) {
     const IrInst *resume = ir_inst(function, ir_block(function, block)->last);
@@ -98,6 +98,6 @@ void gc_retype_token_pads(IrFunction *function) {
     if (ir_inst(function, *exception)->op == IR_LANDINGPAD)
       ir_inst(function, *exception)->type = pair;
     else
-      *exception = opt_undef(function, pair);
+      *exception = ir_undef(function, pair);
   }
 }

@@ -24,14 +24,14 @@ static void redirect(IrFunction *function, IrValue value) {
   }
   attributes->flags |= BIT(IR_COLD);
 
-  gc_redirect_call(function, value, "__llvm_deoptimize", can_return ? result : opt_void_type(function),
+  gc_redirect_call(function, value, "__llvm_deoptimize", can_return ? result : ir_void_type(function),
                    ir_arguments(inst) + skipped, call->argument_count - skipped);
   call->signature.function = attributes;
   call->signature.parameters = parameters ? parameters + skipped : NULL;
 
   IrBlockId block = ir_inst(function, value)->block;
   while (ir_block(function, block)->last != value) ir_remove(function, ir_block(function, block)->last);
-  IrValue end = ir_add_inst(function, can_return ? IR_RET : IR_UNREACHABLE, opt_void_type(function), &value,
+  IrValue end = ir_add_inst(function, can_return ? IR_RET : IR_UNREACHABLE, ir_void_type(function), &value,
                             can_return && result->kind != IR_TYPE_VOID);
   ir_inst(function, end)->position = ir_inst(function, value)->position;
   ir_append(function, block, end);
@@ -42,9 +42,9 @@ static IrBlockId lower_guard(IrFunction *function, IrValue guard) {
   static const uint32_t weights[] = {1 << 20, 1};
   IrBlockId head = ir_inst(function, guard)->block;
   IrBlockId successors[2];
-  successors[0] = opt_cut_block(function, ir_inst(function, guard)->next);
-  successors[1] = opt_cut_block(function, guard);
-  IrValue branch = ir_add_inst(function, IR_BR, opt_void_type(function), ir_arguments(ir_inst(function, guard)), 1);
+  successors[0] = ir_cut_block(function, ir_inst(function, guard)->next);
+  successors[1] = ir_cut_block(function, guard);
+  IrValue branch = ir_add_inst(function, IR_BR, ir_void_type(function), ir_arguments(ir_inst(function, guard)), 1);
   ir_inst(function, branch)->weights = weights;
   ir_inst(function, branch)->position = ir_inst(function, guard)->position;
   ir_append(function, head, branch);
@@ -55,12 +55,12 @@ static IrBlockId lower_guard(IrFunction *function, IrValue guard) {
 }
 
 void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
-  OptTails tails = opt_begin_renaming(function, scratch);
+  IrTails tails = ir_begin_renaming(function, scratch);
   for (IrBlockId block = 0; block < tails.count; block++) {
     /* Backwards, so that each instruction changes its block only once. */
     for (IrValue value = ir_block(function, block)->last, previous; value; value = previous) {
       const IrInst *inst = ir_inst(function, value);
-      IrIntrinsic intrinsic = opt_intrinsic(inst);
+      IrIntrinsic intrinsic = ir_intrinsic_of(inst);
       previous = inst->previous;
       if (intrinsic != IR_INTRINSIC_GUARD && intrinsic != IR_INTRINSIC_DEOPTIMIZE) continue;
       if (inst->op != IR_CALL) trap_reject(scratch->trap, inst->position, "a deoptimization cannot be invoked");
@@ -74,5 +74,5 @@ void gc_lower_deoptimization(IrFunction *function, Arena *scratch) {
       }
     }
   }
-  opt_finish_renaming(function, tails);
+  ir_finish_renaming(function, tails);
 }

@@ -22,7 +22,7 @@ static void recompute_constant_offsets(GcBody *body) {
     IR_FOR_EACH_INST (value, function, body->flow.order[i]) {
       const IrInst *inst = ir_inst(function, value);
       int64_t bytes;
-      if (!gc_is_derivation(inst) || !opt_match_offset(function, inst, &bytes)) continue;
+      if (!gc_is_derivation(inst) || !ir_match_offset(function, inst, &bytes)) continue;
       Displaced inner = displaced[inst->operands[0]];
       displaced[value] =
           (Displaced){inner.from ? inner.from : inst->operands[0], (int64_t)((uint64_t)inner.bytes + (uint64_t)bytes)};
@@ -36,7 +36,7 @@ static void recompute_constant_offsets(GcBody *body) {
     if (!displaced[value].from) continue;
     /* A phi must have one value for all the edges from one block. */
     if (!latest[value] || ir_inst(function, latest[value])->next != anchor)
-      latest[value] = opt_insert_constant_offset(function, anchor, displaced[value].from, displaced[value].bytes);
+      latest[value] = ir_insert_constant_offset(function, anchor, displaced[value].from, displaced[value].bytes);
     *gc_operand(body, *use) = latest[value];
   }
 }
@@ -45,10 +45,10 @@ static void recompute_constant_offsets(GcBody *body) {
 
 static IrValue insert_distance(IrFunction *function, IrValue anchor, const IrType *type, IrValue base,
                                IrValue derived) {
-  if (base == derived) return opt_zero(function, type);
-  IrValue end = OPT_INSERT(function, anchor, IR_PTRTOINT, type, derived);
-  IrValue start = OPT_INSERT(function, anchor, IR_PTRTOINT, type, base);
-  return OPT_INSERT(function, anchor, IR_SUB, type, end, start);
+  if (base == derived) return ir_zero(function, type);
+  IrValue end = IR_INSERT(function, anchor, IR_PTRTOINT, type, derived);
+  IrValue start = IR_INSERT(function, anchor, IR_PTRTOINT, type, base);
+  return IR_INSERT(function, anchor, IR_SUB, type, end, start);
 }
 
 /* The runtime may collect in the middle of the copy, so it is given each pointer as a base and an offset. */
@@ -57,12 +57,12 @@ static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) 
   IrInst inst = *ir_inst(function, call);
   const IrValue *old = ir_arguments(&inst);
   uint64_t element_size = 0;
-  if (!opt_match_bits(function, old[3], &element_size) || !is_power_of_two(element_size) || element_size > 16)
+  if (!ir_match_bits(function, old[3], &element_size) || !is_power_of_two(element_size) || element_size > 16)
     trap_reject(function->arena->trap, inst.position, "the element size must be 1, 2, 4, 8 or 16");
   IrValue arguments[5] = {[4] = old[2]};
   for (size_t i = 0; i < 2; i++) {
     arguments[2 * i] = gc_base_of(bases, old[i]);
-    arguments[2 * i + 1] = insert_distance(function, call, opt_word_type(function), arguments[2 * i], old[i]);
+    arguments[2 * i + 1] = insert_distance(function, call, ir_word_type(function), arguments[2 * i], old[i]);
   }
   char name[64];
   snprintf(name, sizeof name, "__llvm_%s_element_unordered_atomic_safepoint_%" PRIu64,
@@ -71,7 +71,7 @@ static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) 
 }
 
 static bool asks_for_base(const IrInst *inst) {
-  IrIntrinsic intrinsic = opt_intrinsic(inst);
+  IrIntrinsic intrinsic = ir_intrinsic_of(inst);
   if (intrinsic == IR_INTRINSIC_MEMCPY_ATOMIC || intrinsic == IR_INTRINSIC_MEMMOVE_ATOMIC) return gc_is_safepoint(inst);
   return intrinsic == IR_INTRINSIC_GC_GET_POINTER_BASE || intrinsic == IR_INTRINSIC_GC_GET_POINTER_OFFSET;
 }
@@ -99,7 +99,7 @@ static void lower_intrinsics(GcBody *body) {
                               ? base
                               : insert_distance(function, value, inst.type, base, derived);
   }
-  if (replacements) opt_apply_replacements(function, replacements, count);
+  if (replacements) ir_apply_replacements(function, replacements, count);
 }
 
 /* ---- Keeping bases alive ---- */
@@ -107,7 +107,7 @@ static void lower_intrinsics(GcBody *body) {
 static void keep_alive(IrFunction *function, IrValue anchor, IrValue base) {
   const IrInst *previous = ir_inst(function, ir_inst(function, anchor)->previous);
   if (!gc_base_can_move(function, base) || (previous->op == IR_KEEP_ALIVE && previous->operands[0] == base)) return;
-  OPT_INSERT(function, anchor, IR_KEEP_ALIVE, opt_void_type(function), base);
+  IR_INSERT(function, anchor, IR_KEEP_ALIVE, ir_void_type(function), base);
 }
 
 /* The base must outlive every safepoint that the use does. */
@@ -190,11 +190,11 @@ static Shelter make_shelter(const GcBody *body, GcBases *bases, IrValue value) {
   IrFunction *function = body->function;
   IrValue base = gc_base_of(bases, value);
   if (!gc_base_can_move(function, base)) return (Shelter){0};
-  IrValue slot = opt_insert_alloca(function, ir_type_of(function, value)), anchor = gc_after_definition(body, value);
+  IrValue slot = ir_insert_alloca(function, ir_type_of(function, value)), anchor = gc_after_definition(body, value);
   ir_inst(function, slot)->flags |= IR_ROOTED;
-  IrValue store = OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), slot, base);
+  IrValue store = IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), slot, base);
   ir_inst(function, store)->log_alignment = ir_inst(function, slot)->log_alignment;
-  return (Shelter){slot, base == value ? 0 : insert_distance(function, anchor, opt_word_type(function), base, value)};
+  return (Shelter){slot, base == value ? 0 : insert_distance(function, anchor, ir_word_type(function), base, value)};
 }
 
 static void shelter_crossings(GcBody *body) {
@@ -212,9 +212,9 @@ static void shelter_crossings(GcBody *body) {
     Shelter shelter = shelters[value];
     if (!shelter.slot) continue;
     if (!latest[value] || ir_inst(function, latest[value])->next != anchor) {
-      latest[value] = OPT_INSERT(function, anchor, IR_LOAD, ir_type_of(function, value), shelter.slot);
+      latest[value] = IR_INSERT(function, anchor, IR_LOAD, ir_type_of(function, value), shelter.slot);
       ir_inst(function, latest[value])->log_alignment = ir_inst(function, shelter.slot)->log_alignment;
-      if (shelter.distance) latest[value] = opt_insert_offset(function, anchor, latest[value], shelter.distance);
+      if (shelter.distance) latest[value] = ir_insert_offset(function, anchor, latest[value], shelter.distance);
     }
     *gc_operand(body, *use) = latest[value];
   }

@@ -20,22 +20,22 @@ typedef struct Explicit {
 
 /* A relocate names its invoke by the pad, so each invoke gets one of its own. The old pad becomes their phi. */
 static void separate_pad(IrFunction *function, IrBlockId block, IrValue pad, FlowEdges invokes, bool is_used,
-                         OptTails tails) {
-  IrValue phi = is_used ? opt_insert_phi(function, block, ir_type_of(function, pad), invokes.count) : 0;
+                         IrTails tails) {
+  IrValue phi = is_used ? ir_insert_phi(function, block, ir_type_of(function, pad), invokes.count) : 0;
   for (uint32_t i = 0; i < invokes.count; i++) {
     IrBlockId own = tails.of[invokes.nodes[i]] = ir_add_block(function);
     ir_append_jump(function, own, block);
     ir_block(function, invokes.nodes[i])->successors[1] = own;
     IrInst old = *ir_inst(function, pad);
     IrValue copy =
-        opt_insert(function, ir_block(function, own)->first, IR_LANDINGPAD, old.type, old.operands, old.operand_count);
+        ir_insert(function, ir_block(function, own)->first, IR_LANDINGPAD, old.type, old.operands, old.operand_count);
     ir_inst(function, copy)->flags = old.flags;
     if (!phi) continue;
     ir_inst(function, phi)->operands[i] = copy;
     ir_inst(function, phi)->incoming[i] = own;
   }
   if (phi) { /* Takes over the phi's place, so that its uses need not change. */
-    opt_move_before(function, phi, pad);
+    ir_move_before(function, phi, pad);
     IrInst *to = ir_inst(function, pad), *from = ir_inst(function, phi);
     to->op = IR_PHI;
     to->flags = 0;
@@ -65,14 +65,14 @@ static void separate_pads(Explicit *e) {
     VEC_PUSH(e->scratch, &pads, value);
     if (is_used[value]) type = inst->type;
   }
-  OptTails tails = opt_begin_renaming(function, e->scratch);
+  IrTails tails = ir_begin_renaming(function, e->scratch);
   VEC_FOR_EACH (pad, &pads) {
     IrBlockId block = ir_inst(function, *pad)->block;
     if (!is_used[*pad]) ir_inst(function, *pad)->type = type;
     if (flow->predecessors[block].count > 1 || ir_block(function, block)->first != *pad)
       separate_pad(function, block, *pad, flow->predecessors[block], is_used[*pad], tails);
   }
-  opt_finish_renaming(function, tails);
+  ir_finish_renaming(function, tails);
 }
 
 /* ---- Liveness ---- */
@@ -81,13 +81,13 @@ static void separate_pads(Explicit *e) {
 static IndexVec *find_live_out(Explicit *e) {
   const IrFunction *function = e->function;
   const Flow *flow = &e->body.flow;
-  OptEdges uses = {0}; /* From a value to twice a block that uses it, plus 1 if that is on leaving. */
+  FlowEdgeList uses = {0}; /* From a value to twice a block that uses it, plus 1 if that is on leaving. */
   VEC_FOR_EACH (inst, &function->insts)
     for (uint32_t i = 0; i < inst->operand_count; i++)
       if (e->bases[inst->operands[i]])
         VEC_PUSH(e->scratch, &uses,
-                 (OptEdge){inst->operands[i], inst->op == IR_PHI ? 2 * inst->incoming[i] + 1 : 2 * inst->block});
-  const FlowEdges *used_in = opt_group_edges(&uses, e->old_count, e->scratch);
+                 (FlowEdge){inst->operands[i], inst->op == IR_PHI ? 2 * inst->incoming[i] + 1 : 2 * inst->block});
+  const FlowEdges *used_in = flow_group_edges(&uses, e->old_count, e->scratch);
 
   IndexVec *live_out = ARENA_ZEROED(e->scratch, IndexVec, flow->node_count), pending = {0};
   IrValue *seen = ARENA_ZEROED(e->scratch, IrValue, 2 * (uint64_t)flow->node_count);
@@ -142,13 +142,13 @@ static void list_roots_in(Explicit *e, IrBlockId block, IndexVec live) {
 /* ---- Statepoints ---- */
 
 static void assign(Explicit *e, IrValue anchor, IrValue root, IrValue value) {
-  OPT_INSERT(e->function, anchor, IR_STORE, opt_void_type(e->function), e->variables[root], value);
+  IR_INSERT(e->function, anchor, IR_STORE, ir_void_type(e->function), e->variables[root], value);
 }
 
 static void insert_relocates(Explicit *e, IrValue anchor, IrValue token, const IndexVec *list) {
   IrFunction *function = e->function;
   VEC_FOR_EACH (root, list) {
-    IrValue relocate = OPT_INSERT(function, anchor, IR_GC_RELOCATE, ir_type_of(function, *root), token);
+    IrValue relocate = IR_INSERT(function, anchor, IR_GC_RELOCATE, ir_type_of(function, *root), token);
     if (!is_on(e, list, e->bases[*root])) trap_bug(e->scratch->trap, "a derived pointer outlives its base");
     ir_inst(function, relocate)->relocate.base = e->places[e->bases[*root]];
     ir_inst(function, relocate)->relocate.derived = e->places[*root];
@@ -177,7 +177,7 @@ static void read_variables(Explicit *e) {
       IrValue root = *gc_operand(&e->body, use);
       if (!e->variables[root]) continue;
       IrValue current =
-          OPT_INSERT(function, gc_before_use(&e->body, use), IR_LOAD, ir_type_of(function, root), e->variables[root]);
+          IR_INSERT(function, gc_before_use(&e->body, use), IR_LOAD, ir_type_of(function, root), e->variables[root]);
       *gc_operand(&e->body, use) = current;
     }
   }
@@ -208,7 +208,7 @@ static void insert_results(Explicit *e, const IndexVec *safepoints) {
   VEC_FOR_EACH (call, safepoints) {
     const IrType *type = ir_type_of(function, *call);
     if (type->kind != IR_TYPE_VOID)
-      replacements[*call] = OPT_INSERT(function, gc_after_definition(&e->body, *call), IR_GC_RESULT, type, *call);
+      replacements[*call] = IR_INSERT(function, gc_after_definition(&e->body, *call), IR_GC_RESULT, type, *call);
     IrInst *inst = ir_inst(function, *call);
     inst->type = ir_simple_type(function->module, IR_TYPE_TOKEN);
     inst->call->safepoint = IR_STATEPOINT;
@@ -252,12 +252,12 @@ void gc_make_explicit(IrFunction *function, Arena *scratch) {
     if (gc_is_safepoint(inst)) VEC_PUSH(scratch, &safepoints, value);
     if (inst->op == IR_ALLOCA && (inst->flags & IR_ROOTED) && ir_is_reference(inst->element_type)) {
       VEC_PUSH(scratch, &e.slots, value);
-      IrValue null = opt_zero(function, inst->element_type);
-      OPT_INSERT(function, ir_inst(function, value)->next, IR_STORE, opt_void_type(function), value, null);
+      IrValue null = ir_zero(function, inst->element_type);
+      IR_INSERT(function, ir_inst(function, value)->next, IR_STORE, ir_void_type(function), value, null);
       ir_inst(function, function->insts.count - 1)->log_alignment = ir_inst(function, value)->log_alignment;
     }
     if (!e.bases[value]) continue;
-    e.variables[value] = opt_insert_alloca(function, ir_type_of(function, value));
+    e.variables[value] = ir_insert_alloca(function, ir_type_of(function, value));
     VEC_PUSH(scratch, &variables, e.variables[value]);
   }
   VEC_FOR_EACH (call, &safepoints) list_operands(&e, *call);

@@ -32,10 +32,10 @@ static IrValue scalar_root(Folding *f, IrValue statepoint, uint32_t index, uint3
   if (ir_type_of(function, value)->kind == IR_TYPE_VECTOR) {
     if (lane >= ir_type_of(function, value)->count)
       trap_reject(f->scratch->trap, ir_inst(function, statepoint)->position, "a relocated vector has too few lanes");
-    value = opt_insert_get_member(function, statepoint, value, lane);
+    value = ir_insert_get_member(function, statepoint, value, lane);
   }
   if (ir_type_of(function, value) == f->reference) return value;
-  return OPT_INSERT(function, statepoint, IR_ADDRSPACECAST, f->reference, value);
+  return IR_INSERT(function, statepoint, IR_ADDRSPACECAST, f->reference, value);
 }
 
 static IrValue add_relocation(Folding *f, IrValue statepoint, IrValue projection, uint32_t lane) {
@@ -61,12 +61,12 @@ static IrValue relocate_lane(Folding *f, IrValue anchor, IrValue projection, uin
   IrValue token = ir_inst(function, projection)->operands[0];
   if (ir_inst(function, token)->op != IR_LANDINGPAD) {
     IrValue value = add_relocation(f, token, projection, lane);
-    ir_insert_before(function, anchor, value);
+    ir_link_before(function, anchor, value);
     return value;
   }
   IrBlockId pad = ir_inst(function, token)->block;
   FlowEdges invokes = f->body.flow.predecessors[pad];
-  IrValue phi = opt_insert_phi(function, pad, f->reference, invokes.count);
+  IrValue phi = ir_insert_phi(function, pad, f->reference, invokes.count);
   for (uint32_t i = 0; i < invokes.count; i++) {
     IrValue value = add_relocation(f, ir_block(function, invokes.nodes[i])->last, projection, lane);
     ir_inst(function, phi)->operands[i] = value;
@@ -80,17 +80,17 @@ static IrValue replace_projection(Folding *f, IrValue projection) {
   const IrType *type = ir_type_of(function, projection);
   IrValue token = ir_inst(function, projection)->operands[0];
   if (ir_inst(function, token)->op != IR_LANDINGPAD && !gc_is_safepoint(ir_inst(function, token)))
-    return opt_zero(function, type);
+    return ir_zero(function, type);
   if (ir_inst(function, projection)->op == IR_GC_RESULT) return token;
 
   IrValue anchor = gc_after_definition(&f->body, token);
   bool is_vector = type->kind == IR_TYPE_VECTOR;
-  IrValue whole = is_vector ? opt_zero(function, type) : 0;
+  IrValue whole = is_vector ? ir_zero(function, type) : 0;
   for (uint32_t lane = 0; lane < (is_vector ? type->count : 1); lane++) {
     IrValue value = relocate_lane(f, anchor, projection, lane);
     if (ir_scalar_type(type) != f->reference)
-      value = OPT_INSERT(function, anchor, IR_ADDRSPACECAST, ir_scalar_type(type), value);
-    whole = is_vector ? opt_insert_set_member(function, anchor, whole, lane, value) : value;
+      value = IR_INSERT(function, anchor, IR_ADDRSPACECAST, ir_scalar_type(type), value);
+    whole = is_vector ? ir_insert_set_member(function, anchor, whole, lane, value) : value;
   }
   return whole;
 }
@@ -153,7 +153,7 @@ static Folding list_pairs(IrFunction *function, Arena *scratch) {
     pair[0] = relocation->base;
     pair[1] = relocation->derived;
   }
-  opt_apply_replacements(function, replacements, count);
+  ir_apply_replacements(function, replacements, count);
   return f;
 }
 
@@ -174,7 +174,7 @@ static void copy_unrelocated_uses(Folding *f) {
 
     /* A root is reported and changed, whatever its past, so it cannot be the copy that other uses share. */
     if (revived_for[value] != use->user)
-      revived[value] = OPT_INSERT(function, use->user, IR_COPY, f->reference, stale[value]);
+      revived[value] = IR_INSERT(function, use->user, IR_COPY, f->reference, stale[value]);
     revived_for[value] = use->user;
     *gc_operand(&f->body, *use) = revived[value];
   }
@@ -204,15 +204,14 @@ static bool find_conflicts(Folding *f, IrValue *replacements, bool copies) {
     IrValue *pairs = ir_live_operands(ir_inst(function, *safepoint));
     IrValue *end = pairs + 2 * (size_t)ir_inst(function, *safepoint)->call->pair_count;
     for (IrValue *pair = pairs; pair != end; pair += 2)
-      claims[opt_resolve(replacements, pair[0])] = (Claim){*safepoint, 0};
+      claims[ir_resolve(replacements, pair[0])] = (Claim){*safepoint, 0};
     for (IrValue *pair = pairs; pair != end; pair += 2) {
-      IrValue derived = opt_resolve(replacements, pair[1]),
-              base = copies ? pair[0] : opt_resolve(replacements, pair[0]);
+      IrValue derived = ir_resolve(replacements, pair[1]), base = copies ? pair[0] : ir_resolve(replacements, pair[0]);
       if (base == (copies ? pair[1] : derived)) base = 0;
       if (claims[derived].safepoint != *safepoint) claims[derived] = (Claim){*safepoint, base};
       if (claims[derived].base == base || !base || ir_as_constant(function, derived)) continue;
       if (!copies) return true;
-      pair[1] = OPT_INSERT(function, *safepoint, IR_COPY, f->reference, pair[1]);
+      pair[1] = IR_INSERT(function, *safepoint, IR_COPY, f->reference, pair[1]);
     }
   }
   return false;
@@ -220,9 +219,9 @@ static bool find_conflicts(Folding *f, IrValue *replacements, bool copies) {
 
 static bool same_constant_pair(const IrFunction *function, const IrValue *a, const IrValue *b) {
   uint64_t words[4];
-  return opt_match_bits(function, a[0], &words[0]) && opt_match_bits(function, a[1], &words[1]) &&
-         opt_match_bits(function, b[0], &words[2]) && opt_match_bits(function, b[1], &words[3]) &&
-         words[0] == words[2] && words[1] == words[3];
+  return ir_match_bits(function, a[0], &words[0]) && ir_match_bits(function, a[1], &words[1]) &&
+         ir_match_bits(function, b[0], &words[2]) && ir_match_bits(function, b[1], &words[3]) && words[0] == words[2] &&
+         words[1] == words[3];
 }
 
 typedef struct Listing {
@@ -233,9 +232,9 @@ typedef struct Listing {
 
 static void list_pair(Folding *f, Listing *listing, IrValue safepoint, IrValue base, IrValue derived) {
   const IrFunction *function = f->function;
-  if (listing->listed_at[derived] == safepoint || opt_is_static_alloca(function, ir_inst(function, derived))) return;
+  if (listing->listed_at[derived] == safepoint || ir_is_static_alloca(function, ir_inst(function, derived))) return;
   listing->listed_at[derived] = safepoint;
-  if (opt_is_static_alloca(function, ir_inst(function, base))) base = opt_zero(f->function, f->reference);
+  if (ir_is_static_alloca(function, ir_inst(function, base))) base = ir_zero(f->function, f->reference);
   if (ir_as_constant(function, derived)) {
     if (listing->last_constant &&
         same_constant_pair(function, listing->operands.items + listing->last_constant - 2, (IrValue[]){base, derived}))
@@ -269,7 +268,7 @@ static void settle_roots(Folding *f) {
 }
 
 static void remove_relocates(const Folding *f, IrValue *replacements, uint32_t count) {
-  opt_apply_replacements(f->function, replacements, count);
+  ir_apply_replacements(f->function, replacements, count);
   VEC_FOR_EACH (relocation, &f->relocations) ir_remove(f->function, relocation->value);
 }
 
@@ -295,10 +294,10 @@ static IrValue rederive(IrFunction *function, IrValue safepoint, IrValue base, I
   IrValue from = derived;
   if (ir_inst(function, from)->op == IR_GEP) from = ir_inst(function, from)->operands[0];
   if (derived == base || from == base || ir_as_constant(function, derived)) return derived;
-  const IrType *word = opt_word_type(function);
-  IrValue end = OPT_INSERT(function, safepoint, IR_PTRTOINT, word, derived);
-  IrValue start = OPT_INSERT(function, safepoint, IR_PTRTOINT, word, base);
-  return opt_insert_offset(function, safepoint, base, OPT_INSERT(function, safepoint, IR_SUB, word, end, start));
+  const IrType *word = ir_word_type(function);
+  IrValue end = IR_INSERT(function, safepoint, IR_PTRTOINT, word, derived);
+  IrValue start = IR_INSERT(function, safepoint, IR_PTRTOINT, word, base);
+  return ir_insert_offset(function, safepoint, base, IR_INSERT(function, safepoint, IR_SUB, word, end, start));
 }
 
 void gc_dissolve_statepoints(IrFunction *function, Arena *scratch) {

@@ -5,21 +5,20 @@ void gc_gather_allocas(IrFunction *function) {
   IrValue anchor = 0;
   for (IrValue value = ir_block(function, 0)->first, next; value; value = next) {
     next = ir_inst(function, value)->next;
-    if (!opt_is_static_alloca(function, ir_inst(function, value)))
+    if (!ir_is_static_alloca(function, ir_inst(function, value)))
       anchor = anchor ? anchor : value;
     else if (anchor)
-      opt_move_before(function, anchor, value);
+      ir_move_before(function, anchor, value);
   }
 }
 
 static void insert_copy(IrFunction *function, IrValue anchor, IrValue to, IrValue from, uint64_t size) {
-  const IrType *word = opt_word_type(function);
-  IrValue arguments[] = {to, from, opt_integer(function, word, size),
-                         opt_zero(function, opt_integer_type(function, 1))};
-  IrValue call = opt_insert(function, anchor, IR_CALL, opt_void_type(function), NULL, 1);
+  const IrType *word = ir_word_type(function);
+  IrValue arguments[] = {to, from, ir_integer(function, word, size), ir_zero(function, ir_bits_type(function, 1))};
+  IrValue call = ir_insert(function, anchor, IR_CALL, ir_void_type(function), NULL, 1);
   ir_inst(function, call)->call = ARENA_NEW(function->arena, IrCall);
   gc_redirect_call(function, call, word->bits == 64 ? "llvm.memcpy.p0.p0.i64" : "llvm.memcpy.p0.p0.i32",
-                   opt_void_type(function), arguments, COUNT_OF(arguments));
+                   ir_void_type(function), arguments, COUNT_OF(arguments));
 }
 
 void gc_copy_stack_arguments(IrFunction *function, Arena *scratch) {
@@ -30,7 +29,7 @@ void gc_copy_stack_arguments(IrFunction *function, Arena *scratch) {
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     if (!ir_has(attributes, IR_BYVAL) || !attributes->type->has_references) continue;
     if (!copies) copies = ARENA_ZEROED(scratch, IrValue, count + 1);
-    copies[i + 1] = opt_insert_alloca(function, attributes->type);
+    copies[i + 1] = ir_insert_alloca(function, attributes->type);
     IrInst *copy = ir_inst(function, copies[i + 1]);
     copy->log_alignment = (uint8_t)highest_bit(attributes->alignment | attributes->type->alignment);
     if (copy->type != signature->type->members[i])
@@ -53,7 +52,7 @@ static bool is_rooted(const IrFunction *function, IrValue value) {
 static void forget_other_mentions(IrFunction *function) {
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
-    IrIntrinsic intrinsic = opt_intrinsic(inst);
+    IrIntrinsic intrinsic = ir_intrinsic_of(inst);
     if (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END) {
       if (inst->op == IR_CALL && is_rooted(function, ir_arguments(inst)[0])) ir_remove(function, value);
     } else if (gc_is_safepoint(inst)) {
@@ -89,16 +88,16 @@ void gc_root_allocas(IrFunction *function, const IndexVec *doubtful, Arena *scra
     IrInst *inst = ir_inst(function, value);
     if (inst->op != IR_ALLOCA || !inst->element_type->has_references) continue;
     uint64_t count;
-    if (!opt_match_bits(function, inst->operands[0], &count) || !can_be_static(function, inst->block, &flow, scratch))
+    if (!ir_match_bits(function, inst->operands[0], &count) || !can_be_static(function, inst->block, &flow, scratch))
       trap_reject(scratch->trap, inst->position,
                   "a dynamic alloca cannot hold references, since no stack map could describe it\n"
                   "give it a constant size and put it in the entry block");
     any = true;
     inst->flags |= IR_ROOTED;
-    if (inst->block) opt_move_before(function, ir_block(function, 0)->first, value);
+    if (inst->block) ir_move_before(function, ir_block(function, 0)->first, value);
     if (count == 1) continue;
     inst->element_type = ir_array_type(function->module, scratch->trap, inst->element_type, count);
-    IrValue one = opt_integer(function, opt_integer_type(function, 32), 1);
+    IrValue one = ir_integer(function, ir_bits_type(function, 32), 1);
     ir_inst(function, value)->operands[0] = one;
   }
   if (any) forget_other_mentions(function);

@@ -15,11 +15,11 @@ GcRoots gcroot_find(const IrFunction *function, Arena *scratch) {
   for (int wants_metadata = 1; wants_metadata >= 0; wants_metadata--) {
     for (IrValue value = 1; value < function->insts.count; value++) {
       const IrInst *inst = ir_inst(function, value);
-      if (opt_intrinsic(inst) != IR_INTRINSIC_GCROOT) continue;
+      if (ir_intrinsic_of(inst) != IR_INTRINSIC_GCROOT) continue;
       GcRoot root = {strip_casts(function, ir_arguments(inst)[0]), ir_as_constant(function, ir_arguments(inst)[1])};
       uint64_t count = 0;
-      if (inst->op != IR_CALL || !opt_is_static_alloca(function, ir_inst(function, root.alloca)) ||
-          !opt_match_bits(function, ir_inst(function, root.alloca)->operands[0], &count) || count != 1)
+      if (inst->op != IR_CALL || !ir_is_static_alloca(function, ir_inst(function, root.alloca)) ||
+          !ir_match_bits(function, ir_inst(function, root.alloca)->operands[0], &count) || count != 1)
         trap_reject(scratch->trap, inst->position, "llvm.gcroot must be called on a single alloca of the entry block");
       if (root.metadata->kind != IR_CONSTANT_BITS && root.metadata->kind != IR_CONSTANT_ADDRESS &&
           root.metadata->kind != IR_CONSTANT_UNDEF)

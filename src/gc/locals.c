@@ -47,7 +47,7 @@ static Spot locate(Inference *in, IrValue pointer) {
     const IrInst *inst = ir_inst(function, pointer);
     int64_t bytes = 0;
     if (inst->op != IR_GEP && inst->op != IR_BITCAST) break;
-    is_constant &= inst->op == IR_BITCAST || opt_match_offset(function, inst, &bytes);
+    is_constant &= inst->op == IR_BITCAST || ir_match_offset(function, inst, &bytes);
     offset += (uint64_t)bytes;
     pointer = inst->operands[0];
   }
@@ -57,7 +57,7 @@ static Spot locate(Inference *in, IrValue pointer) {
     in->locals[pointer] = ARENA_NEW(in->scratch, Local);
     in->locals[pointer]->type = inst->element_type;
   }
-  if (!opt_match_bits(function, inst->operands[0], &count) || !count || inst->element_type->size > INT32_MAX / count)
+  if (!ir_match_bits(function, inst->operands[0], &count) || !count || inst->element_type->size > INT32_MAX / count)
     return (Spot){pointer, VARIABLE_OFFSET};
   if (count > 1 && in->locals[pointer]->type == inst->element_type)
     in->locals[pointer]->type = ir_array_type(function->module, in->scratch->trap, inst->element_type, count);
@@ -185,7 +185,7 @@ static const IrType *make_type(Inference *in, IrValue alloca) {
   IrModule *module = in->function->module;
   Trap *trap = in->scratch->trap;
   Local *local = in->locals[alloca];
-  const IrType *byte = opt_integer_type(in->function, 8), *reference = ir_pointer_type(module, trap, IR_MANAGED_SPACE);
+  const IrType *byte = ir_bits_type(in->function, 8), *reference = ir_pointer_type(module, trap, IR_MANAGED_SPACE);
   IndexVec declared = list_references(in, local->type, 0, local->type->size);
   uint32_t count = declared.count + local->found.count;
   uint64_t *offsets = ARENA_ARRAY(in->scratch, uint64_t, count), end = 0;
@@ -246,7 +246,7 @@ void gc_infer_alloca_types(IrFunction *function, IndexVec *doubtful, Arena *scra
     if (!local || (local->is_doubtful && !local->is_read && !local->copies.count)) continue;
     if (local->is_doubtful) VEC_PUSH(scratch, doubtful, value);
     if (!local->inferred) continue;
-    IrValue one = opt_integer(function, opt_integer_type(function, 32), 1);
+    IrValue one = ir_integer(function, ir_bits_type(function, 32), 1);
     ir_inst(function, value)->element_type = local->inferred;
     ir_inst(function, value)->operands[0] = one;
   }

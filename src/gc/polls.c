@@ -58,7 +58,7 @@ static IndexVec find_cycle_sites(const IrFunction *function, Arena *scratch) {
 static IrValue find_entry_site(const IrFunction *function) {
   IR_FOR_EACH_INST (value, function, 0) {
     const IrInst *inst = ir_inst(function, value);
-    IrIntrinsic intrinsic = opt_intrinsic(inst);
+    IrIntrinsic intrinsic = ir_intrinsic_of(inst);
     if (ir_is_call(inst->op) && (!intrinsic || intrinsic >= IR_INTRINSIC_GC_STATEPOINT)) return value;
   }
   return ir_block(function, 0)->last;
@@ -77,7 +77,7 @@ static const IrFunction *load_poll(const IrFunction *function, const IrGlobal *g
   VEC_FOR_EACH (inst, &poll->insts) {
     if (inst->op == IR_LANDINGPAD && !same_personality(global, function->global))
       trap_reject(scratch->trap, function->global->position, "this function needs the personality of @" GC_POLL_NAME);
-    if (inst->op == IR_ALLOCA && !opt_is_static_alloca(poll, inst))
+    if (inst->op == IR_ALLOCA && !ir_is_static_alloca(poll, inst))
       trap_reject(scratch->trap, inst->position, "@" GC_POLL_NAME " cannot be inlined: this alloca is dynamic");
   }
   return poll;
@@ -92,7 +92,7 @@ static IrBlockId *shifted_copy(Arena *arena, const uint32_t *indices, uint32_t c
 /* Returns the block that starts with `site` afterwards. */
 static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrValue site) {
   Arena *arena = function->arena;
-  IrBlockId head = ir_inst(function, site)->block, tail = opt_cut_block(function, site);
+  IrBlockId head = ir_inst(function, site)->block, tail = ir_cut_block(function, site);
   uint32_t block_shift = function->blocks.count;
   ir_append_jump(function, head, block_shift);
   uint32_t value_shift = function->insts.count;
@@ -117,7 +117,7 @@ static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrVal
     IR_FOR_EACH_INST (value, poll, original) {
       IrOp op = ir_inst(poll, value)->op;
       if (op == IR_ALLOCA) {
-        ir_insert_before(function, ir_block(function, 0)->first, value + value_shift);
+        ir_link_before(function, ir_block(function, 0)->first, value + value_shift);
       } else if (op == IR_RET) {
         ir_remove(function, value + value_shift);
         ir_append_jump(function, block, tail);
@@ -138,10 +138,10 @@ void gc_place_polls(IrFunction *function, Arena *scratch) {
   gc_gather_allocas(function);
   IndexVec sites = find_cycle_sites(function, scratch);
   VEC_PUSH(scratch, &sites, find_entry_site(function));
-  OptTails tails = opt_begin_renaming(function, scratch);
+  IrTails tails = ir_begin_renaming(function, scratch);
   VEC_FOR_EACH (site, &sites) {
     IrBlockId block = ir_inst(function, *site)->block;
     tails.of[block] = inline_poll(function, poll, *site);
   }
-  opt_finish_renaming(function, tails);
+  ir_finish_renaming(function, tails);
 }

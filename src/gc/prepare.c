@@ -97,7 +97,7 @@ static void find_roots(IrFunction *function, Arena *scratch) {
       has_composites |= gc_is_composite(inst->type);
       needs_bases |= inst->op == IR_GEP || (inst->op == IR_CONSTANT && inst->constant->kind != IR_CONSTANT_BITS);
     }
-    needs_bases |= is_base_query(opt_intrinsic(inst)) || (gc_is_safepoint(inst) && inst->call->intrinsic);
+    needs_bases |= is_base_query(ir_intrinsic_of(inst)) || (gc_is_safepoint(inst) && inst->call->intrinsic);
   }
   if (!has_composites && !needs_bases) return;
   GcBody body = gc_analyze_body(function, scratch);
@@ -113,7 +113,7 @@ static bool passes_on(const IrInst *inst, uint32_t operand) {
 
 static bool may_store_derived_pointer(const IrFunction *function) {
   VEC_FOR_EACH (inst, &function->insts) {
-    if (opt_intrinsic(inst) == IR_INTRINSIC_PTRMASK && inst->type->has_references) return true;
+    if (ir_intrinsic_of(inst) == IR_INTRINSIC_PTRMASK && inst->type->has_references) return true;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       const IrInst *operand = ir_inst(function, inst->operands[i]);
       if (operand->op == IR_GEP && operand->type->has_references && passes_on(inst, i)) return true;

@@ -135,18 +135,18 @@ static IrValue aligned_as(IrFunction *function, IrValue access, const IrType *ty
 }
 
 static void insert_store(IrFunction *function, IrValue anchor, IrValue address, IrValue value) {
-  aligned_as(function, OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), address, value),
+  aligned_as(function, IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), address, value),
              ir_type_of(function, value));
 }
 
 static void insert_clearing(IrFunction *function, IrValue anchor, IrValue address, uint64_t size) {
-  const IrType *word = opt_word_type(function);
-  IrValue arguments[] = {address, opt_zero(function, opt_integer_type(function, 8)), opt_integer(function, word, size),
-                         opt_zero(function, opt_integer_type(function, 1))};
-  IrValue call = opt_insert(function, anchor, IR_CALL, opt_void_type(function), NULL, 1);
+  const IrType *word = ir_word_type(function);
+  IrValue arguments[] = {address, ir_zero(function, ir_bits_type(function, 8)), ir_integer(function, word, size),
+                         ir_zero(function, ir_bits_type(function, 1))};
+  IrValue call = ir_insert(function, anchor, IR_CALL, ir_void_type(function), NULL, 1);
   ir_inst(function, call)->call = ARENA_NEW(function->arena, IrCall);
   gc_redirect_call(function, call, word->bits == 64 ? "llvm.memset.p0.i64" : "llvm.memset.p0.i32",
-                   opt_void_type(function), arguments, COUNT_OF(arguments));
+                   ir_void_type(function), arguments, COUNT_OF(arguments));
 }
 
 static const IrType *entry_type(const Lowering *lowering, const GcRoots *roots) {
@@ -164,7 +164,7 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
   uint32_t count = function->insts.count;
   IrValue *members = ARENA_ZEROED(lowering->scratch, IrValue, count), anchor = ir_block(function, 0)->first;
   const IrType *type = entry_type(lowering, roots);
-  IrValue entry = opt_insert_alloca(function, type);
+  IrValue entry = ir_insert_alloca(function, type);
   for (uint32_t i = 0; i < roots->list.count; i++) {
     IrValue root = roots->list.items[i].alloca;
     uint64_t offset = type->offsets[ENTRY_FIRST_ROOT + i];
@@ -173,14 +173,14 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
       trap_reject(lowering->scratch->trap, ir_inst(function, root)->position,
                   "a shadow stack's entry cannot give this root its alignment or address space");
     ir_inst(function, entry)->log_alignment = MAX(ir_inst(function, entry)->log_alignment, log_alignment);
-    members[root] = opt_insert_constant_offset(function, anchor, entry, (int64_t)offset);
+    members[root] = ir_insert_constant_offset(function, anchor, entry, (int64_t)offset);
   }
   insert_clearing(function, anchor, members[roots->list.items[0].alloca], type->size - type->offsets[ENTRY_FIRST_ROOT]);
   IrValue map = address_of(lowering, frame_map_name(function->global, lowering->scratch));
-  insert_store(function, anchor, opt_insert_constant_offset(function, anchor, entry, (int64_t)type->offsets[ENTRY_MAP]),
+  insert_store(function, anchor, ir_insert_constant_offset(function, anchor, entry, (int64_t)type->offsets[ENTRY_MAP]),
                map);
-  lowering->older_entry = aligned_as(
-      function, OPT_INSERT(function, anchor, IR_LOAD, lowering->pointer, lowering->chain), lowering->pointer);
+  lowering->older_entry =
+      aligned_as(function, IR_INSERT(function, anchor, IR_LOAD, lowering->pointer, lowering->chain), lowering->pointer);
   insert_store(function, anchor, entry, lowering->older_entry);
   insert_store(function, anchor, lowering->chain, entry);
 
@@ -191,12 +191,12 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
 
 static IrBlockId add_cleanup_pad(const Lowering *lowering) {
   IrFunction *function = lowering->function;
-  const IrType *members[] = {lowering->pointer, opt_integer_type(function, 32)};
+  const IrType *members[] = {lowering->pointer, ir_bits_type(function, 32)};
   const IrType *type = ir_struct_type(function->module, lowering->scratch->trap, members, COUNT_OF(members), false);
   IrBlockId block = ir_add_block(function);
   IrValue pad = ir_add_inst(function, IR_LANDINGPAD, type, NULL, 0);
   ir_append(function, block, pad);
-  ir_append(function, block, ir_add_inst(function, IR_RESUME, opt_void_type(function), &pad, 1));
+  ir_append(function, block, ir_add_inst(function, IR_RESUME, ir_void_type(function), &pad, 1));
   return block;
 }
 
@@ -204,20 +204,20 @@ static IrBlockId add_cleanup_pad(const Lowering *lowering) {
 static void catch_exceptions(const Lowering *lowering) {
   IrFunction *function = lowering->function;
   uint32_t block_count = function->blocks.count;
-  OptTails tails = opt_begin_renaming(function, lowering->scratch);
+  IrTails tails = ir_begin_renaming(function, lowering->scratch);
   IrBlockId pad = 0;
   for (IrBlockId block = 0; block < block_count; block++) {
     for (IrValue value = ir_block(function, block)->last; value; value = ir_inst(function, value)->previous) {
       if (!may_unwind_unseen(function, ir_inst(function, value))) continue;
       if (!pad) pad = add_cleanup_pad(lowering);
-      IrBlockId successors[] = {opt_cut_block(function, ir_inst(function, value)->next), pad};
+      IrBlockId successors[] = {ir_cut_block(function, ir_inst(function, value)->next), pad};
       if (tails.of[block] == block) tails.of[block] = successors[0];
       ir_inst(function, value)->op = IR_INVOKE;
       ir_block(function, block)->successors = arena_copy(function->arena, successors, sizeof successors);
       ir_block(function, block)->successor_count = COUNT_OF(successors);
     }
   }
-  opt_finish_renaming(function, tails);
+  ir_finish_renaming(function, tails);
 }
 
 static void unlink_entry(const Lowering *lowering) {

@@ -37,16 +37,16 @@ static IrValue *take_apart(IrFunction *function, IrValue anchor, IrValue value, 
     return parts + 1;
   }
   for (uint32_t i = 0; i < type->count; i++)
-    parts = take_apart(function, anchor, opt_insert_get_member(function, anchor, value, i), parts);
+    parts = take_apart(function, anchor, ir_insert_get_member(function, anchor, value, i), parts);
   return parts;
 }
 
 static IrValue put_together(IrFunction *function, IrValue anchor, const IrType *type, const IrValue **parts) {
   if (!gc_is_composite(type)) return *(*parts)++;
-  IrValue whole = opt_zero(function, type);
+  IrValue whole = ir_zero(function, type);
   for (uint32_t i = 0; i < type->count; i++)
-    whole = opt_insert_set_member(function, anchor, whole, i,
-                                  put_together(function, anchor, ir_member_type(type, i), parts));
+    whole = ir_insert_set_member(function, anchor, whole, i,
+                                 put_together(function, anchor, ir_member_type(type, i), parts));
   return whole;
 }
 
@@ -104,7 +104,7 @@ static void split_insertvalue(Splitting *s, IrValue value, IrInst inst) {
   IrValue member = inst.operands[1];
   IrValue *parts = copy_parts(s, value, inst.operands[0]) + follow_path(s, inst.type, inst.path, &rest);
   if (rest) {
-    *parts = OPT_INSERT(function, value, IR_INSERTVALUE, ir_type_of(function, *parts), *parts, member);
+    *parts = IR_INSERT(function, value, IR_INSERTVALUE, ir_type_of(function, *parts), *parts, member);
     ir_inst(function, *parts)->path = rest;
   } else if (gc_is_composite(ir_type_of(function, member))) {
     memcpy(parts, parts_of(s, member), count_parts(s, ir_type_of(function, member)) * sizeof(IrValue));
@@ -118,12 +118,12 @@ static IrValue choose_by_index(IrFunction *function, IrValue anchor, IrValue ind
                                IrValue other) {
   const IrType *type = ir_type_of(function, index);
   uint64_t known;
-  if (opt_match_bits(function, index, &known)) return known == lane ? chosen : other;
+  if (ir_match_bits(function, index, &known)) return known == lane ? chosen : other;
   if (!fits_unsigned(lane, type->bits)) return other;
   IrValue same =
-      OPT_INSERT(function, anchor, IR_ICMP, opt_integer_type(function, 1), index, opt_integer(function, type, lane));
+      IR_INSERT(function, anchor, IR_ICMP, ir_bits_type(function, 1), index, ir_integer(function, type, lane));
   ir_inst(function, same)->detail = IR_EQ;
-  return OPT_INSERT(function, anchor, IR_SELECT, ir_type_of(function, chosen), same, chosen, other);
+  return IR_INSERT(function, anchor, IR_SELECT, ir_type_of(function, chosen), same, chosen, other);
 }
 
 static void split_extractelement(Splitting *s, IrValue value, IrInst inst) {
@@ -138,7 +138,7 @@ static void split_extractelement(Splitting *s, IrValue value, IrInst inst) {
 static IrValue lane_of(Splitting *s, IrValue anchor, IrValue operand, uint32_t lane) {
   const IrType *type = ir_type_of(s->function, operand);
   if (gc_is_composite(type)) return parts_of(s, operand)[lane];
-  return type->kind == IR_TYPE_VECTOR ? opt_insert_get_member(s->function, anchor, operand, lane) : operand;
+  return type->kind == IR_TYPE_VECTOR ? ir_insert_get_member(s->function, anchor, operand, lane) : operand;
 }
 
 /* A select, a freeze or a getelementptr, part by part. */
@@ -152,7 +152,7 @@ static void split_operation(Splitting *s, IrValue value, IrInst inst) {
       parts[part] = operands[0];
       continue;
     }
-    parts[part] = opt_insert(function, value, inst.op, type, operands, inst.operand_count);
+    parts[part] = ir_insert(function, value, inst.op, type, operands, inst.operand_count);
     ir_inst(function, parts[part])->flags = inst.flags;
     if (inst.op == IR_GEP) ir_inst(function, parts[part])->element_type = inst.element_type;
   }
@@ -160,7 +160,7 @@ static void split_operation(Splitting *s, IrValue value, IrInst inst) {
 
 static IrValue *insert_phis(IrFunction *function, IrValue phi, const IrType *type, IrValue *parts) {
   if (!gc_is_composite(type)) {
-    *parts = opt_insert_parallel_phi(function, phi, type);
+    *parts = ir_insert_parallel_phi(function, phi, type);
     ir_inst(function, *parts)->flags = ir_inst(function, phi)->flags & IR_IS_BASE;
     return parts + 1;
   }
@@ -190,7 +190,7 @@ static void split_inst(Splitting *s, IrValue value) {
     uint32_t width = (uint32_t)ir_type_of(function, inst.operands[0])->count;
     for (uint32_t lane = 0; lane < inst.type->count; lane++) {
       uint32_t from = (uint32_t)inst.lanes[lane];
-      lanes[lane] = inst.lanes[lane] < 0 ? opt_zero(function, inst.type->element)
+      lanes[lane] = inst.lanes[lane] < 0 ? ir_zero(function, inst.type->element)
                                          : parts_of(s, inst.operands[from >= width])[from % width];
     }
     break;
@@ -244,6 +244,6 @@ void gc_split_composites(GcBody *body) {
       if (value < s.old_count) split_inst(&s, value);
   VEC_FOR_EACH (phi, &s.phis) fill_phis(&s, *phi);
   VEC_FOR_EACH (use, &uses) mend_crossing(&s, *use);
-  opt_apply_replacements(function, s.replacements, s.old_count);
+  ir_apply_replacements(function, s.replacements, s.old_count);
   opt_remove_dead_code(function, body->scratch);
 }

@@ -34,15 +34,15 @@ static unsigned own_kind(const IrInst *inst) {
 static void propagate(Verification *v, bool *const *crosses) {
   const IrFunction *function = v->body.function;
   Arena *scratch = v->body.scratch;
-  OptEdges edges = {0}; /* To twice the user, plus 1 if it crosses. */
+  FlowEdgeList edges = {0}; /* To twice the user, plus 1 if it crosses. */
   IndexVec pending = {0};
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (inst->op != IR_NOP && (v->kinds[value] = (uint8_t)own_kind(inst))) VEC_PUSH(scratch, &pending, value);
     for (uint32_t i = 0; i < inst->operand_count && inst->type->has_references && carries_along(inst); i++)
-      VEC_PUSH(scratch, &edges, (OptEdge){inst->operands[i], 2 * value + (crosses[value] && crosses[value][i])});
+      VEC_PUSH(scratch, &edges, (FlowEdge){inst->operands[i], 2 * value + (crosses[value] && crosses[value][i])});
   }
-  const FlowEdges *users = opt_group_edges(&edges, function->insts.count, scratch);
+  const FlowEdges *users = flow_group_edges(&edges, function->insts.count, scratch);
   while (pending.count) {
     IrValue value = VEC_POP(&pending);
     for (uint32_t i = 0; i < users[value].count; i++) {
@@ -77,7 +77,7 @@ static void hoist_projections(GcBody *body) {
       continue;
     if (ir_is_call(ir_inst(function, inst->operands[0])->op) ||
         ir_inst(function, inst->operands[0])->op == IR_LANDINGPAD)
-      opt_move_before(function, gc_after_definition(body, inst->operands[0]), value);
+      ir_move_before(function, gc_after_definition(body, inst->operands[0]), value);
   }
 }
 

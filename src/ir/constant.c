@@ -1,6 +1,6 @@
 #include "ir/constant.h"
 
-#include "ir/function.h"
+#include "ir/evaluate.h"
 
 static IrConstant *new_constant(Arena *arena, IrConstantKind kind, const IrType *type) {
   IrConstant *constant = ARENA_ARRAY(arena, IrConstant, 1);
@@ -162,7 +162,7 @@ static const IrConstant *resize_bits(Arena *arena, const IrType *type, const IrC
 static const IrConstant *fold_cast(Arena *arena, IrOp op, const IrType *type, const IrConstant *value) {
   if (value->kind == IR_CONSTANT_UNDEF)
     return op == IR_ZEXT || op == IR_SEXT ? ir_constant_zero(arena, type) : ir_constant_undef(arena, type);
-  if (op >= IR_FPTRUNC && op <= IR_SITOFP) return NULL;
+  if (ir_op_has(op, IR_OP_ROUNDS)) return NULL;
   if (value->kind == IR_CONSTANT_BITS) return resize_bits(arena, type, value, op == IR_SEXT);
 
   /* Pointers in all address spaces are alike, and survive a trip through an integer that is wide enough. */
@@ -176,22 +176,9 @@ static const IrConstant *fold_cast(Arena *arena, IrOp op, const IrType *type, co
 }
 
 static const IrConstant *fold_words(Arena *arena, IrOp op, const IrType *type, uint64_t left, uint64_t right) {
-  bool is_shift = op == IR_SHL || op == IR_LSHR || op == IR_ASHR;
-  if (is_shift && right >= type->bits) return ir_constant_undef(arena, type);
-  switch (op) {
-  case IR_ADD: return ir_constant_bits(arena, type, left + right);
-  case IR_SUB: return ir_constant_bits(arena, type, left - right);
-  case IR_MUL: return ir_constant_bits(arena, type, left * right);
-  case IR_AND: return ir_constant_bits(arena, type, left & right);
-  case IR_OR: return ir_constant_bits(arena, type, left | right);
-  case IR_XOR: return ir_constant_bits(arena, type, left ^ right);
-  case IR_SHL: return ir_constant_bits(arena, type, left << right);
-  case IR_LSHR: return ir_constant_bits(arena, type, left >> right);
-  case IR_ASHR: return ir_constant_bits(arena, type, (uint64_t)(sign_extend(left, type->bits) >> right));
-  case IR_UDIV: return right ? ir_constant_bits(arena, type, left / right) : NULL;
-  case IR_UREM: return right ? ir_constant_bits(arena, type, left % right) : NULL;
-  default: return NULL;
-  }
+  IrResult result = ir_evaluate(op, 0, type->bits, left, right);
+  if (result.outcome == IR_GIVES_POISON) return ir_constant_undef(arena, type);
+  return result.outcome == IR_GIVES_VALUE ? ir_constant_bits(arena, type, result.word) : NULL;
 }
 
 static const IrConstant *fold_offset(Arena *arena, const IrConstant *pointer, const IrConstant *offset) {
@@ -240,8 +227,8 @@ static bool is_valid_expression(IrOp op, const IrType *type, const IrConstant *l
     return scalar->kind == IR_TYPE_POINTER && ir_scalar_type(left->type) == scalar && fits_lanes(left->type, type) &&
            ir_scalar_type(right->type)->kind == IR_TYPE_INTEGER && fits_lanes(right->type, type);
   if (left->type != type || right->type != type) return false;
-  return op >= IR_ADD && op <= IR_XOR ? scalar->kind == IR_TYPE_INTEGER
-                                      : op >= IR_FADD && op <= IR_FREM && ir_is_float(scalar);
+  if (ir_op_has(op, IR_OP_INTEGER_BINARY)) return scalar->kind == IR_TYPE_INTEGER;
+  return ir_op_has(op, IR_OP_FLOAT_BINARY) && ir_is_float(scalar);
 }
 
 const IrConstant *ir_constant_expression(Arena *arena, uint32_t op, const IrType *type, const IrConstant *left,

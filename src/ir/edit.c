@@ -1,45 +1,45 @@
 #include "ir/edit.h"
 
-IrValue opt_insert(IrFunction *function, IrValue anchor, IrOp op, const IrType *type, const IrValue *operands,
-                   uint32_t count) {
+IrValue ir_insert(IrFunction *function, IrValue anchor, IrOp op, const IrType *type, const IrValue *operands,
+                  uint32_t count) {
   IrValue value = ir_add_inst(function, op, type, operands, count);
   ir_inst(function, value)->position = ir_inst(function, anchor)->position;
   ir_inst(function, value)->debug_location = ir_inst(function, anchor)->debug_location;
-  ir_insert_before(function, anchor, value);
+  ir_link_before(function, anchor, value);
   return value;
 }
 
-IrValue opt_insert_phi(IrFunction *function, IrBlockId block, const IrType *type, uint32_t count) {
-  IrValue phi = opt_insert(function, ir_block(function, block)->first, IR_PHI, type, NULL, count);
+IrValue ir_insert_phi(IrFunction *function, IrBlockId block, const IrType *type, uint32_t count) {
+  IrValue phi = ir_insert(function, ir_block(function, block)->first, IR_PHI, type, NULL, count);
   ir_inst(function, phi)->incoming = ARENA_ARRAY(function->arena, IrBlockId, count);
   return phi;
 }
 
-IrValue opt_insert_parallel_phi(IrFunction *function, IrValue phi, const IrType *type) {
+IrValue ir_insert_parallel_phi(IrFunction *function, IrValue phi, const IrType *type) {
   uint32_t count = ir_inst(function, phi)->operand_count;
-  IrValue parallel = opt_insert_phi(function, ir_inst(function, phi)->block, type, count);
+  IrValue parallel = ir_insert_phi(function, ir_inst(function, phi)->block, type, count);
   memcpy(ir_inst(function, parallel)->incoming, ir_inst(function, phi)->incoming, count * sizeof(IrBlockId));
   return parallel;
 }
 
-IrValue opt_insert_alloca(IrFunction *function, const IrType *type) {
+IrValue ir_insert_alloca(IrFunction *function, const IrType *type) {
   const IrType *pointer = ir_pointer_type(function->module, function->arena->trap, 0);
-  IrValue one = opt_integer(function, opt_integer_type(function, 32), 1);
-  IrValue alloca = opt_insert(function, ir_block(function, 0)->first, IR_ALLOCA, pointer, &one, 1);
+  IrValue one = ir_integer(function, ir_bits_type(function, 32), 1);
+  IrValue alloca = ir_insert(function, ir_block(function, 0)->first, IR_ALLOCA, pointer, &one, 1);
   ir_inst(function, alloca)->element_type = type;
   ir_inst(function, alloca)->log_alignment = (uint8_t)highest_bit(MAX(type->alignment, 1));
   return alloca;
 }
 
-IrValue opt_insert_offset(IrFunction *function, IrValue anchor, IrValue pointer, IrValue bytes) {
-  IrValue sum = OPT_INSERT(function, anchor, IR_GEP, ir_type_of(function, pointer), pointer, bytes);
-  ir_inst(function, sum)->element_type = opt_integer_type(function, 8);
+IrValue ir_insert_offset(IrFunction *function, IrValue anchor, IrValue pointer, IrValue bytes) {
+  IrValue sum = IR_INSERT(function, anchor, IR_GEP, ir_type_of(function, pointer), pointer, bytes);
+  ir_inst(function, sum)->element_type = ir_bits_type(function, 8);
   return sum;
 }
 
-IrValue opt_insert_constant_offset(IrFunction *function, IrValue anchor, IrValue pointer, int64_t bytes) {
+IrValue ir_insert_constant_offset(IrFunction *function, IrValue anchor, IrValue pointer, int64_t bytes) {
   if (!bytes) return pointer;
-  return opt_insert_offset(function, anchor, pointer, opt_integer(function, opt_word_type(function), (uint64_t)bytes));
+  return ir_insert_offset(function, anchor, pointer, ir_integer(function, ir_word_type(function), (uint64_t)bytes));
 }
 
 static IrValue with_path(IrFunction *function, IrValue value, uint32_t index) {
@@ -50,23 +50,23 @@ static IrValue with_path(IrFunction *function, IrValue value, uint32_t index) {
   return value;
 }
 
-IrValue opt_insert_get_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index) {
+IrValue ir_insert_get_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index) {
   const IrType *type = ir_type_of(function, whole), *member = ir_member_type(type, index);
   const IrConstant *constant = ir_as_constant(function, whole);
   if (constant && constant->kind != IR_CONSTANT_EXPRESSION)
     return ir_add_constant(function, ir_constant_member(function->arena, constant, index));
   if (type->kind != IR_TYPE_VECTOR)
-    return with_path(function, opt_insert(function, anchor, IR_EXTRACTVALUE, member, &whole, 1), index);
-  IrValue lane = opt_integer(function, opt_integer_type(function, 32), index);
-  return OPT_INSERT(function, anchor, IR_EXTRACTELEMENT, member, whole, lane);
+    return with_path(function, ir_insert(function, anchor, IR_EXTRACTVALUE, member, &whole, 1), index);
+  IrValue lane = ir_integer(function, ir_bits_type(function, 32), index);
+  return IR_INSERT(function, anchor, IR_EXTRACTELEMENT, member, whole, lane);
 }
 
-IrValue opt_insert_set_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index, IrValue member) {
+IrValue ir_insert_set_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index, IrValue member) {
   const IrType *type = ir_type_of(function, whole);
   if (type->kind != IR_TYPE_VECTOR)
-    return with_path(function, OPT_INSERT(function, anchor, IR_INSERTVALUE, type, whole, member), index);
-  IrValue lane = opt_integer(function, opt_integer_type(function, 32), index);
-  return OPT_INSERT(function, anchor, IR_INSERTELEMENT, type, whole, member, lane);
+    return with_path(function, IR_INSERT(function, anchor, IR_INSERTVALUE, type, whole, member), index);
+  IrValue lane = ir_integer(function, ir_bits_type(function, 32), index);
+  return IR_INSERT(function, anchor, IR_INSERTELEMENT, type, whole, member, lane);
 }
 
 static void unlink_inst(IrFunction *function, IrValue value) {
@@ -76,41 +76,41 @@ static void unlink_inst(IrFunction *function, IrValue value) {
   *(inst->next ? &ir_inst(function, inst->next)->previous : &block->last) = inst->previous;
 }
 
-void opt_move_before(IrFunction *function, IrValue anchor, IrValue value) {
+void ir_move_before(IrFunction *function, IrValue anchor, IrValue value) {
   if (anchor == value) return;
   unlink_inst(function, value);
-  ir_insert_before(function, anchor, value);
+  ir_link_before(function, anchor, value);
 }
 
-const IrType *opt_integer_type(IrFunction *function, uint32_t bits) {
+const IrType *ir_bits_type(IrFunction *function, uint32_t bits) {
   return ir_integer_type(function->module, function->arena->trap, bits);
 }
 
-const IrType *opt_word_type(IrFunction *function) {
-  return opt_integer_type(function, 8U * function->module->layout.pointer_size);
+const IrType *ir_word_type(IrFunction *function) {
+  return ir_bits_type(function, 8U * function->module->layout.pointer_size);
 }
 
-const IrType *opt_void_type(const IrFunction *function) { return ir_simple_type(function->module, IR_TYPE_VOID); }
+const IrType *ir_void_type(const IrFunction *function) { return ir_simple_type(function->module, IR_TYPE_VOID); }
 
-IrValue opt_integer(IrFunction *function, const IrType *type, uint64_t word) {
+IrValue ir_integer(IrFunction *function, const IrType *type, uint64_t word) {
   return ir_add_constant(function, ir_constant_bits(function->arena, type, word));
 }
 
-IrValue opt_zero(IrFunction *function, const IrType *type) {
+IrValue ir_zero(IrFunction *function, const IrType *type) {
   return ir_add_constant(function, ir_constant_zero(function->arena, type));
 }
 
-IrValue opt_undef(IrFunction *function, const IrType *type) {
+IrValue ir_undef(IrFunction *function, const IrType *type) {
   return ir_add_constant(function, ir_constant_undef(function->arena, type));
 }
 
-bool opt_match_offset(const IrFunction *function, const IrInst *gep, int64_t *bytes) {
+bool ir_match_offset(const IrFunction *function, const IrInst *gep, int64_t *bytes) {
   if (gep->type->kind != IR_TYPE_POINTER) return false;
   const IrType *type = gep->element_type;
   uint64_t sum = 0;
   for (uint32_t i = 1; i < gep->operand_count; i++) {
     uint64_t index;
-    if (!opt_match_bits(function, gep->operands[i], &index)) return false;
+    if (!ir_match_bits(function, gep->operands[i], &index)) return false;
     if (i > 1 && type->kind == IR_TYPE_STRUCT) {
       sum += type->offsets[index];
       type = type->members[index];
@@ -123,14 +123,22 @@ bool opt_match_offset(const IrFunction *function, const IrInst *gep, int64_t *by
   return true;
 }
 
-IrValue opt_block_start(const IrFunction *function, IrBlockId block) {
+void ir_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count) {
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (replacements[value] && inst->op != IR_NOP && inst->block != IR_NO_BLOCK) ir_remove(function, value);
+  }
+  ir_replace_values(function, replacements, count);
+}
+
+IrValue ir_block_start(const IrFunction *function, IrBlockId block) {
   IrValue value = ir_block(function, block)->first;
   while (ir_inst(function, value)->op == IR_PHI || ir_inst(function, value)->op == IR_LANDINGPAD)
     value = ir_inst(function, value)->next;
   return value;
 }
 
-IrBlockId opt_cut_block(IrFunction *function, IrValue value) {
+IrBlockId ir_cut_block(IrFunction *function, IrValue value) {
   IrBlockId tail_id = ir_add_block(function);
   IrInst *inst = ir_inst(function, value);
   IrBlock *head = ir_block(function, inst->block), *tail = ir_block(function, tail_id);
@@ -144,13 +152,13 @@ IrBlockId opt_cut_block(IrFunction *function, IrValue value) {
   return tail_id;
 }
 
-OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch) {
-  OptTails tails = {ARENA_ARRAY(scratch, IrBlockId, function->blocks.count), function->blocks.count};
+IrTails ir_begin_renaming(const IrFunction *function, Arena *scratch) {
+  IrTails tails = {ARENA_ARRAY(scratch, IrBlockId, function->blocks.count), function->blocks.count};
   for (IrBlockId block = 0; block < tails.count; block++) tails.of[block] = block;
   return tails;
 }
 
-void opt_finish_renaming(IrFunction *function, OptTails tails) {
+void ir_finish_renaming(IrFunction *function, IrTails tails) {
   for (IrBlockId block = 0; block < function->blocks.count; block++)
     IR_FOR_EACH_INST (value, function, block) {
       const IrInst *phi = ir_inst(function, value);
@@ -160,13 +168,13 @@ void opt_finish_renaming(IrFunction *function, OptTails tails) {
     }
 }
 
-void opt_empty_block(IrFunction *function, IrBlockId id) {
+void ir_empty_block(IrFunction *function, IrBlockId id) {
   IrBlock *block = ir_block(function, id);
   if (!block->last) ir_append(function, id, ir_add_inst(function, IR_UNREACHABLE, NULL, NULL, 0));
   while (block->first != block->last) ir_remove(function, block->first);
   IrInst *last = ir_inst(function, block->last);
   last->op = IR_UNREACHABLE;
-  last->type = opt_void_type(function);
+  last->type = ir_void_type(function);
   last->operand_count = 0;
   last->weights = NULL;
   block->successor_count = 0;
@@ -186,20 +194,20 @@ static void drop_unreachable_edges(IrFunction *function, const Flow *flow, IrBlo
   }
 }
 
-Flow opt_prune_blocks(IrFunction *function, Arena *scratch) {
+Flow ir_prune_blocks(IrFunction *function, Arena *scratch) {
   Flow flow = ir_flow(function, scratch);
   flow_find_dominators(&flow, scratch);
   if (flow.reachable_count == flow.node_count) return flow;
   for (IrBlockId block = 0; block < flow.node_count; block++) {
     if (flow.rank[block] == FLOW_NONE)
-      opt_empty_block(function, block);
+      ir_empty_block(function, block);
     else
       drop_unreachable_edges(function, &flow, block);
   }
   return flow;
 }
 
-bool opt_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch) {
+bool ir_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch) {
   IrBlockId *middles = NULL; /* The block put on each block's first edge, until a phi's edge has been renamed. */
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     IrBlockId block = flow->order[i];
@@ -228,20 +236,4 @@ bool opt_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch)
       }
     }
   return true;
-}
-
-FlowEdges *opt_group_edges(const OptEdges *edges, uint32_t node_count, Arena *arena) {
-  FlowEdges *groups = ARENA_ZEROED(arena, FlowEdges, node_count);
-  uint32_t *targets = ARENA_ARRAY(arena, uint32_t, edges->count), *next = targets;
-  VEC_FOR_EACH (edge, edges) groups[edge->from].count++;
-  for (uint32_t node = 0; node < node_count; node++) {
-    uint32_t count = groups[node].count;
-    groups[node] = (FlowEdges){next, 0};
-    next += count;
-  }
-  VEC_FOR_EACH (edge, edges) {
-    FlowEdges *group = &groups[edge->from];
-    targets[(group->nodes - targets) + group->count++] = edge->to;
-  }
-  return groups;
 }

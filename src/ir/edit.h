@@ -5,36 +5,36 @@
 
 #include "ir/function.h"
 
-IrValue opt_insert(IrFunction *function, IrValue anchor, IrOp op, const IrType *type, const IrValue *operands,
-                   uint32_t count);
-#define OPT_INSERT(function, anchor, op, type, ...)                                                                    \
-  opt_insert(function, anchor, op, type, (IrValue[]){__VA_ARGS__}, COUNT_OF(((IrValue[]){__VA_ARGS__})))
+IrValue ir_insert(IrFunction *function, IrValue anchor, IrOp op, const IrType *type, const IrValue *operands,
+                  uint32_t count);
+#define IR_INSERT(function, anchor, op, type, ...)                                                                     \
+  ir_insert(function, anchor, op, type, (IrValue[]){__VA_ARGS__}, COUNT_OF(((IrValue[]){__VA_ARGS__})))
 
 /* At the start of the block, with room for `count` operands and their edges. */
-IrValue opt_insert_phi(IrFunction *function, IrBlockId block, const IrType *type, uint32_t count);
+IrValue ir_insert_phi(IrFunction *function, IrBlockId block, const IrType *type, uint32_t count);
 
 /* A phi with the edges of another, and operands still to be filled in. */
-IrValue opt_insert_parallel_phi(IrFunction *function, IrValue phi, const IrType *type);
+IrValue ir_insert_parallel_phi(IrFunction *function, IrValue phi, const IrType *type);
 
-IrValue opt_insert_alloca(IrFunction *function, const IrType *type); /* At the start of the entry block. */
-IrValue opt_insert_offset(IrFunction *function, IrValue anchor, IrValue pointer, IrValue bytes);
-IrValue opt_insert_constant_offset(IrFunction *function, IrValue anchor, IrValue pointer, int64_t bytes);
+IrValue ir_insert_alloca(IrFunction *function, const IrType *type); /* At the start of the entry block. */
+IrValue ir_insert_offset(IrFunction *function, IrValue anchor, IrValue pointer, IrValue bytes);
+IrValue ir_insert_constant_offset(IrFunction *function, IrValue anchor, IrValue pointer, int64_t bytes);
 
 /* One level into a struct, an array or a vector. */
-IrValue opt_insert_get_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index);
-IrValue opt_insert_set_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index, IrValue member);
+IrValue ir_insert_get_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index);
+IrValue ir_insert_set_member(IrFunction *function, IrValue anchor, IrValue whole, uint32_t index, IrValue member);
 
-void opt_move_before(IrFunction *function, IrValue anchor, IrValue value);
+void ir_move_before(IrFunction *function, IrValue anchor, IrValue value);
 
-const IrType *opt_integer_type(IrFunction *function, uint32_t bits);
-const IrType *opt_word_type(IrFunction *function); /* The integer as wide as a pointer. */
-const IrType *opt_void_type(const IrFunction *function);
-IrValue opt_integer(IrFunction *function, const IrType *type, uint64_t word);
-IrValue opt_zero(IrFunction *function, const IrType *type);
-IrValue opt_undef(IrFunction *function, const IrType *type);
+const IrType *ir_bits_type(IrFunction *function, uint32_t bits);
+const IrType *ir_word_type(IrFunction *function); /* The integer as wide as a pointer. */
+const IrType *ir_void_type(const IrFunction *function);
+IrValue ir_integer(IrFunction *function, const IrType *type, uint64_t word);
+IrValue ir_zero(IrFunction *function, const IrType *type);
+IrValue ir_undef(IrFunction *function, const IrType *type);
 
 /* Whether a value is a scalar constant of at most 64 bits, and which. */
-static inline bool opt_match_bits(const IrFunction *function, IrValue value, uint64_t *word) {
+static inline bool ir_match_bits(const IrFunction *function, IrValue value, uint64_t *word) {
   const IrConstant *constant = ir_as_constant(function, value);
   if (!constant || constant->kind != IR_CONSTANT_BITS || constant->type->bits > 64) return false;
   *word = constant->word;
@@ -42,19 +42,19 @@ static inline bool opt_match_bits(const IrFunction *function, IrValue value, uin
 }
 
 /* Whether a scalar getelementptr adds a constant number of bytes, and how many. */
-bool opt_match_offset(const IrFunction *function, const IrInst *gep, int64_t *bytes);
+bool ir_match_offset(const IrFunction *function, const IrInst *gep, int64_t *bytes);
 
-static inline bool opt_is_static_alloca(const IrFunction *function, const IrInst *inst) {
+static inline bool ir_is_static_alloca(const IrFunction *function, const IrInst *inst) {
   uint64_t count;
-  return inst->op == IR_ALLOCA && inst->block == 0 && opt_match_bits(function, inst->operands[0], &count);
+  return inst->op == IR_ALLOCA && inst->block == 0 && ir_match_bits(function, inst->operands[0], &count);
 }
 
-static inline IrIntrinsic opt_intrinsic(const IrInst *inst) {
+static inline IrIntrinsic ir_intrinsic_of(const IrInst *inst) {
   return ir_is_call(inst->op) ? inst->call->intrinsic : IR_NO_INTRINSIC;
 }
 
 /* The end of a value's chain in a table for ir_replace_values. Shortens the chain. */
-static inline IrValue opt_resolve(IrValue *replacements, IrValue value) {
+static inline IrValue ir_resolve(IrValue *replacements, IrValue value) {
   IrValue end = value;
   while (replacements[end]) end = replacements[end];
   while (value != end) {
@@ -65,40 +65,34 @@ static inline IrValue opt_resolve(IrValue *replacements, IrValue value) {
   return end;
 }
 
+/* Applies `replacements`, and removes the instructions that they replace. */
+void ir_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count);
+
 /* Blocks. Renaming one edge means searching its target's phis, so edges are renamed in batches. */
 
 /* The first instruction that is neither a phi nor a landing pad. */
-IrValue opt_block_start(const IrFunction *function, IrBlockId block);
+IrValue ir_block_start(const IrFunction *function, IrBlockId block);
 
 /* Like ir_split_block, but the successors' phis go on naming the old block. */
-IrBlockId opt_cut_block(IrFunction *function, IrValue value);
+IrBlockId ir_cut_block(IrFunction *function, IrValue value);
 
 /* For each block that there was when it was made, the block that now has its terminator. At first, itself. */
-typedef struct OptTails {
+typedef struct IrTails {
   IrBlockId *of;
   uint32_t count;
-} OptTails;
+} IrTails;
 
-OptTails opt_begin_renaming(const IrFunction *function, Arena *scratch);
-void opt_finish_renaming(IrFunction *function, OptTails tails); /* In all phis. */
+IrTails ir_begin_renaming(const IrFunction *function, Arena *scratch);
+void ir_finish_renaming(IrFunction *function, IrTails tails); /* In all phis. */
 
 /* Leaves only an `unreachable` in a block. Its successors' phis are the caller's business. */
-void opt_empty_block(IrFunction *function, IrBlockId block);
+void ir_empty_block(IrFunction *function, IrBlockId block);
 
 /* Leaves only an `unreachable` in each block that cannot be reached, and returns the graph with its dominators. */
-Flow opt_prune_blocks(IrFunction *function, Arena *scratch);
+Flow ir_prune_blocks(IrFunction *function, Arena *scratch);
 
 /* Gives each invoke and callbr a first successor with no other predecessor and no phis: a place for what must
  * come just after the call. Returns whether it added a block. */
-bool opt_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch);
-
-/* Graphs of values, in which node 0 is the root. */
-typedef struct OptEdge {
-  uint32_t from, to;
-} OptEdge;
-typedef VEC(OptEdge) OptEdges;
-
-/* The successors of each node, in the order of `edges`. */
-FlowEdges *opt_group_edges(const OptEdges *edges, uint32_t node_count, Arena *arena);
+bool ir_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch);
 
 #endif

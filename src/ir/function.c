@@ -78,12 +78,12 @@ void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
   link_between(function, block, ir_block(function, block)->last, value, 0);
 }
 
-void ir_insert_before(IrFunction *function, IrValue anchor, IrValue value) {
+void ir_link_before(IrFunction *function, IrValue anchor, IrValue value) {
   const IrInst *inst = ir_inst(function, anchor);
   link_between(function, inst->block, inst->previous, value, anchor);
 }
 
-void ir_insert_after(IrFunction *function, IrValue anchor, IrValue value) {
+void ir_link_after(IrFunction *function, IrValue anchor, IrValue value) {
   const IrInst *inst = ir_inst(function, anchor);
   link_between(function, inst->block, anchor, value, inst->next);
 }

@@ -5,106 +5,13 @@
 #define BELAY_IR_FUNCTION_H
 
 #include "ir/module.h"
+#include "ir/op.h"
+#include "ir/predicate.h"
 #include "support/flow.h"
 
 typedef uint32_t IrValue;   /* 0 is no value. Argument i is value i + 1. */
 typedef uint32_t IrBlockId; /* 0 is the entry. */
 #define IR_NO_BLOCK UINT32_MAX
-
-/* Name, spelling; then the operands, and which of the instruction's other fields count. */
-// clang-format off
-#define IR_OPS(X) \
-  X(NOP, "nop")                     /* a removed instruction */ \
-  X(ARGUMENT, "argument")           /* in no block */ \
-  X(CONSTANT, "constant")           /* in no block; .constant */ \
-  X(INLINE_ASM, "asm")              /* in no block, and only ever a callee; .assembly */ \
-  X(METADATA, "metadata")           /* in no block, and only ever an intrinsic's argument; .text if it is a string */ \
-  X(ADD, "add") X(SUB, "sub") X(MUL, "mul") X(UDIV, "udiv") X(SDIV, "sdiv") X(UREM, "urem") X(SREM, "srem") \
-  X(SHL, "shl") X(LSHR, "lshr") X(ASHR, "ashr") X(AND, "and") X(OR, "or") X(XOR, "xor") \
-  X(FADD, "fadd") X(FSUB, "fsub") X(FMUL, "fmul") X(FDIV, "fdiv") X(FREM, "frem") X(FNEG, "fneg") \
-  X(TRUNC, "trunc") X(ZEXT, "zext") X(SEXT, "sext") X(FPTRUNC, "fptrunc") X(FPEXT, "fpext") \
-  X(FPTOUI, "fptoui") X(FPTOSI, "fptosi") X(UITOFP, "uitofp") X(SITOFP, "sitofp") \
-  X(PTRTOINT, "ptrtoint") X(INTTOPTR, "inttoptr") X(BITCAST, "bitcast") X(ADDRSPACECAST, "addrspacecast") \
-  X(ICMP, "icmp") X(FCMP, "fcmp")   /* left, right; .detail is an IrPredicate */ \
-  X(SELECT, "select")               /* condition, if true, if false; .weights */ \
-  X(FREEZE, "freeze") \
-  X(PHI, "phi")                     /* a value for each incoming edge; .incoming */ \
-  X(EXTRACTELEMENT, "extractelement") /* vector, index */ \
-  X(INSERTELEMENT, "insertelement") /* vector, element, index */ \
-  X(SHUFFLEVECTOR, "shufflevector") /* left, right; .lanes */ \
-  X(EXTRACTVALUE, "extractvalue")   /* aggregate; .path */ \
-  X(INSERTVALUE, "insertvalue")     /* aggregate, member; .path */ \
-  X(GEP, "getelementptr")           /* pointer, indices; .element_type */ \
-  X(ALLOCA, "alloca")               /* count; .element_type, .log_alignment */ \
-  X(LOAD, "load")                   /* address; .log_alignment, .ordering */ \
-  X(STORE, "store")                 /* address, value; .log_alignment, .ordering */ \
-  X(FENCE, "fence")                 /* .ordering */ \
-  X(CMPXCHG, "cmpxchg")             /* address, expected, new; .log_alignment, .ordering, .detail on failure */ \
-  X(ATOMICRMW, "atomicrmw")         /* address, value; .log_alignment, .ordering, .detail is an IrUpdate */ \
-  X(VA_ARG, "va_arg")               /* list */ \
-  X(LANDINGPAD, "landingpad")       /* clauses, all constants: a filter is an array, a catch is not */ \
-  X(GC_RESULT, "gc.result")         /* token */ \
-  X(GC_RELOCATE, "gc.relocate")     /* token, or a landing pad of any type; .relocate */ \
-  X(COPY, "copy")                   /* value: a distinct value with its bits as they are here; see IR_STALE */ \
-  X(KEEP_ALIVE, "keepalive")        /* reference: a use that generates no code */ \
-  X(CALL, "call")                   /* see IrCall; .call */ \
-  X(INVOKE, "invoke")               /* likewise; successors: normal, unwind */ \
-  X(CALLBR, "callbr")               /* likewise; successors: fall-through, then the labels */ \
-  X(RET, "ret")                     /* value, if any */ \
-  X(BR, "br")                       /* condition, if any; successors: true, false; .weights */ \
-  X(SWITCH, "switch")               /* value, cases; successors: default, then one for each case; .weights */ \
-  X(INDIRECTBR, "indirectbr")       /* address; .weights */ \
-  X(RESUME, "resume")               /* exception */ \
-  X(UNREACHABLE, "unreachable")
-// clang-format on
-
-typedef enum IrOp {
-#define X(name, spelling) IR_##name,
-  IR_OPS(X)
-#undef X
-      IR_OP_COUNT
-} IrOp;
-
-/* LLVM's numbers. A float predicate's bits mean: 1 equal, 2 greater, 4 less, 8 unordered. */
-// clang-format off
-typedef enum IrPredicate {
-  IR_FALSE, IR_FOEQ, IR_FOGT, IR_FOGE, IR_FOLT, IR_FOLE, IR_FONE, IR_FORD,
-  IR_FUNO, IR_FUEQ, IR_FUGT, IR_FUGE, IR_FULT, IR_FULE, IR_FUNE, IR_TRUE,
-  IR_EQ = 32, IR_NE, IR_UGT, IR_UGE, IR_ULT, IR_ULE, IR_SGT, IR_SGE, IR_SLT, IR_SLE,
-} IrPredicate;
-
-typedef enum IrOrdering {
-  IR_NOT_ATOMIC, IR_UNORDERED, IR_MONOTONIC, IR_ACQUIRE, IR_RELEASE, IR_ACQ_REL, IR_SEQ_CST,
-} IrOrdering;
-
-typedef enum IrUpdate {
-  IR_UPDATE_XCHG, IR_UPDATE_ADD, IR_UPDATE_SUB, IR_UPDATE_AND, IR_UPDATE_NAND, IR_UPDATE_OR, IR_UPDATE_XOR,
-  IR_UPDATE_MAX, IR_UPDATE_MIN, IR_UPDATE_UMAX, IR_UPDATE_UMIN, IR_UPDATE_FADD, IR_UPDATE_FSUB, IR_UPDATE_FMAX,
-  IR_UPDATE_FMIN, IR_UPDATE_UINC_WRAP, IR_UPDATE_UDEC_WRAP, IR_UPDATE_USUB_COND, IR_UPDATE_USUB_SAT,
-  IR_UPDATE_FMAXIMUM, IR_UPDATE_FMINIMUM,
-} IrUpdate;
-// clang-format on
-
-IrPredicate ir_negate_predicate(IrPredicate predicate);
-IrPredicate ir_swap_predicate(IrPredicate predicate); /* The same test with its operands exchanged. */
-
-typedef enum IrFlag {
-  IR_NO_UNSIGNED_WRAP = 1 << 0,
-  IR_NO_SIGNED_WRAP = 1 << 1,
-  IR_EXACT = 1 << 2,
-  IR_DISJOINT = 1 << 3,
-  IR_NON_NEGATIVE = 1 << 4,
-  IR_REASSOCIATE = 1 << 5,
-  IR_NO_NANS = 1 << 6,
-  IR_CONTRACT = 1 << 7,
-  IR_VOLATILE = 1 << 8,
-  IR_SINGLE_THREAD = 1 << 9,
-  IR_CLEANUP = 1 << 10,       /* landingpad */
-  IR_UNPREDICTABLE = 1 << 11, /* br, select */
-  IR_IS_BASE = 1 << 12,       /* Marked !is_base_value. */
-  IR_ROOTED = 1 << 13,        /* alloca: every safepoint reports the references in it. */
-  IR_STALE = 1 << 14,         /* Of reference type, but only bits: no safepoint reports or changes it. */
-} IrFlag;
 
 typedef enum IrTailKind { IR_NO_TAIL_MARK, IR_TAIL, IR_MUST_TAIL, IR_NO_TAIL } IrTailKind;
 
@@ -223,8 +130,8 @@ IrValue ir_add_inst(IrFunction *function, IrOp op, const IrType *type, const IrV
 IrValue ir_add_constant(IrFunction *function, const IrConstant *constant);
 
 void ir_append(IrFunction *function, IrBlockId block, IrValue value);
-void ir_insert_before(IrFunction *function, IrValue anchor, IrValue value);
-void ir_insert_after(IrFunction *function, IrValue anchor, IrValue value);
+void ir_link_before(IrFunction *function, IrValue anchor, IrValue value);
+void ir_link_after(IrFunction *function, IrValue anchor, IrValue value);
 
 /* Unlinks an instruction and makes it IR_NOP. Its `next` stays, so a walk may go on from it. */
 void ir_remove(IrFunction *function, IrValue value);
@@ -242,13 +149,6 @@ void ir_append_jump(IrFunction *function, IrBlockId block, IrBlockId target);
 /* The graph of the blocks as they are now. */
 Flow ir_flow(const IrFunction *function, Arena *arena);
 
-const char *ir_op_name(IrOp op);
-const char *ir_predicate_name(IrPredicate predicate);
-const char *ir_ordering_name(IrOrdering ordering);
-const char *ir_update_name(IrUpdate update);
-
-bool ir_is_valid_cast(IrOp op, const IrType *from, const IrType *to);
-
 #define IR_FOR_EACH_INST(value, function, block)                                                                       \
   for (IrValue value = (function)->blocks.items[block].first; value; value = (function)->insts.items[value].next)
 
@@ -257,9 +157,6 @@ static inline IrBlock *ir_block(const IrFunction *function, IrBlockId block) { r
 static inline const IrType *ir_type_of(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->type;
 }
-static inline bool ir_is_terminator(IrOp op) { return op >= IR_INVOKE; }
-static inline bool ir_is_cast(IrOp op) { return op >= IR_TRUNC && op <= IR_ADDRSPACECAST; }
-static inline bool ir_is_call(IrOp op) { return op >= IR_CALL && op <= IR_CALLBR; }
 
 /* The constant that a value is, or NULL. */
 static inline const IrConstant *ir_as_constant(const IrFunction *function, IrValue value) {

@@ -6,6 +6,14 @@ static const char *const names[IR_INTRINSIC_COUNT] = {
 #undef X
 };
 
+const uint32_t ir_intrinsic_properties[IR_INTRINSIC_COUNT] = {[IR_NO_INTRINSIC] = IR_ANY_EFFECT,
+                                                              [IR_UNKNOWN_INTRINSIC] =
+                                                                  IR_ANY_EFFECT | IR_TARGET_MAY_LOWER,
+#define X(name, spelling, signature, properties) [IR_INTRINSIC_##name] = (properties),
+                                                              IR_INTRINSICS(X)
+#undef X
+};
+
 const char *ir_intrinsic_stem(IrIntrinsic known) { return names[known]; }
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -35,9 +43,7 @@ IrIntrinsic ir_find_intrinsic(String function_name) {
     best = intrinsic;
     best_length = stem.length;
   }
-  /* No unknown intrinsic extends the names from gc.statepoint on, and front ends make up their own suffixes for some.
-   */
-  if (best_length == name.length || best >= IR_INTRINSIC_GC_STATEPOINT) return best;
+  if (best_length == name.length || ir_intrinsic_has(best, IR_HAS_FREE_SUFFIX | IR_IS_LOWERED)) return best;
   String suffix = {name.bytes + best_length + 1, name.length - best_length - 1};
   return spells_a_type(suffix) ? best : IR_UNKNOWN_INTRINSIC;
 }

@@ -2,7 +2,15 @@
 #ifndef BELAY_IR_INTRINSICS_H
 #define BELAY_IR_INTRINSICS_H
 
-#include "support/base.h"
+#include "ir/op.h"
+
+/* What an intrinsic may have beside IrEffects and IrOpTraits. */
+typedef enum IrIntrinsicTrait {
+  IR_IS_LOWERED = 1 << 24,       /* lower/intrinsics rewrites it in terms of other IR. */
+  IR_TARGET_MAY_LOWER = 1 << 25, /* The target may know better than the DAG does how to do it. */
+  IR_HAS_FREE_SUFFIX = 1 << 26,  /* Front ends make up their own, and no other intrinsic extends its name. */
+  IR_ONLY_ARGUMENTS = 1 << 27,   /* It touches no memory but what its arguments point at. */
+} IrIntrinsicTrait;
 
 /* The third column is the signature, as LLVM 22 has it: the result, a colon, and a letter for each argument.
  * Every capital in a signature stands for one and the same type, and some small letters are derived from that type.
@@ -13,237 +21,241 @@
  *   b  i1    c  i8    w  i32    x  i64    n  an integer    d  double    p  a pointer    t  metadata    v  void
  *   *  anything       .  any further arguments      {}  a struct      #  the next argument is a constant
  *                     ~  likewise, metadata too
+ *
+ * The fourth says what a call may do. The order of the rows means nothing.
  */
 // clang-format off
+#define IR_PURE_   IR_OP_COMPUTES
+#define IR_LOADS_  (IR_READS | IR_TRAPS | IR_ONLY_ARGUMENTS)
+#define IR_STORES_ (IR_LOADS_ | IR_WRITES | IR_PINNED)
+#define IR_OPAQUE_ (IR_READS | IR_WRITES | IR_TRAPS | IR_PINNED)
 #define IR_INTRINSICS(X) \
-  X(ABS, "abs", "I:I#b") \
-  X(SMAX, "smax", "I:II") \
-  X(SMIN, "smin", "I:II") \
-  X(UMAX, "umax", "I:II") \
-  X(UMIN, "umin", "I:II") \
-  X(SCMP, "scmp", "i:II") \
-  X(UCMP, "ucmp", "i:II") \
-  X(BSWAP, "bswap", "I:I") \
-  X(BITREVERSE, "bitreverse", "I:I") \
-  X(CTPOP, "ctpop", "I:I") \
-  X(CTLZ, "ctlz", "I:I#b") \
-  X(CTTZ, "cttz", "I:I#b") \
-  X(FSHL, "fshl", "I:III") \
-  X(FSHR, "fshr", "I:III") \
-  X(SADD_WITH_OVERFLOW, "sadd.with.overflow", "{Im}:II") \
-  X(UADD_WITH_OVERFLOW, "uadd.with.overflow", "{Im}:II") \
-  X(SSUB_WITH_OVERFLOW, "ssub.with.overflow", "{Im}:II") \
-  X(USUB_WITH_OVERFLOW, "usub.with.overflow", "{Im}:II") \
-  X(SMUL_WITH_OVERFLOW, "smul.with.overflow", "{Im}:II") \
-  X(UMUL_WITH_OVERFLOW, "umul.with.overflow", "{Im}:II") \
-  X(SADD_SAT, "sadd.sat", "I:II") \
-  X(UADD_SAT, "uadd.sat", "I:II") \
-  X(SSUB_SAT, "ssub.sat", "I:II") \
-  X(USUB_SAT, "usub.sat", "I:II") \
-  X(SSHL_SAT, "sshl.sat", "I:II") \
-  X(USHL_SAT, "ushl.sat", "I:II") \
-  X(FPTOSI_SAT, "fptosi.sat", "i:F") \
-  X(FPTOUI_SAT, "fptoui.sat", "i:F") \
-  X(SQRT, "sqrt", "F:F") \
-  X(FABS, "fabs", "F:F") \
-  X(COPYSIGN, "copysign", "F:FF") \
-  X(FMA, "fma", "F:FFF") \
-  X(FMULADD, "fmuladd", "F:FFF") \
-  X(MINNUM, "minnum", "F:FF") \
-  X(MAXNUM, "maxnum", "F:FF") \
-  X(MINIMUM, "minimum", "F:FF") \
-  X(MAXIMUM, "maximum", "F:FF") \
-  X(MINIMUMNUM, "minimumnum", "F:FF") \
-  X(MAXIMUMNUM, "maximumnum", "F:FF") \
-  X(FLOOR, "floor", "F:F") \
-  X(CEIL, "ceil", "F:F") \
-  X(TRUNC, "trunc", "F:F") \
-  X(RINT, "rint", "F:F") \
-  X(NEARBYINT, "nearbyint", "F:F") \
-  X(ROUND, "round", "F:F") \
-  X(ROUNDEVEN, "roundeven", "F:F") \
-  X(LROUND, "lround", "i:F") \
-  X(LLROUND, "llround", "i:F") \
-  X(LRINT, "lrint", "i:F") \
-  X(LLRINT, "llrint", "i:F") \
-  X(POWI, "powi", "F:Fn") \
-  X(POW, "pow", "F:FF") \
-  X(SIN, "sin", "F:F") \
-  X(COS, "cos", "F:F") \
-  X(TAN, "tan", "F:F") \
-  X(ASIN, "asin", "F:F") \
-  X(ACOS, "acos", "F:F") \
-  X(ATAN, "atan", "F:F") \
-  X(ATAN2, "atan2", "F:FF") \
-  X(SINH, "sinh", "F:F") \
-  X(COSH, "cosh", "F:F") \
-  X(TANH, "tanh", "F:F") \
-  X(SINCOS, "sincos", "{FF}:F") \
-  X(MODF, "modf", "{FF}:F") \
-  X(EXP, "exp", "F:F") \
-  X(EXP2, "exp2", "F:F") \
-  X(EXP10, "exp10", "F:F") \
-  X(LOG, "log", "F:F") \
-  X(LOG2, "log2", "F:F") \
-  X(LOG10, "log10", "F:F") \
-  X(LDEXP, "ldexp", "F:Fi") \
-  X(FREXP, "frexp", "{Fi}:F") \
-  X(IS_FPCLASS, "is.fpclass", "m:F#w") \
-  X(CANONICALIZE, "canonicalize", "F:F") \
-  X(REDUCE_ADD, "vector.reduce.add", "e:J") \
-  X(REDUCE_MUL, "vector.reduce.mul", "e:J") \
-  X(REDUCE_AND, "vector.reduce.and", "e:J") \
-  X(REDUCE_OR, "vector.reduce.or", "e:J") \
-  X(REDUCE_XOR, "vector.reduce.xor", "e:J") \
-  X(REDUCE_SMAX, "vector.reduce.smax", "e:J") \
-  X(REDUCE_SMIN, "vector.reduce.smin", "e:J") \
-  X(REDUCE_UMAX, "vector.reduce.umax", "e:J") \
-  X(REDUCE_UMIN, "vector.reduce.umin", "e:J") \
-  X(REDUCE_FADD, "vector.reduce.fadd", "e:eG") \
-  X(REDUCE_FMUL, "vector.reduce.fmul", "e:eG") \
-  X(REDUCE_FMAX, "vector.reduce.fmax", "e:G") \
-  X(REDUCE_FMIN, "vector.reduce.fmin", "e:G") \
-  X(REDUCE_FMAXIMUM, "vector.reduce.fmaximum", "e:G") \
-  X(REDUCE_FMINIMUM, "vector.reduce.fminimum", "e:G") \
-  X(MASKED_LOAD, "masked.load", "V:pmV") \
-  X(MASKED_STORE, "masked.store", "v:Vpm") \
-  X(MASKED_GATHER, "masked.gather", "V:qmV") \
-  X(MASKED_SCATTER, "masked.scatter", "v:Vqm") \
-  X(MASKED_EXPANDLOAD, "masked.expandload", "V:pmV") \
-  X(MASKED_COMPRESSSTORE, "masked.compressstore", "v:Vpm") \
-  X(MEMCPY, "memcpy", "v:ppn#b") \
-  X(MEMCPY_INLINE, "memcpy.inline", "v:ppn#b") \
-  X(MEMMOVE, "memmove", "v:ppn#b") \
-  X(MEMSET, "memset", "v:pcn#b") \
-  X(MEMSET_INLINE, "memset.inline", "v:pcn#b") \
-  X(MEMCPY_ATOMIC, "memcpy.element.unordered.atomic", "v:ppn#w") \
-  X(MEMMOVE_ATOMIC, "memmove.element.unordered.atomic", "v:ppn#w") \
-  X(MEMSET_ATOMIC, "memset.element.unordered.atomic", "v:pcn#w") \
-  X(VA_START, "va_start", "v:p") \
-  X(VA_END, "va_end", "v:p") \
-  X(VA_COPY, "va_copy", "v:pp") \
-  X(STACKSAVE, "stacksave", "p:") \
-  X(STACKRESTORE, "stackrestore", "v:p") \
-  X(FRAMEADDRESS, "frameaddress", "p:#w") \
-  X(RETURNADDRESS, "returnaddress", "p:#w") \
-  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress", "p:") \
-  X(PREFETCH, "prefetch", "v:p#w#w#w") \
-  X(THREADLOCAL_ADDRESS, "threadlocal.address", "p:p") \
-  X(THREAD_POINTER, "thread.pointer", "p:") \
-  X(PTRMASK, "ptrmask", "P:Pi") \
-  X(LOAD_RELATIVE, "load.relative", "p:pn") \
-  X(TRAP, "trap", "v:") \
-  X(DEBUGTRAP, "debugtrap", "v:") \
-  X(UBSANTRAP, "ubsantrap", "v:#c") \
-  X(EH_TYPEID_FOR, "eh.typeid.for", "w:p") \
-  X(EXPECT, "expect", "I:II") \
-  X(EXPECT_WITH_PROBABILITY, "expect.with.probability", "I:II#d") \
-  X(IS_CONSTANT, "is.constant", "b:T") \
-  X(OBJECTSIZE, "objectsize", "n:p#b#b#b") \
-  X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group", "P:P") \
-  X(STRIP_INVARIANT_GROUP, "strip.invariant.group", "P:P") \
-  X(LIFETIME_START, "lifetime.start", "v:p") \
-  X(LIFETIME_END, "lifetime.end", "v:p") \
-  X(INVARIANT_START, "invariant.start", "p:#xp") \
-  X(INVARIANT_END, "invariant.end", "v:p#xp") \
-  X(ASSUME, "assume", "v:b") \
-  X(DONOTHING, "donothing", "v:") \
-  X(SIDEEFFECT, "sideeffect", "v:") \
-  X(FAKE_USE, "fake.use", "v:.") \
-  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t") \
-  X(DBG_DECLARE, "dbg.declare", "v:t~") \
-  X(DBG_VALUE, "dbg.value", "v:t~") \
-  X(DBG_LABEL, "dbg.label", "v:t") \
-  X(DBG_ASSIGN, "dbg.assign", "v:t~") \
-  X(ARITHMETIC_FENCE, "arithmetic.fence", "F:F") \
-  X(VECTOR_REVERSE, "vector.reverse", "V:V") \
-  X(STEPVECTOR, "stepvector", "J:") \
-  X(READ_REGISTER, "read_register", "n:t") \
-  X(READ_VOLATILE_REGISTER, "read_volatile_register", "n:t") \
-  X(WRITE_REGISTER, "write_register", "v:tn") \
-  X(READCYCLECOUNTER, "readcyclecounter", "x:") \
-  X(CLEAR_CACHE, "clear_cache", "v:pp") \
-  X(STACKGUARD, "stackguard", "p:") \
-  X(STACKPROTECTOR, "stackprotector", "v:pp") \
-  X(LOCALESCAPE, "localescape", "v:.") \
-  X(LOCALRECOVER, "localrecover", "p:pp#w") \
-  X(ANNOTATION, "annotation", "I:Ippw") \
-  X(PTR_ANNOTATION, "ptr.annotation", "P:Pppw.") \
-  X(VAR_ANNOTATION, "var.annotation", "v:pppw.") \
-  X(SSA_COPY, "ssa.copy", "T:T") \
-  X(WIDENABLE_CONDITION, "experimental.widenable.condition", "b:") \
-  X(GCROOT, "gcroot", "v:pp") \
-  X(GCREAD, "gcread", "p:pp") \
-  X(GCWRITE, "gcwrite", "v:ppp") \
-  X(GC_STATEPOINT, "experimental.gc.statepoint", "*:.") \
-  X(GC_RESULT, "experimental.gc.result", "*:.") \
-  X(GC_RELOCATE, "experimental.gc.relocate", "*:.") \
-  X(GC_GET_POINTER_BASE, "experimental.gc.get.pointer.base", "P:P") \
-  X(GC_GET_POINTER_OFFSET, "experimental.gc.get.pointer.offset", "x:p") \
-  X(DEOPTIMIZE, "experimental.deoptimize", "*:.") \
-  X(GUARD, "experimental.guard", "v:b.") \
-  X(STACKMAP, "experimental.stackmap", "v:#x#w.") \
-  X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.") \
-  /* Those from here on are rewritten in terms of the others: see lower/intrinsics/lower.h. */ \
-  X(CONSTRAINED, "experimental.constrained", "*:~") \
-  X(SMUL_FIX, "smul.fix", "I:II#w") \
-  X(SMUL_FIX_SAT, "smul.fix.sat", "I:II#w") \
-  X(UMUL_FIX, "umul.fix", "I:II#w") \
-  X(UMUL_FIX_SAT, "umul.fix.sat", "I:II#w") \
-  X(SDIV_FIX, "sdiv.fix", "I:II#w") \
-  X(SDIV_FIX_SAT, "sdiv.fix.sat", "I:II#w") \
-  X(UDIV_FIX, "udiv.fix", "I:II#w") \
-  X(UDIV_FIX_SAT, "udiv.fix.sat", "I:II#w") \
-  X(CLMUL, "clmul", "I:II") \
-  X(FROM_FP16, "convert.from.fp16", "F:n") \
-  X(TO_FP16, "convert.to.fp16", "n:F") \
-  X(VECTOR_EXTRACT, "vector.extract", "*:V#x") \
-  X(VECTOR_INSERT, "vector.insert", "V:V*#x") \
-  X(SPLICE, "vector.splice", "V:VV#w") \
-  X(SPLICE_LEFT, "vector.splice.left", "V:VV#w") \
-  X(SPLICE_RIGHT, "vector.splice.right", "V:VV#w") \
-  X(INTERLEAVE2, "vector.interleave2", "*:VV") \
-  X(INTERLEAVE3, "vector.interleave3", "*:VVV") \
-  X(INTERLEAVE4, "vector.interleave4", "*:VVVV") \
-  X(INTERLEAVE5, "vector.interleave5", "*:VVVVV") \
-  X(INTERLEAVE6, "vector.interleave6", "*:VVVVVV") \
-  X(INTERLEAVE7, "vector.interleave7", "*:VVVVVVV") \
-  X(INTERLEAVE8, "vector.interleave8", "*:VVVVVVVV") \
-  X(DEINTERLEAVE2, "vector.deinterleave2", "*:V") \
-  X(DEINTERLEAVE3, "vector.deinterleave3", "*:V") \
-  X(DEINTERLEAVE4, "vector.deinterleave4", "*:V") \
-  X(DEINTERLEAVE5, "vector.deinterleave5", "*:V") \
-  X(DEINTERLEAVE6, "vector.deinterleave6", "*:V") \
-  X(DEINTERLEAVE7, "vector.deinterleave7", "*:V") \
-  X(DEINTERLEAVE8, "vector.deinterleave8", "*:V") \
-  X(PARTIAL_REDUCE_ADD, "vector.partial.reduce.add", "J:J*") \
-  X(COMPRESS, "experimental.vector.compress", "V:VmV") \
-  X(LAST_ACTIVE, "experimental.vector.extract.last.active", "e:Vme") \
-  X(ACTIVE_LANE_MASK, "get.active.lane.mask", "J:nn") \
-  X(CTTZ_ELTS, "experimental.cttz.elts", "n:J#b") \
-  X(STACKADDRESS, "stackaddress", "p:") \
-  X(DYNAMIC_AREA_OFFSET, "get.dynamic.area.offset", "n:") \
-  X(ALLOW_RUNTIME_CHECK, "allow.runtime.check", "b:t") \
-  X(ALLOW_UBSAN_CHECK, "allow.ubsan.check", "b:#c") \
-  X(PRESERVE_STATIC_OFFSET, "preserve.static.offset", "P:P") \
-  X(PSEUDOPROBE, "pseudoprobe", "v:~") \
-  X(PCMARKER, "pcmarker", "v:w") \
-  X(CODEVIEW_ANNOTATION, "codeview.annotation", "v:t") \
-  X(MEMSET_PATTERN, "experimental.memset.pattern", "v:pTn#b") \
-  X(PREDICATED, "vp", "*:~") \
-  X(GET_FPENV, "get.fpenv", "n:") \
-  X(SET_FPENV, "set.fpenv", "v:n") \
-  X(RESET_FPENV, "reset.fpenv", "v:") \
-  X(GET_FPMODE, "get.fpmode", "n:") \
-  X(SET_FPMODE, "set.fpmode", "v:n") \
-  X(RESET_FPMODE, "reset.fpmode", "v:") \
-  X(ADJUST_TRAMPOLINE, "adjust.trampoline", "p:p") \
-  /* And these in terms of the target's instructions. */ \
-  X(INIT_TRAMPOLINE, "init.trampoline", "v:ppp") \
-  X(GET_ROUNDING, "get.rounding", "w:") \
-  X(SET_ROUNDING, "set.rounding", "v:w") \
-  X(SETJMP, "eh.sjlj.setjmp", "w:p") \
-  X(LONGJMP, "eh.sjlj.longjmp", "v:p")
+  X(ABS, "abs", "I:I#b", IR_PURE_) \
+  X(SMAX, "smax", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(SMIN, "smin", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(UMAX, "umax", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(UMIN, "umin", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(SCMP, "scmp", "i:II", IR_PURE_) \
+  X(UCMP, "ucmp", "i:II", IR_PURE_) \
+  X(BSWAP, "bswap", "I:I", IR_PURE_) \
+  X(BITREVERSE, "bitreverse", "I:I", IR_PURE_) \
+  X(CTPOP, "ctpop", "I:I", IR_PURE_) \
+  X(CTLZ, "ctlz", "I:I#b", IR_PURE_) \
+  X(CTTZ, "cttz", "I:I#b", IR_PURE_) \
+  X(FSHL, "fshl", "I:III", IR_PURE_) \
+  X(FSHR, "fshr", "I:III", IR_PURE_) \
+  X(SADD_WITH_OVERFLOW, "sadd.with.overflow", "{Im}:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(UADD_WITH_OVERFLOW, "uadd.with.overflow", "{Im}:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(SSUB_WITH_OVERFLOW, "ssub.with.overflow", "{Im}:II", IR_PURE_) \
+  X(USUB_WITH_OVERFLOW, "usub.with.overflow", "{Im}:II", IR_PURE_) \
+  X(SMUL_WITH_OVERFLOW, "smul.with.overflow", "{Im}:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(UMUL_WITH_OVERFLOW, "umul.with.overflow", "{Im}:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(SADD_SAT, "sadd.sat", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(UADD_SAT, "uadd.sat", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
+  X(SSUB_SAT, "ssub.sat", "I:II", IR_PURE_) \
+  X(USUB_SAT, "usub.sat", "I:II", IR_PURE_) \
+  X(SSHL_SAT, "sshl.sat", "I:II", IR_PURE_) \
+  X(USHL_SAT, "ushl.sat", "I:II", IR_PURE_) \
+  X(FPTOSI_SAT, "fptosi.sat", "i:F", IR_PURE_) \
+  X(FPTOUI_SAT, "fptoui.sat", "i:F", IR_PURE_) \
+  X(SQRT, "sqrt", "F:F", IR_PURE_) \
+  X(FABS, "fabs", "F:F", IR_PURE_) \
+  X(COPYSIGN, "copysign", "F:FF", IR_PURE_) \
+  X(FMA, "fma", "F:FFF", IR_PURE_) \
+  X(FMULADD, "fmuladd", "F:FFF", IR_PURE_) \
+  X(MINNUM, "minnum", "F:FF", IR_PURE_) \
+  X(MAXNUM, "maxnum", "F:FF", IR_PURE_) \
+  X(MINIMUM, "minimum", "F:FF", IR_PURE_) \
+  X(MAXIMUM, "maximum", "F:FF", IR_PURE_) \
+  X(MINIMUMNUM, "minimumnum", "F:FF", IR_PURE_) \
+  X(MAXIMUMNUM, "maximumnum", "F:FF", IR_PURE_) \
+  X(FLOOR, "floor", "F:F", IR_PURE_) \
+  X(CEIL, "ceil", "F:F", IR_PURE_) \
+  X(TRUNC, "trunc", "F:F", IR_PURE_) \
+  X(RINT, "rint", "F:F", IR_PURE_) \
+  X(NEARBYINT, "nearbyint", "F:F", IR_PURE_) \
+  X(ROUND, "round", "F:F", IR_PURE_) \
+  X(ROUNDEVEN, "roundeven", "F:F", IR_PURE_) \
+  X(LROUND, "lround", "i:F", IR_PURE_) \
+  X(LLROUND, "llround", "i:F", IR_PURE_) \
+  X(LRINT, "lrint", "i:F", IR_PURE_) \
+  X(LLRINT, "llrint", "i:F", IR_PURE_) \
+  X(POWI, "powi", "F:Fn", IR_PURE_) \
+  X(POW, "pow", "F:FF", IR_PURE_) \
+  X(SIN, "sin", "F:F", IR_PURE_) \
+  X(COS, "cos", "F:F", IR_PURE_) \
+  X(TAN, "tan", "F:F", IR_PURE_) \
+  X(ASIN, "asin", "F:F", IR_PURE_) \
+  X(ACOS, "acos", "F:F", IR_PURE_) \
+  X(ATAN, "atan", "F:F", IR_PURE_) \
+  X(ATAN2, "atan2", "F:FF", IR_PURE_) \
+  X(SINH, "sinh", "F:F", IR_PURE_) \
+  X(COSH, "cosh", "F:F", IR_PURE_) \
+  X(TANH, "tanh", "F:F", IR_PURE_) \
+  X(SINCOS, "sincos", "{FF}:F", IR_PURE_) \
+  X(MODF, "modf", "{FF}:F", IR_PURE_) \
+  X(EXP, "exp", "F:F", IR_PURE_) \
+  X(EXP2, "exp2", "F:F", IR_PURE_) \
+  X(EXP10, "exp10", "F:F", IR_PURE_) \
+  X(LOG, "log", "F:F", IR_PURE_) \
+  X(LOG2, "log2", "F:F", IR_PURE_) \
+  X(LOG10, "log10", "F:F", IR_PURE_) \
+  X(LDEXP, "ldexp", "F:Fi", IR_PURE_) \
+  X(FREXP, "frexp", "{Fi}:F", IR_PURE_) \
+  X(IS_FPCLASS, "is.fpclass", "m:F#w", IR_PURE_) \
+  X(CANONICALIZE, "canonicalize", "F:F", IR_PURE_) \
+  X(REDUCE_ADD, "vector.reduce.add", "e:J", IR_PURE_) \
+  X(REDUCE_MUL, "vector.reduce.mul", "e:J", IR_PURE_) \
+  X(REDUCE_AND, "vector.reduce.and", "e:J", IR_PURE_) \
+  X(REDUCE_OR, "vector.reduce.or", "e:J", IR_PURE_) \
+  X(REDUCE_XOR, "vector.reduce.xor", "e:J", IR_PURE_) \
+  X(REDUCE_SMAX, "vector.reduce.smax", "e:J", IR_PURE_) \
+  X(REDUCE_SMIN, "vector.reduce.smin", "e:J", IR_PURE_) \
+  X(REDUCE_UMAX, "vector.reduce.umax", "e:J", IR_PURE_) \
+  X(REDUCE_UMIN, "vector.reduce.umin", "e:J", IR_PURE_) \
+  X(REDUCE_FADD, "vector.reduce.fadd", "e:eG", IR_PURE_) \
+  X(REDUCE_FMUL, "vector.reduce.fmul", "e:eG", IR_PURE_) \
+  X(REDUCE_FMAX, "vector.reduce.fmax", "e:G", IR_PURE_) \
+  X(REDUCE_FMIN, "vector.reduce.fmin", "e:G", IR_PURE_) \
+  X(REDUCE_FMAXIMUM, "vector.reduce.fmaximum", "e:G", IR_PURE_) \
+  X(REDUCE_FMINIMUM, "vector.reduce.fminimum", "e:G", IR_PURE_) \
+  X(MASKED_LOAD, "masked.load", "V:pmV", IR_LOADS_) \
+  X(MASKED_STORE, "masked.store", "v:Vpm", IR_STORES_) \
+  X(MASKED_GATHER, "masked.gather", "V:qmV", IR_LOADS_) \
+  X(MASKED_SCATTER, "masked.scatter", "v:Vqm", IR_STORES_) \
+  X(MASKED_EXPANDLOAD, "masked.expandload", "V:pmV", IR_LOADS_) \
+  X(MASKED_COMPRESSSTORE, "masked.compressstore", "v:Vpm", IR_STORES_) \
+  X(MEMCPY, "memcpy", "v:ppn#b", IR_STORES_) \
+  X(MEMCPY_INLINE, "memcpy.inline", "v:ppn#b", IR_STORES_) \
+  X(MEMMOVE, "memmove", "v:ppn#b", IR_STORES_) \
+  X(MEMSET, "memset", "v:pcn#b", IR_STORES_) \
+  X(MEMSET_INLINE, "memset.inline", "v:pcn#b", IR_STORES_) \
+  X(MEMCPY_ATOMIC, "memcpy.element.unordered.atomic", "v:ppn#w", IR_ANY_EFFECT) \
+  X(MEMMOVE_ATOMIC, "memmove.element.unordered.atomic", "v:ppn#w", IR_ANY_EFFECT) \
+  X(MEMSET_ATOMIC, "memset.element.unordered.atomic", "v:pcn#w", IR_ANY_EFFECT) \
+  X(VA_START, "va_start", "v:p", IR_STORES_) \
+  X(VA_END, "va_end", "v:p", IR_STORES_) \
+  X(VA_COPY, "va_copy", "v:pp", IR_STORES_) \
+  X(STACKSAVE, "stacksave", "p:", IR_OPAQUE_) \
+  X(STACKRESTORE, "stackrestore", "v:p", IR_OPAQUE_) \
+  X(FRAMEADDRESS, "frameaddress", "p:#w", 0) \
+  X(RETURNADDRESS, "returnaddress", "p:#w", 0) \
+  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress", "p:", 0) \
+  X(PREFETCH, "prefetch", "v:p#w#w#w", IR_PINNED) \
+  X(THREADLOCAL_ADDRESS, "threadlocal.address", "p:p", 0) \
+  X(THREAD_POINTER, "thread.pointer", "p:", 0) \
+  X(PTRMASK, "ptrmask", "P:Pi", IR_PURE_) \
+  X(LOAD_RELATIVE, "load.relative", "p:pn", IR_LOADS_) \
+  X(TRAP, "trap", "v:", IR_OPAQUE_ | IR_DIVERGES) \
+  X(DEBUGTRAP, "debugtrap", "v:", IR_OPAQUE_ | IR_DIVERGES) \
+  X(UBSANTRAP, "ubsantrap", "v:#c", IR_OPAQUE_ | IR_DIVERGES) \
+  X(EH_TYPEID_FOR, "eh.typeid.for", "w:p", 0) \
+  X(EXPECT, "expect", "I:II", 0) \
+  X(EXPECT_WITH_PROBABILITY, "expect.with.probability", "I:II#d", 0) \
+  X(IS_CONSTANT, "is.constant", "b:T", 0) \
+  X(OBJECTSIZE, "objectsize", "n:p#b#b#b", 0) \
+  X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group", "P:P", 0) \
+  X(STRIP_INVARIANT_GROUP, "strip.invariant.group", "P:P", 0) \
+  X(LIFETIME_START, "lifetime.start", "v:p", IR_PINNED) \
+  X(LIFETIME_END, "lifetime.end", "v:p", IR_PINNED) \
+  X(INVARIANT_START, "invariant.start", "p:#xp", IR_PINNED) \
+  X(INVARIANT_END, "invariant.end", "v:p#xp", IR_PINNED) \
+  X(ASSUME, "assume", "v:b", IR_PINNED) \
+  X(DONOTHING, "donothing", "v:", IR_PINNED) \
+  X(SIDEEFFECT, "sideeffect", "v:", IR_PINNED) \
+  X(FAKE_USE, "fake.use", "v:.", IR_PINNED) \
+  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t", IR_PINNED) \
+  X(DBG_DECLARE, "dbg.declare", "v:t~", IR_PINNED) \
+  X(DBG_VALUE, "dbg.value", "v:t~", IR_PINNED) \
+  X(DBG_LABEL, "dbg.label", "v:t", IR_PINNED) \
+  X(DBG_ASSIGN, "dbg.assign", "v:t~", IR_PINNED) \
+  X(ARITHMETIC_FENCE, "arithmetic.fence", "F:F", IR_PURE_) \
+  X(VECTOR_REVERSE, "vector.reverse", "V:V", IR_PURE_) \
+  X(STEPVECTOR, "stepvector", "J:", IR_PURE_) \
+  X(READ_REGISTER, "read_register", "n:t", IR_OPAQUE_ | IR_TARGET_MAY_LOWER) \
+  X(READ_VOLATILE_REGISTER, "read_volatile_register", "n:t", IR_OPAQUE_ | IR_TARGET_MAY_LOWER) \
+  X(WRITE_REGISTER, "write_register", "v:tn", IR_OPAQUE_ | IR_TARGET_MAY_LOWER) \
+  X(READCYCLECOUNTER, "readcyclecounter", "x:", IR_OPAQUE_ | IR_TARGET_MAY_LOWER) \
+  X(CLEAR_CACHE, "clear_cache", "v:pp", IR_OPAQUE_) \
+  X(STACKGUARD, "stackguard", "p:", IR_OPAQUE_) \
+  X(STACKPROTECTOR, "stackprotector", "v:pp", IR_OPAQUE_) \
+  X(LOCALESCAPE, "localescape", "v:.", IR_OPAQUE_) \
+  X(LOCALRECOVER, "localrecover", "p:pp#w", 0) \
+  X(ANNOTATION, "annotation", "I:Ippw", IR_PINNED) \
+  X(PTR_ANNOTATION, "ptr.annotation", "P:Pppw.", IR_PINNED) \
+  X(VAR_ANNOTATION, "var.annotation", "v:pppw.", IR_PINNED) \
+  X(SSA_COPY, "ssa.copy", "T:T", 0) \
+  X(WIDENABLE_CONDITION, "experimental.widenable.condition", "b:", IR_PINNED) \
+  X(GCROOT, "gcroot", "v:pp", IR_OPAQUE_) \
+  X(GCREAD, "gcread", "p:pp", IR_LOADS_) \
+  X(GCWRITE, "gcwrite", "v:ppp", IR_STORES_) \
+  X(GC_STATEPOINT, "experimental.gc.statepoint", "*:.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(GC_RESULT, "experimental.gc.result", "*:.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(GC_RELOCATE, "experimental.gc.relocate", "*:.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(GC_GET_POINTER_BASE, "experimental.gc.get.pointer.base", "P:P", 0 | IR_HAS_FREE_SUFFIX) \
+  X(GC_GET_POINTER_OFFSET, "experimental.gc.get.pointer.offset", "x:p", 0 | IR_HAS_FREE_SUFFIX) \
+  X(DEOPTIMIZE, "experimental.deoptimize", "*:.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(GUARD, "experimental.guard", "v:b.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(STACKMAP, "experimental.stackmap", "v:#x#w.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(CONSTRAINED, "experimental.constrained", "*:~", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SMUL_FIX, "smul.fix", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SMUL_FIX_SAT, "smul.fix.sat", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(UMUL_FIX, "umul.fix", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(UMUL_FIX_SAT, "umul.fix.sat", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SDIV_FIX, "sdiv.fix", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SDIV_FIX_SAT, "sdiv.fix.sat", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(UDIV_FIX, "udiv.fix", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(UDIV_FIX_SAT, "udiv.fix.sat", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(CLMUL, "clmul", "I:II", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(FROM_FP16, "convert.from.fp16", "F:n", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(TO_FP16, "convert.to.fp16", "n:F", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(VECTOR_EXTRACT, "vector.extract", "*:V#x", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(VECTOR_INSERT, "vector.insert", "V:V*#x", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SPLICE, "vector.splice", "V:VV#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SPLICE_LEFT, "vector.splice.left", "V:VV#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SPLICE_RIGHT, "vector.splice.right", "V:VV#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE2, "vector.interleave2", "*:VV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE3, "vector.interleave3", "*:VVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE4, "vector.interleave4", "*:VVVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE5, "vector.interleave5", "*:VVVVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE6, "vector.interleave6", "*:VVVVVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE7, "vector.interleave7", "*:VVVVVVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INTERLEAVE8, "vector.interleave8", "*:VVVVVVVV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE2, "vector.deinterleave2", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE3, "vector.deinterleave3", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE4, "vector.deinterleave4", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE5, "vector.deinterleave5", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE6, "vector.deinterleave6", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE7, "vector.deinterleave7", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DEINTERLEAVE8, "vector.deinterleave8", "*:V", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(PARTIAL_REDUCE_ADD, "vector.partial.reduce.add", "J:J*", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(COMPRESS, "experimental.vector.compress", "V:VmV", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(LAST_ACTIVE, "experimental.vector.extract.last.active", "e:Vme", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(ACTIVE_LANE_MASK, "get.active.lane.mask", "J:nn", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(CTTZ_ELTS, "experimental.cttz.elts", "n:J#b", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(STACKADDRESS, "stackaddress", "p:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(DYNAMIC_AREA_OFFSET, "get.dynamic.area.offset", "n:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(ALLOW_RUNTIME_CHECK, "allow.runtime.check", "b:t", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(ALLOW_UBSAN_CHECK, "allow.ubsan.check", "b:#c", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(PRESERVE_STATIC_OFFSET, "preserve.static.offset", "P:P", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(PSEUDOPROBE, "pseudoprobe", "v:~", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(PCMARKER, "pcmarker", "v:w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(CODEVIEW_ANNOTATION, "codeview.annotation", "v:t", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(MEMSET_PATTERN, "experimental.memset.pattern", "v:pTn#b", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(PREDICATED, "vp", "*:~", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(GET_FPENV, "get.fpenv", "n:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SET_FPENV, "set.fpenv", "v:n", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(RESET_FPENV, "reset.fpenv", "v:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(GET_FPMODE, "get.fpmode", "n:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SET_FPMODE, "set.fpmode", "v:n", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(RESET_FPMODE, "reset.fpmode", "v:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(ADJUST_TRAMPOLINE, "adjust.trampoline", "p:p", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(INIT_TRAMPOLINE, "init.trampoline", "v:ppp", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(GET_ROUNDING, "get.rounding", "w:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SET_ROUNDING, "set.rounding", "v:w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(SETJMP, "eh.sjlj.setjmp", "w:p", IR_ANY_EFFECT | IR_IS_LOWERED) \
+  X(LONGJMP, "eh.sjlj.longjmp", "v:p", IR_ANY_EFFECT | IR_IS_LOWERED)
 // clang-format on
 
 typedef enum IrIntrinsic {
@@ -255,10 +267,15 @@ typedef enum IrIntrinsic {
       IR_INTRINSIC_COUNT
 } IrIntrinsic;
 
-/* Besides those that always are, the target may know better than the DAG does how to do these. */
+extern const uint32_t ir_intrinsic_properties[IR_INTRINSIC_COUNT];
+
+/* Whether an intrinsic has any of some effects and traits. No intrinsic, or an unknown one, has every effect. */
+static inline bool ir_intrinsic_has(IrIntrinsic intrinsic, uint32_t properties) {
+  return ir_intrinsic_properties[intrinsic] & properties;
+}
+
 static inline bool ir_may_be_expanded(IrIntrinsic intrinsic) {
-  return intrinsic >= IR_INTRINSIC_CONSTRAINED || intrinsic == IR_UNKNOWN_INTRINSIC ||
-         (intrinsic >= IR_INTRINSIC_READ_REGISTER && intrinsic <= IR_INTRINSIC_READCYCLECOUNTER);
+  return ir_intrinsic_has(intrinsic, IR_IS_LOWERED | IR_TARGET_MAY_LOWER);
 }
 
 IrIntrinsic ir_find_intrinsic(String function_name);

@@ -1,20 +1,18 @@
-/* What is known of the operations themselves, apart from any function. */
-#include "ir/function.h"
+#include "ir/op.h"
+
+const uint32_t ir_op_properties[IR_OP_COUNT] = {
+#define X(name, spelling, properties) properties,
+    IR_OPS(X)
+#undef X
+};
 
 const char *ir_op_name(IrOp op) {
   static const char *const names[] = {
-#define X(name, spelling) spelling,
+#define X(name, spelling, properties) spelling,
       IR_OPS(X)
 #undef X
   };
   return names[op];
-}
-
-const char *ir_predicate_name(IrPredicate predicate) {
-  static const char *const floats[] = {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-                                       "uno",   "ueq", "ugt", "uge", "ult", "ule", "une", "true"};
-  static const char *const integers[] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
-  return predicate < IR_EQ ? floats[predicate] : integers[predicate - IR_EQ];
 }
 
 const char *ir_ordering_name(IrOrdering ordering) {
@@ -27,17 +25,6 @@ const char *ir_update_name(IrUpdate update) {
       "xchg", "add",  "sub",  "and",  "nand",      "or",        "xor",       "max",      "min",      "umax",    "umin",
       "fadd", "fsub", "fmax", "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum"};
   return names[update];
-}
-
-IrPredicate ir_negate_predicate(IrPredicate predicate) {
-  static const uint8_t negated[] = {IR_NE, IR_EQ, IR_ULE, IR_ULT, IR_UGE, IR_UGT, IR_SLE, IR_SLT, IR_SGE, IR_SGT};
-  return predicate < IR_EQ ? predicate ^ IR_TRUE : negated[predicate - IR_EQ];
-}
-
-IrPredicate ir_swap_predicate(IrPredicate predicate) {
-  static const uint8_t swapped[] = {IR_EQ, IR_NE, IR_ULT, IR_ULE, IR_UGT, IR_UGE, IR_SLT, IR_SLE, IR_SGT, IR_SGE};
-  if (predicate >= IR_EQ) return swapped[predicate - IR_EQ];
-  return (predicate & IR_FUEQ) | (predicate & IR_FOGT ? IR_FOLT : 0) | (predicate & IR_FOLT ? IR_FOGT : 0);
 }
 
 static bool is_valid_bitcast(const IrType *from, const IrType *to) {

@@ -22,12 +22,12 @@ bool opt_promote_allocas(IrFunction *function, Arena *scratch);
  */
 void opt_simplify(IrFunction *function, Arena *scratch);
 
-/* The part of that which looks at values. The graph is that from opt_prune_blocks. */
+/* The part of that which looks at values. The graph is that from ir_prune_blocks. */
 void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch);
 
 /* SSA construction: replaces variables with the values stored in them, and the phis that are needed and live.
  *
- * Requires    The graph from opt_prune_blocks. Each variable is an alloca, used only as the address of loads and
+ * Requires    The graph from ir_prune_blocks. Each variable is an alloca, used only as the address of loads and
  *             stores of its element type.
  * Cost        Linear in the body, and nearly so in the phis that it considers.
  */
@@ -43,9 +43,6 @@ IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Aren
  * Requires    No instructions in unreachable blocks.
  */
 void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Arena *scratch);
-
-/* Applies `replacements`, and removes the instructions that they replace. */
-void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count);
 
 /* What a target's loads and stores can do beside adding an offset to a base. */
 typedef enum OptAddressing {

@@ -230,7 +230,7 @@ IrFunction *body_finish(Body *body) {
   }
   if (function->debug) anchor_records(function);
   IrValue entry = ir_block(function, 0)->first;
-  VEC_FOR_EACH (value, &body->deferred) ir_insert_before(function, entry, *value);
+  VEC_FOR_EACH (value, &body->deferred) ir_link_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);
   return function;
 }

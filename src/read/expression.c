@@ -129,11 +129,7 @@ static const IrConstant *apply_gep(Reader *reader, const IrInst *shape, const Ir
 /* NULL unless the outcome is known before the program is linked. */
 static const IrConstant *fold_icmp(Reader *reader, IrPredicate predicate, const IrConstant *a, const IrConstant *b) {
   if (!is_number(a) || !is_number(b)) return NULL;
-  uint64_t bias = predicate >= IR_SGT ? BIT(a->type->bits - 1) : 0;
-  unsigned relation = (a->word ^ bias) < (b->word ^ bias) ? IR_FOLT : a->word == b->word ? IR_FOEQ : IR_FOGT;
-  static const uint8_t relations[] = {IR_FOEQ, IR_FONE, IR_FOGT, IR_FOGE, IR_FOLT,
-                                      IR_FOLE, IR_FOGT, IR_FOGE, IR_FOLT, IR_FOLE};
-  return ir_constant_bits(reader->arena, reader->types.i1, (relations[predicate - IR_EQ] & relation) != 0);
+  return ir_constant_bits(reader->arena, reader->types.i1, ir_compare(predicate, a->type->bits, a->word, b->word));
 }
 
 static bool has_members(const IrConstant *constant) { return constant->kind < IR_CONSTANT_EXPRESSION; }
@@ -178,7 +174,7 @@ const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const Ir
   bool is_late = false;
   for (uint32_t i = 0; i < shape->operand_count; i++) is_late |= operands[i]->kind == CONSTANT_DEFERRED;
   if (op == IR_GEP) return apply_gep(reader, shape, operands, is_late);
-  if (op > IR_FREM && !ir_is_cast(op)) return apply_obsolete(reader, shape, operands);
+  if (!ir_is_binary(op) && !ir_is_cast(op)) return apply_obsolete(reader, shape, operands);
   const IrType *type = ir_is_cast(op) ? shape->type : operands[0]->type;
   if (is_late) return defer(reader, shape, type, operands);
   return compute(reader, op, type, operands[0], ir_is_cast(op) ? NULL : operands[1]);

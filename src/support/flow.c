@@ -245,3 +245,19 @@ void flow_find_loops(Flow *flow, Arena *arena) {
     flow->loop_depth[node] = (around == FLOW_NONE ? 0 : flow->loop_depth[around]) + heads;
   }
 }
+
+FlowEdges *flow_group_edges(const FlowEdgeList *edges, uint32_t node_count, Arena *arena) {
+  FlowEdges *groups = ARENA_ZEROED(arena, FlowEdges, node_count);
+  uint32_t *targets = ARENA_ARRAY(arena, uint32_t, edges->count), *next = targets;
+  VEC_FOR_EACH (edge, edges) groups[edge->from].count++;
+  for (uint32_t node = 0; node < node_count; node++) {
+    uint32_t count = groups[node].count;
+    groups[node] = (FlowEdges){next, 0};
+    next += count;
+  }
+  VEC_FOR_EACH (edge, edges) {
+    FlowEdges *group = &groups[edge->from];
+    targets[(group->nodes - targets) + group->count++] = edge->to;
+  }
+  return groups;
+}

@@ -3,7 +3,7 @@
 #ifndef BELAY_SUPPORT_FLOW_H
 #define BELAY_SUPPORT_FLOW_H
 
-#include "support/arena.h"
+#include "support/vec.h"
 
 #define FLOW_NONE UINT32_MAX
 
@@ -11,6 +11,14 @@ typedef struct FlowEdges {
   const uint32_t *nodes;
   uint32_t count;
 } FlowEdges;
+
+typedef struct FlowEdge {
+  uint32_t from, to;
+} FlowEdge;
+typedef VEC(FlowEdge) FlowEdgeList;
+
+/* The successors of each node, in the order of `edges`. */
+FlowEdges *flow_group_edges(const FlowEdgeList *edges, uint32_t node_count, Arena *arena);
 
 typedef struct Flow {
   uint32_t node_count;

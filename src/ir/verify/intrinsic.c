@@ -2,7 +2,7 @@
 #include "ir/verify/verifier.h"
 
 static const char *const signatures[IR_INTRINSIC_COUNT] = {
-#define X(name, spelling, signature) [IR_INTRINSIC_##name] = signature,
+#define X(name, spelling, signature, properties) [IR_INTRINSIC_##name] = signature,
     IR_INTRINSICS(X)
 #undef X
 };

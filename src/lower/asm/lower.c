@@ -10,12 +10,12 @@ typedef struct Lowered {
 } Lowered;
 
 static const IrType *integer_type(const Statement *statement, uint32_t bits) {
-  return opt_integer_type(statement->function, bits);
+  return ir_bits_type(statement->function, bits);
 }
 
 /* All that is added goes before the statement, which is removed in the end. */
 static IrValue add(const Statement *statement, IrOp op, const IrType *type, const IrValue *operands, uint32_t count) {
-  return opt_insert(statement->function, statement->call, op, type, operands, count);
+  return ir_insert(statement->function, statement->call, op, type, operands, count);
 }
 
 static IrValue add_pair(const Statement *statement, IrOp op, const IrType *type, IrValue first, IrValue second) {
@@ -23,7 +23,7 @@ static IrValue add_pair(const Statement *statement, IrOp op, const IrType *type,
 }
 
 static void add_store(const Statement *statement, IrValue address, IrValue value) {
-  add_pair(statement, IR_STORE, opt_void_type(statement->function), address, value);
+  add_pair(statement, IR_STORE, ir_void_type(statement->function), address, value);
 }
 
 /* The same bits as another type, cut short or with zeros above them. */
@@ -78,7 +78,7 @@ static void pass_operand(const Statement *statement, Lowered *lowered, AsmOperan
   const Register *registers = operand->place.registers;
   IrValue value = operand->argument;
   if (operand->place.kind != ASM_REGISTER) {
-    if (!operand->is_indirect) operand->argument = opt_insert_alloca(statement->function, operand->type);
+    if (!operand->is_indirect) operand->argument = ir_insert_alloca(statement->function, operand->type);
     if (!operand->is_indirect && value) add_store(statement, operand->argument, value);
     pass(statement, lowered, operand->argument, registers[0]);
     return;
@@ -96,7 +96,7 @@ static void pass_operand(const Statement *statement, Lowered *lowered, AsmOperan
   if (operand->register_count == 1) return;
   const IrType *both = integer_type(statement, 2 * type->bits);
   IrValue whole = convert(statement, value, both);
-  IrValue high = add_pair(statement, IR_LSHR, both, whole, opt_integer(statement->function, both, type->bits));
+  IrValue high = add_pair(statement, IR_LSHR, both, whole, ir_integer(statement->function, both, type->bits));
   pass(statement, lowered, convert(statement, high, type), registers[1]);
 }
 
@@ -113,7 +113,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
   const IrType *result = results > 1
                              ? ir_struct_type(function->module, trap, lowered->result_types.items, results, false)
                          : results ? lowered->result_types.items[0]
-                                   : opt_void_type(function);
+                                   : ir_void_type(function);
   IrInst original = *ir_inst(function, statement->call);
   IrAttributes *attributes = ARENA_NEW(function->arena, IrAttributes);
   attributes->flags = BIT(IR_GC_LEAF) | (assembly->can_unwind ? 0 : BIT(IR_NOUNWIND));
@@ -136,7 +136,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
 
 static IrValue take_result(const Statement *statement, const Lowered *lowered, IrValue call, uint32_t index) {
   if (lowered->result_types.count == 1) return call;
-  return opt_insert_get_member(statement->function, statement->call, call, index);
+  return ir_insert_get_member(statement->function, statement->call, call, index);
 }
 
 /* The stack pointer as both input and output only says that the text uses the stack. */
@@ -153,7 +153,7 @@ static IrValue take_output(const Statement *statement, const Lowered *lowered, I
     uint32_t bits = lowered->result_types.items[index]->bits;
     const IrType *both = integer_type(statement, 2 * bits);
     IrValue high = convert(statement, take_result(statement, lowered, call, index + 1), both);
-    high = add_pair(statement, IR_SHL, both, high, opt_integer(statement->function, both, bits));
+    high = add_pair(statement, IR_SHL, both, high, ir_integer(statement->function, both, bits));
     value = add_pair(statement, IR_OR, both, convert(statement, value, both), high);
   }
   return convert(statement, value, output->type);
@@ -164,8 +164,8 @@ static void add_switch(const Statement *statement, IrValue exit) {
   IrValue *operands = ARENA_ARRAY(statement->scratch, IrValue, statement->label_count + 1);
   operands[0] = exit;
   for (uint32_t number = 1; number <= statement->label_count; number++)
-    operands[number] = opt_integer(statement->function, integer_type(statement, 32), number);
-  add(statement, IR_SWITCH, opt_void_type(statement->function), operands, statement->label_count + 1);
+    operands[number] = ir_integer(statement->function, integer_type(statement, 32), number);
+  add(statement, IR_SWITCH, ir_void_type(statement->function), operands, statement->label_count + 1);
 }
 
 /* Returns what replaces the statement's value, or 0. */
@@ -185,7 +185,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
 
   IrValue result = 0;
   uint32_t index = 0, member = 0;
-  if (original.type->kind == IR_TYPE_STRUCT) result = opt_undef(function, original.type);
+  if (original.type->kind == IR_TYPE_STRUCT) result = ir_undef(function, original.type);
   for (const AsmOperand *output = operands; output < end; output++) {
     bool is_in_register = output->place.kind == ASM_REGISTER;
     if (!output->is_output || (output->is_indirect && !is_in_register)) continue;
@@ -195,7 +195,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
     if (output->is_indirect)
       add_store(statement, output->argument, value);
     else if (original.type->kind == IR_TYPE_STRUCT)
-      result = opt_insert_set_member(function, statement->call, result, member++, value);
+      result = ir_insert_set_member(function, statement->call, result, member++, value);
     else
       result = value;
   }
@@ -203,7 +203,7 @@ static IrValue lower_statement(const Statement *statement, IrInlineAsm *assembly
     statement_reject(statement, "invoked inline assembly may have only one output, of a register's own type");
   if (original.op == IR_CALLBR)
     add_switch(statement, statement->exit ? take_result(statement, &lowered, call, index)
-                                          : opt_integer(statement->function, integer_type(statement, 32), 0));
+                                          : ir_integer(statement->function, integer_type(statement, 32), 0));
   ir_remove(function, statement->call);
   return result;
 }

@@ -7,10 +7,10 @@ static IrValue pin(const CallSite *site, IrValue value) {
   IrFunction *function = site->function;
   const IrType *type = site_type_of(site, value);
   site_require(site, type->bits && !type->has_references, "works only on numbers");
-  IrValue slot = opt_insert_alloca(function, type);
+  IrValue slot = ir_insert_alloca(function, type);
   IrValue accesses[2];
-  accesses[0] = OPT_INSERT(function, site->call, IR_STORE, opt_void_type(function), slot, value);
-  accesses[1] = OPT_INSERT(function, site->call, IR_LOAD, type, slot);
+  accesses[0] = IR_INSERT(function, site->call, IR_STORE, ir_void_type(function), slot, value);
+  accesses[1] = IR_INSERT(function, site->call, IR_LOAD, type, slot);
   for (size_t i = 0; i < COUNT_OF(accesses); i++) {
     ir_inst(function, accesses[i])->flags = IR_VOLATILE;
     ir_inst(function, accesses[i])->log_alignment = (uint8_t)lowest_bit(type->alignment);
@@ -32,7 +32,7 @@ static IrValue unconstrained(const CallSite *site, String name, const IrValue *o
   for (IrOp op = IR_FADD; op <= IR_SITOFP; op++) {
     bool is_on_floats = op <= IR_FREM || op >= IR_FPTRUNC;
     if (is_on_floats && count == (ir_is_cast(op) ? 1 : 2) && string_equal(name, string_of(ir_op_name(op))))
-      return opt_insert(site->function, site->call, op, site->type, operands, count);
+      return ir_insert(site->function, site->call, op, site->type, operands, count);
   }
   IrIntrinsic intrinsic = IR_INTRINSIC_SQRT;
   while (intrinsic <= IR_INTRINSIC_LDEXP && !string_equal(name, string_of(ir_intrinsic_stem(intrinsic)))) intrinsic++;

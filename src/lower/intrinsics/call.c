@@ -30,13 +30,13 @@ IrPredicate site_predicate(const CallSite *site, uint32_t index, bool is_of_floa
 }
 
 const IrType *site_integer_type(const CallSite *site, const IrType *shape, uint32_t bits) {
-  const IrType *integer = opt_integer_type(site->function, bits);
+  const IrType *integer = ir_bits_type(site->function, bits);
   if (shape->kind != IR_TYPE_VECTOR) return integer;
   return ir_vector_type(site->function->module, site->function->arena->trap, integer, shape->count);
 }
 
 IrValue site_integer(const CallSite *site, const IrType *type, uint64_t word) {
-  if (type->kind != IR_TYPE_VECTOR) return opt_integer(site->function, type, word);
+  if (type->kind != IR_TYPE_VECTOR) return ir_integer(site->function, type, word);
   Arena *arena = site->function->arena;
   const IrConstant *lane = ir_constant_bits(arena, type->element, word);
   const IrConstant **lanes = ARENA_ARRAY(arena, const IrConstant *, type->count);
@@ -46,7 +46,7 @@ IrValue site_integer(const CallSite *site, const IrType *type, uint64_t word) {
 }
 
 IrValue site_binary(const CallSite *site, IrOp op, IrValue left, IrValue right) {
-  return OPT_INSERT(site->function, site->call, op, site_type_of(site, left), left, right);
+  return IR_INSERT(site->function, site->call, op, site_type_of(site, left), left, right);
 }
 
 IrValue site_binary_constant(const CallSite *site, IrOp op, IrValue left, uint64_t right) {
@@ -54,30 +54,30 @@ IrValue site_binary_constant(const CallSite *site, IrOp op, IrValue left, uint64
 }
 
 IrValue site_cast(const CallSite *site, IrOp op, IrValue value, const IrType *type) {
-  return OPT_INSERT(site->function, site->call, op, type, value);
+  return IR_INSERT(site->function, site->call, op, type, value);
 }
 
 IrValue site_compare(const CallSite *site, IrPredicate predicate, IrValue left, IrValue right) {
   const IrType *type = site_integer_type(site, site_type_of(site, left), 1);
-  IrValue result = OPT_INSERT(site->function, site->call, predicate < IR_EQ ? IR_FCMP : IR_ICMP, type, left, right);
+  IrValue result = IR_INSERT(site->function, site->call, predicate < IR_EQ ? IR_FCMP : IR_ICMP, type, left, right);
   ir_inst(site->function, result)->detail = (uint8_t)predicate;
   return result;
 }
 
 IrValue site_select(const CallSite *site, IrValue condition, IrValue yes, IrValue no) {
-  return OPT_INSERT(site->function, site->call, IR_SELECT, site_type_of(site, yes), condition, yes, no);
+  return IR_INSERT(site->function, site->call, IR_SELECT, site_type_of(site, yes), condition, yes, no);
 }
 
 IrValue site_splat(const CallSite *site, const IrType *vector, IrValue element) {
-  IrValue undefined = opt_undef(site->function, vector);
-  IrValue first = opt_insert_set_member(site->function, site->call, undefined, 0, element);
-  IrValue splat = OPT_INSERT(site->function, site->call, IR_SHUFFLEVECTOR, vector, first, undefined);
+  IrValue undefined = ir_undef(site->function, vector);
+  IrValue first = ir_insert_set_member(site->function, site->call, undefined, 0, element);
+  IrValue splat = IR_INSERT(site->function, site->call, IR_SHUFFLEVECTOR, vector, first, undefined);
   ir_inst(site->function, splat)->lanes = ARENA_ZEROED(site->function->arena, int32_t, vector->count);
   return splat;
 }
 
 void site_store(const CallSite *site, IrValue address, IrValue value) {
-  OPT_INSERT(site->function, site->call, IR_STORE, opt_void_type(site->function), address, value);
+  IR_INSERT(site->function, site->call, IR_STORE, ir_void_type(site->function), address, value);
 }
 
 static IrValue add_call(const CallSite *site, IrValue callee, IrCall call, const IrType *type,
@@ -90,7 +90,7 @@ static IrValue add_call(const CallSite *site, IrValue callee, IrCall call, const
   operands[0] = callee;
   for (uint32_t i = 0; i < count; i++) parameters[i] = site_type_of(site, operands[i + 1] = arguments[i]);
   call.signature.type = ir_function_type(function->module, arena->trap, type, parameters, count, false);
-  IrValue result = opt_insert(function, site->call, IR_CALL, type, operands, count + 1);
+  IrValue result = ir_insert(function, site->call, IR_CALL, type, operands, count + 1);
   ir_inst(function, result)->call = arena_copy(arena, &call, sizeof call);
   return result;
 }
@@ -128,7 +128,7 @@ IrValue site_snippet(const CallSite *site, const Snippet *snippet, const IrType 
   buffer_put_string(&code, snippet->code);
   if (constraints.length && constraints.bytes[constraints.length - 1] == 'n') {
     uint64_t byte = 0;
-    site_require(site, count && opt_match_bits(function, arguments[count - 1], &byte) && byte <= UINT8_MAX,
+    site_require(site, count && ir_match_bits(function, arguments[count - 1], &byte) && byte <= UINT8_MAX,
                  "needs a constant byte");
     buffer_put8(&code, (uint8_t)byte);
   }

@@ -30,8 +30,8 @@ static void set_rounding(const CallSite *site, const RoundingControl *control) {
 static IrValue save(const CallSite *site, const char *getter, const IrType *state) {
   enum { BUFFER_BITS = 256 };
   site_require(site, state->bits <= BUFFER_BITS, "is not supported on more than 256 bits");
-  IrValue buffer = opt_insert_alloca(site->function, opt_integer_type(site->function, BUFFER_BITS));
-  site_call(site, getter, opt_integer_type(site->function, 32), &buffer, 1);
+  IrValue buffer = ir_insert_alloca(site->function, ir_bits_type(site->function, BUFFER_BITS));
+  site_call(site, getter, ir_bits_type(site->function, 32), &buffer, 1);
   return buffer;
 }
 
@@ -44,9 +44,9 @@ static void restore(const CallSite *site, const char *getter, const char *setter
     site_store(site, buffer, site->arguments[0]);
   } else {
     const IrType *pointer = ir_pointer_type(function->module, function->arena->trap, 0);
-    buffer = site_cast(site, IR_INTTOPTR, opt_integer(function, opt_word_type(function), UINT64_MAX), pointer);
+    buffer = site_cast(site, IR_INTTOPTR, ir_integer(function, ir_word_type(function), UINT64_MAX), pointer);
   }
-  site_call(site, setter, opt_integer_type(function, 32), &buffer, 1);
+  site_call(site, setter, ir_bits_type(function, 32), &buffer, 1);
 }
 
 IrValue expand_environment(const CallSite *site) {
@@ -61,7 +61,7 @@ IrValue expand_environment(const CallSite *site) {
   case IR_INTRINSIC_GET_FPENV:
   case IR_INTRINSIC_GET_FPMODE: {
     IrValue buffer = save(site, getter, site->type);
-    return OPT_INSERT(site->function, site->call, IR_LOAD, site->type, buffer);
+    return IR_INSERT(site->function, site->call, IR_LOAD, site->type, buffer);
   }
   default: restore(site, getter, is_mode ? "fesetmode" : "fesetenv"); return 0;
   }

@@ -6,14 +6,14 @@ static void call_hook(CallSite site, IrValue anchor, String name) {
   IrFunction *function = site.function;
   const IrType *pointer = ir_pointer_type(function->module, function->arena->trap, 0);
   site.call = anchor;
-  IrValue depth = opt_integer(function, opt_integer_type(function, 32), 0);
+  IrValue depth = ir_integer(function, ir_bits_type(function, 32), 0);
   IrValue arguments[2];
   arguments[0] = ir_add_constant(function, ir_constant_address(function->arena, pointer, function->global, 0));
   arguments[1] = site_intrinsic(&site, IR_INTRINSIC_RETURNADDRESS, pointer, &depth, 1);
   bool takes_function = string_starts_with(name, STRING("__cyg_profile_func_"));
   if (string_starts_with(name, STRING("\1"))) name = (String){name.bytes + 1, name.length - 1};
   if (!name.length) return;
-  site_call(&site, arena_copy_string(function->arena, name).bytes, opt_void_type(function), arguments + !takes_function,
+  site_call(&site, arena_copy_string(function->arena, name).bytes, ir_void_type(function), arguments + !takes_function,
             1 + takes_function);
 }
 

@@ -35,7 +35,7 @@ static IrValue expand(const CallSite *site) {
 /* Returns false if the instruction stays. */
 static bool expand_instruction(CallSite *site, IrValue *result) {
   const IrInst *inst = ir_inst(site->function, site->call);
-  site->intrinsic = opt_intrinsic(inst);
+  site->intrinsic = ir_intrinsic_of(inst);
   site->type = inst->type;
   if ((inst->op == IR_LOAD || inst->op == IR_STORE) && ir_is_in_segment(site_type_of(site, inst->operands[0]))) {
     *result = expand_segment_access(site);
@@ -45,7 +45,7 @@ static bool expand_instruction(CallSite *site, IrValue *result) {
   site->arguments = ir_arguments(inst);
   site->argument_count = inst->call->argument_count;
   if (expand_in_target(site, result)) return true;
-  if (site->intrinsic < IR_INTRINSIC_CONSTRAINED) return false;
+  if (!ir_intrinsic_has(site->intrinsic, IR_IS_LOWERED)) return false;
   *result = expand(site);
   return true;
 }
@@ -60,7 +60,7 @@ void expand_function(IrFunction *function, const ExpandTarget *target, uint64_t 
   for (site.call = count - 1; site.call; site.call--) {
     IrValue result = 0;
     if (!expand_instruction(&site, &result)) continue;
-    site_require(&site, site.type == (result ? site_type_of(&site, result) : opt_void_type(function)),
+    site_require(&site, site.type == (result ? site_type_of(&site, result) : ir_void_type(function)),
                  "has the wrong result type");
     /* Unreachable code may define a value by itself, which a chain of replacements must not. */
     replacements[site.call] = result && result < count ? site_cast(&site, IR_FREEZE, result, site.type) : result;

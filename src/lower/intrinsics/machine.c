@@ -52,13 +52,13 @@ IrValue expand_trampoline(const CallSite *site) {
     uint32_t word = 0;
     size_t size = MIN(sizeof word, trampoline->code.length - offset);
     memcpy(&word, trampoline->code.bytes + offset, size);
-    IrValue address = opt_insert_constant_offset(function, site->call, start, offset);
-    site_store(site, address, opt_integer(function, opt_integer_type(function, 8 * (uint32_t)size), word));
+    IrValue address = ir_insert_constant_offset(function, site->call, start, offset);
+    site_store(site, address, ir_integer(function, ir_bits_type(function, 8 * (uint32_t)size), word));
   }
-  site_store(site, opt_insert_constant_offset(function, site->call, start, trampoline->function_offset),
+  site_store(site, ir_insert_constant_offset(function, site->call, start, trampoline->function_offset),
              site->arguments[1]);
-  site_store(site, opt_insert_constant_offset(function, site->call, start, trampoline->chain_offset),
+  site_store(site, ir_insert_constant_offset(function, site->call, start, trampoline->chain_offset),
              site->arguments[2]);
-  IrValue end = opt_insert_constant_offset(function, site->call, start, (int64_t)trampoline->code.length);
+  IrValue end = ir_insert_constant_offset(function, site->call, start, (int64_t)trampoline->code.length);
   return site_intrinsic(site, IR_INTRINSIC_CLEAR_CACHE, site->type, (IrValue[]){start, end}, 2);
 }

@@ -2,7 +2,7 @@
 #include "lower/intrinsics/call.h"
 
 static void append_branch(IrFunction *function, IrBlockId block, IrValue condition, IrBlockId yes, IrBlockId no) {
-  ir_append(function, block, ir_add_inst(function, IR_BR, opt_void_type(function), &condition, 1));
+  ir_append(function, block, ir_add_inst(function, IR_BR, ir_void_type(function), &condition, 1));
   ir_block(function, block)->successors = arena_copy(function->arena, (IrBlockId[]){yes, no}, 2 * sizeof(IrBlockId));
   ir_block(function, block)->successor_count = 2;
 }
@@ -14,15 +14,15 @@ IrValue expand_pattern(const CallSite *site) {
   IrValue zero = site_integer(site, counter, 0), is_empty = site_compare(site, IR_EQ, count, zero);
 
   /* The loop's body is written before the call, like any expansion, and then cut out. */
-  IrValue index = opt_insert(function, site->call, IR_PHI, counter, (IrValue[]){zero, zero}, 2);
-  IrValue address = OPT_INSERT(function, site->call, IR_GEP, site_type_of(site, start), start, index);
+  IrValue index = ir_insert(function, site->call, IR_PHI, counter, (IrValue[]){zero, zero}, 2);
+  IrValue address = IR_INSERT(function, site->call, IR_GEP, site_type_of(site, start), start, index);
   ir_inst(function, address)->element_type = site_type_of(site, pattern);
   site_store(site, address, pattern);
   if (site_immediate(site, 3)) ir_inst(function, ir_inst(function, site->call)->previous)->flags = IR_VOLATILE;
   IrValue next = site_binary_constant(site, IR_ADD, index, 1), is_done = site_compare(site, IR_EQ, next, count);
 
   IrBlockId before = ir_inst(function, site->call)->block, after = ir_split_block(function, site->call);
-  IrBlockId loop = opt_cut_block(function, index);
+  IrBlockId loop = ir_cut_block(function, index);
   append_branch(function, before, is_empty, after, loop);
   append_branch(function, loop, is_done, after, loop);
   ir_inst(function, index)->operands[1] = next;

@@ -14,7 +14,7 @@ static IrValue enabled_lanes(const CallSite *site, IrValue mask) {
 static IrValue apply(const CallSite *site, String name, const IrType *type, const IrValue *operands, uint32_t count) {
   for (IrOp op = IR_ADD; op <= IR_INTTOPTR; op++)
     if (site_name_is(name, ir_op_name(op)) && count == (op >= IR_FNEG ? 1 : 2))
-      return opt_insert(site->function, site->call, op, type, operands, count);
+      return ir_insert(site->function, site->call, op, type, operands, count);
   static const struct {
     const char *name;
     IrIntrinsic intrinsic;
@@ -36,8 +36,8 @@ static IrValue reduce(const CallSite *site, String name, IrValue enabled) {
                "needs a start and a vector");
   IrValue result = site->arguments[0];
   for (uint32_t i = 0; i < vector->count; i++) {
-    IrValue operands[] = {result, opt_insert_get_member(site->function, site->call, site->arguments[1], i)};
-    IrValue counts = opt_insert_get_member(site->function, site->call, enabled, i);
+    IrValue operands[] = {result, ir_insert_get_member(site->function, site->call, site->arguments[1], i)};
+    IrValue counts = ir_insert_get_member(site->function, site->call, enabled, i);
     result = site_select(site, counts, apply(site, name, site->type, operands, 2), result);
   }
   return result;
@@ -62,7 +62,7 @@ IrValue expand_predicated(const CallSite *site) {
   if (site_name_is(name, "reduce")) return reduce(site, after(name, "reduce."), enabled);
   if (site_name_is(name, "load") || site_name_is(name, "gather"))
     return site_intrinsic(site, *name.bytes == 'l' ? IR_INTRINSIC_MASKED_LOAD : IR_INTRINSIC_MASKED_GATHER, site->type,
-                          (IrValue[]){operands[0], enabled, opt_undef(site->function, site->type)}, 3);
+                          (IrValue[]){operands[0], enabled, ir_undef(site->function, site->type)}, 3);
   if (site_name_is(name, "store") || site_name_is(name, "scatter"))
     return site_intrinsic(site, site_name_is(name, "store") ? IR_INTRINSIC_MASKED_STORE : IR_INTRINSIC_MASKED_SCATTER,
                           site->type, (IrValue[]){operands[0], operands[1], enabled}, 3);

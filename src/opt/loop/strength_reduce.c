@@ -189,14 +189,14 @@ static IrValue end_of(const Reduction *r, IrBlockId block) { return ir_block(r->
 
 static IrValue insert_sum(Reduction *r, IrValue anchor, IrValue a, IrValue b) {
   const IrType *type = ir_type_of(r->function, a);
-  return type->kind == IR_TYPE_POINTER ? opt_insert_offset(r->function, anchor, a, b)
-                                       : OPT_INSERT(r->function, anchor, IR_ADD, type, a, b);
+  return type->kind == IR_TYPE_POINTER ? ir_insert_offset(r->function, anchor, a, b)
+                                       : IR_INSERT(r->function, anchor, IR_ADD, type, a, b);
 }
 
 static IrValue insert_multiple(Reduction *r, IrValue anchor, IrValue value, uint64_t weight) {
   const IrType *type = ir_type_of(r->function, value);
   return weight == 1 ? value
-                     : OPT_INSERT(r->function, anchor, IR_MUL, type, value, opt_integer(r->function, type, weight));
+                     : IR_INSERT(r->function, anchor, IR_MUL, type, value, ir_integer(r->function, type, weight));
 }
 
 static const OptInduction *induction_of(const Reduction *r, const OptLinear *linear) {
@@ -206,7 +206,7 @@ static const OptInduction *induction_of(const Reduction *r, const OptLinear *lin
 /* Before the loop: all of a linear value but what depends on the induction. */
 static IrValue make_base(Reduction *r, const OptLinear *linear) {
   IrValue anchor = end_of(r, r->loops.loop.entry);
-  IrValue sum = opt_integer(r->function, ir_type_of(r->function, linear->induction), linear->offset);
+  IrValue sum = ir_integer(r->function, ir_type_of(r->function, linear->induction), linear->offset);
   for (uint32_t i = 0; i < linear->term_count; i++)
     sum = insert_sum(r, anchor, insert_multiple(r, anchor, linear->terms[i].value, linear->terms[i].weight), sum);
   return linear->pointer ? insert_sum(r, anchor, linear->pointer, sum) : sum;
@@ -217,20 +217,20 @@ static IrValue make_start(Reduction *r, const OptLinear *linear) {
   IrValue anchor = end_of(r, r->loops.loop.entry);
   IrValue start = insert_multiple(r, anchor, induction_of(r, linear)->start, linear->scale);
   if (!linear->factor) return start;
-  return OPT_INSERT(r->function, anchor, IR_MUL, ir_type_of(r->function, start), start, linear->factor);
+  return IR_INSERT(r->function, anchor, IR_MUL, ir_type_of(r->function, start), start, linear->factor);
 }
 
 /* Before the loop: what each trip adds to it. */
 static IrValue make_stride(Reduction *r, const OptLinear *linear) {
   uint64_t weight = linear->scale * induction_of(r, linear)->step;
   return linear->factor ? insert_multiple(r, end_of(r, r->loops.loop.entry), linear->factor, weight)
-                        : opt_integer(r->function, ir_type_of(r->function, linear->induction), weight);
+                        : ir_integer(r->function, ir_type_of(r->function, linear->induction), weight);
 }
 
 /* Returns the phi. Its next value is made before `anchor`. */
 static IrValue make_induction(Reduction *r, IrValue start, IrValue stride, IrValue anchor) {
   const OptLoop *loop = &r->loops.loop;
-  IrValue phi = opt_insert_phi(r->function, loop->header, ir_type_of(r->function, start), 2);
+  IrValue phi = ir_insert_phi(r->function, loop->header, ir_type_of(r->function, start), 2);
   IrValue next = insert_sum(r, anchor, phi, stride);
   const IrInst *inst = ir_inst(r->function, phi);
   inst->operands[0] = start;
@@ -270,7 +270,7 @@ static void rewrite_access(Reduction *r, const Access *access) {
     address = insert_sum(r, access->inst, address, bytes);
   }
   int64_t offset = (int64_t)(access->address->offset - stream->first->offset);
-  address = opt_insert_constant_offset(r->function, access->inst, address, offset);
+  address = ir_insert_constant_offset(r->function, access->inst, address, offset);
   ir_inst(r->function, access->inst)->operands[0] = address;
 }
 
@@ -284,10 +284,10 @@ static void count_towards_zero(Reduction *r, ExitTest test) {
   previous.offset -= stride;
   IrValue from = make_base(r, &previous);
   from = insert_sum(r, anchor, make_start(r, &previous), from);
-  if (type != ir_type_of(function, from)) from = OPT_INSERT(function, anchor, IR_TRUNC, type, from);
-  IrValue distance = OPT_INSERT(function, anchor, IR_SUB, type, test.bound, from);
-  IrValue left = make_induction(r, distance, opt_integer(function, type, -stride), test.comparison);
-  IrValue zero = opt_zero(function, type);
+  if (type != ir_type_of(function, from)) from = IR_INSERT(function, anchor, IR_TRUNC, type, from);
+  IrValue distance = IR_INSERT(function, anchor, IR_SUB, type, test.bound, from);
+  IrValue left = make_induction(r, distance, ir_integer(function, type, -stride), test.comparison);
+  IrValue zero = ir_zero(function, type);
   ir_inst(function, test.comparison)->operands[0] = ir_inst(function, left)->operands[1];
   ir_inst(function, test.comparison)->operands[1] = zero;
 }

@@ -18,7 +18,7 @@ typedef struct PhiGraph {
   Arena *scratch;
   uint32_t *node_of;
   IndexVec values;
-  OptEdges edges;
+  FlowEdgeList edges;
 } PhiGraph;
 
 static uint32_t node_for(PhiGraph *graph, const IrFunction *function, IrValue value) {
@@ -26,7 +26,7 @@ static uint32_t node_for(PhiGraph *graph, const IrFunction *function, IrValue va
     graph->node_of[value] = graph->values.count;
     VEC_PUSH(graph->scratch, &graph->values, value);
     if (ir_inst(function, value)->op != IR_PHI)
-      VEC_PUSH(graph->scratch, &graph->edges, (OptEdge){0, graph->node_of[value]});
+      VEC_PUSH(graph->scratch, &graph->edges, (FlowEdge){0, graph->node_of[value]});
   }
   return graph->node_of[value];
 }
@@ -41,25 +41,17 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
       if (replacements[value]) continue;
       uint32_t to = node_for(&graph, function, value);
       for (uint32_t i = 0, last = to; i < phi->operand_count; i++) {
-        IrValue operand = opt_resolve(replacements, phi->operands[i]);
+        IrValue operand = ir_resolve(replacements, phi->operands[i]);
         /* A phi makes a reference of stale bits again, so it is never the same as they are. */
         uint32_t from = ir_inst(function, operand)->flags & IR_STALE ? 0 : node_for(&graph, function, operand);
-        if (from != last && from != to) VEC_PUSH(scratch, &graph.edges, (OptEdge){last = from, to});
+        if (from != last && from != to) VEC_PUSH(scratch, &graph.edges, (FlowEdge){last = from, to});
       }
     }
   if (!graph.edges.count) return;
   uint32_t count = graph.values.count;
-  const uint32_t *sources = opt_find_sources(opt_group_edges(&graph.edges, count, scratch), count, scratch);
+  const uint32_t *sources = opt_find_sources(flow_group_edges(&graph.edges, count, scratch), count, scratch);
   for (uint32_t node = 1; node < count; node++)
     if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
-}
-
-void opt_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t count) {
-  for (IrValue value = 1; value < count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    if (replacements[value] && inst->op != IR_NOP && inst->block != IR_NO_BLOCK) ir_remove(function, value);
-  }
-  ir_replace_values(function, replacements, count);
 }
 
 static bool has_effect(const IrInst *inst) {

@@ -25,12 +25,12 @@ static IrValue fold_arithmetic(IrFunction *function, IrInst *inst) {
       BIT(IR_ADD) | BIT(IR_SUB) | BIT(IR_OR) | BIT(IR_XOR) | BIT(IR_SHL) | BIT(IR_LSHR) | BIT(IR_ASHR);
   static const uint64_t ignores_one = BIT(IR_MUL) | BIT(IR_UDIV) | BIT(IR_SDIV);
   uint64_t op = BIT(inst->op), word;
-  if (opt_match_bits(function, inst->operands[0], &word)) {
-    if (opt_match_bits(function, inst->operands[1], &word)) return fold_constants(function, inst);
+  if (ir_match_bits(function, inst->operands[0], &word)) {
+    if (ir_match_bits(function, inst->operands[1], &word)) return fold_constants(function, inst);
     if (op & commutative) swap_operands(inst);
   }
   IrValue left = inst->operands[0], right = inst->operands[1];
-  if (!opt_match_bits(function, right, &word)) return left == right && (op & (BIT(IR_AND) | BIT(IR_OR))) ? left : 0;
+  if (!ir_match_bits(function, right, &word)) return left == right && (op & (BIT(IR_AND) | BIT(IR_OR))) ? left : 0;
   bool is_all_ones = word == low_bits(inst->type->bits);
   if ((!word && (op & ignores_zero)) || (word == 1 && (op & ignores_one)) || (is_all_ones && inst->op == IR_AND))
     return left;
@@ -38,7 +38,7 @@ static IrValue fold_arithmetic(IrFunction *function, IrInst *inst) {
 
   const IrInst *inner = ir_inst(function, left);
   uint64_t inner_word;
-  if (inst->op == IR_XOR && inner->op == IR_XOR && opt_match_bits(function, inner->operands[1], &inner_word) &&
+  if (inst->op == IR_XOR && inner->op == IR_XOR && ir_match_bits(function, inner->operands[1], &inner_word) &&
       inner_word == word)
     return inner->operands[0];
   return 0;
@@ -50,7 +50,7 @@ static IrValue fold_cast(IrFunction *function, IrInst *inst) {
   const IrInst *inner = ir_inst(function, inst->operands[0]);
   uint64_t word;
   if (inner->type == inst->type) return inst->operands[0];
-  if (opt_match_bits(function, inst->operands[0], &word))
+  if (ir_match_bits(function, inst->operands[0], &word))
     return inst->type->kind == IR_TYPE_VECTOR ? 0 : fold_constants(function, inst);
   if (!ir_is_cast(inner->op)) return 0;
   IrValue source = inner->operands[0];
@@ -75,31 +75,16 @@ static IrValue fold_cast(IrFunction *function, IrInst *inst) {
   return 0;
 }
 
-static bool compare(IrPredicate predicate, uint64_t left, uint64_t right, unsigned bits) {
-  if (predicate >= IR_SGT) { /* Flipping the sign bit maps signed order to unsigned. */
-    predicate = (IrPredicate)(predicate - IR_SGT + IR_UGT);
-    left ^= BIT(bits - 1);
-    right ^= BIT(bits - 1);
-  }
-  switch (predicate) {
-  case IR_EQ: return left == right;
-  case IR_NE: return left != right;
-  case IR_UGT: return left > right;
-  case IR_UGE: return left >= right;
-  case IR_ULT: return left < right;
-  default: return left <= right;
-  }
-}
-
 static IrValue fold_comparison(IrFunction *function, IrValue value) {
   IrInst *inst = ir_inst(function, value);
   const IrType *type = ir_type_of(function, inst->operands[0]);
   uint64_t left, right;
   if (!is_word(type)) return 0;
-  if (inst->operands[0] == inst->operands[1]) return opt_integer(function, inst->type, compare(inst->detail, 0, 0, 1));
-  if (opt_match_bits(function, inst->operands[0], &left)) {
-    if (opt_match_bits(function, inst->operands[1], &right))
-      return opt_integer(function, inst->type, compare(inst->detail, left, right, type->bits));
+  if (inst->operands[0] == inst->operands[1])
+    return ir_integer(function, inst->type, ir_compare(inst->detail, 1, 0, 0));
+  if (ir_match_bits(function, inst->operands[0], &left)) {
+    if (ir_match_bits(function, inst->operands[1], &right))
+      return ir_integer(function, inst->type, ir_compare(inst->detail, type->bits, left, right));
     swap_operands(inst);
     inst->detail = (uint8_t)ir_swap_predicate(inst->detail);
   }
@@ -107,12 +92,12 @@ static IrValue fold_comparison(IrFunction *function, IrValue value) {
   /* A truth value that was widened only to be tested. */
   const IrInst *inner = ir_inst(function, inst->operands[0]);
   if (inner->op != IR_ZEXT || ir_type_of(function, inner->operands[0]) != inst->type) return 0;
-  if (!opt_match_bits(function, inst->operands[1], &right)) return 0;
+  if (!ir_match_bits(function, inst->operands[1], &right)) return 0;
   IrValue truth = inner->operands[0];
-  bool if_true = compare(inst->detail, 1, right, type->bits);
-  if (if_true == compare(inst->detail, 0, right, type->bits)) return opt_integer(function, inst->type, if_true);
+  bool if_true = ir_compare(inst->detail, type->bits, 1, right);
+  if (if_true == ir_compare(inst->detail, type->bits, 0, right)) return ir_integer(function, inst->type, if_true);
   if (if_true) return truth;
-  IrValue one = opt_integer(function, inst->type, 1);
+  IrValue one = ir_integer(function, inst->type, 1);
   inst = ir_inst(function, value);
   inst->op = IR_XOR;
   inst->detail = 0;
@@ -135,21 +120,21 @@ static IrValue fold_extraction(const IrFunction *function, const IrInst *inst) {
 
 static IrValue fold_address(IrFunction *function, const IrInst *inst) {
   int64_t bytes;
-  if ((inst->flags & IR_IS_BASE) || !opt_match_offset(function, inst, &bytes)) return 0;
+  if ((inst->flags & IR_IS_BASE) || !ir_match_offset(function, inst, &bytes)) return 0;
   return bytes ? 0 : inst->operands[0];
 }
 
 IrValue opt_fold(IrFunction *function, IrValue value) {
   IrInst *inst = ir_inst(function, value);
   uint64_t word;
-  if (inst->op >= IR_ADD && inst->op <= IR_XOR) return is_word(inst->type) ? fold_arithmetic(function, inst) : 0;
+  if (ir_op_has(inst->op, IR_OP_INTEGER_BINARY)) return is_word(inst->type) ? fold_arithmetic(function, inst) : 0;
   if (ir_is_cast(inst->op)) return fold_cast(function, inst);
   switch (inst->op) {
   case IR_ICMP: return fold_comparison(function, value);
   case IR_GEP: return fold_address(function, inst);
   case IR_EXTRACTVALUE: return fold_extraction(function, inst);
   case IR_SELECT:
-    if (opt_match_bits(function, inst->operands[0], &word)) return inst->operands[word ? 1 : 2];
+    if (ir_match_bits(function, inst->operands[0], &word)) return inst->operands[word ? 1 : 2];
     return inst->operands[1] == inst->operands[2] ? inst->operands[1] : 0;
   default: return 0;
   }

@@ -25,10 +25,10 @@ static IrBlockId known_target(const IrFunction *function, IrBlockId block) {
   const IrBlockId *successors = ir_block(function, block)->successors;
   uint64_t word, label;
   if ((inst->op != IR_BR && inst->op != IR_SWITCH) || !inst->operand_count) return IR_NO_BLOCK;
-  if (!opt_match_bits(function, inst->operands[0], &word)) return IR_NO_BLOCK;
+  if (!ir_match_bits(function, inst->operands[0], &word)) return IR_NO_BLOCK;
   if (inst->op == IR_BR) return successors[!word];
   for (uint32_t i = 1; i < inst->operand_count; i++)
-    if (opt_match_bits(function, inst->operands[i], &label) && label == word) return successors[i];
+    if (ir_match_bits(function, inst->operands[i], &label) && label == word) return successors[i];
   return successors[0];
 }
 
@@ -95,7 +95,7 @@ static bool thread_edge(IrFunction *function, IrBlockId from, IrBlockId block, I
   IrInst *branch = terminator(function, from);
   uint64_t word;
   if (branch->op != IR_BR) return false;
-  if (opt_match_bits(function, condition, &word)) {
+  if (ir_match_bits(function, condition, &word)) {
     source->successors[source->successors[0] != block] = targets[!word];
     return true;
   }
@@ -146,7 +146,7 @@ static void drop_negations(IrFunction *function) {
     if (branch->op != IR_BR || is_jump(branch)) continue;
     const IrInst *condition = ir_inst(function, branch->operands[0]);
     uint64_t word;
-    if (condition->op != IR_XOR || !opt_match_bits(function, condition->operands[1], &word) || !word) continue;
+    if (condition->op != IR_XOR || !ir_match_bits(function, condition->operands[1], &word) || !word) continue;
     branch->operands[0] = condition->operands[0];
     IrBlockId *successors = ir_block(function, block)->successors, first = successors[0];
     successors[0] = successors[1];
@@ -173,13 +173,13 @@ static void absorb(IrFunction *function, IrBlockId head, IrBlockId tail, IrValue
   ir_block(function, head)->successors = from->successors;
   ir_block(function, head)->successor_count = from->successor_count;
   from->first = from->last = 0;
-  opt_empty_block(function, tail);
+  ir_empty_block(function, tail);
 }
 
 /* Joins each block to its only predecessor, where that has no other successor. */
 static void merge_blocks(IrFunction *function, Arena *scratch) {
-  Flow flow = opt_prune_blocks(function, scratch);
-  OptTails tails = opt_begin_renaming(function, scratch);
+  Flow flow = ir_prune_blocks(function, scratch);
+  IrTails tails = ir_begin_renaming(function, scratch);
   uint32_t count = function->insts.count;
   IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
   for (uint32_t i = 0; i < flow.reachable_count; i++) {
@@ -191,8 +191,8 @@ static void merge_blocks(IrFunction *function, Arena *scratch) {
       tails.of[tail] = head;
     }
   }
-  opt_finish_renaming(function, tails);
-  opt_apply_replacements(function, replacements, count);
+  ir_finish_renaming(function, tails);
+  ir_apply_replacements(function, replacements, count);
 }
 
 /* Sends branches past blocks that only jump on, to blocks with no phis. Postorder resolves a chain from its end. */
@@ -209,11 +209,11 @@ static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
 }
 
 void opt_simplify(IrFunction *function, Arena *scratch) {
-  Flow flow = opt_prune_blocks(function, scratch);
+  Flow flow = ir_prune_blocks(function, scratch);
   for (unsigned round = 0; round < MAX_ROUNDS; round++) {
     opt_number_values(function, &flow, scratch);
     if (!fold_branches(function, scratch)) break;
-    flow = opt_prune_blocks(function, scratch);
+    flow = ir_prune_blocks(function, scratch);
   }
   drop_negations(function);
   opt_remove_dead_code(function, scratch);

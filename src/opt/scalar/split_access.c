@@ -14,8 +14,8 @@ bool opt_match_bulk_call(const IrFunction *function, const IrInst *inst, uint64_
   IrIntrinsic intrinsic = inst->call->intrinsic;
   uint64_t is_volatile = 1;
   return intrinsic >= IR_INTRINSIC_MEMCPY && intrinsic <= IR_INTRINSIC_MEMSET_INLINE && inst->operand_count == 5 &&
-         opt_match_bits(function, ir_arguments(inst)[2], size) &&
-         opt_match_bits(function, ir_arguments(inst)[3], &is_volatile) && !is_volatile;
+         ir_match_bits(function, ir_arguments(inst)[2], size) &&
+         ir_match_bits(function, ir_arguments(inst)[3], &is_volatile) && !is_volatile;
 }
 
 static bool is_shallow(const IrType *type, unsigned depth) {
@@ -85,22 +85,22 @@ const IrType *opt_unit_at(IrFunction *function, const IrType *type, uint64_t off
   uint64_t aligned = BIT(lowest_bit(offset | function->module->layout.pointer_size));
   const IrType *leaf = find_leaf(type, &offset, &size);
   if (leaf && !offset && leaf->size == size && leaf->bits == 8 * size) return leaf;
-  return opt_integer_type(function, 8U << highest_bit(MIN(size, aligned)));
+  return ir_bits_type(function, 8U << highest_bit(MIN(size, aligned)));
 }
 
 IrValue opt_reinterpret(IrFunction *function, IrValue anchor, IrValue value, const IrType *type) {
   const IrType *from = ir_type_of(function, value);
   if (from == type) return value;
   if (from->kind != IR_TYPE_POINTER && type->kind != IR_TYPE_POINTER && from->bits == type->bits)
-    return opt_insert(function, anchor, IR_BITCAST, type, &value, 1);
+    return ir_insert(function, anchor, IR_BITCAST, type, &value, 1);
   if (from->kind != IR_TYPE_INTEGER)
-    value = opt_insert(function, anchor, from->kind == IR_TYPE_POINTER ? IR_PTRTOINT : IR_BITCAST,
-                       opt_integer_type(function, from->bits), &value, 1);
+    value = ir_insert(function, anchor, from->kind == IR_TYPE_POINTER ? IR_PTRTOINT : IR_BITCAST,
+                      ir_bits_type(function, from->bits), &value, 1);
   if (from->bits != type->bits)
-    value = opt_insert(function, anchor, from->bits < type->bits ? IR_ZEXT : IR_TRUNC,
-                       opt_integer_type(function, type->bits), &value, 1);
+    value = ir_insert(function, anchor, from->bits < type->bits ? IR_ZEXT : IR_TRUNC,
+                      ir_bits_type(function, type->bits), &value, 1);
   if (type->kind == IR_TYPE_INTEGER) return value;
-  return opt_insert(function, anchor, type->kind == IR_TYPE_POINTER ? IR_INTTOPTR : IR_BITCAST, type, &value, 1);
+  return ir_insert(function, anchor, type->kind == IR_TYPE_POINTER ? IR_INTTOPTR : IR_BITCAST, type, &value, 1);
 }
 
 /* What is known of a pointer's alignment. */
@@ -112,9 +112,9 @@ typedef struct Address {
 /* A store of `value`, or a load if that is 0. */
 static IrValue insert_access(IrFunction *function, IrValue anchor, Address address, uint64_t offset, const IrType *type,
                              IrValue value) {
-  IrValue pointer = opt_insert_constant_offset(function, anchor, address.pointer, (int64_t)offset);
-  IrValue access = value ? OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pointer, value)
-                         : opt_insert(function, anchor, IR_LOAD, type, &pointer, 1);
+  IrValue pointer = ir_insert_constant_offset(function, anchor, address.pointer, (int64_t)offset);
+  IrValue access = value ? IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), pointer, value)
+                         : ir_insert(function, anchor, IR_LOAD, type, &pointer, 1);
   ir_inst(function, access)->log_alignment = (uint8_t)lowest_bit(offset | BIT(address.log_alignment));
   return access;
 }
@@ -127,12 +127,12 @@ static Address argument_address(const IrInst *call, uint32_t index) {
 
 static IrValue repeat_byte(IrFunction *function, IrValue anchor, IrValue byte, const IrType *type) {
   uint64_t known;
-  if (opt_match_bits(function, byte, &known) && !known) return opt_zero(function, type);
-  const IrType *integer = opt_integer_type(function, type->bits);
+  if (ir_match_bits(function, byte, &known) && !known) return ir_zero(function, type);
+  const IrType *integer = ir_bits_type(function, type->bits);
   IrValue bits = opt_reinterpret(function, anchor, byte, integer);
   for (uint32_t filled = 8; filled < type->bits; filled *= 2) {
-    IrValue shifted = OPT_INSERT(function, anchor, IR_SHL, integer, bits, opt_integer(function, integer, filled));
-    bits = OPT_INSERT(function, anchor, IR_OR, integer, bits, shifted);
+    IrValue shifted = IR_INSERT(function, anchor, IR_SHL, integer, bits, ir_integer(function, integer, filled));
+    bits = IR_INSERT(function, anchor, IR_OR, integer, bits, shifted);
   }
   return opt_reinterpret(function, anchor, bits, type);
 }
@@ -165,11 +165,11 @@ void opt_expand_bulk_call(IrFunction *function, IrValue call, const IrType *type
 static IrValue load_members(IrFunction *function, IrValue anchor, Address address, uint64_t offset,
                             const IrType *type) {
   if (!opt_is_bulk_type(type)) return insert_access(function, anchor, address, offset, type, 0);
-  IrValue whole = opt_zero(function, type);
+  IrValue whole = ir_zero(function, type);
   for (uint32_t i = 0; type->size && i < type->count; i++) {
     IrValue member =
         load_members(function, anchor, address, offset + ir_member_offset(type, i), ir_member_type(type, i));
-    whole = opt_insert_set_member(function, anchor, whole, i, member);
+    whole = ir_insert_set_member(function, anchor, whole, i, member);
   }
   return whole;
 }
@@ -182,7 +182,7 @@ static void store_members(IrFunction *function, IrValue anchor, Address address,
   }
   for (uint32_t i = 0; type->size && i < type->count; i++)
     store_members(function, anchor, address, offset + ir_member_offset(type, i),
-                  opt_insert_get_member(function, anchor, value, i));
+                  ir_insert_get_member(function, anchor, value, i));
 }
 
 IrValue opt_expand_access(IrFunction *function, IrValue access) {

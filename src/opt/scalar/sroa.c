@@ -62,7 +62,7 @@ static void find_candidates(Promotion *p) {
   for (IrValue value = 1; value < p->old_count; value++) {
     const IrInst *inst = ir_inst(function, value);
     uint64_t count;
-    if (inst->op != IR_ALLOCA || !opt_match_bits(function, inst->operands[0], &count)) continue;
+    if (inst->op != IR_ALLOCA || !ir_match_bits(function, inst->operands[0], &count)) continue;
     if (!count || count > INT32_MAX || inst->element_type->size > INT32_MAX / count) continue;
     if (inst->flags & IR_ROOTED) continue;
     const IrType *type = inst->element_type;
@@ -84,7 +84,7 @@ static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
   if (p->is_lost) return (Spot){0};
   Spot place = locate(p, inst->operands[0], user, depth + 1);
   int64_t bytes = 0;
-  if (!place.candidate || (inst->op == IR_GEP && !opt_match_offset(p->function, inst, &bytes))) return (Spot){0};
+  if (!place.candidate || (inst->op == IR_GEP && !ir_match_offset(p->function, inst, &bytes))) return (Spot){0};
   Candidate *candidate = &p->candidates.items[place.candidate - 1];
   if ((uint64_t)bytes + place.offset > candidate->type->size) return (Spot){0};
   VEC_PUSH(p->scratch, &candidate->leftovers, value);
@@ -98,7 +98,7 @@ static const IrType *accessed_type(const IrFunction *function, const IrInst *acc
 /* Records a use of a pointer into a candidate, or returns false if it is one that keeps the alloca in memory. */
 static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *candidate, uint32_t offset) {
   const IrInst *inst = ir_inst(p->function, user);
-  IrIntrinsic intrinsic = opt_intrinsic(inst);
+  IrIntrinsic intrinsic = ir_intrinsic_of(inst);
   uint64_t size;
   if (is_address_step(inst)) return locate(p, user, user, 0).candidate;
   if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
@@ -228,8 +228,7 @@ static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *c
       bool is_exact = cuts->items[i] == access->offset && piece_size == size;
       if (!is_exact && (type->has_references || is_pointer_vector(type))) return false;
       if (!is_exact && size > (type->kind == IR_TYPE_INTEGER ? MAX_JOINED_INTEGER : MAX_JOINED_BYTES)) return false;
-      const IrType *old = pieces[i].type,
-                   *new = is_exact ? type : opt_integer_type(p->function, 8 * (uint32_t)piece_size);
+      const IrType *old = pieces[i].type, *new = is_exact ? type : ir_bits_type(p->function, 8 * (uint32_t)piece_size);
       if (opt_overlaps_reference(candidate->type, cuts->items[i], piece_size)) {
         /* What is declared a reference is one, however it is accessed. */
         if (is_pointer_vector(type) || piece_size != p->function->module->layout.pointer_size) return false;
@@ -246,17 +245,17 @@ static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *c
 static IrValue displace(IrFunction *function, IrValue anchor, IrValue value, uint64_t from, const IrType *type,
                         uint64_t to) {
   if (from < to) {
-    const IrType *bits = opt_integer_type(function, 8 * (uint32_t)ir_store_size(ir_type_of(function, value)));
+    const IrType *bits = ir_bits_type(function, 8 * (uint32_t)ir_store_size(ir_type_of(function, value)));
     value = opt_reinterpret(function, anchor, value, bits);
-    value = OPT_INSERT(function, anchor, IR_LSHR, bits, value, opt_integer(function, bits, 8 * (to - from)));
+    value = IR_INSERT(function, anchor, IR_LSHR, bits, value, ir_integer(function, bits, 8 * (to - from)));
   }
   value = opt_reinterpret(function, anchor, value, type);
-  return from > to ? OPT_INSERT(function, anchor, IR_SHL, type, value, opt_integer(function, type, 8 * (from - to)))
+  return from > to ? IR_INSERT(function, anchor, IR_SHL, type, value, ir_integer(function, type, 8 * (from - to)))
                    : value;
 }
 
 static IrValue read_piece(IrFunction *function, IrValue anchor, const Piece *piece) {
-  return opt_insert(function, anchor, IR_LOAD, piece->type, &piece->variable, 1);
+  return ir_insert(function, anchor, IR_LOAD, piece->type, &piece->variable, 1);
 }
 
 /* What a piece holds once a store at `offset` has written all or some of it. */
@@ -264,13 +263,13 @@ static IrValue overwrite(IrFunction *function, IrValue anchor, const Piece *piec
                          uint64_t offset) {
   uint64_t size = ir_store_size(piece->type), end = offset + ir_store_size(ir_type_of(function, stored));
   if (offset == start && end == start + size) return stored;
-  const IrType *type = opt_integer_type(function, 8 * (uint32_t)size);
+  const IrType *type = ir_bits_type(function, 8 * (uint32_t)size);
   IrValue bits = displace(function, anchor, stored, offset, type, start);
   if (offset <= start && end >= start + size) return bits;
   uint64_t written = low_bits(8 * (unsigned)(end - start)) & ~low_bits(8 * (unsigned)(MAX(offset, start) - start));
   IrValue old = opt_reinterpret(function, anchor, read_piece(function, anchor, piece), type);
-  old = OPT_INSERT(function, anchor, IR_AND, type, old, opt_integer(function, type, ~written));
-  return OPT_INSERT(function, anchor, IR_OR, type, old, bits);
+  old = IR_INSERT(function, anchor, IR_AND, type, old, ir_integer(function, type, ~written));
+  return IR_INSERT(function, anchor, IR_OR, type, old, bits);
 }
 
 static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const Piece *pieces) {
@@ -283,14 +282,14 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
     if (stored) {
       IrValue value = overwrite(function, anchor, &pieces[i], cuts->items[i], stored, access.offset);
       value = opt_reinterpret(function, anchor, value, pieces[i].type);
-      OPT_INSERT(function, anchor, IR_STORE, opt_void_type(function), pieces[i].variable, value);
+      IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), pieces[i].variable, value);
       continue;
     }
     IrValue part = read_piece(function, anchor, &pieces[i]);
     if (cuts->items[i] != access.offset || cuts->items[i + 1] != access.offset + size)
-      part = displace(function, anchor, part, cuts->items[i], opt_integer_type(function, 8 * (uint32_t)size),
-                      access.offset);
-    result = result ? OPT_INSERT(function, anchor, IR_OR, ir_type_of(function, part), result, part) : part;
+      part =
+          displace(function, anchor, part, cuts->items[i], ir_bits_type(function, 8 * (uint32_t)size), access.offset);
+    result = result ? IR_INSERT(function, anchor, IR_OR, ir_type_of(function, part), result, part) : part;
   }
   if (result) p->replacements[anchor] = opt_reinterpret(function, anchor, result, type);
   ir_remove(function, anchor);
@@ -306,7 +305,7 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
   if (!choose_types(p, candidate, &cuts, pieces)) return;
   for (uint32_t i = 0; i < cuts.count; i++) {
     if (!pieces[i].type) continue;
-    pieces[i].variable = opt_insert_alloca(p->function, pieces[i].type);
+    pieces[i].variable = ir_insert_alloca(p->function, pieces[i].type);
     VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
     ir_note_piece(p->function, (DebugPiece){pieces[i].variable, candidate->alloca, (uint32_t)cuts.items[i]});
   }
@@ -350,7 +349,7 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
     }
   if (function->insts.count > p.old_count) ir_replace_values(function, p.replacements, p.old_count);
   if (p.variables.count) {
-    if (!flow->node_count) *flow = opt_prune_blocks(function, scratch);
+    if (!flow->node_count) *flow = ir_prune_blocks(function, scratch);
     opt_build_ssa(function, flow, &p.variables, scratch);
   }
   return expanded || (any_stored && p.variables.count);

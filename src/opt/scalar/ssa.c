@@ -95,20 +95,20 @@ static bool find_liveness(const Flow *flow, const Liveness *liveness, const Vari
 
 static void place_phis(Construction *c, uint32_t variable_count) {
   const Flow *flow = c->flow;
-  OptFrontier *frontier = NULL;
+  Frontier *frontier = NULL;
   Liveness liveness = {ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
                        ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
                        ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
   for (uint32_t number = 1; number <= variable_count; number++) {
     Variable *variable = &c->variables[number - 1];
     if (plainly_needs_no_phi(flow, variable)) continue;
-    if (!frontier) frontier = opt_frontier_create(flow, c->scratch);
+    if (!frontier) frontier = frontier_create(flow, c->scratch);
     uint32_t first_join = variable->stored_in.count;
     bool is_short_lived = find_liveness(flow, &liveness, variable, number);
-    opt_iterate_frontier(frontier, &variable->stored_in, is_short_lived ? liveness.live_in : NULL, number);
+    frontier_iterate(frontier, &variable->stored_in, is_short_lived ? liveness.live_in : NULL, number);
     for (uint32_t i = first_join; i < variable->stored_in.count; i++) {
       IrBlockId block = variable->stored_in.items[i];
-      opt_insert_phi(c->function, block, variable->type, flow->predecessors[block].count);
+      ir_insert_phi(c->function, block, variable->type, flow->predecessors[block].count);
       VEC_PUSH(c->scratch, &c->phi_variables, number - 1);
     }
   }
@@ -130,7 +130,7 @@ static void fill_phis(Construction *c, IrBlockId from, IrBlockId to) {
   IR_FOR_EACH_INST (phi, c->function, to) {
     Variable *variable = phi_variable(c, phi);
     if (!variable) break;
-    if (!variable->current && !variable->undefined) variable->undefined = opt_undef(c->function, variable->type);
+    if (!variable->current && !variable->undefined) variable->undefined = ir_undef(c->function, variable->type);
     ir_inst(c->function, phi)->operands[edge] = variable->current ? variable->current : variable->undefined;
     ir_inst(c->function, phi)->incoming[edge] = from;
   }
@@ -148,7 +148,7 @@ static void rename_in_block(Construction *c, IrBlockId block) {
       if (inst->op == IR_STORE)
         assign(c, variable, inst->operands[1], value);
       else
-        c->replacements[value] = variable->current ? variable->current : opt_zero(function, variable->type);
+        c->replacements[value] = variable->current ? variable->current : ir_zero(function, variable->type);
       ir_remove(function, value);
     }
   }
@@ -190,7 +190,7 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
   find_accesses(&c);
   place_phis(&c, variables->count);
 
-  const uint32_t *order = opt_dominator_order(flow, scratch);
+  const uint32_t *order = frontier_dominator_order(flow, scratch);
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     while (c.shadowed.count && VEC_LAST(&c.shadowed).until <= i) {
       Shadowed shadowed = VEC_POP(&c.shadowed);

@@ -157,7 +157,7 @@ static bool note_offset(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
   Location from = location_of(n, inst->operands[0]);
   int64_t bytes;
-  if (!opt_match_offset(n->function, inst, &bytes) || !fits_signed(bytes, 30) || !fits_signed(from.offset, 30))
+  if (!ir_match_offset(n->function, inst, &bytes) || !fits_signed(bytes, 30) || !fits_signed(from.offset, 30))
     return false;
   n->facts[value].base = from.base;
   n->facts[value].offset = from.offset + (int32_t)bytes;
@@ -173,7 +173,7 @@ static IrValue known_truth(Numbering *n, IrValue comparison, IrBlockId block) {
   for (unsigned side = 0; side < 2; side++) {
     IrBlockId target = ir_block(n->function, from)->successors[side];
     if (n->flow->predecessors[target].count == 1 && flow_dominates(n->flow, target, block))
-      return unique_constant(n, opt_integer(n->function, ir_type_of(n->function, comparison), !side));
+      return unique_constant(n, ir_integer(n->function, ir_type_of(n->function, comparison), !side));
   }
   return 0;
 }
@@ -225,7 +225,7 @@ static void number_block(Numbering *n, IrBlockId block, uint32_t calls, uint32_t
     if (n->replacements[value]) continue;
     const IrInst *inst = ir_inst(n->function, value);
     for (uint32_t i = 0; i < inst->operand_count && inst->op != IR_PHI; i++)
-      inst->operands[i] = opt_resolve(n->replacements, inst->operands[i]);
+      inst->operands[i] = ir_resolve(n->replacements, inst->operands[i]);
     n->facts[value].calls = calls;
     n->facts[value].memory = memory;
     if (may_write(inst)) {
@@ -253,10 +253,10 @@ void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch) {
     if (unique != value) n.replacements[value] = unique;
   }
   opt_find_trivial_phis(function, n.replacements, scratch);
-  OptEpochs calls = opt_find_epochs(function, flow, ends_call_epoch, scratch);
-  OptEpochs memory = opt_find_epochs(function, flow, ends_memory_epoch, scratch);
-  const uint32_t *order = opt_dominator_order(flow, scratch);
+  Epochs calls = epochs_find(function, flow, ends_call_epoch, scratch);
+  Epochs memory = epochs_find(function, flow, ends_memory_epoch, scratch);
+  const uint32_t *order = frontier_dominator_order(flow, scratch);
   for (uint32_t i = 0; i < flow->reachable_count; i++)
     number_block(&n, order[i], calls.at_start[order[i]], memory.at_start[order[i]]);
-  opt_apply_replacements(function, n.replacements, n.old_count);
+  ir_apply_replacements(function, n.replacements, n.old_count);
 }
