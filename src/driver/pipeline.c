@@ -2,6 +2,7 @@
 #include "driver/pipeline.h"
 
 #include "check/check.h"
+#include "dag/walk.h"
 #include "gc/gc.h"
 #include "ir/print/print.h"
 #include "ir/verify/verify.h"

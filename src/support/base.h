@@ -14,6 +14,9 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* Keeps a rare path from making the common one save registers. */
+#define OUT_OF_LINE __attribute__((noinline))
+
 #define BIT(index) ((uint64_t)1 << (index))
 
 /* Runs the body with `index` at each set bit of `mask`, lowest first. The mask is read once. */

@@ -21,6 +21,10 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
        : (void)((vec)->items =                                                                                         \
                     vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, more, sizeof *(vec)->items)))
 
+/* Starts a vector whose length is known, or likely: quicker than growing it. */
+#define VEC_START(arena, vec, room)                                                                                    \
+  ((vec)->items = arena_allocate(arena, (uint64_t)(room) * sizeof *(vec)->items), (vec)->capacity = (room))
+
 /* The item's expression must not read or change the vector's count. */
 #define VEC_PUSH(arena, vec, ...) (VEC_RESERVE(arena, vec, 1), (void)((vec)->items[(vec)->count++] = (__VA_ARGS__)))
 #define VEC_POP(vec) ((vec)->items[--(vec)->count])

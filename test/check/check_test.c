@@ -1,6 +1,7 @@
 /* Shows that the checker can fail: compiles a function, plants one fault in it, and expects to hear of that fault.
  * Each is tried on every target, with each format of map. */
 #include "check/check.h"
+#include "dag/walk.h"
 #include "driver/driver.h"
 #include "gc/gc.h"
 #include "ir/verify/verify.h"

@@ -1,4 +1,4 @@
-/* The walk over a body, and the plain instructions. Those on machine types go straight to nodes. */
+/* The IR's values, and the plain instructions. Those on machine types go straight to nodes. */
 #include "dag/build/builder.h"
 #include "dag/build/interleave.h"
 
@@ -24,7 +24,8 @@ DagValue dag_newest(const Dag *dag, DagValue value) {
   const DagBuilder *builder = dag->builder;
   for (unsigned i = 0; builder->has_returned_values && i < RETURNED_CHAIN_LIMIT && dag->facts[value].newer; i++) {
     DagValue newer = dag->facts[value].newer;
-    if (!flow_dominates(&builder->flow, ir_inst(dag->source, dag->info[newer].origin)->block, builder->source)) break;
+    if (!flow_dominates(&builder->flow, ir_inst(dag->source, dag->info[newer].origin)->block, dag->maker->source))
+      break;
     value = newer;
   }
   return value;
@@ -37,18 +38,18 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst);
 static inline bool is_step(const Dag *dag, const IrInst *inst) {
   return (inst->op == IR_ADD || inst->op == IR_GEP) && ir_inst(dag->source, inst->operands[0])->op == IR_PHI &&
          inst->operand_count == 2 && ir_as_constant(dag->source, inst->operands[1]) && dag->optimizes &&
-         !(dag->builder->tracks_references && inst->type->has_references);
+         !(dag->maker->tracks_references && inst->type->has_references);
 }
 
 static ValueHandle build_postponed(Dag *dag, IrValue name) {
   DagBuilder *builder = dag->builder;
-  IrValue origin = builder->here.origin;
-  DagValue start = builder->instruction_start;
-  builder->here.origin = name;
-  builder->instruction_start = dag->node_count;
+  IrValue origin = dag->maker->here.origin;
+  DagValue start = dag->maker->instruction_start;
+  dag->maker->here.origin = name;
+  dag->maker->instruction_start = dag->node_count;
   builder->values[name] = build_pure(dag, name, ir_inst(dag->source, name));
-  builder->here.origin = origin;
-  builder->instruction_start = start;
+  dag->maker->here.origin = origin;
+  dag->maker->instruction_start = start;
   return builder->values[name];
 }
 
@@ -74,11 +75,6 @@ Value dag_value(Dag *dag, IrValue name) {
   return dag_unpack(dag, dag_evaluate(dag, name), ir_type_of(dag->source, name));
 }
 
-DagValue dag_value_of(const Dag *dag, IrValue name) {
-  ValueHandle handle = dag->builder->values[name];
-  return handle & COMPOUND_HANDLE ? 0 : handle;
-}
-
 static DagValue copy(Dag *dag, DagValue value, unsigned flags) {
   return dag_append(dag, (DagNode){.op = DAG_COPY, .type = dag_type(dag, value), .flags = flags, .a = value}, NULL, 0);
 }
@@ -90,14 +86,14 @@ static DagValue make_reference(Dag *dag, DagValue value) {
   DagOp op = dag_op(dag, value);
   if (dag_is_leaf(op) || dag_is_reference(dag, value)) return value;
   bool is_opaque = op == DAG_LOAD || op == DAG_CALL || op == DAG_INCOMING || op == DAG_PHI;
-  if (!is_opaque || value < dag->builder->instruction_start) return copy(dag, value, DAG_REFERENCE);
+  if (!is_opaque || value < dag->maker->instruction_start) return copy(dag, value, DAG_REFERENCE);
   dag->nodes[value].flags |= DAG_REFERENCE;
   dag->facts[value] = (DagFacts){0};
   return value;
 }
 
 ValueHandle dag_classify(Dag *dag, IrValue name, ValueHandle handle) {
-  if (!dag->builder->tracks_references) return handle;
+  if (!dag->maker->tracks_references) return handle;
   const IrInst *inst = ir_inst(dag->source, name);
   if (names_reference(inst)) {
     if (inst->flags & IR_IS_BASE) dag->nodes[handle].flags &= ~DAG_DERIVED;
@@ -112,7 +108,7 @@ ValueHandle dag_classify(Dag *dag, IrValue name, ValueHandle handle) {
 }
 
 static inline void define(Dag *dag, IrValue name, ValueHandle handle) {
-  dag->builder->values[name] = UNLIKELY(dag->builder->tracks_references) ? dag_classify(dag, name, handle) : handle;
+  dag->builder->values[name] = UNLIKELY(dag->maker->tracks_references) ? dag_classify(dag, name, handle) : handle;
 }
 
 void dag_define(Dag *dag, IrValue name, Value value) { define(dag, name, dag_pack(dag, value)); }
@@ -132,7 +128,7 @@ static OUT_OF_LINE ValueHandle build_contraction(Dag *dag, const IrInst *sum) {
   for (unsigned i = 0; i < 2; i++) {
     const IrInst *product = ir_inst(dag->source, sum->operands[i]);
     if (product->op != IR_FMUL || !(product->flags & IR_CONTRACT) || dag->builder->use_counts[sum->operands[i]] != 1 ||
-        dag_value(dag, sum->operands[i]).parts[0] < dag->builder->horizon)
+        dag_value(dag, sum->operands[i]).parts[0] < dag->maker->horizon)
       continue;
     Value a = dag_value(dag, product->operands[0]), b = dag_value(dag, product->operands[1]);
     Value addend = dag_value(dag, sum->operands[!i]), *negated = i ? &a : &addend;
@@ -160,7 +156,7 @@ static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) 
     return dag_divide_exactly(dag, node.op, node.a, divisor);
   if (inst->op == IR_OR && inst->flags & IR_DISJOINT) node.flags = DAG_DISJOINT;
   DagValue result = node.op == DAG_ADD && dag->optimizes ? dag_add_early(dag, node.a, node.b, 4) : dag_make(dag, node);
-  dag->facts[result].has_one_use = result >= dag->builder->instruction_start && dag->builder->use_counts[name] == 1;
+  dag->facts[result].has_one_use = result >= dag->maker->instruction_start && dag->builder->use_counts[name] == 1;
   return result;
 }
 
@@ -358,12 +354,14 @@ static ValueHandle build_load(Dag *dag, IrValue name, const IrInst *inst) {
   return dag_pack(dag, value_load(dag, inst->type, address, BIT(inst->log_alignment), access_of(inst, type)));
 }
 
-static void build_store(Dag *dag, const IrInst *inst) {
+void dag_build_load(Dag *dag, IrValue name, const IrInst *inst) { define(dag, name, build_load(dag, name, inst)); }
+
+void dag_build_store(Dag *dag, const IrInst *inst) {
   DagValue address = dag_scalar(dag, inst->operands[0]);
   const IrInst *stored = ir_inst(dag->source, inst->operands[1]);
   MachineType type = value_exact_type(dag, stored->type);
   if (LIKELY(type != TYPE_VOID)) {
-    dag_store_merging(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
+    dag_store_widening(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
   } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO) {
     dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
   } else if (!dag_build_interleaved_store(dag, inst, address)) {
@@ -396,6 +394,8 @@ static ValueHandle build_copy(Dag *dag, const IrInst *inst) {
   return copy(dag, source, names_reference(inst) ? dag->nodes[source].flags & (DAG_REFERENCE | DAG_DERIVED) : 0);
 }
 
+void dag_build_copy(Dag *dag, IrValue name, const IrInst *inst) { define(dag, name, build_copy(dag, inst)); }
+
 static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   switch (inst->op) {
   case IR_GEP: return build_address(dag, inst);
@@ -413,6 +413,14 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   }
 }
 
+void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst) {
+  DagBuilder *builder = dag->builder;
+  if (!is_step(dag, inst))
+    define(dag, name, build_pure(dag, name, inst));
+  else if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI)
+    VEC_PUSH(dag->arena, &builder->postponed, name);
+}
+
 static const char *resume_function(const Dag *dag) {
   const IrConstant *personality = dag->source->global->personality;
   bool is_cxx = personality && personality->kind == IR_CONSTANT_ADDRESS &&
@@ -420,160 +428,11 @@ static const char *resume_function(const Dag *dag) {
   return is_cxx && dag->target->cxx_resume_function ? dag->target->cxx_resume_function : "_Unwind_Resume";
 }
 
-static void build_resume(Dag *dag, const IrInst *inst) {
+void dag_build_resume(Dag *dag, const IrInst *inst) {
   Value exception = dag_value(dag, inst->operands[0]);
   if (!exception.count || dag_type(dag, exception.parts[0]) != dag->target->pointer_type)
     dag_reject(dag, "the operand of resume must start with the pointer to the exception");
   dag_call_library(dag, resume_function(dag), exception.parts, 1, NULL, NULL, 0);
   VEC_LAST(&dag->calls)->can_unwind = VEC_LAST(&dag->calls)->never_returns = true;
   dag_end_unreachable(dag);
-}
-
-static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
-  DagBuilder *builder = dag->builder;
-  if (inst->op <= IR_GEP) {
-    if (!builder->use_counts[name]) return;
-    if (!is_step(dag, inst))
-      define(dag, name, build_pure(dag, name, inst));
-    else if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI)
-      VEC_PUSH(dag->arena, &builder->postponed, name);
-    return;
-  }
-  if (ir_is_terminator(inst->op)) {
-    VEC_FOR_EACH (step, &builder->postponed) dag_evaluate(dag, *step);
-    builder->postponed.count = 0;
-  }
-  switch (inst->op) {
-  case IR_LOAD:
-  case IR_STORE:
-  case IR_FENCE:
-  case IR_CMPXCHG:
-  case IR_ATOMICRMW:
-    if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
-      dag_build_atomic(dag, name);
-    else if (inst->op == IR_LOAD)
-      define(dag, name, build_load(dag, name, inst));
-    else
-      build_store(dag, inst);
-    break;
-  case IR_ALLOCA:
-    if (builder->use_counts[name] && !builder->values[name]) define(dag, name, dag_build_alloca(dag, inst));
-    break;
-  case IR_VA_ARG: {
-    DagValue address = dag->target->next_variadic(dag, dag_scalar(dag, inst->operands[0]), inst->type);
-    dag_define(dag, name, value_load(dag, inst->type, address, 1, 0));
-    break;
-  }
-  case IR_COPY:
-    if (builder->use_counts[name]) define(dag, name, build_copy(dag, inst));
-    break;
-  case IR_KEEP_ALIVE: {
-    DagValue kept = dag_scalar(dag, inst->operands[0]);
-    if (dag_is_reference(dag, kept)) dag_unary(dag, DAG_KEEP_ALIVE, TYPE_VOID, kept);
-    break;
-  }
-  case IR_LANDINGPAD: break; /* Made with the block's phis. */
-  case IR_CALL:
-  case IR_INVOKE:
-  case IR_CALLBR: dag_build_call(dag, name); break;
-  case IR_RET: dag_build_return(dag, inst); break;
-  case IR_BR: dag_build_branch(dag, inst); break;
-  case IR_SWITCH: dag_build_switch(dag, inst); break;
-  case IR_INDIRECTBR: dag_build_indirect_branch(dag, name); break;
-  case IR_RESUME: build_resume(dag, inst); break;
-  case IR_UNREACHABLE: dag_end_unreachable(dag); break;
-  default: dag_reject(dag, "this %s belongs to no statepoint that reaches it", ir_op_name(inst->op));
-  }
-}
-
-/* ---- The function ---- */
-
-/* Builds from `resume` on. A terminator may set it anew, to go on into a block that only this one leads to. */
-static void build_run(Dag *dag) {
-  DagBuilder *builder = dag->builder;
-  while (builder->resume) {
-    IrValue name = builder->resume;
-    const IrInst *inst = ir_inst(dag->source, name);
-    builder->resume = inst->next;
-    builder->here.origin = name;
-    builder->instruction_start = dag->node_count;
-    build_instruction(dag, name, inst);
-  }
-}
-
-static void build_blocks(Dag *dag) {
-  DagBuilder *builder = dag->builder;
-  builder->resume = ir_block(dag->source, 0)->first;
-  build_run(dag);
-  for (uint32_t i = 1; i < builder->flow.reachable_count || builder->late.count;) {
-    IrBlockId block = i < builder->flow.reachable_count ? builder->flow.order[i++] : VEC_POP(&builder->late);
-    builder->sources[block].is_passed = true;
-    if (!builder->sources[block].start) continue;
-    dag_open_source(dag, block);
-    build_run(dag);
-  }
-}
-
-static void record_bases(Dag *dag) {
-  const ValueHandle *values = dag->builder->values;
-  for (IrValue name = 1; name < dag->source->insts.count; name++) {
-    DagValue derived = values[name], base = values[dag->source->bases[name]];
-    if (!base || !derived || base == derived || !dag_is_reference(dag, derived)) continue;
-    if (!dag_is_reference(dag, base)) { /* The base has folded to something that never moves. */
-      dag->nodes[derived].flags &= ~(DAG_REFERENCE | DAG_DERIVED);
-      continue;
-    }
-    dag->info[derived].base = base;
-    dag->nodes[derived].flags |= DAG_DERIVED;
-  }
-}
-
-static FramePointer frame_pointer_of(const Dag *dag) {
-  const String *wanted = ir_string_attribute(dag->source->global->signature.function, "frame-pointer");
-  if (!wanted) return dag->options->frame_pointer;
-  /* Keeping one is a way of not using its register for anything else. */
-  if (string_equal(*wanted, STRING("all")) || string_equal(*wanted, STRING("reserved"))) return FRAME_POINTER_ALL;
-  return string_starts_with(*wanted, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
-}
-
-static bool has_float_values(const IrFunction *function) {
-  VEC_FOR_EACH (inst, &function->insts)
-    if (inst->op != IR_NOP && (ir_is_float(inst->type) || inst->type->kind == IR_TYPE_VECTOR)) return true;
-  return false;
-}
-
-/* Copies keep to general registers when asked. Whatever else cannot is refused here. */
-static void refuse_implicit_floats(Dag *dag) {
-  if (has_float_values(dag->source)) return;
-  for (DagValue value = 1; value < dag->node_count; value++) {
-    if (!dag->info[value].uses || !dag->target->banks[dag_type(dag, value)] || dag_is_leaf(dag_op(dag, value)))
-      continue;
-    dag->builder->here.origin = dag->info[value].origin;
-    dag_reject(dag, "this needs a float register, which 'noimplicitfloat' forbids");
-  }
-}
-
-Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena) {
-  Dag *dag = ARENA_NEW(arena, Dag);
-  DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
-  *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
-  dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
-  dag->frame.frame_pointer = frame_pointer_of(dag);
-  builder->function = function;
-
-  dag_survey_blocks(dag);
-  dag_start_nodes(dag, function->insts.count + function->insts.count / 4);
-  for (SlotId slot = 0; slot < FIRST_LOCAL_SLOT; slot++) dag_add_slot(dag, 0, target->stack_alignment);
-
-  dag_begin_block(dag, dag_add_block(dag));
-  dag_build_arguments(dag);
-  dag_plan_locals(dag);
-  build_blocks(dag);
-  dag_close_phis(dag);
-  if (builder->tracks_references && function->bases) record_bases(dag);
-  dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;
-  dag_count_uses(dag);
-  if (UNLIKELY(dag_avoids_floats(dag))) refuse_implicit_floats(dag);
-  builder->here.origin = 0;
-  return dag;
 }

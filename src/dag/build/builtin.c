@@ -59,7 +59,7 @@ static DagValue take_root(Dag *dag, const IrInst *call, MachineType type) {
   dag_this_block(dag)->flags |= BLOCK_COLD;
   Value failed = value_call_math(dag, "sqrt", &operand, 1, call->type);
   dag_end_if(dag, join);
-  return value_merge(dag, root, failed).parts[0];
+  return value_phi_after_if(dag, root, failed).parts[0];
 }
 
 static bool allows_builtin(const Dag *dag, const IrInst *call, const char *attribute) {

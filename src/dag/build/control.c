@@ -23,13 +23,19 @@ static IrValue first_after_phis(const Dag *dag, IrBlockId block) {
 
 /* ---- The survey ---- */
 
+bool dag_is_only_a_hint(IrIntrinsic which) {
+  return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_LOCALESCAPE || which == IR_INTRINSIC_VAR_ANNOTATION ||
+         (which >= IR_INTRINSIC_LIFETIME_START && which <= IR_INTRINSIC_DBG_ASSIGN &&
+          which != IR_INTRINSIC_INVARIANT_START);
+}
+
 /* Returns false if the call makes no use of its operands. */
 static bool survey_call(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
   const IrCall *call = inst->call;
   if (call->intrinsic == IR_INTRINSIC_LIFETIME_START || call->intrinsic == IR_INTRINSIC_LIFETIME_END)
     VEC_PUSH(dag->arena, &builder->lifetime_markers, name);
-  builder->tracks_references |= call->safepoint != IR_NO_SAFEPOINT && dag->source->global->strategy != IR_GC_NONE;
+  dag->maker->tracks_references |= call->safepoint != IR_NO_SAFEPOINT && dag->source->global->strategy != IR_GC_NONE;
   builder->uses_va_start |= call->intrinsic == IR_INTRINSIC_VA_START;
   builder->forwards_variadic |= call->tail == IR_MUST_TAIL && call->signature.type->is_variadic;
   dag->frame.calls_returns_twice |= ir_call_has(dag->source, inst, IR_RETURNS_TWICE);
@@ -81,22 +87,22 @@ void dag_survey_blocks(Dag *dag) {
   uint32_t expected = builder->flow.reachable_count + builder->flow.reachable_count / 4;
   VEC_RESERVE(dag->arena, &dag->blocks, expected);
   VEC_RESERVE(dag->arena, &dag->order, expected);
-  VEC_RESERVE(dag->arena, &builder->exits, expected);
+  VEC_RESERVE(dag->arena, &dag->maker->exits, expected);
 }
 
 /* ---- Phis ---- */
 
 void dag_give_phi_inputs(Dag *dag, IrBlockId only_to) {
   DagBuilder *builder = dag->builder;
-  for (uint32_t i = builder->sources[builder->source].outputs; i; i = builder->inputs.items[i].next) {
+  for (uint32_t i = builder->sources[dag->maker->source].outputs; i; i = builder->inputs.items[i].next) {
     PhiInput *input = &builder->inputs.items[i];
     const IrInst *phi = ir_inst(dag->source, input->phi);
     if (!builder->use_counts[input->phi] || (only_to != IR_NO_BLOCK && phi->block != only_to)) continue;
     ValueHandle handle = dag_scalar(dag, input->operand);
     if (UNLIKELY(phi->type->kind == IR_TYPE_VECTOR))
       handle = dag_pack(dag, value_in_shape(dag, dag_unpack(dag, handle, phi->type)));
-    builder->instruction_start = dag->node_count;
-    input->value = builder->tracks_references ? dag_classify(dag, input->phi, handle) : handle;
+    dag->maker->instruction_start = dag->node_count;
+    input->value = dag->maker->tracks_references ? dag_classify(dag, input->phi, handle) : handle;
   }
 }
 
@@ -113,7 +119,7 @@ static ValueHandle open_phi(Dag *dag, IrValue name, uint32_t first_input, ValueH
     handle = dag_pack(dag, phi);
   }
   if (open.part_count) VEC_PUSH(dag->arena, &builder->open_phis, open);
-  builder->instruction_start = open.first_node;
+  dag->maker->instruction_start = open.first_node;
   return dag_classify(dag, name, handle);
 }
 
@@ -132,11 +138,11 @@ static void build_phi(Dag *dag, IrValue name, uint32_t first_input, bool is_join
     facts.zeros &= input & COMPOUND_HANDLE ? 0 : dag_known_zeros(dag, input);
     facts.sign_copies = input & COMPOUND_HANDLE ? 0 : MIN(facts.sign_copies, dag_sign_copies(dag, input));
   }
-  if (!is_joined || (are_known && are_alike && !builder->tracks_references)) {
+  if (!is_joined || (are_known && are_alike && !dag->maker->tracks_references)) {
     builder->values[name] = some;
     return;
   }
-  builder->here.origin = name;
+  dag->maker->here.origin = name;
   ValueHandle phi = builder->values[name] = open_phi(dag, name, first_input, some);
   if (are_known && !(phi & COMPOUND_HANDLE) && !dag_is_reference(dag, phi)) dag->facts[phi] = facts;
   if (ir_is_truth(inst->type)) dag_assume_extended(dag, phi, 1, DAG_ZERO_EXTEND);
@@ -147,7 +153,7 @@ static void enter_source(Dag *dag, IrBlockId block) {
   DagBuilder *builder = dag->builder;
   const SourceBlock *source = &builder->sources[block];
   IrValue name = ir_block(dag->source, block)->first;
-  builder->source = block;
+  dag->maker->source = block;
   for (uint32_t input = source->first_input; is_phi(dag, name); name = ir_inst(dag->source, name)->next) {
     if (builder->use_counts[name]) build_phi(dag, name, input, source->is_joined);
     input += ir_inst(dag->source, name)->operand_count;
@@ -172,7 +178,7 @@ void dag_close_phis(Dag *dag) {
       dag->nodes[open->first_node + part].a = dag->lists.count;
       dag->nodes[open->first_node + part].b = predecessors.count;
       VEC_FOR_EACH (from, &predecessors) {
-        DagValue input = inst->op == IR_PHI ? part_of(dag, by_source[builder->exits.items[*from].source], part)
+        DagValue input = inst->op == IR_PHI ? part_of(dag, by_source[dag->maker->exits.items[*from].source], part)
                                             : dag->blocks.items[*from].first + part;
         VEC_PUSH(dag->arena, &dag->lists, input);
       }
@@ -211,7 +217,7 @@ static Value land(Dag *dag, IrValue pad) {
   MemberVec members = value_members(dag, inst->type);
   for (uint32_t i = 0; i < exception.count; i++) {
     MachineType type = exception.count == members.count ? value_exact_type(dag, members.items[i].type) : TYPE_VOID;
-    dag->builder->here.origin = pad;
+    dag->maker->here.origin = pad;
     if (i >= 2 || !type_is_integer(type)) dag_reject(dag, "a landing pad yields at most a pointer and a selector");
     exception.parts[i] = dag_incoming(dag, type, dag->target->exception_registers[i]);
   }
@@ -225,7 +231,7 @@ static void open_pad(Dag *dag, IrBlockId block) {
   IrValue pad = builder->resume;
   const IrInst *inst = ir_inst(dag->source, pad);
   add_clauses(dag, inst);
-  builder->instruction_start = dag->node_count;
+  dag->maker->instruction_start = dag->node_count;
   if (!builder->sources[block].is_joined) {
     Value exception = land(dag, pad);
     if (exception.count || builder->use_counts[pad]) dag_define(dag, pad, exception);
@@ -267,7 +273,7 @@ DagBlockId dag_block_of(Dag *dag, IrBlockId target) {
 void dag_open_source(Dag *dag, IrBlockId block) {
   const SourceBlock *source = &dag->builder->sources[block];
   dag_begin_block(dag, source->start);
-  if (source->is_joined && dag->builder->tracks_references) dag_pass_safepoint(dag);
+  if (source->is_joined && dag->maker->tracks_references) dag_pass_safepoint(dag);
   enter_source(dag, block);
   if (UNLIKELY(source->is_pad)) open_pad(dag, block);
 }
@@ -315,7 +321,7 @@ static bool guess_weights(const Dag *dag, const IrInst *condition, uint32_t weig
 static bool match_junction(Dag *dag, IrValue name, IrValue operands[2], bool *is_and) {
   const IrInst *inst = ir_inst(dag->source, name);
   if (inst->op != IR_AND && inst->op != IR_OR && inst->op != IR_SELECT) return false;
-  if (inst->block != dag->builder->source || dag->builder->use_counts[name] != 1) return false;
+  if (inst->block != dag->maker->source || dag->builder->use_counts[name] != 1) return false;
   *is_and = inst->op == IR_AND;
   operands[0] = inst->operands[0];
   operands[1] = inst->operands[1];
@@ -328,7 +334,7 @@ static bool match_junction(Dag *dag, IrValue name, IrValue operands[2], bool *is
   }
   /* The operands must not be kept waiting across a safepoint, for a comparison of references could not follow. */
   DagValue whole = dag_scalar(dag, name), first = dag_scalar(dag, operands[0]), second = dag_scalar(dag, operands[1]);
-  return dag->info[whole].safepoint_epoch == dag->builder->here.safepoint_epoch && !dag_is_leaf(dag_op(dag, first)) &&
+  return dag->info[whole].safepoint_epoch == dag->maker->here.safepoint_epoch && !dag_is_leaf(dag_op(dag, first)) &&
          !dag_is_leaf(dag_op(dag, second));
 }
 

@@ -111,7 +111,7 @@ static bool find_locals(Sharing *self) {
       continue;
     if (dag->builder->values[alloca] || !dag->builder->use_counts[alloca] || !static_size(dag, inst)) continue;
     if (self->locals.count == SHARING_LIMIT) continue;
-    dag->builder->here.origin = alloca;
+    dag->maker->here.origin = alloca;
     VEC_PUSH(dag->arena, &self->locals, (Local){alloca, static_size(dag, inst), alignment_of(dag, inst), 0});
     self->numbers[alloca] = self->locals.count;
   }
@@ -243,7 +243,7 @@ static void protect_stack(Dag *dag, const IrAttributes *attributes) {
       stated ? (uint32_t)strtoul(arena_copy_string(dag->arena, *stated).bytes, NULL, 10) : PROTECTED_BUFFER_SIZE;
   uint64_t end = 0;
   VEC_FOR_EACH (name, &builder->allocas) {
-    const IrInst *alloca = ir_inst(dag->source, builder->here.origin = *name);
+    const IrInst *alloca = ir_inst(dag->source, dag->maker->here.origin = *name);
     uint32_t size = static_size(dag, alloca);
     unsigned budget = IR_MAX_NESTING;
     bool is_buffer = !size || (size >= least && size > alloca->element_type->size) ||
@@ -267,7 +267,7 @@ static void protect_stack(Dag *dag, const IrAttributes *attributes) {
 static void keep_unused_variables(Dag *dag) {
   DagBuilder *builder = dag->builder;
   VEC_FOR_EACH (name, &builder->allocas) {
-    const IrInst *alloca = ir_inst(dag->source, builder->here.origin = *name);
+    const IrInst *alloca = ir_inst(dag->source, dag->maker->here.origin = *name);
     if (!builder->use_counts[*name] && !builder->values[*name] && static_size(dag, alloca))
       builder->values[*name] = dag_build_alloca(dag, alloca);
   }
@@ -276,7 +276,7 @@ static void keep_unused_variables(Dag *dag) {
 void dag_plan_locals(Dag *dag) {
   DagBuilder *builder = dag->builder;
   VEC_FOR_EACH (name, &builder->allocas) {
-    const IrInst *alloca = ir_inst(dag->source, builder->here.origin = *name);
+    const IrInst *alloca = ir_inst(dag->source, dag->maker->here.origin = *name);
     if (alloca->flags & IR_ROOTED) builder->values[*name] = build_rooted(dag, alloca);
   }
   const IrAttributes *attributes = dag->source->global->signature.function;

@@ -2,6 +2,11 @@
 
 #include "dag/build/builder.h"
 
+DagValue dag_value_of(const Dag *dag, IrValue name) {
+  ValueHandle handle = dag->builder->values[name];
+  return handle & COMPOUND_HANDLE ? 0 : handle;
+}
+
 uint32_t dag_pieces_of(Dag *dag, IrValue name, DagPiece pieces[DAG_MAX_PIECES]) {
   ValueHandle handle = dag->builder->values[name];
   if (!(handle & COMPOUND_HANDLE)) return 0;

@@ -1,8 +1,11 @@
-/* What became of an IR value that takes several parts, for those who describe it to a debugger. */
+/* What became of an IR value, for those who describe it to a debugger. */
 #ifndef BELAY_DAG_BUILD_PIECES_H
 #define BELAY_DAG_BUILD_PIECES_H
 
 #include "dag/node/dag.h"
+
+/* The only part of an IR value; or 0 if it has several, or was never built. */
+DagValue dag_value_of(const Dag *dag, IrValue value);
 
 /* A part, and which bits it is of the value as that would lie in memory. */
 typedef struct DagPiece {

@@ -20,6 +20,20 @@ typedef struct Arrival {
 } Arrival;
 typedef VEC(Arrival) ArrivalVec;
 
+/* The function's own side of its convention. */
+typedef struct DagEntry {
+  AbiLayout named;
+  Passing *results;
+  bool pops;
+  uint32_t popped_bytes;
+  DagValue result_address; /* Its sret argument, hidden or not. */
+  bool has_hidden_result, gives_address_back;
+  SlotId saved_variadic;
+  VEC(CallOperand) forwarded; /* The registers that may hold variadic arguments. */
+  DagValue error_address;     /* Where its swifterror argument is kept, or 0. */
+  Register error_register;
+} DagEntry;
+
 extern const IrAttributes abi_hidden_result;
 
 AbiConvention abi_convention(Dag *dag, uint32_t convention);

@@ -40,7 +40,7 @@ void call_add_operands(Dag *dag, Call *call, Register address_place) {
   if (call->address) VEC_PUSH(dag->arena, &node->operands, (CallOperand){call->address, address_place});
   abi_add_operands(dag, &call->arguments, node);
   if (call->forwards_variadic) {
-    VEC_FOR_EACH (operand, &dag->builder->forwarded) VEC_PUSH(dag->arena, &node->operands, *operand);
+    VEC_FOR_EACH (operand, &dag->entry->forwarded) VEC_PUSH(dag->arena, &node->operands, *operand);
     return;
   }
   if (!call_is_variadic(call) || dag->target->vector_count_register == NO_REGISTER) return;
@@ -87,7 +87,7 @@ static void reuse_returned(Dag *dag, const Call *call, const IrInst *inst, DagVa
     return;
   DagValue argument = call->returned_value;
   if (dag_is_leaf(dag_op(dag, argument)) ||
-      (builder->tracks_references && (type->has_references || inst->type->has_references)))
+      (dag->maker->tracks_references && (type->has_references || inst->type->has_references)))
     return;
   for (uint32_t i = call->node->is_indirect;
        result == node && type->bits >= dag_word_bits(dag) && i < call->node->operands.count; i++)
@@ -166,8 +166,8 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
   DagValue value = abi_append_call(dag, DAG_CALL, node, arrivals);
   if (inst->call->safepoint != IR_NO_SAFEPOINT) dag_pass_safepoint(dag);
   if (has_pad) dag_branch_to_pad(dag, inst);
-  builder->instruction_start = value;
-  builder->here.origin = name;
+  dag->maker->instruction_start = value;
+  dag->maker->here.origin = name;
   if (call->error_address) dag_store(dag, call->error_address, value + arrivals.count - 1, DAG_ALIGNED);
   bool reuses = call->returned_part && inst->op == IR_CALL && dag->optimizes && !dag->frame.calls_returns_twice;
   if (inst->type->is_sized && (builder->use_counts[name] || reuses)) {
@@ -242,17 +242,8 @@ static void build_assembly(Dag *dag, IrValue name) {
 void dag_build_call(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   const IrCall *info = inst->call;
-  if (UNLIKELY(info->intrinsic == IR_INTRINSIC_PATCHPOINT)) {
-    dag_build_patchpoint(dag, name);
-    return;
-  }
   if (ir_inst(dag->source, inst->operands[0])->op == IR_INLINE_ASM) {
     build_assembly(dag, name);
-    return;
-  }
-  if (info->intrinsic != IR_NO_INTRINSIC) {
-    dag_build_intrinsic(dag, name);
-    if (inst->op != IR_CALL) dag_go_to(dag, ir_block(dag->source, inst->block)->successors[0]);
     return;
   }
   if (info->safepoint == IR_STATEPOINT) trap_bug(dag->arena->trap, "a statepoint was not folded");

@@ -1,4 +1,4 @@
-/* What the files that make calls share. */
+/* Calls, arguments and returns, with their conventions applied. */
 #ifndef BELAY_DAG_CALL_CALL_H
 #define BELAY_DAG_CALL_CALL_H
 
@@ -33,6 +33,22 @@ void call_add_operands(Dag *dag, Call *call, Register address_place);
 /* tail_call.c: these follow the placing of the arguments, and take the place of the steps after it. */
 bool call_is_tail(Dag *dag, const Call *call, IrValue name);
 void call_make_tail(Dag *dag, Call *call);
+
+/* call.c: the calls that the IR has, but for other intrinsics. */
+void dag_build_call(Dag *dag, IrValue name);
+void dag_build_patchpoint(Dag *dag, IrValue name);
+
+/* entry.c */
+void dag_build_arguments(Dag *dag);
+void dag_build_return(Dag *dag, const IrInst *inst);
+
+/* record.c: each adds to the call the operands that its site names. */
+void dag_record_safepoint(Dag *dag, DagCall *call, const IrInst *inst);
+void dag_record_patchpoint(Dag *dag, DagCall *call, const IrInst *inst, uint32_t first_live);
+void dag_build_stackmap(Dag *dag, const IrInst *inst);
+
+/* library.c: the legalizer's LibraryCaller. */
+Value call_runtime_function(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result);
 
 static inline bool call_is_variadic(const Call *call) {
   return call->signature->type && call->signature->type->is_variadic;

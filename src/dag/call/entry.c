@@ -1,5 +1,5 @@
 /* The function's own side of its convention: taking its arguments, and returning. */
-#include "dag/call/abi.h"
+#include "dag/call/call.h"
 
 /* Takes every register that a variadic argument might be in, which is where further arguments would go. */
 static void take_variadic_registers(Dag *dag, const Passing *named) {
@@ -20,80 +20,81 @@ static void take_variadic_registers(Dag *dag, const Passing *named) {
   VEC_FOR_EACH (piece, &all.layout.pieces) {
     if (piece->part < named->parts.count || piece->reg == NO_REGISTER) continue;
     CallOperand operand = {dag_incoming(dag, piece->type, piece->reg), piece->reg};
-    VEC_PUSH(dag->arena, &builder->forwarded, operand);
+    VEC_PUSH(dag->arena, &dag->entry->forwarded, operand);
   }
 }
 
 /* Returns the address that stands for a swifterror argument. */
 static DagValue keep_error(Dag *dag, const Passing *arguments, DagValue error) {
-  DagBuilder *builder = dag->builder;
-  builder->error_register = abi_error_register(dag, arguments);
-  builder->error_address = value_temporary(dag, value_ir_type(dag, dag->target->pointer_type));
-  dag->frame.preserved &= ~BIT(builder->error_register);
-  dag_store(dag, builder->error_address, error, DAG_ALIGNED);
-  return builder->error_address;
+  DagEntry *entry = dag->entry;
+  entry->error_register = abi_error_register(dag, arguments);
+  entry->error_address = value_temporary(dag, value_ir_type(dag, dag->target->pointer_type));
+  dag->frame.preserved &= ~BIT(entry->error_register);
+  dag_store(dag, entry->error_address, error, DAG_ALIGNED);
+  return entry->error_address;
 }
 
 void dag_build_arguments(Dag *dag) {
+  DagEntry *entry = dag->entry;
   DagBuilder *builder = dag->builder;
   const IrSignature *signature = &dag->source->global->signature;
   const IrType *type = signature->type;
   AbiConvention convention = abi_convention(dag, signature->convention);
-  Passing arguments = {.extends = true}, *results = builder->results = ARENA_NEW(dag->arena, Passing);
-  builder->has_hidden_result = !abi_place_result(dag, results, signature, type->element);
+  Passing arguments = {.extends = true}, *results = entry->results = ARENA_NEW(dag->arena, Passing);
+  entry->has_hidden_result = !abi_place_result(dag, results, signature, type->element);
   VEC_RESERVE(dag->arena, &arguments.parts, (uint32_t)type->count + 1);
-  if (builder->has_hidden_result)
+  if (entry->has_hidden_result)
     abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
   for (uint32_t i = 0; i < type->count; i++)
     abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
   dag->target->place_arguments(dag, signature->convention, type->is_variadic, arguments.parts.items,
                                arguments.parts.count, &arguments.layout);
-  builder->named = arguments.layout;
-  builder->pops = convention.callee_pops && !type->is_variadic;
-  builder->popped_bytes = builder->pops ? abi_popped_bytes(dag, convention, &arguments.layout) : 0;
-  dag->slots.items[INCOMING_SLOT].size = MAX(arguments.layout.stack_bytes, builder->popped_bytes);
+  entry->named = arguments.layout;
+  entry->pops = convention.callee_pops && !type->is_variadic;
+  entry->popped_bytes = entry->pops ? abi_popped_bytes(dag, convention, &arguments.layout) : 0;
+  dag->slots.items[INCOMING_SLOT].size = MAX(arguments.layout.stack_bytes, entry->popped_bytes);
   dag->frame.preserved = convention.preserved;
   VEC_FOR_EACH (piece, &results->layout.pieces)
     if (piece->reg < REGISTER_LIMIT) dag->frame.preserved &= ~BIT(piece->reg);
 
   ArrivalVec arrivals = abi_arrivals(dag, &arguments);
-  DagValue first = builder->instruction_start = dag->node_count;
+  DagValue first = dag->maker->instruction_start = dag->node_count;
   VEC_FOR_EACH (arrival, &arrivals) dag_incoming(dag, arrival->type, arrival->reg);
   if (builder->forwards_variadic) take_variadic_registers(dag, &arguments);
-  if (builder->uses_va_start) builder->saved_variadic = dag->target->save_variadic(dag, &builder->named);
+  if (builder->uses_va_start) entry->saved_variadic = dag->target->save_variadic(dag, &entry->named);
   abi_gather(dag, &arguments, arrivals, first);
 
   uint32_t next = 0;
-  if (builder->has_hidden_result) builder->result_address = arguments.values.items[next++];
+  if (entry->has_hidden_result) entry->result_address = arguments.values.items[next++];
   for (uint32_t i = 0; i < type->count; i++) {
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     builder->values[i + 1] = dag_classify(dag, i + 1, abi_join(dag, &arguments, &next, type->members[i], attributes));
     if (ir_has(attributes, IR_SWIFTERROR)) builder->values[i + 1] = keep_error(dag, &arguments, builder->values[i + 1]);
-    if (ir_has(attributes, IR_SRET) && !results->parts.count && !builder->result_address)
-      builder->result_address = builder->values[i + 1];
+    if (ir_has(attributes, IR_SRET) && !results->parts.count && !entry->result_address)
+      entry->result_address = builder->values[i + 1];
   }
   Register back = dag->target->returned_pointer;
-  builder->gives_address_back = builder->result_address && back != NO_REGISTER && !(convention.preserved >> back & 1);
+  entry->gives_address_back = entry->result_address && back != NO_REGISTER && !(convention.preserved >> back & 1);
 }
 
 void dag_build_return(Dag *dag, const IrInst *inst) {
-  DagBuilder *builder = dag->builder;
+  const DagEntry *entry = dag->entry;
   dag_check_stack_guard(dag);
   DagCall *call = abi_new_call(dag);
-  call->popped_bytes = builder->popped_bytes;
-  if (inst->operand_count && builder->has_hidden_result) {
-    value_store(dag, builder->result_address, dag_value(dag, inst->operands[0]), 1, 0);
+  call->popped_bytes = entry->popped_bytes;
+  if (inst->operand_count && entry->has_hidden_result) {
+    value_store(dag, entry->result_address, dag_value(dag, inst->operands[0]), 1, 0);
   } else if (inst->operand_count) {
-    Passing results = *builder->results;
+    Passing results = *entry->results;
     abi_split(dag, &results, dag_value(dag, inst->operands[0]), dag->source->global->signature.result);
     abi_add_operands(dag, &results, call);
   }
-  if (builder->gives_address_back)
+  if (entry->gives_address_back)
     VEC_PUSH(dag->arena, &call->operands,
-             (CallOperand){dag_newest(dag, builder->result_address), dag->target->returned_pointer});
-  if (builder->error_address) {
-    CallOperand error = {dag_load(dag, dag->target->pointer_type, builder->error_address, DAG_ALIGNED),
-                         builder->error_register};
+             (CallOperand){dag_newest(dag, entry->result_address), dag->target->returned_pointer});
+  if (entry->error_address) {
+    CallOperand error = {dag_load(dag, dag->target->pointer_type, entry->error_address, DAG_ALIGNED),
+                         entry->error_register};
     VEC_PUSH(dag->arena, &call->operands, error);
   }
   abi_append_call(dag, DAG_RETURN, call, (ArrivalVec){0});

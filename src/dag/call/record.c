@@ -1,5 +1,5 @@
 /* What stack map records name: deopt state, roots, and the live values of stackmaps and patchpoints. */
-#include "dag/call/abi.h"
+#include "dag/call/call.h"
 
 #define UNDEF_PATTERN 0xFEFEFEFEu
 

@@ -87,26 +87,26 @@ static uint64_t extension_flags(const IrAttributes *attributes) {
 
 /* Whether the callee's return would do for the function's own. */
 static bool returns_for_us(Dag *dag, const Call *call, IrValue name, IrValue returned) {
-  const DagBuilder *builder = dag->builder;
+  const DagEntry *entry = dag->entry;
   const IrSignature *own = &dag->source->global->signature;
-  if (builder->has_hidden_result || call->has_hidden_result)
-    return builder->has_hidden_result && returned == name && own->type->element == call->result_type &&
+  if (entry->has_hidden_result || call->has_hidden_result)
+    return entry->has_hidden_result && returned == name && own->type->element == call->result_type &&
            call->has_hidden_result;
-  if (builder->gives_address_back)
+  if (entry->gives_address_back)
     return call->arguments.parts.count && ir_has(call->arguments.parts.items->attributes, IR_SRET) &&
-           !call->results.parts.count && call->arguments.values.items[0] == builder->result_address;
+           !call->results.parts.count && call->arguments.values.items[0] == entry->result_address;
 
   const IrConstant *constant = returned ? ir_as_constant(dag->source, returned) : NULL;
   if (!returned || (constant && constant->kind == IR_CONSTANT_UNDEF && !constant->type->has_references)) {
     for (uint32_t i = 0; i < call->results.layout.pieces.count; i++)
       if (call->results.layout.pieces.items[i].reg >= FIRST_SPECIAL_REGISTER) return false;
-    return !returned || !builder->results->layout.pieces.count ||
-           builder->results->layout.pieces.items->reg < FIRST_SPECIAL_REGISTER;
+    return !returned || !entry->results->layout.pieces.count ||
+           entry->results->layout.pieces.items->reg < FIRST_SPECIAL_REGISTER;
   }
   if (extension_flags(own->result) && (extension_flags(own->result) != extension_flags(call->signature->result) ||
                                        own->type->element != call->result_type))
     return false;
-  return (returned == name || gives_back(dag, call, returned)) && results_agree(builder->results, &call->results);
+  return (returned == name || gives_back(dag, call, returned)) && results_agree(entry->results, &call->results);
 }
 
 static bool passes_in(const AbiLayout *layout, Register reg) {
@@ -132,7 +132,7 @@ static Register tail_address_register(Dag *dag, const Call *call) {
 
 /* Whether the frame can be given up before the call. */
 static bool can_leave_frame(Dag *dag, const Call *call, bool is_required) {
-  const DagBuilder *builder = dag->builder;
+  const DagEntry *entry = dag->entry;
   RegisterSet changed = call->node->clobbers;
   for (unsigned i = 0; i < 2; i++) {
     const AbiLayout *layout = i ? &call->results.layout : &call->arguments.layout;
@@ -144,16 +144,16 @@ static bool can_leave_frame(Dag *dag, const Call *call, bool is_required) {
       /* The epilogue restores what came in, but knows nothing of a reference that has moved since. */
       if (!passed || passed->op != DAG_INCOMING || passed->a != piece->reg || dag->info[passed - dag->nodes].block ||
           (passed->flags & DAG_REFERENCE &&
-           dag->info[passed - dag->nodes].safepoint_epoch != builder->here.safepoint_epoch))
+           dag->info[passed - dag->nodes].safepoint_epoch != dag->maker->here.safepoint_epoch))
         changed |= BIT(piece->reg);
     }
   }
   if (changed & dag->frame.preserved || tail_address_register(dag, call) == NO_REGISTER) return false;
-  if (builder->pops != (call->convention.callee_pops && !call_is_variadic(call)) &&
-      (builder->popped_bytes || call->node->popped_bytes))
+  if (entry->pops != (call->convention.callee_pops && !call_is_variadic(call)) &&
+      (entry->popped_bytes || call->node->popped_bytes))
     return false;
-  return (builder->pops && call->convention.callee_pops) ||
-         call->arguments.layout.stack_bytes <= builder->named.stack_bytes;
+  return (entry->pops && call->convention.callee_pops) ||
+         call->arguments.layout.stack_bytes <= entry->named.stack_bytes;
 }
 
 static bool is_worth_recording(const IrCall *info) {
@@ -171,12 +171,12 @@ bool call_is_tail(Dag *dag, const Call *call, IrValue name) {
     return true;
   }
   IrValue returned;
-  bool is_guaranteed = dag->builder->pops && call->convention.callee_pops;
+  bool is_guaranteed = dag->entry->pops && call->convention.callee_pops;
   if (is_worth_recording(inst->call) || !find_return(dag, name, &returned)) return false;
   const String *disabled = ir_string_attribute(dag->source->global->signature.function, "disable-tail-calls");
   bool is_disabled = disabled ? string_equal(*disabled, STRING("true")) : dag->options->disables_tail_calls;
   if (is_disabled && !is_guaranteed) return false;
-  if (call->error_address != dag->builder->error_address) return false;
+  if (call->error_address != dag->entry->error_address) return false;
   if (dag->frame.calls_returns_twice || (call->node->callee && call->node->callee->linkage == IR_LINK_EXTERN_WEAK))
     return false;
   return returns_for_us(dag, call, name, returned) && can_leave_frame(dag, call, is_guaranteed);
@@ -188,7 +188,7 @@ void call_make_tail(Dag *dag, Call *call) {
   DagCall *node = call->node;
   Passing *arguments = &call->arguments;
   dag_check_stack_guard(dag);
-  if (call->has_hidden_result) arguments->values.items[0] = builder->result_address;
+  if (call->has_hidden_result) arguments->values.items[0] = dag->entry->result_address;
   for (uint32_t i = 0; i < arguments->parts.count; i++) {
     const AbiPart *part = &arguments->parts.items[i];
     if (!ir_has(part->attributes, IR_BYVAL)) continue;
@@ -197,7 +197,7 @@ void call_make_tail(Dag *dag, Call *call) {
     arguments->values.items[i] = aside;
   }
   node->is_tail = true;
-  node->tail_offset = (int32_t)builder->popped_bytes - (int32_t)node->popped_bytes;
+  node->tail_offset = (int32_t)dag->entry->popped_bytes - (int32_t)node->popped_bytes;
   node->popped_bytes = 0;
   dag->frame.tail_bytes = (uint32_t)MAX((int32_t)dag->frame.tail_bytes, -node->tail_offset);
   abi_store_pieces(dag, arguments, INCOMING_SLOT, node->tail_offset);

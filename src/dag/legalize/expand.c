@@ -1,6 +1,6 @@
 /* Expand: what becomes of a node that the target lacks. Arithmetic is handed to the formulas on values; what is
  * here is the rest, which moves bits about. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 /* Writes a value to a slot of its own, and returns the address. */
 static DagValue spill(Dag *dag, DagValue value) {

@@ -1,7 +1,7 @@
 /* Floats, where the target has no instruction: by way of their bits, a wider format, or the runtime library.
  * half and bfloat are held as bits and computed with as floats. Their conversions are written out here, since
  * runtime libraries agree on neither their names nor their convention. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 #include <stdio.h>
 

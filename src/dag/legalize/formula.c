@@ -3,7 +3,7 @@
  * Each formula uses only operations that come before it in this order, or asks the target with `try_other`, so
  * expansion ends: add, subtract, logic, shifts and comparisons; multiplication and division; all the rest.
  */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 static uint32_t width(Value value) { return ir_scalar_type(value.type)->bits; }
 static bool is_vector(Value value) { return value.type->kind == IR_TYPE_VECTOR; }

@@ -1,6 +1,6 @@
 /* Halve: an operation on long vectors, done on each half of them. Folding takes a half back out of what was just
  * joined, so a run of such operations pays for one cut and one join. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 static DagValue halve_insertion(Dag *dag, const DagNode *node) {
   unsigned count = type_lanes(node->type) / 2, which = node->detail / count;

@@ -1,6 +1,6 @@
 /* Scalar integers that are no machine type: odd ones, which leave part of a register unspecified, and wide ones,
  * which take several words. Here are the operations that need to know that; formula.c builds the rest on them. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 #include <stdio.h>
 

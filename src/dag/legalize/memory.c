@@ -1,5 +1,5 @@
 /* Loads and stores of any type, and the copying and filling of memory. No access touches a byte outside its type. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 /* How many accesses of the widest kind a copy or a fill may take before it calls the library. */
 enum { INLINE_CHUNKS = 8, OVERLAPPING_CHUNKS = 4 };
@@ -182,7 +182,7 @@ static bool is_zero(const Dag *dag, DagValue size) { return !dag_possible_bits(d
 /* For what the library's own functions may be made of: copies from `from`, or if that is 0, fills with `byte`. */
 static void loop_over_bytes(Dag *dag, DagValue to, DagValue from, DagValue byte, DagValue size, unsigned flags) {
   DagValue zero = dag_constant(dag, dag_type(dag, size), 0);
-  DagBlockId after = dag_begin_if(dag, dag_compare(dag, IR_NE, size, zero)), loop = dag->builder->here.block;
+  DagBlockId after = dag_begin_if(dag, dag_compare(dag, IR_NE, size, zero)), loop = dag->maker->here.block;
   DagValue index = dag_phi(dag, dag_type(dag, size));
   if (from) byte = dag_load(dag, TYPE_I8, dag_binary(dag, DAG_ADD, from, index), flags & DAG_VOLATILE);
   dag_store(dag, dag_binary(dag, DAG_ADD, to, index), byte, flags & DAG_VOLATILE);

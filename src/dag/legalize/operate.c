@@ -1,6 +1,6 @@
 /* Operations on values of any scalar or vector type. Where the parts are machine types in their own right, the
  * operation is made part by part; otherwise it goes to the file that knows that kind of type. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 static bool gives_truth_second(DagOp op) { return op >= DAG_UADD_OVERFLOW && op <= DAG_SMUL_OVERFLOW; }
 static bool is_logic(DagOp op) { return op >= DAG_AND && op <= DAG_XOR; }

@@ -1,5 +1,5 @@
 /* Promote: an operation on a narrow integer, done at a wider type. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 // clang-format off
 static const uint8_t promotions[DAG_FIRST_TARGET_OP] = {

@@ -1,15 +1,15 @@
 /* The shapes of types, and values made from constants and members. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 #include "ir/print/print.h"
 
 /* ---- Types ---- */
 
 const IrType *value_integer_type(Dag *dag, uint32_t bits) {
-  DagBuilder *builder = dag->builder;
+  DagLegalizer *legalizer = dag->legalizer;
   MachineType machine = type_integer_of(bits);
   const IrType *uncached = NULL;
-  const IrType **type = bits == 1                    ? &builder->truth_type
-                        : bits == type_bits(machine) ? &builder->ir_types[machine]
+  const IrType **type = bits == 1                    ? &legalizer->truth_type
+                        : bits == type_bits(machine) ? &legalizer->ir_types[machine]
                                                      : &uncached;
   if (!*type) *type = ir_integer_type(dag->source->module, dag->arena->trap, bits);
   return *type;
@@ -26,7 +26,7 @@ const IrType *value_with_element(Dag *dag, const IrType *type, const IrType *ele
 const IrType *value_ir_type(Dag *dag, MachineType type) {
   if (type_is_integer(type)) return value_integer_type(dag, type_bits(type));
   if (type_is_float(type)) return ir_simple_type(dag->source->module, (IrTypeKind)(type - TYPE_F32 + IR_TYPE_FLOAT));
-  const IrType **vector = &dag->builder->ir_types[type];
+  const IrType **vector = &dag->legalizer->ir_types[type];
   if (!*vector) *vector = value_vector_type(dag, value_ir_type(dag, type_lane(type)), type_lanes(type));
   return *vector;
 }
@@ -158,6 +158,21 @@ Value value_bit_range(Dag *dag, const IrType *type, uint32_t low, uint32_t end) 
   return repeat_words(dag, type, words);
 }
 
+static DagValue address_of(Dag *dag, const IrGlobal *global, int64_t offset) {
+  if (LIKELY(global->tls_model == IR_TLS_NONE)) return dag_global(dag, global, offset);
+  if (dag->options->emulates_tls) {
+    DagValue symbol = dag_global(dag, global, 0), address;
+    dag_call_library(dag, "belay_thread_address", &symbol, 1, &dag->target->pointer_type, &address, 1);
+    return dag_offset(dag, address, offset);
+  }
+  bool is_library = dag->options->position_independent && !dag->source->module->is_pie;
+  IrTlsModel model = dag_is_local(global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
+                                          : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
+  DagNode node = {.op = DAG_THREAD_LOCAL, .type = dag->target->pointer_type, .a = dag_global_index(dag, global)};
+  node.detail = MAX(model, global->tls_model);
+  return dag_offset(dag, dag_make(dag, node), offset);
+}
+
 static Value from_members(Dag *dag, const IrConstant *constant) {
   const IrType *type = constant->type;
   if (type->kind == IR_TYPE_VECTOR) {
@@ -183,7 +198,7 @@ Value value_of_constant(Dag *dag, const IrConstant *constant) {
   case IR_CONSTANT_UNDEF: return blank(dag, type, constant->kind == IR_CONSTANT_ZERO);
   case IR_CONSTANT_DATA:
   case IR_CONSTANT_AGGREGATE: return from_members(dag, constant);
-  case IR_CONSTANT_ADDRESS: return value_single(dag, type, dag_address_of(dag, constant->global, constant->offset));
+  case IR_CONSTANT_ADDRESS: return value_single(dag, type, address_of(dag, constant->global, constant->offset));
   case IR_CONSTANT_BLOCK_ADDRESS: {
     DagNode leaf = {.op = DAG_BLOCK_ADDRESS, .type = dag->target->pointer_type, .b = (uint32_t)constant->offset};
     leaf.a = dag_global_index(dag, constant->global);
@@ -227,4 +242,23 @@ Value value_pair(Dag *dag, const IrType *type, Value first, Value second) {
   memcpy(pair.parts, first.parts, first.count * sizeof(DagValue));
   memcpy(pair.parts + first.count, second.parts, second.count * sizeof(DagValue));
   return pair;
+}
+
+/* ---- Phis ---- */
+
+Value value_phi(Dag *dag, Value like) {
+  Value phi = value_new(dag, like.type, like.count);
+  for (uint32_t i = 0; i < phi.count; i++) phi.parts[i] = dag_phi(dag, dag_type(dag, like.parts[i]));
+  return phi;
+}
+
+void value_fill_phi(Dag *dag, Value phi, Value first, Value second) {
+  for (uint32_t i = 0; i < phi.count; i++)
+    dag_fill_phi(dag, phi.parts[i], (DagValue[]){first.parts[i], second.parts[i]}, 2);
+}
+
+Value value_phi_after_if(Dag *dag, Value if_skipped, Value if_run) {
+  Value phi = value_phi(dag, if_run);
+  value_fill_phi(dag, phi, if_skipped, if_run);
+  return phi;
 }

@@ -15,7 +15,7 @@
 #ifndef BELAY_DAG_LEGALIZE_VALUE_H
 #define BELAY_DAG_LEGALIZE_VALUE_H
 
-#include "dag/node/target.h"
+#include "dag/node/make.h"
 
 typedef struct Value {
   const IrType *type;
@@ -86,6 +86,11 @@ Value value_bit_range(Dag *dag, const IrType *type, uint32_t low, uint32_t end);
 Value value_member(Dag *dag, Value aggregate, const IrPath *path);
 Value value_with_member(Dag *dag, Value aggregate, Value member, const IrPath *path); /* Writes to its parts. */
 Value value_pair(Dag *dag, const IrType *type, Value first, Value second);
+
+/* value.c: phis of two inputs. `value_phi_after_if` may follow dag_end_if, once for each value. */
+Value value_phi(Dag *dag, Value like);
+void value_fill_phi(Dag *dag, Value phi, Value first, Value second);
+Value value_phi_after_if(Dag *dag, Value if_skipped, Value if_run);
 
 /* operate.c: on any scalar or vector. */
 void value_operate(Dag *dag, const Operation *operation, Value results[2]);
@@ -159,7 +164,16 @@ Value value_load(Dag *dag, const IrType *type, DagValue address, uint64_t alignm
 void value_store(Dag *dag, DagValue address, Value value, uint64_t alignment, unsigned flags);
 DagValue value_temporary(Dag *dag, const IrType *type); /* The address of a new slot that can hold one. */
 
-/* library.c: calls a runtime function, which is never a safepoint. `result` may be NULL. */
+/* memory.c: blocks of memory. `flags` are DAG_VOLATILE and this: */
+enum { DAG_WITHOUT_LIBRARY = 1 << 8 };
+void dag_copy_memory(Dag *dag, DagValue to, DagValue from, DagValue size, bool may_overlap, unsigned flags);
+void dag_fill_memory(Dag *dag, DagValue to, DagValue byte, DagValue size, unsigned flags);
+void dag_clear_bytes(Dag *dag, DagValue to, uint64_t size, unsigned flags);
+void dag_copy_bytes(Dag *dag, DagValue to, DagValue from, uint64_t size);
+
+/* legalize.c: each calls a runtime function, which is never a safepoint. `result` may be NULL. */
 Value value_call(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result);
+void dag_call_library(Dag *dag, const char *name, const DagValue *arguments, unsigned argument_count,
+                      const MachineType *result_types, DagValue results[], unsigned result_count);
 
 #endif

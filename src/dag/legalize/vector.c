@@ -1,5 +1,5 @@
 /* Vectors of any length and element: their lanes, shuffles and reductions. */
-#include "dag/build/builder.h"
+#include "dag/legalize/legalize.h"
 
 static MachineType part_type(const Dag *dag, Value value) { return dag_type(dag, value.parts[0]); }
 static uint32_t parts_for(const IrType *type, MachineType vector) {

@@ -1,28 +1,28 @@
 /* Making blocks, edges and phis. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 DagBlockId dag_add_block(Dag *dag) {
   VEC_PUSH(dag->arena, &dag->blocks, (DagBlock){0});
-  VEC_PUSH(dag->arena, &dag->builder->exits, (BlockExit){0});
+  VEC_PUSH(dag->arena, &dag->maker->exits, (BlockExit){0});
   return dag->blocks.count - 1;
 }
 
 void dag_begin_block(Dag *dag, DagBlockId id) {
-  DagBuilder *builder = dag->builder;
+  DagMaker *maker = dag->maker;
   DagBlock *block = &dag->blocks.items[id];
-  block->first = builder->horizon = dag->node_count;
-  builder->here.block = id;
-  builder->here.memory_epoch++;
+  block->first = maker->horizon = dag->node_count;
+  maker->here.block = id;
+  maker->here.memory_epoch++;
   if (block->predecessors.count)
-    builder->here.safepoint_epoch = builder->exits.items[block->predecessors.items[0]].safepoint_epoch;
+    maker->here.safepoint_epoch = maker->exits.items[block->predecessors.items[0]].safepoint_epoch;
   VEC_PUSH(dag->arena, &dag->order, id);
 }
 
 void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weights, uint32_t count) {
-  DagBuilder *builder = dag->builder;
+  DagMaker *maker = dag->maker;
   DagBlock *block = dag_this_block(dag);
   block->end = dag->node_count;
-  builder->exits.items[builder->here.block] = (BlockExit){builder->source, builder->here.safepoint_epoch};
+  maker->exits.items[maker->here.block] = (BlockExit){maker->source, maker->here.safepoint_epoch};
   uint32_t *copies = ARENA_ARRAY(dag->arena, uint32_t, weights ? 2 * count : count);
   block->successors = (IndexVec){copies, count, count};
   block->weights = weights ? copies + count : NULL;
@@ -31,7 +31,7 @@ void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weigh
     if (weights) copies[count + i] = weights[i];
     IndexVec *predecessors = &dag->blocks.items[successors[i]].predecessors;
     if (!predecessors->capacity) VEC_START(dag->arena, predecessors, 2);
-    VEC_PUSH(dag->arena, predecessors, builder->here.block);
+    VEC_PUSH(dag->arena, predecessors, maker->here.block);
   }
 }
 
@@ -73,21 +73,4 @@ DagBlockId dag_begin_if(Dag *dag, DagValue condition) {
 void dag_end_if(Dag *dag, DagBlockId join) {
   dag_jump(dag, join);
   dag_begin_block(dag, join);
-}
-
-Value value_phi(Dag *dag, Value like) {
-  Value phi = value_new(dag, like.type, like.count);
-  for (uint32_t i = 0; i < phi.count; i++) phi.parts[i] = dag_phi(dag, dag_type(dag, like.parts[i]));
-  return phi;
-}
-
-void value_fill_phi(Dag *dag, Value phi, Value first, Value second) {
-  for (uint32_t i = 0; i < phi.count; i++)
-    dag_fill_phi(dag, phi.parts[i], (DagValue[]){first.parts[i], second.parts[i]}, 2);
-}
-
-Value value_merge(Dag *dag, Value if_skipped, Value if_run) {
-  Value phi = value_phi(dag, if_run);
-  value_fill_phi(dag, phi, if_skipped, if_run);
-  return phi;
 }

@@ -305,25 +305,17 @@ typedef struct Dag {
   VEC(const IrConstant *) type_infos; /* llvm.eh.typeid.for gives an index in this, plus 1. Holds every clause's. */
   FrameNeeds frame;
 
-  struct DagBuilder *builder; /* While it is being built. */
+  /* Each folder's state, while the DAG is being built. */
+  struct DagMaker *maker;
+  struct DagLegalizer *legalizer;
+  struct DagBuilder *builder;
+  struct DagEntry *entry;
 } Dag;
-
-/* Builds the legal DAG of a body.
- *
- * Requires    What gc_prepare_function guarantees.
- * Guarantees  The form described above, or a located error for what is not supported. No reference is made to
- *             live across a safepoint that it did not live across in the IR.
- * Cost        Linear in the nodes made.
- */
-Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena);
 
 void dag_print(Buffer *out, const Dag *dag);
 
 /* Whether a global's address can be computed without the GOT. */
 bool dag_is_local(const IrGlobal *global);
-
-/* The only part of an IR value; or 0 if it has several, or was never built. */
-DagValue dag_value_of(const Dag *dag, IrValue value);
 
 const char *dag_op_name(const Dag *dag, DagOp op);
 

@@ -4,7 +4,7 @@
  * Guarantees  Each count is the number of operands that name the value, in nodes that are pinned or counted.
  * Cost        One walk from the last node to the first; what only a later edge keeps alive is visited out of turn.
  */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 /* `revived` gets the nodes past the cursor that have just got their first use. */
 static OUT_OF_LINE void use_any_operands(Dag *dag, const DagNode *node, DagValue cursor, IndexVec *revived) {

@@ -1,6 +1,6 @@
 /* Folding scalar nodes as they are made. The input has usually been optimized, so these rules are mostly for
  * what the builder itself produces: addresses, extensions, and the pieces of wide and odd integers. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 /* The offset that every target's relocations can hold. */
 enum { GLOBAL_OFFSET_BITS = 15 };
@@ -20,7 +20,7 @@ static bool is_truth(const Dag *dag, DagValue value) {
 }
 
 /* Reaching into another block would keep an operand alive there, beside the value made from it. */
-static bool is_nearby(const Dag *dag, DagValue value) { return value >= dag->builder->horizon; }
+static bool is_nearby(const Dag *dag, DagValue value) { return value >= dag->maker->horizon; }
 
 /* Whether a value is an operation that only the node at hand needs. */
 static bool is_private(const Dag *dag, DagValue value, DagOp op) {
@@ -208,7 +208,7 @@ static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
   }
   if (node->op == DAG_OR && !(dag_possible_bits(dag, node->a) & dag_possible_bits(dag, node->b)))
     node->flags |= DAG_DISJOINT;
-  if (node->flags & DAG_DISJOINT) return dag_merge_loads(dag, node);
+  if (node->flags & DAG_DISJOINT) return dag_widen_loads(dag, node);
 
   /* Adding a negation subtracts, and the other way round. */
   if (node->op != DAG_ADD && node->op != DAG_SUB) return 0;
@@ -425,7 +425,7 @@ static DagValue negated_float(Dag *dag, DagValue value) {
   DagNode node = *dag_node(dag, value);
   if (!is_nearby(dag, value)) return 0;
   if (node.op == DAG_FNEG) return node.a;
-  bool is_fresh = value >= dag->builder->instruction_start;
+  bool is_fresh = value >= dag->maker->instruction_start;
   if (node.op != DAG_FMUL || !is_fresh || dag_op(dag, node.a) != DAG_FNEG || !is_nearby(dag, node.a)) return 0;
   return dag_binary(dag, DAG_FMUL, dag_node(dag, node.a)->a, node.b);
 }

@@ -1,5 +1,5 @@
 /* Folding vector nodes: constants, and lanes that are put in only to be taken out again. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 /* The bytes of a constant vector, or NULL. They move when the pool grows. */
 static const uint8_t *constant_bytes(const Dag *dag, DagValue value) {
@@ -34,7 +34,7 @@ bool dag_match_splat(const Dag *dag, DagValue value, int64_t *integer) {
 static bool is_still_in_memory(const Dag *dag, DagValue value) {
   const DagNode *node = dag_node(dag, value);
   return node->op == DAG_LOAD && !(node->flags & DAG_PINNED) &&
-         dag->info[value].memory_epoch == dag->builder->here.memory_epoch;
+         dag->info[value].memory_epoch == dag->maker->here.memory_epoch;
 }
 
 static DagValue load_piece(Dag *dag, const DagNode *load, MachineType type, unsigned index) {
@@ -142,7 +142,7 @@ static DagValue fold_half(Dag *dag, const DagNode *node) {
   MachineType type = node->type;
   unsigned which = node->detail;
   DagNode whole = *dag_node(dag, node->a);
-  bool is_nearby = node->a >= dag->builder->horizon;
+  bool is_nearby = node->a >= dag->maker->horizon;
   switch (whole.op) {
   case DAG_UNDEF: return dag_undef(dag, type);
   case DAG_WIDE_CONSTANT: {

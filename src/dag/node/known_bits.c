@@ -1,5 +1,5 @@
 /* Known bits. Each node's are worked out once, from its operands', as it is made. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 static unsigned leading_zeros(uint64_t zeros, unsigned bits) {
   uint64_t possible = ~zeros & low_bits(bits);

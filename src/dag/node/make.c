@@ -1,5 +1,5 @@
 /* Making nodes: storage, value numbering, and the choice among Legal, Promote, Custom and Expand. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,7 +63,7 @@ _Noreturn void dag_reject(Dag *dag, const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  IrValue origin = dag->builder->here.origin;
+  IrValue origin = dag->maker->here.origin;
   SourcePosition position = origin ? ir_inst(dag->source, origin)->position : dag->source->global->position;
   trap_reject(dag->arena->trap, position, "%s", message);
 }
@@ -90,23 +90,23 @@ static inline DagValue push(Dag *dag, DagNode node, DagFacts facts) {
   if (UNLIKELY(dag->node_count == dag->node_capacity)) reserve_nodes(dag, 2 * dag->node_capacity);
   DagValue value = dag->node_count++;
   dag->nodes[value] = node;
-  dag->info[value] = dag->builder->here;
+  dag->info[value] = dag->maker->here;
   dag->facts[value] = facts;
   return value;
 }
 
 void dag_start_nodes(Dag *dag, uint32_t expected_count) {
-  DagBuilder *builder = dag->builder;
+  DagMaker *maker = dag->maker;
   reserve_nodes(dag, expected_count + 32);
   push(dag, (DagNode){.op = DAG_UNDEF}, (DagFacts){0});
-  builder->leaf_capacity = 16u << highest_bit(expected_count / 32 + 1);
-  builder->leaves = ARENA_ZEROED(dag->arena, DagValue, builder->leaf_capacity);
+  maker->leaf_capacity = 16u << highest_bit(expected_count / 32 + 1);
+  maker->leaves = ARENA_ZEROED(dag->arena, DagValue, maker->leaf_capacity);
 }
 
 static inline void note_effects(Dag *dag, const DagNode *node) {
   if (node->flags & DAG_PINNED)
-    dag->builder->here.memory_epoch += node->op != DAG_COPY && node->op != DAG_KEEP_ALIVE;
-  else if (node->flags & DAG_READS && UNLIKELY(dag->builder->stores.count))
+    dag->maker->here.memory_epoch += node->op != DAG_COPY && node->op != DAG_KEEP_ALIVE;
+  else if (node->flags & DAG_READS && UNLIKELY(dag->maker->stores.count))
     dag_note_read(dag, node);
 }
 
@@ -140,8 +140,8 @@ uint32_t dag_list(Dag *dag, const DagValue *values, uint32_t count) {
 }
 
 void dag_pass_safepoint(Dag *dag) {
-  dag->builder->here.safepoint_epoch = ++dag->builder->epochs;
-  dag->builder->horizon = dag->node_count;
+  dag->maker->here.safepoint_epoch = ++dag->maker->epochs;
+  dag->maker->horizon = dag->node_count;
 }
 
 /* ---- Leaves ---- */
@@ -155,26 +155,26 @@ static inline uint32_t hash_node(const DagNode *node) {
 static inline bool same_node(const DagNode *a, const DagNode *b) { return memcmp(a, b, sizeof *a) == 0; }
 
 static inline DagValue *find_leaf(const Dag *dag, const DagNode *leaf) {
-  const DagBuilder *builder = dag->builder;
+  const DagMaker *maker = dag->maker;
   for (uint32_t probe = hash_node(leaf);; probe++) {
-    DagValue *entry = &builder->leaves[probe & (builder->leaf_capacity - 1)];
+    DagValue *entry = &maker->leaves[probe & (maker->leaf_capacity - 1)];
     if (!*entry || same_node(dag_node(dag, *entry), leaf)) return entry;
   }
 }
 
 static OUT_OF_LINE void grow_leaves(Dag *dag) {
-  DagBuilder *builder = dag->builder;
-  const DagValue *old = builder->leaves;
-  uint32_t old_capacity = builder->leaf_capacity;
-  builder->leaf_capacity *= 4;
-  builder->leaves = ARENA_ZEROED(dag->arena, DagValue, builder->leaf_capacity);
+  DagMaker *maker = dag->maker;
+  const DagValue *old = maker->leaves;
+  uint32_t old_capacity = maker->leaf_capacity;
+  maker->leaf_capacity *= 4;
+  maker->leaves = ARENA_ZEROED(dag->arena, DagValue, maker->leaf_capacity);
   for (uint32_t i = 0; i < old_capacity; i++)
     if (old[i]) *find_leaf(dag, dag_node(dag, old[i])) = old[i];
 }
 
 static OUT_OF_LINE DagValue add_leaf(Dag *dag, DagNode leaf, DagValue *entry) {
   DagValue value = *entry = append(dag, leaf);
-  if (++dag->builder->leaf_count * 2 > dag->builder->leaf_capacity) grow_leaves(dag);
+  if (++dag->maker->leaf_count * 2 > dag->maker->leaf_capacity) grow_leaves(dag);
   return value;
 }
 
@@ -203,7 +203,7 @@ DagValue dag_constant(Dag *dag, MachineType type, int64_t bits) {
 
 uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size) {
   String key = {arena_copy(dag->arena, bytes, size), size};
-  uint32_t *index = table_enter(&dag->builder->pool_indices, dag->arena, key);
+  uint32_t *index = table_enter(&dag->maker->pool_indices, dag->arena, key);
   if (*index != TABLE_ABSENT) return *index;
   PoolConstant constant = {.size = size};
   memcpy(constant.bytes, bytes, size);
@@ -221,7 +221,7 @@ uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
   /* A runtime symbol has no index, and is known by all its bytes. */
   String key = global->index != IR_UNLISTED ? (String){(const char *)&global->index, sizeof global->index}
                                             : (String){(const char *)global, sizeof *global};
-  uint32_t *index = table_enter(&dag->builder->global_indices, dag->arena, key);
+  uint32_t *index = table_enter(&dag->maker->global_indices, dag->arena, key);
   if (*index == TABLE_ABSENT) {
     *index = dag->globals.count;
     VEC_PUSH(dag->arena, &dag->globals, global);
@@ -236,21 +236,6 @@ bool dag_is_local(const IrGlobal *global) {
 DagValue dag_global(Dag *dag, const IrGlobal *global, int64_t offset) {
   DagNode leaf = {.op = DAG_GLOBAL, .type = dag->target->pointer_type, .a = dag_global_index(dag, global)};
   return dag_offset(dag, dag_leaf(dag, leaf), offset);
-}
-
-DagValue dag_address_of(Dag *dag, const IrGlobal *global, int64_t offset) {
-  if (LIKELY(global->tls_model == IR_TLS_NONE)) return dag_global(dag, global, offset);
-  if (dag->options->emulates_tls) {
-    DagValue symbol = dag_global(dag, global, 0), address;
-    dag_call_library(dag, "belay_thread_address", &symbol, 1, &dag->target->pointer_type, &address, 1);
-    return dag_offset(dag, address, offset);
-  }
-  bool is_library = dag->options->position_independent && !dag->source->module->is_pie;
-  IrTlsModel model = dag_is_local(global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
-                                          : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
-  DagNode node = {.op = DAG_THREAD_LOCAL, .type = dag->target->pointer_type, .a = dag_global_index(dag, global)};
-  node.detail = MAX(model, global->tls_model);
-  return dag_offset(dag, dag_make(dag, node), offset);
 }
 
 DagValue dag_slot(Dag *dag, SlotId slot, int32_t offset) {
@@ -281,10 +266,10 @@ static inline MachineType action_type(const Dag *dag, const DagNode *node) {
 
 /* The entry for a node in `numbering`. Sets `is_hit` if that holds an equal one which can still be used. */
 static inline DagValue *look_up(Dag *dag, const DagNode *node, bool *is_hit) {
-  DagBuilder *builder = dag->builder;
-  DagValue *entry = &builder->numbering[hash_node(node) % NUMBERING_SIZE];
-  *is_hit = *entry >= builder->horizon && same_node(dag_node(dag, *entry), node) && !(node->flags & DAG_PINNED) &&
-            (!(node->flags & DAG_READS) || dag->info[*entry].memory_epoch == builder->here.memory_epoch);
+  DagMaker *maker = dag->maker;
+  DagValue *entry = &maker->numbering[hash_node(node) % NUMBERING_SIZE];
+  *is_hit = *entry >= maker->horizon && same_node(dag_node(dag, *entry), node) && !(node->flags & DAG_PINNED) &&
+            (!(node->flags & DAG_READS) || dag->info[*entry].memory_epoch == maker->here.memory_epoch);
   return entry;
 }
 
@@ -324,8 +309,8 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
   if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL)) {
     if (action == DAG_EXPAND || !type_is_long(type))
-      return action == DAG_PROMOTE && dag_promote(dag, node, type, results);
-    dag_halve(dag, node, results);
+      return action == DAG_PROMOTE && dag->maker->rewrites.promote(dag, node, type, results);
+    dag->maker->rewrites.halve(dag, node, results);
     return true;
   }
   results[0] = trait & TWO_RESULTS ? number_two(dag, node) : number(dag, node);
@@ -335,19 +320,19 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
 
 void dag_make_results(Dag *dag, DagNode node, DagValue results[]) {
   results[0] = node.op >= DAG_FIRST_TARGET_OP ? append(dag, node) : dag_fold(dag, &node);
-  if (!results[0] && !dag_try(dag, node, results)) dag_expand(dag, &node, results);
+  if (!results[0] && !dag_try(dag, node, results)) dag->maker->rewrites.expand(dag, &node, results);
 }
 
 static OUT_OF_LINE DagValue legalize(Dag *dag, DagNode node) {
   DagValue results[2];
-  if (!dag_try(dag, node, results)) dag_expand(dag, &node, results);
+  if (!dag_try(dag, node, results)) dag->maker->rewrites.expand(dag, &node, results);
   return results[0];
 }
 
 /* What dag_try would do, for the nodes that most code is made of: pure, legal, and with no reference about. */
 static inline DagValue make_folded(Dag *dag, DagNode node) {
   unsigned trait = traits[node.op];
-  if (trait & (NODE_FLAGS | TWO_RESULTS) || (trait & KEEPS_REFERENCES && dag->builder->tracks_references))
+  if (trait & (NODE_FLAGS | TWO_RESULTS) || (trait & KEEPS_REFERENCES && dag->maker->tracks_references))
     return legalize(dag, node);
   DagAction action = dag->target->actions[node.op][trait & BY_OPERAND ? dag_type(dag, node.a) : node.type];
   return action == DAG_LEGAL || (trait & ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)

@@ -4,7 +4,12 @@
 #ifndef BELAY_DAG_NODE_MAKE_H
 #define BELAY_DAG_NODE_MAKE_H
 
-#include "dag/node/dag.h"
+#include "dag/node/target.h"
+
+/* In a shuffle. */
+enum { DAG_ANY_LANE = 0xff };
+
+DagAction dag_action(const Dag *dag, DagOp op, MachineType type);
 
 /* Any operation with its operands in place. For one with a single result. */
 DagValue dag_make(Dag *dag, DagNode node);
@@ -40,11 +45,17 @@ static inline DagValue dag_binary(Dag *dag, DagOp op, DagValue a, DagValue b) {
 /* The second operand is a constant. Shifts a vector's lanes alike. */
 DagValue dag_binary_constant(Dag *dag, DagOp op, DagValue a, int64_t b);
 
+DagValue dag_offset(Dag *dag, DagValue address, int64_t offset);
+DagValue dag_compare_constant(Dag *dag, IrPredicate predicate, DagValue a, int64_t b);
 DagValue dag_compare(Dag *dag, IrPredicate predicate, DagValue a, DagValue b);
 DagValue dag_select(Dag *dag, DagValue condition, DagValue if_true, DagValue if_false); /* Scalar, or lane by lane. */
 DagValue dag_resize(Dag *dag, DagValue integer, MachineType type, DagOp extension);     /* Truncates or extends. */
 DagValue dag_bitcast(Dag *dag, MachineType type, DagValue value);                       /* BITCAST or REINTERPRET. */
 DagValue dag_shuffle(Dag *dag, DagValue a, DagValue b, const uint8_t lanes[]);
+DagValue dag_extract_lane(Dag *dag, DagValue vector, unsigned lane);
+DagValue dag_insert_lane(Dag *dag, DagValue vector, DagValue scalar, unsigned lane);
+DagValue dag_half(Dag *dag, MachineType type, DagValue whole, unsigned which);
+DagValue dag_join(Dag *dag, MachineType type, DagValue low, DagValue high);
 DagValue dag_vector_half(Dag *dag, DagValue long_vector, unsigned which);
 DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high);
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access);
@@ -52,10 +63,6 @@ void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access);
 
 /* Notes that an integer is the extension of its low `bits`. */
 void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension);
-
-/* Calls a runtime function by the C convention. It is never a safepoint. */
-void dag_call_library(Dag *dag, const char *name, const DagValue *arguments, unsigned argument_count,
-                      const MachineType *result_types, DagValue results[], unsigned result_count);
 
 /* The value that a register holds on entry to the function. Only before the entry block has other nodes. */
 DagValue dag_incoming(Dag *dag, MachineType type, Register reg);

@@ -3,7 +3,7 @@
 #ifndef BELAY_TARGET_NEON_NEON_H
 #define BELAY_TARGET_NEON_NEON_H
 
-#include "dag/build/named.h"
+#include "dag/intrinsic/named.h"
 #include "select/select.h"
 
 /* The first of each target's own nodes: name, number of operands. */

@@ -1,6 +1,6 @@
 /* The llvm.x86 intrinsics: those of SSE to AVX2, FMA, AES, SHA and BMI, and a few of the system's. Most are one
  * instruction. */
-#include "dag/build/named.h"
+#include "dag/intrinsic/named.h"
 #include "target/x64/lower.h"
 
 typedef enum Kind {

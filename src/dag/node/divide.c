@@ -4,7 +4,7 @@
  * x × e / (d × 2^p), which cannot reach the next integer while x × e < 2^p. So for dividends below 2^w, any p
  * with e <= 2^(p - w) will do, and the smallest gives the smallest m.
  */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
 
 typedef struct Reciprocal {
   uint64_t multiplier; /* Its low `bits` bits. */

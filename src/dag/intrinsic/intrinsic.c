@@ -1,5 +1,7 @@
-/* The intrinsics that no target has to know of. */
-#include "dag/build/builder.h"
+#include "dag/intrinsic/intrinsic.h"
+
+#include "dag/call/call.h"
+#include "dag/intrinsic/named.h"
 
 #include <stdio.h>
 
@@ -219,7 +221,7 @@ static Value access_masked(Dag *dag, const Intrinsic *call) {
     Value loaded = loads && known ? value_load(dag, element, address, 1, 0) : lanes[i];
     if (!loads && known) value_store(dag, address, lanes[i], 1, 0);
     if (join != DAG_NO_BLOCK) dag_end_if(dag, join);
-    lanes[i] = loads && join != DAG_NO_BLOCK ? value_merge(dag, lanes[i], loaded) : loaded;
+    lanes[i] = loads && join != DAG_NO_BLOCK ? value_phi_after_if(dag, lanes[i], loaded) : loaded;
     if (addresses.type->kind == IR_TYPE_VECTOR) continue;
     Value step = is_compact ? value_resize(dag, enabled, addresses.type, DAG_ZERO_EXTEND)
                             : value_integer(dag, addresses.type, 1);
@@ -344,7 +346,7 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_MASKED_SCATTER:
   case IR_INTRINSIC_MASKED_COMPRESSSTORE: access_masked(dag, call); return true;
   case IR_INTRINSIC_VA_START:
-    dag->target->start_va_list(dag, argument(call, 0), &dag->builder->named, dag->builder->saved_variadic);
+    dag->target->start_va_list(dag, argument(call, 0), &dag->entry->named, dag->entry->saved_variadic);
     return true;
   case IR_INTRINSIC_VA_COPY:
     dag_copy_bytes(dag, argument(call, 0), argument(call, 1),
@@ -436,11 +438,6 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
     return value_call_math(dag, ir_intrinsic_stem(which), call->arguments, call->count, call->type);
   DagValue address = build_address(dag, call);
   return address ? value_single(dag, call->type, address) : dag_build_named_intrinsic(dag, call->inst);
-}
-
-bool dag_is_only_a_hint(IrIntrinsic which) {
-  return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_LOCALESCAPE || which == IR_INTRINSIC_VAR_ANNOTATION ||
-         (is_in(which, IR_INTRINSIC_LIFETIME_START, IR_INTRINSIC_DBG_ASSIGN) && which != IR_INTRINSIC_INVARIANT_START);
 }
 
 void dag_build_intrinsic(Dag *dag, IrValue name) {

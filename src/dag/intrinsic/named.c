@@ -1,6 +1,6 @@
 /* Intrinsics that the IR does not list, and that are found here by name: two that concern the frame, and the target's
  * own. */
-#include "dag/build/named.h"
+#include "dag/intrinsic/named.h"
 
 #include "dag/call/abi.h"
 

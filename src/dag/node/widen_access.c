@@ -1,6 +1,12 @@
 /* Merging narrow accesses to neighbouring bytes into wide ones, as they are made: the loads that an `or` assembles
  * into a number, and the stores of constants or of a number's pieces. Either may be in reverse order. */
-#include "dag/build/builder.h"
+#include "dag/node/maker.h"
+
+/* An address. Two with the same base are a known distance apart; base 0 is like no other. */
+typedef struct BasedAddress {
+  uint64_t base;
+  int64_t offset;
+} BasedAddress;
 
 /* An address as a constant distance from a base, which has no offset of its own. */
 static BasedAddress find_base(const Dag *dag, DagValue address) {
@@ -28,7 +34,7 @@ typedef struct Assembly {
 static bool add_load(const Dag *dag, Assembly *assembly, DagValue value, unsigned first, bool is_reversed) {
   const DagNode *load = dag_node(dag, value);
   if (load->op != DAG_LOAD || load->flags != DAG_READS ||
-      dag->info[value].memory_epoch != dag->builder->here.memory_epoch)
+      dag->info[value].memory_epoch != dag->maker->here.memory_epoch)
     return false;
   BasedAddress place = find_base(dag, load->a);
   if (!place.base || (assembly->present && place.base != assembly->base)) return false;
@@ -66,7 +72,7 @@ static bool add_bytes(const Dag *dag, Assembly *assembly, DagValue value, unsign
   return first + type_size(node->type) <= end && add_load(dag, assembly, swaps ? node->a : value, first, swaps);
 }
 
-DagValue dag_merge_loads(Dag *dag, const DagNode *node) {
+DagValue dag_widen_loads(Dag *dag, const DagNode *node) {
   Assembly assembly;
   assembly.present = 0;
   unsigned end = type_size(node->type);
@@ -98,7 +104,7 @@ static void forget_touched(StoreRun *run, BasedAddress place, unsigned size) {
 }
 
 void dag_note_read(Dag *dag, const DagNode *node) {
-  forget_touched(&dag->builder->stores, node->op == DAG_LOAD ? find_base(dag, node->a) : (BasedAddress){0},
+  forget_touched(&dag->maker->stores, node->op == DAG_LOAD ? find_base(dag, node->a) : (BasedAddress){0},
                  type_size(node->type));
 }
 
@@ -157,14 +163,14 @@ static bool absorb_neighbours(Dag *dag, StoreRun *run, RecentStore *store) {
   return has_grown;
 }
 
-void dag_store_merging(Dag *dag, DagValue address, DagValue value, unsigned access) {
-  DagBuilder *builder = dag->builder;
-  StoreRun *run = &builder->stores;
+void dag_store_widening(Dag *dag, DagValue address, DagValue value, unsigned access) {
+  DagMaker *maker = dag->maker;
+  StoreRun *run = &maker->stores;
   MachineType type = dag_type(dag, value);
   RecentStore store = {.address = address, .size = type_size(type)};
   bool can_merge = type_is_integer(type) && type < dag->target->pointer_type && !(access & DAG_VOLATILE) &&
                    dag->optimizes && describe_value(dag, value, &store);
-  if (run->memory_epoch != builder->here.memory_epoch || access & DAG_VOLATILE) run->count = 0;
+  if (run->memory_epoch != maker->here.memory_epoch || access & DAG_VOLATILE) run->count = 0;
   if (!can_merge && !run->count) {
     dag_store(dag, address, value, access);
     return;
@@ -176,7 +182,7 @@ void dag_store_merging(Dag *dag, DagValue address, DagValue value, unsigned acce
   dag_store(dag, store.address, has_grown ? joined_value(dag, &store) : value, has_grown ? 0 : access);
   store.node = dag->node_count - 1;
   run->base = place.base;
-  run->memory_epoch = builder->here.memory_epoch;
+  run->memory_epoch = maker->here.memory_epoch;
   if (!can_merge || !place.base || dag_op(dag, store.node) != DAG_STORE) return;
   if (run->count == COUNT_OF(run->stores)) memmove(run->stores, run->stores + 1, --run->count * sizeof store);
   run->stores[run->count++] = store;

@@ -1,0 +1,9 @@
+/* The intrinsics that reach the DAG. Most need no help from the target; named.h has the rest. */
+#ifndef BELAY_DAG_INTRINSIC_INTRINSIC_H
+#define BELAY_DAG_INTRINSIC_INTRINSIC_H
+
+#include "dag/node/dag.h"
+
+void dag_build_intrinsic(Dag *dag, IrValue name);
+
+#endif

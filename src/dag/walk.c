@@ -1,0 +1,165 @@
+#include "dag/walk.h"
+
+#include "dag/call/call.h"
+#include "dag/intrinsic/intrinsic.h"
+#include "dag/legalize/legalize.h"
+
+static void build_call(Dag *dag, IrValue name, const IrInst *inst) {
+  if (inst->call->intrinsic == IR_NO_INTRINSIC) {
+    dag_build_call(dag, name);
+  } else if (inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT) {
+    dag_build_patchpoint(dag, name);
+  } else {
+    dag_build_intrinsic(dag, name);
+    if (inst->op != IR_CALL) dag_go_to(dag, ir_block(dag->source, inst->block)->successors[0]);
+  }
+}
+
+static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
+  DagBuilder *builder = dag->builder;
+  if (inst->op <= IR_GEP) {
+    if (builder->use_counts[name]) dag_build_pure(dag, name, inst);
+    return;
+  }
+  if (ir_is_terminator(inst->op)) {
+    VEC_FOR_EACH (step, &builder->postponed) dag_evaluate(dag, *step);
+    builder->postponed.count = 0;
+  }
+  switch (inst->op) {
+  case IR_LOAD:
+  case IR_STORE:
+  case IR_FENCE:
+  case IR_CMPXCHG:
+  case IR_ATOMICRMW:
+    if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
+      dag_build_atomic(dag, name);
+    else if (inst->op == IR_LOAD)
+      dag_build_load(dag, name, inst);
+    else
+      dag_build_store(dag, inst);
+    break;
+  case IR_ALLOCA:
+    if (builder->use_counts[name] && !builder->values[name])
+      builder->values[name] = dag_classify(dag, name, dag_build_alloca(dag, inst));
+    break;
+  case IR_VA_ARG: {
+    DagValue address = dag->target->next_variadic(dag, dag_scalar(dag, inst->operands[0]), inst->type);
+    dag_define(dag, name, value_load(dag, inst->type, address, 1, 0));
+    break;
+  }
+  case IR_COPY:
+    if (builder->use_counts[name]) dag_build_copy(dag, name, inst);
+    break;
+  case IR_KEEP_ALIVE: {
+    DagValue kept = dag_scalar(dag, inst->operands[0]);
+    if (dag_is_reference(dag, kept)) dag_unary(dag, DAG_KEEP_ALIVE, TYPE_VOID, kept);
+    break;
+  }
+  case IR_LANDINGPAD: break; /* Made with the block's phis. */
+  case IR_CALL:
+  case IR_INVOKE:
+  case IR_CALLBR: build_call(dag, name, inst); break;
+  case IR_RET: dag_build_return(dag, inst); break;
+  case IR_BR: dag_build_branch(dag, inst); break;
+  case IR_SWITCH: dag_build_switch(dag, inst); break;
+  case IR_INDIRECTBR: dag_build_indirect_branch(dag, name); break;
+  case IR_RESUME: dag_build_resume(dag, inst); break;
+  case IR_UNREACHABLE: dag_end_unreachable(dag); break;
+  default: dag_reject(dag, "this %s belongs to no statepoint that reaches it", ir_op_name(inst->op));
+  }
+}
+
+/* ---- The function ---- */
+
+/* Builds from `resume` on. A terminator may set it anew, to go on into a block that only this one leads to. */
+static void build_run(Dag *dag) {
+  DagBuilder *builder = dag->builder;
+  while (builder->resume) {
+    IrValue name = builder->resume;
+    const IrInst *inst = ir_inst(dag->source, name);
+    builder->resume = inst->next;
+    dag->maker->here.origin = name;
+    dag->maker->instruction_start = dag->node_count;
+    build_instruction(dag, name, inst);
+  }
+}
+
+static void build_blocks(Dag *dag) {
+  DagBuilder *builder = dag->builder;
+  builder->resume = ir_block(dag->source, 0)->first;
+  build_run(dag);
+  for (uint32_t i = 1; i < builder->flow.reachable_count || builder->late.count;) {
+    IrBlockId block = i < builder->flow.reachable_count ? builder->flow.order[i++] : VEC_POP(&builder->late);
+    builder->sources[block].is_passed = true;
+    if (!builder->sources[block].start) continue;
+    dag_open_source(dag, block);
+    build_run(dag);
+  }
+}
+
+static void record_bases(Dag *dag) {
+  const ValueHandle *values = dag->builder->values;
+  for (IrValue name = 1; name < dag->source->insts.count; name++) {
+    DagValue derived = values[name], base = values[dag->source->bases[name]];
+    if (!base || !derived || base == derived || !dag_is_reference(dag, derived)) continue;
+    if (!dag_is_reference(dag, base)) { /* The base has folded to something that never moves. */
+      dag->nodes[derived].flags &= ~(DAG_REFERENCE | DAG_DERIVED);
+      continue;
+    }
+    dag->info[derived].base = base;
+    dag->nodes[derived].flags |= DAG_DERIVED;
+  }
+}
+
+static FramePointer frame_pointer_of(const Dag *dag) {
+  const String *wanted = ir_string_attribute(dag->source->global->signature.function, "frame-pointer");
+  if (!wanted) return dag->options->frame_pointer;
+  /* Keeping one is a way of not using its register for anything else. */
+  if (string_equal(*wanted, STRING("all")) || string_equal(*wanted, STRING("reserved"))) return FRAME_POINTER_ALL;
+  return string_starts_with(*wanted, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
+}
+
+static bool has_float_values(const IrFunction *function) {
+  VEC_FOR_EACH (inst, &function->insts)
+    if (inst->op != IR_NOP && (ir_is_float(inst->type) || inst->type->kind == IR_TYPE_VECTOR)) return true;
+  return false;
+}
+
+/* Copies keep to general registers when asked. Whatever else cannot is refused here. */
+static void refuse_implicit_floats(Dag *dag) {
+  if (has_float_values(dag->source)) return;
+  for (DagValue value = 1; value < dag->node_count; value++) {
+    if (!dag->info[value].uses || !dag->target->banks[dag_type(dag, value)] || dag_is_leaf(dag_op(dag, value)))
+      continue;
+    dag->maker->here.origin = dag->info[value].origin;
+    dag_reject(dag, "this needs a float register, which 'noimplicitfloat' forbids");
+  }
+}
+
+Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena) {
+  Dag *dag = ARENA_NEW(arena, Dag);
+  DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
+  *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
+  dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
+  dag->frame.frame_pointer = frame_pointer_of(dag);
+  builder->function = function;
+  dag->maker = ARENA_NEW(arena, DagMaker);
+  dag->entry = ARENA_NEW(arena, DagEntry);
+  dag_start_legalizing(dag, call_runtime_function);
+
+  dag_survey_blocks(dag);
+  dag_start_nodes(dag, function->insts.count + function->insts.count / 4);
+  for (SlotId slot = 0; slot < FIRST_LOCAL_SLOT; slot++) dag_add_slot(dag, 0, target->stack_alignment);
+
+  dag_begin_block(dag, dag_add_block(dag));
+  dag_build_arguments(dag);
+  dag_plan_locals(dag);
+  build_blocks(dag);
+  dag_close_phis(dag);
+  if (dag->maker->tracks_references && function->bases) record_bases(dag);
+  dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;
+  dag_count_uses(dag);
+  if (UNLIKELY(dag_avoids_floats(dag))) refuse_implicit_floats(dag);
+  dag->maker->here.origin = 0;
+  return dag;
+}
