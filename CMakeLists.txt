@@ -22,6 +22,7 @@ set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 add_compile_options(-Wall -Wextra)
 add_compile_definitions(_GNU_SOURCE= _FILE_OFFSET_BITS=64)
 
+include(cmake/Host.cmake)
 include(cmake/Library.cmake)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
@@ -32,7 +33,8 @@ if(CMAKE_BUILD_TYPE STREQUAL Release) # Only walks need to be fast, and only the
 endif()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER compiler_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER compiler_sources EXCLUDE REGEX "/src/(cli/[^/]*|host/[^/]*/[^/]*)$")
+list(APPEND compiler_sources ${library_host_sources})
 belay_add_library(belay OPTIMIZE_WHOLE SOURCES ${compiler_sources} USES belay_runtime LINK m)
 target_include_directories(belay_objects PUBLIC src)
 # Block frequencies are floats, and every host must arrive at the same ones.
@@ -40,7 +42,8 @@ target_compile_options(belay_objects PRIVATE -ffp-contract=off)
 
 # The program holds the whole runtime and exports it, for the modules that it runs.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(belay ${cli_sources})
+add_executable(belay ${cli_sources} ${program_host_sources})
+target_include_directories(belay PRIVATE src)
 add_executable(belay::cli ALIAS belay)
 target_link_libraries(belay PRIVATE belay_static)
 set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)

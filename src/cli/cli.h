@@ -3,12 +3,14 @@
 #define BELAY_CLI_CLI_H
 
 #include "belay/belay.h"
+#include "host/file.h"
 
 #include <stdbool.h>
 
 _Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
 _Noreturn void cli_fail_as(const belay_context *context); /* With its latest error. */
 void *cli_resize(void *memory, size_t size);
+InputFile cli_read_file(const char *path); /* Padded so that it can be read in place. */
 
 /* ---- arguments.c ---- */
 
@@ -25,30 +27,5 @@ typedef struct Command {
 
 /* Sets the context's options, and answers --help and --version itself. */
 Command cli_parse_arguments(belay_context *context, int count, char **arguments);
-
-/* ---- files.c ---- */
-
-/* Followed by enough zeros to be read in place. It lasts until the process ends. */
-typedef struct InputFile {
-  char *bytes;
-  size_t size;
-} InputFile;
-
-InputFile cli_read_file(const char *path);
-
-/* A regular file is written under another name, and takes its own only when it is complete. */
-typedef struct OutputFile {
-  const char *path;
-  char *destination, *temporary;
-  int descriptor; /* -1 until the first write. */
-  int problem;    /* An errno value, once a write has failed. */
-} OutputFile;
-
-static inline OutputFile cli_output(const char *path) { return (OutputFile){.path = path, .descriptor = -1}; }
-
-/* A belay_writer for an OutputFile. A failure is reported on commit. */
-int cli_write(void *output, const void *bytes, size_t size);
-void cli_commit(OutputFile *output);
-void cli_discard(OutputFile *output);
 
 #endif

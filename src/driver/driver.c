@@ -2,6 +2,7 @@
 #include "driver/diagnostic.h"
 #include "driver/pipeline.h"
 #include "gc/gc.h"
+#include "host/cpu.h"
 #include "ir/print/print.h"
 #include "ir/verify/verify.h"
 #include "read/read.h"
@@ -163,7 +164,7 @@ static void compile_module(Compilation *compilation) {
   if (options->max_register_roots == ROOTS_AS_MAPS_ALLOW)
     options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
   if (string_equal(options->cpu, STRING("native")) && compilation->target == target_for_host())
-    options->cpu = target_host_cpu();
+    options->cpu = host_cpu_name();
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
   requests_read(compilation);

@@ -4,11 +4,11 @@
 
 #include "debug/debug.h"
 #include "driver/driver.h"
+#include "host/thread.h"
 #include "lower/asm/asm.h"
 #include "map/map.h"
 #include "object/build.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 // clang-format off
@@ -39,7 +39,7 @@ typedef struct Task {
 /* A thread's state. Nothing in it is shared until the thread has ended. */
 typedef struct Worker {
   Compilation *compilation;
-  pthread_t thread;
+  Thread thread;
   int token; /* What it borrowed from make's jobserver. */
 
   Trap trap;

@@ -5,9 +5,6 @@
 #include "driver/pipeline.h"
 #include "host/jobserver.h"
 
-#include <sched.h>
-#include <unistd.h>
-
 /* Starting a thread costs about as much as compiling a few of these. */
 enum { BYTES_PER_THREAD = 48 << 10, FUNCTIONS_PER_THREAD = 16 };
 enum { STACK_BYTES = 1 << 20 };
@@ -35,8 +32,7 @@ static uint32_t useful_threads(const Compilation *compilation) {
   size_t useful = MIN(tasks, 1 + (source ? source / BYTES_PER_THREAD : tasks / FUNCTIONS_PER_THREAD));
   if (useful <= 1) return 1;
   uint32_t allowed = compilation->options.threads;
-  cpu_set_t cores;
-  if (!allowed) allowed = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
+  if (!allowed) allowed = host_core_count();
   return (uint32_t)MIN(useful, allowed);
 }
 
@@ -52,19 +48,15 @@ static void create_workers(Compilation *compilation) {
 }
 
 /* Returns how many workers run, the caller included. With fewer than it asked for, the work only takes longer. */
-static uint32_t start_threads(Pipeline *pipeline, const int *jobserver) {
+static uint32_t start_threads(Pipeline *pipeline, const Jobserver *jobserver) {
   uint32_t count = 1;
-  pthread_attr_t attributes;
-  if (pthread_attr_init(&attributes)) return count;
-  pthread_attr_setstacksize(&attributes, STACK_BYTES);
   for (; count < pipeline->worker_count; count++) {
     Worker *worker = &pipeline->workers[count];
-    if (jobserver && (worker->token = jobserver_take(*jobserver)) < 0) break;
-    if (pthread_create(&worker->thread, &attributes, work, worker) == 0) continue;
-    if (jobserver) jobserver_give_back(*jobserver, worker->token);
+    if (jobserver && (worker->token = host_take_token(*jobserver)) < 0) break;
+    if (host_start_thread(&worker->thread, STACK_BYTES, work, worker)) continue;
+    if (jobserver) host_return_token(*jobserver, worker->token);
     break;
   }
-  pthread_attr_destroy(&attributes);
   return count;
 }
 
@@ -72,8 +64,8 @@ void threads_run(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   if (!pipeline->workers) create_workers(compilation);
   atomic_store(&pipeline->next_task, 0);
-  int jobserver = -1;
-  bool borrows = pipeline->worker_count > 1 && compilation->settings->uses_jobserver && jobserver_open(&jobserver);
+  Jobserver jobserver = {0};
+  bool borrows = pipeline->worker_count > 1 && compilation->settings->uses_jobserver && host_open_jobserver(&jobserver);
   uint32_t count = pipeline->worker_count > 1 ? start_threads(pipeline, borrows ? &jobserver : NULL) : 1;
   pipeline->most_running = MAX(pipeline->most_running, count);
   work(pipeline->workers);
@@ -81,13 +73,13 @@ void threads_run(Compilation *compilation) {
   const Worker *failed = NULL;
   for (uint32_t i = 0; i < count; i++) {
     Worker *worker = &pipeline->workers[i];
-    if (i) pthread_join(worker->thread, NULL);
-    if (i && borrows) jobserver_give_back(jobserver, worker->token);
+    if (i) host_join_thread(worker->thread);
+    if (i && borrows) host_return_token(jobserver, worker->token);
     if (worker->has_failed && (!failed || worker->task < failed->task)) failed = worker;
     arena_release(&worker->function);
     arena_release(&worker->scratch);
   }
-  if (jobserver >= 0) close(jobserver);
+  if (borrows) host_close_jobserver(jobserver);
   if (!failed) return;
   const Error *error = &failed->trap.error;
   trap_raise(&compilation->trap, error->kind, error->position, "%s", error->message);

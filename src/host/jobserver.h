@@ -1,15 +1,20 @@
-/* GNU make's jobserver: a pipe of tokens, one for each job that may run beside those that do. */
+/* GNU make's jobserver: a supply of tokens, one for each job that may run beside those that do. */
 #ifndef BELAY_HOST_JOBSERVER_H
 #define BELAY_HOST_JOBSERVER_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-/* Opens the pipe that MAKEFLAGS names. Returns false if it names none. If it names one that this process was not
- * given, `*pipe` is -1, which never has a token; otherwise the caller closes it. */
-bool jobserver_open(int *pipe);
+typedef struct Jobserver {
+  intptr_t handle;
+} Jobserver;
+
+/* Returns false if MAKEFLAGS names none. One that it names, but that this process was not given, never has a token. */
+bool host_open_jobserver(Jobserver *jobserver);
+void host_close_jobserver(Jobserver jobserver);
 
 /* A token, or -1 if none is free. Never waits. */
-int jobserver_take(int pipe);
-void jobserver_give_back(int pipe, int token);
+int host_take_token(Jobserver jobserver);
+void host_return_token(Jobserver jobserver, int token);
 
 #endif

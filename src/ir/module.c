@@ -10,15 +10,13 @@ typedef struct ModuleAndShared {
 IrModule *ir_module_create(const IrLayout *layout, Trap *trap) {
   ModuleAndShared *both = malloc(sizeof *both);
   if (!both) return NULL;
-  *both = (ModuleAndShared){.module = {.arena = {.trap = trap}, .layout = *layout, .shared = &both->shared},
-                            .shared = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+  *both = (ModuleAndShared){.module = {.arena = {.trap = trap}, .layout = *layout, .shared = &both->shared}};
   ir_make_common_types(&both->module);
   return &both->module;
 }
 
 void ir_module_destroy(IrModule *module) {
   if (!module) return;
-  pthread_mutex_destroy(&module->shared->lock);
   arena_release(&module->shared->arena);
   arena_release(&module->arena);
   free(module);
@@ -76,10 +74,10 @@ const IrGlobal *ir_runtime_symbol(IrModule *module, Trap *trap, IrGlobalKind kin
   const IrGlobal *global = ir_find_global(module, key);
   if (!global) global = find_runtime_symbol(shared, key);
   if (global) return global;
-  pthread_mutex_lock(&shared->lock);
+  host_lock(&shared->lock);
   global = find_runtime_symbol(shared, key);
   if (!global) global = add_runtime_symbol(shared, kind, key);
-  pthread_mutex_unlock(&shared->lock);
+  host_unlock(&shared->lock);
   if (!global) trap_out_of_memory(trap);
   return global;
 }

@@ -2,9 +2,9 @@
 #ifndef BELAY_IR_SHARED_H
 #define BELAY_IR_SHARED_H
 
+#include "host/thread.h"
 #include "ir/module.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 
 /* An open-addressed set that is read without the lock: slots are only ever filled, and an outgrown set stays. */
@@ -23,7 +23,7 @@ typedef struct IrShared {
   IrType integers[8];                  /* By the logarithm of the width. */
   IrType pointers[IR_MANAGED_SPACE + 1];
 
-  pthread_mutex_t lock; /* For writing what follows. No error may be raised while it is held. */
+  Lock lock; /* For writing what follows. No error may be raised while it is held. */
   Arena arena;
   _Atomic(IrTypeSet *) types;
   _Atomic(IrRuntimeSymbol *) runtime_symbols;

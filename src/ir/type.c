@@ -179,10 +179,10 @@ static const IrType *intern(IrModule *module, Trap *trap, IrType *wanted) {
   const IrType *type = find_type(shared->types, wanted);
   if (LIKELY(type)) return type;
   wanted->module = module;
-  pthread_mutex_lock(&shared->lock);
+  host_lock(&shared->lock);
   type = find_type(shared->types, wanted);
   if (!type) type = add_type(shared, wanted);
-  pthread_mutex_unlock(&shared->lock);
+  host_unlock(&shared->lock);
   if (!type) trap_out_of_memory(trap);
   return type;
 }
@@ -274,9 +274,9 @@ void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType
   IrType complete = struct_type(trap, members, count, packed);
   complete.name = type->name;
   complete.module = module;
-  pthread_mutex_lock(&module->shared->lock);
+  host_lock(&module->shared->lock);
   bool adopted = adopt_members(module->shared, &complete);
-  pthread_mutex_unlock(&module->shared->lock);
+  host_unlock(&module->shared->lock);
   if (!adopted) trap_out_of_memory(trap);
   *type = complete;
 }

@@ -1,7 +1,7 @@
 #include "support/arena.h"
+#include "support/system.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -29,10 +29,7 @@ static ArenaChunk *create_chunk(size_t size) {
   ArenaChunk *chunk = malloc(CHUNK_HEADER + size);
   if (!chunk) return NULL;
   *chunk = (ArenaChunk){.bytes = (char *)chunk + CHUNK_HEADER, .size = size};
-  if (size >= 2 * (size_t)HUGE_PAGE) {
-    size_t before = -(uintptr_t)chunk->bytes % HUGE_PAGE;
-    madvise(chunk->bytes + before, (size - before) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-  }
+  if (size >= 2 * (size_t)HUGE_PAGE) host_prefer_huge_pages(chunk->bytes, size);
   ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;
 }

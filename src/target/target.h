@@ -38,9 +38,6 @@ const Target *target_for_triple(String triple);
 /* The target of the machine that belay runs on, or NULL. */
 const Target *target_for_host(void);
 
-/* What -mcpu=native stands for there. */
-String target_host_cpu(void);
-
 const AsmTarget *target_assembly(const Target *target);
 const ExpandTarget *target_expansion(const Target *target);
 

@@ -1,15 +1,9 @@
-/* Runs the assembler. Its input, output and messages are files in memory, and its command line is always the same,
- * so no name or text from the module ever reaches a shell or a directory. */
+/* Gives the module's assembly text to the system's assembler, and takes each statement's code from the result. */
+#include "host/process.h"
 #include "object/assembler/output.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-enum { INPUT, MESSAGES, OUTPUT, FILE_COUNT };
 
 /* A statement, and where it starts in the input. */
 typedef struct Listed {
@@ -18,54 +12,6 @@ typedef struct Listed {
 } Listed;
 
 typedef VEC(Listed) ListedVec;
-
-typedef struct Run {
-  int problem; /* An errno value. */
-  bool has_succeeded;
-  String results[FILE_COUNT];
-} Run;
-
-static int spawn_and_wait(const char *program, const int files[FILE_COUNT], int *status) {
-  char *const arguments[] = {(char *)program, "-o", "/dev/fd/3", NULL};
-  posix_spawn_file_actions_t actions;
-  int problem = posix_spawn_file_actions_init(&actions);
-  if (problem) return problem;
-  const int sources[] = {files[INPUT], files[MESSAGES], files[MESSAGES], files[OUTPUT]};
-  for (int descriptor = 0; !problem && descriptor < (int)COUNT_OF(sources); descriptor++)
-    problem = posix_spawn_file_actions_adddup2(&actions, sources[descriptor], descriptor);
-  pid_t child = 0;
-  if (!problem) problem = posix_spawnp(&child, program, &actions, NULL, arguments, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  while (!problem && waitpid(child, status, 0) < 0)
-    if (errno != EINTR) problem = errno;
-  return problem;
-}
-
-/* Raises no error, since descriptors are open. */
-static int read_result(int file, String *result, Arena *arena) {
-  off_t size = lseek(file, 0, SEEK_END);
-  char *bytes = size >= 0 && size < INT32_MAX ? arena_try_allocate(arena, (size_t)size + 1) : NULL;
-  if (!bytes) return ENOMEM;
-  if (pread(file, bytes, (size_t)size, 0) != size) return EIO;
-  bytes[size] = 0;
-  *result = (String){bytes, (size_t)size};
-  return 0;
-}
-
-static Run run_assembler(const char *program, String input, Arena *arena) {
-  Run run = {0};
-  int files[FILE_COUNT], status = 1;
-  for (int i = 0; i < FILE_COUNT; i++)
-    if ((files[i] = memfd_create("belay", MFD_CLOEXEC)) < 0) run.problem = errno;
-  if (!run.problem && pwrite(files[INPUT], input.bytes, input.length, 0) != (ssize_t)input.length) run.problem = EIO;
-  if (!run.problem) run.problem = spawn_and_wait(program, files, &status);
-  for (int i = 0; i < FILE_COUNT; i++) {
-    if (!run.problem && i != INPUT) run.problem = read_result(files[i], &run.results[i], arena);
-    if (files[i] >= 0) close(files[i]);
-  }
-  run.has_succeeded = status == 0;
-  return run;
-}
 
 /* Reports the first line like "{standard input}:12: Error: ...", at the statement that it is about. */
 static _Noreturn void reject_input(Trap *trap, const char *messages, String input, const ListedVec *listed) {
@@ -131,15 +77,15 @@ AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const c
     }
   }
 
-  Run run = run_assembler(program, buffer_string(&input), arena);
+  ToolRun run = host_run_tool(program, buffer_string(&input), arena);
   if (run.problem == ENOMEM) trap_out_of_memory(arena->trap);
   if (run.problem)
     trap_raise(arena->trap, ERROR_SYSTEM, listed.count ? listed.items[0].statement->position : NO_POSITION,
                "assembly text needs the assembler '%s', which cannot be run: %s\n"
                "install GNU binutils for the target, or name the assembler with --assembler",
                program, strerror(run.problem));
-  if (!run.has_succeeded) reject_input(arena->trap, run.results[MESSAGES].bytes, buffer_string(&input), &listed);
-  AsmOutput *output = output_open(run.results[OUTPUT], arena);
+  if (!run.has_succeeded) reject_input(arena->trap, run.messages.bytes, buffer_string(&input), &listed);
+  AsmOutput *output = output_open(run.output, arena);
   take_code(output, &listed);
   return output;
 }

@@ -1,9 +1,9 @@
-#include "cli.h"
+#include "host/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdint.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,34 +11,36 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PADDING = BELAY_READ_PADDING };
-
 /* The file's pages are laid over zeroed ones, which supply the padding. */
-static InputFile map_file(int descriptor, size_t size) {
-  char *bytes = mmap(NULL, size + PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+static InputFile map_file(int descriptor, size_t size, size_t padding) {
+  char *bytes = mmap(NULL, size + padding, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (bytes == MAP_FAILED ||
       mmap(bytes, size, PROT_READ, MAP_PRIVATE | MAP_FIXED | MAP_POPULATE, descriptor, 0) == MAP_FAILED)
     return (InputFile){0};
   return (InputFile){bytes, size};
 }
 
-static InputFile read_stream(int descriptor) {
+static InputFile read_stream(int descriptor, size_t padding) {
   InputFile file = {0};
   for (size_t capacity = 0;;) {
-    if (capacity - file.size <= PADDING) file.bytes = cli_resize(file.bytes, capacity = 2 * capacity + (64 << 10));
-    ssize_t count = read(descriptor, file.bytes + file.size, capacity - file.size - PADDING);
-    if (count == 0) break;
-    if (count > 0) file.size += (size_t)count;
-    if (count < 0 && errno != EINTR) {
-      free(file.bytes);
-      return (InputFile){0};
+    if (capacity - file.size <= padding) {
+      char *larger = realloc(file.bytes, capacity = 2 * capacity + padding + (64 << 10));
+      if (!larger) break;
+      file.bytes = larger;
     }
+    ssize_t count = read(descriptor, file.bytes + file.size, capacity - file.size - padding);
+    if (count == 0) {
+      memset(file.bytes + file.size, 0, padding);
+      return file;
+    }
+    if (count > 0) file.size += (size_t)count;
+    if (count < 0 && errno != EINTR) break;
   }
-  memset(file.bytes + file.size, 0, PADDING);
-  return file;
+  free(file.bytes);
+  return (InputFile){0};
 }
 
-InputFile cli_read_file(const char *path) {
+InputFile host_read_file(const char *path, size_t padding) {
   bool is_standard = strcmp(path, "-") == 0;
   int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
   struct stat status;
@@ -46,10 +48,11 @@ InputFile cli_read_file(const char *path) {
   if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
     bool is_mappable =
         !is_standard && S_ISREG(status.st_mode) && status.st_size > 0 && status.st_size < PTRDIFF_MAX / 2;
-    file = is_mappable ? map_file(descriptor, (size_t)status.st_size) : read_stream(descriptor);
+    file = is_mappable ? map_file(descriptor, (size_t)status.st_size, padding) : read_stream(descriptor, padding);
   }
-  if (!file.bytes) cli_fail("cannot read '%s': %s", path, strerror(errno));
-  if (!is_standard) close(descriptor);
+  int problem = errno;
+  if (!is_standard && descriptor >= 0) close(descriptor);
+  errno = problem;
   return file;
 }
 
@@ -91,11 +94,12 @@ static int open_output(OutputFile *output) {
   return descriptor;
 }
 
-int cli_write(void *context, const void *bytes, size_t size) {
-  OutputFile *output = context;
-  if (output->descriptor < 0 && (output->descriptor = open_output(output)) < 0) return output->problem = errno;
+static int descriptor_of(const OutputFile *output) { return (int)output->handle - 1; }
+
+int host_write_file(OutputFile *output, const void *bytes, size_t size) {
+  if (!output->handle && !(output->handle = open_output(output) + 1)) return output->problem = errno;
   for (const char *next = bytes; size;) {
-    ssize_t count = write(output->descriptor, next, size);
+    ssize_t count = write(descriptor_of(output), next, size);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) return output->problem = errno;
     next += count;
@@ -110,18 +114,15 @@ static void forget(OutputFile *output) {
   hold_signals(SIG_UNBLOCK);
 }
 
-void cli_discard(OutputFile *output) {
+void host_discard_file(OutputFile *output) {
   if (output->temporary) unlink(output->temporary);
   forget(output);
 }
 
-void cli_commit(OutputFile *output) {
-  int problem = output->problem ? output->problem : cli_write(output, NULL, 0); /* Even an empty file is made. */
-  if (!problem && output->temporary && (close(output->descriptor) || rename(output->temporary, output->destination)))
+int host_commit_file(OutputFile *output) {
+  int problem = output->problem ? output->problem : host_write_file(output, NULL, 0); /* Even an empty file is made. */
+  if (!problem && output->temporary && (close(descriptor_of(output)) || rename(output->temporary, output->destination)))
     problem = errno;
-  if (problem) {
-    cli_discard(output);
-    cli_fail("cannot write '%s': %s", output->path, strerror(problem));
-  }
-  forget(output);
+  (problem ? host_discard_file : forget)(output);
+  return problem;
 }

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool jobserver_open(int *pipe) {
+bool host_open_jobserver(Jobserver *jobserver) {
   static const char option[] = "--jobserver-auth=";
   const char *value = NULL;
   for (const char *rest = getenv("MAKEFLAGS"); rest && (rest = strstr(rest, option));)
@@ -23,16 +23,21 @@ bool jobserver_open(int *pipe) {
   else
     snprintf(path, sizeof path, "/proc/self/fd/%ld", strtol(value, NULL, 10));
   struct stat status;
-  *pipe = stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
+  jobserver->handle =
+      stat(path, &status) == 0 && S_ISFIFO(status.st_mode) ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
   return true;
 }
 
-int jobserver_take(int pipe) {
-  unsigned char token;
-  return read(pipe, &token, 1) == 1 ? token : -1;
+void host_close_jobserver(Jobserver jobserver) {
+  if (jobserver.handle >= 0) close((int)jobserver.handle);
 }
 
-void jobserver_give_back(int pipe, int token) {
+int host_take_token(Jobserver jobserver) {
+  unsigned char token;
+  return read((int)jobserver.handle, &token, 1) == 1 ? token : -1;
+}
+
+void host_return_token(Jobserver jobserver, int token) {
   unsigned char byte = (unsigned char)token;
-  while (write(pipe, &byte, 1) < 0 && errno == EINTR) continue;
+  while (write((int)jobserver.handle, &byte, 1) < 0 && errno == EINTR) continue;
 }

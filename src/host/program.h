@@ -1,0 +1,14 @@
+/* What only a program may do to its process. The library does none of it. */
+#ifndef BELAY_HOST_PROGRAM_H
+#define BELAY_HOST_PROGRAM_H
+
+#include <stddef.h>
+
+/* Sets the process up to compile one input and end: its heap is tuned for that, and a write that fails is an error
+ * like any other, not a signal. */
+void host_prepare_to_compile(size_t input_size);
+
+/* The third argument of `main`. */
+char **host_environment(void);
+
+#endif
