@@ -17,6 +17,7 @@
 #ifndef BELAY_BELAY_H
 #define BELAY_BELAY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define BELAY_VERSION "1.0.0"
@@ -62,6 +63,14 @@ typedef struct belay_option {
 
 /* Lists the options. NULL past the last. */
 const belay_option *belay_describe_option(size_t index);
+
+typedef struct belay_pass {
+  const char *name, *help;
+  bool is_optional; /* The option "disable-pass" may name it. */
+} belay_pass;
+
+/* Lists the passes in the order in which they run. NULL past the last. */
+const belay_pass *belay_describe_pass(size_t index);
 
 /* ---- Diagnostics ---- */
 

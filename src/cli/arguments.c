@@ -13,6 +13,7 @@ static const belay_option own_options[] = {
     {"run", NULL, "compile in memory and call main with the arguments after the input"},
     {"perf-map", NULL, "with --run, name the functions for perf"},
     {"dump-maps", NULL, "print the maps of the object or program given as input"},
+    {"print-passes", NULL, "list the passes"},
     {"help", NULL, "print this text"},
     {"version", NULL, "print the version and the targets"},
 };
@@ -26,6 +27,13 @@ static const belay_option *describe_option(size_t index) {
 static _Noreturn void finish_printing(void) {
   if (fflush(stdout) || ferror(stdout)) cli_fail("cannot write to standard output");
   exit(0);
+}
+
+static _Noreturn void print_passes(void) {
+  const belay_pass *pass;
+  for (size_t i = 0; (pass = belay_describe_pass(i)); i++)
+    printf("%-20s %-9s %s\n", pass->name, pass->is_optional ? "optional" : "", pass->help);
+  finish_printing();
 }
 
 static _Noreturn void print_help(void) {
@@ -140,24 +148,25 @@ typedef struct Parser {
   Arguments arguments;
   const char *extension; /* Of the output's usual name; NULL if it goes to standard output. */
   bool prints_stage;
-  char *features; /* Those of every -mattr so far. */
+  char *features, *disabled_passes; /* Those of every -mattr so far. */
 } Parser;
 
-static const char *add_features(Parser *parser, const char *more) {
-  size_t length = parser->features ? strlen(parser->features) : 0;
-  parser->features = cli_resize(parser->features, length + strlen(more) + 2);
-  sprintf(parser->features + length, ",%s", more);
-  return parser->features;
+static const char *add_to_list(char **list, const char *more) {
+  size_t length = *list ? strlen(*list) : 0;
+  *list = cli_resize(*list, length + strlen(more) + 2);
+  sprintf(*list + length, ",%s", more);
+  return *list;
 }
 
-/* The last setting wins; but features add up, and --emit overrides -filetype wherever that stands. */
+/* The last setting wins; but lists add up, and printing a pass overrides -filetype wherever that stands. */
 static void set_option(Parser *parser, const char *name, const char *value) {
   bool is_filetype = strcmp(name, "filetype") == 0;
   if (is_filetype && parser->prints_stage) return;
-  if (strcmp(name, "mattr") == 0) value = add_features(parser, value);
+  if (strcmp(name, "mattr") == 0) value = add_to_list(&parser->features, value);
+  if (strcmp(name, "disable-pass") == 0) value = add_to_list(&parser->disabled_passes, value);
   if (belay_set_option(parser->context, name, value)) cli_fail_as(parser->context);
   if (is_filetype) parser->extension = *value == 'a' ? ".s" : *value == 'o' ? ".o" : NULL;
-  if (strcmp(name, "emit") != 0) return;
+  if (strcmp(name, "emit") != 0 && strcmp(name, "print-after") != 0) return;
   parser->prints_stage = true;
   parser->extension = NULL;
 }
@@ -180,6 +189,8 @@ static void parse_option(Parser *parser, const char *argument) {
     parser->command.writes_perf_map = true;
   else if (strcmp(option->name, "dump-maps") == 0)
     parser->command.action = ACTION_DUMP_MAPS;
+  else if (strcmp(option->name, "print-passes") == 0)
+    print_passes();
   else if (strcmp(option->name, "help") == 0)
     print_help();
   else if (strcmp(option->name, "version") == 0)
@@ -235,5 +246,6 @@ Command cli_parse_arguments(belay_context *context, int count, char **arguments)
     command->output = usual_output(command->input, command->action == ACTION_COMPILE ? parser.extension : NULL);
   free(parser.arguments.stack.items);
   free(parser.features);
+  free(parser.disabled_passes);
   return *command;
 }

@@ -136,13 +136,14 @@ static void refuse_implicit_floats(Dag *dag) {
   }
 }
 
-Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena) {
+Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, const Options *options, Arena *arena) {
   Dag *dag = ARENA_NEW(arena, Dag);
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
   *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
   dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
   dag->frame.frame_pointer = frame_pointer_of(dag);
   builder->function = function;
+  builder->flow = *flow;
   dag->maker = ARENA_NEW(arena, DagMaker);
   dag->entry = ARENA_NEW(arena, DagEntry);
   dag_start_legalizing(dag, call_runtime_function);

@@ -15,11 +15,11 @@
 
 /* Builds the legal DAG of a body.
  *
- * Requires    What gc_prepare_function guarantees.
+ * Requires    What gc/gc.h guarantees. `flow` is the body's graph, or has no nodes.
  * Guarantees  The form that dag.h describes, or a located error for what is not supported. No reference is made to
  *             live across a safepoint that it did not live across in the IR.
  * Cost        Linear in the nodes made.
  */
-Dag *dag_build(IrFunction *function, const DagTarget *target, const Options *options, Arena *arena);
+Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, const Options *options, Arena *arena);
 
 #endif

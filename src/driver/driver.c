@@ -129,29 +129,6 @@ static void build_object(Compilation *compilation, uint64_t features) {
   }
 }
 
-static String format_timings(Compilation *compilation) {
-  static const char *const descriptions[] = {
-#define X(name, description) description,
-      STAGES(X)
-#undef X
-  };
-  const Pipeline *pipeline = compilation->pipeline;
-  double milliseconds[STAGE_COUNT] = {0}, total = 0;
-  for (uint32_t i = 0; i < pipeline->worker_count; i++)
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-      milliseconds[stage] += (double)pipeline->workers[i].nanoseconds[stage] / 1e6;
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++) total += milliseconds[stage];
-
-  Buffer out = {.arena = &compilation->arena};
-  buffer_printf(&out, "%10s %6s  stage (functions: %u, threads: %u)\n", "CPU ms", "share", pipeline->tasks.count,
-                pipeline->most_running);
-  for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-    buffer_printf(&out, "%10.2f %5.1f%%  %s\n", milliseconds[stage], total ? 100 * milliseconds[stage] / total : 0,
-                  descriptions[stage]);
-  buffer_printf(&out, "%10.2f %5.1f%%  total\n", total, 100.0);
-  return arena_copy_string(&compilation->arena, buffer_string(&out));
-}
-
 static bool is_stage(OutputKind output) {
   return output == OUTPUT_LLVM || output == OUTPUT_DAG || output == OUTPUT_MIR;
 }
@@ -175,13 +152,13 @@ static void compile_module(Compilation *compilation) {
   VEC_FOR_EACH (global, &module->globals)
     if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
       VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global, .unrewritten_call = NO_POSITION});
+  pipeline_schedule(compilation);
   threads_run(compilation);
   assemble(compilation);
 
   warn_of_unrewritten_calls(compilation);
   if (!is_stage(options->output)) build_object(compilation, features);
-  pipeline_end_stage(pipeline->workers, STAGE_MERGE);
-  if (compilation->settings->time_passes) compilation->timings = format_timings(compilation);
+  if (compilation->settings->time_passes) compilation->timings = pipeline_format_timings(compilation);
 }
 
 static void write_stage(Compilation *compilation, Sink sink) {

@@ -19,11 +19,15 @@ const Target *driver_choose_target(const Settings *settings, String module_tripl
  * zeros, and outlives the module, as does `name`. The module's arena is left with no trap: set one to add to it. */
 IrModule *driver_read(String name, String source, const Settings *settings, const Target **target, Error *error);
 
-/* The caller sets the first three fields and zeroes the rest. It must not be moved afterwards. */
+struct Unit;
+
+/* The caller sets the first three fields, perhaps an observer, and zeroes the rest. It must not be moved afterwards. */
 typedef struct Compilation {
   IrModule *module;
   const Target *target;
   const Settings *settings;
+  void (*observe)(void *observer, const char *pass, struct Unit *unit); /* After each pass; tests plant faults here. */
+  void *observer;
 
   Trap trap; /* Holds the error after a failure: the earliest in the source, whatever the number of threads. */
   VEC(Error) warnings;

@@ -1,17 +1,79 @@
-/* The pipeline: all that happens to one function. */
-#include "driver/pipeline.h"
+/* Runs the table of passes. Printing after a pass, leaving one out, verifying, timing and bisecting all happen here. */
+#include "driver/passes.h"
 
-#include "check/check.h"
-#include "dag/walk.h"
-#include "gc/gc.h"
 #include "ir/print/print.h"
-#include "ir/verify/verify.h"
-#include "lower/intrinsics/lower.h"
-#include "mir/frame.h"
-#include "regalloc/regalloc.h"
-#include "select/scrub.h"
 
 #include <time.h>
+
+/* ---- Which passes run ---- */
+
+static uint32_t find_pass(Compilation *compilation, String name) {
+  for (uint32_t i = 0; i < pass_count; i++)
+    if (string_equal(name, string_of(passes[i].info.name))) return i;
+  trap_reject(&compilation->trap, NO_POSITION, "there is no pass '%.*s'\n--print-passes lists them", STRING_ARGS(name));
+}
+
+static uint32_t last_pass_of(Form form) {
+  uint32_t last = pass_count - 1;
+  while (passes[last].form != form) last--;
+  return last;
+}
+
+static void disable_passes(Compilation *compilation, String list) {
+  for (size_t start = 0, end; start < list.length; start = end + 1) {
+    const char *comma = memchr(list.bytes + start, ',', list.length - start);
+    end = comma ? (size_t)(comma - list.bytes) : list.length;
+    if (end == start) continue;
+    String name = {list.bytes + start, end - start};
+    if (!passes[find_pass(compilation, name)].info.is_optional)
+      trap_reject(&compilation->trap, NO_POSITION, "the pass '%.*s' cannot be left out", STRING_ARGS(name));
+    for (uint32_t i = 0; i < pass_count; i++)
+      if (string_equal(name, string_of(passes[i].info.name))) compilation->pipeline->schedule.first_skipped[i] = 0;
+  }
+}
+
+/* The steps are each optional pass on each function, pass by pass, whether or not the pass has anything to do. */
+static void limit_steps(Compilation *compilation, uint32_t limit) {
+  Pipeline *pipeline = compilation->pipeline;
+  uint32_t functions = pipeline->tasks.count;
+  uint64_t step = 0;
+  for (uint32_t i = 0; i < pass_count; i++) {
+    if (!passes[i].info.is_optional) continue;
+    uint32_t allowed = limit > step ? (uint32_t)MIN(limit - step, functions) : 0;
+    pipeline->schedule.first_skipped[i] = allowed;
+    if (allowed && step + allowed == limit) {
+      const IrGlobal *function = pipeline->tasks.items[allowed - 1].global;
+      driver_warn(compilation, function->position, "the last step taken, %u, is the pass '%s' on '%.*s'", limit,
+                  passes[i].info.name, STRING_ARGS(function->name));
+    }
+    step += functions;
+  }
+  if (limit > step) driver_warn(compilation, NO_POSITION, "there are only %llu steps", (unsigned long long)step);
+}
+
+void pipeline_schedule(Compilation *compilation) {
+  static const OutputKind outputs[] = {[FORM_IR] = OUTPUT_LLVM, [FORM_DAG] = OUTPUT_DAG, [FORM_MIR] = OUTPUT_MIR};
+  const Settings *settings = compilation->settings;
+  Options *options = &compilation->options;
+  Schedule *schedule = &compilation->pipeline->schedule;
+  schedule->last = pass_count - 1;
+  if (settings->print_after.length) {
+    schedule->last = find_pass(compilation, settings->print_after);
+    if (passes[schedule->last].form == FORM_CODE)
+      trap_reject(&compilation->trap, NO_POSITION, "the pass '%.*s' leaves machine code\n-filetype=asm prints that",
+                  STRING_ARGS(settings->print_after));
+    options->output = outputs[passes[schedule->last].form];
+  } else {
+    for (Form form = 0; form < COUNT_OF(outputs); form++)
+      if (options->output == outputs[form]) schedule->last = last_pass_of(form);
+    options->exports_ir = options->output == OUTPUT_LLVM;
+  }
+  for (uint32_t i = 0; i < pass_count; i++) schedule->first_skipped[i] = UINT32_MAX;
+  if (settings->bisect_limit != NO_BISECT_LIMIT) limit_steps(compilation, settings->bisect_limit);
+  disable_passes(compilation, settings->disabled_passes);
+}
+
+/* ---- Timing ---- */
 
 uint64_t pipeline_clock(const Compilation *compilation) {
   struct timespec now = {0};
@@ -19,75 +81,79 @@ uint64_t pipeline_clock(const Compilation *compilation) {
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-void pipeline_end_stage(Worker *worker, Stage stage) {
-  arena_reset(&worker->scratch);
+static void charge(Worker *worker, uint32_t row) {
   uint64_t now = pipeline_clock(worker->compilation);
-  worker->nanoseconds[stage] += now - worker->clock;
+  worker->nanoseconds[row] += now - worker->clock;
   worker->clock = now;
 }
 
-/* Stops after the stage that the options want printed, if any, and prints it to `text`. */
-static void run_stages(Worker *worker, Task *task, Buffer *text) {
-  IrModule *module = worker->compilation->module;
-  const Target *target = worker->compilation->target;
-  const Options *options = &worker->compilation->options;
-  Arena *arena = &worker->function, *scratch = &worker->scratch, *keep = &worker->keep;
-
-  IrFunction *body = module->load_body(module, task->global, arena);
-  pipeline_end_stage(worker, STAGE_READ);
-  IrRarities rarities = ir_verify_function(body, scratch);
-  pipeline_end_stage(worker, STAGE_VERIFY);
-  if (options->output != OUTPUT_LLVM && !object_defines(task->global)) return;
-
-  bool has_polls = gc_insert_polls(body, options, scratch);
-  const Machine *machine = machine_for_function(worker, task->global);
-  if (has_polls || rarities.needs_expansion || task->global->requests.flags & IR_CALL_HOOKS)
-    expand_function(body, target_expansion(target), machine->dag.features, options, &rarities, scratch);
-  if (options->output != OUTPUT_LLVM && (has_polls || rarities.has_assembly)) {
-    asm_lower_function(body, target_assembly(target), &machine->dag, &machine->mir, &task->assembly, keep, scratch);
-    if (task->assembly.statements.count && !task->assembly.is_assembled) return; /* It waits for the assembler. */
+String pipeline_format_timings(Compilation *compilation) {
+  const Pipeline *pipeline = compilation->pipeline;
+  charge(pipeline->workers, pass_count);
+  double milliseconds[MOST_PASSES + 1] = {0}, total = 0;
+  for (uint32_t row = 0; row <= pass_count; row++) {
+    for (uint32_t i = 0; i < pipeline->worker_count; i++)
+      milliseconds[row] += (double)pipeline->workers[i].nanoseconds[row] / 1e6;
+    total += milliseconds[row];
   }
-  task->unrewritten_call = gc_prepare_function(body, options, scratch);
-  pipeline_end_stage(worker, STAGE_PREPARE);
-  if (options->output == OUTPUT_LLVM) {
-    ir_print_function(text, body);
-    return;
+  Buffer out = {.arena = &compilation->arena};
+  buffer_printf(&out, "%10s %6s  pass (functions: %u, threads: %u)\n", "CPU ms", "share", pipeline->tasks.count,
+                pipeline->most_running);
+  for (uint32_t row = 0; row <= pass_count; row++) {
+    belay_pass info = row < pass_count ? passes[row].info : (belay_pass){"object", "build the object", false};
+    if (milliseconds[row] > 0)
+      buffer_printf(&out, "%10.2f %5.1f%%  %-20s %s\n", milliseconds[row], 100 * milliseconds[row] / total, info.name,
+                    info.help);
   }
+  buffer_printf(&out, "%10.2f %5.1f%%  total\n", total, 100.0);
+  return arena_copy_string(&compilation->arena, buffer_string(&out));
+}
 
-  Dag *dag = dag_build(body, &machine->dag, options, arena);
-  pipeline_end_stage(worker, STAGE_DAG);
-  if (options->output == OUTPUT_DAG) {
-    dag_print(text, dag);
-    return;
+/* ---- Running ---- */
+
+/* A pass that leaves invalid IR is at fault, not the input. */
+static void verify_after(const Pass *pass, Unit *unit) {
+  Trap trap = {.context = unit->task->global->position}, *outer = unit->scratch->trap;
+  unit->scratch->trap = &trap;
+  if (TRAP_CAUGHT(&trap)) {
+    unit->scratch->trap = outer;
+    trap_raise(outer, trap.error.kind == ERROR_INPUT ? ERROR_INTERNAL : trap.error.kind, trap.error.position,
+               "after the pass '%s': %s", pass->info.name, trap.error.message);
   }
+  ir_verify_function(unit->body, unit->scratch);
+  unit->scratch->trap = outer;
+}
 
-  MirFunction *function = select_function(dag, &machine->mir, arena);
-  pipeline_end_stage(worker, STAGE_SELECT);
-  frame_reserve_registers(function);
-  if (task->global->requests.flags & IR_SCRUB_GENERAL) scrub_returns(function);
-  regalloc_function(function, scratch);
-  pipeline_end_stage(worker, STAGE_ALLOCATE);
-  frame_lay_out(function, scratch);
-  pipeline_end_stage(worker, STAGE_FRAME);
-  if (options->output == OUTPUT_MIR) {
-    mir_print(text, function);
-    return;
-  }
-
-  MachineCode *code = emit_function(function, arena);
-  pipeline_end_stage(worker, STAGE_EMIT);
-  task->maps = map_encode_function(code, keep, scratch);
-  task->code = object_condense(code, &target->object, keep, scratch);
-  task->debug = debug_condense(code, &worker->debug_nodes, keep, scratch);
-  pipeline_end_stage(worker, STAGE_TABLES);
-  if (options->check) check_function(code, task->maps, scratch);
-  pipeline_end_stage(worker, STAGE_CHECK);
+static void print(Unit *unit, Form form) {
+  Buffer text = {.arena = unit->arena};
+  if (form == FORM_IR) ir_print_function(&text, unit->body);
+  if (form == FORM_DAG) dag_print(&text, unit->dag);
+  if (form == FORM_MIR) mir_print(&text, unit->mir);
+  if (text.size) unit->task->text = arena_copy_string(unit->keep, buffer_string(&text));
 }
 
 void pipeline_compile(Worker *worker, Task *task) {
+  const Compilation *compilation = worker->compilation;
+  const Schedule *schedule = &compilation->pipeline->schedule;
+  const Settings *settings = compilation->settings;
+  Unit unit = {.worker = worker,
+               .task = task,
+               .options = &compilation->options,
+               .target = compilation->target,
+               .arena = &worker->function,
+               .scratch = &worker->scratch,
+               .keep = &worker->keep,
+               .traits = passes_first_traits(&compilation->options, task->global)};
   worker->trap.context = task->global->position;
-  Buffer text = {.arena = &worker->function};
-  run_stages(worker, task, &text);
-  if (text.size) task->text = arena_copy_string(&worker->keep, buffer_string(&text));
-  arena_reset(&worker->function);
+  for (uint32_t row = 0; row <= schedule->last && !(unit.traits & FINISHED); row++) {
+    const Pass *pass = &passes[row];
+    if (pass->when & ~unit.traits || worker->task >= schedule->first_skipped[row]) continue;
+    pass->run(&unit);
+    if (UNLIKELY(settings->verifies_each) && pass->form == FORM_IR && unit.machine) verify_after(pass, &unit);
+    if (UNLIKELY(compilation->observe)) compilation->observe(compilation->observer, pass->info.name, &unit);
+    arena_reset(unit.scratch);
+    if (UNLIKELY(settings->time_passes)) charge(worker, row);
+  }
+  if (!(unit.traits & FINISHED)) print(&unit, passes[schedule->last].form);
+  arena_reset(unit.arena);
 }

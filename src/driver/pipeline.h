@@ -11,19 +11,13 @@
 
 #include <stdatomic.h>
 
-// clang-format off
-#define STAGES(X) \
-  X(READ, "read bodies") X(VERIFY, "verify") X(PREPARE, "optimize, place safepoints") X(DAG, "build the DAG") \
-  X(SELECT, "select instructions") X(ALLOCATE, "allocate registers") X(FRAME, "lay out frames") X(EMIT, "emit code") \
-  X(TABLES, "encode maps and tables") X(CHECK, "check") X(MERGE, "build the object")
-// clang-format on
+enum { MOST_PASSES = 96 };
 
-typedef enum Stage {
-#define X(name, description) STAGE_##name,
-  STAGES(X)
-#undef X
-      STAGE_COUNT
-} Stage;
+/* Which rows of the table of passes run. */
+typedef struct Schedule {
+  uint32_t last;
+  uint32_t first_skipped[MOST_PASSES]; /* For each, the first task that goes without it. */
+} Schedule;
 
 /* A function to compile, and what is kept of it afterwards. */
 typedef struct Task {
@@ -44,7 +38,7 @@ typedef struct Worker {
 
   Trap trap;
   Arena function; /* Lasts for one function, */
-  Arena scratch;  /* for one stage, */
+  Arena scratch;  /* for one pass, */
   Arena keep;     /* and as long as the compilation. */
   uint32_t task;  /* The one at hand. */
   bool has_failed;
@@ -52,11 +46,12 @@ typedef struct Worker {
   Table machine_names; /* From a CPU and features to an index in `machines`. */
   VEC(const Machine *) machines;
   DebugNodes *debug_nodes;
-  uint64_t clock, nanoseconds[STAGE_COUNT];
+  uint64_t clock, nanoseconds[MOST_PASSES + 1]; /* For each pass, and then for the object. */
 } Worker;
 
 typedef struct Pipeline {
   VEC(Task) tasks; /* In source order. */
+  Schedule schedule;
   atomic_uint next_task;
   atomic_bool has_failed;
   Worker *workers; /* The first is the calling thread. */
@@ -64,12 +59,16 @@ typedef struct Pipeline {
   AsmOutput *assembled; /* Once the assembler has run, only the tasks that waited for it are left. */
 } Pipeline;
 
-/* pipeline.c: takes one function from its source to its bytes. Raises errors on the worker's trap. */
+/* pipeline.c */
+
+/* Settles which passes run, once the tasks are known, and sets the kind of output to suit. */
+void pipeline_schedule(Compilation *compilation);
+
+/* Takes one function from its source to its bytes. Raises errors on the worker's trap. */
 void pipeline_compile(Worker *worker, Task *task);
 
-/* Ends a stage: charges the time since the last one to it, and frees its scratch memory. */
-void pipeline_end_stage(Worker *worker, Stage stage);
 uint64_t pipeline_clock(const Compilation *compilation);
+String pipeline_format_timings(Compilation *compilation); /* The time since the last pass is the object's. */
 
 /* threads.c: compiles every task that it can, or raises the error of the first that fails on the compilation's trap. */
 void threads_run(Compilation *compilation);

@@ -84,8 +84,17 @@ static const Option options[] = {
    VALUE_FLAG, FIELD(uses_jobserver)},
   {{"assembler", "PROGRAM", "the GNU assembler to run on inline assembly"},
    VALUE_TEXT, FIELD(assembler)},
-  {{"time-passes", NULL, "report the time that each stage takes"},
+
+  {{"time-passes", NULL, "report the time that each pass takes"},
    VALUE_FLAG, FIELD(time_passes)},
+  {{"print-after", "PASS", "print what that pass leaves, instead of compiling on"},
+   VALUE_TEXT, FIELD(print_after)},
+  {{"disable-pass", "PASS,...", "leave out optional passes"},
+   VALUE_TEXT, FIELD(disabled_passes)},
+  {{"verify-each", NULL, "verify the IR after each pass"},
+   VALUE_FLAG, FIELD(verifies_each)},
+  {{"opt-bisect-limit", "N", "take only the first N steps, each an optional pass on one function"},
+   VALUE_NUMBER, FIELD(bisect_limit), .limit = INT32_MAX},
 
   {{"verify-machineinstrs", NULL, "the same as --check"},
    VALUE_FLAG, FIELD(options.check)},
@@ -121,7 +130,8 @@ Settings settings_default(void) {
                                 .level = 2,
                                 .maps = MAP_LLVM,
                                 .max_register_roots = ROOTS_AS_MAPS_ALLOW,
-                                .threads = 1}};
+                                .threads = 1},
+                    .bisect_limit = NO_BISECT_LIMIT};
 }
 
 const belay_option *belay_describe_option(size_t index) {

@@ -10,10 +10,13 @@ typedef struct Settings {
   Options options; /* `threads` may be 0, for the cores available; `max_register_roots` may be ROOTS_AS_MAPS_ALLOW. */
   String architecture; /* -march */
   String assembler;    /* The program for inline assembly; empty for the target's usual one. */
-  bool time_passes;
+  String print_after, disabled_passes;
+  uint32_t bisect_limit;
+  bool time_passes, verifies_each;
   bool uses_jobserver; /* Threads beyond the first are borrowed from make, if MAKEFLAGS offers any. */
 } Settings;
 
+#define NO_BISECT_LIMIT UINT32_MAX
 #define ROOTS_AS_MAPS_ALLOW UINT32_MAX /* None if LLVM's map is written, and otherwise all. */
 
 /* llc's defaults, but an object for output, and one thread. */

@@ -1,4 +1,4 @@
-/* The steps of gc_prepare_function, in the order in which it may run them. Each is linear in the body unless it
+/* The steps of the passes in gc/gc.h, in the order in which they may run. Each is linear in the body unless it
  * says otherwise. */
 #ifndef BELAY_GC_PASSES_H
 #define BELAY_GC_PASSES_H

@@ -1,9 +1,6 @@
 /* Decides what a function needs. One scan of its instructions finds that out, and for most that is all it costs. */
 #include "gc/gc.h"
-#include "gc/gcroot.h"
 #include "gc/passes.h"
-#include "gc/shadow_stack.h"
-#include "opt/opt.h"
 
 typedef enum Feature {
   HAS_ALLOCA = 1 << 0,
@@ -21,7 +18,7 @@ typedef struct Survey {
   SourcePosition collecting_call, base_query; /* The first of each. */
 } Survey;
 
-static bool is_collected(const IrGlobal *function) {
+bool gc_is_collected(const IrGlobal *function) {
   return function->strategy == IR_GC_STATEPOINT_EXAMPLE || function->strategy == IR_GC_CORECLR;
 }
 
@@ -48,7 +45,7 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
     survey->base_query = MIN(survey->base_query, inst->position);
   }
   if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= HAS_DEOPT_STATE;
-  if (!is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
+  if (!gc_is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
   gc_mark_guaranteed_tail_call(function, value);
   if (!(survey->features & HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
     survey->features |= HAS_COLLECTING_CALL;
@@ -73,10 +70,6 @@ static Survey survey_function(IrFunction *function) {
       survey.features |= HAS_STATEPOINT;
   }
   return survey;
-}
-
-static bool optimizes(const IrFunction *function, const Options *options) {
-  return options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
 }
 
 static void mark_safepoints(IrFunction *function, IrSafepointKind kind) {
@@ -122,28 +115,40 @@ static bool may_store_derived_pointer(const IrFunction *function) {
   return false;
 }
 
-static void rewrite(IrFunction *function, const Options *options, Survey survey, Arena *scratch) {
-  if (survey.features & HAS_STATEPOINT) gc_dissolve_statepoints(function, scratch);
+unsigned gc_type_allocas(IrFunction *function, GcPlan *plan, Arena *scratch) {
+  if (plan->features & HAS_STATEPOINT) gc_dissolve_statepoints(function, scratch);
   gc_copy_stack_arguments(function, scratch);
   /* A variable that changes between a setjmp and its longjmp is best left in memory, but a rooted alloca cannot hold
    * a derived pointer. */
-  bool promotes = !(survey.features & HAS_RETURNS_TWICE) || may_store_derived_pointer(function);
-  IndexVec doubtful = {0};
-  if (survey.features & HAS_ALLOCA) gc_infer_alloca_types(function, &doubtful, scratch);
-  if (promotes && opt_promote_allocas(function, scratch)) {
-    if (optimizes(function, options)) opt_simplify(function, scratch);
-    gc_infer_alloca_types(function, &doubtful, scratch); /* Addresses that were in variables can be followed now. */
-  }
-  gc_root_allocas(function, &doubtful, scratch);
+  bool promotes = !(plan->features & HAS_RETURNS_TWICE) || may_store_derived_pointer(function);
+  if (plan->features & HAS_ALLOCA) gc_infer_alloca_types(function, &plan->doubtful, function->arena);
+  return promotes ? GC_PROMOTION : 0;
+}
+
+void gc_settle_allocas(IrFunction *function, GcPlan *plan, bool any_promoted, Arena *scratch) {
+  /* Addresses that were in variables can be followed now. */
+  if (any_promoted) gc_infer_alloca_types(function, &plan->doubtful, scratch);
+  gc_root_allocas(function, &plan->doubtful, scratch);
+}
+
+void gc_rewrite_calls(IrFunction *function, const GcPlan *plan, Arena *scratch) {
   gc_clean_references(function, scratch);
-  if (survey.features & HAS_RETURNS_TWICE) {
+  if (plan->features & HAS_RETURNS_TWICE) {
     GcBody body = gc_analyze_events(function, returns_twice, scratch);
     gc_split_composites(&body);
     gc_shelter_references(&body);
   }
   mark_safepoints(function, IR_IMPLIED_SAFEPOINT);
   find_roots(function, scratch);
-  if (options->output == OUTPUT_LLVM) gc_make_explicit(function, scratch);
+}
+
+static unsigned plain_calls_to_list(const IrFunction *function, unsigned features) {
+  return features & (HAS_DEOPT_STATE | (ir_has_frame_tables(function->global->strategy) ? HAS_COLLECTING_CALL : 0));
+}
+
+void gc_list_roots(IrFunction *function, const GcPlan *plan, Arena *scratch) {
+  if (plain_calls_to_list(function, plan->features)) mark_safepoints(function, IR_LISTED_SAFEPOINT);
+  gc_fold_statepoints(function, scratch);
 }
 
 void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
@@ -152,7 +157,7 @@ void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
   const IrGlobal *poll = ir_find_global(module, STRING(GC_POLL_NAME));
   VEC_FOR_EACH (item, &module->globals) {
     const IrGlobal *global = *item;
-    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined || !is_collected(global)) continue;
+    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined || !gc_is_collected(global)) continue;
     if (!poll || poll->kind != IR_GLOBAL_FUNCTION || !poll->is_defined)
       trap_reject(scratch->trap, global->position,
                   "this function needs polls, but the module does not define @" GC_POLL_NAME "\n"
@@ -164,40 +169,31 @@ void gc_check_module(IrModule *module, const Options *options, Arena *scratch) {
   }
 }
 
-bool gc_insert_polls(IrFunction *function, const Options *options, Arena *scratch) {
-  if (options->verify_safepoints && (survey_function(function).features & HAS_STATEPOINT))
-    gc_verify_safepoints(function, scratch);
-  bool needs_polls = options->place_safepoints && is_collected(function->global);
-  if (needs_polls) gc_place_polls(function, scratch);
-  return needs_polls;
+void gc_check_safepoints(IrFunction *function, Arena *scratch) {
+  if (survey_function(function).features & HAS_STATEPOINT) gc_verify_safepoints(function, scratch);
 }
 
-SourcePosition gc_prepare_function(IrFunction *function, const Options *options, Arena *scratch) {
-  if (function->global->strategy == IR_GC_SHADOW_STACK) gc_lower_shadow_stack(function, scratch);
-  bool compiles = options->output != OUTPUT_LLVM, has_frame_table = ir_has_frame_tables(function->global->strategy);
-  if (has_frame_table && compiles) gcroot_keep_in_frame(function, scratch);
+GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
   Survey survey = survey_function(function);
-  bool rewrites = is_collected(function->global) && options->rewrite_statepoints;
+  bool compiles = !options->exports_ir, rewrites = gc_is_collected(function->global) && options->rewrite_statepoints;
   if ((survey.features & HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
     survey = survey_function(function);
   }
-
+  GcPlan plan = {.features = survey.features, .unrewritten_call = NO_POSITION};
+  if (compiles && (survey.features & HAS_TOKEN_RESUME)) plan.needs |= GC_TOKEN_PADS;
   if (rewrites && (survey.features & (HAS_COLLECTING_CALL | HAS_DEOPT_STATE | HAS_BASE_QUERY))) {
-    rewrite(function, options, survey, scratch);
-  } else {
-    /* After a longjmp, a variable in a register is as it was at the setjmp. Programs rely on one in memory. */
-    if ((survey.features & (HAS_ALLOCA | HAS_RETURNS_TWICE)) == HAS_ALLOCA && optimizes(function, options) &&
-        opt_promote_allocas(function, scratch))
-      opt_simplify(function, scratch);
-    if (!compiles) return NO_POSITION;
-    if (survey.features & HAS_BASE_QUERY)
-      trap_reject(scratch->trap, survey.base_query,
-                  "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
-    unsigned listed = survey.features & (HAS_DEOPT_STATE | (has_frame_table ? HAS_COLLECTING_CALL : 0));
-    if (listed) mark_safepoints(function, IR_LISTED_SAFEPOINT);
-    if (listed || survey.features & HAS_STATEPOINT) gc_fold_statepoints(function, scratch);
+    plan.needs |= GC_REWRITING | (compiles ? 0 : GC_EXPORTING);
+    return plan;
   }
-  if (compiles && (survey.features & HAS_TOKEN_RESUME)) gc_retype_token_pads(function);
-  return rewrites || has_frame_table || (survey.features & HAS_STATEPOINT) ? NO_POSITION : survey.collecting_call;
+  /* After a longjmp, a variable in a register is as it was at the setjmp. Programs rely on one in memory. */
+  if ((survey.features & (HAS_ALLOCA | HAS_RETURNS_TWICE)) == HAS_ALLOCA && optimizes) plan.needs |= GC_PROMOTION;
+  if (!compiles) return plan;
+  if (survey.features & HAS_BASE_QUERY)
+    trap_reject(scratch->trap, survey.base_query,
+                "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
+  if (plain_calls_to_list(function, survey.features) || survey.features & HAS_STATEPOINT) plan.needs |= GC_LISTING;
+  if (!rewrites && !ir_has_frame_tables(function->global->strategy) && !(survey.features & HAS_STATEPOINT))
+    plan.unrewritten_call = survey.collecting_call;
+  return plan;
 }

@@ -22,7 +22,8 @@ typedef enum Protection { PROTECTS_BRANCHES = 1, PROTECTS_RETURNS = 2, SUITS_GUA
 
 typedef struct Options {
   OutputKind output;
-  unsigned level; /* 0 to 3 */
+  bool exports_ir; /* OUTPUT_LLVM is to be IR that LLVM accepts, and not what some pass leaves. */
+  unsigned level;  /* 0 to 3 */
   String triple, cpu, features;
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */

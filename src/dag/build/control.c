@@ -73,10 +73,7 @@ static void survey_block(Dag *dag, IrBlockId block) {
 void dag_survey_blocks(Dag *dag) {
   DagBuilder *builder = dag->builder;
   builder->indirect_jump = dag_funnel_indirect_branches(builder->function, dag->arena);
-  builder->flow = ir_flow(dag->source, dag->arena);
-  const IrAttributes *attributes = dag->source->global->signature.function;
-  if (dag->optimizes && !dag->source->bases && !ir_has(attributes, IR_OPTSIZE) && !ir_has(attributes, IR_MINSIZE))
-    opt_reduce_strength(builder->function, &builder->flow, dag->target->addressing, dag->arena);
+  if (builder->flow.node_count != dag->source->blocks.count) builder->flow = ir_flow(dag->source, dag->arena);
   builder->values = ARENA_ZEROED(dag->arena, ValueHandle, dag->source->insts.count);
   builder->use_counts = ARENA_ZEROED(dag->arena, uint32_t, dag->source->insts.count);
   builder->hints = ARENA_ZEROED(dag->arena, uint8_t, dag->source->insts.count);

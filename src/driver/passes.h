@@ -1,0 +1,60 @@
+/* The one table of passes, and a function on its way through it. */
+#ifndef BELAY_DRIVER_PASSES_H
+#define BELAY_DRIVER_PASSES_H
+
+#include "belay/belay.h"
+#include "driver/pipeline.h"
+#include "gc/gc.h"
+#include "ir/verify/verify.h"
+
+/* What is known of a function so far. A pass's row says which of these call for it. */
+typedef enum Trait {
+  /* The low bits are GcNeeds. */
+  OPTIMIZING = GC_NEED_LIMIT << 0, /* Neither -O0 nor optnone. */
+  FOR_SPEED = GC_NEED_LIMIT << 1,  /* Nor optsize or minsize. */
+  COMPILING = GC_NEED_LIMIT << 2,  /* Not for --emit=llvm, whose IR must suit LLVM and any processor. */
+  CHECKING = GC_NEED_LIMIT << 3,
+  VERIFYING_SAFEPOINTS = GC_NEED_LIMIT << 4,
+  POLLING = GC_NEED_LIMIT << 5,
+  RARE_INTRINSICS = GC_NEED_LIMIT << 6,
+  ASSEMBLY = GC_NEED_LIMIT << 7,
+  SHADOW_STACK = GC_NEED_LIMIT << 8,
+  FRAME_TABLE = GC_NEED_LIMIT << 9,
+  PROMOTED = GC_NEED_LIMIT << 10, /* Some alloca has become values. */
+  SCRUBBING = GC_NEED_LIMIT << 11,
+  FINISHED = GC_NEED_LIMIT << 12, /* No more passes run: it is not to be compiled, or waits for the assembler. */
+} Trait;
+
+typedef struct Unit {
+  Worker *worker;
+  Task *task;
+  const Options *options;
+  const Target *target;
+  const Machine *machine;
+  Arena *arena, *scratch, *keep; /* The worker's. */
+  uint32_t traits;
+
+  /* Its forms, as they come to be. */
+  IrFunction *body;
+  GcPlan gc;
+  Flow flow; /* Of the body, if the last pass over it has left one. */
+  Dag *dag;
+  MirFunction *mir;
+  MachineCode *code;
+} Unit;
+
+typedef enum Form { FORM_IR, FORM_DAG, FORM_MIR, FORM_CODE } Form;
+
+typedef struct Pass {
+  belay_pass info;
+  void (*run)(Unit *unit);
+  Form form;     /* What it leaves. */
+  uint32_t when; /* It runs on a function that has all these traits. */
+} Pass;
+
+extern const Pass passes[];
+extern const uint32_t pass_count;
+
+uint32_t passes_first_traits(const Options *options, const IrGlobal *function);
+
+#endif
