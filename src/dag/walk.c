@@ -17,7 +17,7 @@ static void build_call(Dag *dag, IrValue name, const IrInst *inst) {
 
 static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
-  if (inst->op <= IR_GEP) {
+  if (ir_op_has(inst->op, IR_OP_COMPUTES)) {
     if (builder->use_counts[name]) dag_build_pure(dag, name, inst);
     return;
   }

@@ -160,6 +160,14 @@ static inline bool ir_is_cast(IrOp op) { return ir_op_has(op, IR_OP_CAST); }
 static inline bool ir_is_call(IrOp op) { return ir_op_has(op, IR_OP_CALL); }
 static inline bool ir_is_binary(IrOp op) { return ir_op_has(op, IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY); }
 
+/* Whether later accesses stay after one with this ordering, and whether earlier ones stay before it. */
+static inline bool ir_acquires(IrOrdering ordering) {
+  return ordering == IR_ACQUIRE || ordering == IR_ACQ_REL || ordering == IR_SEQ_CST;
+}
+static inline bool ir_releases(IrOrdering ordering) {
+  return ordering == IR_RELEASE || ordering == IR_ACQ_REL || ordering == IR_SEQ_CST;
+}
+
 const char *ir_op_name(IrOp op);
 const char *ir_ordering_name(IrOrdering ordering);
 const char *ir_update_name(IrUpdate update);

@@ -28,6 +28,31 @@ IrPredicate ir_swap_predicate(IrPredicate predicate) {
   return is_lopsided ? with_relations(predicate, relations ^ (IR_LESS | IR_GREATER)) : predicate;
 }
 
+bool ir_step_to_neighbour(IrPredicate *predicate, unsigned bits, int64_t *constant) {
+  if (ir_is_equality(*predicate)) return false;
+  bool is_signed = ir_is_signed_predicate(*predicate), steps_down = ir_asks_only_if_less(*predicate);
+  uint64_t least = is_signed ? BIT(bits - 1) : 0, end = steps_down ? least : least - 1;
+  if (*constant == sign_extend(end, bits)) return false;
+  *constant = sign_extend((uint64_t)*constant + (steps_down ? UINT64_MAX : 1), bits);
+  *predicate = ir_integer_predicate(ir_relations(*predicate) ^ IR_EQUAL, is_signed);
+  return true;
+}
+
+IrVerdict ir_compare_range(IrPredicate predicate, unsigned bits, uint64_t low, uint64_t high, uint64_t right) {
+  right &= low_bits(bits);
+  if (ir_is_signed_predicate(predicate)) {
+    uint64_t sign = BIT(bits - 1);
+    bool has_both_signs = (low ^ high) & sign;
+    low = has_both_signs ? 0 : low ^ sign;
+    high = has_both_signs ? low_bits(bits) : high ^ sign;
+    right ^= sign;
+  }
+  unsigned possible =
+      (low < right ? IR_LESS : 0) | (high > right ? IR_GREATER : 0) | (low <= right && right <= high ? IR_EQUAL : 0);
+  unsigned holding = possible & ir_relations(predicate);
+  return !holding ? IR_NEVER : holding == possible ? IR_ALWAYS : IR_SOMETIMES;
+}
+
 bool ir_compare(IrPredicate predicate, unsigned bits, uint64_t left, uint64_t right) {
   uint64_t bias = ir_is_signed_predicate(predicate) ? BIT(63) : 0; /* It maps the signed order to the unsigned. */
   left = left << (64 - bits) ^ bias;

@@ -41,6 +41,28 @@ static inline bool ir_share_order(IrPredicate a, IrPredicate b) {
   return ir_is_equality(a) || ir_is_equality(b) || ir_is_signed_predicate(a) == ir_is_signed_predicate(b);
 }
 
+/* Whether an integer predicate is "less" or its opposite, which the borrow of a subtraction decides alone. Any other
+ * ordering is so once swapped. */
+static inline bool ir_asks_only_if_less(IrPredicate predicate) {
+  return predicate == IR_ULT || predicate == IR_UGE || predicate == IR_SLT || predicate == IR_SGE;
+}
+
+/* Whether it is x < 0 or x > -1, the two ways in which optimized IR asks for a sign. */
+static inline bool ir_tests_sign(IrPredicate predicate, int64_t constant) {
+  return (predicate == IR_SLT && constant == 0) || (predicate == IR_SGT && constant == -1);
+}
+
+/* For a float predicate that takes two tests: what must be added to `first`, by an or. */
+static inline IrPredicate ir_rest_of_predicate(IrPredicate predicate, IrPredicate first) { return predicate & ~first; }
+
+/* Turns x < c into x <= c - 1, and so on. The constant is sign-extended. Returns false, and changes nothing, for an
+ * equality and where the constant would wrap round. */
+bool ir_step_to_neighbour(IrPredicate *predicate, unsigned bits, int64_t *constant);
+
+/* Compares every integer from `low` to `high`, as unsigned numbers of that width, with `right`. */
+typedef enum IrVerdict { IR_NEVER, IR_ALWAYS, IR_SOMETIMES } IrVerdict;
+IrVerdict ir_compare_range(IrPredicate predicate, unsigned bits, uint64_t low, uint64_t high, uint64_t right);
+
 /* Compares integers of 1 to 64 bits, whatever the words hold above them. */
 bool ir_compare(IrPredicate predicate, unsigned bits, uint64_t left, uint64_t right);
 bool ir_compare_floats(IrPredicate predicate, double left, double right);

@@ -133,7 +133,7 @@ bool select_can_sink(const Selector *selector, DagValue value) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
   if (dag_is_leaf(node->op)) return true;
-  if (node->flags & (DAG_READS | DAG_PINNED) || (node->op >= DAG_RESULT && node->op <= DAG_COPY)) return false;
+  if (node->flags & (DAG_READS | DAG_PINNED) || dag_op_has(node->op, DAG_OP_GIVEN)) return false;
   return dag->info[value].safepoint_epoch == dag->info[selector->root].safepoint_epoch ||
          !(node->flags & DAG_REFERENCE || takes_reference(dag, node));
 }
@@ -265,7 +265,7 @@ static void select_node(Selector *selector, const DagNode *node) {
 /* Where the phis and incoming registers that open a block end. */
 static DagValue opening_end(const Dag *dag, const DagBlock *block) {
   DagValue value = block->first;
-  while (value < block->end && dag_op(dag, value) <= DAG_PHI) value++;
+  while (value < block->end && dag_op_has(dag_op(dag, value), DAG_OP_LEAF | DAG_OP_GIVEN)) value++;
   return value;
 }
 
@@ -322,7 +322,7 @@ static void select_tested(Selector *selector, const DagNode *branch, MirInst *an
   const DagNode *test = dag_node(selector->dag, branch->a);
   if (test->op != DAG_COMPARE || !select_is_constant(selector, test->b, 0) || selector->states[branch->a]) return;
   const DagNode *tested = dag_node(selector->dag, test->a);
-  if (tested->op < DAG_ADD || tested->op > DAG_XOR || selector->states[test->a] != WANTED ||
+  if (!dag_op_has(tested->op, DAG_OP_ELEMENTARY) || selector->states[test->a] != WANTED ||
       selector->dag->info[branch->a].uses != 1 || !can_put_off(selector, test->a, branch->a))
     return;
   selector->root = test->a;
@@ -340,7 +340,7 @@ static void select_block(Selector *selector, const DagBlock *source) {
     const DagNode *node = dag_node(dag, value);
     unsigned state = selector->states[value];
     bool is_needed = state || node->flags & DAG_PINNED || !block->last || block->last == last_phi;
-    if (!is_needed || state & ABSORBED || node->op <= DAG_RESULT) continue;
+    if (!is_needed || state & ABSORBED || dag_is_leaf(node->op) || node->op == DAG_RESULT) continue;
     selector->root = value;
     selector->anchor = last_phi ? last_phi->next : block->first;
     select_node(selector, node);

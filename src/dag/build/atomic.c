@@ -26,7 +26,9 @@ static Atomic describe(Dag *dag, const IrInst *inst, const IrType *type) {
 }
 
 static Value c_ordering(Dag *dag, IrOrdering ordering) {
-  return value_integer(dag, value_integer_type(dag, 32), ordering <= IR_MONOTONIC ? 0 : ordering - IR_ACQUIRE + 2);
+  static const uint8_t numbers[] = {
+      [IR_UNORDERED] = 0, [IR_MONOTONIC] = 0, [IR_ACQUIRE] = 2, [IR_RELEASE] = 3, [IR_ACQ_REL] = 4, [IR_SEQ_CST] = 5};
+  return value_integer(dag, value_integer_type(dag, 32), numbers[ordering]);
 }
 
 /* A value's address, for the library's functions of any size. */
@@ -124,9 +126,16 @@ static Value updated(Dag *dag, IrUpdate update, Value old, Value operand) {
   }
 }
 
+/* Whether it is one of those that a DAG_ATOMIC_UPDATE does. */
+static bool may_be_native(IrUpdate update) {
+  return BIT(update) & (BIT(IR_UPDATE_XCHG) | BIT(IR_UPDATE_ADD) | BIT(IR_UPDATE_SUB) | BIT(IR_UPDATE_AND) |
+                        BIT(IR_UPDATE_NAND) | BIT(IR_UPDATE_OR) | BIT(IR_UPDATE_XOR) | BIT(IR_UPDATE_MAX) |
+                        BIT(IR_UPDATE_MIN) | BIT(IR_UPDATE_UMAX) | BIT(IR_UPDATE_UMIN));
+}
+
 /* Returns the old bits. */
 static Value update(Dag *dag, const Atomic *atomic, IrUpdate kind, Value operand) {
-  if (atomic->machine && kind <= IR_UPDATE_UMIN && operand.type->kind != IR_TYPE_VECTOR) {
+  if (atomic->machine && may_be_native(kind) && operand.type->kind != IR_TYPE_VECTOR) {
     DagValue old, bits = value_bitcast(dag, operand, atomic->carrier).parts[0];
     DagNode node = {.op = DAG_ATOMIC_UPDATE,
                     .type = atomic->machine,
@@ -148,8 +157,9 @@ static Value update(Dag *dag, const Atomic *atomic, IrUpdate kind, Value operand
 }
 
 /* One ordering that is as strong as both of a cmpxchg's. */
-static IrOrdering merge_orderings(IrOrdering success, IrOrdering failure) {
-  return success == IR_RELEASE && failure == IR_ACQUIRE ? IR_ACQ_REL : MAX(success, failure);
+static IrOrdering stronger_ordering(IrOrdering success, IrOrdering failure) {
+  if (success == IR_SEQ_CST || failure == IR_SEQ_CST) return IR_SEQ_CST;
+  return !ir_acquires(failure) ? success : ir_releases(success) ? IR_ACQ_REL : IR_ACQUIRE;
 }
 
 void dag_build_atomic(Dag *dag, IrValue name) {
@@ -176,7 +186,7 @@ void dag_build_atomic(Dag *dag, IrValue name) {
     store(dag, &atomic, operand);
     return;
   }
-  atomic.access = (atomic.access & ~(unsigned)DAG_ORDERING_MASK) | merge_orderings(inst->ordering, inst->detail);
+  atomic.access = (atomic.access & ~(unsigned)DAG_ORDERING_MASK) | stronger_ordering(inst->ordering, inst->detail);
   Value matched, desired = value_bitcast(dag, dag_value(dag, inst->operands[2]), atomic.carrier);
   Value old = value_bitcast(dag, compare_exchange(dag, &atomic, operand, desired, &matched), atomic.type);
   dag_define(dag, name, value_pair(dag, inst->type, old, matched));

@@ -144,7 +144,8 @@ static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) 
     if (fused) return fused;
   }
   MachineType type = node_type(dag, inst->type);
-  if (type == TYPE_VOID && ir_is_truth(inst->type) && inst->op >= IR_AND) type = TYPE_I8;
+  if (type == TYPE_VOID && ir_is_truth(inst->type) && dag_op_has(value_arithmetic_op(inst->op), DAG_OP_LOGIC))
+    type = TYPE_I8;
   if (UNLIKELY(type == TYPE_VOID || inst->op == IR_FREM)) {
     Value a = dag_value(dag, inst->operands[0]);
     return dag_pack(dag, value_arithmetic(dag, inst->op, a, dag_value(dag, inst->operands[1])));
@@ -152,7 +153,8 @@ static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) 
   DagNode node = {.op = value_arithmetic_op(inst->op), .type = type, .a = dag_scalar(dag, inst->operands[0])};
   node.b = dag_scalar(dag, inst->operands[1]);
   int64_t divisor;
-  if (inst->flags & IR_EXACT && inst->op <= IR_SDIV && dag_match_constant(dag, node.b, &divisor) && divisor)
+  if (inst->flags & IR_EXACT && (inst->op == IR_UDIV || inst->op == IR_SDIV) &&
+      dag_match_constant(dag, node.b, &divisor) && divisor)
     return dag_divide_exactly(dag, node.op, node.a, divisor);
   if (inst->op == IR_OR && inst->flags & IR_DISJOINT) node.flags = DAG_DISJOINT;
   DagValue result = node.op == DAG_ADD && dag->optimizes ? dag_add_early(dag, node.a, node.b, 4) : dag_make(dag, node);
@@ -192,10 +194,11 @@ static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
 
 /* Whether at most one bit is set, or exactly one, is quicker to ask than how many are. */
 static DagValue compare_population(Dag *dag, IrPredicate predicate, DagValue value, int64_t count) {
-  if (predicate <= IR_NE ? count != 1 : !(predicate == IR_ULT && count == 2) && !(predicate == IR_UGT && count == 1))
+  if (ir_is_equality(predicate) ? count != 1
+                                : !(predicate == IR_ULT && count == 2) && !(predicate == IR_UGT && count == 1))
     return 0;
   DagValue less = dag_offset(dag, value, -1);
-  if (predicate <= IR_NE)
+  if (ir_is_equality(predicate))
     return dag_compare(dag, predicate == IR_EQ ? IR_UGT : IR_ULE, dag_binary(dag, DAG_XOR, value, less), less);
   return dag_compare_constant(dag, predicate == IR_ULT ? IR_EQ : IR_NE, dag_binary(dag, DAG_AND, value, less), 0);
 }
@@ -230,7 +233,7 @@ static ValueHandle build_select(Dag *dag, const IrInst *inst) {
 static DagValue freeze(Dag *dag, DagValue part, const IrType *type) {
   DagOp op = dag_op(dag, part);
   if (op == DAG_UNDEF) return dag_constant(dag, dag_type(dag, part), 0);
-  bool is_computed = (op >= DAG_ADD && op <= DAG_SIGN_EXTEND) || op == DAG_TRUNCATE;
+  bool is_computed = (dag_op_has(op, DAG_OP_INTEGER) && dag_result_count(op) == 1) || op == DAG_TRUNCATE;
   return is_computed && type->kind == IR_TYPE_INTEGER && !ir_is_truth(type) ? copy(dag, part, 0) : part;
 }
 
@@ -407,7 +410,7 @@ static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
     return dag->builder->values[name] ? dag->builder->values[name] : build_rearrangement(dag, inst);
   case IR_FNEG: return dag_pack(dag, value_unary(dag, DAG_FNEG, dag_value(dag, inst->operands[0])));
   default:
-    return inst->op <= IR_FREM    ? build_arithmetic(dag, name, inst)
+    return ir_is_binary(inst->op) ? build_arithmetic(dag, name, inst)
            : ir_is_cast(inst->op) ? build_cast(dag, inst)
                                   : build_rearrangement(dag, inst);
   }

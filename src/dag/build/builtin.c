@@ -6,7 +6,8 @@ enum { COMPARED_CHUNKS = 4 };
 
 static bool is_only_tested_for_zero(const Dag *dag, IrValue call) {
   const IrInst *next = ir_inst(dag->source, ir_inst(dag->source, call)->next);
-  if (dag->builder->use_counts[call] != 1 || next->op != IR_ICMP || next->detail > IR_NE || next->operands[0] != call)
+  if (dag->builder->use_counts[call] != 1 || next->op != IR_ICMP || !ir_is_equality(next->detail) ||
+      next->operands[0] != call)
     return false;
   const IrConstant *other = ir_as_constant(dag->source, next->operands[1]);
   return other && ir_constant_is_zero(other);

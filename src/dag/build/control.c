@@ -24,9 +24,16 @@ static IrValue first_after_phis(const Dag *dag, IrBlockId block) {
 /* ---- The survey ---- */
 
 bool dag_is_only_a_hint(IrIntrinsic which) {
-  return which == IR_INTRINSIC_VA_END || which == IR_INTRINSIC_LOCALESCAPE || which == IR_INTRINSIC_VAR_ANNOTATION ||
-         (which >= IR_INTRINSIC_LIFETIME_START && which <= IR_INTRINSIC_DBG_ASSIGN &&
-          which != IR_INTRINSIC_INVARIANT_START);
+  // clang-format off
+  static const bool hints[IR_INTRINSIC_COUNT] = {
+    [IR_INTRINSIC_VA_END] = true, [IR_INTRINSIC_LOCALESCAPE] = true, [IR_INTRINSIC_VAR_ANNOTATION] = true,
+    [IR_INTRINSIC_LIFETIME_START] = true, [IR_INTRINSIC_LIFETIME_END] = true, [IR_INTRINSIC_INVARIANT_END] = true,
+    [IR_INTRINSIC_ASSUME] = true, [IR_INTRINSIC_DONOTHING] = true, [IR_INTRINSIC_SIDEEFFECT] = true,
+    [IR_INTRINSIC_FAKE_USE] = true, [IR_INTRINSIC_NOALIAS_SCOPE_DECL] = true, [IR_INTRINSIC_DBG_DECLARE] = true,
+    [IR_INTRINSIC_DBG_VALUE] = true, [IR_INTRINSIC_DBG_LABEL] = true, [IR_INTRINSIC_DBG_ASSIGN] = true,
+  };
+  // clang-format on
+  return hints[which];
 }
 
 /* Returns false if the call makes no use of its operands. */
@@ -297,7 +304,7 @@ static bool guess_weights(const Dag *dag, const IrInst *condition, uint32_t weig
   IrPredicate predicate = condition->detail;
   const IrInst *left = ir_inst(dag->source, condition->operands[0]);
   const IrConstant *right = ir_as_constant(dag->source, condition->operands[1]);
-  bool is_equality = predicate == IR_EQ || predicate == IR_NE, is_likely;
+  bool is_equality = ir_is_equality(predicate), is_likely;
   if (condition->op == IR_FCMP) {
     if (predicate != IR_FOEQ && predicate != IR_FUNE && predicate != IR_FORD && predicate != IR_FUNO) return false;
     is_likely = predicate == IR_FUNE || predicate == IR_FORD;
@@ -306,7 +313,8 @@ static bool guess_weights(const Dag *dag, const IrInst *condition, uint32_t weig
   } else {
     if (!right || right->kind != IR_CONSTANT_BITS || right->type->bits > 64 || left->op == IR_AND) return false;
     int64_t bound = sign_extend(right->word, right->type->bits);
-    if (bound < -1 || bound > (predicate == IR_SLT) || (!is_equality && predicate < IR_SGT)) return false;
+    if (bound < -1 || bound > (predicate == IR_SLT) || (!is_equality && !ir_is_signed_predicate(predicate)))
+      return false;
     is_likely = predicate == IR_NE || predicate == IR_SGT || predicate == IR_SGE;
   }
   weights[!is_likely] = predicate == IR_FORD || predicate == IR_FUNO ? UNLIKELY_WEIGHT * RARE_ODDS : LIKELY_WEIGHT;

@@ -137,7 +137,7 @@ static void branch(const Switch *self, DagValue condition, DagBlockId if_true, D
 }
 
 static DagValue compare_key(const Switch *self, IrPredicate predicate, uint64_t key) {
-  if (self->bias && predicate > IR_NE) predicate += IR_SGT - IR_UGT;
+  if (self->bias) predicate = ir_with_sign(predicate, true);
   return dag_compare_constant(self->dag, predicate, self->value, (int64_t)(key - self->bias));
 }
 

@@ -41,7 +41,7 @@ static Recorded record_value(Dag *dag, DagCall *call, IrValue name, Register pla
   const IrConstant *constant = ir_as_constant(dag->source, name);
   const IrType *type = ir_type_of(dag->source, name);
   if (!type->is_sized) dag_reject(dag, "a stack map cannot describe a value that has no size");
-  bool is_scalar = type->kind < IR_TYPE_VECTOR;
+  bool is_scalar = type->kind != IR_TYPE_VECTOR && !ir_is_aggregate(type);
   if (constant && is_scalar && type->bits <= 64 && place != IN_ANY_REGISTER) {
     if (constant->kind == IR_CONSTANT_UNDEF && !type->has_references) return record_constant(UNDEF_PATTERN);
     if (constant->kind == IR_CONSTANT_BITS)
@@ -49,7 +49,7 @@ static Recorded record_value(Dag *dag, DagCall *call, IrValue name, Register pla
   }
   Value value = dag_value(dag, name);
   if (type->kind == IR_TYPE_VECTOR && type->count == 1) value = value_lane(dag, value, 0);
-  bool is_plain = value.type->kind < IR_TYPE_VECTOR || (value_is_packed(dag, type) && !ir_is_truth(type->element));
+  bool is_plain = is_scalar || value.type != type || (value_is_packed(dag, type) && !ir_is_truth(type->element));
   if (value.count != 1 || !is_plain || (!is_scalar && type->has_references) || type->kind == IR_TYPE_X86_FP80)
     return record_in_memory(dag, call->site, dag_value(dag, name));
 

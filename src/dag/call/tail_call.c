@@ -8,13 +8,14 @@ static bool makes_no_code(const IrInst *inst) {
   if (inst->op != IR_CALL) return inst->op == IR_KEEP_ALIVE;
   IrIntrinsic intrinsic = inst->call->intrinsic;
   return intrinsic == IR_INTRINSIC_LIFETIME_END || intrinsic == IR_INTRINSIC_ASSUME ||
-         intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL ||
-         (intrinsic >= IR_INTRINSIC_DBG_DECLARE && intrinsic <= IR_INTRINSIC_DBG_ASSIGN);
+         intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL || intrinsic == IR_INTRINSIC_DBG_DECLARE ||
+         intrinsic == IR_INTRINSIC_DBG_VALUE || intrinsic == IR_INTRINSIC_DBG_LABEL ||
+         intrinsic == IR_INTRINSIC_DBG_ASSIGN;
 }
 
 /* Whether a cast leaves its operand's register as it is. */
 static bool keeps_register(const Dag *dag, const IrInst *inst) {
-  if (inst->op != IR_TRUNC && (inst->op < IR_PTRTOINT || inst->op > IR_ADDRSPACECAST)) return false;
+  if (!ir_is_cast(inst->op)) return false;
   MachineType from = value_exact_type(dag, ir_type_of(dag->source, inst->operands[0])),
               to = value_exact_type(dag, inst->type);
   return type_is_integer(from) && type_is_integer(to) && to <= from;

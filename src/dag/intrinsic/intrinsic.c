@@ -34,6 +34,12 @@ static const uint8_t reductions[IR_INTRINSIC_COUNT] = {
   AS(REDUCE_FMUL, FMUL), AS(REDUCE_FMAX, FMAXNUM), AS(REDUCE_FMIN, FMINNUM), AS(REDUCE_FMAXIMUM, FMAXIMUM),
   AS(REDUCE_FMINIMUM, FMINIMUM),
 };
+#define IS(name) [IR_INTRINSIC_##name] = true
+static const bool is_in_libm[IR_INTRINSIC_COUNT] = {
+  IS(POW), IS(SIN), IS(COS), IS(TAN), IS(ASIN), IS(ACOS), IS(ATAN), IS(ATAN2), IS(SINH), IS(COSH), IS(TANH), IS(EXP),
+  IS(EXP2), IS(EXP10), IS(LOG), IS(LOG2), IS(LOG10),
+};
+#undef IS
 #undef SAME
 #undef AS
 // clang-format on
@@ -245,9 +251,9 @@ static void move_block(Dag *dag, const Intrinsic *call) {
 }
 
 static void move_elements(Dag *dag, const Intrinsic *call) {
-  static const char *const stems[] = {"memcpy", "memmove", "memset"};
+  const char *stem = ir_intrinsic_stem(call->which);
   char name[64];
-  snprintf(name, sizeof name, "__llvm_%s_element_unordered_atomic_%u", stems[call->which - IR_INTRINSIC_MEMCPY_ATOMIC],
+  snprintf(name, sizeof name, "__llvm_%.*s_element_unordered_atomic_%u", (int)strcspn(stem, "."), stem,
            (unsigned)immediate(dag, call, 3));
   DagValue size = as_word(dag, call->arguments[2], DAG_ZERO_EXTEND);
   dag_call_library(dag, name, (DagValue[]){argument(call, 0), argument(call, 1), size}, 3, NULL, NULL, 0);
@@ -375,13 +381,13 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
 
 /* ---- The rest ---- */
 
-static bool is_in(IrIntrinsic which, IrIntrinsic first, IrIntrinsic last) { return which >= first && which <= last; }
-
 static Value build_result(Dag *dag, const Intrinsic *call) {
   IrIntrinsic which = call->which;
   Value a = call->arguments[0], b = call->arguments[1];
   if (operations[which]) return build_operation(dag, call);
   if (reductions[which]) return build_reduction(dag, call);
+  if (is_in_libm[which])
+    return value_call_math(dag, ir_intrinsic_stem(which), call->arguments, call->count, call->type);
   switch (which) {
   case IR_INTRINSIC_SCMP:
   case IR_INTRINSIC_UCMP: return compare_three_ways(dag, which == IR_INTRINSIC_SCMP, a, b, call->type);
@@ -434,8 +440,6 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_SSA_COPY: return a;
   default: break;
   }
-  if (is_in(which, IR_INTRINSIC_POW, IR_INTRINSIC_LOG10))
-    return value_call_math(dag, ir_intrinsic_stem(which), call->arguments, call->count, call->type);
   DagValue address = build_address(dag, call);
   return address ? value_single(dag, call->type, address) : dag_build_named_intrinsic(dag, call->inst);
 }

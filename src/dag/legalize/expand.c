@@ -109,9 +109,9 @@ static void expand_arithmetic(Dag *dag, const DagNode *node, DagValue results[])
   const DagValue *operands;
   Operation operation = {node->op, node->detail, dag_operands(dag, node, &operands), {{0}}};
   for (unsigned i = 0; i < operation.operand_count; i++) operation.operands[i] = value_of_node(dag, operands[i]);
-  if (node->op >= DAG_SHL_LANES && node->op <= DAG_ASHR_LANES) {
+  if (dag_op_has(node->op, DAG_OP_LANE_SHIFT)) {
     const IrType *type = operation.operands[0].type;
-    operation.op = node->op - DAG_SHL_LANES + DAG_SHL;
+    operation.op = dag_plain_shift(node->op);
     operation.operands[1] =
         value_splat(dag, type, value_resize(dag, operation.operands[1], type->element, DAG_ZERO_EXTEND));
     results[0] = value_binary(dag, operation.op, operation.operands[0], operation.operands[1]).parts[0];
@@ -161,13 +161,13 @@ void dag_expand(Dag *dag, const DagNode *node, DagValue results[]) {
   DagOp op = node->op;
   if (op == DAG_ADD_PAIR || op == DAG_SUB_PAIR) {
     expand_pair(dag, node, results);
-  } else if (op >= DAG_FLOAT_TO_FLOAT && op <= DAG_UNSIGNED_TO_FLOAT) {
+  } else if (dag_op_has(op, DAG_OP_CONVERSION)) {
     if (type_is_vector(node->type)) {
       results[0] = lane_by_lane(dag, node);
       return;
     }
     results[0] = value_expand_conversion(dag, op, value_of_node(dag, node->a), value_ir_type(dag, node->type)).parts[0];
-  } else if ((op >= DAG_ADD && op <= DAG_ROUNDEVEN) || op == DAG_COMPARE) {
+  } else if (dag_op_has(op, DAG_OP_INTEGER | DAG_OP_FLOAT) || op == DAG_COMPARE) {
     expand_arithmetic(dag, node, results);
   } else {
     results[0] = expand_movement(dag, node);

@@ -11,9 +11,11 @@ typedef struct Format {
 } Format;
 
 static const Format *format_of(const IrType *type) {
-  static const Format formats[] = {{5, 10, "hf"},  {8, 7, "bf"},   {8, 23, "sf"},
-                                   {11, 52, "df"}, {15, 64, "xf"}, {15, 112, "tf"}};
-  return &formats[ir_scalar_type(type)->kind - IR_TYPE_HALF];
+  static const Format formats[] = {
+      [IR_TYPE_HALF] = {5, 10, "hf"},    [IR_TYPE_BFLOAT] = {8, 7, "bf"},     [IR_TYPE_FLOAT] = {8, 23, "sf"},
+      [IR_TYPE_DOUBLE] = {11, 52, "df"}, [IR_TYPE_X86_FP80] = {15, 64, "xf"}, [IR_TYPE_FP128] = {15, 112, "tf"},
+  };
+  return &formats[ir_scalar_type(type)->kind];
 }
 
 static int bias_of(const IrType *type) { return (1 << (format_of(type)->exponent_bits - 1)) - 1; }
@@ -95,12 +97,12 @@ static Value compare_in_library(Dag *dag, IrPredicate predicate, Value a, Value 
     IrPredicate test;
   } ordered[] = {[IR_FOEQ] = {"eq", IR_EQ},  [IR_FOGT] = {"gt", IR_SGT}, [IR_FOGE] = {"ge", IR_SGE},
                  [IR_FOLT] = {"lt", IR_SLT}, [IR_FOLE] = {"le", IR_SLE}, [IR_FORD] = {"unord", IR_EQ}};
-  if (predicate >= IR_FUNO)
-    return value_binary_constant(dag, DAG_XOR, compare_in_library(dag, IR_TRUE - predicate, a, b), 1);
+  if (ir_relations(predicate) & IR_UNORDERED_FLOATS)
+    return value_binary_constant(dag, DAG_XOR, compare_in_library(dag, ir_negate_predicate(predicate), a, b), 1);
   if (predicate == IR_FALSE) return value_integer(dag, value_integer_type(dag, 1), 0);
   if (predicate == IR_FONE) {
     Value less = compare_in_library(dag, IR_FOLT, a, b);
-    return value_binary(dag, DAG_OR, less, compare_in_library(dag, IR_FOGT, a, b));
+    return value_binary(dag, DAG_OR, less, compare_in_library(dag, ir_rest_of_predicate(predicate, IR_FOLT), a, b));
   }
   Value answer = call_soft_float(dag, ordered[predicate].stem, '2', a, b, value_integer_type(dag, 32));
   return value_compare_constant(dag, ordered[predicate].test, answer, 0);
@@ -152,13 +154,15 @@ Value value_expand_float(Dag *dag, const Operation *operation) {
   Value a = operation->operands[0], b = operation->operands[1], results[2];
   if (op == DAG_FNEG || op == DAG_FABS || op == DAG_COPYSIGN) return change_sign(dag, operation);
   if (is_short(a.type)) return in_wider_format(dag, operation);
-  if (op >= DAG_FMINNUM && op <= DAG_FMAXIMUM) return choose_extreme(dag, op, a, b);
+  if (op == DAG_FMINNUM || op == DAG_FMAXNUM || op == DAG_FMINIMUM || op == DAG_FMAXIMUM)
+    return choose_extreme(dag, op, a, b);
   if (a.type->kind == IR_TYPE_VECTOR) {
     value_unroll(dag, operation, results);
     return results[0];
   }
   if (op == DAG_COMPARE) return compare_in_library(dag, operation->detail, a, b);
-  if (op <= DAG_FDIV) return call_soft_float(dag, names[op], '3', a, b, a.type);
+  if (op == DAG_FADD || op == DAG_FSUB || op == DAG_FMUL || op == DAG_FDIV)
+    return call_soft_float(dag, names[op], '3', a, b, a.type);
   return value_call_math(dag, names[op], operation->operands, operation->operand_count, a.type);
 }
 
@@ -252,13 +256,13 @@ static Value narrow_to_short(Dag *dag, Value value, const IrType *type) {
 /* ---- Conversions ---- */
 
 static Value convert_in_library(Dag *dag, DagOp conversion, Value value, const IrType *type) {
-  const IrType *integer = conversion >= DAG_SIGNED_TO_FLOAT ? value.type : type;
+  const IrType *integer = dag_converts_integer(conversion) ? value.type : type;
   const char *mode = integer->bits == 32 ? "si" : integer->bits == 64 ? "di" : "ti";
   char name[24];
   if (conversion == DAG_FLOAT_TO_FLOAT)
     snprintf(name, sizeof name, "__%s%s%s2", type->bits > value.type->bits ? "extend" : "trunc",
              value_float_mode(value.type), value_float_mode(type));
-  else if (conversion >= DAG_SIGNED_TO_FLOAT)
+  else if (dag_converts_integer(conversion))
     snprintf(name, sizeof name, "__float%s%s%s", conversion == DAG_UNSIGNED_TO_FLOAT ? "un" : "", mode,
              value_float_mode(type));
   else
@@ -345,7 +349,7 @@ static Value huge_to_float(Dag *dag, bool is_signed, Value integer, const IrType
 
 Value value_convert_scalar(Dag *dag, DagOp conversion, Value value, const IrType *type) {
   if (conversion == DAG_FLOAT_TO_FLOAT) return convert_format(dag, value, type);
-  bool to_float = conversion >= DAG_SIGNED_TO_FLOAT;
+  bool to_float = dag_converts_integer(conversion);
   bool is_signed = conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_FLOAT_TO_SIGNED;
   if (is_short(to_float ? type : value.type)) {
     const IrType *single = simple_type(dag, IR_TYPE_FLOAT);

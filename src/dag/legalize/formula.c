@@ -82,7 +82,8 @@ static Value remainder_from(Dag *dag, Value a, Value b, Value quotient) {
 
 static Value divide(Dag *dag, const Operation *operation) {
   Value a = operation->operands[0], b = operation->operands[1], results[2];
-  bool is_signed = operation->op == DAG_SDIV || operation->op == DAG_SREM, wants_remainder = operation->op >= DAG_UREM;
+  bool is_signed = operation->op == DAG_SDIV || operation->op == DAG_SREM,
+       wants_remainder = operation->op == DAG_UREM || operation->op == DAG_SREM;
   if (try_other(dag, is_signed ? DAG_SDIVREM : DAG_UDIVREM, operation, results)) return results[wants_remainder];
   if (wants_remainder && try_other(dag, is_signed ? DAG_SDIV : DAG_UDIV, operation, results))
     return remainder_from(dag, a, b, results[0]);
@@ -122,7 +123,13 @@ static void check_overflow(Dag *dag, const Operation *operation, Value results[2
 }
 
 static Value saturate(Dag *dag, DagOp op, Value a, Value b) {
-  Value overflows, result = value_two_results(dag, op - DAG_UADD_SAT + DAG_UADD_OVERFLOW, a, b, &overflows), limit;
+  static const uint8_t checked[] = {
+      [DAG_UADD_SAT] = DAG_UADD_OVERFLOW,
+      [DAG_SADD_SAT] = DAG_SADD_OVERFLOW,
+      [DAG_USUB_SAT] = DAG_USUB_OVERFLOW,
+      [DAG_SSUB_SAT] = DAG_SSUB_OVERFLOW,
+  };
+  Value overflows, result = value_two_results(dag, checked[op], a, b, &overflows), limit;
   if (op == DAG_UADD_SAT || op == DAG_USUB_SAT) {
     limit = value_integer(dag, a.type, op == DAG_UADD_SAT ? -1 : 0);
   } else {
@@ -242,8 +249,8 @@ static Value shift_in_steps(Dag *dag, DagOp op, Value a, Value counts) {
 }
 
 static bool shifts_in_steps(Dag *dag, DagOp op, Value a) {
-  return op >= DAG_SHL && op <= DAG_ASHR && is_vector(a) && width(a) <= 16 && is_machine_type(dag, a) &&
-         dag_action(dag, op - DAG_SHL + DAG_SHL_LANES, dag_type(dag, a.parts[0])) != DAG_EXPAND;
+  return dag_op_has(op, DAG_OP_SHIFT) && is_vector(a) && width(a) <= 16 && is_machine_type(dag, a) &&
+         dag_action(dag, dag_lane_shift(op), dag_type(dag, a.parts[0])) != DAG_EXPAND;
 }
 
 static Value absolute(Dag *dag, Value a) {
@@ -258,28 +265,29 @@ static Value absolute(Dag *dag, Value a) {
 void value_expand(Dag *dag, const Operation *operation, Value results[2]) {
   DagOp op = operation->op;
   Value a = operation->operands[0], b = operation->operands[1];
-  if (op >= DAG_UMIN && op <= DAG_SMAX) {
-    static const IrPredicate keeps_first[] = {IR_ULT, IR_UGT, IR_SLT, IR_SGT};
-    results[0] = value_select(dag, value_compare(dag, keeps_first[op - DAG_UMIN], a, b), a, b);
+  if (dag_op_has(op, DAG_OP_EXTREME)) {
+    static const IrPredicate keeps_first[] = {
+        [DAG_UMIN] = IR_ULT, [DAG_UMAX] = IR_UGT, [DAG_SMIN] = IR_SLT, [DAG_SMAX] = IR_SGT};
+    results[0] = value_select(dag, value_compare(dag, keeps_first[op], a, b), a, b);
   } else if (op == DAG_ABS) {
     results[0] = absolute(dag, a);
-  } else if (op == DAG_ROTL || op == DAG_ROTR) {
+  } else if (dag_op_has(op, DAG_OP_ROTATION)) {
     results[0] = rotate(dag, operation);
   } else if (op == DAG_FSHL || op == DAG_FSHR) {
     results[0] = funnel(dag, op == DAG_FSHL, a, b, operation->operands[2]);
-  } else if (op >= DAG_UDIV && op <= DAG_SREM) {
-    results[0] = divide(dag, operation);
   } else if (op == DAG_UDIVREM || op == DAG_SDIVREM) {
     results[0] = value_binary(dag, op == DAG_UDIVREM ? DAG_UDIV : DAG_SDIV, a, b);
     results[1] = remainder_from(dag, a, b, results[0]);
+  } else if (dag_op_has(op, DAG_OP_DIVISION)) {
+    results[0] = divide(dag, operation);
   } else if (op == DAG_UMULH || op == DAG_SMULH || op == DAG_UMUL_WIDE || op == DAG_SMUL_WIDE) {
     multiply_wide(dag, op == DAG_SMULH || op == DAG_SMUL_WIDE, operation, results);
     if (dag_result_count(op) == 1) results[0] = results[1];
-  } else if (op >= DAG_UADD_OVERFLOW && op <= DAG_SMUL_OVERFLOW) {
+  } else if (dag_checks_overflow(op)) {
     check_overflow(dag, operation, results);
-  } else if (op >= DAG_UADD_SAT && op <= DAG_SSUB_SAT) {
+  } else if (op == DAG_UADD_SAT || op == DAG_SADD_SAT || op == DAG_USUB_SAT || op == DAG_SSUB_SAT) {
     results[0] = saturate(dag, op, a, b);
-  } else if (op >= DAG_CTPOP && op <= DAG_CTTZ) {
+  } else if (op == DAG_CTPOP || op == DAG_CTLZ || op == DAG_CTTZ || op == DAG_BSWAP || op == DAG_BITREVERSE) {
     results[0] = count_or_reverse(dag, operation);
   } else if (shifts_in_steps(dag, op, a)) {
     results[0] = shift_in_steps(dag, op, a, b);

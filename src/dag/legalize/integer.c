@@ -248,12 +248,9 @@ static Value apply_sign(Dag *dag, Value value, Value sign) {
 }
 
 Value value_divide_in_library(Dag *dag, DagOp op, Value a, Value b) {
-  static const char *const stems[] = {"udiv", "div", "umod", "mod"};
+  static const char *const stems[] = {[DAG_UDIV] = "udiv", [DAG_SDIV] = "div", [DAG_UREM] = "umod", [DAG_SREM] = "mod"};
   char name[16];
-  snprintf(name, sizeof name, "__%s%ci3", stems[op - DAG_UDIV],
-           a.type->bits == 32   ? 's'
-           : a.type->bits == 64 ? 'd'
-                                : 't');
+  snprintf(name, sizeof name, "__%s%ci3", stems[op], a.type->bits == 32 ? 's' : a.type->bits == 64 ? 'd' : 't');
   return value_call(dag, name, (Value[]){a, b}, 2, a.type);
 }
 
@@ -276,7 +273,7 @@ static bool fits_word(const Dag *dag, Value value) {
 }
 
 static Value divide(Dag *dag, DagOp op, Value a, Value b) {
-  bool is_signed = op == DAG_SDIV || op == DAG_SREM, wants_remainder = op >= DAG_UREM;
+  bool is_signed = op == DAG_SDIV || op == DAG_SREM, wants_remainder = op == DAG_UREM || op == DAG_SREM;
   uint32_t bits = a.type->bits;
   int64_t exponent = exponent_of(dag, b);
   if (exponent >= 0) {
@@ -319,7 +316,7 @@ static Value shift(Dag *dag, DagOp op, Value value, DagValue count) {
   bool is_left = op == DAG_SHL;
   Value result = value_new(dag, value.type, value.count);
   int64_t constant;
-  DagNode pair = {.op = op - DAG_SHL + DAG_SHL_PAIR, .type = type, .operands = {value.parts[0], value.parts[1], count}};
+  DagNode pair = {.op = dag_pair_shift(op), .type = type, .operands = {value.parts[0], value.parts[1], count}};
   if (value.count == 2 && !dag_match_constant(dag, count, &constant) && dag_try(dag, pair, result.parts)) return result;
 
   /* First within words, and then by whole words, one bit of the count at a time. */
@@ -345,14 +342,14 @@ static Value shift(Dag *dag, DagOp op, Value value, DagValue count) {
 }
 
 static DagValue compare(Dag *dag, IrPredicate predicate, Value a, Value b) {
-  if (predicate <= IR_NE) {
+  if (ir_is_equality(predicate)) {
     DagValue differences = dag_constant(dag, part_type(dag, a), 0);
     for (uint32_t i = 0; i < a.count; i++)
       differences = dag_binary(dag, DAG_OR, differences, dag_binary(dag, DAG_XOR, a.parts[i], b.parts[i]));
     return dag_compare_constant(dag, predicate, differences, 0);
   }
-  IrPredicate unsigned_predicate = predicate >= IR_SGT ? predicate - (IR_SGT - IR_UGT) : predicate;
-  bool ties_at_zero = unsigned_predicate == IR_ULT || unsigned_predicate == IR_UGE, only_top_counts = true;
+  IrPredicate unsigned_predicate = ir_with_sign(predicate, false);
+  bool ties_at_zero = ir_asks_only_if_less(predicate), only_top_counts = true;
   int64_t constant;
   for (uint32_t i = 0; i + 1 < a.count; i++)
     only_top_counts &= dag_match_constant(dag, b.parts[i], &constant) && constant == (ties_at_zero ? 0 : -1);
@@ -444,7 +441,7 @@ void value_operate_on_integers(Dag *dag, const Operation *operation, Value resul
     return;
   }
   Operation filled = *operation;
-  bool is_shift = op >= DAG_SHL && op <= DAG_ASHR;
+  bool is_shift = dag_op_has(op, DAG_OP_SHIFT);
   for (unsigned i = 0; i < filled.operand_count; i++)
     filled.operands[i] = fill_parts(dag, filled.operands[i], is_shift && i ? DAG_ZERO_EXTEND : extension);
   value_operate(dag, &filled, results);

@@ -28,6 +28,10 @@ void dag_expand(Dag *dag, const DagNode *node, DagValue results[]);
 /* How the operands of an operation must be extended for a wider one to give the same low bits; DAG_UNDEF if no way. */
 DagOp dag_promotion(DagOp op, IrPredicate predicate);
 
+static inline bool dag_converts_integer(DagOp conversion) {
+  return conversion == DAG_SIGNED_TO_FLOAT || conversion == DAG_UNSIGNED_TO_FLOAT;
+}
+
 /* Each lane of the result is the lane of that number in the vector beside it, or any if that is 0. */
 DagValue dag_gather_lanes(Dag *dag, MachineType type, DagValue *vectors, const uint8_t *lanes, unsigned count);
 

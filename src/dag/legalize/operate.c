@@ -2,10 +2,6 @@
  * operation is made part by part; otherwise it goes to the file that knows that kind of type. */
 #include "dag/legalize/legalize.h"
 
-static bool gives_truth_second(DagOp op) { return op >= DAG_UADD_OVERFLOW && op <= DAG_SMUL_OVERFLOW; }
-static bool is_logic(DagOp op) { return op >= DAG_AND && op <= DAG_XOR; }
-static bool divides(DagOp op) { return (op >= DAG_UDIV && op <= DAG_SREM) || op == DAG_UDIVREM || op == DAG_SDIVREM; }
-
 static const IrType *truths_like(Dag *dag, const IrType *type) {
   return value_with_element(dag, type, value_integer_type(dag, 1));
 }
@@ -17,7 +13,7 @@ static void operate_on_parts(Dag *dag, const Operation *operation, Value results
   unsigned result_count = dag_result_count(op);
   results[0] = value_new(dag, op == DAG_COMPARE ? truths_like(dag, type) : type, operands[0].count);
   if (result_count == 2)
-    results[1] = value_new(dag, gives_truth_second(op) ? truths_like(dag, type) : type, operands[0].count);
+    results[1] = value_new(dag, dag_op_has(op, DAG_OP_GIVES_TRUTH) ? truths_like(dag, type) : type, operands[0].count);
   for (uint32_t part = 0; part < operands[0].count; part++) {
     DagNode node = {.op = op, .type = dag_type(dag, operands[0].parts[part]), .detail = operation->detail};
     for (unsigned i = 0; i < operation->operand_count; i++) node.operands[i] = operands[i].parts[part];
@@ -32,14 +28,13 @@ static void operate_on_parts(Dag *dag, const Operation *operation, Value results
 static bool wants_unrolling(Dag *dag, const Operation *operation) {
   Value first = operation->operands[0];
   MachineType type = dag_type(dag, first.parts[0]);
-  if (ir_is_truth(first.type->element)) return !is_logic(operation->op);
+  if (ir_is_truth(first.type->element)) return !dag_op_has(operation->op, DAG_OP_LOGIC);
   if (first.type->count % type_lanes(type) == 0) return false;
   int64_t divisor;
-  if (divides(operation->op))
+  if (dag_op_has(operation->op, DAG_OP_DIVISION))
     return !dag_match_splat(dag, operation->operands[1].parts[first.count - 1], &divisor) ||
            dag_result_count(operation->op) == 2;
-  return operation->op >= DAG_FADD && operation->op <= DAG_ROUNDEVEN &&
-         dag_action(dag, operation->op, type) == DAG_EXPAND;
+  return dag_op_has(operation->op, DAG_OP_FLOAT) && dag_action(dag, operation->op, type) == DAG_EXPAND;
 }
 
 static void operate_on_vectors(Dag *dag, const Operation *operation, Value results[2]) {
@@ -61,7 +56,7 @@ static void operate_on_vectors(Dag *dag, const Operation *operation, Value resul
 void value_operate(Dag *dag, const Operation *operation, Value results[2]) {
   const IrType *type = operation->operands[0].type;
   MachineType exact = value_exact_type(dag, type);
-  if ((exact != TYPE_VOID && exact != TYPE_F128) || (ir_is_truth(type) && is_logic(operation->op)))
+  if ((exact != TYPE_VOID && exact != TYPE_F128) || (ir_is_truth(type) && dag_op_has(operation->op, DAG_OP_LOGIC)))
     operate_on_parts(dag, operation, results);
   else if (type->kind == IR_TYPE_VECTOR)
     operate_on_vectors(dag, operation, results);
@@ -131,8 +126,8 @@ static Value convert_lanes(Dag *dag, DagOp conversion, Value vector, const IrTyp
   Value *lanes = ARENA_ARRAY(dag->arena, Value, type->count);
   for (uint32_t i = 0; i < type->count; i++) {
     Value lane = value_lane(dag, vector, i);
-    lanes[i] = conversion >= DAG_FLOAT_TO_FLOAT ? value_convert_scalar(dag, conversion, lane, type->element)
-                                                : value_resize_integer(dag, lane, type->element, conversion);
+    lanes[i] = dag_op_has(conversion, DAG_OP_CONVERSION) ? value_convert_scalar(dag, conversion, lane, type->element)
+                                                         : value_resize_integer(dag, lane, type->element, conversion);
   }
   return value_from_lanes(dag, type, lanes);
 }
@@ -208,7 +203,7 @@ Value value_convert(Dag *dag, DagOp conversion, Value value, const IrType *type)
   if (type->kind != IR_TYPE_VECTOR) return value_convert_scalar(dag, conversion, value, type);
   Value direct = try_doubles(dag, conversion, value, type);
   if (direct.count) return direct;
-  bool to_float = conversion >= DAG_SIGNED_TO_FLOAT;
+  bool to_float = dag_converts_integer(conversion);
   const IrType *floats = to_float ? type : value.type, *integers = to_float ? value.type : type;
   if (conversion == DAG_FLOAT_TO_FLOAT || !value_is_packed(dag, floats) || integers->bits > floats->bits)
     return convert_lanes(dag, conversion, value, type);

@@ -15,7 +15,7 @@ static const uint8_t promotions[DAG_FIRST_TARGET_OP] = {
 // clang-format on
 
 DagOp dag_promotion(DagOp op, IrPredicate predicate) {
-  if (op == DAG_COMPARE) return predicate >= IR_SGT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND;
+  if (op == DAG_COMPARE) return ir_is_signed_predicate(predicate) ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND;
   return promotions[op];
 }
 
@@ -25,7 +25,7 @@ static DagValue promote_comparison(Dag *dag, const DagNode *node, MachineType wi
   DagValue inner;
   if (!dag_match_constant(dag, node->b, &bound)) return 0;
   uint64_t range = BIT(type_bits(dag_type(dag, node->a)));
-  if ((node->detail == IR_SLT && bound == 0) || (node->detail == IR_SGT && bound == -1)) {
+  if (ir_tests_sign(node->detail, bound)) {
     DagOp extension = dag_op(dag, node->a) == DAG_LOAD ? DAG_ZERO_EXTEND : DAG_ANY_EXTEND;
     DagValue sign = dag_binary_constant(dag, DAG_AND, dag_resize(dag, node->a, wide, extension), (int64_t)range / 2);
     return dag_compare_constant(dag, bound ? IR_EQ : IR_NE, sign, 0);
@@ -48,7 +48,7 @@ bool dag_promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[])
   if (extension == DAG_UNDEF || wide == narrow || !dag_has_type(dag, wide)) return false;
 
   if (node.op == DAG_COMPARE && (results[0] = promote_comparison(dag, &node, wide))) return true;
-  bool is_shift = node.op >= DAG_SHL && node.op <= DAG_ASHR;
+  bool is_shift = dag_op_has(node.op, DAG_OP_SHIFT);
   for (unsigned i = node.op == DAG_SELECT; i < dag_operand_counts[node.op]; i++)
     node.operands[i] = dag_resize(dag, node.operands[i], wide, is_shift && i ? DAG_ZERO_EXTEND : extension);
   if (node.op == DAG_COMPARE) {

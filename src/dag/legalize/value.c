@@ -24,8 +24,12 @@ const IrType *value_with_element(Dag *dag, const IrType *type, const IrType *ele
 }
 
 const IrType *value_ir_type(Dag *dag, MachineType type) {
+  static const uint8_t floats[] = {[TYPE_F32] = IR_TYPE_FLOAT,
+                                   [TYPE_F64] = IR_TYPE_DOUBLE,
+                                   [TYPE_F80] = IR_TYPE_X86_FP80,
+                                   [TYPE_F128] = IR_TYPE_FP128};
   if (type_is_integer(type)) return value_integer_type(dag, type_bits(type));
-  if (type_is_float(type)) return ir_simple_type(dag->source->module, (IrTypeKind)(type - TYPE_F32 + IR_TYPE_FLOAT));
+  if (type_is_float(type)) return ir_simple_type(dag->source->module, floats[type]);
   const IrType **vector = &dag->legalizer->ir_types[type];
   if (!*vector) *vector = value_vector_type(dag, value_ir_type(dag, type_lane(type)), type_lanes(type));
   return *vector;

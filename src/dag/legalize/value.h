@@ -36,7 +36,7 @@ typedef struct Member {
 } Member;
 typedef VEC(Member) MemberVec;
 
-/* An operation whose operands have one type: a DagOp from ADD to ROUNDEVEN, or COMPARE. */
+/* An operation whose operands have one type: a DAG_OP_INTEGER, a DAG_OP_FLOAT or COMPARE. */
 typedef struct Operation {
   DagOp op;
   uint8_t detail;
@@ -109,7 +109,7 @@ Value value_bitcast(Dag *dag, Value value, const IrType *type);
 Value value_as_integer(Dag *dag, Value value); /* Lane by lane. */
 Value value_cast(Dag *dag, IrOp op, Value value, const IrType *type);
 Value value_arithmetic(Dag *dag, IrOp op, Value a, Value b);
-DagOp value_arithmetic_op(IrOp op); /* For IR_ADD to IR_FDIV. */
+DagOp value_arithmetic_op(IrOp op); /* For a binary operation but frem. */
 
 /* formula.c: says an integer operation with simpler ones. */
 void value_expand(Dag *dag, const Operation *operation, Value results[2]);

@@ -354,7 +354,7 @@ Value value_reduce(Dag *dag, DagOp op, Value vector) {
   }
   while (value_is_packed(dag, vector.type) && vector.type->count % 2 == 0 && vector.type->count > 2) {
     MachineType type = part_type(dag, vector);
-    if (vector.type->count == type_lanes(type) && (op == DAG_ADD || (op >= DAG_UMIN && op <= DAG_SMAX)) &&
+    if (vector.type->count == type_lanes(type) && (op == DAG_ADD || dag_op_has(op, DAG_OP_EXTREME)) &&
         !ir_is_truth(vector.type->element) && dag_action(dag, DAG_REDUCE, type) == DAG_LEGAL) {
       DagNode node = {.op = DAG_REDUCE, .type = type_lane(type), .detail = op, .a = vector.parts[0]};
       return value_single(dag, vector.type->element, dag_append(dag, node, NULL, 0));

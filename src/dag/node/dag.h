@@ -14,6 +14,7 @@
 #define BELAY_DAG_NODE_DAG_H
 
 #include "dag/node/machine_type.h"
+#include "dag/node/op.h"
 #include "ir/function.h"
 #include "support/buffer.h"
 #include "support/options.h"
@@ -22,121 +23,6 @@ typedef uint32_t DagValue;   /* 0 is no value. */
 typedef uint32_t DagBlockId; /* 0 is the entry, which has no predecessors. */
 typedef uint32_t SlotId;
 typedef struct DagTarget DagTarget;
-
-/* Name, number of operands; then what the operands are, and what the fields after them hold.
- * An operation on a vector type works lane by lane. Both operands of an operation have the node's type unless
- * said otherwise. Of a commutative operation or a comparison, a constant operand is the second. */
-// clang-format off
-#define DAG_OPS(X) \
-  /* Leaves. */ \
-  X(UNDEF, 0) \
-  X(CONSTANT, 0)      /* dag_integer: an integer, sign-extended, or the bits of an F32 or F64 */ \
-  X(WIDE_CONSTANT, 0) /* a: index in `pool`; a vector, F80 or F128 */ \
-  X(GLOBAL, 0)        /* a: index in `globals`, b: signed offset, which is 0 unless dag_is_local */ \
-  X(SLOT, 0)          /* a: SlotId, b: signed offset */ \
-  X(POOL_ADDRESS, 0)  /* a: index in `pool` */ \
-  X(BLOCK_ADDRESS, 0) /* a: index in `globals` of a function, b: a block's address_id */ \
-  /* What the stages after selection understand without the target. */ \
-  X(RESULT, 1)        /* the node that this is a further result of */ \
-  X(INCOMING, 0)      /* a: the Register that holds it; these open the entry block and landing blocks */ \
-  X(PHI, 0)           /* a: start in `lists` of one value for each predecessor */ \
-  X(COPY, 1)          /* pinned: never moved, merged or cancelled; same register bank on both sides */ \
-  X(KEEP_ALIVE, 1) \
-  X(TRUNCATE, 1) X(ANY_EXTEND, 1) /* scalar; neither changes a bit of the register */ \
-  X(REINTERPRET, 1)   /* between types of one register bank, keeping the low bits */ \
-  X(CALL, 0)          /* a: index in `calls`; a terminator if it can unwind to a pad, or is a tail call */ \
-  X(RETURN, 0)        /* a: index in `calls` of a DagCall whose operands are the results */ \
-  X(JUMP, 0) \
-  X(UNREACHABLE, 0) \
-  /* Integers. A shift count has the node's type and is less than its width; a rotation's is taken modulo it. */ \
-  X(ADD, 2) X(SUB, 2) X(MUL, 2) X(AND, 2) X(OR, 2) X(XOR, 2) \
-  X(SHL, 2) X(LSHR, 2) X(ASHR, 2) X(ROTL, 2) X(ROTR, 2) \
-  X(SHL_LANES, 2) X(LSHR_LANES, 2) X(ASHR_LANES, 2) /* vector, one I32 count for every lane */ \
-  X(FSHL, 3) X(FSHR, 3) /* high, low, count modulo the width */ \
-  X(UDIV, 2) X(SDIV, 2) X(UREM, 2) X(SREM, 2) X(UMULH, 2) X(SMULH, 2) \
-  X(UMIN, 2) X(UMAX, 2) X(SMIN, 2) X(SMAX, 2) X(ABS, 1) \
-  X(UADD_SAT, 2) X(SADD_SAT, 2) X(USUB_SAT, 2) X(SSUB_SAT, 2) \
-  X(CTPOP, 1) X(BSWAP, 1) X(BITREVERSE, 1) \
-  X(CTLZ, 1) X(CTTZ, 1) /* detail: 1 if the operand is not zero */ \
-  X(ZERO_EXTEND, 1) X(SIGN_EXTEND, 1) /* scalar */ \
-  /* Two results. */ \
-  X(UDIVREM, 2) X(SDIVREM, 2)     /* quotient, remainder */ \
-  X(UMUL_WIDE, 2) X(SMUL_WIDE, 2) /* low half, high half */ \
-  X(UADD_OVERFLOW, 2) X(SADD_OVERFLOW, 2) X(USUB_OVERFLOW, 2) X(SSUB_OVERFLOW, 2) \
-  X(UMUL_OVERFLOW, 2) X(SMUL_OVERFLOW, 2) /* result, truth value */ \
-  X(ADD_PAIR, 0) X(SUB_PAIR, 0)   /* a: start in `lists` of low, high, low, high; results low, high */ \
-  X(ADD_WORDS, 0) X(SUB_WORDS, 0) /* the same with more words, and as many results; never expanded */ \
-  X(SHL_PAIR, 3) X(LSHR_PAIR, 3) X(ASHR_PAIR, 3) /* low, high, a count below twice the width; results low, high */ \
-  /* Floats. */ \
-  X(FADD, 2) X(FSUB, 2) X(FMUL, 2) X(FDIV, 2) X(FMA, 3) X(FNEG, 1) X(FABS, 1) X(FSQRT, 1) X(COPYSIGN, 2) \
-  X(FMINNUM, 2) X(FMAXNUM, 2) X(FMINIMUM, 2) X(FMAXIMUM, 2) \
-  X(FLOOR, 1) X(CEIL, 1) X(FTRUNC, 1) X(RINT, 1) X(NEARBYINT, 1) X(ROUND, 1) X(ROUNDEVEN, 1) \
-  /* Conversions. On vectors they keep the number of lanes, except as said below. */ \
-  X(FLOAT_TO_FLOAT, 1) X(FLOAT_TO_SIGNED, 1) X(FLOAT_TO_UNSIGNED, 1) X(SIGNED_TO_FLOAT, 1) X(UNSIGNED_TO_FLOAT, 1) \
-  X(ROUND_TO_SIGNED, 1) /* scalar; in the current rounding mode; made only where it is legal */ \
-  X(TO_DOUBLES, 1)    /* of a V4F32 or a signed V4I32; detail: 0 the low lanes, or all, 1 the high */ \
-  X(FROM_DOUBLES, 1)  /* the inverse, into the low lanes; the others are unspecified */ \
-  X(SATURATE, 1)      /* float to the nearest integer towards zero that there is, and NaN to 0; detail: 1 if signed */ \
-  X(BITCAST, 1)       /* between register banks, at one size */ \
-  X(HALF, 1)          /* detail: 0 low, 1 high; a scalar half the operand's size, of any bank; or the high \
-                         half of a long vector, whose low half is a REINTERPRET */ \
-  X(JOIN, 2)          /* low, high: the inverse */ \
-  /* Choices. */ \
-  X(COMPARE, 2)       /* detail: IrPredicate, integer or float; gives a truth value, or a vector of them */ \
-  X(COMPARE_PAIR, 0)  /* operands as for ADD_PAIR, whose type decides the action; detail: an integer ordering */ \
-  X(SELECT, 3)        /* scalar truth value, if true, if false */ \
-  X(SELECT_LANES, 3)  /* vector of truth values, if true, if false */ \
-  /* Vectors. */ \
-  X(SPLAT, 1) \
-  X(SCALAR_TO_VECTOR, 1) /* sets lane 0 and leaves the others unspecified */ \
-  X(EXTRACT_LANE, 1)  /* detail: the lane */ \
-  X(INSERT_LANE, 2)   /* vector, scalar; detail: the lane */ \
-  X(SHUFFLE, 2)       /* c: index in `pool` of a byte for each lane: which lane of the two, or 0xff for any */ \
-  X(ZERO_EXTEND_HALF, 1) X(SIGN_EXTEND_HALF, 1) /* a short vector; doubles the width of its low lanes, or if \
-                         `detail` is 1, of its high ones; a long result has room for all of them */ \
-  X(NARROW, 2)        /* low, high: truncates the lanes of both to half their width, into one vector; a short result \
-                         of long operands has only the first one's; detail: the extension that would undo it, or 0 */ \
-  X(SIGN_BITS, 1)     /* an I32 with the top bit of each lane */ \
-  X(REDUCE, 1)        /* detail: ADD, or one from UMIN to SMAX; combines all lanes. The action is the vector's. */ \
-  /* Up to four vectors whose lanes take turns in memory. detail: 1 for their low halves only. Never expanded. */ \
-  X(LOAD_INTERLEAVED, 1)  /* address; b: the number of results */ \
-  X(STORE_INTERLEAVED, 0) /* a: start in `lists` of the address and the vectors */ \
-  /* Memory. `detail` is a DagAccess. */ \
-  X(LOAD, 1)          /* address */ \
-  X(STORE, 2)         /* address, value */ \
-  X(MASKED_LOAD, 2)   /* address, vector of truth values; the other lanes are zero */ \
-  X(MASKED_STORE, 3)  /* value, vector of truth values, address */ \
-  X(ATOMIC_UPDATE, 2) /* address, value; c: IrUpdate; gives the old value */ \
-  X(COMPARE_EXCHANGE, 3) /* address, expected, new; gives the old value and whether it matched */ \
-  X(FENCE, 0) \
-  X(PREFETCH, 1)      /* address; b: 1 for a write, c: locality from 0 to 3 */ \
-  X(THREAD_LOCAL, 0)  /* a: index in `globals`; detail: the IrTlsModel to use; gives its address */ \
-  X(THREAD_POINTER, 0) \
-  /* The frame. */ \
-  X(ALLOCATE, 1)      /* bytes, a multiple of the stack's alignment; b: alignment; gives the address */ \
-  X(STACK_SAVE, 0) X(STACK_RESTORE, 1) X(FRAME_ADDRESS, 0) X(RETURN_ADDRESS, 0) \
-  X(TRAP, 0)          /* detail: 1 for a breakpoint */ \
-  /* Terminators that the target selects. */ \
-  X(BRANCH, 1)        /* truth value; successors: true, false */ \
-  X(TABLE_JUMP, 1)    /* an index that is in range, as wide as a pointer; b: index in `tables` */ \
-  X(INDIRECT_JUMP, 1) /* address; a function has at most one, and its successors have no other predecessor */
-// clang-format on
-
-typedef enum DagOp {
-#define X(name, operands) DAG_##name,
-  DAG_OPS(X)
-#undef X
-      DAG_FIRST_TARGET_OP /* A target numbers its own nodes from here. */
-} DagOp;
-
-typedef enum DagFlag {
-  DAG_READS = 1 << 0,     /* Reads memory: may move within its memory epoch, and goes if unused. */
-  DAG_PINNED = 1 << 1,    /* Has an effect: stays where it is, used or not. */
-  DAG_REFERENCE = 1 << 2, /* A safepoint may change its bits. Only ever set in a gc function. */
-  DAG_DERIVED = 1 << 3,   /* A reference that need not point at the start of its object. */
-  DAG_LISTED = 1 << 4,    /* Its operands are in `lists`: a is the start, b the count. */
-  DAG_DISJOINT = 1 << 5,  /* An OR whose operands share no bit, and so an ADD too. */
-} DagFlag;
 
 /* An IrOrdering in the low bits, and these. A plain access may be at any address unless DAG_ALIGNED. */
 typedef enum DagAccess { DAG_ORDERING_MASK = 7, DAG_VOLATILE = 8, DAG_ALIGNED = 16 /* to its size */ } DagAccess;
@@ -314,6 +200,12 @@ typedef struct Dag {
 
 void dag_print(Buffer *out, const Dag *dag);
 
+/* Whether a DAG_THREAD_LOCAL asks the loader for the address, and is not at a fixed distance from the thread pointer.
+ */
+static inline bool dag_is_dynamic_tls(const DagNode *node) {
+  return node->detail == IR_TLS_GENERAL_DYNAMIC || node->detail == IR_TLS_LOCAL_DYNAMIC;
+}
+
 /* Whether a global's address can be computed without the GOT. */
 bool dag_is_local(const IrGlobal *global);
 
@@ -328,7 +220,6 @@ static inline unsigned dag_sign_copies(const Dag *dag, DagValue value) { return 
 static inline const DagNode *dag_node(const Dag *dag, DagValue value) { return &dag->nodes[value]; }
 static inline DagOp dag_op(const Dag *dag, DagValue value) { return (DagOp)dag->nodes[value].op; }
 static inline MachineType dag_type(const Dag *dag, DagValue value) { return (MachineType)dag->nodes[value].type; }
-static inline bool dag_is_leaf(DagOp op) { return op <= DAG_BLOCK_ADDRESS; }
 static inline int64_t dag_integer(const DagNode *constant) {
   return (int64_t)((uint64_t)constant->b << 32 | constant->a);
 }

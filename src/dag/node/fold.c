@@ -39,33 +39,6 @@ static DagValue negated(const Dag *dag, DagValue value) {
 
 /* ---- Constant operands ---- */
 
-bool dag_compute(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result) {
-  uint64_t ua = (uint64_t)a & low_bits(bits), ub = (uint64_t)b & low_bits(bits);
-  unsigned count = ub % bits;
-  switch (op) {
-  case DAG_ADD: *result = ua + ub; return true;
-  case DAG_SUB: *result = ua - ub; return true;
-  case DAG_MUL: *result = ua * ub; return true;
-  case DAG_AND: *result = ua & ub; return true;
-  case DAG_OR: *result = ua | ub; return true;
-  case DAG_XOR: *result = ua ^ ub; return true;
-  case DAG_SHL: *result = ua << count; return true;
-  case DAG_LSHR: *result = ua >> count; return true;
-  case DAG_ASHR: *result = (uint64_t)(a >> count); return true;
-  case DAG_ROTL: *result = ua << count | ua >> (bits - count) % bits; return true;
-  case DAG_ROTR: *result = ua >> count | ua << (bits - count) % bits; return true;
-  case DAG_UDIV: *result = ub ? ua / ub : 0; return true;
-  case DAG_UREM: *result = ub ? ua % ub : 0; return true;
-  case DAG_SDIV: *result = b == -1 ? -ua : b ? (uint64_t)(a / b) : 0; return true;
-  case DAG_SREM: *result = b == -1 || !b ? 0 : (uint64_t)(a % b); return true;
-  case DAG_UMIN: *result = MIN(ua, ub); return true;
-  case DAG_UMAX: *result = MAX(ua, ub); return true;
-  case DAG_SMIN: *result = (uint64_t)MIN(a, b); return true;
-  case DAG_SMAX: *result = (uint64_t)MAX(a, b); return true;
-  default: return false;
-  }
-}
-
 static DagValue fold_add_constant(Dag *dag, const DagNode *node, int64_t b) {
   if (!b) return node->a;
   DagNode a = *dag_node(dag, node->a);
@@ -166,12 +139,6 @@ static DagValue fold_with_constant(Dag *dag, DagNode *node, int64_t b) {
 
 /* ---- Arithmetic ---- */
 
-static bool commutes(DagOp op) {
-  return op == DAG_ADD || (op >= DAG_MUL && op <= DAG_XOR) || (op >= DAG_UMULH && op <= DAG_SMAX) ||
-         op == DAG_UADD_SAT || op == DAG_SADD_SAT || (op >= DAG_UMUL_WIDE && op <= DAG_SADD_OVERFLOW) ||
-         op == DAG_UMUL_OVERFLOW || op == DAG_SMUL_OVERFLOW || op == DAG_FADD || op == DAG_FMUL;
-}
-
 /* (m & a) | (~m & b) takes one operation less as ((a ^ b) & m) ^ b. */
 static DagValue fold_bit_choice(Dag *dag, DagValue plain, DagValue inverted) {
   DagNode first = *dag_node(dag, plain), second = *dag_node(dag, inverted);
@@ -192,14 +159,14 @@ static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
   bool a_is_constant = dag_match_constant(dag, node->a, &a);
   if (dag_match_constant(dag, node->b, &b)) {
     uint64_t result;
-    if (a_is_constant && dag_compute(node->op, type_bits(node->type), a, b, &result))
+    if (a_is_constant && dag_evaluate_op(node->op, type_bits(node->type), a, b, &result))
       return dag_constant(dag, node->type, (int64_t)result);
     DagValue folded = fold_with_constant(dag, node, b);
     if (folded) return folded;
   } else if (node->a == node->b) {
     if (node->op == DAG_AND || node->op == DAG_OR) return node->a;
     if (node->op == DAG_SUB || node->op == DAG_XOR) return dag_constant(dag, node->type, 0);
-  } else if (a_is_constant && !a && node->op >= DAG_SHL && node->op <= DAG_ROTR) {
+  } else if (a_is_constant && !a && dag_op_has(node->op, DAG_OP_SHIFT | DAG_OP_ROTATION)) {
     return node->a;
   }
   if (node->op == DAG_OR && is_private(dag, node->a, DAG_AND) && is_private(dag, node->b, DAG_AND)) {
@@ -321,26 +288,9 @@ static OUT_OF_LINE DagValue fold_join(Dag *dag, const DagNode *node) {
 
 /* ---- Choices ---- */
 
-/* Whether a predicate holds of every number from `low` to `high` (1), of none (0), or of some (-1). */
-static int decide(IrPredicate predicate, uint64_t low, uint64_t high, uint64_t b) {
-  switch (predicate) {
-  case IR_EQ: return b < low || b > high ? 0 : low == high ? 1 : -1;
-  case IR_NE: return b < low || b > high ? 1 : low == high ? 0 : -1;
-  case IR_UGT: return low > b ? 1 : high <= b ? 0 : -1;
-  case IR_UGE: return low >= b ? 1 : high < b ? 0 : -1;
-  case IR_ULT: return high < b ? 1 : low >= b ? 0 : -1;
-  default: return high <= b ? 1 : low > b ? 0 : -1;
-  }
-}
-
-static int decide_comparison(const Dag *dag, IrPredicate predicate, DagValue a, int64_t b) {
-  unsigned bits = type_bits(dag_type(dag, a));
+static IrVerdict decide_comparison(const Dag *dag, IrPredicate predicate, DagValue a, int64_t b) {
   uint64_t high = dag_possible_bits(dag, a), low = dag_op(dag, a) == DAG_CONSTANT ? high : 0;
-  uint64_t limit = (uint64_t)b & low_bits(bits), sign = BIT(bits - 1);
-  if (predicate < IR_SGT) return decide(predicate, low, high, limit);
-  predicate -= IR_SGT - IR_UGT;
-  if ((low ^ high) & sign) return decide(predicate, 0, low_bits(bits), limit ^ sign);
-  return decide(predicate, low ^ sign, high ^ sign, limit ^ sign);
+  return ir_compare_range(predicate, type_bits(dag_type(dag, a)), low, high, (uint64_t)b);
 }
 
 static OUT_OF_LINE DagValue fold_compare(Dag *dag, DagNode *node) {
@@ -350,15 +300,14 @@ static OUT_OF_LINE DagValue fold_compare(Dag *dag, DagNode *node) {
   }
   IrPredicate predicate = node->detail;
   int64_t b, truth = node->type == TYPE_I8 ? 1 : -1;
-  if (predicate <= IR_TRUE)
+  if (ir_is_float_predicate(predicate))
     return predicate == IR_FALSE || predicate == IR_TRUE ? dag_constant(dag, node->type, predicate ? truth : 0) : 0;
-  if (node->a == node->b)
-    return dag_constant(dag, node->type, predicate == IR_EQ || (predicate != IR_NE && predicate & 1) ? truth : 0);
+  if (node->a == node->b) return dag_constant(dag, node->type, ir_relations(predicate) & IR_EQUAL ? truth : 0);
   if (!dag_match_constant(dag, node->b, &b)) return 0;
 
-  int answer = decide_comparison(dag, predicate, node->a, b);
-  if (answer >= 0) return dag_constant(dag, TYPE_I8, answer);
-  if (predicate <= IR_NE && dag_possible_bits(dag, node->a) == 1) {
+  IrVerdict verdict = decide_comparison(dag, predicate, node->a, b);
+  if (verdict != IR_SOMETIMES) return dag_constant(dag, TYPE_I8, verdict == IR_ALWAYS);
+  if (ir_is_equality(predicate) && dag_possible_bits(dag, node->a) == 1) {
     DagValue tested = dag_match(dag, node->a, DAG_ZERO_EXTEND) ? dag_node(dag, node->a)->a : node->a;
     if (is_truth(dag, tested)) return dag_binary_constant(dag, DAG_XOR, tested, (predicate == IR_EQ) != b);
   }
@@ -441,8 +390,7 @@ static OUT_OF_LINE DagValue fold_float_sum(Dag *dag, const DagNode *node) {
 
 DagValue dag_fold(Dag *dag, DagNode *node) {
   DagOp op = node->op;
-  if (op >= DAG_ADD && op <= DAG_FMUL && !(node->flags & DAG_LISTED) && UNLIKELY(is_constant(dag, node->a)) &&
-      commutes(op) && !is_constant(dag, node->b))
+  if (dag_op_has(op, DAG_OP_COMMUTES) && UNLIKELY(is_constant(dag, node->a)) && !is_constant(dag, node->b))
     swap_operands(node);
   switch (op) {
   case DAG_COMPARE: return fold_compare(dag, node);
@@ -464,5 +412,5 @@ DagValue dag_fold(Dag *dag, DagNode *node) {
   }
   if (type_is_vector(node->type)) return dag_fold_vector(dag, node);
   if (op == DAG_FSHL || op == DAG_FSHR) return fold_funnel(dag, node);
-  return op >= DAG_ADD && op <= DAG_SMAX ? fold_binary(dag, node) : 0;
+  return dag_op_has(op, DAG_OP_BINARY) ? fold_binary(dag, node) : 0;
 }

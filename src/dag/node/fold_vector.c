@@ -193,7 +193,7 @@ static DagValue fold_join(Dag *dag, const DagNode *node) {
 
 /* A shift by the same count in every lane has a node of its own. */
 static DagValue fold_shift(Dag *dag, const DagNode *node) {
-  DagNode uniform = {.op = node->op - DAG_SHL + DAG_SHL_LANES, .type = node->type, .a = node->a};
+  DagNode uniform = {.op = dag_lane_shift(node->op), .type = node->type, .a = node->a};
   int64_t count;
   if (dag_match_splat(dag, node->b, &count)) {
     if (!count) return node->a;
@@ -235,8 +235,8 @@ static DagValue fold_constants(Dag *dag, const DagNode *node) {
   for (unsigned i = 0; i < type_lanes(node->type); i++) {
     uint64_t lane;
     if (!a || !b ||
-        !dag_compute(node->op, type_bits(type_lane(node->type)), get_lane(a, node->type, i), get_lane(b, node->type, i),
-                     &lane))
+        !dag_evaluate_op(node->op, type_bits(type_lane(node->type)), get_lane(a, node->type, i),
+                         get_lane(b, node->type, i), &lane))
       return 0;
     set_lane(bytes, node->type, i, (int64_t)lane);
   }
@@ -275,8 +275,7 @@ static DagValue fold_counting(Dag *dag, const DagNode *node) {
 
 DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   int64_t constant;
-  bool is_binary = node->op >= DAG_ADD && node->op <= DAG_SMAX && dag_operand_counts[node->op] == 2;
-  DagValue folded = is_binary ? fold_constants(dag, node) : 0;
+  DagValue folded = dag_op_has(node->op, DAG_OP_BINARY) ? fold_constants(dag, node) : 0;
   if (!folded && node->op == DAG_ADD) folded = fold_counting(dag, node);
   if (folded) return folded;
   switch (node->op) {
@@ -297,8 +296,8 @@ DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   case DAG_LSHR:
   case DAG_ASHR: return fold_shift(dag, node);
   default:
-    if ((node->op >= DAG_ADD && node->op <= DAG_XOR) || (node->op >= DAG_UDIV && node->op <= DAG_SREM))
-      return fold_with_splat(dag, node);
-    return 0;
+    return dag_op_has(node->op, DAG_OP_ELEMENTARY | DAG_OP_DIVISION) && dag_result_count(node->op) == 1
+               ? fold_with_splat(dag, node)
+               : 0;
   }
 }

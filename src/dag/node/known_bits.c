@@ -103,7 +103,7 @@ static OUT_OF_LINE DagFacts derive_facts(const Dag *dag, const DagNode *node) {
   unsigned bits = type_bits(node->type);
   DagFacts facts = raw_facts(dag, node, bits);
   facts.zeros &= low_bits(bits);
-  if (node->op >= DAG_ADD && node->op <= DAG_ROTR) facts.depth = depth_after(dag, node);
+  if (dag_op_has(node->op, DAG_OP_ELEMENTARY | DAG_OP_SHIFT | DAG_OP_ROTATION)) facts.depth = depth_after(dag, node);
   if (facts.zeros >> (bits - 1)) facts.sign_copies = MAX(facts.sign_copies, leading_zeros(facts.zeros, bits) - 1);
   return facts;
 }

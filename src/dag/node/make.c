@@ -4,49 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const uint8_t dag_operand_counts[DAG_FIRST_TARGET_OP] = {
-#define X(name, operands) operands,
-    DAG_OPS(X)
-#undef X
-};
-
-/* What an operation is like, beyond the DagFlag bits that its nodes get. */
-enum {
-  NODE_FLAGS = DAG_READS | DAG_PINNED | DAG_LISTED,
-  ALWAYS_LEGAL = 1 << 8,
-  TWO_RESULTS = 1 << 9,
-  GIVES_TRUTH = 1 << 10,      /* As its last result. */
-  BY_OPERAND = 1 << 11,       /* Its action is looked up by an operand's type. */
-  KEEPS_REFERENCES = 1 << 12, /* Gives a reference if an operand is one. */
-};
-
-// clang-format off
-static const uint16_t traits[DAG_FIRST_TARGET_OP] = {
-  [DAG_COPY] = ALWAYS_LEGAL | DAG_PINNED, [DAG_KEEP_ALIVE] = ALWAYS_LEGAL | DAG_PINNED,
-  [DAG_TRUNCATE] = ALWAYS_LEGAL, [DAG_ANY_EXTEND] = ALWAYS_LEGAL, [DAG_REINTERPRET] = ALWAYS_LEGAL,
-  [DAG_ZERO_EXTEND] = ALWAYS_LEGAL, [DAG_SIGN_EXTEND] = ALWAYS_LEGAL,
-  [DAG_ADD] = KEEPS_REFERENCES, [DAG_SUB] = KEEPS_REFERENCES, [DAG_AND] = KEEPS_REFERENCES,
-  [DAG_SELECT] = KEEPS_REFERENCES,
-  [DAG_UDIVREM] = TWO_RESULTS, [DAG_SDIVREM] = TWO_RESULTS, [DAG_UMUL_WIDE] = TWO_RESULTS, [DAG_SMUL_WIDE] = TWO_RESULTS,
-  [DAG_UADD_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH, [DAG_SADD_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH,
-  [DAG_USUB_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH, [DAG_SSUB_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH,
-  [DAG_UMUL_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH, [DAG_SMUL_OVERFLOW] = TWO_RESULTS | GIVES_TRUTH,
-  [DAG_ADD_PAIR] = TWO_RESULTS | DAG_LISTED, [DAG_SUB_PAIR] = TWO_RESULTS | DAG_LISTED,
-  [DAG_SHL_PAIR] = TWO_RESULTS, [DAG_LSHR_PAIR] = TWO_RESULTS, [DAG_ASHR_PAIR] = TWO_RESULTS,
-  [DAG_HALF] = BY_OPERAND, [DAG_COMPARE] = BY_OPERAND, [DAG_COMPARE_PAIR] = BY_OPERAND | DAG_LISTED,
-  [DAG_EXTRACT_LANE] = BY_OPERAND, [DAG_SIGN_BITS] = BY_OPERAND,
-  [DAG_LOAD] = ALWAYS_LEGAL | DAG_READS, [DAG_STORE] = ALWAYS_LEGAL | BY_OPERAND | DAG_PINNED,
-  [DAG_MASKED_LOAD] = DAG_READS, [DAG_MASKED_STORE] = BY_OPERAND | DAG_PINNED,
-  [DAG_ATOMIC_UPDATE] = DAG_PINNED, [DAG_COMPARE_EXCHANGE] = TWO_RESULTS | GIVES_TRUTH | DAG_PINNED,
-  [DAG_FENCE] = DAG_PINNED, [DAG_PREFETCH] = DAG_PINNED,
-  [DAG_ALLOCATE] = ALWAYS_LEGAL | DAG_PINNED, [DAG_STACK_SAVE] = ALWAYS_LEGAL | DAG_PINNED,
-  [DAG_STACK_RESTORE] = ALWAYS_LEGAL | DAG_PINNED, [DAG_FRAME_ADDRESS] = ALWAYS_LEGAL,
-  [DAG_RETURN_ADDRESS] = ALWAYS_LEGAL | DAG_READS, [DAG_TRAP] = ALWAYS_LEGAL | DAG_PINNED,
-};
-// clang-format on
-
-unsigned dag_result_count(DagOp op) { return op < DAG_FIRST_TARGET_OP && traits[op] & TWO_RESULTS ? 2 : 1; }
-
 uint32_t dag_operands(const Dag *dag, const DagNode *node, const DagValue **operands) {
   if (node->flags & DAG_LISTED) {
     *operands = dag->lists.items + node->a;
@@ -123,11 +80,11 @@ static inline DagValue append(Dag *dag, DagNode node) {
 DagValue dag_append_control(Dag *dag, DagNode node) { return push(dag, node, (DagFacts){0}); }
 
 DagValue dag_append(Dag *dag, DagNode node, const MachineType *more_types, unsigned more_count) {
-  if (node.op < DAG_FIRST_TARGET_OP) node.flags |= traits[node.op] & (DAG_PINNED | DAG_LISTED);
+  node.flags |= dag_op_traits[node.op] & (DAG_PINNED | DAG_LISTED);
   DagValue value = append(dag, node);
   for (unsigned i = 0; i < more_count; i++)
     push(dag, (DagNode){.op = DAG_RESULT, .type = more_types[i], .a = value}, (DagFacts){0});
-  if (more_count && node.op < DAG_FIRST_TARGET_OP && traits[node.op] & GIVES_TRUTH && more_types[0] == TYPE_I8)
+  if (more_count && dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && more_types[0] == TYPE_I8)
     dag_assume_extended(dag, value + 1, 1, DAG_ZERO_EXTEND);
   return value;
 }
@@ -255,11 +212,11 @@ DagValue dag_incoming(Dag *dag, MachineType type, Register reg) {
 
 DagAction dag_action(const Dag *dag, DagOp op, MachineType type) {
   DagAction action = dag->target->actions[op][type];
-  return traits[op] & ALWAYS_LEGAL && action != DAG_CUSTOM ? DAG_LEGAL : action;
+  return dag_op_traits[op] & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM ? DAG_LEGAL : action;
 }
 
 static inline MachineType action_type(const Dag *dag, const DagNode *node) {
-  if (LIKELY(!(traits[node->op] & BY_OPERAND))) return node->type;
+  if (LIKELY(!(dag_op_traits[node->op] & DAG_OP_BY_OPERAND))) return node->type;
   if (node->flags & DAG_LISTED) return dag_type(dag, dag->lists.items[node->a]);
   return dag_type(dag, node->op == DAG_STORE ? node->b : node->a);
 }
@@ -281,13 +238,13 @@ static DagValue number(Dag *dag, DagNode node) {
 }
 
 DagValue dag_keep(Dag *dag, DagNode node) {
-  if (node.op < DAG_FIRST_TARGET_OP) node.flags |= traits[node.op] & NODE_FLAGS;
+  node.flags |= dag_op_traits[node.op] & DAG_OP_FLAGS;
   return number(dag, node);
 }
 
 static DagValue number_two(Dag *dag, DagNode node) {
-  bool is_hit,
-      gives_truth = traits[node.op] & GIVES_TRUTH && (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);
+  bool is_hit, gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH &&
+                             (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);
   DagValue *entry = look_up(dag, &node, &is_hit);
   MachineType second = gives_truth ? TYPE_I8 : node.type;
   return is_hit ? *entry : (*entry = dag_append(dag, node, &second, 1));
@@ -298,23 +255,23 @@ static inline unsigned access_flags(DagOp op, unsigned access) {
 }
 
 bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
-  unsigned trait = traits[node.op];
-  node.flags |= (trait & NODE_FLAGS) | access_flags(node.op, node.detail);
-  for (unsigned i = 0; trait & KEEPS_REFERENCES && i < dag_operand_counts[node.op]; i++)
+  unsigned trait = dag_op_traits[node.op];
+  node.flags |= (trait & DAG_OP_FLAGS) | access_flags(node.op, node.detail);
+  for (unsigned i = 0; trait & DAG_OP_KEEPS_REFERENCES && i < dag_operand_counts[node.op]; i++)
     if (dag_is_reference(dag, node.operands[i]))
       node.flags |= DAG_REFERENCE | (node.op == DAG_SELECT ? 0 : DAG_DERIVED);
 
   MachineType type = action_type(dag, &node);
   DagAction action = dag->target->actions[node.op][type];
   if (action == DAG_CUSTOM && dag->target->lower(dag, &node, results)) return true;
-  if (action != DAG_LEGAL && !(trait & ALWAYS_LEGAL)) {
+  if (action != DAG_LEGAL && !(trait & DAG_OP_ALWAYS_LEGAL)) {
     if (action == DAG_EXPAND || !type_is_long(type))
       return action == DAG_PROMOTE && dag->maker->rewrites.promote(dag, node, type, results);
     dag->maker->rewrites.halve(dag, node, results);
     return true;
   }
-  results[0] = trait & TWO_RESULTS ? number_two(dag, node) : number(dag, node);
-  if (trait & TWO_RESULTS) results[1] = results[0] + 1;
+  results[0] = trait & DAG_OP_TWO_RESULTS ? number_two(dag, node) : number(dag, node);
+  if (trait & DAG_OP_TWO_RESULTS) results[1] = results[0] + 1;
   return true;
 }
 
@@ -331,12 +288,12 @@ static OUT_OF_LINE DagValue legalize(Dag *dag, DagNode node) {
 
 /* What dag_try would do, for the nodes that most code is made of: pure, legal, and with no reference about. */
 static inline DagValue make_folded(Dag *dag, DagNode node) {
-  unsigned trait = traits[node.op];
-  if (trait & (NODE_FLAGS | TWO_RESULTS) || (trait & KEEPS_REFERENCES && dag->maker->tracks_references))
+  unsigned trait = dag_op_traits[node.op];
+  if (trait & (DAG_OP_FLAGS | DAG_OP_TWO_RESULTS) || (trait & DAG_OP_KEEPS_REFERENCES && dag->maker->tracks_references))
     return legalize(dag, node);
-  DagAction action = dag->target->actions[node.op][trait & BY_OPERAND ? dag_type(dag, node.a) : node.type];
-  return action == DAG_LEGAL || (trait & ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)
-                                                                               : legalize(dag, node);
+  DagAction action = dag->target->actions[node.op][trait & DAG_OP_BY_OPERAND ? dag_type(dag, node.a) : node.type];
+  return action == DAG_LEGAL || (trait & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)
+                                                                                      : legalize(dag, node);
 }
 
 DagValue dag_make(Dag *dag, DagNode node) {

@@ -56,9 +56,7 @@ typedef struct DagMaker {
 } DagMaker;
 
 /* make.c */
-extern const uint8_t dag_operand_counts[DAG_FIRST_TARGET_OP];
 void dag_start_nodes(Dag *dag, uint32_t expected_count);
-unsigned dag_result_count(DagOp op);
 void dag_pass_safepoint(Dag *dag);
 uint32_t dag_global_index(Dag *dag, const IrGlobal *global);
 DagValue dag_append_control(Dag *dag, DagNode node); /* A phi or a terminator, with its flags set. */
@@ -74,7 +72,6 @@ DagFacts dag_derive_facts(const Dag *dag, const DagNode *node);
 DagValue dag_fold(Dag *dag, DagNode *node);
 
 DagValue dag_add_early(Dag *dag, DagValue a, DagValue b, unsigned levels);
-bool dag_compute(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result); /* False if it cannot. */
 
 /* fold_vector.c */
 DagValue dag_fold_vector(Dag *dag, DagNode *node);

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 static const char *const op_names[] = {
-#define X(name, operands) #name,
+#define X(name, ...) #name,
     DAG_OPS(X)
 #undef X
 };

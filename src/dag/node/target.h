@@ -60,9 +60,7 @@ struct DagTarget {
   OptAddressing addressing;
   uint8_t banks[TYPE_COUNT]; /* Types of one bank go in the same registers. */
 
-  /* Looked up by the node's type; for COMPARE, the stores, EXTRACT_LANE, SIGN_BITS and HALF by the type of the value
-   * that they take. Leaves, what dag.h lists as understood without the target, LOAD, STORE, ZERO_EXTEND,
-   * SIGN_EXTEND, the frame's nodes and the terminators are legal at every type that the target has, unless Custom.
+  /* Looked up by the node's type, or as its traits say. Leaves and terminators are always legal.
    * The integer side of a scalar conversion is I32 or I64, and arithmetic on F128 always calls the library. */
   uint8_t actions[DAG_FIRST_TARGET_OP][TYPE_COUNT]; /* DagAction */
 

@@ -13,13 +13,13 @@ static void retry_on_failure(Emitter *emitter, Label loop) {
 }
 
 static void load_exclusive(Emitter *emitter, const MirInst *inst, Register to, Register address) {
-  bool acquires = inst->form >= IR_ACQUIRE && inst->form != IR_RELEASE;
-  a64_put(emitter,
-          &(A64Inst){.opcode = acquires ? A64_LDAXR : A64_LDXR, .type = inst->type, .registers = {to, address}});
+  a64_put(emitter, &(A64Inst){.opcode = ir_acquires(inst->form) ? A64_LDAXR : A64_LDXR,
+                              .type = inst->type,
+                              .registers = {to, address}});
 }
 
 static void store_exclusive(Emitter *emitter, const MirInst *inst, Register from, Register address) {
-  a64_put(emitter, &(A64Inst){.opcode = inst->form >= IR_RELEASE ? A64_STLXR : A64_STXR,
+  a64_put(emitter, &(A64Inst){.opcode = ir_releases(inst->form) ? A64_STLXR : A64_STXR,
                               .type = inst->type,
                               .registers = {A64_SCRATCH, from, address}});
 }
@@ -35,17 +35,17 @@ static void compare_narrow(Emitter *emitter, MachineType type, Register extended
 
 static void put_update(Emitter *emitter, IrUpdate update, MachineType type, Register new, Register old,
                        Register value) {
-  static const uint16_t operations[] = {
+  static const uint16_t operations[UINT8_MAX + 1] = {
       [IR_UPDATE_ADD] = A64_ADD,  [IR_UPDATE_SUB] = A64_SUB, [IR_UPDATE_AND] = A64_AND,
       [IR_UPDATE_NAND] = A64_AND, [IR_UPDATE_OR] = A64_ORR,  [IR_UPDATE_XOR] = A64_EOR};
   static const uint8_t keeps_old[] = {
       [IR_UPDATE_MAX] = A64_GT, [IR_UPDATE_MIN] = A64_LT, [IR_UPDATE_UMAX] = A64_HI, [IR_UPDATE_UMIN] = A64_LO};
-  if (update <= IR_UPDATE_XOR) {
+  if (operations[update]) {
     a64_put(emitter, &(A64Inst){.opcode = operations[update], .type = type, .registers = {new, old, value}});
     if (update == IR_UPDATE_NAND) PUT(emitter, MVN, type, .registers = {new, new});
     return;
   }
-  bool is_signed = update <= IR_UPDATE_MIN, extends = is_signed && type_size(type) < 4;
+  bool is_signed = update == IR_UPDATE_MAX || update == IR_UPDATE_MIN, extends = is_signed && type_size(type) < 4;
   if (extends) PUT(emitter, SBFX, TYPE_I32, .registers = {new, old}, .immediate = type_bits(type));
   compare_narrow(emitter, type, extends ? new : old, value, is_signed);
   PUT(emitter, CSEL, type, .registers = {new, old, value}, .condition = keeps_old[update]);

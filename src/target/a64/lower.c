@@ -91,7 +91,7 @@ static const struct Rule {
 static DagValue lower_lane_shift(Dag *dag, const DagNode *node) {
   if (dag_op(dag, node->b) == DAG_CONSTANT) return dag_append(dag, *node, NULL, 0);
   DagValue count = dag_resize(dag, node->b, type_lane(node->type), DAG_ZERO_EXTEND);
-  DagOp op = node->op - DAG_SHL_LANES + DAG_SHL;
+  DagOp op = dag_plain_shift(node->op);
   return dag_append(
       dag, (DagNode){.op = op, .type = node->type, .a = node->a, .b = dag_unary(dag, DAG_SPLAT, node->type, count)},
       NULL, 0);

@@ -53,7 +53,7 @@ static DagValue strip_masks(const Selector *selector, DagValue value, uint64_t *
 }
 
 static bool tests_zero(const Selector *selector, const DagNode *compare) {
-  return (compare->detail == IR_EQ || compare->detail == IR_NE) && select_is_constant(selector, compare->b, 0);
+  return ir_is_equality(compare->detail) && select_is_constant(selector, compare->b, 0);
 }
 
 static bool test_bits(Selector *selector, DagValue value) {
@@ -71,7 +71,7 @@ static bool test_bits(Selector *selector, DagValue value) {
 
 /* (x & mask) == mask */
 static bool test_all_bits(Selector *selector, const DagNode *node) {
-  const DagNode *both = node->detail <= IR_NE ? select_match(selector, node->a, DAG_AND) : NULL;
+  const DagNode *both = ir_is_equality(node->detail) ? select_match(selector, node->a, DAG_AND) : NULL;
   int64_t mask;
   if (!both || both->b != node->b ||
       (dag_match_constant(selector->dag, node->b, &mask) && a64_logical_bits((uint64_t)mask, both->type) >= 0 &&
@@ -82,21 +82,17 @@ static bool test_all_bits(Selector *selector, const DagNode *node) {
   return true;
 }
 
-/* x < c is x <= c - 1, and so on, which helps if only the neighbour is an immediate. */
+/* For a constant that is no immediate, but whose neighbour is. */
 static bool compare_neighbour(Selector *selector, const DagNode *node, A64Condition *condition) {
-  static const struct {
-    uint8_t condition;
-    int8_t step;
-  } neighbours[IR_SLE + 1] = {
-      [IR_UGT] = {A64_HS, 1}, [IR_UGE] = {A64_HI, -1}, [IR_ULT] = {A64_LS, -1}, [IR_ULE] = {A64_LO, 1},
-      [IR_SGT] = {A64_GE, 1}, [IR_SGE] = {A64_GT, -1}, [IR_SLT] = {A64_LE, -1}, [IR_SLE] = {A64_LT, 1}};
+  IrPredicate predicate = node->detail;
   int64_t constant;
   if (!dag_match_constant(selector->dag, node->b, &constant) || constant < 0x1000 || constant > INT32_MAX ||
-      !neighbours[node->detail].step || !a64_is_arithmetic((uint64_t)(constant += neighbours[node->detail].step)))
+      !ir_step_to_neighbour(&predicate, type_bits(dag_type(selector->dag, node->a)), &constant) ||
+      !a64_is_arithmetic((uint64_t)constant))
     return false;
   SELECT_ADD(selector, A64_CMP_I, dag_type(selector->dag, node->a), select_use(selector, node->a))->immediate =
       constant;
-  *condition = neighbours[node->detail].condition;
+  *condition = conditions[predicate];
   return true;
 }
 
@@ -117,7 +113,7 @@ static A64Condition compare(Selector *selector, const DagNode *node) {
 static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
   const DagValue *halves = &selector->dag->lists.items[node->a];
   IrPredicate predicate = node->detail;
-  bool swaps = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
+  bool swaps = !ir_asks_only_if_less(predicate);
   const DagValue *left = halves + (swaps ? 2 : 0), *right = halves + (swaps ? 0 : 2);
   SELECT_ADD(selector, A64_CMP, TYPE_I64, a64_use_or_zero(selector, left[0]), a64_use_or_zero(selector, right[0]));
   SELECT_ADD(selector, A64_SBCS, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)),
@@ -125,15 +121,18 @@ static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
   return conditions[swaps ? ir_swap_predicate(predicate) : predicate];
 }
 
-static bool is_checked_sum(DagOp op) { return op >= DAG_UADD_OVERFLOW && op <= DAG_SSUB_OVERFLOW; }
-
 /* With no `result`, only sets the flags. */
 static A64Condition add_checked(Selector *selector, const DagNode *node, Vreg result) {
-  static const uint8_t overflows[] = {A64_HS, A64_VS, A64_LO, A64_VS};
-  bool adds = node->op <= DAG_SADD_OVERFLOW;
+  static const uint8_t overflows[] = {
+      [DAG_UADD_OVERFLOW] = A64_HS,
+      [DAG_SADD_OVERFLOW] = A64_VS,
+      [DAG_USUB_OVERFLOW] = A64_LO,
+      [DAG_SSUB_OVERFLOW] = A64_VS,
+  };
+  bool adds = node->op == DAG_UADD_OVERFLOW || node->op == DAG_SADD_OVERFLOW;
   A64Opcode opcode = result ? (adds ? A64_ADDS : A64_SUBS) : (adds ? A64_CMN : A64_CMP);
   a64_select_arithmetic(selector, opcode, node->type, result, node->a, node->b);
-  return overflows[node->op - DAG_UADD_OVERFLOW];
+  return overflows[node->op];
 }
 
 /* One that takes a single instruction. */
@@ -195,7 +194,8 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
              select_can_sink(selector, value)) {
     if (!recompute(selector, node->a, depth + 1, condition)) return false;
     *condition = opposite(*condition);
-  } else if (node->op == DAG_RESULT && is_checked_sum(dag_op(dag, node->a)) && select_can_sink(selector, node->a)) {
+  } else if (node->op == DAG_RESULT && dag_op_has(dag_op(dag, node->a), DAG_OP_CHECKED_SUM) &&
+             select_can_sink(selector, node->a)) {
     *condition = add_checked(selector, dag_node(dag, node->a), 0);
   } else if ((node->op == DAG_COMPARE || node->op == DAG_COMPARE_PAIR) && select_can_sink(selector, value) &&
              select_is_near(selector, value)) {
@@ -226,9 +226,9 @@ static void branch_on_register(Selector *selector, A64Test test, DagValue value,
 
 static bool branch_on_comparison(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
-  bool is_negative = node->detail == IR_SLT && select_is_constant(selector, node->b, 0);
-  if (is_negative || (node->detail == IR_SGT && select_is_constant(selector, node->b, -1))) {
-    branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, is_negative ? A64_NE : A64_EQ);
+  int64_t constant;
+  if (dag_match_constant(selector->dag, node->b, &constant) && ir_tests_sign(node->detail, constant)) {
+    branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, constant ? A64_EQ : A64_NE);
     return true;
   }
   if (!tests_zero(selector, node)) return false;
@@ -321,7 +321,7 @@ bool a64_select_choice(Selector *selector, const DagNode *node) {
         ->condition = A64_PL;
     break;
   default:
-    if (!is_checked_sum(node->op)) return false;
+    if (!dag_op_has(node->op, DAG_OP_CHECKED_SUM)) return false;
     A64Condition overflow = add_checked(selector, node, root);
     if (select_is_wanted(selector, root + 1)) a64_set_if(selector, root + 1, overflow);
   }

@@ -15,6 +15,17 @@ static bool extends_for_free(const Selector *selector, const DagNode *extension)
          (extension->op == DAG_ZERO_EXTEND || selector->dag->info[extension->a].uses == 1);
 }
 
+/* The instructions for an operation on bits. */
+static const struct {
+  uint16_t on_registers, with_immediate, with_inverse;
+  uint8_t in_operand; /* A64Shift */
+} forms[] = {
+    [DAG_AND] = {A64_AND, A64_AND_I, A64_BIC, 0},       [DAG_OR] = {A64_ORR, A64_ORR_I, A64_ORN, 0},
+    [DAG_XOR] = {A64_EOR, A64_EOR_I, A64_EON, 0},       [DAG_SHL] = {A64_LSLV, A64_LSL, 0, A64_SHIFT_LSL},
+    [DAG_LSHR] = {A64_LSRV, A64_LSR, 0, A64_SHIFT_LSR}, [DAG_ASHR] = {A64_ASRV, A64_ASR, 0, A64_SHIFT_ASR},
+    [DAG_ROTR] = {A64_RORV, 0, 0, A64_SHIFT_ROR},
+};
+
 A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_extend) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
@@ -23,7 +34,7 @@ A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_
   bool is_shift = node->op == DAG_SHL || ((node->op == DAG_LSHR || node->op == DAG_ASHR) && node->type >= TYPE_I32);
   if (is_shift && !select_is_wanted(selector, value) && select_match_with_constant(selector, value, node->op, &count) &&
       (uint64_t)count < type_bits(node->type))
-    shifted = (A64Shifted){node->a, false, (uint8_t)(node->op - DAG_SHL), (uint8_t)count};
+    shifted = (A64Shifted){node->a, false, forms[node->op].in_operand, (uint8_t)count};
   if (!may_extend || shifted.mode != A64_SHIFT_LSL || shifted.amount > 4 || select_is_wanted(selector, shifted.value))
     return shifted;
   const DagNode *extension = match_extension(selector, shifted.value);
@@ -227,7 +238,7 @@ static bool select_logic_immediate(Selector *selector, const DagNode *node, int6
   }
   if (a64_logical_bits((uint64_t)constant, node->type) < 0) constant &= (int64_t)low_bits(type_bits(node->type));
   if (a64_logical_bits((uint64_t)constant, node->type) < 0) return false;
-  SELECT_ADD(selector, A64_AND_I + node->op - DAG_AND, node->type, a64_result(selector), select_use(selector, node->a))
+  SELECT_ADD(selector, forms[node->op].with_immediate, node->type, a64_result(selector), select_use(selector, node->a))
       ->immediate = constant;
   return true;
 }
@@ -253,8 +264,8 @@ static void select_logic(Selector *selector, const DagNode *node) {
     right = node->a;
   }
   DagValue inverted = select_match_not(selector, right);
-  add_binary(selector, (inverted ? A64_BIC : A64_AND) + node->op - DAG_AND, node->type, selector->root,
-             select_use(selector, left), match_logic_operand(selector, inverted ? inverted : right));
+  add_binary(selector, inverted ? forms[node->op].with_inverse : forms[node->op].on_registers, node->type,
+             selector->root, select_use(selector, left), match_logic_operand(selector, inverted ? inverted : right));
 }
 
 static void select_constant_shift(Selector *selector, const DagNode *node, unsigned count) {
@@ -271,7 +282,7 @@ static void select_constant_shift(Selector *selector, const DagNode *node, unsig
   else if (node->op != DAG_SHL && bits < 32)
     add_bit_field(selector, extract, node->type, node->a, count, bits - count);
   else
-    add_bit_field(selector, A64_LSL + node->op - DAG_SHL, node->type, node->a, count, 0);
+    add_bit_field(selector, forms[node->op].with_immediate, node->type, node->a, count, 0);
 }
 
 static void add_extraction(Selector *selector, MachineType type, DagValue high, DagValue low, int64_t count) {
@@ -304,8 +315,8 @@ static void select_shift(Selector *selector, const DagNode *node) {
     if (node->op == DAG_LSHR) select_note_extension(selector, extension, bits);
     source = extended;
   }
-  SELECT_ADD(selector, node->op == DAG_ROTR ? A64_RORV : A64_LSLV + node->op - DAG_SHL, node->type,
-             a64_result(selector), mir_use(source), select_use(selector, count));
+  SELECT_ADD(selector, forms[node->op].on_registers, node->type, a64_result(selector), mir_use(source),
+             select_use(selector, count));
 }
 
 /* Extending before the swap is as good, and needless after a load. */

@@ -96,7 +96,7 @@ static void select_wide_atomic(Selector *selector, const DagNode *node) {
 static void select_store(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->b);
   const DagNode *lane = ordering_of(node) ? NULL : select_match_free(selector, node->b, DAG_EXTRACT_LANE);
-  if (ordering_of(node) > IR_MONOTONIC)
+  if (ir_releases(ordering_of(node)))
     SELECT_ADD(selector, A64_STLR, type, a64_use_or_zero(selector, node->b), select_use(selector, node->a));
   else if (lane && lane->detail)
     SELECT_ADD(selector, A64_V_STORE_LANE, dag_type(selector->dag, lane->a), select_use(selector, lane->a),
@@ -111,9 +111,9 @@ static void select_store(Selector *selector, const DagNode *node) {
 static void select_update(Selector *selector, const DagNode *node) {
   static const struct {
     uint16_t opcode, preparation;
-  } at_once[IR_UPDATE_UMIN + 1] = {[IR_UPDATE_XCHG] = {A64_SWPAL, 0},        [IR_UPDATE_ADD] = {A64_LDADDAL, 0},
-                                   [IR_UPDATE_SUB] = {A64_LDADDAL, A64_SUB}, [IR_UPDATE_AND] = {A64_LDCLRAL, A64_ORN},
-                                   [IR_UPDATE_OR] = {A64_LDSETAL, 0},        [IR_UPDATE_XOR] = {A64_LDEORAL, 0}};
+  } at_once[UINT8_MAX + 1] = {[IR_UPDATE_XCHG] = {A64_SWPAL, 0},        [IR_UPDATE_ADD] = {A64_LDADDAL, 0},
+                              [IR_UPDATE_SUB] = {A64_LDADDAL, A64_SUB}, [IR_UPDATE_AND] = {A64_LDCLRAL, A64_ORN},
+                              [IR_UPDATE_OR] = {A64_LDSETAL, 0},        [IR_UPDATE_XOR] = {A64_LDEORAL, 0}};
   MirOperand address = select_use(selector, node->a), value = select_use(selector, node->b);
   Vreg temporary = select_temporary(selector, node->type);
   if (selector->dag->target->features & A64_HAS_LSE && at_once[node->c].opcode) {
@@ -144,7 +144,7 @@ static void select_prefetch(Selector *selector, const DagNode *node) {
 }
 
 bool a64_select_memory(Selector *selector, const DagNode *node) {
-  if (node->op < DAG_LOAD || node->op > DAG_PREFETCH) return false;
+  if (!dag_op_has(node->op, DAG_OP_MEMORY)) return false;
   MachineType type = node->op == DAG_STORE ? dag_type(selector->dag, node->b) : node->type;
   if (type_size(type) > 8 && ordering_of(node)) {
     select_wide_atomic(selector, node);
@@ -152,7 +152,7 @@ bool a64_select_memory(Selector *selector, const DagNode *node) {
   }
   switch (node->op) {
   case DAG_LOAD:
-    if (ordering_of(node) > IR_MONOTONIC)
+    if (ir_acquires(ordering_of(node)))
       SELECT_ADD(selector, A64_LDAR, type, a64_result(selector), select_use(selector, node->a));
     else
       a64_select_load(selector, A64_LDR, node);

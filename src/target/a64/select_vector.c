@@ -146,7 +146,9 @@ static void select_lane_shift(Selector *selector, const DagNode *node) {
     add_extension(selector, extension, count);
     return;
   }
-  A64Opcode opcode = count ? A64_V_SHL + node->op - DAG_SHL_LANES : A64_V_MOV;
+  static const uint16_t opcodes[] = {
+      [DAG_SHL_LANES] = A64_V_SHL, [DAG_LSHR_LANES] = A64_V_USHR, [DAG_ASHR_LANES] = A64_V_SSHR};
+  A64Opcode opcode = count ? opcodes[node->op] : A64_V_MOV;
   SELECT_ADD(selector, opcode, node->type, a64_result(selector), select_use(selector, node->a))->scale = count;
 }
 
@@ -203,9 +205,11 @@ static void select_float_product(Selector *selector, const DagNode *node) {
 static void select_reduction(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   Vreg lane = temporary(selector);
-  A64Opcode opcode = node->op != DAG_REDUCE    ? A64_V_ADDV_HALF
-                     : node->detail == DAG_ADD ? A64_V_ADDV
-                                               : A64_V_UMINV + node->detail - DAG_UMIN;
+  static const uint16_t opcodes[] = {
+      [DAG_ADD] = A64_V_ADDV,   [DAG_UMIN] = A64_V_UMINV, [DAG_UMAX] = A64_V_UMAXV,
+      [DAG_SMIN] = A64_V_SMINV, [DAG_SMAX] = A64_V_SMAXV,
+  };
+  A64Opcode opcode = node->op == DAG_REDUCE ? opcodes[node->detail] : A64_V_ADDV_HALF;
   SELECT_ADD(selector, opcode, type, mir_def(lane), select_use(selector, node->a));
   SELECT_ADD(selector, A64_V_UMOV, type, a64_result(selector), mir_use(lane));
 }

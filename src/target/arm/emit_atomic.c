@@ -44,7 +44,7 @@ void arm_emit_atomic_update(Emitter *emitter, const MirInst *inst) {
   Label retry = emit_new_label(emitter);
   emit_label(emitter, retry);
   put_exclusive_load(emitter, inst, old, address);
-  if (update >= IR_UPDATE_MAX)
+  if (update == IR_UPDATE_MAX || update == IR_UPDATE_MIN || update == IR_UPDATE_UMAX || update == IR_UPDATE_UMIN)
     put_extreme(emitter, inst, new, old, value);
   else if (update != IR_UPDATE_XCHG)
     ARM_PUT(emitter, ops[update], new, old, value);

@@ -93,7 +93,7 @@ static DagValue lower_clamp(Dag *dag, const DagNode *node) {
 static DagValue lower_thread_local(Dag *dag, const DagNode *node) {
   DagValue word =
       dag_make(dag, (DagNode){.op = ARM_NODE_THREAD_WORD, .type = TYPE_I32, .detail = node->detail, .a = node->a});
-  if (node->detail >= IR_TLS_INITIAL_EXEC)
+  if (!dag_is_dynamic_tls(node))
     return dag_binary(dag, DAG_ADD, dag_make(dag, (DagNode){.op = DAG_THREAD_POINTER, .type = TYPE_I32}), word);
   DagValue address;
   dag_call_library(dag, "__tls_get_addr", &word, 1, (MachineType[]){TYPE_I32}, &address, 1);

@@ -8,7 +8,6 @@ enum {
   WIDE_LANES = 1 << TYPE_V8I16 | 1 << TYPE_V4I32 | 1 << TYPE_V2I64,
   INTEGER_VECTORS = SMALL_LANES | WIDE_LANES,
   VECTORS = INTEGER_VECTORS | 1 << TYPE_V4F32 | 1 << TYPE_V2F64,
-  ANY_LANE = 0xff,
 };
 
 static DagValue own_node(Dag *dag, unsigned op, MachineType type, DagValue a, DagValue b, unsigned detail) {
@@ -39,7 +38,7 @@ void arm_multiply_vectors(Dag *dag, bool is_signed, DagValue a, DagValue b, DagV
 static bool follows(const uint8_t *lanes, unsigned count, unsigned first, unsigned step, unsigned group,
                     unsigned jump) {
   for (unsigned i = 0; i < count; i++)
-    if (lanes[i] != ANY_LANE && lanes[i] != first + i / group * step + i % group * jump) return false;
+    if (lanes[i] != DAG_ANY_LANE && lanes[i] != first + i / group * step + i % group * jump) return false;
   return true;
 }
 
@@ -50,7 +49,7 @@ static DagValue look_up_lanes(Dag *dag, MachineType type, DagValue source, const
   bool is_used = false;
   for (unsigned i = 0; i < 16; i++) {
     unsigned lane = lanes[i / size] - first;
-    indices[i] = (uint8_t)(lane < count ? lane * size + i % size : ANY_LANE);
+    indices[i] = (uint8_t)(lane < count ? lane * size + i % size : DAG_ANY_LANE);
     is_used |= lane < count;
   }
   return is_used ? own_node(dag, ARM_NODE_VTBL, TYPE_V16I8, source, dag_wide_constant(dag, TYPE_V16I8, indices), 0) : 0;
@@ -87,7 +86,7 @@ static DagValue lower_shuffle(Dag *dag, const DagNode *node) {
   unsigned count = type_lanes(type);
   uint8_t lanes[16], exchanged[16];
   memcpy(lanes, dag->pool.items[node->c].bytes, sizeof lanes);
-  for (unsigned i = 0; i < sizeof lanes; i++) exchanged[i] = lanes[i] == ANY_LANE ? ANY_LANE : lanes[i] ^ count;
+  for (unsigned i = 0; i < sizeof lanes; i++) exchanged[i] = lanes[i] == DAG_ANY_LANE ? DAG_ANY_LANE : lanes[i] ^ count;
   if (follows(lanes, count, count / 2, 1, 1, 0) && dag_op(dag, node->b) == DAG_UNDEF)
     return dag_append(dag, *node, NULL, 0); /* It stays as it is, for what can read a high half. */
   DagValue permuted = permute(dag, type, node->a, node->b, lanes);
@@ -131,7 +130,7 @@ static DagValue lower_compare(Dag *dag, const DagNode *node) {
   case IR_FONE:
   case IR_FORD: {
     DagValue less = dag_compare(dag, IR_FOLT, node->a, node->b);
-    return dag_binary(dag, DAG_OR, less, dag_compare(dag, predicate == IR_FONE ? IR_FOGT : IR_FOGE, node->a, node->b));
+    return dag_binary(dag, DAG_OR, less, dag_compare(dag, ir_rest_of_predicate(predicate, IR_FOLT), node->a, node->b));
   }
   default: return complement(dag, dag_compare(dag, ir_negate_predicate(predicate), node->a, node->b));
   }
@@ -140,9 +139,9 @@ static DagValue lower_compare(Dag *dag, const DagNode *node) {
 static DagValue lower_shift(Dag *dag, const DagNode *node) {
   DagOp op = node->op;
   DagValue counts = node->b;
-  if (op >= DAG_SHL_LANES) {
+  if (dag_op_has(op, DAG_OP_LANE_SHIFT)) {
     if (dag_op(dag, counts) == DAG_CONSTANT) return dag_append(dag, *node, NULL, 0);
-    op = op - DAG_SHL_LANES + DAG_SHL;
+    op = dag_plain_shift(op);
     counts = dag_unary(dag, DAG_SPLAT, TYPE_V16I8, dag_resize(dag, counts, TYPE_I8, DAG_ANY_EXTEND));
   }
   if (op != DAG_SHL) counts = dag_binary(dag, DAG_SUB, dag_constant(dag, dag_type(dag, counts), 0), counts);

@@ -1,7 +1,7 @@
 /* Selects comparisons, and what reads their flags: branches, choices, and instructions that run on a condition. */
 #include "target/arm/select.h"
 
-static const uint8_t conditions[IR_SLE + 1] = {
+static const uint8_t conditions[] = {
     [IR_FOEQ] = ARM_EQ, [IR_FOGT] = ARM_GT, [IR_FOGE] = ARM_GE, [IR_FOLT] = ARM_MI, [IR_FOLE] = ARM_LS,
     [IR_FONE] = ARM_NE, [IR_FORD] = ARM_VC, [IR_FUNO] = ARM_VS, [IR_FUEQ] = ARM_EQ, [IR_FUGT] = ARM_HI,
     [IR_FUGE] = ARM_PL, [IR_FULT] = ARM_LT, [IR_FULE] = ARM_LE, [IR_FUNE] = ARM_NE, [IR_EQ] = ARM_EQ,
@@ -50,19 +50,12 @@ static Test test_against_zero(const Selector *selector, DagValue value, ArmCondi
   return (Test){{ARM_CMP, value, {arm_immediate(0), 0, 0}}, condition};
 }
 
-/* x < c is x <= c - 1, and so on, which helps if only the neighbour is an immediate. The ends of the ranges are
- * immediates themselves, but for the greatest signed integer. */
+/* For a constant that is no immediate, but whose neighbour is. */
 static bool test_neighbour(DagValue left, int64_t constant, IrPredicate predicate, Test *test) {
-  static const struct {
-    uint8_t predicate;
-    int8_t step;
-  } neighbours[IR_SLE + 1] = {
-      [IR_UGT] = {IR_UGE, 1}, [IR_UGE] = {IR_UGT, -1}, [IR_ULT] = {IR_ULE, -1}, [IR_ULE] = {IR_ULT, 1},
-      [IR_SGT] = {IR_SGE, 1}, [IR_SGE] = {IR_SGT, -1}, [IR_SLT] = {IR_SLE, -1}, [IR_SLE] = {IR_SLT, 1}};
-  if (!neighbours[predicate].step || constant == INT32_MAX) return false;
-  uint32_t neighbour = (uint32_t)(constant + neighbours[predicate].step), bits = arm_immediate(neighbour);
-  *test = (Test){{bits ? ARM_CMP : ARM_CMN, left, {bits ? bits : arm_immediate(-neighbour), 0, 0}},
-                 conditions[neighbours[predicate].predicate]};
+  if (!ir_step_to_neighbour(&predicate, 32, &constant)) return false;
+  uint32_t neighbour = (uint32_t)constant, bits = arm_immediate(neighbour);
+  *test =
+      (Test){{bits ? ARM_CMP : ARM_CMN, left, {bits ? bits : arm_immediate(-neighbour), 0, 0}}, conditions[predicate]};
   return test->operation.right.bits;
 }
 
@@ -70,9 +63,8 @@ static Test test_integers(const Selector *selector, const DagNode *compare) {
   IrPredicate predicate = compare->detail;
   int64_t constant = 1;
   bool has_constant = dag_match_constant(selector->dag, compare->b, &constant);
-  if (constant == 0 && predicate <= IR_NE) return test_against_zero(selector, compare->a, conditions[predicate]);
-  if (constant == 0 && predicate == IR_SLT) return test_against_zero(selector, compare->a, ARM_MI);
-  if (constant == -1 && predicate == IR_SGT) return test_against_zero(selector, compare->a, ARM_PL);
+  if (constant == 0 && ir_is_equality(predicate)) return test_against_zero(selector, compare->a, conditions[predicate]);
+  if (ir_tests_sign(predicate, constant)) return test_against_zero(selector, compare->a, constant ? ARM_PL : ARM_MI);
 
   Test test = {arm_match_binary(selector, ARM_CMP, compare->a, compare->b), conditions[predicate]}, other;
   if (test.operation.right.bits) return test;
@@ -95,15 +87,15 @@ static bool can_redo(const Selector *selector, DagValue truth) {
 
 static bool is_integer_compare(const Selector *selector, DagValue truth) {
   const DagNode *node = dag_node(selector->dag, truth);
-  return node->op == DAG_COMPARE && node->detail >= IR_EQ && can_redo(selector, truth);
+  return node->op == DAG_COMPARE && ir_is_integer_predicate(node->detail) && can_redo(selector, truth);
 }
 
 static Test match_test(const Selector *selector, DagValue truth) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, truth);
   if (is_integer_compare(selector, truth)) return test_integers(selector, node);
-  if (node->op == DAG_RESULT && dag_op(dag, node->a) >= DAG_UADD_OVERFLOW &&
-      dag_op(dag, node->a) <= DAG_SSUB_OVERFLOW && select_can_sink(selector, node->a))
+  if (node->op == DAG_RESULT && dag_op_has(dag_op(dag, node->a), DAG_OP_CHECKED_SUM) &&
+      select_can_sink(selector, node->a))
     return test_overflow(selector, dag_node(dag, node->a));
   if (node->op == DAG_AND && select_is_constant(selector, node->b, 1) && can_redo(selector, truth)) truth = node->a;
   return (Test){{ARM_TST, truth, {arm_immediate(1), 0, 0}}, ARM_NE};
@@ -127,7 +119,7 @@ static ArmCondition add_float_compare(Selector *selector, const DagNode *compare
 static ArmCondition add_pair_compare(Selector *selector, const DagNode *compare) {
   const DagValue *left = &selector->dag->lists.items[compare->a], *right = left + 2;
   IrPredicate predicate = compare->detail;
-  bool exchanges = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
+  bool exchanges = !ir_asks_only_if_less(predicate);
   if (exchanges) predicate = ir_swap_predicate(predicate), left += 2, right -= 2;
   ArmOperation low = arm_match_binary(selector, ARM_SUBS, left[0], right[0]);
   ArmOperation high = arm_match_binary(selector, ARM_SBCS, left[1], right[1]);
@@ -155,7 +147,7 @@ static bool match_chain(const Selector *selector, DagValue truth, Test chain[2])
 
 static ArmCondition add_flags(Selector *selector, DagValue truth) {
   const DagNode *node = dag_node(selector->dag, truth);
-  if (node->op == DAG_COMPARE && node->detail < IR_EQ && can_redo(selector, truth))
+  if (node->op == DAG_COMPARE && ir_is_float_predicate(node->detail) && can_redo(selector, truth))
     return add_float_compare(selector, node);
   if (node->op == DAG_COMPARE_PAIR && can_redo(selector, truth)) return add_pair_compare(selector, node);
   Test chain[2];

@@ -214,9 +214,9 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
 }
 
 bool arm_select_memory(Selector *selector, const DagNode *node) {
-  if (node->op < DAG_LOAD || node->op > DAG_PREFETCH) return false;
+  if (!dag_op_has(node->op, DAG_OP_MEMORY)) return false;
   IrOrdering ordering = node->op == DAG_PREFETCH ? IR_NOT_ATOMIC : node->detail & DAG_ORDERING_MASK;
-  if (ordering >= IR_RELEASE && node->op != DAG_LOAD && node->op != DAG_FENCE) arm_add(selector, ARM_DMB, 0, NULL);
+  if (ir_releases(ordering) && node->op != DAG_LOAD && node->op != DAG_FENCE) arm_add(selector, ARM_DMB, 0, NULL);
   switch (node->op) {
   case DAG_LOAD: select_load(selector, node); break;
   case DAG_STORE: select_store(selector, node); break;
@@ -225,6 +225,6 @@ bool arm_select_memory(Selector *selector, const DagNode *node) {
   case DAG_PREFETCH: ARM_SELECT(selector, ARM_PLD, select_use(selector, node->a)); break;
   default: break;
   }
-  if (ordering >= IR_ACQUIRE && (ordering != IR_RELEASE || node->op == DAG_FENCE)) arm_add(selector, ARM_DMB, 0, NULL);
+  if (ir_acquires(ordering) || node->op == DAG_FENCE) arm_add(selector, ARM_DMB, 0, NULL);
   return true;
 }

@@ -23,7 +23,7 @@ static const Direct directs[ARM_NODE_VTBL + 1] = {
   [ARM_NODE_VSHL_SIGNED] = {ARM_VSHL_SIGNED, 2}, [ARM_NODE_VSHL_UNSIGNED] = {ARM_VSHL_UNSIGNED, 2},
 };
 
-static const uint16_t comparisons[IR_SLE + 1] = {
+static const uint16_t comparisons[] = {
   [IR_EQ] = ARM_VCEQ_I, [IR_UGT] = ARM_VCGT_UNSIGNED, [IR_UGE] = ARM_VCGE_UNSIGNED, [IR_SGT] = ARM_VCGT_SIGNED,
   [IR_SGE] = ARM_VCGE_SIGNED, [IR_FOEQ] = ARM_VCEQ_F, [IR_FOGT] = ARM_VCGT_F, [IR_FOGE] = ARM_VCGE_F,
 };

@@ -78,7 +78,7 @@ static const struct Row {
 #define BITWISE(integer, real) {[TYPE_V16I8] = integer, integer, integer, integer, real, real}
 #define X64_NONE X64_NO_INSTRUCTION
 
-static const uint16_t direct_instructions[DAG_COMPARE][TYPE_V32I8] = {
+static const uint16_t direct_instructions[DAG_FIRST_TARGET_OP][TYPE_V32I8] = {
     [DAG_ADD] = BY_WIDTH(PADDB, PADDW, PADDD, PADDQ),
     [DAG_SUB] = BY_WIDTH(PSUBB, PSUBW, PSUBD, PSUBQ),
     [DAG_MUL] = BY_WIDTH(NONE, PMULLW, PMULLD, NONE),
@@ -117,7 +117,8 @@ static const uint16_t direct_instructions[DAG_COMPARE][TYPE_V32I8] = {
 // clang-format on
 
 X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type) {
-  X64Opcode opcode = op < DAG_COMPARE ? (X64Opcode)direct_instructions[op][type_shortened(type)] : X64_NO_INSTRUCTION;
+  X64Opcode opcode =
+      op < DAG_FIRST_TARGET_OP ? (X64Opcode)direct_instructions[op][type_shortened(type)] : X64_NO_INSTRUCTION;
   return features & BIT(x64_descriptions[opcode].feature) ? opcode : X64_NO_INSTRUCTION;
 }
 
@@ -125,10 +126,11 @@ X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type) 
  * arithmetic on floats, and AVX2 for nearly everything. */
 static void set_long_actions(DagTarget *target) {
   for (unsigned type = TYPE_V32I8; type < TYPE_COUNT; type++) {
-    for (unsigned op = DAG_ADD; op < DAG_FIRST_TARGET_OP; op++) {
+    for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++) {
       DagAction action = (DagAction)target->actions[op][type_shortened(type)];
-      bool is_arithmetic = op <= DAG_SELECT_LANES && type_is_float(type_lane(type));
-      bool is_whole = is_arithmetic || target->features & BIT(FEATURE_AVX2) || op == DAG_SELECT || op >= DAG_LOAD;
+      bool is_arithmetic = !dag_op_has(op, DAG_OP_CROSSES_LANES) && type_is_float(type_lane(type));
+      bool is_whole =
+          is_arithmetic || target->features & BIT(FEATURE_AVX2) || op == DAG_SELECT || dag_op_has(op, DAG_OP_MEMORY);
       bool names_lane = op == DAG_EXTRACT_LANE || op == DAG_INSERT_LANE;
       target->actions[op][type] = action == DAG_EXPAND || (is_whole && !names_lane) ? action : DAG_HALVE;
     }
@@ -140,8 +142,8 @@ void x64_set_actions(DagTarget *target) {
   for (const struct Row *row = rows; row < rows + COUNT_OF(rows); row++)
     for (const uint8_t *op = row->ops; *op && target->features & BIT(row->feature); op++)
       FOR_EACH_BIT (type, row->types) target->actions[*op][type] = row->action;
-  for (unsigned op = DAG_ADD; op < DAG_COMPARE; op++) {
-    if (op >= DAG_SHL_LANES && op <= DAG_ASHR_LANES) continue;
+  for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++) {
+    if (!dag_op_has(op, DAG_OP_INTEGER | DAG_OP_FLOAT) || dag_op_has(op, DAG_OP_LANE_SHIFT)) continue;
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
   }

@@ -71,7 +71,10 @@ static DagValue lower_float_extreme(Dag *dag, const DagNode *node) {
   return x64_choose_lanes(dag, type, is_nan, node->b, x64_binary(dag, extreme, type, node->b, node->a));
 }
 
-static bool has_atomic_instruction(IrUpdate update) { return update <= IR_UPDATE_XOR && update != IR_UPDATE_NAND; }
+static bool has_atomic_instruction(IrUpdate update) {
+  return update == IR_UPDATE_XCHG || update == IR_UPDATE_ADD || update == IR_UPDATE_SUB || update == IR_UPDATE_AND ||
+         update == IR_UPDATE_OR || update == IR_UPDATE_XOR;
+}
 
 static DagValue lower_scalar(Dag *dag, const DagNode *node) {
   switch (node->op) {

@@ -66,7 +66,7 @@ static DagValue compare_floats(Dag *dag, const DagNode *node) {
   }
   case IR_FUEQ: {
     DagValue unordered = dag_compare(dag, IR_FUNO, a, b);
-    return dag_binary(dag, DAG_OR, unordered, dag_compare(dag, IR_FOEQ, a, b));
+    return dag_binary(dag, DAG_OR, unordered, dag_compare(dag, ir_rest_of_predicate(IR_FUEQ, IR_FUNO), a, b));
   }
   default: break;
   }
@@ -102,12 +102,12 @@ static DagValue lower_compare(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   IrPredicate predicate = (IrPredicate)node->detail;
   DagValue a = node->a, b = node->b;
-  if (predicate < IR_EQ) return compare_floats(dag, node);
+  if (ir_is_float_predicate(predicate)) return compare_floats(dag, node);
   if (predicate == IR_EQ) return compare_equal(dag, type, a, b);
   if (predicate == IR_NE) return invert(dag, compare_equal(dag, type, a, b));
 
-  bool is_signed = predicate >= IR_SGT;
-  if (predicate == IR_ULT || predicate == IR_SLT || predicate == IR_UGE || predicate == IR_SGE) {
+  bool is_signed = ir_is_signed_predicate(predicate);
+  if (ir_asks_only_if_less(predicate)) {
     a = node->b;
     b = node->a;
     predicate = ir_swap_predicate(predicate);

@@ -62,7 +62,7 @@ static void select_table_jump(Selector *selector, const DagNode *node) {
 }
 
 static void select_thread_local(Selector *selector, const DagNode *node) {
-  bool calls = node->detail <= IR_TLS_LOCAL_DYNAMIC;
+  bool calls = dag_is_dynamic_tls(node);
   MirOperand result = calls ? mir_def_fixed(selector->root, RAX) : mir_def(selector->root);
   MirInst *inst = x64_add(selector, X64_THREAD_LOCAL, TYPE_I64, result, 0, NO_OPERAND, 0);
   inst->condition = node->detail;

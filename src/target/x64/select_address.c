@@ -159,7 +159,7 @@ static X64Operand settle(Selector *selector, Address address) {
 }
 
 static bool can_only_be_register(const DagNode *node) {
-  return !dag_is_leaf((DagOp)node->op) && (node->op < DAG_ADD || node->op > DAG_SHL);
+  return !dag_op_has(node->op, DAG_OP_LEAF | DAG_OP_ELEMENTARY) && node->op != DAG_SHL;
 }
 
 X64Operand x64_address(Selector *selector, DagValue value) {

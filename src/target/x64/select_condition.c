@@ -3,10 +3,12 @@
 #include "target/x64/select.h"
 
 static X64Condition integer_condition(IrPredicate predicate) {
-  static const uint8_t conditions[] = {IF_EQUAL, IF_NOT_EQUAL,      IF_ABOVE,   IF_ABOVE_OR_EQUAL,
-                                       IF_BELOW, IF_BELOW_OR_EQUAL, IF_GREATER, IF_GREATER_OR_EQUAL,
-                                       IF_LESS,  IF_LESS_OR_EQUAL};
-  return (X64Condition)conditions[predicate - IR_EQ];
+  static const uint8_t conditions[] = {
+      [IR_EQ] = IF_EQUAL,  [IR_NE] = IF_NOT_EQUAL,       [IR_UGT] = IF_ABOVE,   [IR_UGE] = IF_ABOVE_OR_EQUAL,
+      [IR_ULT] = IF_BELOW, [IR_ULE] = IF_BELOW_OR_EQUAL, [IR_SGT] = IF_GREATER, [IR_SGE] = IF_GREATER_OR_EQUAL,
+      [IR_SLT] = IF_LESS,  [IR_SLE] = IF_LESS_OR_EQUAL,
+  };
+  return (X64Condition)conditions[predicate];
 }
 
 /* A load may be folded only through nodes that nothing else uses. */
@@ -94,13 +96,8 @@ static X64Condition test_nonzero(Selector *selector, DagValue value, bool is_sol
 static X64Condition compare_with_immediate(Selector *selector, IrPredicate predicate, DagValue value, int64_t immediate,
                                            bool is_sole_use) {
   MachineType type = dag_type(selector->dag, value);
-  if (immediate == -1 && (predicate == IR_SGT || predicate == IR_SLE)) {
-    immediate = 0;
-    predicate = predicate == IR_SGT ? IR_SGE : IR_SLT;
-  } else if (immediate == 1 && (predicate == IR_SLT || predicate == IR_SGE)) {
-    immediate = 0;
-    predicate = predicate == IR_SLT ? IR_SLE : IR_SGT;
-  }
+  if (ir_is_signed_predicate(predicate) && immediate == (ir_asks_only_if_less(predicate) ? 1 : -1))
+    ir_step_to_neighbour(&predicate, type_bits(type), &immediate); /* To zero. */
   /* What fits 31 bits compares the same in 32, without a prefix. */
   if (type == TYPE_I64 && immediate > 0 && fits_unsigned(~dag_known_zeros(selector->dag, value), 31)) type = TYPE_I32;
   if (immediate) {
@@ -121,7 +118,7 @@ static X64Condition compare_integers(Selector *selector, const DagNode *node, bo
   int64_t immediate;
   if (x64_match_immediate(selector->dag, node->b, &immediate))
     return compare_with_immediate(selector, predicate, node->a, immediate, is_sole_use);
-  if (predicate <= IR_NE && dag_match_constant(selector->dag, node->b, &immediate) &&
+  if (ir_is_equality(predicate) && dag_match_constant(selector->dag, node->b, &immediate) &&
       (immediate == INT64_MIN || immediate == INT64_MAX)) {
     /* Only these overflow in one more step, and they would take ten bytes to make. */
     add_with_immediate(selector, X64_CMP_IMMEDIATE, type, operand_of(selector, node->a, size, is_sole_use),
@@ -167,7 +164,7 @@ static X64Condition compare_floats(Selector *selector, const DagNode *node, bool
 /* Subtracts one pair of words from the other, which leaves only "less" to be read from the flags. */
 static X64Condition compare_pairs(Selector *selector, const DagNode *node, bool is_sole_use) {
   IrPredicate predicate = (IrPredicate)node->detail;
-  bool swaps = predicate == IR_UGT || predicate == IR_ULE || predicate == IR_SGT || predicate == IR_SLE;
+  bool swaps = !ir_asks_only_if_less(predicate);
   const DagValue *words = selector->dag->lists.items + node->a, *a = words + 2 * swaps, *b = words + 2 * !swaps;
   Vreg low = select_value(selector, a[0]), high = select_value(selector, a[1]);
   x64_add(selector, X64_CMP, TYPE_I64, NO_RESULT, low, operand_of(selector, b[0], 8, is_sole_use), 0);
@@ -178,8 +175,8 @@ static X64Condition compare_pairs(Selector *selector, const DagNode *node, bool 
 
 static X64Condition compare(Selector *selector, const DagNode *node, bool is_sole_use) {
   if (node->op == DAG_COMPARE_PAIR) return compare_pairs(selector, node, is_sole_use);
-  return node->detail >= IR_EQ ? compare_integers(selector, node, is_sole_use)
-                               : compare_floats(selector, node, is_sole_use);
+  return ir_is_integer_predicate(node->detail) ? compare_integers(selector, node, is_sole_use)
+                                               : compare_floats(selector, node, is_sole_use);
 }
 
 /* Whether nothing runs between an overflow operation and the root, which may then do it instead. */
@@ -208,8 +205,7 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth) {
     condition = compare(selector, node, is_sole_use && dag->info[truth].uses == 1);
   } else if (select_match(selector, truth, DAG_COMPARE_PAIR)) {
     condition = compare_pairs(selector, node, is_sole_use);
-  } else if (node->op == DAG_RESULT && dag_op(dag, node->a) >= DAG_UADD_OVERFLOW &&
-             dag_op(dag, node->a) <= DAG_SMUL_OVERFLOW && is_just_before(selector, node->a)) {
+  } else if (node->op == DAG_RESULT && dag_checks_overflow(dag_op(dag, node->a)) && is_just_before(selector, node->a)) {
     condition = x64_select_overflow(selector, node->a);
     select_absorb(selector, node->a);
   } else if (is_sole_use && select_match(selector, truth, (DagOp)X64_NODE_FLAG_OF)) {
@@ -313,7 +309,7 @@ static bool choose_by_mask(Selector *selector, const DagNode *node) {
   IrPredicate predicate = (IrPredicate)test->detail;
   DagValue a = test->a, b = test->b, if_true = node->b, if_false = node->c;
   if (predicate == IR_FONE || predicate == IR_FUEQ) return false;
-  if (predicate > IR_FUNO || predicate == IR_FORD) {
+  if ((ir_relations(predicate) & IR_UNORDERED_FLOATS && predicate != IR_FUNO) || predicate == IR_FORD) {
     predicate = ir_negate_predicate(predicate);
     if_true = node->c;
     if_false = node->b;

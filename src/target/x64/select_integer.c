@@ -174,9 +174,11 @@ static Vreg shift_count(Selector *selector, DagValue count, MachineType type) {
 }
 
 static void select_shift(Selector *selector, const DagNode *node) {
-  static const uint16_t opcodes[] = {X64_SHL, X64_SHR, X64_SAR, X64_ROL, X64_ROR};
+  static const uint16_t opcodes[] = {
+      [DAG_SHL] = X64_SHL, [DAG_LSHR] = X64_SHR, [DAG_ASHR] = X64_SAR, [DAG_ROTL] = X64_ROL, [DAG_ROTR] = X64_ROR};
+  static const uint16_t without_flags[] = {[DAG_SHL] = X64_SHLX, [DAG_LSHR] = X64_SHRX, [DAG_ASHR] = X64_SARX};
   MachineType type = (MachineType)node->type;
-  X64Opcode opcode = (X64Opcode)opcodes[node->op - DAG_SHL];
+  X64Opcode opcode = (X64Opcode)opcodes[node->op];
   int64_t count = 0;
   bool is_constant = dag_match_constant(selector->dag, node->b, &count);
   if (is_constant) count &= type_bits(type) - 1;
@@ -185,20 +187,21 @@ static void select_shift(Selector *selector, const DagNode *node) {
       opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : select_value(selector, node->a);
   if (opcode == X64_SHL || opcode == X64_SHR) type = x64_widened(type);
   DagValue widest = opcode == X64_SHL ? result : node->a;
-  if (is_constant && count < 32 && node->op <= DAG_LSHR && dag_known_zeros(selector->dag, widest) >> 32 == UINT32_MAX)
+  if (is_constant && count < 32 && (opcode == X64_SHL || opcode == X64_SHR) &&
+      dag_known_zeros(selector->dag, widest) >> 32 == UINT32_MAX)
     type = TYPE_I32;
 
   bool has_bmi2 = type >= TYPE_I32 && x64_has(selector->dag, FEATURE_BMI2);
   if (is_constant && opcode == X64_SHL) {
     add_shift_left(selector, type, result, source, (unsigned)count);
-  } else if (is_constant && has_bmi2 && node->op >= DAG_ROTL) {
+  } else if (is_constant && has_bmi2 && dag_op_has(node->op, DAG_OP_ROTATION)) {
     add_unary(selector, X64_RORX, type, result, x64_in_register(source))->immediate =
         (opcode == X64_ROL ? -count : count) & (type_bits(type) - 1);
   } else if (is_constant) {
     x64_add_in_place(selector, opcode, type, result, source, count);
-  } else if (has_bmi2 && node->op < DAG_ROTL) {
-    x64_add(selector, X64_SHLX + (node->op - DAG_SHL), type, mir_def_hinted(result, 2),
-            shift_count(selector, node->b, type), x64_in_register(source), 0);
+  } else if (has_bmi2 && dag_op_has(node->op, DAG_OP_SHIFT)) {
+    x64_add(selector, without_flags[node->op], type, mir_def_hinted(result, 2), shift_count(selector, node->b, type),
+            x64_in_register(source), 0);
   } else {
     Vreg amount = shift_count(selector, node->b, type);
     MirInst *inst = x64_add(selector, opcode + X64_BY_REGISTER, type, mir_def_tied(result, 1), source, NO_OPERAND, 1);

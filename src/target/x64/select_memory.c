@@ -83,17 +83,17 @@ static void add_update(Selector *selector, X64Opcode opcode, MachineType type, X
 }
 
 static bool select_read_modify_write(Selector *selector, const DagNode *store) {
-  static const uint16_t opcodes[] = {X64_ADD, X64_SUB, 0, X64_AND, X64_OR, X64_XOR};
+  static const uint16_t opcodes[UINT8_MAX + 1] = {
+      [DAG_ADD] = X64_ADD, [DAG_SUB] = X64_SUB, [DAG_AND] = X64_AND, [DAG_OR] = X64_OR, [DAG_XOR] = X64_XOR};
   const DagNode *node = dag_node(selector->dag, store->b);
-  if (node->op < DAG_ADD || node->op > DAG_XOR || node->op == DAG_MUL || !type_is_integer((MachineType)node->type) ||
-      (store->detail & ~DAG_ALIGNED) || !select_match(selector, store->b, (DagOp)node->op))
+  if (!opcodes[node->op] || !type_is_integer((MachineType)node->type) || (store->detail & ~DAG_ALIGNED) ||
+      !select_match(selector, store->b, (DagOp)node->op))
     return false;
   DagValue operand = is_updated(selector, store, node->a)                          ? node->b
                      : node->op != DAG_SUB && is_updated(selector, store, node->b) ? node->a
                                                                                    : 0;
   if (operand)
-    add_update(selector, opcodes[node->op - DAG_ADD], (MachineType)node->type, x64_address(selector, store->a),
-               operand);
+    add_update(selector, opcodes[node->op], (MachineType)node->type, x64_address(selector, store->a), operand);
   return operand != 0;
 }
 

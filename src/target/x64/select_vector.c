@@ -232,8 +232,8 @@ static void select_extreme(Selector *selector, const DagNode *node) {
     x64_select_binary(selector, is_maximum ? X64_PMAXSW : X64_PMINSW, TYPE_V4I32, node->a, node->b);
     return;
   }
-  bool is_signed =
-      node->op >= DAG_SMIN || (x64_lanes_fit(dag, node->a, 31, false) && x64_lanes_fit(dag, node->b, 31, false));
+  bool is_signed = node->op == DAG_SMIN || node->op == DAG_SMAX ||
+                   (x64_lanes_fit(dag, node->a, 31, false) && x64_lanes_fit(dag, node->b, 31, false));
   Vreg a = select_value(selector, node->a), b = select_value(selector, node->b);
   Vreg signed_a = is_signed ? a : flip_signs(selector, node->a);
   Vreg signed_b = is_signed ? b : flip_signs(selector, node->b);
@@ -351,7 +351,7 @@ static void select_direct(Selector *selector, const DagNode *node) {
   if (op == DAG_OR && select_rotation(selector, node)) return;
   if (op == DAG_MUL && type_lane(type) == TYPE_I32)
     select_multiply(selector, node);
-  else if (!opcode && op >= DAG_UMIN && op <= DAG_SMAX)
+  else if (!opcode && dag_op_has(op, DAG_OP_EXTREME))
     select_extreme(selector, node);
   else if (!opcode && op == DAG_ASHR_LANES)
     select_arithmetic_shift(selector, node);
@@ -361,9 +361,9 @@ static void select_direct(Selector *selector, const DagNode *node) {
     select_and(selector, node, opcode);
   else if (op == DAG_FMA)
     x64_select_fused(selector, node);
-  else if (op >= DAG_SHL_LANES && op <= DAG_ASHR_LANES)
+  else if (dag_op_has(op, DAG_OP_LANE_SHIFT))
     x64_select_unary(selector, opcode, type, node->a)->immediate = dag_node(selector->dag, node->b)->a & UINT8_MAX;
-  else if (op >= DAG_FLOOR && op <= DAG_ROUNDEVEN)
+  else if (dag_op_has(op, DAG_OP_ROUNDING))
     x64_select_unary(selector, opcode, type, node->a)->immediate = rounding_mode(op);
   else if (op == DAG_FSQRT)
     x64_select_unary(selector, opcode, type, node->a);

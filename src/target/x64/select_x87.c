@@ -50,11 +50,12 @@ static void pop(Selector *selector, DagValue value) {
 }
 
 void x64_select_x87(Selector *selector, const DagNode *node) {
-  static const uint16_t operations[] = {X64_FADDP, X64_FSUBP, X64_FMULP, X64_FDIVP};
+  static const uint16_t operations[DAG_FIRST_TARGET_OP] = {
+      [DAG_FADD] = X64_FADDP, [DAG_FSUB] = X64_FSUBP, [DAG_FMUL] = X64_FMULP, [DAG_FDIV] = X64_FDIVP};
   push(selector, node->a);
-  if (node->op >= DAG_FADD && node->op <= DAG_FDIV) {
+  if (operations[node->op]) {
     push(selector, node->b);
-    select_add(selector, operations[node->op - DAG_FADD], TYPE_VOID, 0);
+    select_add(selector, operations[node->op], TYPE_VOID, 0);
   } else if (node->op == DAG_FSQRT) {
     select_add(selector, X64_FSQRT, TYPE_VOID, 0);
   }
