@@ -145,7 +145,8 @@ static void compile_module(Compilation *compilation) {
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
   requests_read(compilation);
-  gc_check_module(module, options, arena);
+  gc_add_shadow_stack_globals(module, arena->trap);
+  if (options->place_safepoints) gc_check_poll(module, arena->trap);
   compilation->trap.context = NO_POSITION;
 
   Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);

@@ -66,13 +66,13 @@ static void type_allocas(Unit *u) { u->traits |= gc_type_allocas(u->body, &u->gc
 static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body, u->scratch) ? PROMOTED : 0; }
 static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->traits & PROMOTED, u->scratch); }
-static void verify_safepoints(Unit *u) { gc_check_safepoints(u->body, u->scratch); }
+static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
 static void place_polls(Unit *u) { gc_place_polls(u->body, u->scratch); }
 static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->scratch); }
 static void lower_gcroots(Unit *u) { gcroot_keep_in_frame(u->body, u->scratch); }
 static void rewrite_statepoints(Unit *u) { gc_rewrite_calls(u->body, &u->gc, u->scratch); }
-static void export_statepoints(Unit *u) { gc_make_explicit(u->body, u->scratch); }
-static void fold_statepoints(Unit *u) { gc_list_roots(u->body, &u->gc, u->scratch); }
+static void export_statepoints(Unit *u) { gc_export_statepoints(u->body, u->scratch); }
+static void list_statepoints(Unit *u) { gc_list_roots(u->body, &u->gc, u->scratch); }
 static void retype_pads(Unit *u) { gc_retype_token_pads(u->body); }
 
 static void reduce_strength(Unit *u) {
@@ -123,7 +123,7 @@ const Pass passes[] = {
   {REQUIRED("root-allocas", "report the allocas that are left"),    root_allocas,        FORM_IR, GC_REWRITING},
   {REQUIRED("rewrite-statepoints", "make calls safepoints"),        rewrite_statepoints, FORM_IR, GC_REWRITING},
   {REQUIRED("export-statepoints", "write them as LLVM does"),       export_statepoints,  FORM_IR, GC_EXPORTING},
-  {REQUIRED("fold-statepoints", "relocate explicit ones in place"), fold_statepoints,    FORM_IR, GC_LISTING},
+  {REQUIRED("list-statepoints", "relocate explicit ones in place"), list_statepoints,    FORM_IR, GC_LISTING},
   {REQUIRED("retype-pads", "give token landing pads a value"),      retype_pads,         FORM_IR, GC_TOKEN_PADS},
   {OPTIONAL("reduce-strength", "suit loops' addresses to targets"), reduce_strength,     FORM_IR, FOR_SPEED | COMPILING},
   {REQUIRED("build-dag", "build and legalize the DAG"),             build_dag,           FORM_DAG, 0},

@@ -6,12 +6,12 @@ struct GcBases {
   const GcBody *body;
   IrFunction *function;
   IrValue *origins, *sources;
-  bool *is_mixed;       /* Of a merge: a derived pointer can reach it. */
-  IrValue *base_merges; /* Of a merge that is its own source. */
-  IndexVec unfilled;    /* Merges whose parallel merge has no operands yet. */
+  bool *is_mixed;      /* Of a join: a derived pointer can reach it. */
+  IrValue *base_joins; /* Of a join that is its own source. */
+  IndexVec unfilled;   /* Joins whose parallel join has no operands yet. */
 };
 
-static bool is_merge(const IrInst *inst) {
+static bool is_join(const IrInst *inst) {
   return (inst->op == IR_PHI || inst->op == IR_SELECT) && ir_is_reference(inst->type) && !(inst->flags & IR_IS_BASE);
 }
 
@@ -25,19 +25,19 @@ static const IrConstant *constant_base(Arena *arena, const IrConstant *constant)
 
 static IrValue origin_of(const GcBases *b, IrValue value) { return b->origins[value] ? b->origins[value] : value; }
 
-static void add_merge(GcBases *b, IrValue merge, FlowEdgeList *edges, IndexVec *mixed) {
+static void add_join(GcBases *b, IrValue join, FlowEdgeList *edges, IndexVec *mixed) {
   Arena *scratch = b->body->scratch;
-  const IrInst *inst = ir_inst(b->function, merge);
+  const IrInst *inst = ir_inst(b->function, join);
   for (uint32_t i = inst->op == IR_SELECT; i < inst->operand_count; i++) {
     IrValue origin = origin_of(b, inst->operands[i]);
     const IrConstant *constant = ir_as_constant(b->function, origin);
-    if (!b->is_mixed[merge] &&
+    if (!b->is_mixed[join] &&
         (origin != inst->operands[i] || (constant && constant_base(scratch, constant) != constant))) {
-      b->is_mixed[merge] = true;
-      VEC_PUSH(scratch, mixed, merge);
+      b->is_mixed[join] = true;
+      VEC_PUSH(scratch, mixed, join);
     }
-    if (!is_merge(ir_inst(b->function, origin))) VEC_PUSH(scratch, edges, (FlowEdge){0, origin});
-    VEC_PUSH(scratch, edges, (FlowEdge){origin, merge});
+    if (!is_join(ir_inst(b->function, origin))) VEC_PUSH(scratch, edges, (FlowEdge){0, origin});
+    VEC_PUSH(scratch, edges, (FlowEdge){origin, join});
   }
 }
 
@@ -50,16 +50,16 @@ GcBases *gc_analyze_bases(const GcBody *body) {
   b->function = body->function;
   b->origins = ARENA_ZEROED(scratch, IrValue, count);
   b->is_mixed = ARENA_ZEROED(scratch, bool, count);
-  IndexVec merges = {0}, mixed = {0};
+  IndexVec joins = {0}, mixed = {0};
   for (uint32_t i = 0; i < b->body->flow.reachable_count; i++)
     IR_FOR_EACH_INST (value, function, b->body->flow.order[i]) {
       const IrInst *inst = ir_inst(function, value);
       if (gc_is_derivation(inst)) b->origins[value] = origin_of(b, inst->operands[0]);
-      if (is_merge(inst)) VEC_PUSH(scratch, &merges, value);
+      if (is_join(inst)) VEC_PUSH(scratch, &joins, value);
     }
 
   FlowEdgeList edges = {0};
-  VEC_FOR_EACH (merge, &merges) add_merge(b, *merge, &edges, &mixed);
+  VEC_FOR_EACH (join, &joins) add_join(b, *join, &edges, &mixed);
   if (!mixed.count) return b;
   const FlowEdges *users = flow_group_edges(&edges, count, scratch);
   while (mixed.count) {
@@ -70,13 +70,13 @@ GcBases *gc_analyze_bases(const GcBody *body) {
     }
   }
   b->sources = opt_find_sources(users, count, scratch);
-  b->base_merges = ARENA_ZEROED(scratch, IrValue, count);
+  b->base_joins = ARENA_ZEROED(scratch, IrValue, count);
   return b;
 }
 
 bool gc_may_be_derived(const GcBases *b, IrValue value) { return b->origins[value] || b->is_mixed[value]; }
 
-/* May leave merges unfilled. */
+/* May leave joins unfilled. */
 static IrValue name_base(GcBases *b, IrValue value) {
   IrFunction *function = b->function;
   IrValue origin = origin_of(b, value);
@@ -87,24 +87,30 @@ static IrValue name_base(GcBases *b, IrValue value) {
     return base == constant ? origin : ir_add_constant(function, base);
   }
   if (!b->is_mixed[origin]) return origin;
-  if (!b->base_merges[origin]) {
-    const IrInst *merge = ir_inst(function, origin);
-    b->base_merges[origin] = merge->op == IR_PHI
-                                 ? ir_insert_parallel_phi(function, origin, merge->type)
-                                 : ir_insert(function, origin, IR_SELECT, merge->type, merge->operands, 3);
-    ir_inst(function, b->base_merges[origin])->flags |= IR_IS_BASE;
+  if (!b->base_joins[origin]) {
+    const IrInst *join = ir_inst(function, origin);
+    b->base_joins[origin] = join->op == IR_PHI ? ir_insert_parallel_phi(function, origin, join->type)
+                                               : ir_insert(function, origin, IR_SELECT, join->type, join->operands, 3);
+    ir_inst(function, b->base_joins[origin])->flags |= IR_IS_BASE;
     VEC_PUSH(b->body->scratch, &b->unfilled, origin);
   }
-  return b->base_merges[origin];
+  return b->base_joins[origin];
 }
 
 IrValue gc_base_of(GcBases *b, IrValue value) {
   IrValue base = name_base(b, value);
   while (b->unfilled.count) {
-    IrValue merge = VEC_POP(&b->unfilled);
-    IrInst inst = *ir_inst(b->function, merge);
-    IrValue *operands = ir_inst(b->function, b->base_merges[merge])->operands;
+    IrValue join = VEC_POP(&b->unfilled);
+    IrInst inst = *ir_inst(b->function, join);
+    IrValue *operands = ir_inst(b->function, b->base_joins[join])->operands;
     for (uint32_t i = inst.op == IR_SELECT; i < inst.operand_count; i++) operands[i] = name_base(b, inst.operands[i]);
   }
   return base;
+}
+
+IrValue gc_insert_distance(IrFunction *function, IrValue anchor, const IrType *type, IrValue base, IrValue derived) {
+  if (base == derived) return ir_zero(function, type);
+  IrValue end = IR_INSERT(function, anchor, IR_PTRTOINT, type, derived);
+  IrValue start = IR_INSERT(function, anchor, IR_PTRTOINT, type, base);
+  return IR_INSERT(function, anchor, IR_SUB, type, end, start);
 }

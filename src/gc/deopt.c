@@ -1,7 +1,10 @@
 /* llvm.experimental.deoptimize is a call of __llvm_deoptimize with its arguments and deopt state, and a guard is a
  * branch to one. The runtime normally replaces the frame and never comes back. If it does, the function returns
  * what it was given, unless that would take a hidden argument, which the runtime does not expect. */
-#include "gc/passes.h"
+#include "gc/deopt.h"
+
+#include "gc/calls.h"
+#include "ir/edit.h"
 
 static void redirect(IrFunction *function, IrValue value) {
   const IrType *result = function->global->signature.type->element;

@@ -1,8 +1,7 @@
-/* Gets derived pointers across safepoints. One at a constant offset is cheaper to compute again than to keep, and one
- * into something that never moves is only bits. Any other is reported with its base, which must then live as long. */
+#include "gc/derived.h"
+
 #include "gc/bases.h"
-#include "gc/passes.h"
-#include "opt/opt.h"
+#include "gc/calls.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -43,14 +42,6 @@ static void recompute_constant_offsets(GcBody *body) {
 
 /* ---- Intrinsics ---- */
 
-static IrValue insert_distance(IrFunction *function, IrValue anchor, const IrType *type, IrValue base,
-                               IrValue derived) {
-  if (base == derived) return ir_zero(function, type);
-  IrValue end = IR_INSERT(function, anchor, IR_PTRTOINT, type, derived);
-  IrValue start = IR_INSERT(function, anchor, IR_PTRTOINT, type, base);
-  return IR_INSERT(function, anchor, IR_SUB, type, end, start);
-}
-
 /* The runtime may collect in the middle of the copy, so it is given each pointer as a base and an offset. */
 static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) {
   IrFunction *function = body->function;
@@ -62,7 +53,7 @@ static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) 
   IrValue arguments[5] = {[4] = old[2]};
   for (size_t i = 0; i < 2; i++) {
     arguments[2 * i] = gc_base_of(bases, old[i]);
-    arguments[2 * i + 1] = insert_distance(function, call, ir_word_type(function), arguments[2 * i], old[i]);
+    arguments[2 * i + 1] = gc_insert_distance(function, call, ir_word_type(function), arguments[2 * i], old[i]);
   }
   char name[64];
   snprintf(name, sizeof name, "__llvm_%s_element_unordered_atomic_safepoint_%" PRIu64,
@@ -73,7 +64,7 @@ static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) 
 static bool asks_for_base(const IrInst *inst) {
   IrIntrinsic intrinsic = ir_intrinsic_of(inst);
   if (intrinsic == IR_INTRINSIC_MEMCPY_ATOMIC || intrinsic == IR_INTRINSIC_MEMMOVE_ATOMIC) return gc_is_safepoint(inst);
-  return intrinsic == IR_INTRINSIC_GC_GET_POINTER_BASE || intrinsic == IR_INTRINSIC_GC_GET_POINTER_OFFSET;
+  return gc_is_base_query(intrinsic);
 }
 
 static void lower_intrinsics(GcBody *body) {
@@ -97,7 +88,7 @@ static void lower_intrinsics(GcBody *body) {
     IrValue derived = ir_arguments(&inst)[0], base = gc_base_of(bases, derived);
     replacements[value] = inst.call->intrinsic == IR_INTRINSIC_GC_GET_POINTER_BASE
                               ? base
-                              : insert_distance(function, value, inst.type, base, derived);
+                              : gc_insert_distance(function, value, inst.type, base, derived);
   }
   if (replacements) ir_apply_replacements(function, replacements, count);
 }
@@ -128,7 +119,7 @@ static void keep_base_for(const GcBody *body, GcBases *bases, GcUse use, IrValue
   keep_alive(function, anchor, base);
 }
 
-/* A record has a struct or vector whole, with no place for bases. Splitting has left it a tree of insertions. */
+/* A record has a struct or vector whole, with no place for bases. Scalarization has left it a tree of insertions. */
 static void check_deopt_composite(const GcBody *body, GcBases *bases, GcUse use) {
   IndexVec pending = {0};
   VEC_PUSH(body->scratch, &pending, *gc_operand(body, use));
@@ -156,7 +147,7 @@ void gc_keep_bases(GcBody *body) {
   GcBases *bases = gc_analyze_bases(body);
 
   IrValue *reported_with = ARENA_ZEROED(body->scratch, IrValue, count);
-  GcUses fixed = {0}; /* Of pointers into what never moves. They change last, once every merge has been filled. */
+  GcUses fixed = {0}; /* Of pointers into what never moves. They change last, once every join has been filled. */
   bool any = false;
   VEC_FOR_EACH (use, &uses) {
     IrValue value = *gc_operand(body, *use);
@@ -176,53 +167,4 @@ void gc_keep_bases(GcBody *body) {
   if (!any) return;
   function->bases = ARENA_ZEROED(function->arena, IrValue, function->insts.count);
   memcpy(function->bases, reported_with, count * sizeof(IrValue));
-}
-
-/* ---- Second returns ---- */
-
-/* Where a reference waits out a call that returns twice. */
-typedef struct Shelter {
-  IrValue slot;     /* A rooted alloca with its base. */
-  IrValue distance; /* From that, or 0. */
-} Shelter;
-
-static Shelter make_shelter(const GcBody *body, GcBases *bases, IrValue value) {
-  IrFunction *function = body->function;
-  IrValue base = gc_base_of(bases, value);
-  if (!gc_base_can_move(function, base)) return (Shelter){0};
-  IrValue slot = ir_insert_alloca(function, ir_type_of(function, value)), anchor = gc_after_definition(body, value);
-  ir_inst(function, slot)->flags |= IR_ROOTED;
-  IrValue store = IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), slot, base);
-  ir_inst(function, store)->log_alignment = ir_inst(function, slot)->log_alignment;
-  return (Shelter){slot, base == value ? 0 : insert_distance(function, anchor, ir_word_type(function), base, value)};
-}
-
-static void shelter_crossings(GcBody *body) {
-  IrFunction *function = body->function;
-  GcUses uses = gc_find_crossings(body, false);
-  Shelter *shelters = ARENA_ZEROED(body->scratch, Shelter, function->insts.count);
-  IrValue *latest = ARENA_ZEROED(body->scratch, IrValue, function->insts.count);
-  GcBases *bases = gc_analyze_bases(body);
-  VEC_FOR_EACH (use, &uses) {
-    IrValue value = *gc_operand(body, *use);
-    if (!shelters[value].slot) shelters[value] = make_shelter(body, bases, value);
-  }
-  VEC_FOR_EACH (use, &uses) {
-    IrValue value = *gc_operand(body, *use), anchor = gc_before_use(body, *use);
-    Shelter shelter = shelters[value];
-    if (!shelter.slot) continue;
-    if (!latest[value] || ir_inst(function, latest[value])->next != anchor) {
-      latest[value] = IR_INSERT(function, anchor, IR_LOAD, ir_type_of(function, value), shelter.slot);
-      ir_inst(function, latest[value])->log_alignment = ir_inst(function, shelter.slot)->log_alignment;
-      if (shelter.distance) latest[value] = ir_insert_offset(function, anchor, latest[value], shelter.distance);
-    }
-    *gc_operand(body, *use) = latest[value];
-  }
-}
-
-/* A derived pointer's shelter uses its base, perhaps across an earlier such call. The second round is for those uses,
- * and makes no more, since a base is its own. */
-void gc_shelter_references(GcBody *body) {
-  shelter_crossings(body);
-  shelter_crossings(body);
 }

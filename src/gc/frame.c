@@ -1,5 +1,8 @@
-/* References that live in the frame's memory. */
-#include "gc/passes.h"
+#include "gc/frame.h"
+
+#include "gc/calls.h"
+#include "gc/safepoints.h"
+#include "ir/edit.h"
 
 void gc_gather_allocas(IrFunction *function) {
   IrValue anchor = 0;
@@ -10,15 +13,6 @@ void gc_gather_allocas(IrFunction *function) {
     else if (anchor)
       ir_move_before(function, anchor, value);
   }
-}
-
-static void insert_copy(IrFunction *function, IrValue anchor, IrValue to, IrValue from, uint64_t size) {
-  const IrType *word = ir_word_type(function);
-  IrValue arguments[] = {to, from, ir_integer(function, word, size), ir_zero(function, ir_bits_type(function, 1))};
-  IrValue call = ir_insert(function, anchor, IR_CALL, ir_void_type(function), NULL, 1);
-  ir_inst(function, call)->call = ARENA_NEW(function->arena, IrCall);
-  gc_redirect_call(function, call, word->bits == 64 ? "llvm.memcpy.p0.p0.i64" : "llvm.memcpy.p0.p0.i32",
-                   ir_void_type(function), arguments, COUNT_OF(arguments));
 }
 
 void gc_copy_stack_arguments(IrFunction *function, Arena *scratch) {
@@ -39,8 +33,8 @@ void gc_copy_stack_arguments(IrFunction *function, Arena *scratch) {
   ir_replace_values(function, copies, count + 1);
   for (IrValue argument = 1; argument <= count; argument++)
     if (copies[argument])
-      insert_copy(function, anchor, copies[argument], argument,
-                  ir_inst(function, copies[argument])->element_type->size);
+      gc_insert_copy(function, anchor, copies[argument], argument,
+                     ir_inst(function, copies[argument])->element_type->size);
 }
 
 static bool is_rooted(const IrFunction *function, IrValue value) {

@@ -1,6 +1,6 @@
 #include "gc/gcroot.h"
 
-#include "gc/passes.h"
+#include "ir/edit.h"
 
 /* Typed pointers left casts around the alloca. */
 static IrValue strip_casts(const IrFunction *function, IrValue value) {

@@ -1,4 +1,7 @@
-/* llvm.gcroot, the older way to name roots: an alloca is one throughout its function, and starts as zero. */
+/* llvm.gcroot, the older way to name roots: an alloca is one throughout its function, and starts as zero.
+ *
+ * Cost        Linear.
+ */
 #ifndef BELAY_GC_GCROOT_H
 #define BELAY_GC_GCROOT_H
 

@@ -3,7 +3,9 @@
  * There is a reference wherever the function loads or stores one, wherever an `sret` or `byval` argument has one, and
  * wherever a copy between allocas takes one to or from. Such an alloca is given a type that says so, which is all that
  * promotion and the maps look at. */
-#include "gc/passes.h"
+#include "gc/locals.h"
+
+#include "ir/edit.h"
 #include "opt/scalar/split_access.h"
 #include "support/bitset.h"
 #include "support/sort.h"
@@ -136,7 +138,8 @@ static void note_copy(Inference *in, Spot from, Spot to, uint32_t size) {
 static void note_call(Inference *in, const IrInst *call) {
   const IrValue *arguments = ir_arguments(call);
   uint64_t size;
-  if (opt_match_bulk_call(in->function, call, &size) && call->call->intrinsic < IR_INTRINSIC_MEMSET) {
+  if (opt_match_bulk_call(in->function, call, &size) &&
+      ir_type_of(in->function, arguments[1])->kind == IR_TYPE_POINTER) {
     Spot to = locate(in, arguments[0]), from = locate(in, arguments[1]);
     if (!to.alloca || !from.alloca || MAX(to.offset, from.offset) == VARIABLE_OFFSET || size > INT32_MAX) return;
     note_copy(in, from, to, (uint32_t)size);

@@ -1,7 +1,8 @@
 #include "gc/shadow_stack.h"
 
+#include "gc/calls.h"
 #include "gc/gcroot.h"
-#include "gc/passes.h"
+#include "ir/edit.h"
 #include "ir/verify/verify.h"
 #include "support/buffer.h"
 
@@ -139,16 +140,6 @@ static void insert_store(IrFunction *function, IrValue anchor, IrValue address, 
              ir_type_of(function, value));
 }
 
-static void insert_clearing(IrFunction *function, IrValue anchor, IrValue address, uint64_t size) {
-  const IrType *word = ir_word_type(function);
-  IrValue arguments[] = {address, ir_zero(function, ir_bits_type(function, 8)), ir_integer(function, word, size),
-                         ir_zero(function, ir_bits_type(function, 1))};
-  IrValue call = ir_insert(function, anchor, IR_CALL, ir_void_type(function), NULL, 1);
-  ir_inst(function, call)->call = ARENA_NEW(function->arena, IrCall);
-  gc_redirect_call(function, call, word->bits == 64 ? "llvm.memset.p0.i64" : "llvm.memset.p0.i32",
-                   ir_void_type(function), arguments, COUNT_OF(arguments));
-}
-
 static const IrType *entry_type(const Lowering *lowering, const GcRoots *roots) {
   uint32_t count = ENTRY_FIRST_ROOT + roots->list.count;
   const IrType **members = ARENA_ARRAY(lowering->scratch, const IrType *, count);
@@ -175,7 +166,8 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
     ir_inst(function, entry)->log_alignment = MAX(ir_inst(function, entry)->log_alignment, log_alignment);
     members[root] = ir_insert_constant_offset(function, anchor, entry, (int64_t)offset);
   }
-  insert_clearing(function, anchor, members[roots->list.items[0].alloca], type->size - type->offsets[ENTRY_FIRST_ROOT]);
+  gc_insert_clearing(function, anchor, members[roots->list.items[0].alloca],
+                     type->size - type->offsets[ENTRY_FIRST_ROOT]);
   IrValue map = address_of(lowering, frame_map_name(function->global, lowering->scratch));
   insert_store(function, anchor, ir_insert_constant_offset(function, anchor, entry, (int64_t)type->offsets[ENTRY_MAP]),
                map);

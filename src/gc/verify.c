@@ -1,9 +1,10 @@
-/* Finds uses of references that an explicit statepoint left unrelocated.
- *
- * Merely carrying such a reference along, through a phi, a getelementptr or an aggregate, harms nothing, so each value
- * is given the set of things that it may be, and only its other uses are judged. A comparison is fine if moving the
- * objects could not have changed its result: with null, or between two references that are both unrelocated. */
-#include "gc/passes.h"
+/* Merely carrying an unrelocated reference along, through a phi, a getelementptr or an aggregate, harms nothing, so
+ * each value is given the set of things that it may be, and only its other uses are judged. A comparison is fine if
+ * moving the objects could not have changed its result: with null, or between two references that are both unrelocated.
+ */
+#include "gc/verify.h"
+
+#include "gc/crossings.h"
 
 enum { MAY_BE_CURRENT = 1, MAY_BE_STALE = 2, MAY_BE_FIXED = 4 /* a constant other than null */ };
 
@@ -13,10 +14,11 @@ typedef struct Verification {
 } Verification;
 
 static bool carries_along(const IrInst *inst) {
-  static const uint64_t carriers = BIT(IR_GEP) | BIT(IR_BITCAST) | BIT(IR_PHI) | BIT(IR_SELECT) | BIT(IR_FREEZE) |
-                                   BIT(IR_EXTRACTELEMENT) | BIT(IR_INSERTELEMENT) | BIT(IR_SHUFFLEVECTOR) |
-                                   BIT(IR_EXTRACTVALUE) | BIT(IR_INSERTVALUE);
-  return inst->op <= IR_GEP && (carriers & BIT(inst->op));
+  static const bool carriers[IR_OP_COUNT] = {
+      [IR_GEP] = true,          [IR_BITCAST] = true,        [IR_PHI] = true,           [IR_SELECT] = true,
+      [IR_FREEZE] = true,       [IR_EXTRACTELEMENT] = true, [IR_INSERTELEMENT] = true, [IR_SHUFFLEVECTOR] = true,
+      [IR_EXTRACTVALUE] = true, [IR_INSERTVALUE] = true};
+  return carriers[inst->op];
 }
 
 static unsigned after_safepoint(unsigned kinds) {
@@ -81,7 +83,14 @@ static void hoist_projections(GcBody *body) {
   }
 }
 
+static bool has_statepoints(const IrFunction *function) {
+  VEC_FOR_EACH (inst, &function->insts)
+    if (gc_is_safepoint(inst)) return true;
+  return false;
+}
+
 void gc_verify_safepoints(IrFunction *function, Arena *scratch) {
+  if (!has_statepoints(function)) return;
   Verification v = {.body = gc_analyze_body(function, scratch)};
   hoist_projections(&v.body);
   GcUses uses = gc_find_crossings(&v.body, false);

@@ -1,11 +1,14 @@
-/* What the passes of this folder share: the body at hand, and which of its uses lie across a safepoint. */
-#ifndef BELAY_GC_BODY_H
-#define BELAY_GC_BODY_H
+/* Crossings: the uses of references that a safepoint may separate from their definitions. Most passes of this folder
+ * need to know no more than that, and so compute no liveness.
+ *
+ * Cost        Nearly linear in the body.
+ */
+#ifndef BELAY_GC_CROSSINGS_H
+#define BELAY_GC_CROSSINGS_H
 
 #include "analysis/epochs.h"
+#include "gc/safepoints.h"
 #include "ir/edit.h"
-
-#define GC_DEOPT_BUNDLE_ID 0xabcdef0fU /* Of a call that is recorded only because it has deopt state. */
 
 typedef struct GcBody {
   IrFunction *function;
@@ -48,19 +51,7 @@ static inline IrValue *gc_operand(const GcBody *body, GcUse use) {
   return &ir_inst(body->function, use.user)->operands[use.index];
 }
 
-static inline bool gc_is_safepoint(const IrInst *inst) {
-  return ir_is_call(inst->op) && inst->call->safepoint != IR_NO_SAFEPOINT;
-}
-
-static inline bool gc_is_deopt_operand(const IrInst *user, uint32_t index) {
-  return gc_is_safepoint(user) && user->operands + index >= ir_deopt_operands(user) &&
-         user->operands + index < ir_live_operands(user);
-}
-
 /* Holds references, but is not one. */
 static inline bool gc_is_composite(const IrType *type) { return type->has_references && !ir_is_reference(type); }
-
-/* Gives a call room for `count` live operands in place of those that it has. */
-IrValue *gc_resize_live_operands(IrFunction *function, IrValue call, uint32_t count);
 
 #endif

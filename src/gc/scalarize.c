@@ -1,14 +1,13 @@
-/* Splits the aggregates and vectors that hold references.
- *
- * A value's parts are its references, and its largest members that hold none. Each composite value gets a scalar
+/* A value's parts are its references, and its largest members that hold none. Each composite value gets a scalar
  * twin for each part: one that an insertion, a shuffle, a phi or the like computes gets its operands' parts, or
  * the same operation on them; any other is taken apart where it is defined. Extractions then name the parts directly,
  * and a use across a safepoint or in deopt state gets a value put together again from them. So what never crosses a
  * safepoint stays as it was written, and twins that nothing needs go as dead code. */
-#include "gc/passes.h"
+#include "gc/scalarize.h"
+
 #include "opt/opt.h"
 
-typedef struct Splitting {
+typedef struct Scalarizer {
   GcBody *body;
   IrFunction *function;
   uint32_t old_count;
@@ -16,10 +15,10 @@ typedef struct Splitting {
   IrValue *replacements;
   IndexVec phis;
   Table part_counts; /* By the bytes of a struct type's address. */
-} Splitting;
+} Scalarizer;
 
 /* Here and below, recursion follows a type, whose depth is limited. */
-static uint32_t count_parts(Splitting *s, const IrType *type) {
+static uint32_t count_parts(Scalarizer *s, const IrType *type) {
   if (!gc_is_composite(type)) return 1;
   if (type->kind != IR_TYPE_STRUCT) return (uint32_t)type->count * count_parts(s, type->element);
   String key = {(const char *)&type->members, sizeof type->members};
@@ -50,23 +49,23 @@ static IrValue put_together(IrFunction *function, IrValue anchor, const IrType *
   return whole;
 }
 
-static IrValue *new_parts(Splitting *s, IrValue value) {
+static IrValue *new_parts(Scalarizer *s, IrValue value) {
   return s->parts[value] = ARENA_ARRAY(s->body->scratch, IrValue, count_parts(s, ir_type_of(s->function, value)));
 }
 
 /* Of a value that has been visited, or that is not computed from parts. */
-static const IrValue *parts_of(Splitting *s, IrValue value) {
+static const IrValue *parts_of(Scalarizer *s, IrValue value) {
   if (!s->parts[value]) take_apart(s->function, gc_after_definition(s->body, value), value, new_parts(s, value));
   return s->parts[value];
 }
 
-static IrValue *copy_parts(Splitting *s, IrValue to, IrValue from) {
+static IrValue *copy_parts(Scalarizer *s, IrValue to, IrValue from) {
   size_t size = count_parts(s, ir_type_of(s->function, to)) * sizeof(IrValue);
   return s->parts[to] = arena_copy(s->body->scratch, parts_of(s, from), size);
 }
 
 /* Follows a path as far as the parts go. Returns the first part under it, and what is left of the path, if any. */
-static uint32_t follow_path(Splitting *s, const IrType *type, const IrPath *path, const IrPath **rest) {
+static uint32_t follow_path(Scalarizer *s, const IrType *type, const IrPath *path, const IrPath **rest) {
   uint32_t first = 0, depth = 0;
   for (; depth < path->count && gc_is_composite(type); depth++) {
     uint32_t index = path->indices[depth];
@@ -84,7 +83,7 @@ static uint32_t follow_path(Splitting *s, const IrType *type, const IrPath *path
   return first;
 }
 
-static void split_extractvalue(Splitting *s, IrValue value, IrInst inst) {
+static void scalarize_extractvalue(Scalarizer *s, IrValue value, IrInst inst) {
   const IrPath *rest;
   uint32_t first = follow_path(s, ir_type_of(s->function, inst.operands[0]), inst.path, &rest);
   const IrValue *parts = parts_of(s, inst.operands[0]) + first;
@@ -98,7 +97,7 @@ static void split_extractvalue(Splitting *s, IrValue value, IrInst inst) {
   }
 }
 
-static void split_insertvalue(Splitting *s, IrValue value, IrInst inst) {
+static void scalarize_insertvalue(Scalarizer *s, IrValue value, IrInst inst) {
   IrFunction *function = s->function;
   const IrPath *rest;
   IrValue member = inst.operands[1];
@@ -126,7 +125,7 @@ static IrValue choose_by_index(IrFunction *function, IrValue anchor, IrValue ind
   return IR_INSERT(function, anchor, IR_SELECT, ir_type_of(function, chosen), same, chosen, other);
 }
 
-static void split_extractelement(Splitting *s, IrValue value, IrInst inst) {
+static void scalarize_extractelement(Scalarizer *s, IrValue value, IrInst inst) {
   const IrValue *lanes = parts_of(s, inst.operands[0]);
   IrValue result = lanes[0];
   for (uint32_t lane = 1; lane < ir_type_of(s->function, inst.operands[0])->count; lane++)
@@ -135,14 +134,14 @@ static void split_extractelement(Splitting *s, IrValue value, IrInst inst) {
 }
 
 /* What an operand of a vector operation gives one lane. */
-static IrValue lane_of(Splitting *s, IrValue anchor, IrValue operand, uint32_t lane) {
+static IrValue lane_of(Scalarizer *s, IrValue anchor, IrValue operand, uint32_t lane) {
   const IrType *type = ir_type_of(s->function, operand);
   if (gc_is_composite(type)) return parts_of(s, operand)[lane];
   return type->kind == IR_TYPE_VECTOR ? ir_insert_get_member(s->function, anchor, operand, lane) : operand;
 }
 
 /* A select, a freeze or a getelementptr, part by part. */
-static void split_operation(Splitting *s, IrValue value, IrInst inst) {
+static void scalarize_operation(Scalarizer *s, IrValue value, IrInst inst) {
   IrFunction *function = s->function;
   IrValue *parts = new_parts(s, value), *operands = ARENA_ARRAY(s->body->scratch, IrValue, inst.operand_count);
   for (uint32_t part = 0, count = count_parts(s, inst.type); part < count; part++) {
@@ -168,17 +167,17 @@ static IrValue *insert_phis(IrFunction *function, IrValue phi, const IrType *typ
   return parts;
 }
 
-static void split_inst(Splitting *s, IrValue value) {
+static void scalarize_inst(Scalarizer *s, IrValue value) {
   IrFunction *function = s->function;
   IrInst inst = *ir_inst(function, value);
   bool takes_composite = inst.operand_count && gc_is_composite(ir_type_of(function, inst.operands[0]));
-  if (inst.op == IR_EXTRACTVALUE && takes_composite) split_extractvalue(s, value, inst);
-  if (inst.op == IR_EXTRACTELEMENT && takes_composite) split_extractelement(s, value, inst);
+  if (inst.op == IR_EXTRACTVALUE && takes_composite) scalarize_extractvalue(s, value, inst);
+  if (inst.op == IR_EXTRACTELEMENT && takes_composite) scalarize_extractelement(s, value, inst);
   if (inst.op == IR_BITCAST && takes_composite && ir_is_reference(inst.type))
     s->replacements[value] = parts_of(s, inst.operands[0])[0];
   if (!gc_is_composite(inst.type)) return;
   switch (inst.op) {
-  case IR_INSERTVALUE: split_insertvalue(s, value, inst); break;
+  case IR_INSERTVALUE: scalarize_insertvalue(s, value, inst); break;
   case IR_INSERTELEMENT: {
     IrValue *lanes = copy_parts(s, value, inst.operands[0]);
     for (uint32_t lane = 0; lane < inst.type->count; lane++)
@@ -198,7 +197,7 @@ static void split_inst(Splitting *s, IrValue value) {
   case IR_BITCAST: *new_parts(s, value) = inst.operands[0]; break; /* From a scalar to its one lane. */
   case IR_SELECT:
   case IR_FREEZE:
-  case IR_GEP: split_operation(s, value, inst); break;
+  case IR_GEP: scalarize_operation(s, value, inst); break;
   case IR_PHI:
     insert_phis(function, value, inst.type, new_parts(s, value));
     VEC_PUSH(s->body->scratch, &s->phis, value);
@@ -207,7 +206,7 @@ static void split_inst(Splitting *s, IrValue value) {
   }
 }
 
-static void fill_phis(Splitting *s, IrValue phi) {
+static void fill_phis(Scalarizer *s, IrValue phi) {
   IrFunction *function = s->function;
   uint32_t count = count_parts(s, ir_type_of(function, phi));
   for (uint32_t i = 0; i < ir_inst(function, phi)->operand_count; i++) {
@@ -216,13 +215,13 @@ static void fill_phis(Splitting *s, IrValue phi) {
   }
 }
 
-static IrValue reassemble(Splitting *s, IrValue value, IrValue anchor) {
+static IrValue reassemble(Scalarizer *s, IrValue value, IrValue anchor) {
   const IrValue *parts = parts_of(s, value);
   return put_together(s->function, anchor, ir_type_of(s->function, value), &parts);
 }
 
 /* The edge to a phi may leave an invoke, with no room after the safepoint. So the phi itself is put together. */
-static void mend_crossing(Splitting *s, GcUse use) {
+static void mend_crossing(Scalarizer *s, GcUse use) {
   IrValue value = *gc_operand(s->body, use);
   if (!gc_is_composite(ir_type_of(s->function, value)) || s->replacements[use.user]) return;
   if (ir_inst(s->function, use.user)->op == IR_PHI) {
@@ -233,15 +232,15 @@ static void mend_crossing(Splitting *s, GcUse use) {
   }
 }
 
-void gc_split_composites(GcBody *body) {
+void gc_scalarize(GcBody *body) {
   IrFunction *function = body->function;
   GcUses uses = gc_find_crossings(body, true);
-  Splitting s = {.body = body, .function = function, .old_count = function->insts.count};
+  Scalarizer s = {.body = body, .function = function, .old_count = function->insts.count};
   s.parts = ARENA_ZEROED(body->scratch, IrValue *, s.old_count);
   s.replacements = ARENA_ZEROED(body->scratch, IrValue, s.old_count);
   for (uint32_t i = 0; i < body->flow.reachable_count; i++)
     IR_FOR_EACH_INST (value, function, body->flow.order[i])
-      if (value < s.old_count) split_inst(&s, value);
+      if (value < s.old_count) scalarize_inst(&s, value);
   VEC_FOR_EACH (phi, &s.phis) fill_phis(&s, *phi);
   VEC_FOR_EACH (use, &uses) mend_crossing(&s, *use);
   ir_apply_replacements(function, s.replacements, s.old_count);

@@ -1,94 +1,96 @@
-/* Folds explicit statepoints to relocation in place.
- *
- * First each statepoint becomes the call that it wraps, with one pair of scalar live operands for each relocate, and
+/* First each statepoint becomes the call that it wraps, with one pair of scalar live operands for each relocate, and
  * each relocate moves up to just after it. In that form a relocate has no operand: `.relocate.base` is its safepoint,
  * and `.relocate.derived` the number of its pair. A landing pad's relocate becomes a phi of one relocate for each
  * invoke that leads there, and those are in no block.
  *
  * Then each use that a safepoint separates from its definition is given a copy of the bits. Nothing needs the old
  * value of a reference after that, so a relocate can be the value that it names. */
-#include "gc/passes.h"
+#include "gc/statepoints.h"
+
+#include "gc/bases.h"
+#include "gc/canonicalize.h"
+#include "gc/scalarize.h"
 #include "opt/opt.h"
 
 typedef struct Relocation {
   IrValue value, safepoint, base, derived;
 } Relocation;
 
-typedef struct Folding {
+typedef struct Lowering {
   GcBody body;
   IrFunction *function;
   Arena *scratch;
   const IrType *reference;
   VEC(Relocation) relocations;
   IndexVec safepoints;
-} Folding;
+} Lowering;
 
 /* ---- From projections to pairs ---- */
 
 /* One lane of a live operand, as a reference. */
-static IrValue scalar_root(Folding *f, IrValue statepoint, uint32_t index, uint32_t lane) {
-  IrFunction *function = f->function;
+static IrValue scalar_root(Lowering *l, IrValue statepoint, uint32_t index, uint32_t lane) {
+  IrFunction *function = l->function;
   IrValue value = ir_live_operands(ir_inst(function, statepoint))[index];
   if (ir_type_of(function, value)->kind == IR_TYPE_VECTOR) {
     if (lane >= ir_type_of(function, value)->count)
-      trap_reject(f->scratch->trap, ir_inst(function, statepoint)->position, "a relocated vector has too few lanes");
+      trap_reject(l->scratch->trap, ir_inst(function, statepoint)->position, "a relocated vector has too few lanes");
     value = ir_insert_get_member(function, statepoint, value, lane);
   }
-  if (ir_type_of(function, value) == f->reference) return value;
-  return IR_INSERT(function, statepoint, IR_ADDRSPACECAST, f->reference, value);
+  if (ir_type_of(function, value) == l->reference) return value;
+  return IR_INSERT(function, statepoint, IR_ADDRSPACECAST, l->reference, value);
 }
 
-static IrValue add_relocation(Folding *f, IrValue statepoint, IrValue projection, uint32_t lane) {
-  IrFunction *function = f->function;
+static IrValue add_relocation(Lowering *l, IrValue statepoint, IrValue projection, uint32_t lane) {
+  IrFunction *function = l->function;
   const IrInst *inst = ir_inst(function, statepoint);
   uint32_t base_index = ir_inst(function, projection)->relocate.base;
   uint32_t derived_index = ir_inst(function, projection)->relocate.derived;
   if (!gc_is_safepoint(inst) || MAX(base_index, derived_index) >= inst->call->live_count)
-    trap_reject(f->scratch->trap, ir_inst(function, projection)->position,
+    trap_reject(l->scratch->trap, ir_inst(function, projection)->position,
                 "each invoke that unwinds to this gc.relocate must be a statepoint that lists what it names");
-  IrValue derived = scalar_root(f, statepoint, derived_index, lane);
-  IrValue base = base_index == derived_index ? derived : scalar_root(f, statepoint, base_index, lane);
-  IrValue value = ir_add_inst(function, IR_GC_RELOCATE, f->reference, NULL, 0);
+  IrValue derived = scalar_root(l, statepoint, derived_index, lane);
+  IrValue base = base_index == derived_index ? derived : scalar_root(l, statepoint, base_index, lane);
+  IrValue value = ir_add_inst(function, IR_GC_RELOCATE, l->reference, NULL, 0);
   ir_inst(function, value)->position = ir_inst(function, projection)->position;
   ir_inst(function, value)->relocate.base = statepoint;
   ir_inst(function, value)->relocate.derived = ir_inst(function, statepoint)->call->pair_count++;
-  VEC_PUSH(f->scratch, &f->relocations, (Relocation){value, statepoint, base, derived});
+  VEC_PUSH(l->scratch, &l->relocations, (Relocation){value, statepoint, base, derived});
   return value;
 }
 
-static IrValue relocate_lane(Folding *f, IrValue anchor, IrValue projection, uint32_t lane) {
-  IrFunction *function = f->function;
+static IrValue relocate_lane(Lowering *l, IrValue anchor, IrValue projection, uint32_t lane) {
+  IrFunction *function = l->function;
   IrValue token = ir_inst(function, projection)->operands[0];
   if (ir_inst(function, token)->op != IR_LANDINGPAD) {
-    IrValue value = add_relocation(f, token, projection, lane);
+    IrValue value = add_relocation(l, token, projection, lane);
     ir_link_before(function, anchor, value);
     return value;
   }
   IrBlockId pad = ir_inst(function, token)->block;
-  FlowEdges invokes = f->body.flow.predecessors[pad];
-  IrValue phi = ir_insert_phi(function, pad, f->reference, invokes.count);
+  FlowEdges invokes = l->body.flow.predecessors[pad];
+  IrValue phi = ir_insert_phi(function, pad, l->reference, invokes.count);
   for (uint32_t i = 0; i < invokes.count; i++) {
-    IrValue value = add_relocation(f, ir_block(function, invokes.nodes[i])->last, projection, lane);
+    IrValue value = add_relocation(l, ir_block(function, invokes.nodes[i])->last, projection, lane);
     ir_inst(function, phi)->operands[i] = value;
     ir_inst(function, phi)->incoming[i] = invokes.nodes[i];
   }
   return phi;
 }
 
-static IrValue replace_projection(Folding *f, IrValue projection) {
-  IrFunction *function = f->function;
+static IrValue replace_projection(Lowering *l, IrValue projection) {
+  IrFunction *function = l->function;
   const IrType *type = ir_type_of(function, projection);
   IrValue token = ir_inst(function, projection)->operands[0];
   if (ir_inst(function, token)->op != IR_LANDINGPAD && !gc_is_safepoint(ir_inst(function, token)))
     return ir_zero(function, type);
   if (ir_inst(function, projection)->op == IR_GC_RESULT) return token;
 
-  IrValue anchor = gc_after_definition(&f->body, token);
+  IrValue anchor = gc_after_definition(&l->body, token);
   bool is_vector = type->kind == IR_TYPE_VECTOR;
   IrValue whole = is_vector ? ir_zero(function, type) : 0;
   for (uint32_t lane = 0; lane < (is_vector ? type->count : 1); lane++) {
-    IrValue value = relocate_lane(f, anchor, projection, lane);
-    if (ir_scalar_type(type) != f->reference)
+    IrValue value = relocate_lane(l, anchor, projection, lane);
+    if (ir_scalar_type(type) != l->reference)
       value = IR_INSERT(function, anchor, IR_ADDRSPACECAST, ir_scalar_type(type), value);
     whole = is_vector ? ir_insert_set_member(function, anchor, whole, lane, value) : value;
   }
@@ -97,8 +99,8 @@ static IrValue replace_projection(Folding *f, IrValue projection) {
 
 /* Keeps the allocas among a safepoint's live operands, after room for its pairs. One in the managed address space
  * is an object rather than a slot, and one that is rooted is reported anyway. */
-static void make_room_for_pairs(Folding *f, IrValue safepoint) {
-  IrFunction *function = f->function;
+static void make_room_for_pairs(Lowering *l, IrValue safepoint) {
+  IrFunction *function = l->function;
   IrInst *inst = ir_inst(function, safepoint);
   IrCall *call = inst->call;
   IrValue *live = ir_live_operands(inst);
@@ -117,75 +119,75 @@ static void make_room_for_pairs(Folding *f, IrValue safepoint) {
   inst->type = call->signature.type->element;
 }
 
-static void reject_tokens(const Folding *f) {
-  const IrFunction *function = f->function;
+static void reject_tokens(const Lowering *l) {
+  const IrFunction *function = l->function;
   VEC_FOR_EACH (inst, &function->insts) {
     if (inst->op == IR_GC_RESULT || inst->op == IR_GC_RELOCATE) continue;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       const IrInst *operand = ir_inst(function, inst->operands[i]);
       if (gc_is_safepoint(operand) && operand->call->safepoint == IR_STATEPOINT)
-        trap_reject(f->scratch->trap, inst->position, "only gc.result and gc.relocate can use a statepoint's token");
+        trap_reject(l->scratch->trap, inst->position, "only gc.result and gc.relocate can use a statepoint's token");
     }
   }
 }
 
-static IrValue *pair_of(const Folding *f, IrValue relocate) {
-  const IrInst *inst = ir_inst(f->function, relocate);
-  return ir_live_operands(ir_inst(f->function, inst->relocate.base)) + 2 * (size_t)inst->relocate.derived;
+static IrValue *pair_of(const Lowering *l, IrValue relocate) {
+  const IrInst *inst = ir_inst(l->function, relocate);
+  return ir_live_operands(ir_inst(l->function, inst->relocate.base)) + 2 * (size_t)inst->relocate.derived;
 }
 
-static Folding list_pairs(IrFunction *function, Arena *scratch) {
-  Folding f = {.body = gc_analyze_body(function, scratch), .function = function, .scratch = scratch};
-  f.reference = ir_pointer_type(function->module, scratch->trap, IR_MANAGED_SPACE);
-  reject_tokens(&f);
+static Lowering list_pairs(IrFunction *function, Arena *scratch) {
+  Lowering l = {.body = gc_analyze_body(function, scratch), .function = function, .scratch = scratch};
+  l.reference = ir_pointer_type(function->module, scratch->trap, IR_MANAGED_SPACE);
+  reject_tokens(&l);
   uint32_t count = function->insts.count;
   IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
   for (IrValue value = 1; value < count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (gc_is_safepoint(inst))
-      VEC_PUSH(scratch, &f.safepoints, value);
+      VEC_PUSH(scratch, &l.safepoints, value);
     else if (inst->op == IR_GC_RESULT || inst->op == IR_GC_RELOCATE)
-      replacements[value] = replace_projection(&f, value);
+      replacements[value] = replace_projection(&l, value);
   }
-  VEC_FOR_EACH (safepoint, &f.safepoints) make_room_for_pairs(&f, *safepoint);
-  VEC_FOR_EACH (relocation, &f.relocations) {
-    IrValue *pair = pair_of(&f, relocation->value);
+  VEC_FOR_EACH (safepoint, &l.safepoints) make_room_for_pairs(&l, *safepoint);
+  VEC_FOR_EACH (relocation, &l.relocations) {
+    IrValue *pair = pair_of(&l, relocation->value);
     pair[0] = relocation->base;
     pair[1] = relocation->derived;
   }
   ir_apply_replacements(function, replacements, count);
-  return f;
+  return l;
 }
 
 /* ---- Unrelocated uses ---- */
 
-static void copy_unrelocated_uses(Folding *f) {
-  IrFunction *function = f->function;
-  GcUses uses = gc_find_crossings(&f->body, false);
+static void copy_unrelocated_uses(Lowering *l) {
+  IrFunction *function = l->function;
+  GcUses uses = gc_find_crossings(&l->body, false);
   if (!uses.count) return;
-  IrValue *stale = ARENA_ZEROED(f->scratch, IrValue, function->insts.count);
-  IrValue *revived = ARENA_ZEROED(f->scratch, IrValue, function->insts.count);
-  IrValue *revived_for = ARENA_ZEROED(f->scratch, IrValue, function->insts.count);
+  IrValue *stale = ARENA_ZEROED(l->scratch, IrValue, function->insts.count);
+  IrValue *revived = ARENA_ZEROED(l->scratch, IrValue, function->insts.count);
+  IrValue *revived_for = ARENA_ZEROED(l->scratch, IrValue, function->insts.count);
   VEC_FOR_EACH (use, &uses) {
-    IrValue value = *gc_operand(&f->body, *use);
-    gc_make_stale(&f->body, *use, stale);
+    IrValue value = *gc_operand(&l->body, *use);
+    gc_make_stale(&l->body, *use, stale);
     const IrInst *user = ir_inst(function, use->user);
     if (!gc_is_safepoint(user) || user->operands + use->index < ir_deopt_operands(user)) continue;
 
     /* A root is reported and changed, whatever its past, so it cannot be the copy that other uses share. */
     if (revived_for[value] != use->user)
-      revived[value] = IR_INSERT(function, use->user, IR_COPY, f->reference, stale[value]);
+      revived[value] = IR_INSERT(function, use->user, IR_COPY, l->reference, stale[value]);
     revived_for[value] = use->user;
-    *gc_operand(&f->body, *use) = revived[value];
+    *gc_operand(&l->body, *use) = revived[value];
   }
 }
 
-/* ---- Folding ---- */
+/* ---- Removing the relocates ---- */
 
-static IrValue *plan_replacements(const Folding *f) {
-  IrValue *replacements = ARENA_ZEROED(f->scratch, IrValue, f->function->insts.count);
-  VEC_FOR_EACH (relocation, &f->relocations) replacements[relocation->value] = pair_of(f, relocation->value)[1];
-  opt_find_trivial_phis(f->function, replacements, f->scratch);
+static IrValue *plan_replacements(const Lowering *l) {
+  IrValue *replacements = ARENA_ZEROED(l->scratch, IrValue, l->function->insts.count);
+  VEC_FOR_EACH (relocation, &l->relocations) replacements[relocation->value] = pair_of(l, relocation->value)[1];
+  opt_find_trivial_phis(l->function, replacements, l->scratch);
   return replacements;
 }
 
@@ -194,13 +196,13 @@ typedef struct Claim {
   IrValue safepoint, base;
 } Claim;
 
-/* Finds the values that folding would give two bases at one safepoint. A base is its own, so that counts as one.
- * Copying them makes fewer values equal, bases among them, so when it `copies` it trusts only bases that are equal
- * before folding. */
-static bool find_conflicts(Folding *f, IrValue *replacements, bool copies) {
-  IrFunction *function = f->function;
-  Claim *claims = ARENA_ZEROED(f->scratch, Claim, function->insts.count);
-  VEC_FOR_EACH (safepoint, &f->safepoints) {
+/* Finds the values that, with the relocates gone, would have two bases at one safepoint. A base is its own, so that
+ * counts as one. Copying them makes fewer values equal, bases among them, so when it `copies` it trusts only bases that
+ * are equal as they stand. */
+static bool find_conflicts(Lowering *l, IrValue *replacements, bool copies) {
+  IrFunction *function = l->function;
+  Claim *claims = ARENA_ZEROED(l->scratch, Claim, function->insts.count);
+  VEC_FOR_EACH (safepoint, &l->safepoints) {
     IrValue *pairs = ir_live_operands(ir_inst(function, *safepoint));
     IrValue *end = pairs + 2 * (size_t)ir_inst(function, *safepoint)->call->pair_count;
     for (IrValue *pair = pairs; pair != end; pair += 2)
@@ -211,7 +213,7 @@ static bool find_conflicts(Folding *f, IrValue *replacements, bool copies) {
       if (claims[derived].safepoint != *safepoint) claims[derived] = (Claim){*safepoint, base};
       if (claims[derived].base == base || !base || ir_as_constant(function, derived)) continue;
       if (!copies) return true;
-      pair[1] = IR_INSERT(function, *safepoint, IR_COPY, f->reference, pair[1]);
+      pair[1] = IR_INSERT(function, *safepoint, IR_COPY, l->reference, pair[1]);
     }
   }
   return false;
@@ -230,36 +232,36 @@ typedef struct Listing {
   uint32_t last_constant; /* The end in `operands` of the last constant pair, or 0. */
 } Listing;
 
-static void list_pair(Folding *f, Listing *listing, IrValue safepoint, IrValue base, IrValue derived) {
-  const IrFunction *function = f->function;
+static void list_pair(Lowering *l, Listing *listing, IrValue safepoint, IrValue base, IrValue derived) {
+  const IrFunction *function = l->function;
   if (listing->listed_at[derived] == safepoint || ir_is_static_alloca(function, ir_inst(function, derived))) return;
   listing->listed_at[derived] = safepoint;
-  if (ir_is_static_alloca(function, ir_inst(function, base))) base = ir_zero(f->function, f->reference);
+  if (ir_is_static_alloca(function, ir_inst(function, base))) base = ir_zero(l->function, l->reference);
   if (ir_as_constant(function, derived)) {
     if (listing->last_constant &&
         same_constant_pair(function, listing->operands.items + listing->last_constant - 2, (IrValue[]){base, derived}))
       return;
     listing->last_constant = listing->operands.count + 2;
   }
-  VEC_PUSH(f->scratch, &listing->operands, base);
-  VEC_PUSH(f->scratch, &listing->operands, derived);
+  VEC_PUSH(l->scratch, &listing->operands, base);
+  VEC_PUSH(l->scratch, &listing->operands, derived);
 }
 
 /* Lists each root once, those in deopt state included. */
-static void settle_roots(Folding *f) {
-  IrFunction *function = f->function;
-  Listing listing = {.listed_at = ARENA_ZEROED(f->scratch, IrValue, function->insts.count)};
-  VEC_FOR_EACH (safepoint, &f->safepoints) {
+static void settle_roots(Lowering *l) {
+  IrFunction *function = l->function;
+  Listing listing = {.listed_at = ARENA_ZEROED(l->scratch, IrValue, function->insts.count)};
+  VEC_FOR_EACH (safepoint, &l->safepoints) {
     IrCall *call = ir_inst(function, *safepoint)->call;
     const IrValue *deopt = ir_deopt_operands(ir_inst(function, *safepoint)), *live = deopt + call->deopt_count;
     listing.operands.count = listing.last_constant = 0;
     uint32_t i = 0;
-    for (; i < 2 * call->pair_count; i += 2) list_pair(f, &listing, *safepoint, live[i], live[i + 1]);
+    for (; i < 2 * call->pair_count; i += 2) list_pair(l, &listing, *safepoint, live[i], live[i + 1]);
     for (uint32_t d = 0; d < call->deopt_count && function->global->strategy != IR_GC_NONE; d++)
-      if (ir_type_of(function, deopt[d]) == f->reference) list_pair(f, &listing, *safepoint, deopt[d], deopt[d]);
+      if (ir_type_of(function, deopt[d]) == l->reference) list_pair(l, &listing, *safepoint, deopt[d], deopt[d]);
     call->pair_count = listing.operands.count / 2;
     for (; i < call->live_count; i++) {
-      if (listing.listed_at[live[i]] != *safepoint) VEC_PUSH(f->scratch, &listing.operands, live[i]);
+      if (listing.listed_at[live[i]] != *safepoint) VEC_PUSH(l->scratch, &listing.operands, live[i]);
       listing.listed_at[live[i]] = *safepoint;
     }
     IrValue *settled = gc_resize_live_operands(function, *safepoint, listing.operands.count);
@@ -267,26 +269,26 @@ static void settle_roots(Folding *f) {
   }
 }
 
-static void remove_relocates(const Folding *f, IrValue *replacements, uint32_t count) {
-  ir_apply_replacements(f->function, replacements, count);
-  VEC_FOR_EACH (relocation, &f->relocations) ir_remove(f->function, relocation->value);
+static void remove_relocates(const Lowering *l, IrValue *replacements, uint32_t count) {
+  ir_apply_replacements(l->function, replacements, count);
+  VEC_FOR_EACH (relocation, &l->relocations) ir_remove(l->function, relocation->value);
 }
 
-void gc_fold_statepoints(IrFunction *function, Arena *scratch) {
-  Folding f = list_pairs(function, scratch);
-  gc_clean_references(function, scratch);
+void gc_list_statepoints(IrFunction *function, Arena *scratch) {
+  Lowering l = list_pairs(function, scratch);
+  gc_canonicalize_references(function, scratch);
   bool has_composites = false;
   VEC_FOR_EACH (inst, &function->insts) has_composites |= inst->op != IR_NOP && gc_is_composite(inst->type);
-  if (has_composites) gc_split_composites(&f.body);
-  if (function->global->strategy != IR_GC_NONE) copy_unrelocated_uses(&f);
+  if (has_composites) gc_scalarize(&l.body);
+  if (function->global->strategy != IR_GC_NONE) copy_unrelocated_uses(&l);
 
-  IrValue *replacements = plan_replacements(&f);
-  if (find_conflicts(&f, replacements, false)) {
-    find_conflicts(&f, replacements, true);
-    replacements = plan_replacements(&f);
+  IrValue *replacements = plan_replacements(&l);
+  if (find_conflicts(&l, replacements, false)) {
+    find_conflicts(&l, replacements, true);
+    replacements = plan_replacements(&l);
   }
-  remove_relocates(&f, replacements, function->insts.count);
-  settle_roots(&f);
+  remove_relocates(&l, replacements, function->insts.count);
+  settle_roots(&l);
 }
 
 /* An implied safepoint has no pairs, so a derived pointer must show its base by how it is computed. */
@@ -294,20 +296,18 @@ static IrValue rederive(IrFunction *function, IrValue safepoint, IrValue base, I
   IrValue from = derived;
   if (ir_inst(function, from)->op == IR_GEP) from = ir_inst(function, from)->operands[0];
   if (derived == base || from == base || ir_as_constant(function, derived)) return derived;
-  const IrType *word = ir_word_type(function);
-  IrValue end = IR_INSERT(function, safepoint, IR_PTRTOINT, word, derived);
-  IrValue start = IR_INSERT(function, safepoint, IR_PTRTOINT, word, base);
-  return ir_insert_offset(function, safepoint, base, IR_INSERT(function, safepoint, IR_SUB, word, end, start));
+  IrValue distance = gc_insert_distance(function, safepoint, ir_word_type(function), base, derived);
+  return ir_insert_offset(function, safepoint, base, distance);
 }
 
-void gc_dissolve_statepoints(IrFunction *function, Arena *scratch) {
-  Folding f = list_pairs(function, scratch);
-  VEC_FOR_EACH (relocation, &f.relocations) {
-    IrValue *pair = pair_of(&f, relocation->value);
+void gc_imply_statepoints(IrFunction *function, Arena *scratch) {
+  Lowering l = list_pairs(function, scratch);
+  VEC_FOR_EACH (relocation, &l.relocations) {
+    IrValue *pair = pair_of(&l, relocation->value);
     pair[1] = rederive(function, relocation->safepoint, pair[0], pair[1]);
   }
-  remove_relocates(&f, plan_replacements(&f), function->insts.count);
-  VEC_FOR_EACH (safepoint, &f.safepoints) {
+  remove_relocates(&l, plan_replacements(&l), function->insts.count);
+  VEC_FOR_EACH (safepoint, &l.safepoints) {
     IrCall *call = ir_inst(function, *safepoint)->call;
     IrValue *live = ir_live_operands(ir_inst(function, *safepoint));
     uint32_t slot_count = call->live_count - 2 * call->pair_count;

@@ -1,6 +1,6 @@
-/* Removes the many ways of saying the same thing about a reference, so that later passes need know only one. */
-#include "gc/passes.h"
-#include "opt/opt.h"
+#include "gc/canonicalize.h"
+
+#include "ir/edit.h"
 
 /* Recursion follows the type, whose depth is limited. */
 static const IrConstant *without_undefined_references(Arena *arena, const IrConstant *constant) {
@@ -35,7 +35,7 @@ static bool returns_its_argument(IrIntrinsic intrinsic) {
          intrinsic == IR_INTRINSIC_PTR_ANNOTATION || intrinsic == IR_INTRINSIC_SSA_COPY;
 }
 
-/* Only an operation that splitting knows may move references between lanes. */
+/* Only an operation that scalarization knows may move references between lanes. */
 static void lower_reversal(IrFunction *function, IrValue call) {
   IrInst *inst = ir_inst(function, call);
   int32_t count = (int32_t)inst->type->count, *lanes = ARENA_ARRAY(function->arena, int32_t, count);
@@ -64,7 +64,7 @@ static IrValue renamed_reference(const IrFunction *function, const IrInst *inst)
   }
 }
 
-void gc_clean_references(IrFunction *function, Arena *scratch) {
+void gc_canonicalize_references(IrFunction *function, Arena *scratch) {
   uint32_t count = function->insts.count;
   IrValue *replacements = NULL;
   for (IrValue value = 1; value < count; value++) {
@@ -84,20 +84,4 @@ void gc_clean_references(IrFunction *function, Arena *scratch) {
     }
   }
   if (replacements) ir_apply_replacements(function, replacements, count);
-}
-
-void gc_retype_token_pads(IrFunction *function) {
-  Trap *trap = function->arena->trap;
-  const IrType *members[] = {ir_pointer_type(function->module, trap, 0), ir_bits_type(function, 32)};
-  const IrType *pair = ir_struct_type(function->module, trap, members, 2, false);
-  for (IrBlockId block = 0; block < function->blocks.count; block++) {
-    const IrInst *resume = ir_inst(function, ir_block(function, block)->last);
-    if (resume->op != IR_RESUME) continue;
-    IrValue *exception = resume->operands;
-    if (ir_type_of(function, *exception)->kind != IR_TYPE_TOKEN) continue;
-    if (ir_inst(function, *exception)->op == IR_LANDINGPAD)
-      ir_inst(function, *exception)->type = pair;
-    else
-      *exception = ir_undef(function, pair);
-  }
 }

@@ -1,10 +1,13 @@
-/* Writes implied safepoints out as explicit statepoints, for --emit=llvm. Liveness gives each its list. Each
- * reference on a list then becomes a variable, assigned by its definition and by its relocates, and SSA construction
- * does the rest. */
-#include "gc/passes.h"
+/* Liveness gives each safepoint its list. Each reference on a list then becomes a variable, assigned by its definition
+ * and by its relocates, and SSA construction does the rest. */
+#include "gc/export.h"
+
+#include "gc/crossings.h"
+#include "gc/frame.h"
+#include "gc/pads.h"
 #include "opt/opt.h"
 
-typedef struct Explicit {
+typedef struct Export {
   GcBody body;
   IrFunction *function;
   Arena *scratch;
@@ -14,71 +17,12 @@ typedef struct Explicit {
   IndexVec *lists;    /* For each safepoint. */
   uint32_t *places;   /* For each value, its place in the list at hand, if it is on it. */
   IndexVec slots;     /* The rooted allocas that LLVM can report: those of one reference. */
-} Explicit;
-
-/* ---- Landing pads ---- */
-
-/* A relocate names its invoke by the pad, so each invoke gets one of its own. The old pad becomes their phi. */
-static void separate_pad(IrFunction *function, IrBlockId block, IrValue pad, FlowEdges invokes, bool is_used,
-                         IrTails tails) {
-  IrValue phi = is_used ? ir_insert_phi(function, block, ir_type_of(function, pad), invokes.count) : 0;
-  for (uint32_t i = 0; i < invokes.count; i++) {
-    IrBlockId own = tails.of[invokes.nodes[i]] = ir_add_block(function);
-    ir_append_jump(function, own, block);
-    ir_block(function, invokes.nodes[i])->successors[1] = own;
-    IrInst old = *ir_inst(function, pad);
-    IrValue copy =
-        ir_insert(function, ir_block(function, own)->first, IR_LANDINGPAD, old.type, old.operands, old.operand_count);
-    ir_inst(function, copy)->flags = old.flags;
-    if (!phi) continue;
-    ir_inst(function, phi)->operands[i] = copy;
-    ir_inst(function, phi)->incoming[i] = own;
-  }
-  if (phi) { /* Takes over the phi's place, so that its uses need not change. */
-    ir_move_before(function, phi, pad);
-    IrInst *to = ir_inst(function, pad), *from = ir_inst(function, phi);
-    to->op = IR_PHI;
-    to->flags = 0;
-    to->operands = from->operands;
-    to->operand_count = from->operand_count;
-    to->incoming = from->incoming;
-  }
-  ir_remove(function, phi ? phi : pad);
-}
-
-/* LLVM relocates only through a pad of type token, so one whose value nothing needs is given that type. */
-static void separate_pads(Explicit *e) {
-  IrFunction *function = e->function;
-  const Flow *flow = &e->body.flow;
-  gc_retype_token_pads(function);
-  bool *is_used = ARENA_ZEROED(e->scratch, bool, function->insts.count);
-  VEC_FOR_EACH (inst, &function->insts)
-    for (uint32_t i = 0; i < inst->operand_count; i++) is_used[inst->operands[i]] = true;
-
-  /* The pads and resumes of one function must agree in type. */
-  const IrType *type = ir_simple_type(function->module, IR_TYPE_TOKEN);
-  IndexVec pads = {0};
-  for (IrValue value = 1; value < function->insts.count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    if (inst->op == IR_RESUME) type = ir_type_of(function, inst->operands[0]);
-    if (inst->op != IR_LANDINGPAD) continue;
-    VEC_PUSH(e->scratch, &pads, value);
-    if (is_used[value]) type = inst->type;
-  }
-  IrTails tails = ir_begin_renaming(function, e->scratch);
-  VEC_FOR_EACH (pad, &pads) {
-    IrBlockId block = ir_inst(function, *pad)->block;
-    if (!is_used[*pad]) ir_inst(function, *pad)->type = type;
-    if (flow->predecessors[block].count > 1 || ir_block(function, block)->first != *pad)
-      separate_pad(function, block, *pad, flow->predecessors[block], is_used[*pad], tails);
-  }
-  ir_finish_renaming(function, tails);
-}
+} Export;
 
 /* ---- Liveness ---- */
 
 /* For each block, the roots that live out of it. */
-static IndexVec *find_live_out(Explicit *e) {
+static IndexVec *find_live_out(Export *e) {
   const IrFunction *function = e->function;
   const Flow *flow = &e->body.flow;
   FlowEdgeList uses = {0}; /* From a value to twice a block that uses it, plus 1 if that is on leaving. */
@@ -109,17 +53,17 @@ static IndexVec *find_live_out(Explicit *e) {
   return live_out;
 }
 
-static bool is_on(const Explicit *e, const IndexVec *list, IrValue value) {
+static bool is_on(const Export *e, const IndexVec *list, IrValue value) {
   return e->places[value] < list->count && list->items[e->places[value]] == value;
 }
 
-static void add_live(Explicit *e, IndexVec *live, IrValue value) {
+static void add_live(Export *e, IndexVec *live, IrValue value) {
   if (!e->bases[value] || is_on(e, live, value)) return;
   e->places[value] = live->count;
   VEC_PUSH(e->scratch, live, value);
 }
 
-static void list_roots_in(Explicit *e, IrBlockId block, IndexVec live) {
+static void list_roots_in(Export *e, IrBlockId block, IndexVec live) {
   const IrFunction *function = e->function;
   for (uint32_t i = 0; i < live.count; i++) e->places[live.items[i]] = i;
   for (IrValue value = ir_block(function, block)->last; value; value = ir_inst(function, value)->previous) {
@@ -141,11 +85,11 @@ static void list_roots_in(Explicit *e, IrBlockId block, IndexVec live) {
 
 /* ---- Statepoints ---- */
 
-static void assign(Explicit *e, IrValue anchor, IrValue root, IrValue value) {
+static void assign(Export *e, IrValue anchor, IrValue root, IrValue value) {
   IR_INSERT(e->function, anchor, IR_STORE, ir_void_type(e->function), e->variables[root], value);
 }
 
-static void insert_relocates(Explicit *e, IrValue anchor, IrValue token, const IndexVec *list) {
+static void insert_relocates(Export *e, IrValue anchor, IrValue token, const IndexVec *list) {
   IrFunction *function = e->function;
   VEC_FOR_EACH (root, list) {
     IrValue relocate = IR_INSERT(function, anchor, IR_GC_RELOCATE, ir_type_of(function, *root), token);
@@ -156,7 +100,7 @@ static void insert_relocates(Explicit *e, IrValue anchor, IrValue token, const I
   }
 }
 
-static void list_operands(Explicit *e, IrValue call) {
+static void list_operands(Export *e, IrValue call) {
   const IrInst *inst = ir_inst(e->function, call);
   const IndexVec *list = &e->lists[call];
   const IrValue *own_slots = ir_live_operands(inst);
@@ -168,7 +112,7 @@ static void list_operands(Explicit *e, IrValue call) {
 }
 
 /* A root is read from its variable at each use. */
-static void read_variables(Explicit *e) {
+static void read_variables(Export *e) {
   IrFunction *function = e->function;
   for (IrValue user = 1; user < e->old_count; user++) {
     if (ir_inst(function, user)->op == IR_KEEP_ALIVE) ir_remove(function, user);
@@ -183,7 +127,7 @@ static void read_variables(Explicit *e) {
   }
 }
 
-static void relocate_after(Explicit *e, IrValue call) {
+static void relocate_after(Export *e, IrValue call) {
   IrFunction *function = e->function;
   const IndexVec *list = &e->lists[call];
   for (uint32_t i = 0; i < list->count; i++) e->places[list->items[i]] = i;
@@ -194,7 +138,7 @@ static void relocate_after(Explicit *e, IrValue call) {
 }
 
 /* Gives each safepoint's value to a gc.result. The stale copies go too: an unrelocated use says the same. */
-static void insert_results(Explicit *e, const IndexVec *safepoints) {
+static void insert_results(Export *e, const IndexVec *safepoints) {
   IrFunction *function = e->function;
   uint32_t count = function->insts.count;
   IrValue *replacements = ARENA_ZEROED(e->scratch, IrValue, count);
@@ -219,7 +163,7 @@ static void insert_results(Explicit *e, const IndexVec *safepoints) {
       if (replacements[inst->operands[i]]) inst->operands[i] = replacements[inst->operands[i]];
 }
 
-static void find_roots(Explicit *e) {
+static void find_roots(Export *e) {
   const IrFunction *function = e->function;
   GcUses uses = gc_find_crossings(&e->body, true);
   VEC_FOR_EACH (use, &uses) {
@@ -231,10 +175,10 @@ static void find_roots(Explicit *e) {
     list_roots_in(e, e->body.flow.order[i], live_out[e->body.flow.order[i]]);
 }
 
-void gc_make_explicit(IrFunction *function, Arena *scratch) {
+void gc_export_statepoints(IrFunction *function, Arena *scratch) {
   uint32_t base_count = function->bases ? function->insts.count : 0;
-  Explicit e = {.body = gc_analyze_body(function, scratch), .function = function, .scratch = scratch};
-  separate_pads(&e);
+  Export e = {.body = gc_analyze_body(function, scratch), .function = function, .scratch = scratch};
+  gc_separate_pads(function, &e.body.flow, scratch);
   e.body = gc_analyze_body(function, scratch);
   e.old_count = function->insts.count;
   e.bases = ARENA_ZEROED(scratch, IrValue, e.old_count);

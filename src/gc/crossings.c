@@ -1,4 +1,4 @@
-#include "gc/body.h"
+#include "gc/crossings.h"
 
 GcBody gc_analyze_events(IrFunction *function, EpochEventTest *is_event, Arena *scratch) {
   GcBody body = {.function = function, .scratch = scratch, .flow = ir_prune_blocks(function, scratch)};
@@ -84,15 +84,4 @@ void gc_make_stale(const GcBody *body, GcUse use, IrValue *copies) {
     ir_inst(function, copies[value])->flags |= IR_STALE;
   }
   *gc_operand(body, use) = copies[value];
-}
-
-IrValue *gc_resize_live_operands(IrFunction *function, IrValue call, uint32_t count) {
-  IrInst *inst = ir_inst(function, call);
-  uint32_t kept = inst->operand_count - inst->call->live_count;
-  if (count > inst->call->live_count)
-    inst->operands =
-        memcpy(ARENA_ZEROED(function->arena, IrValue, (uint64_t)kept + count), inst->operands, kept * sizeof(IrValue));
-  inst->operand_count = kept + count;
-  inst->call->live_count = count;
-  return inst->operands + kept;
 }

@@ -1,0 +1,15 @@
+/* Gets derived pointers across implied safepoints. One at a constant offset is cheaper to compute again than to keep,
+ * and one into something that never moves is only bits. Any other is reported with its base, which must live as long.
+ *
+ * Requires    What gc_canonicalize_references and gc_scalarize guarantee.
+ * Guarantees  The function's `bases` are set and kept alive. No intrinsic that asks for a base is left.
+ * Cost        Nearly linear.
+ */
+#ifndef BELAY_GC_DERIVED_H
+#define BELAY_GC_DERIVED_H
+
+#include "gc/crossings.h"
+
+void gc_keep_bases(GcBody *body);
+
+#endif

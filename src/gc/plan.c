@@ -1,0 +1,88 @@
+#include "gc/plan.h"
+
+#include "gc/deopt.h"
+#include "gc/safepoints.h"
+#include "gc/statepoints.h"
+
+typedef struct Survey {
+  unsigned features;
+  SourcePosition collecting_call, base_query; /* The first of each. */
+} Survey;
+
+static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  const IrCall *call = inst->call;
+  if (ir_call_has(function, inst, IR_RETURNS_TWICE)) survey->features |= GC_HAS_RETURNS_TWICE;
+  if (call->safepoint == IR_STATEPOINT) {
+    survey->features |= GC_HAS_STATEPOINT;
+    return;
+  }
+  if (call->intrinsic == IR_INTRINSIC_DEOPTIMIZE || call->intrinsic == IR_INTRINSIC_GUARD)
+    survey->features |= GC_HAS_DEOPTIMIZATION;
+  if (gc_is_base_query(call->intrinsic)) {
+    survey->features |= GC_HAS_BASE_QUERY;
+    survey->base_query = MIN(survey->base_query, inst->position);
+  }
+  if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= GC_HAS_DEOPT_STATE;
+  if (!gc_is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
+  gc_mark_guaranteed_tail_call(function, value);
+  if (!(survey->features & GC_HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
+    survey->features |= GC_HAS_COLLECTING_CALL;
+    survey->collecting_call = inst->position;
+  }
+}
+
+static Survey survey_function(IrFunction *function) {
+  static const bool is_notable[IR_OP_COUNT] = {[IR_ALLOCA] = true, [IR_GC_RESULT] = true, [IR_GC_RELOCATE] = true,
+                                               [IR_CALL] = true,   [IR_INVOKE] = true,    [IR_RESUME] = true};
+  Survey survey = {0, NO_POSITION, NO_POSITION};
+  const IrInst *insts = function->insts.items;
+  for (const IrInst *inst = insts, *end = insts + function->insts.count; inst != end; inst++) {
+    if (LIKELY(!is_notable[inst->op])) continue;
+    if (inst->op == IR_ALLOCA)
+      survey.features |= GC_HAS_ALLOCA;
+    else if (inst->op == IR_RESUME)
+      survey.features |= ir_type_of(function, inst->operands[0])->kind == IR_TYPE_TOKEN ? GC_HAS_TOKEN_RESUME : 0;
+    else if (ir_is_call(inst->op))
+      survey_call(&survey, function, (IrValue)(inst - insts));
+    else
+      survey.features |= GC_HAS_STATEPOINT;
+  }
+  return survey;
+}
+
+static unsigned plain_calls_to_list(const IrFunction *function, unsigned features) {
+  return features &
+         (GC_HAS_DEOPT_STATE | (ir_has_frame_tables(function->global->strategy) ? GC_HAS_COLLECTING_CALL : 0));
+}
+
+void gc_list_roots(IrFunction *function, const GcPlan *plan, Arena *scratch) {
+  if (plain_calls_to_list(function, plan->features)) gc_mark_safepoints(function, IR_LISTED_SAFEPOINT);
+  gc_list_statepoints(function, scratch);
+}
+
+GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
+  Survey survey = survey_function(function);
+  bool compiles = !options->exports_ir, rewrites = gc_is_collected(function->global) && options->rewrite_statepoints;
+  if ((survey.features & GC_HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
+    gc_lower_deoptimization(function, scratch);
+    survey = survey_function(function);
+  }
+  GcPlan plan = {.features = survey.features, .unrewritten_call = NO_POSITION};
+  if (compiles && (survey.features & GC_HAS_TOKEN_RESUME)) plan.needs |= GC_TOKEN_PADS;
+  if (rewrites && (survey.features & (GC_HAS_COLLECTING_CALL | GC_HAS_DEOPT_STATE | GC_HAS_BASE_QUERY))) {
+    plan.needs |= GC_REWRITING | (compiles ? 0 : GC_EXPORTING);
+    return plan;
+  }
+  /* After a longjmp, a variable in a register is as it was at the setjmp. Programs rely on one in memory. */
+  if ((survey.features & (GC_HAS_ALLOCA | GC_HAS_RETURNS_TWICE)) == GC_HAS_ALLOCA && optimizes)
+    plan.needs |= GC_PROMOTION;
+  if (!compiles) return plan;
+  if (survey.features & GC_HAS_BASE_QUERY)
+    trap_reject(scratch->trap, survey.base_query,
+                "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
+  if (plain_calls_to_list(function, survey.features) || survey.features & GC_HAS_STATEPOINT) plan.needs |= GC_LISTING;
+  if (!rewrites && !ir_has_frame_tables(function->global->strategy) && !(survey.features & GC_HAS_STATEPOINT))
+    plan.unrewritten_call = survey.collecting_call;
+  return plan;
+}
