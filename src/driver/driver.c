@@ -68,18 +68,6 @@ void driver_warn(Compilation *compilation, SourcePosition position, const char *
   va_end(arguments);
 }
 
-/* Once, since a module that forgot the option has forgotten it for every function. */
-static void warn_of_unrewritten_calls(Compilation *compilation) {
-  VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
-    if (task->unrewritten_call == NO_POSITION) continue;
-    driver_warn(compilation, task->unrewritten_call,
-                "this call in the gc function '%.*s' is no safepoint, so a collector cannot find its roots\n"
-                "--rewrite-statepoints makes such calls safepoints",
-                STRING_ARGS(task->global->name));
-    return;
-  }
-}
-
 /* Runs the assembler if the module needs it, and compiles the functions that have waited for that. */
 static void assemble(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
@@ -152,12 +140,11 @@ static void compile_module(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);
   VEC_FOR_EACH (global, &module->globals)
     if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
-      VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global, .unrewritten_call = NO_POSITION});
+      VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global});
   pipeline_schedule(compilation);
   threads_run(compilation);
   assemble(compilation);
 
-  warn_of_unrewritten_calls(compilation);
   if (!is_stage(options->output)) build_object(compilation, features);
   if (compilation->settings->time_passes) compilation->timings = pipeline_format_timings(compilation);
 }

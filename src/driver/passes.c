@@ -59,7 +59,6 @@ static void lower_assembly(Unit *u) {
 static void plan_safepoints(Unit *u) {
   u->gc = gc_plan_function(u->body, u->options, u->traits & OPTIMIZING, u->scratch);
   u->traits |= u->gc.needs;
-  u->task->unrewritten_call = u->gc.unrewritten_call;
 }
 
 static void type_allocas(Unit *u) { u->traits |= gc_type_allocas(u->body, &u->gc, u->scratch); }
@@ -67,7 +66,7 @@ static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body,
 static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->traits & PROMOTED, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
-static void place_polls(Unit *u) { gc_place_polls(u->body, u->scratch); }
+static void place_polls(Unit *u) { gc_place_polls(u->body, u->options, u->scratch); }
 static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->scratch); }
 static void lower_gcroots(Unit *u) { gcroot_keep_in_frame(u->body, u->scratch); }
 static void rewrite_statepoints(Unit *u) { gc_rewrite_calls(u->body, &u->gc, u->scratch); }

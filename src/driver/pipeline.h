@@ -22,8 +22,7 @@ typedef struct Schedule {
 /* A function to compile, and what is kept of it afterwards. */
 typedef struct Task {
   const IrGlobal *global;
-  SourcePosition unrewritten_call; /* Or NO_POSITION. */
-  String text;                     /* Of a stage that was asked for. */
+  String text; /* Of a stage that was asked for. */
   AsmFunction assembly;
   const CompiledFunction *code;
   FunctionMaps maps;

@@ -4,7 +4,7 @@
 #include "gc/safepoints.h"
 #include "ir/edit.h"
 
-void gc_gather_allocas(IrFunction *function) {
+IrValue gc_gather_allocas(IrFunction *function) {
   IrValue anchor = 0;
   for (IrValue value = ir_block(function, 0)->first, next; value; value = next) {
     next = ir_inst(function, value)->next;
@@ -13,6 +13,7 @@ void gc_gather_allocas(IrFunction *function) {
     else if (anchor)
       ir_move_before(function, anchor, value);
   }
+  return anchor;
 }
 
 void gc_copy_stack_arguments(IrFunction *function, Arena *scratch) {

@@ -6,7 +6,7 @@
 
 typedef struct Survey {
   unsigned features;
-  SourcePosition collecting_call, base_query; /* The first of each. */
+  SourcePosition base_query; /* The first. */
 } Survey;
 
 static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
@@ -26,16 +26,14 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
   if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= GC_HAS_DEOPT_STATE;
   if (!gc_is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
   gc_mark_guaranteed_tail_call(function, value);
-  if (!(survey->features & GC_HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst)) {
+  if (!(survey->features & GC_HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst))
     survey->features |= GC_HAS_COLLECTING_CALL;
-    survey->collecting_call = inst->position;
-  }
 }
 
 static Survey survey_function(IrFunction *function) {
   static const bool is_notable[IR_OP_COUNT] = {[IR_ALLOCA] = true, [IR_GC_RESULT] = true, [IR_GC_RELOCATE] = true,
                                                [IR_CALL] = true,   [IR_INVOKE] = true,    [IR_RESUME] = true};
-  Survey survey = {0, NO_POSITION, NO_POSITION};
+  Survey survey = {0, NO_POSITION};
   const IrInst *insts = function->insts.items;
   for (const IrInst *inst = insts, *end = insts + function->insts.count; inst != end; inst++) {
     if (LIKELY(!is_notable[inst->op])) continue;
@@ -61,14 +59,24 @@ void gc_list_roots(IrFunction *function, const GcPlan *plan, Arena *scratch) {
   gc_list_statepoints(function, scratch);
 }
 
+/* Whoever wrote a function's explicit statepoints has chosen which of its calls are safepoints, and means the plain
+ * ones to be leaves, as llc does. That choice stands unless we add calls or need bases. IR that is only printed keeps
+ * its meaning without rewriting, since it will be rewritten when it is compiled. */
+static bool is_to_be_rewritten(const IrFunction *function, const Options *options, unsigned features) {
+  if (!gc_is_collected(function->global)) return false;
+  if (options->rewrite_statepoints != CHOICE_UNSTATED) return options->rewrite_statepoints == CHOICE_YES;
+  if (options->exports_ir) return false;
+  return !(features & GC_HAS_STATEPOINT) || options->place_safepoints || (features & GC_HAS_BASE_QUERY);
+}
+
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
   Survey survey = survey_function(function);
-  bool compiles = !options->exports_ir, rewrites = gc_is_collected(function->global) && options->rewrite_statepoints;
+  bool compiles = !options->exports_ir, rewrites = is_to_be_rewritten(function, options, survey.features);
   if ((survey.features & GC_HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
     survey = survey_function(function);
   }
-  GcPlan plan = {.features = survey.features, .unrewritten_call = NO_POSITION};
+  GcPlan plan = {.features = survey.features};
   if (compiles && (survey.features & GC_HAS_TOKEN_RESUME)) plan.needs |= GC_TOKEN_PADS;
   if (rewrites && (survey.features & (GC_HAS_COLLECTING_CALL | GC_HAS_DEOPT_STATE | GC_HAS_BASE_QUERY))) {
     plan.needs |= GC_REWRITING | (compiles ? 0 : GC_EXPORTING);
@@ -80,9 +88,7 @@ GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optim
   if (!compiles) return plan;
   if (survey.features & GC_HAS_BASE_QUERY)
     trap_reject(scratch->trap, survey.base_query,
-                "a pointer's base is known only in a 'gc' function, and with --rewrite-statepoints");
+                "a pointer's base is known only in a 'gc' function whose calls are rewritten");
   if (plain_calls_to_list(function, survey.features) || survey.features & GC_HAS_STATEPOINT) plan.needs |= GC_LISTING;
-  if (!rewrites && !ir_has_frame_tables(function->global->strategy) && !(survey.features & GC_HAS_STATEPOINT))
-    plan.unrewritten_call = survey.collecting_call;
   return plan;
 }

@@ -31,10 +31,9 @@ typedef enum GcNeed {
 } GcNeed;
 
 typedef struct GcPlan {
-  unsigned needs;                  /* GcNeed */
-  SourcePosition unrewritten_call; /* One that should have been a safepoint, if the function is never rewritten. */
-  unsigned features;               /* GcFeature */
-  IndexVec doubtful;               /* The allocas that must not stay in memory. */
+  unsigned needs;    /* GcNeed */
+  unsigned features; /* GcFeature */
+  IndexVec doubtful; /* The allocas that must not stay in memory. */
 } GcPlan;
 
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch);

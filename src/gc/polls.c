@@ -1,6 +1,9 @@
-/* Polls. The entry gets one before its first call. For the cycles, take away the blocks that hold a safepoint and
- * search the rest depth first: each cycle that is left, reducible or not, has an edge back into the search path, and
- * the block that such an edge leaves gets a poll at its end. */
+/* To find the cycles that need a poll, take away the blocks that hold a safepoint and search the rest depth first: each
+ * cycle that is left, reducible or not, has an edge back into the search path.
+ *
+ * A front end may hold an object's address as bits between two of its own safepoints, across branches too. So a poll
+ * goes before all of the function's code, or on such an edge, where whatever is held would be held round the whole
+ * cycle. */
 #include "gc/polls.h"
 
 #include "gc/frame.h"
@@ -17,23 +20,27 @@ typedef struct Step {
   uint32_t edges_done;
 } Step;
 
+/* ---- Where polls go ---- */
+
+/* A patch point may well hold nothing but no-ops. */
 static bool has_safepoint(const IrFunction *function, IrBlockId block) {
   IR_FOR_EACH_INST (value, function, block) {
     const IrInst *inst = ir_inst(function, value);
-    if (ir_is_call(inst->op) && (gc_is_safepoint(inst) || gc_needs_safepoint(function, inst))) return true;
+    if (!ir_is_call(inst->op) || inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT) continue;
+    if (gc_is_safepoint(inst) || gc_needs_safepoint(function, inst)) return true;
   }
   return false;
 }
 
-/* Returns the instructions that polls must come before. */
-static IndexVec find_cycle_anchors(const IrFunction *function, Arena *scratch) {
+/* For each block, the sources of the edges back to it. One with several such edges is named as many times in a row. */
+static const FlowEdges *find_back_edges(const IrFunction *function, bool trusts_calls, Arena *scratch) {
   Flow flow = ir_flow(function, scratch);
   uint8_t *visits = ARENA_ZEROED(scratch, uint8_t, flow.node_count);
   Step *path = ARENA_ARRAY(scratch, Step, flow.node_count);
-  for (uint32_t i = 0; i < flow.reachable_count; i++)
+  for (uint32_t i = 0; i < flow.reachable_count && trusts_calls; i++)
     if (has_safepoint(function, flow.order[i])) visits[flow.order[i]] = DONE;
 
-  IndexVec anchors = {0};
+  FlowEdgeList reversed = {0};
   for (uint32_t i = 0; i < flow.reachable_count; i++) {
     if (visits[flow.order[i]] != UNSEEN) continue;
     uint32_t depth = 0;
@@ -43,11 +50,9 @@ static IndexVec find_cycle_anchors(const IrFunction *function, Arena *scratch) {
       FlowEdges successors = flow.successors[step->block];
       if (!step->edges_done) {
         visits[step->block] = ON_PATH;
-        for (uint32_t s = 0; s < successors.count && step->edges_done < successors.count; s++) {
-          if (visits[successors.nodes[s]] != ON_PATH) continue;
-          VEC_PUSH(scratch, &anchors, ir_block(function, step->block)->last);
-          step->edges_done = successors.count; /* Every cycle through this block is served now. */
-        }
+        for (uint32_t s = 0; s < successors.count; s++)
+          if (visits[successors.nodes[s]] == ON_PATH)
+            VEC_PUSH(scratch, &reversed, (FlowEdge){successors.nodes[s], step->block});
       }
       if (step->edges_done == successors.count) {
         visits[path[--depth].block] = DONE;
@@ -57,18 +62,91 @@ static IndexVec find_cycle_anchors(const IrFunction *function, Arena *scratch) {
       }
     }
   }
+  return flow_group_edges(&reversed, flow.node_count, scratch);
+}
+
+static bool can_split_edges(const IrFunction *function, IrBlockId header, FlowEdges latches) {
+  for (uint32_t i = 0; i < latches.count; i++) {
+    const IrBlock *latch = ir_block(function, latches.nodes[i]);
+    IrOp op = ir_inst(function, latch->last)->op;
+    if (op == IR_INDIRECTBR || op == IR_CALLBR || (op == IR_INVOKE && latch->successors[1] == header)) return false;
+  }
+  return true;
+}
+
+/* `middles` has, for each latch, the one block that now stands for all its edges to the header. */
+static void rename_back_edges(IrFunction *function, IrBlockId header, const IrBlockId *middles, IrValue *renamed_in) {
+  for (IrValue value = ir_block(function, header)->first; ir_inst(function, value)->op == IR_PHI;
+       value = ir_inst(function, value)->next) {
+    IrInst *phi = ir_inst(function, value);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < phi->operand_count; i++) {
+      IrBlockId from = phi->incoming[i];
+      if (middles[from] && renamed_in[from] == value) continue;
+      renamed_in[from] = value;
+      phi->operands[kept] = phi->operands[i];
+      phi->incoming[kept++] = middles[from] ? middles[from] : from;
+    }
+    phi->operand_count = kept;
+  }
+}
+
+/* Sends each edge through the block of its source's `detours` that leads to its target, if there is one. */
+static void take_detours(IrFunction *function, const FlowEdges *detours, uint32_t count, Arena *scratch) {
+  IrBlockId *through = ARENA_ZEROED(scratch, IrBlockId, count); /* For each target. */
+  for (IrBlockId latch = 0; latch < count; latch++) {
+    const IrBlockId *middles = detours[latch].nodes;
+    IrBlock *block = ir_block(function, latch);
+    for (uint32_t i = 0; i < detours[latch].count; i++)
+      through[*ir_block(function, middles[i])->successors] = middles[i];
+    for (uint32_t i = 0; i < block->successor_count; i++)
+      if (through[block->successors[i]]) block->successors[i] = through[block->successors[i]];
+    for (uint32_t i = 0; i < detours[latch].count; i++) through[*ir_block(function, middles[i])->successors] = 0;
+  }
+}
+
+/* Puts a block on each back edge, and returns the instructions that polls must come before. Where an edge has no room
+ * for one, the start of the header will do: little can be held there that is not held round the cycle. */
+static IndexVec split_back_edges(IrFunction *function, const FlowEdges *latches, Arena *scratch) {
+  uint32_t count = function->blocks.count;
+  IrBlockId *middles = ARENA_ZEROED(scratch, IrBlockId, count);
+  IrValue *renamed_in = ARENA_ZEROED(scratch, IrValue, count);
+  FlowEdgeList detours = {0}; /* From a latch to a block that it must go through. */
+  IndexVec anchors = {0};
+  for (IrBlockId header = 0; header < count; header++) {
+    if (!latches[header].count) continue;
+    if (!can_split_edges(function, header, latches[header])) {
+      VEC_PUSH(scratch, &anchors, ir_block_start(function, header));
+      continue;
+    }
+    for (uint32_t i = 0; i < latches[header].count; i++) {
+      IrBlockId latch = latches[header].nodes[i];
+      if (middles[latch]) continue;
+      ir_append_jump(function, middles[latch] = ir_add_block(function), header);
+      IrValue jump = ir_block(function, middles[latch])->last;
+      const IrInst *branch = ir_inst(function, ir_block(function, latch)->last);
+      ir_inst(function, jump)->position = branch->position;
+      ir_inst(function, jump)->debug_location = branch->debug_location;
+      VEC_PUSH(scratch, &anchors, jump);
+      VEC_PUSH(scratch, &detours, (FlowEdge){latch, middles[latch]});
+    }
+    rename_back_edges(function, header, middles, renamed_in);
+    for (uint32_t i = 0; i < latches[header].count; i++) middles[latches[header].nodes[i]] = 0;
+  }
+  take_detours(function, flow_group_edges(&detours, count, scratch), count, scratch);
   return anchors;
 }
 
-/* As late as it can be, so that a front end has turned its arguments into references by then. */
-static IrValue find_entry_anchor(const IrFunction *function) {
-  IR_FOR_EACH_INST (value, function, 0) {
-    const IrInst *inst = ir_inst(function, value);
-    IrIntrinsic intrinsic = ir_intrinsic_of(inst);
-    if (ir_is_call(inst->op) && (!intrinsic || intrinsic >= IR_INTRINSIC_GC_STATEPOINT)) return value;
-  }
-  return ir_block(function, 0)->last;
+/* No map can name the references among variadic arguments, so no poll may come before they are read. */
+static bool uses_variadic_arguments(const IrFunction *function) {
+  if (!function->global->signature.type->is_variadic) return false;
+  VEC_FOR_EACH (inst, &function->insts)
+    if (ir_is_call(inst->op) && (inst->call->intrinsic == IR_INTRINSIC_VA_START || inst->call->tail == IR_MUST_TAIL))
+      return true;
+  return false;
 }
+
+/* ---- Inlining ---- */
 
 static bool same_personality(const IrGlobal *a, const IrGlobal *b) {
   return a->personality && b->personality && a->personality->kind == IR_CONSTANT_ADDRESS &&
@@ -135,15 +213,19 @@ static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrVal
   return tail;
 }
 
-void gc_place_polls(IrFunction *function, Arena *scratch) {
+void gc_place_polls(IrFunction *function, const Options *options, Arena *scratch) {
   const IrGlobal *global = ir_find_global(function->module, STRING(POLL_NAME));
   /* A leaf's callers have no record for the call, so it must not stop for the collector. */
-  if (global == function->global || ir_has(function->global->signature.function, IR_GC_LEAF)) return;
+  const IrAttributes *attributes = function->global->signature.function;
+  if (global == function->global || ir_has(attributes, IR_GC_LEAF) || ir_has(attributes, IR_NAKED)) return;
   const IrFunction *poll = load_poll(function, global, scratch);
 
-  gc_gather_allocas(function);
-  IndexVec anchors = find_cycle_anchors(function, scratch);
-  VEC_PUSH(scratch, &anchors, find_entry_anchor(function));
+  IrValue start = gc_gather_allocas(function);
+  bool trusts_calls = !options->polls_all_loops && !options->distrusts_calls;
+  IndexVec anchors = {0};
+  if (!options->omits_loop_polls)
+    anchors = split_back_edges(function, find_back_edges(function, trusts_calls, scratch), scratch);
+  if (!options->omits_entry_polls && !uses_variadic_arguments(function)) VEC_PUSH(scratch, &anchors, start);
   IrTails tails = ir_begin_renaming(function, scratch);
   VEC_FOR_EACH (anchor, &anchors) {
     IrBlockId block = ir_inst(function, *anchor)->block;

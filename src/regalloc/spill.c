@@ -240,8 +240,10 @@ static void prepare_call(Spiller *spiller, Demand *demand) {
   }
   /* After a second return from setjmp, registers are as they were at the first. */
   if (dag->frame.calls_returns_twice) leaving = spiller->taken;
-  /* A runtime that takes no roots in registers cannot read deopt state there either. */
-  if (is_statepoint && !dag->options->max_register_roots) leaving |= demand->lasting;
+  /* Unless it says so, a runtime that takes no roots in registers cannot read deopt state there either. */
+  Choice deopt = dag->options->deopt_in_registers;
+  if (is_statepoint && (deopt == CHOICE_UNSTATED ? !dag->options->max_register_roots : deopt == CHOICE_NO))
+    leaving |= deopt == CHOICE_NO ? demand->lasting & ~references : demand->lasting;
   limit_held(spiller, demand, leaving & ~(demand->lasting & demand->in_register), 0);
   if (is_statepoint)
     limit_held(spiller, demand, references, (int)MIN(dag->options->max_register_roots, REGISTER_LIMIT));

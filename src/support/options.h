@@ -8,6 +8,9 @@ typedef enum OutputKind { OUTPUT_OBJECT, OUTPUT_ASSEMBLY, OUTPUT_NULL, OUTPUT_LL
 typedef enum FramePointer { FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL } FramePointer;
 typedef enum MapFormats { MAP_LLVM = 1, MAP_COMPACT = 2 } MapFormats;
 
+/* A flag whose default depends on the input, or on other options. */
+typedef enum Choice { CHOICE_NO, CHOICE_YES, CHOICE_UNSTATED } Choice;
+
 /* How far apart code and data may be. The tiny model's promise is of no use to us, so it is the small one. */
 typedef enum CodeModel {
   CODE_MODEL_UNSTATED,
@@ -40,7 +43,9 @@ typedef struct Options {
   bool has_guard_offset;         /* or this far from the thread pointer, or else where the target has it. */
   int32_t guard_offset;
 
-  bool rewrite_statepoints, place_safepoints, verify_safepoints, check;
+  Choice rewrite_statepoints, deopt_in_registers;
+  bool place_safepoints, verify_safepoints, check;
+  bool omits_entry_polls, omits_loop_polls, polls_all_loops, distrusts_calls;
   MapFormats maps;
   unsigned max_register_roots;
 

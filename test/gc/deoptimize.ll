@@ -1,7 +1,7 @@
 ; Guards and llvm.experimental.deoptimize call __llvm_deoptimize, with their state, with or without rewriting.
-; RUN: %run-all %s
+; RUN: %run-all --rewrite-statepoints=false %s
 ; RUN: %run-all --rewrite-statepoints %s
-; RUN: %belay -mtriple=x86_64-linux-gnu -filetype=obj %s -o %t.o
+; RUN: %belay -mtriple=x86_64-linux-gnu -filetype=obj --rewrite-statepoints=false %s -o %t.o
 ; RUN: llvm-readobj-22 --stackmap %t.o | FileCheck %s -DID=2882400015 -DFLAGS=0
 ; RUN: %belay -mtriple=x86_64-linux-gnu -filetype=obj --rewrite-statepoints %s -o %t.o
 ; RUN: llvm-readobj-22 --stackmap %t.o | FileCheck %s -DID=2882400000 -DFLAGS=2
