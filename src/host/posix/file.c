@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -66,6 +67,31 @@ static void hold_signals(int how) {
   sigprocmask(how, &signals, NULL);
 }
 
+/* `name` in the folder that `path` is in. NULL if memory runs out. */
+static char *path_beside(const char *path, const char *name) {
+  const char *slash = strrchr(path, '/');
+  char *joined;
+  return asprintf(&joined, "%.*s%s", slash && *name != '/' ? (int)(slash + 1 - path) : 0, path, name) < 0 ? NULL
+                                                                                                          : joined;
+}
+
+/* A link stays a link, whether or not there is anything where it leads. NULL on failure, with errno. */
+static char *follow_links(const char *start) {
+  enum { LINK_LIMIT = 40 };
+  char *path = strdup(start), target[PATH_MAX];
+  for (int count = 0; path && count <= LINK_LIMIT; count++) {
+    ssize_t length = readlink(path, target, sizeof target - 1);
+    if (length < 0) return path;
+    target[length] = 0;
+    char *next = path_beside(path, target);
+    free(path);
+    path = next;
+  }
+  errno = path ? ELOOP : ENOMEM;
+  free(path);
+  return NULL;
+}
+
 static int open_output(OutputFile *output) {
   if (strcmp(output->path, "-") == 0) return STDOUT_FILENO;
   struct stat status;
@@ -74,13 +100,10 @@ static int open_output(OutputFile *output) {
                        strcmp(output->path, "/dev/stdout") == 0;
   if (exists && (!S_ISREG(status.st_mode) || is_descriptor)) return open(output->path, O_WRONLY | O_TRUNC | O_CLOEXEC);
 
-  output->destination = exists ? realpath(output->path, NULL) : strdup(output->path); /* A link stays a link. */
+  output->destination = follow_links(output->path);
   if (!output->destination) return -1;
-  const char *slash = strrchr(output->destination, '/');
-  char *temporary;
-  if (asprintf(&temporary, "%.*s.belay-XXXXXX", slash ? (int)(slash + 1 - output->destination) : 0,
-               output->destination) < 0)
-    return -1;
+  char *temporary = path_beside(output->destination, ".belay-XXXXXX");
+  if (!temporary) return -1;
   hold_signals(SIG_BLOCK);
   int descriptor = mkostemp(temporary, O_CLOEXEC);
   if (descriptor < 0) {
