@@ -23,13 +23,20 @@ enum {
   CFA_DEF_CFA = 0x0c,
   CFA_DEF_CFA_REGISTER = 0x0d,
   CFA_DEF_CFA_OFFSET = 0x0e,
+  CFA_DEF_CFA_EXPRESSION = 0x0f,
+  CFA_EXPRESSION = 0x10,
   CFA_OFFSET_EXTENDED_SF = 0x11,
+  CFA_DEF_CFA_SF = 0x12,
+  CFA_DEF_CFA_OFFSET_SF = 0x13,
+  CFA_AARCH64_NEGATE_RA_STATE = 0x2d,
   CFA_GNU_ARGS_SIZE = 0x2e,
   /* These have an operand in their low six bits. */
   CFA_ADVANCE_LOC = 0x40,
   CFA_OFFSET = 0x80,
   CFA_RESTORE = 0xc0,
 };
+
+enum { OP_DEREF = 0x06, OP_BREG0 = 0x70 };
 
 static uint32_t take_fixed(const uint8_t **next, size_t size) {
   uint32_t value = 0;
@@ -43,14 +50,34 @@ static size_t encoded_size(uint8_t encoding) {
   return encoding & 7 ? (size_t)1 << ((encoding & 7) - 1) : sizeof(void *);
 }
 
+static int32_t take_factored(RuleReader *reader, bool is_signed) {
+  return (int32_t)belay_take_leb(&reader->next, is_signed) * reader->data_unit;
+}
+
+/* Takes an expression that is a register plus an offset, or with `is_loaded` the word stored there. */
+static bool take_expression(const uint8_t **next, bool is_loaded, unsigned *reg, int32_t *offset) {
+  size_t length = take_uleb(next);
+  const uint8_t *end = *next + length;
+  if (length < 2 || (*reg = *(*next)++ - (unsigned)OP_BREG0) >= 32) return false;
+  *offset = (int32_t)belay_take_leb(next, true);
+  return (!is_loaded || *(*next)++ == OP_DEREF) && *next == end;
+}
+
+static void set_saved(FrameRules *rules, unsigned index, int32_t offset) {
+  rules->saved_at[index] = offset;
+  rules->from_register &= ~((uint64_t)1 << index);
+}
+
 static bool run_instruction(RuleReader *reader) {
   FrameRules *rules = &reader->rules;
   const uint8_t **next = &reader->next;
   unsigned byte = *(*next)++, code = byte < CFA_ADVANCE_LOC ? byte : byte & CFA_RESTORE, operand = byte & ~CFA_RESTORE;
-  if ((code >= CFA_OFFSET_EXTENDED && code <= CFA_SAME_VALUE) || code == CFA_OFFSET_EXTENDED_SF)
+  if ((code >= CFA_OFFSET_EXTENDED && code <= CFA_SAME_VALUE) || code == CFA_EXPRESSION ||
+      code == CFA_OFFSET_EXTENDED_SF)
     operand = register_index(take_uleb(next));
   switch (code) {
-  case CFA_NOP: break;
+  case CFA_NOP:
+  case CFA_AARCH64_NEGATE_RA_STATE: break; /* A walk strips every signature. */
   case CFA_GNU_ARGS_SIZE: take_uleb(next); break;
   case CFA_ADVANCE_LOC: reader->address += operand * reader->code_unit; break;
   case CFA_ADVANCE_LOC1:
@@ -60,19 +87,31 @@ static bool run_instruction(RuleReader *reader) {
     break;
   case CFA_OFFSET:
   case CFA_OFFSET_EXTENDED:
-  case CFA_OFFSET_EXTENDED_SF:
-    rules->saved_at[operand] = (intptr_t)belay_take_leb(next, code == CFA_OFFSET_EXTENDED_SF) * reader->data_unit;
-    break;
+  case CFA_OFFSET_EXTENDED_SF: set_saved(rules, operand, take_factored(reader, code == CFA_OFFSET_EXTENDED_SF)); break;
   case CFA_RESTORE:
-  case CFA_RESTORE_EXTENDED: rules->saved_at[operand] = reader->initial.saved_at[operand]; break;
+  case CFA_RESTORE_EXTENDED: set_saved(rules, operand, reader->initial.saved_at[operand]); break;
   case CFA_UNDEFINED:
-  case CFA_SAME_VALUE: rules->saved_at[operand] = 0; break;
-  case CFA_DEF_CFA:
-    rules->top_register = (unsigned)take_uleb(next);
-    rules->top = (intptr_t)take_uleb(next);
+  case CFA_SAME_VALUE: set_saved(rules, operand, 0); break;
+  case CFA_EXPRESSION: {
+    unsigned base = rules->base_register;
+    if (!take_expression(next, false, &rules->base_register, &rules->saved_at[operand])) return false;
+    if (rules->from_register && base != rules->base_register) return false;
+    rules->from_register |= (uint64_t)1 << operand;
     break;
-  case CFA_DEF_CFA_REGISTER: rules->top_register = (unsigned)take_uleb(next); break;
-  case CFA_DEF_CFA_OFFSET: rules->top = (intptr_t)take_uleb(next); break;
+  }
+  case CFA_DEF_CFA:
+  case CFA_DEF_CFA_SF:
+  case CFA_DEF_CFA_REGISTER:
+    rules->is_top_indirect = false;
+    rules->top_register = (unsigned)take_uleb(next);
+    if (code == CFA_DEF_CFA) rules->top = (int32_t)take_uleb(next);
+    if (code == CFA_DEF_CFA_SF) rules->top = take_factored(reader, true);
+    break;
+  case CFA_DEF_CFA_OFFSET: rules->top = (int32_t)take_uleb(next); break;
+  case CFA_DEF_CFA_OFFSET_SF: rules->top = take_factored(reader, true); break;
+  case CFA_DEF_CFA_EXPRESSION:
+    rules->is_top_indirect = true;
+    return take_expression(next, true, &rules->top_register, &rules->top);
   case CFA_REMEMBER_STATE:
     if (reader->remembered_count == REMEMBERED_RULES_LIMIT) return false;
     reader->remembered[reader->remembered_count++] = *rules;
@@ -104,14 +143,17 @@ static bool open_function(RuleReader *reader, uintptr_t return_address) {
   EncodingBases bases;
   const uint8_t *entry = _Unwind_Find_FDE((void *)(return_address - 1), &bases);
   if (!entry) return false;
+  reader->rules = reader->initial = (FrameRules){0};
+  reader->remembered_count = 0;
+  reader->address = 0;
   uint32_t back_to_common = open_entry(reader, entry);
   open_entry(reader, entry + sizeof(uint32_t) - back_to_common);
 
   const char *augmentation = (const char *)reader->next + 1;
-  if (*augmentation != 'z') return false;
+  if (*augmentation != 'z' || strchr(augmentation, 'S')) return false; /* 'S' marks a signal's frame. */
   reader->next = (const uint8_t *)augmentation + strlen(augmentation) + 1;
   reader->code_unit = take_uleb(&reader->next);
-  reader->data_unit = (intptr_t)belay_take_leb(&reader->next, true);
+  reader->data_unit = (int32_t)belay_take_leb(&reader->next, true);
   reader->rules.return_register = register_index(take_uleb(&reader->next));
   size_t data_size = take_uleb(&reader->next), address_size = sizeof(void *);
   const uint8_t *data = reader->next;

@@ -32,7 +32,7 @@ static bool find_opcodes(uintptr_t return_address, Opcodes *opcodes) {
   const IndexEntry *entry = __gnu_Unwind_Find_exidx(return_address - 1, &count);
   if (!entry || !count) return false;
   for (; count > 1; count -= count / 2) entry += follow(&entry[count / 2].function) < return_address ? count / 2 : 0;
-  if (entry->contents == CANNOT_UNWIND) return false;
+  if (entry->contents == CANNOT_UNWIND || follow(&entry->function) >= return_address) return false;
   const uint32_t *words = entry->contents & IS_INLINE ? &entry->contents : (const uint32_t *)follow(&entry->contents);
   if (!(*words & IS_INLINE))
     *opcodes = (Opcodes){words + 1, 1, 4 + 4 * (words[1] >> 24)}; /* After a personality. */
@@ -56,7 +56,7 @@ static uint32_t run_of(unsigned count_less_one) { return (2U << count_less_one) 
 
 static bool run_opcode(FrameRules *rules, uint64_t *saved, unsigned code, Opcodes *opcodes) {
   if (code < 0x80) {
-    rules->top += (intptr_t)((code & 0x3f) * 4 + 4) * (code < 0x40 ? 1 : -1);
+    rules->top += (int32_t)((code & 0x3f) * 4 + 4) * (code < 0x40 ? 1 : -1);
   } else if (code < 0x90) {
     pop(rules, saved, 4, (code & 0xf) << 8 | take_opcode(opcodes), 4);
   } else if (code < 0xa0 && !*saved) {
@@ -70,7 +70,7 @@ static bool run_opcode(FrameRules *rules, uint64_t *saved, unsigned code, Opcode
     rules->top += 0x204;
     for (unsigned shift = 2, byte = 0x80; byte & 0x80 && shift < 32; shift += 7) {
       byte = take_opcode(opcodes);
-      rules->top += (intptr_t)((byte & 0x7f) << shift);
+      rules->top += (int32_t)((byte & 0x7f) << shift);
     }
   } else if (code == 0xc8 || code == 0xc9) {
     unsigned range = take_opcode(opcodes);

@@ -1,130 +1,107 @@
-/* Finds the maps of the executable and its shared libraries. */
-#ifndef _GNU_SOURCE
-#define _GNU_SOURCE
-#endif
-#include "internal.h"
+/* Finds the maps of the executable and its shared libraries.
+ *
+ * Both formats are always taken, since a frame whose map was passed over would look like native code. The formats that
+ * the program asks for only say which failures it is told of. */
+#include "system.h"
 
-#include <fcntl.h>
-#include <link.h>
-#include <pthread.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
-#include <unistd.h>
 
-#define LLVM_SECTION_NAME ".llvm_stackmaps"
-
-/* What an image has of one format, which may be nothing. */
+/* What came of searching an image. */
 typedef struct Finding {
   struct Finding *next;
-  const void *image; /* Its program headers. */
-  belay_map_format format;
-  unsigned long long unloads; /* How many images had been unloaded. After another, this address may mean anything. */
-  belay_maps *maps;
+  uintptr_t low;
+  uint64_t unloads;
+  bool is_current;
+  belay_map_status compact_status, llvm_status;
+  belay_maps *compact, *llvm, *image;
 } Finding;
 
-static pthread_mutex_t findings_lock = PTHREAD_MUTEX_INITIALIZER;
+/* Under LOCK_IMAGES. */
 static Finding *findings;
 static unsigned wanted_formats;
+static uint64_t searched_generation;
 
 typedef struct Search {
-  unsigned long long unloads;
+  bool retries; /* Whether an image is searched again if that failed before. */
   belay_map_status status;
 } Search;
 
-static belay_map_status find_notes(const struct dl_phdr_info *image, belay_maps **maps) {
-  belay_map_status status = BELAY_MAP_OK;
-  for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum; segment++)
-    if (segment->p_type == PT_NOTE && segment->p_align <= _Alignof(CompactNote) && !*maps && status == BELAY_MAP_OK)
-      status = belay_add_maps(BELAY_MAP_COMPACT, (const void *)(image->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                              maps);
-  return status;
+static belay_map_status status_of(const Finding *finding) {
+  if (wanted_formats & BELAY_MAP_COMPACT && finding->compact_status) return finding->compact_status;
+  return wanted_formats & BELAY_MAP_LLVM ? finding->llvm_status : BELAY_MAP_OK;
 }
 
-static bool read_at(int file, void *bytes, size_t size, size_t offset) {
-  return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
+static Coverage add_maps_of(const LoadedImage *image, Finding *finding) {
+  Registration compact = belay_register_maps(BELAY_MAP_COMPACT, &image->notes, image->notes.start != NULL);
+  LlvmSections sections = belay_find_llvm_sections(image);
+  Registration llvm = belay_register_maps(BELAY_MAP_LLVM, sections.items, sections.count);
+  finding->compact = compact.maps;
+  finding->llvm = llvm.maps;
+  finding->compact_status = compact.status;
+  finding->llvm_status = sections.outcome == SECTIONS_UNREADABLE ? BELAY_MAP_UNREADABLE : llvm.status;
+
+  if ((compact.status && !compact.maps) || (llvm.status && !llvm.maps)) return COVERAGE_FAILED;
+  if (sections.outcome == SECTIONS_UNREADABLE && wanted_formats & BELAY_MAP_LLVM) return COVERAGE_FAILED;
+  return sections.outcome == SECTIONS_KNOWN || compact.maps ? COVERAGE_WHOLE : COVERAGE_DOUBTFUL;
 }
 
-/* Leaves the size 0 if there is no such section. */
-static bool find_llvm_section(int file, ElfW(Shdr) * section) {
-  ElfW(Ehdr) header;
-  ElfW(Shdr) names;
-  if (!read_at(file, &header, sizeof header, 0) ||
-      !read_at(file, &names, sizeof names, header.e_shoff + header.e_shstrndx * sizeof names))
-    return false;
-  for (size_t i = 0; i < header.e_shnum; i++) {
-    char name[sizeof LLVM_SECTION_NAME];
-    if (!read_at(file, section, sizeof *section, header.e_shoff + i * sizeof *section)) return false;
-    if ((section->sh_flags & SHF_ALLOC) && read_at(file, name, sizeof name, names.sh_offset + section->sh_name) &&
-        !memcmp(name, LLVM_SECTION_NAME, sizeof name))
-      return true;
-  }
-  section->sh_size = 0;
-  return true;
+static void forget(Finding *finding) {
+  belay_remove_maps(finding->image);
+  belay_remove_maps(finding->llvm);
+  belay_remove_maps(finding->compact);
+  free(finding);
 }
 
-/* No segment or symbol marks LLVM's section, so only the file can say where it is. */
-static belay_map_status find_llvm_maps(const struct dl_phdr_info *image, belay_maps **maps) {
-  const char *path = *image->dlpi_name ? image->dlpi_name : "/proc/self/exe";
-  const ElfW(Ehdr) *kernel = (const ElfW(Ehdr) *)getauxval(AT_SYSINFO_EHDR); /* Its library has no file. */
-  if (kernel && (const char *)kernel + kernel->e_phoff == (const char *)image->dlpi_phdr) return BELAY_MAP_OK;
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return BELAY_MAP_UNREADABLE;
-  ElfW(Shdr) section;
-  bool is_read = find_llvm_section(file, &section);
-  close(file);
-  if (!is_read) return BELAY_MAP_UNREADABLE;
-  if (!section.sh_size) return BELAY_MAP_OK;
-  for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum; segment++) {
-    size_t start = section.sh_addr - segment->p_vaddr;
-    if (segment->p_type == PT_LOAD && start < segment->p_memsz && section.sh_size <= segment->p_memsz - start)
-      return belay_add_maps(BELAY_MAP_LLVM, (const void *)(image->dlpi_addr + section.sh_addr), section.sh_size, maps);
-  }
-  return BELAY_MAP_UNREADABLE;
-}
-
-static belay_map_status search_image(const struct dl_phdr_info *image, belay_map_format format) {
-  for (const Finding *known = findings; known; known = known->next)
-    if (known->image == image->dlpi_phdr && known->format == format && known->unloads == image->dlpi_subs)
-      return BELAY_MAP_OK;
+static Finding *search_image(const LoadedImage *image) {
   Finding *finding = malloc(sizeof *finding);
-  if (!finding) return BELAY_MAP_NO_MEMORY;
-  *finding = (Finding){findings, image->dlpi_phdr, format, image->dlpi_subs, NULL};
-  belay_map_status status = (format == BELAY_MAP_COMPACT ? find_notes : find_llvm_maps)(image, &finding->maps);
-  if (status == BELAY_MAP_OK)
-    findings = finding;
-  else
-    free(finding);
-  return status;
+  if (!finding) return NULL;
+  *finding = (Finding){.next = findings, .low = image->low, .unloads = image->unloads};
+  finding->image = belay_register_image(image->low, image->high, add_maps_of(image, finding));
+  if (finding->image) return findings = finding;
+  forget(finding);
+  return NULL;
 }
 
-static int visit_image(struct dl_phdr_info *image, size_t size, void *context) {
-  (void)size;
+static void visit_image(const LoadedImage *image, void *context) {
   Search *search = context;
-  search->unloads = image->dlpi_subs;
-  for (belay_map_format format = BELAY_MAP_COMPACT; format <= BELAY_MAP_LLVM; format++) {
-    belay_map_status status = wanted_formats & format ? search_image(image, format) : BELAY_MAP_OK;
-    if (search->status == BELAY_MAP_OK) search->status = status;
+  Finding *finding = findings;
+  while (finding && (finding->low != image->low || finding->unloads != image->unloads)) finding = finding->next;
+  if (!finding || (search->retries && status_of(finding))) finding = search_image(image);
+  if (finding) finding->is_current = true;
+  if (!search->status || !finding) search->status = finding ? status_of(finding) : BELAY_MAP_NO_MEMORY;
+}
+
+static belay_map_status search_images(bool retries) {
+  uint64_t generation = belay_image_generation();
+  Search search = {retries, BELAY_MAP_OK};
+  belay_visit_images(visit_image, &search);
+  searched_generation = search.status == BELAY_MAP_NO_MEMORY ? 0 : generation;
+
+  /* Last, so that a walk on another thread never misses the maps of an image that stays. */
+  for (Finding **link = &findings, *finding; (finding = *link);) {
+    if (finding->is_current) {
+      finding->is_current = false;
+      link = &finding->next;
+    } else {
+      *link = finding->next;
+      forget(finding);
+    }
   }
-  return 0;
+  return search.status;
 }
 
 belay_map_status belay_find_maps(unsigned formats) {
   if (formats & ~(unsigned)(BELAY_MAP_COMPACT | BELAY_MAP_LLVM)) return BELAY_MAP_UNSUPPORTED;
-  pthread_mutex_lock(&findings_lock);
+  belay_lock(LOCK_IMAGES);
   wanted_formats |= formats;
-  Search search = {0};
-  dl_iterate_phdr(visit_image, &search);
+  belay_map_status status = search_images(true);
+  belay_unlock(LOCK_IMAGES);
+  return status;
+}
 
-  /* Last, so that a walk on another thread never misses the maps of an image that stays. */
-  for (Finding **link = &findings, *finding; (finding = *link);) {
-    if (finding->unloads == search.unloads) {
-      link = &finding->next;
-      continue;
-    }
-    *link = finding->next;
-    belay_remove_maps(finding->maps);
-    free(finding);
-  }
-  pthread_mutex_unlock(&findings_lock);
-  return search.status;
+bool belay_search_new_images(void) {
+  belay_lock(LOCK_IMAGES);
+  bool is_done = searched_generation == belay_image_generation() || search_images(false) != BELAY_MAP_NO_MEMORY;
+  belay_unlock(LOCK_IMAGES);
+  return is_done;
 }

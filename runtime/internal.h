@@ -61,6 +61,16 @@ static inline uintptr_t take_uleb(const uint8_t **next) {
   }
 }
 
+/* On AArch64 a function may have signed the return address that it saved. */
+static inline uintptr_t read_return_address(const char *place) {
+  uintptr_t address;
+  memcpy(&address, place, sizeof address);
+#ifdef __aarch64__
+  __asm__("mov x30, %0\n hint #7 // xpaclri\n mov %0, x30" : "+r"(address) : : "x30");
+#endif
+  return address;
+}
+
 /* For numbers that may be wider than a pointer. */
 uint64_t belay_take_leb(const uint8_t **next, bool is_signed);
 
@@ -72,6 +82,36 @@ typedef struct Span {
   const CompactHeader *table;
 } Span;
 
+typedef struct Extent {
+  const char *start, *end;
+} Extent;
+
+/* The first of our notes at or after `next`, or NULL. */
+const CompactNote *belay_next_note(const char *next, const char *end);
+
+/* There may be maps in spite of an error. A walk then stops the program at each frame that they cannot describe. */
+typedef struct Registration {
+  belay_map_status status;
+  belay_maps *maps;
+} Registration;
+
+Registration belay_register_maps(belay_map_format format, const Extent *sections, size_t count);
+
+/* What it means that an address has no map. */
+typedef enum Coverage {
+  COVERAGE_UNKNOWN,  /* It is in no image that has been searched. */
+  COVERAGE_WHOLE,    /* It is native code. */
+  COVERAGE_DOUBTFUL, /* Its image has no compact maps, and its file could not be searched for LLVM's. */
+  COVERAGE_FAILED,   /* Its image has maps that are of no use. */
+} Coverage;
+
+/* NULL if memory runs out. belay_remove_maps takes it back. */
+belay_maps *belay_register_image(uintptr_t low, uintptr_t high, Coverage coverage);
+Coverage belay_search_coverage(uintptr_t return_address);
+
+/* Does for a walk what the program has left undone since it last loaded a library. Returns false if memory runs out. */
+bool belay_search_new_images(void);
+
 /* Between these two calls, no memory that a search could be reading is freed. */
 void belay_begin_searches(void);
 void belay_end_searches(void);
@@ -79,33 +119,75 @@ void belay_end_searches(void);
 /* The only table of that format that could hold a return address. Its `table` is NULL if there is none. */
 Span belay_search_maps(belay_map_format format, uintptr_t return_address);
 
+bool belay_has_compact_safepoint(uintptr_t return_address);
+
 /* ---- LLVM's format ---- */
 
-/* Makes a compact table for each function of a section. Both the tables and the array come from malloc, and are
- * returned even with an error. */
-belay_map_status belay_convert_llvm_maps(const void *section, size_t size, Span **spans, size_t *count);
+/* The `top_register` of a converted frame that cannot be walked. */
+enum { UNUSABLE_FRAME = UINT8_MAX };
+
+/* The tables and their array come from malloc. */
+typedef struct Conversion {
+  Span *spans;
+  size_t count;
+  bool has_unusable_frames;
+} Conversion;
+
+/* Adds a compact table for each function of a section that has none. Those that it made stay, even with an error. */
+belay_map_status belay_convert_llvm_maps(Extent section, Conversion *conversion);
+
+/* ---- Unwind tables ---- */
 
 /* What a function's unwind table says of its frame at one call. */
 typedef struct FrameRules {
   unsigned top_register, return_register;
-  intptr_t top;
-  intptr_t saved_at[REGISTER_INDEX_LIMIT]; /* From the top, by register_index; 0 if it is not saved. */
+  int32_t top;
+  int32_t saved_at[REGISTER_INDEX_LIMIT]; /* From the top, by register_index; 0 if it is not saved. */
+
+  /* Where GCC has realigned a frame, its top is stored in it, and registers are saved at offsets from a register. */
+  bool is_top_indirect;
+  unsigned base_register;
+  uint64_t from_register;
 } FrameRules;
 
 enum { REMEMBERED_RULES_LIMIT = 4 };
 
-/* Zeroed before a function's first call. */
 typedef struct RuleReader {
   FrameRules rules, initial, remembered[REMEMBERED_RULES_LIMIT];
   unsigned remembered_count;
   const uint8_t *next, *end;
   uintptr_t address, code_unit;
-  intptr_t data_unit;
+  int32_t data_unit;
 } RuleReader;
 
+/* Before a function's first call. */
+static inline void start_reading_rules(RuleReader *reader) { reader->next = NULL; }
+
 /* Sets `rules` for a return address, which is later than the last one asked about. Returns false if the function has
- * no unwind table, or one that a CompactFrame cannot stand for. */
+ * no unwind table, or one that FrameRules cannot stand for. */
 bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address);
+
+/* ---- Native frames ---- */
+
+/* A frame as a walk has it. */
+typedef struct FrameRegisters {
+  uintptr_t return_address;
+  char *stack_pointer;
+  void **homes[REGISTER_INDEX_LIMIT]; /* Where each register's value is kept; NULL if calls do not preserve it. */
+} FrameRegisters;
+
+enum { NATIVE_FRAME_BITS = 3 };
+
+/* What a walk remembers of them. All but the rules start zeroed. */
+typedef struct NativeFrames {
+  bool has_searched_images;
+  uintptr_t addresses[1 << NATIVE_FRAME_BITS];
+  FrameRules rules[1 << NATIVE_FRAME_BITS];
+} NativeFrames;
+
+/* For a frame that has no map. Goes on to its caller, or finds new maps; either way the walk then looks again. Returns
+ * false if the walk must go on from the anchor before, and stops the program if the frame should have had a map. */
+bool belay_pass_native_frame(FrameRegisters *frame, NativeFrames *known, bool has_called_entry);
 
 #pragma GCC visibility pop
 

@@ -10,6 +10,8 @@ typedef struct Converter {
   const uint64_t *constants;
   uint32_t constant_count;
   belay_map_status status;
+  Conversion *result;
+  bool is_unusable; /* Of the safepoint at hand. */
 
   uint8_t *table; /* Of the function at hand. */
   size_t size, capacity, heap;
@@ -87,21 +89,22 @@ static void put_location(Converter *converter, const LlvmLocation *location) {
     fail(converter, BELAY_MAP_UNREADABLE);
   unsigned kind = is_constant(location) ? COMPACT_CONSTANT : location->kind - LLVM_REGISTER + COMPACT_REGISTER;
   if ((kind == COMPACT_DIRECT || kind == COMPACT_INDIRECT) && !is_addressable(location->reg))
-    fail(converter, BELAY_MAP_UNSUPPORTED);
+    converter->is_unusable = true;
   put_uleb(converter, (unsigned)location->reg << COMPACT_KIND_BITS | kind);
   if (kind != COMPACT_REGISTER) put_leb(converter, (uint64_t)value, true);
 }
 
 static size_t put_frame(Converter *converter, const FrameRules *rules) {
   size_t shape = next_shape(converter);
-  CompactFrame frame = {.top = (int32_t)rules->top,
+  CompactFrame frame = {.top = rules->top,
                         .top_register = (uint8_t)rules->top_register,
-                        .return_address = (int32_t)rules->saved_at[rules->return_register]};
-  if (!frame.return_address || !is_addressable(rules->top_register)) fail(converter, BELAY_MAP_UNSUPPORTED);
+                        .return_address = rules->saved_at[rules->return_register]};
+  if (!frame.return_address || !is_addressable(rules->top_register) || rules->is_top_indirect || rules->from_register)
+    converter->is_unusable = true;
   CompactSave saves[REGISTER_INDEX_LIMIT];
   for (unsigned i = 0; i < REGISTER_INDEX_LIMIT; i++)
     if (rules->saved_at[i] && i != rules->return_register && i != STACK_POINTER)
-      saves[frame.save_count++] = (CompactSave){(uint16_t)i, (int16_t)(rules->saved_at[i] / (intptr_t)sizeof(void *))};
+      saves[frame.save_count++] = (CompactSave){(uint16_t)i, (int16_t)(rules->saved_at[i] / (int32_t)sizeof(void *))};
   put(converter, &frame, sizeof frame);
   put(converter, saves, frame.save_count * sizeof *saves);
   return shape;
@@ -134,7 +137,7 @@ static size_t put_pairs(Converter *converter, const LlvmLocation *first, const L
       continue;
     for (int i = 0; i < 2; i++)
       if (pair[i].kind == LLVM_REGISTER && (pair[i].size > sizeof(void *) || !is_preserved(pair[i].reg)))
-        fail(converter, BELAY_MAP_UNSUPPORTED);
+        converter->is_unusable = true;
     Root root = {pair[0], pair[1]};
     for (size_t lane = 0; lane < pair[1].size / sizeof(void *); lane++) {
       roots[count++] = root;
@@ -168,6 +171,8 @@ static bool split_record(const LlvmRecordHeader *record, Parts *parts) {
   if (record->location_count < LLVM_STATEPOINT_PREFIX) return false;
   for (unsigned i = 0; i < LLVM_STATEPOINT_PREFIX; i++)
     if (locations[i].kind != LLVM_CONSTANT) return false;
+  if ((uint32_t)locations[0].value > LLVM_LAST_CONVENTION || (uint32_t)locations[1].value > LLVM_STATEPOINT_FLAGS)
+    return false;
   if ((uint32_t)locations[2].value > (uint32_t)record->location_count - LLVM_STATEPOINT_PREFIX) return false;
   parts->values = locations + LLVM_STATEPOINT_PREFIX;
   parts->pairs = parts->objects = parts->values + locations[2].value;
@@ -204,6 +209,16 @@ static size_t put_safepoint(Converter *converter, uint64_t id, const Parts *part
   return shape;
 }
 
+static size_t put_unusable_safepoint(Converter *converter) {
+  size_t frame = next_shape(converter);
+  put(converter, &(CompactFrame){.top_register = UNUSABLE_FRAME}, sizeof(CompactFrame));
+  size_t shape = next_shape(converter);
+  put_uleb(converter, frame);
+  put(converter, (uint8_t[2]){0}, 2); /* No registers, and no slots. */
+  converter->result->has_unusable_frames = true;
+  return shape;
+}
+
 /* ---- Tables ---- */
 
 /* Takes records up to the next statepoint that returns after `offset`. */
@@ -217,7 +232,7 @@ static const LlvmRecordHeader *take_statepoint(Converter *converter, uint64_t *l
   return NULL;
 }
 
-/* Sets `table`, unless the function has no statepoint. */
+/* Sets `table`, unless the function has no statepoint, or has a compact map too. */
 static void convert_function(Converter *converter, const LlvmFunction *function) {
   const uint8_t *first_record = converter->next;
   CompactHeader header = {.version = COMPACT_VERSION, .index_bytes = sizeof(uint32_t), .pointer_bytes = sizeof(void *)};
@@ -228,6 +243,7 @@ static void convert_function(Converter *converter, const LlvmFunction *function)
   for (; (record = take_statepoint(converter, &left, offset, &parts)); header.safepoint_count++)
     offset = record->offset;
   if (!header.safepoint_count || !function->address || converter->status != BELAY_MAP_OK) return;
+  if (belay_has_compact_safepoint((uintptr_t)function->address + offset)) return;
 
   header.page_count = (offset >> COMPACT_PAGE_BITS) + 1;
   size_t shapes = sizeof header + (header.page_count + 1) * sizeof(uint32_t);
@@ -241,26 +257,29 @@ static void convert_function(Converter *converter, const LlvmFunction *function)
   }
   memcpy(converter->table, &header, sizeof header);
 
-  RuleReader reader = {0};
+  RuleReader reader;
+  start_reading_rules(&reader);
+  bool has_rules = true;
   converter->next = first_record;
   left = function->record_count;
   offset = 0;
   for (size_t i = 0; (record = take_statepoint(converter, &left, offset, &parts)); i++) {
     offset = record->offset;
-    if (!belay_read_frame_rules(&reader, (uintptr_t)function->address + offset)) {
-      fail(converter, BELAY_MAP_UNSUPPORTED);
-      return;
-    }
-    uint32_t shape = (uint32_t)put_safepoint(converter, record->id, &parts, &reader.rules);
+    has_rules = has_rules && belay_read_frame_rules(&reader, (uintptr_t)function->address + offset);
+    converter->is_unusable = !has_rules;
+    uint32_t shape = has_rules ? (uint32_t)put_safepoint(converter, record->id, &parts, &reader.rules) : 0;
+    if (converter->is_unusable) shape = (uint32_t)put_unusable_safepoint(converter);
     ((uint32_t *)(converter->table + shapes))[i] = shape;
     ((uint32_t *)(converter->table + sizeof header))[(offset >> COMPACT_PAGE_BITS) + 1]++;
     converter->table[places + i] = (uint8_t)offset;
   }
   uint32_t *pages = (uint32_t *)(converter->table + sizeof header);
   for (uint32_t page = 0; page < header.page_count; page++) pages[page + 1] += pages[page];
+  ((CompactHeader *)converter->table)->size = (uint32_t)converter->size;
 }
 
-static void convert_table(Converter *converter, Span **spans, size_t *count) {
+static void convert_table(Converter *converter) {
+  Conversion *result = converter->result;
   const LlvmHeader *header = take(converter, sizeof *header);
   if (header && header->version != LLVM_VERSION) fail(converter, BELAY_MAP_UNSUPPORTED);
   if (!header || converter->status != BELAY_MAP_OK) return;
@@ -268,25 +287,27 @@ static void convert_table(Converter *converter, Span **spans, size_t *count) {
   converter->constants = take(converter, (uint64_t)header->constant_count * sizeof(uint64_t));
   converter->constant_count = header->constant_count;
   if (converter->status != BELAY_MAP_OK) return;
-  Span *more = realloc(*spans, (*count + header->function_count + 1) * sizeof *more);
+  Span *more = realloc(result->spans, (result->count + header->function_count + 1) * sizeof *more);
   if (!more) {
     fail(converter, BELAY_MAP_NO_MEMORY);
     return;
   }
-  *spans = more;
+  result->spans = more;
   for (uint32_t i = 0; i < header->function_count && converter->status == BELAY_MAP_OK; i++) {
     converter->table = NULL;
     convert_function(converter, &functions[i]);
-    if (converter->table) more[(*count)++] = (Span){(uintptr_t)functions[i].address, (CompactHeader *)converter->table};
+    if (converter->table)
+      more[result->count++] = (Span){(uintptr_t)functions[i].address, (CompactHeader *)converter->table};
   }
 }
 
-belay_map_status belay_convert_llvm_maps(const void *section, size_t size, Span **spans, size_t *count) {
-  if ((uintptr_t)section % LLVM_ALIGNMENT) return BELAY_MAP_UNREADABLE;
-  Converter converter = {.next = section, .end = (const uint8_t *)section + size};
+belay_map_status belay_convert_llvm_maps(Extent section, Conversion *conversion) {
+  if ((uintptr_t)section.start % LLVM_ALIGNMENT) return BELAY_MAP_UNREADABLE;
+  Converter converter = {
+      .next = (const uint8_t *)section.start, .end = (const uint8_t *)section.end, .result = conversion};
   while (converter.next < converter.end && converter.status == BELAY_MAP_OK) {
     if (*converter.next)
-      convert_table(&converter, spans, count);
+      convert_table(&converter);
     else
       take(&converter, LLVM_ALIGNMENT); /* The linker's padding. */
   }

@@ -3,6 +3,7 @@
 #ifndef BELAY_RUNTIME_MAP_FORMAT_H
 #define BELAY_RUNTIME_MAP_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* ---- LLVM's format ---- */
@@ -10,6 +11,7 @@
 enum { LLVM_VERSION = 3, LLVM_ALIGNMENT = 8 };
 enum { LLVM_REGISTER = 1, LLVM_DIRECT, LLVM_INDIRECT, LLVM_CONSTANT, LLVM_CONSTANT_INDEX };
 enum { LLVM_STATEPOINT_PREFIX = 3 }; /* Locations: the convention, the flags and the number of deopt values. */
+enum { LLVM_LAST_CONVENTION = 1023, LLVM_STATEPOINT_FLAGS = 3 };
 #define LLVM_UNKNOWN_FRAME_SIZE UINT64_MAX
 
 typedef struct LlvmHeader {
@@ -46,6 +48,7 @@ typedef struct LlvmLiveOut {
 enum {
   COMPACT_NOTE_TYPE = 0x70616d67, /* "gmap" */
   COMPACT_VERSION = 1,
+  COMPACT_SIGNED_VERSION = 2, /* The same, but a frame may hold a signed return address. */
   COMPACT_PAGE_BITS = 8,
   COMPACT_LEAF_SLOTS = 32, /* A tree of slots has this many bits in a leaf, */
   COMPACT_FAN_OUT = 4,     /* and this many children in any other node. */
@@ -59,6 +62,9 @@ typedef struct CompactNote {
   int32_t code, table;
 } CompactNote;
 
+#define COMPACT_NOTE_START                                                                                             \
+  { sizeof COMPACT_NOTE_NAME, 2 * sizeof(int32_t), COMPACT_NOTE_TYPE, COMPACT_NOTE_NAME, 0, 0 }
+
 /* After it come:
  *   index  pages[page_count + 1]    the number of safepoints before each page of code
  *   index  shapes[safepoint_count]  the shape of each
@@ -70,6 +76,10 @@ typedef struct CompactHeader {
   uint32_t first_offset; /* Of the first page, in the text section. */
   uint32_t page_count, safepoint_count;
 } CompactHeader;
+
+static inline bool is_compact_version(unsigned version) {
+  return version == COMPACT_VERSION || version == COMPACT_SIGNED_VERSION;
+}
 
 /* The shape of a frame. Its top is the caller's stack pointer. Registers have their DWARF numbers. */
 typedef struct CompactFrame {

@@ -8,7 +8,16 @@
 
 _Static_assert(BELAY_NATIVE_STACK_BYTES == 64, "the stubs copy this much");
 
-__attribute__((visibility("hidden"), used, tls_model("initial-exec"))) _Thread_local belay_anchor *belay_newest_anchor;
+/* Only glibc keeps room for the initial-exec variables of a library that comes by dlopen. Elsewhere the stub goes
+ * through a descriptor, whose function preserves the arguments. The tests ask for that by this macro. */
+#if !defined __GLIBC__ && !defined BELAY_TLS_DESCRIPTORS
+#define BELAY_TLS_DESCRIPTORS
+#endif
+
+#ifndef BELAY_TLS_DESCRIPTORS
+__attribute__((tls_model("initial-exec")))
+#endif
+__attribute__((visibility("hidden"), used)) _Thread_local belay_anchor *belay_newest_anchor;
 
 belay_anchor *belay_current_anchor(void) { return belay_newest_anchor; }
 void belay_set_current_anchor(belay_anchor *anchor) { belay_newest_anchor = anchor; }
@@ -32,9 +41,21 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 }
 #endif
 
-/* Each is entered with the address of a route in a scratch register. A route's second word is the function to call. */
+/* Each is entered with the address of a route in a scratch register. A route's second word is the function to call.
+ * FIND_NEWEST puts the offset of belay_newest_anchor from the thread pointer in a register. It comes again after the
+ * call, since a coroutine may have gone to another thread. */
 // clang-format off
+#define STUB_RETURN ".globl belay_stub_return\n.hidden belay_stub_return\nbelay_stub_return:\n"
 #if defined __x86_64__
+#ifdef BELAY_TLS_DESCRIPTORS
+#define FIND_NEWEST \
+  "  movq %rax, %rbx\n" \
+  "  leaq belay_newest_anchor@tlsdesc(%rip), %rax\n" \
+  "  callq *belay_newest_anchor@tlscall(%rax)\n" \
+  "  xchgq %rax, %rbx\n"
+#else
+#define FIND_NEWEST "  movq belay_newest_anchor@gottpoff(%rip), %rbx\n"
+#endif
 #define STUB_CODE \
   ".cfi_startproc\n" \
   ".cfi_personality 0x1b, belay_stub_personality\n" \
@@ -44,10 +65,10 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  .cfi_adjust_cfa_offset 8\n" \
   "  .cfi_rel_offset %\\saved, 0\n" \
   ".endr\n" \
-  "  movq belay_newest_anchor@gottpoff(%rip), %rbx\n" \
-  "  movq %fs:(%rbx), %r12\n" \
   "  subq $72, %rsp\n" \
   "  .cfi_adjust_cfa_offset 72\n" \
+  FIND_NEWEST \
+  "  movq %fs:(%rbx), %r12\n" \
   "  movq %r12, 64(%rsp)\n" \
   "  leaq 64(%rsp), %r13\n" \
   "  movq %r13, %fs:(%rbx)\n" \
@@ -56,7 +77,8 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  movaps %xmm8, \\at(%rsp)\n" \
   ".endr\n" \
   "  callq *8(%r11)\n" \
-  "  movq belay_newest_anchor@gottpoff(%rip), %rbx\n" \
+  STUB_RETURN \
+  FIND_NEWEST \
   "  movq %r12, %fs:(%rbx)\n" \
   "  addq $72, %rsp\n" \
   "  .cfi_adjust_cfa_offset -72\n" \
@@ -68,6 +90,20 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  retq\n" \
   ".cfi_endproc\n"
 #elif defined __aarch64__
+#ifdef BELAY_TLS_DESCRIPTORS
+#define FIND_NEWEST \
+  "  mov x21, x0\n mov x22, x1\n" \
+  "  adrp x0, :tlsdesc:belay_newest_anchor\n" \
+  "  ldr x1, [x0, #:tlsdesc_lo12:belay_newest_anchor]\n" \
+  "  add x0, x0, #:tlsdesc_lo12:belay_newest_anchor\n" \
+  "  .tlsdesccall belay_newest_anchor\n" \
+  "  blr x1\n" \
+  "  mov x19, x0\n mov x0, x21\n mov x1, x22\n"
+#else
+#define FIND_NEWEST \
+  "  adrp x19, :gottprel:belay_newest_anchor\n" \
+  "  ldr x19, [x19, #:gottprel_lo12:belay_newest_anchor]\n"
+#endif
 #define FOR_EACH_SAVED_PAIR(X) \
   X(d8, d9, 72) X(d10, d11, 88) X(d12, d13, 104) X(d14, d15, 120) \
   X(x19, x20, 144) X(x21, x22, 160) X(x23, x24, 176) X(x25, x26, 192) X(x27, x28, 208) X(x29, x30, 224)
@@ -82,8 +118,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  .cfi_def_cfa_offset 240\n" \
   FOR_EACH_SAVED_PAIR(SAVE_PAIR) \
   "  add x29, sp, #224\n" \
-  "  adrp x19, :gottprel:belay_newest_anchor\n" \
-  "  ldr x19, [x19, #:gottprel_lo12:belay_newest_anchor]\n" \
+  FIND_NEWEST \
   "  mrs x9, tpidr_el0\n" \
   "  ldr x20, [x9, x19]\n" \
   "  add x10, sp, #64\n" \
@@ -95,6 +130,8 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  stp q18, q19, [sp, #32]\n" \
   "  ldr x16, [x17, #8]\n" \
   "  blr x16\n" \
+  STUB_RETURN \
+  FIND_NEWEST \
   "  mrs x9, tpidr_el0\n" \
   "  str x20, [x9, x19]\n" \
   FOR_EACH_SAVED_PAIR(RELOAD_PAIR) \
@@ -111,6 +148,18 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #define PC_BIAS "8"
 #define STUB_STATE ".syntax unified\n"
 #endif
+#ifdef BELAY_TLS_DESCRIPTORS /* Not all of ARM's linkers have them, so here the stub asks C. */
+__attribute__((visibility("hidden"), used)) belay_anchor **belay_find_newest(void) { return &belay_newest_anchor; }
+#define FIND_NEWEST(use, word) \
+  "  push {r0-r3, ip, lr}\n vpush {d0-d7}\n" \
+  "  bl belay_find_newest\n" \
+  "  mrc p15, 0, r6, c13, c0, 3\n sub r4, r0, r6\n" \
+  "  vpop {d0-d7}\n pop {r0-r3, ip, lr}\n"
+#define NEWEST_WORD(use, word)
+#else
+#define FIND_NEWEST(use, word) "  ldr r4, " word "f\n" use ":add r4, pc\n ldr r4, [r4]\n"
+#define NEWEST_WORD(use, word) word ":.word belay_newest_anchor(gottpoff) + (. - " use "b - " PC_BIAS ")\n"
+#endif
 #define STUB_CODE \
   ".fnstart\n" \
   ".personality belay_stub_personality\n" \
@@ -120,9 +169,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  .vsave {d8-d15}\n" \
   "  sub sp, sp, #68\n" \
   "  .pad #68\n" \
-  "  ldr r4, 2f\n" \
-  "1:add r4, pc\n" \
-  "  ldr r4, [r4]\n" \
+  FIND_NEWEST("1", "2") \
   "  mrc p15, 0, r6, c13, c0, 3\n" \
   "  ldr r5, [r6, r4]\n" \
   "  add r7, sp, #64\n" \
@@ -133,13 +180,15 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  vstmia sp, {d8-d15}\n" \
   "  ldr ip, [ip, #4]\n" \
   "  blx ip\n" \
+  STUB_RETURN \
+  FIND_NEWEST("3", "4") \
   "  mrc p15, 0, r6, c13, c0, 3\n" \
   "  str r5, [r6, r4]\n" \
   "  add sp, sp, #68\n" \
   "  vpop {d8-d15}\n" \
   "  pop {r4-r11, pc}\n" \
   ".balign 4\n" \
-  "2:.word belay_newest_anchor(gottpoff) + (. - 1b - " PC_BIAS ")\n" \
+  NEWEST_WORD("1", "2") NEWEST_WORD("3", "4") \
   ".fnend\n"
 #endif
 

@@ -2,7 +2,7 @@
  *
  * A walk knows, for each register, where its value in the frame at hand is kept: in an anchor, or in the frame of
  * the callee that saved it last. A root in a register is then just another address. */
-#include "internal.h"
+#include "system.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -46,9 +46,7 @@ typedef struct Finder {
 
 struct belay_frame {
   const Shape *shape;
-  uintptr_t return_address;
-  char *stack_pointer;
-  void **homes[REGISTER_INDEX_LIMIT];
+  FrameRegisters registers;
 
   /* Where the deopt value after the last one read is, so that reading them in order is linear. */
   size_t next_value_index;
@@ -90,22 +88,30 @@ ALWAYS_INLINE const uint8_t *find_in_table(const TableView *view, uintptr_t retu
   return NULL;
 }
 
+static const uint8_t *find_in_format(TableView *view, belay_map_format format, uintptr_t return_address) {
+  Span span = belay_search_maps(format, return_address);
+  const CompactHeader *table = span.table;
+  if (!table) return NULL;
+  view->first_address = span.code + table->first_offset;
+  view->page_count = table->page_count;
+  view->is_wide = table->index_bytes == sizeof(uint32_t);
+  view->pages = (const uint8_t *)(table + 1);
+  view->shapes = view->pages + (view->page_count + 1) * table->index_bytes;
+  view->places = view->shapes + (size_t)table->safepoint_count * table->index_bytes;
+  view->heap = view->places + table->safepoint_count;
+  return find_in_table(view, return_address);
+}
+
 static const uint8_t *find_elsewhere(TableView *view, uintptr_t return_address) {
-  for (belay_map_format format = BELAY_MAP_COMPACT; format <= BELAY_MAP_LLVM; format++) {
-    Span span = belay_search_maps(format, return_address);
-    const CompactHeader *table = span.table;
-    if (!table) continue;
-    view->first_address = span.code + table->first_offset;
-    view->page_count = table->page_count;
-    view->is_wide = table->index_bytes == sizeof(uint32_t);
-    view->pages = (const uint8_t *)(table + 1);
-    view->shapes = view->pages + (view->page_count + 1) * table->index_bytes;
-    view->places = view->shapes + (size_t)table->safepoint_count * table->index_bytes;
-    view->heap = view->places + table->safepoint_count;
-    const uint8_t *shape = find_in_table(view, return_address);
-    if (shape) return shape;
-  }
-  return NULL;
+  const uint8_t *shape = find_in_format(view, BELAY_MAP_COMPACT, return_address);
+  return shape ? shape : find_in_format(view, BELAY_MAP_LLVM, return_address);
+}
+
+bool belay_has_compact_safepoint(uintptr_t return_address) {
+  belay_begin_searches();
+  bool has_one = find_in_format(&(TableView){0}, BELAY_MAP_COMPACT, return_address) != NULL;
+  belay_end_searches();
+  return has_one;
 }
 
 static void forget_all(Finder *finder) {
@@ -159,28 +165,29 @@ ALWAYS_INLINE Shape *find_shape(Finder *finder, uintptr_t return_address) {
 /* ---- Frames ---- */
 
 ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
-  return reg == STACK_POINTER ? frame->stack_pointer : *frame->homes[reg];
+  return reg == STACK_POINTER ? frame->registers.stack_pointer : *frame->registers.homes[reg];
 }
 
 static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
-  memset((void *)frame->homes, 0, sizeof frame->homes);
-  for (size_t i = 0; i < COUNT_OF(registers); i++) frame->homes[registers[i]] = &anchor->registers[i];
+  memset((void *)frame->registers.homes, 0, sizeof frame->registers.homes);
+  for (size_t i = 0; i < COUNT_OF(registers); i++) frame->registers.homes[registers[i]] = &anchor->registers[i];
   char(*floats)[8] = (char(*)[8])(&anchor->previous + 1);
   for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
-    frame->homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)floats[i];
-  frame->homes[STACK_POINTER] = (void **)&frame->stack_pointer;
-  frame->stack_pointer = (char *)(anchor + 1);
+    frame->registers.homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)floats[i];
+  frame->registers.homes[STACK_POINTER] = (void **)&frame->registers.stack_pointer;
+  frame->registers.stack_pointer = (char *)(anchor + 1);
 }
 
 /* Of the frames that saved a register the outermost counts, which has the highest address. So they can be noted in
- * any order. */
+ * any order, once `frame` has gone past them all. A home that is higher still is on another stack. */
 ALWAYS_INLINE void note_saves(belay_frame *frame, const Shape *shape, char *top) {
+  uintptr_t end = (uintptr_t)frame->registers.stack_pointer;
   for (size_t i = 0, count = shape->layout.save_count; i < count; i++) {
     CompactSave save;
     memcpy(&save, shape->saves + i * sizeof save, sizeof save);
-    void **place = (void **)top + save.words, ***home = &frame->homes[register_index(save.reg)];
-    if ((uintptr_t)place > (uintptr_t)*home) *home = place;
+    void **place = (void **)top + save.words, ***home = &frame->registers.homes[register_index(save.reg)];
+    if ((uintptr_t)place > (uintptr_t)*home || (uintptr_t)*home >= end) *home = place;
   }
 }
 
@@ -197,12 +204,12 @@ typedef struct RootVisitor {
 static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, belay_frame *frame, Shape *shape,
                                                             RootVisitor visitor) {
   enum { BATCH = 64 };
-  char *roots[BATCH + SIMPLE_SLOTS], **end = roots, *stack_pointer = frame->stack_pointer;
+  char *roots[BATCH + SIMPLE_SLOTS], **end = roots, *stack_pointer = frame->registers.stack_pointer;
   uintptr_t return_address;
   uint64_t passed = 0;
   size_t count = 0;
   do {
-    memcpy(&return_address, stack_pointer + shape->return_offset, sizeof return_address);
+    return_address = read_return_address(stack_pointer + shape->return_offset);
 #pragma GCC unroll 8
     for (size_t i = 0; i < SIMPLE_SLOTS; i++) end[i] = stack_pointer + shape->slot_offsets[i];
     end += shape->slot_count;
@@ -217,12 +224,12 @@ static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, bela
     end = roots;
   } while (shape);
 
+  frame->registers.stack_pointer = stack_pointer;
+  frame->registers.return_address = return_address;
   for (; passed; passed &= passed - 1) {
     shape = &finder->shapes[__builtin_ctzll(passed)];
     note_saves(frame, shape, shape->last_top);
   }
-  frame->stack_pointer = stack_pointer;
-  frame->return_address = return_address;
   return count;
 }
 
@@ -231,29 +238,36 @@ ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void
   Finder finder;
   finder.view = (TableView){0};
   forget_all(&finder);
+  NativeFrames natives;
+  memset(&natives, 0, offsetof(NativeFrames, rules));
   belay_frame frame;
   size_t count = 0;
   belay_begin_searches();
   for (bool goes_on = true; anchor && goes_on; anchor = anchor->previous) {
     start_at_anchor(&frame, anchor);
-    frame.return_address = anchor->return_address;
+    frame.registers.return_address = anchor->return_address;
     while (goes_on) {
       if (finder.shape_count == SHAPE_LIMIT) forget_all(&finder);
-      Shape *shape = find_shape(&finder, frame.return_address);
-      if (!shape) break;
+      Shape *shape = find_shape(&finder, frame.registers.return_address);
+      if (!shape) {
+        bool has_called_entry = frame.registers.stack_pointer == (char *)(anchor + 1);
+        if (!belay_pass_native_frame(&frame.registers, &natives, has_called_entry)) break;
+        continue;
+      }
       if (roots && shape->simple_bit) {
         count += visit_simple_frames(&finder, &frame, shape, *roots);
         continue;
       }
+      if (shape->layout.top_register == UNUSABLE_FRAME)
+        belay_stop_walk(frame.registers.return_address, "LLVM's map and its unwind table do not describe it");
       char *top = value_of(&frame, shape->layout.top_register) + shape->layout.top;
-      uintptr_t caller;
-      memcpy(&caller, top + shape->layout.return_address, sizeof caller);
+      uintptr_t caller = read_return_address(top + shape->layout.return_address);
       frame.shape = shape;
       frame.next_value = NULL;
       goes_on = visit(&frame, context);
+      frame.registers.return_address = caller;
+      frame.registers.stack_pointer = top;
       note_saves(&frame, shape, top);
-      frame.return_address = caller;
-      frame.stack_pointer = top;
       count++;
     }
   }
@@ -265,7 +279,9 @@ size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void
   return walk(anchor, visit, context, NULL);
 }
 
-const void *belay_frame_return_address(const belay_frame *frame) { return (const void *)frame->return_address; }
+const void *belay_frame_return_address(const belay_frame *frame) {
+  return (const void *)frame->registers.return_address;
+}
 
 /* ---- Locations ---- */
 
@@ -283,7 +299,7 @@ static Place take_place(const uint8_t **next) {
 
 /* Where a register's or an indirect location's value is kept; or the value of a direct one. */
 static void *address_of(const belay_frame *frame, Place place) {
-  void **home = frame->homes[place.reg];
+  void **home = frame->registers.homes[place.reg];
   return place.kind == COMPACT_REGISTER ? (void *)home : (char *)*home + place.value;
 }
 
@@ -347,7 +363,7 @@ ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
   if (shape->pairs && step_pairs(frame, shape->pairs, SUBTRACT_BASES, visitor))
     step_pairs(frame, shape->pairs, VISIT_BASES, visitor);
   for (uintptr_t bits = shape->registers; bits; bits &= bits - 1)
-    visitor.visit(frame->homes[__builtin_ctzl(bits)], visitor.context);
+    visitor.visit(frame->registers.homes[__builtin_ctzl(bits)], visitor.context);
   if (shape->slots) {
     const CompactFrame *layout = &shape->layout;
     void **first = (void **)(value_of(frame, layout->slot_register) + layout->first_slot);

@@ -12,8 +12,9 @@
  *   }
  *   BELAY_NATIVE_ENTRY(allocate, allocate_slowly);    // managed code calls `allocate`
  *
- * Call belay_find_maps once before the first walk. Walks allocate nothing and take no lock, and any number may run
- * at once, also while maps are added and removed. docs/runtime.md says more.
+ * Call belay_find_maps once before the first walk. Any number of walks may run at once, also while maps are added and
+ * removed. One that comes to a frame whose map is of no use stops the program with a message, since it could only go
+ * on by losing roots. docs/runtime.md says more.
  */
 #ifndef BELAY_RUNTIME_H
 #define BELAY_RUNTIME_H
@@ -43,8 +44,8 @@ typedef enum belay_map_format {
 } belay_map_format;
 
 /* Finds the maps of the executable and of the shared libraries that are loaded, and forgets those of libraries that
- * have gone. `formats` is a sum of belay_map_format; those of earlier calls stay wanted. Call it again after dlopen and
- * dlclose. */
+ * have gone. It takes both formats, and reports trouble with those in `formats`, a sum of belay_map_format; those of
+ * earlier calls stay wanted. Call it again after dlopen and dlclose. */
 belay_map_status belay_find_maps(unsigned formats);
 
 /* Adds the maps of code that no ELF file describes; belay's JIT does this for its own. `section` holds the relocated
@@ -52,6 +53,10 @@ belay_map_status belay_find_maps(unsigned formats);
  * must the code and its unwind tables, until the maps are removed. */
 typedef struct belay_maps belay_maps;
 belay_map_status belay_add_maps(belay_map_format format, const void *section, size_t size, belay_maps **added);
+
+/* The same, but where only some frames cannot be described, the maps are added in spite of BELAY_MAP_UNSUPPORTED.
+ * A walk that comes to such a frame stops the program. */
+belay_map_status belay_add_usable_maps(belay_map_format format, const void *section, size_t size, belay_maps **added);
 
 /* No stack may still hold a frame of their code. Accepts NULL. */
 void belay_remove_maps(belay_maps *maps);
@@ -74,7 +79,7 @@ void belay_set_current_anchor(belay_anchor *anchor);
 // clang-format off
 #define BELAY_NATIVE_ENTRY(entry, function) \
   __attribute__((used, visibility("hidden"))) void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) = { \
-      belay_native_stub, (void (*)(void))(function)}; \
+      NULL, (void (*)(void))(function)}; \
   __asm__(".pushsection .text." #entry ",\"ax\",%progbits\n" \
           ".balign 16\n" \
           ".globl " #entry "\n" \
@@ -83,19 +88,25 @@ void belay_set_current_anchor(belay_anchor *anchor);
           ".size " #entry ",.-" #entry "\n" \
           ".popsection")
 
-/* For the macro alone. The route's address travels in a scratch register, which a jump by way of the linker's stubs
- * would not keep. */
+/* For the macro alone. The route's address travels in a scratch register, which lazy binding would overwrite. So the
+ * jump goes through the global offset table, and C never takes the stub's address, which could give it a PLT entry. */
 void belay_native_stub(void);
 #if defined __x86_64__
-#define BELAY_ENTRY_CODE_(entry, route) entry ": endbr64\n leaq " route "(%rip), %r11\n jmp *(%r11)\n"
+#define BELAY_ENTRY_CODE_(entry, route) \
+  entry ": endbr64\n leaq " route "(%rip), %r11\n jmp *belay_native_stub@GOTPCREL(%rip)\n"
 #elif defined __aarch64__
 #define BELAY_ENTRY_CODE_(entry, route) \
-  entry ": hint #34\n adrp x17, " route "\n add x17, x17, :lo12:" route "\n ldr x16, [x17]\n br x16\n"
-#elif defined __thumb__
-#define BELAY_ENTRY_CODE_(entry, route) \
-  ".syntax unified\n.thumb_func\n" entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n .balign 4\n 2: .word " route "-1b-4\n"
+  entry ": hint #34\n adrp x17, " route "\n add x17, x17, :lo12:" route "\n" \
+  " adrp x16, :got:belay_native_stub\n ldr x16, [x16, :got_lo12:belay_native_stub]\n br x16\n"
 #elif defined __arm__
-#define BELAY_ENTRY_CODE_(entry, route) entry ": ldr ip, 2f\n 1: add ip, pc\n ldr pc, [ip]\n 2: .word " route "-1b-8\n"
+#ifdef __thumb__
+#define BELAY_ENTRY_CODE_(entry, route) ".syntax unified\n.thumb_func\n" BELAY_ARM_ENTRY_(entry, route, "4")
+#else
+#define BELAY_ENTRY_CODE_(entry, route) BELAY_ARM_ENTRY_(entry, route, "8")
+#endif
+#define BELAY_ARM_ENTRY_(entry, route, bias) \
+  entry ": ldr ip, 3f\n 1: add ip, pc\n ldr ip, [ip]\n push {ip}\n ldr ip, 4f\n 2: add ip, pc\n pop {pc}\n .balign 4\n" \
+  " 3: .word belay_native_stub(GOT_PREL)+(.-1b-" bias ")\n 4: .word " route "-2b-" bias "\n"
 #endif
 // clang-format on
 

@@ -121,6 +121,14 @@ static bool is_stage(OutputKind output) {
   return output == OUTPUT_LLVM || output == OUTPUT_DAG || output == OUTPUT_MIR;
 }
 
+static bool is_for_collector(const Compilation *compilation) {
+  const Options *options = &compilation->options;
+  if (options->maps & MAP_COMPACT || options->rewrite_statepoints == CHOICE_YES) return true;
+  VEC_FOR_EACH (global, &compilation->module->globals)
+    if ((*global)->strategy) return true;
+  return false;
+}
+
 static void compile_module(Compilation *compilation) {
   IrModule *module = compilation->module;
   Arena *arena = &compilation->arena;
@@ -141,6 +149,7 @@ static void compile_module(Compilation *compilation) {
   VEC_FOR_EACH (global, &module->globals)
     if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
       VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global});
+  options->is_for_collector = is_for_collector(compilation);
   pipeline_schedule(compilation);
   threads_run(compilation);
   assemble(compilation);

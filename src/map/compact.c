@@ -33,7 +33,7 @@ struct CompactShapes {
   const ShapeEnd *ends; /* Shape n lies between items n - 1 and n. */
   const Safepoint *safepoints;
   uint32_t shape_count, safepoint_count;
-  uint8_t pointer_bytes;
+  uint8_t pointer_bytes, version;
 };
 
 typedef struct TreeNode {
@@ -279,6 +279,13 @@ static ShapeId shape_safepoint(Encoder *encoder, const CodeRecord *record, Shape
   return end_shape(encoder);
 }
 
+/* The oldest that will do. A runtime that knows only the first would take a signed address for native code. */
+static uint8_t version_for(const MachineCode *code) {
+  VEC_FOR_EACH (rule, &code->unwind_rules)
+    if (rule->kind == UNWIND_SIGNING) return COMPACT_SIGNED_VERSION;
+  return COMPACT_VERSION;
+}
+
 const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Arena *scratch) {
   uint32_t count = 0;
   for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++)
@@ -304,7 +311,8 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
                             .safepoints = safepoints,
                             .shape_count = encoder.ends.count,
                             .safepoint_count = count,
-                            .pointer_bytes = (uint8_t)encoder.pointer_bytes};
+                            .pointer_bytes = (uint8_t)encoder.pointer_bytes,
+                            .version = version_for(code)};
   return shapes;
 }
 
@@ -339,9 +347,10 @@ static uint32_t store_shape(Joiner *joiner, const CompactShapes *shapes, ShapeId
   return (uint32_t)start;
 }
 
-static void write_table(Buffer *out, const Safepoint *safepoints, uint32_t count, String heap, uint8_t pointer_bytes) {
+static void write_table(Buffer *out, const Safepoint *safepoints, uint32_t count, String heap, uint8_t pointer_bytes,
+                        uint8_t version) {
   uint32_t first = safepoints[0].offset;
-  CompactHeader header = {.version = COMPACT_VERSION,
+  CompactHeader header = {.version = version,
                           .index_bytes = count <= UINT16_MAX && heap.length <= UINT16_MAX ? 2 : 4,
                           .pointer_bytes = pointer_bytes,
                           .first_offset = first,
@@ -364,8 +373,10 @@ void map_join_compact(Buffer *out, const PlacedShapes *functions, uint32_t count
   Joiner joiner = {.scratch = scratch, .heap = {.arena = scratch}};
   buffer_put8(&joiner.heap, 0);
   VEC(Safepoint) safepoints = {0};
+  uint8_t version = 0;
   for (const PlacedShapes *function = functions; function < functions + count; function++) {
     const CompactShapes *shapes = function->shapes;
+    version = MAX(version, shapes->version);
     joiner.offsets.count = 0;
     for (ShapeId shape = 0; shape < shapes->shape_count; shape++) {
       uint32_t offset = shape ? store_shape(&joiner, shapes, shape) : 0;
@@ -377,5 +388,6 @@ void map_join_compact(Buffer *out, const PlacedShapes *functions, uint32_t count
       VEC_PUSH(scratch, &safepoints, (Safepoint){(uint32_t)offset, joiner.offsets.items[shapes->safepoints[i].shape]});
     }
   }
-  write_table(out, safepoints.items, safepoints.count, buffer_string(&joiner.heap), functions->shapes->pointer_bytes);
+  write_table(out, safepoints.items, safepoints.count, buffer_string(&joiner.heap), functions->shapes->pointer_bytes,
+              version);
 }

@@ -144,7 +144,7 @@ static void open_compact(MapTable *table) {
   Reader pages = {table, 0};
   CompactHeader header;
   take(&pages, &header, sizeof header);
-  if (header.version != COMPACT_VERSION) fail(table, "its version is not 1");
+  if (!is_compact_version(header.version)) fail(table, "its version is not 1 or 2");
   if ((header.index_bytes != 2 && header.index_bytes != 4) || (header.pointer_bytes != 4 && header.pointer_bytes != 8))
     fail(table, "its header is invalid");
   skip(&(Reader){table, 0}, header.size);

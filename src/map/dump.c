@@ -342,7 +342,7 @@ static void print_frame(const Dumper *dumper, uint32_t pointer_bytes) {
 }
 
 static void print_compact_table(Dumper *dumper, const MapTable *table, Address code) {
-  print_summary(dumper, MAP_COMPACT_SECTION, COMPACT_VERSION, table);
+  print_summary(dumper, MAP_COMPACT_SECTION, (uint8_t)table->bytes.bytes[offsetof(CompactHeader, version)], table);
   const FunctionSymbol *last = NULL;
   dumper->record.convention = dumper->record.flags = 0;
   for (uint32_t i = 0; i < table->entries.count; i++) {

@@ -5,7 +5,7 @@
 
 typedef struct LlvmTable {
   VEC(const LlvmRecords *) functions;
-  VEC(SymbolId) starts;
+  VEC(const PlacedFunction *) places;
   GroupId group;
 } LlvmTable;
 
@@ -82,7 +82,7 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
     if (function->group) VEC_PUSH(arena, &writer->llvm_tables, (LlvmTable){.group = function->group});
     LlvmTable *table = function->group ? &VEC_LAST(&writer->llvm_tables) : writer->llvm_tables.items;
     VEC_PUSH(arena, &table->functions, maps.llvm);
-    VEC_PUSH(arena, &table->starts, function->start);
+    VEC_PUSH(arena, &table->places, function);
   }
   if (maps.frames) VEC_PUSH(arena, &writer->frames, (PlacedFrames){maps.frames, function});
   if (maps.compact) {
@@ -90,6 +90,10 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
     VEC_PUSH(arena, &table->functions, (PlacedShapes){maps.compact, function->offset});
   }
 }
+
+/* Has a section of code name its map, by a relocation that changes no byte. Any linker then keeps the map for as long
+ * as the code, and none takes two functions for the same because their instructions are: their roots may differ. */
+static void tie_to_map(Object *object, SectionId text, SymbolId map) { object_relocate(object, text, 0, 0, map, 0); }
 
 static SectionId llvm_section(Object *object, GroupId group) {
   uint64_t flags = SHF_ALLOC | SHF_WRITE | SHF_GNU_RETAIN;
@@ -103,7 +107,10 @@ static void write_llvm_table(Object *object, const LlvmTable *table) {
   uint64_t start = object_append(object, section, head.bytes, head.size, LLVM_ALIGNMENT);
   for (uint32_t i = 0; i < table->functions.count; i++) {
     uint64_t field = start + sizeof(LlvmHeader) + (uint64_t)i * sizeof(LlvmFunction);
-    object_relocate(object, section, field, object_pointer_relocation(object), table->starts.items[i], 0);
+    const PlacedFunction *function = table->places.items[i];
+    object_relocate(object, section, field, object_pointer_relocation(object), function->start, 0);
+    if (!i || function->section != table->places.items[i - 1]->section)
+      tie_to_map(object, function->section, object_label(object, section, field));
     String records = map_llvm_records(table->functions.items[i]);
     object_append(object, section, records.bytes, records.length, LLVM_ALIGNMENT);
   }
@@ -119,10 +126,7 @@ static void write_compact_table(Object *object, const CompactTable *table) {
   SectionId data = object_section(object, key);
   object_append(object, data, bytes.bytes, bytes.size, _Alignof(CompactHeader));
 
-  static const CompactNote note = {.name_size = sizeof COMPACT_NOTE_NAME,
-                                   .description_size = sizeof note.code + sizeof note.table,
-                                   .type = COMPACT_NOTE_TYPE,
-                                   .name = COMPACT_NOTE_NAME};
+  static const CompactNote note = COMPACT_NOTE_START;
   key.name = STRING(MAP_NOTE_SECTION);
   key.type = SHT_NOTE;
   SectionId index = object_section(object, key);
@@ -131,6 +135,7 @@ static void write_compact_table(Object *object, const CompactTable *table) {
   object_relocate(object, index, offsetof(CompactNote, code), relative, object_section_at(object, table->text)->start,
                   0);
   object_relocate(object, index, offsetof(CompactNote, table), relative, object_section_at(object, data)->start, 0);
+  tie_to_map(object, table->text, object_section_at(object, index)->start);
 }
 
 void map_finish(MapWriter *writer) {

@@ -248,10 +248,13 @@ static uint64_t print_data(AssemblyWriter *writer, const Section *section, uint6
   return position;
 }
 
-/* Passes the marks before `end`: a listing states its own relocations. */
+/* Passes the marks before `end`: a listing states its own relocations, but for those that cover no bytes. */
 static void print_symbols_before(AssemblyWriter *writer, uint64_t position, uint64_t end) {
-  for (; writer->mark < writer->marks_end && writer->mark->offset < end; writer->mark++)
-    if (!writer->mark->relocation) print_definition(writer, writer->mark->symbol, position);
+  for (; writer->mark < writer->marks_end && writer->mark->offset < end; writer->mark++) {
+    const Relocation *relocation = writer->mark->relocation;
+    if (!relocation) print_definition(writer, writer->mark->symbol, position);
+    if (relocation && !relocation->type && !relocation->offset) print_relocation(writer, relocation);
+  }
 }
 
 static void print_without_call_frame(AssemblyWriter *writer, String listing) {

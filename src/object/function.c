@@ -28,11 +28,13 @@ static String keep_buffer(Arena *keep, const Buffer *buffer) {
   return (String){KEEP(keep, buffer->bytes, buffer->size), buffer->size};
 }
 
-/* Collectors and debuggers walk frames that no exception passes through. */
+/* Collectors and debuggers walk frames that no exception passes through: a function without `gc` may lie between two
+ * that have it. */
 static bool needs_unwind_table(const MachineCode *code, const IrGlobal *global) {
   const IrAttributes *attributes = global->signature.function;
   return !ir_has(attributes, IR_NOUNWIND) || ir_has(attributes, IR_UWTABLE) || global->personality ||
-         global->strategy || code->has_written_rules || code->lines.count;
+         global->strategy || code->has_written_rules || code->lines.count ||
+         (code->function->frame.has_calls && code->function->dag->options->is_for_collector);
 }
 
 const CompiledFunction *object_condense(const MachineCode *code, const ObjectTarget *target, Arena *keep,

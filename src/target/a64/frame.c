@@ -109,9 +109,6 @@ static bool signs_return(const MirFunction *function) {
 
 /* The signature depends on the stack pointer, which must be at the top of the frame both times. */
 static void put_signing(Emitter *emitter, unsigned hint) {
-  const MirFunction *function = emitter->function;
-  if (function->has_statepoints && function->dag->options->maps & MAP_COMPACT)
-    trap_reject(function->arena->trap, NO_POSITION, "a function with a compact map cannot sign its return address");
   PUT(emitter, HINT, TYPE_VOID, .immediate = hint);
   emit_unwind_rule(emitter, UNWIND_SIGNING, A64_LR, 0);
 }

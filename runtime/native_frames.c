@@ -1,0 +1,79 @@
+/* Takes a walk past native frames, by their unwind tables.
+ *
+ * A native function that was called without an entry may have called managed code, and nothing on the stack says so.
+ * So a walk goes on through native code until it meets an entry, managed code, or the end of the stack. */
+#include "system.h"
+
+/* Where the stub waits for its function. */
+extern const char belay_stub_return[] __attribute__((visibility("hidden")));
+
+/* A coroutine's stack may end with a made-up return address. No call comes before that, and no frame lies behind it. */
+static bool follows_call(uintptr_t address) {
+#if defined __x86_64__
+  enum { CALL_DIRECT = 0xe8, DIRECT_BYTES = 5, GROUP_FIVE = 0xff, CALL_INDIRECT = 2, LONGEST_INDIRECT = 7 };
+  for (size_t length = 2; length <= LONGEST_INDIRECT; length++) {
+    const uint8_t *code = (const uint8_t *)(address - length);
+    if (length == DIRECT_BYTES ? *code == CALL_DIRECT : *code == GROUP_FIVE && (code[1] >> 3 & 7) == CALL_INDIRECT)
+      return true;
+  }
+  return false;
+#else
+  uint32_t word;
+  memcpy(&word, (const void *)((address & ~(uintptr_t)1) - sizeof word), sizeof word);
+#if defined __aarch64__
+  return (word & 0xfc000000) == 0x94000000 || (word & 0xfeff0000) == 0xd63f0000; /* bl; blr, blraa and its kin */
+#else
+  if (address & 1) return (word >> 16 & 0xff87) == 0x4780 || (word & 0xc000f800) == 0xc000f000; /* blx rN; bl, blx */
+  return (word & 0x0f000000) == 0x0b000000 || word >> 25 == 0x7d || (word & 0x0ffffff0) == 0x012fff30;
+#endif
+#endif
+}
+
+static bool has_home(const FrameRegisters *frame, unsigned reg) { return reg < 32 && frame->homes[reg]; }
+
+static void step(FrameRegisters *frame, const FrameRules *rules) {
+  char *base = *frame->homes[rules->top_register], *top = base + rules->top;
+  if (rules->is_top_indirect) top = *(char **)top;
+  for (unsigned i = 0; i < REGISTER_INDEX_LIMIT; i++) {
+    if (!frame->homes[i] || i == STACK_POINTER) continue;
+    if (rules->from_register >> i & 1)
+      frame->homes[i] = (void **)(base + rules->saved_at[i]);
+    else if (rules->saved_at[i])
+      frame->homes[i] = (void **)(top + rules->saved_at[i]);
+  }
+  frame->return_address = read_return_address(top + rules->saved_at[rules->return_register]);
+  frame->stack_pointer = top;
+}
+
+static bool can_step(const FrameRegisters *frame, const FrameRules *rules) {
+  if (!rules->saved_at[rules->return_register] || rules->from_register >> rules->return_register & 1) return false;
+  if (rules->from_register && rules->base_register != rules->top_register) return false;
+  return has_home(frame, rules->top_register) && (rules->top || rules->top_register != STACK_POINTER);
+}
+
+bool belay_pass_native_frame(FrameRegisters *frame, NativeFrames *known, bool has_called_entry) {
+  uintptr_t address = frame->return_address;
+  if ((address | 1) == ((uintptr_t)belay_stub_return | 1) || !address) return false;
+
+  size_t bucket = (uint32_t)address * 0x9e3779b1U >> (32 - NATIVE_FRAME_BITS);
+  if (known->addresses[bucket] != address || has_called_entry) {
+    Coverage coverage = belay_search_coverage(address);
+    if (coverage == COVERAGE_UNKNOWN && !known->has_searched_images) {
+      known->has_searched_images = true;
+      if (!belay_search_new_images()) belay_stop_walk(address, "there is no memory for the maps");
+      return true;
+    }
+    if (coverage == COVERAGE_FAILED || (coverage == COVERAGE_DOUBTFUL && has_called_entry))
+      belay_stop_walk(address, "the maps of its executable or library could not be read");
+  }
+  if (known->addresses[bucket] != address) {
+    RuleReader reader;
+    start_reading_rules(&reader);
+    if (!belay_read_frame_rules(&reader, address) || !follows_call(address) || !can_step(frame, &reader.rules))
+      return false;
+    known->addresses[bucket] = address;
+    known->rules[bucket] = reader.rules;
+  }
+  step(frame, &known->rules[bucket]);
+  return true;
+}

@@ -1,0 +1,43 @@
+/* All that the runtime asks of the operating system. Each system has one file, system_NAME.c. */
+#ifndef BELAY_RUNTIME_SYSTEM_H
+#define BELAY_RUNTIME_SYSTEM_H
+
+#include "internal.h"
+
+#pragma GCC visibility push(hidden)
+
+/* A thread that needs both takes them in this order. */
+typedef enum LockName { LOCK_IMAGES, LOCK_REGISTRY, LOCK_COUNT } LockName;
+
+void belay_lock(LockName name);
+void belay_unlock(LockName name);
+
+/* Ends the process with a message, for a walk that could only go on by losing roots. */
+_Noreturn void belay_stop_walk(uintptr_t return_address, const char *reason);
+
+/* The executable, or a shared library. */
+typedef struct LoadedImage {
+  uintptr_t low, high;
+  uint64_t unloads; /* How many images have been unloaded. After another, these addresses may mean anything. */
+  Extent notes;     /* Holds the notes of its compact maps, perhaps among others. */
+  const void *own;  /* The system's description. */
+} LoadedImage;
+
+/* No image comes or goes meanwhile. */
+void belay_visit_images(void (*visit)(const LoadedImage *image, void *context), void *context);
+
+/* Changes whenever an image is loaded or unloaded. */
+uint64_t belay_image_generation(void);
+
+/* Where an image has LLVM's maps. A linker may keep those that are writable apart from the others. */
+typedef struct LlvmSections {
+  enum { SECTIONS_KNOWN, SECTIONS_STRIPPED, SECTIONS_UNREADABLE } outcome;
+  size_t count;
+  Extent items[4];
+} LlvmSections;
+
+LlvmSections belay_find_llvm_sections(const LoadedImage *image);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,176 @@
+/* The runtime's use of Linux, and of ELF. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include "system.h"
+
+#ifdef __linux__
+#include <fcntl.h>
+#include <inttypes.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#define LLVM_SECTION_NAME ".llvm_stackmaps"
+
+typedef struct dl_phdr_info ElfImage;
+
+#define FOR_EACH_SEGMENT(segment, image)                                                                               \
+  for (const ElfW(Phdr) *segment = (image)->dlpi_phdr; segment < (image)->dlpi_phdr + (image)->dlpi_phnum; segment++)
+
+static pthread_mutex_t locks[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+
+void belay_lock(LockName name) { pthread_mutex_lock(&locks[name]); }
+void belay_unlock(LockName name) { pthread_mutex_unlock(&locks[name]); }
+
+void belay_stop_walk(uintptr_t return_address, const char *reason) {
+  dprintf(STDERR_FILENO, "belay: cannot find the roots of the frame that waits at %#" PRIxPTR ": %s\n", return_address,
+          reason);
+  abort();
+}
+
+/* ---- Images ---- */
+
+typedef struct ImageVisitor {
+  void (*visit)(const LoadedImage *image, void *context);
+  void *context;
+} ImageVisitor;
+
+static int describe_image(ElfImage *elf, size_t size, void *context) {
+  (void)size;
+  LoadedImage image = {.low = UINTPTR_MAX, .unloads = elf->dlpi_subs, .own = elf};
+  FOR_EACH_SEGMENT (segment, elf) {
+    uintptr_t start = elf->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
+    if (segment->p_type == PT_LOAD && start < image.low) image.low = start;
+    if (segment->p_type == PT_LOAD && end > image.high) image.high = end;
+    if (segment->p_type != PT_NOTE || !belay_next_note((const char *)start, (const char *)end)) continue;
+    if (!image.notes.start || start < (uintptr_t)image.notes.start) image.notes.start = (const char *)start;
+    if (end > (uintptr_t)image.notes.end) image.notes.end = (const char *)end;
+  }
+  const ImageVisitor *visitor = context;
+  visitor->visit(&image, visitor->context);
+  return 0;
+}
+
+void belay_visit_images(void (*visit)(const LoadedImage *image, void *context), void *context) {
+  dl_iterate_phdr(describe_image, &(ImageVisitor){visit, context});
+}
+
+static int read_generation(ElfImage *elf, size_t size, void *generation) {
+  (void)size;
+  *(uint64_t *)generation = 1 + elf->dlpi_adds + elf->dlpi_subs;
+  return 1;
+}
+
+uint64_t belay_image_generation(void) {
+  uint64_t generation = 0;
+  dl_iterate_phdr(read_generation, &generation);
+  return generation;
+}
+
+/* ---- An image's file. No segment or symbol marks LLVM's section, so only that can say where it is. ---- */
+
+static bool read_at(int file, void *bytes, size_t size, size_t offset) {
+  return pread(file, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+static bool file_holds(int file, size_t offset, const void *memory, size_t size) {
+  char bytes[1024];
+  for (size_t done = 0, part; done < size; done += part) {
+    part = size - done < sizeof bytes ? size - done : sizeof bytes;
+    if (!read_at(file, bytes, part, offset + done) || memcmp(bytes, (const char *)memory + done, part) != 0)
+      return false;
+  }
+  return true;
+}
+
+/* A name may have come to mean another file. The image's own has the same segments and notes, its build ID among them.
+ */
+static int open_if_same(const char *path, const ElfImage *image, ElfW(Ehdr) * header) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (file < 0) return -1;
+  bool is_same = read_at(file, header, sizeof *header, 0) && header->e_phnum == image->dlpi_phnum &&
+                 file_holds(file, header->e_phoff, image->dlpi_phdr, image->dlpi_phnum * sizeof *image->dlpi_phdr);
+  FOR_EACH_SEGMENT (segment, image) {
+    if (is_same && segment->p_type == PT_NOTE && segment->p_memsz)
+      is_same =
+          file_holds(file, segment->p_offset, (const void *)(image->dlpi_addr + segment->p_vaddr), segment->p_filesz);
+  }
+  if (is_same) return file;
+  close(file);
+  return -1;
+}
+
+/* The kernel knows where a mapped file is now, whatever folder the program has gone to and however it was started. */
+static int open_mapped_file(const LoadedImage *image, ElfW(Ehdr) * header) {
+  FILE *mappings = fopen("/proc/self/maps", "re");
+  if (!mappings) return -1;
+  int file = -1;
+  char *line = NULL;
+  for (size_t capacity = 0; getline(&line, &capacity, mappings) > 0;) {
+    if (strtoull(line + strcspn(line, "-") + 1, NULL, 16) <= image->low) continue;
+    line[strcspn(line, "\n")] = 0;
+    file = open_if_same(line + strcspn(line, "/"), image->own, header);
+    break;
+  }
+  free(line);
+  fclose(mappings);
+  return file;
+}
+
+static int open_image(const LoadedImage *image, ElfW(Ehdr) * header) {
+  const ElfImage *elf = image->own;
+  const char *name = elf->dlpi_name && *elf->dlpi_name ? elf->dlpi_name : "/proc/self/exe";
+  int file = *name == '/' ? open_if_same(name, elf, header) : -1;
+  if (file < 0) file = open_mapped_file(image, header);
+  if (file >= 0) return file;
+  const char *as_started = name == elf->dlpi_name ? name : (const char *)getauxval(AT_EXECFN); /* There is no /proc. */
+  return as_started ? open_if_same(as_started, elf, header) : -1;
+}
+
+static bool add_section(LlvmSections *found, const ElfImage *image, const ElfW(Shdr) * section) {
+  FOR_EACH_SEGMENT (segment, image) {
+    size_t offset = section->sh_addr - segment->p_vaddr;
+    if (segment->p_type != PT_LOAD || offset >= segment->p_memsz || section->sh_size > segment->p_memsz - offset)
+      continue;
+    if (found->count == COUNT_OF(found->items)) return false;
+    const char *start = (const char *)(image->dlpi_addr + section->sh_addr);
+    found->items[found->count++] = (Extent){start, start + section->sh_size};
+    return true;
+  }
+  return false;
+}
+
+static bool read_sections(int file, const ElfW(Ehdr) * header, const ElfImage *image, LlvmSections *found) {
+  ElfW(Shdr) section, names;
+  if (!read_at(file, &section, sizeof section, header->e_shoff)) return false;
+  size_t count = header->e_shnum ? header->e_shnum : section.sh_size;
+  size_t names_index = header->e_shstrndx == SHN_XINDEX ? section.sh_link : header->e_shstrndx;
+  if (!read_at(file, &names, sizeof names, header->e_shoff + names_index * sizeof names)) return false;
+  for (size_t i = 1; i < count; i++) {
+    if (!read_at(file, &section, sizeof section, header->e_shoff + i * sizeof section)) return false;
+    if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_ALLOC) && section.sh_size &&
+        file_holds(file, names.sh_offset + section.sh_name, LLVM_SECTION_NAME, sizeof LLVM_SECTION_NAME) &&
+        !add_section(found, image, &section))
+      return false;
+  }
+  return true;
+}
+
+LlvmSections belay_find_llvm_sections(const LoadedImage *image) {
+  LlvmSections found = {.outcome = SECTIONS_KNOWN};
+  if (getauxval(AT_SYSINFO_EHDR) - image->low < image->high - image->low) return found; /* The kernel's has no file. */
+  ElfW(Ehdr) header;
+  int file = open_image(image, &header);
+  if (file >= 0 && !header.e_shoff)
+    found.outcome = SECTIONS_STRIPPED;
+  else if (file < 0 || !read_sections(file, &header, image->own, &found))
+    found = (LlvmSections){.outcome = SECTIONS_UNREADABLE};
+  if (file >= 0) close(file);
+  return found;
+}
+
+#endif
