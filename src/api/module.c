@@ -146,7 +146,7 @@ static void print(Job *job) {
 
 static void dump_maps(Job *job) {
   Buffer dump = {.arena = &job->arena};
-  map_dump(&dump, job->file, &job->arena);
+  driver_dump_maps(&dump, job->file, &job->arena);
   emit(job, &dump);
 }
 

@@ -11,7 +11,7 @@
 #ifndef BELAY_DEBUG_DEBUG_H
 #define BELAY_DEBUG_DEBUG_H
 
-#include "object/object.h"
+#include "section/object.h"
 
 typedef struct DebugFunction DebugFunction;
 typedef struct DebugNodes DebugNodes;

@@ -13,7 +13,7 @@ static SectionId section_id(Output *output, DebugSection section) {
   if (output->sections[section]) return output->sections[section];
   bool is_strings = section == DEBUG_STRINGS;
   SectionKey key = {string_of(names[section][output->version >= 5 && names[section][1]]),
-                    .flags = is_strings ? SHF_MERGE | SHF_STRINGS : 0, .entry_size = is_strings};
+                    .flags = is_strings ? SECTION_MERGEABLE | SECTION_STRINGS : 0, .entry_size = is_strings};
   output->sections[section] = object_section(output->object, key);
   /* The module may have put something of its own in a section of this name. */
   output->starts[section] = object_section_at(output->object, output->sections[section])->size;

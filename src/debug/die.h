@@ -2,7 +2,7 @@
 #ifndef BELAY_DEBUG_DIE_H
 #define BELAY_DEBUG_DIE_H
 
-#include "object/object.h"
+#include "section/object.h"
 
 // clang-format off
 typedef enum DieAttributeName {

@@ -1,6 +1,6 @@
 /* .debug_frame, for a target whose own unwind tables are true only at calls: a debugger stops anywhere. */
+#include "debug/call_frame.h"
 #include "debug/writer.h"
-#include "object/unwind/call_frame.h"
 
 static void close_entry(Output *output, size_t start) {
   buffer_align(&output->contents[DEBUG_FRAMES], output->object->pointer_size); /* With no-ops. */

@@ -1,8 +1,6 @@
 /* Compile units, and the code and data in them. */
 #include "debug/writer.h"
 
-#include "object/build.h"
-
 enum { OFFSET_PAIR = 4, RANGE_BASE_ADDRESS = 5, LOCATION_BASE_ADDRESS = 6 };
 
 DebugWriter *debug_begin(Object *object) {

@@ -5,6 +5,7 @@
 #include "host/cpu.h"
 #include "ir/print/print.h"
 #include "ir/verify/verify.h"
+#include "object/assembly.h"
 #include "read/read.h"
 
 #include <stdarg.h>
@@ -74,23 +75,22 @@ static void assemble(Compilation *compilation) {
   VEC(AsmFunction *) waiting = {0};
   VEC_FOR_EACH (task, &pipeline->tasks)
     if (task->assembly.statements.count) VEC_PUSH(&compilation->arena, &waiting, &task->assembly);
-  if (!waiting.count &&
-      !(compilation->options.output == OUTPUT_OBJECT && asm_module_needs_assembler(compilation->module)))
+  if (!waiting.count && !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(compilation->module)))
     return;
 
   const AsmTarget *target = target_assembly(compilation->target);
   const char *program = compilation->target == target_for_host() ? "as" : target->cross_assembler;
   if (compilation->settings->assembler.length)
     program = arena_copy_string(&compilation->arena, compilation->settings->assembler).bytes;
-  pipeline->assembled =
-      asm_assemble(compilation->module, target, program, waiting.items, waiting.count, &compilation->arena);
+  pipeline->assembled = assembler_run(compilation->module, target, compilation->target->object.format, program,
+                                      waiting.items, waiting.count, &compilation->arena);
   if (waiting.count) threads_run(compilation);
 }
 
 static void build_object(Compilation *compilation, uint64_t features) {
   Object *object = compilation->object =
       object_create(&compilation->arena, compilation->module, &compilation->target->object, &compilation->options);
-  AsmOutput *assembled = compilation->pipeline->assembled;
+  AssemblerOutput *assembled = compilation->pipeline->assembled;
   bool takes_assembly = compilation->options.output == OUTPUT_OBJECT; /* Text only has to repeat it. */
   object_begin(object);
   MapWriter *maps = map_begin(object);
@@ -100,16 +100,16 @@ static void build_object(Compilation *compilation, uint64_t features) {
     const PlacedFunction *placed = object_add_function(object, task->code);
     map_add(maps, placed, task->maps);
     debug_add(debug, placed, task->debug);
-    asm_place_function(assembled, &task->assembly, placed);
+    assembler_place_function(assembled, &task->assembly, placed);
   }
   compilation->trap.context = NO_POSITION;
   map_finish(maps);
   debug_finish(debug, &compilation->scratch);
-  if (takes_assembly && assembled) asm_import(assembled, object);
+  if (takes_assembly && assembled) assembler_import(assembled, object);
   object_finish(object, features);
   map_follow_data(maps);
   if (takes_assembly) {
-    asm_apply_directives(object);
+    assembler_apply_directives(object);
   } else {
     Buffer text = {.arena = &compilation->arena};
     asm_print_text(&text, compilation->module->assembly, target_assembly(compilation->target));
@@ -182,10 +182,18 @@ bool driver_write(Compilation *compilation, Sink sink) {
   compilation->trap.context = NO_POSITION;
   if (TRAP_CAUGHT(&compilation->trap)) return false;
   OutputKind output = compilation->options.output;
-  if (output == OUTPUT_OBJECT) elf_write(compilation->object, NULL, sink, &compilation->arena);
+  if (output == OUTPUT_OBJECT)
+    compilation->target->object.format->write(compilation->object, NULL, sink, &compilation->arena);
   if (output == OUTPUT_ASSEMBLY) assembly_write(compilation->object, sink, &compilation->arena);
   if (is_stage(output)) write_stage(compilation, sink);
   return true;
+}
+
+void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
+  const ObjectFile *file = elf_format.read(bytes, ERROR_INPUT, arena);
+  if (!file) trap_reject(arena->trap, NO_POSITION, "not an ELF file");
+  const Target *target = target_for_triple(string_of(file->architecture));
+  map_dump(out, file, target ? target->object.register_runs : NULL, arena);
 }
 
 void driver_release(Compilation *compilation) {

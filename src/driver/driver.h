@@ -9,7 +9,7 @@
 #define BELAY_DRIVER_DRIVER_H
 
 #include "driver/settings.h"
-#include "object/write.h"
+#include "section/format.h"
 #include "target/target.h"
 
 /* The target that the settings name, or else `module_triple`, or else the host's. NULL, with an error, if none. */
@@ -44,6 +44,9 @@ bool driver_compile(Compilation *compilation);
 
 /* Writes what `options.output` asks for. */
 bool driver_write(Compilation *compilation, Sink sink);
+
+/* Prints the maps in a file of any format. Unlike the others here, it raises its errors, on the arena's trap. */
+void driver_dump_maps(Buffer *out, String bytes, Arena *arena);
 
 /* Frees everything but the module, whether or not the steps above succeeded. */
 void driver_release(Compilation *compilation);

@@ -5,8 +5,8 @@
 #include "debug/debug.h"
 #include "driver/driver.h"
 #include "host/thread.h"
-#include "lower/asm/asm.h"
 #include "map/map.h"
+#include "object/assembler/assembler.h"
 #include "object/build.h"
 
 #include <stdatomic.h>
@@ -55,7 +55,7 @@ typedef struct Pipeline {
   atomic_bool has_failed;
   Worker *workers; /* The first is the calling thread. */
   uint32_t worker_count, most_running;
-  AsmOutput *assembled; /* Once the assembler has run, only the tasks that waited for it are left. */
+  AssemblerOutput *assembled; /* Once the assembler has run, only the tasks that waited for it are left. */
 } Pipeline;
 
 /* pipeline.c */

@@ -8,8 +8,8 @@
 /* A field of an instruction that the linker fills in. Never names a slot. */
 typedef struct CodeRelocation {
   uint32_t offset;
-  uint16_t type;  /* The ELF relocation type. */
-  uint8_t symbol; /* MirSymbolKind; MIR_NO_SYMBOL for a marker such as R_ARM_V4BX */
+  uint16_t type;  /* The architecture's. */
+  uint8_t symbol; /* MirSymbolKind; MIR_NO_SYMBOL for a marker */
   uint32_t index;
   uint32_t address_id; /* Of a MIR_BLOCK_ADDRESS. */
   int64_t addend;      /* Always here, and zero in the field, even where the object will keep it there. */

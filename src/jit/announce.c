@@ -1,7 +1,7 @@
 /* The lists here are the library's only global state. They have to be: gdb and ARM's unwinder each look in one
  * place for a whole process. */
 #include "jit/announce.h"
-#include "object/write.h"
+#include "section/format.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -116,7 +116,7 @@ static int append(void *buffer, const void *bytes, size_t size) {
 
 void announce_to_gdb(Announcement *announcement, const Object *object, Addresses addresses) {
   Buffer file = {.arena = object->arena};
-  elf_write(object, addresses.sections, (Sink){append, &file}, object->arena);
+  object->target->format->write(object, addresses.sections, (Sink){append, &file}, object->arena);
   void *copy = malloc(file.size);
   if (!copy) trap_out_of_memory(object->arena->trap);
   announcement->debugger = (DebuggerEntry){.file = memcpy(copy, file.bytes, file.size), .file_size = file.size};
@@ -128,7 +128,7 @@ void announce_to_gdb(Announcement *announcement, const Object *object, Addresses
 void announce_to_perf(const Object *object, Addresses addresses) {
   Buffer lines = {.arena = object->arena};
   VEC_FOR_EACH (symbol, &object->symbols) {
-    if (symbol->type != STT_FUNC || !symbol->section || symbol->section >= SECTION_ABSOLUTE) continue;
+    if (symbol->type != SYMBOL_FUNCTION || !object_is_in_section(symbol)) continue;
     buffer_printf(&lines, "%" PRIx64 " %" PRIx64 " ", addresses.sections[symbol->section] + symbol->value,
                   symbol->size);
     for (size_t i = 0; i < symbol->name.length; i++)

@@ -35,14 +35,14 @@ static _Noreturn void reject_symbol(const Loader *loader, const Symbol *symbol, 
 static bool is_set(const SectionKey *key) { return !string_starts_with(key->name, STRING(".")); }
 
 static Region region_of(const SectionKey *key) {
-  if (key->flags & SHF_EXECINSTR) return REGION_CODE;
-  if (key->flags & SHF_TLS) return REGION_THREAD_LOCAL;
-  if (key->type == SHT_INIT_ARRAY) return REGION_CONSTRUCTORS;
-  if (key->type == SHT_FINI_ARRAY) return REGION_DESTRUCTORS;
+  if (key->flags & SECTION_EXECUTABLE) return REGION_CODE;
+  if (key->flags & SECTION_THREAD_LOCAL) return REGION_THREAD_LOCAL;
+  if (key->type == SECTION_CONSTRUCTORS) return REGION_CONSTRUCTORS;
+  if (key->type == SECTION_DESTRUCTORS) return REGION_DESTRUCTORS;
   if (string_equal(key->name, STRING(MAP_LLVM_SECTION))) return REGION_LLVM_MAPS;
-  if (key->flags & SHF_WRITE || is_set(key)) return REGION_VARIABLES;
+  if (key->flags & SECTION_WRITABLE || is_set(key)) return REGION_VARIABLES;
   if (string_equal(key->name, STRING(MAP_NOTE_SECTION))) return REGION_MAP_NOTES;
-  if (key->type == SHT_ARM_EXIDX || string_equal(key->name, STRING(".eh_frame"))) return REGION_UNWIND;
+  if (key->type == SECTION_UNWIND_INDEX || key->type == SECTION_CALL_FRAMES) return REGION_UNWIND;
   return REGION_CONSTANTS;
 }
 
@@ -52,7 +52,7 @@ static uint32_t rank_in_region(Loader *loader, const SectionKey *key) {
     uint32_t *set = table_enter(&loader->set_names, loader->object->arena, key->name);
     return *set == TABLE_ABSENT ? *set = loader->set_names.count : *set;
   }
-  if (key->type != SHT_INIT_ARRAY && key->type != SHT_FINI_ARRAY) return key->link;
+  if (key->type != SECTION_CONSTRUCTORS && key->type != SECTION_DESTRUCTORS) return key->link;
   size_t start = strlen(".init_array.");
   uint32_t priority = 0;
   for (size_t i = start; i < key->name.length; i++) priority = priority * 10 + (uint8_t)key->name.bytes[i] % 16;
@@ -80,15 +80,15 @@ static Layout lay_out(Loader *loader, uint64_t page_size) {
   uint32_t count = 0, used = 0, thread_variables = 0;
   for (SectionId id = 1; id < object->sections.count; id++) {
     const SectionKey *key = &object_section_at(object, id)->key;
-    if (key->flags & SHF_TLS)
+    if (key->flags & SECTION_THREAD_LOCAL)
       layout.thread_alignment = MAX(layout.thread_alignment, object_section_at(object, id)->alignment);
-    if (key->flags & SHF_ALLOC)
+    if (key->flags & SECTION_LOADED)
       order[count++] = (uint64_t)region_of(key) << 60 | (uint64_t)rank_in_region(loader, key) << 30 | id;
   }
   sort_words(object->arena, order, count);
   VEC_FOR_EACH (symbol, &object->symbols) {
-    used += symbol->is_used || symbol->type == STT_GNU_IFUNC;
-    thread_variables += symbol->type == STT_TLS;
+    used += symbol->is_used || symbol->type == SYMBOL_IFUNC;
+    thread_variables += symbol->type == SYMBOL_THREAD_LOCAL;
   }
 
   uint32_t next = 0;
@@ -133,7 +133,7 @@ static uint64_t map_memory(Loader *loader) {
   loader->next_stub = pointer_at(base + layout.stubs);
   loader->next_word = (uintptr_t *)pointer_at(base + layout.words);
   for (SectionId id = 1; id < loader->object->sections.count; id++)
-    if (object_section_at(loader->object, id)->key.flags & SHF_ALLOC) loader->addresses.sections[id] += base;
+    if (object_section_at(loader->object, id)->key.flags & SECTION_LOADED) loader->addresses.sections[id] += base;
   return base;
 }
 
@@ -189,7 +189,7 @@ static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver res
   uint64_t *address = &loader->addresses.symbols[id];
   if (!symbol->section && (!symbol->is_used || (*address = bound_of_set(loader, symbol->name)))) return;
 
-  bool may_be_elsewhere = !symbol->section || symbol->binding == STB_WEAK || symbol->section == SECTION_COMMON;
+  bool may_be_elsewhere = !symbol->section || symbol->binding == SYMBOL_WEAK || symbol->section == SECTION_COMMON;
   void *elsewhere = may_be_elsewhere ? resolver.find(resolver.context, symbol) : NULL;
   if (elsewhere)
     *address = (uintptr_t)elsewhere;
@@ -197,14 +197,14 @@ static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver res
     *address += base;
   else if (symbol->section)
     *address = symbol->value + (symbol->section == SECTION_ABSOLUTE ? 0 : loader->addresses.sections[symbol->section]);
-  else if (symbol->type == STT_TLS)
+  else if (symbol->type == SYMBOL_THREAD_LOCAL)
     reject_symbol(loader, symbol, "is thread-local, so a module in the JIT must define it");
-  else if (symbol->binding != STB_WEAK)
+  else if (symbol->binding != SYMBOL_WEAK)
     reject_symbol(loader, symbol, "is defined nowhere");
 
   /* An ifunc's address is that of a stub, which is aimed once its resolver can run. */
-  if (symbol->type == STT_GNU_IFUNC && !elsewhere) *address = stub_for(loader, id);
-  if (symbol->type == STT_TLS && !elsewhere) *address = add_thread_variable(loader, *address);
+  if (symbol->type == SYMBOL_IFUNC && !elsewhere) *address = stub_for(loader, id);
+  if (symbol->type == SYMBOL_THREAD_LOCAL && !elsewhere) *address = add_thread_variable(loader, *address);
 }
 
 static void relocate(Loader *loader, uint64_t section, const Relocation *relocation) {
@@ -215,7 +215,7 @@ static void relocate(Loader *loader, uint64_t section, const Relocation *relocat
   uint64_t value = traits & RELOCATION_USES_GOT ? word_for(loader, id) : loader->addresses.symbols[id];
   if (target->relocate(relocation->type, pointer_at(field), field, value + addend)) return;
 
-  bool is_personality = target->describe_frame && relocation->type == R_ARM_PREL31;
+  bool is_personality = relocation->type == target->relative31;
   if ((traits & RELOCATION_IS_CALL || is_personality) &&
       target->relocate(relocation->type, pointer_at(field), field, stub_for(loader, id) + addend))
     return;
@@ -233,7 +233,7 @@ static void resolve_ifuncs(Loader *loader) {
   const Object *object = loader->object;
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->type != STT_GNU_IFUNC || loader->addresses.symbols[id] != loader->stubs[id]) continue;
+    if (symbol->type != SYMBOL_IFUNC || loader->addresses.symbols[id] != loader->stubs[id]) continue;
     uintptr_t resolver = (uintptr_t)(loader->addresses.sections[symbol->section] + symbol->value);
     uintptr_t chosen = ((uintptr_t(*)(unsigned long))resolver)(getauxval(AT_HWCAP));
     protect(loader, PROT_READ | PROT_WRITE);

@@ -6,7 +6,7 @@
 #define BELAY_JIT_IMAGE_H
 
 #include "jit/thread_local.h"
-#include "object/object.h"
+#include "section/object.h"
 
 typedef struct Span {
   uint8_t *bytes;

@@ -88,7 +88,7 @@ static void *find_symbol(void *context, const Symbol *symbol) {
   const Loading *loading = context;
   belay_jit *jit = loading->image->jit;
   void *address = exports_find(&jit->exports, symbol->name);
-  if (address || symbol->section || symbol->type == STT_TLS) return address;
+  if (address || symbol->section || symbol->type == SYMBOL_THREAD_LOCAL) return address;
   if (string_equal(symbol->name, STRING(THREAD_LOCAL_FUNCTION))) return (void *)thread_local_address;
   if (string_equal(symbol->name, STRING("__dso_handle"))) {
     loading->image->uses_handle = true;
@@ -118,7 +118,7 @@ static void keep_definitions(belay_image *image, const Object *object, Addresses
     String name = {memcpy(names, symbol->name.bytes, symbol->name.length), symbol->name.length};
     names += name.length;
     Definition *definition = &image->definitions[image->definition_count++];
-    *definition = (Definition){NULL, name, (void *)(uintptr_t)addresses.symbols[id], symbol->binding != STB_LOCAL};
+    *definition = (Definition){NULL, name, (void *)(uintptr_t)addresses.symbols[id], symbol->binding != SYMBOL_LOCAL};
     if (definition->is_exported) exports_add(&image->jit->exports, definition);
   }
 }

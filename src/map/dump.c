@@ -1,14 +1,7 @@
-/* Prints the maps in an ELF file. It may be damaged in any way, so every read is checked. */
+/* Prints the maps in a file. They may be damaged in any way, so every read is checked. */
 #include "map/decode.h"
 
 #include <stdlib.h>
-
-typedef struct ElfSection {
-  String name, bytes;
-  uint64_t address;
-  uint32_t type, link, info;
-  uint32_t companion; /* The section with its relocations, or with its symbols' large section numbers; or 0. */
-} ElfSection;
 
 /* A place in the program. In a linked file, the section is 0 and the offset is the address. */
 typedef struct Address {
@@ -28,116 +21,30 @@ typedef struct Fixup {
 
 typedef VEC(Fixup) FixupVec;
 
-/* How DWARF numbers a run of an architecture's registers: either by a list of names, or by a prefix and a count. */
-typedef struct RegisterRun {
-  uint16_t machine, first, count;
-  const char *prefix;
-  const char *const *names;
-} RegisterRun;
-
-static const RegisterRun register_runs[] = {
-    {EM_X86_64, 0, 16, NULL,
-     (const char *const[]){"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12",
-                           "r13", "r14", "r15"}},
-    {EM_X86_64, 17, 16, "xmm", NULL},
-    {EM_AARCH64, 0, 31, "x", NULL},
-    {EM_AARCH64, 31, 1, NULL, (const char *const[]){"sp"}},
-    {EM_AARCH64, 64, 32, "v", NULL},
-    {EM_ARM, 0, 13, "r", NULL},
-    {EM_ARM, 13, 3, NULL, (const char *const[]){"sp", "lr", "pc"}},
-    {EM_ARM, 256, 32, "d", NULL},
-};
-
 typedef struct Dumper {
   Buffer *out;
   Arena *arena;
-  String file;
-  bool is_wide, is_linked;
-  uint16_t machine;
-  VEC(ElfSection) sections;
+  const ObjectFile *file;
+  const RegisterRun *registers;
   VEC(FunctionSymbol) functions; /* By address. */
   MapRecord record;
 } Dumper;
 
-/* ---- ELF ---- */
+/* ---- Addresses ---- */
 
 _Noreturn static void fail(const Dumper *dumper) {
-  trap_reject(dumper->arena->trap, NO_POSITION, "the ELF file is damaged or cut short");
+  trap_reject(dumper->arena->trap, NO_POSITION, "the file is damaged or cut short");
 }
 
-static String slice(const Dumper *dumper, String bytes, uint64_t start, uint64_t size) {
-  if (start > bytes.length || size > bytes.length - start) fail(dumper);
-  return (String){bytes.bytes + start, (size_t)size};
+/* The bytes from `start` on, of which there must be at least `least`. */
+static String rest_of(const Dumper *dumper, String bytes, uint64_t start, size_t least) {
+  if (start >= bytes.length || least > bytes.length - start) fail(dumper);
+  return (String){bytes.bytes + start, (size_t)(bytes.length - start)};
 }
 
-static uint64_t read_integer(const Dumper *dumper, String bytes, uint64_t start, size_t size) {
-  uint64_t value = 0;
-  memcpy(&value, slice(dumper, bytes, start, size).bytes, size);
-  return value;
-}
-
-/* A member of one of ELF's structures, in the file's class. */
-#define SIZE_OF(dumper, Type) ((dumper)->is_wide ? sizeof(Elf64_##Type) : sizeof(Elf32_##Type))
-#define MEMBER_OF(Type, member) offsetof(Type, member), sizeof(((Type *)0)->member)
-#define MEMBER(dumper, bytes, Type, member)                                                                            \
-  ((dumper)->is_wide ? read_integer(dumper, bytes, MEMBER_OF(Elf64_##Type, member))                                    \
-                     : read_integer(dumper, bytes, MEMBER_OF(Elf32_##Type, member)))
-
-static String item_of(const Dumper *dumper, String table, uint64_t index, size_t size) {
-  if (index >= table.length / size) fail(dumper);
-  return slice(dumper, table, index * size, size);
-}
-
-static ElfSection *section_at(const Dumper *dumper, uint64_t index) {
-  if (index >= dumper->sections.count) fail(dumper);
-  return &dumper->sections.items[index];
-}
-
-static String string_at(const Dumper *dumper, uint64_t section, uint64_t offset) {
-  String strings = section_at(dumper, section)->bytes;
-  const char *start = slice(dumper, strings, offset, 1).bytes;
-  const char *end = memchr(start, 0, strings.length - (size_t)offset);
-  if (!end) fail(dumper);
-  return (String){start, (size_t)(end - start)};
-}
-
-static void read_sections(Dumper *dumper) {
-  String file = dumper->file;
-  uint64_t start = MEMBER(dumper, file, Ehdr, e_shoff);
-  if (!start) return;
-  size_t size = SIZE_OF(dumper, Shdr);
-  String headers = slice(dumper, file, start, file.length - MIN(start, file.length));
-  uint64_t count = MEMBER(dumper, file, Ehdr, e_shnum), names = MEMBER(dumper, file, Ehdr, e_shstrndx);
-  if (!count) count = MEMBER(dumper, headers, Shdr, sh_size);
-  if (names == SHN_XINDEX) names = MEMBER(dumper, headers, Shdr, sh_link);
-
-  for (uint64_t i = 0; i < count; i++) {
-    String header = item_of(dumper, headers, i, size);
-    ElfSection section = {.type = (uint32_t)MEMBER(dumper, header, Shdr, sh_type),
-                          .address = MEMBER(dumper, header, Shdr, sh_addr),
-                          .link = (uint32_t)MEMBER(dumper, header, Shdr, sh_link),
-                          .info = (uint32_t)MEMBER(dumper, header, Shdr, sh_info)};
-    if (section.type != SHT_NULL && section.type != SHT_NOBITS)
-      section.bytes =
-          slice(dumper, file, MEMBER(dumper, header, Shdr, sh_offset), MEMBER(dumper, header, Shdr, sh_size));
-    VEC_PUSH(dumper->arena, &dumper->sections, section);
-  }
-  for (uint32_t i = 0; i < count; i++) {
-    ElfSection *section = section_at(dumper, i);
-    section->name = string_at(dumper, names, MEMBER(dumper, item_of(dumper, headers, i, size), Shdr, sh_name));
-    if ((section->type == SHT_REL || section->type == SHT_RELA) && !dumper->is_linked)
-      section_at(dumper, section->info)->companion = i;
-    if (section->type == SHT_SYMTAB_SHNDX) section_at(dumper, section->link)->companion = i;
-  }
-}
-
-static Address symbol_address(const Dumper *dumper, const ElfSection *symbols, uint64_t index) {
-  String symbol = item_of(dumper, symbols->bytes, index, SIZE_OF(dumper, Sym));
-  Address address = {dumper->is_linked ? 0 : MEMBER(dumper, symbol, Sym, st_shndx),
-                     MEMBER(dumper, symbol, Sym, st_value)};
-  if (address.section == SHN_XINDEX)
-    address.section = read_integer(dumper, section_at(dumper, symbols->companion)->bytes, index * 4, 4);
-  return address;
+static Address symbol_address(const ObjectFile *file, SymbolId id) {
+  const Symbol *symbol = &file->symbols.items[id];
+  return (Address){file->is_linked ? 0 : symbol->section, symbol->value};
 }
 
 static int compare_integers(uint64_t a, uint64_t b) { return a < b ? -1 : a > b; }
@@ -154,15 +61,11 @@ static int compare_functions(const void *a, const void *b) {
 }
 
 static void read_functions(Dumper *dumper) {
-  const ElfSection *symbols = NULL;
-  VEC_FOR_EACH (section, &dumper->sections)
-    if (section->type == SHT_SYMTAB || (section->type == SHT_DYNSYM && !symbols)) symbols = section;
-  for (uint32_t i = 0; symbols && i < symbols->bytes.length / SIZE_OF(dumper, Sym); i++) {
-    String symbol = item_of(dumper, symbols->bytes, i, SIZE_OF(dumper, Sym));
-    if (ELF64_ST_TYPE(MEMBER(dumper, symbol, Sym, st_info)) != STT_FUNC || !MEMBER(dumper, symbol, Sym, st_shndx))
-      continue;
-    String name = string_at(dumper, symbols->link, MEMBER(dumper, symbol, Sym, st_name));
-    VEC_PUSH(dumper->arena, &dumper->functions, (FunctionSymbol){symbol_address(dumper, symbols, i), name, i});
+  const ObjectFile *file = dumper->file;
+  for (SymbolId id = 1; id < file->symbols.count; id++) {
+    const Symbol *symbol = &file->symbols.items[id];
+    if (symbol->type == SYMBOL_FUNCTION && symbol->section)
+      VEC_PUSH(dumper->arena, &dumper->functions, (FunctionSymbol){symbol_address(file, id), symbol->name, id});
   }
   if (dumper->functions.count)
     qsort(dumper->functions.items, dumper->functions.count, sizeof(FunctionSymbol), compare_functions);
@@ -172,27 +75,18 @@ static int compare_fixups(const void *a, const void *b) {
   return compare_integers(((const Fixup *)a)->field, ((const Fixup *)b)->field);
 }
 
-static void add_fixups(const Dumper *dumper, const ElfSection *section, const ElfSection *table, FixupVec *fixups) {
-  size_t size = table->type == SHT_RELA ? SIZE_OF(dumper, Rela) : SIZE_OF(dumper, Rel);
-  for (size_t i = 0; i < table->bytes.length / size; i++) {
-    String item = item_of(dumper, table->bytes, i, size);
-    Fixup fixup = {.field = MEMBER(dumper, item, Rel, r_offset) - section->address};
-    if (fixup.field >= section->bytes.length) continue;
-    uint64_t symbol = MEMBER(dumper, item, Rel, r_info) >> (dumper->is_wide ? 32 : 8);
-    if (symbol) fixup.target = symbol_address(dumper, section_at(dumper, table->link), symbol);
-    fixup.target.offset += table->type == SHT_RELA ? MEMBER(dumper, item, Rela, r_addend)
-                                                   : read_integer(dumper, section->bytes, fixup.field, 4);
-    VEC_PUSH(dumper->arena, fixups, fixup);
-  }
-}
-
 /* Where the relocations of a section point, by field. */
-static FixupVec read_fixups(const Dumper *dumper, const ElfSection *section) {
+static FixupVec read_fixups(const Dumper *dumper, const FileSection *section) {
   FixupVec fixups = {0};
-  if (section->companion) add_fixups(dumper, section, section_at(dumper, section->companion), &fixups);
-  for (uint32_t i = 0; dumper->is_linked && i < dumper->sections.count; i++) {
-    const ElfSection *table = section_at(dumper, i);
-    if (table->type == SHT_REL || table->type == SHT_RELA) add_fixups(dumper, section, table, &fixups);
+  const ObjectFile *file = dumper->file;
+  VEC_FOR_EACH (relocation, file->is_linked ? &file->load_relocations : &section->relocations) {
+    Fixup fixup = {relocation->offset - section->address, symbol_address(file, relocation->symbol)};
+    if (fixup.field >= section->bytes.length) continue;
+    uint32_t in_field = 0;
+    if (file->has_addends_in_fields)
+      memcpy(&in_field, rest_of(dumper, section->bytes, fixup.field, sizeof in_field).bytes, sizeof in_field);
+    fixup.target.offset += (uint64_t)relocation->addend + in_field;
+    VEC_PUSH(dumper->arena, &fixups, fixup);
   }
   if (fixups.count) qsort(fixups.items, fixups.count, sizeof(Fixup), compare_fixups);
   return fixups;
@@ -222,8 +116,8 @@ static const FunctionSymbol *function_at(const Dumper *dumper, Address address) 
 /* ---- Printing ---- */
 
 static void print_register(const Dumper *dumper, unsigned dwarf) {
-  for (const RegisterRun *run = register_runs; run < register_runs + COUNT_OF(register_runs); run++) {
-    if (run->machine != dumper->machine || dwarf - run->first >= run->count) continue;
+  for (const RegisterRun *run = dumper->registers; run && run->count; run++) {
+    if (dwarf - run->first >= run->count) continue;
     if (run->names)
       buffer_print(dumper->out, run->names[dwarf - run->first]);
     else
@@ -314,15 +208,14 @@ static void print_llvm_table(Dumper *dumper, const MapTable *table, const FixupV
   }
 }
 
-static void print_llvm_section(Dumper *dumper, const ElfSection *section) {
+static void print_llvm_section(Dumper *dumper, const FileSection *section) {
   FixupVec fixups = read_fixups(dumper, section);
   for (size_t start = 0; start < section->bytes.length;) {
     if (!section->bytes.bytes[start]) {
       start++; /* The linker's padding. */
       continue;
     }
-    MapTable table =
-        map_open(MAP_LLVM, slice(dumper, section->bytes, start, section->bytes.length - start), dumper->arena);
+    MapTable table = map_open(MAP_LLVM, rest_of(dumper, section->bytes, start, 1), dumper->arena);
     print_llvm_table(dumper, &table, &fixups, start);
     start += table.bytes.length;
   }
@@ -360,20 +253,20 @@ static void print_compact_table(Dumper *dumper, const MapTable *table, Address c
 }
 
 static String bytes_from(const Dumper *dumper, Address address) {
-  const ElfSection *holder = section_at(dumper, address.section);
-  for (uint32_t i = 0; dumper->is_linked && i < dumper->sections.count; i++) {
-    const ElfSection *section = section_at(dumper, i);
-    if (section->address && address.offset - section->address < section->bytes.length) holder = section;
-  }
-  uint64_t start = address.offset - holder->address;
-  return slice(dumper, holder->bytes, start, holder->bytes.length - MIN(start, holder->bytes.length));
+  const ObjectFile *file = dumper->file;
+  if (address.section >= file->sections.count) fail(dumper);
+  const FileSection *holder = &file->sections.items[address.section];
+  VEC_FOR_EACH (section, &file->sections)
+    if (file->is_linked && section->address && address.offset - section->address < section->bytes.length)
+      holder = section;
+  return rest_of(dumper, holder->bytes, address.offset - holder->address, 1);
 }
 
-static void print_compact_section(Dumper *dumper, const ElfSection *section) {
+static void print_compact_section(Dumper *dumper, const FileSection *section) {
   FixupVec fixups = read_fixups(dumper, section);
   for (size_t start = 0; start < section->bytes.length; start += sizeof(CompactNote)) {
     CompactNote note;
-    memcpy(&note, slice(dumper, section->bytes, start, sizeof note).bytes, sizeof note);
+    memcpy(&note, rest_of(dumper, section->bytes, start, sizeof note).bytes, sizeof note);
     if (note.type != COMPACT_NOTE_TYPE) fail(dumper);
     uint64_t code = start + offsetof(CompactNote, code), data = start + offsetof(CompactNote, table);
     Address table_address = relocated(&fixups, data, section->address + data + (uint64_t)note.table);
@@ -382,19 +275,13 @@ static void print_compact_section(Dumper *dumper, const ElfSection *section) {
   }
 }
 
-void map_dump(Buffer *out, String file, Arena *scratch) {
-  if (file.length < EI_NIDENT || !string_starts_with(file, STRING(ELFMAG)))
-    trap_reject(scratch->trap, NO_POSITION, "not an ELF file");
-  if (file.bytes[EI_DATA] != ELFDATA2LSB) trap_reject(scratch->trap, NO_POSITION, "not a little-endian ELF file");
-  Dumper dumper = {.out = out, .arena = scratch, .file = file, .is_wide = file.bytes[EI_CLASS] == ELFCLASS64};
-  dumper.is_linked = MEMBER(&dumper, file, Ehdr, e_type) != ET_REL;
-  dumper.machine = (uint16_t)MEMBER(&dumper, file, Ehdr, e_machine);
-  read_sections(&dumper);
+void map_dump(Buffer *out, const ObjectFile *file, const RegisterRun *registers, Arena *scratch) {
+  Dumper dumper = {.out = out, .arena = scratch, .file = file, .registers = registers};
   read_functions(&dumper);
   size_t start = out->size;
-  VEC_FOR_EACH (section, &dumper.sections) {
-    if (string_equal(section->name, STRING(MAP_LLVM_SECTION))) print_llvm_section(&dumper, section);
-    if (string_equal(section->name, STRING(MAP_NOTE_SECTION))) print_compact_section(&dumper, section);
+  VEC_FOR_EACH (section, &file->sections) {
+    if (string_equal(section->key.name, STRING(MAP_LLVM_SECTION))) print_llvm_section(&dumper, section);
+    if (string_equal(section->key.name, STRING(MAP_NOTE_SECTION))) print_compact_section(&dumper, section);
   }
   if (out->size == start) buffer_print(out, "no maps\n");
 }

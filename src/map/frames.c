@@ -41,13 +41,9 @@ static void append_address(Object *object, SectionId section, const PlacedFrames
 
 /* ---- OCaml ---- */
 
-static SectionId text_of(Object *object) {
-  return object_section(object, (SectionKey){.name = STRING(".text"), .flags = SHF_ALLOC | SHF_EXECINSTR});
-}
+static SectionId text_of(Object *object) { return object_place(object, (SectionRequest){.role = ROLE_CODE}); }
 
-static SectionId data_of(Object *object) {
-  return object_section(object, (SectionKey){.name = STRING(".data"), .flags = SHF_ALLOC | SHF_WRITE});
-}
+static SectionId data_of(Object *object) { return object_place(object, (SectionRequest){.role = ROLE_VARIABLES}); }
 
 static bool uses_ocaml(const Object *object) {
   VEC_FOR_EACH (global, &object->module->globals)
@@ -65,7 +61,7 @@ static void mark_end(Object *object, SectionId section, const char *suffix) {
   buffer_printf(&name, "__%s", suffix);
   SymbolId symbol =
       object_define_local(object, buffer_string(&name), section, object_section_at(object, section)->size);
-  object_symbol_at(object, symbol)->binding = STB_GLOBAL;
+  object_symbol_at(object, symbol)->binding = SYMBOL_GLOBAL;
 }
 
 void map_begin_frames(Object *object) {

@@ -96,7 +96,7 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
 static void tie_to_map(Object *object, SectionId text, SymbolId map) { object_relocate(object, text, 0, 0, map, 0); }
 
 static SectionId llvm_section(Object *object, GroupId group) {
-  uint64_t flags = SHF_ALLOC | SHF_WRITE | SHF_GNU_RETAIN;
+  uint32_t flags = SECTION_LOADED | SECTION_WRITABLE | SECTION_RETAINED;
   return object_section(object, (SectionKey){.name = STRING(MAP_LLVM_SECTION), .flags = flags, .group = group});
 }
 
@@ -120,7 +120,7 @@ static void write_compact_table(Object *object, const CompactTable *table) {
   Buffer bytes = {.arena = object->arena};
   map_join_compact(&bytes, table->functions.items, table->functions.count, object->arena);
   SectionKey key = {.name = STRING(MAP_COMPACT_SECTION),
-                    .flags = SHF_ALLOC,
+                    .flags = SECTION_LOADED,
                     .group = object_section_at(object, table->text)->key.group,
                     .link = table->text};
   SectionId data = object_section(object, key);
@@ -128,7 +128,7 @@ static void write_compact_table(Object *object, const CompactTable *table) {
 
   static const CompactNote note = COMPACT_NOTE_START;
   key.name = STRING(MAP_NOTE_SECTION);
-  key.type = SHT_NOTE;
+  key.type = SECTION_NOTES;
   SectionId index = object_section(object, key);
   object_append(object, index, &note, sizeof note, _Alignof(CompactNote));
   unsigned relative = object->target->relative32;

@@ -11,7 +11,7 @@
 #ifndef BELAY_MAP_MAP_H
 #define BELAY_MAP_MAP_H
 
-#include "object/object.h"
+#include "section/format.h"
 
 #define MAP_LLVM_SECTION ".llvm_stackmaps"
 #define MAP_COMPACT_SECTION ".belay_gcmap"
@@ -34,8 +34,8 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
 void map_finish(MapWriter *writer);
 void map_follow_data(MapWriter *writer); /* Once the module's variables are in: frame tables come after them. */
 
-/* Prints the maps of an ELF object, executable or shared library. Raises an error on the arena's trap, with no
- * position, if the file is not one or is damaged. */
-void map_dump(Buffer *out, String file, Arena *scratch);
+/* Prints the maps of an object, executable or shared library. Raises an error on the arena's trap, with no
+ * position, if they are damaged. `registers` names those of its architecture, and may be NULL. */
+void map_dump(Buffer *out, const ObjectFile *file, const RegisterRun *registers, Arena *scratch);
 
 #endif

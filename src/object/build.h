@@ -10,12 +10,9 @@
 #ifndef BELAY_OBJECT_BUILD_H
 #define BELAY_OBJECT_BUILD_H
 
-#include "object/object.h"
+#include "section/object.h"
 
 typedef struct CompiledFunction CompiledFunction;
-
-/* Whether the module's definition of a global belongs in its object. */
-bool object_defines(const IrGlobal *global);
 
 /* On any thread. `keep` must live as long as the object. */
 const CompiledFunction *object_condense(const MachineCode *code, const ObjectTarget *target, Arena *keep,

@@ -3,6 +3,7 @@
 #define BELAY_OBJECT_BUILDER_H
 
 #include "object/build.h"
+#include "section/format.h"
 
 /* `plus` - `minus` + `addend`. Either symbol may be 0. */
 typedef struct SymbolicValue {
@@ -30,7 +31,6 @@ typedef struct ObjectBuilder {
   VEC(Difference) differences;
   Table common_entries; /* From a personality's pointer to its entry's offset in .eh_frame. */
   SectionId call_frames;
-  Buffer name; /* For composing one. */
 } ObjectBuilder;
 
 /* ---- Where things go: placement.c ---- */
@@ -40,7 +40,7 @@ SectionId place_variable(Object *object, const IrGlobal *variable, uint32_t alig
 SectionId place_pool_constant(Object *object, uint32_t size);
 
 /* A read-only section for a function's tables, which the linker can drop if it can drop the function. */
-SectionId place_beside(Object *object, const PlacedFunction *function, const char *name);
+SectionId place_beside(Object *object, const PlacedFunction *function, SectionRole role);
 
 /* ---- Constants as bytes: data.c ---- */
 
@@ -60,37 +60,6 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol);
 
 /* function.c: fills in the calls that no linker could change, and drops their relocations. */
 void resolve_local_calls(Object *object);
-
-/* notes.c: the sections that tell the linker and the loader about the object as a whole. */
-void notes_add(Object *object, uint64_t features);
-
-/* ---- Exception tables: exception_table.c ---- */
-
-typedef struct TypeReference {
-  uint32_t offset;
-  const IrGlobal *type_info;
-} TypeReference;
-
-typedef struct ExceptionTable {
-  const IrGlobal *personality; /* NULL if the function needs no table. */
-  Buffer bytes;
-  VEC(TypeReference) types;
-} ExceptionTable;
-
-ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);
-
-/* Returns its offset. */
-uint64_t exception_table_append(Object *object, SectionId section, const ExceptionTable *table);
-
-/* ---- Unwind tables: call_frame.c for DWARF's, ehabi.c for ARM's ---- */
-
-enum { ENCODING_RELATIVE = 0x1b, ENCODING_INDIRECT_RELATIVE = 0x9b }; /* DW_EH_PE_pcrel | sdata4, and | indirect */
-
-/* The description is what `add` takes. It is empty for a function that nothing unwinds through. */
-Buffer call_frame_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
-void call_frame_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
-Buffer ehabi_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
-void ehabi_add(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
 
 /* A table's value for a symbol, as table_enter gives it. */
 static inline uint32_t *enter_symbol(Object *object, Table *table, SymbolId symbol) {

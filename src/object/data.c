@@ -45,11 +45,7 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   Table *pointers = &object->builder->pointers;
   SymbolId *label = enter_symbol(object, pointers, symbol);
   if (*label != TABLE_ABSENT) return *label;
-  /* Each has its own section: GNU ld takes two personalities for the same if they differ only by an addend. */
-  Buffer *name = &object->builder->name;
-  name->size = 0;
-  buffer_printf(name, ".data.rel.ro.DW.ref.%u", pointers->count);
-  SectionId section = object_section(object, (SectionKey){buffer_string(name), .flags = SHF_ALLOC | SHF_WRITE});
+  SectionId section = object_place(object, (SectionRequest){ROLE_POINTER, .number = pointers->count});
   return *label = object_label(object, section, data_append_pointer(object, section, symbol));
 }
 
@@ -138,7 +134,7 @@ static SymbolId stub_for(Object *object, SymbolId function) {
   const ObjectTarget *target = object->target;
   SymbolId *label = enter_symbol(object, &object->builder->stubs, function);
   if (*label != TABLE_ABSENT) return *label;
-  SectionId section = object_section(object, (SectionKey){STRING(".text.stubs"), .flags = SHF_ALLOC | SHF_EXECINSTR});
+  SectionId section = object_place(object, (SectionRequest){.role = ROLE_STUBS});
   uint64_t offset = object_append(object, section, arena_copy(object->arena, &target->jump_word, 4), 4, 4);
   object_relocate(object, section, offset, target->jump, function, target->jump_addend);
   return *label = object_label(object, section, offset);
@@ -148,7 +144,7 @@ static void resolve_difference(Object *object, const Difference *difference) {
   SymbolicValue value = difference->value;
   const Symbol *plus = object_symbol_at(object, value.plus), *minus = object_symbol_at(object, value.minus);
   uint64_t addend = (uint64_t)value.addend - minus->value;
-  bool is_fixed = plus->section && plus->section != SECTION_COMMON && plus->binding != STB_WEAK;
+  bool is_fixed = plus->section && plus->section != SECTION_COMMON && plus->binding != SYMBOL_WEAK;
   if (plus == minus || (plus->section == minus->section && is_fixed)) {
     addend += plus->value;
     memcpy(difference->field, &addend, difference->size);
@@ -220,7 +216,7 @@ static void skip_to(Object *object, SectionId section, uint64_t offset) {
 uint64_t data_append(Object *object, SectionId section, const IrConstant *constant, uint32_t alignment) {
   const IrType *type = constant->type;
   if (constant->kind == IR_CONSTANT_ZERO || constant->kind == IR_CONSTANT_UNDEF ||
-      object_section_at(object, section)->key.type == SHT_NOBITS)
+      object_section_at(object, section)->key.type == SECTION_ZEROS)
     return object_append(object, section, NULL, type->size, alignment);
   if (constant->kind == IR_CONSTANT_DATA && type->kind == IR_TYPE_ARRAY)
     return object_append(object, section, constant->data, type->size, alignment);

@@ -1,6 +1,7 @@
 /* A function's way into an object: its code, constants, jump tables and unwind tables. */
 #include "emit/emit.h"
 #include "object/builder.h"
+#include "object/unwind/unwind.h"
 
 typedef struct CompiledTable {
   const uint32_t *targets;
@@ -67,8 +68,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
   if (needs_unwind_table(code, global)) {
     function->exceptions = exception_table_build(code, target, keep, scratch);
     bool has_table = function->exceptions.personality;
-    Buffer description =
-        (target->describe_frame ? ehabi_describe : call_frame_describe)(code, target, has_table, scratch);
+    Buffer description = target->unwind->describe(code, target, has_table, scratch);
     function->unwind_description =
         (Buffer){.bytes = KEEP(keep, description.bytes, description.size), .size = description.size};
   }
@@ -117,7 +117,7 @@ static SymbolId add_pool_constant(Object *object, const CompiledFunction *functi
 static SymbolId add_jump_table(Object *object, const CompiledFunction *function, const PlacedFunction *placed,
                                uint32_t index) {
   const CompiledTable *table = &function->tables[index];
-  SectionId section = keeps_data_close(object) ? placed->section : place_beside(object, placed, ".rodata");
+  SectionId section = keeps_data_close(object) ? placed->section : place_beside(object, placed, ROLE_CONSTANTS);
   uint64_t offset = object_append(object, section, ARENA_ZEROED(object->arena, uint32_t, table->count),
                                   4 * (uint64_t)table->count, 4);
   for (int64_t i = 0; i < table->count; i++)
@@ -166,7 +166,7 @@ static void add_relocations(Object *object, const CompiledFunction *function, Pl
     default: break;
     }
     if (target->relocation_traits(relocation->type) & RELOCATION_IS_TLS && relocation->symbol == MIR_GLOBAL)
-      object_symbol_at(object, symbol)->type = STT_TLS;
+      object_symbol_at(object, symbol)->type = SYMBOL_THREAD_LOCAL;
     object_relocate(object, placed->section, placed->offset + relocation->offset, relocation->type, symbol,
                     relocation->addend);
   }
@@ -183,9 +183,8 @@ static void add_nops(Object *object, SectionId section, uint32_t count) {
 
 /* Tracers find the patchable no-ops through this list. */
 static void list_patch_site(Object *object, const PlacedFunction *placed, uint64_t offset) {
-  SectionKey key = {STRING("__patchable_function_entries"), SHF_ALLOC | SHF_WRITE, .group = placed->group,
-                    .link = placed->section};
-  data_append_pointer(object, object_section(object, key), object_label(object, placed->section, offset));
+  SectionRequest request = {ROLE_PATCH_SITES, .group = placed->group, .link = placed->section};
+  data_append_pointer(object, object_place(object, request), object_label(object, placed->section, offset));
 }
 
 /* Prefix data and no-ops come before the function's symbol, and prologue data between that and its code. */
@@ -211,7 +210,7 @@ static void add_code(Object *object, const CompiledFunction *function, PlacedFun
   symbol->section = id;
   symbol->value = entry;
   symbol->size = placed->offset + placed->size - entry;
-  symbol->type = STT_FUNC;
+  symbol->type = SYMBOL_FUNCTION;
 
   for (uint32_t address_id = 1; address_id <= global->block_address_count; address_id++) {
     SymbolId label = data_block_label(object, global, address_id);
@@ -230,15 +229,14 @@ const PlacedFunction *object_add_function(Object *object, const CompiledFunction
                              .listing = function->listing};
   add_code(object, function, placed);
   add_relocations(object, function, placed);
-  (object->target->describe_frame ? ehabi_add : call_frame_add)(object, placed, function->unwind_description,
-                                                                &function->exceptions);
+  object->target->unwind->add(object, placed, function->unwind_description, &function->exceptions);
   return placed;
 }
 
 static bool resolve_call(const Object *object, SectionId section, const Piece *piece, const Relocation *call) {
   const Symbol *callee = object_symbol_at(object, call->symbol);
-  if (callee->section != section || callee->binding != STB_LOCAL || callee->type != STT_FUNC || !piece->function ||
-      call->offset - piece->offset >= piece->size ||
+  if (callee->section != section || callee->binding != SYMBOL_LOCAL || callee->type != SYMBOL_FUNCTION ||
+      !piece->function || call->offset - piece->offset >= piece->size ||
       !(object->target->relocation_traits(call->type) & RELOCATION_IS_CALL))
     return false;
   uint8_t *field = (uint8_t *)piece->bytes + (call->offset - piece->offset), original[4];
@@ -251,7 +249,7 @@ static bool resolve_call(const Object *object, SectionId section, const Piece *p
 void resolve_local_calls(Object *object) {
   for (SectionId id = 1; id < object->sections.count; id++) {
     Section *section = object_section_at(object, id);
-    if (!(section->key.flags & SHF_EXECINSTR) || !section->pieces.count) continue;
+    if (!(section->key.flags & SECTION_EXECUTABLE) || !section->pieces.count) continue;
     const Piece *piece = section->pieces.items;
     uint32_t kept = 0;
     VEC_FOR_EACH (relocation, &section->relocations) {

@@ -2,17 +2,6 @@
 #include "object/builder.h"
 #include "support/bitset.h"
 
-#include <stdio.h>
-
-enum { DEFAULT_PRIORITY = 65535 };
-
-bool object_defines(const IrGlobal *global) {
-  return global->is_defined && global->linkage != IR_LINK_AVAILABLE_EXTERNALLY &&
-         !(global->kind == IR_GLOBAL_VARIABLE && string_starts_with(global->name, STRING("llvm.")) &&
-           global->linkage == IR_LINK_APPENDING) &&
-         !string_equal(global->section, STRING("llvm.metadata"));
-}
-
 /* The items of a list such as llvm.used, or NULL if it has none. */
 static const IrConstant *find_list(Object *object, String name) {
   const IrGlobal *list = ir_find_global(object->module, name);
@@ -28,8 +17,7 @@ void object_begin(Object *object) {
   builder->retained = bitset_new(arena, count);
   builder->block_labels = ARENA_ZEROED(arena, SymbolId, count);
   builder->local_aliases = ARENA_ZEROED(arena, SymbolId, count);
-  builder->name.arena = arena;
-  object_section(object, (SectionKey){STRING(".text"), .flags = SHF_ALLOC | SHF_EXECINSTR});
+  object_place(object, (SectionRequest){.role = ROLE_CODE});
 
   const IrConstant *used = find_list(object, STRING("llvm.used"));
   for (uint64_t i = 0; used && i < used->type->count; i++)
@@ -55,8 +43,8 @@ static void add_variable(Object *object, const IrGlobal *variable) {
   symbol->section = section;
   symbol->value = value;
   symbol->size = section == SECTION_COMMON ? MAX(size, 1) : size;
-  symbol->type = variable->tls_model ? STT_TLS : STT_OBJECT;
-  if (variable->linkage == IR_LINK_COMMON && variable->tls_model) symbol->binding = STB_WEAK;
+  symbol->type = variable->tls_model ? SYMBOL_THREAD_LOCAL : SYMBOL_VARIABLE;
+  if (variable->linkage == IR_LINK_COMMON && variable->tls_model) symbol->binding = SYMBOL_WEAK;
 }
 
 static bool is_alias(const IrGlobal *global) {
@@ -75,7 +63,7 @@ static const IrGlobal *try_alias(Object *object, const IrGlobal *alias) {
   Symbol *symbol = object_symbol_at(object, alias->index + 1);
   symbol->section = value.plus ? base->section : SECTION_ABSOLUTE;
   symbol->value = base->value + (uint64_t)value.addend;
-  symbol->type = alias->kind == IR_GLOBAL_IFUNC ? STT_GNU_IFUNC : base->type;
+  symbol->type = alias->kind == IR_GLOBAL_IFUNC ? SYMBOL_IFUNC : base->type;
   /* As with .set, the size is the aliasee's: GHC gives every alias the type i8. */
   bool has_own_size = alias->value_type->is_sized && (!value.plus || base->is_temporary);
   symbol->size = has_own_size ? alias->value_type->size : base->size;
@@ -111,30 +99,25 @@ static void define_local_aliases(Object *object) {
 }
 
 /* An entry is a priority, a function, and perhaps the global that the function sets up. */
-static void add_constructor(Object *object, const IrConstant *entry, const char *name, uint32_t type) {
+static void add_constructor(Object *object, const IrConstant *entry, SectionRole role) {
   if (entry->kind == IR_CONSTANT_ZERO) return;
   if (entry->kind != IR_CONSTANT_AGGREGATE || entry->type->count < 2 || entry->elements[0]->kind != IR_CONSTANT_BITS ||
       entry->elements[1]->type->kind != IR_TYPE_POINTER)
     trap_reject(object->arena->trap, NO_POSITION, "a constructor or destructor must be { i32, ptr, ptr }");
   if (ir_constant_is_zero(entry->elements[1])) return;
 
-  SectionKey key = {.name = string_of(name), .type = type, .flags = SHF_ALLOC | SHF_WRITE};
+  SectionRequest request = {role, .number = (uint32_t)MIN(ir_constant_word(entry->elements[0], 0), DEFAULT_PRIORITY)};
   if (entry->type->count > 2 && entry->elements[2]->kind == IR_CONSTANT_ADDRESS) {
     const IrGlobal *subject = entry->elements[2]->global;
     if (!object_defines(subject)) return;
-    if (subject->comdat) key.group = subject->comdat->index + 1;
+    if (subject->comdat) request.group = subject->comdat->index + 1;
   }
-  char numbered[32];
-  uint64_t priority = ir_constant_word(entry->elements[0], 0);
-  if (priority < DEFAULT_PRIORITY)
-    key.name = (String){numbered, (size_t)snprintf(numbered, sizeof numbered, "%s.%05u", name, (unsigned)priority)};
-  data_append(object, object_section(object, key), entry->elements[1], object->pointer_size);
+  data_append(object, object_place(object, request), entry->elements[1], object->pointer_size);
 }
 
-static void add_constructors(Object *object, String list_name, const char *section_name, uint32_t type) {
+static void add_constructors(Object *object, String list_name, SectionRole role) {
   const IrConstant *list = find_list(object, list_name);
-  for (uint64_t i = 0; list && i < list->type->count; i++)
-    add_constructor(object, list->elements[i], section_name, type);
+  for (uint64_t i = 0; list && i < list->type->count; i++) add_constructor(object, list->elements[i], role);
 }
 
 /* Those that are associated with another global come last, when it has its section. */
@@ -156,10 +139,10 @@ void object_finish(Object *object, uint64_t features) {
   add_variables(object, true);
   add_aliases(object);
   define_local_aliases(object);
-  add_constructors(object, STRING("llvm.global_ctors"), ".init_array", SHT_INIT_ARRAY);
-  add_constructors(object, STRING("llvm.global_dtors"), ".fini_array", SHT_FINI_ARRAY);
+  add_constructors(object, STRING("llvm.global_ctors"), ROLE_CONSTRUCTORS);
+  add_constructors(object, STRING("llvm.global_dtors"), ROLE_DESTRUCTORS);
   data_resolve_differences(object);
   if (object->options->output == OUTPUT_OBJECT) resolve_local_calls(object);
   object->arena->trap->context = NO_POSITION;
-  notes_add(object, features);
+  object->target->format->finish(object, features);
 }

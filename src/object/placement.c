@@ -1,114 +1,59 @@
-/* Chooses the section of each function, variable and table. */
+/* Says what each function, variable and table needs of its section. The format chooses one that has it. */
 #include "object/builder.h"
 #include "read/metadata.h"
 #include "support/bitset.h"
-
-enum {
-  READ_ONLY = SHF_ALLOC,
-  WRITABLE = SHF_ALLOC | SHF_WRITE,
-  CODE = SHF_ALLOC | SHF_EXECINSTR,
-  THREAD_LOCAL = WRITABLE | SHF_TLS,
-};
-
-typedef struct SectionKind {
-  const char *name;
-  uint32_t type, flags;
-  const char *large_name; /* For variables that are far. */
-  const char *attribute;  /* By which a variable may name another section for this kind. */
-} SectionKind;
-
-enum { KIND_TEXT, KIND_RODATA, KIND_RELRO, KIND_DATA, KIND_BSS, KIND_TDATA, KIND_TBSS };
-
-/* Linkers know these by name, so a section that the module names after one takes its type and flags. */
-static const SectionKind kinds[] = {
-    [KIND_TEXT] = {".text", SHT_PROGBITS, .flags = CODE},
-    [KIND_RODATA] = {".rodata", SHT_PROGBITS, READ_ONLY, ".lrodata", "rodata-section"},
-    [KIND_RELRO] = {".data.rel.ro", SHT_PROGBITS, WRITABLE, ".ldata.rel.ro", "relro-section"},
-    [KIND_DATA] = {".data", SHT_PROGBITS, WRITABLE, ".ldata", "data-section"},
-    [KIND_BSS] = {".bss", SHT_NOBITS, WRITABLE, ".lbss", "bss-section"},
-    [KIND_TDATA] = {".tdata", SHT_PROGBITS, .flags = THREAD_LOCAL},
-    [KIND_TBSS] = {".tbss", SHT_NOBITS, .flags = THREAD_LOCAL},
-    {".init_array", SHT_INIT_ARRAY, .flags = WRITABLE},
-    {".fini_array", SHT_FINI_ARRAY, .flags = WRITABLE},
-    {".preinit_array", SHT_PREINIT_ARRAY, .flags = WRITABLE},
-    {".note", SHT_NOTE, .flags = READ_ONLY},
-};
-
-/* The prefix itself, or the prefix, a dot and anything. */
-static bool is_named_after(String name, const char *prefix) {
-  size_t length = strlen(prefix);
-  return string_starts_with(name, string_of(prefix)) && (name.length == length || name.bytes[length] == '.');
-}
 
 static bool is_retained(const Object *object, const IrGlobal *global) {
   return bitset_has(object->builder->retained, global->index);
 }
 
-/* Whether the linker must be able to keep or drop the global apart from the others. */
-static bool stands_alone(const Object *object, const IrGlobal *global) {
+/* Its name, if the linker must be able to keep or drop the global apart from the others. */
+static String as_owner(const Object *object, const IrGlobal *global) {
   bool asked = global->kind == IR_GLOBAL_FUNCTION ? object->options->function_sections : object->options->data_sections;
-  return asked || global->comdat || is_retained(object, global);
-}
-
-/* The name holds until the next one is composed. */
-static String name_after(Object *object, const char *prefix, const IrGlobal *global) {
-  if (!stands_alone(object, global)) return string_of(prefix);
-  Buffer *name = &object->builder->name;
-  name->size = 0;
-  buffer_print(name, prefix);
-  buffer_put8(name, '.');
-  buffer_put_string(name, object_symbol_at(object, global->index + 1)->name);
-  return buffer_string(name);
+  bool stands_alone = asked || global->comdat || is_retained(object, global);
+  return stands_alone ? object_symbol_at(object, global->index + 1)->name : (String){0};
 }
 
 static SectionId associated_section(Object *object, const IrGlobal *variable) {
   Metadata node = metadata_load_tuple(object->module, variable->associated_node, object->arena);
   if (node.items.count != 1 || node.items.items->kind != VALUE_ADDRESS) return 0; /* An optimizer has removed it. */
-  SectionId section = object_symbol_at(object, node.items.items->global->index + 1)->section;
-  return section < SECTION_ABSOLUTE ? section : 0;
+  const Symbol *symbol = object_symbol_at(object, node.items.items->global->index + 1);
+  return object_is_in_section(symbol) ? symbol->section : 0;
 }
 
-static SectionId place_global(Object *object, const IrGlobal *global, SectionKind kind) {
-  SectionKey key = {.name = global->section, .type = kind.type, .flags = kind.flags};
-  if (global->comdat) key.group = global->comdat->index + 1;
-  if (is_retained(object, global)) key.flags |= SHF_GNU_RETAIN;
-  if (global->is_excluded) key.flags = SHF_EXCLUDE;
-  if (global->associated_node) key.link = associated_section(object, global);
-  const String *chosen = kind.attribute ? ir_string_attribute(global->signature.function, kind.attribute) : NULL;
-  if (!key.name.length && chosen) key.name = *chosen;
-  if (!key.name.length) {
-    bool is_large = global->is_far && kind.large_name && object->target->large_section_flag;
-    if (is_large) key.flags |= object->target->large_section_flag;
-    key.name = name_after(object, is_large ? kind.large_name : kind.name, global);
-    return object_section(object, key);
-  }
-  if (global->section.length) key.type = SHT_PROGBITS;
-  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-    if (!is_named_after(key.name, kinds[i].name)) continue;
-    key.type = kinds[i].type;
-    key.flags |= kinds[i].flags;
-  }
-  if (key.type == SHT_NOBITS && kind.type != SHT_NOBITS &&
-      (global->kind == IR_GLOBAL_FUNCTION ||
-       !(ir_constant_is_zero(global->initializer) || global->initializer->kind == IR_CONSTANT_UNDEF)))
-    trap_reject(object->arena->trap, global->position, "section '%.*s' can hold only zeros", STRING_ARGS(key.name));
-  return object_section(object, key);
+static SectionId place_global(Object *object, const IrGlobal *global, SectionRole role, bool is_zero) {
+  /* By these, a variable may name a section that it goes in only if it turns out to have that role. */
+  static const char *const attributes[ROLE_COUNT] = {[ROLE_CONSTANTS] = "rodata-section",
+                                                     [ROLE_RELOCATED_CONSTANTS] = "relro-section",
+                                                     [ROLE_VARIABLES] = "data-section",
+                                                     [ROLE_ZEROED_VARIABLES] = "bss-section"};
+  SectionRequest request = {role, .name = global->section, .owner = as_owner(object, global)};
+  const String *chosen = attributes[role] ? ir_string_attribute(global->signature.function, attributes[role]) : NULL;
+  if (!request.name.length && chosen) request.name = *chosen;
+  if (global->comdat) request.group = global->comdat->index + 1;
+  if (global->associated_node) request.link = associated_section(object, global);
+  if (is_retained(object, global)) request.flags |= SECTION_RETAINED;
+  if (global->is_excluded) request.flags |= SECTION_EXCLUDED;
+  if (global->is_far) request.flags |= SECTION_LARGE;
+
+  SectionId section = object_place(object, request);
+  const SectionKey *key = &object_section_at(object, section)->key;
+  if (key->type == SECTION_ZEROS && !is_zero)
+    trap_reject(object->arena->trap, global->position, "section '%.*s' can hold only zeros", STRING_ARGS(key->name));
+  return section;
 }
 
 SectionId place_function(Object *object, const IrGlobal *function) {
-  return place_global(object, function, kinds[KIND_TEXT]);
+  return place_global(object, function, ROLE_CODE, false);
 }
 
-SectionId place_beside(Object *object, const PlacedFunction *function, const char *name) {
-  String own_name = name_after(object, name, function->global);
-  return object_section(object, (SectionKey){.name = own_name, .flags = READ_ONLY, .group = function->group});
+SectionId place_beside(Object *object, const PlacedFunction *function, SectionRole role) {
+  return object_place(object,
+                      (SectionRequest){role, .owner = as_owner(object, function->global), .group = function->group});
 }
 
 SectionId place_pool_constant(Object *object, uint32_t size) {
-  static const char *const names[] = {".rodata.cst1", ".rodata.cst2",  ".rodata.cst4",
-                                      ".rodata.cst8", ".rodata.cst16", ".rodata.cst32"};
-  String name = string_of(names[highest_bit(size)]);
-  return object_section(object, (SectionKey){.name = name, .flags = READ_ONLY | SHF_MERGE, .entry_size = size});
+  return object_place(object, (SectionRequest){ROLE_LITERALS, .number = size});
 }
 
 static bool is_c_string(const IrConstant *constant) {
@@ -126,22 +71,24 @@ static SectionId place_mergeable(Object *object, const IrGlobal *variable, uint3
     return 0;
   uint64_t size = variable->value_type->size;
   if (alignment == 1 && is_c_string(variable->initializer))
-    return object_section(
-        object, (SectionKey){STRING(".rodata.str1.1"), .flags = READ_ONLY | SHF_MERGE | SHF_STRINGS, .entry_size = 1});
+    return object_place(object, (SectionRequest){.role = ROLE_STRINGS});
   if (is_power_of_two(size) && size >= 4 && size <= 32 && alignment <= size)
     return place_pool_constant(object, (uint32_t)size);
   return 0;
 }
 
+static SectionRole variable_role(const IrGlobal *variable, bool is_zero) {
+  bool takes_no_room = is_zero && !variable->section.length; /* Others in a named section may not be zero. */
+  if (variable->tls_model) return takes_no_room ? ROLE_ZEROED_THREAD_VARIABLES : ROLE_THREAD_VARIABLES;
+  if (!variable->is_constant) return takes_no_room ? ROLE_ZEROED_VARIABLES : ROLE_VARIABLES;
+  /* Even code that is not position-independent may name something in a shared library. */
+  return data_holds_address(variable->initializer) ? ROLE_RELOCATED_CONSTANTS : ROLE_CONSTANTS;
+}
+
 SectionId place_variable(Object *object, const IrGlobal *variable, uint32_t alignment) {
-  const IrConstant *value = variable->initializer;
-  if (variable->is_constant && !variable->tls_model) {
-    SectionId mergeable = place_mergeable(object, variable, alignment);
-    if (mergeable) return mergeable;
-    /* Even code that is not position-independent may name something in a shared library. */
-    return place_global(object, variable, kinds[data_holds_address(value) ? KIND_RELRO : KIND_RODATA]);
-  }
-  bool is_zero = value->kind == IR_CONSTANT_UNDEF || ir_constant_is_zero(value);
-  if (variable->tls_model) return place_global(object, variable, kinds[is_zero ? KIND_TBSS : KIND_TDATA]);
-  return place_global(object, variable, kinds[is_zero ? KIND_BSS : KIND_DATA]);
+  SectionId mergeable =
+      variable->is_constant && !variable->tls_model ? place_mergeable(object, variable, alignment) : 0;
+  if (mergeable) return mergeable;
+  bool is_zero = variable->initializer->kind == IR_CONSTANT_UNDEF || ir_constant_is_zero(variable->initializer);
+  return place_global(object, variable, variable_role(variable, is_zero), is_zero);
 }

@@ -5,7 +5,8 @@
 #include "lower/asm/target.h"
 #include "lower/intrinsics/target.h"
 #include "mir/target.h"
-#include "object/target.h"
+#include "object/elf/elf.h"
+#include "object/unwind/unwind.h"
 
 /* A target with the features of one function. */
 typedef struct Machine {

@@ -47,7 +47,7 @@ static void compile(const char *triple, File *file) {
 
 static bool try_dump(String file, Arena *arena) {
   if (TRAP_CAUGHT(arena->trap)) return false;
-  map_dump(&(Buffer){.arena = arena}, file, arena);
+  driver_dump_maps(&(Buffer){.arena = arena}, file, arena);
   return true;
 }
 

@@ -29,29 +29,30 @@ static _Noreturn void reject_input(Trap *trap, const char *messages, String inpu
               blamed ? "this inline assembly" : "the module's assembly", (int)strcspn(message, "\n"), message);
 }
 
-static void take_code(AsmOutput *output, const ListedVec *listed) {
-  for (uint32_t header = 1; header < output->header_count; header++) {
-    String name = output_section_name(output, header);
+static void take_code(const ObjectFile *file, const ListedVec *listed, Trap *trap) {
+  for (SectionId id = 1; id < file->sections.count; id++) {
+    const FileSection *section = &file->sections.items[id];
+    String name = section->key.name;
     if (!string_starts_with(name, STRING(STATEMENT_PREFIX))) continue;
     bool has_marks = string_starts_with(name, STRING(MARKS_PREFIX));
     unsigned long index = strtoul(name.bytes + strlen(has_marks ? MARKS_PREFIX : STATEMENT_PREFIX), NULL, 10);
     if (index >= listed->count) continue;
     AsmStatement *statement = listed->items[index].statement;
     if (has_marks) {
-      statement->frame_marks = output_contents(output, header);
+      statement->frame_marks = section->bytes;
       continue;
     }
-    statement->code = output_contents(output, header);
-    statement->alignment = (uint32_t)output->headers[header].sh_addralign;
-    statement->section = header;
+    statement->code = section->bytes;
+    statement->alignment = section->alignment;
+    statement->section = id;
   }
   VEC_FOR_EACH (item, listed)
     if (!item->statement->section)
-      trap_reject(output->trap, item->statement->position, "the assembler never reached this inline assembly");
+      trap_reject(trap, item->statement->position, "the assembler never reached this inline assembly");
 }
 
-AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const char *program,
-                        AsmFunction *const *functions, uint32_t count, Arena *arena) {
+AssemblerOutput *assembler_run(const IrModule *module, const AsmTarget *target, const ObjectFormat *format,
+                               const char *program, AsmFunction *const *functions, uint32_t count, Arena *arena) {
   Buffer input = {.arena = arena}, own = input;
   ListedVec listed = {0};
   buffer_print(&input, target->preamble);
@@ -85,7 +86,10 @@ AsmOutput *asm_assemble(const IrModule *module, const AsmTarget *target, const c
                "install GNU binutils for the target, or name the assembler with --assembler",
                program, strerror(run.problem));
   if (!run.has_succeeded) reject_input(arena->trap, run.messages.bytes, buffer_string(&input), &listed);
-  AsmOutput *output = output_open(run.output, arena);
-  take_code(output, &listed);
+  const ObjectFile *file = format->read(run.output, ERROR_SYSTEM, arena);
+  if (!file || file->is_linked) assembler_reject_output(arena->trap, format);
+  take_code(file, &listed, arena->trap);
+  AssemblerOutput *output = ARENA_NEW(arena, AssemblerOutput);
+  *output = (AssemblerOutput){file, ARENA_ZEROED(arena, Placement, file->sections.count)};
   return output;
 }

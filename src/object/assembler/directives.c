@@ -1,7 +1,6 @@
 /* The lines of module assembly that only concern symbols. They are applied here and not by the assembler, which
  * never sees the symbols that the IR defines. */
 #include "object/assembler/output.h"
-#include "object/build.h"
 
 typedef enum DirectiveKind {
   DIRECTIVE_NONE, /* A blank line. */
@@ -23,17 +22,19 @@ static const struct {
   DirectiveKind kind;
   uint8_t value;
 } words[] = {
-    {".globl", DIRECTIVE_BINDING, STB_GLOBAL},
-    {".global", DIRECTIVE_BINDING, STB_GLOBAL},
-    {".weak", DIRECTIVE_BINDING, STB_WEAK},
-    {".local", DIRECTIVE_BINDING, STB_LOCAL},
-    {".hidden", DIRECTIVE_VISIBILITY, STV_HIDDEN},
-    {".protected", DIRECTIVE_VISIBILITY, STV_PROTECTED},
-    {".internal", DIRECTIVE_VISIBILITY, STV_INTERNAL},
+    {".globl", DIRECTIVE_BINDING, SYMBOL_GLOBAL},
+    {".global", DIRECTIVE_BINDING, SYMBOL_GLOBAL},
+    {".weak", DIRECTIVE_BINDING, SYMBOL_WEAK},
+    {".local", DIRECTIVE_BINDING, SYMBOL_LOCAL},
+    {".hidden", DIRECTIVE_VISIBILITY, SYMBOL_HIDDEN},
+    {".protected", DIRECTIVE_VISIBILITY, SYMBOL_PROTECTED},
+    {".internal", DIRECTIVE_VISIBILITY, SYMBOL_INTERNAL},
     {".set", DIRECTIVE_ALIAS, 0},
     {".equ", DIRECTIVE_ALIAS, 0},
     {".symver", DIRECTIVE_VERSION, 0},
 };
+
+static bool names_two_symbols(DirectiveKind kind) { return kind == DIRECTIVE_ALIAS || kind == DIRECTIVE_VERSION; }
 
 static void skip(String *text, const char *characters) {
   while (text->length && *text->bytes && strchr(characters, *text->bytes))
@@ -79,7 +80,7 @@ static Directive take_directive(const IrModule *module, String *text) {
 
   for (size_t i = 0; count && (!rest.length || *rest.bytes == ';') && i < COUNT_OF(words); i++) {
     DirectiveKind kind = words[i].kind;
-    if (!string_equal(word, string_of(words[i].word)) || (kind >= DIRECTIVE_ALIAS && count != 2)) continue;
+    if (!string_equal(word, string_of(words[i].word)) || (names_two_symbols(kind) && count != 2)) continue;
     if (kind == DIRECTIVE_ALIAS && !is_defined_in_ir(module, second)) continue;
     if (kind == DIRECTIVE_VERSION && !ir_find_global(module, first)) continue;
     directive = (Directive){kind,
@@ -92,7 +93,7 @@ static Directive take_directive(const IrModule *module, String *text) {
   return directive;
 }
 
-bool asm_module_needs_assembler(const IrModule *module) {
+bool assembler_is_needed(const IrModule *module) {
   for (String text = module->assembly; text.length;)
     if (take_directive(module, &text).kind == DIRECTIVE_OTHER) return true;
   return false;
@@ -101,7 +102,7 @@ bool asm_module_needs_assembler(const IrModule *module) {
 void directives_print_rest(Buffer *out, const IrModule *module) {
   for (String text = module->assembly; text.length;) {
     Directive directive = take_directive(module, &text);
-    if (directive.kind < DIRECTIVE_ALIAS) buffer_put_string(out, directive.line);
+    if (!names_two_symbols(directive.kind)) buffer_put_string(out, directive.line);
     buffer_put8(out, '\n');
   }
 }
@@ -143,13 +144,13 @@ static void apply(Object *object, Directive directive) {
     Symbol *symbol = object_symbol_at(object, id);
     if (directive.kind == DIRECTIVE_VERSION) add_version(object, id, take_name(&directive.names));
     if (directive.kind == DIRECTIVE_VISIBILITY) symbol->visibility = directive.value;
-    if (directive.kind == DIRECTIVE_BINDING && !symbol->is_temporary && symbol->binding != STB_WEAK)
+    if (directive.kind == DIRECTIVE_BINDING && !symbol->is_temporary && symbol->binding != SYMBOL_WEAK)
       symbol->binding = directive.value;
   }
 }
 
 /* Aliases come first, so that they can be exported; versions last, since they copy a symbol's binding. */
-void asm_apply_directives(Object *object) {
+void assembler_apply_directives(Object *object) {
   static const DirectiveKind order[] = {DIRECTIVE_ALIAS, DIRECTIVE_BINDING, DIRECTIVE_VISIBILITY, DIRECTIVE_VERSION};
   for (size_t i = 0; i < COUNT_OF(order); i++) {
     for (String text = object->module->assembly; text.length;) {

@@ -2,7 +2,8 @@
 #ifndef BELAY_OBJECT_ASSEMBLER_OUTPUT_H
 #define BELAY_OBJECT_ASSEMBLER_OUTPUT_H
 
-#include "lower/asm/asm.h"
+#include "object/assembler/assembler.h"
+#include "section/format.h"
 
 /* Starts the name of each statement's section. */
 #define STATEMENT_PREFIX ".belay.statement."
@@ -16,21 +17,13 @@ typedef struct Placement {
   uint64_t offset;
 } Placement;
 
-/* An ELF file of either width. */
-struct AsmOutput {
-  Trap *trap;
-  String file;
-  bool is_wide;
-  uint16_t machine;
-  Elf64_Shdr *headers;
-  uint32_t header_count, name_header;
-  Placement *placements;
+struct AssemblerOutput {
+  const ObjectFile *file;
+  Placement *placements; /* For each of its sections. */
 };
 
-/* import.c. Each raises an error if the file is not as an assembler would write it. */
-AsmOutput *output_open(String file, Arena *arena);
-String output_contents(const AsmOutput *output, uint32_t header);
-String output_section_name(const AsmOutput *output, uint32_t header);
+/* import.c */
+_Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format);
 
 /* directives.c: the module's assembly, less the lines that the assembler could not follow without seeing the IR. */
 void directives_print_rest(Buffer *out, const IrModule *module);

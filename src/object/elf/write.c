@@ -2,12 +2,13 @@
  * out in one pass and is never in memory as a whole.
  *
  * The sections are, in order: groups, the object's own, their relocations, and the symbol and string tables. */
-#include "object/write.h"
+#include "object/elf/parts.h"
 
 #include <stdio.h>
 
 typedef struct ElfWriter {
   const Object *object;
+  const ElfMachine *machine;
   Arena *arena;
   Stream stream;
   uint32_t word; /* The size of an address. */
@@ -27,7 +28,6 @@ typedef struct ElfWriter {
   uint32_t first_global, nameless_count;
 } ElfWriter;
 
-static bool is_in_section(const Symbol *symbol) { return symbol->section && symbol->section < SECTION_ABSOLUTE; }
 static uint32_t header_of(const ElfWriter *writer, SectionId id) { return writer->first_own + id - 1; }
 
 static uint32_t add_string(ElfWriter *writer, const char *prefix, String name) {
@@ -45,10 +45,10 @@ static uint32_t add_string(ElfWriter *writer, const char *prefix, String name) {
 /* Whether a relocation names its symbol's section and an offset, in place of the symbol. */
 static bool goes_by_section(const Object *object, const Relocation *relocation) {
   const Symbol *symbol = object_symbol_at(object, relocation->symbol);
-  if (!is_in_section(symbol) || !symbol->is_temporary) return false;
-  if (symbol->type == STT_TLS || symbol->type == STT_GNU_IFUNC) return false;
+  if (!object_is_in_section(symbol) || !symbol->is_temporary) return false;
+  if (symbol->type == SYMBOL_THREAD_LOCAL || symbol->type == SYMBOL_IFUNC) return false;
   /* The linker finds a merged item by its offset, and an addend may point outside it. */
-  if (relocation->addend && object_section_at(object, symbol->section)->key.flags & SHF_MERGE) return false;
+  if (relocation->addend && object_section_at(object, symbol->section)->key.flags & SECTION_MERGEABLE) return false;
   return !(object->target->relocation_traits(relocation->type) &
            (RELOCATION_NEEDS_SYMBOL | RELOCATION_USES_GOT | RELOCATION_IS_TLS));
 }
@@ -87,17 +87,15 @@ static uint32_t add_symbol_name(ElfWriter *writer, SymbolId id) {
                     (String){number, (size_t)snprintf(number, sizeof number, "%u", ++writer->nameless_count)});
 }
 
-static void list_symbol(ElfWriter *writer, SymbolId id, unsigned binding, uint32_t header) {
+static void list_symbol(ElfWriter *writer, SymbolId id, SymbolBinding binding, uint32_t header) {
   const Symbol *symbol = object_symbol_at(writer->object, id);
-  Elf64_Sym entry = {.st_name = add_symbol_name(writer, id),
-                     .st_info = (uint8_t)ELF64_ST_INFO(binding, symbol->type),
-                     .st_other = symbol->visibility,
-                     .st_value = symbol->value,
-                     .st_size = symbol->size};
-  if (symbol->section >= SECTION_ABSOLUTE) entry.st_shndx = symbol->section == SECTION_COMMON ? SHN_COMMON : SHN_ABS;
-  writer->uses_gnu_extensions |= symbol->type == STT_GNU_IFUNC;
+  Elf64_Sym entry = {.st_name = add_symbol_name(writer, id), .st_value = symbol->value, .st_size = symbol->size};
+  elf_encode_symbol(symbol, binding, &entry);
+  if (symbol->section == SECTION_COMMON) entry.st_shndx = SHN_COMMON;
+  if (symbol->section == SECTION_ABSOLUTE) entry.st_shndx = SHN_ABS;
+  writer->uses_gnu_extensions |= symbol->type == SYMBOL_IFUNC;
   writer->symbol_indices[id] =
-      add_symbol(writer, entry, is_in_section(symbol) ? header_of(writer, symbol->section) : header);
+      add_symbol(writer, entry, object_is_in_section(symbol) ? header_of(writer, symbol->section) : header);
 }
 
 static void list_symbols(ElfWriter *writer) {
@@ -121,18 +119,18 @@ static void list_symbols(ElfWriter *writer) {
     SymbolId signature = object->groups.items[id].signature;
     const Symbol *symbol = object_symbol_at(object, signature);
     if (signature && !symbol->section && !symbol->is_used)
-      list_symbol(writer, signature, STB_LOCAL, writer->group_headers[id]);
+      list_symbol(writer, signature, SYMBOL_LOCAL, writer->group_headers[id]);
   }
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->section && symbol->binding == STB_LOCAL && (!symbol->is_temporary || needs[id] & NEEDED_BY_NAME))
-      list_symbol(writer, id, STB_LOCAL, 0);
+    if (symbol->section && symbol->binding == SYMBOL_LOCAL && (!symbol->is_temporary || needs[id] & NEEDED_BY_NAME))
+      list_symbol(writer, id, SYMBOL_LOCAL, 0);
   }
   writer->first_global = writer->symbols.count;
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->section ? symbol->binding != STB_LOCAL : symbol->is_used)
-      list_symbol(writer, id, symbol->binding == STB_WEAK ? STB_WEAK : STB_GLOBAL, 0);
+    if (symbol->section ? symbol->binding != SYMBOL_LOCAL : symbol->is_used)
+      list_symbol(writer, id, symbol->binding == SYMBOL_WEAK ? SYMBOL_WEAK : SYMBOL_GLOBAL, 0);
   }
   writer->arena->trap->context = NO_POSITION;
 }
@@ -147,7 +145,7 @@ static uint32_t add_header(ElfWriter *writer, Elf64_Shdr header, GroupId group) 
 
 static void add_own_headers(ElfWriter *writer) {
   const Object *object = writer->object;
-  bool has_addends = object->target->has_explicit_addends;
+  bool has_addends = writer->machine->has_explicit_addends;
   const char *prefix = has_addends ? ".rela" : ".rel";
   writer->first_own = writer->headers.count;
   for (SectionId id = 1; id < object->sections.count; id++) {
@@ -157,11 +155,11 @@ static void add_own_headers(ElfWriter *writer) {
     uint32_t name = section->relocations.count ? add_string(writer, prefix, key->name) + (uint32_t)strlen(prefix)
                                                : add_string(writer, "", key->name);
     add_header(writer,
-               (Elf64_Shdr){name, key->type, key->flags, .sh_size = section->size,
-                            .sh_link = key->link ? header_of(writer, key->link) : 0, .sh_addralign = section->alignment,
-                            .sh_entsize = key->entry_size},
+               (Elf64_Shdr){name, elf_section_type(writer->machine, key), elf_section_flags(writer->machine, key),
+                            .sh_size = section->size, .sh_link = key->link ? header_of(writer, key->link) : 0,
+                            .sh_addralign = section->alignment, .sh_entsize = key->entry_size},
                key->group);
-    writer->uses_gnu_extensions |= (key->flags & SHF_GNU_RETAIN) != 0;
+    writer->uses_gnu_extensions |= (key->flags & SECTION_RETAINED) != 0;
   }
   for (SectionId id = 1; id < object->sections.count; id++) {
     const Section *section = object_section_at(object, id);
@@ -170,7 +168,7 @@ static void add_own_headers(ElfWriter *writer) {
     writer->relocation_headers[id] =
         add_header(writer,
                    (Elf64_Shdr){writer->headers.items[header_of(writer, id)].sh_name - (uint32_t)strlen(prefix),
-                                has_addends ? SHT_RELA : SHT_REL, SHF_INFO_LINK | (section->key.flags & SHF_GROUP),
+                                has_addends ? SHT_RELA : SHT_REL, SHF_INFO_LINK | (section->key.group ? SHF_GROUP : 0),
                                 .sh_size = entry_size * section->relocations.count, .sh_info = header_of(writer, id),
                                 .sh_addralign = writer->word, .sh_entsize = entry_size},
                    section->key.group);
@@ -269,12 +267,12 @@ static void write_file_header(ElfWriter *writer, uint64_t headers_offset) {
   Buffer *out = &writer->stream.buffer;
   buffer_put(out, identity, sizeof identity);
   buffer_put16(out, ET_REL);
-  buffer_put16(out, writer->object->target->elf_machine);
+  buffer_put16(out, writer->machine->number);
   buffer_put32(out, EV_CURRENT);
   put_word(writer, 0); /* No entry point, */
   put_word(writer, 0); /* and no segments. */
   put_word(writer, headers_offset);
-  buffer_put32(out, writer->object->target->elf_flags);
+  buffer_put32(out, writer->machine->flags);
   buffer_put16(out, is_wide ? sizeof(Elf64_Ehdr) : sizeof(Elf32_Ehdr));
   buffer_put32(out, 0);
   buffer_put16(out, is_wide ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr));
@@ -315,15 +313,15 @@ static void write_with_addends(ElfWriter *writer, const Section *section) {
 static void write_contents(ElfWriter *writer, SectionId id) {
   const Object *object = writer->object;
   const Section *section = object_section_at(object, id);
-  if (section->key.type == SHT_NOBITS) return;
+  if (section->key.type == SECTION_ZEROS) return;
   uint64_t start = writer->headers.items[header_of(writer, id)].sh_offset;
   seek(writer, start);
-  if (section->relocations.count && !object->target->has_explicit_addends) {
+  if (section->relocations.count && !writer->machine->has_explicit_addends) {
     write_with_addends(writer, section);
     return;
   }
   VEC_FOR_EACH (piece, &section->pieces) {
-    if (section->key.flags & SHF_EXECINSTR) {
+    if (section->key.flags & SECTION_EXECUTABLE) {
       for (uint64_t gap = stream_position(&writer->stream) - start; gap < piece->offset; gap++) {
         buffer_put8(&writer->stream.buffer, object_padding_byte(object, gap));
         stream_drain(&writer->stream);
@@ -341,7 +339,7 @@ static void write_relocations(ElfWriter *writer, SectionId id) {
     Relocation relocation = translate(writer, *item);
     put_word(writer, relocation.offset);
     put_word(writer, (uint64_t)relocation.symbol << (writer->word == 8 ? 32 : 8) | relocation.type);
-    if (writer->object->target->has_explicit_addends) put_word(writer, (uint64_t)relocation.addend);
+    if (writer->machine->has_explicit_addends) put_word(writer, (uint64_t)relocation.addend);
     stream_drain(&writer->stream);
   }
 }
@@ -378,6 +376,7 @@ static void write_section_header(ElfWriter *writer, const Elf64_Shdr *header) {
 
 void elf_write(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch) {
   ElfWriter writer = {.object = object,
+                      .machine = elf_machine_of(object),
                       .arena = scratch,
                       .stream = stream_open(sink, scratch),
                       .word = object->pointer_size,

@@ -1,6 +1,7 @@
 /* The unwind tables of ARM's exception handling ABI. Each function has two words in .ARM.exidx: its address, and
  * either up to three opcodes or the address of a longer entry in .ARM.extab. */
 #include "object/builder.h"
+#include "object/unwind/unwind.h"
 
 enum {
   CANNOT_UNWIND = 1,
@@ -10,7 +11,7 @@ enum {
 };
 
 /* The words of the entry, with room for the personality's address if the function has a table. */
-Buffer ehabi_describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch) {
+static Buffer describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch) {
   Buffer opcodes = {.arena = scratch}, stream = {.arena = scratch}, words = {.arena = scratch};
   target->describe_frame(&opcodes, code->function);
   bool is_short = !has_table && opcodes.size <= 3;
@@ -27,19 +28,20 @@ Buffer ehabi_describe(const MachineCode *code, const ObjectTarget *target, bool 
 
 static SectionId index_section(Object *object, const PlacedFunction *function) {
   String code = object_section_at(object, function->section)->key.name;
-  Buffer *name = &object->builder->name;
+  Buffer *name = &object->composed;
   name->size = 0;
   buffer_print(name, ".ARM.exidx");
   if (!string_equal(code, STRING(".text"))) buffer_put_string(name, code);
-  return object_section(object, (SectionKey){buffer_string(name), .type = SHT_ARM_EXIDX, .flags = SHF_ALLOC,
+  return object_section(object, (SectionKey){buffer_string(name), .type = SECTION_UNWIND_INDEX, .flags = SECTION_LOADED,
                                              .group = function->group, .link = function->section});
 }
 
-void ehabi_add(Object *object, PlacedFunction *function, Buffer words, const ExceptionTable *table) {
+static void add(Object *object, PlacedFunction *function, Buffer words, const ExceptionTable *table) {
+  unsigned relative = object->target->relative31;
   SectionId index = index_section(object, function);
   uint8_t *entry = arena_allocate_zeroed(object->arena, 8);
   uint64_t offset = object_append(object, index, entry, 8, 4);
-  object_relocate(object, index, offset, R_ARM_PREL31, function->start, 0);
+  object_relocate(object, index, offset, relative, function->start, 0);
   if (!words.size) {
     store32(entry + 4, CANNOT_UNWIND);
     return;
@@ -48,16 +50,18 @@ void ehabi_add(Object *object, PlacedFunction *function, Buffer words, const Exc
   bool is_short = words.size == 4;
   if (!table->personality) { /* This relocation only makes a static link include the routine. */
     String routine = is_short ? STRING("__aeabi_unwind_cpp_pr0") : STRING("__aeabi_unwind_cpp_pr1");
-    object_relocate(object, index, offset, R_ARM_NONE, object_named_symbol(object, routine), 0);
+    object_relocate(object, index, offset, 0, object_named_symbol(object, routine), 0);
   }
   if (is_short) {
     memcpy(entry + 4, words.bytes, 4);
     return;
   }
-  SectionId tables = place_beside(object, function, ".ARM.extab");
+  SectionId tables = place_beside(object, function, ROLE_UNWIND_ENTRIES);
   uint64_t start = object_append(object, tables, words.bytes, words.size, 4);
-  object_relocate(object, index, offset + 4, R_ARM_PREL31, object_label(object, tables, start), 0);
+  object_relocate(object, index, offset + 4, relative, object_label(object, tables, start), 0);
   if (!table->personality) return;
-  object_relocate(object, tables, start, R_ARM_PREL31, object_global_symbol(object, table->personality), 0);
+  object_relocate(object, tables, start, relative, object_global_symbol(object, table->personality), 0);
   exception_table_append(object, tables, table);
 }
+
+const UnwindFormat ehabi_format = {.describe = describe, .add = add, .names_types_directly = true};

@@ -6,13 +6,14 @@
  * A call site names a chain of actions. An action is a type info's number to catch it, the negative place of a
  * specification to filter by it, or 0 to clean up. */
 #include "object/builder.h"
+#include "object/unwind/unwind.h"
 
 enum { ENCODING_ABSOLUTE = 0x00, ENCODING_ULEB = 0x01, ENCODING_OMITTED = 0xff };
 
 typedef struct TableWriter {
   const IrFunction *function;
   Arena *arena;
-  bool is_ehabi;
+  bool names_types_directly;
   VEC(const IrGlobal *) type_infos; /* NULL catches everything. */
   Table type_numbers, chains;
   uint32_t *pad_actions; /* For each landingpad that has been seen, its action plus 1. */
@@ -53,7 +54,7 @@ static int64_t add_specification(TableWriter *writer, const IrConstant *filter) 
   for (uint64_t i = 0; i <= filter->type->count; i++) {
     uint32_t number = i < filter->type->count ? type_number(writer, ir_constant_member(writer->arena, filter, i)) : 0;
     VEC_PUSH(writer->arena, &writer->specifications, number);
-    writer->specification_size += writer->is_ehabi ? 1 : uleb_size(number);
+    writer->specification_size += writer->names_types_directly ? 1 : uleb_size(number);
   }
   return place;
 }
@@ -111,7 +112,9 @@ static void put_table(const TableWriter *writer, ExceptionTable *table, Arena *k
   uint64_t body = 1 + uleb_size(writer->sites.size) + writer->sites.size + writer->actions.size;
   bool has_types = writer->type_infos.count || writer->specifications.count;
   buffer_put8(out, ENCODING_OMITTED); /* Landing pads count from the function's start. */
-  buffer_put8(out, !has_types ? ENCODING_OMITTED : writer->is_ehabi ? ENCODING_ABSOLUTE : ENCODING_INDIRECT_RELATIVE);
+  buffer_put8(out, !has_types                     ? ENCODING_OMITTED
+                   : writer->names_types_directly ? ENCODING_ABSOLUTE
+                                                  : ENCODING_INDIRECT_RELATIVE);
   if (has_types) {
     /* The distance to the end of the type infos, spelled at whatever length leaves them aligned. */
     uint64_t distance = body + 4 * (uint64_t)writer->type_infos.count;
@@ -124,7 +127,7 @@ static void put_table(const TableWriter *writer, ExceptionTable *table, Arena *k
   buffer_put(out, writer->actions.bytes, writer->actions.size);
   for (uint32_t i = writer->type_infos.count; i--;) put_type(table, keep, writer->type_infos.items[i]);
   VEC_FOR_EACH (number, &writer->specifications) {
-    if (writer->is_ehabi)
+    if (writer->names_types_directly)
       put_type(table, keep, *number ? writer->type_infos.items[*number - 1] : NULL);
     else
       buffer_put_uleb(out, *number);
@@ -149,7 +152,7 @@ ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget
 
   TableWriter writer = {.function = dag->source,
                         .arena = scratch,
-                        .is_ehabi = target->describe_frame,
+                        .names_types_directly = target->unwind->names_types_directly,
                         .pad_actions = ARENA_ZEROED(scratch, uint32_t, dag->source->insts.count),
                         .sites.arena = scratch,
                         .actions.arena = scratch};
@@ -166,8 +169,8 @@ uint64_t exception_table_append(Object *object, SectionId section, const Excepti
   uint64_t start = object_append(object, section, table->bytes.bytes, table->bytes.size, 4);
   VEC_FOR_EACH (type, &table->types) {
     SymbolId symbol = object_global_symbol(object, type->type_info);
-    if (object->target->describe_frame)
-      object_relocate(object, section, start + type->offset, R_ARM_TARGET2, symbol, 0);
+    if (object->target->unwind->names_types_directly)
+      object_relocate(object, section, start + type->offset, object->target->type_info, symbol, 0);
     else
       object_relocate(object, section, start + type->offset, object->target->relative32,
                       data_pointer_to(object, symbol), 0);

@@ -79,13 +79,21 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   a64_configure_frames(&machine->mir);
 }
 
+static const RegisterRun register_runs[] = {
+    {0, 31, "x", NULL},
+    {31, 1, NULL, (const char *const[]){"sp"}},
+    {64, 32, "v", NULL},
+    {0},
+};
+
 const Target a64_target = {
     .name = "aarch64",
     .architectures = (const char *const[]){"aarch64", "arm64", NULL},
     .default_triple = "aarch64-unknown-linux-gnu",
     .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
-    .object = {.elf_machine = 183,
-               .has_explicit_addends = true,
+    .object = {.format = &elf_format,
+               .unwind = &eh_frame_format,
+               .architecture = "aarch64",
                .absolute32 = A64_RELOCATE_ABS32,
                .absolute64 = A64_RELOCATE_ABS64,
                .relative32 = A64_RELOCATE_PREL32,
@@ -98,11 +106,10 @@ const Target a64_target = {
                .stub_size = A64_STUB_SIZE,
                .code_mapping_symbol = "$x",
                .assembly_preamble = "\t.arch armv8.2-a+crypto+dotprod\n",
-               .type_prefix = '@',
                .padding_word = 0xd503201f,
                .nop_word = 0xd503201f,
                .nop_size = 4,
-               .protection_property = 0xc0000000,
+               .register_runs = register_runs,
                .dwarf_stack_pointer = 31,
                .dwarf_return_address = 30},
     .cpu_features = cpu_features,

@@ -161,7 +161,12 @@ static const char assembly_preamble[] = "\t.syntax\tunified\n"
                                         "\t.eabi_attribute\tTag_ABI_VFP_args, 1\n"
                                         "\t.arm\n";
 
-enum { ELF_ARM = 40, ELF_EABI_VERSION_5 = 0x05000000 };
+static const RegisterRun register_runs[] = {
+    {0, 13, "r", NULL},
+    {13, 3, NULL, (const char *const[]){"sp", "lr", "pc"}},
+    {256, 32, "d", NULL},
+    {0},
+};
 
 const Target arm_target = {
     .name = "arm",
@@ -170,10 +175,13 @@ const Target arm_target = {
     .layout = {4, 8, 8},
     .object =
         {
-            .elf_machine = ELF_ARM,
-            .elf_flags = ELF_EABI_VERSION_5,
+            .format = &elf_format,
+            .unwind = &ehabi_format,
+            .architecture = "arm",
             .absolute32 = ARM_RELOCATE_ABS32,
             .relative32 = ARM_RELOCATE_REL32,
+            .relative31 = ARM_RELOCATE_PREL31,
+            .type_info = ARM_RELOCATE_TARGET2,
             .jump = ARM_RELOCATE_JUMP24,
             .jump_addend = -8,
             .jump_word = 0xea000000,
@@ -188,10 +196,10 @@ const Target arm_target = {
             .data_marker = ARM_DATA_MARKER,
             .code_marker = ARM_CODE_MARKER,
             .assembly_preamble = assembly_preamble,
-            .type_prefix = '%',
             .padding_word = 0xe320f000, /* nop */
             .nop_word = 0xe320f000,
             .nop_size = 4,
+            .register_runs = register_runs,
             .dwarf_stack_pointer = ARM_SP,
             .dwarf_return_address = ARM_LR,
             .describe_frame = arm_describe_frame,

@@ -143,6 +143,14 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
 
 static const char *const architectures[] = {"x86_64", "amd64", NULL};
 
+static const RegisterRun register_runs[] = {
+    {0, 16, NULL,
+     (const char *const[]){"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12",
+                           "r13", "r14", "r15"}},
+    {17, 16, "xmm", NULL},
+    {0},
+};
+
 const Target x64_target = {
     .name = "x86-64",
     .architectures = architectures,
@@ -150,8 +158,9 @@ const Target x64_target = {
     .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
     .object =
         {
-            .elf_machine = 62,
-            .has_explicit_addends = true,
+            .format = &elf_format,
+            .unwind = &eh_frame_format,
+            .architecture = "x86-64",
             .absolute32 = X64_RELOCATE_32,
             .absolute64 = X64_RELOCATE_64,
             .relative32 = X64_RELOCATE_PC32,
@@ -163,12 +172,10 @@ const Target x64_target = {
             .write_stub = x64_write_stub,
             .stub_size = X64_STUB_SIZE,
             .assembly_preamble = "",
-            .type_prefix = '@',
             .padding_word = 0xcccccccc,
             .nop_word = 0x90909090,
             .nop_size = 1,
-            .protection_property = 0xc0000002,
-            .large_section_flag = 0x10000000,
+            .register_runs = register_runs,
             .dwarf_stack_pointer = 7,
             .dwarf_return_address = 16,
             .return_address_bytes = 8,

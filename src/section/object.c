@@ -1,17 +1,26 @@
-#include "object/object.h"
+#include "section/object.h"
+
+#include "section/format.h"
 
 static const uint8_t linkage_bindings[] = {
-    [IR_LINK_EXTERNAL] = STB_GLOBAL,  [IR_LINK_PRIVATE] = STB_LOCAL,
-    [IR_LINK_INTERNAL] = STB_LOCAL,   [IR_LINK_AVAILABLE_EXTERNALLY] = STB_GLOBAL,
-    [IR_LINK_LINKONCE] = STB_WEAK,    [IR_LINK_LINKONCE_ODR] = STB_WEAK,
-    [IR_LINK_WEAK] = STB_WEAK,        [IR_LINK_WEAK_ODR] = STB_WEAK,
-    [IR_LINK_COMMON] = STB_GLOBAL,    [IR_LINK_APPENDING] = STB_GLOBAL,
-    [IR_LINK_EXTERN_WEAK] = STB_WEAK,
+    [IR_LINK_EXTERNAL] = SYMBOL_GLOBAL,  [IR_LINK_PRIVATE] = SYMBOL_LOCAL,
+    [IR_LINK_INTERNAL] = SYMBOL_LOCAL,   [IR_LINK_AVAILABLE_EXTERNALLY] = SYMBOL_GLOBAL,
+    [IR_LINK_LINKONCE] = SYMBOL_WEAK,    [IR_LINK_LINKONCE_ODR] = SYMBOL_WEAK,
+    [IR_LINK_WEAK] = SYMBOL_WEAK,        [IR_LINK_WEAK_ODR] = SYMBOL_WEAK,
+    [IR_LINK_COMMON] = SYMBOL_GLOBAL,    [IR_LINK_APPENDING] = SYMBOL_GLOBAL,
+    [IR_LINK_EXTERN_WEAK] = SYMBOL_WEAK,
 };
 
-static const uint8_t visibilities[] = {[IR_VISIBILITY_DEFAULT] = STV_DEFAULT,
-                                       [IR_VISIBILITY_HIDDEN] = STV_HIDDEN,
-                                       [IR_VISIBILITY_PROTECTED] = STV_PROTECTED};
+static const uint8_t visibilities[] = {[IR_VISIBILITY_DEFAULT] = SYMBOL_VISIBLE,
+                                       [IR_VISIBILITY_HIDDEN] = SYMBOL_HIDDEN,
+                                       [IR_VISIBILITY_PROTECTED] = SYMBOL_PROTECTED};
+
+bool object_defines(const IrGlobal *global) {
+  return global->is_defined && global->linkage != IR_LINK_AVAILABLE_EXTERNALLY &&
+         !(global->kind == IR_GLOBAL_VARIABLE && string_starts_with(global->name, STRING("llvm.")) &&
+           global->linkage == IR_LINK_APPENDING) &&
+         !string_equal(global->section, STRING("llvm.metadata"));
+}
 
 static SymbolId add_symbol(Object *object, Symbol symbol) {
   VEC_PUSH(object->arena, &object->symbols, symbol);
@@ -25,7 +34,7 @@ static void declare_global(Object *object, const IrGlobal *global) {
   SymbolId id = add_symbol(object, (Symbol){.name = name,
                                             .global = global,
                                             .binding = linkage_bindings[global->linkage],
-                                            .type = global->tls_model ? STT_TLS : STT_NOTYPE,
+                                            .type = global->tls_model ? SYMBOL_THREAD_LOCAL : SYMBOL_UNTYPED,
                                             .visibility = visibilities[global->visibility],
                                             .is_temporary = global->linkage == IR_LINK_PRIVATE});
   if (is_verbatim) *table_enter(&object->symbol_names, object->arena, name) = id;
@@ -37,7 +46,8 @@ Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target
                      .module = module,
                      .target = target,
                      .options = options,
-                     .pointer_size = module->layout.pointer_size};
+                     .pointer_size = module->layout.pointer_size,
+                     .composed.arena = arena};
   VEC_PUSH(arena, &object->sections, (Section){0});
   VEC_RESERVE(arena, &object->symbols, 2 * module->globals.count + 8);
   add_symbol(object, (Symbol){0});
@@ -49,11 +59,8 @@ Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target
 }
 
 SectionId object_section(Object *object, SectionKey key) {
-  if (!key.type) key.type = SHT_PROGBITS;
-  if (key.group) key.flags |= SHF_GROUP;
-  if (key.link) key.flags |= SHF_LINK_ORDER;
-
-  const uint32_t fields[] = {(uint32_t)key.flags, key.type, key.entry_size, key.group, key.link};
+  const uint32_t fields[] = {key.flags, key.type,        key.entry_size,  key.group,
+                             key.link,  key.native_type, key.native_flags};
   char short_key[128];
   size_t length = sizeof fields + key.name.length;
   char *bytes = length <= sizeof short_key ? short_key : arena_allocate(object->arena, length);
@@ -75,6 +82,10 @@ SectionId object_section(Object *object, SectionKey key) {
   return id;
 }
 
+SectionId object_place(Object *object, SectionRequest request) {
+  return object_section(object, object->target->format->choose_section(object, &request));
+}
+
 uint64_t object_append(Object *object, SectionId id, const void *bytes, uint64_t size, uint32_t alignment) {
   Section *section = object_section_at(object, id);
   alignment = MAX(alignment, 1);
@@ -88,7 +99,7 @@ uint64_t object_append(Object *object, SectionId id, const void *bytes, uint64_t
   if (!size) return offset;
 
   /* Among code a gap means padding, so zeros have to be spelled out. */
-  if (!bytes && (section->key.flags & SHF_EXECINSTR)) bytes = arena_allocate_zeroed(object->arena, size);
+  if (!bytes && (section->key.flags & SECTION_EXECUTABLE)) bytes = arena_allocate_zeroed(object->arena, size);
   if (bytes) VEC_PUSH(object->arena, &section->pieces, (Piece){offset, bytes, (size_t)size, NULL});
   return offset;
 }
@@ -102,7 +113,7 @@ void object_relocate(Object *object, SectionId id, uint64_t offset, unsigned typ
 void object_copy_section(const Object *object, const Section *section, uint8_t *bytes) {
   uint64_t end = 0;
   VEC_FOR_EACH (piece, &section->pieces) {
-    if (section->key.flags & SHF_EXECINSTR)
+    if (section->key.flags & SECTION_EXECUTABLE)
       for (; end < piece->offset; end++) bytes[end] = object_padding_byte(object, end);
     memcpy(bytes + piece->offset, piece->bytes, piece->size);
     end = piece->offset + piece->size;
@@ -117,7 +128,7 @@ SymbolId object_named_symbol(Object *object, String name) {
   const IrGlobal *global = ir_find_global(object->module, name);
   if (global && global->index != IR_UNLISTED) return global->index + 1;
   uint32_t *id = table_enter(&object->symbol_names, object->arena, name);
-  if (*id == TABLE_ABSENT) *id = add_symbol(object, (Symbol){.name = name, .binding = STB_GLOBAL});
+  if (*id == TABLE_ABSENT) *id = add_symbol(object, (Symbol){.name = name, .binding = SYMBOL_GLOBAL});
   return *id;
 }
 
@@ -139,6 +150,6 @@ SymbolId object_define_local(Object *object, String name, SectionId section, uin
                 "'%.*s' is a symbol that the compiler defines", STRING_ARGS(name));
   symbol->section = section;
   symbol->value = offset;
-  symbol->binding = STB_LOCAL;
+  symbol->binding = SYMBOL_LOCAL;
   return id;
 }

@@ -1,8 +1,11 @@
 /* What objects, assembly text and the JIT's loader ask of a target. */
-#ifndef BELAY_OBJECT_TARGET_H
-#define BELAY_OBJECT_TARGET_H
+#ifndef BELAY_SECTION_TARGET_H
+#define BELAY_SECTION_TARGET_H
 
 #include "emit/code.h"
+
+typedef struct ObjectFormat ObjectFormat;
+typedef struct UnwindFormat UnwindFormat;
 
 /* What the object writer must know of a relocation type. */
 typedef enum RelocationTrait {
@@ -12,14 +15,25 @@ typedef enum RelocationTrait {
   RELOCATION_IS_TLS = 1 << 3,
 } RelocationTrait;
 
-/* An entry of a jump table is 4 bytes: the distance from the start of the table to the block. */
+/* How DWARF numbers a run of registers: either by a list of names, or by a prefix and a count. */
+typedef struct RegisterRun {
+  uint16_t first, count;
+  const char *prefix;
+  const char *const *names;
+} RegisterRun;
+
+/* An architecture numbers its relocation types as its processor supplement does, and type 0 changes no byte.
+ * An entry of a jump table is 4 bytes: the distance from the start of the table to the block. */
 typedef struct ObjectTarget {
-  uint16_t elf_machine;
-  uint32_t elf_flags;
-  bool has_explicit_addends;                               /* RELA rather than REL. */
+  /* The platform chooses these two. All else is the architecture's. */
+  const ObjectFormat *format;
+  const UnwindFormat *unwind;
+
+  const char *architecture;                                /* As -march has it. Formats list their numbers by this. */
   uint16_t absolute32, absolute64, relative32, relative64; /* Relocation types for data; 0 where there is none. */
-  uint16_t call_relative32; /* Like relative32, but a stub that leads to the function will do. */
-  uint16_t jump;            /* Where there is none, we make that stub: this relocation, on `jump_word`. */
+  uint16_t call_relative32;       /* Like relative32, but a stub that leads to the function will do. */
+  uint16_t relative31, type_info; /* For EHABI's tables. A stub will do for the first, too. */
+  uint16_t jump;                  /* Where there is no call_relative32, we make the stub: this, on `jump_word`. */
   int8_t jump_addend;
   uint32_t jump_word;
   uint16_t tls_offset; /* For debug information. */
@@ -29,7 +43,7 @@ typedef struct ObjectTarget {
    * Returns false if it does not fit or the type is unknown. */
   bool (*relocate)(unsigned type, uint8_t *field, uint64_t address, uint64_t value);
 
-  /* With REL: puts an addend in its field, and reads one that an assembler put there. */
+  /* For files that keep an addend in its field: puts one there, and reads one that an assembler put there. */
   bool (*store_addend)(unsigned type, uint8_t *field, int64_t addend);
   int64_t (*load_addend)(unsigned type, const uint8_t *field);
 
@@ -41,22 +55,20 @@ typedef struct ObjectTarget {
   /* Types of CodeRelocation that only mark where data among the code starts and ends; 0 if there are none. */
   uint16_t data_marker, code_marker;
   const char *assembly_preamble;
-  char type_prefix;      /* Of @function and @progbits: '@' or '%'. */
   uint32_t padding_word; /* Fills the gaps between functions. */
   uint32_t nop_word;     /* No-ops of the least size, */
   uint8_t nop_size;      /* which is this. */
 
-  uint32_t protection_property; /* The GNU property that holds a Protection, or 0. */
-  uint32_t large_section_flag;  /* Has the linker put a section beyond all that lack it; or 0. */
+  const RegisterRun *register_runs; /* Ends with one that has no registers. */
 
   /* DWARF call frames. The top of the frame starts as the stack pointer plus `return_address_bytes`. */
   uint16_t dwarf_stack_pointer, dwarf_return_address;
   uint8_t return_address_bytes;
 
-  /* EHABI, in place of DWARF where it is not NULL: appends the opcodes that undo the function's prologue. */
+  /* For EHABI: appends the opcodes that undo the function's prologue. */
   void (*describe_frame)(Buffer *opcodes, const MirFunction *function);
 
-  /* The contents of .ARM.attributes, or NULL. */
+  /* The build attributes that linkers compare, or NULL. */
   void (*write_attributes)(Buffer *out, uint64_t features);
 } ObjectTarget;
 

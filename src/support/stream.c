@@ -1,4 +1,4 @@
-#include "object/write.h"
+#include "support/stream.h"
 
 Stream stream_open(Sink sink, Arena *arena) {
   Stream stream = {.buffer.arena = arena, .sink = sink};

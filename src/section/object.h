@@ -1,13 +1,12 @@
-/* An object in memory: sections, symbols and relocations. The ELF writer, the assembly writer and the JIT's loader
+/* An object in memory: sections, symbols and relocations. A format's writer, the assembly writer and the JIT's loader
  * all read this one model, so whoever adds a section to it has added that section to all three.
  *
- * One thread builds an object, in source order. Types and flags are ELF's, from <elf.h>. */
-#ifndef BELAY_OBJECT_OBJECT_H
-#define BELAY_OBJECT_OBJECT_H
+ * One thread builds an object, in source order. A section that no format has a rule for, such as .debug_info, has
+ * a name with a dot, which a format may spell in its own way. */
+#ifndef BELAY_SECTION_OBJECT_H
+#define BELAY_SECTION_OBJECT_H
 
-#include "object/target.h"
-
-#include <elf.h>
+#include "section/target.h"
 
 typedef uint32_t SectionId; /* 0 is none. */
 typedef uint32_t SymbolId;  /* 0 is none. The module's global i is symbol i + 1. */
@@ -17,12 +16,25 @@ typedef uint32_t GroupId;   /* 0 is none. The module's comdat i is group i + 1. 
 #define SECTION_ABSOLUTE (UINT32_MAX - 1)
 #define SECTION_COMMON UINT32_MAX /* `value` is the alignment. */
 
+typedef enum SymbolBinding { SYMBOL_LOCAL, SYMBOL_GLOBAL, SYMBOL_WEAK } SymbolBinding;
+typedef enum SymbolVisibility { SYMBOL_VISIBLE, SYMBOL_PROTECTED, SYMBOL_HIDDEN, SYMBOL_INTERNAL } SymbolVisibility;
+
+typedef enum SymbolType {
+  SYMBOL_UNTYPED,
+  SYMBOL_VARIABLE,
+  SYMBOL_FUNCTION,
+  SYMBOL_THREAD_LOCAL,
+  SYMBOL_IFUNC,   /* Its value is a function that the loader asks for its address. */
+  SYMBOL_SECTION, /* These two are only in files that have been read. */
+  SYMBOL_SOURCE_FILE,
+} SymbolType;
+
 typedef struct Symbol {
   String name;
   const IrGlobal *global; /* What it stands for, if anything in the IR. */
   uint64_t value, size;
   SectionId section;                 /* 0 while it is undefined. */
-  uint8_t binding, type, visibility; /* STB_, STT_, STV_ */
+  uint8_t binding, type, visibility; /* SymbolBinding, SymbolType, SymbolVisibility */
   bool is_temporary;                 /* A label: no symbol table lists it unless a relocation has to name it. */
   bool is_used;                      /* An undefined symbol is listed only if it is. */
 } Symbol;
@@ -31,7 +43,7 @@ typedef struct Relocation {
   uint64_t offset;
   int64_t addend; /* Always here, and zero in the field. */
   SymbolId symbol;
-  uint32_t type; /* ELF's */
+  uint32_t type; /* The architecture's. */
 } Relocation;
 
 typedef struct PlacedFunction PlacedFunction;
@@ -44,14 +56,37 @@ typedef struct Piece {
   const PlacedFunction *function; /* If the bytes are its code. */
 } Piece;
 
+typedef enum SectionFlag {
+  SECTION_LOADED = 1 << 0,
+  SECTION_WRITABLE = 1 << 1,
+  SECTION_EXECUTABLE = 1 << 2,
+  SECTION_THREAD_LOCAL = 1 << 3,
+  SECTION_MERGEABLE = 1 << 4, /* The linker may keep one of each entry, */
+  SECTION_STRINGS = 1 << 5,   /* or of each run of entries that ends in a zero. */
+  SECTION_RETAINED = 1 << 6,  /* It keeps the section even if nothing names it. */
+  SECTION_EXCLUDED = 1 << 7,  /* It never does. */
+  SECTION_LARGE = 1 << 8,     /* It puts the section beyond all others. */
+} SectionFlag;
+
+typedef enum SectionType {
+  SECTION_BYTES,
+  SECTION_ZEROS, /* They take no room in the file. */
+  SECTION_NOTES, /* For the loader, or for whoever reads its tables. */
+  SECTION_CONSTRUCTORS,
+  SECTION_DESTRUCTORS,
+  SECTION_CALL_FRAMES,  /* DWARF's unwind table. */
+  SECTION_UNWIND_INDEX, /* One that is sorted by address. */
+} SectionType;
+
 /* What makes a section the one that it is. */
 typedef struct SectionKey {
   String name;
-  uint64_t flags;      /* SHF_GROUP and SHF_LINK_ORDER follow from `group` and `link`. */
-  uint32_t type;       /* 0 stands for SHT_PROGBITS. */
-  uint32_t entry_size; /* With SHF_MERGE. */
+  uint32_t flags; /* SectionFlag */
+  SectionType type;
+  uint32_t entry_size; /* If it is mergeable. */
   GroupId group;
-  SectionId link; /* The section that the linker orders this one by, and drops it with. */
+  SectionId link;                     /* The section that the linker orders this one by, and drops it with. */
+  uint32_t native_type, native_flags; /* What only the format has a name for, or 0. */
 } SectionKey;
 
 typedef struct Section {
@@ -100,8 +135,12 @@ typedef struct Object {
   VEC(Symbol) symbols;
   VEC(Group) groups;
   Table section_keys, symbol_names;
+  Buffer composed;               /* For putting a section's name together. */
   struct ObjectBuilder *builder; /* What src/object keeps between functions. */
 } Object;
+
+/* Whether the module's definition of a global belongs in its object. */
+bool object_defines(const IrGlobal *global);
 
 /* An object with an undefined symbol for each of the module's globals, and no sections. */
 Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target, const Options *options);
@@ -139,6 +178,10 @@ void object_copy_section(const Object *object, const Section *section, uint8_t *
 /* These pointers hold until the next section or symbol is added. */
 static inline Section *object_section_at(const Object *object, SectionId id) { return &object->sections.items[id]; }
 static inline Symbol *object_symbol_at(const Object *object, SymbolId id) { return &object->symbols.items[id]; }
+
+static inline bool object_is_in_section(const Symbol *symbol) {
+  return symbol->section && symbol->section != SECTION_ABSOLUTE && symbol->section != SECTION_COMMON;
+}
 
 static inline uint8_t object_padding_byte(const Object *object, uint64_t offset) {
   return (uint8_t)(object->target->padding_word >> offset % 4 * 8);

@@ -1,8 +1,8 @@
 /* The instructions of DWARF's call frame information, which .eh_frame and .debug_frame have in common. */
-#ifndef BELAY_OBJECT_UNWIND_CALL_FRAME_H
-#define BELAY_OBJECT_UNWIND_CALL_FRAME_H
+#ifndef BELAY_DEBUG_CALL_FRAME_H
+#define BELAY_DEBUG_CALL_FRAME_H
 
-#include "object/target.h"
+#include "section/target.h"
 
 /* What a common entry says after its augmentation string: its factors and the register of the return address. */
 void call_frame_put_factors(Buffer *out, const ObjectTarget *target);

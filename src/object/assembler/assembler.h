@@ -1,0 +1,31 @@
+/* Inline and module assembly, by way of the system's assembler.
+ *
+ * All of a module's text is assembled in one run, each inline statement in a section of its own; so statements can
+ * share labels and macros, and the size of each is known before its function is compiled. Their bytes go into the
+ * code, and their symbols and relocations, and any other sections, into the object.
+ *
+ * No assembler is needed for empty statements, nor for module assembly that only has symbol directives.
+ */
+#ifndef BELAY_OBJECT_ASSEMBLER_ASSEMBLER_H
+#define BELAY_OBJECT_ASSEMBLER_ASSEMBLER_H
+
+#include "lower/asm/asm.h"
+#include "section/object.h"
+
+typedef struct AssemblerOutput AssemblerOutput;
+
+/* Whether the module's own assembly has more than symbol directives. */
+bool assembler_is_needed(const IrModule *module);
+
+/* Runs `program` on the module's assembly and the functions' statements, and gives those their code. */
+AssemblerOutput *assembler_run(const IrModule *module, const AsmTarget *target, const ObjectFormat *format,
+                               const char *program, AsmFunction *const *functions, uint32_t count, Arena *arena);
+
+/* Says where a function's statements went; then adds all that the assembler made, but their bytes, to the object. */
+void assembler_place_function(AssemblerOutput *output, const AsmFunction *assembly, const PlacedFunction *function);
+void assembler_import(const AssemblerOutput *output, Object *object);
+
+/* Applies the module's symbol directives to a finished object. */
+void assembler_apply_directives(Object *object);
+
+#endif

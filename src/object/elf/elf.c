@@ -1,0 +1,12 @@
+#include "object/elf/elf.h"
+
+#include "object/elf/parts.h"
+
+const ObjectFormat elf_format = {
+    .name = "ELF",
+    .choose_section = elf_choose_section,
+    .finish = elf_add_notes,
+    .write = elf_write,
+    .syntax = &elf_syntax,
+    .read = elf_read,
+};

@@ -1,0 +1,38 @@
+/* The tables by which an unwinder leaves a function's frame. A platform chooses their format. */
+#ifndef BELAY_OBJECT_UNWIND_UNWIND_H
+#define BELAY_OBJECT_UNWIND_UNWIND_H
+
+#include "section/object.h"
+
+enum { ENCODING_RELATIVE = 0x1b, ENCODING_INDIRECT_RELATIVE = 0x9b }; /* DW_EH_PE_pcrel | sdata4, and | indirect */
+
+typedef struct TypeReference {
+  uint32_t offset;
+  const IrGlobal *type_info;
+} TypeReference;
+
+/* What a personality routine reads. */
+typedef struct ExceptionTable {
+  const IrGlobal *personality; /* NULL if the function needs no table. */
+  Buffer bytes;
+  VEC(TypeReference) types;
+} ExceptionTable;
+
+struct UnwindFormat {
+  /* On any thread. The description is what `add` takes, which gets an empty one if nothing unwinds through there. */
+  Buffer (*describe)(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch);
+  void (*add)(Object *object, PlacedFunction *function, Buffer description, const ExceptionTable *table);
+
+  /* An exception table names a type info by the target's `type_info` relocation, even in a specification. */
+  bool names_types_directly;
+};
+
+extern const UnwindFormat eh_frame_format; /* DWARF's call frames. */
+extern const UnwindFormat ehabi_format;    /* ARM's exception handling ABI. */
+
+ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);
+
+/* Returns its offset. */
+uint64_t exception_table_append(Object *object, SectionId section, const ExceptionTable *table);
+
+#endif
