@@ -17,4 +17,7 @@ typedef bool EpochEventTest(const IrFunction *function, const IrInst *inst);
 /* The graph must have its dominators. */
 Epochs epochs_find(const IrFunction *function, const Flow *flow, EpochEventTest *is_event, Arena *arena);
 
+/* The same for any graph. `last_events` has a number for the last event in each node, or 0, and becomes `at_end`. */
+Epochs epochs_spread(const Flow *flow, uint32_t *last_events, Arena *arena);
+
 #endif

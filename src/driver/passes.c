@@ -7,6 +7,7 @@
 #include "lower/intrinsics/lower.h"
 #include "mir/frame.h"
 #include "opt/opt.h"
+#include "regalloc/demote.h"
 #include "regalloc/regalloc.h"
 #include "select/scrub.h"
 
@@ -87,6 +88,7 @@ static void select_instructions(Unit *u) {
   frame_reserve_registers(u->mir);
 }
 
+static void demote(Unit *u) { demote_long_lived(u->mir, u->scratch); }
 static void scrub(Unit *u) { scrub_returns(u->mir); }
 static void allocate_registers(Unit *u) { regalloc_function(u->mir, u->scratch); }
 static void lay_out_frame(Unit *u) { frame_lay_out(u->mir, u->scratch); }
@@ -127,6 +129,7 @@ const Pass passes[] = {
   {OPTIONAL("reduce-strength", "suit loops' addresses to targets"), reduce_strength,     FORM_IR, FOR_SPEED | COMPILING},
   {REQUIRED("build-dag", "build and legalize the DAG"),             build_dag,           FORM_DAG, 0},
   {REQUIRED("select", "select instructions"),                       select_instructions, FORM_MIR, 0},
+  {OPTIONAL("demote", "keep huge live sets in the frame"),          demote,              FORM_MIR, 0},
   {REQUIRED("scrub", "clear registers at returns"),                 scrub,               FORM_MIR, SCRUBBING},
   {REQUIRED("regalloc", "allocate registers"),                      allocate_registers,  FORM_MIR, 0},
   {REQUIRED("frame", "lay out the frame"),                          lay_out_frame,       FORM_MIR, 0},

@@ -1,5 +1,7 @@
 #include "mir/mir.h"
 
+#include "dag/node/make.h"
+
 MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count) {
   MirInst *inst = arena_allocate(function->arena, sizeof *inst + (uint64_t)operand_count * sizeof(MirOperand));
   *inst = (MirInst){.opcode = (uint16_t)opcode, .operand_count = operand_count};
@@ -22,6 +24,30 @@ void mir_remove(MirBlock *block, MirInst *inst) {
 Vreg mir_new_vreg(MirFunction *function, MachineType type) {
   VEC_PUSH(function->arena, &function->vregs, (VregInfo){.type = (uint8_t)type});
   return function->vregs.count - 1;
+}
+
+Vreg mir_new_zero(MirFunction *function, MachineType type) {
+  static const uint8_t zeros[sizeof(PoolConstant)];
+  MirInst *recipe = mir_new_inst(function, MIR_CONSTANT, 0);
+  recipe->type = type;
+  if (type_size(type) > 8) {
+    recipe->symbol = MIR_POOL;
+    recipe->index = dag_add_to_pool(function->dag, zeros, type_size(type));
+  }
+  Vreg zero = mir_new_vreg(function, type);
+  mir_vreg(function, zero)->flags = VREG_CONSTANT;
+  mir_vreg(function, zero)->recipe = recipe;
+  return zero;
+}
+
+MirBlockId mir_entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to) {
+  MirBlockId entered = MIR_NO_BLOCK;
+  for (MirBlockId loop = to->loop; loop != MIR_NO_BLOCK && mir_block(function, loop)->rank > from->rank;) {
+    MirBlockId far = function->flow.far_loop[loop];
+    entered = loop;
+    loop = far != loop && mir_block(function, far)->rank > from->rank ? far : function->flow.parent_loop[loop];
+  }
+  return entered;
 }
 
 MirBlockId mir_split_edge(MirFunction *function, MirBlockId block, uint32_t arrival) {

@@ -2,8 +2,8 @@
  * operand a place and adds moves, but keeps the virtual registers and phis, so that the result can be checked.
  *
  * Condition flags are no operand: a target keeps an instruction that sets them in one block with those that read them,
- * and knows what it has put between. All that anyone else may put there is a MIR_MOVE, MIR_SWAP, MIR_SPILL, MIR_RELOAD
- * or MIR_CONSTANT. */
+ * and knows what it has put between. All that anyone else may put there is a MIR_CONSTANT, or one of the opcodes from
+ * MIR_STORE_SLOT to MIR_RELOAD. */
 #ifndef BELAY_MIR_MIR_H
 #define BELAY_MIR_MIR_H
 
@@ -69,6 +69,9 @@ typedef enum MirSymbolKind {
   X(JUMP) \
   X(BRANCH)      /* successors: taken, not taken; `condition` and the operands are the target's */ \
   X(UNREACHABLE) \
+  /* Made by demotion, and emitted as SPILL and RELOAD are. To allocation they are instructions like any other. */ \
+  X(STORE_SLOT)  /* value */ \
+  X(LOAD_SLOT)   /* result */ \
   /* Made by allocation. `type` says how much to move; MIR_SLOT `index` is the slot. */ \
   X(MOVE)        /* to, from */ \
   X(SWAP)        /* two registers of one bank, whole */ \
@@ -206,6 +209,10 @@ MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_c
 void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst); /* At the end, if `anchor` is NULL. */
 void mir_remove(MirBlock *block, MirInst *inst);
 Vreg mir_new_vreg(MirFunction *function, MachineType type);
+Vreg mir_new_zero(MirFunction *function, MachineType type); /* A constant. */
+
+/* The header of the outermost loop that holds `to` and starts after `from`, or MIR_NO_BLOCK. */
+MirBlockId mir_entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to);
 
 /* Puts a new block, which only jumps, on the edge from a block's predecessor `arrival`. Pointers to blocks do not
  * survive. */
@@ -222,6 +229,9 @@ static inline MirBlock *mir_block(const MirFunction *function, MirBlockId block)
   return &function->blocks.items[block];
 }
 static inline VregInfo *mir_vreg(const MirFunction *function, Vreg vreg) { return &function->vregs.items[vreg]; }
+static inline MachineType mir_moved_type(const MirFunction *function, Vreg vreg) {
+  return (MachineType)MAX(mir_vreg(function, vreg)->type, TYPE_I32);
+}
 static inline bool mir_is_def(const MirOperand *operand) { return operand->role >= MIR_DEF; }
 static inline bool mir_is_call(const MirInst *inst) {
   return inst->opcode == MIR_CALL || (inst->flags & MIR_CALLS_OUT);

@@ -128,7 +128,6 @@ void join_connect_edges(Allocator *allocator, MirBlockId block);
 
 /* slots.c */
 void slots_assign(Allocator *allocator);
-SlotId slots_add(Allocator *allocator, uint32_t size);
 
 /* assign.c, edges.c */
 void assign_function(Allocator *allocator);
@@ -152,7 +151,7 @@ static inline RegisterSet bank_of(const Allocator *allocator, Vreg vreg) {
 }
 
 static inline MachineType moved_type(const Allocator *allocator, Vreg vreg) {
-  return (MachineType)MAX(mir_vreg(allocator->function, vreg)->type, TYPE_I32);
+  return mir_moved_type(allocator->function, vreg);
 }
 
 /* Where a value is when it is in no register. */

@@ -52,15 +52,6 @@ static inline void add_live_ins(Liveness *liveness, const BlockState *state, flo
       add_worth(liveness, live->vreg, chance * worth_at(live->next_use));
 }
 
-/* The header of the outermost loop that an edge enters, or MIR_NO_BLOCK. */
-static MirBlockId entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to) {
-  MirBlockId entered = MIR_NO_BLOCK;
-  for (MirBlockId loop = to->loop; loop != MIR_NO_BLOCK && mir_block(function, loop)->rank > from->rank;
-       loop = function->flow.parent_loop[loop])
-    entered = loop;
-  return entered;
-}
-
 static void cross_edge(Liveness *liveness, MirBlockId id, uint32_t edge) {
   Allocator *allocator = liveness->allocator;
   const MirFunction *function = allocator->function;
@@ -75,7 +66,7 @@ static void cross_edge(Liveness *liveness, MirBlockId id, uint32_t edge) {
     if (successor->loop_depth < block->loop_depth) chance *= LOOP_EXIT_DISCOUNT;
     add_live_ins(liveness, next, chance, false);
     /* Only the header of a loop that is entered from the side is sure to know what is live throughout it. */
-    MirBlockId header = entered_loop(function, block, successor);
+    MirBlockId header = mir_entered_loop(function, block, successor);
     if (UNLIKELY(header != MIR_NO_BLOCK && header != to)) add_live_ins(liveness, &allocator->blocks[header], 0, false);
   }
   uint32_t index = 0;

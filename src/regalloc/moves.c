@@ -7,6 +7,7 @@
  * Cost  Linear in the moves.
  */
 #include "regalloc/allocator.h"
+#include "regalloc/slot_sharing.h"
 
 typedef struct PlaceUse {
   uint32_t readers;
@@ -74,7 +75,7 @@ static MirPlace spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
     MachineType type = TYPE_V2I64;
     for (unsigned i = 0; i < BANK_LIMIT; i++) type = MAX(type, allocator->function->target->banks[i].widest);
     Vreg vreg = allocator->spares[which] = mir_new_vreg(allocator->function, type);
-    mir_vreg(allocator->function, vreg)->slot = slots_add(allocator, type_size(type));
+    mir_vreg(allocator->function, vreg)->slot = slot_sharing_add(allocator->function, type);
   }
   *owner = allocator->spares[which];
   return place_in_memory(allocator, *owner);

@@ -2,11 +2,12 @@
  *
  * A spilled phi shares its slot with its spilled inputs, so that its edges need no copies. Such families are formed
  * optimistically; then a member that is live together with another is cast out, and the outcasts try again among
- * themselves. Last, families whose ranges of blocks do not overlap share slots, which keeps frames small.
+ * themselves. Last, families whose ranges of blocks do not overlap share slots.
  *
  * Cost  Linear in the live sets, and in the instructions if there are such phis.
  */
 #include "regalloc/allocator.h"
+#include "regalloc/slot_sharing.h"
 #include "support/sort.h"
 
 enum { ROUNDS = 3 };
@@ -16,7 +17,7 @@ typedef struct Family {
   Vreg occupant;   /* While a block is scanned: the member that is live, if `stamp` is the allocator's. */
   uint32_t stamp;
   uint32_t first_rank, last_rank;
-  SlotId slot;
+  SlotClaim *claim;
 } Family;
 
 /* A spilled value's `note` is its family. */
@@ -24,12 +25,6 @@ typedef struct Slots {
   Allocator *allocator;
   VEC(Family) families;
 } Slots;
-
-SlotId slots_add(Allocator *allocator, uint32_t size) {
-  Dag *dag = allocator->function->dag;
-  VEC_PUSH(dag->arena, &dag->slots, (Slot){.size = size, .alignment = MIN(size, dag->target->stack_alignment)});
-  return dag->slots.count - 1;
-}
 
 static uint32_t slot_size(const Allocator *allocator, Vreg vreg) { return type_size(moved_type(allocator, vreg)); }
 
@@ -121,36 +116,25 @@ static void cover_block(Slots *slots, MirBlockId id) {
     if (allocator->values[state->live[i].vreg].is_spilled) cover(family_of(slots, state->live[i].vreg), first, last);
 }
 
-/* A linear scan over the families' ranges, with a list of free slots for each size. */
+/* Each family claims a slot, in the order of their first members. */
 static void share_slots(Slots *slots) {
   Allocator *allocator = slots->allocator;
-  uint32_t count = allocator->spilled.count, ended = 0;
-  uint64_t *starts = ARENA_ARRAY(allocator->arena, uint64_t, count),
-           *ends = ARENA_ARRAY(allocator->arena, uint64_t, count);
+  uint32_t count = allocator->spilled.count, claim_count = 0;
+  uint64_t *members = ARENA_ARRAY(allocator->arena, uint64_t, count);
+  for (uint32_t i = 0; i < count; i++) members[i] = allocator->spilled.items[i];
+  sort_words(allocator->arena, members, count);
+  SlotClaim *claims = ARENA_ARRAY(allocator->arena, SlotClaim, count);
   for (uint32_t i = 0; i < count; i++) {
-    Vreg vreg = allocator->spilled.items[i];
-    starts[i] = sort_word(family_of(slots, vreg)->first_rank, vreg);
-    ends[i] = sort_word(family_of(slots, vreg)->last_rank, vreg);
+    Family *family = family_of(slots, (Vreg)members[i]);
+    if (family->claim) continue;
+    family->claim = &claims[claim_count++];
+    *family->claim = (SlotClaim){.first_rank = family->first_rank,
+                                 .last_rank = family->last_rank,
+                                 .type = moved_type(allocator, (Vreg)members[i])};
   }
-  sort_words(allocator->arena, starts, count);
-  sort_words(allocator->arena, ends, count);
-
-  IndexVec free_slots[8] = {0}; /* By the logarithm of their size. */
-  for (uint32_t i = 0; i < count; i++) {
-    for (; ends[ended] >> 32 < starts[i] >> 32; ended++) {
-      Vreg finished = (Vreg)ends[ended];
-      Family *family = family_of(slots, finished);
-      if (family->slot)
-        VEC_PUSH(allocator->arena, &free_slots[lowest_bit(slot_size(allocator, finished))], family->slot);
-      family->slot = 0;
-    }
-    Vreg vreg = (Vreg)starts[i];
-    Family *family = family_of(slots, vreg);
-    IndexVec *available = &free_slots[lowest_bit(slot_size(allocator, vreg))];
-    if (!family->slot)
-      family->slot = available->count ? VEC_POP(available) : slots_add(allocator, slot_size(allocator, vreg));
-    mir_vreg(allocator->function, vreg)->slot = family->slot;
-  }
+  slot_sharing_grant(allocator->function, claims, claim_count, allocator->arena);
+  VEC_FOR_EACH (vreg, &allocator->spilled)
+    mir_vreg(allocator->function, *vreg)->slot = family_of(slots, *vreg)->claim->slot;
 }
 
 void slots_assign(Allocator *allocator) {
@@ -158,7 +142,7 @@ void slots_assign(Allocator *allocator) {
   if (!allocator->spilled.count) return;
   if (function->dag->frame.calls_returns_twice) { /* A second return reads slots whose values had seemed dead. */
     VEC_FOR_EACH (vreg, &allocator->spilled)
-      mir_vreg(function, *vreg)->slot = slots_add(allocator, slot_size(allocator, *vreg));
+      mir_vreg(function, *vreg)->slot = slot_sharing_add(allocator->function, moved_type(allocator, *vreg));
     return;
   }
   Slots slots = {.allocator = allocator};

@@ -1,22 +1,7 @@
 #include "select/scrub.h"
 
-#include "dag/node/make.h"
 #include "mir/frame.h"
 #include "mir/target.h"
-
-static Vreg make_zero(MirFunction *function, MachineType type) {
-  static const uint8_t zeros[sizeof(PoolConstant)];
-  MirInst *recipe = mir_new_inst(function, MIR_CONSTANT, 0);
-  recipe->type = type;
-  if (type_size(type) > 8) {
-    recipe->symbol = MIR_POOL;
-    recipe->index = dag_add_to_pool(function->dag, zeros, type_size(type));
-  }
-  Vreg zero = mir_new_vreg(function, type);
-  mir_vreg(function, zero)->flags = VREG_CONSTANT;
-  mir_vreg(function, zero)->recipe = recipe;
-  return zero;
-}
 
 void scrub_returns(MirFunction *function) {
   const MirTarget *target = function->target;
@@ -25,7 +10,7 @@ void scrub_returns(MirFunction *function) {
   RegisterSet scrubbed = 0;
   for (unsigned bank = 0; bank < (scrubs_others ? BANK_LIMIT : 1); bank++) {
     RegisterSet own = target->banks[bank].allocatable & ~frame_must_save(function) & ~function->frame.reserved;
-    Vreg zero = own ? make_zero(function, target->banks[bank].widest) : 0;
+    Vreg zero = own ? mir_new_zero(function, target->banks[bank].widest) : 0;
     FOR_EACH_BIT (reg, own) zeros[reg] = zero;
     scrubbed |= own;
   }

@@ -144,6 +144,23 @@ void flow_find_dominators(Flow *flow, Arena *arena) {
   number_dominator_tree(flow);
 }
 
+/* The shortcut for a child of `parent`, in any tree. Their lengths follow the skew-binary numbers (Myers 1983). */
+static uint32_t shortcut_under(const uint32_t *shortcuts, const uint32_t *depths, uint32_t parent) {
+  uint32_t far = shortcuts[parent], farther = shortcuts[far];
+  return depths[parent] - depths[far] == depths[far] - depths[farther] ? farther : parent;
+}
+
+uint32_t *flow_find_shortcuts(const Flow *flow, Arena *arena) {
+  uint32_t *shortcuts = ARENA_ZEROED(arena, uint32_t, flow->node_count);
+  uint32_t *depths = ARENA_ZEROED(arena, uint32_t, flow->node_count);
+  for (uint32_t i = 1; i < flow->reachable_count; i++) {
+    uint32_t node = flow->order[i];
+    depths[node] = depths[flow->dominator[node]] + 1;
+    shortcuts[node] = shortcut_under(shortcuts, depths, flow->dominator[node]);
+  }
+  return shortcuts;
+}
+
 /* Loops, by Havlak (1997) with Ramalingam's repair (1999). In postorder, each header collapses into itself those of
  * its descendants in the search that reach it. An edge takes part only once the sweep has come to the common
  * ancestor of its ends, so one that enters an irreducible loop from the side is not met again at every level. */
@@ -238,11 +255,14 @@ void flow_find_loops(Flow *flow, Arena *arena) {
     if (is_header(flow, node)) collapse_loop(&finder, node);
     finder.finished_into[node] = flow->parent[node];
   }
+  flow->far_loop = finder.stack; /* Which is empty now. */
   for (uint32_t i = first; i < flow->reachable_count; i++) {
     uint32_t node = flow->order[i];
     bool heads = flow->loop[node] == node;
     uint32_t around = heads ? flow->parent_loop[node] : flow->loop[node];
     flow->loop_depth[node] = (around == FLOW_NONE ? 0 : flow->loop_depth[around]) + heads;
+    if (heads)
+      flow->far_loop[node] = around == FLOW_NONE ? node : shortcut_under(flow->far_loop, flow->loop_depth, around);
   }
 }
 

@@ -38,6 +38,7 @@ typedef struct Flow {
    * cycle is a loop too, headed by the first of its nodes in `order`, which does not dominate the rest. */
   uint32_t *loop;        /* The innermost loop that holds the node (a header's is itself), or FLOW_NONE. */
   uint32_t *parent_loop; /* For a header, the loop around its own, or FLOW_NONE. */
+  uint32_t *far_loop;    /* For a header, a shortcut through `parent_loop`: see flow_find_shortcuts. */
   uint32_t *loop_depth;
 } Flow;
 
@@ -45,6 +46,10 @@ typedef struct Flow {
 Flow flow_build(Arena *arena, const FlowEdges *successors, uint32_t node_count);
 void flow_find_dominators(Flow *flow, Arena *arena);
 void flow_find_loops(Flow *flow, Arena *arena);
+
+/* For each reachable node, one of its dominators; for the entry, itself. A search up the tree that takes the shortcut
+ * unless that goes too far, and otherwise one step, takes logarithmic time. The graph must have its dominators. */
+uint32_t *flow_find_shortcuts(const Flow *flow, Arena *arena);
 
 /* Both nodes must be reachable. A node dominates itself. */
 static inline bool flow_dominates(const Flow *flow, uint32_t a, uint32_t b) {

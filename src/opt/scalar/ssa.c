@@ -3,19 +3,29 @@
  *
  * Phis for every temporary at every join would be quadratic, but so would liveness for every variable that spans the
  * function. So a variable that is soon found to be short-lived gets phis only where it is live, and any other gets
- * them all and loses the dead ones afterwards. */
+ * them all and loses the dead ones afterwards.
+ *
+ * Even the live phis can be quadratic: think of a flag for each of a thousand exits. So their operands are paid for,
+ * first from an allowance for each of the variable's accesses, and then from a pool that is linear in the function.
+ * A variable that cannot pay stays in memory. */
 #include "analysis/frontier.h"
 #include "ir/debug.h"
 #include "ir/edit.h"
 #include "opt/opt.h"
 
-enum { EDGES_PER_ACCESS = 16 }; /* How far liveness is followed. */
+enum {
+  ALLOWANCE_PER_ACCESS = 16, /* In edges: over which liveness is followed, or for which phis have operands. */
+  POOL_PER_INSTRUCTION = 4,
+  PATIENCE = 16,     /* How many allowances liveness may cost, when it is a variable's last hope. */
+  RESERVE = 1 << 20, /* A pool for those that may hold derived pointers, which a collector cannot update in memory. */
+};
 
 typedef struct Variable {
   const IrType *type;
   IndexVec stored_in, read_in; /* The blocks that store it, and those that load it before any store. */
   uint32_t last_block;         /* The last in which it was seen, plus 1. */
   IrValue alloca, current, undefined;
+  bool may_be_derived, stays;
 } Variable;
 
 typedef struct Shadowed {
@@ -70,46 +80,117 @@ static bool plainly_needs_no_phi(const Flow *flow, const Variable *variable) {
   return true;
 }
 
-typedef struct Liveness {
-  uint32_t *live_in, *stores; /* For each block, the number of the last variable that it was true of. */
-  uint32_t *pending;
-} Liveness;
+/* Follows stores of computed references, and copies from one variable to the next. */
+static void find_derived_pointers(Construction *c, uint32_t variable_count) {
+  IndexVec *copied_to = ARENA_ZEROED(c->scratch, IndexVec, variable_count), pending = {0};
+  VEC_FOR_EACH (inst, &c->function->insts) {
+    const Variable *to = inst->op == IR_STORE ? accessed_variable(c, inst) : NULL;
+    if (!to || !to->type->has_references) continue;
+    const IrInst *stored = ir_inst(c->function, inst->operands[1]);
+    const Variable *from = accessed_variable(c, stored);
+    bool is_base = stored->op == IR_LOAD || stored->op == IR_ARGUMENT || stored->op == IR_CONSTANT ||
+                   (ir_is_call(stored->op) && !stored->call->intrinsic);
+    IndexVec *list = from ? &copied_to[from - c->variables] : &pending;
+    if (from || !is_base) VEC_PUSH(c->scratch, list, (uint32_t)(to - c->variables));
+  }
+  while (pending.count) {
+    uint32_t index = VEC_POP(&pending);
+    if (c->variables[index].may_be_derived) continue;
+    c->variables[index].may_be_derived = true;
+    VEC_FOR_EACH (copy, &copied_to[index]) VEC_PUSH(c->scratch, &pending, *copy);
+  }
+}
 
-/* Returns false if the variable lives in too many blocks for its accesses. */
-static bool find_liveness(const Flow *flow, const Liveness *liveness, const Variable *variable, uint32_t number) {
-  int64_t budget = EDGES_PER_ACCESS * ((int64_t)variable->stored_in.count + variable->read_in.count);
-  uint32_t count = 0;
-  VEC_FOR_EACH (block, &variable->stored_in) liveness->stores[*block] = number;
-  VEC_FOR_EACH (block, &variable->read_in) liveness->live_in[liveness->pending[count++] = *block] = number;
-  while (count) {
-    FlowEdges predecessors = flow->predecessors[liveness->pending[--count]];
+typedef struct Placement {
+  const Flow *flow;
+  Frontier *frontier;
+  int64_t pool, reserve;
+  uint32_t search;
+  uint32_t *live_in, *stores; /* For each block, the last search that found it true. */
+  uint32_t *live_blocks, live_count;
+} Placement;
+
+static int64_t allowance_of(const Variable *variable) {
+  return ALLOWANCE_PER_ACCESS * ((int64_t)variable->stored_in.count + variable->read_in.count);
+}
+
+/* Returns false if the variable lives across more edges than the budget. */
+static bool find_liveness(Placement *p, const Variable *variable, int64_t budget) {
+  uint32_t search = ++p->search, count = 0;
+  VEC_FOR_EACH (block, &variable->stored_in) p->stores[*block] = search;
+  VEC_FOR_EACH (block, &variable->read_in) p->live_in[p->live_blocks[count++] = *block] = search;
+  for (uint32_t done = 0; done < count; done++) {
+    FlowEdges predecessors = p->flow->predecessors[p->live_blocks[done]];
     if ((budget -= predecessors.count) < 0) return false;
     for (uint32_t i = 0; i < predecessors.count; i++) {
       IrBlockId block = predecessors.nodes[i];
-      if (liveness->live_in[block] != number && liveness->stores[block] != number)
-        liveness->live_in[liveness->pending[count++] = block] = number;
+      if (p->live_in[block] != search && p->stores[block] != search)
+        p->live_in[p->live_blocks[count++] = block] = search;
     }
   }
+  p->live_count = count;
   return true;
+}
+
+/* Appends to `stored_in` the blocks that need phis, if they can be paid for; otherwise nothing. */
+static bool add_joins(Placement *p, Variable *variable, bool where_live, int64_t *pool) {
+  uint32_t store_count = variable->stored_in.count;
+  int64_t budget = allowance_of(variable) + *pool;
+  bool is_paid =
+      frontier_iterate_within(p->frontier, &variable->stored_in, where_live ? p->live_in : NULL, p->search, &budget);
+  *pool = MAX(MIN(*pool, budget), 0);
+  if (!is_paid) variable->stored_in.count = store_count;
+  return is_paid;
+}
+
+static bool find_joins(Construction *c, Placement *p, Variable *variable, uint32_t variable_count) {
+  if (find_liveness(p, variable, allowance_of(variable))) {
+    if (add_joins(p, variable, true, &p->pool)) return true;
+    /* Its frontier is too wide to search. A phi at every join that it lives in is no error, and they are few. */
+    for (uint32_t i = 0; i < p->live_count; i++)
+      if (p->flow->predecessors[p->live_blocks[i]].count > 1)
+        VEC_PUSH(c->scratch, &variable->stored_in, p->live_blocks[i]);
+    return true;
+  }
+  if (add_joins(p, variable, false, &p->pool)) return true;
+  if (find_liveness(p, variable, PATIENCE * allowance_of(variable)) && add_joins(p, variable, true, &p->pool))
+    return true;
+  if (!variable->type->has_references) return false;
+  if (p->reserve < 0) {
+    find_derived_pointers(c, variable_count);
+    p->reserve = RESERVE;
+  }
+  return variable->may_be_derived && add_joins(p, variable, false, &p->reserve);
+}
+
+/* Nothing can tell its memory from that of an earlier run, so it may as well be in the entry block. */
+static void leave_in_memory(Construction *c, const Variable *variable) {
+  IrFunction *function = c->function;
+  IrValue one = ir_integer(function, ir_bits_type(function, 32), 1);
+  ir_inst(function, variable->alloca)->operands[0] = one;
+  if (ir_inst(function, variable->alloca)->block)
+    ir_move_before(function, ir_block(function, 0)->first, variable->alloca);
+  c->number_of[variable->alloca] = 0;
 }
 
 static void place_phis(Construction *c, uint32_t variable_count) {
   const Flow *flow = c->flow;
-  Frontier *frontier = NULL;
-  Liveness liveness = {ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
-                       ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
-                       ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
-  for (uint32_t number = 1; number <= variable_count; number++) {
-    Variable *variable = &c->variables[number - 1];
+  Placement p = {.flow = flow,
+                 .pool = POOL_PER_INSTRUCTION * (int64_t)c->old_count,
+                 .reserve = -1,
+                 .live_in = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                 .stores = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
+                 .live_blocks = ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
+  for (uint32_t index = 0; index < variable_count; index++) {
+    Variable *variable = &c->variables[index];
     if (plainly_needs_no_phi(flow, variable)) continue;
-    if (!frontier) frontier = frontier_create(flow, c->scratch);
+    if (!p.frontier) p.frontier = frontier_create(flow, c->scratch);
     uint32_t first_join = variable->stored_in.count;
-    bool is_short_lived = find_liveness(flow, &liveness, variable, number);
-    frontier_iterate(frontier, &variable->stored_in, is_short_lived ? liveness.live_in : NULL, number);
+    variable->stays = !find_joins(c, &p, variable, variable_count);
     for (uint32_t i = first_join; i < variable->stored_in.count; i++) {
       IrBlockId block = variable->stored_in.items[i];
       ir_insert_phi(c->function, block, variable->type, flow->predecessors[block].count);
-      VEC_PUSH(c->scratch, &c->phi_variables, number - 1);
+      VEC_PUSH(c->scratch, &c->phi_variables, index);
     }
   }
 }
@@ -185,10 +266,14 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
     c.variables[i].type = ir_inst(function, variables->items[i])->element_type;
     c.variables[i].alloca = variables->items[i];
     c.number_of[variables->items[i]] = i + 1;
-    ir_remove(function, variables->items[i]);
   }
   find_accesses(&c);
   place_phis(&c, variables->count);
+  for (const Variable *variable = c.variables; variable < c.variables + variables->count; variable++)
+    if (variable->stays)
+      leave_in_memory(&c, variable);
+    else
+      ir_remove(function, variable->alloca);
 
   const uint32_t *order = frontier_dominator_order(flow, scratch);
   for (uint32_t i = 0; i < flow->reachable_count; i++) {

@@ -93,6 +93,8 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   A64Inst real = a64_real_form(inst);
   const Register *registers = real.registers;
   switch (inst->opcode) {
+  case MIR_STORE_SLOT:
+  case MIR_LOAD_SLOT:
   case MIR_SPILL:
   case MIR_RELOAD:
   case A64_LDR ... A64_LDRS_X: return a64_emit_access(emitter, inst);

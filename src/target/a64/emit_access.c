@@ -10,7 +10,7 @@ static bool is_access(const MirInst *inst) {
 /* A load or store with its slot resolved. Its offset may be out of range. */
 static A64Inst access_of(const Emitter *emitter, const MirInst *inst) {
   A64Inst access = a64_real_form(inst);
-  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) access.opcode = inst->opcode == MIR_SPILL ? A64_STR : A64_LDR;
+  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) access.opcode = mir_is_def(inst->operands) ? A64_LDR : A64_STR;
   access.immediate = inst->offset;
   if (inst->symbol != MIR_SLOT) return access;
   MirAddress address = mir_slot_address(emitter->function, inst->index);

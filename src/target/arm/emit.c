@@ -56,7 +56,7 @@ static void emit_swap(Emitter *emitter, Register a, Register b) {
 }
 
 static void emit_spill_or_reload(Emitter *emitter, const MirInst *inst) {
-  bool loads = inst->opcode == MIR_RELOAD;
+  bool loads = mir_is_def(inst->operands);
   Register reg = reg_at(inst, 0);
   MirAddress address = slot_address(emitter, inst);
   if (reg < ARM_D0) {
@@ -157,6 +157,8 @@ static void emit_one(Emitter *emitter, const MirInst *inst) {
   case MIR_CONSTANT: arm_emit_constant(emitter, inst); break;
   case MIR_MOVE: put_move(emitter, ARM_ALWAYS, inst->type, reg_at(inst, 0), reg_at(inst, 1)); break;
   case MIR_SWAP: emit_swap(emitter, reg_at(inst, 0), reg_at(inst, 1)); break;
+  case MIR_STORE_SLOT:
+  case MIR_LOAD_SLOT:
   case MIR_SPILL:
   case MIR_RELOAD: emit_spill_or_reload(emitter, inst); break;
   case MIR_CALL: emit_transfer(emitter, inst, ARM_BL, ARM_BLX); break;

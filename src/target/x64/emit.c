@@ -165,7 +165,9 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case MIR_CONSTANT: x64_put_constant(emitter, inst); break;
   case MIR_MOVE: x64_put_move(emitter, type, operands[0].reg, operands[1].reg); break;
   case MIR_SWAP: x64_put_swap(emitter, type, operands[0].reg, operands[1].reg); break;
+  case MIR_LOAD_SLOT:
   case MIR_RELOAD: x64_put_load(emitter, type, operands[0].reg, x64_slot_place(emitter, inst->index, 0)); break;
+  case MIR_STORE_SLOT:
   case MIR_SPILL: x64_put_store(emitter, type, operands[0].reg, x64_slot_place(emitter, inst->index, 0)); break;
   case MIR_CALL: x64_put_call(emitter, inst, X64_CALL, X64_CALL_INDIRECT); break;
   case MIR_TAIL_CALL:

@@ -2,7 +2,7 @@
 #include "target/x64/emit.h"
 
 static bool is_from_allocation(const MirInst *inst) {
-  return (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT;
+  return (inst->opcode >= MIR_STORE_SLOT && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT;
 }
 
 /* A jump with an instruction after it is where merging has cut a block. */

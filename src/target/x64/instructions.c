@@ -19,6 +19,8 @@ bool x64_keeps_flags(const MirInst *inst) {
   switch (opcode) {
   case MIR_COPY:
   case MIR_CONSTANT:
+  case MIR_STORE_SLOT:
+  case MIR_LOAD_SLOT:
   case MIR_MOVE:
   case MIR_SWAP:
   case MIR_SPILL:
