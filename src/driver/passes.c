@@ -28,7 +28,7 @@ uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
 }
 
 static void note_rarities(Unit *u, IrRarities rarities) {
-  u->traits |= (rarities.needs_expansion ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
+  u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
 }
 
 static void read_body(Unit *u) {
@@ -46,7 +46,8 @@ static void verify(Unit *u) {
 
 static void lower_intrinsics(Unit *u) {
   IrRarities rarities = {0};
-  expand_function(u->body, target_expansion(u->target), u->machine->dag.features, u->options, &rarities, u->scratch);
+  intrinsics_lower_function(u->body, target_intrinsics(u->target), u->machine->dag.features, u->options, &rarities,
+                            u->scratch);
   note_rarities(u, rarities);
 }
 

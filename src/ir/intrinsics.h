@@ -274,7 +274,7 @@ static inline bool ir_intrinsic_has(IrIntrinsic intrinsic, uint32_t properties) 
   return ir_intrinsic_properties[intrinsic] & properties;
 }
 
-static inline bool ir_may_be_expanded(IrIntrinsic intrinsic) {
+static inline bool ir_may_be_lowered(IrIntrinsic intrinsic) {
   return ir_intrinsic_has(intrinsic, IR_IS_LOWERED | IR_TARGET_MAY_LOWER);
 }
 

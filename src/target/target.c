@@ -2,11 +2,12 @@
 #include "host/cpu.h"
 
 extern const AsmTarget x64_assembly, a64_assembly, arm_assembly;
-extern const ExpandTarget x64_expansion, a64_expansion, arm_expansion;
+extern const IntrinsicTarget x64_intrinsic_target, a64_intrinsic_target, arm_intrinsic_target;
 
 static const Target *const targets[] = {&x64_target, &a64_target, &arm_target};
 static const AsmTarget *const assemblies[COUNT_OF(targets)] = {&x64_assembly, &a64_assembly, &arm_assembly};
-static const ExpandTarget *const expansions[COUNT_OF(targets)] = {&x64_expansion, &a64_expansion, &arm_expansion};
+static const IntrinsicTarget *const intrinsics[COUNT_OF(targets)] = {&x64_intrinsic_target, &a64_intrinsic_target,
+                                                                     &arm_intrinsic_target};
 
 static size_t index_of(const Target *target) {
   size_t index = 0;
@@ -15,7 +16,7 @@ static size_t index_of(const Target *target) {
 }
 
 const AsmTarget *target_assembly(const Target *target) { return assemblies[index_of(target)]; }
-const ExpandTarget *target_expansion(const Target *target) { return expansions[index_of(target)]; }
+const IntrinsicTarget *target_intrinsics(const Target *target) { return intrinsics[index_of(target)]; }
 
 /* A triple with one of these in it has another object format, byte order or calling convention than any of ours. */
 static const char *const foreign_words[] = {"apple", "darwin", "macos", "-ios", "windows", "win32",    "win64",

@@ -40,6 +40,6 @@ const Target *target_for_triple(String triple);
 const Target *target_for_host(void);
 
 const AsmTarget *target_assembly(const Target *target);
-const ExpandTarget *target_expansion(const Target *target);
+const IntrinsicTarget *target_intrinsics(const Target *target);
 
 #endif

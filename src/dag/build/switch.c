@@ -60,7 +60,7 @@ static void sort_ranges(Range *ranges, uint32_t count, Arena *arena) {
   if (from != ranges) memcpy(ranges, from, count * sizeof *ranges);
 }
 
-static uint32_t merge_neighbours(Range *ranges, uint32_t count) {
+static uint32_t join_neighbours(Range *ranges, uint32_t count) {
   uint32_t kept = 0;
   for (uint32_t i = 0; i < count; i++) {
     if (kept && ranges[kept - 1].target == ranges[i].target && ranges[kept - 1].high + 1 == ranges[i].low) {
@@ -375,7 +375,7 @@ void dag_build_switch(Dag *dag, const IrInst *inst) {
   self.bias = is_signed ? BIT(bits - 1) : 0;
   for (uint32_t i = 0; i < count; i++) ranges[i].low = ranges[i].high = ranges[i].low ^ self.bias;
   sort_ranges(ranges, count, dag->arena);
-  count = merge_neighbours(ranges, count);
+  count = join_neighbours(ranges, count);
 
   /* Cases that known bits rule out would make nonsense of the bounds. */
   Bounds bounds = {0, is_signed ? low_bits(bits) : MAX(dag_possible_bits(dag, self.value), ranges[count - 1].high),

@@ -243,7 +243,7 @@ Value value_mask_bits(Dag *dag, Value mask, const IrType *type) {
 
 /* ---- Shuffles ---- */
 
-/* Each source in turn is merged with those before it. Clears `from`. */
+/* Each source in turn is shuffled in with those before it. Clears `from`. */
 DagValue dag_gather_lanes(Dag *dag, MachineType type, DagValue *from, const uint8_t *within, unsigned count) {
   unsigned per_part = type_lanes(type);
   DagValue result = dag_undef(dag, type);

@@ -1,4 +1,4 @@
-/* Merging narrow accesses to neighbouring bytes into wide ones, as they are made: the loads that an `or` assembles
+/* Widening narrow accesses to neighbouring bytes into single ones, as they are made: the loads that an `or` assembles
  * into a number, and the stores of constants or of a number's pieces. Either may be in reverse order. */
 #include "dag/node/maker.h"
 
@@ -168,22 +168,22 @@ void dag_store_widening(Dag *dag, DagValue address, DagValue value, unsigned acc
   StoreRun *run = &maker->stores;
   MachineType type = dag_type(dag, value);
   RecentStore store = {.address = address, .size = type_size(type)};
-  bool can_merge = type_is_integer(type) && type < dag->target->pointer_type && !(access & DAG_VOLATILE) &&
+  bool can_widen = type_is_integer(type) && type < dag->target->pointer_type && !(access & DAG_VOLATILE) &&
                    dag->optimizes && describe_value(dag, value, &store);
   if (run->memory_epoch != maker->here.memory_epoch || access & DAG_VOLATILE) run->count = 0;
-  if (!can_merge && !run->count) {
+  if (!can_widen && !run->count) {
     dag_store(dag, address, value, access);
     return;
   }
   BasedAddress place = find_base(dag, address);
   store.offset = place.offset;
   forget_touched(run, place, store.size);
-  bool has_grown = can_merge && absorb_neighbours(dag, run, &store);
+  bool has_grown = can_widen && absorb_neighbours(dag, run, &store);
   dag_store(dag, store.address, has_grown ? joined_value(dag, &store) : value, has_grown ? 0 : access);
   store.node = dag->node_count - 1;
   run->base = place.base;
   run->memory_epoch = maker->here.memory_epoch;
-  if (!can_merge || !place.base || dag_op(dag, store.node) != DAG_STORE) return;
+  if (!can_widen || !place.base || dag_op(dag, store.node) != DAG_STORE) return;
   if (run->count == COUNT_OF(run->stores)) memmove(run->stores, run->stores + 1, --run->count * sizeof store);
   run->stores[run->count++] = store;
 }

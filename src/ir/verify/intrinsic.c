@@ -155,7 +155,7 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
 
 void verify_intrinsic(Verifier *verifier) {
   const IrCall *call = verifier->inst->call;
-  verifier->rarities.needs_expansion |= ir_may_be_expanded(call->intrinsic);
+  verifier->rarities.needs_lowering |= ir_may_be_lowered(call->intrinsic);
   if (call->intrinsic == IR_UNKNOWN_INTRINSIC) return;
   REQUIRE(verifier->inst->op == IR_CALL || call->intrinsic == IR_INTRINSIC_PATCHPOINT ||
               call->intrinsic == IR_INTRINSIC_DONOTHING,

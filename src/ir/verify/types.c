@@ -175,7 +175,7 @@ static void verify_atomic(const Verifier *verifier, const IrType *type, uint64_t
 static inline void verify_access(Verifier *verifier, const IrType *type, uint64_t forbidden_orderings) {
   if (UNLIKELY(!is_address(operand_type(verifier, 0)))) {
     if (!ir_is_in_segment(operand_type(verifier, 0)) || verifier->inst->op == IR_VA_ARG) require_address(verifier);
-    verifier->rarities.needs_expansion = true;
+    verifier->rarities.needs_lowering = true;
   }
   require_sized(verifier, type);
   if (UNLIKELY(verifier->inst->ordering)) verify_atomic(verifier, type, forbidden_orderings);

@@ -22,7 +22,7 @@ static inline bool ir_is_in_segment(const IrType *type) {
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
   bool has_assembly;
-  bool needs_expansion; /* Has something that lower/intrinsics/lower.h may rewrite. */
+  bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
 } IrRarities;
 
 IrRarities ir_verify_function(const IrFunction *function, Arena *scratch);

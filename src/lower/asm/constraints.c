@@ -262,7 +262,8 @@ static bool try_alternative(const Statement *statement, AsmOperand *operand, Str
   int depth = stacked_depth(statement, codes);
   if (depth >= 0) {
     place_by_address(statement, operand, ASM_STACKED, depth);
-    return operand->type && operand->type->kind >= IR_TYPE_FLOAT && operand->type->kind <= IR_TYPE_X86_FP80;
+    return operand->type && (operand->type->kind == IR_TYPE_FLOAT || operand->type->kind == IR_TYPE_DOUBLE ||
+                             operand->type->kind == IR_TYPE_X86_FP80);
   }
   AsmPlace immediate;
   bool is_constant = find_immediate(statement, operand, &immediate);

@@ -3,7 +3,7 @@
  * takes an instruction that the target has only as a snippet.
  *
  * Requires    A verified body.
- * Guarantees  A verified body that calls no intrinsic from IR_INTRINSIC_CONSTRAINED on, and accesses no segment.
+ * Guarantees  A verified body that calls no intrinsic that IR_IS_LOWERED, and accesses no segment.
  * Cost        Linear in the body, and in the lanes or bits of each call's type.
  */
 #ifndef BELAY_LOWER_INTRINSICS_LOWER_H
@@ -14,7 +14,7 @@
 #include "support/options.h"
 
 /* `features` are the function's. Updates `rarities`. */
-void expand_function(IrFunction *function, const ExpandTarget *target, uint64_t features, const Options *options,
-                     IrRarities *rarities, Arena *scratch);
+void intrinsics_lower_function(IrFunction *function, const IntrinsicTarget *target, uint64_t features,
+                               const Options *options, IrRarities *rarities, Arena *scratch);
 
 #endif

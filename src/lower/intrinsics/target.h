@@ -1,10 +1,10 @@
-/* What expansion asks of a target: the instructions that are too rare to be worth selecting. */
+/* What the lowering of intrinsics asks of a target: the instructions that are too rare to be worth selecting. */
 #ifndef BELAY_LOWER_INTRINSICS_TARGET_H
 #define BELAY_LOWER_INTRINSICS_TARGET_H
 
 #include "ir/function.h"
 
-typedef struct CallSite CallSite;
+typedef struct Lowering Lowering;
 
 /* Inline assembly on fixed registers that is assembled already. If its last constraint is "n", that operand is one
  * more byte of code. */
@@ -32,17 +32,17 @@ typedef struct Trampoline {
   uint8_t function_offset, chain_offset;
 } Trampoline;
 
-typedef struct ExpandTarget {
+typedef struct IntrinsicTarget {
   const Snippet *snippets;     /* Ends with one that has no name. */
   RoundingControl controls[2]; /* The second may be empty. */
   Trampoline trampoline;
 
   /* Each may be NULL. The first two give an empty snippet for what the target does not have. */
-  Snippet (*name_register)(const CallSite *site, String name, bool writes);
-  Snippet (*access_segment)(const CallSite *site, uint32_t address_space, unsigned bytes, bool writes);
+  Snippet (*name_register)(const Lowering *self, String name, bool writes);
+  Snippet (*access_segment)(const Lowering *self, uint32_t address_space, unsigned bytes, bool writes);
 
   /* Says one of the target's own intrinsics in plain IR, or returns false. `name` follows "llvm.". */
-  bool (*expand)(const CallSite *site, String name, IrValue *result);
-} ExpandTarget;
+  bool (*lower)(const Lowering *self, String name, IrValue *result);
+} IntrinsicTarget;
 
 #endif

@@ -1,4 +1,4 @@
-/* Expands allocated MIR into instructions: the table's own, moves, calls and branches. */
+/* Turns allocated MIR into instructions: the table's own, moves, calls and branches. */
 #include "target/a64/emit.h"
 
 void a64_put(Emitter *emitter, const A64Inst *inst) {

@@ -1,5 +1,5 @@
 /* The instructions that are too rare to be worth selecting. */
-#include "lower/intrinsics/call.h"
+#include "lower/intrinsics/lowering.h"
 #include "target/a64/a64.h"
 
 #include <strings.h>
@@ -46,12 +46,12 @@ static uint32_t find_system_register(String name) {
   return (number | 1U << 15) << 5; /* op0 is 2 or 3, and clang gives only its low bit. */
 }
 
-static Snippet name_register(const CallSite *site, String name, bool writes) {
+static Snippet name_register(const Lowering *self, String name, bool writes) {
   const uint32_t move = 0xaa0003e0, from_system = 0xd5200000, to_system = 0xd5000000;
-  Buffer text = {.arena = site->function->arena}, code = text, other = text;
+  Buffer text = {.arena = self->function->arena}, code = text, other = text;
   int general = MAX(asm_register_number(name, "x", A64_FP), writes ? -1 : asm_register_number(name, "w", A64_FP));
   uint32_t system = find_system_register(name);
-  if (general >= 0 && site->features & BIT(A64_RESERVED_SHIFT + general)) {
+  if (general >= 0 && self->features & BIT(A64_RESERVED_SHIFT + general)) {
     buffer_printf(&other, "x%d", general);
     buffer_put32(&code, move | (uint32_t)general << (writes ? 0 : 16));
   } else if (system) {
@@ -70,7 +70,7 @@ static Snippet name_register(const CallSite *site, String name, bool writes) {
 }
 
 // clang-format off
-const ExpandTarget a64_expansion = {
+const IntrinsicTarget a64_intrinsic_target = {
   .snippets = snippets,
   .controls = {{{NULL, "={x0}", "mrs x0, fpcr", SNIPPET_WORDS(0xd53b4400)},
                 {NULL, "{x0}", "msr fpcr, x0", SNIPPET_WORDS(0xd51b4400)}, 22, {3, 0, 1, 2}}},

@@ -1,4 +1,4 @@
-/* Expands allocated MIR into instructions: the table's own, moves, calls and branches. */
+/* Turns allocated MIR into instructions: the table's own, moves, calls and branches. */
 #include "target/arm/emit.h"
 
 enum { BRANCH_BITS = 26, FAR_BRANCH_SIZE = 28 };

@@ -1,5 +1,5 @@
 /* The instructions that are too rare to be worth selecting. */
-#include "lower/intrinsics/call.h"
+#include "lower/intrinsics/lowering.h"
 #include "target/arm/arm.h"
 
 // clang-format off
@@ -25,12 +25,12 @@ static const Snippet r9_moves[] = {
 };
 // clang-format on
 
-static Snippet name_register(const CallSite *site, String name, bool writes) {
-  return string_equal(name, STRING("r9")) && site->features & ARM_RESERVES_R9 ? r9_moves[writes] : (Snippet){0};
+static Snippet name_register(const Lowering *self, String name, bool writes) {
+  return string_equal(name, STRING("r9")) && self->features & ARM_RESERVES_R9 ? r9_moves[writes] : (Snippet){0};
 }
 
 // clang-format off
-const ExpandTarget arm_expansion = {
+const IntrinsicTarget arm_intrinsic_target = {
   .snippets = snippets,
   .controls = {{{NULL, "={r0}", "vmrs r0, fpscr", SNIPPET_WORDS(0xeef10a10)},
                 {NULL, "{r0}", "vmsr fpscr, r0", SNIPPET_WORDS(0xeee10a10)}, 22, {3, 0, 1, 2}}},

@@ -2,7 +2,7 @@
  * that had to wait for registers: add or lea, and whether a test is needed at all. */
 #include "target/x64/emit.h"
 
-static inline void expand(const Emitter *emitter, const MirInst *inst, X64Inst *real) {
+static inline void translate(const Emitter *emitter, const MirInst *inst, X64Inst *real) {
   const MirOperand *operand = inst->operands;
   unsigned form = inst->form;
   Register result = form & FORM_RESULT ? operand++->reg : NO_REGISTER;
@@ -98,8 +98,8 @@ static void adapt_address(X64Inst *real) {
   *m = x64_register(real->r);
 }
 
-/* Cuts the wait for the register that a result would be merged into. */
-static void avoid_merging(Emitter *emitter, X64Inst *real) {
+/* Cuts the wait for the register that a result would fill only a part of. */
+static void break_dependence(Emitter *emitter, X64Inst *real) {
   bool reads_vector = !real->m.is_memory && x64_is_vector_register(real->m.base);
   if (reads_vector && (real->m.base == real->r || x64_has(emitter->function->dag, FEATURE_AVX)))
     real->v = real->m.base;
@@ -110,7 +110,7 @@ static void avoid_merging(Emitter *emitter, X64Inst *real) {
 static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
   X64Inst real;
-  expand(emitter, inst, &real);
+  translate(emitter, inst, &real);
   switch (inst->opcode) {
   case X64_CHOOSE: put_choice(emitter, &real); return;
   case X64_ATOMIC_LOOP: put_atomic_loop(emitter, inst, &real); return;
@@ -153,7 +153,8 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
   case X64_DIV: x64_put_rr(emitter, X64_XOR, 4, RDX, RDX); break;
   case X64_IDIV: x64_put_plain(emitter, real.size == 8 ? X64_CQTO : X64_CLTD); break;
   default:
-    if ((x64_descriptions[inst->opcode].traits & MERGES) && !(inst->form & FORM_SOURCE)) avoid_merging(emitter, &real);
+    if ((x64_descriptions[inst->opcode].traits & PARTIAL) && !(inst->form & FORM_SOURCE))
+      break_dependence(emitter, &real);
   }
   x64_put(emitter, &real);
 }

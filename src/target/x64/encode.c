@@ -61,7 +61,7 @@ static ALWAYS_INLINE void choose_immediate(const X64Inst *inst, const X64Descrip
 
 /* The moves that have a store's opcode as well, one more than the load's. */
 static bool is_vector_move(unsigned opcode) {
-  return opcode == X64_MOVAPS || opcode == X64_MOVUPS || opcode == X64_MOVSS_MERGE || opcode == X64_MOVSD_MERGE;
+  return opcode == X64_MOVAPS || opcode == X64_MOVUPS || opcode == X64_MOVSS_INTO || opcode == X64_MOVSD_INTO;
 }
 
 static ALWAYS_INLINE Encoding choose_form(const X64Inst *inst, const X64Description *row, const struct Layout *layout) {

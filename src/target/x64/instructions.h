@@ -43,7 +43,7 @@ typedef enum X64Trait {
   SSE = 1 << 9,         /* With AVX, has a VEX form whose mnemonic starts with v. */
   VEX = 1 << 10,        /* Has only a VEX form. */
   COMMUTES = 1 << 11,
-  MERGES = 1 << 12,   /* Keeps part of its result's register, and so waits for whatever wrote that last. */
+  PARTIAL = 1 << 12,  /* Keeps part of its result's register, and so waits for whatever wrote that last. */
   TESTS = 1 << 13,    /* Leaves the zero and sign flags as a test of its result would. */
   INDIRECT = 1 << 14, /* Its operand is printed with a star. */
   SUFFIXED = 1 << 15, /* Its VEX form needs an x or a y to say how much memory it reads. */
@@ -242,8 +242,8 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(MOVSS_TO, "movss", MR, F3, 0F, 11, 0, 4, SSE, SSE2) \
   X(MOVSD, "movsd", RM, F2, 0F, 10, 0, 8, SSE, SSE2) \
   X(MOVSD_TO, "movsd", MR, F2, 0F, 11, 0, 8, SSE, SSE2) \
-  X(MOVSS_MERGE, "movss", RVM, F3, 0F, 10, 0, 4, SSE, SSE2) \
-  X(MOVSD_MERGE, "movsd", RVM, F2, 0F, 10, 0, 8, SSE, SSE2) \
+  X(MOVSS_INTO, "movss", RVM, F3, 0F, 10, 0, 4, SSE, SSE2) \
+  X(MOVSD_INTO, "movsd", RVM, F2, 0F, 10, 0, 8, SSE, SSE2) \
   X(MOVD, "movd", RM, 66, 0F, 6E, 0, 4, SSE, SSE2) \
   X(MOVD_TO, "movd", MR, 66, 0F, 7E, 0, 4, SSE, SSE2) \
   X(MOVQ_GENERAL, "movq", RM, 66, 0F, 6E, 0, 8, SSE | WIDE, SSE2) \
@@ -296,16 +296,16 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(CMPSD, "cmpsd", RVM_BYTE, F2, 0F, C2, 0, 8, SSE, SSE2) \
   X(SQRTPS, "sqrtps", RM, NP, 0F, 51, 0, 16, SSE, SSE2) \
   X(SQRTPD, "sqrtpd", RM, 66, 0F, 51, 0, 16, SSE, SSE2) \
-  X(SQRTSS, "sqrtss", RVM, F3, 0F, 51, 0, 4, SSE | MERGES, SSE2) \
-  X(SQRTSD, "sqrtsd", RVM, F2, 0F, 51, 0, 8, SSE | MERGES, SSE2) \
+  X(SQRTSS, "sqrtss", RVM, F3, 0F, 51, 0, 4, SSE | PARTIAL, SSE2) \
+  X(SQRTSD, "sqrtsd", RVM, F2, 0F, 51, 0, 8, SSE | PARTIAL, SSE2) \
   X(RSQRTPS, "rsqrtps", RM, NP, 0F, 52, 0, 16, SSE, SSE2) \
-  X(RSQRTSS, "rsqrtss", RVM, F3, 0F, 52, 0, 4, SSE | MERGES, SSE2) \
+  X(RSQRTSS, "rsqrtss", RVM, F3, 0F, 52, 0, 4, SSE | PARTIAL, SSE2) \
   X(RCPPS, "rcpps", RM, NP, 0F, 53, 0, 16, SSE, SSE2) \
-  X(RCPSS, "rcpss", RVM, F3, 0F, 53, 0, 4, SSE | MERGES, SSE2) \
+  X(RCPSS, "rcpss", RVM, F3, 0F, 53, 0, 4, SSE | PARTIAL, SSE2) \
   X(ROUNDPS, "roundps", RM_BYTE, 66, 0F3A, 08, 0, 16, SSE, SSE41) \
   X(ROUNDPD, "roundpd", RM_BYTE, 66, 0F3A, 09, 0, 16, SSE, SSE41) \
-  X(ROUNDSS, "roundss", RVM_BYTE, 66, 0F3A, 0A, 0, 4, SSE | MERGES, SSE41) \
-  X(ROUNDSD, "roundsd", RVM_BYTE, 66, 0F3A, 0B, 0, 8, SSE | MERGES, SSE41) \
+  X(ROUNDSS, "roundss", RVM_BYTE, 66, 0F3A, 0A, 0, 4, SSE | PARTIAL, SSE41) \
+  X(ROUNDSD, "roundsd", RVM_BYTE, 66, 0F3A, 0B, 0, 8, SSE | PARTIAL, SSE41) \
   X64_FUSED(X, 132, 9) X64_FUSED(X, 213, A) X64_FUSED(X, 231, B) \
   X(VFMADDSUB213PS, "vfmaddsub213ps", RVM, 66, 0F38, A6, 0, 16, VEX, FMA) \
   X(VFMADDSUB213PD, "vfmaddsub213pd", RVM, 66, 0F38, A6, 0, 16, VEX | WIDE, FMA) \
@@ -313,10 +313,10 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(VTESTPD, "vtestpd", RM, 66, 0F38, 0F, 0, 16, VEX, AVX) \
   X(UCOMISS, "ucomiss", RM, NP, 0F, 2E, 0, 4, SSE, SSE2) \
   X(UCOMISD, "ucomisd", RM, 66, 0F, 2E, 0, 8, SSE, SSE2) \
-  X(CVTSS2SD, "cvtss2sd", RVM, F3, 0F, 5A, 0, 4, SSE | MERGES, SSE2) \
-  X(CVTSD2SS, "cvtsd2ss", RVM, F2, 0F, 5A, 0, 8, SSE | MERGES, SSE2) \
-  X(CVTSI2SS, "cvtsi2ss", RVM, F3, 0F, 2A, 0, 0, SSE | SIZED | MERGES, SSE2) \
-  X(CVTSI2SD, "cvtsi2sd", RVM, F2, 0F, 2A, 0, 0, SSE | SIZED | MERGES, SSE2) \
+  X(CVTSS2SD, "cvtss2sd", RVM, F3, 0F, 5A, 0, 4, SSE | PARTIAL, SSE2) \
+  X(CVTSD2SS, "cvtsd2ss", RVM, F2, 0F, 5A, 0, 8, SSE | PARTIAL, SSE2) \
+  X(CVTSI2SS, "cvtsi2ss", RVM, F3, 0F, 2A, 0, 0, SSE | SIZED | PARTIAL, SSE2) \
+  X(CVTSI2SD, "cvtsi2sd", RVM, F2, 0F, 2A, 0, 0, SSE | SIZED | PARTIAL, SSE2) \
   X(CVTTSS2SI, "cvttss2si", RM, F3, 0F, 2C, 0, 4, SSE | SIZED, SSE2) \
   X(CVTTSD2SI, "cvttsd2si", RM, F2, 0F, 2C, 0, 8, SSE | SIZED, SSE2) \
   X(CVTSS2SI, "cvtss2si", RM, F3, 0F, 2D, 0, 4, SSE | SIZED, SSE2) \

@@ -192,12 +192,12 @@ static DagValue try_blend(Dag *dag, MachineType type, const Shuffle *shuffle) {
   return 0;
 }
 
-static DagValue try_merge(Dag *dag, MachineType type, const Shuffle *shuffle) {
+static DagValue try_low_lane(Dag *dag, MachineType type, const Shuffle *shuffle) {
   if (x64_has(dag, FEATURE_SSE41)) return try_blend(dag, type, shuffle);
   for (int size = 4; size <= 8; size += 4) {
     int i = 0;
     while (i < 16 && allows(shuffle, i, i < size ? i + SECOND : i)) i++;
-    if (i == 16) return x64_binary(dag, size == 4 ? X64_MOVSS_MERGE : X64_MOVSD_MERGE, type, shuffle->a, shuffle->b);
+    if (i == 16) return x64_binary(dag, size == 4 ? X64_MOVSS_INTO : X64_MOVSD_INTO, type, shuffle->a, shuffle->b);
   }
   return 0;
 }
@@ -236,7 +236,7 @@ static DagValue try_turns(Dag *dag, MachineType type, const Shuffle *shuffle) {
 }
 
 static DagValue shuffle_two(Dag *dag, MachineType type, const Shuffle *shuffle) {
-  static DagValue (*const patterns[])(Dag *, MachineType, const Shuffle *) = {try_interleave, try_merge};
+  static DagValue (*const patterns[])(Dag *, MachineType, const Shuffle *) = {try_interleave, try_low_lane};
   Shuffle other = commuted(*shuffle);
   DagValue result;
   int lanes[16], distance = 0;

@@ -5,7 +5,7 @@
  * and what has no VEX form needs alignment even with AVX. */
 static bool takes_no_memory(X64Opcode opcode) {
   const X64Description *row = &x64_descriptions[opcode];
-  return row->shape == SHAPE_VM_BYTE || opcode == X64_MOVSS_MERGE || opcode == X64_MOVSD_MERGE ||
+  return row->shape == SHAPE_VM_BYTE || opcode == X64_MOVSS_INTO || opcode == X64_MOVSD_INTO ||
          (opcode >= X64_PMOVMSKB && opcode <= X64_MOVMSKPD) || opcode == X64_PEXTRW || opcode == X64_INSERTPS ||
          row->feature == FEATURE_SHA;
 }

@@ -1,7 +1,7 @@
 /* The instructions that are too rare to be worth selecting. A snippet counts as a call, so the function has nothing
  * below the stack pointer. */
 #include "ir/verify/verify.h"
-#include "lower/intrinsics/call.h"
+#include "lower/intrinsics/lowering.h"
 #include "support/buffer.h"
 
 // clang-format off
@@ -61,12 +61,12 @@ static const Snippet snippets[] = {
 // clang-format on
 
 /* Between %rax and the address in %rcx. */
-static Snippet access_segment(const CallSite *site, uint32_t address_space, unsigned bytes, bool writes) {
+static Snippet access_segment(const Lowering *self, uint32_t address_space, unsigned bytes, bool writes) {
   enum { GS = 0x65, FS = 0x64, SIXTEEN_BITS = 0x66, REX_W = 0x48, STORE_BYTE = 0x88, AT_RCX = 0x01 };
   static const char *const registers[] = {[1] = "al", [2] = "ax", [4] = "eax", [8] = "rax"};
   if (address_space == IR_LAST_SEGMENT) return (Snippet){0};
   char segment = address_space == IR_FIRST_SEGMENT ? 'g' : 'f';
-  Buffer text = {.arena = site->function->arena}, code = text;
+  Buffer text = {.arena = self->function->arena}, code = text;
   if (writes)
     buffer_printf(&text, "mov %%%s, %%%cs:(%%rcx)", registers[bytes], segment);
   else
@@ -80,7 +80,7 @@ static Snippet access_segment(const CallSite *site, uint32_t address_space, unsi
 }
 
 // clang-format off
-const ExpandTarget x64_expansion = {
+const IntrinsicTarget x64_intrinsic_target = {
   .snippets = snippets,
   .controls = {
     {{NULL, "={eax}", "fnstcw -8(%rsp); movzwl -8(%rsp), %eax", SNIPPET_BYTES("\xd9\x7c\x24\xf8\x0f\xb7\x44\x24\xf8")},

@@ -41,7 +41,7 @@ static bool needs_memory(X64Opcode opcode) {
 static bool needs_register(X64Opcode opcode) {
   unsigned shape = x64_descriptions[opcode].shape;
   return shape == SHAPE_NONE || shape == SHAPE_SECOND_BYTE || shape == SHAPE_WORD || shape == SHAPE_O ||
-         shape == SHAPE_O_IMMEDIATE || shape == SHAPE_VM_BYTE || is_between(opcode, X64_MOVSS_MERGE, X64_MOVSD_MERGE) ||
+         shape == SHAPE_O_IMMEDIATE || shape == SHAPE_VM_BYTE || is_between(opcode, X64_MOVSS_INTO, X64_MOVSD_INTO) ||
          is_between(opcode, X64_MOVQ_GENERAL, X64_MOVQ_TO_GENERAL) || opcode == X64_PEXTRW ||
          opcode == X64_MASKMOVDQU || is_between(opcode, X64_PMOVMSKB, X64_MOVMSKPD);
 }
