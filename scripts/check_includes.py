@@ -16,8 +16,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 ORDER = """
-    support host ir read analysis opt lower gc dag mir select regalloc emit object map debug check
-    target platform driver api jit llvm cli
+    support host ir read analysis opt lower gc dag mir select regalloc emit section map debug check
+    object target platform driver api jit llvm cli
 """.split()
 
 INTERCHANGEABLE = {"host", "target", "platform"}

@@ -4,7 +4,7 @@
 
 #include "emit/names.h"
 #include "object/builder.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

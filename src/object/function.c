@@ -1,7 +1,7 @@
 /* A function's way into an object: its code, constants, jump tables and unwind tables. */
 #include "emit/emit.h"
 #include "object/builder.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind.h"
 
 typedef struct CompiledTable {
   const uint32_t *targets;

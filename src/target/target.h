@@ -6,7 +6,7 @@
 #include "lower/intrinsics/target.h"
 #include "mir/target.h"
 #include "object/elf/elf.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind/formats.h"
 
 /* A target with the features of one function. */
 typedef struct Machine {

@@ -1,8 +1,6 @@
 /* The sections that tell the linker and the loader about the object as a whole. */
 #include "object/elf/parts.h"
 
-enum { SHT_DEPENDENT_LIBRARIES = 0x6fff4c04 };
-
 static void add_buffer(Object *object, SectionKey key, Buffer contents, uint32_t alignment) {
   object_append(object, object_section(object, key), contents.bytes, contents.size, alignment);
 }

@@ -3,8 +3,9 @@
 // clang-format off
 static const ElfMachine machines[] = {
   {"x86-64", EM_X86_64, .has_explicit_addends = true, .type_prefix = '@', .tls_suffix = "@dtpoff",
-   .protection_property = 0xc0000002, .large_flag = 0x10000000},
-  {"aarch64", EM_AARCH64, .has_explicit_addends = true, .type_prefix = '@', .protection_property = 0xc0000000},
+   .protection_property = GNU_PROPERTY_X86_FEATURE_1_AND, .large_flag = SHF_X86_64_LARGE},
+  {"aarch64", EM_AARCH64, .has_explicit_addends = true, .type_prefix = '@',
+   .protection_property = GNU_PROPERTY_AARCH64_FEATURE_1_AND},
   {"arm", EM_ARM, EF_ARM_EABI_VER5, .type_prefix = '%', .tls_suffix = "(tlsldo)", .index_type = SHT_ARM_EXIDX,
    .attributes_type = SHT_ARM_ATTRIBUTES},
   {.architecture = ""},
@@ -84,13 +85,12 @@ void elf_decode_section(const ElfMachine *machine, const Elf64_Shdr *header, Sec
 }
 
 void elf_encode_symbol(const Symbol *symbol, SymbolBinding binding, Elf64_Sym *entry) {
-  entry->st_info = (uint8_t)ELF64_ST_INFO(bindings[binding], symbol_types[symbol->type]);
+  entry->st_info = (uint8_t)(bindings[binding] << 4 | symbol_types[symbol->type]);
   entry->st_other = visibilities[symbol->visibility];
 }
 
 void elf_decode_symbol(const Elf64_Sym *entry, Symbol *symbol) {
-  symbol->type = find_number(symbol_types, COUNT_OF(symbol_types), ELF64_ST_TYPE(entry->st_info), SYMBOL_VARIABLE);
-  symbol->binding = find_number(bindings, COUNT_OF(bindings), ELF64_ST_BIND(entry->st_info), SYMBOL_WEAK);
-  symbol->visibility =
-      find_number(visibilities, COUNT_OF(visibilities), ELF64_ST_VISIBILITY(entry->st_other), SYMBOL_VISIBLE);
+  symbol->type = find_number(symbol_types, COUNT_OF(symbol_types), entry->st_info & 15, SYMBOL_VARIABLE);
+  symbol->binding = find_number(bindings, COUNT_OF(bindings), entry->st_info >> 4, SYMBOL_WEAK);
+  symbol->visibility = find_number(visibilities, COUNT_OF(visibilities), entry->st_other & 3, SYMBOL_VISIBLE);
 }

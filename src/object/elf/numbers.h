@@ -2,9 +2,8 @@
 #ifndef BELAY_OBJECT_ELF_NUMBERS_H
 #define BELAY_OBJECT_ELF_NUMBERS_H
 
+#include "object/elf/definitions.h"
 #include "section/object.h"
-
-#include <elf.h>
 
 /* What an architecture's supplement adds. */
 typedef struct ElfMachine {

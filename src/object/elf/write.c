@@ -256,15 +256,10 @@ static void seek_to_section(ElfWriter *writer, uint32_t header) {
 
 static void write_file_header(ElfWriter *writer, uint64_t headers_offset) {
   bool is_wide = writer->word == 8;
-  const uint8_t identity[EI_NIDENT] = {ELFMAG0,
-                                       ELFMAG1,
-                                       ELFMAG2,
-                                       ELFMAG3,
-                                       is_wide ? ELFCLASS64 : ELFCLASS32,
-                                       ELFDATA2LSB,
-                                       EV_CURRENT,
-                                       writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE};
+  const uint8_t identity[EI_NIDENT - 4] = {is_wide ? ELFCLASS64 : ELFCLASS32, ELFDATA2LSB, EV_CURRENT,
+                                           writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE};
   Buffer *out = &writer->stream.buffer;
+  buffer_print(out, ELFMAG);
   buffer_put(out, identity, sizeof identity);
   buffer_put16(out, ET_REL);
   buffer_put16(out, writer->machine->number);

@@ -2,7 +2,7 @@
  * personality. */
 #include "debug/call_frame.h"
 #include "object/builder.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind/formats.h"
 
 /* The fields of a function's entry. */
 enum { ENTRY_COMMON = 4, ENTRY_START = 8, ENTRY_TABLE = 17 };

@@ -1,7 +1,7 @@
 /* The unwind tables of ARM's exception handling ABI. Each function has two words in .ARM.exidx: its address, and
  * either up to three opcodes or the address of a longer entry in .ARM.extab. */
 #include "object/builder.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind/formats.h"
 
 enum {
   CANNOT_UNWIND = 1,

@@ -6,7 +6,7 @@
  * A call site names a chain of actions. An action is a type info's number to catch it, the negative place of a
  * specification to filter by it, or 0 to clean up. */
 #include "object/builder.h"
-#include "object/unwind/unwind.h"
+#include "object/unwind.h"
 
 enum { ENCODING_ABSOLUTE = 0x00, ENCODING_ULEB = 0x01, ENCODING_OMITTED = 0xff };
 

@@ -1,6 +1,6 @@
 /* The tables by which an unwinder leaves a function's frame. A platform chooses their format. */
-#ifndef BELAY_OBJECT_UNWIND_UNWIND_H
-#define BELAY_OBJECT_UNWIND_UNWIND_H
+#ifndef BELAY_OBJECT_UNWIND_H
+#define BELAY_OBJECT_UNWIND_H
 
 #include "section/object.h"
 
@@ -26,9 +26,6 @@ struct UnwindFormat {
   /* An exception table names a type info by the target's `type_info` relocation, even in a specification. */
   bool names_types_directly;
 };
-
-extern const UnwindFormat eh_frame_format; /* DWARF's call frames. */
-extern const UnwindFormat ehabi_format;    /* ARM's exception handling ABI. */
 
 ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);
 
