@@ -47,68 +47,56 @@ void belay_set_convention(belay_value *value, unsigned convention) {
 }
 
 /* The builder knows the attributes that the text does. */
-static const Keyword *find_attribute(belay_module *module, const char *name) {
+static IrAttribute find_attribute(belay_module *module, const char *name) {
   NEED(module, name, "the name is NULL");
   if (!module->keywords) {
     module->keywords = ARENA_NEW(&module->ir->arena, KeywordTable);
     keywords_fill(module->keywords);
   }
   const Keyword *keyword = keywords_find(module->keywords, string_of(name));
-  NEED(module, keyword->kind >= KEYWORD_ATTRIBUTE, "unknown attribute '%s'", name);
-  NEED(module, keyword->kind == KEYWORD_ATTRIBUTE || keyword->value != ATTRIBUTE_UNSUPPORTED,
-       "the attribute '%s' is not supported", name);
-  return keyword;
+  NEED(module, keyword->kind == KEYWORD_ATTRIBUTE, "unknown attribute '%s'", name);
+  NEED(module, !ir_is_refused(keyword->value), "the attribute '%s' is not supported", name);
+  return keyword->value;
 }
 
-static bool is_other(const Keyword *keyword, OtherAttribute attribute) {
-  return keyword->kind == KEYWORD_OTHER_ATTRIBUTE && keyword->value == attribute;
+static void add_attribute(belay_value *value, int place, IrAttributeValue added) {
+  belay_module *module = value->module;
+  ir_add_attribute(&module->ir->arena, edit_attributes(module, value, place), added, place == BELAY_ON_FUNCTION);
 }
 
-static bool takes_number(const Keyword *keyword) {
-  return is_other(keyword, ATTRIBUTE_ALIGN) || is_other(keyword, ATTRIBUTE_ALIGNSTACK);
-}
-
-static bool takes_type(const Keyword *keyword) {
-  return keyword->kind == KEYWORD_ATTRIBUTE &&
-         (keyword->value == IR_BYVAL || keyword->value == IR_SRET || keyword->value == IR_ELEMENTTYPE);
-}
-
+/* A hint that comes with an argument of the wrong kind, or with none, says nothing. */
 void belay_add_attribute(belay_value *value, int place, const char *name) {
   ENTER(OWNER(value));
-  const Keyword *keyword = find_attribute(self, name);
-  NEED(self, !takes_number(keyword) && !takes_type(keyword), "the attribute '%s' needs an argument", name);
-  IrAttributes *attributes = edit_attributes(self, value, place);
-  if (keyword->kind == KEYWORD_ATTRIBUTE) attributes->flags |= BIT(keyword->value);
-  if (is_other(keyword, ATTRIBUTE_READ_ONLY) && place == BELAY_ON_FUNCTION) attributes->flags |= BIT(IR_NO_WRITES);
+  IrAttribute attribute = find_attribute(self, name);
+  if (ir_attribute_form(attribute) == IR_TAKES_NOTHING || attribute == IR_UWTABLE)
+    add_attribute(value, place, (IrAttributeValue){.attribute = attribute});
+  else
+    NEED(self, ir_is_hint(attribute) || attribute == IR_MEMORY, "the attribute '%s' needs an argument", name);
 }
 
 void belay_add_int_attribute(belay_value *value, int place, const char *name, uint64_t number) {
   ENTER(OWNER(value));
-  const Keyword *keyword = find_attribute(self, name);
-  IrAttributes *attributes = edit_attributes(self, value, place);
-  if (is_other(keyword, ATTRIBUTE_IGNORED)) return;
-  NEED(self, takes_number(keyword), "the attribute '%s' takes no number", name);
-  NEED(self, is_power_of_two(number) && number <= UINT32_MAX, "an alignment must be a power of two below 4 GiB");
-  *(is_other(keyword, ATTRIBUTE_ALIGN) ? &attributes->alignment : &attributes->stack_alignment) = (uint32_t)number;
+  IrAttribute attribute = find_attribute(self, name);
+  IrArgumentForm form = ir_attribute_form(attribute);
+  NEED(self, form == IR_TAKES_ALIGNMENT || ir_is_hint(attribute), "the attribute '%s' takes no number", name);
+  NEED(self, form != IR_TAKES_ALIGNMENT || (is_power_of_two(number) && number <= UINT32_MAX),
+       "an alignment must be a power of two below 4 GiB");
+  if (form == IR_TAKES_ALIGNMENT || (form == IR_TAKES_NUMBER && number))
+    add_attribute(value, place, (IrAttributeValue){attribute, .number = number});
 }
 
 void belay_add_type_attribute(belay_value *value, int place, const char *name, belay_type *type) {
   ENTER(OWNER(value));
-  const Keyword *keyword = find_attribute(self, name);
-  NEED(self, takes_type(keyword), "the attribute '%s' takes no type", name);
-  IrAttributes *attributes = edit_attributes(self, value, place);
-  attributes->flags |= BIT(keyword->value);
-  attributes->type = builder_type(self, type);
+  IrAttribute attribute = find_attribute(self, name);
+  NEED(self, ir_attribute_form(attribute) == IR_TAKES_TYPE, "the attribute '%s' takes no type", name);
+  add_attribute(value, place, (IrAttributeValue){attribute, .type = builder_type(self, type)});
 }
 
 void belay_add_string_attribute(belay_value *value, int place, const char *key, const char *text) {
   ENTER(OWNER(value));
   IrStringAttribute added = {builder_string(self, key), builder_string(self, text ? text : "")};
   IrAttributes *attributes = edit_attributes(self, value, place);
-  if (string_equal(added.key, STRING("gc-leaf-function"))) {
-    attributes->flags |= BIT(IR_GC_LEAF);
-    return;
-  }
+  if (string_equal(added.key, STRING("gc-leaf-function"))) attributes->flags |= BIT(IR_GC_LEAF);
   IrStringAttribute *strings = ARENA_ARRAY(arena, IrStringAttribute, attributes->string_count + 1);
   uint32_t count = 0;
   for (uint32_t i = 0; i < attributes->string_count; i++)

@@ -78,7 +78,7 @@ belay_value *belay_build_select(belay_builder *builder, belay_value *condition, 
 belay_value *belay_add_flags(belay_value *instruction, unsigned flags) {
   ENTER(OWNER(instruction), NULL);
   NEED(self, flags < BELAY_IS_BASE * 2, "unknown flags");
-  builder_inst(self, instruction)->flags |= (uint16_t)flags;
+  builder_inst(self, instruction)->flags |= flags;
   return instruction;
 }
 

@@ -1,6 +1,6 @@
 /* Source lines for built modules: the few nodes of metadata that a line table needs. */
 #include "api/builder.h"
-#include "read/metadata.h"
+#include "ir/metadata.h"
 
 /* A node's id is its index plus 1. */
 typedef struct SourceLines {

@@ -1,6 +1,6 @@
 /* Built modules, and the checked conversion of the public handles. */
 #include "api/builder.h"
-#include "read/metadata.h"
+#include "ir/metadata.h"
 
 #include <stdio.h>
 

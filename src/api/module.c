@@ -132,16 +132,19 @@ static void verify(Job *job) {
 }
 
 static void print(Job *job) {
-  Buffer header = {.arena = &job->arena};
-  ir_print_module(&header, job->module);
-  emit(job, &header);
-  VEC_FOR_EACH (global, &job->module->globals) {
+  IrModule *module = job->module;
+  String *definitions = ARENA_ZEROED(&job->arena, String, module->globals.count);
+  ir_print_verbatim(module, &job->arena);
+  VEC_FOR_EACH (global, &module->globals) {
     const IrFunction *function = load_body(job, *global);
     if (!function) continue;
     Buffer body = {.arena = &job->body_arena};
     ir_print_function(&body, function);
-    emit(job, &body);
+    definitions[(*global)->index] = arena_copy_string(&job->arena, buffer_string(&body));
   }
+  Buffer text = {.arena = &job->arena};
+  ir_print_module(&text, module, definitions);
+  emit(job, &text);
 }
 
 static void dump_maps(Job *job) {
@@ -160,6 +163,7 @@ static belay_status run(belay_module *module, String file, void (*work)(Job *), 
   Job job = {.module = module->ir, .file = file, .trap.context = NO_POSITION};
   job.arena.trap = job.body_arena.trap = &job.trap;
   bool done = attempt(&job, work);
+  if (job.module) job.module->detail = IR_DETAIL_CODE;
   arena_release(&job.arena);
   arena_release(&job.body_arena);
   if (done && text)

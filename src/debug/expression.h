@@ -2,8 +2,8 @@
 #ifndef BELAY_DEBUG_EXPRESSION_H
 #define BELAY_DEBUG_EXPRESSION_H
 
-#include "read/dwarf.h"
-#include "read/metadata.h"
+#include "ir/dwarf.h"
+#include "ir/metadata.h"
 #include "support/buffer.h"
 
 enum { FORMULA_MAX_OPERANDS = 6 };

@@ -129,6 +129,21 @@ static bool is_for_collector(const Compilation *compilation) {
   return false;
 }
 
+/* Settles how much of each body is to be read, and does what passes need of the module unless none is to run. */
+static void prepare_module(Compilation *compilation) {
+  IrModule *module = compilation->module;
+  const Options *options = &compilation->options;
+  if (!compilation->pipeline->schedule.last) {
+    ir_print_verbatim(module, &compilation->arena);
+    return;
+  }
+  module->detail = options->output == OUTPUT_LLVM ? IR_DETAIL_NAMES : IR_DETAIL_CODE;
+  requests_read(compilation);
+  gc_add_shadow_stack_globals(module, &compilation->trap);
+  if (options->place_safepoints) gc_check_poll(module, &compilation->trap);
+  compilation->trap.context = NO_POSITION;
+}
+
 static void compile_module(Compilation *compilation) {
   IrModule *module = compilation->module;
   Arena *arena = &compilation->arena;
@@ -140,10 +155,6 @@ static void compile_module(Compilation *compilation) {
     options->cpu = host_cpu_name();
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
-  requests_read(compilation);
-  gc_add_shadow_stack_globals(module, arena->trap);
-  if (options->place_safepoints) gc_check_poll(module, arena->trap);
-  compilation->trap.context = NO_POSITION;
 
   Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);
   VEC_FOR_EACH (global, &module->globals)
@@ -151,6 +162,7 @@ static void compile_module(Compilation *compilation) {
       VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global});
   options->is_for_collector = is_for_collector(compilation);
   pipeline_schedule(compilation);
+  prepare_module(compilation);
   threads_run(compilation);
   assemble(compilation);
 
@@ -160,8 +172,13 @@ static void compile_module(Compilation *compilation) {
 
 static void write_stage(Compilation *compilation, Sink sink) {
   Stream stream = stream_open(sink, &compilation->arena);
-  if (compilation->options.output == OUTPUT_LLVM) ir_print_module(&stream.buffer, compilation->module);
-  VEC_FOR_EACH (task, &compilation->pipeline->tasks) stream_put(&stream, task->text.bytes, task->text.length);
+  if (compilation->options.output == OUTPUT_LLVM) {
+    String *definitions = ARENA_ZEROED(&compilation->arena, String, compilation->module->globals.count);
+    VEC_FOR_EACH (task, &compilation->pipeline->tasks) definitions[task->global->index] = task->text;
+    ir_print_module(&stream.buffer, compilation->module, definitions);
+  } else {
+    VEC_FOR_EACH (task, &compilation->pipeline->tasks) stream_put(&stream, task->text.bytes, task->text.length);
+  }
   stream_flush(&stream);
 }
 
@@ -199,6 +216,7 @@ void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
 void driver_release(Compilation *compilation) {
   const Pipeline *pipeline = compilation->pipeline;
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
+  if (compilation->module) compilation->module->detail = IR_DETAIL_CODE;
   arena_release(&compilation->arena);
   arena_release(&compilation->scratch);
   compilation->pipeline = NULL;

@@ -18,7 +18,7 @@ void gc_redirect_call(IrFunction *function, IrValue value, const char *name, con
   const IrType **types = ARENA_ARRAY(arena, const IrType *, count);
   operands[0] = callee;
   for (uint32_t i = 0; i < count; i++) types[i] = ir_type_of(function, operands[1 + i] = arguments[i]);
-  memcpy(operands + 1 + count, ir_transition_operands(inst), bundled * sizeof(IrValue));
+  memcpy(operands + 1 + count, ir_other_operands(inst), bundled * sizeof(IrValue));
 
   inst->type = result;
   inst->operands = operands;

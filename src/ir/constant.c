@@ -39,6 +39,12 @@ const IrConstant *ir_constant_undef(Arena *arena, const IrType *type) {
   return new_constant(arena, IR_CONSTANT_UNDEF, type);
 }
 
+const IrConstant *ir_constant_poison(Arena *arena, const IrType *type) {
+  IrConstant *constant = new_constant(arena, IR_CONSTANT_UNDEF, type);
+  constant->is_poison = true;
+  return constant;
+}
+
 const IrConstant *ir_constant_address(Arena *arena, const IrType *type, const IrGlobal *global, int64_t offset) {
   IrConstant *constant = new_constant(arena, IR_CONSTANT_ADDRESS, type);
   constant->global = global;
@@ -51,7 +57,7 @@ const IrConstant *ir_constant_member(Arena *arena, const IrConstant *constant, u
   switch (constant->kind) {
   case IR_CONSTANT_AGGREGATE: return constant->elements[index];
   case IR_CONSTANT_ZERO: return ir_constant_zero(arena, type);
-  case IR_CONSTANT_UNDEF: return ir_constant_undef(arena, type);
+  case IR_CONSTANT_UNDEF: return (constant->is_poison ? ir_constant_poison : ir_constant_undef)(arena, type);
   case IR_CONSTANT_DATA: {
     uint64_t *words = ARENA_ZEROED(arena, uint64_t, word_count(type));
     memcpy(words, constant->data + index * type->size, (size_t)ir_store_size(type));
@@ -98,7 +104,7 @@ bool ir_constant_equal(Arena *arena, const IrConstant *a, const IrConstant *b) {
   case IR_CONSTANT_EXPRESSION:
     return a->op == b->op && ir_constant_equal(arena, a->operands[0], b->operands[0]) &&
            ir_constant_equal(arena, a->operands[1], b->operands[1]);
-  default: return true;
+  default: return a->is_poison == b->is_poison;
   }
 }
 
@@ -160,6 +166,7 @@ static const IrConstant *resize_bits(Arena *arena, const IrType *type, const IrC
 }
 
 static const IrConstant *fold_cast(Arena *arena, IrOp op, const IrType *type, const IrConstant *value) {
+  if (value->is_poison) return ir_constant_poison(arena, type);
   if (value->kind == IR_CONSTANT_UNDEF)
     return op == IR_ZEXT || op == IR_SEXT ? ir_constant_zero(arena, type) : ir_constant_undef(arena, type);
   if (ir_op_has(op, IR_OP_ROUNDS)) return NULL;
@@ -172,6 +179,7 @@ static const IrConstant *fold_cast(Arena *arena, IrOp op, const IrType *type, co
   if (type->kind != IR_TYPE_POINTER || value->type->kind != IR_TYPE_POINTER) return NULL;
   IrConstant *retyped = arena_copy(arena, value, sizeof *value);
   retyped->type = type;
+  retyped->spelling = NULL;
   return retyped->kind == IR_CONSTANT_EXPRESSION && retyped->op == IR_GEP ? NULL : retyped;
 }
 

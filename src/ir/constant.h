@@ -19,11 +19,26 @@ typedef enum IrConstantKind {
 } IrConstantKind;
 
 typedef struct IrConstant IrConstant;
+
+/* How the source wrote a constant that has since been folded. Only the printer looks. */
+typedef struct IrSpelling {
+  const char *word; /* "getelementptr" or "no_cfi", say; NULL for an aggregate. */
+  uint8_t op;       /* IrOp; IR_NOP if the word only stands before a global. */
+  bool has_range;
+  uint32_t flags; /* IrFlag */
+  uint64_t operand_count;
+  const IrConstant *const *operands;
+  const IrType *element_type;
+  int64_t range[2]; /* inrange */
+} IrSpelling;
+
 struct IrConstant {
-  IrConstantKind kind;
+  uint8_t kind;        /* IrConstantKind */
+  bool is_poison;      /* UNDEF */
   uint16_t op;         /* EXPRESSION: an IrOp. IR_GEP adds operands[1], an integer, to the pointer as bytes. */
   uint16_t operations; /* EXPRESSION: how many it has in all, counting shared ones each time. */
   const IrType *type;
+  const IrSpelling *spelling; /* Or NULL. */
   union {
     uint64_t word;                     /* BITS, up to 64 of them, zero-extended */
     const uint64_t *words;             /* BITS, more than 64: low word first, zero-extended */
@@ -45,6 +60,7 @@ const IrConstant *ir_constant_words(Arena *arena, const IrType *type, uint64_t *
 
 const IrConstant *ir_constant_zero(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_undef(Arena *arena, const IrType *type);
+const IrConstant *ir_constant_poison(Arena *arena, const IrType *type);
 const IrConstant *ir_constant_address(Arena *arena, const IrType *type, const IrGlobal *global, int64_t offset);
 
 /* Folds what it can, and takes vectors lane by lane. `right` is NULL for a cast. Raises an error if the types do

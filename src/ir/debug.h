@@ -8,13 +8,16 @@
 
 #include "ir/function.h"
 
-/* A node of metadata; 0 is none. Ids only tell nodes apart: their order differs between text and bitcode. */
-typedef uint32_t MetadataId;
-
 typedef struct DebugLocation {
   uint32_t line, column;
   MetadataId scope, inlined_at;
+  uint32_t marks; /* Only printed: see debug_marks. */
 } DebugLocation;
+
+/* Packs a location's isImplicitCode, atomRank and atomGroup, from the lowest bit up. */
+static inline uint32_t debug_marks(bool is_implicit, uint64_t atom_rank, uint64_t atom_group) {
+  return is_implicit | (atom_rank < 8 && atom_group < BIT(28) ? (uint32_t)(atom_rank << 1 | atom_group << 4) : 0);
+}
 
 typedef struct DebugOperand {
   IrValue value; /* 0 if it is `number`, or is not known. */
@@ -22,13 +25,26 @@ typedef struct DebugOperand {
   uint64_t number;
 } DebugOperand;
 
+/* What a record was written as. */
+typedef enum DebugRecordKind {
+  DEBUG_VALUE,
+  DEBUG_DECLARE,
+  DEBUG_ASSIGN,
+  DEBUG_DECLARE_VALUE,
+  DEBUG_LABEL
+} DebugRecordKind;
+extern const char *const debug_record_names[DEBUG_LABEL + 1];
+
 /* Says how to compute a source variable from some point on. */
 typedef struct DebugRecord {
   bool is_declaration; /* It computes the variable's address, for as long as the variable lives. */
+  bool is_list;        /* Its expression names its operands, even if there is only one. */
+  uint8_t kind;        /* DebugRecordKind, at IR_DETAIL_VERBATIM */
   uint32_t first_operand, operand_count;
   IrValue before;
-  MetadataId variable, expression; /* No expression is the empty one. */
-  uint32_t location;               /* As IrInst's debug_location. */
+  MetadataId variable, expression;        /* No expression is the empty one. */
+  uint32_t location;                      /* As IrInst's debug_location. */
+  MetadataId assignment, home_expression; /* DEBUG_ASSIGN, whose last operand is the variable's address. */
 } DebugRecord;
 
 /* From some point on, an alloca that was promoted would have held a value. */

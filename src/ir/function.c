@@ -7,6 +7,7 @@ IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *
   function->module = module;
   function->global = global;
   function->arena = arena;
+  function->attachments = global->attachments;
   const IrType *type = global->signature.type;
   VEC_RESERVE(arena, &function->insts, type->count + 64);
   ir_add_inst(function, IR_NOP, ir_simple_type(module, IR_TYPE_VOID), NULL, 0);
@@ -30,6 +31,28 @@ IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
     if (ir_is_call(inst->op)) inst->call = COPY_ARRAY(arena, inst->call, 1);
   }
   VEC_FOR_EACH (block, &copy->blocks) block->successors = COPY_ARRAY(arena, block->successors, block->successor_count);
+  return copy;
+}
+
+const char *const ir_bundle_tags[IR_BUNDLE_LIVE + 1] = {"", "gc-transition", "deopt", "gc-live"};
+
+IrCall *ir_copy_call(Arena *arena, const IrCall *call) {
+  IrCall *copy = COPY_ARRAY(arena, call, 1);
+  IrSignature *signature = &copy->signature;
+  signature->function = ir_copy_attributes(arena, signature->function);
+  signature->result = ir_copy_attributes(arena, signature->result);
+  if (signature->parameters) {
+    const IrAttributes **parameters = ARENA_ARRAY(arena, const IrAttributes *, call->argument_count);
+    for (uint32_t i = 0; i < call->argument_count; i++)
+      parameters[i] = ir_copy_attributes(arena, signature->parameters[i]);
+    signature->parameters = parameters;
+  }
+  IrBundle *bundles = ARENA_ARRAY(arena, IrBundle, call->bundle_count);
+  for (uint32_t i = 0; i < call->bundle_count; i++) {
+    bundles[i] = call->bundles[i];
+    bundles[i].tag = arena_copy_string(arena, bundles[i].tag);
+  }
+  copy->bundles = bundles;
   return copy;
 }
 

@@ -30,16 +30,26 @@ typedef enum IrSafepointKind {
 enum { IR_STATEPOINT_TRANSITION = 1, IR_STATEPOINT_LIVE_IN = 2 };
 #define IR_DEFAULT_STATEPOINT_ID 0xABCDEF00U
 
-/* A call's operands are: callee, arguments, transition operands, deopt operands, live operands. */
+typedef enum IrBundleKind { IR_BUNDLE_OTHER, IR_BUNDLE_TRANSITION, IR_BUNDLE_DEOPT, IR_BUNDLE_LIVE } IrBundleKind;
+extern const char *const ir_bundle_tags[IR_BUNDLE_LIVE + 1];
+
+typedef struct IrBundle {
+  String tag;
+  IrBundleKind kind;
+  uint32_t operand_count; /* Of IR_BUNDLE_OTHER; the call has the others' counts. */
+} IrBundle;
+
+/* A call's operands are: callee, arguments, those of other bundles, transition, deopt and live operands. */
 typedef struct IrCall {
   IrSignature signature;
   IrIntrinsic intrinsic; /* The callee's. */
   IrTailKind tail;
   IrSafepointKind safepoint;
   bool has_transition, has_deopt; /* The bundle is there, perhaps empty. */
-  uint32_t argument_count, transition_count, deopt_count, live_count, pair_count;
-  uint32_t patch_bytes, statepoint_flags;
+  uint32_t argument_count, other_count, transition_count, deopt_count, live_count, pair_count;
+  uint32_t bundle_count, patch_bytes, statepoint_flags;
   uint64_t statepoint_id;
+  const IrBundle *bundles; /* In the source's order. The three with counts of their own need not be here. */
 } IrCall;
 
 /* What a .cfi directive in a statement says. Some depend on where the top of the frame is by then. */
@@ -75,7 +85,7 @@ typedef struct IrInst {
   uint8_t detail;
   uint8_t ordering; /* IrOrdering */
   uint8_t log_alignment;
-  uint16_t flags; /* IrFlag */
+  uint32_t flags; /* IrFlag */
   uint32_t operand_count;
   IrBlockId block;
   IrValue next, previous;
@@ -83,10 +93,11 @@ typedef struct IrInst {
   uint32_t debug_location; /* Its place among the function's source locations plus 1, or 0. */
   const IrType *type;
   IrValue *operands;
+  const IrAttachments *attachments; /* Or NULL. Ask through ir_attachment. */
   union {
     const IrConstant *constant;
     const IrInlineAsm *assembly;
-    const String *text;
+    const String *text; /* At IR_DETAIL_VERBATIM, also an atomic operation's scope if it has an unusual one. */
     const IrType *element_type;
     IrBlockId *incoming;     /* Where each operand comes from. A block is named once for each edge from it. */
     const int32_t *lanes;    /* For each lane of the result; -1 for poison. */
@@ -106,6 +117,12 @@ typedef struct IrBlock {
   uint32_t address_id; /* Nonzero if a blockaddress names the block. */
 } IrBlock;
 
+/* What only the printer wants of a body. Each list goes by index, and may stop short. No two names are the same. */
+typedef struct IrNames {
+  IrStringList values, blocks;
+  VEC(const IrInst *) calls; /* At IR_DETAIL_VERBATIM: those of the gc intrinsics, as they were written. */
+} IrNames;
+
 struct IrFunction {
   IrModule *module;
   const IrGlobal *global;
@@ -113,6 +130,8 @@ struct IrFunction {
   VEC(IrInst) insts;
   VEC(IrBlock) blocks;     /* In source order. Some may be unreachable. */
   struct DebugBody *debug; /* NULL, or its source locations and variables. */
+  const IrNames *names;    /* NULL below IR_DETAIL_NAMES. */
+  const IrAttachments *attachments;
 
   /* NULL, or for each value: the base that implied safepoints report with it, or 0 if it is its own base or
    * lives across none. An IR_KEEP_ALIVE of the base comes before each use of such a value. */
@@ -123,6 +142,9 @@ struct IrFunction {
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena);
 IrFunction *ir_function_copy(const IrFunction *function, Arena *arena); /* Shares only what is constant. */
 IrBlockId ir_add_block(IrFunction *function);
+
+/* A copy that needs nothing of the original's arena. */
+IrCall *ir_copy_call(Arena *arena, const IrCall *call);
 
 /* Adds an instruction that is in no block yet. The operands are copied; if NULL, they are left to be filled in.
  * Pointers to instructions do not survive this. */
@@ -164,6 +186,24 @@ static inline const IrConstant *ir_as_constant(const IrFunction *function, IrVal
   return inst->op == IR_CONSTANT ? inst->constant : NULL;
 }
 
+/* NULL unless an instruction has attachments that still speak of it. A call and an invoke count as one. */
+static inline const IrAttachments *ir_attachments(const IrInst *inst) {
+  const IrAttachments *list = inst->attachments;
+  if (!list || list->type != inst->type) return NULL;
+  return list->op == inst->op || (ir_is_call(list->op) && ir_is_call(inst->op)) ? list : NULL;
+}
+
+static inline MetadataId ir_attachment(const IrInst *inst, IrAttachmentKind kind) {
+  return ir_find_attachment(ir_attachments(inst), kind);
+}
+
+/* Leaves an instruction only the flags and attachments that another has too, so that it may stand for both. */
+static inline void ir_intersect(IrFunction *function, IrInst *kept, const IrInst *other) {
+  kept->flags &= other->flags;
+  if (kept->attachments)
+    kept->attachments = ir_common_attachments(function->arena, kept->attachments, other->attachments);
+}
+
 /* The global that a call names directly, or NULL. */
 static inline const IrGlobal *ir_direct_callee(const IrFunction *function, const IrInst *call) {
   const IrConstant *callee = ir_as_constant(function, call->operands[0]);
@@ -177,9 +217,17 @@ static inline bool ir_call_has(const IrFunction *function, const IrInst *call, I
   return ir_has(call->call->signature.function, attribute) || (callee && ir_has(callee->signature.function, attribute));
 }
 
+/* What a call may do to memory, by its own attributes and its callee's. Its bundles may read more. */
+static inline IrMemoryEffect ir_call_memory_effects(const IrFunction *function, const IrInst *call) {
+  const IrGlobal *callee = ir_direct_callee(function, call);
+  return ir_memory_effects(call->call->signature.function) &
+         ir_memory_effects(callee ? callee->signature.function : NULL);
+}
+
 static inline IrValue *ir_arguments(const IrInst *call) { return call->operands + 1; }
+static inline IrValue *ir_other_operands(const IrInst *call) { return ir_arguments(call) + call->call->argument_count; }
 static inline IrValue *ir_transition_operands(const IrInst *call) {
-  return ir_arguments(call) + call->call->argument_count;
+  return ir_other_operands(call) + call->call->other_count;
 }
 static inline IrValue *ir_deopt_operands(const IrInst *call) {
   return ir_transition_operands(call) + call->call->transition_count;

@@ -86,6 +86,14 @@ bool ir_mentions(const IrModule *module, String name) {
   return ir_find_global(module, name) || find_runtime_symbol(module->shared, name);
 }
 
+const char *const ir_global_marks[IR_GLOBAL_MARK_COUNT] = {
+#define X(name, spelling) spelling,
+    IR_GLOBAL_MARKS(X)
+#undef X
+};
+
+const char *const ir_code_model_names[IR_MODEL_LARGE + 1] = {"", "tiny", "small", "kernel", "medium", "large"};
+
 static const char *const strategy_names[] = {"", "statepoint-example", "coreclr", "shadow-stack", "ocaml", "erlang"};
 
 const char *ir_strategy_name(IrStrategy strategy) { return strategy_names[strategy]; }

@@ -3,6 +3,7 @@
 #ifndef BELAY_IR_MODULE_H
 #define BELAY_IR_MODULE_H
 
+#include "ir/attachments.h"
 #include "ir/attributes.h"
 #include "ir/constant.h"
 #include "ir/intrinsics.h"
@@ -76,6 +77,34 @@ typedef struct IrRequests {
   uint16_t prefix_nops, entry_nops;
 } IrRequests;
 
+/* What else a global's definition may say. None of it changes the code. */
+// clang-format off
+#define IR_GLOBAL_MARKS(X) \
+  X(DLL_IMPORT, "dllimport") X(DLL_EXPORT, "dllexport") X(LOCAL_UNNAMED_ADDRESS, "local_unnamed_addr") \
+  X(EXTERNALLY_INITIALIZED, "externally_initialized") X(NO_SANITIZE_ADDRESS, "no_sanitize_address") \
+  X(NO_SANITIZE_HWADDRESS, "no_sanitize_hwaddress") X(TAGGED, "sanitize_memtag") \
+  X(DYNAMICALLY_INITIALIZED, "sanitize_address_dyninit")
+
+typedef enum IrGlobalMark {
+#define X(name, spelling) IR_MARK_##name,
+  IR_GLOBAL_MARKS(X)
+#undef X
+  IR_GLOBAL_MARK_COUNT
+} IrGlobalMark;
+// clang-format on
+extern const char *const ir_global_marks[IR_GLOBAL_MARK_COUNT];
+
+/* LLVM's numbers, plus 1. */
+typedef enum IrCodeModel {
+  IR_MODEL_UNSTATED,
+  IR_MODEL_TINY,
+  IR_MODEL_SMALL,
+  IR_MODEL_KERNEL,
+  IR_MODEL_MEDIUM,
+  IR_MODEL_LARGE,
+} IrCodeModel;
+extern const char *const ir_code_model_names[IR_MODEL_LARGE + 1];
+
 /* A runtime symbol's index. It is in no list, since threads add such symbols in any order. */
 #define IR_UNLISTED UINT32_MAX
 
@@ -88,17 +117,21 @@ struct IrGlobal {
   bool is_constant;
   bool is_dso_local; /* Said so, or implied by linkage or visibility. */
   bool has_unnamed_address;
-  bool is_absolute; /* Its address is a number that the linker knows. */
-  bool is_far;      /* Set by the driver: its address may be anything, even if it is local. */
-  bool is_excluded; /* Its section is for the linker's eyes only. */
-  uint32_t index;   /* In the module's list. */
+  bool is_absolute;       /* Its address is a number that the linker knows. */
+  bool is_far;            /* Set by the driver: its address may be anything, even if it is local. */
+  bool is_excluded;       /* Its section is for the linker's eyes only. */
+  bool is_unnamed;        /* Its name was made up. */
+  uint8_t marks;          /* BIT(IrGlobalMark) */
+  IrCodeModel code_model; /* A variable's own. */
+  uint32_t index;         /* In the module's list. */
   uint32_t address_space;
   uint32_t alignment; /* 0 if not given */
   SourcePosition position;
   uint32_t debug_node;      /* Its !dbg attachment, or 0. */
   uint32_t associated_node; /* Likewise its !associated, which names the global that it is linked or dropped with. */
   String name;              /* Unescaped. An unnamed global is given one. */
-  String section;
+  String section, partition;
+  const IrAttachments *attachments; /* A definition's are its body's. */
   const IrComdat *comdat;
   const IrType *value_type;
   const IrConstant *initializer; /* Or the aliasee, or the resolver. */
@@ -109,8 +142,10 @@ struct IrGlobal {
   IrIntrinsic intrinsic;
   bool is_like_setjmp; /* By its name it returns twice, whether or not it is declared so. */
   IrStrategy strategy;
+  String collector; /* A declaration's, which may be any. */
   const IrConstant *personality, *prefix, *prologue;
   uint32_t block_address_count; /* Its blocks' `address_id`s run from 1 to this. */
+  const String *block_labels;   /* For the printer: what the source calls those blocks. */
   const void *body;             /* For `load_body`. */
 };
 
@@ -123,14 +158,28 @@ typedef struct IrModuleFlag {
 
 typedef VEC(String) IrStringList;
 
+typedef struct IrNamedMetadata {
+  String name; /* It may recur. */
+  MetadataId tuple;
+} IrNamedMetadata;
+
+/* How much of a body `load_body` keeps. Each level has all of the one before. */
+typedef enum IrDetail {
+  IR_DETAIL_CODE,     /* What code generation reads. */
+  IR_DETAIL_HINTS,    /* For the optimizer: every attribute and attachment, and the bundles of assumptions. */
+  IR_DETAIL_NAMES,    /* For printing after passes: names, any bundle, and the types in debug records. */
+  IR_DETAIL_VERBATIM, /* For printing with no pass run: how things were spelled, which no pass keeps true. */
+} IrDetail;
+
 struct IrModule {
   Arena arena;
   IrLayout layout;
   String name;   /* For diagnostics. */
   String source; /* What positions count into. Empty unless the module was read from text. */
-  String source_filename, triple, assembly;
+  String source_filename, triple, data_layout, assembly;
   bool is_pie; /* The "PIE Level" flag is set. */
   VEC(IrModuleFlag) flags;
+  VEC(IrNamedMetadata) named_metadata;
   IrStringList producers, libraries; /* llvm.ident and llvm.dependent-libraries */
 
   VEC(IrGlobal *) globals; /* In source order. */
@@ -140,6 +189,7 @@ struct IrModule {
 
   /* Makes a fresh copy of a defined function's body in `arena`, on any thread. The copy is not yet verified. */
   IrFunction *(*load_body)(IrModule *module, const IrGlobal *function, Arena *arena);
+  IrDetail detail;                       /* Set by whoever is about to load bodies. */
   void *loader;                          /* For `load_body`. */
   const struct MetadataSource *metadata; /* NULL, or how to load its metadata. */
 

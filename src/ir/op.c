@@ -58,3 +58,42 @@ bool ir_is_valid_cast(IrOp op, const IrType *from, const IrType *to) {
   default: return false;
   }
 }
+
+static bool holds_only_floats(const IrType *type) {
+  if (type->kind == IR_TYPE_STRUCT) {
+    if (type->name.bytes || !type->count) return false;
+    for (uint32_t i = 1; i < type->count; i++)
+      if (type->members[i] != type->members[0]) return false;
+    type = type->members[0];
+  } else {
+    while (type->kind == IR_TYPE_ARRAY) type = type->element;
+  }
+  return ir_is_float(ir_scalar_type(type));
+}
+
+uint32_t ir_allowed_flags(IrOp op, const IrType *type) {
+  switch (op) {
+  case IR_ADD:
+  case IR_SUB:
+  case IR_MUL:
+  case IR_SHL:
+  case IR_TRUNC: return IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP;
+  case IR_UDIV:
+  case IR_SDIV:
+  case IR_LSHR:
+  case IR_ASHR: return IR_EXACT;
+  case IR_OR: return IR_DISJOINT;
+  case IR_ZEXT:
+  case IR_UITOFP: return IR_NON_NEGATIVE;
+  case IR_ICMP: return IR_SAME_SIGN;
+  case IR_GEP: return IR_IN_BOUNDS | IR_NO_UNSIGNED_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP;
+  case IR_FNEG:
+  case IR_FPTRUNC:
+  case IR_FPEXT:
+  case IR_FCMP: return IR_FAST_MATH;
+  case IR_SELECT:
+  case IR_PHI:
+  case IR_CALL: return holds_only_floats(type) ? IR_FAST_MATH : 0;
+  default: return ir_op_has(op, IR_OP_FLOAT_BINARY) ? IR_FAST_MATH : 0;
+  }
+}

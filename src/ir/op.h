@@ -149,7 +149,38 @@ typedef enum IrFlag {
   IR_IS_BASE = 1 << 12,       /* Marked !is_base_value. */
   IR_ROOTED = 1 << 13,        /* alloca: every safepoint reports the references in it. */
   IR_STALE = 1 << 14,         /* Of reference type, but only bits: no safepoint reports or changes it. */
+
+  IR_IN_BOUNDS = 1 << 15,               /* getelementptr; never without the next. */
+  IR_NO_UNSIGNED_SIGNED_WRAP = 1 << 16, /* getelementptr */
+  IR_SAME_SIGN = 1 << 17,               /* icmp */
+  IR_NO_INFINITIES = 1 << 18,
+  IR_NO_SIGNED_ZEROS = 1 << 19,
+  IR_RECIPROCAL = 1 << 20,
+  IR_APPROXIMATE = 1 << 21,
+  IR_WEAK = 1 << 22,              /* cmpxchg */
+  IR_HOLDS_ERROR = 1 << 23,       /* alloca swifterror */
+  IR_ADDRESS_ONLY = 1 << 24,      /* A ptrtoint that was written ptrtoaddr. */
+  IR_ALIGNMENT_IMPLIED = 1 << 25, /* At IR_DETAIL_VERBATIM: the source gave none. */
+
+  IR_FAST_MATH = IR_REASSOCIATE | IR_NO_NANS | IR_NO_INFINITIES | IR_NO_SIGNED_ZEROS | IR_RECIPROCAL | IR_CONTRACT |
+                 IR_APPROXIMATE,
+  /* Those that make the value poison if they do not hold. */
+  IR_PROMISES = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP | IR_EXACT | IR_DISJOINT | IR_NON_NEGATIVE | IR_IN_BOUNDS |
+                IR_NO_UNSIGNED_SIGNED_WRAP | IR_SAME_SIGN | IR_NO_NANS | IR_NO_INFINITIES,
 } IrFlag;
+
+/* The flags that are written after an opcode, in their order. The first word with a flag stands for all that it has. */
+// clang-format off
+#define IR_FLAG_WORDS(X) \
+  X(IR_IN_BOUNDS | IR_NO_UNSIGNED_SIGNED_WRAP, "inbounds") X(IR_NO_UNSIGNED_SIGNED_WRAP, "nusw") \
+  X(IR_NO_UNSIGNED_WRAP, "nuw") X(IR_NO_SIGNED_WRAP, "nsw") X(IR_EXACT, "exact") X(IR_DISJOINT, "disjoint") \
+  X(IR_NON_NEGATIVE, "nneg") X(IR_SAME_SIGN, "samesign") X(IR_FAST_MATH, "fast") X(IR_REASSOCIATE, "reassoc") \
+  X(IR_NO_NANS, "nnan") X(IR_NO_INFINITIES, "ninf") X(IR_NO_SIGNED_ZEROS, "nsz") X(IR_RECIPROCAL, "arcp") \
+  X(IR_CONTRACT, "contract") X(IR_APPROXIMATE, "afn")
+// clang-format on
+
+/* Which of those an operation may have, if its value is of this type. */
+uint32_t ir_allowed_flags(IrOp op, const IrType *type);
 
 extern const uint32_t ir_op_properties[IR_OP_COUNT];
 

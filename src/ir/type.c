@@ -273,6 +273,7 @@ void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType
                         bool packed) {
   IrType complete = struct_type(trap, members, count, packed);
   complete.name = type->name;
+  complete.is_numbered = type->is_numbered;
   complete.module = module;
   host_lock(&module->shared->lock);
   bool adopted = adopt_members(module->shared, &complete);

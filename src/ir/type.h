@@ -43,6 +43,7 @@ struct IrType {
   bool is_sized;       /* Has a layout: not void, a function, a token, or an opaque struct. */
   bool is_packed;      /* struct */
   bool is_variadic;    /* function */
+  bool is_numbered;    /* A named struct whose name is only a number that the source gave it. */
   bool has_references; /* Is a reference, or holds one at any depth. */
   uint32_t bits;       /* integer, float, pointer: the width; vector: all lanes together */
   uint32_t address_space;

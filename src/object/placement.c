@@ -1,6 +1,6 @@
 /* Says what each function, variable and table needs of its section. The format chooses one that has it. */
+#include "ir/metadata.h"
 #include "object/builder.h"
-#include "read/metadata.h"
 #include "support/bitset.h"
 
 static bool is_retained(const Object *object, const IrGlobal *global) {

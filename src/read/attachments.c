@@ -1,28 +1,20 @@
-/* What the metadata in a body means. */
+/* What the metadata that is attached to globals and instructions means, and debug records. */
+#include "ir/dwarf.h"
 #include "read/body.h"
-#include "read/dwarf.h"
 
-Attachment body_find_attachment(String kind) {
-  static const String kinds[ATTACHMENT_COUNT] = {
-#define KIND(name, spelling) [ATTACHMENT_##name] = {spelling, sizeof(spelling) - 1}
-      KIND(PROFILE, "prof"),
-      KIND(UNPREDICTABLE, "unpredictable"),
-      KIND(IS_BASE, "is_base_value"),
-      KIND(ROOTED, "belay.rooted"),
-      KIND(ASSOCIATED, "associated"),
-      KIND(EXCLUDE, "exclude"),
-      KIND(ABSOLUTE, "absolute_symbol"),
-#undef KIND
-  };
-  for (Attachment attachment = 1; attachment < ATTACHMENT_COUNT; attachment++)
-    if (string_equal(kind, kinds[attachment])) return attachment;
-  return ATTACHMENT_IGNORED;
+void reader_attach_to_global(Reader *reader, IrGlobal *global, IrAttachment attachment) {
+  bool is_variable = global->kind == IR_GLOBAL_VARIABLE;
+  if (attachment.kind == IR_MD_DBG && !global->debug_node) global->debug_node = attachment.node;
+  if (attachment.kind == IR_MD_ASSOCIATED && is_variable) global->associated_node = attachment.node;
+  global->is_excluded |= attachment.kind == IR_MD_EXCLUDE && is_variable;
+  global->is_absolute |= attachment.kind == IR_MD_ABSOLUTE_SYMBOL;
+  VEC_PUSH(reader->arena, &reader->attachments, attachment);
 }
 
-void reader_attach_to_global(IrGlobal *global, Attachment attachment, MetadataId node) {
-  if (attachment == ATTACHMENT_ASSOCIATED && global->kind == IR_GLOBAL_VARIABLE) global->associated_node = node;
-  global->is_excluded |= attachment == ATTACHMENT_EXCLUDE && global->kind == IR_GLOBAL_VARIABLE;
-  global->is_absolute |= attachment == ATTACHMENT_ABSOLUTE;
+const IrAttachments *reader_take_attachments(Reader *reader, IrOp op, const IrType *type) {
+  uint32_t count = reader->attachments.count;
+  reader->attachments.count = 0;
+  return ir_make_attachments(reader->arena, op, type, reader->attachments.items, count);
 }
 
 /* Gives a branch, a switch or a select its weights, if there is one for each choice. */
@@ -40,27 +32,61 @@ static void attach_profile(Body *body, IrInst *inst, MetadataId node) {
   if (weights.count == choices) inst->weights = weights.items;
 }
 
-void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node) {
-  if (attachment == ATTACHMENT_PROFILE) attach_profile(body, inst, node);
-  if (attachment == ATTACHMENT_UNPREDICTABLE) inst->flags |= IR_UNPREDICTABLE;
-  if (attachment == ATTACHMENT_IS_BASE) inst->flags |= IR_IS_BASE;
-  if (attachment == ATTACHMENT_ROOTED && inst->op == IR_ALLOCA) inst->flags |= IR_ROOTED;
+/* Returns whether the attachment is of no more use to a pass. */
+static bool absorb(Body *body, IrInst *inst, IrAttachment attachment) {
+  switch (attachment.kind) {
+  case IR_MD_PROF: attach_profile(body, inst, attachment.node); return !ir_is_call(inst->op);
+  case IR_MD_UNPREDICTABLE: inst->flags |= IR_UNPREDICTABLE; return true;
+  case IR_MD_IS_BASE_VALUE: inst->flags |= IR_IS_BASE; return true;
+  case IR_MD_ROOTED: inst->flags |= inst->op == IR_ALLOCA ? IR_ROOTED : 0; return true;
+  case IR_MD_ASSIGN_ID: return true; /* The records that it is linked to become plain ones. */
+  default: return false;
+  }
+}
+
+void body_attach(Body *body, IrInst *inst, IrAttachment attachment) {
+  Reader *reader = &body->reader;
+  if (reader->detail >= (absorb(body, inst, attachment) ? IR_DETAIL_VERBATIM : IR_DETAIL_HINTS))
+    VEC_PUSH(reader->arena, &reader->attachments, attachment);
+}
+
+DebugOperand body_debug_constant(Body *body, const IrConstant *constant) {
+  if (body->reader.detail < IR_DETAIL_NAMES || constant->kind == CONSTANT_DEFERRED)
+    return metadata_as_operand(constant);
+  return (DebugOperand){.value = body_constant(body, constant)};
+}
+
+DebugRecordKind body_record_kind(IrIntrinsic intrinsic) {
+  switch (intrinsic) {
+  case IR_INTRINSIC_DBG_DECLARE: return DEBUG_DECLARE;
+  case IR_INTRINSIC_DBG_ASSIGN: return DEBUG_ASSIGN;
+  case IR_INTRINSIC_DBG_LABEL: return DEBUG_LABEL;
+  default: return DEBUG_VALUE;
+  }
 }
 
 void body_add_record(Body *body, DebugRecord record) {
   DebugBody *debug = body->function->debug;
   if (debug->records.count)
     record.first_operand = VEC_LAST(&debug->records).first_operand + VEC_LAST(&debug->records).operand_count;
+  record.is_declaration = record.kind == DEBUG_DECLARE;
   record.operand_count = debug->operands.count - record.first_operand;
   VEC_PUSH(body->reader.arena, &debug->records, record);
 }
 
 /* A variable that is still in an alloca is taken to be there throughout, as a declaration would say. */
-void body_house_last_record(Body *body, IrValue home, MetadataId home_expression) {
+void body_house_last_record(Body *body, MetadataId assignment, IrValue home, MetadataId home_expression) {
   const IrModule *module = body->reader.module;
   Arena *arena = body->reader.arena;
   DebugBody *debug = body->function->debug;
   DebugRecord *record = &VEC_LAST(&debug->records);
+  if (body->reader.detail == IR_DETAIL_VERBATIM) {
+    body_add_debug_operand(body, (DebugOperand){.value = home});
+    record->operand_count++;
+    record->assignment = assignment;
+    record->home_expression = home_expression;
+    return;
+  }
   if (ir_inst(body->function, home)->op != IR_ALLOCA || record->operand_count != 1) return;
   Metadata expression = metadata_load(module, record->expression, arena);
   const MetadataValue *first = expression.items.items;

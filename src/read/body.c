@@ -7,8 +7,11 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
   *body = (Body){.reader = *module_reader, .constant_capacity = 16};
   body->reader.arena = arena;
   body->reader.depth = 0;
+  body->reader.detail = module_reader->module->detail;
+  body->reader.attachments.capacity = 0; /* So that it gets a list of its own. */
   body->reader.position = function->position;
   body->function = ir_function_create(module_reader->module, function, arena);
+  if (body->reader.detail >= IR_DETAIL_NAMES) body->function->names = body->names = ARENA_NEW(arena, IrNames);
   VEC_RESERVE(arena, &body->function->insts, expected_size);
   VEC_RESERVE(arena, &body->function->blocks, expected_size / 8 + 1);
   VEC_RESERVE(arena, &body->forwards, expected_size / 8 + 1);
@@ -58,6 +61,18 @@ IrBlockId *body_successors(Body *body, uint32_t count) {
   return block->successors = ARENA_ARRAY(body->reader.arena, IrBlockId, count);
 }
 
+void body_name(Body *body, IrStringList *list, uint32_t index, String name) {
+  while (list->count <= index) VEC_PUSH(body->reader.arena, list, (String){0});
+  list->items[index] = name;
+}
+
+void body_set_scope(Body *body, IrInst *inst, String scope) {
+  if (string_equal(scope, STRING("singlethread")))
+    inst->flags |= IR_SINGLE_THREAD;
+  else if (scope.length && body->reader.detail == IR_DETAIL_VERBATIM)
+    inst->text = arena_copy(body->reader.arena, &scope, sizeof scope);
+}
+
 /* Values that are in no block. */
 
 static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
@@ -68,14 +83,18 @@ static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
 }
 
 IrValue body_metadata(Body *body, MetadataValue operand) {
-  if (operand.kind == VALUE_NODE) { /* A register is named by a tuple that holds a string. */
+  IrAttachment node = {IR_MD_OPERAND, .node = metadata_as_node(operand)};
+  if (node.node) { /* A register is named by a tuple that holds a string. */
     Metadata tuple = metadata_load_tuple(body->reader.module, operand.node, body->reader.arena);
     if (tuple.items.count == 1) operand = tuple.items.items[0];
   }
   const String *text =
       operand.kind == VALUE_STRING ? arena_copy(body->reader.arena, &operand.string, sizeof(String)) : NULL;
   IrValue value = add_unplaced(body, IR_METADATA, body->reader.types.metadata);
-  ir_inst(body->function, value)->text = text;
+  IrInst *inst = ir_inst(body->function, value);
+  inst->text = text;
+  if (node.node && body->reader.detail >= IR_DETAIL_HINTS)
+    inst->attachments = ir_make_attachments(body->reader.arena, IR_METADATA, inst->type, &node, 1);
   return value;
 }
 
@@ -94,7 +113,7 @@ static IrValue add_constant(Body *body, const IrConstant *constant) {
 /* Along with its type and kind, what identifies a scalar constant. */
 static uint64_t identity(const IrConstant *constant) {
   if (constant->kind == IR_CONSTANT_ADDRESS) return (uint64_t)(uintptr_t)constant->global + (uint64_t)constant->offset;
-  return constant->kind == IR_CONSTANT_BITS ? constant->word : 0;
+  return constant->kind == IR_CONSTANT_BITS ? constant->word : constant->is_poison;
 }
 
 static inline IrValue *probe(const Body *body, IrConstantKind kind, const IrType *type, uint64_t key,
@@ -147,7 +166,15 @@ static IrValue compute_deferred(Body *body, const DeferredConstant *deferred) {
   return value;
 }
 
+/* It is only to be printed, so its spelling is all that a deferred one needs. */
+static IrValue add_spelled(Body *body, const IrConstant *constant) {
+  IrConstant *copy = arena_copy(body->reader.arena, constant, sizeof *constant);
+  if (copy->kind == CONSTANT_DEFERRED) copy->kind = IR_CONSTANT_UNDEF;
+  return add_constant(body, copy);
+}
+
 IrValue body_constant(Body *body, const IrConstant *constant) {
+  if (UNLIKELY(constant->spelling) && body->reader.detail == IR_DETAIL_VERBATIM) return add_spelled(body, constant);
   if (constant->kind == CONSTANT_DEFERRED) return compute_deferred(body, (const DeferredConstant *)constant);
   if (!body_shares_constant(constant)) return add_constant(body, constant);
   IrValue *slot = find_slot(body, constant);
@@ -156,36 +183,52 @@ IrValue body_constant(Body *body, const IrConstant *constant) {
 
 /* Calls. */
 
-IndexVec *body_open_bundle(Body *body, String tag) {
-  static const char *const tags[] = {
-      [BUNDLE_TRANSITION] = "gc-transition", [BUNDLE_DEOPT] = "deopt", [BUNDLE_LIVE] = "gc-live"};
-  BundleKind kind = BUNDLE_TRANSITION;
-  while (kind < BUNDLE_OTHER && !string_equal(tag, string_of(tags[kind]))) kind++;
-  if (kind == BUNDLE_OTHER)
-    body->other_bundle = tag;
-  else if (body->bundle_mask & BIT(kind))
-    reader_reject(&body->reader, "a call may have only one \"%s\" bundle", tags[kind]);
+void body_open_bundle(Body *body, String tag) {
+  IrBundleKind kind = IR_BUNDLE_LIVE;
+  while (kind && !string_equal(tag, string_of(ir_bundle_tags[kind]))) kind--;
+  if (kind && (body->bundle_mask & BIT(kind)))
+    reader_reject(&body->reader, "a call may have only one \"%s\" bundle", ir_bundle_tags[kind]);
   body->bundle_mask |= (uint8_t)BIT(kind);
-  body->bundles[kind].count = 0;
-  return &body->bundles[kind];
+  VEC_PUSH(body->reader.arena, &body->bundles, (IrBundle){tag, kind, 0});
 }
 
-static uint32_t push_bundle(Body *body, BundleKind kind) {
-  if (!(body->bundle_mask & BIT(kind))) return 0;
-  VEC_FOR_EACH (value, &body->bundles[kind]) body_push(body, *value);
-  return body->bundles[kind].count;
+void body_push_bundled(Body *body, IrValue value) {
+  IrBundle *bundle = &VEC_LAST(&body->bundles);
+  bundle->operand_count++;
+  VEC_PUSH(body->reader.arena, &body->bundled[bundle->kind], value);
+}
+
+static uint32_t push_bundled(Body *body, IrBundleKind kind) {
+  VEC_FOR_EACH (value, &body->bundled[kind]) body_push(body, *value);
+  return body->bundled[kind].count;
+}
+
+/* The bundles of an assumption are only hints. Any other may ask for code, so it can be printed but not compiled. */
+static bool keeps_other_bundles(Body *body, const IrCall *call) {
+  if (call->intrinsic == IR_INTRINSIC_ASSUME) return body->reader.detail >= IR_DETAIL_HINTS;
+  VEC_FOR_EACH (bundle, &body->bundles)
+    if (!bundle->kind && body->reader.detail < IR_DETAIL_NAMES)
+      reader_reject(&body->reader, "unsupported operand bundle \"%.*s\"", STRING_ARGS(bundle->tag));
+  return true;
 }
 
 static void push_bundles(Body *body, IrCall *call) {
-  /* The bundles of an assumption are only hints. */
-  if ((body->bundle_mask & BIT(BUNDLE_OTHER)) && call->intrinsic != IR_INTRINSIC_ASSUME)
-    reader_reject(&body->reader, "unsupported operand bundle \"%.*s\"", STRING_ARGS(body->other_bundle));
-  call->has_transition = body->bundle_mask & BIT(BUNDLE_TRANSITION);
-  call->has_deopt = body->bundle_mask & BIT(BUNDLE_DEOPT);
-  call->transition_count = push_bundle(body, BUNDLE_TRANSITION);
-  call->deopt_count = push_bundle(body, BUNDLE_DEOPT);
-  if (call->intrinsic == IR_INTRINSIC_GC_STATEPOINT) call->live_count = push_bundle(body, BUNDLE_LIVE);
+  bool is_verbatim = body->reader.detail == IR_DETAIL_VERBATIM;
+  bool has_others = (body->bundle_mask & BIT(IR_BUNDLE_OTHER)) && keeps_other_bundles(body, call);
+  if (has_others) call->other_count = push_bundled(body, IR_BUNDLE_OTHER);
+  call->has_transition = body->bundle_mask & BIT(IR_BUNDLE_TRANSITION);
+  call->has_deopt = body->bundle_mask & BIT(IR_BUNDLE_DEOPT);
+  call->transition_count = push_bundled(body, IR_BUNDLE_TRANSITION);
+  call->deopt_count = push_bundled(body, IR_BUNDLE_DEOPT);
+  if (call->intrinsic == IR_INTRINSIC_GC_STATEPOINT || is_verbatim)
+    call->live_count = push_bundled(body, IR_BUNDLE_LIVE);
+  if (has_others || is_verbatim) {
+    call->bundle_count = body->bundles.count;
+    call->bundles = arena_copy(body->reader.arena, body->bundles.items, call->bundle_count * sizeof(IrBundle));
+  }
   body->bundle_mask = 0;
+  body->bundles.count = 0;
+  for (size_t kind = 0; kind < COUNT_OF(body->bundled); kind++) body->bundled[kind].count = 0;
 }
 
 IrInst *body_emit_call(Body *body, IrOp op, IrCall *call) {
@@ -229,6 +272,8 @@ IrFunction *body_finish(Body *body) {
     }
   }
   if (function->debug) anchor_records(function);
+  if (function->debug && body->reader.detail == IR_DETAIL_VERBATIM)
+    VEC_FOR_EACH (operand, &function->debug->operands) resolve(body, &operand->value, 1);
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_link_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);

@@ -5,7 +5,6 @@
 #ifndef BELAY_READ_BODY_H
 #define BELAY_READ_BODY_H
 
-#include "read/metadata.h"
 #include "read/reader.h"
 
 /* A value or block that is used before it is defined is named by this bit and an index into `forwards`, until
@@ -19,8 +18,6 @@ typedef struct Forward {
   uint32_t definition;
 } Forward;
 
-typedef enum BundleKind { BUNDLE_TRANSITION, BUNDLE_DEOPT, BUNDLE_LIVE, BUNDLE_OTHER, BUNDLE_KIND_COUNT } BundleKind;
-
 typedef struct Body {
   Reader reader;
   IrFunction *function;
@@ -30,9 +27,9 @@ typedef struct Body {
   /* The instruction at hand. */
   IndexVec operands;
 
-  uint8_t bundle_mask; /* BIT(BundleKind) */
-  IndexVec bundles[BUNDLE_KIND_COUNT];
-  String other_bundle;
+  uint8_t bundle_mask; /* BIT(IrBundleKind) */
+  VEC(IrBundle) bundles;
+  IndexVec bundled[IR_BUNDLE_LIVE + 1];
 
   IrValue *operand_pool;
   uint32_t operand_room;
@@ -42,6 +39,7 @@ typedef struct Body {
   uint32_t forward_uses; /* Of values, by other instructions than the phis that start a block. */
   IndexVec deferred;     /* Instructions that compute constants; they go at the entry. */
   IndexVec gc_calls;
+  IrNames *names; /* NULL if none are wanted. */
 } Body;
 
 /* `expected_size` is a guess at the number of instructions. */
@@ -60,8 +58,20 @@ IrValue body_number(Body *body, const IrType *type, uint64_t word);
 IrValue body_metadata(Body *body, MetadataValue value);
 IrValue body_inline_asm(Body *body, const IrInlineAsm *assembly);
 
-/* Where to push the operands of a bundle of the call at hand. */
-IndexVec *body_open_bundle(Body *body, String tag);
+/* For the call at hand. An operand goes to the bundle that was opened last. */
+void body_open_bundle(Body *body, String tag);
+void body_push_bundled(Body *body, IrValue value);
+
+/* Only for a body that has `names`. */
+void body_name(Body *body, IrStringList *list, uint32_t index, String name);
+
+/* LLVM gives its greatest alignment, which no pass has room for, to accesses through null. */
+static inline uint8_t body_log_alignment(const Body *body, uint64_t written) {
+  return (uint8_t)(UNLIKELY(written > 31) && body->reader.detail != IR_DETAIL_VERBATIM ? 31 : written);
+}
+
+/* Notes the scope of an atomic operation. */
+void body_set_scope(Body *body, IrInst *inst, String scope);
 
 /* Emits a call, an invoke or a callbr, whose callee and arguments have been pushed. Takes over `call`, of which the
  * signature and the tail kind are set. */
@@ -70,22 +80,12 @@ IrInst *body_emit_call(Body *body, IrOp op, IrCall *call);
 /* Room for the successors of the block at hand. */
 IrBlockId *body_successors(Body *body, uint32_t count);
 
-/* The attachments that count, !dbg aside. */
-typedef enum Attachment {
-  ATTACHMENT_IGNORED,
-  ATTACHMENT_PROFILE,
-  ATTACHMENT_UNPREDICTABLE,
-  ATTACHMENT_IS_BASE,
-  ATTACHMENT_ROOTED,
-  ATTACHMENT_ASSOCIATED, /* These are of variables. */
-  ATTACHMENT_EXCLUDE,
-  ATTACHMENT_ABSOLUTE,
-  ATTACHMENT_COUNT,
-} Attachment;
+/* An instruction's attachments are added, and then ended. At IR_DETAIL_CODE, hints need not be. */
+void body_attach(Body *body, IrInst *inst, IrAttachment attachment);
 
-Attachment body_find_attachment(String kind);
-void reader_attach_to_global(IrGlobal *global, Attachment attachment, MetadataId node);
-void body_attach(Body *body, IrInst *inst, Attachment attachment, MetadataId node);
+static inline void body_end_attachments(Body *body, IrInst *inst) {
+  if (body->reader.attachments.count) inst->attachments = reader_take_attachments(&body->reader, inst->op, inst->type);
+}
 
 /* These are only for a body that has `debug`. The first returns what an instruction's debug_location is to be. */
 static inline uint32_t body_add_location(Body *body, DebugLocation location) {
@@ -97,10 +97,16 @@ static inline uint32_t body_add_location(Body *body, DebugLocation location) {
 static inline void body_add_debug_operand(Body *body, DebugOperand operand) {
   VEC_PUSH(body->reader.arena, &body->function->debug->operands, operand);
 }
+DebugOperand body_debug_constant(Body *body, const IrConstant *constant);
+DebugRecordKind body_record_kind(IrIntrinsic intrinsic);
 void body_add_record(Body *body, DebugRecord record);
 
+static inline bool body_keeps_record(const Body *body, DebugRecordKind kind) {
+  return body->function->debug && (kind != DEBUG_LABEL || body->reader.detail == IR_DETAIL_VERBATIM);
+}
+
 /* Of an assignment, which also says where in memory the variable has its `home`, and how to reach it from there. */
-void body_house_last_record(Body *body, IrValue home, MetadataId home_expression);
+void body_house_last_record(Body *body, MetadataId assignment, IrValue home, MetadataId home_expression);
 
 /* Whether all uses of a constant are one value. */
 static inline bool body_shares_constant(const IrConstant *constant) {

@@ -36,20 +36,42 @@ static const IrConstant *pack(Reader *reader, const IrType *array, const IrConst
   return expression_data(reader, array, bytes);
 }
 
+/* A copy of a constant that remembers how it was written. */
+static const IrConstant *respell(Reader *reader, const IrConstant *constant, IrSpelling spelling) {
+  if (reader->detail != IR_DETAIL_VERBATIM) return constant;
+  size_t size = constant->kind == CONSTANT_DEFERRED ? sizeof(DeferredConstant) : sizeof *constant;
+  IrConstant *copy = arena_copy(reader->arena, constant, size);
+  copy->spelling = arena_copy(reader->arena, &spelling, sizeof spelling);
+  return copy;
+}
+
+const IrConstant *expression_qualify(Reader *reader, const char *word, const IrConstant *address) {
+  const IrConstant **operand = arena_copy(reader->arena, &address, sizeof(const IrConstant *));
+  return respell(reader, address, (IrSpelling){word, IR_NOP, .operand_count = 1, .operands = operand});
+}
+
 const IrConstant *expression_aggregate(Reader *reader, const IrType *type, const IrConstant **elements) {
-  bool is_zero = true, is_undefined = true, is_data = expression_fits_data(type);
+  bool is_zero = true, is_undefined = true, is_data = expression_fits_data(type), has_spellings = false;
+  uint64_t poison_count = 0;
   for (uint64_t i = 0; i < type->count; i++) {
     const IrConstant *element = expression_require_static(reader, elements[i]);
     is_zero = is_zero && element->kind != IR_CONSTANT_AGGREGATE && ir_constant_is_zero(element);
     is_undefined &= element->kind == IR_CONSTANT_UNDEF;
     is_data &= element->kind == IR_CONSTANT_BITS;
+    has_spellings |= element->spelling != NULL;
+    poison_count += element->is_poison;
   }
-  if (is_zero) return ir_constant_zero(reader->arena, type);
-  if (is_undefined) return ir_constant_undef(reader->arena, type);
-  if (is_data) return pack(reader, type, elements);
-  IrConstant *constant = ARENA_NEW(reader->arena, IrConstant);
-  *constant = (IrConstant){.kind = IR_CONSTANT_AGGREGATE, .type = type, .elements = elements};
-  return constant;
+  if (!is_zero && !is_undefined && !is_data) {
+    IrConstant *constant = ARENA_ARRAY(reader->arena, IrConstant, 1);
+    *constant = (IrConstant){.kind = IR_CONSTANT_AGGREGATE, .type = type, .elements = elements};
+    return constant;
+  }
+  const IrConstant *whole = is_zero                       ? ir_constant_zero(reader->arena, type)
+                            : is_data                     ? pack(reader, type, elements)
+                            : poison_count == type->count ? ir_constant_poison(reader->arena, type)
+                                                          : ir_constant_undef(reader->arena, type);
+  if (!has_spellings && (!poison_count || whole->is_poison)) return whole;
+  return respell(reader, whole, (IrSpelling){.operand_count = type->count, .operands = elements});
 }
 
 const IrConstant *expression_splat(Reader *reader, const IrType *vector, const IrConstant *element) {
@@ -169,7 +191,7 @@ static const IrConstant *apply_obsolete(Reader *reader, const IrInst *shape, con
   return defer(reader, shape, type, operands);
 }
 
-const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands) {
+static const IrConstant *apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands) {
   IrOp op = shape->op;
   bool is_late = false;
   for (uint32_t i = 0; i < shape->operand_count; i++) is_late |= operands[i]->kind == CONSTANT_DEFERRED;
@@ -178,4 +200,30 @@ const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const Ir
   const IrType *type = ir_is_cast(op) ? shape->type : operands[0]->type;
   if (is_late) return defer(reader, shape, type, operands);
   return compute(reader, op, type, operands[0], ir_is_cast(op) ? NULL : operands[1]);
+}
+
+/* Whether LLVM 22 can still read such a constant. */
+static bool is_current(const IrInst *shape, const IrConstant *const *operands) {
+  static const uint64_t ops = BIT(IR_GEP) | BIT(IR_TRUNC) | BIT(IR_PTRTOINT) | BIT(IR_INTTOPTR) | BIT(IR_BITCAST) |
+                              BIT(IR_ADDRSPACECAST) | BIT(IR_ADD) | BIT(IR_SUB) | BIT(IR_XOR) | BIT(IR_EXTRACTELEMENT) |
+                              BIT(IR_INSERTELEMENT);
+  for (uint32_t i = 0; i < shape->operand_count; i++)
+    if (operands[i]->kind == CONSTANT_DEFERRED && !operands[i]->spelling) return false;
+  return ops & BIT(shape->op);
+}
+
+const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands,
+                                   const int64_t *range) {
+  const IrConstant *result = apply(reader, shape, operands);
+  if (reader->detail != IR_DETAIL_VERBATIM || !is_current(shape, operands)) return result;
+  if (shape->op == IR_BITCAST && result == operands[0]) return result;
+  IrSpelling spelling = {.word = shape->flags & IR_ADDRESS_ONLY ? "ptrtoaddr" : ir_op_name(shape->op),
+                         .op = shape->op,
+                         .has_range = range,
+                         .flags = shape->flags,
+                         .operand_count = shape->operand_count,
+                         .operands = operands,
+                         .element_type = shape->op == IR_GEP ? shape->element_type : NULL};
+  if (range) memcpy(spelling.range, range, sizeof spelling.range);
+  return respell(reader, result, spelling);
 }

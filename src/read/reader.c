@@ -19,7 +19,8 @@ Reader reader_create(IrModule *module) {
       .pointer = ir_pointer_type(module, trap, 0),
       .reference = ir_pointer_type(module, trap, IR_MANAGED_SPACE),
   };
-  return (Reader){.module = module, .arena = &module->arena, .position = NO_POSITION, .types = types};
+  return (Reader){
+      .module = module, .arena = &module->arena, .position = NO_POSITION, .detail = IR_DETAIL_VERBATIM, .types = types};
 }
 
 const IrType *reader_pointer_type(Reader *reader, uint32_t address_space) {
@@ -97,6 +98,7 @@ void reader_finish_global(Reader *reader, IrGlobal *global) {
   bool is_local = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
   bool is_bound = global->visibility != IR_VISIBILITY_DEFAULT && global->linkage != IR_LINK_EXTERN_WEAK;
   global->is_dso_local |= is_local || is_bound;
+  global->attachments = reader_take_attachments(reader, IR_NOP, NULL);
   if (global->kind != IR_GLOBAL_FUNCTION) return;
   global->intrinsic = upgrade_find_intrinsic(reader, global->name);
   if (global->intrinsic && !global->is_defined) upgrade_declaration(reader, global);
@@ -136,6 +138,11 @@ void reader_finish_module(Reader *reader) {
   module->comdats.count = used;
 }
 
+void reader_check_attribute(Reader *reader, IrAttribute attribute, SourcePosition position) {
+  if (ir_is_refused(attribute))
+    trap_reject(reader->arena->trap, position, "the attribute '%s' is not supported", ir_attribute_name(attribute));
+}
+
 const IrAttributes *reader_keep_attributes(Reader *reader, const IrAttributes *set) {
   if (!reader_has_attributes(set)) return NULL;
   IrAttributes *copy = ARENA_ARRAY(reader->arena, IrAttributes, 1);
@@ -145,10 +152,7 @@ const IrAttributes *reader_keep_attributes(Reader *reader, const IrAttributes *s
 
 void reader_add_string_attribute(Reader *reader, IrAttributes *set, StringAttributeVec *strings, String key,
                                  String value) {
-  if (string_equal(key, STRING("gc-leaf-function"))) {
-    set->flags |= BIT(IR_GC_LEAF);
-    return;
-  }
+  if (string_equal(key, STRING("gc-leaf-function"))) set->flags |= BIT(IR_GC_LEAF);
   VEC_PUSH(reader->arena, strings, (IrStringAttribute){key, value});
   set->strings = strings->items;
   set->string_count = strings->count;

@@ -3,7 +3,7 @@
 #ifndef BELAY_READ_READER_H
 #define BELAY_READ_READER_H
 
-#include "ir/function.h"
+#include "ir/metadata.h"
 
 /* Types that most instructions name. Having them at hand saves asking the module, which takes a lock. */
 typedef struct CommonTypes {
@@ -16,7 +16,9 @@ typedef struct Reader {
   Arena *arena;            /* Holds what is read; errors go to its trap. */
   SourcePosition position; /* Of the instruction or global at hand. */
   uint32_t depth;
+  IrDetail detail; /* What is outside the bodies is kept whole. */
   CommonTypes types;
+  VEC(IrAttachment) attachments; /* Of the instruction or global at hand. */
 } Reader;
 
 #define reader_reject(reader, ...) trap_reject((reader)->arena->trap, (reader)->position, __VA_ARGS__)
@@ -54,9 +56,20 @@ void reader_finish_global(Reader *reader, IrGlobal *global);
 /* Orders the comdats by their first use, which text and bitcode agree on. */
 void reader_finish_module(Reader *reader);
 
+/* lists.c */
+MetadataId reader_find_units(const IrModule *module);
+void reader_read_lists(IrModule *module, MetadataSource *source);
+
+/* attachments.c. What is added to a global waits in the reader until it is taken. */
+void reader_attach_to_global(Reader *reader, IrGlobal *global, IrAttachment attachment);
+const IrAttachments *reader_take_attachments(Reader *reader, IrOp op, const IrType *type);
+
 static inline bool reader_has_attributes(const IrAttributes *set) {
-  return set->flags || set->alignment || set->stack_alignment || set->string_count;
+  return set->flags || set->rare_flags || set->alignment || set->stack_alignment || set->string_count;
 }
+
+/* Rejects an attribute that belay does not support. */
+void reader_check_attribute(Reader *reader, IrAttribute attribute, SourcePosition position);
 
 /* A lasting copy of the set, or NULL if it is empty. */
 const IrAttributes *reader_keep_attributes(Reader *reader, const IrAttributes *set);
@@ -77,9 +90,13 @@ typedef struct DeferredConstant {
   const IrConstant *const *operands;
 } DeferredConstant;
 
-/* Applies an instruction to constants. Of `shape`, only these count: op, operand_count, detail, the union's field,
- * and the type of a cast or a shuffle. */
-const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands);
+/* Applies an instruction to constants, which it takes over. Of `shape`, only these count: op, flags, operand_count,
+ * detail, the union's field, and the type of a cast or a shuffle. `range` is NULL or an inrange's two bounds. */
+const IrConstant *expression_apply(Reader *reader, const IrInst *shape, const IrConstant *const *operands,
+                                   const int64_t *range);
+
+/* A global's address with a word before it that changes nothing here. */
+const IrConstant *expression_qualify(Reader *reader, const char *word, const IrConstant *address);
 
 /* These take over `elements` or `bytes`, whose types the caller has checked. However a constant was spelled, they give
  * it one form, so that it is compiled one way. */

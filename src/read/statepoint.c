@@ -94,9 +94,12 @@ static void unwrap_statepoint(Statepoints *pass, IrValue value) {
   Group deopt = take_list(body, inst, length_index, &next, "the number of deoptimization arguments");
   Group live = {ir_arguments(inst) + next, call->argument_count - next};
   pass->first_live[value] = live.count ? next : 0;
+  if (body->names && (transition.count || deopt.count || live.count))
+    body->names->calls.count = 0; /* An old dialect. */
   Group groups[] = {
       {ir_arguments(inst) + CALLEE, 1},
       arguments,
+      {ir_other_operands(inst), call->other_count},
       either(body, transition, ir_transition_operands(inst), call->transition_count, "gc-transition"),
       either(body, deopt, ir_deopt_operands(inst), call->deopt_count, "deopt"),
       either(body, live, ir_live_operands(inst), call->live_count, "gc-live"),
@@ -116,9 +119,9 @@ static void unwrap_statepoint(Statepoints *pass, IrValue value) {
   call->patch_bytes = (uint32_t)patch_bytes;
   call->statepoint_flags = (uint32_t)flags;
   call->argument_count = arguments.count;
-  call->transition_count = groups[2].count;
-  call->deopt_count = groups[3].count;
-  call->live_count = groups[4].count;
+  call->transition_count = groups[3].count;
+  call->deopt_count = groups[4].count;
+  call->live_count = groups[5].count;
   call->has_transition |= transition.count > 0;
   call->has_deopt |= deopt.count > 0;
 }
@@ -187,8 +190,28 @@ static void unwrap_relocate(Statepoints *pass, IrValue value) {
   become_projection(pass, value, IR_GC_RELOCATE, token);
 }
 
+/* Keeps the calls for the printer, and returns whether their tokens are of the type that LLVM 22 wants. */
+static bool remember_calls(Body *body) {
+  Arena *arena = body->reader.arena;
+  const IrInst **calls = body->names->calls.items = ARENA_ZEROED(arena, const IrInst *, body->function->insts.count);
+  bool are_current = true;
+  VEC_FOR_EACH (value, &body->gc_calls) {
+    IrInst *copy = arena_copy(arena, ir_inst(body->function, *value), sizeof *copy);
+    copy->operands = arena_copy(arena, copy->operands, copy->operand_count * sizeof *copy->operands);
+    copy->call = arena_copy(arena, copy->call, sizeof *copy->call);
+    calls[*value] = copy;
+    const IrType *token = copy->type;
+    if (copy->call->intrinsic != IR_INTRINSIC_GC_STATEPOINT && copy->call->argument_count)
+      token = ir_type_of(body->function, ir_arguments(copy)[0]);
+    are_current &= token == body->reader.types.token;
+  }
+  return are_current;
+}
+
 void upgrade_statepoints(Body *body) {
   IrFunction *function = body->function;
+  if (body->reader.detail == IR_DETAIL_VERBATIM && remember_calls(body))
+    body->names->calls.count = function->insts.count;
   Statepoints pass = {body, function, ARENA_ZEROED(function->arena, uint32_t, function->insts.count)};
   bool *seen = ARENA_ZEROED(function->arena, bool, function->blocks.count);
   IndexVec projections = {0};

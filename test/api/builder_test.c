@@ -17,7 +17,7 @@ static void what_is_built_is_printed(void **state) {
   (void)state;
   static const char *const lines[] = {
       "%node = type { i128, ptr, double }",
-      "@root = weak_odr dso_local hidden global %node { i128 340282366920938463463374607431768211455, "
+      "@root = weak_odr dso_local hidden global %node { i128 -1, "
       "ptr getelementptr (i8, ptr @root, i64 4), double 0x3FE0000000000000 }, comdat($root), align 32",
       " = private constant [3 x i8] c\"hi\\00\"",
       "@local = external thread_local(initialexec) global i32",

@@ -8,8 +8,8 @@ declare void @work()
 @table = addrspace(1) global [8 x i8] zeroinitializer
 
 ; CHECK-LABEL: @constant_offset(
-; CHECK: "gc-live"(ptr addrspace(1) %v1) ]
-; CHECK-NEXT: [[MOVED:%v[0-9]+]] = {{.*}}relocate
+; CHECK: "gc-live"(ptr addrspace(1) %p) ]
+; CHECK-NEXT: [[MOVED:%[a-z0-9]+]] = {{.*}}relocate
 ; CHECK-NEXT: getelementptr i8, ptr addrspace(1) [[MOVED]], i64 24
 define i8 @constant_offset(ptr addrspace(1) %p) gc "statepoint-example" {
   %a = getelementptr i64, ptr addrspace(1) %p, i32 2
@@ -22,7 +22,7 @@ define i8 @constant_offset(ptr addrspace(1) %p) gc "statepoint-example" {
 ; A pointer that steps through one object needs no phi of bases.
 ; CHECK-LABEL: @stepping(
 ; CHECK-NOT: is_base_value
-; CHECK: "gc-live"(ptr addrspace(1) %{{v[0-9]+}}, ptr addrspace(1) %{{v[0-9]+}}) ]
+; CHECK: "gc-live"(ptr addrspace(1) %{{[a-z0-9]+}}, ptr addrspace(1) %{{[a-z0-9]+}}) ]
 ; CHECK-NOT: is_base_value
 define void @stepping(ptr addrspace(1) %array) gc "statepoint-example" {
 entry:
@@ -38,7 +38,7 @@ done:
 }
 
 ; CHECK-LABEL: @two_objects(
-; CHECK: select i1 %v3, ptr addrspace(1) %v1, ptr addrspace(1) %v2, !is_base_value
+; CHECK: select i1 %c, ptr addrspace(1) %a, ptr addrspace(1) %b, !is_base_value
 define i8 @two_objects(ptr addrspace(1) %a, ptr addrspace(1) %b, i1 %c) gc "statepoint-example" {
   %field = getelementptr i8, ptr addrspace(1) %a, i32 8
   %p = select i1 %c, ptr addrspace(1) %field, ptr addrspace(1) %b
@@ -49,7 +49,7 @@ define i8 @two_objects(ptr addrspace(1) %a, ptr addrspace(1) %b, i1 %c) gc "stat
 
 ; CHECK-LABEL: @crosses_nothing(
 ; CHECK-NOT: is_base_value
-; CHECK: "gc-live"(ptr addrspace(1) %v{{[12]}}, ptr addrspace(1) %v{{[12]}}) ]
+; CHECK: "gc-live"(ptr addrspace(1) %{{[ab]}}, ptr addrspace(1) %{{[ab]}}) ]
 ; CHECK-NOT: is_base_value
 define i8 @crosses_nothing(ptr addrspace(1) %a, ptr addrspace(1) %b, i1 %c) gc "statepoint-example" {
   call void @work()
@@ -70,7 +70,7 @@ define i8 @into_a_global(i64 %i) gc "statepoint-example" {
 }
 
 ; CHECK-LABEL: @masked(
-; CHECK: "gc-live"(ptr addrspace(1) %{{v[0-9]+}}, ptr addrspace(1) %{{v[0-9]+}}) ]
+; CHECK: "gc-live"(ptr addrspace(1) %{{[a-z0-9]+}}, ptr addrspace(1) %{{[a-z0-9]+}}) ]
 define i8 @masked(ptr addrspace(1) %tagged) gc "statepoint-example" {
   %p = call ptr addrspace(1) @llvm.ptrmask.p1.i64(ptr addrspace(1) %tagged, i64 -8)
   call void @work()
@@ -80,7 +80,7 @@ define i8 @masked(ptr addrspace(1) %tagged) gc "statepoint-example" {
 
 ; Only the lane and the member that are used afterwards are roots.
 ; CHECK-LABEL: @parts(
-; CHECK: "gc-live"(ptr addrspace(1) %{{v[0-9]+}}, ptr addrspace(1) %{{v[0-9]+}}) ]
+; CHECK: "gc-live"(ptr addrspace(1) %{{[a-z0-9]+}}, ptr addrspace(1) %{{[a-z0-9]+}}) ]
 define i1 @parts(<4 x ptr addrspace(1)> %lanes, { i32, [3 x ptr addrspace(1)] } %whole) gc "statepoint-example" {
   call void @work()
   %a = extractelement <4 x ptr addrspace(1)> %lanes, i32 2
@@ -90,8 +90,8 @@ define i1 @parts(<4 x ptr addrspace(1)> %lanes, { i32, [3 x ptr addrspace(1)] } 
 }
 
 ; CHECK-LABEL: @asks(
-; CHECK: @__llvm_memcpy_element_unordered_atomic_safepoint_4, i32 5, i32 0, ptr addrspace(1) %v1, i64 %{{v[0-9]+}}, ptr addrspace(1) %v2, i64 0, i32 16,
-; CHECK: [[MOVED:%v[0-9]+]] = {{.*}}relocate
+; CHECK: @__llvm_memcpy_element_unordered_atomic_safepoint_4, i32 5, i32 0, ptr addrspace(1) %to, i64 %{{[a-z0-9]+}}, ptr addrspace(1) %from, i64 0, i32 16,
+; CHECK: [[MOVED:%[a-z0-9]+]] = {{.*}}relocate
 ; CHECK: ret ptr addrspace(1) [[MOVED]]
 define ptr addrspace(1) @asks(ptr addrspace(1) %to, ptr addrspace(1) %from, i64 %i) gc "statepoint-example" {
   %p = getelementptr i32, ptr addrspace(1) %to, i64 %i

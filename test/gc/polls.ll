@@ -60,7 +60,7 @@ right:
 
 ; An alloca after the entry's poll is still static.
 ; CHECK-LABEL: @late_alloca(
-; CHECK-NEXT: b0:
+; CHECK-NEXT: 0:
 ; CHECK-NEXT: alloca
 ; CHECK: call void @stop
 define void @late_alloca() gc "statepoint-example" {

@@ -3,7 +3,7 @@
 ; RUN: FileCheck --match-full-lines %s < %t.ll
 ; RUN: llvm-as-22 %t.ll -o /dev/null
 ; RUN: %belay -O0 --emit=llvm %t.ll -o %t.again.ll
-; RUN: diff <(sed -E 's/%%v[0-9]+/%%v/g' %t.ll) <(sed -E 's/%%v[0-9]+/%%v/g' %t.again.ll)
+; RUN: diff %t.ll %t.again.ll
 
 source_filename = "round-trip"
 target triple = "x86_64-unknown-linux-gnu"
@@ -19,7 +19,7 @@ $group = comdat any
 @"odd\0Aname" = weak hidden thread_local(initialexec) global [3 x i8] c"a\22\FF", section "s", comdat($group), align 8
 ; CHECK: @"odd\0Aname" = weak dso_local hidden thread_local(initialexec) global [3 x i8] c"a\22\FF", section "s", comdat($group), align 8
 @wide = constant i128 -2
-; CHECK: @wide = constant i128 340282366920938463463374607431768211454
+; CHECK: @wide = constant i128 -2
 @floats = global { half, float, float, x86_fp80, fp128 } { half 1.0, float 0x36A0000000000000, float 0x7FF4000000000000, x86_fp80 0xK3FFF8000000000000001, fp128 0xL00000000000000013FFF000000000000 }
 ; CHECK: @floats = {{.*}} { half 0xH3C00, float 0x36A0000000000000, float 0x7FF4000000000000, x86_fp80 0xK3FFF8000000000000001, fp128 0xL00000000000000013FFF000000000000 }
 @inside = global ptr addrspace(1) addrspacecast (ptr getelementptr (%pair, ptr @wide, i32 1, i32 1) to ptr addrspace(1))
@@ -49,12 +49,12 @@ define void @memory(ptr %p, i32 %n, <4 x float> %v) {
   call void asm sideeffect "", "r,~{memory}"(i32 %z)
   ret void
 }
-; CHECK: %v[[#A:]] = alloca %pair, i32 %v2, align 32
-; CHECK: %v[[#X:]] = load atomic volatile i32, ptr %v1 syncscope("singlethread") acquire, align 4
-; CHECK: {{.*}} = cmpxchg ptr %v[[#A]], i32 %v[[#X]], i32 -1 acq_rel monotonic, align 4
-; CHECK: {{.*}} = atomicrmw umax ptr %v1, i32 %v2 seq_cst, align 4
-; CHECK: %v[[#S:]] = shufflevector <4 x float> %v3, <4 x float> undef, <2 x i32> <i32 3, i32 poison>
-; CHECK: {{.*}} = fmul nnan <2 x float> %v[[#S]], %v[[#S]]
+; CHECK: %a = alloca %pair, i32 %n, align 32
+; CHECK: %x = load atomic volatile i32, ptr %p syncscope("singlethread") acquire, align 4
+; CHECK: {{.*}} = cmpxchg ptr %a, i32 %x, i32 -1 acq_rel monotonic, align 4
+; CHECK: {{.*}} = atomicrmw umax ptr %p, i32 %n seq_cst, align 4
+; CHECK: %s = shufflevector <4 x float> %v, <4 x float> poison, <2 x i32> <i32 3, i32 poison>
+; CHECK: {{.*}} = fmul nnan <2 x float> %s, %s
 
 define i32 @control(ptr %p, i32 %n) {
 entry:
@@ -67,7 +67,7 @@ taken:
 }
 !0 = !{!"branch_weights", i32 1, i32 9}
 ; CHECK: ], !prof !{!"branch_weights", i32 1, i32 9}
-; CHECK: indirectbr ptr %v1, [label %taken1]
+; CHECK: indirectbr ptr %p, [label %taken1]
 
 define ptr addrspace(1) @statepoint(ptr addrspace(1) %r, ptr %out) gc "statepoint-example" {
   %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 5, i32 8, ptr elementtype({ i32, double } (i8)) @work, i32 1, i32 0, i8 signext 1, i32 0, i32 0) [ "deopt"(i32 3), "gc-live"(ptr addrspace(1) %r) ]
@@ -76,6 +76,6 @@ define ptr addrspace(1) @statepoint(ptr addrspace(1) %r, ptr %out) gc "statepoin
   store { i32, double } %pair, ptr %out
   ret ptr addrspace(1) %moved
 }
-; CHECK: %v[[#T:]] = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 5, i32 8, ptr elementtype({ i32, double } (i8)) @work, i32 1, i32 0, i8 signext 1, i32 0, i32 0) [ "deopt"(i32 3), "gc-live"(ptr addrspace(1) %v1) ]
-; CHECK-DAG: {{.*}} = call { i32, double } @llvm.experimental.gc.result.sl_i32f64s(token %v[[#T]])
-; CHECK-DAG: {{.*}} = call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %v[[#T]], i32 0, i32 0)
+; CHECK: %t = call token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 5, i32 8, ptr elementtype({ i32, double } (i8)) @work, i32 1, i32 0, i8 signext 1, i32 0, i32 0) [ "deopt"(i32 3), "gc-live"(ptr addrspace(1) %r) ]
+; CHECK-DAG: {{.*}} = call { i32, double } @llvm.experimental.gc.result.sl_i32f64s(token %t)
+; CHECK-DAG: {{.*}} = call coldcc ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %t, i32 0, i32 0)

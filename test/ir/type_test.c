@@ -72,7 +72,7 @@ static void constants_fold(void **state) {
                *i64 = ir_integer_type(module, NULL, 64), *i70 = ir_integer_type(module, NULL, 70),
                *pointer = ir_pointer_type(module, NULL, 0);
   const IrConstant *negative = ir_constant_bits(arena, i12, 0x821), *four = ir_constant_bits(arena, i12, 4);
-  assert_prints(arena, ir_constant_expression(arena, IR_SEXT, i70, negative, NULL), "1180591620717411301409");
+  assert_prints(arena, ir_constant_expression(arena, IR_SEXT, i70, negative, NULL), "-2015");
   assert_prints(arena, ir_constant_expression(arena, IR_ZEXT, i70, negative, NULL), "2081");
   assert_prints(arena, ir_constant_expression(arena, IR_ASHR, i12, negative, four), "-126");
   assert_prints(arena, ir_constant_expression(arena, IR_SHL, i12, four, negative), "undef");

@@ -13,7 +13,7 @@ define i32 @already_optimized() {
 }
 
 ; CHECK-LABEL: @constant_branches(
-; CHECK-NEXT: b0:
+; CHECK-NEXT: entry:
 ; CHECK-NEXT: ret i32 30
 define i32 @constant_branches() {
 entry:
@@ -36,9 +36,9 @@ done:
 
 ; A store to another field or another variable leaves a load alone; one that may overlap does not.
 ; CHECK-LABEL: @loads(
-; CHECK: [[FIRST:%v[0-9]+]] = load i32
+; CHECK: %first = load i32
 ; CHECK-NOT: load
-; CHECK: store volatile i32 [[FIRST]]
+; CHECK: store volatile i32 %first
 ; CHECK: store i8
 ; CHECK: load i32
 ; CHECK: load i32, ptr @a

@@ -20,7 +20,7 @@ $group = comdat any
 ; CHECK-DAG: @"odd name\0A" = internal {{.*}}constant [4 x i8] c"a\5C\FF\00"
 @"odd name\0A" = internal unnamed_addr constant [4 x i8] c"a\\\FF\00", section "here", align 16
 @0 = private global %pair { i32 1, %inner <{ i8 2, [2 x i16] [i16 3, i16 -4] }> }
-; CHECK-DAG: @field = {{.*}}getelementptr {{.*}}@__unnamed_1, i64 7)
+; CHECK-DAG: @field = {{.*}}getelementptr {{.*}}@{{[0-9]+}}, i64 7)
 @field = weak_odr hidden global ptr getelementptr inbounds (%pair, ptr @0, i64 0, i32 1, i32 1, i64 1), comdat($group)
 ; CHECK-DAG: @local = {{.*}}thread_local(initialexec) global
 @local = thread_local(initialexec) global <2 x float> <float 1.5, float 0xFFF0000000000000>
@@ -37,9 +37,9 @@ $group = comdat any
 ; CHECK: lshr exact i32
 ; CHECK: or disjoint i32
 ; CHECK: zext nneg i32
-; CHECK: fadd reassoc nnan contract float
-; CHECK: fcmp uno
-; CHECK: icmp ult i32
+; CHECK: fadd fast float
+; CHECK: fcmp nsz uno
+; CHECK: icmp samesign ult i32
 ; CHECK: shufflevector {{.*}} <i32 0, i32 poison, i32 3>
 define fastcc noundef signext i8 @arithmetic(i32 noundef range(i32 0, 9) %0, float nofpclass(nan) %f, <2 x i32> %v) #0 {
   %2 = add nuw nsw i32 %0, -1
@@ -62,7 +62,7 @@ define fastcc noundef signext i8 @arithmetic(i32 noundef range(i32 0, 9) %0, flo
 }
 
 ; CHECK-LABEL: define {{.*}}@memory(
-; CHECK: alloca %pair, i64 %v{{[0-9]+}}, align 32
+; CHECK: alloca %pair, i64 %n, align 32
 ; CHECK: load atomic volatile i32, {{.*}} syncscope("singlethread") acquire, align 4
 ; CHECK: cmpxchg {{.*}} acq_rel monotonic, align 8
 ; CHECK: atomicrmw volatile umin

@@ -55,7 +55,7 @@ static DagValue take_root(Dag *dag, const IrInst *call, MachineType type) {
       ir_type_of(dag->source, ir_arguments(call)[0]) != call->type)
     return 0;
   Value operand = dag_value(dag, ir_arguments(call)[0]), root = value_unary(dag, DAG_FSQRT, operand);
-  if (ir_call_has(dag->source, call, IR_NO_WRITES)) return root.parts[0];
+  if (!(ir_call_memory_effects(dag->source, call) & IR_WRITES_MEMORY)) return root.parts[0];
   DagBlockId join = dag_begin_if(dag, dag_compare_constant(dag, IR_FOLT, operand.parts[0], 0));
   dag_this_block(dag)->flags |= BLOCK_COLD;
   Value failed = value_call_math(dag, "sqrt", &operand, 1, call->type);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-void print_quoted(Buffer *out, String text) {
+void ir_print_quoted(Buffer *out, String text) {
   buffer_put8(out, '"');
   for (size_t i = 0; i < text.length; i++) {
     uint8_t byte = (uint8_t)text.bytes[i];
@@ -27,11 +27,35 @@ static bool needs_quotes(String name) {
 }
 
 void ir_print_name(Buffer *out, char sigil, String name) {
-  buffer_put8(out, (uint8_t)sigil);
+  if (sigil) buffer_put8(out, (uint8_t)sigil);
   if (needs_quotes(name))
-    print_quoted(out, name);
+    ir_print_quoted(out, name);
   else
     buffer_put_string(out, name);
+}
+
+/* Numbers need only rise through the module. */
+void print_global_reference(Buffer *out, const IrGlobal *global) {
+  if (global->is_unnamed)
+    buffer_printf(out, "@%u", global->index);
+  else
+    ir_print_name(out, '@', global->name);
+}
+
+void print_flags(Buffer *out, uint32_t flags) {
+  static const struct {
+    uint32_t flags;
+    const char *spelling;
+  } words[] = {
+#define X(flags, spelling) {flags, spelling},
+      IR_FLAG_WORDS(X)
+#undef X
+  };
+  for (size_t i = 0; flags && i < COUNT_OF(words); i++) {
+    if ((flags & words[i].flags) != words[i].flags) continue;
+    buffer_printf(out, " %s", words[i].spelling);
+    flags &= ~words[i].flags;
+  }
 }
 
 void print_address_space(Buffer *out, uint32_t address_space) {
@@ -64,6 +88,10 @@ static void print_type(Buffer *out, const IrType *type, size_t limit) {
     buffer_put8(out, type->kind == IR_TYPE_ARRAY ? ']' : '>');
     break;
   case IR_TYPE_STRUCT:
+    if (type->is_numbered) {
+      buffer_printf(out, "%%%.*s", STRING_ARGS(type->name));
+      break;
+    }
     if (type->name.bytes) {
       ir_print_name(out, '%', type->name);
       break;
@@ -98,11 +126,20 @@ const char *ir_type_name(Arena *arena, const IrType *type) {
 
 /* Constants */
 
-/* In decimal and unsigned, by long division. */
-static void print_wide_integer(Buffer *out, const IrConstant *constant) {
+/* By long division. */
+void ir_print_integer(Buffer *out, const uint64_t *words, uint32_t bits, bool is_signed) {
   enum { NINE_DIGITS = 1000000000 };
-  uint32_t count = (constant->type->bits + 31) / 32, group_count = 0;
-  uint32_t *limbs = arena_copy(out->arena, constant->words, count * sizeof *limbs);
+  uint32_t count = (bits + 31) / 32, group_count = 0;
+  uint32_t *limbs = arena_copy(out->arena, words, count * sizeof *limbs);
+  if (is_signed && limbs[count - 1] >> (bits - 1) % 32) {
+    buffer_put8(out, '-');
+    bool carries = true;
+    for (uint32_t i = 0; i < count; i++) {
+      limbs[i] = ~limbs[i] + carries;
+      carries &= !limbs[i];
+    }
+    limbs[count - 1] &= (uint32_t)low_bits((bits - 1) % 32 + 1);
+  }
   uint32_t *groups = ARENA_ARRAY(out->arena, uint32_t, 2 * (uint64_t)count);
   do {
     uint64_t rest = 0;
@@ -154,7 +191,7 @@ static void print_bits(Buffer *out, const IrConstant *constant) {
     break;
   default:
     if (type->bits > 64)
-      print_wide_integer(out, constant);
+      ir_print_integer(out, constant->words, type->bits, true);
     else if (type->bits == 1)
       buffer_print(out, word ? "true" : "false");
     else
@@ -162,23 +199,27 @@ static void print_bits(Buffer *out, const IrConstant *constant) {
   }
 }
 
-static void print_elements(Buffer *out, const IrConstant *constant) {
+/* `elements` is NULL for those of the constant itself. */
+static void print_elements(Buffer *out, const IrConstant *constant, const IrConstant *const *elements) {
   const IrType *type = constant->type;
-  if (constant->kind == IR_CONSTANT_DATA && type->element->bits == 8) {
+  if (!elements && constant->kind == IR_CONSTANT_DATA && type->element->bits == 8) {
     buffer_put8(out, 'c');
-    print_quoted(out, (String){(const char *)constant->data, (size_t)type->count});
+    ir_print_quoted(out, (String){(const char *)constant->data, (size_t)type->count});
     return;
   }
   bool is_array = type->kind == IR_TYPE_ARRAY, is_vector = type->kind == IR_TYPE_VECTOR;
   buffer_print(out, is_array ? "[" : is_vector ? "<" : type->is_packed ? "<{ " : "{ ");
   for (uint64_t i = 0; i < type->count; i++) {
     if (i) buffer_print(out, ", ");
-    if (constant->kind == IR_CONSTANT_DATA && type->element->bits <= 64) { /* There may be millions: allocate none. */
+    if (elements) {
+      ir_print_typed_constant(out, elements[i]);
+    } else if (constant->kind == IR_CONSTANT_DATA &&
+               type->element->bits <= 64) { /* There may be millions: allocate none. */
       IrConstant element = {.kind = IR_CONSTANT_BITS, .type = type->element};
       memcpy(&element.word, constant->data + i * type->element->size, (size_t)ir_store_size(type->element));
-      print_typed_constant(out, &element);
+      ir_print_typed_constant(out, &element);
     } else {
-      print_typed_constant(out, ir_constant_member(out->arena, constant, i));
+      ir_print_typed_constant(out, ir_constant_member(out->arena, constant, i));
     }
   }
   buffer_print(out, is_array ? "]" : is_vector ? ">" : type->is_packed ? " }>" : " }");
@@ -199,8 +240,12 @@ static void print_address(Buffer *out, const IrConstant *constant) {
     buffer_put8(out, ' ');
   }
   if (constant->kind == IR_CONSTANT_BLOCK_ADDRESS) buffer_print(out, "blockaddress(");
-  ir_print_name(out, '@', global->name);
-  if (constant->kind == IR_CONSTANT_BLOCK_ADDRESS) buffer_printf(out, ", %%taken%" PRId64 ")", constant->offset);
+  print_global_reference(out, global);
+  if (constant->kind == IR_CONSTANT_BLOCK_ADDRESS) {
+    buffer_print(out, ", %");
+    print_addressed_block(out, global, (uint32_t)constant->offset, print_is_verbatim(constant->type->module));
+    buffer_put8(out, ')');
+  }
   if (is_cast) {
     buffer_print(out, " to ptr");
     print_address_space(out, constant->type->address_space);
@@ -209,33 +254,63 @@ static void print_address(Buffer *out, const IrConstant *constant) {
   if (has_offset) buffer_printf(out, ", i%u %" PRId64 ")", constant->type->bits, constant->offset);
 }
 
-static void print_expression(Buffer *out, const IrConstant *constant) {
-  buffer_printf(out, "%s (%s", ir_op_name(constant->op), constant->op == IR_GEP ? "i8, " : "");
-  print_typed_constant(out, constant->operands[0]);
-  if (ir_is_cast(constant->op)) {
+static void print_expression(Buffer *out, const IrSpelling *spelling, const IrType *type) {
+  buffer_print(out, spelling->word);
+  if (spelling->op == IR_NOP) {
+    buffer_put8(out, ' ');
+    ir_print_constant(out, spelling->operands[0]);
+    return;
+  }
+  print_flags(out, spelling->flags & ir_allowed_flags(spelling->op, type));
+  if (spelling->has_range)
+    buffer_printf(out, " inrange(%" PRId64 ", %" PRId64 ")", spelling->range[0], spelling->range[1]);
+  buffer_print(out, " (");
+  if (spelling->op == IR_GEP) {
+    if (spelling->element_type)
+      ir_print_type(out, spelling->element_type);
+    else
+      buffer_print(out, "i8");
+  }
+  for (uint64_t i = 0; i < spelling->operand_count; i++) {
+    if (i || spelling->op == IR_GEP) buffer_print(out, ", ");
+    ir_print_typed_constant(out, spelling->operands[i]);
+  }
+  if (ir_is_cast(spelling->op)) {
     buffer_print(out, " to ");
-    ir_print_type(out, constant->type);
-  } else {
-    buffer_print(out, ", ");
-    print_typed_constant(out, constant->operands[1]);
+    ir_print_type(out, type);
   }
   buffer_put8(out, ')');
 }
 
+const IrSpelling *print_spelling(const IrConstant *constant) {
+  return constant->spelling && print_is_verbatim(constant->type->module) ? constant->spelling : NULL;
+}
+
 void ir_print_constant(Buffer *out, const IrConstant *constant) {
+  const IrSpelling *spelling = print_spelling(constant);
+  if (spelling) {
+    spelling->word ? print_expression(out, spelling, constant->type)
+                   : print_elements(out, constant, spelling->operands);
+    return;
+  }
   switch (constant->kind) {
   case IR_CONSTANT_BITS: print_bits(out, constant); break;
   case IR_CONSTANT_ZERO: buffer_print(out, constant->type->kind == IR_TYPE_TOKEN ? "none" : "zeroinitializer"); break;
-  case IR_CONSTANT_UNDEF: buffer_print(out, "undef"); break;
+  case IR_CONSTANT_UNDEF: buffer_print(out, constant->is_poison ? "poison" : "undef"); break;
   case IR_CONSTANT_DATA:
-  case IR_CONSTANT_AGGREGATE: print_elements(out, constant); break;
+  case IR_CONSTANT_AGGREGATE: print_elements(out, constant, NULL); break;
   case IR_CONSTANT_ADDRESS:
   case IR_CONSTANT_BLOCK_ADDRESS: print_address(out, constant); break;
-  case IR_CONSTANT_EXPRESSION: print_expression(out, constant); break;
+  case IR_CONSTANT_EXPRESSION:
+    print_expression(out,
+                     &(IrSpelling){ir_op_name(constant->op), (uint8_t)constant->op, .operands = constant->operands,
+                                   .operand_count = ir_is_cast(constant->op) ? 1 : 2},
+                     constant->type);
+    break;
   }
 }
 
-void print_typed_constant(Buffer *out, const IrConstant *constant) {
+void ir_print_typed_constant(Buffer *out, const IrConstant *constant) {
   ir_print_type(out, constant->type);
   buffer_put8(out, ' ');
   ir_print_constant(out, constant);

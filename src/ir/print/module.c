@@ -1,38 +1,26 @@
-/* Prints attributes, prototypes and everything else outside function bodies. */
+/* Prints prototypes and everything else outside function bodies. */
 #include "ir/print/printer.h"
 #include "ir/shared.h"
 
 #include <stdlib.h>
 
-void print_convention(Buffer *out, uint32_t convention) {
-  if (convention == IR_CC_C) return;
-  if (ir_convention_name(convention))
-    buffer_printf(out, " %s", ir_convention_name(convention));
-  else
-    buffer_printf(out, " cc %u", convention);
+static void print_marks(Buffer *out, const IrGlobal *global, IrGlobalMark first, IrGlobalMark last,
+                        const char *separator) {
+  for (IrGlobalMark mark = first; mark <= last; mark++)
+    if (global->marks & BIT(mark)) buffer_printf(out, "%s%s", separator, ir_global_marks[mark]);
 }
 
-void print_attributes(Buffer *out, const IrAttributes *attributes, uint64_t omitted) {
-  if (!attributes) return;
-  FOR_EACH_BIT (attribute, attributes->flags & ~omitted) {
-    buffer_printf(out, " %s", ir_attribute_name(attribute));
-    if (attribute != IR_BYVAL && attribute != IR_SRET && attribute != IR_ELEMENTTYPE) continue;
-    buffer_put8(out, '(');
-    if (attributes->type)
-      ir_print_type(out, attributes->type);
-    else
-      buffer_print(out, "i8");
-    buffer_put8(out, ')');
-  }
-  if (attributes->alignment) buffer_printf(out, " align %u", attributes->alignment);
-  if (attributes->stack_alignment) buffer_printf(out, " alignstack(%u)", attributes->stack_alignment);
-  for (uint32_t i = 0; i < attributes->string_count; i++) {
-    buffer_put8(out, ' ');
-    print_quoted(out, attributes->strings[i].key);
-    if (!attributes->strings[i].value.length) continue;
-    buffer_put8(out, '=');
-    print_quoted(out, attributes->strings[i].value);
-  }
+static void print_unnamed_address(Buffer *out, const IrGlobal *global) {
+  if (global->has_unnamed_address)
+    buffer_print(out, " unnamed_addr");
+  else
+    print_marks(out, global, IR_MARK_LOCAL_UNNAMED_ADDRESS, IR_MARK_LOCAL_UNNAMED_ADDRESS, " ");
+}
+
+static void print_labelled_text(Buffer *out, const char *separator, const char *label, String text) {
+  if (!text.length) return;
+  buffer_printf(out, "%s%s ", separator, label);
+  ir_print_quoted(out, text);
 }
 
 static void print_linkage(Buffer *out, const IrGlobal *global) {
@@ -44,16 +32,17 @@ static void print_linkage(Buffer *out, const IrGlobal *global) {
                                        " thread_local(localexec)"};
   bool is_plain_external = global->kind == IR_GLOBAL_VARIABLE && !global->is_defined && !global->linkage;
   bool is_local = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
-  buffer_printf(out, "%s%s%s%s", is_plain_external ? " external" : linkages[global->linkage],
-                global->is_dso_local && !is_local ? " dso_local" : "", visibilities[global->visibility],
-                models[global->tls_model]);
+  buffer_printf(out, "%s%s%s", is_plain_external ? " external" : linkages[global->linkage],
+                global->is_dso_local && !is_local ? " dso_local" : "", visibilities[global->visibility]);
+  print_marks(out, global, IR_MARK_DLL_IMPORT, IR_MARK_DLL_EXPORT, " ");
+  buffer_print(out, models[global->tls_model]);
 }
 
 static void print_placement(Buffer *out, const IrGlobal *global, const char *separator) {
-  if (global->section.length) {
-    buffer_printf(out, "%ssection ", separator);
-    print_quoted(out, global->section);
-  }
+  print_labelled_text(out, separator, "section", global->section);
+  print_labelled_text(out, separator, "partition", global->partition);
+  print_labelled_text(out, separator, "code_model", string_of(ir_code_model_names[global->code_model]));
+  print_marks(out, global, IR_MARK_NO_SANITIZE_ADDRESS, IR_MARK_DYNAMICALLY_INITIALIZED, separator);
   if (global->comdat) {
     buffer_printf(out, "%scomdat(", separator);
     ir_print_name(out, '$', global->comdat->name);
@@ -65,67 +54,76 @@ static void print_placement(Buffer *out, const IrGlobal *global, const char *sep
 static void print_labelled_constant(Buffer *out, const char *label, const IrConstant *constant) {
   if (!constant) return;
   buffer_print(out, label);
-  print_typed_constant(out, constant);
+  ir_print_typed_constant(out, constant);
 }
 
-void print_prototype(Buffer *out, const IrGlobal *function) {
+void print_prototype(Buffer *out, const IrGlobal *function, const Printer *body) {
   const IrSignature *signature = &function->signature;
   const IrType *type = signature->type;
   print_linkage(out, function);
   print_convention(out, signature->convention);
-  print_attributes(out, signature->result, BIT(IR_NO_WRITES));
+  print_attributes(out, signature->result, print_outdated_attributes(body, type->element));
   buffer_put8(out, ' ');
   ir_print_type(out, type->element);
   buffer_put8(out, ' ');
-  ir_print_name(out, '@', function->name);
+  print_global_reference(out, function);
   buffer_put8(out, '(');
   for (uint32_t i = 0; i < type->count; i++) {
     if (i) buffer_print(out, ", ");
     ir_print_type(out, type->members[i]);
-    print_attributes(out, ir_parameter_attributes(signature, i), BIT(IR_NO_WRITES));
-    if (function->is_defined) buffer_printf(out, " %%v%u", i + 1);
+    print_attributes(out, ir_parameter_attributes(signature, i), print_outdated_attributes(body, type->members[i]));
+    if (body) print_format(body, " $v", i + 1);
   }
   buffer_print(out, !type->is_variadic ? ")" : type->count ? ", ...)" : "...)");
-  if (function->has_unnamed_address) buffer_print(out, " unnamed_addr");
+  print_unnamed_address(out, function);
   print_address_space(out, function->address_space);
-  print_attributes(out, signature->function, 0);
+  print_function_attributes(out, signature->function, print_outdated_attributes(body, NULL));
   print_placement(out, function, " ");
-  if (function->strategy) buffer_printf(out, " gc \"%s\"", ir_strategy_name(function->strategy));
+  print_labelled_text(out, " ", "gc",
+                      function->strategy ? string_of(ir_strategy_name(function->strategy)) : function->collector);
   print_labelled_constant(out, " prefix ", function->prefix);
   print_labelled_constant(out, " prologue ", function->prologue);
   print_labelled_constant(out, " personality ", function->personality);
 }
 
+/* An aliasee that is a cast or a getelementptr has no type before it. */
+static bool has_implied_type(const IrConstant *target) {
+  if (print_spelling(target)) return target->spelling->op == IR_GEP || ir_is_cast(target->spelling->op);
+  return target->kind != IR_CONSTANT_ADDRESS || target->offset ||
+         target->type->address_space != target->global->address_space;
+}
+
 /* A variable, an alias or an ifunc. */
 static void print_global(Buffer *out, const IrGlobal *global) {
-  ir_print_name(out, '@', global->name);
+  print_global_reference(out, global);
   buffer_print(out, " =");
   print_linkage(out, global);
-  if (global->has_unnamed_address) buffer_print(out, " unnamed_addr");
+  print_unnamed_address(out, global);
   if (global->kind == IR_GLOBAL_VARIABLE) {
     print_address_space(out, global->address_space);
+    print_marks(out, global, IR_MARK_EXTERNALLY_INITIALIZED, IR_MARK_EXTERNALLY_INITIALIZED, " ");
     buffer_print(out, global->is_constant ? " constant " : " global ");
     ir_print_type(out, global->value_type);
     if (global->initializer) {
       buffer_put8(out, ' ');
       ir_print_constant(out, global->initializer);
     }
-    print_placement(out, global, ", ");
   } else {
     const IrConstant *target = global->initializer;
-    bool is_bare = target->kind == IR_CONSTANT_ADDRESS && !target->offset &&
-                   target->type->address_space == target->global->address_space;
     buffer_print(out, global->kind == IR_GLOBAL_ALIAS ? " alias " : " ifunc ");
     ir_print_type(out, global->value_type);
     buffer_print(out, ", ");
-    (is_bare ? print_typed_constant : ir_print_constant)(out, target); /* Here an expression has no type before it. */
+    (has_implied_type(target) ? ir_print_constant : ir_print_typed_constant)(out, target);
   }
+  print_placement(out, global, ", ");
+  print_global_attachments(out, global->attachments, ", ");
+  print_function_attributes(out, global->signature.function, 0);
   buffer_put8(out, '\n');
 }
 
 static void print_quoted_line(Buffer *out, const char *label, String text) {
   buffer_print(out, label);
-  print_quoted(out, text);
+  ir_print_quoted(out, text);
   buffer_put8(out, '\n');
 }
 
@@ -141,6 +139,7 @@ static void print_assembly(Buffer *out, String text) {
 static void print_named_struct(Buffer *out, const IrType *type) {
   IrType body = *type;
   body.name = (String){0};
+  body.is_numbered = false;
   ir_print_type(out, type);
   buffer_print(out, " = type ");
   if (type->is_sized || type->count)
@@ -170,36 +169,17 @@ static void print_runtime_symbols(Buffer *out, const IrModule *module) {
   }
 }
 
-static void print_flags(Buffer *out, const IrModule *module) {
-  if (!module->flags.count) return;
-  for (uint32_t i = 0; i < module->flags.count; i++)
-    buffer_printf(out, "%s!%u", i ? ", " : "!llvm.module.flags = !{", i);
-  buffer_print(out, "}\n");
-  for (uint32_t i = 0; i < module->flags.count; i++) {
-    const IrModuleFlag *flag = &module->flags.items[i];
-    buffer_printf(out, "!%u = !{i32 %u, !", i, flag->behavior);
-    print_quoted(out, flag->key);
-    if (flag->text.bytes) {
-      buffer_print(out, ", !");
-      print_quoted(out, flag->text);
-    } else {
-      buffer_printf(out, ", i%d %lld", fits_signed(flag->number, 32) ? 32 : 64, (long long)flag->number);
-    }
-    buffer_print(out, "}\n");
-  }
-}
-
 static void end_paragraph(Buffer *out, size_t *start) {
   if (out->size > *start) buffer_put8(out, '\n');
   *start = out->size;
 }
 
-void ir_print_module(Buffer *out, IrModule *module) {
+static void print_module(Buffer *out, IrModule *module, const String *definitions) {
   size_t start = out->size;
   if (module->source_filename.length) print_quoted_line(out, "source_filename = ", module->source_filename);
+  if (module->data_layout.length) print_quoted_line(out, "target datalayout = ", module->data_layout);
   if (module->triple.length) print_quoted_line(out, "target triple = ", module->triple);
   print_assembly(out, module->assembly);
-  print_flags(out, module);
   end_paragraph(out, &start);
   VEC_FOR_EACH (type, &module->named_structs) print_named_struct(out, *type);
   VEC_FOR_EACH (comdat, &module->comdats) {
@@ -210,12 +190,24 @@ void ir_print_module(Buffer *out, IrModule *module) {
   VEC_FOR_EACH (global, &module->globals)
     if ((*global)->kind != IR_GLOBAL_FUNCTION) print_global(out, *global);
   end_paragraph(out, &start);
-  VEC_FOR_EACH (global, &module->globals) {
-    if ((*global)->kind != IR_GLOBAL_FUNCTION || (*global)->is_defined || (*global)->intrinsic > IR_UNKNOWN_INTRINSIC)
-      continue;
+  print_runtime_symbols(out, module);
+  VEC_FOR_EACH (item, &module->globals) {
+    const IrGlobal *global = *item;
+    if (global->kind != IR_GLOBAL_FUNCTION) continue;
+    buffer_put_string(out, definitions[global->index]);
+    /* LLVM infers an intrinsic's declaration, and passes call some that have none. */
+    if (global->is_defined || (global->intrinsic > IR_UNKNOWN_INTRINSIC && !print_is_verbatim(module))) continue;
     buffer_print(out, "declare");
-    print_prototype(out, *global);
+    print_global_attachments(out, global->attachments, " ");
+    print_prototype(out, global, NULL);
     buffer_put8(out, '\n');
   }
-  print_runtime_symbols(out, module);
+  if (module->named_metadata.count) end_paragraph(out, &start);
+  print_named_metadata(out, module);
+}
+
+void ir_print_module(Buffer *out, IrModule *module, const String *definitions) {
+  Buffer text = {.arena = out->arena};
+  print_module(&text, module, definitions);
+  print_with_nodes(out, module, buffer_string(&text));
 }

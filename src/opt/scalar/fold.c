@@ -100,6 +100,7 @@ static IrValue fold_comparison(IrFunction *function, IrValue value) {
   IrValue one = ir_integer(function, inst->type, 1);
   inst = ir_inst(function, value);
   inst->op = IR_XOR;
+  inst->flags = 0;
   inst->detail = 0;
   inst->operands[0] = truth;
   inst->operands[1] = one;

@@ -139,7 +139,10 @@ static IrValue number_load(Numbering *n, IrValue load) {
   IrValue earlier = is_available(n, *entry, load) ? *entry : 0;
   uint32_t epoch = n->facts[load].memory;
   for (unsigned passed = 0; passed < MAX_STORES_PASSED; passed++, epoch = n->facts[epoch].memory) {
-    if (earlier && n->facts[earlier].memory == epoch) return earlier;
+    if (earlier && n->facts[earlier].memory == epoch) {
+      ir_intersect(n->function, ir_inst(function, earlier), ir_inst(function, load));
+      return earlier;
+    }
     const IrInst *store = epoch < n->old_count ? ir_inst(function, epoch) : NULL;
     if (!store || store->op != IR_STORE || !is_plain_access(store)) break;
     Location written = location_of(n, store->operands[0]);
@@ -194,7 +197,10 @@ static IrValue number_operation(Numbering *n, IrValue value) {
   /* Comparing again is cheaper than keeping a truth value from another block. */
   bool is_local = inst->op == IR_ICMP || inst->op == IR_FCMP;
   if (is_available(n, *entry, value) && (!is_local || ir_inst(n->function, *entry)->block == inst->block)) {
-    ir_inst(n->function, *entry)->flags &= inst->flags;
+    IrInst *kept = ir_inst(n->function, *entry);
+    ir_intersect(n->function, kept, inst);
+    if (inst->op == IR_GEP && kept->operands[0] != inst->operands[0])
+      kept->flags &= ~(uint32_t)IR_PROMISES; /* Another route. */
     return *entry;
   }
   *entry = value;

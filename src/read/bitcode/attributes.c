@@ -2,35 +2,14 @@
 #include "read/bitcode/decoder.h"
 
 enum { FORM_FLAG, FORM_NUMBER, FORM_KEY = 3, FORM_KEY_AND_VALUE, FORM_NO_TYPE, FORM_TYPE, FORM_RANGE, FORM_RANGES };
-enum { KIND_ALIGN = 1, KIND_READNONE = 20, KIND_READONLY, KIND_ALIGNSTACK = 25, KIND_MEMORY = 86 };
 #define FUNCTION_SLOT UINT32_MAX
 
-// clang-format off
-static const uint64_t flags_by_kind[] = {
-  [3] = BIT(IR_BYVAL), [5] = BIT(IR_INREG), [6] = BIT(IR_MINSIZE), [7] = BIT(IR_NAKED), [8] = BIT(IR_NEST),
-  [10] = BIT(IR_NOBUILTIN), [13] = BIT(IR_NOIMPLICITFLOAT),
-  [14] = BIT(IR_NOINLINE), [15] = BIT(IR_NONLAZYBIND), [16] = BIT(IR_NOREDZONE),
-  [17] = BIT(IR_NORETURN), [18] = BIT(IR_NOUNWIND), [19] = BIT(IR_OPTSIZE), [22] = BIT(IR_RETURNED),
-  [23] = BIT(IR_RETURNS_TWICE), [24] = BIT(IR_SIGNEXT), [26] = BIT(IR_SSP), [27] = BIT(IR_SSPREQ),
-  [28] = BIT(IR_SSPSTRONG), [29] = BIT(IR_SRET), [33] = BIT(IR_UWTABLE), [34] = BIT(IR_ZEROEXT), [36] = BIT(IR_COLD),
-  [37] = BIT(IR_OPTNONE), [46] = BIT(IR_SWIFTSELF), [47] = BIT(IR_SWIFTERROR), [54] = BIT(IR_STRICTFP),
-  [56] = BIT(IR_NOCF_CHECK), [75] = BIT(IR_SWIFTASYNC), [77] = BIT(IR_ELEMENTTYPE),
+/* Each attribute plus 1, by its number. */
+static const uint8_t by_number[] = {
+#define X(name, spelling, number, form) [number] = IR_##name + 1,
+    IR_ATTRIBUTES(X)
+#undef X
 };
-
-static const char *const unsupported_by_kind[] = {
-  [38] = "inalloca", [44] = "safestack", [58] = "shadowcallstack", [59] = "speculative_load_hardening",
-  [64] = "sanitize_memtag", [65] = "preallocated", [84] = "fn_ret_thunk_extern",
-};
-// clang-format on
-
-void decoder_skip_range(Bitstream *stream, uint64_t bits) {
-  uint64_t count = 2;
-  if (bits > 64) {
-    uint64_t lengths = bitstream_take(stream);
-    count = (lengths & UINT32_MAX) + (lengths >> 32);
-  }
-  while (count--) bitstream_take(stream);
-}
 
 static String take_terminated(Bitstream *stream) {
   uint32_t length = 0;
@@ -40,31 +19,44 @@ static String take_terminated(Bitstream *stream) {
   return string;
 }
 
-static uint32_t as_alignment(const Bitstream *stream, uint64_t bytes) {
-  if (!is_power_of_two(bytes)) bitstream_reject(stream, "an alignment is not a power of two");
-  return (uint32_t)MIN(bytes, BIT(31));
+/* The highest byte is a version. Before the first, errno was not told from other memory. */
+static uint64_t upgrade_memory(uint64_t number) {
+  if (number >> 56) return number & low_bits(2 * IR_MEMORY_KIND_COUNT);
+  return (number & low_bits(6)) | (number >> 4 & 3) << 2 * IR_OTHER_MEMORY;
+}
+
+static void take_ranges(Bitstream *stream, IrAttributeValue *value, uint64_t count) {
+  WordVec bounds = {0};
+  value->number = bitstream_take(stream);
+  for (; count; count--, value->bound_count += 2) decoder_take_range(stream, value->number, &bounds);
+  value->bounds = bounds.items;
+}
+
+static bool suits(uint64_t form, IrAttribute attribute) {
+  switch (ir_attribute_form(attribute)) {
+  case IR_TAKES_NOTHING: return form == FORM_FLAG;
+  case IR_TAKES_TYPE: return form == FORM_TYPE;
+  case IR_TAKES_RANGE: return form == FORM_RANGE;
+  case IR_TAKES_RANGES: return form == FORM_RANGES;
+  default: return form == FORM_NUMBER || (form == FORM_FLAG && attribute == IR_UWTABLE);
+  }
 }
 
 static void decode_attribute(Decoder *decoder, uint64_t form, IrAttributes *set, bool of_function) {
-  const uint64_t write_bits = 0x00aaaaaaaaaaaaaaU; /* Two bits for each kind of memory, below a byte for the version. */
   Bitstream *stream = &decoder->stream;
-  uint64_t kind = bitstream_take(stream),
-           number = form == FORM_NUMBER || form >= FORM_RANGE ? bitstream_take(stream) : 0;
-  if (kind < COUNT_OF(unsupported_by_kind) && unsupported_by_kind[kind])
-    reader_reject(decoder->reader, "the attribute '%s' is not supported", unsupported_by_kind[kind]);
-  uint64_t flags = kind < COUNT_OF(flags_by_kind) ? flags_by_kind[kind] : 0;
-  const IrType *type = form == FORM_TYPE ? decoder_take_type(decoder) : NULL;
-  if (flags & (BIT(IR_BYVAL) | BIT(IR_SRET) | BIT(IR_ELEMENTTYPE))) {
-    if (!type) bitstream_reject(stream, "an attribute lacks its type");
-    set->type = type;
-  }
-  if (form == FORM_RANGE) decoder_skip_range(stream, number);
-  if (form == FORM_RANGES)
-    for (uint64_t bits = bitstream_take(stream); number; number--) decoder_skip_range(stream, bits);
-  if (kind == KIND_ALIGN) set->alignment = as_alignment(stream, number);
-  if (kind == KIND_ALIGNSTACK) set->stack_alignment = as_alignment(stream, number);
-  bool only_reads = kind == KIND_MEMORY ? !(number & write_bits) : kind == KIND_READNONE || kind == KIND_READONLY;
-  set->flags |= flags | (only_reads && of_function ? BIT(IR_NO_WRITES) : 0);
+  uint64_t number = bitstream_take(stream);
+  if (!number || number >= COUNT_OF(by_number) || !by_number[number])
+    reader_reject(decoder->reader, "attribute number %llu in bitcode is not supported", (unsigned long long)number);
+  IrAttributeValue value = {.attribute = by_number[number] - 1};
+  reader_check_attribute(decoder->reader, value.attribute, NO_POSITION);
+  if (!suits(form, value.attribute)) bitstream_reject(stream, "an attribute has the wrong kind of argument");
+  if (form == FORM_NUMBER) value.number = bitstream_take(stream);
+  if (form == FORM_TYPE) value.type = decoder_take_type(decoder);
+  if (form >= FORM_RANGE) take_ranges(stream, &value, form == FORM_RANGE ? 1 : bitstream_take(stream));
+  if (value.attribute == IR_MEMORY) value.number = upgrade_memory(value.number);
+  if (ir_attribute_form(value.attribute) == IR_TAKES_ALIGNMENT && !is_power_of_two(value.number))
+    bitstream_reject(stream, "an alignment is not a power of two");
+  ir_add_attribute(stream->arena, set, value, of_function);
 }
 
 void decode_attribute_groups(Decoder *decoder) {
@@ -90,33 +82,41 @@ void decode_attribute_groups(Decoder *decoder) {
   }
 }
 
+static void add_group(Arena *arena, AttributeList *list, AttributeGroup group) {
+  if (group.slot == FUNCTION_SLOT)
+    list->function = group.attributes;
+  else if (!group.slot)
+    list->result = group.attributes;
+  else
+    VEC_PUSH(arena, &list->parameters, group);
+}
+
 void decode_attribute_lists(Decoder *decoder) {
   Bitstream *stream = &decoder->stream;
   Bitcode *bitcode = decoder->bitcode;
   while (bitstream_next_record(stream)) {
-    AttributeList list = {0};
+    AttributeList whole = {0}, needed = {0};
     while (bitstream_remaining(stream)) {
       uint64_t id = bitstream_take(stream);
       uint32_t index = table_find(&bitcode->group_ids, (String){(const char *)&id, sizeof id});
       if (index == TABLE_ABSENT) bitstream_reject(stream, "an attribute group is undefined");
       AttributeGroup group = bitcode->groups.items[index];
-      if (group.slot == FUNCTION_SLOT)
-        list.function = group.attributes;
-      else if (!group.slot)
-        list.result = group.attributes;
-      else if (group.attributes)
-        VEC_PUSH(stream->arena, &list.parameters, group);
+      if (!group.attributes) continue;
+      add_group(stream->arena, &whole, group);
+      if (group.slot == FUNCTION_SLOT || !ir_has_only_hints(group.attributes)) add_group(stream->arena, &needed, group);
     }
-    VEC_PUSH(stream->arena, &bitcode->attribute_lists, list);
+    VEC_PUSH(stream->arena, &bitcode->attribute_lists[0], whole);
+    VEC_PUSH(stream->arena, &bitcode->attribute_lists[1], needed);
   }
 }
 
 void decoder_apply_attributes(Decoder *decoder, uint64_t list_number, IrSignature *signature,
                               uint32_t parameter_count) {
   if (!list_number) return;
-  if (list_number > decoder->bitcode->attribute_lists.count)
+  if (list_number > decoder->bitcode->attribute_lists->count)
     bitstream_reject(&decoder->stream, "an attribute list is undefined");
-  const AttributeList *list = &decoder->bitcode->attribute_lists.items[list_number - 1];
+  const AttributeList *list =
+      &decoder->bitcode->attribute_lists[decoder->reader->detail == IR_DETAIL_CODE].items[list_number - 1];
   signature->function = list->function;
   signature->result = list->result;
   if (!list->parameters.count) return;

@@ -27,14 +27,14 @@ static void push_bundles(FunctionDecoder *function) {
   Bitstream *stream = &function->decoder.stream, saved = *stream;
   VEC_FOR_EACH (record, &function->bundles) {
     decoder_recall(stream, *record);
-    IndexVec *bundle = body_open_bundle(
-        &function->body, bitcode->bundle_tags.items[bitstream_take_below(stream, bitcode->bundle_tags.count)]);
+    body_open_bundle(&function->body,
+                     bitcode->bundle_tags.items[bitstream_take_below(stream, bitcode->bundle_tags.count)]);
     while (bitstream_remaining(stream)) {
       bool is_metadata = stream->operands.items[stream->taken] == metadata_marker;
       stream->taken += is_metadata;
       IrValue value = is_metadata ? take_metadata_operand(function, function_take_relative(function, NULL).number)
                                   : function_take_value(function);
-      VEC_PUSH(stream->arena, bundle, value);
+      body_push_bundled(&function->body, value);
     }
   }
   function->bundles.count = 0;
@@ -58,7 +58,7 @@ IrInst *decode_call(FunctionDecoder *function) {
   uint64_t attributes = bitstream_take(stream), marks = bitstream_take(stream);
   IrCall *call = ARENA_ARRAY(stream->arena, IrCall, 1);
   *call = (IrCall){.signature.convention = (op == IR_INVOKE ? marks : marks >> 1) & CONVENTION_MASK};
-  uint16_t flags = op == IR_CALL && (marks & HAS_FLOAT_FLAGS) ? function_float_flags(bitstream_take(stream)) : 0;
+  uint32_t flags = op == IR_CALL && (marks & HAS_FLOAT_FLAGS) ? decoder_flags(op, bitstream_take(stream)) : 0;
   if (op != IR_CALL)
     take_destinations(function, op);
   else if (marks & (TAIL | MUST_TAIL | NO_TAIL))

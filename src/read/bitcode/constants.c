@@ -23,11 +23,59 @@ IrOp decoder_binary_op(Bitstream *stream, const IrType *type) {
   return ops[bitstream_take_below(stream, COUNT_OF(ops))][ir_is_float(ir_scalar_type(type))];
 }
 
-IrOp decoder_cast_op(Bitstream *stream) {
+IrOp decoder_cast_op(Bitstream *stream, uint32_t *implied_flags) {
   static const uint8_t ops[] = {IR_TRUNC,    IR_ZEXT,    IR_SEXT,          IR_FPTOUI,  IR_FPTOSI,
                                 IR_UITOFP,   IR_SITOFP,  IR_FPTRUNC,       IR_FPEXT,   IR_PTRTOINT,
                                 IR_INTTOPTR, IR_BITCAST, IR_ADDRSPACECAST, IR_PTRTOINT};
-  return ops[bitstream_take_below(stream, COUNT_OF(ops))];
+  uint64_t number = bitstream_take_below(stream, COUNT_OF(ops));
+  *implied_flags = number == COUNT_OF(ops) - 1 ? IR_ADDRESS_ONLY : 0;
+  return ops[number];
+}
+
+uint32_t decoder_flags(IrOp op, uint64_t encoded) {
+  enum { IN_BOUNDS = IR_IN_BOUNDS | IR_NO_UNSIGNED_SIGNED_WRAP };
+  static const uint32_t float_flags[] = {IR_FAST_MATH,  IR_NO_NANS,  IR_NO_INFINITIES, IR_NO_SIGNED_ZEROS,
+                                         IR_RECIPROCAL, IR_CONTRACT, IR_APPROXIMATE,   IR_REASSOCIATE};
+  uint32_t flags = 0;
+  switch (op) {
+  case IR_ADD:
+  case IR_SUB:
+  case IR_MUL:
+  case IR_SHL:
+  case IR_TRUNC: return (encoded & 1 ? IR_NO_UNSIGNED_WRAP : 0) | (encoded & 2 ? IR_NO_SIGNED_WRAP : 0);
+  case IR_GEP:
+    return (encoded & 1 ? IN_BOUNDS : 0) | (encoded & 2 ? IR_NO_UNSIGNED_SIGNED_WRAP : 0) |
+           (encoded & 4 ? IR_NO_UNSIGNED_WRAP : 0);
+  case IR_UDIV:
+  case IR_SDIV:
+  case IR_LSHR:
+  case IR_ASHR: return encoded & 1 ? IR_EXACT : 0;
+  case IR_OR: return encoded & 1 ? IR_DISJOINT : 0;
+  case IR_ZEXT:
+  case IR_UITOFP: return encoded & 1 ? IR_NON_NEGATIVE : 0;
+  case IR_ICMP: return encoded & 1 ? IR_SAME_SIGN : 0;
+  default:
+    FOR_EACH_BIT (bit, encoded & low_bits(COUNT_OF(float_flags))) flags |= float_flags[bit];
+    return flags;
+  }
+}
+
+uint64_t *decoder_take_words(Bitstream *stream, uint32_t bits, uint64_t count) {
+  uint32_t room = (bits + 63) / 64;
+  if (count > room) bitstream_reject(stream, "an integer is too wide");
+  uint64_t *words = ARENA_ZEROED(stream->arena, uint64_t, room);
+  for (uint32_t i = 0; i < count; i++) words[i] = bitstream_decode_signed(bitstream_take(stream));
+  words[room - 1] &= low_bits(bits - (room - 1) * 64);
+  return words;
+}
+
+void decoder_take_range(Bitstream *stream, uint64_t bits, WordVec *bounds) {
+  if (!bits || bits > IR_MAX_INTEGER_BITS) bitstream_reject(stream, "a range has an invalid width");
+  uint64_t counts = bits > 64 ? bitstream_take(stream) : BIT(32) | 1;
+  for (int side = 0; side < 2; side++, counts >>= 32) {
+    const uint64_t *words = decoder_take_words(stream, (uint32_t)bits, (uint32_t)counts);
+    for (uint32_t i = 0; i * 64 < bits; i++) VEC_PUSH(stream->arena, bounds, words[i]);
+  }
 }
 
 IrPredicate decoder_predicate(Bitstream *stream, const IrType *type, IrOp *op) {
@@ -177,12 +225,20 @@ static const IrConstant *compose_aggregate(Composer *composer) {
 static const IrConstant *compose_gep(Composer *composer) {
   Bitstream *stream = &composer->decoder.stream;
   IrInst shape = {.op = IR_GEP, .element_type = decoder_take_type(&composer->decoder)};
-  if (stream->code != CODE_OLD_GEP && stream->code != CODE_INBOUNDS_GEP) bitstream_take(stream);
-  if (stream->code == CODE_RANGE_GEP) decoder_skip_range(stream, bitstream_take(stream));
+  bool has_flags = stream->code != CODE_OLD_GEP && stream->code != CODE_INBOUNDS_GEP;
+  uint64_t flags = has_flags ? bitstream_take(stream) : stream->code == CODE_INBOUNDS_GEP;
+  shape.flags = decoder_flags(IR_GEP, stream->code == CODE_INDEX_RANGE_GEP ? flags & 1 : flags);
+  int64_t range[2];
+  if (stream->code == CODE_RANGE_GEP) {
+    uint64_t bits = bitstream_take_below(stream, 65);
+    WordVec bounds = {0};
+    decoder_take_range(stream, bits, &bounds);
+    for (int side = 0; side < 2; side++) range[side] = sign_extend(bounds.items[side], (unsigned)bits);
+  }
   shape.operand_count = MAX(bitstream_remaining(stream) / 2, 1);
   const IrConstant **operands = ARENA_ARRAY(stream->arena, const IrConstant *, shape.operand_count);
   for (uint32_t i = 0; i < shape.operand_count; i++) operands[i] = take_typed_part(composer);
-  return expression_apply(composer->decoder.reader, &shape, operands);
+  return expression_apply(composer->decoder.reader, &shape, operands, stream->code == CODE_RANGE_GEP ? range : NULL);
 }
 
 static const IrConstant *compose_expression(Composer *composer) {
@@ -208,8 +264,8 @@ static const IrConstant *compose_expression(Composer *composer) {
   IrOp op = forms[stream->code].op;
   IrInst shape = {.type = composer->whole->type};
   if (stream->code == CODE_BINARY) op = decoder_binary_op(stream, shape.type);
-  if (stream->code == CODE_CAST) op = decoder_cast_op(stream);
-  const IrConstant *operands[3] = {0};
+  if (stream->code == CODE_CAST) op = decoder_cast_op(stream, &shape.flags);
+  const IrConstant **operands = ARENA_ZEROED(stream->arena, const IrConstant *, 3);
   for (const char *letter = forms[stream->code].operands; *letter; letter++) {
     if (*letter == 't')
       bitstream_take(stream);
@@ -218,15 +274,17 @@ static const IrConstant *compose_expression(Composer *composer) {
   }
   if (op == IR_ICMP) shape.detail = (uint8_t)decoder_predicate(stream, operands[0]->type, &op);
   if (op == IR_SHUFFLEVECTOR) reader_shape_shuffle(reader, &shape, operands[0]->type, operands[--shape.operand_count]);
+  if (stream->code == CODE_BINARY) shape.flags = decoder_flags(op, bitstream_take_optional(stream));
   shape.op = (uint8_t)op;
-  return expression_apply(reader, &shape, operands);
+  return expression_apply(reader, &shape, operands, NULL);
 }
 
 static const IrConstant *compose(Composer *composer) {
   switch (composer->whole->record.code) {
   case CODE_AGGREGATE: return compose_aggregate(composer);
   case CODE_DSO_LOCAL:
-  case CODE_NO_CFI: return take_typed_part(composer);
+    return expression_qualify(composer->decoder.reader, "dso_local_equivalent", take_typed_part(composer));
+  case CODE_NO_CFI: return expression_qualify(composer->decoder.reader, "no_cfi", take_typed_part(composer));
   case CODE_OLD_GEP:
   case CODE_INBOUNDS_GEP:
   case CODE_INDEX_RANGE_GEP:
@@ -260,7 +318,7 @@ static void decode_constant(Decoder *decoder, Constant *entry) {
   case CODE_UNDEF:
   case CODE_POISON:
     require(decoder, type->is_sized || type->kind == IR_TYPE_TOKEN || ir_is_aggregate(type));
-    entry->constant = ir_constant_undef(stream->arena, type);
+    entry->constant = (stream->code == CODE_POISON ? ir_constant_poison : ir_constant_undef)(stream->arena, type);
     break;
   case CODE_INTEGER:
   case CODE_WIDE_INTEGER:

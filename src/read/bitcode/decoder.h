@@ -14,15 +14,15 @@ typedef enum BlockId {
   BLOCK_ATTRIBUTE_GROUPS = 10,
   BLOCK_CONSTANTS = 11,
   BLOCK_FUNCTION = 12,
+  BLOCK_NAMES = 14,
   BLOCK_METADATA = 15,
   BLOCK_ATTACHMENTS = 16,
   BLOCK_TYPES = 17,
   BLOCK_BUNDLE_TAGS = 21,
   BLOCK_METADATA_KINDS = 22,
   BLOCK_STRING_TABLE = 23,
+  BLOCK_SCOPE_NAMES = 26,
 } BlockId;
-
-enum { DEBUG_ATTACHMENT_KIND = 0 }; /* That of !dbg, in every file. */
 
 /* A record that is kept until what it refers to has been read. */
 typedef struct Record {
@@ -73,10 +73,14 @@ typedef enum EntryKind { ENTRY_STRING, ENTRY_VALUE, ENTRY_LOCATION, ENTRY_RECORD
 /* A MetadataId is an index among these, plus 1. */
 typedef struct MetadataEntry {
   EntryKind kind;
+  bool is_distinct; /* Of a location. */
   const MetadataScope *scope;
   union {
     String string;
-    uint64_t value;         /* Its number. */
+    struct {
+      uint64_t value;     /* Its number. */
+      const IrType *type; /* NULL if it is one that belay rejects. */
+    };
     DebugLocation location; /* With numbers plus 1 in place of ids. */
     uint64_t bit;
   };
@@ -96,15 +100,14 @@ typedef struct Bitcode {
   uint32_t unnamed_struct_count;
   VEC(AttributeGroup) groups;
   Table group_ids;
-  VEC(AttributeList) attribute_lists;
+  VEC(AttributeList) attribute_lists[2]; /* Whole, and without the sets of values that only hint. */
   Pool pool;
-  VEC(String) bundle_tags;
+  IrStringList bundle_tags, scope_names;
 
   MetadataSource source;
   MetadataScope metadata;
   VEC(MetadataEntry) entries;
-  MetadataId lists[LIST_COUNT];
-  VEC(uint8_t) attachments; /* An Attachment for each kind, as this file numbers them. */
+  VEC(IrAttachment) attachment_kinds; /* As this file numbers them. */
 } Bitcode;
 
 typedef struct Decoder {
@@ -148,14 +151,21 @@ const IrType *decoder_parameter_pointee(const Bitcode *bitcode, uint32_t functio
 void decode_attribute_groups(Decoder *decoder);
 void decode_attribute_lists(Decoder *decoder);
 void decoder_apply_attributes(Decoder *decoder, uint64_t list, IrSignature *signature, uint32_t parameter_count);
-void decoder_skip_range(Bitstream *stream, uint64_t bits);
 
 /* constants.c */
 void decode_constants(Decoder *decoder, Pool *pool);
 void decoder_number_block_addresses(Decoder *decoder); /* Of the constants block at hand, and only that. */
 const IrConstant *decoder_constant(Decoder *decoder, const Pool *pool, uint64_t number);
 IrOp decoder_binary_op(Bitstream *stream, const IrType *type);
-IrOp decoder_cast_op(Bitstream *stream);
+IrOp decoder_cast_op(Bitstream *stream, uint32_t *implied_flags);
+uint32_t decoder_flags(IrOp op, uint64_t encoded);
+
+/* An integer of which the record has `count` words, zero-extended to whole ones. */
+uint64_t *decoder_take_words(Bitstream *stream, uint32_t bits, uint64_t count);
+
+/* Adds a range's two bounds, likewise. */
+typedef VEC(uint64_t) WordVec;
+void decoder_take_range(Bitstream *stream, uint64_t bits, WordVec *bounds);
 IrPredicate decoder_predicate(Bitstream *stream, const IrType *type, IrOp *op);
 
 /* metadata.c */
@@ -164,7 +174,7 @@ void decode_metadata_kinds(Decoder *decoder);
 void bitcode_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
 DebugLocation bitcode_load_location(const IrModule *module, MetadataId id, Arena *arena);
 MetadataValue decoder_metadata_value(const Decoder *decoder, MetadataId id);
-IndexVec decoder_listed_values(const Decoder *decoder, MetadataId id); /* Of a DIArgList, as ids; otherwise none. */
+bool decoder_list_values(const Decoder *decoder, MetadataId id, IndexVec *ids); /* False unless it is a DIArgList. */
 
 static inline MetadataId decoder_metadata_id(const Decoder *decoder, const MetadataScope *scope, uint64_t number) {
   const MetadataScope *module = &decoder->bitcode->metadata;
@@ -174,15 +184,24 @@ static inline MetadataId decoder_metadata_id(const Decoder *decoder, const Metad
   return (MetadataId)(scope->first + number - module->count + 1);
 }
 
-static inline Attachment decoder_attachment(const Bitcode *bitcode, uint64_t kind) {
-  return kind < bitcode->attachments.count ? bitcode->attachments.items[kind] : ATTACHMENT_IGNORED;
+/* Takes a kind and a node. */
+static inline IrAttachment decoder_take_attachment(Decoder *decoder, const MetadataScope *scope) {
+  const Bitcode *bitcode = decoder->bitcode;
+  IrAttachment attachment =
+      bitcode->attachment_kinds.items[bitstream_take_below(&decoder->stream, bitcode->attachment_kinds.count)];
+  attachment.node = decoder_metadata_id(decoder, scope, bitstream_take(&decoder->stream));
+  return attachment;
 }
 
-/* The number of the value that metadata wraps, or UINT64_MAX. */
-static inline uint64_t decoder_wrapped_value(const Decoder *decoder, MetadataId id) {
-  const MetadataEntry *entry = &decoder->bitcode->entries.items[id - 1];
-  return entry->kind == ENTRY_VALUE ? entry->value : UINT64_MAX;
+/* Takes what may end a location's record. */
+static inline uint32_t decoder_take_marks(Bitstream *stream) {
+  bool is_implicit = bitstream_take_optional(stream);
+  uint64_t group = bitstream_take_optional(stream);
+  return debug_marks(is_implicit, bitstream_take_optional(stream), group);
 }
+
+/* print_node.c */
+void bitcode_print_node(const IrModule *module, MetadataId id, Buffer *out);
 
 /* function.c */
 IrFunction *bitcode_load_body(IrModule *module, const IrGlobal *function, Arena *arena);

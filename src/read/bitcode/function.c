@@ -65,22 +65,29 @@ static MetadataId take_optional_metadata(FunctionDecoder *function) {
   return operand ? metadata_id(function, operand - 1) : 0;
 }
 
-/* As in text, a value that is yet to be defined counts as unknown. */
-static DebugOperand debug_operand(const FunctionDecoder *function, uint64_t number, uint32_t defined) {
-  if (number >= defined) return (DebugOperand){0};
+/* As in text, a value that is yet to be defined is unknown to a pass. `type` is NULL if the record does not give it. */
+static DebugOperand debug_operand(FunctionDecoder *function, uint64_t number, const IrType *type, uint32_t defined) {
+  if (number >= defined) {
+    bool is_kept = type && number < UINT32_MAX && function->body.reader.detail == IR_DETAIL_VERBATIM;
+    return (DebugOperand){.value = is_kept ? function_value(function, (Operand){(uint32_t)number, type}) : 0};
+  }
   const Constant *entry = find_constant(function, (uint32_t)number);
   if (!entry) return (DebugOperand){.value = function->locals.items[number - function->first_local]};
-  return entry->constant ? metadata_as_operand(entry->constant) : (DebugOperand){0};
+  return entry->constant ? body_debug_constant(&function->body, entry->constant) : (DebugOperand){0};
 }
 
-static DebugOperand wrapped_operand(const FunctionDecoder *function, MetadataId id, uint32_t defined) {
-  return debug_operand(function, decoder_wrapped_value(&function->decoder, id), defined);
+static DebugOperand wrapped_operand(FunctionDecoder *function, MetadataId id, uint32_t defined) {
+  const MetadataEntry *entry = &function->decoder.bitcode->entries.items[id - 1];
+  return entry->kind == ENTRY_VALUE ? debug_operand(function, entry->value, entry->type, defined) : (DebugOperand){0};
 }
 
-static void add_debug_operands(FunctionDecoder *function, MetadataId id, uint32_t defined) {
-  IndexVec list = decoder_listed_values(&function->decoder, id);
-  if (!list.count) body_add_debug_operand(&function->body, wrapped_operand(function, id, defined));
-  VEC_FOR_EACH (item, &list) body_add_debug_operand(&function->body, wrapped_operand(function, *item, defined));
+/* Returns whether they were a list. */
+static bool add_debug_operands(FunctionDecoder *function, MetadataId id, uint32_t defined) {
+  IndexVec list = {0};
+  bool is_list = decoder_list_values(&function->decoder, id, &list);
+  for (uint32_t i = 0; i < (is_list ? list.count : 1); i++)
+    body_add_debug_operand(&function->body, wrapped_operand(function, is_list ? list.items[i] : id, defined));
+  return is_list;
 }
 
 static void decode_location(FunctionDecoder *function) {
@@ -93,6 +100,7 @@ static void decode_location(FunctionDecoder *function) {
     location.column = (uint32_t)bitstream_take(stream);
     location.scope = take_optional_metadata(function);
     location.inlined_at = take_optional_metadata(function);
+    location.marks = decoder_take_marks(stream);
     function->location = body_add_location(body, location);
   }
   IrValue last = VEC_LAST(&function->instructions);
@@ -104,62 +112,105 @@ static void decode_location(FunctionDecoder *function) {
 
 /* A record follows the instruction that it comes before. */
 static void decode_debug_record(FunctionDecoder *function) {
-  Decoder *decoder = &function->decoder;
+  static const uint8_t kinds[FUNCTION_CODE_LIMIT] = {[CODE_DEBUG_DECLARE] = DEBUG_DECLARE,
+                                                     [CODE_DEBUG_ASSIGN] = DEBUG_ASSIGN,
+                                                     [CODE_DEBUG_DECLARE_VALUE] = DEBUG_DECLARE_VALUE,
+                                                     [CODE_DEBUG_LABEL] = DEBUG_LABEL};
   Body *body = &function->body;
-  IrValue next = VEC_LAST(&function->instructions);
-  if (!next) return;
-  const IrInst *inst = ir_inst(body->function, next);
-  uint32_t code = decoder->stream.code, defined = function_next_number(function) - (inst->type->kind != IR_TYPE_VOID);
-  DebugRecord record = {.is_declaration = code == CODE_DEBUG_DECLARE, .before = next};
+  uint32_t code = function->decoder.stream.code;
+  DebugRecord record = {.kind = kinds[code], .before = VEC_LAST(&function->instructions)};
+  if (!record.before || !body_keeps_record(body, record.kind)) return;
+  uint32_t defined = function_next_number(function) - (ir_type_of(body->function, record.before)->kind != IR_TYPE_VOID);
   record.location =
       body_add_location(body, bitcode_load_location(body->reader.module, take_metadata(function), body->reader.arena));
   record.variable = take_metadata(function);
-  record.expression = take_metadata(function);
+  if (code != CODE_DEBUG_LABEL) record.expression = take_metadata(function);
   if (code == CODE_DEBUG_PLAIN_VALUE)
-    body_add_debug_operand(body, debug_operand(function, function_take_relative(function, NULL).number, defined));
-  else
-    add_debug_operands(function, take_metadata(function), defined);
+    body_add_debug_operand(body, debug_operand(function, function_take_relative(function, NULL).number, NULL, defined));
+  else if (code != CODE_DEBUG_LABEL)
+    record.is_list = add_debug_operands(function, take_metadata(function), defined);
   body_add_record(body, record);
   if (code != CODE_DEBUG_ASSIGN) return;
-  take_metadata(function);
-  MetadataId home_expression = take_metadata(function);
-  body_house_last_record(body, wrapped_operand(function, take_metadata(function), defined).value, home_expression);
+  MetadataId assignment = take_metadata(function), home_expression = take_metadata(function);
+  IrValue home = wrapped_operand(function, take_metadata(function), defined).value;
+  body_house_last_record(body, assignment, home, home_expression);
+}
+
+static MetadataId take_metadata_argument(FunctionDecoder *function) {
+  return metadata_id(function, function_take_relative(function, NULL).number);
 }
 
 void decode_debug_call(FunctionDecoder *function, IrIntrinsic intrinsic) {
-  enum { VALUE, VARIABLE, EXPRESSION, ASSIGNMENT, HOME, HOME_EXPRESSION, OPERAND_LIMIT };
   Body *body = &function->body;
-  function->is_record_open = body->function->debug && intrinsic != IR_INTRINSIC_DBG_LABEL;
+  DebugRecord record = {.kind = (uint8_t)body_record_kind(intrinsic), .before = body->function->insts.count};
+  function->is_record_open = body_keeps_record(body, record.kind);
   if (!function->is_record_open) return;
-  MetadataId operands[OPERAND_LIMIT];
-  for (int i = 0; i < (intrinsic == IR_INTRINSIC_DBG_ASSIGN ? OPERAND_LIMIT : ASSIGNMENT); i++)
-    operands[i] = metadata_id(function, function_take_relative(function, NULL).number);
   uint32_t defined = function_next_number(function);
-  add_debug_operands(function, operands[VALUE], defined);
-  body_add_record(body, (DebugRecord){.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
-                                      .before = body->function->insts.count,
-                                      .variable = operands[VARIABLE],
-                                      .expression = operands[EXPRESSION]});
-  if (intrinsic == IR_INTRINSIC_DBG_ASSIGN)
-    body_house_last_record(body, wrapped_operand(function, operands[HOME], defined).value, operands[HOME_EXPRESSION]);
+  if (record.kind != DEBUG_LABEL)
+    record.is_list = add_debug_operands(function, take_metadata_argument(function), defined);
+  record.variable = take_metadata_argument(function);
+  if (record.kind != DEBUG_LABEL) record.expression = take_metadata_argument(function);
+  body_add_record(body, record);
+  if (record.kind != DEBUG_ASSIGN) return;
+  MetadataId assignment = take_metadata_argument(function);
+  IrValue home = wrapped_operand(function, take_metadata_argument(function), defined).value;
+  body_house_last_record(body, assignment, home, take_metadata_argument(function));
+}
+
+static void decode_own_attachments(FunctionDecoder *function, Decoder *decoder) {
+  Reader *reader = decoder->reader;
+  IrFunction *body = function->body.function;
+  while (bitstream_remaining(&decoder->stream)) {
+    IrAttachment attachment = decoder_take_attachment(decoder, &function->encoded->metadata);
+    if (attachment.kind == IR_MD_DBG && body->debug) body->debug->subprogram = attachment.node;
+    VEC_PUSH(reader->arena, &reader->attachments, attachment);
+  }
+  body->attachments = reader_take_attachments(reader, IR_NOP, NULL);
+}
+
+/* Whether the next attachment is one that code generation has no use for. */
+static bool at_hint(const Decoder *decoder) {
+  uint64_t kind = decoder->stream.operands.items[decoder->stream.taken];
+  const Bitcode *bitcode = decoder->bitcode;
+  return kind >= bitcode->attachment_kinds.count || ir_is_hint_kind(bitcode->attachment_kinds.items[kind].kind);
 }
 
 /* A record with an even number of operands is the function's own; otherwise the first names an instruction. */
-static void decode_attachments(FunctionDecoder *function, Bitstream *stream) {
+static void decode_attachments(FunctionDecoder *function, Decoder *decoder) {
   Body *body = &function->body;
+  Bitstream *stream = &decoder->stream;
+  bool skips_hints = body->reader.detail == IR_DETAIL_CODE;
   while (bitstream_read_entry(stream) == BITSTREAM_RECORD) {
-    bool is_own = bitstream_remaining(stream) % 2 == 0;
-    IrValue value =
-        is_own ? 0 : function->instructions.items[bitstream_take_below(stream, function->instructions.count)];
-    if (!bitstream_remaining(stream)) continue;
-    const uint64_t *pair = stream->operands.items + !is_own;
-    for (uint32_t left = bitstream_remaining(stream); left; left -= 2, pair += 2) {
-      Attachment attachment = decoder_attachment(function->decoder.bitcode, pair[0]);
-      if (UNLIKELY(attachment) && value)
-        body_attach(body, ir_inst(body->function, value), attachment, metadata_id(function, pair[1]));
-      if (is_own && pair[0] == DEBUG_ATTACHMENT_KIND && body->function->debug)
-        body->function->debug->subprogram = metadata_id(function, pair[1]);
+    if (bitstream_remaining(stream) % 2 == 0) {
+      decode_own_attachments(function, decoder);
+      continue;
     }
+    IrValue value = function->instructions.items[bitstream_take_below(stream, function->instructions.count)];
+    while (skips_hints && bitstream_remaining(stream) && at_hint(decoder)) stream->taken += 2;
+    if (!value || !bitstream_remaining(stream)) continue;
+    while (bitstream_remaining(stream))
+      body_attach(body, ir_inst(body->function, value), decoder_take_attachment(decoder, &function->encoded->metadata));
+    body_end_attachments(body, ir_inst(body->function, value));
+  }
+}
+
+static void decode_names(FunctionDecoder *function, Bitstream *stream) {
+  enum { VALUE_NAME = 1, BLOCK_NAME };
+  Body *body = &function->body;
+  Table taken = {0};
+  while (bitstream_next_record(stream)) {
+    if (stream->code != VALUE_NAME && stream->code != BLOCK_NAME) continue;
+    bool is_block = stream->code == BLOCK_NAME;
+    uint64_t number = bitstream_take(stream) - (is_block ? 0 : function->first_local);
+    String name = bitstream_take_string(stream, bitstream_remaining(stream));
+    uint32_t *entry = table_enter(&taken, stream->arena, name);
+    if (number >= (is_block ? body->function->blocks.count : function->locals.count) || *entry != TABLE_ABSENT)
+      bitstream_reject(stream, "a name is of nothing, or is given twice");
+    *entry = 0;
+    if (is_block)
+      body_name(body, &body->names->blocks, (uint32_t)number, name);
+    else
+      body_name(body, &body->names->values, function->locals.items[number], name);
   }
 }
 
@@ -167,7 +218,8 @@ static void decode_inner_block(FunctionDecoder *function) {
   Decoder inner = function->decoder;
   inner.stream = bitstream_enter(&function->decoder.stream);
   uint32_t id = function->decoder.stream.code;
-  if (id == BLOCK_ATTACHMENTS) decode_attachments(function, &inner.stream);
+  if (id == BLOCK_ATTACHMENTS) decode_attachments(function, &inner);
+  if (id == BLOCK_NAMES && function->body.names) decode_names(function, &inner.stream);
   if (id != BLOCK_CONSTANTS) return;
   if (function->instructions.count) bitstream_reject(&inner.stream, "constants come after an instruction");
   decode_constants(&inner, &function->pool);
@@ -189,10 +241,10 @@ static bool decode_annotation(FunctionDecoder *function) {
   case CODE_DEBUG_ASSIGN:
   case CODE_DEBUG_PLAIN_VALUE:
   case CODE_DEBUG_DECLARE_VALUE:
+  case CODE_DEBUG_LABEL:
     if (has_debug) decode_debug_record(function);
     return true;
   case CODE_BUNDLE: VEC_PUSH(stream->arena, &function->bundles, decoder_keep_record(stream)); return true;
-  case CODE_DEBUG_LABEL:
   case CODE_ADDRESS_USERS: return true;
   default: return false;
   }

@@ -80,7 +80,6 @@ static inline IrBlockId function_take_block(FunctionDecoder *function) {
 }
 
 const IrType *function_operand_type(FunctionDecoder *function, Operand operand);
-uint16_t function_float_flags(uint64_t flags);
 
 /* Each of these decodes the record at hand, and returns NULL if that leaves nothing in the body. */
 IrInst *decode_instruction(FunctionDecoder *function);

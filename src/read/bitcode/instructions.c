@@ -17,33 +17,10 @@ static inline const IrType *push_value(FunctionDecoder *function) {
   return type_of(function, value);
 }
 
-uint16_t function_float_flags(uint64_t flags) {
-  enum { FAST = 1, NO_NANS = 2, CONTRACT = 1 << 5, REASSOCIATE = 1 << 7 };
-  if (flags & FAST) flags = UINT64_MAX;
-  return (flags & NO_NANS ? IR_NO_NANS : 0) | (flags & CONTRACT ? IR_CONTRACT : 0) |
-         (flags & REASSOCIATE ? IR_REASSOCIATE : 0);
-}
-
 /* Takes the flags that end a record, whose meaning depends on the op. */
 static inline IrInst *with_flags(FunctionDecoder *function, IrInst *inst) {
   uint64_t flags = bitstream_take_optional(stream_of(function));
-  if (!flags) return inst;
-  switch (inst->op) {
-  case IR_ADD:
-  case IR_SUB:
-  case IR_MUL:
-  case IR_SHL:
-  case IR_TRUNC: inst->flags = (flags & 1 ? IR_NO_UNSIGNED_WRAP : 0) | (flags & 2 ? IR_NO_SIGNED_WRAP : 0); break;
-  case IR_UDIV:
-  case IR_SDIV:
-  case IR_LSHR:
-  case IR_ASHR: inst->flags = flags & 1 ? IR_EXACT : 0; break;
-  case IR_OR: inst->flags = flags & 1 ? IR_DISJOINT : 0; break;
-  case IR_ZEXT:
-  case IR_UITOFP: inst->flags = flags & 1 ? IR_NON_NEGATIVE : 0; break;
-  case IR_ICMP: break;
-  default: inst->flags = function_float_flags(flags);
-  }
+  if (flags) inst->flags |= decoder_flags(inst->op, flags);
   return inst;
 }
 
@@ -70,7 +47,10 @@ static IrInst *decode_compare(FunctionDecoder *function) {
 static IrInst *decode_cast(FunctionDecoder *function) {
   IrValue operand = function_take_value(function);
   const IrType *type = take_type(function);
-  return with_flags(function, body_emit1(&function->body, decoder_cast_op(stream_of(function)), type, operand));
+  uint32_t flags;
+  IrInst *inst = body_emit1(&function->body, decoder_cast_op(stream_of(function), &flags), type, operand);
+  inst->flags = flags;
+  return with_flags(function, inst);
 }
 
 static IrInst *decode_unary(FunctionDecoder *function) {
@@ -146,7 +126,7 @@ static IrInst *decode_member_access(FunctionDecoder *function) {
 }
 
 static IrInst *decode_gep(FunctionDecoder *function) {
-  bitstream_take(stream_of(function));
+  uint64_t flags = bitstream_take(stream_of(function));
   const IrType *element = take_type(function), *type = push_value(function);
   while (bitstream_remaining(stream_of(function))) {
     const IrType *index = push_value(function);
@@ -154,6 +134,7 @@ static IrInst *decode_gep(FunctionDecoder *function) {
       type = reader_lanewise_type(&function->body.reader, type, index);
   }
   IrInst *inst = body_emit(&function->body, IR_GEP, type);
+  inst->flags = decoder_flags(IR_GEP, flags);
   inst->element_type = element;
   return inst;
 }
@@ -161,11 +142,11 @@ static IrInst *decode_gep(FunctionDecoder *function) {
 /* An alignment is encoded as its logarithm plus 1, or as 0 for that of `type`. */
 static inline uint8_t log_alignment(FunctionDecoder *function, uint64_t encoded, const IrType *type) {
   if (encoded > 33) bitstream_reject(stream_of(function), "an alignment is too large");
-  return (uint8_t)(encoded ? MIN(encoded - 1, 31) : highest_bit(type->alignment | 1));
+  return body_log_alignment(&function->body, encoded ? encoded - 1 : highest_bit(type->alignment | 1));
 }
 
 static IrInst *decode_alloca(FunctionDecoder *function) {
-  enum { LOW_ALIGNMENT = 31, INALLOCA = 1 << 5, HAS_TYPE = 1 << 6 };
+  enum { LOW_ALIGNMENT = 31, INALLOCA = 1 << 5, HAS_TYPE = 1 << 6, SWIFTERROR = 1 << 7 };
   Bitstream *stream = stream_of(function);
   Reader *reader = &function->body.reader;
   const IrType *type = take_type(function), *count_type = take_type(function);
@@ -175,6 +156,7 @@ static IrInst *decode_alloca(FunctionDecoder *function) {
   if (flags & INALLOCA) reader_reject(reader, "'inalloca' is not supported");
   if (!(flags & HAS_TYPE)) bitstream_reject(stream, "an alloca lacks its type");
   IrInst *inst = body_emit1(&function->body, IR_ALLOCA, reader_pointer_type(reader, (uint32_t)space), count);
+  if (flags & SWIFTERROR) inst->flags = IR_HOLDS_ERROR;
   inst->element_type = type;
   inst->log_alignment = log_alignment(function, (flags & LOW_ALIGNMENT) | (flags >> 8 & 7) << 5, type);
   return inst;
@@ -182,16 +164,19 @@ static IrInst *decode_alloca(FunctionDecoder *function) {
 
 static uint8_t take_ordering(Bitstream *stream) { return (uint8_t)bitstream_take_below(stream, IR_SEQ_CST + 1); }
 
-static void take_ordering_and_scope(Bitstream *stream, IrInst *inst) {
-  inst->ordering = take_ordering(stream);
-  if (!bitstream_take(stream)) inst->flags |= IR_SINGLE_THREAD;
+static void take_ordering_and_scope(FunctionDecoder *function, IrInst *inst) {
+  const IrStringList *names = &function->decoder.bitcode->scope_names;
+  inst->ordering = take_ordering(stream_of(function));
+  uint64_t scope = bitstream_take(stream_of(function));
+  if (!scope) inst->flags |= IR_SINGLE_THREAD;
+  if (scope < names->count) body_set_scope(&function->body, inst, names->items[scope]);
 }
 
 static inline IrInst *finish_access(FunctionDecoder *function, IrInst *inst, const IrType *type) {
   Bitstream *stream = stream_of(function);
   inst->log_alignment = log_alignment(function, bitstream_take(stream), type);
   if (bitstream_take(stream)) inst->flags = IR_VOLATILE;
-  if (stream->code == CODE_ATOMIC_LOAD || stream->code == CODE_ATOMIC_STORE) take_ordering_and_scope(stream, inst);
+  if (stream->code == CODE_ATOMIC_LOAD || stream->code == CODE_ATOMIC_STORE) take_ordering_and_scope(function, inst);
   return inst;
 }
 
@@ -210,7 +195,7 @@ static IrInst *decode_store(FunctionDecoder *function) {
 
 static IrInst *decode_fence(FunctionDecoder *function) {
   IrInst *inst = body_emit(&function->body, IR_FENCE, no_type(function));
-  take_ordering_and_scope(stream_of(function), inst);
+  take_ordering_and_scope(function, inst);
   return inst;
 }
 
@@ -225,10 +210,10 @@ static IrInst *decode_atomic_update(FunctionDecoder *function) {
                              : body_emit(body, IR_ATOMICRMW, type);
   if (!is_exchange) inst->detail = (uint8_t)bitstream_take_below(stream, IR_UPDATE_FMINIMUM + 1);
   if (bitstream_take(stream)) inst->flags = IR_VOLATILE;
-  take_ordering_and_scope(stream, inst);
+  take_ordering_and_scope(function, inst);
   if (is_exchange) {
     inst->detail = take_ordering(stream);
-    bitstream_take(stream); /* Whether it is weak. */
+    if (bitstream_take(stream)) inst->flags |= IR_WEAK;
   }
   inst->log_alignment = log_alignment(function, bitstream_take(stream), type);
   return inst;

@@ -6,7 +6,7 @@
 
 // clang-format off
 enum {
-  CODE_VERSION = 1, CODE_TRIPLE, CODE_ASM = 4, CODE_SECTION, CODE_VARIABLE = 7, CODE_FUNCTION, CODE_GC = 11, CODE_COMDAT,
+  CODE_VERSION = 1, CODE_TRIPLE, CODE_DATA_LAYOUT, CODE_ASM, CODE_SECTION, CODE_VARIABLE = 7, CODE_FUNCTION, CODE_GC = 11, CODE_COMDAT,
   CODE_ALIAS = 14, CODE_SOURCE_FILENAME = 16, CODE_IFUNC = 18,
 };
 // clang-format on
@@ -105,6 +105,7 @@ static void decode_module_record(ModulePass *pass) {
       reader_reject(pass->decoder.reader, "this bitcode is too old or too new: belay reads that of LLVM 14 to 22");
     break;
   case CODE_TRIPLE: module->triple = take_rest(stream); break;
+  case CODE_DATA_LAYOUT: module->data_layout = take_rest(stream); break;
   case CODE_ASM: module->assembly = take_rest(stream); break;
   case CODE_SOURCE_FILENAME: module->source_filename = take_rest(stream); break;
   case CODE_SECTION: VEC_PUSH(stream->arena, &pass->sections, take_rest(stream)); break;
@@ -141,6 +142,12 @@ typedef enum Property {
   PROLOGUE,
   PREFIX,
   PERSONALITY,
+  IS_INITIALIZED_OUTSIDE,
+  DLL_STORAGE,
+  PARTITION,
+  PARTITION_LENGTH,
+  SANITIZERS,
+  CODE_MODEL,
   PROPERTY_COUNT,
 } Property;
 
@@ -148,15 +155,18 @@ typedef enum Property {
 static const struct {
   uint32_t code;
   IrGlobalKind kind;
-  uint8_t properties[17];
+  uint8_t properties[19];
 } layouts[] = { /* In the order that LLVM prints them. */
   {CODE_VARIABLE, IR_GLOBAL_VARIABLE, {TYPE, VARIABLE_FLAGS, INITIALIZER, LINKAGE, ALIGNMENT, SECTION, VISIBILITY,
-    TLS_MODEL, UNNAMED_ADDRESS, IGNORED, IGNORED, COMDAT, ATTRIBUTES, DSO_LOCAL}},
-  {CODE_ALIAS, IR_GLOBAL_ALIAS, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, IGNORED, TLS_MODEL, UNNAMED_ADDRESS,
-    DSO_LOCAL}},
-  {CODE_IFUNC, IR_GLOBAL_IFUNC, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DSO_LOCAL}},
+    TLS_MODEL, UNNAMED_ADDRESS, IS_INITIALIZED_OUTSIDE, DLL_STORAGE, COMDAT, ATTRIBUTES, DSO_LOCAL, PARTITION,
+    PARTITION_LENGTH, SANITIZERS, CODE_MODEL}},
+  {CODE_ALIAS, IR_GLOBAL_ALIAS, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DLL_STORAGE, TLS_MODEL,
+    UNNAMED_ADDRESS, DSO_LOCAL, PARTITION, PARTITION_LENGTH}},
+  {CODE_IFUNC, IR_GLOBAL_IFUNC, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DSO_LOCAL, PARTITION,
+    PARTITION_LENGTH}},
   {CODE_FUNCTION, IR_GLOBAL_FUNCTION, {TYPE, CONVENTION, IS_DECLARATION, LINKAGE, ATTRIBUTES, ALIGNMENT, SECTION,
-    VISIBILITY, COLLECTOR, UNNAMED_ADDRESS, PROLOGUE, IGNORED, COMDAT, PREFIX, PERSONALITY, DSO_LOCAL, ADDRESS_SPACE}},
+    VISIBILITY, COLLECTOR, UNNAMED_ADDRESS, PROLOGUE, DLL_STORAGE, COMDAT, PREFIX, PERSONALITY, DSO_LOCAL, ADDRESS_SPACE,
+    PARTITION, PARTITION_LENGTH}},
 };
 
 static const uint8_t linkages[] = {
@@ -191,6 +201,7 @@ static void check_properties(ModulePass *pass, const uint64_t values[PROPERTY_CO
       [TLS_MODEL] = IR_TLS_LOCAL_EXEC + 1,
       [COLLECTOR] = pass->collectors.count + 1,
       [COMDAT] = pass->decoder.reader->module->comdats.count + 1,
+      [CODE_MODEL] = IR_MODEL_LARGE + 1,
   };
   for (Property property = TYPE; property < PROPERTY_COUNT; property++)
     if (limits[property] && values[property] >= limits[property])
@@ -204,11 +215,23 @@ static void declare_function(ModulePass *pass, IrGlobal *function, const uint64_
   function->signature = (IrSignature){.type = function->value_type, .convention = (uint32_t)values[CONVENTION]};
   decoder_apply_attributes(decoder, values[ATTRIBUTES], &function->signature, (uint32_t)function->value_type->count);
   function->is_defined = !values[IS_DECLARATION];
+  if (values[COLLECTOR]) function->collector = pass->collectors.items[values[COLLECTOR] - 1];
   if (!function->is_defined) return;
-  if (values[COLLECTOR])
-    function->strategy = reader_find_strategy(decoder->reader, pass->collectors.items[values[COLLECTOR] - 1]);
+  if (values[COLLECTOR]) function->strategy = reader_find_strategy(decoder->reader, function->collector);
   function->body = ARENA_NEW(decoder->reader->arena, EncodedBody);
   VEC_PUSH(decoder->reader->arena, &pass->definitions, function);
+}
+
+static void mark_global(const ModulePass *pass, IrGlobal *global, const uint64_t *values) {
+  global->marks = (uint8_t)((values[DLL_STORAGE] & 3) << IR_MARK_DLL_IMPORT |
+                            (values[UNNAMED_ADDRESS] == 2) << IR_MARK_LOCAL_UNNAMED_ADDRESS |
+                            (values[IS_INITIALIZED_OUTSIDE] & 1) << IR_MARK_EXTERNALLY_INITIALIZED |
+                            (values[SANITIZERS] & 15) << IR_MARK_NO_SANITIZE_ADDRESS);
+  global->code_model = (IrCodeModel)values[CODE_MODEL];
+  if (!values[PARTITION_LENGTH]) return;
+  if (values[PARTITION] > pass->strings.length || values[PARTITION_LENGTH] > pass->strings.length - values[PARTITION])
+    bitstream_reject(&pass->decoder.stream, "a global has an invalid property");
+  global->partition = (String){pass->strings.bytes + values[PARTITION], (size_t)values[PARTITION_LENGTH]};
 }
 
 static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalKind kind) {
@@ -216,10 +239,13 @@ static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalK
   uint64_t values[PROPERTY_COUNT] = {0};
   String name = read_properties(pass, record, values);
   check_properties(pass, values);
-  if (!name.length) name = reader_name_unnamed(reader, pass->unnamed_count++);
+  bool is_unnamed = !name.length;
+  if (is_unnamed) name = reader_name_unnamed(reader, pass->unnamed_count++);
   if (ir_find_global(reader->module, name)) reader_reject(reader, "redefinition of '@%.*s'", STRING_ARGS(name));
   IrGlobal *global = ir_add_global(reader->module, kind, name);
   global->position = NO_POSITION;
+  global->is_unnamed = is_unnamed;
+  mark_global(pass, global, values);
   global->value_type = decoder_type(&pass->decoder, values[TYPE]);
   global->linkage = linkages[values[LINKAGE]];
   global->visibility = (IrVisibility)values[VISIBILITY];
@@ -286,10 +312,12 @@ static void decode_blocks(ModulePass *pass, BlockId id, void (*decode)(Decoder *
 static void decode_module_constants(Decoder *decoder) { decode_constants(decoder, &decoder->bitcode->pool); }
 static void index_module_metadata(Decoder *decoder) { decoder_index_metadata(decoder, &decoder->bitcode->metadata); }
 
-static void decode_bundle_tags(Decoder *decoder) {
-  while (bitstream_next_record(&decoder->stream))
-    VEC_PUSH(decoder->stream.arena, &decoder->bitcode->bundle_tags, take_rest(&decoder->stream));
+static void decode_strings(Bitstream *stream, IrStringList *list) {
+  while (bitstream_next_record(stream)) VEC_PUSH(stream->arena, list, take_rest(stream));
 }
+
+static void decode_bundle_tags(Decoder *decoder) { decode_strings(&decoder->stream, &decoder->bitcode->bundle_tags); }
+static void decode_scope_names(Decoder *decoder) { decode_strings(&decoder->stream, &decoder->bitcode->scope_names); }
 
 /* A body starts with the number of its blocks, its constants and its metadata. */
 static void survey_body(ModulePass *pass, EncodedBody *body, const Bitstream *block) {
@@ -319,6 +347,7 @@ void bitcode_read_module(IrModule *module, String source) {
   bitcode->reader = reader_create(module);
   bitcode->source.load = bitcode_load_node;
   bitcode->source.load_location = bitcode_load_location;
+  bitcode->source.print = bitcode_print_node;
   module->loader = bitcode;
   module->load_body = bitcode_load_body;
 
@@ -338,6 +367,7 @@ void bitcode_read_module(IrModule *module, String source) {
   decode_blocks(&pass, BLOCK_ATTRIBUTE_GROUPS, decode_attribute_groups);
   decode_blocks(&pass, BLOCK_ATTRIBUTE_LISTS, decode_attribute_lists);
   decode_blocks(&pass, BLOCK_BUNDLE_TAGS, decode_bundle_tags);
+  decode_blocks(&pass, BLOCK_SCOPE_NAMES, decode_scope_names);
   decode_blocks(&pass, BLOCK_METADATA_KINDS, decode_metadata_kinds);
   declare_globals(&pass);
   decode_blocks(&pass, BLOCK_CONSTANTS, decoder_number_block_addresses);
@@ -345,6 +375,6 @@ void bitcode_read_module(IrModule *module, String source) {
   define_globals(&pass);
   decode_blocks(&pass, BLOCK_METADATA, index_module_metadata);
   survey_bodies(&pass);
-  metadata_read_lists(module, &bitcode->source, bitcode->lists);
+  reader_read_lists(module, &bitcode->source);
   reader_finish_module(&bitcode->reader);
 }

@@ -34,6 +34,7 @@ static const IrType *make_composite(Decoder *decoder, const TypeEntry *entry) {
   Buffer number = {.arena = arena};
   if (!entry->name.length) buffer_printf(&number, "%u", decoder->bitcode->unnamed_struct_count++);
   IrType *type = ir_named_struct(module, arena->trap, entry->name.length ? entry->name : buffer_string(&number));
+  type->is_numbered = !entry->name.length;
   if (record->code == TYPE_NAMED_STRUCT) ir_complete_struct(module, arena->trap, type, members, count, flag);
   return type;
 }

@@ -16,42 +16,135 @@ uint32_t parse_convention(Parser *parser) {
   return keyword->value;
 }
 
-uint32_t parse_alignment(Parser *parser) {
+uint64_t parse_alignment(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
   uint64_t alignment = lex_number(lexer, BIT(32));
   if (!is_power_of_two(alignment)) lex_reject_at(lexer, start, "an alignment must be a power of two");
-  return (uint32_t)MIN(alignment, BIT(31)); /* LLVM gives its greatest to accesses through null. */
+  return alignment;
 }
 
 /* It may be written `align 8`, `align(8)` or, in a group, `align=8`. */
-static uint32_t parse_alignment_argument(Parser *parser) {
+static uint64_t parse_alignment_argument(Parser *parser) {
   bool is_bracketed = lex_accept(&parser->lexer, '(');
   if (!is_bracketed) lex_accept(&parser->lexer, '=');
-  uint32_t alignment = parse_alignment(parser);
+  uint64_t alignment = parse_alignment(parser);
   if (is_bracketed) lex_expect(&parser->lexer, ')');
   return alignment;
 }
 
-static bool parse_memory_has_writes(Lexer *lexer) {
-  bool has_writes = false;
-  lex_expect(lexer, '(');
-  while (!lex_accept(lexer, ')')) {
-    has_writes |= LEX_AT_WORD(lexer, "write") || LEX_AT_WORD(lexer, "readwrite");
-    lex_skip_token(lexer);
+/* Typed pointers let these attributes leave out their type; `pointee` then stands in. */
+static const IrType *parse_attribute_type(Parser *parser, const IrType *pointee, const char *start) {
+  Lexer *lexer = &parser->lexer;
+  if (!lex_accept(lexer, '(')) {
+    if (!pointee) lex_reject_at(lexer, start, "with opaque pointers, this attribute needs a type in parentheses");
+    return pointee;
   }
-  return has_writes;
+  const IrType *type = parse_type(parser);
+  lex_expect(lexer, ')');
+  return type;
 }
 
-/* Typed pointers let these attributes leave out their type; `pointee` then stands in. */
-static void parse_attribute_type(Parser *parser, IrAttributes *set, const IrType *pointee, const char *start) {
-  Lexer *lexer = &parser->lexer;
-  set->type = pointee;
-  if (lex_accept(lexer, '(')) {
-    set->type = parse_type(parser);
-    lex_expect(lexer, ')');
+static uint64_t bits_of_word(Lexer *lexer, IrAttribute attribute, String text) {
+  for (const IrAttributeWord *word = ir_attribute_words(attribute); word->spelling; word++)
+    if (*word->spelling == *text.bytes && string_equal(text, string_of(word->spelling))) return word->bits;
+  lex_reject(lexer, "'%s' cannot take '%.*s'", ir_attribute_name(attribute), (int)MIN(text.length, 60), text.bytes);
+}
+
+static uint64_t parse_word(Lexer *lexer, IrAttribute attribute) {
+  const char *end = lex_name_end(lexer->at);
+  if (end == lexer->at) lex_expected(lexer, "a word");
+  uint64_t bits = bits_of_word(lexer, attribute, (String){lexer->at, (size_t)(end - lexer->at)});
+  lex_advance(lexer, end);
+  return bits;
+}
+
+static bool at_colon(const Lexer *lexer) { return *lex_skip_gap(lexer, lex_name_end(lexer->at)) == ':'; }
+
+static uint64_t parse_memory(Lexer *lexer) {
+  uint64_t number = 0;
+  do {
+    if (!at_colon(lexer)) {
+      number = parse_word(lexer, IR_MEMORY) * IR_EACH_MEMORY_KIND;
+      continue;
+    }
+    unsigned shift = 2 * lex_choose(lexer, ir_memory_kinds, IR_MEMORY_KIND_COUNT, "a kind of memory");
+    lex_expect(lexer, ':');
+    number = (number & ~(low_bits(2) << shift)) | parse_word(lexer, IR_MEMORY) << shift;
+  } while (lex_accept(lexer, ','));
+  return number;
+}
+
+static uint64_t parse_captures(Lexer *lexer) {
+  uint64_t others = 0, result = 0, *way = &others;
+  do {
+    if (LEX_MATCHES(lexer->at, "ret") && at_colon(lexer)) {
+      lex_skip_token(lexer);
+      lex_expect(lexer, ':');
+      way = &result;
+    }
+    *way |= parse_word(lexer, IR_CAPTURES);
+  } while (lex_accept(lexer, ','));
+  return others << IR_CAPTURE_BITS | *way;
+}
+
+static uint64_t parse_allocation_kinds(Lexer *lexer) {
+  Lexer start = *lexer;
+  String list = lex_string(lexer);
+  uint64_t number = 0;
+  for (size_t first = 0, end = 0; first < list.length; first = ++end) {
+    while (end < list.length && list.bytes[end] != ',') end++;
+    number |= bits_of_word(&start, IR_ALLOCKIND, (String){list.bytes + first, end - first});
   }
-  if (!set->type) lex_reject_at(lexer, start, "with opaque pointers, this attribute needs a type in parentheses");
+  return number;
+}
+
+static uint64_t parse_words(Lexer *lexer, IrAttribute attribute) {
+  if (attribute == IR_MEMORY) return parse_memory(lexer);
+  if (attribute == IR_CAPTURES) return parse_captures(lexer);
+  if (attribute == IR_ALLOCKIND) return parse_allocation_kinds(lexer);
+  if (attribute == IR_NOFPCLASS && lex_is_digit(*lexer->at))
+    return lex_number(lexer, ir_attribute_words(attribute)->bits);
+  uint64_t number = 0;
+  do number |= parse_word(lexer, attribute);
+  while (*lexer->at != ')');
+  return number;
+}
+
+static uint64_t parse_pair(Lexer *lexer, IrAttribute attribute) {
+  uint64_t first = lex_number(lexer, UINT32_MAX), absent = attribute == IR_ALLOCSIZE ? IR_NO_COUNT_ARGUMENT : first;
+  return first << 32 | (lex_accept(lexer, ',') ? lex_number(lexer, UINT32_MAX) : absent);
+}
+
+static void parse_ranges(Parser *parser, IrAttributeValue *value, bool is_list) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  const IrType *type = is_list ? parser->reader->types.i64 : parse_type(parser);
+  if (type->kind != IR_TYPE_INTEGER) lex_reject_at(lexer, start, "a range must be of integers");
+  VEC(uint64_t) words = {0};
+  do {
+    if (is_list) lex_expect(lexer, '(');
+    for (int side = 0; side < 2; side++, value->bound_count++) {
+      if (side) lex_expect(lexer, ',');
+      IrConstant bound = parse_number(parser, type);
+      for (uint32_t i = 0; i * 64 < type->bits; i++) VEC_PUSH(lexer->arena, &words, ir_constant_word(&bound, i));
+    }
+    if (is_list) lex_expect(lexer, ')');
+  } while (is_list && lex_accept(lexer, ','));
+  value->number = type->bits;
+  value->bounds = words.items;
+}
+
+static void parse_argument(Parser *parser, IrAttributeValue *value, IrArgumentForm form) {
+  Lexer *lexer = &parser->lexer;
+  lex_expect(lexer, '(');
+  switch (form) {
+  case IR_TAKES_NUMBER: value->number = lex_number(lexer, UINT64_MAX); break;
+  case IR_TAKES_PAIR: value->number = parse_pair(lexer, value->attribute); break;
+  case IR_TAKES_WORDS: value->number = parse_words(lexer, value->attribute); break;
+  default: parse_ranges(parser, value, form == IR_TAKES_RANGES);
+  }
+  lex_expect(lexer, ')');
 }
 
 /* Takes the attribute that `keyword` starts. */
@@ -59,25 +152,21 @@ static void parse_keyword_attribute(Parser *parser, const Keyword *keyword, IrAt
                                     bool of_function) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
+  IrAttributeValue value = {.attribute = keyword->value};
   lex_take_keyword(lexer, keyword);
-  if (keyword->kind == KEYWORD_ATTRIBUTE) {
-    set->flags |= BIT(keyword->value);
-    if (keyword->value == IR_BYVAL || keyword->value == IR_SRET || keyword->value == IR_ELEMENTTYPE) {
-      parse_attribute_type(parser, set, pointee, start);
-      return;
-    }
-  } else {
-    switch ((OtherAttribute)keyword->value) {
-    case ATTRIBUTE_IGNORED: break;
-    case ATTRIBUTE_ALIGN: set->alignment = parse_alignment_argument(parser); return;
-    case ATTRIBUTE_ALIGNSTACK: set->stack_alignment = parse_alignment_argument(parser); return;
-    case ATTRIBUTE_MEMORY: set->flags |= parse_memory_has_writes(lexer) ? 0 : BIT(IR_NO_WRITES); return;
-    case ATTRIBUTE_READ_ONLY: set->flags |= of_function ? BIT(IR_NO_WRITES) : 0; return;
-    case ATTRIBUTE_UNSUPPORTED:
-      lex_reject_at(lexer, start, "the attribute '%.*s' is not supported", keyword->length, keyword->spelling);
-    }
+  if (parser->reader->detail == IR_DETAIL_CODE && !of_function && ir_is_hint(value.attribute)) {
+    if (*lexer->at == '(') lex_skip_group(lexer);
+    return;
   }
-  if (*lexer->at == '(') lex_skip_group(lexer);
+  reader_check_attribute(parser->reader, value.attribute, (SourcePosition)(start - lexer->start));
+  IrArgumentForm form = ir_attribute_form(value.attribute);
+  if (form == IR_TAKES_TYPE)
+    value.type = parse_attribute_type(parser, pointee, start);
+  else if (form == IR_TAKES_ALIGNMENT)
+    value.number = parse_alignment_argument(parser);
+  else if (form != IR_TAKES_NOTHING && (value.attribute != IR_UWTABLE || *lexer->at == '('))
+    parse_argument(parser, &value, form);
+  ir_add_attribute(lexer->arena, set, value, of_function);
 }
 
 /* Returns false if there is none: a string followed by a colon is the label of the next block. */
@@ -92,10 +181,10 @@ static bool accept_string_attribute(Parser *parser, IrAttributes *set, StringAtt
 
 static bool could_start_attribute(char c) { return (c >= 'a' && c <= 'z') || c == '"'; }
 
-static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser *parser) {
+static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser *parser, const IrAttributes *first) {
   Lexer *lexer = &parser->lexer;
   const IrType *pointee = parser->pointee;
-  IrAttributes set = {0};
+  IrAttributes set = {.flags = first ? first->flags : 0};
   StringAttributeVec strings = {0};
   while (could_start_attribute(*lexer->at) && !parser_at_common_type(parser)) {
     if (*lexer->at == '"') {
@@ -103,7 +192,7 @@ static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser
       continue;
     }
     const Keyword *keyword = lex_peek_keyword(lexer);
-    if (keyword->kind < KEYWORD_ATTRIBUTE) break;
+    if (keyword->kind != KEYWORD_ATTRIBUTE) break;
     parse_keyword_attribute(parser, keyword, &set, pointee, false);
   }
   return reader_keep_attributes(parser->reader, &set);
@@ -111,12 +200,18 @@ static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser
 
 const IrAttributes *parse_value_attributes(Parser *parser) {
   Lexer *lexer = &parser->lexer;
-  /* Clang puts these on most arguments, and on most nothing else. */
-  if (LEX_MATCHES(lexer->at, "noundef ")) lex_advance(lexer, lexer->at + 8);
-  if (LEX_MATCHES(lexer->at, "nonnull ")) lex_advance(lexer, lexer->at + 8);
+  static const IrAttributes defined = {.flags = BIT(IR_NOUNDEF)},
+                            not_null = {.flags = BIT(IR_NOUNDEF) | BIT(IR_NONNULL)};
+  const IrAttributes *usual = NULL;
+  if (LEX_MATCHES(lexer->at, "noundef ")) { /* Clang puts these on most arguments, and on most nothing else. */
+    lex_advance(lexer, lexer->at + 8);
+    bool is_not_null = LEX_MATCHES(lexer->at, "nonnull ");
+    if (is_not_null) lex_advance(lexer, lexer->at + 8);
+    if (parser->reader->detail != IR_DETAIL_CODE) usual = is_not_null ? &not_null : &defined;
+  }
   if (!could_start_attribute(*lexer->at) || parser_at_common_type(parser) || LEX_MATCHES(lexer->at, "void"))
-    return NULL;
-  return parse_attribute_list(parser);
+    return usual;
+  return parse_attribute_list(parser, usual);
 }
 
 /* As in LLVM, a group that is never defined is empty. */
@@ -128,6 +223,8 @@ static const IrAttributes *parse_group_name(Parser *parser) {
 static void merge(Parser *parser, IrAttributes *set, StringAttributeVec *strings, const IrAttributes *group) {
   if (!group) return;
   set->flags |= group->flags;
+  set->rare_flags |= group->rare_flags;
+  for (uint32_t i = 0; i < group->value_count; i++) ir_add_attribute(parser->lexer.arena, set, group->values[i], true);
   set->alignment = MAX(set->alignment, group->alignment);
   set->stack_alignment = MAX(set->stack_alignment, group->stack_alignment);
   if (group->type) set->type = group->type;
@@ -151,7 +248,7 @@ const IrAttributes *parse_function_attributes(Parser *parser) {
       if (!accept_string_attribute(parser, &set, &strings)) break;
     } else {
       const Keyword *keyword = could_start_attribute(*lexer->at) ? lex_peek_keyword(lexer) : NULL;
-      if (!keyword || keyword->kind < KEYWORD_ATTRIBUTE) break;
+      if (!keyword || keyword->kind != KEYWORD_ATTRIBUTE) break;
       parse_keyword_attribute(parser, keyword, &set, NULL, true);
     }
   }

@@ -102,12 +102,11 @@ static const IrType *infer_type(Parser *parser, const IrType *result, const IrGl
 static void parse_bundles(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   do {
-    IndexVec *bundle = body_open_bundle(parser->body, lex_string(lexer));
+    body_open_bundle(parser->body, lex_string(lexer));
     lex_expect(lexer, '(');
-    if (*lexer->at != ')') do {
-        IrValue operand = parse_operand(parser, parse_type(parser));
-        VEC_PUSH(lexer->arena, bundle, operand);
-      } while (lex_accept(lexer, ','));
+    if (*lexer->at != ')') do
+        body_push_bundled(parser->body, parse_operand(parser, parse_type(parser)));
+      while (lex_accept(lexer, ','));
     lex_expect(lexer, ')');
   } while (lex_accept(lexer, ','));
   lex_expect(lexer, ']');
@@ -135,7 +134,7 @@ IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail) {
   Body *body = parser->body;
   IrCall *call = ARENA_ARRAY(lexer->arena, IrCall, 1);
   *call = (IrCall){.tail = tail};
-  uint16_t flags = 0;
+  uint32_t flags = 0;
   const IrType *pointer = parser->reader->types.pointer;
   if (!parser_at_common_type(parser) && !LEX_MATCHES(lexer->at, "void")) {
     flags = parse_flags(parser);

@@ -44,6 +44,7 @@ static bool accept_scalar_word(Parser *parser, const IrType *type, IrConstant *o
   } else if (LEX_ACCEPT_WORD(lexer, "undef") || LEX_ACCEPT_WORD(lexer, "poison")) {
     is_valid = type->is_sized || ir_is_aggregate(type) || type->kind == IR_TYPE_TOKEN;
     out->kind = IR_CONSTANT_UNDEF;
+    out->is_poison = *start == 'p';
   } else if (LEX_ACCEPT_WORD(lexer, "none")) {
     is_valid = type->kind == IR_TYPE_TOKEN;
     out->kind = IR_CONSTANT_ZERO;
@@ -64,12 +65,8 @@ static bool accept_scalar(Parser *parser, const IrType *type, IrConstant *out) {
     *out = parse_number(parser, type);
   else if (*at == '@')
     *out = parse_address(parser, type);
-  else if (accept_scalar_word(parser, type, out))
-    return true;
-  else if (LEX_ACCEPT_WORD(lexer, "dso_local_equivalent") || LEX_ACCEPT_WORD(lexer, "no_cfi"))
-    *out = parse_address(parser, type);
   else
-    return false;
+    return accept_scalar_word(parser, type, out);
   return true;
 }
 
@@ -183,12 +180,24 @@ static uint32_t operand_count_of(IrOp op) {
   return op <= IR_FCMP || op == IR_EXTRACTELEMENT || op == IR_INSERTVALUE ? 2 : 0;
 }
 
-static const IrConstant *parse_expression(Parser *parser, IrOp op) {
+/* Returns whether there was one. Until LLVM 19 the word marked an index instead. */
+static bool accept_range(Parser *parser, int64_t range[2]) {
   Lexer *lexer = &parser->lexer;
-  IrInst shape = {.op = (uint8_t)op, .operand_count = operand_count_of(op)};
-  parse_flags(parser);
+  if (!LEX_ACCEPT_WORD(lexer, "inrange")) return false;
+  for (int side = 0; side < 2; side++) {
+    lex_expect(lexer, side ? ',' : '(');
+    range[side] = (int64_t)parse_number(parser, parser->reader->types.i64).word;
+  }
+  lex_expect(lexer, ')');
+  return true;
+}
+
+static const IrConstant *parse_expression(Parser *parser, IrOp op, uint32_t flags) {
+  Lexer *lexer = &parser->lexer;
+  IrInst shape = {.op = (uint8_t)op, .flags = flags | parse_flags(parser), .operand_count = operand_count_of(op)};
   if (op == IR_ICMP || op == IR_FCMP) shape.detail = (uint8_t)parse_predicate(parser, op);
-  if (op == IR_GEP && LEX_ACCEPT_WORD(lexer, "inrange") && *lexer->at == '(') lex_skip_group(lexer);
+  int64_t range[2];
+  bool has_range = op == IR_GEP && accept_range(parser, range);
   lex_expect(lexer, '(');
   if (op == IR_GEP) {
     shape.element_type = parse_type(parser);
@@ -211,7 +220,7 @@ static const IrConstant *parse_expression(Parser *parser, IrOp op) {
     reader_shape_shuffle(parser->reader, &shape, operands.items[0]->type, operands.items[--shape.operand_count]);
   }
   lex_expect(lexer, ')');
-  return expression_apply(parser->reader, &shape, operands.items);
+  return expression_apply(parser->reader, &shape, operands.items, has_range ? range : NULL);
 }
 
 const IrConstant *parse_untyped_expression(Parser *parser) {
@@ -222,7 +231,7 @@ const IrConstant *parse_untyped_expression(Parser *parser) {
   if (keyword->kind != KEYWORD_OP || !operand_count_of(keyword->value))
     lex_expected(lexer, parser->body && parser->reader->depth == 1 ? "a value" : "a constant");
   lex_take_keyword(lexer, keyword);
-  return parse_expression(parser, keyword->value);
+  return parse_expression(parser, keyword->value, parser_implied_flags(keyword));
 }
 
 static const IrConstant *parse_composite(Parser *parser, const IrType *type) {
@@ -232,6 +241,9 @@ static const IrConstant *parse_composite(Parser *parser, const IrType *type) {
   if (LEX_MATCHES(start, "c\"")) return parse_string(parser, type);
   if (LEX_ACCEPT_WORD(lexer, "splat")) return parse_splat(parser, type);
   if (LEX_ACCEPT_WORD(lexer, "blockaddress")) return parse_block_address(parser, type);
+  if (LEX_ACCEPT_WORD(lexer, "dso_local_equivalent") || LEX_ACCEPT_WORD(lexer, "no_cfi"))
+    return expression_qualify(parser->reader, *start == 'n' ? "no_cfi" : "dso_local_equivalent",
+                              keep(parser, parse_address(parser, type)));
   const IrConstant *constant = parse_untyped_expression(parser);
   if (constant->type != type) reject_mismatch(parser, start, constant->type, type);
   return constant;

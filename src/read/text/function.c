@@ -132,6 +132,23 @@ static uint32_t *enter_nameless(Parser *parser) {
   return names_enter(&parser->locals, parser->lexer.arena, next_name(parser));
 }
 
+/* Keeps the name that starts at `at`, unless it is only a number. */
+static void keep_name(Parser *parser, IrStringList *list, uint32_t index, const char *at) {
+  Lexer lexer = parser->lexer;
+  Name name = lex_name(&lexer, at);
+  if (name.number == NOT_NUMBERED) body_name(parser->body, list, index, name.text);
+}
+
+/* An instruction's position is that of its name, so the search for them can wait until they are known to be wanted. */
+static void keep_result_names(Parser *parser) {
+  const IrFunction *function = parser->body->function;
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->block != IR_NO_BLOCK && parser->lexer.start[inst->position] == '%')
+      keep_name(parser, &parser->body->names->values, value, parser->lexer.start + inst->position + 1);
+  }
+}
+
 static void parse_parameters(Parser *parser, uint32_t count) {
   Lexer *lexer = &parser->lexer;
   for (uint32_t i = 0; i < count; i++) {
@@ -140,6 +157,7 @@ static void parse_parameters(Parser *parser, uint32_t count) {
     parse_value_attributes(parser);
     const char *at = lexer->at;
     define(parser, *at == '%' ? enter_definition(parser, at) : enter_nameless(parser), i + 1, at);
+    if (parser->body->names && *at == '%') keep_name(parser, &parser->body->names->values, i + 1, at + 1);
   }
 }
 
@@ -160,6 +178,7 @@ static bool begin_block(Parser *parser) {
   uint32_t *slot = has_label ? enter_definition(parser, at) : names_enter(&parser->locals, lexer->arena, name);
   define(parser, slot, body->block | LOCAL_BLOCK, at);
   if (has_label) lex_expect(lexer, ':');
+  if (UNLIKELY(body->names) && has_label) keep_name(parser, &body->names->blocks, body->block, at);
   const IrGlobal *global = body->function->global;
   if (!global->block_address_count) return false;
   Lexer label = *lexer;
@@ -275,6 +294,7 @@ static IrFunction *parse_body(TextModule *text, const IrGlobal *global, Arena *a
   if (addressed < global->block_address_count)
     trap_reject(arena->trap, global->position, "a blockaddress names a block that this function does not have");
   *end = lex_position(lexer) + 1;
+  if (body.names) keep_result_names(&parser);
   IrFunction *function = body_finish(&body);
   arena->trap->context = context;
   return function;

@@ -1,8 +1,8 @@
 /* Instructions, apart from calls. Each function here starts after the opcode and stops before any attachment. */
 #include "read/text/parser.h"
 
-uint16_t parse_flags(Parser *parser) {
-  uint16_t flags = 0;
+uint32_t parse_flags(Parser *parser) {
+  uint32_t flags = 0;
   while (!parser_at_common_type(parser) && *parser->lexer.at >= 'a') {
     const Keyword *keyword = lex_peek_keyword(&parser->lexer);
     if (keyword->kind != KEYWORD_FLAG) break;
@@ -76,7 +76,7 @@ static const IrType *push_operands(Parser *parser, uint32_t count) {
 }
 
 static __attribute__((noinline)) IrInst *parse_binary(Parser *parser, IrOp op) {
-  uint16_t flags = parse_flags(parser);
+  uint32_t flags = parse_flags(parser);
   const IrType *type = parse_type(parser);
   IrValue left = parse_operand(parser, type);
   lex_expect(&parser->lexer, ',');
@@ -86,7 +86,7 @@ static __attribute__((noinline)) IrInst *parse_binary(Parser *parser, IrOp op) {
 }
 
 static IrInst *parse_compare(Parser *parser, IrOp op) {
-  uint16_t flags = op == IR_FCMP || parser->lexer.at[1] == 'a' /* samesign */ ? parse_flags(parser) : 0;
+  uint32_t flags = op == IR_FCMP || parser->lexer.at[1] == 'a' /* samesign */ ? parse_flags(parser) : 0;
   IrPredicate predicate = parse_predicate(parser, op);
   const IrType *type = parse_type(parser);
   IrValue left = parse_operand(parser, type);
@@ -102,7 +102,7 @@ static IrInst *parse_compare(Parser *parser, IrOp op) {
 
 /* fneg, freeze and the casts. */
 static IrInst *parse_unary(Parser *parser, IrOp op) {
-  uint16_t flags = parse_flags(parser);
+  uint32_t flags = parse_flags(parser);
   const IrType *type = parse_type(parser);
   IrValue operand = parse_operand(parser, type);
   if (op != IR_FNEG && op != IR_FREEZE) {
@@ -115,7 +115,7 @@ static IrInst *parse_unary(Parser *parser, IrOp op) {
 }
 
 static IrInst *parse_select(Parser *parser, IrOp op) {
-  uint16_t flags = parse_flags(parser);
+  uint32_t flags = parse_flags(parser);
   push_operands(parser, 3);
   IrInst *inst = body_emit(parser->body, op, body_type_of(parser->body, parser->body->operands.items[1]));
   inst->flags = flags;
@@ -132,7 +132,7 @@ static void push_label(Parser *parser, IrBlockId block) { VEC_PUSH(parser->lexer
 
 static IrInst *parse_phi(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
-  uint16_t flags = parse_flags(parser);
+  uint32_t flags = parse_flags(parser);
   const IrType *type = parse_type(parser);
   uint32_t forward_uses = parser->body->forward_uses;
   if (*lexer->at == '[') do {
@@ -175,8 +175,10 @@ static IrInst *parse_member_access(Parser *parser, IrOp op) {
 
 static IrInst *parse_gep(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
-  if (LEX_MATCHES(lexer->at, "inbounds nuw ")) lex_advance(lexer, lexer->at + 13);
-  parse_flags(parser);
+  bool is_usual = LEX_MATCHES(lexer->at, "inbounds nuw ");
+  if (is_usual) lex_advance(lexer, lexer->at + 13);
+  uint32_t flags =
+      parse_flags(parser) | (is_usual ? IR_IN_BOUNDS | IR_NO_UNSIGNED_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP : 0);
   const IrType *element = parse_type(parser);
   IrValue base = parse_next_operand(parser);
   const IrType *type = body_type_of(parser->body, base);
@@ -188,38 +190,42 @@ static IrInst *parse_gep(Parser *parser, IrOp op) {
       type = reader_lanewise_type(parser->reader, type, index);
   }
   IrInst *inst = body_emit(parser->body, op, type);
+  inst->flags = flags;
   inst->element_type = element;
   return inst;
 }
 
-/* Takes ", align N" if it is there, and returns the logarithm of that or of `otherwise`. */
-static inline uint8_t parse_log_alignment(Parser *parser, uint64_t otherwise) {
+/* Takes ", align N" if it is there, and gives the instruction that or `otherwise`. */
+static inline void parse_access_alignment(Parser *parser, IrInst *inst, uint64_t otherwise) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
   unsigned digit = (uint8_t)at[8] - (unsigned)'0';
   if (LEX_MATCHES(at, ", align ") && digit <= 8 && is_power_of_two(digit) && !lex_is_digit(at[9])) {
     lex_advance(lexer, at + 9);
-    return (uint8_t)lowest_bit(digit);
+    inst->log_alignment = (uint8_t)lowest_bit(digit);
+  } else if (lex_accept(lexer, ',') && LEX_ACCEPT_WORD(lexer, "align")) {
+    inst->log_alignment = body_log_alignment(parser->body, lowest_bit(parse_alignment(parser)));
+  } else {
+    lexer->at = at;
+    inst->log_alignment = otherwise ? (uint8_t)highest_bit(otherwise) : 0;
+    if (parser->reader->detail == IR_DETAIL_VERBATIM) inst->flags |= IR_ALIGNMENT_IMPLIED;
   }
-  if (lex_accept(lexer, ',') && LEX_ACCEPT_WORD(lexer, "align")) return (uint8_t)lowest_bit(parse_alignment(parser));
-  lexer->at = at;
-  return otherwise ? (uint8_t)highest_bit(otherwise) : 0;
 }
 
 static IrInst *parse_alloca(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
   if (LEX_AT_WORD(lexer, "inalloca")) lex_reject(lexer, "'inalloca' is not supported");
-  (void)LEX_ACCEPT_WORD(lexer, "swifterror");
+  uint32_t flags = LEX_ACCEPT_WORD(lexer, "swifterror") ? IR_HOLDS_ERROR : 0;
   const IrType *type = parse_type(parser);
   const char *comma = lexer->at;
   bool has_count = accept_comma(lexer) && *lexer->at != 'a' /* align, addrspace */;
   IrValue count = has_count ? parse_typed_operand(parser) : body_number(parser->body, parser->reader->types.i32, 1);
   if (!has_count) lexer->at = comma;
-  uint8_t log_alignment = parse_log_alignment(parser, type->alignment);
-  uint32_t space = accept_comma(lexer) ? parse_address_space(parser) : 0;
-  IrInst *inst = body_emit1(parser->body, op, reader_pointer_type(parser->reader, space), count);
+  IrInst *inst = body_emit1(parser->body, op, parser->reader->types.pointer, count);
+  inst->flags = flags;
   inst->element_type = type;
-  inst->log_alignment = log_alignment;
+  parse_access_alignment(parser, inst, type->alignment);
+  if (accept_comma(lexer)) inst->type = reader_pointer_type(parser->reader, parse_address_space(parser));
   return inst;
 }
 
@@ -230,14 +236,14 @@ static uint8_t parse_ordering(Lexer *lexer) {
   return (uint8_t)keyword->value;
 }
 
-static void parse_scope_and_ordering(Lexer *lexer, IrInst *inst) {
-  bool is_single_thread = LEX_ACCEPT_WORD(lexer, "singlethread");
+static void parse_scope_and_ordering(Parser *parser, IrInst *inst) {
+  Lexer *lexer = &parser->lexer;
+  if (LEX_ACCEPT_WORD(lexer, "singlethread")) inst->flags |= IR_SINGLE_THREAD;
   if (LEX_ACCEPT_WORD(lexer, "syncscope")) {
     lex_expect(lexer, '(');
-    is_single_thread = string_equal(lex_string(lexer), STRING("singlethread"));
+    body_set_scope(parser->body, inst, lex_string(lexer));
     lex_expect(lexer, ')');
   }
-  if (is_single_thread) inst->flags |= IR_SINGLE_THREAD;
   inst->ordering = parse_ordering(lexer);
 }
 
@@ -250,14 +256,14 @@ static IrInst *parse_access(Parser *parser, IrOp op) {
   IrInst *inst = op == IR_STORE ? body_emit2(parser->body, op, parser->reader->types.none, address, value)
                                 : body_emit1(parser->body, op, type, address);
   if (is_volatile) inst->flags = IR_VOLATILE;
-  if (is_atomic) parse_scope_and_ordering(lexer, inst);
-  inst->log_alignment = parse_log_alignment(parser, type->alignment);
+  if (is_atomic) parse_scope_and_ordering(parser, inst);
+  parse_access_alignment(parser, inst, type->alignment);
   return inst;
 }
 
 static IrInst *parse_fence(Parser *parser, IrOp op) {
   IrInst *inst = body_emit(parser->body, op, parser->reader->types.none);
-  parse_scope_and_ordering(&parser->lexer, inst);
+  parse_scope_and_ordering(parser, inst);
   return inst;
 }
 
@@ -267,19 +273,19 @@ static uint32_t parse_update(Lexer *lexer) {
   return lex_choose(lexer, names, COUNT_OF(names), "an atomic operation");
 }
 
-/* cmpxchg and atomicrmw. A weak exchange may fail but need not, so it is read as a strong one. */
+/* cmpxchg and atomicrmw. */
 static IrInst *parse_atomic_update(Parser *parser, IrOp op) {
   Lexer *lexer = &parser->lexer;
-  if (op == IR_CMPXCHG) (void)LEX_ACCEPT_WORD(lexer, "weak");
-  bool is_volatile = LEX_ACCEPT_WORD(lexer, "volatile");
+  uint32_t flags = op == IR_CMPXCHG && LEX_ACCEPT_WORD(lexer, "weak") ? IR_WEAK : 0;
+  if (LEX_ACCEPT_WORD(lexer, "volatile")) flags |= IR_VOLATILE;
   uint32_t update = op == IR_CMPXCHG ? 0 : parse_update(lexer);
   push_operands(parser, op == IR_CMPXCHG ? 3 : 2);
   const IrType *type = body_type_of(parser->body, parser->body->operands.items[1]);
   IrInst *inst = body_emit(parser->body, op, op == IR_CMPXCHG ? reader_cmpxchg_type(parser->reader, type) : type);
-  if (is_volatile) inst->flags = IR_VOLATILE;
-  parse_scope_and_ordering(lexer, inst);
+  inst->flags = flags;
+  parse_scope_and_ordering(parser, inst);
   inst->detail = op == IR_CMPXCHG ? parse_ordering(lexer) : (uint8_t)update;
-  inst->log_alignment = parse_log_alignment(parser, type->size);
+  parse_access_alignment(parser, inst, type->size);
   return inst;
 }
 
@@ -389,6 +395,9 @@ IrInst *parse_instruction(Parser *parser, const Keyword *keyword) {
   // clang-format on
   if (keyword->kind == KEYWORD_TAIL) return parse_tail_call(parser, keyword->value);
   IrOp op = keyword->value;
-  if (op >= IR_ICMP) return parsers[op](parser, op);
-  return op < IR_FNEG ? parse_binary(parser, op) : parse_unary(parser, op);
+  if (parsers[op]) return parsers[op](parser, op);
+  if (ir_is_binary(op)) return parse_binary(parser, op);
+  IrInst *inst = parse_unary(parser, op);
+  inst->flags |= parser_implied_flags(keyword);
+  return inst;
 }

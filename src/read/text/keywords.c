@@ -4,7 +4,7 @@
 
 typedef struct Spelling {
   KeywordKind kind;
-  uint16_t value;
+  uint32_t value;
   const char *words; /* One or more, each followed by a space or the end. */
 } Spelling;
 
@@ -15,11 +15,9 @@ static const Spelling spellings[] = {
   {KEYWORD_OP, IR_PTRTOINT, "ptrtoaddr"},
   {KEYWORD_TAIL, IR_TAIL, "tail"}, {KEYWORD_TAIL, IR_MUST_TAIL, "musttail"}, {KEYWORD_TAIL, IR_NO_TAIL, "notail"},
 
-  {KEYWORD_FLAG, IR_NO_UNSIGNED_WRAP, "nuw"}, {KEYWORD_FLAG, IR_NO_SIGNED_WRAP, "nsw"},
-  {KEYWORD_FLAG, IR_EXACT, "exact"}, {KEYWORD_FLAG, IR_DISJOINT, "disjoint"}, {KEYWORD_FLAG, IR_NON_NEGATIVE, "nneg"},
-  {KEYWORD_FLAG, IR_REASSOCIATE, "reassoc"}, {KEYWORD_FLAG, IR_NO_NANS, "nnan"}, {KEYWORD_FLAG, IR_CONTRACT, "contract"},
-  {KEYWORD_FLAG, IR_REASSOCIATE | IR_NO_NANS | IR_CONTRACT, "fast"},
-  {KEYWORD_FLAG, 0, "inbounds nusw samesign ninf nsz arcp afn"},
+#define X(flags, spelling) {KEYWORD_FLAG, flags, spelling},
+  IR_FLAG_WORDS(X)
+#undef X
 
   {PREDICATE(NO_PREDICATE, IR_EQ), "eq"}, {PREDICATE(NO_PREDICATE, IR_NE), "ne"},
   {PREDICATE(NO_PREDICATE, IR_SGT), "sgt"}, {PREDICATE(NO_PREDICATE, IR_SGE), "sge"},
@@ -71,32 +69,13 @@ static const Spelling spellings[] = {
 
   {KEYWORD_PROPERTY, PROPERTY_DSO_LOCAL, "dso_local"}, {KEYWORD_PROPERTY, PROPERTY_THREAD_LOCAL, "thread_local"},
   {KEYWORD_PROPERTY, PROPERTY_UNNAMED_ADDRESS, "unnamed_addr"},
-  {KEYWORD_PROPERTY, PROPERTY_IGNORED, "local_unnamed_addr dso_preemptable dllimport dllexport externally_initialized"},
+  {KEYWORD_PROPERTY, PROPERTY_IGNORED, "dso_preemptable"},
+  {KEYWORD_MARK, IR_MARK_LOCAL_UNNAMED_ADDRESS, "local_unnamed_addr"}, {KEYWORD_MARK, IR_MARK_DLL_IMPORT, "dllimport"},
+  {KEYWORD_MARK, IR_MARK_DLL_EXPORT, "dllexport"}, {KEYWORD_MARK, IR_MARK_EXTERNALLY_INITIALIZED, "externally_initialized"},
 
   {KEYWORD_UNSUPPORTED, 0, "catchswitch catchpad catchret cleanuppad cleanupret ppc_fp128 x86_amx target ptrauth"},
-
-  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGN, "align"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_ALIGNSTACK, "alignstack"},
-  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_MEMORY, "memory"}, {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_READ_ONLY, "readnone readonly"},
-  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_UNSUPPORTED,
-   "inalloca preallocated safestack shadowcallstack speculative_load_hardening fn_ret_thunk_extern sanitize_memtag"},
-  {KEYWORD_OTHER_ATTRIBUTE, ATTRIBUTE_IGNORED,
-   "noundef nonnull noalias captures dereferenceable dereferenceable_or_null range writeonly nocapture initializes "
-   "allocalign allockind allocptr allocsize alwaysinline argmemonly builtin byref convergent coro_elide_safe "
-   "coro_only_destroy_when_complete dead_on_return dead_on_unwind disable_sanitizer_instrumentation hot "
-   "hybrid_patchable immarg inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable mustprogress "
-   "nocallback nocreateundeforpoison nodivergencesource noduplicate noext nofpclass nofree "
-   "nomerge noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug "
-   "optforfuzzing presplitcoroutine sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory "
-   "sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread "
-   "sanitize_type skipprofile speculatable vscale_range willreturn writable"},
 };
 // clang-format on
-
-static const char *const attribute_spellings[] = {
-#define X(name, spelling) spelling,
-    IR_ATTRIBUTES(X)
-#undef X
-};
 
 static uint32_t find_slot(const KeywordTable *table, String word, uint64_t key[2]) {
   key[0] = key[1] = 0;
@@ -118,7 +97,7 @@ static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const cha
     String word = {words, strcspn(words, " ")};
     uint64_t key[2];
     uint32_t slot = find_slot(table, word, key);
-    table->slots[slot] = (Keyword){key[0], key[1], words, (uint16_t)value, (uint8_t)kind, (uint8_t)word.length};
+    table->slots[slot] = (Keyword){key[0], key[1], words, value, (uint8_t)kind, (uint8_t)word.length};
     words += word.length + (words[word.length] == ' ');
   }
 }
@@ -127,8 +106,7 @@ void keywords_fill(KeywordTable *table) {
   for (IrOp op = IR_ADD; op < IR_OP_COUNT; op++)
     if (op <= IR_LANDINGPAD || op >= IR_CALL) add(table, KEYWORD_OP, op, ir_op_name(op));
   for (IrAttribute attribute = 0; attribute < IR_ATTRIBUTE_COUNT; attribute++)
-    if (!strpbrk(attribute_spellings[attribute], "(\""))
-      add(table, KEYWORD_ATTRIBUTE, attribute, attribute_spellings[attribute]);
+    if (attribute != IR_GC_LEAF) add(table, KEYWORD_ATTRIBUTE, attribute, ir_attribute_name(attribute));
   for (size_t i = 0; i < COUNT_OF(spellings); i++)
     add(table, spellings[i].kind, spellings[i].value, spellings[i].words);
 }

@@ -8,7 +8,7 @@ typedef enum KeywordKind {
   KEYWORD_NONE,
   KEYWORD_OP,         /* IrOp */
   KEYWORD_TAIL,       /* IrTailKind */
-  KEYWORD_FLAG,       /* IrFlag, or 0 for one that code generation ignores */
+  KEYWORD_FLAG,       /* IrFlag */
   KEYWORD_PREDICATE,  /* The IrPredicate of an fcmp, plus 256 times that of an icmp; NO_PREDICATE for neither. */
   KEYWORD_ORDERING,   /* IrOrdering */
   KEYWORD_TYPE,       /* IrTypeKind */
@@ -16,9 +16,9 @@ typedef enum KeywordKind {
   KEYWORD_LINKAGE,    /* IrLinkage */
   KEYWORD_VISIBILITY, /* IrVisibility */
   KEYWORD_PROPERTY,   /* GlobalProperty */
+  KEYWORD_MARK,       /* IrGlobalMark */
   KEYWORD_UNSUPPORTED,
-  KEYWORD_ATTRIBUTE,       /* IrAttribute. This kind and those after it are attributes. */
-  KEYWORD_OTHER_ATTRIBUTE, /* OtherAttribute */
+  KEYWORD_ATTRIBUTE, /* IrAttribute */
 } KeywordKind;
 
 enum { NO_PREDICATE = 255 };
@@ -30,19 +30,10 @@ typedef enum GlobalProperty {
   PROPERTY_UNNAMED_ADDRESS,
 } GlobalProperty;
 
-typedef enum OtherAttribute {
-  ATTRIBUTE_IGNORED,
-  ATTRIBUTE_UNSUPPORTED,
-  ATTRIBUTE_ALIGN,
-  ATTRIBUTE_ALIGNSTACK,
-  ATTRIBUTE_MEMORY,
-  ATTRIBUTE_READ_ONLY,
-} OtherAttribute;
-
 typedef struct Keyword {
   uint64_t head, tail; /* Its first 16 bytes, padded with zeros. */
   const char *spelling;
-  uint16_t value;
+  uint32_t value;
   uint8_t kind; /* KeywordKind */
   uint8_t length;
 } Keyword;

@@ -173,6 +173,14 @@ String lex_string(Lexer *lexer) {
   return take_string(lexer, lexer->at);
 }
 
+String lex_metadata_name(Lexer *lexer, const char *at) {
+  const char *first_end = lex_name_end(at), *end = first_end;
+  while (*end == '\\') end = lex_name_end(end + 1);
+  lex_advance(lexer, end);
+  String raw = {at, (size_t)(end - at)};
+  return end == first_end ? raw : unescape(lexer->arena, raw);
+}
+
 Name lex_name(Lexer *lexer, const char *at) {
   if (*at == '"') {
     String text = take_string(lexer, at);

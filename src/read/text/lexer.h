@@ -127,6 +127,9 @@ const char *lex_string_end(const Lexer *lexer, const char *at);
 /* A string, unescaped. It lies in the source unless it has escapes. */
 String lex_string(Lexer *lexer);
 
+/* The name of a kind or a list of metadata, which starts at `at`, unescaped. */
+String lex_metadata_name(Lexer *lexer, const char *at);
+
 /* What follows a sigil such as % or @. */
 typedef struct Name {
   String text;

@@ -1,12 +1,12 @@
 /* The metadata that bodies and globals name: attachments, operands and debug records. */
 #include "read/text/parser.h"
 
-static String parse_kind(Lexer *lexer) {
+/* Takes a kind and its node. A kind from `limit` on is left as a name. */
+static IrAttachment parse_attachment(Parser *parser, IrAttachmentKind limit) {
+  Lexer *lexer = &parser->lexer;
   if (*lexer->at != '!' || lex_is_digit(lexer->at[1])) lex_expected(lexer, "metadata, such as '!dbg !1'");
-  const char *start = lexer->at + 1, *end = lex_name_end(start);
-  while (*end == '\\') end = lex_name_end(end + 1);
-  lex_advance(lexer, end);
-  return (String){start, (size_t)(end - start)};
+  String name = lex_metadata_name(lexer, lexer->at + 1);
+  return (IrAttachment){ir_find_attachment_kind(name, limit), parse_node(parser), name};
 }
 
 /* Takes a node, and returns its place among the body's locations. */
@@ -21,10 +21,12 @@ static uint32_t parse_debug_location(Parser *parser) {
 
 void parse_attachments(Parser *parser, IrInst *inst) {
   Lexer *lexer = &parser->lexer;
+  bool keeps_hints = parser->reader->detail != IR_DETAIL_CODE;
   while (*lexer->at == ',') {
     if (LEX_MATCHES(lexer->at, ", !tbaa ") && lexer->at[8] == '!') { /* Most loads and stores have one. */
       lexer->at += 8;
-      parse_node(parser);
+      MetadataId node = parse_node(parser);
+      if (keeps_hints && inst) body_attach(parser->body, inst, (IrAttachment){IR_MD_TBAA, .node = node});
       continue;
     }
     lex_expect(lexer, ',');
@@ -36,20 +38,17 @@ void parse_attachments(Parser *parser, IrInst *inst) {
         VEC_LAST(&parser->body->function->debug->records).location = location;
       continue;
     }
-    Attachment attachment = body_find_attachment(parse_kind(lexer));
-    MetadataId node = parse_node(parser);
-    if (inst && attachment) body_attach(parser->body, inst, attachment, node);
+    IrAttachment attachment = parse_attachment(parser, keeps_hints ? IR_MD_OPERAND : IR_MD_FIRST_HINT);
+    if (inst && (keeps_hints || attachment.kind)) body_attach(parser->body, inst, attachment);
   }
+  if (inst) body_end_attachments(parser->body, inst);
 }
 
 void parse_global_attachment(Parser *parser, IrGlobal *global) {
-  String kind = parse_kind(&parser->lexer);
-  MetadataId node = parse_node(parser);
-  if (string_equal(kind, STRING("dbg")) && !global->debug_node) global->debug_node = node;
-  reader_attach_to_global(global, body_find_attachment(kind), node);
+  reader_attach_to_global(parser->reader, global, parse_attachment(parser, IR_MD_OPERAND));
 }
 
-/* A value that metadata wraps. It is no use of the value, and one that is yet to be defined counts as unknown. */
+/* A value that metadata wraps. It is no use of the value. To a pass, one that is yet to be defined is unknown. */
 static DebugOperand parse_wrapped_value(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   if (parser_at_node(parser)) {
@@ -57,7 +56,8 @@ static DebugOperand parse_wrapped_value(Parser *parser) {
     return (DebugOperand){0};
   }
   const IrType *type = parse_type(parser);
-  if (*lexer->at != '%') return metadata_as_operand(parse_constant(parser, type));
+  if (*lexer->at != '%') return body_debug_constant(parser->body, parse_constant(parser, type));
+  if (UNLIKELY(parser->reader->detail == IR_DETAIL_VERBATIM)) return (DebugOperand){.value = parse_local(parser, type)};
   uint32_t number;
   const char *end = lex_short_number(lexer->at + 1, &number);
   const IndexVec *numbered = &parser->locals.numbered;
@@ -92,17 +92,19 @@ static void begin_record_operand(Parser *parser, char separator, bool is_call) {
   if (is_call) LEX_EXPECT_WORD(&parser->lexer, "metadata");
 }
 
-static void parse_record_values(Parser *parser) {
+/* Returns whether they were a list. */
+static bool parse_record_values(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   if (!LEX_ACCEPT_WORD(lexer, "!DIArgList")) {
     body_add_debug_operand(parser->body, parse_wrapped_value(parser));
-    return;
+    return false;
   }
   lex_expect(lexer, '(');
   if (*lexer->at != ')') do
       body_add_debug_operand(parser->body, parse_wrapped_value(parser));
     while (lex_accept(lexer, ','));
   lex_expect(lexer, ')');
+  return true;
 }
 
 static MetadataId parse_expression(Parser *parser) {
@@ -113,12 +115,16 @@ static MetadataId parse_expression(Parser *parser) {
 }
 
 /* Takes the operands that records have in common with the intrinsics before them, and adds the record. */
-static void parse_record_operands(Parser *parser, IrIntrinsic intrinsic, bool is_call) {
+static void parse_record_operands(Parser *parser, DebugRecordKind kind, bool is_call) {
   Lexer *lexer = &parser->lexer;
-  DebugRecord record = {.is_declaration = intrinsic == IR_INTRINSIC_DBG_DECLARE,
-                        .before = parser->body->function->insts.count};
+  DebugRecord record = {.kind = (uint8_t)kind, .before = parser->body->function->insts.count};
   begin_record_operand(parser, '(', is_call);
-  parse_record_values(parser);
+  if (kind == DEBUG_LABEL) {
+    record.variable = parse_node(parser);
+    body_add_record(parser->body, record);
+    return;
+  }
+  record.is_list = parse_record_values(parser);
   const char *comma = lexer->at;
   if (is_call && lex_accept(lexer, ',') && parser_at_common_type(parser))
     parse_typed_constant(parser); /* Until LLVM 6, an offset that was always 0. */
@@ -129,19 +135,19 @@ static void parse_record_operands(Parser *parser, IrIntrinsic intrinsic, bool is
   begin_record_operand(parser, ',', is_call);
   record.expression = parse_expression(parser);
   body_add_record(parser->body, record);
-  if (intrinsic != IR_INTRINSIC_DBG_ASSIGN) return;
+  if (kind != DEBUG_ASSIGN) return;
   begin_record_operand(parser, ',', is_call);
-  parse_node(parser);
+  MetadataId assignment = parse_node(parser);
   begin_record_operand(parser, ',', is_call);
   IrValue home = parse_wrapped_value(parser).value;
   begin_record_operand(parser, ',', is_call);
-  body_house_last_record(parser->body, home, parse_expression(parser));
+  body_house_last_record(parser->body, assignment, home, parse_expression(parser));
 }
 
 void parse_debug_call(Parser *parser, IrIntrinsic intrinsic) {
-  parser->is_record_open = parser->body->function->debug && intrinsic != IR_INTRINSIC_DBG_LABEL;
+  parser->is_record_open = body_keeps_record(parser->body, body_record_kind(intrinsic));
   if (parser->is_record_open)
-    parse_record_operands(parser, intrinsic, true);
+    parse_record_operands(parser, body_record_kind(intrinsic), true);
   else
     lex_expect(&parser->lexer, '(');
   skip_rest_of_list(&parser->lexer);
@@ -149,21 +155,18 @@ void parse_debug_call(Parser *parser, IrIntrinsic intrinsic) {
 }
 
 void parse_debug_record(Parser *parser) {
-  static const char *const kinds[] = {"dbg_value", "dbg_declare", "dbg_assign", "dbg_declare_value", "dbg_label"};
-  static const IrIntrinsic intrinsics[] = {IR_INTRINSIC_DBG_VALUE, IR_INTRINSIC_DBG_DECLARE, IR_INTRINSIC_DBG_ASSIGN,
-                                           IR_INTRINSIC_DBG_VALUE, IR_INTRINSIC_DBG_LABEL};
   Lexer *lexer = &parser->lexer;
   DebugBody *debug = parser->body->function->debug;
   lexer->at++;
-  IrIntrinsic intrinsic = LEX_ACCEPT_WORD(lexer, "dbg_value")
-                              ? IR_INTRINSIC_DBG_VALUE
-                              : intrinsics[lex_choose(lexer, kinds, COUNT_OF(kinds), "a debug record")];
-  if (!debug || intrinsic == IR_INTRINSIC_DBG_LABEL) {
+  DebugRecordKind kind = LEX_ACCEPT_WORD(lexer, "dbg_value")
+                             ? DEBUG_VALUE
+                             : lex_choose(lexer, debug_record_names, COUNT_OF(debug_record_names), "a debug record");
+  if (!body_keeps_record(parser->body, kind)) {
     lex_expect(lexer, '(');
     skip_rest_of_list(lexer);
     return;
   }
-  parse_record_operands(parser, intrinsic, false);
+  parse_record_operands(parser, kind, false);
   lex_expect(lexer, ',');
   VEC_LAST(&debug->records).location = parse_debug_location(parser);
   lex_expect(lexer, ')');

@@ -20,13 +20,15 @@ static bool parse_properties(Parser *parser, IrGlobal *global) {
   for (bool has_linkage = false;;) {
     if (LEX_AT_WORD(lexer, "addrspace")) global->address_space = parse_address_space(parser);
     const Keyword *keyword = lex_peek_keyword(lexer);
-    if (keyword->kind < KEYWORD_LINKAGE || keyword->kind > KEYWORD_PROPERTY) return has_linkage;
+    if (keyword->kind < KEYWORD_LINKAGE || keyword->kind > KEYWORD_MARK) return has_linkage;
     lex_take_keyword(lexer, keyword);
     has_linkage |= keyword->kind == KEYWORD_LINKAGE;
     if (keyword->kind == KEYWORD_LINKAGE)
       global->linkage = keyword->value;
     else if (keyword->kind == KEYWORD_VISIBILITY)
       global->visibility = keyword->value;
+    else if (keyword->kind == KEYWORD_MARK)
+      global->marks |= (uint8_t)BIT(keyword->value);
     else if (keyword->value == PROPERTY_THREAD_LOCAL)
       global->tls_model = parse_tls_model(lexer);
     global->is_dso_local |= keyword->kind == KEYWORD_PROPERTY && keyword->value == PROPERTY_DSO_LOCAL;
@@ -47,18 +49,30 @@ static const IrComdat *parse_comdat_name(Parser *parser, const IrGlobal *global,
   return parser->reader->module->comdats.items[index];
 }
 
+static uint32_t clamp_alignment(uint64_t alignment) { return (uint32_t)MIN(alignment, BIT(31)); }
+
+static IrCodeModel parse_code_model(Lexer *lexer) {
+  const char *start = lexer->at;
+  String name = lex_string(lexer);
+  for (IrCodeModel model = IR_MODEL_TINY; model <= IR_MODEL_LARGE; model++)
+    if (string_equal(name, string_of(ir_code_model_names[model]))) return model;
+  lex_reject_at(lexer, start, "unknown code model");
+}
+
 /* What both variables and functions may say about where they go. */
 static bool accept_placement(Parser *parser, IrGlobal *global) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
   if (LEX_ACCEPT_WORD(lexer, "align"))
-    global->alignment = parse_alignment(parser);
+    global->alignment = clamp_alignment(parse_alignment(parser));
   else if (LEX_ACCEPT_WORD(lexer, "section"))
     global->section = lex_string(lexer);
   else if (LEX_ACCEPT_WORD(lexer, "comdat"))
     global->comdat = parse_comdat_name(parser, global, start);
-  else if (LEX_ACCEPT_WORD(lexer, "partition") || LEX_ACCEPT_WORD(lexer, "code_model"))
-    lex_string(lexer);
+  else if (LEX_ACCEPT_WORD(lexer, "partition"))
+    global->partition = lex_string(lexer);
+  else if (LEX_ACCEPT_WORD(lexer, "code_model"))
+    global->code_model = parse_code_model(lexer);
   else
     return false;
   return true;
@@ -89,8 +103,6 @@ static void parse_alias(Parser *parser, IrGlobal *global) {
 
 static void parse_global(Parser *parser, IrGlobal *global) {
   static const char *const kinds[] = {"global", "constant", "alias", "ifunc"};
-  static const char *const sanitizers[] = {"no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag",
-                                           "sanitize_address_dyninit"};
   Lexer *lexer = &parser->lexer;
   lex_skip_token(lexer);
   lex_expect(lexer, '=');
@@ -111,7 +123,8 @@ static void parse_global(Parser *parser, IrGlobal *global) {
     if (*lexer->at == '!')
       parse_global_attachment(parser, global);
     else if (!accept_placement(parser, global))
-      lex_choose(lexer, sanitizers, COUNT_OF(sanitizers), "a property of the global");
+      global->marks |=
+          (uint8_t)BIT(lex_choose(lexer, ir_global_marks, IR_GLOBAL_MARK_COUNT, "a property of the global"));
   }
   global->signature.function = parse_function_attributes(parser);
 }
@@ -148,7 +161,10 @@ static void parse_function_suffix(Parser *parser, IrGlobal *function) {
     if (LEX_ACCEPT_WORD(lexer, "gc")) {
       parser_locate(parser, lexer->at);
       String name = lex_string(lexer);
-      if (function->body) function->strategy = reader_find_strategy(parser->reader, name);
+      if (function->body)
+        function->strategy = reader_find_strategy(parser->reader, name);
+      else
+        function->collector = name;
     } else if (LEX_ACCEPT_WORD(lexer, "prefix")) {
       function->prefix = parse_static_constant(parser);
     } else if (LEX_ACCEPT_WORD(lexer, "prologue")) {
@@ -229,8 +245,7 @@ static void parse_directive(Parser *parser, Buffer *assembly) {
     static const char *const subjects[] = {"triple", "datalayout"};
     bool is_triple = !lex_choose(lexer, subjects, COUNT_OF(subjects), "'triple' or 'datalayout'");
     lex_expect(lexer, '=');
-    String value = lex_string(lexer);
-    if (is_triple) module->triple = value;
+    *(is_triple ? &module->triple : &module->data_layout) = lex_string(lexer);
   } else if (LEX_ACCEPT_WORD(lexer, "deplibs")) {
     lex_expect(lexer, '=');
     if (*lexer->at != '[') lex_expected_char(lexer, '[');
@@ -292,6 +307,7 @@ static bool take_step(ModulePass *pass) {
   const Entity *entity = &text->entities.items[index];
   if (round < 2 && (round == 0) == (entity->kind <= ENTITY_ATTRIBUTES)) {
     parser->type_stack.count = parser->attribute_stack.count = parser->reader->depth = 0;
+    parser->reader->attachments.count = 0;
     parse_entity(pass, entity, index + 1 < count ? entity[1].start : (SourcePosition)module->source.length);
   } else if (round == 2 && pass->failures && entity->kind == ENTITY_FUNCTION && entity->index != TABLE_ABSENT) {
     const IrGlobal *function = module->globals.items[entity->index];
@@ -319,11 +335,6 @@ static void parse_entities(ModulePass *pass, Arena *arena) {
   if (pass->failures) trap_raise(outer, pass->earliest.kind, pass->earliest.position, "%s", pass->earliest.message);
 }
 
-static MetadataId find_named_list(const TextModule *text, String name) {
-  uint32_t position = names_find(&text->metadata, (Name){name, NOT_NUMBERED});
-  return position == TABLE_ABSENT ? 0 : position;
-}
-
 void text_read_module(IrModule *module, String source) {
   Arena *arena = &module->arena;
   if (source.length >= POSITION_OF_CONSEQUENCE)
@@ -335,6 +346,7 @@ void text_read_module(IrModule *module, String source) {
   module->metadata = &text->source;
   text->source.load = text_load_node;
   text->source.load_location = text_load_location;
+  text->source.print = text_print_node;
   keywords_fill(&text->keywords);
   text->reader = reader_create(module);
   text->lexer =
@@ -347,11 +359,8 @@ void text_read_module(IrModule *module, String source) {
   ModulePass *pass = ARENA_NEW(arena, ModulePass);
   *pass = (ModulePass){.parser = parser_create(text, &text->reader, 0), .assembly = {.arena = arena}};
   parse_entities(pass, arena);
-  MetadataId lists[LIST_COUNT];
-  for (NamedList list = 0; list < LIST_COUNT; list++)
-    lists[list] = find_named_list(text, string_of(metadata_list_names[list]));
-  if (lists[LIST_UNITS]) nodes_prepare(text);
-  metadata_read_lists(module, &text->source, lists);
+  if (reader_find_units(module)) nodes_prepare(text);
+  reader_read_lists(module, &text->source);
   reader_finish_module(&text->reader);
   arena->trap->context = NO_POSITION;
 }

@@ -1,5 +1,6 @@
 /* Metadata nodes. A node's id is the position of its text. */
-#include "read/dwarf.h"
+#include "ir/dwarf.h"
+#include "ir/print/print.h"
 #include "read/text/parser.h"
 
 /* The names of kinds, of fields and of constants are spelled too differently to meet, so one table holds them all. */
@@ -104,6 +105,12 @@ static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
   return bits;
 }
 
+static bool at_typed_constant(const Parser *parser) {
+  char first = *parser->lexer.at;
+  return first == '%' || first == '<' || first == '[' || first == '{' || parser_at_common_type(parser) ||
+         (first >= 'a' && lex_peek_keyword(&parser->lexer)->kind == KEYWORD_TYPE);
+}
+
 static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
@@ -121,9 +128,7 @@ static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
   }
   if (parser_at_node(parser)) return (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
   if (LEX_ACCEPT_WORD(lexer, "null")) return (MetadataValue){0};
-  if (!lex_is(*at, CHAR_NAME) || parser_at_common_type(parser) ||
-      (*at >= 'a' && lex_peek_keyword(lexer)->kind == KEYWORD_TYPE))
-    return metadata_of_constant(parse_typed_constant(parser));
+  if (at_typed_constant(parser)) return metadata_of_constant(parse_typed_constant(parser));
   return (MetadataValue){.kind = VALUE_NUMBER, .number = parse_bits(parser, unknown)};
 }
 
@@ -142,12 +147,18 @@ static void parse_items(Parser *parser, Metadata *node, char close) {
   lex_expect(lexer, close);
 }
 
-void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node) {
+/* `reader` is room for the parser's own. */
+static Parser parser_at(const IrModule *module, MetadataId id, Arena *arena, Reader *reader) {
   TextModule *text = module->loader;
-  Reader reader = text->reader;
-  reader.arena = arena;
-  reader.position = id;
-  Parser parser = parser_create(text, &reader, id);
+  *reader = text->reader;
+  reader->arena = arena;
+  reader->position = id;
+  return parser_create(text, reader, id);
+}
+
+void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node) {
+  Reader reader;
+  Parser parser = parser_at(module, id, arena, &reader);
   Lexer *lexer = &parser.lexer;
   (void)LEX_ACCEPT_WORD(lexer, "distinct");
   lex_expect(lexer, '!');
@@ -159,6 +170,37 @@ void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadat
     node->kind = parse_word(&parser, METADATA_OTHER);
     lex_expect(lexer, '(');
     if (node->kind != METADATA_OTHER) parse_items(&parser, node, ')');
+  }
+}
+
+/* Copies the tokens, so that fields which belay knows nothing of survive. Only what names something is parsed. */
+void text_print_node(const IrModule *module, MetadataId id, Buffer *out) {
+  Reader reader;
+  Parser parser = parser_at(module, id, out->arena, &reader);
+  Lexer *lexer = &parser.lexer;
+  uint32_t depth = 0;
+  for (bool is_whole = false; !is_whole;) {
+    const char *at = lexer->at;
+    if (*at == '!' && lex_is_digit(at[1])) {
+      buffer_printf(out, "!%u", parse_node(&parser));
+    } else if (*at == '"') {
+      ir_print_quoted(out, lex_string(lexer));
+    } else if (*at == '!' && *lex_skip_gap(lexer, at + 1) == '{') {
+      lex_advance(lexer, lex_skip_gap(lexer, at + 1) + 1);
+      buffer_print(out, "!{");
+      depth++;
+    } else if (at_typed_constant(&parser)) {
+      ir_print_typed_constant(out, expression_require_static(&reader, parse_typed_constant(&parser)));
+    } else {
+      bool is_word = lex_is(*at, CHAR_NAME), closes = *at == ')' || *at == '}';
+      if (!is_word && (!*at || !strchr(depth ? "!(),:|}" : "!(", *at))) lex_expected(lexer, "metadata");
+      const char *end = is_word ? lex_name_end(at) : at + 1;
+      buffer_put(out, at, (size_t)(end - at));
+      lex_advance(lexer, end);
+      if (*at == ',' || *at == ':' || *at == '|' || (is_word && !strchr("(),:}", *lexer->at))) buffer_put8(out, ' ');
+      depth += (*at == '(') - closes;
+      is_whole = closes && !depth;
+    }
   }
 }
 
@@ -180,15 +222,21 @@ DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *a
     TAKE_FIELD(&at, ", column: ", &column);
     TAKE_FIELD(&at, ", scope: !", &scope);
     bool is_inlined = TAKE_FIELD(&at, ", inlinedAt: !", &site);
-    uint32_t ignored;
-    if (TAKE_FIELD(&at, ", atomGroup: ", &ignored)) TAKE_FIELD(&at, ", atomRank: ", &ignored);
+    uint32_t group, rank = 0, marks = 0;
+    if (TAKE_FIELD(&at, ", atomGroup: ", &group)) {
+      TAKE_FIELD(&at, ", atomRank: ", &rank);
+      marks = debug_marks(false, rank, group);
+    }
     if (*at == ')' && scope < nodes->count && (!is_inlined || site < nodes->count)) {
-      DebugLocation location = {line, column, nodes->items[scope], is_inlined ? nodes->items[site] : 0};
+      DebugLocation location = {line, column, nodes->items[scope], is_inlined ? nodes->items[site] : 0, marks};
       if (location.scope != TABLE_ABSENT && location.inlined_at != TABLE_ABSENT) return location;
     }
   }
   Metadata node = metadata_load(module, id, arena);
   if (node.kind != METADATA_LOCATION) return (DebugLocation){0};
   return (DebugLocation){(uint32_t)metadata_number(&node, FIELD_LINE), (uint32_t)metadata_number(&node, FIELD_COLUMN),
-                         metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_INLINED_AT)};
+                         metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_INLINED_AT),
+                         debug_marks(metadata_number(&node, FIELD_IS_IMPLICIT_CODE),
+                                     metadata_number(&node, FIELD_ATOM_RANK),
+                                     metadata_number(&node, FIELD_ATOM_GROUP))};
 }

@@ -122,6 +122,7 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   IrGlobal *global = ir_add_global(module, kind, name.text);
   global->position = position_of(outliner, at);
   global->body = outliner->body;
+  global->is_unnamed = name.number != NOT_NUMBERED;
   entity->index = global->index;
   if (name.number != NOT_NUMBERED) VEC_PUSH(&module->arena, &text->unnamed, global);
 }
@@ -157,10 +158,15 @@ static void outline_plain_nodes(Outliner *outliner) {
 static void outline_metadata(Outliner *outliner, Name name, const char *start) {
   TextModule *text = outliner->text;
   Lexer *lexer = &outliner->parser.lexer;
-  uint32_t *slot = names_enter(&text->metadata, lexer->arena, name);
-  bool is_duplicate = *slot != TABLE_ABSENT && name.number != NOT_NUMBERED;
+  bool is_duplicate = false;
+  if (name.number == NOT_NUMBERED) {
+    VEC_PUSH(lexer->arena, &text->reader.module->named_metadata, (IrNamedMetadata){name.text, lex_position(lexer)});
+  } else {
+    uint32_t *slot = names_enter(&text->metadata, lexer->arena, name);
+    is_duplicate = *slot != TABLE_ABSENT;
+    *slot = lex_position(lexer);
+  }
   add_entity(outliner, is_duplicate ? ENTITY_DUPLICATE : ENTITY_METADATA, start);
-  *slot = lex_position(lexer);
   outliner->last_node = start;
   skip_node(lexer);
   if (!is_duplicate) outline_plain_nodes(outliner);
@@ -171,11 +177,12 @@ static void outline_name(Outliner *outliner) {
   TextModule *text = outliner->text;
   Lexer *lexer = &outliner->parser.lexer;
   const char *start = lexer->at;
-  if (!lex_is(start[1], CHAR_NAME) && (start[1] != '"' || *start == '!')) {
+  bool is_list = *start == '!' && !lex_is_digit(start[1]) && (start[1] == '\\' || lex_is(start[1], CHAR_NAME));
+  if (!is_list && !lex_is(start[1], CHAR_NAME) && (start[1] != '"' || *start == '!')) {
     lex_advance(lexer, start + 1);
     return;
   }
-  Name name = lex_name(lexer, start + 1);
+  Name name = is_list ? (Name){lex_metadata_name(lexer, start + 1), NOT_NUMBERED} : lex_name(lexer, start + 1);
   if (!lex_accept(lexer, '=')) {
     if (*start != '@' || !outliner->is_function_unnamed) return;
     outliner->is_function_unnamed = false;
@@ -188,7 +195,7 @@ static void outline_name(Outliner *outliner) {
     add_global(outliner, add_entity(outliner, ENTITY_GLOBAL, start), name, start);
   } else if (*start == '%') {
     if (claim(outliner, add_entity(outliner, ENTITY_TYPE, start), &text->type_names, name, text->types.count))
-      VEC_PUSH(lexer->arena, &text->types, (NamedType){.start = lex_position(lexer), .name = name.text});
+      VEC_PUSH(lexer->arena, &text->types, (NamedType){.start = lex_position(lexer), .name = name});
   } else if (claim(outliner, add_entity(outliner, ENTITY_COMDAT, start), &text->comdat_names, name,
                    text->reader.module->comdats.count)) {
     reader_add_comdat(&text->reader, name.text);
@@ -250,8 +257,7 @@ static void number_block_address(Parser *parser) {
 /* A file that is cut short is most often cut in its metadata, which nothing else may ever read. */
 static void check_last_node(Outliner *outliner) {
   Lexer *lexer = &outliner->parser.lexer;
-  lexer->at = outliner->last_node;
-  lex_skip_token(lexer);
+  lex_metadata_name(lexer, outliner->last_node + 1);
   lex_expect(lexer, '=');
   skip_metadata(&outliner->parser);
   if (lexer->at < lexer->end && *lexer->at == '!') lex_expected(lexer, "a whole definition");

@@ -31,7 +31,7 @@ typedef enum TypeState { TYPE_UNREAD, TYPE_BEING_READ, TYPE_READ, TYPE_WRONG } T
 typedef struct NamedType {
   TypeState state;
   SourcePosition start, end;
-  String name;
+  Name name;
   const IrType *type, *pointee;
 } NamedType;
 
@@ -120,11 +120,12 @@ const IrGlobal *parse_global_name(Parser *parser);
 
 /* attributes.c */
 uint32_t parse_convention(Parser *parser);
-uint32_t parse_alignment(Parser *parser); /* The number after "align". */
+uint64_t parse_alignment(Parser *parser); /* The number after "align". */
 const IrAttributes *parse_value_attributes(Parser *parser);
 const IrAttributes *parse_function_attributes(Parser *parser);
 
 /* nodes.c */
+void text_print_node(const IrModule *module, MetadataId id, Buffer *out);
 void nodes_prepare(TextModule *text);
 void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
 bool parser_at_node(const Parser *parser);
@@ -153,7 +154,13 @@ static inline IrValue parse_operand(Parser *parser, const IrType *type) {
 
 /* instructions.c */
 IrInst *parse_instruction(Parser *parser, const Keyword *keyword); /* NULL if it leaves nothing in the body. */
-uint16_t parse_flags(Parser *parser);
+uint32_t parse_flags(Parser *parser);
+
+/* Those that an opcode's spelling implies. */
+static inline uint32_t parser_implied_flags(const Keyword *opcode) {
+  return opcode->value == IR_PTRTOINT && opcode->length == sizeof "ptrtoaddr" - 1 ? IR_ADDRESS_ONLY : 0;
+}
+
 IrPredicate parse_predicate(Parser *parser, IrOp op);
 const IrPath *parse_path(Parser *parser);
 IrBlockId parse_label(Parser *parser);

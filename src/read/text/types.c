@@ -111,6 +111,12 @@ static const IrType *parse_function_type(Parser *parser, const IrType *result, c
                           is_variadic);
 }
 
+static IrType *add_named_struct(Parser *parser, Name name, const char *start) {
+  IrType *type = ir_named_struct(parser->reader->module, trap_at(parser, start), name.text);
+  type->is_numbered = name.number != NOT_NUMBERED;
+  return type;
+}
+
 void parse_named_type(Parser *parser, NamedType *named) {
   Lexer *lexer = &parser->lexer;
   IrModule *module = parser->reader->module;
@@ -120,11 +126,11 @@ void parse_named_type(Parser *parser, NamedType *named) {
   lexer->at = start;
   LEX_EXPECT_WORD(lexer, "type");
   if (LEX_ACCEPT_WORD(lexer, "opaque")) {
-    named->type = ir_named_struct(module, trap_at(parser, start), named->name);
+    named->type = add_named_struct(parser, named->name, start);
   } else if (at_struct(lexer)) {
     bool packed;
     uint32_t count = parse_members(parser, &packed);
-    IrType *type = ir_named_struct(module, trap_at(parser, start), named->name);
+    IrType *type = add_named_struct(parser, named->name, start);
     ir_complete_struct(module, lexer->arena->trap, type, pop_types(parser, count), count, packed);
     named->type = type;
   } else {

@@ -1,9 +1,10 @@
 /* Metadata, in one form for both readers. A node is parsed each time it is asked for, on any thread, and never before.
- * Of the nodes that describe debug information, only the fields that belay uses are kept. */
-#ifndef BELAY_READ_METADATA_H
-#define BELAY_READ_METADATA_H
+ * Of the nodes that describe debug information, only the fields that belay uses are loaded; printing has them all. */
+#ifndef BELAY_IR_METADATA_H
+#define BELAY_IR_METADATA_H
 
 #include "ir/debug.h"
+#include "support/buffer.h"
 
 // clang-format off
 #define METADATA_KINDS(X) \
@@ -27,7 +28,8 @@
   X(ENTITY, "entity") X(FILENAME, "filename") X(DIRECTORY, "directory") X(VIRTUAL_INDEX, "virtualIndex") \
   X(CONTAINING_TYPE, "containingType") X(VTABLE_HOLDER, "vtableHolder") X(DISCRIMINATOR, "discriminator") \
   X(EXPORT_SYMBOLS, "exportSymbols") X(LANGUAGE, "language") X(PRODUCER, "producer") X(EMISSION_KIND, "emissionKind") \
-  X(ENUMS, "enums") X(RETAINED_TYPES, "retainedTypes") X(GLOBALS, "globals") X(IMPORTS, "imports")
+  X(ENUMS, "enums") X(RETAINED_TYPES, "retainedTypes") X(GLOBALS, "globals") X(IMPORTS, "imports") \
+  X(IS_IMPLICIT_CODE, "isImplicitCode") X(ATOM_GROUP, "atomGroup") X(ATOM_RANK, "atomRank")
 
 typedef enum MetadataKind {
   METADATA_OTHER, /* Or no node at all. */
@@ -60,15 +62,20 @@ typedef enum EmissionKind { EMIT_NOTHING, EMIT_FULL, EMIT_LINE_TABLES, EMIT_DIRE
 
 typedef enum MetadataValueKind { VALUE_NONE, VALUE_NUMBER, VALUE_STRING, VALUE_NODE, VALUE_ADDRESS } MetadataValueKind;
 
-/* An integer constant is its number, sign-extended, and a float its bits. An address is its global.
+/* An integer constant is its number, sign-extended or cut to 64 bits, and a float its bits. An address is its global.
  * Other constants are VALUE_NONE. */
 typedef struct MetadataValue {
   MetadataValueKind kind;
   union {
-    uint64_t number;
     String string;
     MetadataId node;
-    const IrGlobal *global;
+    struct {
+      union {
+        uint64_t number;
+        const IrGlobal *global;
+      };
+      const IrConstant *constant; /* The whole of it, if it was written with a type. */
+    };
   };
 } MetadataValue;
 
@@ -83,6 +90,8 @@ typedef struct MetadataSource {
   void (*load)(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
   DebugLocation (*load_location)(const IrModule *module, MetadataId id,
                                  Arena *arena); /* Zero if it is none. Only a source that has inlined calls needs it. */
+  /* Writes what follows a node's "=", naming other nodes by their ids. NULL if the nodes are not to be printed. */
+  void (*print)(const IrModule *module, MetadataId id, Buffer *out);
   MetadataId units; /* A tuple of compile units; 0 unless there is debug information to write. */
   uint32_t dwarf_version;
 } MetadataSource;
@@ -121,9 +130,9 @@ static inline void metadata_set(Metadata *node, Arena *arena, MetadataField fiel
 MetadataValue metadata_of_constant(const IrConstant *constant);
 DebugOperand metadata_as_operand(const IrConstant *constant);
 
-/* lists.c: the named metadata that counts. */
-typedef enum NamedList { LIST_FLAGS, LIST_UNITS, LIST_PRODUCERS, LIST_LIBRARIES, LIST_COUNT } NamedList;
-extern const char *const metadata_list_names[LIST_COUNT];
-void metadata_read_lists(IrModule *module, MetadataSource *source, const MetadataId lists[LIST_COUNT]);
+/* The items of all the module's named lists that have this name. */
+Metadata metadata_load_named(const IrModule *module, const char *name, Arena *arena);
+
+const char *metadata_field_name(MetadataField field);
 
 #endif

@@ -1,6 +1,6 @@
 /* The constants of DWARF that metadata names, without their "DW_" and with the numbers of the standard. */
-#ifndef BELAY_READ_DWARF_H
-#define BELAY_READ_DWARF_H
+#ifndef BELAY_IR_DWARF_H
+#define BELAY_IR_DWARF_H
 
 // clang-format off
 #define DWARF_TAGS(X) \
