@@ -116,7 +116,7 @@ static void check_inst(FormChecker *form, const MirInst *inst) {
       check_fail(checker, inst, "does not have an input for each predecessor");
     return;
   }
-  bool is_move = inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD;
+  bool is_move = mir_is_move(inst);
   RegisterSet written = is_move ? check_move(form, inst) : check_operands(form, inst);
   if (inst->opcode == MIR_COPY && (inst->operands[0].reg != inst->operands[1].reg || !written))
     check_fail(checker, inst, "needs both operands in one register");

@@ -17,14 +17,8 @@ const char *check_place_name(const Checker *checker, MirPlace place) {
 }
 
 const char *check_inst_name(const Checker *checker, const MirInst *inst) {
-  static const char *const names[] = {
-#define X(name) #name,
-      MIR_OPCODES(X)
-#undef X
-  };
   Buffer text = {.arena = checker->arena};
-  buffer_print(&text,
-               inst->opcode < COUNT_OF(names) ? names[inst->opcode] : checker->target->opcode_name(inst->opcode));
+  buffer_print(&text, mir_opcode_name(checker->function, inst->opcode));
   for (MirBlockId block = 0; block < checker->function->blocks.count; block++) {
     uint32_t position = 1;
     MIR_FOR_EACH_INST (other, mir_block(checker->function, block)) {

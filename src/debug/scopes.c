@@ -1,7 +1,7 @@
 /* A function's lines and scopes: follows the code from its first byte to its last, and notes where each changes. */
 #include "debug/function.h"
 
-/* Deeper scopes, which only a cycle in the metadata has, are merged into the function's own. */
+/* Deeper scopes, which only a cycle in the metadata has, count as the function's own. */
 enum { MAX_SCOPE_DEPTH = 1000 };
 
 static uint32_t find_scope(Condenser *condenser, MetadataId id, MetadataId inlined_at, uint32_t depth) {

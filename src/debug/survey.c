@@ -1,6 +1,6 @@
 #include "debug/survey.h"
 
-#include "mir/target.h"
+#include "emit/locations.h"
 #include "support/bitset.h"
 #include "support/sort.h"
 
@@ -66,8 +66,7 @@ bool survey_changes_in_loop(const CodeSurvey *survey, MirPlace place, const MirB
 }
 
 Where survey_locate(const MirFunction *function, MirPlace place) {
-  const RegisterInfo *registers = function->target->registers;
-  if (place < REGISTER_LIMIT) return (Where){.kind = IN_REGISTER, .reg = registers[place].dwarf};
-  MirAddress address = mir_slot_address(function, mir_place_slot(place));
-  return (Where){.kind = IN_MEMORY, .reg = registers[address.base].dwarf, .offset = address.offset};
+  Location location = locate_place(function, place, 0);
+  WhereKind kind = location.kind == LOCATION_REGISTER ? IN_REGISTER : IN_MEMORY;
+  return (Where){.kind = (uint8_t)kind, .reg = location.reg, .offset = location.value};
 }

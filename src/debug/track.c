@@ -332,7 +332,7 @@ typedef struct Stride {
   uint32_t start, inside, after; /* `inside` is its second byte, if it has one. */
 } Stride;
 
-static inline void step_to(Stride *stride, const MachineCode *code, const MirInst *inst) {
+static inline void stride_to(Stride *stride, const MachineCode *code, const MirInst *inst) {
   stride->start = stride->inside = stride->after;
   if (stride->next_line == stride->end || stride->next_line->inst != inst) return; /* It has no code. */
   uint32_t second = stride->next_line->offset + 1;
@@ -359,11 +359,11 @@ static void run_block(Tracker *tracker, MirBlockId id) {
   AgendaBlock *events = source == IR_NO_BLOCK ? &(AgendaBlock){0} : &tracker->agenda.blocks[source];
   uint32_t due = catch_up(tracker, events, events->first_position, stride.after);
   MIR_FOR_EACH_INST (inst, block) {
-    step_to(&stride, code, inst);
+    stride_to(&stride, code, inst);
     uint32_t position = tracker->agenda.positions[inst->origin]; /* It may have been moved here from another block. */
     if (position >= due && position <= events->last_position && inst->opcode != MIR_PHI)
       due = catch_up(tracker, events, position, stride.start);
-    if (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD)
+    if (mir_is_move(inst))
       run_move(tracker, inst, stride.start);
     else
       run_inst(tracker, id, inst, stride.start, stride.inside);

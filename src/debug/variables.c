@@ -74,7 +74,7 @@ static void set_node(const Locator *locator, Assignment *assignment, const IrIns
   } else if (is_named(locator, value) || node->op == DAG_INCOMING) {
     assignment->vreg = value;
   } else if (node->op == DAG_ADD && dag_match_constant(locator->dag, node->b, &addend) && fits_signed(addend, 32) &&
-             is_named(locator, node->a)) { /* It was folded into addresses. */
+             is_named(locator, node->a)) { /* It was absorbed into addresses. */
     assignment->vreg = node->a;
     assignment->where.addend = (int32_t)addend;
   }

@@ -5,9 +5,9 @@
 #include "check/check.h"
 #include "dag/walk.h"
 #include "lower/intrinsics/lower.h"
-#include "mir/frame.h"
 #include "opt/opt.h"
 #include "regalloc/demote.h"
+#include "regalloc/frame.h"
 #include "regalloc/regalloc.h"
 #include "select/scrub.h"
 
@@ -85,15 +85,15 @@ static void reduce_strength(Unit *u) {
 static void build_dag(Unit *u) { u->dag = dag_build(u->body, &u->flow, &u->machine->dag, u->options, u->arena); }
 
 static void select_instructions(Unit *u) {
-  u->mir = select_function(u->dag, &u->machine->mir, u->arena);
+  u->mir = select_function(u->dag, &u->machine->mir, &u->machine->select, u->arena);
   frame_reserve_registers(u->mir);
 }
 
 static void demote(Unit *u) { demote_long_lived(u->mir, u->scratch); }
 static void scrub(Unit *u) { scrub_returns(u->mir); }
 static void allocate_registers(Unit *u) { regalloc_function(u->mir, u->scratch); }
-static void lay_out_frame(Unit *u) { frame_lay_out(u->mir, u->scratch); }
-static void emit(Unit *u) { u->code = emit_function(u->mir, u->arena); }
+static void lay_out_frame(Unit *u) { frame_lay_out(u->mir, &u->machine->frame, u->scratch); }
+static void emit(Unit *u) { u->code = emit_function(u->mir, &u->machine->emit, u->arena); }
 static void encode_maps(Unit *u) { u->task->maps = map_encode_function(u->code, u->keep, u->scratch); }
 static void check(Unit *u) { check_function(u->code, u->task->maps, u->scratch); }
 

@@ -114,24 +114,24 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
   else if (inst->call->assembly)
     emit_assembly(emitter, inst->call->assembly);
   else
-    function->target->emit(emitter, inst);
+    emitter->target->emit(emitter, inst);
   range.end = emit_offset(emitter);
   if (!inst->next) {
-    range.landing = emitter->block->successors.items[1]; /* A label, until the gaps are filled. */
+    range.landing = emitter->block->successors.items[1]; /* A label, until relaxation. */
     range.pad = mir_block(function, range.landing)->pad;
   }
   if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing))
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
-  if (emitter->state->is_marked && returns_twice(function, inst)) function->target->emit_marker(emitter, false);
-  if (inst->call->popped_bytes) function->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
+  if (emitter->state->is_marked && returns_twice(function, inst)) emitter->target->emit_marker(emitter, false);
+  if (inst->call->popped_bytes) emitter->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
 }
 
 static void emit_body(Emitter *emitter, const MirBlock *block) {
-  const MirTarget *target = emitter->function->target;
+  const EmitTarget *target = emitter->target;
   emitter->block = block;
   if (emitter->state->roots) roots_enter_block(emitter->state->roots, block);
   for (const MirInst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (layout_emits_nothing(inst)) continue;
+    if (mir_emits_nothing(inst)) continue;
     note_line(emitter, inst);
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);
@@ -146,27 +146,27 @@ static MirBlockId successor(const Emitter *emitter, uint32_t index) {
 }
 
 static void emit_goto(Emitter *emitter, MirBlockId to, MirBlockId next) {
-  if (to != next) emit_jump(emitter, emitter->function->target->unconditional_form, to);
+  if (to != next) emit_jump(emitter, emitter->target->unconditional_form, to);
 }
 
-static void emit_guarded(Emitter *emitter) {
+static void emit_predicated(Emitter *emitter) {
   const MirBlock *block = emitter->block;
-  emitter->guard = block->last;
+  emitter->predicate = block->last;
   for (unsigned way = 0; way < 2; way++) {
-    const Guarded *guarded = &emitter->state->guarded[block->successors.items[way]];
-    emitter->is_guard_negated = way;
-    for (const MirInst *inst = guarded->first; inst != guarded->end; inst = inst->next)
-      if (!layout_emits_nothing(inst)) inst = emitter->function->target->emit(emitter, inst);
+    const Predicated *predicated = &emitter->state->predicated[block->successors.items[way]];
+    emitter->is_predicate_negated = way;
+    for (const MirInst *inst = predicated->first; inst != predicated->end; inst = inst->next)
+      if (!mir_emits_nothing(inst)) inst = emitter->target->emit(emitter, inst);
   }
-  emitter->guard = NULL;
+  emitter->predicate = NULL;
 }
 
 static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   const MirBlock *block = emitter->block;
-  if (emitter->state->guarded) emit_guarded(emitter);
+  if (emitter->state->predicated) emit_predicated(emitter);
   MirBlockId taken = successor(emitter, 0), other = successor(emitter, 1);
   bool negated = taken == next || (other != next && block->chances[1] > block->chances[0]);
-  if (taken != other) emitter->function->target->emit_branch(emitter, block->last, negated, negated ? other : taken);
+  if (taken != other) emitter->target->emit_branch(emitter, block->last, negated, negated ? other : taken);
   emit_goto(emitter, negated ? taken : other, next);
 }
 
@@ -182,11 +182,11 @@ static void emit_dead_end(Emitter *emitter, MirBlockId next) {
   const MirFunction *function = emitter->function;
   bool is_mapped = next == MIR_NO_BLOCK && emitter->state->code->records.count;
   if (is_mapped || !follows_call(function, emitter->block) || function->dag->options->traps_unreachable)
-    function->target->emit_trap(emitter);
+    emitter->target->emit_trap(emitter);
 }
 
 static void emit_terminator(Emitter *emitter, MirBlockId next) {
-  const MirTarget *target = emitter->function->target;
+  const EmitTarget *target = emitter->target;
   const MirBlock *block = emitter->block;
   const MirInst *last = block->last;
   if (last->opcode != MIR_JUMP || successor(emitter, 0) != next) note_line(emitter, last);
@@ -208,12 +208,12 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   const MirFunction *function = emitter->function;
   const MirBlock *block = emitter->block = mir_block(function, id);
   restate_unwind_rules(emitter, block->in_frame && !block->opens_frame ? &state->inside_frame : &state->outside_frame);
-  if (state->layout.is_aligned[id] && function->target->loop_alignment > 1)
-    emit_alignment(emitter, function->target->loop_alignment);
+  if (state->layout.is_aligned[id] && emitter->target->loop_alignment > 1)
+    emit_alignment(emitter, emitter->target->loop_alignment);
   emit_label(emitter, id);
-  if (state->is_marked && state->is_marked[id]) function->target->emit_marker(emitter, false);
+  if (state->is_marked && state->is_marked[id]) emitter->target->emit_marker(emitter, false);
   if (block->opens_frame) {
-    function->target->emit_prologue(emitter);
+    emitter->target->emit_prologue(emitter);
     state->inside_frame = state->unwind;
     if (!id) state->code->prologue_end = emit_offset(emitter);
   }
@@ -221,7 +221,7 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   if (block->last->opcode == MIR_JUMP) {
     MirBlockId to = successor(emitter, 0);
     if (block->in_frame && !mir_block(function, block->successors.items[0])->in_frame)
-      function->target->emit_epilogue(emitter, block->last);
+      emitter->target->emit_epilogue(emitter, block->last);
     if (layout_wants_copy(function, &state->layout, block, to, next)) emit_body(emitter, mir_block(function, to));
   }
   emit_terminator(emitter, next);
@@ -232,7 +232,7 @@ static const bool *find_marked_blocks(const MirFunction *function, const Layout 
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
     const MirBlock *block = mir_block(function, id);
     if (block->address_id || block->flags & BLOCK_LANDING) is_marked[layout->destination[id]] = true;
-    if (block->last->opcode < MIR_FIRST_TARGET_OPCODE) continue;
+    if (!mir_is_target_inst(block->last)) continue;
     VEC_FOR_EACH (successor, &block->successors) is_marked[layout->destination[*successor]] = true;
   }
   return is_marked;
@@ -241,7 +241,7 @@ static const bool *find_marked_blocks(const MirFunction *function, const Layout 
 /* What comes before the prologue, in the order that tools which patch it expect. */
 static void emit_entry(Emitter *emitter) {
   const MirFunction *function = emitter->function;
-  const MirTarget *target = function->target;
+  const EmitTarget *target = emitter->target;
   const IrGlobal *global = function->dag->source->global;
   EmitterState *state = emitter->state;
   if (global->requests.flags & IR_MARK_TARGETS && target->emit_marker) {
@@ -278,35 +278,36 @@ static void find_offsets(const MirFunction *function, EmitterState *state) {
   }
 }
 
-MachineCode *emit_function(MirFunction *function, Arena *arena) {
-  if (function->target->finish) function->target->finish(function);
+MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Arena *arena) {
+  if (target->finish) target->finish(function);
   const Dag *dag = function->dag;
   MachineCode *code = ARENA_NEW(arena, MachineCode);
   code->function = function;
   code->bytes.arena = code->listing.arena = arena;
-  code->alignment = function->target->function_alignment;
+  code->alignment = target->function_alignment;
   buffer_reserve(&code->bytes, 4 * (uint64_t)dag->node_count);
 
-  Merged merged = merge_tails(function, arena);
-  const Guarded *guarded = guard_blocks(&merged.view, arena);
+  MergedTails merged = tail_merge(function, arena);
+  const Predicated *predicated = if_convert(&merged.view, target, arena);
   function = &merged.view;
-  EmitterState state = {.arena = arena, .code = code, .layout = layout_function(function, arena), .guarded = guarded};
+  EmitterState state = {
+      .arena = arena, .code = code, .layout = layout_function(function, arena), .predicated = predicated};
   state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0, false};
   state.unwind = state.inside_frame = state.outside_frame;
   if (function->has_statepoints) state.roots = roots_create(function, arena);
   VEC_RESERVE(arena, &state.labels, function->blocks.count);
-  VEC_RESERVE(arena, &state.gaps, function->blocks.count);
+  VEC_RESERVE(arena, &state.relaxables, function->blocks.count);
   state.labels.count = function->blocks.count;
 
-  Emitter emitter = {.function = function, .bytes = &code->bytes, .state = &state};
+  Emitter emitter = {.target = target, .function = function, .bytes = &code->bytes, .state = &state};
   if (dag->options->output == OUTPUT_ASSEMBLY) emitter.listing = &code->listing;
   emit_entry(&emitter);
   const IndexVec *order = &state.layout.order;
   for (uint32_t i = 0; i < order->count; i++)
     emit_block(&emitter, order->items[i], i + 1 < order->count ? order->items[i + 1] : MIR_NO_BLOCK);
-  emit_fill_gaps(&emitter);
+  emit_relax(&emitter);
   find_offsets(function, &state);
-  VEC_FOR_EACH (line, &code->lines) line->block = merge_original(&merged, line->block);
-  merge_undo(&merged);
+  VEC_FOR_EACH (line, &code->lines) line->block = tail_merge_original(&merged, line->block);
+  tail_merge_undo(&merged);
   return code;
 }

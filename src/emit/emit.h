@@ -1,8 +1,8 @@
 /* Emission: turns allocated MIR into bytes, and text if that is asked for.
  *
  * The walk is shared. It lays the blocks out, falls through or jumps between them, and records what calls and
- * sites need; the target expands each instruction into real ones. Branches and padding, whose sizes depend on
- * distances, are left as gaps and written last, so a target knows a place by its label and never by its offset.
+ * sites need; the target encodes each instruction as real ones. Branches and padding, whose sizes depend on
+ * distances, are written last, by relaxation, so a target knows a place by its label and never by its offset.
  *
  * Requires    Allocated registers and a laid-out frame.
  * Guarantees  The MIR is unchanged, and each branch has the shortest form that reaches.
@@ -15,17 +15,20 @@
 
 typedef uint32_t Label; /* Label n is the start of block n. */
 
+typedef struct EmitTarget EmitTarget;
+
 typedef struct Emitter {
+  const EmitTarget *target;
   const MirFunction *function;
   Buffer *bytes;   /* A target appends to this, */
   Buffer *listing; /* and to this unless it is NULL: one line, indented by a tab, for each real instruction. */
   const MirBlock *block;
   struct EmitterState *state;
-  const MirInst *guard;  /* If not NULL, what is emitted runs only if this branch would be taken, */
-  bool is_guard_negated; /* or would not. */
+  const MirInst *predicate;  /* If not NULL, what is emitted runs only if this branch would be taken, */
+  bool is_predicate_negated; /* or would not. */
 } Emitter;
 
-MachineCode *emit_function(MirFunction *function, Arena *arena);
+MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Arena *arena);
 
 Label emit_new_label(Emitter *emitter);
 void emit_label(Emitter *emitter, Label label); /* Binds it here. */

@@ -1,24 +1,25 @@
 /* What the files that make up emission share.
  *
- * Until the gaps are filled, each takes one byte, so that a draft offset says on which side of a gap it lies. */
+ * A relaxable is a jump or some padding: its size depends on distances. Until relaxation each takes one byte, so that
+ * a draft offset says on which side of one it lies. */
 #ifndef BELAY_EMIT_EMITTER_H
 #define BELAY_EMIT_EMITTER_H
 
 #include "emit/if_convert.h"
 #include "emit/layout.h"
-#include "mir/target.h"
+#include "emit/target.h"
 
 #define NO_LABEL UINT32_MAX
 
-typedef struct Gap {
+typedef struct Relaxable {
   uint32_t draft_offset, listing_offset;
   uint32_t form; /* Of a jump; of padding, the alignment. */
   Label label;   /* NO_LABEL for padding. */
   uint32_t offset, size;
-} Gap;
+} Relaxable;
 
 typedef struct LabelPlace {
-  uint32_t draft_offset, gaps_before;
+  uint32_t draft_offset, relaxables_before;
 } LabelPlace;
 
 /* The sum of the unwind rules so far. */
@@ -33,8 +34,8 @@ typedef struct EmitterState {
   Arena *arena;
   MachineCode *code;
   Layout layout;
-  const Guarded *guarded;
-  VEC(Gap) gaps;
+  const Predicated *predicated;
+  VEC(Relaxable) relaxables;
   VEC(LabelPlace) labels;
   UnwindState unwind, outside_frame, inside_frame;
   int32_t saved_at[REGISTER_LIMIT];
@@ -45,16 +46,14 @@ typedef struct EmitterState {
 
 static inline uint32_t emit_offset(const Emitter *emitter) { return (uint32_t)emitter->bytes->size; }
 
-/* gaps.c */
+/* relax.c */
 void emit_alignment(Emitter *emitter, uint32_t alignment);
 
-/* Sizes and writes the gaps, and corrects the draft offsets in the code's lists. */
-void emit_fill_gaps(Emitter *emitter);
+/* Sizes and writes the relaxables, and corrects the draft offsets in the code's lists. */
+void emit_relax(Emitter *emitter);
 uint32_t emit_label_offset(const EmitterState *state, Label label);
 
 /* record.c */
-Location record_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size);
-Location record_location(const MirFunction *function, const MirInst *call, const Recorded *recorded);
 void emit_site(Emitter *emitter, const MirInst *call);
 void emit_end_shadow(Emitter *emitter);
 

@@ -11,7 +11,7 @@ static bool only_jumps(const MirFunction *function, const MirBlock *block) {
   if (block->opens_frame || block->address_id || block->flags & BLOCK_LANDING || block->last->opcode != MIR_JUMP)
     return false;
   for (const MirInst *inst = block->last->previous; inst; inst = inst->previous)
-    if (!layout_emits_nothing(inst)) return false;
+    if (!mir_emits_nothing(inst)) return false;
   return !block->in_frame || mir_block(function, block->successors.items[0])->in_frame;
 }
 
@@ -36,13 +36,13 @@ static void find_destinations(const MirFunction *function, Layout *layout, Arena
 
 static bool is_short(const MirBlock *block, uint32_t limit) {
   for (const MirInst *inst = block->last; inst && inst->opcode != MIR_PHI; inst = inst->previous)
-    if (mir_is_call(inst) || (!layout_emits_nothing(inst) && !limit--)) return false;
+    if (mir_is_call(inst) || (!mir_emits_nothing(inst) && !limit--)) return false;
   return true;
 }
 
 /* A computed goto is predicted better, and takes one jump less, if each handler has its own. */
 static bool is_dispatch(const MirFunction *function, const MirBlock *block) {
-  return block->last->opcode >= MIR_FIRST_TARGET_OPCODE && block->successors.count > 1 &&
+  return mir_is_target_inst(block->last) && block->successors.count > 1 &&
          mir_block(function, block->successors.items[0])->address_id && is_short(block, LONGEST_COPIED_DISPATCH);
 }
 
@@ -77,7 +77,7 @@ static void link_chains(const MirFunction *function, const Layout *layout, Link 
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
     const MirBlock *block = mir_block(function, id);
     links[id] = (Link){MIR_NO_BLOCK, MIR_NO_BLOCK, id};
-    if (layout->destination[id] != id || block->last->opcode >= MIR_FIRST_TARGET_OPCODE) continue;
+    if (layout->destination[id] != id || mir_is_target_inst(block->last)) continue;
     uint32_t ways = block->last->opcode == MIR_BRANCH ? 2 : MIN(block->successors.count, 1);
     for (uint32_t i = 0; i < ways; i++) {
       MirBlockId to = layout->destination[block->successors.items[i]];

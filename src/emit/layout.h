@@ -25,6 +25,4 @@ Layout layout_function(const MirFunction *function, Arena *arena);
 bool layout_wants_copy(const MirFunction *function, const Layout *layout, const MirBlock *from, MirBlockId to,
                        MirBlockId next);
 
-static inline bool layout_emits_nothing(const MirInst *inst) { return inst->opcode <= MIR_KEEP_ALIVE; }
-
 #endif

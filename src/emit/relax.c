@@ -1,4 +1,4 @@
-/* Labels, and the gaps that are left for jumps and padding. Every jump starts at its shortest and only ever grows,
+/* Labels, and branch relaxation. Every jump starts at its shortest and only ever grows,
  * so relaxation ends. */
 #include "emit/emitter.h"
 
@@ -14,53 +14,54 @@ Label emit_new_label(Emitter *emitter) {
 
 void emit_label(Emitter *emitter, Label label) {
   EmitterState *state = emitter->state;
-  state->labels.items[label] = (LabelPlace){emit_offset(emitter), state->gaps.count};
+  state->labels.items[label] = (LabelPlace){emit_offset(emitter), state->relaxables.count};
   if (!emitter->listing) return;
   emit_print_label(emitter, label);
   buffer_print(emitter->listing, ":\n");
 }
 
-static void leave_gap(Emitter *emitter, uint32_t form, Label label, uint32_t size) {
+static void add_relaxable(Emitter *emitter, uint32_t form, Label label, uint32_t size) {
   uint32_t listing_offset = emitter->listing ? (uint32_t)emitter->listing->size : 0;
-  VEC_PUSH(emitter->state->arena, &emitter->state->gaps,
-           (Gap){emit_offset(emitter), listing_offset, form, label, 0, size});
+  VEC_PUSH(emitter->state->arena, &emitter->state->relaxables,
+           (Relaxable){emit_offset(emitter), listing_offset, form, label, 0, size});
   buffer_put8(emitter->bytes, 0);
 }
 
 void emit_jump(Emitter *emitter, uint32_t form, Label label) {
-  leave_gap(emitter, form, label, emitter->function->target->branch_size(form, 0));
+  add_relaxable(emitter, form, label, emitter->target->branch_size(form, 0));
 }
 
 void emit_alignment(Emitter *emitter, uint32_t alignment) {
-  leave_gap(emitter, alignment, NO_LABEL, 0);
+  add_relaxable(emitter, alignment, NO_LABEL, 0);
   emitter->state->code->alignment = MAX(emitter->state->code->alignment, alignment);
 }
 
-static uint32_t final_offset(const EmitterState *state, uint32_t draft_offset, uint32_t gaps_before) {
-  if (!gaps_before) return draft_offset;
-  const Gap *gap = &state->gaps.items[gaps_before - 1];
-  return gap->offset + gap->size + (draft_offset - gap->draft_offset - 1);
+static uint32_t final_offset(const EmitterState *state, uint32_t draft_offset, uint32_t relaxables_before) {
+  if (!relaxables_before) return draft_offset;
+  const Relaxable *relaxable = &state->relaxables.items[relaxables_before - 1];
+  return relaxable->offset + relaxable->size + (draft_offset - relaxable->draft_offset - 1);
 }
 
 uint32_t emit_label_offset(const EmitterState *state, Label label) {
-  return final_offset(state, state->labels.items[label].draft_offset, state->labels.items[label].gaps_before);
+  return final_offset(state, state->labels.items[label].draft_offset, state->labels.items[label].relaxables_before);
 }
 
-static int64_t jump_distance(const EmitterState *state, const Gap *gap) {
-  return (int64_t)emit_label_offset(state, gap->label) - gap->offset;
+static int64_t jump_distance(const EmitterState *state, const Relaxable *relaxable) {
+  return (int64_t)emit_label_offset(state, relaxable->label) - relaxable->offset;
 }
 
 /* The bytes of the loop that starts just after some padding, if it fits in a line; otherwise 0. */
 static uint32_t short_loop_size(const Emitter *emitter, uint32_t padding, uint32_t line) {
   const EmitterState *state = emitter->state;
-  const Gap *gaps = state->gaps.items;
-  uint32_t block_count = emitter->function->blocks.count, top = gaps[padding].draft_offset + 1, grown = 0, size = 0;
-  for (uint32_t i = padding + 1; i < state->gaps.count && gaps[i].label != NO_LABEL; i++) {
-    uint32_t end = gaps[i].draft_offset - top + grown + gaps[i].size;
+  const Relaxable *relaxables = state->relaxables.items;
+  uint32_t block_count = emitter->function->blocks.count, top = relaxables[padding].draft_offset + 1, grown = 0,
+           size = 0;
+  for (uint32_t i = padding + 1; i < state->relaxables.count && relaxables[i].label != NO_LABEL; i++) {
+    uint32_t end = relaxables[i].draft_offset - top + grown + relaxables[i].size;
     if (end > line) break;
-    Label to = gaps[i].label;
+    Label to = relaxables[i].label;
     if (to < block_count && state->layout.is_aligned[to] && state->labels.items[to].draft_offset == top) size = end;
-    grown += gaps[i].size - 1;
+    grown += relaxables[i].size - 1;
   }
   return size;
 }
@@ -68,30 +69,31 @@ static uint32_t short_loop_size(const Emitter *emitter, uint32_t padding, uint32
 /* A short loop takes up to twice as long if it straddles two lines. Where it is within one does not matter. */
 static uint32_t padding_size(const Emitter *emitter, uint32_t index) {
   const EmitterState *state = emitter->state;
-  const Gap *gap = &state->gaps.items[index];
-  uint32_t line = emitter->function->target->fetched_line, loop = line ? short_loop_size(emitter, index, line) : 0;
-  if (!loop) return -gap->offset & (gap->form - 1);
+  const Relaxable *relaxable = &state->relaxables.items[index];
+  uint32_t line = emitter->target->fetched_line, loop = line ? short_loop_size(emitter, index, line) : 0;
+  if (!loop) return -relaxable->offset & (relaxable->form - 1);
   state->code->alignment = MAX(state->code->alignment, line);
-  uint32_t room = -gap->offset & (line - 1);
+  uint32_t room = -relaxable->offset & (line - 1);
   return room < loop ? room : 0;
 }
 
-static void size_gaps(const Emitter *emitter) {
-  const MirTarget *target = emitter->function->target;
+static void size_relaxables(const Emitter *emitter) {
+  const EmitTarget *target = emitter->target;
   EmitterState *state = emitter->state;
   bool grew = true;
   for (unsigned round = 0; grew; round++) {
-    for (uint32_t i = 0; i < state->gaps.count; i++) {
-      Gap *gap = &state->gaps.items[i];
-      gap->offset = final_offset(state, gap->draft_offset, i);
-      if (gap->label == NO_LABEL) gap->size = padding_size(emitter, i);
+    for (uint32_t i = 0; i < state->relaxables.count; i++) {
+      Relaxable *relaxable = &state->relaxables.items[i];
+      relaxable->offset = final_offset(state, relaxable->draft_offset, i);
+      if (relaxable->label == NO_LABEL) relaxable->size = padding_size(emitter, i);
     }
     grew = false;
-    VEC_FOR_EACH (gap, &state->gaps) {
-      if (gap->label == NO_LABEL) continue;
-      uint32_t size = target->branch_size(gap->form, jump_distance(state, gap) * (round < EXACT_ROUNDS ? 1 : 2));
-      grew |= size > gap->size;
-      gap->size = MAX(gap->size, size);
+    VEC_FOR_EACH (relaxable, &state->relaxables) {
+      if (relaxable->label == NO_LABEL) continue;
+      uint32_t size =
+          target->branch_size(relaxable->form, jump_distance(state, relaxable) * (round < EXACT_ROUNDS ? 1 : 2));
+      grew |= size > relaxable->size;
+      relaxable->size = MAX(relaxable->size, size);
     }
   }
 }
@@ -100,39 +102,39 @@ static void copy_draft(Buffer *out, const Buffer *draft, size_t start, size_t en
   if (end > start) buffer_put(out, draft->bytes + start, end - start);
 }
 
-static void write_gaps(Emitter *emitter) {
+static void write_relaxables(Emitter *emitter) {
   const EmitterState *state = emitter->state;
-  const MirTarget *target = emitter->function->target;
+  const EmitTarget *target = emitter->target;
   MachineCode *code = state->code;
   Buffer bytes = code->bytes, listing = code->listing;
   code->bytes = code->listing = (Buffer){.arena = state->arena};
-  buffer_reserve(&code->bytes, final_offset(state, (uint32_t)bytes.size, state->gaps.count) + 32);
+  buffer_reserve(&code->bytes, final_offset(state, (uint32_t)bytes.size, state->relaxables.count) + 32);
   size_t bytes_copied = 0, listing_copied = 0;
-  VEC_FOR_EACH (gap, &state->gaps) {
-    copy_draft(&code->bytes, &bytes, bytes_copied, gap->draft_offset);
-    copy_draft(&code->listing, &listing, listing_copied, gap->listing_offset);
-    bytes_copied = gap->draft_offset + 1;
-    listing_copied = gap->listing_offset;
-    if (gap->label != NO_LABEL)
-      target->put_branch(emitter, gap->form, gap->size, jump_distance(state, gap), gap->label);
-    else if (gap->size)
-      target->emit_padding(emitter, gap->size);
+  VEC_FOR_EACH (relaxable, &state->relaxables) {
+    copy_draft(&code->bytes, &bytes, bytes_copied, relaxable->draft_offset);
+    copy_draft(&code->listing, &listing, listing_copied, relaxable->listing_offset);
+    bytes_copied = relaxable->draft_offset + 1;
+    listing_copied = relaxable->listing_offset;
+    if (relaxable->label != NO_LABEL)
+      target->put_branch(emitter, relaxable->form, relaxable->size, jump_distance(state, relaxable), relaxable->label);
+    else if (relaxable->size)
+      target->emit_padding(emitter, relaxable->size);
   }
   copy_draft(&code->bytes, &bytes, bytes_copied, bytes.size);
   copy_draft(&code->listing, &listing, listing_copied, listing.size);
 }
 
-/* `cursor` counts the gaps before the offset last corrected, which is never far away. */
+/* `cursor` counts the relaxables before the offset last corrected, which is never far away. */
 static void correct(const EmitterState *state, uint32_t *cursor, uint32_t *offset) {
-  while (*cursor && state->gaps.items[*cursor - 1].draft_offset >= *offset) --*cursor;
-  while (*cursor < state->gaps.count && state->gaps.items[*cursor].draft_offset < *offset) ++*cursor;
+  while (*cursor && state->relaxables.items[*cursor - 1].draft_offset >= *offset) --*cursor;
+  while (*cursor < state->relaxables.count && state->relaxables.items[*cursor].draft_offset < *offset) ++*cursor;
   *offset = final_offset(state, *offset, *cursor);
 }
 
-void emit_fill_gaps(Emitter *emitter) {
+void emit_relax(Emitter *emitter) {
   EmitterState *state = emitter->state;
-  if (!state->gaps.count) return;
-  size_gaps(emitter);
+  if (!state->relaxables.count) return;
+  size_relaxables(emitter);
   MachineCode *code = state->code;
   uint32_t cursor = 0;
   correct(state, &cursor, &code->prologue_end);
@@ -144,5 +146,5 @@ void emit_fill_gaps(Emitter *emitter) {
     correct(state, &cursor, &call->start);
     correct(state, &cursor, &call->end);
   }
-  write_gaps(emitter);
+  write_relaxables(emitter);
 }

@@ -5,6 +5,7 @@
  * registers, derived pointers, and a statepoint's own pairs) are laid over these for one statepoint, and taken off
  * again. So a long run of calls with many live references costs their sum, not their product. */
 #include "emit/emitter.h"
+#include "emit/locations.h"
 
 typedef struct PlaceState {
   MirPlace base;     /* Of the reference that it holds now, or MIR_NO_PLACE. */
@@ -35,7 +36,7 @@ typedef struct RootTracker {
 
 RootTracker *roots_create(const MirFunction *function, Arena *arena) {
   RootTracker *roots = ARENA_NEW(arena, RootTracker);
-  uint32_t place_count = mir_slot_place(function->dag->slots.count);
+  uint32_t place_count = mir_place_count(function);
   roots->function = function;
   roots->arena = arena;
   roots->is_live = ARENA_ZEROED(arena, bool, function->vregs.count);
@@ -85,7 +86,7 @@ static void end_uses(RootTracker *roots, const MirInst *inst, MirRole role) {
 }
 
 static void follow(RootTracker *roots, const MirInst *inst) {
-  if (inst->opcode >= MIR_MOVE && inst->opcode <= MIR_RELOAD) return;
+  if (mir_is_move(inst)) return;
   uint32_t count = inst->opcode == MIR_PHI ? 1 : inst->operand_count;
   for (uint32_t i = 0; i < count; i++)
     if (!mir_is_def(&inst->operands[i]) && inst->operands[i].is_last) set_live(roots, inst->operands[i].vreg, false);
@@ -158,25 +159,22 @@ static RootChanges overlay_pairs(RootTracker *roots, const MirInst *statepoint, 
       overlay_copies(roots, mir_site(statepoint), mir_call_operand(statepoint, derived->index)->vreg, MIR_NO_PLACE);
     } else if (derived->kind == RECORDED_MEMORY && base->kind != RECORDED_CONSTANT) {
       VEC_PUSH(roots->arena, &in_memory,
-               (RootChange){true, record_location(roots->function, statepoint, base),
-                            record_location(roots->function, statepoint, derived)});
+               (RootChange){true, locate_recorded(roots->function, statepoint, base),
+                            locate_recorded(roots->function, statepoint, derived)});
     }
   }
   return in_memory;
 }
 
 static Location locate(const RootTracker *roots, MirPlace place) {
-  const MirFunction *function = roots->function;
-  uint32_t size = type_size(function->dag->target->pointer_type);
-  if (place >= REGISTER_LIMIT) return record_slot(function, mir_place_slot(place), 0, size);
-  return (Location){LOCATION_REGISTER, function->target->registers[place].dwarf, size, 0};
+  return locate_place(roots->function, place, type_size(roots->function->dag->target->pointer_type));
 }
 
 static void add_rooted_allocas(RootTracker *roots, RootChanges *changes) {
   const Dag *dag = roots->function->dag;
   for (SlotId slot = 0; slot < dag->slots.count; slot++)
     VEC_FOR_EACH (offset, &dag->slots.items[slot].roots) {
-      Location location = record_slot(roots->function, slot, *offset, type_size(dag->target->pointer_type));
+      Location location = locate_in_slot(roots->function, slot, *offset, type_size(dag->target->pointer_type));
       VEC_PUSH(roots->arena, changes, (RootChange){true, location, location});
     }
 }

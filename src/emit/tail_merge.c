@@ -1,21 +1,19 @@
 #include "emit/tail_merge.h"
 
-#include "emit/layout.h"
-
 /* How many blocks that end alike are tried, the latest first. */
 enum { MOST_CANDIDATES = 8 };
 
 /* A block that runs more often than this, for each run of its loop or function, keeps its own tail. */
 static const float HOT_SHARE = 0.3F;
 
-typedef struct Merger {
-  Merged merged;
+typedef struct TailMerger {
+  MergedTails merged;
   Arena *arena;
   MirBlockId *buckets; /* By how blocks end. */
   uint32_t bucket_mask;
   IndexVec older;    /* For each block, the one before it in its bucket. */
   IndexVec stand_in; /* For each block, itself, or where it leads if it does nothing. */
-} Merger;
+} TailMerger;
 
 /* The last `length` instructions before the terminators of two blocks, which start at `ours` and `theirs`. */
 typedef struct Match {
@@ -24,16 +22,12 @@ typedef struct Match {
   uint32_t length;
 } Match;
 
-static MirBlock *block_of(const Merger *merger, MirBlockId id) { return mir_block(&merger->merged.view, id); }
+static MirBlock *block_of(const TailMerger *merger, MirBlockId id) { return mir_block(&merger->merged.view, id); }
 
 static MirInst *previous_emitted(const MirInst *inst) {
   MirInst *previous = inst->previous;
-  while (previous && layout_emits_nothing(previous)) previous = previous->previous;
+  while (previous && mir_emits_nothing(previous)) previous = previous->previous;
   return previous;
-}
-
-static bool has_call(const MirInst *inst) {
-  return mir_is_call(inst) || inst->opcode == MIR_TAIL_CALL || inst->opcode == MIR_RETURN;
 }
 
 static bool are_same_calls(const DagCall *a, const DagCall *b) {
@@ -47,7 +41,7 @@ static bool are_same(const MirFunction *function, const MirInst *a, const MirIns
       a->symbol != b->symbol || a->condition != b->condition || a->form != b->form || a->scale != b->scale ||
       mir_is_call(a) != mir_is_call(b))
     return false;
-  if (has_call(a) ? !are_same_calls(a->call, b->call) : a->immediate != b->immediate) return false;
+  if (mir_has_call(a) ? !are_same_calls(a->call, b->call) : a->immediate != b->immediate) return false;
   const IrGlobal *const *globals = function->dag->globals.items;
   if (a->symbol == MIR_GLOBAL ? globals[a->index] != globals[b->index] : a->index != b->index) return false;
   for (uint32_t i = 0; i < a->operand_count; i++) {
@@ -55,7 +49,7 @@ static bool are_same(const MirFunction *function, const MirInst *a, const MirIns
     if (ours->reg != theirs->reg || ours->role != theirs->role) return false;
     /* A target may choose an instruction's form by what its result was allowed, or by whether a callee is dead. */
     if (mir_is_def(ours) && ours->constraint != theirs->constraint) return false;
-    if (has_call(a) && a->call->is_indirect && ours == mir_call_operand(a, 0) && ours->is_last != theirs->is_last)
+    if (mir_has_call(a) && a->call->is_indirect && ours == mir_call_operand(a, 0) && ours->is_last != theirs->is_last)
       return false;
     if (ours->reg == NO_REGISTER && mir_vreg(function, ours->vreg)->slot != mir_vreg(function, theirs->vreg)->slot)
       return false;
@@ -63,31 +57,31 @@ static bool are_same(const MirFunction *function, const MirInst *a, const MirIns
   return true;
 }
 
-static MirBlockId successor_of(const Merger *merger, const MirBlock *block, uint32_t index) {
+static MirBlockId successor_of(const TailMerger *merger, const MirBlock *block, uint32_t index) {
   return merger->stand_in.items[block->successors.items[index]];
 }
 
-static bool end_alike(const Merger *merger, const MirBlock *a, const MirBlock *b) {
+static bool end_alike(const TailMerger *merger, const MirBlock *a, const MirBlock *b) {
   if (a->in_frame != b->in_frame || !are_same(&merger->merged.view, a->last, b->last)) return false;
   for (uint32_t i = 0; i < a->successors.count; i++)
     if (successor_of(merger, a, i) != successor_of(merger, b, i)) return false;
   return true;
 }
 
-static MirBlockId *bucket_of(const Merger *merger, const MirBlock *block, const MirInst *last_step) {
+static MirBlockId *bucket_of(const TailMerger *merger, const MirBlock *block, const MirInst *last_inst) {
   uint32_t key = block->successors.count ? successor_of(merger, block, 0) : 0;
-  key = key * 31 + last_step->opcode;
-  key = key * 31 + (uint32_t)last_step->offset;
-  key = key * 31 + (has_call(last_step) ? last_step->operand_count : (uint32_t)last_step->immediate);
+  key = key * 31 + last_inst->opcode;
+  key = key * 31 + (uint32_t)last_inst->offset;
+  key = key * 31 + (mir_has_call(last_inst) ? last_inst->operand_count : (uint32_t)last_inst->immediate);
   /* Which candidates are tried shows in the output, so the key holds no address. */
-  const IrGlobal *callee = has_call(block->last) ? block->last->call->callee
-                           : has_call(last_step) ? last_step->call->callee
-                                                 : NULL;
+  const IrGlobal *callee = mir_has_call(block->last) ? block->last->call->callee
+                           : mir_has_call(last_inst) ? last_inst->call->callee
+                                                     : NULL;
   if (callee) key = key * 31 + callee->index;
   return &merger->buckets[(key * 0x9e3779b1U >> 8) & merger->bucket_mask];
 }
 
-static Match longest_match(const Merger *merger, const MirBlock *block, MirBlockId candidate) {
+static Match longest_match(const TailMerger *merger, const MirBlock *block, MirBlockId candidate) {
   Match best = {0};
   for (unsigned tries = 0; candidate != MIR_NO_BLOCK && tries < MOST_CANDIDATES; tries++) {
     const MirBlock *other = block_of(merger, candidate);
@@ -102,7 +96,7 @@ static Match longest_match(const Merger *merger, const MirBlock *block, MirBlock
   return best;
 }
 
-static bool pays(const Merger *merger, const MirBlock *block, Match match) {
+static bool pays(const TailMerger *merger, const MirBlock *block, Match match) {
   bool in_loop = block->loop != MIR_NO_BLOCK;
   float usual = in_loop ? block_of(merger, block->loop)->frequency : 1;
   if (!match.length || block->frequency > HOT_SHARE * usual) return false;
@@ -112,7 +106,7 @@ static bool pays(const Merger *merger, const MirBlock *block, Match match) {
 }
 
 /* Ends a block just before an instruction, with a jump to `target`. */
-static void cut(Merger *merger, MirBlockId id, MirInst *at, MirBlockId target) {
+static void cut(TailMerger *merger, MirBlockId id, MirInst *at, MirBlockId target) {
   MirBlock *block = block_of(merger, id);
   MirInst *jump = mir_new_inst(&merger->merged.view, MIR_JUMP, 0);
   jump->origin = at->origin;
@@ -128,7 +122,7 @@ static void cut(Merger *merger, MirBlockId id, MirInst *at, MirBlockId target) {
 }
 
 /* Makes the end of a block a block of its own, if it is not all of it. */
-static MirBlockId split_tail(Merger *merger, MirBlockId id, MirInst *start) {
+static MirBlockId split_tail(TailMerger *merger, MirBlockId id, MirInst *start) {
   MirBlock tail = *block_of(merger, id);
   if (!previous_emitted(start) && id && !tail.opens_frame && !(tail.flags & BLOCK_LANDING)) return id;
   MirBlockId tail_id = merger->merged.view.blocks.count;
@@ -136,7 +130,7 @@ static MirBlockId split_tail(Merger *merger, MirBlockId id, MirInst *start) {
   tail.opens_frame = false;
   tail.address_id = tail.loop_end = 0;
   if (tail.flags & BLOCK_LANDING) tail.flags = BLOCK_COLD;
-  MirBlockId owner = merge_original(&merger->merged, id);
+  MirBlockId owner = tail_merge_original(&merger->merged, id);
   VEC_PUSH(merger->arena, &merger->merged.owners, owner);
   VEC_PUSH(merger->arena, &merger->merged.view.blocks, tail);
   VEC_PUSH(merger->arena, &merger->older, MIR_NO_BLOCK);
@@ -145,15 +139,15 @@ static MirBlockId split_tail(Merger *merger, MirBlockId id, MirInst *start) {
   return tail_id;
 }
 
-static void add_candidate(Merger *merger, MirBlockId id) {
-  const MirInst *last_step = previous_emitted(block_of(merger, id)->last);
-  if (!last_step) return;
-  MirBlockId *bucket = bucket_of(merger, block_of(merger, id), last_step);
+static void add_candidate(TailMerger *merger, MirBlockId id) {
+  const MirInst *last_inst = previous_emitted(block_of(merger, id)->last);
+  if (!last_inst) return;
+  MirBlockId *bucket = bucket_of(merger, block_of(merger, id), last_inst);
   merger->older.items[id] = *bucket;
   *bucket = id;
 }
 
-static void share(Merger *merger, MirBlockId id, Match match, MirBlockId *bucket) {
+static void share(TailMerger *merger, MirBlockId id, Match match, MirBlockId *bucket) {
   MirBlockId tail = split_tail(merger, match.other, match.theirs);
   if (tail != match.other) {
     while (*bucket != match.other) bucket = &merger->older.items[*bucket];
@@ -169,22 +163,21 @@ static void share(Merger *merger, MirBlockId id, Match match, MirBlockId *bucket
 static bool may_merge(const MirFunction *function, const MirBlock *block) {
   unsigned opcode = block->last->opcode;
   /* A jump to a computed goto becomes a copy of it, and is worth more as that. */
-  if (opcode == MIR_JUMP)
-    return mir_block(function, block->successors.items[0])->last->opcode < MIR_FIRST_TARGET_OPCODE;
+  if (opcode == MIR_JUMP) return !mir_is_target_inst(mir_block(function, block->successors.items[0])->last);
   return opcode == MIR_BRANCH || opcode == MIR_RETURN || opcode == MIR_TAIL_CALL || opcode == MIR_UNREACHABLE;
 }
 
-static void merge_block(Merger *merger, MirBlockId id) {
+static void merge_block(TailMerger *merger, MirBlockId id) {
   while (may_merge(&merger->merged.view, block_of(merger, id))) {
     const MirBlock *block = block_of(merger, id);
-    const MirInst *last_step = previous_emitted(block->last);
-    if (!last_step) {
+    const MirInst *last_inst = previous_emitted(block->last);
+    if (!last_inst) {
       bool is_plain = block->last->opcode == MIR_JUMP && !block->opens_frame && !(block->flags & BLOCK_LANDING);
       if (is_plain && block->in_frame == block_of(merger, block->successors.items[0])->in_frame)
         merger->stand_in.items[id] = successor_of(merger, block, 0);
       return;
     }
-    MirBlockId *bucket = bucket_of(merger, block, last_step);
+    MirBlockId *bucket = bucket_of(merger, block, last_inst);
     Match match = longest_match(merger, block, *bucket);
     if (!pays(merger, block, match)) {
       merger->older.items[id] = *bucket;
@@ -196,9 +189,10 @@ static void merge_block(Merger *merger, MirBlockId id) {
 }
 
 /* A block's successors come first, so that what has been merged there lets it merge in turn. */
-Merged merge_tails(const MirFunction *function, Arena *arena) {
+MergedTails tail_merge(const MirFunction *function, Arena *arena) {
   uint32_t count = function->blocks.count;
-  Merger merger = {.merged.view = *function, .arena = arena, .bucket_mask = (uint32_t)low_bits(highest_bit(count) + 1)};
+  TailMerger merger = {
+      .merged.view = *function, .arena = arena, .bucket_mask = (uint32_t)low_bits(highest_bit(count) + 1)};
   /* Roots are followed through the blocks as they were allocated. */
   if (!function->dag->optimizes || function->has_statepoints || count < 3) return merger.merged;
 
@@ -222,7 +216,7 @@ Merged merge_tails(const MirFunction *function, Arena *arena) {
   return merger.merged;
 }
 
-void merge_undo(const Merged *merged) {
+void tail_merge_undo(const MergedTails *merged) {
   for (uint32_t i = merged->cuts.count; i--;) {
     const MirInst *jump = merged->cuts.items[i];
     jump->next->previous = jump->previous;

@@ -2,7 +2,7 @@
  *
  * It is the places of operands that must agree, not their virtual registers, so the result is no longer in SSA form.
  * It is therefore only a view for emission, with blocks of its own but the function's instructions, some of whose
- * links are cut until merge_undo. A cut may part the flags from what reads them: the MIR_JUMP that ends the part
+ * links are cut until tail_merge_undo. A cut may part the flags from what reads them: the MIR_JUMP that ends the part
  * before it has the instruction after it as its `next`.
  *
  * Requires    A laid-out frame.
@@ -14,16 +14,16 @@
 
 #include "mir/mir.h"
 
-typedef struct Merged {
+typedef struct MergedTails {
   MirFunction view;
   VEC(MirInst *) cuts; /* The jumps. */
   IndexVec owners;     /* For each new block, the function's block that it is the tail of. */
-} Merged;
+} MergedTails;
 
-Merged merge_tails(const MirFunction *function, Arena *arena);
-void merge_undo(const Merged *merged);
+MergedTails tail_merge(const MirFunction *function, Arena *arena);
+void tail_merge_undo(const MergedTails *merged);
 
-static inline MirBlockId merge_original(const Merged *merged, MirBlockId block) {
+static inline MirBlockId tail_merge_original(const MergedTails *merged, MirBlockId block) {
   uint32_t first_new = merged->view.blocks.count - merged->owners.count;
   return block < first_new ? block : merged->owners.items[block - first_new];
 }

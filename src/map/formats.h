@@ -4,6 +4,7 @@
 
 #include "../../runtime/map_format.h"
 #include "map/map.h"
+#include "mir/target.h"
 #include "support/table.h"
 
 typedef struct LlvmRecords LlvmRecords;
@@ -65,6 +66,11 @@ static inline bool map_same_place(const Location *a, const Location *b) {
 /* Whether the distance from the stack pointer to the top of the frame varies. */
 static inline bool map_frame_size_varies(const MirFunction *function) {
   return function->dag->frame.moves_stack || function->frame.is_realigned;
+}
+
+/* What maps call the frame's size, if it does not vary: all but the return address that a call pushes. */
+static inline uint64_t map_frame_size(const MirFunction *function) {
+  return function->frame.size - function->dag->target->return_address_bytes;
 }
 
 /* Refuses an offset that neither format can hold. */

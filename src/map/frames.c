@@ -23,7 +23,7 @@ const FrameTable *map_encode_frames(const MachineCode *code, Arena *keep) {
   if (map_frame_size_varies(function))
     trap_reject(keep->trap, NO_POSITION, "a frame table cannot describe a frame whose size varies");
   FrameTable *table = ARENA_NEW(keep, FrameTable);
-  table->frame_size = narrow(function->frame.size - dag->target->return_address_bytes, "a frame's size", keep->trap);
+  table->frame_size = narrow(map_frame_size(function), "a frame's size", keep->trap);
   VEC_FOR_EACH (record, &code->records)
     if (record->site->kind == SITE_STATEPOINT) VEC_PUSH(keep, &table->returns, record->offset);
   for (SlotId slot = FIRST_LOCAL_SLOT; table->returns.count && slot < dag->slots.count; slot++)

@@ -1,6 +1,7 @@
 #include "mir/mir.h"
 
 #include "dag/node/make.h"
+#include "mir/target.h"
 
 MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count) {
   MirInst *inst = arena_allocate(function->arena, sizeof *inst + (uint64_t)operand_count * sizeof(MirOperand));
@@ -81,4 +82,21 @@ MirBlockId mir_split_edge(MirFunction *function, MirBlockId block, uint32_t arri
   jump->origin = from->last->origin;
   mir_insert_before(mir_block(function, middle), NULL, jump);
   return middle;
+}
+
+MirAddress mir_slot_address(const MirFunction *function, SlotId slot) {
+  const MirFrame *frame = &function->frame;
+  const MirTarget *target = function->target;
+  bool moves_stack = function->dag->frame.moves_stack;
+  if (slot == OUTGOING_SLOT) return (MirAddress){target->stack_pointer, 0};
+  if (slot == INCOMING_SLOT)
+    return moves_stack || frame->is_realigned ? (MirAddress){target->frame_pointer, -frame->frame_pointer_offset}
+                                              : (MirAddress){target->stack_pointer, (int64_t)frame->size};
+  int64_t offset = frame->locals_offset + function->dag->slots.items[slot].offset;
+  MirAddress from_frame = {target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
+  if (moves_stack) return frame->has_base_pointer ? (MirAddress){target->base_pointer, offset} : from_frame;
+  bool has_choice = frame->has_frame_pointer && !frame->is_realigned && !function->has_statepoints;
+  if (has_choice && target->prefers_frame_pointer && target->prefers_frame_pointer(offset, from_frame.offset))
+    return from_frame;
+  return (MirAddress){target->stack_pointer, offset};
 }

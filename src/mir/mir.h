@@ -2,8 +2,8 @@
  * operand a place and adds moves, but keeps the virtual registers and phis, so that the result can be checked.
  *
  * Condition flags are no operand: a target keeps an instruction that sets them in one block with those that read them,
- * and knows what it has put between. All that anyone else may put there is a MIR_CONSTANT, or one of the opcodes from
- * MIR_STORE_SLOT to MIR_RELOAD. */
+ * and knows what it has put between. All that anyone else may put there is a move, a MIR_CONSTANT, a MIR_STORE_SLOT
+ * or a MIR_LOAD_SLOT. */
 #ifndef BELAY_MIR_MIR_H
 #define BELAY_MIR_MIR_H
 
@@ -55,32 +55,37 @@ typedef enum MirSymbolKind {
   MIR_ASSEMBLY,      /* Only marks where inline assembly statement `index` starts. */
 } MirSymbolKind;
 
+typedef enum MirTrait {
+  MIR_HAS_NO_CODE = 1 << 0,
+  MIR_TRANSFERS = 1 << 1, /* Passes values to other code, as its `call` says. */
+  MIR_MOVES = 1 << 2,     /* Made by allocation. `type` says how much to move; MIR_SLOT `index` is the slot. */
+} MirTrait;
+
 // clang-format off
 #define MIR_OPCODES(X) \
-  X(PHI)         /* result, then a use for each predecessor; phis come first, and act at once */ \
-  X(INCOMING)    /* defines the registers that the entry or a landing block starts with */ \
-  X(COPY)        /* result, source; allocation leaves the moves that it needs before it, so it emits nothing */ \
-  X(KEEP_ALIVE)  /* a use anywhere; emits nothing */ \
-  X(CONSTANT)    /* result; `symbol` plus `offset` if there is one, or else the bits in `immediate`; \
-                    at a type wider than 8 bytes, the contents of MIR_POOL `index` */ \
-  X(CALL)        /* results, then the operands of `call`; see mir_call_operand */ \
-  X(TAIL_CALL) \
-  X(RETURN) \
-  X(JUMP) \
-  X(BRANCH)      /* successors: taken, not taken; `condition` and the operands are the target's */ \
-  X(UNREACHABLE) \
+  X(PHI, MIR_HAS_NO_CODE)        /* result, then a use for each predecessor; phis come first, and act at once */ \
+  X(INCOMING, MIR_HAS_NO_CODE)   /* defines the registers that the entry or a landing block starts with */ \
+  X(COPY, MIR_HAS_NO_CODE)       /* result, source; allocation leaves the moves that it needs before it */ \
+  X(KEEP_ALIVE, MIR_HAS_NO_CODE) /* a use anywhere */ \
+  X(CONSTANT, 0)                 /* result; `symbol` plus `offset` if there is one, or else the bits in `immediate`; \
+                                    at a type wider than 8 bytes, the contents of MIR_POOL `index` */ \
+  X(CALL, MIR_TRANSFERS)         /* results, then the operands of `call`; see mir_call_operand */ \
+  X(TAIL_CALL, MIR_TRANSFERS) \
+  X(RETURN, MIR_TRANSFERS) \
+  X(JUMP, 0) \
+  X(BRANCH, 0)                   /* successors: taken, not taken; `condition` and the operands are the target's */ \
+  X(UNREACHABLE, 0) \
   /* Made by demotion, and emitted as SPILL and RELOAD are. To allocation they are instructions like any other. */ \
-  X(STORE_SLOT)  /* value */ \
-  X(LOAD_SLOT)   /* result */ \
-  /* Made by allocation. `type` says how much to move; MIR_SLOT `index` is the slot. */ \
-  X(MOVE)        /* to, from */ \
-  X(SWAP)        /* two registers of one bank, whole */ \
-  X(SPILL)       /* from */ \
-  X(RELOAD)      /* to */
+  X(STORE_SLOT, 0)               /* value */ \
+  X(LOAD_SLOT, 0)                /* result */ \
+  X(MOVE, MIR_MOVES)             /* to, from */ \
+  X(SWAP, MIR_MOVES)             /* two registers of one bank, whole */ \
+  X(SPILL, MIR_MOVES)            /* from */ \
+  X(RELOAD, MIR_MOVES)           /* to */
 // clang-format on
 
 typedef enum MirOpcode {
-#define X(name) MIR_##name,
+#define X(name, traits) MIR_##name,
   MIR_OPCODES(X)
 #undef X
       MIR_FIRST_TARGET_OPCODE
@@ -221,6 +226,7 @@ MirBlockId mir_split_edge(MirFunction *function, MirBlockId block, uint32_t arri
 /* Where a slot is, once the frame is laid out and up. */
 MirAddress mir_slot_address(const MirFunction *function, SlotId slot);
 
+const char *mir_opcode_name(const MirFunction *function, unsigned opcode);
 void mir_print(Buffer *out, const MirFunction *function);
 
 #define MIR_FOR_EACH_INST(inst, block) for (MirInst *inst = (block)->first; inst; inst = inst->next)
@@ -232,7 +238,26 @@ static inline VregInfo *mir_vreg(const MirFunction *function, Vreg vreg) { retur
 static inline MachineType mir_moved_type(const MirFunction *function, Vreg vreg) {
   return (MachineType)MAX(mir_vreg(function, vreg)->type, TYPE_I32);
 }
+static inline MirPlace mir_place_count(const MirFunction *function) {
+  return mir_slot_place(function->dag->slots.count);
+}
 static inline bool mir_is_def(const MirOperand *operand) { return operand->role >= MIR_DEF; }
+
+static inline bool mir_is_target_inst(const MirInst *inst) { return inst->opcode >= MIR_FIRST_TARGET_OPCODE; }
+
+/* The set of opcodes is a constant wherever the trait is. */
+static inline bool mir_has_trait(const MirInst *inst, MirTrait trait) {
+#define X(name, traits) | ((traits)&trait ? 1U << MIR_##name : 0)
+  return !mir_is_target_inst(inst) && (0 MIR_OPCODES(X)) >> inst->opcode & 1;
+#undef X
+}
+static inline bool mir_emits_nothing(const MirInst *inst) { return mir_has_trait(inst, MIR_HAS_NO_CODE); }
+static inline bool mir_is_move(const MirInst *inst) { return mir_has_trait(inst, MIR_MOVES); }
+
+/* Whether the instruction has a `call`, rather than an `immediate`. */
+static inline bool mir_has_call(const MirInst *inst) {
+  return mir_has_trait(inst, MIR_TRANSFERS) || (inst->flags & MIR_CALLS_OUT);
+}
 static inline bool mir_is_call(const MirInst *inst) {
   return inst->opcode == MIR_CALL || (inst->flags & MIR_CALLS_OUT);
 }
@@ -257,6 +282,33 @@ static inline bool mir_loop_contains(const MirBlock *header, const MirBlock *blo
  * has no virtual register. */
 static inline const MirOperand *mir_call_operand(const MirInst *inst, uint32_t index) {
   return &inst->operands[inst->operand_count - inst->call->operands.count + index];
+}
+
+static inline MirOperand mir_use(Vreg vreg) { return (MirOperand){vreg, MIR_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }
+static inline MirOperand mir_use_anywhere(Vreg vreg) {
+  return (MirOperand){vreg, MIR_USE, MIR_ANYWHERE, NO_REGISTER, 0, 0};
+}
+static inline MirOperand mir_use_fixed(Vreg vreg, Register reg) {
+  return (MirOperand){vreg, MIR_USE, MIR_IN_FIXED, reg, 0, 0};
+}
+static inline MirOperand mir_use_lasting(Vreg vreg) {
+  return (MirOperand){vreg, MIR_LASTING_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0};
+}
+static inline MirOperand mir_def(Vreg vreg) { return (MirOperand){vreg, MIR_DEF, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }
+static inline MirOperand mir_def_fixed(Vreg vreg, Register reg) {
+  return (MirOperand){vreg, MIR_DEF, MIR_IN_FIXED, reg, 0, 0};
+}
+static inline MirOperand mir_def_tied(Vreg vreg, uint8_t use) {
+  return (MirOperand){vreg, MIR_DEF, MIR_TIED, NO_REGISTER, use, 0};
+}
+static inline MirOperand mir_def_hinted(Vreg vreg, uint8_t use) {
+  return (MirOperand){vreg, MIR_DEF, MIR_HINTED, NO_REGISTER, use, 0};
+}
+static inline MirOperand mir_def_early(Vreg vreg) {
+  return (MirOperand){vreg, MIR_EARLY_DEF, MIR_IN_REGISTER, NO_REGISTER, 0, 0};
+}
+static inline MirOperand mir_def_early_fixed(Vreg vreg, Register reg) {
+  return (MirOperand){vreg, MIR_EARLY_DEF, MIR_IN_FIXED, reg, 0, 0};
 }
 
 #endif

@@ -1,11 +1,14 @@
 /* Prints MIR, before or after allocation. */
 #include "mir/target.h"
 
-static const char *const opcode_names[] = {
-#define X(name) #name,
-    MIR_OPCODES(X)
+const char *mir_opcode_name(const MirFunction *function, unsigned opcode) {
+  static const char *const names[] = {
+#define X(name, traits) #name,
+      MIR_OPCODES(X)
 #undef X
-};
+  };
+  return opcode < COUNT_OF(names) ? names[opcode] : function->target->opcode_name(opcode);
+}
 
 static void print_operand(Buffer *out, const MirFunction *function, const MirOperand *operand) {
   const VregInfo *info = mir_vreg(function, operand->vreg);
@@ -38,8 +41,7 @@ static void print_inst(Buffer *out, const MirFunction *function, const MirInst *
     print_operand(out, function, &inst->operands[i]);
   }
   if (defs) buffer_print(out, " = ");
-  buffer_print(out, inst->opcode < MIR_FIRST_TARGET_OPCODE ? opcode_names[inst->opcode]
-                                                           : function->target->opcode_name(inst->opcode));
+  buffer_print(out, mir_opcode_name(function, inst->opcode));
   if (inst->type) buffer_printf(out, ".%s", machine_types[inst->type].name);
   for (uint32_t i = 0, uses = 0; i < inst->operand_count; i++) {
     if (mir_is_def(&inst->operands[i])) continue;
@@ -47,9 +49,8 @@ static void print_inst(Buffer *out, const MirFunction *function, const MirInst *
     print_operand(out, function, &inst->operands[i]);
   }
   print_symbol(out, function, inst);
-  bool has_call = mir_is_call(inst) || inst->opcode == MIR_TAIL_CALL || inst->opcode == MIR_RETURN;
   if (mir_site(inst)) buffer_printf(out, " site %llu", (unsigned long long)inst->call->site->id);
-  if (!has_call && inst->immediate) buffer_printf(out, " #%lld", (long long)inst->immediate);
+  if (!mir_has_call(inst) && inst->immediate) buffer_printf(out, " #%lld", (long long)inst->immediate);
   buffer_print(out, "\n");
 }
 

@@ -7,7 +7,6 @@
 #ifndef BELAY_REGALLOC_ALLOCATOR_H
 #define BELAY_REGALLOC_ALLOCATOR_H
 
-#include "mir/frame.h"
 #include "mir/target.h"
 
 /* Positions in a block go up by one for each instruction, and by more for a call, to BLOCK_END. One past that stands

@@ -211,7 +211,7 @@ void assign_function(Allocator *allocator) {
   Assigner assigner = {.allocator = allocator,
                        .event = allocator->events.items,
                        .preserved = function->target->preserved_by_c,
-                       .costly = frame_must_save(function)};
+                       .costly = mir_must_save(function)};
   for (unsigned bank = 0; bank < BANK_LIMIT; bank++) assigner.cheap |= function->target->banks[bank].cheap;
   VEC_FOR_EACH (id, &function->order) assign_block(&assigner, *id);
 }

@@ -2,8 +2,8 @@
 
 #include "analysis/epochs.h"
 #include "dag/node/target.h"
+#include "mir/target.h"
 #include "regalloc/slot_sharing.h"
-#include "select/select.h"
 #include "support/sort.h"
 
 /* A value costs one for each edge that it is live across. A function may cost TOLERATED for each of its operands and

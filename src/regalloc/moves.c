@@ -83,7 +83,7 @@ static MirPlace spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
 
 static RegisterSet free_registers(const Sequence *sequence, Vreg vreg) {
   const Allocator *allocator = sequence->allocator;
-  RegisterSet costly = sequence->block->in_frame ? allocator->untouched : frame_must_save(allocator->function);
+  RegisterSet costly = sequence->block->in_frame ? allocator->untouched : mir_must_save(allocator->function);
   return bank_of(allocator, vreg) & ~sequence->busy & ~sequence->awaited & ~costly;
 }
 

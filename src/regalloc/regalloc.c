@@ -7,7 +7,7 @@ void regalloc_function(MirFunction *function, Arena *scratch) {
                          .arena = scratch,
                          .blocks = ARENA_ZEROED(scratch, BlockState, function->blocks.count),
                          .values = ARENA_ARRAY(scratch, ValueState, function->vregs.count),
-                         .untouched = frame_must_save(function)};
+                         .untouched = mir_must_save(function)};
   for (unsigned bank = 0; bank < BANK_LIMIT; bank++)
     allocator.allocatable |= allocator.banks[bank] =
         function->target->banks[bank].allocatable & ~function->frame.reserved;

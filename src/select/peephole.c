@@ -1,6 +1,6 @@
 #include "select/peephole.h"
 
-#include "mir/target.h"
+#include "select/target.h"
 
 enum { EXAMINED_DEFINITIONS = 24 };
 
@@ -38,10 +38,10 @@ static bool fits(WidthQuery *query, Vreg vreg) {
   query->examined[query->count++] = vreg;
   if (inst->opcode == MIR_PHI) return inputs_fit(query, inst);
   if (inst->opcode == MIR_COPY) return fits(query, inst->operands[1].vreg);
-  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) return false;
+  if (!mir_is_target_inst(inst)) return false;
 
   Vreg bound = 0;
-  unsigned width = function->target->result_width(inst, &bound);
+  unsigned width = query->peephole->target->result_width(inst, &bound);
   bool is_known = vreg < function->dag->node_count && !(above & ~dag_known_zeros(function->dag, vreg));
   return width <= query->bits || (is_known && width <= type_bits(info->type)) || (bound && fits(query, bound));
 }
@@ -51,7 +51,7 @@ static void find_definitions(Peephole *peephole, Vreg *new_names) {
   VEC_FOR_EACH (block, &peephole->function->blocks)
     MIR_FOR_EACH_INST (inst, block) {
       if (inst->operand_count && mir_is_def(inst->operands)) peephole->definitions[inst->operands[0].vreg] = inst;
-      if (inst->opcode >= MIR_FIRST_TARGET_OPCODE) continue;
+      if (mir_is_target_inst(inst)) continue;
       for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
         if (operand->constraint == MIR_ANYWHERE) new_names[operand->vreg] = operand->vreg;
     }
@@ -60,7 +60,7 @@ static void find_definitions(Peephole *peephole, Vreg *new_names) {
 /* Whether a register can be given a wider type, and so a wider slot: nothing but its instruction writes it. */
 static bool can_widen(const Peephole *peephole, Vreg vreg) {
   const MirInst *inst = peephole->definitions[vreg];
-  return inst && inst->opcode >= MIR_FIRST_TARGET_OPCODE;
+  return inst && mir_is_target_inst(inst);
 }
 
 /* Returns whether any register has a new name. Later extensions come first in the list, and may read earlier ones. */
@@ -111,11 +111,11 @@ static void rename_and_count(Peephole *peephole, const Vreg *new_names) {
       }
 }
 
-void peephole_function(MirFunction *function, const ZeroExtensions *extensions) {
-  const MirTarget *target = function->target;
+void peephole_function(MirFunction *function, const SelectTarget *target, const ZeroExtensions *extensions) {
   if (!extensions->count && !target->combine) return;
   uint32_t count = function->vregs.count;
-  Peephole peephole = {.function = function,
+  Peephole peephole = {.target = target,
+                       .function = function,
                        .definitions = ARENA_ZEROED(function->arena, MirInst *, count),
                        .uses = ARENA_ZEROED(function->arena, uint32_t, count)};
   Vreg *new_names = ARENA_ZEROED(function->arena, Vreg, count);
@@ -126,7 +126,7 @@ void peephole_function(MirFunction *function, const ZeroExtensions *extensions) 
     peephole.block = block;
     for (peephole.inst = block->first; peephole.inst; peephole.inst = peephole.next) {
       peephole.next = peephole.inst->next;
-      if (peephole.inst->opcode >= MIR_FIRST_TARGET_OPCODE) target->combine(&peephole);
+      if (mir_is_target_inst(peephole.inst)) target->combine(&peephole);
     }
   }
 }

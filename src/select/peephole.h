@@ -16,6 +16,8 @@
 
 #include "mir/mir.h"
 
+typedef struct SelectTarget SelectTarget;
+
 /* An instruction whose operand 0 is the low `bits` of its operand 1, and that does nothing else. */
 typedef struct ZeroExtension {
   MirInst *inst;
@@ -27,6 +29,7 @@ typedef VEC(ZeroExtension) ZeroExtensions;
 
 /* What a target's `combine` works with. It is called with each of the target's instructions in turn as `inst`. */
 typedef struct Peephole {
+  const SelectTarget *target;
   MirFunction *function;
   MirBlock *block;
   MirInst *inst, *next;
@@ -34,7 +37,7 @@ typedef struct Peephole {
   uint32_t *uses;
 } Peephole;
 
-void peephole_function(MirFunction *function, const ZeroExtensions *extensions);
+void peephole_function(MirFunction *function, const SelectTarget *target, const ZeroExtensions *extensions);
 
 /* These keep `next` and `uses` true. The second puts a copy, with room for more operands, in an instruction's place. */
 void peephole_remove(Peephole *peephole, MirInst *inst);

@@ -1,7 +1,5 @@
 #include "select/post_increment.h"
 
-#include "select/select.h"
-
 enum { WINDOW = 32 };
 
 static uint32_t count_uses(const MirInst *inst, Vreg vreg) {
@@ -40,12 +38,12 @@ static MirInst *find_last_user(const Peephole *peephole, MirInst *addition) {
   return unseen ? NULL : last;
 }
 
-MirInst *step_join(Peephole *peephole, MirInst *addition, int64_t step, CanStep *can_step) {
+MirInst *post_increment_join(Peephole *peephole, MirInst *addition, int64_t increment, CanPostIncrement *is_possible) {
   Vreg sum = addition->operands[0].vreg, base = addition->operands[1].vreg;
   if (peephole->uses[base] < 2 || peephole->uses[base] > WINDOW / 4 || !is_renewed(peephole, base)) return NULL;
   MirInst *access = find_last_user(peephole, addition);
   if (!access || access->operands[access->operand_count - 1].vreg != base || count_uses(access, base) != 1 ||
-      (access->offset && access->offset != step) || !can_step(access, step))
+      (access->offset && access->offset != increment) || !is_possible(access, increment))
     return NULL;
 
   uint32_t count = access->operand_count;

@@ -1,6 +1,5 @@
 #include "select/scrub.h"
 
-#include "mir/frame.h"
 #include "mir/target.h"
 
 void scrub_returns(MirFunction *function) {
@@ -9,7 +8,7 @@ void scrub_returns(MirFunction *function) {
   Vreg zeros[REGISTER_LIMIT];
   RegisterSet scrubbed = 0;
   for (unsigned bank = 0; bank < (scrubs_others ? BANK_LIMIT : 1); bank++) {
-    RegisterSet own = target->banks[bank].allocatable & ~frame_must_save(function) & ~function->frame.reserved;
+    RegisterSet own = target->banks[bank].allocatable & ~mir_must_save(function) & ~function->frame.reserved;
     Vreg zero = own ? mir_new_zero(function, target->banks[bank].widest) : 0;
     FOR_EACH_BIT (reg, own) zeros[reg] = zero;
     scrubbed |= own;

@@ -1,8 +1,8 @@
 #include "select/select.h"
 
 #include "dag/node/make.h"
-#include "mir/frequency.h"
-#include "mir/target.h"
+#include "select/frequency.h"
+#include "select/target.h"
 
 enum { WANTED = 1, HAS_WANTED_RESULT = 2, ABSORBED = 4 };
 enum { MADE_CONSTANTS = 16, LONGEST_DELAY = 24 };
@@ -144,7 +144,7 @@ bool select_is_near(const Selector *selector, DagValue value) {
   return mir_block(selector->function, selector->block)->frequency <= 1.25F * home->frequency;
 }
 
-bool select_can_fold_load(const Selector *selector, DagValue value) {
+bool select_can_absorb_load(const Selector *selector, DagValue value) {
   const DagNode *node = dag_node(selector->dag, value);
   const DagInfo *load = &selector->dag->info[value], *root = &selector->dag->info[selector->root];
   return node->op == DAG_LOAD && !(node->flags & DAG_PINNED) && !(node->detail & (DAG_ORDERING_MASK | DAG_VOLATILE)) &&
@@ -190,7 +190,7 @@ static MirOperand select_call_operand(Selector *selector, CallOperand operand) {
 static MirInst *select_transfer(Selector *selector, MirOpcode opcode, const DagCall *call, uint32_t result_count) {
   for (uint32_t i = call->operands.count; i--;) {
     CallOperand operand = call->operands.items[i];
-    if (is_special(operand.place)) selector->function->target->send(selector, operand.place, operand.value);
+    if (is_special(operand.place)) selector->target->send(selector, operand.place, operand.value);
   }
   MirInst *inst = select_add(selector, opcode, TYPE_VOID, result_count + call->operands.count);
   MirInst *anchor = selector->anchor;
@@ -215,7 +215,7 @@ static void receive_special_results(Selector *selector, const DagCall *call) {
   }
   for (uint32_t i = 0; i < call->results.count; i++)
     if (is_special(call->results.items[i]))
-      selector->function->target->receive(&after, call->results.items[i], selector->root + i);
+      selector->target->receive(&after, call->results.items[i], selector->root + i);
 }
 
 static void select_call(Selector *selector, const DagCall *call) {
@@ -258,7 +258,7 @@ static void select_node(Selector *selector, const DagNode *node) {
   case DAG_RETURN: select_transfer(selector, MIR_RETURN, dag->calls.items[node->a], 0); break;
   case DAG_JUMP: select_add(selector, MIR_JUMP, TYPE_VOID, 0); break;
   case DAG_UNREACHABLE: select_add(selector, MIR_UNREACHABLE, TYPE_VOID, 0); break;
-  default: selector->function->target->select(selector); break;
+  default: selector->target->select(selector); break;
   }
 }
 
@@ -380,9 +380,10 @@ static MirFunction *create_function(Dag *dag, const MirTarget *target, Arena *ar
   return function;
 }
 
-MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena) {
-  Selector selector = {.dag = dag,
-                       .function = create_function(dag, target, arena),
+MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena) {
+  Selector selector = {.target = target,
+                       .dag = dag,
+                       .function = create_function(dag, mir, arena),
                        .states = ARENA_ZEROED(arena, uint8_t, dag->node_count),
                        .made_constants = ARENA_ZEROED(arena, Vreg, MADE_CONSTANTS)};
   VEC_FOR_EACH (id, &dag->order) {
@@ -393,6 +394,6 @@ MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena) {
     selector.block = dag->order.items[i];
     select_block(&selector, &dag->blocks.items[selector.block]);
   }
-  if (dag->optimizes) peephole_function(selector.function, &selector.extensions);
+  if (dag->optimizes) peephole_function(selector.function, target, &selector.extensions);
   return selector.function;
 }

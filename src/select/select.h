@@ -1,7 +1,7 @@
 /* Instruction selection: the walk, and what a target's `select` works with.
  *
  * Nodes are visited from the last to the first, so users come before what they use. A node is selected if it is
- * pinned, or if an instruction asked for one of its results with select_use. So a target folds a node into its
+ * pinned, or if an instruction asked for one of its results with select_use. So a target absorbs a node into its
  * user just by asking for that node's operands instead; if every user does, the node disappears.
  *
  * Requires    A built DAG.
@@ -14,6 +14,7 @@
 #include "select/peephole.h"
 
 typedef struct Selector {
+  const SelectTarget *target;
   Dag *dag;
   MirFunction *function;
   DagValue root; /* The node being selected. */
@@ -26,7 +27,7 @@ typedef struct Selector {
   ZeroExtensions extensions;
 } Selector;
 
-MirFunction *select_function(Dag *dag, const MirTarget *target, Arena *arena);
+MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena);
 
 /* Adds an instruction for the root, after those already added for it. The caller fills in the operands. */
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count);
@@ -68,7 +69,7 @@ bool select_is_near(const Selector *selector, DagValue value);
 
 /* Whether a value is a plain load with one use, that no write separates from the root. The caller makes sure that
  * the nodes from that use to the root have one use each. */
-bool select_can_fold_load(const Selector *selector, DagValue value);
+bool select_can_absorb_load(const Selector *selector, DagValue value);
 
 /* Says that the root's instructions define every wanted result of another node, which is then not selected.
  * For an overflow operation whose flag the root branches on. */
@@ -117,33 +118,6 @@ DagValue select_match_not(const Selector *selector, DagValue value);
 
 static inline bool select_is_sum(const DagNode *node) {
   return node->op == DAG_ADD || (node->op == DAG_OR && (node->flags & DAG_DISJOINT));
-}
-
-static inline MirOperand mir_use(Vreg vreg) { return (MirOperand){vreg, MIR_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }
-static inline MirOperand mir_use_anywhere(Vreg vreg) {
-  return (MirOperand){vreg, MIR_USE, MIR_ANYWHERE, NO_REGISTER, 0, 0};
-}
-static inline MirOperand mir_use_fixed(Vreg vreg, Register reg) {
-  return (MirOperand){vreg, MIR_USE, MIR_IN_FIXED, reg, 0, 0};
-}
-static inline MirOperand mir_use_lasting(Vreg vreg) {
-  return (MirOperand){vreg, MIR_LASTING_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0};
-}
-static inline MirOperand mir_def(Vreg vreg) { return (MirOperand){vreg, MIR_DEF, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }
-static inline MirOperand mir_def_fixed(Vreg vreg, Register reg) {
-  return (MirOperand){vreg, MIR_DEF, MIR_IN_FIXED, reg, 0, 0};
-}
-static inline MirOperand mir_def_tied(Vreg vreg, uint8_t use) {
-  return (MirOperand){vreg, MIR_DEF, MIR_TIED, NO_REGISTER, use, 0};
-}
-static inline MirOperand mir_def_hinted(Vreg vreg, uint8_t use) {
-  return (MirOperand){vreg, MIR_DEF, MIR_HINTED, NO_REGISTER, use, 0};
-}
-static inline MirOperand mir_def_early(Vreg vreg) {
-  return (MirOperand){vreg, MIR_EARLY_DEF, MIR_IN_REGISTER, NO_REGISTER, 0, 0};
-}
-static inline MirOperand mir_def_early_fixed(Vreg vreg, Register reg) {
-  return (MirOperand){vreg, MIR_EARLY_DEF, MIR_IN_FIXED, reg, 0, 0};
 }
 
 static inline MirOperand select_use(Selector *selector, DagValue value) {

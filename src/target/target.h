@@ -2,16 +2,21 @@
 #ifndef BELAY_TARGET_TARGET_H
 #define BELAY_TARGET_TARGET_H
 
+#include "emit/target.h"
 #include "lower/asm/target.h"
 #include "lower/intrinsics/target.h"
-#include "mir/target.h"
 #include "object/elf/elf.h"
 #include "object/unwind/formats.h"
+#include "regalloc/target.h"
+#include "select/target.h"
 
 /* A target with the features of one function. */
 typedef struct Machine {
   DagTarget dag;
   MirTarget mir;
+  SelectTarget select;
+  FrameTarget frame;
+  EmitTarget emit;
 } Machine;
 
 typedef struct Target {

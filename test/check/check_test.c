@@ -5,8 +5,8 @@
 #include "driver/driver.h"
 #include "gc/gc.h"
 #include "ir/verify/verify.h"
-#include "mir/frame.h"
 #include "read/read.h"
+#include "regalloc/frame.h"
 #include "regalloc/regalloc.h"
 
 #include <stdarg.h>
@@ -195,11 +195,12 @@ static MachineCode *compile(IrModule *module, const Target *target, const Option
   IrFunction *body = module->load_body(module, ir_find_global(module, STRING("f")), arena);
   ir_verify_function(body, arena);
   gc_prepare_function(body, options, arena);
-  MirFunction *function = select_function(dag_build(body, &machine->dag, options, arena), &machine->mir, arena);
+  MirFunction *function =
+      select_function(dag_build(body, &machine->dag, options, arena), &machine->mir, &machine->select, arena);
   frame_reserve_registers(function);
   regalloc_function(function, arena);
-  frame_lay_out(function, arena);
-  return emit_function(function, arena);
+  frame_lay_out(function, &machine->frame, arena);
+  return emit_function(function, &machine->emit, arena);
 }
 
 static void plant(const Fault *fault, MachineCode *code) {

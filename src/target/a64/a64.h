@@ -52,9 +52,9 @@ static inline bool a64_probes_stack(const Dag *dag) {
 /* Each fills in the part of a machine that its file implements. */
 void a64_configure_abi(DagTarget *target);
 void a64_configure_lowering(DagTarget *target);
-void a64_configure_emission(MirTarget *target);
-void a64_configure_frames(MirTarget *target);
-void a64_configure_selection(MirTarget *target);
+void a64_configure_emission(Machine *machine);
+void a64_configure_frames(Machine *machine);
+void a64_configure_selection(SelectTarget *target);
 
 enum { A64_STUB_SIZE = 16 };
 unsigned a64_relocation_traits(unsigned type);

@@ -80,17 +80,18 @@ static void pair_access(Peephole *peephole, MirInst *first) {
   peephole->uses[moved->operands[0].vreg] += is_store(first);
 }
 
-/* ---- Steps ---- */
+/* ---- Post-increments ---- */
 
-static bool can_step(const MirInst *access, int64_t step) {
+static bool can_post_increment(const MirInst *access, int64_t step) {
   int64_t size = type_size(access->type);
   return is_plain_access(access) && !access->symbol &&
          (is_pair(access) ? step % size == 0 && fits_signed(step / size, 7) : fits_signed(step, 9));
 }
 
-static void join_step(Peephole *peephole, MirInst *addition) {
+static void join_post_increment(Peephole *peephole, MirInst *addition) {
   int64_t step = addition->opcode == A64_ADD_I ? addition->immediate : -addition->immediate;
-  MirInst *access = addition->type == TYPE_I64 ? step_join(peephole, addition, step, can_step) : NULL;
+  MirInst *access =
+      addition->type == TYPE_I64 ? post_increment_join(peephole, addition, step, can_post_increment) : NULL;
   if (!access) return;
   access->form = access->offset ? A64_BEFORE : A64_AFTER;
   access->offset = (int32_t)step;
@@ -177,7 +178,7 @@ void a64_combine(Peephole *peephole) {
   if (inst->opcode == A64_LDR || inst->opcode == A64_STR)
     pair_access(peephole, inst);
   else if (inst->opcode == A64_ADD_I || inst->opcode == A64_SUB_I)
-    join_step(peephole, inst);
+    join_post_increment(peephole, inst);
   else if (is_comparison(inst))
     drop_comparison(peephole, inst);
 }

@@ -174,8 +174,9 @@ static const char *opcode_name(unsigned opcode) {
   return names[opcode - MIR_FIRST_TARGET_OPCODE];
 }
 
-void a64_configure_emission(MirTarget *target) {
-  target->opcode_name = opcode_name;
+void a64_configure_emission(Machine *machine) {
+  EmitTarget *target = &machine->emit;
+  machine->mir.opcode_name = opcode_name;
   target->emit = emit;
   target->emit_branch = emit_branch;
   target->emit_patchable_call = emit_patchable_call;

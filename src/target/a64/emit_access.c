@@ -1,5 +1,4 @@
 /* Loads and stores, at any offset, and in pairs where slots turn out to be neighbours. */
-#include "emit/layout.h"
 #include "target/a64/emit.h"
 
 static bool is_access(const MirInst *inst) {
@@ -89,7 +88,7 @@ void a64_emit_pair(Emitter *emitter, const MirInst *inst) {
 const MirInst *a64_emit_access(Emitter *emitter, const MirInst *inst) {
   A64Inst access = access_of(emitter, inst);
   const MirInst *next = inst->next;
-  while (layout_emits_nothing(next)) next = next->next;
+  while (mir_emits_nothing(next)) next = next->next;
   if (can_pair(inst) && can_pair(next)) {
     A64Inst second = access_of(emitter, next);
     if (put_pair(emitter, &access, &second)) return next;

@@ -183,8 +183,9 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
 
 static void emit_stack_adjustment(Emitter *emitter, int32_t bytes) { a64_put_sum(emitter, A64_SP, A64_SP, -bytes); }
 
-void a64_configure_frames(MirTarget *target) {
-  target->plan_frame = plan_frame;
+void a64_configure_frames(Machine *machine) {
+  EmitTarget *target = &machine->emit;
+  machine->frame.plan_frame = plan_frame;
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;
   target->emit_stack_adjustment = emit_stack_adjustment;

@@ -219,7 +219,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   return sizing == SIZING_WORD || sizing == SIZING_BITFIELD || sizing == SIZING_CONVERT ? a64_width(inst->type) : 64;
 }
 
-void a64_configure_selection(MirTarget *target) {
+void a64_configure_selection(SelectTarget *target) {
   target->select = select_root;
   target->result_width = result_width;
   target->combine = a64_combine;

@@ -225,7 +225,7 @@ static bool select_insertion(Selector *selector, MachineType type, DagValue oute
 
 static bool select_logic_immediate(Selector *selector, const DagNode *node, int64_t constant) {
   if (node->op == DAG_AND && (constant == UINT8_MAX || constant == UINT16_MAX) &&
-      select_can_fold_load(selector, node->a)) {
+      select_can_absorb_load(selector, node->a)) {
     DagNode narrower = *dag_node(selector->dag, node->a);
     narrower.type = constant == UINT8_MAX ? TYPE_I8 : TYPE_I16;
     a64_select_load(selector, A64_LDR, &narrower);
@@ -333,7 +333,7 @@ static void select_extension(Selector *selector, const DagNode *node) {
   const DagNode *source = dag_node(dag, node->a);
   bool is_signed = node->op == DAG_SIGN_EXTEND;
   unsigned bits = type_bits(source->type);
-  if (select_can_fold_load(selector, node->a))
+  if (select_can_absorb_load(selector, node->a))
     a64_select_load(selector, !is_signed ? A64_LDR : node->type == TYPE_I64 ? A64_LDRS_X : A64_LDRS_W, source);
   else if (!is_signed && bits == 16 && select_match(selector, node->a, DAG_BSWAP))
     select_swapped_halfword(selector, source);

@@ -228,7 +228,7 @@ static void select_interleaved(Selector *selector, const DagNode *node) {
 /* Puts a load's value straight in the root's lanes. */
 static bool select_loaded_lanes(Selector *selector, const DagNode *node) {
   DagValue scalar = node->op == DAG_INSERT_LANE ? node->b : node->a;
-  if (!select_can_fold_load(selector, scalar)) return false;
+  if (!select_can_absorb_load(selector, scalar)) return false;
   const DagNode *load = dag_node(selector->dag, scalar);
   if (node->op == DAG_SCALAR_TO_VECTOR)
     a64_select_load(selector, A64_LDR, load);

@@ -72,11 +72,11 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
       .link = BIT(A64_LR),
       .patch_scratch = BIT(A64_X17) | BIT(A64_LR),
       .has_dwarf_unwind = true,
-      .function_alignment = 4,
   };
-  a64_configure_selection(&machine->mir);
-  a64_configure_emission(&machine->mir);
-  a64_configure_frames(&machine->mir);
+  machine->emit.function_alignment = 4;
+  a64_configure_selection(&machine->select);
+  a64_configure_emission(machine);
+  a64_configure_frames(machine);
 }
 
 static const RegisterRun register_runs[] = {

@@ -101,9 +101,9 @@ extern const RegisterInfo arm_registers[ARM_REGISTER_COUNT];
 void arm_configure_abi(DagTarget *target);
 void arm_configure_lowering(DagTarget *target);
 void arm_configure_vectors(DagTarget *target);
-void arm_configure_selection(MirTarget *target);
-void arm_configure_emission(MirTarget *target);
-void arm_configure_frames(MirTarget *target);
+void arm_configure_selection(SelectTarget *target);
+void arm_configure_emission(Machine *machine);
+void arm_configure_frames(Machine *machine);
 
 extern const NeonIntrinsic arm_intrinsics[];
 bool arm_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);

@@ -82,17 +82,17 @@ static void drop_double_test(Peephole *peephole, MirInst *second) {
 }
 
 /* A float's access can only go on to the next float. */
-static bool can_step(const MirInst *access, int64_t step) {
+static bool can_post_increment(const MirInst *access, int64_t step) {
   ArmOp op = access->opcode;
   if (access->operand_count != 2 || access->symbol) return false;
   if (op >= ARM_VLDR_S && op <= ARM_VSTR_D) return !access->offset && step == 4 << (op - ARM_VLDR_S) % 2;
   return op >= ARM_LDR && op <= ARM_STRH && step >= -arm_reach(op) && step <= arm_reach(op);
 }
 
-static void join_step(Peephole *peephole, MirInst *addition) {
+static void join_post_increment(Peephole *peephole, MirInst *addition) {
   uint32_t value = arm_immediate_value((uint32_t)addition->immediate);
   int32_t step = (int32_t)(addition->opcode == ARM_ADD ? value : -value);
-  MirInst *access = step ? step_join(peephole, addition, step, can_step) : NULL;
+  MirInst *access = step ? post_increment_join(peephole, addition, step, can_post_increment) : NULL;
   if (!access) return;
   access->immediate = arm_at(0, step) ^ (access->offset ? ARM_WRITES_BACK : ARM_ADDS_FIRST);
   if (access->opcode >= ARM_VLDR_S) access->immediate |= ARM_WRITES_BACK;
@@ -107,5 +107,5 @@ void arm_combine(Peephole *peephole) {
     drop_double_test(peephole, inst);
   else if ((inst->opcode == ARM_ADD || inst->opcode == ARM_SUB) && inst->immediate & ARM_IS_IMMEDIATE &&
            inst->condition == ARM_ALWAYS)
-    join_step(peephole, inst);
+    join_post_increment(peephole, inst);
 }

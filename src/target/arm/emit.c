@@ -192,7 +192,7 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
 }
 
 /* Not NEON's instructions, which have no condition, nor the constants that need data or relocations. */
-static bool can_guard(const MirInst *inst) {
+static bool can_predicate(const MirInst *inst) {
   switch (inst->opcode) {
   case MIR_MOVE:
   case MIR_SPILL:
@@ -279,11 +279,12 @@ static const char *opcode_name(unsigned opcode) {
   return names[opcode];
 }
 
-void arm_configure_emission(MirTarget *target) {
-  target->opcode_name = opcode_name;
+void arm_configure_emission(Machine *machine) {
+  EmitTarget *target = &machine->emit;
+  machine->mir.opcode_name = opcode_name;
   target->emit = emit;
   target->emit_branch = emit_branch;
-  target->can_guard = can_guard;
+  target->can_predicate = can_predicate;
   target->emit_stack_adjustment = emit_stack_adjustment;
   target->emit_patchable_call = emit_patchable_call;
   target->emit_padding = emit_padding;

@@ -126,7 +126,7 @@ uint32_t arm_encode(ArmOp op, ArmCondition condition, const uint32_t operands[4]
 }
 
 void arm_put(Emitter *emitter, ArmOp op, ArmCondition condition, const uint32_t operands[4]) {
-  if (UNLIKELY(emitter->guard)) condition = emitter->guard->condition ^ emitter->is_guard_negated;
+  if (UNLIKELY(emitter->predicate)) condition = emitter->predicate->condition ^ emitter->is_predicate_negated;
   buffer_put32(emitter->bytes, arm_encode(op, condition, operands));
   if (UNLIKELY(emitter->listing)) arm_print(emitter->listing, op, condition, operands);
 }

@@ -202,9 +202,10 @@ static void emit_tracer_call(Emitter *emitter) {
   arm_put_transfer(emitter, ARM_BL, emit_runtime_symbol(emitter, "__gnu_mcount_nc"));
 }
 
-void arm_configure_frames(MirTarget *target) {
+void arm_configure_frames(Machine *machine) {
+  EmitTarget *target = &machine->emit;
   target->emit_tracer_call = emit_tracer_call;
-  target->plan_frame = plan_frame;
+  machine->frame.plan_frame = plan_frame;
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;
 }

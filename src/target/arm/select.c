@@ -241,7 +241,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   }
 }
 
-void arm_configure_selection(MirTarget *target) {
+void arm_configure_selection(SelectTarget *target) {
   target->select = select_root;
   target->combine = arm_combine;
   target->result_width = result_width;

@@ -42,7 +42,7 @@ static Test test_against_zero(const Selector *selector, DagValue value, ArmCondi
   if (node->op == DAG_ZERO_EXTEND && dag_type(dag, node->a) == TYPE_I8 && dag_op(dag, node->a) != DAG_LOAD &&
       condition <= ARM_NE && select_can_absorb(selector, value))
     return (Test){{ARM_TST, node->a, {arm_immediate(0xff), 0, 0}}, condition};
-  if (node->op == DAG_SIGN_EXTEND && condition > ARM_NE && !select_can_fold_load(selector, node->a) &&
+  if (node->op == DAG_SIGN_EXTEND && condition > ARM_NE && !select_can_absorb_load(selector, node->a) &&
       select_can_absorb(selector, value)) {
     uint32_t sign = arm_immediate(1u << (type_bits(dag_type(dag, node->a)) - 1));
     return (Test){{ARM_TST, node->a, {sign, 0, 0}}, condition == ARM_MI ? ARM_NE : ARM_EQ};

@@ -46,7 +46,7 @@ static void convert_to_core(Selector *selector, const DagNode *node, ArmOp op) {
 static void convert_from_core(Selector *selector, const DagNode *node, ArmOp op) {
   Vreg bits = select_temporary(selector, TYPE_F32);
   const DagNode *load = dag_node(selector->dag, node->a);
-  if (load->type == TYPE_I32 && load->detail & DAG_ALIGNED && select_can_fold_load(selector, node->a))
+  if (load->type == TYPE_I32 && load->detail & DAG_ALIGNED && select_can_absorb_load(selector, node->a))
     arm_select_load(selector, ARM_VLDR_S, load)->operands[0] = mir_def(bits);
   else
     ARM_SELECT(selector, ARM_VMOV_FROM_CORE_S, mir_def(bits), select_use(selector, node->a));

@@ -40,7 +40,7 @@ static void select_extension(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   bool is_signed = node->op == DAG_SIGN_EXTEND;
   unsigned width = type_bits(dag_type(dag, node->a));
-  if (select_can_fold_load(selector, node->a)) {
+  if (select_can_absorb_load(selector, node->a)) {
     ArmOp op = width == 8 ? is_signed ? ARM_LDRSB : ARM_LDRB : is_signed ? ARM_LDRSH : ARM_LDRH;
     arm_select_load(selector, op, dag_node(dag, node->a));
   } else if (!is_signed && select_match(selector, node->a, DAG_BSWAP)) { /* The extension may then be needless. */
@@ -151,7 +151,7 @@ static bool select_mask(Selector *selector, const DagNode *node) {
   int64_t constant;
   if (!dag_match_constant(selector->dag, node->b, &constant)) return false;
   uint32_t mask = (uint32_t)constant;
-  if ((mask == UINT8_MAX || mask == UINT16_MAX) && select_can_fold_load(selector, node->a)) {
+  if ((mask == UINT8_MAX || mask == UINT16_MAX) && select_can_absorb_load(selector, node->a)) {
     arm_select_load(selector, mask == UINT8_MAX ? ARM_LDRB : ARM_LDRH, dag_node(selector->dag, node->a));
     return true;
   }

@@ -86,7 +86,7 @@ static void add_lane_copy(Selector *selector, ArmOp op, MachineType vector, unsi
 }
 
 static void select_splat(Selector *selector, const DagNode *node) {
-  if (node->op == DAG_SCALAR_TO_VECTOR && node->type == TYPE_V2F64 && select_can_fold_load(selector, node->a))
+  if (node->op == DAG_SCALAR_TO_VECTOR && node->type == TYPE_V2F64 && select_can_absorb_load(selector, node->a))
     ARM_SELECT(selector, ARM_VLD1_D, mir_def(selector->root),
                select_use(selector, dag_node(selector->dag, node->a)->a));
   else if (node->type == TYPE_V4F32)

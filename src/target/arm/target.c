@@ -95,10 +95,10 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->link = BIT(ARM_LR);
   mir->patch_scratch = BIT(ARM_IP) | BIT(ARM_LR);
   mir->preserved_by_c = ARM_PRESERVED;
-  mir->function_alignment = mir->loop_alignment = 4;
-  arm_configure_selection(mir);
-  arm_configure_emission(mir);
-  arm_configure_frames(mir);
+  machine->emit.function_alignment = machine->emit.loop_alignment = 4;
+  arm_configure_selection(&machine->select);
+  arm_configure_emission(machine);
+  arm_configure_frames(machine);
 }
 
 /* The tags of build attributes. */

@@ -192,13 +192,14 @@ static const char *opcode_name(unsigned opcode) {
   return names[opcode];
 }
 
-void x64_configure_emission(MirTarget *target) {
-  target->opcode_name = opcode_name;
+void x64_configure_emission(Machine *machine) {
+  EmitTarget *target = &machine->emit;
+  machine->mir.opcode_name = opcode_name;
   target->finish = x64_clear_upper_halves;
   target->emit = emit;
   target->emit_branch = emit_branch;
   target->emit_patchable_call = x64_emit_patchable_call;
-  target->patch_scratch = BIT(R11);
+  machine->mir.patch_scratch = BIT(R11);
   target->emit_marker = x64_emit_marker;
   target->emit_tracer_call = x64_emit_tracer_call;
   target->emit_padding = x64_put_padding;

@@ -2,7 +2,8 @@
 #include "target/x64/emit.h"
 
 static bool is_from_allocation(const MirInst *inst) {
-  return (inst->opcode >= MIR_STORE_SLOT && inst->opcode <= MIR_RELOAD) || inst->opcode == MIR_CONSTANT;
+  return mir_is_move(inst) || inst->opcode == MIR_CONSTANT || inst->opcode == MIR_STORE_SLOT ||
+         inst->opcode == MIR_LOAD_SLOT;
 }
 
 /* A jump with an instruction after it is where merging has cut a block. */

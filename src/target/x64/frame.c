@@ -208,9 +208,10 @@ static bool prefers_frame_pointer(int64_t from_stack, int64_t from_frame) {
   return fits_signed(from_frame, 8) || !fits_signed(from_stack, 8);
 }
 
-void x64_configure_frames(MirTarget *target) {
-  target->prefers_frame_pointer = prefers_frame_pointer;
-  target->plan_frame = plan_frame;
+void x64_configure_frames(Machine *machine) {
+  EmitTarget *target = &machine->emit;
+  machine->mir.prefers_frame_pointer = prefers_frame_pointer;
+  machine->frame.plan_frame = plan_frame;
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;
   target->emit_stack_adjustment = lower_stack;

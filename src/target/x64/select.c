@@ -146,7 +146,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   }
 }
 
-void x64_configure_selection(MirTarget *target) {
+void x64_configure_selection(SelectTarget *target) {
   target->result_width = result_width;
   target->select = select_root;
   target->receive = x64_receive_x87;

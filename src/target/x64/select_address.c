@@ -217,7 +217,7 @@ static DagValue find_memory(const Selector *selector, DagValue value, unsigned s
   if (type_size((MachineType)node->type) < size || node->type == TYPE_F80) return 0;
   if (node->op == DAG_LOAD) {
     bool is_aligned = size < 16 || (node->detail & DAG_ALIGNED) || x64_has(dag, FEATURE_AVX);
-    return is_aligned && select_can_fold_load(selector, value) && !select_is_wanted(selector, value) ? value : 0;
+    return is_aligned && select_can_absorb_load(selector, value) && !select_is_wanted(selector, value) ? value : 0;
   }
   /* A loop keeps its constants in registers if it can, and zero is cheaper to make than to load. */
   if (x64_is_in_loop(selector)) return 0;

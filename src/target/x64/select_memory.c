@@ -66,7 +66,7 @@ static void select_load(Selector *selector, const DagNode *node) {
 /* Whether a value is a load from the root's own address that nothing else needs. */
 static bool is_updated(const Selector *selector, const DagNode *store, DagValue value) {
   const DagNode *load = dag_node(selector->dag, value);
-  if (load->op != DAG_LOAD || !select_can_fold_load(selector, value)) return false;
+  if (load->op != DAG_LOAD || !select_can_absorb_load(selector, value)) return false;
   const DagNode *ours = dag_node(selector->dag, store->a), *theirs = dag_node(selector->dag, load->a);
   return ours == theirs ||
          (ours->op == DAG_ADD && theirs->op == DAG_ADD && ours->a == theirs->a && ours->b == theirs->b);

@@ -134,11 +134,11 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->base_pointer = R15; /* Not %rbx, which cmpxchg16b needs. */
   mir->preserved_by_c = X64_PRESERVED_BY_C;
   mir->has_dwarf_unwind = true;
-  mir->function_alignment = mir->loop_alignment = 16;
-  mir->fetched_line = 64;
-  x64_configure_selection(mir);
-  x64_configure_frames(mir);
-  x64_configure_emission(mir);
+  machine->emit.function_alignment = machine->emit.loop_alignment = 16;
+  machine->emit.fetched_line = 64;
+  x64_configure_selection(&machine->select);
+  x64_configure_frames(machine);
+  x64_configure_emission(machine);
 }
 
 static const char *const architectures[] = {"x86_64", "amd64", NULL};

@@ -27,7 +27,7 @@ static bool receives_long_vector(const MirFunction *function, const MirInst *ins
 
 /* Whether control goes to other code, with nothing in the upper halves that anyone will read. */
 static bool leaves_nothing(const Dag *dag, const MirInst *inst) {
-  if (inst->opcode < MIR_CALL || inst->opcode > MIR_RETURN) return false;
+  if (!mir_has_trait(inst, MIR_TRANSFERS)) return false;
   bool keeps_vectors =
       inst->opcode == MIR_CALL && (inst->call->assembly || ~inst->call->clobbers & X64_VECTOR_REGISTERS);
   return !keeps_vectors && !passes_long_vector(dag, inst->call);

@@ -73,9 +73,9 @@ static inline bool x64_is_near_symbol(int64_t offset) { return fits_signed(offse
 /* Each fills in its stage's part of a machine. */
 void x64_configure_abi(DagTarget *target);
 void x64_configure_lowering(DagTarget *target);
-void x64_configure_selection(MirTarget *target);
-void x64_configure_emission(MirTarget *target);
-void x64_configure_frames(MirTarget *target);
+void x64_configure_selection(SelectTarget *target);
+void x64_configure_emission(Machine *machine);
+void x64_configure_frames(Machine *machine);
 
 enum { X64_STUB_SIZE = 16 };
 unsigned x64_relocation_traits(unsigned type);

@@ -4,8 +4,8 @@
  * Guarantees  The function's `flow` and `order`, and each block's arrivals, rank, loop, chances and frequency.
  * Cost        Linear.
  */
-#ifndef BELAY_MIR_FREQUENCY_H
-#define BELAY_MIR_FREQUENCY_H
+#ifndef BELAY_SELECT_FREQUENCY_H
+#define BELAY_SELECT_FREQUENCY_H
 
 #include "mir/mir.h"
 

@@ -6,19 +6,16 @@
  *
  * Cost  Linear.
  */
-#ifndef BELAY_MIR_FRAME_H
-#define BELAY_MIR_FRAME_H
+#ifndef BELAY_REGALLOC_FRAME_H
+#define BELAY_REGALLOC_FRAME_H
 
-#include "mir/mir.h"
-
-/* The registers that the function can use only if it saves them. */
-RegisterSet frame_must_save(const MirFunction *function);
+#include "regalloc/target.h"
 
 /* Before allocation: decides on the frame and base pointers. */
 void frame_reserve_registers(MirFunction *function);
 
 /* After it: places the slots, has the target shape the frame, and chooses the blocks that run inside it.
  * An edge that leaves those blocks then starts at a MIR_JUMP. */
-void frame_lay_out(MirFunction *function, Arena *scratch);
+void frame_lay_out(MirFunction *function, const FrameTarget *target, Arena *scratch);
 
 #endif

@@ -1,4 +1,4 @@
-#include "mir/frequency.h"
+#include "select/frequency.h"
 
 /* Without a profile: how a way out of a loop, or into a cold block, compares with the other ways. */
 static const float EXIT_ODDS = 1.0F / 20, COLD_ODDS = 1.0F / 2000;

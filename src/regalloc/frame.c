@@ -1,6 +1,5 @@
-#include "mir/frame.h"
+#include "regalloc/frame.h"
 
-#include "mir/target.h"
 #include "support/sort.h"
 
 /* Offsets in instructions and stack maps have 32 bits. */
@@ -8,10 +7,6 @@ static const uint64_t LARGEST_FRAME = 0x7ff00000;
 
 /* Each way out of the frame, other than a return, costs another epilogue. */
 enum { MOST_FRAME_EXITS = 3 };
-
-RegisterSet frame_must_save(const MirFunction *function) {
-  return function->dag->frame.preserved | function->target->link;
-}
 
 /* What a function's instructions ask of the frame. */
 typedef struct Survey {
@@ -60,8 +55,7 @@ static bool operands_need_frame(const MirFunction *function, const MirBlock *blo
   MIR_FOR_EACH_INST (inst, block) {
     if (inst->opcode == MIR_PHI || inst->opcode == MIR_INCOMING || inst->opcode == MIR_KEEP_ALIVE) continue;
     for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-      if (operand->reg == NO_REGISTER ||
-          (operand->reg < REGISTER_LIMIT && frame_must_save(function) & BIT(operand->reg)))
+      if (operand->reg == NO_REGISTER || (operand->reg < REGISTER_LIMIT && mir_must_save(function) & BIT(operand->reg)))
         return true;
   }
   return false;
@@ -179,33 +173,16 @@ static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scra
   function->frame.locals_size = align_up(size, 8);
 }
 
-void frame_lay_out(MirFunction *function, Arena *scratch) {
+void frame_lay_out(MirFunction *function, const FrameTarget *target, Arena *scratch) {
   MirFrame *frame = &function->frame;
   Survey survey = survey_function(function, true, scratch);
   /* setjmp copies the callers' roots out of their registers, and longjmp brings back the stale bits. */
   if (function->dag->frame.calls_returns_twice && function->has_statepoints)
     survey.clobbered |= function->target->banks[0].allocatable;
-  frame->saved = ((frame->written | survey.clobbered) & frame_must_save(function)) | frame->reserved;
+  frame->saved = ((frame->written | survey.clobbered) & mir_must_save(function)) | frame->reserved;
   place_slots(function, survey.slot_uses, scratch);
-  function->target->plan_frame(function);
+  target->plan_frame(function);
   MirBlockId opener = choose_opener(function, &survey);
   mark_frame(function, opener);
   if (opener) split_exits(function);
-}
-
-MirAddress mir_slot_address(const MirFunction *function, SlotId slot) {
-  const MirFrame *frame = &function->frame;
-  const MirTarget *target = function->target;
-  bool moves_stack = function->dag->frame.moves_stack;
-  if (slot == OUTGOING_SLOT) return (MirAddress){target->stack_pointer, 0};
-  if (slot == INCOMING_SLOT)
-    return moves_stack || frame->is_realigned ? (MirAddress){target->frame_pointer, -frame->frame_pointer_offset}
-                                              : (MirAddress){target->stack_pointer, (int64_t)frame->size};
-  int64_t offset = frame->locals_offset + function->dag->slots.items[slot].offset;
-  MirAddress from_frame = {target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
-  if (moves_stack) return frame->has_base_pointer ? (MirAddress){target->base_pointer, offset} : from_frame;
-  bool has_choice = frame->has_frame_pointer && !frame->is_realigned && !function->has_statepoints;
-  if (has_choice && target->prefers_frame_pointer && target->prefers_frame_pointer(offset, from_frame.offset))
-    return from_frame;
-  return (MirAddress){target->stack_pointer, offset};
 }
