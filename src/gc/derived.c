@@ -6,12 +6,30 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* ---- Constant offsets ---- */
+/* ---- Computing them again ---- */
+
+/* Each that is kept costs a pair in every map and a place in every live set that it spans. */
+enum { MOST_KEPT = 256 };
 
 typedef struct Displaced {
-  IrValue from;
+  IrValue from, distance; /* If the second is 0, it is `bytes`. */
   int64_t bytes;
 } Displaced;
+
+static void recompute_at_uses(const GcBody *body, const GcUses *uses, const Displaced *displaced) {
+  IrFunction *function = body->function;
+  IrValue *latest = ARENA_ZEROED(body->scratch, IrValue, function->insts.count);
+  VEC_FOR_EACH (use, uses) {
+    IrValue value = *gc_operand(body, *use), anchor = gc_before_use(body, *use);
+    Displaced how = displaced[value];
+    if (!how.from) continue;
+    /* A phi must have one value for all the edges from one block. */
+    if (!latest[value] || ir_inst(function, latest[value])->next != anchor)
+      latest[value] = how.distance ? ir_insert_offset(function, anchor, how.from, how.distance)
+                                   : ir_insert_constant_offset(function, anchor, how.from, how.bytes);
+    *gc_operand(body, *use) = latest[value];
+  }
+}
 
 static void recompute_constant_offsets(GcBody *body) {
   IrFunction *function = body->function;
@@ -23,21 +41,41 @@ static void recompute_constant_offsets(GcBody *body) {
       int64_t bytes;
       if (!gc_is_derivation(inst) || !ir_match_offset(function, inst, &bytes)) continue;
       Displaced inner = displaced[inst->operands[0]];
-      displaced[value] =
-          (Displaced){inner.from ? inner.from : inst->operands[0], (int64_t)((uint64_t)inner.bytes + (uint64_t)bytes)};
+      displaced[value] = (Displaced){inner.from ? inner.from : inst->operands[0], 0,
+                                     (int64_t)((uint64_t)inner.bytes + (uint64_t)bytes)};
       any = true;
     }
   if (!any) return;
   GcUses uses = gc_find_crossings(body, false);
-  IrValue *latest = ARENA_ZEROED(body->scratch, IrValue, function->insts.count);
-  VEC_FOR_EACH (use, &uses) {
-    IrValue value = *gc_operand(body, *use), anchor = gc_before_use(body, *use);
-    if (!displaced[value].from) continue;
-    /* A phi must have one value for all the edges from one block. */
-    if (!latest[value] || ir_inst(function, latest[value])->next != anchor)
-      latest[value] = ir_insert_constant_offset(function, anchor, displaced[value].from, displaced[value].bytes);
-    *gc_operand(body, *use) = latest[value];
+  recompute_at_uses(body, &uses, displaced);
+}
+
+static bool are_too_many(const GcBody *body, const GcBases *bases, const GcUses *uses) {
+  if (uses->count <= MOST_KEPT) return false;
+  bool *is_counted = ARENA_ZEROED(body->scratch, bool, body->function->insts.count);
+  uint32_t count = 0;
+  VEC_FOR_EACH (use, uses) {
+    IrValue value = *gc_operand(body, *use);
+    count += !is_counted[value] && gc_may_be_derived(bases, value);
+    is_counted[value] = true;
   }
+  return count > MOST_KEPT;
+}
+
+/* A distance is a plain integer, which can wait anywhere. */
+static void recompute_from_distances(GcBody *body, GcBases *bases) {
+  IrFunction *function = body->function;
+  GcUses uses = gc_find_crossings(body, false);
+  Displaced *displaced = ARENA_ZEROED(body->scratch, Displaced, function->insts.count);
+  VEC_FOR_EACH (use, &uses) {
+    IrValue value = *gc_operand(body, *use);
+    if (displaced[value].from || !gc_may_be_derived(bases, value)) continue;
+    IrValue base = gc_base_of(bases, value);
+    if (base == value || !gc_base_can_move(function, base)) continue;
+    IrValue anchor = gc_after_definition(body, value);
+    displaced[value] = (Displaced){base, gc_insert_distance(function, anchor, ir_word_type(function), base, value), 0};
+  }
+  recompute_at_uses(body, &uses, displaced);
 }
 
 /* ---- Intrinsics ---- */
@@ -143,8 +181,13 @@ void gc_keep_bases(GcBody *body) {
   lower_intrinsics(body);
   recompute_constant_offsets(body);
   GcUses uses = gc_find_crossings(body, true);
-  uint32_t count = function->insts.count;
   GcBases *bases = gc_analyze_bases(body);
+  if (are_too_many(body, bases, &uses)) {
+    recompute_from_distances(body, bases);
+    uses = gc_find_crossings(body, true);
+    bases = gc_analyze_bases(body);
+  }
+  uint32_t count = function->insts.count;
 
   IrValue *reported_with = ARENA_ZEROED(body->scratch, IrValue, count);
   GcUses fixed = {0}; /* Of pointers into what never moves. They change last, once every join has been filled. */

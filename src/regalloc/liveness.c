@@ -135,7 +135,7 @@ static void mark_uses(Liveness *liveness, MirInst *inst, Position position, MirB
   allocator->next_uses.count += count;
 
   MirOperand *operands = inst->operands;
-  bool has_result = count && operands->role == MIR_DEF, is_special = mir_is_call(inst);
+  bool has_result = count && operands->role == MIR_DEF, is_call = mir_is_call(inst), is_special = is_call;
   for (uint32_t i = 0; i < count; i++) {
     ValueState *value = meet(liveness, operands[i].vreg, NO_USE);
     Position next = value->note;
@@ -143,7 +143,7 @@ static void mark_uses(Liveness *liveness, MirInst *inst, Position position, MirB
       if (operands[same].vreg == operands[i].vreg) next = next_uses[same];
     next_uses[i] = next;
     operands[i].is_last = next == NO_USE;
-    value->note = position;
+    value->note = is_call ? next : position; /* A call may have thousands of operands, and is corrected below. */
     is_special |= (operands[i].constraint == MIR_IN_FIXED) | ((operands[i].role != MIR_USE) & (i >= has_result));
   }
   if (!is_special) inst->flags |= MIR_IS_PLAIN;
