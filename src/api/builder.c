@@ -17,16 +17,14 @@ static IrFunction *copy_body(IrModule *module, const IrGlobal *function, Arena *
 belay_module *belay_module_create(belay_context *context, const char *name) {
   belay_module *module = api_new_module(context, name);
   if (!module) return NULL;
-  Error error;
-  module->target = driver_choose_target(&context->settings, (String){0}, &error);
-  module->ir = module->target ? ir_module_create(&module->target->layout, &module->trap) : NULL;
+  module->ir = driver_create_module(&context->settings, (String){0}, &module->target, &module->trap);
   if (!module->ir) {
-    module->target ? api_out_of_memory(context) : api_fail(context, module, &error);
+    api_fail(context, module, &module->trap.error);
     belay_module_destroy(module);
     return NULL;
   }
   String triple = context->settings.options.triple; /* The context's, which outlives the module. */
-  module->ir->triple = triple.length ? triple : string_of(module->target->default_triple);
+  module->ir->triple = triple.length ? triple : string_of(module->target->architecture->default_triple);
   module->ir->name = module->ir->source_filename = string_of(module->name);
   module->ir->load_body = copy_body;
   module->ir->loader = module;

@@ -133,7 +133,7 @@ static void check_compact_frame(const Checker *checker, const MirInst *call, con
   if (record->frame.top_register == state->top_register && record->frame.top != state->top)
     check_fail(checker, call, "has a map and an unwind table that disagree about the top of its frame");
   if (record->frame.return_address >= 0) check_fail(checker, call, "has a map that misplaces the return address");
-  FOR_EACH_BIT (reg, frame->saved | frame->reserved) {
+  FOR_EACH_BIT (reg, frame->saved) {
     if (!(checker->function->dag->frame.preserved & BIT(reg))) continue;
     int64_t described = frame->saved_at[reg] == frame->return_address_offset ? record->frame.return_address : 0;
     for (uint32_t i = 0; i < record->saves.count; i++)

@@ -111,14 +111,6 @@ static void record_bases(Dag *dag) {
   }
 }
 
-static FramePointer frame_pointer_of(const Dag *dag) {
-  const String *wanted = ir_string_attribute(dag->source->global->signature.function, "frame-pointer");
-  if (!wanted) return dag->options->frame_pointer;
-  /* Keeping one is a way of not using its register for anything else. */
-  if (string_equal(*wanted, STRING("all")) || string_equal(*wanted, STRING("reserved"))) return FRAME_POINTER_ALL;
-  return string_starts_with(*wanted, STRING("non-leaf")) ? FRAME_POINTER_NON_LEAF : FRAME_POINTER_NONE;
-}
-
 static bool has_float_values(const IrFunction *function) {
   VEC_FOR_EACH (inst, &function->insts)
     if (inst->op != IR_NOP && (ir_is_float(inst->type) || inst->type->kind == IR_TYPE_VECTOR)) return true;
@@ -141,7 +133,6 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
   *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
   dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
-  dag->frame.frame_pointer = frame_pointer_of(dag);
   builder->function = function;
   builder->flow = *flow;
   dag->maker = ARENA_NEW(arena, DagMaker);

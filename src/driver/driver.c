@@ -11,17 +11,46 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-const Target *driver_choose_target(const Settings *settings, String module_triple, Error *error) {
-  String name = settings->architecture.length     ? settings->architecture
-                : settings->options.triple.length ? settings->options.triple
-                                                  : module_triple;
-  const Target *target = name.length ? target_for_triple(name) : target_for_host();
-  if (!target)
-    diagnostic_fail(error, ERROR_INPUT,
-                    "no target for '%.*s'\nbelay writes ELF for little-endian x86-64, AArch64 and hard-float ARMv7; "
-                    "choose one with -mtriple",
-                    STRING_ARGS(name));
-  return target;
+static bool refuse_triple(String triple, TripleVerdict verdict, const Target *target, Error *error) {
+  static const char *const reasons[] = {
+      [TRIPLE_OTHER_ARCHITECTURE] = "belay compiles for little-endian x86-64, AArch64, and ARMv7-A or later",
+      [TRIPLE_OTHER_SYSTEM] = "belay writes ELF for Linux, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
+                              "metal, with pointers of the usual size",
+      [TRIPLE_NO_PORT] = "belay does not have this architecture on ",
+      [TRIPLE_SOFT_FLOAT] = "an environment without 'hf' means soft float, and belay has only the hard-float ABI",
+  };
+  return diagnostic_fail(error, ERROR_INPUT, "no target for '%.*s'\n%s%s; choose one with -mtriple",
+                         STRING_ARGS(triple), reasons[verdict],
+                         verdict == TRIPLE_NO_PORT ? target->platform->name : "");
+}
+
+/* -march replaces a triple for another architecture, and a module's own for a system that belay does not have. */
+static bool choose_target(const Settings *settings, String module_triple, Target *target, Error *error) {
+  String chosen = settings->options.triple, march = settings->architecture;
+  String triple = chosen.length ? chosen : module_triple.length ? module_triple : host_architecture();
+  TripleVerdict verdict = triple_read(triple, settings->has_hard_float, target);
+  if (march.length) {
+    bool agrees =
+        target->architecture ? target->architecture == architecture_named(march) : string_starts_with(triple, march);
+    if (!agrees || (verdict == TRIPLE_OTHER_SYSTEM && !chosen.length))
+      verdict = triple_read(triple = march, settings->has_hard_float, target);
+  }
+  return verdict == TRIPLE_ACCEPTED || refuse_triple(triple, verdict, target, error);
+}
+
+IrModule *driver_create_module(const Settings *settings, String triple, const Target **target, Trap *trap) {
+  Target chosen;
+  if (!choose_target(settings, triple, &chosen, &trap->error)) return NULL;
+  IrModule *module = ir_module_create(&chosen.layout, trap);
+  Target *kept = module ? arena_try_allocate(&module->arena, sizeof *kept) : NULL;
+  if (!kept) {
+    if (module) ir_module_destroy(module);
+    diagnostic_fail(&trap->error, ERROR_MEMORY, "out of memory");
+    return NULL;
+  }
+  *kept = chosen;
+  *target = kept;
+  return module;
 }
 
 /* What driver_read must clean up after an error. */
@@ -35,12 +64,9 @@ typedef struct Reading {
 static bool read_trapped(Reading *reading, String name, String source, const Settings *settings) {
   if (TRAP_CAUGHT(&reading->trap)) return false;
   if (source.length >= NO_POSITION) trap_reject(&reading->trap, NO_POSITION, "a module must be smaller than 4 GiB");
-  bool is_chosen = settings->architecture.length || settings->options.triple.length;
-  String triple = is_chosen ? STRING("") : read_triple(source, &reading->scratch);
-  reading->target = driver_choose_target(settings, triple, &reading->trap.error);
-  if (!reading->target) return false;
-  reading->module = ir_module_create(&reading->target->layout, &reading->trap);
-  if (!reading->module) trap_out_of_memory(&reading->trap);
+  String triple = settings->options.triple.length ? STRING("") : read_triple(source, &reading->scratch);
+  reading->module = driver_create_module(settings, triple, &reading->target, &reading->trap);
+  if (!reading->module) return false;
   reading->module->name = name;
   read_module(reading->module, source);
   return true;
@@ -78,8 +104,8 @@ static void assemble(Compilation *compilation) {
   if (!waiting.count && !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(compilation->module)))
     return;
 
-  const AsmTarget *target = target_assembly(compilation->target);
-  const char *program = compilation->target == target_for_host() ? "as" : target->cross_assembler;
+  const AsmTarget *target = compilation->target->architecture->assembly;
+  const char *program = target_suits_host(compilation->target) ? "as" : target->cross_assembler;
   if (compilation->settings->assembler.length)
     program = arena_copy_string(&compilation->arena, compilation->settings->assembler).bytes;
   pipeline->assembled = assembler_run(compilation->module, target, compilation->target->object.format, program,
@@ -112,7 +138,7 @@ static void build_object(Compilation *compilation, uint64_t features) {
     assembler_apply_directives(object);
   } else {
     Buffer text = {.arena = &compilation->arena};
-    asm_print_text(&text, compilation->module->assembly, target_assembly(compilation->target));
+    asm_print_text(&text, compilation->module->assembly, compilation->target->architecture->assembly);
     object->assembly = buffer_string(&text);
   }
 }
@@ -151,7 +177,7 @@ static void compile_module(Compilation *compilation) {
   *options = compilation->settings->options;
   if (options->max_register_roots == ROOTS_AS_MAPS_ALLOW)
     options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
-  if (string_equal(options->cpu, STRING("native")) && compilation->target == target_for_host())
+  if (string_equal(options->cpu, STRING("native")) && target_suits_host(compilation->target))
     options->cpu = host_cpu_name();
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
@@ -207,10 +233,9 @@ bool driver_write(Compilation *compilation, Sink sink) {
 }
 
 void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
-  const ObjectFile *file = elf_format.read(bytes, ERROR_INPUT, arena);
-  if (!file) trap_reject(arena->trap, NO_POSITION, "not an ELF file");
-  const Target *target = target_for_triple(string_of(file->architecture));
-  map_dump(out, file, target ? target->object.register_runs : NULL, arena);
+  const Architecture *architecture;
+  const ObjectFile *file = platform_read_file(bytes, &architecture, arena);
+  map_dump(out, file, architecture ? architecture->object.register_runs : NULL, arena);
 }
 
 void driver_release(Compilation *compilation) {

@@ -9,11 +9,11 @@
 #define BELAY_DRIVER_DRIVER_H
 
 #include "driver/settings.h"
-#include "section/format.h"
-#include "target/target.h"
+#include "platform/triple.h"
 
-/* The target that the settings name, or else `module_triple`, or else the host's. NULL, with an error, if none. */
-const Target *driver_choose_target(const Settings *settings, String module_triple, Error *error);
+/* An empty module for the target that the settings name, or else `triple`, or else the host's. The target lives as long
+ * as the module. Returns NULL, with an error on the trap, which is not raised, if there is none or memory runs out. */
+IrModule *driver_create_module(const Settings *settings, String triple, const Target **target, Trap *trap);
 
 /* Chooses a target and reads a module for it; or returns NULL, with an error. `source` is followed by READ_PADDING
  * zeros, and outlives the module, as does `name`. The module's arena is left with no trap: set one to add to it. */
@@ -36,6 +36,7 @@ typedef struct Compilation {
 
   Arena arena, scratch;
   Options options;
+  StackGuard guard;
   struct Pipeline *pipeline;
 } Compilation;
 

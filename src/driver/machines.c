@@ -1,70 +1,82 @@
 /* Works out the features that each function may use. As in llc, a function's "target-cpu" overrides -mcpu, and
- * -mattr is applied after its "target-features". */
+ * -mattr is applied after its "target-features". The platform has the last word. */
 #include "driver/pipeline.h"
-
-/* Most features only permit instructions, and can be left unused. Those that start so demand other code. */
-static bool is_demand(String name, bool is_known) {
-  static const char *const prefixes[] = {"retpoline",   "lvi-",         "seses",          "harden-sls", "soft-float",
-                                         "call-saved-", "execute-only", "tagged-globals", "tpidr-"};
-  for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-    if (string_starts_with(name, string_of(prefixes[i]))) return true;
-  return !is_known && string_starts_with(name, STRING("reserve-"));
-}
+#include "support/words.h"
 
 /* Names in a module come from compilers that know more of them than we do, so only the user is warned. */
-static void apply_features(const Target *target, uint64_t *features, String list, Trap *trap, Compilation *to_warn) {
-  for (const char *next = list.bytes; list.length && next <= list.bytes + list.length;) {
-    const char *comma = memchr(next, ',', list.length - (size_t)(next - list.bytes));
-    String name = {next, (size_t)((comma ? comma : list.bytes + list.length) - next)};
-    next += name.length + 1;
+static void apply_features(const Architecture *architecture, uint64_t *features, String list, Trap *trap,
+                           Compilation *to_warn) {
+  while (list.length) {
+    String name = words_take(&list, ',');
     if (!name.length) continue;
     bool enable = *name.bytes != '-';
     if (*name.bytes == '+' || *name.bytes == '-') name = (String){name.bytes + 1, name.length - 1};
-    bool is_known = target->change_feature(features, name, enable);
-    if (enable && is_demand(name, is_known))
-      trap_reject(trap, NO_POSITION, "the feature '%.*s' is not supported", STRING_ARGS(name));
+    bool is_known = architecture->change_feature(features, name, enable);
+    bool is_demand = words_contain(architecture->refused_features, name) ||
+                     (!is_known && string_starts_with(name, STRING("reserve-")));
+    if (enable && is_demand) trap_reject(trap, NO_POSITION, "the feature '%.*s' is not supported", STRING_ARGS(name));
     if (!is_known && to_warn)
-      driver_warn(to_warn, NO_POSITION, "'%.*s' is no feature that belay uses on %s", STRING_ARGS(name), target->name);
+      driver_warn(to_warn, NO_POSITION, "'%.*s' is no feature that belay uses on %s", STRING_ARGS(name),
+                  architecture->name);
   }
 }
 
-static uint64_t cpu_features(const Target *target, String cpu, Compilation *to_warn) {
+static uint64_t cpu_features(const Architecture *architecture, String cpu, Trap *trap, Compilation *to_warn) {
   uint64_t features = 0;
-  if (target->cpu_features(cpu, &features)) return features;
+  if (architecture->cpu_features(cpu, &features)) return features;
+  if (words_contain(architecture->refused_cpus, cpu))
+    trap_reject(trap, NO_POSITION, "the processor '%.*s' cannot run the code that belay writes", STRING_ARGS(cpu));
   if (to_warn)
     driver_warn(to_warn, NO_POSITION, "'%.*s' is no processor that belay knows; compiling for any %s", STRING_ARGS(cpu),
-                target->name);
+                architecture->name);
   features = 0;
-  target->cpu_features(STRING(""), &features);
+  architecture->cpu_features(STRING(""), &features);
   return features;
 }
 
 uint64_t machine_module_features(Compilation *compilation) {
-  uint64_t features = cpu_features(compilation->target, compilation->options.cpu, compilation);
-  apply_features(compilation->target, &features, compilation->options.features, &compilation->trap, compilation);
+  const Architecture *architecture = compilation->target->architecture;
+  uint64_t features = cpu_features(architecture, compilation->options.cpu, &compilation->trap, compilation);
+  apply_features(architecture, &features, compilation->options.features, &compilation->trap, compilation);
   return features;
 }
 
+static const Machine *make_machine(Worker *worker, String cpu, String changes, RegisterSet kept) {
+  const Compilation *compilation = worker->compilation;
+  const Target *target = compilation->target;
+  const Architecture *architecture = target->architecture;
+  uint64_t features = cpu_features(architecture, cpu, &worker->trap, NULL);
+  apply_features(architecture, &features, changes, &worker->trap, NULL);
+  apply_features(architecture, &features, compilation->options.features, &worker->trap, NULL);
+  if (target->port->features)
+    apply_features(architecture, &features, string_of(target->port->features), &worker->trap, NULL);
+
+  Machine *machine = ARENA_NEW(&worker->keep, Machine);
+  machine->dag.c_convention = target->port->c_convention;
+  machine->dag.guard = compilation->guard;
+  machine->dag.guard_page_bytes = target->platform->guard_page_bytes;
+  machine->dag.reserved = kept;
+  architecture->configure(machine, features, &worker->trap);
+  return machine;
+}
+
 const Machine *machine_for_function(Worker *worker, const IrGlobal *function) {
-  const Target *target = worker->compilation->target;
-  const Options *options = &worker->compilation->options;
+  const Compilation *compilation = worker->compilation;
   const String *own_cpu = ir_string_attribute(function->signature.function, "target-cpu");
   const String *own_features = ir_string_attribute(function->signature.function, "target-features");
-  String cpu = own_cpu ? *own_cpu : options->cpu, changes = own_features ? *own_features : STRING("");
+  String cpu = own_cpu ? *own_cpu : compilation->options.cpu, changes = own_features ? *own_features : STRING("");
+  bool is_graal = function->signature.convention == IR_CC_GRAAL;
 
   Buffer name = {.arena = &worker->scratch};
-  buffer_put32(&name, (uint32_t)cpu.length);
+  buffer_put32(&name, 2 * (uint32_t)cpu.length + is_graal);
   buffer_put_string(&name, cpu);
   buffer_put_string(&name, changes);
   uint32_t known = table_find(&worker->machine_names, buffer_string(&name));
   if (known != TABLE_ABSENT) return worker->machines.items[known];
 
-  uint64_t features = cpu_features(target, cpu, NULL);
-  apply_features(target, &features, changes, &worker->trap, NULL);
-  apply_features(target, &features, options->features, &worker->trap, NULL);
   Arena *keep = &worker->keep;
-  Machine *machine = ARENA_NEW(keep, Machine);
-  target->configure(machine, features, &worker->trap);
+  const Machine *machine =
+      make_machine(worker, cpu, changes, is_graal ? compilation->target->architecture->graal_registers : 0);
   *table_enter(&worker->machine_names, keep, arena_copy_string(keep, buffer_string(&name))) = worker->machines.count;
   VEC_PUSH(keep, &worker->machines, machine);
   return machine;

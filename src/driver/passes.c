@@ -46,14 +46,14 @@ static void verify(Unit *u) {
 
 static void lower_intrinsics(Unit *u) {
   IrRarities rarities = {0};
-  intrinsics_lower_function(u->body, target_intrinsics(u->target), u->machine->dag.features, u->options, &rarities,
-                            u->scratch);
+  intrinsics_lower_function(u->body, u->target->architecture->intrinsics, u->machine->dag.reserved, u->options,
+                            &rarities, u->scratch);
   note_rarities(u, rarities);
 }
 
 static void lower_assembly(Unit *u) {
   AsmFunction *assembly = &u->task->assembly;
-  asm_lower_function(u->body, target_assembly(u->target), &u->machine->dag, &u->machine->mir, assembly, u->keep,
+  asm_lower_function(u->body, u->target->architecture->assembly, &u->machine->dag, &u->machine->mir, assembly, u->keep,
                      u->scratch);
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }

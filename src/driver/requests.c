@@ -2,6 +2,7 @@
  * in each global, where the stages look. What would change the code and cannot be done is refused. All else only
  * guides an optimizer, and is dropped. */
 #include "driver/pipeline.h"
+#include "support/words.h"
 
 enum { MOST_NOPS = 4096 };
 
@@ -24,23 +25,32 @@ static void read_code_model(Compilation *compilation) {
   if (module->layout.pointer_size < 8) options->code_model = CODE_MODEL_SMALL; /* Which reaches everything. */
 
   uint64_t threshold = (uint64_t)ir_flag_number(module, "Large Data Threshold");
-  if (!options->large_data_threshold) options->large_data_threshold = (unsigned)MIN(threshold, UINT32_MAX);
+  if (options->large_data_threshold == THRESHOLD_UNSTATED)
+    options->large_data_threshold = (unsigned)MIN(threshold, UINT32_MAX);
 }
 
-static void read_stack_guard(Compilation *compilation) {
+static StackGuard read_stack_guard(Compilation *compilation) {
   const IrModule *module = compilation->module;
-  Options *options = &compilation->options;
   const IrModuleFlag *kind = ir_find_flag(module, "stack-protector-guard"),
                      *base = ir_find_flag(module, "stack-protector-guard-reg"),
                      *offset = ir_find_flag(module, "stack-protector-guard-offset"),
                      *symbol = ir_find_flag(module, "stack-protector-guard-symbol");
-  bool is_global = kind && flag_is(kind, "global");
-  if (kind && !is_global && !flag_is(kind, "tls")) refuse_flag(compilation, "stack-protector-guard");
-  if (base && !flag_is(base, "fs") && !is_global) refuse_flag(compilation, "stack-protector-guard-reg");
-  if (symbol && !is_global) refuse_flag(compilation, "stack-protector-guard-symbol");
-  if (is_global) options->guard_symbol = symbol && symbol->text.length ? symbol->text.bytes : "__stack_chk_guard";
-  options->has_guard_offset = offset != NULL;
-  options->guard_offset = offset ? (int32_t)offset->number : 0;
+  if (kind && flag_is(kind, "global"))
+    return (StackGuard){.symbol = symbol && symbol->text.length ? symbol->text.bytes : USUAL_GUARD_SYMBOL};
+  if (kind && !flag_is(kind, "tls") && !(flag_is(kind, "sysreg") && base))
+    refuse_flag(compilation, "stack-protector-guard");
+  if (base && !flag_is(base, compilation->target->architecture->thread_register))
+    refuse_flag(compilation, "stack-protector-guard-reg");
+  if (symbol) refuse_flag(compilation, "stack-protector-guard-symbol");
+  if (offset && !fits_signed(offset->number, 32)) refuse_flag(compilation, "stack-protector-guard-offset");
+
+  StackGuard usual = compilation->target->port->guard;
+  if (offset && (kind || !usual.symbol)) return (StackGuard){.offset = (int32_t)offset->number};
+  if (kind && usual.symbol)
+    trap_reject(&compilation->trap, NO_POSITION,
+                "this system has no place for the stack protector's guard in a thread's storage\n"
+                "give one with the module flag \"stack-protector-guard-offset\"");
+  return usual;
 }
 
 /* Returns the requests of functions that do not say otherwise. */
@@ -69,7 +79,7 @@ static unsigned read_flags(Compilation *compilation) {
     options->protections |= protections[i].protection;
   }
   read_code_model(compilation);
-  read_stack_guard(compilation);
+  compilation->guard = read_stack_guard(compilation);
 
   /* A stack is aligned to two words on every target. */
   uint64_t usual = 2 * (uint64_t)module->layout.pointer_size, alignment = options->stack_alignment;
@@ -97,6 +107,9 @@ static const struct Rule {
   {KEY("sign-return-address"), "non-leaf", IR_SIGN_RETURN, IR_SIGN_LEAF_RETURN},
   {KEY("sign-return-address"), NULL, SIGNING, 0},
   {KEY("stackrealign"), NULL, IR_REALIGN_STACK, 0},
+  {KEY("probe-stack"), NULL, IR_PROBE_STACK, 0},
+  {KEY("no_callee_saved_registers"), NULL, IR_SAVE_NOTHING, 0},
+  {KEY("no_caller_saved_registers"), NULL, IR_SAVE_EVERYTHING, 0},
   {KEY("fentry-call"), "true", IR_CALL_TRACER, 0},
   {KEY("instrument-function-entry-inlined"), "llvm.arm.gnu.eabi.mcount", IR_CALL_TRACER, 0},
   {KEY("instrument-function-entry-inlined"), NULL, IR_CALL_HOOKS, 0},
@@ -113,7 +126,6 @@ static const struct Rule {
   {KEY("branch-protection-pauth-lr"), NULL, REFUSED, 0}, {KEY("ptrauth-calls"), NULL, REFUSED, 0},
   {KEY("ptrauth-returns"), NULL, REFUSED, 0}, {KEY("ptrauth-indirect-gotos"), NULL, REFUSED, 0},
   {KEY("interrupt"), NULL, REFUSED, 0}, {KEY("cmse_nonsecure_entry"), NULL, REFUSED, 0},
-  {KEY("no_caller_saved_registers"), NULL, REFUSED, 0}, {KEY("no_callee_saved_registers"), NULL, REFUSED, 0},
   {KEY("use-soft-float"), "true", REFUSED, 0}, {KEY("split-stack"), NULL, REFUSED, 0},
   {KEY("patchable-function"), NULL, REFUSED, 0}, {KEY("aarch64_pstate_sm_enabled"), NULL, REFUSED, 0},
   {KEY("aarch64_pstate_sm_body"), NULL, REFUSED, 0}, {KEY("aarch64_new_za"), NULL, REFUSED, 0},
@@ -121,12 +133,8 @@ static const struct Rule {
 // clang-format on
 
 static uint16_t count_nops(Trap *trap, const IrStringAttribute *attribute) {
-  uint32_t count = 0;
-  for (size_t i = 0; i < attribute->value.length && count <= MOST_NOPS; i++) {
-    char digit = attribute->value.bytes[i];
-    count = digit >= '0' && digit <= '9' ? 10 * count + (uint32_t)(digit - '0') : UINT32_MAX;
-  }
-  if (count > MOST_NOPS)
+  uint64_t count = 0;
+  if (attribute->value.length && !word_to_number(attribute->value, MOST_NOPS, &count))
     trap_reject(trap, NO_POSITION, "\"%.*s\" takes a number up to %d", STRING_ARGS(attribute->key), MOST_NOPS);
   return (uint16_t)count;
 }
@@ -157,6 +165,15 @@ static bool is_far(const Options *options, const IrGlobal *global) {
          (!type->is_sized || !type->size || type->size > options->large_data_threshold);
 }
 
+static void require_tls(Compilation *compilation, const IrGlobal *variable) {
+  const Platform *platform = compilation->target->platform;
+  if (compilation->target->has_tls || !compilation->settings->may_emulate_tls) return;
+  trap_reject(&compilation->trap, variable->position,
+              "before version %u, %s emulates thread-local variables, which belay does not\n"
+              "name a later version at the end of the triple",
+              platform->first_tls_version, platform->name);
+}
+
 void requests_read(Compilation *compilation) {
   enum { REMEMBERED = 16 };
   struct {
@@ -169,8 +186,13 @@ void requests_read(Compilation *compilation) {
   VEC_FOR_EACH (item, &compilation->module->globals) {
     IrGlobal *global = *item;
     global->is_far = global->is_absolute || is_far(&compilation->options, global);
-    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined) continue;
+    if (UNLIKELY(global->tls_model)) require_tls(compilation, global);
+    if (global->kind != IR_GLOBAL_FUNCTION) continue;
     const IrAttributes *attributes = global->signature.function;
+    if (!global->is_defined) {
+      global->requests.flags = ir_string_attribute(attributes, "no_callee_saved_registers") ? IR_SAVE_NOTHING : 0;
+      continue;
+    }
     global->requests = usual;
     if (!attributes) continue;
     trap->context = global->position;

@@ -42,9 +42,10 @@ static const Option options[] = {
    VALUE_TEXT, FIELD(options.features)},
   {{"relocation-model", "static|pic", "whether code is position-independent (default static)"},
    VALUE_CHOICE, FIELD(options.position_independent), .meanings = {false, true}},
-  {{"frame-pointer", "none|non-leaf|all", "which functions keep one, if they do not say"},
+  {{"frame-pointer", "none|reserved|non-leaf-no-reserve|non-leaf|all", "which functions keep one, if they do not say"},
    VALUE_CHOICE, FIELD(options.frame_pointer),
-   .meanings = {FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL}},
+   .meanings = {FRAME_POINTER_NONE, FRAME_POINTER_RESERVED, FRAME_POINTER_IF_CALLING, FRAME_POINTER_NON_LEAF,
+                FRAME_POINTER_ALL}},
   {{"code-model", "tiny|small|kernel|medium|large", "how far apart code and data may be"},
    VALUE_CHOICE, FIELD(options.code_model),
    .meanings = {CODE_MODEL_SMALL, CODE_MODEL_SMALL, CODE_MODEL_KERNEL, CODE_MODEL_MEDIUM, CODE_MODEL_LARGE}},
@@ -108,7 +109,8 @@ static const Option options[] = {
 
   {{"verify-machineinstrs", NULL, "the same as --check"},
    VALUE_FLAG, FIELD(options.check)},
-  {{"float-abi", "default|hard", "the only ABI"}, .kind = VALUE_CHOICE},
+  {{"float-abi", "default|hard", "with hard, the triple need not say so"},
+   VALUE_CHOICE, FIELD(has_hard_float), .meanings = {false, true}},
   {{"x86-asm-syntax", "att", "the only syntax"}, .kind = VALUE_CHOICE},
   {{"exception-model", "default|dwarf", "the only model"}, .kind = VALUE_CHOICE},
   {{"thread-model", "posix", "the only model"}, .kind = VALUE_CHOICE},
@@ -127,6 +129,7 @@ static const Option options[] = {
   {{"fp-contract", "fast|on", "likewise"}, .kind = VALUE_CHOICE},
   {{"regalloc", "default|fast|basic|greedy", "accepted; there is one register allocator"}, .kind = VALUE_CHOICE},
   {{"debugger-tune", "gdb|lldb", "accepted; both read the same DWARF"}, .kind = VALUE_CHOICE},
+  {{"no-x86-call-frame-opt", NULL, "accepted; arguments are never pushed"}, .kind = VALUE_FLAG},
   {{"no-integrated-as", NULL, "accepted; assembly text is always for GNU as"}, .kind = VALUE_FLAG},
   {{"x", "ir", "the only language"}, .kind = VALUE_CHOICE},
   {{"meabi", "default|gnu", "the only ABI"}, .kind = VALUE_CHOICE},
@@ -137,13 +140,15 @@ static const Option options[] = {
    VALUE_NUMBER, .limit = INT32_MAX},
   {{"rs4gc-remat-derived-at-uses", NULL, "likewise"}, .kind = VALUE_FLAG},
   {{"fixup-allow-gcptr-in-csr", NULL, "accepted; -max-registers-for-gc-values alone decides"}, .kind = VALUE_FLAG},
-  {{"emulated-tls", NULL, "accepted only as false"}, .kind = VALUE_FALSE},
+  {{"emulated-tls", NULL, "accepted only as false"}, VALUE_FALSE, FIELD(may_emulate_tls)},
 };
 // clang-format on
 
 Settings settings_default(void) {
-  return (Settings){.options = {.output = OUTPUT_OBJECT,
+  return (Settings){.may_emulate_tls = true,
+                    .options = {.output = OUTPUT_OBJECT,
                                 .level = 2,
+                                .large_data_threshold = THRESHOLD_UNSTATED,
                                 .rewrite_statepoints = CHOICE_UNSTATED,
                                 .deopt_in_registers = CHOICE_UNSTATED,
                                 .maps = MAP_LLVM,

@@ -12,6 +12,8 @@ typedef struct Settings {
   String assembler;    /* The program for inline assembly; empty for the target's usual one. */
   String print_after, disabled_passes;
   uint32_t bisect_limit;
+  bool has_hard_float;  /* -float-abi=hard, whatever the triple says. */
+  bool may_emulate_tls; /* As llc would, where the system has none: then belay refuses. */
   bool time_passes, verifies_each;
   bool uses_jobserver; /* Threads beyond the first are borrowed from make, if MAKEFLAGS offers any. */
 } Settings;

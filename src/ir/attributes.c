@@ -156,6 +156,7 @@ const char *ir_convention_name(uint32_t convention) {
       [IR_CC_PRESERVE_MOST] = "preserve_mostcc",
       [IR_CC_PRESERVE_ALL] = "preserve_allcc",
       [IR_CC_SWIFT] = "swiftcc",
+      [IR_CC_CXX_FAST_TLS] = "cxx_fast_tlscc",
       [IR_CC_TAIL] = "tailcc",
       [IR_CC_SWIFT_TAIL] = "swifttailcc",
       [IR_CC_PRESERVE_NONE] = "preserve_nonecc",
@@ -163,6 +164,8 @@ const char *ir_convention_name(uint32_t convention) {
       [IR_CC_ARM_AAPCS_VFP] = "arm_aapcs_vfpcc",
       [IR_CC_X86_64_SYSV] = "x86_64_sysvcc",
       [IR_CC_WIN64] = "win64cc",
+      [IR_CC_AARCH64_VECTOR] = "aarch64_vector_pcs",
+      [IR_CC_GRAAL] = "graalcc",
   };
   return convention < COUNT_OF(names) ? names[convention] : NULL;
 }

@@ -184,6 +184,7 @@ typedef enum IrConvention {
   IR_CC_PRESERVE_MOST = 14,
   IR_CC_PRESERVE_ALL = 15,
   IR_CC_SWIFT = 16,
+  IR_CC_CXX_FAST_TLS = 17,
   IR_CC_TAIL = 18,
   IR_CC_SWIFT_TAIL = 20,
   IR_CC_PRESERVE_NONE = 21,
@@ -191,6 +192,8 @@ typedef enum IrConvention {
   IR_CC_ARM_AAPCS_VFP = 68,
   IR_CC_X86_64_SYSV = 78,
   IR_CC_WIN64 = 79,
+  IR_CC_AARCH64_VECTOR = 97,
+  IR_CC_GRAAL = 107,
 } IrConvention;
 
 /* The keyword for a convention, or NULL if it has only a number. */

@@ -70,6 +70,9 @@ typedef enum IrRequest {
   IR_CALL_HOOKS = 1 << 5,       /* Those that its attributes name, on entry and on return. */
   IR_SCRUB_GENERAL = 1 << 6,    /* A return clears the general registers that are the function's to change, */
   IR_SCRUB_OTHERS = 1 << 7,     /* and the others. */
+  IR_PROBE_STACK = 1 << 8,      /* As its attributes say. */
+  IR_SAVE_NOTHING = 1 << 9,     /* It preserves no register. This alone is also set for declarations. */
+  IR_SAVE_EVERYTHING = 1 << 10, /* It preserves all but its results. */
 } IrRequest;
 
 typedef struct IrRequests {

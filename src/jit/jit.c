@@ -181,8 +181,9 @@ typedef void Constructor(void);
 
 belay_image *belay_jit_add(belay_jit *jit, belay_module *module) {
   if (!module) return NULL;
-  if (module->target != target_for_host()) {
-    api_reject(module->context, "the module is for %s, which this machine cannot run", module->target->name);
+  if (!target_suits_host(module->target)) {
+    api_reject(module->context, "the module is for %s, which this machine cannot run",
+               module->target->architecture->name);
     return NULL;
   }
   if (jit && (jit->flags & ~KNOWN_FLAGS)) {

@@ -164,6 +164,7 @@ typedef struct VregInfo {
 typedef struct MirFrame {
   RegisterSet reserved; /* Kept from allocation: the frame and base pointers, if in use. */
   bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
+  bool has_aligned_calls;    /* Inline assembly is a call, but one that needs an aligned stack only if it says so. */
   bool has_addressed_locals; /* Slots other than those for spilling. */
   uint32_t alignment;
   RegisterSet written;  /* Set by allocation: by results and moves. */

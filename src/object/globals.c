@@ -64,6 +64,7 @@ static const IrGlobal *try_alias(Object *object, const IrGlobal *alias) {
   symbol->section = value.plus ? base->section : SECTION_ABSOLUTE;
   symbol->value = base->value + (uint64_t)value.addend;
   symbol->type = alias->kind == IR_GLOBAL_IFUNC ? SYMBOL_IFUNC : base->type;
+  symbol->has_variant_convention = base->has_variant_convention && alias->kind == IR_GLOBAL_ALIAS;
   /* As with .set, the size is the aliasee's: GHC gives every alias the type i8. */
   bool has_own_size = alias->value_type->is_sized && (!value.plus || base->is_temporary);
   symbol->size = has_own_size ? alias->value_type->size : base->size;

@@ -77,6 +77,15 @@ static SectionId place_mergeable(Object *object, const IrGlobal *variable, uint3
   return 0;
 }
 
+/* Recursion follows the constant's nesting, which the IR limits. */
+static bool may_be_zero(const IrConstant *constant) {
+  if (constant->kind != IR_CONSTANT_AGGREGATE)
+    return constant->kind == IR_CONSTANT_UNDEF || ir_constant_is_zero(constant);
+  for (uint64_t i = 0; i < constant->type->count; i++)
+    if (!may_be_zero(constant->elements[i])) return false;
+  return true;
+}
+
 static SectionRole variable_role(const IrGlobal *variable, bool is_zero) {
   bool takes_no_room = is_zero && !variable->section.length; /* Others in a named section may not be zero. */
   if (variable->tls_model) return takes_no_room ? ROLE_ZEROED_THREAD_VARIABLES : ROLE_THREAD_VARIABLES;
@@ -89,6 +98,6 @@ SectionId place_variable(Object *object, const IrGlobal *variable, uint32_t alig
   SectionId mergeable =
       variable->is_constant && !variable->tls_model ? place_mergeable(object, variable, alignment) : 0;
   if (mergeable) return mergeable;
-  bool is_zero = variable->initializer->kind == IR_CONSTANT_UNDEF || ir_constant_is_zero(variable->initializer);
+  bool is_zero = may_be_zero(variable->initializer);
   return place_global(object, variable, variable_role(variable, is_zero), is_zero);
 }

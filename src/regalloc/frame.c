@@ -8,12 +8,17 @@ static const uint64_t LARGEST_FRAME = 0x7ff00000;
 /* Each way out of the frame, other than a return, costs another epilogue. */
 enum { MOST_FRAME_EXITS = 3 };
 
+static RegisterSet frame_pointers(const MirFunction *function) {
+  return (function->frame.has_frame_pointer ? BIT(function->target->frame_pointer) : 0) |
+         (function->frame.has_base_pointer ? BIT(function->target->base_pointer) : 0);
+}
+
 /* What a function's instructions ask of the frame. */
 typedef struct Survey {
   MirBlockId dominator; /* Of every block that needs it, or MIR_NO_BLOCK. */
   RegisterSet clobbered;
   uint32_t *slot_uses;
-  bool has_calls, pops;
+  bool has_calls, has_aligned_calls, pops;
 } Survey;
 
 static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t count) {
@@ -23,9 +28,11 @@ static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t c
 }
 
 static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
+  const IrInlineAsm *assembly = inst->call->assembly;
   survey->has_calls = true;
+  survey->has_aligned_calls |= !assembly || assembly->aligns_stack || assembly->can_unwind;
   survey->clobbered |= inst->call->clobbers;
-  if (inst->call->clobbers & function->frame.reserved)
+  if (inst->call->clobbers & frame_pointers(function))
     trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
                 "this call's convention does not preserve the register that the caller's frame is addressed from");
   const Site *site = inst->call->site;
@@ -142,11 +149,13 @@ void frame_reserve_registers(MirFunction *function) {
   frame->is_realigned =
       frame->alignment > dag->target->stack_alignment || dag->source->global->requests.flags & IR_REALIGN_STACK;
   frame->has_base_pointer = frame->is_realigned && needs->moves_stack;
-  frame->has_frame_pointer = frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||
-                             needs->frame_pointer == FRAME_POINTER_ALL ||
-                             (needs->frame_pointer == FRAME_POINTER_NON_LEAF && frame->has_calls);
-  if (frame->has_frame_pointer) frame->reserved |= BIT(function->target->frame_pointer);
-  if (frame->has_base_pointer) frame->reserved |= BIT(function->target->base_pointer);
+  frame->has_frame_pointer =
+      frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||
+      needs->frame_pointer & (frame->has_calls ? FRAME_POINTER_IF_CALLING : FRAME_POINTER_IN_LEAVES);
+  frame->reserved = frame_pointers(function);
+  /* A convention that does not preserve the register has no chain of frames to keep whole. */
+  if (needs->frame_pointer & FRAME_POINTER_RESERVED)
+    frame->reserved |= BIT(function->target->frame_pointer) & needs->preserved;
   mark_frame(function, choose_opener(function, &survey));
 }
 
@@ -157,10 +166,12 @@ static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scra
   uint32_t count = 0;
   for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
     const Slot *slot = &dag->slots.items[id];
+    if (id == dag->frame.guarded_slot) continue;
     float density = (float)uses[id] / (float)MAX(slot->size, 8);
     if (uses[id] || slot->roots.count || !dag->optimizes) order[count++] = sort_word(sort_key_descending(density), id);
   }
   sort_words(scratch, order, count);
+  if (dag->frame.guarded_slot) order[count++] = dag->frame.guarded_slot;
   uint64_t size = dag->frame.outgoing_bytes;
   for (uint32_t i = 0; i < count && size <= LARGEST_FRAME; i++) {
     Slot *slot = &dag->slots.items[(SlotId)order[i]];
@@ -179,7 +190,8 @@ void frame_lay_out(MirFunction *function, const FrameTarget *target, Arena *scra
   /* setjmp copies the callers' roots out of their registers, and longjmp brings back the stale bits. */
   if (function->dag->frame.calls_returns_twice && function->has_statepoints)
     survey.clobbered |= function->target->banks[0].allocatable;
-  frame->saved = ((frame->written | survey.clobbered) & mir_must_save(function)) | frame->reserved;
+  frame->saved = ((frame->written | survey.clobbered) & mir_must_save(function)) | frame_pointers(function);
+  frame->has_aligned_calls = survey.has_aligned_calls;
   place_slots(function, survey.slot_uses, scratch);
   target->plan_frame(function);
   MirBlockId opener = choose_opener(function, &survey);

@@ -37,6 +37,8 @@ static void declare_global(Object *object, const IrGlobal *global) {
                                             .type = global->tls_model ? SYMBOL_THREAD_LOCAL : SYMBOL_UNTYPED,
                                             .visibility = visibilities[global->visibility],
                                             .is_temporary = global->linkage == IR_LINK_PRIVATE});
+  uint32_t convention = global->signature.convention;
+  object_symbol_at(object, id)->has_variant_convention = convention && convention == object->target->variant_convention;
   if (is_verbatim) *table_enter(&object->symbol_names, object->arena, name) = id;
 }
 

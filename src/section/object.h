@@ -37,6 +37,7 @@ typedef struct Symbol {
   uint8_t binding, type, visibility; /* SymbolBinding, SymbolType, SymbolVisibility */
   bool is_temporary;                 /* A label: no symbol table lists it unless a relocation has to name it. */
   bool is_used;                      /* An undefined symbol is listed only if it is. */
+  bool has_variant_convention;       /* The loader must bind calls to it at once. */
 } Symbol;
 
 typedef struct Relocation {

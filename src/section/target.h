@@ -59,6 +59,9 @@ typedef struct ObjectTarget {
   uint32_t nop_word;     /* No-ops of the least size, */
   uint8_t nop_size;      /* which is this. */
 
+  /* A convention that preserves more than the lazy binding of a call would, or 0. Its functions are marked. */
+  uint32_t variant_convention;
+
   const RegisterRun *register_runs; /* Ends with one that has no registers. */
 
   /* DWARF call frames. The top of the frame starts as the stack pointer plus `return_address_bytes`. */

@@ -5,7 +5,17 @@
 #include "support/base.h"
 
 typedef enum OutputKind { OUTPUT_OBJECT, OUTPUT_ASSEMBLY, OUTPUT_NULL, OUTPUT_LLVM, OUTPUT_DAG, OUTPUT_MIR } OutputKind;
-typedef enum FramePointer { FRAME_POINTER_NONE, FRAME_POINTER_NON_LEAF, FRAME_POINTER_ALL } FramePointer;
+
+/* Which functions keep a frame pointer. Where its register is reserved, the others leave their caller's in place. */
+typedef enum FramePointer {
+  FRAME_POINTER_NONE = 0,
+  FRAME_POINTER_RESERVED = 1 << 0,
+  FRAME_POINTER_IF_CALLING = 1 << 1,
+  FRAME_POINTER_IN_LEAVES = 1 << 2,
+  FRAME_POINTER_NON_LEAF = FRAME_POINTER_RESERVED | FRAME_POINTER_IF_CALLING,
+  FRAME_POINTER_ALL = FRAME_POINTER_NON_LEAF | FRAME_POINTER_IN_LEAVES,
+} FramePointer;
+
 typedef enum MapFormats { MAP_LLVM = 1, MAP_COMPACT = 2 } MapFormats;
 
 /* A flag whose default depends on the input, or on other options. */
@@ -19,6 +29,8 @@ typedef enum CodeModel {
   CODE_MODEL_MEDIUM, /* Large variables may be anywhere. */
   CODE_MODEL_LARGE,  /* Any section may. */
 } CodeModel;
+
+#define THRESHOLD_UNSTATED UINT32_MAX
 
 /* What an object promises the loader, by the bits of its GNU property. */
 typedef enum Protection { PROTECTS_BRANCHES = 1, PROTECTS_RETURNS = 2, SUITS_GUARDED_STACK = 4 } Protection;
@@ -36,12 +48,9 @@ typedef struct Options {
 
   /* The module's flags may set these. */
   CodeModel code_model;
-  unsigned large_data_threshold; /* 0 if unstated. */
-  unsigned stack_alignment;      /* Likewise. */
+  unsigned large_data_threshold; /* Or THRESHOLD_UNSTATED. */
+  unsigned stack_alignment;      /* 0 if unstated. */
   unsigned protections;          /* Protection */
-  const char *guard_symbol;      /* Where the stack protector's guard is: in this variable, */
-  bool has_guard_offset;         /* or this far from the thread pointer, or else where the target has it. */
-  int32_t guard_offset;
 
   Choice rewrite_statepoints, deopt_in_registers;
   bool place_safepoints, verify_safepoints, check;

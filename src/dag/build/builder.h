@@ -110,6 +110,12 @@ bool dag_build_builtin(Dag *dag, IrValue name, const IrGlobal *callee);
 /* locals.c */
 void dag_plan_locals(Dag *dag); /* Gives their values to the allocas that are not built where they stand. */
 DagValue dag_build_alloca(Dag *dag, const IrInst *alloca);
+uint32_t dag_static_size(const Dag *dag, const IrInst *alloca); /* 0 unless it is static. */
+uint32_t dag_alloca_alignment(Dag *dag, const IrInst *alloca);
+enum { SLOT_SIZE_LIMIT = INT32_MAX };
+
+/* stack.c */
+void dag_plan_stack(Dag *dag); /* Gives their values to the allocas that a stack protector guards. */
 DagValue dag_load_stack_guard(Dag *dag);
 void dag_check_stack_guard(Dag *dag);
 

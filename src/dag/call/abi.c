@@ -2,12 +2,29 @@
 
 const IrAttributes abi_hidden_result = {.flags = BIT(IR_SRET)};
 
-AbiConvention abi_convention(Dag *dag, uint32_t convention) {
-  if (convention == IR_CC_FAST && dag->options->guarantees_tail_calls) convention = IR_CC_TAIL;
-  AbiConvention description = {0};
-  if (!dag->target->describe_convention(dag, convention, &description))
-    dag_reject(dag, "this target does not have calling convention %u", convention);
-  return description;
+static _Noreturn void refuse_convention(Dag *dag, uint32_t number) {
+  const char *name = ir_convention_name(number);
+  if (name) dag_reject(dag, "this target does not have the calling convention %s", name);
+  dag_reject(dag, "this target does not have calling convention %u", number);
+}
+
+AbiConvention abi_convention(Dag *dag, uint32_t number, unsigned requests) {
+  const DagTarget *target = dag->target;
+  if (number == IR_CC_FAST && dag->options->guarantees_tail_calls) number = IR_CC_TAIL;
+  AbiSupport support = number < ABI_CONVENTION_LIMIT ? target->conventions[number] : ABI_AS_C;
+  if (support == ABI_REFUSED) refuse_convention(dag, number);
+  AbiConvention convention = {.number = support == ABI_OWN ? number : target->c_convention};
+  target->describe_convention(dag, &convention, requests);
+  return convention;
+}
+
+void abi_place_arguments(Dag *dag, Passing *passing, uint32_t convention, bool is_variadic) {
+  dag->target->place_arguments(dag, convention, is_variadic, passing->parts.items, passing->parts.count,
+                               &passing->layout);
+  if (LIKELY(!dag->target->reserved)) return;
+  VEC_FOR_EACH (piece, &passing->layout.pieces)
+    if (piece->reg < REGISTER_LIMIT && dag->target->reserved & BIT(piece->reg))
+      dag_reject(dag, "the calling convention passes an argument in a register that is reserved");
 }
 
 /* The arguments and the return address together keep the stack aligned. */
@@ -131,17 +148,19 @@ void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttrib
   if (LIKELY(!ir_has(attributes, IR_BYVAL))) return;
   if (attributes->type->size > BYVAL_LIMIT) dag_reject(dag, "a byval argument may have at most %d bytes", BYVAL_LIMIT);
   part->size = (uint32_t)attributes->type->size;
-  part->alignment = attributes->alignment ? attributes->alignment : attributes->type->alignment;
+  uint32_t stated = attributes->stack_alignment ? attributes->stack_alignment : attributes->alignment;
+  part->alignment = stated ? stated : attributes->type->alignment;
 }
 
-bool abi_place_result(Dag *dag, Passing *passing, const IrSignature *signature, const IrType *type) {
+bool abi_place_result(Dag *dag, Passing *passing, uint32_t convention, const IrSignature *signature,
+                      const IrType *type) {
   *passing = (Passing){.extends = dag->target->extends_results};
   if (!type || !type->is_sized) return true;
   VEC_START(dag->arena, &passing->parts, 1);
   VEC_START(dag->arena, &passing->layout.pieces, 1);
   abi_describe(dag, passing, type, signature->result, false);
   bool is_variadic = signature->type && signature->type->is_variadic;
-  if (dag->target->place_results(dag, signature->convention, is_variadic, passing->parts.items, passing->parts.count,
+  if (dag->target->place_results(dag, convention, is_variadic, passing->parts.items, passing->parts.count,
                                  &passing->layout))
     return true;
   *passing = (Passing){0};
@@ -352,7 +371,7 @@ static DagValue join_pieces(Dag *dag, MachineType type, const DagValue *pieces) 
 static DagValue gather_byval(Dag *dag, const AbiPart *part, const AbiPiece *pieces, uint32_t count, ArrivalVec arrivals,
                              DagValue first) {
   if (count == 1 && pieces->type == TYPE_VOID) return dag_slot(dag, INCOMING_SLOT, (int32_t)pieces->stack_offset);
-  SlotId slot = dag_add_slot(dag, align_up(part->size, 8), MAX(part->alignment, 4));
+  SlotId slot = dag_add_slot(dag, align_up(part->size, 8), MAX(MAX(part->alignment, part->attributes->alignment), 4));
   for (const AbiPiece *piece = pieces; piece < pieces + count; piece++) {
     DagValue address = dag_slot(dag, slot, (int32_t)piece->offset);
     if (piece->type == TYPE_VOID)
@@ -386,7 +405,7 @@ Register abi_error_register(Dag *dag, const Passing *arguments) {
   for (uint32_t i = 0; i < arguments->layout.pieces.count; i++) {
     const AbiPiece *piece = &arguments->layout.pieces.items[i];
     if (ir_has(arguments->parts.items[piece->part].attributes, IR_SWIFTERROR) &&
-        is_among(abi_convention(dag, IR_CC_C).preserved, piece->reg))
+        is_among(abi_convention(dag, IR_CC_C, 0).preserved, piece->reg))
       return piece->reg;
   }
   dag_reject(dag, "this convention has no register for a swifterror argument");

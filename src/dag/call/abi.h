@@ -22,6 +22,7 @@ typedef VEC(Arrival) ArrivalVec;
 
 /* The function's own side of its convention. */
 typedef struct DagEntry {
+  AbiConvention convention;
   AbiLayout named;
   Passing *results;
   bool pops;
@@ -32,18 +33,24 @@ typedef struct DagEntry {
   VEC(CallOperand) forwarded; /* The registers that may hold variadic arguments. */
   DagValue error_address;     /* Where its swifterror argument is kept, or 0. */
   Register error_register;
+  DagValue context_address; /* Likewise its swiftasync one, if anything may ask for that. */
 } DagEntry;
+
+#define ASYNC_CONTEXT_INTRINSIC "llvm.swift.async.context.addr"
 
 extern const IrAttributes abi_hidden_result;
 
-AbiConvention abi_convention(Dag *dag, uint32_t convention);
+/* `requests` are the IrRequests of the function that is called or compiled. Refuses what the target does not have. */
+AbiConvention abi_convention(Dag *dag, uint32_t number, unsigned requests);
 uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLayout *arguments);
 
 /* Adds the parts of one argument or result. */
 void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic);
 
 /* Describes and places a result. Returns false if it goes through a hidden pointer. */
-bool abi_place_result(Dag *dag, Passing *passing, const IrSignature *signature, const IrType *type);
+bool abi_place_result(Dag *dag, Passing *passing, uint32_t convention, const IrSignature *signature,
+                      const IrType *type);
+void abi_place_arguments(Dag *dag, Passing *passing, uint32_t convention, bool is_variadic);
 
 /* Sending: adds the values of the next argument's or result's parts; and then puts all where the layout says. */
 void abi_split(Dag *dag, Passing *passing, Value value, const IrAttributes *attributes);

@@ -3,8 +3,8 @@
 
 void call_start(Dag *dag, Call *call, const IrSignature *signature, const IrType *result, uint32_t argument_count) {
   *call = (Call){.node = abi_new_call(dag), .signature = signature, .result_type = result, .arguments.extends = true};
-  call->convention = abi_convention(dag, signature->convention);
-  call->has_hidden_result = !abi_place_result(dag, &call->results, signature, result);
+  call->convention = abi_convention(dag, signature->convention, 0);
+  call->has_hidden_result = !abi_place_result(dag, &call->results, call->convention.number, signature, result);
   VEC_START(dag->arena, &call->arguments.parts, argument_count + call->has_hidden_result);
   VEC_START(dag->arena, &call->arguments.values, argument_count + call->has_hidden_result);
   if (!call->has_hidden_result) return;
@@ -27,8 +27,7 @@ void call_add_argument(Dag *dag, Call *call, Value value, const IrAttributes *at
 void call_place_arguments(Dag *dag, Call *call) {
   Passing *arguments = &call->arguments;
   VEC_START(dag->arena, &arguments->layout.pieces, arguments->parts.count);
-  dag->target->place_arguments(dag, call->signature->convention, call_is_variadic(call), arguments->parts.items,
-                               arguments->parts.count, &arguments->layout);
+  abi_place_arguments(dag, arguments, call->convention.number, call_is_variadic(call));
   call->node->popped_bytes = call_is_variadic(call) ? 0 : abi_popped_bytes(dag, call->convention, &arguments->layout);
   call->node->clobbers = ~call->convention.preserved | call->convention.distrusted;
 }
@@ -107,6 +106,7 @@ static const IrAttributes *merge_attributes(Dag *dag, const IrAttributes *own, c
   merged->flags |= declared->flags;
   merged->type = own->type ? own->type : declared->type;
   merged->alignment = own->alignment ? own->alignment : declared->alignment;
+  merged->stack_alignment = own->stack_alignment ? own->stack_alignment : declared->stack_alignment;
   return merged;
 }
 
@@ -239,6 +239,12 @@ static void build_assembly(Dag *dag, IrValue name) {
   finish_call(dag, &call, name, arrivals);
 }
 
+static bool saves_nothing(const IrSignature *call, const IrGlobal *callee) {
+  return (callee && callee->requests.flags & IR_SAVE_NOTHING) ||
+         (call->function && call->function->string_count &&
+          ir_string_attribute(call->function, "no_callee_saved_registers"));
+}
+
 void dag_build_call(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   const IrCall *info = inst->call;
@@ -255,6 +261,8 @@ void dag_build_call(Dag *dag, IrValue name) {
   if (declared) signature.result = merge_attributes(dag, signature.result, declared->result);
   Call call;
   call_start(dag, &call, &signature, signature.type->element, info->argument_count);
+  if (UNLIKELY(saves_nothing(&signature, callee)))
+    call.convention = abi_convention(dag, signature.convention, IR_SAVE_NOTHING);
   if (!info->patch_bytes) set_callee(dag, &call, inst->operands[0]);
   add_arguments(dag, &call, inst, 0, info->argument_count, declared);
   call_place_arguments(dag, &call);

@@ -12,8 +12,7 @@ static void take_variadic_registers(Dag *dag, const Passing *named) {
   MachineType types[2] = {dag->target->pointer_type, dag_has_type(dag, TYPE_F128) ? TYPE_F128 : TYPE_F64};
   for (unsigned i = 0; i < 2 * MORE_THAN_ANY_BANK_TAKES; i++)
     abi_describe(dag, &all, value_ir_type(dag, types[i / MORE_THAN_ANY_BANK_TAKES]), NULL, true);
-  dag->target->place_arguments(dag, dag->source->global->signature.convention, true, all.parts.items, all.parts.count,
-                               &all.layout);
+  dag->target->place_arguments(dag, dag->entry->convention.number, true, all.parts.items, all.parts.count, &all.layout);
   if (dag->target->vector_count_register != NO_REGISTER)
     VEC_PUSH(dag->arena, &all.layout.pieces,
              (AbiPiece){.part = named->parts.count, .type = TYPE_I32, .reg = dag->target->vector_count_register});
@@ -34,26 +33,41 @@ static DagValue keep_error(Dag *dag, const Passing *arguments, DagValue error) {
   return entry->error_address;
 }
 
+static bool asks_for_context(const IrFunction *function) {
+  VEC_FOR_EACH (inst, &function->insts) {
+    const IrGlobal *callee = ir_is_call(inst->op) ? ir_direct_callee(function, inst) : NULL;
+    if (callee && string_equal(callee->name, STRING(ASYNC_CONTEXT_INTRINSIC))) return true;
+  }
+  return false;
+}
+
+static void keep_context(Dag *dag, IrValue argument) {
+  if (!asks_for_context(dag->source)) return;
+  Value context = dag_value(dag, argument);
+  dag->entry->context_address = value_temporary(dag, context.type);
+  value_store(dag, dag->entry->context_address, context, 1, 0);
+}
+
 void dag_build_arguments(Dag *dag) {
   DagEntry *entry = dag->entry;
   DagBuilder *builder = dag->builder;
   const IrSignature *signature = &dag->source->global->signature;
   const IrType *type = signature->type;
-  AbiConvention convention = abi_convention(dag, signature->convention);
+  AbiConvention convention = entry->convention =
+      abi_convention(dag, signature->convention, dag->source->global->requests.flags);
   Passing arguments = {.extends = true}, *results = entry->results = ARENA_NEW(dag->arena, Passing);
-  entry->has_hidden_result = !abi_place_result(dag, results, signature, type->element);
+  entry->has_hidden_result = !abi_place_result(dag, results, convention.number, signature, type->element);
   VEC_RESERVE(dag->arena, &arguments.parts, (uint32_t)type->count + 1);
   if (entry->has_hidden_result)
     abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
   for (uint32_t i = 0; i < type->count; i++)
     abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
-  dag->target->place_arguments(dag, signature->convention, type->is_variadic, arguments.parts.items,
-                               arguments.parts.count, &arguments.layout);
+  abi_place_arguments(dag, &arguments, convention.number, type->is_variadic);
   entry->named = arguments.layout;
   entry->pops = convention.callee_pops && !type->is_variadic;
   entry->popped_bytes = entry->pops ? abi_popped_bytes(dag, convention, &arguments.layout) : 0;
   dag->slots.items[INCOMING_SLOT].size = MAX(arguments.layout.stack_bytes, entry->popped_bytes);
-  dag->frame.preserved = convention.preserved;
+  dag->frame.preserved = (convention.preserved | convention.also_saved) & ~dag->target->global_registers;
   VEC_FOR_EACH (piece, &results->layout.pieces)
     if (piece->reg < REGISTER_LIMIT) dag->frame.preserved &= ~BIT(piece->reg);
 
@@ -70,11 +84,13 @@ void dag_build_arguments(Dag *dag) {
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     builder->values[i + 1] = dag_classify(dag, i + 1, abi_join(dag, &arguments, &next, type->members[i], attributes));
     if (ir_has(attributes, IR_SWIFTERROR)) builder->values[i + 1] = keep_error(dag, &arguments, builder->values[i + 1]);
+    if (ir_has(attributes, IR_SWIFTASYNC)) keep_context(dag, i + 1);
     if (ir_has(attributes, IR_SRET) && !results->parts.count && !entry->result_address)
       entry->result_address = builder->values[i + 1];
   }
   Register back = dag->target->returned_pointer;
   entry->gives_address_back = entry->result_address && back != NO_REGISTER && !(convention.preserved >> back & 1);
+  if (entry->gives_address_back) dag->frame.preserved &= ~BIT(back);
 }
 
 void dag_build_return(Dag *dag, const IrInst *inst) {

@@ -125,10 +125,12 @@ static Register tail_address_register(Dag *dag, const Call *call) {
   for (uint32_t i = 0; i < call->arguments.parts.count; i++)
     VEC_PUSH(dag->arena, &longer.parts, call->arguments.parts.items[i]);
   abi_describe(dag, &longer, value_ir_type(dag, dag->target->pointer_type), NULL, false);
-  dag->target->place_arguments(dag, call->signature->convention, false, longer.parts.items, longer.parts.count,
+  dag->target->place_arguments(dag, call->convention.number, false, longer.parts.items, longer.parts.count,
                                &longer.layout);
   Register spare = VEC_LAST(&longer.layout.pieces).reg;
-  return call_is_variadic(call) || spare == NO_REGISTER || dag->frame.preserved >> spare & 1 ? NO_REGISTER : spare;
+  return call_is_variadic(call) || spare == NO_REGISTER || (dag->frame.preserved | dag->target->reserved) >> spare & 1
+             ? NO_REGISTER
+             : spare;
 }
 
 /* Whether the frame can be given up before the call. */

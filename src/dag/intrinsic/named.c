@@ -1,4 +1,4 @@
-/* Intrinsics that the IR does not list, and that are found here by name: two that concern the frame, and the target's
+/* Intrinsics that the IR does not list, and that are found here by name: three that concern the frame, and the target's
  * own. */
 #include "dag/intrinsic/named.h"
 
@@ -27,6 +27,12 @@ static Value save_all_registers(Dag *dag, const NamedCall *call) {
   return (Value){0};
 }
 
+static Value async_context_address(Dag *dag, const NamedCall *call) {
+  named_require(dag, call, !call->count && call->type->kind == IR_TYPE_POINTER);
+  if (!dag->entry->context_address) dag->entry->context_address = value_temporary(dag, call->type);
+  return value_single(dag, call->type, dag->entry->context_address);
+}
+
 static Value build_in_target(Dag *dag, const NamedCall *call) {
   Value result = {0};
   if (!dag->target->build_intrinsic(dag, call, &result))
@@ -42,5 +48,6 @@ Value dag_build_named_intrinsic(Dag *dag, const IrInst *inst) {
       call.arguments[call.count++] = dag_value(dag, ir_arguments(inst)[i]);
   if (string_starts_with(call.name, STRING("llvm.eh.dwarf.cfa"))) return canonical_frame_address(dag, &call);
   if (string_equal(call.name, STRING("llvm.eh.unwind.init"))) return save_all_registers(dag, &call);
+  if (string_equal(call.name, STRING(ASYNC_CONTEXT_INTRINSIC))) return async_context_address(dag, &call);
   return build_in_target(dag, &call);
 }

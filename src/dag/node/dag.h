@@ -163,7 +163,11 @@ typedef struct FrameNeeds {
   uint32_t tail_bytes;     /* How far tail calls' arguments reach below INCOMING_SLOT. */
   uint32_t variadic_bytes; /* For the target: registers to be stored just below INCOMING_SLOT. */
   FramePointer frame_pointer;
-  bool moves_stack; /* Allocates dynamically, restores the stack, or calls something that pops. */
+  SlotId guarded_slot;       /* Or 0. It goes above all others, so that an overflow in it reaches none of them. */
+  uint32_t probe_interval;   /* If not 0, the stack is touched this often as it grows: a power of two, */
+  uint32_t least_probed;     /* unless the frame is smaller than this; */
+  const char *probe_routine; /* and if not NULL, by calling this with the number of bytes. */
+  bool moves_stack;          /* Allocates dynamically, restores the stack, or calls something that pops. */
   bool takes_frame_address;
   bool calls_returns_twice;
 } FrameNeeds;

@@ -44,11 +44,24 @@ typedef struct AbiLayout {
   RegisterSet taken;    /* The argument registers used or skipped; variadic functions save the rest. */
 } AbiLayout;
 
+/* What a target makes of an IrConvention. Numbers from the limit on are C's. */
+typedef enum AbiSupport { ABI_AS_C, ABI_OWN, ABI_REFUSED } AbiSupport;
+enum { ABI_CONVENTION_LIMIT = 128 };
+
 typedef struct AbiConvention {
+  uint32_t number;        /* One that is the target's own. */
   RegisterSet preserved;  /* Before results are allowed for. */
   RegisterSet distrusted; /* Of those, a caller keeps nothing in these: some callees preserve only a part. */
+  RegisterSet also_saved; /* The callee preserves these too, but no caller counts on it. */
   bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
 } AbiConvention;
+
+/* Where the stack protector's guard is: in a variable, or if that is NULL, at an offset from the thread pointer. */
+typedef struct StackGuard {
+  const char *symbol;
+  int32_t offset;
+} StackGuard;
+#define USUAL_GUARD_SYMBOL "__stack_chk_guard"
 
 struct NamedCall;
 struct Value;
@@ -87,7 +100,7 @@ struct DagTarget {
   uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are F64 or V2I64. */
   uint32_t far_offset;           /* An access cannot add this much to a register, or more; 0 if it can add anything. */
   uint32_t va_list_bytes;
-  int32_t stack_guard_offset;      /* From the thread pointer; 0 if the guard is __stack_chk_guard. */
+  bool calls_probe_routines;       /* "probe-stack" may name one. */
   bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
   bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */
@@ -96,8 +109,19 @@ struct DagTarget {
   Register vector_count_register;  /* Tells a variadic callee how many float registers are used, or NO_REGISTER. */
   const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
-  /* Returns false if the convention is another target's. One that is nobody's is C. */
-  bool (*describe_convention)(const Dag *dag, uint32_t convention, AbiConvention *description);
+  /* From the platform. */
+  uint32_t c_convention;
+  uint32_t guard_page_bytes;
+  StackGuard guard;
+
+  /* The function never allocates these, nor does a call pass anything in one. It saves one that it changes by name, as
+   * its convention asks, unless the register is also global. */
+  RegisterSet reserved, global_registers;
+
+  uint8_t conventions[ABI_CONVENTION_LIMIT]; /* AbiSupport */
+
+  /* Fills in the rest, given the number and the IrRequests of the function that is called or compiled. */
+  void (*describe_convention)(Dag *dag, AbiConvention *convention, unsigned requests);
   void (*place_arguments)(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                           AbiLayout *layout);
 

@@ -369,5 +369,5 @@ void statement_place_operands(Statement *statement) {
     if (!operand->is_output && operand->partner) match_output(statement, operand);
   /* Loading an input overwrites its register too, which the frame must know if it has a use for it. */
   statement->clobbers |= taken.read & (BIT(statement->mir->frame_pointer) | BIT(statement->mir->base_pointer));
-  statement->clobbers &= allocatable(statement);
+  statement->clobbers &= allocatable(statement) | statement->dag->reserved;
 }

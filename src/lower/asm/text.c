@@ -1,5 +1,6 @@
 /* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
 #include "lower/asm/statement.h"
+#include "support/words.h"
 
 #include <inttypes.h>
 
@@ -13,14 +14,11 @@ void asm_print_immediate(Buffer *out, const AsmPlace *place) {
 
 int asm_register_number(String name, const char *prefix, int limit) {
   size_t start = strlen(prefix);
-  if (!string_starts_with(name, string_of(prefix)) || name.length == start) return -1;
-  int number = 0;
-  for (size_t i = start; i < name.length; i++) {
-    if (name.bytes[i] < '0' || name.bytes[i] > '9') return -1;
-    number = number * 10 + (name.bytes[i] - '0');
-    if (number >= limit) return -1;
-  }
-  return number;
+  uint64_t number;
+  return string_starts_with(name, string_of(prefix)) &&
+                 word_to_number((String){name.bytes + start, name.length - start}, (uint64_t)limit - 1, &number)
+             ? (int)number
+             : -1;
 }
 
 /* Label 0 is the statement's end. */

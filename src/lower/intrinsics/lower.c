@@ -64,9 +64,9 @@ static bool lower_instruction(Lowering *self, IrValue *result) {
   return true;
 }
 
-void intrinsics_lower_function(IrFunction *function, const IntrinsicTarget *target, uint64_t features,
+void intrinsics_lower_function(IrFunction *function, const IntrinsicTarget *target, RegisterSet reserved,
                                const Options *options, IrRarities *rarities, Arena *scratch) {
-  Lowering self = {.function = function, .target = target, .features = features, .options = options};
+  Lowering self = {.function = function, .target = target, .reserved = reserved, .options = options};
   uint32_t count = function->insts.count;
   IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
   IndexVec lowered = {0};

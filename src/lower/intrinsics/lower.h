@@ -9,12 +9,13 @@
 #ifndef BELAY_LOWER_INTRINSICS_LOWER_H
 #define BELAY_LOWER_INTRINSICS_LOWER_H
 
+#include "dag/node/machine_type.h"
 #include "ir/verify/verify.h"
 #include "lower/intrinsics/target.h"
 #include "support/options.h"
 
-/* `features` are the function's. Updates `rarities`. */
-void intrinsics_lower_function(IrFunction *function, const IntrinsicTarget *target, uint64_t features,
+/* `reserved` are the registers that the function may name. Updates `rarities`. */
+void intrinsics_lower_function(IrFunction *function, const IntrinsicTarget *target, RegisterSet reserved,
                                const Options *options, IrRarities *rarities, Arena *scratch);
 
 #endif

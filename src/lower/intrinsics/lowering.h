@@ -2,6 +2,7 @@
 #ifndef BELAY_LOWER_INTRINSICS_LOWERING_H
 #define BELAY_LOWER_INTRINSICS_LOWERING_H
 
+#include "dag/node/machine_type.h"
 #include "ir/edit.h"
 #include "lower/intrinsics/target.h"
 #include "support/options.h"
@@ -9,7 +10,7 @@
 struct Lowering {
   IrFunction *function;
   const IntrinsicTarget *target;
-  uint64_t features;
+  RegisterSet reserved; /* The registers that may be named. */
   const Options *options;
 
   IrValue call;

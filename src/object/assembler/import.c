@@ -58,6 +58,7 @@ static SymbolId import_symbol(const Importer *importer, const Symbol *from) {
   Symbol *symbol = object_symbol_at(object, id);
   if (from->binding == SYMBOL_WEAK) symbol->binding = SYMBOL_WEAK;
   if (from->visibility) symbol->visibility = from->visibility;
+  symbol->has_variant_convention |= from->has_variant_convention;
   if (from->type) symbol->type = from->type;
   if (!place.section) return id;
   if (symbol->section || (symbol->global && object_defines(symbol->global)))

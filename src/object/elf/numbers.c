@@ -86,11 +86,12 @@ void elf_decode_section(const ElfMachine *machine, const Elf64_Shdr *header, Sec
 
 void elf_encode_symbol(const Symbol *symbol, SymbolBinding binding, Elf64_Sym *entry) {
   entry->st_info = (uint8_t)(bindings[binding] << 4 | symbol_types[symbol->type]);
-  entry->st_other = visibilities[symbol->visibility];
+  entry->st_other = visibilities[symbol->visibility] | (symbol->has_variant_convention ? STO_AARCH64_VARIANT_PCS : 0);
 }
 
 void elf_decode_symbol(const Elf64_Sym *entry, Symbol *symbol) {
   symbol->type = find_number(symbol_types, COUNT_OF(symbol_types), entry->st_info & 15, SYMBOL_VARIABLE);
   symbol->binding = find_number(bindings, COUNT_OF(bindings), entry->st_info >> 4, SYMBOL_WEAK);
+  symbol->has_variant_convention = entry->st_other & STO_AARCH64_VARIANT_PCS;
   symbol->visibility = find_number(visibilities, COUNT_OF(visibilities), entry->st_other & 3, SYMBOL_VISIBLE);
 }

@@ -28,6 +28,7 @@ static void print_symbol_attributes(const AssemblyWriter *writer, SymbolId id) {
   const Symbol *symbol = object_symbol_at(writer->object, id);
   if (symbol->binding == SYMBOL_WEAK) assembly_print_line(writer, ".weak", id);
   if (symbol->binding == SYMBOL_GLOBAL && symbol->section) assembly_print_line(writer, ".globl", id);
+  if (symbol->has_variant_convention) assembly_print_line(writer, ".variant_pcs", id);
   if (symbol->visibility) assembly_print_line(writer, visibilities[symbol->visibility], id);
   if (symbol->type < COUNT_OF(types) && types[symbol->type]) {
     assembly_start_line(writer, ".type", id);

@@ -2,8 +2,8 @@
 #ifndef BELAY_TARGET_A64_A64_H
 #define BELAY_TARGET_A64_A64_H
 
+#include "target/architecture.h"
 #include "target/neon/neon.h"
-#include "target/target.h"
 
 enum {
   A64_X0 = 0,
@@ -45,9 +45,8 @@ enum {
 extern const NeonIntrinsic a64_intrinsics[];
 bool a64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);
 
-static inline bool a64_probes_stack(const Dag *dag) {
-  return ir_string_attribute(dag->source->global->signature.function, "probe-stack");
-}
+extern const AsmTarget a64_assembly;
+extern const IntrinsicTarget a64_intrinsic_target;
 
 /* Each fills in the part of a machine that its file implements. */
 void a64_configure_abi(DagTarget *target);

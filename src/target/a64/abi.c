@@ -1,6 +1,7 @@
 /* AAPCS64, and LLVM's other conventions for AArch64. */
 #include "dag/node/make.h"
 #include "target/a64/a64.h"
+#include "target/conventions.h"
 
 enum { ARGUMENT_REGISTERS = 8, NEST_REGISTER = 15, SWIFT_SELF = 20, SWIFT_ERROR = 21, SWIFT_ASYNC = 22 };
 enum { SAVED_INTEGER_BYTES = 8 * ARGUMENT_REGISTERS, SAVED_VECTOR_BYTES = 16 * ARGUMENT_REGISTERS };
@@ -15,24 +16,25 @@ enum {
   LIST_SIZE = 32
 };
 
-static bool describe_convention(const Dag *dag, uint32_t convention, AbiConvention *description) {
-  (void)dag;
+static RegisterSet preserved_by(uint32_t convention) {
   RegisterSet most = A64_PRESERVED | low_bits(7) << 9;
-  *description = (AbiConvention){.preserved = A64_PRESERVED};
   switch (convention) {
-  case IR_CC_GHC: description->preserved = 0; break;
-  case IR_CC_PRESERVE_NONE: description->preserved = BIT(A64_FP); break;
-  case IR_CC_PRESERVE_MOST: description->preserved = most; break;
-  case IR_CC_PRESERVE_ALL: description->preserved = most | low_bits(24) << A64_V8; break;
-  case IR_CC_ANYREG: description->preserved = ~(BIT(A64_SCRATCH) | BIT(A64_X17) | BIT(A64_LR) | BIT(A64_SP)); break;
-  case IR_CC_SWIFT_TAIL: description->preserved &= ~(BIT(SWIFT_SELF) | BIT(SWIFT_ASYNC)); /* fall through */
-  case IR_CC_TAIL: description->callee_pops = true; break;
-  case IR_CC_ARM_AAPCS:
-  case IR_CC_ARM_AAPCS_VFP:
-  case IR_CC_X86_64_SYSV: return false;
-  default: break;
+  case IR_CC_GHC: return 0;
+  case IR_CC_PRESERVE_NONE: return BIT(A64_FP);
+  case IR_CC_PRESERVE_MOST: return most;
+  case IR_CC_PRESERVE_ALL: return most | low_bits(24) << A64_V8;
+  case IR_CC_AARCH64_VECTOR: return A64_PRESERVED | low_bits(16) << A64_V8;
+  case IR_CC_ANYREG: return ~(BIT(A64_SCRATCH) | BIT(A64_X17) | BIT(A64_LR) | BIT(A64_SP));
+  case IR_CC_SWIFT_TAIL: return A64_PRESERVED & ~(BIT(SWIFT_SELF) | BIT(SWIFT_ASYNC));
+  default: return A64_PRESERVED;
   }
-  return true;
+}
+
+static void describe_convention(Dag *dag, AbiConvention *convention, unsigned requests) {
+  (void)dag, (void)requests;
+  convention->preserved = preserved_by(convention->number);
+  convention->callee_pops = convention->number == IR_CC_TAIL || convention->number == IR_CC_SWIFT_TAIL;
+  if (convention->number == IR_CC_WIN64) convention->also_saved = BIT(A64_X18); /* Windows keeps its thread there. */
 }
 
 /* Registers in the order that arguments take them. */
@@ -135,6 +137,7 @@ static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, u
 
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                             AbiLayout *layout) {
+  if (is_variadic && convention == IR_CC_WIN64) dag_reject(dag, "on AArch64, win64cc cannot be variadic");
   for (uint32_t index = 0; index < count;) {
     const AbiPart *part = &parts[index];
     Register dedicated = dedicated_register(part->attributes);
@@ -228,6 +231,7 @@ void a64_configure_abi(DagTarget *target) {
   target->exception_registers[1] = A64_X0 + 1;
   target->tail_call_register = A64_X17;
   target->returned_pointer = target->vector_count_register = NO_REGISTER;
+  conventions_configure(target, CONVENTIONS_OF_A64);
   target->describe_convention = describe_convention;
   target->place_arguments = place_arguments;
   target->place_results = place_results;

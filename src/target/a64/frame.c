@@ -2,8 +2,6 @@
  * that also lowers the stack pointer; a second step makes room for the locals. */
 #include "target/a64/emit.h"
 
-enum { PAGE_BYTES = 4096 };
-
 typedef struct SavedPair {
   Register first, second; /* The second may be NO_REGISTER. */
   MachineType type;
@@ -50,7 +48,8 @@ static int32_t reserved_above(const MirFunction *function) {
 
 static uint64_t probed_bytes(const MirFunction *function) {
   uint64_t bytes = function->frame.locals_size + function->frame.alignment;
-  return bytes >= PAGE_BYTES && a64_probes_stack(function->dag) ? bytes : 0;
+  const FrameNeeds *needs = &function->dag->frame;
+  return needs->probe_interval && bytes >= needs->least_probed ? bytes : 0;
 }
 
 void a64_put_probes(Emitter *emitter, Register bytes) {
@@ -58,7 +57,8 @@ void a64_put_probes(Emitter *emitter, Register bytes) {
   a64_put_integer(emitter, A64_SCRATCH, 0, TYPE_I64);
   emit_label(emitter, next);
   PUT(emitter, LDR, TYPE_I8, .registers = {A64_ZERO, A64_SP, A64_SCRATCH}, .mode = A64_INDEX);
-  PUT(emitter, SUB_I, TYPE_I64, .registers = {A64_SCRATCH, A64_SCRATCH}, .immediate = PAGE_BYTES);
+  PUT(emitter, SUB_I, TYPE_I64, .registers = {A64_SCRATCH, A64_SCRATCH},
+      .immediate = emitter->function->dag->frame.probe_interval);
   PUT(emitter, CMN, TYPE_I64, .registers = {A64_SCRATCH, bytes});
   emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, A64_GE, 0, 0), next);
 }

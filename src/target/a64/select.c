@@ -132,7 +132,7 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   SELECT_ADD(selector, A64_SUB, TYPE_I64, mir_def(start), mir_use(top), select_use(selector, node->a));
   if (start != selector->root)
     SELECT_ADD(selector, A64_AND_I, TYPE_I64, a64_result(selector), mir_use(start))->immediate = -(int64_t)node->b;
-  if (a64_probes_stack(selector->dag)) {
+  if (selector->dag->frame.probe_interval) {
     Vreg bytes = select_temporary(selector, TYPE_I64);
     SELECT_ADD(selector, A64_SUB, TYPE_I64, mir_def(bytes), mir_use(top), mir_use(selector->root));
     SELECT_ADD(selector, A64_PROBE, TYPE_VOID, mir_use(bytes));

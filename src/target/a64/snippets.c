@@ -48,10 +48,10 @@ static uint32_t find_system_register(String name) {
 
 static Snippet name_register(const Lowering *self, String name, bool writes) {
   const uint32_t move = 0xaa0003e0, from_system = 0xd5200000, to_system = 0xd5000000;
-  Buffer text = {.arena = self->function->arena}, code = text, other = text;
+  Buffer text = {.arena = self->function->arena}, code = text, other = text, constraints = text;
   int general = MAX(asm_register_number(name, "x", A64_FP), writes ? -1 : asm_register_number(name, "w", A64_FP));
   uint32_t system = find_system_register(name);
-  if (general >= 0 && self->features & BIT(A64_RESERVED_SHIFT + general)) {
+  if (general >= 0 && self->reserved & BIT(general)) {
     buffer_printf(&other, "x%d", general);
     buffer_put32(&code, move | (uint32_t)general << (writes ? 0 : 16));
   } else if (system) {
@@ -66,7 +66,10 @@ static Snippet name_register(const Lowering *self, String name, bool writes) {
   else
     buffer_printf(&text, "%s x0, %.*s", system ? "mrs" : "mov", STRING_ARGS(buffer_string(&other)));
   buffer_put8(&text, 0);
-  return (Snippet){NULL, writes ? "{x0}" : "={x0}", buffer_string(&text).bytes, buffer_string(&code)};
+  buffer_print(&constraints, writes ? "{x0}" : "={x0}");
+  if (writes && !system) buffer_printf(&constraints, ",~{x%d}", general);
+  buffer_put8(&constraints, 0);
+  return (Snippet){NULL, buffer_string(&constraints).bytes, buffer_string(&text).bytes, buffer_string(&code)};
 }
 
 // clang-format off

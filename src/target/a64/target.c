@@ -1,4 +1,4 @@
-/* AArch64 Linux: registers, processors and features. */
+/* AArch64: registers, processors and features. */
 #include "target/a64/instructions.h"
 
 #define FIRST_31(X)                                                                                                    \
@@ -59,7 +59,8 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   a64_configure_abi(&machine->dag);
   a64_configure_lowering(&machine->dag);
 
-  RegisterSet reserved = BIT(A64_SCRATCH) | features >> A64_RESERVED_SHIFT;
+  machine->dag.reserved |= machine->dag.global_registers = features >> A64_RESERVED_SHIFT;
+  RegisterSet reserved = BIT(A64_SCRATCH) | machine->dag.reserved;
   machine->mir = (MirTarget){
       .registers = registers,
       /* Temporaries keep out of the way of arguments. */
@@ -86,14 +87,14 @@ static const RegisterRun register_runs[] = {
     {0},
 };
 
-const Target a64_target = {
+const Architecture a64_architecture = {
     .name = "aarch64",
-    .architectures = (const char *const[]){"aarch64", "arm64", NULL},
+    .triple_words = "arm64",
     .default_triple = "aarch64-unknown-linux-gnu",
+    .thread_register = "tpidr_el0",
+    .graal_registers = BIT(27) | BIT(28),
     .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
-    .object = {.format = &elf_format,
-               .unwind = &eh_frame_format,
-               .architecture = "aarch64",
+    .object = {.architecture = "aarch64",
                .absolute32 = A64_RELOCATE_ABS32,
                .absolute64 = A64_RELOCATE_ABS64,
                .relative32 = A64_RELOCATE_PREL32,
@@ -109,9 +110,14 @@ const Target a64_target = {
                .padding_word = 0xd503201f,
                .nop_word = 0xd503201f,
                .nop_size = 4,
+               .variant_convention = IR_CC_AARCH64_VECTOR,
                .register_runs = register_runs,
                .dwarf_stack_pointer = 31,
                .dwarf_return_address = 30},
+    .assembly = &a64_assembly,
+    .intrinsics = &a64_intrinsic_target,
+    .refused_cpus = "",
+    .refused_features = "harden-sls* soft-float call-saved-* execute-only tagged-globals tpidr-*",
     .cpu_features = cpu_features,
     .change_feature = change_feature,
     .configure = configure,

@@ -2,6 +2,7 @@
  * Variadic functions and the run-time helpers use the base variant, in which floats travel as integers. */
 #include "dag/node/make.h"
 #include "target/arm/arm.h"
+#include "target/conventions.h"
 
 enum { CORE_ARGUMENTS = 4, ALL_SINGLES = 0xffff, MAX_HOMOGENEOUS_MEMBERS = 4 };
 
@@ -19,20 +20,19 @@ static bool uses_vfp(uint32_t convention, bool is_variadic) {
          convention != IR_CC_PRESERVE_ALL;
 }
 
-/* Those of x86, of GPUs and so on; and APCS, which no EABI system has. */
-static bool is_foreign(uint32_t convention) {
-  return convention >= 64 && convention <= 127 && convention != IR_CC_ARM_AAPCS && convention != IR_CC_ARM_AAPCS_VFP;
+static RegisterSet preserved_by(uint32_t convention) {
+  switch (convention) {
+  case IR_CC_GHC: return 0;
+  case IR_CC_SWIFT_TAIL: return ARM_PRESERVED & ~BIT(ARM_R10);
+  case IR_CC_ANYREG: return (ARM_CORE_REGISTERS & ~(BIT(ARM_IP) | BIT(ARM_LR))) | ARM_DOUBLE_REGISTERS;
+  default: return ARM_PRESERVED;
+  }
 }
 
-static bool describe_convention(const Dag *dag, uint32_t convention, AbiConvention *description) {
-  (void)dag;
-  *description = (AbiConvention){.preserved = ARM_PRESERVED,
-                                 .callee_pops = convention == IR_CC_TAIL || convention == IR_CC_SWIFT_TAIL};
-  if (convention == IR_CC_GHC) description->preserved = 0;
-  if (convention == IR_CC_SWIFT_TAIL) description->preserved &= ~BIT(ARM_R10);
-  if (convention == IR_CC_ANYREG)
-    description->preserved = (ARM_CORE_REGISTERS & ~(BIT(ARM_IP) | BIT(ARM_LR))) | ARM_DOUBLE_REGISTERS;
-  return !is_foreign(convention);
+static void describe_convention(Dag *dag, AbiConvention *convention, unsigned requests) {
+  (void)dag, (void)requests;
+  convention->preserved = preserved_by(convention->number);
+  convention->callee_pops = convention->number == IR_CC_TAIL || convention->number == IR_CC_SWIFT_TAIL;
 }
 
 /* The bytes that a part takes, in registers or on the stack. */
@@ -167,6 +167,9 @@ static void place_together(Placer *placer, uint32_t first, uint32_t count) {
     skip_core_unless_it_fits(placer, 4 * count, alignment);
     while (placed < count && place_in_core(placer, first + placed, 4, placed ? 4 : alignment)) placed++;
   }
+  const IrAttributes *attributes = placer->parts[first].attributes;
+  if (placer->dag->target->features & ARM_HEEDS_ALIGNSTACK && attributes && attributes->stack_alignment)
+    alignment = attributes->stack_alignment > 4 ? 8 : 4;
   for (; placed < count; placed++) place_on_stack(placer, first + placed, placed ? 4 : alignment);
 }
 
@@ -274,6 +277,7 @@ void arm_configure_abi(DagTarget *target) {
   target->extends_results = true;
   target->has_short_vectors = target->features & ARM_HAS_NEON;
   target->library_name = library_name;
+  conventions_configure(target, CONVENTIONS_OF_ARM);
   target->describe_convention = describe_convention;
   target->place_arguments = place_arguments;
   target->place_results = place_results;

@@ -5,8 +5,8 @@
 #ifndef BELAY_TARGET_ARM_ARM_H
 #define BELAY_TARGET_ARM_ARM_H
 
+#include "target/architecture.h"
 #include "target/neon/neon.h"
-#include "target/target.h"
 
 enum {
   ARM_R0 = 0,
@@ -42,6 +42,7 @@ typedef enum ArmFeature {
   ARM_RESERVES_R9 = 1 << 4,
   ARM_WANTS_SOFT_FLOAT = 1 << 5,
   ARM_WANTS_STRICT_ALIGNMENT = 1 << 6,
+  ARM_HEEDS_ALIGNSTACK = 1 << 7, /* Of an aggregate argument. llc does so only on bare metal. */
 } ArmFeature;
 
 /* Name, number of operands. */
@@ -72,7 +73,7 @@ typedef enum ArmNode {
 #undef X
 } ArmNode;
 
-/* The ELF relocation types. The last two are belay's own, and mark where data in the code starts and ends. */
+/* The relocation types. The last two are belay's own, and mark where data in the code starts and ends. */
 typedef enum ArmRelocation {
   ARM_RELOCATE_NONE = 0,
   ARM_RELOCATE_ABS32 = 2,
@@ -97,6 +98,9 @@ typedef enum ArmRelocation {
 
 extern const RegisterInfo arm_registers[ARM_REGISTER_COUNT];
 
+extern const AsmTarget arm_assembly;
+extern const IntrinsicTarget arm_intrinsic_target;
+
 /* Each fills in the part of a machine that its file implements. */
 void arm_configure_abi(DagTarget *target);
 void arm_configure_lowering(DagTarget *target);
@@ -117,10 +121,6 @@ void arm_set_actions(DagTarget *target, DagAction action, uint32_t types, const 
 /* Sets `halves` to those of the whole product of two vectors. */
 void arm_multiply_vectors(Dag *dag, bool is_signed, DagValue a, DagValue b, DagValue halves[2]);
 void arm_lower_multiply(Dag *dag, const DagNode *node, DagValue results[]);
-
-static inline bool arm_probes_stack(const Dag *dag) {
-  return ir_string_attribute(dag->source->global->signature.function, "probe-stack");
-}
 
 void arm_describe_frame(Buffer *opcodes, const MirFunction *function);
 

@@ -3,8 +3,6 @@
  * the return address above it, as in LLVM's frames. */
 #include "target/arm/emit.h"
 
-enum { PAGE_BYTES = 4096 };
-
 typedef struct FrameShape {
   RegisterSet core, doubles;
   int32_t gap;
@@ -68,17 +66,19 @@ void arm_put_pop(Emitter *emitter, RegisterSet core) {
 }
 
 void arm_put_probes(Emitter *emitter, Register cursor, Register bytes) {
+  uint32_t interval = emitter->function->dag->frame.probe_interval;
   Label next = emit_new_label(emitter);
   ARM_PUT(emitter, ARM_MOV, cursor, ARM_SP);
   emit_label(emitter, next);
-  ARM_PUT(emitter, ARM_SUB, cursor, cursor, arm_immediate(PAGE_BYTES));
+  ARM_PUT(emitter, ARM_SUB, cursor, cursor, arm_immediate(interval));
   ARM_PUT(emitter, ARM_STR, bytes, arm_at(cursor, 0));
-  ARM_PUT(emitter, ARM_SUBS, bytes, bytes, arm_immediate(PAGE_BYTES));
+  ARM_PUT(emitter, ARM_SUBS, bytes, bytes, arm_immediate(interval));
   emit_jump(emitter, ARM_HI, next);
 }
 
 static void probe_locals(Emitter *emitter, uint64_t bytes) {
-  if (bytes < PAGE_BYTES || !arm_probes_stack(emitter->function->dag)) return;
+  const FrameNeeds *needs = &emitter->function->dag->frame;
+  if (!needs->probe_interval || bytes < needs->least_probed) return;
   arm_put_push(emitter, BIT(ARM_R0) | BIT(ARM_R1));
   arm_put_integer(emitter, ARM_R1, (uint32_t)MIN(bytes, UINT32_MAX));
   arm_put_probes(emitter, ARM_R0, ARM_R1);

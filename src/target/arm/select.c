@@ -168,7 +168,7 @@ static void select_allocate(Selector *selector, const DagNode *node) {
   Vreg stack = select_temporary(selector, TYPE_I32);
   Vreg lowered = realigns ? select_temporary(selector, TYPE_I32) : selector->root;
   int32_t outgoing = (int32_t)align_up(selector->dag->frame.outgoing_bytes, 8);
-  if (arm_probes_stack(selector->dag))
+  if (selector->dag->frame.probe_interval)
     ARM_SELECT(selector, ARM_PROBE, mir_def_early(select_temporary(selector, TYPE_I32)),
                mir_def_early(select_temporary(selector, TYPE_I32)), select_use(selector, node->a))
         ->offset = (int32_t)MIN((int64_t)outgoing + node->b, INT32_MAX);

@@ -26,7 +26,7 @@ static const Snippet r9_moves[] = {
 // clang-format on
 
 static Snippet name_register(const Lowering *self, String name, bool writes) {
-  return string_equal(name, STRING("r9")) && self->features & ARM_RESERVES_R9 ? r9_moves[writes] : (Snippet){0};
+  return string_equal(name, STRING("r9")) && self->reserved & BIT(ARM_R9) ? r9_moves[writes] : (Snippet){0};
 }
 
 // clang-format off

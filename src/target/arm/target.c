@@ -47,6 +47,7 @@ static const struct {
   {"vfp4", WITH_VFP4, 0}, {"vfp4sp", 0, 0}, {"vfp4d16", WITH_VFP4, ARM_HAS_VFP4}, {"vfp4d16sp", 0, ARM_HAS_VFP4},
   {"fp-armv8", WITH_VFP4, 0}, {"fp-armv8d16", WITH_VFP4, 0}, {"fp16", 0, ARM_HAS_VFP4},
   {"hwdiv-arm", ARM_HAS_DIVIDE, ARM_HAS_DIVIDE}, {"armv7ve", ARM_HAS_DIVIDE, 0}, {"virtualization", ARM_HAS_DIVIDE, 0},
+  {"aeabi-alignment", ARM_HEEDS_ALIGNSTACK, ARM_HEEDS_ALIGNSTACK},
   {"reserve-r9", ARM_RESERVES_R9, ARM_RESERVES_R9},
   {"soft-float", ARM_WANTS_SOFT_FLOAT, ARM_WANTS_SOFT_FLOAT},
   {"strict-align", ARM_WANTS_STRICT_ALIGNMENT, ARM_WANTS_STRICT_ALIGNMENT},
@@ -84,7 +85,8 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   if (features & ARM_HAS_NEON) arm_configure_vectors(&machine->dag);
 
   MirTarget *mir = &machine->mir;
-  RegisterSet core = ARM_CORE_REGISTERS & ~(features & ARM_RESERVES_R9 ? BIT(ARM_R9) : 0);
+  machine->dag.reserved |= machine->dag.global_registers = features & ARM_RESERVES_R9 ? BIT(ARM_R9) : 0;
+  RegisterSet core = ARM_CORE_REGISTERS & ~machine->dag.reserved;
   mir->registers = arm_registers;
   mir->banks[0] = (RegisterBank){core, core & ~BIT(ARM_LR), TYPE_I32};
   mir->banks[1] = (RegisterBank){ARM_DOUBLE_REGISTERS, ARM_DOUBLE_REGISTERS, TYPE_F64};
@@ -168,15 +170,22 @@ static const RegisterRun register_runs[] = {
     {0},
 };
 
-const Target arm_target = {
+/* Those with the A profile. */
+// clang-format off
+#define VERSIONS(is) \
+  is "v7 " is "v7a " is "v7l " is "v7hl " is "v7ve " is "v7s " is "v7k " is "v8 " is "v8a " is "v8l " is "v8.1a " \
+  is "v8.2a " is "v8.3a " is "v8.4a " is "v8.5a " is "v8.6a " is "v8.7a " is "v8.8a " is "v8.9a " is "v9 " is "v9a " is "v9.*"
+// clang-format on
+
+const Architecture arm_architecture = {
     .name = "arm",
-    .architectures = (const char *const[]){"armv7", "thumbv7", "armv8", "thumbv8", "arm-", NULL},
+    .triple_words = VERSIONS("arm") " " VERSIONS("thumb"),
     .default_triple = "armv7-unknown-linux-gnueabihf",
+    .has_soft_float_abi = true,
+    .thread_register = "tpidruro",
     .layout = {4, 8, 8},
     .object =
         {
-            .format = &elf_format,
-            .unwind = &ehabi_format,
             .architecture = "arm",
             .absolute32 = ARM_RELOCATE_ABS32,
             .relative32 = ARM_RELOCATE_REL32,
@@ -205,6 +214,12 @@ const Target arm_target = {
             .describe_frame = arm_describe_frame,
             .write_attributes = write_attributes,
         },
+    .assembly = &arm_assembly,
+    .intrinsics = &arm_intrinsic_target,
+    .refused_cpus = "arm* strongarm* xscale iwmmxt mpcore* ep9312 cortex-m* cortex-r* sc000 sc300 star-mc*",
+    .refused_features =
+        "harden-sls* soft-float execute-only read-tp-tpidrurw read-tp-tpidrprw mclass rclass noarm armv4* "
+        "armv5* armv6* armv7-m armv7e-m armv7-r armv8-m* armv8.1-m* armv8-r",
     .cpu_features = cpu_features,
     .change_feature = change_feature,
     .configure = configure,

@@ -1,5 +1,6 @@
 /* Calling conventions: System V, and those of LLVM's own that runtimes use, each as llc has it. */
 #include "dag/node/make.h"
+#include "target/conventions.h"
 #include "target/x64/win64.h"
 
 typedef struct Registers {
@@ -30,32 +31,33 @@ enum { LIST_GENERAL_OFFSET = 0, LIST_VECTOR_OFFSET = 4, LIST_STACK = 8, LIST_SAV
 
 static bool is_swift(uint32_t convention) { return convention == IR_CC_SWIFT || convention == IR_CC_SWIFT_TAIL; }
 
-static bool describe_convention(const Dag *dag, uint32_t convention, AbiConvention *description) {
-  enum { STDCALL = 64, FASTCALL = 65, THISCALL = 70, LAST_ASSIGNED = 127, HIPE = 11 };
-  RegisterSet everything = X64_GENERAL_REGISTERS | X64_VECTOR_REGISTERS;
-  *description = (AbiConvention){.preserved = X64_PRESERVED_BY_C};
+static RegisterSet preserved_by(uint32_t convention, RegisterSet vectors) {
+  RegisterSet everything = X64_GENERAL_REGISTERS | vectors;
   switch (convention) {
-  case IR_CC_COLD: /* It preserves only the low half of a %ymm register. */
-    description->preserved = everything & ~BIT(RAX);
-    description->distrusted = x64_has(dag, FEATURE_AVX) ? X64_VECTOR_REGISTERS : 0;
-    return true;
-  case IR_CC_GHC: description->preserved = 0; return true;
-  case IR_CC_ANYREG: description->preserved = everything; return true;
-  case IR_CC_PRESERVE_ALL: description->preserved = everything & ~BIT(R11); return true;
-  case IR_CC_PRESERVE_MOST: description->preserved = X64_GENERAL_REGISTERS & ~BIT(R11); return true;
-  case IR_CC_PRESERVE_NONE: description->preserved = BIT(RBP); return true;
-  case IR_CC_SWIFT_TAIL: description->preserved &= ~(BIT(R13) | BIT(R14)); /* fall through */
-  case IR_CC_TAIL: description->callee_pops = true; return true;
-  case IR_CC_WIN64:
-    description->preserved |= BIT(RSI) | BIT(RDI) | low_bits(10) << (XMM0 + 6);
-    description->distrusted = x64_has(dag, FEATURE_AVX) ? X64_VECTOR_REGISTERS : 0;
-    return true;
-  case HIPE: return false;
-  case STDCALL: /* The 32-bit conventions mean nothing here. */
-  case FASTCALL:
-  case THISCALL:
-  case IR_CC_X86_64_SYSV: return true;
-  default: return convention < STDCALL || convention > LAST_ASSIGNED;
+  case IR_CC_COLD: return everything & ~BIT(RAX);
+  case IR_CC_GHC: return 0;
+  case IR_CC_ANYREG: return everything;
+  case IR_CC_PRESERVE_ALL: return everything & ~BIT(R11);
+  case IR_CC_PRESERVE_MOST: return X64_GENERAL_REGISTERS & ~BIT(R11);
+  case IR_CC_PRESERVE_NONE: return BIT(RBP);
+  case IR_CC_CXX_FAST_TLS: return X64_GENERAL_REGISTERS & ~(BIT(RAX) | BIT(RDI));
+  case IR_CC_SWIFT_TAIL: return X64_PRESERVED_BY_C & ~(BIT(R13) | BIT(R14));
+  case IR_CC_WIN64: return X64_PRESERVED_BY_C | BIT(RSI) | BIT(RDI) | (vectors & low_bits(10) << (XMM0 + 6));
+  default: return X64_PRESERVED_BY_C;
+  }
+}
+
+static void describe_convention(Dag *dag, AbiConvention *convention, unsigned requests) {
+  uint32_t number = convention->number;
+  RegisterSet vectors = x64_has(dag, FEATURE_SSE2) ? X64_VECTOR_REGISTERS : 0;
+  convention->callee_pops = number == IR_CC_TAIL || number == IR_CC_SWIFT_TAIL;
+  if (requests & IR_SAVE_NOTHING) return;
+  convention->preserved = preserved_by(number, vectors);
+  if (requests & IR_SAVE_EVERYTHING) {
+    if (x64_has(dag, FEATURE_AVX512)) dag_reject(dag, "\"no_caller_saved_registers\" is not supported with AVX-512");
+    convention->also_saved = X64_GENERAL_REGISTERS | vectors;
+  } else if ((number == IR_CC_COLD || number == IR_CC_WIN64) && x64_has(dag, FEATURE_AVX)) {
+    convention->distrusted = vectors; /* These preserve only the low half of a %ymm register. */
   }
 }
 
@@ -264,10 +266,11 @@ void x64_configure_abi(DagTarget *target) {
   target->va_list_bytes = LIST_BYTES;
   target->exception_registers[0] = RAX;
   target->exception_registers[1] = RDX;
-  target->stack_guard_offset = 40;
+  target->calls_probe_routines = true;
   target->tail_call_register = R11;
   target->returned_pointer = RAX;
   target->vector_count_register = RAX;
+  conventions_configure(target, CONVENTIONS_OF_X64);
   target->describe_convention = describe_convention;
   target->place_arguments = place_arguments;
   target->place_results = place_results;

@@ -76,6 +76,7 @@ const MirInst *x64_call_through(const MirInst *load);
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect);
 uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call);
 void x64_emit_marker(Emitter *emitter, bool is_called);
+void x64_put_runtime_call(Emitter *emitter, const char *name); /* It takes no register. */
 void x64_emit_tracer_call(Emitter *emitter);
 void x64_put_thread_pointer(Emitter *emitter, Register reg);
 void x64_put_thread_local(Emitter *emitter, const MirInst *inst);

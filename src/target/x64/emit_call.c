@@ -50,6 +50,14 @@ void x64_emit_marker(Emitter *emitter, bool is_called) {
   x64_put_bytes(emitter, endbr64, sizeof endbr64);
 }
 
+void x64_put_runtime_call(Emitter *emitter, const char *name) {
+  uint32_t routine = emit_runtime_symbol(emitter, name);
+  if (emitter->function->dag->options->code_model == CODE_MODEL_LARGE)
+    x64_put_m(emitter, X64_CALL_INDIRECT, 8, x64_symbol_place(MIR_GLOBAL, routine, 0, REFER_GOT), 0);
+  else
+    put_direct_call(emitter, X64_CALL, routine);
+}
+
 void x64_emit_tracer_call(Emitter *emitter) {
   put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__fentry__"));
 }

@@ -5,15 +5,10 @@
  * down over the return address; then the prologue starts by copying it below them, and that copy counts. */
 #include "target/x64/emit.h"
 
-enum { RED_ZONE_BYTES = 128, PAGE_BYTES = 4096 };
+enum { RED_ZONE_BYTES = 128 };
 
 static const IrAttributes *attributes_of(const MirFunction *function) {
   return function->dag->source->global->signature.function;
-}
-
-/* Whether every page must be touched as the stack grows, so that none can jump the guard page. */
-static bool probes_stack(const MirFunction *function) {
-  return ir_string_attribute(attributes_of(function), "probe-stack") != NULL;
 }
 
 /* Those pushed after the frame pointer, highest first. */
@@ -40,10 +35,11 @@ static void plan_frame(MirFunction *function) {
   FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
     frame->saved_at[reg] = offset = (offset - (int32_t)type_size(saved_vector_type(function))) & -16;
 
-  bool is_leaf = !frame->has_calls && !needs->moves_stack && !frame->is_realigned;
+  bool is_fixed = !needs->moves_stack && !frame->is_realigned;
   frame->size = (uint64_t)-offset + frame->locals_size;
-  if (frame->locals_size || !is_leaf) frame->size = align_up(frame->size, X64_STACK_ALIGNMENT);
-  if (is_leaf && !ir_has(attributes_of(function), IR_NOREDZONE)) {
+  if (frame->locals_size || frame->has_aligned_calls || !is_fixed)
+    frame->size = align_up(frame->size, X64_STACK_ALIGNMENT);
+  if (is_fixed && !frame->has_calls && !ir_has(attributes_of(function), IR_NOREDZONE)) {
     uint64_t in_red_zone = MIN(frame->size - (uint64_t)pushed_bytes(frame), RED_ZONE_BYTES);
     frame->size -= in_red_zone;
     frame->locals_offset = -(int32_t)in_red_zone;
@@ -71,6 +67,7 @@ static void note_depth(Emitter *emitter, int64_t depth) {
 
 /* Reads from each page of the `bytes` below the stack pointer, which is `depth` below the top. */
 static void probe_pages(Emitter *emitter, int32_t depth, int32_t bytes) {
+  int32_t interval = (int32_t)emitter->function->dag->frame.probe_interval;
   Label again = emit_new_label(emitter);
   X64Place page = x64_memory(RSP, 0);
   page.index = R11;
@@ -78,12 +75,38 @@ static void probe_pages(Emitter *emitter, int32_t depth, int32_t bytes) {
   note_depth(emitter, depth + 8);
   x64_put_rr(emitter, X64_XOR, 4, R11, R11);
   emit_label(emitter, again);
-  x64_put_m(emitter, X64_SUB_IMMEDIATE, 8, x64_register(R11), PAGE_BYTES);
+  x64_put_m(emitter, X64_SUB_IMMEDIATE, 8, x64_register(R11), interval);
   x64_put_rm(emitter, X64_TEST, 4, RSP, page);
-  x64_put_m(emitter, X64_CMP_IMMEDIATE, 8, x64_register(R11), PAGE_BYTES - bytes);
+  x64_put_m(emitter, X64_CMP_IMMEDIATE, 8, x64_register(R11), interval - bytes);
   emit_jump(emitter, IF_GREATER_OR_EQUAL, again);
   x64_put_m(emitter, X64_POP, 8, x64_register(R11), 0);
   note_depth(emitter, depth);
+}
+
+/* The routine takes in %rax the sum of `bytes`, which may be NO_REGISTER, and `more`. It is to change no register, but
+ * lazy binding changes two on the way there. */
+static void call_probe_routine(Emitter *emitter, int32_t depth, Register bytes, int32_t more) {
+  static const Register kept[] = {RAX, R10, R11};
+  const Dag *dag = emitter->function->dag;
+  for (size_t i = 0; i < COUNT_OF(kept); i++) {
+    x64_put_m(emitter, X64_PUSH, 8, x64_register(kept[i]), 0);
+    note_depth(emitter, depth += 8);
+  }
+  x64_put_rm(emitter, X64_LEA, 8, RAX, x64_memory(bytes, more));
+  x64_put_runtime_call(emitter, dag->frame.probe_routine);
+  for (size_t i = COUNT_OF(kept); i--;) {
+    x64_put_m(emitter, X64_POP, 8, x64_register(kept[i]), 0);
+    note_depth(emitter, depth -= 8);
+  }
+}
+
+static void probe_frame(Emitter *emitter, int32_t depth, int64_t reach) {
+  const FrameNeeds *needs = &emitter->function->dag->frame;
+  if (!needs->probe_interval || reach < needs->least_probed) return;
+  if (needs->probe_routine)
+    call_probe_routine(emitter, depth, NO_REGISTER, (int32_t)MIN(reach, INT32_MAX));
+  else
+    probe_pages(emitter, depth, (int32_t)MIN(reach, INT32_MAX));
 }
 
 static void emit_prologue(Emitter *emitter) {
@@ -110,8 +133,7 @@ static void emit_prologue(Emitter *emitter) {
   }
 
   int32_t rest = (int32_t)frame->size - depth;
-  int64_t reach = (int64_t)rest + (frame->is_realigned ? frame->alignment : 0);
-  if (reach >= PAGE_BYTES && probes_stack(function)) probe_pages(emitter, depth, (int32_t)MIN(reach, INT32_MAX));
+  probe_frame(emitter, depth, (int64_t)rest + (frame->is_realigned ? frame->alignment : 0));
   if (rest == 8)
     x64_put_m(emitter, X64_PUSH, 8, x64_register(RAX), 0);
   else
@@ -184,16 +206,19 @@ void x64_emit_return(Emitter *emitter, const MirInst *exit) {
 /* The new memory takes the place of the outgoing arguments, which move below it. */
 void x64_emit_allocation(Emitter *emitter, const MirInst *inst) {
   Register result = inst->operands[0].reg, bytes = inst->operands[1].reg;
-  uint32_t outgoing = emitter->function->dag->frame.outgoing_bytes;
+  const FrameNeeds *needs = &emitter->function->dag->frame;
+  uint32_t outgoing = needs->outgoing_bytes;
+  if (needs->probe_routine)
+    call_probe_routine(emitter, 0, bytes, inst->immediate > X64_STACK_ALIGNMENT ? (int32_t)inst->immediate : 0);
   x64_put_rm(emitter, X64_LEA, 8, result, x64_memory(RSP, (int32_t)(outgoing & -X64_STACK_ALIGNMENT)));
   x64_put_rr(emitter, X64_SUB, 8, result, bytes);
   if (inst->immediate > X64_STACK_ALIGNMENT)
     x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(result), -inst->immediate);
-  if (probes_stack(emitter->function)) {
+  if (needs->probe_interval && !needs->probe_routine) {
     Label again = emit_new_label(emitter);
     emit_label(emitter, again);
     x64_put_rm(emitter, X64_TEST, 4, RSP, x64_memory(RSP, 0));
-    lower_stack(emitter, PAGE_BYTES);
+    lower_stack(emitter, (int32_t)needs->probe_interval);
     x64_put_rr(emitter, X64_CMP, 8, RSP, result);
     emit_jump(emitter, IF_ABOVE, again);
     x64_put_rm(emitter, X64_TEST, 4, RSP, x64_memory(result, 0));

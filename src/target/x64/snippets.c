@@ -2,7 +2,7 @@
  * below the stack pointer. */
 #include "ir/verify/verify.h"
 #include "lower/intrinsics/lowering.h"
-#include "support/buffer.h"
+#include "target/x64/x64.h"
 
 // clang-format off
 #define ALL_OTHERS \
@@ -60,6 +60,22 @@ static const Snippet snippets[] = {
 };
 // clang-format on
 
+/* Between %rax and one from %r8 on. */
+static Snippet name_register(const Lowering *self, String name, bool writes) {
+  enum { REX_WR = 0x4c, REX_WB = 0x49, MOVE = 0x89, BOTH_REGISTERS = 0xc0 };
+  int number = asm_register_number(name, "r", XMM0);
+  if (number < 0 || !(self->reserved & BIT(number))) return (Snippet){0};
+  Buffer text = {.arena = self->function->arena}, code = text, constraints = text;
+  buffer_printf(&text, writes ? "mov %%rax, %%r%d" : "mov %%r%d, %%rax", number);
+  buffer_printf(&constraints, writes ? "{rax},~{r%d}" : "={rax}", number);
+  buffer_put8(&text, 0);
+  buffer_put8(&constraints, 0);
+  buffer_put(&code,
+             (uint8_t[]){writes ? REX_WB : REX_WR, MOVE, (uint8_t)(BOTH_REGISTERS | number % 8 << (writes ? 0 : 3))},
+             3);
+  return (Snippet){NULL, buffer_string(&constraints).bytes, buffer_string(&text).bytes, buffer_string(&code)};
+}
+
 /* Between %rax and the address in %rcx. */
 static Snippet access_segment(const Lowering *self, uint32_t address_space, unsigned bytes, bool writes) {
   enum { GS = 0x65, FS = 0x64, SIXTEEN_BITS = 0x66, REX_W = 0x48, STORE_BYTE = 0x88, AT_RCX = 0x01 };
@@ -92,6 +108,7 @@ const IntrinsicTarget x64_intrinsic_target = {
   },
   /* movabs $function, %r11; movabs $chain, %r10; jmp *%r11 */
   .trampoline = {SNIPPET_BYTES("\x49\xbb........\x49\xba........\x41\xff\xe3"), 2, 12},
+  .name_register = name_register,
   .access_segment = access_segment,
 };
 // clang-format on

@@ -1,4 +1,5 @@
-/* x86-64 Linux: its registers, its features, and the processors that have them. */
+/* x86-64: its registers, its features, and the processors that have them. */
+#include "support/words.h"
 #include "target/x64/x64.h"
 
 // clang-format off
@@ -83,27 +84,27 @@ static const struct {
      0, 0},
 };
 
-static bool is_listed(const char *names, String name) {
-  while (*names) {
-    size_t length = strcspn(names, " ");
-    if (string_equal((String){names, length}, name)) return true;
-    names += length + (names[length] == ' ');
-  }
-  return false;
-}
-
 static bool cpu_features(String cpu, uint64_t *features) {
   for (size_t i = 0; i < COUNT_OF(processors); i++) {
-    if (cpu.length && !is_listed(processors[i].names, cpu)) continue;
+    if (cpu.length && !words_contain(processors[i].names, cpu)) continue;
     *features = processors[i].features;
     return true;
   }
   return false;
 }
 
+/* Those that no instruction, and no argument of C's, needs. */
+#define RESERVABLE (BIT(R10) | BIT(R12) | BIT(R13) | BIT(R14) | BIT(R15))
+
 static bool change_feature(uint64_t *features, String name, bool enable) {
+  int reserved = asm_register_number(name, "reserve-r", XMM0);
+  if (reserved >= 0 && RESERVABLE & BIT(reserved)) {
+    uint64_t bit = BIT(X64_RESERVED_SHIFT + reserved);
+    *features = enable ? *features | bit : *features & ~bit;
+    return true;
+  }
   for (size_t i = 0; i < COUNT_OF(features_by_name); i++) {
-    if (!is_listed(features_by_name[i].names, name)) continue;
+    if (!words_contain(features_by_name[i].names, name)) continue;
     uint64_t own = features_by_name[i].own;
     if (enable) {
       *features |= own | features_by_name[i].implied;
@@ -125,13 +126,16 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   x64_configure_abi(&machine->dag);
 
   MirTarget *mir = &machine->mir;
+  machine->dag.reserved |= machine->dag.global_registers = features >> X64_RESERVED_SHIFT;
+  RegisterSet general = X64_GENERAL_REGISTERS & ~machine->dag.reserved;
   mir->registers = registers;
-  mir->banks[X64_GENERAL_BANK] = (RegisterBank){X64_GENERAL_REGISTERS, X64_GENERAL_REGISTERS & 0xff, TYPE_I64};
+  mir->banks[X64_GENERAL_BANK] = (RegisterBank){general, general & 0xff, TYPE_I64};
   mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0,
                                                features & BIT(FEATURE_AVX) ? TYPE_V4I64 : TYPE_V2I64};
   mir->stack_pointer = RSP;
   mir->frame_pointer = RBP;
-  mir->base_pointer = R15; /* Not %rbx, which cmpxchg16b needs. */
+  /* %rbx is the last resort, since cmpxchg16b needs it. */
+  mir->base_pointer = (Register)highest_bit(general & X64_PRESERVED_BY_C & ~BIT(RBP));
   mir->preserved_by_c = X64_PRESERVED_BY_C;
   mir->has_dwarf_unwind = true;
   machine->emit.function_alignment = machine->emit.loop_alignment = 16;
@@ -141,8 +145,6 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   x64_configure_emission(machine);
 }
 
-static const char *const architectures[] = {"x86_64", "amd64", NULL};
-
 static const RegisterRun register_runs[] = {
     {0, 16, NULL,
      (const char *const[]){"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12",
@@ -151,15 +153,15 @@ static const RegisterRun register_runs[] = {
     {0},
 };
 
-const Target x64_target = {
+const Architecture x64_architecture = {
     .name = "x86-64",
-    .architectures = architectures,
+    .triple_words = "x86_64 x86_64h amd64",
     .default_triple = "x86_64-unknown-linux-gnu",
+    .thread_register = "fs",
+    .graal_registers = BIT(R14) | BIT(R15),
     .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
     .object =
         {
-            .format = &elf_format,
-            .unwind = &eh_frame_format,
             .architecture = "x86-64",
             .absolute32 = X64_RELOCATE_32,
             .absolute64 = X64_RELOCATE_64,
@@ -180,6 +182,10 @@ const Target x64_target = {
             .dwarf_return_address = 16,
             .return_address_bytes = 8,
         },
+    .assembly = &x64_assembly,
+    .intrinsics = &x64_intrinsic_target,
+    .refused_cpus = "",
+    .refused_features = "retpoline* lvi-* seses harden-sls* soft-float tagged-globals",
     .cpu_features = cpu_features,
     .change_feature = change_feature,
     .configure = configure,

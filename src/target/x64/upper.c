@@ -55,8 +55,7 @@ static bool walk_block(MirFunction *function, MirBlock *block, bool in_use, bool
 }
 
 bool x64_preserves_upper_halves(Dag *dag) {
-  return x64_has(dag, FEATURE_AVX) && dag->frame.preserved & X64_VECTOR_REGISTERS &&
-         !abi_convention(dag, dag->source->global->signature.convention).distrusted;
+  return x64_has(dag, FEATURE_AVX) && dag->frame.preserved & X64_VECTOR_REGISTERS && !dag->entry->convention.distrusted;
 }
 
 void x64_clear_upper_halves(MirFunction *function) {

@@ -2,7 +2,7 @@
 #ifndef BELAY_TARGET_X64_X64_H
 #define BELAY_TARGET_X64_X64_H
 
-#include "target/target.h"
+#include "target/architecture.h"
 
 /* The low four bits of a register are its number in the encoding. */
 // clang-format off
@@ -45,7 +45,10 @@ typedef enum X64Feature {
   FEATURE_MOVBE,
 } X64Feature;
 
-/* The ELF relocation types, as the psABI numbers them. */
+/* The features' top bits are the set of general registers that are kept from allocation. */
+enum { X64_RESERVED_SHIFT = 48 };
+
+/* The relocation types, as the psABI numbers them. */
 enum {
   X64_RELOCATE_64 = 1,
   X64_RELOCATE_PC32 = 2,
@@ -69,6 +72,9 @@ static inline bool x64_is_vector_register(Register reg) { return reg >= XMM0; }
 
 /* The small code model keeps every symbol this far from the ends of its 2 GiB, so the sum still fits a field. */
 static inline bool x64_is_near_symbol(int64_t offset) { return fits_signed(offset, 25); }
+
+extern const AsmTarget x64_assembly;
+extern const IntrinsicTarget x64_intrinsic_target;
 
 /* Each fills in its stage's part of a machine. */
 void x64_configure_abi(DagTarget *target);

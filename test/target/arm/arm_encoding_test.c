@@ -144,7 +144,7 @@ static void assemble(const Buffer *listing, uint8_t *bytes, size_t size) {
            path, path, path, path);
   FILE *assembler = popen(command, "w");
   assert_non_null(assembler);
-  fputs(arm_target.object.assembly_preamble, assembler);
+  fputs(arm_architecture.object.assembly_preamble, assembler);
   fwrite(listing->bytes, 1, listing->size, assembler);
   int status = pclose(assembler);
   size_t read = fread(bytes, 1, size, file);

@@ -1,0 +1,87 @@
+#include "platform/triple.h"
+
+#include "host/cpu.h"
+#include "support/words.h"
+
+static const Platform *const platforms[] = {&linux_platform, &android_platform, &fuchsia_platform,
+                                            &bsd_platform,   &netbsd_platform,  &bare_platform};
+
+/* Environments that change nothing but, on some architectures, how floats are passed; and words that say nothing. */
+static const char hard_float_words[] = "eabihf gnueabihf gnueabihft64 musleabihf uclibceabihf";
+static const char plain_words[] = "gnu musl uclibc eabi gnueabi gnueabit64 musleabi uclibceabi elf pc unknown none";
+
+typedef struct Words {
+  const Platform *platform;
+  uint64_t version;
+  bool has_hard_float, has_vendor;
+} Words;
+
+static String without_version(String word) {
+  while (word.length && word.bytes[word.length - 1] && strchr("0123456789.", word.bytes[word.length - 1]))
+    word.length--;
+  return word;
+}
+
+static bool is_among(const char *list, String word) {
+  return words_contain(list, word) || words_contain(list, without_version(word));
+}
+
+/* An environment that is a platform of its own, as Android is, follows the system that it builds on. */
+static bool read_word(Words *words, String word) {
+  for (size_t i = 0; i < COUNT_OF(platforms); i++) {
+    if (!is_among(platforms[i]->triple_words, word)) continue;
+    if (words->platform && words->platform != &linux_platform) return platforms[i] == &linux_platform;
+    words->platform = platforms[i];
+    size_t start = without_version(word).length;
+    if (!word_to_number(words_take(&(String){word.bytes + start, word.length - start}, '.'), UINT32_MAX,
+                        &words->version))
+      words->version = 0;
+    return true;
+  }
+  words->has_hard_float |= is_among(hard_float_words, word);
+  return !word.length || is_among(hard_float_words, word) || is_among(plain_words, word);
+}
+
+TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
+  const Architecture *architecture = architecture_named(triple);
+  if (architecture) triple = string_of(architecture->default_triple);
+  architecture = architecture_named(words_take(&triple, '-'));
+  *target = (Target){.architecture = architecture};
+  if (!architecture) return TRIPLE_OTHER_ARCHITECTURE;
+
+  Words words = {.has_hard_float = has_hard_float};
+  words.has_vendor = !read_word(&words, words_take(&triple, '-'));
+  while (triple.length)
+    if (!read_word(&words, words_take(&triple, '-'))) return TRIPLE_OTHER_SYSTEM;
+  if (words.has_vendor && !words.platform) return TRIPLE_OTHER_SYSTEM; /* That word may have been the system. */
+
+  const Platform *platform = target->platform = words.platform ? words.platform : &bare_platform;
+  if (architecture->has_soft_float_abi && !words.has_hard_float) return TRIPLE_SOFT_FLOAT;
+  const Port *port = platform->ports;
+  while (port->architecture != architecture)
+    if (!(++port)->architecture) return TRIPLE_NO_PORT;
+
+  target->port = port;
+  target->has_tls = words.version >= platform->first_tls_version;
+  target->layout = architecture->layout;
+  target->object = architecture->object;
+  target->object.format = platform->format;
+  target->object.unwind = port->unwind;
+  return TRIPLE_ACCEPTED;
+}
+
+bool target_suits_host(const Target *target) {
+  Target host;
+  return triple_read(host_architecture(), false, &host) == TRIPLE_ACCEPTED &&
+         host.architecture == target->architecture && host.object.format == target->object.format;
+}
+
+const ObjectFile *platform_read_file(String bytes, const Architecture **architecture, Arena *arena) {
+  for (size_t i = 0; i < COUNT_OF(platforms); i++) {
+    const ObjectFile *file = platforms[i]->format->read(bytes, ERROR_INPUT, arena);
+    if (!file) continue;
+    *architecture = architecture_named(string_of(file->architecture));
+    return file;
+  }
+  trap_reject(arena->trap, NO_POSITION, "not an ELF file");
+}
