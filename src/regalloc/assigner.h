@@ -75,7 +75,7 @@ void assign_results(Assigner *assigner, MirInst *inst, RegisterSet before, Regis
 /* shuffle.c: for an instruction that is not plain, whose uses have the places where their values now lie. */
 void assign_constrained(Assigner *assigner, MirInst *inst, RegisterSet dying);
 
-/* enter.c */
+/* assign_join.c */
 void assign_join(Assigner *assigner, MirBlockId block);
 
 #endif
