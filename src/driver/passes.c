@@ -4,6 +4,7 @@
 
 #include "check/check.h"
 #include "dag/walk.h"
+#include "lower/aggregates.h"
 #include "lower/intrinsics/lower.h"
 #include "opt/opt.h"
 #include "regalloc/demote.h"
@@ -19,7 +20,8 @@ uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
   if (!options->exports_ir) traits |= COMPILING;
   if (options->check) traits |= CHECKING;
   if (options->verify_safepoints) traits |= VERIFYING_SAFEPOINTS;
-  if (options->place_safepoints && gc_is_collected(function)) traits |= POLLING | RARE_INTRINSICS | ASSEMBLY;
+  if (options->place_safepoints && gc_is_collected(function))
+    traits |= POLLING | RARE_INTRINSICS | ASSEMBLY | LARGE_VALUES;
   if (function->strategy == IR_GC_SHADOW_STACK) traits |= SHADOW_STACK;
   if (ir_has_frame_tables(function->strategy)) traits |= FRAME_TABLE;
   if (function->requests.flags & IR_CALL_HOOKS) traits |= RARE_INTRINSICS;
@@ -29,6 +31,8 @@ uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
 
 static void note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
+  if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
+    u->traits |= LARGE_VALUES;
 }
 
 static void read_body(Unit *u) {
@@ -57,6 +61,8 @@ static void lower_assembly(Unit *u) {
                      u->scratch);
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
+
+static void lower_aggregates(Unit *u) { lower_large_aggregates(u->body, u->scratch); }
 
 static void plan_safepoints(Unit *u) {
   u->gc = gc_plan_function(u->body, u->options, u->traits & OPTIMIZING, u->scratch);
@@ -116,6 +122,7 @@ const Pass passes[] = {
   {REQUIRED("place-safepoints", "inline polls"),                    place_polls,         FORM_IR, POLLING},
   {REQUIRED("lower-intrinsics", "rewrite rare intrinsics"),         lower_intrinsics,    FORM_IR, RARE_INTRINSICS},
   {REQUIRED("lower-asm", "give inline assembly its registers"),     lower_assembly,      FORM_IR, ASSEMBLY | COMPILING},
+  {REQUIRED("lower-aggregates", "keep large values in memory"),     lower_aggregates,    FORM_IR, LARGE_VALUES},
   {REQUIRED("lower-shadow-stack", "link gcroots into a list"),      lower_shadow_stack,  FORM_IR, SHADOW_STACK},
   {REQUIRED("lower-gcroots", "keep gcroots in the frame"),          lower_gcroots,       FORM_IR, FRAME_TABLE | COMPILING},
   {REQUIRED("plan-safepoints", "find what the collector needs"),    plan_safepoints,     FORM_IR, 0},

@@ -22,7 +22,8 @@ typedef enum Trait {
   FRAME_TABLE = GC_NEED_LIMIT << 9,
   PROMOTED = GC_NEED_LIMIT << 10, /* Some alloca has become values. */
   SCRUBBING = GC_NEED_LIMIT << 11,
-  FINISHED = GC_NEED_LIMIT << 12, /* No more passes run: it is not to be compiled, or waits for the assembler. */
+  LARGE_VALUES = GC_NEED_LIMIT << 12,
+  FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for the assembler. */
 } Trait;
 
 typedef struct Unit {

@@ -11,7 +11,7 @@ enum {
   IR_MAX_INTEGER_BITS = 1 << 16,
   IR_MAX_VECTOR_LANES = 1 << 14,
   IR_MAX_VECTOR_BITS = 1 << 20,
-  IR_MAX_VALUE_PARTS = 1 << 16, /* In an aggregate that is an instruction's operand or result. */
+  IR_MAX_VALUE_PARTS = 1 << 16, /* In an aggregate that is taken apart. Large ones are not. */
   IR_MAX_PATCH_BYTES = 1 << 26, /* Of a statepoint or a patch point, and in a stack map's shadow. */
   IR_MAX_ADDRESS_SPACE = (1 << 24) - 1,
 };

@@ -10,6 +10,7 @@ static IrType register_type(IrTypeKind kind, uint32_t bits, uint32_t alignment) 
                   .bits = bits,
                   .alignment = alignment,
                   .part_count = 1,
+                  .bulk = (bits + 127) / 128,
                   .size = align_up((bits + 7) / 8, alignment)};
 }
 
@@ -80,6 +81,7 @@ static void add_members(Trap *trap, IrType *aggregate, const IrType *member, uin
   aggregate->has_references |= member->has_references && count;
   uint64_t parts = aggregate->part_count + MIN(count, UINT32_MAX) * member->part_count;
   aggregate->part_count = (uint32_t)MIN(parts, UINT32_MAX);
+  aggregate->bulk = (uint32_t)MIN(aggregate->bulk + MIN(count, UINT32_MAX) * member->bulk, UINT32_MAX);
 }
 
 static IrType struct_type(Trap *trap, const IrType *const *members, uint32_t count, bool packed) {

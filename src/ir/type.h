@@ -37,6 +37,8 @@ typedef enum IrTypeKind {
 /* Pointers into this address space are references: the collector may move what they point at. */
 enum { IR_MANAGED_SPACE = 1 };
 
+enum { IR_MOST_BULK = 64 }; /* Of an aggregate that is not large. */
+
 typedef struct IrType IrType;
 struct IrType {
   IrTypeKind kind;
@@ -50,6 +52,7 @@ struct IrType {
   uint32_t alignment;
   uint32_t depth;               /* Of nesting; 0 for a scalar. */
   uint32_t part_count;          /* The scalars, vectors and empty aggregates in it; stops at UINT32_MAX. */
+  uint32_t bulk;                /* What its scalars and vectors take in registers of 128 bits; stops likewise. */
   uint64_t size;                /* With padding: the stride of an array of them. */
   uint64_t count;               /* Of lanes, elements, members or parameters. */
   const IrType *element;        /* vector, array: the element; function: the result */
@@ -79,6 +82,10 @@ static inline bool ir_is_float(const IrType *type) { return type->kind >= IR_TYP
 static inline bool ir_is_aggregate(const IrType *type) {
   return type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_STRUCT;
 }
+
+/* Whether values of the type are kept in memory. No convention returns one in registers. */
+static inline bool ir_is_large(const IrType *type) { return type->bulk > IR_MOST_BULK && ir_is_aggregate(type); }
+
 static inline bool ir_is_reference(const IrType *type) { return type->kind == IR_TYPE_POINTER && type->has_references; }
 
 /* A vector's element, or the type itself. */

@@ -66,7 +66,7 @@ static const Case cases[] = {
   {"needs a float", THEN_RETURN("%x = atomicrmw fadd ptr %p, i32 1 seq_cst")},
   {"result type is 'void'", BODY("ret i32 %n ;!")},
   {"duplicate case", BODY("switch i32 %n, label %a [i32 1, label %a i32 1, label %a] ;!\na:\nret void")},
-  {"too large", THEN_RETURN("store [100000 x i8] zeroinitializer, ptr %p")},
+  {"too many empty elements", THEN_RETURN("store [100000 x {}] zeroinitializer, ptr %p")},
 
   /* Exceptions */
   {"must start with a landingpad", BODY("invoke i32 @g() to label %a unwind label %a ;!\na:\nret void")},

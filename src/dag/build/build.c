@@ -1,6 +1,7 @@
 /* The IR's values, and the plain instructions. Those on machine types go straight to nodes. */
 #include "dag/build/builder.h"
 #include "dag/build/interleave.h"
+#include "dag/call/large.h"
 
 /* ---- The IR's values ---- */
 
@@ -71,8 +72,24 @@ ValueHandle dag_evaluate(Dag *dag, IrValue name) {
   return *handle = dag_pack(dag, value);
 }
 
+/* It has no handle, so nothing can take its address for its value. */
+void dag_define_large(Dag *dag, IrValue name, DagValue address) {
+  DagBuilder *builder = dag->builder;
+  if (!builder->addresses) builder->addresses = ARENA_ZEROED(dag->arena, DagValue, dag->source->insts.count);
+  builder->addresses[name] = address;
+}
+
+DagValue dag_large_address(Dag *dag, IrValue name) {
+  if (!dag->builder->addresses || !dag->builder->addresses[name])
+    trap_bug(dag->arena->trap, "a large aggregate was not put in memory");
+  return dag->builder->addresses[name];
+}
+
+/* The few instructions that have no way with a large aggregate in memory, such as deopt state, get its parts. */
 Value dag_value(Dag *dag, IrValue name) {
-  return dag_unpack(dag, dag_evaluate(dag, name), ir_type_of(dag->source, name));
+  const IrType *type = ir_type_of(dag->source, name);
+  if (UNLIKELY(ir_is_large(type))) return value_load(dag, type, dag_large_address(dag, name), 1, 0);
+  return dag_unpack(dag, dag_evaluate(dag, name), type);
 }
 
 static DagValue copy(Dag *dag, DagValue value, unsigned flags) {
@@ -111,7 +128,14 @@ static inline void define(Dag *dag, IrValue name, ValueHandle handle) {
   dag->builder->values[name] = UNLIKELY(dag->maker->tracks_references) ? dag_classify(dag, name, handle) : handle;
 }
 
-void dag_define(Dag *dag, IrValue name, Value value) { define(dag, name, dag_pack(dag, value)); }
+void dag_define(Dag *dag, IrValue name, Value value) {
+  if (UNLIKELY(ir_is_large(value.type))) {
+    dag_define_large(dag, name, value_temporary(dag, value.type));
+    value_store(dag, dag_large_address(dag, name), value, 1, 0);
+  } else {
+    define(dag, name, dag_pack(dag, value));
+  }
+}
 
 /* ---- Instructions. Each returns its value. ---- */
 
@@ -353,6 +377,10 @@ static ValueHandle build_load(Dag *dag, IrValue name, const IrInst *inst) {
     return type < dag->target->pointer_type && dag->builder->use_counts[name] > 1 ? extend_for_all(dag, name, load)
                                                                                   : load;
   }
+  if (ir_is_large(inst->type)) {
+    dag_define_large(dag, name, address);
+    return 0;
+  }
   if (dag_build_interleaved_load(dag, name, address)) return dag_pack(dag, value_undef(dag, inst->type));
   return dag_pack(dag, value_load(dag, inst->type, address, BIT(inst->log_alignment), access_of(inst, type)));
 }
@@ -367,6 +395,8 @@ void dag_build_store(Dag *dag, const IrInst *inst) {
     dag_store_widening(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
   } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO) {
     dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
+  } else if (ir_is_large(stored->type)) {
+    large_store(dag, address, inst->operands[1]);
   } else if (!dag_build_interleaved_store(dag, inst, address)) {
     value_store(dag, address, dag_value(dag, inst->operands[1]), BIT(inst->log_alignment), access_of(inst, type));
   }

@@ -42,7 +42,8 @@ typedef struct DagBuilder {
   uint32_t *use_counts;
   uint8_t *hints; /* For each value: IR_ZEXT or IR_SEXT if one uses it; or else IR_PHI if a phi does; or 0. */
   VEC(Value) compounds;
-  IndexVec postponed; /* Steps of phis that are built at their first use, or else at the end of their block. */
+  DagValue *addresses; /* NULL, or for each large aggregate, where it lies. */
+  IndexVec postponed;  /* Steps of phis that are built at their first use, or else at the end of their block. */
 
   bool has_returned_values; /* Some node has a `newer`. */
 
@@ -73,6 +74,8 @@ Value dag_value(Dag *dag, IrValue value);
 DagValue dag_word(Dag *dag, IrValue integer, DagOp extension); /* As wide as a pointer. */
 DagValue dag_newest(const Dag *dag, DagValue value);
 void dag_define(Dag *dag, IrValue name, Value value);
+void dag_define_large(Dag *dag, IrValue name, DagValue address);
+DagValue dag_large_address(Dag *dag, IrValue name);
 
 /* Each builds an instruction and, if it has a value, defines that. */
 void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst);

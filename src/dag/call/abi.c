@@ -87,12 +87,12 @@ static const IrType *register_type(Dag *dag, const Passing *passing, const IrTyp
   return value_integer_type(dag, MAX(shape.count * type_bits(shape.type), passing->extends ? 32 : 8));
 }
 
-static void describe_member(Dag *dag, Passing *passing, AbiPart part, const IrType *type) {
+void abi_describe_member(Dag *dag, Passing *passing, AbiPart part, const IrType *type) {
   const IrType *carrier = type->kind == IR_TYPE_VECTOR ? vector_carrier(dag, type) : type;
   if (!carrier) {
     uint32_t first = passing->parts.count;
     part.scattered = type;
-    for (uint64_t i = 0; i < type->count; i++) describe_member(dag, passing, part, scattered_type(dag, type));
+    for (uint64_t i = 0; i < type->count; i++) abi_describe_member(dag, passing, part, scattered_type(dag, type));
     passing->parts.items[first].starts_scattered = true;
     return;
   }
@@ -124,7 +124,7 @@ static OUT_OF_LINE void describe_members(Dag *dag, Passing *passing, const IrTyp
   AbiPart part = {.whole = type, .attributes = attributes, .is_variadic = is_variadic};
   uint32_t first = passing->parts.count;
   MemberVec members = value_members(dag, type);
-  VEC_FOR_EACH (member, &members) describe_member(dag, passing, part, member->type);
+  VEC_FOR_EACH (member, &members) abi_describe_member(dag, passing, part, member->type);
   if (passing->parts.count > first) passing->parts.items[first].value_parts = passing->parts.count - first;
 }
 
@@ -156,6 +156,7 @@ bool abi_place_result(Dag *dag, Passing *passing, uint32_t convention, const IrS
                       const IrType *type) {
   *passing = (Passing){.extends = dag->target->extends_results};
   if (!type || !type->is_sized) return true;
+  if (UNLIKELY(ir_is_large(type))) return false;
   VEC_START(dag->arena, &passing->parts, 1);
   VEC_START(dag->arena, &passing->layout.pieces, 1);
   abi_describe(dag, passing, type, signature->result, false);
@@ -272,6 +273,11 @@ static MachineType stacked_type(const Dag *dag, const AbiPart *part, const AbiPi
   return dag->target->has_short_vectors && type_is_vector(piece->type) && part->size == 8 ? TYPE_F64 : piece->type;
 }
 
+static DagValue stack_address(Dag *dag, const Passing *passing, SlotId area, int32_t offset) {
+  DagValue address = dag_slot(dag, area, offset);
+  return passing->stack_shift ? dag_binary(dag, DAG_ADD, address, passing->stack_shift) : address;
+}
+
 void abi_store_pieces(Dag *dag, const Passing *passing, SlotId area, int32_t offset) {
   /* Copies come first, since they may call the library. */
   for (unsigned copying = 2; passing->layout.stack_bytes && copying--;) {
@@ -279,7 +285,7 @@ void abi_store_pieces(Dag *dag, const Passing *passing, SlotId area, int32_t off
       const AbiPiece *piece = &passing->layout.pieces.items[i];
       const AbiPart *part = &passing->parts.items[piece->part];
       if (piece->reg != NO_REGISTER || (piece->type == TYPE_VOID) != copying) continue;
-      DagValue address = dag_slot(dag, area, offset + (int32_t)piece->stack_offset);
+      DagValue address = stack_address(dag, passing, area, offset + (int32_t)piece->stack_offset);
       if (copying) {
         dag_copy_bytes(dag, address, dag_offset(dag, passing->values.items[piece->part], piece->offset),
                        part->size - piece->offset);
@@ -337,13 +343,15 @@ ArrivalVec abi_arrivals(Dag *dag, const Passing *passing) {
   return arrivals;
 }
 
-static DagValue received_piece(Dag *dag, const AbiPart *part, const AbiPiece *piece, ArrivalVec arrivals,
+static DagValue received_piece(Dag *dag, const Passing *passing, const AbiPiece *piece, ArrivalVec arrivals,
                                DagValue first) {
   if (piece->reg == NO_REGISTER) {
+    const AbiPart *part = &passing->parts.items[piece->part];
     /* Not every caller extends a narrow integer on the stack. */
     bool is_narrow = part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16;
     MachineType stacked = is_narrow ? type_integer_of(part->member->bits) : stacked_type(dag, part, piece);
-    DagValue value = dag_load(dag, stacked, dag_slot(dag, INCOMING_SLOT, (int32_t)piece->stack_offset), 0);
+    DagValue value =
+        dag_load(dag, stacked, stack_address(dag, passing, INCOMING_SLOT, (int32_t)piece->stack_offset), 0);
     if (is_narrow) return dag_resize(dag, value, piece->type, extension_of(part->attributes));
     return stacked == piece->type
                ? value
@@ -368,8 +376,9 @@ static DagValue join_pieces(Dag *dag, MachineType type, const DagValue *pieces) 
 }
 
 /* A byval argument that starts in registers is put together again in a slot. */
-static DagValue gather_byval(Dag *dag, const AbiPart *part, const AbiPiece *pieces, uint32_t count, ArrivalVec arrivals,
-                             DagValue first) {
+static DagValue gather_byval(Dag *dag, const Passing *passing, const AbiPiece *pieces, uint32_t count,
+                             ArrivalVec arrivals, DagValue first) {
+  const AbiPart *part = &passing->parts.items[pieces->part];
   if (count == 1 && pieces->type == TYPE_VOID) return dag_slot(dag, INCOMING_SLOT, (int32_t)pieces->stack_offset);
   SlotId slot = dag_add_slot(dag, align_up(part->size, 8), MAX(MAX(part->alignment, part->attributes->alignment), 4));
   for (const AbiPiece *piece = pieces; piece < pieces + count; piece++) {
@@ -378,7 +387,7 @@ static DagValue gather_byval(Dag *dag, const AbiPart *part, const AbiPiece *piec
       dag_copy_bytes(dag, address, dag_slot(dag, INCOMING_SLOT, (int32_t)piece->stack_offset),
                      part->size - piece->offset);
     else
-      dag_store(dag, address, received_piece(dag, part, piece, arrivals, first), 0);
+      dag_store(dag, address, received_piece(dag, passing, piece, arrivals, first), 0);
   }
   return dag_slot(dag, slot, 0);
 }
@@ -391,10 +400,10 @@ void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first)
     while (end < passing->layout.pieces.count && pieces[end].part == index) end++;
     DagValue value, received[4] = {0};
     if (UNLIKELY(is_byval(part))) {
-      value = gather_byval(dag, part, pieces + start, end - start, arrivals, first);
+      value = gather_byval(dag, passing, pieces + start, end - start, arrivals, first);
     } else {
       for (uint32_t i = start; i < end; i++)
-        received[pieces[i].offset / 4] = received_piece(dag, part, &pieces[i], arrivals, first);
+        received[pieces[i].offset / 4] = received_piece(dag, passing, &pieces[i], arrivals, first);
       value = join_pieces(dag, part->type, received);
     }
     passing->values.items[passing->values.count++] = value;

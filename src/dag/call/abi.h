@@ -11,6 +11,9 @@ typedef struct Passing {
   VEC(DagValue) values; /* For each part; of byval, the address. */
   AbiLayout layout;
   bool extends; /* zeroext and signext reach to 32 bits. */
+
+  struct LargeArguments *large; /* NULL if it has none. */
+  DagValue stack_shift;         /* If not 0, it is added to the address of each piece on the stack. */
 } Passing;
 
 /* A register that pieces arrive in. */
@@ -34,6 +37,8 @@ typedef struct DagEntry {
   DagValue error_address;     /* Where its swifterror argument is kept, or 0. */
   Register error_register;
   DagValue context_address; /* Likewise its swiftasync one, if anything may ask for that. */
+  Passing *large_arguments; /* Its arguments, if any is large. Such a one is read only when it is stored. */
+  SlotId large_result;      /* Where its callees put large results, or 0. */
 } DagEntry;
 
 #define ASYNC_CONTEXT_INTRINSIC "llvm.swift.async.context.addr"
@@ -46,6 +51,9 @@ uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLay
 
 /* Adds the parts of one argument or result. */
 void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic);
+
+/* Adds those of one scalar or vector in it. `part` says what they all have in common. */
+void abi_describe_member(Dag *dag, Passing *passing, AbiPart part, const IrType *type);
 
 /* Describes and places a result. Returns false if it goes through a hidden pointer. */
 bool abi_place_result(Dag *dag, Passing *passing, uint32_t convention, const IrSignature *signature,

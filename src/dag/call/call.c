@@ -1,6 +1,8 @@
 /* The steps of making any call, and the calls that the IR has. */
 #include "dag/call/call.h"
 
+#include "dag/call/large.h"
+
 void call_start(Dag *dag, Call *call, const IrSignature *signature, const IrType *result, uint32_t argument_count) {
   *call = (Call){.node = abi_new_call(dag), .signature = signature, .result_type = result, .arguments.extends = true};
   call->convention = abi_convention(dag, signature->convention, 0);
@@ -28,6 +30,7 @@ void call_place_arguments(Dag *dag, Call *call) {
   Passing *arguments = &call->arguments;
   VEC_START(dag->arena, &arguments->layout.pieces, arguments->parts.count);
   abi_place_arguments(dag, arguments, call->convention.number, call_is_variadic(call));
+  if (UNLIKELY(arguments->large)) large_spread(dag, arguments);
   call->node->popped_bytes = call_is_variadic(call) ? 0 : abi_popped_bytes(dag, call->convention, &arguments->layout);
   call->node->clobbers = ~call->convention.preserved | call->convention.distrusted;
 }
@@ -53,11 +56,15 @@ void call_send_arguments(Dag *dag, Call *call) {
   if (call->has_hidden_result) {
     /* llc's callees store a vector there as if it were aligned to its size, though ARM's layout promises only 8. */
     uint32_t alignment = MAX(call->result_type->alignment, dag_has_type(dag, TYPE_V4I32) ? 16 : 1);
-    call->arguments.values.items[0] = dag_slot(dag, dag_add_slot(dag, call->result_type->size, alignment), 0);
+    uint64_t size = call->result_type->size;
+    call->arguments.values.items[0] = ir_is_large(call->result_type)
+                                          ? large_result_slot(dag, size, alignment)
+                                          : dag_slot(dag, dag_add_slot(dag, size, alignment), 0);
   }
   uint32_t stack_bytes = MAX(call->arguments.layout.stack_bytes, call->node->popped_bytes);
   dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, stack_bytes);
   dag->frame.moves_stack |= call->convention.callee_pops; /* Even with nothing to pop: it may tail-call one that has. */
+  if (UNLIKELY(call->arguments.large)) large_send(dag, &call->arguments, OUTGOING_SLOT, 0);
   abi_store_pieces(dag, &call->arguments, OUTGOING_SLOT, 0);
   call_add_operands(dag, call, IN_ANY_REGISTER);
 }
@@ -118,6 +125,12 @@ static void add_arguments(Dag *dag, Call *call, const IrInst *inst, uint32_t fir
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     if (declared && !is_extra) attributes = merge_attributes(dag, attributes, ir_parameter_attributes(declared, i));
     const IrType *type = ir_type_of(dag->source, ir_arguments(inst)[i]);
+    if (UNLIKELY(ir_is_large(type))) {
+      for (uint32_t parts = large_describe(dag, &call->arguments, ir_arguments(inst)[i], attributes, is_extra);
+           parts--;)
+        VEC_PUSH(dag->arena, &call->arguments.values, 0);
+      continue;
+    }
     ValueHandle handle = dag_scalar(dag, ir_arguments(inst)[i]);
     uint32_t first_part = call->arguments.parts.count;
     if (UNLIKELY(ir_has(attributes, IR_SWIFTERROR))) {
@@ -170,7 +183,9 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
   dag->maker->here.origin = name;
   if (call->error_address) dag_store(dag, call->error_address, value + arrivals.count - 1, DAG_ALIGNED);
   bool reuses = call->returned_part && inst->op == IR_CALL && dag->optimizes && !dag->frame.calls_returns_twice;
-  if (inst->type->is_sized && (builder->use_counts[name] || reuses)) {
+  if (UNLIKELY(call->has_hidden_result && ir_is_large(inst->type))) {
+    dag_define_large(dag, name, call->arguments.values.items[0]);
+  } else if (inst->type->is_sized && (builder->use_counts[name] || reuses)) {
     builder->values[name] = dag_classify(dag, name, call_receive_result(dag, call, arrivals, value));
     if (reuses) reuse_returned(dag, call, inst, value, builder->values[name]);
   }

@@ -1,5 +1,6 @@
 /* The function's own side of its convention: taking its arguments, and returning. */
 #include "dag/call/call.h"
+#include "dag/call/large.h"
 
 /* Takes every register that a variadic argument might be in, which is where further arguments would go. */
 static void take_variadic_registers(Dag *dag, const Passing *named) {
@@ -61,8 +62,12 @@ void dag_build_arguments(Dag *dag) {
   if (entry->has_hidden_result)
     abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
   for (uint32_t i = 0; i < type->count; i++)
-    abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
+    if (UNLIKELY(ir_is_large(type->members[i])))
+      large_describe(dag, &arguments, i + 1, ir_parameter_attributes(signature, i), false);
+    else
+      abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
   abi_place_arguments(dag, &arguments, convention.number, type->is_variadic);
+  if (UNLIKELY(arguments.large)) large_spread(dag, &arguments);
   entry->named = arguments.layout;
   entry->pops = convention.callee_pops && !type->is_variadic;
   entry->popped_bytes = entry->pops ? abi_popped_bytes(dag, convention, &arguments.layout) : 0;
@@ -77,10 +82,15 @@ void dag_build_arguments(Dag *dag) {
   if (builder->forwards_variadic) take_variadic_registers(dag, &arguments);
   if (builder->uses_va_start) entry->saved_variadic = dag->target->save_variadic(dag, &entry->named);
   abi_gather(dag, &arguments, arrivals, first);
+  if (UNLIKELY(arguments.large)) entry->large_arguments = arena_copy(dag->arena, &arguments, sizeof arguments);
 
   uint32_t next = 0;
   if (entry->has_hidden_result) entry->result_address = arguments.values.items[next++];
   for (uint32_t i = 0; i < type->count; i++) {
+    if (UNLIKELY(ir_is_large(type->members[i]))) {
+      next += arguments.parts.items[next].value_parts;
+      continue;
+    }
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     builder->values[i + 1] = dag_classify(dag, i + 1, abi_join(dag, &arguments, &next, type->members[i], attributes));
     if (ir_has(attributes, IR_SWIFTERROR)) builder->values[i + 1] = keep_error(dag, &arguments, builder->values[i + 1]);
@@ -98,7 +108,9 @@ void dag_build_return(Dag *dag, const IrInst *inst) {
   dag_check_stack_guard(dag);
   DagCall *call = abi_new_call(dag);
   call->popped_bytes = entry->popped_bytes;
-  if (inst->operand_count && entry->has_hidden_result) {
+  if (entry->has_hidden_result && ir_is_large(ir_type_of(dag->source, inst->operands[0]))) {
+    large_store(dag, entry->result_address, inst->operands[0]);
+  } else if (entry->has_hidden_result) {
     value_store(dag, entry->result_address, dag_value(dag, inst->operands[0]), 1, 0);
   } else if (inst->operand_count) {
     Passing results = *entry->results;

@@ -1,5 +1,6 @@
 /* Tail calls: whether a call can be one, and making it. */
 #include "dag/call/call.h"
+#include "dag/call/large.h"
 
 /* How many instructions that make no code may come between a tail call and its return. */
 enum { TAIL_DISTANCE = 16 };
@@ -203,6 +204,7 @@ void call_make_tail(Dag *dag, Call *call) {
   node->tail_offset = (int32_t)dag->entry->popped_bytes - (int32_t)node->popped_bytes;
   node->popped_bytes = 0;
   dag->frame.tail_bytes = (uint32_t)MAX((int32_t)dag->frame.tail_bytes, -node->tail_offset);
+  if (arguments->large) large_send(dag, arguments, INCOMING_SLOT, node->tail_offset);
   abi_store_pieces(dag, arguments, INCOMING_SLOT, node->tail_offset);
   call_add_operands(dag, call, tail_address_register(dag, call));
   abi_append_call(dag, DAG_CALL, node, (ArrivalVec){0});

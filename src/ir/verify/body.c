@@ -86,20 +86,19 @@ static inline bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockI
   return flow_dominates(&verifier->flow, normal, block) && sole_entry(walk, normal) == definition->block;
 }
 
-static void verify_aggregate_type(const Verifier *verifier, const IrType *type) {
+static void verify_aggregate_type(Verifier *verifier, const IrType *type) {
   REQUIRE(type->is_sized, "a value cannot have the opaque type '%s'", TYPE_NAME(type));
-  REQUIRE(
-      type->part_count <= IR_MAX_VALUE_PARTS,
-      "a value of type '%s' is too large: the limit is %d elements\nkeep it in memory, and copy it with llvm.memcpy",
-      TYPE_NAME(type), IR_MAX_VALUE_PARTS);
+  REQUIRE(ir_is_large(type) || type->part_count <= IR_MAX_VALUE_PARTS,
+          "a value of type '%s' has too many empty elements: the limit is %d", TYPE_NAME(type), IR_MAX_VALUE_PARTS);
+  verifier->rarities.has_large_values |= ir_is_large(type);
 }
 
-static inline void verify_value_type(const Verifier *verifier, const IrType *type) {
+static inline void verify_value_type(Verifier *verifier, const IrType *type) {
   if (UNLIKELY(ir_is_aggregate(type))) verify_aggregate_type(verifier, type);
 }
 
 /* An operand that is in no block. */
-static void verify_free_operand(const Verifier *verifier, const IrInst *operand, uint32_t index) {
+static void verify_free_operand(Verifier *verifier, const IrInst *operand, uint32_t index) {
   const IrInst *user = verifier->inst;
   switch (operand->op) {
   case IR_CONSTANT:
@@ -119,7 +118,7 @@ static void verify_free_operand(const Verifier *verifier, const IrInst *operand,
 
 /* An operand that is not yet known to be usable in this block. */
 static inline void verify_operand(Walk *walk, const IrInst *user, const IrInst *operand, uint32_t index) {
-  const Verifier *verifier = &walk->verifier;
+  Verifier *verifier = &walk->verifier;
   if (operand->block == IR_NO_BLOCK) {
     if (operand->op != IR_CONSTANT || operand->constant->kind != IR_CONSTANT_BITS)
       verify_free_operand(verifier, operand, index);
@@ -138,7 +137,7 @@ static bool same_value(const Verifier *verifier, IrValue a, IrValue b) {
 }
 
 static void verify_incoming_value(Walk *walk, const IrInst *phi, uint32_t index) {
-  const Verifier *verifier = &walk->verifier;
+  Verifier *verifier = &walk->verifier;
   const IrInst *operand = ir_inst(verifier->function, phi->operands[index]);
   IrBlockId from = phi->incoming[index];
   if (operand->block == IR_NO_BLOCK)

@@ -70,8 +70,8 @@ static void verify_statepoint(const Verifier *verifier, const IrCall *call) {
   REQUIRE(!(call->statepoint_flags & ~(uint32_t)(IR_STATEPOINT_TRANSITION | IR_STATEPOINT_LIVE_IN)),
           "gc.statepoint has unknown flags: %u", call->statepoint_flags);
   const IrType *result = call->signature.type->element;
-  REQUIRE(result->part_count <= IR_MAX_VALUE_PARTS, "gc.statepoint's result is too large: the limit is %d elements",
-          IR_MAX_VALUE_PARTS);
+  REQUIRE(ir_is_large(result) || result->part_count <= IR_MAX_VALUE_PARTS,
+          "gc.statepoint's result has too many empty elements: the limit is %d", IR_MAX_VALUE_PARTS);
 }
 
 static bool same_passing(const IrAttributes *a, const IrAttributes *b) {
