@@ -192,7 +192,7 @@ static void reload_operands(Spiller *spiller, Demand *demand, const Position *ne
     const MirOperand *use = &inst->operands[i];
     if (mir_is_def(use) || use->constraint == MIR_IN_FIXED || seat_of(spiller, use->vreg)) continue;
     if (use->constraint == MIR_ANYWHERE && !is_constant(spiller->allocator, use->vreg)) {
-      bool pays = inst->opcode >= MIR_FIRST_TARGET_OPCODE && !use->is_last && next_uses[i] - spiller->position < SOON;
+      bool pays = mir_is_target_inst(inst) && !use->is_last && next_uses[i] - spiller->position < SOON;
       if (!pays || count_bits(bank_of(spiller->allocator, use->vreg) & ~spiller->taken) < 2) continue;
     }
     RegisterSet seat = reload(spiller, demand, use->vreg);
@@ -303,7 +303,8 @@ static void note_preferences(Spiller *spiller, const Demand *demand, RegisterSet
 /* A result continues the web of the dying operand that it would overwrite. Returns that operand's seat, if any. */
 static inline RegisterSet choose_web(Spiller *spiller, const MirInst *inst, const MirOperand *def, RegisterSet dying) {
   ValueState *values = spiller->allocator->values, *value = &values[def->vreg];
-  Vreg partner = def->constraint >= MIR_TIED ? inst->operands[def->partner].vreg : 0;
+  bool has_partner = def->constraint == MIR_TIED || def->constraint == MIR_HINTED;
+  Vreg partner = has_partner ? inst->operands[def->partner].vreg : 0;
   RegisterSet seat = seat_of(spiller, partner) & dying & bank_of(spiller->allocator, def->vreg);
   value->web = seat ? spiller->seats[lowest_bit(seat)].web : new_web(spiller);
   value->follows_phi = seat && values[partner].follows_phi;
