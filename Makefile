@@ -4,6 +4,7 @@
 #   make demo            compiles a program with statepoints, shows its map, and runs it under a moving collector
 #   make test            every test, optimized and under the sanitizers; TESTS=test/gc runs fewer
 #   make lint            clang-format, clang-tidy, flake8 and mypy
+#   make self-host       builds belay with itself, and has the result write the same objects
 #   make bench           real programs, against llc-22; BENCH='--only sqlite' passes options to bench/run.py
 #   make bench-library   the JIT against LLVM's, and the stack walker against _Unwind_Backtrace
 #   make install         under PREFIX
@@ -21,7 +22,7 @@ HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
-.PHONY: all demo test lint bench bench-library install package clean
+.PHONY: all demo test lint self-host bench bench-library install package clean
 
 all: build/CMakeCache.txt
 	@cmake --build build -j$(JOBS)
@@ -66,6 +67,10 @@ lint: build/CMakeCache.txt
 	  --extra-arg=-I$(CURDIR)/include --extra-arg=-I$(CURDIR)/test/gc/Inputs/suite/runtime \
 	  --extra-arg=-Wno-error --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
+self-host: all
+	@scripts/require clang-22
+	JOBS=$(JOBS) test/self-host/run
+
 bench: all
 	@scripts/require $(LLVM) g++ python3
 	@command -v npm >/dev/null || scripts/require npm
@@ -85,4 +90,4 @@ package: all
 	cd build && cpack
 
 clean:
-	rm -rf build build-sanitize build-threads
+	rm -rf build build-sanitize build-threads build-self
