@@ -38,6 +38,8 @@ function(belay_add_library name)
   set_target_properties(${name}_static PROPERTIES EXPORT_NAME ${name})
   set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
                                                   INSTALL_RPATH $ORIGIN)
+  # Threads that end, and forks, call back into it.
+  target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete)
   add_library(belay::${name} ALIAS ${name}_static)
   add_library(belay::${name}_shared ALIAS ${name}_shared)
 endfunction()

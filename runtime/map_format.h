@@ -65,6 +65,15 @@ typedef struct CompactNote {
 #define COMPACT_NOTE_START                                                                                             \
   { sizeof COMPACT_NOTE_NAME, 2 * sizeof(int32_t), COMPACT_NOTE_TYPE, COMPACT_NOTE_NAME, 0, 0 }
 
+/* A library with this note is a JIT's memory, whose maps are added by the JIT. It is not searched for any. */
+typedef struct LoaderNote {
+  uint32_t name_size, description_size, type;
+  char name[8];
+} LoaderNote;
+
+#define LOADER_NOTE                                                                                                    \
+  { sizeof COMPACT_NOTE_NAME, 0, 0x74696a67 /* "gjit" */, COMPACT_NOTE_NAME }
+
 /* After it come:
  *   index  pages[page_count + 1]    the number of safepoints before each page of code
  *   index  shapes[safepoint_count]  the shape of each

@@ -160,9 +160,20 @@ static bool read_sections(int file, const ElfW(Ehdr) * header, const ElfImage *i
   return true;
 }
 
+/* The kernel's library, or a JIT's memory. */
+static bool has_no_file(const LoadedImage *image) {
+  static const LoaderNote note = LOADER_NOTE;
+  const ElfImage *elf = image->own;
+  FOR_EACH_SEGMENT (segment, elf)
+    if (segment->p_type == PT_NOTE && segment->p_memsz == sizeof note &&
+        memcmp((const void *)(elf->dlpi_addr + segment->p_vaddr), &note, sizeof note) == 0)
+      return true;
+  return getauxval(AT_SYSINFO_EHDR) - image->low < image->high - image->low;
+}
+
 LlvmSections belay_find_llvm_sections(const LoadedImage *image) {
   LlvmSections found = {.outcome = SECTIONS_KNOWN};
-  if (getauxval(AT_SYSINFO_EHDR) - image->low < image->high - image->low) return found; /* The kernel's has no file. */
+  if (has_no_file(image)) return found;
   ElfW(Ehdr) header;
   int file = open_image(image, &header);
   if (file >= 0 && !header.e_shoff)

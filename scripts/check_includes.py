@@ -3,7 +3,7 @@
 
 - A folder of src/ includes only itself and those before it in ORDER. So no stage includes target/ or platform/.
 - There is no cycle among folders, subfolders included.
-- What is in a subfolder of host/, target/ or platform/ is one system's or one architecture's, and private to that folder.
+- A subfolder of host/, target/ or platform/ is one system's or one architecture's, and private to that folder.
 - Only src/host/ and runtime/system_*.c include the system's headers, and runtime/ includes nothing of src/.
 """
 
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 ORDER = """
     support host ir read analysis opt lower gc dag mir select regalloc emit section map debug check
-    object target platform driver api jit llvm cli
+    object target platform driver jit api llvm cli
 """.split()
 
 INTERCHANGEABLE = {"host", "target", "platform"}

@@ -68,15 +68,14 @@ static void dump_maps(belay_context *context, const char *name, InputFile input,
   belay_free(text);
 }
 
-/* Supplies what a linker would have: the C++ library, and atexit, which the shared C library lacks. */
+/* Supplies what a linker would have: the C++ library. */
 static void *resolve(const char *name, void *unused) {
   (void)unused;
-  if (strcmp(name, "atexit") == 0) return (void *)atexit;
   return host_find_symbol(name) ? NULL : host_find_cxx_symbol(name);
 }
 
 static belay_jit *running;
-static void run_destructors(void) { belay_jit_destroy(running); }
+static void run_destructors(void) { belay_jit_finalize(running); }
 
 static int run(belay_context *context, belay_module *module, const Command *command) {
   running = belay_jit_create(BELAY_JIT_GDB | (command->writes_perf_map ? BELAY_JIT_PERF : 0));

@@ -20,6 +20,16 @@ typedef struct Thread {
 bool host_start_thread(Thread *thread, size_t stack_bytes, void *(*run)(void *argument), void *argument);
 void host_join_thread(Thread thread);
 
+/* A pointer that each thread has its own of, at first NULL. A key lasts as long as the process. */
+typedef struct ThreadKey {
+  uintptr_t opaque;
+} ThreadKey;
+
+/* `release` gets a thread's value, unless that is NULL, when the thread ends. Returns 0 or an errno value. */
+int host_create_key(ThreadKey *key, void (*release)(void *value));
+void *host_thread_value(ThreadKey key);
+bool host_set_thread_value(ThreadKey key, void *value);
+
 /* How many processors this process may run on: at least 1. */
 uint32_t host_core_count(void);
 

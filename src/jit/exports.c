@@ -8,7 +8,7 @@ static Definition **bucket_of(const Exports *exports, String name) {
 }
 
 void exports_add(Exports *exports, Definition *definition) {
-  Definition **bucket = bucket_of(exports, definition->name);
+  Definition **bucket = bucket_of(exports, definition_name(definition));
   definition->next = *bucket;
   *bucket = definition;
   exports->count++;
@@ -40,15 +40,15 @@ bool exports_reserve(Exports *exports, size_t more) {
 }
 
 void exports_remove(Exports *exports, const Definition *definition) {
-  Definition **link = bucket_of(exports, definition->name);
+  Definition **link = bucket_of(exports, definition_name(definition));
   while (*link != definition) link = &(*link)->next;
   *link = definition->next;
   exports->count--;
 }
 
-void *exports_find(const Exports *exports, String name) {
+const Definition *exports_find(const Exports *exports, String name) {
   for (const Definition *known = exports->count ? *bucket_of(exports, name) : NULL; known; known = known->next)
-    if (string_equal(known->name, name)) return known->address;
+    if (string_equal(definition_name(known), name)) return known;
   return NULL;
 }
 

@@ -4,13 +4,17 @@
 
 #include "support/base.h"
 
-/* Whoever adds one owns it. */
+/* Whoever adds one owns it. Its name lies after it in memory, since a JIT may have millions. */
 typedef struct Definition {
   struct Definition *next;
-  String name;
   void *address;
-  bool is_exported;
+  uint32_t name_distance;
+  uint32_t name_length : 30, is_exported : 1, is_thread_local : 1;
 } Definition;
+
+static inline String definition_name(const Definition *definition) {
+  return (String){(const char *)definition + definition->name_distance, definition->name_length};
+}
 
 /* A zeroed one is empty. */
 typedef struct Exports {
@@ -24,7 +28,7 @@ bool exports_reserve(Exports *exports, size_t more);
 /* A definition hides any of its name that were added before it, until it is removed. */
 void exports_add(Exports *exports, Definition *definition);
 void exports_remove(Exports *exports, const Definition *definition);
-void *exports_find(const Exports *exports, String name);
+const Definition *exports_find(const Exports *exports, String name);
 void exports_release(Exports *exports);
 
 #endif

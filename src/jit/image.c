@@ -1,275 +1,223 @@
 #include "jit/image.h"
-#include "map/map.h"
-#include "support/sort.h"
 
-#include <errno.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-typedef struct Loader {
-  const Object *object;
-  Image *image;
-  Trap *trap;
-  Addresses addresses;
-  Table set_names;
-
-  /* A symbol gets a stub and a word in the global offset table when first needed. Both have room for all. */
-  uint8_t *next_stub;
-  uintptr_t *next_word;
-  uint64_t *stubs, *words;
-  size_t thread_alignment;
-  size_t sealed_size; /* The part that is not writable in the end. */
-} Loader;
-
-static uint8_t *pointer_at(uint64_t address) { return (uint8_t *)(uintptr_t)address; }
-
-static _Noreturn void reject_symbol(const Loader *loader, const Symbol *symbol, const char *problem) {
-  trap_reject(loader->trap, symbol->global ? symbol->global->position : NO_POSITION, "'%.*s' %s",
-              STRING_ARGS(symbol->name), problem);
+belay_image *image_create(belay_jit *jit, size_t definition_count, size_t name_bytes, Trap *trap) {
+  uint64_t size = sizeof(belay_image) + (uint64_t)definition_count * sizeof(Definition) + name_bytes;
+  belay_image *image = fits_unsigned(size, 30) ? malloc((size_t)size) : NULL;
+  if (!image) trap_out_of_memory(trap);
+  *image = (belay_image){.jit = jit};
+  return image;
 }
 
-/* ---- Layout ---- */
-
-/* A linker joins the sections that have such a name, and defines __start_NAME and __stop_NAME around them. */
-static bool is_set(const SectionKey *key) { return !string_starts_with(key->name, STRING(".")); }
-
-static Region region_of(const SectionKey *key) {
-  if (key->flags & SECTION_EXECUTABLE) return REGION_CODE;
-  if (key->flags & SECTION_THREAD_LOCAL) return REGION_THREAD_LOCAL;
-  if (key->type == SECTION_CONSTRUCTORS) return REGION_CONSTRUCTORS;
-  if (key->type == SECTION_DESTRUCTORS) return REGION_DESTRUCTORS;
-  if (string_equal(key->name, STRING(MAP_LLVM_SECTION))) return REGION_LLVM_MAPS;
-  if (key->flags & SECTION_WRITABLE || is_set(key)) return REGION_VARIABLES;
-  if (string_equal(key->name, STRING(MAP_NOTE_SECTION))) return REGION_MAP_NOTES;
-  if (key->type == SECTION_UNWIND_INDEX || key->type == SECTION_CALL_FRAMES) return REGION_UNWIND;
-  return REGION_CONSTANTS;
+Extras *image_extras(belay_image *image, Trap *trap) {
+  if (!image->extras && !(image->extras = calloc(1, sizeof(Extras)))) trap_out_of_memory(trap);
+  return image->extras;
 }
 
-/* As a linker orders them: by name, by the section that each describes, or by the priority at the end of its name. */
-static uint32_t rank_in_region(Loader *loader, const SectionKey *key) {
-  if (is_set(key)) {
-    uint32_t *set = table_enter(&loader->set_names, loader->object->arena, key->name);
-    return *set == TABLE_ABSENT ? *set = loader->set_names.count : *set;
-  }
-  if (key->type != SECTION_CONSTRUCTORS && key->type != SECTION_DESTRUCTORS) return key->link;
-  size_t start = strlen(".init_array.");
-  uint32_t priority = 0;
-  for (size_t i = start; i < key->name.length; i++) priority = priority * 10 + (uint8_t)key->name.bytes[i] % 16;
-  return key->name.length > start ? MIN(priority, UINT16_MAX) : UINT16_MAX;
+Definition *image_define(belay_image *image, char **names, String name, void *address) {
+  Definition *definition = &image->definitions[image->definition_count++];
+  *definition = (Definition){.address = address,
+                             .name_distance = (uint32_t)(*names - (char *)definition),
+                             .name_length = (uint32_t)name.length};
+  if (name.length) memcpy(*names, name.bytes, name.length);
+  *names += name.length;
+  return definition;
 }
 
-typedef struct Layout {
-  uint64_t size, alignment;
-  uint64_t starts[REGION_COUNT], ends[REGION_COUNT];
-  uint64_t stubs, words, thread_alignment;
-} Layout;
-
-static uint64_t reserve(Layout *layout, uint64_t size, uint64_t alignment) {
-  uint64_t offset = align_up(layout->size, alignment);
-  layout->size = MIN(offset + size, UINT32_MAX); /* Too large for relative addresses in any case. */
-  layout->alignment = MAX(layout->alignment, alignment);
-  return offset;
+bool image_publish(belay_image *image) {
+  belay_jit *jit = image->jit;
+  if (!exports_reserve(&jit->exports, image->definition_count)) return false;
+  for (uint32_t i = 0; i < image->definition_count; i++)
+    if (image->definitions[i].is_exported) exports_add(&jit->exports, &image->definitions[i]);
+  image->older = jit->newest;
+  image->link = &jit->newest;
+  if (image->older) image->older->link = &image->older;
+  jit->newest = image;
+  return true;
 }
 
-/* Leaves offsets in `addresses`. */
-static Layout lay_out(Loader *loader, uint64_t page_size) {
-  const Object *object = loader->object;
-  uint64_t *order = ARENA_ARRAY(object->arena, uint64_t, object->sections.count);
-  Layout layout = {.alignment = page_size, .thread_alignment = 1};
-  uint32_t count = 0, used = 0, thread_variables = 0;
-  for (SectionId id = 1; id < object->sections.count; id++) {
-    const SectionKey *key = &object_section_at(object, id)->key;
-    if (key->flags & SECTION_THREAD_LOCAL)
-      layout.thread_alignment = MAX(layout.thread_alignment, object_section_at(object, id)->alignment);
-    if (key->flags & SECTION_LOADED)
-      order[count++] = (uint64_t)region_of(key) << 60 | (uint64_t)rank_in_region(loader, key) << 30 | id;
-  }
-  sort_words(object->arena, order, count);
-  VEC_FOR_EACH (symbol, &object->symbols) {
-    used += symbol->is_used || symbol->type == SYMBOL_IFUNC;
-    thread_variables += symbol->type == SYMBOL_THREAD_LOCAL;
-  }
-
-  uint32_t next = 0;
-  for (Region region = 0; region < REGION_COUNT; region++) {
-    if (region == REGION_LLVM_MAPS) loader->sealed_size = (size_t)reserve(&layout, 0, page_size);
-    layout.starts[region] = reserve(&layout, 0, region == REGION_THREAD_LOCAL ? layout.thread_alignment : 8);
-    for (; next < count && order[next] >> 60 == region; next++) {
-      SectionId id = (SectionId)(order[next] & low_bits(30));
-      const Section *section = object_section_at(object, id);
-      loader->addresses.sections[id] = reserve(&layout, section->size, section->alignment);
-    }
-    layout.ends[region] = layout.size;
-    if (region == REGION_CODE) layout.stubs = reserve(&layout, (uint64_t)used * object->target->stub_size, 16);
-    if (region == REGION_UNWIND) reserve(&layout, 4, 4);
-    if (region == REGION_CONSTANTS)
-      layout.words =
-          reserve(&layout, (uint64_t)used * sizeof(uintptr_t) + (uint64_t)thread_variables * sizeof(ThreadVariable), 8);
-  }
-  for (SymbolId id = 1; id < object->symbols.count; id++) {
-    const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->section == SECTION_COMMON)
-      loader->addresses.symbols[id] = reserve(&layout, symbol->size, symbol->value);
-  }
-  return layout;
+void *image_find_export(const belay_jit *jit, const char *name) {
+  Lock *lock = (Lock *)&jit->lock;
+  host_lock(lock);
+  const Definition *known = exports_find(&jit->exports, string_of(name));
+  void *address = known ? known->address : NULL;
+  host_unlock(lock);
+  return address;
 }
 
-/* Returns the address that offsets count from. */
-static uint64_t map_memory(Loader *loader) {
-  uint64_t page_size = (uint64_t)sysconf(_SC_PAGESIZE);
-  Layout layout = lay_out(loader, page_size);
-  uint64_t size = MAX(layout.size, 1) + layout.alignment - page_size;
-  if (size > INT32_MAX) trap_reject(loader->trap, NO_POSITION, "the JIT loads modules of up to 2 GiB");
-  void *memory = mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (memory == MAP_FAILED) trap_out_of_memory(loader->trap);
-  loader->image->memory = (Span){memory, (size_t)size};
+void image_free(belay_image *image) {
+  if (!image) return;
+  if (image->extras) {
+    tools_withdraw_from_gdb(&image->extras->debugger);
+    thread_local_close(&image->extras->threads);
+  }
+  belay_remove_maps(image->maps);
+  memory_free(&image->block, image->has_frames);
+  free(image->extras);
+  free(image);
+}
 
-  uint64_t base = align_up((uintptr_t)memory, layout.alignment);
-  for (Region region = 0; region < REGION_COUNT; region++)
-    loader->image->regions[region] =
-        (Span){pointer_at(base + layout.starts[region]), (size_t)(layout.ends[region] - layout.starts[region])};
-  loader->thread_alignment = (size_t)layout.thread_alignment;
-  loader->next_stub = pointer_at(base + layout.stubs);
-  loader->next_word = (uintptr_t *)pointer_at(base + layout.words);
-  for (SectionId id = 1; id < loader->object->sections.count; id++)
-    if (object_section_at(loader->object, id)->key.flags & SECTION_LOADED) loader->addresses.sections[id] += base;
-  return base;
+typedef void Constructor(void);
+
+void image_finalize(belay_image *image) {
+  Extras *extras = image->extras;
+  if (!extras) return;
+  if (extras->uses_handle) host_finalize_handle(image);
+  for (Span *list = &extras->destructors; list->size >= sizeof(Constructor *);) {
+    list->size -= sizeof(Constructor *);
+    (*(Constructor **)(list->bytes + list->size))();
+  }
+  if (extras->uses_handle) host_finalize_handle(image); /* A destructor may have registered more. */
+}
+
+void image_remove(belay_image *image) {
+  image_finalize(image);
+  belay_jit *jit = image->jit;
+  host_lock(&jit->lock);
+  for (uint32_t i = image->definition_count; i--;)
+    if (image->definitions[i].is_exported) exports_remove(&jit->exports, &image->definitions[i]);
+  *image->link = image->older;
+  if (image->older) image->older->link = image->link;
+  host_unlock(&jit->lock);
+  image_free(image);
 }
 
 /* ---- Binding ---- */
 
-static uint64_t stub_for(Loader *loader, SymbolId id) {
-  if (!loader->stubs[id]) {
-    loader->object->target->write_stub(loader->next_stub, loader->addresses.symbols[id]);
-    loader->stubs[id] = (uintptr_t)loader->next_stub;
-    loader->next_stub += loader->object->target->stub_size;
+typedef struct Loading {
+  belay_jit *jit;
+  const Object *object;
+  belay_image *image;
+  Loaded loaded;
+  bool holds_lock;
+} Loading;
+
+static void set_lock(Loading *loading, bool is_held) {
+  if (loading->holds_lock != is_held) (is_held ? host_lock : host_unlock)(&loading->jit->lock);
+  loading->holds_lock = is_held;
+}
+
+static Binding find_in_images(void *context, const Symbol *symbol) {
+  const Loading *loading = context;
+  const Definition *known = exports_find(&loading->jit->exports, symbol->name);
+  if (known && known->is_thread_local != (symbol->type == SYMBOL_THREAD_LOCAL))
+    loader_reject_symbol(loading->object, symbol, "is thread-local in one module, and not in another");
+  return (Binding){.address = known ? known->address : NULL};
+}
+
+static void *handle_of(const Loading *loading) {
+  image_extras(loading->image, loading->object->arena->trap)->uses_handle = true;
+  return loading->image;
+}
+
+static Binding find_in_process(const Loading *loading, const char *name) {
+  HandleTaker taker = host_find_handle_taker(name);
+  if (taker.function) return (Binding){taker.function, handle_of(loading), .handle_argument = taker.argument};
+  void *address = host_find_symbol(name);
+  return (Binding){.address = address ? address : host_find_support_symbol(name)};
+}
+
+/* `address` is that of this thread's copy. */
+static Binding bind_thread_local(const Object *object, const Symbol *symbol, const void *address) {
+  ProcessThreadLocal *variable = ARENA_NEW(object->arena, ProcessThreadLocal);
+  if (!host_identify_thread_local(address, variable))
+    loader_reject_symbol(object, symbol, "is thread-local here, and not in the process");
+  return (Binding){.thread_local_variable = variable};
+}
+
+static Binding find_anywhere(void *context, const Symbol *symbol) {
+  Loading *loading = context;
+  belay_jit *jit = loading->jit;
+  set_lock(loading, true);
+  Binding binding = find_in_images(loading, symbol);
+  belay_resolver *resolve = jit->resolve;
+  void *user = jit->user;
+  set_lock(loading, false);
+  if (binding.address) return binding;
+  if (string_equal(symbol->name, STRING(THREAD_LOCAL_FUNCTION)))
+    return (Binding){.address = (void *)thread_local_address};
+  if (string_equal(symbol->name, STRING("__dso_handle"))) return (Binding){.address = handle_of(loading)};
+
+  const char *name = arena_copy_string(loading->object->arena, symbol->name).bytes;
+  if (resolve) binding.address = resolve(name, user);
+  if (!binding.address && !(jit->flags & BELAY_JIT_ISOLATED)) binding = find_in_process(loading, name);
+  if (!binding.address || symbol->type != SYMBOL_THREAD_LOCAL) return binding;
+  /* The resolver may have added the module that defines it. */
+  return binding.address == image_find_export(jit, name) ? binding
+                                                         : bind_thread_local(loading->object, symbol, binding.address);
+}
+
+/* ---- Loading ---- */
+
+static void add_maps(belay_image *image, const Object *object, const Loaded *loaded) {
+  Trap *trap = object->arena->trap;
+  if (loaded->segments[SEGMENT_LLVM_MAPS].size)
+    image_extras(image, trap)->llvm_maps = loaded->segments[SEGMENT_LLVM_MAPS];
+  bool is_compact = object->options->maps & MAP_COMPACT;
+  Span maps = loaded->segments[is_compact ? SEGMENT_MAP_NOTES : SEGMENT_LLVM_MAPS];
+  belay_map_status status =
+      belay_add_usable_maps(is_compact ? BELAY_MAP_COMPACT : BELAY_MAP_LLVM, maps.bytes, maps.size, &image->maps);
+  if (status == BELAY_MAP_NO_MEMORY) trap_out_of_memory(trap);
+  /* LLVM's map may be meant for a collector that reads it itself, so the runtime need not understand it. */
+  if (status && is_compact) trap_bug(trap, "the runtime cannot read the map");
+}
+
+static bool is_worth_naming(const Symbol *symbol) { return symbol->section && !symbol->is_temporary; }
+
+static void load(Loading *loading) {
+  const Object *object = loading->object;
+  Trap *trap = object->arena->trap;
+  Loaded *loaded = &loading->loaded;
+  size_t count = 0, name_bytes = 0;
+  VEC_FOR_EACH (symbol, &object->symbols) {
+    count += is_worth_naming(symbol);
+    name_bytes += is_worth_naming(symbol) ? symbol->name.length : 0;
   }
-  return loader->stubs[id];
-}
+  belay_image *image = loading->image = image_create(loading->jit, count, name_bytes, trap);
+  Loader *loader = loader_prepare(loaded, object, (Resolver){find_anywhere, loading});
+  ThreadStorage *threads = loader_has_thread_locals(loader) ? &image_extras(image, trap)->threads : NULL;
 
-static uint64_t word_for(Loader *loader, SymbolId id) {
-  if (!loader->words[id]) {
-    *loader->next_word = (uintptr_t)loader->addresses.symbols[id];
-    loader->words[id] = (uintptr_t)loader->next_word++;
-  }
-  return loader->words[id];
-}
+  /* From here on under the lock, so that two images never both take themselves for the first to define a weak name. */
+  set_lock(loading, true);
+  loader_finish(loader, (Resolver){find_in_images, loading}, threads);
+  add_maps(image, object, loaded);
+  if (loaded->segments[SEGMENT_DESTRUCTORS].size)
+    image_extras(image, trap)->destructors = loaded->segments[SEGMENT_DESTRUCTORS];
+  if (loading->jit->flags & BELAY_JIT_GDB)
+    tools_tell_gdb(&image_extras(image, trap)->debugger, object, loaded->sections);
+  if (loading->jit->flags & BELAY_JIT_PERF) tools_tell_perf(object, loaded->sections);
 
-static uint64_t add_thread_variable(Loader *loader, uint64_t address) {
-  ThreadStorage *storage = &loader->image->threads;
-  Span initial = loader->image->regions[REGION_THREAD_LOCAL];
-  int problem =
-      storage->initial ? 0 : thread_local_open(storage, initial.bytes, initial.size, loader->thread_alignment);
-  if (problem)
-    trap_raise(loader->trap, ERROR_SYSTEM, NO_POSITION, "cannot make thread-local storage: %s", strerror(problem));
-  ThreadVariable *variable = (ThreadVariable *)loader->next_word;
-  *variable = (ThreadVariable){storage, (size_t)(pointer_at(address) - initial.bytes)};
-  loader->next_word = (uintptr_t *)(variable + 1);
-  return (uintptr_t)variable;
-}
-
-/* The address of __start_NAME or __stop_NAME, or 0. */
-static uint64_t bound_of_set(const Loader *loader, String name) {
-  bool is_start = string_starts_with(name, STRING("__start_"));
-  if (!is_start && !string_starts_with(name, STRING("__stop_"))) return 0;
-  size_t skipped = strlen(is_start ? "__start_" : "__stop_");
-  uint64_t bound = 0;
-  for (SectionId id = 1; id < loader->object->sections.count && !(is_start && bound); id++) {
-    const Section *section = object_section_at(loader->object, id);
-    if (loader->addresses.sections[id] &&
-        string_equal(section->key.name, (String){name.bytes + skipped, name.length - skipped}))
-      bound = loader->addresses.sections[id] + (is_start ? 0 : section->size);
-  }
-  return bound;
-}
-
-static void bind_symbol(Loader *loader, SymbolId id, uint64_t base, Resolver resolver) {
-  const Symbol *symbol = object_symbol_at(loader->object, id);
-  uint64_t *address = &loader->addresses.symbols[id];
-  if (!symbol->section && (!symbol->is_used || (*address = bound_of_set(loader, symbol->name)))) return;
-
-  bool may_be_elsewhere = !symbol->section || symbol->binding == SYMBOL_WEAK || symbol->section == SECTION_COMMON;
-  void *elsewhere = may_be_elsewhere ? resolver.find(resolver.context, symbol) : NULL;
-  if (elsewhere)
-    *address = (uintptr_t)elsewhere;
-  else if (symbol->section == SECTION_COMMON)
-    *address += base;
-  else if (symbol->section)
-    *address = symbol->value + (symbol->section == SECTION_ABSOLUTE ? 0 : loader->addresses.sections[symbol->section]);
-  else if (symbol->type == SYMBOL_THREAD_LOCAL)
-    reject_symbol(loader, symbol, "is thread-local, so a module in the JIT must define it");
-  else if (symbol->binding != SYMBOL_WEAK)
-    reject_symbol(loader, symbol, "is defined nowhere");
-
-  /* An ifunc's address is that of a stub, which is aimed once its resolver can run. */
-  if (symbol->type == SYMBOL_IFUNC && !elsewhere) *address = stub_for(loader, id);
-  if (symbol->type == SYMBOL_THREAD_LOCAL && !elsewhere) *address = add_thread_variable(loader, *address);
-}
-
-static void relocate(Loader *loader, uint64_t section, const Relocation *relocation) {
-  const ObjectTarget *target = loader->object->target;
-  unsigned traits = target->relocation_traits(relocation->type);
-  SymbolId id = relocation->symbol;
-  uint64_t field = section + relocation->offset, addend = (uint64_t)relocation->addend;
-  uint64_t value = traits & RELOCATION_USES_GOT ? word_for(loader, id) : loader->addresses.symbols[id];
-  if (target->relocate(relocation->type, pointer_at(field), field, value + addend)) return;
-
-  bool is_personality = relocation->type == target->relative31;
-  if ((traits & RELOCATION_IS_CALL || is_personality) &&
-      target->relocate(relocation->type, pointer_at(field), field, stub_for(loader, id) + addend))
-    return;
-  reject_symbol(loader, object_symbol_at(loader->object, id), "is too far from a relative reference to it");
-}
-
-static void protect(const Loader *loader, int access) {
-  char *start = (char *)loader->image->regions[REGION_CODE].bytes;
-  if (access & PROT_EXEC) __builtin___clear_cache(start, (char *)loader->next_stub);
-  if (mprotect(start, loader->sealed_size, access))
-    trap_raise(loader->trap, ERROR_SYSTEM, NO_POSITION, "cannot make memory executable: %s", strerror(errno));
-}
-
-static void resolve_ifuncs(Loader *loader) {
-  const Object *object = loader->object;
+  char *names = image_names(image, count);
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->type != SYMBOL_IFUNC || loader->addresses.symbols[id] != loader->stubs[id]) continue;
-    uintptr_t resolver = (uintptr_t)(loader->addresses.sections[symbol->section] + symbol->value);
-    uintptr_t chosen = ((uintptr_t(*)(unsigned long))resolver)(getauxval(AT_HWCAP));
-    protect(loader, PROT_READ | PROT_WRITE);
-    object->target->write_stub(pointer_at(loader->stubs[id]), chosen);
-    protect(loader, PROT_READ | PROT_EXEC);
+    if (!is_worth_naming(symbol)) continue;
+    Definition *definition = image_define(image, &names, symbol->name, (void *)(uintptr_t)loaded->symbols[id]);
+    definition->is_exported = symbol->binding != SYMBOL_LOCAL;
+    definition->is_thread_local = symbol->type == SYMBOL_THREAD_LOCAL;
   }
+  if (!image_publish(image)) trap_out_of_memory(trap);
 }
 
-Addresses image_load(Image *image, const Object *object, Resolver resolver) {
-  Arena *arena = object->arena;
-  uint32_t symbol_count = object->symbols.count;
-  Loader loader = {
-      .object = object,
-      .image = image,
-      .trap = arena->trap,
-      .addresses = {ARENA_ZEROED(arena, uint64_t, object->sections.count), ARENA_ZEROED(arena, uint64_t, symbol_count)},
-      .stubs = ARENA_ZEROED(arena, uint64_t, symbol_count),
-      .words = ARENA_ZEROED(arena, uint64_t, symbol_count)};
-  uint64_t base = map_memory(&loader);
-  for (SymbolId id = 1; id < symbol_count; id++) bind_symbol(&loader, id, base, resolver);
-
-  for (SectionId id = 1; id < object->sections.count; id++) {
-    const Section *section = object_section_at(object, id);
-    uint64_t address = loader.addresses.sections[id];
-    if (!address) continue;
-    object_copy_section(object, section, pointer_at(address));
-    VEC_FOR_EACH (relocation, &section->relocations)
-      if (relocation->type) relocate(&loader, address, relocation);
-  }
-  protect(&loader, PROT_READ | PROT_EXEC);
-  resolve_ifuncs(&loader);
-  return loader.addresses;
+static bool try_to_load(Loading *loading) {
+  if (TRAP_CAUGHT(loading->object->arena->trap)) return false;
+  load(loading);
+  return true;
 }
 
-void image_unload(Image *image) {
-  thread_local_close(&image->threads);
-  if (image->memory.bytes) munmap(image->memory.bytes, image->memory.size);
-  *image = (Image){0};
+belay_image *image_load(belay_jit *jit, const Object *object) {
+  Loading loading = {.jit = jit, .object = object};
+  bool is_loaded = try_to_load(&loading);
+  if (loading.image) {
+    loading.image->block = loading.loaded.block;
+    loading.image->has_frames = loading.loaded.has_frames;
+  }
+  set_lock(&loading, false);
+  if (!is_loaded) {
+    image_free(loading.image);
+    return NULL;
+  }
+  Span list = loading.loaded.segments[SEGMENT_CONSTRUCTORS];
+  for (size_t i = 0; i < list.size / sizeof(Constructor *); i++) ((Constructor **)list.bytes)[i]();
+  return loading.image;
 }

@@ -1,52 +1,81 @@
-/* An image: an object loaded into this process, with its symbols bound.
- *
- * Its memory is one mapping. Code, constants and the words that hold other images' addresses come first, and are
- * made executable only once they are no longer writable; variables follow, on pages of their own. */
+/* A JIT and its images: what has been loaded, and by which names. */
 #ifndef BELAY_JIT_IMAGE_H
 #define BELAY_JIT_IMAGE_H
 
-#include "jit/thread_local.h"
-#include "section/object.h"
+#include "belay/jit.h"
+#include "belay/runtime.h"
+#include "host/thread.h"
+#include "host/thunk.h"
+#include "jit/exports.h"
+#include "jit/loader.h"
+#include "jit/tools.h"
 
-typedef struct Span {
-  uint8_t *bytes;
-  size_t size;
-} Span;
+struct belay_jit {
+  unsigned flags;
+  Lock lock; /* For what follows. Nothing that is done under it waits for the program. */
+  belay_resolver *resolve;
+  void *user;
+  Exports exports;
+  belay_image *newest;
+};
 
-/* Runs of sections that are loaded end to end, in this order. */
-typedef enum Region {
-  REGION_CODE,
-  REGION_MAP_NOTES,
-  REGION_UNWIND,       /* .eh_frame, with a terminator after it; or .ARM.exidx */
-  REGION_THREAD_LOCAL, /* What each thread starts with. */
-  REGION_CONSTANTS,
-  REGION_LLVM_MAPS, /* The first that is writable. */
-  REGION_CONSTRUCTORS,
-  REGION_DESTRUCTORS,
-  REGION_VARIABLES,
-  REGION_COUNT,
-} Region;
+/* The state of an image that is one thunk. */
+typedef struct Stub {
+  Route route;
+  belay_stub_compiler *compile;
+  void *user;
+  Lock lock; /* Held while `compile` runs. */
+} Stub;
 
-typedef struct Image {
-  Span memory; /* For munmap. */
-  Span regions[REGION_COUNT];
+/* What most images have no need of. */
+typedef struct Extras {
+  Span destructors, llvm_maps;
+  bool uses_handle, is_stub;
   ThreadStorage threads;
-} Image;
+  DebuggerEntry debugger;
+  Stub stub;
+} Extras;
 
-/* Finds the address for a symbol that is undefined, or weak. Returns NULL if there is none. */
-typedef struct Resolver {
-  void *(*find)(void *context, const Symbol *symbol);
-  void *context;
-} Resolver;
+/* Its address is its __dso_handle. */
+struct belay_image {
+  belay_jit *jit;
+  belay_image *older, **link;
+  Block block;
+  belay_maps *maps;
+  Extras *extras;
+  uint32_t definition_count;
+  bool has_frames;
+  Definition definitions[]; /* Their names follow them. */
+};
 
-/* Where everything went. These live in the object's arena. */
-typedef struct Addresses {
-  uint64_t *sections; /* 0 for one that is not loaded. */
-  uint64_t *symbols;
-} Addresses;
+/* Each adds an image, or returns NULL with an error in the trap of the arena, which they arm. */
+belay_image *image_load(belay_jit *jit, const Object *object);
+belay_image *image_add_stub(belay_jit *jit, const char *name, belay_stub_compiler *compile, void *user, Arena *scratch);
+belay_image *image_add_native_entry(belay_jit *jit, const char *name, void *function, Arena *scratch);
 
-/* Raises errors on the trap of the object's arena. Even then, `image` must be unloaded. */
-Addresses image_load(Image *image, const Object *object, Resolver resolver);
-void image_unload(Image *image);
+/* The address of the newest definition of that name, or NULL. */
+void *image_find_export(const belay_jit *jit, const char *name);
+
+/* Runs its destructors, unless they have been. */
+void image_finalize(belay_image *image);
+void image_remove(belay_image *image);
+
+/* ---- For image.c and stub.c ---- */
+
+/* An image with room for so many definitions and bytes of their names, which no JIT lists yet. */
+belay_image *image_create(belay_jit *jit, size_t definition_count, size_t name_bytes, Trap *trap);
+Extras *image_extras(belay_image *image, Trap *trap);
+
+/* The names go at `*names`, which starts as image_names gives it. */
+static inline char *image_names(belay_image *image, size_t definition_count) {
+  return (char *)(image->definitions + definition_count);
+}
+Definition *image_define(belay_image *image, char **names, String name, void *address);
+
+/* Under the JIT's lock. Returns false if memory runs out. */
+bool image_publish(belay_image *image);
+
+/* For one that is not published. Accepts NULL. */
+void image_free(belay_image *image);
 
 #endif

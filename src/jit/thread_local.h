@@ -3,9 +3,7 @@
 #ifndef BELAY_JIT_THREAD_LOCAL_H
 #define BELAY_JIT_THREAD_LOCAL_H
 
-#include "support/base.h"
-
-#include <pthread.h>
+#include "host/library.h"
 
 /* The name under which code calls thread_local_address. */
 #define THREAD_LOCAL_FUNCTION "belay_thread_address"
@@ -14,14 +12,15 @@
 typedef struct ThreadStorage {
   const uint8_t *initial; /* NULL until it is open. */
   size_t size, alignment;
-  pthread_key_t key;
-  pthread_mutex_t lock;
-  struct ThreadCopy *copies;
+  size_t number; /* Its place in each thread's table. */
 } ThreadStorage;
 
 typedef struct ThreadVariable {
-  ThreadStorage *storage;
-  size_t offset;
+  const ThreadStorage *storage; /* NULL for one of the process's. */
+  union {
+    size_t offset;
+    ProcessThreadLocal foreign;
+  };
 } ThreadVariable;
 
 /* Returns 0 or an errno value. */

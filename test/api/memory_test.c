@@ -111,6 +111,8 @@ static void any_allocation_of_the_compiler_may_fail(void **state) {
 
 static void any_allocation_of_the_jit_may_fail(void **state) {
   (void)state;
+  allocations_left = -1;
+  assert_int_equal(use_the_jit(), BELAY_OK); /* The process keeps one empty region from now on. */
   fail_each_allocation(use_the_jit);
 }
 

@@ -1,56 +1,5 @@
-/* The JIT, through the public headers alone. */
-#include <belay/jit.h>
-#include <belay/runtime.h>
-
-#include <pthread.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <unwind.h>
-
-#include <cmocka.h>
-
-typedef struct Session {
-  belay_context *context;
-  belay_jit *jit;
-} Session;
-
-static Session open_session(unsigned flags) {
-  Session session = {belay_context_create(), belay_jit_create(flags)};
-  assert_int_equal(belay_set_option(session.context, "check", NULL), BELAY_OK);
-  return session;
-}
-
-static void close_session(Session session) {
-  belay_context_destroy(session.context);
-  belay_jit_destroy(session.jit);
-}
-
-static belay_image *try_to_add(Session session, const char *text) {
-  belay_module *module = belay_module_read(session.context, "test.ll", text, strlen(text));
-  belay_image *image = belay_jit_add(session.jit, module);
-  belay_module_destroy(module);
-  return image;
-}
-
-static belay_image *add(Session session, const char *text) {
-  belay_image *image = try_to_add(session, text);
-  if (!image) fail_msg("%s", belay_diagnostic_text(belay_error(session.context)));
-  return image;
-}
-
-static int call(Session session, const char *name) {
-  int (*function)(void) = (int (*)(void))belay_jit_lookup(session.jit, name);
-  assert_non_null(function);
-  return function();
-}
-
-static void assert_error(Session session, const char *start) {
-  assert_memory_equal(belay_diagnostic_text(belay_error(session.context)), start, strlen(start));
-}
+/* Modules, their symbols, and the process around them. */
+#include "session.h"
 
 static void later_modules_use_earlier_ones(void **state) {
   (void)state;
@@ -98,8 +47,6 @@ static void hidden_names_come_back_after_the_table_grows(void **state) {
 
 static int events[4], event_count;
 static void note(int event) { events[event_count++] = event; }
-
-static void *resolve_one(const char *name, void *function) { return strcmp(name, "host") == 0 ? function : NULL; }
 
 static void constructors_and_destructors_run(void **state) {
   (void)state;
@@ -173,32 +120,6 @@ static void errors_leave_the_jit_usable(void **state) {
                "define internal ptr @choose() { ret ptr @chosen }\n"
                "@f = ifunc i32 (), ptr @choose");
   assert_int_equal(call(session, "f"), 5);
-  close_session(session);
-}
-
-static void assert_access(const void *address, const char *expected) {
-  FILE *maps = fopen("/proc/self/maps", "r");
-  char line[1000];
-  while (fgets(line, sizeof line, maps)) {
-    char *rest;
-    uintptr_t start = (uintptr_t)strtoull(line, &rest, 16), end = (uintptr_t)strtoull(rest + 1, &rest, 16);
-    if ((uintptr_t)address - start >= end - start) continue;
-    assert_memory_equal(rest + 1, expected, 3);
-    fclose(maps);
-    return;
-  }
-  fail();
-}
-
-static void code_is_not_writable(void **state) {
-  (void)state;
-  Session session = open_session(0);
-  add(session, "@variable = global i32 1, align 65536  @zeros = common global [9000 x i8] zeroinitializer\n"
-               "define void @f() { ret void }");
-  assert_access(belay_jit_lookup(session.jit, "f"), "r-x");
-  assert_access(belay_jit_lookup(session.jit, "variable"), "rw-");
-  assert_access((char *)belay_jit_lookup(session.jit, "zeros") + 8999, "rw-");
-  assert_int_equal((uintptr_t)belay_jit_lookup(session.jit, "variable") % 65536, 0);
   close_session(session);
 }
 
@@ -302,6 +223,61 @@ static void each_thread_has_its_own_variables(void **state) {
   close_session(session);
 }
 
+static _Thread_local int process_count = 5;
+
+static void *count_in_process(void *function) {
+  process_count = 100;
+  return ((int (*)(void))function)() == 101 && process_count == 101 ? NULL : "it is another thread's";
+}
+
+static void the_process_s_thread_locals_are_reached(void **state) {
+  (void)state;
+  const char *text = "@host = external thread_local(initialexec) global i32\n"
+                     "define i32 @next() {\n"
+                     "  %old = load i32, ptr @host  %new = add i32 %old, 1  store i32 %new, ptr @host  ret i32 %new }";
+  Session session = open_session(0);
+  belay_jit_set_resolver(session.jit, resolve_one, &event_count);
+  assert_null(try_to_add(session, text));
+  assert_error(session, "test.ll:1:1: error: 'host' is thread-local here, and not in the process");
+  belay_jit_set_resolver(session.jit, resolve_one, &process_count);
+  add(session, text);
+  run_threads(2, count_in_process, NULL, belay_jit_lookup(session.jit, "next"));
+  assert_int_equal(call(session, "next"), 6);
+  close_session(session);
+}
+
+static void exit_handlers_run_as_their_image_goes(void **state) {
+  (void)state;
+#ifdef __SANITIZE_THREAD__
+  skip(); /* It takes over the registration, and forgets whose a handler is. */
+#endif
+  Session session = open_session(0);
+  belay_jit_set_resolver(session.jit, resolve_one, (void *)note);
+  belay_image *image = add(session, "declare void @host(i32)  declare i32 @atexit(ptr)\n"
+                                    "define internal void @leave() { call void @host(i32 9) ret void }\n"
+                                    "define i32 @f() { %r = call i32 @atexit(ptr @leave)  ret i32 %r }");
+  event_count = 0;
+  assert_int_equal(call(session, "f"), 0);
+  belay_jit_remove(add(session, ""));
+  assert_int_equal(event_count, 0);
+  belay_jit_remove(image);
+  assert_int_equal(event_count, 1);
+  close_session(session);
+}
+
+static void entries_are_made_from_pointers(void **state) {
+  (void)state;
+  Session session = open_session(BELAY_JIT_ISOLATED);
+  assert_null(belay_jit_add_native_entry(session.jit, session.context, "collect", NULL));
+  assert_non_null(belay_jit_add_native_entry(session.jit, session.context, "collect", (void *)collect));
+  belay_set_option(session.context, "gc-map", "compact");
+  add(session, "declare void @collect()\n"
+               "define ptr addrspace(1) @keep(ptr addrspace(1) %p) gc \"statepoint-example\" {\n"
+               "  call void @collect()  ret ptr addrspace(1) %p }");
+  assert_ptr_equal(((int *(*)(int *))belay_jit_lookup(session.jit, "keep"))(&old_cell), &new_cell);
+  close_session(session);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(later_modules_use_earlier_ones),
@@ -311,11 +287,13 @@ int main(void) {
       cmocka_unit_test(the_resolver_may_add_modules),
       cmocka_unit_test(unknown_flags_are_an_error),
       cmocka_unit_test(errors_leave_the_jit_usable),
-      cmocka_unit_test(code_is_not_writable),
       cmocka_unit_test(the_unwinder_passes_through),
       cmocka_unit_test(roots_are_found_with_either_map),
       cmocka_unit_test(perf_is_told_the_names),
       cmocka_unit_test(each_thread_has_its_own_variables),
+      cmocka_unit_test(the_process_s_thread_locals_are_reached),
+      cmocka_unit_test(exit_handlers_run_as_their_image_goes),
+      cmocka_unit_test(entries_are_made_from_pointers),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

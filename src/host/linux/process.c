@@ -1,11 +1,10 @@
 /* A tool's input, output and messages are files in memory. */
 #include "host/process.h"
+#include "host/linux/memory_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -14,14 +13,7 @@ enum { INPUT, MESSAGES, OUTPUT, STATUS, FILE_COUNT };
 /* What each of the tool's descriptors is. */
 static const uint8_t child_files[] = {INPUT, MESSAGES, MESSAGES, OUTPUT, STATUS};
 
-/* In a process that has closed its standard streams, a new descriptor could be one that the child's are to replace. */
-static int create_file(void) {
-  int file = memfd_create("belay", MFD_CLOEXEC);
-  if (file < 0 || file >= (int)COUNT_OF(child_files)) return file;
-  int higher = fcntl(file, F_DUPFD_CLOEXEC, (int)COUNT_OF(child_files));
-  close(file);
-  return higher;
-}
+_Static_assert(COUNT_OF(child_files) <= LEAST_MEMORY_FILE, "setting one up replaces no other's file");
 
 /* The process's own, but that the tool's messages are not to be translated. NULL if memory runs out. */
 static char **tool_environment(Arena *arena) {
@@ -83,7 +75,7 @@ static ToolRun run_command(char *const *arguments, bool writes_status, String in
   ToolRun run = {0};
   int files[FILE_COUNT], status = 1;
   for (int i = 0; i < FILE_COUNT; i++)
-    if ((files[i] = create_file()) < 0) run.problem = errno;
+    if ((files[i] = create_memory_file()) < 0) run.problem = errno;
   if (!run.problem && pwrite(files[INPUT], input.bytes, input.length, 0) != (ssize_t)input.length) run.problem = EIO;
   if (!run.problem) run.problem = spawn_and_wait(arguments, files, &status, arena);
   if (writes_status && run.problem == ECHILD) run.problem = 0;

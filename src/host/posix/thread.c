@@ -18,6 +18,18 @@ bool host_start_thread(Thread *thread, size_t stack_bytes, void *(*run)(void *ar
 
 void host_join_thread(Thread thread) { pthread_join((pthread_t)thread.opaque, NULL); }
 
+int host_create_key(ThreadKey *key, void (*release)(void *value)) {
+  pthread_key_t created;
+  int problem = pthread_key_create(&created, release);
+  if (!problem) key->opaque = created;
+  return problem;
+}
+
+void *host_thread_value(ThreadKey key) { return pthread_getspecific((pthread_key_t)key.opaque); }
+bool host_set_thread_value(ThreadKey key, void *value) {
+  return !pthread_setspecific((pthread_key_t)key.opaque, value);
+}
+
 uint64_t host_thread_nanoseconds(void) {
   struct timespec now = {0};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
