@@ -45,6 +45,14 @@ static inline bool lowering_name_is(String name, const char *stem) {
   return string_starts_with(name, (String){stem, length}) && (name.length == length || name.bytes[length] == '.');
 }
 
+/* If so, also takes that off the name, with its dot. */
+static inline bool lowering_take_word(String *name, const char *stem) {
+  if (!lowering_name_is(*name, stem)) return false;
+  size_t length = MIN(strlen(stem) + 1, name->length);
+  *name = (String){name->bytes + length, name->length - length};
+  return true;
+}
+
 /* The arithmetic instruction or cast of that name, or IR_NOP; and the pure intrinsic, or IR_NO_INTRINSIC. */
 IrOp lowering_find_op(String name);
 IrIntrinsic lowering_find_intrinsic(String name);

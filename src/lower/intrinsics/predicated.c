@@ -43,13 +43,9 @@ static IrValue reduce(const Lowering *self, String name, IrValue enabled) {
   return result;
 }
 
-static String after(String name, const char *prefix) {
-  size_t length = MIN(strlen(prefix), name.length);
-  return (String){name.bytes + length, name.length - length};
-}
-
 IrValue lower_predicated(const Lowering *self) {
-  String name = after(lowering_name(self), "vp.");
+  String name = lowering_name(self);
+  lowering_take_word(&name, "vp");
   uint32_t count = self->argument_count - 2; /* Without the mask and the length. */
   lowering_require(self, count >= 1 && count <= 3, "has the wrong number of arguments");
   IrValue operands[3] = {self->arguments[0], self->arguments[1], self->arguments[2]};
@@ -59,7 +55,7 @@ IrValue lower_predicated(const Lowering *self) {
     return lowering_compare(self, lowering_predicate(self, 2, *name.bytes == 'f'), operands[0], operands[1]);
 
   IrValue enabled = enabled_lanes(self, self->arguments[count]);
-  if (lowering_name_is(name, "reduce")) return reduce(self, after(name, "reduce."), enabled);
+  if (lowering_take_word(&name, "reduce")) return reduce(self, name, enabled);
   if (lowering_name_is(name, "load") || lowering_name_is(name, "gather"))
     return lowering_intrinsic(self, *name.bytes == 'l' ? IR_INTRINSIC_MASKED_LOAD : IR_INTRINSIC_MASKED_GATHER,
                               self->type, (IrValue[]){operands[0], enabled, ir_undef(self->function, self->type)}, 3);

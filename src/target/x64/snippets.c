@@ -60,6 +60,8 @@ static const Snippet snippets[] = {
 };
 // clang-format on
 
+enum { SIXTEEN_BITS = 0x66, REX_W = 0x48 };
+
 /* Between %rax and one from %r8 on. */
 static Snippet name_register(const Lowering *self, String name, bool writes) {
   enum { REX_WR = 0x4c, REX_WB = 0x49, MOVE = 0x89, BOTH_REGISTERS = 0xc0 };
@@ -78,7 +80,7 @@ static Snippet name_register(const Lowering *self, String name, bool writes) {
 
 /* Between %rax and the address in %rcx. */
 static Snippet access_segment(const Lowering *self, uint32_t address_space, unsigned bytes, bool writes) {
-  enum { GS = 0x65, FS = 0x64, SIXTEEN_BITS = 0x66, REX_W = 0x48, STORE_BYTE = 0x88, AT_RCX = 0x01 };
+  enum { GS = 0x65, FS = 0x64, STORE_BYTE = 0x88, AT_RCX = 0x01 };
   static const char *const registers[] = {[1] = "al", [2] = "ax", [4] = "eax", [8] = "rax"};
   if (address_space == IR_LAST_SEGMENT) return (Snippet){0};
   char segment = address_space == IR_FIRST_SEGMENT ? 'g' : 'f';
@@ -93,6 +95,74 @@ static Snippet access_segment(const Lowering *self, uint32_t address_space, unsi
   buffer_put8(&code, STORE_BYTE + (bytes > 1) + (writes ? 0 : 2));
   buffer_put8(&code, AT_RCX);
   return (Snippet){NULL, writes ? "{rcx},{rax}" : "={rax},{rcx}", buffer_string(&text).bytes, buffer_string(&code)};
+}
+
+/* ---- llvm.x86.atomic.*: a locked instruction on the address in %rdx and the operand in %rcx, and one of its flags
+ * ---- */
+
+typedef struct LockedOperation {
+  const char *name;
+  uint8_t opcode; /* For operands wider than a byte. */
+  bool tests_bit; /* Its opcode follows 0x0f, and it has no form for bytes. */
+} LockedOperation;
+
+static Snippet locked_snippet(const Lowering *self, const LockedOperation *operation, unsigned bytes,
+                              unsigned condition) {
+  enum { LOCK = 0xf0, ESCAPE = 0x0f, RCX_AND_AT_RDX = 0x0a, SET = 0x90, AL = 0xc0 };
+  static const char *const registers[] = {[1] = "cl", [2] = "cx", [4] = "ecx", [8] = "rcx"};
+  static const char *const conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                           "s", "ns", "p", "np", "l", "ge", "le", "g"};
+  Buffer text = {.arena = self->function->arena}, code = text;
+  buffer_printf(&text, "lock %s %%%s, (%%rdx); set%s %%al", operation->name, registers[bytes], conditions[condition]);
+  buffer_put8(&text, 0);
+  if (bytes == 2) buffer_put8(&code, SIXTEEN_BITS);
+  buffer_put8(&code, LOCK);
+  if (bytes == 8) buffer_put8(&code, REX_W);
+  if (operation->tests_bit) buffer_put8(&code, ESCAPE);
+  const uint8_t rest[] = {operation->opcode - (bytes == 1), RCX_AND_AT_RDX, ESCAPE, SET + condition, AL};
+  buffer_put(&code, rest, sizeof rest);
+  return (Snippet){NULL, "={al},{rdx},{rcx}", buffer_string(&text).bytes, buffer_string(&code)};
+}
+
+static uint64_t constant_below(const Lowering *self, uint32_t index, uint64_t limit) {
+  uint64_t word = 0;
+  lowering_require(self, ir_match_bits(self->function, self->arguments[index], &word) && word < limit,
+                   "needs a constant that is in range as its last argument");
+  return word;
+}
+
+/* With a constant position a bit's old value comes back in its place; any other form gives a flag as a byte. */
+static IrValue lower_locked(const Lowering *self, const LockedOperation *operation, bool has_constant_position) {
+  enum { CARRY = 2, CONDITION_COUNT = 16 };
+  lowering_require(self, self->argument_count == (operation->tests_bit ? 2 : 3), "has the wrong number of arguments");
+  IrValue operands[] = {self->arguments[0], self->arguments[1]};
+  const IrType *type = has_constant_position ? self->type : lowering_type_of(self, operands[1]);
+  const IrType *pointer = lowering_type_of(self, operands[0]);
+  lowering_require(self,
+                   pointer->kind == IR_TYPE_POINTER && !pointer->address_space && type->kind == IR_TYPE_INTEGER &&
+                       is_power_of_two(type->bits) && type->bits >= (operation->tests_bit ? 16 : 8) && type->bits <= 64,
+                   "has the wrong signature");
+  if (has_constant_position) operands[1] = lowering_integer(self, type, constant_below(self, 1, type->bits));
+  unsigned condition = operation->tests_bit ? CARRY : (unsigned)constant_below(self, 2, CONDITION_COUNT);
+  Snippet snippet = locked_snippet(self, operation, type->bits / 8, condition);
+  IrValue flag = lowering_snippet(self, &snippet, ir_bits_type(self->function, 8), operands, 2);
+  return has_constant_position ? lowering_binary(self, IR_SHL, lowering_cast(self, IR_ZEXT, flag, type), operands[1])
+                               : flag;
+}
+
+static bool lower(const Lowering *self, String name, IrValue *result) {
+  static const LockedOperation operations[] = {{"bts", 0xab, true},  {"btr", 0xb3, true},  {"btc", 0xbb, true},
+                                               {"add", 0x01, false}, {"sub", 0x29, false}, {"and", 0x21, false},
+                                               {"or", 0x09, false},  {"xor", 0x31, false}};
+  if (!lowering_take_word(&name, "x86") || !lowering_take_word(&name, "atomic")) return false;
+  for (const LockedOperation *operation = operations; operation < operations + COUNT_OF(operations); operation++) {
+    if (!lowering_take_word(&name, operation->name)) continue;
+    bool has_form = lowering_take_word(&name, operation->tests_bit ? "rm" : "cc");
+    if (!has_form && !operation->tests_bit) return false;
+    *result = lower_locked(self, operation, !has_form);
+    return true;
+  }
+  return false;
 }
 
 // clang-format off
@@ -110,5 +180,6 @@ const IntrinsicTarget x64_intrinsic_target = {
   .trampoline = {SNIPPET_BYTES("\x49\xbb........\x49\xba........\x41\xff\xe3"), 2, 12},
   .name_register = name_register,
   .access_segment = access_segment,
+  .lower = lower,
 };
 // clang-format on
