@@ -133,6 +133,7 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
   *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
   dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
+  dag->is_strict = function->is_strict || ir_has(function->global->signature.function, IR_STRICTFP);
   builder->function = function;
   builder->flow = *flow;
   dag->maker = ARENA_NEW(arena, DagMaker);

@@ -136,6 +136,7 @@ struct IrFunction {
   /* NULL, or for each value: the base that implied safepoints report with it, or 0 if it is its own base or
    * lives across none. An IR_KEEP_ALIVE of the base comes before each use of such a value. */
   IrValue *bases;
+  bool is_strict; /* It had constrained operations, which are now plain ones in their places. */
 };
 
 /* A body with its arguments and no blocks. */

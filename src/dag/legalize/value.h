@@ -123,9 +123,6 @@ Value value_concatenate(Dag *dag, const IrType *type, const Value *integers, uin
 
 /* float.c */
 Value value_expand_float(Dag *dag, const Operation *operation);
-Value value_convert_scalar(Dag *dag, DagOp conversion, Value value, const IrType *type);
-Value value_expand_conversion(Dag *dag, DagOp conversion, Value value, const IrType *type);
-Value value_convert_saturating(Dag *dag, bool is_signed, Value value, const IrType *type);
 Value value_test_class(Dag *dag, Value value, unsigned classes);
 Value value_power_of_two(Dag *dag, const IrType *type, int exponent);
 
@@ -134,6 +131,11 @@ Value value_power_of_two(Dag *dag, const IrType *type, int exponent);
 Value value_call_math(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result);
 const char *value_math_name(Dag *dag, const char *name, const IrType *type);
 const char *value_float_mode(const IrType *type); /* As the runtime's functions spell it: sf, df... */
+
+/* convert.c */
+Value value_convert_scalar(Dag *dag, DagOp conversion, Value value, const IrType *type);
+Value value_expand_conversion(Dag *dag, DagOp conversion, Value value, const IrType *type);
+Value value_convert_saturating(Dag *dag, bool is_signed, Value value, const IrType *type);
 
 /* vector.c */
 Value value_lane(Dag *dag, Value vector, uint32_t lane);

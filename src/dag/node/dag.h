@@ -178,6 +178,7 @@ typedef struct Dag {
   const Options *options;
   const DagTarget *target;
   bool optimizes; /* Neither -O0 nor optnone. */
+  bool is_strict; /* Floats round in the mode of the moment, and the program may read the flags that they raise. */
 
   DagNode *nodes;
   DagInfo *info;

@@ -1,52 +1,5 @@
-/* Constrained floating point, fixed point and carry-less products. */
+/* Fixed point and carry-less products. */
 #include "lower/intrinsics/lowering.h"
-
-/* A constrained operation must run where it is written, between whatever sets the rounding mode and whatever reads the
- * flags. So its operands and its result each pass through volatile memory, which nothing folds, merges or moves. */
-static IrValue pin(const Lowering *self, IrValue value) {
-  IrFunction *function = self->function;
-  const IrType *type = lowering_type_of(self, value);
-  lowering_require(self, type->bits && !type->has_references, "works only on numbers");
-  IrValue slot = ir_insert_alloca(function, type);
-  IrValue accesses[2];
-  accesses[0] = IR_INSERT(function, self->call, IR_STORE, ir_void_type(function), slot, value);
-  accesses[1] = IR_INSERT(function, self->call, IR_LOAD, type, slot);
-  for (size_t i = 0; i < COUNT_OF(accesses); i++) {
-    ir_inst(function, accesses[i])->flags = IR_VOLATILE;
-    ir_inst(function, accesses[i])->log_alignment = (uint8_t)lowest_bit(type->alignment);
-  }
-  return accesses[1];
-}
-
-/* The word after "llvm.experimental.constrained.". */
-static String operation_name(const Lowering *self) {
-  String name = ir_direct_callee(self->function, ir_inst(self->function, self->call))->name;
-  size_t start = MIN(sizeof "llvm.experimental.constrained", name.length), end = start;
-  while (end < name.length && name.bytes[end] != '.') end++;
-  return (String){name.bytes + start, end - start};
-}
-
-static IrValue unconstrained(const Lowering *self, String name, const IrValue *operands, uint32_t count) {
-  if (count == 2 && (string_equal(name, STRING("fcmp")) || string_equal(name, STRING("fcmps"))))
-    return lowering_compare(self, lowering_predicate(self, 2, true), operands[0], operands[1]);
-  IrOp op = lowering_find_op(name);
-  if (ir_op_has(op, IR_OP_FLOAT_BINARY | IR_OP_ROUNDS) && count == (ir_is_cast(op) ? 1 : 2))
-    return ir_insert(self->function, self->call, op, self->type, operands, count);
-  IrIntrinsic intrinsic = lowering_find_intrinsic(name);
-  lowering_require(self, intrinsic && count && ir_is_float(ir_scalar_type(lowering_type_of(self, operands[0]))),
-                   "has no such operation on these operands");
-  return lowering_intrinsic(self, intrinsic, self->type, operands, count);
-}
-
-IrValue lower_constrained(const Lowering *self) {
-  IrValue operands[3];
-  uint32_t count = 0;
-  for (; count < MIN(self->argument_count, COUNT_OF(operands)); count++) {
-    if (lowering_type_of(self, self->arguments[count])->kind == IR_TYPE_METADATA) break;
-    operands[count] = pin(self, self->arguments[count]);
-  }
-  return pin(self, unconstrained(self, operation_name(self), operands, count));
-}
 
 static IrValue floor_quotient(const Lowering *self, IrValue dividend, IrValue divisor) {
   const IrType *type = lowering_type_of(self, dividend);

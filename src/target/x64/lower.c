@@ -88,9 +88,18 @@ static DagValue lower_scalar(Dag *dag, const DagNode *node) {
   }
 }
 
+/* Whether an operation's lowering holds only when rounding to nearest, or raises flags that the operation would not. */
+static bool takes_liberties(DagOp op) {
+  return op == DAG_ROUND || op == DAG_FMINNUM || op == DAG_FMAXNUM || op == DAG_FLOAT_TO_UNSIGNED ||
+         op == DAG_UNSIGNED_TO_FLOAT;
+}
+
 static bool lower(Dag *dag, const DagNode *original, DagValue results[]) {
   DagNode node = *original;
+  if (UNLIKELY(dag->is_strict) && takes_liberties(node.op)) return false;
   switch (node.op) {
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR: return lower_pair_access(dag, &node, results);
   case DAG_UMUL_WIDE:
   case DAG_SMUL_WIDE: return x64_lower_wide_multiply(dag, &node, results);
   case DAG_UADD_OVERFLOW:

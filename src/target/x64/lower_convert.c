@@ -38,18 +38,7 @@ static DagValue unsigned_to_float(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   DagValue integer = dag_resize(dag, node->a, TYPE_I64, DAG_ZERO_EXTEND);
   if (dag_known_zeros(dag, integer) & BIT(63)) return dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
-  if (type == TYPE_F64) return unsigned_to_double(dag, integer);
-
-  DagValue is_large = dag_compare(dag, IR_SLT, integer, dag_constant(dag, TYPE_I64, 0));
-  if (type == TYPE_F80) {
-    DagValue exact = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, integer);
-    return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, exact, power_of_two(dag, type, 64)), exact);
-  }
-  /* Halve it, keeping the lost bit so that it rounds the same way, and double the result. */
-  DagValue half = dag_binary_constant(dag, DAG_LSHR, integer, 1);
-  half = dag_binary(dag, DAG_OR, half, dag_binary_constant(dag, DAG_AND, integer, 1));
-  DagValue converted = dag_unary(dag, DAG_SIGNED_TO_FLOAT, type, dag_select(dag, is_large, half, integer));
-  return dag_select(dag, is_large, dag_binary(dag, DAG_FADD, converted, converted), converted);
+  return type == TYPE_F64 ? unsigned_to_double(dag, integer) : 0;
 }
 
 /* Vectors. */

@@ -300,7 +300,8 @@ static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue 
   if (!only_set && !only_clear) x64_add_binary(selector, X64_ORPS, type, selector->root, clear, x64_in_register(set));
 }
 
-/* A choice between floats by a comparison of floats needs no flags: it is a minimum, a maximum or a blend. */
+/* A choice between floats by a comparison of floats needs no flags: it is a minimum, a maximum or a blend. Those
+ * raise "invalid" even for a quiet NaN. */
 static bool choose_by_mask(Selector *selector, const DagNode *node) {
   enum { EQUAL, LESS, AT_MOST, UNORDERED };
   MachineType type = (MachineType)node->type;
@@ -343,7 +344,7 @@ static bool is_expendable(const Selector *selector, DagValue value) {
 
 void x64_select_choice(Selector *selector, const DagNode *node) {
   MachineType type = x64_widened((MachineType)node->type);
-  if ((type == TYPE_F32 || type == TYPE_F64) && choose_by_mask(selector, node)) return;
+  if ((type == TYPE_F32 || type == TYPE_F64) && !selector->dag->is_strict && choose_by_mask(selector, node)) return;
   bool swaps = is_expendable(selector, node->b) && !is_expendable(selector, node->c);
   /* Either may be the overflow bit itself, which must be asked for before its operation is selected. */
   X64Operand choices[2] = {x64_place(selector, node->b, type_size(type)),
