@@ -133,7 +133,7 @@ bool select_can_sink(const Selector *selector, DagValue value) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value);
   if (dag_is_leaf(node->op)) return true;
-  if (node->flags & (DAG_READS | DAG_PINNED) || dag_op_has(node->op, DAG_OP_GIVEN)) return false;
+  if (node->flags & (DAG_READS | DAG_PINNED) || dag_op_has(node->op, DAG_OP_GIVEN | DAG_OP_PER_THREAD)) return false;
   return dag->info[value].safepoint_epoch == dag->info[selector->root].safepoint_epoch ||
          !(node->flags & DAG_REFERENCE || takes_reference(dag, node));
 }

@@ -257,6 +257,7 @@ static inline unsigned access_flags(DagOp op, unsigned access) {
 bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
   unsigned trait = dag_op_traits[node.op];
   node.flags |= (trait & DAG_OP_FLAGS) | access_flags(node.op, node.detail);
+  if (trait & DAG_OP_PER_THREAD) node.c = dag->calls.count;
   for (unsigned i = 0; trait & DAG_OP_KEEPS_REFERENCES && i < dag_operand_counts[node.op]; i++)
     if (dag_is_reference(dag, node.operands[i]))
       node.flags |= DAG_REFERENCE | (node.op == DAG_SELECT ? 0 : DAG_DERIVED);
@@ -289,7 +290,8 @@ static OUT_OF_LINE DagValue legalize(Dag *dag, DagNode node) {
 /* What dag_try would do, for the nodes that most code is made of: pure, legal, and with no reference about. */
 static inline DagValue make_folded(Dag *dag, DagNode node) {
   unsigned trait = dag_op_traits[node.op];
-  if (trait & (DAG_OP_FLAGS | DAG_OP_TWO_RESULTS) || (trait & DAG_OP_KEEPS_REFERENCES && dag->maker->tracks_references))
+  if (trait & (DAG_OP_FLAGS | DAG_OP_TWO_RESULTS | DAG_OP_PER_THREAD) ||
+      (trait & DAG_OP_KEEPS_REFERENCES && dag->maker->tracks_references))
     return legalize(dag, node);
   DagAction action = dag->target->actions[node.op][trait & DAG_OP_BY_OPERAND ? dag_type(dag, node.a) : node.type];
   return action == DAG_LEGAL || (trait & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)

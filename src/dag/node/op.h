@@ -19,8 +19,9 @@ typedef enum DagOpTrait {
   DAG_OP_FLAGS = DAG_READS | DAG_PINNED | DAG_LISTED,
 
   /* How its nodes are made. */
-  DAG_OP_LEAF = 1 << 8,          /* Shared by the whole function, and in no block. */
-  DAG_OP_GIVEN = 1 << 9,         /* No instruction of its own computes it. */
+  DAG_OP_PER_THREAD = 1 << 7, /* A call may return on another thread, so this is neither reused nor moved across one. */
+  DAG_OP_LEAF = 1 << 8,       /* Shared by the whole function, and in no block. */
+  DAG_OP_GIVEN = 1 << 9,      /* No instruction of its own computes it. */
   DAG_OP_ALWAYS_LEGAL = 1 << 10, /* At every type that the target has, unless Custom. */
   DAG_OP_BY_OPERAND = 1 << 11,   /* Its action is looked up by the type of the value that it takes. */
   DAG_OP_TWO_RESULTS = 1 << 12,
@@ -223,10 +224,16 @@ typedef enum DagOpTrait {
   X(ATOMIC_UPDATE,     2, DAG_OP_MEMORY | DAG_PINNED)  /* address, value; c: IrUpdate; gives the old value */ \
   X(COMPARE_EXCHANGE,  3, DAG_OP_MEMORY | DAG_OP_TWO_RESULTS | DAG_OP_GIVES_TRUTH | DAG_PINNED) \
       /* address, expected, new; gives the old value and whether it matched */ \
+  /* Two words, low first, in one access. */ \
+  X(LOAD_PAIR,         1, DAG_OP_MEMORY | DAG_OP_TWO_RESULTS | DAG_PINNED)  /* address */ \
+  X(STORE_PAIR,        3, DAG_OP_MEMORY | DAG_OP_BY_OPERAND | DAG_PINNED)  /* address, low, high */ \
+  X(EXCHANGE_PAIR,     0, DAG_OP_MEMORY | DAG_PINNED | DAG_LISTED) \
+      /* a: start in `lists` of the address, the expected words and the new; gives the old, and whether they matched */ \
   X(FENCE,             0, DAG_OP_MEMORY | DAG_PINNED) \
   X(PREFETCH,          1, DAG_OP_MEMORY | DAG_PINNED)  /* address; b: 1 for a write, c: locality from 0 to 3 */ \
-  X(THREAD_LOCAL,      0, 0)  /* a: index in `globals`; detail: the IrTlsModel to use; gives its address */ \
-  X(THREAD_POINTER,    0, 0) \
+  X(THREAD_LOCAL,      0, DAG_OP_PER_THREAD) \
+      /* a: index in `globals`; detail: the IrTlsModel to use; gives its address */ \
+  X(THREAD_POINTER,    0, DAG_OP_PER_THREAD) \
   /* The frame. */ \
   X(ALLOCATE,          1, DAG_OP_ALWAYS_LEGAL | DAG_PINNED) \
       /* bytes, a multiple of the stack's alignment; b: alignment; gives the address */ \
