@@ -46,12 +46,14 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   const Target *target = compilation->target;
   const Architecture *architecture = target->architecture;
   uint64_t features = cpu_features(architecture, cpu, &worker->trap, NULL);
-  apply_features(architecture, &features, changes, &worker->trap, NULL);
-  apply_features(architecture, &features, compilation->options.features, &worker->trap, NULL);
-  if (target->port->features)
-    apply_features(architecture, &features, string_of(target->port->features), &worker->trap, NULL);
+  Buffer all = {.arena = &worker->keep};
+  buffer_printf(&all, "%.*s,%.*s,%s", STRING_ARGS(changes), STRING_ARGS(compilation->options.features),
+                target->port->features ? target->port->features : "");
+  apply_features(architecture, &features, buffer_string(&all), &worker->trap, NULL);
 
   Machine *machine = ARENA_NEW(&worker->keep, Machine);
+  String triple = compilation->options.triple.length ? compilation->options.triple : compilation->module->triple;
+  machine->dag.names = (MachineNames){triple, cpu, buffer_string(&all)};
   machine->dag.c_convention = target->port->c_convention;
   machine->dag.guard = compilation->guard;
   machine->dag.guard_page_bytes = target->platform->guard_page_bytes;

@@ -66,9 +66,18 @@ typedef struct StackGuard {
 struct NamedCall;
 struct Value;
 
+/* A function's machine as its user spelled it. Inline assembly may need features that belay has no bit for. */
+typedef struct MachineNames {
+  String triple, cpu;
+  String features; /* With commas between. A later one overrides an earlier. */
+} MachineNames;
+
 struct DagTarget {
-  uint64_t features; /* The target's own bits, for this function. */
-  uint32_t types;    /* BIT(MachineType) for those that registers hold. Always I8, I16, I32, F32 and F64. */
+  MachineNames names;
+  uint64_t features;        /* The target's own bits, for this function. */
+  uint32_t types;           /* BIT(MachineType) for those that registers hold. Always I8, I16, I32, F32 and F64. */
+  uint32_t forbidden_types; /* Of those, what the function's features leave no register for, */
+  const char *forbidding_feature; /* and a name for those features. */
   MachineType pointer_type;
   OptAddressing addressing;
   uint8_t banks[TYPE_COUNT]; /* Types of one bank go in the same registers. */

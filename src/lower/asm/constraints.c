@@ -168,7 +168,8 @@ static Choices read_choices(const Statement *statement, AsmOperand *operand, Str
   Choices choices = {0};
   while (codes.length) {
     String code = take_code(&codes);
-    const AsmLetter *letter = find_letter(statement->target->letters, code);
+    const AsmLetter *letter = statement->other_set ? find_letter(statement->other_set->letters, code) : NULL;
+    if (!letter) letter = find_letter(statement->target->letters, code);
     if (!letter) letter = find_letter(common_letters, code);
     if (code.length == 1 && strchr("rpX", *code.bytes))
       choices.registers |= *code.bytes == 'X' ? allocatable(statement) : statement->mir->banks[0].allocatable;

@@ -249,20 +249,19 @@ void asm_lower_function(IrFunction *function, const AsmTarget *target, const Dag
                         AsmFunction *assembly, Arena *keep, Arena *scratch) {
   uint32_t count = function->insts.count, serial = 0, number = 0;
   IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
+  Statement common = {.function = function, .target = target, .dag = dag, .mir = mir, .scratch = scratch};
+  statement_read_features(&common);
   for (IrBlockId block = 0; block < function->blocks.count; block++) {
     IR_FOR_EACH_INST (value, function, block) {
       const IrInst *inst = ir_inst(function, value);
       if (!is_statement(function, inst)) continue;
-      Statement statement = {function,
-                             target,
-                             dag,
-                             mir,
-                             scratch,
-                             value,
-                             .source = ir_inst(function, inst->operands[0])->assembly,
-                             .position = inst->position,
-                             .serial = serial++,
-                             .label_count = inst->op == IR_CALLBR ? ir_block(function, block)->successor_count - 1 : 0};
+      Statement statement = common;
+      statement.call = value;
+      statement.source = ir_inst(function, inst->operands[0])->assembly;
+      statement.position = inst->position;
+      statement.serial = serial++;
+      statement.label_count = inst->op == IR_CALLBR ? ir_block(function, block)->successor_count - 1 : 0;
+      if (statement.source->is_built_in) statement.directives.length = 0, statement.other_set = NULL;
       if (inst->call->safepoint || inst->call->has_deopt)
         statement_reject(&statement, "inline assembly cannot be a safepoint");
       statement_place_operands(&statement);

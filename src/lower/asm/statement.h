@@ -24,6 +24,8 @@ typedef struct Statement {
   const DagTarget *dag;
   const MirTarget *mir;
   Arena *scratch;
+  String directives;                  /* For the function's extensions. */
+  const AsmInstructionSet *other_set; /* If the function is in it. */
 
   IrValue call;
   const IrInlineAsm *source;
@@ -39,6 +41,9 @@ typedef struct Statement {
 } Statement;
 
 #define statement_reject(statement, ...) trap_reject((statement)->scratch->trap, (statement)->position, __VA_ARGS__)
+
+/* features.c: sets the two fields that follow from the function's features. */
+void statement_read_features(Statement *statement);
 
 /* constraints.c: sets the operands and gives each its place. */
 void statement_place_operands(Statement *statement);

@@ -33,14 +33,30 @@ typedef struct AsmLetter {
   int64_t least, most; /* Immediates that certainly suit it. Others are used only if there is no alternative. */
 } AsmLetter;
 
+/* What tells the assembler of instructions that the preamble leaves out. */
+typedef struct AsmExtension {
+  const char *names; /* Of the features and processors that bring them, with spaces between. */
+  const char *directive;
+  unsigned least_version; /* Of GNU as, if 2.40 does not know the directive: 243 for 2.43. */
+} AsmExtension;
+
+/* A second instruction set, which belay does not write but a function's assembly may be in. */
+typedef struct AsmInstructionSet {
+  const char *feature, *triple_prefix; /* Either chooses it; the feature has the last word. */
+  const char *entry, *exit;            /* Lines that go over to it and back, and change no register or flag. */
+  const AsmLetter *letters;            /* Those that mean something else there. */
+} AsmInstructionSet;
+
 typedef struct AsmTarget {
   const char *cross_assembler; /* The name of GNU as for this target, on a host of another kind. */
-  const char *preamble;        /* Enables every instruction. */
+  const char *preamble;        /* Enables the instructions that any function may use. */
   const char *resumption;      /* Undoes a change of instruction set in the module's assembly; or NULL. */
   const char *comment, *jump;
   const char *literal_pool; /* Writes out the constants of `ldr r0, =value`; NULL if there is no such thing. */
   const char *filler;       /* A byte that does nothing, for where text in place comes out shorter than it did alone. */
   const AsmLetter *letters; /* Ends with a NULL code. */
+  const AsmExtension *extensions;     /* NULL, or in the order that they are printed in, ending with NULL names. */
+  const AsmInstructionSet *other_set; /* Or NULL. */
 
   /* The registers that overlap the one named; none for those that belay does not use, such as the flags.
    * Sets `*is_start` if the name stands for the low end of just one of them. */

@@ -187,12 +187,16 @@ String statement_text(const Statement *statement) {
   Buffer filled = {.arena = statement->scratch}, own = filled, out = filled;
   substitute(statement, &filled);
   asm_print_text(&own, buffer_string(&filled), statement->target);
-  bool is_intel = statement->source->is_intel && !is_blank(statement, buffer_string(&own));
+  bool has_text = !is_blank(statement, buffer_string(&own)), is_intel = has_text && statement->source->is_intel;
+  const AsmInstructionSet *set = has_text ? statement->other_set : NULL;
+  if (has_text) buffer_put_string(&out, statement->directives);
+  if (set) buffer_print(&out, set->entry);
   print_pushes(statement, &out);
   buffer_print(&out, is_intel ? "\t.intel_syntax noprefix\n\t" : "\t");
   buffer_put_string(&out, buffer_string(&own));
   buffer_print(&out, is_intel ? "\n\t.att_syntax prefix\n" : "\n");
   print_exits(statement, &out);
+  if (set) buffer_print(&out, set->exit);
   print_pops(statement, &out);
   for (uint32_t i = 0; i < statement->operand_count; i++) {
     const AsmOperand *operand = &statement->operands[i];

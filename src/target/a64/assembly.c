@@ -15,6 +15,42 @@ static const AsmLetter letters[] = {
 };
 // clang-format on
 
+// clang-format off
+#define ARCHITECTURE(name) ".arch " name "+crc+crypto+fp16+memtag+rng"
+#define EXTENSION(name) {name, ".arch_extension " name, 0}
+#define NEW_EXTENSION(name) {name, ".arch_extension " name, 243}
+#define VERSION_9 "v9a v9.1a v9.2a v9.3a v9.4a v9.5a v9.6a v9.7a"
+#define VERSION_9_PROCESSORS \
+  "neoverse-n2 neoverse-n3 neoverse-v2 neoverse-v3 neoverse-v3ae cortex-a320 cortex-a510 cortex-a520 cortex-a520ae " \
+  "cortex-a710 cortex-a715 cortex-a720 cortex-a720ae cortex-a725 cortex-x2 cortex-x3 cortex-x4 cortex-x925 grace " \
+  "cobalt-100 olympus fujitsu-monaka gb10 c1-nano c1-premium c1-pro c1-ultra"
+#define WITH_MATRICES VERSION_9_PROCESSORS " neoverse-v1 neoverse-512tvb"
+
+/* A choice of architecture forgets the extensions before it. */
+static const AsmExtension extensions[] = {
+  {"v8.3a v8.4a v8.5a v9a mte rand fullfp16 pauth rcpc flagm sb ssbs predres", ARCHITECTURE("armv8.5-a"), 0},
+  {"v8.6a v9.1a", ARCHITECTURE("armv8.6-a"), 0},
+  {"v8.7a v9.2a wfxt xs", ARCHITECTURE("armv8.7-a"), 0},
+  {"v8.8a v8.9a v9.3a v9.4a v9.5a v9.6a v9.7a", ARCHITECTURE("armv8.8-a"), 0},
+  {"sve a64fx neoverse-v1 neoverse-512tvb", ".arch_extension sve", 0},
+  {"sve2 sve2p1 " VERSION_9 " " VERSION_9_PROCESSORS, ".arch_extension sve2", 0},
+  {"bf16 " WITH_MATRICES, ".arch_extension bf16", 0},
+  {"i8mm " WITH_MATRICES, ".arch_extension i8mm", 0},
+  {"sve2-aes sve-aes", ".arch_extension sve2-aes", 0},
+  {"sve2-sha3 sve-sha3", ".arch_extension sve2-sha3", 0},
+  {"sve2-sm4 sve-sm4", ".arch_extension sve2-sm4", 0},
+  {"sve2-bitperm sve-bitperm " VERSION_9_PROCESSORS, ".arch_extension sve2-bitperm", 0},
+  {"sme sme2 sme2p1 apple-m4 apple-m5", ".arch_extension sme", 0},
+  {"spe", ".arch_extension profile", 0},
+  EXTENSION("sha3"), EXTENSION("sm4"), EXTENSION("f32mm"), EXTENSION("f64mm"), EXTENSION("fp16fml"), EXTENSION("ls64"),
+  EXTENSION("mops"), EXTENSION("hbc"), EXTENSION("cssc"), EXTENSION("tme"),
+  NEW_EXTENSION("sve2p1"), NEW_EXTENSION("sme2"), NEW_EXTENSION("sme2p1"), NEW_EXTENSION("sme-f64f64"),
+  NEW_EXTENSION("sme-i16i64"), NEW_EXTENSION("rcpc3"), NEW_EXTENSION("lse128"), NEW_EXTENSION("gcs"),
+  NEW_EXTENSION("the"), NEW_EXTENSION("d128"), NEW_EXTENSION("fp8"), NEW_EXTENSION("lut"), NEW_EXTENSION("faminmax"),
+  {0},
+};
+// clang-format on
+
 static RegisterSet find_register(String name, bool *is_start) {
   static const char *const aliases[] = {[A64_FP] = "fp", "lr", "sp"};
   *is_start = true;
@@ -50,7 +86,7 @@ static bool print_operand(Buffer *out, const AsmPlace *place, char modifier, boo
   }
   if (reg >= A64_V0) {
     buffer_printf(out, "%c%d", modifier ? modifier : 'v', reg - A64_V0);
-    return !modifier || strchr("bhsdq", modifier);
+    return !modifier || strchr("bhsdqz", modifier);
   }
   bool is_address = place->kind == ASM_MEMORY || modifier == 'a';
   if (is_address) buffer_put8(out, '[');
@@ -74,6 +110,7 @@ const AsmTarget a64_assembly = {
     .jump = "b",
     .literal_pool = ".ltorg",
     .letters = letters,
+    .extensions = extensions,
     .find_register = find_register,
     .pair_with = pair_with,
     .print_operand = print_operand,

@@ -17,7 +17,33 @@ static const AsmLetter letters[] = {
   {"L", ASM_IMMEDIATE, 0, -255, 0}, {"M", ASM_IMMEDIATE, 0, 0, 32}, {"j", ASM_IMMEDIATE, 0, 0, 65535},
   {0},
 };
+
+static const AsmLetter thumb_letters[] = {{"l", .registers = 0xff}, {0}};
+
+#define VERSION_8 \
+  "armv8-a v8 armv8.1-a v8.1a armv8.2-a v8.2a crc crypto aes sha2 acquire-release cortex-a32 cortex-a35 cortex-a53 " \
+  "cortex-a55 cortex-a57 cortex-a72 cortex-a73 cortex-a75 cortex-a76 cortex-a77 cortex-a78 cortex-x1 neoverse-n1"
+
+static const AsmExtension extensions[] = {
+  {VERSION_8, ".arch armv8-a\n\t.arch_extension crc", 0},
+  {"armv8.2-a v8.2a dotprod fullfp16", ".arch armv8.2-a", 0},
+  {"mp", ".arch_extension mp", 0},
+  {"trustzone", ".arch_extension sec", 0},
+  {VERSION_8 " fp-armv8 dotprod fullfp16", ".fpu crypto-neon-fp-armv8", 0},
+  {"dotprod", ".arch_extension dotprod", 0},
+  {"fullfp16", ".arch_extension fp16", 0},
+  {0},
+};
 // clang-format on
+
+/* pc reads 8 ahead in ARM state and 4 in Thumb's, and its lowest bit, when written, chooses the state. */
+static const AsmInstructionSet thumb = {
+    .feature = "thumb-mode",
+    .triple_prefix = "thumb",
+    .entry = "\tsub pc, pc, #3\n\t.thumb\n",
+    .exit = "\t.balign 4\n\tbx pc\n\tnop\n\t.arm\n",
+    .letters = thumb_letters,
+};
 
 static RegisterSet find_register(String name, bool *is_start) {
   static const char *const aliases[] = {[9] = "sb", "sl", "fp", "ip", "sp", "lr", "pc"};
@@ -80,6 +106,8 @@ const AsmTarget arm_assembly = {
     .literal_pool = ".ltorg",
     .resumption = "\t.arm\n",
     .letters = letters,
+    .extensions = extensions,
+    .other_set = &thumb,
     .find_register = find_register,
     .pair_with = pair_with,
     .print_operand = print_operand,

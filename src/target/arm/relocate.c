@@ -3,12 +3,19 @@
 
 unsigned arm_relocation_traits(unsigned type) {
   switch (type) {
+  case ARM_RELOCATE_THUMB_CALL:
   case ARM_RELOCATE_CALL:
   case ARM_RELOCATE_JUMP24: return RELOCATION_NEEDS_SYMBOL | RELOCATION_IS_CALL;
   case ARM_RELOCATE_MOVW_ABS: /* These have no room for an offset into a section. */
   case ARM_RELOCATE_MOVT_ABS:
   case ARM_RELOCATE_MOVW_PREL:
-  case ARM_RELOCATE_MOVT_PREL: return RELOCATION_NEEDS_SYMBOL;
+  case ARM_RELOCATE_MOVT_PREL:
+  case ARM_RELOCATE_THUMB_MOVW_ABS:
+  case ARM_RELOCATE_THUMB_MOVT_ABS:
+  case ARM_RELOCATE_THUMB_MOVW_PREL:
+  case ARM_RELOCATE_THUMB_MOVT_PREL:
+  case ARM_RELOCATE_THUMB_JUMP24: /* The linker needs to know the state of their target. */
+  case ARM_RELOCATE_THUMB_JUMP19: return RELOCATION_NEEDS_SYMBOL;
   case ARM_RELOCATE_TARGET2:
   case ARM_RELOCATE_GOT_PREL: return RELOCATION_NEEDS_SYMBOL | RELOCATION_USES_GOT;
   case ARM_RELOCATE_TLS_GD32:
@@ -31,6 +38,36 @@ static bool patch_move(uint8_t *field, uint32_t half) {
   return true;
 }
 
+/* Thumb's relocations come only from assembly text. An instruction is two halfwords, the first in the low bits here. */
+
+static bool patch_thumb_move(uint8_t *field, uint32_t half) {
+  patch(field, 0x70ff040f, (half >> 12 & 0xf) | (half >> 11 & 1) << 10 | (half >> 8 & 7) << 28 | (half & 0xff) << 16);
+  return true;
+}
+
+/* Bits 23 and 22 of the distance are each kept as whether they equal its sign. */
+static bool patch_thumb_branch(uint8_t *field, int64_t distance) {
+  uint32_t bits = (uint32_t)distance, sign = bits >> 24 & 1, alike = sign ? bits : ~bits;
+  patch(field, 0x2fff07ff,
+        sign << 10 | (bits >> 12 & 0x3ff) | (alike >> 23 & 1) << 29 | (alike >> 22 & 1) << 27 |
+            (bits >> 1 & 0x7ff) << 16);
+  return fits_signed(distance, 25);
+}
+
+static int64_t thumb_branch_distance(uint32_t word) {
+  uint32_t sign = word >> 10 & 1, alike = sign ? word : ~word;
+  return sign_extend(sign << 24 | (alike >> 29 & 1) << 23 | (alike >> 27 & 1) << 22 | (word & 0x3ff) << 12 |
+                         (word >> 16 & 0x7ff) << 1,
+                     25);
+}
+
+/* bl stays in Thumb state, for a callee whose address is odd. blx leaves it, and counts from a multiple of four. */
+static bool relocate_thumb_call(uint8_t *field, uint64_t address, int32_t distance) {
+  enum { STAYS = 1 << 28 };
+  patch(field, STAYS, distance & 1 ? STAYS : 0);
+  return patch_thumb_branch(field, (int64_t)distance + (distance & 1 ? 0 : (int64_t)(address & 2)));
+}
+
 bool arm_store_addend(unsigned type, uint8_t *field, int64_t addend) {
   switch (type) {
   case ARM_RELOCATE_NONE: return true;
@@ -41,6 +78,12 @@ bool arm_store_addend(unsigned type, uint8_t *field, int64_t addend) {
   case ARM_RELOCATE_MOVT_ABS:
   case ARM_RELOCATE_MOVW_PREL:
   case ARM_RELOCATE_MOVT_PREL: return patch_move(field, (uint32_t)addend) && fits_signed(addend, 16);
+  case ARM_RELOCATE_THUMB_CALL:
+  case ARM_RELOCATE_THUMB_JUMP24: return patch_thumb_branch(field, addend);
+  case ARM_RELOCATE_THUMB_MOVW_ABS:
+  case ARM_RELOCATE_THUMB_MOVT_ABS:
+  case ARM_RELOCATE_THUMB_MOVW_PREL:
+  case ARM_RELOCATE_THUMB_MOVT_PREL: return patch_thumb_move(field, (uint32_t)addend) && fits_signed(addend, 16);
   default: patch(field, UINT32_MAX, (uint32_t)addend); return true;
   }
 }
@@ -57,6 +100,13 @@ int64_t arm_load_addend(unsigned type, const uint8_t *field) {
   case ARM_RELOCATE_MOVT_ABS:
   case ARM_RELOCATE_MOVW_PREL:
   case ARM_RELOCATE_MOVT_PREL: return sign_extend((word >> 4 & 0xf000) | (word & 0xfff), 16);
+  case ARM_RELOCATE_THUMB_CALL:
+  case ARM_RELOCATE_THUMB_JUMP24: return thumb_branch_distance(word);
+  case ARM_RELOCATE_THUMB_MOVW_ABS:
+  case ARM_RELOCATE_THUMB_MOVT_ABS:
+  case ARM_RELOCATE_THUMB_MOVW_PREL:
+  case ARM_RELOCATE_THUMB_MOVT_PREL:
+    return sign_extend((word & 0xf) << 12 | (word >> 10 & 1) << 11 | (word >> 28 & 7) << 8 | (word >> 16 & 0xff), 16);
   default: return (int32_t)word;
   }
 }
@@ -77,6 +127,11 @@ bool arm_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t valu
   case ARM_RELOCATE_MOVT_ABS: return patch_move(field, (uint32_t)value >> 16);
   case ARM_RELOCATE_MOVW_PREL: return patch_move(field, (uint32_t)distance);
   case ARM_RELOCATE_MOVT_PREL: return patch_move(field, (uint32_t)distance >> 16);
+  case ARM_RELOCATE_THUMB_CALL: return relocate_thumb_call(field, address, distance);
+  case ARM_RELOCATE_THUMB_MOVW_ABS: return patch_thumb_move(field, (uint32_t)value);
+  case ARM_RELOCATE_THUMB_MOVT_ABS: return patch_thumb_move(field, (uint32_t)value >> 16);
+  case ARM_RELOCATE_THUMB_MOVW_PREL: return patch_thumb_move(field, (uint32_t)distance);
+  case ARM_RELOCATE_THUMB_MOVT_PREL: return patch_thumb_move(field, (uint32_t)distance >> 16);
   default: return false;
   }
 }
