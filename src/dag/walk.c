@@ -128,6 +128,17 @@ static void refuse_implicit_floats(Dag *dag) {
   }
 }
 
+/* Even an argument that is never read counts, since without such registers the convention is another. */
+static void refuse_forbidden_types(Dag *dag) {
+  for (DagValue value = 1; value < dag->node_count; value++) {
+    const DagNode *node = dag_node(dag, value);
+    bool is_needed = dag->info[value].uses || node->flags & DAG_PINNED || node->op == DAG_INCOMING;
+    if (!is_needed || !(dag->target->forbidden_types & BIT(node->type))) continue;
+    dag->maker->here.origin = dag->info[value].origin;
+    dag_reject(dag, "this needs a float or vector register, which %s forbids", dag->target->forbidding_feature);
+  }
+}
+
 Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, const Options *options, Arena *arena) {
   Dag *dag = ARENA_NEW(arena, Dag);
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
@@ -152,6 +163,7 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   if (dag->maker->tracks_references && function->bases) record_bases(dag);
   dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;
   dag_count_uses(dag);
+  if (UNLIKELY(target->forbidden_types)) refuse_forbidden_types(dag);
   if (UNLIKELY(dag_avoids_floats(dag))) refuse_implicit_floats(dag);
   dag->maker->here.origin = 0;
   return dag;

@@ -8,7 +8,8 @@ typedef struct Atomic {
   DagValue address;
   const IrType *type;    /* Of the value. */
   const IrType *carrier; /* Of its bits, as the target or the library takes them. */
-  MachineType machine;   /* The carrier's; VOID if the library does the work. */
+  MachineType machine;   /* Of the carrier's parts; VOID if the library does the work. */
+  bool is_pair;          /* It has two. */
   bool has_sized_call;   /* The library has a function for this very size. */
   unsigned access;
 } Atomic;
@@ -20,8 +21,9 @@ static Atomic describe(Dag *dag, const IrInst *inst, const IrType *type) {
       .address = dag_scalar(dag, inst->operands[0]), .type = type, .has_sized_call = is_natural && size <= 2 * word};
   atomic.access = inst->ordering | DAG_ALIGNED | (inst->flags & IR_VOLATILE ? DAG_VOLATILE : 0);
   if (is_natural && size <= dag->target->max_atomic_bytes)
-    atomic.machine = size <= word ? type_integer_of(8 * (unsigned)size) : size == 8 ? TYPE_F64 : TYPE_V2I64;
-  atomic.carrier = atomic.machine ? value_ir_type(dag, atomic.machine) : value_integer_type(dag, type->bits);
+    atomic.machine = type_integer_of(8 * (unsigned)MIN(size, word));
+  atomic.is_pair = atomic.machine && size > word;
+  atomic.carrier = value_integer_type(dag, atomic.machine ? 8 * (uint32_t)size : type->bits);
   return atomic;
 }
 
@@ -54,6 +56,7 @@ static Value call_library(Dag *dag, const Atomic *atomic, const char *stem, cons
 static Value load(Dag *dag, const Atomic *atomic, IrOrdering ordering) {
   if (atomic->machine) {
     unsigned access = (atomic->access & ~(unsigned)DAG_ORDERING_MASK) | ordering;
+    if (atomic->is_pair) return value_load_pair(dag, atomic->address, access);
     return value_single(dag, atomic->carrier, dag_load(dag, atomic->machine, atomic->address, access));
   }
   Value order = c_ordering(dag, ordering);
@@ -64,6 +67,7 @@ static Value load(Dag *dag, const Atomic *atomic, IrOrdering ordering) {
 }
 
 static void store(Dag *dag, const Atomic *atomic, Value bits) {
+  if (atomic->is_pair && value_store_pair(dag, atomic->address, bits, atomic->access)) return;
   if (atomic->machine) {
     dag_store(dag, atomic->address, bits.parts[0], atomic->access);
     return;
@@ -75,6 +79,18 @@ static void store(Dag *dag, const Atomic *atomic, Value bits) {
 /* Returns the old bits. */
 static Value compare_exchange(Dag *dag, const Atomic *atomic, Value expected, Value desired, Value *matched) {
   const IrType *truth = value_integer_type(dag, 1);
+  if (atomic->is_pair) {
+    DagValue operands[] = {atomic->address, expected.parts[0], expected.parts[1], desired.parts[0], desired.parts[1]};
+    DagNode node = {
+        .op = DAG_EXCHANGE_PAIR, .type = atomic->machine, .detail = atomic->access, .b = COUNT_OF(operands)};
+    node.a = dag_list(dag, operands, node.b);
+    Value old = value_new(dag, atomic->carrier, 2);
+    old.parts[0] = dag_append(dag, node, (MachineType[]){atomic->machine, TYPE_I8}, 2);
+    old.parts[1] = old.parts[0] + 1;
+    *matched = value_single(dag, truth, old.parts[0] + 2);
+    dag_assume_extended(dag, matched->parts[0], 1, DAG_ZERO_EXTEND);
+    return old;
+  }
   if (atomic->machine) {
     DagValue results[2];
     DagNode node = {.op = DAG_COMPARE_EXCHANGE,
@@ -135,7 +151,7 @@ static bool may_be_native(IrUpdate update) {
 
 /* Returns the old bits. */
 static Value update(Dag *dag, const Atomic *atomic, IrUpdate kind, Value operand) {
-  if (atomic->machine && may_be_native(kind) && operand.type->kind != IR_TYPE_VECTOR) {
+  if (atomic->machine && !atomic->is_pair && may_be_native(kind) && operand.type->kind != IR_TYPE_VECTOR) {
     DagValue old, bits = value_bitcast(dag, operand, atomic->carrier).parts[0];
     DagNode node = {.op = DAG_ATOMIC_UPDATE,
                     .type = atomic->machine,

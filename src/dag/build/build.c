@@ -353,8 +353,11 @@ static ValueHandle build_address(Dag *dag, const IrInst *inst) {
 }
 
 static unsigned access_of(const IrInst *inst, MachineType type) {
-  return (inst->flags & IR_VOLATILE ? DAG_VOLATILE : 0) |
-         (type && BIT(inst->log_alignment) >= type_size(type) ? DAG_ALIGNED : 0);
+  return dag_access(type, BIT(inst->log_alignment), inst->flags & IR_VOLATILE);
+}
+
+static bool is_plain_access(const Dag *dag, MachineType type) {
+  return type != TYPE_VOID && !(dag->target->forbidden_types >> type & 1);
 }
 
 /* A load extends for free. So if one user wants that, all take their bits from the extended value, and one register
@@ -372,7 +375,7 @@ static DagValue extend_for_all(Dag *dag, IrValue name, DagValue load) {
 static ValueHandle build_load(Dag *dag, IrValue name, const IrInst *inst) {
   DagValue address = dag_scalar(dag, inst->operands[0]);
   MachineType type = value_exact_type(dag, inst->type);
-  if (LIKELY(type != TYPE_VOID)) {
+  if (LIKELY(is_plain_access(dag, type))) {
     DagValue load = dag_load(dag, type, address, access_of(inst, type));
     return type < dag->target->pointer_type && dag->builder->use_counts[name] > 1 ? extend_for_all(dag, name, load)
                                                                                   : load;
@@ -391,9 +394,10 @@ void dag_build_store(Dag *dag, const IrInst *inst) {
   DagValue address = dag_scalar(dag, inst->operands[0]);
   const IrInst *stored = ir_inst(dag->source, inst->operands[1]);
   MachineType type = value_exact_type(dag, stored->type);
-  if (LIKELY(type != TYPE_VOID)) {
+  if (LIKELY(is_plain_access(dag, type))) {
     dag_store_widening(dag, address, dag_scalar(dag, inst->operands[1]), access_of(inst, type));
-  } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO) {
+  } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO &&
+             !(inst->flags & IR_VOLATILE)) {
     dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
   } else if (ir_is_large(stored->type)) {
     large_store(dag, address, inst->operands[1]);

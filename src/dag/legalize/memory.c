@@ -11,7 +11,7 @@ typedef struct Access {
 } Access;
 
 static unsigned flags_at(const Access *access, uint64_t offset, MachineType type) {
-  return (access->flags & DAG_VOLATILE) | ((access->alignment | offset) % type_size(type) ? 0 : DAG_ALIGNED);
+  return dag_access(type, BIT(lowest_bit(access->alignment | offset)), access->flags & DAG_VOLATILE);
 }
 
 static DagValue load_at(Dag *dag, const Access *access, uint64_t offset, MachineType type) {
@@ -74,17 +74,67 @@ static void store_part(Dag *dag, const Access *access, uint64_t offset, DagValue
   }
 }
 
-static bool has_split_bytes(const IrType *type) { return type->kind == IR_TYPE_VECTOR && type->element->bits % 8; }
+Value value_load_pair(Dag *dag, DagValue address, unsigned access) {
+  Value pair = value_new(dag, value_integer_type(dag, 2 * dag_word_bits(dag)), 2);
+  DagNode load = {.op = DAG_LOAD_PAIR, .type = dag->target->pointer_type, .detail = access, .a = address};
+  return dag_try(dag, load, pair.parts) ? pair : (Value){0};
+}
+
+bool value_store_pair(Dag *dag, DagValue address, Value pair, unsigned access) {
+  DagValue unused;
+  DagNode store = {.op = DAG_STORE_PAIR, .detail = access, .operands = {address, pair.parts[0], pair.parts[1]}};
+  return dag_try(dag, store, &unused);
+}
+
+/* A device may act on each access, so a volatile one has its type's width if the target can give it that, even where
+ * the value is kept in smaller parts. Returns the type to make the access at, which may be the value's own. */
+static const IrType *volatile_carrier(Dag *dag, const IrType *type) {
+  uint32_t word = dag_word_bits(dag);
+  if (value_shape(dag, type).count == 1 || value_is_packed(dag, type) || !is_power_of_two(type->bits)) return type;
+  bool suits_vectors = type->kind == IR_TYPE_VECTOR ? type->bits >= 2 * word && dag_has_type(dag, TYPE_V4I32)
+                                                    : type->bits == type_bits(TYPE_V8I32) &&
+                                                          dag_has_type(dag, TYPE_V8I32) && !dag_avoids_floats(dag);
+  if (suits_vectors) return value_vector_type(dag, value_integer_type(dag, word), type->bits / word);
+  return type->bits <= 2 * word ? value_integer_type(dag, type->bits) : type;
+}
+
+/* Lanes that are not whole bytes go as bits, and so does a type that the function has no register for. */
+static const IrType *carrier_of(Dag *dag, const Access *access, const IrType *type) {
+  if ((type->kind == IR_TYPE_VECTOR && type->element->bits % 8) ||
+      (dag->target->forbidden_types & BIT(value_exact_type(dag, type)) && type->bits <= 64))
+    return value_integer_type(dag, type->bits);
+  return access->flags & DAG_VOLATILE ? volatile_carrier(dag, type) : type;
+}
+
+static bool is_volatile_pair(const Dag *dag, const Access *access, const IrType *type) {
+  return access->flags & DAG_VOLATILE && type->kind == IR_TYPE_INTEGER && type->bits == 2 * dag_word_bits(dag);
+}
+
+/* Word by word, which lets what was just taken out of one register be seen to be that register. */
+static Value to_carrier(Dag *dag, Value value, const IrType *carrier) {
+  Value bits = value_bitcast(dag, value, value_integer_type(dag, carrier->bits));
+  if (carrier->kind != IR_TYPE_VECTOR) return bits;
+  Value *words = ARENA_ARRAY(dag->arena, Value, bits.count);
+  for (uint32_t i = 0; i < bits.count; i++) words[i] = value_of_node(dag, bits.parts[i]);
+  return value_from_lanes(dag, carrier, words);
+}
+
 static bool is_unpacked(const Dag *dag, const IrType *type) {
   return type->kind == IR_TYPE_VECTOR && !value_is_packed(dag, type);
 }
 
 static void load_member(Dag *dag, const Access *access, uint64_t offset, const IrType *type, DagValue *parts) {
   Shape shape = value_shape(dag, type);
-  if (has_split_bytes(type)) {
-    const IrType *integer = value_integer_type(dag, type->bits);
-    Value bits = value_new(dag, integer, value_part_count(dag, integer));
-    load_member(dag, access, offset, integer, bits.parts);
+  const IrType *carrier = carrier_of(dag, access, type);
+  Value pair = {0};
+  if (is_volatile_pair(dag, access, type))
+    pair =
+        value_load_pair(dag, dag_offset(dag, access->address, (int64_t)offset), flags_at(access, offset, shape.type));
+  if (pair.count) {
+    memcpy(parts, pair.parts, 2 * sizeof *parts);
+  } else if (carrier != type) {
+    Value bits = value_new(dag, carrier, value_part_count(dag, carrier));
+    load_member(dag, access, offset, carrier, bits.parts);
     memcpy(parts, value_bitcast(dag, bits, type).parts, shape.count * sizeof *parts);
   } else if (is_unpacked(dag, type)) {
     for (uint64_t i = 0; i < type->count; i++)
@@ -100,8 +150,13 @@ static void load_member(Dag *dag, const Access *access, uint64_t offset, const I
 
 static void store_member(Dag *dag, const Access *access, uint64_t offset, Value value) {
   const IrType *type = value.type;
-  if (has_split_bytes(type)) {
-    store_member(dag, access, offset, value_bitcast(dag, value, value_integer_type(dag, type->bits)));
+  const IrType *carrier = carrier_of(dag, access, type);
+  if (is_volatile_pair(dag, access, type) &&
+      value_store_pair(dag, dag_offset(dag, access->address, (int64_t)offset), value,
+                       flags_at(access, offset, dag->target->pointer_type)))
+    return;
+  if (carrier != type) {
+    store_member(dag, access, offset, to_carrier(dag, value, carrier));
   } else if (is_unpacked(dag, type)) {
     for (uint32_t i = 0; i < type->count; i++)
       store_member(dag, access, offset + i * type->element->bits / 8, value_lane(dag, value, i));
@@ -145,36 +200,44 @@ DagValue value_temporary(Dag *dag, const IrType *type) {
 
 /* ---- Blocks of memory ---- */
 
-/* A block as chunks of one type. The last overlaps the one before it, if the size is no multiple. */
 typedef struct Chunks {
-  MachineType type;
-  uint32_t count;
-  uint64_t size;
+  uint32_t count; /* 0 if the size is unknown, or takes too many. */
+  struct {
+    MachineType type;
+    uint32_t offset;
+  } items[2 * INLINE_CHUNKS + 5];
 } Chunks;
 
-/* The count is 0 if the size is unknown, or takes more than `limit`. */
-static Chunks cut_into_chunks(const Dag *dag, DagValue size, uint32_t limit) {
+/* The widest type that `bytes` can fill. */
+static MachineType widest_chunk(const Dag *dag, uint64_t bytes) {
+  if (bytes >= SHORT_VECTOR_BYTES && dag_has_type(dag, TYPE_V16I8) && !dag_avoids_floats(dag))
+    return bytes >= LONG_VECTOR_BYTES && dag_has_type(dag, TYPE_V32I8) ? TYPE_V32I8 : TYPE_V16I8;
+  return piece_type(dag, dag->target->pointer_type, bytes);
+}
+
+/* The narrowest type that covers `bytes`, which are fewer than `widest` has. */
+static MachineType covering_chunk(const Dag *dag, uint64_t bytes, MachineType widest) {
+  if (bytes <= type_size(dag->target->pointer_type)) return type_integer_of(8 * (unsigned)bytes);
+  return bytes <= SHORT_VECTOR_BYTES ? type_shortened(widest) : widest;
+}
+
+/* Cuts a block into at most `limit` chunks of one type. What is left over is one chunk that overlaps those; or, since
+ * a volatile access touches each byte once, ever narrower ones. */
+static void cut_into_chunks(const Dag *dag, DagValue size, uint32_t limit, unsigned flags, Chunks *chunks) {
   int64_t bytes;
-  if (!dag_match_constant(dag, size, &bytes) || bytes <= 0) return (Chunks){0};
-  MachineType type = piece_type(dag, dag->target->pointer_type, (uint64_t)bytes);
-  if (!dag_avoids_floats(dag)) {
-    if (bytes >= SHORT_VECTOR_BYTES && dag_has_type(dag, TYPE_V16I8)) type = TYPE_V16I8;
-    if (bytes >= LONG_VECTOR_BYTES && dag_has_type(dag, TYPE_V32I8)) type = TYPE_V32I8;
+  chunks->count = 0;
+  if (!dag_match_constant(dag, size, &bytes) || bytes <= 0) return;
+  MachineType widest = widest_chunk(dag, (uint64_t)bytes);
+  if (bytes > (int64_t)limit * type_size(widest)) return;
+  for (uint32_t left = (uint32_t)bytes; left; chunks->count++) {
+    MachineType type = left >= type_size(widest) ? widest
+                       : flags & DAG_VOLATILE    ? widest_chunk(dag, left)
+                                                 : covering_chunk(dag, left, widest);
+    left = MAX(left, type_size(type));
+    chunks->items[chunks->count].type = type;
+    chunks->items[chunks->count].offset = (uint32_t)bytes - left;
+    left -= type_size(type);
   }
-  uint64_t count = (uint64_t)(bytes - 1) / type_size(type) + 1;
-  return (Chunks){type, count <= limit ? (uint32_t)count : 0, (uint64_t)bytes};
-}
-
-/* The last chunk is as narrow as will cover what is left. */
-static MachineType chunk_type(const Dag *dag, Chunks chunks, uint32_t index) {
-  uint64_t left = chunks.size - (uint64_t)index * type_size(chunks.type);
-  if (left >= type_size(chunks.type)) return chunks.type;
-  if (left <= type_size(dag->target->pointer_type)) return type_integer_of(8 * (unsigned)left);
-  return left <= SHORT_VECTOR_BYTES ? type_shortened(chunks.type) : chunks.type;
-}
-
-static uint64_t chunk_offset(Chunks chunks, uint32_t index, MachineType type) {
-  return MIN((uint64_t)index * type_size(chunks.type), chunks.size - type_size(type));
 }
 
 static bool is_zero(const Dag *dag, DagValue size) { return !dag_possible_bits(dag, size); }
@@ -194,7 +257,8 @@ static void loop_over_bytes(Dag *dag, DagValue to, DagValue from, DagValue byte,
 
 void dag_copy_memory(Dag *dag, DagValue to, DagValue from, DagValue size, bool may_overlap, unsigned flags) {
   if (is_zero(dag, size)) return;
-  Chunks chunks = cut_into_chunks(dag, size, may_overlap ? OVERLAPPING_CHUNKS : INLINE_CHUNKS);
+  Chunks chunks;
+  cut_into_chunks(dag, size, may_overlap ? OVERLAPPING_CHUNKS : INLINE_CHUNKS, flags, &chunks);
   if (!chunks.count && flags & DAG_WITHOUT_LIBRARY) {
     loop_over_bytes(dag, to, from, 0, size, flags);
     return;
@@ -204,16 +268,13 @@ void dag_copy_memory(Dag *dag, DagValue to, DagValue from, DagValue size, bool m
     return;
   }
   Access source = {from, 1, flags}, target = {to, 1, flags};
-  uint32_t group = may_overlap ? OVERLAPPING_CHUNKS : 2;
+  uint32_t group = may_overlap ? chunks.count : 2;
   for (uint32_t first = 0; first < chunks.count; first += group) {
-    DagValue held[OVERLAPPING_CHUNKS];
-    uint32_t count = MIN(group, chunks.count - first);
-    for (uint32_t i = 0; i < count; i++) {
-      MachineType type = chunk_type(dag, chunks, first + i);
-      held[i] = load_at(dag, &source, chunk_offset(chunks, first + i, type), type);
-    }
-    for (uint32_t i = 0; i < count; i++)
-      store_at(dag, &target, chunk_offset(chunks, first + i, dag_type(dag, held[i])), held[i]);
+    DagValue held[COUNT_OF(chunks.items)];
+    uint32_t end = MIN(first + group, chunks.count);
+    for (uint32_t i = first; i < end; i++)
+      held[i] = load_at(dag, &source, chunks.items[i].offset, chunks.items[i].type);
+    for (uint32_t i = first; i < end; i++) store_at(dag, &target, chunks.items[i].offset, held[i]);
   }
 }
 
@@ -233,7 +294,8 @@ static DagValue repeat_byte(Dag *dag, DagValue byte, MachineType type) {
 
 void dag_fill_memory(Dag *dag, DagValue to, DagValue byte, DagValue size, unsigned flags) {
   if (is_zero(dag, size)) return;
-  Chunks chunks = cut_into_chunks(dag, size, 2 * INLINE_CHUNKS);
+  Chunks chunks;
+  cut_into_chunks(dag, size, 2 * INLINE_CHUNKS, flags, &chunks);
   if (!chunks.count && flags & DAG_WITHOUT_LIBRARY) {
     loop_over_bytes(dag, to, 0, byte, size, flags);
     return;
@@ -244,12 +306,12 @@ void dag_fill_memory(Dag *dag, DagValue to, DagValue byte, DagValue size, unsign
     return;
   }
   Access target = {to, 1, flags};
-  DagValue pattern = repeat_byte(dag, byte, chunks.type);
+  DagValue pattern = repeat_byte(dag, byte, chunks.items[0].type);
   for (uint32_t i = 0; i < chunks.count; i++) {
-    MachineType type = chunk_type(dag, chunks, i);
-    DagValue piece = type == chunks.type    ? pattern
-                     : type_is_vector(type) ? dag_vector_half(dag, pattern, 0)
-                                            : repeat_byte(dag, byte, type);
-    store_at(dag, &target, chunk_offset(chunks, i, type), piece);
+    MachineType type = chunks.items[i].type;
+    DagValue piece = type == chunks.items[0].type ? pattern
+                     : type_is_vector(type)       ? dag_vector_half(dag, pattern, 0)
+                                                  : repeat_byte(dag, byte, type);
+    store_at(dag, &target, chunks.items[i].offset, piece);
   }
 }

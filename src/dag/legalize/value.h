@@ -164,6 +164,12 @@ void value_unroll(Dag *dag, const Operation *operation, Value results[2]);
 /* memory.c. `flags` is DAG_VOLATILE or 0. */
 Value value_load(Dag *dag, const IrType *type, DagValue address, uint64_t alignment, unsigned flags);
 void value_store(Dag *dag, DagValue address, Value value, uint64_t alignment, unsigned flags);
+
+/* An integer of two words in one access, which is a DagAccess. Atomic ones that are not too wide always succeed; of
+ * others, the target may decline, and then there are no parts, or the answer is false. */
+Value value_load_pair(Dag *dag, DagValue address, unsigned access);
+bool value_store_pair(Dag *dag, DagValue address, Value pair, unsigned access);
+
 DagValue value_temporary(Dag *dag, const IrType *type); /* The address of a new slot that can hold one. */
 
 /* memory.c: blocks of memory. `flags` are DAG_VOLATILE and this: */

@@ -25,7 +25,12 @@ typedef uint32_t SlotId;
 typedef struct DagTarget DagTarget;
 
 /* An IrOrdering in the low bits, and these. A plain access may be at any address unless DAG_ALIGNED. */
-typedef enum DagAccess { DAG_ORDERING_MASK = 7, DAG_VOLATILE = 8, DAG_ALIGNED = 16 /* to its size */ } DagAccess;
+typedef enum DagAccess {
+  DAG_ORDERING_MASK = 7,
+  DAG_VOLATILE = 8,
+  DAG_ALIGNED = 16,      /* To its size. */
+  DAG_ALIGNED_TO_4 = 32, /* Only ever said of a volatile access, which must not be split if that is enough. */
+} DagAccess;
 
 typedef struct DagNode {
   uint8_t op;   /* DagOp */

@@ -243,8 +243,7 @@ DagValue dag_keep(Dag *dag, DagNode node) {
 }
 
 static DagValue number_two(Dag *dag, DagNode node) {
-  bool is_hit, gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH &&
-                             (!type_is_vector(node.type) || node.op == DAG_COMPARE_EXCHANGE);
+  bool is_hit, gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && !type_is_vector(node.type);
   DagValue *entry = look_up(dag, &node, &is_hit);
   MachineType second = gives_truth ? TYPE_I8 : node.type;
   return is_hit ? *entry : (*entry = dag_append(dag, node, &second, 1));

@@ -61,6 +61,12 @@ DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high);
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access);
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access);
 
+/* The DagAccess for a machine type at an address of that alignment. */
+static inline unsigned dag_access(MachineType type, uint64_t alignment, bool is_volatile) {
+  return (alignment >= type_size(type) ? DAG_ALIGNED : 0) |
+         (is_volatile ? DAG_VOLATILE | (alignment >= 4 ? DAG_ALIGNED_TO_4 : 0) : 0);
+}
+
 /* Notes that an integer is the extension of its low `bits`. */
 void dag_assume_extended(Dag *dag, DagValue value, unsigned bits, DagOp extension);
 
@@ -69,7 +75,8 @@ DagValue dag_incoming(Dag *dag, MachineType type, Register reg);
 
 /* Whether float and vector registers are only for the float and vector values that the function itself has. */
 static inline bool dag_avoids_floats(const Dag *dag) {
-  return ir_has(dag->source->global->signature.function, IR_NOIMPLICITFLOAT);
+  return dag->target->forbidden_types & BIT(TYPE_F64) ||
+         ir_has(dag->source->global->signature.function, IR_NOIMPLICITFLOAT);
 }
 
 /* Raises a located error about the instruction at hand. */

@@ -127,6 +127,9 @@ static void print_fields(Buffer *out, const Dag *dag, const DagNode *node) {
   case DAG_ATOMIC_UPDATE: buffer_printf(out, " %s", ir_update_name(node->c)); /* fall through */
   case DAG_LOAD:
   case DAG_STORE:
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR:
+  case DAG_EXCHANGE_PAIR:
   case DAG_COMPARE_EXCHANGE:
   case DAG_FENCE:
     if (node->detail & DAG_ORDERING_MASK) buffer_printf(out, " %s", ir_ordering_name(node->detail & DAG_ORDERING_MASK));

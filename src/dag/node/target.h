@@ -106,7 +106,7 @@ struct DagTarget {
 
   uint32_t stack_alignment;
   uint32_t return_address_bytes; /* What a call pushes, just below INCOMING_SLOT. */
-  uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are F64 or V2I64. */
+  uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are pairs. */
   uint32_t far_offset;           /* An access cannot add this much to a register, or more; 0 if it can add anything. */
   uint32_t va_list_bytes;
   bool calls_probe_routines;       /* "probe-stack" may name one. */

@@ -28,6 +28,8 @@ typedef enum A64Feature {
   A64_HAS_NEON = 1 << 0,
   A64_HAS_LSE = 1 << 1,
   A64_ALIGNS_STRICTLY = 1 << 2,
+  A64_HAS_FLOATS = 1 << 3,
+  A64_HAS_LSE2 = 1 << 4, /* An aligned pair is loaded at once. */
 } A64Feature;
 
 /* The features' upper half is the set of registers that are kept from allocation. */

@@ -35,7 +35,7 @@ static const struct Rule {
     {DAG_CUSTOM, WORDS, {DAG_UREM, DAG_SREM, DAG_ROTL, DAG_FSHL, DAG_FSHR, DAG_CTPOP}},
     {DAG_CUSTOM, WORDS | SHORT_LANES, {DAG_UMUL_WIDE, DAG_SMUL_WIDE}},
     {DAG_LEGAL, NARROW | WORDS, {DAG_ATOMIC_UPDATE, DAG_COMPARE_EXCHANGE}},
-    {DAG_LEGAL, BIT(TYPE_V2I64), {DAG_COMPARE_EXCHANGE}},
+    {DAG_LEGAL, BIT(TYPE_I64), {DAG_LOAD_PAIR, DAG_STORE_PAIR}},
     {DAG_LEGAL, BIT(TYPE_VOID), {DAG_FENCE, DAG_PREFETCH, DAG_TRAP}},
     {DAG_LEGAL, BIT(TYPE_I64), {DAG_THREAD_LOCAL, DAG_THREAD_POINTER}},
     {DAG_LEGAL, NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS, {DAG_SELECT}},
@@ -168,6 +168,12 @@ void a64_configure_lowering(DagTarget *target) {
   target->ops = ops;
   target->build_intrinsic = a64_build_intrinsic;
   target->types = NARROW | WORDS | FLOATS | BIT(TYPE_F128) | VECTORS;
+  if (!(target->features & A64_HAS_NEON)) {
+    /* With scalar floats alone, llc still passes vectors in registers. */
+    if (!(target->features & A64_HAS_FLOATS)) target->types &= ~VECTORS;
+    target->forbidden_types = target->types & ~(NARROW | WORDS);
+    target->forbidding_feature = target->features & A64_HAS_FLOATS ? "'-neon'" : "'-fp-armv8'";
+  }
   target->pointer_type = TYPE_I64;
   target->far_offset = 16384;
   target->max_atomic_bytes = 16;

@@ -68,29 +68,39 @@ void a64_select_load(Selector *selector, A64Opcode opcode, const DagNode *load) 
 
 static IrOrdering ordering_of(const DagNode *node) { return node->detail & DAG_ORDERING_MASK; }
 
-static void add_halves(Selector *selector, MirOperand *halves, DagValue vector) {
-  for (unsigned i = 0; i < 2; i++) {
-    Vreg half = select_temporary(selector, TYPE_I64);
-    SELECT_ADD(selector, A64_V_UMOV, TYPE_V2I64, mir_def(half), select_use(selector, vector))->immediate = i;
-    halves[i] = mir_use(half);
+/* A volatile pair, or with LSE2 an atomic one. `condition` keeps the peepholes off it. */
+static void select_plain_pair(Selector *selector, const DagNode *node) {
+  MirOperand address = select_use(selector, node->a);
+  Vreg root = selector->root;
+  if (node->op == DAG_STORE_PAIR) {
+    SELECT_ADD(selector, A64_STP, TYPE_I64, a64_use_or_zero(selector, node->b), a64_use_or_zero(selector, node->c),
+               address)
+        ->condition = true;
+    return;
   }
+  /* Only a load that acquires waits for an earlier store that releases. */
+  if (ordering_of(node) == IR_SEQ_CST)
+    SELECT_ADD(selector, A64_LDAR, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)), address);
+  SELECT_ADD(selector, A64_LDP, TYPE_I64, mir_def(root), mir_def(root + 1), address)->condition = true;
+  if (ir_acquires(ordering_of(node))) select_add(selector, A64_DMB, TYPE_VOID, 0)->immediate = SHARED_LOADS;
 }
 
-/* A load is an exchange of zero for zero. */
-static void select_wide_atomic(Selector *selector, const DagNode *node) {
-  Vreg low = select_temporary(selector, TYPE_I64), high = select_temporary(selector, TYPE_I64);
-  MirOperand operands[] = {mir_def_early(low), mir_def_early(high), select_use(selector, node->a),
-                           a64_zero(),         a64_zero(),          a64_zero(),
-                           a64_zero()};
-  if (node->op != DAG_LOAD) add_halves(selector, operands + 3, node->b);
-  if (node->op == DAG_COMPARE_EXCHANGE) add_halves(selector, operands + 5, node->c);
-  select_add_with(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, node->op == DAG_STORE ? 5 : 7);
-  if (node->op == DAG_STORE) return;
-  if (node->op == DAG_COMPARE_EXCHANGE) a64_set_if(selector, selector->root + 1, A64_EQ);
-  Vreg both = select_temporary(selector, TYPE_V2I64);
-  SELECT_ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(both), mir_use(low));
-  SELECT_ADD(selector, A64_V_INS, TYPE_V2I64, mir_def_tied(selector->root, 2), mir_use(high), mir_use(both))
-      ->immediate = 1;
+/* Without LSE2 even an atomic load must write: it exchanges zero for zero. */
+static void select_pair(Selector *selector, const DagNode *node) {
+  bool stores = node->op == DAG_STORE_PAIR;
+  if (!ordering_of(node) || (node->op == DAG_LOAD_PAIR && selector->dag->target->features & A64_HAS_LSE2)) {
+    select_plain_pair(selector, node);
+    return;
+  }
+  const DagValue *given;
+  uint32_t count = dag_operands(selector->dag, node, &given);
+  MirOperand operands[7];
+  for (unsigned i = 0; i < 2; i++)
+    operands[i] = mir_def_early(stores ? select_temporary(selector, TYPE_I64) : selector->root + i);
+  for (unsigned i = 0; i < 5; i++) operands[2 + i] = i < count ? select_use(selector, given[i]) : a64_zero();
+  select_add_with(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, stores ? 5 : 7);
+  if (node->op == DAG_EXCHANGE_PAIR && select_is_wanted(selector, selector->root + 2))
+    a64_set_if(selector, selector->root + 2, A64_EQ);
 }
 
 static void select_store(Selector *selector, const DagNode *node) {
@@ -145,19 +155,17 @@ static void select_prefetch(Selector *selector, const DagNode *node) {
 
 bool a64_select_memory(Selector *selector, const DagNode *node) {
   if (!dag_op_has(node->op, DAG_OP_MEMORY)) return false;
-  MachineType type = node->op == DAG_STORE ? dag_type(selector->dag, node->b) : node->type;
-  if (type_size(type) > 8 && ordering_of(node)) {
-    select_wide_atomic(selector, node);
-    return true;
-  }
   switch (node->op) {
   case DAG_LOAD:
     if (ir_acquires(ordering_of(node)))
-      SELECT_ADD(selector, A64_LDAR, type, a64_result(selector), select_use(selector, node->a));
+      SELECT_ADD(selector, A64_LDAR, node->type, a64_result(selector), select_use(selector, node->a));
     else
       a64_select_load(selector, A64_LDR, node);
     break;
   case DAG_STORE: select_store(selector, node); break;
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR:
+  case DAG_EXCHANGE_PAIR: select_pair(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_update(selector, node); break;
   case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
   case DAG_FENCE:

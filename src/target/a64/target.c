@@ -20,12 +20,21 @@ static const char *const later_families[] = {
     "cortex-a", "cortex-x", "cortex-r8", "neoverse-", "apple-",  "exynos-",  "thunderx", "ampere", "a64fx", "carmel",
     "saphira",  "tsv110",   "oryon-",    "grace",     "cobalt-", "fujitsu-", "olympus",  "c1-",    "gb10"};
 
+/* Of those, the ones that came before LSE2. */
+static const char *const before_lse2[] = {
+    "a64fx",        "apple-a11",    "apple-a12",    "apple-s4",      "apple-s5",     "carmel",     "cortex-a55",
+    "cortex-a65",   "cortex-a65ae", "cortex-a75",   "cortex-a76",    "cortex-a76ae", "cortex-a77", "cortex-a78",
+    "cortex-a78ae", "cortex-a78c",  "cortex-r82",   "cortex-r82ae",  "cortex-x1",    "exynos-m4",  "exynos-m5",
+    "neoverse-e1",  "neoverse-n1",  "thunderx2t99", "thunderx3t110", "tsv110"};
+
 static bool cpu_features(String cpu, uint64_t *features) {
-  *features = A64_HAS_NEON;
+  *features = A64_HAS_FLOATS | A64_HAS_NEON;
   bool is_known = !cpu.length;
   for (size_t i = 0; i < COUNT_OF(first_processors); i++) is_known |= string_equal(cpu, string_of(first_processors[i]));
   if (is_known) return true;
-  *features |= A64_HAS_LSE;
+  *features |= A64_HAS_LSE | A64_HAS_LSE2;
+  for (size_t i = 0; i < COUNT_OF(before_lse2); i++)
+    if (string_equal(cpu, string_of(before_lse2[i]))) *features &= ~(uint64_t)A64_HAS_LSE2;
   for (size_t i = 0; i < COUNT_OF(later_families); i++)
     is_known |= string_starts_with(cpu, string_of(later_families[i]));
   return is_known;
@@ -39,21 +48,24 @@ static bool change_feature(uint64_t *features, String name, bool enable) {
   static const struct {
     const char *name;
     uint64_t bits;
-  } known[] = {
-      {"neon", A64_HAS_NEON}, {"fp-armv8", A64_HAS_NEON}, {"lse", A64_HAS_LSE}, {"strict-align", A64_ALIGNS_STRICTLY}};
+  } known[] = {{"neon", A64_HAS_NEON},
+               {"fp-armv8", A64_HAS_FLOATS | A64_HAS_NEON},
+               {"lse2", A64_HAS_LSE2},
+               {"lse", A64_HAS_LSE},
+               {"strict-align", A64_ALIGNS_STRICTLY}};
   uint64_t bits = 0;
   for (size_t i = 0; i < COUNT_OF(known); i++)
     if (string_equal(name, string_of(known[i].name))) bits = known[i].bits;
   int reserved = asm_register_number(name, "reserve-x", A64_FP);
   if (reserved >= 0 && RESERVABLE & BIT(reserved)) bits = BIT(A64_RESERVED_SHIFT + reserved);
-  if (enable && (string_starts_with(name, STRING("v8.")) || string_starts_with(name, STRING("v9")))) bits = A64_HAS_LSE;
+  if (enable && bits == A64_HAS_NEON) bits |= A64_HAS_FLOATS;
+  if (enable && (string_starts_with(name, STRING("v8.")) || string_starts_with(name, STRING("v9"))))
+    bits = A64_HAS_LSE | (name.bytes[1] == '9' || (name.length > 3 && name.bytes[3] >= '4') ? A64_HAS_LSE2 : 0);
   *features = enable ? *features | bits : *features & ~bits;
   return bits || !enable || !string_starts_with(name, STRING("reserve-"));
 }
 
 static void configure(Machine *machine, uint64_t features, Trap *trap) {
-  if (!(features & A64_HAS_NEON))
-    trap_reject(trap, NO_POSITION, "AArch64 without floating point and NEON is not supported");
   if (features & A64_ALIGNS_STRICTLY) trap_reject(trap, NO_POSITION, "the feature 'strict-align' is not supported");
   machine->dag.features = features;
   a64_configure_abi(&machine->dag);
@@ -64,7 +76,8 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   machine->mir = (MirTarget){
       .registers = registers,
       /* Temporaries keep out of the way of arguments. */
-      .banks = {{low_bits(31) & ~reserved, low_bits(8) << A64_X8, TYPE_I64}, {A64_VECTOR_REGISTERS, 0, TYPE_V2I64}},
+      .banks = {{low_bits(31) & ~reserved, low_bits(8) << A64_X8, TYPE_I64},
+                {features & A64_HAS_NEON ? A64_VECTOR_REGISTERS : 0, 0, TYPE_V2I64}},
       .stack_pointer = A64_SP,
       .frame_pointer = A64_FP,
       .base_pointer = A64_X19,

@@ -100,6 +100,15 @@ static DagValue lower_thread_local(Dag *dag, const DagNode *node) {
   return address;
 }
 
+/* ldrd and strd fault on an address that is not a multiple of four. */
+static bool lower_pair_access(Dag *dag, const DagNode *node, DagValue results[]) {
+  if (!(node->detail & DAG_ALIGNED)) return false;
+  bool loads = node->op == DAG_LOAD_PAIR;
+  DagValue first = dag_append(dag, *node, (MachineType[]){TYPE_I32}, loads);
+  for (unsigned i = 0; loads && i < 2; i++) results[i] = first + i;
+  return true;
+}
+
 static bool lower(Dag *dag, const DagNode *node, DagValue results[]) {
   switch (node->op) {
   case DAG_UMULH:
@@ -123,6 +132,8 @@ static bool lower(Dag *dag, const DagNode *node, DagValue results[]) {
   case DAG_SMAX:
   case DAG_SMIN:
   case DAG_UMIN: return (results[0] = lower_clamp(dag, node));
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR: return lower_pair_access(dag, node, results);
   case DAG_THREAD_LOCAL: results[0] = lower_thread_local(dag, node); return true;
   default: return arm_lower_vector(dag, node, results);
   }
@@ -146,7 +157,7 @@ static void configure_integers(DagTarget *target) {
                   DAG_FLOAT_TO_UNSIGNED, DAG_BITCAST, DAG_THREAD_POINTER);
   ARM_SET_ACTIONS(target, DAG_CUSTOM, WORD, DAG_UMULH, DAG_SMULH, DAG_UMUL_WIDE, DAG_SMUL_WIDE, DAG_UMUL_OVERFLOW,
                   DAG_SMUL_OVERFLOW, DAG_SHL_PAIR, DAG_LSHR_PAIR, DAG_ASHR_PAIR, DAG_ROTL, DAG_CTTZ, DAG_THREAD_LOCAL,
-                  DAG_ZERO_EXTEND, DAG_SMAX, DAG_SMIN, DAG_UMIN);
+                  DAG_LOAD_PAIR, DAG_STORE_PAIR, DAG_ZERO_EXTEND, DAG_SMAX, DAG_SMIN, DAG_UMIN);
   if (target->features & ARM_HAS_DIVIDE)
     ARM_SET_ACTIONS(target, DAG_LEGAL, WORD, DAG_UDIV, DAG_SDIV);
   else
@@ -155,6 +166,11 @@ static void configure_integers(DagTarget *target) {
 
 void arm_configure_lowering(DagTarget *target) {
   target->types = INTEGERS | FLOATS;
+  if (!(target->features & ARM_HAS_VFP)) {
+    target->forbidden_types = FLOATS;
+    target->forbidding_feature =
+        target->features & ARM_WANTS_SOFT_FLOAT ? "'+soft-float'" : "the lack of VFPv3 with double precision";
+  }
   target->pointer_type = TYPE_I32;
   target->banks[TYPE_F32] = target->banks[TYPE_F64] = 1;
   target->far_offset = 4096;
@@ -167,7 +183,7 @@ void arm_configure_lowering(DagTarget *target) {
   ARM_SET_ACTIONS(target, DAG_LEGAL, FLOATS, DAG_FADD, DAG_FSUB, DAG_FMUL, DAG_FDIV, DAG_FNEG, DAG_FABS, DAG_FSQRT,
                   DAG_FLOAT_TO_FLOAT, DAG_SIGNED_TO_FLOAT, DAG_UNSIGNED_TO_FLOAT, DAG_COMPARE, DAG_SELECT);
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_F32), DAG_BITCAST);
-  ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_F64), DAG_HALF, DAG_JOIN, DAG_COMPARE_EXCHANGE);
+  ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_F64), DAG_HALF, DAG_JOIN);
   ARM_SET_ACTIONS(target, DAG_LEGAL, WORD, DAG_SATURATE);
   if (!(target->features & ARM_HAS_VFP4)) return;
   ARM_SET_ACTIONS(target, DAG_LEGAL, FLOATS, DAG_FMA);

@@ -90,7 +90,7 @@ static void add_word_accesses(Selector *selector, ArmOp op, const DagNode *node,
 
 static bool is_word_aligned(const Dag *dag, const DagNode *access) {
   const DagNode *address = dag_node(dag, access->a);
-  return (access->detail & DAG_ALIGNED) ||
+  return (access->detail & (DAG_ALIGNED | DAG_ALIGNED_TO_4)) ||
          (address->op == DAG_SLOT && address->b % 4 == 0 && dag->slots.items[address->a].alignment >= 4);
 }
 
@@ -116,13 +116,11 @@ static void add_to_core(Selector *selector, DagValue value, MirOperand words[2])
   }
 }
 
-/* An exclusive access of 8 bytes takes an even register and the next. */
-static MirOperand pair_result(Selector *selector, Register reg) {
-  return mir_def_early_fixed(select_temporary(selector, TYPE_I32), reg);
+/* NEON alone has an access of 8 bytes at any address. */
+static bool is_unaligned_volatile(const Dag *dag, const DagNode *access, MachineType type) {
+  return type == TYPE_F64 && access->detail & DAG_VOLATILE && !is_word_aligned(dag, access) &&
+         dag->target->features & ARM_HAS_NEON;
 }
-
-static MirOperand in_register(MirOperand use, Register reg) { return mir_use_fixed(use.vreg, reg); }
-static bool is_atomic(const DagNode *node) { return (node->detail & DAG_ORDERING_MASK) != IR_NOT_ATOMIC; }
 
 static void select_load(Selector *selector, const DagNode *node) {
   static const ArmOp ops[] = {[TYPE_I8] = ARM_LDRB,
@@ -132,12 +130,8 @@ static void select_load(Selector *selector, const DagNode *node) {
                               [TYPE_F64] = ARM_VLDR_D};
   if (type_is_vector(node->type)) {
     ARM_SELECT(selector, ARM_VLD1, mir_def(selector->root), select_use(selector, node->a));
-  } else if (node->type == TYPE_F64 && is_atomic(node)) {
-    MirOperand words[] = {mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R0),
-                          mir_def_fixed(select_temporary(selector, TYPE_I32), ARM_R1)};
-    ARM_SELECT(selector, ARM_LDREXD, words[0], words[1], select_use(selector, node->a));
-    arm_add(selector, ARM_CLREX, 0, NULL);
-    add_from_core(selector, TYPE_F64, words);
+  } else if (is_unaligned_volatile(selector->dag, node, node->type)) {
+    ARM_SELECT(selector, ARM_VLD1_D, mir_def(selector->root), select_use(selector, node->a));
   } else if (type_is_integer(node->type) || is_word_aligned(selector->dag, node)) {
     arm_select_load(selector, ops[node->type], node);
   } else {
@@ -146,17 +140,6 @@ static void select_load(Selector *selector, const DagNode *node) {
     add_word_accesses(selector, ARM_LDR, node, words, type_size(node->type) / 4);
     add_from_core(selector, node->type, words);
   }
-}
-
-/* Only an exclusive store writes 8 bytes at once, so this is an exchange whose result nobody reads. */
-static void select_atomic_pair_store(Selector *selector, const DagNode *node) {
-  MirOperand words[2];
-  add_to_core(selector, node->b, words);
-  MirInst *inst = ARM_SELECT(selector, ARM_ATOMIC_UPDATE, pair_result(selector, ARM_R0), pair_result(selector, ARM_R1),
-                             mir_def_early(select_temporary(selector, TYPE_I32)), select_use(selector, node->a),
-                             in_register(words[0], ARM_R2), in_register(words[1], ARM_R3));
-  inst->type = TYPE_F64;
-  inst->immediate = IR_UPDATE_XCHG;
 }
 
 static void select_store(Selector *selector, const DagNode *node) {
@@ -169,13 +152,14 @@ static void select_store(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(dag, node->b);
   if (type_is_vector(type)) {
     ARM_SELECT(selector, ARM_VST1, select_use(selector, node->b), select_use(selector, node->a));
-  } else if (type == TYPE_F64 && is_atomic(node)) {
-    select_atomic_pair_store(selector, node);
   } else if (type == TYPE_F64 && select_match_free(selector, node->b, DAG_EXTRACT_LANE)) {
     const DagNode *half = dag_node(dag, node->b);
     ARM_SELECT(selector, ARM_VST1_D, select_use(selector, half->a), select_use(selector, node->a))->form =
         half->detail ? ARM_UPPER_0 : 0;
-  } else if (type_is_integer(type) || (is_word_aligned(dag, node) && dag_op(dag, node->b) != DAG_CONSTANT)) {
+  } else if (is_unaligned_volatile(dag, node, type)) {
+    ARM_SELECT(selector, ARM_VST1_D, select_use(selector, node->b), select_use(selector, node->a));
+  } else if (type_is_integer(type) ||
+             (is_word_aligned(dag, node) && (dag_op(dag, node->b) != DAG_CONSTANT || node->detail & DAG_VOLATILE))) {
     Address address = match_address(selector, ops[type], node->a, 0);
     add_access(selector, ops[type], select_use(selector, node->b), &address, node->detail);
   } else {
@@ -183,6 +167,48 @@ static void select_store(Selector *selector, const DagNode *node) {
     add_to_core(selector, node->b, words);
     add_word_accesses(selector, ARM_STR, node, words, type_size(type) / 4);
   }
+}
+
+/* An access of two words takes an even register and the next. */
+static MirOperand in_register(Selector *selector, DagValue value, Register reg) {
+  return mir_use_fixed(select_value(selector, value), reg);
+}
+
+static bool is_atomic(const DagNode *node) { return (node->detail & DAG_ORDERING_MASK) != IR_NOT_ATOMIC; }
+
+static void select_load_pair(Selector *selector, const DagNode *node) {
+  MirInst *inst = ARM_SELECT(selector, is_atomic(node) ? ARM_LDREXD : ARM_LDRD, mir_def_fixed(selector->root, ARM_R2),
+                             mir_def_fixed(selector->root + 1, ARM_R3), select_use(selector, node->a));
+  if (is_atomic(node))
+    arm_add(selector, ARM_CLREX, 0, NULL);
+  else
+    inst->immediate = arm_at(0, 0);
+}
+
+/* Only an exclusive store is atomic, so that is an exchange whose result nobody reads. */
+static void select_store_pair(Selector *selector, const DagNode *node) {
+  MirOperand address = select_use(selector, node->a), low = in_register(selector, node->b, ARM_R2),
+             high = in_register(selector, node->c, ARM_R3);
+  if (!is_atomic(node)) {
+    ARM_SELECT(selector, ARM_STRD, low, high, address)->immediate = arm_at(0, 0);
+    return;
+  }
+  Vreg unread[3];
+  for (unsigned i = 0; i < COUNT_OF(unread); i++) unread[i] = select_temporary(selector, TYPE_I32);
+  MirInst *inst = ARM_SELECT(selector, ARM_ATOMIC_UPDATE, mir_def_early_fixed(unread[0], ARM_R0),
+                             mir_def_early_fixed(unread[1], ARM_R1), mir_def_early(unread[2]), address, low, high);
+  inst->type = TYPE_F64;
+  inst->immediate = IR_UPDATE_XCHG;
+}
+
+static void select_exchange_pair(Selector *selector, const DagNode *node) {
+  const DagValue *given = selector->dag->lists.items + node->a;
+  Vreg root = selector->root;
+  ARM_SELECT(selector, ARM_COMPARE_EXCHANGE, mir_def_early_fixed(root, ARM_R0), mir_def_early_fixed(root + 1, ARM_R1),
+             mir_def_early(root + 2), select_use(selector, given[0]), select_use(selector, given[1]),
+             select_use(selector, given[2]), in_register(selector, given[3], ARM_R2),
+             in_register(selector, given[4], ARM_R3))
+      ->type = TYPE_F64;
 }
 
 static void select_atomic_update(Selector *selector, const DagNode *node) {
@@ -194,15 +220,6 @@ static void select_atomic_update(Selector *selector, const DagNode *node) {
 
 static void select_compare_exchange(Selector *selector, const DagNode *node) {
   MirOperand matched = mir_def_early(selector->root + 1), address = select_use(selector, node->a);
-  if (node->type == TYPE_F64) {
-    MirOperand old[] = {pair_result(selector, ARM_R0), pair_result(selector, ARM_R1)}, expected[2], new[2];
-    add_to_core(selector, node->b, expected);
-    add_to_core(selector, node->c, new);
-    ARM_SELECT(selector, ARM_COMPARE_EXCHANGE, old[0], old[1], matched, address, expected[0], expected[1],
-               in_register(new[0], ARM_R2), in_register(new[1], ARM_R3));
-    add_from_core(selector, TYPE_F64, old);
-    return;
-  }
   MirOperand expected = select_use(selector, node->b);
   if (node->type != TYPE_I32) {
     Vreg extended = select_temporary(selector, TYPE_I32);
@@ -216,10 +233,14 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
 bool arm_select_memory(Selector *selector, const DagNode *node) {
   if (!dag_op_has(node->op, DAG_OP_MEMORY)) return false;
   IrOrdering ordering = node->op == DAG_PREFETCH ? IR_NOT_ATOMIC : node->detail & DAG_ORDERING_MASK;
-  if (ir_releases(ordering) && node->op != DAG_LOAD && node->op != DAG_FENCE) arm_add(selector, ARM_DMB, 0, NULL);
+  if (ir_releases(ordering) && node->op != DAG_LOAD && node->op != DAG_LOAD_PAIR && node->op != DAG_FENCE)
+    arm_add(selector, ARM_DMB, 0, NULL);
   switch (node->op) {
   case DAG_LOAD: select_load(selector, node); break;
   case DAG_STORE: select_store(selector, node); break;
+  case DAG_LOAD_PAIR: select_load_pair(selector, node); break;
+  case DAG_STORE_PAIR: select_store_pair(selector, node); break;
+  case DAG_EXCHANGE_PAIR: select_exchange_pair(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;
   case DAG_COMPARE_EXCHANGE: select_compare_exchange(selector, node); break;
   case DAG_PREFETCH: ARM_SELECT(selector, ARM_PLD, select_use(selector, node->a)); break;

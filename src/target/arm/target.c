@@ -74,8 +74,7 @@ static bool change_feature(uint64_t *features, String name, bool enable) {
 }
 
 static void configure(Machine *machine, uint64_t features, Trap *trap) {
-  if (!(features & ARM_HAS_VFP) || (features & ARM_WANTS_SOFT_FLOAT))
-    trap_reject(trap, NO_POSITION, "soft float is not supported: ARM code needs VFPv3 with double precision");
+  if (!(features & ARM_HAS_VFP) || features & ARM_WANTS_SOFT_FLOAT) features &= ~(uint64_t)(WITH_NEON | WITH_VFP4);
   if (features & ARM_WANTS_STRICT_ALIGNMENT)
     trap_reject(trap, NO_POSITION, "'+strict-align' is not supported: ARM code relies on unaligned loads and stores");
 
@@ -89,7 +88,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   RegisterSet core = ARM_CORE_REGISTERS & ~machine->dag.reserved;
   mir->registers = arm_registers;
   mir->banks[0] = (RegisterBank){core, core & ~BIT(ARM_LR), TYPE_I32};
-  mir->banks[1] = (RegisterBank){ARM_DOUBLE_REGISTERS, ARM_DOUBLE_REGISTERS, TYPE_F64};
+  if (features & ARM_HAS_VFP) mir->banks[1] = (RegisterBank){ARM_DOUBLE_REGISTERS, ARM_DOUBLE_REGISTERS, TYPE_F64};
   if (features & ARM_HAS_NEON) mir->banks[2] = (RegisterBank){ARM_QUAD_REGISTERS, ARM_QUAD_REGISTERS, TYPE_V16I8};
   mir->stack_pointer = ARM_SP;
   mir->frame_pointer = ARM_FP;
@@ -218,7 +217,7 @@ const Architecture arm_architecture = {
     .intrinsics = &arm_intrinsic_target,
     .refused_cpus = "arm* strongarm* xscale iwmmxt mpcore* ep9312 cortex-m* cortex-r* sc000 sc300 star-mc*",
     .refused_features =
-        "harden-sls* soft-float execute-only read-tp-tpidrurw read-tp-tpidrprw mclass rclass noarm armv4* "
+        "harden-sls* soft-float-abi execute-only read-tp-tpidrurw read-tp-tpidrprw mclass rclass noarm armv4* "
         "armv5* armv6* armv7-m armv7e-m armv7-r armv8-m* armv8.1-m* armv8-r",
     .cpu_features = cpu_features,
     .change_feature = change_feature,

@@ -76,6 +76,23 @@ static bool has_atomic_instruction(IrUpdate update) {
          update == IR_UPDATE_OR || update == IR_UPDATE_XOR;
 }
 
+/* With AVX an aligned vector moves at once. That matters to a load, since cmpxchg16b writes even when it fails. */
+static bool lower_pair_access(Dag *dag, const DagNode *node, DagValue results[]) {
+  if (!(node->detail & DAG_ORDERING_MASK)) return false;
+  bool loads = node->op == DAG_LOAD_PAIR;
+  if (!x64_has(dag, FEATURE_AVX) || dag_avoids_floats(dag)) {
+    DagValue first = dag_append(dag, *node, (MachineType[]){TYPE_I64}, loads);
+    for (unsigned i = 0; loads && i < 2; i++) results[i] = first + i;
+  } else if (loads) {
+    DagValue vector = dag_load(dag, TYPE_V2I64, node->a, node->detail);
+    for (unsigned i = 0; i < 2; i++) results[i] = dag_extract_lane(dag, vector, i);
+  } else {
+    DagValue low = dag_insert_lane(dag, dag_undef(dag, TYPE_V2I64), node->b, 0);
+    dag_store(dag, node->a, dag_insert_lane(dag, low, node->c, 1), node->detail);
+  }
+  return true;
+}
+
 static DagValue lower_scalar(Dag *dag, const DagNode *node) {
   switch (node->op) {
   case DAG_UMULH:
@@ -129,6 +146,15 @@ static const struct DagTargetOp nodes[] = {
 
 void x64_configure_lowering(DagTarget *target) {
   target->types = low_bits(target->features & BIT(FEATURE_AVX) ? TYPE_COUNT : TYPE_V32I8) & ~BIT(TYPE_VOID);
+  if (!(target->features & BIT(FEATURE_X87))) {
+    target->forbidden_types = BIT(TYPE_F80);
+    target->forbidding_feature = "'-x87'";
+  }
+  if (!(target->features & BIT(FEATURE_SSE2))) {
+    target->types &= low_bits(TYPE_V16I8);
+    target->forbidden_types = BIT(TYPE_F32) | BIT(TYPE_F64) | BIT(TYPE_F80) | BIT(TYPE_F128);
+    target->forbidding_feature = target->features & BIT(FEATURE_SOFT_FLOAT) ? "'+soft-float'" : "the lack of SSE2";
+  }
   target->pointer_type = TYPE_I64;
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;

@@ -98,6 +98,9 @@ static void select_root(Selector *selector) {
   case DAG_MASKED_STORE:
   case DAG_ATOMIC_UPDATE:
   case DAG_COMPARE_EXCHANGE:
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR:
+  case DAG_EXCHANGE_PAIR:
   case DAG_FENCE:
   case DAG_PREFETCH: x64_select_memory(selector, node); break;
   case X64_NODE_WITH_CARRY:

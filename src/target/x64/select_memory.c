@@ -1,50 +1,32 @@
-/* Selection of loads, stores and atomics. Every aligned access of up to 8 bytes is atomic, and ordered enough for
- * all but a sequentially consistent store. */
+/* Selection of loads, stores and atomics. Every aligned access of up to 8 bytes, or 16 with AVX, is atomic, and ordered
+ * enough for all but a sequentially consistent store. */
 #include "target/x64/select.h"
 
 static IrOrdering ordering_of(const DagNode *node) { return (IrOrdering)(node->detail & DAG_ORDERING_MASK); }
 
-/* Sixteen bytes at once. */
-
-static void split_halves(Selector *selector, DagValue value, Vreg halves[2]) {
-  Vreg vector = select_value(selector, value), upper = select_temporary(selector, TYPE_V2I64);
-  x64_add(selector, X64_PSHUFD, TYPE_V2I64, mir_def(upper), 0, x64_in_register(vector), 0)->immediate = 0xee;
+/* Sixteen bytes at once. A load exchanges zero for zero. A store repeats until the exchange succeeds, so it expects
+ * nothing in particular, but its address must outlast %rax and %rdx. */
+static void select_atomic_pair(Selector *selector, const DagNode *node) {
+  const DagValue *operands;
+  uint32_t given = dag_operands(selector->dag, node, &operands);
+  bool stores = node->op == DAG_STORE_PAIR, loads = node->op == DAG_LOAD_PAIR;
+  Vreg expected[2], desired[2];
   for (unsigned i = 0; i < 2; i++) {
-    halves[i] = select_temporary(selector, TYPE_I64);
-    x64_add(selector, X64_MOVQ_TO_GENERAL, TYPE_I64, mir_def(halves[i]), i ? upper : vector, NO_OPERAND, 0);
+    expected[i] = loads ? select_constant(selector, TYPE_I64, 0) : select_value(selector, operands[1 + i]);
+    desired[i] = loads ? expected[i] : select_value(selector, operands[given - 2 + i]);
   }
-}
-
-static void join_halves(Selector *selector, Vreg result, const Vreg halves[2]) {
-  Vreg vectors[2];
-  for (unsigned i = 0; i < 2; i++) {
-    vectors[i] = select_temporary(selector, TYPE_V2I64);
-    x64_add(selector, X64_MOVQ_GENERAL, TYPE_I64, mir_def(vectors[i]), 0, x64_in_register(halves[i]), 0);
-  }
-  x64_add_binary(selector, X64_PUNPCKLQDQ, TYPE_V2I64, result, vectors[0], x64_in_register(vectors[1]));
-}
-
-/* A load exchanges zero for zero. A store repeats until the exchange succeeds, so it expects nothing in particular,
- * but its address must outlast %rax and %rdx. */
-static void select_wide_atomic(Selector *selector, const DagNode *node) {
-  Vreg zero = select_constant(selector, TYPE_I64, 0), expected[2] = {zero, zero}, desired[2] = {zero, zero};
-  Vreg old[2] = {select_temporary(selector, TYPE_I64), select_temporary(selector, TYPE_I64)};
-  bool stores = node->op == DAG_STORE;
-  if (node->op == DAG_COMPARE_EXCHANGE) split_halves(selector, node->b, expected);
-  if (node->op != DAG_LOAD) split_halves(selector, stores ? node->b : node->c, desired);
-
-  X64Operand address = {.form = FORM_MEMORY | FORM_BASE | FORM_LOCKED, .base = select_value(selector, node->a)};
+  X64Operand address = {.form = FORM_MEMORY | FORM_BASE | FORM_LOCKED, .base = select_value(selector, operands[0])};
   unsigned count = stores ? 4 : 6;
   MirInst *inst = x64_add(selector, stores ? X64_WIDE_STORE : X64_CMPXCHG16B, TYPE_I64, NO_RESULT, 0, address, count);
   MirOperand *more = x64_more(inst, count);
   for (unsigned i = 0; i < 2; i++) {
     more[i] = mir_use_fixed(desired[i], i ? RCX : RBX);
-    more[2 + i] = stores ? mir_def_early_fixed(old[i], i ? RDX : RAX) : mir_def_fixed(old[i], i ? RDX : RAX);
+    more[2 + i] = stores ? mir_def_early_fixed(select_temporary(selector, TYPE_I64), i ? RDX : RAX)
+                         : mir_def_fixed(selector->root + i, i ? RDX : RAX);
     if (!stores) more[4 + i] = mir_use_fixed(expected[i], i ? RDX : RAX);
   }
-  if (stores) return;
-  if (node->op == DAG_COMPARE_EXCHANGE) x64_add_set(selector, selector->root + 1, IF_EQUAL);
-  join_halves(selector, selector->root, old);
+  if (node->op == DAG_EXCHANGE_PAIR && select_is_wanted(selector, selector->root + 2))
+    x64_add_set(selector, selector->root + 2, IF_EQUAL);
 }
 
 /* Loads and stores. An F80 is ten bytes in memory, whatever it has in a register. */
@@ -52,6 +34,10 @@ static void select_wide_atomic(Selector *selector, const DagNode *node) {
 static void select_load(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   X64Operand address = x64_address(selector, node->a);
+  if (type == TYPE_F80 && node->detail & DAG_VOLATILE) {
+    x64_load_x87(selector, address);
+    return;
+  }
   if (type == TYPE_F80) {
     Vreg fraction = select_temporary(selector, type);
     x64_add(selector, X64_MOVQ, type, mir_def(fraction), 0, address, 0);
@@ -130,6 +116,8 @@ static void select_store(Selector *selector, const DagNode *node) {
       x64_add(selector, X64_MOV_TO, integer, NO_RESULT, select_constant(selector, integer, bits), address, 0);
   } else if (x64_has(dag, FEATURE_MOVBE) && select_match(selector, value, DAG_BSWAP)) {
     x64_add(selector, X64_MOVBE_TO, type, NO_RESULT, select_value(selector, dag_node(dag, value)->a), address, 0);
+  } else if (type == TYPE_F80 && node->detail & DAG_VOLATILE) {
+    x64_store_x87(selector, address, value);
   } else if (type == TYPE_F80) {
     Vreg whole = select_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
     x64_add(selector, X64_MOVSD_TO, type, NO_RESULT, whole, address, 0);
@@ -201,14 +189,12 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
 
 void x64_select_memory(Selector *selector, const DagNode *node) {
   static const uint16_t prefetches[] = {X64_PREFETCHNTA, X64_PREFETCHT2, X64_PREFETCHT1, X64_PREFETCHT0};
-  MachineType type = node->op == DAG_STORE ? dag_type(selector->dag, node->b) : (MachineType)node->type;
-  if (UNLIKELY(type == TYPE_V2I64 && ordering_of(node) != IR_NOT_ATOMIC)) {
-    select_wide_atomic(selector, node);
-    return;
-  }
   switch (node->op) {
   case DAG_LOAD: select_load(selector, node); break;
   case DAG_STORE: select_store(selector, node); break;
+  case DAG_LOAD_PAIR:
+  case DAG_STORE_PAIR:
+  case DAG_EXCHANGE_PAIR: select_atomic_pair(selector, node); break;
   case DAG_MASKED_LOAD:
   case DAG_MASKED_STORE: select_masked_access(selector, node); break;
   case DAG_ATOMIC_UPDATE: select_atomic_update(selector, node); break;

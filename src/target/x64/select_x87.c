@@ -62,6 +62,16 @@ void x64_select_x87(Selector *selector, const DagNode *node) {
   pop(selector, selector->root);
 }
 
+void x64_load_x87(Selector *selector, X64Operand address) {
+  x64_add(selector, X64_FLDT, TYPE_VOID, NO_RESULT, 0, address, 0);
+  pop(selector, selector->root);
+}
+
+void x64_store_x87(Selector *selector, X64Operand address, DagValue value) {
+  push(selector, value);
+  x64_add(selector, X64_FSTPT, TYPE_VOID, NO_RESULT, 0, address, 0);
+}
+
 void x64_compare_x87(Selector *selector, DagValue a, DagValue b) {
   push(selector, b);
   push(selector, a);

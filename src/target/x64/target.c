@@ -71,13 +71,15 @@ static const struct {
     {"sha", BIT(FEATURE_SHA), 0},
     {"f16c", BIT(FEATURE_F16C), UP_TO(FEATURE_AVX)},
     {"movbe", BIT(FEATURE_MOVBE), 0},
+    {"x87", BIT(FEATURE_X87), 0},
+    {"soft-float", BIT(FEATURE_SOFT_FLOAT), 0},
     /* The rest only allow instructions that we do not use. */
     {"fma4 xop vaes vpclmulqdq", 0, UP_TO(FEATURE_AVX)},
     {"avxvnni avxifma avxneconvert avxvnniint8 avxvnniint16", 0, UP_TO(FEATURE_AVX2)},
     {"avx512bw avx512cd avx512dq avx512vl avx512vbmi avx512vbmi2 avx512ifma avx512vnni avx512bf16 avx512fp16 "
      "avx512bitalg avx512vpopcntdq avx512vp2intersect avx10.1 avx10.2",
      0, UP_TO(FEATURE_AVX512)},
-    {"64bit x87 mmx cmov cx8 fxsr sahf nopl sse4a adx sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
+    {"64bit mmx cmov cx8 fxsr sahf nopl sse4a adx sha512 sm3 sm4 gfni rdrnd rdseed rdpid rdpru prfchw "
      "prefetchi xsave xsavec xsaveopt xsaves fsgsbase clflushopt clwb clzero cldemote invpcid pku mwaitx wbnoinvd "
      "movdiri movdir64b waitpkg serialize tsxldtrk uintr ptwrite pconfig enqcmd shstk sgx rtm lwp tbm kl widekl "
      "hreset cmpccxadd raoint amx-tile amx-int8 amx-bf16 amx-fp16 amx-complex evex512 ermsb fsrm vzeroupper",
@@ -87,7 +89,7 @@ static const struct {
 static bool cpu_features(String cpu, uint64_t *features) {
   for (size_t i = 0; i < COUNT_OF(processors); i++) {
     if (cpu.length && !words_contain(processors[i].names, cpu)) continue;
-    *features = processors[i].features;
+    *features = processors[i].features | BIT(FEATURE_X87);
     return true;
   }
   return false;
@@ -119,7 +121,8 @@ static bool change_feature(uint64_t *features, String name, bool enable) {
 }
 
 static void configure(Machine *machine, uint64_t features, Trap *trap) {
-  if (!(features & BIT(FEATURE_SSE2))) trap_reject(trap, trap->context, "x86-64 without SSE2 is not supported");
+  (void)trap;
+  if (features & BIT(FEATURE_SOFT_FLOAT)) change_feature(&features, STRING("sse"), false);
   machine->dag.features = features;
   machine->dag.addressing = OPT_INDEX_AND_OFFSET;
   x64_configure_lowering(&machine->dag);
@@ -130,8 +133,9 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   RegisterSet general = X64_GENERAL_REGISTERS & ~machine->dag.reserved;
   mir->registers = registers;
   mir->banks[X64_GENERAL_BANK] = (RegisterBank){general, general & 0xff, TYPE_I64};
-  mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0,
-                                               features & BIT(FEATURE_AVX) ? TYPE_V4I64 : TYPE_V2I64};
+  if (features & BIT(FEATURE_SSE2))
+    mir->banks[X64_VECTOR_BANK] = (RegisterBank){X64_VECTOR_REGISTERS, (RegisterSet)0xff << XMM0,
+                                                 features & BIT(FEATURE_AVX) ? TYPE_V4I64 : TYPE_V2I64};
   mir->stack_pointer = RSP;
   mir->frame_pointer = RBP;
   /* %rbx is the last resort, since cmpxchg16b needs it. */
@@ -185,7 +189,7 @@ const Architecture x64_architecture = {
     .assembly = &x64_assembly,
     .intrinsics = &x64_intrinsic_target,
     .refused_cpus = "",
-    .refused_features = "retpoline* lvi-* seses harden-sls* soft-float tagged-globals",
+    .refused_features = "retpoline* lvi-* seses harden-sls* tagged-globals",
     .cpu_features = cpu_features,
     .change_feature = change_feature,
     .configure = configure,

@@ -43,6 +43,8 @@ typedef enum X64Feature {
   FEATURE_SHA,
   FEATURE_F16C,
   FEATURE_MOVBE,
+  FEATURE_X87,
+  FEATURE_SOFT_FLOAT,
 } X64Feature;
 
 /* The features' top bits are the set of general registers that are kept from allocation. */
