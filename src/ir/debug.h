@@ -67,6 +67,8 @@ typedef struct DebugBody {
   VEC(DebugPiece) pieces;
 } DebugBody;
 
+DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena);
+
 static inline void ir_note_store(IrFunction *function, DebugStore store) {
   if (function->debug && function->debug->records.count) VEC_PUSH(function->arena, &function->debug->stores, store);
 }

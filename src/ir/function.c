@@ -17,13 +17,26 @@ IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *
 
 #define COPY_ARRAY(arena, items, count) arena_copy(arena, items, (count) * sizeof *(items))
 
+#define COPY_VEC(arena, vec)                                                                                           \
+  ((vec)->items = COPY_ARRAY(arena, (vec)->items, (vec)->count), (vec)->capacity = (vec)->count)
+
+DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena) {
+  DebugBody *copy = COPY_ARRAY(arena, debug, 1);
+  COPY_VEC(arena, &copy->locations);
+  COPY_VEC(arena, &copy->operands);
+  COPY_VEC(arena, &copy->records);
+  COPY_VEC(arena, &copy->stores);
+  COPY_VEC(arena, &copy->pieces);
+  return copy;
+}
+
 IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
   IrFunction *copy = COPY_ARRAY(arena, function, 1);
   copy->arena = arena;
-  copy->insts.items = COPY_ARRAY(arena, function->insts.items, function->insts.count);
   copy->insts.capacity = copy->insts.count;
-  copy->blocks.items = COPY_ARRAY(arena, function->blocks.items, function->blocks.count);
-  copy->blocks.capacity = copy->blocks.count;
+  VEC_RESERVE(arena, &copy->insts, 1); /* Which moves them, and leaves room for as many again. */
+  COPY_VEC(arena, &copy->blocks);
+  if (function->debug) copy->debug = ir_copy_debug(function->debug, arena);
   if (function->bases) copy->bases = COPY_ARRAY(arena, function->bases, function->insts.count);
   VEC_FOR_EACH (inst, &copy->insts) {
     if (inst->operand_count) inst->operands = COPY_ARRAY(arena, inst->operands, inst->operand_count);

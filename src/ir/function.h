@@ -7,6 +7,7 @@
 #include "ir/module.h"
 #include "ir/op.h"
 #include "ir/predicate.h"
+#include "ir/promises.h"
 #include "support/flow.h"
 
 typedef uint32_t IrValue;   /* 0 is no value. Argument i is value i + 1. */
@@ -48,6 +49,8 @@ typedef struct IrCall {
   bool has_transition, has_deopt; /* The bundle is there, perhaps empty. */
   uint32_t argument_count, other_count, transition_count, deopt_count, live_count, pair_count;
   uint32_t bundle_count, patch_bytes, statepoint_flags;
+  IrPromises promises;   /* Set only by the optimizer. */
+  uint16_t inline_depth; /* How many calls were inlined to bring it here. */
   uint64_t statepoint_id;
   const IrBundle *bundles; /* In the source's order. The three with counts of their own need not be here. */
 } IrCall;
@@ -174,6 +177,10 @@ Flow ir_flow(const IrFunction *function, Arena *arena);
 
 #define IR_FOR_EACH_INST(value, function, block)                                                                       \
   for (IrValue value = (function)->blocks.items[block].first; value; value = (function)->insts.items[value].next)
+
+#define IR_FOR_EACH_PHI(value, function, block)                                                                        \
+  for (IrValue value = (function)->blocks.items[block].first; (function)->insts.items[value].op == IR_PHI;             \
+       value = (function)->insts.items[value].next)
 
 static inline IrInst *ir_inst(const IrFunction *function, IrValue value) { return &function->insts.items[value]; }
 static inline IrBlock *ir_block(const IrFunction *function, IrBlockId block) { return &function->blocks.items[block]; }

@@ -10,6 +10,9 @@ typedef enum IrIntrinsicTrait {
   IR_TARGET_MAY_LOWER = 1 << 25, /* The target may know better than the DAG does how to do it. */
   IR_HAS_FREE_SUFFIX = 1 << 26,  /* Front ends make up their own, and no other intrinsic extends its name. */
   IR_ONLY_ARGUMENTS = 1 << 27,   /* It touches no memory but what its arguments point at. */
+  IR_IS_ANNOTATION = 1 << 28,    /* It says something of the program, and makes no code. */
+  IR_IS_BULK_ACCESS = 1 << 29,   /* Its arguments are a destination, a source or a byte, a size, and `volatile`. */
+  IR_IS_OF_FRAME = 1 << 30,      /* It would mean something else in another function's frame. */
 } IrIntrinsicTrait;
 
 /* The third column is the signature, as LLVM 22 has it: the result, a colon, and a letter for each argument.
@@ -29,6 +32,7 @@ typedef enum IrIntrinsicTrait {
 #define IR_LOADS_  (IR_READS | IR_TRAPS | IR_ONLY_ARGUMENTS)
 #define IR_STORES_ (IR_LOADS_ | IR_WRITES | IR_PINNED)
 #define IR_OPAQUE_ (IR_READS | IR_WRITES | IR_TRAPS | IR_PINNED)
+#define IR_NOTE_   (IR_PINNED | IR_IS_ANNOTATION)
 #define IR_INTRINSICS(X) \
   X(ABS, "abs", "I:I#b", IR_PURE_) \
   X(SMAX, "smax", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
@@ -125,22 +129,22 @@ typedef enum IrIntrinsicTrait {
   X(MASKED_SCATTER, "masked.scatter", "v:Vqm", IR_STORES_) \
   X(MASKED_EXPANDLOAD, "masked.expandload", "V:pmV", IR_LOADS_) \
   X(MASKED_COMPRESSSTORE, "masked.compressstore", "v:Vpm", IR_STORES_) \
-  X(MEMCPY, "memcpy", "v:ppn#b", IR_STORES_) \
-  X(MEMCPY_INLINE, "memcpy.inline", "v:ppn#b", IR_STORES_) \
-  X(MEMMOVE, "memmove", "v:ppn#b", IR_STORES_) \
-  X(MEMSET, "memset", "v:pcn#b", IR_STORES_) \
-  X(MEMSET_INLINE, "memset.inline", "v:pcn#b", IR_STORES_) \
+  X(MEMCPY, "memcpy", "v:ppn#b", IR_STORES_ | IR_IS_BULK_ACCESS) \
+  X(MEMCPY_INLINE, "memcpy.inline", "v:ppn#b", IR_STORES_ | IR_IS_BULK_ACCESS) \
+  X(MEMMOVE, "memmove", "v:ppn#b", IR_STORES_ | IR_IS_BULK_ACCESS) \
+  X(MEMSET, "memset", "v:pcn#b", (IR_STORES_ & ~IR_READS) | IR_IS_BULK_ACCESS) \
+  X(MEMSET_INLINE, "memset.inline", "v:pcn#b", (IR_STORES_ & ~IR_READS) | IR_IS_BULK_ACCESS) \
   X(MEMCPY_ATOMIC, "memcpy.element.unordered.atomic", "v:ppn#w", IR_ANY_EFFECT) \
   X(MEMMOVE_ATOMIC, "memmove.element.unordered.atomic", "v:ppn#w", IR_ANY_EFFECT) \
   X(MEMSET_ATOMIC, "memset.element.unordered.atomic", "v:pcn#w", IR_ANY_EFFECT) \
-  X(VA_START, "va_start", "v:p", IR_STORES_) \
+  X(VA_START, "va_start", "v:p", IR_STORES_ | IR_IS_OF_FRAME) \
   X(VA_END, "va_end", "v:p", IR_STORES_) \
   X(VA_COPY, "va_copy", "v:pp", IR_STORES_) \
   X(STACKSAVE, "stacksave", "p:", IR_OPAQUE_) \
   X(STACKRESTORE, "stackrestore", "v:p", IR_OPAQUE_) \
-  X(FRAMEADDRESS, "frameaddress", "p:#w", 0) \
-  X(RETURNADDRESS, "returnaddress", "p:#w", 0) \
-  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress", "p:", 0) \
+  X(FRAMEADDRESS, "frameaddress", "p:#w", IR_IS_OF_FRAME) \
+  X(RETURNADDRESS, "returnaddress", "p:#w", IR_IS_OF_FRAME) \
+  X(ADDRESSOFRETURNADDRESS, "addressofreturnaddress", "p:", IR_IS_OF_FRAME) \
   X(PREFETCH, "prefetch", "v:p#w#w#w", IR_PINNED) \
   X(THREADLOCAL_ADDRESS, "threadlocal.address", "p:p", 0) \
   X(THREAD_POINTER, "thread.pointer", "p:", 0) \
@@ -156,19 +160,19 @@ typedef enum IrIntrinsicTrait {
   X(OBJECTSIZE, "objectsize", "n:p#b#b#b", 0) \
   X(LAUNDER_INVARIANT_GROUP, "launder.invariant.group", "P:P", 0) \
   X(STRIP_INVARIANT_GROUP, "strip.invariant.group", "P:P", 0) \
-  X(LIFETIME_START, "lifetime.start", "v:p", IR_PINNED) \
-  X(LIFETIME_END, "lifetime.end", "v:p", IR_PINNED) \
-  X(INVARIANT_START, "invariant.start", "p:#xp", IR_PINNED) \
-  X(INVARIANT_END, "invariant.end", "v:p#xp", IR_PINNED) \
-  X(ASSUME, "assume", "v:b", IR_PINNED) \
-  X(DONOTHING, "donothing", "v:", IR_PINNED) \
+  X(LIFETIME_START, "lifetime.start", "v:p", IR_NOTE_ | IR_WRITES | IR_ONLY_ARGUMENTS) \
+  X(LIFETIME_END, "lifetime.end", "v:p", IR_NOTE_ | IR_WRITES | IR_ONLY_ARGUMENTS) \
+  X(INVARIANT_START, "invariant.start", "p:#xp", IR_NOTE_) \
+  X(INVARIANT_END, "invariant.end", "v:p#xp", IR_NOTE_) \
+  X(ASSUME, "assume", "v:b", IR_NOTE_) \
+  X(DONOTHING, "donothing", "v:", IR_NOTE_) \
   X(SIDEEFFECT, "sideeffect", "v:", IR_PINNED) \
   X(FAKE_USE, "fake.use", "v:.", IR_PINNED) \
-  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t", IR_PINNED) \
-  X(DBG_DECLARE, "dbg.declare", "v:t~", IR_PINNED) \
-  X(DBG_VALUE, "dbg.value", "v:t~", IR_PINNED) \
-  X(DBG_LABEL, "dbg.label", "v:t", IR_PINNED) \
-  X(DBG_ASSIGN, "dbg.assign", "v:t~", IR_PINNED) \
+  X(NOALIAS_SCOPE_DECL, "experimental.noalias.scope.decl", "v:t", IR_NOTE_) \
+  X(DBG_DECLARE, "dbg.declare", "v:t~", IR_NOTE_) \
+  X(DBG_VALUE, "dbg.value", "v:t~", IR_NOTE_) \
+  X(DBG_LABEL, "dbg.label", "v:t", IR_NOTE_) \
+  X(DBG_ASSIGN, "dbg.assign", "v:t~", IR_NOTE_) \
   X(ARITHMETIC_FENCE, "arithmetic.fence", "F:F", IR_PURE_) \
   X(VECTOR_REVERSE, "vector.reverse", "V:V", IR_PURE_) \
   X(STEPVECTOR, "stepvector", "J:", IR_PURE_) \
@@ -178,15 +182,15 @@ typedef enum IrIntrinsicTrait {
   X(READCYCLECOUNTER, "readcyclecounter", "x:", IR_OPAQUE_ | IR_TARGET_MAY_LOWER) \
   X(CLEAR_CACHE, "clear_cache", "v:pp", IR_OPAQUE_) \
   X(STACKGUARD, "stackguard", "p:", IR_OPAQUE_) \
-  X(STACKPROTECTOR, "stackprotector", "v:pp", IR_OPAQUE_) \
-  X(LOCALESCAPE, "localescape", "v:.", IR_OPAQUE_) \
+  X(STACKPROTECTOR, "stackprotector", "v:pp", IR_OPAQUE_ | IR_IS_OF_FRAME) \
+  X(LOCALESCAPE, "localescape", "v:.", IR_OPAQUE_ | IR_IS_OF_FRAME) \
   X(LOCALRECOVER, "localrecover", "p:pp#w", 0) \
   X(ANNOTATION, "annotation", "I:Ippw", IR_PINNED) \
   X(PTR_ANNOTATION, "ptr.annotation", "P:Pppw.", IR_PINNED) \
-  X(VAR_ANNOTATION, "var.annotation", "v:pppw.", IR_PINNED) \
+  X(VAR_ANNOTATION, "var.annotation", "v:pppw.", IR_NOTE_) \
   X(SSA_COPY, "ssa.copy", "T:T", 0) \
   X(WIDENABLE_CONDITION, "experimental.widenable.condition", "b:", IR_PINNED) \
-  X(GCROOT, "gcroot", "v:pp", IR_OPAQUE_) \
+  X(GCROOT, "gcroot", "v:pp", IR_OPAQUE_ | IR_IS_OF_FRAME) \
   X(GCREAD, "gcread", "p:pp", IR_LOADS_) \
   X(GCWRITE, "gcwrite", "v:ppp", IR_STORES_) \
   X(GC_STATEPOINT, "experimental.gc.statepoint", "*:.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
@@ -234,7 +238,7 @@ typedef enum IrIntrinsicTrait {
   X(LAST_ACTIVE, "experimental.vector.extract.last.active", "e:Vme", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(ACTIVE_LANE_MASK, "get.active.lane.mask", "J:nn", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(CTTZ_ELTS, "experimental.cttz.elts", "n:J#b", IR_OPAQUE_ | IR_IS_LOWERED) \
-  X(STACKADDRESS, "stackaddress", "p:", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(STACKADDRESS, "stackaddress", "p:", IR_OPAQUE_ | IR_IS_LOWERED | IR_IS_OF_FRAME) \
   X(DYNAMIC_AREA_OFFSET, "get.dynamic.area.offset", "n:", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(ALLOW_RUNTIME_CHECK, "allow.runtime.check", "b:t", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(ALLOW_UBSAN_CHECK, "allow.ubsan.check", "b:#c", IR_OPAQUE_ | IR_IS_LOWERED) \
@@ -254,7 +258,7 @@ typedef enum IrIntrinsicTrait {
   X(INIT_TRAMPOLINE, "init.trampoline", "v:ppp", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(GET_ROUNDING, "get.rounding", "w:", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(SET_ROUNDING, "set.rounding", "v:w", IR_OPAQUE_ | IR_IS_LOWERED) \
-  X(SETJMP, "eh.sjlj.setjmp", "w:p", IR_ANY_EFFECT | IR_IS_LOWERED) \
+  X(SETJMP, "eh.sjlj.setjmp", "w:p", IR_ANY_EFFECT | IR_IS_LOWERED | IR_IS_OF_FRAME) \
   X(LONGJMP, "eh.sjlj.longjmp", "v:p", IR_ANY_EFFECT | IR_IS_LOWERED)
 // clang-format on
 

@@ -123,6 +123,9 @@ struct IrGlobal {
   bool is_absolute;       /* Its address is a number that the linker knows. */
   bool is_far;            /* Set by the driver: its address may be anything, even if it is local. */
   bool is_excluded;       /* Its section is for the linker's eyes only. */
+  bool is_dropped;        /* The optimizer found no use for it, and has made it a declaration. */
+  bool is_preemptible;    /* Set by the optimizer: the loader may put a different definition in its place. */
+  bool is_unaliased;      /* Set by the optimizer: no pointer to it is ever stored, passed or returned. */
   bool is_unnamed;        /* Its name was made up. */
   uint8_t marks;          /* BIT(IrGlobalMark) */
   IrCodeModel code_model; /* A variable's own. */
@@ -180,7 +183,8 @@ struct IrModule {
   String name;   /* For diagnostics. */
   String source; /* What positions count into. Empty unless the module was read from text. */
   String source_filename, triple, data_layout, assembly;
-  bool is_pie; /* The "PIE Level" flag is set. */
+  bool is_pie;        /* The "PIE Level" flag is set. */
+  bool has_collector; /* Set by the optimizer: some function names a strategy. */
   VEC(IrModuleFlag) flags;
   VEC(IrNamedMetadata) named_metadata;
   IrStringList producers, libraries; /* llvm.ident and llvm.dependent-libraries */

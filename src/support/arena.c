@@ -89,6 +89,12 @@ String arena_copy_string(Arena *arena, String string) {
   return (String){copy, string.length};
 }
 
+bool arena_owns(const Arena *arena, const void *address) {
+  for (const ArenaChunk *chunk = arena->used; chunk; chunk = chunk->next)
+    if ((uintptr_t)address - (uintptr_t)chunk->bytes < chunk->size) return true;
+  return false;
+}
+
 void arena_reset(Arena *arena) {
   while (arena->used) {
     ArenaChunk *chunk = arena->used;

@@ -46,6 +46,9 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size);
 /* The copy is followed by a zero byte. */
 String arena_copy_string(Arena *arena, String string);
 
+/* Whether something lies in its memory. The time is logarithmic in its size. */
+bool arena_owns(const Arena *arena, const void *address);
+
 /* Ends the life of everything allocated, and keeps the memory for reuse. */
 void arena_reset(Arena *arena);
 

@@ -18,6 +18,8 @@ typedef enum FramePointer {
 
 typedef enum MapFormats { MAP_LLVM = 1, MAP_COMPACT = 2 } MapFormats;
 
+typedef enum SizeGoal { SIZE_AFTER_SPEED, SIZE_SMALL, SIZE_SMALLEST } SizeGoal; /* -O2, -Os and -Oz */
+
 /* A flag whose default depends on the input, or on other options. */
 typedef enum Choice { CHOICE_NO, CHOICE_YES, CHOICE_UNSTATED } Choice;
 
@@ -39,6 +41,9 @@ typedef struct Options {
   OutputKind output;
   bool exports_ir; /* OUTPUT_LLVM is to be IR that LLVM accepts, and not what some pass leaves. */
   unsigned level;  /* 0 to 3 */
+  bool optimizes;  /* The optimizer runs, at that level. */
+  SizeGoal size_goal;
+  String remarks; /* The passes that are to say what they did, with commas between. */
   String triple, cpu, features;
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */

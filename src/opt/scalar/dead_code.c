@@ -1,5 +1,6 @@
 /* Removes values that are not needed: trivial phis and dead code. */
 #include "ir/edit.h"
+#include "ir/effects.h"
 #include "opt/opt.h"
 
 IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Arena *scratch) {
@@ -54,18 +55,12 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
     if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
 }
 
-static bool has_effect(const IrInst *inst) {
-  if (inst->op == IR_LOAD) return (inst->flags & IR_VOLATILE) || inst->ordering > IR_UNORDERED;
-  if (inst->op == IR_ALLOCA) return inst->flags & IR_ROOTED;
-  return inst->op >= IR_STORE && inst->op != IR_COPY;
-}
-
 void opt_remove_dead_code(IrFunction *function, Arena *scratch) {
   uint32_t count = function->insts.count, pending_count = 0;
   bool *needed = ARENA_ZEROED(scratch, bool, count);
   IrValue *pending = ARENA_ARRAY(scratch, IrValue, count);
   for (IrValue root = 1; root < count; root++) {
-    if (needed[root] || !has_effect(ir_inst(function, root))) continue;
+    if (needed[root] || ir_is_removable(ir_inst(function, root))) continue;
     needed[pending[pending_count++] = root] = true;
     while (pending_count) {
       const IrInst *inst = ir_inst(function, pending[--pending_count]);
@@ -74,5 +69,5 @@ void opt_remove_dead_code(IrFunction *function, Arena *scratch) {
     }
   }
   for (IrValue value = 1; value < count; value++)
-    if (!needed[value] && ir_inst(function, value)->op >= IR_ADD) ir_remove(function, value);
+    if (!needed[value] && !ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF)) ir_remove(function, value);
 }

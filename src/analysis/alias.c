@@ -1,0 +1,323 @@
+#include "analysis/alias.h"
+
+#include "analysis/constant_fold.h"
+#include "analysis/declared.h"
+#include "ir/edit.h"
+#include "ir/linkage.h"
+
+enum { MOST_STEPS = 32, MOST_INDUCTION_STEPS = 4, MOST_INDUCTION_EDGES = 4 };
+
+static inline IrValue resolve(const Aliases *aliases, IrValue value) {
+  if (aliases->replacements)
+    while (UNLIKELY((*aliases->replacements)[value])) value = (*aliases->replacements)[value];
+  return value;
+}
+
+/* ---- Following a pointer ---- */
+
+/* The one value with which a phi starts, if on its other edges it is only itself moved along; otherwise 0. */
+static IrValue induction_start(const Aliases *aliases, IrValue phi) {
+  const IrInst *inst = ir_inst(aliases->function, phi);
+  IrValue start = 0;
+  if (inst->operand_count > MOST_INDUCTION_EDGES) return 0;
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    IrValue incoming = resolve(aliases, inst->operands[i]), from = incoming;
+    for (unsigned steps = 0; steps < MOST_INDUCTION_STEPS && ir_inst(aliases->function, from)->op == IR_GEP; steps++)
+      from = resolve(aliases, ir_inst(aliases->function, from)->operands[0]);
+    if (from == phi) continue;
+    if (start && start != incoming) return 0;
+    start = incoming;
+  }
+  return start;
+}
+
+static void add_stride(Location *location, uint64_t stride) {
+  uint64_t both = location->stride | stride;
+  location->stride = both & -both;
+}
+
+/* Returns whether all its indices are constants. */
+static bool step_through(const Aliases *aliases, const IrInst *gep, Location *location) {
+  const IrType *type = gep->element_type;
+  bool is_constant = true;
+  for (uint32_t i = 1; i < gep->operand_count; i++) {
+    IrValue operand = resolve(aliases, gep->operands[i]);
+    uint64_t index = 0;
+    bool is_known = ir_match_bits(aliases->function, operand, &index);
+    if (i > 1 && type->kind == IR_TYPE_STRUCT) {
+      location->displacement = (int64_t)((uint64_t)location->displacement + type->offsets[index]);
+      type = type->members[index];
+      continue;
+    }
+    if (i > 1) type = type->element;
+    if (is_known) index = (uint64_t)sign_extend(index, ir_type_of(aliases->function, operand)->bits);
+    location->displacement = (int64_t)((uint64_t)location->displacement + index * type->size);
+    if (is_known) continue;
+    add_stride(location, type->size);
+    location->is_onwards &= (gep->flags & IR_NO_UNSIGNED_WRAP) && (gep->flags & IR_IN_BOUNDS);
+    is_constant = false;
+  }
+  return is_constant;
+}
+
+Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
+  IrValue at = resolve(aliases, pointer);
+  const IrInst *inst = ir_inst(aliases->function, at);
+  Location location = {.base = at, .size = size, .is_onwards = true, .is_managed = inst->type->has_references};
+  unsigned bits = inst->type->kind == IR_TYPE_POINTER ? inst->type->bits : 0;
+  for (unsigned steps = 0; bits && steps < MOST_STEPS; steps++, inst = ir_inst(aliases->function, at)) {
+    IrValue from;
+    if (inst->op == IR_GEP && !(inst->flags & IR_IS_BASE)) {
+      from = resolve(aliases, inst->operands[0]);
+      if (step_through(aliases, inst, &location) && location.base == at)
+        location.base = from, location.offset = location.displacement;
+    } else if (inst->op == IR_PHI && (from = induction_start(aliases, at))) {
+      location.stride = 1;
+      location.is_onwards = false;
+    } else {
+      break;
+    }
+    at = from;
+  }
+  location.object = at;
+  if (inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS) {
+    location.global = inst->constant->global;
+    location.object = 0;
+    location.displacement = (int64_t)((uint64_t)location.displacement + (uint64_t)inst->constant->offset);
+    if (location.base == at) location.base = 0, location.offset = location.displacement;
+  }
+  /* So that sums of offsets and sizes cannot overflow. */
+  if (UNLIKELY(!fits_signed(location.offset, MIN(MAX(bits, 2) - 1, 48)) ||
+               !fits_signed(location.displacement, MIN(MAX(bits, 2) - 1, 48)))) {
+    location.base = resolve(aliases, pointer);
+    location.offset = location.displacement = 0;
+    location.stride = 1;
+    location.is_onwards = false;
+  }
+  if (size >= BIT(48) && size != LOCATION_ANYWHERE) location.size = LOCATION_ONWARDS;
+  return location;
+}
+
+Location alias_locate_access(const Aliases *aliases, const IrInst *inst) {
+  const IrType *type = inst->op == IR_LOAD ? inst->type : ir_type_of(aliases->function, inst->operands[1]);
+  Location location = alias_locate(aliases, inst->operands[0], ir_store_size(type));
+  location.type = type;
+  location.attachments = ir_attachments(inst);
+  return location;
+}
+
+Location alias_locate_bulk(const Aliases *aliases, const IrInst *call, uint32_t argument) {
+  uint64_t size;
+  if (!ir_match_bits(aliases->function, resolve(aliases, ir_arguments(call)[2]), &size)) size = LOCATION_ONWARDS;
+  return alias_locate(aliases, ir_arguments(call)[argument], MIN(size, LOCATION_ONWARDS));
+}
+
+/* ---- Objects ---- */
+
+typedef enum ObjectKind {
+  OBJECT_UNKNOWN,  /* Such as a phi, which may be any of the others. */
+  OBJECT_FOREIGN,  /* Loaded or returned: it can only be a local one that was captured. */
+  OBJECT_ARGUMENT, /* Never a local one. */
+  OBJECT_GLOBAL,
+  OBJECT_LOCAL, /* An alloca, a new object or a `noalias` argument. */
+} ObjectKind;
+
+static ObjectKind kind_of_value(const IrFunction *function, IrValue object) {
+  const IrInst *inst = ir_inst(function, object);
+  const IrAttributes *attributes;
+  switch (inst->op) {
+  case IR_ALLOCA: return OBJECT_LOCAL;
+  case IR_ARGUMENT:
+    attributes = ir_parameter_attributes(&function->global->signature, object - 1);
+    return ir_has(attributes, IR_NOALIAS) || ir_has(attributes, IR_BYVAL) ? OBJECT_LOCAL : OBJECT_ARGUMENT;
+  case IR_CALL:
+  case IR_INVOKE: return inst->call->promises.marks & IR_RETURNS_FRESH ? OBJECT_LOCAL : OBJECT_FOREIGN;
+  case IR_CONSTANT: return OBJECT_ARGUMENT;
+  case IR_LOAD:
+  case IR_EXTRACTVALUE:
+  case IR_INTTOPTR: return OBJECT_FOREIGN;
+  default: return OBJECT_UNKNOWN;
+  }
+}
+
+static ObjectKind kind_of(const Aliases *aliases, const Location *location) {
+  if (!location->global) return kind_of_value(aliases->function, location->object);
+  return location->global->kind == IR_GLOBAL_VARIABLE ? OBJECT_GLOBAL : OBJECT_ARGUMENT;
+}
+
+static bool is_uncaptured_argument(const IrInst *call, uint32_t operand) {
+  return operand - 1 < call->call->argument_count && call->call->promises.uncaptured & ir_argument_bit(operand - 1);
+}
+
+static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
+  const IrInst *inst = ir_inst(aliases->function, user);
+  if (ir_is_call(inst->op) ? !operand || is_uncaptured_argument(inst, operand)
+                           : !operand && ir_op_has(inst->op, IR_OP_ALIGNED))
+    return;
+  if (inst->op == IR_ICMP || (inst->op == IR_GEP && inst->type->kind == IR_TYPE_POINTER && !(inst->flags & IR_IS_BASE)))
+    return;
+  IrValue object = alias_locate(aliases, inst->operands[operand], 0).object;
+  if (inst->op == IR_PHI && alias_locate(aliases, user, 0).object == object) return;
+  const IrInst *source = ir_inst(aliases->function, object);
+  aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
+                           (source->op == IR_PHI && induction_start(aliases, object));
+  aliases->is_captured[object] = true;
+}
+
+static void scan(Aliases *aliases) {
+  const IrFunction *function = aliases->function;
+  aliases->scanned_count = function->insts.count;
+  aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, function->insts.count);
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_LOAD || !inst->operand_count) continue;
+    aliases->has_puns |= ir_is_reference_cast(function, inst);
+    if (ir_is_call(inst->op) && ir_is_fixed_call(inst))
+      aliases->captures_all |= ir_call_has(function, inst, IR_RETURNS_TWICE);
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+      if (ir_type_of(function, inst->operands[i])->kind == IR_TYPE_POINTER) scan_operand(aliases, value, i);
+  }
+}
+
+static bool is_never_captured(Aliases *aliases, IrValue object) {
+  if (!aliases->is_captured) scan(aliases);
+  return object < aliases->scanned_count && !aliases->is_captured[object] && !aliases->captures_all;
+}
+
+bool alias_is_private(Aliases *aliases, IrValue object) {
+  return object && kind_of_value(aliases->function, object) == OBJECT_LOCAL && is_never_captured(aliases, object);
+}
+
+/* 0 if it is not known. */
+static uint64_t object_size(const Aliases *aliases, const Location *location) {
+  const IrGlobal *global = location->global;
+  if (global)
+    return global->kind == IR_GLOBAL_VARIABLE && ir_is_exact_definition(global) ? global->value_type->size : 0;
+  const IrInst *inst = ir_inst(aliases->function, location->object);
+  uint64_t count;
+  if (inst->op != IR_ALLOCA || !ir_match_bits(aliases->function, resolve(aliases, inst->operands[0]), &count)) return 0;
+  return count <= UINT32_MAX && inst->element_type->size <= UINT32_MAX ? count * inst->element_type->size : 0;
+}
+
+static bool lies_within(const Location *location, uint64_t size) {
+  return !location->stride && location->displacement >= 0 && location->size <= size &&
+         (uint64_t)location->displacement <= size - location->size;
+}
+
+bool alias_is_dereferenceable(const Aliases *aliases, const Location *location) {
+  uint64_t size = object_size(aliases, location);
+  if (!size && location->object) size = declared_dereferenceable(aliases->function, location->object);
+  return size && lies_within(location, size);
+}
+
+bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const Location *b) {
+  if (a->object == b->object || (a->global && a->global->has_unnamed_address) ||
+      (b->global && b->global->has_unnamed_address))
+    return false;
+  return lies_within(a, object_size(aliases, a)) && lies_within(b, object_size(aliases, b));
+}
+
+/* ---- Pairs ---- */
+
+static bool ends_by(int64_t start, uint64_t size, int64_t limit) {
+  return size < LOCATION_ONWARDS && start + (int64_t)size <= limit;
+}
+
+static bool are_apart_in_one_object(const Location *a, const Location *b) {
+  if (a->size == LOCATION_ANYWHERE || b->size == LOCATION_ANYWHERE) return false;
+  if (a->base == b->base) return ends_by(a->offset, a->size, b->offset) || ends_by(b->offset, b->size, a->offset);
+  if (!a->stride && b->is_onwards && ends_by(a->displacement, a->size, b->displacement)) return true;
+  if (!b->stride && a->is_onwards && ends_by(b->displacement, b->size, a->displacement)) return true;
+  uint64_t both = a->stride | b->stride, stride = both & -both;
+  uint64_t gap = (uint64_t)(b->displacement - a->displacement) & (stride - 1);
+  return stride && a->size <= gap && b->size <= stride - gap;
+}
+
+static bool are_in_different_objects(Aliases *aliases, const Location *a, const Location *b) {
+  ObjectKind a_kind = kind_of(aliases, a), b_kind = kind_of(aliases, b);
+  if (a_kind == OBJECT_GLOBAL && b_kind == OBJECT_GLOBAL) return true;
+  if (b_kind == OBJECT_LOCAL && a_kind != OBJECT_LOCAL) return are_in_different_objects(aliases, b, a);
+  if (a_kind != OBJECT_LOCAL || b_kind == OBJECT_UNKNOWN) return false;
+  return b_kind != OBJECT_FOREIGN || is_never_captured(aliases, a->object);
+}
+
+bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b) {
+  if (a->object == b->object && a->global == b->global) {
+    if (are_apart_in_one_object(a, b)) return false;
+    if (a->base == b->base) return true; /* Whatever the tags say: programs do this, and mean it. */
+  } else if (are_in_different_objects(aliases, a, b)) {
+    return false;
+  }
+  return !alias_tags_separate(aliases->tags, a->attachments, b->attachments);
+}
+
+/* ---- Instructions ---- */
+
+bool alias_is_constant(Aliases *aliases, const Location *location) {
+  if (location->global) return location->global->kind == IR_GLOBAL_VARIABLE && location->global->is_constant;
+  if (ir_inst(aliases->function, location->object)->op == IR_ARGUMENT) {
+    const IrAttributes *attributes =
+        ir_parameter_attributes(&aliases->function->global->signature, location->object - 1);
+    if (ir_has(attributes, IR_NOALIAS) && ir_has(attributes, IR_READONLY) && !location->is_managed) return true;
+  }
+  return alias_tags_are_constant(aliases->tags, location->attachments);
+}
+
+static bool may_hold_references(const Aliases *aliases, const Location *location) {
+  if (location->is_managed || (location->type && location->type->has_references)) return true;
+  if (location->global) return location->global->value_type && location->global->value_type->has_references;
+  const IrInst *object = ir_inst(aliases->function, location->object);
+  return object->op == IR_ALLOCA ? object->element_type->has_references
+                                 : !location->type && aliases->function->module->has_collector;
+}
+
+static bool collection_may_access(Aliases *aliases, const IrInst *call, const Location *location, uint32_t effects) {
+  IrStrategy strategy = aliases->function->global->strategy;
+  if (!aliases->function->module->has_collector) return false;
+  /* These keep references in plain pointers, and reach them by the addresses of their roots. */
+  if (strategy == IR_GC_SHADOW_STACK || ir_has_frame_tables(strategy))
+    return !alias_is_private(aliases, location->object);
+  if (!may_hold_references(aliases, location)) return false;
+  if (effects & IR_READS) return true;
+  const IrType *type = location->type;
+  if (type && ir_is_reference(ir_scalar_type(type))) return false;
+  if (!aliases->is_captured) scan(aliases);
+  if (!type || !location->is_managed || aliases->has_puns) return true;
+  /* What is not said to be a field may be the collector's own, as the age that a barrier tests is. */
+  return call->call->promises.role != IR_ROLE_GC_ALLOCATOR && !ir_is_float(ir_scalar_type(type)) &&
+         !alias_tags_are_typed(aliases->tags, location->attachments);
+}
+
+static bool call_may_access(Aliases *aliases, const IrInst *inst, const Location *location, uint32_t effects) {
+  const IrCall *call = inst->call;
+  uint32_t possible = ~(uint32_t)call->promises.lacks & ir_intrinsic_properties[call->intrinsic];
+  if (possible & effects && !alias_is_private(aliases, location->object)) return true;
+  if (possible & IR_COLLECTS && collection_may_access(aliases, inst, location, effects)) return true;
+  IrArgumentSet touched =
+      (effects & IR_READS ? ~call->promises.unread : 0) | (effects & IR_WRITES ? ~call->promises.unwritten : 0);
+  for (uint32_t i = 0; touched && i < call->argument_count; i++) {
+    const IrType *type = ir_type_of(aliases->function, ir_arguments(inst)[i]);
+    if (!(touched & ir_argument_bit(i))) continue;
+    if (type->kind != IR_TYPE_POINTER) {
+      bool may_hide_pointer = ir_is_aggregate(type) || ir_scalar_type(type)->kind == IR_TYPE_POINTER;
+      if (may_hide_pointer && !alias_is_private(aliases, location->object)) return true;
+      continue;
+    }
+    Location argument = ir_intrinsic_has(call->intrinsic, IR_IS_BULK_ACCESS)
+                            ? alias_locate_bulk(aliases, inst, i)
+                            : alias_locate(aliases, ir_arguments(inst)[i], LOCATION_ANYWHERE);
+    if (alias_may_overlap(aliases, &argument, location)) return true;
+  }
+  return false;
+}
+
+bool alias_may_access(Aliases *aliases, const IrInst *inst, const Location *location, uint32_t effects) {
+  if (ir_is_call(inst->op)) return call_may_access(aliases, inst, location, effects);
+  if (!(ir_effects(inst) & effects)) return false;
+  bool orders_others = ir_acquires(inst->ordering) || ir_releases(inst->ordering) || inst->op == IR_VA_ARG;
+  if (UNLIKELY(orders_others) && !alias_is_private(aliases, location->object)) return true;
+  if (inst->op == IR_FENCE) return false;
+  Location touched = inst->op == IR_VA_ARG ? alias_locate(aliases, inst->operands[0], LOCATION_ONWARDS)
+                                           : alias_locate_access(aliases, inst);
+  return alias_may_overlap(aliases, &touched, location);
+}

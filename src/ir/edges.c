@@ -1,0 +1,240 @@
+#include "ir/edges.h"
+
+/* ---- Opening and closing ---- */
+
+/* Puts a phi's operands in the order of its block's columns. */
+static void sort_operands(IrInst *phi, const IrBlockId *sources, IrValue *value_from) {
+  uint32_t count = phi->operand_count, same = 0;
+  while (same < count && phi->incoming[same] == sources[same]) same++;
+  for (uint32_t i = same; i < count; i++) value_from[phi->incoming[i]] = phi->operands[i];
+  for (uint32_t i = same; i < count; i++) phi->operands[i] = value_from[phi->incoming[i] = sources[i]];
+}
+
+IrEdges ir_open_edges(IrFunction *function, Arena *scratch) {
+  uint32_t count = function->blocks.count, total = 0;
+  IrEdges edges = {function, scratch, {ARENA_ZEROED(scratch, IrJunction, count), count, count}, false};
+  IrJunction *junctions = edges.blocks.items;
+  VEC_FOR_EACH (block, &function->blocks) {
+    for (uint32_t i = 0; i < block->successor_count; i++) junctions[block->successors[i]].column_count++;
+    total += block->successor_count;
+  }
+  uint32_t *columns = ARENA_ARRAY(scratch, uint32_t, total), *sources = ARENA_ARRAY(scratch, IrBlockId, total);
+  for (uint32_t id = 0, start = 0; id < count; start += junctions[id++].column_count) {
+    junctions[id].sources = sources + start;
+    junctions[id].column_capacity = junctions[id].column_count;
+  }
+  for (IrBlockId id = 0; id < count; id++) {
+    const IrBlock *block = ir_block(function, id);
+    junctions[id].columns = columns;
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+      IrJunction *to = &junctions[block->successors[i]];
+      sources[to->sources - sources + (*columns++ = to->entry_count++)] = id;
+    }
+  }
+  IrValue *value_from = ARENA_ARRAY(scratch, IrValue, count);
+  for (IrBlockId id = 0; id < count; id++)
+    IR_FOR_EACH_PHI (phi, function, id) sort_operands(ir_inst(function, phi), junctions[id].sources, value_from);
+  return edges;
+}
+
+static void empty_unreachable_blocks(IrEdges *edges) {
+  IrFunction *function = edges->function;
+  uint32_t count = function->blocks.count, pending_count = 1;
+  bool *is_reached = ARENA_ZEROED(edges->scratch, bool, count);
+  IrBlockId *pending = ARENA_ARRAY(edges->scratch, IrBlockId, count);
+  for (is_reached[pending[0] = 0] = true; pending_count;) {
+    const IrBlock *block = ir_block(function, pending[--pending_count]);
+    for (uint32_t i = 0; i < block->successor_count; i++)
+      if (!is_reached[block->successors[i]]) is_reached[pending[pending_count++] = block->successors[i]] = true;
+  }
+  for (IrBlockId block = 0; block < count; block++) {
+    if (is_reached[block]) continue;
+    ir_edges_set(edges, block, NULL, 0);
+    ir_empty_block(function, block);
+  }
+}
+
+typedef struct Entry {
+  IrBlockId from;
+  uint32_t column;
+} Entry;
+
+static void write_phi(IrFunction *function, IrInst *phi, const Entry *entries, uint32_t count) {
+  const IrValue *row = phi->operands;
+  phi->operands = ARENA_ARRAY(function->arena, IrValue, 2 * (uint64_t)count);
+  phi->incoming = phi->operands + count;
+  phi->operand_count = count;
+  for (uint32_t i = 0; i < count; i++) {
+    phi->operands[i] = row[entries[i].column];
+    phi->incoming[i] = entries[i].from;
+  }
+}
+
+bool ir_close_edges(IrEdges *edges) {
+  IrFunction *function = edges->function;
+  if (!edges->is_changed) return false;
+  empty_unreachable_blocks(edges);
+  uint32_t count = function->blocks.count;
+  Entry **ends = ARENA_ARRAY(edges->scratch, Entry *, count);
+  for (IrBlockId id = 0; id < count; id++)
+    ends[id] =
+        ir_has_phis(function, id) ? ARENA_ARRAY(edges->scratch, Entry, ir_junction(edges, id)->entry_count) : NULL;
+  for (IrBlockId id = 0; id < count; id++)
+    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++) {
+      IrEdge edge = ir_edge(edges, id, i);
+      if (ends[edge.to]) *ends[edge.to]++ = (Entry){id, edge.column};
+    }
+  for (IrBlockId id = 0; id < count; id++) {
+    uint32_t entry_count = ir_junction(edges, id)->entry_count;
+    IR_FOR_EACH_PHI (phi, function, id)
+      write_phi(function, ir_inst(function, phi), ends[id] - entry_count, entry_count);
+  }
+  return true;
+}
+
+/* ---- Blocks, phis and columns ---- */
+
+bool ir_are_same_edge(const IrEdges *edges, IrEdge a, IrEdge b) {
+  if (a.to != b.to || a.column == b.column) return a.to == b.to;
+  IR_FOR_EACH_PHI (value, edges->function, a.to) {
+    const IrInst *phi = ir_inst(edges->function, value);
+    if (phi->operands[a.column] != phi->operands[b.column]) return false;
+  }
+  return true;
+}
+
+IrBlockId ir_edges_add_block(IrEdges *edges, uint32_t column_count) {
+  VEC_PUSH(edges->scratch, &edges->blocks, (IrJunction){.column_count = column_count, .column_capacity = column_count});
+  edges->is_changed = true;
+  return ir_add_block(edges->function);
+}
+
+IrValue ir_edges_add_phi(IrEdges *edges, IrBlockId block, const IrType *type) {
+  IrFunction *function = edges->function;
+  const IrJunction *junction = ir_junction(edges, block);
+  IrValue phi = ir_insert_phi(function, block, type, junction->column_capacity);
+  ir_inst(function, phi)->operand_count = junction->column_count;
+  if (!edges->is_changed)
+    memcpy(ir_inst(function, phi)->incoming, junction->sources, junction->column_count * sizeof(IrBlockId));
+  return phi;
+}
+
+IrEdge ir_edges_add_column(IrEdges *edges, IrEdge like) {
+  IrFunction *function = edges->function;
+  IrJunction *junction = ir_junction(edges, like.to);
+  uint32_t column = junction->column_count++;
+  bool is_full = column == junction->column_capacity;
+  if (is_full) junction->column_capacity = 2 * junction->column_count;
+  IR_FOR_EACH_PHI (value, function, like.to) {
+    IrInst *phi = ir_inst(function, value);
+    if (is_full)
+      phi->operands = memcpy(ARENA_ARRAY(function->arena, IrValue, junction->column_capacity), phi->operands,
+                             column * sizeof(IrValue));
+    phi->operands[phi->operand_count++] = phi->operands[like.column];
+  }
+  edges->is_changed = true;
+  return (IrEdge){like.to, column};
+}
+
+/* ---- Successors ---- */
+
+void ir_edges_redirect(IrEdges *edges, IrBlockId from, uint32_t index, IrEdge edge) {
+  IrBlockId *successor = &ir_block(edges->function, from)->successors[index];
+  ir_junction(edges, *successor)->entry_count--;
+  ir_junction(edges, *successor = edge.to)->entry_count++;
+  ir_junction(edges, from)->columns[index] = edge.column;
+  edges->is_changed = true;
+}
+
+void ir_edges_set(IrEdges *edges, IrBlockId from, const IrEdge *list, uint32_t count) {
+  IrBlock *block = ir_block(edges->function, from);
+  IrJunction *junction = ir_junction(edges, from);
+  for (uint32_t i = 0; i < block->successor_count; i++) ir_junction(edges, block->successors[i])->entry_count--;
+  if (count > block->successor_count) {
+    block->successors = ARENA_ARRAY(edges->function->arena, IrBlockId, count);
+    junction->columns = ARENA_ARRAY(edges->scratch, uint32_t, count);
+  }
+  block->successor_count = count;
+  for (uint32_t i = 0; i < count; i++) {
+    ir_junction(edges, block->successors[i] = list[i].to)->entry_count++;
+    junction->columns[i] = list[i].column;
+  }
+  edges->is_changed = true;
+}
+
+/* A terminator that has no value and no operands yet, in the place of the old one. */
+static IrInst *end_with(IrFunction *function, IrBlockId block, IrOp op) {
+  IrValue last = ir_block(function, block)->last;
+  if (!ir_is_terminator(ir_inst(function, last)->op)) {
+    IrValue added = ir_add_inst(function, op, NULL, NULL, 0);
+    ir_inst(function, added)->position = ir_inst(function, last)->position;
+    ir_inst(function, added)->debug_location = ir_inst(function, last)->debug_location;
+    ir_append(function, block, added);
+  }
+  IrInst *inst = ir_terminator(function, block);
+  inst->op = (uint8_t)op;
+  inst->type = ir_void_type(function);
+  inst->flags = inst->operand_count = 0;
+  inst->weights = NULL;
+  return inst;
+}
+
+void ir_edges_jump(IrEdges *edges, IrBlockId from, IrEdge edge) {
+  end_with(edges->function, from, IR_BR);
+  ir_edges_set(edges, from, &edge, 1);
+}
+
+void ir_edges_branch(IrEdges *edges, IrBlockId from, IrValue condition, IrEdge if_true, IrEdge if_false) {
+  IrInst *branch = end_with(edges->function, from, IR_BR);
+  branch->operands = arena_copy(edges->function->arena, &condition, sizeof condition);
+  branch->operand_count = 1;
+  ir_edges_set(edges, from, (IrEdge[]){if_true, if_false}, 2);
+}
+
+void ir_edges_drop_unwinding(IrEdges *edges, IrBlockId from) {
+  ir_terminator(edges->function, from)->op = IR_CALL;
+  ir_edges_jump(edges, from, ir_edge(edges, from, 0));
+}
+
+void ir_edges_end_before(IrEdges *edges, IrValue first) {
+  IrFunction *function = edges->function;
+  IrBlockId block = ir_inst(function, first)->block;
+  for (IrValue value = first; value != ir_block(function, block)->last; value = ir_inst(function, value)->next)
+    ir_remove(function, value);
+  end_with(function, block, IR_UNREACHABLE);
+  ir_edges_set(edges, block, NULL, 0);
+}
+
+/* ---- Cutting and merging ---- */
+
+IrBlockId ir_edges_cut(IrEdges *edges, IrValue first) {
+  uint32_t *columns = ir_junction(edges, ir_inst(edges->function, first)->block)->columns;
+  VEC_PUSH(edges->scratch, &edges->blocks, (IrJunction){.columns = columns, .column_count = 1, .column_capacity = 1});
+  edges->is_changed = true;
+  return ir_cut_block(edges->function, first);
+}
+
+void ir_edges_merge(IrEdges *edges, IrBlockId head) {
+  IrFunction *function = edges->function;
+  IrBlock *to = ir_block(function, head);
+  IrBlockId tail = to->successors[0];
+  IrBlock *from = ir_block(function, tail);
+  IrValue jump = to->last;
+  IR_FOR_EACH_INST (value, function, tail) ir_inst(function, value)->block = head;
+  ir_inst(function, jump)->next = from->first;
+  ir_inst(function, from->first)->previous = jump;
+  *to = (IrBlock){to->first, from->last, from->successors, from->successor_count, to->address_id};
+  *from = (IrBlock){0};
+  ir_remove(function, jump);
+  ir_junction(edges, head)->columns = ir_junction(edges, tail)->columns;
+  ir_junction(edges, tail)->entry_count--;
+  ir_empty_block(function, tail);
+  edges->is_changed = true;
+}
+
+IrBlockId ir_edges_split(IrEdges *edges, IrBlockId from, uint32_t index) {
+  IrBlockId middle = ir_edges_add_block(edges, 1);
+  ir_edges_jump(edges, middle, ir_edge(edges, from, index));
+  ir_edges_redirect(edges, from, index, (IrEdge){middle, 0});
+  return middle;
+}
