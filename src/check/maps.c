@@ -148,7 +148,7 @@ static void check_compact_frame(const Checker *checker, const MirInst *call, con
 static void check_record(Checker *checker, const WrittenMap *map, uint32_t index, const UnwindState *state) {
   const CodeRecord *source = &checker->code->records.items[index];
   const MirInst *call = source->inst;
-  const Site *site = call->call->site;
+  const Site *site = source->site;
   MapRecord *record = &checker->maps->record;
   bool is_statepoint = site->kind == SITE_STATEPOINT;
   map_decode(&map->table, map->entries[index], is_statepoint, record);
@@ -236,7 +236,7 @@ void check_open_maps(Checker *checker, FunctionMaps encoded) {
   number_places(checker);
   MapFormats needed = 0;
   for (uint32_t i = 0; i < code->records.count; i++) {
-    note_site(checker, &code->records.items[i], i);
+    if (code->records.items[i].site->kind == SITE_STATEPOINT) note_site(checker, &code->records.items[i], i);
     needed |= code->records.items[i].site->kind == SITE_STATEPOINT ? checker->function->dag->options->maps : MAP_LLVM;
   }
   if (((needed & MAP_LLVM) && !encoded.llvm) || ((needed & MAP_COMPACT) && !encoded.compact))

@@ -22,6 +22,7 @@ uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
   if (options->verify_safepoints) traits |= VERIFYING_SAFEPOINTS;
   if (options->place_safepoints && gc_is_collected(function))
     traits |= POLLING | RARE_INTRINSICS | ASSEMBLY | LARGE_VALUES;
+  if (gc_may_be_rewritten(function, options)) traits |= MAY_REWRITE;
   if (function->strategy == IR_GC_SHADOW_STACK) traits |= SHADOW_STACK;
   if (ir_has_frame_tables(function->strategy)) traits |= FRAME_TABLE;
   if (function->requests.flags & IR_CALL_HOOKS) traits |= RARE_INTRINSICS;
@@ -70,12 +71,13 @@ static void plan_safepoints(Unit *u) {
 }
 
 static void type_allocas(Unit *u) { u->traits |= gc_type_allocas(u->body, &u->gc, u->scratch); }
-static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body, u->scratch) ? PROMOTED : 0; }
+static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body, u->scratch) ? GC_PROMOTED : 0; }
 static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
-static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->traits & PROMOTED, u->scratch); }
+static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
 static void place_polls(Unit *u) { gc_place_polls(u->body, u->options, u->scratch); }
-static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->scratch); }
+static void bypass_assembly(Unit *u) { gc_bypass_assembly(u->body, u->scratch); }
+static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->options, u->scratch); }
 static void lower_gcroots(Unit *u) { gcroot_keep_in_frame(u->body, u->scratch); }
 static void rewrite_statepoints(Unit *u) { gc_rewrite_calls(u->body, &u->gc, u->scratch); }
 static void export_statepoints(Unit *u) { gc_export_statepoints(u->body, u->scratch); }
@@ -121,6 +123,7 @@ const Pass passes[] = {
   {REQUIRED("verify-safepoints", "refuse unrelocated references"),  verify_safepoints,   FORM_IR, VERIFYING_SAFEPOINTS},
   {REQUIRED("place-safepoints", "inline polls"),                    place_polls,         FORM_IR, POLLING},
   {REQUIRED("lower-intrinsics", "rewrite rare intrinsics"),         lower_intrinsics,    FORM_IR, RARE_INTRINSICS},
+  {REQUIRED("bypass-asm", "follow references through assembly"),    bypass_assembly,     FORM_IR, ASSEMBLY | MAY_REWRITE},
   {REQUIRED("lower-asm", "give inline assembly its registers"),     lower_assembly,      FORM_IR, ASSEMBLY | COMPILING},
   {REQUIRED("lower-aggregates", "keep large values in memory"),     lower_aggregates,    FORM_IR, LARGE_VALUES},
   {REQUIRED("lower-shadow-stack", "link gcroots into a list"),      lower_shadow_stack,  FORM_IR, SHADOW_STACK},
@@ -128,7 +131,7 @@ const Pass passes[] = {
   {REQUIRED("plan-safepoints", "find what the collector needs"),    plan_safepoints,     FORM_IR, 0},
   {REQUIRED("type-allocas", "find the references in allocas"),      type_allocas,        FORM_IR, GC_REWRITING},
   {OPTIONAL("promote-allocas", "turn allocas into values"),         promote_allocas,     FORM_IR, GC_PROMOTION},
-  {OPTIONAL("simplify", "clean up after promotion"),                simplify,            FORM_IR, PROMOTED | OPTIMIZING},
+  {OPTIONAL("simplify", "clean up after promotion"),                simplify,            FORM_IR, GC_PROMOTED | OPTIMIZING},
   {REQUIRED("root-allocas", "report the allocas that are left"),    root_allocas,        FORM_IR, GC_REWRITING},
   {REQUIRED("rewrite-statepoints", "make calls safepoints"),        rewrite_statepoints, FORM_IR, GC_REWRITING},
   {REQUIRED("export-statepoints", "write them as LLVM does"),       export_statepoints,  FORM_IR, GC_EXPORTING},

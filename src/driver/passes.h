@@ -20,7 +20,7 @@ typedef enum Trait {
   ASSEMBLY = GC_NEED_LIMIT << 7,
   SHADOW_STACK = GC_NEED_LIMIT << 8,
   FRAME_TABLE = GC_NEED_LIMIT << 9,
-  PROMOTED = GC_NEED_LIMIT << 10, /* Some alloca has become values. */
+  MAY_REWRITE = GC_NEED_LIMIT << 10, /* Its calls may become safepoints. */
   SCRUBBING = GC_NEED_LIMIT << 11,
   LARGE_VALUES = GC_NEED_LIMIT << 12,
   FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for the assembler. */

@@ -3,7 +3,7 @@
  * what it was given, unless that would take a hidden argument, which the runtime does not expect. */
 #include "gc/deopt.h"
 
-#include "gc/calls.h"
+#include "gc/references/calls.h"
 #include "ir/edit.h"
 
 static void redirect(IrFunction *function, IrValue value) {

@@ -2,9 +2,9 @@
  * and by its relocates, and SSA construction does the rest. */
 #include "gc/export.h"
 
-#include "gc/crossings.h"
-#include "gc/frame.h"
+#include "gc/frame/roots.h"
 #include "gc/pads.h"
+#include "gc/references/crossings.h"
 #include "opt/opt.h"
 
 typedef struct Export {
@@ -193,6 +193,10 @@ void gc_export_statepoints(IrFunction *function, Arena *scratch) {
   gc_gather_allocas(function);
   for (IrValue value = 1; value < e.old_count; value++) {
     const IrInst *inst = ir_inst(function, value);
+    if (gc_is_safepoint(inst) && inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT)
+      trap_reject(scratch->trap, inst->position,
+                  "LLVM has no way to write a patch point that is a safepoint\n"
+                  "use a call with \"statepoint-num-patch-bytes\", or mark this one \"gc-leaf-function\"");
     if (gc_is_safepoint(inst)) VEC_PUSH(scratch, &safepoints, value);
     if (inst->op == IR_ALLOCA && (inst->flags & IR_ROOTED) && ir_is_reference(inst->element_type)) {
       VEC_PUSH(scratch, &e.slots, value);

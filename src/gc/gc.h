@@ -14,10 +14,11 @@
 #include "gc/export.h"
 #include "gc/gcroot.h"
 #include "gc/pads.h"
+#include "gc/passthrough.h"
 #include "gc/plan.h"
 #include "gc/polls.h"
+#include "gc/references/safepoints.h"
 #include "gc/rewrite.h"
-#include "gc/safepoints.h"
 #include "gc/shadow_stack.h"
 #include "gc/verify.h"
 

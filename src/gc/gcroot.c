@@ -18,9 +18,9 @@ GcRoots gcroot_find(const IrFunction *function, Arena *scratch) {
       if (ir_intrinsic_of(inst) != IR_INTRINSIC_GCROOT) continue;
       GcRoot root = {strip_casts(function, ir_arguments(inst)[0]), ir_as_constant(function, ir_arguments(inst)[1])};
       uint64_t count = 0;
-      if (inst->op != IR_CALL || !ir_is_static_alloca(function, ir_inst(function, root.alloca)) ||
+      if (inst->op != IR_CALL || ir_inst(function, root.alloca)->op != IR_ALLOCA ||
           !ir_match_bits(function, ir_inst(function, root.alloca)->operands[0], &count) || count != 1)
-        trap_reject(scratch->trap, inst->position, "llvm.gcroot must be called on a single alloca of the entry block");
+        trap_reject(scratch->trap, inst->position, "llvm.gcroot must be called on an alloca of a single value");
       if (root.metadata->kind != IR_CONSTANT_BITS && root.metadata->kind != IR_CONSTANT_ADDRESS &&
           root.metadata->kind != IR_CONSTANT_UNDEF)
         trap_reject(scratch->trap, inst->position, "llvm.gcroot's metadata must be an address or a number");
@@ -66,6 +66,7 @@ void gcroot_keep_in_frame(IrFunction *function, Arena *scratch) {
       trap_reject(scratch->trap, alloca->position, "a root in a frame table must be one pointer");
     alloca->element_type = ir_pointer_type(function->module, scratch->trap, IR_MANAGED_SPACE);
     alloca->flags |= IR_ROOTED;
+    if (alloca->block) ir_move_before(function, ir_block(function, 0)->first, root->alloca);
   }
   gcroot_remove_marks(function, &roots);
 }

@@ -1,4 +1,5 @@
-/* llvm.gcroot, the older way to name roots: an alloca is one throughout its function, and starts as zero.
+/* llvm.gcroot, the older way to name roots: an alloca is one throughout its function, wherever it is made, and starts
+ * as zero.
  *
  * Cost        Linear.
  */

@@ -1,15 +1,17 @@
 #include "gc/plan.h"
 
 #include "gc/deopt.h"
-#include "gc/safepoints.h"
+#include "gc/frame/roots.h"
+#include "gc/references/safepoints.h"
 #include "gc/statepoints.h"
+#include "gc/tail_calls.h"
 
 typedef struct Survey {
   unsigned features;
   SourcePosition base_query; /* The first. */
 } Survey;
 
-static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
+static void survey_call(Survey *survey, IrFunction *function, IrValue value, const Options *options) {
   const IrInst *inst = ir_inst(function, value);
   const IrCall *call = inst->call;
   if (ir_call_has(function, inst, IR_RETURNS_TWICE)) survey->features |= GC_HAS_RETURNS_TWICE;
@@ -25,12 +27,12 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value) {
   }
   if (call->has_deopt && gc_has_plain_deopt_state(function, inst)) survey->features |= GC_HAS_DEOPT_STATE;
   if (!gc_is_collected(function->global) && !ir_has_frame_tables(function->global->strategy)) return;
-  gc_mark_guaranteed_tail_call(function, value);
+  gc_mark_guaranteed_tail_call(function, value, options);
   if (!(survey->features & GC_HAS_COLLECTING_CALL) && gc_needs_safepoint(function, inst))
     survey->features |= GC_HAS_COLLECTING_CALL;
 }
 
-static Survey survey_function(IrFunction *function) {
+static Survey survey_function(IrFunction *function, const Options *options) {
   static const bool is_notable[IR_OP_COUNT] = {[IR_ALLOCA] = true, [IR_GC_RESULT] = true, [IR_GC_RELOCATE] = true,
                                                [IR_CALL] = true,   [IR_INVOKE] = true,    [IR_RESUME] = true};
   Survey survey = {0, NO_POSITION};
@@ -42,7 +44,7 @@ static Survey survey_function(IrFunction *function) {
     else if (inst->op == IR_RESUME)
       survey.features |= ir_type_of(function, inst->operands[0])->kind == IR_TYPE_TOKEN ? GC_HAS_TOKEN_RESUME : 0;
     else if (ir_is_call(inst->op))
-      survey_call(&survey, function, (IrValue)(inst - insts));
+      survey_call(&survey, function, (IrValue)(inst - insts), options);
     else
       survey.features |= GC_HAS_STATEPOINT;
   }
@@ -57,24 +59,29 @@ static unsigned plain_calls_to_list(const IrFunction *function, unsigned feature
 void gc_list_roots(IrFunction *function, const GcPlan *plan, Arena *scratch) {
   if (plain_calls_to_list(function, plan->features)) gc_mark_safepoints(function, IR_LISTED_SAFEPOINT);
   gc_list_statepoints(function, scratch);
+  if (gc_is_collected(function->global)) gc_root_error_argument(function, scratch);
+}
+
+/* IR that is only printed keeps its meaning without rewriting, since it will be rewritten when it is compiled. */
+bool gc_may_be_rewritten(const IrGlobal *function, const Options *options) {
+  Choice choice = options->rewrite_statepoints;
+  return gc_is_collected(function) && (choice == CHOICE_UNSTATED ? !options->exports_ir : choice == CHOICE_YES);
 }
 
 /* Whoever wrote a function's explicit statepoints has chosen which of its calls are safepoints, and means the plain
- * ones to be leaves, as llc does. That choice stands unless we add calls or need bases. IR that is only printed keeps
- * its meaning without rewriting, since it will be rewritten when it is compiled. */
+ * ones to be leaves, as llc does. By default that choice stands, unless we add calls or need bases. */
 static bool is_to_be_rewritten(const IrFunction *function, const Options *options, unsigned features) {
-  if (!gc_is_collected(function->global)) return false;
-  if (options->rewrite_statepoints != CHOICE_UNSTATED) return options->rewrite_statepoints == CHOICE_YES;
-  if (options->exports_ir) return false;
-  return !(features & GC_HAS_STATEPOINT) || options->place_safepoints || (features & GC_HAS_BASE_QUERY);
+  if (!gc_may_be_rewritten(function->global, options)) return false;
+  return options->rewrite_statepoints == CHOICE_YES || options->place_safepoints ||
+         (features & (GC_HAS_STATEPOINT | GC_HAS_BASE_QUERY)) != GC_HAS_STATEPOINT;
 }
 
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
-  Survey survey = survey_function(function);
+  Survey survey = survey_function(function, options);
   bool compiles = !options->exports_ir, rewrites = is_to_be_rewritten(function, options, survey.features);
   if ((survey.features & GC_HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
-    survey = survey_function(function);
+    survey = survey_function(function, options);
   }
   GcPlan plan = {.features = survey.features};
   if (compiles && (survey.features & GC_HAS_TOKEN_RESUME)) plan.needs |= GC_TOKEN_PADS;

@@ -27,14 +27,17 @@ typedef enum GcNeed {
   GC_LISTING = 1 << 2,   /* Its safepoints list their roots. */
   GC_TOKEN_PADS = 1 << 3,
   GC_PROMOTION = 1 << 4, /* Its allocas should become values. */
+  GC_PROMOTED = 1 << 5,  /* Some have already. */
   GC_NEED_LIMIT = 1 << 8,
 } GcNeed;
 
 typedef struct GcPlan {
   unsigned needs;    /* GcNeed */
   unsigned features; /* GcFeature */
-  IndexVec doubtful; /* The allocas that must not stay in memory. */
 } GcPlan;
+
+/* As far as can be told without its body. */
+bool gc_may_be_rewritten(const IrGlobal *function, const Options *options);
 
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch);
 

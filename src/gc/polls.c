@@ -6,8 +6,8 @@
  * cycle. */
 #include "gc/polls.h"
 
-#include "gc/frame.h"
-#include "gc/safepoints.h"
+#include "gc/frame/roots.h"
+#include "gc/references/safepoints.h"
 #include "ir/edit.h"
 #include "ir/verify/verify.h"
 

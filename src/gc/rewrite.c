@@ -1,26 +1,30 @@
 #include "gc/rewrite.h"
 
-#include "gc/canonicalize.h"
-#include "gc/derived.h"
-#include "gc/frame.h"
-#include "gc/locals.h"
-#include "gc/scalarize.h"
-#include "gc/setjmp.h"
+#include "gc/frame/locals.h"
+#include "gc/frame/roots.h"
+#include "gc/frame/setjmp.h"
+#include "gc/passthrough.h"
+#include "gc/provenance.h"
+#include "gc/references/canonicalize.h"
+#include "gc/references/derived.h"
+#include "gc/references/scalarize.h"
 #include "gc/statepoints.h"
 
 /* Many front ends keep only whole objects' addresses, in scalars. Their functions need no analysis at all. */
 static void find_roots(IrFunction *function, Arena *scratch) {
-  bool has_composites = false, needs_bases = false;
+  bool has_composites = false, needs_bases = function->global->signature.type->is_variadic;
   VEC_FOR_EACH (inst, &function->insts) {
     if (inst->type->has_references && inst->op != IR_NOP) {
       has_composites |= gc_is_composite(inst->type);
-      needs_bases |= inst->op == IR_GEP || (inst->op == IR_CONSTANT && inst->constant->kind != IR_CONSTANT_BITS);
+      needs_bases |= inst->op == IR_GEP || inst->op == IR_VA_ARG || gc_is_unproven(function, inst) ||
+                     (inst->op == IR_CONSTANT && inst->constant->kind != IR_CONSTANT_BITS);
     }
-    needs_bases |= gc_is_base_query(ir_intrinsic_of(inst)) || (gc_is_safepoint(inst) && inst->call->intrinsic);
+    needs_bases |= gc_asks_for_base(inst);
   }
   if (!has_composites && !needs_bases) return;
   GcBody body = gc_analyze_body(function, scratch);
   if (has_composites) gc_scalarize(&body);
+  gc_check_provenance(&body);
   gc_keep_bases(&body);
 }
 
@@ -43,21 +47,23 @@ static bool may_store_derived_pointer(const IrFunction *function) {
 
 unsigned gc_type_allocas(IrFunction *function, GcPlan *plan, Arena *scratch) {
   if (plan->features & GC_HAS_STATEPOINT) gc_imply_statepoints(function, scratch);
-  gc_copy_stack_arguments(function, scratch);
+  if (gc_copy_stack_arguments(function, scratch)) plan->features |= GC_HAS_ALLOCA;
+  if (!(plan->features & GC_HAS_ALLOCA)) return 0;
   /* A variable that changes between a setjmp and its longjmp is best left in memory, but a rooted alloca cannot hold
    * a derived pointer. */
   bool promotes = !(plan->features & GC_HAS_RETURNS_TWICE) || may_store_derived_pointer(function);
-  if (plan->features & GC_HAS_ALLOCA) gc_infer_alloca_types(function, &plan->doubtful, function->arena);
-  return promotes ? GC_PROMOTION : 0;
+  return (gc_type_locals(function, promotes, scratch) ? GC_PROMOTED : 0) | (promotes ? GC_PROMOTION : 0);
 }
 
-void gc_settle_allocas(IrFunction *function, GcPlan *plan, bool any_promoted, Arena *scratch) {
-  /* Addresses that were in variables can be followed now. */
-  if (any_promoted) gc_infer_alloca_types(function, &plan->doubtful, scratch);
-  gc_root_allocas(function, &plan->doubtful, scratch);
+void gc_settle_allocas(IrFunction *function, const GcPlan *plan, Arena *scratch) {
+  gc_root_error_argument(function, scratch);
+  if (!(plan->features & GC_HAS_ALLOCA)) return;
+  gc_type_remaining_locals(function, scratch);
+  gc_root_allocas(function, scratch);
 }
 
 void gc_rewrite_calls(IrFunction *function, const GcPlan *plan, Arena *scratch) {
+  gc_bypass_calls(function, scratch);
   gc_canonicalize_references(function, scratch);
   if (plan->features & GC_HAS_RETURNS_TWICE) gc_root_across_setjmp(function, scratch);
   gc_mark_safepoints(function, IR_IMPLIED_SAFEPOINT);

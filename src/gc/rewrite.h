@@ -10,9 +10,9 @@
 
 #include "gc/plan.h"
 
-/* Three steps, with promotion after the first, which returns GC_PROMOTION if that may run. */
+/* Three steps, with promotion after the first, which returns GcNeeds about that. */
 unsigned gc_type_allocas(IrFunction *function, GcPlan *plan, Arena *scratch);
-void gc_settle_allocas(IrFunction *function, GcPlan *plan, bool any_promoted, Arena *scratch);
+void gc_settle_allocas(IrFunction *function, const GcPlan *plan, Arena *scratch);
 void gc_rewrite_calls(IrFunction *function, const GcPlan *plan, Arena *scratch);
 
 #endif

@@ -1,7 +1,8 @@
 #include "gc/shadow_stack.h"
 
-#include "gc/calls.h"
 #include "gc/gcroot.h"
+#include "gc/references/calls.h"
+#include "gc/tail_calls.h"
 #include "ir/edit.h"
 #include "ir/verify/verify.h"
 #include "support/buffer.h"
@@ -11,6 +12,7 @@
 #define CLEANUP_PERSONALITY "__gcc_personality_v0"
 
 enum { ENTRY_NEXT, ENTRY_MAP, ENTRY_FIRST_ROOT }; /* The members of a StackEntry. */
+enum { MOST_ROOT_ALIGNMENT = 256 };
 
 static const IrType *pointer_type(IrModule *module, Trap *trap) { return ir_pointer_type(module, trap, 0); }
 
@@ -26,6 +28,49 @@ static String frame_map_name(const IrGlobal *function, Arena *arena) {
   buffer_print(&name, FRAME_MAP_PREFIX);
   buffer_put_string(&name, function->name);
   return buffer_string(&name);
+}
+
+/* ---- An entry's roots ---- */
+
+static const IrType *root_type(const IrFunction *function, GcRoot root) {
+  return root.alloca ? ir_inst(function, root.alloca)->element_type
+                     : pointer_type(function->module, function->arena->trap);
+}
+
+/* For each root, whether its address is used for more than to load and store it, so that its alignment may matter. */
+static const bool *find_exposed(const IrFunction *function, const GcRoots *roots, Arena *scratch) {
+  bool *is_exposed = ARENA_ZEROED(scratch, bool, roots->value_count);
+  VEC_FOR_EACH (inst, &function->insts) {
+    IrIntrinsic intrinsic = ir_intrinsic_of(inst);
+    if (intrinsic == IR_INTRINSIC_GCROOT || intrinsic == IR_INTRINSIC_LIFETIME_START ||
+        intrinsic == IR_INTRINSIC_LIFETIME_END)
+      continue;
+    for (uint32_t i = inst->op == IR_LOAD || inst->op == IR_STORE; i < inst->operand_count; i++)
+      is_exposed[inst->operands[i]] = true;
+  }
+  return is_exposed;
+}
+
+/* Finds the roots, and adds those that are only padding. One of these has no alloca, and the metadata of the next. */
+static GcRoots lay_out_roots(const IrFunction *function, Arena *scratch) {
+  GcRoots found = gcroot_find(function, scratch), roots = {.is_root = found.is_root, .value_count = found.value_count};
+  const bool *is_exposed = found.list.count ? find_exposed(function, &found, scratch) : NULL;
+  uint64_t word = function->module->layout.pointer_size, offset = ENTRY_FIRST_ROOT * word;
+  VEC_FOR_EACH (root, &found.list) {
+    const IrInst *alloca = ir_inst(function, root->alloca);
+    const IrType *type = alloca->element_type;
+    bool has_metadata = root < found.list.items + found.metadata_count;
+    uint64_t alignment = is_exposed[root->alloca] ? BIT(alloca->log_alignment) : 1;
+    for (; align_up(offset, type->alignment) % alignment; offset = align_up(offset, word) + word) {
+      if ((has_metadata && type->size != word) || alignment > MOST_ROOT_ALIGNMENT)
+        trap_reject(scratch->trap, alloca->position, "a shadow stack's entry cannot give this root its alignment");
+      VEC_PUSH(scratch, &roots.list, (GcRoot){0, root->metadata});
+    }
+    offset = align_up(offset, type->alignment) + type->size;
+    VEC_PUSH(scratch, &roots.list, *root);
+    if (has_metadata) roots.metadata_count = roots.list.count;
+  }
+  return roots;
 }
 
 /* ---- The module ---- */
@@ -83,7 +128,8 @@ static void add_globals_for(IrModule *module, IrGlobal *global, Arena *scratch) 
   scratch->trap->context = global->position;
   IrFunction *function = module->load_body(module, global, scratch);
   ir_verify_function(function, scratch);
-  GcRoots roots = gcroot_find(function, scratch);
+  gcroot_lower_barriers(function);
+  GcRoots roots = lay_out_roots(function, scratch);
   define_chain(module, scratch->trap);
   if (!roots.list.count) return;
   define_frame_map(module, global, &roots, scratch);
@@ -145,7 +191,7 @@ static const IrType *entry_type(const Lowering *lowering, const GcRoots *roots) 
   const IrType **members = ARENA_ARRAY(lowering->scratch, const IrType *, count);
   members[ENTRY_NEXT] = members[ENTRY_MAP] = lowering->pointer;
   for (uint32_t i = 0; i < roots->list.count; i++)
-    members[ENTRY_FIRST_ROOT + i] = ir_inst(lowering->function, roots->list.items[i].alloca)->element_type;
+    members[ENTRY_FIRST_ROOT + i] = root_type(lowering->function, roots->list.items[i]);
   return ir_struct_type(lowering->function->module, lowering->scratch->trap, members, count, false);
 }
 
@@ -159,15 +205,17 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
   for (uint32_t i = 0; i < roots->list.count; i++) {
     IrValue root = roots->list.items[i].alloca;
     uint64_t offset = type->offsets[ENTRY_FIRST_ROOT + i];
-    uint8_t log_alignment = ir_inst(function, root)->log_alignment;
-    if (offset % BIT(log_alignment) || ir_type_of(function, root) != lowering->pointer)
-      trap_reject(lowering->scratch->trap, ir_inst(function, root)->position,
-                  "a shadow stack's entry cannot give this root its alignment or address space");
-    ir_inst(function, entry)->log_alignment = MAX(ir_inst(function, entry)->log_alignment, log_alignment);
+    if (!root) continue;
+    IrInst *alloca = ir_inst(function, root);
+    if (alloca->type != lowering->pointer)
+      trap_reject(lowering->scratch->trap, alloca->position, "a shadow stack's root must be in address space 0");
+    alloca->log_alignment = (uint8_t)MIN(alloca->log_alignment, lowest_bit(offset));
+    ir_inst(function, entry)->log_alignment = MAX(ir_inst(function, entry)->log_alignment, alloca->log_alignment);
     members[root] = ir_insert_constant_offset(function, anchor, entry, (int64_t)offset);
   }
-  gc_insert_clearing(function, anchor, members[roots->list.items[0].alloca],
-                     type->size - type->offsets[ENTRY_FIRST_ROOT]);
+  uint64_t first = type->offsets[ENTRY_FIRST_ROOT];
+  gc_insert_clearing(function, anchor, ir_insert_constant_offset(function, anchor, entry, (int64_t)first),
+                     type->size - first);
   IrValue map = address_of(lowering, frame_map_name(function->global, lowering->scratch));
   insert_store(function, anchor, ir_insert_constant_offset(function, anchor, entry, (int64_t)type->offsets[ENTRY_MAP]),
                map);
@@ -177,8 +225,12 @@ static void link_entry(Lowering *lowering, const GcRoots *roots) {
   insert_store(function, anchor, lowering->chain, entry);
 
   gcroot_remove_marks(function, roots);
+  VEC_FOR_EACH (inst, &function->insts)
+    if ((inst->op == IR_LOAD || inst->op == IR_STORE) && inst->operands[0] < count && members[inst->operands[0]])
+      inst->log_alignment = MIN(inst->log_alignment, ir_inst(function, inst->operands[0])->log_alignment);
   ir_replace_values(function, members, count);
-  for (uint32_t i = 0; i < roots->list.count; i++) ir_remove(function, roots->list.items[i].alloca);
+  VEC_FOR_EACH (root, &roots->list)
+    if (root->alloca) ir_remove(function, root->alloca);
 }
 
 static IrBlockId add_cleanup_pad(const Lowering *lowering) {
@@ -227,13 +279,14 @@ static void unlink_entry(const Lowering *lowering) {
   }
 }
 
-void gc_lower_shadow_stack(IrFunction *function, Arena *scratch) {
+void gc_lower_shadow_stack(IrFunction *function, const Options *options, Arena *scratch) {
   gcroot_lower_barriers(function);
-  GcRoots roots = gcroot_find(function, scratch);
+  GcRoots roots = lay_out_roots(function, scratch);
   if (!roots.list.count) return;
   Lowering lowering = {function, scratch, pointer_type(function->module, scratch->trap), 0, 0};
   lowering.chain = address_of(&lowering, STRING(CHAIN_NAME));
   link_entry(&lowering, &roots);
+  gc_mark_guaranteed_tail_calls(function, options, scratch);
   catch_exceptions(&lowering);
   unlink_entry(&lowering);
 }

@@ -7,9 +7,9 @@
  * value of a reference after that, so a relocate can be the value that it names. */
 #include "gc/statepoints.h"
 
-#include "gc/bases.h"
-#include "gc/canonicalize.h"
-#include "gc/scalarize.h"
+#include "gc/references/bases.h"
+#include "gc/references/canonicalize.h"
+#include "gc/references/scalarize.h"
 #include "opt/opt.h"
 
 typedef struct Relocation {

@@ -4,7 +4,8 @@
  */
 #include "gc/verify.h"
 
-#include "gc/crossings.h"
+#include "gc/references/canonicalize.h"
+#include "gc/references/crossings.h"
 
 enum { MAY_BE_CURRENT = 1, MAY_BE_STALE = 2, MAY_BE_FIXED = 4 /* a constant other than null */ };
 
@@ -13,20 +14,12 @@ typedef struct Verification {
   uint8_t *kinds; /* For each value, where it is defined. */
 } Verification;
 
-static bool carries_along(const IrInst *inst) {
-  static const bool carriers[IR_OP_COUNT] = {
-      [IR_GEP] = true,          [IR_BITCAST] = true,        [IR_PHI] = true,           [IR_SELECT] = true,
-      [IR_FREEZE] = true,       [IR_EXTRACTELEMENT] = true, [IR_INSERTELEMENT] = true, [IR_SHUFFLEVECTOR] = true,
-      [IR_EXTRACTVALUE] = true, [IR_INSERTVALUE] = true};
-  return carriers[inst->op];
-}
-
 static unsigned after_safepoint(unsigned kinds) {
   return kinds & MAY_BE_CURRENT ? (kinds & ~MAY_BE_CURRENT) | MAY_BE_STALE : kinds;
 }
 
 static unsigned own_kind(const IrInst *inst) {
-  if (!inst->type->has_references || carries_along(inst)) return 0;
+  if (!inst->type->has_references || gc_carries_references(inst)) return 0;
   if (inst->op == IR_ALLOCA) return MAY_BE_FIXED;
   if (inst->op != IR_CONSTANT) return MAY_BE_CURRENT;
   return inst->constant->kind == IR_CONSTANT_UNDEF || ir_constant_is_zero(inst->constant) ? 0 : MAY_BE_FIXED;
@@ -41,7 +34,7 @@ static void propagate(Verification *v, bool *const *crosses) {
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (inst->op != IR_NOP && (v->kinds[value] = (uint8_t)own_kind(inst))) VEC_PUSH(scratch, &pending, value);
-    for (uint32_t i = 0; i < inst->operand_count && inst->type->has_references && carries_along(inst); i++)
+    for (uint32_t i = 0; i < inst->operand_count && inst->type->has_references && gc_carries_references(inst); i++)
       VEC_PUSH(scratch, &edges, (FlowEdge){inst->operands[i], 2 * value + (crosses[value] && crosses[value][i])});
   }
   const FlowEdges *users = flow_group_edges(&edges, function->insts.count, scratch);
@@ -62,7 +55,7 @@ static unsigned kinds_at_use(const Verification *v, const IrInst *user, const bo
 }
 
 static bool is_safe(const Verification *v, const IrInst *inst, const bool *crosses) {
-  if (carries_along(inst) || inst->op == IR_GC_RELOCATE || inst->op == IR_GC_RESULT) return true;
+  if (gc_carries_references(inst) || inst->op == IR_GC_RELOCATE || inst->op == IR_GC_RESULT) return true;
   unsigned all = 0;
   for (uint32_t i = 0; i < inst->operand_count; i++) all |= kinds_at_use(v, inst, crosses, i);
   if (!(all & MAY_BE_STALE)) return true;

@@ -127,7 +127,7 @@ static inline RegisterSet define(Assigner *assigner, const MirInst *inst, const 
 
 static void note_live_out(const Assigner *assigner, MirSite *site, RegisterSet born) {
   site->live_out |= born;
-  if (site->call.site->kind != SITE_PATCHPOINT) return;
+  if (!site_patch_point(site->call.site)) return;
   FOR_EACH_BIT (reg, site->live_out)
     if (type_is_long(moved_type(assigner->allocator, assigner->holders[reg]))) site->long_live_out |= BIT(reg);
 }

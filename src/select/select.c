@@ -232,7 +232,7 @@ static void select_call(Selector *selector, const DagCall *call) {
   }
   uint32_t def_count = 0;
   VEC_FOR_EACH (place, &call->results) def_count += !is_special(*place);
-  RegisterSet scratch = call->site && call->site->kind == SITE_PATCHPOINT ? function->target->patch_scratch : 0;
+  RegisterSet scratch = call->site && site_patch_point(call->site) ? function->target->patch_scratch : 0;
   MirOperand *def = select_transfer(selector, MIR_CALL, call, def_count + count_bits(scratch))->operands;
   for (uint32_t i = 0; i < call->results.count; i++) {
     Register place = call->results.items[i];

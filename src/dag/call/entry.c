@@ -24,11 +24,12 @@ static void take_variadic_registers(Dag *dag, const Passing *named) {
   }
 }
 
-/* Returns the address that stands for a swifterror argument. */
-static DagValue keep_error(Dag *dag, const Passing *arguments, DagValue error) {
+/* Returns the address that stands for a swifterror argument, which every safepoint reports if it `is_rooted`. */
+static DagValue keep_error(Dag *dag, const Passing *arguments, DagValue error, bool is_rooted) {
   DagEntry *entry = dag->entry;
   entry->error_register = abi_error_register(dag, arguments);
   entry->error_address = value_temporary(dag, value_ir_type(dag, dag->target->pointer_type));
+  if (is_rooted) VEC_PUSH(dag->arena, &dag->slots.items[dag_node(dag, entry->error_address)->a].roots, 0);
   dag->frame.preserved &= ~BIT(entry->error_register);
   dag_store(dag, entry->error_address, error, DAG_ALIGNED);
   return entry->error_address;
@@ -93,7 +94,9 @@ void dag_build_arguments(Dag *dag) {
     }
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
     builder->values[i + 1] = dag_classify(dag, i + 1, abi_join(dag, &arguments, &next, type->members[i], attributes));
-    if (ir_has(attributes, IR_SWIFTERROR)) builder->values[i + 1] = keep_error(dag, &arguments, builder->values[i + 1]);
+    if (ir_has(attributes, IR_SWIFTERROR))
+      builder->values[i + 1] =
+          keep_error(dag, &arguments, builder->values[i + 1], ir_inst(dag->source, i + 1)->flags & IR_ROOTED);
     if (ir_has(attributes, IR_SWIFTASYNC)) keep_context(dag, i + 1);
     if (ir_has(attributes, IR_SRET) && !results->parts.count && !entry->result_address)
       entry->result_address = builder->values[i + 1];

@@ -130,6 +130,10 @@ void dag_record_patchpoint(Dag *dag, DagCall *call, const IrInst *inst, uint32_t
                   IN_ANY_REGISTER);
   }
   record_values(dag, call, ir_arguments(inst) + first_live, inst->call->argument_count - first_live, ANYWHERE);
+  if (inst->call->safepoint == IR_NO_SAFEPOINT) return;
+  const Site *own = call->site;
+  dag_record_safepoint(dag, call, inst);
+  call->site->patch_point = own;
 }
 
 void dag_build_stackmap(Dag *dag, const IrInst *inst) {

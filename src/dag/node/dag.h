@@ -127,10 +127,16 @@ typedef struct Site {
   uint32_t convention, flags;
   uint32_t patch_bytes; /* Or a stackmap's shadow. */
   uint64_t id;
-  VEC(Recorded) values;  /* Deopt state or live values; for anyregcc, result and arguments first. */
-  VEC(Recorded) pairs;   /* Base, derived, base, derived... Never RECORDED_ADDRESS. */
-  VEC(Recorded) allocas; /* Those in "gc-live". */
+  VEC(Recorded) values;           /* Deopt state or live values; for anyregcc, result and arguments first. */
+  VEC(Recorded) pairs;            /* Base, derived, base, derived... Never RECORDED_ADDRESS. */
+  VEC(Recorded) allocas;          /* Those in "gc-live". */
+  const struct Site *patch_point; /* If a statepoint is a patch point too, its record as that. */
 } Site;
+
+/* The patch point that a site is, or NULL. */
+static inline const Site *site_patch_point(const Site *site) {
+  return site->kind == SITE_PATCHPOINT ? site : site->patch_point;
+}
 
 /* Where a call wants an operand or leaves a result: a Register, or one of these. */
 enum {

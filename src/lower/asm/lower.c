@@ -131,6 +131,7 @@ static IrValue add_call(const Statement *statement, Lowered *lowered, IrInlineAs
   IrValue value =
       add(statement, original.op == IR_INVOKE ? IR_INVOKE : IR_CALL, result, lowered->operands.items, arguments + 1);
   ir_inst(function, value)->call = call;
+  ir_inst(function, value)->flags = original.flags & IR_IS_BASE;
   return value;
 }
 

@@ -31,8 +31,7 @@ bool opt_can_expand(const IrType *type, uint64_t offset, uint64_t size) {
   return size < type->size || is_shallow(type, 0);
 }
 
-/* The last member of a struct that starts at or before an offset. */
-static uint64_t member_before(const IrType *type, uint64_t offset) {
+uint64_t opt_member_before(const IrType *type, uint64_t offset) {
   uint64_t low = 0, high = type->count;
   while (high - low > 1) {
     uint64_t middle = low + (high - low) / 2;
@@ -51,7 +50,7 @@ static const IrType *find_leaf(const IrType *type, uint64_t *offset, uint64_t *s
     *size = MIN(*size, type->size - *offset);
     if (!opt_is_bulk_type(type)) return type;
     if (type->kind == IR_TYPE_STRUCT) {
-      uint64_t index = member_before(type, *offset);
+      uint64_t index = opt_member_before(type, *offset);
       if (index + 1 < type->count) *size = MIN(*size, type->offsets[index + 1] - *offset);
       *offset -= type->offsets[index];
       type = type->members[index];

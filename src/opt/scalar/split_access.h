@@ -14,6 +14,9 @@ bool opt_match_bulk_call(const IrFunction *function, const IrInst *inst, uint64_
 /* Whether a range of a type is small enough to be worth taking apart. */
 bool opt_can_expand(const IrType *type, uint64_t offset, uint64_t size);
 
+/* The last member of a struct that starts at or before an offset. */
+uint64_t opt_member_before(const IrType *type, uint64_t offset);
+
 /* If the byte at an offset in a type is part of a reference, sets `*start` to where that starts. */
 bool opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start);
 

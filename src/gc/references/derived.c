@@ -1,7 +1,7 @@
-#include "gc/derived.h"
+#include "gc/references/derived.h"
 
-#include "gc/bases.h"
-#include "gc/calls.h"
+#include "gc/references/bases.h"
+#include "gc/references/calls.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -99,19 +99,13 @@ static void lower_atomic_copy(const GcBody *body, GcBases *bases, IrValue call) 
   gc_redirect_call(function, call, name, inst.type, arguments, COUNT_OF(arguments));
 }
 
-static bool asks_for_base(const IrInst *inst) {
-  IrIntrinsic intrinsic = ir_intrinsic_of(inst);
-  if (intrinsic == IR_INTRINSIC_MEMCPY_ATOMIC || intrinsic == IR_INTRINSIC_MEMMOVE_ATOMIC) return gc_is_safepoint(inst);
-  return gc_is_base_query(intrinsic);
-}
-
 static void lower_intrinsics(GcBody *body) {
   IrFunction *function = body->function;
   uint32_t count = function->insts.count;
   GcBases *bases = NULL;
   IrValue *replacements = NULL;
   for (IrValue value = 1; value < count; value++) {
-    if (!asks_for_base(ir_inst(function, value))) continue;
+    if (!gc_asks_for_base(ir_inst(function, value))) continue;
     if (!replacements) {
       bases = gc_analyze_bases(body);
       replacements = ARENA_ZEROED(body->scratch, IrValue, count);

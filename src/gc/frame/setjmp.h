@@ -5,8 +5,8 @@
  * Guarantees  What lives across a call that returns twice is in a rooted alloca.
  * Cost        Nearly linear.
  */
-#ifndef BELAY_GC_SETJMP_H
-#define BELAY_GC_SETJMP_H
+#ifndef BELAY_GC_FRAME_SETJMP_H
+#define BELAY_GC_FRAME_SETJMP_H
 
 #include "ir/function.h"
 

@@ -8,10 +8,10 @@
  *
  * Cost        Nearly linear in the body.
  */
-#ifndef BELAY_GC_BASES_H
-#define BELAY_GC_BASES_H
+#ifndef BELAY_GC_REFERENCES_BASES_H
+#define BELAY_GC_REFERENCES_BASES_H
 
-#include "gc/crossings.h"
+#include "gc/references/crossings.h"
 
 typedef struct GcBases GcBases;
 

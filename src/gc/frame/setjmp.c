@@ -1,7 +1,7 @@
-#include "gc/setjmp.h"
+#include "gc/frame/setjmp.h"
 
-#include "gc/bases.h"
-#include "gc/scalarize.h"
+#include "gc/references/bases.h"
+#include "gc/references/scalarize.h"
 
 /* Where a reference waits out a call that returns twice. */
 typedef struct Shelter {

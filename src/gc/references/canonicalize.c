@@ -1,4 +1,4 @@
-#include "gc/canonicalize.h"
+#include "gc/references/canonicalize.h"
 
 #include "ir/edit.h"
 
@@ -30,9 +30,17 @@ static void lower_pointer_mask(IrFunction *function, IrValue call) {
   inst->operand_count = 2;
 }
 
-static bool returns_its_argument(IrIntrinsic intrinsic) {
+bool gc_is_identity(IrIntrinsic intrinsic) {
   return intrinsic == IR_INTRINSIC_LAUNDER_INVARIANT_GROUP || intrinsic == IR_INTRINSIC_STRIP_INVARIANT_GROUP ||
          intrinsic == IR_INTRINSIC_PTR_ANNOTATION || intrinsic == IR_INTRINSIC_SSA_COPY;
+}
+
+bool gc_carries_references(const IrInst *inst) {
+  static const bool carriers[IR_OP_COUNT] = {
+      [IR_GEP] = true,          [IR_BITCAST] = true,        [IR_PHI] = true,           [IR_SELECT] = true,
+      [IR_FREEZE] = true,       [IR_EXTRACTELEMENT] = true, [IR_INSERTELEMENT] = true, [IR_SHUFFLEVECTOR] = true,
+      [IR_EXTRACTVALUE] = true, [IR_INSERTVALUE] = true};
+  return carriers[inst->op];
 }
 
 /* Only an operation that scalarization knows may move references between lanes. */
@@ -59,7 +67,7 @@ static IrValue renamed_reference(const IrFunction *function, const IrInst *inst)
     if (inst->previous != inst->operands[0] || inner->op != IR_ADDRSPACECAST) return 0;
     return ir_type_of(function, inner->operands[0]) == inst->type ? inner->operands[0] : 0;
   }
-  case IR_CALL: return returns_its_argument(inst->call->intrinsic) ? ir_arguments(inst)[0] : 0;
+  case IR_CALL: return gc_is_identity(inst->call->intrinsic) ? ir_arguments(inst)[0] : 0;
   default: return 0;
   }
 }

@@ -1,4 +1,4 @@
-#include "gc/bases.h"
+#include "gc/references/bases.h"
 
 #include "opt/opt.h"
 

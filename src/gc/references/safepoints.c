@@ -1,4 +1,4 @@
-#include "gc/safepoints.h"
+#include "gc/references/safepoints.h"
 
 #include <stdlib.h>
 
@@ -80,11 +80,19 @@ bool gc_needs_safepoint(const IrFunction *function, const IrInst *call) {
   if (intrinsic == IR_INTRINSIC_MEMCPY_ATOMIC || intrinsic == IR_INTRINSIC_MEMMOVE_ATOMIC)
     return ir_is_reference(ir_type_of(function, ir_arguments(call)[0])) ||
            ir_is_reference(ir_type_of(function, ir_arguments(call)[1]));
+  /* Even one that calls nothing yet may be made to, if it has room. */
+  if (intrinsic == IR_INTRINSIC_PATCHPOINT)
+    return !ir_constant_is_zero(ir_as_constant(function, ir_arguments(call)[1]));
   return is_real_call(function, call) && !is_library_call(function, call);
 }
 
 bool gc_has_plain_deopt_state(const IrFunction *function, const IrInst *call) {
   return call->call->has_deopt && is_real_call(function, call);
+}
+
+bool gc_may_collect(const IrFunction *function, const IrInst *inst) {
+  return ir_is_call(inst->op) &&
+         (gc_is_safepoint(inst) || gc_needs_safepoint(function, inst) || gc_has_plain_deopt_state(function, inst));
 }
 
 /* Leaves `*number` alone unless the attribute is a decimal number within the limit. */
@@ -143,20 +151,4 @@ void gc_mark_safepoints(IrFunction *function, IrSafepointKind kind) {
     if (gc_has_plain_deopt_state(function, inst) || (marks_all && gc_needs_safepoint(function, inst)))
       mark_safepoint(function, value, kind);
   }
-}
-
-void gc_mark_guaranteed_tail_call(IrFunction *function, IrValue value) {
-  const IrInst *inst = ir_inst(function, value);
-  IrCall *call = inst->call;
-  uint32_t convention = call->signature.convention;
-  if (call->tail != IR_TAIL || (convention != IR_CC_TAIL && convention != IR_CC_SWIFT_TAIL)) return;
-  const IrSignature *own = &function->global->signature;
-  const IrInst *next = ir_inst(function, inst->next);
-  if (convention != own->convention || next->op != IR_RET || inst->type != own->type->element) return;
-  if (next->operand_count && next->operands[0] != value) return;
-  if (call->has_deopt || call->has_transition || call->signature.type->is_variadic ||
-      ir_string_attribute(call->signature.function, "statepoint-id") ||
-      ir_string_attribute(call->signature.function, "statepoint-num-patch-bytes"))
-    return;
-  call->tail = IR_MUST_TAIL;
 }

@@ -3,7 +3,7 @@
  * the same operation on them; any other is taken apart where it is defined. Extractions then name the parts directly,
  * and a use across a safepoint or in deopt state gets a value put together again from them. So what never crosses a
  * safepoint stays as it was written, and twins that nothing needs go as dead code. */
-#include "gc/scalarize.h"
+#include "gc/references/scalarize.h"
 
 #include "opt/opt.h"
 

@@ -3,11 +3,11 @@
  *
  * Cost        Nearly linear in the body.
  */
-#ifndef BELAY_GC_CROSSINGS_H
-#define BELAY_GC_CROSSINGS_H
+#ifndef BELAY_GC_REFERENCES_CROSSINGS_H
+#define BELAY_GC_REFERENCES_CROSSINGS_H
 
 #include "analysis/epochs.h"
-#include "gc/safepoints.h"
+#include "gc/references/safepoints.h"
 #include "ir/edit.h"
 
 typedef struct GcBody {
@@ -39,6 +39,9 @@ GcBody gc_analyze_events(IrFunction *function, EpochEventTest *is_event, Arena *
 /* The uses that can come after a safepoint that comes after the definition, in reverse postorder but with those of
  * phis last. With `deopt_too`, deopt operands count as used after their own safepoint. */
 GcUses gc_find_crossings(GcBody *body, bool deopt_too);
+
+/* For each instruction that can be reached, the epoch that it starts in; otherwise 0. The graph has its dominators. */
+const uint32_t *gc_find_epochs(const IrFunction *function, const Flow *flow, EpochEventTest *is_event, Arena *scratch);
 
 /* Anchors: for what must come just after a value is defined, and just before it is used. */
 IrValue gc_after_definition(const GcBody *body, IrValue value);

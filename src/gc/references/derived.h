@@ -6,10 +6,10 @@
  * Guarantees  The function's `bases` are set and kept alive. No intrinsic that asks for a base is left.
  * Cost        Nearly linear.
  */
-#ifndef BELAY_GC_DERIVED_H
-#define BELAY_GC_DERIVED_H
+#ifndef BELAY_GC_REFERENCES_DERIVED_H
+#define BELAY_GC_REFERENCES_DERIVED_H
 
-#include "gc/crossings.h"
+#include "gc/references/crossings.h"
 
 void gc_keep_bases(GcBody *body);
 

@@ -5,10 +5,10 @@
  *             memory, a call, a cast or an argument.
  * Cost        As much as the values have parts.
  */
-#ifndef BELAY_GC_SCALARIZE_H
-#define BELAY_GC_SCALARIZE_H
+#ifndef BELAY_GC_REFERENCES_SCALARIZE_H
+#define BELAY_GC_REFERENCES_SCALARIZE_H
 
-#include "gc/crossings.h"
+#include "gc/references/crossings.h"
 
 void gc_scalarize(GcBody *body);
 

@@ -1,8 +1,19 @@
-#include "gc/calls.h"
+#include "gc/references/calls.h"
 
 #include "ir/edit.h"
 
 #include <stdio.h>
+
+const IrAttributes *gc_argument_attributes(const IrFunction *function, const IrInst *call, uint32_t index,
+                                           uint64_t wanted) {
+  const IrSignature *signature = &call->call->signature;
+  const IrAttributes *attributes = ir_parameter_attributes(signature, index);
+  if (attributes && (attributes->flags & wanted)) return attributes;
+  const IrGlobal *callee = ir_direct_callee(function, call);
+  if (!callee || callee->signature.type != signature->type || index >= signature->type->count) return NULL;
+  attributes = ir_parameter_attributes(&callee->signature, index);
+  return attributes && (attributes->flags & wanted) ? attributes : NULL;
+}
 
 void gc_redirect_call(IrFunction *function, IrValue value, const char *name, const IrType *result,
                       const IrValue *arguments, uint32_t count) {

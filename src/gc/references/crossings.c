@@ -1,4 +1,4 @@
-#include "gc/crossings.h"
+#include "gc/references/crossings.h"
 
 GcBody gc_analyze_events(IrFunction *function, EpochEventTest *is_event, Arena *scratch) {
   GcBody body = {.function = function, .scratch = scratch, .flow = ir_prune_blocks(function, scratch)};
@@ -61,6 +61,19 @@ GcUses gc_find_crossings(GcBody *body, bool deopt_too) {
     }
   }
   return uses;
+}
+
+const uint32_t *gc_find_epochs(const IrFunction *function, const Flow *flow, EpochEventTest *is_event, Arena *scratch) {
+  Epochs blocks = epochs_find(function, flow, is_event, scratch);
+  uint32_t *epochs = ARENA_ZEROED(scratch, uint32_t, function->insts.count);
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    uint32_t epoch = blocks.at_start[flow->order[i]];
+    IR_FOR_EACH_INST (value, function, flow->order[i]) {
+      epochs[value] = epoch;
+      if (is_event(function, ir_inst(function, value))) epoch = value;
+    }
+  }
+  return epochs;
 }
 
 IrValue gc_after_definition(const GcBody *body, IrValue value) {
