@@ -62,7 +62,7 @@ ValueHandle dag_evaluate(Dag *dag, IrValue name) {
   if (!constant)
     dag_reject(dag, "this instruction cannot take '%s' as an operand", ir_op_name(ir_inst(dag->source, name)->op));
   MachineType exact = value_exact_type(dag, constant->type);
-  if (constant->kind == IR_CONSTANT_BITS && exact != TYPE_VOID && exact <= TYPE_F64)
+  if (constant->kind == IR_CONSTANT_BITS && type_fits_word(exact))
     return *handle = dag_constant(dag, exact, (int64_t)constant->word);
 
   /* What takes nodes to make is made again at each use, since this one need not dominate the next. */

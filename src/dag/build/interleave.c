@@ -8,7 +8,7 @@ enum { SEARCHED_INSTRUCTIONS = 64, HALF_BYTES = SHORT_VECTOR_BYTES / 2 };
 static bool is_legal(Dag *dag, DagOp op, const IrType *element, uint64_t lanes) {
   MachineType lane = value_exact_type(dag, element);
   uint64_t bytes = lanes * element->size;
-  return lane != TYPE_VOID && lane <= TYPE_F64 && element->kind != IR_TYPE_POINTER && lanes > 1 &&
+  return type_fits_word(lane) && element->kind != IR_TYPE_POINTER && lanes > 1 &&
          (bytes == HALF_BYTES || bytes % SHORT_VECTOR_BYTES == 0) &&
          dag_action(dag, op, type_vector_of(lane)) == DAG_LEGAL;
 }

@@ -113,7 +113,7 @@ void abi_describe_member(Dag *dag, Passing *passing, AbiPart part, const IrType 
 /* Whether a value of the type is passed as the one node that it is. */
 static MachineType plain_type(const Dag *dag, const IrType *type) {
   MachineType exact = value_exact_type(dag, type);
-  return exact >= TYPE_I32 ? exact : TYPE_VOID;
+  return type_is_narrow(exact) ? TYPE_VOID : exact;
 }
 
 /* The most that one argument may take of the stack. */

@@ -44,7 +44,7 @@ static DagValue promote_comparison(Dag *dag, const DagNode *node, MachineType wi
 bool dag_promote(Dag *dag, DagNode node, MachineType narrow, DagValue results[]) {
   DagOp extension = dag_promotion(node.op, node.detail);
   MachineType wide = narrow;
-  while (wide < TYPE_I64 && dag_action(dag, node.op, wide) == DAG_PROMOTE) wide++;
+  while (wide != TYPE_I64 && dag_action(dag, node.op, wide) == DAG_PROMOTE) wide++;
   if (extension == DAG_UNDEF || wide == narrow || !dag_has_type(dag, wide)) return false;
 
   if (node.op == DAG_COMPARE && (results[0] = promote_comparison(dag, &node, wide))) return true;

@@ -24,7 +24,7 @@ void dag_count_uses(Dag *dag) {
   for (DagValue cursor = dag->node_count - 1; cursor; cursor--) {
     const DagNode *node = &nodes[cursor];
     if (dag_is_leaf(node->op) || (!info[cursor].uses && !(node->flags & DAG_PINNED))) continue;
-    unsigned count = node->op < DAG_FIRST_TARGET_OP ? dag_operand_counts[node->op] : 0;
+    unsigned count = dag_is_target_op(node->op) ? 0 : dag_operand_counts[node->op];
     if (count) { /* Operands that are in place were made before the node. */
       info[node->a].uses++;
       if (count > 1) info[node->b].uses++;

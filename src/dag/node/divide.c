@@ -93,7 +93,7 @@ DagValue dag_divide_by_constant(Dag *dag, DagOp op, DagValue dividend, int64_t d
     DagValue biased = bias_negative(dag, dividend, lowest_bit(magnitude));
     return dag_binary(dag, DAG_SUB, dividend, dag_binary_constant(dag, DAG_AND, biased, (int64_t)-magnitude));
   }
-  if (type < TYPE_I32 && !is_power_of_two(magnitude)) {
+  if (type_is_narrow(type) && !is_power_of_two(magnitude)) {
     DagValue wide = dag_resize(dag, dividend, TYPE_I32, is_signed ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
     wide = dag_binary_constant(dag, op, wide, is_signed ? divisor : (int64_t)magnitude);
     return dag_unary(dag, DAG_TRUNCATE, type, wide);

@@ -43,6 +43,8 @@ static inline unsigned type_bits(MachineType type) { return 8 * type_size(type);
 static inline unsigned type_lanes(MachineType type) { return machine_types[type].lanes; }
 static inline MachineType type_lane(MachineType type) { return (MachineType)machine_types[type].lane; }
 static inline bool type_is_integer(MachineType type) { return type >= TYPE_I8 && type <= TYPE_I64; }
+static inline bool type_is_narrow(MachineType type) { return type == TYPE_I8 || type == TYPE_I16; }
+static inline bool type_fits_word(MachineType type) { return type >= TYPE_I8 && type <= TYPE_F64; } /* 64 bits. */
 static inline bool type_is_float(MachineType type) { return type >= TYPE_F32 && type <= TYPE_F128; }
 static inline bool type_is_vector(MachineType type) { return type >= TYPE_V16I8; }
 static inline bool type_is_long(MachineType type) { return type >= TYPE_V32I8; }

@@ -10,7 +10,7 @@ uint32_t dag_operands(const Dag *dag, const DagNode *node, const DagValue **oper
     return node->b;
   }
   *operands = node->operands;
-  if (node->op < DAG_FIRST_TARGET_OP) return dag_operand_counts[node->op];
+  if (!dag_is_target_op(node->op)) return dag_operand_counts[node->op];
   return dag->target->ops[node->op - DAG_FIRST_TARGET_OP].operand_count;
 }
 
@@ -152,7 +152,7 @@ static OUT_OF_LINE DagValue repeat_bits(Dag *dag, MachineType type, int64_t bits
 }
 
 DagValue dag_constant(Dag *dag, MachineType type, int64_t bits) {
-  if (UNLIKELY(type > TYPE_F64)) return repeat_bits(dag, type, bits);
+  if (UNLIKELY(!type_fits_word(type))) return repeat_bits(dag, type, bits);
   uint64_t word = type == TYPE_F32 ? (uint32_t)bits : (uint64_t)sign_extend((uint64_t)bits, type_bits(type));
   return intern_leaf(dag,
                      (DagNode){.op = DAG_CONSTANT, .type = type, .a = (uint32_t)word, .b = (uint32_t)(word >> 32)});
@@ -231,7 +231,7 @@ static inline DagValue *look_up(Dag *dag, const DagNode *node, bool *is_hit) {
 }
 
 /* Appends a legal node with one result, unless an equal one is at hand. */
-static DagValue number(Dag *dag, DagNode node) {
+static DagValue reuse_or_append(Dag *dag, DagNode node) {
   bool is_hit;
   DagValue *entry = look_up(dag, &node, &is_hit);
   return is_hit ? *entry : (*entry = append(dag, node));
@@ -239,10 +239,10 @@ static DagValue number(Dag *dag, DagNode node) {
 
 DagValue dag_keep(Dag *dag, DagNode node) {
   node.flags |= dag_op_traits[node.op] & DAG_OP_FLAGS;
-  return number(dag, node);
+  return reuse_or_append(dag, node);
 }
 
-static DagValue number_two(Dag *dag, DagNode node) {
+static DagValue reuse_or_append_two(Dag *dag, DagNode node) {
   bool is_hit, gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && !type_is_vector(node.type);
   DagValue *entry = look_up(dag, &node, &is_hit);
   MachineType second = gives_truth ? TYPE_I8 : node.type;
@@ -270,13 +270,13 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
     dag->maker->rewrites.halve(dag, node, results);
     return true;
   }
-  results[0] = trait & DAG_OP_TWO_RESULTS ? number_two(dag, node) : number(dag, node);
+  results[0] = trait & DAG_OP_TWO_RESULTS ? reuse_or_append_two(dag, node) : reuse_or_append(dag, node);
   if (trait & DAG_OP_TWO_RESULTS) results[1] = results[0] + 1;
   return true;
 }
 
 void dag_make_results(Dag *dag, DagNode node, DagValue results[]) {
-  results[0] = node.op >= DAG_FIRST_TARGET_OP ? append(dag, node) : dag_fold(dag, &node);
+  results[0] = dag_is_target_op(node.op) ? append(dag, node) : dag_fold(dag, &node);
   if (!results[0] && !dag_try(dag, node, results)) dag->maker->rewrites.expand(dag, &node, results);
 }
 
@@ -293,12 +293,12 @@ static inline DagValue make_folded(Dag *dag, DagNode node) {
       (trait & DAG_OP_KEEPS_REFERENCES && dag->maker->tracks_references))
     return legalize(dag, node);
   DagAction action = dag->target->actions[node.op][trait & DAG_OP_BY_OPERAND ? dag_type(dag, node.a) : node.type];
-  return action == DAG_LEGAL || (trait & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM) ? number(dag, node)
+  return action == DAG_LEGAL || (trait & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM) ? reuse_or_append(dag, node)
                                                                                       : legalize(dag, node);
 }
 
 DagValue dag_make(Dag *dag, DagNode node) {
-  if (UNLIKELY(node.op >= DAG_FIRST_TARGET_OP)) return number(dag, node);
+  if (UNLIKELY(dag_is_target_op(node.op))) return reuse_or_append(dag, node);
   DagValue folded = dag_fold(dag, &node);
   return folded ? folded : make_folded(dag, node);
 }
@@ -385,7 +385,8 @@ DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access)
                   .detail = access,
                   .flags = DAG_READS | access_flags(DAG_LOAD, access),
                   .a = address};
-  return UNLIKELY(dag->target->actions[DAG_LOAD][type] == DAG_CUSTOM) ? legalize(dag, load) : number(dag, load);
+  return UNLIKELY(dag->target->actions[DAG_LOAD][type] == DAG_CUSTOM) ? legalize(dag, load)
+                                                                      : reuse_or_append(dag, load);
 }
 
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access) {

@@ -261,6 +261,7 @@ extern const uint8_t dag_operand_counts[DAG_FIRST_TARGET_OP];
 
 /* Whether an operation has any of some traits. */
 static inline bool dag_op_has(unsigned op, uint32_t traits) { return dag_op_traits[op] & traits; }
+static inline bool dag_is_target_op(unsigned op) { return op >= DAG_FIRST_TARGET_OP; }
 static inline bool dag_is_leaf(unsigned op) { return dag_op_has(op, DAG_OP_LEAF); }
 static inline unsigned dag_result_count(unsigned op) { return dag_op_has(op, DAG_OP_TWO_RESULTS) ? 2 : 1; }
 static inline bool dag_checks_overflow(unsigned op) { return (dag_op_traits[op] & DAG_CHECKED_) == DAG_CHECKED_; }

@@ -11,7 +11,7 @@ static const char *const op_names[] = {
 };
 
 const char *dag_op_name(const Dag *dag, DagOp op) {
-  return op < DAG_FIRST_TARGET_OP ? op_names[op] : dag->target->ops[op - DAG_FIRST_TARGET_OP].name;
+  return dag_is_target_op(op) ? dag->target->ops[op - DAG_FIRST_TARGET_OP].name : op_names[op];
 }
 
 static void print_lower_case(Buffer *out, const char *name) {

@@ -78,7 +78,9 @@ static void put_on_stack(Dag *dag, AbiLayout *layout, uint32_t index, MachineTyp
 /* How many parts from this one go all in registers or all on the stack: an array of like members, which is how
  * front ends pass a small struct, or the halves of an i128. */
 static uint32_t block_length(const AbiPart *part) {
-  if (!part->value_parts || !part->whole || part->whole->kind != IR_TYPE_ARRAY || part->type < TYPE_I64) return 1;
+  if (!part->value_parts || !part->whole || part->whole->kind != IR_TYPE_ARRAY ||
+      (type_is_integer(part->type) && part->type != TYPE_I64))
+    return 1;
   for (uint32_t i = 1; i < part->value_parts; i++)
     if (part[i].member != part->member) return 1;
   return part->value_parts;

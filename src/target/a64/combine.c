@@ -5,9 +5,13 @@
 
 enum { PAIRING_WINDOW = 12, FLAGS_WINDOW = 16 };
 
+static A64Effect effect_of(const MirInst *inst) {
+  return inst->opcode == MIR_COPY ? EFFECT_PURE : a64_effect(inst->opcode);
+}
+
 /* ---- Pairs ---- */
 
-static bool is_single_access(const MirInst *inst) { return inst->opcode >= A64_LDR && inst->opcode <= A64_LDRS_X; }
+static bool is_single_access(const MirInst *inst) { return a64_effect(inst->opcode) == EFFECT_SINGLE; }
 static bool is_pair(const MirInst *inst) { return inst->opcode == A64_LDP || inst->opcode == A64_STP; }
 static bool is_store(const MirInst *inst) { return inst->opcode == A64_STR || inst->opcode == A64_STP; }
 
@@ -28,8 +32,7 @@ static int64_t end_of(const MirInst *access) {
 
 /* Whether a plain access may be moved past another instruction. */
 static bool can_pass(const MirInst *access, const MirInst *inst) {
-  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) return inst->opcode == MIR_COPY;
-  if (inst->opcode < A64_LDR || (inst->opcode >= A64_FMOV && inst->opcode < A64_FIRST_PSEUDO)) return true;
+  if (BIT(effect_of(inst)) & (BIT(EFFECT_PURE) | BIT(EFFECT_READS) | BIT(EFFECT_SETS) | BIT(EFFECT_TEST))) return true;
   if (!is_store(access) && is_single_access(inst) && !is_store(inst)) return !inst->condition;
   if (!is_plain_access(inst)) return false;
   return (!is_store(access) && !is_store(inst)) ||
@@ -99,44 +102,6 @@ static void join_post_increment(Peephole *peephole, MirInst *addition) {
 
 /* ---- Flags ---- */
 
-static bool is_comparison(const MirInst *inst) {
-  switch (inst->opcode) {
-  case A64_CMP:
-  case A64_CMN:
-  case A64_CMP_I:
-  case A64_CMN_I:
-  case A64_CMP_E:
-  case A64_TST:
-  case A64_TST_I:
-  case A64_FCMP:
-  case A64_FCMP_ZERO: return true;
-  default: return false;
-  }
-}
-
-typedef enum FlagUse { IGNORES_FLAGS, READS_FLAGS, MAY_SET_FLAGS } FlagUse;
-
-static FlagUse flag_use(const MirInst *inst) {
-  unsigned opcode = inst->opcode;
-  if (opcode < MIR_FIRST_TARGET_OPCODE) return opcode == MIR_COPY ? IGNORES_FLAGS : MAY_SET_FLAGS;
-  if (opcode <= A64_CMP_E) {
-    unsigned plain = A64_ADD + (opcode - A64_ADD) % (A64_ADD_I - A64_ADD);
-    return plain == A64_ADD || plain == A64_SUB ? IGNORES_FLAGS : MAY_SET_FLAGS;
-  }
-  switch (opcode) {
-  case A64_ADC:
-  case A64_SBC:
-  case A64_CSEL ... A64_CSNEG:
-  case A64_FCSEL: return READS_FLAGS;
-  case A64_BICS ... A64_TST_I:
-  case A64_ADCS:
-  case A64_SBCS:
-  case A64_CCMP ... A64_CCMN_I:
-  case A64_FCMP ... A64_FCCMP: return MAY_SET_FLAGS;
-  default: return opcode < A64_FIRST_PSEUDO ? IGNORES_FLAGS : MAY_SET_FLAGS;
-  }
-}
-
 /* Whether two instructions work on the same things. `results` is how many the first has. */
 static bool are_alike(const MirInst *inst, unsigned results, const MirInst *test) {
   return inst->type == test->type && inst->immediate == test->immediate && inst->form == test->form &&
@@ -167,9 +132,9 @@ static void drop_comparison(Peephole *peephole, MirInst *test) {
       peephole_remove(peephole, test);
       return;
     }
-    FlagUse use = flag_use(inst);
-    if (use == MAY_SET_FLAGS) return;
-    are_flags_free &= use == IGNORES_FLAGS;
+    A64Effect effect = effect_of(inst);
+    if (effect == EFFECT_SETS || effect == EFFECT_TEST || effect == EFFECT_ANY) return;
+    are_flags_free &= effect != EFFECT_READS;
   }
 }
 
@@ -179,6 +144,6 @@ void a64_combine(Peephole *peephole) {
     pair_access(peephole, inst);
   else if (inst->opcode == A64_ADD_I || inst->opcode == A64_SUB_I)
     join_post_increment(peephole, inst);
-  else if (is_comparison(inst))
+  else if (effect_of(inst) == EFFECT_TEST)
     drop_comparison(peephole, inst);
 }

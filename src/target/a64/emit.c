@@ -97,7 +97,10 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   case MIR_LOAD_SLOT:
   case MIR_SPILL:
   case MIR_RELOAD:
-  case A64_LDR ... A64_LDRS_X: return a64_emit_access(emitter, inst);
+  case A64_LDR:
+  case A64_STR:
+  case A64_LDRS_W:
+  case A64_LDRS_X: return a64_emit_access(emitter, inst);
   case MIR_CONSTANT: a64_emit_constant(emitter, inst); break;
   case MIR_MOVE: put_move(emitter, registers[0], registers[1], inst->type); break;
   case MIR_SWAP: emit_swap(emitter, registers[0], registers[1]); break;

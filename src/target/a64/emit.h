@@ -28,7 +28,7 @@ void a64_put_load(Emitter *emitter, Register to, MachineType type, MirSymbolKind
 /* A jump if a MIR_BRANCH's test holds. */
 typedef enum A64Test { A64_ALWAYS, A64_TEST_FLAGS, A64_TEST_WORD, A64_TEST_DOUBLE_WORD, A64_TEST_BIT } A64Test;
 
-/* For the register tests, the condition is A64_EQ (zero) or A64_NE. */
+/* For the register tests, the condition is ARM_EQ (zero) or ARM_NE. */
 static inline uint32_t a64_jump_form(A64Test test, unsigned condition, Register reg, unsigned bit) {
   return (uint32_t)test | condition << 8 | (uint32_t)reg << 16 | bit << 24;
 }

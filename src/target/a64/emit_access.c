@@ -2,14 +2,13 @@
 #include "target/a64/emit.h"
 
 static bool is_access(const MirInst *inst) {
-  return inst->opcode == MIR_SPILL || inst->opcode == MIR_RELOAD ||
-         (inst->opcode >= A64_LDR && inst->opcode <= A64_LDRS_X);
+  return inst->opcode == MIR_SPILL || inst->opcode == MIR_RELOAD || a64_effect(inst->opcode) == EFFECT_SINGLE;
 }
 
 /* A load or store with its slot resolved. Its offset may be out of range. */
 static A64Inst access_of(const Emitter *emitter, const MirInst *inst) {
   A64Inst access = a64_real_form(inst);
-  if (inst->opcode < MIR_FIRST_TARGET_OPCODE) access.opcode = mir_is_def(inst->operands) ? A64_LDR : A64_STR;
+  if (!mir_is_target_inst(inst)) access.opcode = mir_is_def(inst->operands) ? A64_LDR : A64_STR;
   access.immediate = inst->offset;
   if (inst->symbol != MIR_SLOT) return access;
   MirAddress address = mir_slot_address(emitter->function, inst->index);
@@ -38,8 +37,8 @@ static void put_access(Emitter *emitter, A64Inst access, const MirInst *source) 
 
 /* A volatile access has `condition` set. */
 static bool can_pair(const MirInst *inst) {
-  return inst->symbol == MIR_SLOT && is_access(inst) && inst->opcode <= A64_STR && !inst->condition &&
-         type_size(inst->type) >= 4;
+  bool is_plain = is_access(inst) && inst->opcode != A64_LDRS_W && inst->opcode != A64_LDRS_X;
+  return inst->symbol == MIR_SLOT && is_plain && !inst->condition && type_size(inst->type) >= 4;
 }
 
 static bool is_vector_register(Register reg) { return reg >= A64_V0 && reg != A64_ZERO; }

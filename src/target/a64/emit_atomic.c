@@ -9,7 +9,7 @@ static Label start_loop(Emitter *emitter) {
 }
 
 static void retry_on_failure(Emitter *emitter, Label loop) {
-  emit_jump(emitter, a64_jump_form(A64_TEST_WORD, A64_NE, A64_SCRATCH, 0), loop);
+  emit_jump(emitter, a64_jump_form(A64_TEST_WORD, ARM_NE, A64_SCRATCH, 0), loop);
 }
 
 static void load_exclusive(Emitter *emitter, const MirInst *inst, Register to, Register address) {
@@ -39,7 +39,7 @@ static void put_update(Emitter *emitter, IrUpdate update, MachineType type, Regi
       [IR_UPDATE_ADD] = A64_ADD,  [IR_UPDATE_SUB] = A64_SUB, [IR_UPDATE_AND] = A64_AND,
       [IR_UPDATE_NAND] = A64_AND, [IR_UPDATE_OR] = A64_ORR,  [IR_UPDATE_XOR] = A64_EOR};
   static const uint8_t keeps_old[] = {
-      [IR_UPDATE_MAX] = A64_GT, [IR_UPDATE_MIN] = A64_LT, [IR_UPDATE_UMAX] = A64_HI, [IR_UPDATE_UMIN] = A64_LO};
+      [IR_UPDATE_MAX] = ARM_GT, [IR_UPDATE_MIN] = ARM_LT, [IR_UPDATE_UMAX] = ARM_HI, [IR_UPDATE_UMIN] = ARM_LO};
   if (operations[update]) {
     a64_put(emitter, &(A64Inst){.opcode = operations[update], .type = type, .registers = {new, old, value}});
     if (update == IR_UPDATE_NAND) PUT(emitter, MVN, type, .registers = {new, new});
@@ -73,7 +73,7 @@ static void emit_compare_exchange(Emitter *emitter, const MirInst *inst) {
   Label loop = start_loop(emitter), done = emit_new_label(emitter);
   load_exclusive(emitter, inst, old, address);
   compare_narrow(emitter, inst->type, old, expected, false);
-  emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, A64_NE, 0, 0), done);
+  emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, ARM_NE, 0, 0), done);
   store_exclusive(emitter, inst, new, address);
   retry_on_failure(emitter, loop);
   emit_label(emitter, done);
@@ -87,8 +87,8 @@ static void emit_exchange_pair(Emitter *emitter, const MirInst *inst) {
   PUT(emitter, LDAXP, TYPE_I64, .registers = {old[0].reg, old[1].reg, address});
   if (expected != new) {
     PUT(emitter, CMP, TYPE_I64, .registers = {old[0].reg, expected[0].reg});
-    PUT(emitter, CCMP, TYPE_I64, .registers = {old[1].reg, expected[1].reg}, .condition = A64_EQ);
-    emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, A64_EQ, 0, 0), store);
+    PUT(emitter, CCMP, TYPE_I64, .registers = {old[1].reg, expected[1].reg}, .condition = ARM_EQ);
+    emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, ARM_EQ, 0, 0), store);
     PUT(emitter, STLXP, TYPE_I64, .registers = {A64_SCRATCH, old[0].reg, old[1].reg, address});
     emit_jump(emitter, a64_jump_form(A64_ALWAYS, 0, 0, 0), done);
   }

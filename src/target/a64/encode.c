@@ -2,8 +2,14 @@
 #include "target/a64/instructions.h"
 
 static const A64Description descriptions[] = {
-#define X(name, mnemonic, bits, sizing, a, b, c, d)                                                                    \
+#define X(name, mnemonic, bits, effect, sizing, a, b, c, d)                                                            \
   {mnemonic, bits, SIZING_##sizing, {FIELD_##a, FIELD_##b, FIELD_##c, FIELD_##d}},
+    A64_INSTRUCTIONS(X)
+#undef X
+};
+
+const uint8_t a64_effects[A64_FIRST_PSEUDO] = {
+#define X(name, mnemonic, bits, effect, ...) [A64_##name] = EFFECT_##effect,
     A64_INSTRUCTIONS(X)
 #undef X
 };

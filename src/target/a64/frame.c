@@ -60,7 +60,7 @@ void a64_put_probes(Emitter *emitter, Register bytes) {
   PUT(emitter, SUB_I, TYPE_I64, .registers = {A64_SCRATCH, A64_SCRATCH},
       .immediate = emitter->function->dag->frame.probe_interval);
   PUT(emitter, CMN, TYPE_I64, .registers = {A64_SCRATCH, bytes});
-  emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, A64_GE, 0, 0), next);
+  emit_jump(emitter, a64_jump_form(A64_TEST_FLAGS, ARM_GE, 0, 0), next);
 }
 
 static void plan_frame(MirFunction *function) {

@@ -1,8 +1,6 @@
 /* Instructions to text, for GNU as. */
 #include "target/a64/instructions.h"
 
-static const char *const conditions[] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs",
-                                         "vc", "hi", "ls", "ge", "lt", "gt", "le"};
 static const char *const shifts[] = {"lsl", "lsr", "asr", "ror"};
 static const char *const extensions[] = {"uxtb", "uxth", "uxtw", "uxtx", "sxtb", "sxth", "sxtw"};
 static const char size_letters[] = "bhsdq";
@@ -141,7 +139,7 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
     break;
   case FIELD_EXTRACTED:
   case FIELD_INSERTED: buffer_printf(out, "#%u, #%lld", inst->amount, value); break;
-  case FIELD_CONDITION: buffer_print(out, conditions[inst->condition]); break;
+  case FIELD_CONDITION: buffer_print(out, arm_condition_name(inst->condition)); break;
   case FIELD_LANES_FLOAT:
   case FIELD_FLOAT: print_float(out, inst); break;
   case FIELD_FLOAT_ZERO: buffer_print(out, "#0.0"); break;
@@ -174,14 +172,14 @@ void a64_print(Emitter *emitter, const A64Inst *inst) {
     buffer_put8(out, '\n');
   }
   buffer_printf(out, "\t%s", description->mnemonic);
-  if (inst->opcode == A64_B_IF) buffer_print(out, conditions[inst->condition]);
+  if (inst->opcode == A64_B_IF) buffer_print(out, arm_condition_name(inst->condition));
   if (description->sizing == SIZING_ACCESS && type_size(inst->type) < 4 &&
       (inst->registers[0] < A64_V0 || inst->registers[0] == A64_ZERO))
     buffer_put8(out, (uint8_t)size_letters[a64_log_size(inst->type)]);
   if (inst->opcode == A64_LDRS_X && inst->type == TYPE_I32) buffer_put8(out, 'w');
 
   const Register *reg = inst->registers;
-  bool is_access = inst->opcode >= A64_LDR && inst->opcode <= A64_STP;
+  bool is_access = a64_effect(inst->opcode) == EFFECT_SINGLE || a64_effect(inst->opcode) == EFFECT_MEMORY;
   for (unsigned i = 0; i < A64_FIELD_LIMIT && description->fields[i]; i++) {
     unsigned field = description->fields[i], view = field >> 5;
     if (field == FIELD_SHIFT && !inst->amount) continue;

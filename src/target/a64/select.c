@@ -214,7 +214,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
   case A64_AND: *bound = inst->operands[1].vreg; break;
   default: break;
   }
-  if (inst->opcode >= A64_FIRST_PSEUDO) return 64;
+  if (a64_effect(inst->opcode) == EFFECT_ANY) return 64;
   A64Sizing sizing = a64_describe(inst->opcode)->sizing;
   return sizing == SIZING_WORD || sizing == SIZING_BITFIELD || sizing == SIZING_CONVERT ? a64_width(inst->type) : 64;
 }

@@ -24,8 +24,8 @@ void a64_select_arithmetic(Selector *selector, A64Opcode opcode, MachineType typ
                            DagValue right);
 
 /* Sets the flags, and returns the condition that then holds if the truth value is 1. */
-A64Condition a64_select_condition(Selector *selector, DagValue value);
-void a64_set_if(Selector *selector, Vreg result, A64Condition condition);
+ArmCondition a64_select_condition(Selector *selector, DagValue value);
+void a64_set_if(Selector *selector, Vreg result, ArmCondition condition);
 
 /* Each returns whether the root is of its kind. */
 bool a64_select_integer(Selector *selector, const DagNode *node);

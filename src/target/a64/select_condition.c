@@ -3,23 +3,13 @@
 
 enum { LONGEST_CHAIN = 4 };
 
-static const uint8_t conditions[] = {
-    [IR_FOEQ] = A64_EQ, [IR_FOGT] = A64_GT, [IR_FOGE] = A64_GE, [IR_FOLT] = A64_MI, [IR_FOLE] = A64_LS,
-    [IR_FONE] = A64_NE, [IR_FORD] = A64_VC, [IR_FUNO] = A64_VS, [IR_FUEQ] = A64_EQ, [IR_FUGT] = A64_HI,
-    [IR_FUGE] = A64_PL, [IR_FULT] = A64_LT, [IR_FULE] = A64_LE, [IR_FUNE] = A64_NE, [IR_EQ] = A64_EQ,
-    [IR_NE] = A64_NE,   [IR_UGT] = A64_HI,  [IR_UGE] = A64_HS,  [IR_ULT] = A64_LO,  [IR_ULE] = A64_LS,
-    [IR_SGT] = A64_GT,  [IR_SGE] = A64_GE,  [IR_SLT] = A64_LT,  [IR_SLE] = A64_LE,
-};
-
 enum { FLAG_V = 1, FLAG_C = 2, FLAG_Z = 4, FLAG_N = 8 };
 
 /* Flags under which each condition holds. */
-static const uint8_t satisfying_flags[] = {[A64_EQ] = FLAG_Z, [A64_HS] = FLAG_C, [A64_MI] = FLAG_N, [A64_VS] = FLAG_V,
-                                           [A64_HI] = FLAG_C, [A64_LT] = FLAG_N, [A64_LE] = FLAG_Z};
+static const uint8_t satisfying_flags[] = {[ARM_EQ] = FLAG_Z, [ARM_HS] = FLAG_C, [ARM_MI] = FLAG_N, [ARM_VS] = FLAG_V,
+                                           [ARM_HI] = FLAG_C, [ARM_LT] = FLAG_N, [ARM_LE] = FLAG_Z};
 
-static A64Condition opposite(A64Condition condition) { return condition ^ 1; }
-
-static A64Condition compare_floats(Selector *selector, const DagNode *node) {
+static ArmCondition compare_floats(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   if (select_is_constant(selector, node->b, 0))
     SELECT_ADD(selector, A64_FCMP_ZERO, type, select_use(selector, node->a));
@@ -28,10 +18,10 @@ static A64Condition compare_floats(Selector *selector, const DagNode *node) {
   if (node->detail == IR_FONE || node->detail == IR_FUEQ) { /* Makes unordered look like equal. */
     MirInst *again =
         SELECT_ADD(selector, A64_FCCMP, type, select_use(selector, node->a), select_use(selector, node->b));
-    again->condition = A64_VC;
+    again->condition = ARM_VC;
     again->scale = FLAG_Z;
   }
-  return conditions[node->detail];
+  return arm_condition(node->detail);
 }
 
 /* A value that is zero if and only if the given one is, under `mask`: extensions and masks are looked through. */
@@ -83,7 +73,7 @@ static bool test_all_bits(Selector *selector, const DagNode *node) {
 }
 
 /* For a constant that is no immediate, but whose neighbour is. */
-static bool compare_neighbour(Selector *selector, const DagNode *node, A64Condition *condition) {
+static bool compare_neighbour(Selector *selector, const DagNode *node, ArmCondition *condition) {
   IrPredicate predicate = node->detail;
   int64_t constant;
   if (!dag_match_constant(selector->dag, node->b, &constant) || constant < 0x1000 || constant > INT32_MAX ||
@@ -92,25 +82,25 @@ static bool compare_neighbour(Selector *selector, const DagNode *node, A64Condit
     return false;
   SELECT_ADD(selector, A64_CMP_I, dag_type(selector->dag, node->a), select_use(selector, node->a))->immediate =
       constant;
-  *condition = conditions[predicate];
+  *condition = arm_condition(predicate);
   return true;
 }
 
-static A64Condition compare(Selector *selector, const DagNode *node) {
+static ArmCondition compare(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   if (!type_is_integer(type)) return compare_floats(selector, node);
-  if (tests_zero(selector, node) && test_bits(selector, node->a)) return conditions[node->detail];
-  if (test_all_bits(selector, node)) return conditions[node->detail];
-  A64Condition condition;
+  if (tests_zero(selector, node) && test_bits(selector, node->a)) return arm_condition(node->detail);
+  if (test_all_bits(selector, node)) return arm_condition(node->detail);
+  ArmCondition condition;
   if (compare_neighbour(selector, node, &condition)) return condition;
   bool swaps =
       dag_op(selector->dag, node->b) != DAG_CONSTANT && a64_match_shifted(selector, node->a, true).value != node->a;
   a64_select_arithmetic(selector, A64_CMP, type, 0, swaps ? node->b : node->a, swaps ? node->a : node->b);
-  return conditions[swaps ? ir_swap_predicate(node->detail) : node->detail];
+  return arm_condition(swaps ? ir_swap_predicate(node->detail) : node->detail);
 }
 
 /* A subtraction with borrow gives only "less" and "not less". */
-static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
+static ArmCondition compare_pairs(Selector *selector, const DagNode *node) {
   const DagValue *halves = &selector->dag->lists.items[node->a];
   IrPredicate predicate = node->detail;
   bool swaps = !ir_asks_only_if_less(predicate);
@@ -118,16 +108,16 @@ static A64Condition compare_pairs(Selector *selector, const DagNode *node) {
   SELECT_ADD(selector, A64_CMP, TYPE_I64, a64_use_or_zero(selector, left[0]), a64_use_or_zero(selector, right[0]));
   SELECT_ADD(selector, A64_SBCS, TYPE_I64, mir_def(select_temporary(selector, TYPE_I64)),
              a64_use_or_zero(selector, left[1]), a64_use_or_zero(selector, right[1]));
-  return conditions[swaps ? ir_swap_predicate(predicate) : predicate];
+  return arm_condition(swaps ? ir_swap_predicate(predicate) : predicate);
 }
 
 /* With no `result`, only sets the flags. */
-static A64Condition add_checked(Selector *selector, const DagNode *node, Vreg result) {
+static ArmCondition add_checked(Selector *selector, const DagNode *node, Vreg result) {
   static const uint8_t overflows[] = {
-      [DAG_UADD_OVERFLOW] = A64_HS,
-      [DAG_SADD_OVERFLOW] = A64_VS,
-      [DAG_USUB_OVERFLOW] = A64_LO,
-      [DAG_SSUB_OVERFLOW] = A64_VS,
+      [DAG_UADD_OVERFLOW] = ARM_HS,
+      [DAG_SADD_OVERFLOW] = ARM_VS,
+      [DAG_USUB_OVERFLOW] = ARM_LO,
+      [DAG_SSUB_OVERFLOW] = ARM_VS,
   };
   bool adds = node->op == DAG_UADD_OVERFLOW || node->op == DAG_SADD_OVERFLOW;
   A64Opcode opcode = result ? (adds ? A64_ADDS : A64_SUBS) : (adds ? A64_CMN : A64_CMP);
@@ -142,9 +132,9 @@ static const DagNode *match_plain_compare(const Selector *selector, DagValue val
 }
 
 /* Compares only if the flags so far leave the AND or OR undecided, and otherwise sets them to its answer. */
-static A64Condition compare_next(Selector *selector, const DagNode *node, A64Condition so_far, bool is_and) {
+static ArmCondition compare_next(Selector *selector, const DagNode *node, ArmCondition so_far, bool is_and) {
   MachineType type = dag_type(selector->dag, node->a);
-  A64Condition condition = conditions[node->detail];
+  ArmCondition condition = arm_condition(node->detail);
   int64_t constant;
   MirInst *inst;
   if (type_is_integer(type) && dag_match_constant(selector->dag, node->b, &constant) && constant > -32 &&
@@ -155,8 +145,8 @@ static A64Condition compare_next(Selector *selector, const DagNode *node, A64Con
     inst = SELECT_ADD(selector, type_is_integer(type) ? A64_CCMP : A64_FCCMP, type, select_use(selector, node->a),
                       select_use(selector, node->b));
   }
-  inst->condition = is_and ? so_far : opposite(so_far);
-  inst->scale = satisfying_flags[is_and ? opposite(condition) : condition];
+  inst->condition = is_and ? so_far : arm_opposite(so_far);
+  inst->scale = satisfying_flags[is_and ? arm_opposite(condition) : condition];
   return condition;
 }
 
@@ -181,19 +171,19 @@ static DagValue with_lowest_bit(const Selector *selector, DagValue truth) {
 }
 
 /* Returns false, having added nothing, if the value can only be tested in its register. */
-static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Condition *condition) {
+static bool recompute(Selector *selector, DagValue value, unsigned depth, ArmCondition *condition) {
   const Dag *dag = selector->dag;
   const DagNode *node = dag_node(dag, value), *last;
   DagValue rest = depth < LONGEST_CHAIN ? match_chain(selector, value, &last) : 0;
   if (rest) {
-    A64Condition so_far = A64_NE;
+    ArmCondition so_far = ARM_NE;
     if (!recompute(selector, rest, depth + 1, &so_far))
       SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, with_lowest_bit(selector, rest)))->immediate = 1;
     *condition = compare_next(selector, last, so_far, node->op == DAG_AND);
   } else if (node->op == DAG_XOR && select_is_constant(selector, node->b, 1) && depth < LONGEST_CHAIN &&
              select_can_sink(selector, value)) {
     if (!recompute(selector, node->a, depth + 1, condition)) return false;
-    *condition = opposite(*condition);
+    *condition = arm_opposite(*condition);
   } else if (node->op == DAG_RESULT && dag_op_has(dag_op(dag, node->a), DAG_OP_CHECKED_SUM) &&
              select_can_sink(selector, node->a)) {
     *condition = add_checked(selector, dag_node(dag, node->a), 0);
@@ -206,18 +196,19 @@ static bool recompute(Selector *selector, DagValue value, unsigned depth, A64Con
   return true;
 }
 
-A64Condition a64_select_condition(Selector *selector, DagValue value) {
-  A64Condition condition = A64_NE;
+ArmCondition a64_select_condition(Selector *selector, DagValue value) {
+  ArmCondition condition = ARM_NE;
   if (!recompute(selector, value, 0, &condition))
     SELECT_ADD(selector, A64_TST_I, TYPE_I32, select_use(selector, with_lowest_bit(selector, value)))->immediate = 1;
   return condition;
 }
 
-void a64_set_if(Selector *selector, Vreg result, A64Condition condition) {
-  SELECT_ADD(selector, A64_CSINC, TYPE_I32, mir_def(result), a64_zero(), a64_zero())->condition = opposite(condition);
+void a64_set_if(Selector *selector, Vreg result, ArmCondition condition) {
+  SELECT_ADD(selector, A64_CSINC, TYPE_I32, mir_def(result), a64_zero(), a64_zero())->condition =
+      arm_opposite(condition);
 }
 
-static void branch_on_register(Selector *selector, A64Test test, DagValue value, unsigned bit, A64Condition condition) {
+static void branch_on_register(Selector *selector, A64Test test, DagValue value, unsigned bit, ArmCondition condition) {
   MirInst *branch = SELECT_ADD(selector, MIR_BRANCH, TYPE_VOID, select_use(selector, value));
   branch->form = test;
   branch->scale = (uint8_t)bit;
@@ -228,19 +219,19 @@ static bool branch_on_comparison(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->a);
   int64_t constant;
   if (dag_match_constant(selector->dag, node->b, &constant) && ir_tests_sign(node->detail, constant)) {
-    branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, constant ? A64_EQ : A64_NE);
+    branch_on_register(selector, A64_TEST_BIT, node->a, type_bits(type) - 1, constant ? ARM_EQ : ARM_NE);
     return true;
   }
   if (!tests_zero(selector, node)) return false;
   uint64_t mask;
   DagValue source = strip_masks(selector, node->a, &mask);
   if (is_power_of_two(mask))
-    branch_on_register(selector, A64_TEST_BIT, source, lowest_bit(mask), conditions[node->detail]);
+    branch_on_register(selector, A64_TEST_BIT, source, lowest_bit(mask), arm_condition(node->detail));
   else if (mask == UINT32_MAX || mask == UINT64_MAX)
     branch_on_register(selector, mask == UINT64_MAX ? A64_TEST_DOUBLE_WORD : A64_TEST_WORD, source, 0,
-                       conditions[node->detail]);
+                       arm_condition(node->detail));
   else if (dag_op(selector->dag, node->a) == DAG_ZERO_EXTEND && source == dag_node(selector->dag, node->a)->a)
-    branch_on_register(selector, A64_TEST_WORD, node->a, 0, conditions[node->detail]); /* It may cost nothing. */
+    branch_on_register(selector, A64_TEST_WORD, node->a, 0, arm_condition(node->detail)); /* It may cost nothing. */
   else
     return false;
   return true;
@@ -249,9 +240,9 @@ static bool branch_on_comparison(Selector *selector, const DagNode *node) {
 static void select_branch(Selector *selector, DagValue value) {
   const DagNode *node = select_match_free(selector, value, DAG_COMPARE);
   if (node && branch_on_comparison(selector, node)) return;
-  A64Condition condition;
+  ArmCondition condition;
   if (!recompute(selector, value, 0, &condition)) {
-    branch_on_register(selector, A64_TEST_BIT, with_lowest_bit(selector, value), 0, A64_NE);
+    branch_on_register(selector, A64_TEST_BIT, with_lowest_bit(selector, value), 0, ARM_NE);
     return;
   }
   MirInst *branch = select_add(selector, MIR_BRANCH, TYPE_VOID, 0);
@@ -279,11 +270,12 @@ static A64Opcode match_choice(const Selector *selector, DagValue *value) {
 }
 
 static void select_select(Selector *selector, const DagNode *node) {
-  A64Condition condition = a64_select_condition(selector, node->a);
+  ArmCondition condition = a64_select_condition(selector, node->a);
   DagValue first = node->b, second = node->c;
   if (type_size(node->type) > 8) {
     Vreg word = select_temporary(selector, TYPE_I64), mask = select_temporary(selector, TYPE_V2I64);
-    SELECT_ADD(selector, A64_CSINV, TYPE_I64, mir_def(word), a64_zero(), a64_zero())->condition = opposite(condition);
+    SELECT_ADD(selector, A64_CSINV, TYPE_I64, mir_def(word), a64_zero(), a64_zero())->condition =
+        arm_opposite(condition);
     SELECT_ADD(selector, A64_V_DUP, TYPE_V2I64, mir_def(mask), mir_use(word));
     SELECT_ADD(selector, A64_V_BSL, TYPE_V2I64, mir_def_tied(selector->root, 3), select_use(selector, first),
                select_use(selector, second), mir_use(mask));
@@ -300,7 +292,7 @@ static void select_select(Selector *selector, const DagNode *node) {
     opcode = match_choice(selector, &first);
     second = first;
     first = node->c;
-    condition = opposite(condition);
+    condition = arm_opposite(condition);
   }
   SELECT_ADD(selector, opcode, node->type, a64_result(selector), a64_use_or_zero(selector, first),
              second ? a64_use_or_zero(selector, second) : a64_zero())
@@ -318,11 +310,11 @@ bool a64_select_choice(Selector *selector, const DagNode *node) {
     SELECT_ADD(selector, A64_CMP_I, node->type, select_use(selector, node->a));
     SELECT_ADD(selector, A64_CSNEG, node->type, a64_result(selector), select_use(selector, node->a),
                select_use(selector, node->a))
-        ->condition = A64_PL;
+        ->condition = ARM_PL;
     break;
   default:
     if (!dag_op_has(node->op, DAG_OP_CHECKED_SUM)) return false;
-    A64Condition overflow = add_checked(selector, node, root);
+    ArmCondition overflow = add_checked(selector, node, root);
     if (select_is_wanted(selector, root + 1)) a64_set_if(selector, root + 1, overflow);
   }
   return true;

@@ -31,7 +31,8 @@ A64Shifted a64_match_shifted(const Selector *selector, DagValue value, bool may_
   const DagNode *node = dag_node(dag, value);
   A64Shifted shifted = {.value = value};
   int64_t count;
-  bool is_shift = node->op == DAG_SHL || ((node->op == DAG_LSHR || node->op == DAG_ASHR) && node->type >= TYPE_I32);
+  bool is_shift =
+      node->op == DAG_SHL || ((node->op == DAG_LSHR || node->op == DAG_ASHR) && !type_is_narrow(node->type));
   if (is_shift && !select_is_wanted(selector, value) && select_match_with_constant(selector, value, node->op, &count) &&
       (uint64_t)count < type_bits(node->type))
     shifted = (A64Shifted){node->a, false, forms[node->op].in_operand, (uint8_t)count};
@@ -149,7 +150,7 @@ static bool select_counting(Selector *selector, const DagNode *node) {
   for (unsigned side = negates; side < 2; side++) {
     DagValue truth = match_truth(selector, node->operands[side]);
     if (!truth) continue;
-    A64Condition condition = a64_select_condition(selector, truth);
+    ArmCondition condition = a64_select_condition(selector, truth);
     MirOperand other = a64_use_or_zero(selector, node->operands[!side]);
     SELECT_ADD(selector, negates ? A64_CSINV : A64_CSINC, node->type, a64_result(selector), other, other)->condition =
         condition ^ 1;

@@ -100,7 +100,7 @@ static void select_pair(Selector *selector, const DagNode *node) {
   for (unsigned i = 0; i < 5; i++) operands[2 + i] = i < count ? select_use(selector, given[i]) : a64_zero();
   select_add_with(selector, A64_EXCHANGE_PAIR, TYPE_I64, operands, stores ? 5 : 7);
   if (node->op == DAG_EXCHANGE_PAIR && select_is_wanted(selector, selector->root + 2))
-    a64_set_if(selector, selector->root + 2, A64_EQ);
+    a64_set_if(selector, selector->root + 2, ARM_EQ);
 }
 
 static void select_store(Selector *selector, const DagNode *node) {
@@ -144,7 +144,7 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
   SELECT_ADD(selector, A64_COMPARE_EXCHANGE, node->type, mir_def_early(selector->root), select_use(selector, node->a),
              select_use(selector, node->b), select_use(selector, node->c))
       ->form = ordering_of(node);
-  if (select_is_wanted(selector, selector->root + 1)) a64_set_if(selector, selector->root + 1, A64_EQ);
+  if (select_is_wanted(selector, selector->root + 1)) a64_set_if(selector, selector->root + 1, ARM_EQ);
 }
 
 /* The hint has a bit for writing, two for the cache's level, and one for data that is used once. */

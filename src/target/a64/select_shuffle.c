@@ -29,7 +29,7 @@ static bool select_permutation(Selector *selector, const DagNode *node, const ui
   for (size_t i = 0; i < COUNT_OF(opcodes); i++)
     for (unsigned swap = 0; swap <= wrap; swap += count) {
       A64Opcode opcode = opcodes[i];
-      bool reverses = opcode >= A64_V_REV16 && opcode <= A64_V_REV64;
+      bool reverses = opcode == A64_V_REV16 || opcode == A64_V_REV32 || opcode == A64_V_REV64;
       unsigned argument = ((lanes[first] ^ swap) - (opcode == A64_V_EXT ? first : 0)) & wrap;
       bool matches = (argument < count || (opcode != A64_V_EXT && opcode != A64_V_DUP_LANE)) &&
                      (!reverses || count >> (1 + A64_V_REV64 - opcode) > 1);

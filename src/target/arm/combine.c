@@ -6,25 +6,23 @@
 enum { WINDOW = 24 };
 
 static bool is_arithmetic(const MirInst *inst) {
-  return inst->opcode >= ARM_AND && inst->opcode <= ARM_MVN && inst->condition == ARM_ALWAYS;
+  return arm_op_has(inst->opcode, ARM_HAS_FLAG_FORM) && inst->condition == ARM_ALWAYS;
 }
 
 static bool is_comparison(const MirInst *inst) {
-  return ((inst->opcode >= ARM_TST && inst->opcode <= ARM_CMN) || inst->opcode == ARM_FLOAT_COMPARE) &&
+  return (arm_op_has(inst->opcode, ARM_ONLY_TESTS) || inst->opcode == ARM_FLOAT_COMPARE) &&
          inst->condition == ARM_ALWAYS;
 }
 
-static bool may_set_flags(const MirInst *inst) { return mir_is_call(inst) || arm_may_set_flags(inst->opcode); }
+static bool may_set_flags(const MirInst *inst) { return mir_is_call(inst) || arm_op_has(inst->opcode, ARM_SETS_FLAGS); }
 
 static bool reads_flags(const MirInst *inst) {
-  return inst->opcode >= MIR_FIRST_TARGET_OPCODE &&
-         (inst->condition != ARM_ALWAYS || (inst->opcode >= ARM_ADC && inst->opcode <= ARM_RSC) ||
-          (inst->opcode >= ARM_ADCS && inst->opcode <= ARM_RSCS));
+  return mir_is_target_inst(inst) && (inst->condition != ARM_ALWAYS || arm_op_has(inst->opcode, ARM_READS_CARRY));
 }
 
 /* Whether an instruction could set the flags as the comparison does, as far as they are read. */
 static bool can_test(const MirInst *inst, const MirInst *test) {
-  if (!is_arithmetic(inst) || test->opcode < ARM_CMP || test->opcode > ARM_CMN) return false;
+  if (!is_arithmetic(inst) || (test->opcode != ARM_CMP && test->opcode != ARM_CMN)) return false;
   if (test->opcode == ARM_CMP && test->operands[0].vreg == inst->operands[0].vreg)
     return test->immediate == ARM_IS_IMMEDIATE && test->form & ARM_FOR_SIGN_OR_ZERO;
   return inst->opcode == (test->opcode == ARM_CMP ? ARM_SUB : ARM_ADD) && inst->immediate == test->immediate &&
@@ -58,7 +56,7 @@ static void drop_comparison(Peephole *peephole, MirInst *test) {
 static bool continues_test(const Peephole *peephole, const MirInst *inst) {
   if (inst->opcode == ARM_SBCS || inst->opcode == ARM_RSCS || inst->opcode == ARM_ADCS)
     return !peephole->uses[inst->operands[0].vreg];
-  return inst->opcode >= ARM_TST && inst->opcode <= ARM_CMN && inst->condition != ARM_ALWAYS;
+  return arm_op_has(inst->opcode, ARM_ONLY_TESTS) && inst->condition != ARM_ALWAYS;
 }
 
 /* Whether two instructions that are there only for their flags set them alike. */
@@ -73,7 +71,8 @@ static bool test_alike(const Peephole *peephole, const MirInst *inst, const MirI
 
 static void drop_double_test(Peephole *peephole, MirInst *second) {
   MirInst *first = second->previous;
-  if (!first || first->opcode < ARM_ANDS || first->opcode > ARM_CMN || reads_flags(first)) return;
+  if (!first || !arm_op_has(first->opcode, ARM_SETS_FLAGS) || arm_is_pseudo(first->opcode) || reads_flags(first))
+    return;
   MirInst *inst = first->previous;
   for (unsigned i = 0; inst && i < WINDOW && !may_set_flags(inst); i++) inst = inst->previous;
   if (!test_alike(peephole, inst, second) || !test_alike(peephole, inst->previous, first)) return;
@@ -85,8 +84,9 @@ static void drop_double_test(Peephole *peephole, MirInst *second) {
 static bool can_post_increment(const MirInst *access, int64_t step) {
   ArmOp op = access->opcode;
   if (access->operand_count != 2 || access->symbol) return false;
-  if (op >= ARM_VLDR_S && op <= ARM_VSTR_D) return !access->offset && step == 4 << (op - ARM_VLDR_S) % 2;
-  return op >= ARM_LDR && op <= ARM_STRH && step >= -arm_reach(op) && step <= arm_reach(op);
+  if (arm_op_has(op, ARM_ACCESSES_FLOAT))
+    return !access->offset && step == (op == ARM_VLDR_D || op == ARM_VSTR_D ? 8 : 4);
+  return arm_op_has(op, ARM_HAS_ADDRESS) && step >= -arm_reach(op) && step <= arm_reach(op);
 }
 
 static void join_post_increment(Peephole *peephole, MirInst *addition) {
@@ -95,7 +95,7 @@ static void join_post_increment(Peephole *peephole, MirInst *addition) {
   MirInst *access = step ? post_increment_join(peephole, addition, step, can_post_increment) : NULL;
   if (!access) return;
   access->immediate = arm_at(0, step) ^ (access->offset ? ARM_WRITES_BACK : ARM_ADDS_FIRST);
-  if (access->opcode >= ARM_VLDR_S) access->immediate |= ARM_WRITES_BACK;
+  if (arm_op_has(access->opcode, ARM_ACCESSES_FLOAT)) access->immediate |= ARM_WRITES_BACK;
   access->form = 0;
 }
 

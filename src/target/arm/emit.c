@@ -12,7 +12,7 @@ void arm_put_access(Emitter *emitter, ArmOp op, uint32_t reg, MirAddress address
     ARM_PUT(emitter, op, reg, arm_at(address.base, (int32_t)address.offset));
     return;
   }
-  bool borrows = op >= ARM_STR;
+  bool borrows = arm_op_has(op, ARM_STORES | ARM_ACCESSES_FLOAT);
   Register through = !borrows ? (Register)reg : reg == ARM_R0 ? ARM_R1 : ARM_R0;
   if (borrows) arm_put_push(emitter, BIT(through));
   if (borrows && address.base == ARM_SP) address.offset += 4;
@@ -202,9 +202,8 @@ static bool can_predicate(const MirInst *inst) {
     return reg_at(inst, 0) < ARM_D0 ||
            (reg_at(inst, 0) < ARM_Q8 && arm_float_byte(inst->type, (uint64_t)inst->immediate) >= 0);
   default:
-    return inst->opcode >= ARM_AND && inst->opcode < ARM_VLD1 && inst->condition == ARM_ALWAYS &&
-           !arm_may_set_flags(inst->opcode) && !type_is_vector(inst->type) &&
-           (inst->opcode < ARM_LDREXB || inst->opcode >= ARM_VLDR_S);
+    return arm_op_has(inst->opcode, ARM_MAY_BE_PREDICATED) && inst->condition == ARM_ALWAYS &&
+           !type_is_vector(inst->type);
   }
 }
 

@@ -2,9 +2,18 @@
 #include "target/arm/instructions.h"
 
 const ArmInstruction arm_instructions[ARM_FIRST_PSEUDO] = {
-#define X(name, mnemonic, bits, a, b, c, d)                                                                            \
+#define X(name, mnemonic, bits, kind, a, b, c, d)                                                                      \
   [ARM_##name] = {mnemonic, bits, {FIELD_##a, FIELD_##b, FIELD_##c, FIELD_##d}},
     ARM_INSTRUCTIONS(X)
+#undef X
+};
+
+const uint8_t arm_traits[ARM_OP_COUNT] = {
+#define X(name, mnemonic, bits, kind, ...) [ARM_##name] = KIND_##kind,
+    ARM_INSTRUCTIONS(X)
+#undef X
+#define X(name) [ARM_##name] = ARM_SETS_FLAGS,
+        ARM_PSEUDOS(X)
 #undef X
 };
 
@@ -84,7 +93,10 @@ static uint32_t encode_field(ArmField field, uint32_t operand, unsigned lane_siz
   case FIELD_SM: return encode_single(operand, 0, 5);
   case FIELD_DD:
   case FIELD_QD:
-  case FIELD_LIST_1 ... FIELD_LIST_4:
+  case FIELD_LIST_1:
+  case FIELD_LIST_2:
+  case FIELD_LIST_3:
+  case FIELD_LIST_4:
   case FIELD_LIST_D: return encode_double(operand, 12, 22);
   case FIELD_DN:
   case FIELD_QN:

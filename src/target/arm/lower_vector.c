@@ -107,33 +107,16 @@ static DagValue complement(Dag *dag, DagValue value) { return dag_binary_constan
 /* NEON tests for equal, greater, and greater or equal; for floats, all three are false when unordered. */
 static DagValue lower_compare(Dag *dag, const DagNode *node) {
   IrPredicate predicate = node->detail;
-  switch (predicate) {
-  case IR_EQ:
-  case IR_UGT:
-  case IR_UGE:
-  case IR_SGT:
-  case IR_SGE:
-  case IR_FOEQ:
-  case IR_FOGT:
-  case IR_FOGE: return dag_append(dag, *node, NULL, 0);
-  case IR_ULT:
-  case IR_ULE:
-  case IR_SLT:
-  case IR_SLE:
-  case IR_FOLT:
-  case IR_FOLE:
-    return dag_append(
-        dag,
-        (DagNode){
-            .op = DAG_COMPARE, .type = node->type, .detail = ir_swap_predicate(predicate), .a = node->b, .b = node->a},
-        NULL, 0);
-  case IR_FONE:
-  case IR_FORD: {
+  unsigned relations = ir_relations(predicate);
+  if (relations & IR_UNORDERED_FLOATS || predicate == IR_NE)
+    return complement(dag, dag_compare(dag, ir_negate_predicate(predicate), node->a, node->b));
+  if (relations & IR_LESS && relations & IR_GREATER) {
     DagValue less = dag_compare(dag, IR_FOLT, node->a, node->b);
     return dag_binary(dag, DAG_OR, less, dag_compare(dag, ir_rest_of_predicate(predicate, IR_FOLT), node->a, node->b));
   }
-  default: return complement(dag, dag_compare(dag, ir_negate_predicate(predicate), node->a, node->b));
-  }
+  DagNode swapped = {
+      .op = DAG_COMPARE, .type = node->type, .detail = ir_swap_predicate(predicate), .a = node->b, .b = node->a};
+  return dag_append(dag, relations & IR_LESS ? swapped : *node, NULL, 0);
 }
 
 static DagValue lower_shift(Dag *dag, const DagNode *node) {

@@ -1,8 +1,6 @@
 /* The printer: an instruction's row and operands give its line, in the unified syntax that GNU as reads. */
 #include "target/arm/instructions.h"
 
-static const char *const condition_names[] = {"eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc",
-                                              "hi", "ls", "ge", "lt", "gt", "le", ""};
 static const char *const shift_names[] = {"lsl", "lsr", "asr", "ror"};
 
 static const char *core_name(uint32_t operand) { return arm_registers[operand & 15].name; }
@@ -68,7 +66,10 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
   case FIELD_LIST_N:
     buffer_printf(out, "{d%u, d%u}", arm_double_number(operand), arm_double_number(operand) + 1);
     break;
-  case FIELD_LIST_1 ... FIELD_LIST_4:
+  case FIELD_LIST_1:
+  case FIELD_LIST_2:
+  case FIELD_LIST_3:
+  case FIELD_LIST_4:
     for (unsigned i = 0; i <= field - FIELD_LIST_1; i++)
       buffer_printf(out, "%sd%u", i ? ", " : "{", arm_double_number(operand) + 2 * i);
     buffer_print(out, "}");
@@ -87,7 +88,9 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
   case FIELD_ADDRESS12:
   case FIELD_ADDRESS8:
   case FIELD_FLOAT_ADDRESS: print_address(out, operand); break;
-  case FIELD_WIDE18 ... FIELD_WIDE_BIT: buffer_printf(out, "%u", 16u << operand); break;
+  case FIELD_WIDE18:
+  case FIELD_WIDE20:
+  case FIELD_WIDE_BIT: buffer_printf(out, "%u", 16u << operand); break;
   case FIELD_SIZE6:
   case FIELD_SIZE18:
   case FIELD_SIZE20:
@@ -114,15 +117,15 @@ static void print_field(Buffer *out, ArmField field, uint32_t operand) {
 void arm_print_mnemonic(Buffer *out, ArmOp op, ArmCondition condition) {
   const char *mnemonic = arm_instructions[op].mnemonic;
   int stem = (int)strcspn(mnemonic, ". ");
-  buffer_printf(out, "\t%.*s%s%s", stem, mnemonic, condition_names[condition], mnemonic + stem);
+  buffer_printf(out, "\t%.*s%s%s", stem, mnemonic, arm_condition_name(condition), mnemonic + stem);
 }
 
 void arm_print(Buffer *out, ArmOp op, ArmCondition condition, const uint32_t operands[4]) {
   const uint8_t *fields = arm_instructions[op].fields;
   const char *separator = "\t";
   if (fields[1] == FIELD_FLOAT_ADDRESS && operands[1] & ARM_WRITES_BACK) { /* It has a name of its own. */
-    buffer_printf(out, "\t%s%s\t%s!, {", op < ARM_VSTR_S ? "vldmia" : "vstmia", condition_names[condition],
-                  core_name(operands[1] >> 16));
+    buffer_printf(out, "\t%s%s\t%s!, {", arm_op_has(op, ARM_STORES) ? "vstmia" : "vldmia",
+                  arm_condition_name(condition), core_name(operands[1] >> 16));
     print_field(out, fields[0], operands[0]);
     buffer_print(out, "}\n");
     return;

@@ -34,7 +34,7 @@ static bool match_shift(const Dag *dag, DagValue value, ArmShifter *shifter) {
   default: return false;
   }
   int64_t count;
-  if (!dag_match_constant(dag, node->b, &count) || (node->op >= DAG_FIRST_TARGET_OP && (uint64_t)count > 31))
+  if (!dag_match_constant(dag, node->b, &count) || (dag_is_target_op(node->op) && (uint64_t)count > 31))
     *shifter = (ArmShifter){arm_shift_by(0, shift, 0), node->a, node->b};
   else
     *shifter = (ArmShifter){count & 31 ? arm_shift(0, shift, count & 31) : 0, node->a, 0};

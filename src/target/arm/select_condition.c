@@ -1,14 +1,6 @@
 /* Selects comparisons, and what reads their flags: branches, choices, and instructions that run on a condition. */
 #include "target/arm/select.h"
 
-static const uint8_t conditions[] = {
-    [IR_FOEQ] = ARM_EQ, [IR_FOGT] = ARM_GT, [IR_FOGE] = ARM_GE, [IR_FOLT] = ARM_MI, [IR_FOLE] = ARM_LS,
-    [IR_FONE] = ARM_NE, [IR_FORD] = ARM_VC, [IR_FUNO] = ARM_VS, [IR_FUEQ] = ARM_EQ, [IR_FUGT] = ARM_HI,
-    [IR_FUGE] = ARM_PL, [IR_FULT] = ARM_LT, [IR_FULE] = ARM_LE, [IR_FUNE] = ARM_NE, [IR_EQ] = ARM_EQ,
-    [IR_NE] = ARM_NE,   [IR_UGT] = ARM_HI,  [IR_UGE] = ARM_HS,  [IR_ULT] = ARM_LO,  [IR_ULE] = ARM_LS,
-    [IR_SGT] = ARM_GT,  [IR_SGE] = ARM_GE,  [IR_SLT] = ARM_LT,  [IR_SLE] = ARM_LE,
-};
-
 /* For each condition, a bit for each of the 16 states of the flags in which it holds. */
 enum { N = 0xff00, Z = 0xf0f0, C = 0xcccc, V = 0xaaaa, ALL = 0xffff };
 static const uint16_t holds_in[ARM_ALWAYS] = {
@@ -40,9 +32,9 @@ static Test test_against_zero(const Selector *selector, DagValue value, ArmCondi
   if (node->op == DAG_AND && select_can_absorb(selector, value))
     return (Test){arm_match_binary(selector, ARM_TST, arm_masked_operand(selector, node), node->b), condition};
   if (node->op == DAG_ZERO_EXTEND && dag_type(dag, node->a) == TYPE_I8 && dag_op(dag, node->a) != DAG_LOAD &&
-      condition <= ARM_NE && select_can_absorb(selector, value))
+      arm_is_equality(condition) && select_can_absorb(selector, value))
     return (Test){{ARM_TST, node->a, {arm_immediate(0xff), 0, 0}}, condition};
-  if (node->op == DAG_SIGN_EXTEND && condition > ARM_NE && !select_can_absorb_load(selector, node->a) &&
+  if (node->op == DAG_SIGN_EXTEND && !arm_is_equality(condition) && !select_can_absorb_load(selector, node->a) &&
       select_can_absorb(selector, value)) {
     uint32_t sign = arm_immediate(1u << (type_bits(dag_type(dag, node->a)) - 1));
     return (Test){{ARM_TST, node->a, {sign, 0, 0}}, condition == ARM_MI ? ARM_NE : ARM_EQ};
@@ -54,8 +46,8 @@ static Test test_against_zero(const Selector *selector, DagValue value, ArmCondi
 static bool test_neighbour(DagValue left, int64_t constant, IrPredicate predicate, Test *test) {
   if (!ir_step_to_neighbour(&predicate, 32, &constant)) return false;
   uint32_t neighbour = (uint32_t)constant, bits = arm_immediate(neighbour);
-  *test =
-      (Test){{bits ? ARM_CMP : ARM_CMN, left, {bits ? bits : arm_immediate(-neighbour), 0, 0}}, conditions[predicate]};
+  *test = (Test){{bits ? ARM_CMP : ARM_CMN, left, {bits ? bits : arm_immediate(-neighbour), 0, 0}},
+                 arm_condition(predicate)};
   return test->operation.right.bits;
 }
 
@@ -63,14 +55,15 @@ static Test test_integers(const Selector *selector, const DagNode *compare) {
   IrPredicate predicate = compare->detail;
   int64_t constant = 1;
   bool has_constant = dag_match_constant(selector->dag, compare->b, &constant);
-  if (constant == 0 && ir_is_equality(predicate)) return test_against_zero(selector, compare->a, conditions[predicate]);
+  if (constant == 0 && ir_is_equality(predicate))
+    return test_against_zero(selector, compare->a, arm_condition(predicate));
   if (ir_tests_sign(predicate, constant)) return test_against_zero(selector, compare->a, constant ? ARM_PL : ARM_MI);
 
-  Test test = {arm_match_binary(selector, ARM_CMP, compare->a, compare->b), conditions[predicate]}, other;
+  Test test = {arm_match_binary(selector, ARM_CMP, compare->a, compare->b), arm_condition(predicate)}, other;
   if (test.operation.right.bits) return test;
   if (has_constant && test_neighbour(compare->a, constant, predicate, &other)) return other;
-  other =
-      (Test){{ARM_CMP, compare->b, arm_match_shifter(selector, compare->a)}, conditions[ir_swap_predicate(predicate)]};
+  other = (Test){{ARM_CMP, compare->b, arm_match_shifter(selector, compare->a)},
+                 arm_condition(ir_swap_predicate(predicate))};
   return other.operation.right.bits ? other : test;
 }
 
@@ -112,7 +105,7 @@ static ArmCondition add_float_compare(Selector *selector, const DagNode *compare
   MirInst *inst = arm_add(selector, ARM_FLOAT_COMPARE, against_zero ? 1 : 2, operands);
   inst->type = dag_type(selector->dag, compare->a);
   inst->immediate = compare->detail == IR_FUEQ || compare->detail == IR_FONE;
-  return conditions[compare->detail];
+  return arm_condition(compare->detail);
 }
 
 /* Subtracting with a borrow leaves Z for the high half alone, so the predicate must be one that does not read it. */
@@ -126,7 +119,7 @@ static ArmCondition add_pair_compare(Selector *selector, const DagNode *compare)
   if (low.op != ARM_RSBS) low.op = low.op == ARM_SUBS ? ARM_CMP : ARM_CMN;
   arm_add_operation(selector, &low, low.op == ARM_RSBS ? select_temporary(selector, TYPE_I32) : 0, 0);
   arm_add_operation(selector, &high, select_temporary(selector, TYPE_I32), 0);
-  return conditions[predicate];
+  return arm_condition(predicate);
 }
 
 /* Both of two comparisons, or either. The second is skipped when the first decides, so the flags of the first must
@@ -159,7 +152,7 @@ static ArmCondition add_flags(Selector *selector, DagValue truth) {
   }
   Test test = match_test(selector, truth);
   MirInst *inst = add_test(selector, &test);
-  if (test.condition <= ARM_NE || test.condition == ARM_MI || test.condition == ARM_PL)
+  if (arm_is_equality(test.condition) || test.condition == ARM_MI || test.condition == ARM_PL)
     inst->form = ARM_FOR_SIGN_OR_ZERO;
   return test.condition;
 }

@@ -11,7 +11,8 @@ typedef struct Address {
 } Address;
 
 static bool is_in_reach(ArmOp op, int64_t offset) {
-  return offset >= -arm_reach(op) && offset <= arm_reach(op) && (op < ARM_VLDR_S || offset % 4 == 0);
+  return offset >= -arm_reach(op) && offset <= arm_reach(op) &&
+         (!arm_op_has(op, ARM_ACCESSES_FLOAT) || offset % 4 == 0);
 }
 
 static ArmShifter match_index(const Selector *selector, ArmOp op, DagValue value) {
@@ -39,7 +40,7 @@ static Address match_address(const Selector *selector, ArmOp op, DagValue value,
 
   /* An index keeps two registers alive where the sum would keep one. */
   const DagInfo *info = &dag->info[value];
-  if (op >= ARM_VLDR_S || span ||
+  if (arm_op_has(op, ARM_ACCESSES_FLOAT) || span ||
       !(info->uses == 1 ? select_is_near(selector, value) : info->uses == 2 && info->block == selector->block))
     return plain;
   Address address = {node->a, 0, 0, match_index(selector, op, node->b), node->op == DAG_SUB};
@@ -57,8 +58,8 @@ static MirInst *add_access(Selector *selector, ArmOp op, MirOperand data, const 
     return inst;
   }
   const DagNode *base = dag_node(selector->dag, address->base);
-  if (base->op == DAG_SLOT &&
-      (op < ARM_VLDR_S || (base->b % 4 == 0 && selector->dag->slots.items[base->a].alignment % 4 == 0))) {
+  if (base->op == DAG_SLOT && (!arm_op_has(op, ARM_ACCESSES_FLOAT) ||
+                               (base->b % 4 == 0 && selector->dag->slots.items[base->a].alignment % 4 == 0))) {
     inst = ARM_SELECT(selector, op, data);
     select_symbol(selector, inst, address->base);
   } else {

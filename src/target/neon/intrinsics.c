@@ -23,7 +23,7 @@ static const IrType *element_of(const IrType *type) { return type->kind == IR_TY
 static bool has_lanes(const Call *call, const IrType *type) {
   MachineType lane = value_exact_type(call->dag, element_of(type));
   if (element_of(type)->kind == IR_TYPE_INTEGER && element_of(type)->bits == 64) lane = TYPE_I64;
-  return lane <= TYPE_F64 && call->row->lanes >> lane & 1;
+  return type_fits_word(lane) && call->row->lanes >> lane & 1;
 }
 
 static bool is_register(const Call *call, const IrType *type) {

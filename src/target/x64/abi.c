@@ -104,7 +104,8 @@ static bool starts_i128(const AbiPart *part) {
 }
 
 static bool is_narrow_integer(const AbiPart *part) {
-  return part->type < TYPE_I32 || (part->member && part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16);
+  return type_is_narrow(part->type) ||
+         (part->member && part->member->kind == IR_TYPE_INTEGER && part->member->bits <= 16);
 }
 
 /* With AVX-512, LLVM puts a vector of more than 32 bytes in a %zmm register, widening an odd one to fill it. */

@@ -118,7 +118,7 @@ static const uint16_t direct_instructions[DAG_FIRST_TARGET_OP][TYPE_V32I8] = {
 
 X64Opcode x64_direct_instruction(uint64_t features, DagOp op, MachineType type) {
   X64Opcode opcode =
-      op < DAG_FIRST_TARGET_OP ? (X64Opcode)direct_instructions[op][type_shortened(type)] : X64_NO_INSTRUCTION;
+      dag_is_target_op(op) ? X64_NO_INSTRUCTION : (X64Opcode)direct_instructions[op][type_shortened(type)];
   return features & BIT(x64_descriptions[opcode].feature) ? opcode : X64_NO_INSTRUCTION;
 }
 

@@ -31,7 +31,7 @@ const MirInst *x64_call_through(const MirInst *load) {
 
 static const MirInst *find_callee_load(const MirInst *call) {
   const MirInst *inst = call->previous;
-  while (inst && inst->opcode < MIR_FIRST_TARGET_OPCODE && inst->opcode != MIR_CALL) inst = inst->previous;
+  while (inst && !mir_is_target_inst(inst) && inst->opcode != MIR_CALL) inst = inst->previous;
   return inst && x64_call_through(inst) ? inst : NULL;
 }
 

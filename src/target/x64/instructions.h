@@ -51,6 +51,10 @@ typedef enum X64Trait {
   ONLY_LONG = 1 << 16, /* Has no other size. */
   SHORT_M = 1 << 17,   /* Its m, or the index in it, stays as it is. */
   SHORT_R = 1 << 18,   /* Its r and v stay %xmm registers. */
+  /* Instructions on vector registers are taken to leave the flags alone, and all others to change them, but for these:
+   */
+  KEEPS_FLAGS = 1 << 19,
+  SETS_FLAGS = 1 << 20,
   NARROWS = SUFFIXED | SHORT_R,
   INTEGER = SIZED | BYTE_FORM,
 } X64Trait;
@@ -108,21 +112,21 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
  * not the operand size; traits; and the feature that it needs. */
 #define X64_INSTRUCTIONS(X) \
   /* Moves. */ \
-  X(MOV, "mov", RM, NP, 1, 8B, 0, 0, INTEGER | REVERSIBLE, BASE) \
-  X(MOV_TO, "mov", MR, NP, 1, 89, 0, 0, INTEGER, BASE) \
-  X(MOV_IMMEDIATE, "mov", M_IMMEDIATE, NP, 1, C7, 0, 0, INTEGER, BASE) \
-  X(MOV_CONSTANT, "movl", O_IMMEDIATE, NP, 1, B8, 0, 0, 0, BASE) \
-  X(MOVABS, "movabsq", O_IMMEDIATE, NP, 1, B8, 0, 0, WIDE, BASE) \
-  X(MOVZB, "movzb", RM, NP, 0F, B6, 0, 1, SIZED, BASE) \
-  X(MOVZW, "movzw", RM, NP, 0F, B7, 0, 2, SIZED, BASE) \
-  X(MOVSB, "movsb", RM, NP, 0F, BE, 0, 1, SIZED, BASE) \
-  X(MOVSW, "movsw", RM, NP, 0F, BF, 0, 2, SIZED, BASE) \
-  X(MOVSL, "movslq", RM, NP, 1, 63, 0, 4, WIDE, BASE) \
-  X(MOVBE, "movbe", RM, NP, 0F38, F0, 0, 0, SIZED, MOVBE) \
-  X(MOVBE_TO, "movbe", MR, NP, 0F38, F1, 0, 0, SIZED, MOVBE) \
+  X(MOV, "mov", RM, NP, 1, 8B, 0, 0, INTEGER | REVERSIBLE | KEEPS_FLAGS, BASE) \
+  X(MOV_TO, "mov", MR, NP, 1, 89, 0, 0, INTEGER | KEEPS_FLAGS, BASE) \
+  X(MOV_IMMEDIATE, "mov", M_IMMEDIATE, NP, 1, C7, 0, 0, INTEGER | KEEPS_FLAGS, BASE) \
+  X(MOV_CONSTANT, "movl", O_IMMEDIATE, NP, 1, B8, 0, 0, KEEPS_FLAGS, BASE) \
+  X(MOVABS, "movabsq", O_IMMEDIATE, NP, 1, B8, 0, 0, WIDE | KEEPS_FLAGS, BASE) \
+  X(MOVZB, "movzb", RM, NP, 0F, B6, 0, 1, SIZED | KEEPS_FLAGS, BASE) \
+  X(MOVZW, "movzw", RM, NP, 0F, B7, 0, 2, SIZED | KEEPS_FLAGS, BASE) \
+  X(MOVSB, "movsb", RM, NP, 0F, BE, 0, 1, SIZED | KEEPS_FLAGS, BASE) \
+  X(MOVSW, "movsw", RM, NP, 0F, BF, 0, 2, SIZED | KEEPS_FLAGS, BASE) \
+  X(MOVSL, "movslq", RM, NP, 1, 63, 0, 4, WIDE | KEEPS_FLAGS, BASE) \
+  X(MOVBE, "movbe", RM, NP, 0F38, F0, 0, 0, SIZED | KEEPS_FLAGS, MOVBE) \
+  X(MOVBE_TO, "movbe", MR, NP, 0F38, F1, 0, 0, SIZED | KEEPS_FLAGS, MOVBE) \
   X(LEA, "lea", RM, NP, 1, 8D, 0, 0, SIZED, BASE) \
-  X(CMOV, "cmov", RM, NP, 0F, 40, 0, 0, SIZED | CONDITIONAL, BASE) \
-  X(SET, "set", M, NP, 0F, 90, 0, 1, CONDITIONAL, BASE) \
+  X(CMOV, "cmov", RM, NP, 0F, 40, 0, 0, SIZED | CONDITIONAL | KEEPS_FLAGS, BASE) \
+  X(SET, "set", M, NP, 0F, 90, 0, 1, CONDITIONAL | KEEPS_FLAGS, BASE) \
   X(XCHG, "xchg", MR, NP, 1, 87, 0, 0, INTEGER, BASE) \
   X(XCHG_RAX, "xchgq %rax,", O, NP, 1, 90, 0, 0, WIDE, BASE) \
   X(PUSH, "pushq", O, NP, 1, 50, 0, 0, 0, BASE) \
@@ -142,7 +146,7 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(TEST_IMMEDIATE, "test", M_IMMEDIATE, NP, 1, F7, 0, 0, INTEGER | ACCUMULATOR, BASE) \
   X(INC, "inc", M, NP, 1, FF, 0, 0, INTEGER | TESTS, BASE) \
   X(DEC, "dec", M, NP, 1, FF, 1, 0, INTEGER | TESTS, BASE) \
-  X(NOT, "not", M, NP, 1, F7, 2, 0, INTEGER, BASE) \
+  X(NOT, "not", M, NP, 1, F7, 2, 0, INTEGER | KEEPS_FLAGS, BASE) \
   X(NEG, "neg", M, NP, 1, F7, 3, 0, INTEGER | TESTS, BASE) \
   X(MUL_WIDE, "mul", M, NP, 1, F7, 4, 0, INTEGER, BASE) \
   X(IMUL_WIDE, "imul", M, NP, 1, F7, 5, 0, INTEGER, BASE) \
@@ -168,7 +172,7 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(BT_IMMEDIATE, "bt", M_BYTE, NP, 0F, BA, 4, 0, SIZED, BASE) \
   X(BSR, "bsr", RM, NP, 0F, BD, 0, 0, SIZED, BASE) \
   X(BSF, "bsf", RM, NP, 0F, BC, 0, 0, SIZED, BASE) \
-  X(BSWAP, "bswap", O, NP, 0F, C8, 0, 0, SIZED, BASE) \
+  X(BSWAP, "bswap", O, NP, 0F, C8, 0, 0, SIZED | KEEPS_FLAGS, BASE) \
   X(POPCNT, "popcnt", RM, F3, 0F, B8, 0, 0, SIZED, POPCNT) \
   X(LZCNT, "lzcnt", RM, F3, 0F, BD, 0, 0, SIZED, LZCNT) \
   X(TZCNT, "tzcnt", RM, F3, 0F, BC, 0, 0, SIZED, BMI) \
@@ -177,9 +181,9 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(BLSI, "blsi", VM, NP, 0F38, F3, 3, 0, SIZED | VEX | TESTS, BMI) \
   X(BLSMSK, "blsmsk", VM, NP, 0F38, F3, 2, 0, SIZED | VEX, BMI) \
   X(BEXTR, "bextr", RMV, NP, 0F38, F7, 0, 0, SIZED | VEX, BMI) \
-  X(SHLX, "shlx", RMV, 66, 0F38, F7, 0, 0, SIZED | VEX, BMI2) \
-  X(SHRX, "shrx", RMV, F2, 0F38, F7, 0, 0, SIZED | VEX, BMI2) \
-  X(SARX, "sarx", RMV, F3, 0F38, F7, 0, 0, SIZED | VEX, BMI2) \
+  X(SHLX, "shlx", RMV, 66, 0F38, F7, 0, 0, SIZED | VEX | KEEPS_FLAGS, BMI2) \
+  X(SHRX, "shrx", RMV, F2, 0F38, F7, 0, 0, SIZED | VEX | KEEPS_FLAGS, BMI2) \
+  X(SARX, "sarx", RMV, F3, 0F38, F7, 0, 0, SIZED | VEX | KEEPS_FLAGS, BMI2) \
   X(BZHI, "bzhi", RMV, NP, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
   X(PDEP, "pdep", RVM, F2, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
   X(PEXT, "pext", RVM, F3, 0F38, F5, 0, 0, SIZED | VEX, BMI2) \
@@ -232,7 +236,7 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(FDIVP, "fdivrp %st, %st(1)", SECOND_BYTE, NP, 1, DE, 0xf9, 0, 0, BASE) \
   X(FSQRT, "fsqrt", SECOND_BYTE, NP, 1, D9, 0xfa, 0, 0, BASE) \
   X(FUCOMIP, "fucomip %st(1), %st", SECOND_BYTE, NP, 1, DF, 0xe9, 0, 0, BASE) \
-  X(FPOP, "fstp %st(0)", SECOND_BYTE, NP, 1, DD, 0xd8, 0, 0, BASE) \
+  X(FPOP, "fstp %st(0)", SECOND_BYTE, NP, 1, DD, 0xd8, 0, KEEPS_FLAGS, BASE) \
   /* Vector moves. */ \
   X(MOVAPS, "movaps", RM, NP, 0F, 28, 0, 16, SSE, SSE2) \
   X(MOVAPS_TO, "movaps", MR, NP, 0F, 29, 0, 16, SSE, SSE2) \
@@ -309,10 +313,10 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X64_FUSED(X, 132, 9) X64_FUSED(X, 213, A) X64_FUSED(X, 231, B) \
   X(VFMADDSUB213PS, "vfmaddsub213ps", RVM, 66, 0F38, A6, 0, 16, VEX, FMA) \
   X(VFMADDSUB213PD, "vfmaddsub213pd", RVM, 66, 0F38, A6, 0, 16, VEX | WIDE, FMA) \
-  X(VTESTPS, "vtestps", RM, 66, 0F38, 0E, 0, 16, VEX, AVX) \
-  X(VTESTPD, "vtestpd", RM, 66, 0F38, 0F, 0, 16, VEX, AVX) \
-  X(UCOMISS, "ucomiss", RM, NP, 0F, 2E, 0, 4, SSE, SSE2) \
-  X(UCOMISD, "ucomisd", RM, 66, 0F, 2E, 0, 8, SSE, SSE2) \
+  X(VTESTPS, "vtestps", RM, 66, 0F38, 0E, 0, 16, VEX | SETS_FLAGS, AVX) \
+  X(VTESTPD, "vtestpd", RM, 66, 0F38, 0F, 0, 16, VEX | SETS_FLAGS, AVX) \
+  X(UCOMISS, "ucomiss", RM, NP, 0F, 2E, 0, 4, SSE | SETS_FLAGS, SSE2) \
+  X(UCOMISD, "ucomisd", RM, 66, 0F, 2E, 0, 8, SSE | SETS_FLAGS, SSE2) \
   X(CVTSS2SD, "cvtss2sd", RVM, F3, 0F, 5A, 0, 4, SSE | PARTIAL, SSE2) \
   X(CVTSD2SS, "cvtsd2ss", RVM, F2, 0F, 5A, 0, 8, SSE | PARTIAL, SSE2) \
   X(CVTSI2SS, "cvtsi2ss", RVM, F3, 0F, 2A, 0, 0, SSE | SIZED | PARTIAL, SSE2) \
@@ -445,12 +449,12 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X64_PACKED(X, PMAXUD, "pmaxud", 0F38, 3F, COMMUTES, SSE41) \
   X64_PACKED(X, PMULLD, "pmulld", 0F38, 40, COMMUTES, SSE41) \
   X64_PACKED(X, PCMPGTQ, "pcmpgtq", 0F38, 37, 0, SSE42) \
-  X(PTEST, "ptest", RM, 66, 0F38, 17, 0, 16, SSE, SSE41) \
+  X(PTEST, "ptest", RM, 66, 0F38, 17, 0, 16, SSE | SETS_FLAGS, SSE41) \
   X(PHMINPOSUW, "phminposuw", RM, 66, 0F38, 41, 0, 16, SSE, SSE41) \
-  X(PCMPESTRM, "pcmpestrm", RM_BYTE, 66, 0F3A, 60, 0, 16, SSE, SSE42) \
-  X(PCMPESTRI, "pcmpestri", RM_BYTE, 66, 0F3A, 61, 0, 16, SSE, SSE42) \
-  X(PCMPISTRM, "pcmpistrm", RM_BYTE, 66, 0F3A, 62, 0, 16, SSE, SSE42) \
-  X(PCMPISTRI, "pcmpistri", RM_BYTE, 66, 0F3A, 63, 0, 16, SSE, SSE42) \
+  X(PCMPESTRM, "pcmpestrm", RM_BYTE, 66, 0F3A, 60, 0, 16, SSE | SETS_FLAGS, SSE42) \
+  X(PCMPESTRI, "pcmpestri", RM_BYTE, 66, 0F3A, 61, 0, 16, SSE | SETS_FLAGS, SSE42) \
+  X(PCMPISTRM, "pcmpistrm", RM_BYTE, 66, 0F3A, 62, 0, 16, SSE | SETS_FLAGS, SSE42) \
+  X(PCMPISTRI, "pcmpistri", RM_BYTE, 66, 0F3A, 63, 0, 16, SSE | SETS_FLAGS, SSE42) \
   X(VPSRLVD, "vpsrlvd", RVM, 66, 0F38, 45, 0, 16, VEX, AVX2) \
   X(VPSRLVQ, "vpsrlvq", RVM, 66, 0F38, 45, 0, 16, VEX | WIDE, AVX2) \
   X(VPSRAVD, "vpsravd", RVM, 66, 0F38, 46, 0, 16, VEX, AVX2) \
@@ -526,7 +530,7 @@ static inline unsigned x64_width(X64Opcode opcode, unsigned size) {
 static inline X64Opcode x64_load_instruction(MachineType type, bool is_aligned) {
   static const uint16_t scalars[] = {[TYPE_I8] = X64_MOVZB, [TYPE_I16] = X64_MOVZW, [TYPE_I32] = X64_MOV,
                                      [TYPE_I64] = X64_MOV,  [TYPE_F32] = X64_MOVSS, [TYPE_F64] = X64_MOVSD};
-  return type <= TYPE_F64 ? (X64Opcode)scalars[type] : is_aligned && !type_is_long(type) ? X64_MOVAPS : X64_MOVUPS;
+  return type_fits_word(type) ? (X64Opcode)scalars[type] : is_aligned && !type_is_long(type) ? X64_MOVAPS : X64_MOVUPS;
 }
 
 static inline X64Opcode x64_store_instruction(MachineType type, bool is_aligned) {
@@ -542,6 +546,10 @@ typedef enum X64Condition {
   X64_ALWAYS,
 } X64Condition;
 // clang-format on
+
+static inline bool x64_takes_two_tests(X64Condition condition) {
+  return condition == IF_ORDERED_EQUAL || condition == IF_UNORDERED_OR_UNEQUAL;
+}
 
 static inline X64Condition x64_negate(X64Condition condition) { return (X64Condition)(condition ^ 1); }
 

@@ -218,7 +218,7 @@ static DagValue lower_blend(Dag *dag, unsigned lane_size, MachineType type, cons
 }
 
 static DagValue lower_search(Dag *dag, const Intrinsic *intrinsic, MachineType type, const DagValue *arguments) {
-  uint32_t count = intrinsic->opcode <= X64_PCMPESTRI ? 4 : 2;
+  uint32_t count = intrinsic->opcode == X64_PCMPESTRM || intrinsic->opcode == X64_PCMPESTRI ? 4 : 2;
   DagNode node = {.op = X64_NODE_SEARCH_STRING, .type = type, .flags = DAG_LISTED, .b = count};
   node.detail = (uint8_t)dag_integer(dag_node(dag, arguments[count]));
   node.a = dag_list(dag, arguments, count);

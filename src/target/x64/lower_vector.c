@@ -402,7 +402,7 @@ static DagValue lower_insert(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   unsigned lane = node->detail;
   if (!lane && dag_op(dag, node->a) == DAG_UNDEF) return lower_scalar_to_vector(dag, type, node->b);
-  if (type == TYPE_V8I16 || (type <= TYPE_V2I64 && x64_has(dag, FEATURE_SSE41)))
+  if (type == TYPE_V8I16 || (!type_is_long(type) && type_is_integer(type_lane(type)) && x64_has(dag, FEATURE_SSE41)))
     return x64_binary_immediate(dag, (X64Opcode)inserts[type - TYPE_V16I8], type, node->a, node->b, lane);
   if (type == TYPE_V4F32 && x64_has(dag, FEATURE_SSE41))
     return x64_binary_immediate(dag, X64_INSERTPS, type, node->a, node->b, lane << 4);

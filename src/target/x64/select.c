@@ -123,7 +123,7 @@ static void select_root(Selector *selector) {
   case DAG_FRAME_ADDRESS: add_frame_access(selector, X64_FRAME_ADDRESS, mir_def(root), 0); break;
   case DAG_RETURN_ADDRESS: add_frame_access(selector, X64_RETURN_ADDRESS, mir_def(root), 0); break;
   default:
-    if (node->op >= DAG_FIRST_TARGET_OP)
+    if (dag_is_target_op(node->op))
       x64_select_instruction(selector, node);
     else
       select_arithmetic(selector, node);

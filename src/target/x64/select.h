@@ -109,7 +109,7 @@ static inline MirOperand *x64_more(MirInst *inst, unsigned count) {
 }
 
 /* Narrow integers are worked on in 32 bits wherever the upper bits cannot reach the lower. */
-static inline MachineType x64_widened(MachineType type) { return type < TYPE_I32 ? TYPE_I32 : type; }
+static inline MachineType x64_widened(MachineType type) { return type_is_narrow(type) ? TYPE_I32 : type; }
 
 /* Whether overwriting a value's register with the result is likely to cost no move. */
 static inline bool x64_is_expendable(const Selector *selector, DagValue value) {

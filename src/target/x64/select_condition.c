@@ -217,7 +217,7 @@ X64Condition x64_select_flags(Selector *selector, DagValue truth) {
 }
 
 void x64_add_set(Selector *selector, Vreg result, X64Condition condition) {
-  if (condition < IF_ORDERED_EQUAL) {
+  if (!x64_takes_two_tests(condition)) {
     x64_add(selector, X64_SET, TYPE_I8, mir_def(result), 0, NO_OPERAND, 0)->condition = condition;
     return;
   }
@@ -350,7 +350,7 @@ void x64_select_choice(Selector *selector, const DagNode *node) {
   X64Operand choices[2] = {x64_place(selector, node->b, type_size(type)),
                            x64_place(selector, node->c, type_size(type))};
   X64Condition condition = x64_select_flags(selector, node->a);
-  if (condition >= IF_ORDERED_EQUAL) swaps = condition == IF_ORDERED_EQUAL;
+  if (x64_takes_two_tests(condition)) swaps = condition == IF_ORDERED_EQUAL;
   if (swaps) condition = x64_negate(condition);
 
   X64Operand if_so = choices[swaps];

@@ -35,7 +35,7 @@ void x64_share_flags(Selector *selector) {
   MirInst *theirs = selector->anchor, *last = theirs ? theirs->previous : NULL, *ours = last;
   for (unsigned steps = 0; theirs && x64_keeps_flags(theirs); theirs = theirs->next)
     if (++steps > X64_FLAGS_REACH - 2) return;
-  if (!theirs || !last || theirs->opcode < MIR_FIRST_TARGET_OPCODE) return;
+  if (!theirs || !last || !mir_is_target_inst(theirs)) return;
   while (ours && x64_keeps_flags(ours)) ours = ours->previous;
   bool restores = restores_carry(last, theirs);
   if (!restores && (!ours || !stands_for(ours, theirs))) return;

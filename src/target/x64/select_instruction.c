@@ -6,8 +6,8 @@
 static bool takes_no_memory(X64Opcode opcode) {
   const X64Description *row = &x64_descriptions[opcode];
   return row->shape == SHAPE_VM_BYTE || opcode == X64_MOVSS_INTO || opcode == X64_MOVSD_INTO ||
-         (opcode >= X64_PMOVMSKB && opcode <= X64_MOVMSKPD) || opcode == X64_PEXTRW || opcode == X64_INSERTPS ||
-         row->feature == FEATURE_SHA;
+         opcode == X64_PMOVMSKB || opcode == X64_MOVMSKPS || opcode == X64_MOVMSKPD || opcode == X64_PEXTRW ||
+         opcode == X64_INSERTPS || row->feature == FEATURE_SHA;
 }
 
 static unsigned bytes_read(const Selector *selector, X64Opcode opcode, MachineType type, DagValue value) {

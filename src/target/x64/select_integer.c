@@ -184,14 +184,14 @@ static void select_shift(Selector *selector, const DagNode *node) {
   if (is_constant) count &= type_bits(type) - 1;
   Vreg result = selector->root;
   Vreg source =
-      opcode == X64_SHR && type < TYPE_I32 ? zero_extended(selector, node->a) : select_value(selector, node->a);
+      opcode == X64_SHR && type_is_narrow(type) ? zero_extended(selector, node->a) : select_value(selector, node->a);
   if (opcode == X64_SHL || opcode == X64_SHR) type = x64_widened(type);
   DagValue widest = opcode == X64_SHL ? result : node->a;
   if (is_constant && count < 32 && (opcode == X64_SHL || opcode == X64_SHR) &&
       dag_known_zeros(selector->dag, widest) >> 32 == UINT32_MAX)
     type = TYPE_I32;
 
-  bool has_bmi2 = type >= TYPE_I32 && x64_has(selector->dag, FEATURE_BMI2);
+  bool has_bmi2 = !type_is_narrow(type) && x64_has(selector->dag, FEATURE_BMI2);
   if (is_constant && opcode == X64_SHL) {
     add_shift_left(selector, type, result, source, (unsigned)count);
   } else if (is_constant && has_bmi2 && dag_op_has(node->op, DAG_OP_ROTATION)) {
@@ -299,7 +299,7 @@ static void select_and(Selector *selector, const DagNode *node, MachineType type
   int64_t constant;
   if (dag_match_constant(selector->dag, node->b, &constant))
     select_mask(selector, node, type, constant);
-  else if (node->type < TYPE_I32 ||
+  else if (type_is_narrow(node->type) ||
            (!select_and_with(selector, type, node->a, node->b) && !select_and_with(selector, type, node->b, node->a)))
     add_arithmetic(selector, X64_AND, type, selector->root, node->a, node->b);
 }

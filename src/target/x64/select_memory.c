@@ -87,7 +87,7 @@ static bool select_read_modify_write(Selector *selector, const DagNode *store) {
 static DagValue match_other_bank(const Selector *selector, DagValue value) {
   const DagNode *node = dag_node(selector->dag, value);
   bool is_first_part = node->op == DAG_BITCAST || (node->op == DAG_EXTRACT_LANE && !node->detail);
-  if (!is_first_part || node->type < TYPE_I32 || select_is_wanted(selector, value)) return 0;
+  if (!is_first_part || type_is_narrow(node->type) || select_is_wanted(selector, value)) return 0;
   return select_can_sink(selector, value) ? node->a : 0;
 }
 

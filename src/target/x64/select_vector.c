@@ -278,7 +278,7 @@ static void select_splat(Selector *selector, const DagNode *node) {
   Vreg first = select_temporary(selector, TYPE_V4I32);
   add_to_vector(selector, first, node->a);
   if (!broadcasts && lane == TYPE_I8) first = step_binary(selector, X64_PUNPCKLBW, first, first);
-  if (!broadcasts && lane <= TYPE_I16) first = step_unary(selector, X64_PSHUFLW, first, 0);
+  if (!broadcasts && type_is_narrow(lane)) first = step_unary(selector, X64_PSHUFLW, first, 0);
   X64Opcode opcode = broadcasts ? x64_by_width(X64_VPBROADCASTB, type) : X64_PSHUFD;
   x64_add_unary(selector, opcode, type, selector->root, x64_in_register(first))->immediate =
       lane == TYPE_I64 ? LOW_PAIR_TWICE : 0;
