@@ -25,10 +25,18 @@ static void need(Checker *checker, MirPlace place, Vreg vreg, uint32_t bytes, co
   demands_add(&checker->demands, (Demand){place, vreg, MIN(bytes, vreg_bytes(checker, vreg)), 0, reader});
 }
 
+/* A call may pass the lower half of a long vector. */
+static uint32_t bytes_read(const Checker *checker, const MirInst *inst, const MirOperand *operand) {
+  if (!mir_has_trait(inst, MIR_TRANSFERS) || operand < mir_call_operand(inst, 0)) return UINT32_MAX;
+  DagValue passed = inst->call->operands.items[operand - mir_call_operand(inst, 0)].value;
+  return MAX(type_size(dag_type(checker->function->dag, passed)), LONG_VECTOR_BYTES / 2);
+}
+
 static void need_operands(Checker *checker, const MirInst *inst, MirRole role) {
   for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
     if (operand->role == role)
-      need(checker, check_operand_place(checker, inst, operand), operand->vreg, UINT32_MAX, inst);
+      need(checker, check_operand_place(checker, inst, operand), operand->vreg, bytes_read(checker, inst, operand),
+           inst);
 }
 
 /* Takes a place's demands out of the set, into `taken`. */
@@ -135,6 +143,8 @@ static void pass_operation(Checker *checker, const MirInst *inst, const BlockSta
       FOR_EACH_BIT (reg, checker->target->half_preserved) overwrite(checker, inst, (MirPlace)reg, sizeof(uint64_t));
     if (site && site->kind == SITE_STATEPOINT) check_roots(checker, inst);
   }
+  if (check_is_narrowing(checker, inst))
+    for (MirPlace reg = 0; reg < REGISTER_LIMIT; reg++) overwrite(checker, inst, reg, LONG_VECTOR_BYTES / 2);
   need_operands(checker, inst, MIR_USE);
 }
 
@@ -285,24 +295,26 @@ static Flow build_flow(const MirFunction *function, Arena *arena) {
   return flow_build(arena, edges, function->blocks.count);
 }
 
-void check_function(const MachineCode *code, FunctionMaps maps, Arena *scratch) {
+void check_function(const Snapshot *snapshot, const MachineCode *code, FunctionMaps maps, Arena *scratch) {
   const MirFunction *function = code->function;
-  uint32_t place_count = mir_slot_place(function->dag->slots.count);
+  uint32_t place_count = mir_place_count(function);
   Checker checker = {
+      .snapshot = snapshot,
       .code = code,
       .function = function,
       .target = function->target,
       .arena = scratch,
-      .flow = build_flow(function, scratch),
       .pointer_bytes = type_size(function->dag->target->pointer_type),
       .place_count = place_count,
       .demands = {.arena = scratch,
-                  .places = ARENA_ZEROED(scratch, PlaceState, place_count),
+                  .places = ARENA_ZEROED(scratch, DemandChain, place_count),
                   .counts = ARENA_ZEROED(scratch, uint32_t, function->vregs.count)},
       .used_slots = bitset_new(scratch, function->dag->slots.count),
       .listed = bitset_new(scratch, function->vregs.count),
   };
   VEC_PUSH(scratch, &checker.demands.pool, (Demand){0});
+  check_against_snapshot(&checker);
+  checker.flow = build_flow(function, scratch);
   check_form(&checker);
   if (code->records.count) check_open_maps(&checker, maps);
   check_values(&checker);

@@ -20,22 +20,25 @@ typedef struct Demand {
 
 typedef VEC(Demand) DemandVec;
 
-typedef struct PlaceState {
-  uint32_t first;    /* Of its chain of demands. */
+typedef struct DemandChain {
+  uint32_t first;
   uint32_t position; /* In `wanted`, while it has any. */
-} PlaceState;
+  bool has_changed;
+} DemandChain;
 
 /* A set of demands, which can be looked up by place and listed in time for its own size. */
 typedef struct DemandSet {
   Arena *arena;
   DemandVec pool; /* Item 0 is unused. */
   uint32_t unused;
-  PlaceState *places;
+  DemandChain *places;
   IndexVec wanted;  /* The places with demands. */
+  IndexVec changed; /* Those to be looked at again, at the next statepoint. */
   uint32_t *counts; /* For each virtual register. */
 } DemandSet;
 
 typedef struct Checker {
+  const Snapshot *snapshot;
   const MachineCode *code;
   const MirFunction *function;
   const MirTarget *target;
@@ -43,10 +46,10 @@ typedef struct Checker {
   Flow flow;
   uint32_t pointer_bytes, place_count;
   DemandSet demands;
-  DemandVec taken;         /* Scratch. */
-  uint64_t *listed;        /* The virtual registers that some site lists as roots. */
-  uint64_t *used_slots;    /* Those that an instruction names. */
-  struct MapChecker *maps; /* NULL if the function has no sites. */
+  DemandVec taken;          /* Scratch. */
+  uint64_t *listed;         /* The virtual registers that some site lists as roots. */
+  uint64_t *used_slots;     /* Those that an instruction names. */
+  struct WrittenMaps *maps; /* NULL if the function has no sites. */
 } Checker;
 
 /* Text for a message, which lives in the checker's arena. */
@@ -64,6 +67,14 @@ void demands_add(DemandSet *set, Demand demand);
 void demands_take(DemandSet *set, MirPlace place, DemandVec *out); /* Moves the place's demands to the end of `out`. */
 void demands_take_all(DemandSet *set, DemandVec *out);
 
+static inline void demands_touch(DemandSet *set, MirPlace place) {
+  if (!set->places[place].has_changed) VEC_PUSH(set->arena, &set->changed, place);
+  set->places[place].has_changed = true;
+}
+
+/* That the instructions and edges are the snapshot's, but for what allocation may do to them. */
+void check_against_snapshot(const Checker *checker);
+
 /* The rules that hold of each instruction, block and slot by itself. */
 void check_form(Checker *checker);
 
@@ -74,6 +85,10 @@ void check_open_maps(Checker *checker, FunctionMaps maps);
 void check_roots(Checker *checker, const MirInst *call);
 
 static inline const Site *site_of(const MirInst *inst) { return inst->opcode == MIR_CALL ? inst->call->site : NULL; }
+
+static inline bool check_is_narrowing(const Checker *checker, const MirInst *inst) {
+  return mir_is_target_inst(inst) && inst->opcode == checker->target->narrowing_opcode;
+}
 
 static inline bool vreg_has(const Checker *checker, Vreg vreg, VregFlag flag) {
   return vreg != ANY_REFERENCE && (mir_vreg(checker->function, vreg)->flags & flag);

@@ -2,13 +2,14 @@
 #include "check/checker.h"
 
 void demands_add(DemandSet *set, Demand demand) {
-  PlaceState *place = &set->places[demand.place];
+  DemandChain *place = &set->places[demand.place];
   for (uint32_t i = place->first; i; i = set->pool.items[i].next) {
     Demand *known = &set->pool.items[i];
     if (known->vreg != demand.vreg) continue;
     known->bytes = MAX(known->bytes, demand.bytes);
     return;
   }
+  demands_touch(set, demand.place);
   if (!place->first) {
     place->position = set->wanted.count;
     VEC_PUSH(set->arena, &set->wanted, demand.place);
@@ -26,8 +27,9 @@ void demands_add(DemandSet *set, Demand demand) {
 }
 
 void demands_take(DemandSet *set, MirPlace place, DemandVec *out) {
-  PlaceState *state = &set->places[place];
+  DemandChain *state = &set->places[place];
   if (!state->first) return;
+  demands_touch(set, place);
   MirPlace moved = VEC_POP(&set->wanted);
   set->wanted.items[state->position] = moved;
   set->places[moved].position = state->position;

@@ -99,11 +99,12 @@ static void select_instructions(Unit *u) {
 
 static void demote(Unit *u) { demote_long_lived(u->mir, u->scratch); }
 static void scrub(Unit *u) { scrub_returns(u->mir); }
+static void take_snapshot(Unit *u) { u->snapshot = snapshot_take(u->mir, u->arena); }
 static void allocate_registers(Unit *u) { regalloc_function(u->mir, u->scratch); }
 static void lay_out_frame(Unit *u) { frame_lay_out(u->mir, &u->machine->frame, u->scratch); }
 static void emit(Unit *u) { u->code = emit_function(u->mir, &u->machine->emit, u->arena); }
 static void encode_maps(Unit *u) { u->task->maps = map_encode_function(u->code, u->keep, u->scratch); }
-static void check(Unit *u) { check_function(u->code, u->task->maps, u->scratch); }
+static void check(Unit *u) { check_function(u->snapshot, u->code, u->task->maps, u->scratch); }
 
 static void encode_tables(Unit *u) {
   u->task->code = object_condense(u->code, &u->target->object, u->keep, u->scratch);
@@ -142,6 +143,7 @@ const Pass passes[] = {
   {REQUIRED("select", "select instructions"),                       select_instructions, FORM_MIR, 0},
   {OPTIONAL("demote", "keep huge live sets in the frame"),          demote,              FORM_MIR, 0},
   {REQUIRED("scrub", "clear registers at returns"),                 scrub,               FORM_MIR, SCRUBBING},
+  {REQUIRED("snapshot", "copy the code, for the check"),            take_snapshot,       FORM_MIR, CHECKING},
   {REQUIRED("regalloc", "allocate registers"),                      allocate_registers,  FORM_MIR, 0},
   {REQUIRED("frame", "lay out the frame"),                          lay_out_frame,       FORM_MIR, 0},
   {REQUIRED("emit", "lay out blocks and encode them"),              emit,                FORM_CODE, 0},

@@ -41,6 +41,7 @@ typedef struct Unit {
   Flow flow; /* Of the body, if the last pass over it has left one. */
   Dag *dag;
   MirFunction *mir;
+  const struct Snapshot *snapshot;
   MachineCode *code;
 } Unit;
 

@@ -86,7 +86,7 @@ static const Option options[] = {
    VALUE_NUMBER, FIELD(options.max_register_roots), .limit = INT32_MAX},
   {{"use-registers-for-deopt-values", NULL, "allow deopt state there (default: if roots are allowed)"},
    VALUE_FLAG, FIELD(options.deopt_in_registers)},
-  {{"check", NULL, "prove the machine code and its maps right"},
+  {{"check", NULL, "prove register allocation, frames and maps right"},
    VALUE_FLAG, FIELD(options.check)},
 
   {{"j", "N", "threads, or 0 for the cores available; the output is the same"},

@@ -18,9 +18,9 @@ typedef struct Relaxable {
   uint32_t offset, size;
 } Relaxable;
 
-typedef struct LabelPlace {
+typedef struct LabelPosition {
   uint32_t draft_offset, relaxables_before;
-} LabelPlace;
+} LabelPosition;
 
 /* The sum of the unwind rules so far. */
 typedef struct UnwindState {
@@ -36,7 +36,7 @@ typedef struct EmitterState {
   Layout layout;
   const Predicated *predicated;
   VEC(Relaxable) relaxables;
-  VEC(LabelPlace) labels;
+  VEC(LabelPosition) labels;
   UnwindState unwind, outside_frame, inside_frame;
   int32_t saved_at[REGISTER_LIMIT];
   uint32_t shadow_end; /* No call or label may come before this draft offset. */

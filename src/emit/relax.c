@@ -8,13 +8,13 @@ enum { EXACT_ROUNDS = 12 };
 
 Label emit_new_label(Emitter *emitter) {
   EmitterState *state = emitter->state;
-  VEC_PUSH(state->arena, &state->labels, (LabelPlace){0});
+  VEC_PUSH(state->arena, &state->labels, (LabelPosition){0});
   return state->labels.count - 1;
 }
 
 void emit_label(Emitter *emitter, Label label) {
   EmitterState *state = emitter->state;
-  state->labels.items[label] = (LabelPlace){emit_offset(emitter), state->relaxables.count};
+  state->labels.items[label] = (LabelPosition){emit_offset(emitter), state->relaxables.count};
   if (!emitter->listing) return;
   emit_print_label(emitter, label);
   buffer_print(emitter->listing, ":\n");

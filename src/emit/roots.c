@@ -7,11 +7,11 @@
 #include "emit/emitter.h"
 #include "emit/locations.h"
 
-typedef struct PlaceState {
+typedef struct RootState {
   MirPlace base;     /* Of the reference that it holds now, or MIR_NO_PLACE. */
   MirPlace reported; /* The same, as of the last statepoint. */
   bool is_listed;    /* In `changed`. */
-} PlaceState;
+} RootState;
 
 typedef struct Overlay {
   MirPlace place, old_base;
@@ -26,7 +26,7 @@ typedef struct RootTracker {
   const MirInst *reached; /* The first instruction of `block` not yet followed; NULL before the first. */
   bool is_started;
 
-  PlaceState *places;
+  RootState *places;
   IndexVec changed;
   IndexVec live, derived; /* May hold references that have since died. */
   bool *is_live;
@@ -40,14 +40,14 @@ RootTracker *roots_create(const MirFunction *function, Arena *arena) {
   roots->function = function;
   roots->arena = arena;
   roots->is_live = ARENA_ZEROED(arena, bool, function->vregs.count);
-  roots->places = ARENA_ARRAY(arena, PlaceState, place_count);
+  roots->places = ARENA_ARRAY(arena, RootState, place_count);
   for (MirPlace place = 0; place < place_count; place++)
-    roots->places[place] = (PlaceState){MIR_NO_PLACE, MIR_NO_PLACE, false};
+    roots->places[place] = (RootState){MIR_NO_PLACE, MIR_NO_PLACE, false};
   return roots;
 }
 
 static void set_base(RootTracker *roots, MirPlace place, MirPlace base) {
-  PlaceState *state = &roots->places[place];
+  RootState *state = &roots->places[place];
   state->base = base;
   if (state->is_listed || base == state->reported) return;
   state->is_listed = true;
@@ -181,12 +181,12 @@ static void add_rooted_allocas(RootTracker *roots, RootChanges *changes) {
 
 static void list_changes(RootTracker *roots, RootChanges *changes) {
   VEC_FOR_EACH (place, &roots->changed) {
-    const PlaceState *state = &roots->places[*place];
+    const RootState *state = &roots->places[*place];
     if (state->reported != MIR_NO_PLACE && state->reported != state->base)
       VEC_PUSH(roots->arena, changes, (RootChange){false, locate(roots, state->reported), locate(roots, *place)});
   }
   VEC_FOR_EACH (place, &roots->changed) {
-    PlaceState *state = &roots->places[*place];
+    RootState *state = &roots->places[*place];
     if (state->base != MIR_NO_PLACE && state->reported != state->base)
       VEC_PUSH(roots->arena, changes, (RootChange){true, locate(roots, state->base), locate(roots, *place)});
     state->reported = state->base;

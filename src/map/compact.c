@@ -60,7 +60,7 @@ typedef struct Encoder {
   uint32_t registers;
   Tree slots, pairs;
   Location first_slot;
-  PlaceNumbers pair_numbers;
+  LocationNumbers pair_numbers;
   const RootChange **listed; /* By pair number. */
 } Encoder;
 
@@ -169,7 +169,7 @@ static bool is_bit(const Encoder *encoder, const Location *place) {
 }
 
 static bool is_listed(const Encoder *encoder, const RootChange *change) {
-  return change->is_added && !(is_bit(encoder, &change->derived) && map_same_place(&change->base, &change->derived));
+  return change->is_added && !(is_bit(encoder, &change->derived) && map_same_location(&change->base, &change->derived));
 }
 
 /* Finds how far the roots spread, and so how deep the trees are. */
@@ -179,7 +179,7 @@ static void plan_trees(Encoder *encoder, const MachineCode *code) {
     for (const RootChange *change = record->changes, *end = change + record->change_count; change < end; change++) {
       const Location *place = &change->derived;
       if (place->kind == LOCATION_INDIRECT && !encoder->first_slot.kind) encoder->first_slot = *place;
-      if (is_listed(encoder, change)) map_number_place(&encoder->pair_numbers, place, encoder->scratch);
+      if (is_listed(encoder, change)) map_number_location(&encoder->pair_numbers, place, encoder->scratch);
       if (!is_slot(encoder, place)) continue;
       lowest = MIN(lowest, map_frame_offset(place->value, encoder->scratch));
       highest = MAX(highest, place->value);
@@ -198,7 +198,7 @@ static void plan_trees(Encoder *encoder, const MachineCode *code) {
 
 static void apply_change(Encoder *encoder, const RootChange *change) {
   const Location *place = &change->derived;
-  uint32_t number = map_find_place(&encoder->pair_numbers, place);
+  uint32_t number = map_find_location(&encoder->pair_numbers, place);
   if (number != TABLE_ABSENT && (encoder->listed[number] || is_listed(encoder, change))) {
     encoder->listed[number] = change->is_added ? change : NULL;
     tree_set(&encoder->pairs, number, change->is_added, encoder->scratch);

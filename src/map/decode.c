@@ -181,26 +181,40 @@ static Location take_compact_location(Reader *reader) {
                     .value = kind == COMPACT_REGISTER ? 0 : (int64_t)take_leb(reader, true)};
 }
 
-static void add_pair(const MapTable *table, MapRecord *record, Location base, Location derived) {
-  if (record->pairs.count == DECODED_ROOT_LIMIT) fail(table, "a safepoint has too many roots");
-  VEC_PUSH(table->arena, &record->pairs, (MapPair){base, derived});
+static void add_pair(const MapTable *table, MapPairVec *pairs, Location base, Location derived) {
+  if (pairs->count == DECODED_ROOT_LIMIT) fail(table, "a safepoint has too many roots");
+  VEC_PUSH(table->arena, pairs, (MapPair){base, derived});
 }
 
-static void decode_slots(const MapTable *table, MapRecord *record, uint64_t set, unsigned depth, uint64_t position) {
+typedef struct SlotWalk {
+  const MapTable *table;
+  const CompactFrame *frame;
+  MapPairVec *out;
+} SlotWalk;
+
+static void decode_slots(const SlotWalk *walk, uint64_t set, uint64_t except, unsigned depth, uint64_t position) {
+  const MapTable *table = walk->table;
   if (!depth) {
-    FOR_EACH_BIT (bit, set) {
+    FOR_EACH_BIT (bit, set & ~except) {
       int64_t offset = (int64_t)((position * COMPACT_LEAF_SLOTS + bit) * table->pointer_bytes);
-      Location slot = {LOCATION_INDIRECT, record->frame.slot_register, table->pointer_bytes,
-                       record->frame.first_slot + offset};
-      add_pair(table, record, slot, slot);
+      Location slot = {LOCATION_INDIRECT, walk->frame->slot_register, table->pointer_bytes,
+                       walk->frame->first_slot + offset};
+      add_pair(table, walk->out, slot, slot);
     }
-  } else if (set) {
-    Reader node = shape_at(table, set);
-    uint32_t before = record->pairs.count;
-    for (unsigned i = 0; i < COMPACT_FAN_OUT; i++)
-      decode_slots(table, record, take_uleb(&node), depth - 1, position * COMPACT_FAN_OUT + i);
-    if (record->pairs.count == before) fail(table, "a node of slots is empty");
+  } else if (set && set != except) {
+    Reader node = shape_at(table, set), other = except ? shape_at(table, except) : node;
+    uint32_t before = walk->out->count;
+    for (unsigned i = 0; i < COMPACT_FAN_OUT; i++) {
+      uint64_t child = take_uleb(&node);
+      decode_slots(walk, child, except ? take_uleb(&other) : 0, depth - 1, position * COMPACT_FAN_OUT + i);
+    }
+    if (!except && walk->out->count == before) fail(table, "a node of slots is empty");
   }
+}
+
+void map_decode_slots(const MapTable *table, const CompactFrame *frame, uint64_t slots, uint64_t except,
+                      MapPairVec *out) {
+  decode_slots(&(SlotWalk){table, frame, out}, slots, except, frame->depth, 0);
 }
 
 /* Decodes the pairs that are a base's own, or else the others. Returns how many there are of both sorts. */
@@ -213,7 +227,7 @@ static uint64_t decode_pairs(const MapTable *table, MapRecord *record, uint64_t 
       total += decode_pairs(table, record, take_uleb(&node), depth + 1, wants_own);
     } else {
       Location base = take_compact_location(&node), derived = take_compact_location(&node);
-      if (map_same_place(&base, &derived) == wants_own) add_pair(table, record, base, derived);
+      if (map_same_location(&base, &derived) == wants_own) add_pair(table, &record->pairs, base, derived);
       total++;
     }
     if (total > DECODED_ROOT_LIMIT) fail(table, "a safepoint has too many roots");
@@ -248,7 +262,8 @@ static void decode_compact(Reader *reader, MapRecord *record) {
   record->is_statepoint = true;
   record->id = COMPACT_DEFAULT_ID;
   decode_frame(shape_at(table, take_uleb(reader)), record);
-  uint64_t head = take_uleb(reader), slots = take_uleb(reader);
+  uint64_t head = take_uleb(reader);
+  record->slots = take_uleb(reader);
   if (head & COMPACT_HAS_PAIRS) {
     uint64_t pairs = take_uleb(reader);
     decode_pairs(table, record, pairs, 0, false);
@@ -256,9 +271,8 @@ static void decode_compact(Reader *reader, MapRecord *record) {
   }
   FOR_EACH_BIT (reg, head >> COMPACT_FLAG_BITS) {
     Location place = {LOCATION_REGISTER, (uint16_t)reg, table->pointer_bytes, 0};
-    add_pair(table, record, place, place);
+    add_pair(table, &record->pairs, place, place);
   }
-  decode_slots(table, record, slots, record->frame.depth, 0);
   if (head & COMPACT_HAS_DETAILS) decode_details(shape_at(table, take_uleb(reader)), record);
 }
 
@@ -270,6 +284,7 @@ MapTable map_open(MapFormats format, String bytes, Arena *arena) {
 
 void map_decode(const MapTable *table, uint32_t entry, bool may_be_statepoint, MapRecord *record) {
   record->is_statepoint = false;
+  record->slots = 0;
   record->values.count = record->objects.count = record->pairs.count = 0;
   record->live_outs.count = record->saves.count = 0;
   Reader reader = {table, table->entries.items[entry].position};

@@ -24,13 +24,14 @@ typedef struct MapTable {
 typedef struct MapPair {
   Location base, derived;
 } MapPair;
+typedef VEC(MapPair) MapPairVec;
 
 /* A zeroed one is ready for use, and can be used again. */
 typedef struct MapRecord {
   uint64_t id;
   bool is_statepoint;
   VEC(Location) values, objects;
-  VEC(MapPair) pairs;
+  MapPairVec pairs;
 
   /* In LLVM's format. */
   uint32_t convention, flags;
@@ -39,6 +40,7 @@ typedef struct MapRecord {
   /* In the compact one, where the bases' own pairs are decoded last. */
   CompactFrame frame;
   VEC(CompactSave) saves;
+  uint64_t slots; /* The set of further bases, which map_decode_slots lists. */
 } MapRecord;
 
 /* Opens the table at the start of `bytes`. */
@@ -47,5 +49,10 @@ MapTable map_open(MapFormats format, String bytes, Arena *arena);
 /* LLVM's format does not say which records are statepoints. With `may_be_statepoint`, one that has the form of a
  * statepoint is read as one; any other has all its locations in `values`. */
 void map_decode(const MapTable *table, uint32_t entry, bool may_be_statepoint, MapRecord *record);
+
+/* Appends a pair for each base of `slots` that is not in `except`, which is 0 or another set of the same frame. It
+ * takes time for the difference alone, since the sets share what they have in common. */
+void map_decode_slots(const MapTable *table, const CompactFrame *frame, uint64_t slots, uint64_t except,
+                      MapPairVec *out);
 
 #endif

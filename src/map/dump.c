@@ -155,7 +155,7 @@ static void print_record(const Dumper *dumper, uint64_t offset) {
     buffer_print(out, "\n    root ");
     print_location(dumper, &pair->derived);
     if (pair->derived.size > sizeof(uint64_t)) buffer_printf(out, ", size %u", pair->derived.size);
-    if (map_same_place(&pair->base, &pair->derived)) continue;
+    if (map_same_location(&pair->base, &pair->derived)) continue;
     buffer_print(out, ", derived from ");
     print_location(dumper, &pair->base);
   }
@@ -242,7 +242,9 @@ static void print_compact_table(Dumper *dumper, const MapTable *table, Address c
     uint64_t return_address = code.offset + table->entries.items[i].offset;
     const FunctionSymbol *function = function_at(dumper, (Address){code.section, return_address - 1});
     if (function && function->address.offset < code.offset) function = NULL;
-    map_decode(table, i, true, &dumper->record);
+    MapRecord *record = &dumper->record;
+    map_decode(table, i, true, record);
+    map_decode_slots(table, &record->frame, record->slots, 0, &record->pairs);
     if (!function || function != last) {
       print_function_name(dumper, function, code.offset);
       print_frame(dumper, table->pointer_bytes);

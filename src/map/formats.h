@@ -51,15 +51,16 @@ void map_finish_frames(Object *object, const PlacedFrames *functions, uint32_t c
 
 /* ---- For all ---- */
 
-/* Numbers the places that roots are kept in from 0, as they are met. A zeroed one is empty. */
-typedef struct PlaceNumbers {
+/* Numbers the locations that roots are kept in from 0, as they are met. A zeroed one is empty. */
+typedef struct LocationNumbers {
   Table numbers;
-} PlaceNumbers;
+} LocationNumbers;
 
-uint32_t map_number_place(PlaceNumbers *places, const Location *place, Arena *arena);
-uint32_t map_find_place(const PlaceNumbers *places, const Location *place); /* TABLE_ABSENT if it has no number. */
+uint32_t map_number_location(LocationNumbers *locations, const Location *location, Arena *arena);
+uint32_t map_find_location(const LocationNumbers *locations,
+                           const Location *location); /* TABLE_ABSENT if it has no number. */
 
-static inline bool map_same_place(const Location *a, const Location *b) {
+static inline bool map_same_location(const Location *a, const Location *b) {
   return a->kind == b->kind && a->reg == b->reg && (a->kind == LOCATION_REGISTER || a->value == b->value);
 }
 

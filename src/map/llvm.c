@@ -39,7 +39,7 @@ typedef struct Encoder {
   uint8_t *start, *next;
   VEC(PooledConstant) pooled;
   PairList derived, bases; /* Written in this order: a collector may update each pair as it reads it. */
-  PlaceNumbers places;
+  LocationNumbers places;
   VEC(Listing) listings; /* By place. */
 } Encoder;
 
@@ -61,14 +61,14 @@ static LlvmLocation convert_location(Encoder *encoder, const Location *location)
 
 static void apply_change(Encoder *encoder, const RootChange *change) {
   Arena *scratch = encoder->scratch;
-  uint32_t place = map_number_place(&encoder->places, &change->derived, scratch);
+  uint32_t place = map_number_location(&encoder->places, &change->derived, scratch);
   if (place == encoder->listings.count) VEC_PUSH(scratch, &encoder->listings, (Listing){0});
   Listing *listing = &encoder->listings.items[place];
   if (change->is_added == (listing->list != NULL))
     trap_bug(scratch->trap, "a root is %s", change->is_added ? "added twice" : "removed without being added");
 
   if (change->is_added) {
-    PairList *list = map_same_place(&change->base, &change->derived) ? &encoder->bases : &encoder->derived;
+    PairList *list = map_same_location(&change->base, &change->derived) ? &encoder->bases : &encoder->derived;
     *listing = (Listing){list, list->pairs.count};
     Pair pair = {convert_location(encoder, &change->base), convert_location(encoder, &change->derived)};
     VEC_PUSH(scratch, &list->pairs, pair);

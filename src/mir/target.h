@@ -27,6 +27,7 @@ struct MirTarget {
   RegisterSet link;           /* Every call clobbers it, but a function that writes it must save it. */
   RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low 8 bytes. */
   RegisterSet patch_scratch;  /* A patchpoint may overwrite these before it reads its operands. */
+  uint16_t narrowing_opcode;  /* May be added after allocation: cuts every long vector to its lower half. Or 0. */
   bool has_dwarf_unwind;
 
   const char *(*opcode_name)(unsigned opcode);

@@ -195,6 +195,7 @@ static const char *opcode_name(unsigned opcode) {
 void x64_configure_emission(Machine *machine) {
   EmitTarget *target = &machine->emit;
   machine->mir.opcode_name = opcode_name;
+  machine->mir.narrowing_opcode = X64_VZEROUPPER;
   target->finish = x64_clear_upper_halves;
   target->emit = emit;
   target->emit_branch = emit_branch;
