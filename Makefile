@@ -61,6 +61,7 @@ test: all
 lint: build/CMakeCache.txt
 	@scripts/require clang-format clang-tidy flake8 mypy
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
+	python3 scripts/check_includes.py
 	flake8
 	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
 	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \

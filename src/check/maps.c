@@ -67,7 +67,7 @@ static void advance_unwind_state(const Checker *checker, UnwindState *state, uin
   for (; state->next_rule < checker->code->unwind_rules.count; state->next_rule++) {
     const UnwindRule *rule = &checker->code->unwind_rules.items[state->next_rule];
     if (rule->offset >= return_offset) return;
-    if (rule->kind > UNWIND_RESTORED) continue;
+    if (rule->kind == UNWIND_SIGNING || rule->kind == UNWIND_VERBATIM) continue;
     if (rule->kind == UNWIND_TOP) {
       state->top_register = rule->reg;
       state->top = rule->value;
@@ -80,8 +80,7 @@ static void advance_unwind_state(const Checker *checker, UnwindState *state, uin
 }
 
 static void check_frame_size(const Checker *checker, const MirInst *call, const UnwindState *state, uint64_t size) {
-  if ((size == LLVM_UNKNOWN_FRAME_SIZE) != map_frame_size_varies(checker->function))
-    check_fail(checker, call, "has a map that is wrong about whether its frame's size is known");
+  if (size != map_llvm_frame_size(checker->function)) check_fail(checker, call, "has a map with the wrong frame size");
   if (state->top_register == checker->target->registers[checker->target->stack_pointer].dwarf &&
       size + checker->function->dag->target->return_address_bytes != (uint64_t)state->top)
     check_fail(checker, call, "has a map and an unwind table that disagree about its frame's size");

@@ -162,6 +162,9 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   dag_close_phis(dag);
   if (dag->maker->tracks_references && function->bases) record_bases(dag);
   dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;
+  /* Even a callee with nothing to pop may tail-call one that has, from which an unwinder gets a lower stack pointer. */
+  dag->frame.has_dynamic_size = dag->frame.moves_stack;
+  dag->frame.moves_stack |= dag->frame.calls_popping;
   dag_count_uses(dag);
   if (UNLIKELY(target->forbidden_types)) refuse_forbidden_types(dag);
   if (UNLIKELY(dag_avoids_floats(dag))) refuse_implicit_floats(dag);

@@ -41,6 +41,7 @@ const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes,
   function->unit = metadata_node(&subprogram, FIELD_UNIT);
   function->expressions.arena = scratch;
   Condenser condenser = {code, source, source->debug, function, keep, scratch, .nodes = *nodes};
+  condenser.allows_computed_values = debug_allows_computed_values(source->module, code->function->dag->options);
   note_frame(function, code);
   condenser_follow_code(&condenser, opening_row(&subprogram));
   condenser_locate_variables(&condenser, metadata_node(&subprogram, FIELD_RETAINED_NODES));

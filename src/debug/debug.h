@@ -1,12 +1,12 @@
-/* Debug information, as DWARF 4 or 5.
+/* Debug information, as DWARF 2 to 5.
  *
  * The thread that compiled a function condenses what its final code says of lines, scopes and variables. Once the
  * object has all its functions, one thread describes them, and the types and globals that they lead to.
  *
  * Requires    Nothing of the metadata: what is malformed or unknown is left out.
- * Guarantees  No stage before this decides anything by debug information, so it never changes the code. A variable has
- * a location only where its value is known to be there. Cost        Linear in the code and in the metadata that it
- * leads to, plus sorting.
+ * Guarantees  No stage before this decides anything by debug information, so it never changes the code. A variable
+ *             has a location only where its value is known to be there.
+ * Cost        Linear in the code and in the metadata that it leads to, plus sorting.
  */
 #ifndef BELAY_DEBUG_DEBUG_H
 #define BELAY_DEBUG_DEBUG_H

@@ -149,6 +149,19 @@ static void add_bound(Subject *subject, DieAttributeName name, MetadataField fie
   if (kind == METADATA_LOCAL_VARIABLE || kind == METADATA_GLOBAL_VARIABLE) add_reference(subject, name, field);
 }
 
+/* Before version 4, bits are counted from the most significant one of some bytes that hold them all. */
+static void add_bit_field(Subject *member, uint64_t offset, uint64_t bits) {
+  add_number(member, AT_BIT_SIZE, bits);
+  if (member->output->version >= 4) {
+    add_number(member, AT_DATA_BIT_OFFSET, offset);
+    return;
+  }
+  uint64_t end = offset % 8 + bits, bytes = (end + 7) / 8;
+  add_number(member, AT_BYTE_SIZE, bytes);
+  add_number(member, AT_BIT_OFFSET, 8 * bytes - end);
+  add_number(member, AT_DATA_MEMBER_LOCATION, offset / 8);
+}
+
 static Die *add_member(const Subject *parent, Metadata node) {
   uint64_t tag = metadata_number(&node, FIELD_TAG), flags = metadata_number(&node, FIELD_FLAGS);
   Subject member = begin_child(parent, (unsigned)tag, node);
@@ -161,8 +174,7 @@ static Die *add_member(const Subject *parent, Metadata node) {
                    (String){after, sizeof after});
     add_number(&member, AT_VIRTUALITY, SP_VIRTUAL);
   } else if (flags & DI_BIT_FIELD) {
-    add_number(&member, AT_BIT_SIZE, number(&member, FIELD_SIZE));
-    add_number(&member, AT_DATA_BIT_OFFSET, offset);
+    add_bit_field(&member, offset, number(&member, FIELD_SIZE));
   } else if (tag != DW_TAG_friend) {
     add_number(&member, AT_DATA_MEMBER_LOCATION, offset / 8);
   }

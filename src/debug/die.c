@@ -145,7 +145,7 @@ static uint32_t find_abbreviation(TreeWriter *writer, const Die *die) {
   buffer_put_uleb(out, code);
   VEC_FOR_EACH (pair, shape) {
     buffer_put_uleb(out, *pair >> 16);
-    buffer_put_uleb(out, *pair & UINT16_MAX);
+    buffer_put_uleb(out, pair == shape->items ? *pair & 1 : die_written_form(writer->output, *pair & UINT16_MAX));
   }
   buffer_put16(out, 0);
   return code;
@@ -155,6 +155,7 @@ static void write_entry(TreeWriter *writer, Die *die) {
   Output *output = writer->output;
   Buffer *out = &output->contents[DEBUG_INFO];
   die->offset = (uint32_t)out->size;
+  if (UNLIKELY(output->version < 4 || output->object->options->strict_dwarf)) die_fit_version(output, die);
   buffer_put_uleb(out, find_abbreviation(writer, die));
   VEC_FOR_EACH (attribute, &die->attributes) {
     switch (attribute->form) {
@@ -171,7 +172,10 @@ static void write_entry(TreeWriter *writer, Die *die) {
     case FORM_REF_ADDR:
       VEC_PUSH(output->arena, &writer->references, (Reference){out->size, attribute->target});
       buffer_put32(out, 0);
+      /* In version 2 it is as wide as an address. */
+      if (output->version == 2 && output->has_several_units) buffer_put_zeros(out, output->object->pointer_size - 4);
       break;
+    case FORM_FLAG: buffer_put8(out, true); break;
     case FORM_EXPRLOC:
       buffer_put_uleb(out, attribute->block->bytes.length);
       if (attribute->block->symbol)

@@ -6,7 +6,8 @@
 
 // clang-format off
 typedef enum DieAttributeName {
-  AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0b, AT_BIT_SIZE = 0x0d, AT_STMT_LIST = 0x10, AT_LOW_PC = 0x11,
+  AT_LOCATION = 0x02, AT_NAME = 0x03, AT_BYTE_SIZE = 0x0b, AT_BIT_OFFSET = 0x0c, AT_BIT_SIZE = 0x0d,
+  AT_STMT_LIST = 0x10, AT_LOW_PC = 0x11,
   AT_HIGH_PC = 0x12, AT_LANGUAGE = 0x13, AT_DISCR = 0x15, AT_DISCR_VALUE = 0x16, AT_IMPORT = 0x18, AT_COMP_DIR = 0x1b,
   AT_CONST_VALUE = 0x1c, AT_CONTAINING_TYPE = 0x1d, AT_INLINE = 0x20, AT_LOWER_BOUND = 0x22, AT_PRODUCER = 0x25,
   AT_PROTOTYPED = 0x27, AT_UPPER_BOUND = 0x2f, AT_ABSTRACT_ORIGIN = 0x31, AT_ACCESSIBILITY = 0x32, AT_ARTIFICIAL = 0x34,
@@ -15,11 +16,13 @@ typedef enum DieAttributeName {
   AT_SPECIFICATION = 0x47, AT_TYPE = 0x49, AT_VIRTUALITY = 0x4c, AT_VTABLE_ELEM_LOCATION = 0x4d, AT_RANGES = 0x55,
   AT_CALL_COLUMN = 0x57, AT_CALL_FILE = 0x58, AT_CALL_LINE = 0x59, AT_EXPLICIT = 0x63, AT_OBJECT_POINTER = 0x64,
   AT_MAIN_SUBPROGRAM = 0x6a, AT_DATA_BIT_OFFSET = 0x6b, AT_ENUM_CLASS = 0x6d, AT_LINKAGE_NAME = 0x6e, AT_NORETURN = 0x87,
-  AT_ALIGNMENT = 0x88, AT_EXPORT_SYMBOLS = 0x89, AT_GNU_VECTOR = 0x2107, AT_GNU_TEMPLATE_NAME = 0x2110,
+  AT_ALIGNMENT = 0x88, AT_EXPORT_SYMBOLS = 0x89, AT_MIPS_LINKAGE_NAME = 0x2007,
+  AT_GNU_VECTOR = 0x2107, AT_GNU_TEMPLATE_NAME = 0x2110,
 } DieAttributeName;
 
 typedef enum DieForm {
-  FORM_ADDR = 0x01, FORM_DATA4 = 0x06, FORM_STRING = 0x08, FORM_SDATA = 0x0d, FORM_STRP = 0x0e, FORM_UDATA = 0x0f,
+  FORM_ADDR = 0x01, FORM_DATA4 = 0x06, FORM_STRING = 0x08, FORM_BLOCK = 0x09, FORM_FLAG = 0x0c,
+  FORM_SDATA = 0x0d, FORM_STRP = 0x0e, FORM_UDATA = 0x0f,
   FORM_REF_ADDR = 0x10, FORM_REF4 = 0x13, FORM_SEC_OFFSET = 0x17, FORM_EXPRLOC = 0x18, FORM_FLAG_PRESENT = 0x19,
 } DieForm;
 // clang-format on
@@ -102,6 +105,10 @@ static inline void die_add(Output *output, Die *die, DieAttributeName name, DieF
                            uint64_t number) {
   VEC_PUSH(output->arena, &die->attributes, (DieAttribute){(uint16_t)name, (uint16_t)form, base, {number}});
 }
+
+/* versions.c. Entries are made as DWARF 4 and 5 have them. This fits one to an older version, and to --strict-dwarf. */
+void die_fit_version(Output *output, Die *die);
+uint16_t die_written_form(const Output *output, DieForm form);
 
 /* Writes compile units, with all that is in them. */
 void die_write_units(Output *output, Die *const *units, uint32_t count);

@@ -103,6 +103,8 @@ static void push_address(Buffer *out, uint16_t reg, int64_t offset) {
   buffer_put_sleb(out, offset);
 }
 
+static bool is_kept(const Where *where) { return where->kind == IN_REGISTER || where->kind == IN_MEMORY; }
+
 static void push_value(Buffer *out, const Where *where) {
   if (where->kind == IS_NUMBER)
     push_number(out, where->offset);
@@ -110,7 +112,7 @@ static void push_value(Buffer *out, const Where *where) {
     push_address(out, where->reg, where->kind == IN_REGISTER ? where->addend : where->offset);
   if (where->kind == IN_MEMORY) buffer_put8(out, DW_OP_deref);
   if (where->kind == IN_MEMORY && where->addend) apply(out, DW_OP_plus, where->addend);
-  if (where->kind <= IN_MEMORY && where->bits) apply(out, DW_OP_and, (int64_t)low_bits(where->bits));
+  if (is_kept(where) && where->bits) apply(out, DW_OP_and, (int64_t)low_bits(where->bits));
 }
 
 static void write_plain(Buffer *out, const Where *where) {
@@ -125,6 +127,11 @@ static void write_plain(Buffer *out, const Where *where) {
     push_value(out, where);
     buffer_put8(out, DW_OP_stack_value);
   }
+}
+
+bool expression_is_computed(const Formula *formula, const Where *operands, bool is_declaration) {
+  if (!expression_is_plain(formula) || is_declaration) return formula->is_computed;
+  return !is_kept(operands) || operands->addend;
 }
 
 void expression_write(Buffer *out, const Formula *formula, const Where *operands, bool is_declaration) {

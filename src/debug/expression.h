@@ -51,6 +51,9 @@ Formula expression_read(const IrModule *module, MetadataId id, Arena *arena);
 /* The location of a variable, from all the operands that the formula uses. A declaration's formula gives an address. */
 void expression_write(Buffer *out, const Formula *formula, const Where *operands, bool is_declaration);
 
+/* Whether that would give the variable's value, and not where it is kept. */
+bool expression_is_computed(const Formula *formula, const Where *operands, bool is_declaration);
+
 void expression_write_piece(Buffer *out, uint32_t bits);
 void expression_write_register(Buffer *out, uint16_t reg);
 

@@ -60,8 +60,13 @@ typedef struct Condenser {
   DebugFunction *function; /* Its lists are in `scratch` until they are complete. */
   Arena *keep, *scratch;
   DebugNodes *nodes;
+  bool allows_computed_values;
   PairMap scope_indices;
 } Condenser;
+
+/* versions.c. The second says whether a location may be a value that is computed, rather than kept anywhere. */
+uint32_t debug_version(const IrModule *module, const Options *options);
+bool debug_allows_computed_values(const IrModule *module, const Options *options);
 
 /* scopes.c: finds the rows, from that of the function's first line on, and the spans of the scopes. */
 void condenser_follow_code(Condenser *condenser, LineRow opening);

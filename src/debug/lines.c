@@ -125,7 +125,8 @@ static void write_table(DebugWriter *writer, const Unit *unit) {
   if (output->version >= 5) buffer_put16(out, (uint16_t)output->object->pointer_size);
   size_t header = out->size;
   buffer_put32(out, 0);
-  buffer_put(out, parameters, sizeof parameters);
+  bool is_old = output->version < 4; /* Its header does not count the operations in an instruction. */
+  buffer_put(out, parameters + is_old, sizeof parameters - is_old);
   buffer_put(out, operand_counts, sizeof operand_counts);
   write_files(out, writer, output->version >= 5);
   output_patch_length(output, DEBUG_LINES, header);

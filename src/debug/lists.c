@@ -39,6 +39,9 @@ static void write_pieces(const Lister *lister, Buffer *out) {
     Where operands[FORMULA_MAX_OPERANDS];
     for (uint32_t operand = i; operand <= last; operand++)
       operands[operand - i] = where_of(lister, lister->open[operand]);
+    if (!lister->condenser->allows_computed_values &&
+        expression_is_computed(assignment->formula, operands, assignment->is_declaration))
+      continue;
     if (fragment.first_bit > bit) expression_write_piece(out, fragment.first_bit - bit);
     expression_write(out, assignment->formula, operands, assignment->is_declaration);
     if (!fragment.bits) return;

@@ -8,10 +8,10 @@ DebugWriter *debug_begin(Object *object) {
   if (!module->metadata || !module->metadata->units) return NULL;
   Arena *arena = object->arena;
   DebugWriter *writer = ARENA_NEW(arena, DebugWriter);
-  *writer = (DebugWriter){
-      .output = {.object = object, .arena = arena, .version = module->metadata->dwarf_version >= 5 ? 5 : 4},
-      .module = module,
-      .arena = arena};
+  *writer =
+      (DebugWriter){.output = {.object = object, .arena = arena, .version = debug_version(module, object->options)},
+                    .module = module,
+                    .arena = arena};
   for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++)
     writer->output.contents[section].arena = arena;
   Metadata units = metadata_load_tuple(module, module->metadata->units, arena);
@@ -214,6 +214,7 @@ static void add_global(DebugWriter *writer, MetadataId id, const IrGlobal *globa
   Die *die = describe_node(writer, node.kind == METADATA_GLOBAL_VARIABLE ? id : metadata_node(&node, FIELD_VAR));
   Formula formula = expression_read(writer->module, metadata_node(&node, FIELD_EXPR), writer->arena);
   if (!die || die->is_placed || !formula.is_valid || formula.fragment.bits || (!global && !formula.is_computed)) return;
+  if (formula.is_computed && !debug_allows_computed_values(writer->module, writer->output.object->options)) return;
   die->is_placed = true;
   if (global) {
     add_address(writer, die, global, &formula);

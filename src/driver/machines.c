@@ -58,6 +58,7 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   machine->dag.guard = compilation->guard;
   machine->dag.guard_page_bytes = target->platform->guard_page_bytes;
   machine->dag.reserved = kept;
+  machine->dag.module_pops_arguments = arena_copy(&worker->keep, &(Choice){CHOICE_UNSTATED}, sizeof(Choice));
   architecture->configure(machine, features, &worker->trap);
   return machine;
 }

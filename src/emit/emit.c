@@ -284,7 +284,8 @@ MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Aren
   MachineCode *code = ARENA_NEW(arena, MachineCode);
   code->function = function;
   code->bytes.arena = code->listing.arena = arena;
-  code->alignment = target->function_alignment;
+  unsigned alignment_log = dag->options->function_alignment_log;
+  code->alignment = alignment_log ? MAX(1U << alignment_log, target->instruction_granule) : target->function_alignment;
   buffer_reserve(&code->bytes, 4 * (uint64_t)dag->node_count);
 
   MergedTails merged = tail_merge(function, arena);

@@ -36,6 +36,12 @@ static bool are_same_calls(const DagCall *a, const DagCall *b) {
          a->operands.count == b->operands.count;
 }
 
+/* A call or a trap that is to have an address of its own. */
+static bool stays_apart(const MirFunction *function, const MirInst *inst) {
+  const IrInst *origin = ir_inst(function->dag->source, inst->origin);
+  return ir_is_call(origin->op) && ir_call_has(function->dag->source, origin, IR_NOMERGE);
+}
+
 static bool are_same(const MirFunction *function, const MirInst *a, const MirInst *b) {
   if (a->opcode != b->opcode || a->operand_count != b->operand_count || a->type != b->type || a->offset != b->offset ||
       a->symbol != b->symbol || a->condition != b->condition || a->form != b->form || a->scale != b->scale ||
@@ -54,7 +60,7 @@ static bool are_same(const MirFunction *function, const MirInst *a, const MirIns
     if (ours->reg == NO_REGISTER && mir_vreg(function, ours->vreg)->slot != mir_vreg(function, theirs->vreg)->slot)
       return false;
   }
-  return true;
+  return !stays_apart(function, a) && !stays_apart(function, b);
 }
 
 static MirBlockId successor_of(const TailMerger *merger, const MirBlock *block, uint32_t index) {

@@ -7,6 +7,7 @@
  *
  * Requires    A laid-out frame.
  * Guarantees  Blocks keep their numbers and meaning; the new ones come after them. No hot block gains a jump.
+ *             What is marked `nomerge` is not shared.
  * Cost        Linear.
  */
 #ifndef BELAY_EMIT_TAIL_MERGE_H

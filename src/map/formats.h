@@ -74,6 +74,13 @@ static inline uint64_t map_frame_size(const MirFunction *function) {
   return function->frame.size - function->dag->target->return_address_bytes;
 }
 
+/* LLVM's format gives the size even of a frame that is addressed from its frame pointer only for an unwinder's sake. */
+static inline uint64_t map_llvm_frame_size(const MirFunction *function) {
+  const FrameNeeds *needs = &function->dag->frame;
+  bool is_unknown = needs->has_dynamic_size || needs->pops_arguments || function->frame.is_realigned;
+  return is_unknown ? LLVM_UNKNOWN_FRAME_SIZE : map_frame_size(function);
+}
+
 /* Refuses an offset that neither format can hold. */
 int32_t map_frame_offset(int64_t offset, Arena *arena);
 

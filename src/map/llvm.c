@@ -183,7 +183,7 @@ const LlvmRecords *map_encode_llvm(const MachineCode *code, bool with_statepoint
   LlvmRecords *records = ARENA_NEW(keep, LlvmRecords);
   records->bytes = arena_allocate(keep, size);
   records->size = (size_t)size;
-  records->frame_size = map_frame_size_varies(function) ? LLVM_UNKNOWN_FRAME_SIZE : map_frame_size(function);
+  records->frame_size = map_llvm_frame_size(function);
 
   Encoder encoder = {.function = function, .scratch = scratch, .start = records->bytes, .next = records->bytes};
   for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {

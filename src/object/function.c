@@ -1,5 +1,6 @@
 /* A function's way into an object: its code, constants, jump tables and unwind tables. */
 #include "emit/emit.h"
+#include "map/formats.h"
 #include "object/builder.h"
 #include "object/unwind.h"
 
@@ -13,6 +14,8 @@ struct CompiledFunction {
   const IrGlobal *global;
   String bytes, listing;
   uint32_t alignment, patch_offset;
+  bool has_fixed_frame;
+  uint64_t frame_size;
   uint32_t relocation_count, pool_count, table_count;
   const CodeRelocation *relocations;
   const IrGlobal *const *globals;
@@ -49,6 +52,8 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
       .listing = keep_buffer(keep, &code->listing),
       .alignment = MAX(code->alignment, global->alignment),
       .patch_offset = code->patch_offset,
+      .has_fixed_frame = !dag->frame.has_dynamic_size,
+      .frame_size = map_frame_size(code->function),
       .relocation_count = code->relocations.count,
       .pool_count = dag->pool.count,
       .table_count = dag->tables.count,
@@ -187,6 +192,18 @@ static void list_patch_site(Object *object, const PlacedFunction *placed, uint64
   data_append_pointer(object, object_place(object, request), object_label(object, placed->section, offset));
 }
 
+/* For tools that bound a program's use of the stack. */
+static void list_stack_size(Object *object, const PlacedFunction *placed, uint64_t size) {
+  SectionId section =
+      object_section(object, (SectionKey){STRING(".stack_sizes"), .group = placed->group, .link = placed->section});
+  uint64_t entry = object_symbol_at(object, placed->global->index + 1)->value;
+  Buffer bytes = {.arena = object->arena};
+  buffer_put_zeros(&bytes, object->pointer_size);
+  buffer_put_uleb(&bytes, size);
+  object_relocate(object, section, object_append(object, section, bytes.bytes, bytes.size, 1),
+                  object_pointer_relocation(object), object_label(object, placed->section, entry), 0);
+}
+
 /* Prefix data and no-ops come before the function's symbol, and prologue data between that and its code. */
 static void add_code(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
   const IrGlobal *global = function->global;
@@ -229,6 +246,8 @@ const PlacedFunction *object_add_function(Object *object, const CompiledFunction
                              .listing = function->listing};
   add_code(object, function, placed);
   add_relocations(object, function, placed);
+  if (object->options->lists_stack_sizes && function->has_fixed_frame)
+    list_stack_size(object, placed, function->frame_size);
   object->target->unwind->add(object, placed, function->unwind_description, &function->exceptions);
   return placed;
 }

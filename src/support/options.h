@@ -48,6 +48,9 @@ typedef struct Options {
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */
   bool function_sections, data_sections;
+  unsigned function_alignment_log; /* In place of the target's; 0 if unstated. */
+  bool lists_stack_sizes, strict_dwarf;
+  unsigned dwarf_version; /* In place of the module's; 0 if unstated. */
   bool realigns_stack, disables_tail_calls, guarantees_tail_calls, traps_unreachable;
   bool emulates_tls; /* A thread-local variable's address is what belay_thread_address returns for its symbol. */
 

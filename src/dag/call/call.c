@@ -63,7 +63,10 @@ void call_send_arguments(Dag *dag, Call *call) {
   }
   uint32_t stack_bytes = MAX(call->arguments.layout.stack_bytes, call->node->popped_bytes);
   dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, stack_bytes);
-  dag->frame.moves_stack |= call->convention.callee_pops; /* Even with nothing to pop: it may tail-call one that has. */
+  if (UNLIKELY(call->convention.callee_pops)) {
+    dag->frame.calls_popping = true;
+    dag->frame.pops_arguments |= call->arguments.layout.stack_bytes || call_module_pops_arguments(dag);
+  }
   if (UNLIKELY(call->arguments.large)) large_send(dag, &call->arguments, OUTGOING_SLOT, 0);
   abi_store_pieces(dag, &call->arguments, OUTGOING_SLOT, 0);
   call_add_operands(dag, call, IN_ANY_REGISTER);

@@ -54,4 +54,7 @@ static inline bool call_is_variadic(const Call *call) {
   return call->signature->type && call->signature->type->is_variadic;
 }
 
+/* Whether any function that the module defines or declares pops arguments that it gets on the stack. */
+bool call_module_pops_arguments(Dag *dag);
+
 #endif

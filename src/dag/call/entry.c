@@ -50,6 +50,42 @@ static void keep_context(Dag *dag, IrValue argument) {
   value_store(dag, dag->entry->context_address, context, 1, 0);
 }
 
+static Passing place_parameters(Dag *dag, const IrSignature *signature, uint32_t convention, bool has_hidden_result) {
+  const IrType *type = signature->type;
+  Passing arguments = {.extends = true};
+  VEC_RESERVE(dag->arena, &arguments.parts, (uint32_t)type->count + 1);
+  if (has_hidden_result)
+    abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
+  for (uint32_t i = 0; i < type->count; i++)
+    if (UNLIKELY(ir_is_large(type->members[i])))
+      large_describe(dag, &arguments, i + 1, ir_parameter_attributes(signature, i), false);
+    else
+      abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
+  abi_place_arguments(dag, &arguments, convention, type->is_variadic);
+  return arguments;
+}
+
+static bool pops_arguments(Dag *dag, const IrSignature *signature) {
+  bool may_pop = signature->convention == IR_CC_TAIL || signature->convention == IR_CC_SWIFT_TAIL ||
+                 (signature->convention == IR_CC_FAST && dag->options->guarantees_tail_calls);
+  if (!may_pop) return false;
+  uint32_t convention = abi_convention(dag, signature->convention, 0).number;
+  bool has_hidden_result = !abi_place_result(dag, &(Passing){0}, convention, signature, signature->type->element);
+  Passing arguments = place_parameters(dag, signature, convention, has_hidden_result);
+  return arguments.layout.stack_bytes || arguments.large;
+}
+
+bool call_module_pops_arguments(Dag *dag) {
+  Choice *known = dag->target->module_pops_arguments;
+  if (*known == CHOICE_UNSTATED) {
+    bool pops = false;
+    VEC_FOR_EACH (global, &dag->source->module->globals)
+      pops = pops || ((*global)->kind == IR_GLOBAL_FUNCTION && pops_arguments(dag, &(*global)->signature));
+    *known = pops ? CHOICE_YES : CHOICE_NO;
+  }
+  return *known == CHOICE_YES;
+}
+
 void dag_build_arguments(Dag *dag) {
   DagEntry *entry = dag->entry;
   DagBuilder *builder = dag->builder;
@@ -57,17 +93,9 @@ void dag_build_arguments(Dag *dag) {
   const IrType *type = signature->type;
   AbiConvention convention = entry->convention =
       abi_convention(dag, signature->convention, dag->source->global->requests.flags);
-  Passing arguments = {.extends = true}, *results = entry->results = ARENA_NEW(dag->arena, Passing);
+  Passing *results = entry->results = ARENA_NEW(dag->arena, Passing);
   entry->has_hidden_result = !abi_place_result(dag, results, convention.number, signature, type->element);
-  VEC_RESERVE(dag->arena, &arguments.parts, (uint32_t)type->count + 1);
-  if (entry->has_hidden_result)
-    abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
-  for (uint32_t i = 0; i < type->count; i++)
-    if (UNLIKELY(ir_is_large(type->members[i])))
-      large_describe(dag, &arguments, i + 1, ir_parameter_attributes(signature, i), false);
-    else
-      abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
-  abi_place_arguments(dag, &arguments, convention.number, type->is_variadic);
+  Passing arguments = place_parameters(dag, signature, convention.number, entry->has_hidden_result);
   if (UNLIKELY(arguments.large)) large_spread(dag, &arguments);
   entry->named = arguments.layout;
   entry->pops = convention.callee_pops && !type->is_variadic;

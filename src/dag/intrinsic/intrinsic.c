@@ -329,7 +329,10 @@ static DagValue build_address(Dag *dag, const Intrinsic *call) {
 static void build_trap(Dag *dag, const Intrinsic *call) {
   const String *handler = ir_string_attribute(call->inst->call->signature.function, "trap-func-name");
   if (!handler || !handler->length) {
-    dag_make(dag, (DagNode){.op = DAG_TRAP, .detail = call->which == IR_INTRINSIC_DEBUGTRAP});
+    DagTrap trap = call->count                             ? DAG_TRAP_CHECK
+                   : call->which == IR_INTRINSIC_DEBUGTRAP ? DAG_TRAP_BREAKPOINT
+                                                           : DAG_TRAP_PLAIN;
+    dag_make(dag, (DagNode){.op = DAG_TRAP, .detail = trap, .a = call->count ? (uint8_t)immediate(dag, call, 0) : 0});
     return;
   }
   Value kind =

@@ -179,6 +179,9 @@ typedef struct FrameNeeds {
   uint32_t least_probed;     /* unless the frame is smaller than this; */
   const char *probe_routine; /* and if not NULL, by calling this with the number of bytes. */
   bool moves_stack;          /* Allocates dynamically, restores the stack, or calls something that pops. */
+  bool has_dynamic_size;     /* One of the first two. */
+  bool calls_popping;        /* The third; and, */
+  bool pops_arguments;       /* it passes some on the stack, or its tail calls might. */
   bool takes_frame_address;
   bool calls_returns_twice;
 } FrameNeeds;

@@ -241,7 +241,7 @@ typedef enum DagOpTrait {
   X(STACK_RESTORE,     1, DAG_OP_ALWAYS_LEGAL | DAG_PINNED) \
   X(FRAME_ADDRESS,     0, DAG_OP_ALWAYS_LEGAL) \
   X(RETURN_ADDRESS,    0, DAG_OP_ALWAYS_LEGAL | DAG_READS) \
-  X(TRAP,              0, DAG_OP_ALWAYS_LEGAL | DAG_PINNED)  /* detail: 1 for a breakpoint */ \
+  X(TRAP,              0, DAG_OP_ALWAYS_LEGAL | DAG_PINNED)  /* detail: a DagTrap; of a check, `a` is its kind */ \
   /* Terminators that the target selects. */ \
   X(BRANCH,            1, 0)  /* truth value; successors: true, false */ \
   X(TABLE_JUMP,        1, 0)  /* an index that is in range, as wide as a pointer; b: index in `tables` */ \
@@ -273,5 +273,7 @@ DagOp dag_pair_shift(DagOp shift);
 
 /* Sets the low `bits` of `*result` to what an operation gives for two integers. False if it is none that can tell. */
 bool dag_evaluate_op(DagOp op, unsigned bits, int64_t a, int64_t b, uint64_t *result);
+
+typedef enum DagTrap { DAG_TRAP_PLAIN, DAG_TRAP_BREAKPOINT, DAG_TRAP_CHECK } DagTrap;
 
 #endif

@@ -119,6 +119,7 @@ struct DagTarget {
   const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
   /* From the platform. */
+  Choice *module_pops_arguments; /* Its thread's note of what call_module_pops_arguments finds. */
   uint32_t c_convention;
   uint32_t guard_page_bytes;
   StackGuard guard;

@@ -166,7 +166,7 @@ static void emit_marker(Emitter *emitter, bool is_called) {
   PUT(emitter, HINT, TYPE_VOID, .immediate = is_called ? A64_CALL_TARGET : A64_JUMP_TARGET);
 }
 
-static void emit_trap(Emitter *emitter) { PUT(emitter, TRAP, TYPE_VOID, .immediate = 0); }
+static void emit_trap(Emitter *emitter) { PUT(emitter, BRK, TYPE_VOID, .immediate = A64_PLAIN_TRAP); }
 
 static const char *opcode_name(unsigned opcode) {
   static const char *const names[] = {

@@ -145,6 +145,7 @@ static uint32_t encode_field(A64Field field, const A64Inst *inst) {
   case FIELD_FAR: return bits_at(value >> 2, 26, 0);
   case FIELD_VERY_NEAR: return bits_at(value >> 2, 14, 5);
   case FIELD_BARRIER: return bits_at(value, 4, 8);
+  case FIELD_CAUSE: return bits_at(value, 16, 5);
   case FIELD_HINT: return bits_at(value, 7, 5);
   case FIELD_PREFETCH: return bits_at(value, 5, 0);
   default: return 0;

@@ -79,7 +79,7 @@ typedef enum A64Field {
   FIELD_LANES_LEFT, FIELD_LANES_RIGHT, FIELD_WIDENED, FIELD_NARROWED,
   FIELD_SYMBOL, FIELD_TESTED_BIT,
   FIELD_NEAR, FIELD_FAR, FIELD_VERY_NEAR,  /* Distances of 19, 26 and 14 bits. */
-  FIELD_THREAD, FIELD_PREFETCH, FIELD_BARRIER, FIELD_HINT,
+  FIELD_THREAD, FIELD_PREFETCH, FIELD_BARRIER, FIELD_HINT, FIELD_CAUSE,
 } A64Field;
 
 /* What an instruction does besides giving a result. */
@@ -231,8 +231,7 @@ typedef enum A64Effect {
   X(BLR, "blr", 0xd63f0000, OTHER, NONE, XN, _, _, _) \
   X(RET, "ret", 0xd65f03c0, OTHER, NONE, _, _, _, _) \
   X(NOP, "nop", 0xd503201f, OTHER, NONE, _, _, _, _) \
-  X(TRAP, "brk #0x1", 0xd4200020, OTHER, NONE, _, _, _, _) \
-  X(BREAKPOINT, "brk #0xf000", 0xd43e0000, OTHER, NONE, _, _, _, _) \
+  X(BRK, "brk", 0xd4200000, OTHER, NONE, CAUSE, _, _, _) \
   X(MRS, "mrs", 0xd53bd040, OTHER, NONE, XD, THREAD, _, _) \
   /* Floats. */ \
   X(FMOV, "fmov", 0x1e204000, PURE, FLOAT, RD, RN, _, _) \
@@ -574,5 +573,7 @@ bool a64_is_offset(int64_t offset, MachineType type);
 
 static inline unsigned a64_log_size(MachineType type) { return lowest_bit(type_size(type)); }
 static inline unsigned a64_width(MachineType type) { return type == TYPE_I64 ? 64 : 32; }
+
+enum { A64_PLAIN_TRAP = 1 }; /* Among brk's causes. */
 
 #endif

@@ -152,6 +152,7 @@ static void print_field(Emitter *emitter, A64Field field, const A64Inst *inst) {
     else
       buffer_printf(out, ".%+lld", value);
     break;
+  case FIELD_CAUSE: buffer_printf(out, "#0x%llx", value); break;
   case FIELD_ARITHMETIC:
   case FIELD_SMALL:
   case FIELD_BYTE:

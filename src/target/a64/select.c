@@ -173,7 +173,12 @@ static bool select_other(Selector *selector, const DagNode *node) {
   case DAG_RETURN_ADDRESS: /* Overwriting the link register has the prologue save it. */
     SELECT_ADD(selector, A64_RETURN_ADDRESS, TYPE_I64, mir_def_fixed(selector->root, A64_LR))->flags = MIR_NEEDS_FRAME;
     break;
-  case DAG_TRAP: select_add(selector, node->detail ? A64_BREAKPOINT : A64_TRAP, TYPE_VOID, 0); break;
+  case DAG_TRAP: {
+    static const uint16_t causes[] = {
+        [DAG_TRAP_PLAIN] = A64_PLAIN_TRAP, [DAG_TRAP_BREAKPOINT] = 0xf000, [DAG_TRAP_CHECK] = 0x5500};
+    select_add(selector, A64_BRK, TYPE_VOID, 0)->immediate = causes[node->detail] + node->a;
+    break;
+  }
   case DAG_TABLE_JUMP:
     SELECT_ADD(selector, A64_TABLE_JUMP, TYPE_VOID, mir_use(select_address_of(selector, MIR_TABLE, node->b)),
                select_use(selector, node->a));

@@ -203,7 +203,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
     break;
   }
   case ARM_NODE_BARE: arm_add(selector, node->a, 0, NULL); break;
-  case DAG_TRAP: arm_add(selector, node->detail ? ARM_BKPT : ARM_UDF, 0, NULL); break;
+  case DAG_TRAP: arm_add(selector, node->detail == DAG_TRAP_BREAKPOINT ? ARM_BKPT : ARM_UDF, 0, NULL); break;
   case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
   case DAG_INDIRECT_JUMP: ARM_SELECT(selector, ARM_BX, select_use(selector, node->a)); break;
   default: return false;

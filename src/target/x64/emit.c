@@ -51,6 +51,12 @@ static void put_wide_store(Emitter *emitter, X64Inst *real) {
   emit_jump(emitter, IF_NOT_EQUAL, again);
 }
 
+/* ud1l kind(%eax), %eax: crash handlers read the displacement, in the shortest form that holds it. */
+static void put_failed_check(Emitter *emitter, uint8_t kind) {
+  unsigned mode = !kind ? 0 : kind <= INT8_MAX ? 1 : 2;
+  x64_put_bytes(emitter, (uint8_t[8]){0x67, 0x0f, 0xb9, (uint8_t)(mode << 6), kind}, 4 + mode * mode);
+}
+
 static void put_choice(Emitter *emitter, const X64Inst *real) {
   Label done = emit_new_label(emitter);
   x64_put_jump_if(emitter, x64_negate((X64Condition)real->condition), done);
@@ -117,6 +123,7 @@ static void put_target_instruction(Emitter *emitter, const MirInst *inst) {
   case X64_WIDE_STORE: put_wide_store(emitter, &real); return;
   case X64_THREAD_LOCAL: x64_put_thread_local(emitter, inst); return;
   case X64_THREAD_POINTER: x64_put_thread_pointer(emitter, real.r); return;
+  case X64_FAILED_CHECK: put_failed_check(emitter, (uint8_t)inst->immediate); return;
   case X64_ALLOCATE: x64_emit_allocation(emitter, inst); return;
   case X64_STACK_SAVE: x64_put_move(emitter, TYPE_I64, real.r, RSP); return;
   case X64_STACK_RESTORE: x64_put_move(emitter, TYPE_I64, RSP, real.m.base); return;

@@ -484,6 +484,7 @@ enum { X64_NEGATED_ADDEND = 4, X64_NEGATED_PRODUCT = 8 };
   X(WIDE_STORE)     /* address: repeats cmpxchg16b until it succeeds */ \
   X(THREAD_LOCAL)   /* result; `condition` is the IrTlsModel */ \
   X(THREAD_POINTER) \
+  X(FAILED_CHECK)   /* traps; `immediate` is the kind */ \
   X(ALLOCATE)       /* result, bytes; `immediate` is the alignment */ \
   X(STACK_SAVE) X(STACK_RESTORE) X(FRAME_ADDRESS) X(RETURN_ADDRESS)
 // clang-format on

@@ -114,7 +114,12 @@ static void select_root(Selector *selector) {
   case DAG_INDIRECT_JUMP:
     x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_source(selector, node->a, 8), 0);
     break;
-  case DAG_TRAP: select_add(selector, node->detail ? X64_INT3 : X64_UD2, TYPE_VOID, 0); break;
+  case DAG_TRAP: {
+    static const uint16_t opcodes[] = {
+        [DAG_TRAP_PLAIN] = X64_UD2, [DAG_TRAP_BREAKPOINT] = X64_INT3, [DAG_TRAP_CHECK] = X64_FAILED_CHECK};
+    select_add(selector, opcodes[node->detail], TYPE_VOID, 0)->immediate = node->a;
+    break;
+  }
   case DAG_THREAD_LOCAL: select_thread_local(selector, node); break;
   case DAG_THREAD_POINTER: x64_add(selector, X64_THREAD_POINTER, TYPE_I64, mir_def(root), 0, NO_OPERAND, 0); break;
   case DAG_ALLOCATE: add_frame_access(selector, X64_ALLOCATE, mir_def_early(root), node->a)->immediate = node->b; break;
