@@ -17,7 +17,7 @@ MAKEFLAGS += --no-print-directory
 
 LLVM = llvm-22 llvm-22-tools clang-22 lld-22
 CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
-OTHERS = binutils-gold mold musl-tools libc++-22-dev libc++abi-22-dev libunwind-22-dev
+OTHERS = llvm-22-dev binutils-gold mold musl-tools libc++-22-dev libc++abi-22-dev libunwind-22-dev
 HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')

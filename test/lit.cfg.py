@@ -40,6 +40,7 @@ same_text = f"{quote(TESTS / 'tools/same-text')} {quote(BUILD)}"
 config.substitutions += [
     *((f"%same-text-{name}", f"{same_text} {triple}") for name, triple in TARGETS.items()),
     ("%same-text", f"{same_text} {','.join(TARGETS.values())}"),
+    ("%same-ir", f"{quote(TESTS / 'tools/same-ir')} {quote(BUILD)}"),
     ("%belay", f"{quote(BUILD / 'belay')} --check"),
     ("%run-all", f"{run} {','.join(TARGETS.values())}"),
     *((f"%run-{name}", f"{run} {triple}") for name, triple in TARGETS.items()),

@@ -56,6 +56,7 @@ belay_status api_reject(belay_context *context, const char *format, ...) PRINTF_
 belay_status api_out_of_memory(belay_context *context);
 
 void api_describe(belay_diagnostic *diagnostic, String name, String source, const char *severity, const Error *error);
+void api_describe_in(belay_diagnostic *diagnostic, const belay_module *module, const char *severity, Error error);
 
 /* A module with no IR yet, already in the context's list; or NULL, with an error. */
 belay_module *api_new_module(belay_context *context, const char *name);

@@ -61,13 +61,18 @@ void api_describe(belay_diagnostic *diagnostic, String name, String source, cons
   diagnostic_format(diagnostic->text, name, source, severity, error);
 }
 
+void api_describe_in(belay_diagnostic *diagnostic, const belay_module *module, const char *severity, Error error) {
+  const IrModule *origin = module && module->ir ? diagnostic_trace(module->ir, &error) : NULL;
+  String name = origin && origin != module->ir ? origin->name : string_of(module ? module->name : "belay");
+  api_describe(diagnostic, name, origin ? origin->source : (String){0}, severity, &error);
+}
+
 belay_status api_fail(belay_context *context, const belay_module *module, const Error *error) {
   static const belay_status statuses[] = {[ERROR_INPUT] = BELAY_ERROR_INPUT,
                                           [ERROR_MEMORY] = BELAY_ERROR_MEMORY,
                                           [ERROR_SYSTEM] = BELAY_ERROR_SYSTEM,
                                           [ERROR_INTERNAL] = BELAY_ERROR_INTERNAL};
-  String source = module && module->ir ? module->ir->source : (String){0};
-  api_describe(&context->error, string_of(module ? module->name : "belay"), source, "error", error);
+  api_describe_in(&context->error, module, "error", *error);
   return context->error.status = statuses[error->kind];
 }
 

@@ -204,7 +204,7 @@ static void report_warnings(const belay_module *module, Compilation *compilation
   const belay_context *context = module->context;
   for (uint32_t i = 0; context->warning_handler && i < compilation->warnings.count; i++) {
     belay_diagnostic warning = {.status = BELAY_OK};
-    api_describe(&warning, string_of(module->name), module->ir->source, "warning", &compilation->warnings.items[i]);
+    api_describe_in(&warning, module, "warning", compilation->warnings.items[i]);
     context->warning_handler(&warning, context->warning_user);
   }
 }

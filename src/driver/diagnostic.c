@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LONGEST_NAME = 600, LONGEST_EXCERPT = 240 };
+enum { LONGEST_NAME = 600, LONGEST_EXCERPT = 240, LONGEST_SYMBOL = 200 };
 _Static_assert(LONGEST_NAME + 2 * LONGEST_EXCERPT + sizeof(Error) + 100 < DIAGNOSTIC_SIZE, "a diagnostic fits");
 
 bool diagnostic_fail(Error *error, ErrorKind kind, const char *format, ...) {
@@ -23,6 +23,25 @@ SourcePlace diagnostic_place(String source, SourcePosition position) {
   uint32_t number = 1;
   for (const char *newline; (newline = memchr(line, '\n', (size_t)(place - line))); line = newline + 1) number++;
   return (SourcePlace){number, (uint32_t)(place - line) + 1};
+}
+
+const IrModule *diagnostic_trace(const IrModule *module, Error *error) {
+  if (error->position == NO_POSITION) return module;
+  while (module->parts.count) {
+    const IrPart *part = &VEC_LAST(&module->parts);
+    while (part->first > error->position) part--;
+    error->position -= part->first;
+    module = part->module;
+  }
+  for (uint32_t i = 0; !module->source.length && i < module->globals.count; i++) {
+    const IrGlobal *global = module->globals.items[i];
+    if (global->position != error->position) continue;
+    Error plain = *error;
+    diagnostic_fail(error, plain.kind, "in '@%.*s': %s", (int)MIN(global->name.length, LONGEST_SYMBOL),
+                    global->name.bytes, plain.message);
+    break;
+  }
+  return module;
 }
 
 /* The input is not to be trusted with the terminal. */

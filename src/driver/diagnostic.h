@@ -2,7 +2,7 @@
 #ifndef BELAY_DRIVER_DIAGNOSTIC_H
 #define BELAY_DRIVER_DIAGNOSTIC_H
 
-#include "support/trap.h"
+#include "ir/module.h"
 
 /* Fills in an error that has no position, and returns false. */
 bool diagnostic_fail(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
@@ -13,6 +13,10 @@ typedef struct SourcePlace {
 } SourcePlace;
 
 SourcePlace diagnostic_place(String source, SourcePosition position);
+
+/* The module in whose source an error lies, which is another if this one was linked. Makes the error's position one in
+ * that source or, if it has no text, has the message name the global. */
+const IrModule *diagnostic_trace(const IrModule *module, Error *error);
 
 /* Long lines are shown in part, so that a diagnostic has a bounded size and needs no allocation. */
 enum { DIAGNOSTIC_SIZE = 2048 };

@@ -2,6 +2,7 @@
  * in each global, where the stages look. What would change the code and cannot be done is refused. All else only
  * guides an optimizer, and is dropped. */
 #include "driver/pipeline.h"
+#include "ir/vocabulary.h"
 #include "support/words.h"
 
 enum { MOST_NOPS = 4096 };
@@ -66,13 +67,12 @@ static unsigned read_flags(Compilation *compilation) {
       {"sign-return-address-all", IR_SIGN_LEAF_RETURN, 0},
       {"guarded-control-stack", 0, SUITS_GUARDED_STACK},
   };
-  static const char *const refused[] = {"kcfi", "sign-return-address-with-bkey", "branch-protection-pauth-lr",
-                                        "ptrauth-elf-got", "ptrauth-sign-personality"};
   const IrModule *module = compilation->module;
   Options *options = &compilation->options;
   unsigned requests = 0;
-  for (size_t i = 0; i < COUNT_OF(refused); i++)
-    if (ir_flag_number(module, refused[i])) refuse_flag(compilation, refused[i]);
+  VEC_FOR_EACH (flag, &module->flags)
+    if ((flag->number || flag->text.length) && ir_is_refused_word(IR_MODULE_FLAG, flag->key, flag->text))
+      refuse_flag(compilation, arena_copy_string(&compilation->arena, flag->key).bytes);
   for (size_t i = 0; i < COUNT_OF(protections); i++) {
     if (!ir_flag_number(module, protections[i].key)) continue;
     requests |= protections[i].request;
@@ -91,7 +91,7 @@ static unsigned read_flags(Compilation *compilation) {
 
 /* ---- Attributes ---- */
 
-enum { REFUSED = UINT16_MAX, SIGNING = IR_SIGN_RETURN | IR_SIGN_LEAF_RETURN };
+enum { SIGNING = IR_SIGN_RETURN | IR_SIGN_LEAF_RETURN };
 
 /* The first rule that fits applies. One with no value fits any. */
 // clang-format off
@@ -120,15 +120,6 @@ static const struct Rule {
   {KEY("zero-call-used-regs"), "all-gpr-arg", IR_SCRUB_GENERAL, 0},
   {KEY("zero-call-used-regs"), "all-gpr", IR_SCRUB_GENERAL, 0},
   {KEY("zero-call-used-regs"), NULL, IR_SCRUB_GENERAL | IR_SCRUB_OTHERS, 0},
-
-  {KEY("function-instrument"), "xray-always", REFUSED, 0}, {KEY("xray-instruction-threshold"), NULL, REFUSED, 0},
-  {KEY("sign-return-address-key"), "b_key", REFUSED, 0}, {KEY("branch-protection-pauth-lr"), "false", 0, 0},
-  {KEY("branch-protection-pauth-lr"), NULL, REFUSED, 0}, {KEY("ptrauth-calls"), NULL, REFUSED, 0},
-  {KEY("ptrauth-returns"), NULL, REFUSED, 0}, {KEY("ptrauth-indirect-gotos"), NULL, REFUSED, 0},
-  {KEY("interrupt"), NULL, REFUSED, 0}, {KEY("cmse_nonsecure_entry"), NULL, REFUSED, 0},
-  {KEY("use-soft-float"), "true", REFUSED, 0}, {KEY("split-stack"), NULL, REFUSED, 0},
-  {KEY("patchable-function"), NULL, REFUSED, 0}, {KEY("aarch64_pstate_sm_enabled"), NULL, REFUSED, 0},
-  {KEY("aarch64_pstate_sm_body"), NULL, REFUSED, 0}, {KEY("aarch64_new_za"), NULL, REFUSED, 0},
 };
 // clang-format on
 
@@ -140,6 +131,8 @@ static uint16_t count_nops(Trap *trap, const IrStringAttribute *attribute) {
 }
 
 static void read_attribute(Trap *trap, const IrStringAttribute *attribute, IrRequests *requests) {
+  if (ir_is_refused_word(IR_STRING_ATTRIBUTE, attribute->key, attribute->value))
+    trap_reject(trap, NO_POSITION, "the attribute \"%.*s\" is not supported", STRING_ARGS(attribute->key));
   if (string_equal(attribute->key, STRING("patchable-function-entry")))
     requests->entry_nops = count_nops(trap, attribute);
   if (string_equal(attribute->key, STRING("patchable-function-prefix")))
@@ -147,8 +140,6 @@ static void read_attribute(Trap *trap, const IrStringAttribute *attribute, IrReq
   for (const struct Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++) {
     if (!string_equal(attribute->key, rule->key)) continue;
     if (rule->value && !string_equal(attribute->value, string_of(rule->value))) continue;
-    if (rule->sets == REFUSED)
-      trap_reject(trap, NO_POSITION, "the attribute \"%.*s\" is not supported", STRING_ARGS(rule->key));
     requests->flags = (requests->flags | rule->sets) & ~rule->clears;
     return;
   }

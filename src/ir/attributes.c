@@ -75,7 +75,8 @@ void ir_add_attribute(Arena *arena, IrAttributes *set, IrAttributeValue value, b
     value = (IrAttributeValue){IR_MEMORY, .number = memory_number(set) & allowed_memory(value.attribute)};
   if (value.attribute == IR_NOCAPTURE) value = (IrAttributeValue){IR_CAPTURES, .number = 0};
   if (value.attribute == IR_UWTABLE && !value.number) value.number = ASYNCHRONOUS;
-  if (value.attribute < IR_ALIGN) *(value.attribute < 64 ? &set->flags : &set->rare_flags) |= BIT(value.attribute % 64);
+  if (ir_attribute_groups[value.attribute] != IR_IS_FLAGLESS)
+    *(value.attribute < 64 ? &set->flags : &set->rare_flags) |= BIT(value.attribute % 64);
   switch (ir_attribute_form(value.attribute)) {
   case IR_TAKES_NOTHING: break;
   case IR_TAKES_TYPE: set->type = value.type; break;
@@ -106,6 +107,15 @@ const IrAttributes *ir_copy_attributes(Arena *arena, const IrAttributes *attribu
 }
 
 _Static_assert(IR_DEAD_ON_RETURN == 64 && IR_ALIGN <= 128, "a set has two words of flags");
+
+// clang-format off
+const uint8_t ir_attribute_groups[IR_ATTRIBUTE_COUNT] = {
+#define HINT(name, ...) [IR_##name] = IR_IS_HINT,
+#define REFUSED(name, ...) [IR_##name] = IR_IS_REFUSED,
+#define FLAGLESS(name, ...) [IR_##name] = IR_IS_FLAGLESS,
+  IR_HINT_ATTRIBUTES(HINT) IR_REFUSED_ATTRIBUTES(REFUSED) IR_FLAGLESS_ATTRIBUTES(FLAGLESS)
+};
+// clang-format on
 
 const char *ir_attribute_name(IrAttribute attribute) {
   static const char *const names[] = {
@@ -144,28 +154,4 @@ const IrAttributeWord *ir_attribute_words(IrAttribute attribute) {
   case IR_ALLOCKIND: return allocations;
   default: return classes;
   }
-}
-
-const char *ir_convention_name(uint32_t convention) {
-  static const char *const names[] = {
-      [IR_CC_C] = "ccc",
-      [IR_CC_FAST] = "fastcc",
-      [IR_CC_COLD] = "coldcc",
-      [IR_CC_GHC] = "ghccc",
-      [IR_CC_ANYREG] = "anyregcc",
-      [IR_CC_PRESERVE_MOST] = "preserve_mostcc",
-      [IR_CC_PRESERVE_ALL] = "preserve_allcc",
-      [IR_CC_SWIFT] = "swiftcc",
-      [IR_CC_CXX_FAST_TLS] = "cxx_fast_tlscc",
-      [IR_CC_TAIL] = "tailcc",
-      [IR_CC_SWIFT_TAIL] = "swifttailcc",
-      [IR_CC_PRESERVE_NONE] = "preserve_nonecc",
-      [IR_CC_ARM_AAPCS] = "arm_aapcscc",
-      [IR_CC_ARM_AAPCS_VFP] = "arm_aapcs_vfpcc",
-      [IR_CC_X86_64_SYSV] = "x86_64_sysvcc",
-      [IR_CC_WIN64] = "win64cc",
-      [IR_CC_AARCH64_VECTOR] = "aarch64_vector_pcs",
-      [IR_CC_GRAAL] = "graalcc",
-  };
-  return convention < COUNT_OF(names) ? names[convention] : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef BELAY_IR_ATTRIBUTES_H
 #define BELAY_IR_ATTRIBUTES_H
 
+#include "ir/conventions.h"
 #include "ir/type.h"
 #include "support/arena.h"
 
@@ -174,31 +175,6 @@ typedef struct IrAttributes {
   uint32_t string_count, value_count;
 } IrAttributes;
 
-/* Calling conventions, by LLVM's numbers. Any other number may occur. */
-typedef enum IrConvention {
-  IR_CC_C = 0,
-  IR_CC_FAST = 8,
-  IR_CC_COLD = 9,
-  IR_CC_GHC = 10,
-  IR_CC_ANYREG = 13,
-  IR_CC_PRESERVE_MOST = 14,
-  IR_CC_PRESERVE_ALL = 15,
-  IR_CC_SWIFT = 16,
-  IR_CC_CXX_FAST_TLS = 17,
-  IR_CC_TAIL = 18,
-  IR_CC_SWIFT_TAIL = 20,
-  IR_CC_PRESERVE_NONE = 21,
-  IR_CC_ARM_AAPCS = 67,
-  IR_CC_ARM_AAPCS_VFP = 68,
-  IR_CC_X86_64_SYSV = 78,
-  IR_CC_WIN64 = 79,
-  IR_CC_AARCH64_VECTOR = 97,
-  IR_CC_GRAAL = 107,
-} IrConvention;
-
-/* The keyword for a convention, or NULL if it has only a number. */
-const char *ir_convention_name(uint32_t convention);
-
 /* How a function is declared, or how a call sees its callee. An absent set of attributes is NULL. */
 typedef struct IrSignature {
   const IrType *type; /* A function type. */
@@ -265,12 +241,19 @@ const IrAttributes *ir_copy_attributes(Arena *arena, const IrAttributes *attribu
 const char *ir_attribute_name(IrAttribute attribute);
 IrArgumentForm ir_attribute_form(IrAttribute attribute);
 
-static inline bool ir_is_hint(IrAttribute attribute) { return attribute > IR_GC_LEAF && attribute < IR_INALLOCA; }
-static inline bool ir_is_refused(IrAttribute attribute) { return attribute >= IR_INALLOCA && attribute < IR_ALIGN; }
+/* Which of the four lists an attribute is in. */
+typedef enum IrAttributeGroup { IR_BEARS_ON_CODE, IR_IS_HINT, IR_IS_REFUSED, IR_IS_FLAGLESS } IrAttributeGroup;
+extern const uint8_t ir_attribute_groups[IR_ATTRIBUTE_COUNT];
+
+static inline bool ir_is_hint(IrAttribute attribute) { return ir_attribute_groups[attribute] == IR_IS_HINT; }
+static inline bool ir_is_refused(IrAttribute attribute) { return ir_attribute_groups[attribute] == IR_IS_REFUSED; }
 
 /* Whether the code would be the same without the set. */
 static inline bool ir_has_only_hints(const IrAttributes *set) {
-  return !(set->flags & low_bits(IR_GC_LEAF + 1)) && !set->alignment && !set->stack_alignment && !set->string_count;
+#define X(name, ...) | BIT(IR_##name)
+  const uint64_t for_code = 0 IR_CODE_ATTRIBUTES(X);
+#undef X
+  return !(set->flags & for_code) && !set->alignment && !set->stack_alignment && !set->string_count;
 }
 
 /* The words of an argument, up to one with no spelling. Of two that share bits, the one with more comes first. */

@@ -31,8 +31,7 @@ const IrConstant *ir_constant_bits(Arena *arena, const IrType *type, uint64_t wo
 }
 
 const IrConstant *ir_constant_zero(Arena *arena, const IrType *type) {
-  bool is_scalar = type->kind >= IR_TYPE_INTEGER && type->kind <= IR_TYPE_FP128;
-  return is_scalar ? ir_constant_bits(arena, type, 0) : new_constant(arena, IR_CONSTANT_ZERO, type);
+  return ir_is_scalar(type) ? ir_constant_bits(arena, type, 0) : new_constant(arena, IR_CONSTANT_ZERO, type);
 }
 
 const IrConstant *ir_constant_undef(Arena *arena, const IrType *type) {

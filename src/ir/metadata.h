@@ -94,6 +94,7 @@ typedef struct MetadataSource {
   void (*print)(const IrModule *module, MetadataId id, Buffer *out);
   MetadataId units; /* A tuple of compile units; 0 unless there is debug information to write. */
   uint32_t dwarf_version;
+  uint32_t id_limit; /* Every id is less. */
 } MetadataSource;
 
 Metadata metadata_load(const IrModule *module, MetadataId id, Arena *arena);

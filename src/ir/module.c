@@ -11,8 +11,49 @@ IrModule *ir_module_create(const IrLayout *layout, Trap *trap) {
   ModuleAndShared *both = malloc(sizeof *both);
   if (!both) return NULL;
   *both = (ModuleAndShared){.module = {.arena = {.trap = trap}, .layout = *layout, .shared = &both->shared}};
+  ir_parse_layout(string_of(layout->text), &both->module.rules);
   ir_make_common_types(&both->module);
   return &both->module;
+}
+
+/* NULL if the target can have the layout. Pointers in other address spaces matter only if the module has some. */
+static const char *find_misfit(const IrLayoutRules *rules, uint32_t pointer_size) {
+  if (rules->is_big_endian) return "is big-endian";
+  if (rules->program_space) return "has an address space for code";
+  for (uint32_t space = 0; space <= IR_MANAGED_SPACE; space++) {
+    IrLayoutRule rule = ir_layout_rule(rules, IR_RULE_POINTER, space);
+    if (rule.bits != 8 * pointer_size || rule.index_bits != rule.bits || rule.alignment != pointer_size)
+      return space ? "gives references another size or alignment than the target's pointers have"
+                   : "gives pointers another size or alignment than the target does";
+  }
+  for (const IrLayoutRule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+    uint32_t bits = rule->kind == IR_RULE_POINTER ? rule->bits : rule->key;
+    if (rule->kind != IR_RULE_AGGREGATE && rule->alignment > ir_natural_alignment(bits))
+      return "aligns a type to more than its size";
+  }
+  return NULL;
+}
+
+void ir_set_data_layout(IrModule *module, String text, Trap *trap, SourcePosition position) {
+  String own = string_of(module->layout.text), current = module->data_layout.length ? module->data_layout : own;
+  module->data_layout = text;
+  if (!text.length) text = own;
+  if (string_equal(text, current)) return;
+  String wrong = ir_parse_layout(text, &module->rules);
+  if (wrong.bytes)
+    trap_reject(trap, position, "'%.*s' means nothing in a data layout", (int)MIN(wrong.length, 60), wrong.bytes);
+  const char *misfit = find_misfit(&module->rules, module->layout.pointer_size);
+  if (misfit) trap_reject(trap, position, "this data layout %s\nthe target's is \"%s\"", misfit, own.bytes);
+  ir_make_common_types(module);
+}
+
+uint32_t ir_global_alignment(const IrGlobal *global) {
+  enum { VECTOR_BYTES = 16 };
+  const IrType *type = global->value_type;
+  if (global->kind == IR_GLOBAL_FUNCTION) return MAX(global->alignment, type->module->rules.function_alignment);
+  /* A named section may be read as an array, so nothing there is padded unasked. */
+  if (global->alignment) return MAX(global->alignment, global->section.length ? 1 : type->alignment);
+  return MAX(ir_preferred_alignment(type), type->size > VECTOR_BYTES ? VECTOR_BYTES : 1);
 }
 
 void ir_module_destroy(IrModule *module) {

@@ -52,7 +52,9 @@ const char *ir_strategy_name(IrStrategy strategy);
 IrStrategy ir_find_strategy(String name); /* IR_GC_NONE if there is none such. */
 
 /* Whether a strategy lists its roots at every call, in a table of its own format. */
-static inline bool ir_has_frame_tables(IrStrategy strategy) { return strategy >= IR_GC_OCAML; }
+static inline bool ir_has_frame_tables(IrStrategy strategy) {
+  return strategy == IR_GC_OCAML || strategy == IR_GC_ERLANG;
+}
 
 typedef struct IrComdat {
   String name;
@@ -127,6 +129,7 @@ struct IrGlobal {
   bool is_preemptible;    /* Set by the optimizer: the loader may put a different definition in its place. */
   bool is_unaliased;      /* Set by the optimizer: no pointer to it is ever stored, passed or returned. */
   bool is_unnamed;        /* Its name was made up. */
+  bool is_upgraded;       /* An intrinsic that was declared in an old form. */
   uint8_t marks;          /* BIT(IrGlobalMark) */
   IrCodeModel code_model; /* A variable's own. */
   uint32_t index;         /* In the module's list. */
@@ -177,11 +180,19 @@ typedef enum IrDetail {
   IR_DETAIL_VERBATIM, /* For printing with no pass run: how things were spelled, which no pass keeps true. */
 } IrDetail;
 
+/* The positions from `first` on are those of another module. */
+typedef struct IrPart {
+  const IrModule *module;
+  SourcePosition first;
+} IrPart;
+
 struct IrModule {
   Arena arena;
-  IrLayout layout;
-  String name;   /* For diagnostics. */
-  String source; /* What positions count into. Empty unless the module was read from text. */
+  IrLayout layout;     /* The target's. */
+  IrLayoutRules rules; /* Of its own data layout, or else the target's. */
+  String name;         /* For diagnostics. */
+  String source;       /* What positions count into. Without text, a position can only be that of a global. */
+  VEC(IrPart) parts;   /* Those that it was linked from. */
   String source_filename, triple, data_layout, assembly;
   bool is_pie;        /* The "PIE Level" flag is set. */
   bool has_collector; /* Set by the optimizer: some function names a strategy. */
@@ -206,6 +217,12 @@ struct IrModule {
 /* NULL if memory runs out. The module's arena raises errors on `trap`. */
 IrModule *ir_module_create(const IrLayout *layout, Trap *trap);
 void ir_module_destroy(IrModule *module);
+
+/* Comes before any type is made. `text` outlives the module. Raises an error if the target cannot have that layout. */
+void ir_set_data_layout(IrModule *module, String text, Trap *trap, SourcePosition position);
+
+/* What a global that is defined here must be given, and what an optimizer may have assumed of it. */
+uint32_t ir_global_alignment(const IrGlobal *global);
 
 /* Adds an external declaration. The name must be new, and live as long as the module. */
 IrGlobal *ir_add_global(IrModule *module, IrGlobalKind kind, String name);

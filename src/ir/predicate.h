@@ -19,7 +19,9 @@ typedef enum IrPredicate {
 
 static inline bool ir_is_float_predicate(unsigned number) { return number <= IR_TRUE; }
 static inline bool ir_is_integer_predicate(unsigned number) { return number >= IR_EQ && number <= IR_SLE; }
-static inline bool ir_is_signed_predicate(IrPredicate predicate) { return predicate >= IR_SGT; }
+static inline bool ir_is_signed_predicate(IrPredicate predicate) {
+  return BIT(predicate) & (BIT(IR_SGT) | BIT(IR_SGE) | BIT(IR_SLT) | BIT(IR_SLE));
+}
 static inline bool ir_is_equality(IrPredicate predicate) { return predicate == IR_EQ || predicate == IR_NE; }
 
 /* The IrRelations for which it is true. */

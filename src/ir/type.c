@@ -2,8 +2,6 @@
 
 /* Layout */
 
-static uint32_t natural_alignment(uint32_t bits) { return bits <= 8 ? 1 : (uint32_t)BIT(highest_bit(bits - 1) - 2); }
-
 static IrType register_type(IrTypeKind kind, uint32_t bits, uint32_t alignment) {
   return (IrType){.kind = kind,
                   .is_sized = true,
@@ -14,15 +12,17 @@ static IrType register_type(IrTypeKind kind, uint32_t bits, uint32_t alignment) 
                   .size = align_up((bits + 7) / 8, alignment)};
 }
 
-static IrType integer_type(const IrLayout *layout, uint32_t bits) {
-  return register_type(IR_TYPE_INTEGER, bits, MIN(natural_alignment(bits), layout->max_integer_alignment));
+static IrType ruled_type(const IrModule *module, IrTypeKind kind, IrRuleKind rule, uint32_t bits) {
+  return register_type(kind, bits, ir_layout_rule(&module->rules, rule, bits).alignment);
 }
 
-static IrType pointer_type(const IrLayout *layout, uint32_t address_space) {
-  enum { SIGNED_PTR32_SPACE = 270, UNSIGNED_PTR32_SPACE = 271 };
-  uint32_t size =
-      address_space == SIGNED_PTR32_SPACE || address_space == UNSIGNED_PTR32_SPACE ? 4 : layout->pointer_size;
-  IrType type = register_type(IR_TYPE_POINTER, size * 8, size);
+static IrType integer_type(const IrModule *module, uint32_t bits) {
+  return ruled_type(module, IR_TYPE_INTEGER, IR_RULE_INTEGER, bits);
+}
+
+static IrType pointer_type(const IrModule *module, uint32_t address_space) {
+  IrLayoutRule rule = ir_layout_rule(&module->rules, IR_RULE_POINTER, address_space);
+  IrType type = register_type(IR_TYPE_POINTER, rule.bits, rule.alignment);
   type.address_space = address_space;
   type.has_references = address_space == IR_MANAGED_SPACE;
   return type;
@@ -36,14 +36,25 @@ void ir_make_common_types(IrModule *module) {
   for (IrTypeKind kind = 0; kind <= IR_TYPE_METADATA; kind++) {
     uint32_t bits = float_bits[kind];
     shared->simple[kind] =
-        bits ? register_type(kind, bits, natural_alignment(bits)) : (IrType){.kind = kind, .alignment = 1};
+        bits ? ruled_type(module, kind, IR_RULE_FLOAT, bits) : (IrType){.kind = kind, .alignment = 1};
   }
-  for (uint32_t i = 0; i < COUNT_OF(shared->integers); i++)
-    shared->integers[i] = integer_type(&module->layout, 1U << i);
-  for (uint32_t i = 0; i < COUNT_OF(shared->pointers); i++) shared->pointers[i] = pointer_type(&module->layout, i);
+  for (uint32_t i = 0; i < COUNT_OF(shared->integers); i++) shared->integers[i] = integer_type(module, 1U << i);
+  for (uint32_t i = 0; i < COUNT_OF(shared->pointers); i++) shared->pointers[i] = pointer_type(module, i);
   for (uint32_t i = 0; i < COUNT_OF(shared->simple); i++) shared->simple[i].module = module;
   for (uint32_t i = 0; i < COUNT_OF(shared->integers); i++) shared->integers[i].module = module;
   for (uint32_t i = 0; i < COUNT_OF(shared->pointers); i++) shared->pointers[i].module = module;
+}
+
+uint32_t ir_preferred_alignment(const IrType *type) {
+  const IrLayoutRules *rules = &type->module->rules;
+  switch (type->kind) {
+  case IR_TYPE_ARRAY: return ir_preferred_alignment(type->element);
+  case IR_TYPE_STRUCT: return MAX(type->alignment, ir_layout_rule(rules, IR_RULE_AGGREGATE, 0).preferred);
+  case IR_TYPE_INTEGER: return ir_layout_rule(rules, IR_RULE_INTEGER, type->bits).preferred;
+  case IR_TYPE_POINTER: return ir_layout_rule(rules, IR_RULE_POINTER, type->address_space).preferred;
+  case IR_TYPE_VECTOR: return ir_layout_rule(rules, IR_RULE_VECTOR, type->bits).preferred;
+  default: return ir_layout_rule(rules, IR_RULE_FLOAT, type->bits).preferred;
+  }
 }
 
 static uint64_t place_member(const IrType *record, const IrType *member, uint64_t offset) {
@@ -84,7 +95,8 @@ static void add_members(Trap *trap, IrType *aggregate, const IrType *member, uin
   aggregate->bulk = (uint32_t)MIN(aggregate->bulk + MIN(count, UINT32_MAX) * member->bulk, UINT32_MAX);
 }
 
-static IrType struct_type(Trap *trap, const IrType *const *members, uint32_t count, bool packed) {
+static IrType struct_type(const IrModule *module, Trap *trap, const IrType *const *members, uint32_t count,
+                          bool packed) {
   IrType type = {.kind = IR_TYPE_STRUCT,
                  .is_sized = true,
                  .is_packed = packed,
@@ -93,6 +105,7 @@ static IrType struct_type(Trap *trap, const IrType *const *members, uint32_t cou
                  .count = count,
                  .members = members};
   for (uint32_t i = 0; i < count; i++) add_members(trap, &type, members[i], 1);
+  if (!packed) type.alignment = MAX(type.alignment, ir_layout_rule(&module->rules, IR_RULE_AGGREGATE, 0).alignment);
   type.size = align_up(type.size, type.alignment);
   return type;
 }
@@ -197,7 +210,7 @@ const IrType *ir_integer_type(IrModule *module, Trap *trap, uint32_t bits) {
   if (LIKELY(is_power_of_two(bits) && bits <= 128)) return &module->shared->integers[lowest_bit(bits)];
   if (!bits || bits > IR_MAX_INTEGER_BITS)
     trap_reject(trap, NO_POSITION, "integer width is out of range: the limit is 1 to %d bits", IR_MAX_INTEGER_BITS);
-  IrType type = integer_type(&module->layout, bits);
+  IrType type = integer_type(module, bits);
   return intern(module, trap, &type);
 }
 
@@ -205,20 +218,25 @@ const IrType *ir_pointer_type(IrModule *module, Trap *trap, uint32_t address_spa
   if (LIKELY(address_space <= IR_MANAGED_SPACE)) return &module->shared->pointers[address_space];
   if (address_space > IR_MAX_ADDRESS_SPACE)
     trap_reject(trap, NO_POSITION, "address space is out of range: the limit is %d", IR_MAX_ADDRESS_SPACE);
-  IrType type = pointer_type(&module->layout, address_space);
+  IrType type = pointer_type(module, address_space);
+  if (!is_power_of_two(type.bits) || type.bits < 8 || type.size > module->layout.pointer_size ||
+      ir_layout_rule(&module->rules, IR_RULE_POINTER, address_space).index_bits != type.bits)
+    trap_reject(trap, NO_POSITION,
+                "the data layout's pointers for address space %u are not supported\n"
+                "they must have 8, 16, 32 or 64 bits, no more than the target's, and indices as wide",
+                address_space);
   return intern(module, trap, &type);
 }
 
 const IrType *ir_vector_type(IrModule *module, Trap *trap, const IrType *element, uint64_t count) {
-  if (element->kind < IR_TYPE_INTEGER || element->kind > IR_TYPE_FP128)
+  if (!ir_is_scalar(element))
     trap_reject(trap, NO_POSITION, "invalid vector element type: it must be an integer, a float or a pointer");
   if (!count) trap_reject(trap, NO_POSITION, "a vector must have at least one element");
   if (count > IR_MAX_VECTOR_LANES || count * element->bits > IR_MAX_VECTOR_BITS)
     trap_reject(trap, NO_POSITION, "vector is too large: the limit is %d elements and %d bits", IR_MAX_VECTOR_LANES,
                 IR_MAX_VECTOR_BITS);
   uint32_t bits = (uint32_t)count * element->bits;
-  IrType type =
-      register_type(IR_TYPE_VECTOR, bits, bits == 128 ? module->layout.vector128_alignment : natural_alignment(bits));
+  IrType type = ruled_type(module, IR_TYPE_VECTOR, IR_RULE_VECTOR, bits);
   type.has_references = element->has_references;
   type.depth = 1;
   type.count = count;
@@ -238,7 +256,7 @@ const IrType *ir_array_type(IrModule *module, Trap *trap, const IrType *element,
 }
 
 const IrType *ir_struct_type(IrModule *module, Trap *trap, const IrType *const *members, uint32_t count, bool packed) {
-  IrType type = struct_type(trap, members, count, packed);
+  IrType type = struct_type(module, trap, members, count, packed);
   return intern(module, trap, &type);
 }
 
@@ -273,7 +291,7 @@ IrType *ir_named_struct(IrModule *module, Trap *trap, String name) {
 
 void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType *const *members, uint32_t count,
                         bool packed) {
-  IrType complete = struct_type(trap, members, count, packed);
+  IrType complete = struct_type(module, trap, members, count, packed);
   complete.name = type->name;
   complete.is_numbered = type->is_numbered;
   complete.module = module;

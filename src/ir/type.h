@@ -3,17 +3,11 @@
 #ifndef BELAY_IR_TYPE_H
 #define BELAY_IR_TYPE_H
 
+#include "ir/layout.h"
 #include "ir/limits.h"
 #include "support/trap.h"
 
 typedef struct IrModule IrModule;
-
-/* What the target decides about layout. It overrides the module's own data layout. */
-typedef struct IrLayout {
-  uint8_t pointer_size;
-  uint8_t max_integer_alignment; /* Other integers align to their size, rounded up to a power of two. */
-  uint8_t vector128_alignment;   /* Likewise other vectors, wider ones too, and floats. */
-} IrLayout;
 
 typedef enum IrTypeKind {
   IR_TYPE_VOID,
@@ -78,7 +72,17 @@ IrType *ir_named_struct(IrModule *module, Trap *trap, String name);
 void ir_complete_struct(IrModule *module, Trap *trap, IrType *type, const IrType *const *members, uint32_t count,
                         bool packed);
 
-static inline bool ir_is_float(const IrType *type) { return type->kind >= IR_TYPE_HALF && type->kind <= IR_TYPE_FP128; }
+/* What an alloca or a variable has if it does not say. */
+uint32_t ir_preferred_alignment(const IrType *type);
+
+enum {
+  IR_FLOAT_KINDS = 1 << IR_TYPE_HALF | 1 << IR_TYPE_BFLOAT | 1 << IR_TYPE_FLOAT | 1 << IR_TYPE_DOUBLE |
+                   1 << IR_TYPE_X86_FP80 | 1 << IR_TYPE_FP128,
+  IR_SCALAR_KINDS = 1 << IR_TYPE_INTEGER | 1 << IR_TYPE_POINTER | IR_FLOAT_KINDS,
+};
+
+static inline bool ir_is_float(const IrType *type) { return IR_FLOAT_KINDS >> type->kind & 1; }
+static inline bool ir_is_scalar(const IrType *type) { return IR_SCALAR_KINDS >> type->kind & 1; }
 static inline bool ir_is_aggregate(const IrType *type) {
   return type->kind == IR_TYPE_ARRAY || type->kind == IR_TYPE_STRUCT;
 }

@@ -50,7 +50,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
       .global = global,
       .bytes = keep_buffer(keep, &code->bytes),
       .listing = keep_buffer(keep, &code->listing),
-      .alignment = MAX(code->alignment, global->alignment),
+      .alignment = MAX(code->alignment, ir_global_alignment(global)),
       .patch_offset = code->patch_offset,
       .has_fixed_frame = !dag->frame.has_dynamic_size,
       .frame_size = map_frame_size(code->function),

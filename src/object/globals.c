@@ -24,15 +24,8 @@ void object_begin(Object *object) {
     if (used->elements[i]->kind == IR_CONSTANT_ADDRESS) bitset_add(builder->retained, used->elements[i]->global->index);
 }
 
-static uint32_t variable_alignment(const IrGlobal *variable) {
-  if (variable->alignment) return variable->alignment;
-  const IrType *type = variable->value_type;
-  bool suits_vectors = type->size > 16 && !variable->section.length; /* A named section may be read as an array. */
-  return MAX(type->alignment, suits_vectors ? 16 : 1);
-}
-
 static void add_variable(Object *object, const IrGlobal *variable) {
-  uint32_t alignment = variable_alignment(variable);
+  uint32_t alignment = ir_global_alignment(variable);
   uint64_t size = variable->value_type->size, value = alignment;
   SectionId section = SECTION_COMMON;
   if (variable->linkage != IR_LINK_COMMON || variable->tls_model) {

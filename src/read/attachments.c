@@ -32,6 +32,13 @@ static void attach_profile(Body *body, IrInst *inst, MetadataId node) {
   if (weights.count == choices) inst->weights = weights.items;
 }
 
+/* What cannot be compiled can still be printed. */
+void body_check_attachment(Body *body, const IrAttachment *attachment) {
+  if ((attachment->kind == IR_MD_PCSECTIONS || attachment->kind == IR_MD_KCFI_TYPE) &&
+      body->reader.detail < IR_DETAIL_NAMES)
+    reader_reject(&body->reader, "the metadata '!%.*s' is not supported", STRING_ARGS(ir_attachment_name(attachment)));
+}
+
 /* Returns whether the attachment is of no more use to a pass. */
 static bool absorb(Body *body, IrInst *inst, IrAttachment attachment) {
   switch (attachment.kind) {
@@ -40,7 +47,7 @@ static bool absorb(Body *body, IrInst *inst, IrAttachment attachment) {
   case IR_MD_IS_BASE_VALUE: inst->flags |= IR_IS_BASE; return true;
   case IR_MD_ROOTED: inst->flags |= inst->op == IR_ALLOCA ? IR_ROOTED : 0; return true;
   case IR_MD_ASSIGN_ID: return true; /* The records that it is linked to become plain ones. */
-  default: return false;
+  default: body_check_attachment(body, &attachment); return false;
   }
 }
 

@@ -277,5 +277,8 @@ IrFunction *body_finish(Body *body) {
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_link_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);
+  body->reader.position = function->global->position;
+  for (uint32_t i = 0; function->attachments && i < function->attachments->count; i++)
+    body_check_attachment(body, &function->attachments->items[i]);
   return function;
 }

@@ -82,6 +82,7 @@ IrBlockId *body_successors(Body *body, uint32_t count);
 
 /* An instruction's attachments are added, and then ended. At IR_DETAIL_CODE, hints need not be. */
 void body_attach(Body *body, IrInst *inst, IrAttachment attachment);
+void body_check_attachment(Body *body, const IrAttachment *attachment);
 
 static inline void body_end_attachments(Body *body, IrInst *inst) {
   if (body->reader.attachments.count) inst->attachments = reader_take_attachments(&body->reader, inst->op, inst->type);

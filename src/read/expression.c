@@ -154,8 +154,6 @@ static const IrConstant *fold_icmp(Reader *reader, IrPredicate predicate, const 
   return ir_constant_bits(reader->arena, reader->types.i1, ir_compare(predicate, a->type->bits, a->word, b->word));
 }
 
-static bool has_members(const IrConstant *constant) { return constant->kind < IR_CONSTANT_EXPRESSION; }
-
 /* Operations that only old releases allow in constants. The verifier checks the types of those that are deferred. */
 static const IrConstant *apply_obsolete(Reader *reader, const IrInst *shape, const IrConstant *const *operands) {
   const IrConstant *first = operands[0];
@@ -176,12 +174,12 @@ static const IrConstant *apply_obsolete(Reader *reader, const IrInst *shape, con
     break;
   case IR_EXTRACTELEMENT:
     type = reader_element_type(reader, type);
-    if (has_members(first) && is_number(operands[1]) && operands[1]->word < first->type->count)
+    if (expression_has_members(first) && is_number(operands[1]) && operands[1]->word < first->type->count)
       return ir_constant_member(reader->arena, first, operands[1]->word);
     break;
   case IR_EXTRACTVALUE:
     type = reader_path_type(reader, type, shape->path);
-    for (uint32_t i = 0; i < shape->path->count && has_members(first); i++)
+    for (uint32_t i = 0; i < shape->path->count && expression_has_members(first); i++)
       first = ir_constant_member(reader->arena, first, shape->path->indices[i]);
     if (first->type == type) return first;
     break;

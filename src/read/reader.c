@@ -1,5 +1,6 @@
 #include "read/reader.h"
 
+#include "ir/linkage.h"
 #include "ir/print/print.h"
 #include "read/upgrade.h"
 
@@ -57,8 +58,7 @@ const IrType *reader_cmpxchg_type(Reader *reader, const IrType *value) {
 
 void reader_shape_shuffle(Reader *reader, IrInst *shuffle, const IrType *input, const IrConstant *mask) {
   const IrType *element = reader_element_type(reader, input);
-  if (mask->type->kind != IR_TYPE_VECTOR || mask->type->element != reader->types.i32 ||
-      mask->kind >= IR_CONSTANT_EXPRESSION)
+  if (mask->type->kind != IR_TYPE_VECTOR || mask->type->element != reader->types.i32 || !expression_has_members(mask))
     reader_reject(reader, "a shuffle's mask must be a constant vector of i32");
   int32_t *lanes = ARENA_ARRAY(reader->arena, int32_t, mask->type->count);
   for (uint32_t i = 0; i < mask->type->count; i++) {
@@ -95,9 +95,8 @@ IrStrategy reader_find_strategy(Reader *reader, String name) {
 }
 
 void reader_finish_global(Reader *reader, IrGlobal *global) {
-  bool is_local = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
   bool is_bound = global->visibility != IR_VISIBILITY_DEFAULT && global->linkage != IR_LINK_EXTERN_WEAK;
-  global->is_dso_local |= is_local || is_bound;
+  global->is_dso_local |= ir_is_local(global) || is_bound;
   global->attachments = reader_take_attachments(reader, IR_NOP, NULL);
   if (global->kind != IR_GLOBAL_FUNCTION) return;
   global->intrinsic = upgrade_find_intrinsic(reader, global->name);
@@ -105,17 +104,24 @@ void reader_finish_global(Reader *reader, IrGlobal *global) {
   global->value_type = global->signature.type;
 }
 
-static void order_globals(IrModule *module) {
+enum { PLACE_COUNT = 5 };
+
+/* As LLVM has them, which declares an intrinsic anew to bring it up to date. */
+static uint32_t place_of(const IrGlobal *global) {
   static const uint8_t places[] = {
       [IR_GLOBAL_VARIABLE] = 0, [IR_GLOBAL_ALIAS] = 1, [IR_GLOBAL_IFUNC] = 2, [IR_GLOBAL_FUNCTION] = 3};
+  return places[global->kind] + global->is_upgraded;
+}
+
+static void order_globals(IrModule *module) {
   IrGlobal **globals = module->globals.items;
   uint32_t count = module->globals.count, ordered = 1;
-  while (ordered < count && places[globals[ordered - 1]->kind] <= places[globals[ordered]->kind]) ordered++;
+  while (ordered < count && place_of(globals[ordered - 1]) <= place_of(globals[ordered])) ordered++;
   if (ordered >= count) return;
   IrGlobal **old = arena_copy(&module->arena, globals, count * sizeof(IrGlobal *));
-  for (uint32_t place = 0, index = 0; place < COUNT_OF(places); place++) {
+  for (uint32_t place = 0, index = 0; place < PLACE_COUNT; place++) {
     for (uint32_t i = 0; i < count; i++) {
-      if (places[old[i]->kind] != place) continue;
+      if (place_of(old[i]) != place) continue;
       *table_enter(&module->global_names, &module->arena, old[i]->name) = old[i]->index = index;
       globals[index++] = old[i];
     }

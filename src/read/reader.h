@@ -107,6 +107,11 @@ const IrConstant *expression_splat(Reader *reader, const IrType *vector, const I
 /* Returns the constant, unless it is deferred. */
 const IrConstant *expression_require_static(Reader *reader, const IrConstant *constant);
 
+/* Of an aggregate or a vector: whether ir_constant_member can take it apart. */
+static inline bool expression_has_members(const IrConstant *constant) {
+  return constant->kind != IR_CONSTANT_EXPRESSION && constant->kind != CONSTANT_DEFERRED;
+}
+
 /* Whether an array of this type is kept as IR_CONSTANT_DATA when its elements are all numbers. */
 static inline bool expression_fits_data(const IrType *type) {
   return type->kind == IR_TYPE_ARRAY && (type->element->kind == IR_TYPE_INTEGER || ir_is_float(type->element)) &&

@@ -81,6 +81,7 @@ static void change_token(Reader *reader, IrGlobal *function) {
 
 void upgrade_declaration(Reader *reader, IrGlobal *function) {
   const Change *change = find_change(function->intrinsic, function->signature.type);
+  function->is_upgraded = change;
   if (change) change_signature(reader, &function->signature, change, 0);
   if (body_is_gc_intrinsic(function->intrinsic)) change_token(reader, function);
 }

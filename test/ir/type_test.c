@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-static const IrLayout layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16};
+static const IrLayout layout = {8, "e-i64:64-i128:128"};
 
 enum { THREADS = 4, TYPES = 3000 };
 

@@ -66,13 +66,10 @@ static void print_switch(const Printer *printer, const IrBlock *block) {
   print_format(printer, "  ]");
 }
 
-/* What follows the opcode and its flags. */
-static void print_details(const Printer *printer, const IrBlock *block) {
+static void print_irregular(const Printer *printer, const IrBlock *block) {
   const IrInst *inst = printer->inst;
   const IrValue *operands = inst->operands;
   switch (inst->op) {
-  case IR_ADD ... IR_FREM: print_format(printer, " $o, $v", operands[0], operands[1]); return;
-  case IR_TRUNC ... IR_ADDRSPACECAST: print_format(printer, " $o to $t", operands[0], inst->type); return;
   case IR_ICMP:
   case IR_FCMP: print_format(printer, " $s $o, $v", ir_predicate_name(inst->detail), operands[0], operands[1]); return;
   case IR_PHI:
@@ -82,7 +79,6 @@ static void print_details(const Printer *printer, const IrBlock *block) {
     return;
   case IR_ALLOCA: print_alloca(printer); return;
   case IR_LANDINGPAD: print_landing_pad(printer); return;
-  case IR_CALL ... IR_CALLBR: print_call(printer, block); return;
   case IR_SWITCH: print_switch(printer, block); return;
   case IR_GEP: print_format(printer, " $t, ", inst->element_type); break;
   case IR_LOAD: print_format(printer, " $t, ", inst->type); break;
@@ -102,7 +98,10 @@ static void print_details(const Printer *printer, const IrBlock *block) {
   case IR_INSERTVALUE:
     for (uint32_t i = 0; i < inst->path->count; i++) print_format(printer, ", $u", inst->path->indices[i]);
     break;
-  case IR_LOAD ... IR_ATOMICRMW: print_memory_details(printer); break;
+  case IR_LOAD:
+  case IR_FENCE:
+  case IR_CMPXCHG:
+  case IR_ATOMICRMW: print_memory_details(printer); break;
   case IR_VA_ARG: print_format(printer, ", $t", inst->type); break;
   case IR_BR:
   case IR_INDIRECTBR:
@@ -112,6 +111,17 @@ static void print_details(const Printer *printer, const IrBlock *block) {
     break;
   default: break;
   }
+}
+
+/* What follows the opcode and its flags. */
+static void print_details(const Printer *printer, const IrBlock *block) {
+  const IrInst *inst = printer->inst;
+  if (ir_is_binary(inst->op))
+    print_format(printer, " $o, $v", inst->operands[0], inst->operands[1]);
+  else if (ir_is_cast(inst->op))
+    print_format(printer, " $o to $t", inst->operands[0], inst->type);
+  else
+    (ir_is_call(inst->op) ? print_call : print_irregular)(printer, block);
 }
 
 /* A built module has no nodes to give these. */
@@ -143,7 +153,7 @@ static void print_instruction(Printer *printer, const IrBlock *block, IrValue va
   }
   print_attachments(printer, block);
   if (inst->flags & IR_STALE) print_format(printer, " ; stale");
-  if (ir_is_call(inst->op) && inst->call->safepoint > IR_STATEPOINT)
+  if (ir_is_call(inst->op) && inst->call->safepoint && inst->call->safepoint != IR_STATEPOINT)
     buffer_printf(printer->out, " ; safepoint %" PRIu64, inst->call->statepoint_id);
   print_format(printer, "\n");
 }

@@ -1,4 +1,5 @@
 /* Prints prototypes and everything else outside function bodies. */
+#include "ir/linkage.h"
 #include "ir/print/printer.h"
 #include "ir/shared.h"
 
@@ -31,9 +32,8 @@ static void print_linkage(Buffer *out, const IrGlobal *global) {
   static const char *const models[] = {"", " thread_local", " thread_local(localdynamic)", " thread_local(initialexec)",
                                        " thread_local(localexec)"};
   bool is_plain_external = global->kind == IR_GLOBAL_VARIABLE && !global->is_defined && !global->linkage;
-  bool is_local = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
   buffer_printf(out, "%s%s%s", is_plain_external ? " external" : linkages[global->linkage],
-                global->is_dso_local && !is_local ? " dso_local" : "", visibilities[global->visibility]);
+                global->is_dso_local && !ir_is_local(global) ? " dso_local" : "", visibilities[global->visibility]);
   print_marks(out, global, IR_MARK_DLL_IMPORT, IR_MARK_DLL_EXPORT, " ");
   buffer_print(out, models[global->tls_model]);
 }

@@ -1,9 +1,6 @@
 /* The rules for everything outside function bodies. */
+#include "ir/linkage.h"
 #include "ir/verify/verifier.h"
-
-static bool is_local(const IrGlobal *global) {
-  return global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
-}
 
 static void verify_linkage(const Verifier *verifier, const IrGlobal *global) {
   if (global->is_defined) {
@@ -13,7 +10,7 @@ static void verify_linkage(const Verifier *verifier, const IrGlobal *global) {
             "a declaration must have 'external' or 'extern_weak' linkage");
     REQUIRE(!global->comdat, "a declaration cannot be in a comdat");
   }
-  REQUIRE(!is_local(global) || global->visibility == IR_VISIBILITY_DEFAULT,
+  REQUIRE(!ir_is_local(global) || global->visibility == IR_VISIBILITY_DEFAULT,
           "a symbol with local linkage must have default visibility");
   if (global->linkage == IR_LINK_COMMON || global->linkage == IR_LINK_APPENDING)
     REQUIRE(global->kind == IR_GLOBAL_VARIABLE, "only a variable can have 'common' or 'appending' linkage");
@@ -115,6 +112,9 @@ void ir_verify_module(IrModule *module, Arena *scratch) {
   for (uint32_t i = 0; i < module->globals.count; i++) {
     const IrGlobal *global = verifier->global = module->globals.items[i];
     verify_linkage(verifier, global);
+    REQUIRE(!global->address_space ||
+                ir_pointer_type(module, scratch->trap, global->address_space)->size == module->layout.pointer_size,
+            "a global cannot be in an address space whose pointers are narrow");
     switch (global->kind) {
     case IR_GLOBAL_VARIABLE: verify_variable(verifier, global); break;
     case IR_GLOBAL_FUNCTION: verify_prototype(verifier, global); break;

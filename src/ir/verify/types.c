@@ -182,6 +182,7 @@ static inline void verify_access(Verifier *verifier, const IrType *type, uint64_
 }
 
 static void verify_alloca(Verifier *verifier, const IrInst *inst) {
+  REQUIRE(is_address(inst->type), "an alloca cannot be in a segment, or in an address space whose pointers are narrow");
   require_sized(verifier, inst->element_type);
   require_kind(verifier, 0, IR_TYPE_INTEGER);
   REQUIRE(inst->type->kind == IR_TYPE_POINTER, "an alloca gives a pointer");

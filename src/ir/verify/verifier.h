@@ -38,12 +38,12 @@ static inline const IrType *operand_type(const Verifier *verifier, uint32_t inde
   return ir_type_of(verifier->function, verifier->inst->operands[index]);
 }
 
-/* LLVM gives some address spaces a meaning of their own: x86's segments, and 32-bit pointers. Such pointers can be
+/* LLVM gives some address spaces a meaning of their own: x86's segments, and narrow pointers. Such pointers can be
  * passed around, but only a load or a store can follow one, and only into a segment. */
 static inline bool is_address(const IrType *type) {
   if (type->kind != IR_TYPE_POINTER) return false;
-  return type->address_space < IR_FIRST_SEGMENT ||
-         (type->address_space > IR_LAST_SEGMENT && type->size == type->module->layout.pointer_size);
+  return type->address_space <= IR_MANAGED_SPACE ||
+         (!ir_is_in_segment(type) && type->size == type->module->layout.pointer_size);
 }
 
 static inline bool is_integer_of(const IrType *type, uint32_t bits) {

@@ -81,7 +81,8 @@ void decoder_take_range(Bitstream *stream, uint64_t bits, WordVec *bounds) {
 IrPredicate decoder_predicate(Bitstream *stream, const IrType *type, IrOp *op) {
   *op = ir_is_float(ir_scalar_type(type)) ? IR_FCMP : IR_ICMP;
   IrPredicate predicate = (IrPredicate)bitstream_take_below(stream, (*op == IR_FCMP ? IR_TRUE : IR_SLE) + 1);
-  if (*op == IR_ICMP && predicate < IR_EQ) bitstream_reject(stream, "a comparison has an invalid predicate");
+  if (*op == IR_ICMP && !ir_is_integer_predicate(predicate))
+    bitstream_reject(stream, "a comparison has an invalid predicate");
   return predicate;
 }
 

@@ -151,14 +151,16 @@ static IrInst *decode_alloca(FunctionDecoder *function) {
   Reader *reader = &function->body.reader;
   const IrType *type = take_type(function), *count_type = take_type(function);
   IrValue count = function_value(function, (Operand){(uint32_t)bitstream_take(stream), count_type});
-  uint64_t flags = bitstream_take(stream),
-           space = bitstream_remaining(stream) ? bitstream_take_below(stream, IR_MAX_ADDRESS_SPACE + 1) : 0;
+  uint64_t flags = bitstream_take(stream), alignment = (flags & LOW_ALIGNMENT) | (flags >> 8 & 7) << 5;
+  uint64_t space = bitstream_remaining(stream) ? bitstream_take_below(stream, IR_MAX_ADDRESS_SPACE + 1)
+                                               : reader->module->rules.alloca_space;
   if (flags & INALLOCA) reader_reject(reader, "'inalloca' is not supported");
   if (!(flags & HAS_TYPE)) bitstream_reject(stream, "an alloca lacks its type");
   IrInst *inst = body_emit1(&function->body, IR_ALLOCA, reader_pointer_type(reader, (uint32_t)space), count);
   if (flags & SWIFTERROR) inst->flags = IR_HOLDS_ERROR;
   inst->element_type = type;
-  inst->log_alignment = log_alignment(function, (flags & LOW_ALIGNMENT) | (flags >> 8 & 7) << 5, type);
+  inst->log_alignment =
+      log_alignment(function, alignment ? alignment : lowest_bit(ir_preferred_alignment(type)) + 1, type);
   return inst;
 }
 

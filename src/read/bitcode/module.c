@@ -105,7 +105,7 @@ static void decode_module_record(ModulePass *pass) {
       reader_reject(pass->decoder.reader, "this bitcode is too old or too new: belay reads that of LLVM 14 to 22");
     break;
   case CODE_TRIPLE: module->triple = take_rest(stream); break;
-  case CODE_DATA_LAYOUT: module->data_layout = take_rest(stream); break;
+  case CODE_DATA_LAYOUT: ir_set_data_layout(module, take_rest(stream), stream->arena->trap, NO_POSITION); break;
   case CODE_ASM: module->assembly = take_rest(stream); break;
   case CODE_SOURCE_FILENAME: module->source_filename = take_rest(stream); break;
   case CODE_SECTION: VEC_PUSH(stream->arena, &pass->sections, take_rest(stream)); break;
@@ -243,7 +243,7 @@ static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalK
   if (is_unnamed) name = reader_name_unnamed(reader, pass->unnamed_count++);
   if (ir_find_global(reader->module, name)) reader_reject(reader, "redefinition of '@%.*s'", STRING_ARGS(name));
   IrGlobal *global = ir_add_global(reader->module, kind, name);
-  global->position = NO_POSITION;
+  global->position = global->index;
   global->is_unnamed = is_unnamed;
   mark_global(pass, global, values);
   global->value_type = decoder_type(&pass->decoder, values[TYPE]);
@@ -375,6 +375,7 @@ void bitcode_read_module(IrModule *module, String source) {
   define_globals(&pass);
   decode_blocks(&pass, BLOCK_METADATA, index_module_metadata);
   survey_bodies(&pass);
+  bitcode->source.id_limit = bitcode->entries.count + 1;
   reader_read_lists(module, &bitcode->source);
   reader_finish_module(&bitcode->reader);
 }

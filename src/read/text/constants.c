@@ -175,9 +175,10 @@ static const IrConstant *parse_block_address(Parser *parser, const IrType *type)
 
 /* 0 for an op that no release allowed in a constant. */
 static uint32_t operand_count_of(IrOp op) {
-  if (op == IR_SELECT || op == IR_INSERTELEMENT || op == IR_SHUFFLEVECTOR) return 3;
-  if ((op >= IR_FNEG && op <= IR_ADDRSPACECAST) || op == IR_EXTRACTVALUE || op == IR_GEP) return 1;
-  return op <= IR_FCMP || op == IR_EXTRACTELEMENT || op == IR_INSERTVALUE ? 2 : 0;
+  static const uint8_t counts[IR_OP_COUNT] = {
+      [IR_FNEG] = 1,           [IR_EXTRACTVALUE] = 1, [IR_GEP] = 1,    [IR_ICMP] = 2,          [IR_FCMP] = 2,
+      [IR_EXTRACTELEMENT] = 2, [IR_INSERTVALUE] = 2,  [IR_SELECT] = 3, [IR_INSERTELEMENT] = 3, [IR_SHUFFLEVECTOR] = 3};
+  return ir_is_cast(op) ? 1 : ir_is_binary(op) ? 2 : counts[op];
 }
 
 /* Returns whether there was one. Until LLVM 19 the word marked an index instead. */

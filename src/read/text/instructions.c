@@ -195,8 +195,8 @@ static IrInst *parse_gep(Parser *parser, IrOp op) {
   return inst;
 }
 
-/* Takes ", align N" if it is there, and gives the instruction that or `otherwise`. */
-static inline void parse_access_alignment(Parser *parser, IrInst *inst, uint64_t otherwise) {
+/* Takes ", align N" if it is there, and gives the instruction that or `otherwise`. Returns whether it was. */
+static inline bool parse_access_alignment(Parser *parser, IrInst *inst, uint64_t otherwise) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
   unsigned digit = (uint8_t)at[8] - (unsigned)'0';
@@ -209,7 +209,9 @@ static inline void parse_access_alignment(Parser *parser, IrInst *inst, uint64_t
     lexer->at = at;
     inst->log_alignment = otherwise ? (uint8_t)highest_bit(otherwise) : 0;
     if (parser->reader->detail == IR_DETAIL_VERBATIM) inst->flags |= IR_ALIGNMENT_IMPLIED;
+    return false;
   }
+  return true;
 }
 
 static IrInst *parse_alloca(Parser *parser, IrOp op) {
@@ -224,7 +226,7 @@ static IrInst *parse_alloca(Parser *parser, IrOp op) {
   IrInst *inst = body_emit1(parser->body, op, parser->reader->types.pointer, count);
   inst->flags = flags;
   inst->element_type = type;
-  parse_access_alignment(parser, inst, type->alignment);
+  if (!parse_access_alignment(parser, inst, 0)) inst->log_alignment = (uint8_t)lowest_bit(ir_preferred_alignment(type));
   if (accept_comma(lexer)) inst->type = reader_pointer_type(parser->reader, parse_address_space(parser));
   return inst;
 }

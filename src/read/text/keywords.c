@@ -41,21 +41,10 @@ static const Spelling spellings[] = {
   {KEYWORD_TYPE, IR_TYPE_FP128, "fp128"}, {KEYWORD_TYPE, IR_TYPE_LABEL, "label"}, {KEYWORD_TYPE, IR_TYPE_TOKEN, "token"},
   {KEYWORD_TYPE, IR_TYPE_METADATA, "metadata"}, {KEYWORD_TYPE, IR_TYPE_VECTOR, "x86_mmx"},
 
-  {KEYWORD_CONVENTION, IR_CC_C, "ccc"}, {KEYWORD_CONVENTION, IR_CC_FAST, "fastcc"},
-  {KEYWORD_CONVENTION, IR_CC_COLD, "coldcc"}, {KEYWORD_CONVENTION, IR_CC_GHC, "ghccc"},
-  {KEYWORD_CONVENTION, 12, "webkit_jscc"}, {KEYWORD_CONVENTION, IR_CC_ANYREG, "anyregcc"},
-  {KEYWORD_CONVENTION, IR_CC_PRESERVE_MOST, "preserve_mostcc"}, {KEYWORD_CONVENTION, IR_CC_PRESERVE_ALL, "preserve_allcc"},
-  {KEYWORD_CONVENTION, IR_CC_SWIFT, "swiftcc"}, {KEYWORD_CONVENTION, 17, "cxx_fast_tlscc"},
-  {KEYWORD_CONVENTION, IR_CC_TAIL, "tailcc"}, {KEYWORD_CONVENTION, 19, "cfguard_checkcc"},
-  {KEYWORD_CONVENTION, IR_CC_SWIFT_TAIL, "swifttailcc"}, {KEYWORD_CONVENTION, IR_CC_PRESERVE_NONE, "preserve_nonecc"},
-  {KEYWORD_CONVENTION, 64, "x86_stdcallcc"}, {KEYWORD_CONVENTION, 65, "x86_fastcallcc"},
-  {KEYWORD_CONVENTION, 66, "arm_apcscc"}, {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS, "arm_aapcscc"},
-  {KEYWORD_CONVENTION, IR_CC_ARM_AAPCS_VFP, "arm_aapcs_vfpcc"}, {KEYWORD_CONVENTION, 70, "x86_thiscallcc"},
-  {KEYWORD_CONVENTION, 77, "intel_ocl_bicc"}, {KEYWORD_CONVENTION, IR_CC_X86_64_SYSV, "x86_64_sysvcc"},
-  {KEYWORD_CONVENTION, IR_CC_WIN64, "win64cc x86_64_win64cc"}, {KEYWORD_CONVENTION, 80, "x86_vectorcallcc"},
-  {KEYWORD_CONVENTION, 81, "hhvmcc"}, {KEYWORD_CONVENTION, 82, "hhvm_ccc"}, {KEYWORD_CONVENTION, 83, "x86_intrcc"},
-  {KEYWORD_CONVENTION, 92, "x86_regcallcc"}, {KEYWORD_CONVENTION, 97, "aarch64_vector_pcs"},
-  {KEYWORD_CONVENTION, 98, "aarch64_sve_vector_pcs"}, {KEYWORD_CONVENTION, 107, "graalcc"},
+#define X(name, number, spelling) {KEYWORD_CONVENTION, number, spelling},
+  IR_CONVENTIONS(X)
+#undef X
+  {KEYWORD_CONVENTION, 12, "webkit_jscc"}, {KEYWORD_CONVENTION, IR_CC_WIN64, "x86_64_win64cc"}, /* Of old releases. */
 
   {KEYWORD_LINKAGE, IR_LINK_EXTERNAL, "external"}, {KEYWORD_LINKAGE, IR_LINK_PRIVATE, "private"},
   {KEYWORD_LINKAGE, IR_LINK_INTERNAL, "internal"}, {KEYWORD_LINKAGE, IR_LINK_AVAILABLE_EXTERNALLY, "available_externally"},
@@ -103,8 +92,8 @@ static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const cha
 }
 
 void keywords_fill(KeywordTable *table) {
-  for (IrOp op = IR_ADD; op < IR_OP_COUNT; op++)
-    if (op <= IR_LANDINGPAD || op >= IR_CALL) add(table, KEYWORD_OP, op, ir_op_name(op));
+  for (IrOp op = 0; op < IR_OP_COUNT; op++)
+    if (!ir_op_has(op, IR_OP_PRIVATE)) add(table, KEYWORD_OP, op, ir_op_name(op));
   for (IrAttribute attribute = 0; attribute < IR_ATTRIBUTE_COUNT; attribute++)
     if (attribute != IR_GC_LEAF) add(table, KEYWORD_ATTRIBUTE, attribute, ir_attribute_name(attribute));
   for (size_t i = 0; i < COUNT_OF(spellings); i++)

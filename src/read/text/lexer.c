@@ -126,9 +126,15 @@ uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, cons
 
 uint64_t lex_number(Lexer *lexer, uint64_t limit) {
   const char *at = lexer->at;
-  if (!lex_is_digit(*at)) lex_expected(lexer, "a number");
   uint64_t number = 0;
   bool overflows = false;
+  if (UNLIKELY(!lex_is_digit(*at))) {
+    if (!LEX_MATCHES(at, "u0x") || lex_hex_digit(at[3]) < 0) lex_expected(lexer, "a number");
+    for (at += 3; lex_hex_digit(*at) >= 0; at++) {
+      overflows |= number >> 60 != 0;
+      number = number << 4 | (uint64_t)lex_hex_digit(*at);
+    }
+  }
   for (; lex_is_digit(*at); at++) {
     overflows |= __builtin_mul_overflow(number, 10, &number);
     overflows |= __builtin_add_overflow(number, (uint64_t)(*at - '0'), &number);

@@ -118,7 +118,7 @@ static inline void lex_take_keyword(Lexer *lexer, const Keyword *keyword) {
 /* Takes one of `count` words, and returns its index. */
 uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, const char *what);
 
-/* A decimal number no greater than `limit`. */
+/* A number, decimal or after "u0x", no greater than `limit`. */
 uint64_t lex_number(Lexer *lexer, uint64_t limit);
 
 /* The end of the string whose opening quote is at `at`, or NULL if it has none. */

@@ -16,11 +16,12 @@ static IrTlsModel parse_tls_model(Lexer *lexer) {
 
 /* Linkage, visibility and the like. Returns whether the linkage was given. */
 static bool parse_properties(Parser *parser, IrGlobal *global) {
+  const uint64_t kinds = BIT(KEYWORD_LINKAGE) | BIT(KEYWORD_VISIBILITY) | BIT(KEYWORD_PROPERTY) | BIT(KEYWORD_MARK);
   Lexer *lexer = &parser->lexer;
   for (bool has_linkage = false;;) {
     if (LEX_AT_WORD(lexer, "addrspace")) global->address_space = parse_address_space(parser);
     const Keyword *keyword = lex_peek_keyword(lexer);
-    if (keyword->kind < KEYWORD_LINKAGE || keyword->kind > KEYWORD_MARK) return has_linkage;
+    if (!(BIT(keyword->kind) & kinds)) return has_linkage;
     lex_take_keyword(lexer, keyword);
     has_linkage |= keyword->kind == KEYWORD_LINKAGE;
     if (keyword->kind == KEYWORD_LINKAGE)
@@ -245,7 +246,8 @@ static void parse_directive(Parser *parser, Buffer *assembly) {
     static const char *const subjects[] = {"triple", "datalayout"};
     bool is_triple = !lex_choose(lexer, subjects, COUNT_OF(subjects), "'triple' or 'datalayout'");
     lex_expect(lexer, '=');
-    *(is_triple ? &module->triple : &module->data_layout) = lex_string(lexer);
+    String value = lex_string(lexer);
+    if (is_triple) module->triple = value; /* The outline has seen to the layout. */
   } else if (LEX_ACCEPT_WORD(lexer, "deplibs")) {
     lex_expect(lexer, '=');
     if (*lexer->at != '[') lex_expected_char(lexer, '[');
@@ -305,7 +307,7 @@ static bool take_step(ModulePass *pass) {
   uint32_t count = text->entities.count, index = (uint32_t)(pass->step % count);
   uint64_t round = pass->step++ / count;
   const Entity *entity = &text->entities.items[index];
-  if (round < 2 && (round == 0) == (entity->kind <= ENTITY_ATTRIBUTES)) {
+  if (round < 2 && (round == 0) == (entity->kind == ENTITY_TYPE || entity->kind == ENTITY_ATTRIBUTES)) {
     parser->type_stack.count = parser->attribute_stack.count = parser->reader->depth = 0;
     parser->reader->attachments.count = 0;
     parse_entity(pass, entity, index + 1 < count ? entity[1].start : (SourcePosition)module->source.length);
@@ -347,6 +349,7 @@ void text_read_module(IrModule *module, String source) {
   text->source.load = text_load_node;
   text->source.load_location = text_load_location;
   text->source.print = text_print_node;
+  text->source.id_limit = (uint32_t)source.length + 1;
   keywords_fill(&text->keywords);
   text->reader = reader_create(module);
   text->lexer =

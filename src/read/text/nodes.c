@@ -99,7 +99,8 @@ static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
   Lexer *lexer = &parser->lexer;
   uint64_t bits = 0;
   do {
-    bool is_number = lex_is_digit(*lexer->at) || *lexer->at == '-';
+    bool is_number =
+        lex_is_digit(*lexer->at) || *lexer->at == '-' || LEX_MATCHES(lexer->at, "u0x") || LEX_MATCHES(lexer->at, "s0x");
     bits |= is_number ? parse_number(parser, parser->reader->types.i64).word : parse_word(parser, unknown);
   } while (lex_accept(lexer, '|'));
   return bits;

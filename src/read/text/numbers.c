@@ -128,7 +128,8 @@ static IrConstant parse_float(Parser *parser, const IrType *type) {
   if (is_hex && at[2] && at[2] == formats[type->kind].letter) {
     at += 3;
     if (type->kind == IR_TYPE_X86_FP80) at = read_hex_word(at, 4, &words[1]);
-    at = read_hex_word(at, MIN(type->bits / 4, 16), &words[0]);
+    bool is_short = type->kind == IR_TYPE_FP128 && lex_name_end(at) - at < 16; /* Then it is the second half. */
+    if (!is_short) at = read_hex_word(at, MIN(type->bits / 4, 16), &words[0]);
     if (type->kind == IR_TYPE_FP128) at = read_hex_word(at, 16, &words[1]);
   } else {
     at = is_hex ? read_hex_word(at + 2, 16, &words[0]) : read_decimal_float(lexer, &words[0]);

@@ -202,8 +202,16 @@ static void outline_name(Outliner *outliner) {
   }
 }
 
-static bool is_directive(Lexer *lexer) {
-  if (LEX_ACCEPT_WORD(lexer, "target")) return *lexer->at != '('; /* Otherwise it is a type. */
+/* Every type depends on the layout, so that is read at once. */
+static bool is_directive(Outliner *outliner) {
+  Lexer *lexer = &outliner->parser.lexer;
+  if (LEX_ACCEPT_WORD(lexer, "target")) {
+    if (*lexer->at == '(') return false; /* It is a type. */
+    if (!LEX_ACCEPT_WORD(lexer, "datalayout") || !lex_accept(lexer, '=') || *lexer->at != '"') return true;
+    SourcePosition position = lex_position(lexer);
+    ir_set_data_layout(outliner->text->reader.module, lex_string(lexer), lexer->arena->trap, position);
+    return true;
+  }
   return LEX_ACCEPT_WORD(lexer, "source_filename") || LEX_ACCEPT_WORD(lexer, "module") ||
          LEX_ACCEPT_WORD(lexer, "deplibs");
 }
@@ -225,7 +233,7 @@ static void outline_word(Outliner *outliner) {
     VEC_PUSH(lexer->arena, &text->groups, NULL);
   } else if (LEX_ACCEPT_WORD(lexer, "uselistorder") || LEX_ACCEPT_WORD(lexer, "uselistorder_bb")) {
     add_entity(outliner, ENTITY_METADATA, start);
-  } else if (is_directive(lexer)) {
+  } else if (is_directive(outliner)) {
     add_entity(outliner, ENTITY_DIRECTIVE, start);
   } else if (lexer->at == start) {
     if (start > lexer->start) note_block_address(outliner, start);

@@ -1,15 +1,21 @@
 /* Types. A typed pointer becomes an opaque one, and what it points to is left in `pointee` for the few who ask. */
 #include "read/text/parser.h"
 
+static uint32_t parse_space_name(Parser *parser) {
+  const IrLayoutRules *rules = &parser->reader->module->rules;
+  const char *start = parser->lexer.at;
+  String name = lex_string(&parser->lexer);
+  if (string_equal(name, STRING("A"))) return rules->alloca_space;
+  if (string_equal(name, STRING("G"))) return rules->global_space;
+  if (string_equal(name, STRING("P"))) return rules->program_space;
+  lex_reject_at(&parser->lexer, start, "an address space is a number, or \"A\", \"G\" or \"P\"");
+}
+
 uint32_t parse_address_space(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   if (!LEX_ACCEPT_WORD(lexer, "addrspace")) return 0;
   lex_expect(lexer, '(');
-  uint32_t space = 0; /* A string names one of the data layout's spaces, which are all 0 on our targets. */
-  if (*lexer->at == '"')
-    lex_string(lexer);
-  else
-    space = (uint32_t)lex_number(lexer, IR_MAX_ADDRESS_SPACE);
+  uint32_t space = *lexer->at == '"' ? parse_space_name(parser) : (uint32_t)lex_number(lexer, IR_MAX_ADDRESS_SPACE);
   lex_expect(lexer, ')');
   return space;
 }

@@ -106,7 +106,7 @@ const Architecture a64_architecture = {
     .default_triple = "aarch64-unknown-linux-gnu",
     .thread_register = "tpidr_el0",
     .graal_registers = BIT(27) | BIT(28),
-    .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
+    .layout = {8, "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"},
     .object = {.architecture = "aarch64",
                .absolute32 = A64_RELOCATE_ABS32,
                .absolute64 = A64_RELOCATE_ABS64,

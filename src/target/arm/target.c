@@ -182,7 +182,7 @@ const Architecture arm_architecture = {
     .default_triple = "armv7-unknown-linux-gnueabihf",
     .has_soft_float_abi = true,
     .thread_register = "tpidruro",
-    .layout = {4, 8, 8},
+    .layout = {4, "e-m:e-p:32:32-Fi8-i64:64-v128:64:128-a:0:32-n32-S64"},
     .object =
         {
             .architecture = "arm",

@@ -163,7 +163,7 @@ const Architecture x64_architecture = {
     .default_triple = "x86_64-unknown-linux-gnu",
     .thread_register = "fs",
     .graal_registers = BIT(R14) | BIT(R15),
-    .layout = {.pointer_size = 8, .max_integer_alignment = 16, .vector128_alignment = 16},
+    .layout = {8, "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"},
     .object =
         {
             .architecture = "x86-64",
