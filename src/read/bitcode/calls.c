@@ -1,6 +1,6 @@
 /* The records of call, invoke and callbr. */
 #include "read/bitcode/function.h"
-#include "read/upgrade.h"
+#include "read/common/upgrade.h"
 
 enum { CONVENTION_MASK = 1023 };
 enum { TAIL = 1, MUST_TAIL = 1 << 14, NO_TAIL = 1 << 16, HAS_FLOAT_FLAGS = 1 << 17 };

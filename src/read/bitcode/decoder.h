@@ -6,7 +6,7 @@
 #define BELAY_READ_BITCODE_DECODER_H
 
 #include "read/bitcode/bitstream.h"
-#include "read/body.h"
+#include "read/common/body.h"
 
 typedef enum BlockId {
   BLOCK_MODULE = 8,

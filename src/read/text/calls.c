@@ -1,7 +1,7 @@
 /* call, invoke and callbr. */
 #include "ir/print/print.h"
+#include "read/common/upgrade.h"
 #include "read/text/parser.h"
-#include "read/upgrade.h"
 
 static IrValue parse_inline_asm(Parser *parser) {
   Lexer *lexer = &parser->lexer;

@@ -6,7 +6,7 @@
 #ifndef BELAY_READ_TEXT_PARSER_H
 #define BELAY_READ_TEXT_PARSER_H
 
-#include "read/body.h"
+#include "read/common/body.h"
 #include "read/text/names.h"
 
 typedef enum EntityKind {

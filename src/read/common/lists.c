@@ -1,6 +1,6 @@
 /* What a module's named metadata says. */
 #include "ir/metadata.h"
-#include "read/reader.h"
+#include "read/common/reader.h"
 
 static void read_flags(IrModule *module) {
   enum { BEHAVIOR, KEY, VALUE, FLAG_SIZE };

@@ -1,6 +1,6 @@
 /* Constant expressions: checks their types, and folds or defers those that IrConstant cannot express. */
 #include "ir/print/print.h"
-#include "read/reader.h"
+#include "read/common/reader.h"
 
 static const IrConstant *defer(Reader *reader, const IrInst *shape, const IrType *type,
                                const IrConstant *const *operands) {

@@ -1,6 +1,6 @@
 /* What the metadata that is attached to globals and instructions means, and debug records. */
 #include "ir/dwarf.h"
-#include "read/body.h"
+#include "read/common/body.h"
 
 void reader_attach_to_global(Reader *reader, IrGlobal *global, IrAttachment attachment) {
   bool is_variable = global->kind == IR_GLOBAL_VARIABLE;

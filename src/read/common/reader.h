@@ -1,7 +1,7 @@
 /* What the readers of text and of bitcode share outside function bodies: the state of one thread's reading, the
  * types that instructions imply, and constant expressions. */
-#ifndef BELAY_READ_READER_H
-#define BELAY_READ_READER_H
+#ifndef BELAY_READ_COMMON_READER_H
+#define BELAY_READ_COMMON_READER_H
 
 #include "ir/metadata.h"
 

@@ -1,6 +1,6 @@
-#include "read/body.h"
+#include "read/common/body.h"
 
-#include "read/upgrade.h"
+#include "read/common/upgrade.h"
 
 void body_begin(Body *body, const Reader *module_reader, const IrGlobal *function, Arena *arena,
                 uint32_t expected_size) {

@@ -7,7 +7,7 @@
  * and a gc.relocate counts within "gc-live". Until LLVM 15 the callee's type was in its pointer; the readers supply
  * that as an elementtype. Until December 2015 the token was an i32, which a landing pad held as its second member. */
 #include "ir/print/print.h"
-#include "read/upgrade.h"
+#include "read/common/upgrade.h"
 
 enum { ID, PATCH_BYTES, CALLEE = STATEPOINT_CALLEE, ARGUMENT_COUNT, FLAGS, FIRST_ARGUMENT };
 

@@ -1,8 +1,8 @@
-#include "read/reader.h"
+#include "read/common/reader.h"
 
 #include "ir/linkage.h"
 #include "ir/print/print.h"
-#include "read/upgrade.h"
+#include "read/common/upgrade.h"
 
 Reader reader_create(IrModule *module) {
   Trap *trap = module->arena.trap;

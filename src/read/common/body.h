@@ -2,10 +2,10 @@
  * in source order, and equal scalar constants are one value.
  *
  * An instruction is made by pushing its operands and then emitting it. */
-#ifndef BELAY_READ_BODY_H
-#define BELAY_READ_BODY_H
+#ifndef BELAY_READ_COMMON_BODY_H
+#define BELAY_READ_COMMON_BODY_H
 
-#include "read/reader.h"
+#include "read/common/reader.h"
 
 /* A value or block that is used before it is defined is named by this bit and an index into `forwards`, until
  * body_finish puts the definition in its place. */

@@ -1,4 +1,4 @@
-#include "read/upgrade.h"
+#include "read/common/upgrade.h"
 
 #include "support/buffer.h"
 

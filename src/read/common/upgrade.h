@@ -1,8 +1,8 @@
 /* Brings the intrinsics of older releases to the form that they have in LLVM 22. */
-#ifndef BELAY_READ_UPGRADE_H
-#define BELAY_READ_UPGRADE_H
+#ifndef BELAY_READ_COMMON_UPGRADE_H
+#define BELAY_READ_COMMON_UPGRADE_H
 
-#include "read/body.h"
+#include "read/common/body.h"
 
 /* Like ir_find_intrinsic, but knows the old names too. */
 IrIntrinsic upgrade_find_intrinsic(Reader *reader, String name);
