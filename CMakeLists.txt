@@ -27,9 +27,14 @@ include(cmake/Library.cmake)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads ${CMAKE_DL_LIBS})
-if(CMAKE_BUILD_TYPE STREQUAL Release) # Only walks need to be fast, and only they call back.
-  list(FILTER runtime_sources EXCLUDE REGEX "/(walk|stub)\\.c$")
-  set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS "-Os;-fno-asynchronous-unwind-tables")
+# Handlers throw through it, and signals' handlers must not find a symbol unbound.
+target_compile_options(belay_runtime_objects PRIVATE -funwind-tables -fno-plt)
+if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast, and only they and marks call back.
+  list(FILTER runtime_sources EXCLUDE REGEX "/(walk|marks)\\.c$")
+  set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS
+                              "-Os;-fno-jump-tables;-fno-asynchronous-unwind-tables;-fno-unwind-tables")
+  set_source_files_properties(runtime/marks.c PROPERTIES COMPILE_OPTIONS -Os)
+  target_link_options(belay_runtime_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,noseparate-code>)
 endif()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)

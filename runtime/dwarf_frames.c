@@ -1,14 +1,6 @@
 /* Reads the shapes of frames from .eh_frame (DWARF 4, section 6.4, as the LSB amends it). */
 #include "internal.h"
 
-#ifndef __arm__
-
-/* libgcc's and libunwind's look-up, which no header declares. */
-typedef struct EncodingBases {
-  void *text, *data, *function;
-} EncodingBases;
-const void *_Unwind_Find_FDE(void *address, EncodingBases *bases); /* NOLINT(bugprone-reserved-identifier) */
-
 enum {
   CFA_NOP = 0x00,
   CFA_ADVANCE_LOC1 = 0x02,
@@ -45,11 +37,6 @@ static uint32_t take_fixed(const uint8_t **next, size_t size) {
   return value;
 }
 
-/* Of a pointer in one of the fixed-size encodings, which are all that compilers use here. */
-static size_t encoded_size(uint8_t encoding) {
-  return encoding & 7 ? (size_t)1 << ((encoding & 7) - 1) : sizeof(void *);
-}
-
 static int32_t take_factored(RuleReader *reader, bool is_signed) {
   return (int32_t)belay_take_leb(&reader->next, is_signed) * reader->data_unit;
 }
@@ -76,8 +63,8 @@ static bool run_instruction(RuleReader *reader) {
       code == CFA_OFFSET_EXTENDED_SF)
     operand = register_index(take_uleb(next));
   switch (code) {
-  case CFA_NOP:
-  case CFA_AARCH64_NEGATE_RA_STATE: break; /* A walk strips every signature. */
+  case CFA_NOP: break;
+  case CFA_AARCH64_NEGATE_RA_STATE: rules->is_signed ^= true; break;
   case CFA_GNU_ARGS_SIZE: take_uleb(next); break;
   case CFA_ADVANCE_LOC: reader->address += operand * reader->code_unit; break;
   case CFA_ADVANCE_LOC1:
@@ -131,6 +118,56 @@ static bool run_until(RuleReader *reader, uintptr_t return_address) {
   return true;
 }
 
+#ifdef __arm__
+/* ---- ARM's own tables are true only at calls. The address map has DWARF's instructions. ---- */
+
+bool belay_read_exact_rules(RuleReader *reader, uintptr_t address) {
+  Span span;
+  const AddressSource *source = belay_find_source(address, &span);
+  if (!source || !source->rules) return false;
+  const AddressRules *rules = (const AddressRules *)((const char *)span.table + source->rules);
+  *reader = (RuleReader){.rules = {.top_register = STACK_POINTER, .return_register = RETURN_REGISTER},
+                         .next = (const uint8_t *)(rules + 1),
+                         .end = (const uint8_t *)(rules + 1) + rules->size,
+                         .address = span.code + rules->start,
+                         .code_unit = 1,
+                         .data_unit = -4};
+  return run_until(reader, address);
+}
+
+#else
+/* ---- Finding a function's entry ---- */
+
+/* libgcc's and libunwind's look-up, which no header declares. */
+typedef struct EncodingBases {
+  void *text, *data, *function;
+} EncodingBases;
+const void *_Unwind_Find_FDE(void *address, EncodingBases *bases); /* NOLINT(bugprone-reserved-identifier) */
+
+/* .eh_frame_hdr, with the encodings that all linkers choose. Its distances count from its start. */
+typedef struct Index {
+  uint32_t version_and_encodings, frames, count;
+  struct {
+    int32_t function, entry;
+  } rows[];
+} Index;
+
+/* The entry of the last function that starts at or before an address, which may have ended since. */
+static const uint8_t *search_index(const Index *index, uintptr_t address, EncodingBases *bases) {
+  enum { USUAL_ENCODINGS = 0x3b031b01 };
+  if (!index || index->version_and_encodings != USUAL_ENCODINGS || !index->count) return NULL;
+  size_t first = 0;
+  for (size_t count = index->count; count > 1; count -= count / 2)
+    first += (uintptr_t)index + index->rows[first + count / 2].function <= address ? count / 2 : 0;
+  bases->function = (char *)index + index->rows[first].function;
+  return (uintptr_t)bases->function <= address ? (const uint8_t *)index + index->rows[first].entry : NULL;
+}
+
+/* Of a pointer in one of the fixed-size encodings, which are all that compilers use here. */
+static size_t encoded_size(uint8_t encoding) {
+  return encoding & 7 ? (size_t)1 << ((encoding & 7) - 1) : sizeof(void *);
+}
+
 /* Starts on an entry, and returns the word after its length. */
 static uint32_t open_entry(RuleReader *reader, const uint8_t *entry) {
   reader->next = entry;
@@ -141,7 +178,8 @@ static uint32_t open_entry(RuleReader *reader, const uint8_t *entry) {
 
 static bool open_function(RuleReader *reader, uintptr_t return_address) {
   EncodingBases bases;
-  const uint8_t *entry = _Unwind_Find_FDE((void *)(return_address - 1), &bases);
+  const uint8_t *entry = reader->index ? search_index((const Index *)reader->index->start, return_address - 1, &bases)
+                                       : _Unwind_Find_FDE((void *)(return_address - 1), &bases);
   if (!entry) return false;
   reader->rules = reader->initial = (FrameRules){0};
   reader->remembered_count = 0;
@@ -160,6 +198,7 @@ static bool open_function(RuleReader *reader, uintptr_t return_address) {
   for (const char *letter = augmentation + 1; *letter; letter++) {
     if (*letter == 'R') address_size = encoded_size(*data);
     if (*letter == 'P') data += encoded_size(*data);
+    if (*letter == 'B') reader->rules.has_second_key = true;
     if (strchr("LPR", *letter)) data++;
   }
   reader->next += data_size;
@@ -167,6 +206,9 @@ static bool open_function(RuleReader *reader, uintptr_t return_address) {
   reader->initial = reader->rules;
 
   open_entry(reader, entry);
+  uint64_t size = 0;
+  memcpy(&size, reader->next + address_size, address_size);
+  if (return_address - (uintptr_t)bases.function > size) return false;
   reader->next += 2 * address_size;
   data_size = take_uleb(&reader->next);
   reader->next += data_size;
@@ -177,5 +219,7 @@ static bool open_function(RuleReader *reader, uintptr_t return_address) {
 bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address) {
   return (reader->next || open_function(reader, return_address)) && run_until(reader, return_address);
 }
+
+bool belay_read_exact_rules(RuleReader *reader, uintptr_t address) { return belay_read_frame_rules(reader, address); }
 
 #endif

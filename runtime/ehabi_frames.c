@@ -10,7 +10,7 @@ typedef struct IndexEntry {
 /* The C library's look-up. */
 const IndexEntry *__gnu_Unwind_Find_exidx(uintptr_t address, int *count); /* NOLINT(bugprone-reserved-identifier) */
 
-enum { CANNOT_UNWIND = 1, LINK_REGISTER = 14, FIRST_DOUBLE = 256, FINISH = 0xb0 };
+enum { CANNOT_UNWIND = 1, FIRST_DOUBLE = 256, FINISH = 0xb0 };
 #define IS_INLINE 0x80000000U
 
 /* Bytes, taken from the top of each word down. */
@@ -27,9 +27,10 @@ static unsigned take_opcode(Opcodes *opcodes) {
   return opcodes->words[position / 4] >> (24 - position % 4 * 8) & 0xff;
 }
 
-static bool find_opcodes(uintptr_t return_address, Opcodes *opcodes) {
-  int count = 0;
-  const IndexEntry *entry = __gnu_Unwind_Find_exidx(return_address - 1, &count);
+static bool find_opcodes(const Extent *index, uintptr_t return_address, Opcodes *opcodes) {
+  int count = index ? (int)((size_t)(index->end - index->start) / sizeof(IndexEntry)) : 0;
+  const IndexEntry *entry =
+      index ? (const IndexEntry *)index->start : __gnu_Unwind_Find_exidx(return_address - 1, &count);
   if (!entry || !count) return false;
   for (; count > 1; count -= count / 2) entry += follow(&entry[count / 2].function) < return_address ? count / 2 : 0;
   if (entry->contents == CANNOT_UNWIND || follow(&entry->function) >= return_address) return false;
@@ -63,7 +64,7 @@ static bool run_opcode(FrameRules *rules, uint64_t *saved, unsigned code, Opcode
     rules->top_register = code & 0xf;
     rules->top = 0;
   } else if (code >= 0xa0 && code < FINISH) {
-    pop(rules, saved, 4, run_of(code & 7) | (code & 8 ? 1U << (LINK_REGISTER - 4) : 0), 4);
+    pop(rules, saved, 4, run_of(code & 7) | (code & 8 ? 1U << (RETURN_REGISTER - 4) : 0), 4);
   } else if (code == 0xb1) {
     pop(rules, saved, 0, take_opcode(opcodes), 4);
   } else if (code == 0xb2) {
@@ -85,9 +86,9 @@ static bool run_opcode(FrameRules *rules, uint64_t *saved, unsigned code, Opcode
 
 bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address) {
   Opcodes opcodes;
-  if (!find_opcodes(return_address, &opcodes)) return false;
+  if (!find_opcodes(reader->index, return_address, &opcodes)) return false;
   FrameRules *rules = &reader->rules;
-  *rules = (FrameRules){.top_register = STACK_POINTER, .return_register = LINK_REGISTER};
+  *rules = (FrameRules){.top_register = STACK_POINTER, .return_register = RETURN_REGISTER};
   uint64_t saved = 0;
   for (unsigned code; (code = take_opcode(&opcodes)) != FINISH;)
     if (!run_opcode(rules, &saved, code, &opcodes)) return false;

@@ -31,7 +31,7 @@ static belay_map_status status_of(const Finding *finding) {
   return wanted_formats & BELAY_MAP_LLVM ? finding->llvm_status : BELAY_MAP_OK;
 }
 
-static Coverage add_maps_of(const LoadedImage *image, Finding *finding) {
+static ImageFacts add_maps_of(const LoadedImage *image, Finding *finding) {
   Registration compact = belay_register_maps(BELAY_MAP_COMPACT, &image->notes, image->notes.start != NULL);
   LlvmSections sections = belay_find_llvm_sections(image);
   Registration llvm = belay_register_maps(BELAY_MAP_LLVM, sections.items, sections.count);
@@ -40,9 +40,12 @@ static Coverage add_maps_of(const LoadedImage *image, Finding *finding) {
   finding->compact_status = compact.status;
   finding->llvm_status = sections.outcome == SECTIONS_UNREADABLE ? BELAY_MAP_UNREADABLE : llvm.status;
 
-  if ((compact.status && !compact.maps) || (llvm.status && !llvm.maps)) return COVERAGE_FAILED;
-  if (sections.outcome == SECTIONS_UNREADABLE && wanted_formats & BELAY_MAP_LLVM) return COVERAGE_FAILED;
-  return sections.outcome == SECTIONS_KNOWN || compact.maps ? COVERAGE_WHOLE : COVERAGE_DOUBTFUL;
+  ImageFacts facts = {COVERAGE_WHOLE, image->unwind_index, sections.faults};
+  if (sections.outcome != SECTIONS_KNOWN && !compact.has_safepoints) facts.coverage = COVERAGE_DOUBTFUL;
+  if ((compact.status && !compact.maps) || (llvm.status && !llvm.maps) ||
+      (sections.outcome == SECTIONS_UNREADABLE && wanted_formats & BELAY_MAP_LLVM))
+    facts.coverage = COVERAGE_FAILED;
+  return facts;
 }
 
 static void forget(Finding *finding) {
@@ -56,7 +59,8 @@ static Finding *search_image(const LoadedImage *image) {
   Finding *finding = malloc(sizeof *finding);
   if (!finding) return NULL;
   *finding = (Finding){.next = findings, .low = image->low, .unloads = image->unloads};
-  finding->image = belay_register_image(image->low, image->high, add_maps_of(image, finding));
+  ImageFacts facts = add_maps_of(image, finding);
+  finding->image = belay_register_image(image->low, image->high, &facts);
   if (finding->image) return findings = finding;
   forget(finding);
   return NULL;

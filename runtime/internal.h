@@ -14,7 +14,8 @@
 /* The frame of the native stub, which ends at the caller's stack pointer. ANCHOR_REGISTERS and ANCHOR_FLOATS give
  * the DWARF numbers of the registers in it: all that the C convention preserves. */
 #if defined __x86_64__
-enum { STACK_POINTER = 7, ANCHOR_FLOAT_COUNT = 0, FIRST_ANCHOR_FLOAT = 0 };
+enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_REGISTER = 16 };
+enum { ANCHOR_FLOAT_COUNT = 0, FIRST_ANCHOR_FLOAT = 0 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 15, 14, 13, 12, 3, 6 }
 struct belay_anchor {
@@ -23,7 +24,8 @@ struct belay_anchor {
   uintptr_t return_address;
 };
 #elif defined __aarch64__
-enum { STACK_POINTER = 31, ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 64 + 8 };
+enum { FRAME_POINTER = 29, STACK_POINTER = 31, RETURN_REGISTER = 30 };
+enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 64 + 8 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29 }
 struct belay_anchor {
@@ -33,7 +35,8 @@ struct belay_anchor {
   uintptr_t return_address;
 };
 #elif defined __arm__
-enum { STACK_POINTER = 13, ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 256 + 8 };
+enum { FRAME_POINTER = 11, STACK_POINTER = 13, RETURN_REGISTER = 14 };
+enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 256 + 8 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 4, 5, 6, 7, 8, 9, 10, 11 }
 struct belay_anchor {
@@ -45,6 +48,13 @@ struct belay_anchor {
 #else
 #error "belay's runtime is for x86-64, AArch64 and ARMv7"
 #endif
+
+/* What belay_enter_fault links. Its registers are in the signal's context, and its return address is FAULT_ANCHOR. */
+enum { FAULT_ANCHOR = 2 };
+typedef struct FaultAnchor {
+  belay_anchor anchor;
+  void *signal_context;
+} FaultAnchor;
 
 /* Floating-point registers have high DWARF numbers, which this packs in after the others. */
 enum { REGISTER_INDEX_LIMIT = 64 };
@@ -86,13 +96,17 @@ typedef struct Extent {
   const char *start, *end;
 } Extent;
 
-/* The first of our notes at or after `next`, or NULL. */
-const CompactNote *belay_next_note(const char *next, const char *end);
+/* What the registry keeps apart. The first three are found by notes. */
+typedef enum List { LIST_COMPACT, LIST_FAULTS, LIST_ADDRESSES, LIST_LLVM, LIST_IMAGES, LIST_COUNT } List;
+
+/* The first of our notes at or after `next`, or NULL. LIST_COUNT stands for a note of any list. */
+const CompactNote *belay_next_note(const char *next, const char *end, List list);
 
 /* There may be maps in spite of an error. A walk then stops the program at each frame that they cannot describe. */
 typedef struct Registration {
   belay_map_status status;
   belay_maps *maps;
+  bool has_safepoints;
 } Registration;
 
 Registration belay_register_maps(belay_map_format format, const Extent *sections, size_t count);
@@ -105,9 +119,15 @@ typedef enum Coverage {
   COVERAGE_FAILED,   /* Its image has maps that are of no use. */
 } Coverage;
 
+/* What is known of an image besides its maps. An extent is empty where it has no such thing. */
+typedef struct ImageFacts {
+  Coverage coverage;
+  Extent unwind_index, llvm_faults;
+} ImageFacts;
+
 /* NULL if memory runs out. belay_remove_maps takes it back. */
-belay_maps *belay_register_image(uintptr_t low, uintptr_t high, Coverage coverage);
-Coverage belay_search_coverage(uintptr_t return_address);
+belay_maps *belay_register_image(uintptr_t low, uintptr_t high, const ImageFacts *facts);
+const ImageFacts *belay_search_images(uintptr_t return_address);
 
 /* Does for a walk what the program has left undone since it last loaded a library. Returns false if memory runs out. */
 bool belay_search_new_images(void);
@@ -116,15 +136,10 @@ bool belay_search_new_images(void);
 void belay_begin_searches(void);
 void belay_end_searches(void);
 
-/* The only table of that format that could hold a return address. Its `table` is NULL if there is none. */
-Span belay_search_maps(belay_map_format format, uintptr_t return_address);
-
-bool belay_has_compact_safepoint(uintptr_t return_address);
+/* The only table of that list that could hold a return address. Its `table` is NULL if there is none. */
+Span belay_search_maps(List list, uintptr_t return_address);
 
 /* ---- LLVM's format ---- */
-
-/* The `top_register` of a converted frame that cannot be walked. */
-enum { UNUSABLE_FRAME = UINT8_MAX };
 
 /* The tables and their array come from malloc. */
 typedef struct Conversion {
@@ -143,6 +158,7 @@ typedef struct FrameRules {
   unsigned top_register, return_register;
   int32_t top;
   int32_t saved_at[REGISTER_INDEX_LIMIT]; /* From the top, by register_index; 0 if it is not saved. */
+  bool is_signed, has_second_key;         /* Of the return address. */
 
   /* Where GCC has realigned a frame, its top is stored in it, and registers are saved at offsets from a register. */
   bool is_top_indirect;
@@ -155,39 +171,30 @@ enum { REMEMBERED_RULES_LIMIT = 4 };
 typedef struct RuleReader {
   FrameRules rules, initial, remembered[REMEMBERED_RULES_LIMIT];
   unsigned remembered_count;
+  const Extent *index;
   const uint8_t *next, *end;
   uintptr_t address, code_unit;
   int32_t data_unit;
 } RuleReader;
 
-/* Before a function's first call. */
-static inline void start_reading_rules(RuleReader *reader) { reader->next = NULL; }
+/* Before a function's first call. With the `index` of its image, reading takes no lock; with NULL, the process's
+ * unwinder is asked. */
+static inline void start_reading_rules(RuleReader *reader, const Extent *index) {
+  reader->next = NULL;
+  reader->index = index;
+}
 
 /* Sets `rules` for a return address, which is later than the last one asked about. Returns false if the function has
  * no unwind table, or one that FrameRules cannot stand for. */
 bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address);
 
-/* ---- Native frames ---- */
+/* The same, once, for the byte after the start of any instruction. */
+bool belay_read_exact_rules(RuleReader *reader, uintptr_t address);
 
-/* A frame as a walk has it. */
-typedef struct FrameRegisters {
-  uintptr_t return_address;
-  char *stack_pointer;
-  void **homes[REGISTER_INDEX_LIMIT]; /* Where each register's value is kept; NULL if calls do not preserve it. */
-} FrameRegisters;
+/* ---- The address map ---- */
 
-enum { NATIVE_FRAME_BITS = 3 };
-
-/* What a walk remembers of them. All but the rules start zeroed. */
-typedef struct NativeFrames {
-  bool has_searched_images;
-  uintptr_t addresses[1 << NATIVE_FRAME_BITS];
-  FrameRules rules[1 << NATIVE_FRAME_BITS];
-} NativeFrames;
-
-/* For a frame that has no map. Goes on to its caller, or finds new maps; either way the walk then looks again. Returns
- * false if the walk must go on from the anchor before, and stops the program if the frame should have had a map. */
-bool belay_pass_native_frame(FrameRegisters *frame, NativeFrames *known, bool has_called_entry);
+/* The innermost source of the byte before an address, or NULL. Its table is left in `span`. */
+const AddressSource *belay_find_source(uintptr_t return_address, Span *span);
 
 #pragma GCC visibility pop
 

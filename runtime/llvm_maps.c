@@ -1,7 +1,7 @@
 /* Converts LLVM's stack maps to compact tables as they are added, so that there is only one walker.
  *
  * LLVM's format does not say where a frame keeps its return address or saved registers. The unwind tables do. */
-#include "internal.h"
+#include "frame.h"
 
 #include <stdlib.h>
 
@@ -81,7 +81,10 @@ static bool is_preserved(unsigned dwarf) {
 static bool is_addressable(unsigned dwarf) { return dwarf == STACK_POINTER || is_preserved(dwarf); }
 static bool is_constant(const LlvmLocation *location) { return location->kind >= LLVM_CONSTANT; }
 
-static void put_location(Converter *converter, const LlvmLocation *location) {
+static bool is_narrow(const LlvmLocation *location) { return location->size < sizeof(void *); }
+static size_t lane_count(const LlvmLocation *root) { return is_narrow(root) ? 1 : root->size / sizeof(void *); }
+
+static void put_location(Converter *converter, const LlvmLocation *location, unsigned bias) {
   int64_t value = location->value;
   if (location->kind == LLVM_CONSTANT_INDEX && (uint32_t)value < converter->constant_count)
     value = (int64_t)converter->constants[value];
@@ -90,7 +93,7 @@ static void put_location(Converter *converter, const LlvmLocation *location) {
   unsigned kind = is_constant(location) ? COMPACT_CONSTANT : location->kind - LLVM_REGISTER + COMPACT_REGISTER;
   if ((kind == COMPACT_DIRECT || kind == COMPACT_INDIRECT) && !is_addressable(location->reg))
     converter->is_unusable = true;
-  put_uleb(converter, (unsigned)location->reg << COMPACT_KIND_BITS | kind);
+  put_uleb(converter, (location->reg + bias) << COMPACT_KIND_BITS | kind);
   if (kind != COMPACT_REGISTER) put_leb(converter, (uint64_t)value, true);
 }
 
@@ -125,7 +128,7 @@ static int compare_roots(const void *a, const void *b) {
 /* LLVM lists a vector as one pair, may list a place twice, and need not give a base a pair of its own. */
 static size_t put_pairs(Converter *converter, const LlvmLocation *first, const LlvmLocation *end) {
   size_t count = 0, kept = 0;
-  for (const LlvmLocation *pair = first; pair < end; pair += 2) count += 2 * (pair[1].size / sizeof(void *));
+  for (const LlvmLocation *pair = first; pair < end; pair += 2) count += 2 * lane_count(&pair[1]);
   Root *roots = malloc((count + 1) * sizeof *roots);
   if (!roots) {
     fail(converter, BELAY_MAP_NO_MEMORY);
@@ -138,8 +141,9 @@ static size_t put_pairs(Converter *converter, const LlvmLocation *first, const L
     for (int i = 0; i < 2; i++)
       if (pair[i].kind == LLVM_REGISTER && (pair[i].size > sizeof(void *) || !is_preserved(pair[i].reg)))
         converter->is_unusable = true;
+    if (is_narrow(&pair[1]) && pair[1].size != sizeof(uint32_t)) converter->is_unusable = true;
     Root root = {pair[0], pair[1]};
-    for (size_t lane = 0; lane < pair[1].size / sizeof(void *); lane++) {
+    for (size_t lane = 0; lane < lane_count(&pair[1]); lane++) {
       roots[count++] = root;
       roots[count++] = (Root){root.base, root.base};
       root.base.value += (int32_t)sizeof(void *);
@@ -153,8 +157,8 @@ static size_t put_pairs(Converter *converter, const LlvmLocation *first, const L
   size_t shape = kept ? next_shape(converter) : 0;
   if (kept) put_uleb(converter, kept << 1);
   for (size_t i = 0; i < kept; i++) {
-    put_location(converter, &roots[i].base);
-    put_location(converter, &roots[i].derived);
+    put_location(converter, &roots[i].base, is_narrow(&roots[i].derived) ? COMPACT_NARROW : 0);
+    put_location(converter, &roots[i].derived, 0);
   }
   free(roots);
   return shape;
@@ -193,9 +197,9 @@ static size_t put_safepoint(Converter *converter, uint64_t id, const Parts *part
   put_uleb(converter, id);
   put_uleb(converter, (size_t)(parts->end - parts->objects));
   put_uleb(converter, (size_t)(parts->pairs - parts->values));
-  for (const LlvmLocation *object = parts->objects; object < parts->end; object++) put_location(converter, object);
+  for (const LlvmLocation *object = parts->objects; object < parts->end; object++) put_location(converter, object, 0);
   for (const LlvmLocation *value = parts->values; value < parts->pairs; value++) {
-    put_location(converter, value);
+    put_location(converter, value, 0);
     bool is_lost = value->kind == LLVM_REGISTER && (!is_preserved(value->reg) || value->size > sizeof(uint64_t));
     if (!is_constant(value)) put_uleb(converter, (unsigned)value->size << 1 | is_lost);
   }
@@ -243,7 +247,7 @@ static void convert_function(Converter *converter, const LlvmFunction *function)
   for (; (record = take_statepoint(converter, &left, offset, &parts)); header.safepoint_count++)
     offset = record->offset;
   if (!header.safepoint_count || !function->address || converter->status != BELAY_MAP_OK) return;
-  if (belay_has_compact_safepoint((uintptr_t)function->address + offset)) return;
+  if (belay_find_shape(LIST_COMPACT, (uintptr_t)function->address + offset, &(Shape){0})) return;
 
   header.page_count = (offset >> COMPACT_PAGE_BITS) + 1;
   size_t shapes = sizeof header + (header.page_count + 1) * sizeof(uint32_t);
@@ -258,7 +262,7 @@ static void convert_function(Converter *converter, const LlvmFunction *function)
   memcpy(converter->table, &header, sizeof header);
 
   RuleReader reader;
-  start_reading_rules(&reader);
+  start_reading_rules(&reader, NULL);
   bool has_rules = true;
   converter->next = first_record;
   left = function->record_count;

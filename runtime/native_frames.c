@@ -2,13 +2,13 @@
  *
  * A native function that was called without an entry may have called managed code, and nothing on the stack says so.
  * So a walk goes on through native code until it meets an entry, managed code, or the end of the stack. */
+#include "frame.h"
 #include "system.h"
 
 /* Where the stub waits for its function. */
 extern const char belay_stub_return[] __attribute__((visibility("hidden")));
 
-/* A coroutine's stack may end with a made-up return address. No call comes before that, and no frame lies behind it. */
-static bool follows_call(uintptr_t address) {
+bool belay_follows_call(uintptr_t address) {
 #if defined __x86_64__
   enum { CALL_DIRECT = 0xe8, DIRECT_BYTES = 5, GROUP_FIVE = 0xff, CALL_INDIRECT = 2, LONGEST_INDIRECT = 7 };
   for (size_t length = 2; length <= LONGEST_INDIRECT; length++) {
@@ -29,9 +29,17 @@ static bool follows_call(uintptr_t address) {
 #endif
 }
 
-static bool has_home(const FrameRegisters *frame, unsigned reg) { return reg < 32 && frame->homes[reg]; }
+static bool can_follow(const FrameRegisters *frame, const FrameRules *rules) {
+  if (rules->top_register >= 32 || !frame->homes[rules->top_register]) return false;
+  if (rules->from_register >> rules->return_register & 1) return false;
+  if (rules->from_register && rules->base_register != rules->top_register) return false;
+  /* A function that a signal has stopped may have no frame yet, and its return address in a register. */
+  if (!rules->saved_at[rules->return_register]) return frame->is_interrupted && frame->homes[rules->return_register];
+  return rules->top || rules->top_register != STACK_POINTER;
+}
 
-static void step(FrameRegisters *frame, const FrameRules *rules) {
+bool belay_pass_by_rules(FrameRegisters *frame, const FrameRules *rules) {
+  if (!can_follow(frame, rules)) return false;
   char *base = *frame->homes[rules->top_register], *top = base + rules->top;
   if (rules->is_top_indirect) top = *(char **)top;
   for (unsigned i = 0; i < REGISTER_INDEX_LIMIT; i++) {
@@ -41,39 +49,34 @@ static void step(FrameRegisters *frame, const FrameRules *rules) {
     else if (rules->saved_at[i])
       frame->homes[i] = (void **)(top + rules->saved_at[i]);
   }
-  frame->return_address = read_return_address(top + rules->saved_at[rules->return_register]);
-  frame->stack_pointer = top;
-}
-
-static bool can_step(const FrameRegisters *frame, const FrameRules *rules) {
-  if (!rules->saved_at[rules->return_register] || rules->from_register >> rules->return_register & 1) return false;
-  if (rules->from_register && rules->base_register != rules->top_register) return false;
-  return has_home(frame, rules->top_register) && (rules->top || rules->top_register != STACK_POINTER);
+  int32_t saved_at = rules->saved_at[rules->return_register];
+  leave_frame(frame, top, saved_at ? top + saved_at : (char *)frame->homes[rules->return_register]);
+  return true;
 }
 
 bool belay_pass_native_frame(FrameRegisters *frame, NativeFrames *known, bool has_called_entry) {
   uintptr_t address = frame->return_address;
   if ((address | 1) == ((uintptr_t)belay_stub_return | 1) || !address) return false;
+  if (belay_pass_mark(frame)) return true;
 
   size_t bucket = (uint32_t)address * 0x9e3779b1U >> (32 - NATIVE_FRAME_BITS);
-  if (known->addresses[bucket] != address || has_called_entry) {
-    Coverage coverage = belay_search_coverage(address);
-    if (coverage == COVERAGE_UNKNOWN && !known->has_searched_images) {
-      known->has_searched_images = true;
-      if (!belay_search_new_images()) belay_stop_walk(address, "there is no memory for the maps");
-      return true;
-    }
-    if (coverage == COVERAGE_FAILED || (coverage == COVERAGE_DOUBTFUL && has_called_entry))
-      belay_stop_walk(address, "the maps of its executable or library could not be read");
+  if (known->addresses[bucket] == address && !has_called_entry)
+    return belay_pass_by_rules(frame, &known->rules[bucket]);
+  const ImageFacts *image = belay_search_images(address);
+  if (image->coverage == COVERAGE_UNKNOWN && !known->has_searched_images) {
+    known->has_searched_images = true;
+    if (!belay_search_new_images()) belay_stop_walk(address, "there is no memory for the maps");
+    return true;
   }
+  if (image->coverage == COVERAGE_FAILED || (image->coverage == COVERAGE_DOUBTFUL && has_called_entry))
+    belay_stop_walk(address, "the maps of its executable or library could not be read");
+
   if (known->addresses[bucket] != address) {
     RuleReader reader;
-    start_reading_rules(&reader);
-    if (!belay_read_frame_rules(&reader, address) || !follows_call(address) || !can_step(frame, &reader.rules))
-      return false;
+    start_reading_rules(&reader, known->is_in_signal && image->unwind_index.start ? &image->unwind_index : NULL);
+    if (!belay_read_frame_rules(&reader, address) || !belay_follows_call(address)) return false;
     known->addresses[bucket] = address;
     known->rules[bucket] = reader.rules;
   }
-  step(frame, &known->rules[bucket]);
-  return true;
+  return belay_pass_by_rules(frame, &known->rules[bucket]);
 }

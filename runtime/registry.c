@@ -1,6 +1,6 @@
 /* The maps that the process has, and the images that have been searched for them, by address.
  *
- * Each format's maps are in a skip list, and so are the images. Changes take a lock and searches do not: a node is
+ * Each kind of table is in a skip list, and so are the images. Changes take a lock and searches do not: a node is
  * complete before it is linked, and one that is unlinked is freed only once no search is under way. */
 #include "system.h"
 
@@ -8,7 +8,6 @@
 #include <stdlib.h>
 
 enum { LEVEL_LIMIT = 10 };
-enum { LIST_IMAGES, LIST_COMPACT = BELAY_MAP_COMPACT, LIST_LLVM = BELAY_MAP_LLVM, LIST_COUNT };
 
 typedef _Atomic(belay_maps *) Link;
 
@@ -19,11 +18,12 @@ struct belay_maps {
   union {
     const CompactNote *notes;
     Span *spans;
+    ImageFacts *facts;
   };
   uint32_t count;
-  uint8_t list, height, coverage;
+  uint8_t list, height;
   bool has_spans;
-  belay_maps *next_retired;
+  belay_maps *sibling; /* What was added with it, in another list; and then the next that is retired. */
   Link next[];
 };
 
@@ -45,7 +45,7 @@ static Span span_at(const belay_maps *maps, size_t index) {
 void belay_begin_searches(void) { atomic_fetch_add(&registry.searchers, 1); }
 void belay_end_searches(void) { atomic_fetch_sub(&registry.searchers, 1); }
 
-static const belay_maps *search(unsigned list, uintptr_t return_address) {
+static const belay_maps *search(List list, uintptr_t return_address) {
   const belay_maps *found = NULL;
   const Link *links = registry.heads[list];
   for (int level = LEVEL_LIMIT; level--;) {
@@ -55,13 +55,14 @@ static const belay_maps *search(unsigned list, uintptr_t return_address) {
   return found && return_address <= found->high ? found : NULL;
 }
 
-Coverage belay_search_coverage(uintptr_t return_address) {
+const ImageFacts *belay_search_images(uintptr_t return_address) {
+  static const ImageFacts unknown = {.coverage = COVERAGE_UNKNOWN};
   const belay_maps *image = search(LIST_IMAGES, return_address);
-  return image ? image->coverage : COVERAGE_UNKNOWN;
+  return image ? image->facts : &unknown;
 }
 
-Span belay_search_maps(belay_map_format format, uintptr_t return_address) {
-  const belay_maps *found = search(format, return_address);
+Span belay_search_maps(List list, uintptr_t return_address) {
+  const belay_maps *found = search(list, return_address);
   if (!found) return (Span){0};
 
   /* A call may end its section, and so return to the first byte of the next. */
@@ -73,7 +74,7 @@ Span belay_search_maps(belay_map_format format, uintptr_t return_address) {
 
 /* ---- Adding and removing ---- */
 
-static belay_maps *create_node(unsigned list) {
+static belay_maps *create_node(List list) {
   uint32_t random = atomic_fetch_add(&registry.random, 0x9e3779b9U);
   int height = 1 + __builtin_clz((random ^ random >> 15) * 0x85ebca6bU | 1U << (33 - 2 * LEVEL_LIMIT)) / 2;
   belay_maps *maps = calloc(1, sizeof *maps + (size_t)height * sizeof(Link));
@@ -86,6 +87,7 @@ static belay_maps *create_node(unsigned list) {
 static void free_maps(belay_maps *maps) {
   for (size_t i = 0; maps->list == LIST_LLVM && i < maps->count; i++) free((void *)maps->spans[i].table);
   if (maps->has_spans) free(maps->spans);
+  if (maps->list == LIST_IMAGES) free(maps->facts);
   free(maps);
 }
 
@@ -113,56 +115,84 @@ static void link_maps(belay_maps *maps) {
 void belay_remove_maps(belay_maps *maps) {
   if (!maps) return;
   belay_lock(LOCK_REGISTRY);
-  Link *links[LEVEL_LIMIT];
-  find_links(maps, links);
-  for (int level = maps->height; level--;) atomic_store(links[level], atomic_load(&maps->next[level]));
-  maps->next_retired = registry.retired;
-  registry.retired = maps;
+  for (belay_maps *next; maps; maps = next) {
+    Link *links[LEVEL_LIMIT];
+    find_links(maps, links);
+    for (int level = maps->height; level--;) atomic_store(links[level], atomic_load(&maps->next[level]));
+    next = maps->sibling;
+    maps->sibling = registry.retired;
+    registry.retired = maps;
+  }
   if (!atomic_load(&registry.searchers)) {
     for (belay_maps *next; registry.retired; registry.retired = next) {
-      next = registry.retired->next_retired;
+      next = registry.retired->sibling;
       free_maps(registry.retired);
     }
   }
   belay_unlock(LOCK_REGISTRY);
 }
 
-belay_maps *belay_register_image(uintptr_t low, uintptr_t high, Coverage coverage) {
+belay_maps *belay_register_image(uintptr_t low, uintptr_t high, const ImageFacts *facts) {
   belay_maps *image = create_node(LIST_IMAGES);
-  if (!image) return NULL;
+  if (!image || !(image->facts = malloc(sizeof *facts))) {
+    free(image);
+    return NULL;
+  }
+  *image->facts = *facts;
   image->low = low;
   image->high = high;
-  image->coverage = (uint8_t)coverage;
   link_maps(image);
   return image;
 }
 
+belay_map_status belay_add_unwind_index(const void *code, size_t code_size, const void *index, size_t index_size,
+                                        belay_maps **added) {
+  ImageFacts facts = {COVERAGE_WHOLE, .unwind_index = {index, (const char *)index + index_size}};
+  *added = belay_register_image((uintptr_t)code, (uintptr_t)code + code_size, &facts);
+  return *added ? BELAY_MAP_OK : BELAY_MAP_NO_MEMORY;
+}
+
+static const uint32_t note_types[] = {
+    [LIST_COMPACT] = COMPACT_NOTE_TYPE, [LIST_FAULTS] = FAULT_NOTE_TYPE, [LIST_ADDRESSES] = ADDRESS_NOTE_TYPE};
+
 /* A segment holds others' notes too. Linkers disagree on how those are padded, so their sizes cannot be followed. */
-const CompactNote *belay_next_note(const char *next, const char *end) {
-  static const CompactNote model = COMPACT_NOTE_START;
-  for (; end - next >= (ptrdiff_t)sizeof model; next += _Alignof(CompactNote))
-    if (memcmp(next, &model, offsetof(CompactNote, code)) == 0) return (const CompactNote *)next;
+const CompactNote *belay_next_note(const char *next, const char *end, List list) {
+  CompactNote model = COMPACT_NOTE_START;
+  for (; end - next >= (ptrdiff_t)sizeof model; next += _Alignof(CompactNote)) {
+    for (List kind = 0; kind < COUNT_OF(note_types); kind++) {
+      model.type = note_types[kind];
+      if ((kind == list || list == LIST_COUNT) && memcmp(next, &model, offsetof(CompactNote, code)) == 0)
+        return (const CompactNote *)next;
+    }
+  }
   return NULL;
 }
 
+#define FOR_EACH_NOTE(note, section, list)                                                                             \
+  for (const CompactNote *note = belay_next_note((section).start, (section).end, list); note;                          \
+       note = belay_next_note((const char *)(note + 1), (section).end, list))
+
+_Static_assert(offsetof(AddressHeader, size) == offsetof(CompactHeader, size), "all tables start alike");
+
 static belay_map_status read_notes(belay_maps *maps, Extent section) {
   bool is_ordered = true;
-  const CompactNote *first = maps->notes = belay_next_note(section.start, section.end);
-  for (const CompactNote *note = first; note; note = belay_next_note((const char *)(note + 1), section.end)) {
+  FOR_EACH_NOTE(note, section, maps->list) {
     const CompactHeader *table = span_of_note(note).table;
-    if (!is_compact_version(table->version) || table->pointer_bytes != sizeof(void *)) return BELAY_MAP_UNSUPPORTED;
+    bool is_known =
+        maps->list == LIST_ADDRESSES ? table->version == ADDRESS_VERSION : is_compact_version(table->version);
+    if (!is_known || table->pointer_bytes != sizeof(void *)) return BELAY_MAP_UNSUPPORTED;
+    if (!maps->count) maps->notes = note;
     is_ordered &=
-        note == first + maps->count && (note == first || span_of_note(note - 1).code < span_of_note(note).code);
+        !maps->count || (note == maps->notes + maps->count && span_of_note(note - 1).code < span_of_note(note).code);
     maps->count++;
   }
   if (is_ordered) return BELAY_MAP_OK;
 
-  /* `ld -r` loses the order, and not every linker keeps it. */
+  /* `ld -r` loses the order, not every linker keeps it, and notes of other lists may come between. */
   Span *next = maps->spans = malloc(maps->count * sizeof(Span));
   maps->has_spans = true;
   if (!next) return BELAY_MAP_NO_MEMORY;
-  for (const CompactNote *note = first; note; note = belay_next_note((const char *)(note + 1), section.end))
-    *next++ = span_of_note(note);
+  FOR_EACH_NOTE(note, section, maps->list) *next++ = span_of_note(note);
   return BELAY_MAP_OK;
 }
 
@@ -182,7 +212,11 @@ static int compare_spans(const void *a, const void *b) {
   return x < y ? -1 : x > y;
 }
 
-static uintptr_t last_return_address(Span span) {
+static uintptr_t last_return_address(List list, Span span) {
+  if (list == LIST_ADDRESSES) {
+    const AddressHeader *header = (const AddressHeader *)span.table;
+    return span.code + ((const AddressRow *)(header + 1))[header->row_count - 1].offset;
+  }
   const CompactHeader *table = span.table;
   size_t indices = (size_t)table->page_count + 1 + table->safepoint_count;
   const uint8_t *places = (const uint8_t *)(table + 1) + indices * table->index_bytes;
@@ -200,22 +234,38 @@ static belay_map_status sort_spans(belay_maps *maps) {
   return BELAY_MAP_OK;
 }
 
-Registration belay_register_maps(belay_map_format format, const Extent *sections, size_t count) {
-  if (!count) return (Registration){BELAY_MAP_OK, NULL};
-  belay_maps *maps = create_node(format);
-  if (!maps) return (Registration){BELAY_MAP_NO_MEMORY, NULL};
+static Registration register_in_list(List list, const Extent *sections, size_t count) {
+  belay_maps *maps = create_node(list);
+  if (!maps) return (Registration){.status = BELAY_MAP_NO_MEMORY};
   bool is_partial = false;
   belay_map_status status =
-      format == BELAY_MAP_COMPACT ? read_notes(maps, *sections) : convert_sections(maps, sections, count, &is_partial);
+      list == LIST_LLVM ? convert_sections(maps, sections, count, &is_partial) : read_notes(maps, *sections);
   if (!status && maps->has_spans && maps->count) status = sort_spans(maps);
   if (status || !maps->count) {
     free_maps(maps);
-    return (Registration){status, NULL};
+    return (Registration){.status = status};
   }
   maps->low = span_at(maps, 0).code;
-  maps->high = last_return_address(span_at(maps, maps->count - 1));
+  maps->high = last_return_address(list, span_at(maps, maps->count - 1));
   link_maps(maps);
-  return (Registration){is_partial ? BELAY_MAP_UNSUPPORTED : BELAY_MAP_OK, maps};
+  return (Registration){is_partial ? BELAY_MAP_UNSUPPORTED : BELAY_MAP_OK, maps, true};
+}
+
+Registration belay_register_maps(belay_map_format format, const Extent *sections, size_t count) {
+  Registration all = {0};
+  if (count && format == BELAY_MAP_LLVM) return register_in_list(LIST_LLVM, sections, count);
+  for (List list = 0; count && list < COUNT_OF(note_types); list++) {
+    if (!belay_next_note(sections->start, sections->end, list)) continue;
+    Registration one = register_in_list(list, sections, count);
+    if (!one.maps) {
+      belay_remove_maps(all.maps);
+      return one;
+    }
+    one.maps->sibling = all.maps;
+    all.maps = one.maps;
+    all.has_safepoints |= list == LIST_COMPACT;
+  }
+  return all;
 }
 
 belay_map_status belay_add_usable_maps(belay_map_format format, const void *section, size_t size, belay_maps **added) {

@@ -19,11 +19,12 @@ _Noreturn void belay_stop_walk(uintptr_t return_address, const char *reason);
 typedef struct LoadedImage {
   uintptr_t low, high;
   uint64_t unloads; /* How many images have been unloaded. After another, these addresses may mean anything. */
-  Extent notes;     /* Holds the notes of its compact maps, perhaps among others. */
-  const void *own;  /* The system's description. */
+  Extent notes;     /* Holds the notes of its tables, perhaps among others. */
+  Extent unwind_index;
+  const void *own; /* The system's description. */
 } LoadedImage;
 
-/* No image comes or goes meanwhile. */
+/* No image comes or goes meanwhile. A JIT's memory is not among them. */
 void belay_visit_images(void (*visit)(const LoadedImage *image, void *context), void *context);
 
 /* Changes whenever an image is loaded or unloaded. */
@@ -34,9 +35,15 @@ typedef struct LlvmSections {
   enum { SECTIONS_KNOWN, SECTIONS_STRIPPED, SECTIONS_UNREADABLE } outcome;
   size_t count;
   Extent items[4];
+  Extent faults;
 } LlvmSections;
 
 LlvmSections belay_find_llvm_sections(const LoadedImage *image);
+
+/* Where a signal's context keeps the address of the instruction, and a register by its register_index: any general
+ * one, or one of an anchor's floats. NULL for the others. */
+uintptr_t *belay_signal_address(void *signal_context);
+void **belay_signal_register(void *signal_context, unsigned index);
 
 #pragma GCC visibility pop
 

@@ -12,9 +12,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #define LLVM_SECTION_NAME ".llvm_stackmaps"
+#define FAULT_SECTION_NAME ".llvm_faultmaps"
+
+#ifdef __arm__
+enum { UNWIND_SEGMENT = PT_ARM_EXIDX };
+#else
+enum { UNWIND_SEGMENT = PT_GNU_EH_FRAME };
+#endif
 
 typedef struct dl_phdr_info ElfImage;
 
@@ -32,6 +40,48 @@ void belay_stop_walk(uintptr_t return_address, const char *reason) {
   abort();
 }
 
+/* ---- Signals ---- */
+
+#if defined __x86_64__
+void **belay_signal_register(void *signal_context, unsigned index) {
+  static const uint8_t places[] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+                                   REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+  return index < COUNT_OF(places) ? (void **)&((ucontext_t *)signal_context)->uc_mcontext.gregs[places[index]] : NULL;
+}
+#else
+/* The kernel lists the other state after the general registers, in records that start with a tag and a size. */
+static void **find_float(char *record, uint32_t wanted, size_t first, size_t size, unsigned index) {
+  if (index - register_index(FIRST_ANCHOR_FLOAT) >= ANCHOR_FLOAT_COUNT) return NULL;
+  for (uint32_t head[2]; memcpy(head, record, sizeof head), head[0]; record += head[1])
+    if (head[0] == wanted) return (void **)(record + first + (index - 32) * size);
+  return NULL;
+}
+
+void **belay_signal_register(void *signal_context, unsigned index) {
+  mcontext_t *machine = &((ucontext_t *)signal_context)->uc_mcontext;
+#ifdef __aarch64__
+  enum { FPSIMD_TAG = 0x46508001 };
+  if (index <= STACK_POINTER) return (void **)(index == STACK_POINTER ? &machine->sp : &machine->regs[index]);
+  return find_float((char *)machine->__reserved, FPSIMD_TAG, 16, 16, index);
+#else
+  enum { VFP_TAG = 0x56465001 };
+  if (index <= RETURN_REGISTER) return (void **)((char *)machine + offsetof(mcontext_t, arm_r0)) + index;
+  return find_float((char *)((ucontext_t *)signal_context)->uc_regspace, VFP_TAG, 8, 8, index);
+#endif
+}
+#endif
+
+uintptr_t *belay_signal_address(void *signal_context) {
+  mcontext_t *machine = &((ucontext_t *)signal_context)->uc_mcontext;
+#if defined __x86_64__
+  return (uintptr_t *)&machine->gregs[REG_RIP];
+#elif defined __aarch64__
+  return (uintptr_t *)&machine->pc;
+#else
+  return (uintptr_t *)&machine->arm_pc;
+#endif
+}
+
 /* ---- Images ---- */
 
 typedef struct ImageVisitor {
@@ -41,12 +91,17 @@ typedef struct ImageVisitor {
 
 static int describe_image(ElfImage *elf, size_t size, void *context) {
   (void)size;
+  static const LoaderNote loader_note = LOADER_NOTE;
   LoadedImage image = {.low = UINTPTR_MAX, .unloads = elf->dlpi_subs, .own = elf};
   FOR_EACH_SEGMENT (segment, elf) {
     uintptr_t start = elf->dlpi_addr + segment->p_vaddr, end = start + segment->p_memsz;
     if (segment->p_type == PT_LOAD && start < image.low) image.low = start;
     if (segment->p_type == PT_LOAD && end > image.high) image.high = end;
-    if (segment->p_type != PT_NOTE || !belay_next_note((const char *)start, (const char *)end)) continue;
+    if (segment->p_type == UNWIND_SEGMENT) image.unwind_index = (Extent){(const char *)start, (const char *)end};
+    if (segment->p_type != PT_NOTE) continue;
+    if (end - start == sizeof loader_note && memcmp((const void *)start, &loader_note, sizeof loader_note) == 0)
+      return 0;
+    if (!belay_next_note((const char *)start, (const char *)end, LIST_COUNT)) continue;
     if (!image.notes.start || start < (uintptr_t)image.notes.start) image.notes.start = (const char *)start;
     if (end > (uintptr_t)image.notes.end) image.notes.end = (const char *)end;
   }
@@ -131,17 +186,15 @@ static int open_image(const LoadedImage *image, ElfW(Ehdr) * header) {
   return as_started ? open_if_same(as_started, elf, header) : -1;
 }
 
-static bool add_section(LlvmSections *found, const ElfImage *image, const ElfW(Shdr) * section) {
+/* Empty if it is not all in one segment. */
+static Extent extent_of(const ElfImage *image, const ElfW(Shdr) * section) {
   FOR_EACH_SEGMENT (segment, image) {
     size_t offset = section->sh_addr - segment->p_vaddr;
-    if (segment->p_type != PT_LOAD || offset >= segment->p_memsz || section->sh_size > segment->p_memsz - offset)
-      continue;
-    if (found->count == COUNT_OF(found->items)) return false;
     const char *start = (const char *)(image->dlpi_addr + section->sh_addr);
-    found->items[found->count++] = (Extent){start, start + section->sh_size};
-    return true;
+    if (segment->p_type == PT_LOAD && offset < segment->p_memsz && section->sh_size <= segment->p_memsz - offset)
+      return (Extent){start, start + section->sh_size};
   }
-  return false;
+  return (Extent){0};
 }
 
 static bool read_sections(int file, const ElfW(Ehdr) * header, const ElfImage *image, LlvmSections *found) {
@@ -152,28 +205,20 @@ static bool read_sections(int file, const ElfW(Ehdr) * header, const ElfImage *i
   if (!read_at(file, &names, sizeof names, header->e_shoff + names_index * sizeof names)) return false;
   for (size_t i = 1; i < count; i++) {
     if (!read_at(file, &section, sizeof section, header->e_shoff + i * sizeof section)) return false;
-    if (section.sh_type == SHT_PROGBITS && (section.sh_flags & SHF_ALLOC) && section.sh_size &&
-        file_holds(file, names.sh_offset + section.sh_name, LLVM_SECTION_NAME, sizeof LLVM_SECTION_NAME) &&
-        !add_section(found, image, &section))
-      return false;
+    if (section.sh_type != SHT_PROGBITS || !(section.sh_flags & SHF_ALLOC) || !section.sh_size) continue;
+    size_t name = names.sh_offset + section.sh_name;
+    Extent extent = extent_of(image, &section);
+    if (file_holds(file, name, FAULT_SECTION_NAME, sizeof FAULT_SECTION_NAME)) found->faults = extent;
+    if (!file_holds(file, name, LLVM_SECTION_NAME, sizeof LLVM_SECTION_NAME)) continue;
+    if (!extent.start || found->count == COUNT_OF(found->items)) return false;
+    found->items[found->count++] = extent;
   }
   return true;
 }
 
-/* The kernel's library, or a JIT's memory. */
-static bool has_no_file(const LoadedImage *image) {
-  static const LoaderNote note = LOADER_NOTE;
-  const ElfImage *elf = image->own;
-  FOR_EACH_SEGMENT (segment, elf)
-    if (segment->p_type == PT_NOTE && segment->p_memsz == sizeof note &&
-        memcmp((const void *)(elf->dlpi_addr + segment->p_vaddr), &note, sizeof note) == 0)
-      return true;
-  return getauxval(AT_SYSINFO_EHDR) - image->low < image->high - image->low;
-}
-
 LlvmSections belay_find_llvm_sections(const LoadedImage *image) {
   LlvmSections found = {.outcome = SECTIONS_KNOWN};
-  if (has_no_file(image)) return found;
+  if (getauxval(AT_SYSINFO_EHDR) - image->low < image->high - image->low) return found; /* The kernel's has no file. */
   ElfW(Ehdr) header;
   int file = open_image(image, &header);
   if (file >= 0 && !header.e_shoff)

@@ -2,9 +2,8 @@
  *
  * A walk knows, for each register, where its value in the frame at hand is kept: in an anchor, or in the frame of
  * the callee that saved it last. A root in a register is then just another address. */
+#include "frame.h"
 #include "system.h"
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 /* A table's header, worked out. A walk keeps the last, since a caller tends to be near its callee. */
 typedef struct TableView {
@@ -15,22 +14,19 @@ typedef struct TableView {
 
 enum { SIMPLE_SLOTS = 6 };
 
-/* A safepoint's shape, decoded. It is simple if the stack pointer alone finds its top and its few roots. */
-typedef struct Shape {
-  const uint8_t *encoding, *heap, *saves;
-  CompactFrame layout;
-  uint32_t registers, slots, pairs, details;
-
+/* A shape that a walk has met. It is simple if the stack pointer alone finds its top and its few roots. */
+typedef struct KnownShape {
+  Shape decoded;
   uint64_t simple_bit; /* Its own in a set of shapes. 0 if it is not simple, and then what follows is unused. */
   intptr_t slot_offsets[SIMPLE_SLOTS];
   int32_t return_offset; /* From the stack pointer, as those are. */
   uint32_t slot_count;
   char *last_top; /* Of the latest frame that had it. */
-} Shape;
+} KnownShape;
 
 typedef struct Safepoint {
   uintptr_t return_address;
-  Shape *shape;
+  KnownShape *shape;
 } Safepoint;
 
 /* A deep stack returns to the same places again and again, and they have fewer shapes still. A walk remembers both. */
@@ -39,29 +35,10 @@ enum { SAFEPOINT_BITS = 9, SHAPE_LIMIT = 48, SHAPE_BUCKETS = 128 };
 typedef struct Finder {
   TableView view;
   Safepoint safepoints[1 << SAFEPOINT_BITS]; /* By hash; a newer one evicts an older. */
-  Shape *by_encoding[SHAPE_BUCKETS];
+  KnownShape *by_encoding[SHAPE_BUCKETS];
   unsigned shape_count;
-  Shape shapes[SHAPE_LIMIT];
+  KnownShape shapes[SHAPE_LIMIT];
 } Finder;
-
-struct belay_frame {
-  const Shape *shape;
-  FrameRegisters registers;
-
-  /* Where the deopt value after the last one read is, so that reading them in order is linear. */
-  size_t next_value_index;
-  const uint8_t *next_value;
-};
-
-uint64_t belay_take_leb(const uint8_t **next, bool is_signed) {
-  uint64_t value = 0;
-  for (unsigned shift = 7;; shift += 7) {
-    uint64_t byte = *(*next)++;
-    value |= (byte & 0x7f) << (shift - 7);
-    if (byte >= 0x80) continue;
-    return is_signed && (byte & 0x40) && shift < 64 ? value | UINT64_MAX << shift : value;
-  }
-}
 
 /* ---- Finding a safepoint ---- */
 
@@ -88,8 +65,8 @@ ALWAYS_INLINE const uint8_t *find_in_table(const TableView *view, uintptr_t retu
   return NULL;
 }
 
-static const uint8_t *find_in_format(TableView *view, belay_map_format format, uintptr_t return_address) {
-  Span span = belay_search_maps(format, return_address);
+static const uint8_t *find_in_list(TableView *view, List list, uintptr_t return_address) {
+  Span span = belay_search_maps(list, return_address);
   const CompactHeader *table = span.table;
   if (!table) return NULL;
   view->first_address = span.code + table->first_offset;
@@ -103,15 +80,28 @@ static const uint8_t *find_in_format(TableView *view, belay_map_format format, u
 }
 
 static const uint8_t *find_elsewhere(TableView *view, uintptr_t return_address) {
-  const uint8_t *shape = find_in_format(view, BELAY_MAP_COMPACT, return_address);
-  return shape ? shape : find_in_format(view, BELAY_MAP_LLVM, return_address);
+  const uint8_t *shape = find_in_list(view, LIST_COMPACT, return_address);
+  return shape ? shape : find_in_list(view, LIST_LLVM, return_address);
 }
 
-bool belay_has_compact_safepoint(uintptr_t return_address) {
+static void decode_shape(Shape *shape, const uint8_t *heap, const uint8_t *encoding) {
+  const uint8_t *next = encoding, *frame = heap + take_uleb(&next);
+  uint32_t head = (uint32_t)take_uleb(&next);
+  CompactFrame layout;
+  memcpy(&layout, frame, sizeof layout);
+  *shape = (Shape){encoding, heap, frame + sizeof layout, layout, .registers = head >> COMPACT_FLAG_BITS};
+  shape->slots = (uint32_t)take_uleb(&next);
+  shape->pairs = head & COMPACT_HAS_PAIRS ? (uint32_t)take_uleb(&next) : 0;
+  shape->details = head & COMPACT_HAS_DETAILS ? (uint32_t)take_uleb(&next) : 0;
+}
+
+bool belay_find_shape(List list, uintptr_t return_address, Shape *shape) {
+  TableView view;
   belay_begin_searches();
-  bool has_one = find_in_format(&(TableView){0}, BELAY_MAP_COMPACT, return_address) != NULL;
+  const uint8_t *encoding = find_in_list(&view, list, return_address);
+  if (encoding) decode_shape(shape, view.heap, encoding);
   belay_end_searches();
-  return has_one;
+  return encoding;
 }
 
 static void forget_all(Finder *finder) {
@@ -121,11 +111,11 @@ static void forget_all(Finder *finder) {
 }
 
 /* Returns whether the shape is simple. */
-static bool find_offsets(Shape *shape) {
-  CompactFrame layout = shape->layout;
-  if (shape->registers || shape->pairs || layout.depth) return false;
+static bool find_offsets(KnownShape *shape) {
+  CompactFrame layout = shape->decoded.layout;
+  if (shape->decoded.registers || shape->decoded.pairs || layout.depth) return false;
   if (layout.top_register != STACK_POINTER || layout.slot_register != STACK_POINTER) return false;
-  for (uint32_t bits = shape->slots; bits; bits &= bits - 1) {
+  for (uint32_t bits = shape->decoded.slots; bits; bits &= bits - 1) {
     if (shape->slot_count == SIMPLE_SLOTS) return false;
     shape->slot_offsets[shape->slot_count++] = layout.first_slot + __builtin_ctzl(bits) * (intptr_t)sizeof(void *);
   }
@@ -133,30 +123,24 @@ static bool find_offsets(Shape *shape) {
   return true;
 }
 
-static Shape *add_shape(Finder *finder, const uint8_t *encoding) {
-  Shape *shape = &finder->shapes[finder->shape_count];
-  const uint8_t *heap = finder->view.heap, *next = encoding, *frame = heap + take_uleb(&next);
-  uint32_t head = (uint32_t)take_uleb(&next);
-  CompactFrame layout;
-  memcpy(&layout, frame, sizeof layout);
-  *shape = (Shape){encoding, heap, frame + sizeof layout, layout, .registers = head >> COMPACT_FLAG_BITS};
-  shape->slots = (uint32_t)take_uleb(&next);
-  shape->pairs = head & COMPACT_HAS_PAIRS ? (uint32_t)take_uleb(&next) : 0;
-  shape->details = head & COMPACT_HAS_DETAILS ? (uint32_t)take_uleb(&next) : 0;
+static KnownShape *add_shape(Finder *finder, const uint8_t *encoding) {
+  KnownShape *shape = &finder->shapes[finder->shape_count];
+  *shape = (KnownShape){0};
+  decode_shape(&shape->decoded, finder->view.heap, encoding);
   shape->simple_bit = (uint64_t)find_offsets(shape) << finder->shape_count++;
   return shape;
 }
 
 /* NULL if the address is in native code. There must be room for a shape. */
-ALWAYS_INLINE Shape *find_shape(Finder *finder, uintptr_t return_address) {
+ALWAYS_INLINE KnownShape *find_shape(Finder *finder, uintptr_t return_address) {
   Safepoint *known = &finder->safepoints[(uint32_t)return_address * 0x9e3779b1U >> (32 - SAFEPOINT_BITS)];
   if (known->return_address == return_address) return known->shape;
   const uint8_t *encoding = find_in_table(&finder->view, return_address);
   if (!encoding && !(encoding = find_elsewhere(&finder->view, return_address))) return NULL;
   for (uintptr_t probe = (uintptr_t)encoding;; probe++) {
-    Shape **bucket = &finder->by_encoding[probe % SHAPE_BUCKETS];
+    KnownShape **bucket = &finder->by_encoding[probe % SHAPE_BUCKETS];
     if (!*bucket) *bucket = add_shape(finder, encoding);
-    if ((*bucket)->encoding != encoding) continue;
+    if ((*bucket)->decoded.encoding != encoding) continue;
     *known = (Safepoint){return_address, *bucket};
     return *bucket;
   }
@@ -164,28 +148,12 @@ ALWAYS_INLINE Shape *find_shape(Finder *finder, uintptr_t return_address) {
 
 /* ---- Frames ---- */
 
-ALWAYS_INLINE char *value_of(const belay_frame *frame, unsigned reg) {
-  return reg == STACK_POINTER ? frame->registers.stack_pointer : *frame->registers.homes[reg];
-}
-
-static void start_at_anchor(belay_frame *frame, belay_anchor *anchor) {
-  static const uint8_t registers[] = ANCHOR_REGISTERS;
-  memset((void *)frame->registers.homes, 0, sizeof frame->registers.homes);
-  for (size_t i = 0; i < COUNT_OF(registers); i++) frame->registers.homes[registers[i]] = &anchor->registers[i];
-  char(*floats)[8] = (char(*)[8])(&anchor->previous + 1);
-  for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
-    frame->registers.homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)floats[i];
-  frame->registers.homes[STACK_POINTER] = (void **)&frame->registers.stack_pointer;
-  frame->registers.stack_pointer = (char *)(anchor + 1);
-}
-
 /* Of the frames that saved a register the outermost counts, which has the highest address. So they can be noted in
  * any order, once `frame` has gone past them all. A home that is higher still is on another stack. */
 ALWAYS_INLINE void note_saves(belay_frame *frame, const Shape *shape, char *top) {
   uintptr_t end = (uintptr_t)frame->registers.stack_pointer;
   for (size_t i = 0, count = shape->layout.save_count; i < count; i++) {
-    CompactSave save;
-    memcpy(&save, shape->saves + i * sizeof save, sizeof save);
+    CompactSave save = save_at(shape, i);
     void **place = (void **)top + save.words, ***home = &frame->registers.homes[register_index(save.reg)];
     if ((uintptr_t)place > (uintptr_t)*home || (uintptr_t)*home >= end) *home = place;
   }
@@ -196,12 +164,17 @@ typedef struct RootVisitor {
   void *context;
 } RootVisitor;
 
+typedef struct MixedVisitor {
+  RootVisitor wide;
+  belay_narrow_root_visitor *visit_narrow;
+} MixedVisitor;
+
 /* Visits the roots of a run of simple frames, leaves `frame` at the one after, and returns their number.
  *
  * A loop whose count changes from frame to frame is mispredicted each time, which costs more than all the rest. So
  * there is none: roots are listed at a fixed width and visited in batches, and only the last frame of each shape has
  * its saves noted. */
-static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, belay_frame *frame, Shape *shape,
+static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, belay_frame *frame, KnownShape *shape,
                                                             RootVisitor visitor) {
   enum { BATCH = 64 };
   char *roots[BATCH + SIMPLE_SLOTS], **end = roots, *stack_pointer = frame->registers.stack_pointer;
@@ -213,7 +186,7 @@ static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, bela
 #pragma GCC unroll 8
     for (size_t i = 0; i < SIMPLE_SLOTS; i++) end[i] = stack_pointer + shape->slot_offsets[i];
     end += shape->slot_count;
-    shape->last_top = stack_pointer += shape->layout.top;
+    shape->last_top = stack_pointer += shape->decoded.layout.top;
     passed |= shape->simple_bit;
     count++;
 
@@ -228,13 +201,27 @@ static __attribute__((noinline)) size_t visit_simple_frames(Finder *finder, bela
   frame->registers.return_address = return_address;
   for (; passed; passed &= passed - 1) {
     shape = &finder->shapes[__builtin_ctzll(passed)];
-    note_saves(frame, shape, shape->last_top);
+    note_saves(frame, &shape->decoded, shape->last_top);
   }
   return count;
 }
 
+/* Visits a frame, and goes on to its caller. */
+ALWAYS_INLINE bool visit_frame(belay_frame *frame, const Shape *shape, belay_frame_visitor *visit, void *context) {
+  if (shape->layout.top_register == UNUSABLE_FRAME)
+    belay_stop_walk(frame->registers.return_address, "LLVM's map and its unwind table do not describe it");
+  char *top = value_of(frame, shape->layout.top_register) + shape->layout.top;
+  frame->shape = shape;
+  frame->next_value = NULL;
+  bool goes_on = visit(frame, context);
+  int32_t saved_at = shape->layout.return_address;
+  leave_frame(&frame->registers, top, saved_at ? top + saved_at : (char *)frame->registers.homes[RETURN_REGISTER]);
+  note_saves(frame, shape, top);
+  return goes_on;
+}
+
 /* With `roots`, simple frames go to that and not to `visit`. */
-ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context, const RootVisitor *roots) {
+static size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void *context, const RootVisitor *roots) {
   Finder finder;
   finder.view = (TableView){0};
   forget_all(&finder);
@@ -244,31 +231,25 @@ ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void
   size_t count = 0;
   belay_begin_searches();
   for (bool goes_on = true; anchor && goes_on; anchor = anchor->previous) {
-    start_at_anchor(&frame, anchor);
-    frame.registers.return_address = anchor->return_address;
+    belay_open_anchor(&frame.registers, anchor);
+    Shape fault;
+    if (frame.registers.is_interrupted && belay_find_shape(LIST_FAULTS, frame.registers.return_address, &fault)) {
+      natives.is_in_signal = true;
+      goes_on = visit_frame(&frame, &fault, visit, context);
+      count++;
+    }
     while (goes_on) {
       if (finder.shape_count == SHAPE_LIMIT) forget_all(&finder);
-      Shape *shape = find_shape(&finder, frame.registers.return_address);
+      KnownShape *shape = find_shape(&finder, frame.registers.return_address);
       if (!shape) {
         bool has_called_entry = frame.registers.stack_pointer == (char *)(anchor + 1);
         if (!belay_pass_native_frame(&frame.registers, &natives, has_called_entry)) break;
-        continue;
-      }
-      if (roots && shape->simple_bit) {
+      } else if (roots && shape->simple_bit) {
         count += visit_simple_frames(&finder, &frame, shape, *roots);
-        continue;
+      } else {
+        goes_on = visit_frame(&frame, &shape->decoded, visit, context);
+        count++;
       }
-      if (shape->layout.top_register == UNUSABLE_FRAME)
-        belay_stop_walk(frame.registers.return_address, "LLVM's map and its unwind table do not describe it");
-      char *top = value_of(&frame, shape->layout.top_register) + shape->layout.top;
-      uintptr_t caller = read_return_address(top + shape->layout.return_address);
-      frame.shape = shape;
-      frame.next_value = NULL;
-      goes_on = visit(&frame, context);
-      frame.registers.return_address = caller;
-      frame.registers.stack_pointer = top;
-      note_saves(&frame, shape, top);
-      count++;
     }
   }
   belay_end_searches();
@@ -277,30 +258,6 @@ ALWAYS_INLINE size_t walk(belay_anchor *anchor, belay_frame_visitor *visit, void
 
 size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void *context) {
   return walk(anchor, visit, context, NULL);
-}
-
-const void *belay_frame_return_address(const belay_frame *frame) {
-  return (const void *)frame->registers.return_address;
-}
-
-/* ---- Locations ---- */
-
-typedef struct Place {
-  unsigned kind, reg;
-  int64_t value;
-} Place;
-
-static Place take_place(const uint8_t **next) {
-  uintptr_t head = take_uleb(next);
-  Place place = {head % (1 << COMPACT_KIND_BITS), register_index(head >> COMPACT_KIND_BITS), 0};
-  if (place.kind != COMPACT_REGISTER) place.value = (int64_t)belay_take_leb(next, true);
-  return place;
-}
-
-/* Where a register's or an indirect location's value is kept; or the value of a direct one. */
-static void *address_of(const belay_frame *frame, Place place) {
-  void **home = frame->registers.homes[place.reg];
-  return place.kind == COMPACT_REGISTER ? (void *)home : (char *)*home + place.value;
 }
 
 /* ---- Roots ---- */
@@ -324,8 +281,36 @@ static void visit_slot_tree(const uint8_t *heap, uintptr_t node, unsigned depth,
 /* While the bases move, each derived pointer is held as its distance from its base. */
 typedef enum PairStep { SUBTRACT_BASES, VISIT_BASES, ADD_BASES } PairStep;
 
+/* A reference in a packed structure may be at any address. */
+static void step_pair(void *base, void *derived, PairStep step, RootVisitor visitor) {
+  char *base_value;
+  uintptr_t value;
+  memcpy((void *)&base_value, base, sizeof base_value);
+  memcpy(&value, derived, sizeof value);
+  if (step == VISIT_BASES) {
+    bool is_aligned = (uintptr_t)base % sizeof(void *) == 0;
+    visitor.visit(is_aligned ? (void **)base : (void **)&base_value, visitor.context);
+    if (!is_aligned) memcpy(base, (void *)&base_value, sizeof base_value);
+  } else {
+    value += step == ADD_BASES ? (uintptr_t)base_value : -(uintptr_t)base_value;
+    memcpy(derived, &value, sizeof value);
+  }
+}
+
+static void step_narrow_pair(void *base, void *derived, PairStep step, const MixedVisitor *visitor) {
+  uint32_t base_value, value;
+  memcpy(&base_value, base, sizeof base_value);
+  memcpy(&value, derived, sizeof value);
+  bool is_in_place = step == VISIT_BASES && (uintptr_t)base % sizeof value == 0;
+  if (step == VISIT_BASES)
+    visitor->visit_narrow(is_in_place ? base : &value, visitor->wide.context);
+  else
+    value += step == ADD_BASES ? base_value : -base_value;
+  if (!is_in_place) memcpy(derived, &value, sizeof value);
+}
+
 /* Returns whether any pair is a base's own. */
-static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, RootVisitor visitor) {
+static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, const MixedVisitor *visitor) {
   const uint8_t *next = frame->shape->heap + node;
   uintptr_t head = take_uleb(&next);
   bool has_bases = false;
@@ -339,29 +324,21 @@ static bool step_pairs(const belay_frame *frame, uintptr_t node, PairStep step, 
     void *base = address_of(frame, base_place), *derived = address_of(frame, derived_place);
     has_bases |= base == derived;
     if ((base == derived) != (step == VISIT_BASES)) continue;
-
-    /* A reference in a packed structure may be at any address. */
-    char *base_value;
-    uintptr_t value;
-    memcpy((void *)&base_value, base, sizeof base_value);
-    memcpy(&value, derived, sizeof value);
-    if (step == VISIT_BASES) {
-      bool is_aligned = (uintptr_t)base % sizeof(void *) == 0;
-      visitor.visit(is_aligned ? (void **)base : (void **)&base_value, visitor.context);
-      if (!is_aligned) memcpy(base, (void *)&base_value, sizeof base_value);
-    } else {
-      value += step == ADD_BASES ? (uintptr_t)base_value : -(uintptr_t)base_value;
-      memcpy(derived, &value, sizeof value);
-    }
+    if (!base_place.is_narrow)
+      step_pair(base, derived, step, visitor->wide);
+    else if (visitor->visit_narrow)
+      step_narrow_pair(base, derived, step, visitor);
+    else
+      belay_stop_walk(frame->registers.return_address, "one has 32 bits, and needs belay_visit_mixed_roots");
   }
   return has_bases;
 }
 
-ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
-  RootVisitor visitor = *(const RootVisitor *)root_visitor;
+static bool visit_roots(const belay_frame *frame, void *mixed_visitor) {
+  RootVisitor visitor = ((const MixedVisitor *)mixed_visitor)->wide;
   const Shape *shape = frame->shape;
-  if (shape->pairs && step_pairs(frame, shape->pairs, SUBTRACT_BASES, visitor))
-    step_pairs(frame, shape->pairs, VISIT_BASES, visitor);
+  if (shape->pairs && step_pairs(frame, shape->pairs, SUBTRACT_BASES, mixed_visitor))
+    step_pairs(frame, shape->pairs, VISIT_BASES, mixed_visitor);
   for (uintptr_t bits = shape->registers; bits; bits &= bits - 1)
     visitor.visit(frame->registers.homes[__builtin_ctzl(bits)], visitor.context);
   if (shape->slots) {
@@ -372,68 +349,25 @@ ALWAYS_INLINE bool visit_roots(const belay_frame *frame, void *root_visitor) {
     else
       visit_leaf(first, shape->slots, visitor);
   }
-  if (shape->pairs) step_pairs(frame, shape->pairs, ADD_BASES, visitor);
+  if (shape->pairs) step_pairs(frame, shape->pairs, ADD_BASES, mixed_visitor);
   return true;
 }
 
+void belay_frame_visit_mixed_roots(const belay_frame *frame, belay_root_visitor *visit,
+                                   belay_narrow_root_visitor *visit_narrow, void *context) {
+  visit_roots(frame, &(MixedVisitor){{visit, context}, visit_narrow});
+}
+
 void belay_frame_visit_roots(const belay_frame *frame, belay_root_visitor *visit, void *context) {
-  visit_roots(frame, &(RootVisitor){visit, context});
+  belay_frame_visit_mixed_roots(frame, visit, NULL, context);
+}
+
+size_t belay_visit_mixed_roots(belay_anchor *anchor, belay_root_visitor *visit, belay_narrow_root_visitor *visit_narrow,
+                               void *context) {
+  MixedVisitor visitor = {{visit, context}, visit_narrow};
+  return walk(anchor, visit_roots, &visitor, &visitor.wide);
 }
 
 size_t belay_visit_roots(belay_anchor *anchor, belay_root_visitor *visit, void *context) {
-  RootVisitor visitor = {visit, context};
-  return walk(anchor, visit_roots, &visitor, &visitor);
-}
-
-/* ---- Details ---- */
-
-typedef struct Details {
-  uint64_t id;
-  size_t object_count, value_count;
-  const uint8_t *locations; /* The objects', and then the values'. */
-} Details;
-
-static Details details_of(const belay_frame *frame) {
-  Details details = {.id = COMPACT_DEFAULT_ID, .locations = frame->shape->heap + frame->shape->details};
-  if (!frame->shape->details) return details;
-  details.id = belay_take_leb(&details.locations, false);
-  details.object_count = take_uleb(&details.locations);
-  details.value_count = take_uleb(&details.locations);
-  return details;
-}
-
-uint64_t belay_frame_id(const belay_frame *frame) { return details_of(frame).id; }
-size_t belay_frame_deopt_count(const belay_frame *frame) { return details_of(frame).value_count; }
-size_t belay_frame_object_count(const belay_frame *frame) { return details_of(frame).object_count; }
-
-void *belay_frame_object(const belay_frame *frame, size_t index) {
-  Details details = details_of(frame);
-  if (index >= details.object_count) return NULL;
-  while (index--) take_place(&details.locations);
-  return address_of(frame, take_place(&details.locations));
-}
-
-size_t belay_frame_deopt_value(const belay_frame *frame, size_t index, void *value, size_t capacity) {
-  Details details = details_of(frame);
-  if (index >= details.value_count) return 0;
-  belay_frame *cursor = (belay_frame *)frame; /* It is a variable of the walk. */
-  if (!frame->next_value || frame->next_value_index > index) {
-    cursor->next_value = details.locations;
-    cursor->next_value_index = 0;
-    while (details.object_count--) take_place(&cursor->next_value);
-  }
-  Place place;
-  uintptr_t size_and_loss;
-  do {
-    place = take_place(&cursor->next_value);
-    size_and_loss = place.kind == COMPACT_CONSTANT ? sizeof place.value << 1 : take_uleb(&cursor->next_value);
-  } while (cursor->next_value_index++ < index);
-  if (size_and_loss & 1) return 0;
-
-  size_t size = size_and_loss >> 1;
-  void *address = place.kind == COMPACT_CONSTANT ? &place.value : address_of(frame, place);
-  if (place.kind == COMPACT_DIRECT) size = sizeof address;
-  if (capacity)
-    memcpy(value, place.kind == COMPACT_DIRECT ? (void *)&address : address, size < capacity ? size : capacity);
-  return size;
+  return belay_visit_mixed_roots(anchor, visit, NULL, context);
 }

@@ -1,4 +1,5 @@
-/* belay's runtime: finds the roots on a thread's stack, for a collector. Link with -lbelay_runtime.
+/* belay's runtime: finds the roots on a thread's stack for a collector, and its frames for a VM. Link with
+ * -lbelay_runtime.
  *
  * Managed code is code with safepoints; all other code is native. Native code that may collect, park its thread or
  * call managed code is entered through BELAY_NATIVE_ENTRY, which leaves an anchor on the stack. A walk starts at an
@@ -57,6 +58,11 @@ belay_map_status belay_add_maps(belay_map_format format, const void *section, si
 /* The same, but where only some frames cannot be described, the maps are added in spite of BELAY_MAP_UNSUPPORTED.
  * A walk that comes to such a frame stops the program. */
 belay_map_status belay_add_usable_maps(belay_map_format format, const void *section, size_t size, belay_maps **added);
+
+/* Says that such code is all described by maps that are added, and lets a signal's handler find its frames. `index` is
+ * what PT_GNU_EH_FRAME or PT_ARM_EXIDX would point to. */
+belay_map_status belay_add_unwind_index(const void *code, size_t code_size, const void *index, size_t index_size,
+                                        belay_maps **added);
 
 /* No stack may still hold a frame of their code. Accepts NULL. */
 void belay_remove_maps(belay_maps *maps);
@@ -120,6 +126,12 @@ typedef void belay_root_visitor(void **root, void *context);
 /* Visits the roots of every managed frame from `anchor` outwards. Returns the number of frames. */
 size_t belay_visit_roots(belay_anchor *anchor, belay_root_visitor *visit, void *context);
 
+/* The same, for a program that also has 32-bit references on a 64-bit machine. Without a visitor for those, a walk that
+ * meets one stops the program. */
+typedef void belay_narrow_root_visitor(uint32_t *root, void *context);
+size_t belay_visit_mixed_roots(belay_anchor *anchor, belay_root_visitor *visit, belay_narrow_root_visitor *visit_narrow,
+                               void *context);
+
 /* A managed frame, stopped at a safepoint. It lasts until its visitor returns. */
 typedef struct belay_frame belay_frame;
 
@@ -130,6 +142,8 @@ typedef bool belay_frame_visitor(const belay_frame *frame, void *context);
 size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void *context);
 
 void belay_frame_visit_roots(const belay_frame *frame, belay_root_visitor *visit, void *context);
+void belay_frame_visit_mixed_roots(const belay_frame *frame, belay_root_visitor *visit,
+                                   belay_narrow_root_visitor *visit_narrow, void *context);
 const void *belay_frame_return_address(const belay_frame *frame); /* In the frame's own function. */
 uint64_t belay_frame_id(const belay_frame *frame);                /* The statepoint's. */
 size_t belay_frame_deopt_count(const belay_frame *frame);
@@ -138,10 +152,72 @@ size_t belay_frame_deopt_count(const belay_frame *frame);
  * such value, or if it was passed live-in in a register that the call has overwritten. */
 size_t belay_frame_deopt_value(const belay_frame *frame, size_t index, void *value, size_t capacity);
 
+/* Overwrites a deopt value where it is kept, and so any others that are the same value of the IR. Returns false if its
+ * size is not `size`, or if it is kept nowhere: it is a constant, an alloca's address, or lost. */
+bool belay_frame_set_deopt_value(const belay_frame *frame, size_t index, const void *value, size_t size);
+
 /* The allocas that the statepoint lists in "gc-live". Only the language knows what they hold, so they are not
  * visited as roots. Returns NULL if there is no such object. */
 size_t belay_frame_object_count(const belay_frame *frame);
 void *belay_frame_object(const belay_frame *frame, size_t index);
+
+/* ---- Return barriers and deoptimization ---- */
+
+/* A call that is coming back to a marked frame. It lasts until the handler returns. */
+typedef struct belay_return belay_return;
+
+/* Runs on the frame's own thread, as if the frame had called it through a native entry: it may collect, park, throw,
+ * and call managed code. The frame's roots and deopt values are as they were during the call. */
+typedef void belay_return_handler(belay_return *event, const belay_frame *frame, void *user);
+
+/* Has `handler` run once, when the call that the frame waits for returns or throws. Several run in the order in which
+ * they were given, and giving the same pair again does nothing. The frame's thread must be stopped, or be this one.
+ * Returns false if memory runs out, or if the frame waits at a fault. */
+bool belay_frame_mark(const belay_frame *frame, belay_return_handler *handler, void *user);
+
+/* Takes a mark back, as is needed before a longjmp past the frame. Returns whether it had that one. */
+bool belay_frame_unmark(const belay_frame *frame, belay_return_handler *handler, void *user);
+
+/* Where the registers that hold a result are saved: the first or the second, of the general or the floating-point ones.
+ * The handler may change them. They are no roots: one that collects visits a reference there itself. */
+void **belay_return_word(belay_return *event, unsigned index);
+void *belay_return_float(belay_return *event, unsigned index);
+
+/* The _Unwind_Exception that is on its way to the frame, or NULL if the call has returned. */
+void *belay_return_exception(const belay_return *event);
+
+/* Once the handlers have returned, the frame is to be dropped, and `function` called in its place, through a native
+ * entry and with `argument`. Cast it from a C function of one pointer whose result has the type of the frame's own.
+ * An exception goes no further, and is the program's to dispose of or raise again. */
+void belay_return_replace_frame(belay_return *event, void (*function)(void), void *argument);
+
+/* ---- Signals. `signal_context` is a handler's third argument. All of these are async-signal-safe. ---- */
+
+/* Where code goes on if the instruction at `address` is an implicit null check that has faulted; otherwise NULL. */
+const void *belay_fault_destination(const void *address);
+
+/* Has the thread go on there once the handler returns. Returns false if it has not stopped at such a check. */
+bool belay_resume_fault(void *signal_context);
+
+/* Calls `function` as if the faulting frame had called it through a native entry, so walks start at that frame, with
+ * its roots. Returns false at once unless the fault is a null check whose path leads straight to a safepoint, or holds
+ * no reference. */
+bool belay_enter_fault(void *signal_context, void (*function)(void *user), void *user);
+
+/* For a profiler, at any instruction: stores its address, and then the return addresses of the frames that called it,
+ * managed or native. Returns how many it has stored. */
+size_t belay_sample_stack(void *signal_context, const void **addresses, size_t capacity);
+
+/* The strings last as long as the code. Without debug information there is only the symbol's name. */
+typedef struct belay_source {
+  const char *function, *file; /* "" if unknown */
+  unsigned line, column;       /* 0 if unknown */
+} belay_source;
+
+/* For code that was compiled with --address-map: what the instruction at `address` is part of, from the innermost
+ * inlined function out. For a return address, ask about the byte before. Returns how many there are, which may be more
+ * than `capacity`, or 0. */
+size_t belay_describe_address(const void *address, belay_source *sources, size_t capacity);
 
 #pragma GCC visibility pop
 

@@ -14,6 +14,7 @@ typedef struct Span {
 
 typedef struct Region {
   Span code, data; /* Both start as zeros. */
+  Span index;      /* Of its frames, as belay_add_unwind_index takes it. */
   unsigned granule_bits;
 } Region;
 

@@ -50,6 +50,7 @@ void image_free(belay_image *image) {
   if (!image) return;
   if (image->extras) {
     tools_withdraw_from_gdb(&image->extras->debugger);
+    belay_remove_maps(image->extras->converted_maps);
     thread_local_close(&image->extras->threads);
   }
   belay_remove_maps(image->maps);
@@ -152,15 +153,17 @@ static Binding find_anywhere(void *context, const Symbol *symbol) {
 
 static void add_maps(belay_image *image, const Object *object, const Loaded *loaded) {
   Trap *trap = object->arena->trap;
-  if (loaded->segments[SEGMENT_LLVM_MAPS].size)
-    image_extras(image, trap)->llvm_maps = loaded->segments[SEGMENT_LLVM_MAPS];
-  bool is_compact = object->options->maps & MAP_COMPACT;
-  Span maps = loaded->segments[is_compact ? SEGMENT_MAP_NOTES : SEGMENT_LLVM_MAPS];
-  belay_map_status status =
-      belay_add_usable_maps(is_compact ? BELAY_MAP_COMPACT : BELAY_MAP_LLVM, maps.bytes, maps.size, &image->maps);
+  Span notes = loaded->segments[SEGMENT_MAP_NOTES], llvm = loaded->segments[SEGMENT_LLVM_MAPS];
+  belay_map_status status = belay_add_maps(BELAY_MAP_COMPACT, notes.bytes, notes.size, &image->maps);
   if (status == BELAY_MAP_NO_MEMORY) trap_out_of_memory(trap);
+  if (status) trap_bug(trap, "the runtime cannot read the map");
+  if (!llvm.size) return;
+  Extras *extras = image_extras(image, trap);
+  extras->llvm_maps = llvm;
   /* LLVM's map may be meant for a collector that reads it itself, so the runtime need not understand it. */
-  if (status && is_compact) trap_bug(trap, "the runtime cannot read the map");
+  if (!(object->options->maps & MAP_COMPACT) &&
+      belay_add_usable_maps(BELAY_MAP_LLVM, llvm.bytes, llvm.size, &extras->converted_maps) == BELAY_MAP_NO_MEMORY)
+    trap_out_of_memory(trap);
 }
 
 static bool is_worth_naming(const Symbol *symbol) { return symbol->section && !symbol->is_temporary; }

@@ -30,6 +30,7 @@ typedef struct Stub {
 /* What most images have no need of. */
 typedef struct Extras {
   Span destructors, llvm_maps;
+  belay_maps *converted_maps;
   bool uses_handle, is_stub;
   ThreadStorage threads;
   DebuggerEntry debugger;

@@ -1,5 +1,6 @@
 /* The pools are global, because what they are for is: a process has one dynamic loader, and few descriptors. */
 #include "jit/memory.h"
+#include "belay/runtime.h"
 #include "host/thread.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ typedef struct Area {
 typedef struct Pool {
   struct Pool *next;
   Region *region;
+  belay_maps *index;
   Area areas[SIDE_COUNT];
   size_t block_count;
   bool is_private; /* It was made to fit one block, and goes with that. */
@@ -117,7 +119,9 @@ static Pool *create_pool(const size_t sizes[SIDE_COUNT], unsigned code_bits, Tra
   uint32_t code = (uint32_t)(region->code.size >> code_bits), data = (uint32_t)(region->data.size >> DATA_GRANULE_BITS);
   size_t code_words = code / 64 + 1;
   Pool *pool = calloc(1, sizeof *pool + (code_words + data / 64 + 1) * sizeof *pool->bits);
-  if (!pool) {
+  if (!pool || belay_add_unwind_index(region->code.bytes, region->code.size, region->index.bytes, region->index.size,
+                                      &pool->index)) {
+    free(pool);
     host_unmap_region(region);
     trap_out_of_memory(trap);
   }
@@ -204,7 +208,9 @@ void memory_free(const Block *block, bool has_table) {
   }
   if (unwanted) unlink_pool(unwanted);
   host_unlock(&heap.lock);
-  if (unwanted) host_unmap_region(unwanted->region);
+  if (!unwanted) return;
+  belay_remove_maps(unwanted->index);
+  host_unmap_region(unwanted->region);
   free(unwanted);
 }
 

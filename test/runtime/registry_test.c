@@ -21,7 +21,7 @@ static void test_compact_version(void **state) {
     CompactNote note;
     CompactHeader header;
   } section = {{sizeof COMPACT_NOTE_NAME, 8, COMPACT_NOTE_TYPE, COMPACT_NOTE_NAME, 0, sizeof(int32_t)},
-               {.version = COMPACT_SIGNED_VERSION + 1, .pointer_bytes = sizeof(void *)}};
+               {.version = COMPACT_NARROW_VERSION + 1, .pointer_bytes = sizeof(void *)}};
   assert_int_equal(add(BELAY_MAP_COMPACT, &section, sizeof section.note), BELAY_MAP_UNSUPPORTED);
   section.note.type++; /* Someone else's note. */
   assert_int_equal(add(BELAY_MAP_COMPACT, &section, sizeof section.note), BELAY_MAP_OK);

@@ -106,8 +106,8 @@ Region *host_map_region(size_t code_size, size_t data_size, unsigned granule_bit
   region->granule_bits = granule_bits;
   region->code.size = (size_t)align_up(code_size, page);
   region->data.size = (size_t)align_up(data_size, page);
-  own->index.size = (size_t)align_up(index_size_for(region->code.size >> granule_bits), page);
-  own->whole.size = page + region->code.size + own->index.size + region->data.size;
+  region->index.size = (size_t)align_up(index_size_for(region->code.size >> granule_bits), page);
+  own->whole.size = page + region->code.size + region->index.size + region->data.size;
   adopt_file(own, create_code_file(page + region->code.size));
 
   uint8_t *start = own->file >= 0 && index_needs_library() ? load_stand_in(own, page) : NULL;
@@ -121,8 +121,8 @@ Region *host_map_region(size_t code_size, size_t data_size, unsigned granule_bit
   }
   own->whole.bytes = start;
   region->code.bytes = start + page;
-  own->index.bytes = region->code.bytes + region->code.size;
-  region->data.bytes = own->index.bytes + own->index.size;
+  region->index.bytes = region->code.bytes + region->code.size;
+  region->data.bytes = region->index.bytes + region->index.size;
   open_index(own);
   return region;
 }

@@ -8,7 +8,7 @@
 
 typedef struct LinuxRegion {
   Region region;
-  Span whole, index;
+  Span whole;
   void *library; /* From dlopen, or NULL if the dynamic loader does not know of it. */
 
   /* The code is a private mapping of this file, at its offset in `whole`, and is changed by writing to the file. */

@@ -54,7 +54,7 @@ static bool write_headers(const LinuxRegion *region, size_t page) {
                   .segments = {segment(PT_LOAD, PF_R | PF_W, 0, page, page),
                                segment(PT_LOAD, PF_R | PF_X, page, region->region.code.size, page),
                                segment(PT_LOAD, PF_R | PF_W, index, region->whole.size - index, page),
-                               segment(PT_GNU_EH_FRAME, PF_R, index, region->index.size, 4),
+                               segment(PT_GNU_EH_FRAME, PF_R, index, region->region.index.size, 4),
                                segment(PT_DYNAMIC, PF_R | PF_W, offsetof(StandIn, dynamic), sizeof file.dynamic, 8),
                                segment(PT_NOTE, PF_R, offsetof(StandIn, note), sizeof file.note, 4),
                                segment(PT_GNU_STACK, PF_R | PF_W, 0, 0, 16)},

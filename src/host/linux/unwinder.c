@@ -103,7 +103,7 @@ static const uint32_t no_frames[] = {
 enum { NO_FUNCTION = 20 };
 
 static uint8_t *no_frames_of(const LinuxRegion *region) {
-  return region->index.bytes + region->index.size - sizeof no_frames;
+  return region->region.index.bytes + region->region.index.size - sizeof no_frames;
 }
 
 static size_t description_size(const uint8_t *description) { return 4 + (size_t)load_word(description); }
@@ -116,16 +116,17 @@ static const uint8_t *function_of(const uint8_t *description) {
 
 static void set_entry(const LinuxRegion *region, Entry *entry, const uint8_t *function, const uint8_t *description) {
   if (!description) description = no_frames_of(region) + NO_FUNCTION;
-  set_words(entry, (uint32_t)(function - region->index.bytes), (uint32_t)(description - region->index.bytes));
+  set_words(entry, (uint32_t)(function - region->region.index.bytes),
+            (uint32_t)(description - region->region.index.bytes));
 }
 
 bool index_needs_library(void) { return true; }
 
 void open_index(LinuxRegion *region) {
   const uint32_t head[] = {1 | FROM_FIELD << 8 | UNSIGNED_WORD << 16 | FROM_INDEX << 24,
-                           (uint32_t)(no_frames_of(region) - region->index.bytes) - 4,
+                           (uint32_t)(no_frames_of(region) - region->region.index.bytes) - 4,
                            (uint32_t)(region->region.code.size >> region->region.granule_bits)};
-  memcpy(region->index.bytes, head, HEAD_BYTES);
+  memcpy(region->region.index.bytes, head, HEAD_BYTES);
   memcpy(no_frames_of(region), no_frames, sizeof no_frames);
 }
 
@@ -146,7 +147,7 @@ size_t index_size_for(size_t granules) {
 }
 
 static Entry *entry_at(const LinuxRegion *region, const uint8_t *code) {
-  return (Entry *)(region->index.bytes + HEAD_BYTES) +
+  return (Entry *)(region->region.index.bytes + HEAD_BYTES) +
          ((code - region->region.code.bytes) >> region->region.granule_bits);
 }
 
