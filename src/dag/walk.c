@@ -43,8 +43,10 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
       builder->values[name] = dag_classify(dag, name, dag_build_alloca(dag, inst));
     break;
   case IR_VA_ARG: {
-    DagValue address = dag->target->next_variadic(dag, dag_scalar(dag, inst->operands[0]), inst->type);
-    dag_define(dag, name, value_load(dag, inst->type, address, 1, 0));
+    const IrType *passed = abi_variadic_type(dag, inst->type);
+    Value value =
+        value_load(dag, passed, dag->target->next_variadic(dag, dag_scalar(dag, inst->operands[0]), passed), 1, 0);
+    dag_define(dag, name, passed == inst->type ? value : value_convert(dag, DAG_FLOAT_TO_FLOAT, value, inst->type));
     break;
   }
   case IR_COPY:

@@ -14,8 +14,8 @@
 static bool refuse_triple(String triple, TripleVerdict verdict, const Target *target, Error *error) {
   static const char *const reasons[] = {
       [TRIPLE_OTHER_ARCHITECTURE] = "belay compiles for little-endian x86-64, AArch64, and ARMv7-A or later",
-      [TRIPLE_OTHER_SYSTEM] = "belay writes ELF for Linux, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
-                              "metal, with pointers of the usual size",
+      [TRIPLE_OTHER_SYSTEM] = "belay compiles for Linux, macOS, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
+                              "metal, each in its own format and with pointers of the usual size",
       [TRIPLE_NO_PORT] = "belay does not have this architecture on ",
       [TRIPLE_SOFT_FLOAT] = "an environment without 'hf' means soft float, and belay has only the hard-float ABI",
   };
@@ -179,6 +179,9 @@ static void compile_module(Compilation *compilation) {
     options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
   if (string_equal(options->cpu, STRING("native")) && target_suits_host(compilation->target))
     options->cpu = host_cpu_name();
+  const Target *target = compilation->target;
+  if (!options->cpu.length && target->port->cpu) options->cpu = string_of(target->port->cpu);
+  options->position_independent |= target->platform->is_always_pic;
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
 

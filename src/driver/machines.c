@@ -54,6 +54,10 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   Machine *machine = ARENA_NEW(&worker->keep, Machine);
   String triple = compilation->options.triple.length ? compilation->options.triple : compilation->module->triple;
   machine->dag.names = (MachineNames){triple, cpu, buffer_string(&all)};
+  machine->dag.family = target->platform->family;
+  machine->dag.mangling = &target->object.format->mangling;
+  machine->dag.has_tls_models = target->platform->has_tls_models;
+  machine->dag.frame_pointer = target->port->frame_pointer;
   machine->dag.c_convention = target->port->c_convention;
   machine->dag.guard = compilation->guard;
   machine->dag.guard_page_bytes = target->platform->guard_page_bytes;

@@ -148,8 +148,10 @@ static void read_attribute(Trap *trap, const IrStringAttribute *attribute, IrReq
 /* ---- The module ---- */
 
 /* A variable that is declared with no size may have any. */
-static bool is_far(const Options *options, const IrGlobal *global) {
-  if (options->code_model < CODE_MODEL_MEDIUM || global->tls_model) return false;
+static bool is_far(const Options *options, const IrModule *module, const IrGlobal *global) {
+  if (global->tls_model) return false;
+  if (global->code_model == IR_MODEL_LARGE && module->layout.pointer_size == 8) return true;
+  if (options->code_model < CODE_MODEL_MEDIUM || global->code_model == IR_MODEL_SMALL) return false;
   if (options->code_model == CODE_MODEL_LARGE) return true;
   const IrType *type = global->value_type;
   return type->kind != IR_TYPE_FUNCTION &&
@@ -173,10 +175,12 @@ void requests_read(Compilation *compilation) {
   } recent[REMEMBERED] = {0}; /* A module's functions share a few sets of attributes. */
   unsigned known = 0;
   Trap *trap = &compilation->trap;
+  bool has_preemption = compilation->target->object.format->mangling.has_preemption;
   IrRequests usual = {.flags = (uint16_t)read_flags(compilation)};
   VEC_FOR_EACH (item, &compilation->module->globals) {
     IrGlobal *global = *item;
-    global->is_far = global->is_absolute || is_far(&compilation->options, global);
+    global->is_far = global->is_absolute || is_far(&compilation->options, compilation->module, global);
+    if (!has_preemption) global->is_dso_local |= global->is_defined && global->linkage == IR_LINK_EXTERNAL;
     if (UNLIKELY(global->tls_model)) require_tls(compilation, global);
     if (global->kind != IR_GLOBAL_FUNCTION) continue;
     const IrAttributes *attributes = global->signature.function;

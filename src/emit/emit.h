@@ -54,12 +54,4 @@ void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64
 void emit_print_label(Emitter *emitter, Label label);
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend);
 
-/* The same names, for whoever defines them: of a global, and of what belongs to the function `owner`. */
-void print_global_name(Buffer *out, const IrGlobal *global);
-void print_local_name(Buffer *out, const IrGlobal *owner, MirSymbolKind symbol, uint32_t index_or_address_id);
-
-/* In a shared library other modules may take over an exported symbol, unless it is dso_local; but no linker knows that.
- * So code reaches such a global through a label, whose name print_local_name gives for MIR_GLOBAL and index 0. */
-bool has_local_alias(const IrGlobal *global, const IrModule *module, const Options *options);
-
 #endif

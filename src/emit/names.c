@@ -1,5 +1,8 @@
-/* How assembly text names symbols and labels. */
 #include "emit/names.h"
+
+#include "dag/node/target.h"
+#include "emit/emit.h"
+#include "support/words.h"
 
 static bool is_plain(char c, bool is_first) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '.' ||
@@ -13,23 +16,26 @@ static bool holds_any(String name, const char *characters) {
   return false;
 }
 
-static bool is_awkward(const IrGlobal *global) { return holds_any(global->name, "\"\\@,;%\n"); }
+bool has_awkward_name(const IrGlobal *global) { return holds_any(global->name, "\"\\@,;%\n"); }
 
-bool needs_stand_in(const IrGlobal *global) { return global->linkage != IR_LINK_PRIVATE && is_awkward(global); }
+bool needs_stand_in(const Mangling *mangling, const IrGlobal *global) {
+  return mangling->has_stand_ins && global->linkage != IR_LINK_PRIVATE && has_awkward_name(global);
+}
 
-void print_global_name(Buffer *out, const IrGlobal *global) {
-  if (global->linkage == IR_LINK_PRIVATE && is_awkward(global)) { /* No other file can tell. */
-    print_local_name(out, global, MIR_NO_SYMBOL, 0);
+void print_global_name(Buffer *out, const Mangling *mangling, const IrGlobal *global) {
+  if (global->linkage == IR_LINK_PRIVATE && has_awkward_name(global)) { /* No other file can tell. */
+    print_local_name(out, mangling, global, MIR_NO_SYMBOL, 0);
     return;
   }
   String name = global->name;
-  if (string_starts_with(name, STRING("\1"))) name = (String){name.bytes + 1, name.length - 1};
+  bool is_verbatim = words_take_prefix(&name, VERBATIM_MARK);
   if (holds_any(name, "\n"))
     trap_reject(out->arena->trap, global->position, "assembly text cannot spell a name with a newline or a zero byte");
   bool is_quoted = !name.length;
   for (size_t i = 0; i < name.length; i++) is_quoted |= !is_plain(name.bytes[i], i == 0);
   if (is_quoted) buffer_put8(out, '"');
-  if (global->linkage == IR_LINK_PRIVATE) buffer_print(out, ".L");
+  if (global->linkage == IR_LINK_PRIVATE) buffer_print(out, mangling->private_prefix);
+  if (!is_verbatim) buffer_print(out, mangling->global_prefix);
   for (size_t i = 0; i < name.length; i++) {
     if (name.bytes[i] == '"' || name.bytes[i] == '\\') buffer_put8(out, '\\');
     buffer_put8(out, (uint8_t)name.bytes[i]);
@@ -37,35 +43,40 @@ void print_global_name(Buffer *out, const IrGlobal *global) {
   if (is_quoted) buffer_put8(out, '"');
 }
 
-void print_local_name(Buffer *out, const IrGlobal *owner, MirSymbolKind symbol, uint32_t index_or_address_id) {
+void print_local_name(Buffer *out, const Mangling *mangling, const IrGlobal *owner, MirSymbolKind symbol,
+                      uint32_t index_or_address_id) {
   static const char *const kinds[] = {[MIR_NO_SYMBOL] = "name",
                                       [MIR_GLOBAL] = "local",
                                       [MIR_POOL] = "constant",
                                       [MIR_TABLE] = "table",
                                       [MIR_BLOCK_ADDRESS] = "address"};
-  buffer_printf(out, ".L%u_%s%u", owner->index, kinds[symbol], index_or_address_id);
+  const char *prefix = symbol == MIR_BLOCK_ADDRESS ? mangling->label_prefix : mangling->private_prefix;
+  buffer_printf(out, "%s%u_%s%u", prefix, owner->index, kinds[symbol], index_or_address_id);
 }
 
-bool has_local_alias(const IrGlobal *global, const IrModule *module, const Options *options) {
-  return options->position_independent && !module->is_pie && global->is_dso_local && global->is_defined &&
-         global->linkage == IR_LINK_EXTERNAL && global->visibility == IR_VISIBILITY_DEFAULT && !global->tls_model &&
-         !global->comdat && global->kind != IR_GLOBAL_IFUNC;
+bool has_local_alias(const Mangling *mangling, const IrGlobal *global, const IrModule *module, const Options *options) {
+  return options->position_independent && mangling->has_preemption && !module->is_pie && global->is_dso_local &&
+         global->is_defined && global->linkage == IR_LINK_EXTERNAL && global->visibility == IR_VISIBILITY_DEFAULT &&
+         !global->tls_model && !global->comdat && global->kind != IR_GLOBAL_IFUNC;
 }
 
 void emit_print_label(Emitter *emitter, Label label) {
-  buffer_printf(emitter->listing, ".L%u_%u", emitter->function->dag->source->global->index, label);
+  const Dag *dag = emitter->function->dag;
+  buffer_printf(emitter->listing, "%s%u_%u", dag->target->mangling->label_prefix, dag->source->global->index, label);
 }
 
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend) {
   const Dag *dag = emitter->function->dag;
-  if (symbol == MIR_GLOBAL && has_local_alias(dag->globals.items[index], dag->source->module, dag->options))
-    print_local_name(emitter->listing, dag->globals.items[index], symbol, 0);
-  else if (symbol == MIR_GLOBAL && needs_stand_in(dag->globals.items[index]))
-    print_local_name(emitter->listing, dag->globals.items[index], MIR_NO_SYMBOL, 0);
+  const Mangling *mangling = dag->target->mangling;
+  Buffer *out = emitter->listing;
+  if (symbol == MIR_GLOBAL && has_local_alias(mangling, dag->globals.items[index], dag->source->module, dag->options))
+    print_local_name(out, mangling, dag->globals.items[index], symbol, 0);
+  else if (symbol == MIR_GLOBAL && needs_stand_in(mangling, dag->globals.items[index]))
+    print_local_name(out, mangling, dag->globals.items[index], MIR_NO_SYMBOL, 0);
   else if (symbol == MIR_GLOBAL)
-    print_global_name(emitter->listing, dag->globals.items[index]);
+    print_global_name(out, mangling, dag->globals.items[index]);
   else if (symbol == MIR_BLOCK_ADDRESS)
-    print_local_name(emitter->listing, dag->globals.items[index], symbol, (uint32_t)addend);
+    print_local_name(out, mangling, dag->globals.items[index], symbol, (uint32_t)addend);
   else
-    print_local_name(emitter->listing, dag->source->global, symbol, index);
+    print_local_name(out, mangling, dag->source->global, symbol, index);
 }

@@ -59,8 +59,8 @@ static void mark_end(Object *object, SectionId section, const char *suffix) {
   for (size_t i = 0; i < module.length && module.bytes[i] != '.'; i++)
     buffer_put8(&name, (uint8_t)(i ? module.bytes[i] : toupper((uint8_t)module.bytes[i])));
   buffer_printf(&name, "__%s", suffix);
-  SymbolId symbol =
-      object_define_local(object, buffer_string(&name), section, object_section_at(object, section)->size);
+  SymbolId symbol = object_named_symbol(object, buffer_string(&name));
+  object_define_local(object, symbol, section, object_section_at(object, section)->size);
   object_symbol_at(object, symbol)->binding = SYMBOL_GLOBAL;
 }
 

@@ -13,10 +13,6 @@
 
 #include "section/format.h"
 
-#define MAP_LLVM_SECTION ".llvm_stackmaps"
-#define MAP_COMPACT_SECTION ".belay_gcmap"
-#define MAP_NOTE_SECTION ".belay_gcmap_index"
-
 typedef struct FunctionMaps {
   const struct LlvmRecords *llvm;      /* NULL if it has nothing for .llvm_stackmaps. */
   const struct CompactShapes *compact; /* NULL if it has nothing for the compact map. */

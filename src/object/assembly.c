@@ -2,7 +2,6 @@
  * the object does not. Only the call frames are left to the assembler. */
 #include "object/assembly.h"
 
-#include "emit/names.h"
 #include "object/builder.h"
 #include "object/unwind.h"
 
@@ -44,14 +43,17 @@ void assembly_print_quoted(Buffer *out, String text) {
 
 void assembly_print_symbol(const AssemblyWriter *writer, SymbolId id) {
   const Symbol *symbol = object_symbol_at(writer->object, id);
+  const Mangling *mangling = object_mangling(writer->object);
+  Mangling verbatim = {.global_prefix = ""};
   if (symbol->global)
-    print_global_name(writer->out, symbol->global);
+    print_global_name(writer->out, mangling, symbol->global);
   else if (!symbol->is_temporary)
-    print_global_name(writer->out, &(IrGlobal){.name = symbol->name, .position = NO_POSITION});
+    print_global_name(writer->out, symbol->is_verbatim ? &verbatim : mangling,
+                      &(IrGlobal){.name = symbol->name, .position = NO_POSITION});
   else if (symbol->name.length)
     buffer_put_string(writer->out, symbol->name);
   else
-    buffer_printf(writer->out, ".L$%u", id);
+    buffer_printf(writer->out, "%s$%u", symbol->is_inner ? mangling->label_prefix : mangling->private_prefix, id);
 }
 
 /* Starts a line; the caller ends it. */
@@ -90,8 +92,9 @@ static void print_sectionless(const AssemblyWriter *writer, SymbolId id) {
     assembly_start_line(writer, ".set", id);
     buffer_printf(writer->out, ", %" PRIu64 "\n", symbol->value);
   } else if (symbol->section == SECTION_COMMON) {
+    uint64_t alignment = syntax_of(writer)->aligns_by_powers ? lowest_bit(symbol->value) : symbol->value;
     assembly_start_line(writer, ".comm", id);
-    buffer_printf(writer->out, ", %" PRIu64 ", %" PRIu64 "\n", symbol->size, symbol->value);
+    buffer_printf(writer->out, ", %" PRIu64 ", %" PRIu64 "\n", symbol->size, alignment);
   }
 }
 
@@ -100,7 +103,7 @@ static void print_stand_in(const AssemblyWriter *writer, SymbolId id) {
   const Symbol *symbol = object_symbol_at(writer->object, id);
   if (!symbol->section && symbol->binding == SYMBOL_GLOBAL) assembly_print_line(writer, ".globl", id);
   buffer_print(writer->out, "\t.weakref ");
-  print_local_name(writer->out, symbol->global, MIR_NO_SYMBOL, 0);
+  print_local_name(writer->out, object_mangling(writer->object), symbol->global, MIR_NO_SYMBOL, 0);
   buffer_print(writer->out, ", ");
   assembly_print_symbol(writer, id);
   buffer_put8(writer->out, '\n');
@@ -198,9 +201,11 @@ static void print_function(SectionWriter *writer, const PlacedFunction *function
   }
   buffer_print(writer->text.out, "\t.cfi_startproc\n");
   if (function->personality) {
-    _Static_assert(ENCODING_INDIRECT_RELATIVE == 0x9b && ENCODING_RELATIVE == 0x1b, "as spelled below");
+    _Static_assert(ENCODING_INDIRECT_RELATIVE == 0x9b && ENCODING_RELATIVE == 0x1b && ENCODING_WIDE_RELATIVE == 0x10,
+                   "as spelled below");
+    bool is_wide = writer->text.object->target->unwind->has_wide_frames;
     assembly_print_line(&writer->text, ".cfi_personality 0x9b,", function->personality);
-    assembly_print_line(&writer->text, ".cfi_lsda 0x1b,", function->exception_table);
+    assembly_print_line(&writer->text, is_wide ? ".cfi_lsda 0x10," : ".cfi_lsda 0x1b,", function->exception_table);
   }
   stream_put(&writer->stream, function->listing.bytes, function->listing.length);
   buffer_print(writer->text.out, "\t.cfi_endproc\n");
@@ -248,7 +253,7 @@ static bool *find_named_labels(const Object *object, Arena *arena) {
   for (SectionId id = 1; id < object->sections.count; id++) {
     const Section *section = object_section_at(object, id);
     if (id == object->builder->call_frames) continue;
-    VEC_FOR_EACH (relocation, &section->relocations) is_named[relocation->symbol] = true;
+    VEC_FOR_EACH (relocation, &section->relocations) is_named[relocation->symbol] = is_named[relocation->minus] = true;
     VEC_FOR_EACH (piece, &section->pieces)
       if (piece->function) is_named[piece->function->personality] = is_named[piece->function->exception_table] = true;
     if (section->key.link) is_named[object_section_at(object, section->key.link)->start] = true;
@@ -272,8 +277,10 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
   MarkVec *marks = ARENA_ZEROED(scratch, MarkVec, object->sections.count);
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->section ? symbol->is_temporary && !symbol->global && !is_named[id] : !symbol->is_used) continue;
-    if (symbol->global && symbol->is_used && needs_stand_in(symbol->global)) print_stand_in(&writer.text, id);
+    bool is_label = symbol->is_temporary && symbol->is_inner && !symbol->global;
+    if (symbol->section ? is_label && !is_named[id] : !symbol->is_used) continue;
+    if (symbol->global && symbol->is_used && needs_stand_in(object_mangling(object), symbol->global))
+      print_stand_in(&writer.text, id);
     if (!object_is_in_section(symbol)) {
       print_sectionless(&writer.text, id);
       continue;

@@ -19,9 +19,11 @@ typedef struct AssemblySyntax {
 
   /* Of a relocation in data. Returns the bytes that it covers. */
   uint32_t (*print_relocation)(const AssemblyWriter *writer, const Relocation *relocation);
+  bool aligns_by_powers; /* A common symbol's alignment is given as its logarithm. */
 } AssemblySyntax;
 
-/* Text from which GNU as makes an equivalent object. The functions must have been compiled with their listings. */
+/* Text from which the format's assembler makes an equivalent object. The functions must have been compiled with their
+ * listings. */
 void assembly_write(const Object *object, Sink sink, Arena *scratch);
 
 /* For a syntax. */

@@ -22,7 +22,6 @@ typedef struct Difference {
 } Difference;
 
 typedef struct ObjectBuilder {
-  uint64_t *retained;      /* The globals in llvm.used. */
   SymbolId *block_labels;  /* For each function, the first of the labels of its block addresses, or 0. */
   SymbolId *local_aliases; /* For each global, the label that has_local_alias calls for, or 0. */
   Table pool;              /* From a constant's bytes to its label. */
@@ -58,6 +57,9 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
 /* A label of a word that holds a symbol's address, for tables that must need no relocation at load time. */
 SymbolId data_pointer_to(Object *object, SymbolId symbol);
 
+/* thunks.c: appends one, and returns its offset. */
+uint64_t thunk_append(Object *object, SectionId section, const Thunk *thunk, const SymbolId *symbols);
+
 /* function.c: fills in the calls that no linker could change, and drops their relocations. */
 void resolve_local_calls(Object *object);
 
@@ -66,6 +68,9 @@ static inline uint32_t *enter_symbol(Object *object, Table *table, SymbolId symb
   String key = {arena_copy(object->arena, &symbol, sizeof symbol), sizeof symbol};
   return table_enter(table, object->arena, key);
 }
+
+static inline const Mangling *object_mangling(const Object *object) { return &object->target->format->mangling; }
+static inline bool object_has_subsections(const Object *object) { return object->target->format->has_subsections; }
 
 static inline void store32(uint8_t *field, uint32_t value) { memcpy(field, &value, sizeof value); }
 

@@ -1,5 +1,4 @@
 /* Turns constants into bytes and relocations. Recursion follows their nesting, which the IR limits. */
-#include "emit/emit.h"
 #include "object/builder.h"
 
 /* An aggregate whose members average more bytes than this is written member by member, so that the zeros and
@@ -25,10 +24,8 @@ SymbolId data_block_label(Object *object, const IrGlobal *function, uint32_t add
     *first = object->symbols.count;
     for (uint32_t id = 1; id <= function->block_address_count; id++) {
       Buffer name = {.arena = object->arena};
-      print_local_name(&name, function, MIR_BLOCK_ADDRESS, id);
-      SymbolId label = object_label(object, 0, 0);
-      object_symbol_at(object, label)->name = buffer_string(&name);
-      *table_enter(&object->symbol_names, object->arena, buffer_string(&name)) = label; /* For inline assembly. */
+      print_local_name(&name, object_mangling(object), function, MIR_BLOCK_ADDRESS, id);
+      object_name_label(object, object_label(object, 0, 0), buffer_string(&name));
     }
   }
   return *first + address_id - 1;
@@ -46,7 +43,7 @@ SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   SymbolId *label = enter_symbol(object, pointers, symbol);
   if (*label != TABLE_ABSENT) return *label;
   SectionId section = object_place(object, (SectionRequest){ROLE_POINTER, .number = pointers->count});
-  return *label = object_label(object, section, data_append_pointer(object, section, symbol));
+  return *label = object_subsection(object, section, data_append_pointer(object, section, symbol));
 }
 
 static SymbolicValue add_values(const Object *object, SymbolicValue a, SymbolicValue b) {
@@ -131,36 +128,44 @@ static void put_symbolic(Object *object, Field field, const IrConstant *constant
 
 /* A local stand-in for a function that may be in another library. */
 static SymbolId stub_for(Object *object, SymbolId function) {
-  const ObjectTarget *target = object->target;
   SymbolId *label = enter_symbol(object, &object->builder->stubs, function);
   if (*label != TABLE_ABSENT) return *label;
   SectionId section = object_place(object, (SectionRequest){.role = ROLE_STUBS});
-  uint64_t offset = object_append(object, section, arena_copy(object->arena, &target->jump_word, 4), 4, 4);
-  object_relocate(object, section, offset, target->jump, function, target->jump_addend);
-  return *label = object_label(object, section, offset);
+  return *label = object_subsection(object, section, thunk_append(object, section, object->target->jump, &function));
+}
+
+/* Whether no linker can change the distance between two symbols. Labels are a function's blocks. */
+static bool are_fixed(const Object *object, const Symbol *a, const Symbol *b) {
+  if (a->section != b->section || !a->section || a->section == SECTION_COMMON || a->binding == SYMBOL_WEAK)
+    return false;
+  return !object_has_subsections(object) || a->section == SECTION_ABSOLUTE || (!a->global && !b->global);
 }
 
 static void resolve_difference(Object *object, const Difference *difference) {
+  const ObjectTarget *target = object->target;
   SymbolicValue value = difference->value;
   const Symbol *plus = object_symbol_at(object, value.plus), *minus = object_symbol_at(object, value.minus);
   uint64_t addend = (uint64_t)value.addend - minus->value;
-  bool is_fixed = plus->section && plus->section != SECTION_COMMON && plus->binding != SYMBOL_WEAK;
-  if (plus == minus || (plus->section == minus->section && is_fixed)) {
+  if (plus == minus || are_fixed(object, plus, minus)) {
     addend += plus->value;
     memcpy(difference->field, &addend, difference->size);
     return;
   }
-  unsigned type = difference->size == 4   ? object->target->relative32
-                  : difference->size == 8 ? object->target->relative64
-                                          : 0;
-  bool is_far_function = plus->global && plus->global->kind == IR_GLOBAL_FUNCTION && !plus->global->is_dso_local;
-  if (is_far_function && difference->size == 4 && object->target->call_relative32)
-    type = object->target->call_relative32;
-  if (!type || !value.plus || minus->section != difference->section) reject_expression(object);
-  if (is_far_function && object->target->jump && plus->global->has_unnamed_address)
-    value.plus = stub_for(object, value.plus);
+  bool is_wide = difference->size == 8, names_minus = object_has_subsections(object);
+  unsigned type = names_minus ? (is_wide ? target->absolute64 : target->absolute32)
+                              : (is_wide ? target->relative64 : target->relative32);
+  if (!type || (!is_wide && difference->size != 4) || !value.plus ||
+      (names_minus ? !object_is_in_section(minus) : minus->section != difference->section))
+    reject_expression(object);
+  if (plus->global && plus->global->kind == IR_GLOBAL_FUNCTION && !plus->global->is_dso_local) {
+    if (target->call_relative32)
+      type = is_wide ? type : target->call_relative32;
+    else if (plus->global->has_unnamed_address)
+      value.plus = stub_for(object, value.plus);
+  }
   object_relocate(object, difference->section, difference->offset, type, value.plus,
-                  (int64_t)(addend + difference->offset));
+                  names_minus ? value.addend : (int64_t)(addend + difference->offset));
+  if (names_minus) VEC_LAST(&object_section_at(object, difference->section)->relocations).minus = value.minus;
 }
 
 void data_resolve_differences(Object *object) {

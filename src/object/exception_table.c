@@ -177,3 +177,8 @@ uint64_t exception_table_append(Object *object, SectionId section, const Excepti
   }
   return start;
 }
+
+void exception_table_add(Object *object, PlacedFunction *function, const ExceptionTable *table) {
+  SectionId tables = place_beside(object, function, ROLE_EXCEPTION_TABLES);
+  function->exception_table = object_subsection(object, tables, exception_table_append(object, tables, table));
+}

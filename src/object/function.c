@@ -16,6 +16,7 @@ struct CompiledFunction {
   uint32_t alignment, patch_offset;
   bool has_fixed_frame;
   uint64_t frame_size;
+  bool has_maps;
   uint32_t relocation_count, pool_count, table_count;
   const CodeRelocation *relocations;
   const IrGlobal *const *globals;
@@ -54,6 +55,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
       .patch_offset = code->patch_offset,
       .has_fixed_frame = !dag->frame.has_dynamic_size,
       .frame_size = map_frame_size(code->function),
+      .has_maps = code->records.count,
       .relocation_count = code->relocations.count,
       .pool_count = dag->pool.count,
       .table_count = dag->tables.count,
@@ -80,26 +82,28 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
   return function;
 }
 
+/* Where sections may be any distance apart, a function's constants and tables go in its own. */
+static bool keeps_data_close(const Object *object) { return object->options->code_model == CODE_MODEL_LARGE; }
+
 /* A label, under the name by which the function's listing knows it. */
 static SymbolId add_local(Object *object, const IrGlobal *owner, MirSymbolKind kind, uint32_t index, SectionId section,
                           uint64_t offset) {
-  SymbolId label = object_label(object, section, offset);
+  SymbolId label = object_subsection(object, section, offset);
+  object_symbol_at(object, label)->is_inner |= keeps_data_close(object);
   if (object->options->output != OUTPUT_ASSEMBLY) return label;
   Buffer name = {.arena = object->arena};
-  print_local_name(&name, owner, kind, index);
+  print_local_name(&name, object_mangling(object), owner, kind, index);
   object_symbol_at(object, label)->name = buffer_string(&name);
   return label;
 }
 
 static SymbolId symbol_in_code(Object *object, const IrGlobal *global) {
-  if (!has_local_alias(global, object->module, object->options)) return object_global_symbol(object, global);
+  if (!has_local_alias(object_mangling(object), global, object->module, object->options))
+    return object_global_symbol(object, global);
   SymbolId *alias = &object->builder->local_aliases[global->index];
   if (!*alias) *alias = add_local(object, global, MIR_GLOBAL, 0, 0, 0);
   return *alias;
 }
-
-/* Where sections may be any distance apart, a function's constants and tables go in its own. */
-static bool keeps_data_close(const Object *object) { return object->options->code_model == CODE_MODEL_LARGE; }
 
 static SymbolId add_pool_constant(Object *object, const CompiledFunction *function, const PlacedFunction *placed,
                                   uint32_t index) {
@@ -204,20 +208,50 @@ static void list_stack_size(Object *object, const PlacedFunction *placed, uint64
                   object_pointer_relocation(object), object_label(object, placed->section, entry), 0);
 }
 
+/* Linkers that have subsections know code only by the symbol at its start. */
+static SymbolId name_body(Object *object, const IrGlobal *global) {
+  SymbolId id = object_label(object, 0, 0);
+  const Symbol *own = object_symbol_at(object, global->index + 1);
+  Buffer name = {.arena = object->arena};
+  buffer_put_string(&name, own->name);
+  buffer_print(&name, "$body");
+  *object_symbol_at(object, id) =
+      (Symbol){buffer_string(&name), .type = SYMBOL_FUNCTION, .is_verbatim = own->is_verbatim, .is_inner = true};
+  return id;
+}
+
+/* With no group to drop them together, a weak function's maps would come to describe whichever definition the linker
+ * chose. So the weak symbol is only a jump, to code that no other object can replace. */
+static SymbolId add_start(Object *object, const CompiledFunction *function, SectionId section) {
+  const IrGlobal *global = function->global;
+  bool is_apart =
+      function->has_maps && (global->comdat || object_symbol_at(object, global->index + 1)->binding == SYMBOL_WEAK);
+  if (!object_has_subsections(object) || !(is_apart || global->prologue)) return object_label(object, 0, 0);
+  SymbolId body = name_body(object, global);
+  if (!is_apart) return body;
+  thunk_append(object, section, object->target->jump, &body);
+  object_append(object, section, NULL, 0, function->alignment);
+  object_symbol_at(object, body)->is_inner = false;
+  return body;
+}
+
 /* Prefix data and no-ops come before the function's symbol, and prologue data between that and its code. */
 static void add_code(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
   const IrGlobal *global = function->global;
   SectionId id = placed->section;
   if (!object_section_at(object, id)->size) add_mapping_symbol(object, object->target->code_mapping_symbol, id, 0);
-  object_append(object, id, NULL, 0, function->alignment);
+  uint64_t first = object_append(object, id, NULL, 0, function->alignment);
   if (global->prefix) data_append(object, id, global->prefix, 1);
   uint64_t first_nop = object_section_at(object, id)->size;
   if (global->requests.prefix_nops) add_nops(object, id, global->requests.prefix_nops);
   uint64_t entry = object_section_at(object, id)->size;
+  if (entry != first) object_subsection(object, id, first);
   if (global->prologue) data_append(object, id, global->prologue, 1);
+  placed->start = add_start(object, function, id);
   placed->size = function->bytes.length;
   placed->offset = object_append(object, id, function->bytes.bytes, placed->size, 1);
-  placed->start = object_label(object, id, placed->offset);
+  object_symbol_at(object, placed->start)->section = id;
+  object_symbol_at(object, placed->start)->value = placed->offset;
   if (placed->size) VEC_LAST(&object_section_at(object, id)->pieces).function = placed;
 
   if (global->requests.prefix_nops || global->requests.entry_nops)
@@ -228,6 +262,7 @@ static void add_code(Object *object, const CompiledFunction *function, PlacedFun
   symbol->value = entry;
   symbol->size = placed->offset + placed->size - entry;
   symbol->type = SYMBOL_FUNCTION;
+  symbol->is_inner = entry != first;
 
   for (uint32_t address_id = 1; address_id <= global->block_address_count; address_id++) {
     SymbolId label = data_block_label(object, global, address_id);
@@ -240,13 +275,11 @@ const PlacedFunction *object_add_function(Object *object, const CompiledFunction
   const IrGlobal *global = function->global;
   object->arena->trap->context = global->position;
   PlacedFunction *placed = ARENA_ARRAY(object->arena, PlacedFunction, 1);
-  *placed = (PlacedFunction){.global = global,
-                             .section = place_function(object, global),
-                             .group = global->comdat ? global->comdat->index + 1 : 0,
-                             .listing = function->listing};
+  *placed = (PlacedFunction){.global = global, .section = place_function(object, global), .listing = function->listing};
+  placed->group = object_section_at(object, placed->section)->key.group;
   add_code(object, function, placed);
   add_relocations(object, function, placed);
-  if (object->options->lists_stack_sizes && function->has_fixed_frame)
+  if (object->options->lists_stack_sizes && function->has_fixed_frame && !object_has_subsections(object))
     list_stack_size(object, placed, function->frame_size);
   object->target->unwind->add(object, placed, function->unwind_description, &function->exceptions);
   return placed;

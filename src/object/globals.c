@@ -1,6 +1,6 @@
 /* All of a module that is not code: variables, aliases and constructors. */
 #include "object/builder.h"
-#include "support/bitset.h"
+#include "support/sort.h"
 
 /* The items of a list such as llvm.used, or NULL if it has none. */
 static const IrConstant *find_list(Object *object, String name) {
@@ -14,14 +14,14 @@ void object_begin(Object *object) {
   Arena *arena = object->arena;
   ObjectBuilder *builder = object->builder = ARENA_NEW(arena, ObjectBuilder);
   uint32_t count = object->module->globals.count;
-  builder->retained = bitset_new(arena, count);
   builder->block_labels = ARENA_ZEROED(arena, SymbolId, count);
   builder->local_aliases = ARENA_ZEROED(arena, SymbolId, count);
   object_place(object, (SectionRequest){.role = ROLE_CODE});
 
   const IrConstant *used = find_list(object, STRING("llvm.used"));
   for (uint64_t i = 0; used && i < used->type->count; i++)
-    if (used->elements[i]->kind == IR_CONSTANT_ADDRESS) bitset_add(builder->retained, used->elements[i]->global->index);
+    if (used->elements[i]->kind == IR_CONSTANT_ADDRESS)
+      object_symbol_at(object, used->elements[i]->global->index + 1)->is_retained = true;
 }
 
 static void add_variable(Object *object, const IrGlobal *variable) {
@@ -31,6 +31,7 @@ static void add_variable(Object *object, const IrGlobal *variable) {
   if (variable->linkage != IR_LINK_COMMON || variable->tls_model) {
     section = place_variable(object, variable, alignment);
     value = data_append(object, section, variable->initializer, alignment);
+    if (!size && object_has_subsections(object)) object_append(object, section, NULL, 1, 1); /* Or it would be none. */
   }
   Symbol *symbol = object_symbol_at(object, variable->index + 1);
   symbol->section = section;
@@ -56,6 +57,7 @@ static const IrGlobal *try_alias(Object *object, const IrGlobal *alias) {
   Symbol *symbol = object_symbol_at(object, alias->index + 1);
   symbol->section = value.plus ? base->section : SECTION_ABSOLUTE;
   symbol->value = base->value + (uint64_t)value.addend;
+  symbol->is_inner = base->is_inner || value.addend;
   symbol->type = alias->kind == IR_GLOBAL_IFUNC ? SYMBOL_IFUNC : base->type;
   symbol->has_variant_convention = base->has_variant_convention && alias->kind == IR_GLOBAL_ALIAS;
   /* As with .set, the size is the aliasee's: GHC gives every alias the type i8. */
@@ -92,26 +94,51 @@ static void define_local_aliases(Object *object) {
   }
 }
 
+/* Adds a constructor that registers a destructor. */
+static void add_registration(Object *object, const IrConstant *destructor) {
+  SymbolicValue value = data_evaluate(object, destructor);
+  if (!value.plus || value.minus || value.addend)
+    trap_reject(object->arena->trap, NO_POSITION, "a destructor must be a function");
+  const SymbolId symbols[] = {value.plus, object_named_symbol(object, STRING("__dso_handle")),
+                              object_named_symbol(object, STRING("__cxa_atexit"))};
+  SectionId code = object_place(object, (SectionRequest){.role = ROLE_STUBS});
+  SymbolId thunk = object_subsection(object, code, thunk_append(object, code, object->target->at_exit, symbols));
+  data_append_pointer(object, object_place(object, (SectionRequest){ROLE_CONSTRUCTORS, .number = DEFAULT_PRIORITY}),
+                      thunk);
+}
+
 /* An entry is a priority, a function, and perhaps the global that the function sets up. */
-static void add_constructor(Object *object, const IrConstant *entry, SectionRole role) {
-  if (entry->kind == IR_CONSTANT_ZERO) return;
+static uint32_t priority_of(const Object *object, const IrConstant *entry) {
   if (entry->kind != IR_CONSTANT_AGGREGATE || entry->type->count < 2 || entry->elements[0]->kind != IR_CONSTANT_BITS ||
       entry->elements[1]->type->kind != IR_TYPE_POINTER)
     trap_reject(object->arena->trap, NO_POSITION, "a constructor or destructor must be { i32, ptr, ptr }");
-  if (ir_constant_is_zero(entry->elements[1])) return;
+  return (uint32_t)MIN(ir_constant_word(entry->elements[0], 0), DEFAULT_PRIORITY);
+}
 
-  SectionRequest request = {role, .number = (uint32_t)MIN(ir_constant_word(entry->elements[0], 0), DEFAULT_PRIORITY)};
+static void add_constructor(Object *object, const IrConstant *entry, SectionRole role) {
+  if (ir_constant_is_zero(entry->elements[1])) return;
+  SectionRequest request = {role, .number = priority_of(object, entry)};
   if (entry->type->count > 2 && entry->elements[2]->kind == IR_CONSTANT_ADDRESS) {
     const IrGlobal *subject = entry->elements[2]->global;
     if (!object_defines(subject)) return;
     if (subject->comdat) request.group = subject->comdat->index + 1;
   }
-  data_append(object, object_place(object, request), entry->elements[1], object->pointer_size);
+  SectionId section = object_place(object, request);
+  if (role == ROLE_DESTRUCTORS && object->target->at_exit)
+    add_registration(object, entry->elements[1]);
+  else
+    data_append(object, section, entry->elements[1], object->pointer_size);
 }
 
+/* By priority, since not every format has a section for each. */
 static void add_constructors(Object *object, String list_name, SectionRole role) {
   const IrConstant *list = find_list(object, list_name);
-  for (uint64_t i = 0; list && i < list->type->count; i++) add_constructor(object, list->elements[i], role);
+  VEC(uint64_t) order = {0};
+  for (uint32_t i = 0; list && i < list->type->count; i++)
+    if (list->elements[i]->kind != IR_CONSTANT_ZERO)
+      VEC_PUSH(object->arena, &order, sort_word(priority_of(object, list->elements[i]), i));
+  sort_words(object->arena, order.items, order.count);
+  VEC_FOR_EACH (word, &order) add_constructor(object, list->elements[(uint32_t)*word], role);
 }
 
 /* Those that are associated with another global come last, when it has its section. */
@@ -133,10 +160,10 @@ void object_finish(Object *object, uint64_t features) {
   add_variables(object, true);
   add_aliases(object);
   define_local_aliases(object);
-  add_constructors(object, STRING("llvm.global_ctors"), ROLE_CONSTRUCTORS);
   add_constructors(object, STRING("llvm.global_dtors"), ROLE_DESTRUCTORS);
+  add_constructors(object, STRING("llvm.global_ctors"), ROLE_CONSTRUCTORS);
   data_resolve_differences(object);
-  if (object->options->output == OUTPUT_OBJECT) resolve_local_calls(object);
+  if (object->options->output == OUTPUT_OBJECT && !object_has_subsections(object)) resolve_local_calls(object);
   object->arena->trap->context = NO_POSITION;
   object->target->format->finish(object, features);
 }

@@ -1,10 +1,9 @@
 /* Says what each function, variable and table needs of its section. The format chooses one that has it. */
 #include "ir/metadata.h"
 #include "object/builder.h"
-#include "support/bitset.h"
 
 static bool is_retained(const Object *object, const IrGlobal *global) {
-  return bitset_has(object->builder->retained, global->index);
+  return object_symbol_at(object, global->index + 1)->is_retained;
 }
 
 /* Its name, if the linker must be able to keep or drop the global apart from the others. */

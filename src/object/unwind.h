@@ -4,7 +4,8 @@
 
 #include "section/object.h"
 
-enum { ENCODING_RELATIVE = 0x1b, ENCODING_INDIRECT_RELATIVE = 0x9b }; /* DW_EH_PE_pcrel | sdata4, and | indirect */
+/* DW_EH_PE_pcrel, alone, with sdata4, and with indirect too. */
+enum { ENCODING_WIDE_RELATIVE = 0x10, ENCODING_RELATIVE = 0x1b, ENCODING_INDIRECT_RELATIVE = 0x9b };
 
 typedef struct TypeReference {
   uint32_t offset;
@@ -25,9 +26,16 @@ struct UnwindFormat {
 
   /* An exception table names a type info by the target's `type_info` relocation, even in a specification. */
   bool names_types_directly;
+
+  /* Its DWARF entries are as Apple's linkers want them: their addresses have 8 bytes, and they name a personality
+   * itself, for the linker to make a pointer to. */
+  bool has_wide_frames;
 };
 
 ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);
+
+/* Puts a table in the section for those, and sets the function's `exception_table`. */
+void exception_table_add(Object *object, PlacedFunction *function, const ExceptionTable *table);
 
 /* Returns its offset. */
 uint64_t exception_table_append(Object *object, SectionId section, const ExceptionTable *table);

@@ -4,7 +4,7 @@
 #include "platform/platform.h"
 
 // clang-format off
-#define SYSTEM_V .format = &elf_format, .private_prefix = ".L", .guard_page_bytes = 4096
+#define SYSTEM_V .format = &elf_format, .has_tls_models = true, .guard_page_bytes = 4096
 #define ON_X86_64 &x64_architecture, IR_CC_X86_64_SYSV, &eh_frame_format
 #define ON_AARCH64 &a64_architecture, IR_CC_C, &eh_frame_format
 #define ON_ARM &arm_architecture, IR_CC_ARM_AAPCS_VFP, &ehabi_format

@@ -11,19 +11,27 @@ typedef struct Port {
   uint32_t c_convention; /* The IrConvention that `ccc` stands for. */
   const UnwindFormat *unwind;
   StackGuard guard;
-  const char *features; /* As -mattr has them, such as the registers that the system keeps; or NULL. */
+  const char *features;       /* As -mattr has them, such as the registers that the system keeps; or NULL. */
+  const char *cpu;            /* For code that names none: the oldest that the system runs on; or NULL. */
+  FramePointer frame_pointer; /* The least that any function keeps. */
+  uint32_t first_version;     /* An earlier one in a triple stands for this. */
 } Port;
 
 typedef struct Platform {
   const char *name;
   const char *triple_words; /* Those that name it, with spaces between them. */
   const ObjectFormat *format;
-  const char *private_prefix; /* Keeps a label out of the table of symbols. */
+  AbiFamily family;
+  bool has_tls_models; /* Otherwise every thread-local variable is reached in the same way. */
+  bool is_always_pic;
   uint32_t guard_page_bytes;  /* The least that lies unmapped below a stack, and so how far apart probes may be. */
-  uint32_t first_tls_version; /* Before this one, its loader has no thread-local variables. */
-  const Port *ports;          /* Ends with one that has no architecture. */
+  uint32_t first_tls_version; /* Before this major one, its loader has no thread-local variables. */
+  /* The version that a number after one of its words stands for. NULL if that is the number itself. */
+  uint32_t (*translate_version)(String word, uint32_t version);
+  const Port *ports; /* Ends with one that has no architecture. */
 } Platform;
 
 extern const Platform linux_platform, android_platform, bsd_platform, netbsd_platform, fuchsia_platform, bare_platform;
+extern const Platform macos_platform;
 
 #endif

@@ -3,16 +3,17 @@
 #include "host/cpu.h"
 #include "support/words.h"
 
-static const Platform *const platforms[] = {&linux_platform, &android_platform, &fuchsia_platform,
-                                            &bsd_platform,   &netbsd_platform,  &bare_platform};
+static const Platform *const platforms[] = {&linux_platform,  &android_platform, &fuchsia_platform, &bsd_platform,
+                                            &netbsd_platform, &macos_platform,   &bare_platform};
 
 /* Environments that change nothing but, on some architectures, how floats are passed; and words that say nothing. */
 static const char hard_float_words[] = "eabihf gnueabihf gnueabihft64 musleabihf uclibceabihf";
-static const char plain_words[] = "gnu musl uclibc eabi gnueabi gnueabit64 musleabi uclibceabi elf pc unknown none";
+static const char plain_words[] = "gnu musl uclibc eabi gnueabi gnueabit64 musleabi uclibceabi pc unknown none";
 
 typedef struct Words {
   const Platform *platform;
-  uint64_t version;
+  const ObjectFormat *format;
+  uint32_t version;
   bool has_hard_float, has_vendor;
 } Words;
 
@@ -26,16 +27,27 @@ static bool is_among(const char *list, String word) {
   return words_contain(list, word) || words_contain(list, without_version(word));
 }
 
+static uint32_t read_version(const Platform *platform, String word) {
+  String name = without_version(word), numbers = {word.bytes + name.length, word.length - name.length};
+  uint64_t major = 0, minor = 0, patch = 0;
+  if (!word_to_number(words_take(&numbers, '.'), UINT16_MAX, &major)) return 0;
+  if (!word_to_number(words_take(&numbers, '.'), UINT8_MAX, &minor)) minor = 0;
+  if (!word_to_number(words_take(&numbers, '.'), UINT8_MAX, &patch)) patch = 0;
+  uint32_t version = SYSTEM_VERSION(major, (uint32_t)minor, (uint32_t)patch);
+  return platform->translate_version ? platform->translate_version(name, version) : version;
+}
+
 /* An environment that is a platform of its own, as Android is, follows the system that it builds on. */
 static bool read_word(Words *words, String word) {
   for (size_t i = 0; i < COUNT_OF(platforms); i++) {
+    if (string_equal(word, string_of(platforms[i]->format->triple_word))) {
+      words->format = platforms[i]->format;
+      return true;
+    }
     if (!is_among(platforms[i]->triple_words, word)) continue;
     if (words->platform && words->platform != &linux_platform) return platforms[i] == &linux_platform;
     words->platform = platforms[i];
-    size_t start = without_version(word).length;
-    if (!word_to_number(words_take(&(String){word.bytes + start, word.length - start}, '.'), UINT32_MAX,
-                        &words->version))
-      words->version = 0;
+    words->version = read_version(platforms[i], word);
     return true;
   }
   words->has_hard_float |= is_among(hard_float_words, word);
@@ -56,17 +68,20 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
   if (words.has_vendor && !words.platform) return TRIPLE_OTHER_SYSTEM; /* That word may have been the system. */
 
   const Platform *platform = target->platform = words.platform ? words.platform : &bare_platform;
+  if (words.format && words.format != platform->format) return TRIPLE_OTHER_SYSTEM;
   if (architecture->has_soft_float_abi && !words.has_hard_float) return TRIPLE_SOFT_FLOAT;
   const Port *port = platform->ports;
   while (port->architecture != architecture)
     if (!(++port)->architecture) return TRIPLE_NO_PORT;
 
   target->port = port;
-  target->has_tls = words.version >= platform->first_tls_version;
+  target->has_tls = words.version >> 16 >= platform->first_tls_version;
   target->layout = architecture->layout;
   target->object = architecture->object;
   target->object.format = platform->format;
   target->object.unwind = port->unwind;
+  target->object.system_version = MAX(words.version, port->first_version);
+  if (platform->format->adapt) platform->format->adapt(&target->object);
   return TRIPLE_ACCEPTED;
 }
 
@@ -83,5 +98,5 @@ const ObjectFile *platform_read_file(String bytes, const Architecture **architec
     *architecture = architecture_named(string_of(file->architecture));
     return file;
   }
-  trap_reject(arena->trap, NO_POSITION, "not an ELF file");
+  trap_reject(arena->trap, NO_POSITION, "not an object, executable or library in a format that belay knows");
 }

@@ -2,8 +2,8 @@
 #ifndef BELAY_SECTION_FORMAT_H
 #define BELAY_SECTION_FORMAT_H
 
+#include "emit/names.h"
 #include "section/file.h"
-#include "support/stream.h"
 
 /* What a section is wanted for. */
 typedef enum SectionRole {
@@ -29,6 +29,11 @@ typedef enum SectionRole {
 
 enum { DEFAULT_PRIORITY = 65535 };
 
+/* The sections of stack maps, which each format has to spell. */
+#define MAP_LLVM_SECTION ".llvm_stackmaps"
+#define MAP_COMPACT_SECTION ".belay_gcmap"
+#define MAP_NOTE_SECTION ".belay_gcmap_index"
+
 typedef struct SectionRequest {
   SectionRole role;
   uint32_t number;
@@ -40,7 +45,14 @@ typedef struct SectionRequest {
 } SectionRequest;
 
 struct ObjectFormat {
-  const char *name;
+  const char *name, *triple_word;
+  Mangling mangling;
+
+  /* Linkers cut its sections up at symbols, and keep, drop and move each piece by itself. It has no groups. */
+  bool has_subsections;
+
+  /* Changes what an architecture says for ELF's sake. May be NULL. */
+  void (*adapt)(ObjectTarget *target);
 
   /* The key's name may be the object's `composed`. */
   SectionKey (*choose_section)(Object *object, const SectionRequest *request);

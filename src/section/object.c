@@ -1,6 +1,7 @@
 #include "section/object.h"
 
 #include "section/format.h"
+#include "support/words.h"
 
 static const uint8_t linkage_bindings[] = {
     [IR_LINK_EXTERNAL] = SYMBOL_GLOBAL,  [IR_LINK_PRIVATE] = SYMBOL_LOCAL,
@@ -27,19 +28,28 @@ static SymbolId add_symbol(Object *object, Symbol symbol) {
   return object->symbols.count - 1;
 }
 
+static const Mangling *mangling_of(const Object *object) { return &object->target->format->mangling; }
+
+/* The table that has a name of the linker's, which this cuts down to its key there. */
+static Table *table_for(Object *object, String *name) {
+  return words_take_prefix(name, mangling_of(object)->global_prefix) ? &object->symbol_names : &object->verbatim_names;
+}
+
+static bool take_verbatim_mark(String *name) { return name->length > 1 && words_take_prefix(name, VERBATIM_MARK); }
+
 static void declare_global(Object *object, const IrGlobal *global) {
   String name = global->name;
-  bool is_verbatim = name.length > 1 && name.bytes[0] == '\1'; /* LLVM's mark for "do not mangle". */
-  if (is_verbatim) name = (String){name.bytes + 1, name.length - 1};
+  Table *table = take_verbatim_mark(&name) ? table_for(object, &name) : NULL;
   SymbolId id = add_symbol(object, (Symbol){.name = name,
                                             .global = global,
                                             .binding = linkage_bindings[global->linkage],
                                             .type = global->tls_model ? SYMBOL_THREAD_LOCAL : SYMBOL_UNTYPED,
                                             .visibility = visibilities[global->visibility],
-                                            .is_temporary = global->linkage == IR_LINK_PRIVATE});
+                                            .is_temporary = global->linkage == IR_LINK_PRIVATE,
+                                            .is_verbatim = table == &object->verbatim_names});
   uint32_t convention = global->signature.convention;
   object_symbol_at(object, id)->has_variant_convention = convention && convention == object->target->variant_convention;
-  if (is_verbatim) *table_enter(&object->symbol_names, object->arena, name) = id;
+  if (table) *table_enter(table, object->arena, name) = id;
 }
 
 Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target, const Options *options) {
@@ -108,7 +118,7 @@ uint64_t object_append(Object *object, SectionId id, const void *bytes, uint64_t
 
 void object_relocate(Object *object, SectionId id, uint64_t offset, unsigned type, SymbolId symbol, int64_t addend) {
   Section *section = object_section_at(object, id);
-  VEC_PUSH(object->arena, &section->relocations, (Relocation){offset, addend, symbol, type});
+  VEC_PUSH(object->arena, &section->relocations, (Relocation){offset, addend, symbol, type, 0});
   object_symbol_at(object, symbol)->is_used = true;
 }
 
@@ -122,34 +132,71 @@ void object_copy_section(const Object *object, const Section *section, uint8_t *
   }
 }
 
+void object_write_section(const Object *object, const Section *section, Stream *stream) {
+  uint64_t start = stream_position(stream);
+  VEC_FOR_EACH (piece, &section->pieces) {
+    if (section->key.flags & SECTION_EXECUTABLE) {
+      for (uint64_t gap = stream_position(stream) - start; gap < piece->offset; gap++) {
+        buffer_put8(&stream->buffer, object_padding_byte(object, gap));
+        stream_drain(stream);
+      }
+    }
+    stream_put_zeros(stream, start + piece->offset - stream_position(stream));
+    stream_put(stream, piece->bytes, piece->size);
+  }
+  stream_put_zeros(stream, start + section->size - stream_position(stream));
+}
+
 SymbolId object_global_symbol(Object *object, const IrGlobal *global) {
   return global->index == IR_UNLISTED ? object_named_symbol(object, global->name) : global->index + 1;
 }
 
-SymbolId object_named_symbol(Object *object, String name) {
-  const IrGlobal *global = ir_find_global(object->module, name);
+static SymbolId find_symbol(Object *object, Table *table, String name) {
+  bool is_verbatim = table == &object->verbatim_names;
+  const IrGlobal *global = is_verbatim ? NULL : ir_find_global(object->module, name);
   if (global && global->index != IR_UNLISTED) return global->index + 1;
-  uint32_t *id = table_enter(&object->symbol_names, object->arena, name);
-  if (*id == TABLE_ABSENT) *id = add_symbol(object, (Symbol){.name = name, .binding = SYMBOL_GLOBAL});
+  uint32_t *id = table_enter(table, object->arena, name);
+  if (*id == TABLE_ABSENT)
+    *id = add_symbol(object, (Symbol){.name = name, .binding = SYMBOL_GLOBAL, .is_verbatim = is_verbatim});
   return *id;
 }
 
+SymbolId object_named_symbol(Object *object, String name) {
+  return take_verbatim_mark(&name) ? object_assembler_symbol(object, name)
+                                   : find_symbol(object, &object->symbol_names, name);
+}
+
 SymbolId object_assembler_symbol(Object *object, String name) {
-  bool is_label = string_starts_with(name, STRING(".L"));
-  const IrGlobal *global = is_label ? ir_find_global(object->module, (String){name.bytes + 2, name.length - 2}) : NULL;
-  return global && global->linkage == IR_LINK_PRIVATE ? global->index + 1 : object_named_symbol(object, name);
+  String rest = name;
+  bool may_be_private = words_take_prefix(&rest, mangling_of(object)->private_prefix) &&
+                        words_take_prefix(&rest, mangling_of(object)->global_prefix);
+  const IrGlobal *global = may_be_private ? ir_find_global(object->module, rest) : NULL;
+  if (global && global->linkage == IR_LINK_PRIVATE) return global->index + 1;
+  Table *table = table_for(object, &name);
+  return find_symbol(object, table, name);
 }
 
 SymbolId object_label(Object *object, SectionId section, uint64_t offset) {
-  return add_symbol(object, (Symbol){.section = section, .value = offset, .is_temporary = true});
+  return add_symbol(object, (Symbol){.section = section, .value = offset, .is_temporary = true, .is_inner = true});
 }
 
-SymbolId object_define_local(Object *object, String name, SectionId section, uint64_t offset) {
-  SymbolId id = object_named_symbol(object, name);
+SymbolId object_subsection(Object *object, SectionId section, uint64_t offset) {
+  SymbolId id = object_label(object, section, offset);
+  object_symbol_at(object, id)->is_inner = !object->target->format->has_subsections;
+  return id;
+}
+
+void object_name_label(Object *object, SymbolId label, String name) {
+  object_symbol_at(object, label)->name = name;
+  Table *table = table_for(object, &name);
+  *table_enter(table, object->arena, name) = label;
+}
+
+SymbolId object_define_local(Object *object, SymbolId id, SectionId section, uint64_t offset) {
   Symbol *symbol = object_symbol_at(object, id);
   if (symbol->section || (symbol->global && symbol->global->is_defined))
     trap_reject(object->arena->trap, symbol->global ? symbol->global->position : NO_POSITION,
-                "'%.*s' is a symbol that the compiler defines", STRING_ARGS(name));
+                "'%.*s' is a symbol that the compiler defines", STRING_ARGS(symbol->name));
   symbol->section = section;
   symbol->value = offset;
   symbol->binding = SYMBOL_LOCAL;

@@ -7,6 +7,7 @@
 #define BELAY_SECTION_OBJECT_H
 
 #include "section/target.h"
+#include "support/stream.h"
 
 typedef uint32_t SectionId; /* 0 is none. */
 typedef uint32_t SymbolId;  /* 0 is none. The module's global i is symbol i + 1. */
@@ -30,7 +31,7 @@ typedef enum SymbolType {
 } SymbolType;
 
 typedef struct Symbol {
-  String name;
+  String name;            /* Without the format's prefixes. */
   const IrGlobal *global; /* What it stands for, if anything in the IR. */
   uint64_t value, size;
   SectionId section;                 /* 0 while it is undefined. */
@@ -38,13 +39,17 @@ typedef struct Symbol {
   bool is_temporary;                 /* A label: no symbol table lists it unless a relocation has to name it. */
   bool is_used;                      /* An undefined symbol is listed only if it is. */
   bool has_variant_convention;       /* The loader must bind calls to it at once. */
+  bool is_verbatim;                  /* Its name takes no global prefix. */
+  bool is_retained;                  /* The linker keeps it even if nothing names it. */
+  bool is_inner;                     /* Where there are subsections, it starts none. */
 } Symbol;
 
 typedef struct Relocation {
   uint64_t offset;
   int64_t addend; /* Always here, and zero in the field. */
   SymbolId symbol;
-  uint32_t type; /* The architecture's. */
+  uint32_t type;  /* The architecture's. */
+  SymbolId minus; /* Subtracted from an absolute address, or 0. Only a format with subsections has this. */
 } Relocation;
 
 typedef struct PlacedFunction PlacedFunction;
@@ -135,7 +140,7 @@ typedef struct Object {
   VEC(Section) sections; /* Item 0 of each is unused. */
   VEC(Symbol) symbols;
   VEC(Group) groups;
-  Table section_keys, symbol_names;
+  Table section_keys, symbol_names, verbatim_names;
   Buffer composed;               /* For putting a section's name together. */
   struct ObjectBuilder *builder; /* What src/object keeps between functions. */
 } Object;
@@ -164,14 +169,23 @@ SymbolId object_global_symbol(Object *object, const IrGlobal *global);
  * The name must live as long as the object. */
 SymbolId object_named_symbol(Object *object, String name);
 
-/* Likewise, by the name that assembly text has for it: a private global's starts with ".L". */
+/* Likewise, by the name that assembly text has for it. */
 SymbolId object_assembler_symbol(Object *object, String name);
 
 /* A new temporary symbol. With no section it is undefined for now; set its `section` and `value` later. */
 SymbolId object_label(Object *object, SectionId section, uint64_t offset);
 
-/* Defines a symbol such as __LLVM_StackMaps. It is local, unless the module's assembly exports it. */
-SymbolId object_define_local(Object *object, String name, SectionId section, uint64_t offset);
+/* Likewise, at the start of a table or a constant, which is a subsection if the format has those. */
+SymbolId object_subsection(Object *object, SectionId section, uint64_t offset);
+
+/* Gives a label the name by which assembly text knows it. */
+void object_name_label(Object *object, SymbolId label, String name);
+
+/* Defines a symbol such as __LLVM_StackMaps. It is local, unless the module's assembly exports it. Returns `id`. */
+SymbolId object_define_local(Object *object, SymbolId id, SectionId section, uint64_t offset);
+
+/* Writes a section's pieces and what lies between them, to its very end. */
+void object_write_section(const Object *object, const Section *section, Stream *stream);
 
 /* Fills `bytes`, which are zero and as many as the section has, with its pieces and their padding. */
 void object_copy_section(const Object *object, const Section *section, uint8_t *bytes);

@@ -7,6 +7,8 @@
 typedef struct ObjectFormat ObjectFormat;
 typedef struct UnwindFormat UnwindFormat;
 
+#define SYSTEM_VERSION(major, minor, patch) ((uint32_t)(major) << 16 | (minor) << 8 | (patch))
+
 /* What the object writer must know of a relocation type. */
 typedef enum RelocationTrait {
   RELOCATION_NEEDS_SYMBOL = 1 << 0, /* Cannot name a section plus an offset instead. */
@@ -22,22 +24,38 @@ typedef struct RegisterRun {
   const char *const *names;
 } RegisterRun;
 
+/* A few instructions that belong to no function. In the text, "$0" and so on stand for the symbols that it is given. */
+typedef struct Thunk {
+  String code;
+  const char *text;
+  struct ThunkField {
+    uint16_t type; /* Of its relocation; 0 ends the list. */
+    uint8_t offset, symbol;
+    int8_t addend;
+  } fields[6];
+} Thunk;
+
+#define THUNK_CODE(bytes)                                                                                              \
+  { bytes, sizeof(bytes) - 1 }
+
 /* An architecture numbers its relocation types as its processor supplement does, and type 0 changes no byte.
  * An entry of a jump table is 4 bytes: the distance from the start of the table to the block. */
 typedef struct ObjectTarget {
-  /* The platform chooses these two. All else is the architecture's. */
+  /* The platform chooses these. All else is the architecture's, as the format has adapted it. */
   const ObjectFormat *format;
   const UnwindFormat *unwind;
+  uint32_t system_version; /* The oldest that the code is for, as SYSTEM_VERSION packs it. */
 
   const char *architecture;                                /* As -march has it. Formats list their numbers by this. */
   uint16_t absolute32, absolute64, relative32, relative64; /* Relocation types for data; 0 where there is none. */
   uint16_t call_relative32;       /* Like relative32, but a stub that leads to the function will do. */
   uint16_t relative31, type_info; /* For EHABI's tables. A stub will do for the first, too. */
-  uint16_t jump;                  /* Where there is no call_relative32, we make the stub: this, on `jump_word`. */
-  int8_t jump_addend;
-  uint32_t jump_word;
-  uint16_t tls_offset; /* For debug information. */
+  uint16_t tls_offset;            /* For debug information. */
   unsigned (*relocation_traits)(unsigned type);
+
+  const Thunk *jump;
+  const Thunk *at_exit; /* Where the loader runs no destructors: calls $2 with $0, null and $1. Otherwise NULL. */
+  const struct MachoMachine *macho;
 
   /* Fills in the field at `field`, which will be at `address`, for a symbol plus addend of `value`.
    * Returns false if it does not fit or the type is unknown. */

@@ -12,6 +12,14 @@ static inline String words_take(String *text, char separator) {
   return word;
 }
 
+/* Takes the prefix off, if the text starts with it. */
+static inline bool words_take_prefix(String *text, const char *prefix) {
+  size_t length = strlen(prefix);
+  if (!string_starts_with(*text, (String){prefix, length})) return false;
+  if (length) *text = (String){text->bytes + length, text->length - length};
+  return true;
+}
+
 /* The list has spaces between its words. In one of those, a '*' at the end stands for anything. */
 bool words_contain(const char *list, String word);
 

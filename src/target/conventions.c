@@ -21,7 +21,7 @@ static const struct {
   {ONLY(IR_CC_PRESERVE_MOST),    {OWN,   OWN,   OWN}},
   {ONLY(IR_CC_PRESERVE_ALL),     {OWN,   OWN,   OWN}},
   {ONLY(IR_CC_SWIFT),            {OWN,   AS_C,  AS_C}},
-  {ONLY(IR_CC_CXX_FAST_TLS),     {OWN,   AS_C,  AS_C}},
+  {ONLY(IR_CC_CXX_FAST_TLS),     {OWN,   OWN,   AS_C}},
   {ONLY(IR_CC_TAIL),             {OWN,   OWN,   OWN}},
   {ONLY(19),                     {NO,    NO,    NO}},  /* Windows' control flow guard */
   {ONLY(IR_CC_SWIFT_TAIL),       {OWN,   OWN,   OWN}},

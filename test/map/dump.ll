@@ -22,7 +22,7 @@ define void @"odd\0Aname"(ptr addrspace(1) %a, ptr addrspace(1) %b) gc "statepoi
 }
 
 ; RUN: not %belay --dump-maps %s 2>&1 | FileCheck %s --check-prefix=TEXT
-; TEXT: error: not an ELF file
+; TEXT: error: not an object, executable or library
 ; RUN: head -c 300 %t.o > %t.short.o && not %belay --dump-maps %t.short.o 2>&1 | FileCheck %s --check-prefix=SHORT
 ; SHORT: error: the ELF file is damaged or cut short
 ; RUN: echo | %belay -filetype=obj - -o %t.empty.o && %belay --dump-maps %t.empty.o | grep -x 'no maps'

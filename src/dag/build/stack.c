@@ -40,7 +40,8 @@ static void plan_probes(Dag *dag) {
   uint32_t asked = MAX(number_attribute(dag, "stack-probe-size", target->guard_page_bytes), target->stack_alignment);
   dag->frame.least_probed = asked;
   dag->frame.probe_interval = (uint32_t)BIT(highest_bit(MIN(asked, target->guard_page_bytes)));
-  if (string_equal(method, STRING("inline-asm"))) return;
+  /* Apple's compilers name their library's routine, which does no more than the loop does. */
+  if (words_contain("inline-asm __chkstk_darwin ___chkstk_darwin", method)) return;
   if (!target->calls_probe_routines) dag_reject(dag, "on this target, \"probe-stack\" must be \"inline-asm\"");
   dag->frame.probe_routine = arena_copy_string(dag->arena, method).bytes;
 }
@@ -157,7 +158,7 @@ static void protect_stack(Dag *dag) {
 
 void dag_plan_stack(Dag *dag) {
   const IrAttributes *attributes = own_attributes(dag);
-  dag->frame.frame_pointer = frame_pointer_of(dag);
+  dag->frame.frame_pointer = frame_pointer_of(dag) | dag->target->frame_pointer;
   if (dag->source->global->requests.flags & IR_PROBE_STACK) plan_probes(dag);
   if (attributes && attributes->flags & (BIT(IR_SSP) | BIT(IR_SSPSTRONG) | BIT(IR_SSPREQ)) &&
       !ir_has(attributes, IR_NAKED))

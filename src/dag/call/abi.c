@@ -37,6 +37,11 @@ uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLay
 
 /* ---- Parts ---- */
 
+const IrType *abi_variadic_type(Dag *dag, const IrType *type) {
+  bool is_promoted = dag->target->promotes_variadic_floats && ir_is_float(type) && type->bits < 64;
+  return is_promoted ? value_ir_type(dag, TYPE_F64) : type;
+}
+
 static DagOp extension_of(const IrAttributes *attributes) {
   return ir_has(attributes, IR_ZEROEXT)   ? DAG_ZERO_EXTEND
          : ir_has(attributes, IR_SIGNEXT) ? DAG_SIGN_EXTEND
@@ -154,8 +159,9 @@ void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttrib
 
 bool abi_place_result(Dag *dag, Passing *passing, uint32_t convention, const IrSignature *signature,
                       const IrType *type) {
-  *passing = (Passing){.extends = dag->target->extends_results};
+  *passing = (Passing){0};
   if (!type || !type->is_sized) return true;
+  passing->extends = dag->target->extends_results && !(dag->target->returns_bits_as_bytes && type->bits == 1);
   if (UNLIKELY(ir_is_large(type))) return false;
   VEC_START(dag->arena, &passing->parts, 1);
   VEC_START(dag->arena, &passing->layout.pieces, 1);
@@ -253,6 +259,7 @@ static MachineType half_of(MachineType type, MachineType piece) {
 static DagValue cut_piece(Dag *dag, DagValue whole, uint32_t offset, MachineType type) {
   MachineType from = dag_type(dag, whole);
   if (type_is_integer(from) && type_is_integer(type)) return dag_resize(dag, whole, type, DAG_ANY_EXTEND);
+  if (type == TYPE_I16) return dag_resize(dag, dag_bitcast(dag, TYPE_I32, whole), type, DAG_ANY_EXTEND); /* A half. */
   if (type_size(from) <= type_size(type)) return dag_bitcast(dag, type, whole);
   uint32_t half = type_size(from) / 2;
   return cut_piece(dag, dag_half(dag, half_of(from, type), whole, offset / half), offset % half, type);
@@ -369,6 +376,7 @@ static DagValue join_pieces(Dag *dag, MachineType type, const DagValue *pieces) 
   MachineType first = dag_type(dag, pieces[0]);
 
   if (type_is_integer(first) && type_is_integer(type)) return dag_resize(dag, pieces[0], type, DAG_ANY_EXTEND);
+  if (first == TYPE_I16) return dag_bitcast(dag, type, dag_resize(dag, pieces[0], TYPE_I32, DAG_ANY_EXTEND));
   if (type_size(first) >= type_size(type)) return dag_bitcast(dag, type, pieces[0]);
   DagValue low = join_pieces(dag, half_of(type, first), pieces);
   DagValue high = join_pieces(dag, half_of(type, first), pieces + type_size(type) / 8);

@@ -49,6 +49,9 @@ extern const IrAttributes abi_hidden_result;
 AbiConvention abi_convention(Dag *dag, uint32_t number, unsigned requests);
 uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLayout *arguments);
 
+/* What a variadic argument of this type is converted to, which is nearly always the same. */
+const IrType *abi_variadic_type(Dag *dag, const IrType *type);
+
 /* Adds the parts of one argument or result. */
 void abi_describe(Dag *dag, Passing *passing, const IrType *type, const IrAttributes *attributes, bool is_variadic);
 

@@ -22,6 +22,8 @@ void call_set_callee(Dag *dag, Call *call, const IrGlobal *callee) {
 }
 
 void call_add_argument(Dag *dag, Call *call, Value value, const IrAttributes *attributes, bool is_variadic) {
+  if (UNLIKELY(is_variadic) && abi_variadic_type(dag, value.type) != value.type)
+    value = value_convert(dag, DAG_FLOAT_TO_FLOAT, value, abi_variadic_type(dag, value.type));
   abi_describe(dag, &call->arguments, value.type, attributes, is_variadic);
   abi_split(dag, &call->arguments, value, attributes);
 }

@@ -54,8 +54,7 @@ void float_raise_if(Dag *dag, FloatException exception, Value condition) {
 /* ---- The library ---- */
 
 const char *value_math_name(Dag *dag, const char *name, const IrType *type) {
-  bool is_long_double =
-      type->kind == IR_TYPE_X86_FP80 || (dag_has_type(dag, TYPE_F128) && !dag_has_type(dag, TYPE_F80));
+  bool is_long_double = type->kind == IR_TYPE_X86_FP80 || dag->target->long_double == TYPE_F128;
   const char *suffix = type->kind == IR_TYPE_FLOAT    ? "f"
                        : type->kind == IR_TYPE_DOUBLE ? ""
                        : is_long_double               ? "l"

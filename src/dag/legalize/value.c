@@ -173,7 +173,7 @@ static DagValue address_of(Dag *dag, const IrGlobal *global, int64_t offset) {
   IrTlsModel model = dag_is_local(global) ? (is_library ? IR_TLS_LOCAL_DYNAMIC : IR_TLS_LOCAL_EXEC)
                                           : (is_library ? IR_TLS_GENERAL_DYNAMIC : IR_TLS_INITIAL_EXEC);
   DagNode node = {.op = DAG_THREAD_LOCAL, .type = dag->target->pointer_type, .a = dag_global_index(dag, global)};
-  node.detail = MAX(model, global->tls_model);
+  node.detail = dag->target->has_tls_models ? MAX(model, global->tls_model) : IR_TLS_GENERAL_DYNAMIC;
   return dag_offset(dag, dag_make(dag, node), offset);
 }
 

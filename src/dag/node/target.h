@@ -63,6 +63,9 @@ typedef struct StackGuard {
 } StackGuard;
 #define USUAL_GUARD_SYMBOL "__stack_chk_guard"
 
+/* Whose rules a system follows, where an architecture's own leave a choice. Only target/ asks. */
+typedef enum AbiFamily { FAMILY_SYSTEM_V, FAMILY_APPLE, FAMILY_WINDOWS } AbiFamily;
+
 struct NamedCall;
 struct Value;
 
@@ -111,6 +114,7 @@ struct DagTarget {
   uint32_t va_list_bytes;
   bool calls_probe_routines;       /* "probe-stack" may name one. */
   bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
+  bool returns_bits_as_bytes;      /* But an i1 is not. */
   bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */
   Register tail_call_register;     /* Neither preserved nor an argument: holds an indirect tail call's address. */
@@ -118,8 +122,16 @@ struct DagTarget {
   Register vector_count_register;  /* Tells a variadic callee how many float registers are used, or NO_REGISTER. */
   const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
+  MachineType long_double;       /* What the library's functions with an 'l' take. */
+  bool has_integer_halves;       /* Its conversions pass a `half` as an integer. */
+  bool promotes_variadic_floats; /* A variadic float of fewer bits is passed as a double. */
+
   /* From the platform. */
   Choice *module_pops_arguments; /* Its thread's note of what call_module_pops_arguments finds. */
+  AbiFamily family;
+  const struct Mangling *mangling;
+  bool has_tls_models;        /* Otherwise every thread-local variable is reached as the most general is. */
+  FramePointer frame_pointer; /* The least that any function keeps. */
   uint32_t c_convention;
   uint32_t guard_page_bytes;
   StackGuard guard;

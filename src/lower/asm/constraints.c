@@ -209,15 +209,16 @@ static bool find_immediate(const Statement *statement, const AsmOperand *operand
     place->value = place->bits == 1 ? (int64_t)constant->word : sign_extend(constant->word, place->bits);
     return true;
   case IR_CONSTANT_ADDRESS:
-    if (needs_stand_in(constant->global)) return false;
-    print_global_name(&name, constant->global);
+    if (constant->global->linkage != IR_LINK_PRIVATE && has_awkward_name(constant->global)) return false;
+    print_global_name(&name, statement->dag->mangling, constant->global);
     place->value = constant->offset;
     break;
   case IR_CONSTANT_BLOCK_ADDRESS:
     if (label_at(statement, constant))
       buffer_put_string(&name, statement_label(statement, label_at(statement, constant)));
     else
-      print_local_name(&name, constant->global, MIR_BLOCK_ADDRESS, (uint32_t)constant->offset);
+      print_local_name(&name, statement->dag->mangling, constant->global, MIR_BLOCK_ADDRESS,
+                       (uint32_t)constant->offset);
     break;
   default: return false;
   }

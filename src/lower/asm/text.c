@@ -1,4 +1,5 @@
 /* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
+#include "emit/names.h"
 #include "lower/asm/statement.h"
 #include "support/words.h"
 
@@ -24,7 +25,8 @@ int asm_register_number(String name, const char *prefix, int limit) {
 /* Label 0 is the statement's end. */
 String statement_label(const Statement *statement, uint32_t number) {
   Buffer name = {.arena = statement->scratch};
-  buffer_printf(&name, ".L%u_asm%u_%u", statement->function->global->index, statement->serial, number);
+  buffer_printf(&name, "%s%u_asm%u_%u", statement->dag->mangling->label_prefix, statement->function->global->index,
+                statement->serial, number);
   return buffer_string(&name);
 }
 
@@ -41,7 +43,7 @@ static void print_special(const Statement *statement, Buffer *out, String name) 
   else if (string_equal(name, STRING("comment")))
     buffer_print(out, statement->target->comment);
   else if (string_equal(name, STRING("private")))
-    buffer_print(out, ".L");
+    buffer_print(out, statement->dag->mangling->label_prefix);
   else
     statement_reject(statement, "inline assembly has no '${:%.*s}'", STRING_ARGS(name));
 }

@@ -110,7 +110,7 @@ void directives_print_rest(Buffer *out, const IrModule *module) {
 /* The new symbol is local unless a directive says otherwise. */
 static SymbolId add_alias(Object *object, String name, SymbolId existing) {
   Symbol model = *object_symbol_at(object, existing);
-  SymbolId id = object_define_local(object, name, model.section, model.value);
+  SymbolId id = object_define_local(object, object_assembler_symbol(object, name), model.section, model.value);
   object_symbol_at(object, id)->type = model.type;
   object_symbol_at(object, id)->size = model.size;
   return id;
@@ -137,10 +137,10 @@ static void add_version(Object *object, SymbolId id, String name) {
 static void apply(Object *object, Directive directive) {
   for (String name; (name = take_name(&directive.names)).length;) {
     if (directive.kind == DIRECTIVE_ALIAS) {
-      add_alias(object, name, object_named_symbol(object, take_name(&directive.names)));
+      add_alias(object, name, object_assembler_symbol(object, take_name(&directive.names)));
       continue;
     }
-    SymbolId id = object_named_symbol(object, name);
+    SymbolId id = object_assembler_symbol(object, name);
     Symbol *symbol = object_symbol_at(object, id);
     if (directive.kind == DIRECTIVE_VERSION) add_version(object, id, take_name(&directive.names));
     if (directive.kind == DIRECTIVE_VISIBILITY) symbol->visibility = directive.value;

@@ -157,7 +157,7 @@ static void read_relocations(ElfReader *reader, uint32_t table) {
              addend = has_addends ? MEMBER(reader, entry, Rela, r_addend) : 0;
     Relocation relocation = {MEMBER(reader, entry, Rel, r_offset), sign_extend(addend, 8 * file->pointer_size),
                              symbol_at(reader, header->sh_link, info >> type_bits),
-                             (uint32_t)(info & low_bits(type_bits))};
+                             (uint32_t)(info & low_bits(type_bits)), 0};
     VEC_PUSH(reader->arena, relocations, relocation);
   }
 }

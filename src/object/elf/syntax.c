@@ -59,10 +59,6 @@ static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation 
     assembly_print_line(writer, ".reloc ., BFD_RELOC_NONE,", relocation->symbol);
     return 0;
   }
-  if (relocation->type == target->jump) {
-    assembly_print_line(writer, "b", relocation->symbol);
-    return 4;
-  }
   if (relocation->type == target->relative31) {
     assembly_print_line(writer, ".reloc ., R_ARM_PREL31,", relocation->symbol);
     buffer_printf(writer->out, "\t.long %" PRId64 "\n", relocation->addend);

@@ -309,22 +309,11 @@ static void write_contents(ElfWriter *writer, SectionId id) {
   const Object *object = writer->object;
   const Section *section = object_section_at(object, id);
   if (section->key.type == SECTION_ZEROS) return;
-  uint64_t start = writer->headers.items[header_of(writer, id)].sh_offset;
-  seek(writer, start);
-  if (section->relocations.count && !writer->machine->has_explicit_addends) {
+  seek_to_section(writer, header_of(writer, id));
+  if (section->relocations.count && !writer->machine->has_explicit_addends)
     write_with_addends(writer, section);
-    return;
-  }
-  VEC_FOR_EACH (piece, &section->pieces) {
-    if (section->key.flags & SECTION_EXECUTABLE) {
-      for (uint64_t gap = stream_position(&writer->stream) - start; gap < piece->offset; gap++) {
-        buffer_put8(&writer->stream.buffer, object_padding_byte(object, gap));
-        stream_drain(&writer->stream);
-      }
-    }
-    seek(writer, start + piece->offset);
-    stream_put(&writer->stream, piece->bytes, piece->size);
-  }
+  else
+    object_write_section(object, section, &writer->stream);
 }
 
 static void write_relocations(ElfWriter *writer, SectionId id) {

@@ -44,9 +44,12 @@ enum {
   A64_NODE_SUM_OF_HALF,            /* Of the low 8 bytes of a vector. */
 };
 
+static inline bool a64_is_apple(const Dag *dag) { return dag->target->family == FAMILY_APPLE; }
+
 extern const NeonIntrinsic a64_intrinsics[];
 bool a64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);
 
+extern const struct MachoMachine a64_macho;
 extern const AsmTarget a64_assembly;
 extern const IntrinsicTarget a64_intrinsic_target;
 

@@ -1,6 +1,7 @@
-/* AAPCS64, and LLVM's other conventions for AArch64. */
+/* AAPCS64, Apple's changes to it, and LLVM's other conventions for AArch64. */
 #include "dag/node/make.h"
 #include "target/a64/a64.h"
+#include "target/apple.h"
 #include "target/conventions.h"
 
 enum { ARGUMENT_REGISTERS = 8, NEST_REGISTER = 15, SWIFT_SELF = 20, SWIFT_ERROR = 21, SWIFT_ASYNC = 22 };
@@ -31,10 +32,14 @@ static RegisterSet preserved_by(uint32_t convention) {
 }
 
 static void describe_convention(Dag *dag, AbiConvention *convention, unsigned requests) {
-  (void)dag, (void)requests;
+  (void)requests;
   convention->preserved = preserved_by(convention->number);
   convention->callee_pops = convention->number == IR_CC_TAIL || convention->number == IR_CC_SWIFT_TAIL;
   if (convention->number == IR_CC_WIN64) convention->also_saved = BIT(A64_X18); /* Windows keeps its thread there. */
+  if (!a64_is_apple(dag)) return;
+  convention->preserved |= BIT(A64_FP);
+  if (convention->number == IR_CC_CXX_FAST_TLS)
+    convention->also_saved = (low_bits(14) << 1 & ~BIT(9)) | A64_VECTOR_REGISTERS;
 }
 
 /* Registers in the order that arguments take them. */
@@ -110,6 +115,46 @@ static bool starts_split_words(const AbiPart *part) {
   return part->type == TYPE_I64 && (part->member_parts > 1 || (part->starts_scattered && part->scattered->count > 1));
 }
 
+/* Apple gives what is named only the bytes that it has, and what is variadic a multiple of 8 of them. */
+static void pack_on_stack(Dag *dag, const AbiPart *parts, uint32_t index, uint32_t length, uint32_t alignment,
+                          AbiLayout *layout) {
+  const AbiPart *part = &parts[index];
+  for (uint32_t i = 0; i < length; i++) {
+    MachineType type = part[i].type;
+    uint32_t size = part[i].size;
+    if (type_is_integer(type) && type != TYPE_I64) {
+      uint32_t bits =
+          part->whole && part->whole->kind == IR_TYPE_INTEGER && !part->is_variadic ? part->whole->bits : 32;
+      size = bits == 1 || bits == 8 ? 1 : bits == 16 ? 2 : 4;
+    }
+    if (size < 4) type = type_integer_of(8 * size);
+    uint32_t least = part->is_variadic ? 8 : 1;
+    put_on_stack(dag, layout, index + i, type, size, i ? 1 : MAX(alignment ? alignment : size, least));
+  }
+  if (part->is_variadic) layout->stack_bytes = (uint32_t)align_up(layout->stack_bytes, 8);
+}
+
+static uint32_t array_alignment(const AbiPart *part) {
+  bool is_stated = part->attributes && part->attributes->stack_alignment;
+  return MIN(is_stated ? part->attributes->stack_alignment : part->alignment, 16);
+}
+
+/* Any register may start a pair, and no variadic argument has one. */
+static uint32_t place_apple_block(Dag *dag, Sequence sequence, const AbiPart *parts, uint32_t index,
+                                  AbiLayout *layout) {
+  const AbiPart *part = &parts[index];
+  uint32_t length = block_length(part);
+  unsigned next = next_in(sequence, layout);
+  bool is_split = length == 1 && starts_split_words(part);
+  if (!part->is_variadic && next + length + is_split <= sequence.count) {
+    for (uint32_t i = 0; i < length; i++) put_in_register(dag, layout, parts, index + i, sequence.registers[next + i]);
+    return length;
+  }
+  for (; next < sequence.count && !part->is_variadic; next++) layout->taken |= BIT(sequence.registers[next]);
+  pack_on_stack(dag, parts, index, length, is_split ? 16 : length > 1 ? array_alignment(part) : 0, layout);
+  return length;
+}
+
 /* Places the parts from `index` that go together, and returns their number. */
 static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, uint32_t index, AbiLayout *layout) {
   const AbiPart *part = &parts[index];
@@ -117,9 +162,7 @@ static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, u
   unsigned next = next_in(sequence, layout);
   bool is_array = length > 1;
   if (is_array) {
-    uint32_t asked =
-        part->attributes && part->attributes->stack_alignment ? part->attributes->stack_alignment : part->alignment;
-    alignment = MIN(MAX(asked, 8), 16);
+    alignment = MAX(array_alignment(part), 8);
   } else if (starts_split_words(part)) {
     alignment = 16;
     if (next % 2 && next < sequence.count && sequence.count == ARGUMENT_REGISTERS)
@@ -149,6 +192,8 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
       put_on_stack(dag, layout, index++, TYPE_VOID, (uint32_t)align_up(part->size, 8), MAX(part->alignment, 8));
     else if (dedicated != NO_REGISTER)
       put_in_register(dag, layout, parts, index++, dedicated);
+    else if (a64_is_apple(dag))
+      index += place_apple_block(dag, sequence_for(convention, part->type), parts, index, layout);
     else
       index += place_block(dag, sequence_for(convention, part->type), parts, index, layout);
   }
@@ -225,6 +270,25 @@ static DagValue next_variadic(Dag *dag, DagValue list, const IrType *type) {
                     on_stack);
 }
 
+/* ---- Apple's va_list, which is a pointer into the stack ---- */
+
+static SlotId save_nothing(Dag *dag, const AbiLayout *named) {
+  (void)dag, (void)named;
+  return INCOMING_SLOT;
+}
+
+static void start_apple_list(Dag *dag, DagValue list, const AbiLayout *named, SlotId area) {
+  dag_store(dag, list, dag_slot(dag, area, (int32_t)align_up(named->stack_bytes, 8)), DAG_ALIGNED);
+}
+
+static DagValue next_in_apple_list(Dag *dag, DagValue list, const IrType *type) {
+  if (ir_is_aggregate(type)) dag_reject(dag, "va_arg of an aggregate is not supported");
+  DagValue address = dag_load(dag, TYPE_I64, list, DAG_ALIGNED);
+  if (type->alignment > 8) address = round_up(dag, address, 16);
+  dag_store(dag, list, dag_offset(dag, address, (int64_t)align_up(type->size, 8)), DAG_ALIGNED);
+  return address;
+}
+
 void a64_configure_abi(DagTarget *target) {
   target->stack_alignment = 16;
   target->va_list_bytes = LIST_SIZE;
@@ -240,4 +304,13 @@ void a64_configure_abi(DagTarget *target) {
   target->save_variadic = save_variadic;
   target->start_va_list = start_va_list;
   target->next_variadic = next_variadic;
+  target->long_double = TYPE_F128;
+  if (target->family != FAMILY_APPLE) return;
+  apple_configure_abi(target);
+  target->long_double = TYPE_F64;
+  target->promotes_variadic_floats = true;
+  target->va_list_bytes = 8;
+  target->save_variadic = save_nothing;
+  target->start_va_list = start_apple_list;
+  target->next_variadic = next_in_apple_list;
 }

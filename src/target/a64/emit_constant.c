@@ -150,6 +150,13 @@ void a64_emit_constant(Emitter *emitter, const MirInst *inst) {
 
 void a64_emit_thread_local(Emitter *emitter, const MirInst *inst) {
   Register to = inst->operands[0].reg;
+  if (a64_is_apple(emitter->function->dag)) { /* The descriptor's function changes only x0, x16 and x17. */
+    a64_put_with_symbol(emitter, A64_ADRP, A64_X0, 0, inst, A64_RELOCATE_DESCRIPTOR_PAGE);
+    a64_put_with_symbol(emitter, A64_LDR, A64_X0, A64_X0, inst, A64_RELOCATE_DESCRIPTOR_LOAD);
+    PUT(emitter, LDR, TYPE_I64, .registers = {A64_SCRATCH, A64_X0});
+    PUT(emitter, BLR, TYPE_VOID, .registers = {A64_SCRATCH});
+    return;
+  }
   if (inst->immediate == IR_TLS_LOCAL_EXEC) {
     PUT(emitter, MRS, TYPE_I64, .registers = {to});
     a64_put_with_symbol(emitter, A64_ADD_I, to, to, inst, A64_RELOCATE_LOCAL_HIGH);

@@ -1,5 +1,6 @@
 /* Prologues and epilogues. The registers are saved in pairs, with the frame record (x29, x30) lowest, by one store
- * that also lowers the stack pointer; a second step makes room for the locals. */
+ * that also lowers the stack pointer; a second step makes room for the locals. Apple's compact unwind table wants
+ * them the other way up: the record highest, and then whole pairs of neighbours. */
 #include "target/a64/emit.h"
 
 typedef struct SavedPair {
@@ -30,6 +31,26 @@ static void plan_pairs(SavePlan *plan, RegisterSet registers, MachineType type) 
   }
 }
 
+static void turn_over(SavePlan *plan) {
+  for (unsigned i = 0; i < plan->count; i++) {
+    SavedPair *pair = &plan->pairs[i];
+    bool is_whole = pair->second != NO_REGISTER;
+    pair->offset = plan->size - pair->offset - (int32_t)type_size(pair->type) * (is_whole ? 2 : 1);
+    if (is_whole && pair->first != A64_FP) *pair = (SavedPair){pair->second, pair->first, pair->type, pair->offset};
+  }
+  for (unsigned i = 0; i < plan->count / 2; i++) {
+    SavedPair lower = plan->pairs[plan->count - 1 - i];
+    plan->pairs[plan->count - 1 - i] = plan->pairs[i];
+    plan->pairs[i] = lower;
+  }
+}
+
+/* Adds each register's neighbour, x20 to x19 and so on, where the function is to preserve that anyway. */
+static RegisterSet whole_pairs(const MirFunction *function, RegisterSet saved) {
+  const RegisterSet firsts = (RegisterSet)0x155 << A64_X19 | (RegisterSet)0x55 << A64_V8;
+  return saved | (((saved & firsts) << 1 | (saved >> 1 & firsts)) & function->dag->frame.preserved);
+}
+
 static SavePlan plan_saves(const MirFunction *function) {
   SavePlan plan;
   plan.count = 0;
@@ -39,6 +60,7 @@ static SavePlan plan_saves(const MirFunction *function) {
   plan_pairs(&plan, saved & ~record & ~A64_VECTOR_REGISTERS, TYPE_I64);
   plan_pairs(&plan, saved & A64_VECTOR_REGISTERS, preserves_whole_vectors(function) ? TYPE_F128 : TYPE_F64);
   plan.size = (int32_t)align_up((uint64_t)plan.size, 16);
+  if (a64_is_apple(function->dag) && !preserves_whole_vectors(function)) turn_over(&plan);
   return plan;
 }
 
@@ -68,6 +90,7 @@ static void plan_frame(MirFunction *function) {
   if (frame->has_calls || frame->has_frame_pointer || probed_bytes(function)) frame->saved |= BIT(A64_LR);
   if (frame->has_calls && preserves_whole_vectors(function))
     frame->saved |= A64_HALF_PRESERVED & function->dag->frame.preserved;
+  if (a64_is_apple(function->dag) && frame->has_frame_pointer) frame->saved = whole_pairs(function, frame->saved);
   SavePlan plan = plan_saves(function);
   int32_t bottom = -reserved_above(function) - plan.size;
   for (const SavedPair *pair = plan.pairs; pair < plan.pairs + plan.count; pair++) {
@@ -75,7 +98,7 @@ static void plan_frame(MirFunction *function) {
     if (pair->second != NO_REGISTER)
       frame->saved_at[pair->second] = bottom + pair->offset + (int32_t)type_size(pair->type);
   }
-  frame->frame_pointer_offset = bottom;
+  frame->frame_pointer_offset = frame->has_frame_pointer ? frame->saved_at[A64_FP] : bottom;
   frame->return_address_offset = frame->saved_at[A64_LR];
   frame->size = (uint64_t)-bottom + align_up(frame->locals_size, 16);
 }
@@ -93,7 +116,9 @@ static void move_pair(Emitter *emitter, const SavedPair *pair, bool is_load, A64
 }
 
 /* Whether the first pair's access can move the stack pointer too. */
-static bool moves_with_first_pair(const SavePlan *plan) { return plan->count && plan->size < 256; }
+static bool moves_with_first_pair(const SavePlan *plan) {
+  return plan->count && !plan->pairs->offset && plan->size < 256;
+}
 
 /* Moves the stack pointer to `depth` below the top of the frame. */
 static void move_stack(Emitter *emitter, int64_t from_depth, int64_t depth) {
@@ -136,8 +161,8 @@ static void emit_prologue(Emitter *emitter) {
     move_stack(emitter, depth, (int64_t)frame->size);
     return;
   }
-  a64_put_sum(emitter, A64_FP, A64_SP, 0);
-  emit_unwind_rule(emitter, UNWIND_TOP, A64_FP, depth);
+  a64_put_sum(emitter, A64_FP, A64_SP, depth + frame->frame_pointer_offset);
+  emit_unwind_rule(emitter, UNWIND_TOP, A64_FP, -frame->frame_pointer_offset);
   a64_put_sum(emitter, frame->is_realigned ? A64_SCRATCH : A64_SP, A64_SP, depth - (int64_t)frame->size);
   if (frame->is_realigned)
     PUT(emitter, AND_I, TYPE_I64, .registers = {A64_SP, A64_SCRATCH}, .immediate = -(int64_t)frame->alignment);
@@ -151,7 +176,7 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
   int32_t depth = reserved_above(function) + plan.size;
   if (frame->has_frame_pointer) {
     if (frame->locals_size || frame->is_realigned || function->dag->frame.moves_stack)
-      a64_put_sum(emitter, A64_SP, A64_FP, 0);
+      a64_put_sum(emitter, A64_SP, A64_FP, -depth - frame->frame_pointer_offset);
     emit_unwind_rule(emitter, UNWIND_TOP, A64_SP, depth);
   } else {
     move_stack(emitter, (int64_t)frame->size, depth);

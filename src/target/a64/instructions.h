@@ -529,23 +529,24 @@ typedef enum A64AddressMode {
   A64_AFTER,
 } A64AddressMode;
 
-/* Name, ELF number, how assembly text asks for it. */
+/* Name, ELF number, and how assembly text asks for it: before the symbol for GNU, and after it for Apple. */
 // clang-format off
 #define A64_RELOCATIONS(X) \
-  X(ABS64, 257, "") X(ABS32, 258, "") X(PREL64, 260, "") X(PREL32, 261, "") \
-  X(HALFWORD0, 264, "#:abs_g0_nc:") X(HALFWORD1, 266, "#:abs_g1_nc:") X(HALFWORD2, 268, "#:abs_g2_nc:") \
-  X(HALFWORD3, 269, "#:abs_g3:") \
-  X(PAGE, 275, "") X(ADD_LOW, 277, ":lo12:") X(ACCESS8_LOW, 278, ":lo12:") X(JUMP, 282, "") X(CALL, 283, "") \
-  X(ACCESS16_LOW, 284, ":lo12:") X(ACCESS32_LOW, 285, ":lo12:") X(ACCESS64_LOW, 286, ":lo12:") \
-  X(ACCESS128_LOW, 299, ":lo12:") X(GOT_PAGE, 311, ":got:") X(GOT_LOW, 312, ":got_lo12:") \
-  X(INITIAL_PAGE, 541, ":gottprel:") X(INITIAL_LOW, 542, ":gottprel_lo12:") \
-  X(LOCAL_HIGH, 549, ":tprel_hi12:") X(LOCAL_LOW, 551, ":tprel_lo12_nc:") \
-  X(DESCRIPTOR_PAGE, 562, ":tlsdesc:") X(DESCRIPTOR_LOAD, 563, ":tlsdesc_lo12:") \
-  X(DESCRIPTOR_ADD, 564, ":tlsdesc_lo12:") X(DESCRIPTOR_CALL, 569, "")
+  X(ABS64, 257, "", "") X(ABS32, 258, "", "") X(PREL64, 260, "", "") X(PREL32, 261, "", "") \
+  X(HALFWORD0, 264, "#:abs_g0_nc:", "") X(HALFWORD1, 266, "#:abs_g1_nc:", "") X(HALFWORD2, 268, "#:abs_g2_nc:", "") \
+  X(HALFWORD3, 269, "#:abs_g3:", "") X(JUMP, 282, "", "") X(CALL, 283, "", "") \
+  X(PAGE, 275, "", "@PAGE") X(ADD_LOW, 277, ":lo12:", "@PAGEOFF") X(ACCESS8_LOW, 278, ":lo12:", "@PAGEOFF") \
+  X(ACCESS16_LOW, 284, ":lo12:", "@PAGEOFF") X(ACCESS32_LOW, 285, ":lo12:", "@PAGEOFF") \
+  X(ACCESS64_LOW, 286, ":lo12:", "@PAGEOFF") X(ACCESS128_LOW, 299, ":lo12:", "@PAGEOFF") \
+  X(GOT_PAGE, 311, ":got:", "@GOTPAGE") X(GOT_LOW, 312, ":got_lo12:", "@GOTPAGEOFF") \
+  X(INITIAL_PAGE, 541, ":gottprel:", "") X(INITIAL_LOW, 542, ":gottprel_lo12:", "") \
+  X(LOCAL_HIGH, 549, ":tprel_hi12:", "") X(LOCAL_LOW, 551, ":tprel_lo12_nc:", "") \
+  X(DESCRIPTOR_PAGE, 562, ":tlsdesc:", "@TLVPPAGE") X(DESCRIPTOR_LOAD, 563, ":tlsdesc_lo12:", "@TLVPPAGEOFF") \
+  X(DESCRIPTOR_ADD, 564, ":tlsdesc_lo12:", "") X(DESCRIPTOR_CALL, 569, "", "")
 // clang-format on
 
 typedef enum A64Relocation {
-#define X(name, number, text) A64_RELOCATE_##name = (number),
+#define X(name, number, ...) A64_RELOCATE_##name = (number),
   A64_RELOCATIONS(X)
 #undef X
 } A64Relocation;

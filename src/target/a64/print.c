@@ -26,13 +26,20 @@ static void print_vector(Buffer *out, Register reg, unsigned bytes, unsigned lan
 }
 
 static void print_symbol(Emitter *emitter, const A64Inst *inst) {
-  switch (inst->relocation) {
-#define X(name, number, text)                                                                                          \
-  case number: buffer_print(emitter->listing, text); break;
-    A64_RELOCATIONS(X) // NOLINT(bugprone-branch-clone)
+  static const struct Spelling {
+    uint16_t relocation;
+    const char *gnu_prefix, *apple_suffix;
+  } spellings[] = {
+#define X(name, ...) {__VA_ARGS__},
+      A64_RELOCATIONS(X)
 #undef X
-  }
+  };
+  const struct Spelling *spelling = spellings;
+  while (spelling->relocation != inst->relocation) spelling++;
+  bool is_apple = a64_is_apple(emitter->function->dag);
+  if (!is_apple) buffer_print(emitter->listing, spelling->gnu_prefix);
   emit_print_symbol(emitter, inst->symbol, inst->index, inst->immediate);
+  if (is_apple) buffer_print(emitter->listing, spelling->apple_suffix);
   if (inst->immediate && inst->symbol != MIR_BLOCK_ADDRESS)
     buffer_printf(emitter->listing, "%+lld", (long long)inst->immediate);
 }

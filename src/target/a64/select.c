@@ -141,10 +141,11 @@ static void select_allocate(Selector *selector, const DagNode *node) {
 }
 
 static void select_thread_local(Selector *selector, const DagNode *node) {
+  Register changed = a64_is_apple(selector->dag) ? A64_X17 : A64_X0 + 1;
   MirInst *inst = !dag_is_dynamic_tls(node)
                       ? SELECT_ADD(selector, A64_THREAD_LOCAL, TYPE_I64, a64_result(selector))
                       : SELECT_ADD(selector, A64_THREAD_LOCAL, TYPE_I64, mir_def_fixed(selector->root, A64_X0),
-                                   mir_def_fixed(select_temporary(selector, TYPE_I64), A64_X0 + 1),
+                                   mir_def_fixed(select_temporary(selector, TYPE_I64), changed),
                                    mir_def_fixed(select_temporary(selector, TYPE_I64), A64_LR));
   inst->symbol = MIR_GLOBAL;
   inst->index = node->a;

@@ -100,6 +100,8 @@ static const RegisterRun register_runs[] = {
     {0},
 };
 
+static const Thunk jump = {THUNK_CODE("\0\0\0\x14"), "\tb\t$0\n", {{A64_RELOCATE_JUMP, 0, 0, 0}}};
+
 const Architecture a64_architecture = {
     .name = "aarch64",
     .triple_words = "arm64",
@@ -112,8 +114,8 @@ const Architecture a64_architecture = {
                .absolute64 = A64_RELOCATE_ABS64,
                .relative32 = A64_RELOCATE_PREL32,
                .relative64 = A64_RELOCATE_PREL64,
-               .jump = A64_RELOCATE_JUMP,
-               .jump_word = 0x14000000,
+               .jump = &jump,
+               .macho = &a64_macho,
                .relocation_traits = a64_relocation_traits,
                .relocate = a64_relocate,
                .write_stub = a64_write_stub,

@@ -275,6 +275,7 @@ void arm_configure_abi(DagTarget *target) {
   target->returned_pointer = target->vector_count_register = NO_REGISTER;
   target->cxx_resume_function = "__cxa_end_cleanup"; /* The library counts the cleanups under way. */
   target->extends_results = true;
+  target->long_double = TYPE_F64;
   target->has_short_vectors = target->features & ARM_HAS_NEON;
   target->library_name = library_name;
   conventions_configure(target, CONVENTIONS_OF_ARM);

@@ -176,6 +176,8 @@ static const RegisterRun register_runs[] = {
   is "v8.2a " is "v8.3a " is "v8.4a " is "v8.5a " is "v8.6a " is "v8.7a " is "v8.8a " is "v8.9a " is "v9 " is "v9a " is "v9.*"
 // clang-format on
 
+static const Thunk jump = {THUNK_CODE("\0\0\0\xea"), "\tb\t$0\n", {{ARM_RELOCATE_JUMP24, 0, 0, -8}}};
+
 const Architecture arm_architecture = {
     .name = "arm",
     .triple_words = VERSIONS("arm") " " VERSIONS("thumb"),
@@ -190,9 +192,7 @@ const Architecture arm_architecture = {
             .relative32 = ARM_RELOCATE_REL32,
             .relative31 = ARM_RELOCATE_PREL31,
             .type_info = ARM_RELOCATE_TARGET2,
-            .jump = ARM_RELOCATE_JUMP24,
-            .jump_addend = -8,
-            .jump_word = 0xea000000,
+            .jump = &jump,
             .tls_offset = ARM_RELOCATE_TLS_LDO32,
             .relocation_traits = arm_relocation_traits,
             .relocate = arm_relocate,

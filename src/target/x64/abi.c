@@ -1,5 +1,6 @@
 /* Calling conventions: System V, and those of LLVM's own that runtimes use, each as llc has it. */
 #include "dag/node/make.h"
+#include "target/apple.h"
 #include "target/conventions.h"
 #include "target/x64/win64.h"
 
@@ -278,4 +279,8 @@ void x64_configure_abi(DagTarget *target) {
   target->save_variadic = save_variadic;
   target->start_va_list = start_va_list;
   target->next_variadic = next_variadic;
+  target->long_double = TYPE_F80;
+  if (target->family != FAMILY_APPLE) return;
+  apple_configure_abi(target);
+  target->has_integer_halves = target->returns_bits_as_bytes = true;
 }

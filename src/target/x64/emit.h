@@ -13,6 +13,7 @@ typedef enum X64Reference {
   REFER_TLS_VARIABLE,      /* The argument for __tls_get_addr. */
   REFER_TLS_MODULE,        /* Likewise, for the start of this module's variables. */
   REFER_TLS_MODULE_OFFSET,
+  REFER_TLS_DESCRIPTOR, /* Apple's, whose first word is a function that takes it and finds the variable. */
 } X64Reference;
 
 /* The m, o or s operand. A symbol with neither base nor index is relative to %rip. */

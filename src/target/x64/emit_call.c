@@ -109,6 +109,12 @@ void x64_put_thread_local(Emitter *emitter, const MirInst *inst) {
   static const uint8_t padding[] = {0x66, 0x66, 0x48};
   Register result = inst->operands[0].reg;
   X64Place variable = x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_DIRECTLY);
+  if (emitter->function->dag->target->family == FAMILY_APPLE) {
+    variable.reference = REFER_TLS_DESCRIPTOR;
+    x64_put_rm(emitter, X64_MOV, 8, RDI, variable);
+    x64_put_m(emitter, X64_CALL_INDIRECT, 8, x64_memory(RDI, 0), 0);
+    return;
+  }
   switch (inst->condition) {
   case IR_TLS_GENERAL_DYNAMIC:
     variable.reference = REFER_TLS_VARIABLE;

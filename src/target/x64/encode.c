@@ -169,7 +169,7 @@ static void relocate(Emitter *emitter, const X64Inst *inst, const X64Description
   static const uint8_t types[] = {
       [REFER_TLS_OFFSET] = X64_RELOCATE_TPOFF32,         [REFER_TLS_OFFSET_IN_GOT] = X64_RELOCATE_GOTTPOFF,
       [REFER_TLS_VARIABLE] = X64_RELOCATE_TLSGD,         [REFER_TLS_MODULE] = X64_RELOCATE_TLSLD,
-      [REFER_TLS_MODULE_OFFSET] = X64_RELOCATE_DTPOFF32,
+      [REFER_TLS_MODULE_OFFSET] = X64_RELOCATE_DTPOFF32, [REFER_TLS_DESCRIPTOR] = X64_RELOCATE_TLS_DESCRIPTOR,
   };
   const X64Place *m = &inst->m;
   bool is_relative = row->shape == SHAPE_SYMBOL || (m->is_memory && m->base == NO_REGISTER && m->index == NO_REGISTER);

@@ -37,6 +37,7 @@ static void print_symbol(Emitter *emitter, const X64Place *place) {
       [REFER_TLS_VARIABLE] = "@tlsgd",
       [REFER_TLS_MODULE] = "@tlsld",
       [REFER_TLS_MODULE_OFFSET] = "@dtpoff",
+      [REFER_TLS_DESCRIPTOR] = "@TLVP",
   };
   emit_print_symbol(emitter, (MirSymbolKind)place->symbol, place->symbol_index, place->offset);
   buffer_print(emitter->listing, references[place->reference]);
@@ -87,7 +88,7 @@ static void print_operand(Emitter *emitter, const X64Inst *inst, const X64Descri
   case 'c': buffer_print(out, "%cl"); break;
   case 's':
     print_symbol(emitter, &inst->m);
-    buffer_print(out, "@PLT");
+    if (emitter->function->dag->target->family == FAMILY_SYSTEM_V) buffer_print(out, "@PLT");
     break;
   case 'i':
     buffer_print(out, "$");

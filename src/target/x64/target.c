@@ -157,6 +157,8 @@ static const RegisterRun register_runs[] = {
     {0},
 };
 
+static const Thunk jump = {THUNK_CODE("\xe9\0\0\0\0"), "\t{disp32} jmp\t$0\n", {{X64_RELOCATE_PLT32, 1, 0, -4}}};
+
 const Architecture x64_architecture = {
     .name = "x86-64",
     .triple_words = "x86_64 x86_64h amd64",
@@ -174,6 +176,8 @@ const Architecture x64_architecture = {
             .call_relative32 = X64_RELOCATE_PLT32,
             .tls_offset = X64_RELOCATE_DTPOFF64,
             .relocation_traits = x64_relocation_traits,
+            .jump = &jump,
+            .macho = &x64_macho,
             .relocate = x64_relocate,
             .write_stub = x64_write_stub,
             .stub_size = X64_STUB_SIZE,

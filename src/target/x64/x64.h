@@ -65,6 +65,7 @@ enum {
   X64_RELOCATE_GOTTPOFF = 22,
   X64_RELOCATE_TPOFF32 = 23,
   X64_RELOCATE_PC64 = 24,
+  X64_RELOCATE_TLS_DESCRIPTOR = 34,
   X64_RELOCATE_GOTPCRELX = 41,
   X64_RELOCATE_REX_GOTPCRELX = 42,
 };
@@ -75,6 +76,7 @@ static inline bool x64_is_vector_register(Register reg) { return reg >= XMM0; }
 /* The small code model keeps every symbol this far from the ends of its 2 GiB, so the sum still fits a field. */
 static inline bool x64_is_near_symbol(int64_t offset) { return fits_signed(offset, 25); }
 
+extern const struct MachoMachine x64_macho;
 extern const AsmTarget x64_assembly;
 extern const IntrinsicTarget x64_intrinsic_target;
 

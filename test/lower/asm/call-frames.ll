@@ -8,9 +8,9 @@
 ; RUN: not %belay -mtriple=x86_64-linux-gnu %t/bad.ll -o - 2>&1 | FileCheck %s --check-prefix=BAD
 
 ; CHECK: 0x1: CFA=RSP+8: RIP=undefined
-; CHECK: CFA=RSP+16: RIP=[CFA-8]
-; CHECK-NEXT: CFA=RSP+24: RBX=[CFA-24], RIP=[CFA-8]
-; CHECK-NEXT: CFA=RSP+16: RIP=[CFA-8]
+; CHECK: 0x10: CFA=RSP+8: RIP=[CFA-8]
+; CHECK-NEXT: CFA=RSP+16: RBX=[CFA-16], RIP=[CFA-8]
+; CHECK-NEXT: CFA=RSP+8: RIP=[CFA-8]
 ; BAD: bad.ll:2:3: error: '.cfi_lsda 0, x' is not supported in inline assembly
 
 ;--- x64.ll
