@@ -6,12 +6,7 @@
 
 static IrFunction *copy_body(IrModule *module, const IrGlobal *function, Arena *arena) {
   (void)module;
-  IrFunction *body = ir_function_copy(function->body, arena);
-  if (!body->debug) return body;
-  DebugBody *debug = body->debug = arena_copy(arena, body->debug, sizeof *body->debug);
-  debug->locations.capacity = debug->locations.count;
-  debug->locations.items = arena_copy(arena, debug->locations.items, debug->locations.count * sizeof(DebugLocation));
-  return body;
+  return ir_function_copy(function->body, arena);
 }
 
 belay_module *belay_module_create(belay_context *context, const char *name) {

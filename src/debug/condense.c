@@ -1,5 +1,6 @@
 /* Condenses what a function's final code says, before that is freed. */
 #include "debug/function.h"
+#include "ir/records.h"
 #include "mir/target.h"
 
 #define KEEP_VEC(arena, vec)                                                                                           \
@@ -37,6 +38,7 @@ const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes,
   if (!*nodes)
     *nodes =
         arena_copy(keep, &(DebugNodes){.module = source->module, .keep = keep, .scratch = scratch}, sizeof **nodes);
+  ir_close_records(source, scratch);
   DebugFunction *function = ARENA_NEW(keep, DebugFunction);
   function->unit = metadata_node(&subprogram, FIELD_UNIT);
   function->expressions.arena = scratch;

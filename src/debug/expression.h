@@ -8,11 +8,6 @@
 
 enum { FORMULA_MAX_OPERANDS = 6 };
 
-/* Some bits of a variable; all of it if `bits` is 0. */
-typedef struct Fragment {
-  uint32_t first_bit, bits;
-} Fragment;
-
 /* What a DIExpression says. */
 typedef struct Formula {
   bool is_valid;    /* belay knows all its operations. */

@@ -36,8 +36,7 @@ typedef struct Variable {
   uint32_t scope;
   uint32_t argument; /* Counting from 1; 0 if it is no parameter. */
   uint32_t first_entry, entry_count;
-  bool stays;       /* Its only entry holds throughout. */
-  bool is_promoted; /* It follows what is stored in its alloca, whatever other records say. */
+  bool stays; /* Its only entry holds throughout. */
 } Variable;
 
 struct DebugFunction {

@@ -4,7 +4,7 @@
 
 #include "debug/debug.h"
 #include "debug/expression.h"
-#include "debug/pairs.h"
+#include "support/pairs.h"
 
 /* Of a scope or a variable. */
 typedef struct NodeSummary {

@@ -11,8 +11,7 @@ static uint32_t find_scope(Condenser *condenser, MetadataId id, MetadataId inlin
   NodeSummary node = nodes_summarize(condenser->nodes, id);
   Scope scope = {.node = id, .is_inlined = inlined_at, .is_call = node.kind == METADATA_SUBPROGRAM && inlined_at};
   if (scope.is_call) {
-    const IrModule *module = condenser->source->module;
-    DebugLocation call = module->metadata->load_location(module, inlined_at, condenser->scratch);
+    DebugLocation call = ir_load_site(condenser->source, inlined_at, condenser->scratch);
     scope.call = (LineRow){0, call.line, call.column, nodes_summarize(condenser->nodes, call.scope).file};
     index = find_scope(condenser, call.scope, call.inlined_at, depth + 1);
   } else {

@@ -1,18 +1,9 @@
-/* A function's variables. One that is declared in a slot is there throughout. For the others, what records and
- * promotion say of IR values is put in terms of virtual registers, which are then followed through the code. */
+/* A function's variables. One that is declared in a slot is there throughout. For the others, what records
+ * say of IR values is put in terms of virtual registers, which are then followed through the code. */
 #include "dag/build/pieces.h"
 #include "debug/track.h"
 #include "support/bitset.h"
 #include "support/sort.h"
-
-enum { MAX_SHARERS = 4 }; /* The variables that are told of each store to an alloca. */
-
-/* A variable that was declared in an alloca, which has been promoted. */
-typedef struct Tenant {
-  uint32_t variable;
-  const Formula *formula;
-  uint32_t next; /* In the same alloca, plus 1. */
-} Tenant;
 
 typedef struct Locator {
   Condenser *condenser;
@@ -20,8 +11,6 @@ typedef struct Locator {
   unsigned word_bits;
   CodeSurvey survey;
   PairMap variable_indices;
-  uint32_t *first_tenants; /* By IR value, plus 1. */
-  VEC(Tenant) tenants;
   AssignmentVec assignments;
 } Locator;
 
@@ -133,11 +122,19 @@ static void settle_down(Locator *locator, Variable *variable) {
            (LocationEntry){.start = start, .length = (uint32_t)function->expressions.size - start});
 }
 
-static void add_tenant(Locator *locator, IrValue alloca, uint32_t variable, const Formula *formula) {
-  uint32_t *first = &locator->first_tenants[alloca];
-  VEC_PUSH(locator->condenser->scratch, &locator->tenants, (Tenant){variable, formula, *first});
-  *first = locator->tenants.count;
-  locator->condenser->function->variables.items[variable].is_promoted = !formula->fragment.bits;
+/* What promotion has made of a declaration: a piece of it, or what is stored in it. Returns false if that is of no use.
+ */
+static bool follow_promotion(Assignment *assignment, const DebugRecord *record) {
+  const Formula *formula = assignment->formula;
+  Fragment whole = formula->fragment, piece = record->piece;
+  /* What is passed by reference is declared to be where the alloca points. */
+  bool is_pointed_to = formula->ends_in_load && formula->operations.length == 1 && !piece.bits;
+  if (!formula->is_valid || (!expression_is_plain(formula) && !is_pointed_to)) return false;
+  if (whole.bits && piece.first_bit + piece.bits > whole.bits) return false;
+  if (piece.bits) assignment->fragment = (Fragment){whole.first_bit + piece.first_bit, piece.bits};
+  assignment->formula = &expression_identity;
+  assignment->is_declaration |= is_pointed_to;
+  return true;
 }
 
 static void read_record(Locator *locator, const DebugRecord *record) {
@@ -147,8 +144,7 @@ static void read_record(Locator *locator, const DebugRecord *record) {
   uint32_t index = find_variable(locator, record->variable, body->locations.items[record->location - 1].inlined_at);
   if (index == TABLE_ABSENT) return;
   Variable *variable = &condenser->function->variables.items[index];
-  if (variable->stays || variable->is_promoted || !condenser->function->scopes.items[variable->scope].spans.count)
-    return;
+  if (variable->stays || !condenser->function->scopes.items[variable->scope].spans.count) return;
   const Formula *formula = nodes_find_formula(condenser->nodes, record->expression);
   Assignment assignment = {.variable = index,
                            .fragment = formula->fragment,
@@ -156,58 +152,16 @@ static void read_record(Locator *locator, const DebugRecord *record) {
                            .formula = formula,
                            .operand_count = (uint8_t)record->operand_count,
                            .is_declaration = record->is_declaration};
+  if ((record->is_store || record->piece.bits) && !follow_promotion(&assignment, record)) return;
   if (!has_operands(formula, record->operand_count)) {
     VEC_PUSH(condenser->scratch, &locator->assignments, assignment);
     return;
   }
   const DebugOperand *operands = &body->operands.items[record->first_operand];
-  bool is_home = record->is_declaration && record->operand_count == 1;
-  if (is_home && locator->first_tenants && operands->value &&
-      ir_inst(condenser->source, operands->value)->op == IR_NOP) {
-    add_tenant(locator, operands->value, index, formula);
-    return;
-  }
   for (; assignment.operand < record->operand_count; assignment.operand++)
     assign(locator, assignment, operands[assignment.operand]);
-  if (is_home && VEC_LAST(&locator->assignments).where.kind == IS_ADDRESS && !formula->fragment.bits)
-    settle_down(locator, variable);
-}
-
-/* ---- Promoted allocas ---- */
-
-/* `bits` are those of the alloca that the store has written, if it has not written all. */
-static void tell_tenant(Locator *locator, const Tenant *tenant, const DebugStore *store, Fragment bits) {
-  const Formula *formula = tenant->formula;
-  /* What is passed by reference is declared to be where the alloca points. */
-  bool is_pointed_to = formula->ends_in_load && formula->operations.length == 1 && !bits.bits;
-  if (!expression_is_plain(formula) && !is_pointed_to) return;
-  Fragment fragment = formula->fragment;
-  if (fragment.bits && bits.first_bit + bits.bits > fragment.bits) return;
-  if (bits.bits) fragment = (Fragment){fragment.first_bit + bits.first_bit, bits.bits};
-  assign(locator,
-         (Assignment){.variable = tenant->variable,
-                      .fragment = fragment,
-                      .before = store->before,
-                      .formula = &expression_identity,
-                      .operand_count = 1,
-                      .is_declaration = is_pointed_to},
-         (DebugOperand){.value = store->value});
-}
-
-static void read_stores(Locator *locator) {
-  const IrFunction *source = locator->condenser->source;
-  const DebugBody *body = source->debug;
-  const DebugPiece **pieces = ARENA_ZEROED(locator->condenser->scratch, const DebugPiece *, source->insts.count);
-  VEC_FOR_EACH (piece, &body->pieces) pieces[piece->alloca] = piece;
-  VEC_FOR_EACH (store, &body->stores) {
-    const DebugPiece *piece = pieces[store->alloca];
-    uint64_t size = piece ? ir_store_size(ir_inst(source, store->alloca)->element_type) : 0;
-    if (piece && (!size || piece->offset + size > INT32_MAX / 16)) continue;
-    Fragment bits = {piece ? 8 * piece->offset : 0, 8 * (uint32_t)size};
-    uint32_t next = locator->first_tenants[piece ? piece->whole : store->alloca];
-    for (int left = MAX_SHARERS; next && left; left--, next = locator->tenants.items[next - 1].next)
-      tell_tenant(locator, &locator->tenants.items[next - 1], store, bits);
-  }
+  bool is_home = record->is_declaration && record->operand_count == 1 && !assignment.fragment.bits;
+  if (is_home && VEC_LAST(&locator->assignments).where.kind == IS_ADDRESS) settle_down(locator, variable);
 }
 
 /* ---- The whole ---- */
@@ -233,11 +187,8 @@ static void locate(Locator *locator) {
   Condenser *condenser = locator->condenser;
   const DebugBody *body = condenser->body;
   locator->survey = survey_code(condenser->code->function, condenser->scratch);
-  if (body->stores.count)
-    locator->first_tenants = ARENA_ZEROED(condenser->scratch, uint32_t, condenser->source->insts.count);
-  VEC_RESERVE(condenser->scratch, &locator->assignments, body->operands.count + body->stores.count);
+  VEC_RESERVE(condenser->scratch, &locator->assignments, body->operands.count);
   VEC_FOR_EACH (record, &body->records) read_record(locator, record);
-  if (locator->tenants.count) read_stores(locator);
   if (!locator->assignments.count) return;
   IntervalVec intervals = track_assignments(condenser, &locator->survey, &locator->assignments);
   lists_make(condenser, &locator->assignments, &intervals);

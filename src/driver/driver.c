@@ -63,7 +63,8 @@ typedef struct Reading {
 
 static bool read_trapped(Reading *reading, String name, String source, const Settings *settings) {
   if (TRAP_CAUGHT(&reading->trap)) return false;
-  if (source.length >= NO_POSITION) trap_reject(&reading->trap, NO_POSITION, "a module must be smaller than 4 GiB");
+  if (source.length >= DEBUG_FIRST_SITE)
+    trap_reject(&reading->trap, NO_POSITION, "a module must be smaller than 4095 MiB");
   String triple = settings->options.triple.length ? STRING("") : read_triple(source, &reading->scratch);
   reading->module = driver_create_module(settings, triple, &reading->target, &reading->trap);
   if (!reading->module) return false;

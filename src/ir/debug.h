@@ -1,12 +1,17 @@
 /* What a body says of its source: the locations of its instructions, and the values of its variables.
  *
- * All of it lies beside the instructions and is no use of any value, so it cannot change the code. Passes keep it true
- * without knowing of it: ir_replace_values rewrites the values that it names, and a point in the body is named by the
- * instruction that follows, whose `next` still leads on once it is removed. Only promotion has something to add. */
+ * All of it lies beside the instructions and is no use of any value, so it cannot change the code. ir_replace_values
+ * rewrites the values that it names, and a point in the body is named by the instruction that follows, whose `next`
+ * still leads on once it is removed. That is enough for passes that leave the order of things alone; for the others,
+ * see ir/records.h. */
 #ifndef BELAY_IR_DEBUG_H
 #define BELAY_IR_DEBUG_H
 
 #include "ir/function.h"
+
+/* From here on, an `inlined_at` is no node of metadata, but counts among a body's `sites`. */
+#define DEBUG_FIRST_SITE 0xFFF00000U
+enum { DEBUG_MOST_SITES = 0xFFFFF };
 
 typedef struct DebugLocation {
   uint32_t line, column;
@@ -35,9 +40,15 @@ typedef enum DebugRecordKind {
 } DebugRecordKind;
 extern const char *const debug_record_names[DEBUG_LABEL + 1];
 
+/* Some bits of a variable; all of it if `bits` is 0. */
+typedef struct Fragment {
+  uint32_t first_bit, bits;
+} Fragment;
+
 /* Says how to compute a source variable from some point on. */
 typedef struct DebugRecord {
   bool is_declaration; /* It computes the variable's address, for as long as the variable lives. */
+  bool is_store;       /* Its expression is a declaration's, and its operand what that address would now hold. */
   bool is_list;        /* Its expression names its operands, even if there is only one. */
   uint8_t kind;        /* DebugRecordKind, at IR_DETAIL_VERBATIM */
   uint32_t first_operand, operand_count;
@@ -45,36 +56,22 @@ typedef struct DebugRecord {
   MetadataId variable, expression;        /* No expression is the empty one. */
   uint32_t location;                      /* As IrInst's debug_location. */
   MetadataId assignment, home_expression; /* DEBUG_ASSIGN, whose last operand is the variable's address. */
+  Fragment piece;                         /* Of what is declared, if promotion has cut that up. */
+  uint32_t next, next_tenant;             /* While the records are open. */
 } DebugRecord;
-
-/* From some point on, an alloca that was promoted would have held a value. */
-typedef struct DebugStore {
-  IrValue alloca, value, before;
-} DebugStore;
-
-/* An alloca that stands for the bytes of another, or for only some of its own, from an offset on. */
-typedef struct DebugPiece {
-  IrValue alloca, whole;
-  uint32_t offset;
-} DebugPiece;
 
 typedef struct DebugBody {
   MetadataId subprogram;
   VEC(DebugLocation) locations;
+  VEC(DebugLocation) sites; /* The calls that belay has inlined. */
   VEC(DebugOperand) operands;
-  VEC(DebugRecord) records; /* Those of a block are in order, */
-  VEC(DebugStore) stores;   /* and so are these. */
-  VEC(DebugPiece) pieces;
+  VEC(DebugRecord) records;  /* Those of a block are in order. */
+  struct RecordLists *lists; /* Unless this is NULL, it says where the records stand, and their `before` does not. */
 } DebugBody;
 
-DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena);
+DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena); /* Its records must be closed. */
 
-static inline void ir_note_store(IrFunction *function, DebugStore store) {
-  if (function->debug && function->debug->records.count) VEC_PUSH(function->arena, &function->debug->stores, store);
-}
-
-static inline void ir_note_piece(IrFunction *function, DebugPiece piece) {
-  if (function->debug) VEC_PUSH(function->arena, &function->debug->pieces, piece);
-}
+/* The call that an `inlined_at` names. */
+DebugLocation ir_load_site(const IrFunction *function, MetadataId site, Arena *arena);
 
 #endif

@@ -1,5 +1,7 @@
 #include "ir/edges.h"
 
+#include "ir/records.h"
+
 /* ---- Opening and closing ---- */
 
 /* Puts a phi's operands in the order of its block's columns. */
@@ -47,6 +49,7 @@ static void empty_unreachable_blocks(IrEdges *edges) {
     for (uint32_t i = 0; i < block->successor_count; i++)
       if (!is_reached[block->successors[i]]) is_reached[pending[pending_count++] = block->successors[i]] = true;
   }
+  if (ir_has_open_records(function)) records_lose_unreachable(function, edges->scratch);
   for (IrBlockId block = 0; block < count; block++) {
     if (is_reached[block]) continue;
     ir_edges_set(edges, block, NULL, 0);
@@ -140,15 +143,23 @@ IrEdge ir_edges_add_column(IrEdges *edges, IrEdge like) {
 
 void ir_edges_redirect(IrEdges *edges, IrBlockId from, uint32_t index, IrEdge edge) {
   IrBlockId *successor = &ir_block(edges->function, from)->successors[index];
+  if (ir_has_open_records(edges->function)) records_bypass(edges->function, *successor, edge.to);
   ir_junction(edges, *successor)->entry_count--;
   ir_junction(edges, *successor = edge.to)->entry_count++;
   ir_junction(edges, from)->columns[index] = edge.column;
   edges->is_changed = true;
 }
 
+/* A jump that is given new successors has taken over the work of the block that it led to. */
+static void note_bypass(IrFunction *function, const IrBlock *block, const IrEdge *list, uint32_t count) {
+  for (uint32_t i = 0; block->successor_count == 1 && i < count; i++)
+    records_bypass(function, block->successors[0], list[i].to);
+}
+
 void ir_edges_set(IrEdges *edges, IrBlockId from, const IrEdge *list, uint32_t count) {
   IrBlock *block = ir_block(edges->function, from);
   IrJunction *junction = ir_junction(edges, from);
+  if (ir_has_open_records(edges->function)) note_bypass(edges->function, block, list, count);
   for (uint32_t i = 0; i < block->successor_count; i++) ir_junction(edges, block->successors[i])->entry_count--;
   if (count > block->successor_count) {
     block->successors = ARENA_ARRAY(edges->function->arena, IrBlockId, count);

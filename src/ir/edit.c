@@ -1,11 +1,14 @@
 #include "ir/edit.h"
 
+#include "ir/records.h"
+
 IrValue ir_insert(IrFunction *function, IrValue anchor, IrOp op, const IrType *type, const IrValue *operands,
                   uint32_t count) {
   IrValue value = ir_add_inst(function, op, type, operands, count);
   ir_inst(function, value)->position = ir_inst(function, anchor)->position;
   ir_inst(function, value)->debug_location = ir_inst(function, anchor)->debug_location;
   ir_link_before(function, anchor, value);
+  if (ir_has_open_records(function) && op != IR_PHI && op != IR_ALLOCA) records_hand_over(function, anchor, value);
   return value;
 }
 
@@ -78,6 +81,12 @@ static void unlink_inst(IrFunction *function, IrValue value) {
 
 void ir_move_before(IrFunction *function, IrValue anchor, IrValue value) {
   if (anchor == value) return;
+  if (ir_has_open_records(function)) {
+    /* In another block it may run when its line would not. */
+    IrInst *inst = ir_inst(function, value);
+    if (inst->block != ir_inst(function, anchor)->block && !ir_is_call(inst->op)) inst->debug_location = 0;
+    records_leave_behind(function, value);
+  }
   unlink_inst(function, value);
   ir_link_before(function, anchor, value);
 }
@@ -198,6 +207,7 @@ Flow ir_prune_blocks(IrFunction *function, Arena *scratch) {
   Flow flow = ir_flow(function, scratch);
   flow_find_dominators(&flow, scratch);
   if (flow.reachable_count == flow.node_count) return flow;
+  if (ir_has_open_records(function)) records_lose_unreachable(function, scratch);
   for (IrBlockId block = 0; block < flow.node_count; block++) {
     if (flow.rank[block] == FLOW_NONE)
       ir_empty_block(function, block);

@@ -1,6 +1,6 @@
 #include "ir/function.h"
 
-#include "ir/debug.h"
+#include "ir/records.h"
 
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena) {
   IrFunction *function = ARENA_NEW(arena, IrFunction);
@@ -25,8 +25,7 @@ DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena) {
   COPY_VEC(arena, &copy->locations);
   COPY_VEC(arena, &copy->operands);
   COPY_VEC(arena, &copy->records);
-  COPY_VEC(arena, &copy->stores);
-  COPY_VEC(arena, &copy->pieces);
+  COPY_VEC(arena, &copy->sites);
   return copy;
 }
 
@@ -36,6 +35,7 @@ IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
   copy->insts.capacity = copy->insts.count;
   VEC_RESERVE(arena, &copy->insts, 1); /* Which moves them, and leaves room for as many again. */
   COPY_VEC(arena, &copy->blocks);
+  ir_close_records(function, arena);
   if (function->debug) copy->debug = ir_copy_debug(function->debug, arena);
   if (function->bases) copy->bases = COPY_ARRAY(arena, function->bases, function->insts.count);
   VEC_FOR_EACH (inst, &copy->insts) {
@@ -108,6 +108,7 @@ static void link_between(IrFunction *function, IrBlockId block, IrValue previous
   ir_inst(function, value)->block = block;
   join(function, block, previous, value);
   join(function, block, value, next);
+  if (!next && ir_has_open_records(function)) records_end_wait(function, value);
 }
 
 void ir_append(IrFunction *function, IrBlockId block, IrValue value) {
@@ -126,7 +127,10 @@ void ir_link_after(IrFunction *function, IrValue anchor, IrValue value) {
 
 void ir_remove(IrFunction *function, IrValue value) {
   IrInst *inst = ir_inst(function, value);
-  if (inst->block != IR_NO_BLOCK) join(function, inst->block, inst->previous, inst->next);
+  if (inst->block != IR_NO_BLOCK) {
+    if (ir_has_open_records(function)) records_leave_behind(function, value);
+    join(function, inst->block, inst->previous, inst->next);
+  }
   inst->op = IR_NOP;
   inst->operand_count = 0;
   inst->block = IR_NO_BLOCK;
@@ -149,7 +153,6 @@ void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t cou
   if (!function->debug) return;
   VEC_FOR_EACH (operand, &function->debug->operands)
     operand->value = final_replacement(replacements, count, operand->value);
-  VEC_FOR_EACH (store, &function->debug->stores) store->value = final_replacement(replacements, count, store->value);
 }
 
 static void rename_predecessor(IrFunction *function, IrBlockId block, IrBlockId old_name, IrBlockId new_name) {

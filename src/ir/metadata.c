@@ -21,6 +21,11 @@ Metadata metadata_load_named(const IrModule *module, const char *name, Arena *ar
   return all;
 }
 
+DebugLocation ir_load_site(const IrFunction *function, MetadataId site, Arena *arena) {
+  if (site >= DEBUG_FIRST_SITE) return function->debug->sites.items[site - DEBUG_FIRST_SITE];
+  return function->module->metadata->load_location(function->module, site, arena);
+}
+
 const char *metadata_field_name(MetadataField field) {
   static const char *const names[FIELD_LIMIT] = {
 #define X(name, spelling) [FIELD_##name] = spelling,

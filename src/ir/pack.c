@@ -1,7 +1,8 @@
 #include "ir/pack.h"
 
-#include "ir/debug.h"
 #include "ir/edit.h"
+#include "ir/metadata.h"
+#include "ir/records.h"
 
 typedef struct Packer {
   const IrFunction *from;
@@ -158,41 +159,33 @@ static void pack_phis(const Packer *p, IrBlockId old) {
 
 /* ---- What lies beside them ---- */
 
-/* Where a point in the body has gone: to the next instruction that is still there, or 0. */
-static IrValue packed_point(const Packer *p, IrValue *points, IrValue point) {
-  IrValue end = point;
-  while (end && !points[end] && ir_inst(p->from, end)->op == IR_NOP) end = ir_inst(p->from, end)->next;
-  IrValue found = points[end] ? points[end] : p->values[end] + 1;
-  for (; point != end; point = ir_inst(p->from, point)->next) points[point] = found;
-  return found - 1;
+static void pack_location(const Packer *p, DebugBody *debug, uint32_t *numbers, uint32_t *location) {
+  if (!*location) return;
+  if (!numbers[*location]) {
+    debug->locations.items[debug->locations.count++] = p->from->debug->locations.items[*location - 1];
+    numbers[*location] = debug->locations.count;
+  }
+  *location = numbers[*location];
 }
 
-/* A promoted alloca is known to the records only by its number, so it keeps one. */
-static IrValue packed_alloca(const Packer *p, IrValue alloca) {
-  if (p->values[alloca] || ir_inst(p->from, alloca)->op != IR_NOP) return p->values[alloca];
-  IrInst *copy = &p->to->insts.items[p->values[alloca] = p->to->insts.count++];
-  *copy = *ir_inst(p->from, alloca);
-  copy->next = copy->previous = 0;
-  copy->attachments = NULL;
-  return p->values[alloca];
-}
-
+/* A constant that only a record names is not taken, lest the body seem any larger for its debug information. */
 static DebugBody *pack_debug(const Packer *p, Arena *scratch) {
-  Arena *arena = p->to->arena;
-  DebugBody *debug = ir_copy_debug(p->from->debug, arena);
-  IrValue *points = ARENA_ZEROED(scratch, IrValue, p->from->insts.count);
-  uint32_t records = 0, stores = 0;
-  VEC_FOR_EACH (record, &debug->records)
-    if ((record->before = packed_point(p, points, record->before))) debug->records.items[records++] = *record;
-  VEC_FOR_EACH (store, &debug->stores)
-    if ((store->before = packed_point(p, points, store->before))) debug->stores.items[stores++] = *store;
-  debug->records.count = records;
-  debug->stores.count = stores;
-  VEC_FOR_EACH (store, &debug->stores) store->value = packed_value(p, store->value);
-  VEC_FOR_EACH (store, &debug->stores) store->alloca = packed_alloca(p, store->alloca);
-  VEC_FOR_EACH (piece, &debug->pieces)
-    *piece = (DebugPiece){packed_alloca(p, piece->alloca), packed_alloca(p, piece->whole), piece->offset};
-  VEC_FOR_EACH (operand, &debug->operands) operand->value = packed_value(p, operand->value);
+  DebugBody *debug = ir_copy_debug(p->from->debug, p->to->arena);
+  uint32_t *numbers = ARENA_ZEROED(scratch, uint32_t, debug->locations.count + 1), kept = 0;
+  debug->locations.count = 0;
+  VEC_FOR_EACH (inst, &p->to->insts) pack_location(p, debug, numbers, &inst->debug_location);
+  VEC_FOR_EACH (record, &debug->records) {
+    if (!(record->before = p->values[record->before])) continue;
+    pack_location(p, debug, numbers, &record->location);
+    debug->records.items[kept++] = *record;
+  }
+  debug->records.count = kept;
+  VEC_FOR_EACH (operand, &debug->operands) {
+    const IrConstant *constant = ir_as_constant(p->from, operand->value);
+    IrValue packed = p->values[operand->value];
+    if (constant && !packed) *operand = metadata_as_operand(constant);
+    operand->value = packed;
+  }
   return debug;
 }
 
@@ -205,6 +198,8 @@ static IrStringList pack_names(const Packer *p, const IrStringList *names, const
 }
 
 IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
+  ir_open_records(function);
+  ir_close_records(function, scratch);
   Flow flow = ir_flow(function, scratch);
   IrFunction *to = arena_copy(arena, function, sizeof *function);
   Packer p = {function, to, function->arena, arena, ARENA_ZEROED(scratch, IrValue, function->insts.count), flow.rank};

@@ -171,4 +171,5 @@ void ir_print_function(Buffer *out, const IrFunction *function) {
     IR_FOR_EACH_INST (value, function, id) print_instruction(&printer, ir_block(function, id), value);
   }
   buffer_print(out, "}\n");
+  print_sites(&printer);
 }

@@ -1,6 +1,7 @@
 /* Prints attachments, debug records, and the nodes that they lead to. */
 #include "ir/metadata.h"
 #include "ir/print/printer.h"
+#include "ir/records.h"
 
 static void print_metadata_name(Buffer *out, String name) {
   buffer_put8(out, '!');
@@ -132,26 +133,41 @@ static bool is_present(const IrFunction *function, IrValue value) {
   return inst->type->is_sized && (inst->block != IR_NO_BLOCK || inst->op == IR_CONSTANT || inst->op == IR_ARGUMENT);
 }
 
-/* A variable whose alloca has been promoted or taken apart is left out. */
-static bool has_lost_home(const Printer *printer, const DebugRecord *record, const bool *is_split) {
-  if (!record->is_declaration || !record->operand_count || printer->is_verbatim) return false;
-  IrValue home = printer->debug->operands.items[record->first_operand].value;
-  return !is_present(printer->function, home) || is_split[home];
+static uint64_t variable_bits(const Printer *printer, MetadataId variable) {
+  const IrModule *module = printer->function->module;
+  Metadata node = metadata_load(module, variable, printer->out->arena);
+  MetadataId type = metadata_node(&node, FIELD_TYPE);
+  for (unsigned steps = 0; type && steps < IR_MAX_NESTING && !metadata_number(&node, FIELD_SIZE); steps++) {
+    node = metadata_load(module, type, printer->out->arena);
+    type = node.kind == METADATA_DERIVED_TYPE ? metadata_node(&node, FIELD_BASE_TYPE) : 0;
+  }
+  return metadata_number(&node, FIELD_SIZE);
+}
+
+/* What promotion has left is said only of a variable that was simply in its alloca, and only within its bounds. */
+static bool can_be_said(const Printer *printer, const DebugRecord *record) {
+  const IrFunction *function = printer->function;
+  if (record->is_declaration && record->operand_count && !printer->is_verbatim &&
+      !is_present(function, printer->debug->operands.items[record->first_operand].value))
+    return false;
+  if (!record->is_store && !record->piece.bits) return true;
+  return !metadata_load(function->module, record->expression, printer->out->arena).items.count &&
+         (!record->piece.bits ||
+          record->piece.first_bit + record->piece.bits <= variable_bits(printer, record->variable));
 }
 
 void print_place_records(Printer *printer) {
   const IrFunction *function = printer->function;
   Arena *arena = printer->out->arena;
   if (!function->debug || !function->module->metadata->print) return;
+  ir_close_records(function, arena);
   const DebugBody *debug = printer->debug = function->debug;
   printer->first_record = ARENA_ZEROED(arena, uint32_t, function->insts.count);
   printer->next_record = ARENA_ARRAY(arena, uint32_t, debug->records.count);
   IrValue *known = ARENA_ZEROED(arena, IrValue, function->insts.count);
-  bool *is_split = ARENA_ZEROED(arena, bool, function->insts.count);
-  VEC_FOR_EACH (piece, &debug->pieces) is_split[piece->whole] = true;
   for (uint32_t i = debug->records.count; i--;) {
     const DebugRecord *record = &debug->records.items[i];
-    if (!location_at(printer, record->location).scope || has_lost_home(printer, record, is_split)) continue;
+    if (!location_at(printer, record->location).scope || !can_be_said(printer, record)) continue;
     uint32_t *first = &printer->first_record[find_anchor(function, known, record->before)];
     printer->next_record[i] = *first;
     *first = i + 1;
@@ -161,6 +177,8 @@ void print_place_records(Printer *printer) {
 static void print_wrapped(const Printer *printer, DebugOperand operand, const char *unknown) {
   if (is_present(printer->function, operand.value))
     print_format(printer, "$o", operand.value);
+  else if (operand.is_number)
+    buffer_printf(printer->out, "i64 %lld", (long long)operand.number);
   else
     print_format(printer, unknown);
 }
@@ -176,9 +194,9 @@ static void print_expression(const Printer *printer, MetadataId id) {
 }
 
 static void print_record(const Printer *printer, const DebugRecord *record) {
-  DebugRecordKind kind = record->is_declaration                                  ? DEBUG_DECLARE
-                         : record->kind == DEBUG_ASSIGN && !printer->is_verbatim ? DEBUG_VALUE
-                                                                                 : record->kind;
+  DebugRecordKind kind = record->is_declaration                                                        ? DEBUG_DECLARE
+                         : record->is_store || (record->kind == DEBUG_ASSIGN && !printer->is_verbatim) ? DEBUG_VALUE
+                                                                                                       : record->kind;
   const DebugOperand *operands = record->operand_count ? printer->debug->operands.items + record->first_operand : NULL;
   uint32_t count = operands ? record->operand_count - (kind == DEBUG_ASSIGN) : 0;
   print_format(printer, "    #$s(", debug_record_names[kind]);
@@ -193,7 +211,10 @@ static void print_record(const Printer *printer, const DebugRecord *record) {
   }
   print_format(printer, "!$u, ", record->variable);
   if (kind != DEBUG_LABEL) {
-    print_expression(printer, record->expression);
+    if (record->piece.bits && record->piece.bits != variable_bits(printer, record->variable))
+      print_format(printer, "!DIExpression(DW_OP_LLVM_fragment, $u, $u)", record->piece.first_bit, record->piece.bits);
+    else
+      print_expression(printer, record->expression);
     print_format(printer, ", ");
   }
   if (kind == DEBUG_ASSIGN && operands) {
@@ -214,6 +235,14 @@ void print_records(const Printer *printer, IrValue before) {
 
 /* ---- Nodes ---- */
 
+void print_sites(const Printer *printer) {
+  for (uint32_t i = 0; printer->debug && i < printer->debug->sites.count; i++) {
+    print_format(printer, "!$u = distinct ", DEBUG_FIRST_SITE + i);
+    ir_print_location(printer->out, printer->debug->sites.items[i]);
+    print_format(printer, "\n");
+  }
+}
+
 void print_named_metadata(Buffer *out, const IrModule *module) {
   VEC_FOR_EACH (named, &module->named_metadata) {
     print_metadata_name(out, named->name);
@@ -225,13 +254,15 @@ void print_named_metadata(Buffer *out, const IrModule *module) {
 
 typedef struct Numbering {
   Table numbers;
-  IndexVec ids; /* By number. */
+  IndexVec ids;    /* By number. */
+  uint32_t bodies; /* How many have begun. Each has sites of its own, which it defines itself. */
 } Numbering;
 
 static uint32_t number_node(Numbering *numbering, Arena *arena, MetadataId id) {
-  uint32_t number = table_find(&numbering->numbers, (String){(const char *)&id, sizeof id});
+  uint32_t key[2] = {id, id >= DEBUG_FIRST_SITE ? numbering->bodies : 0};
+  uint32_t number = table_find(&numbering->numbers, (String){(const char *)key, sizeof key});
   if (number != TABLE_ABSENT) return number;
-  *table_enter(&numbering->numbers, arena, (String){arena_copy(arena, &id, sizeof id), sizeof id}) =
+  *table_enter(&numbering->numbers, arena, (String){arena_copy(arena, key, sizeof key), sizeof key}) =
       numbering->ids.count;
   VEC_PUSH(arena, &numbering->ids, id);
   return numbering->ids.count - 1;
@@ -243,6 +274,8 @@ static void copy_renumbered(Buffer *out, Numbering *numbering, String text) {
   bool is_quoted = false;
   for (size_t i = 0; i < text.length; i++) {
     is_quoted ^= text.bytes[i] == '"';
+    if (text.bytes[i] == '\n')
+      numbering->bodies += string_starts_with((String){text.bytes + i, text.length - i}, STRING("\ndefine"));
     if (is_quoted || text.bytes[i] != '!') continue;
     size_t end = i + 1;
     MetadataId id = 0;
@@ -262,6 +295,7 @@ void print_with_nodes(Buffer *out, const IrModule *module, String text) {
   copy_renumbered(out, &numbering, text);
   if (numbering.ids.count) buffer_put8(out, '\n');
   for (uint32_t number = 0; number < numbering.ids.count; number++) {
+    if (numbering.ids.items[number] >= DEBUG_FIRST_SITE) continue;
     node.size = 0;
     module->metadata->print(module, numbering.ids.items[number], &node);
     buffer_printf(out, "!%u = ", number);

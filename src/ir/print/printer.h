@@ -57,6 +57,7 @@ void print_projection(const Printer *printer);                 /* A whole gc.res
 void print_global_attachments(Buffer *out, const IrAttachments *list, const char *separator);
 void print_attachments(const Printer *printer, const IrBlock *block);
 void print_place_records(Printer *printer);
+void print_sites(const Printer *printer);
 void print_records(const Printer *printer, IrValue before);
 void print_named_metadata(Buffer *out, const IrModule *module);
 void print_with_nodes(Buffer *out, const IrModule *module, String text);

@@ -2,8 +2,8 @@
  * copies, fills and accesses of whole aggregates are first expanded into scalar loads and stores. The alloca is then
  * cut wherever an access starts or ends, each piece becomes a variable, and an access that spans several pieces
  * joins or parts them with shifts. */
-#include "ir/debug.h"
 #include "ir/edit.h"
+#include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/split_access.h"
 #include "support/sort.h"
@@ -307,7 +307,7 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
     if (!pieces[i].type) continue;
     pieces[i].variable = ir_insert_alloca(p->function, pieces[i].type);
     VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
-    ir_note_piece(p->function, (DebugPiece){pieces[i].variable, candidate->alloca, (uint32_t)cuts.items[i]});
+    ir_note_piece(p->function, pieces[i].variable, candidate->alloca, cuts.items[i]);
   }
   VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
   remove_leftovers(p, candidate);
@@ -317,7 +317,7 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
 static void take_as_variable(Promotion *p, const Candidate *candidate) {
   if (candidate->access_type) ir_inst(p->function, candidate->alloca)->element_type = candidate->access_type;
   if (candidate->access_type && candidate->access_type->size < candidate->type->size)
-    ir_note_piece(p->function, (DebugPiece){candidate->alloca, candidate->alloca, 0});
+    ir_note_piece(p->function, candidate->alloca, candidate->alloca, 0);
   VEC_FOR_EACH (access, &candidate->accesses) ir_inst(p->function, access->inst)->operands[0] = candidate->alloca;
   remove_leftovers(p, candidate);
   VEC_PUSH(p->scratch, &p->variables, candidate->alloca);
@@ -332,6 +332,7 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
   if (p.hopeful_count) find_uses(&p);
   if (!p.hopeful_count || p.is_lost) return false;
 
+  ir_find_tenants(function);
   bool expanded = false, any_stored = false;
   p.replacements = ARENA_ZEROED(scratch, IrValue, p.old_count);
   /* A copy between two allocas is expanded along the one that knows where the references are. */

@@ -9,8 +9,8 @@
  * first from an allowance for each of the variable's accesses, and then from a pool that is linear in the function.
  * A variable that cannot pay stays in memory. */
 #include "analysis/frontier.h"
-#include "ir/debug.h"
 #include "ir/edit.h"
+#include "ir/records.h"
 #include "opt/opt.h"
 
 enum {
@@ -201,7 +201,7 @@ static Variable *phi_variable(const Construction *c, IrValue value) {
 
 static void assign(Construction *c, Variable *variable, IrValue value, IrValue at) {
   IrBlockId block = ir_inst(c->function, at)->block;
-  ir_note_store(c->function, (DebugStore){variable->alloca, value, at});
+  ir_note_store(c->function, variable->alloca, value, at);
   VEC_PUSH(c->scratch, &c->shadowed, (Shadowed){variable, variable->current, c->flow->tree_left[block]});
   variable->current = value;
 }
@@ -267,6 +267,7 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
     c.variables[i].alloca = variables->items[i];
     c.number_of[variables->items[i]] = i + 1;
   }
+  ir_find_tenants(function);
   find_accesses(&c);
   place_phis(&c, variables->count);
   for (const Variable *variable = c.variables; variable < c.variables + variables->count; variable++)

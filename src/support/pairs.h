@@ -1,6 +1,6 @@
 /* Maps from pairs of numbers, the first of which is not 0, to indices. A zeroed one is empty. */
-#ifndef BELAY_DEBUG_PAIRS_H
-#define BELAY_DEBUG_PAIRS_H
+#ifndef BELAY_SUPPORT_PAIRS_H
+#define BELAY_SUPPORT_PAIRS_H
 
 #include "support/table.h"
 

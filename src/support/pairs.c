@@ -1,4 +1,4 @@
-#include "debug/pairs.h"
+#include "support/pairs.h"
 
 void pair_map_grow(PairMap *map, Arena *arena, uint32_t count) {
   if (count > UINT32_MAX / 4) trap_out_of_memory(arena->trap);

@@ -1,0 +1,373 @@
+#include "ir/records.h"
+
+#include "support/pairs.h"
+
+enum {
+  MOST_TENANTS = 4, /* The variables that are told of each store to an alloca. */
+  MOST_BYPASSED =
+      64,         /* Instructions and records: a longer block is copied, with its records, if it is passed at all. */
+  MOST_EXITS = 8, /* The places that are told what a dead region assigned. */
+};
+
+/* ---- Lists ---- */
+
+static uint32_t *item_at(Arena *arena, IndexVec *vec, uint32_t index) {
+  if (UNLIKELY(index >= vec->count)) {
+    uint32_t more = index + 1 - vec->count;
+    VEC_RESERVE(arena, vec, more);
+    memset(vec->items + vec->count, 0, (vec->capacity - vec->count) * sizeof *vec->items);
+    vec->count = vec->capacity;
+  }
+  return &vec->items[index];
+}
+
+static uint32_t item_or_zero(const IndexVec *vec, uint32_t index) { return index < vec->count ? vec->items[index] : 0; }
+
+static uint32_t take(IndexVec *vec, uint32_t index) {
+  uint32_t list = item_or_zero(vec, index);
+  if (list) vec->items[index] = 0;
+  return list;
+}
+
+static DebugRecord *record_at(const DebugBody *debug, uint32_t number) { return &debug->records.items[number - 1]; }
+
+/* The record after `number`, or the first if that is 0; 0 after the last. */
+static uint32_t next_in(const DebugBody *debug, uint32_t list, uint32_t number) {
+  return number == list ? 0 : record_at(debug, number ? number : list)->next;
+}
+
+#define FOR_EACH_RECORD(number, debug, list)                                                                           \
+  for (uint32_t number##_list = (list), number = 0; (number = next_in(debug, number##_list, number));)
+
+static uint32_t join(DebugBody *debug, uint32_t first, uint32_t second) {
+  if (!first || !second) return first | second;
+  uint32_t head = record_at(debug, first)->next;
+  record_at(debug, first)->next = record_at(debug, second)->next;
+  record_at(debug, second)->next = head;
+  return second;
+}
+
+static void put_first(const IrFunction *function, IndexVec *vec, uint32_t index, uint32_t list) {
+  if (!list) return;
+  uint32_t *own = item_at(function->arena, vec, index);
+  *own = join(function->debug, list, *own);
+}
+
+static void put_last(const IrFunction *function, IndexVec *vec, uint32_t index, uint32_t list) {
+  if (!list) return;
+  uint32_t *own = item_at(function->arena, vec, index);
+  *own = join(function->debug, *own, list);
+}
+
+/* Returns a list of one. */
+static uint32_t add_record(const IrFunction *function, DebugRecord record) {
+  record.next = function->debug->records.count + 1;
+  VEC_PUSH(function->arena, &function->debug->records, record);
+  return record.next;
+}
+
+static uint32_t add_record_of(const IrFunction *function, DebugRecord record, IrValue value) {
+  record.first_operand = function->debug->operands.count;
+  record.operand_count = 1;
+  VEC_PUSH(function->arena, &function->debug->operands, (DebugOperand){.value = value});
+  return add_record(function, record);
+}
+
+void records_append(IrFunction *function, IrBlockId block, DebugRecord record) {
+  put_last(function, &function->debug->lists->of_blocks, block, add_record(function, record));
+}
+
+void records_leave_behind(IrFunction *function, IrValue value) {
+  RecordLists *lists = function->debug->lists;
+  const IrInst *inst = ir_inst(function, value);
+  uint32_t list = take(&lists->of_values, value);
+  put_first(function, inst->next ? &lists->of_values : &lists->of_blocks, inst->next ? inst->next : inst->block, list);
+}
+
+void records_hand_over(IrFunction *function, IrValue from, IrValue to) {
+  IndexVec *lists = &function->debug->lists->of_values;
+  put_first(function, lists, to, take(lists, from));
+}
+
+void records_wait(IrFunction *function, IrValue value) {
+  RecordLists *lists = function->debug->lists;
+  put_first(function, &lists->of_blocks, ir_inst(function, value)->block, take(&lists->of_values, value));
+}
+
+void records_end_wait(IrFunction *function, IrValue appended) {
+  RecordLists *lists = function->debug->lists;
+  put_first(function, &lists->of_values, appended, take(&lists->of_blocks, ir_inst(function, appended)->block));
+}
+
+/* A declaration of an alloca holds wherever it stands. */
+static bool is_assignment(const IrFunction *function, const DebugRecord *record) {
+  return !record->is_declaration ||
+         ir_inst(function, function->debug->operands.items[record->first_operand].value)->op != IR_ALLOCA;
+}
+
+void ir_copy_records(IrFunction *function, IrValue original, IrBlockId block, const IrValue *copies, uint32_t count) {
+  if (!ir_has_open_records(function)) return;
+  DebugBody *debug = function->debug;
+  FOR_EACH_RECORD (number, debug, item_or_zero(&debug->lists->of_values, original)) {
+    DebugRecord copy = *record_at(debug, number);
+    if (!is_assignment(function, &copy)) continue;
+    for (uint32_t i = 0; i < copy.operand_count; i++) {
+      DebugOperand operand = debug->operands.items[copy.first_operand + i];
+      if (operand.value < count && copies[operand.value]) operand.value = copies[operand.value];
+      VEC_PUSH(function->arena, &debug->operands, operand);
+    }
+    copy.first_operand = debug->operands.count - copy.operand_count;
+    records_append(function, block, copy);
+  }
+}
+
+/* ---- Losses ---- */
+
+static MetadataId instance_of(const DebugBody *debug, const DebugRecord *record) {
+  return debug->locations.items[record->location - 1].inlined_at;
+}
+
+static void forget_at(const IrFunction *function, IrBlockId block, uint32_t number) {
+  RecordLists *lists = function->debug->lists;
+  const DebugRecord *record = record_at(function->debug, number);
+  uint32_t unknown = add_record(function, (DebugRecord){.variable = record->variable, .location = record->location});
+  IrValue first = ir_block(function, block)->first;
+  put_first(function, first ? &lists->of_values : &lists->of_blocks, first ? first : block, unknown);
+}
+
+void records_bypass(IrFunction *function, IrBlockId passed, IrBlockId target) {
+  const DebugBody *debug = function->debug;
+  const IrBlock *next = ir_block(function, target);
+  if (passed == target || (next->successor_count == 1 && next->successors[0] == passed)) return;
+  uint32_t found[MOST_BYPASSED], count = 0, steps = 0;
+  IR_FOR_EACH_INST (value, function, passed) {
+    if (++steps > MOST_BYPASSED) return;
+    FOR_EACH_RECORD (number, debug, item_or_zero(&debug->lists->of_values, value)) {
+      if (count == MOST_BYPASSED) break;
+      if (is_assignment(function, record_at(debug, number))) found[count++] = number;
+    }
+  }
+  if (count < MOST_BYPASSED) {
+    while (count) forget_at(function, target, found[--count]);
+    return;
+  }
+  IR_FOR_EACH_INST (value, function, passed)
+    debug->lists->lost = join(function->debug, debug->lists->lost, take(&debug->lists->of_values, value));
+}
+
+/* Blocks that cannot be reached, and that edges join. */
+typedef struct Region {
+  IrBlockId parent; /* As in a union-find forest. */
+  uint32_t records;
+  IndexVec exits;
+} Region;
+
+static Region *region_of(Region *regions, IrBlockId block) {
+  while (regions[block].parent != block) block = regions[block].parent = regions[regions[block].parent].parent;
+  return &regions[block];
+}
+
+static Region *find_regions(const IrFunction *function, const Flow *flow, Arena *scratch) {
+  Region *regions = ARENA_ARRAY(scratch, Region, flow->node_count);
+  for (IrBlockId id = 0; id < flow->node_count; id++) regions[id] = (Region){.parent = id};
+  for (IrBlockId id = 0; id < flow->node_count; id++)
+    for (uint32_t i = 0; flow->rank[id] == FLOW_NONE && i < flow->successors[id].count; i++) {
+      IrBlockId next = flow->successors[id].nodes[i];
+      if (flow->rank[next] == FLOW_NONE) region_of(regions, next)->parent = region_of(regions, id)->parent;
+    }
+  RecordLists *lists = function->debug->lists;
+  for (IrBlockId id = 0; id < flow->node_count; id++) {
+    if (flow->rank[id] != FLOW_NONE) continue;
+    Region *region = region_of(regions, id);
+    IR_FOR_EACH_INST (value, function, id)
+      region->records = join(function->debug, region->records, take(&lists->of_values, value));
+    region->records = join(function->debug, region->records, take(&lists->of_blocks, id));
+    for (uint32_t i = 0; i < flow->successors[id].count && region->exits.count <= MOST_EXITS; i++) {
+      IrBlockId next = flow->successors[id].nodes[i];
+      bool is_new = flow->rank[next] != FLOW_NONE;
+      VEC_FOR_EACH (exit, &region->exits) is_new &= *exit != next;
+      if (is_new) VEC_PUSH(scratch, &region->exits, next);
+    }
+  }
+  return regions;
+}
+
+/* Nothing says whether the program never went that way, or a pass has found a shorter one. */
+void records_lose_unreachable(IrFunction *function, Arena *scratch) {
+  DebugBody *debug = function->debug;
+  Flow flow = ir_flow(function, scratch);
+  if (flow.reachable_count == flow.node_count) return;
+  const Region *regions = find_regions(function, &flow, scratch);
+  PairMap told = {0}; /* For each variable, the last region that has told its exits. */
+  for (IrBlockId id = 0; id < flow.node_count; id++) {
+    const Region *region = &regions[id];
+    FOR_EACH_RECORD (number, debug, region->records) {
+      DebugRecord record = *record_at(debug, number);
+      if (!is_assignment(function, &record)) {
+        put_last(function, &debug->lists->of_values, ir_block(function, 0)->first, add_record(function, record));
+        record_at(debug, number)->variable = 0;
+        continue;
+      }
+      uint32_t *last = pair_map_enter(&told, scratch, record.variable, instance_of(debug, &record));
+      if (*last == id) continue;
+      *last = id;
+      if (region->exits.count > MOST_EXITS)
+        debug->lists->lost = join(debug, debug->lists->lost, add_record(function, record));
+      else
+        VEC_FOR_EACH (exit, &region->exits) forget_at(function, *exit, number);
+    }
+  }
+}
+
+/* ---- Promotion ---- */
+
+static void add_tenant(const IrFunction *function, IrValue alloca, uint32_t number) {
+  uint32_t *first = item_at(function->arena, &function->debug->lists->tenants, alloca);
+  record_at(function->debug, number)->next_tenant = *first;
+  *first = number;
+}
+
+#define FOR_EACH_TENANT(number, debug, alloca)                                                                         \
+  for (uint32_t number = item_or_zero(&(debug)->lists->tenants, alloca), number##_left = MOST_TENANTS;                 \
+       number && number##_left--; number = record_at(debug, number)->next_tenant)
+
+void ir_find_tenants(IrFunction *function) {
+  if (LIKELY(!function->debug) || !function->debug->records.count) return;
+  ir_open_records(function);
+  DebugBody *debug = function->debug;
+  debug->lists->tenants.count = 0;
+  for (uint32_t number = debug->records.count; number; number--) {
+    const DebugRecord *record = record_at(debug, number);
+    if (record->next && record->variable && record->operand_count == 1 && !is_assignment(function, record))
+      add_tenant(function, debug->operands.items[record->first_operand].value, number);
+  }
+}
+
+void ir_note_store(IrFunction *function, IrValue alloca, IrValue value, IrValue before) {
+  if (!ir_has_open_records(function)) return;
+  FOR_EACH_TENANT (number, function->debug, alloca) {
+    DebugRecord record = *record_at(function->debug, number);
+    record.is_declaration = false;
+    record.is_store = true;
+    put_last(function, &function->debug->lists->of_values, before, add_record_of(function, record, value));
+  }
+}
+
+void ir_note_piece(IrFunction *function, IrValue piece, IrValue whole, uint64_t offset) {
+  if (!ir_has_open_records(function)) return;
+  DebugBody *debug = function->debug;
+  uint64_t size = ir_store_size(ir_inst(function, piece)->element_type);
+  FOR_EACH_TENANT (number, debug, whole) {
+    DebugRecord record = *record_at(debug, number);
+    if (!size || record.piece.first_bit / 8 + offset + size > INT32_MAX / 16) continue;
+    record.piece = (Fragment){record.piece.first_bit + 8 * (uint32_t)offset, 8 * (uint32_t)size};
+    if (piece == whole) {
+      record_at(debug, number)->piece = record.piece;
+      continue;
+    }
+    uint32_t added = add_record_of(function, record, piece);
+    put_last(function, &debug->lists->of_values, piece, added);
+    add_tenant(function, piece, added);
+  }
+}
+
+/* ---- Opening and closing ---- */
+
+/* The first instruction from `value` on that is still there, or 0. `heirs` remembers the answers, plus 1. */
+static IrValue find_heir(const IrFunction *function, IndexVec *heirs, IrValue value, Arena *arena) {
+  IrValue end = value;
+  while (end && ir_inst(function, end)->block == IR_NO_BLOCK && !item_or_zero(heirs, end))
+    end = ir_inst(function, end)->next;
+  IrValue heir = item_or_zero(heirs, end) ? heirs->items[end] - 1 : end;
+  for (; value != end; value = ir_inst(function, value)->next) *item_at(arena, heirs, value) = heir + 1;
+  return heir;
+}
+
+void ir_open_records(const IrFunction *function) {
+  DebugBody *debug = function->debug;
+  if (!debug || debug->lists) return;
+  RecordLists *lists = debug->lists = ARENA_NEW(function->arena, RecordLists);
+  IndexVec heirs = {0};
+  for (uint32_t number = 1; number <= debug->records.count; number++) {
+    DebugRecord *record = record_at(debug, number);
+    bool says_something = record->variable && record->location && record->kind != DEBUG_LABEL &&
+                          (record->operand_count || !record->is_declaration);
+    record->next = says_something ? number : 0;
+    IrValue heir = find_heir(function, &heirs, record->before, function->arena);
+    if (heir)
+      put_last(function, &lists->of_values, heir, record->next);
+    else
+      lists->lost = join(debug, lists->lost, record->next);
+  }
+}
+
+typedef struct Closer {
+  const IrFunction *function;
+  Arena *scratch;
+  PairMap lost; /* Its keys. */
+  VEC(DebugRecord) records;
+  VEC(DebugOperand) operands;
+} Closer;
+
+static bool is_gone(const IrFunction *function, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  return inst->op == IR_NOP || (inst->block == IR_NO_BLOCK && !ir_op_has(inst->op, IR_OP_LEAF));
+}
+
+static void keep_records(Closer *closer, uint32_t list, IrValue before) {
+  const IrFunction *function = closer->function;
+  const DebugBody *debug = function->debug;
+  FOR_EACH_RECORD (number, debug, list) {
+    DebugRecord record = *record_at(debug, number);
+    const DebugOperand *operands = record.operand_count ? &debug->operands.items[record.first_operand] : NULL;
+    if (record.is_declaration && operands && !operands->is_number && is_gone(function, operands->value)) continue;
+    if (closer->lost.entries && is_assignment(function, &record) &&
+        pair_map_probe(&closer->lost, record.variable, instance_of(debug, &record))->first)
+      continue;
+    record.before = before;
+    record.first_operand = closer->operands.count;
+    for (uint32_t i = 0; i < record.operand_count; i++) {
+      DebugOperand operand = operands[i];
+      if (is_gone(function, operand.value)) operand.value = 0;
+      VEC_PUSH(closer->scratch, &closer->operands, operand);
+    }
+    VEC_PUSH(closer->scratch, &closer->records, record);
+  }
+}
+
+/* A pass may have unlinked an instruction by hand. */
+static void adopt_orphans(const IrFunction *function, Arena *scratch) {
+  RecordLists *lists = function->debug->lists;
+  IndexVec heirs = {0};
+  for (IrValue value = MIN(lists->of_values.count, function->insts.count); value--;) {
+    if (!lists->of_values.items[value] || ir_inst(function, value)->block != IR_NO_BLOCK) continue;
+    IrValue heir = find_heir(function, &heirs, value, scratch);
+    uint32_t list = take(&lists->of_values, value);
+    if (heir)
+      put_first(function, &lists->of_values, heir, list);
+    else
+      lists->lost = join(function->debug, lists->lost, list);
+  }
+}
+
+void ir_close_records(const IrFunction *function, Arena *scratch) {
+  if (!ir_has_open_records(function)) return;
+  DebugBody *debug = function->debug;
+  const RecordLists *lists = debug->lists;
+  Closer closer = {.function = function, .scratch = scratch};
+  adopt_orphans(function, scratch);
+  FOR_EACH_RECORD (number, debug, lists->lost) {
+    const DebugRecord *record = record_at(debug, number);
+    pair_map_enter(&closer.lost, scratch, record->variable, instance_of(debug, record));
+  }
+  VEC_START(scratch, &closer.records, debug->records.count);
+  VEC_START(scratch, &closer.operands, debug->operands.count);
+  for (IrBlockId id = 0; id < function->blocks.count && debug->records.count; id++) {
+    IR_FOR_EACH_INST (value, function, id) keep_records(&closer, item_or_zero(&lists->of_values, value), value);
+    keep_records(&closer, item_or_zero(&lists->of_blocks, id), ir_block(function, id)->last);
+  }
+  debug->records.count = debug->operands.count = 0;
+  VEC_FOR_EACH (record, &closer.records) VEC_PUSH(function->arena, &debug->records, *record);
+  VEC_FOR_EACH (operand, &closer.operands) VEC_PUSH(function->arena, &debug->operands, *operand);
+  debug->lists = NULL;
+}
