@@ -190,7 +190,7 @@ void belay_set_gc(belay_value *function, const char *strategy) {
   ENTER(OWNER(function));
   IrGlobal *global = builder_function(self, function);
   NEED(self, strategy, "the strategy is NULL");
-  global->strategy = ir_find_strategy(string_of(strategy));
+  global->strategy = ir_find_module_strategy(self->ir, string_of(strategy));
   NEED(self, global->strategy, "unknown GC strategy '%s'", strategy);
 }
 

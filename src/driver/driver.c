@@ -49,6 +49,7 @@ IrModule *driver_create_module(const Settings *settings, String triple, const Ta
     return NULL;
   }
   *kept = chosen;
+  module->own_strategies = settings->strategies;
   *target = kept;
   return module;
 }

@@ -76,6 +76,8 @@ static const Option options[] = {
 
   {{"rewrite-statepoints", NULL, "make calls safepoints (default: in gc functions that have none)"},
    VALUE_FLAG, FIELD(options.rewrite_statepoints)},
+  {{"gc-strategy", "NAME,...", "strategies of the front end's own that stand for statepoints"},
+   VALUE_TEXT, FIELD(strategies)},
   {{"place-safepoints", NULL, "inline gc.safepoint_poll at entries and in loops"},
    VALUE_FLAG, FIELD(options.place_safepoints)},
   {{"spp-all-backedges", NULL, "poll even in the loops that have a safepoint"},

@@ -10,6 +10,7 @@ typedef struct Settings {
   Options options; /* `threads` may be 0, for the cores available; `max_register_roots` may be ROOTS_AS_MAPS_ALLOW. */
   String architecture; /* -march */
   String assembler;    /* The program for inline assembly; empty for the target's usual one. */
+  String strategies;   /* Those that stand for statepoints, with commas between them. */
   String print_after, disabled_passes;
   uint32_t bisect_limit;
   bool has_hard_float;  /* -float-abi=hard, whatever the triple says. */

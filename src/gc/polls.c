@@ -173,8 +173,26 @@ static IrBlockId *shifted_copy(Arena *arena, const uint32_t *indices, uint32_t c
   return copy;
 }
 
+static bool is_thread(const IrSignature *signature, uint32_t index) {
+  return ir_string_attribute(ir_parameter_attributes(signature, index), "gc-thread");
+}
+
+/* The argument that the poll is given, or 0 if it takes none. */
+static IrValue find_thread(const IrFunction *function, const IrGlobal *poll, Trap *trap) {
+  if (!poll->signature.type->count) return 0;
+  const IrSignature *signature = &function->global->signature;
+  uint32_t index = 0, count = signature->type->count;
+  while (index < count && !is_thread(signature, index)) index++;
+  if (index == count && !is_thread(&poll->signature, 0)) index = 0;
+  if (index == count || signature->type->members[index] != poll->signature.type->members[0])
+    trap_reject(trap, function->global->position,
+                "this function has no thread to give @" POLL_NAME "\n"
+                "mark a parameter of that type \"gc-thread\", or the function \"gc-leaf-function\"");
+  return index + 1;
+}
+
 /* Returns the block that starts with `anchor` afterwards. */
-static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrValue anchor) {
+static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrValue thread, IrValue anchor) {
   Arena *arena = function->arena;
   IrBlockId head = ir_inst(function, anchor)->block, tail = ir_cut_block(function, anchor);
   uint32_t block_shift = function->blocks.count;
@@ -186,6 +204,9 @@ static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrVal
     inst.block = IR_NO_BLOCK;
     inst.debug_location = ir_inst(function, anchor)->debug_location;
     inst.operands = shifted_copy(arena, inst.operands, inst.operand_count, value_shift);
+    for (uint32_t i = 0; thread && i < inst.operand_count; i++)
+      if (inst.operands[i] == 1 + value_shift) inst.operands[i] = thread;
+    if (inst.op == IR_ARGUMENT) inst = (IrInst){.type = inst.type, .block = IR_NO_BLOCK};
     if (inst.op == IR_PHI) inst.incoming = shifted_copy(arena, inst.incoming, inst.operand_count, block_shift);
     if (ir_is_call(inst.op)) {
       inst.call = arena_copy(arena, inst.call, sizeof *inst.call);
@@ -226,10 +247,11 @@ void gc_place_polls(IrFunction *function, const Options *options, Arena *scratch
   if (!options->omits_loop_polls)
     anchors = split_back_edges(function, find_back_edges(function, trusts_calls, scratch), scratch);
   if (!options->omits_entry_polls && !uses_variadic_arguments(function)) VEC_PUSH(scratch, &anchors, start);
+  IrValue thread = anchors.count ? find_thread(function, global, scratch->trap) : 0;
   IrTails tails = ir_begin_renaming(function, scratch);
   VEC_FOR_EACH (anchor, &anchors) {
     IrBlockId block = ir_inst(function, *anchor)->block;
-    tails.of[block] = inline_poll(function, poll, *anchor);
+    tails.of[block] = inline_poll(function, poll, thread, *anchor);
   }
   ir_finish_renaming(function, tails);
 }
@@ -244,8 +266,8 @@ void gc_check_poll(const IrModule *module, Trap *trap) {
                   "this function needs polls, but the module does not define @" POLL_NAME "\n"
                   "--place-safepoints inlines the body of 'define void @" POLL_NAME "()'");
     const IrType *type = poll->signature.type;
-    if (type->element->kind != IR_TYPE_VOID || type->count || type->is_variadic)
-      trap_reject(trap, poll->position, "@" POLL_NAME " must take no arguments and return void");
+    if (type->element->kind != IR_TYPE_VOID || type->count > 1 || type->is_variadic)
+      trap_reject(trap, poll->position, "@" POLL_NAME " must return void, and take no argument but the thread");
     return;
   }
 }

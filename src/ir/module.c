@@ -23,7 +23,8 @@ static const char *find_misfit(const IrLayoutRules *rules, uint32_t pointer_size
   for (uint32_t space = 0; space <= IR_MANAGED_SPACE; space++) {
     IrLayoutRule rule = ir_layout_rule(rules, IR_RULE_POINTER, space);
     if (rule.bits != 8 * pointer_size || rule.index_bits != rule.bits || rule.alignment != pointer_size)
-      return space ? "gives references another size or alignment than the target's pointers have"
+      return space ? "gives address space 1 another size or alignment than pointers have; narrow references need one "
+                     "of their own"
                    : "gives pointers another size or alignment than the target does";
   }
   for (const IrLayoutRule *rule = rules->items; rule < rules->items + rules->count; rule++) {
@@ -138,6 +139,16 @@ const char *const ir_code_model_names[IR_MODEL_LARGE + 1] = {"", "tiny", "small"
 static const char *const strategy_names[] = {"", "statepoint-example", "coreclr", "shadow-stack", "ocaml", "erlang"};
 
 const char *ir_strategy_name(IrStrategy strategy) { return strategy_names[strategy]; }
+
+IrStrategy ir_find_module_strategy(const IrModule *module, String name) {
+  String names = module->own_strategies;
+  for (size_t start = 0, end = 0; end <= names.length && name.length; end++) {
+    if (end < names.length && names.bytes[end] != ',') continue;
+    if (end > start && string_equal(name, (String){names.bytes + start, end - start})) return IR_GC_STATEPOINT_EXAMPLE;
+    start = end + 1;
+  }
+  return ir_find_strategy(name);
+}
 
 IrStrategy ir_find_strategy(String name) {
   IrStrategy strategy = COUNT_OF(strategy_names) - 1;

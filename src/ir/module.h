@@ -51,6 +51,9 @@ typedef enum IrStrategy {
 const char *ir_strategy_name(IrStrategy strategy);
 IrStrategy ir_find_strategy(String name); /* IR_GC_NONE if there is none such. */
 
+/* The same, with those that the module's front end has declared. */
+IrStrategy ir_find_module_strategy(const IrModule *module, String name);
+
 /* Whether a strategy lists its roots at every call, in a table of its own format. */
 static inline bool ir_has_frame_tables(IrStrategy strategy) {
   return strategy == IR_GC_OCAML || strategy == IR_GC_ERLANG;
@@ -151,7 +154,7 @@ struct IrGlobal {
   IrIntrinsic intrinsic;
   bool is_like_setjmp; /* By its name it returns twice, whether or not it is declared so. */
   IrStrategy strategy;
-  String collector; /* A declaration's, which may be any. */
+  String collector; /* Its strategy as it was written, if it was. A declaration's may be any. */
   const IrConstant *personality, *prefix, *prologue;
   uint32_t block_address_count; /* Its blocks' `address_id`s run from 1 to this. */
   const String *block_labels;   /* For the printer: what the source calls those blocks. */
@@ -194,8 +197,9 @@ struct IrModule {
   String source;       /* What positions count into. Without text, a position can only be that of a global. */
   VEC(IrPart) parts;   /* Those that it was linked from. */
   String source_filename, triple, data_layout, assembly;
-  bool is_pie;        /* The "PIE Level" flag is set. */
-  bool has_collector; /* Set by the optimizer: some function names a strategy. */
+  String own_strategies; /* The names that stand for statepoints as well, with commas between them. */
+  bool is_pie;           /* The "PIE Level" flag is set. */
+  bool has_collector;    /* Set by the optimizer: some function names a strategy. */
   VEC(IrModuleFlag) flags;
   VEC(IrNamedMetadata) named_metadata;
   IrStringList producers, libraries; /* llvm.ident and llvm.dependent-libraries */

@@ -21,7 +21,8 @@ static const struct Row {
     "disable-tail-calls", "trap-func-name", "no_callee_saved_registers", "no_caller_saved_registers",
     "branch-target-enforcement", "sign-return-address", "sign-return-address-key", "zero-call-used-regs", "fentry-call",
     "instrument-function-entry-inlined", "instrument-function-exit-inlined", "patchable-function-entry",
-    "patchable-function-prefix", "gc-leaf-function", "statepoint-id", "statepoint-num-patch-bytes", "deopt-lowering",
+    "patchable-function-prefix", "gc-leaf-function", "gc-thread",
+    "statepoint-id", "statepoint-num-patch-bytes", "deopt-lowering",
     "bss-section", "data-section", "rodata-section", "relro-section", "stack-probe-size", "stack-protector-buffer-size",)},
   {IR_STRING_ATTRIBUTE, IR_IGNORED, WORDS(
     /* Promises and permissions. */
@@ -54,14 +55,14 @@ static const struct Row {
   {IR_CONVENTION, IR_REFUSED, WORDS(IR_CONVENTIONS(KEYWORD) "riscv_vls_cc",)}, /* All the others. */
 
   {IR_METADATA_KIND, IR_HONOURED, WORDS(
-    "dbg", "prof", "unpredictable", "associated", "exclude", "absolute_symbol", "is_base_value",)},
+    "dbg", "prof", "unpredictable", "associated", "exclude", "absolute_symbol", "is_base_value", "make.implicit",)},
   {IR_METADATA_KIND, IR_IGNORED, WORDS(
     /* Promises. */
     "tbaa", "tbaa.struct", "alias.scope", "noalias", "noalias.addrspace", "range", "nonnull", "noundef", "align",
     "dereferenceable", "dereferenceable_or_null", "invariant.load", "invariant.group", "callees", "callback", "captures",
     "nofree", "llvm.loop", "llvm.access.group", "llvm.mem.parallel_loop_access", "type", "vcall_visibility",
     /* Permissions and advice. A call that checks a function's type passes one that has no mark. */
-    "fpmath", "nontemporal", "make.implicit", "mmra", "irr_loop", "section_prefix", "memprof", "callsite", "annotation",
+    "fpmath", "nontemporal", "mmra", "irr_loop", "section_prefix", "memprof", "callsite", "annotation",
     "coro.outside.frame", "DIAssignID", "func_sanitize",
     /* For passes and systems that belay does not have. */
     "nosanitize", "alloc_token", "callee_type", "llvm.preserve.access.index", "implicit.ref",)},

@@ -80,7 +80,8 @@ void print_prototype(Buffer *out, const IrGlobal *function, const Printer *body)
   print_function_attributes(out, signature->function, print_outdated_attributes(body, NULL));
   print_placement(out, function, " ");
   print_labelled_text(out, " ", "gc",
-                      function->strategy ? string_of(ir_strategy_name(function->strategy)) : function->collector);
+                      function->collector.length ? function->collector
+                                                 : string_of(ir_strategy_name(function->strategy)));
   print_labelled_constant(out, " prefix ", function->prefix);
   print_labelled_constant(out, " prologue ", function->prologue);
   print_labelled_constant(out, " personality ", function->personality);

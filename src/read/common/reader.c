@@ -87,9 +87,11 @@ IrComdat *reader_add_comdat(Reader *reader, String name) {
 }
 
 IrStrategy reader_find_strategy(Reader *reader, String name) {
-  IrStrategy strategy = ir_find_strategy(name);
+  IrStrategy strategy = ir_find_module_strategy(reader->module, name);
   if (!strategy)
-    reader_reject(reader, "unsupported gc strategy \"%.*s\"\nfor statepoints, name \"statepoint-example\"",
+    reader_reject(reader,
+                  "unsupported gc strategy \"%.*s\"\nfor statepoints, name \"statepoint-example\", or declare it with "
+                  "--gc-strategy",
                   STRING_ARGS(name));
   return strategy;
 }

@@ -161,11 +161,8 @@ static void parse_function_suffix(Parser *parser, IrGlobal *function) {
   for (;;) {
     if (LEX_ACCEPT_WORD(lexer, "gc")) {
       parser_locate(parser, lexer->at);
-      String name = lex_string(lexer);
-      if (function->body)
-        function->strategy = reader_find_strategy(parser->reader, name);
-      else
-        function->collector = name;
+      function->collector = lex_string(lexer);
+      if (function->body) function->strategy = reader_find_strategy(parser->reader, function->collector);
     } else if (LEX_ACCEPT_WORD(lexer, "prefix")) {
       function->prefix = parse_static_constant(parser);
     } else if (LEX_ACCEPT_WORD(lexer, "prologue")) {
