@@ -125,7 +125,7 @@ bool belay_read_exact_rules(RuleReader *reader, uintptr_t address) {
   Span span;
   const AddressSource *source = belay_find_source(address, &span);
   if (!source || !source->rules) return false;
-  const AddressRules *rules = (const AddressRules *)((const char *)span.table + source->rules);
+  const AddressRules *rules = (const AddressRules *)(address_heap((const AddressHeader *)span.table) + source->rules);
   *reader = (RuleReader){.rules = {.top_register = STACK_POINTER, .return_register = RETURN_REGISTER},
                          .next = (const uint8_t *)(rules + 1),
                          .end = (const uint8_t *)(rules + 1) + rules->size,

@@ -4,6 +4,7 @@
 #define BELAY_RUNTIME_MAP_FORMAT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* ---- LLVM's format ---- */
@@ -144,7 +145,7 @@ enum { COMPACT_NARROW = 128 };
 /* A table of faults is a compact one. Each is entered one byte after the start of its instruction, and has one deopt
  * value: the distance from that start to where the code goes on. */
 
-/* ---- The address map. Offsets of its parts count from its header, and 0 is none. ---- */
+/* ---- The address map. Its rows are followed by a heap, in which offset 0 is none and the empty string. ---- */
 
 enum { ADDRESS_VERSION = 1 };
 
@@ -152,6 +153,10 @@ typedef struct AddressHeader {
   uint8_t version, reserved, pointer_bytes, unused;
   uint32_t size, row_count; /* The rows follow. */
 } AddressHeader;
+
+static inline const char *address_heap(const AddressHeader *header) {
+  return (const char *)(header + 1) + (size_t)header->row_count * 2 * sizeof(uint32_t);
+}
 
 /* By rising offset in the text section. Each holds until the next, and the last has no source. */
 typedef struct AddressRow {

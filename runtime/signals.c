@@ -101,7 +101,7 @@ const AddressSource *belay_find_source(uintptr_t return_address, Span *span) {
   uintptr_t offset = return_address - 1 - span->code;
   for (size_t count = header->row_count; count > 1; count -= count / 2)
     row += row[count / 2].offset <= offset ? count / 2 : 0;
-  return row->offset <= offset && row->source ? (const AddressSource *)((const char *)header + row->source) : NULL;
+  return row->offset <= offset && row->source ? (const AddressSource *)(address_heap(header) + row->source) : NULL;
 }
 
 size_t belay_describe_address(const void *address, belay_source *sources, size_t capacity) {
@@ -109,10 +109,10 @@ size_t belay_describe_address(const void *address, belay_source *sources, size_t
   size_t count = 0;
   belay_begin_searches();
   for (const AddressSource *source = belay_find_source((uintptr_t)address + 1, &span); source; count++) {
-    const char *table = (const char *)span.table;
+    const char *heap = address_heap((const AddressHeader *)span.table);
     if (count < capacity)
-      sources[count] = (belay_source){table + source->function, table + source->file, source->line, source->column};
-    source = source->caller ? (const AddressSource *)(table + source->caller) : NULL;
+      sources[count] = (belay_source){heap + source->function, heap + source->file, source->line, source->column};
+    source = source->caller ? (const AddressSource *)(heap + source->caller) : NULL;
   }
   belay_end_searches();
   return count;

@@ -200,8 +200,7 @@ const void *belay_fault_destination(const void *address);
 bool belay_resume_fault(void *signal_context);
 
 /* Calls `function` as if the faulting frame had called it through a native entry, so walks start at that frame, with
- * its roots. Returns false at once unless the fault is a null check whose path leads straight to a safepoint, or holds
- * no reference. */
+ * its roots. Returns false at once unless the fault is a null check whose path leads straight to a safepoint. */
 bool belay_enter_fault(void *signal_context, void (*function)(void *user), void *user);
 
 /* For a profiler, at any instruction: stores its address, and then the return addresses of the frames that called it,

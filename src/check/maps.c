@@ -21,7 +21,7 @@ static Location place_location(const Checker *checker, MirPlace place) {
 static uint32_t number_location(Checker *checker, Location location, MirPlace place) {
   WrittenMaps *maps = checker->maps;
   uint32_t number = map_number_location(&maps->numbers, &location, checker->arena);
-  if (number == maps->homes.count) VEC_PUSH(checker->arena, &maps->homes, (RootHome){place, false});
+  if (number == maps->homes.count) VEC_PUSH(checker->arena, &maps->homes, (RootHome){.place = place});
   if (place != MIR_NO_PLACE && maps->homes.items[number].place == place) maps->number_of_place[place] = number;
   return number;
 }
@@ -184,8 +184,9 @@ static void number_places(Checker *checker) {
   for (SlotId slot = 0; slot < function->dag->slots.count; slot++) {
     const IndexVec *roots = &function->dag->slots.items[slot].roots;
     for (uint32_t i = 0; i < roots->count; i++) {
-      uint32_t number = number_location(checker, check_slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i]),
-                                        MIR_NO_PLACE);
+      Location location = check_slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i] & ~SLOT_NARROW_ROOT);
+      uint32_t number = number_location(checker, location, MIR_NO_PLACE);
+      checker->maps->homes.items[number].is_narrow = roots->items[i] & SLOT_NARROW_ROOT;
       checker->maps->permanent_count += !checker->maps->homes.items[number].is_permanent;
       checker->maps->homes.items[number].is_permanent = true;
     }

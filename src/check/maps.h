@@ -9,7 +9,8 @@ enum { FORMAT_LIMIT = 2 };
 /* A location that a map may name. A spill slot and a register are places; the others are words of other slots. */
 typedef struct RootHome {
   MirPlace place;
-  bool is_permanent; /* Every statepoint must report it. */
+  bool is_permanent; /* Every statepoint must report it, */
+  bool is_narrow;    /* and as this. */
 } RootHome;
 
 typedef enum Naming { NOT_NAMED, NAMED_BY_PAIR, NAMED_BY_SET } Naming;
@@ -18,6 +19,7 @@ typedef enum Naming { NOT_NAMED, NAMED_BY_PAIR, NAMED_BY_SET } Naming;
 typedef struct Root {
   Naming naming;
   uint32_t base; /* Its number, or TABLE_ABSENT for a constant. */
+  uint32_t size;
 } Root;
 
 typedef struct WrittenMap {

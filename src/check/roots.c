@@ -17,7 +17,10 @@ static const char *location_name(const Checker *checker, const Location *locatio
 static uint32_t find_root(const Checker *checker, const MirInst *call, const Location *location) {
   const MirTarget *target = checker->target;
   uint32_t number = map_find_location(&checker->maps->numbers, location);
-  if (number == TABLE_ABSENT || location->size != checker->pointer_bytes)
+  const RootHome *home = number == TABLE_ABSENT ? NULL : &checker->maps->homes.items[number];
+  bool is_narrow = location->size != checker->pointer_bytes;
+  if (!home || (is_narrow && location->size != sizeof(uint32_t)) ||
+      (home->is_permanent && home->is_narrow != is_narrow))
     check_fail(checker, call, "has a map with a root at %s, where no reference is kept",
                location_name(checker, location));
   if (location->kind == LOCATION_INDIRECT && location->reg == target->registers[target->stack_pointer].dwarf &&
@@ -27,7 +30,7 @@ static uint32_t find_root(const Checker *checker, const MirInst *call, const Loc
 }
 
 static Root root_at(const WrittenMap *map, uint32_t number) {
-  return number == TABLE_ABSENT ? (Root){NOT_NAMED, TABLE_ABSENT} : map->roots[number];
+  return number == TABLE_ABSENT ? (Root){.base = TABLE_ABSENT} : map->roots[number];
 }
 
 static void set_root(Checker *checker, WrittenMap *map, uint32_t number, Root root) {
@@ -45,7 +48,7 @@ static void name_root(Checker *checker, WrittenMap *map, const MirInst *call, co
   if (map->roots[derived].naming || root_at(map, base).naming == NAMED_BY_PAIR)
     check_fail(checker, call, "has a map that names %s twice, or after its base",
                location_name(checker, &pair->derived));
-  set_root(checker, map, derived, (Root){naming, base});
+  set_root(checker, map, derived, (Root){naming, base, pair->derived.size});
   if (naming == NAMED_BY_PAIR) VEC_PUSH(checker->arena, &map->paired, derived);
 }
 
@@ -58,9 +61,9 @@ static const MapPairVec *subtract(WrittenMaps *maps, const WrittenMap *map, uint
 
 /* Brings `map->roots` to what a record says. */
 static void read_roots(Checker *checker, WrittenMap *map, const MirInst *call, const MapRecord *record) {
-  while (map->paired.count) set_root(checker, map, VEC_POP(&map->paired), (Root){NOT_NAMED, 0});
+  while (map->paired.count) set_root(checker, map, VEC_POP(&map->paired), (Root){0});
   const MapPairVec *changes = subtract(checker->maps, map, map->slots, record->slots);
-  VEC_FOR_EACH (pair, changes) set_root(checker, map, find_root(checker, call, &pair->derived), (Root){NOT_NAMED, 0});
+  VEC_FOR_EACH (pair, changes) set_root(checker, map, find_root(checker, call, &pair->derived), (Root){0});
   VEC_FOR_EACH (pair, &record->pairs)
     if (pair->derived.kind != LOCATION_CONSTANT) name_root(checker, map, call, pair, NAMED_BY_PAIR);
   changes = subtract(checker->maps, map, record->slots, map->slots);
@@ -158,6 +161,8 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
       check_fail(checker, call, "has a map that takes for a reference %s", check_demand_name(checker, demand));
     return;
   }
+  if (root.naming && root.size != type_size((MachineType)mir_vreg(checker->function, demand->vreg)->type))
+    check_fail(checker, call, "has a map with the wrong size for %s", check_demand_name(checker, demand));
   bool moves = root.naming && root.base != TABLE_ABSENT;
   MirPlace base_place = moves ? maps->homes.items[root.base].place : MIR_NO_PLACE;
   Vreg base = base_of(checker, call, demand);
@@ -170,7 +175,7 @@ static void check_survivor(Checker *checker, const MirInst *call, const Demand *
   if (base_place == MIR_NO_PLACE)
     check_fail(checker, call, "has the wrong base for %s", check_demand_name(checker, demand));
   if (base != demand->vreg || base_place != demand->place)
-    VEC_PUSH(checker->arena, &maps->added, (Demand){base_place, base, checker->pointer_bytes, 0, call});
+    VEC_PUSH(checker->arena, &maps->added, (Demand){base_place, base, root.size, 0, call});
 }
 
 static void check_changed_places(Checker *checker, const WrittenMap *map, const MirInst *call) {
@@ -180,7 +185,7 @@ static void check_changed_places(Checker *checker, const WrittenMap *map, const 
     uint32_t number = maps->number_of_place[*place], first = demands->places[*place].first;
     Root root = root_at(map, number);
     if (!first && root.naming && root.base == number)
-      VEC_PUSH(checker->arena, &maps->added, (Demand){*place, ANY_REFERENCE, checker->pointer_bytes, 0, call});
+      VEC_PUSH(checker->arena, &maps->added, (Demand){*place, ANY_REFERENCE, root.size, 0, call});
     for (uint32_t i = first; i; i = demands->pool.items[i].next)
       check_survivor(checker, call, &demands->pool.items[i], root);
   }

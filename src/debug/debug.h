@@ -11,7 +11,7 @@
 #ifndef BELAY_DEBUG_DEBUG_H
 #define BELAY_DEBUG_DEBUG_H
 
-#include "section/object.h"
+#include "map/map.h"
 
 typedef struct DebugFunction DebugFunction;
 typedef struct DebugNodes DebugNodes;
@@ -20,6 +20,10 @@ typedef struct DebugWriter DebugWriter;
 /* On any thread. NULL if the function has no debug information. `keep` must live as long as the object.
  * `*nodes` is the thread's own, as the arenas are, and is NULL at first. */
 const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes, Arena *keep, Arena *scratch);
+
+/* For the address map, on the same thread. `function` may be NULL. */
+const FunctionSources *debug_list_sources(const MachineCode *code, const DebugFunction *function,
+                                          const ObjectTarget *target, Arena *keep, Arena *scratch);
 
 /* NULL if the module has no debug information, which the other two accept. */
 DebugWriter *debug_begin(Object *object);

@@ -109,6 +109,8 @@ static void check(Unit *u) { check_function(u->snapshot, u->code, u->task->maps,
 static void encode_tables(Unit *u) {
   u->task->code = object_condense(u->code, &u->target->object, u->keep, u->scratch);
   u->task->debug = debug_condense(u->code, &u->worker->debug_nodes, u->keep, u->scratch);
+  if (u->options->writes_address_map)
+    u->task->maps.sources = debug_list_sources(u->code, u->task->debug, &u->target->object, u->keep, u->scratch);
 }
 
 /* An optional pass only improves the code, and so may be left out. */

@@ -96,6 +96,10 @@ static const Option options[] = {
    VALUE_NUMBER, FIELD(options.max_register_roots), .limit = INT32_MAX},
   {{"use-registers-for-deopt-values", NULL, "allow deopt state there (default: if roots are allowed)"},
    VALUE_FLAG, FIELD(options.deopt_in_registers)},
+  {{"enable-implicit-null-checks", NULL, "let loads and stores fault in place of !make.implicit branches"},
+   VALUE_FLAG, FIELD(options.has_implicit_null_checks)},
+  {{"address-map", NULL, "let the runtime tell each address's function, line and inlined calls"},
+   VALUE_FLAG, FIELD(options.writes_address_map)},
   {{"check", NULL, "prove register allocation, frames and maps right"},
    VALUE_FLAG, FIELD(options.check)},
 

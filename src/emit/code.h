@@ -54,7 +54,16 @@ typedef struct RootChange {
   Location base, derived;
 } RootChange;
 
+/* Only the record of a fault has the last two. */
+typedef enum RecordFrame {
+  RECORD_IN_FRAME,
+  RECORD_OUTSIDE_FRAME,
+  RECORD_NO_ROOTS_KNOWN,
+  RECORD_FRAME_COUNT
+} RecordFrame;
+
 typedef struct CodeRecord {
+  RecordFrame frame;
   const Site *site;
   uint32_t offset;                     /* A statepoint's return address; the start of a stackmap or patchpoint. */
   const Location *values, *allocas;    /* As many as the site has. */
@@ -67,6 +76,17 @@ typedef struct CodeRecord {
   uint32_t change_count;
   const MirInst *inst;
 } CodeRecord;
+
+/* The numbers are those of LLVM's fault maps. */
+typedef enum FaultKind { FAULT_NONE, FAULT_LOAD, FAULT_UPDATE, FAULT_STORE } FaultKind;
+
+/* An access that stands in for a null check. */
+typedef struct CodeFault {
+  FaultKind kind;
+  uint32_t offset, destination;
+  MirBlockId null_path;
+  bool in_frame;
+} CodeFault;
 
 typedef struct CodeLine {
   uint32_t offset;
@@ -83,6 +103,7 @@ typedef struct MachineCode {
   bool has_written_rules; /* Inline assembly gave some. */
   VEC(CodeCall) calls;
   VEC(CodeRecord) records;
+  VEC(CodeFault) faults;
   VEC(CodeLine) lines; /* One for each instruction, if the function has debug information. */
   const uint32_t *block_offsets;
   uint32_t **table_offsets;  /* For each of the DAG's tables, where each entry leads. */

@@ -24,7 +24,9 @@ uint32_t emit_runtime_symbol(Emitter *emitter, const char *name) {
 
 void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64_t value) {
   const MirTarget *target = emitter->function->target;
-  if (!target->has_dwarf_unwind && !emitter->function->dag->source->debug) return;
+  if (!target->has_dwarf_unwind && !emitter->function->dag->source->debug &&
+      !emitter->function->dag->options->writes_address_map)
+    return;
   EmitterState *state = emitter->state;
   uint16_t dwarf = target->registers[reg].dwarf;
   VEC_PUSH(state->arena, &state->code->unwind_rules, (UnwindRule){emit_offset(emitter), kind, dwarf, value});
@@ -126,18 +128,32 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
   if (inst->call->popped_bytes) emitter->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
 }
 
+static const NullChecks *null_checks_of(const Emitter *emitter) {
+  static const NullChecks none;
+  const NullChecks *all = emitter->state->null_checks;
+  return all ? &all[emitter->block - emitter->function->blocks.items] : &none;
+}
+
+static void note_fault(Emitter *emitter, CodeFault fault) {
+  fault.offset = emit_offset(emitter);
+  VEC_PUSH(emitter->state->arena, &emitter->state->code->faults, fault);
+}
+
 static void emit_body(Emitter *emitter, const MirBlock *block) {
   const EmitTarget *target = emitter->target;
   emitter->block = block;
   if (emitter->state->roots) roots_enter_block(emitter->state->roots, block);
+  const NullChecks *checks = null_checks_of(emitter);
   for (const MirInst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (mir_emits_nothing(inst)) continue;
+    if (mir_emits_nothing(inst) || inst == checks->compare) continue;
+    if ((emitter->may_fault = inst == checks->access)) note_fault(emitter, checks->fault);
     note_line(emitter, inst);
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);
     else
       inst = target->emit(emitter, inst);
   }
+  emitter->may_fault = false;
   emit_end_shadow(emitter);
 }
 
@@ -163,6 +179,10 @@ static void emit_predicated(Emitter *emitter) {
 
 static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   const MirBlock *block = emitter->block;
+  if (null_checks_of(emitter)->omits_branch) {
+    emit_goto(emitter, null_checks_of(emitter)->onward, next);
+    return;
+  }
   if (emitter->state->predicated) emit_predicated(emitter);
   MirBlockId taken = successor(emitter, 0), other = successor(emitter, 1);
   bool negated = taken == next || (other != next && block->chances[1] > block->chances[0]);
@@ -264,6 +284,8 @@ static void find_offsets(const MirFunction *function, EmitterState *state) {
   VEC_FOR_EACH (call, &code->calls)
     if (call->landing) call->landing = offsets[call->landing];
 
+  VEC_FOR_EACH (fault, &code->faults) fault->destination = offsets[fault->null_path];
+
   const Dag *dag = function->dag;
   code->address_offsets = ARENA_ZEROED(state->arena, uint32_t, dag->source->global->block_address_count + 1);
   code->table_offsets = ARENA_ZEROED(state->arena, uint32_t *, dag->tables.count);
@@ -288,11 +310,16 @@ MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Aren
   code->alignment = alignment_log ? MAX(1U << alignment_log, target->instruction_granule) : target->function_alignment;
   buffer_reserve(&code->bytes, 4 * (uint64_t)dag->node_count);
 
-  MergedTails merged = tail_merge(function, arena);
-  const Predicated *predicated = if_convert(&merged.view, target, arena);
+  /* An access that may fault, and where it then leads, must stay as they are. */
+  const NullChecks *null_checks = find_null_checks(function, target, arena);
+  MergedTails merged = null_checks ? (MergedTails){.view = *function} : tail_merge(function, arena);
+  const Predicated *predicated = null_checks ? NULL : if_convert(&merged.view, target, arena);
   function = &merged.view;
-  EmitterState state = {
-      .arena = arena, .code = code, .layout = layout_function(function, arena), .predicated = predicated};
+  EmitterState state = {.arena = arena,
+                        .code = code,
+                        .layout = layout_function(function, arena),
+                        .predicated = predicated,
+                        .null_checks = null_checks};
   state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0, false};
   state.unwind = state.inside_frame = state.outside_frame;
   if (function->has_statepoints) state.roots = roots_create(function, arena);

@@ -24,6 +24,7 @@ typedef struct Emitter {
   Buffer *listing; /* and to this unless it is NULL: one line, indented by a tab, for each real instruction. */
   const MirBlock *block;
   struct EmitterState *state;
+  bool may_fault;            /* The instruction stands in for a null check, and is not to be paired. */
   const MirInst *predicate;  /* If not NULL, what is emitted runs only if this branch would be taken, */
   bool is_predicate_negated; /* or would not. */
 } Emitter;

@@ -7,6 +7,7 @@
 
 #include "emit/if_convert.h"
 #include "emit/layout.h"
+#include "emit/null_checks.h"
 #include "emit/target.h"
 
 #define NO_LABEL UINT32_MAX
@@ -35,6 +36,7 @@ typedef struct EmitterState {
   MachineCode *code;
   Layout layout;
   const Predicated *predicated;
+  const NullChecks *null_checks;
   VEC(Relaxable) relaxables;
   VEC(LabelPosition) labels;
   UnwindState unwind, outside_frame, inside_frame;

@@ -141,6 +141,7 @@ void emit_relax(Emitter *emitter) {
   VEC_FOR_EACH (relocation, &code->relocations) correct(state, &cursor, &relocation->offset);
   VEC_FOR_EACH (rule, &code->unwind_rules) correct(state, &cursor, &rule->offset);
   VEC_FOR_EACH (record, &code->records) correct(state, &cursor, &record->offset);
+  VEC_FOR_EACH (fault, &code->faults) correct(state, &cursor, &fault->offset);
   VEC_FOR_EACH (line, &code->lines) correct(state, &cursor, &line->offset);
   VEC_FOR_EACH (call, &code->calls) {
     correct(state, &cursor, &call->start);

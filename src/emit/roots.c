@@ -10,11 +10,13 @@
 typedef struct RootState {
   MirPlace base;     /* Of the reference that it holds now, or MIR_NO_PLACE. */
   MirPlace reported; /* The same, as of the last statepoint. */
-  bool is_listed;    /* In `changed`. */
+  uint8_t size, reported_size;
+  bool is_listed; /* In `changed`. */
 } RootState;
 
 typedef struct Overlay {
   MirPlace place, old_base;
+  uint8_t old_size;
 } Overlay;
 
 typedef VEC(RootChange) RootChanges;
@@ -42,21 +44,31 @@ RootTracker *roots_create(const MirFunction *function, Arena *arena) {
   roots->is_live = ARENA_ZEROED(arena, bool, function->vregs.count);
   roots->places = ARENA_ARRAY(arena, RootState, place_count);
   for (MirPlace place = 0; place < place_count; place++)
-    roots->places[place] = (RootState){MIR_NO_PLACE, MIR_NO_PLACE, false};
+    roots->places[place] = (RootState){.base = MIR_NO_PLACE, .reported = MIR_NO_PLACE};
   return roots;
 }
 
-static void set_base(RootTracker *roots, MirPlace place, MirPlace base) {
+static bool has_changed(const RootState *state) {
+  return state->base != state->reported || (state->base != MIR_NO_PLACE && state->size != state->reported_size);
+}
+
+static void set_base(RootTracker *roots, MirPlace place, MirPlace base, uint8_t size) {
   RootState *state = &roots->places[place];
   state->base = base;
-  if (state->is_listed || base == state->reported) return;
+  state->size = size;
+  if (state->is_listed || !has_changed(state)) return;
   state->is_listed = true;
   VEC_PUSH(roots->arena, &roots->changed, place);
 }
 
-static void overlay(RootTracker *roots, MirPlace place, MirPlace base) {
-  VEC_PUSH(roots->arena, &roots->overlays, (Overlay){place, roots->places[place].base});
-  set_base(roots, place, base);
+static uint8_t size_of(const RootTracker *roots, Vreg vreg) {
+  return (uint8_t)type_size((MachineType)mir_vreg(roots->function, vreg)->type);
+}
+
+static void overlay(RootTracker *roots, MirPlace place, Vreg vreg, MirPlace base) {
+  const RootState *state = &roots->places[place];
+  VEC_PUSH(roots->arena, &roots->overlays, (Overlay){place, state->base, state->size});
+  set_base(roots, place, base, size_of(roots, vreg));
 }
 
 static MirPlace slot_of(const RootTracker *roots, Vreg vreg) {
@@ -69,7 +81,7 @@ static void set_live(RootTracker *roots, Vreg vreg, bool is_live) {
   if (!(info->flags & VREG_REFERENCE) || roots->is_live[vreg] == is_live) return;
   roots->is_live[vreg] = is_live;
   MirPlace slot = slot_of(roots, vreg);
-  if (slot != MIR_NO_PLACE) set_base(roots, slot, is_live ? slot : MIR_NO_PLACE);
+  if (slot != MIR_NO_PLACE) set_base(roots, slot, is_live ? slot : MIR_NO_PLACE, size_of(roots, vreg));
   if (!is_live) return;
   VEC_PUSH(roots->arena, &roots->live, vreg);
   if (info->base) VEC_PUSH(roots->arena, &roots->derived, vreg);
@@ -115,8 +127,8 @@ static const RegisterRoot *find_in_register(const MirSite *site, Vreg vreg) {
 /* Gives every copy of a live reference the same base. */
 static void overlay_copies(RootTracker *roots, const MirSite *site, Vreg vreg, MirPlace base) {
   const RegisterRoot *held = find_in_register(site, vreg);
-  if (held) overlay(roots, held->reg, base);
-  if (!held || held->is_in_slot) overlay(roots, slot_of(roots, vreg), base);
+  if (held) overlay(roots, held->reg, vreg, base);
+  if (!held || held->is_in_slot) overlay(roots, slot_of(roots, vreg), vreg, base);
 }
 
 static void overlay_base(RootTracker *roots, const MirSite *site, Vreg vreg, Vreg base) {
@@ -128,9 +140,9 @@ static void overlay_base(RootTracker *roots, const MirSite *site, Vreg vreg, Vre
 
 static void overlay_references(RootTracker *roots, const MirSite *site) {
   VEC_FOR_EACH (root, &site->register_roots) {
-    overlay(roots, root->reg, root->reg);
+    overlay(roots, root->reg, root->vreg, root->reg);
     if (!root->is_in_slot && slot_of(roots, root->vreg) != MIR_NO_PLACE)
-      overlay(roots, slot_of(roots, root->vreg), MIR_NO_PLACE);
+      overlay(roots, slot_of(roots, root->vreg), root->vreg, MIR_NO_PLACE);
   }
   uint32_t kept = 0;
   VEC_FOR_EACH (vreg, &roots->derived)
@@ -166,30 +178,32 @@ static RootChanges overlay_pairs(RootTracker *roots, const MirInst *statepoint, 
   return in_memory;
 }
 
-static Location locate(const RootTracker *roots, MirPlace place) {
-  return locate_place(roots->function, place, type_size(roots->function->dag->target->pointer_type));
-}
-
 static void add_rooted_allocas(RootTracker *roots, RootChanges *changes) {
   const Dag *dag = roots->function->dag;
   for (SlotId slot = 0; slot < dag->slots.count; slot++)
-    VEC_FOR_EACH (offset, &dag->slots.items[slot].roots) {
-      Location location = locate_in_slot(roots->function, slot, *offset, type_size(dag->target->pointer_type));
+    VEC_FOR_EACH (root, &dag->slots.items[slot].roots) {
+      uint32_t size = type_size(*root & SLOT_NARROW_ROOT ? TYPE_I32 : dag->target->pointer_type);
+      Location location = locate_in_slot(roots->function, slot, *root & ~SLOT_NARROW_ROOT, size);
       VEC_PUSH(roots->arena, changes, (RootChange){true, location, location});
     }
+}
+
+static RootChange change_of(const RootTracker *roots, bool is_added, MirPlace base, MirPlace place, uint32_t size) {
+  return (RootChange){is_added, locate_place(roots->function, base, size), locate_place(roots->function, place, size)};
 }
 
 static void list_changes(RootTracker *roots, RootChanges *changes) {
   VEC_FOR_EACH (place, &roots->changed) {
     const RootState *state = &roots->places[*place];
-    if (state->reported != MIR_NO_PLACE && state->reported != state->base)
-      VEC_PUSH(roots->arena, changes, (RootChange){false, locate(roots, state->reported), locate(roots, *place)});
+    if (state->reported != MIR_NO_PLACE && has_changed(state))
+      VEC_PUSH(roots->arena, changes, change_of(roots, false, state->reported, *place, state->reported_size));
   }
   VEC_FOR_EACH (place, &roots->changed) {
     RootState *state = &roots->places[*place];
-    if (state->base != MIR_NO_PLACE && state->reported != state->base)
-      VEC_PUSH(roots->arena, changes, (RootChange){true, locate(roots, state->base), locate(roots, *place)});
+    if (state->base != MIR_NO_PLACE && has_changed(state))
+      VEC_PUSH(roots->arena, changes, change_of(roots, true, state->base, *place, state->size));
     state->reported = state->base;
+    state->reported_size = state->size;
     state->is_listed = false;
   }
   roots->changed.count = 0;
@@ -212,6 +226,6 @@ void roots_describe(RootTracker *roots, const MirInst *statepoint, CodeRecord *r
 
   while (roots->overlays.count) {
     Overlay top = VEC_POP(&roots->overlays);
-    set_base(roots, top.place, top.old_base);
+    set_base(roots, top.place, top.old_base, top.old_size);
   }
 }

@@ -5,6 +5,20 @@
 #include "emit/emit.h"
 #include "mir/target.h"
 
+/* A branch on whether a pointer is null. */
+typedef struct NullTest {
+  Register pointer;
+  bool is_taken_if_null;
+  const MirInst *compare; /* If it has one, which does nothing else. */
+} NullTest;
+
+/* An instruction that is emitted as one, and that always accesses memory at a register plus a constant. */
+typedef struct PlainAccess {
+  FaultKind kind; /* FAULT_NONE for any other. */
+  Register base;
+  int64_t offset;
+} PlainAccess;
+
 struct EmitTarget {
   uint32_t function_alignment, loop_alignment;
   uint32_t fetched_line; /* The bytes of code that the processor takes at once, if short loops should heed that. */
@@ -30,6 +44,10 @@ struct EmitTarget {
   /* For a target whose instructions can run on a condition: whether this one can, and leaves the flags alone.
    * `emit` must then heed the emitter's `predicate`. May be NULL. */
   bool (*can_predicate)(const MirInst *inst);
+
+  /* For implicit null checks. `before` is the last instruction before the branch that may set the flags, or NULL. */
+  bool (*match_null_test)(const MirInst *branch, const MirInst *before, NullTest *test);
+  PlainAccess (*match_access)(const MirInst *inst);
 
   /* After a call that popped its arguments: lowers the stack pointer again. */
   void (*emit_stack_adjustment)(Emitter *emitter, int32_t bytes);

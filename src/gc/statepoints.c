@@ -27,6 +27,11 @@ typedef struct Lowering {
 
 /* ---- From projections to pairs ---- */
 
+/* What a root is relocated as: a plain pointer counts as a reference. */
+static const IrType *root_type(const Lowering *l, const IrType *type) {
+  return type->has_references ? ir_scalar_type(type) : l->reference;
+}
+
 /* One lane of a live operand, as a reference. */
 static IrValue scalar_root(Lowering *l, IrValue statepoint, uint32_t index, uint32_t lane) {
   IrFunction *function = l->function;
@@ -36,7 +41,7 @@ static IrValue scalar_root(Lowering *l, IrValue statepoint, uint32_t index, uint
       trap_reject(l->scratch->trap, ir_inst(function, statepoint)->position, "a relocated vector has too few lanes");
     value = ir_insert_get_member(function, statepoint, value, lane);
   }
-  if (ir_type_of(function, value) == l->reference) return value;
+  if (ir_is_reference(ir_type_of(function, value))) return value;
   return IR_INSERT(function, statepoint, IR_ADDRSPACECAST, l->reference, value);
 }
 
@@ -50,7 +55,11 @@ static IrValue add_relocation(Lowering *l, IrValue statepoint, IrValue projectio
                 "each invoke that unwinds to this gc.relocate must be a statepoint that lists what it names");
   IrValue derived = scalar_root(l, statepoint, derived_index, lane);
   IrValue base = base_index == derived_index ? derived : scalar_root(l, statepoint, base_index, lane);
-  IrValue value = ir_add_inst(function, IR_GC_RELOCATE, l->reference, NULL, 0);
+  const IrType *type = root_type(l, ir_type_of(function, projection));
+  if (ir_type_of(function, derived) != type || ir_type_of(function, base) != type)
+    trap_reject(l->scratch->trap, ir_inst(function, projection)->position,
+                "a narrow reference can be relocated only as one, and with one for its base");
+  IrValue value = ir_add_inst(function, IR_GC_RELOCATE, type, NULL, 0);
   ir_inst(function, value)->position = ir_inst(function, projection)->position;
   ir_inst(function, value)->relocate.base = statepoint;
   ir_inst(function, value)->relocate.derived = ir_inst(function, statepoint)->call->pair_count++;
@@ -68,7 +77,7 @@ static IrValue relocate_lane(Lowering *l, IrValue anchor, IrValue projection, ui
   }
   IrBlockId pad = ir_inst(function, token)->block;
   FlowEdges invokes = l->body.flow.predecessors[pad];
-  IrValue phi = ir_insert_phi(function, pad, l->reference, invokes.count);
+  IrValue phi = ir_insert_phi(function, pad, root_type(l, ir_type_of(function, projection)), invokes.count);
   for (uint32_t i = 0; i < invokes.count; i++) {
     IrValue value = add_relocation(l, ir_block(function, invokes.nodes[i])->last, projection, lane);
     ir_inst(function, phi)->operands[i] = value;
@@ -90,8 +99,7 @@ static IrValue replace_projection(Lowering *l, IrValue projection) {
   IrValue whole = is_vector ? ir_zero(function, type) : 0;
   for (uint32_t lane = 0; lane < (is_vector ? type->count : 1); lane++) {
     IrValue value = relocate_lane(l, anchor, projection, lane);
-    if (ir_scalar_type(type) != l->reference)
-      value = IR_INSERT(function, anchor, IR_ADDRSPACECAST, ir_scalar_type(type), value);
+    if (!type->has_references) value = IR_INSERT(function, anchor, IR_ADDRSPACECAST, ir_scalar_type(type), value);
     whole = is_vector ? ir_insert_set_member(function, anchor, whole, lane, value) : value;
   }
   return whole;
@@ -176,7 +184,7 @@ static void copy_unrelocated_uses(Lowering *l) {
 
     /* A root is reported and changed, whatever its past, so it cannot be the copy that other uses share. */
     if (revived_for[value] != use->user)
-      revived[value] = IR_INSERT(function, use->user, IR_COPY, l->reference, stale[value]);
+      revived[value] = IR_INSERT(function, use->user, IR_COPY, ir_type_of(function, value), stale[value]);
     revived_for[value] = use->user;
     *gc_operand(&l->body, *use) = revived[value];
   }
@@ -213,7 +221,7 @@ static bool find_conflicts(Lowering *l, IrValue *replacements, bool copies) {
       if (claims[derived].safepoint != *safepoint) claims[derived] = (Claim){*safepoint, base};
       if (claims[derived].base == base || !base || ir_as_constant(function, derived)) continue;
       if (!copies) return true;
-      pair[1] = IR_INSERT(function, *safepoint, IR_COPY, l->reference, pair[1]);
+      pair[1] = IR_INSERT(function, *safepoint, IR_COPY, ir_type_of(function, pair[1]), pair[1]);
     }
   }
   return false;
@@ -258,7 +266,7 @@ static void settle_roots(Lowering *l) {
     uint32_t i = 0;
     for (; i < 2 * call->pair_count; i += 2) list_pair(l, &listing, *safepoint, live[i], live[i + 1]);
     for (uint32_t d = 0; d < call->deopt_count && function->global->strategy != IR_GC_NONE; d++)
-      if (ir_type_of(function, deopt[d]) == l->reference) list_pair(l, &listing, *safepoint, deopt[d], deopt[d]);
+      if (ir_is_reference(ir_type_of(function, deopt[d]))) list_pair(l, &listing, *safepoint, deopt[d], deopt[d]);
     call->pair_count = listing.operands.count / 2;
     for (; i < call->live_count; i++) {
       if (listing.listed_at[live[i]] != *safepoint) VEC_PUSH(l->scratch, &listing.operands, live[i]);

@@ -14,16 +14,16 @@ typedef uint32_t MetadataId;
 // clang-format off
 #define IR_ATTACHMENT_KINDS(X) \
   X(PROF, "prof")                   /* A branch's or a select's is in its .weights instead, */ \
-  X(UNPREDICTABLE, "unpredictable") /* and these three are in an instruction's flags. */ \
+  X(UNPREDICTABLE, "unpredictable") /* and these four are in an instruction's flags. */ \
   X(IS_BASE_VALUE, "is_base_value") \
-  X(ROOTED, "belay.rooted") \
+  X(ROOTED, "belay.rooted") X(MAKE_IMPLICIT, "make.implicit") \
   X(PCSECTIONS, "pcsections") X(KCFI_TYPE, "kcfi_type") /* Refused. */ \
   X(ASSOCIATED, "associated") X(EXCLUDE, "exclude") X(ABSOLUTE_SYMBOL, "absolute_symbol") \
   X(TBAA, "tbaa") X(NOALIAS, "noalias") X(ALIAS_SCOPE, "alias.scope") X(NOUNDEF, "noundef") X(NONNULL, "nonnull") \
   X(RANGE, "range") X(ALIGN, "align") X(LOOP, "llvm.loop") X(TBAA_STRUCT, "tbaa.struct") \
   X(INVARIANT_LOAD, "invariant.load") X(INVARIANT_GROUP, "invariant.group") X(DEREFERENCEABLE, "dereferenceable") \
   X(DEREFERENCEABLE_OR_NULL, "dereferenceable_or_null") X(ACCESS_GROUP, "llvm.access.group") \
-  X(MAKE_IMPLICIT, "make.implicit") X(NONTEMPORAL, "nontemporal") X(FPMATH, "fpmath") X(CALLEES, "callees") \
+  X(NONTEMPORAL, "nontemporal") X(FPMATH, "fpmath") X(CALLEES, "callees") \
   X(ASSIGN_ID, "DIAssignID") X(DBG, "dbg") /* Only a global has this here. */
 
 typedef enum IrAttachmentKind {

@@ -161,6 +161,7 @@ typedef enum IrFlag {
   IR_HOLDS_ERROR = 1 << 23,       /* alloca swifterror */
   IR_ADDRESS_ONLY = 1 << 24,      /* A ptrtoint that was written ptrtoaddr. */
   IR_ALIGNMENT_IMPLIED = 1 << 25, /* At IR_DETAIL_VERBATIM: the source gave none. */
+  IR_MAKE_IMPLICIT = 1 << 26,     /* br: it tests a pointer that is hardly ever null. */
 
   IR_FAST_MATH = IR_REASSOCIATE | IR_NO_NANS | IR_NO_INFINITIES | IR_NO_SIGNED_ZEROS | IR_RECIPROCAL | IR_CONTRACT |
                  IR_APPROXIMATE,

@@ -24,7 +24,10 @@ static IrType pointer_type(const IrModule *module, uint32_t address_space) {
   IrLayoutRule rule = ir_layout_rule(&module->rules, IR_RULE_POINTER, address_space);
   IrType type = register_type(IR_TYPE_POINTER, rule.bits, rule.alignment);
   type.address_space = address_space;
-  type.has_references = address_space == IR_MANAGED_SPACE;
+  enum { X86_SIGNED_32 = 270, X86_UNSIGNED_32 }; /* Every layout for x86-64 has these, for Microsoft's C. */
+  bool is_narrow = rule.bits == 32 && module->layout.pointer_size > 4;
+  type.has_references = address_space == IR_MANAGED_SPACE ||
+                        (is_narrow && address_space != X86_SIGNED_32 && address_space != X86_UNSIGNED_32);
   return type;
 }
 

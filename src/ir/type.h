@@ -29,6 +29,7 @@ typedef enum IrTypeKind {
 } IrTypeKind;
 
 /* Pointers into this address space are references: the collector may move what they point at. */
+/* A reference is a pointer into this space, or a narrow one: of 32 bits, where the target's have 64. */
 enum { IR_MANAGED_SPACE = 1 };
 
 enum { IR_MOST_BULK = 64 }; /* Of an aggregate that is not large. */
@@ -91,6 +92,9 @@ static inline bool ir_is_aggregate(const IrType *type) {
 static inline bool ir_is_large(const IrType *type) { return type->bulk > IR_MOST_BULK && ir_is_aggregate(type); }
 
 static inline bool ir_is_reference(const IrType *type) { return type->kind == IR_TYPE_POINTER && type->has_references; }
+static inline bool ir_is_narrow_reference(const IrType *type) {
+  return ir_is_reference(type) && type->address_space != IR_MANAGED_SPACE;
+}
 
 /* A vector's element, or the type itself. */
 static inline const IrType *ir_scalar_type(const IrType *type) {

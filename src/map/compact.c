@@ -52,6 +52,7 @@ typedef struct Encoder {
   const MirFunction *function;
   Arena *scratch;
   unsigned pointer_bytes;
+  bool has_narrow_roots;
   Buffer bytes;
   VEC(Link) links;
   VEC(ShapeEnd) ends;
@@ -133,7 +134,12 @@ static ShapeId shape_pair_leaf(Encoder *encoder, uint32_t members, uint32_t leaf
   buffer_put_uleb(&encoder->bytes, count_bits(members) << 1);
   FOR_EACH_BIT (member, members) {
     const RootChange *pair = encoder->listed[(size_t)leaf * LEAF_PAIRS + member];
-    put_location(encoder, &pair->base);
+    Location base = pair->base;
+    if (pair->derived.size < encoder->pointer_bytes) {
+      base.reg += COMPACT_NARROW;
+      encoder->has_narrow_roots = true;
+    }
+    put_location(encoder, &base);
     put_location(encoder, &pair->derived);
   }
   return end_shape(encoder);
@@ -165,6 +171,7 @@ static bool is_slot(const Encoder *encoder, const Location *place) {
 }
 
 static bool is_bit(const Encoder *encoder, const Location *place) {
+  if (place->size < encoder->pointer_bytes) return false;
   return place->kind == LOCATION_REGISTER ? place->reg < REGISTER_ROOT_LIMIT : is_slot(encoder, place);
 }
 
@@ -213,7 +220,7 @@ static void apply_change(Encoder *encoder, const RootChange *change) {
 
 /* ---- Frames and safepoints ---- */
 
-static ShapeId shape_frame(Encoder *encoder) {
+static ShapeId shape_frame(Encoder *encoder, RecordFrame kind) {
   const MirFunction *function = encoder->function;
   const MirFrame *frame = &function->frame;
   const MirTarget *target = function->target;
@@ -226,8 +233,14 @@ static ShapeId shape_frame(Encoder *encoder) {
       .return_address = frame->return_address_offset,
       .depth = (uint8_t)encoder->slots.depth,
   };
+  if (kind != RECORD_IN_FRAME) {
+    shape.top = (int32_t)function->dag->target->return_address_bytes;
+    shape.top_register =
+        kind == RECORD_OUTSIDE_FRAME ? (uint8_t)target->registers[target->stack_pointer].dwarf : UNUSABLE_FRAME;
+    shape.return_address = -shape.top;
+  }
   CompactSave saves[REGISTER_LIMIT];
-  FOR_EACH_BIT (reg, frame->saved) {
+  FOR_EACH_BIT (reg, kind == RECORD_IN_FRAME ? frame->saved : 0) {
     if (frame->saved_at[reg] == frame->return_address_offset) continue;
     int32_t words = frame->saved_at[reg] / (int32_t)encoder->pointer_bytes;
     if (!fits_signed(words, 16))
@@ -298,11 +311,13 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
                      .bytes = {.arena = scratch}};
   end_shape(&encoder); /* Number 0. */
   plan_trees(&encoder, code);
-  ShapeId frame = shape_frame(&encoder);
+  ShapeId frames[RECORD_FRAME_COUNT] = {0};
   Safepoint *safepoints = ARENA_ARRAY(keep, Safepoint, count), *next = safepoints;
-  for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++)
-    if (record->site->kind == SITE_STATEPOINT)
-      *next++ = (Safepoint){record->offset, shape_safepoint(&encoder, record, frame)};
+  VEC_FOR_EACH (record, &code->records) {
+    if (record->site->kind != SITE_STATEPOINT) continue;
+    if (!frames[record->frame]) frames[record->frame] = shape_frame(&encoder, record->frame);
+    *next++ = (Safepoint){record->offset, shape_safepoint(&encoder, record, frames[record->frame])};
+  }
 
   CompactShapes *shapes = ARENA_NEW(keep, CompactShapes);
   *shapes = (CompactShapes){.bytes = arena_copy(keep, encoder.bytes.bytes, encoder.bytes.size),
@@ -312,7 +327,7 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
                             .shape_count = encoder.ends.count,
                             .safepoint_count = count,
                             .pointer_bytes = (uint8_t)encoder.pointer_bytes,
-                            .version = version_for(code)};
+                            .version = encoder.has_narrow_roots ? COMPACT_NARROW_VERSION : version_for(code)};
   return shapes;
 }
 

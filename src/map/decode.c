@@ -144,7 +144,7 @@ static void open_compact(MapTable *table) {
   Reader pages = {table, 0};
   CompactHeader header;
   take(&pages, &header, sizeof header);
-  if (!is_compact_version(header.version)) fail(table, "its version is not 1 or 2");
+  if (!is_compact_version(header.version)) fail(table, "its version is not from 1 to 3");
   if ((header.index_bytes != 2 && header.index_bytes != 4) || (header.pointer_bytes != 4 && header.pointer_bytes != 8))
     fail(table, "its header is invalid");
   skip(&(Reader){table, 0}, header.size);
@@ -227,6 +227,8 @@ static uint64_t decode_pairs(const MapTable *table, MapRecord *record, uint64_t 
       total += decode_pairs(table, record, take_uleb(&node), depth + 1, wants_own);
     } else {
       Location base = take_compact_location(&node), derived = take_compact_location(&node);
+      if (base.reg & COMPACT_NARROW) base.size = derived.size = sizeof(uint32_t);
+      base.reg &= ~COMPACT_NARROW;
       if (map_same_location(&base, &derived) == wants_own) add_pair(table, &record->pairs, base, derived);
       total++;
     }

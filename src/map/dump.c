@@ -28,6 +28,8 @@ typedef struct Dumper {
   const RegisterRun *registers;
   VEC(FunctionSymbol) functions; /* By address. */
   MapRecord record;
+  uint32_t pointer_bytes;
+  bool has_faults; /* The table at hand does, and no safepoints. */
 } Dumper;
 
 /* ---- Addresses ---- */
@@ -142,10 +144,17 @@ static void print_record(const Dumper *dumper, uint64_t offset) {
   const MapRecord *record = &dumper->record;
   Buffer *out = dumper->out;
   buffer_printf(out, "  +0x%llx: %s, id 0x%llx", (unsigned long long)offset,
-                record->is_statepoint ? "statepoint" : "record", (unsigned long long)record->id);
+                dumper->has_faults      ? "fault"
+                : record->is_statepoint ? "statepoint"
+                                        : "record",
+                (unsigned long long)record->id);
   if (record->is_statepoint && record->convention) buffer_printf(out, ", convention %u", record->convention);
   if (record->is_statepoint && record->flags) buffer_printf(out, ", flags %u", record->flags);
   for (const Location *value = record->values.items; value < record->values.items + record->values.count; value++) {
+    if (dumper->has_faults) {
+      buffer_printf(out, ", goes on at +0x%llx", (unsigned long long)(offset + (uint64_t)value->value));
+      continue;
+    }
     buffer_print(out, record->is_statepoint ? "\n    deopt " : "\n    value ");
     print_location(dumper, value);
     if (value->kind == LOCATION_REGISTER || value->kind == LOCATION_INDIRECT)
@@ -154,7 +163,8 @@ static void print_record(const Dumper *dumper, uint64_t offset) {
   for (const MapPair *pair = record->pairs.items; pair < record->pairs.items + record->pairs.count; pair++) {
     buffer_print(out, "\n    root ");
     print_location(dumper, &pair->derived);
-    if (pair->derived.size > sizeof(uint64_t)) buffer_printf(out, ", size %u", pair->derived.size);
+    if (pair->derived.kind != LOCATION_CONSTANT && pair->derived.size != dumper->pointer_bytes)
+      buffer_printf(out, ", size %u", pair->derived.size);
     if (map_same_location(&pair->base, &pair->derived)) continue;
     buffer_print(out, ", derived from ");
     print_location(dumper, &pair->base);
@@ -209,6 +219,7 @@ static void print_llvm_table(Dumper *dumper, const MapTable *table, const FixupV
 }
 
 static void print_llvm_section(Dumper *dumper, const FileSection *section) {
+  dumper->has_faults = false;
   FixupVec fixups = read_fixups(dumper, section);
   for (size_t start = 0; start < section->bytes.length;) {
     if (!section->bytes.bytes[start]) {
@@ -223,6 +234,10 @@ static void print_llvm_section(Dumper *dumper, const FileSection *section) {
 
 static void print_frame(const Dumper *dumper, uint32_t pointer_bytes) {
   const MapRecord *record = &dumper->record;
+  if (record->frame.top_register == UNUSABLE_FRAME) {
+    buffer_print(dumper->out, ": roots unknown\n");
+    return;
+  }
   buffer_print(dumper->out, ": top at ");
   print_location(dumper, &(Location){LOCATION_DIRECT, record->frame.top_register, 0, record->frame.top});
   buffer_printf(dumper->out, ", return address at top%+d", record->frame.return_address);
@@ -245,12 +260,12 @@ static void print_compact_table(Dumper *dumper, const MapTable *table, Address c
     MapRecord *record = &dumper->record;
     map_decode(table, i, true, record);
     map_decode_slots(table, &record->frame, record->slots, 0, &record->pairs);
-    if (!function || function != last) {
+    if (!function || function != last || dumper->has_faults) {
       print_function_name(dumper, function, code.offset);
       print_frame(dumper, table->pointer_bytes);
     }
     last = function;
-    print_record(dumper, return_address - (function ? function->address.offset : code.offset));
+    print_record(dumper, return_address - dumper->has_faults - (function ? function->address.offset : code.offset));
   }
 }
 
@@ -269,7 +284,9 @@ static void print_compact_section(Dumper *dumper, const FileSection *section) {
   for (size_t start = 0; start < section->bytes.length; start += sizeof(CompactNote)) {
     CompactNote note;
     memcpy(&note, rest_of(dumper, section->bytes, start, sizeof note).bytes, sizeof note);
-    if (note.type != COMPACT_NOTE_TYPE) fail(dumper);
+    if (note.type == ADDRESS_NOTE_TYPE) continue;
+    dumper->has_faults = note.type == FAULT_NOTE_TYPE;
+    if (note.type != COMPACT_NOTE_TYPE && !dumper->has_faults) fail(dumper);
     uint64_t code = start + offsetof(CompactNote, code), data = start + offsetof(CompactNote, table);
     Address table_address = relocated(&fixups, data, section->address + data + (uint64_t)note.table);
     MapTable table = map_open(MAP_COMPACT, bytes_from(dumper, table_address), dumper->arena);
@@ -278,7 +295,8 @@ static void print_compact_section(Dumper *dumper, const FileSection *section) {
 }
 
 void map_dump(Buffer *out, const ObjectFile *file, const RegisterRun *registers, Arena *scratch) {
-  Dumper dumper = {.out = out, .arena = scratch, .file = file, .registers = registers};
+  Dumper dumper = {
+      .out = out, .arena = scratch, .file = file, .registers = registers, .pointer_bytes = file->pointer_size};
   read_functions(&dumper);
   size_t start = out->size;
   VEC_FOR_EACH (section, &file->sections) {

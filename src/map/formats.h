@@ -33,6 +33,35 @@ const CompactShapes *map_encode_compact(const MachineCode *code, Arena *keep, Ar
 /* Appends the table for the functions of one text section, which come by rising offset. */
 void map_join_compact(Buffer *out, const PlacedShapes *functions, uint32_t count, Arena *scratch);
 
+/* ---- Faults ---- */
+
+typedef struct FunctionFaults {
+  const CompactShapes *shapes; /* For belay's table of them. */
+  const LlvmFault *faults;
+  uint32_t count;
+} FunctionFaults;
+
+const FunctionFaults *map_encode_faults(const MachineCode *code, Arena *keep, Arena *scratch);
+
+typedef struct PlacedFaults {
+  const FunctionFaults *faults;
+  const PlacedFunction *function;
+} PlacedFaults;
+
+/* Writes LLVM's section, if there are any. */
+void map_write_llvm_faults(Object *object, const PlacedFaults *functions, uint32_t count);
+
+/* ---- The address map ---- */
+
+typedef struct PlacedSources {
+  const FunctionSources *sources;
+  uint64_t offset;
+} PlacedSources;
+
+/* As map_join_compact. */
+void map_join_sources(Buffer *out, const PlacedSources *functions, uint32_t count, uint32_t pointer_bytes,
+                      Arena *scratch);
+
 /* ---- Those of the "ocaml" and "erlang" strategies ---- */
 
 typedef struct FrameTable FrameTable;

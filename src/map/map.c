@@ -10,24 +10,28 @@ typedef struct LlvmTable {
   GroupId group;
 } LlvmTable;
 
-typedef struct CompactTable {
-  VEC(PlacedShapes) functions;
+/* The tables that notes lead to, for one section or subsection of code. */
+typedef struct NotedTables {
+  VEC(PlacedShapes) safepoints, faults;
+  VEC(PlacedSources) sources;
   SectionId text;
-  SymbolId code, tie; /* Where its offsets count from; and as tie_subsection gives it. */
-} CompactTable;
+  SymbolId code, tie; /* Where their offsets count from; and as tie_subsection gives it. */
+} NotedTables;
 
 struct MapWriter {
   Object *object;
   VEC(LlvmTable) llvm_tables; /* The first is for the functions in no group. */
-  VEC(CompactTable) compact_tables;
-  IndexVec table_of_section; /* An index in `compact_tables` plus 1, or 0. */
+  VEC(NotedTables) noted_tables;
+  IndexVec table_of_section; /* An index in `noted_tables` plus 1, or 0. */
   VEC(PlacedFrames) frames;
+  VEC(PlacedFaults) faults;
 };
 
 FunctionMaps map_encode_function(const MachineCode *code, Arena *keep, Arena *scratch) {
   const Dag *dag = code->function->dag;
   FunctionMaps maps = {0};
   if (ir_has_frame_tables(dag->source->global->strategy)) maps.frames = map_encode_frames(code, keep);
+  if (code->faults.count) maps.faults = map_encode_faults(code, keep, scratch);
   if (!code->records.count) return maps;
   maps.llvm = map_encode_llvm(code, dag->options->maps & MAP_LLVM, keep, scratch);
   if (dag->options->maps & MAP_COMPACT) maps.compact = map_encode_compact(code, keep, scratch);
@@ -42,16 +46,16 @@ MapWriter *map_begin(Object *object) {
   return writer;
 }
 
-static CompactTable *compact_table_for(MapWriter *writer, SectionId text) {
+static NotedTables *tables_of_section(MapWriter *writer, SectionId text) {
   Arena *arena = writer->object->arena;
   while (writer->table_of_section.count <= text) VEC_PUSH(arena, &writer->table_of_section, 0);
   uint32_t *number = &writer->table_of_section.items[text];
   if (!*number) {
-    VEC_PUSH(arena, &writer->compact_tables,
-             (CompactTable){.text = text, .code = object_section_at(writer->object, text)->start});
-    *number = writer->compact_tables.count;
+    VEC_PUSH(arena, &writer->noted_tables,
+             (NotedTables){.text = text, .code = object_section_at(writer->object, text)->start});
+    *number = writer->noted_tables.count;
   }
-  return &writer->compact_tables.items[*number - 1];
+  return &writer->noted_tables.items[*number - 1];
 }
 
 /* Code names its map. Any linker then keeps the map for as long as the code, and none takes two functions for the same
@@ -85,14 +89,18 @@ void map_add(MapWriter *writer, const PlacedFunction *function, FunctionMaps map
     if (stands_alone) VEC_PUSH(arena, &table->ties, tie_subsection(object, function));
   }
   if (maps.frames) VEC_PUSH(arena, &writer->frames, (PlacedFrames){maps.frames, function});
-  if (maps.compact && stands_alone) {
-    CompactTable table = {.text = function->section, .code = function->start, .tie = tie_subsection(object, function)};
-    VEC_PUSH(arena, &table.functions, (PlacedShapes){maps.compact, 0});
-    VEC_PUSH(arena, &writer->compact_tables, table);
-  } else if (maps.compact) {
-    CompactTable *table = compact_table_for(writer, function->section);
-    VEC_PUSH(arena, &table->functions, (PlacedShapes){maps.compact, function->offset});
-  }
+  if (maps.faults) VEC_PUSH(arena, &writer->faults, (PlacedFaults){maps.faults, function});
+  if (!maps.compact && !maps.faults && !maps.sources) return;
+
+  if (stands_alone)
+    VEC_PUSH(
+        arena, &writer->noted_tables,
+        (NotedTables){.text = function->section, .code = function->start, .tie = tie_subsection(object, function)});
+  NotedTables *tables = stands_alone ? &VEC_LAST(&writer->noted_tables) : tables_of_section(writer, function->section);
+  uint64_t offset = stands_alone ? 0 : function->offset;
+  if (maps.compact) VEC_PUSH(arena, &tables->safepoints, (PlacedShapes){maps.compact, offset});
+  if (maps.faults) VEC_PUSH(arena, &tables->faults, (PlacedShapes){maps.faults->shapes, offset});
+  if (maps.sources) VEC_PUSH(arena, &tables->sources, (PlacedSources){maps.sources, offset});
 }
 
 static SectionId llvm_section(Object *object, GroupId group) {
@@ -118,29 +126,50 @@ static void write_llvm_table(Object *object, const LlvmTable *table) {
   }
 }
 
-static void write_compact_table(Object *object, const CompactTable *table) {
-  Buffer bytes = {.arena = object->arena};
-  map_join_compact(&bytes, table->functions.items, table->functions.count, object->arena);
+/* The first note of a piece of code is what that names, and the others go with it. */
+static void write_noted_table(Object *object, const NotedTables *tables, uint32_t type, Buffer bytes, bool *is_tied) {
   SectionKey key = {.name = STRING(MAP_COMPACT_SECTION),
                     .flags = SECTION_LOADED,
-                    .group = object_section_at(object, table->text)->key.group,
-                    .link = table->tie ? 0 : table->text};
+                    .group = object_section_at(object, tables->text)->key.group,
+                    .link = tables->tie ? 0 : tables->text};
   SectionId data = object_section(object, key);
-  SymbolId shapes =
+  SymbolId table =
       object_subsection(object, data, object_append(object, data, bytes.bytes, bytes.size, _Alignof(CompactHeader)));
 
-  static const CompactNote note = COMPACT_NOTE_START;
+  CompactNote note = COMPACT_NOTE_START;
+  note.type = type;
   key.name = STRING(MAP_NOTE_SECTION);
   key.type = SECTION_NOTES;
   SectionId index = object_section(object, key);
-  uint64_t start = object_append(object, index, &note, sizeof note, _Alignof(CompactNote));
+  uint64_t start =
+      object_append(object, index, arena_copy(object->arena, &note, sizeof note), sizeof note, _Alignof(CompactNote));
+  object_relocate(object, index, start + offsetof(CompactNote, code), object->target->relative32, tables->code, 0);
+  object_relocate(object, index, start + offsetof(CompactNote, table), object->target->relative32, table, 0);
+  if (*is_tied) return;
+  *is_tied = true;
   SymbolId label = object_subsection(object, index, start);
-  object_relocate(object, index, start + offsetof(CompactNote, code), object->target->relative32, table->code, 0);
-  object_relocate(object, index, start + offsetof(CompactNote, table), object->target->relative32, shapes, 0);
-  if (table->tie)
-    define_tie(object, table->tie, index, start);
+  if (tables->tie)
+    define_tie(object, tables->tie, index, start);
   else
-    tie_section(object, table->text, label);
+    tie_section(object, tables->text, label);
+}
+
+static void write_noted_tables(Object *object, const NotedTables *tables) {
+  Arena *arena = object->arena;
+  Buffer safepoints = {.arena = arena}, faults = safepoints, sources = safepoints;
+  bool is_tied = false;
+  if (tables->safepoints.count) {
+    map_join_compact(&safepoints, tables->safepoints.items, tables->safepoints.count, arena);
+    write_noted_table(object, tables, COMPACT_NOTE_TYPE, safepoints, &is_tied);
+  }
+  if (tables->faults.count) {
+    map_join_compact(&faults, tables->faults.items, tables->faults.count, arena);
+    write_noted_table(object, tables, FAULT_NOTE_TYPE, faults, &is_tied);
+  }
+  if (tables->sources.count) {
+    map_join_sources(&sources, tables->sources.items, tables->sources.count, object->pointer_size, arena);
+    write_noted_table(object, tables, ADDRESS_NOTE_TYPE, sources, &is_tied);
+  }
 }
 
 void map_finish(MapWriter *writer) {
@@ -150,7 +179,8 @@ void map_finish(MapWriter *writer) {
     object_define_local(object, object_assembler_symbol(object, STRING(MAP_LLVM_SYMBOL)), llvm_section(object, 0), 0);
     VEC_FOR_EACH (table, &writer->llvm_tables) write_llvm_table(object, table);
   }
-  VEC_FOR_EACH (table, &writer->compact_tables) write_compact_table(object, table);
+  VEC_FOR_EACH (table, &writer->noted_tables) write_noted_tables(object, table);
+  map_write_llvm_faults(object, writer->faults.items, writer->faults.count);
 }
 
 void map_follow_data(MapWriter *writer) {

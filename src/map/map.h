@@ -13,10 +13,31 @@
 
 #include "section/format.h"
 
+/* For the address map: where a function's instructions came from. */
+typedef struct MapSource {
+  String function, file;
+  uint32_t line, column;
+  uint32_t caller; /* An earlier one's index plus 1, or 0. */
+} MapSource;
+
+typedef struct MapSourceRow {
+  uint32_t offset, source;
+} MapSourceRow;
+
+typedef struct FunctionSources {
+  VEC(MapSource) sources;
+  VEC(MapSourceRow) rows; /* By rising offset, from 0. */
+  uint32_t size;
+  bool has_rules;
+  String rules; /* As AddressRules has them. */
+} FunctionSources;
+
 typedef struct FunctionMaps {
   const struct LlvmRecords *llvm;      /* NULL if it has nothing for .llvm_stackmaps. */
   const struct CompactShapes *compact; /* NULL if it has nothing for the compact map. */
   const struct FrameTable *frames;     /* NULL unless its strategy has frame tables. */
+  const struct FunctionFaults *faults; /* NULL if it has no implicit null checks. */
+  const FunctionSources *sources;      /* Not map_encode_function's to set. NULL if there is no address map. */
 } FunctionMaps;
 
 /* Encodes the formats that the options ask for. Stack maps and patch points, which the compact map does not hold,

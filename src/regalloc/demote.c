@@ -290,8 +290,10 @@ static void clear_roots(Demoter *demoter) {
     const Lifetime *value = &demoter->values[*vreg];
     IndexVec *roots = &dag->slots.items[value->slot].roots;
     if (!value->crosses_safepoint || roots->count) continue;
-    VEC_PUSH(dag->arena, roots, 0);
-    insert_access(demoter, 0, start, mir_use(null), value->slot);
+    bool is_narrow = mir_vreg(demoter->function, *vreg)->type != dag->target->pointer_type;
+    VEC_PUSH(dag->arena, roots, is_narrow ? SLOT_NARROW_ROOT : 0);
+    insert_access(demoter, 0, start, mir_use(is_narrow ? mir_new_zero(demoter->function, TYPE_I32) : null),
+                  value->slot);
   }
 }
 

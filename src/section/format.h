@@ -31,6 +31,7 @@ enum { DEFAULT_PRIORITY = 65535 };
 
 /* The sections of stack maps, which each format has to spell. */
 #define MAP_LLVM_SECTION ".llvm_stackmaps"
+#define MAP_FAULT_SECTION ".llvm_faultmaps"
 #define MAP_COMPACT_SECTION ".belay_gcmap"
 #define MAP_NOTE_SECTION ".belay_gcmap_index"
 

@@ -63,6 +63,7 @@ typedef struct Options {
   Choice rewrite_statepoints, deopt_in_registers;
   bool place_safepoints, verify_safepoints, check;
   bool omits_entry_polls, omits_loop_polls, polls_all_loops, distrusts_calls;
+  bool has_implicit_null_checks, writes_address_map;
   MapFormats maps;
   bool is_for_collector; /* Set by the driver: the module or the options show that a collector will walk the stack. */
   unsigned max_register_roots;

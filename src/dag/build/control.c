@@ -371,6 +371,16 @@ static void branch_on(Dag *dag, IrValue condition, const DagBlockId targets[2], 
   branch_on(dag, operands[1], targets, measured ? second_weights : NULL, depth - 1);
 }
 
+/* A fault is very slow, so a front end asks for one only where null is next to unheard of. */
+static const uint32_t *branch_weights(const Dag *dag, const IrInst *branch) {
+  static const uint32_t weights[] = {1, RARE_ODDS * RARE_ODDS, 1};
+  const IrInst *test = ir_inst(dag->source, branch->operands[0]);
+  if (branch->weights || !(branch->flags & IR_MAKE_IMPLICIT) || !dag->options->has_implicit_null_checks ||
+      test->op != IR_ICMP || !ir_is_equality(test->detail))
+    return branch->weights;
+  return weights + (test->detail == IR_NE);
+}
+
 void dag_build_branch(Dag *dag, const IrInst *inst) {
   const IrBlockId *successors = ir_block(dag->source, inst->block)->successors;
   int64_t holds = 1;
@@ -382,6 +392,6 @@ void dag_build_branch(Dag *dag, const IrInst *inst) {
   dag_give_phi_inputs(dag, IR_NO_BLOCK);
   DagBlockId targets[2];
   for (unsigned i = 0; i < 2; i++) targets[i] = dag_block_of(dag, successors[i]);
-  branch_on(dag, inst->operands[0], targets, inst->weights,
+  branch_on(dag, inst->operands[0], targets, branch_weights(dag, inst),
             dag->optimizes && !(inst->flags & IR_UNPREDICTABLE) ? SPLIT_DEPTH : 0);
 }

@@ -60,7 +60,8 @@ DagValue dag_build_alloca(Dag *dag, const IrInst *alloca) {
 static void add_roots(Dag *dag, SlotId slot, const IrType *type, uint64_t offset) {
   if (!type->has_references) return;
   if (type->kind == IR_TYPE_POINTER) {
-    VEC_PUSH(dag->arena, &dag->slots.items[slot].roots, (uint32_t)offset);
+    VEC_PUSH(dag->arena, &dag->slots.items[slot].roots,
+             (uint32_t)offset | (ir_is_narrow_reference(type) ? SLOT_NARROW_ROOT : 0));
     return;
   }
   for (uint64_t i = 0; i < type->count; i++)

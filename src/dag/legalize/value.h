@@ -47,8 +47,7 @@ typedef struct Operation {
 /* The machine type that a scalar type is, bit for bit, or VOID. */
 static inline MachineType value_exact_type(const Dag *dag, const IrType *type) {
   static const uint8_t integers[65] = {[8] = TYPE_I8, [16] = TYPE_I16, [32] = TYPE_I32, [64] = TYPE_I64};
-  if (type->kind == IR_TYPE_POINTER) return dag->target->pointer_type;
-  if (type->kind == IR_TYPE_INTEGER)
+  if (type->kind == IR_TYPE_INTEGER || type->kind == IR_TYPE_POINTER)
     return type->bits <= 32 || (type->bits == 64 && dag->target->pointer_type == TYPE_I64) ? integers[type->bits]
                                                                                            : TYPE_VOID;
   MachineType exact;

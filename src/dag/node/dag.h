@@ -90,8 +90,10 @@ typedef struct Slot {
   uint64_t size;
   uint32_t alignment;
   int64_t offset; /* From the start of the frame's locals, once they are laid out. */
-  IndexVec roots; /* The offsets of references that every safepoint reports. */
+  IndexVec roots; /* The offsets of references that every safepoint reports, each plus SLOT_NARROW_ROOT if it is. */
 } Slot;
+
+#define SLOT_NARROW_ROOT 0x80000000U
 
 typedef struct PoolConstant {
   uint8_t bytes[LONG_VECTOR_BYTES];

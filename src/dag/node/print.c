@@ -181,7 +181,9 @@ void dag_print(Buffer *out, const Dag *dag) {
   for (SlotId slot = FIRST_LOCAL_SLOT; slot < dag->slots.count; slot++) {
     const Slot *info = &dag->slots.items[slot];
     buffer_printf(out, "  slot%" PRIu32 ": %" PRIu64 " bytes, align %" PRIu32, slot, info->size, info->alignment);
-    for (uint32_t i = 0; i < info->roots.count; i++) buffer_printf(out, ", root %" PRIu32, info->roots.items[i]);
+    for (uint32_t i = 0; i < info->roots.count; i++)
+      buffer_printf(out, ", %sroot %" PRIu32, info->roots.items[i] & SLOT_NARROW_ROOT ? "narrow " : "",
+                    info->roots.items[i] & ~SLOT_NARROW_ROOT);
     buffer_put8(out, '\n');
   }
   for (const DagBlockId *id = dag->order.items; id < dag->order.items + dag->order.count; id++) {

@@ -30,7 +30,14 @@ static void take_steps(Search *s, const GcAccess *access, uint64_t count) {
 
 bool gc_has_reference_at(const IrType *type, uint64_t offset) {
   uint64_t start;
-  return opt_find_reference(type, offset, &start) && start == offset;
+  const IrType *reference = opt_find_reference(type, offset, &start);
+  return reference && start == offset && !ir_is_narrow_reference(reference);
+}
+
+static const IrType *narrow_reference_at(const IrType *type, uint64_t offset) {
+  uint64_t start;
+  const IrType *reference = offset < type->size ? opt_find_reference(type, offset, &start) : NULL;
+  return reference && start == offset && ir_is_narrow_reference(reference) ? reference : NULL;
 }
 
 typedef struct Range {
@@ -92,6 +99,7 @@ static uint64_t past_stride(GcAddress address, uint64_t offset) {
 
 static GcPlace *enter_place(Search *s, IrValue alloca, uint64_t offset) {
   GcLocal *local = s->locals.of[alloca];
+  local->is_doubtful |= narrow_reference_at(local->type, offset) != NULL;
   if (offset >= local->type->size || offset + s->word > local->type->size || gc_has_reference_at(local->type, offset))
     return NULL;
   uint64_t key = sort_word(alloca, (uint32_t)offset);
@@ -135,6 +143,17 @@ static void note_reference(Search *s, const GcAccess *access, GcAddress address,
   }
 }
 
+/* The same for the one at an offset in a type. A narrow one has no place but where its alloca declares one. */
+static void note_member(Search *s, const GcAccess *access, GcAddress address, uint64_t bytes, unsigned uses,
+                        const IrType *type, uint64_t offset) {
+  GcLocal *local = s->locals.of[address.object];
+  const IrType *narrow = narrow_reference_at(type, offset);
+  if (!narrow)
+    note_reference(s, access, address, bytes, uses, NULL);
+  else if (narrow != narrow_reference_at(local->type, address.offset + bytes))
+    local->is_doubtful = true;
+}
+
 static void note_typed_access(Search *s, const GcAccess *access) {
   const IrInst *user = ir_inst(s->function, access->user);
   s->has_vague_reference |= !gc_pointer(&s->locals.addresses, user->operands[access->operand])->is_exact;
@@ -143,7 +162,7 @@ static void note_typed_access(Search *s, const GcAccess *access) {
   IndexVec offsets = {0};
   list_references(s, access, &offsets, access->type, 0, (Range){0, access->size});
   unsigned uses = access->kind == GC_WRITE || access->kind == GC_PASS ? GC_GETS_REFERENCE : 0;
-  VEC_FOR_EACH (offset, &offsets) note_reference(s, access, access->address, *offset, uses, NULL);
+  VEC_FOR_EACH (offset, &offsets) note_member(s, access, access->address, *offset, uses, access->type, *offset);
 }
 
 static void copy_declared_references(Search *s, const GcAccess *copy) {
@@ -156,7 +175,8 @@ static void copy_declared_references(Search *s, const GcAccess *copy) {
     IndexVec offsets = {0};
     list_references(s, copy, &offsets, type, 0, (Range){start, MIN(start + copy->size, GC_UNKNOWN_SIZE)});
     VEC_FOR_EACH (offset, &offsets)
-      note_reference(s, copy, *address, *offset - start, copy->kind == GC_COPY_FROM ? GC_GETS_REFERENCE : 0, NULL);
+      note_member(s, copy, *address, *offset - start, copy->kind == GC_COPY_FROM ? GC_GETS_REFERENCE : 0, type,
+                  *offset);
   }
 }
 

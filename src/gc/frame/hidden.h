@@ -65,7 +65,7 @@ GcPlace *gc_place_at(const GcLocals *locals, IrValue pointer, uint64_t bytes);
 /* Whether an access covers the whole of a place that starts `bytes` into it. */
 bool gc_covers(const GcLocals *locals, const GcAccess *access, uint64_t bytes);
 
-/* Whether a type has a reference that starts at an offset. */
+/* Whether a type has a reference of a whole word that starts at an offset. */
 bool gc_has_reference_at(const IrType *type, uint64_t offset);
 
 /* What a GC_WRITE or a GC_FILL gives a place that starts `bytes` into it; 0 if it only clears it. */

@@ -81,6 +81,8 @@ static void print_absorbed(const Printer *printer, const IrBlock *block) {
   }
   if ((inst->flags & IR_UNPREDICTABLE) && !ir_attachment(inst, IR_MD_UNPREDICTABLE))
     print_format(printer, ", !unpredictable !{}");
+  if ((inst->flags & IR_MAKE_IMPLICIT) && inst->operand_count && !ir_attachment(inst, IR_MD_MAKE_IMPLICIT))
+    print_format(printer, ", !make.implicit !{}");
   if ((inst->flags & IR_IS_BASE) && !ir_attachment(inst, IR_MD_IS_BASE_VALUE))
     print_format(printer, ", !is_base_value !{}");
   if ((inst->flags & IR_ROOTED) && !ir_attachment(inst, IR_MD_ROOTED)) print_format(printer, ", !belay.rooted !{}");

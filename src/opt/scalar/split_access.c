@@ -62,11 +62,11 @@ static const IrType *find_leaf(const IrType *type, uint64_t *offset, uint64_t *s
   }
 }
 
-bool opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start) {
+const IrType *opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start) {
   uint64_t inner = offset, size = 1;
   const IrType *leaf = type->has_references ? find_leaf(type, &inner, &size) : NULL;
   *start = offset - inner;
-  return leaf && leaf->has_references;
+  return leaf && leaf->has_references ? leaf : NULL;
 }
 
 bool opt_overlaps_reference(const IrType *type, uint64_t offset, uint64_t size) {

@@ -18,7 +18,7 @@ bool opt_can_expand(const IrType *type, uint64_t offset, uint64_t size);
 uint64_t opt_member_before(const IrType *type, uint64_t offset);
 
 /* If the byte at an offset in a type is part of a reference, sets `*start` to where that starts. */
-bool opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start);
+const IrType *opt_find_reference(const IrType *type, uint64_t offset, uint64_t *start);
 
 bool opt_overlaps_reference(const IrType *type, uint64_t offset, uint64_t size);
 

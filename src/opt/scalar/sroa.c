@@ -183,9 +183,10 @@ typedef VEC(uint64_t) Cuts; /* Sorted offsets. Piece i lies between cuts i and i
 /* A declared reference is never cut. An access to a part of it takes in the whole. */
 static void add_cut(Promotion *p, const Candidate *candidate, Cuts *cuts, uint64_t offset) {
   uint64_t start;
-  if (opt_find_reference(candidate->type, offset, &start) && start != offset) {
+  const IrType *reference = opt_find_reference(candidate->type, offset, &start);
+  if (reference && start != offset) {
     VEC_PUSH(p->scratch, cuts, start);
-    offset = start + p->function->module->layout.pointer_size;
+    offset = start + reference->size;
   }
   VEC_PUSH(p->scratch, cuts, offset);
 }
@@ -231,8 +232,10 @@ static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *c
       const IrType *old = pieces[i].type, *new = is_exact ? type : ir_bits_type(p->function, 8 * (uint32_t)piece_size);
       if (opt_overlaps_reference(candidate->type, cuts->items[i], piece_size)) {
         /* What is declared a reference is one, however it is accessed. */
-        if (is_pointer_vector(type) || piece_size != p->function->module->layout.pointer_size) return false;
-        new = ir_pointer_type(p->function->module, p->scratch->trap, IR_MANAGED_SPACE);
+        uint64_t start;
+        new = opt_find_reference(candidate->type, cuts->items[i], &start);
+        if (is_pointer_vector(type) || !new || start != cuts->items[i] || piece_size != new->size) return false;
+        if (type->has_references && ir_scalar_type(type) != new) return false;
       }
       if (old && old != new && (is_pointer_vector(old) || is_pointer_vector(new))) return false;
       if (!old || new->has_references || new->bits > old->bits) pieces[i].type = new;

@@ -45,6 +45,7 @@ static bool absorb(Body *body, IrInst *inst, IrAttachment attachment) {
   case IR_MD_PROF: attach_profile(body, inst, attachment.node); return !ir_is_call(inst->op);
   case IR_MD_UNPREDICTABLE: inst->flags |= IR_UNPREDICTABLE; return true;
   case IR_MD_IS_BASE_VALUE: inst->flags |= IR_IS_BASE; return true;
+  case IR_MD_MAKE_IMPLICIT: inst->flags |= inst->op == IR_BR ? IR_MAKE_IMPLICIT : 0; return true;
   case IR_MD_ROOTED: inst->flags |= inst->op == IR_ALLOCA ? IR_ROOTED : 0; return true;
   case IR_MD_ASSIGN_ID: return true; /* The records that it is linked to become plain ones. */
   default: body_check_attachment(body, &attachment); return false;

@@ -129,6 +129,20 @@ static const MirInst *emit(Emitter *emitter, const MirInst *inst) {
   return inst;
 }
 
+static bool match_null_test(const MirInst *branch, const MirInst *before, NullTest *test) {
+  (void)before;
+  if (branch->form != A64_TEST_DOUBLE_WORD) return false;
+  *test = (NullTest){branch->operands[0].reg, branch->condition == ARM_EQ, NULL};
+  return true;
+}
+
+static PlainAccess match_access(const MirInst *inst) {
+  if (a64_effect(inst->opcode) != EFFECT_SINGLE || inst->symbol || inst->form != A64_OFFSET ||
+      !a64_is_offset(inst->offset, inst->type) || inst->operands[1].reg >= REGISTER_LIMIT)
+    return (PlainAccess){0};
+  return (PlainAccess){inst->opcode == A64_STR ? FAULT_STORE : FAULT_LOAD, inst->operands[1].reg, inst->offset};
+}
+
 static void emit_branch(Emitter *emitter, const MirInst *branch, bool negated, Label label) {
   Register reg = branch->operand_count ? branch->operands[0].reg : 0;
   emit_jump(emitter, a64_jump_form(branch->form, branch->condition ^ negated, reg, branch->scale), label);
@@ -182,6 +196,8 @@ void a64_configure_emission(Machine *machine) {
   machine->mir.opcode_name = opcode_name;
   target->emit = emit;
   target->emit_branch = emit_branch;
+  target->match_null_test = match_null_test;
+  target->match_access = match_access;
   target->emit_patchable_call = emit_patchable_call;
   target->emit_padding = emit_padding;
   target->emit_marker = emit_marker;

@@ -208,6 +208,21 @@ static bool can_predicate(const MirInst *inst) {
 }
 
 /* A jump's form is its condition. */
+static bool match_null_test(const MirInst *branch, const MirInst *before, NullTest *test) {
+  if (!before || before->opcode != ARM_CMP || before->immediate != ARM_IS_IMMEDIATE || before->condition != ARM_ALWAYS)
+    return false;
+  *test = (NullTest){before->operands[0].reg, branch->condition == ARM_EQ, before};
+  return branch->condition == ARM_EQ || branch->condition == ARM_NE;
+}
+
+static PlainAccess match_access(const MirInst *inst) {
+  if (!arm_op_has(inst->opcode, ARM_HAS_ADDRESS) || inst->operand_count != 2 || inst->symbol ||
+      inst->condition != ARM_ALWAYS || inst->offset > arm_reach(inst->opcode))
+    return (PlainAccess){0};
+  return (PlainAccess){arm_op_has(inst->opcode, ARM_STORES) ? FAULT_STORE : FAULT_LOAD, inst->operands[1].reg,
+                       inst->offset};
+}
+
 static void emit_branch(Emitter *emitter, const MirInst *branch, bool negated, Label label) {
   emit_jump(emitter, negated ? arm_opposite(branch->condition) : branch->condition, label);
 }
@@ -283,6 +298,8 @@ void arm_configure_emission(Machine *machine) {
   machine->mir.opcode_name = opcode_name;
   target->emit = emit;
   target->emit_branch = emit_branch;
+  target->match_null_test = match_null_test;
+  target->match_access = match_access;
   target->can_predicate = can_predicate;
   target->emit_stack_adjustment = emit_stack_adjustment;
   target->emit_patchable_call = emit_patchable_call;

@@ -81,9 +81,9 @@ const MirInst *arm_emit_combined(Emitter *emitter, const MirInst *inst) {
   case ARM_VMOV_TO_CORE_S: return combine_halves(emitter, inst);
   case MIR_MOVE: return combine_move_with_test(emitter, inst);
   case MIR_SPILL:
-  case MIR_RELOAD:
-  case ARM_LDR:
-  case ARM_STR: return combine_accesses(emitter, inst);
+  case MIR_RELOAD: return combine_accesses(emitter, inst);
+  case ARM_LDR: /* What several registers hold after a fault is not defined. */
+  case ARM_STR: return emitter->may_fault ? NULL : combine_accesses(emitter, inst);
   default: return NULL;
   }
 }

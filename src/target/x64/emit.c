@@ -28,6 +28,35 @@ static void emit_branch(Emitter *emitter, const MirInst *branch, bool negated, L
   x64_put_jump_if(emitter, (X64Condition)(branch->condition ^ negated), label);
 }
 
+static bool match_null_test(const MirInst *branch, const MirInst *before, NullTest *test) {
+  if (!before || before->opcode != X64_TEST || before->type != TYPE_I64 || before->form != (FORM_SOURCE | FORM_VALUE))
+    return false;
+  *test = (NullTest){before->operands[0].reg, branch->condition == IF_EQUAL, before};
+  return before->operands[1].reg == test->pointer && (branch->condition & ~1U) == IF_EQUAL;
+}
+
+static PlainAccess match_access(const MirInst *inst) {
+#define ARITHMETIC(name, changes)                                                                                      \
+  [X64_##name] = FAULT_LOAD, [X64_##name + X64_TO_MEMORY] = (changes), [X64_##name + X64_WITH_IMMEDIATE] = (changes)
+#define MOVE(name) [X64_##name] = FAULT_LOAD, [X64_##name##_TO] = FAULT_STORE
+  // clang-format off
+  static const uint8_t kinds[X64_OPCODE_END] = {
+      MOVE(MOV), MOVE(MOVSS), MOVE(MOVSD), MOVE(MOVAPS), MOVE(MOVUPS), MOVE(MOVD), [X64_MOV_IMMEDIATE] = FAULT_STORE,
+      [X64_MOVZB] = FAULT_LOAD, [X64_MOVZW] = FAULT_LOAD, [X64_MOVSB] = FAULT_LOAD, [X64_MOVSW] = FAULT_LOAD,
+      [X64_MOVSL] = FAULT_LOAD, [X64_TEST] = FAULT_LOAD, [X64_TEST_IMMEDIATE] = FAULT_LOAD, ARITHMETIC(CMP, FAULT_LOAD),
+      ARITHMETIC(ADD, FAULT_UPDATE), ARITHMETIC(SUB, FAULT_UPDATE), ARITHMETIC(AND, FAULT_UPDATE),
+      ARITHMETIC(OR, FAULT_UPDATE), ARITHMETIC(XOR, FAULT_UPDATE)};
+  // clang-format on
+#undef ARITHMETIC
+#undef MOVE
+  unsigned form = inst->form;
+  if ((form & (FORM_MEMORY | FORM_BASE | FORM_INDEX)) != (FORM_MEMORY | FORM_BASE) || inst->symbol ||
+      x64_call_through(inst))
+    return (PlainAccess){0};
+  unsigned base = !!(form & FORM_RESULT) + !!(form & FORM_SOURCE);
+  return (PlainAccess){(FaultKind)kinds[inst->opcode], inst->operands[base].reg, inst->offset};
+}
+
 static Register last_register(const MirInst *inst) { return inst->operands[inst->operand_count - 1].reg; }
 
 static void put_atomic_loop(Emitter *emitter, const MirInst *inst, X64Inst *real) {
@@ -206,6 +235,8 @@ void x64_configure_emission(Machine *machine) {
   target->finish = x64_clear_upper_halves;
   target->emit = emit;
   target->emit_branch = emit_branch;
+  target->match_null_test = match_null_test;
+  target->match_access = match_access;
   target->emit_patchable_call = x64_emit_patchable_call;
   machine->mir.patch_scratch = BIT(R11);
   target->emit_marker = x64_emit_marker;
