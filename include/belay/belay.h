@@ -103,6 +103,11 @@ belay_module *belay_module_read(belay_context *context, const char *name, const 
 #define BELAY_READ_PADDING 64
 belay_module *belay_module_read_in_place(belay_context *context, const char *name, const void *bytes, size_t size);
 
+/* Links modules of one context and target into a new one, as llvm-link does, so that they are optimized together. They
+ * then belong to it, and their handles must not be used again. If it fails, it returns NULL and they are as they were.
+ */
+belay_module *belay_link(belay_module *const *modules, size_t count);
+
 /* Accepts NULL. */
 void belay_module_destroy(belay_module *module);
 

@@ -35,7 +35,9 @@ struct belay_module {
   belay_module *next, **link; /* In the context's list; `link` is what points here. */
   IrModule *ir;
   const Target *target;
-  char *source; /* The copy, if one was made. */
+  char *source;        /* The copy, if one was made. */
+  belay_module *parts; /* A list of those that it was linked from. */
+  bool is_part;
 
   /* The builder's. Its first error stays in `trap`, and its status in `spoiled`. */
   belay_status spoiled;
@@ -60,6 +62,12 @@ void api_describe_in(belay_diagnostic *diagnostic, const belay_module *module, c
 
 /* A module with no IR yet, already in the context's list; or NULL, with an error. */
 belay_module *api_new_module(belay_context *context, const char *name);
+
+/* Takes a module out of the list that it is in, and puts it in `list` unless that is NULL. */
+void api_move_module(belay_module *module, belay_module **list);
+
+/* Fails if the module is NULL or spoiled. */
+belay_status api_check_usable(belay_module *module);
 
 /* Runs driver_compile, and reports its warnings and error. The module may be NULL or spoiled.
  * The caller calls driver_release on `compilation`, whatever the result. */

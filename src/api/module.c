@@ -10,6 +10,16 @@
 
 _Static_assert(BELAY_READ_PADDING >= READ_PADDING, "the readers look no further than callers are told");
 
+void api_move_module(belay_module *module, belay_module **list) {
+  if (module->link) *module->link = module->next;
+  if (module->next) module->next->link = module->link;
+  if (!list) return;
+  module->link = list;
+  module->next = *list;
+  if (module->next) module->next->link = &module->next;
+  *list = module;
+}
+
 belay_module *api_new_module(belay_context *context, const char *name) {
   if (!context) return NULL;
   if (!name) name = "<module>";
@@ -19,18 +29,17 @@ belay_module *api_new_module(belay_context *context, const char *name) {
     api_out_of_memory(context);
     return NULL;
   }
-  *module = (belay_module){.context = context, .next = context->modules, .link = &context->modules};
+  *module = (belay_module){.context = context};
   memcpy(module->name, name, name_size);
-  if (module->next) module->next->link = &module->next;
-  context->modules = module;
+  api_move_module(module, &context->modules);
   return module;
 }
 
 void belay_module_destroy(belay_module *module) {
   if (!module) return;
-  *module->link = module->next;
-  if (module->next) module->next->link = module->link;
+  api_move_module(module, NULL);
   ir_module_destroy(module->ir);
+  while (module->parts) belay_module_destroy(module->parts);
   free(module->source);
   free(module);
 }
@@ -173,19 +182,19 @@ static belay_status run(belay_module *module, String file, void (*work)(Job *), 
   return done ? BELAY_OK : api_fail(module->context, module, &job.trap.error);
 }
 
-static belay_status check_usable(belay_module *module) {
+belay_status api_check_usable(belay_module *module) {
   if (!module) return BELAY_ERROR_INPUT;
   return module->spoiled ? api_fail(module->context, module, &module->trap.error) : BELAY_OK;
 }
 
 belay_status belay_verify(belay_module *module) {
-  belay_status status = check_usable(module);
+  belay_status status = api_check_usable(module);
   return status ? status : run(module, (String){0}, verify, NULL);
 }
 
 belay_status belay_print(belay_module *module, char **text) {
   if (text) *text = NULL;
-  belay_status status = check_usable(module);
+  belay_status status = api_check_usable(module);
   return status ? status : run(module, (String){0}, print, text);
 }
 
@@ -211,7 +220,7 @@ static void report_warnings(const belay_module *module, Compilation *compilation
 
 belay_status api_compile(belay_module *module, const Settings *settings, Compilation *compilation) {
   *compilation = (Compilation){.settings = settings};
-  belay_status status = check_usable(module);
+  belay_status status = api_check_usable(module);
   if (status) return status;
   compilation->module = module->ir;
   compilation->target = module->target;

@@ -37,9 +37,9 @@ static _Noreturn void print_passes(void) {
 }
 
 static _Noreturn void print_help(void) {
-  puts("usage: belay [options] [input.ll | input.bc | -] [@response-file]\n\n"
+  puts("usage: belay [options] [input.ll | input.bc | -]... [@response-file]\n\n"
        "Compiles LLVM IR, with statepoints or without, to assembly text or an ELF object.\n"
-       "Options take one dash or two.\n");
+       "Several inputs are linked into one module. Options take one dash or two.\n");
   const belay_option *option;
   for (size_t i = 0; (option = describe_option(i)); i++) {
     bool is_short = !option->name[1], is_joined = is_short && strchr("Oj", *option->name);
@@ -146,6 +146,7 @@ typedef struct Parser {
   belay_context *context;
   Command command;
   Arguments arguments;
+  Words inputs;
   const char *extension; /* Of the output's usual name; NULL if it goes to standard output. */
   bool prints_stage;
   char *features, *disabled_passes; /* Those of every -mattr so far. */
@@ -197,7 +198,7 @@ static void parse_option(Parser *parser, const char *argument) {
     print_version();
   else
     set_option(parser, option->name, value);
-  if (value && strcmp(option->name, "dump-maps") == 0) parser->command.input = value;
+  if (value && strcmp(option->name, "dump-maps") == 0) add_word(&parser->inputs, (char *)value);
 }
 
 /* llc's rule: the input's name, with its .ll or .bc replaced. */
@@ -234,16 +235,18 @@ Command cli_parse_arguments(belay_context *context, int count, char **arguments)
     } else if (takes_options && argument[0] == '-' && argument[1]) {
       parse_option(&parser, argument);
     } else {
-      if (command->input) cli_fail("there can be only one input, but '%s' follows '%s'", argument, command->input);
-      command->input = argument;
+      add_word(&parser.inputs, argument);
       if (command->action == ACTION_RUN) take_program_arguments(&parser, argument);
     }
   }
-  if (!command->input) command->input = "-";
+  if (!parser.inputs.count) add_word(&parser.inputs, "-");
+  if (command->action == ACTION_DUMP_MAPS && parser.inputs.count > 1) cli_fail("--dump-maps takes one file");
+  command->inputs = parser.inputs.items;
+  command->input_count = parser.inputs.count;
   if (command->action == ACTION_RUN && !command->program_arguments)
-    take_program_arguments(&parser, (char *)command->input);
+    take_program_arguments(&parser, command->inputs[command->input_count - 1]);
   if (!command->output)
-    command->output = usual_output(command->input, command->action == ACTION_COMPILE ? parser.extension : NULL);
+    command->output = usual_output(command->inputs[0], command->action == ACTION_COMPILE ? parser.extension : NULL);
   free(parser.arguments.stack.items);
   free(parser.features);
   free(parser.disabled_passes);

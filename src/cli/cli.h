@@ -18,7 +18,8 @@ typedef enum Action { ACTION_COMPILE, ACTION_RUN, ACTION_DUMP_MAPS } Action;
 
 typedef struct Command {
   Action action;
-  const char *input;  /* "-" for standard input. */
+  char **inputs; /* "-" for standard input. */
+  size_t input_count;
   const char *output; /* "-" for standard output. */
   bool writes_perf_map;
   char **program_arguments; /* For ACTION_RUN; the first is the input's name. */

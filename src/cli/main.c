@@ -83,8 +83,24 @@ static int run(belay_context *context, belay_module *module, const Command *comm
   atexit(run_destructors); /* First, so that it runs after the program's own handlers. */
   if (!belay_jit_add(running, module)) cli_fail_as(context);
   int (*entry)(int, char **, char **) = (int (*)(int, char **, char **))belay_jit_lookup(running, "main");
-  if (!entry) cli_fail("'%s' defines no 'main'", command->input);
+  if (!entry) cli_fail("'%s' defines no 'main'", command->inputs[command->input_count - 1]);
   return entry(command->program_argument_count, command->program_arguments, host_environment());
+}
+
+static const char *name_of(const char *path) { return strcmp(path, "-") == 0 ? "<stdin>" : path; }
+
+static belay_module *read_inputs(belay_context *context, const Command *command) {
+  belay_module **modules = cli_resize(NULL, command->input_count * sizeof(belay_module *));
+  for (size_t i = 0; i < command->input_count; i++) {
+    InputFile input = cli_read_file(command->inputs[i]);
+    if (!i && command->action != ACTION_RUN) host_prepare_to_compile(input.size);
+    modules[i] = belay_module_read_in_place(context, name_of(command->inputs[i]), input.bytes, input.size);
+    if (!modules[i]) cli_fail_as(context);
+  }
+  belay_module *module = command->input_count > 1 ? belay_link(modules, command->input_count) : *modules;
+  if (!module) cli_fail_as(context);
+  free((void *)modules);
+  return module;
 }
 
 int main(int count, char **arguments) {
@@ -92,15 +108,11 @@ int main(int count, char **arguments) {
   if (!context) cli_fail("out of memory");
   belay_set_warning_handler(context, print_diagnostic, stderr);
   Command command = cli_parse_arguments(context, count, arguments);
-  InputFile input = cli_read_file(command.input);
-  const char *name = strcmp(command.input, "-") == 0 ? "<stdin>" : command.input;
-  if (command.action != ACTION_RUN) host_prepare_to_compile(input.size);
   if (command.action == ACTION_DUMP_MAPS) {
-    dump_maps(context, name, input, command.output);
+    dump_maps(context, name_of(*command.inputs), cli_read_file(*command.inputs), command.output);
     return 0;
   }
-  belay_module *module = belay_module_read_in_place(context, name, input.bytes, input.size);
-  if (!module) cli_fail_as(context);
+  belay_module *module = read_inputs(context, &command);
   if (command.action == ACTION_RUN) return run(context, module, &command);
   compile(context, module, command.output);
   return 0;

@@ -35,7 +35,7 @@ void ir_print_name(Buffer *out, char sigil, String name) {
 }
 
 /* Numbers need only rise through the module. */
-void print_global_reference(Buffer *out, const IrGlobal *global) {
+void ir_print_global_reference(Buffer *out, const IrGlobal *global) {
   if (global->is_unnamed)
     buffer_printf(out, "@%u", global->index);
   else
@@ -240,7 +240,7 @@ static void print_address(Buffer *out, const IrConstant *constant) {
     buffer_put8(out, ' ');
   }
   if (constant->kind == IR_CONSTANT_BLOCK_ADDRESS) buffer_print(out, "blockaddress(");
-  print_global_reference(out, global);
+  ir_print_global_reference(out, global);
   if (constant->kind == IR_CONSTANT_BLOCK_ADDRESS) {
     buffer_print(out, ", %");
     print_addressed_block(out, global, (uint32_t)constant->offset, print_is_verbatim(constant->type->module));

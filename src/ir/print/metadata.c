@@ -245,6 +245,19 @@ void print_sites(const Printer *printer) {
   }
 }
 
+void ir_print_metadata_value(Buffer *out, MetadataValue value) {
+  if (value.kind == VALUE_NODE) {
+    buffer_printf(out, "!%u", value.node);
+  } else if (value.kind == VALUE_STRING) {
+    buffer_put8(out, '!');
+    ir_print_quoted(out, value.string);
+  } else if (value.constant) {
+    ir_print_typed_constant(out, value.constant);
+  } else {
+    buffer_print(out, "null");
+  }
+}
+
 void print_named_metadata(Buffer *out, const IrModule *module) {
   VEC_FOR_EACH (named, &module->named_metadata) {
     print_metadata_name(out, named->name);

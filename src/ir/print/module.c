@@ -66,7 +66,7 @@ void print_prototype(Buffer *out, const IrGlobal *function, const Printer *body)
   buffer_put8(out, ' ');
   ir_print_type(out, type->element);
   buffer_put8(out, ' ');
-  print_global_reference(out, function);
+  ir_print_global_reference(out, function);
   buffer_put8(out, '(');
   for (uint32_t i = 0; i < type->count; i++) {
     if (i) buffer_print(out, ", ");
@@ -96,7 +96,7 @@ static bool has_implied_type(const IrConstant *target) {
 
 /* A variable, an alias or an ifunc. */
 static void print_global(Buffer *out, const IrGlobal *global) {
-  print_global_reference(out, global);
+  ir_print_global_reference(out, global);
   buffer_print(out, " =");
   print_linkage(out, global);
   print_unnamed_address(out, global);

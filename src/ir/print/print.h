@@ -8,8 +8,7 @@
 #ifndef BELAY_IR_PRINT_PRINT_H
 #define BELAY_IR_PRINT_PRINT_H
 
-#include "ir/debug.h"
-#include "support/buffer.h"
+#include "ir/metadata.h"
 
 /* Sets the module's detail to IR_DETAIL_VERBATIM. `arena` must last for as long as it stays so. */
 void ir_print_verbatim(IrModule *module, Arena *arena);
@@ -24,6 +23,8 @@ void ir_print_module(Buffer *out, IrModule *module, const String *definitions);
 void ir_print_type(Buffer *out, const IrType *type);
 void ir_print_constant(Buffer *out, const IrConstant *constant); /* Without its type. */
 void ir_print_typed_constant(Buffer *out, const IrConstant *constant);
+void ir_print_global_reference(Buffer *out, const IrGlobal *global);
+void ir_print_metadata_value(Buffer *out, MetadataValue value); /* As an item of a tuple. */
 void ir_print_integer(Buffer *out, const uint64_t *words, uint32_t bits, bool is_signed);
 void ir_print_location(Buffer *out, DebugLocation location);
 void ir_print_quoted(Buffer *out, String text);

@@ -21,8 +21,7 @@ typedef struct Printer {
 static inline bool print_is_verbatim(const IrModule *module) { return module->detail == IR_DETAIL_VERBATIM; }
 
 /* constant.c */
-const IrSpelling *print_spelling(const IrConstant *constant); /* NULL unless it is to be printed. */
-void print_global_reference(Buffer *out, const IrGlobal *global);
+const IrSpelling *print_spelling(const IrConstant *constant);  /* NULL unless it is to be printed. */
 void print_address_space(Buffer *out, uint32_t address_space); /* Nothing, or starts with a space; */
 void print_flags(Buffer *out, uint32_t flags);                 /* likewise. */
 

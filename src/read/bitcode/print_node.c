@@ -25,25 +25,13 @@ static void print_flag(NodePrinter *printer, const char *name, bool is_set) {
   if (is_set) buffer_print(begin_field(printer, name), "true");
 }
 
-static void print_value(Buffer *out, MetadataValue value) {
-  if (value.kind == VALUE_NODE) {
-    buffer_printf(out, "!%u", value.node);
-  } else if (value.kind == VALUE_STRING) {
-    buffer_put8(out, '!');
-    ir_print_quoted(out, value.string);
-  } else if (value.constant) {
-    ir_print_typed_constant(out, value.constant);
-  } else {
-    buffer_print(out, "null");
-  }
-}
-
 /* The rest of the record's operands. */
 static void print_list(NodePrinter *printer, unsigned bias) {
   Bitstream *stream = &printer->decoder.stream;
   for (const char *separator = ""; bitstream_remaining(stream); separator = ", ") {
     buffer_print(printer->out, separator);
-    print_value(printer->out, node_follow(&printer->decoder, printer->scope, bitstream_take(stream) + bias));
+    ir_print_metadata_value(printer->out,
+                            node_follow(&printer->decoder, printer->scope, bitstream_take(stream) + bias));
   }
 }
 
@@ -55,7 +43,7 @@ static void print_reference(NodePrinter *printer, const char *name, NodeOperand 
   else if (operand.form == FORM_TEXT)
     ir_print_quoted(begin_field(printer, name), value.kind == VALUE_STRING ? value.string : STRING(""));
   else
-    print_value(begin_field(printer, name), value);
+    ir_print_metadata_value(begin_field(printer, name), value);
 }
 
 static void print_operand(NodePrinter *printer, NodeOperand operand, uint64_t word, bool is_reference) {
