@@ -80,9 +80,9 @@ static bool pay_for(Demoter *demoter, const Lifetime *value, int64_t *budget) {
        use = &demoter->uses.items[use->next])
     if (visited[use->block] != walk) visited[demoter->pending[count++] = use->block] = walk;
   while (count) {
-    const IndexVec *predecessors = &mir_block(demoter->function, demoter->pending[--count])->predecessors;
-    if ((*budget -= predecessors->count) < 0) return false;
-    VEC_FOR_EACH (from, predecessors)
+    FlowEdges edges = demoter->function->flow.predecessors[demoter->pending[--count]];
+    if ((*budget -= edges.count) < 0) return false;
+    for (const MirBlockId *from = edges.nodes; from < edges.nodes + edges.count; from++)
       if (visited[*from] != walk) visited[demoter->pending[count++] = *from] = walk;
   }
   return true;
