@@ -1,6 +1,7 @@
 #include "dag/walk.h"
 
 #include "dag/call/call.h"
+#include "dag/call/large.h"
 #include "dag/intrinsic/intrinsic.h"
 #include "dag/legalize/legalize.h"
 
@@ -35,6 +36,8 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
       dag_build_atomic(dag, name);
     else if (inst->op == IR_LOAD)
       dag_build_load(dag, name, inst);
+    else if (UNLIKELY(ir_is_large(ir_type_of(dag->source, inst->operands[1]))))
+      large_store(dag, dag_scalar(dag, inst->operands[0]), inst->operands[1]);
     else
       dag_build_store(dag, inst);
     break;

@@ -1,7 +1,6 @@
 /* The IR's values, and the plain instructions. Those on machine types go straight to nodes. */
 #include "dag/build/builder.h"
 #include "dag/build/interleave.h"
-#include "dag/call/large.h"
 
 /* ---- The IR's values ---- */
 
@@ -399,8 +398,6 @@ void dag_build_store(Dag *dag, const IrInst *inst) {
   } else if (ir_is_aggregate(stored->type) && stored->op == IR_CONSTANT && stored->constant->kind == IR_CONSTANT_ZERO &&
              !(inst->flags & IR_VOLATILE)) {
     dag_clear_bytes(dag, address, stored->type->size, access_of(inst, type));
-  } else if (ir_is_large(stored->type)) {
-    large_store(dag, address, inst->operands[1]);
   } else if (!dag_build_interleaved_store(dag, inst, address)) {
     value_store(dag, address, dag_value(dag, inst->operands[1]), BIT(inst->log_alignment), access_of(inst, type));
   }
