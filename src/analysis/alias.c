@@ -271,7 +271,7 @@ static bool may_hold_references(const Aliases *aliases, const Location *location
                                  : !location->type && aliases->function->module->has_collector;
 }
 
-static bool collection_may_access(Aliases *aliases, const IrInst *call, const Location *location, uint32_t effects) {
+static bool collection_may_access(Aliases *aliases, IrRole role, const Location *location, uint32_t effects) {
   IrStrategy strategy = aliases->function->global->strategy;
   if (!aliases->function->module->has_collector) return false;
   /* These keep references in plain pointers, and reach them by the addresses of their roots. */
@@ -284,15 +284,21 @@ static bool collection_may_access(Aliases *aliases, const IrInst *call, const Lo
   if (!aliases->is_captured) scan(aliases);
   if (!type || !location->is_managed || aliases->has_puns) return true;
   /* What is not said to be a field may be the collector's own, as the age that a barrier tests is. */
-  return call->call->promises.role != IR_ROLE_GC_ALLOCATOR && !ir_is_float(ir_scalar_type(type)) &&
+  return role != IR_ROLE_GC_ALLOCATOR && !ir_is_float(ir_scalar_type(type)) &&
          !alias_tags_are_typed(aliases->tags, location->attachments);
+}
+
+bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t effects) {
+  /* A poll has no deopt state, so it reads a field only to follow a reference. */
+  if (effects & IR_READS && location->type && !location->type->has_references) effects = IR_WRITES;
+  return collection_may_access(aliases, IR_ROLE_GC_POLL, location, effects);
 }
 
 static bool call_may_access(Aliases *aliases, const IrInst *inst, const Location *location, uint32_t effects) {
   const IrCall *call = inst->call;
   uint32_t possible = ~(uint32_t)call->promises.lacks & ir_intrinsic_properties[call->intrinsic];
   if (possible & effects && !alias_is_private(aliases, location->object)) return true;
-  if (possible & IR_COLLECTS && collection_may_access(aliases, inst, location, effects)) return true;
+  if (possible & IR_COLLECTS && collection_may_access(aliases, call->promises.role, location, effects)) return true;
   IrArgumentSet touched =
       (effects & IR_READS ? ~call->promises.unread : 0) | (effects & IR_WRITES ? ~call->promises.unwritten : 0);
   for (uint32_t i = 0; touched && i < call->argument_count; i++) {

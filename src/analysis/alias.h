@@ -70,6 +70,9 @@ bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b);
  * reference. It writes no reference, which stays the same value; but it may change what is not declared a field. */
 bool alias_may_access(Aliases *aliases, const IrInst *inst, const Location *location, uint32_t effects);
 
+/* Likewise for a poll that is yet to be placed. */
+bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t effects);
+
 /* Whether a value is an alloca, a new object or a `noalias` argument, and no copy of its address is ever made. */
 bool alias_is_private(Aliases *aliases, IrValue object);
 

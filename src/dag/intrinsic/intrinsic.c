@@ -464,3 +464,5 @@ void dag_build_intrinsic(Dag *dag, IrValue name) {
   else if (!build_effect(dag, &call))
     dag_build_named_intrinsic(dag, inst);
 }
+
+DagOp dag_operation_of(IrIntrinsic intrinsic) { return operations[intrinsic]; }

@@ -6,4 +6,7 @@
 
 void dag_build_intrinsic(Dag *dag, IrValue name);
 
+/* The one operation that an intrinsic is, or DAG_UNDEF. */
+DagOp dag_operation_of(IrIntrinsic intrinsic);
+
 #endif
