@@ -9,7 +9,8 @@ enum { MOST_STEPS = 32, MOST_INDUCTION_STEPS = 4, MOST_INDUCTION_EDGES = 4 };
 
 static inline IrValue resolve(const Aliases *aliases, IrValue value) {
   if (aliases->replacements)
-    while (UNLIKELY((*aliases->replacements)[value])) value = (*aliases->replacements)[value];
+    while (value < *aliases->replacement_count && UNLIKELY((*aliases->replacements)[value]))
+      value = (*aliases->replacements)[value];
   return value;
 }
 
@@ -156,8 +157,10 @@ static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
     return;
   if (inst->op == IR_ICMP || (inst->op == IR_GEP && inst->type->kind == IR_TYPE_POINTER && !(inst->flags & IR_IS_BASE)))
     return;
-  IrValue object = alias_locate(aliases, inst->operands[operand], 0).object;
-  if (inst->op == IR_PHI && alias_locate(aliases, user, 0).object == object) return;
+  Location location = alias_locate(aliases, inst->operands[operand], 0);
+  IrValue object = location.object; /* 0 stands for all the globals that are unaliased. */
+  if (location.global && !location.global->is_unaliased) return;
+  if (inst->op == IR_PHI && induction_start(aliases, user) && alias_locate(aliases, user, 0).object == object) return;
   const IrInst *source = ir_inst(aliases->function, object);
   aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
                            (source->op == IR_PHI && induction_start(aliases, object));
@@ -179,17 +182,16 @@ static void scan(Aliases *aliases) {
   }
 }
 
-static bool is_never_captured(Aliases *aliases, IrValue object) {
+bool alias_is_captured(Aliases *aliases, IrValue pointer) {
   if (!aliases->is_captured) scan(aliases);
-  return object < aliases->scanned_count && !aliases->is_captured[object] && !aliases->captures_all;
+  return pointer >= aliases->scanned_count || aliases->is_captured[pointer] || aliases->captures_all;
 }
 
 bool alias_is_private(Aliases *aliases, IrValue object) {
-  return object && kind_of_value(aliases->function, object) == OBJECT_LOCAL && is_never_captured(aliases, object);
+  return object && kind_of_value(aliases->function, object) == OBJECT_LOCAL && !alias_is_captured(aliases, object);
 }
 
-/* 0 if it is not known. */
-static uint64_t object_size(const Aliases *aliases, const Location *location) {
+uint64_t alias_object_size(const Aliases *aliases, const Location *location) {
   const IrGlobal *global = location->global;
   if (global)
     return global->kind == IR_GLOBAL_VARIABLE && ir_is_exact_definition(global) ? global->value_type->size : 0;
@@ -205,7 +207,7 @@ static bool lies_within(const Location *location, uint64_t size) {
 }
 
 bool alias_is_dereferenceable(const Aliases *aliases, const Location *location) {
-  uint64_t size = object_size(aliases, location);
+  uint64_t size = alias_object_size(aliases, location);
   if (!size && location->object) size = declared_dereferenceable(aliases->function, location->object);
   return size && lies_within(location, size);
 }
@@ -214,7 +216,7 @@ bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const
   if (a->object == b->object || (a->global && a->global->has_unnamed_address) ||
       (b->global && b->global->has_unnamed_address))
     return false;
-  return lies_within(a, object_size(aliases, a)) && lies_within(b, object_size(aliases, b));
+  return lies_within(a, alias_object_size(aliases, a)) && lies_within(b, alias_object_size(aliases, b));
 }
 
 /* ---- Pairs ---- */
@@ -236,9 +238,12 @@ static bool are_apart_in_one_object(const Location *a, const Location *b) {
 static bool are_in_different_objects(Aliases *aliases, const Location *a, const Location *b) {
   ObjectKind a_kind = kind_of(aliases, a), b_kind = kind_of(aliases, b);
   if (a_kind == OBJECT_GLOBAL && b_kind == OBJECT_GLOBAL) return true;
+  if (b_kind == OBJECT_GLOBAL && a_kind != OBJECT_LOCAL) return are_in_different_objects(aliases, b, a);
+  if (a_kind == OBJECT_GLOBAL && a->global->is_unaliased && b_kind != OBJECT_LOCAL)
+    return b_kind != OBJECT_UNKNOWN && !alias_is_captured(aliases, 0);
   if (b_kind == OBJECT_LOCAL && a_kind != OBJECT_LOCAL) return are_in_different_objects(aliases, b, a);
   if (a_kind != OBJECT_LOCAL || b_kind == OBJECT_UNKNOWN) return false;
-  return b_kind != OBJECT_FOREIGN || is_never_captured(aliases, a->object);
+  return b_kind != OBJECT_FOREIGN || !alias_is_captured(aliases, a->object);
 }
 
 bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b) {

@@ -39,7 +39,8 @@ typedef struct Aliases {
   const IrFunction *function;
   AliasTags *tags;
   Arena *arena;
-  IrValue *const *replacements; /* NULL, or where a pass keeps the table that it has yet to apply. */
+  IrValue *const *replacements;      /* NULL, or where a pass keeps the table that it has yet to apply, */
+  const uint32_t *replacement_count; /* and its size. */
 
   /* Found when they are first needed. */
   bool *is_captured;
@@ -73,11 +74,17 @@ bool alias_may_access(Aliases *aliases, const IrInst *inst, const Location *loca
 /* Likewise for a poll that is yet to be placed. */
 bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t effects);
 
+/* Whether a copy of a pointer is stored, returned or passed on, so that it might be met again as another value. */
+bool alias_is_captured(Aliases *aliases, IrValue pointer);
+
 /* Whether a value is an alloca, a new object or a `noalias` argument, and no copy of its address is ever made. */
 bool alias_is_private(Aliases *aliases, IrValue object);
 
 /* Whether nothing changes it while the function runs. */
 bool alias_is_constant(Aliases *aliases, const Location *location);
+
+/* Of the alloca or the variable that a location is in; otherwise 0. */
+uint64_t alias_object_size(const Aliases *aliases, const Location *location);
 
 /* Whether a load from it cannot fault, wherever in the function its address is defined. */
 bool alias_is_dereferenceable(const Aliases *aliases, const Location *location);

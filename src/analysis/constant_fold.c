@@ -126,9 +126,10 @@ static const IrConstant *fold_intrinsic(Arena *arena, const IrInst *inst, const 
   return of_members(arena, type, pair);
 }
 
-static bool is_never_null(const IrConstant *address) {
-  return address->global->linkage != IR_LINK_EXTERN_WEAK && !address->global->is_absolute && address->offset >= 0 &&
-         address->offset <= INT32_MAX && address->global->kind != IR_GLOBAL_ALIAS && !address->global->address_space;
+bool constant_is_never_null(const IrConstant *address) {
+  return address->kind == IR_CONSTANT_ADDRESS && address->global->linkage != IR_LINK_EXTERN_WEAK &&
+         !address->global->is_absolute && address->offset >= 0 && address->offset <= INT32_MAX &&
+         address->global->kind != IR_GLOBAL_ALIAS && !address->global->address_space;
 }
 
 /* Whether an address lies within something that no other name can lead to, and that the linker will not merge. */
@@ -151,7 +152,7 @@ static const IrConstant *fold_icmp(Arena *arena, IrPredicate predicate, const Ir
   bool are_addresses = b->kind == IR_CONSTANT_ADDRESS;
   if (are_addresses && a->global == b->global)
     return ir_constant_bits(arena, type, (a->offset == b->offset) == (predicate == IR_EQ));
-  bool differ = are_addresses ? is_distinct(a) && is_distinct(b) : ir_constant_is_zero(b) && is_never_null(a);
+  bool differ = are_addresses ? is_distinct(a) && is_distinct(b) : ir_constant_is_zero(b) && constant_is_never_null(a);
   return differ ? ir_constant_bits(arena, type, predicate == IR_NE) : NULL;
 }
 

@@ -23,6 +23,8 @@ const IrConstant *constant_contents(const IrGlobal *global);
 /* The text at a constant address, up to its zero byte. Its `bytes` are NULL if it is not known. */
 String constant_text(const IrConstant *address);
 
+bool constant_is_never_null(const IrConstant *address);
+
 /* Whether a constant is a float or a double, and which. */
 bool constant_match_float(const IrConstant *constant, double *number);
 

@@ -18,7 +18,7 @@ typedef enum LibraryKind {
 // clang-format off
 #define ROW(name, signature, kind)         {name, signature, kind, LIBRARY_OTHER, IR_NO_INTRINSIC}
 #define NAMED(name, signature, kind, id)   {name, signature, kind, LIBRARY_##id, IR_NO_INTRINSIC}
-#define LIKE(name, signature, kind, other) {name, signature, kind, LIBRARY_OTHER, IR_INTRINSIC_##other}
+#define LIKE(name, signature, kind, other) {name, signature, kind, LIBRARY_MATH, IR_INTRINSIC_##other}
 #define MATH(name)                         ROW(name, "ff", ERRNO)
 static const LibraryFunction functions[] = {
   ROW("_ZdaPv", "vm", NEW), ROW("_ZdaPvj", "vmi", NEW), ROW("_ZdaPvm", "vmi", NEW),

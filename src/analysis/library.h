@@ -11,6 +11,7 @@ typedef enum LibraryId {
   LIBRARY_ABS,
   LIBRARY_CALLOC,
   LIBRARY_MALLOC, /* Or operator new. */
+  LIBRARY_MATH,   /* One that has an intrinsic. */
   LIBRARY_MEMCMP,
   LIBRARY_MEMCPY,
   LIBRARY_MEMMOVE,

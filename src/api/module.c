@@ -209,13 +209,12 @@ belay_status belay_dump_maps(belay_context *context, const char *name, const voi
 
 /* Compiling */
 
-static void report_warnings(const belay_module *module, Compilation *compilation) {
+static void report(const belay_module *module, const char *severity, const Error *notice) {
   const belay_context *context = module->context;
-  for (uint32_t i = 0; context->warning_handler && i < compilation->warnings.count; i++) {
-    belay_diagnostic warning = {.status = BELAY_OK};
-    api_describe_in(&warning, module, "warning", compilation->warnings.items[i]);
-    context->warning_handler(&warning, context->warning_user);
-  }
+  belay_diagnostic diagnostic = {.status = BELAY_OK};
+  if (!context->warning_handler) return;
+  api_describe_in(&diagnostic, module, severity, *notice);
+  context->warning_handler(&diagnostic, context->warning_user);
 }
 
 belay_status api_compile(belay_module *module, const Settings *settings, Compilation *compilation) {
@@ -225,7 +224,8 @@ belay_status api_compile(belay_module *module, const Settings *settings, Compila
   compilation->module = module->ir;
   compilation->target = module->target;
   if (!driver_compile(compilation)) return api_fail(module->context, module, &compilation->trap.error);
-  report_warnings(module, compilation);
+  VEC_FOR_EACH (warning, &compilation->warnings) report(module, "warning", warning);
+  VEC_FOR_EACH (remark, &compilation->remarks) report(module, "remark", remark);
   return BELAY_OK;
 }
 

@@ -3,22 +3,22 @@
 
 #include "support/bitset.h"
 
-static Location register_location(const Checker *checker, unsigned reg) {
-  return (Location){.kind = LOCATION_REGISTER, .reg = checker->target->registers[reg].dwarf};
+static MapLocation register_location(const Checker *checker, unsigned reg) {
+  return (MapLocation){.kind = LOCATION_REGISTER, .reg = checker->target->registers[reg].dwarf};
 }
 
-Location check_slot_location(const Checker *checker, LocationKind kind, SlotId slot, int64_t offset) {
+MapLocation check_slot_location(const Checker *checker, LocationKind kind, SlotId slot, int64_t offset) {
   MirAddress address = mir_slot_address(checker->function, slot);
-  return (Location){
+  return (MapLocation){
       .kind = (uint8_t)kind, .reg = checker->target->registers[address.base].dwarf, .value = address.offset + offset};
 }
 
-static Location place_location(const Checker *checker, MirPlace place) {
+static MapLocation place_location(const Checker *checker, MirPlace place) {
   if (place < REGISTER_LIMIT) return register_location(checker, place);
   return check_slot_location(checker, LOCATION_INDIRECT, mir_place_slot(place), 0);
 }
 
-static uint32_t number_location(Checker *checker, Location location, MirPlace place) {
+static uint32_t number_location(Checker *checker, MapLocation location, MirPlace place) {
   WrittenMaps *maps = checker->maps;
   uint32_t number = map_number_location(&maps->numbers, &location, checker->arena);
   if (number == maps->homes.count) VEC_PUSH(checker->arena, &maps->homes, (RootHome){.place = place});
@@ -26,8 +26,8 @@ static uint32_t number_location(Checker *checker, Location location, MirPlace pl
   return number;
 }
 
-static bool is_at(const Checker *checker, const MirInst *call, const Recorded *recorded, const Location *written) {
-  Location expected;
+static bool is_at(const Checker *checker, const MirInst *call, const Recorded *recorded, const MapLocation *written) {
+  MapLocation expected;
   switch (recorded->kind) {
   case RECORDED_CONSTANT: return written->kind == LOCATION_CONSTANT && written->value == recorded->value;
   case RECORDED_ADDRESS:
@@ -48,7 +48,7 @@ static bool is_at(const Checker *checker, const MirInst *call, const Recorded *r
 }
 
 static void check_recorded(const Checker *checker, const MirInst *call, const char *what, const Recorded *recorded,
-                           uint32_t count, const Location *written, uint32_t written_count) {
+                           uint32_t count, const MapLocation *written, uint32_t written_count) {
   if (written_count != count) check_fail(checker, call, "has %u %ss, and its map %u", count, what, written_count);
   for (uint32_t i = 0; i < count; i++)
     if (!is_at(checker, call, &recorded[i], &written[i]))
@@ -184,7 +184,7 @@ static void number_places(Checker *checker) {
   for (SlotId slot = 0; slot < function->dag->slots.count; slot++) {
     const IndexVec *roots = &function->dag->slots.items[slot].roots;
     for (uint32_t i = 0; i < roots->count; i++) {
-      Location location = check_slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i] & ~SLOT_NARROW_ROOT);
+      MapLocation location = check_slot_location(checker, LOCATION_INDIRECT, slot, roots->items[i] & ~SLOT_NARROW_ROOT);
       uint32_t number = number_location(checker, location, MIR_NO_PLACE);
       checker->maps->homes.items[number].is_narrow = roots->items[i] & SLOT_NARROW_ROOT;
       checker->maps->permanent_count += !checker->maps->homes.items[number].is_permanent;

@@ -59,6 +59,6 @@ typedef struct WrittenMaps {
   DemandVec added;       /* and likewise. */
 } WrittenMaps;
 
-Location check_slot_location(const Checker *checker, LocationKind kind, SlotId slot, int64_t offset);
+MapLocation check_slot_location(const Checker *checker, LocationKind kind, SlotId slot, int64_t offset);
 
 #endif

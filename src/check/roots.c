@@ -4,7 +4,7 @@
  * says of it, have changed since the last statepoint that the walk met. */
 #include "check/maps.h"
 
-static const char *location_name(const Checker *checker, const Location *location) {
+static const char *location_name(const Checker *checker, const MapLocation *location) {
   Buffer text = {.arena = checker->arena};
   buffer_printf(&text, location->kind == LOCATION_REGISTER ? "r%u" : "[r%u%+lld]", location->reg,
                 (long long)location->value);
@@ -14,7 +14,7 @@ static const char *location_name(const Checker *checker, const Location *locatio
 
 /* ---- What the map names ---- */
 
-static uint32_t find_root(const Checker *checker, const MirInst *call, const Location *location) {
+static uint32_t find_root(const Checker *checker, const MirInst *call, const MapLocation *location) {
   const MirTarget *target = checker->target;
   uint32_t number = map_find_location(&checker->maps->numbers, location);
   const RootHome *home = number == TABLE_ABSENT ? NULL : &checker->maps->homes.items[number];
@@ -107,7 +107,7 @@ static void check_roots_in_memory(const Checker *checker, const WrittenMap *map,
     const Recorded *root = &site->pairs.items[i];
     if (root[-1].kind == RECORDED_CONSTANT) continue;
     for (uint32_t at = 0; root->kind == RECORDED_MEMORY && at < root->size; at += checker->pointer_bytes) {
-      Location word = check_slot_location(checker, LOCATION_INDIRECT, root->index, root->value + at);
+      MapLocation word = check_slot_location(checker, LOCATION_INDIRECT, root->index, root->value + at);
       if (!root_at(map, map_find_location(&checker->maps->numbers, &word)).naming)
         check_fail(checker, call, "has a map that leaves out the root at %s", location_name(checker, &word));
     }

@@ -66,7 +66,7 @@ bool survey_changes_in_loop(const CodeSurvey *survey, MirPlace place, const MirB
 }
 
 Where survey_locate(const MirFunction *function, MirPlace place) {
-  Location location = locate_place(function, place, 0);
+  MapLocation location = locate_place(function, place, 0);
   WhereKind kind = location.kind == LOCATION_REGISTER ? IN_REGISTER : IN_MEMORY;
   return (Where){.kind = (uint8_t)kind, .reg = location.reg, .offset = location.value};
 }

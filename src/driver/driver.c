@@ -6,6 +6,7 @@
 #include "ir/print/print.h"
 #include "ir/verify/verify.h"
 #include "object/assembly.h"
+#include "opt/ipo/program.h"
 #include "read/read.h"
 
 #include <stdarg.h>
@@ -101,8 +102,12 @@ void driver_warn(Compilation *compilation, SourcePosition position, const char *
 static void assemble(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   VEC(AsmFunction *) waiting = {0};
-  VEC_FOR_EACH (task, &pipeline->tasks)
-    if (task->assembly.statements.count) VEC_PUSH(&compilation->arena, &waiting, &task->assembly);
+  pipeline->queue.count = 0;
+  VEC_FOR_EACH (task, &pipeline->tasks) {
+    if (!task->assembly.statements.count) continue;
+    VEC_PUSH(&compilation->arena, &waiting, &task->assembly);
+    VEC_PUSH(&compilation->arena, &pipeline->queue, (uint32_t)(task - pipeline->tasks.items));
+  }
   if (!waiting.count && !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(compilation->module)))
     return;
 
@@ -165,7 +170,9 @@ static void prepare_module(Compilation *compilation) {
     ir_print_verbatim(module, &compilation->arena);
     return;
   }
-  module->detail = options->output == OUTPUT_LLVM ? IR_DETAIL_NAMES : IR_DETAIL_CODE;
+  module->detail = options->output == OUTPUT_LLVM ? IR_DETAIL_NAMES
+                   : options->optimizes           ? IR_DETAIL_HINTS
+                                                  : IR_DETAIL_CODE;
   requests_read(compilation);
   gc_add_shadow_stack_globals(module, &compilation->trap);
   if (options->place_safepoints) gc_check_poll(module, &compilation->trap);
@@ -194,8 +201,9 @@ static void compile_module(Compilation *compilation) {
   options->is_for_collector = is_for_collector(compilation);
   pipeline_schedule(compilation);
   prepare_module(compilation);
-  threads_run(compilation);
+  pipeline_run(compilation);
   assemble(compilation);
+  threads_release(pipeline);
 
   if (!is_stage(options->output)) build_object(compilation, features);
   if (compilation->settings->time_passes) compilation->timings = pipeline_format_timings(compilation);
@@ -244,7 +252,9 @@ void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
 }
 
 void driver_release(Compilation *compilation) {
-  const Pipeline *pipeline = compilation->pipeline;
+  Pipeline *pipeline = compilation->pipeline;
+  if (pipeline) threads_release(pipeline);
+  if (pipeline && pipeline->program) program_restore_module(pipeline->program);
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
   if (compilation->module) compilation->module->detail = IR_DETAIL_CODE;
   arena_release(&compilation->arena);

@@ -30,7 +30,7 @@ typedef struct Compilation {
   void *observer;
 
   Trap trap; /* Holds the error after a failure: the earliest in the source, whatever the number of threads. */
-  VEC(Error) warnings;
+  VEC(Error) warnings, remarks;
   Object *object; /* For OUTPUT_OBJECT, OUTPUT_ASSEMBLY and OUTPUT_NULL. */
   String timings; /* A table for people to read, if `time_passes` is set. */
 

@@ -4,24 +4,32 @@
 
 #include "check/check.h"
 #include "dag/walk.h"
+#include "driver/optimize.h"
+#include "gc/frame/locals.h"
 #include "lower/aggregates.h"
 #include "lower/intrinsics/lower.h"
+#include "opt/ipo/ipo.h"
 #include "opt/opt.h"
+#include "opt/scalar/cfg/cfg.h"
+#include "opt/scalar/combine/combine.h"
+#include "opt/scalar/memory/memory.h"
 #include "regalloc/demote.h"
 #include "regalloc/frame.h"
 #include "regalloc/regalloc.h"
 #include "select/scrub.h"
 
-uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
+uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
   const IrAttributes *attributes = function->signature.function;
-  uint32_t traits = 0;
+  uint64_t traits = 0;
   if (options->level && !ir_has(attributes, IR_OPTNONE)) traits |= OPTIMIZING;
-  if (traits && !ir_has(attributes, IR_OPTSIZE) && !ir_has(attributes, IR_MINSIZE)) traits |= FOR_SPEED;
+  if (traits && !options->size_goal && !ir_has(attributes, IR_OPTSIZE) && !ir_has(attributes, IR_MINSIZE))
+    traits |= FOR_SPEED;
   if (!options->exports_ir) traits |= COMPILING;
+  if (options->optimizes) traits |= OPTIMIZER;
+  if (gc_is_collected(function)) traits |= COLLECTED;
   if (options->check) traits |= CHECKING;
   if (options->verify_safepoints) traits |= VERIFYING_SAFEPOINTS;
-  if (options->place_safepoints && gc_is_collected(function))
-    traits |= POLLING | RARE_INTRINSICS | ASSEMBLY | LARGE_VALUES;
+  if (options->place_safepoints && gc_is_collected(function)) traits |= POLLING;
   if (gc_may_be_rewritten(function, options)) traits |= MAY_REWRITE;
   if (function->strategy == IR_GC_SHADOW_STACK) traits |= SHADOW_STACK;
   if (ir_has_frame_tables(function->strategy)) traits |= FRAME_TABLE;
@@ -30,7 +38,7 @@ uint32_t passes_first_traits(const Options *options, const IrGlobal *function) {
   return traits;
 }
 
-static void note_rarities(Unit *u, IrRarities rarities) {
+void passes_note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
   if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
     u->traits |= LARGE_VALUES;
@@ -42,8 +50,8 @@ static void read_body(Unit *u) {
 }
 
 static void verify(Unit *u) {
-  note_rarities(u, ir_verify_function(u->body, u->scratch));
-  if (u->options->output != OUTPUT_LLVM && !object_defines(u->task->global))
+  passes_note_rarities(u, u->rarities = ir_verify_function(u->body, u->scratch));
+  if (u->options->output != OUTPUT_LLVM && !(u->traits & OPTIMIZER) && !object_defines(u->task->global))
     u->traits |= FINISHED;
   else
     u->machine = machine_for_function(u->worker, u->task->global);
@@ -53,7 +61,7 @@ static void lower_intrinsics(Unit *u) {
   IrRarities rarities = {0};
   intrinsics_lower_function(u->body, u->target->architecture->intrinsics, u->machine->dag.reserved, u->options,
                             &rarities, u->scratch);
-  note_rarities(u, rarities);
+  passes_note_rarities(u, rarities);
 }
 
 static void lower_assembly(Unit *u) {
@@ -63,10 +71,21 @@ static void lower_assembly(Unit *u) {
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
 
+/* The poll's body may have anything in it. */
+static void place_polls(Unit *u) {
+  gc_place_polls(u->body, u->options, u->scratch);
+  passes_note_rarities(u, u->rarities = (IrRarities){true, true, true});
+}
+
+static void type_locals(Unit *u) {
+  gc_type_locals(u->body, true, u->scratch);
+  u->traits |= WORK(OPT_CHANGED);
+}
+
 static void lower_aggregates(Unit *u) { lower_large_aggregates(u->body, u->scratch); }
 
 static void plan_safepoints(Unit *u) {
-  u->gc = gc_plan_function(u->body, u->options, u->traits & OPTIMIZING, u->scratch);
+  u->gc = gc_plan_function(u->body, u->options, (u->traits & (OPTIMIZING | IMPROVING)) == OPTIMIZING, u->scratch);
   u->traits |= u->gc.needs;
 }
 
@@ -75,7 +94,6 @@ static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body,
 static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
-static void place_polls(Unit *u) { gc_place_polls(u->body, u->options, u->scratch); }
 static void bypass_assembly(Unit *u) { gc_bypass_assembly(u->body, u->scratch); }
 static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->options, u->scratch); }
 static void lower_gcroots(Unit *u) { gcroot_keep_in_frame(u->body, u->scratch); }
@@ -113,45 +131,85 @@ static void encode_tables(Unit *u) {
     u->task->maps.sources = debug_list_sources(u->code, u->task->debug, &u->target->object, u->keep, u->scratch);
 }
 
-/* An optional pass only improves the code, and so may be left out. */
-#define REQUIRED(name, help)                                                                                           \
-  { name, help, false }
-#define OPTIONAL(name, help)                                                                                           \
-  { name, help, true }
-
+/* A pass that only improves the code may be left out. */
 // clang-format off
+#define MUST(form, name, help, pass, when) {{name, help, false}, when, FORM_##form, .run = (pass)}
+#define MAY(form, name, help, pass, when)  {{name, help, true}, when, FORM_##form, .run = (pass)}
+#define OPT(name, help, pass, when)        {{name, help, true}, when, FORM_IR, .optimize = (pass)}
+#define MODULE(name, help, step)           {{name, help, false}, OPTIMIZER, FORM_PUBLISHED, .run_on_module = (step)}
+#define REPEAT(from, limit, work)          {{"repeat", "go back to '" from "' while there is work", true}, \
+                                            IMPROVING | WORK(work), FORM_IR, .repeat = {from, limit}}
+
+/* The rows that come more than once. */
+#define PUBLISH        MUST(PUBLISHED, "publish", "let other functions see it", optimize_publish, OPTIMIZER)
+#define RESUME         MUST(IR, "resume", "take it up again", optimize_resume, OPTIMIZER)
+#define TYPE_LOCALS    MUST(IR, "type-locals", "find the references in allocas", type_locals, \
+                            COLLECTED | IMPROVING | PROMOTING | WORK(OPT_ALLOCAS))
+#define DESCRIBE_CALLS OPT("describe-calls", "note what each call promises", opt_describe_calls, INLINING | WORK(OPT_CALLS))
+#define APPLY_GLOBALS  OPT("apply-globals", "use constant arguments and variables", opt_apply_globals, IMPROVING)
+#define SROA           OPT("sroa", "turn allocas into values", opt_split_allocas, IMPROVING | PROMOTING | WORK(OPT_ALLOCAS))
+#define COMBINE        OPT("combine", "fold, number and forward values", opt_combine, IMPROVING | WORK(OPT_VALUES))
+#define SIMPLIFY_CFG   OPT("simplify-cfg", "merge blocks, and make selects", opt_simplify_cfg, IMPROVING | WORK(OPT_BLOCKS))
+#define THREAD_JUMPS   OPT("thread-jumps", "skip branches that are decided", opt_thread_jumps, IMPROVING | WORK(OPT_JUMPS))
+#define ELIDE_COPIES   OPT("elide-copies", "make values where they are wanted", opt_elide_copies, IMPROVING | WORK(OPT_COPIES))
+#define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | WORK(OPT_STORES))
+
 const Pass passes[] = {
-  {REQUIRED("read", "read a body"),                                 read_body,           FORM_IR, 0},
-  {REQUIRED("verify", "verify it"),                                 verify,              FORM_IR, 0},
-  {REQUIRED("verify-safepoints", "refuse unrelocated references"),  verify_safepoints,   FORM_IR, VERIFYING_SAFEPOINTS},
-  {REQUIRED("place-safepoints", "inline polls"),                    place_polls,         FORM_IR, POLLING},
-  {REQUIRED("lower-intrinsics", "rewrite rare intrinsics"),         lower_intrinsics,    FORM_IR, RARE_INTRINSICS},
-  {REQUIRED("bypass-asm", "follow references through assembly"),    bypass_assembly,     FORM_IR, ASSEMBLY | MAY_REWRITE},
-  {REQUIRED("lower-asm", "give inline assembly its registers"),     lower_assembly,      FORM_IR, ASSEMBLY | COMPILING},
-  {REQUIRED("lower-aggregates", "keep large values in memory"),     lower_aggregates,    FORM_IR, LARGE_VALUES},
-  {REQUIRED("lower-shadow-stack", "link gcroots into a list"),      lower_shadow_stack,  FORM_IR, SHADOW_STACK},
-  {REQUIRED("lower-gcroots", "keep gcroots in the frame"),          lower_gcroots,       FORM_IR, FRAME_TABLE | COMPILING},
-  {REQUIRED("plan-safepoints", "find what the collector needs"),    plan_safepoints,     FORM_IR, 0},
-  {REQUIRED("type-allocas", "find the references in allocas"),      type_allocas,        FORM_IR, GC_REWRITING},
-  {OPTIONAL("promote-allocas", "turn allocas into values"),         promote_allocas,     FORM_IR, GC_PROMOTION},
-  {OPTIONAL("simplify", "clean up after promotion"),                simplify,            FORM_IR, GC_PROMOTED | OPTIMIZING},
-  {REQUIRED("root-allocas", "report the allocas that are left"),    root_allocas,        FORM_IR, GC_REWRITING},
-  {REQUIRED("rewrite-statepoints", "make calls safepoints"),        rewrite_statepoints, FORM_IR, GC_REWRITING},
-  {REQUIRED("export-statepoints", "write them as LLVM does"),       export_statepoints,  FORM_IR, GC_EXPORTING},
-  {REQUIRED("list-statepoints", "relocate explicit ones in place"), list_statepoints,    FORM_IR, GC_LISTING},
-  {REQUIRED("retype-pads", "give token landing pads a value"),      retype_pads,         FORM_IR, GC_TOKEN_PADS},
-  {OPTIONAL("reduce-strength", "suit loops' addresses to targets"), reduce_strength,     FORM_IR, FOR_SPEED | COMPILING},
-  {REQUIRED("build-dag", "build and legalize the DAG"),             build_dag,           FORM_DAG, 0},
-  {REQUIRED("select", "select instructions"),                       select_instructions, FORM_MIR, 0},
-  {OPTIONAL("demote", "keep huge live sets in the frame"),          demote,              FORM_MIR, 0},
-  {REQUIRED("scrub", "clear registers at returns"),                 scrub,               FORM_MIR, SCRUBBING},
-  {REQUIRED("snapshot", "copy the code, for the check"),            take_snapshot,       FORM_MIR, CHECKING},
-  {REQUIRED("regalloc", "allocate registers"),                      allocate_registers,  FORM_MIR, 0},
-  {REQUIRED("frame", "lay out the frame"),                          lay_out_frame,       FORM_MIR, 0},
-  {REQUIRED("emit", "lay out blocks and encode them"),              emit,                FORM_CODE, 0},
-  {REQUIRED("maps", "encode the stack maps"),                       encode_maps,         FORM_CODE, 0},
-  {REQUIRED("tables", "encode unwind and debug tables"),            encode_tables,       FORM_CODE, 0},
-  {REQUIRED("check", "prove the code and its maps"),                check,               FORM_CODE, CHECKING},
+  MUST(IR, "read",                  "read a body",                            read_body,           0),
+  MUST(IR, "verify",                "verify it",                              verify,              0),
+  MUST(IR, "verify-safepoints",     "refuse unrelocated references",          verify_safepoints,   VERIFYING_SAFEPOINTS),
+  MUST(IR, "place-safepoints",      "inline polls",                           place_polls,         POLLING),
+  MUST(IR, "lower-shadow-stack",    "link gcroots into a list",               lower_shadow_stack,  SHADOW_STACK),
+
+  /* The optimizer: each function alone, */
+  MUST(IR, "begin",                 "hand it to the optimizer",               optimize_begin,      OPTIMIZER),
+  DESCRIBE_CALLS, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS,
+  PUBLISH,
+  MODULE("plan",                    "find what is live, constant and first",  optimize_plan),
+
+  /* then each after its callees, */
+  RESUME, APPLY_GLOBALS,
+  DESCRIBE_CALLS,
+  OPT("inline",                     "inline calls",                           opt_inline,          INLINING | WORK(OPT_INLINING)),
+  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES,
+  REPEAT("describe-calls", 3, OPT_CALLS | OPT_VALUES),
+  OPT("tail-recursion",             "turn it into loops",                     opt_remove_tail_recursion, IMPROVING),
+  OPT("switch-tables",              "look constants up",                      opt_tabulate_switches,     IMPROVING),
+  PUBLISH,
+  MODULE("prune",                   "drop what is no longer needed",          optimize_prune),
+
+  /* and then those that are left. */
+  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, COMBINE, SIMPLIFY_CFG,
+  OPT("sink",                       "compute values where they are needed",   opt_sink,            IMPROVING),
+  OPT("tail-calls",                 "mark them",                              opt_mark_tail_calls, IMPROVING),
+  MUST(IR, "end",                   "hand it to the back end",                optimize_end,        OPTIMIZER),
+
+  MUST(IR, "lower-intrinsics",      "rewrite rare intrinsics",                lower_intrinsics,    RARE_INTRINSICS),
+  MUST(IR, "bypass-asm",            "follow references through assembly",     bypass_assembly,     ASSEMBLY | MAY_REWRITE),
+  MUST(IR, "lower-asm",             "give inline assembly its registers",     lower_assembly,      ASSEMBLY | COMPILING),
+  MUST(IR, "lower-aggregates",      "keep large values in memory",            lower_aggregates,    LARGE_VALUES),
+  MUST(IR, "lower-gcroots",         "keep gcroots in the frame",              lower_gcroots,       FRAME_TABLE | COMPILING),
+  MUST(IR, "plan-safepoints",       "find what the collector needs",          plan_safepoints,     0),
+  MUST(IR, "type-allocas",          "find the references in allocas",         type_allocas,        GC_REWRITING),
+  MAY(IR, "promote-allocas",        "turn allocas into values",               promote_allocas,     GC_PROMOTION),
+  MAY(IR, "simplify",               "clean up after promotion",               simplify,            GC_PROMOTED | OPTIMIZING),
+  MUST(IR, "root-allocas",          "report the allocas that are left",       root_allocas,        GC_REWRITING),
+  MUST(IR, "rewrite-statepoints",   "make calls safepoints",                  rewrite_statepoints, GC_REWRITING),
+  MUST(IR, "export-statepoints",    "write them as LLVM does",                export_statepoints,  GC_EXPORTING),
+  MUST(IR, "list-statepoints",      "relocate explicit ones in place",        list_statepoints,    GC_LISTING),
+  MUST(IR, "retype-pads",           "give token landing pads a value",        retype_pads,         GC_TOKEN_PADS),
+  MAY(IR, "reduce-strength",        "suit loops' addresses to targets",       reduce_strength,     FOR_SPEED | COMPILING),
+  MUST(DAG, "build-dag",            "build and legalize the DAG",             build_dag,           0),
+  MUST(MIR, "select",               "select instructions",                    select_instructions, 0),
+  MAY(MIR, "demote",                "keep huge live sets in the frame",       demote,              0),
+  MUST(MIR, "scrub",                "clear registers at returns",             scrub,               SCRUBBING),
+  MUST(MIR, "snapshot",             "copy the code, for the check",           take_snapshot,       CHECKING),
+  MUST(MIR, "regalloc",             "allocate registers",                     allocate_registers,  0),
+  MUST(MIR, "frame",                "lay out the frame",                      lay_out_frame,       0),
+  MUST(CODE, "emit",                "lay out blocks and encode them",         emit,                0),
+  MUST(CODE, "maps",                "encode the stack maps",                  encode_maps,         0),
+  MUST(CODE, "tables",              "encode unwind and debug tables",         encode_tables,       0),
+  MUST(CODE, "check",               "prove the code and its maps",            check,               CHECKING),
 };
 // clang-format on
 

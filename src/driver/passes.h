@@ -23,8 +23,18 @@ typedef enum Trait {
   MAY_REWRITE = GC_NEED_LIMIT << 10, /* Its calls may become safepoints. */
   SCRUBBING = GC_NEED_LIMIT << 11,
   LARGE_VALUES = GC_NEED_LIMIT << 12,
-  FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for the assembler. */
+  FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for something. */
+  COLLECTED = GC_NEED_LIMIT << 14,
+
+  OPTIMIZER = GC_NEED_LIMIT << 15, /* --optimize */
+  INLINING = GC_NEED_LIMIT << 16,  /* The optimizer may change it at all, */
+  IMPROVING = GC_NEED_LIMIT << 17, /* and not only where it must, */
+  PROMOTING = GC_NEED_LIMIT << 18, /* and its allocas too. */
 } Trait;
+
+/* The upper half has the OptWork that is waiting. */
+#define WORK(work) ((uint64_t)(work) << 32)
+#define ALL_WORK WORK(UINT32_MAX)
 
 typedef struct Unit {
   Worker *worker;
@@ -33,10 +43,11 @@ typedef struct Unit {
   const Target *target;
   const Machine *machine;
   Arena *arena, *scratch, *keep; /* The worker's. */
-  uint32_t traits;
+  uint64_t traits;
 
   /* Its forms, as they come to be. */
   IrFunction *body;
+  IrRarities rarities;
   GcPlan gc;
   Flow flow; /* Of the body, if the last pass over it has left one. */
   Dag *dag;
@@ -45,18 +56,27 @@ typedef struct Unit {
   MachineCode *code;
 } Unit;
 
-typedef enum Form { FORM_IR, FORM_DAG, FORM_MIR, FORM_CODE } Form;
+typedef enum Form { FORM_IR, FORM_PUBLISHED, FORM_DAG, FORM_MIR, FORM_CODE } Form;
 
 typedef struct Pass {
   belay_pass info;
-  void (*run)(Unit *unit);
+  uint64_t when; /* It runs on a function that has all these traits. Running does the work among them. */
   Form form;     /* What it leaves. */
-  uint32_t when; /* It runs on a function that has all these traits. */
+
+  /* One of these. */
+  void (*run)(Unit *unit);
+  OptWork (*optimize)(Optimizer *optimizer);
+  void (*run_on_module)(Compilation *compilation); /* Once every function has been through the rows before it. */
+  struct {
+    const char *from; /* Goes back to the last row of this name, if any of the work in `when` is waiting, */
+    uint32_t limit;   /* but no more often than this. */
+  } repeat;
 } Pass;
 
 extern const Pass passes[];
 extern const uint32_t pass_count;
 
-uint32_t passes_first_traits(const Options *options, const IrGlobal *function);
+uint64_t passes_first_traits(const Options *options, const IrGlobal *function);
+void passes_note_rarities(Unit *unit, IrRarities rarities);
 
 #endif

@@ -1,15 +1,23 @@
 /* Runs the table of passes. Printing after a pass, leaving one out, verifying, timing and bisecting all happen here. */
 #include "driver/passes.h"
 
+#include "driver/optimize.h"
 #include "ir/print/print.h"
+#include "ir/records.h"
+#include "opt/ipo/program.h"
 
-#include <time.h>
+#include <stdio.h>
 
 /* ---- Which passes run ---- */
 
+static bool has_name(uint32_t row, String name) { return string_equal(name, string_of(passes[row].info.name)); }
+
+/* "NAME.2" is the second row of that name. */
 static uint32_t find_pass(Compilation *compilation, String name) {
+  bool is_numbered = name.length > 2 && name.bytes[name.length - 2] == '.';
+  int number = is_numbered ? name.bytes[name.length - 1] - '0' : 1;
   for (uint32_t i = 0; i < pass_count; i++)
-    if (string_equal(name, string_of(passes[i].info.name))) return i;
+    if (has_name(i, (String){name.bytes, name.length - (is_numbered ? 2 : 0)}) && !--number) return i;
   trap_reject(&compilation->trap, NO_POSITION, "there is no pass '%.*s'\n--print-passes lists them", STRING_ARGS(name));
 }
 
@@ -19,16 +27,27 @@ static uint32_t last_pass_of(Form form) {
   return last;
 }
 
-static void disable_passes(Compilation *compilation, String list) {
+/* For each row, whether a list with commas names it. */
+static bool *choose_rows(Compilation *compilation, String list) {
+  bool *is_chosen = ARENA_ZEROED(&compilation->arena, bool, pass_count);
   for (size_t start = 0, end; start < list.length; start = end + 1) {
     const char *comma = memchr(list.bytes + start, ',', list.length - start);
     end = comma ? (size_t)(comma - list.bytes) : list.length;
-    if (end == start) continue;
     String name = {list.bytes + start, end - start};
-    if (!passes[find_pass(compilation, name)].info.is_optional)
-      trap_reject(&compilation->trap, NO_POSITION, "the pass '%.*s' cannot be left out", STRING_ARGS(name));
-    for (uint32_t i = 0; i < pass_count; i++)
-      if (string_equal(name, string_of(passes[i].info.name))) compilation->pipeline->schedule.first_skipped[i] = 0;
+    bool is_all = string_equal(name, STRING("all"));
+    if (name.length && !is_all) is_chosen[find_pass(compilation, name)] = true;
+    for (uint32_t i = 0; i < pass_count; i++) is_chosen[i] |= is_all ? passes[i].info.is_optional : has_name(i, name);
+  }
+  return is_chosen;
+}
+
+static void disable_passes(Compilation *compilation, String list) {
+  const bool *is_disabled = choose_rows(compilation, list);
+  for (uint32_t i = 0; i < pass_count; i++) {
+    if (!is_disabled[i]) continue;
+    if (!passes[i].info.is_optional)
+      trap_reject(&compilation->trap, NO_POSITION, "the pass '%s' cannot be left out", passes[i].info.name);
+    compilation->pipeline->schedule.first_skipped[i] = 0;
   }
 }
 
@@ -38,7 +57,8 @@ static void limit_steps(Compilation *compilation, uint32_t limit) {
   uint32_t functions = pipeline->tasks.count;
   uint64_t step = 0;
   for (uint32_t i = 0; i < pass_count; i++) {
-    if (!passes[i].info.is_optional) continue;
+    if (!passes[i].info.is_optional || (!compilation->options.optimizes && passes[i].when & (INLINING | IMPROVING)))
+      continue;
     uint32_t allowed = limit > step ? (uint32_t)MIN(limit - step, functions) : 0;
     pipeline->schedule.first_skipped[i] = allowed;
     if (allowed && step + allowed == limit) {
@@ -59,26 +79,26 @@ void pipeline_schedule(Compilation *compilation) {
   schedule->last = pass_count - 1;
   if (settings->print_after.length) {
     schedule->last = find_pass(compilation, settings->print_after);
+    while (passes[schedule->last].form == FORM_PUBLISHED) schedule->last++;
     if (passes[schedule->last].form == FORM_CODE)
       trap_reject(&compilation->trap, NO_POSITION, "the pass '%.*s' leaves machine code\n-filetype=asm prints that",
                   STRING_ARGS(settings->print_after));
     options->output = outputs[passes[schedule->last].form];
   } else {
     for (Form form = 0; form < COUNT_OF(outputs); form++)
-      if (options->output == outputs[form]) schedule->last = last_pass_of(form);
+      if (form != FORM_PUBLISHED && options->output == outputs[form]) schedule->last = last_pass_of(form);
     options->exports_ir = options->output == OUTPUT_LLVM;
   }
   for (uint32_t i = 0; i < pass_count; i++) schedule->first_skipped[i] = UINT32_MAX;
   if (settings->bisect_limit != NO_BISECT_LIMIT) limit_steps(compilation, settings->bisect_limit);
   disable_passes(compilation, settings->disabled_passes);
+  schedule->makes_remarks = choose_rows(compilation, options->remarks);
 }
 
 /* ---- Timing ---- */
 
 uint64_t pipeline_clock(const Compilation *compilation) {
-  struct timespec now = {0};
-  if (compilation->settings->time_passes) clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+  return compilation->settings->time_passes ? host_thread_nanoseconds() : 0;
 }
 
 static void charge(Worker *worker, uint32_t row) {
@@ -126,16 +146,35 @@ static void verify_after(const Pass *pass, Unit *unit) {
 
 static void print(Unit *unit, Form form) {
   Buffer text = {.arena = unit->arena};
-  if (form == FORM_IR) ir_print_function(&text, unit->body);
+  if (form == FORM_IR) {
+    bool was_open = ir_has_open_records(unit->body);
+    ir_close_records(unit->body, unit->scratch);
+    ir_print_function(&text, unit->body);
+    if (was_open) ir_open_records(unit->body);
+  }
   if (form == FORM_DAG) dag_print(&text, unit->dag);
   if (form == FORM_MIR) mir_print(&text, unit->mir);
   if (text.size) unit->task->text = arena_copy_string(unit->keep, buffer_string(&text));
 }
 
+static void run_row(Unit *unit, uint32_t row) {
+  const Compilation *compilation = unit->worker->compilation;
+  const Settings *settings = compilation->settings;
+  const Pass *pass = &passes[row];
+  if (pass->optimize)
+    optimize_run(unit, pass, compilation->pipeline->schedule.makes_remarks[row]);
+  else
+    pass->run(unit);
+  if (UNLIKELY(settings->verifies_each) && pass->form == FORM_IR && unit->machine) verify_after(pass, unit);
+  if (UNLIKELY(compilation->observe)) compilation->observe(compilation->observer, pass->info.name, unit);
+  arena_reset(unit->scratch);
+  if (UNLIKELY(settings->time_passes)) charge(unit->worker, row);
+}
+
 void pipeline_compile(Worker *worker, Task *task) {
   const Compilation *compilation = worker->compilation;
-  const Schedule *schedule = &compilation->pipeline->schedule;
-  const Settings *settings = compilation->settings;
+  const Pipeline *pipeline = compilation->pipeline;
+  const Schedule *schedule = &pipeline->schedule;
   Unit unit = {.worker = worker,
                .task = task,
                .options = &compilation->options,
@@ -145,15 +184,48 @@ void pipeline_compile(Worker *worker, Task *task) {
                .keep = &worker->keep,
                .traits = passes_first_traits(&compilation->options, task->global)};
   worker->trap.context = task->global->position;
-  for (uint32_t row = 0; row <= schedule->last && !(unit.traits & FINISHED); row++) {
+  uint32_t number = (uint32_t)(task - pipeline->tasks.items), repeat_count = 0;
+  for (uint32_t row = pipeline->first_row; !(unit.traits & FINISHED); row++) {
     const Pass *pass = &passes[row];
-    if (pass->when & ~unit.traits || worker->task >= schedule->first_skipped[row]) continue;
-    pass->run(&unit);
-    if (UNLIKELY(settings->verifies_each) && pass->form == FORM_IR && unit.machine) verify_after(pass, &unit);
-    if (UNLIKELY(compilation->observe)) compilation->observe(compilation->observer, pass->info.name, &unit);
-    arena_reset(unit.scratch);
-    if (UNLIKELY(settings->time_passes)) charge(worker, row);
+    bool is_skipped = number >= schedule->first_skipped[row];
+    if (pass->repeat.limit) {
+      bool has_work = !(pass->when & ~ALL_WORK & ~unit.traits) && pass->when & ALL_WORK & unit.traits;
+      repeat_count = has_work && !is_skipped && repeat_count < pass->repeat.limit ? repeat_count + 1 : 0;
+    } else if (!(pass->when & ~unit.traits) && !is_skipped) {
+      run_row(&unit, row);
+    }
+    if (row == schedule->last && !(unit.traits & FINISHED)) {
+      if (!task->text.length) print(&unit, pass->form);
+      if (!worker->optimizer.held) break; /* Or else its callers are waiting for the rest. */
+    }
+    if (pass->repeat.limit && repeat_count)
+      while (!has_name(row--, string_of(pass->repeat.from))) continue;
   }
-  if (!(unit.traits & FINISHED)) print(&unit, passes[schedule->last].form);
   arena_reset(unit.arena);
+}
+
+static void gather_remarks(Compilation *compilation) {
+  VEC_FOR_EACH (task, &compilation->pipeline->tasks)
+    VEC_FOR_EACH (remark, &task->remarks) {
+      VEC_PUSH(&compilation->arena, &compilation->remarks, (Error){.kind = ERROR_INPUT, .position = remark->position});
+      Error *notice = &VEC_LAST(&compilation->remarks);
+      snprintf(notice->message, sizeof notice->message, "%.*s", STRING_ARGS(remark->text));
+    }
+}
+
+void pipeline_run(Compilation *compilation) {
+  Pipeline *pipeline = compilation->pipeline;
+  bool optimizes = compilation->options.optimizes;
+  for (uint32_t i = 0; i < pipeline->tasks.count; i++) VEC_PUSH(&compilation->arena, &pipeline->queue, i);
+  if (optimizes) pipeline->program = program_create(compilation->module, &compilation->options, &compilation->arena);
+  threads_run(compilation);
+  for (uint32_t row = 0; optimizes && row < pipeline->schedule.last; row++) {
+    if (!passes[row].run_on_module) continue;
+    passes[row].run_on_module(compilation);
+    arena_reset(&compilation->scratch);
+    charge(pipeline->workers, row);
+    pipeline->first_row = row + 1;
+    threads_run(compilation);
+  }
+  gather_remarks(compilation);
 }

@@ -8,21 +8,25 @@
 #include "map/map.h"
 #include "object/assembler/assembler.h"
 #include "object/build.h"
+#include "opt/optimizer.h"
 
 #include <stdatomic.h>
 
-enum { MOST_PASSES = 96 };
+enum { MOST_PASSES = 128 };
 
 /* Which rows of the table of passes run. */
 typedef struct Schedule {
   uint32_t last;
   uint32_t first_skipped[MOST_PASSES]; /* For each, the first task that goes without it. */
+  const bool *makes_remarks;
 } Schedule;
 
 /* A function to compile, and what is kept of it afterwards. */
 typedef struct Task {
   const IrGlobal *global;
-  String text; /* Of a stage that was asked for. */
+  String text;     /* Of a stage that was asked for. */
+  uint64_t traits; /* Between the optimizer's stages. */
+  RemarkList remarks;
   AsmFunction assembly;
   const CompiledFunction *code;
   FunctionMaps maps;
@@ -39,23 +43,29 @@ typedef struct Worker {
   Arena function; /* Lasts for one function, */
   Arena scratch;  /* for one pass, */
   Arena keep;     /* and as long as the compilation. */
-  uint32_t task;  /* The one at hand. */
+  uint32_t task;  /* The place in the queue of the one at hand. */
   bool has_failed;
 
   Table machine_names; /* From a CPU and features to an index in `machines`. */
   VEC(const Machine *) machines;
   DebugNodes *debug_nodes;
+  Optimizer optimizer;
   uint64_t clock, nanoseconds[MOST_PASSES + 1]; /* For each pass, and then for the object. */
 } Worker;
 
 typedef struct Pipeline {
   VEC(Task) tasks; /* In source order. */
   Schedule schedule;
+  struct Program *program; /* The optimizer's. */
+
+  /* The stage at hand: the rows up to the next that works on the whole module, for some of the tasks. */
+  uint32_t first_row;
+  IndexVec queue;
   atomic_uint next_task;
   atomic_bool has_failed;
   Worker *workers; /* The first is the calling thread. */
   uint32_t worker_count, most_running;
-  AssemblerOutput *assembled; /* Once the assembler has run, only the tasks that waited for it are left. */
+  AssemblerOutput *assembled;
 } Pipeline;
 
 /* pipeline.c */
@@ -63,7 +73,10 @@ typedef struct Pipeline {
 /* Settles which passes run, once the tasks are known, and sets the kind of output to suit. */
 void pipeline_schedule(Compilation *compilation);
 
-/* Takes one function from its source to its bytes. Raises errors on the worker's trap. */
+/* Takes the module through every stage. */
+void pipeline_run(Compilation *compilation);
+
+/* Takes one function through the stage at hand. Raises errors on the worker's trap. */
 void pipeline_compile(Worker *worker, Task *task);
 
 uint64_t pipeline_clock(const Compilation *compilation);
@@ -71,6 +84,7 @@ String pipeline_format_timings(Compilation *compilation); /* The time since the 
 
 /* threads.c: compiles every task that it can, or raises the error of the first that fails on the compilation's trap. */
 void threads_run(Compilation *compilation);
+void threads_release(Pipeline *pipeline); /* The memory that they work in, but not what they keep. */
 
 /* requests.c */
 void requests_read(Compilation *compilation);

@@ -12,6 +12,7 @@ typedef enum ValueKind {
   VALUE_TEXT,
   VALUE_NUMBER, /* Up to `limit`. */
   VALUE_CHOICE, /* One of the words in the description's `value`, which stand for `meanings`. */
+  VALUE_LEVEL,  /* Likewise, for a level and a SizeGoal above it. */
 } ValueKind;
 
 typedef struct Option {
@@ -19,15 +20,19 @@ typedef struct Option {
   ValueKind kind;
   uint16_t offset, size; /* Of its field in Settings. With no field, the option is only checked. */
   uint32_t limit;
-  uint8_t meanings[5];
+  uint8_t meanings[6];
 } Option;
 
 #define FIELD(member) .offset = offsetof(Settings, member), .size = sizeof(((Settings *)0)->member)
 
 // clang-format off
 static const Option options[] = {
-  {{"O", "0|1|2|3", "optimization level (default 2)"},
-   VALUE_NUMBER, FIELD(options.level), .limit = 3},
+  {{"O", "0|1|2|3|s|z", "optimization level (default 2)"},
+   VALUE_LEVEL, .meanings = {0, 1, 2, 3, 2 | SIZE_SMALL << 2, 2 | SIZE_SMALLEST << 2}},
+  {{"optimize", NULL, "run the optimizer first, at that level"},
+   VALUE_FLAG, FIELD(options.optimizes)},
+  {{"remarks", "PASS,...|all", "have its passes say what they did or declined"},
+   VALUE_TEXT, FIELD(options.remarks)},
   {{"filetype", "asm|obj|null", "what to write"},
    VALUE_CHOICE, FIELD(options.output), .meanings = {OUTPUT_ASSEMBLY, OUTPUT_OBJECT, OUTPUT_NULL}},
   {{"emit", "llvm|dag|mir", "print that stage instead of compiling on"},
@@ -215,6 +220,7 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
   } else if (!value || parse_value(option, value, &number)) {
     if (option->kind == VALUE_FALSE && number)
       return diagnostic_fail(error, ERROR_INPUT, "option '%s' is not supported", name);
+    if (option->kind == VALUE_LEVEL) settings->options.level = number & 3, settings->options.size_goal = number >> 2;
     memcpy(field, &number, option->size);
   } else if (option->kind == VALUE_NUMBER) {
     return diagnostic_fail(error, ERROR_INPUT, "option '%s' takes a number from 0 to %u, not '%s'", name, option->limit,

@@ -1,9 +1,10 @@
 /* Shares the functions out among threads.
  *
- * Tasks are taken in source order, and none is taken once one has failed. So every task before a failed one is
- * finished, and the earliest failure is the one that a single thread would have met. */
+ * Tasks are taken in the order of the queue, and none is taken once one has failed. So every task before a failed one
+ * is finished, and the earliest failure is the one that a single thread would have met. */
 #include "driver/pipeline.h"
 #include "host/jobserver.h"
+#include "opt/ipo/program.h"
 
 /* Starting a thread costs about as much as compiling a few of these. */
 enum { BYTES_PER_THREAD = 48 << 10, FUNCTIONS_PER_THREAD = 16 };
@@ -16,12 +17,12 @@ static void *work(void *argument) {
   if (TRAP_CAUGHT(&worker->trap)) {
     worker->has_failed = true;
     atomic_store(&pipeline->has_failed, true);
+    program_abandon(&worker->optimizer);
   }
   while (!atomic_load(&pipeline->has_failed)) {
     worker->task = atomic_fetch_add(&pipeline->next_task, 1);
-    if (worker->task >= pipeline->tasks.count) break;
-    Task *task = &pipeline->tasks.items[worker->task];
-    if (!pipeline->assembled || task->assembly.statements.count) pipeline_compile(worker, task);
+    if (worker->task >= pipeline->queue.count) break;
+    pipeline_compile(worker, &pipeline->tasks.items[pipeline->queue.items[worker->task]]);
   }
   return NULL;
 }
@@ -60,6 +61,13 @@ static uint32_t start_threads(Pipeline *pipeline, const Jobserver *jobserver) {
   return count;
 }
 
+void threads_release(Pipeline *pipeline) {
+  for (uint32_t i = 0; i < pipeline->worker_count; i++) {
+    arena_release(&pipeline->workers[i].function);
+    arena_release(&pipeline->workers[i].scratch);
+  }
+}
+
 void threads_run(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   if (!pipeline->workers) create_workers(compilation);
@@ -76,8 +84,6 @@ void threads_run(Compilation *compilation) {
     if (i) host_join_thread(worker->thread);
     if (i && borrows) host_return_token(jobserver, worker->token);
     if (worker->has_failed && (!failed || worker->task < failed->task)) failed = worker;
-    arena_release(&worker->function);
-    arena_release(&worker->scratch);
   }
   if (borrows) host_close_jobserver(jobserver);
   if (!failed) return;

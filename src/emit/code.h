@@ -41,17 +41,17 @@ typedef struct CodeCall {
 /* The numbers are those of LLVM's stack maps. */
 typedef enum LocationKind { LOCATION_REGISTER = 1, LOCATION_DIRECT, LOCATION_INDIRECT, LOCATION_CONSTANT } LocationKind;
 
-typedef struct Location {
+typedef struct MapLocation {
   uint8_t kind; /* LocationKind */
   uint16_t reg; /* A DWARF number. */
   uint32_t size;
   int64_t value; /* An offset from the register, or the constant. */
-} Location;
+} MapLocation;
 
 /* Each derived location is in a record's set of roots once. Constants are not: see `constant_pairs`. */
 typedef struct RootChange {
   bool is_added;
-  Location base, derived;
+  MapLocation base, derived;
 } RootChange;
 
 /* Only the record of a fault has the last two. */
@@ -66,7 +66,7 @@ typedef struct CodeRecord {
   RecordFrame frame;
   const Site *site;
   uint32_t offset;                     /* A statepoint's return address; the start of a stackmap or patchpoint. */
-  const Location *values, *allocas;    /* As many as the site has. */
+  const MapLocation *values, *allocas; /* As many as the site has. */
   uint32_t constant_pairs;             /* 1 if it lists null as a root. */
   RegisterSet live_out, long_live_out; /* Of a patchpoint. */
 

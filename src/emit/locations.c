@@ -2,28 +2,29 @@
 
 #include "mir/target.h"
 
-Location locate_in_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size) {
+MapLocation locate_in_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size) {
   MirAddress address = mir_slot_address(function, slot);
-  return (Location){LOCATION_INDIRECT, function->target->registers[address.base].dwarf, size, address.offset + offset};
+  return (MapLocation){LOCATION_INDIRECT, function->target->registers[address.base].dwarf, size,
+                       address.offset + offset};
 }
 
-Location locate_place(const MirFunction *function, MirPlace place, uint32_t size) {
+MapLocation locate_place(const MirFunction *function, MirPlace place, uint32_t size) {
   if (place >= REGISTER_LIMIT) return locate_in_slot(function, mir_place_slot(place), 0, size);
-  return (Location){LOCATION_REGISTER, function->target->registers[place].dwarf, size, 0};
+  return (MapLocation){LOCATION_REGISTER, function->target->registers[place].dwarf, size, 0};
 }
 
-static Location locate_operand(const MirFunction *function, const MirOperand *operand, uint32_t size) {
+static MapLocation locate_operand(const MirFunction *function, const MirOperand *operand, uint32_t size) {
   MirPlace place = operand->reg == NO_REGISTER ? mir_slot_place(mir_vreg(function, operand->vreg)->slot) : operand->reg;
   return locate_place(function, place, size);
 }
 
-Location locate_recorded(const MirFunction *function, const MirInst *call, const Recorded *recorded) {
+MapLocation locate_recorded(const MirFunction *function, const MirInst *call, const Recorded *recorded) {
   switch (recorded->kind) {
   case RECORDED_OPERAND: return locate_operand(function, mir_call_operand(call, recorded->index), recorded->size);
   case RECORDED_RESULT: return locate_operand(function, &call->operands[0], recorded->size);
-  case RECORDED_CONSTANT: return (Location){LOCATION_CONSTANT, 0, 8, recorded->value};
+  case RECORDED_CONSTANT: return (MapLocation){LOCATION_CONSTANT, 0, 8, recorded->value};
   default: {
-    Location location = locate_in_slot(function, recorded->index, recorded->value, recorded->size);
+    MapLocation location = locate_in_slot(function, recorded->index, recorded->value, recorded->size);
     if (recorded->kind == RECORDED_ADDRESS) location.kind = LOCATION_DIRECT;
     return location;
   }

@@ -4,8 +4,8 @@
 
 #include "emit/code.h"
 
-Location locate_in_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size);
-Location locate_place(const MirFunction *function, MirPlace place, uint32_t size);
-Location locate_recorded(const MirFunction *function, const MirInst *call, const Recorded *recorded);
+MapLocation locate_in_slot(const MirFunction *function, SlotId slot, int64_t offset, uint32_t size);
+MapLocation locate_place(const MirFunction *function, MirPlace place, uint32_t size);
+MapLocation locate_recorded(const MirFunction *function, const MirInst *call, const Recorded *recorded);
 
 #endif

@@ -2,8 +2,8 @@
 #include "emit/emitter.h"
 #include "emit/locations.h"
 
-static const Location *record_all(Emitter *emitter, const MirInst *call, const Recorded *recorded, uint32_t count) {
-  Location *locations = ARENA_ARRAY(emitter->state->arena, Location, count);
+static const MapLocation *record_all(Emitter *emitter, const MirInst *call, const Recorded *recorded, uint32_t count) {
+  MapLocation *locations = ARENA_ARRAY(emitter->state->arena, MapLocation, count);
   for (uint32_t i = 0; i < count; i++) locations[i] = locate_recorded(emitter->function, call, &recorded[i]);
   return locations;
 }

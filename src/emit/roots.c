@@ -183,7 +183,7 @@ static void add_rooted_allocas(RootTracker *roots, RootChanges *changes) {
   for (SlotId slot = 0; slot < dag->slots.count; slot++)
     VEC_FOR_EACH (root, &dag->slots.items[slot].roots) {
       uint32_t size = type_size(*root & SLOT_NARROW_ROOT ? TYPE_I32 : dag->target->pointer_type);
-      Location location = locate_in_slot(roots->function, slot, *root & ~SLOT_NARROW_ROOT, size);
+      MapLocation location = locate_in_slot(roots->function, slot, *root & ~SLOT_NARROW_ROOT, size);
       VEC_PUSH(roots->arena, changes, (RootChange){true, location, location});
     }
 }

@@ -39,6 +39,17 @@ IrValue ir_insert_bulk_access(IrFunction *function, IrValue anchor, IrIntrinsic 
   return IR_INSERT_INTRINSIC(function, anchor, intrinsic, ir_void_type(function), to, from, size, is_volatile);
 }
 
+void ir_align_arguments(IrFunction *function, IrValue value, unsigned to, unsigned from) {
+  IrCall *call = ir_inst(function, value)->call;
+  IrAttributes *sets = ARENA_ZEROED(function->arena, IrAttributes, 2);
+  const IrAttributes **parameters = ARENA_ZEROED(function->arena, const IrAttributes *, call->argument_count);
+  sets[0].alignment = (uint32_t)BIT(to);
+  sets[1].alignment = (uint32_t)BIT(from);
+  parameters[0] = &sets[0];
+  if (ir_intrinsic_has(call->intrinsic, IR_READS)) parameters[1] = &sets[1];
+  call->signature.parameters = parameters;
+}
+
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right) {
   const IrType *shape = ir_type_of(function, left), *type = ir_bits_type(function, 1);
   if (shape->kind == IR_TYPE_VECTOR) type = ir_vector_type(function->module, function->arena->trap, type, shape->count);

@@ -22,6 +22,9 @@ IrValue ir_insert_intrinsic(IrFunction *function, IrValue anchor, IrIntrinsic in
 IrValue ir_insert_bulk_access(IrFunction *function, IrValue anchor, IrIntrinsic intrinsic, IrValue to, IrValue from,
                               IrValue size);
 
+/* Promises a bulk access the logarithms of its pointers' alignments. */
+void ir_align_arguments(IrFunction *function, IrValue call, unsigned to, unsigned from);
+
 /* The logarithm of the alignment that a call promises for an argument. */
 static inline unsigned ir_argument_alignment(const IrInst *call, uint32_t index) {
   const IrAttributes *attributes = ir_parameter_attributes(&call->call->signature, index);

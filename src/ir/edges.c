@@ -97,6 +97,23 @@ bool ir_close_edges(IrEdges *edges) {
 
 /* ---- Blocks, phis and columns ---- */
 
+bool *ir_find_headers(const Flow *flow, Arena *arena) {
+  bool *is_header = ARENA_ZEROED(arena, bool, flow->node_count);
+  for (uint32_t i = 1; i < flow->reachable_count; i++) {
+    FlowEdges predecessors = flow->predecessors[flow->order[i]];
+    is_header[flow->order[i]] = flow->rank[predecessors.nodes[predecessors.count - 1]] >= i;
+  }
+  return is_header;
+}
+
+void ir_speculate_before(IrFunction *function, IrValue anchor, IrValue value) {
+  ir_move_before(function, anchor, value);
+  IrInst *inst = ir_inst(function, value);
+  inst->attachments = NULL;
+  inst->debug_location = ir_inst(function, anchor)->debug_location;
+  if (inst->op == IR_CALL) inst->call->signature.result = NULL, inst->call->signature.parameters = NULL;
+}
+
 bool ir_are_same_edge(const IrEdges *edges, IrEdge a, IrEdge b) {
   if (a.to != b.to || a.column == b.column) return a.to == b.to;
   IR_FOR_EACH_PHI (value, edges->function, a.to) {

@@ -54,6 +54,12 @@ static inline bool ir_has_phis(const IrFunction *function, IrBlockId block) {
   return ir_inst(function, ir_block(function, block)->first)->op == IR_PHI;
 }
 
+/* For each block, whether an edge closes a cycle there. */
+bool *ir_find_headers(const Flow *flow, Arena *arena);
+
+/* Moves an instruction to where it runs more often, and takes away what was promised of it only where it was. */
+void ir_speculate_before(IrFunction *function, IrValue anchor, IrValue value);
+
 /* Whether it makes no difference which of two edges is taken. */
 bool ir_are_same_edge(const IrEdges *edges, IrEdge a, IrEdge b);
 

@@ -1,6 +1,6 @@
 #include "ir/pack.h"
 
-#include "ir/edit.h"
+#include "ir/edges.h"
 #include "ir/metadata.h"
 #include "ir/records.h"
 
@@ -218,6 +218,7 @@ IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
 
   VEC_FOR_EACH (block, &order) pack_block(&p, *block);
   VEC_FOR_EACH (block, &order) pack_phis(&p, *block);
+  ir_open_edges(to, scratch); /* Which sorts the phis. */
   if (function->debug) to->debug = pack_debug(&p, scratch);
   to->attachments = rescue_attachments(&p, function->attachments);
   to->insts.items = arena_copy(arena, to->insts.items, (to->insts.capacity = to->insts.count) * sizeof(IrInst));

@@ -5,7 +5,8 @@
 #include "ir/function.h"
 
 /* The copy has only the blocks that can be reached or are named by a blockaddress, in reverse postorder, and only the
- * values that they use. Each value comes after its operands, unless it is a phi. Constants, attributes and the like
+ * values that they use. Each value comes after its operands, unless it is a phi, and a phi has
+ * its operands in the order of the blocks and their successors. Constants, attributes and the like
  * are copied if they were in the body's own arena, and are otherwise shared.
  *
  * Requires    No phi has an edge from a block that cannot be reached. No `bases`.

@@ -60,7 +60,7 @@ typedef struct Encoder {
   /* A base is a bit, in `registers` or `slots`. Derived pointers, and bases in odd places, are listed as pairs. */
   uint32_t registers;
   Tree slots, pairs;
-  Location first_slot;
+  MapLocation first_slot;
   LocationNumbers pair_numbers;
   const RootChange **listed; /* By pair number. */
 } Encoder;
@@ -77,7 +77,7 @@ static ShapeId end_shape(Encoder *encoder) {
   return encoder->ends.count - 1;
 }
 
-static void put_location(Encoder *encoder, const Location *location) {
+static void put_location(Encoder *encoder, const MapLocation *location) {
   unsigned kind = location->kind - LOCATION_REGISTER + COMPACT_REGISTER;
   unsigned reg = kind == COMPACT_CONSTANT ? 0 : location->reg;
   buffer_put_uleb(&encoder->bytes, reg << COMPACT_KIND_BITS | kind);
@@ -134,7 +134,7 @@ static ShapeId shape_pair_leaf(Encoder *encoder, uint32_t members, uint32_t leaf
   buffer_put_uleb(&encoder->bytes, count_bits(members) << 1);
   FOR_EACH_BIT (member, members) {
     const RootChange *pair = encoder->listed[(size_t)leaf * LEAF_PAIRS + member];
-    Location base = pair->base;
+    MapLocation base = pair->base;
     if (pair->derived.size < encoder->pointer_bytes) {
       base.reg += COMPACT_NARROW;
       encoder->has_narrow_roots = true;
@@ -165,12 +165,12 @@ static ShapeId shape_pairs(Encoder *encoder, TreeNode *node, unsigned depth, uin
 }
 
 /* Whether a place is a whole number of words from the first slot. */
-static bool is_slot(const Encoder *encoder, const Location *place) {
+static bool is_slot(const Encoder *encoder, const MapLocation *place) {
   return place->kind == LOCATION_INDIRECT && place->reg == encoder->first_slot.reg &&
          !((uint64_t)place->value & (encoder->pointer_bytes - 1));
 }
 
-static bool is_bit(const Encoder *encoder, const Location *place) {
+static bool is_bit(const Encoder *encoder, const MapLocation *place) {
   if (place->size < encoder->pointer_bytes) return false;
   return place->kind == LOCATION_REGISTER ? place->reg < REGISTER_ROOT_LIMIT : is_slot(encoder, place);
 }
@@ -184,7 +184,7 @@ static void plan_trees(Encoder *encoder, const MachineCode *code) {
   int64_t lowest = INT32_MAX, highest = INT32_MIN;
   for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {
     for (const RootChange *change = record->changes, *end = change + record->change_count; change < end; change++) {
-      const Location *place = &change->derived;
+      const MapLocation *place = &change->derived;
       if (place->kind == LOCATION_INDIRECT && !encoder->first_slot.kind) encoder->first_slot = *place;
       if (is_listed(encoder, change)) map_number_location(&encoder->pair_numbers, place, encoder->scratch);
       if (!is_slot(encoder, place)) continue;
@@ -204,7 +204,7 @@ static void plan_trees(Encoder *encoder, const MachineCode *code) {
 }
 
 static void apply_change(Encoder *encoder, const RootChange *change) {
-  const Location *place = &change->derived;
+  const MapLocation *place = &change->derived;
   uint32_t number = map_find_location(&encoder->pair_numbers, place);
   if (number != TABLE_ABSENT && (encoder->listed[number] || is_listed(encoder, change))) {
     encoder->listed[number] = change->is_added ? change : NULL;
@@ -269,7 +269,7 @@ static ShapeId shape_details(Encoder *encoder, const CodeRecord *record) {
   buffer_put_uleb(&encoder->bytes, site->values.count);
   for (uint32_t i = 0; i < site->allocas.count; i++) put_location(encoder, &record->allocas[i]);
   for (uint32_t i = 0; i < site->values.count; i++) {
-    const Location *value = &record->values[i];
+    const MapLocation *value = &record->values[i];
     put_location(encoder, value);
     if (value->kind != LOCATION_CONSTANT)
       buffer_put_uleb(&encoder->bytes, (uint64_t)value->size << 1 | is_lost(encoder, record, &site->values.items[i]));

@@ -79,11 +79,11 @@ static void open_llvm(MapTable *table) {
   table->bytes.length = reader.position;
 }
 
-static Location take_llvm_location(Reader *reader) {
+static MapLocation take_llvm_location(Reader *reader) {
   const MapTable *table = reader->table;
   LlvmLocation stored;
   take(reader, &stored, sizeof stored);
-  Location location = {stored.kind, stored.reg, stored.size, stored.value};
+  MapLocation location = {stored.kind, stored.reg, stored.size, stored.value};
   if (stored.kind == LLVM_CONSTANT_INDEX) {
     if ((uint32_t)stored.value >= table->constant_count) fail(table, "a constant is not in the pool");
     Reader pool = {table, table->shared + (uint32_t)stored.value * sizeof(uint64_t)};
@@ -97,7 +97,7 @@ static Location take_llvm_location(Reader *reader) {
 
 /* Sorts the locations in `values` into a statepoint's parts, if they have that form. */
 static void split_statepoint(MapRecord *record, Arena *arena) {
-  Location *locations = record->values.items;
+  MapLocation *locations = record->values.items;
   uint32_t count = record->values.count;
   if (count < LLVM_STATEPOINT_PREFIX || record->live_outs.count) return;
   for (unsigned i = 0; i < LLVM_STATEPOINT_PREFIX; i++)
@@ -172,16 +172,16 @@ static void open_compact(MapTable *table) {
   if (table->entries.count != header.safepoint_count) fail(table, "its pages leave out safepoints");
 }
 
-static Location take_compact_location(Reader *reader) {
+static MapLocation take_compact_location(Reader *reader) {
   uint64_t head = take_uleb(reader);
   unsigned kind = head & low_bits(COMPACT_KIND_BITS);
-  return (Location){.kind = (uint8_t)(kind - COMPACT_REGISTER + LOCATION_REGISTER),
-                    .reg = (uint16_t)(head >> COMPACT_KIND_BITS),
-                    .size = kind == COMPACT_CONSTANT ? sizeof(uint64_t) : reader->table->pointer_bytes,
-                    .value = kind == COMPACT_REGISTER ? 0 : (int64_t)take_leb(reader, true)};
+  return (MapLocation){.kind = (uint8_t)(kind - COMPACT_REGISTER + LOCATION_REGISTER),
+                       .reg = (uint16_t)(head >> COMPACT_KIND_BITS),
+                       .size = kind == COMPACT_CONSTANT ? sizeof(uint64_t) : reader->table->pointer_bytes,
+                       .value = kind == COMPACT_REGISTER ? 0 : (int64_t)take_leb(reader, true)};
 }
 
-static void add_pair(const MapTable *table, MapPairVec *pairs, Location base, Location derived) {
+static void add_pair(const MapTable *table, MapPairVec *pairs, MapLocation base, MapLocation derived) {
   if (pairs->count == DECODED_ROOT_LIMIT) fail(table, "a safepoint has too many roots");
   VEC_PUSH(table->arena, pairs, (MapPair){base, derived});
 }
@@ -197,8 +197,8 @@ static void decode_slots(const SlotWalk *walk, uint64_t set, uint64_t except, un
   if (!depth) {
     FOR_EACH_BIT (bit, set & ~except) {
       int64_t offset = (int64_t)((position * COMPACT_LEAF_SLOTS + bit) * table->pointer_bytes);
-      Location slot = {LOCATION_INDIRECT, walk->frame->slot_register, table->pointer_bytes,
-                       walk->frame->first_slot + offset};
+      MapLocation slot = {LOCATION_INDIRECT, walk->frame->slot_register, table->pointer_bytes,
+                          walk->frame->first_slot + offset};
       add_pair(table, walk->out, slot, slot);
     }
   } else if (set && set != except) {
@@ -226,7 +226,7 @@ static uint64_t decode_pairs(const MapTable *table, MapRecord *record, uint64_t 
     if (head & 1) {
       total += decode_pairs(table, record, take_uleb(&node), depth + 1, wants_own);
     } else {
-      Location base = take_compact_location(&node), derived = take_compact_location(&node);
+      MapLocation base = take_compact_location(&node), derived = take_compact_location(&node);
       if (base.reg & COMPACT_NARROW) base.size = derived.size = sizeof(uint32_t);
       base.reg &= ~COMPACT_NARROW;
       if (map_same_location(&base, &derived) == wants_own) add_pair(table, &record->pairs, base, derived);
@@ -253,7 +253,7 @@ static void decode_details(Reader reader, MapRecord *record) {
   uint64_t object_count = take_uleb(&reader), value_count = take_uleb(&reader);
   while (object_count--) VEC_PUSH(arena, &record->objects, take_compact_location(&reader));
   while (value_count--) {
-    Location value = take_compact_location(&reader);
+    MapLocation value = take_compact_location(&reader);
     if (value.kind != LOCATION_CONSTANT) value.size = (uint32_t)(take_uleb(&reader) >> 1);
     VEC_PUSH(arena, &record->values, value);
   }
@@ -272,7 +272,7 @@ static void decode_compact(Reader *reader, MapRecord *record) {
     decode_pairs(table, record, pairs, 0, true);
   }
   FOR_EACH_BIT (reg, head >> COMPACT_FLAG_BITS) {
-    Location place = {LOCATION_REGISTER, (uint16_t)reg, table->pointer_bytes, 0};
+    MapLocation place = {LOCATION_REGISTER, (uint16_t)reg, table->pointer_bytes, 0};
     add_pair(table, &record->pairs, place, place);
   }
   if (head & COMPACT_HAS_DETAILS) decode_details(shape_at(table, take_uleb(reader)), record);

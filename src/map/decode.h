@@ -22,7 +22,7 @@ typedef struct MapTable {
 } MapTable;
 
 typedef struct MapPair {
-  Location base, derived;
+  MapLocation base, derived;
 } MapPair;
 typedef VEC(MapPair) MapPairVec;
 
@@ -30,7 +30,7 @@ typedef VEC(MapPair) MapPairVec;
 typedef struct MapRecord {
   uint64_t id;
   bool is_statepoint;
-  VEC(Location) values, objects;
+  VEC(MapLocation) values, objects;
   MapPairVec pairs;
 
   /* In LLVM's format. */

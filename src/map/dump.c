@@ -129,7 +129,7 @@ static void print_register(const Dumper *dumper, unsigned dwarf) {
   buffer_printf(dumper->out, "register%u", dwarf);
 }
 
-static void print_location(const Dumper *dumper, const Location *location) {
+static void print_location(const Dumper *dumper, const MapLocation *location) {
   if (location->kind == LOCATION_CONSTANT) {
     buffer_printf(dumper->out, "%lld", (long long)location->value);
     return;
@@ -150,7 +150,7 @@ static void print_record(const Dumper *dumper, uint64_t offset) {
                 (unsigned long long)record->id);
   if (record->is_statepoint && record->convention) buffer_printf(out, ", convention %u", record->convention);
   if (record->is_statepoint && record->flags) buffer_printf(out, ", flags %u", record->flags);
-  for (const Location *value = record->values.items; value < record->values.items + record->values.count; value++) {
+  for (const MapLocation *value = record->values.items; value < record->values.items + record->values.count; value++) {
     if (dumper->has_faults) {
       buffer_printf(out, ", goes on at +0x%llx", (unsigned long long)(offset + (uint64_t)value->value));
       continue;
@@ -239,7 +239,7 @@ static void print_frame(const Dumper *dumper, uint32_t pointer_bytes) {
     return;
   }
   buffer_print(dumper->out, ": top at ");
-  print_location(dumper, &(Location){LOCATION_DIRECT, record->frame.top_register, 0, record->frame.top});
+  print_location(dumper, &(MapLocation){LOCATION_DIRECT, record->frame.top_register, 0, record->frame.top});
   buffer_printf(dumper->out, ", return address at top%+d", record->frame.return_address);
   for (uint32_t i = 0; i < record->saves.count; i++) {
     buffer_print(dumper->out, ", ");

@@ -18,7 +18,7 @@ typedef VEC(RootChange) RootChanges;
 
 /* What a place holds at the call was at `origin` at the fault. That has no kind if the path has made it. */
 typedef struct Move {
-  Location place, origin;
+  MapLocation place, origin;
 } Move;
 
 typedef struct Trace {
@@ -28,25 +28,25 @@ typedef struct Trace {
   const MirInst *call; /* NULL if the path does not lead straight to a statepoint. */
 } Trace;
 
-static Location origin_of(const Trace *trace, Location place) {
+static MapLocation origin_of(const Trace *trace, MapLocation place) {
   for (uint32_t i = trace->moves.count; i--;) {
     if (!map_same_location(&trace->moves.items[i].place, &place)) continue;
-    Location origin = trace->moves.items[i].origin;
+    MapLocation origin = trace->moves.items[i].origin;
     origin.size = place.size;
     return origin;
   }
   return place;
 }
 
-static Location locate_operand(const Trace *trace, const MirOperand *operand) {
+static MapLocation locate_operand(const Trace *trace, const MirOperand *operand) {
   const VregInfo *info = mir_vreg(trace->function, operand->vreg);
   MirPlace place = operand->reg == NO_REGISTER ? mir_slot_place(info->slot) : operand->reg;
   return locate_place(trace->function, place, type_size((MachineType)info->type));
 }
 
 static void follow_move(Trace *trace, const MirInst *inst) {
-  Location first = locate_place(trace->function, inst->operands[0].reg, 0);
-  Location other =
+  MapLocation first = locate_place(trace->function, inst->operands[0].reg, 0);
+  MapLocation other =
       locate_place(trace->function, inst->operand_count > 1 ? inst->operands[1].reg : mir_slot_place(inst->index), 0);
   Move inward = {first, origin_of(trace, other)}, outward = {other, origin_of(trace, first)};
   bool stores = inst->opcode == MIR_SPILL || inst->opcode == MIR_STORE_SLOT;
@@ -103,7 +103,7 @@ static void apply_change(RootSet *set, const RootChange *change, Arena *arena) {
   }
 }
 
-static void add_traced(const Trace *trace, RootChanges *roots, Location base, Location derived) {
+static void add_traced(const Trace *trace, RootChanges *roots, MapLocation base, MapLocation derived) {
   RootChange root = {true, origin_of(trace, base), origin_of(trace, derived)};
   if (!root.base.kind || !root.derived.kind) return;
   VEC_FOR_EACH (known, roots)
@@ -170,7 +170,7 @@ static CodeRecord make_record(const CodeFault *fault, const Description *descrip
   Site *site = ARENA_NEW(arena, Site);
   *site = (Site){.kind = SITE_STATEPOINT, .id = statepoint ? statepoint->site->id : COMPACT_DEFAULT_ID};
   if (statepoint) site->allocas = statepoint->site->allocas;
-  Location distance = {.kind = LOCATION_CONSTANT, .value = (int64_t)fault->destination - fault->offset};
+  MapLocation distance = {.kind = LOCATION_CONSTANT, .value = (int64_t)fault->destination - fault->offset};
   VEC_PUSH(arena, &site->values, (Recorded){.kind = RECORDED_CONSTANT, .value = distance.value});
   return (CodeRecord){.frame = !statepoint       ? RECORD_NO_ROOTS_KNOWN
                                : fault->in_frame ? RECORD_IN_FRAME

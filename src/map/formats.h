@@ -85,11 +85,11 @@ typedef struct LocationNumbers {
   Table numbers;
 } LocationNumbers;
 
-uint32_t map_number_location(LocationNumbers *locations, const Location *location, Arena *arena);
+uint32_t map_number_location(LocationNumbers *locations, const MapLocation *location, Arena *arena);
 uint32_t map_find_location(const LocationNumbers *locations,
-                           const Location *location); /* TABLE_ABSENT if it has no number. */
+                           const MapLocation *location); /* TABLE_ABSENT if it has no number. */
 
-static inline bool map_same_location(const Location *a, const Location *b) {
+static inline bool map_same_location(const MapLocation *a, const MapLocation *b) {
   return a->kind == b->kind && a->reg == b->reg && (a->kind == LOCATION_REGISTER || a->value == b->value);
 }
 

@@ -48,7 +48,7 @@ static LlvmLocation small_constant(int32_t value) {
 }
 
 /* Any location but a constant that needs the pool. */
-static LlvmLocation convert_location(Encoder *encoder, const Location *location) {
+static LlvmLocation convert_location(Encoder *encoder, const MapLocation *location) {
   if (location->kind == LOCATION_CONSTANT) return small_constant((int32_t)location->value);
   if (location->size > UINT16_MAX)
     trap_reject(encoder->scratch->trap, NO_POSITION, "a stack map cannot record a value of %u bytes; the limit is %u",
@@ -92,7 +92,7 @@ static void put_padding(Encoder *encoder) {
   if ((encoder->next - encoder->start) % LLVM_ALIGNMENT) put(encoder, &(uint32_t){0}, sizeof(uint32_t));
 }
 
-static void put_locations(Encoder *encoder, const Location *locations, uint32_t count) {
+static void put_locations(Encoder *encoder, const MapLocation *locations, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     LlvmLocation converted = convert_location(encoder, &locations[i]);
     if (locations[i].kind == LOCATION_CONSTANT && !fits_signed(locations[i].value, 32)) {

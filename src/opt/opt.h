@@ -2,7 +2,7 @@
 #ifndef BELAY_OPT_OPT_H
 #define BELAY_OPT_OPT_H
 
-#include "ir/function.h"
+#include "ir/edges.h"
 
 /* Promotion: turns allocas of constant size into SSA values, splitting those that are accessed in parts.
  *
@@ -58,7 +58,16 @@ typedef enum OptAddressing {
  */
 void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena);
 
-/* Removes what no instruction with an effect depends on. */
-void opt_remove_dead_code(IrFunction *function, Arena *scratch);
+typedef struct OptCopy {
+  IrValue original, copy;
+} OptCopy;
+typedef VEC(OptCopy) OptCopyList;
+
+/* Closes the edges, and gives each use of an original outside its block whichever of it and its copies reaches there.
+ * None of them may be a terminator. */
+void opt_join_copies(IrEdges *edges, const OptCopyList *copies);
+
+/* Removes what no instruction with an effect depends on. Returns whether there was any. */
+bool opt_remove_dead_code(IrFunction *function, Arena *scratch);
 
 #endif

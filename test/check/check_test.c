@@ -136,7 +136,9 @@ static void forget_base(Subject *subject) {
   root->base = root->derived;
 }
 
-static void misplace_deopt_value(Subject *subject) { *(Location *)subject->record->values = lone_root(subject)->base; }
+static void misplace_deopt_value(Subject *subject) {
+  *(MapLocation *)subject->record->values = lone_root(subject)->base;
+}
 
 /* The first instruction of the loop that stands for an operation of the source. */
 static MirInst *selected_for(const Subject *subject, IrOp op) {

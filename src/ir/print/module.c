@@ -170,6 +170,11 @@ static void print_runtime_symbols(Buffer *out, const IrModule *module) {
   }
 }
 
+/* Debug information may still name what the optimizer has dropped. */
+static bool is_printed(const IrModule *module, const IrGlobal *global) {
+  return !global->is_dropped || (module->metadata && module->metadata->units);
+}
+
 static void end_paragraph(Buffer *out, size_t *start) {
   if (out->size > *start) buffer_put8(out, '\n');
   *start = out->size;
@@ -189,12 +194,12 @@ static void print_module(Buffer *out, IrModule *module, const String *definition
   }
   end_paragraph(out, &start);
   VEC_FOR_EACH (global, &module->globals)
-    if ((*global)->kind != IR_GLOBAL_FUNCTION) print_global(out, *global);
+    if ((*global)->kind != IR_GLOBAL_FUNCTION && is_printed(module, *global)) print_global(out, *global);
   end_paragraph(out, &start);
   print_runtime_symbols(out, module);
   VEC_FOR_EACH (item, &module->globals) {
     const IrGlobal *global = *item;
-    if (global->kind != IR_GLOBAL_FUNCTION) continue;
+    if (global->kind != IR_GLOBAL_FUNCTION || !is_printed(module, global)) continue;
     buffer_put_string(out, definitions[global->index]);
     /* LLVM infers an intrinsic's declaration, and passes call some that have none. */
     if (global->is_defined || (global->intrinsic > IR_UNKNOWN_INTRINSIC && !print_is_verbatim(module))) continue;

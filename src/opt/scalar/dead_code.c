@@ -55,7 +55,7 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
     if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
 }
 
-void opt_remove_dead_code(IrFunction *function, Arena *scratch) {
+bool opt_remove_dead_code(IrFunction *function, Arena *scratch) {
   uint32_t count = function->insts.count, pending_count = 0;
   bool *needed = ARENA_ZEROED(scratch, bool, count);
   IrValue *pending = ARENA_ARRAY(scratch, IrValue, count);
@@ -68,6 +68,11 @@ void opt_remove_dead_code(IrFunction *function, Arena *scratch) {
         if (!needed[inst->operands[i]]) needed[pending[pending_count++] = inst->operands[i]] = true;
     }
   }
-  for (IrValue value = 1; value < count; value++)
-    if (!needed[value] && !ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF)) ir_remove(function, value);
+  bool was_any = false;
+  for (IrValue value = 1; value < count; value++) {
+    if (needed[value] || ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF)) continue;
+    ir_remove(function, value);
+    was_any = true;
+  }
+  return was_any;
 }

@@ -1,0 +1,90 @@
+#include "driver/optimize.h"
+
+#include "ir/records.h"
+#include "opt/ipo/program.h"
+
+static Optimizer *optimizer_for(Unit *unit) {
+  Worker *worker = unit->worker;
+  Optimizer *optimizer = &worker->optimizer;
+  const IrAttributes *attributes = unit->task->global->signature.function;
+  if (!optimizer->program)
+    *optimizer = (Optimizer){unit->options, worker->compilation->pipeline->program, unit->scratch, unit->keep,
+                             .tags = alias_tags_create(worker->compilation->module, unit->keep)};
+  optimizer->size_goal =
+      ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
+  optimizer->is_improving = unit->traits & IMPROVING;
+  return optimizer;
+}
+
+/* After a longjmp, a variable in a register is as it was at the setjmp. Programs rely on one in memory. */
+static uint64_t find_limitations(const IrFunction *body) {
+  uint64_t lost = 0;
+  VEC_FOR_EACH (inst, &body->insts) {
+    if (!ir_is_call(inst->op)) continue;
+    if (inst->call->safepoint == IR_STATEPOINT) lost |= IMPROVING | INLINING;
+    if (ir_call_has(body, inst, IR_RETURNS_TWICE)) lost |= PROMOTING;
+  }
+  return lost;
+}
+
+void optimize_begin(Unit *unit) {
+  if (unit->traits & OPTIMIZING) unit->traits |= IMPROVING | PROMOTING;
+  unit->traits =
+      (unit->traits | INLINING | WORK(OPT_CHANGED | OPT_CALLS | OPT_LOCAL_WORK)) & ~find_limitations(unit->body);
+  Optimizer *optimizer = optimizer_for(unit);
+  optimizer->function = unit->body;
+  optimizer->rarities = unit->rarities;
+  program_summary(optimizer->program, unit->task->global)->features = unit->machine->dag.features;
+  ir_prune_blocks(unit->body, unit->scratch);
+  ir_open_records(unit->body);
+}
+
+void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {
+  Optimizer *optimizer = &unit->worker->optimizer;
+  optimizer->pass = pass->info.name;
+  optimizer->remarks = makes_remarks ? &unit->task->remarks : NULL;
+  unit->traits &= ~(pass->when & ALL_WORK);
+  unit->traits |= WORK(pass->optimize(optimizer));
+}
+
+void optimize_publish(Unit *unit) {
+  program_publish(&unit->worker->optimizer, unit->traits & WORK(OPT_CHANGED));
+  unit->task->traits = unit->traits & ~WORK(OPT_CHANGED);
+  unit->traits |= FINISHED;
+}
+
+void optimize_resume(Unit *unit) {
+  unit->traits = unit->task->traits | WORK(OPT_CALLS | OPT_INLINING);
+  Optimizer *optimizer = optimizer_for(unit);
+  program_resume(optimizer, unit->task->global, unit->arena);
+  unit->body = optimizer->function;
+  unit->machine = machine_for_function(unit->worker, unit->task->global);
+  if (optimizer->is_late) unit->traits |= WORK(OPT_VALUES);
+}
+
+void optimize_end(Unit *unit) {
+  passes_note_rarities(unit, unit->worker->optimizer.rarities);
+  ir_close_records(unit->body, unit->scratch);
+}
+
+/* The tasks that are left are those of the functions that are still defined. */
+static void choose_tasks(Compilation *compilation, bool is_bottom_up) {
+  Pipeline *pipeline = compilation->pipeline;
+  pipeline->queue.count = is_bottom_up ? pipeline->program->order.count : 0;
+  for (uint32_t i = 0; i < pipeline->tasks.count; i++) {
+    const IrGlobal *function = pipeline->tasks.items[i].global;
+    if (!function->is_defined) continue;
+    pipeline->queue
+        .items[is_bottom_up ? program_summary(pipeline->program, function)->order : pipeline->queue.count++] = i;
+  }
+}
+
+void optimize_plan(Compilation *compilation) {
+  program_plan(compilation->pipeline->program, &compilation->scratch);
+  choose_tasks(compilation, true);
+}
+
+void optimize_prune(Compilation *compilation) {
+  program_prune(compilation->pipeline->program, &compilation->scratch);
+  choose_tasks(compilation, false);
+}

@@ -1,0 +1,60 @@
+/* Takes the calls from the last to the first, so that cutting a block after one moves few instructions. */
+#include "opt/ipo/inliner.h"
+#include "opt/ipo/ipo.h"
+
+enum { GROWTH = 10, SPARE_GROWTH = 3000, COLD_ODDS = 50 };
+
+/* A block seldom runs if all the ways into it are from such blocks, by unwinding, or against heavy odds. */
+static bool *find_warm_blocks(const IrFunction *function, const Flow *flow, Arena *scratch) {
+  bool *is_warm = ARENA_ZEROED(scratch, bool, flow->node_count);
+  is_warm[0] = true;
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    const IrBlock *block = ir_block(function, flow->order[i]);
+    const IrInst *last = ir_inst(function, block->last);
+    const uint32_t *weights = last->op == IR_BR && last->operand_count ? last->weights : NULL;
+    for (uint32_t k = 0; is_warm[flow->order[i]] && k < (last->op == IR_INVOKE ? 1 : block->successor_count); k++)
+      is_warm[block->successors[k]] |= !weights || COLD_ODDS * (uint64_t)weights[k] >= weights[!k];
+  }
+  return is_warm;
+}
+
+static bool calls_definition(const Optimizer *optimizer, const IrInst *inst) {
+  return ir_is_call(inst->op) && program_summary(optimizer->program, ir_direct_callee(optimizer->function, inst));
+}
+
+static void find_sites(Inliner *inliner) {
+  const IrFunction *function = inliner->function;
+  const IrInst *first = function->insts.items, *end = first + function->insts.count;
+  while (first != end && !calls_definition(inliner->optimizer, first)) first++;
+  if (first == end) return;
+  Flow flow = ir_flow(function, inliner->scratch);
+  const bool *is_warm = find_warm_blocks(function, &flow, inliner->scratch);
+  uint32_t order = program_summary(inliner->optimizer->program, function->global)->order;
+  for (uint32_t i = 0; i < flow.reachable_count; i++)
+    IR_FOR_EACH_INST (value, function, flow.order[i])
+      if (calls_definition(inliner->optimizer, ir_inst(function, value)))
+        VEC_PUSH(inliner->scratch, &inliner->sites, (CallSite){value, order, !is_warm[flow.order[i]], false});
+}
+
+OptWork opt_inline(Optimizer *optimizer) {
+  IrFunction *function = optimizer->function;
+  Inliner inliner = {.optimizer = optimizer, .function = function, .scratch = optimizer->scratch};
+  int64_t allowance =
+      GROWTH * (int64_t)program_summary(optimizer->program, function->global)->early.cost + SPARE_GROWTH;
+  IndexVec *replacements = &inliner.replacements;
+  for (find_sites(&inliner); inliner.sites.count;) {
+    CallSite site = VEC_POP(&inliner.sites);
+    const IrInst *call = ir_inst(function, site.call);
+    for (IrValue *operand = call->operands; operand != call->operands + call->operand_count; operand++)
+      while (*operand < replacements->count && replacements->items[*operand]) *operand = replacements->items[*operand];
+    Decision decision = inline_decide(optimizer, site, &allowance);
+    if (!decision.callee) continue;
+    if (!inliner.edges.function) inliner.edges = ir_open_edges(function, inliner.scratch);
+    inline_copy(&inliner, site, &decision);
+  }
+  if (!inliner.edges.function) return 0;
+  inline_finish_resumptions(&inliner);
+  ir_close_edges(&inliner.edges);
+  ir_replace_values(function, replacements->items, replacements->count);
+  return OPT_CHANGED | OPT_LOCAL_WORK;
+}

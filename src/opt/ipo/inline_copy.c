@@ -1,0 +1,268 @@
+/* Copies a packed body into its caller, leaving out what the preview found to be constant or dead.
+ *
+ * The caller's block is cut after the call. Its first half goes on with the callee's entry, and the returns jump to the
+ * second. A callee of one block is simply put before the call. */
+#include "ir/calls.h"
+#include "ir/inline_debug.h"
+#include "opt/ipo/inliner.h"
+#include "opt/ipo/ipo.h"
+
+enum { SMALLEST_SHARED_ALLOCA = 32 };
+
+typedef struct Copy {
+  Inliner *inliner;
+  IrFunction *function;
+  const Version *version;
+  const IrFunction *body;
+  Preview preview;
+  CallSite site;
+  IrInst call;
+  InlinedDebug debug;
+  IrValue *values;
+  IrBlockId *blocks, rest; /* `rest` has what followed the call. */
+  IrEdge pad;              /* Of an invoke. */
+  IndexVec allocas, results, calls;
+  bool is_leaf;
+} Copy;
+
+static uint32_t *room_for(Arena *scratch, IndexVec *room, uint32_t count) {
+  VEC_RESERVE(scratch, room, count);
+  return memset(room->items, 0, count * sizeof(uint32_t));
+}
+
+/* ---- Values ---- */
+
+static inline IrValue copy_of(Copy *c, IrValue value) {
+  if (LIKELY(c->values[value])) return c->values[value];
+  const IrInst *inst = ir_inst(c->body, value);
+  if (c->preview.known && c->preview.known[value])
+    return c->values[value] = ir_add_constant(c->function, c->preview.known[value]);
+  return c->values[value] =
+             inst->block == IR_NO_BLOCK ? ir_add_copy(c->function, inst) : ir_undef(c->function, inst->type);
+}
+
+static IrValue copy_argument(Copy *c, uint32_t index) {
+  IrFunction *function = c->function;
+  IrValue pointer = ir_arguments(&c->call)[index];
+  const IrAttributes *attributes = ir_parameter_attributes(&c->body->global->signature, index);
+  if (!ir_has(attributes, IR_BYVAL)) return pointer;
+  IrValue alloca = ir_insert_alloca(function, attributes->type);
+  ir_inst(function, alloca)->log_alignment =
+      (uint8_t)highest_bit(MAX(attributes->alignment, attributes->type->alignment));
+  IrValue size = ir_integer(function, ir_word_type(function), attributes->type->size);
+  ir_insert_bulk_access(function, c->site.call, IR_INTRINSIC_MEMCPY, alloca, pointer, size);
+  return alloca;
+}
+
+/* ---- Calls ---- */
+
+static const IrAttributes *with_leaf_mark(Arena *arena, const IrAttributes *old) {
+  IrAttributes set = old ? *old : (IrAttributes){0};
+  IrStringAttribute *strings = ARENA_ARRAY(arena, IrStringAttribute, set.string_count + 1);
+  for (uint32_t i = 0; i < set.string_count; i++) strings[i] = set.strings[i];
+  strings[set.string_count++] = (IrStringAttribute){STRING("gc-leaf-function"), STRING("")};
+  set.strings = strings;
+  set.flags |= BIT(IR_GC_LEAF);
+  return arena_copy(arena, &set, sizeof set);
+}
+
+static void join_deopt_states(const Copy *c, IrInst *inst) {
+  uint32_t added = c->call.call->deopt_count, start = (uint32_t)(ir_deopt_operands(inst) - inst->operands);
+  IrValue *operands = ARENA_ARRAY(c->function->arena, IrValue, (uint64_t)inst->operand_count + added);
+  memcpy(operands, inst->operands, start * sizeof *operands);
+  memcpy(operands + start, ir_deopt_operands(&c->call), added * sizeof *operands);
+  memcpy(operands + start + added, inst->operands + start, (inst->operand_count - start) * sizeof *operands);
+  inst->operands = operands;
+  inst->operand_count += added;
+  inst->call->deopt_count += added;
+}
+
+/* A tail call kept out of the callee's frame, but its arguments may now point into the caller's. */
+static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
+  IrInst *inst = ir_inst(c->function, value);
+  IrCall *call = inst->call;
+  bool is_different = inst->operands[0] && !ir_as_constant(c->body, original->operands[0]);
+  if (call->tail != IR_NO_TAIL) is_different |= ir_is_fixed_call(inst), call->tail = IR_NO_TAIL_MARK;
+  if (call->has_deopt && c->call.call->has_deopt) join_deopt_states(c, inst);
+  if (c->is_leaf && !call->intrinsic && !ir_has(call->signature.function, IR_GC_LEAF)) {
+    call->signature.function = with_leaf_mark(c->function->arena, call->signature.function);
+    is_different = true;
+  }
+  call->inline_depth = (uint16_t)MIN(call->inline_depth + c->call.call->inline_depth + 1, UINT16_MAX);
+  if (is_different || !(call->promises.marks & IR_IS_SETTLED)) opt_describe_call(c->inliner->optimizer, value);
+  if (!call->intrinsic) VEC_PUSH(c->inliner->scratch, &c->calls, value);
+}
+
+/* ---- Instructions ---- */
+
+/* A scope holds within one call of its function, and the caller may now have several. */
+static const IrAttachments *without_scopes(Arena *arena, const IrAttachments *list) {
+  if (!ir_find_attachment(list, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(list, IR_MD_NOALIAS)) return list;
+  IrAttachment *items = ARENA_ARRAY(arena, IrAttachment, list->count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < list->count; i++)
+    if (list->items[i].kind != IR_MD_ALIAS_SCOPE && list->items[i].kind != IR_MD_NOALIAS)
+      items[count++] = list->items[i];
+  return ir_make_attachments(arena, list->op, list->type, items, count);
+}
+
+/* The copy is in no block yet. A phi's operands are still the callee's. */
+static IrValue copy_instruction(Copy *c, IrValue value) {
+  IrFunction *function = c->function;
+  const IrInst *original = ir_inst(c->body, value);
+  IrValue copy = c->values[value] = ir_add_copy(function, original), *operands = ir_inst(function, copy)->operands;
+  for (uint32_t i = 0; i < original->operand_count && original->op != IR_PHI; i++)
+    operands[i] = copy_of(c, operands[i]);
+  IrInst *inst = ir_inst(function, copy);
+  inst->debug_location = ir_inlined_location(&c->debug, original->debug_location);
+  if (inst->attachments) inst->attachments = without_scopes(function->arena, inst->attachments);
+  if (ir_is_call(inst->op)) adapt_call(c, copy, original);
+  if (c->call.op != IR_INVOKE) return copy;
+  if (inst->op == IR_RESUME) VEC_PUSH(c->inliner->scratch, &c->inliner->resumptions, (Resumption){copy, c->pad});
+  if (inst->op == IR_LANDINGPAD)
+    inline_add_clauses(function, copy, ir_inst(function, ir_block_start(function, c->pad.to))->previous);
+  return copy;
+}
+
+static void copy_contents(Copy *c, IrBlockId id) {
+  IrFunction *function = c->function;
+  IR_FOR_EACH_INST (value, c->body, id) {
+    const IrInst *inst = ir_inst(c->body, value);
+    if (UNLIKELY(c->debug.callee != NULL)) ir_inline_records(&c->debug, value, c->blocks[id], c->values);
+    if ((c->preview.known && c->preview.known[value]) || ir_intrinsic_of(inst) == IR_INTRINSIC_NOALIAS_SCOPE_DECL)
+      continue;
+    IrValue copy = copy_instruction(c, value);
+    if (!ir_is_static_alloca(c->body, inst)) {
+      ir_append(function, c->blocks[id], copy);
+      continue;
+    }
+    IrValue first = ir_block(function, 0)->first;
+    first ? ir_link_before(function, first, copy) : ir_append(function, 0, copy);
+    VEC_PUSH(c->inliner->scratch, &c->allocas, copy);
+  }
+}
+
+/* ---- Blocks ---- */
+
+static bool is_live(const Copy *c, IrBlockId block) { return !c->preview.known || c->preview.is_live[block]; }
+
+/* The callee's phis have their operands in the order of the edges, which is how its columns are counted here. */
+static void copy_edges(Copy *c, IrBlockId id, uint32_t *columns) {
+  IrEdges *edges = &c->inliner->edges;
+  const IrBlock *block = ir_block(c->body, id);
+  IrEdge *list = ARENA_ARRAY(edges->scratch, IrEdge, block->successor_count);
+  for (uint32_t i = 0; i < block->successor_count; i++)
+    list[i] = (IrEdge){c->blocks[block->successors[i]], columns[block->successors[i]]++};
+  if (!is_live(c, id)) return;
+  const IrInst *last = ir_terminator(c->function, c->blocks[id]);
+  if (last->op == IR_RET) {
+    IrEdge edge = {c->rest, 0};
+    if (c->results.count) edge = ir_edges_add_column(edges, edge);
+    VEC_PUSH(edges->scratch, &c->results, last->operand_count ? last->operands[0] : 0);
+    ir_edges_jump(edges, c->blocks[id], edge);
+  } else if (c->preview.known && c->preview.taken[id]) {
+    ir_edges_jump(edges, c->blocks[id], list[c->preview.taken[id] - 1]);
+  } else {
+    ir_edges_set(edges, c->blocks[id], list, block->successor_count);
+  }
+}
+
+static void copy_blocks(Copy *c, IrBlockId head) {
+  Inliner *inliner = c->inliner;
+  uint32_t count = c->body->blocks.count, *columns = room_for(inliner->scratch, &inliner->columns, count);
+  c->blocks = room_for(inliner->scratch, &inliner->blocks, count);
+  for (IrBlockId id = 0; id < count; id++) {
+    const IrInst *first = ir_inst(c->body, ir_block(c->body, id)->first);
+    if (is_live(c, id))
+      c->blocks[id] = id ? ir_edges_add_block(&inliner->edges, first->op == IR_PHI ? first->operand_count : 0) : head;
+  }
+  for (IrBlockId id = 0; id < count; id++) {
+    if (is_live(c, id)) copy_contents(c, id);
+    copy_edges(c, id, columns);
+  }
+  for (IrBlockId id = 1; id < count; id++)
+    IR_FOR_EACH_PHI (value, c->body, id) {
+      if (!is_live(c, id) || (c->preview.known && c->preview.known[value])) continue;
+      IrValue *operands = ir_inst(c->function, c->values[value])->operands;
+      for (uint32_t i = 0; i < ir_inst(c->body, value)->operand_count; i++) operands[i] = copy_of(c, operands[i]);
+    }
+}
+
+static IrValue join_results(Copy *c) {
+  if (c->results.count <= 1) return c->results.count ? c->results.items[0] : ir_undef(c->function, c->call.type);
+  IrValue phi = ir_edges_add_phi(&c->inliner->edges, c->rest, c->call.type);
+  memcpy(ir_inst(c->function, phi)->operands, c->results.items, c->results.count * sizeof(IrValue));
+  return phi;
+}
+
+/* ---- The frame ---- */
+
+/* So that the callee's large allocas can share their memory with others, and its dynamic ones are given back. */
+static void bound_frame(Copy *c, IrValue start, IrValue end) {
+  IrFunction *function = c->function;
+  const IrType *nothing = ir_void_type(function);
+  VEC_FOR_EACH (alloca, &c->allocas) {
+    const IrInst *inst = ir_inst(function, *alloca);
+    if (c->version->has_lifetimes || inst->element_type->size < SMALLEST_SHARED_ALLOCA ||
+        inst->element_type->has_references || inst->flags)
+      continue;
+    IR_INSERT_INTRINSIC(function, start, IR_INTRINSIC_LIFETIME_START, nothing, *alloca);
+    IR_INSERT_INTRINSIC(function, end, IR_INTRINSIC_LIFETIME_END, nothing, *alloca);
+  }
+  if (!c->version->has_dynamic_frame) return;
+  IrValue saved = ir_insert_intrinsic(function, start, IR_INTRINSIC_STACKSAVE,
+                                      ir_pointer_type(function->module, function->arena->trap, 0), NULL, 0);
+  IR_INSERT_INTRINSIC(function, end, IR_INTRINSIC_STACKRESTORE, nothing, saved);
+}
+
+/* ---- The whole ---- */
+
+/* Leaves the call as the last instruction of its block, which has no successors. */
+static void cut_after_call(Copy *c) {
+  IrEdges *edges = &c->inliner->edges;
+  if (c->call.op == IR_INVOKE) {
+    c->pad = ir_edge(edges, c->call.block, 1);
+    ir_edges_drop_unwinding(edges, c->call.block);
+  }
+  c->rest = ir_edges_cut(edges, ir_inst(c->function, c->site.call)->next);
+}
+
+static void note_result(Inliner *inliner, IrValue call, IrValue result) {
+  IndexVec *replacements = &inliner->replacements;
+  while (replacements->count <= call) VEC_PUSH(inliner->scratch, replacements, 0);
+  replacements->items[call] = result;
+}
+
+void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
+  Optimizer *optimizer = inliner->optimizer;
+  IrFunction *function = inliner->function;
+  const Version *version = decision->callee;
+  const IrFunction *body = version->body;
+  Copy c = {inliner,
+            function,
+            version,
+            body,
+            decision->preview,
+            site,
+            *ir_inst(function, site.call),
+            .values = room_for(inliner->scratch, &inliner->values, body->insts.count)};
+  c.is_leaf = function->module->has_collector && ir_call_has(function, &c.call, IR_GC_LEAF);
+  for (uint32_t i = 0; i < body->global->signature.type->count; i++) c.values[i + 1] = copy_argument(&c, i);
+  cut_after_call(&c);
+  c.debug = ir_begin_inlined_debug(function, site.call, body, inliner->scratch);
+  copy_blocks(&c, c.call.block);
+  bound_frame(&c, site.call, ir_block(function, c.rest)->first);
+  if (c.call.type->kind != IR_TYPE_VOID) note_result(inliner, site.call, join_results(&c));
+  ir_remove(function, site.call);
+
+  for (uint32_t i = c.calls.count; i-- && c.call.op == IR_INVOKE;) inline_make_invoke(inliner, c.calls.items[i], c.pad);
+  site.bringer = program_summary(optimizer->program, body->global)->order;
+  VEC_FOR_EACH (call, &c.calls) {
+    site.call = *call;
+    VEC_PUSH(inliner->scratch, &inliner->sites, site);
+  }
+  optimizer->copied_count += version->copied_count + body->insts.count;
+  optimizer->rarities.has_assembly |= version->rarities.has_assembly;
+  optimizer->rarities.has_large_values |= version->rarities.has_large_values;
+  optimizer->rarities.needs_lowering |= version->rarities.needs_lowering;
+}

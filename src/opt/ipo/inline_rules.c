@@ -1,0 +1,80 @@
+/* What a caller and a callee must have in common, for one's code to mean the same in the other. */
+#include "ir/edit.h"
+#include "ir/linkage.h"
+#include "opt/ipo/inline_cost.h"
+
+static unsigned stack_protection(const IrAttributes *attributes) {
+  return ir_has(attributes, IR_SSPREQ) ? 3 : ir_has(attributes, IR_SSPSTRONG) ? 2 : ir_has(attributes, IR_SSP);
+}
+
+/* The callee's string attributes that say how its instructions are to be compiled must be the caller's too. */
+static bool has_same_modes(const IrAttributes *caller, const IrAttributes *callee) {
+  static const char *const prefixes[] = {"no-builtin", "denormal-fp-math", "probe-stack", "no-jump-tables"};
+  for (uint32_t i = 0; callee && i < callee->string_count; i++) {
+    const IrStringAttribute *wanted = &callee->strings[i];
+    bool matters = false, is_shared = false;
+    for (size_t k = 0; k < COUNT_OF(prefixes); k++) matters |= string_starts_with(wanted->key, string_of(prefixes[k]));
+    for (uint32_t k = 0; matters && caller && k < caller->string_count; k++)
+      is_shared |=
+          string_equal(wanted->key, caller->strings[k].key) && string_equal(wanted->value, caller->strings[k].value);
+    if (matters && !is_shared && !string_equal(wanted->value, STRING("false"))) return false;
+  }
+  return true;
+}
+
+static const char *in_attributes(const IrAttributes *caller, const Version *version, bool is_forced) {
+  const IrAttributes *callee = version->body->global->signature.function;
+  if (caller == callee) return NULL;
+  if (ir_has(caller, IR_STRICTFP) != ir_has(callee, IR_STRICTFP))
+    return "only one of the two has strict floating point";
+  if (ir_has(callee, IR_NULL_POINTER_IS_VALID) && !ir_has(caller, IR_NULL_POINTER_IS_VALID))
+    return "null is valid only in it";
+  if (ir_has(caller, IR_NAKED)) return "the caller is naked";
+  if (is_forced) return NULL;
+  if (version->frame_size && stack_protection(callee) > stack_protection(caller))
+    return "the caller's stack is less protected";
+  if (ir_has(callee, IR_NOIMPLICITFLOAT) && !ir_has(caller, IR_NOIMPLICITFLOAT))
+    return "only it keeps out of the float registers";
+  if (callee && callee->stack_alignment) return "it aligns its stack";
+  return has_same_modes(caller, callee) ? NULL : "it is compiled in another mode";
+}
+
+static const char *in_collectors(const IrGlobal *caller, const IrInst *call, const IrGlobal *callee) {
+  IrRole role = call->call->promises.role;
+  if (role == IR_ROLE_GC_ALLOCATOR || role == IR_ROLE_GC_BARRIER) return "its mark is still of use";
+  if (callee->strategy && callee->strategy != caller->strategy) return "the caller has another collector, or none";
+  if (callee->strategy == IR_GC_SHADOW_STACK) return "it has an entry on the shadow stack";
+  if (callee->strategy && ir_has(caller->signature.function, IR_GC_LEAF) &&
+      !ir_has(callee->signature.function, IR_GC_LEAF))
+    return "the caller is a leaf";
+  return NULL;
+}
+
+static const char *in_unwinding(const IrFunction *function, const IrInst *call, const Version *callee, Arena *scratch) {
+  if (!callee->has_pads) return NULL;
+  const IrConstant *own = function->global->personality;
+  if (!own || !ir_constant_equal(scratch, own, callee->body->global->personality)) return "it has another personality";
+  if (call->op != IR_INVOKE) return NULL;
+  const IrType *type = ir_type_of(
+      function, ir_inst(function, ir_block_start(function, ir_block(function, call->block)->successors[1]))->previous);
+  VEC_FOR_EACH (inst, &callee->body->insts)
+    if (inst->op == IR_RESUME && (type->kind == IR_TYPE_TOKEN || ir_type_of(callee->body, inst->operands[0]) != type))
+      return "its exceptions cannot be handed to this landing pad";
+  return NULL;
+}
+
+const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
+  const IrFunction *function = optimizer->function;
+  const IrGlobal *caller = function->global, *global = callee->body->global;
+  if (callee->obstacle) return callee->obstacle;
+  if (global == caller) return "it is recursive";
+  if (ir_is_interposable(global) && !ir_call_has(function, call, IR_ALWAYSINLINE))
+    return "another definition may take its place";
+  if (call->call->signature.convention != global->signature.convention) return "it is called with another convention";
+  if (ir_is_fixed_call(call) || call->op == IR_CALLBR) return "the call must stay as it is";
+  if (program_summary(optimizer->program, global)->features & ~program_summary(optimizer->program, caller)->features)
+    return "it uses features of the processor that the caller does not";
+  const char *reason = in_attributes(caller->signature.function, callee, ir_call_has(function, call, IR_ALWAYSINLINE));
+  if (!reason) reason = in_collectors(caller, call, global);
+  return reason ? reason : in_unwinding(function, call, callee, optimizer->scratch);
+}

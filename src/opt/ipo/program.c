@@ -1,0 +1,99 @@
+#include "opt/ipo/program.h"
+
+#include "analysis/declared.h"
+#include "ir/linkage.h"
+#include "ir/pack.h"
+#include "ir/records.h"
+#include "opt/ipo/inline_cost.h"
+
+IrGlobal *program_edit(Program *program, const IrGlobal *global) {
+  if (global->index < program->global_count && !program->as_found[global->index])
+    program->as_found[global->index] = arena_copy(program->arena, global, sizeof *global);
+  return program->module->globals.items[global->index];
+}
+
+void program_restore_module(Program *program) {
+  IrModule *module = program->module;
+  module->globals.count = program->global_count;
+  for (uint32_t i = 0; i < program->global_count; i++)
+    if (program->as_found[i]) *module->globals.items[i] = *program->as_found[i];
+}
+
+Program *program_create(IrModule *module, const Options *options, Arena *arena) {
+  uint32_t count = module->globals.count;
+  Program *program = ARENA_NEW(arena, Program);
+  *program = (Program){module,
+                       options,
+                       arena,
+                       .global_count = count,
+                       .declared = ARENA_ZEROED(arena, IrPromises, count),
+                       .summaries = ARENA_ZEROED(arena, Summary *, count),
+                       .usages = ARENA_ZEROED(arena, Usage, count),
+                       .as_found = ARENA_ZEROED(arena, IrGlobal *, count)};
+  bool lets_interpose = ir_flag_number(module, "SemanticInterposition");
+  module->has_collector = false;
+  VEC_FOR_EACH (item, &module->globals) {
+    IrGlobal *global = *item;
+    global->is_preemptible = lets_interpose && !global->is_dso_local;
+    module->has_collector |= global->strategy || global->collector.length;
+    if (global->kind != IR_GLOBAL_FUNCTION) continue;
+    program->declared[global->index] = declared_of_function(global);
+    if (global->is_defined) program->summaries[global->index] = ARENA_NEW(arena, Summary);
+  }
+  return program;
+}
+
+/* The lock is taken a moment after the task, so it may be found free too soon. */
+const Version *program_version(const Optimizer *optimizer, Summary *callee) {
+  const Program *program = optimizer->program;
+  if (program->stage == STAGE_BOTTOM_UP) {
+    if (callee->order >= program_summary(program, optimizer->function->global)->order) return &callee->early;
+    while (!atomic_load(&callee->is_finished)) {
+      host_lock(&callee->lock);
+      host_unlock(&callee->lock);
+    }
+  }
+  return callee->final.body ? &callee->final : &callee->early;
+}
+
+void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena) {
+  Summary *summary = program_summary(optimizer->program, function);
+  optimizer->is_late = optimizer->program->stage == STAGE_LATE;
+  if (!optimizer->is_late) host_lock(&(optimizer->held = summary)->lock);
+  const Version *version = optimizer->is_late ? &summary->final : &summary->early;
+  optimizer->function = ir_function_copy(version->body, arena);
+  optimizer->rarities = version->rarities;
+  optimizer->copied_count = 0;
+  ir_open_records(optimizer->function);
+}
+
+static void finish(Optimizer *optimizer, Version version) {
+  Summary *summary = optimizer->held;
+  summary->final = version;
+  atomic_store(&summary->is_finished, true);
+  host_unlock(&summary->lock);
+  optimizer->held = NULL;
+}
+
+void program_abandon(Optimizer *optimizer) {
+  if (optimizer->held) finish(optimizer, optimizer->held->early);
+}
+
+void program_publish(Optimizer *optimizer, bool is_changed) {
+  const IrGlobal *function = optimizer->function->global;
+  Summary *summary = program_summary(optimizer->program, function);
+  Version version = summary->early;
+  if (is_changed) {
+    version = (Version){.body = ir_pack(optimizer->function, optimizer->keep, optimizer->scratch),
+                        .rarities = optimizer->rarities,
+                        .promises = optimizer->program->declared[function->index],
+                        .copied_count = optimizer->copied_count};
+    inline_measure(&version);
+  }
+  if (!optimizer->held) {
+    summary->early = version;
+    return;
+  }
+  if (optimizer->is_improving && ir_is_exact_definition(function)) summarize_effects(optimizer, &version);
+  finish(optimizer, version);
+}

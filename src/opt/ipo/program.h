@@ -1,0 +1,95 @@
+/* What the optimizer knows of the module as a whole.
+ *
+ * Each function is worked on three times, on any thread. First alone; then bottom-up over the call graph, where it
+ * inlines its callees; and last, if anything still needs it, on its way to the back end. After each of the first two it
+ * publishes a version of itself. In the second, a function sees the final versions of those that are before it in the
+ * order, and waits for them if it must; of the rest it sees the early ones. So nothing depends on the threads.
+ *
+ * The steps between run on one thread, and may change the module's globals. All that is undone in the end. */
+#ifndef BELAY_OPT_IPO_PROGRAM_H
+#define BELAY_OPT_IPO_PROGRAM_H
+
+#include "host/thread.h"
+#include "opt/optimizer.h"
+
+#include <stdatomic.h>
+
+enum { WEIGHED_ARGUMENTS = 8 };
+
+typedef struct Version {
+  const IrFunction *body; /* Packed. */
+  IrRarities rarities;
+  IrPromises promises;
+  const IrConstant *result; /* What it always returns, or NULL. */
+
+  /* For inlining. */
+  const char *obstacle;  /* Why it never can be, or NULL. */
+  const char *objection; /* Why it is only if it must be. */
+  uint32_t cost;
+  uint64_t copied_count; /* Of the instructions that inlining has copied to make it, in its callees too. */
+  uint64_t frame_size;
+  uint8_t accesses[WEIGHED_ARGUMENTS]; /* How many would go if an argument were an alloca that can be promoted. */
+  bool is_straight, is_recursive, has_pads, has_lifetimes, has_dynamic_frame;
+} Version;
+
+typedef struct Summary {
+  Version early, final;
+  uint64_t features; /* The target's, which its code may use. */
+  uint32_t order;
+  const IrConstant **arguments; /* NULL, or for each: the constant that all its callers pass, if they do. */
+  Lock lock;                    /* Held while its final version is being made. */
+  atomic_bool is_finished;
+} Summary;
+
+/* How the live part of the module uses a global. */
+typedef struct Usage {
+  uint32_t call_count;
+  bool is_live, is_read, is_written;
+  bool escapes; /* It is used for something else as well. */
+} Usage;
+
+typedef enum Stage { STAGE_ALONE, STAGE_BOTTOM_UP, STAGE_LATE } Stage;
+
+typedef struct Program {
+  IrModule *module;
+  const Options *options;
+  Arena *arena;
+  Stage stage;
+  uint32_t global_count; /* At the start. Each of these three lists has an item for each. */
+  IrPromises *declared;
+  Summary **summaries; /* NULL but for the functions that are defined. */
+  Usage *usages;
+  IndexVec order;      /* The live functions, callees first. */
+  IrGlobal **as_found; /* For each global that has been changed, a copy from before. */
+} Program;
+
+/* program.c */
+Program *program_create(IrModule *module, const Options *options, Arena *arena);
+void program_restore_module(Program *program);
+IrGlobal *program_edit(Program *program, const IrGlobal *global);
+
+static inline Summary *program_summary(const Program *program, const IrGlobal *global) {
+  return global && global->index < program->global_count ? program->summaries[global->index] : NULL;
+}
+
+/* The version of a function that the one at hand may see. */
+const Version *program_version(const Optimizer *optimizer, Summary *callee);
+
+/* Gives the optimizer a copy of the latest version of a function, to go on with. */
+void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena);
+
+/* Publishes the body as it is now, or again as it was. Even a function that has failed must be published. */
+void program_publish(Optimizer *optimizer, bool is_changed);
+void program_abandon(Optimizer *optimizer);
+
+/* usage.c: finds `usages` from the latest versions, and drops the globals that are not live. */
+void program_find_usages(Program *program, Arena *scratch);
+
+/* module.c: the two steps between the stages. */
+void program_plan(Program *program, Arena *scratch);
+void program_prune(Program *program, Arena *scratch);
+
+/* summary.c */
+void summarize_effects(Optimizer *optimizer, Version *version);
+
+#endif

@@ -1,0 +1,61 @@
+/* What every pass of the optimizer is given, and what it gives back. */
+#ifndef BELAY_OPT_OPTIMIZER_H
+#define BELAY_OPT_OPTIMIZER_H
+
+#include "analysis/alias.h"
+#include "ir/verify/verify.h"
+#include "support/options.h"
+
+/* A pass returns what its changes may have given others to do, and 0 if it changed nothing. The driver runs a pass only
+ * while there is work of its kind. */
+typedef enum OptWork {
+  OPT_CHANGED = 1 << 0, /* No more than that. */
+  OPT_CALLS = 1 << 1,   /* A call is new, or has become direct. */
+  OPT_INLINING = 1 << 2,
+  OPT_ALLOCAS = 1 << 3,
+  OPT_VALUES = 1 << 4,
+  OPT_BLOCKS = 1 << 5,
+  OPT_JUMPS = 1 << 6,
+  OPT_COPIES = 1 << 7,
+  OPT_STORES = 1 << 8,
+  OPT_MEMORY = OPT_COPIES | OPT_STORES,
+  OPT_LOCAL_WORK = OPT_ALLOCAS | OPT_VALUES | OPT_BLOCKS | OPT_JUMPS | OPT_MEMORY,
+} OptWork;
+
+typedef struct Remark {
+  SourcePosition position;
+  String text;
+} Remark;
+typedef VEC(Remark) RemarkList;
+
+/* One thread's. */
+typedef struct Optimizer {
+  const Options *options;
+  struct Program *program; /* See opt/ipo/program.h. */
+  Arena *scratch, *keep;   /* They last for one pass, and for the compilation. */
+  AliasTags *tags;
+  struct RuleIndex *rules; /* Made when it is first needed. */
+
+  /* Of the function at hand. */
+  IrFunction *function;
+  SizeGoal size_goal;
+  bool is_improving;     /* Otherwise only what must be inlined is. */
+  bool is_late;          /* Its callers have inlined it if they will. */
+  IrRarities rarities;   /* With those of what it has inlined, */
+  uint64_t copied_count; /* and how many instructions that took. */
+  struct Summary *held;  /* Its own, while others must wait for it. */
+  const char *pass;      /* The name of the one that is running, */
+  RemarkList *remarks;   /* and where its remarks go; NULL unless they were asked for. */
+} Optimizer;
+
+static inline Aliases opt_aliases(const Optimizer *optimizer) {
+  return (Aliases){.function = optimizer->function, .tags = optimizer->tags, .arena = optimizer->scratch};
+}
+
+/* Adds a private constant to the module, and returns its address. */
+IrValue opt_add_constant_variable(Optimizer *optimizer, const IrConstant *contents);
+
+/* Says what the pass did or declined at an instruction, if that was asked for. */
+void opt_remark(const Optimizer *optimizer, IrValue at, const char *format, ...) PRINTF_LIKE(3);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the files behind opt_simplify_cfg share. */
+#ifndef BELAY_OPT_SCALAR_CFG_CLEANER_H
+#define BELAY_OPT_SCALAR_CFG_CLEANER_H
+
+#include "ir/edges.h"
+#include "opt/optimizer.h"
+
+typedef struct Cleaner {
+  Optimizer *optimizer;
+  IrFunction *function;
+  Arena *scratch;
+  IrEdges edges;
+  uint32_t block_count, value_count; /* At the start. */
+  bool *is_header;
+  IrValue *replacements; /* For the phis of merged blocks; NULL if there have been none. */
+  uint32_t *seen_by, *seen_column;
+  OptWork work;
+} Cleaner;
+
+static inline IrValue cleaner_resolve(const Cleaner *c, IrValue value) {
+  while (c->replacements && value < c->value_count && c->replacements[value]) value = c->replacements[value];
+  return value;
+}
+
+/* Whether a block can only be entered by one edge, and has no phis. */
+static inline bool cleaner_is_plain_arm(const Cleaner *c, IrBlockId block) {
+  return ir_junction(&c->edges, block)->entry_count == 1 && !ir_block(c->function, block)->address_id &&
+         !ir_has_phis(c->function, block);
+}
+
+/* Whether a branch must stay one: the runtime has a use for it, or it nearly always goes one way. */
+bool cleaner_keeps_branch(const IrInst *branch);
+
+/* Each returns whether it changed the block's terminator. */
+bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block);
+bool cleaner_join_tests(Cleaner *c, IrBlockId block);
+bool cleaner_form_switch(Cleaner *c, IrBlockId block);
+
+#endif

@@ -1,0 +1,134 @@
+/* If-conversion: where the arms of a branch are short and harmless, both are run, and selects choose between them. */
+#include "ir/calls.h"
+#include "opt/scalar/cfg/cleaner.h"
+
+enum { MOST_SPECULATED = 4, MOST_SELECTS = 3, MOST_LOOKED_AT = 8, MOST_PHIS = 32, PREDICTABLE_ODDS = 50 };
+
+bool cleaner_keeps_branch(const IrInst *branch) {
+  const uint32_t *weights = branch->weights;
+  if (branch->flags & IR_MAKE_IMPLICIT) return true;
+  return weights && !(branch->flags & IR_UNPREDICTABLE) &&
+         MAX(weights[0], weights[1]) > PREDICTABLE_ODDS * (uint64_t)MIN(weights[0], weights[1]);
+}
+
+/* More than MOST_SPECULATED if it must not be. */
+static unsigned cost_to_speculate(const Cleaner *c, const IrInst *inst) {
+  if (inst->op == IR_LOAD) {
+    Aliases aliases = opt_aliases(c->optimizer);
+    Location location = alias_locate_access(&aliases, inst);
+    bool is_scalar = !inst->type->has_references && location.size <= sizeof(uint64_t);
+    return is_scalar && ir_is_plain_access(inst) && alias_is_dereferenceable(&aliases, &location) ? 2 : UINT16_MAX;
+  }
+  if (!ir_is_speculatable(c->function, inst) || ir_op_has(inst->op, IR_TRAPS) || inst->op == IR_FDIV ||
+      inst->op == IR_FREM)
+    return UINT16_MAX;
+  if (inst->op == IR_CALL)
+    return ir_intrinsic_has(inst->call->intrinsic, IR_OP_COMMUTES) || inst->call->intrinsic == IR_INTRINSIC_ABS
+               ? 2
+               : UINT16_MAX;
+  if (inst->op == IR_TRUNC || inst->op == IR_PTRTOINT || inst->op == IR_INTTOPTR || inst->op == IR_EXTRACTVALUE)
+    return 0;
+  return ir_is_float(inst->type) || inst->type->bits > 64 ? 2 : 1;
+}
+
+typedef struct Arm {
+  IrBlockId block; /* IR_NO_BLOCK if the branch goes straight to the join. */
+  IrEdge exit;
+  IrValue store; /* Its last instruction, if it is one. */
+  unsigned cost;
+} Arm;
+
+static Arm find_arm(const Cleaner *c, IrEdge edge) {
+  const IrFunction *function = c->function;
+  Arm direct = {IR_NO_BLOCK, edge, 0, 0};
+  if (!cleaner_is_plain_arm(c, edge.to) || !ir_is_jump(ir_terminator(function, edge.to))) return direct;
+  Arm arm = {edge.to, ir_edge(&c->edges, edge.to, 0), 0, 0};
+  unsigned count = 0;
+  IR_FOR_EACH_INST (value, function, edge.to) {
+    const IrInst *inst = ir_inst(function, value);
+    if (!inst->next) break;
+    if (inst->op == IR_STORE && ir_is_plain_access(inst) && !ir_inst(function, inst->next)->next)
+      arm.store = value;
+    else if (++count > MOST_LOOKED_AT || (arm.cost += cost_to_speculate(c, inst)) > MOST_SPECULATED)
+      return direct;
+  }
+  return arm;
+}
+
+static bool is_worth_selecting(const IrType *type) {
+  return !ir_is_aggregate(type) && type->kind != IR_TYPE_X86_FP80 && type->kind != IR_TYPE_FP128;
+}
+
+static bool can_join(const Cleaner *c, const Arm arms[2]) {
+  const IrFunction *function = c->function;
+  unsigned select_count = 0, phi_count = 0;
+  if (arms[0].exit.to != arms[1].exit.to || arms[0].cost + arms[1].cost > MOST_SPECULATED ||
+      !arms[0].store != !arms[1].store)
+    return false;
+  if (arms[0].store) {
+    const IrInst *a = ir_inst(function, arms[0].store), *b = ir_inst(function, arms[1].store);
+    const IrType *type = ir_type_of(function, a->operands[1]);
+    if (a->operands[0] != b->operands[0] || type != ir_type_of(function, b->operands[1]) || !is_worth_selecting(type))
+      return false;
+    select_count++;
+  }
+  IR_FOR_EACH_PHI (value, function, arms[0].exit.to) {
+    const IrInst *phi = ir_inst(function, value);
+    if (++phi_count > MOST_PHIS) return false;
+    if (phi->operands[arms[0].exit.column] == phi->operands[arms[1].exit.column]) continue;
+    if (++select_count > MOST_SELECTS || !is_worth_selecting(phi->type)) return false;
+  }
+  return true;
+}
+
+static IrValue insert_select(IrFunction *function, IrValue branch, IrValue if_true, IrValue if_false) {
+  if (if_true == if_false) return if_true;
+  IrInst inst = *ir_inst(function, branch);
+  IrValue select =
+      IR_INSERT(function, branch, IR_SELECT, ir_type_of(function, if_true), inst.operands[0], if_true, if_false);
+  ir_inst(function, select)->weights = inst.weights;
+  ir_inst(function, select)->flags = inst.flags & IR_UNPREDICTABLE;
+  return select;
+}
+
+static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
+  IrFunction *function = c->function;
+  if (arm->block == IR_NO_BLOCK) return;
+  for (IrValue value;
+       (value = ir_block(function, arm->block)->first) != ir_block(function, arm->block)->last && value != arm->store;)
+    ir_speculate_before(function, branch, value);
+}
+
+bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
+  IrFunction *function = c->function;
+  IrValue branch = ir_block(function, block)->last;
+  const IrInst *inst = ir_inst(function, branch);
+  if (inst->op != IR_BR || !inst->operand_count || cleaner_keeps_branch(inst)) return false;
+  Arm arms[2] = {find_arm(c, ir_edge(&c->edges, block, 0)), find_arm(c, ir_edge(&c->edges, block, 1))};
+  if (!can_join(c, arms)) return false;
+
+  for (uint32_t i = 0; i < 2; i++) hoist_arm(c, &arms[i], branch);
+  if (arms[0].store) {
+    IrValue value = insert_select(function, branch, ir_inst(function, arms[0].store)->operands[1],
+                                  ir_inst(function, arms[1].store)->operands[1]);
+    IrInst *store = ir_inst(function, arms[0].store), *other = ir_inst(function, arms[1].store);
+    store->operands[1] = value;
+    store->log_alignment = MIN(store->log_alignment, other->log_alignment);
+    ir_intersect(function, store, other);
+    ir_move_before(function, branch, arms[0].store);
+  }
+  IrEdge edge = ir_edges_add_column(&c->edges, arms[0].exit);
+  IR_FOR_EACH_PHI (phi, function, edge.to) {
+    IrValue *row = ir_inst(function, phi)->operands;
+    row[edge.column] = insert_select(function, branch, row[edge.column], row[arms[1].exit.column]);
+  }
+  const IrAttachments *loop = NULL;
+  for (uint32_t i = 0; i < 2; i++) {
+    if (arms[i].block == IR_NO_BLOCK) continue;
+    if (!loop) loop = ir_attachments(ir_terminator(function, arms[i].block));
+    ir_edges_end_before(&c->edges, ir_block(function, arms[i].block)->first);
+  }
+  ir_edges_jump(&c->edges, block, edge);
+  if (loop) ir_terminator(function, block)->attachments = loop;
+  return true;
+}

@@ -1,0 +1,207 @@
+#include "opt/scalar/cfg/cfg.h"
+#include "opt/scalar/cfg/cleaner.h"
+
+enum { MOST_MOVED_AGAIN = 16, MOST_PAD_STEPS = 8, MOST_FORWARDED_PHIS = 16 };
+
+/* ---- Merging ---- */
+
+static bool has_at_most(const IrFunction *function, IrBlockId block, uint32_t limit) {
+  IR_FOR_EACH_INST (value, function, block)
+    if (!limit--) return false;
+  return true;
+}
+
+static void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
+  IrFunction *function = c->function;
+  while (ir_is_jump(ir_terminator(function, block))) {
+    IrEdge edge = ir_edge(&c->edges, block, 0);
+    if (ir_junction(&c->edges, edge.to)->entry_count != 1 || edge.to == block ||
+        ir_block(function, edge.to)->address_id)
+      return;
+    if (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)) return;
+    IR_FOR_EACH_PHI (phi, function, edge.to) {
+      if (!c->replacements) c->replacements = ARENA_ZEROED(c->scratch, IrValue, c->value_count);
+      IrValue value = cleaner_resolve(c, ir_inst(function, phi)->operands[edge.column]);
+      c->replacements[phi] = value == phi ? ir_undef(function, ir_type_of(function, phi)) : value;
+      ir_remove(function, phi);
+      c->work |= OPT_VALUES;
+    }
+    ir_edges_merge(&c->edges, block);
+  }
+}
+
+/* ---- Empty blocks ---- */
+
+/* The edge that takes the values of `onward` as they are when the block before it is entered by `column`. */
+static IrEdge pass_phis_on(Cleaner *c, IrBlockId block, uint32_t column, IrEdge onward) {
+  IrEdge edge = ir_edges_add_column(&c->edges, onward);
+  IR_FOR_EACH_PHI (value, c->function, onward.to) {
+    IrValue *operand = &ir_inst(c->function, value)->operands[edge.column];
+    const IrInst *source = ir_inst(c->function, cleaner_resolve(c, *operand));
+    if (source->block == block) *operand = source->operands[column];
+  }
+  return edge;
+}
+
+/* Where an edge ends up if its block only jumps on; or the same edge. A block with phis can be left out if it dominates
+ * nothing, since then only the next block's phis can use them. */
+static IrEdge onward_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
+  IrFunction *function = c->function;
+  const IrBlock *block = ir_block(function, edge.to);
+  const IrInst *jump = ir_inst(function, block->last), *before = ir_inst(function, jump->previous);
+  if (!ir_is_jump(jump) || (jump->previous && before->op != IR_PHI) || edge.to >= c->block_count ||
+      c->is_header[edge.to])
+    return edge;
+  IrEdge onward = ir_edge(&c->edges, edge.to, 0);
+  if (onward.to >= c->block_count) return edge;
+  IrInst *branch = ir_terminator(function, from);
+  if (ir_attachments(jump) && (branch->op != IR_BR || ir_attachments(branch))) return edge;
+  if (jump->previous) {
+    if (c->is_header[onward.to] || ir_junction(&c->edges, onward.to)->entry_count < 2 ||
+        !ir_has_phis(function, onward.to))
+      return edge;
+    uint32_t count = 0;
+    IR_FOR_EACH_PHI (phi, function, onward.to)
+      if (++count > MOST_FORWARDED_PHIS) return edge;
+    onward = pass_phis_on(c, edge.to, edge.column, onward);
+  }
+  if (c->seen_by[onward.to] == from + 1 &&
+      !ir_are_same_edge(&c->edges, onward, (IrEdge){onward.to, c->seen_column[onward.to]}))
+    return edge;
+  if (ir_attachments(jump)) branch->attachments = jump->attachments;
+  return onward;
+}
+
+static void note_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
+  if (edge.to >= c->block_count) return;
+  c->seen_by[edge.to] = from + 1;
+  c->seen_column[edge.to] = edge.column;
+}
+
+static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
+  IrOp op = ir_terminator(c->function, block)->op;
+  if (op != IR_BR && op != IR_SWITCH && op != IR_INVOKE) return;
+  uint32_t count = op == IR_INVOKE ? 1 : ir_block(c->function, block)->successor_count;
+  for (uint32_t i = 0; i < count; i++) note_edge(c, block, ir_edge(&c->edges, block, i));
+  for (uint32_t i = 0; i < count; i++) {
+    IrEdge edge = ir_edge(&c->edges, block, i), onward = onward_edge(c, block, edge);
+    if (onward.to == edge.to) continue;
+    ir_edges_redirect(&c->edges, block, i, onward);
+    note_edge(c, block, onward);
+    if (!ir_junction(&c->edges, edge.to)->entry_count && !ir_block(c->function, edge.to)->address_id)
+      ir_edges_end_before(&c->edges, ir_block(c->function, edge.to)->last);
+  }
+}
+
+/* ---- Edges that make no difference ---- */
+
+static bool is_dead_end(const Cleaner *c, IrBlockId block) {
+  const IrInst *last = ir_terminator(c->function, block);
+  if (last->op != IR_UNREACHABLE) return false;
+  const IrInst *before = ir_inst(c->function, last->previous);
+  return !last->previous || before->op == IR_PHI;
+}
+
+/* Whether a landing pad catches nothing, and only goes on unwinding. */
+static bool only_resumes(const Cleaner *c, IrBlockId pad) {
+  const IrFunction *function = c->function;
+  IrValue value = ir_inst(function, ir_block_start(function, pad))->previous, exception = value;
+  if (ir_inst(function, value)->op != IR_LANDINGPAD || ir_inst(function, value)->operand_count) return false;
+  for (unsigned steps = 0; steps < MOST_PAD_STEPS; steps++) {
+    const IrInst *inst = ir_inst(function, value = ir_inst(function, value)->next);
+    if (ir_is_jump(inst)) {
+      IrEdge edge = ir_edge(&c->edges, inst->block, 0);
+      IR_FOR_EACH_PHI (phi, function, edge.to)
+        if (cleaner_resolve(c, ir_inst(function, phi)->operands[edge.column]) == exception) exception = phi;
+      inst = ir_inst(function, value = ir_block_start(function, edge.to));
+    }
+    if (inst->op == IR_RESUME) return cleaner_resolve(c, inst->operands[0]) == exception;
+    if (inst->op == IR_UNREACHABLE) return true;
+    if (!ir_is_annotation(inst)) return false;
+  }
+  return false;
+}
+
+static void drop_needless_cases(Cleaner *c, IrBlockId block) {
+  IrInst *inst = ir_terminator(c->function, block);
+  uint32_t count = inst->operand_count, kept = 1;
+  IrEdge *edges = ARENA_ARRAY(c->scratch, IrEdge, count);
+  uint32_t *weights = inst->weights ? arena_copy(c->function->arena, inst->weights, count * sizeof *weights) : NULL;
+  edges[0] = ir_edge(&c->edges, block, 0);
+  /* With only two cases, the check that a default costs is the only one needed. */
+  if (count <= 3 && is_dead_end(c, edges[0].to)) edges[0] = ir_edge(&c->edges, block, count > 1);
+  for (uint32_t i = 1; i < count; i++) {
+    IrEdge edge = ir_edge(&c->edges, block, i);
+    if (edge.to == edges[0].to && weights) weights[0] = (uint32_t)MIN((uint64_t)weights[0] + weights[i], UINT32_MAX);
+    if (edge.to == edges[0].to || is_dead_end(c, edge.to)) continue;
+    if (weights) weights[kept] = weights[i];
+    inst->operands[kept] = inst->operands[i];
+    edges[kept++] = edge;
+  }
+  if (kept == count) return;
+  inst->operand_count = kept;
+  inst->weights = weights;
+  ir_edges_set(&c->edges, block, edges, kept);
+  c->work |= OPT_VALUES;
+}
+
+static void drop_needless_edges(Cleaner *c, IrBlockId block) {
+  const IrInst *inst = ir_terminator(c->function, block);
+  const IrBlockId *successors = ir_block(c->function, block)->successors;
+  if (inst->op == IR_SWITCH) {
+    drop_needless_cases(c, block);
+  } else if (inst->op == IR_INVOKE) {
+    if (inst->call->safepoint != IR_STATEPOINT && only_resumes(c, successors[1]))
+      ir_edges_drop_unwinding(&c->edges, block);
+  } else if (inst->op == IR_BR && inst->operand_count &&
+             (successors[0] == successors[1] || is_dead_end(c, successors[0]) || is_dead_end(c, successors[1]))) {
+    ir_edges_jump(&c->edges, block, ir_edge(&c->edges, block, is_dead_end(c, successors[0])));
+    c->work |= OPT_VALUES;
+  }
+}
+
+/* ---- The sweeps ---- */
+
+static bool is_gone(Cleaner *c, IrBlockId block) {
+  if (!block || ir_junction(&c->edges, block)->entry_count) return false;
+  if (ir_block(c->function, block)->successor_count) ir_edges_end_before(&c->edges, ir_block(c->function, block)->last);
+  return true;
+}
+
+/* What is nested must collapse first, which postorder sees to. But a long chain is merged from its start, so that no
+ * instruction is moved again and again. */
+OptWork opt_simplify_cfg(Optimizer *optimizer) {
+  IrFunction *function = optimizer->function;
+  Arena *scratch = optimizer->scratch;
+  uint32_t count = function->blocks.count;
+  if (!ir_block(function, 0)->successor_count) return 0;
+  Flow flow = ir_flow(function, scratch);
+  Cleaner c = {optimizer,
+               function,
+               scratch,
+               ir_open_edges(function, scratch),
+               count,
+               function->insts.count,
+               .is_header = ir_find_headers(&flow, scratch),
+               .seen_by = ARENA_ZEROED(scratch, uint32_t, count),
+               .seen_column = ARENA_ARRAY(scratch, uint32_t, count)};
+  for (uint32_t i = 0; i < flow.reachable_count; i++)
+    if (!is_gone(&c, flow.order[i])) merge_successors(&c, flow.order[i], false);
+  for (uint32_t i = flow.reachable_count; i--;) {
+    IrBlockId block = flow.order[i];
+    if (is_gone(&c, block)) continue;
+    skip_empty_blocks(&c, block);
+    drop_needless_edges(&c, block);
+    if (cleaner_convert_to_selects(&c, block)) c.work |= OPT_VALUES;
+    merge_successors(&c, block, true);
+  }
+  for (uint32_t i = 0; i < flow.reachable_count; i++) {
+    IrBlockId block = flow.order[i];
+    if (is_gone(&c, block)) continue;
+    merge_successors(&c, block, false);
+    if (cleaner_form_switch(&c, block) || cleaner_join_tests(&c, block)) c.work |= OPT_VALUES;
+  }
+  if (!ir_close_edges(&c.edges)) return 0;
+  if (c.replacements) ir_replace_values(function, c.replacements, c.value_count);
+  return c.work | OPT_CHANGED | OPT_JUMPS;
+}

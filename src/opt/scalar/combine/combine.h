@@ -1,0 +1,16 @@
+/* Combining: one walk of the dominator tree that folds constants, applies the algebra, numbers values, forwards loads,
+ * learns from branches and takes the edges that it has proved dead out of the graph.
+ *
+ * Guarantees  A getelementptr of scalars has one index, of a pointer's width, and a constant one counts bytes.
+ * Constants are on the right, and comparisons with them are strict. No dead code is left. No cast between a reference
+ * and bits is made, merged or cancelled. Cost        Linear: each question has a budget, and so has the number of
+ * rewrites.
+ */
+#ifndef BELAY_OPT_SCALAR_COMBINE_COMBINE_H
+#define BELAY_OPT_SCALAR_COMBINE_COMBINE_H
+
+#include "opt/optimizer.h"
+
+OptWork opt_combine(Optimizer *optimizer);
+
+#endif

@@ -1,0 +1,214 @@
+/* What the files of this folder share.
+ *
+ * A rewrite looks at one instruction, whose operands are final. It returns 0 if it has nothing to offer; the
+ * instruction itself if it has changed or removed it; or else a value to take its place. What it inserts goes before
+ * the instruction, just as it is written: the walk steps back, and simplifies that in its turn. */
+#ifndef BELAY_OPT_SCALAR_COMBINE_COMBINER_H
+#define BELAY_OPT_SCALAR_COMBINE_COMBINER_H
+
+#include "analysis/range.h"
+#include "ir/calls.h"
+#include "ir/edges.h"
+#include "opt/optimizer.h"
+
+typedef struct Note {
+  Known known;       /* Where the walk is now. For a phi that is yet to be visited, what has arrived so far. */
+  uint32_t uses;     /* Only a guide: nothing is changed in place on its word. */
+  uint32_t relation; /* The latest fact that relates it to another value, plus 1. */
+  uint32_t touched;  /* If it is the base of addresses: a hash of the offsets that have been accessed. */
+  bool is_described, has_arrivals;
+  bool is_released;    /* It has no use, and is no longer counted as one of its operands'. */
+  bool leans_on_flags; /* What was known of it would not hold without them. */
+} Note;
+
+/* Something that was learnt on the way down the dominator tree, and is forgotten on the way back. */
+typedef struct Fact {
+  IrValue value, other;  /* With no other value, what was known of the first has been narrowed. */
+  IrPredicate predicate; /* How it compares with the other. */
+  uint32_t earlier;      /* The relation that this one hides. */
+  Known before;
+} Fact;
+
+/* An instruction that a load may be forwarded from, or not past. */
+typedef struct Access {
+  IrValue inst;
+  Location location; /* Of a load, a store, or what a bulk access writes. */
+} Access;
+
+typedef struct BlockNote {
+  VEC(Access) accesses;
+  bool *is_dead;       /* For each column: its edge is never taken. */
+  uint32_t live_count; /* The edges into it that have been found live, */
+  IrBlockId from;      /* and where the last of them leaves, */
+  uint32_t from_index; /* as which successor. */
+  uint32_t fact_count; /* On the way in. */
+  uint32_t search;     /* The last search for a load's value that came here, */
+  uint32_t source;     /* and the access that it found, plus 1. */
+  IrValue value;
+  bool is_visited, is_listed, is_header;
+} BlockNote;
+
+typedef struct Combiner {
+  Optimizer *optimizer;
+  IrFunction *function;
+  Arena *scratch;
+  const IrType *truth, *word, *byte;
+  Flow flow;
+  IrEdges edges;
+  Aliases aliases;
+
+  Note *notes;
+  IrValue *replacements;
+  uint32_t first_count, noted_count, capacity;
+  IrValue *numbers; /* A hash table of the constants, and of the values that have been visited. */
+  uint32_t number_count, number_mask;
+  BlockNote *blocks;
+  VEC(Fact) facts;
+  uint32_t search, touched_globals;
+
+  IrBlockId block;
+  IrValue at;
+  bool is_listed_ahead;  /* The accesses that follow in the block are on its list too, for one search. */
+  bool may_have_stopped; /* Something earlier in the block may not continue. */
+  OptWork work;
+} Combiner;
+
+#define EMIT(c, op, type, ...) IR_INSERT((c)->function, (c)->at, op, type, __VA_ARGS__)
+#define EMIT_INTRINSIC(c, intrinsic, type, ...)                                                                        \
+  IR_INSERT_INTRINSIC((c)->function, (c)->at, intrinsic, type, __VA_ARGS__)
+
+static inline IrInst *inst_of(const Combiner *c, IrValue value) { return ir_inst(c->function, value); }
+static inline const IrType *type_of(const Combiner *c, IrValue value) { return inst_of(c, value)->type; }
+static inline bool is_constant(const Combiner *c, IrValue value) { return inst_of(c, value)->op == IR_CONSTANT; }
+static inline bool is_undefined(const Combiner *c, IrValue value) {
+  return is_constant(c, value) && inst_of(c, value)->constant->kind == IR_CONSTANT_UNDEF;
+}
+static inline bool is_poison(const Combiner *c, IrValue value) {
+  return is_undefined(c, value) && inst_of(c, value)->constant->is_poison;
+}
+static inline bool match_word(const Combiner *c, IrValue value, uint64_t *word) {
+  return ir_match_bits(c->function, value, word);
+}
+static inline bool is_word(const Combiner *c, IrValue value, uint64_t wanted) {
+  uint64_t word;
+  return match_word(c, value, &word) && word == (wanted & low_bits(type_of(c, value)->bits));
+}
+static inline bool has_one_use(const Combiner *c, IrValue value) {
+  return value < c->noted_count && c->notes[value].uses == 1;
+}
+static inline IrValue resolved(const Combiner *c, IrValue value) {
+  return value < c->noted_count ? ir_resolve(c->replacements, value) : value;
+}
+
+static inline bool is_small_integer(const IrType *type) { return type->kind == IR_TYPE_INTEGER && type->bits <= 64; }
+
+/* Whether values of a type have a Known. */
+static inline bool is_tracked(const IrType *type) { return is_small_integer(type) || type->kind == IR_TYPE_POINTER; }
+
+static inline Known known_of(const Combiner *c, IrValue value) {
+  if (LIKELY(value < c->noted_count && c->notes[value].is_described)) return c->notes[value].known;
+  uint64_t word;
+  unsigned bits = type_of(c, value)->bits;
+  return match_word(c, value, &word) ? known_word(word, bits) : known_nothing(bits);
+}
+
+static inline bool is_non_negative(const Combiner *c, IrValue value) {
+  return known_of(c, value).zeros & BIT(type_of(c, value)->bits - 1);
+}
+
+static inline IrValue with_flags(const Combiner *c, IrValue value, uint32_t flags) {
+  inst_of(c, value)->flags = flags;
+  return value;
+}
+
+static inline IrValue emit_compare(Combiner *c, IrPredicate predicate, IrValue left, IrValue right) {
+  return ir_insert_compare(c->function, c->at, predicate, left, right);
+}
+
+/* Whether an edge may be taken, as far as is known. */
+static inline bool is_live_column(const Combiner *c, IrBlockId block, uint32_t column) {
+  return !c->blocks[block].is_dead[column];
+}
+
+/* values.c: notes, uses and value numbers. */
+void values_start(Combiner *c);
+void values_catch_up(Combiner *c); /* With what has been added to the body. */
+IrValue values_integer(Combiner *c, const IrType *type, uint64_t word);
+IrValue values_set_operand(Combiner *c, IrValue user, uint32_t index, IrValue operand); /* Returns the user. */
+IrValue values_remove(Combiner *c, IrValue value);                                      /* Returns it. */
+void values_replace(Combiner *c, IrValue value, IrValue replacement);
+IrValue values_number(Combiner *c, IrValue value); /* An equal value that dominates it; or 0, and it is entered. */
+
+/* facts.c */
+void facts_narrow(Combiner *c, IrValue value, Known known);
+void facts_learn(Combiner *c, IrValue condition, bool truth);
+void facts_learn_edge(Combiner *c, IrBlockId from, uint32_t index);
+void facts_forget(Combiner *c, uint32_t kept_count);
+Truth facts_decide(const Combiner *c, IrPredicate predicate, IrValue left, IrValue right);
+
+/* describe.c: works out what is known of a value, and gives it the flags that follow. */
+void describe(Combiner *c, IrValue value);
+
+/* The rewrites, a file for each group. */
+IrValue match_rules(Combiner *c, IrValue value);
+IrValue combine_cast(Combiner *c, IrValue value);
+IrValue combine_bits(Combiner *c, IrValue value);
+IrValue combine_icmp(Combiner *c, IrValue value);
+IrValue combine_conjunction(Combiner *c, IrValue value);
+IrValue combine_address(Combiner *c, IrValue value);
+IrValue combine_distance(Combiner *c, IrValue value);
+IrValue combine_phi(Combiner *c, IrValue value);
+IrValue combine_over_choice(Combiner *c, IrValue value);
+IrValue combine_select(Combiner *c, IrValue value);
+IrValue combine_freeze(Combiner *c, IrValue value);
+IrValue combine_member(Combiner *c, IrValue value);
+IrValue split_aggregate_phi(Combiner *c, IrValue value);
+IrValue combine_float(Combiner *c, IrValue value);
+IrValue combine_call(Combiner *c, IrValue value);
+IrValue combine_library_call(Combiner *c, IrValue value);
+IrValue combine_load(Combiner *c, IrValue value);
+IrValue combine_store(Combiner *c, IrValue value);
+IrValue combine_terminator(Combiner *c, IrValue value);
+
+/* Whether a value is a scalar add, sub or mul "with.overflow"; which, and the flag that says that it does not. */
+bool match_checked_arithmetic(const Combiner *c, IrValue value, IrOp *op, uint32_t *flag);
+
+/* The one value that a phi can be, or 0. */
+IrValue phi_only_value(const Combiner *c, IrValue phi);
+
+/* Turns what llvm.expect says of a block's branch into weights. */
+void weigh_expectation(Combiner *c, IrBlockId block);
+
+/* Lists an instruction among its block's accesses, if it is one. */
+void loads_note(Combiner *c, IrValue value);
+
+/* Whether a value is `a and b`, or `a or b`, of truths, perhaps written as a select. */
+static inline bool match_logic(const Combiner *c, IrValue value, bool is_and, IrValue parts[2]) {
+  const IrInst *inst = inst_of(c, value);
+  if (inst->type != c->truth) return false;
+  bool is_select = inst->op == IR_SELECT;
+  if (is_select ? !is_word(c, inst->operands[1 + is_and], !is_and) : inst->op != (is_and ? IR_AND : IR_OR))
+    return false;
+  parts[0] = inst->operands[0];
+  parts[1] = inst->operands[is_select ? 2 - is_and : 1];
+  return true;
+}
+
+/* What a truth is the negation of, or 0. */
+static inline IrValue match_negation(const Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  return inst->op == IR_XOR && inst->type == c->truth && is_word(c, inst->operands[1], 1) ? inst->operands[0] : 0;
+}
+
+static inline IrValue emit_negation(Combiner *c, IrValue truth) {
+  return EMIT(c, IR_XOR, c->truth, truth, values_integer(c, c->truth, 1));
+}
+
+/* For a branch or a select whose two sides have been exchanged. */
+static inline void swap_weights(const Combiner *c, IrInst *inst) {
+  const uint32_t *weights = inst->weights;
+  if (weights)
+    inst->weights = arena_copy(c->function->arena, (uint32_t[]){weights[1], weights[0]}, 2 * sizeof *weights);
+}
+
+#endif

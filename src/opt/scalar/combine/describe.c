@@ -1,0 +1,165 @@
+/* What is known of a value, from what is known of its operands. */
+#include "analysis/constant_fold.h"
+#include "analysis/declared.h"
+#include "opt/scalar/combine/combiner.h"
+
+static Known non_null(const IrType *pointer) { return (Known){range_between(1, UINT64_MAX, pointer->bits), 0, 0}; }
+
+static bool is_non_null(const Combiner *c, IrValue pointer) {
+  return !range_contains(known_of(c, pointer).range, 0, type_of(c, pointer)->bits);
+}
+
+static uint32_t provable_flags(const Combiner *c, const IrInst *inst, const Known *left, const Known *right) {
+  unsigned bits = inst->type->bits;
+  uint32_t both = IR_NO_UNSIGNED_WRAP | IR_NO_SIGNED_WRAP, flags = inst->flags;
+  switch (inst->op) {
+  case IR_SUB:
+    if (c->notes[inst->operands[0]].relation &&
+        facts_decide(c, IR_UGE, inst->operands[0], inst->operands[1]) == TRUTH_TRUE)
+      flags |= IR_NO_UNSIGNED_WRAP;
+    return (flags & both) == both ? 0 : flags | range_wrap_flags(IR_SUB, left->range, right->range, bits);
+  case IR_ADD:
+  case IR_MUL:
+  case IR_SHL: return (flags & both) == both ? 0 : range_wrap_flags(inst->op, left->range, right->range, bits);
+  case IR_OR: return (left->zeros | right->zeros) == low_bits(bits) ? IR_DISJOINT : 0;
+  case IR_LSHR:
+  case IR_ASHR:
+    return known_is_constant(right) && !(~left->zeros & low_bits((unsigned)MIN(right->ones, bits))) ? IR_EXACT : 0;
+  default: return 0;
+  }
+}
+
+static Known of_resize(const Combiner *c, IrInst *inst) {
+  const IrType *from = type_of(c, inst->operands[0]);
+  unsigned bits = inst->type->bits;
+  if (!is_small_integer(from)) return known_nothing(bits);
+  Known source = known_of(c, inst->operands[0]);
+  if (inst->op == IR_ZEXT && source.zeros & BIT(from->bits - 1)) inst->flags |= IR_NON_NEGATIVE;
+  if (inst->op == IR_TRUNC && fits_unsigned(range_umax(source.range, from->bits), bits))
+    inst->flags |= IR_NO_UNSIGNED_WRAP;
+  if (inst->op == IR_TRUNC && fits_signed(range_smin(source.range, from->bits), bits) &&
+      fits_signed(range_smax(source.range, from->bits), bits))
+    inst->flags |= IR_NO_SIGNED_WRAP;
+  return known_resize(inst->op, inst->flags, &source, from->bits, bits);
+}
+
+/* What a phi can be, if it starts as `start` and on an edge that is still to come is `next`. */
+static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next) {
+  const IrInst *inst = inst_of(c, next);
+  unsigned bits = inst->type->bits;
+  uint64_t step;
+  if (next == phi) return start;
+  if (inst->op == IR_CONSTANT) {
+    Known known = known_of(c, next);
+    return known_either(&start, &known, bits);
+  }
+  if (inst->op == IR_ZEXT && type_of(c, inst->operands[0])->bits < 64) {
+    Known known = known_from(range_between(0, low_bits(type_of(c, inst->operands[0])->bits), bits), 0, 0, bits);
+    return known_either(&start, &known, bits);
+  }
+  if (inst->operand_count != 2 || resolved(c, inst->operands[0]) != phi) return known_nothing(bits);
+  if (inst->op == IR_GEP && inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, inst->type) &&
+      !range_contains(start.range, 0, bits))
+    return non_null(inst->type);
+  if (inst->op == IR_LSHR || inst->op == IR_UDIV || inst->op == IR_AND)
+    return known_from(range_between(0, range_umax(start.range, bits), bits), 0, 0, bits);
+  if (inst->op != IR_ADD || !match_word(c, inst->operands[1], &step) || !step) return known_nothing(bits);
+  Range range = range_full(bits);
+  if (inst->flags & IR_NO_UNSIGNED_WRAP) range = range_between(range_umin(start.range, bits), UINT64_MAX, bits);
+  if (inst->flags & IR_NO_SIGNED_WRAP)
+    range_intersect(&range,
+                    sign_extend(step, bits) > 0
+                        ? range_between((uint64_t)range_smin(start.range, bits), BIT(bits - 1) - 1, bits)
+                        : range_between(BIT(bits - 1), (uint64_t)range_smax(start.range, bits), bits),
+                    bits);
+  uint64_t kept = low_bits(lowest_bit(step));
+  return known_from(range, start.zeros & kept, start.ones & kept, bits);
+}
+
+static Known of_phi(Combiner *c, IrValue phi) {
+  const IrInst *inst = inst_of(c, phi);
+  const IrBlockId *sources = ir_junction(&c->edges, c->block)->sources;
+  unsigned bits = inst->type->bits, step_count = 0;
+  bool has_arrivals = c->notes[phi].has_arrivals, is_started = has_arrivals;
+  Known known = c->notes[phi].known;
+  IrValue next = 0;
+  for (uint32_t column = 0; column < inst->operand_count; column++) {
+    IrValue operand = inst->operands[column];
+    if (!is_live_column(c, c->block, column) || operand == phi) continue;
+    bool is_to_come = !c->blocks[sources[column]].is_visited || sources[column] == c->block;
+    if (is_to_come && !is_constant(c, operand)) {
+      step_count += operand != next;
+      next = operand;
+    } else if (is_to_come || !has_arrivals) {
+      Known more = known_of(c, operand);
+      known = is_started ? known_either(&known, &more, bits) : more;
+      is_started = true;
+    }
+  }
+  if (!is_started || step_count > 1) return known_nothing(bits);
+  if (!next) return known_from(known.range, known.zeros, known.ones, bits);
+  if (inst_of(c, next)->flags & IR_PROMISES) c->notes[next].leans_on_flags = true;
+  return with_step(c, phi, known, next);
+}
+
+static Known of_call(const Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  const IrValue *arguments = ir_arguments(inst);
+  IrIntrinsic intrinsic = inst->call->intrinsic;
+  unsigned bits = inst->type->bits;
+  if (!ir_intrinsic_has(intrinsic, IR_OP_COMPUTES)) return declared_known(c->function, value, c->scratch);
+  if (intrinsic == IR_INTRINSIC_SCMP || intrinsic == IR_INTRINSIC_UCMP)
+    return bits > 1 ? (Known){range_between(UINT64_MAX, 1, bits), 0, 0} : known_nothing(bits);
+  if (inst->type->kind != IR_TYPE_INTEGER || type_of(c, arguments[0]) != inst->type) return known_nothing(bits);
+  Known left = known_of(c, arguments[0]), right = inst->call->argument_count > 1 ? known_of(c, arguments[1]) : left;
+  return known_intrinsic(intrinsic, &left, &right, bits);
+}
+
+static Known of_operation(Combiner *c, IrValue value) {
+  IrInst *inst = inst_of(c, value);
+  const IrValue *operands = inst->operands;
+  const IrType *type = inst->type;
+  if (ir_op_has(inst->op, IR_OP_INTEGER_BINARY)) {
+    Known left = known_of(c, operands[0]), right = known_of(c, operands[1]);
+    inst->flags |= provable_flags(c, inst, &left, &right);
+    return known_binary(inst->op, inst->flags, &left, &right, type->bits);
+  }
+  switch (inst->op) {
+  case IR_CONSTANT:
+    if (inst->constant->kind == IR_CONSTANT_BITS) return known_word(inst->constant->word, type->bits);
+    return constant_is_never_null(inst->constant) ? non_null(type) : known_nothing(type->bits);
+  case IR_ARGUMENT:
+  case IR_LOAD: return declared_known(c->function, value, c->scratch);
+  case IR_CALL:
+  case IR_INVOKE: return of_call(c, value);
+  case IR_TRUNC:
+  case IR_ZEXT:
+  case IR_SEXT: return of_resize(c, inst);
+  case IR_PHI: return of_phi(c, value);
+  case IR_SELECT: {
+    Known if_true = known_of(c, operands[1]), if_false = known_of(c, operands[2]);
+    return known_either(&if_true, &if_false, type->bits);
+  }
+  case IR_ALLOCA: return non_null(type);
+  case IR_GEP:
+    if (inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, type) && is_non_null(c, operands[0]))
+      return non_null(type);
+    break;
+  case IR_PTRTOINT:
+  case IR_INTTOPTR:
+    if (type_of(c, operands[0])->bits == type->bits && !ir_is_reference_cast(c->function, inst))
+      return known_of(c, operands[0]);
+    break;
+  default: break;
+  }
+  return known_nothing(type->bits);
+}
+
+void describe(Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  Known known = of_operation(c, value);
+  Note *note = &c->notes[value];
+  note->known = known;
+  note->is_described = true;
+  note->leans_on_flags |= inst->flags && (!range_is_full(known.range, inst->type->bits) || known.zeros || known.ones);
+}

@@ -1,0 +1,141 @@
+/* What branches, assumptions and accesses tell of values, for as long as the walk is in the blocks that they dominate.
+ */
+#include "opt/scalar/combine/combiner.h"
+
+enum { DEEPEST_CONDITION = 4, DEEPEST_OPERAND = 3, MOST_RELATIONS = 6 };
+
+/* ---- Learning ---- */
+
+/* Returns whether it was news. What contradicts the rest is in code that cannot run, and is ignored. */
+static bool narrow(Combiner *c, IrValue value, Known known) {
+  const IrInst *inst = inst_of(c, value);
+  if (inst->op == IR_CONSTANT || value >= c->noted_count || !c->notes[value].is_described) return false;
+  Known *now = &c->notes[value].known;
+  Range range = now->range;
+  if (range_intersect(&range, known.range, inst->type->bits) == OVERLAP_NONE) return false;
+  uint64_t zeros = now->zeros | known.zeros, ones = now->ones | known.ones;
+  if (zeros & ones || (range.span == now->range.span && zeros == now->zeros && ones == now->ones)) return false;
+  VEC_PUSH(c->scratch, &c->facts, (Fact){.value = value, .before = *now});
+  *now = known_from(range, zeros, ones, inst->type->bits);
+  return true;
+}
+
+void facts_narrow(Combiner *c, IrValue value, Known known) { narrow(c, value, known); }
+
+/* And so the value that it was computed from. */
+static void narrow_with_source(Combiner *c, IrValue value, Known known) {
+  for (unsigned depth = 0; narrow(c, value, known) && depth < DEEPEST_OPERAND; depth++) {
+    const IrInst *inst = inst_of(c, value);
+    unsigned bits = inst->type->bits;
+    uint64_t word;
+    known = known_of(c, value);
+    if (inst->op == IR_ZEXT || inst->op == IR_SEXT)
+      known = known_resize(IR_TRUNC, 0, &known, bits, type_of(c, inst->operands[0])->bits);
+    else if (inst->op == IR_ADD && match_word(c, inst->operands[1], &word))
+      known = (Known){range_shift(known.range, -word, bits), 0, 0};
+    else if (inst->op == IR_AND && match_word(c, inst->operands[1], &word))
+      known = (Known){range_between(range_umin(known.range, bits), UINT64_MAX, bits), known.zeros & word, known.ones};
+    else if (inst->op == IR_TRUNC && is_small_integer(type_of(c, inst->operands[0])))
+      known.range = range_full(type_of(c, inst->operands[0])->bits);
+    else
+      return;
+    value = inst->operands[0];
+  }
+}
+
+static void relate(Combiner *c, IrValue value, IrPredicate predicate, IrValue other) {
+  if (is_constant(c, value)) return;
+  unsigned bits = type_of(c, value)->bits;
+  Known known = known_of(c, other);
+  if (predicate != IR_EQ) known.zeros = known.ones = 0;
+  if (range_satisfying(predicate, known.range, bits, &known.range)) narrow_with_source(c, value, known);
+  bool is_hole = predicate == IR_NE && range_contains(known_of(c, value).range, known_of(c, other).range.low, bits);
+  if (is_constant(c, other) && !is_hole && inst_of(c, other)->constant->kind == IR_CONSTANT_BITS) return;
+  VEC_PUSH(c->scratch, &c->facts, (Fact){value, other, predicate, c->notes[value].relation, {{0, 0}, 0, 0}});
+  c->notes[value].relation = c->facts.count;
+}
+
+/* A collection keeps references equal or unequal, but not in order. */
+static void learn_comparison(Combiner *c, IrPredicate predicate, IrValue left, IrValue right) {
+  const IrType *type = type_of(c, left);
+  if (!is_tracked(type) || is_undefined(c, left) || is_undefined(c, right)) return;
+  if (type->has_references && (!ir_is_equality(predicate) || (is_constant(c, right) && !is_word(c, right, 0)))) return;
+  relate(c, left, predicate, right);
+  relate(c, right, ir_swap_predicate(predicate), left);
+}
+
+static void learn(Combiner *c, IrValue condition, bool truth, unsigned depth) {
+  narrow_with_source(c, condition, known_word(truth, 1));
+  const IrInst *inst = inst_of(c, condition);
+  IrValue parts[2];
+  if (inst->op == IR_ICMP) {
+    learn_comparison(c, truth ? inst->detail : ir_negate_predicate(inst->detail), resolved(c, inst->operands[0]),
+                     resolved(c, inst->operands[1]));
+  } else if (depth < DEEPEST_CONDITION && (parts[0] = match_negation(c, condition))) {
+    learn(c, parts[0], !truth, depth + 1);
+  } else if (depth < DEEPEST_CONDITION && match_logic(c, condition, truth, parts)) {
+    learn(c, parts[0], truth, depth + 1);
+    learn(c, parts[1], truth, depth + 1);
+  }
+}
+
+void facts_learn(Combiner *c, IrValue condition, bool truth) { learn(c, condition, truth, 0); }
+
+void facts_learn_edge(Combiner *c, IrBlockId from, uint32_t index) {
+  const IrInst *inst = ir_terminator(c->function, from);
+  if (inst->op == IR_BR && inst->operand_count) facts_learn(c, inst->operands[0], !index);
+  if (inst->op != IR_SWITCH || !is_small_integer(type_of(c, inst->operands[0]))) return;
+  if (index) narrow_with_source(c, inst->operands[0], known_of(c, inst->operands[index]));
+  for (uint32_t i = 1; !index && i < MIN(inst->operand_count, MOST_RELATIONS); i++)
+    relate(c, inst->operands[0], IR_NE, inst->operands[i]);
+}
+
+void facts_forget(Combiner *c, uint32_t kept_count) {
+  while (c->facts.count > kept_count) {
+    const Fact *fact = &VEC_POP(&c->facts);
+    if (fact->other)
+      c->notes[fact->value].relation = fact->earlier;
+    else
+      c->notes[fact->value].known = fact->before;
+  }
+}
+
+/* ---- Asking ---- */
+
+/* The IrRelations that a fact allows, in the signed order or the unsigned one. */
+static unsigned allowed_by(const Combiner *c, const Fact *fact, bool is_signed) {
+  if (ir_is_equality(fact->predicate) || ir_is_signed_predicate(fact->predicate) == is_signed ||
+      (is_non_negative(c, fact->value) && is_non_negative(c, fact->other)))
+    return ir_relations(fact->predicate);
+  return ir_relations(fact->predicate) | IR_LESS | IR_GREATER;
+}
+
+/* How a can relate to c, if it relates so to b and b so to c. */
+static unsigned compose(unsigned first, unsigned second) {
+  unsigned orders = (first | second) & (IR_LESS | IR_GREATER);
+  bool turns = (first & IR_LESS && second & IR_GREATER) || (first & IR_GREATER && second & IR_LESS);
+  return orders | (turns ? IR_EQUAL : first & second & IR_EQUAL);
+}
+
+static unsigned possible_relations(const Combiner *c, IrValue left, IrValue right, bool is_signed, bool looks_further) {
+  unsigned possible = IR_LESS | IR_EQUAL | IR_GREATER, count = 0;
+  for (uint32_t next = c->notes[left].relation; next && count < MOST_RELATIONS; count++) {
+    const Fact *fact = &c->facts.items[next - 1];
+    next = fact->earlier;
+    if (fact->other == right)
+      possible &= allowed_by(c, fact, is_signed);
+    else if (looks_further && fact->predicate != IR_NE)
+      possible &= compose(allowed_by(c, fact, is_signed), possible_relations(c, fact->other, right, is_signed, false));
+  }
+  return possible;
+}
+
+Truth facts_decide(const Combiner *c, IrPredicate predicate, IrValue left, IrValue right) {
+  unsigned wanted = ir_relations(predicate);
+  if (left == right) return wanted & IR_EQUAL ? TRUTH_TRUE : TRUTH_FALSE;
+  Known a = known_of(c, left), b = known_of(c, right);
+  Truth truth = known_compare(predicate, &a, &b, type_of(c, left)->bits);
+  if (truth != TRUTH_UNKNOWN || left >= c->noted_count || !c->notes[left].relation) return truth;
+  unsigned possible = possible_relations(c, left, right, ir_is_signed_predicate(predicate), !is_constant(c, right));
+  return !(possible & wanted) ? TRUTH_FALSE : !(possible & ~wanted) ? TRUTH_TRUE : TRUTH_UNKNOWN;
+}

@@ -1,0 +1,203 @@
+/* The notes on values, their counts of uses, and their numbering. */
+#include "opt/scalar/combine/combiner.h"
+
+enum { DEEPEST_RELEASE = 8 };
+
+/* ---- Uses. An instruction with none does not count as a use itself, but it stays: it may yet be found again. ---- */
+
+static void add_uses(Combiner *c, IrValue value, uint32_t count, unsigned depth) {
+  Note *note = &c->notes[value];
+  note->uses += count;
+  if (LIKELY(!note->is_released) || depth == DEEPEST_RELEASE) return;
+  note->is_released = false;
+  const IrInst *inst = inst_of(c, value);
+  for (uint32_t i = 0; i < inst->operand_count; i++) add_uses(c, resolved(c, inst->operands[i]), 1, depth + 1);
+}
+
+static void drop_use(Combiner *c, IrValue value, unsigned depth) {
+  Note *note = &c->notes[value = resolved(c, value)];
+  const IrInst *inst = inst_of(c, value);
+  if (!note->uses || --note->uses || depth == DEEPEST_RELEASE || !ir_op_has(inst->op, IR_OP_COMPUTES)) return;
+  note->is_released = true;
+  for (uint32_t i = 0; i < inst->operand_count; i++) drop_use(c, inst->operands[i], depth + 1);
+}
+
+IrValue values_set_operand(Combiner *c, IrValue user, uint32_t index, IrValue operand) {
+  values_catch_up(c);
+  IrValue *place = &inst_of(c, user)->operands[index], old = *place;
+  add_uses(c, *place = resolved(c, operand), 1, 0);
+  drop_use(c, old, 0);
+  return user;
+}
+
+IrValue values_remove(Combiner *c, IrValue value) {
+  values_catch_up(c);
+  const IrInst *inst = inst_of(c, value);
+  for (uint32_t i = 0; i < inst->operand_count && !c->notes[value].is_released; i++) drop_use(c, inst->operands[i], 0);
+  ir_remove(c->function, value);
+  return value;
+}
+
+void values_replace(Combiner *c, IrValue value, IrValue replacement) {
+  values_catch_up(c);
+  add_uses(c, c->replacements[value] = resolved(c, replacement), c->notes[value].uses, 0);
+  values_remove(c, value);
+}
+
+/* ---- Numbers ---- */
+
+static inline uint32_t mix(uint64_t a, uint64_t b) {
+  return (uint32_t)(((a * 0x9e3779b97f4a7c15U) ^ b) * 0xbf58476d1ce4e5b9U >> 32);
+}
+
+static inline bool is_numbered_constant(const IrConstant *constant) {
+  return constant->kind == IR_CONSTANT_BITS
+             ? constant->type->bits <= 64
+             : constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_UNDEF;
+}
+
+static inline uint32_t hash_constant(const IrConstant *constant) {
+  uint64_t detail = constant->kind == IR_CONSTANT_BITS      ? constant->word
+                    : constant->kind == IR_CONSTANT_ADDRESS ? (uintptr_t)constant->global + (uint64_t)constant->offset
+                                                            : constant->is_poison;
+  return mix((uintptr_t)constant->type + constant->kind, detail);
+}
+
+static inline bool are_same_constant(const IrConstant *a, const IrConstant *b) {
+  if (a->kind != b->kind || a->type != b->type) return false;
+  if (a->kind == IR_CONSTANT_ADDRESS) return a->global == b->global && a->offset == b->offset;
+  return a->kind == IR_CONSTANT_BITS ? a->word == b->word : a->is_poison == b->is_poison;
+}
+
+/* The order of the operands does not count, so that it need not be settled for those that commute. */
+static inline uint32_t hash_inst(const IrInst *inst) {
+  if (inst->op == IR_CONSTANT) return hash_constant(inst->constant);
+  uint64_t sum = inst->op == IR_PHI ? inst->block : inst->op == IR_EXTRACTVALUE ? inst->path->indices[0] : 0;
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    sum += (uint64_t)inst->operands[i] * (inst->operands[i] + 0x2545f491U);
+  return mix(sum, inst->op);
+}
+
+static bool have_same_particulars(const IrInst *a, const IrInst *b) {
+  switch (a->op) {
+  case IR_PHI: return a->block == b->block;
+  case IR_GEP:
+    return a->element_type == b->element_type ||
+           (a->operand_count == 2 && a->element_type->size == b->element_type->size);
+  case IR_CALL: return a->call->signature.convention == b->call->signature.convention;
+  case IR_SHUFFLEVECTOR: return memcmp(a->lanes, b->lanes, a->type->count * sizeof *a->lanes) == 0;
+  case IR_EXTRACTVALUE:
+  case IR_INSERTVALUE:
+    return a->path->count == b->path->count &&
+           memcmp(a->path->indices, b->path->indices, a->path->count * sizeof(uint32_t)) == 0;
+  default: return true;
+  }
+}
+
+static bool are_same_inst(const IrInst *a, const IrInst *b) {
+  if (a->op != b->op || a->type != b->type || a->operand_count != b->operand_count) return false;
+  if ((a->flags ^ b->flags) & ~(IR_PROMISES | IR_FAST_MATH) || !have_same_particulars(a, b)) return false;
+  uint32_t same = 0;
+  while (same < a->operand_count && a->operands[same] == b->operands[same]) same++;
+  if (same == a->operand_count) return a->detail == b->detail;
+  bool compares = a->op == IR_ICMP || a->op == IR_FCMP;
+  return (compares ? a->detail == ir_swap_predicate(b->detail) : ir_op_has(a->op, IR_OP_COMMUTES)) &&
+         a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0];
+}
+
+static void grow_numbers(Combiner *c, uint32_t wanted) {
+  const IrValue *old = c->numbers;
+  uint32_t old_size = old ? c->number_mask + 1 : 0;
+  c->number_mask = (uint32_t)low_bits(highest_bit(wanted) + 1);
+  c->numbers = ARENA_ZEROED(c->scratch, IrValue, (uint64_t)c->number_mask + 1);
+  for (uint32_t i = 0; i < old_size; i++) {
+    if (!old[i]) continue;
+    uint32_t slot = hash_inst(inst_of(c, old[i]));
+    while (c->numbers[slot & c->number_mask]) slot++;
+    c->numbers[slot & c->number_mask] = old[i];
+  }
+}
+
+static inline void enter(Combiner *c, IrValue *slot, IrValue value) {
+  c->number_count += !*slot;
+  *slot = value;
+  if (UNLIKELY(c->number_count > c->number_mask / 2)) grow_numbers(c, 4 * c->number_count);
+}
+
+/* Where it is, or would go. */
+static inline IrValue *find_constant(const Combiner *c, const IrConstant *constant) {
+  for (uint32_t hash = hash_constant(constant);; hash++) {
+    IrValue *slot = &c->numbers[hash & c->number_mask];
+    if (!*slot || (is_constant(c, *slot) && are_same_constant(inst_of(c, *slot)->constant, constant))) return slot;
+  }
+}
+
+IrValue values_integer(Combiner *c, const IrType *type, uint64_t word) {
+  IrConstant wanted = {.kind = IR_CONSTANT_BITS, .type = type, .word = word & low_bits(type->bits)};
+  IrValue found = type->bits <= 64 ? *find_constant(c, &wanted) : 0;
+  if (found) return found;
+  IrValue value = ir_integer(c->function, type, word);
+  values_catch_up(c);
+  return value;
+}
+
+/* An earlier value can do for a later one that promises less only by promising less itself, and others may have been
+ * simplified by what followed from those promises. */
+IrValue values_number(Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  IrValue *slot;
+  for (uint32_t hash = hash_inst(inst); *(slot = &c->numbers[hash & c->number_mask]); hash++) {
+    IrValue earlier = *slot;
+    IrInst *found = inst_of(c, earlier);
+    if (!are_same_inst(found, inst)) continue;
+    if (!flow_dominates(&c->flow, found->block, c->block)) break; /* Nor will it any later block. */
+    if (found->flags & ~inst->flags && c->notes[earlier].leans_on_flags) break;
+    ir_intersect(c->function, found, inst);
+    if (c->notes[value].is_described && !(inst->flags & ~found->flags)) facts_narrow(c, earlier, c->notes[value].known);
+    return earlier;
+  }
+  enter(c, slot, value);
+  return 0;
+}
+
+/* ---- Notes ---- */
+
+static void note_constant(Combiner *c, IrValue value) {
+  const IrConstant *constant = inst_of(c, value)->constant;
+  if (!is_numbered_constant(constant)) return;
+  IrValue *slot = find_constant(c, constant);
+  if (*slot) {
+    c->replacements[value] = *slot;
+    return;
+  }
+  enter(c, slot, value);
+  if (is_tracked(constant->type)) describe(c, value);
+}
+
+void values_catch_up(Combiner *c) {
+  uint32_t first = c->noted_count, count = c->function->insts.count;
+  if (first == count) return;
+  if (count > c->capacity) {
+    c->capacity = count + count / 2 + 16;
+    Note *notes = ARENA_ARRAY(c->scratch, Note, c->capacity);
+    IrValue *replacements = ARENA_ARRAY(c->scratch, IrValue, c->capacity);
+    c->notes = first ? memcpy(notes, c->notes, first * sizeof *notes) : notes;
+    c->replacements = first ? memcpy(replacements, c->replacements, first * sizeof *replacements) : replacements;
+  }
+  memset(c->notes + first, 0, (count - first) * sizeof *c->notes);
+  memset(c->replacements + first, 0, (count - first) * sizeof *c->replacements);
+  c->noted_count = count;
+  for (IrValue value = first; value < count; value++) {
+    const IrInst *inst = inst_of(c, value);
+    if (inst->op == IR_CONSTANT) note_constant(c, value);
+    for (uint32_t i = 0; i < inst->operand_count; i++) add_uses(c, inst->operands[i], 1, 0);
+  }
+}
+
+void values_start(Combiner *c) {
+  c->first_count = c->function->insts.count;
+  grow_numbers(c, c->first_count + 16);
+  values_catch_up(c);
+  for (IrValue argument = 1; argument <= c->function->global->signature.type->count; argument++)
+    if (is_tracked(type_of(c, argument))) describe(c, argument);
+}

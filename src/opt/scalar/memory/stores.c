@@ -1,0 +1,143 @@
+/* Dead stores. A write is followed forwards along every path, until it is overwritten or its object dies. */
+#include "ir/edit.h"
+#include "opt/opt.h"
+#include "opt/scalar/memory/memory.h"
+
+enum { BUDGET = 256, QUESTION_COST = 6 };
+
+typedef struct Tracer {
+  IrFunction *function;
+  Aliases aliases;
+  uint32_t *written, *rewritten; /* For each base, a hash of the offsets that are written, and that are again. */
+  bool *is_read;                 /* For each object. */
+  IrValue *seen_by;              /* For each block, the last write that was followed into it. */
+  IndexVec pending;
+} Tracer;
+
+static bool is_bulk_write(const IrInst *inst) {
+  return inst->op == IR_CALL && ir_intrinsic_has(inst->call->intrinsic, IR_IS_BULK_ACCESS) && !ir_is_fixed_call(inst);
+}
+
+static bool match_write(const Tracer *t, const IrInst *inst, Location *location) {
+  if (inst->op == IR_STORE && ir_is_plain_access(inst))
+    *location = alias_locate_access(&t->aliases, inst);
+  else if (is_bulk_write(inst))
+    *location = alias_locate_bulk(&t->aliases, inst, 0);
+  else
+    return false;
+  return true;
+}
+
+/* The object whose life an instruction ends, or 0. */
+static IrValue ended_object(const IrInst *inst) {
+  if (inst->op != IR_CALL) return 0;
+  if (inst->call->intrinsic == IR_INTRINSIC_LIFETIME_END) return ir_arguments(inst)[inst->call->argument_count - 1];
+  return inst->call->promises.role == IR_ROLE_DEALLOCATOR ? ir_arguments(inst)[0] : 0;
+}
+
+static uint32_t offset_mask(const Location *location) {
+  uint64_t start = (uint64_t)location->offset / 8 + (location->global ? location->global->index : 0);
+  return location->size > 8
+             ? UINT32_MAX
+             : (uint32_t)(BIT(start % 32) | BIT((start + (location->offset % 8 + location->size > 8)) % 32));
+}
+
+static void survey(Tracer *t, IrValue value, IndexVec *writes) {
+  const IrInst *inst = ir_inst(t->function, value);
+  Location location;
+  bool is_write = match_write(t, inst, &location);
+  if (is_write) {
+    t->rewritten[location.base] |= t->written[location.base] & offset_mask(&location);
+    t->written[location.base] |= offset_mask(&location);
+    VEC_PUSH(t->aliases.arena, writes, value);
+  }
+  if (ended_object(inst)) t->rewritten[ended_object(inst)] = UINT32_MAX;
+  if (ended_object(inst) ||
+      !(ir_effects(inst) & IR_READS || (!is_write && ir_effects(inst) & IR_WRITES && !ir_is_annotation(inst))))
+    return;
+  for (uint32_t i = is_write ? 2 : 0; i < inst->operand_count; i++)
+    if (ir_type_of(t->function, inst->operands[i])->kind == IR_TYPE_POINTER)
+      t->is_read[alias_locate(&t->aliases, inst->operands[i], 0).object] = true;
+}
+
+/* Whether the object is of no more use to anyone once the function has ended. */
+static bool dies_with_frame(const Tracer *t, const Location *location) {
+  const IrInst *object = ir_inst(t->function, location->object);
+  if (object->op == IR_ARGUMENT)
+    return ir_has(ir_parameter_attributes(&t->function->global->signature, location->object - 1), IR_BYVAL);
+  return object->op == IR_ALLOCA && !(object->flags & (IR_ROOTED | IR_HOLDS_ERROR));
+}
+
+typedef enum Fate { GOES_ON, IS_LOST, IS_SEEN } Fate;
+
+static Fate fate_at(Tracer *t, const IrInst *inst, const Location *location, int *budget) {
+  uint32_t effects = ir_effects(inst);
+  Location other;
+  if (inst->op == IR_UNREACHABLE) return IS_LOST;
+  if (inst->op == IR_RET || effects & IR_UNWINDS) {
+    if (!dies_with_frame(t, location)) return IS_SEEN;
+    if (!ir_is_call(inst->op)) return IS_LOST;
+  }
+  if (!(effects & (IR_READS | IR_WRITES | IR_COLLECTS))) return GOES_ON;
+  *budget -= QUESTION_COST;
+  if (location->object && ended_object(inst) == location->object && !location->is_managed) return IS_LOST;
+  if (alias_may_access(&t->aliases, inst, location, IR_READS)) return IS_SEEN;
+  return match_write(t, inst, &other) && alias_covers(&other, location) ? IS_LOST : GOES_ON;
+}
+
+/* A path that comes round to where the address is defined would go on with another address. */
+static bool is_dead(Tracer *t, IrValue write, const Location *location) {
+  const IrFunction *function = t->function;
+  IrBlockId limit = location->base ? ir_inst(function, location->base)->block : IR_NO_BLOCK;
+  int budget = BUDGET;
+  t->pending.count = 0;
+  for (IrValue value = ir_inst(function, write)->next;;) {
+    const IrInst *inst = ir_inst(function, value);
+    Fate fate = --budget < 0 ? IS_SEEN : fate_at(t, inst, location, &budget);
+    if (fate == IS_SEEN) return false;
+    if (fate == GOES_ON && (value = inst->next)) continue;
+    const IrBlock *block = ir_block(function, inst->block);
+    for (uint32_t i = 0; fate == GOES_ON && i < block->successor_count; i++) {
+      IrBlockId next = block->successors[i];
+      if (next == limit || --budget < 0) return false;
+      if (t->seen_by[next] != write) VEC_PUSH(t->aliases.arena, &t->pending, next);
+      t->seen_by[next] = write;
+    }
+    if (!t->pending.count) return true;
+    value = ir_block(function, VEC_POP(&t->pending))->first;
+  }
+}
+
+OptWork opt_remove_dead_stores(Optimizer *optimizer) {
+  IrFunction *function = optimizer->function;
+  Arena *scratch = optimizer->scratch;
+  uint32_t count = function->insts.count;
+  Tracer t = {function,
+              opt_aliases(optimizer),
+              ARENA_ZEROED(scratch, uint32_t, count),
+              ARENA_ZEROED(scratch, uint32_t, count),
+              ARENA_ZEROED(scratch, bool, count),
+              ARENA_ZEROED(scratch, IrValue, function->blocks.count),
+              {0}};
+  IndexVec writes = {0};
+  for (IrValue value = 1; value < count; value++)
+    if (ir_op_has(ir_inst(function, value)->op, IR_READS | IR_WRITES)) survey(&t, value, &writes);
+  OptWork work = 0;
+  VEC_FOR_EACH (write, &writes) {
+    Location location;
+    match_write(&t, ir_inst(function, *write), &location);
+    bool is_local = dies_with_frame(&t, &location);
+    bool is_new = ir_is_call(ir_inst(function, location.object)->op) && !location.is_managed;
+    bool is_unread =
+        (is_local || is_new) && !t.is_read[location.object] && alias_is_private(&t.aliases, location.object);
+    if (!is_unread &&
+        !((is_local || t.rewritten[location.base] & offset_mask(&location)) && is_dead(&t, *write, &location)))
+      continue;
+    opt_remark(optimizer, *write, "a store that nothing reads is removed");
+    bool was_copy = ir_inst(function, *write)->op == IR_CALL;
+    ir_remove(function, *write);
+    work |= OPT_CHANGED | (is_local || was_copy ? OPT_ALLOCAS | OPT_VALUES | OPT_MEMORY : 0);
+  }
+  if (work) opt_remove_dead_code(function, scratch);
+  return work;
+}
