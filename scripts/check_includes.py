@@ -16,7 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 ORDER = """
-    support host ir read link write analysis opt lower gc dag mir select regalloc emit section map debug check
+    support host ir read link write graph analysis opt lower gc dag mir select regalloc emit section map debug check
     object target platform driver jit api llvm cli
 """.split()
 

@@ -7,7 +7,8 @@
  *   belay_position_at_end(builder, belay_append_block(twice));
  *   belay_build_ret(builder, belay_build_add(builder, belay_param(twice, 0), belay_param(twice, 0)));
  *
- * Everything made here belongs to its module and lives as long as that does; strings and arrays are copied.
+ * The builder can also add to a module that was read. Everything made here belongs to its module and lives as long as
+ * that does; strings and arrays are copied.
  *
  * The first misuse, or lack of memory, spoils the module: that call and all later ones return NULL or do nothing, and
  * verifying, printing or compiling gives the first error. So a front end need not test each call. What cannot be
@@ -42,6 +43,18 @@ belay_status belay_module_status(const belay_module *module);
 
 void belay_append_module_asm(belay_module *module, const char *text);
 
+typedef enum belay_link_mode {
+  BELAY_LINK_ALL,
+  /* Only the functions that `module` declares, and what they use, for the optimizer to inline. A call that it leaves
+   * still goes to the source's own code, which the program must have. */
+  BELAY_LINK_TO_INLINE,
+} belay_link_mode;
+
+/* Copies the definitions of `source`, which may belong to another context and is unchanged, into `module`. Names are
+ * resolved as a linker does, and the handle of a declaration then stands for its definition. A failure spoils `module`.
+ */
+belay_status belay_link_into(belay_module *module, belay_module *source, belay_link_mode mode);
+
 /* ---- Types ---- */
 
 typedef enum belay_float_format {
@@ -69,6 +82,7 @@ belay_type *belay_function_type(belay_type *result, belay_type *const *parameter
 
 /* A named struct is opaque until it is given members. Do that before putting it in another aggregate. */
 belay_type *belay_named_struct(belay_module *module, const char *name);
+belay_type *belay_find_struct(belay_module *module, const char *name); /* NULL, which is no error, if there is none. */
 void belay_set_struct_body(belay_type *named, belay_type *const *members, unsigned count, bool packed);
 
 /* In bytes, on the module's target. */
@@ -94,7 +108,7 @@ typedef enum belay_cast_op {
 // clang-format on
 
 belay_value *belay_const_int(belay_type *type, int64_t value); /* Truncated or sign-extended to the type. */
-belay_value *belay_const_real(belay_type *type, double value); /* A float or a double. */
+belay_value *belay_const_real(belay_type *type, double value); /* Rounded to the type. */
 
 /* An integer, a float or a pointer from its bits, low word first; truncated or zero-extended to the type. */
 belay_value *belay_const_bits(belay_type *type, const uint64_t *words, unsigned count);

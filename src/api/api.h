@@ -5,6 +5,7 @@
 #include "belay/belay.h"
 #include "driver/diagnostic.h"
 #include "driver/driver.h"
+#include "graph/graph.h"
 #include "support/buffer.h"
 
 struct belay_diagnostic {
@@ -33,6 +34,7 @@ struct belay_context {
 struct belay_module {
   belay_context *context;
   belay_module *next, **link; /* In the context's list; `link` is what points here. */
+  Settings settings;          /* As they were when its target was settled. */
   IrModule *ir;
   const Target *target;
   char *source;        /* The copy, if one was made. */
@@ -43,11 +45,9 @@ struct belay_module {
   belay_status spoiled;
   Trap trap;
   const char *request; /* The public function at work. */
-  VEC(struct belay_value *) globals;
-  Table comdat_names, struct_names;
-  Buffer assembly;
-  struct KeywordTable *keywords;
-  struct SourceLines *lines;
+  Module *built;       /* NULL until the builder is used, and from then on what `ir` is made from. */
+  bool is_changed;     /* Since `ir` was made. */
+  Graph graph;
 
   char name[];
 };
@@ -66,8 +66,8 @@ belay_module *api_new_module(belay_context *context, const char *name);
 /* Takes a module out of the list that it is in, and puts it in `list` unless that is NULL. */
 void api_move_module(belay_module *module, belay_module **list);
 
-/* Fails if the module is NULL or spoiled. */
-belay_status api_check_usable(belay_module *module);
+/* Brings a module's `ir` up to date, or gives its error. It may be NULL or spoiled. */
+belay_status api_prepare(belay_module *module);
 
 /* Runs driver_compile, and reports its warnings and error. The module may be NULL or spoiled.
  * The caller calls driver_release on `compilation`, whatever the result. */

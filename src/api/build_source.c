@@ -1,90 +1,52 @@
 /* Source lines for built modules: the few nodes of metadata that a line table needs. */
 #include "api/builder.h"
-#include "ir/metadata.h"
+#include "graph/metadata.h"
+#include "ir/dwarf.h"
 
-/* A node's id is its index plus 1. */
-typedef struct SourceLines {
-  MetadataSource source;
-  MetadataId unit;
-  VEC(Metadata) nodes;
-  Table files;
-} SourceLines;
-
-static void load_node(const IrModule *ir, MetadataId id, Arena *arena, Metadata *node) {
-  const belay_module *module = ir->loader;
-  *node = module->lines->nodes.items[id - 1];
-  node->items.items = arena_copy(arena, node->items.items, node->items.count * sizeof(MetadataValue));
-  node->items.capacity = node->items.count;
+static void default_flag(Module *module, FlagBehavior behavior, String key, uint32_t number) {
+  if (!graph_find_flag(module, key))
+    graph_add_flag(module, behavior, key, graph_wrap(graph_small_integer(module->graph, 32, number)));
 }
 
-static MetadataId add_node(belay_module *module, MetadataKind kind) {
-  VEC_PUSH(&module->ir->arena, &module->lines->nodes, (Metadata){.kind = kind});
-  return module->lines->nodes.count;
-}
-
-static void set(belay_module *module, MetadataId id, MetadataField field, MetadataValue value) {
-  metadata_set(&module->lines->nodes.items[id - 1], &module->ir->arena, field, value);
-}
-
-static MetadataValue number(uint64_t value) { return (MetadataValue){VALUE_NUMBER, .number = value}; }
-static MetadataValue text(String value) { return (MetadataValue){VALUE_STRING, .string = value}; }
-static MetadataValue node(MetadataId id) { return (MetadataValue){VALUE_NODE, .node = id}; }
-
-static MetadataId file_named(belay_module *module, String path) {
-  uint32_t *id = table_enter(&module->lines->files, &module->ir->arena, path);
-  if (*id == TABLE_ABSENT) {
-    *id = add_node(module, METADATA_FILE);
-    set(module, *id, FIELD_FILENAME, text(path));
-  }
-  return *id;
-}
-
-/* The module is one unit, named after the first file. */
-static void begin_unit(belay_module *module, String path) {
-  enum { DWARF_VERSION = 5, LANGUAGE_C11 = 0x1d }; /* No number stands for "another language". */
-  SourceLines *lines = module->lines = ARENA_NEW(&module->ir->arena, SourceLines);
-  lines->unit = add_node(module, METADATA_COMPILE_UNIT);
-  set(module, lines->unit, FIELD_FILE, node(file_named(module, path)));
-  set(module, lines->unit, FIELD_LANGUAGE, number(LANGUAGE_C11));
-  set(module, lines->unit, FIELD_PRODUCER, text(STRING("belay")));
-  set(module, lines->unit, FIELD_EMISSION_KIND, number(EMIT_FULL));
-  lines->source =
-      (MetadataSource){.load = load_node, .units = add_node(module, METADATA_TUPLE), .dwarf_version = DWARF_VERSION};
-  VEC_PUSH(&module->ir->arena, &VEC_LAST(&lines->nodes).items, node(lines->unit));
-  module->ir->metadata = &lines->source;
+/* The module is one unit, named after the first file. No number stands for "another language". */
+static Value *find_unit(Module *module, Value *file) {
+  enum { DWARF_VERSION = 5, DEBUG_INFO_VERSION = 3 };
+  Graph *graph = module->graph;
+  Value *units = graph_enter_named(module, STRING("llvm.dbg.cu"))->tuple;
+  if (units->operand_count) return graph_operand(units, 0);
+  graph_append_operand(units,
+                       GRAPH_NODE(graph, COMPILE_UNIT, IS_DISTINCT, NUMBER_FIELD(LANGUAGE, DW_LANG_C11),
+                                  NODE_FIELD(FILE, file), NODE_FIELD(PRODUCER, graph_string(graph, STRING("belay"))),
+                                  NUMBER_FIELD(EMISSION_KIND, EMIT_FULL), NUMBER_FIELD(SPLITS_INLINING, true)));
+  default_flag(module, FLAG_MAX, STRING("Dwarf Version"), DWARF_VERSION);
+  default_flag(module, FLAG_WARNING, STRING("Debug Info Version"), DEBUG_INFO_VERSION);
+  return graph_operand(units, 0);
 }
 
 void belay_set_source(belay_value *function, const char *path, unsigned line) {
-  ENTER(OWNER(function));
-  IrFunction *body = builder_function_body(self, function);
-  NEED(self, !body->debug, "the function already has a source");
-  String copy = builder_string(self, path);
-  if (!self->lines) begin_unit(self, copy);
-  MetadataId file = file_named(self, copy), subprogram = add_node(self, METADATA_SUBPROGRAM);
-  set(self, subprogram, FIELD_NAME, text(function->global->name));
-  set(self, subprogram, FIELD_SCOPE, node(file));
-  set(self, subprogram, FIELD_FILE, node(file));
-  set(self, subprogram, FIELD_LINE, number(line));
-  set(self, subprogram, FIELD_SCOPE_LINE, number(line));
-  set(self, subprogram, FIELD_SP_FLAGS, number(SP_DEFINITION));
-  set(self, subprogram, FIELD_UNIT, node(self->lines->unit));
-  body->debug = ARENA_NEW(arena, DebugBody);
-  function->global->debug_node = body->debug->subprogram = subprogram;
+  ENTER(value_owner(function));
+  Value *owner = builder_function(self, function);
+  NEED(self, !graph_attachment(owner, GRAPH_DBG), "the function already has a source");
+  Value *file = GRAPH_NODE(graph, FILE, 0, NODE_FIELD(FILENAME, graph_string(graph, builder_string(self, path))));
+  Value *unit = find_unit(self->built, file);
+  graph_set_attachment(owner, GRAPH_DBG,
+                       GRAPH_NODE(graph, SUBPROGRAM, IS_DISTINCT,
+                                  NODE_FIELD(NAME, graph_string(graph, graph_name(owner))), NODE_FIELD(SCOPE, file),
+                                  NODE_FIELD(FILE, file), NUMBER_FIELD(LINE, line), NUMBER_FIELD(SCOPE_LINE, line),
+                                  NUMBER_FIELD(SP_FLAGS, SP_DEFINITION), NODE_FIELD(UNIT, unit)));
 }
 
 void belay_set_location(belay_builder *builder, unsigned line, unsigned column) {
   if (!builder) return;
   builder->line = line;
   builder->column = column;
+  builder->location = NULL;
 }
 
-uint32_t builder_location(const belay_builder *builder) {
-  const IrFunction *body = builder_body(builder);
-  DebugBody *debug = body->debug;
-  if (!builder->line) return 0;
-  const DebugLocation *last = debug->locations.count ? &VEC_LAST(&debug->locations) : NULL;
-  if (!last || last->line != builder->line || last->column != builder->column)
-    VEC_PUSH(body->arena, &debug->locations,
-             (DebugLocation){.line = builder->line, .column = builder->column, .scope = debug->subprogram});
-  return debug->locations.count;
+Value *builder_location(belay_builder *builder) {
+  Value *subprogram = builder->location ? NULL : graph_attachment(builder_body(builder), GRAPH_DBG);
+  if (subprogram)
+    builder->location = graph_location(
+        graph_of(subprogram), (DebugLocation){.line = builder->line, .column = builder->column}, subprogram, NULL);
+  return builder->location;
 }

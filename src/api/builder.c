@@ -1,61 +1,5 @@
-/* Built modules, and the checked conversion of the public handles. */
+/* The checked conversion of the public handles, and positions. */
 #include "api/builder.h"
-#include "ir/metadata.h"
-
-#include <stdio.h>
-
-static IrFunction *copy_body(IrModule *module, const IrGlobal *function, Arena *arena) {
-  (void)module;
-  return ir_function_copy(function->body, arena);
-}
-
-belay_module *belay_module_create(belay_context *context, const char *name) {
-  belay_module *module = api_new_module(context, name);
-  if (!module) return NULL;
-  module->ir = driver_create_module(&context->settings, (String){0}, &module->target, &module->trap);
-  if (!module->ir) {
-    api_fail(context, module, &module->trap.error);
-    belay_module_destroy(module);
-    return NULL;
-  }
-  String triple = context->settings.options.triple; /* The context's, which outlives the module. */
-  module->ir->triple = triple.length ? triple : string_of(module->target->architecture->default_triple);
-  module->ir->name = module->ir->source_filename = string_of(module->name);
-  module->ir->load_body = copy_body;
-  module->ir->loader = module;
-  module->trap.context = NO_POSITION;
-  return module;
-}
-
-belay_status belay_module_status(const belay_module *module) { return module ? module->spoiled : BELAY_ERROR_INPUT; }
-
-void belay_append_module_asm(belay_module *module, const char *text) {
-  ENTER(module);
-  NEED(self, text, "the text is NULL");
-  buffer_print(&self->assembly, text);
-  buffer_put8(&self->assembly, '\n');
-  self->ir->assembly = buffer_string(&self->assembly);
-}
-
-belay_module *builder_enter(belay_module *module, const char *request) {
-  if (!module || module->spoiled) return NULL;
-  module->request = request;
-  if (module->ir->load_body != copy_body) {
-    module->trap.error = (Error){ERROR_INPUT, NO_POSITION, "the builder cannot add to a module that was read"};
-    builder_spoil(module);
-    return NULL;
-  }
-  module->ir->arena.trap = &module->trap;
-  module->assembly.arena = &module->ir->arena;
-  return module;
-}
-
-void builder_spoil(belay_module *module) {
-  Error *error = &module->trap.error, cause = *error;
-  if (cause.kind == ERROR_INPUT)
-    snprintf(error->message, sizeof error->message, "%.40s: %.430s", module->request, cause.message);
-  module->spoiled = api_fail(module->context, module, error);
-}
 
 /* The public numbers never change, so a run of the IR's may grow only at its end. */
 #define AGREES(public_last, number, first, last)                                                                       \
@@ -81,166 +25,140 @@ uint32_t builder_choice(belay_module *module, unsigned given, uint32_t first, ui
 
 String builder_string(belay_module *module, const char *text) {
   NEED(module, text, "a string is NULL");
-  return arena_copy_string(&module->ir->arena, string_of(text));
+  return string_of(text);
 }
 
-const IrType *builder_type(belay_module *module, belay_type *type) {
+const char *builder_type_name(const Type *type) {
+  Buffer name = {.arena = &type->graph->arena};
+  graph_print_type(&name, type, NULL, NULL);
+  buffer_put8(&name, 0);
+  return (const char *)name.bytes;
+}
+
+Type *builder_type(belay_module *module, belay_type *type) {
   NEED(module, type, "a type is NULL");
   NEED(module, type_owner(type) == module, "a type belongs to another module");
-  return (const IrType *)type;
+  return (Type *)type;
 }
 
-const IrType *builder_sized_type(belay_module *module, belay_type *type) {
-  const IrType *sized = builder_type(module, type);
-  NEED(module, sized->is_sized, "type '%s' has no size", ir_type_name(&module->ir->arena, sized));
+Type *builder_sized_type(belay_module *module, belay_type *type) {
+  Type *sized = builder_type(module, type);
+  NEED(module, graph_is_sized(sized), "type '%s' has no size", builder_type_name(sized));
   return sized;
 }
 
-const IrType *builder_function_type(belay_module *module, belay_type *type) {
-  const IrType *function = builder_type(module, type);
-  NEED(module, function->kind == IR_TYPE_FUNCTION, "'%s' is not a function type",
-       ir_type_name(&module->ir->arena, function));
+Type *builder_function_type(belay_module *module, belay_type *type) {
+  Type *function = builder_type(module, type);
+  NEED(module, function->kind == IR_TYPE_FUNCTION, "'%s' is not a function type", builder_type_name(function));
   return function;
 }
 
-belay_value *builder_value(belay_module *module, belay_value *value) {
+Value *builder_value(belay_module *module, belay_value *value) {
   NEED(module, value, "a value is NULL");
-  NEED(module, value->module == module, "a value belongs to another module");
-  return value;
+  NEED(module, value_owner(value) == module, "a value belongs to another module");
+  Value *given = (Value *)value;
+  return given->kind == KIND_GLOBAL && !given->global->module ? graph_operand(given, 0) : given; /* See graph_link. */
 }
 
-const IrConstant *builder_constant(belay_module *module, belay_value *value) {
-  ValueKind kind = builder_value(module, value)->kind;
-  NEED(module, kind == VALUE_CONSTANT || kind == VALUE_GLOBAL, "a value is not a constant");
-  return value->constant;
+Value *builder_constant(belay_module *module, belay_value *value) {
+  Value *constant = builder_value(module, value);
+  NEED(module, graph_is_constant(constant), "a value is not a constant");
+  return constant;
 }
 
-IrGlobal *builder_global(belay_module *module, belay_value *value) {
-  NEED(module, builder_value(module, value)->kind == VALUE_GLOBAL, "the value is not a global");
-  return value->global;
+Value *builder_global(belay_module *module, belay_value *value) {
+  Value *global = builder_value(module, value);
+  NEED(module, global->kind == KIND_GLOBAL, "the value is not a global");
+  return global;
 }
 
-IrGlobal *builder_function(belay_module *module, belay_value *value) {
-  NEED(module, builder_value(module, value)->kind == VALUE_GLOBAL && value->global->kind == IR_GLOBAL_FUNCTION,
-       "the value is not a function");
-  return value->global;
+Value *builder_function(belay_module *module, belay_value *value) {
+  Value *function = builder_value(module, value);
+  NEED(module, graph_is_function(function), "the value is not a function");
+  return function;
 }
 
-IrInst *builder_inst(belay_module *module, belay_value *value) {
-  NEED(module, builder_value(module, value)->kind == VALUE_LOCAL && value->block, "the value is not an instruction");
-  return inst_of(value);
+Value *builder_instruction(belay_module *module, belay_value *value) {
+  Value *instruction = builder_value(module, value);
+  NEED(module, instruction->kind == KIND_INSTRUCTION, "the value is not an instruction");
+  return instruction;
 }
 
-const IrType *value_type(belay_module *module, belay_value *value) {
-  switch (builder_value(module, value)->kind) {
-  case VALUE_LOCAL: return inst_of(value)->type;
-  case VALUE_ASSEMBLY: return ir_pointer_type(module->ir, &module->trap, 0);
-  case VALUE_METADATA: return ir_simple_type(module->ir, IR_TYPE_METADATA);
-  default: return value->constant->type;
+Value *const *builder_operands(const Value *function, belay_value *const *values, unsigned count) {
+  belay_module *module = value_owner(function);
+  NEED(module, values || !count, "the array of values is NULL");
+  NEED(module, count < INT32_MAX / 2, "too many operands");
+  Value **operands = ARENA_ARRAY(&module->graph.arena, Value *, count);
+  for (unsigned i = 0; i < count; i++) {
+    Value *value = operands[i] = builder_value(module, values[i]);
+    const Value *home = value->kind == KIND_INSTRUCTION ? body_of(value)
+                        : value->kind == KIND_ARGUMENT  ? value->parent
+                                                        : function;
+    NEED(module, home == function, "a value belongs to another function");
+    NEED(module, value->type->kind != IR_TYPE_VOID, "an instruction that gives no value is used as one");
   }
+  return operands;
 }
 
-IrValue builder_operand(belay_module *module, IrFunction *body, belay_value *value) {
-  ValueKind kind = builder_value(module, value)->kind;
-  if (kind == VALUE_LOCAL) {
-    NEED(module, value->body == body, "a value belongs to another function");
-    return value->id;
+Value *const *builder_blocks(const Value *function, belay_block *const *blocks, unsigned count) {
+  belay_module *module = value_owner(function);
+  NEED(module, blocks || !count, "the array of blocks is NULL");
+  Value **checked = ARENA_ARRAY(&module->graph.arena, Value *, count);
+  for (unsigned i = 0; i < count; i++) {
+    NEED(module, blocks[i], "a block is NULL");
+    NEED(module, (checked[i] = (Value *)blocks[i])->parent == function, "a block belongs to another function");
   }
-  if (kind == VALUE_CONSTANT || kind == VALUE_GLOBAL) return ir_add_constant(body, value->constant);
-  IrValue id =
-      ir_add_inst(body, kind == VALUE_ASSEMBLY ? IR_INLINE_ASM : IR_METADATA, value_type(module, value), NULL, 0);
-  if (kind == VALUE_ASSEMBLY)
-    ir_inst(body, id)->assembly = value->assembly;
-  else
-    ir_inst(body, id)->text = value->text;
-  return id;
-}
-
-IrBlockId builder_block(belay_module *module, const IrFunction *body, belay_block *block) {
-  NEED(module, block, "a block is NULL");
-  NEED(module, block->function->body == body, "a block belongs to another function");
-  return block->id;
-}
-
-belay_value *wrap_constant(belay_module *module, const IrConstant *constant) {
-  belay_value *value = ARENA_ARRAY(&module->ir->arena, belay_value, 1);
-  *value = (belay_value){.module = module, .kind = VALUE_CONSTANT, .constant = constant};
-  return value;
+  return checked;
 }
 
 /* Positions */
 
 belay_builder *belay_builder_create(belay_module *module) {
   ENTER(module, NULL);
-  belay_builder *builder = ARENA_NEW(arena, belay_builder);
+  belay_builder *builder = GRAPH_NEW(graph, belay_builder);
   builder->module = self;
   return builder;
 }
 
-static void position(belay_builder *builder, belay_block *block) {
+static Value *position(belay_builder *builder, void *block) {
   NEED(builder->module, block, "the block is NULL");
-  NEED(builder->module, block->module == builder->module, "the block belongs to another module");
-  builder->block = block;
-  builder->before = 0;
+  NEED(builder->module, value_owner(block) == builder->module, "the block belongs to another module");
+  builder->before = builder->location = NULL;
+  return builder->block = block;
 }
 
 void belay_position_at_end(belay_builder *builder, belay_block *block) {
-  ENTER(OWNER(builder));
+  ENTER(builder_owner(builder));
   position(builder, block);
 }
 
 void belay_position_at_start(belay_builder *builder, belay_block *block) {
-  ENTER(OWNER(builder));
-  position(builder, block);
-  builder->before = ir_block(block->function->body, block->id)->first;
+  ENTER(builder_owner(builder));
+  Value *first = position(builder, block)->instructions.first;
+  builder->before = first;
 }
 
 void belay_position_before(belay_builder *builder, belay_value *instruction) {
-  ENTER(OWNER(builder));
-  builder_inst(self, instruction);
-  position(builder, instruction->block);
-  builder->before = instruction->id;
+  ENTER(builder_owner(builder));
+  Value *next = builder_instruction(self, instruction);
+  position(builder, next->parent);
+  builder->before = next;
 }
 
-belay_block *belay_insert_block(belay_builder *builder) { return builder ? builder->block : NULL; }
+belay_block *belay_insert_block(belay_builder *builder) { return builder ? (belay_block *)builder->block : NULL; }
 
-IrFunction *builder_body(const belay_builder *builder) {
+Value *builder_body(const belay_builder *builder) {
   NEED(builder->module, builder->block, "the builder has no position");
-  return builder->block->function->body;
+  return builder->block->parent;
 }
 
-belay_value *builder_insert_converted(belay_builder *builder, IrOp op, const IrType *type, const IrValue *operands,
-                                      uint32_t count) {
-  belay_module *module = builder->module;
-  IrFunction *body = builder_body(builder);
-  IrValue id = ir_add_inst(body, op, type, operands, count);
-  if (body->debug) ir_inst(body, id)->debug_location = builder_location(builder);
-  if (builder->before) {
-    NEED(module, !ir_is_terminator(op), "a terminator must be the last instruction of its block");
-    ir_link_before(body, builder->before, id);
-  } else {
-    NEED(module, !belay_block_is_terminated(builder->block), "the block already has a terminator");
-    ir_append(body, builder->block->id, id);
-  }
-  belay_value *value = ARENA_ARRAY(body->arena, belay_value, 1);
-  *value = (belay_value){
-      .module = module, .kind = VALUE_LOCAL, .body = body, .block = builder->block, .id = id, .room = count};
-  return value;
-}
-
-belay_value *builder_insert(belay_builder *builder, IrOp op, const IrType *type, belay_value *const *operands,
-                            uint32_t count) {
-  belay_value *value = builder_insert_converted(builder, op, type, NULL, count);
-  IrValue *converted = inst_of(value)->operands;
-  for (uint32_t i = 0; i < count; i++) converted[i] = builder_operand(builder->module, value->body, operands[i]);
-  return value;
-}
-
-void builder_set_successors(belay_value *terminator, belay_block *const *targets, uint32_t count) {
-  NEED(terminator->module, targets || !count, "the array of blocks is NULL");
-  IrBlock *block = ir_block(terminator->body, terminator->block->id);
-  block->successors = ARENA_ARRAY(terminator->body->arena, IrBlockId, count);
-  block->successor_count = count;
-  for (uint32_t i = 0; i < count; i++)
-    block->successors[i] = builder_block(terminator->module, terminator->body, targets[i]);
+Value *builder_place(belay_builder *builder, Value *instruction) {
+  if (builder->before)
+    NEED(builder->module, !graph_has(instruction, IR_OP_ENDS_BLOCK),
+         "a terminator must be the last instruction of its block");
+  else
+    NEED(builder->module, !graph_terminator(builder->block), "the block already has a terminator");
+  if (builder->line) instruction->location = builder_location(builder);
+  graph_insert(builder->block, instruction, builder->before);
+  return instruction;
 }

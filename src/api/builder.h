@@ -1,4 +1,5 @@
-/* What the parts of the builder share.
+/* What the parts of the builder share. Its types, values and blocks are the graph's, and each module has a graph of its
+ * own. The builder only checks what it is given: it neither folds nor names anything.
  *
  * Each public function starts with ENTER, which arms the module's trap. From then on it converts its arguments with
  * the helpers below, and any of them, or any allocation, may end it by raising an error. */
@@ -7,51 +8,23 @@
 
 #include "api/api.h"
 #include "belay/builder.h"
-#include "ir/print/print.h"
+#include "graph/constant.h"
+#include "graph/instruction.h"
+#include "graph/module.h"
 
 #ifndef __clang__
 #pragma GCC diagnostic ignored "-Wclobbered" /* After an error, ENTER reads only a variable that never changes. */
 #endif
 
-typedef enum ValueKind { VALUE_CONSTANT, VALUE_GLOBAL, VALUE_LOCAL, VALUE_ASSEMBLY, VALUE_METADATA } ValueKind;
-
-struct belay_value {
-  belay_module *module;
-  ValueKind kind;
-  union {
-    const IrConstant *constant; /* A global's is its address. */
-    const IrInlineAsm *assembly;
-    const String *text;
-  };
-  IrFunction *body; /* Of a local, or of a function once it has been asked for a parameter or a block. */
-  union {
-    struct {
-      IrGlobal *global;
-      belay_value *parameters;
-      bool said_dso_local;
-    };
-    struct {
-      belay_block *block; /* NULL for a parameter. */
-      IrValue id;
-      uint32_t room; /* For the operands of an instruction that grows. */
-    };
-  };
-};
-
-struct belay_block {
-  belay_module *module;
-  belay_value *function;
-  IrBlockId id;
-};
-
 struct belay_builder {
   belay_module *module;
-  belay_block *block;
-  IrValue before; /* 0 for the end. */
+  Value *block;
+  Value *before; /* NULL for the end. */
   uint32_t line, column;
+  Value *location; /* NULL until it is needed. */
 };
 
-/* Declares `self`, the module, and its `arena`. After `owner` comes what to return on failure, if anything. */
+/* Declares `self`, the module, and its `graph`. After `owner` comes what to return on failure, if anything. */
 #define ENTER(owner, ...)                                                                                              \
   belay_module *const self = builder_enter(owner, __func__);                                                           \
   if (!self) return __VA_ARGS__;                                                                                       \
@@ -59,14 +32,23 @@ struct belay_builder {
     builder_spoil(self);                                                                                               \
     return __VA_ARGS__;                                                                                                \
   }                                                                                                                    \
-  Arena *const arena __attribute__((unused)) = &self->ir->arena
+  Graph *const graph __attribute__((unused)) = &self->graph
 
-#define OWNER(handle) ((handle) ? (handle)->module : NULL)
-static inline belay_module *type_owner(belay_type *type) {
-  return type ? ((const IrType *)type)->module->loader : NULL;
+static inline belay_module *graph_owner(const Graph *graph) {
+  return (belay_module *)((char *)graph - offsetof(belay_module, graph));
 }
+static inline belay_module *type_owner(const belay_type *type) {
+  return type ? graph_owner(((const Type *)type)->graph) : NULL;
+}
+static inline belay_module *value_owner(const void *value_or_block) {
+  return value_or_block ? graph_owner(graph_of(value_or_block)) : NULL;
+}
+static inline belay_module *builder_owner(const belay_builder *builder) { return builder ? builder->module : NULL; }
 
-/* NULL if there is no module to work on. */
+static inline belay_type *wrap_type(Type *type) { return (belay_type *)type; }
+static inline belay_value *wrap_value(Value *value) { return (belay_value *)value; }
+
+/* NULL if there is no module to work on. One that was read gets its graph here. */
 belay_module *builder_enter(belay_module *module, const char *request);
 void builder_spoil(belay_module *module);
 
@@ -76,43 +58,31 @@ void builder_spoil(belay_module *module);
 /* The public enumerations repeat the IR's, in order from `first`. */
 uint32_t builder_choice(belay_module *module, unsigned given, uint32_t first, uint32_t last);
 
-String builder_string(belay_module *module, const char *text); /* A copy. */
-const IrType *builder_type(belay_module *module, belay_type *type);
-const IrType *builder_sized_type(belay_module *module, belay_type *type);
-const IrType *builder_function_type(belay_module *module, belay_type *type);
-belay_value *builder_value(belay_module *module, belay_value *value);
-const IrConstant *builder_constant(belay_module *module, belay_value *value);
-IrGlobal *builder_global(belay_module *module, belay_value *value);
-IrGlobal *builder_function(belay_module *module, belay_value *value);
+String builder_string(belay_module *module, const char *text);
+const char *builder_type_name(const Type *type); /* For a message. */
 
-/* The pointer holds until something is added to the function. */
-IrInst *builder_inst(belay_module *module, belay_value *value);
+Type *builder_type(belay_module *module, belay_type *type);
+Type *builder_sized_type(belay_module *module, belay_type *type);
+Type *builder_function_type(belay_module *module, belay_type *type);
+Type *builder_vector_type(Type *element, unsigned count);
+Value *builder_value(belay_module *module, belay_value *value);
+Value *builder_constant(belay_module *module, belay_value *value);
+Value *builder_global(belay_module *module, belay_value *value);
+Value *builder_function(belay_module *module, belay_value *value);
+Value *builder_instruction(belay_module *module, belay_value *value);
 
-IrFunction *builder_function_body(belay_module *module, belay_value *function);
+/* As operands or successors in `function`. */
+Value *const *builder_operands(const Value *function, belay_value *const *values, unsigned count);
+Value *const *builder_blocks(const Value *function, belay_block *const *blocks, unsigned count);
 
-/* As an operand or a successor in `body`. */
-IrValue builder_operand(belay_module *module, IrFunction *body, belay_value *value);
-IrBlockId builder_block(belay_module *module, const IrFunction *body, belay_block *block);
+/* The function that a builder is positioned in, or that an instruction is. */
+Value *builder_body(const belay_builder *builder);
+static inline Value *body_of(const Value *instruction) { return instruction->parent->parent; }
 
-static inline belay_type *wrap_type(const IrType *type) { return (belay_type *)type; }
-belay_value *wrap_constant(belay_module *module, const IrConstant *constant);
+/* Puts a new instruction at the builder's position. */
+Value *builder_place(belay_builder *builder, Value *instruction);
 
-/* The function that a builder is positioned in. */
-IrFunction *builder_body(const belay_builder *builder);
-
-/* Adds an instruction at the builder's position. */
-belay_value *builder_insert(belay_builder *builder, IrOp op, const IrType *type, belay_value *const *operands,
-                            uint32_t count);
-belay_value *builder_insert_converted(belay_builder *builder, IrOp op, const IrType *type, const IrValue *operands,
-                                      uint32_t count);
-void builder_set_successors(belay_value *terminator, belay_block *const *targets, uint32_t count);
-
-/* The builder's place in the source, as an instruction's debug_location. */
-uint32_t builder_location(const belay_builder *builder);
-
-static inline IrInst *inst_of(const belay_value *local) { return ir_inst(local->body, local->id); }
-const IrType *value_type(belay_module *module, belay_value *value);
-
-static inline const IrType *void_type(const belay_module *module) { return ir_simple_type(module->ir, IR_TYPE_VOID); }
+/* NULL if the builder or its function has no place in the source. */
+Value *builder_location(belay_builder *builder);
 
 #endif

@@ -79,7 +79,8 @@ static void exchange_localities(IrModule *module, bool *others) {
 /* The caller releases `compilation`, whatever the result. `settings` is only storage, for as long as that lasts. */
 static belay_status compile(belay_module *module, Settings *settings, Compilation *compilation) {
   *compilation = (Compilation){0};
-  belay_status status = check_target(module);
+  belay_status status = api_prepare(module);
+  if (!status) status = check_target(module);
   if (status) return status;
   *settings = module->context->settings;
   settings->options.output = OUTPUT_OBJECT;

@@ -10,7 +10,7 @@ static belay_status claim(belay_module *const *modules, size_t count) {
     if (!module) return BELAY_ERROR_INPUT;
     if (module->context != first->context || module->is_part)
       return api_reject(first->context, "belay_link: a module is of another context, or is given twice");
-    belay_status status = api_check_usable(module);
+    belay_status status = api_prepare(module);
     if (status) return status;
     if (module->target->port != first->target->port)
       return api_reject(first->context, "'%s' and '%s' are for different targets\n-mtriple chooses one for both",

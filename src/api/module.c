@@ -29,7 +29,8 @@ belay_module *api_new_module(belay_context *context, const char *name) {
     api_out_of_memory(context);
     return NULL;
   }
-  *module = (belay_module){.context = context};
+  *module = (belay_module){.context = context, .settings = context->settings, .trap.context = NO_POSITION};
+  module->graph.arena.trap = module->graph.scratch.trap = &module->trap;
   memcpy(module->name, name, name_size);
   api_move_module(module, &context->modules);
   return module;
@@ -40,6 +41,7 @@ void belay_module_destroy(belay_module *module) {
   api_move_module(module, NULL);
   ir_module_destroy(module->ir);
   while (module->parts) belay_module_destroy(module->parts);
+  graph_release(&module->graph);
   free(module->source);
   free(module);
 }
@@ -182,19 +184,14 @@ static belay_status run(belay_module *module, String file, void (*work)(Job *), 
   return done ? BELAY_OK : api_fail(module->context, module, &job.trap.error);
 }
 
-belay_status api_check_usable(belay_module *module) {
-  if (!module) return BELAY_ERROR_INPUT;
-  return module->spoiled ? api_fail(module->context, module, &module->trap.error) : BELAY_OK;
-}
-
 belay_status belay_verify(belay_module *module) {
-  belay_status status = api_check_usable(module);
+  belay_status status = api_prepare(module);
   return status ? status : run(module, (String){0}, verify, NULL);
 }
 
 belay_status belay_print(belay_module *module, char **text) {
   if (text) *text = NULL;
-  belay_status status = api_check_usable(module);
+  belay_status status = api_prepare(module);
   return status ? status : run(module, (String){0}, print, text);
 }
 
@@ -219,7 +216,7 @@ static void report(const belay_module *module, const char *severity, const Error
 
 belay_status api_compile(belay_module *module, const Settings *settings, Compilation *compilation) {
   *compilation = (Compilation){.settings = settings};
-  belay_status status = api_check_usable(module);
+  belay_status status = api_prepare(module);
   if (status) return status;
   compilation->module = module->ir;
   compilation->target = module->target;

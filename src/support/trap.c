@@ -10,6 +10,7 @@ void trap_raise(Trap *trap, ErrorKind kind, SourcePosition position, const char 
   va_start(arguments, format);
   vsnprintf(trap->error.message, sizeof trap->error.message, format, arguments);
   va_end(arguments);
+  if (trap->context == TRAP_ESCAPES) trap->escape(&trap->error);
   longjmp(trap->landing, 1);
 }
 

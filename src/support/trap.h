@@ -26,7 +26,12 @@ typedef struct Trap {
   jmp_buf landing;
   SourcePosition context; /* The position of errors that name none: the function at hand, say. */
   Error error;
+  void (*escape)(const Error *error); /* Only with the context below. */
 } Trap;
+
+/* The context of a trap that nobody arms, since its work has no way to fail. It calls `escape`, which must not return.
+ */
+#define TRAP_ESCAPES (NO_POSITION - 1)
 
 #define TRAP_CAUGHT(trap) setjmp((trap)->landing)
 

@@ -30,7 +30,8 @@ static void what_is_built_is_printed(void **state) {
       "indirectbr ptr blockaddress(@control, %taken1), [label %taken1]",
       "invoke fastcc token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 42, i32 0, "
       "ptr elementtype({ ptr addrspace(1), double } (i32)) @callee, i32 1, i32 0, i32 signext 7, i32 0, i32 0) "
-      "[ \"deopt\"(i32 3), \"gc-live\"(ptr addrspace(1) %v1, ",
+      "[ \"gc-live\"(ptr addrspace(1) %v1, ",
+      "), \"deopt\"(i32 3) ]",
       "call { ptr addrspace(1), double } @llvm.experimental.gc.result.sl_p1f64s(token",
   };
   Sample s = sample_build(triples[0]);
@@ -248,24 +249,90 @@ static void random_use_gives_an_object_or_an_input_error(void **state) {
   assert_true(outcomes[BELAY_OK] > 100 && outcomes[BELAY_ERROR_INPUT] > 100);
 }
 
-/* The shadow stack's head is a global that compiling adds. */
-static void globals_are_found_after_compiling(void **state) {
-  (void)state;
-  belay_context *context = belay_context_create();
-  belay_module *module = belay_module_create(context, "shadow");
-  belay_value *function = belay_add_function(module, "f", belay_function_type(belay_void_type(module), NULL, 0, false));
-  belay_set_gc(function, "shadow-stack");
-  belay_builder *builder = belay_builder_create(module);
-  belay_position_at_end(builder, belay_append_block(function));
-  belay_build_ret_void(builder);
-  assert_succeeds(context, belay_compile(module, NULL, NULL));
+static char *printed(belay_context *context, belay_module *module) {
+  char *text;
+  assert_succeeds(context, belay_verify(module));
+  assert_succeeds(context, belay_print(module, &text));
+  return text;
+}
 
-  belay_value *later = belay_add_global(module, "later", belay_int_type(module, 8), 0);
-  assert_ptr_equal(belay_find_global(module, "later"), later);
-  assert_ptr_equal(belay_global_value_type(belay_find_global(module, "llvm_gc_root_chain")),
-                   belay_pointer_type(module, 0));
-  assert_succeeds(context, belay_compile(module, NULL, NULL));
-  belay_context_destroy(context);
+static belay_module *read_text(belay_context *context, const char *text) {
+  return belay_module_read(context, "read.ll", text, strlen(text));
+}
+
+/* The shadow stack's head is a global that compiling adds. */
+static void a_module_can_grow_after_compiling(void **state) {
+  (void)state;
+  Sample s = sample_begin(triples[0]);
+  belay_set_gc(sample_function(&s, "f", s.nothing, NULL, 0), "shadow-stack");
+  belay_build_ret_void(s.builder);
+  assert_succeeds(s.context, belay_compile(s.module, NULL, NULL));
+  belay_value *later = belay_add_global(s.module, "later", s.i32, 0);
+  assert_ptr_equal(belay_find_global(s.module, "later"), later);
+  assert_succeeds(s.context, belay_compile(s.module, NULL, NULL));
+  char *text = printed(s.context, s.module);
+  assert_contains(text, "@later = external global i32");
+  belay_free(text);
+  belay_context_destroy(s.context);
+}
+
+static void the_builder_adds_to_a_module_that_was_read(void **state) {
+  (void)state;
+  Sample s = sample_build(triples[0]);
+  char *text = printed(s.context, s.module);
+  belay_module *read = read_text(s.context, text), *entered = read_text(s.context, text);
+  belay_type *node = belay_find_struct(entered, "node");
+  assert_int_equal(belay_size_of(node), 32);
+  assert_same_object(s.context, read, entered);
+
+  belay_value *function = belay_add_function(entered, "added", belay_function_type(node, NULL, 0, false));
+  belay_builder *builder = belay_builder_create(entered);
+  belay_position_at_end(builder, belay_append_block(function));
+  belay_build_ret(builder, belay_build_load(builder, node, belay_find_global(entered, "root")));
+  belay_free(text);
+  assert_contains(text = printed(s.context, entered), "load %node, ptr @root, align 16");
+  belay_free(text);
+
+  assert_null(belay_find_global(read_text(s.context, "define void @f() {\n  ret i8 %x\n}"), "f"));
+  assert_int_equal(belay_diagnostic_line(belay_error(s.context)), 2);
+  belay_context_destroy(s.context);
+}
+
+static const char helpers[] = "%pair = type { i32, i32 }\n"
+                              "@count = global i32 0\n"
+                              "@hidden = internal global i32 0\n"
+                              "define internal i32 @read() {\n  %n = load i32, ptr @count\n  ret i32 %n\n}\n"
+                              "define i32 @helper(i32 %n) {\n  %c = call i32 @read()\n  ret i32 %c\n}\n"
+                              "define ptr @secret() {\n  ret ptr @hidden\n}\n"
+                              "define linkonce_odr void @unused() {\n  ret void\n}\n";
+
+static void linking_resolves_names_and_keeps_handles(void **state) {
+  (void)state;
+  for (belay_link_mode mode = BELAY_LINK_ALL; mode <= BELAY_LINK_TO_INLINE; mode++) {
+    Sample s = sample_begin(triples[0]);
+    belay_type *type = belay_function_type(s.i32, TYPES(s.i32), false);
+    belay_value *helper = belay_add_function(s.module, "helper", type);
+    belay_value *n = belay_param(sample_function(&s, "read", s.i32, TYPES(s.i32)), 0);
+    n = belay_build_call(s.builder, type, helper, &n, 1);
+    belay_module *source = read_text(s.context, helpers);
+    assert_succeeds(s.context, belay_link_into(s.module, source, mode));
+    belay_build_ret(s.builder, belay_build_call(s.builder, type, helper, &n, 1));
+
+    char *text = printed(s.context, s.module);
+    assert_contains(text, mode ? "define available_externally i32 @helper(i32 %n)" : "define i32 @helper(i32 %n)");
+    assert_contains(text, mode ? "@count = external global i32" : "@count = global i32 0");
+    assert_contains(text, "define internal i32 @read.");
+    assert_int_equal(!strstr(text, "@secret"), mode);
+    assert_null(strstr(text, "@unused"));
+    belay_free(text);
+    assert_succeeds(s.context, belay_compile(s.module, NULL, NULL));
+
+    if (mode) belay_add_function(s.module, "secret", belay_function_type(s.pointer, NULL, 0, false));
+    assert_int_equal(belay_link_into(s.module, source, mode), BELAY_ERROR_INPUT);
+    assert_contains(belay_diagnostic_message(belay_error(s.context)),
+                    mode ? "'hidden' is an internal" : "multiply defined");
+    belay_context_destroy(s.context);
+  }
 }
 
 typedef struct Result {
@@ -305,7 +372,9 @@ int main(void) {
       cmocka_unit_test(warnings_and_write_errors_reach_the_caller),
       cmocka_unit_test(the_first_misuse_is_the_error),
       cmocka_unit_test(random_use_gives_an_object_or_an_input_error),
-      cmocka_unit_test(globals_are_found_after_compiling),
+      cmocka_unit_test(a_module_can_grow_after_compiling),
+      cmocka_unit_test(the_builder_adds_to_a_module_that_was_read),
+      cmocka_unit_test(linking_resolves_names_and_keeps_handles),
       cmocka_unit_test(contexts_work_on_separate_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -94,6 +94,11 @@ static void print_attribute(Buffer *out, const IrAttributes *set, IrAttribute at
   buffer_put8(out, ')');
 }
 
+void ir_print_attribute(Buffer *out, IrAttributeValue value) {
+  bool has_value = ir_attribute_form(value.attribute) != IR_TAKES_NOTHING;
+  print_attribute(out, &(IrAttributes){.values = &value, .value_count = has_value}, value.attribute);
+}
+
 void print_attributes(Buffer *out, const IrAttributes *attributes, uint64_t omitted) {
   if (!attributes) return;
   FOR_EACH_BIT (attribute, attributes->flags & ~omitted) print_attribute(out, attributes, (IrAttribute)attribute);

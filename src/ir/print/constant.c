@@ -42,7 +42,7 @@ void ir_print_global_reference(Buffer *out, const IrGlobal *global) {
     ir_print_name(out, '@', global->name);
 }
 
-void print_flags(Buffer *out, uint32_t flags) {
+void ir_print_flags(Buffer *out, uint32_t flags) {
   static const struct {
     uint32_t flags;
     const char *spelling;
@@ -261,7 +261,7 @@ static void print_expression(Buffer *out, const IrSpelling *spelling, const IrTy
     ir_print_constant(out, spelling->operands[0]);
     return;
   }
-  print_flags(out, spelling->flags & ir_allowed_flags(spelling->op, type));
+  ir_print_flags(out, spelling->flags & ir_allowed_flags(spelling->op, type));
   if (spelling->has_range)
     buffer_printf(out, " inrange(%" PRId64 ", %" PRId64 ")", spelling->range[0], spelling->range[1]);
   buffer_print(out, " (");

@@ -14,7 +14,7 @@ static void print_opcode(const Printer *printer) {
   if (inst->op == IR_ALLOCA && (inst->flags & IR_HOLDS_ERROR)) print_format(printer, " swifterror");
   if (ir_op_has(inst->op, IR_OP_ALIGNED) && inst->op != IR_ALLOCA && (inst->flags & IR_VOLATILE))
     print_format(printer, " volatile");
-  print_flags(printer->out, inst->flags & ir_allowed_flags(inst->op, inst->type));
+  ir_print_flags(printer->out, inst->flags & ir_allowed_flags(inst->op, inst->type));
 }
 
 static void print_memory_details(const Printer *printer) {

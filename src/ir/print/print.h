@@ -27,6 +27,8 @@ void ir_print_global_reference(Buffer *out, const IrGlobal *global);
 void ir_print_metadata_value(Buffer *out, MetadataValue value); /* As an item of a tuple. */
 void ir_print_integer(Buffer *out, const uint64_t *words, uint32_t bits, bool is_signed);
 void ir_print_location(Buffer *out, DebugLocation location);
+void ir_print_flags(Buffer *out, uint32_t flags);             /* Nothing, or starts with a space; */
+void ir_print_attribute(Buffer *out, IrAttributeValue value); /* likewise. It is as written, and takes no type. */
 void ir_print_quoted(Buffer *out, String text);
 
 /* After its sigil if that is not 0, and quoted if need be. */

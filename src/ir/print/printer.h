@@ -22,8 +22,7 @@ static inline bool print_is_verbatim(const IrModule *module) { return module->de
 
 /* constant.c */
 const IrSpelling *print_spelling(const IrConstant *constant);  /* NULL unless it is to be printed. */
-void print_address_space(Buffer *out, uint32_t address_space); /* Nothing, or starts with a space; */
-void print_flags(Buffer *out, uint32_t flags);                 /* likewise. */
+void print_address_space(Buffer *out, uint32_t address_space); /* Nothing, or starts with a space. */
 
 /* attributes.c. These too print nothing, or start with a space. */
 void print_convention(Buffer *out, uint32_t convention);

@@ -1,0 +1,183 @@
+/* Imports globals, and the module as a whole. */
+#include "graph/export/export.h"
+#include "graph/import/importer.h"
+#include "read/common/reader.h"
+
+static Value *declare(Importer *importer, const IrGlobal *global) {
+  Type *type = import_type(importer, global->value_type);
+  Value *known = importer->exported ? graph_exported_global(importer->exported, global->name) : NULL;
+  if (!known && global->intrinsic) known = graph_find_name(&importer->module->names, global->name);
+  if (known &&
+      (!global->is_defined || (known->op == global->kind && (known->inner == type || !graph_is_function(known)))))
+    return known;
+  if (known) graph_set_name(known, STRING(""));
+  Value *made = graph_add_global(importer->module, global->kind, global->is_unnamed ? STRING("") : global->name, type,
+                                 global->address_space);
+  if (known) graph_replace_uses(known, made);
+  return made;
+}
+
+Value *import_global(Importer *importer, const IrGlobal *global) {
+  if (importer->globals[global->index]) return importer->globals[global->index];
+  VEC_PUSH(importer->arena, &importer->pending, global);
+  return importer->globals[global->index] = declare(importer, global);
+}
+
+static void import_traits(Importer *importer, Value *value, const IrGlobal *global) {
+  Graph *graph = importer->graph;
+  String collector =
+      global->strategy && !global->collector.length ? string_of(ir_strategy_name(global->strategy)) : global->collector;
+  bool is_bound = global->linkage == IR_LINK_PRIVATE || global->linkage == IR_LINK_INTERNAL;
+  value->global->traits = (IrGlobal){.linkage = global->linkage,
+                                     .visibility = global->visibility,
+                                     .tls_model = global->tls_model,
+                                     .is_constant = global->is_constant,
+                                     .is_dso_local = global->is_dso_local && !is_bound,
+                                     .has_unnamed_address = global->has_unnamed_address,
+                                     .marks = global->marks,
+                                     .code_model = global->code_model,
+                                     .alignment = global->alignment,
+                                     .section = graph_keep_text(graph, global->section),
+                                     .partition = graph_keep_text(graph, global->partition),
+                                     .collector = graph_keep_text(graph, collector),
+                                     .intrinsic = global->intrinsic};
+  value->convention = (uint16_t)global->signature.convention;
+  value->attributes =
+      import_attributes(importer, &global->signature, graph_is_function(value) ? (uint32_t)value->inner->count : 0, 0);
+}
+
+static void import_definition(Importer *importer, Value *value, const IrGlobal *global) {
+  const IrConstant *operands[] = {graph_is_function(value) ? global->personality : global->initializer, global->prefix,
+                                  global->prologue};
+  for (uint32_t i = 0; i < value->operand_count; i++)
+    graph_set_use(&value->operands[i], operands[i] ? import_constant(importer, operands[i]) : NULL);
+  value->global->comdat = global->comdat ? graph_enter_comdat(importer->module, global->comdat->name) : NULL;
+  if (global->comdat) value->global->comdat->kind = global->comdat->deduplicates ? COMDAT_ANY : COMDAT_NO_DEDUPLICATE;
+  value->attachments = NULL;
+  import_attachments(importer, value, global->attachments);
+  if (!graph_is_function(value))
+    value->inner = import_type(importer, global->value_type);
+  else if (global->is_defined)
+    import_body(importer, value, global);
+}
+
+/* Of what the source module gives the program, a client has only copies. */
+static void import_copy(Importer *importer, Value *value, const IrGlobal *global) {
+  const uint64_t copied = BIT(IR_LINK_PRIVATE) | BIT(IR_LINK_INTERNAL) | BIT(IR_LINK_LINKONCE) |
+                          BIT(IR_LINK_LINKONCE_ODR) | BIT(IR_LINK_AVAILABLE_EXTERNALLY);
+  bool is_changing = global->kind == IR_GLOBAL_VARIABLE && !global->is_constant;
+  if (is_changing && graph_is_local(value))
+    graph_reject(importer->graph,
+                 "'%.*s' is an internal variable, which a copy of the code that uses it could not share",
+                 STRING_ARGS(global->name));
+  if (copied & BIT(global->linkage) || !global->is_defined) {
+    import_definition(importer, value, global);
+    return;
+  }
+  bool is_final = global->linkage == IR_LINK_EXTERNAL || global->linkage == IR_LINK_WEAK_ODR;
+  bool is_shown = is_final && !is_changing && global->kind <= IR_GLOBAL_FUNCTION && !global->block_address_count;
+  if (is_shown) import_definition(importer, value, global);
+  value->global->traits.linkage = is_shown ? IR_LINK_AVAILABLE_EXTERNALLY : IR_LINK_EXTERNAL;
+  value->global->comdat = NULL;
+  if (global->kind <= IR_GLOBAL_FUNCTION) return;
+  String name = arena_copy_string(importer->arena, graph_name(value));
+  graph_set_name(value, STRING(""));
+  Value *declaration = graph_add_global(
+      importer->module, value->inner->kind == IR_TYPE_FUNCTION ? IR_GLOBAL_FUNCTION : IR_GLOBAL_VARIABLE, name,
+      value->inner, value->type->address_space);
+  graph_replace_uses(value, declaration);
+  graph_delete(value);
+  importer->globals[global->index] = declaration;
+}
+
+static void import_named_metadata(Importer *importer) {
+  IrModule *ir = importer->request.ir;
+  VEC_FOR_EACH (named, &ir->named_metadata) {
+    Value *list = graph_enter_named(importer->module, named->name)->tuple;
+    Metadata items = metadata_load_tuple(ir, named->tuple, importer->body_arena);
+    VEC_FOR_EACH (item, &items.items) graph_append_operand(list, import_node(importer, metadata_as_node(*item)));
+  }
+}
+
+static Importer begin(Module *module, ImportRequest request, ImportMemory *memory) {
+  Graph *graph = module->graph;
+  uint32_t count = request.ir->globals.count;
+  memory->module.trap = memory->body.trap = graph->arena.trap;
+  request.ir->detail = IR_DETAIL_VERBATIM;
+  return (Importer){graph,
+                    module,
+                    request,
+                    .arena = &memory->module,
+                    .body_arena = &memory->body,
+                    .globals = ARENA_ZEROED(&memory->module, Value *, count),
+                    .addressed_blocks = ARENA_ZEROED(&memory->module, Value **, count)};
+}
+
+void graph_import(Module *module, ImportRequest request, ImportMemory *memory) {
+  Importer importer = begin(module, request, memory);
+  const IrModule *ir = request.ir;
+  if (ir->source_filename.bytes) module->source_filename = graph_keep_text(module->graph, ir->source_filename);
+  module->triple = graph_keep_text(module->graph, ir->triple);
+  graph_set_layout(module, ir->data_layout);
+  if (request.client) {
+    GRAPH_FOR_EACH (wanted, request.client->globals[IR_GLOBAL_FUNCTION]) {
+      const IrGlobal *global = graph_is_defined(wanted) ? NULL : ir_find_global(ir, graph_name(wanted));
+      if (global && global->linkage != IR_LINK_PRIVATE && global->linkage != IR_LINK_INTERNAL)
+        import_global(&importer, global);
+    }
+  } else {
+    graph_append_assembly(module, ir->assembly);
+    VEC_FOR_EACH (type, &ir->named_structs) import_type(&importer, *type);
+    VEC_FOR_EACH (global, &ir->globals) import_global(&importer, *global);
+  }
+  import_named_metadata(&importer);
+  for (uint32_t i = 0; i < importer.pending.count; i++) {
+    const IrGlobal *global = importer.pending.items[i];
+    arena_reset(importer.body_arena);
+    import_traits(&importer, importer.globals[global->index], global);
+    (request.client ? import_copy : import_definition)(&importer, importer.globals[global->index], global);
+  }
+}
+
+/* A front end may still hold its handle, having asked for passes that would have left it alone. */
+static void retire(Value *global) {
+  if (graph_is_function(global)) graph_delete_body(global);
+  for (uint32_t i = 0; i < global->operand_count; i++) graph_set_use(&global->operands[i], NULL);
+  graph_replace_uses(global, graph_poison(global->type));
+  graph_remove(global);
+}
+
+static void retire_missing(Importer *importer) {
+  GRAPH_FOR_EACH_GLOBAL (value, importer->module) value->number = value->global->traits.intrinsic != IR_NO_INTRINSIC;
+  VEC_FOR_EACH (global, &importer->pending) importer->globals[(*global)->index]->number = true;
+  for (size_t kind = 0; kind < COUNT_OF(importer->module->globals); kind++)
+    for (Value *value = importer->module->globals[kind].first, *next; value; value = next) {
+      next = value->next;
+      if (!value->number) retire(value);
+    }
+}
+
+void graph_update(Module *module, Value *function, IrModule *ir, const IrModule *exported, ImportMemory *memory) {
+  Importer importer = begin(module, (ImportRequest){.ir = ir}, memory);
+  importer.exported = exported;
+  ((MetadataSource *)ir->metadata)->units = reader_find_units(ir);
+  VEC_FOR_EACH (global, &ir->globals) import_global(&importer, *global);
+  for (uint32_t i = 0; i < importer.pending.count; i++) {
+    const IrGlobal *global = importer.pending.items[i];
+    Value *value = importer.globals[global->index];
+    bool is_new = value->global->stamp != module->graph->stamp && !value->uses && !graph_is_defined(value);
+    if ((function && value != function && !is_new) || (global->intrinsic && !is_new)) continue;
+    arena_reset(importer.body_arena);
+    if (graph_is_function(value)) graph_delete_body(value);
+    if (value == function) {
+      import_body(&importer, value, global);
+    } else {
+      import_traits(&importer, value, global);
+      import_definition(&importer, value, global);
+    }
+  }
+  if (function) return;
+  for (NamedMetadata *named = module->first_named; named; named = named->next) graph_resize_operands(named->tuple, 0);
+  import_named_metadata(&importer);
+  retire_missing(&importer);
+}
