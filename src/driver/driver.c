@@ -108,15 +108,19 @@ static void assemble(Compilation *compilation) {
     VEC_PUSH(&compilation->arena, &waiting, &task->assembly);
     VEC_PUSH(&compilation->arena, &pipeline->queue, (uint32_t)(task - pipeline->tasks.items));
   }
-  if (!waiting.count && !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(compilation->module)))
+  const AsmTarget *target = &compilation->target->assembly;
+  pipeline->module_assembly =
+      assembler_read_module(compilation->module, target, compilation->target->object.format, &compilation->arena);
+  if (!waiting.count &&
+      !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(&pipeline->module_assembly)))
     return;
 
-  const AsmTarget *target = compilation->target->architecture->assembly;
-  const char *program = target_suits_host(compilation->target) ? "as" : target->cross_assembler;
+  bool is_native = target_has_host_architecture(compilation->target);
+  const char *program = is_native ? "as" : target->cross_assembler;
   if (compilation->settings->assembler.length)
     program = arena_copy_string(&compilation->arena, compilation->settings->assembler).bytes;
-  pipeline->assembled = assembler_run(compilation->module, target, compilation->target->object.format, program,
-                                      waiting.items, waiting.count, &compilation->arena);
+  pipeline->assembled =
+      assembler_run(&pipeline->module_assembly, target, program, waiting.items, waiting.count, &compilation->arena);
   if (waiting.count) threads_run(compilation);
 }
 
@@ -142,10 +146,10 @@ static void build_object(Compilation *compilation, uint64_t features) {
   object_finish(object, features);
   map_follow_data(maps);
   if (takes_assembly) {
-    assembler_apply_directives(object);
+    assembler_apply_directives(&compilation->pipeline->module_assembly, object);
   } else {
     Buffer text = {.arena = &compilation->arena};
-    asm_print_text(&text, compilation->module->assembly, compilation->target->architecture->assembly);
+    asm_print_text(&text, compilation->module->assembly, &compilation->target->assembly);
     object->assembly = buffer_string(&text);
   }
 }

@@ -66,8 +66,7 @@ static void lower_intrinsics(Unit *u) {
 
 static void lower_assembly(Unit *u) {
   AsmFunction *assembly = &u->task->assembly;
-  asm_lower_function(u->body, u->target->architecture->assembly, &u->machine->dag, &u->machine->mir, assembly, u->keep,
-                     u->scratch);
+  asm_lower_function(u->body, &u->target->assembly, &u->machine->dag, &u->machine->mir, assembly, u->keep, u->scratch);
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
 

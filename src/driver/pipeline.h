@@ -65,6 +65,7 @@ typedef struct Pipeline {
   atomic_bool has_failed;
   Worker *workers; /* The first is the calling thread. */
   uint32_t worker_count, most_running;
+  ModuleAssembly module_assembly;
   AssemblerOutput *assembled;
 } Pipeline;
 

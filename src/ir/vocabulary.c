@@ -72,7 +72,11 @@ static const struct Row {
     "Code Model", "Large Data Threshold", "PIE Level", "Debug Info Version", "Dwarf Version", "override-stack-alignment",
     "cf-protection-branch", "cf-protection-return", "branch-target-enforcement", "sign-return-address",
     "sign-return-address-all", "guarded-control-stack", "stack-protector-guard", "stack-protector-guard-offset",
-    "stack-protector-guard-reg", "stack-protector-guard-symbol",)},
+    "stack-protector-guard-reg", "stack-protector-guard-symbol",
+    /* In Mach-O. No other format has a place for them. */
+    "SDK Version", "Swift ABI Version", "Swift Major Version", "Swift Minor Version", "Objective-C Image Info Version",
+    "Objective-C Image Info Section", "Objective-C Garbage Collection", "Objective-C GC Only",
+    "Objective-C Class Properties", "Objective-C Is Simulated", "Objective-C Image Swift Version",)},
   {IR_MODULE_FLAG, IR_IGNORED, WORDS(
     /* What each global or function says for itself. */
     "PIC Level", "SemanticInterposition", "direct-access-external-data", "frame-pointer", "uwtable", "probe-stack",
@@ -80,16 +84,14 @@ static const struct Row {
     /* Permissions, advice, and notes for other tools. */
     "RtLibUseGOT", "SkipRaxSetup", "MaxTLSAlign", "SmallDataLimit", "DWARF64", "CodeView", "CodeViewGHash", "CG Profile",
     "ProfileSummary", "CSProfileSummary", "ThinLTO", "EnableSplitLTOUnit", "UnifiedLTO", "wchar_size", "min_enum_size",
-    "short_wchar", "short_enum", "target-abi", "SDK Version", "darwin.target_variant.SDK Version",
-    "darwin.target_variant.triple", "Swift ABI Version", "Swift Major Version", "Swift Minor Version",
-    "Objective-C Version", "Objective-C Image Info Version", "Objective-C Garbage Collection", "Objective-C GC Only",
+    "short_wchar", "short_enum", "target-abi", "darwin.target_variant.SDK Version", "Objective-C Version",
     "debug-info-assignment-tracking", "import-call-optimization", "winx64-eh-unwindv2", "ms-kernel",
     /* Of use only with one that is refused, or on 32-bit x86. */
     "indirect_branch_cs_prefix", "kcfi-arity", "kcfi-offset", "aarch64-elf-pauthabi-version", "NumRegisterParameters",)},
   {IR_MODULE_FLAG, IR_REFUSED, WORDS(
     "kcfi", "cfguard", "ehcontguard", "eh-asynch", "function_return_thunk_extern", "sign-return-address-with-bkey",
     "branch-protection-pauth-lr", "ptrauth-elf-got", "ptrauth-sign-personality", "aarch64-elf-pauthabi-platform",
-    "Objective-C Image Info Section",)},
+    "darwin.target_variant.triple",)},
 };
 // clang-format on
 

@@ -1,6 +1,5 @@
 /* macOS: Mach-O, compact unwind tables, and Apple's changes to each architecture's conventions. */
 #include "object/macho/macho.h"
-#include "object/unwind/formats.h"
 #include "platform/platform.h"
 
 /* "darwin" is followed by the kernel's number. */
@@ -21,7 +20,7 @@ const Platform macos_platform = {
      .first_version = SYSTEM_VERSION(10, 7, 0)},
     /* The kernel may overwrite x18 at any time, and x29 must always lead to a frame record. */
     {&a64_architecture, IR_CC_C, &compact_unwind_format, {.symbol = USUAL_GUARD_SYMBOL}, "+reserve-x18", "apple-m1",
-     FRAME_POINTER_NON_LEAF, SYSTEM_VERSION(11, 0, 0)},
+     FRAME_POINTER_NON_LEAF, SYSTEM_VERSION(11, 0, 0), .comment = ";", .separator = "%%"},
     {0},
 }};
 // clang-format on

@@ -11,10 +11,11 @@ typedef struct Port {
   uint32_t c_convention; /* The IrConvention that `ccc` stands for. */
   const UnwindFormat *unwind;
   StackGuard guard;
-  const char *features;       /* As -mattr has them, such as the registers that the system keeps; or NULL. */
-  const char *cpu;            /* For code that names none: the oldest that the system runs on; or NULL. */
-  FramePointer frame_pointer; /* The least that any function keeps. */
-  uint32_t first_version;     /* An earlier one in a triple stands for this. */
+  const char *features;            /* As -mattr has them, such as the registers that the system keeps; or NULL. */
+  const char *cpu;                 /* For code that names none: the oldest that the system runs on; or NULL. */
+  FramePointer frame_pointer;      /* The least that any function keeps. */
+  uint32_t first_version;          /* An earlier one in a triple stands for this. */
+  const char *comment, *separator; /* In assembly text, if they are not the architecture's. */
 } Port;
 
 typedef struct Platform {

@@ -82,6 +82,9 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
   target->object.unwind = port->unwind;
   target->object.system_version = MAX(words.version, port->first_version);
   if (platform->format->adapt) platform->format->adapt(&target->object);
+  target->assembly = *architecture->assembly;
+  if (port->comment) target->assembly.comment = port->comment;
+  target->assembly.separator = port->separator;
   return TRIPLE_ACCEPTED;
 }
 
@@ -89,6 +92,11 @@ bool target_suits_host(const Target *target) {
   Target host;
   return triple_read(host_architecture(), false, &host) == TRIPLE_ACCEPTED &&
          host.architecture == target->architecture && host.object.format == target->object.format;
+}
+
+bool target_has_host_architecture(const Target *target) {
+  String host = host_architecture();
+  return architecture_named(words_take(&host, '-')) == target->architecture;
 }
 
 const ObjectFile *platform_read_file(String bytes, const Architecture **architecture, Arena *arena) {

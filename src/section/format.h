@@ -45,6 +45,14 @@ typedef struct SectionRequest {
   SectionId link;
 } SectionRequest;
 
+/* Assembly text is always given to GNU as, which makes ELF of it. A format with its own dialect says how. */
+typedef struct AssemblyDialect {
+  void (*translate)(Buffer *out, String text); /* Each line stays one line. */
+
+  /* Ours for one of the assembler's sections. With no name, it is left out. */
+  SectionKey (*choose_section)(Object *object, const SectionKey *assembled);
+} AssemblyDialect;
+
 struct ObjectFormat {
   const char *name, *triple_word;
   Mangling mangling;
@@ -64,6 +72,7 @@ struct ObjectFormat {
   /* For a debugger, `addresses` says where each section was loaded; otherwise it is NULL. */
   void (*write)(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch);
   const struct AssemblySyntax *syntax;
+  const AssemblyDialect *dialect; /* NULL if it is GNU's for ELF. */
 
   /* Returns NULL if the bytes are of another format. Raises `damage` on the arena's trap if they only start as this
    * one. The result points into them. */

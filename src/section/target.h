@@ -15,6 +15,7 @@ typedef enum RelocationTrait {
   RELOCATION_USES_GOT = 1 << 1,     /* Its value comes from the address of a word that holds the symbol's. */
   RELOCATION_IS_CALL = 1 << 2,      /* May be led through a stub. */
   RELOCATION_IS_TLS = 1 << 3,
+  RELOCATION_IS_SHORT = 1 << 4, /* A distance of a few bits, which only inline assembly asks for. */
 } RelocationTrait;
 
 /* How DWARF numbers a run of registers: either by a list of names, or by a prefix and a count. */

@@ -19,3 +19,9 @@ bool word_to_number(String word, uint64_t limit, uint64_t *number) {
   }
   return word.length;
 }
+
+String words_trim(String text) {
+  while (words_take_prefix(&text, " ") || words_take_prefix(&text, "\t")) continue;
+  while (text.length && (text.bytes[text.length - 1] == ' ' || text.bytes[text.length - 1] == '\t')) text.length--;
+  return text;
+}

@@ -20,6 +20,9 @@ static inline bool words_take_prefix(String *text, const char *prefix) {
   return true;
 }
 
+/* Without the spaces and tabs at its ends. */
+String words_trim(String text);
+
 /* The list has spaces between its words. In one of those, a '*' at the end stands for anything. */
 bool words_contain(const char *list, String word);
 

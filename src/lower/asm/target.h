@@ -52,6 +52,7 @@ typedef struct AsmTarget {
   const char *preamble;        /* Enables the instructions that any function may use. */
   const char *resumption;      /* Undoes a change of instruction set in the module's assembly; or NULL. */
   const char *comment, *jump;
+  const char *separator;    /* Of statements on a line, where a semicolon starts a comment; or NULL. */
   const char *literal_pool; /* Writes out the constants of `ldr r0, =value`; NULL if there is no such thing. */
   const char *filler;       /* A byte that does nothing, for where text in place comes out shorter than it did alone. */
   const AsmLetter *letters; /* Ends with a NULL code. */

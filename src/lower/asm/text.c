@@ -121,8 +121,13 @@ static size_t token_length(String text, const AsmTarget *target) {
 
 void asm_print_text(Buffer *out, String text, const AsmTarget *target) {
   while (text.length) {
+    if (target->separator && words_take_prefix(&text, target->separator)) {
+      buffer_put8(out, '\n');
+      continue;
+    }
     size_t length = token_length(text, target);
-    if (!string_starts_with(text, STRING("//"))) buffer_put(out, text.bytes, length);
+    bool is_dropped = string_starts_with(text, STRING("//")) || (target->separator && *text.bytes == ';');
+    if (!is_dropped) buffer_put(out, text.bytes, length);
     if (is_bare_intel_directive(text)) buffer_print(out, " noprefix");
     text = (String){text.bytes + length, text.length - length};
   }

@@ -1,6 +1,7 @@
 /* Gives the module's assembly text to the system's assembler, and takes each statement's code from the result. */
 #include "host/process.h"
 #include "object/assembler/output.h"
+#include "object/elf/elf.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,13 +52,27 @@ static void take_code(const ObjectFile *file, const ListedVec *listed, Trap *tra
       trap_reject(trap, item->statement->position, "the assembler never reached this inline assembly");
 }
 
-AssemblerOutput *assembler_run(const IrModule *module, const AsmTarget *target, const ObjectFormat *format,
-                               const char *program, AsmFunction *const *functions, uint32_t count, Arena *arena) {
-  Buffer input = {.arena = arena}, own = input;
+static void translate(Buffer *out, String text, const ObjectFormat *format) {
+  if (format->dialect)
+    format->dialect->translate(out, text);
+  else
+    buffer_put_string(out, text);
+}
+
+ModuleAssembly assembler_read_module(const IrModule *module, const AsmTarget *target, const ObjectFormat *format,
+                                     Arena *arena) {
+  Buffer plain = {.arena = arena}, translated = plain;
+  asm_print_text(&plain, module->assembly, target);
+  translate(&translated, buffer_string(&plain), format);
+  return (ModuleAssembly){module, format, buffer_string(&translated)};
+}
+
+AssemblerOutput *assembler_run(const ModuleAssembly *own, const AsmTarget *target, const char *program,
+                               AsmFunction *const *functions, uint32_t count, Arena *arena) {
+  Buffer input = {.arena = arena};
   ListedVec listed = {0};
   buffer_print(&input, target->preamble);
-  directives_print_rest(&own, module);
-  asm_print_text(&input, buffer_string(&own), target);
+  directives_print_rest(&input, own);
   if (target->resumption) buffer_print(&input, target->resumption);
   for (uint32_t i = 0; i < count; i++) {
     functions[i]->is_assembled = true;
@@ -71,7 +86,7 @@ AssemblerOutput *assembler_run(const IrModule *module, const AsmTarget *target, 
                       ".macro belay_frame_mark number\n.Lmark\\@:\n.pushsection " MARKS_PREFIX "%u\n"
                       ".long \\number, .Lmark\\@-.Lstatement%u\n.popsection\n.endm\n",
                       number, number);
-      buffer_put_string(&input, statement->text);
+      translate(&input, statement->text, own->format);
       if (has_marks) buffer_print(&input, ".purgem belay_frame_mark\n");
       /* This does nothing, but is an error if the text has not come back to its own section. */
       buffer_printf(&input, "\t.org .Lstatement%u+(.-.Lstatement%u)\n", number, number);
@@ -86,8 +101,8 @@ AssemblerOutput *assembler_run(const IrModule *module, const AsmTarget *target, 
                "install GNU binutils for the target, or name the assembler with --assembler",
                program, strerror(run.problem));
   if (!run.has_succeeded) reject_input(arena->trap, run.messages.bytes, buffer_string(&input), &listed);
-  const ObjectFile *file = format->read(run.output, ERROR_SYSTEM, arena);
-  if (!file || file->is_linked) assembler_reject_output(arena->trap, format);
+  const ObjectFile *file = elf_format.read(run.output, ERROR_SYSTEM, arena);
+  if (!file || file->is_linked) assembler_reject_output(arena->trap);
   take_code(file, &listed, arena->trap);
   AssemblerOutput *output = ARENA_NEW(arena, AssemblerOutput);
   *output = (AssemblerOutput){file, ARENA_ZEROED(arena, Placement, file->sections.count)};

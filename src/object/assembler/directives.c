@@ -1,12 +1,14 @@
 /* The lines of module assembly that only concern symbols. They are applied here and not by the assembler, which
  * never sees the symbols that the IR defines. */
 #include "object/assembler/output.h"
+#include "support/words.h"
 
 typedef enum DirectiveKind {
   DIRECTIVE_NONE, /* A blank line. */
   DIRECTIVE_OTHER,
   DIRECTIVE_BINDING,
   DIRECTIVE_VISIBILITY,
+  DIRECTIVE_RETENTION,
   DIRECTIVE_ALIAS,   /* new, existing */
   DIRECTIVE_VERSION, /* existing, name@version */
 } DirectiveKind;
@@ -29,6 +31,7 @@ static const struct {
     {".hidden", DIRECTIVE_VISIBILITY, SYMBOL_HIDDEN},
     {".protected", DIRECTIVE_VISIBILITY, SYMBOL_PROTECTED},
     {".internal", DIRECTIVE_VISIBILITY, SYMBOL_INTERNAL},
+    {RETAIN_DIRECTIVE, DIRECTIVE_RETENTION, 0},
     {".set", DIRECTIVE_ALIAS, 0},
     {".equ", DIRECTIVE_ALIAS, 0},
     {".symver", DIRECTIVE_VERSION, 0},
@@ -60,13 +63,17 @@ static String take_name(String *text) {
   return name;
 }
 
-static bool is_defined_in_ir(const IrModule *module, String name) {
-  const IrGlobal *global = ir_find_global(module, name);
+static const IrGlobal *find_in_ir(const ModuleAssembly *own, String name) {
+  return words_take_prefix(&name, own->format->mangling.global_prefix) ? ir_find_global(own->module, name) : NULL;
+}
+
+static bool is_defined_in_ir(const ModuleAssembly *own, String name) {
+  const IrGlobal *global = find_in_ir(own, name);
   return global && object_defines(global);
 }
 
 /* A statement ends at a newline, or at a semicolon if it is one of ours. */
-static Directive take_directive(const IrModule *module, String *text) {
+static Directive take_directive(const ModuleAssembly *own, String *text) {
   const char *newline = memchr(text->bytes, '\n', text->length);
   Directive directive = {DIRECTIVE_OTHER,
                          .line = {text->bytes, newline ? (size_t)(newline - text->bytes) : text->length}};
@@ -81,8 +88,8 @@ static Directive take_directive(const IrModule *module, String *text) {
   for (size_t i = 0; count && (!rest.length || *rest.bytes == ';') && i < COUNT_OF(words); i++) {
     DirectiveKind kind = words[i].kind;
     if (!string_equal(word, string_of(words[i].word)) || (names_two_symbols(kind) && count != 2)) continue;
-    if (kind == DIRECTIVE_ALIAS && !is_defined_in_ir(module, second)) continue;
-    if (kind == DIRECTIVE_VERSION && !ir_find_global(module, first)) continue;
+    if (kind == DIRECTIVE_ALIAS && !is_defined_in_ir(own, second)) continue;
+    if (kind == DIRECTIVE_VERSION && !find_in_ir(own, first)) continue;
     directive = (Directive){kind,
                             words[i].value,
                             {text->bytes, (size_t)(rest.bytes - text->bytes)},
@@ -93,16 +100,17 @@ static Directive take_directive(const IrModule *module, String *text) {
   return directive;
 }
 
-bool assembler_is_needed(const IrModule *module) {
-  for (String text = module->assembly; text.length;)
-    if (take_directive(module, &text).kind == DIRECTIVE_OTHER) return true;
+bool assembler_is_needed(const ModuleAssembly *own) {
+  for (String text = own->text; text.length;)
+    if (take_directive(own, &text).kind == DIRECTIVE_OTHER) return true;
   return false;
 }
 
-void directives_print_rest(Buffer *out, const IrModule *module) {
-  for (String text = module->assembly; text.length;) {
-    Directive directive = take_directive(module, &text);
-    if (!names_two_symbols(directive.kind)) buffer_put_string(out, directive.line);
+void directives_print_rest(Buffer *out, const ModuleAssembly *own) {
+  for (String text = own->text; text.length;) {
+    Directive directive = take_directive(own, &text);
+    if (!names_two_symbols(directive.kind) && directive.kind != DIRECTIVE_RETENTION)
+      buffer_put_string(out, directive.line);
     buffer_put8(out, '\n');
   }
 }
@@ -113,6 +121,7 @@ static SymbolId add_alias(Object *object, String name, SymbolId existing) {
   SymbolId id = object_define_local(object, object_assembler_symbol(object, name), model.section, model.value);
   object_symbol_at(object, id)->type = model.type;
   object_symbol_at(object, id)->size = model.size;
+  object_symbol_at(object, id)->is_inner = model.is_inner;
   return id;
 }
 
@@ -143,6 +152,7 @@ static void apply(Object *object, Directive directive) {
     SymbolId id = object_assembler_symbol(object, name);
     Symbol *symbol = object_symbol_at(object, id);
     if (directive.kind == DIRECTIVE_VERSION) add_version(object, id, take_name(&directive.names));
+    if (directive.kind == DIRECTIVE_RETENTION) symbol->is_retained = true;
     if (directive.kind == DIRECTIVE_VISIBILITY) symbol->visibility = directive.value;
     if (directive.kind == DIRECTIVE_BINDING && !symbol->is_temporary && symbol->binding != SYMBOL_WEAK)
       symbol->binding = directive.value;
@@ -150,11 +160,12 @@ static void apply(Object *object, Directive directive) {
 }
 
 /* Aliases come first, so that they can be exported; versions last, since they copy a symbol's binding. */
-void assembler_apply_directives(Object *object) {
-  static const DirectiveKind order[] = {DIRECTIVE_ALIAS, DIRECTIVE_BINDING, DIRECTIVE_VISIBILITY, DIRECTIVE_VERSION};
+void assembler_apply_directives(const ModuleAssembly *own, Object *object) {
+  static const DirectiveKind order[] = {DIRECTIVE_ALIAS, DIRECTIVE_BINDING, DIRECTIVE_VISIBILITY, DIRECTIVE_RETENTION,
+                                        DIRECTIVE_VERSION};
   for (size_t i = 0; i < COUNT_OF(order); i++) {
-    for (String text = object->module->assembly; text.length;) {
-      Directive directive = take_directive(object->module, &text);
+    for (String text = own->text; text.length;) {
+      Directive directive = take_directive(own, &text);
       if (directive.kind == order[i]) apply(object, directive);
     }
   }

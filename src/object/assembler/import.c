@@ -9,9 +9,8 @@ typedef struct Importer {
   SymbolId *symbols; /* as these are. */
 } Importer;
 
-_Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format) {
-  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an %s object for this target",
-             format->name);
+_Noreturn void assembler_reject_output(Trap *trap) {
+  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an ELF object for this target");
 }
 
 void assembler_place_function(AssemblerOutput *output, const AsmFunction *assembly, const PlacedFunction *function) {
@@ -29,16 +28,25 @@ static GroupId import_group(const Importer *importer, const Group *group) {
   return object->groups.count - 1;
 }
 
+static bool is_statement(const FileSection *section) {
+  return string_starts_with(section->key.name, STRING(STATEMENT_PREFIX));
+}
+
 static void import_section(const Importer *importer, SectionId index) {
   const FileSection *from = &importer->file->sections.items[index];
-  if (from->is_bookkeeping || string_starts_with(from->key.name, STRING(STATEMENT_PREFIX))) return;
-  SectionKey key = from->key;
+  if (from->is_bookkeeping || is_statement(from)) return;
+  const ObjectFormat *format = importer->object->target->format;
+  SectionKey key = format->dialect ? format->dialect->choose_section(importer->object, &from->key) : from->key;
+  if (!key.name.length) return;
   key.group = importer->groups[key.group];
   key.link = importer->placements[key.link].section;
   uint32_t alignment = key.type == SECTION_CALL_FRAMES ? 4 : from->alignment; /* Padding would end that table. */
   SectionId section = object_section(importer->object, key);
   importer->placements[index] =
       (Placement){section, object_append(importer->object, section, from->bytes.bytes, from->size, alignment)};
+  /* The assembler has settled the distances in it, so it must stay whole. */
+  if (format->has_subsections && from->size && key.flags & SECTION_LOADED && key.type != SECTION_CALL_FRAMES)
+    object_subsection(importer->object, section, importer->placements[index].offset);
 }
 
 static SymbolId import_symbol(const Importer *importer, const Symbol *from) {
@@ -64,8 +72,12 @@ static SymbolId import_symbol(const Importer *importer, const Symbol *from) {
   if (symbol->section || (symbol->global && object_defines(symbol->global)))
     trap_reject(object->arena->trap, symbol->global ? symbol->global->position : NO_POSITION,
                 "'%.*s' is also defined in assembly text", STRING_ARGS(from->name));
-  symbol->name = from->name;
-  symbol->is_temporary = false;
+  const ObjectFormat *format = object->target->format;
+  if (is_mapping || symbol->is_temporary) symbol->name = from->name;
+  symbol->is_temporary = format->has_subsections && is_local &&
+                         (is_mapping || string_starts_with(from->name, string_of(format->mangling.label_prefix)));
+  symbol->is_inner = symbol->is_temporary || from->value ||
+                     (object_is_in_section(from) && is_statement(&importer->file->sections.items[from->section]));
   symbol->section = place.section;
   symbol->value = place.offset + from->value;
   symbol->size = from->size;
@@ -79,7 +91,7 @@ static void import_relocations(const Importer *importer, const FileSection *from
     bool is_in_field = importer->file->has_addends_in_fields && relocation->type;
     if (relocation->offset > from->bytes.length ||
         (is_in_field && (from->bytes.length - relocation->offset < 4 || !object->target->load_addend)))
-      assembler_reject_output(object->arena->trap, object->target->format);
+      assembler_reject_output(object->arena->trap);
     int64_t addend = relocation->addend;
     if (is_in_field)
       addend = object->target->load_addend(relocation->type, (const uint8_t *)from->bytes.bytes + relocation->offset);
@@ -91,7 +103,7 @@ static void import_relocations(const Importer *importer, const FileSection *from
 void assembler_import(const AssemblerOutput *output, Object *object) {
   const ObjectFile *file = output->file;
   if (strcmp(file->architecture, object->target->architecture) != 0 || file->pointer_size != object->pointer_size)
-    assembler_reject_output(object->arena->trap, object->target->format);
+    assembler_reject_output(object->arena->trap);
   Importer importer = {file, output->placements, object, ARENA_ZEROED(object->arena, GroupId, file->groups.count),
                        ARENA_ZEROED(object->arena, SymbolId, file->symbols.count)};
   for (GroupId i = 1; i < file->groups.count; i++) importer.groups[i] = import_group(&importer, &file->groups.items[i]);

@@ -11,6 +11,9 @@
 /* Likewise of the section that a statement's `belay_frame_mark NUMBER` adds to. */
 #define MARKS_PREFIX STATEMENT_PREFIX "marks."
 
+/* What a dialect makes of a directive that keeps a symbol from being dropped. */
+#define RETAIN_DIRECTIVE ".belay_retain"
+
 /* Where a section's first byte is in the object. */
 typedef struct Placement {
   SectionId section; /* 0 if it is left out. */
@@ -23,9 +26,9 @@ struct AssemblerOutput {
 };
 
 /* import.c */
-_Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format);
+_Noreturn void assembler_reject_output(Trap *trap);
 
 /* directives.c: the module's assembly, less the lines that the assembler could not follow without seeing the IR. */
-void directives_print_rest(Buffer *out, const IrModule *module);
+void directives_print_rest(Buffer *out, const ModuleAssembly *own);
 
 #endif

@@ -52,6 +52,36 @@ static void add_image_information(Object *object) {
   object_append(object, id, words, 2 * sizeof *words, sizeof *words);
 }
 
+bool macho_find_frame_entry(String frames, uint64_t offset, uint64_t *entry) {
+  if (*entry > offset) *entry = 0;
+  for (uint32_t words[2]; *entry + sizeof words <= frames.length; *entry += sizeof *words + words[0]) {
+    memcpy(words, frames.bytes + *entry, sizeof words);
+    if (offset - *entry < sizeof *words + words[0]) return !words[1];
+  }
+  return false;
+}
+
+/* A function that assembly text describes needs a compact entry too, or linkers would make one up from the rules that
+ * hold at its end. Only the assembler's entries have addresses of 4 bytes. */
+static void index_assembled_frames(Object *object, SectionId id) {
+  enum { START = 8, SIZE = 12, END = 16 };
+  Section section = *object_section_at(object, id);
+  uint8_t *bytes = arena_allocate_zeroed(object->arena, section.size);
+  object_copy_section(object, &section, bytes);
+  uint64_t entry = 0;
+  VEC_FOR_EACH (relocation, &section.relocations) {
+    if (relocation->type != object->target->relative32 ||
+        macho_find_frame_entry((String){(const char *)bytes, (size_t)section.size}, relocation->offset, &entry) ||
+        relocation->offset != entry + START || entry + END > section.size)
+      continue;
+    const Symbol *base = object_symbol_at(object, relocation->symbol);
+    uint32_t size;
+    memcpy(&size, bytes + entry + SIZE, sizeof size);
+    compact_unwind_add_dwarf(object, object_label(object, base->section, base->value + (uint64_t)relocation->addend),
+                             size);
+  }
+}
+
 void macho_finish(Object *object, uint64_t features) {
   (void)features;
   for (SymbolId id = 1; id <= object->module->globals.count; id++) {
@@ -63,6 +93,8 @@ void macho_finish(Object *object, uint64_t features) {
       symbol->binding = SYMBOL_WEAK;
     if (symbol->type == SYMBOL_THREAD_LOCAL) add_descriptor(object, id);
   }
+  for (SectionId id = 1; id < object->sections.count; id++)
+    if (object_section_at(object, id)->key.type == SECTION_CALL_FRAMES) index_assembled_frames(object, id);
   add_image_information(object);
 }
 

@@ -5,8 +5,6 @@
 #include "object/macho/definitions.h"
 #include "section/object.h"
 
-#define MACHO_UNWIND_SECTION ".compact_unwind"
-
 /* A relocation of an instruction, as Mach-O has it. */
 typedef struct MachoFixup {
   uint8_t type;

@@ -19,5 +19,6 @@ const ObjectFormat macho_format = {
     .finish = macho_finish,
     .write = macho_write,
     .syntax = &macho_syntax,
+    .dialect = &macho_dialect,
     .read = macho_read,
 };

@@ -5,5 +5,6 @@
 #include "section/format.h"
 
 extern const ObjectFormat macho_format;
+extern const UnwindFormat compact_unwind_format; /* A word for each function, or DWARF where that is too little. */
 
 #endif

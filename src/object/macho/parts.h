@@ -6,6 +6,7 @@
 #include "object/macho/machine.h"
 #include "section/format.h"
 
+#define MACHO_UNWIND_SECTION ".compact_unwind"
 #define MACHO_DESCRIPTOR_SECTION ".thread_vars"
 
 SectionKey macho_choose_section(Object *object, const SectionRequest *request);
@@ -13,6 +14,7 @@ void macho_finish(Object *object, uint64_t features);
 void macho_write(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch);
 ObjectFile *macho_read(String bytes, ErrorKind damage, Arena *arena);
 extern const AssemblySyntax macho_syntax;
+extern const AssemblyDialect macho_dialect;
 
 /* ---- sections.c ---- */
 
@@ -28,6 +30,9 @@ SectionKey macho_key_of(const MachoSection *header, Arena *arena);
 
 static inline bool macho_is_debug(const MachoSection *header) { return header->flags & S_ATTR_DEBUG; }
 
+/* compact_unwind.c: says that .eh_frame describes a function. */
+void compact_unwind_add_dwarf(Object *object, SymbolId function, uint32_t size);
+
 /* ---- finish.c ---- */
 
 /* Each is the words of one option for the linker. */
@@ -41,6 +46,10 @@ uint32_t macho_sdk_version(const IrModule *module, Arena *arena);
 static inline bool macho_has_build_version(const Object *object) {
   return object->target->system_version >= SYSTEM_VERSION(10, 14, 0);
 }
+
+/* The start of the entry of .eh_frame that has an offset in it. `*entry` is that of the last call, or 0. Returns
+ * whether it is a common one. */
+bool macho_find_frame_entry(String frames, uint64_t offset, uint64_t *entry);
 
 /* ---- The writer: symbols.c, relocations.c ---- */
 

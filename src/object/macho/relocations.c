@@ -40,16 +40,21 @@ static int64_t address_of(const Relocator *self) {
   return sum((int64_t)(self->writer->parts[symbol->section].header.addr + symbol->value), self->relocation->addend);
 }
 
-static void add_difference(const Relocator *self, MachoAnchor minus, uint32_t size) {
-  MachoAnchor plus = macho_anchor_of(self->writer, self->relocation->symbol);
-  store(self, sum(plus.distance - minus.distance, self->relocation->addend), size);
+/* Of the symbol plus the addend. */
+static MachoAnchor anchor_of_target(const Relocator *self) {
+  MachoAnchor anchor = macho_anchor_of(self->writer, self->relocation->symbol);
+  return (MachoAnchor){anchor.entry, sum(anchor.distance, self->relocation->addend)};
+}
+
+static MachoAnchor anchor_of_field(const Relocator *self) {
+  return macho_anchor_at(self->writer, self->section, self->relocation->offset);
+}
+
+static void add_difference(const Relocator *self, MachoAnchor plus, MachoAnchor minus, uint32_t size) {
+  store(self, sum(plus.distance, -minus.distance), size);
   if (plus.entry == minus.entry) return;
   add_by_symbol(self, self->writer->machine->subtractor, false, minus.entry, size);
   add_by_symbol(self, MACHO_RELOC_UNSIGNED, false, plus.entry, size);
-}
-
-static void add_distance(const Relocator *self, uint32_t size) {
-  add_difference(self, macho_anchor_at(self->writer, self->section, self->relocation->offset), size);
 }
 
 /* Tables that the linker does not copy are read as they are in the object, where no other definition has won. */
@@ -65,8 +70,8 @@ static void add_address(const Relocator *self, uint32_t size) {
     store(self, address_of(self), size);
     add(self, (MachoRelocation){.r_symbolnum = target->number}, size);
   } else {
-    MachoAnchor anchor = macho_anchor_of(self->writer, self->relocation->symbol);
-    store(self, sum(anchor.distance, self->relocation->addend), size);
+    MachoAnchor anchor = anchor_of_target(self);
+    store(self, anchor.distance, size);
     add_by_symbol(self, MACHO_RELOC_UNSIGNED, false, anchor.entry, size);
   }
 }
@@ -82,36 +87,43 @@ static void add_fixup(const Relocator *self, MachoFixup fixup, uint32_t entry) {
   add_by_symbol(self, fixup.type, fixup.is_relative, entry, 4);
 }
 
+/* Mach-O has no relocations for short distances, but none is needed from one of a function's statements to another. */
+static bool resolve_nearby(const Relocator *self, MachoAnchor anchor) {
+  const ObjectTarget *target = self->writer->object->target;
+  const Relocation *relocation = self->relocation;
+  MachoAnchor field = anchor_of_field(self);
+  return target->relocation_traits(relocation->type) & RELOCATION_IS_SHORT && field.entry == anchor.entry &&
+         target->relocate(relocation->type, self->part->bytes + relocation->offset, (uint64_t)field.distance,
+                          (uint64_t)anchor.distance);
+}
+
 static void add_instruction(const Relocator *self) {
-  MachoAnchor anchor = macho_anchor_of(self->writer, self->relocation->symbol);
+  MachoAnchor anchor = anchor_of_target(self);
   Relocation anchored = *self->relocation;
-  anchored.addend = sum(anchored.addend, anchor.distance);
+  anchored.addend = anchor.distance;
   MachoFixup fixup;
-  if (!self->writer->machine->translate(&anchored, self->part->bytes, &fixup))
+  if (self->writer->machine->translate(&anchored, self->part->bytes, &fixup))
+    add_fixup(self, fixup, anchor.entry);
+  else if (!resolve_nearby(self, anchor))
     reject(self, "it has no such relocation");
-  add_fixup(self, fixup, anchor.entry);
 }
 
-/* Whether the relocation is in one of .eh_frame's common entries. `*entry` is at or before the one that it is in. */
-static bool names_personality(const Relocator *self, uint64_t *entry) {
-  if (*entry > self->relocation->offset) *entry = 0;
-  for (uint32_t words[2]; *entry + sizeof words <= self->part->header.size; *entry += sizeof *words + words[0]) {
-    memcpy(words, self->part->bytes + *entry, sizeof words);
-    if (self->relocation->offset - *entry < sizeof *words + words[0]) return !words[1];
-  }
-  return false;
-}
-
+/* Linkers want each entry to name the very symbol of its function. */
 static void relocate_frames(const Relocator *self, uint64_t *entry) {
-  const MachoMachine *machine = self->writer->machine;
-  bool is_wide = self->relocation->type == self->writer->object->target->relative64;
-  bool is_placed = object_is_in_section(object_symbol_at(self->writer->object, self->relocation->symbol));
-  if (names_personality(self, entry))
-    add_fixup(self, machine->got_pointer, macho_anchor_of(self->writer, self->relocation->symbol).entry);
-  else if (is_wide && is_placed && !machine->relocates_frames)
-    store(self, address_of(self) - (int64_t)(self->part->header.addr + self->relocation->offset), 8);
+  const MachoWriter *writer = self->writer;
+  const Relocation *relocation = self->relocation;
+  const Symbol *symbol = object_symbol_at(writer->object, relocation->symbol);
+  uint32_t size = relocation->type == writer->object->target->relative64 ? 8 : 4;
+  String frames = {(const char *)self->part->bytes, (size_t)self->part->header.size};
+  if (macho_find_frame_entry(frames, relocation->offset, entry))
+    add_fixup(self, writer->machine->got_pointer, macho_anchor_of(writer, relocation->symbol).entry);
+  else if (!object_is_in_section(symbol))
+    reject(self, "it must be in the same object");
+  else if (size == 8 && !writer->machine->relocates_frames)
+    store(self, address_of(self) - (int64_t)(self->part->header.addr + relocation->offset), size);
   else
-    add_distance(self, is_wide ? 8 : 4);
+    add_difference(self, macho_anchor_at(writer, symbol->section, symbol->value + (uint64_t)relocation->addend),
+                   anchor_of_field(self), size);
 }
 
 void macho_relocate_section(MachoWriter *writer, SectionId id) {
@@ -132,11 +144,11 @@ void macho_relocate_section(MachoWriter *writer, SectionId id) {
     if (section->key.type == SECTION_CALL_FRAMES)
       relocate_frames(&self, &frame_entry);
     else if (relocation->minus)
-      add_difference(&self, macho_anchor_of(writer, relocation->minus), size);
+      add_difference(&self, anchor_of_target(&self), macho_anchor_of(writer, relocation->minus), size);
     else if (type == target->absolute64 || type == target->absolute32)
       add_address(&self, size);
     else if (type == target->relative64 || (type == target->relative32 && !is_instruction))
-      add_distance(&self, size);
+      add_difference(&self, anchor_of_target(&self), anchor_of_field(&self), size);
     else
       add_instruction(&self);
   }

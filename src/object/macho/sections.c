@@ -87,12 +87,7 @@ static SectionKey key_of_spelling(String spelling, uint32_t native_flags) {
 
 /* ---- Choosing ---- */
 
-static String take_trimmed(String *text, char separator) {
-  String word = words_take(text, separator);
-  while (words_take_prefix(&word, " ") || words_take_prefix(&word, "\t")) continue;
-  while (word.length && (word.bytes[word.length - 1] == ' ' || word.bytes[word.length - 1] == '\t')) word.length--;
-  return word;
-}
+static String take_trimmed(String *text, char separator) { return words_trim(words_take(text, separator)); }
 
 static uint32_t bits_of(const Word *words, String word, const char *what, Trap *trap) {
   for (; words->word; words++)

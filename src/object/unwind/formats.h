@@ -6,7 +6,5 @@
 
 extern const UnwindFormat eh_frame_format; /* DWARF's call frames. */
 extern const UnwindFormat ehabi_format;    /* ARM's exception handling ABI. */
-extern const UnwindFormat
-    compact_unwind_format; /* Apple's word for each function, or DWARF where that is too little. */
 
 #endif

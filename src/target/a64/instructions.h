@@ -538,6 +538,7 @@ typedef enum A64AddressMode {
   X(PAGE, 275, "", "@PAGE") X(ADD_LOW, 277, ":lo12:", "@PAGEOFF") X(ACCESS8_LOW, 278, ":lo12:", "@PAGEOFF") \
   X(ACCESS16_LOW, 284, ":lo12:", "@PAGEOFF") X(ACCESS32_LOW, 285, ":lo12:", "@PAGEOFF") \
   X(ACCESS64_LOW, 286, ":lo12:", "@PAGEOFF") X(ACCESS128_LOW, 299, ":lo12:", "@PAGEOFF") \
+  X(LITERAL, 273, "", "") X(NEAR_ADDRESS, 274, "", "") X(TEST_BRANCH, 279, "", "") X(SHORT_BRANCH, 280, "", "") \
   X(GOT_PAGE, 311, ":got:", "@GOTPAGE") X(GOT_LOW, 312, ":got_lo12:", "@GOTPAGEOFF") \
   X(INITIAL_PAGE, 541, ":gottprel:", "") X(INITIAL_LOW, 542, ":gottprel_lo12:", "") \
   X(LOCAL_HIGH, 549, ":tprel_hi12:", "") X(LOCAL_LOW, 551, ":tprel_lo12_nc:", "") \

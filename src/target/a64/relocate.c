@@ -5,6 +5,9 @@ unsigned a64_relocation_traits(unsigned type) {
   if (type >= A64_RELOCATE_INITIAL_PAGE) return RELOCATION_NEEDS_SYMBOL | RELOCATION_IS_TLS;
   if (type == A64_RELOCATE_GOT_PAGE || type == A64_RELOCATE_GOT_LOW)
     return RELOCATION_NEEDS_SYMBOL | RELOCATION_USES_GOT;
+  if (type == A64_RELOCATE_LITERAL || type == A64_RELOCATE_NEAR_ADDRESS || type == A64_RELOCATE_TEST_BRANCH ||
+      type == A64_RELOCATE_SHORT_BRANCH)
+    return RELOCATION_IS_SHORT;
   return type == A64_RELOCATE_CALL || type == A64_RELOCATE_JUMP ? RELOCATION_IS_CALL : 0;
 }
 
@@ -20,6 +23,13 @@ static bool set_low_part(uint8_t *field, uint64_t value, unsigned log_size) {
   return !(value & low_bits(log_size));
 }
 
+/* Of adr, in bytes, or of adrp, in pages. */
+static bool set_distance(uint8_t *field, uint64_t distance) {
+  set_bits(field, distance, 2, 29);
+  set_bits(field, distance >> 2, 19, 5);
+  return fits_signed((int64_t)distance, 21);
+}
+
 bool a64_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t value) {
   uint64_t distance = value - address, pages = (value >> 12) - (address >> 12);
   switch (type) {
@@ -29,11 +39,12 @@ bool a64_relocate(unsigned type, uint8_t *field, uint64_t address, uint64_t valu
   case A64_RELOCATE_PREL32: set_bits(field, distance, 32, 0); return fits_signed((int64_t)distance, 32);
   case A64_RELOCATE_JUMP:
   case A64_RELOCATE_CALL: set_bits(field, distance >> 2, 26, 0); return fits_signed((int64_t)distance, 28);
+  case A64_RELOCATE_LITERAL:
+  case A64_RELOCATE_SHORT_BRANCH: set_bits(field, distance >> 2, 19, 5); return fits_signed((int64_t)distance, 21);
+  case A64_RELOCATE_TEST_BRANCH: set_bits(field, distance >> 2, 14, 5); return fits_signed((int64_t)distance, 16);
+  case A64_RELOCATE_NEAR_ADDRESS: return set_distance(field, distance);
   case A64_RELOCATE_PAGE:
-  case A64_RELOCATE_GOT_PAGE:
-    set_bits(field, pages, 2, 29);
-    set_bits(field, pages >> 2, 19, 5);
-    return fits_signed((int64_t)pages, 21);
+  case A64_RELOCATE_GOT_PAGE: return set_distance(field, pages);
   case A64_RELOCATE_ADD_LOW:
   case A64_RELOCATE_ACCESS8_LOW: return set_low_part(field, value, 0);
   case A64_RELOCATE_ACCESS16_LOW: return set_low_part(field, value, 1);

@@ -16,6 +16,7 @@ static bool translate(const Relocation *relocation, const uint8_t *code, MachoFi
   switch (relocation->type) {
   case X64_RELOCATE_PC32: fixup->type = (uint8_t)signed_type(fixup->addend); return true;
   case X64_RELOCATE_PLT32: fixup->type = X86_64_RELOC_BRANCH; return true;
+  case X64_RELOCATE_GOTTPOFF: /* As inline assembly comes to have it. */
   case X64_RELOCATE_TLS_DESCRIPTOR: fixup->type = X86_64_RELOC_TLV; return true;
   case X64_RELOCATE_REX_GOTPCRELX:
     if (relocation->offset >= 2 && code[relocation->offset - 2] == LOAD) fixup->type = X86_64_RELOC_GOT_LOAD;

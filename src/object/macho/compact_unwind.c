@@ -1,7 +1,8 @@
 /* Apple's compact unwind table. An entry has one word for the shape that its function's frame has at every call, or
  * says that .eh_frame describes it. */
 #include "object/builder.h"
-#include "object/macho/machine.h"
+#include "object/macho/macho.h"
+#include "object/macho/parts.h"
 #include "object/unwind/formats.h"
 
 enum { ENTRY_SIZE = 8, ENTRY_ENCODING = 12, ENTRY_PERSONALITY = 16, ENTRY_TABLE = 24, ENTRY_BYTES = 32 };
@@ -28,6 +29,24 @@ static Buffer describe(const MachineCode *code, const ObjectTarget *target, bool
   return entry;
 }
 
+/* Returns the entry's offset. */
+static uint64_t append_entry(Object *object, SectionId section, const uint8_t *entry, SymbolId function) {
+  uint64_t offset = object_append(object, section, entry, ENTRY_BYTES, 8);
+  object_relocate(object, section, offset, object->target->absolute64, function, 0);
+  return offset;
+}
+
+static SectionId table_of(Object *object) {
+  return object_section(object, (SectionKey){.name = STRING(MACHO_UNWIND_SECTION)});
+}
+
+void compact_unwind_add_dwarf(Object *object, SymbolId function, uint32_t size) {
+  uint8_t *entry = arena_allocate_zeroed(object->arena, ENTRY_BYTES);
+  store32(entry + ENTRY_SIZE, size);
+  store32(entry + ENTRY_ENCODING, object->target->macho->dwarf_encoding);
+  append_entry(object, table_of(object), entry, function);
+}
+
 static void add(Object *object, PlacedFunction *function, Buffer entry, const ExceptionTable *table) {
   if (!entry.size || !function->size) return;
   bool is_dwarf = entry.size > ENTRY_BYTES;
@@ -35,10 +54,9 @@ static void add(Object *object, PlacedFunction *function, Buffer entry, const Ex
     eh_frame_format.add(object, function, (Buffer){entry.bytes + ENTRY_BYTES, .size = entry.size - ENTRY_BYTES}, table);
     if (object->options->output == OUTPUT_ASSEMBLY) return; /* The assembler adds an entry for those. */
   }
-  SectionId section = object_section(object, (SectionKey){.name = STRING(MACHO_UNWIND_SECTION)});
-  uint64_t offset = object_append(object, section, entry.bytes, ENTRY_BYTES, 8);
+  SectionId section = table_of(object);
+  uint64_t offset = append_entry(object, section, entry.bytes, function->start);
   unsigned pointer = object->target->absolute64;
-  object_relocate(object, section, offset, pointer, function->start, 0);
   if (is_dwarf || !table->personality) return;
   exception_table_add(object, function, table);
   object_relocate(object, section, offset + ENTRY_PERSONALITY, pointer,
