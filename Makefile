@@ -51,6 +51,7 @@ demo: all
 test: all
 	@scripts/require $(LLVM) $(CROSS) $(OTHERS) csmith g++ gdb gdb-multiarch git libcmocka-dev libcsmith-dev pkg-config \
 	  python3
+	@scripts/require-macos || true
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs

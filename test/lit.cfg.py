@@ -29,6 +29,9 @@ config.environment["TSAN_OPTIONS"] = "abort_on_error=1:halt_on_error=1"
 config.available_features.add("sanitizers" if lit_config.params.get("sanitizers") else "plain")
 if (BUILD / "arm-linux-gnueabihf").exists():
     config.available_features.add("cross")
+SYSTEMS = __import__("systems").SYSTEMS
+if SYSTEMS["macos-arm64"].is_installed():
+    config.available_features.add("macos-tools")
 
 
 def quote(path):
@@ -44,6 +47,8 @@ config.substitutions += [
     ("%belay", f"{quote(BUILD / 'belay')} --check"),
     ("%run-all", f"{run} {','.join(TARGETS.values())}"),
     *((f"%run-{name}", f"{run} {triple}") for name, triple in TARGETS.items()),
+    *((f"%run-{name}", f"{run} {name}") for name in SYSTEMS),
+    ("%run-macos", f"{run} macos-arm64,macos-x86_64"),
     ("%runtime", " ".join([f"-I{quote(ROOT / 'include')}", *map(quote, sorted(ROOT.glob("runtime/*.c")))])),
     ("%moving-gc", quote(TESTS / "gc/Inputs/moving-gc.c")),
     ("%python", quote(sys.executable)),

@@ -9,6 +9,7 @@ static SectionId section_id(Output *output, DebugSection section) {
       [DEBUG_RANGES] = {".debug_ranges", ".debug_rnglists"},
       [DEBUG_LOCATIONS] = {".debug_loc", ".debug_loclists"},
       [DEBUG_FRAMES] = {".debug_frame"},
+      [DEBUG_ADDRESSES] = {".debug_addr"},
   };
   if (output->sections[section]) return output->sections[section];
   bool is_strings = section == DEBUG_STRINGS;

@@ -1,6 +1,8 @@
 /* Compile units, and the code and data in them. */
 #include "debug/writer.h"
 
+#include "section/format.h"
+
 enum { OFFSET_PAIR = 4, RANGE_BASE_ADDRESS = 5, LOCATION_BASE_ADDRESS = 6 };
 
 DebugWriter *debug_begin(Object *object) {
@@ -243,6 +245,17 @@ static void add_unit_ranges(DebugWriter *writer) {
   end_list(&list);
 }
 
+/* dsymutil writes DWARF 5's lists anew with indexed addresses, which a unit can have only if it had a table before. */
+static void add_address_table(Output *output, Die *unit) {
+  Buffer *out = &output->contents[DEBUG_ADDRESSES];
+  size_t start = out->size;
+  buffer_put32(out, 0);
+  buffer_put16(out, (uint16_t)output->version);
+  buffer_put16(out, (uint16_t)output->object->pointer_size);
+  output_patch_length(output, DEBUG_ADDRESSES, start);
+  die_add(output, unit, AT_ADDR_BASE, FORM_SEC_OFFSET, DEBUG_ADDRESSES, out->size);
+}
+
 static void add_unit(DebugWriter *writer) {
   static const MetadataField lists[] = {FIELD_GLOBALS, FIELD_ENUMS, FIELD_RETAINED_TYPES, FIELD_IMPORTS};
   Output *output = &writer->output;
@@ -252,6 +265,7 @@ static void add_unit(DebugWriter *writer) {
   die_add_nonzero(output, unit->die, AT_LANGUAGE, metadata_number(&unit->node, FIELD_LANGUAGE));
   die_add_string(output, unit->die, AT_NAME, metadata_string(&file, FIELD_FILENAME));
   die_add_string(output, unit->die, AT_COMP_DIR, metadata_string(&file, FIELD_DIRECTORY));
+  if (output->version >= 5 && output->object->target->format->has_debug_linker) add_address_table(output, unit->die);
   add_unit_ranges(writer);
   VEC_FOR_EACH (compiled, &unit->functions) add_function(writer, compiled);
   for (size_t i = 0; i < COUNT_OF(lists); i++) {

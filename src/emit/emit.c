@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "emit/emitter.h"
+#include "emit/names.h"
 #include "emit/tail_merge.h"
 
 void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend) {
@@ -223,6 +224,27 @@ static void emit_terminator(Emitter *emitter, MirBlockId next) {
   }
 }
 
+static void list_addresses(Emitter *emitter, IndexVec address_ids) {
+  const Dag *dag = emitter->function->dag;
+  VEC_FOR_EACH (address_id, &address_ids) {
+    print_local_name(emitter->listing, dag->target->mangling, dag->source->global, MIR_BLOCK_ADDRESS, *address_id);
+    buffer_print(emitter->listing, ":\n");
+  }
+}
+
+/* Sorts the address_ids by the block that each leads to. One that is never reached stands for the first. */
+static IndexVec *find_addresses(const MirFunction *function, const Layout *layout, Arena *arena) {
+  uint32_t count = function->dag->source->global->block_address_count;
+  MirBlockId *blocks = ARENA_ARRAY(arena, MirBlockId, count + 1);
+  for (uint32_t address_id = 0; address_id <= count; address_id++) blocks[address_id] = layout->order.items[0];
+  for (MirBlockId id = 0; id < function->dag->blocks.count; id++)
+    blocks[mir_block(function, id)->address_id] = layout->destination[id];
+  IndexVec *addresses = ARENA_ZEROED(arena, IndexVec, function->blocks.count);
+  for (uint32_t address_id = 1; address_id <= count; address_id++)
+    VEC_PUSH(arena, &addresses[blocks[address_id]], address_id);
+  return addresses;
+}
+
 static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   EmitterState *state = emitter->state;
   const MirFunction *function = emitter->function;
@@ -231,6 +253,7 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   if (state->layout.is_aligned[id] && emitter->target->loop_alignment > 1)
     emit_alignment(emitter, emitter->target->loop_alignment);
   emit_label(emitter, id);
+  if (UNLIKELY(state->addresses)) list_addresses(emitter, state->addresses[id]);
   if (state->is_marked && state->is_marked[id]) emitter->target->emit_marker(emitter, false);
   if (block->opens_frame) {
     emitter->target->emit_prologue(emitter);
@@ -329,6 +352,8 @@ MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Aren
 
   Emitter emitter = {.target = target, .function = function, .bytes = &code->bytes, .state = &state};
   if (dag->options->output == OUTPUT_ASSEMBLY) emitter.listing = &code->listing;
+  if (emitter.listing && dag->source->global->block_address_count)
+    state.addresses = find_addresses(function, &state.layout, arena);
   emit_entry(&emitter);
   const IndexVec *order = &state.layout.order;
   for (uint32_t i = 0; i < order->count; i++)

@@ -43,7 +43,8 @@ typedef struct EmitterState {
   int32_t saved_at[REGISTER_LIMIT];
   uint32_t shadow_end; /* No call or label may come before this draft offset. */
   struct RootTracker *roots;
-  const bool *is_marked; /* For each block, whether an indirect jump may reach it; NULL if none is marked. */
+  const bool *is_marked;     /* For each block, whether an indirect jump may reach it; NULL if none is marked. */
+  const IndexVec *addresses; /* For a listing: by block, the address_ids that stand for it. Or NULL. */
 } EmitterState;
 
 static inline uint32_t emit_offset(const Emitter *emitter) { return (uint32_t)emitter->bytes->size; }

@@ -247,7 +247,7 @@ static void print_section(SectionWriter *writer, SectionId id, MarkVec *marks) {
   print_symbols_before(writer, position, UINT64_MAX);
 }
 
-/* The labels that the text names: not those that only .eh_frame does. */
+/* The labels that the text names and is yet to define: not those that only .eh_frame names. */
 static bool *find_named_labels(const Object *object, Arena *arena) {
   bool *is_named = ARENA_ZEROED(arena, bool, object->symbols.count);
   for (SectionId id = 1; id < object->sections.count; id++) {
@@ -257,6 +257,10 @@ static bool *find_named_labels(const Object *object, Arena *arena) {
     VEC_FOR_EACH (piece, &section->pieces)
       if (piece->function) is_named[piece->function->personality] = is_named[piece->function->exception_table] = true;
     if (section->key.link) is_named[object_section_at(object, section->key.link)->start] = true;
+  }
+  VEC_FOR_EACH (global, &object->module->globals) { /* Listings define those of blocks. */
+    SymbolId first = object->builder->block_labels[(*global)->index];
+    if (first) memset(is_named + first, false, (*global)->block_address_count);
   }
   return is_named;
 }

@@ -55,7 +55,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
       .patch_offset = code->patch_offset,
       .has_fixed_frame = !dag->frame.has_dynamic_size,
       .frame_size = map_frame_size(code->function),
-      .has_maps = code->records.count,
+      .has_maps = code->records.count || code->faults.count || dag->options->writes_address_map,
       .relocation_count = code->relocations.count,
       .pool_count = dag->pool.count,
       .table_count = dag->tables.count,

@@ -45,7 +45,7 @@ typedef struct SectionRequest {
   SectionId link;
 } SectionRequest;
 
-/* Assembly text is always given to GNU as, which makes ELF of it. A format with its own dialect says how. */
+/* Where GNU as cannot write a format, assembly text is translated for it, and it makes ELF. */
 typedef struct AssemblyDialect {
   void (*translate)(Buffer *out, String text); /* Each line stays one line. */
 
@@ -59,6 +59,7 @@ struct ObjectFormat {
 
   /* Linkers cut its sections up at symbols, and keep, drop and move each piece by itself. It has no groups. */
   bool has_subsections;
+  bool has_debug_linker; /* Debug information stays in the objects, for another tool to gather. */
 
   /* Changes what an architecture says for ELF's sake. May be NULL. */
   void (*adapt)(ObjectTarget *target);
@@ -72,7 +73,7 @@ struct ObjectFormat {
   /* For a debugger, `addresses` says where each section was loaded; otherwise it is NULL. */
   void (*write)(const Object *object, const uint64_t *addresses, Sink sink, Arena *scratch);
   const struct AssemblySyntax *syntax;
-  const AssemblyDialect *dialect; /* NULL if it is GNU's for ELF. */
+  const AssemblyDialect *dialect; /* NULL if GNU as writes the format. */
 
   /* Returns NULL if the bytes are of another format. Raises `damage` on the arena's trap if they only start as this
    * one. The result points into them. */

@@ -15,8 +15,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from machines import MACHINES
+from machines import MACHINES, SYSTEMS
 
+TARGETS = MACHINES | SYSTEMS
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "belay-csmith"
 REFERENCE_SECONDS, SECONDS = 1, 20
 
@@ -47,10 +48,10 @@ def remember(path, make):
 
 
 def run_module(compiler, module, target, scratch, seconds):
-    triple, gnu = MACHINES[target]
+    triple = TARGETS[target].triple
     execute(*compiler, f"-mtriple={triple}", "-relocation-model=pic", "-filetype=obj", module, "-o", scratch / "test.o")
-    execute(f"{gnu}-gcc", scratch / "test.o", "-o", scratch / "test")
-    return execute(*MACHINES[target].emulator, scratch / "test", seconds=seconds)
+    execute(*TARGETS[target].link([scratch / "test.o"], scratch / "test"))
+    return execute(*TARGETS[target].emulator, scratch / "test", seconds=seconds)
 
 
 def reference_output(module, target, scratch):
@@ -68,7 +69,7 @@ def check(target, level, seed, options, scratch):
     unpacked = ["--no-packed-struct"] if target == "arm" else []
     source = remember(CACHE / f"{seed}{''.join(unpacked)}.c",
                       lambda: execute("csmith", "--seed", str(seed), *unpacked, directory=scratch))
-    clang = ["clang-22", f"--target={MACHINES[target].triple}", *f"-{level}".split(), "-w", "-fPIE",
+    clang = ["clang-22", *TARGETS[target].clang_flags, *f"-{level}".split(), "-w", "-fPIE",
              "-I/usr/include/csmith"]
     folder = CACHE / f"{target}-{level.replace(' ', '')}"
     module = remember(folder / f"{seed}.ll", lambda: execute(*clang, "-S", "-emit-llvm", source, "-o", "-"))
@@ -89,7 +90,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--compiler", type=shlex.split, default="build/belay --check")
-    add("--target", action="append", choices=MACHINES, help="may repeat; the default is x86_64")
+    add("--target", action="append", choices=TARGETS, help="may repeat; the default is x86_64")
     add("--level", action="append", help="clang's flags, such as O0 or 'O3 -march=x86-64-v3'; the default is O2")
     add("--optimization", action="append", help="belay's level; may repeat; the default is -O2 and -O0")
     add("--seed", type=int, default=1, help="the first")

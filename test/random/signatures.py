@@ -2,8 +2,8 @@
 """Checks calling conventions on random signatures, by linking belay's objects with another compiler's.
 
 For each seed, a module of callers and a module of callees agree on some signatures and on the values passed.
-Each module goes through belay while the other goes through the peer. The peer for C is gcc, with clang making
-belay's input; the peer for IR, in every convention that the target has, is llc.
+Each module goes through belay while the other goes through the peer. The peer for C is the system's compiler, with
+clang making belay's input; the peer for IR, in every convention that the target has, is llc.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from machines import AARCH64, ARM, X86_64, Machine
+from machines import AARCH64, ARM, SYSTEMS, X86_64, Machine
 
 
 @dataclass
@@ -45,6 +45,10 @@ TARGETS = {
     "arm": Target(ARM, ON_ARM, [],
                   ["<4 x i32>", "<2 x i64>", "<4 x float>", "<2 x double>", "<8 x i8>", "<2 x float>"]),
     "arm-neon": Target(ARM, ON_ARM, ["v4", "v2"], VECTORS + SHORT_VECTORS, "+neon", ["-mfpu=neon"]),
+    "macos-x86_64": Target(SYSTEMS["macos-x86_64"], [*COMMON, "coldcc", "preserve_nonecc"], ["__int128", "v4"],
+                           ["x86_fp80", *VECTORS, *SHORT_VECTORS]),
+    "macos-arm64": Target(SYSTEMS["macos-arm64"], [*COMMON, "preserve_nonecc"], ["__int128", "v4", "v2"],
+                          VECTORS + SHORT_VECTORS),
 }
 C_INTEGERS = ["signed char", "unsigned char", "short", "unsigned short", "int", "long", "long long", "_Bool"]
 C_FLOATS = ["float", "double", "long double"]
@@ -303,8 +307,8 @@ def compile_both_ways(source, target, options):
     flags = [f"-mtriple={target.machine.triple}", f"-mattr={target.features}", "-relocation-model=pic", "-filetype=obj"]
     if source.suffix == ".c":
         c_flags = ["-O1", "-fPIE", "-w", "-Wno-psabi", *target.c_flags, source]
-        execute("clang-22", f"--target={target.machine.triple}", *c_flags, "-S", "-emit-llvm", "-o", module)
-        execute(f"{target.machine.gnu}-gcc", *c_flags, "-c", "-o", theirs)
+        execute("clang-22", *target.machine.clang_flags, *c_flags, "-S", "-emit-llvm", "-o", module)
+        execute(*target.machine.cc, *c_flags, "-c", "-o", theirs)
     else:
         execute("llc-22", "-O1", *flags, module, "-o", theirs)
     execute(*options.compiler, *flags, module, "-o", ours)
@@ -323,11 +327,12 @@ def check(language, target, seed, options, scratch):
         source.write_text("\n".join(lines) + "\n")
         objects.append(compile_both_ways(source, target, options))
     (scratch / "driver.c").write_text(DRIVER)
+    execute(*target.machine.cc, "-c", scratch / "driver.c", "-o", scratch / "driver.o")
     failures = []
     for side, ours in enumerate(("callers", "callees")):
         program = scratch / f"our-{ours}"
         halves = objects[0][side], objects[1][1 - side]
-        execute(f"{target.machine.gnu}-gcc", scratch / "driver.c", *halves, "-o", program)
+        execute(*target.machine.link([scratch / "driver.o", *halves], program))
         try:
             execute(*target.machine.emulator, program)
         except Failure as failure:
@@ -340,7 +345,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
     add("--compiler", type=shlex.split, default="build/belay --check")
-    add("--target", action="append", choices=TARGETS, help="may repeat; the default is all")
+    add("--target", action="append", choices=TARGETS, help="may repeat; the default is all of Linux's")
     add("--language", action="append", choices=["c", "ll"], help="may repeat; the default is both")
     add("--seed", type=int, default=1, help="the first")
     add("--count", type=int, default=1, help="of seeds")
@@ -349,7 +354,8 @@ def main():
     add("--keep", type=Path, metavar="DIRECTORY", help="leave the last seed's files there")
     options = parser.parse_args()
 
-    runs = [(name, language, seed) for name in options.target or TARGETS for language in options.language or ["c", "ll"]
+    names = options.target or [name for name in TARGETS if name not in SYSTEMS]
+    runs = [(name, language, seed) for name in names for language in options.language or ["c", "ll"]
             for seed in range(options.seed, options.seed + options.count)]
     failed = 0
     for name, language, seed in runs:

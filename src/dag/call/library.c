@@ -1,7 +1,7 @@
 /* Calls of the runtime library. */
 #include "dag/call/call.h"
 
-static Value call_routine(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result) {
+Value call_runtime_function(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result) {
   IrSignature signature = {.convention = IR_CC_C};
   if (dag->target->library_name) {
     const char *own_name = dag->target->library_name(name, &signature.convention);
@@ -16,14 +16,4 @@ static Value call_routine(Dag *dag, const char *name, const Value *arguments, un
   ArrivalVec arrivals = abi_arrivals(dag, &call.results);
   DagValue node = abi_append_call(dag, DAG_CALL, call.node, arrivals);
   return result ? dag_unpack(dag, call_receive_result(dag, &call, arrivals, node), result) : (Value){0};
-}
-
-Value call_runtime_function(Dag *dag, const char *name, const Value *arguments, unsigned count, const IrType *result) {
-  if (LIKELY(!dag->target->has_integer_halves)) return call_routine(dag, name, arguments, count, result);
-  const IrType *bits = value_integer_type(dag, 16);
-  if (result && result->kind == IR_TYPE_HALF)
-    return value_bitcast(dag, call_routine(dag, name, arguments, count, bits), result);
-  if (count != 1 || arguments->type->kind != IR_TYPE_HALF) return call_routine(dag, name, arguments, count, result);
-  Value word = value_resize(dag, value_bitcast(dag, *arguments, bits), value_integer_type(dag, 32), DAG_ZERO_EXTEND);
-  return call_routine(dag, name, &word, 1, result);
 }

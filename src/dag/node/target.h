@@ -124,7 +124,6 @@ struct DagTarget {
   const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
   MachineType long_double;       /* What the library's functions with an 'l' take. */
-  bool has_integer_halves;       /* Its conversions pass a `half` as an integer. */
   bool promotes_variadic_floats; /* A variadic float of fewer bits is passed as a double. */
 
   /* From the platform. */

@@ -52,6 +52,8 @@ static void take_code(const ObjectFile *file, const ListedVec *listed, Trap *tra
       trap_reject(trap, item->statement->position, "the assembler never reached this inline assembly");
 }
 
+const ObjectFormat *assembler_format(const ObjectFormat *format) { return format->dialect ? &elf_format : format; }
+
 static void translate(Buffer *out, String text, const ObjectFormat *format) {
   if (format->dialect)
     format->dialect->translate(out, text);
@@ -101,8 +103,8 @@ AssemblerOutput *assembler_run(const ModuleAssembly *own, const AsmTarget *targe
                "install GNU binutils for the target, or name the assembler with --assembler",
                program, strerror(run.problem));
   if (!run.has_succeeded) reject_input(arena->trap, run.messages.bytes, buffer_string(&input), &listed);
-  const ObjectFile *file = elf_format.read(run.output, ERROR_SYSTEM, arena);
-  if (!file || file->is_linked) assembler_reject_output(arena->trap);
+  const ObjectFile *file = assembler_format(own->format)->read(run.output, ERROR_SYSTEM, arena);
+  if (!file || file->is_linked) assembler_reject_output(arena->trap, own->format);
   take_code(file, &listed, arena->trap);
   AssemblerOutput *output = ARENA_NEW(arena, AssemblerOutput);
   *output = (AssemblerOutput){file, ARENA_ZEROED(arena, Placement, file->sections.count)};

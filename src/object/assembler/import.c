@@ -9,8 +9,9 @@ typedef struct Importer {
   SymbolId *symbols; /* as these are. */
 } Importer;
 
-_Noreturn void assembler_reject_output(Trap *trap) {
-  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an ELF object for this target");
+_Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format) {
+  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an %s object for this target",
+             assembler_format(format)->name);
 }
 
 void assembler_place_function(AssemblerOutput *output, const AsmFunction *assembly, const PlacedFunction *function) {
@@ -91,7 +92,7 @@ static void import_relocations(const Importer *importer, const FileSection *from
     bool is_in_field = importer->file->has_addends_in_fields && relocation->type;
     if (relocation->offset > from->bytes.length ||
         (is_in_field && (from->bytes.length - relocation->offset < 4 || !object->target->load_addend)))
-      assembler_reject_output(object->arena->trap);
+      assembler_reject_output(object->arena->trap, object->target->format);
     int64_t addend = relocation->addend;
     if (is_in_field)
       addend = object->target->load_addend(relocation->type, (const uint8_t *)from->bytes.bytes + relocation->offset);
@@ -103,7 +104,7 @@ static void import_relocations(const Importer *importer, const FileSection *from
 void assembler_import(const AssemblerOutput *output, Object *object) {
   const ObjectFile *file = output->file;
   if (strcmp(file->architecture, object->target->architecture) != 0 || file->pointer_size != object->pointer_size)
-    assembler_reject_output(object->arena->trap);
+    assembler_reject_output(object->arena->trap, object->target->format);
   Importer importer = {file, output->placements, object, ARENA_ZEROED(object->arena, GroupId, file->groups.count),
                        ARENA_ZEROED(object->arena, SymbolId, file->symbols.count)};
   for (GroupId i = 1; i < file->groups.count; i++) importer.groups[i] = import_group(&importer, &file->groups.items[i]);

@@ -25,8 +25,11 @@ struct AssemblerOutput {
   Placement *placements; /* For each of its sections. */
 };
 
+/* What the assembler writes, for a target that has this format. */
+const ObjectFormat *assembler_format(const ObjectFormat *format);
+
 /* import.c */
-_Noreturn void assembler_reject_output(Trap *trap);
+_Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format);
 
 /* directives.c: the module's assembly, less the lines that the assembler could not follow without seeing the IR. */
 void directives_print_rest(Buffer *out, const ModuleAssembly *own);

@@ -14,6 +14,7 @@ const ObjectFormat macho_format = {
     .triple_word = "macho",
     .mangling = {"_", "l", "L"},
     .has_subsections = true,
+    .has_debug_linker = true,
     .adapt = adapt,
     .choose_section = macho_choose_section,
     .finish = macho_finish,

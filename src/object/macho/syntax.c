@@ -49,6 +49,8 @@ static void print_symbol_attributes(const AssemblyWriter *writer, SymbolId id) {
     assembly_print_line(writer, ".weak_reference", id);
   if (flags & N_NO_DEAD_STRIP) assembly_print_line(writer, ".no_dead_strip", id);
   if (flags & N_ALT_ENTRY) assembly_print_line(writer, ".alt_entry", id);
+  /* Without this, LLVM's assembler takes the distance between subsections that it has already seen for a constant. */
+  if (object_is_in_section(symbol) && !symbol->is_inner) buffer_print(writer->out, "\t.p2align 0\n");
 }
 
 static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation *relocation) {

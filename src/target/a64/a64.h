@@ -46,6 +46,9 @@ enum {
 
 static inline bool a64_is_apple(const Dag *dag) { return dag->target->family == FAMILY_APPLE; }
 
+/* LLVM's assembler damages a Mach-O relocation whose addend is negative. */
+static inline bool a64_is_addend(const Dag *dag, int32_t offset) { return offset >= 0 || !a64_is_apple(dag); }
+
 extern const NeonIntrinsic a64_intrinsics[];
 bool a64_build_intrinsic(Dag *dag, const NamedCall *call, Value *result);
 

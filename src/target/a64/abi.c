@@ -183,16 +183,20 @@ static uint32_t place_block(Dag *dag, Sequence sequence, const AbiPart *parts, u
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                             AbiLayout *layout) {
   if (is_variadic && convention == IR_CC_WIN64) dag_reject(dag, "on AArch64, win64cc cannot be variadic");
+  /* These two conventions are the same on every system. */
+  bool is_packed = a64_is_apple(dag) && convention != IR_CC_WIN64 && (convention != IR_CC_PRESERVE_NONE || is_variadic);
   for (uint32_t index = 0; index < count;) {
     const AbiPart *part = &parts[index];
     Register dedicated = dedicated_register(part->attributes);
-    if (dedicated == NO_REGISTER && convention == IR_CC_PRESERVE_NONE && !is_variadic)
-      dedicated = unpreserved_register(part, layout);
+    if (convention == IR_CC_PRESERVE_NONE && !is_variadic && (dedicated == NO_REGISTER || dedicated < SWIFT_SELF)) {
+      Register next = unpreserved_register(part, layout); /* Even for sret and nest. */
+      if (next != NO_REGISTER) dedicated = next;
+    }
     if (ir_has(part->attributes, IR_BYVAL))
       put_on_stack(dag, layout, index++, TYPE_VOID, (uint32_t)align_up(part->size, 8), MAX(part->alignment, 8));
     else if (dedicated != NO_REGISTER)
       put_in_register(dag, layout, parts, index++, dedicated);
-    else if (a64_is_apple(dag))
+    else if (is_packed)
       index += place_apple_block(dag, sequence_for(convention, part->type), parts, index, layout);
     else
       index += place_block(dag, sequence_for(convention, part->type), parts, index, layout);

@@ -78,6 +78,11 @@ void a64_put_address(Emitter *emitter, Register to, const MirInst *source) {
     a64_put_sum(emitter, to, address.base, address.offset + source->offset);
     return;
   }
+  if (!a64_is_addend(dag, source->offset)) {
+    a64_put_address(emitter, to, &(MirInst){.symbol = source->symbol, .index = source->index});
+    a64_put_sum(emitter, to, to, source->offset);
+    return;
+  }
   if (dag->options->code_model == CODE_MODEL_LARGE && !dag->options->position_independent) {
     put_absolute_address(emitter, to, source);
     return;

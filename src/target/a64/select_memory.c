@@ -16,7 +16,7 @@ static bool can_name(const Dag *dag, const DagNode *leaf, MachineType type) {
   if (leaf->op != DAG_GLOBAL) return leaf->op == DAG_SLOT;
   const IrGlobal *global = dag->globals.items[leaf->a];
   return global->kind == IR_GLOBAL_VARIABLE && dag_is_local(global) && global->alignment >= type_size(type) &&
-         leaf->b % type_size(type) == 0;
+         leaf->b % type_size(type) == 0 && a64_is_addend(dag, (int32_t)leaf->b);
 }
 
 static A64Shifted match_index(const Selector *selector, DagValue value, MachineType type) {

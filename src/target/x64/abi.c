@@ -282,5 +282,5 @@ void x64_configure_abi(DagTarget *target) {
   target->long_double = TYPE_F80;
   if (target->family != FAMILY_APPLE) return;
   apple_configure_abi(target);
-  target->has_integer_halves = target->returns_bits_as_bytes = true;
+  target->returns_bits_as_bytes = true;
 }
