@@ -1,5 +1,6 @@
 #include "driver/optimize.h"
 
+#include "dag/vector_costs.h"
 #include "ir/records.h"
 #include "opt/ipo/program.h"
 
@@ -59,7 +60,9 @@ void optimize_resume(Unit *unit) {
   program_resume(optimizer, unit->task->global, unit->arena);
   unit->body = optimizer->function;
   unit->machine = machine_for_function(unit->worker, unit->task->global);
-  if (optimizer->is_late) unit->traits |= WORK(OPT_VALUES);
+  if (!optimizer->is_late) return;
+  unit->traits |= WORK(OPT_VALUES | (unit->body->blocks.count > 1 ? OPT_LOOPS | OPT_NESTS : 0));
+  optimizer->vectors = dag_describe_vectors(&unit->machine->dag);
 }
 
 void optimize_end(Unit *unit) {

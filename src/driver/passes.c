@@ -9,10 +9,12 @@
 #include "lower/aggregates.h"
 #include "lower/intrinsics/lower.h"
 #include "opt/ipo/ipo.h"
+#include "opt/loop/loop.h"
 #include "opt/opt.h"
 #include "opt/scalar/cfg/cfg.h"
 #include "opt/scalar/combine/combine.h"
 #include "opt/scalar/memory/memory.h"
+#include "opt/vector/vector.h"
 #include "regalloc/demote.h"
 #include "regalloc/frame.h"
 #include "regalloc/regalloc.h"
@@ -135,6 +137,7 @@ static void encode_tables(Unit *u) {
 #define MUST(form, name, help, pass, when) {{name, help, false}, when, FORM_##form, .run = (pass)}
 #define MAY(form, name, help, pass, when)  {{name, help, true}, when, FORM_##form, .run = (pass)}
 #define OPT(name, help, pass, when)        {{name, help, true}, when, FORM_IR, .optimize = (pass)}
+#define LOOP(name, help, pass, when)       OPT(name, help, pass, IMPROVING | WORK(OPT_LOOPS) | (when))
 #define MODULE(name, help, step)           {{name, help, false}, OPTIMIZER, FORM_PUBLISHED, .run_on_module = (step)}
 #define REPEAT(from, limit, work)          {{"repeat", "go back to '" from "' while there is work", true}, \
                                             IMPROVING | WORK(work), FORM_IR, .repeat = {from, limit}}
@@ -178,7 +181,22 @@ const Pass passes[] = {
   MODULE("prune",                   "drop what is no longer needed",          optimize_prune),
 
   /* and then those that are left. */
-  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, COMBINE, SIMPLIFY_CFG,
+  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS,
+  LOOP("rotate",                    "put loops' tests at the bottom",         opt_rotate_loops,       WORK(OPT_NESTS)),
+  LOOP("hoist",                     "move invariants out of loops",           opt_hoist_invariants,   0),
+  LOOP("promote",                   "keep what loops update in registers",    opt_promote_in_loops,   0),
+  COMBINE, SIMPLIFY_CFG,
+  LOOP("loop-checks",               "remove checks that inductions pass",     opt_remove_loop_checks, 0),
+  LOOP("widen",                     "make inductions as wide as addresses",   opt_widen_inductions,   0),
+  LOOP("replace-loops",             "by library calls, or their results",     opt_replace_loops,      0),
+  LOOP("unroll-fully",              "unroll loops of few trips",              opt_unroll_fully,       0),
+  LOOP("unswitch",                  "test invariants before loops",           opt_unswitch_loops,     0),
+  COMBINE, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES,
+  REPEAT("rotate", 3, OPT_NESTS),
+  LOOP("vectorize",                 "make several trips at once",             opt_vectorize_loops,    0),
+  LOOP("unroll",                    "unroll small counted loops",             opt_unroll_partly,      0),
+  OPT("vectorize-blocks",           "pack like computations",                 opt_vectorize_blocks,   IMPROVING | FOR_SPEED),
+  COMBINE, SIMPLIFY_CFG,
   OPT("sink",                       "compute values where they are needed",   opt_sink,            IMPROVING),
   OPT("tail-calls",                 "mark them",                              opt_mark_tail_calls, IMPROVING),
   MUST(IR, "end",                   "hand it to the back end",                optimize_end,        OPTIMIZER),

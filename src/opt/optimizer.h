@@ -4,6 +4,7 @@
 
 #include "analysis/alias.h"
 #include "ir/verify/verify.h"
+#include "opt/vector_target.h"
 #include "support/options.h"
 
 /* A pass returns what its changes may have given others to do, and 0 if it changed nothing. The driver runs a pass only
@@ -18,6 +19,8 @@ typedef enum OptWork {
   OPT_JUMPS = 1 << 6,
   OPT_COPIES = 1 << 7,
   OPT_STORES = 1 << 8,
+  OPT_LOOPS = 1 << 9,  /* It may have some. Each pass that finds one says so again. */
+  OPT_NESTS = 1 << 10, /* They have changed so much that the loop passes should start over. */
   OPT_MEMORY = OPT_COPIES | OPT_STORES,
   OPT_LOCAL_WORK = OPT_ALLOCAS | OPT_VALUES | OPT_BLOCKS | OPT_JUMPS | OPT_MEMORY,
 } OptWork;
@@ -39,6 +42,7 @@ typedef struct Optimizer {
   /* Of the function at hand. */
   IrFunction *function;
   SizeGoal size_goal;
+  VectorTarget vectors;
   bool is_improving;     /* Otherwise only what must be inlined is. */
   bool is_late;          /* Its callers have inlined it if they will. */
   IrRarities rarities;   /* With those of what it has inlined, */

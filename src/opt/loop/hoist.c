@@ -1,0 +1,72 @@
+/* Each loop, from the innermost out, gives to its preheader whatever it would compute alike on every trip. */
+#include "opt/loop/hints.h"
+#include "opt/loop/memory.h"
+
+/* In a loop with more blocks, most are rarely run, and what they need is not worth a register. */
+enum { MOST_BLOCKS_SPECULATED = 48 };
+
+typedef struct Hoister {
+  Nest *nest;
+  const Loop *loop;
+  LoopMemory memory;
+} Hoister;
+
+static bool has_invariant_operands(const Loop *loop, const IrInst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    if (!loop_is_invariant(loop, inst->operands[i])) return false;
+  return true;
+}
+
+static bool can_hoist_load(Hoister *hoister, IrValue load, bool is_sure) {
+  Nest *nest = hoister->nest;
+  const IrInst *inst = ir_inst(nest->function, load);
+  if (!ir_is_plain_access(inst) || ir_is_aggregate(inst->type)) return false;
+  Location location = alias_locate_access(&nest->aliases, inst);
+  if (!is_sure && !memory_can_speculate(nest, &location)) return false;
+  if (!loop_always_runs(hoister->loop, inst->block))
+    location.attachments = nest_without_scopes(nest, location.attachments);
+  if (!ir_attachment(inst, IR_MD_INVARIANT_LOAD) && memory_is_accessed(&hoister->memory, &location, IR_WRITES, NULL)) {
+    opt_remark(nest->optimizer, load, "load not hoisted: the loop may write there");
+    return false;
+  }
+  if (!is_sure) memory_speculate(nest, load, &location);
+  opt_remark(nest->optimizer, load, "load hoisted");
+  return true;
+}
+
+static bool can_hoist(Hoister *hoister, IrValue value, bool is_sure) {
+  const IrFunction *function = hoister->nest->function;
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->op == IR_LOAD) return can_hoist_load(hoister, value, is_sure);
+  if (ir_is_pure(function, inst)) return is_sure || ir_is_speculatable(function, inst);
+  if (inst->op != IR_CALL || !is_sure || ir_effects(inst) & ~(uint32_t)(IR_READS | IR_TRAPS)) return false;
+  return inst->call->promises.marks & IR_IS_STATELESS && ir_is_duplicable(function, inst) &&
+         memory_is_untouched(&hoister->memory);
+}
+
+static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
+  Nest *nest = hoister->nest;
+  hoister->loop = loop;
+  memory_begin(&hoister->memory, nest, loop);
+  nest_list_body(nest, loop);
+  bool has_read_hints = false;
+  for (uint32_t i = 0; i < nest->body.insts.count; i++) {
+    IrValue value = nest->body.insts.items[i];
+    const IrInst *inst = ir_inst(nest->function, value);
+    if (inst->op == IR_PHI || !has_invariant_operands(loop, inst) || ir_is_terminator(inst->op)) continue;
+    if (loop->blocks.count > MOST_BLOCKS_SPECULATED && !loop_always_runs(loop, inst->block)) continue;
+    if (!has_read_hints && hints_of_loop(loop, nest->scratch).flags & HINT_NO_HOISTING) return;
+    has_read_hints = true;
+    if (!can_hoist(hoister, value, loop_surely_runs(loop, &nest->body, i))) continue;
+    ir_move_before(nest->function, nest_end_of(nest, loop->entry), value);
+    nest->has_changed = true;
+  }
+}
+
+OptWork opt_hoist_invariants(Optimizer *optimizer) {
+  Nest nest;
+  if (!nest_find(&nest, optimizer)) return 0;
+  Hoister hoister = {.nest = &nest};
+  VEC_FOR_EACH (loop, &nest.loops) hoist_from_loop(&hoister, loop);
+  return nest_finish(&nest, OPT_VALUES);
+}

@@ -1,0 +1,89 @@
+#include "opt/loop/memory.h"
+
+#include "analysis/declared.h"
+
+enum { MOST_COMPARED = 48 };
+
+void memory_begin(LoopMemory *memory, Nest *nest, const Loop *loop) {
+  memory->nest = nest;
+  memory->loop = loop;
+  memory->is_listed = false;
+}
+
+static void list_accesses(LoopMemory *memory) {
+  if (memory->is_listed) return;
+  const IrFunction *function = memory->nest->function;
+  memory->is_listed = true;
+  memory->writers.count = memory->readers.count = 0;
+  VEC_FOR_EACH (block, &memory->loop->blocks)
+    IR_FOR_EACH_INST (value, function, *block) {
+      uint32_t effects = ir_effects(ir_inst(function, value)) & (IR_READS | IR_WRITES | IR_COLLECTS);
+      IndexVec *list = effects == IR_READS ? &memory->readers : &memory->writers;
+      if (effects) VEC_PUSH(memory->nest->scratch, list, value);
+    }
+}
+
+void memory_forget(LoopMemory *memory, IrValue address) {
+  for (unsigned writes = 0; memory->is_listed && writes < 2; writes++) {
+    IndexVec *list = writes ? &memory->writers : &memory->readers;
+    uint32_t kept = 0;
+    VEC_FOR_EACH (value, list) {
+      const IrInst *inst = ir_inst(memory->nest->function, *value);
+      if (!inst->operand_count || inst->operands[0] != address) list->items[kept++] = *value;
+    }
+    list->count = kept;
+  }
+}
+
+static bool is_among(const IndexVec *values, IrValue value) {
+  for (uint32_t i = 0; values && i < values->count; i++)
+    if (values->items[i] == value) return true;
+  return false;
+}
+
+static bool any_accesses(Nest *nest, const IndexVec *insts, const Location *location, uint32_t effect,
+                         const IndexVec *ignored) {
+  if (insts->count > MOST_COMPARED) return true;
+  VEC_FOR_EACH (value, insts)
+    if (!is_among(ignored, *value) &&
+        alias_may_access(&nest->aliases, ir_inst(nest->function, *value), location, effect))
+      return true;
+  return false;
+}
+
+static bool may_be_polled(const Nest *nest) { return nest->function->global->strategy != IR_GC_NONE; }
+
+bool memory_is_accessed(LoopMemory *memory, const Location *location, uint32_t effect, const IndexVec *ignored) {
+  Nest *nest = memory->nest;
+  if (effect == IR_WRITES && alias_is_constant(&nest->aliases, location)) return false;
+  if (may_be_polled(nest) && alias_poll_may_access(&nest->aliases, location, effect)) return true;
+  list_accesses(memory);
+  return any_accesses(nest, &memory->writers, location, effect, ignored) ||
+         (effect == IR_READS && any_accesses(nest, &memory->readers, location, effect, ignored));
+}
+
+bool memory_is_untouched(LoopMemory *memory) {
+  list_accesses(memory);
+  return !memory->writers.count && !may_be_polled(memory->nest);
+}
+
+/* What is there may not be a reference at all, and the collector would follow it. */
+bool memory_can_speculate(Nest *nest, const Location *location) {
+  return !location->type->has_references && alias_is_dereferenceable(&nest->aliases, location);
+}
+
+static unsigned known_log_alignment(const Nest *nest, const Location *location) {
+  const IrInst *object = ir_inst(nest->function, location->object);
+  uint64_t alignment = 1;
+  if (location->global) alignment = MAX(location->global->alignment, 1);
+  if (object->op == IR_ALLOCA) alignment = BIT(object->log_alignment);
+  if (object->op == IR_ARGUMENT) alignment = ~declared_known(nest->function, location->object, nest->scratch).zeros;
+  return lowest_bit(alignment | (uint64_t)location->displacement);
+}
+
+void memory_speculate(Nest *nest, IrValue load, const Location *location) {
+  IrInst *inst = ir_inst(nest->function, load);
+  IrAttachment tag = {.kind = IR_MD_TBAA, .node = ir_attachment(inst, IR_MD_TBAA)};
+  inst->attachments = ir_make_attachments(nest->function->arena, IR_LOAD, inst->type, &tag, tag.node != 0);
+  inst->log_alignment = (uint8_t)MIN(inst->log_alignment, known_log_alignment(nest, location));
+}

@@ -1,0 +1,82 @@
+/* A copy of the header runs before the loop, as its guard. The header itself is then reached only from the latches, and
+ * the block that it led to heads the loop. */
+#include "opt/loop/region.h"
+
+enum { MOST_ROTATED = 16, MOST_ROTATED_FOR_SIZE = 2 };
+
+/* Where a block's branch leaves the loop for, or IR_NO_BLOCK. */
+static IrBlockId exit_of(const Nest *nest, const Loop *loop, IrBlockId id) {
+  const IrBlock *block = ir_block(nest->function, id);
+  if (ir_inst(nest->function, block->last)->op != IR_BR) return IR_NO_BLOCK;
+  for (uint32_t i = 0; i < block->successor_count; i++)
+    if (!loop_contains(loop, block->successors[i])) return block->successors[i];
+  return IR_NO_BLOCK;
+}
+
+static bool is_failure(const Nest *nest, IrBlockId block) {
+  return ir_terminator(nest->function, block)->op == IR_UNREACHABLE;
+}
+
+static bool is_worth_rotating(Nest *nest, const Loop *loop) {
+  IrBlockId exit = exit_of(nest, loop, loop->header);
+  if (exit == IR_NO_BLOCK || loop->blocks.count == 1 || nest->flow.predecessors[loop->blocks.items[1]].count != 1)
+    return false;
+  IrBlockId last_exit = loop->latch == IR_NO_BLOCK ? IR_NO_BLOCK : exit_of(nest, loop, loop->latch);
+  if (last_exit != IR_NO_BLOCK && (!is_failure(nest, last_exit) || is_failure(nest, exit))) return false;
+  uint32_t size = nest_block_size(nest, loop->header);
+  if (size <= (nest->optimizer->size_goal ? MOST_ROTATED_FOR_SIZE : MOST_ROTATED)) return true;
+  LOOP_REMARK(nest, loop, "not rotated: its header is too large, or cannot be copied");
+  return false;
+}
+
+/* The hints go with the back edge. */
+static void move_hints(Nest *nest, const Loop *loop) {
+  FlowEdges edges = nest->flow.predecessors[loop->header];
+  for (uint32_t i = 1; i < edges.count; i++) {
+    IrInst *branch = ir_terminator(nest->function, edges.nodes[i]);
+    if (branch->op != IR_BR || !ir_attachment(branch, IR_MD_LOOP)) continue;
+    ir_terminator(nest->function, loop->header)->attachments = branch->attachments;
+    branch->attachments = NULL;
+  }
+}
+
+static void rotate(Regions *regions, const Loop *loop) {
+  Nest *nest = regions->nest;
+  IrFunction *function = nest->function;
+  LOOP_REMARK(nest, loop, "rotated");
+  ir_block(function, loop->entry)->successors[0] = regions_copy(regions, loop);
+  IR_FOR_EACH_PHI (phi, function, loop->header) {
+    IrInst *late = ir_inst(function, phi), *early = ir_inst(function, regions_twin(regions, loop, phi));
+    IrValue *first = nest_incoming(nest, phi, loop->entry);
+    early->operands[0] = *first;
+    early->incoming[0] = loop->entry;
+    early->operand_count = 1;
+    *first = late->operands[--late->operand_count];
+    late->incoming[first - late->operands] = late->incoming[late->operand_count];
+  }
+  IR_FOR_EACH_INST (value, function, loop->header)
+    ir_inst(function, value)->attachments = nest_without_scopes(nest, ir_inst(function, value)->attachments);
+  move_hints(nest, loop);
+}
+
+/* So that the new header's phis lead straight to what the loop computes. */
+static void remove_lone_phis(IrFunction *function, Arena *scratch) {
+  IrValue *replacements = ARENA_ZEROED(scratch, IrValue, function->insts.count);
+  for (IrBlockId block = 0; block < function->blocks.count; block++)
+    IR_FOR_EACH_PHI (phi, function, block)
+      if (ir_inst(function, phi)->operand_count == 1) replacements[phi] = ir_inst(function, phi)->operands[0];
+  ir_apply_replacements(function, replacements, function->insts.count);
+}
+
+OptWork opt_rotate_loops(Optimizer *optimizer) {
+  Nest nest;
+  if (!nest_find(&nest, optimizer)) return 0;
+  Regions regions = regions_begin(&nest);
+  VEC_FOR_EACH (loop, &nest.loops)
+    if (is_worth_rotating(&nest, loop)) regions_add(&regions, loop, true);
+  if (!regions_close(&regions)) return nest_finish(&nest, 0);
+  VEC_FOR_EACH (loop, &nest.loops)
+    if (regions_is_closed(&regions, loop)) rotate(&regions, loop);
+  remove_lone_phis(nest.function, nest.scratch);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
+}

@@ -1,0 +1,187 @@
+/* Unrolling, of innermost loops. One whose trips are few and known has all but the last copied in front of it. Another
+ * gets a main loop of several copies, which has none of its counted exits: so that also takes out the bounds checks
+ * that could not be proved. */
+#include "opt/loop/hints.h"
+#include "opt/loop/main_loop.h"
+
+enum {
+  MOST_FULL_SIZE = 160,
+  MOST_FULL_TRIPS = 32,
+  MOST_UNSURE_TRIPS = 8, /* Of a loop that may leave sooner. */
+  MOST_ASKED_SIZE = 1 << 13,
+  MOST_GROUP_SIZE = 32,
+  MOST_GROUP = 4,
+  MOST_CHECKED_SIZE = 48, /* Of a loop that is copied to be rid of checks. */
+  USUAL_ASKED_GROUP = 4,
+};
+
+static uint32_t count_phis(const Loop *loop) {
+  uint32_t count = 0;
+  IR_FOR_EACH_PHI (phi, loop->function, loop->header) count++;
+  return count;
+}
+
+/* ---- In full ---- */
+
+static bool folds(Nest *nest, const Loop *loop, IrValue value, const bool *is_folded) {
+  const IrInst *inst = ir_inst(nest->function, value);
+  Induction induction;
+  if (inst->op == IR_PHI)
+    return evolution_find_induction(loop, value, &induction) &&
+           (ir_as_constant(nest->function, induction.first) || inst->type->kind == IR_TYPE_POINTER);
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    if (!is_folded[inst->operands[i]] && !ir_as_constant(nest->function, inst->operands[i])) return false;
+  if (inst->op != IR_LOAD) return inst->op == IR_BR || inst->op == IR_SWITCH || ir_is_pure(nest->function, inst);
+  const IrGlobal *table = alias_locate_access(&nest->aliases, inst).global;
+  return table && table->is_constant;
+}
+
+/* How much of each trip becomes constants. */
+static uint32_t folded_size(Nest *nest, const Loop *loop, bool *is_folded) {
+  uint32_t size = 0;
+  VEC_FOR_EACH (value, &nest->body.insts)
+    if ((is_folded[*value] = folds(nest, loop, *value, is_folded))) size += nest_size_of(nest, *value);
+  VEC_FOR_EACH (value, &nest->body.insts) is_folded[*value] = false;
+  return size;
+}
+
+static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_folded) {
+  uint64_t trips = loop_most_trips(loop), size = nest_loop_size(nest, loop);
+  if (trips > MOST_ASKED_SIZE || size == UNCOPYABLE) return false;
+  LoopHints hints = hints_of_loop(loop, nest->scratch);
+  if (hints.flags & HINT_NO_UNROLLING || (hints.unroll_count && hints.unroll_count < trips)) return false;
+  if (hints.unroll_count || hints.flags & (HINT_UNROLL | HINT_UNROLL_FULLY)) {
+    if (trips * size <= MOST_ASKED_SIZE && nest_spend(nest, trips * size / 8)) return true;
+    LOOP_REMARK(nest, loop, "not unrolled fully: it would be too large");
+    return false;
+  }
+  nest_list_body(nest, loop);
+  if (hints.flags & HINT_VECTORIZE || trips > (nest->body.exit_count > 1 ? MOST_UNSURE_TRIPS : MOST_FULL_TRIPS))
+    return false;
+  uint64_t left = trips * (size - MIN(folded_size(nest, loop, is_folded), size - 1));
+  return left <= (nest->optimizer->size_goal ? size : MAX(size, MOST_FULL_SIZE)) &&
+         nest_spend(nest, (trips - 1) * size);
+}
+
+static void unroll_fully(Regions *regions, const Loop *loop) {
+  Nest *nest = regions->nest;
+  CountedExits exits;
+  trips_find_exits(loop, &exits);
+  const CountedExit *exit = trips_earliest_exit(&exits);
+  if (!exit) return; /* Closing another loop has hidden its bounds. */
+  LOOP_REMARK(nest, loop, "unrolled fully, for %u trips", (unsigned)exit->constant + 1);
+  IrValue *firsts = ARENA_ARRAY(nest->scratch, IrValue, count_phis(loop)), *first = firsts;
+  IR_FOR_EACH_PHI (phi, nest->function, loop->header) *first++ = *loop_first_value(loop, phi);
+  IrBlockId from = loop->entry;
+  for (uint64_t trip = 0; trip < exit->constant; trip++) {
+    from = regions_copy_trip(regions, loop, from, firsts);
+    nest_decide_branch(nest, regions->blocks[exit->block], exit->stays_if);
+  }
+  IR_FOR_EACH_PHI (phi, nest->function, loop->header) *loop_first_value(loop, phi) = *firsts++;
+  nest_rename_edge(nest, loop->header, loop->entry, from);
+  nest_decide_branch(nest, exit->block, !exit->stays_if);
+}
+
+OptWork opt_unroll_fully(Optimizer *optimizer) {
+  Nest nest;
+  if (!nest_find(&nest, optimizer)) return 0;
+  Regions regions = regions_begin(&nest);
+  bool *is_folded = ARENA_ZEROED(nest.scratch, bool, nest.function->insts.count);
+  VEC_FOR_EACH (loop, &nest.loops)
+    if (!loop->height && is_worth_unrolling_fully(&nest, loop, is_folded)) regions_add(&regions, loop, false);
+  if (!regions_close(&regions)) return nest_finish(&nest, 0);
+  VEC_FOR_EACH (loop, &nest.loops)
+    if (regions_is_closed(&regions, loop)) unroll_fully(&regions, loop);
+  return nest_finish(&nest, OPT_LOCAL_WORK | OPT_NESTS);
+}
+
+/* ---- In groups ---- */
+
+/* A call costs far more than a trip's test, and vectors are wide enough already. */
+static bool runs_straight(const Nest *nest) {
+  VEC_FOR_EACH (value, &nest->body.insts) {
+    const IrInst *inst = ir_inst(nest->function, *value);
+    if (inst->type->kind == IR_TYPE_VECTOR ||
+        (inst->op == IR_STORE && accessed_type(nest->function, inst)->kind == IR_TYPE_VECTOR))
+      return false;
+    if (ir_is_call(inst->op) && (!inst->call->intrinsic || !ir_always_continues(inst))) return false;
+  }
+  return true;
+}
+
+/* By its weights. What is left of a loop after a main loop has such weights. */
+static bool is_said_to_be_short(const Nest *nest, const CountedExits *exits) {
+  const CountedExit *last = &exits->items[exits->count - 1];
+  const uint32_t *weights = ir_terminator(nest->function, last->block)->weights;
+  return weights && weights[!last->stays_if] <= (uint64_t)MAIN_LOOP_REMAINDER_TRIPS * weights[last->stays_if];
+}
+
+/* How many trips a group has, or 0 for no main loop. */
+static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *exits) {
+  uint32_t size = nest_loop_size(nest, loop), group = 0;
+  if (size > MOST_ASKED_SIZE) return 0;
+  LoopHints hints = hints_of_loop(loop, nest->scratch);
+  nest_list_body(nest, loop);
+  if (hints.flags & (HINT_NO_UNROLLING | HINT_NO_REMAINDER) || is_said_to_be_short(nest, exits)) return 0;
+  if (hints.unroll_count || hints.flags & HINT_UNROLL) {
+    group = (uint32_t)BIT(highest_bit(hints.unroll_count ? hints.unroll_count : USUAL_ASKED_GROUP));
+    return (uint64_t)group * size <= MOST_ASKED_SIZE && nest_spend(nest, group * size / 8) ? group : 0;
+  }
+  if (nest->optimizer->size_goal || !runs_straight(nest)) return 0;
+  if (exits->count > 1 && size <= MOST_CHECKED_SIZE) group = 1;
+  for (uint32_t more = 2; more <= MOST_GROUP && more * size <= MOST_GROUP_SIZE; more *= 2)
+    if (loop->blocks.count == exits->count) group = more;
+  const CountedExit *earliest = trips_earliest_exit(exits);
+  return (!earliest || earliest->constant >= (uint64_t)4 * group) && nest_spend(nest, (uint64_t)group * size) ? group
+                                                                                                              : 0;
+}
+
+static void unroll_in_groups(Regions *regions, const Loop *loop, const CountedExits *exits, uint32_t group) {
+  Nest *nest = regions->nest;
+  if (group > 1)
+    LOOP_REMARK(nest, loop, "unrolled by %u", group);
+  else
+    LOOP_REMARK(nest, loop, "given a copy without its %u counted tests", exits->count);
+  nest_list_body(nest, loop);
+  MainLoop main = main_loop_plan(regions, loop, exits);
+  main_loop_begin(&main, group);
+  Stage stage = main_loop_open_stage(&main, group);
+  uint32_t count = count_phis(loop), index = 0;
+  IrValue *firsts = ARENA_ARRAY(nest->scratch, IrValue, count), *phis = ARENA_ZEROED(nest->scratch, IrValue, count);
+  IR_FOR_EACH_PHI (phi, nest->function, loop->header) {
+    Induction induction;
+    if (evolution_find_induction(loop, phi, &induction))
+      firsts[index] =
+          compute_advance(main_loop_cursor(&main, main.block), induction.first, induction.step, stage.index);
+    else
+      firsts[index] = phis[index] = main_loop_add_phi(&main, &stage, *loop_first_value(loop, phi));
+    index++;
+  }
+  for (uint32_t trip = 0; trip < group; trip++) {
+    main.block = regions_copy_trip(regions, loop, main.block, firsts);
+    for (const CountedExit *exit = exits->items; exit < exits->items + exits->count; exit++)
+      nest_decide_branch(nest, regions->blocks[exit->block], exit->stays_if);
+  }
+  for (uint32_t i = 0, next = 0; i < count; i++)
+    if (phis[i]) main_loop_complete_phi(&main, phis[i], main.carried.items[next++].value = firsts[i]);
+  main_loop_close_stage(&main, &stage);
+  main_loop_end(&main);
+}
+
+OptWork opt_unroll_partly(Optimizer *optimizer) {
+  Nest nest;
+  if (!nest_find(&nest, optimizer)) return 0;
+  Regions regions = regions_begin(&nest);
+  uint32_t *groups = ARENA_ZEROED(nest.scratch, uint32_t, nest.loops.count);
+  CountedExits exits;
+  for (uint32_t i = 0; i < nest.loops.count; i++) {
+    const Loop *loop = &nest.loops.items[i];
+    if (!loop->height && main_loop_find_exits(loop, &exits) && (groups[i] = choose_group(&nest, loop, &exits)))
+      regions_add(&regions, loop, false);
+  }
+  if (!regions_close(&regions)) return nest_finish(&nest, 0);
+  for (uint32_t i = 0; i < nest.loops.count; i++)
+    if (regions_is_closed(&regions, &nest.loops.items[i]) && main_loop_find_exits(&nest.loops.items[i], &exits))
+      unroll_in_groups(&regions, &nest.loops.items[i], &exits, groups[i]);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
+}

@@ -1,0 +1,215 @@
+"""Prints a C program of loops that invite every loop pass and both vectorizers: counted_loops.py SEED COUNT
+
+It has no undefined behaviour, and prints a checksum for each function that is the same on every target. Each is called
+with many counts, with arrays that overlap and that do not, and with bounds that its checks sometimes fail.
+"""
+
+import random
+import sys
+
+INTEGERS = ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "int32_t", "uint64_t", "int64_t"]
+FLOATS = ["float", "double"]
+PRAGMAS = ["unroll(disable)", "unroll_count(3)", "unroll_count(4)", "unroll(full)", "vectorize(enable)",
+           "vectorize_width(2)", "vectorize_width(8) interleave_count(2)"]
+
+# A start, a test and a step, and whether the counter can be negative. `n` is from 0 to 70, and `k` from -3 to 3.
+HEADS = [("0", "{} < n", "{}++", False)] * 6 + [
+    ("0", "{} != n", "{}++", False), ("1", "{} <= n", "{}++", False), ("k + 3", "{} < n", "{} += 2", False),
+    ("0", "{} <= n", "{} += 3", False), ("n", "{} > 0", "{}--", False), ("n", "{} != 0", "{}--", False),
+    ("0", "{} != 2 * (n / 2)", "{} += 2", False), ("0", "{} < 4", "{}++", False), ("2", "{} <= 8", "{} += 2", False),
+    ("0", "{} < 64", "{}++", False), ("0", "{} < 21", "{}++", False), ("k + 3", "{} < k + 8", "{}++", False),
+    ("n - 1", "{} >= 0", "{}--", True), ("k", "{} < n", "{}++", True), ("n", "{} > k", "{} -= 2", True),
+]
+
+
+class Function:
+    def __init__(self, rng: random.Random):
+        self.rng = rng
+        pool = rng.choice([INTEGERS, INTEGERS, INTEGERS + FLOATS, FLOATS])
+        self.types = [rng.choice(pool)] * 3 if rng.random() < 0.6 else [rng.choice(pool) for _ in range(3)]
+        self.is_restricted = rng.random() < 0.25
+        self.wildness = rng.choice([0, 0, 0.1, 0.3])
+        self.counters: list[str] = []
+        self.own_index = ""
+
+    def is_wild(self) -> bool:
+        return self.rng.random() < self.wildness
+
+    def index(self) -> str:
+        rng = self.rng
+        if self.own_index and not self.is_wild():
+            return self.own_index
+        if not self.counters or rng.random() < 0.08:
+            return rng.choice(["0", "1", "k"])
+        i = self.counters[-1]
+        usual = [i] * 8 + [f"{i} + 1", f"{i} + 5", f"(int){i} - 1", f"(int){i} + k", f"n - (int){i}"]
+        usual += [f"(intptr_t){self.counters[0]} * 2 + (intptr_t){i}", f"(int){self.counters[0]} * 2 + (int){i}"] * 3 * (len(self.counters) > 1)
+        return rng.choice([f"2 * {i}", f"3 * {i} + 1", f"{i} * 5", "j", f"(uint8_t)({i} + 250)"] if self.is_wild() else usual)
+
+    def element(self, array: int = -1) -> tuple[str, str]:
+        array = self.rng.randrange(3) if array < 0 else array
+        return f"{'abc'[array]}[{self.index()}]", self.types[array]
+
+    def word(self, depth: int) -> str:
+        """An expression that is safe to convert to any integer."""
+        rng = self.rng
+        if not depth or rng.random() < 0.2:
+            text, kind = self.element()
+            loaded = f"({text} > 3)" if kind in FLOATS else text
+            others = ["k", "m", str(rng.randrange(300)), *self.counters] + ["s", "j", f"table[{loaded} & 15]"] * self.is_wild()
+            return loaded if rng.random() < 0.7 else rng.choice(others)
+        x, y, wide = self.word(depth - 1), self.word(depth - 1), rng.choice(["uint32_t"] * 5 + ["uint64_t"])
+        narrow, order = rng.choice(INTEGERS), rng.choice("<>")
+        return rng.choice([f"(({wide}){x} {rng.choice('++-*&|^')} ({wide}){y})"] * 8 + [
+            f"(({wide}){x} << {rng.randrange(12)})", f"(({narrow}){x} >> {rng.randrange(8)})", f"(({narrow}){x})",
+            f"(({narrow}){x} {rng.choice('/%')} {rng.choice([3, 7, 8])})", f"(({wide}){x} >> ({y} & 7))",
+            f"({self.condition(0)} ? ({narrow}){x} : ({narrow}){y})", f"({self.condition(0)})",
+            f"__builtin_elementwise_{'min' if order == '<' else 'max'}(({narrow}){x}, ({narrow}){y})"])
+
+    def real(self, depth: int) -> str:
+        """Products stay small, so that nothing becomes a NaN, whose bits differ between targets."""
+        rng = self.rng
+        if not depth:
+            text, kind = self.element()
+            return text if kind in FLOATS else f"({rng.choice(FLOATS)})({rng.choice(['int16_t', 'uint8_t'])}){text}"
+        x, y = self.real(depth - 1), self.real(rng.randrange(depth))
+        return rng.choice([f"({x} * 0.25f + {y} * 0.5f)", f"(({x} - {y}) / 3)", f"({x} < {y} ? {x} : 1.5f)", f"(-{x} + k)"])
+
+    def value(self, kind: str) -> str:
+        return (self.real if kind in FLOATS else self.word)(self.rng.randrange(3))
+
+    def condition(self, depth: int) -> str:
+        rng = self.rng
+        if rng.random() < 0.2:
+            return rng.choice(["k > 0", "m & 1", "k != 1"])
+        if self.counters and rng.random() < 0.2:
+            return f"{self.counters[-1]} {rng.choice(['<', '<=', '>', '>='])} {rng.choice(['n', 'm', '0', '3'])}"
+        kind = rng.choice(INTEGERS)
+        return f"({kind}){self.word(depth)} {rng.choice(['<', '>', '==', '!=', '>='])} ({kind}){self.word(0)}"
+
+    def store(self) -> str:
+        target, kind = self.element(self.rng.choice([0, 0, 1]))
+        return f"{target} = {self.value(kind)};"
+
+    def fields(self, base: str, count: int) -> str:
+        """The same statement for neighbouring elements, in any order, and perhaps with one left out."""
+        rng, lines = self.rng, []
+        seed, order = rng.random(), rng.sample(range(count), count) if rng.random() < 0.3 else list(range(count))
+        for field in order[rng.random() < 0.15:]:
+            self.own_index, self.rng = f"{base} + {field}", random.Random(seed)
+            lines.append(self.store())
+        self.own_index, self.rng = "", rng
+        return " ".join(lines)
+
+    def check(self) -> str:
+        rng, i = self.rng, self.rng.choice(self.counters)
+        failure = rng.choice(["break;", "return s + j + 77;", "goto out;"])
+        checked = f"__builtin_{rng.choice(['add', 'sub'])}_overflow"
+        narrow = rng.choice(["int8_t", "uint8_t", "int32_t", "uint32_t"])
+        return rng.choice([
+            f"if ((unsigned){i} >= m) {failure}", f"if ((unsigned){i} >= (unsigned)n) {failure}",
+            f"if ((size_t)({i} + 1) > m) {failure}", f"if ((int){i} < 0 || (int){i} >= n) {failure}",
+            f"if ((int){i} - 2 > (int)m) {failure}", f"if ({i} == m) {failure}", f"if (k == {rng.randint(-3, 3)}) {failure}",
+            f"{{ {narrow} r; if ({checked}(({narrow}){i}, ({narrow}){rng.choice([1, 1, 70, 'k', 2147483600])}, &r)) {failure} s += r; }}",
+            f"if ({self.condition(0)} && m < 9) {failure}"])
+
+    def statement(self, depth: int) -> str:
+        rng = self.rng
+        choice = rng.randrange(16)
+        if choice < 4:
+            return self.store()
+        if choice < 7:
+            step = rng.choice(["s += {};", "s -= {};", "w += {};", "x ^= {};", "x |= {};", "w *= {} | 1;",
+                               "least = __builtin_elementwise_min(least, (int){});",
+                               "{{ int v = {}; if (v < least) least = v; }}"])
+            return step.format(self.word(rng.randrange(2)))
+        if choice == 7:
+            return f'{{ _Pragma("clang fp reassociate(on)") f += (int8_t){self.word(0)}; }}'
+        if choice < 10 and depth:
+            other = f" else {{ {self.statement(depth - 1)} }}" * (rng.random() < 0.5)
+            return f"if ({self.condition(1)}) {{ {self.statement(depth - 1)} }}{other}"
+        if choice == 10:
+            target, kind = self.element(0)
+            return f"if ({self.condition(0)}) {target} = {self.value(kind)}; else {target} = {self.value(kind)};"
+        if choice == 11:
+            count = rng.randint(2, 4)
+            return self.fields(f"{count} * {self.counters[-1]}", count)
+        if choice == 12:
+            return f"{self.element(0)[0]} = {rng.choice(['0', '-1', 'k', '257', self.element(rng.randrange(2))[0] if len(set(self.types)) == 1 else '0'])};"
+        if choice == 13 and self.types[2] not in FLOATS:
+            return f"c[{rng.choice('01k')}] ^= {self.word(1)};"
+        if self.is_wild():
+            return rng.choice([f"if ({self.condition(0)}) continue;", f"x = x * 3 + {self.word(0)};", "note(s);"])
+        return self.check()
+
+    def loop(self) -> str:
+        rng, i = self.rng, f"i{len(self.counters)}"
+        start, test, step, may_be_negative = rng.choice(HEADS)
+        kinds = ["int", "int", "int64_t", "intptr_t"] + ["unsigned", "size_t", "size_t", "uint8_t"] * (not may_be_negative)
+        self.counters.append(i)
+        body = [self.statement(2) for _ in range(rng.choice([0, 1, 1, 1, 1, 2, 2, 3]))]
+        if len(self.counters) < 2 and rng.random() < 0.2:
+            body.insert(rng.randint(0, len(body)), self.loop())
+        self.counters.pop()
+        pragma = f'_Pragma("clang loop {rng.choice(PRAGMAS)}") ' * (rng.random() < 0.15)
+        advance = f", j += {rng.choice([1, 2, -1])}" * (rng.random() < 0.3)
+        declaration, inside = f"{rng.choice(kinds)} {i} = {start};", "\n    ".join(body)
+        if rng.random() < 0.15 and not may_be_negative and "--" not in step:
+            return (f"{{ {declaration} j = 0; char *p = (char *)b, *end = (char *)(b + n);\n"
+                    f"  {pragma}for (; p {rng.choice(['!=', '<'])} end; p += sizeof *b, {i}++) {{\n    {inside}\n  }} x += end - p; }}")
+        result = f" x += {i};" * (rng.random() < 0.3)
+        return f"{{ {declaration} j = 0;\n  {pragma}for (; {test.format(i)}; {step.format(i)}{advance}) {{\n    {inside}\n  }}{result} }}"
+
+    def text(self, name: str) -> str:
+        rng = self.rng
+        parts = [self.loop() if rng.random() < 0.85 else self.fields("k", rng.choice([2, 4, 4, 8, 16])) for _ in range(rng.choice([1, 1, 2]))]
+        arrays = ", ".join(f"{kind} *{'restrict ' * self.is_restricted}{array}" for kind, array in zip(self.types, "abc"))
+        body = "\n  ".join(parts)
+        return f"""__attribute__((noinline)) uint64_t {name}({arrays}, int n, int k, unsigned m) {{
+  uint32_t s = 1, x = m; uint64_t w = 3; int least = 99, j = 0; float f = 0;
+  {body}
+out:
+  return s + x * 3 + w + least + j + (int)f;
+}}"""
+
+    def calls(self, name: str) -> str:
+        arrays = ", ".join(f"AT({kind}, {i}, {int(self.is_restricted)})" for i, kind in enumerate(self.types))
+        each = lambda macro: " ".join(f"{macro}({kind});" for kind in dict.fromkeys(self.types))  # noqa: E731
+        return f"""static void run_{name}(void) {{
+  {each("FILL")}
+  for (int r = 0; r < 60; r++) note({name}({arrays}, draw(r % 2 ? 71 : 18), draw(7) - 3, draw(100)));
+  {each("NOTE")}
+}}"""
+
+
+# No index is further than 400 from its pointer.
+PRELUDE = """#pragma STDC FP_CONTRACT OFF
+typedef __SIZE_TYPE__ size_t; typedef __INTPTR_TYPE__ intptr_t;
+typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long long uint64_t;
+int printf(const char *, ...);
+static uint32_t state, sum;
+static const uint8_t table[16] = {9, 200, 3, 77, 0, 1, 255, 8, 31, 64, 5, 5, 128, 90, 2, 17};
+__attribute__((noinline)) static int draw(int bound) { return ((state = state * 1664525 + 1013904223) >> 8) % bound; }
+__attribute__((noinline)) static void note(uint64_t word) { sum = (sum ^ sum >> 15) * 16777619 + word + (word >> 32); }
+enum { SPAN = 1000 };
+#define AT(T, i, is_apart) (T##_memory + 450 + (is_apart || r % 3 == 0 ? i * SPAN : draw(r % 3 == 1 ? 3 : 40)))
+#define FILL(T) T##_fill()
+#define NOTE(T) T##_note()
+#define MEMORY(T) static T T##_memory[3 * SPAN]; \\
+  __attribute__((optnone, noinline)) void T##_fill(void) { for (int i = 0; i < 3 * SPAN; i++) T##_memory[i] = (T)(draw(4) ? draw(70000) - 999 : draw(4)); } \\
+  __attribute__((optnone, noinline)) void T##_note(void) { for (int i = 0; i < 3 * SPAN; i++) note((T)0.5 ? (int64_t)(T##_memory[i] * 64) : (int64_t)T##_memory[i]); }"""
+
+
+def main() -> None:
+    first, count = map(int, sys.argv[1:])
+    print(PRELUDE, *(f"MEMORY({kind})" for kind in dict.fromkeys(INTEGERS + FLOATS)), sep="\n")
+    seeds = range(first, first + count)
+    for seed in seeds:
+        function = Function(random.Random(seed))
+        print(function.text(f"f{seed}"), function.calls(f"f{seed}"), sep="\n")
+    print("int main(void) {", *(f'  state = {s}; sum = 0; run_f{s}(); printf("{s} %x\\n", sum);' for s in seeds), "}", sep="\n")
+
+
+if __name__ == "__main__":
+    main()
