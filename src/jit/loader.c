@@ -180,11 +180,21 @@ static SectionId bounded_section(const Object *object, String name) {
   return found;
 }
 
+/* A relocation that changes no byte only has a linker keep something, such as ARM's personality routines. */
+static const bool *find_needed_symbols(const Object *object) {
+  bool *is_needed = ARENA_ZEROED(object->arena, bool, object->symbols.count);
+  VEC_FOR_EACH (section, &object->sections)
+    VEC_FOR_EACH (relocation, &section->relocations)
+      is_needed[relocation->symbol] |= relocation->type && section->key.flags & SECTION_LOADED;
+  return is_needed;
+}
+
 static void resolve_undefined(Loader *loader, Resolver resolver) {
   const Object *object = loader->object;
+  const bool *is_needed = find_needed_symbols(object);
   for (SymbolId id = 1; id < object->symbols.count; id++) {
     const Symbol *symbol = object_symbol_at(object, id);
-    if (symbol->section || !symbol->is_used || bounded_section(object, symbol->name)) continue;
+    if (symbol->section || !is_needed[id] || bounded_section(object, symbol->name)) continue;
     Binding binding = loader->bindings[id] = resolver.find(resolver.context, symbol);
     bool may_be_null = symbol->binding == SYMBOL_WEAK && symbol->type != SYMBOL_THREAD_LOCAL;
     if (!binding.address && !binding.thread_local_variable && !may_be_null)

@@ -56,7 +56,7 @@ __attribute__((visibility("default"))) void *__gnu_Unwind_Find_exidx(uintptr_t a
   while (found && address - (uintptr_t)found->region.code.bytes >= found->region.code.size) found = found->next;
   host_unlock(&regions_lock);
   *count = found ? (int)(found->region.code.size >> found->region.granule_bits) : 0;
-  if (found) return found->index.bytes;
+  if (found) return found->region.index.bytes;
   void *(*next)(uintptr_t, int *) = (void *(*)(uintptr_t, int *))dlsym(RTLD_NEXT, "__gnu_Unwind_Find_exidx");
   return next ? next(address, count) : NULL;
 }
