@@ -307,6 +307,7 @@ typedef enum belay_flag {
   BELAY_CLEANUP = 1 << 10,       /* Of a landing pad. */
   BELAY_UNPREDICTABLE = 1 << 11, /* Of a branch or a select. */
   BELAY_IS_BASE = 1 << 12,       /* !is_base_value */
+  BELAY_MAKE_IMPLICIT = 1 << 13, /* Of a branch: !make.implicit */
 } belay_flag;
 
 /* `flags` is a sum of belay_flag. Returns the instruction. */

@@ -76,8 +76,9 @@ belay_value *belay_build_select(belay_builder *builder, belay_value *condition, 
 
 belay_value *belay_add_flags(belay_value *instruction, unsigned flags) {
   ENTER(value_owner(instruction), NULL);
-  NEED(self, flags < BELAY_IS_BASE * 2, "unknown flags");
-  builder_instruction(self, instruction)->flags |= flags;
+  NEED(self, flags < BELAY_MAKE_IMPLICIT * 2, "unknown flags");
+  builder_instruction(self, instruction)->flags |=
+      flags & BELAY_MAKE_IMPLICIT ? (flags ^ BELAY_MAKE_IMPLICIT) | IR_MAKE_IMPLICIT : flags;
   return instruction;
 }
 
