@@ -2,7 +2,8 @@
  * belay and once, with -DLLVM, for ORC. Prints the median in microseconds of CPU time, and what the functions computed.
  *
  * Each round makes a context and a module, and adds the module to a JIT that exists already. Both JITs generate code
- * at -O2, and neither runs LLVM's middle end. */
+ * at -O2. With an argument, each first runs its optimizer. */
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,7 +66,8 @@ static int compare(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-int main(void) {
+int main(int count, char **arguments) {
+  bool optimizes = count > 1 && *arguments[1];
   static const int64_t items[] = {3, -1, 4, -1, 5, -9, 2, -6};
   Jit jit = create_jit();
   double times[ROUNDS];
@@ -76,7 +78,7 @@ int main(void) {
     double start = microseconds();
     Unit unit = begin_unit(name);
     build(&unit);
-    Hash *hash = (Hash *)load_unit(jit, &unit, name);
+    Hash *hash = (Hash *)load_unit(jit, &unit, name, optimizes);
     times[round] = microseconds() - start;
     checksum += (uint64_t)hash(items, 1 + round % 8);
   }

@@ -26,7 +26,8 @@ static Unit begin_unit(const char *name) {
   return u;
 }
 
-static void *load_unit(Jit jit, Unit *u, const char *name) {
+static void *load_unit(Jit jit, Unit *u, const char *name, bool optimizes) {
+  if (optimizes) belay_set_option(u->context, "optimize", NULL);
   if (!belay_jit_add(jit, u->module)) {
     fputs(belay_diagnostic_text(belay_error(u->context)), stderr);
     exit(1);

@@ -2,6 +2,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 
 typedef LLVMOrcLLJITRef Jit;
 typedef LLVMValueRef Value;
@@ -39,8 +40,13 @@ static Unit begin_unit(const char *name) {
   return u;
 }
 
-static void *load_unit(Jit jit, Unit *u, const char *name) {
+static void *load_unit(Jit jit, Unit *u, const char *name, bool optimizes) {
   LLVMDisposeBuilder(u->builder);
+  if (optimizes) {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    check(LLVMRunPasses(u->module, "default<O2>", NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+  }
   LLVMOrcThreadSafeContextRef context = LLVMOrcCreateNewThreadSafeContextFromLLVMContext(u->context);
   LLVMOrcThreadSafeModuleRef module = LLVMOrcCreateNewThreadSafeModule(u->module, context);
   LLVMOrcDisposeThreadSafeContext(context);
