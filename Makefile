@@ -55,7 +55,7 @@ test: all
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs
-	cmake --build build-threads -j$(JOBS) --target belay builder_test type_test jit_test tiers_test
+	cmake --build build-threads -j$(JOBS) --target belay builder_test type_test jit_test tiers_test piton
 	for host in $(HOSTS); do cmake --build build/$$host -j$(JOBS) --target belay || exit; done
 	@python3 test/tools/suite.py -j$(JOBS) $(TESTS)
 

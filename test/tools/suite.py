@@ -6,7 +6,7 @@ import sys
 import tempfile
 from collections import Counter
 
-WITH_THREADS = "/(builder_test.c|type_test.c|jit_test.c|tiers_test.c|threads.test)$"
+WITH_THREADS = "/(builder_test.c|type_test.c|jit_test.c|tiers_test.c|vm/tour.test|threads.test)$"
 BUILDS = (
     ["-Dbuild=build"],
     ["-Dbuild=build-sanitize", "-Dsanitizers=1"],
