@@ -99,6 +99,13 @@ Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
   return location;
 }
 
+Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base) {
+  Location location = {.object = base};
+  for (; pointer != base; pointer = ir_inst(function, pointer)->operands[0])
+    step_through(&(Aliases){.function = function}, ir_inst(function, pointer), &location);
+  return location;
+}
+
 Location alias_locate_access(const Aliases *aliases, const IrInst *inst) {
   const IrType *type = inst->op == IR_LOAD ? inst->type : ir_type_of(aliases->function, inst->operands[1]);
   Location location = alias_locate(aliases, inst->operands[0], ir_store_size(type));
@@ -302,6 +309,7 @@ bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t 
 static bool call_may_access(Aliases *aliases, const IrInst *inst, const Location *location, uint32_t effects) {
   const IrCall *call = inst->call;
   uint32_t possible = ~(uint32_t)call->promises.lacks & ir_intrinsic_properties[call->intrinsic];
+  if (ir_is_poll(inst) && location->is_managed) return alias_poll_may_access(aliases, location, effects);
   if (possible & effects && !alias_is_private(aliases, location->object)) return true;
   if (possible & IR_COLLECTS && collection_may_access(aliases, call->promises.role, location, effects)) return true;
   IrArgumentSet touched =

@@ -50,6 +50,9 @@ typedef struct Aliases {
 } Aliases;
 
 Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size);
+/* Only as far as `base`, from which getelementptrs derive it: gives the displacement and the stride. */
+Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base);
+
 Location alias_locate_access(const Aliases *aliases, const IrInst *load_or_store);
 
 /* What a memcpy, a memmove or a memset writes, which is its argument 0, or reads, which is argument 1. */

@@ -123,6 +123,7 @@ static bool has_own_record(const IrCall *call) {
 void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises of_callee,
                           bool guarantees_fast_tail_calls) {
   IrCall *call = inst->call;
+  if (ir_is_poll(inst)) return;
   if (call->intrinsic && call->intrinsic != IR_UNKNOWN_INTRINSIC) {
     const IrConstant *is_volatile =
         ir_intrinsic_has(call->intrinsic, IR_IS_BULK_ACCESS) ? ir_as_constant(function, ir_arguments(inst)[3]) : NULL;
@@ -153,6 +154,7 @@ void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises o
   /* Patch bytes stand for code that is yet to be written. */
   if (call->patch_bytes || ir_string_attribute(call->signature.function, "statepoint-num-patch-bytes"))
     promises = (IrPromises){.marks = IR_IS_FIXED};
+  if (call->safepoint) promises.lacks &= ~IR_COLLECTS;
   if (call->has_deopt) promises.lacks &= ~(IR_READS | IR_PINNED);
   if (promises.marks & IR_IS_FIXED) promises.lacks &= ~IR_PINNED;
   if (promises.marks & IR_IS_FIXED || call->has_deopt) promises.role = IR_NO_ROLE, promises.library = LIBRARY_OTHER;

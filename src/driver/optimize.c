@@ -2,6 +2,7 @@
 
 #include "dag/vector_costs.h"
 #include "ir/records.h"
+#include "opt/escape/unboxing.h"
 #include "opt/ipo/program.h"
 
 static Optimizer *optimizer_for(Unit *unit) {
@@ -14,6 +15,9 @@ static Optimizer *optimizer_for(Unit *unit) {
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
   optimizer->is_improving = unit->traits & IMPROVING;
+  /* IR that is printed may be given its polls by a later run. */
+  optimizer->is_polled = (unit->options->place_safepoints || unit->options->exports_ir) &&
+                         gc_takes_polls(worker->compilation->module, unit->task->global);
   return optimizer;
 }
 
@@ -55,12 +59,13 @@ void optimize_publish(Unit *unit) {
 }
 
 void optimize_resume(Unit *unit) {
-  unit->traits = unit->task->traits | WORK(OPT_CALLS | OPT_INLINING);
+  unit->traits = unit->task->traits | WORK(OPT_CALLS | OPT_INLINING | OPT_OBJECTS);
   Optimizer *optimizer = optimizer_for(unit);
   program_resume(optimizer, unit->task->global, unit->arena);
   unit->body = optimizer->function;
   unit->machine = machine_for_function(unit->worker, unit->task->global);
   if (!optimizer->is_late) return;
+  unit->traits |= WORK(opt_unbox(optimizer));
   unit->traits |= WORK(OPT_VALUES | (unit->body->blocks.count > 1 ? OPT_LOOPS | OPT_NESTS : 0));
   optimizer->vectors = dag_describe_vectors(&unit->machine->dag);
 }
@@ -68,6 +73,15 @@ void optimize_resume(Unit *unit) {
 void optimize_end(Unit *unit) {
   passes_note_rarities(unit, unit->worker->optimizer.rarities);
   ir_close_records(unit->body, unit->scratch);
+}
+
+/* A function that was found to need no poll has told its callers so. */
+void optimize_expand_polls(Unit *unit) {
+  const Program *program = unit->worker->optimizer.program;
+  const Version *poll = &program_summary(program, ir_find_global(program->module, STRING(GC_POLL_NAME)))->final;
+  uint32_t lacks = program_summary(program, unit->task->global)->final.promises.lacks;
+  gc_expand_polls(unit->body, poll->body, ~lacks & (IR_COLLECTS | IR_PINNED), unit->options, unit->scratch);
+  passes_note_rarities(unit, poll->rarities);
 }
 
 /* The tasks that are left are those of the functions that are still defined. */
@@ -89,5 +103,6 @@ void optimize_plan(Compilation *compilation) {
 
 void optimize_prune(Compilation *compilation) {
   program_prune(compilation->pipeline->program, &compilation->scratch);
+  opt_plan_unboxing(compilation->pipeline->program, &compilation->scratch);
   choose_tasks(compilation, false);
 }

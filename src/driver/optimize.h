@@ -8,6 +8,7 @@ void optimize_begin(Unit *unit);
 void optimize_publish(Unit *unit);
 void optimize_resume(Unit *unit);
 void optimize_end(Unit *unit);
+void optimize_expand_polls(Unit *unit);
 
 void optimize_plan(Compilation *compilation);
 void optimize_prune(Compilation *compilation);

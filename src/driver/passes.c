@@ -8,6 +8,7 @@
 #include "gc/frame/locals.h"
 #include "lower/aggregates.h"
 #include "lower/intrinsics/lower.h"
+#include "opt/escape/escape.h"
 #include "opt/ipo/ipo.h"
 #include "opt/loop/loop.h"
 #include "opt/opt.h"
@@ -31,7 +32,7 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
   if (gc_is_collected(function)) traits |= COLLECTED;
   if (options->check) traits |= CHECKING;
   if (options->verify_safepoints) traits |= VERIFYING_SAFEPOINTS;
-  if (options->place_safepoints && gc_is_collected(function)) traits |= POLLING;
+
   if (gc_may_be_rewritten(function, options)) traits |= MAY_REWRITE;
   if (function->strategy == IR_GC_SHADOW_STACK) traits |= SHADOW_STACK;
   if (ir_has_frame_tables(function->strategy)) traits |= FRAME_TABLE;
@@ -52,6 +53,7 @@ static void read_body(Unit *u) {
 }
 
 static void verify(Unit *u) {
+  if (u->options->place_safepoints && gc_takes_polls(u->body->module, u->task->global)) u->traits |= POLLING;
   passes_note_rarities(u, u->rarities = ir_verify_function(u->body, u->scratch));
   if (u->options->output != OUTPUT_LLVM && !(u->traits & OPTIMIZER) && !object_defines(u->task->global))
     u->traits |= FINISHED;
@@ -72,8 +74,14 @@ static void lower_assembly(Unit *u) {
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
 
+static void dissolve(Unit *u) { gc_dissolve_statepoints(u->body, u->options, u->scratch); }
+
 /* The poll's body may have anything in it. */
 static void place_polls(Unit *u) {
+  if (u->traits & OPTIMIZER) {
+    gc_mark_polls(u->body, u->options, u->scratch);
+    return;
+  }
   gc_place_polls(u->body, u->options, u->scratch);
   passes_note_rarities(u, u->rarities = (IrRarities){true, true, true});
 }
@@ -155,12 +163,16 @@ static void encode_tables(Unit *u) {
 #define THREAD_JUMPS   OPT("thread-jumps", "skip branches that are decided", opt_thread_jumps, IMPROVING | WORK(OPT_JUMPS))
 #define ELIDE_COPIES   OPT("elide-copies", "make values where they are wanted", opt_elide_copies, IMPROVING | WORK(OPT_COPIES))
 #define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | WORK(OPT_STORES))
+#define SHORT_LOOPS    OPT("short-loops", "remove their polls", opt_remove_short_polls, IMPROVING | POLLING)
+#define ESCAPE         OPT("escape", "keep objects out of the heap", opt_remove_allocations, IMPROVING | PROMOTING | WORK(OPT_OBJECTS)), \
+                       SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, REPEAT("escape", 24, OPT_OBJECTS)
 
 const Pass passes[] = {
   MUST(IR, "read",                  "read a body",                            read_body,           0),
   MUST(IR, "verify",                "verify it",                              verify,              0),
   MUST(IR, "verify-safepoints",     "refuse unrelocated references",          verify_safepoints,   VERIFYING_SAFEPOINTS),
-  MUST(IR, "place-safepoints",      "inline polls",                           place_polls,         POLLING),
+  MUST(IR, "dissolve-statepoints",  "make explicit ones plain calls",         dissolve,            OPTIMIZER | OPTIMIZING | MAY_REWRITE),
+  MUST(IR, "place-safepoints",      "inline polls, or mark their places",     place_polls,         POLLING),
   MUST(IR, "lower-shadow-stack",    "link gcroots into a list",               lower_shadow_stack,  SHADOW_STACK),
 
   /* The optimizer: each function alone, */
@@ -173,33 +185,41 @@ const Pass passes[] = {
   RESUME, APPLY_GLOBALS,
   DESCRIBE_CALLS,
   OPT("inline",                     "inline calls",                           opt_inline,          INLINING | WORK(OPT_INLINING)),
-  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES,
-  REPEAT("describe-calls", 3, OPT_CALLS | OPT_VALUES),
+  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE,
+  OPT("closures",                   "find what new objects call",             opt_resolve_closures,      IMPROVING),
+  REPEAT("describe-calls", 3, OPT_CALLS | OPT_VALUES), REPEAT("describe-calls", 8, OPT_INLINING),
+  OPT("barriers",                   "remove those of new objects",            opt_remove_barriers,       IMPROVING),
+  SHORT_LOOPS,
   OPT("tail-recursion",             "turn it into loops",                     opt_remove_tail_recursion, IMPROVING),
   OPT("switch-tables",              "look constants up",                      opt_tabulate_switches,     IMPROVING),
   PUBLISH,
   MODULE("prune",                   "drop what is no longer needed",          optimize_prune),
 
   /* and then those that are left. */
-  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS,
+  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, ESCAPE,
   LOOP("rotate",                    "put loops' tests at the bottom",         opt_rotate_loops,       WORK(OPT_NESTS)),
   LOOP("hoist",                     "move invariants out of loops",           opt_hoist_invariants,   0),
   LOOP("promote",                   "keep what loops update in registers",    opt_promote_in_loops,   0),
   COMBINE, SIMPLIFY_CFG,
   LOOP("loop-checks",               "remove checks that inductions pass",     opt_remove_loop_checks, 0),
+  SHORT_LOOPS,
   LOOP("widen",                     "make inductions as wide as addresses",   opt_widen_inductions,   0),
   LOOP("replace-loops",             "by library calls, or their results",     opt_replace_loops,      0),
   LOOP("unroll-fully",              "unroll loops of few trips",              opt_unroll_fully,       0),
   LOOP("unswitch",                  "test invariants before loops",           opt_unswitch_loops,     0),
-  COMBINE, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES,
+  COMBINE, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE,
   REPEAT("rotate", 3, OPT_NESTS),
+  OPT("escape",                     "say why the other objects stay",         opt_explain_allocations, IMPROVING),
   LOOP("vectorize",                 "make several trips at once",             opt_vectorize_loops,    0),
   LOOP("unroll",                    "unroll small counted loops",             opt_unroll_partly,      0),
   OPT("vectorize-blocks",           "pack like computations",                 opt_vectorize_blocks,   IMPROVING | FOR_SPEED),
-  COMBINE, SIMPLIFY_CFG,
+  OPT("fold-allocations",           "make neighbours together",               opt_fold_allocations,   IMPROVING),
+  OPT("inline",                     "inline allocators and barriers",         opt_inline_marked,      INLINING),
+  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG,
   OPT("sink",                       "compute values where they are needed",   opt_sink,            IMPROVING),
   OPT("tail-calls",                 "mark them",                              opt_mark_tail_calls, IMPROVING),
   MUST(IR, "end",                   "hand it to the back end",                optimize_end,        OPTIMIZER),
+  MUST(IR, "expand-polls",          "inline those that are still needed",     optimize_expand_polls, OPTIMIZER | POLLING),
 
   MUST(IR, "lower-intrinsics",      "rewrite rare intrinsics",                lower_intrinsics,    RARE_INTRINSICS),
   MUST(IR, "bypass-asm",            "follow references through assembly",     bypass_assembly,     ASSEMBLY | MAY_REWRITE),

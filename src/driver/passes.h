@@ -69,7 +69,7 @@ typedef struct Pass {
   void (*run_on_module)(Compilation *compilation); /* Once every function has been through the rows before it. */
   struct {
     const char *from; /* Goes back to the last row of this name, if any of the work in `when` is waiting, */
-    uint32_t limit;   /* but no more often than this. */
+    uint32_t limit;   /* but no more often than this in all. */
   } repeat;
 } Pass;
 

@@ -184,13 +184,15 @@ void pipeline_compile(Worker *worker, Task *task) {
                .keep = &worker->keep,
                .traits = passes_first_traits(&compilation->options, task->global)};
   worker->trap.context = task->global->position;
-  uint32_t number = (uint32_t)(task - pipeline->tasks.items), repeat_count = 0;
+  uint32_t number = (uint32_t)(task - pipeline->tasks.items);
+  uint8_t repeat_counts[MOST_PASSES] = {0};
   for (uint32_t row = pipeline->first_row; !(unit.traits & FINISHED); row++) {
     const Pass *pass = &passes[row];
-    bool is_skipped = number >= schedule->first_skipped[row];
+    bool is_skipped = number >= schedule->first_skipped[row], repeats = false;
     if (pass->repeat.limit) {
       bool has_work = !(pass->when & ~ALL_WORK & ~unit.traits) && pass->when & ALL_WORK & unit.traits;
-      repeat_count = has_work && !is_skipped && repeat_count < pass->repeat.limit ? repeat_count + 1 : 0;
+      repeats = has_work && !is_skipped && repeat_counts[row] < pass->repeat.limit;
+      repeat_counts[row] += repeats;
     } else if (!(pass->when & ~unit.traits) && !is_skipped) {
       run_row(&unit, row);
     }
@@ -198,7 +200,7 @@ void pipeline_compile(Worker *worker, Task *task) {
       if (!task->text.length) print(&unit, pass->form);
       if (!worker->optimizer.held) break; /* Or else its callers are waiting for the rest. */
     }
-    if (pass->repeat.limit && repeat_count)
+    if (repeats)
       while (!has_name(row--, string_of(pass->repeat.from))) continue;
   }
   arena_reset(unit.arena);

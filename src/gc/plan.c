@@ -5,6 +5,7 @@
 #include "gc/references/safepoints.h"
 #include "gc/statepoints.h"
 #include "gc/tail_calls.h"
+#include "ir/calls.h"
 
 typedef struct Survey {
   unsigned features;
@@ -19,6 +20,7 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value, con
     survey->features |= GC_HAS_STATEPOINT;
     return;
   }
+  if (call->safepoint == IR_IMPLIED_SAFEPOINT) survey->features |= GC_HAS_COLLECTING_CALL;
   if (call->intrinsic == IR_INTRINSIC_DEOPTIMIZE || call->intrinsic == IR_INTRINSIC_GUARD)
     survey->features |= GC_HAS_DEOPTIMIZATION;
   if (gc_is_base_query(call->intrinsic)) {
@@ -74,6 +76,26 @@ static bool is_to_be_rewritten(const IrFunction *function, const Options *option
   if (!gc_may_be_rewritten(function->global, options)) return false;
   return options->rewrite_statepoints == CHOICE_YES || options->place_safepoints ||
          (features & (GC_HAS_STATEPOINT | GC_HAS_BASE_QUERY)) != GC_HAS_STATEPOINT;
+}
+
+/* One that has nothing of its own to record is just a call. */
+static bool is_ordinary(const IrFunction *function, const IrInst *inst) {
+  const IrCall *call = inst->call;
+  return call->statepoint_id == IR_DEFAULT_STATEPOINT_ID && !call->patch_bytes && !call->statepoint_flags &&
+         !call->live_count && !call->has_transition && gc_needs_safepoint(function, inst);
+}
+
+void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena *scratch) {
+  unsigned features = survey_function(function, options).features;
+  if (!(features & GC_HAS_STATEPOINT)) return;
+  bool keeps_leaves = !is_to_be_rewritten(function, options, features);
+  gc_imply_statepoints(function, scratch);
+  VEC_FOR_EACH (inst, &function->insts) {
+    if (!ir_is_call(inst->op)) continue;
+    if (keeps_leaves && !inst->call->safepoint && gc_needs_safepoint(function, inst))
+      ir_mark_leaf_call(function->arena, inst->call);
+    if (inst->call->safepoint && is_ordinary(function, inst)) inst->call->safepoint = IR_NO_SAFEPOINT;
+  }
 }
 
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {

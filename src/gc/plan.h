@@ -39,6 +39,10 @@ typedef struct GcPlan {
 /* As far as can be told without its body. */
 bool gc_may_be_rewritten(const IrGlobal *function, const Options *options);
 
+/* For the optimizer: turns explicit statepoints into calls that will be rewritten, with the same records. The plain
+ * calls that were leaves beside them are marked so. Requires gc_may_be_rewritten. */
+void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena *scratch);
+
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch);
 
 /* For GC_LISTING: turns explicit statepoints, and the plain calls that need records, into listed safepoints. */

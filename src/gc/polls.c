@@ -3,15 +3,15 @@
  *
  * A front end may hold an object's address as bits between two of its own safepoints, across branches too. So a poll
  * goes before all of the function's code, or on such an edge, where whatever is held would be held round the whole
- * cycle. */
+ * cycle. The optimizer turns loops round and takes their calls away, so it is given a mark on every back edge, which it
+ * keeps in its place. */
 #include "gc/polls.h"
 
 #include "gc/frame/roots.h"
 #include "gc/references/safepoints.h"
-#include "ir/edit.h"
+#include "ir/calls.h"
+#include "ir/effects.h"
 #include "ir/verify/verify.h"
-
-#define POLL_NAME "gc.safepoint_poll"
 
 typedef enum Visit { UNSEEN, ON_PATH, DONE } Visit;
 
@@ -23,12 +23,14 @@ typedef struct Step {
 /* ---- Where polls go ---- */
 
 /* A patch point may well hold nothing but no-ops. */
+static bool serves_as_poll(const IrFunction *function, const IrInst *inst) {
+  if (!ir_is_call(inst->op) || inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT) return false;
+  return gc_is_safepoint(inst) || gc_needs_safepoint(function, inst);
+}
+
 static bool has_safepoint(const IrFunction *function, IrBlockId block) {
-  IR_FOR_EACH_INST (value, function, block) {
-    const IrInst *inst = ir_inst(function, value);
-    if (!ir_is_call(inst->op) || inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT) continue;
-    if (gc_is_safepoint(inst) || gc_needs_safepoint(function, inst)) return true;
-  }
+  IR_FOR_EACH_INST (value, function, block)
+    if (serves_as_poll(function, ir_inst(function, value))) return true;
   return false;
 }
 
@@ -146,128 +148,101 @@ static bool uses_variadic_arguments(const IrFunction *function) {
   return false;
 }
 
-/* ---- Inlining ---- */
+static bool trusts_calls(const Options *options) { return !options->polls_all_loops && !options->distrusts_calls; }
 
-static bool same_personality(const IrGlobal *a, const IrGlobal *b) {
-  return a->personality && b->personality && a->personality->kind == IR_CONSTANT_ADDRESS &&
-         b->personality->kind == IR_CONSTANT_ADDRESS && a->personality->global == b->personality->global;
+static const IrGlobal *find_poll(const IrModule *module) { return ir_find_global(module, STRING(GC_POLL_NAME)); }
+
+/* A leaf's callers have no record for the call, so it must not stop for the collector. */
+bool gc_takes_polls(const IrModule *module, const IrGlobal *function) {
+  const IrAttributes *attributes = function->signature.function;
+  if (!gc_is_collected(function) || ir_has(attributes, IR_GC_LEAF) || ir_has(attributes, IR_NAKED)) return false;
+  return find_poll(module) && function != find_poll(module);
 }
 
-static const IrFunction *load_poll(const IrFunction *function, const IrGlobal *global, Arena *scratch) {
-  const IrFunction *poll = function->module->load_body(function->module, global, function->arena);
-  ir_verify_function(poll, scratch);
-  if (global->block_address_count)
-    trap_reject(scratch->trap, global->position, "@" POLL_NAME " cannot be inlined: a blockaddress names it");
-  VEC_FOR_EACH (inst, &poll->insts) {
-    if (inst->op == IR_LANDINGPAD && !same_personality(global, function->global))
-      trap_reject(scratch->trap, function->global->position, "this function needs the personality of @" POLL_NAME);
-    if (inst->op == IR_ALLOCA && !ir_is_static_alloca(poll, inst))
-      trap_reject(scratch->trap, inst->position, "@" POLL_NAME " cannot be inlined: this alloca is dynamic");
-  }
-  return poll;
+static void add_place(const IrFunction *function, GcPollPlaces *places, IrValue anchor, Arena *scratch) {
+  IrValue thread =
+      places->count ? places->items->thread : gc_find_thread(function, find_poll(function->module), scratch->trap);
+  VEC_PUSH(scratch, places, (GcPollPlace){anchor, thread});
 }
 
-static IrBlockId *shifted_copy(Arena *arena, const uint32_t *indices, uint32_t count, uint32_t shift) {
-  uint32_t *copy = ARENA_ARRAY(arena, uint32_t, count);
-  for (uint32_t i = 0; i < count; i++) copy[i] = indices[i] + shift;
-  return copy;
+static GcPollPlaces place_in_loops(IrFunction *function, const Options *options, bool skips_calls, Arena *scratch) {
+  GcPollPlaces places = {0};
+  if (options->omits_loop_polls) return places;
+  IndexVec anchors = split_back_edges(function, find_back_edges(function, skips_calls, scratch), scratch);
+  VEC_FOR_EACH (anchor, &anchors) add_place(function, &places, *anchor, scratch);
+  return places;
 }
 
-static bool is_thread(const IrSignature *signature, uint32_t index) {
-  return ir_string_attribute(ir_parameter_attributes(signature, index), "gc-thread");
-}
-
-/* The argument that the poll is given, or 0 if it takes none. */
-static IrValue find_thread(const IrFunction *function, const IrGlobal *poll, Trap *trap) {
-  if (!poll->signature.type->count) return 0;
-  const IrSignature *signature = &function->global->signature;
-  uint32_t index = 0, count = signature->type->count;
-  while (index < count && !is_thread(signature, index)) index++;
-  if (index == count && !is_thread(&poll->signature, 0)) index = 0;
-  if (index == count || signature->type->members[index] != poll->signature.type->members[0])
-    trap_reject(trap, function->global->position,
-                "this function has no thread to give @" POLL_NAME "\n"
-                "mark a parameter of that type \"gc-thread\", or the function \"gc-leaf-function\"");
-  return index + 1;
-}
-
-/* Returns the block that starts with `anchor` afterwards. */
-static IrBlockId inline_poll(IrFunction *function, const IrFunction *poll, IrValue thread, IrValue anchor) {
-  Arena *arena = function->arena;
-  IrBlockId head = ir_inst(function, anchor)->block, tail = ir_cut_block(function, anchor);
-  uint32_t block_shift = function->blocks.count;
-  ir_append_jump(function, head, block_shift);
-  uint32_t value_shift = function->insts.count;
-
-  VEC_FOR_EACH (original, &poll->insts) {
-    IrInst inst = *original;
-    inst.block = IR_NO_BLOCK;
-    inst.debug_location = ir_inst(function, anchor)->debug_location;
-    inst.operands = shifted_copy(arena, inst.operands, inst.operand_count, value_shift);
-    for (uint32_t i = 0; thread && i < inst.operand_count; i++)
-      if (inst.operands[i] == 1 + value_shift) inst.operands[i] = thread;
-    if (inst.op == IR_ARGUMENT) inst = (IrInst){.type = inst.type, .block = IR_NO_BLOCK};
-    if (inst.op == IR_PHI) inst.incoming = shifted_copy(arena, inst.incoming, inst.operand_count, block_shift);
-    if (ir_is_call(inst.op)) {
-      inst.call = arena_copy(arena, inst.call, sizeof *inst.call);
-      inst.call->tail = IR_NO_TAIL_MARK;
-    }
-    VEC_PUSH(arena, &function->insts, inst);
-  }
-  for (IrBlockId original = 0; original < poll->blocks.count; original++) {
-    IrBlockId block = ir_add_block(function);
-    const IrBlock *from = ir_block(poll, original);
-    ir_block(function, block)->successors = shifted_copy(arena, from->successors, from->successor_count, block_shift);
-    ir_block(function, block)->successor_count = from->successor_count;
-    IR_FOR_EACH_INST (value, poll, original) {
-      IrOp op = ir_inst(poll, value)->op;
-      if (op == IR_ALLOCA) {
-        ir_link_before(function, ir_block(function, 0)->first, value + value_shift);
-      } else if (op == IR_RET) {
-        ir_remove(function, value + value_shift);
-        ir_append_jump(function, block, tail);
-      } else {
-        ir_append(function, block, value + value_shift);
-      }
-    }
-  }
-  return tail;
+static void place_at_start(IrFunction *function, const Options *options, GcPollPlaces *places, Arena *scratch) {
+  if (options->omits_entry_polls || uses_variadic_arguments(function)) return;
+  IrValue start = gc_gather_allocas(function);
+  VEC_PUSH(scratch, places, (GcPollPlace){start, gc_find_thread(function, find_poll(function->module), scratch->trap)});
 }
 
 void gc_place_polls(IrFunction *function, const Options *options, Arena *scratch) {
-  const IrGlobal *global = ir_find_global(function->module, STRING(POLL_NAME));
-  /* A leaf's callers have no record for the call, so it must not stop for the collector. */
-  const IrAttributes *attributes = function->global->signature.function;
-  if (global == function->global || ir_has(attributes, IR_GC_LEAF) || ir_has(attributes, IR_NAKED)) return;
-  const IrFunction *poll = load_poll(function, global, scratch);
-
-  IrValue start = gc_gather_allocas(function);
-  bool trusts_calls = !options->polls_all_loops && !options->distrusts_calls;
-  IndexVec anchors = {0};
-  if (!options->omits_loop_polls)
-    anchors = split_back_edges(function, find_back_edges(function, trusts_calls, scratch), scratch);
-  if (!options->omits_entry_polls && !uses_variadic_arguments(function)) VEC_PUSH(scratch, &anchors, start);
-  IrValue thread = anchors.count ? find_thread(function, global, scratch->trap) : 0;
-  IrTails tails = ir_begin_renaming(function, scratch);
-  VEC_FOR_EACH (anchor, &anchors) {
-    IrBlockId block = ir_inst(function, *anchor)->block;
-    tails.of[block] = inline_poll(function, poll, thread, *anchor);
-  }
-  ir_finish_renaming(function, tails);
+  const IrFunction *poll = function->module->load_body(function->module, find_poll(function->module), function->arena);
+  ir_verify_function(poll, scratch);
+  GcPollPlaces places = place_in_loops(function, options, trusts_calls(options), scratch);
+  place_at_start(function, options, &places, scratch);
+  gc_inline_poll(function, poll, &places, scratch);
 }
 
-void gc_check_poll(const IrModule *module, Trap *trap) {
-  const IrGlobal *poll = ir_find_global(module, STRING(POLL_NAME));
-  VEC_FOR_EACH (item, &module->globals) {
-    const IrGlobal *global = *item;
-    if (global->kind != IR_GLOBAL_FUNCTION || !global->is_defined || !gc_is_collected(global)) continue;
-    if (!poll || poll->kind != IR_GLOBAL_FUNCTION || !poll->is_defined)
-      trap_reject(trap, global->position,
-                  "this function needs polls, but the module does not define @" POLL_NAME "\n"
-                  "--place-safepoints inlines the body of 'define void @" POLL_NAME "()'");
-    const IrType *type = poll->signature.type;
-    if (type->element->kind != IR_TYPE_VOID || type->count > 1 || type->is_variadic)
-      trap_reject(trap, poll->position, "@" POLL_NAME " must return void, and take no argument but the thread");
-    return;
+/* ---- Round the optimizer ---- */
+
+static void insert_mark(IrFunction *function, GcPollPlace place) {
+  const IrGlobal *poll = find_poll(function->module);
+  const IrType *pointer = ir_pointer_type(function->module, function->arena->trap, poll->address_space);
+  IrValue callee = ir_add_constant(function, ir_constant_address(function->arena, pointer, poll, 0));
+  IrCall call = {.signature.convention = poll->signature.convention,
+                 .argument_count = place.thread != 0,
+                 .promises = {.lacks = IR_UNWINDS | IR_DIVERGES, .marks = IR_IS_SETTLED, .role = IR_ROLE_GC_POLL}};
+  ir_insert_call(function, place.anchor, callee, call, ir_void_type(function), &place.thread);
+}
+
+void gc_mark_polls(IrFunction *function, const Options *options, Arena *scratch) {
+  GcPollPlaces places = place_in_loops(function, options, false, scratch);
+  VEC_FOR_EACH (place, &places) insert_mark(function, *place);
+}
+
+static bool is_polled_at_start(const Flow *flow, IrBlockId block, const bool *is_polled_at_end) {
+  if (flow->loop[block] == block) return false;
+  for (uint32_t i = 0; i < flow->predecessors[block].count; i++)
+    if (!is_polled_at_end[flow->predecessors[block].nodes[i]]) return false;
+  return true;
+}
+
+/* Each cycle has a header. A mark is needless if every path to it from the last header has had a safepoint. */
+static GcPollPlaces take_marks(IrFunction *function, const Options *options, Arena *scratch) {
+  Flow flow = ir_prune_blocks(function, scratch);
+  flow_find_loops(&flow, scratch);
+  bool *is_polled_at_end = ARENA_ZEROED(scratch, bool, flow.node_count);
+  GcPollPlaces places = {0};
+  for (uint32_t i = 0; i < flow.reachable_count; i++) {
+    IrBlockId block = flow.order[i];
+    bool is_polled = flow.loop[block] == FLOW_NONE || is_polled_at_start(&flow, block, is_polled_at_end);
+    IrValue kept = 0;
+    IR_FOR_EACH_INST (value, function, block) {
+      const IrInst *inst = ir_inst(function, value);
+      if (!ir_is_poll(inst)) {
+        is_polled |= trusts_calls(options) && serves_as_poll(function, inst);
+        continue;
+      }
+      if (!is_polled && !ir_has(inst->call->signature.function, IR_GC_LEAF)) {
+        VEC_PUSH(scratch, &places, (GcPollPlace){kept = value, inst->call->argument_count ? ir_arguments(inst)[0] : 0});
+        is_polled = true;
+      }
+      if (value != kept) ir_remove(function, value);
+    }
+    is_polled_at_end[block] = is_polled;
   }
+  return places;
+}
+
+void gc_expand_polls(IrFunction *function, const IrFunction *poll, bool polls_at_start, const Options *options,
+                     Arena *scratch) {
+  GcPollPlaces places = take_marks(function, options, scratch);
+  uint32_t mark_count = places.count;
+  if (polls_at_start) place_at_start(function, options, &places, scratch);
+  gc_inline_poll(function, poll, &places, scratch);
+  for (uint32_t i = 0; i < mark_count; i++) ir_remove(function, places.items[i].anchor);
 }

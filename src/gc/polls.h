@@ -7,12 +7,18 @@
 #ifndef BELAY_GC_POLLS_H
 #define BELAY_GC_POLLS_H
 
-#include "ir/function.h"
+#include "gc/poll_body.h"
 #include "support/options.h"
 
-/* Comes before any body. Raises an error if some function needs polls and the module has none that would do. */
-void gc_check_poll(const IrModule *module, Trap *trap);
+/* Whether a function is one that gets polls, if any do. The rest of these are only for those. */
+bool gc_takes_polls(const IrModule *module, const IrGlobal *function);
 
 void gc_place_polls(IrFunction *function, const Options *options, Arena *scratch);
+
+/* The same in two steps, with the optimizer between. The first puts a call with IR_ROLE_GC_POLL on each back edge, and
+ * the second copies the poll's body to those that are still needed. */
+void gc_mark_polls(IrFunction *function, const Options *options, Arena *scratch);
+void gc_expand_polls(IrFunction *function, const IrFunction *poll, bool polls_at_start, const Options *options,
+                     Arena *scratch);
 
 #endif

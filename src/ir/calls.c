@@ -83,3 +83,15 @@ IrValue ir_add_copy(IrFunction *function, const IrInst *original) {
   VEC_PUSH(arena, &function->insts, copy);
   return function->insts.count - 1;
 }
+
+void ir_mark_leaf_call(Arena *arena, IrCall *call) {
+  const IrAttributes *old = call->signature.function;
+  if (ir_has(old, IR_GC_LEAF)) return;
+  IrAttributes set = old ? *old : (IrAttributes){0};
+  IrStringAttribute *strings = ARENA_ARRAY(arena, IrStringAttribute, set.string_count + 1);
+  for (uint32_t i = 0; i < set.string_count; i++) strings[i] = set.strings[i];
+  strings[set.string_count++] = (IrStringAttribute){STRING("gc-leaf-function"), STRING("")};
+  set.strings = strings;
+  set.flags |= BIT(IR_GC_LEAF);
+  call->signature.function = arena_copy(arena, &set, sizeof set);
+}

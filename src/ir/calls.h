@@ -31,6 +31,9 @@ static inline unsigned ir_argument_alignment(const IrInst *call, uint32_t index)
   return attributes && attributes->alignment ? lowest_bit(attributes->alignment) : 0;
 }
 
+/* Gives it "gc-leaf-function". */
+void ir_mark_leaf_call(Arena *arena, IrCall *call);
+
 /* An icmp or an fcmp, of scalars or of vectors. */
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right);
 

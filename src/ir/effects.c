@@ -33,3 +33,15 @@ IrPromises ir_intrinsic_promises(IrIntrinsic intrinsic) {
   }
   return promises;
 }
+
+static bool is_derivation(const IrInst *inst) {
+  return inst->op == IR_GEP && inst->type->has_references && !(inst->flags & IR_IS_BASE);
+}
+
+bool ir_is_plainly_derived(const IrFunction *function, IrValue value) {
+  enum { MOST_CHOICES = 8 };
+  const IrInst *inst = ir_inst(function, value);
+  for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < MIN(inst->operand_count, MOST_CHOICES); i++)
+    if (is_derivation(ir_inst(function, inst->operands[i]))) return !(inst->flags & IR_IS_BASE);
+  return is_derivation(inst);
+}

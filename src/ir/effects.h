@@ -44,9 +44,13 @@ static inline bool ir_is_reference_cast(const IrFunction *function, const IrInst
   return ir_is_cast(inst->op) && inst->type->has_references != ir_type_of(function, inst->operands[0])->has_references;
 }
 
+/* Whether a reference plainly is, or may be chosen to be, an interior pointer. */
+bool ir_is_plainly_derived(const IrFunction *function, IrValue value);
+
 /* Whether its value depends on its operands alone, wherever and whenever it is computed. */
 static inline bool ir_is_pure(const IrFunction *function, const IrInst *inst) {
-  if (inst->op != IR_CALL) return ir_op_has(inst->op, IR_OP_COMPUTES) && !ir_is_reference_cast(function, inst);
+  if (inst->op != IR_CALL)
+    return ir_op_has(inst->op, IR_OP_COMPUTES) && !(inst->flags & IR_IS_BASE) && !ir_is_reference_cast(function, inst);
   if (inst->call->intrinsic) return ir_intrinsic_has(inst->call->intrinsic, IR_OP_COMPUTES);
   return !(ir_call_effects(inst->call) & ~IR_TRAPS) && inst->call->promises.marks & IR_IS_STATELESS;
 }
@@ -64,6 +68,11 @@ static inline bool ir_is_annotation(const IrInst *inst) {
 
 /* What the table of intrinsics lets one promise. */
 IrPromises ir_intrinsic_promises(IrIntrinsic intrinsic);
+
+/* Whether it stands for a poll, whose body is copied in after the optimizer. */
+static inline bool ir_is_poll(const IrInst *inst) {
+  return inst->op == IR_CALL && inst->call->promises.role == IR_ROLE_GC_POLL;
+}
 
 /* Whether a call must keep its callee, its arguments, its place and the uses of its result. */
 static inline bool ir_is_fixed_call(const IrInst *call) { return call->call->promises.marks & IR_IS_FIXED; }

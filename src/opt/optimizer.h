@@ -19,8 +19,9 @@ typedef enum OptWork {
   OPT_JUMPS = 1 << 6,
   OPT_COPIES = 1 << 7,
   OPT_STORES = 1 << 8,
-  OPT_LOOPS = 1 << 9,  /* It may have some. Each pass that finds one says so again. */
-  OPT_NESTS = 1 << 10, /* They have changed so much that the loop passes should start over. */
+  OPT_LOOPS = 1 << 9,    /* It may have some. Each pass that finds one says so again. */
+  OPT_NESTS = 1 << 10,   /* They have changed so much that the loop passes should start over. */
+  OPT_OBJECTS = 1 << 11, /* An allocation may have become needless. */
   OPT_MEMORY = OPT_COPIES | OPT_STORES,
   OPT_LOCAL_WORK = OPT_ALLOCAS | OPT_VALUES | OPT_BLOCKS | OPT_JUMPS | OPT_MEMORY,
 } OptWork;
@@ -45,6 +46,8 @@ typedef struct Optimizer {
   VectorTarget vectors;
   bool is_improving;     /* Otherwise only what must be inlined is. */
   bool is_late;          /* Its callers have inlined it if they will. */
+  bool is_polled;        /* It is to start with a poll, unless it proves to be short. */
+  bool allocates;        /* It may have calls that do, or barriers. */
   IrRarities rarities;   /* With those of what it has inlined, */
   uint64_t copied_count; /* and how many instructions that took. */
   struct Summary *held;  /* Its own, while others must wait for it. */
@@ -54,6 +57,12 @@ typedef struct Optimizer {
 
 static inline Aliases opt_aliases(const Optimizer *optimizer) {
   return (Aliases){.function = optimizer->function, .tags = optimizer->tags, .arena = optimizer->scratch};
+}
+
+/* Whether a later run may put polls in its loops. Those of this run are in the body already, as calls. */
+static inline bool opt_awaits_polls(const Optimizer *optimizer) {
+  return optimizer->function->global->strategy && optimizer->options->exports_ir &&
+         !optimizer->options->place_safepoints;
 }
 
 /* Adds a private constant to the module, and returns its address. */

@@ -90,6 +90,8 @@ static bool may_keep(Hoisting *h, const IrFunction *function, const GcAccess *ac
   if (index >= call->call->argument_count) return false; /* A bundle only describes it. */
   if (call->type->kind == IR_TYPE_VOID && !(ir_call_memory_effects(function, call) & IR_WRITES_MEMORY)) return false;
   if (ir_capture(gc_argument_attributes(function, call, index, BIT(IR_CAPTURES))) == IR_NOT_CAPTURED) return false;
+  /* The optimizer has read the callee already, and may have changed it. */
+  if (call->call->promises.marks & IR_IS_SETTLED) return !(call->call->promises.uncaptured & ir_argument_bit(index));
   const IrGlobal *callee = ir_direct_callee(function, call);
   if (!callee || callee->kind != IR_GLOBAL_FUNCTION || !callee->is_defined || callee->linkage == IR_LINK_WEAK ||
       callee->linkage == IR_LINK_LINKONCE || callee->signature.type != call->call->signature.type ||

@@ -76,6 +76,9 @@ static bool is_real_call(const IrFunction *function, const IrInst *call) {
 
 bool gc_needs_safepoint(const IrFunction *function, const IrInst *call) {
   if (ir_call_has(function, call, IR_GC_LEAF)) return false;
+  /* The optimizer has seen all that the callee does. */
+  const IrPromises *promises = &call->call->promises;
+  if (!(~promises->lacks & (IR_COLLECTS | IR_PINNED)) && !call->call->intrinsic && !call->call->has_deopt) return false;
   IrIntrinsic intrinsic = call->call->intrinsic;
   if (intrinsic == IR_INTRINSIC_MEMCPY_ATOMIC || intrinsic == IR_INTRINSIC_MEMMOVE_ATOMIC)
     return ir_is_reference(ir_type_of(function, ir_arguments(call)[0])) ||

@@ -13,6 +13,7 @@ static const Version *describe(Optimizer *optimizer, IrInst *inst) {
                      : callee && callee->index < program->global_count ? program->declared[callee->index]
                                                                        : (IrPromises){0};
   declared_settle_call(optimizer->function, inst, known, optimizer->options->guarantees_tail_calls);
+  optimizer->allocates |= inst->call->promises.role != IR_NO_ROLE;
   if (!program->module->has_collector) inst->call->promises.lacks |= IR_COLLECTS;
   if (callee && (!summary || version == &summary->final)) inst->call->promises.marks |= IR_IS_SETTLED;
   return version;

@@ -19,7 +19,10 @@ static bool *find_warm_blocks(const IrFunction *function, const Flow *flow, Aren
 }
 
 static bool calls_definition(const Optimizer *optimizer, const IrInst *inst) {
-  return ir_is_call(inst->op) && program_summary(optimizer->program, ir_direct_callee(optimizer->function, inst));
+  if (!ir_is_call(inst->op) || ir_is_poll(inst)) return false;
+  IrRole role = inst->call->promises.role;
+  if (optimizer->is_late != (role == IR_ROLE_GC_ALLOCATOR || role == IR_ROLE_GC_BARRIER)) return false;
+  return program_summary(optimizer->program, ir_direct_callee(optimizer->function, inst));
 }
 
 static void find_sites(Inliner *inliner) {
@@ -47,6 +50,7 @@ OptWork opt_inline(Optimizer *optimizer) {
     const IrInst *call = ir_inst(function, site.call);
     for (IrValue *operand = call->operands; operand != call->operands + call->operand_count; operand++)
       while (*operand < replacements->count && replacements->items[*operand]) *operand = replacements->items[*operand];
+    if (!calls_definition(optimizer, call)) continue;
     Decision decision = inline_decide(optimizer, site, &allowance);
     if (!decision.callee) continue;
     if (!inliner.edges.function) inliner.edges = ir_open_edges(function, inliner.scratch);
@@ -56,5 +60,15 @@ OptWork opt_inline(Optimizer *optimizer) {
   inline_finish_resumptions(&inliner);
   ir_close_edges(&inliner.edges);
   ir_replace_values(function, replacements->items, replacements->count);
-  return OPT_CHANGED | OPT_LOCAL_WORK;
+  return OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
+}
+
+/* What an allocator does to its own state was left out of its callers' promises, and is about to be seen. */
+OptWork opt_inline_marked(Optimizer *optimizer) {
+  if (!optimizer->allocates || !optimizer->function->module->has_collector) return 0;
+  OptWork work = opt_inline(optimizer);
+  VEC_FOR_EACH (inst, &optimizer->function->insts)
+    if (work && ir_is_call(inst->op) && !inst->call->intrinsic && ir_effects(inst) & IR_PINNED)
+      inst->call->promises.lacks &= ~(IR_READS | IR_WRITES);
+  return work;
 }

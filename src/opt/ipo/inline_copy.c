@@ -56,16 +56,6 @@ static IrValue copy_argument(Copy *c, uint32_t index) {
 
 /* ---- Calls ---- */
 
-static const IrAttributes *with_leaf_mark(Arena *arena, const IrAttributes *old) {
-  IrAttributes set = old ? *old : (IrAttributes){0};
-  IrStringAttribute *strings = ARENA_ARRAY(arena, IrStringAttribute, set.string_count + 1);
-  for (uint32_t i = 0; i < set.string_count; i++) strings[i] = set.strings[i];
-  strings[set.string_count++] = (IrStringAttribute){STRING("gc-leaf-function"), STRING("")};
-  set.strings = strings;
-  set.flags |= BIT(IR_GC_LEAF);
-  return arena_copy(arena, &set, sizeof set);
-}
-
 static void join_deopt_states(const Copy *c, IrInst *inst) {
   uint32_t added = c->call.call->deopt_count, start = (uint32_t)(ir_deopt_operands(inst) - inst->operands);
   IrValue *operands = ARENA_ARRAY(c->function->arena, IrValue, (uint64_t)inst->operand_count + added);
@@ -85,7 +75,7 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
   if (call->tail != IR_NO_TAIL) is_different |= ir_is_fixed_call(inst), call->tail = IR_NO_TAIL_MARK;
   if (call->has_deopt && c->call.call->has_deopt) join_deopt_states(c, inst);
   if (c->is_leaf && !call->intrinsic && !ir_has(call->signature.function, IR_GC_LEAF)) {
-    call->signature.function = with_leaf_mark(c->function->arena, call->signature.function);
+    ir_mark_leaf_call(c->function->arena, call);
     is_different = true;
   }
   call->inline_depth = (uint16_t)MIN(call->inline_depth + c->call.call->inline_depth + 1, UINT16_MAX);
@@ -195,6 +185,15 @@ static IrValue join_results(Copy *c) {
   return phi;
 }
 
+/* An allocator may cut its objects out of a larger one, but the collector must not take them for parts of that. */
+static IrValue as_promised(const Copy *c, IrValue result) {
+  if (c->call.call->promises.role != IR_ROLE_GC_ALLOCATOR || !ir_is_plainly_derived(c->function, result)) return result;
+  IrValue object = ir_insert_offset(c->function, ir_block_start(c->function, c->rest), result,
+                                    ir_zero(c->function, ir_word_type(c->function)));
+  ir_inst(c->function, object)->flags |= IR_IS_BASE;
+  return object;
+}
+
 /* ---- The frame ---- */
 
 /* So that the callee's large allocas can share their memory with others, and its dynamic ones are given back. */
@@ -252,7 +251,7 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
   c.debug = ir_begin_inlined_debug(function, site.call, body, inliner->scratch);
   copy_blocks(&c, c.call.block);
   bound_frame(&c, site.call, ir_block(function, c.rest)->first);
-  if (c.call.type->kind != IR_TYPE_VOID) note_result(inliner, site.call, join_results(&c));
+  if (c.call.type->kind != IR_TYPE_VOID) note_result(inliner, site.call, as_promised(&c, join_results(&c)));
   ir_remove(function, site.call);
 
   for (uint32_t i = c.calls.count; i-- && c.call.op == IR_INVOKE;) inline_make_invoke(inliner, c.calls.items[i], c.pad);
@@ -261,6 +260,7 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
     site.call = *call;
     VEC_PUSH(inliner->scratch, &inliner->sites, site);
   }
+  optimizer->allocates |= version->allocates;
   optimizer->copied_count += version->copied_count + body->insts.count;
   optimizer->rarities.has_assembly |= version->rarities.has_assembly;
   optimizer->rarities.has_large_values |= version->rarities.has_large_values;

@@ -11,6 +11,8 @@ enum {
   HINTED_LIMIT = 65,
   SMALL_LIMIT = 10, /* For -Os, and for a call that seldom runs. */
   SMALLEST_LIMIT = 1,
+  OBJECT_LIMIT = 400, /* Where it may let an object go. */
+  MOST_CHOICES = 8,
   ONLY_CALL_LIMIT = 3000,
 
   LARGEST_PREVIEWED = 1000,
@@ -55,6 +57,7 @@ static void measure_call(Version *version, const IrInst *inst) {
   const IrFunction *body = version->body;
   IrIntrinsic intrinsic = inst->call->intrinsic;
   version->is_recursive |= ir_direct_callee(body, inst) == body->global;
+  version->allocates |= inst->call->promises.role != IR_NO_ROLE;
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
   if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME))
     *(ir_intrinsic_has(intrinsic, IR_PINNED) ? &version->obstacle : &version->objection) = "it looks at its own frame";
@@ -87,6 +90,21 @@ static void measure_access(Version *version, IrValue pointer) {
     version->accesses[pointer - 1]++;
 }
 
+static bool is_new_object(const IrFunction *body, IrValue value) {
+  const IrInst *inst = ir_inst(body, value);
+  if (inst->op == IR_GEP && inst->flags & IR_IS_BASE) inst = ir_inst(body, inst->operands[0]);
+  return ir_is_call(inst->op) && inst->call->promises.role == IR_ROLE_GC_ALLOCATOR &&
+         ir_as_constant(body, ir_arguments(inst)[0]);
+}
+
+static bool may_be_new_object(const IrFunction *body, IrValue value) {
+  const IrInst *inst = ir_inst(body, value);
+  if (!inst->type->has_references) return false;
+  for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < MIN(inst->operand_count, MOST_CHOICES); i++)
+    if (is_new_object(body, inst->operands[i])) return true;
+  return is_new_object(body, value);
+}
+
 void inline_measure(Version *version) {
   const IrFunction *body = version->body;
   uint64_t escaped = 0;
@@ -94,12 +112,15 @@ void inline_measure(Version *version) {
     version->cost += cost_of(body, inst);
     version->has_pads |= inst->op == IR_LANDINGPAD || inst->op == IR_RESUME;
     if (inst->op == IR_ALLOCA) measure_alloca(version, inst);
+    if (inst->op == IR_RET && inst->operand_count)
+      version->returns_new_object |= may_be_new_object(body, inst->operands[0]);
     if (inst->op == IR_LOAD || inst->op == IR_STORE) measure_access(version, inst->operands[0]);
     if (!ir_is_call(inst->op)) continue;
     measure_call(version, inst);
     for (uint32_t i = 0; i < inst->operand_count && !inst->call->intrinsic; i++)
       if (inst->operands[i] <= WEIGHED_ARGUMENTS) escaped |= BIT(inst->operands[i]) >> 1;
   }
+  for (uint32_t i = 0; i < WEIGHED_ARGUMENTS; i++) version->reads_objects |= (version->accesses[i] != 0) << i;
   FOR_EACH_BIT (argument, escaped) version->accesses[argument] = 0;
   version->is_straight = body->blocks.count == 1;
   if (body->global->block_address_count) version->obstacle = "the addresses of its blocks are taken";
@@ -196,12 +217,19 @@ static uint32_t cost_at(Optimizer *optimizer, const IrInst *call, const Version 
 
 /* ---- Deciding ---- */
 
+static bool may_free_object(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
+  for (uint32_t i = 0; optimizer->allocates && i < MIN(call->call->argument_count, WEIGHED_ARGUMENTS); i++)
+    if (callee->reads_objects & BIT(i) && may_be_new_object(optimizer->function, ir_arguments(call)[i])) return true;
+  return callee->returns_new_object;
+}
+
 static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrInst *call, const Version *callee) {
   const IrFunction *function = optimizer->function;
   if (optimizer->size_goal == SIZE_SMALLEST ||
       ir_inst(function, ir_block(function, call->block)->last)->op == IR_UNREACHABLE)
     return SMALLEST_LIMIT;
   if (optimizer->size_goal || site.is_cold || call->call->promises.marks & IR_IS_COLD) return SMALL_LIMIT;
+  if (may_free_object(optimizer, call, callee)) return OBJECT_LIMIT;
   uint32_t limit = ir_call_has(function, call, IR_INLINEHINT) || ir_call_has(function, call, IR_HOT) ? HINTED_LIMIT
                    : optimizer->options->level > 2                                                   ? AGGRESSIVE_LIMIT
                                                                                                      : USUAL_LIMIT;

@@ -39,9 +39,8 @@ static const char *in_attributes(const IrAttributes *caller, const Version *vers
   return has_same_modes(caller, callee) ? NULL : "it is compiled in another mode";
 }
 
-static const char *in_collectors(const IrGlobal *caller, const IrInst *call, const IrGlobal *callee) {
-  IrRole role = call->call->promises.role;
-  if (role == IR_ROLE_GC_ALLOCATOR || role == IR_ROLE_GC_BARRIER) return "its mark is still of use";
+static const char *in_collectors(const IrGlobal *caller, const IrGlobal *callee) {
+
   if (callee->strategy && callee->strategy != caller->strategy) return "the caller has another collector, or none";
   if (callee->strategy == IR_GC_SHADOW_STACK) return "it has an entry on the shadow stack";
   if (callee->strategy && ir_has(caller->signature.function, IR_GC_LEAF) &&
@@ -75,6 +74,6 @@ const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call,
   if (program_summary(optimizer->program, global)->features & ~program_summary(optimizer->program, caller)->features)
     return "it uses features of the processor that the caller does not";
   const char *reason = in_attributes(caller->signature.function, callee, ir_call_has(function, call, IR_ALWAYSINLINE));
-  if (!reason) reason = in_collectors(caller, call, global);
+  if (!reason) reason = in_collectors(caller, global);
   return reason ? reason : in_unwinding(function, call, callee, optimizer->scratch);
 }

@@ -18,4 +18,7 @@ OptWork opt_apply_globals(Optimizer *optimizer);
  */
 OptWork opt_inline(Optimizer *optimizer);
 
+/* The same for allocators and barriers, whose marks are then of no more use. */
+OptWork opt_inline_marked(Optimizer *optimizer);
+
 #endif

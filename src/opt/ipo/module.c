@@ -77,7 +77,7 @@ static void find_order(Program *program, Arena *scratch) {
 
 /* ---- Constant arguments ---- */
 
-static bool has_known_callers(const Program *program, const IrGlobal *function) {
+bool program_knows_callers(const Program *program, const IrGlobal *function) {
   const IrAttributes *attributes = function->signature.function;
   return is_defined_function(function) && ir_is_local(function) && !program->usages[function->index].escapes &&
          !ir_has(attributes, IR_NAKED) && !ir_has(attributes, IR_OPTNONE);
@@ -113,7 +113,7 @@ static void find_constant_arguments(Program *program, Arena *scratch) {
     const IrConstant *const *own = seen_counts[index] == program->usages[index].call_count ? summary->arguments : NULL;
     VEC_FOR_EACH (inst, &body->insts) {
       const IrGlobal *callee = ir_is_call(inst->op) ? ir_direct_callee(body, inst) : NULL;
-      if (!callee || !has_known_callers(program, callee)) continue;
+      if (!callee || !program_knows_callers(program, callee)) continue;
       meet_arguments(program, body, own, inst, callee, scratch);
       seen_counts[callee->index]++;
     }

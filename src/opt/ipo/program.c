@@ -64,6 +64,7 @@ void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena
   optimizer->function = ir_function_copy(version->body, arena);
   optimizer->rarities = version->rarities;
   optimizer->copied_count = 0;
+  optimizer->allocates = version->allocates;
   ir_open_records(optimizer->function);
 }
 

@@ -30,14 +30,17 @@ typedef struct Version {
   uint64_t frame_size;
   uint8_t accesses[WEIGHED_ARGUMENTS]; /* How many would go if an argument were an alloca that can be promoted. */
   bool is_straight, is_recursive, has_pads, has_lifetimes, has_dynamic_frame;
+  uint8_t reads_objects; /* A bit for each argument that it accesses at all. */
+  bool allocates, returns_new_object;
 } Version;
 
 typedef struct Summary {
   Version early, final;
   uint64_t features; /* The target's, which its code may use. */
   uint32_t order;
-  const IrConstant **arguments; /* NULL, or for each: the constant that all its callers pass, if they do. */
-  Lock lock;                    /* Held while its final version is being made. */
+  const IrConstant **arguments;   /* NULL, or for each: the constant that all its callers pass, if they do. */
+  const struct Unboxed **unboxed; /* NULL, or for the result and each parameter: see opt/escape/unboxing.h. */
+  Lock lock;                      /* Held while its final version is being made. */
   atomic_bool is_finished;
 } Summary;
 
@@ -84,6 +87,8 @@ void program_abandon(Optimizer *optimizer);
 
 /* usage.c: finds `usages` from the latest versions, and drops the globals that are not live. */
 void program_find_usages(Program *program, Arena *scratch);
+
+bool program_knows_callers(const Program *program, const IrGlobal *function);
 
 /* module.c: the two steps between the stages. */
 void program_plan(Program *program, Arena *scratch);

@@ -99,10 +99,18 @@ static bool note_exits(const IrFunction *body, Version *version, Arena *scratch)
   return has_cycle || !returns;
 }
 
+/* A caller's loop counts on a call to poll, unless it is told otherwise. Only the callers here can be told. */
+static bool needs_poll(const Optimizer *optimizer, const IrFunction *body) {
+  VEC_FOR_EACH (inst, &body->insts)
+    if (ir_is_call(inst->op) && !inst->call->intrinsic) return true;
+  return !optimizer->options->place_safepoints || !program_knows_callers(optimizer->program, body->global);
+}
+
 void summarize_effects(Optimizer *optimizer, Version *version) {
   const IrFunction *body = version->body;
   const IrSignature *signature = &body->global->signature;
-  if (ir_has(signature->function, IR_NAKED) || ir_has(signature->function, IR_RETURNS_TWICE) || version->promises.role)
+  if (ir_has(signature->function, IR_NAKED) || ir_has(signature->function, IR_RETURNS_TWICE) ||
+      (version->promises.role && version->promises.role != IR_ROLE_GC_BARRIER))
     return;
   Inference f = {.body = body, .aliases = opt_aliases(optimizer), .effects = IR_TRAPS};
   f.aliases.function = body;
@@ -112,6 +120,7 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
   bool only_reads = !f.written && !(f.effects & (IR_WRITES | IR_PINNED));
   if (only_reads && ir_has(signature->function, IR_MUSTPROGRESS) && !(version->promises.marks & IR_NEVER_RETURNS))
     f.effects &= ~IR_DIVERGES;
+  if (optimizer->is_polled && needs_poll(optimizer, body)) f.effects |= IR_READS | IR_WRITES | IR_PINNED | IR_COLLECTS;
   if (body->global->strategy && f.effects & IR_DIVERGES) f.effects |= IR_COLLECTS;
 
   /* What is reached through an argument that was captured may have been counted as anything else. */

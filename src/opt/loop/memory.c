@@ -51,12 +51,10 @@ static bool any_accesses(Nest *nest, const IndexVec *insts, const Location *loca
   return false;
 }
 
-static bool may_be_polled(const Nest *nest) { return nest->function->global->strategy != IR_GC_NONE; }
-
 bool memory_is_accessed(LoopMemory *memory, const Location *location, uint32_t effect, const IndexVec *ignored) {
   Nest *nest = memory->nest;
   if (effect == IR_WRITES && alias_is_constant(&nest->aliases, location)) return false;
-  if (may_be_polled(nest) && alias_poll_may_access(&nest->aliases, location, effect)) return true;
+  if (opt_awaits_polls(nest->optimizer) && alias_poll_may_access(&nest->aliases, location, effect)) return true;
   list_accesses(memory);
   return any_accesses(nest, &memory->writers, location, effect, ignored) ||
          (effect == IR_READS && any_accesses(nest, &memory->readers, location, effect, ignored));
@@ -64,7 +62,7 @@ bool memory_is_accessed(LoopMemory *memory, const Location *location, uint32_t e
 
 bool memory_is_untouched(LoopMemory *memory) {
   list_accesses(memory);
-  return !memory->writers.count && !may_be_polled(memory->nest);
+  return !memory->writers.count && !opt_awaits_polls(memory->nest->optimizer);
 }
 
 /* What is there may not be a reference at all, and the collector would follow it. */

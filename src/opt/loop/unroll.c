@@ -92,7 +92,7 @@ OptWork opt_unroll_fully(Optimizer *optimizer) {
   if (!regions_close(&regions)) return nest_finish(&nest, 0);
   VEC_FOR_EACH (loop, &nest.loops)
     if (regions_is_closed(&regions, loop)) unroll_fully(&regions, loop);
-  return nest_finish(&nest, OPT_LOCAL_WORK | OPT_NESTS);
+  return nest_finish(&nest, OPT_LOCAL_WORK | OPT_NESTS | OPT_OBJECTS);
 }
 
 /* ---- In groups ---- */

@@ -110,7 +110,7 @@ static bool is_uniform(Plan *plan, const IrInst *inst, const Access *access) {
   if (access) {
     if (access->form != ACCESS_UNIFORM || access->is_masked) return false;
     Location location = alias_locate_access(&nest->aliases, inst);
-    return !plan->function->global->strategy || !alias_poll_may_access(&nest->aliases, &location, IR_WRITES);
+    return !opt_awaits_polls(nest->optimizer) || !alias_poll_may_access(&nest->aliases, &location, IR_WRITES);
   }
   for (uint32_t i = 0; inst->op != IR_PHI && i < inst->operand_count; i++)
     if (!plan_is_uniform(plan, inst->operands[i])) return false;

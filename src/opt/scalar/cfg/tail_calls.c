@@ -149,6 +149,8 @@ OptWork opt_remove_tail_recursion(Optimizer *optimizer) {
   bool calls_itself = false;
   VEC_FOR_EACH (inst, &function->insts) calls_itself |= is_own_call(function, inst);
   Aliases aliases = opt_aliases(optimizer);
+  /* The call polls, and a loop in its place would not. */
+  if (optimizer->is_polled && optimizer->options->place_safepoints) return 0;
   if (!calls_itself || optimizer->options->disables_tail_calls || !can_loop(&aliases)) return 0;
 
   IrEdges edges = ir_open_edges(function, optimizer->scratch);

@@ -115,6 +115,19 @@ static Known of_call(const Combiner *c, IrValue value) {
   return known_intrinsic(intrinsic, &left, &right, bits);
 }
 
+/* A collector keeps an object's alignment, and so its tag. */
+static Known lasting_bits(Known known, const IrType *type) {
+  uint64_t mask = type->bits / 8 - 1;
+  return known_from(range_full(type->bits), known.zeros & mask, known.ones & mask, type->bits);
+}
+
+static Known of_tagging(const Combiner *c, const IrInst *inst) {
+  int64_t bytes;
+  if (!ir_match_offset(c->function, inst, &bytes)) return known_nothing(inst->type->bits);
+  Known object = known_of(c, inst->operands[0]), tag = known_word((uint64_t)bytes, inst->type->bits);
+  return lasting_bits(known_binary(IR_ADD, 0, &object, &tag, inst->type->bits), inst->type);
+}
+
 static Known of_operation(Combiner *c, IrValue value) {
   IrInst *inst = inst_of(c, value);
   const IrValue *operands = inst->operands;
@@ -142,6 +155,7 @@ static Known of_operation(Combiner *c, IrValue value) {
   }
   case IR_ALLOCA: return non_null(type);
   case IR_GEP:
+    if (inst->flags & IR_IS_BASE) return of_tagging(c, inst);
     if (inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, type) && is_non_null(c, operands[0]))
       return non_null(type);
     break;
@@ -149,6 +163,8 @@ static Known of_operation(Combiner *c, IrValue value) {
   case IR_INTTOPTR:
     if (type_of(c, operands[0])->bits == type->bits && !ir_is_reference_cast(c->function, inst))
       return known_of(c, operands[0]);
+    if (inst->op == IR_PTRTOINT && type_of(c, operands[0])->bits == type->bits)
+      return lasting_bits(known_of(c, operands[0]), type);
     break;
   default: break;
   }

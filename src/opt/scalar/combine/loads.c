@@ -77,6 +77,10 @@ static bool is_source(Search *s, const Access *access) {
   const IrInst *inst = inst_of(c, access->inst);
   const IrType *type = s->location.type;
   if (inst_of(c, s->load)->ordering != IR_NOT_ATOMIC && inst->ordering == IR_NOT_ATOMIC) return false;
+  /* What is loaded is a base, whatever it was derived from: so a bump allocator makes its objects. */
+  if (inst->op == IR_STORE && type->has_references && inst_of(c, s->location.object)->op != IR_ALLOCA &&
+      ir_is_plainly_derived(c->function, resolved(c, inst->operands[1])))
+    return false;
   if (inst->op != IR_CALL) return can_reinterpret(access->location.type, type);
   IrValue from = resolved(c, ir_arguments(inst)[1]);
   uint64_t byte;
@@ -94,6 +98,15 @@ static bool is_zeroed_by(const Search *s, const IrInst *allocation) {
          location->offset >= header_size;
 }
 
+static bool is_header_of(const Search *s, const IrInst *allocation) {
+  const Location *location = &s->location;
+  if (allocation->call->promises.role != IR_ROLE_GC_ALLOCATOR || location->base != location->object || location->offset)
+    return false;
+  const IrType *header = type_of(s->c, ir_arguments(allocation)[1]);
+  return inst_of(s->c, s->load)->op == IR_LOAD && location->type->bits <= header->bits &&
+         can_reinterpret(header, location->type);
+}
+
 typedef enum Outcome { PASSED, FOUND, FAILED } Outcome;
 
 static Outcome examine(Search *s, const Access *access) {
@@ -109,7 +122,8 @@ static Outcome examine(Search *s, const Access *access) {
     s->budget -= QUESTION_COST;
     return alias_may_overlap(&c->aliases, &access->location, &s->location) ? FAILED : PASSED;
   }
-  if (access->inst == s->location.object) return inst->op == IR_CALL && is_zeroed_by(s, inst) ? FOUND : FAILED;
+  if (access->inst == s->location.object)
+    return inst->op == IR_CALL && (is_zeroed_by(s, inst) || is_header_of(s, inst)) ? FOUND : FAILED;
   s->budget -= QUESTION_COST;
   return !s->is_constant && alias_may_access(&c->aliases, inst, &s->location, IR_WRITES) ? FAILED : PASSED;
 }
@@ -182,6 +196,8 @@ static IrValue value_from(Search *s, const Access *access, IrValue anchor) {
   IrInst source = *inst_of(c, access->inst);
   const IrType *type = s->location.type;
   uint64_t offset = (uint64_t)(s->location.offset - access->location.offset), byte = 0;
+  if (!access->location.size && is_header_of(s, &source))
+    return opt_reinterpret(function, access->inst, resolved(c, ir_arguments(&source)[1]), type);
   if (!access->location.size) return ir_zero(function, type);
   if (source.op == IR_CALL) {
     IrValue from = resolved(c, ir_arguments(&source)[1]);

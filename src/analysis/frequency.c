@@ -1,0 +1,57 @@
+#include "analysis/frequency.h"
+
+#include "ir/effects.h"
+
+static const float TRIPS = 10, COLD_ODDS = 1.0F / 2000, MOST_FREQUENT = 1e12F;
+
+static bool is_cold(const IrFunction *function, IrBlockId block, const bool *cold_blocks) {
+  IR_FOR_EACH_INST (value, function, block) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_UNREACHABLE || inst->op == IR_LANDINGPAD) return true;
+    if (ir_is_call(inst->op) &&
+        (inst->call->promises.marks & IR_IS_COLD || inst->call->intrinsic == IR_INTRINSIC_DEOPTIMIZE))
+      return true;
+  }
+  const IrBlock *exits = ir_block(function, block);
+  for (uint32_t i = 0; i < exits->successor_count; i++)
+    if (!cold_blocks[exits->successors[i]]) return false;
+  return exits->successor_count;
+}
+
+static float *guess_chances(const IrFunction *function, const Flow *flow, IrBlockId block, const bool *cold_blocks,
+                            Arena *arena) {
+  FlowEdges successors = flow->successors[block];
+  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const uint32_t *weights = last->op == IR_BR || last->op == IR_SWITCH ? last->weights : NULL;
+  float *chances = ARENA_ARRAY(arena, float, successors.count), total = 0;
+  for (uint32_t i = 0; i < successors.count; i++) {
+    IrBlockId next = successors.nodes[i];
+    bool leaves_loop = flow->loop[next] != flow->loop[block] && flow->loop_depth[next] <= flow->loop_depth[block];
+    float guess = (cold_blocks[next] ? COLD_ODDS : 1) / (leaves_loop ? TRIPS : 1);
+    total += chances[i] = weights ? (float)MAX(weights[i], 1) : guess;
+  }
+  for (uint32_t i = 0; i < successors.count; i++) chances[i] /= total;
+  return chances;
+}
+
+Frequencies frequency_guess(const IrFunction *function, const Flow *flow, Arena *arena) {
+  Frequencies result = {ARENA_ZEROED(arena, float *, flow->node_count), ARENA_ZEROED(arena, float, flow->node_count)};
+  bool *cold_blocks = ARENA_ZEROED(arena, bool, flow->node_count);
+  for (uint32_t i = flow->reachable_count; i--;)
+    cold_blocks[flow->order[i]] = is_cold(function, flow->order[i], cold_blocks);
+  result.of_block[0] = 1;
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    IrBlockId block = flow->order[i];
+    bool is_header = flow->loop[block] == block;
+    IrBlockId around = is_header ? flow->parent_loop[block] : flow->loop[block];
+    /* The exits of a loop that has many would add up to more than went in. */
+    float frequency = MIN(result.of_block[block], result.of_block[around == FLOW_NONE ? 0 : around]);
+    result.of_block[block] = frequency = MIN(is_header ? TRIPS * frequency : frequency, MOST_FREQUENT);
+    result.chances[block] = guess_chances(function, flow, block, cold_blocks, arena);
+    for (uint32_t s = 0; s < flow->successors[block].count; s++) {
+      IrBlockId next = flow->successors[block].nodes[s];
+      if (flow->rank[next] > i) result.of_block[next] += frequency * result.chances[block][s];
+    }
+  }
+  return result;
+}
