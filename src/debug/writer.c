@@ -283,9 +283,12 @@ static void add_unit(DebugWriter *writer) {
 }
 
 static void mark_inlined(DebugWriter *writer) {
-  VEC_FOR_EACH (compiled, &writer->unit->functions)
+  VEC_FOR_EACH (compiled, &writer->unit->functions) {
     VEC_FOR_EACH (scope, &compiled->function->scopes)
       if (scope->is_call && scope->spans.count) describe_node(writer, scope->node)->is_abstract = true;
+    if (compiled->placed->global->coroutine)
+      describe_node(writer, compiled->function->scopes.items->node)->is_abstract = true;
+  }
 }
 
 static void for_each_unit(DebugWriter *writer, void (*step)(DebugWriter *)) {

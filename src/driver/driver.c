@@ -5,6 +5,7 @@
 #include "host/cpu.h"
 #include "ir/print/print.h"
 #include "ir/verify/verify.h"
+#include "lower/coroutines/coroutines.h"
 #include "object/assembly.h"
 #include "opt/ipo/program.h"
 #include "read/read.h"
@@ -198,6 +199,8 @@ static void compile_module(Compilation *compilation) {
   uint64_t features = machine_module_features(compilation);
   ir_verify_module(module, arena);
 
+  if (!string_equal(compilation->settings->print_after, STRING("read")))
+    coroutines_add_globals(module, &compilation->scratch);
   Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);
   VEC_FOR_EACH (global, &module->globals)
     if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)

@@ -7,6 +7,7 @@
 #include "driver/optimize.h"
 #include "gc/frame/locals.h"
 #include "lower/aggregates.h"
+#include "lower/coroutines/coroutines.h"
 #include "lower/intrinsics/lower.h"
 #include "opt/escape/escape.h"
 #include "opt/ipo/ipo.h"
@@ -34,6 +35,7 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
   if (options->verify_safepoints) traits |= VERIFYING_SAFEPOINTS;
 
   if (gc_may_be_rewritten(function, options)) traits |= MAY_REWRITE;
+  if (function->coroutine) traits |= COROUTINES;
   if (function->strategy == IR_GC_SHADOW_STACK) traits |= SHADOW_STACK;
   if (ir_has_frame_tables(function->strategy)) traits |= FRAME_TABLE;
   if (function->requests.flags & IR_CALL_HOOKS) traits |= RARE_INTRINSICS;
@@ -43,13 +45,15 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
 
 void passes_note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
+  if (rarities.has_coroutines) u->traits |= COROUTINES;
   if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
     u->traits |= LARGE_VALUES;
 }
 
 static void read_body(Unit *u) {
   IrModule *module = u->worker->compilation->module;
-  u->body = module->load_body(module, u->task->global, u->arena);
+  const IrGlobal *function = u->task->global;
+  u->body = (function->coroutine ? coroutines_load_body : module->load_body)(module, function, u->arena);
 }
 
 static void verify(Unit *u) {
@@ -59,6 +63,10 @@ static void verify(Unit *u) {
     u->traits |= FINISHED;
   else
     u->machine = machine_for_function(u->worker, u->task->global);
+}
+
+static void lower_coroutines(Unit *u) {
+  u->body = coroutines_lower(u->body, u->task->global, u->traits & OPTIMIZING, u->scratch);
 }
 
 static void lower_intrinsics(Unit *u) {
@@ -170,6 +178,7 @@ static void encode_tables(Unit *u) {
 const Pass passes[] = {
   MUST(IR, "read",                  "read a body",                            read_body,           0),
   MUST(IR, "verify",                "verify it",                              verify,              0),
+  MUST(IR, "lower-coroutines",      "split coroutines into their parts",      lower_coroutines,    COROUTINES),
   MUST(IR, "verify-safepoints",     "refuse unrelocated references",          verify_safepoints,   VERIFYING_SAFEPOINTS),
   MUST(IR, "dissolve-statepoints",  "make explicit ones plain calls",         dissolve,            OPTIMIZER | OPTIMIZING | MAY_REWRITE),
   MUST(IR, "place-safepoints",      "inline polls, or mark their places",     place_polls,         POLLING),

@@ -30,6 +30,8 @@ typedef enum Trait {
   INLINING = GC_NEED_LIMIT << 16,  /* The optimizer may change it at all, */
   IMPROVING = GC_NEED_LIMIT << 17, /* and not only where it must, */
   PROMOTING = GC_NEED_LIMIT << 18, /* and its allocas too. */
+
+  COROUTINES = GC_NEED_LIMIT << 19, /* It is a part of one, or has a handle. */
 } Trait;
 
 /* The upper half has the OptWork that is waiting. */

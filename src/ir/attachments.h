@@ -17,6 +17,7 @@ typedef uint32_t MetadataId;
   X(UNPREDICTABLE, "unpredictable") /* and these four are in an instruction's flags. */ \
   X(IS_BASE_VALUE, "is_base_value") \
   X(ROOTED, "belay.rooted") X(MAKE_IMPLICIT, "make.implicit") \
+  X(OUTSIDE_FRAME, "coro.outside.frame") \
   X(PCSECTIONS, "pcsections") X(KCFI_TYPE, "kcfi_type") /* Refused. */ \
   X(ASSOCIATED, "associated") X(EXCLUDE, "exclude") X(ABSOLUTE_SYMBOL, "absolute_symbol") \
   X(TBAA, "tbaa") X(NOALIAS, "noalias") X(ALIAS_SCOPE, "alias.scope") X(NOUNDEF, "noundef") X(NONNULL, "nonnull") \

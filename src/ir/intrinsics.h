@@ -6,6 +6,7 @@
 
 /* What an intrinsic may have beside IrEffects and IrOpTraits. */
 typedef enum IrIntrinsicTrait {
+  IR_IS_OF_COROUTINES = 1 << 23, /* lower/coroutines removes it. */
   IR_IS_LOWERED = 1 << 24,       /* lower/intrinsics rewrites it in terms of other IR. */
   IR_TARGET_MAY_LOWER = 1 << 25, /* The target may know better than the DAG does how to do it. */
   IR_HAS_FREE_SUFFIX = 1 << 26,  /* Front ends make up their own, and no other intrinsic extends its name. */
@@ -21,9 +22,9 @@ typedef enum IrIntrinsicTrait {
  *   T  any type       I  integers     F  floats     P  pointers       (scalar or vector)
  *   V  any vector     J  a vector of integers       G  a vector of floats
  *   e  its element    i  integers     m  i1s        q  pointers       (as many as it has lanes)
- *   b  i1    c  i8    w  i32    x  i64    n  an integer    d  double    p  a pointer    t  metadata    v  void
+ *   b  i1    c  i8    w  i32    x  i64    n  an integer    d  double    p  a pointer    t  metadata    k  a token
  *   *  anything       .  any further arguments      {}  a struct      #  the next argument is a constant
- *                     ~  likewise, metadata too
+ *   v  void           ~  likewise, metadata too
  *
  * The fourth says what a call may do. The order of the rows means nothing.
  */
@@ -33,6 +34,8 @@ typedef enum IrIntrinsicTrait {
 #define IR_STORES_ (IR_LOADS_ | IR_WRITES | IR_PINNED)
 #define IR_OPAQUE_ (IR_READS | IR_WRITES | IR_TRAPS | IR_PINNED)
 #define IR_NOTE_   (IR_PINNED | IR_IS_ANNOTATION)
+#define IR_CORO_   (IR_OPAQUE_ | IR_IS_OF_COROUTINES)
+#define IR_RUNS_   (IR_ANY_EFFECT | IR_IS_OF_COROUTINES)
 #define IR_INTRINSICS(X) \
   X(ABS, "abs", "I:I#b", IR_PURE_) \
   X(SMAX, "smax", "I:II", IR_PURE_ | IR_OP_COMMUTES) \
@@ -202,6 +205,26 @@ typedef enum IrIntrinsicTrait {
   X(GUARD, "experimental.guard", "v:b.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
   X(STACKMAP, "experimental.stackmap", "v:#x#w.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
   X(PATCHPOINT, "experimental.patchpoint", "*:#x#wp#w.", IR_ANY_EFFECT | IR_HAS_FREE_SUFFIX) \
+  X(CORO_ID, "coro.id", "k:#wppp", IR_CORO_) \
+  X(CORO_ALLOC, "coro.alloc", "b:k", IR_CORO_) \
+  X(CORO_BEGIN, "coro.begin", "p:kp", IR_CORO_) \
+  X(CORO_FREE, "coro.free", "p:kp", IR_CORO_) \
+  X(CORO_END, "coro.end", "*:p#b~", IR_CORO_) \
+  X(CORO_FRAME, "coro.frame", "p:", IR_CORO_) \
+  X(CORO_IS_IN_RAMP, "coro.is_in_ramp", "b:", IR_CORO_) \
+  X(CORO_NOOP, "coro.noop", "p:", IR_CORO_) \
+  X(CORO_SIZE, "coro.size", "n:", IR_CORO_) \
+  X(CORO_ALIGN, "coro.align", "n:", IR_CORO_) \
+  X(CORO_SAVE, "coro.save", "k:p", IR_CORO_) \
+  X(CORO_SUSPEND, "coro.suspend", "c:k#b", IR_CORO_) \
+  X(CORO_DONE, "coro.done", "b:p", IR_CORO_) \
+  X(CORO_PROMISE, "coro.promise", "p:p#w#b", IR_CORO_) \
+  X(CORO_SUBFN_ADDR, "coro.subfn.addr", "p:p#c", IR_CORO_) \
+  X(CORO_RESUME, "coro.resume", "v:p", IR_RUNS_) \
+  X(CORO_DESTROY, "coro.destroy", "v:p", IR_RUNS_) \
+  X(CORO_AWAIT_VOID, "coro.await.suspend.void", "v:ppp", IR_RUNS_) \
+  X(CORO_AWAIT_BOOL, "coro.await.suspend.bool", "b:ppp", IR_RUNS_) \
+  X(CORO_AWAIT_HANDLE, "coro.await.suspend.handle", "v:ppp", IR_RUNS_) \
   X(CONSTRAINED, "experimental.constrained", "*:~", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(SMUL_FIX, "smul.fix", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \
   X(SMUL_FIX_SAT, "smul.fix.sat", "I:II#w", IR_OPAQUE_ | IR_IS_LOWERED) \

@@ -11,6 +11,7 @@
 #include "support/vec.h"
 
 typedef struct IrFunction IrFunction;
+typedef struct IrCoroutine IrCoroutine;
 
 typedef enum IrGlobalKind { IR_GLOBAL_VARIABLE, IR_GLOBAL_FUNCTION, IR_GLOBAL_ALIAS, IR_GLOBAL_IFUNC } IrGlobalKind;
 
@@ -158,6 +159,7 @@ struct IrGlobal {
   const IrConstant *personality, *prefix, *prologue;
   uint32_t block_address_count; /* Its blocks' `address_id`s run from 1 to this. */
   const String *block_labels;   /* For the printer: what the source calls those blocks. */
+  const IrCoroutine *coroutine; /* Set by the driver: the one that it is a part of, or NULL. */
   const void *body;             /* For `load_body`. */
 };
 

@@ -63,7 +63,7 @@ static const struct Row {
     "nofree", "llvm.loop", "llvm.access.group", "llvm.mem.parallel_loop_access", "type", "vcall_visibility",
     /* Permissions and advice. A call that checks a function's type passes one that has no mark. */
     "fpmath", "nontemporal", "mmra", "irr_loop", "section_prefix", "memprof", "callsite", "annotation",
-    "coro.outside.frame", "DIAssignID", "func_sanitize",
+    "DIAssignID", "func_sanitize",
     /* For passes and systems that belay does not have. */
     "nosanitize", "alloc_token", "callee_type", "llvm.preserve.access.index", "implicit.ref",)},
   {IR_METADATA_KIND, IR_REFUSED, WORDS("pcsections", "kcfi_type",)},

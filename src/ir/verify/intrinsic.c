@@ -34,6 +34,7 @@ static bool matches(char letter, const IrType *type, const IrType *chosen) {
   case 'd': return type->kind == IR_TYPE_DOUBLE;
   case 'p': return is_address(type);
   case 't': return type->kind == IR_TYPE_METADATA;
+  case 'k': return type->kind == IR_TYPE_TOKEN;
   case 'v': return type->kind == IR_TYPE_VOID;
   default: return type->is_sized || type->kind == IR_TYPE_VOID;
   }
@@ -157,8 +158,11 @@ void verify_intrinsic(Verifier *verifier) {
   const IrCall *call = verifier->inst->call;
   verifier->rarities.needs_lowering |= ir_may_be_lowered(call->intrinsic);
   if (call->intrinsic == IR_UNKNOWN_INTRINSIC) return;
+  bool is_of_coroutines = ir_intrinsic_has(call->intrinsic, IR_IS_OF_COROUTINES);
+  verifier->rarities.has_coroutines |= is_of_coroutines;
   REQUIRE(verifier->inst->op == IR_CALL || call->intrinsic == IR_INTRINSIC_PATCHPOINT ||
-              call->intrinsic == IR_INTRINSIC_DONOTHING,
+              call->intrinsic == IR_INTRINSIC_DONOTHING ||
+              (is_of_coroutines && ir_intrinsic_has(call->intrinsic, IR_UNWINDS)),
           "llvm.%s cannot be invoked", stem(verifier));
   verify_signature(verifier, signatures[call->intrinsic]);
   verify_particulars(verifier, call);

@@ -21,7 +21,7 @@ static inline bool ir_is_in_segment(const IrType *type) {
 
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
-  bool has_assembly, has_large_values;
+  bool has_assembly, has_large_values, has_coroutines;
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
 } IrRarities;
 
