@@ -2,6 +2,7 @@
  * say of IR values is put in terms of virtual registers, which are then followed through the code. */
 #include "dag/build/pieces.h"
 #include "debug/track.h"
+#include "ir/edit.h"
 #include "support/bitset.h"
 #include "support/sort.h"
 
@@ -85,6 +86,22 @@ static bool assign_pieces(Locator *locator, Assignment whole, IrValue value) {
   return count;
 }
 
+/* An address that only accesses have used, or nothing, is never computed. Its base may be known. */
+static void set_address(const Locator *locator, Assignment *assignment, const IrInst *inst) {
+  const IrFunction *source = locator->dag->source;
+  int64_t offset;
+  if (inst->op != IR_GEP || !ir_match_offset(source, inst, &offset)) return;
+  DagValue base = dag_value_of(locator->dag, inst->operands[0]);
+  Assignment found = *assignment;
+  if (base) set_node(locator, &found, ir_inst(source, inst->operands[0]), base);
+  if (!base || !fits_signed(offset, 31) || !fits_signed(found.where.addend, 31)) return;
+  if (found.is_fixed && found.where.kind != IN_MEMORY)
+    found.where.offset = (int64_t)((uint64_t)found.where.offset + (uint64_t)offset);
+  else
+    found.where.addend += (int32_t)offset;
+  *assignment = found;
+}
+
 static void assign(Locator *locator, Assignment assignment, DebugOperand operand) {
   const IrInst *inst = ir_inst(locator->dag->source, operand.value);
   if (inst->op == IR_CONSTANT) operand = metadata_as_operand(inst->constant);
@@ -97,6 +114,7 @@ static void assign(Locator *locator, Assignment assignment, DebugOperand operand
     DagValue value = dag_value_of(locator->dag, operand.value);
     if (is_word && type->bits < locator->word_bits) assignment.where.bits = (uint8_t)type->bits;
     if (value && (is_word || is_plain)) set_node(locator, &assignment, inst, value);
+    if (!value && is_word) set_address(locator, &assignment, inst);
     if (!value && is_plain && assign_pieces(locator, assignment, operand.value)) return;
   }
   VEC_PUSH(locator->condenser->scratch, &locator->assignments, assignment);

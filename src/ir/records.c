@@ -99,10 +99,11 @@ void records_end_wait(IrFunction *function, IrValue appended) {
   put_first(function, &lists->of_values, appended, take(&lists->of_blocks, ir_inst(function, appended)->block));
 }
 
-/* A declaration of an alloca holds wherever it stands. */
+/* A declaration of an alloca or an argument holds wherever it stands, and one of what is gone says nothing. */
 static bool is_assignment(const IrFunction *function, const DebugRecord *record) {
-  return !record->is_declaration ||
-         ir_inst(function, function->debug->operands.items[record->first_operand].value)->op != IR_ALLOCA;
+  if (!record->is_declaration) return true;
+  IrOp home = ir_inst(function, function->debug->operands.items[record->first_operand].value)->op;
+  return home != IR_ALLOCA && home != IR_ARGUMENT && home != IR_NOP;
 }
 
 void ir_copy_records(IrFunction *function, IrValue original, IrBlockId block, const IrValue *copies, uint32_t count) {
