@@ -67,6 +67,18 @@ static bool lose(Planner *planner, IrBlockId id, uint32_t assignment, unsigned *
   return block->successor_count;
 }
 
+/* The entry may have only allocas, and share its machine block with the one that it jumps to. Returns that, or itself.
+ */
+static IrBlockId find_opening(const Planner *planner) {
+  const IrFunction *source = planner->source;
+  const IrBlock *entry = ir_block(source, 0);
+  if (planner->agenda.blocks[0].ranks.end || entry->successor_count != 1) return 0;
+  IR_FOR_EACH_INST (value, source, 0)
+    if (value != entry->last && ir_inst(source, value)->op != IR_ALLOCA) return 0;
+  Span ranks = planner->agenda.blocks[entry->successors[0]].ranks;
+  return ranks.end && !ranks.begin ? entry->successors[0] : 0;
+}
+
 static void find_blocks(Planner *planner, const MirFunction *function) {
   const IrFunction *source = planner->source;
   Agenda *agenda = &planner->agenda;
@@ -126,9 +138,11 @@ Agenda agenda_make(const Condenser *condenser, const AssignmentVec *assignments)
                                 .is_doubtful = bitset_new(arena, condenser->function->variables.count)},
                      .links = ARENA_ZEROED(arena, IrValue, source->insts.count)};
   find_blocks(&planner, function);
+  IrBlockId opening = find_opening(&planner);
   VEC_RESERVE(arena, &planner.unsorted, assignments->count);
   for (uint32_t i = 0; i < assignments->count; i++) {
     IrValue anchor = find_anchor(&planner, assignments->items[i].before);
+    if (anchor && opening && !ir_inst(source, anchor)->block) anchor = ir_block(source, opening)->first;
     IrBlockId block = ir_inst(source, anchor)->block;
     if (anchor && planner.agenda.blocks[block].ranks.end)
       add_event(&planner, anchor, i, false);

@@ -91,7 +91,8 @@ static void place_polls(Unit *u) {
     return;
   }
   gc_place_polls(u->body, u->options, u->scratch);
-  passes_note_rarities(u, u->rarities = (IrRarities){true, true, true});
+  passes_note_rarities(u, u->rarities =
+                              (IrRarities){.has_assembly = true, .has_large_values = true, .needs_lowering = true});
 }
 
 static void type_locals(Unit *u) {

@@ -227,6 +227,9 @@ void ir_edges_drop_unwinding(IrEdges *edges, IrBlockId from) {
 void ir_edges_end_before(IrEdges *edges, IrValue first) {
   IrFunction *function = edges->function;
   IrBlockId block = ir_inst(function, first)->block;
+  const IrBlock *ended = ir_block(function, block);
+  for (uint32_t i = 0; ir_has_open_records(function) && i < MIN(ended->successor_count, 2); i++)
+    records_bypass(function, block, ended->successors[i]);
   for (IrValue value = first; value != ir_block(function, block)->last; value = ir_inst(function, value)->next)
     ir_remove(function, value);
   end_with(function, block, IR_UNREACHABLE);

@@ -82,9 +82,9 @@ static void unlink_inst(IrFunction *function, IrValue value) {
 void ir_move_before(IrFunction *function, IrValue anchor, IrValue value) {
   if (anchor == value) return;
   if (ir_has_open_records(function)) {
-    /* In another block it may run when its line would not. */
+    /* In another block it may run when its line would not. But a fault is best reported at its own. */
     IrInst *inst = ir_inst(function, value);
-    if (inst->block != ir_inst(function, anchor)->block && !ir_is_call(inst->op)) inst->debug_location = 0;
+    if (inst->block != ir_inst(function, anchor)->block && !ir_op_has(inst->op, IR_TRAPS)) inst->debug_location = 0;
     records_leave_behind(function, value);
   }
   unlink_inst(function, value);

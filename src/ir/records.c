@@ -139,7 +139,8 @@ static void forget_at(const IrFunction *function, IrBlockId block, uint32_t numb
 void records_bypass(IrFunction *function, IrBlockId passed, IrBlockId target) {
   const DebugBody *debug = function->debug;
   const IrBlock *next = ir_block(function, target);
-  if (passed == target || (next->successor_count == 1 && next->successors[0] == passed)) return;
+  bool is_on_the_way = next->successor_count == 1 && next->successors[0] == passed && next->first == next->last;
+  if (passed == target || is_on_the_way) return;
   uint32_t found[MOST_BYPASSED], count = 0, steps = 0;
   IR_FOR_EACH_INST (value, function, passed) {
     if (++steps > MOST_BYPASSED) return;
@@ -220,7 +221,7 @@ void records_lose_unreachable(IrFunction *function, Arena *scratch) {
   }
 }
 
-/* ---- Promotion ---- */
+/* ---- Memory ---- */
 
 static void add_tenant(const IrFunction *function, IrValue alloca, uint32_t number) {
   uint32_t *first = item_at(function->arena, &function->debug->lists->tenants, alloca);
@@ -270,6 +271,13 @@ void ir_note_piece(IrFunction *function, IrValue piece, IrValue whole, uint64_t 
     put_last(function, &debug->lists->of_values, piece, added);
     add_tenant(function, piece, added);
   }
+}
+
+void ir_forget_tenants(IrFunction *function, IrValue home) {
+  if (!ir_has_open_records(function)) return;
+  DebugBody *debug = function->debug;
+  for (uint32_t number = take(&debug->lists->tenants, home); number; number = record_at(debug, number)->next_tenant)
+    debug->operands.items[record_at(debug, number)->first_operand].value = 0;
 }
 
 /* ---- Opening and closing ---- */

@@ -34,10 +34,11 @@ void ir_close_records(const IrFunction *function, Arena *scratch);
  * in `copies` is named by that. */
 void ir_copy_records(IrFunction *function, IrValue original, IrBlockId block, const IrValue *copies, uint32_t count);
 
-/* Promotion. The first finds the variables that are declared in each alloca, and must come before the others. */
+/* Memory. The first finds the variables that are declared in each alloca, and must come before the others. */
 void ir_find_tenants(IrFunction *function);
 void ir_note_store(IrFunction *function, IrValue alloca, IrValue value, IrValue before);
 void ir_note_piece(IrFunction *function, IrValue piece, IrValue whole, uint64_t offset); /* They may be one alloca. */
+void ir_forget_tenants(IrFunction *function, IrValue home); /* It no longer always holds what the source says. */
 
 /* ---- For the editing functions, while the records are open ---- */
 

@@ -115,6 +115,7 @@ bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
     store->operands[1] = value;
     store->log_alignment = MIN(store->log_alignment, other->log_alignment);
     ir_intersect(function, store, other);
+    store->debug_location = ir_inst(function, branch)->debug_location;
     ir_move_before(function, branch, arms[0].store);
   }
   IrEdge edge = ir_edges_add_column(&c->edges, arms[0].exit);

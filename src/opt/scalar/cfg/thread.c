@@ -2,6 +2,7 @@
 #include "analysis/declared.h"
 #include "ir/calls.h"
 #include "ir/edges.h"
+#include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/cfg/cfg.h"
 #include "support/sort.h"
@@ -21,6 +22,7 @@ typedef struct Threader {
   Arena *scratch;
   IrEdges edges;
   EntryList *entries; /* For each block that may be threaded. */
+  uint32_t value_count;
   IrValue *copy_of;
   OptCopyList copies;
   IrBlockId block;
@@ -172,6 +174,7 @@ static void copy_block(Threader *t, const uint64_t *keys, uint32_t count) {
     IrInst original = *ir_inst(function, value);
     if (original.op == IR_PHI) original.operand_count = 0;
     IrValue copy = t->copy_of[value] = ir_add_copy(function, &original);
+    ir_copy_records(function, value, block, t->copy_of, t->value_count);
     IrInst *inst = ir_inst(function, copy);
     for (uint32_t i = 0; i < inst->operand_count; i++) inst->operands[i] = copied(t, inst->operands[i]);
     if (inst->op == IR_PHI) inst->operands = ARENA_ARRAY(function->arena, IrValue, inst->operand_count = count);
@@ -180,6 +183,7 @@ static void copy_block(Threader *t, const uint64_t *keys, uint32_t count) {
     ir_append(function, block, copy);
     if (original.type->kind != IR_TYPE_VOID) VEC_PUSH(t->scratch, &t->copies, (OptCopy){value, copy});
   }
+  IR_FOR_EACH_INST (value, function, t->block) t->copy_of[value] = 0;
   if (way == TAKES_BRANCH)
     ir_edges_set(&t->edges, block, (IrEdge[]){ir_edge(&t->edges, t->block, 0), ir_edge(&t->edges, t->block, 1)}, 2);
   else
@@ -252,7 +256,7 @@ OptWork opt_thread_jumps(Optimizer *optimizer) {
   }
   if (!candidates.count) return 0;
   t.edges = ir_open_edges(function, scratch);
-  t.copy_of = ARENA_ARRAY(scratch, IrValue, function->insts.count);
+  t.copy_of = ARENA_ZEROED(scratch, IrValue, t.value_count = function->insts.count);
   for (uint32_t i = 0; i < flow.reachable_count; i++)
     for (uint32_t index = 0; index < flow.successors[flow.order[i]].count; index++) {
       IrEdge edge = ir_edge(&t.edges, flow.order[i], index);

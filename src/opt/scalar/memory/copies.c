@@ -4,6 +4,7 @@
  *   - The destination is an alloca that is only read, while the source stays as it is. The source is read instead.
  *   - The source was itself just copied or filled. Its own source is taken, and the first copy may then be dead. */
 #include "ir/calls.h"
+#include "ir/records.h"
 #include "opt/scalar/memory/memory.h"
 
 enum { MOST_USES = 128, MOST_BLOCKS = 256, SCAN_BUDGET = 400, QUESTION_COST = 4 };
@@ -177,6 +178,7 @@ static void replace_alloca(Elider *e, IrValue alloca, const Location *location, 
   IrValue object = location->object;
   opt_remark(e->optimizer, move, "a copy of %llu bytes is not needed", (unsigned long long)location->size);
   ir_remove(function, move);
+  ir_forget_tenants(function, alloca);
   drop_markers(e, alloca);
   if (location->global) {
     e->replacements[alloca] =
@@ -356,6 +358,7 @@ OptWork opt_elide_copies(Optimizer *optimizer) {
   if (e.aliases.captures_all) return 0;
 
   bool is_changed = false;
+  ir_find_tenants(function);
   VEC_FOR_EACH (value, &moves) {
     Move move = describe_move(&e, *value);
     IrValue kept = make_in_place(&e, &move) ? move.to.object : read_in_place(&e, &move) ? move.from.object : UINT32_MAX;

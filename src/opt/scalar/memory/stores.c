@@ -1,5 +1,6 @@
 /* Dead stores. A write is followed forwards along every path, until it is overwritten or its object dies. */
 #include "ir/edit.h"
+#include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/memory/memory.h"
 
@@ -135,6 +136,8 @@ OptWork opt_remove_dead_stores(Optimizer *optimizer) {
       continue;
     opt_remark(optimizer, *write, "a store that nothing reads is removed");
     bool was_copy = ir_inst(function, *write)->op == IR_CALL;
+    if (!work) ir_find_tenants(function);
+    ir_forget_tenants(function, location.object);
     ir_remove(function, *write);
     work |= OPT_CHANGED | (is_local || was_copy ? OPT_ALLOCAS | OPT_VALUES | OPT_MEMORY : 0);
   }
