@@ -32,6 +32,10 @@ const IrConstant *ir_rescue_constant(const IrConstant *constant, const Arena *dy
   copy->spelling = NULL;
   if (copy->kind == IR_CONSTANT_BITS && type->bits > 64) {
     copy->words = rescue_bytes(dying, lasting, copy->words, (type->bits + 63) / 64 * sizeof(uint64_t));
+  } else if (copy->kind == IR_CONSTANT_ADDRESS && arena_owns(dying, copy->global)) { /* An undeclared intrinsic. */
+    IrGlobal *global = arena_copy(lasting, copy->global, sizeof *global);
+    global->name = arena_copy_string(lasting, global->name);
+    copy->global = global;
   } else if (copy->kind == IR_CONSTANT_DATA) {
     copy->data = rescue_bytes(dying, lasting, copy->data, type->size);
   } else if (copy->kind == IR_CONSTANT_ADDRESS && copy->global->index == IR_UNLISTED &&

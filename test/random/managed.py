@@ -3,7 +3,8 @@
 
 Each must give what it gives when nothing moves. With --llc it must also give what llc's code gives with no collector
 at all. Programs are compiled in batches, and each batch draws what the options leave open: the form of its IR, the
-level, the map, the registers for roots, polls, threads and the CPU. A failure prints the command that repeats it.
+level, the map, the registers for roots, polls, threads, the CPU and the optimizer. A failure prints the command that
+repeats it.
 """
 
 import argparse
@@ -37,6 +38,7 @@ CHOICES = {
     "polls": ["no", "no", "yes"],
     "threads": ["1", "1", "1", "2"],
     "cpu": ["oldest", "newer"],
+    "optimizer": ["no", "yes"],
 }
 
 
@@ -81,7 +83,9 @@ class Runner:
         only_scalars = choice["form"] == "explicit-by-llvm"
         word = "i32" if self.options.target == "arm" else "i64"
         style = Style(True, only_scalars, word, casts_stay=choice["form"] != "optimized")
-        source.write_text(managed_programs.module(seeds, style))
+        text = managed_programs.module(seeds, style)
+        optimizing = ["--optimize", "--verify-each"] * (choice["optimizer"] == "yes")
+        source.write_text(managed_programs.with_inlining(text, seeds[0]) if optimizing else text)
         belay = [*self.options.compiler, f"-mtriple={self.triple}", f"-O{choice['level']}"]
         belay += [f"-mcpu={NEWER_CPUS[self.options.target]}"] * (choice["cpu"] == "newer")
         rewriting = ["--rewrite-statepoints"] + ["--place-safepoints"] * (choice["polls"] == "yes")
@@ -94,7 +98,7 @@ class Runner:
             run("opt-22", f"-mtriple={self.triple}", f"-data-layout={LAYOUTS[self.options.target]}",
                 f"-passes={PASSES[choice['form']]}", "-S", source, "-o", formed)
             rewriting = [] if only_scalars else rewriting
-        run(*belay, *rewriting, "--check", f"--gc-map={choice['map']}",
+        run(*belay, *rewriting, *optimizing, "--check", f"--gc-map={choice['map']}",
             f"-max-registers-for-gc-values={choice['registers']}",
             "-filetype=obj", "-relocation-model=pic", formed, "-o", obj)
         run(f"{self.gnu}-gcc", obj, self.runtime, "-pthread", "-o", program)

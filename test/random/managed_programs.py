@@ -428,3 +428,9 @@ def module(seeds: range, style: Style) -> str:
     if style.managed:
         return text.replace(" uwtable GC", f" uwtable {GC}")
     return re.sub(r"\b(GC|musttail|\w+cc)\b", "", text)  # llc -O0 gets the other conventions wrong.
+
+
+def with_inlining(text: str, seed: int) -> str:
+    """Lets some of a module's functions be inlined, and makes others be."""
+    rng = random.Random(seed)
+    return re.sub(r" noinline\b", lambda _: rng.choice([" noinline", "", " alwaysinline", " alwaysinline"]), text)
