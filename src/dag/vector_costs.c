@@ -79,6 +79,7 @@ VectorTarget dag_describe_vectors(const DagTarget *target) {
   return (VectorTarget){.register_bits = 8 * (has_long_vectors(target) ? LONG_VECTOR_BYTES : SHORT_VECTOR_BYTES),
                         .flushes_denormals = target->vectors_flush_denormals,
                         .interleaves = target->actions[DAG_LOAD_INTERLEAVED][TYPE_V4I32] == DAG_LEGAL,
+                        .shuffles_bytes = target->shuffles_bytes,
                         .cost = cost_of,
                         .tables = target};
 }

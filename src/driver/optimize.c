@@ -14,6 +14,7 @@ static Optimizer *optimizer_for(Unit *unit) {
                              .tags = alias_tags_create(worker->compilation->module, unit->keep)};
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
+  optimizer->forest = NULL;
   optimizer->is_improving = unit->traits & IMPROVING;
   /* IR that is printed may be given its polls by a later run. */
   optimizer->is_polled = (unit->options->place_safepoints || unit->options->exports_ir) &&
@@ -48,6 +49,7 @@ void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {
   Optimizer *optimizer = &unit->worker->optimizer;
   optimizer->pass = pass->info.name;
   optimizer->remarks = makes_remarks ? &unit->task->remarks : NULL;
+  if (!(pass->when & WORK(OPT_LOOPS))) optimizer->forest = NULL;
   unit->traits &= ~(pass->when & ALL_WORK);
   unit->traits |= WORK(pass->optimize(optimizer));
 }

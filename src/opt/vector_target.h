@@ -17,6 +17,7 @@ typedef struct VectorTarget {
   uint32_t register_bits; /* 0 if it has no vectors. */
   bool flushes_denormals; /* In vectors, though not in scalars. */
   bool interleaves;       /* It loads and stores a few vectors whose lanes take turns as cheaply as plain ones. */
+  bool shuffles_bytes;    /* In any order, by one instruction. */
 
   /* About how many instructions it takes; 0 if it would be done lane by lane. */
   unsigned (*cost)(const void *tables, LaneOperation operation);

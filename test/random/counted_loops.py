@@ -119,7 +119,8 @@ class Function:
         if choice < 4:
             return self.store()
         if choice < 7:
-            step = rng.choice(["s += {};", "s -= {};", "w += {};", "x ^= {};", "x |= {};", "w *= {} | 1;",
+            step = rng.choice(["s += {};", "s -= {};", "w += {};", "x ^= {};", "x |= {};", "w *= {} | 1;", "if ({} & 64) least = 7;",
+                               "{{ uint32_t v = {}; s += v ^ x; x = v; }}",
                                "least = __builtin_elementwise_min(least, (int){});",
                                "{{ int v = {}; if (v < least) least = v; }}"])
             return step.format(self.word(rng.randrange(2)))

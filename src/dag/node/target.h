@@ -115,6 +115,7 @@ struct DagTarget {
   bool calls_probe_routines;       /* "probe-stack" may name one. */
   bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
   bool returns_bits_as_bytes;      /* But an i1 is not. */
+  bool shuffles_bytes;             /* One instruction puts those of a vector in any order. */
   bool vectors_flush_denormals;    /* Though scalars do not. */
   bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */

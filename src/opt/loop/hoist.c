@@ -31,6 +31,7 @@ static bool can_hoist_load(Hoister *hoister, IrValue load, bool is_sure) {
   }
   if (!is_sure) memory_speculate(nest, load, &location);
   opt_remark(nest->optimizer, load, "load hoisted");
+  nest->more_work |= OPT_VALUES;
   return true;
 }
 
@@ -68,5 +69,5 @@ OptWork opt_hoist_invariants(Optimizer *optimizer) {
   if (!nest_find(&nest, optimizer)) return 0;
   Hoister hoister = {.nest = &nest};
   VEC_FOR_EACH (loop, &nest.loops) hoist_from_loop(&hoister, loop);
-  return nest_finish(&nest, OPT_VALUES);
+  return nest_finish(&nest, 0);
 }

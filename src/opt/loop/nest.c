@@ -119,28 +119,60 @@ static void add_preheader(Nest *nest, const Loop *loop) {
   IR_FOR_EACH_PHI (phi, nest->function, loop->header) split_phi(nest, loop, phi, preheader);
 }
 
-static void find_loops(Nest *nest) {
-  nest->flow = ir_prune_blocks(nest->function, nest->scratch);
-  nest->loops = loops_find(nest->function, &nest->flow, nest->scratch);
+/* It lasts as long as the body, so that the passes which follow one another need find it only once. */
+typedef struct Forest {
+  Flow flow;
+  LoopVec loops;
+} Forest;
+
+static void take_forest(Nest *nest, Forest *forest) {
+  nest->optimizer->forest = forest;
+  nest->flow = forest->flow;
+  nest->loops = forest->loops;
 }
 
+static Forest *find_forest(Nest *nest) {
+  Arena *arena = nest->function->arena;
+  Forest *forest = ARENA_NEW(arena, Forest);
+  forest->flow = ir_prune_blocks(nest->function, arena);
+  forest->loops = loops_find(nest->function, &forest->flow, arena);
+  take_forest(nest, forest);
+  return forest;
+}
+
+static Forest *prepare_forest(Nest *nest) {
+  Forest *forest = find_forest(nest);
+  VEC_FOR_EACH (loop, &nest->loops)
+    if (!has_preheader(nest, loop) && can_have_preheader(nest, loop)) add_preheader(nest, loop);
+  nest->has_new_preheaders = nest->function->blocks.count != nest->flow.node_count;
+  if (nest->has_new_preheaders) forest = find_forest(nest);
+  forest->loops.count = 0;
+  VEC_FOR_EACH (loop, &nest->loops)
+    if (has_preheader(nest, loop)) forest->loops.items[forest->loops.count++] = *loop;
+  return forest;
+}
+
+/* A cycle has an edge to a block that is no later. */
+static bool may_have_cycle(const IrFunction *function) {
+  for (IrBlockId id = 0; id < function->blocks.count; id++)
+    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++)
+      if (ir_block(function, id)->successors[i] <= id) return true;
+  return false;
+}
+
+/* No loop pass changes an edge without adding a block. */
 bool nest_find(Nest *nest, Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
+  Forest *forest = optimizer->forest;
+  bool is_current = forest && forest->flow.node_count == function->blocks.count;
+  if (!is_current && !may_have_cycle(function)) return false;
   *nest = (Nest){.optimizer = optimizer,
                  .function = function,
                  .scratch = optimizer->scratch,
                  .aliases = opt_aliases(optimizer),
                  .budget = LEAST_BUDGET + function->insts.count};
-  ir_open_records(function);
-  find_loops(nest);
-  VEC_FOR_EACH (loop, &nest->loops)
-    if (!has_preheader(nest, loop) && can_have_preheader(nest, loop)) add_preheader(nest, loop);
-  nest->has_new_preheaders = function->blocks.count != nest->flow.node_count;
-  if (nest->has_new_preheaders) find_loops(nest);
-  uint32_t kept = 0;
-  VEC_FOR_EACH (loop, &nest->loops)
-    if (has_preheader(nest, loop)) nest->loops.items[kept++] = *loop;
-  return (nest->loops.count = kept);
+  take_forest(nest, is_current ? forest : prepare_forest(nest));
+  return nest->loops.count;
 }
 
 /* ---- Sizes ---- */

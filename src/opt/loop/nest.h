@@ -23,14 +23,21 @@ typedef struct Nest {
   Aliases aliases;
   uint64_t budget; /* How many instructions may still be copied. */
   bool has_new_preheaders, has_changed;
+  OptWork more_work; /* What some of its changes leave, and others do not. */
 } Nest;
 
-/* Returns whether there are any loops. A nest must not be moved afterwards. */
+/* Returns whether there are any loops. */
 bool nest_find(Nest *nest, Optimizer *optimizer);
 
 /* What a pass returns, if `work` is what its changes leave. */
 static inline OptWork nest_finish(const Nest *nest, OptWork work) {
-  return OPT_LOOPS | (nest->has_changed ? work | OPT_CHANGED : 0) | (nest->has_new_preheaders ? OPT_CHANGED : 0);
+  return OPT_LOOPS | (nest->has_changed ? work | nest->more_work | OPT_CHANGED : 0) |
+         (nest->has_new_preheaders ? OPT_CHANGED : 0);
+}
+
+/* Notes that a loop is no more, so that the one around it may have become innermost. */
+static inline void nest_note_removal(Nest *nest, const Loop *loop) {
+  if (nest->flow.parent_loop[loop->header] != FLOW_NONE) nest->more_work |= OPT_NESTS;
 }
 
 static inline void nest_list_body(Nest *nest, const Loop *loop) { loop_list_body(loop, &nest->body, nest->scratch); }

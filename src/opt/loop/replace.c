@@ -196,6 +196,7 @@ static void remove_loop(Replacer *replacer) {
   }
   nest_forget_variables(nest, replacer->loop, nest_exit_target(nest, exit));
   nest_decide_branch(nest, exit->block, !exit->stays_if);
+  nest_note_removal(nest, replacer->loop);
 }
 
 static bool is_promising(Replacer *replacer) {
@@ -218,5 +219,5 @@ OptWork opt_replace_loops(Optimizer *optimizer) {
     VEC_FOR_EACH (access, &replacer.accesses) replace_store(&replacer, *access);
     if (!replacer.store_count && has_known_results(&replacer)) remove_loop(&replacer);
   }
-  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS | OPT_MEMORY | OPT_NESTS);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
 }

@@ -63,6 +63,15 @@ static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_fold
          nest_spend(nest, (trips - 1) * size);
 }
 
+static bool indexes_local(Nest *nest, const Loop *loop) {
+  nest_list_body(nest, loop);
+  VEC_FOR_EACH (value, &nest->body.insts)
+    if (ir_inst(nest->function, *value)->op == IR_GEP &&
+        ir_inst(nest->function, alias_locate(&nest->aliases, *value, 0).object)->op == IR_ALLOCA)
+      return true;
+  return false;
+}
+
 static void unroll_fully(Regions *regions, const Loop *loop) {
   Nest *nest = regions->nest;
   CountedExits exits;
@@ -80,6 +89,8 @@ static void unroll_fully(Regions *regions, const Loop *loop) {
   IR_FOR_EACH_PHI (phi, nest->function, loop->header) *loop_first_value(loop, phi) = *firsts++;
   nest_rename_edge(nest, loop->header, loop->entry, from);
   nest_decide_branch(nest, exit->block, !exit->stays_if);
+  nest_note_removal(nest, loop);
+  if (indexes_local(nest, loop)) nest->more_work |= OPT_ALLOCAS;
 }
 
 OptWork opt_unroll_fully(Optimizer *optimizer) {
@@ -92,7 +103,7 @@ OptWork opt_unroll_fully(Optimizer *optimizer) {
   if (!regions_close(&regions)) return nest_finish(&nest, 0);
   VEC_FOR_EACH (loop, &nest.loops)
     if (regions_is_closed(&regions, loop)) unroll_fully(&regions, loop);
-  return nest_finish(&nest, OPT_LOCAL_WORK | OPT_NESTS | OPT_OBJECTS);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS | OPT_OBJECTS);
 }
 
 /* ---- In groups ---- */

@@ -53,6 +53,16 @@ static bool is_worth_unswitching(Nest *nest, const Loop *loop) {
   return false;
 }
 
+/* Whether it still has something that could be taken out of it, now that there is less in the way. */
+static bool has_invariant_work(const Nest *nest, const Loop *loop) {
+  VEC_FOR_EACH (value, &nest->body.insts) {
+    const IrInst *inst = ir_inst(nest->function, *value);
+    bool branches = inst->op == IR_BR && inst->operand_count && !ir_as_constant(nest->function, inst->operands[0]);
+    if ((branches || inst->op == IR_LOAD) && loop_is_invariant(loop, inst->operands[0])) return true;
+  }
+  return false;
+}
+
 static void unswitch(Regions *regions, const Loop *loop) {
   Nest *nest = regions->nest;
   IrFunction *function = nest->function;
@@ -72,6 +82,7 @@ static void unswitch(Regions *regions, const Loop *loop) {
   const Decision *last = &plan.decisions[plan.count - 1];
   nest_decide_branch(nest, regions->blocks[last->block], !last->truth);
   nest_branch(nest, loop->entry, all, loop->header, twin);
+  if (has_invariant_work(nest, loop)) nest->more_work |= OPT_NESTS;
 }
 
 OptWork opt_unswitch_loops(Optimizer *optimizer) {
@@ -83,5 +94,5 @@ OptWork opt_unswitch_loops(Optimizer *optimizer) {
   if (!regions_close(&regions)) return nest_finish(&nest, 0);
   VEC_FOR_EACH (loop, &nest.loops)
     if (regions_is_closed(&regions, loop)) unswitch(&regions, loop);
-  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS | OPT_NESTS);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
 }

@@ -100,6 +100,10 @@ static void gather_fields(Plan *plan, Access *first) {
     fields[i]->form = ACCESS_INTERLEAVED;
     fields[i]->partner = first;
     fields[i]->place = place;
+    fields[i]->is_in_word = !plan->target->interleaves && first->type->kind == IR_TYPE_INTEGER &&
+                            (first->address.step == 2 || first->address.step == 4);
+    if (fields[i]->is_in_word && !first->is_store)
+      plan_lane(plan, fields[i]->inst)->bits = (uint8_t)(8 * first->address.step);
   }
 }
 

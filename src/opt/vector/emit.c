@@ -159,14 +159,34 @@ static uint32_t count_fields(const Access *access) {
   return (uint32_t)((uint64_t)access->address.step / access->type->size);
 }
 
+static IrValue with_constant(Emitter *emitter, IrOp op, IrValue vector, uint64_t word) {
+  IrValue constant = ir_integer(emitter->function, ir_type_of(emitter->function, vector)->element, word);
+  return word ? compute_binary(emitter->at, op, vector, lanes_splat(emitter->at, constant, emitter->stage.width))
+              : vector;
+}
+
 static IrValue load_field(Emitter *emitter, const Access *access) {
   Access *first = access->partner;
-  uint32_t count = count_fields(first), width = emitter->stage.width, field = 0;
+  uint32_t count = count_fields(first), width = emitter->stage.width, bits = first->type->bits, field = 0;
+  const IrType *type = first->is_in_word ? vector_of(emitter, first->type, count * bits)
+                                         : lanes_type(emitter->function, first->type, count * width);
   if (access->place == emitter->plan->places[access->inst])
-    first->whole = insert_access(emitter, emitter->at, first, lanes_type(emitter->function, first->type, count * width),
-                                 address_of_lane(emitter, first, 0), 0);
+    first->whole = insert_access(emitter, emitter->at, first, type, address_of_lane(emitter, first, 0), 0);
   while (first->fields[field] != access) field++;
+  if (first->is_in_word) return with_constant(emitter, IR_LSHR, first->whole, (uint64_t)field * bits);
   return lanes_pick(emitter->at, first->whole, 0, (int32_t)field, (int32_t)count, width);
+}
+
+static void store_words(Emitter *emitter, const Access *first) {
+  uint32_t count = count_fields(first), bits = first->type->bits;
+  IrValue words = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    IrValue field = fetch(emitter, ir_inst(emitter->function, first->fields[i]->inst)->operands[1], count * bits);
+    field = with_constant(emitter, IR_AND, field, i + 1 < count ? low_bits(bits) : 0);
+    field = with_constant(emitter, IR_SHL, field, (uint64_t)i * bits);
+    words = words ? compute_binary(emitter->at, IR_OR, words, field) : field;
+  }
+  insert_access(emitter, emitter->at, first, NULL, address_of_lane(emitter, first, 0), words);
 }
 
 static void store_fields(Emitter *emitter, const Access *first) {
@@ -188,7 +208,7 @@ static void emit_store(Emitter *emitter, const Access *access) {
   IrInst store = *ir_inst(emitter->function, access->inst);
   if (access->place != emitter->plan->places[access->inst]) return;
   if (access->form == ACCESS_INTERLEAVED) {
-    store_fields(emitter, access->partner);
+    (access->is_in_word ? store_words : store_fields)(emitter, access->partner);
     return;
   }
   IrValue stored = fetch_whole(emitter, store.operands[1]);
@@ -228,23 +248,27 @@ static IrValue emit_induction(Emitter *emitter, IrValue phi, unsigned bits) {
   return vector;
 }
 
+/* A field that is still in its word is extended where it is. */
+static IrValue emit_resizing(Emitter *emitter, Cursor at, const IrInst *inst, unsigned bits) {
+  const Lane *source = plan_lane(emitter->plan, inst->operands[0]);
+  unsigned own_bits = ir_type_of(emitter->function, inst->operands[0])->bits;
+  bool is_in_word = source && source->bits > own_bits && bits > own_bits;
+  unsigned held = MIN(is_in_word ? source->bits : own_bits, bits);
+  IrValue vector = fetch(emitter, inst->operands[0], held);
+  if (is_in_word && inst->op == IR_ZEXT) vector = with_constant(emitter, IR_AND, vector, low_bits(own_bits));
+  if (is_in_word && inst->op == IR_SEXT)
+    vector = with_constant(emitter, IR_ASHR, with_constant(emitter, IR_SHL, vector, held - own_bits), held - own_bits);
+  return resized(emitter, at, vector, bits, inst->op);
+}
+
 static IrValue emit_value(Emitter *emitter, IrValue value, const Lane *lane) {
   IrInst inst = *ir_inst(emitter->function, value);
   Cursor at = lane->is_uniform ? emitter->before : emitter->at;
   if (inst.op == IR_LOAD) return emit_load(emitter, lane);
   if (inst.op == IR_PHI && inst.block != emitter->plan->loop->header) return emit_choice(emitter, inst, lane->bits);
-  if (inst.op == IR_PHI && !lane->reduction) return emit_induction(emitter, value, lane->bits);
-  if (inst.op == IR_PHI) {
-    IrValue first = emitter->main->carried.items[lane->reduction - 1].value;
-    const Reduction *reduction = &emitter->plan->reductions.items[lane->reduction - 1];
-    return main_loop_add_phi(emitter->main, &emitter->stage,
-                             reduction_begin(reduction, emitter->before, first, emitter->stage.width));
-  }
-  if (inst.op == IR_TRUNC || inst.op == IR_ZEXT || inst.op == IR_SEXT) {
-    IrValue source =
-        fetch(emitter, inst.operands[0], MIN(ir_type_of(emitter->function, inst.operands[0])->bits, lane->bits));
-    return resized(emitter, at, source, lane->bits, inst.op);
-  }
+  if (inst.op == IR_PHI) return lane->vector ? lane->vector : emit_induction(emitter, value, lane->bits);
+  if (inst.op == IR_TRUNC || inst.op == IR_ZEXT || inst.op == IR_SEXT)
+    return emit_resizing(emitter, at, &inst, lane->bits);
   uint32_t count;
   const IrValue *scalars = lanes_operands(emitter->function, &inst, &count);
   IrValue operands[MOST_LANE_OPERANDS];
@@ -254,32 +278,65 @@ static IrValue emit_value(Emitter *emitter, IrValue value, const Lane *lane) {
   return lanes_insert_like(at, value, vector_of(emitter, inst.type, lane->bits), operands);
 }
 
+/* A first value may be poison, and then one lane's mark must still count. */
+static void begin_reductions(Emitter *emitter) {
+  Plan *plan = emitter->plan;
+  for (uint32_t place = 0; place < plan->nest->body.insts.count; place++) plan->lanes[place].vector = 0;
+  for (uint32_t i = 0; i < plan->reductions.count; i++) {
+    Reduction *reduction = &plan->reductions.items[i];
+    IrValue *first = &emitter->main->carried.items[i].value;
+    if (reduction->mark)
+      *first = IR_INSERT(emitter->function, emitter->before.anchor, IR_FREEZE, ir_type_of(emitter->function, *first),
+                         *first);
+    IrValue start = reduction_begin(reduction, emitter->before, *first, emitter->stage.width);
+    plan_lane(plan, reduction->phi)->vector = reduction->vector =
+        main_loop_add_phi(emitter->main, &emitter->stage, start);
+  }
+}
+
+/* Each lane of a recurrence has what the lane before it computed. */
+static void pass_to_recurrences(Emitter *emitter, IrValue value) {
+  uint32_t width = emitter->stage.width;
+  VEC_FOR_EACH (reduction, &emitter->plan->reductions)
+    if (!reduction->kind && *loop_back_value(emitter->plan->loop, reduction->phi) == value)
+      plan_lane(emitter->plan, reduction->phi)->vector =
+          lanes_pick(emitter->at, reduction->vector, fetch_whole(emitter, value), (int32_t)width - 1, 1, width);
+}
+
+static void end_stage(Emitter *emitter) {
+  Plan *plan = emitter->plan;
+  MainLoop *main = emitter->main;
+  VEC_FOR_EACH (reduction, &plan->reductions)
+    main_loop_complete_phi(main, reduction->vector, fetch_whole(emitter, *loop_back_value(plan->loop, reduction->phi)));
+  main_loop_close_stage(main, &emitter->stage);
+  for (uint32_t i = 0; i < plan->reductions.count; i++) {
+    const Reduction *reduction = &plan->reductions.items[i];
+    IrValue *value = &main->carried.items[i].value, last = ir_inst(emitter->function, reduction->vector)->operands[1];
+    *value = reduction_end(reduction, main_loop_cursor(main, main->block), *value, last);
+  }
+  main_loop_leave_stage(main, &emitter->stage);
+}
+
 static void emit_stage(Emitter *emitter, uint32_t width) {
   Plan *plan = emitter->plan;
   MainLoop *main = emitter->main;
   emitter->stage = main_loop_open_stage(main, width);
   emitter->before = main_loop_cursor(main, emitter->stage.preheader);
   emitter->at = main_loop_cursor(main, main->block);
+  begin_reductions(emitter);
   const IndexVec *insts = &plan->nest->body.insts;
   for (uint32_t place = 0; place < insts->count; place++) {
     const IrInst *inst = ir_inst(emitter->function, insts->items[place]);
     Lane *lane = &plan->lanes[place];
     if (!inst->previous) enter_block(emitter, inst->block);
-    if (lane->access && lane->access->is_store)
+    if (lane->access && lane->access->is_store) {
       emit_store(emitter, lane->access);
-    else if (lane->demanded)
+    } else if (lane->demanded) {
       lane->vector = emit_value(emitter, insts->items[place], lane);
+      pass_to_recurrences(emitter, insts->items[place]);
+    }
   }
-  VEC_FOR_EACH (reduction, &plan->reductions)
-    main_loop_complete_phi(main, plan_lane(plan, reduction->phi)->vector,
-                           plan_lane(plan, *loop_back_value(plan->loop, reduction->phi))->vector);
-  main_loop_close_stage(main, &emitter->stage);
-  for (uint32_t i = 0; i < plan->reductions.count; i++) {
-    const Reduction *reduction = &plan->reductions.items[i];
-    IrValue totals = plan_lane(plan, *loop_back_value(plan->loop, reduction->phi))->vector;
-    main->carried.items[i].value = reduction_end(reduction, main_loop_cursor(main, main->block), totals);
-  }
-  main_loop_leave_stage(main, &emitter->stage);
+  end_stage(emitter);
 }
 
 /* Whether the arrays are far enough apart. No safepoint comes between taking the two addresses. */

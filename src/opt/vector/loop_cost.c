@@ -2,9 +2,10 @@
 #include "opt/vector/plan.h"
 
 enum {
-  LOOP_COST = 2,        /* Of stepping and testing the index. */
-  FORK_COST = 2,        /* That of a branch within a trip which is sometimes mispredicted. */
-  SHUFFLE_COST = 2,     /* For each register of each field, without interleaving accesses. */
+  LOOP_COST = 2,    /* Of stepping and testing the index. */
+  FORK_COST = 2,    /* That of a branch within a trip which is sometimes mispredicted. */
+  SHUFFLE_COST = 2, /* For each register of each field, without interleaving accesses. */
+  SLOW_SHUFFLE_COST = 16,
   SMALL_BODY = 24,      /* One that costs no more than this for a register of its widest lanes is doubled. */
   LEAST_TO_FOLLOW = 16, /* A loop this wide gets an epilogue, */
   EPILOGUE_SHARE = 4,   /* of this fraction of its width. */
@@ -19,10 +20,8 @@ static unsigned access_cost(const Plan *plan, const Access *access, unsigned wid
   case ACCESS_INTERLEAVED: {
     unsigned moving = access->partner == access ? registers * fields : 0;
     if (plan->target->interleaves) return moving;
-    /* Narrow lanes that do not come in powers of two are the hard ones to sort. */
-    return moving +
-           registers * fields *
-               (is_power_of_two(fields) || access->type->bits > 16 ? 1 : SHUFFLE_COST * 16 / access->type->bits);
+    unsigned shuffling = access->type->bits > 16 ? 1 : plan->target->shuffles_bytes ? SHUFFLE_COST : SLOW_SHUFFLE_COST;
+    return moving + registers * fields * (access->is_in_word ? 2U + access->is_store : shuffling);
   }
   case ACCESS_STRIDED: return 2 * width;
   case ACCESS_INDEXED: return 3 * width;
@@ -92,7 +91,7 @@ static uint32_t natural_width(const Plan *plan) {
   unsigned narrowest = 64, widest = 8, register_bits = plan->target->register_bits;
   for (uint32_t place = 0; place < plan->nest->body.insts.count; place++) {
     const Lane *lane = &plan->lanes[place];
-    unsigned bits = lane->access ? lane->access->type->bits : lane->bits;
+    unsigned bits = lane->access ? MAX(lane->access->type->bits, lane->bits) : lane->bits;
     if (bits < 8 || lane->is_uniform) continue;
     widest = MAX(widest, bits);
     if (lane->access || lane->reduction) narrowest = MIN(narrowest, bits);

@@ -26,10 +26,13 @@ typedef struct Lane {
   IrValue vector; /* In the stage at hand. */
 } Lane;
 
+/* Or a recurrence, which only hands a value of each trip to the next. */
 typedef struct Reduction {
   IrValue phi;
-  const struct ReductionKind *kind;
-  uint32_t flags; /* The fast-math flags that all its steps have. */
+  const struct ReductionKind *kind; /* NULL for a recurrence. */
+  IrValue mark;                     /* The invariant that it is set to, if that is all that happens to it. */
+  IrValue vector;                   /* Its phi in the stage at hand. */
+  uint32_t flags;                   /* The fast-math flags that all its steps have. */
 } Reduction;
 
 typedef enum AccessForm {
@@ -46,6 +49,7 @@ typedef struct Access {
   const IrType *type;
   AccessForm form;
   bool is_store, is_masked;
+  bool is_in_word; /* Interleaved, in a structure that is one lane of a wider integer: shifts move its fields. */
   Evolution address;
   uint32_t place; /* In the body, where the main loop makes it. */
   struct Access
@@ -116,6 +120,6 @@ uint32_t plan_table_index(const Plan *plan, IrValue address);
 
 /* The vector that a reduction starts with, and the scalar that one ends in. */
 IrValue reduction_begin(const Reduction *reduction, Cursor at, IrValue first, uint32_t width);
-IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue vector);
+IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue first, IrValue vector);
 
 #endif

@@ -30,6 +30,7 @@ static const ReductionKind kinds[] = {
   {IR_CALL, IR_INTRINSIC_MINNUM, IR_INTRINSIC_REDUCE_FMIN, ITSELF,        UNORDERED},
   {IR_CALL, IR_INTRINSIC_MAXNUM, IR_INTRINSIC_REDUCE_FMAX, ITSELF,        UNORDERED},
 };
+static const ReductionKind marking = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_OR, ITSELF, 0};
 // clang-format on
 
 /* Of an instruction that has the running total as that one of its operands; or NULL. */
@@ -64,12 +65,28 @@ static bool follow(Plan *plan, IrValue value) {
   }
   if (!(plan_lane(plan, value)->reduction = number)) return true;
   if (inst->op == IR_PHI) return count == inst->operand_count;
-  if (inst->op == IR_SELECT) return count == 2 && operand == 1;
+  if (inst->op == IR_SELECT && (count != 1 || !operand)) return count == 2 && operand == 1;
   Reduction *reduction = &plan->reductions.items[number - 1];
   const ReductionKind *kind = count == 1 ? kind_of_step(inst, operand) : NULL;
+  if (inst->op == IR_SELECT && inst->type->kind == IR_TYPE_INTEGER && !reduction->mark) {
+    reduction->mark = inst->operands[3 - operand];
+    kind = loop_is_invariant(plan->loop, reduction->mark) ? &marking : NULL;
+  }
   if (!kind || (reduction->kind && reduction->kind != kind)) return false;
   reduction->kind = kind;
   reduction->flags &= inst->flags;
+  return true;
+}
+
+/* Whether a phi's next value is ready before anything uses this one. */
+static bool is_recurrence(const Plan *plan, IrValue phi) {
+  IrValue next = *loop_back_value(plan->loop, phi);
+  if (loop_is_invariant(plan->loop, next) || ir_inst(plan->function, next)->op == IR_PHI) return false;
+  for (uint32_t place = 0; place <= plan->places[next]; place++) {
+    const IrInst *user = ir_inst(plan->function, plan->nest->body.insts.items[place]);
+    for (uint32_t i = 0; i < user->operand_count; i++)
+      if (user->operands[i] == phi) return false;
+  }
   return true;
 }
 
@@ -84,15 +101,16 @@ bool plan_reductions(Plan *plan) {
       if (!follow(plan, *value)) return plan_give_up(plan, carried);
     } else if (!evolution_find_induction(loop, *value, &induction)) {
       if (!lanes_can_hold(inst->type) || plan->reductions.count == MOST_REDUCTIONS) return plan_give_up(plan, carried);
-      VEC_PUSH(plan->nest->scratch, &plan->reductions, (Reduction){*value, NULL, IR_FAST_MATH});
-      plan_lane(plan, *value)->reduction = (uint8_t)plan->reductions.count;
+      VEC_PUSH(plan->nest->scratch, &plan->reductions, (Reduction){.phi = *value, .flags = IR_FAST_MATH});
+      if (!is_recurrence(plan, *value)) plan_lane(plan, *value)->reduction = (uint8_t)plan->reductions.count;
     }
   }
   VEC_FOR_EACH (reduction, &plan->reductions) {
-    if (!reduction->kind ||
-        reduction_of(plan, *loop_back_value(loop, reduction->phi)) != reduction_of(plan, reduction->phi))
+    uint8_t number = reduction_of(plan, reduction->phi);
+    if ((number && !reduction->kind) || reduction_of(plan, *loop_back_value(loop, reduction->phi)) != number)
       return plan_give_up(plan, carried);
-    if (reduction->kind->needed_flags & ~reduction->flags) return plan_give_up(plan, "its floats may not be reordered");
+    if (number && reduction->kind->needed_flags & ~reduction->flags)
+      return plan_give_up(plan, "its floats may not be reordered");
   }
   return true;
 }
@@ -106,13 +124,20 @@ static IrValue identity_of(const Reduction *reduction, IrFunction *function) {
 }
 
 IrValue reduction_begin(const Reduction *reduction, Cursor at, IrValue first, uint32_t width) {
-  if (reduction->kind->identity == ITSELF) return lanes_splat(at, first, width);
+  if (!reduction->kind || reduction->kind->identity == ITSELF) return lanes_splat(at, first, width);
   return ir_insert_set_member(at.function, at.anchor, lanes_splat(at, identity_of(reduction, at.function), width), 0,
                               first);
 }
 
-IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue vector) {
+IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue first, IrValue vector) {
   const IrType *type = ir_type_of(at.function, reduction->phi);
+  uint32_t width = (uint32_t)ir_type_of(at.function, vector)->count;
+  if (!reduction->kind) return ir_insert_get_member(at.function, at.anchor, vector, width - 1);
+  if (reduction->kind == &marking) {
+    /* Each lane is as it began, or is the mark. */
+    IrValue changes = compute_binary(at, IR_XOR, vector, lanes_splat(at, first, width));
+    return compute_binary(at, IR_XOR, first, IR_INSERT_INTRINSIC(at.function, at.anchor, marking.total, type, changes));
+  }
   bool has_start = reduction->kind->needed_flags == IR_REASSOCIATE;
   IrValue arguments[2] = {has_start ? identity_of(reduction, at.function) : 0, vector};
   IrValue total =

@@ -147,5 +147,6 @@ void x64_set_actions(DagTarget *target) {
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
       if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
   }
+  target->shuffles_bytes = target->features & BIT(FEATURE_SSSE3);
   if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
 }
