@@ -18,10 +18,10 @@ static unsigned access_cost(const Plan *plan, const Access *access, unsigned wid
   case ACCESS_UNIFORM: return access->is_masked ? 6 : 2;
   case ACCESS_CONTIGUOUS: return registers * (1 + access->is_masked + 2 * (access->address.step < 0));
   case ACCESS_INTERLEAVED: {
-    unsigned moving = access->partner == access ? registers * fields : 0;
-    if (plan->target->interleaves) return moving;
-    unsigned shuffling = access->type->bits > 16 ? 1 : plan->target->shuffles_bytes ? SHUFFLE_COST : SLOW_SHUFFLE_COST;
-    return moving + registers * fields * (access->is_in_word ? 2U + access->is_store : shuffling);
+    unsigned whole = lanes_registers(plan->target, fields * access->type->bits, width);
+    unsigned sorting = access->type->bits > 16 ? 1 : plan->target->shuffles_bytes ? SHUFFLE_COST : SLOW_SHUFFLE_COST;
+    if (access->is_in_word) sorting = 2U + access->is_store;
+    return whole * ((access->partner == access) + (plan->target->interleaves ? 0 : sorting));
   }
   case ACCESS_STRIDED: return 2 * width;
   case ACCESS_INDEXED: return 3 * width;
