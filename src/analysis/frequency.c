@@ -2,7 +2,7 @@
 
 #include "ir/effects.h"
 
-static const float TRIPS = 10, COLD_ODDS = 1.0F / 2000, MOST_FREQUENT = 1e12F;
+static const float TRIPS = 10, COLD_ODDS = 1.0F / 2000, EQUAL_ODDS = 1.0F / 3, MOST_FREQUENT = 1e12F;
 
 static bool is_cold(const IrFunction *function, IrBlockId block, const bool *cold_blocks) {
   IR_FOR_EACH_INST (value, function, block) {
@@ -18,6 +18,12 @@ static bool is_cold(const IrFunction *function, IrBlockId block, const bool *col
   return exits->successor_count;
 }
 
+/* Two things are seldom equal. Returns which successor that makes the less likely, or UINT32_MAX. */
+static uint32_t find_unlikely(const IrFunction *function, const IrInst *last) {
+  const IrInst *test = ir_inst(function, last->op == IR_BR && last->operand_count ? last->operands[0] : 0);
+  return test->op == IR_ICMP && ir_is_equality(test->detail) ? test->detail == IR_NE : UINT32_MAX;
+}
+
 static float *guess_chances(const IrFunction *function, const Flow *flow, IrBlockId block, const bool *cold_blocks,
                             Arena *arena) {
   FlowEdges successors = flow->successors[block];
@@ -28,6 +34,8 @@ static float *guess_chances(const IrFunction *function, const Flow *flow, IrBloc
     IrBlockId next = successors.nodes[i];
     bool leaves_loop = flow->loop[next] != flow->loop[block] && flow->loop_depth[next] <= flow->loop_depth[block];
     float guess = (cold_blocks[next] ? COLD_ODDS : 1) / (leaves_loop ? TRIPS : 1);
+    if (i == find_unlikely(function, last) && (leaves_loop || flow->loop[successors.nodes[!i]] == flow->loop[block]))
+      guess *= EQUAL_ODDS;
     total += chances[i] = weights ? (float)MAX(weights[i], 1) : guess;
   }
   for (uint32_t i = 0; i < successors.count; i++) chances[i] /= total;

@@ -299,20 +299,64 @@ void gc_list_statepoints(IrFunction *function, Arena *scratch) {
   settle_roots(&l);
 }
 
-/* An implied safepoint has no pairs, so a derived pointer must show its base by how it is computed. */
-static IrValue rederive(IrFunction *function, IrValue safepoint, IrValue base, IrValue derived) {
-  IrValue from = derived;
-  if (ir_inst(function, from)->op == IR_GEP) from = ir_inst(function, from)->operands[0];
-  if (derived == base || from == base || ir_as_constant(function, derived)) return derived;
-  IrValue distance = gc_insert_distance(function, safepoint, ir_word_type(function), base, derived);
-  return ir_insert_offset(function, safepoint, base, distance);
+/* ---- Implied safepoints. They have no pairs, so a derived pointer must show its base by how it is computed. ---- */
+
+enum { MOST_ANCESTORS = 32 };
+
+/* A reference, and all that getelementptrs, phis and selects make it from. */
+typedef struct Ancestry {
+  uint32_t count;
+  IrValue values[MOST_ANCESTORS];
+} Ancestry;
+
+static bool has_ancestor(const Ancestry *ancestry, IrValue value) {
+  for (uint32_t i = 0; i < ancestry->count; i++)
+    if (ancestry->values[i] == value) return true;
+  return false;
+}
+
+static bool has_parents(const IrInst *inst) {
+  return gc_is_derivation(inst) || inst->op == IR_PHI || inst->op == IR_SELECT;
+}
+
+/* Returns false if there are too many. */
+static bool trace_ancestry(const IrFunction *function, IrValue *same, IrValue value, Ancestry *ancestry) {
+  *ancestry = (Ancestry){1, {ir_resolve(same, value)}};
+  for (uint32_t done = 0; done < ancestry->count; done++) {
+    const IrInst *inst = ir_inst(function, ancestry->values[done]);
+    uint32_t end = !has_parents(inst) ? 0 : inst->op == IR_GEP ? 1 : inst->operand_count;
+    if (end > MOST_ANCESTORS) return false;
+    for (uint32_t i = inst->op == IR_SELECT; i < end; i++) {
+      IrValue parent = ir_resolve(same, inst->operands[i]);
+      if (has_ancestor(ancestry, parent) || ir_as_constant(function, parent)) continue;
+      if (ancestry->count == MOST_ANCESTORS) return false;
+      ancestry->values[ancestry->count++] = parent;
+    }
+  }
+  return true;
+}
+
+/* It does if it starts from nothing but what the base does. */
+static bool shows_base(const IrFunction *function, IrValue *same, IrValue base, IrValue derived) {
+  if (derived == base || ir_as_constant(function, derived)) return true;
+  if (gc_is_derivation(ir_inst(function, derived)) && ir_inst(function, derived)->operands[0] == base) return true;
+  Ancestry of_base, of_derived;
+  if (!trace_ancestry(function, same, base, &of_base) || !trace_ancestry(function, same, derived, &of_derived))
+    return false;
+  for (uint32_t i = 0; i < of_derived.count; i++)
+    if (!has_parents(ir_inst(function, of_derived.values[i])) && !has_ancestor(&of_base, of_derived.values[i]))
+      return false;
+  return true;
 }
 
 void gc_imply_statepoints(IrFunction *function, Arena *scratch) {
   Lowering l = list_pairs(function, scratch);
+  IrValue *same = plan_replacements(&l);
   VEC_FOR_EACH (relocation, &l.relocations) {
     IrValue *pair = pair_of(&l, relocation->value);
-    pair[1] = rederive(function, relocation->safepoint, pair[0], pair[1]);
+    if (shows_base(function, same, pair[0], pair[1])) continue;
+    IrValue distance = gc_insert_distance(function, relocation->safepoint, ir_word_type(function), pair[0], pair[1]);
+    pair[1] = ir_insert_offset(function, relocation->safepoint, pair[0], distance);
   }
   remove_relocates(&l, plan_replacements(&l), function->insts.count);
   VEC_FOR_EACH (safepoint, &l.safepoints) {

@@ -13,7 +13,7 @@ static Shelter make_shelter(const GcBody *body, GcBases *bases, IrValue value) {
   IrFunction *function = body->function;
   IrValue base = gc_base_of(bases, value);
   if (!gc_base_can_move(function, base)) return (Shelter){0};
-  IrValue slot = ir_insert_alloca(function, ir_type_of(function, value)), anchor = gc_after_definition(body, value);
+  IrValue anchor = gc_after_definition(body, value), slot = ir_insert_alloca(function, ir_type_of(function, value));
   ir_inst(function, slot)->flags |= IR_ROOTED;
   IrValue store = IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), slot, base);
   ir_inst(function, store)->log_alignment = ir_inst(function, slot)->log_alignment;

@@ -4,7 +4,7 @@
 #include "ir/linkage.h"
 #include "opt/escape/escape.h"
 #include "opt/escape/names.h"
-#include "opt/ipo/program.h"
+#include "opt/ipo/guess.h"
 
 enum { STEPS_PER_INST = 16, MORE_STEPS = 1 << 12, MOST_CODE_FIELDS = 8 };
 
@@ -26,6 +26,7 @@ typedef struct Resolver {
   Arena *scratch;
   int64_t steps_left;
   IrValue *supposed;    /* For each load of a code field, the function. */
+  IrValue *likely;      /* The same, whether or not it can be proved. */
   IrValue *scanned_for; /* For each instruction, the last object that may have escaped by then. */
 } Resolver;
 
@@ -131,7 +132,7 @@ static bool resolve_closure(Resolver *r, const Names *names, const Name *name) {
   VEC_FOR_EACH (use, &name->uses) {
     const CodeField *field = loaded_field(r->function, &closure, use);
     if (!field) continue;
-    r->supposed[use->user] = field->code;
+    r->supposed[use->user] = r->likely[use->user] = field->code;
     VEC_PUSH(r->scratch, &loads, use->user);
   }
   if (!loads.count) return false;
@@ -151,27 +152,49 @@ static bool resolve_closure(Resolver *r, const Names *names, const Name *name) {
 
 static bool has_indirect_calls(const IrFunction *function) {
   VEC_FOR_EACH (inst, &function->insts)
-    if (ir_is_call(inst->op) && ir_inst(function, inst->operands[0])->op == IR_LOAD) return true;
+    if (ir_is_call(inst->op) && ir_inst(function, inst->operands[0])->op != IR_CONSTANT) return true;
   return false;
 }
 
+static Guesses find_guesses(const Resolver *r, const IrInst *inst) {
+  const IrGlobal *likely =
+      guess_is_possible(r->function, inst) ? as_function(r->function, r->likely[inst->operands[0]]) : NULL;
+  if (!likely) return guess_by_type(r->optimizer->program, r->function, inst);
+  bool is_of_use = likely->is_defined && !ir_has(likely->signature.function, IR_NOINLINE) &&
+                   likely->signature.type == inst->call->signature.type;
+  return (Guesses){is_of_use, {likely}};
+}
+
+static OptWork guess_the_rest(const Resolver *r) {
+  IndexVec calls = {0};
+  VEC(Guesses) all = {0};
+  for (IrBlockId block = 0; block < r->function->blocks.count; block++)
+    IR_FOR_EACH_INST (value, r->function, block) {
+      Guesses guesses = find_guesses(r, ir_inst(r->function, value));
+      if (!guesses.count) continue;
+      VEC_PUSH(r->scratch, &calls, value);
+      VEC_PUSH(r->scratch, &all, guesses);
+    }
+  return guess_callees(r->optimizer, &calls, all.items);
+}
+
 OptWork opt_resolve_closures(Optimizer *optimizer) {
-  if (!optimizer->allocates) return 0;
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
+  if ((!optimizer->allocates && !optimizer->program->guesses) || !has_indirect_calls(function)) return 0;
   IndexVec allocations = escape_list_allocations(function, scratch);
-  if (!allocations.count || !has_indirect_calls(function)) return 0;
   uint32_t count = function->insts.count;
   Resolver r = {optimizer,
                 function,
                 scratch,
                 STEPS_PER_INST * (int64_t)count + MORE_STEPS,
                 ARENA_ZEROED(scratch, IrValue, count),
+                ARENA_ZEROED(scratch, IrValue, count),
                 ARENA_ZEROED(scratch, IrValue, count)};
   Names names = escape_find_names(function, &allocations, scratch);
   bool is_any = false;
   VEC_FOR_EACH (allocation, &allocations) is_any |= resolve_closure(&r, &names, names.of[*allocation]);
-  if (!is_any) return 0;
+  if (!is_any) return optimizer->program->has_gc_allocator && !optimizer->size_goal ? guess_the_rest(&r) : 0;
   ir_apply_replacements(function, r.supposed, count);
   return OPT_CHANGED | OPT_CALLS | OPT_INLINING | OPT_VALUES;
 }

@@ -22,7 +22,8 @@ OptWork opt_remove_allocations(Optimizer *optimizer);
 OptWork opt_explain_allocations(Optimizer *optimizer);
 
 /* Makes calls direct whose callee is read from a new object, such as a closure. Inlining those calls is what lets the
- * object go, so this must see past them: it reads the bodies of the functions that it expects them to call.
+ * object go, so this must see past them: it reads the bodies of the functions that it expects them to call. Once it can
+ * prove no more, it guesses.
  *
  * Cost        Linear.
  */

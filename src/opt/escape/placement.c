@@ -8,7 +8,7 @@
 #include "support/sort.h"
 
 static const float NEARLY_SURE = 0.8F;
-static const float ALLOCATION_COST = 16, TEST_COST = 2, FIELD_COST = 0.5F; /* In instructions. */
+static const float ALLOCATION_COST = 24, TEST_COST = 1.5F, FIELD_COST = 0.25F; /* In instructions. */
 enum { SWEEPS = 4, MOST_COPIES = 16 };
 
 static bool pin_all(const Web *web) {
@@ -140,8 +140,8 @@ static bool place_plainly(Escape *e, Name *name) {
     escapes |= use->kind == USE_JOIN || use_escapes(e, use);
     name->is_pinned |= name->size && use_escapes(e, use) && use->block == name->home->block;
     /* The cells of a list would each be allocated one turn late. */
-    const Name *holder = use->kind == USE_ESCAPE ? escape_holder(&e->names, use) : NULL;
-    name->is_pinned |= holder && holder->web == name->web;
+    Name *holder = use->kind == USE_ESCAPE ? escape_holder(&e->names, use) : NULL;
+    if (holder && holder->web == name->web) name->is_pinned = holder->is_pinned = true;
   }
   return !escapes;
 }
@@ -151,8 +151,8 @@ bool escape_place(Escape *e, Web *web) {
   VEC_FOR_EACH (name, &web->names) {
     (*name)->home = add_spot(e, web, *name, ir_inst(e->function, (*name)->value)->block);
     is_plain &= place_plainly(e, *name);
-    is_unchanged &= !(*name)->is_pinned;
   }
+  VEC_FOR_EACH (name, &web->names) is_unchanged &= !(*name)->is_pinned;
   if (is_plain || !is_unchanged) return is_unchanged;
   if (!e->spot_at) {
     e->spot_at = ARENA_ZEROED(e->scratch, Spot *, e->flow.node_count);

@@ -298,10 +298,8 @@ static void add_ports(Planner *p, const IrGlobal *function) {
 
 void opt_plan_unboxing(Program *program, Arena *scratch) {
   IrGlobal *const *globals = program->module->globals.items;
-  bool has_allocator = false;
-  for (uint32_t i = 0; i < program->global_count; i++)
-    has_allocator |= program->declared[i].role == IR_ROLE_GC_ALLOCATOR;
-  if (!has_allocator || !program->module->has_collector || !program->options->level) return;
+
+  if (!program->has_gc_allocator || !program->module->has_collector || !program->options->level) return;
   Planner p = {program, scratch, .ports = ARENA_ZEROED(scratch, uint32_t, program->global_count)};
   VEC_PUSH(scratch, &p.nodes, (Node){.is_spoiled = true});
   VEC_FOR_EACH (index, &program->order) add_ports(&p, globals[*index]);

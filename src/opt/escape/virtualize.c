@@ -262,6 +262,8 @@ static void redirect(const Virtualizer *v, IrValue user, const Use *use, IrValue
 static void rewrite_access(Virtualizer *v, const Use *use) {
   IrFunction *function = v->function;
   const Name *name = use->spot->name;
+  /* An array stays in memory, where its header would not be known for long. */
+  if (name->web->header && !use->offset && !use->stride) store(v, use->user, name->memory, name->web->header);
   if (is_mixed(use->spot->state)) {
     Parts parts = identify(v, use->spot);
     IrValue after = add_placeholder(v, use->user), twin = insert_copy(v, use->user, use->user);

@@ -220,7 +220,7 @@ static uint32_t cost_at(Optimizer *optimizer, const IrInst *call, const Version 
 static bool may_free_object(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
   for (uint32_t i = 0; optimizer->allocates && i < MIN(call->call->argument_count, WEIGHED_ARGUMENTS); i++)
     if (callee->reads_objects & BIT(i) && may_be_new_object(optimizer->function, ir_arguments(call)[i])) return true;
-  return callee->returns_new_object;
+  return callee->returns_new_object || call->call->is_guessed;
 }
 
 static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrInst *call, const Version *callee) {

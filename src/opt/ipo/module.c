@@ -1,7 +1,7 @@
 /* The steps that look at the whole module: before the functions inline one another, and after. */
 #include "ir/edit.h"
 #include "ir/linkage.h"
-#include "opt/ipo/program.h"
+#include "opt/ipo/guess.h"
 #include "support/sort.h"
 
 static bool is_defined_function(const IrGlobal *global) {
@@ -34,6 +34,18 @@ typedef struct Visit {
   IrValue next; /* The first value of its body that has not been looked at. */
 } Visit;
 
+/* Of those that a guess may make it name, the first that is not seen yet; failing that, the highest. */
+static const IrGlobal *function_guessed_by(const Program *program, const IrFunction *body, const IrInst *inst,
+                                           const bool *is_seen, const uint32_t *heights) {
+  Guesses guesses = guess_by_type(program, body, inst);
+  const IrGlobal *chosen = NULL;
+  for (uint32_t i = 0; i < guesses.count && (!chosen || is_seen[chosen->index]); i++)
+    if (!chosen || !is_seen[guesses.functions[i]->index] ||
+        heights[guesses.functions[i]->index] > heights[chosen->index])
+      chosen = guesses.functions[i];
+  return chosen;
+}
+
 static const IrGlobal *function_named_by(const IrInst *inst) {
   bool is_address = inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS;
   return is_address && is_defined_function(inst->constant->global) ? inst->constant->global : NULL;
@@ -53,7 +65,10 @@ static void find_order(Program *program, Arena *scratch) {
       const IrFunction *body = program->summaries[visit->function]->early.body;
       const IrGlobal *callee = NULL;
       for (; visit->next < body->insts.count; visit->next++) {
-        if (!(callee = function_named_by(ir_inst(body, visit->next)))) continue;
+        const IrInst *inst = ir_inst(body, visit->next);
+        callee = inst->op == IR_CALL && program->guesses ? function_guessed_by(program, body, inst, is_seen, heights)
+                                                         : function_named_by(inst);
+        if (!callee) continue;
         if (!is_seen[callee->index]) break;
         if (is_done[callee->index])
           heights[visit->function] = MAX(heights[visit->function], heights[callee->index] + 1);
@@ -147,6 +162,7 @@ void program_plan(Program *program, Arena *scratch) {
   program->stage = STAGE_BOTTOM_UP;
   program_find_usages(program, scratch);
   settle_variables(program);
+  if (program->options->level) guess_plan(program, scratch);
   find_order(program, scratch);
   if (program->options->level) find_constant_arguments(program, scratch);
   lend_personalities(program);

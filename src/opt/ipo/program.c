@@ -38,6 +38,7 @@ Program *program_create(IrModule *module, const Options *options, Arena *arena) 
     module->has_collector |= global->strategy || global->collector.length;
     if (global->kind != IR_GLOBAL_FUNCTION) continue;
     program->declared[global->index] = declared_of_function(global);
+    program->has_gc_allocator |= program->declared[global->index].role == IR_ROLE_GC_ALLOCATOR;
     if (global->is_defined) program->summaries[global->index] = ARENA_NEW(arena, Summary);
   }
   return program;

@@ -62,6 +62,9 @@ typedef struct Program {
   IrPromises *declared;
   Summary **summaries; /* NULL but for the functions that are defined. */
   Usage *usages;
+  bool has_gc_allocator;
+  Table guessed_types; /* Numbers in `guesses`. */
+  const struct Guesses *guesses;
   IndexVec order;      /* The live functions, callees first. */
   IrGlobal **as_found; /* For each global that has been changed, a copy from before. */
 } Program;
