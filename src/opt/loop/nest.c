@@ -83,12 +83,24 @@ static bool can_have_preheader(const Nest *nest, const Loop *loop) {
   return true;
 }
 
-/* The operands for the edges from outside go to a phi in the preheader, unless there is only one. */
+static bool has_one_first_value(const Nest *nest, const Loop *loop, const IrInst *phi) {
+  IrValue first = 0;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    if (loop_contains(loop, phi->incoming[i])) continue;
+    const IrConstant *a = ir_as_constant(nest->function, first), *b = ir_as_constant(nest->function, phi->operands[i]);
+    if (first && first != phi->operands[i] && !(a && b && ir_constant_equal(nest->scratch, a, b))) return false;
+    first = phi->operands[i];
+  }
+  return true;
+}
+
+/* The operands for the edges from outside go to a phi in the preheader, unless they are all the same. */
 static void split_phi(Nest *nest, const Loop *loop, IrValue phi, IrBlockId preheader) {
   IrFunction *function = nest->function;
   uint32_t count = ir_inst(function, phi)->operand_count, kept = 0, moved = 0;
-  IrValue merged =
-      loop->entry == IR_NO_BLOCK ? ir_insert_phi(function, preheader, ir_type_of(function, phi), count) : 0;
+  IrValue merged = !has_one_first_value(nest, loop, ir_inst(function, phi))
+                       ? ir_insert_phi(function, preheader, ir_type_of(function, phi), count)
+                       : 0;
   IrInst *inner = ir_inst(function, phi), *outer = ir_inst(function, merged);
   IrValue first = merged;
   for (uint32_t i = 0; i < count; i++) {

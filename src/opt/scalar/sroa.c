@@ -238,7 +238,9 @@ static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *c
         if (type->has_references && ir_scalar_type(type) != new) return false;
       }
       if (old && old != new && (is_pointer_vector(old) || is_pointer_vector(new))) return false;
-      if (!old || new->has_references || new->bits > old->bits) pieces[i].type = new;
+      /* An integer beside a pointer is mostly a copy of it, and would hide where it points. */
+      bool is_pointer = old && old->kind == IR_TYPE_INTEGER && new->kind == IR_TYPE_POINTER;
+      if (!old || new->has_references || is_pointer || new->bits > old->bits) pieces[i].type = new;
     }
   }
   return true;

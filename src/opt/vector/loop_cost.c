@@ -23,7 +23,7 @@ static unsigned access_cost(const Plan *plan, const Access *access, unsigned wid
     if (access->is_in_word) sorting = 2U + access->is_store;
     return whole * ((access->partner == access) + (plan->target->interleaves ? 0 : sorting));
   }
-  case ACCESS_STRIDED: return 2 * width;
+  case ACCESS_STRIDED: return (access->type->bits == 8 ? 3 : 2) * width;
   case ACCESS_INDEXED: return 3 * width;
   case ACCESS_MERGED: return 2 * registers;
   }
@@ -87,6 +87,13 @@ static bool is_faster(const Plan *plan, unsigned width) {
   return 8 * vector_cost(plan, width) <= 3 * scalar_cost(plan) * width;
 }
 
+/* With none, all that it would save is what unrolling saves. */
+static bool has_vector_access(const Plan *plan) {
+  VEC_FOR_EACH (access, &plan->accesses)
+    if (access->form == ACCESS_CONTIGUOUS || access->form == ACCESS_INTERLEAVED) return true;
+  return !plan->accesses.count;
+}
+
 static uint32_t natural_width(const Plan *plan) {
   unsigned narrowest = 64, widest = 8, register_bits = plan->target->register_bits;
   for (uint32_t place = 0; place < plan->nest->body.insts.count; place++) {
@@ -110,7 +117,8 @@ bool plan_width(Plan *plan) {
   plan->width = width = (uint32_t)BIT(highest_bit(MIN(MIN(width, plan->safe_width), trips)));
   if (vector_cost(plan, width) >= NO_VECTOR_FORM) return plan_give_up(plan, "the target lacks an operation on vectors");
   bool is_asked = hints->vector_width || hints->flags & HINT_VECTORIZE;
-  if (width < 2 || (!is_asked && !is_faster(plan, width))) return plan_give_up(plan, "vectors would be no faster");
+  if (width < 2 || (!is_asked && (!has_vector_access(plan) || !is_faster(plan, width))))
+    return plan_give_up(plan, "vectors would be no faster");
   uint32_t narrower = width / EPILOGUE_SHARE;
   bool leaves_enough = trips == UNKNOWN_COUNT || trips % width >= narrower;
   plan->epilogue_width =

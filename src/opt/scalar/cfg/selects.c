@@ -81,6 +81,23 @@ static bool can_join(const Cleaner *c, const Arm arms[2]) {
   return true;
 }
 
+/* Whether the join soon branches on which way it was reached, as on the result of an iterator's `next`. Threading will
+ * do away with that, whereas selects would hide the iterator's induction. */
+static bool is_left_for_threading(const Cleaner *c, const Arm arms[2]) {
+  const IrFunction *function = c->function;
+  IrBlockId join = arms[0].exit.to;
+  const IrInst *inst = ir_terminator(function, join);
+  if ((inst->op != IR_BR && inst->op != IR_SWITCH) || join >= c->block_count || c->is_header[join]) return false;
+  for (unsigned steps = 0; steps < MOST_LOOKED_AT && inst->operand_count && inst->block == join; steps++) {
+    if (inst->op == IR_PHI)
+      return ir_as_constant(function, inst->operands[arms[0].exit.column]) ||
+             ir_as_constant(function, inst->operands[arms[1].exit.column]);
+    if (steps && !ir_is_cast(inst->op) && !(inst->op == IR_ICMP && ir_as_constant(function, inst->operands[1]))) break;
+    inst = ir_inst(function, inst->operands[0]);
+  }
+  return false;
+}
+
 static IrValue insert_select(IrFunction *function, IrValue branch, IrValue if_true, IrValue if_false) {
   if (if_true == if_false) return if_true;
   IrInst inst = *ir_inst(function, branch);
@@ -105,7 +122,7 @@ bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
   const IrInst *inst = ir_inst(function, branch);
   if (inst->op != IR_BR || !inst->operand_count || cleaner_keeps_branch(inst)) return false;
   Arm arms[2] = {find_arm(c, ir_edge(&c->edges, block, 0)), find_arm(c, ir_edge(&c->edges, block, 1))};
-  if (!can_join(c, arms)) return false;
+  if (!can_join(c, arms) || is_left_for_threading(c, arms)) return false;
 
   for (uint32_t i = 0; i < 2; i++) hoist_arm(c, &arms[i], branch);
   if (arms[0].store) {
