@@ -185,6 +185,12 @@ typedef enum IrDetail {
   IR_DETAIL_VERBATIM, /* For printing with no pass run: how things were spelled, which no pass keeps true. */
 } IrDetail;
 
+/* How the printer is to depart from the module. */
+typedef struct IrPrinting {
+  String triple;
+  bool omits_debug, omits_names;
+} IrPrinting;
+
 /* The positions from `first` on are those of another module. */
 typedef struct IrPart {
   const IrModule *module;
@@ -213,7 +219,8 @@ struct IrModule {
 
   /* Makes a fresh copy of a defined function's body in `arena`, on any thread. The copy is not yet verified. */
   IrFunction *(*load_body)(IrModule *module, const IrGlobal *function, Arena *arena);
-  IrDetail detail;                       /* Set by whoever is about to load bodies. */
+  IrDetail detail; /* Set by whoever is about to load bodies. */
+  IrPrinting printing;
   void *loader;                          /* For `load_body`. */
   const struct MetadataSource *metadata; /* NULL, or how to load its metadata. */
 

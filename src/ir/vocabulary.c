@@ -39,7 +39,7 @@ static const struct Row {
     "xray-log-args", "xray-skip-entry", "xray-skip-exit", "ptrauth-auth-traps", "safeseh", "save-fp", "allow_direct_access_in_hot_patch_function",)},
   {IR_STRING_ATTRIBUTE, IR_REFUSED, WORDS(
     "use-soft-float=true", "function-instrument=xray-always", "sign-return-address-key=b_key",
-    "xray-instruction-threshold", "branch-protection-pauth-lr", "ptrauth-calls", "ptrauth-returns",
+    "instrument-function-entry", "instrument-function-exit", "xray-instruction-threshold", "branch-protection-pauth-lr", "ptrauth-calls", "ptrauth-returns",
     "ptrauth-indirect-gotos", "aarch64-jump-table-hardening", "interrupt", "cmse_nonsecure_entry", "cmse_nonsecure_call",
     "split-stack", "patchable-function", "patchable-function-entry-section", "loader-replaceable",
     "marked_for_windows_hot_patching", "aarch64_pstate_sm_enabled", "aarch64_pstate_sm_body", "aarch64_new_za",

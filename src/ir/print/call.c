@@ -1,4 +1,5 @@
 /* Prints calls, and writes statepoints and their projections as the calls that LLVM has for them. */
+#include "ir/bundles.h"
 #include "ir/print/printer.h"
 
 #include <inttypes.h>
@@ -30,6 +31,21 @@ static void print_overload(const Printer *printer, IrIntrinsic intrinsic, const 
   ir_print_name(printer->out, '@', buffer_string(&name));
 }
 
+/* LLVM 22 marks the lifetime only of an alloca itself. Older IR may name a cast of one, or anything at all. */
+static IrValue marked_alloca(const IrFunction *function, IrValue value) {
+  for (uint32_t steps = 0; steps < 16; steps++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_ALLOCA) return value;
+    if (inst->op != IR_BITCAST && inst->op != IR_GEP) break;
+    for (uint32_t i = 1; i < inst->operand_count; i++) {
+      const IrInst *index = ir_inst(function, inst->operands[i]);
+      if (index->op != IR_CONSTANT || !ir_constant_is_zero(index->constant)) return 0;
+    }
+    value = inst->operands[0];
+  }
+  return 0;
+}
+
 static void print_arguments(const Printer *printer, uint64_t omitted_attributes) {
   const IrCall *call = printer->inst->call;
   for (uint32_t i = 0; i < call->argument_count; i++) {
@@ -38,7 +54,9 @@ static void print_arguments(const Printer *printer, uint64_t omitted_attributes)
     print_format(printer, i || call->safepoint == IR_STATEPOINT ? ", $t" : "$t", type);
     print_attributes(printer->out, ir_parameter_attributes(&call->signature, i),
                      omitted_attributes | print_outdated_attributes(printer, type));
-    print_format(printer, " $v", argument);
+    if (call->intrinsic == IR_INTRINSIC_LIFETIME_START || call->intrinsic == IR_INTRINSIC_LIFETIME_END)
+      argument = marked_alloca(printer->function, argument);
+    print_format(printer, argument ? " $v" : " poison", argument);
   }
 }
 
@@ -77,50 +95,23 @@ static void print_plain_call(const Printer *printer, const IrCall *call) {
   print_function_attributes(printer->out, call->signature.function, 0);
 }
 
-typedef struct Bundle {
-  bool is_pending;
-  const IrValue *operands;
-  uint32_t count;
-} Bundle;
-
-static void print_bundle(const Printer *printer, String tag, Bundle *bundle, bool *has_started) {
-  print_format(printer, *has_started ? ", " : " [ ");
-  ir_print_quoted(printer->out, tag);
-  print_format(printer, "(");
-  print_operands(printer, bundle->operands, bundle->count);
-  print_format(printer, ")");
-  *has_started = true;
-  *bundle = (Bundle){.operands = bundle->operands + bundle->count};
-}
-
-static void print_bundles(const Printer *printer, const IrCall *call) {
-  static const IrBundleKind usual_order[] = {IR_BUNDLE_DEOPT, IR_BUNDLE_TRANSITION, IR_BUNDLE_LIVE};
-  const IrInst *inst = printer->inst;
-  Bundle bundles[] = {
-      [IR_BUNDLE_OTHER] = {.operands = ir_other_operands(inst)},
-      [IR_BUNDLE_TRANSITION] = {call->has_transition, ir_transition_operands(inst), call->transition_count},
-      [IR_BUNDLE_DEOPT] = {call->has_deopt, ir_deopt_operands(inst), call->deopt_count},
-      [IR_BUNDLE_LIVE] = {false, ir_live_operands(inst), call->live_count},
-  };
-  bool has_started = false;
-  for (uint32_t i = 0; i < call->bundle_count; i++) {
-    const IrBundle *listed = &call->bundles[i];
-    if (!listed->kind) bundles[IR_BUNDLE_OTHER].count = listed->operand_count;
-    if (!listed->kind || printer->is_verbatim) print_bundle(printer, listed->tag, &bundles[listed->kind], &has_started);
+static void print_bundles(const Printer *printer) {
+  IrBundleList bundles = ir_list_bundles(printer->inst, printer->is_verbatim, printer->out->arena);
+  VEC_FOR_EACH (bundle, &bundles) {
+    print_format(printer, bundle == bundles.items ? " [ " : ", ");
+    ir_print_quoted(printer->out, bundle->tag);
+    print_format(printer, "(");
+    print_operands(printer, bundle->operands, bundle->count);
+    print_format(printer, ")");
   }
-  for (size_t i = 0; i < COUNT_OF(usual_order); i++) {
-    Bundle *bundle = &bundles[usual_order[i]];
-    if (bundle->is_pending || bundle->count)
-      print_bundle(printer, string_of(ir_bundle_tags[usual_order[i]]), bundle, &has_started);
-  }
-  if (has_started) print_format(printer, " ]");
+  if (bundles.count) print_format(printer, " ]");
 }
 
 void print_call(const Printer *printer, const IrBlock *block) {
   const IrInst *inst = printer->inst;
   print_convention(printer->out, inst->call->signature.convention);
   (inst->call->safepoint == IR_STATEPOINT ? print_statepoint : print_plain_call)(printer, inst->call);
-  print_bundles(printer, inst->call);
+  print_bundles(printer);
   if (inst->op == IR_INVOKE)
     print_format(printer, " to label $b unwind label $b", block->successors[0], block->successors[1]);
   if (inst->op != IR_CALLBR) return;

@@ -163,7 +163,7 @@ void ir_print_function(Buffer *out, const IrFunction *function) {
   print_place_records(&printer);
   buffer_print(out, "\ndefine");
   print_prototype(out, function->global, &printer);
-  print_global_attachments(out, function->attachments, " ");
+  print_global_attachments(out, function->global, function->attachments, " ");
   buffer_print(out, " {\n");
   for (IrBlockId id = 0; id < function->blocks.count; id++) {
     print_block_name(&printer, id);

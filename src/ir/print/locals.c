@@ -15,7 +15,9 @@ static bool makes_up_labels(const Printer *printer) {
 /* Empty if it has none. */
 static String name_of(const Printer *printer, bool is_block, uint32_t index) {
   const IrNames *names = printer->function->names;
-  const IrStringList *list = !names ? NULL : is_block ? &names->blocks : &names->values;
+  const IrStringList *list = !names || printer->function->module->printing.omits_names ? NULL
+                             : is_block                                                ? &names->blocks
+                                                                                       : &names->values;
   String name = list && index < list->count ? list->items[index] : (String){0};
   return makes_up_labels(printer) && string_starts_with(name, STRING(TAKEN)) ? (String){0} : name;
 }

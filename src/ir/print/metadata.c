@@ -18,8 +18,20 @@ static void print_attachment(Buffer *out, const IrAttachment *attachment, const 
   buffer_printf(out, " !%u", attachment->node);
 }
 
-void print_global_attachments(Buffer *out, const IrAttachments *list, const char *separator) {
-  for (uint32_t i = 0; list && i < list->count; i++) print_attachment(out, &list->items[i], separator);
+/* A loop's node may hold locations, and what else it says is only advice. */
+static bool is_stripped(const IrModule *module, const IrAttachment *attachment, Arena *arena) {
+  if (!module->printing.omits_debug) return false;
+  Metadata loop = metadata_load_tuple(module, attachment->kind == IR_MD_LOOP ? attachment->node : 0, arena);
+  VEC_FOR_EACH (item, &loop.items)
+    if (item->kind == VALUE_NODE && module->metadata->load_location(module, item->node, arena).scope) return true;
+  return attachment->kind == IR_MD_DBG || attachment->kind == IR_MD_ASSIGN_ID ||
+         string_equal(ir_attachment_name(attachment), STRING("heapallocsite"));
+}
+
+void print_global_attachments(Buffer *out, const IrGlobal *global, const IrAttachments *list, const char *separator) {
+  for (uint32_t i = 0; list && i < list->count; i++)
+    if (!is_stripped(global->value_type->module, &list->items[i], out->arena))
+      print_attachment(out, &list->items[i], separator);
 }
 
 void ir_print_location(Buffer *out, DebugLocation location) {
@@ -106,7 +118,8 @@ void print_attachments(const Printer *printer, const IrBlock *block) {
   const IrAttachments *list = ir_attachments(printer->inst);
   print_absorbed(printer, block);
   for (uint32_t i = 0; list && i < list->count; i++)
-    if (printer->is_verbatim || still_holds(printer, &list->items[i]))
+    if ((printer->is_verbatim || still_holds(printer, &list->items[i])) &&
+        !is_stripped(printer->function->module, &list->items[i], printer->out->arena))
       print_attachment(printer->out, &list->items[i], ", ");
   if (printer->debug) print_debug_location(printer);
 }
@@ -161,7 +174,7 @@ static bool can_be_said(const Printer *printer, const DebugRecord *record) {
 void print_place_records(Printer *printer) {
   const IrFunction *function = printer->function;
   Arena *arena = printer->out->arena;
-  if (!function->debug || !function->module->metadata->print) return;
+  if (!function->debug || !function->module->metadata->print || function->module->printing.omits_debug) return;
   ir_close_records(function, arena);
   const DebugBody *debug = printer->debug = function->debug;
   printer->first_record = ARENA_ZEROED(arena, uint32_t, function->insts.count);
@@ -260,6 +273,7 @@ void ir_print_metadata_value(Buffer *out, MetadataValue value) {
 
 void print_named_metadata(Buffer *out, const IrModule *module) {
   VEC_FOR_EACH (named, &module->named_metadata) {
+    if (module->printing.omits_debug && string_starts_with(named->name, STRING("llvm.dbg."))) continue;
     print_metadata_name(out, named->name);
     buffer_print(out, " = ");
     module->metadata->print(module, named->tuple, out);

@@ -117,7 +117,7 @@ static void print_global(Buffer *out, const IrGlobal *global) {
     (has_implied_type(target) ? ir_print_constant : ir_print_typed_constant)(out, target);
   }
   print_placement(out, global, ", ");
-  print_global_attachments(out, global->attachments, ", ");
+  print_global_attachments(out, global, global->attachments, ", ");
   print_function_attributes(out, global->signature.function, 0);
   buffer_put8(out, '\n');
 }
@@ -172,7 +172,7 @@ static void print_runtime_symbols(Buffer *out, const IrModule *module) {
 
 /* Debug information may still name what the optimizer has dropped. */
 static bool is_printed(const IrModule *module, const IrGlobal *global) {
-  return !global->is_dropped || (module->metadata && module->metadata->units);
+  return !global->is_dropped || (module->metadata && module->metadata->units && !module->printing.omits_debug);
 }
 
 static void end_paragraph(Buffer *out, size_t *start) {
@@ -184,7 +184,8 @@ static void print_module(Buffer *out, IrModule *module, const String *definition
   size_t start = out->size;
   if (module->source_filename.length) print_quoted_line(out, "source_filename = ", module->source_filename);
   if (module->data_layout.length) print_quoted_line(out, "target datalayout = ", module->data_layout);
-  if (module->triple.length) print_quoted_line(out, "target triple = ", module->triple);
+  String triple = module->printing.triple.length ? module->printing.triple : module->triple;
+  if (triple.length) print_quoted_line(out, "target triple = ", triple);
   print_assembly(out, module->assembly);
   end_paragraph(out, &start);
   VEC_FOR_EACH (type, &module->named_structs) print_named_struct(out, *type);
@@ -204,7 +205,7 @@ static void print_module(Buffer *out, IrModule *module, const String *definition
     /* LLVM infers an intrinsic's declaration, and passes call some that have none. */
     if (global->is_defined || (global->intrinsic > IR_UNKNOWN_INTRINSIC && !print_is_verbatim(module))) continue;
     buffer_print(out, "declare");
-    print_global_attachments(out, global->attachments, " ");
+    print_global_attachments(out, global, global->attachments, " ");
     print_prototype(out, global, NULL);
     buffer_put8(out, '\n');
   }

@@ -52,7 +52,7 @@ void print_call(const Printer *printer, const IrBlock *block); /* What follows t
 void print_projection(const Printer *printer);                 /* A whole gc.result or gc.relocate. */
 
 /* metadata.c */
-void print_global_attachments(Buffer *out, const IrAttachments *list, const char *separator);
+void print_global_attachments(Buffer *out, const IrGlobal *global, const IrAttachments *list, const char *separator);
 void print_attachments(const Printer *printer, const IrBlock *block);
 void print_place_records(Printer *printer);
 void print_sites(const Printer *printer);

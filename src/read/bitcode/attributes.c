@@ -1,9 +1,6 @@
 /* Attributes. A group is those of one parameter, result or function, and a list is the groups of one signature. */
 #include "read/bitcode/decoder.h"
 
-enum { FORM_FLAG, FORM_NUMBER, FORM_KEY = 3, FORM_KEY_AND_VALUE, FORM_NO_TYPE, FORM_TYPE, FORM_RANGE, FORM_RANGES };
-#define FUNCTION_SLOT UINT32_MAX
-
 /* Each attribute plus 1, by its number. */
 static const uint8_t by_number[] = {
 #define X(name, spelling, number, form) [number] = IR_##name + 1,
@@ -21,7 +18,7 @@ static String take_terminated(Bitstream *stream) {
 
 /* The highest byte is a version. Before the first, errno was not told from other memory. */
 static uint64_t upgrade_memory(uint64_t number) {
-  if (number >> 56) return number & low_bits(2 * IR_MEMORY_KIND_COUNT);
+  if (number >> MEMORY_VERSION_SHIFT) return number & low_bits(2 * IR_MEMORY_KIND_COUNT);
   return (number & low_bits(6)) | (number >> 4 & 3) << 2 * IR_OTHER_MEMORY;
 }
 
@@ -38,7 +35,7 @@ static bool suits(uint64_t form, IrAttribute attribute) {
   case IR_TAKES_TYPE: return form == FORM_TYPE;
   case IR_TAKES_RANGE: return form == FORM_RANGE;
   case IR_TAKES_RANGES: return form == FORM_RANGES;
-  default: return form == FORM_NUMBER || (form == FORM_FLAG && attribute == IR_UWTABLE);
+  default: return form == FORM_INTEGER || (form == FORM_FLAG && attribute == IR_UWTABLE);
   }
 }
 
@@ -50,7 +47,7 @@ static void decode_attribute(Decoder *decoder, uint64_t form, IrAttributes *set,
   IrAttributeValue value = {.attribute = by_number[number] - 1};
   reader_check_attribute(decoder->reader, value.attribute, NO_POSITION);
   if (!suits(form, value.attribute)) bitstream_reject(stream, "an attribute has the wrong kind of argument");
-  if (form == FORM_NUMBER) value.number = bitstream_take(stream);
+  if (form == FORM_INTEGER) value.number = bitstream_take(stream);
   if (form == FORM_TYPE) value.type = decoder_take_type(decoder);
   if (form >= FORM_RANGE) take_ranges(stream, &value, form == FORM_RANGE ? 1 : bitstream_take(stream));
   if (value.attribute == IR_MEMORY) value.number = upgrade_memory(value.number);

@@ -1,9 +1,8 @@
 #include "read/bitcode/bitstream.h"
 
-enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED, FIRST_ABBREVIATION };
-enum { MAX_WIDTH = 32, MAX_FIELDS = 256, PEEKED_BITS = 57 };
+#include "read/bitcode/format.h"
 
-typedef enum Encoding { LITERAL, FIXED, VBR, ARRAY, CHAR6, BLOB } Encoding;
+enum { MAX_WIDTH = 32, MAX_FIELDS = 256, PEEKED_BITS = 57 };
 
 /* Laid out so that the three common encodings are read alike: a literal has no bits, and a fixed field no `more`. */
 typedef struct Field {

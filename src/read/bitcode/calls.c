@@ -3,7 +3,6 @@
 #include "read/common/upgrade.h"
 
 enum { CONVENTION_MASK = 1023 };
-enum { TAIL = 1, MUST_TAIL = 1 << 14, NO_TAIL = 1 << 16, HAS_FLOAT_FLAGS = 1 << 17 };
 
 static IrValue take_metadata_operand(FunctionDecoder *function, uint64_t number) {
   MetadataId id = decoder_metadata_id(&function->decoder, &function->encoded->metadata, number);
@@ -22,7 +21,6 @@ static void push_arguments(FunctionDecoder *function, const IrType *type) {
 }
 
 static void push_bundles(FunctionDecoder *function) {
-  const uint64_t metadata_marker = BIT(31);
   const Bitcode *bitcode = function->decoder.bitcode;
   Bitstream *stream = &function->decoder.stream, saved = *stream;
   VEC_FOR_EACH (record, &function->bundles) {
@@ -30,7 +28,7 @@ static void push_bundles(FunctionDecoder *function) {
     body_open_bundle(&function->body,
                      bitcode->bundle_tags.items[bitstream_take_below(stream, bitcode->bundle_tags.count)]);
     while (bitstream_remaining(stream)) {
-      bool is_metadata = stream->operands.items[stream->taken] == metadata_marker;
+      bool is_metadata = stream->operands.items[stream->taken] == BUNDLED_METADATA;
       stream->taken += is_metadata;
       IrValue value = is_metadata ? take_metadata_operand(function, function_take_relative(function, NULL).number)
                                   : function_take_value(function);
@@ -58,11 +56,12 @@ IrInst *decode_call(FunctionDecoder *function) {
   uint64_t attributes = bitstream_take(stream), marks = bitstream_take(stream);
   IrCall *call = ARENA_ARRAY(stream->arena, IrCall, 1);
   *call = (IrCall){.signature.convention = (op == IR_INVOKE ? marks : marks >> 1) & CONVENTION_MASK};
-  uint32_t flags = op == IR_CALL && (marks & HAS_FLOAT_FLAGS) ? decoder_flags(op, bitstream_take(stream)) : 0;
+  uint32_t flags =
+      op == IR_CALL && (marks & CALL_HAS_FLOAT_FLAGS) ? bitcode_decode_flags(op, bitstream_take(stream)) : 0;
   if (op != IR_CALL)
     take_destinations(function, op);
-  else if (marks & (TAIL | MUST_TAIL | NO_TAIL))
-    call->tail = marks & MUST_TAIL ? IR_MUST_TAIL : marks & TAIL ? IR_TAIL : IR_NO_TAIL;
+  else if (marks & (CALL_TAIL | CALL_MUST_TAIL | CALL_NO_TAIL))
+    call->tail = marks & CALL_MUST_TAIL ? IR_MUST_TAIL : marks & CALL_TAIL ? IR_TAIL : IR_NO_TAIL;
   uint32_t type_number = (uint32_t)bitstream_take_below(stream, decoder->bitcode->types.count);
   const IrType *type = call->signature.type = decoder_type(decoder, type_number);
   if (type->kind != IR_TYPE_FUNCTION) bitstream_reject(stream, "a call lacks a function type");

@@ -1,63 +1,18 @@
 /* Blocks of constants. One may be built of those after it, so such records wait until the block has been read. */
 #include "read/bitcode/decoder.h"
 
-// clang-format off
-enum {
-  CODE_SET_TYPE = 1, CODE_NULL, CODE_UNDEF, CODE_INTEGER, CODE_WIDE_INTEGER, CODE_FLOAT, CODE_AGGREGATE, CODE_STRING,
-  CODE_C_STRING, CODE_BINARY, CODE_CAST, CODE_OLD_GEP, CODE_SELECT, CODE_EXTRACTELEMENT, CODE_INSERTELEMENT,
-  CODE_SHUFFLE, CODE_COMPARE, CODE_RESIZING_SHUFFLE = 19, CODE_INBOUNDS_GEP, CODE_BLOCK_ADDRESS, CODE_DATA,
-  CODE_INDEX_RANGE_GEP = 24, CODE_UNARY, CODE_POISON, CODE_DSO_LOCAL, CODE_UNTYPED_ASM, CODE_NO_CFI, CODE_ASM,
-  CODE_RANGE_GEP, CODE_GEP,
-};
-// clang-format on
-
 /* Sharing lets a few bytes stand for a tree that no one could walk. */
 enum { MAX_WEIGHT = 1 << 27 };
 
 IrOp decoder_binary_op(Bitstream *stream, const IrType *type) {
-  static const uint8_t ops[][2] = {
-      {IR_ADD, IR_FADD},  {IR_SUB, IR_FSUB},  {IR_MUL, IR_FMUL}, {IR_UDIV, IR_UDIV}, {IR_SDIV, IR_FDIV},
-      {IR_UREM, IR_UREM}, {IR_SREM, IR_FREM}, {IR_SHL, IR_SHL},  {IR_LSHR, IR_LSHR}, {IR_ASHR, IR_ASHR},
-      {IR_AND, IR_AND},   {IR_OR, IR_OR},     {IR_XOR, IR_XOR},
-  };
-  return ops[bitstream_take_below(stream, COUNT_OF(ops))][ir_is_float(ir_scalar_type(type))];
+  return bitcode_binary_ops[bitstream_take_below(stream, COUNT_OF(bitcode_binary_ops))]
+                           [ir_is_float(ir_scalar_type(type))];
 }
 
 IrOp decoder_cast_op(Bitstream *stream, uint32_t *implied_flags) {
-  static const uint8_t ops[] = {IR_TRUNC,    IR_ZEXT,    IR_SEXT,          IR_FPTOUI,  IR_FPTOSI,
-                                IR_UITOFP,   IR_SITOFP,  IR_FPTRUNC,       IR_FPEXT,   IR_PTRTOINT,
-                                IR_INTTOPTR, IR_BITCAST, IR_ADDRSPACECAST, IR_PTRTOINT};
-  uint64_t number = bitstream_take_below(stream, COUNT_OF(ops));
-  *implied_flags = number == COUNT_OF(ops) - 1 ? IR_ADDRESS_ONLY : 0;
-  return ops[number];
-}
-
-uint32_t decoder_flags(IrOp op, uint64_t encoded) {
-  enum { IN_BOUNDS = IR_IN_BOUNDS | IR_NO_UNSIGNED_SIGNED_WRAP };
-  static const uint32_t float_flags[] = {IR_FAST_MATH,  IR_NO_NANS,  IR_NO_INFINITIES, IR_NO_SIGNED_ZEROS,
-                                         IR_RECIPROCAL, IR_CONTRACT, IR_APPROXIMATE,   IR_REASSOCIATE};
-  uint32_t flags = 0;
-  switch (op) {
-  case IR_ADD:
-  case IR_SUB:
-  case IR_MUL:
-  case IR_SHL:
-  case IR_TRUNC: return (encoded & 1 ? IR_NO_UNSIGNED_WRAP : 0) | (encoded & 2 ? IR_NO_SIGNED_WRAP : 0);
-  case IR_GEP:
-    return (encoded & 1 ? IN_BOUNDS : 0) | (encoded & 2 ? IR_NO_UNSIGNED_SIGNED_WRAP : 0) |
-           (encoded & 4 ? IR_NO_UNSIGNED_WRAP : 0);
-  case IR_UDIV:
-  case IR_SDIV:
-  case IR_LSHR:
-  case IR_ASHR: return encoded & 1 ? IR_EXACT : 0;
-  case IR_OR: return encoded & 1 ? IR_DISJOINT : 0;
-  case IR_ZEXT:
-  case IR_UITOFP: return encoded & 1 ? IR_NON_NEGATIVE : 0;
-  case IR_ICMP: return encoded & 1 ? IR_SAME_SIGN : 0;
-  default:
-    FOR_EACH_BIT (bit, encoded & low_bits(COUNT_OF(float_flags))) flags |= float_flags[bit];
-    return flags;
-  }
+  uint64_t number = bitstream_take_below(stream, COUNT_OF(bitcode_cast_ops));
+  *implied_flags = number == CAST_TO_ADDRESS ? IR_ADDRESS_ONLY : 0;
+  return bitcode_cast_ops[number];
 }
 
 uint64_t *decoder_take_words(Bitstream *stream, uint32_t bits, uint64_t count) {
@@ -98,14 +53,14 @@ static const IrConstant *keep(Decoder *decoder, IrConstant constant) {
 
 static const IrConstant *decode_number(Decoder *decoder, const IrType *type) {
   Bitstream *stream = &decoder->stream;
-  bool is_float = stream->code == CODE_FLOAT;
+  bool is_float = stream->code == CONSTANT_FLOAT;
   require(decoder, is_float ? ir_is_float(type) : type->kind == IR_TYPE_INTEGER);
   uint32_t count = (type->bits + 63) / 64;
   uint64_t word = 0, *words = count == 1 ? &word : ARENA_ARRAY(stream->arena, uint64_t, count);
   for (uint32_t i = 0; i < count; i++) {
     uint64_t operand = bitstream_take_optional(stream);
     words[i] = is_float ? operand : bitstream_decode_signed(operand);
-    if (i && stream->code == CODE_INTEGER) words[i] = (uint64_t)((int64_t)words[0] >> 63);
+    if (i && stream->code == CONSTANT_INTEGER) words[i] = (uint64_t)((int64_t)words[0] >> 63);
   }
   if (type->kind == IR_TYPE_X86_FP80) { /* Its high 64 bits come first. */
     uint64_t high = words[0];
@@ -126,7 +81,7 @@ static const IrConstant *decode_data(Decoder *decoder, const IrType *type) {
   require(decoder, expression_fits_data(array) && array->count);
   uint64_t stride = array->element->size;
   String bytes = bitstream_read_packed(&decoder->stream, (unsigned)stride);
-  require(decoder, bytes.length + (decoder->stream.code == CODE_C_STRING ? stride : 0) == array->size);
+  require(decoder, bytes.length + (decoder->stream.code == CONSTANT_C_STRING ? stride : 0) == array->size);
   const IrConstant *data = expression_data(decoder->reader, array, bytes.bytes);
   if (type == array) return data;
   const IrConstant **lanes = ARENA_ARRAY(arena, const IrConstant *, type->count);
@@ -135,7 +90,7 @@ static const IrConstant *decode_data(Decoder *decoder, const IrType *type) {
 }
 
 static const IrInlineAsm *decode_inline_asm(Bitstream *stream) {
-  if (stream->code == CODE_ASM) bitstream_take(stream); /* Its type, which each call repeats. */
+  if (stream->code == CONSTANT_ASM) bitstream_take(stream); /* Its type, which each call repeats. */
   uint64_t flags = bitstream_take(stream);
   IrInlineAsm *assembly = ARENA_NEW(stream->arena, IrInlineAsm);
   *assembly = (IrInlineAsm){
@@ -160,7 +115,7 @@ static IrGlobal *take_block_address(Decoder *decoder, uint32_t *block) {
 void decoder_number_block_addresses(Decoder *decoder) {
   Bitstream *stream = &decoder->stream;
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
-    if (stream->code != CODE_BLOCK_ADDRESS) {
+    if (stream->code != CONSTANT_BLOCK_ADDRESS) {
       bitstream_skip_operands(stream);
       continue;
     }
@@ -226,11 +181,11 @@ static const IrConstant *compose_aggregate(Composer *composer) {
 static const IrConstant *compose_gep(Composer *composer) {
   Bitstream *stream = &composer->decoder.stream;
   IrInst shape = {.op = IR_GEP, .element_type = decoder_take_type(&composer->decoder)};
-  bool has_flags = stream->code != CODE_OLD_GEP && stream->code != CODE_INBOUNDS_GEP;
-  uint64_t flags = has_flags ? bitstream_take(stream) : stream->code == CODE_INBOUNDS_GEP;
-  shape.flags = decoder_flags(IR_GEP, stream->code == CODE_INDEX_RANGE_GEP ? flags & 1 : flags);
+  bool has_flags = stream->code != CONSTANT_OLD_GEP && stream->code != CONSTANT_INBOUNDS_GEP;
+  uint64_t flags = has_flags ? bitstream_take(stream) : stream->code == CONSTANT_INBOUNDS_GEP;
+  shape.flags = bitcode_decode_flags(IR_GEP, stream->code == CONSTANT_INDEX_RANGE_GEP ? flags & 1 : flags);
   int64_t range[2];
-  if (stream->code == CODE_RANGE_GEP) {
+  if (stream->code == CONSTANT_RANGE_GEP) {
     uint64_t bits = bitstream_take_below(stream, 65);
     WordVec bounds = {0};
     decoder_take_range(stream, bits, &bounds);
@@ -239,7 +194,8 @@ static const IrConstant *compose_gep(Composer *composer) {
   shape.operand_count = MAX(bitstream_remaining(stream) / 2, 1);
   const IrConstant **operands = ARENA_ARRAY(stream->arena, const IrConstant *, shape.operand_count);
   for (uint32_t i = 0; i < shape.operand_count; i++) operands[i] = take_typed_part(composer);
-  return expression_apply(composer->decoder.reader, &shape, operands, stream->code == CODE_RANGE_GEP ? range : NULL);
+  return expression_apply(composer->decoder.reader, &shape, operands,
+                          stream->code == CONSTANT_RANGE_GEP ? range : NULL);
 }
 
 static const IrConstant *compose_expression(Composer *composer) {
@@ -247,16 +203,16 @@ static const IrConstant *compose_expression(Composer *composer) {
   static const struct {
     uint8_t op;
     const char *operands;
-  } forms[CODE_GEP + 1] = {
-      [CODE_BINARY] = {IR_ADD, "vv"},
-      [CODE_CAST] = {IR_BITCAST, "tv"},
-      [CODE_SELECT] = {IR_SELECT, "vvv"},
-      [CODE_EXTRACTELEMENT] = {IR_EXTRACTELEMENT, "tvtv"},
-      [CODE_INSERTELEMENT] = {IR_INSERTELEMENT, "vvtv"},
-      [CODE_SHUFFLE] = {IR_SHUFFLEVECTOR, "vvv"},
-      [CODE_RESIZING_SHUFFLE] = {IR_SHUFFLEVECTOR, "tvvv"},
-      [CODE_COMPARE] = {IR_ICMP, "tvv"},
-      [CODE_UNARY] = {IR_FNEG, "tv"},
+  } forms[CONSTANT_GEP + 1] = {
+      [CONSTANT_BINARY] = {IR_ADD, "vv"},
+      [CONSTANT_CAST] = {IR_BITCAST, "tv"},
+      [CONSTANT_SELECT] = {IR_SELECT, "vvv"},
+      [CONSTANT_EXTRACTELEMENT] = {IR_EXTRACTELEMENT, "tvtv"},
+      [CONSTANT_INSERTELEMENT] = {IR_INSERTELEMENT, "vvtv"},
+      [CONSTANT_SHUFFLE] = {IR_SHUFFLEVECTOR, "vvv"},
+      [CONSTANT_RESIZING_SHUFFLE] = {IR_SHUFFLEVECTOR, "tvvv"},
+      [CONSTANT_COMPARE] = {IR_ICMP, "tvv"},
+      [CONSTANT_UNARY] = {IR_FNEG, "tv"},
   };
   Bitstream *stream = &composer->decoder.stream;
   Reader *reader = composer->decoder.reader;
@@ -264,8 +220,8 @@ static const IrConstant *compose_expression(Composer *composer) {
     reader_reject(reader, "constants of kind %u in bitcode are not supported", stream->code);
   IrOp op = forms[stream->code].op;
   IrInst shape = {.type = composer->whole->type};
-  if (stream->code == CODE_BINARY) op = decoder_binary_op(stream, shape.type);
-  if (stream->code == CODE_CAST) op = decoder_cast_op(stream, &shape.flags);
+  if (stream->code == CONSTANT_BINARY) op = decoder_binary_op(stream, shape.type);
+  if (stream->code == CONSTANT_CAST) op = decoder_cast_op(stream, &shape.flags);
   const IrConstant **operands = ARENA_ZEROED(stream->arena, const IrConstant *, 3);
   for (const char *letter = forms[stream->code].operands; *letter; letter++) {
     if (*letter == 't')
@@ -275,22 +231,22 @@ static const IrConstant *compose_expression(Composer *composer) {
   }
   if (op == IR_ICMP) shape.detail = (uint8_t)decoder_predicate(stream, operands[0]->type, &op);
   if (op == IR_SHUFFLEVECTOR) reader_shape_shuffle(reader, &shape, operands[0]->type, operands[--shape.operand_count]);
-  if (stream->code == CODE_BINARY) shape.flags = decoder_flags(op, bitstream_take_optional(stream));
+  if (stream->code == CONSTANT_BINARY) shape.flags = bitcode_decode_flags(op, bitstream_take_optional(stream));
   shape.op = (uint8_t)op;
   return expression_apply(reader, &shape, operands, NULL);
 }
 
 static const IrConstant *compose(Composer *composer) {
   switch (composer->whole->record.code) {
-  case CODE_AGGREGATE: return compose_aggregate(composer);
-  case CODE_DSO_LOCAL:
+  case CONSTANT_AGGREGATE: return compose_aggregate(composer);
+  case CONSTANT_DSO_LOCAL:
     return expression_qualify(composer->decoder.reader, "dso_local_equivalent", take_typed_part(composer));
-  case CODE_NO_CFI: return expression_qualify(composer->decoder.reader, "no_cfi", take_typed_part(composer));
-  case CODE_OLD_GEP:
-  case CODE_INBOUNDS_GEP:
-  case CODE_INDEX_RANGE_GEP:
-  case CODE_RANGE_GEP:
-  case CODE_GEP: return compose_gep(composer);
+  case CONSTANT_NO_CFI: return expression_qualify(composer->decoder.reader, "no_cfi", take_typed_part(composer));
+  case CONSTANT_OLD_GEP:
+  case CONSTANT_INBOUNDS_GEP:
+  case CONSTANT_INDEX_RANGE_GEP:
+  case CONSTANT_RANGE_GEP:
+  case CONSTANT_GEP: return compose_gep(composer);
   default: return compose_expression(composer);
   }
 }
@@ -312,24 +268,24 @@ static void decode_constant(Decoder *decoder, Constant *entry) {
   Bitstream *stream = &decoder->stream;
   const IrType *type = entry->type;
   switch (stream->code) {
-  case CODE_NULL:
+  case CONSTANT_NULL:
     require(decoder, type->is_sized || type->kind == IR_TYPE_TOKEN);
     entry->constant = ir_constant_zero(stream->arena, type);
     break;
-  case CODE_UNDEF:
-  case CODE_POISON:
+  case CONSTANT_UNDEF:
+  case CONSTANT_POISON:
     require(decoder, type->is_sized || type->kind == IR_TYPE_TOKEN || ir_is_aggregate(type));
-    entry->constant = (stream->code == CODE_POISON ? ir_constant_poison : ir_constant_undef)(stream->arena, type);
+    entry->constant = (stream->code == CONSTANT_POISON ? ir_constant_poison : ir_constant_undef)(stream->arena, type);
     break;
-  case CODE_INTEGER:
-  case CODE_WIDE_INTEGER:
-  case CODE_FLOAT:
+  case CONSTANT_INTEGER:
+  case CONSTANT_WIDE_INTEGER:
+  case CONSTANT_FLOAT:
     entry->constant = decode_number(decoder, ir_scalar_type(type));
     if (type->kind == IR_TYPE_VECTOR) entry->constant = expression_splat(decoder->reader, type, entry->constant);
     break;
-  case CODE_BLOCK_ADDRESS: entry->constant = decode_block_address(decoder, type); break;
-  case CODE_UNTYPED_ASM:
-  case CODE_ASM: entry->assembly = decode_inline_asm(stream); break;
+  case CONSTANT_BLOCK_ADDRESS: entry->constant = decode_block_address(decoder, type); break;
+  case CONSTANT_UNTYPED_ASM:
+  case CONSTANT_ASM: entry->assembly = decode_inline_asm(stream); break;
   default: entry->record = decoder_keep_record(stream);
   }
 }
@@ -340,11 +296,11 @@ void decode_constants(Decoder *decoder, Pool *pool) {
   const IrType *type = decoder->reader->types.i32;
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
     Constant entry = {.type = type, .weight = 1};
-    if (stream->code == CODE_STRING || stream->code == CODE_C_STRING || stream->code == CODE_DATA) {
+    if (stream->code == CONSTANT_STRING || stream->code == CONSTANT_C_STRING || stream->code == CONSTANT_DATA) {
       entry.constant = decode_data(decoder, type);
     } else {
       bitstream_read_operands(stream);
-      if (stream->code == CODE_SET_TYPE) {
+      if (stream->code == CONSTANT_SET_TYPE) {
         type = decoder_take_type(decoder);
         continue;
       }

@@ -6,23 +6,8 @@
 #define BELAY_READ_BITCODE_DECODER_H
 
 #include "read/bitcode/bitstream.h"
+#include "read/bitcode/format.h"
 #include "read/common/body.h"
-
-typedef enum BlockId {
-  BLOCK_MODULE = 8,
-  BLOCK_ATTRIBUTE_LISTS = 9,
-  BLOCK_ATTRIBUTE_GROUPS = 10,
-  BLOCK_CONSTANTS = 11,
-  BLOCK_FUNCTION = 12,
-  BLOCK_NAMES = 14,
-  BLOCK_METADATA = 15,
-  BLOCK_ATTACHMENTS = 16,
-  BLOCK_TYPES = 17,
-  BLOCK_BUNDLE_TAGS = 21,
-  BLOCK_METADATA_KINDS = 22,
-  BLOCK_STRING_TABLE = 23,
-  BLOCK_SCOPE_NAMES = 26,
-} BlockId;
 
 /* A record that is kept until what it refers to has been read. */
 typedef struct Record {
@@ -158,7 +143,6 @@ void decoder_number_block_addresses(Decoder *decoder); /* Of the constants block
 const IrConstant *decoder_constant(Decoder *decoder, const Pool *pool, uint64_t number);
 IrOp decoder_binary_op(Bitstream *stream, const IrType *type);
 IrOp decoder_cast_op(Bitstream *stream, uint32_t *implied_flags);
-uint32_t decoder_flags(IrOp op, uint64_t encoded);
 
 /* An integer of which the record has `count` words, zero-extended to whole ones. */
 uint64_t *decoder_take_words(Bitstream *stream, uint32_t bits, uint64_t count);

@@ -195,12 +195,11 @@ static void decode_attachments(FunctionDecoder *function, Decoder *decoder) {
 }
 
 static void decode_names(FunctionDecoder *function, Bitstream *stream) {
-  enum { VALUE_NAME = 1, BLOCK_NAME };
   Body *body = &function->body;
   Table taken = {0};
   while (bitstream_next_record(stream)) {
-    if (stream->code != VALUE_NAME && stream->code != BLOCK_NAME) continue;
-    bool is_block = stream->code == BLOCK_NAME;
+    if (stream->code != NAME_OF_VALUE && stream->code != NAME_OF_BLOCK) continue;
+    bool is_block = stream->code == NAME_OF_BLOCK;
     uint64_t number = bitstream_take(stream) - (is_block ? 0 : function->first_local);
     String name = bitstream_take_string(stream, bitstream_remaining(stream));
     uint32_t *entry = table_enter(&taken, stream->arena, name);

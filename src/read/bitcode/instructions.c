@@ -20,7 +20,7 @@ static inline const IrType *push_value(FunctionDecoder *function) {
 /* Takes the flags that end a record, whose meaning depends on the op. */
 static inline IrInst *with_flags(FunctionDecoder *function, IrInst *inst) {
   uint64_t flags = bitstream_take_optional(stream_of(function));
-  if (flags) inst->flags |= decoder_flags(inst->op, flags);
+  if (flags) inst->flags |= bitcode_decode_flags(inst->op, flags);
   return inst;
 }
 
@@ -134,7 +134,7 @@ static IrInst *decode_gep(FunctionDecoder *function) {
       type = reader_lanewise_type(&function->body.reader, type, index);
   }
   IrInst *inst = body_emit(&function->body, IR_GEP, type);
-  inst->flags = decoder_flags(IR_GEP, flags);
+  inst->flags = bitcode_decode_flags(IR_GEP, flags);
   inst->element_type = element;
   return inst;
 }
@@ -146,18 +146,17 @@ static inline uint8_t log_alignment(FunctionDecoder *function, uint64_t encoded,
 }
 
 static IrInst *decode_alloca(FunctionDecoder *function) {
-  enum { LOW_ALIGNMENT = 31, INALLOCA = 1 << 5, HAS_TYPE = 1 << 6, SWIFTERROR = 1 << 7 };
   Bitstream *stream = stream_of(function);
   Reader *reader = &function->body.reader;
   const IrType *type = take_type(function), *count_type = take_type(function);
   IrValue count = function_value(function, (Operand){(uint32_t)bitstream_take(stream), count_type});
-  uint64_t flags = bitstream_take(stream), alignment = (flags & LOW_ALIGNMENT) | (flags >> 8 & 7) << 5;
+  uint64_t flags = bitstream_take(stream), alignment = (flags & ALLOCA_LOW_ALIGNMENT) | (flags >> 8 & 7) << 5;
   uint64_t space = bitstream_remaining(stream) ? bitstream_take_below(stream, IR_MAX_ADDRESS_SPACE + 1)
                                                : reader->module->rules.alloca_space;
-  if (flags & INALLOCA) reader_reject(reader, "'inalloca' is not supported");
-  if (!(flags & HAS_TYPE)) bitstream_reject(stream, "an alloca lacks its type");
+  if (flags & ALLOCA_INALLOCA) reader_reject(reader, "'inalloca' is not supported");
+  if (!(flags & ALLOCA_HAS_TYPE)) bitstream_reject(stream, "an alloca lacks its type");
   IrInst *inst = body_emit1(&function->body, IR_ALLOCA, reader_pointer_type(reader, (uint32_t)space), count);
-  if (flags & SWIFTERROR) inst->flags = IR_HOLDS_ERROR;
+  if (flags & ALLOCA_SWIFTERROR) inst->flags = IR_HOLDS_ERROR;
   inst->element_type = type;
   inst->log_alignment =
       log_alignment(function, alignment ? alignment : lowest_bit(ir_preferred_alignment(type)) + 1, type);

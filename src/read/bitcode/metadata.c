@@ -7,7 +7,7 @@ bool decoder_list_values(const Decoder *outer, MetadataId id, IndexVec *ids) {
   Decoder decoder = *outer;
   uint64_t room[NODE_ROOM];
   node_read_entry(&decoder, entry, room);
-  if (decoder.stream.code != CODE_ARGUMENT_LIST) return false;
+  if (decoder.stream.code != NODE_ARGUMENT_LIST) return false;
   while (bitstream_remaining(&decoder.stream))
     VEC_PUSH(decoder.stream.arena, ids, decoder_metadata_id(&decoder, entry->scope, bitstream_take(&decoder.stream)));
   return true;
@@ -46,7 +46,7 @@ static void decode_fields(Decoder *decoder, const MetadataScope *scope, const No
   node->kind = layout->kind;
   for (uint32_t i = 0; i < count; i++) {
     NodeOperand operand = layout->operands[i];
-    if (!operand.field) continue;
+    if (!operand.field || operand.field >= FIELD_LIMIT) continue;
     bool is_reference = node_is_reference(layout, operand, flags);
     if (operands[i] || !is_reference)
       metadata_set(node, stream->arena, operand.field,
@@ -71,17 +71,17 @@ void bitcode_load_node(const IrModule *module, MetadataId id, Arena *arena, Meta
   uint64_t room[NODE_ROOM];
   node_read_entry(&decoder, entry, room);
   const NodeLayout *layout = node_layout(stream->code);
-  if (layout && layout->kind) {
+  if (layout && layout->kind < METADATA_KIND_COUNT) {
     decode_fields(&decoder, entry->scope, layout, node);
-  } else if (stream->code == CODE_EXPRESSION) {
+  } else if (stream->code == NODE_EXPRESSION) {
     node->kind = METADATA_EXPRESSION;
     for (bitstream_take(stream); bitstream_remaining(stream);)
       VEC_PUSH(arena, &node->items, as_number(bitstream_take(stream)));
-  } else if (stream->code == CODE_NODE || stream->code == CODE_DISTINCT_NODE || stream->code == CODE_NAMED_NODE) {
+  } else if (stream->code == NODE_TUPLE || stream->code == NODE_DISTINCT_TUPLE || stream->code == NODE_NAMED_TUPLE) {
     node->kind = METADATA_TUPLE;
     VEC_RESERVE(arena, &node->items, stream->operands.count);
     VEC_FOR_EACH (operand, &stream->operands)
-      VEC_PUSH(arena, &node->items, node_follow(&decoder, entry->scope, *operand + (stream->code == CODE_NAMED_NODE)));
+      VEC_PUSH(arena, &node->items, node_follow(&decoder, entry->scope, *operand + (stream->code == NODE_NAMED_TUPLE)));
   }
 }
 
@@ -117,14 +117,14 @@ static void attach_to_global(Decoder *decoder) {
 static MetadataEntry read_numbered(Decoder *decoder, MetadataEntry entry) {
   Bitstream *stream = &decoder->stream;
   switch (stream->code) {
-  case CODE_STRING: return (MetadataEntry){.kind = ENTRY_STRING, .string = bitstream_read_packed(stream, 1)};
-  case CODE_VALUE:
+  case NODE_STRING: return (MetadataEntry){.kind = ENTRY_STRING, .string = bitstream_read_packed(stream, 1)};
+  case NODE_VALUE:
     bitstream_read_operands(stream);
     entry.kind = ENTRY_VALUE;
     entry.type = decoder->bitcode->types.items[bitstream_take_below(stream, decoder->bitcode->types.count)].type;
     entry.value = bitstream_take(stream);
     return entry;
-  case CODE_LOCATION:
+  case NODE_LOCATION:
     bitstream_read_operands(stream);
     entry.is_distinct = bitstream_take(stream);
     entry.kind = ENTRY_LOCATION;
@@ -153,21 +153,21 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
     MetadataEntry entry = {ENTRY_RECORD, .scope = scope, .bit = stream->record_start};
     switch (stream->code) {
-    case CODE_STRINGS:
+    case NODE_STRINGS:
       stream->blob = (String){0};
       bitstream_read_operands(stream);
       index_strings(decoder);
       break;
-    case CODE_NAME: name = bitstream_read_packed(stream, 1); break;
-    case CODE_GLOBAL_ATTACHMENT:
+    case NODE_NAME: name = bitstream_read_packed(stream, 1); break;
+    case NODE_GLOBAL_ATTACHMENT:
       bitstream_read_operands(stream);
       attach_to_global(decoder);
       break;
-    case CODE_NAMED_NODE:
-    case CODE_KIND:
-    case CODE_INDEX_OFFSET:
-    case CODE_INDEX:
-      if (stream->code == CODE_NAMED_NODE && name.length) VEC_PUSH(stream->arena, &lists, (List){name, entry.bit});
+    case NODE_NAMED_TUPLE:
+    case NODE_KIND:
+    case NODE_INDEX_OFFSET:
+    case NODE_INDEX:
+      if (stream->code == NODE_NAMED_TUPLE && name.length) VEC_PUSH(stream->arena, &lists, (List){name, entry.bit});
       bitstream_skip_operands(stream);
       break;
     default: VEC_PUSH(stream->arena, &bitcode->entries, read_numbered(decoder, entry));

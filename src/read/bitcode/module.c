@@ -4,13 +4,7 @@
 
 #include "support/buffer.h"
 
-// clang-format off
-enum {
-  CODE_VERSION = 1, CODE_TRIPLE, CODE_DATA_LAYOUT, CODE_ASM, CODE_SECTION, CODE_VARIABLE = 7, CODE_FUNCTION, CODE_GC = 11, CODE_COMDAT,
-  CODE_ALIAS = 14, CODE_SOURCE_FILENAME = 16, CODE_IFUNC = 18,
-};
-// clang-format on
-enum { MODULE_VERSION = 2, MAX_CONVENTION = 1023 };
+enum { MAX_CONVENTION = 1023 };
 
 typedef struct Block {
   uint32_t id;
@@ -73,7 +67,7 @@ String bitcode_read_triple(String source, Arena *arena) {
   Bitstream file = open_file(source, &info, arena), module = find_block(&file, BLOCK_MODULE, "there is no module"),
             block;
   while (advance(&module, &info, &block))
-    if (!block.bytes && module.code == CODE_TRIPLE) return take_rest(&module);
+    if (!block.bytes && module.code == MODULE_TRIPLE) return take_rest(&module);
   return (String){0};
 }
 
@@ -100,75 +94,26 @@ static void decode_module_record(ModulePass *pass) {
   Bitstream *stream = &pass->decoder.stream;
   IrModule *module = pass->decoder.reader->module;
   switch (stream->code) {
-  case CODE_VERSION:
-    if (bitstream_take(stream) != MODULE_VERSION)
+  case MODULE_VERSION:
+    if (bitstream_take(stream) != BITCODE_VERSION)
       reader_reject(pass->decoder.reader, "this bitcode is too old or too new: belay reads that of LLVM 14 to 22");
     break;
-  case CODE_TRIPLE: module->triple = take_rest(stream); break;
-  case CODE_DATA_LAYOUT: ir_set_data_layout(module, take_rest(stream), stream->arena->trap, NO_POSITION); break;
-  case CODE_ASM: module->assembly = take_rest(stream); break;
-  case CODE_SOURCE_FILENAME: module->source_filename = take_rest(stream); break;
-  case CODE_SECTION: VEC_PUSH(stream->arena, &pass->sections, take_rest(stream)); break;
-  case CODE_GC: VEC_PUSH(stream->arena, &pass->collectors, take_rest(stream)); break;
-  case CODE_COMDAT: decode_comdat(pass); break;
-  case CODE_VARIABLE:
-  case CODE_FUNCTION:
-  case CODE_ALIAS:
-  case CODE_IFUNC: VEC_PUSH(stream->arena, &pass->globals, decoder_keep_record(stream)); break;
+  case MODULE_TRIPLE: module->triple = take_rest(stream); break;
+  case MODULE_DATA_LAYOUT: ir_set_data_layout(module, take_rest(stream), stream->arena->trap, NO_POSITION); break;
+  case MODULE_ASM: module->assembly = take_rest(stream); break;
+  case MODULE_SOURCE_FILENAME: module->source_filename = take_rest(stream); break;
+  case MODULE_SECTION: VEC_PUSH(stream->arena, &pass->sections, take_rest(stream)); break;
+  case MODULE_GC: VEC_PUSH(stream->arena, &pass->collectors, take_rest(stream)); break;
+  case MODULE_COMDAT: decode_comdat(pass); break;
+  case MODULE_VARIABLE:
+  case MODULE_FUNCTION:
+  case MODULE_ALIAS:
+  case MODULE_IFUNC: VEC_PUSH(stream->arena, &pass->globals, decoder_keep_record(stream)); break;
   default: break;
   }
 }
 
-/* The operands of a global's record. Each kind has some of them, in an order of its own. */
-typedef enum Property {
-  IGNORED,
-  TYPE,
-  VARIABLE_FLAGS,
-  ADDRESS_SPACE,
-  INITIALIZER,
-  TARGET,
-  CONVENTION,
-  IS_DECLARATION,
-  LINKAGE,
-  ATTRIBUTES,
-  ALIGNMENT,
-  SECTION,
-  VISIBILITY,
-  TLS_MODEL,
-  COLLECTOR,
-  UNNAMED_ADDRESS,
-  COMDAT,
-  DSO_LOCAL,
-  PROLOGUE,
-  PREFIX,
-  PERSONALITY,
-  IS_INITIALIZED_OUTSIDE,
-  DLL_STORAGE,
-  PARTITION,
-  PARTITION_LENGTH,
-  SANITIZERS,
-  CODE_MODEL,
-  PROPERTY_COUNT,
-} Property;
-
 // clang-format off
-static const struct {
-  uint32_t code;
-  IrGlobalKind kind;
-  uint8_t properties[19];
-} layouts[] = { /* In the order that LLVM prints them. */
-  {CODE_VARIABLE, IR_GLOBAL_VARIABLE, {TYPE, VARIABLE_FLAGS, INITIALIZER, LINKAGE, ALIGNMENT, SECTION, VISIBILITY,
-    TLS_MODEL, UNNAMED_ADDRESS, IS_INITIALIZED_OUTSIDE, DLL_STORAGE, COMDAT, ATTRIBUTES, DSO_LOCAL, PARTITION,
-    PARTITION_LENGTH, SANITIZERS, CODE_MODEL}},
-  {CODE_ALIAS, IR_GLOBAL_ALIAS, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DLL_STORAGE, TLS_MODEL,
-    UNNAMED_ADDRESS, DSO_LOCAL, PARTITION, PARTITION_LENGTH}},
-  {CODE_IFUNC, IR_GLOBAL_IFUNC, {TYPE, ADDRESS_SPACE, TARGET, LINKAGE, VISIBILITY, DSO_LOCAL, PARTITION,
-    PARTITION_LENGTH}},
-  {CODE_FUNCTION, IR_GLOBAL_FUNCTION, {TYPE, CONVENTION, IS_DECLARATION, LINKAGE, ATTRIBUTES, ALIGNMENT, SECTION,
-    VISIBILITY, COLLECTOR, UNNAMED_ADDRESS, PROLOGUE, DLL_STORAGE, COMDAT, PREFIX, PERSONALITY, DSO_LOCAL, ADDRESS_SPACE,
-    PARTITION, PARTITION_LENGTH}},
-};
-
 static const uint8_t linkages[] = {
   [1] = IR_LINK_WEAK, [2] = IR_LINK_APPENDING, [3] = IR_LINK_INTERNAL, [4] = IR_LINK_LINKONCE, [7] = IR_LINK_EXTERN_WEAK,
   [8] = IR_LINK_COMMON, [9] = IR_LINK_PRIVATE, [10] = IR_LINK_WEAK_ODR, [11] = IR_LINK_LINKONCE_ODR,
@@ -181,29 +126,29 @@ static const uint8_t linkages[] = {
 static String read_properties(ModulePass *pass, Record record, uint64_t values[PROPERTY_COUNT]) {
   Bitstream *stream = &pass->decoder.stream;
   size_t layout = 0;
-  while (layouts[layout].code != record.code) layout++;
+  while (bitcode_global_layouts[layout].code != record.code) layout++;
   decoder_recall(stream, record);
   String name = take_name(pass);
-  for (size_t i = 0; i < COUNT_OF(layouts->properties); i++)
-    values[layouts[layout].properties[i]] = bitstream_take_optional(stream);
-  if (record.code == CODE_VARIABLE) values[ADDRESS_SPACE] = values[VARIABLE_FLAGS] >> 2;
+  for (size_t i = 0; i < COUNT_OF(bitcode_global_layouts->properties); i++)
+    values[bitcode_global_layouts[layout].properties[i]] = bitstream_take_optional(stream);
+  if (record.code == MODULE_VARIABLE) values[GLOBAL_ADDRESS_SPACE] = values[GLOBAL_VARIABLE_FLAGS] >> 2;
   return name;
 }
 
 static void check_properties(ModulePass *pass, const uint64_t values[PROPERTY_COUNT]) {
   const uint64_t limits[PROPERTY_COUNT] = {
-      [ADDRESS_SPACE] = IR_MAX_ADDRESS_SPACE + 1,
-      [CONVENTION] = MAX_CONVENTION + 1,
-      [LINKAGE] = COUNT_OF(linkages),
-      [ALIGNMENT] = 34,
-      [SECTION] = pass->sections.count + 1,
-      [VISIBILITY] = IR_VISIBILITY_PROTECTED + 1,
-      [TLS_MODEL] = IR_TLS_LOCAL_EXEC + 1,
-      [COLLECTOR] = pass->collectors.count + 1,
-      [COMDAT] = pass->decoder.reader->module->comdats.count + 1,
-      [CODE_MODEL] = IR_MODEL_LARGE + 1,
+      [GLOBAL_ADDRESS_SPACE] = IR_MAX_ADDRESS_SPACE + 1,
+      [GLOBAL_CONVENTION] = MAX_CONVENTION + 1,
+      [GLOBAL_LINKAGE] = COUNT_OF(linkages),
+      [GLOBAL_ALIGNMENT] = 34,
+      [GLOBAL_SECTION] = pass->sections.count + 1,
+      [GLOBAL_VISIBILITY] = IR_VISIBILITY_PROTECTED + 1,
+      [GLOBAL_TLS_MODEL] = IR_TLS_LOCAL_EXEC + 1,
+      [GLOBAL_COLLECTOR] = pass->collectors.count + 1,
+      [GLOBAL_COMDAT] = pass->decoder.reader->module->comdats.count + 1,
+      [GLOBAL_CODE_MODEL] = IR_MODEL_LARGE + 1,
   };
-  for (Property property = TYPE; property < PROPERTY_COUNT; property++)
+  for (Property property = GLOBAL_TYPE; property < PROPERTY_COUNT; property++)
     if (limits[property] && values[property] >= limits[property])
       bitstream_reject(&pass->decoder.stream, "a global has an invalid property");
 }
@@ -212,26 +157,28 @@ static void declare_function(ModulePass *pass, IrGlobal *function, const uint64_
   Decoder *decoder = &pass->decoder;
   if (function->value_type->kind != IR_TYPE_FUNCTION)
     bitstream_reject(&decoder->stream, "a function lacks a function type");
-  function->signature = (IrSignature){.type = function->value_type, .convention = (uint32_t)values[CONVENTION]};
-  decoder_apply_attributes(decoder, values[ATTRIBUTES], &function->signature, (uint32_t)function->value_type->count);
-  function->is_defined = !values[IS_DECLARATION];
-  if (values[COLLECTOR]) function->collector = pass->collectors.items[values[COLLECTOR] - 1];
+  function->signature = (IrSignature){.type = function->value_type, .convention = (uint32_t)values[GLOBAL_CONVENTION]};
+  decoder_apply_attributes(decoder, values[GLOBAL_ATTRIBUTES], &function->signature,
+                           (uint32_t)function->value_type->count);
+  function->is_defined = !values[GLOBAL_IS_DECLARATION];
+  if (values[GLOBAL_COLLECTOR]) function->collector = pass->collectors.items[values[GLOBAL_COLLECTOR] - 1];
   if (!function->is_defined) return;
-  if (values[COLLECTOR]) function->strategy = reader_find_strategy(decoder->reader, function->collector);
+  if (values[GLOBAL_COLLECTOR]) function->strategy = reader_find_strategy(decoder->reader, function->collector);
   function->body = ARENA_NEW(decoder->reader->arena, EncodedBody);
   VEC_PUSH(decoder->reader->arena, &pass->definitions, function);
 }
 
 static void mark_global(const ModulePass *pass, IrGlobal *global, const uint64_t *values) {
-  global->marks = (uint8_t)((values[DLL_STORAGE] & 3) << IR_MARK_DLL_IMPORT |
-                            (values[UNNAMED_ADDRESS] == 2) << IR_MARK_LOCAL_UNNAMED_ADDRESS |
-                            (values[IS_INITIALIZED_OUTSIDE] & 1) << IR_MARK_EXTERNALLY_INITIALIZED |
-                            (values[SANITIZERS] & 15) << IR_MARK_NO_SANITIZE_ADDRESS);
-  global->code_model = (IrCodeModel)values[CODE_MODEL];
-  if (!values[PARTITION_LENGTH]) return;
-  if (values[PARTITION] > pass->strings.length || values[PARTITION_LENGTH] > pass->strings.length - values[PARTITION])
+  global->marks = (uint8_t)((values[GLOBAL_DLL_STORAGE] & 3) << IR_MARK_DLL_IMPORT |
+                            (values[GLOBAL_UNNAMED_ADDRESS] == 2) << IR_MARK_LOCAL_UNNAMED_ADDRESS |
+                            (values[GLOBAL_IS_INITIALIZED_OUTSIDE] & 1) << IR_MARK_EXTERNALLY_INITIALIZED |
+                            (values[GLOBAL_SANITIZERS] & 15) << IR_MARK_NO_SANITIZE_ADDRESS);
+  global->code_model = (IrCodeModel)values[GLOBAL_CODE_MODEL];
+  if (!values[GLOBAL_PARTITION_LENGTH]) return;
+  if (values[GLOBAL_PARTITION] > pass->strings.length ||
+      values[GLOBAL_PARTITION_LENGTH] > pass->strings.length - values[GLOBAL_PARTITION])
     bitstream_reject(&pass->decoder.stream, "a global has an invalid property");
-  global->partition = (String){pass->strings.bytes + values[PARTITION], (size_t)values[PARTITION_LENGTH]};
+  global->partition = (String){pass->strings.bytes + values[GLOBAL_PARTITION], (size_t)values[GLOBAL_PARTITION_LENGTH]};
 }
 
 static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalKind kind) {
@@ -246,19 +193,20 @@ static const IrGlobal *declare_global(ModulePass *pass, Record record, IrGlobalK
   global->position = global->index;
   global->is_unnamed = is_unnamed;
   mark_global(pass, global, values);
-  global->value_type = decoder_type(&pass->decoder, values[TYPE]);
-  global->linkage = linkages[values[LINKAGE]];
-  global->visibility = (IrVisibility)values[VISIBILITY];
-  global->tls_model = (IrTlsModel)values[TLS_MODEL];
-  global->is_constant = values[VARIABLE_FLAGS] & 1;
-  global->is_dso_local = values[DSO_LOCAL];
-  global->has_unnamed_address = values[UNNAMED_ADDRESS] == 1;
-  global->address_space = (uint32_t)values[ADDRESS_SPACE];
-  global->alignment = values[ALIGNMENT] ? (uint32_t)BIT(MIN(values[ALIGNMENT] - 1, 31)) : 0;
-  if (values[SECTION]) global->section = pass->sections.items[values[SECTION] - 1];
-  if (values[COMDAT]) global->comdat = reader->module->comdats.items[values[COMDAT] - 1];
-  global->is_defined = kind != IR_GLOBAL_VARIABLE || values[INITIALIZER];
-  if (kind == IR_GLOBAL_VARIABLE) decoder_apply_attributes(&pass->decoder, values[ATTRIBUTES], &global->signature, 0);
+  global->value_type = decoder_type(&pass->decoder, values[GLOBAL_TYPE]);
+  global->linkage = linkages[values[GLOBAL_LINKAGE]];
+  global->visibility = (IrVisibility)values[GLOBAL_VISIBILITY];
+  global->tls_model = (IrTlsModel)values[GLOBAL_TLS_MODEL];
+  global->is_constant = values[GLOBAL_VARIABLE_FLAGS] & 1;
+  global->is_dso_local = values[GLOBAL_DSO_LOCAL];
+  global->has_unnamed_address = values[GLOBAL_UNNAMED_ADDRESS] == 1;
+  global->address_space = (uint32_t)values[GLOBAL_ADDRESS_SPACE];
+  global->alignment = values[GLOBAL_ALIGNMENT] ? (uint32_t)BIT(MIN(values[GLOBAL_ALIGNMENT] - 1, 31)) : 0;
+  if (values[GLOBAL_SECTION]) global->section = pass->sections.items[values[GLOBAL_SECTION] - 1];
+  if (values[GLOBAL_COMDAT]) global->comdat = reader->module->comdats.items[values[GLOBAL_COMDAT] - 1];
+  global->is_defined = kind != IR_GLOBAL_VARIABLE || values[GLOBAL_INITIALIZER];
+  if (kind == IR_GLOBAL_VARIABLE)
+    decoder_apply_attributes(&pass->decoder, values[GLOBAL_ATTRIBUTES], &global->signature, 0);
   if (kind == IR_GLOBAL_FUNCTION) declare_function(pass, global, values);
   reader_finish_global(reader, global);
   return global;
@@ -269,10 +217,10 @@ static void declare_globals(ModulePass *pass) {
   Pool *pool = &pass->decoder.bitcode->pool;
   VEC_RESERVE(reader->arena, &pool->constants, pass->globals.count);
   pool->constants.count = pass->globals.count;
-  for (size_t layout = 0; layout < COUNT_OF(layouts); layout++) {
+  for (size_t layout = 0; layout < COUNT_OF(bitcode_global_layouts); layout++) {
     for (uint32_t i = 0; i < pass->globals.count; i++) {
-      if (pass->globals.items[i].code != layouts[layout].code) continue;
-      const IrGlobal *global = declare_global(pass, pass->globals.items[i], layouts[layout].kind);
+      if (pass->globals.items[i].code != bitcode_global_layouts[layout].code) continue;
+      const IrGlobal *global = declare_global(pass, pass->globals.items[i], bitcode_global_layouts[layout].kind);
       const IrType *type = reader_pointer_type(reader, global->address_space);
       pool->constants.items[i] =
           (Constant){.type = type, .constant = ir_constant_address(reader->arena, type, global, 0), .weight = 1};
@@ -295,11 +243,11 @@ static void define_globals(ModulePass *pass) {
     IrGlobal *global =
         decoder->reader->module->globals.items[decoder->bitcode->pool.constants.items[i].constant->global->index];
     bool has_target = global->kind == IR_GLOBAL_ALIAS || global->kind == IR_GLOBAL_IFUNC;
-    global->initializer =
-        optional_constant(decoder, has_target ? (uint32_t)values[TARGET] + UINT64_C(1) : values[INITIALIZER]);
-    global->prologue = optional_constant(decoder, values[PROLOGUE]);
-    global->prefix = optional_constant(decoder, values[PREFIX]);
-    global->personality = optional_constant(decoder, values[PERSONALITY]);
+    global->initializer = optional_constant(decoder, has_target ? (uint32_t)values[GLOBAL_TARGET] + UINT64_C(1)
+                                                                : values[GLOBAL_INITIALIZER]);
+    global->prologue = optional_constant(decoder, values[GLOBAL_PROLOGUE]);
+    global->prefix = optional_constant(decoder, values[GLOBAL_PREFIX]);
+    global->personality = optional_constant(decoder, values[GLOBAL_PERSONALITY]);
   }
 }
 

@@ -2,17 +2,18 @@
 #ifndef BELAY_READ_BITCODE_NODES_H
 #define BELAY_READ_BITCODE_NODES_H
 
+#include "ir/schema.h"
 #include "read/bitcode/decoder.h"
 
 // clang-format off
 typedef enum NodeCode {
-  CODE_STRING = 1, CODE_VALUE, CODE_NODE, CODE_NAME, CODE_DISTINCT_NODE, CODE_KIND, CODE_LOCATION, CODE_NAMED_NODE = 10,
-  CODE_GENERIC = 12, CODE_SUBRANGE, CODE_ENUMERATOR, CODE_BASIC_TYPE, CODE_FILE, CODE_DERIVED_TYPE, CODE_COMPOSITE_TYPE,
-  CODE_SUBROUTINE_TYPE, CODE_COMPILE_UNIT, CODE_SUBPROGRAM, CODE_LEXICAL_BLOCK, CODE_LEXICAL_BLOCK_FILE, CODE_NAMESPACE,
-  CODE_TEMPLATE_TYPE, CODE_TEMPLATE_VALUE, CODE_GLOBAL_VARIABLE, CODE_LOCAL_VARIABLE, CODE_EXPRESSION, CODE_OBJC_PROPERTY,
-  CODE_IMPORTED_ENTITY, CODE_MODULE, CODE_MACRO, CODE_MACRO_FILE, CODE_STRINGS, CODE_GLOBAL_ATTACHMENT,
-  CODE_GLOBAL_EXPRESSION, CODE_INDEX_OFFSET, CODE_INDEX, CODE_LABEL, CODE_STRING_TYPE, CODE_COMMON_BLOCK = 44,
-  CODE_GENERIC_SUBRANGE, CODE_ARGUMENT_LIST, CODE_ASSIGN_ID, CODE_SUBRANGE_TYPE, CODE_FIXED_POINT_TYPE, NODE_CODE_LIMIT,
+  NODE_STRING = 1, NODE_VALUE, NODE_TUPLE, NODE_NAME, NODE_DISTINCT_TUPLE, NODE_KIND, NODE_LOCATION, NODE_NAMED_TUPLE = 10,
+  NODE_GENERIC = 12, NODE_SUBRANGE, NODE_ENUMERATOR, NODE_BASIC_TYPE, NODE_FILE, NODE_DERIVED_TYPE, NODE_COMPOSITE_TYPE,
+  NODE_SUBROUTINE_TYPE, NODE_COMPILE_UNIT, NODE_SUBPROGRAM, NODE_LEXICAL_BLOCK, NODE_LEXICAL_BLOCK_FILE, NODE_NAMESPACE,
+  NODE_TEMPLATE_TYPE, NODE_TEMPLATE_VALUE, NODE_GLOBAL_VARIABLE, NODE_LOCAL_VARIABLE, NODE_EXPRESSION, NODE_OBJC_PROPERTY,
+  NODE_IMPORTED_ENTITY, NODE_MODULE, NODE_MACRO, NODE_MACRO_FILE, NODE_STRINGS, NODE_GLOBAL_ATTACHMENT,
+  NODE_GLOBAL_EXPRESSION, NODE_INDEX_OFFSET, NODE_INDEX, NODE_LABEL, NODE_STRING_TYPE, NODE_COMMON_BLOCK = 44,
+  NODE_GENERIC_SUBRANGE, NODE_ARGUMENT_LIST, NODE_ASSIGN_ID, NODE_SUBRANGE_TYPE, NODE_FIXED_POINT_TYPE, NODE_CODE_LIMIT,
 } NodeCode;
 // clang-format on
 
@@ -29,20 +30,23 @@ typedef enum OperandForm {
 
 typedef struct NodeOperand {
   uint8_t form;     /* OperandForm */
-  uint8_t field;    /* MetadataField, if belay reads it; */
+  uint8_t field;    /* MetadataField, or one of the rare ones. */
   bool is_required; /* Text must have it even if it is zero. */
-  const char *name; /* and if not, this. */
 } NodeOperand;
 
 typedef struct NodeLayout {
-  const char *name;
-  uint8_t kind; /* MetadataKind */
+  uint8_t kind;    /* MetadataKind, or one of the rare ones. */
+  uint8_t version; /* The flags that say that a record has this layout. */
   uint8_t size_flag, count;
   const NodeOperand *operands; /* After the first, which holds flags. Its lowest bit says `distinct`. */
 } NodeLayout;
 
 /* NULL for a code that has none. */
 const NodeLayout *node_layout(uint32_t code);
+uint32_t node_code(unsigned kind); /* 0 if it has no layout. */
+
+/* Where a file and a derived type have the operands that their layouts skip. */
+enum { NODE_CHECKSUM_KIND = 3, NODE_ADDRESS_SPACE = 12 };
 
 static inline bool node_is_reference(const NodeLayout *layout, NodeOperand operand, uint64_t flags) {
   return operand.form >= FORM_REFERENCE || (operand.form == FORM_SIZE && (flags & layout->size_flag));

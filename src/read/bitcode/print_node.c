@@ -47,7 +47,7 @@ static void print_reference(NodePrinter *printer, const char *name, NodeOperand 
 }
 
 static void print_operand(NodePrinter *printer, NodeOperand operand, uint64_t word, bool is_reference) {
-  const char *name = operand.field ? metadata_field_name(operand.field) : operand.name;
+  const char *name = schema_field_name(operand.field);
   if (!operand.form || (!word && !operand.is_required) ||
       (operand.form == FORM_OPTIONAL && (uint32_t)word == UINT32_MAX))
     return;
@@ -73,34 +73,34 @@ static void print_integer(NodePrinter *printer, const char *name, uint64_t bits,
 
 /* What a layout has no form for. The stream is past the operands that it has. */
 static void print_oddities(NodePrinter *printer) {
-  enum { CHECKSUM_KIND = 3, ADDRESS_SPACE = 12 };
   static const char *const checksums[] = {"CSK_MD5", "CSK_SHA1", "CSK_SHA256"};
   Bitstream *stream = &printer->decoder.stream;
   const uint64_t *words = stream->operands.items;
   uint32_t count = stream->operands.count;
   switch (stream->code) {
-  case CODE_GENERIC:
+  case NODE_GENERIC:
     buffer_put8(begin_field(printer, "operands"), '{');
     print_list(printer, 0);
     buffer_put8(printer->out, '}');
     break;
-  case CODE_ENUMERATOR:
+  case NODE_ENUMERATOR:
     print_integer(printer, "value", count > 1 ? words[1] : 0, bitstream_remaining(stream), !(words[0] & 2));
     print_flag(printer, "isUnsigned", words[0] & 2);
     break;
-  case CODE_FIXED_POINT_TYPE:
+  case NODE_FIXED_POINT_TYPE:
     for (int i = 0; i < 2; i++) {
       uint64_t shape = bitstream_take(stream);
       print_integer(printer, i ? "denominator" : "numerator", (uint32_t)shape, shape >> 32, true);
     }
     break;
-  case CODE_FILE:
-    if (count > CHECKSUM_KIND + 1 && words[CHECKSUM_KIND] - 1 < COUNT_OF(checksums) && words[CHECKSUM_KIND + 1])
-      buffer_print(begin_field(printer, "checksumkind"), checksums[words[CHECKSUM_KIND] - 1]);
+  case NODE_FILE:
+    if (count > NODE_CHECKSUM_KIND + 1 && words[NODE_CHECKSUM_KIND] - 1 < COUNT_OF(checksums) &&
+        words[NODE_CHECKSUM_KIND + 1])
+      buffer_print(begin_field(printer, "checksumkind"), checksums[words[NODE_CHECKSUM_KIND] - 1]);
     break;
-  case CODE_DERIVED_TYPE: {
-    if (count > ADDRESS_SPACE && words[ADDRESS_SPACE])
-      print_number(printer, "dwarfAddressSpace", words[ADDRESS_SPACE] - 1);
+  case NODE_DERIVED_TYPE: {
+    if (count > NODE_ADDRESS_SPACE && words[NODE_ADDRESS_SPACE])
+      print_number(printer, "dwarfAddressSpace", words[NODE_ADDRESS_SPACE] - 1);
     uint64_t signing = bitstream_take_optional(stream);
     if (!signing) break;
     print_number(printer, "ptrAuthKey", signing & 15);
@@ -110,8 +110,8 @@ static void print_oddities(NodePrinter *printer) {
     print_flag(printer, "ptrAuthAuthenticatesNullValues", signing >> 22 & 1);
     break;
   }
-  case CODE_NAMESPACE: print_flag(printer, "exportSymbols", words[0] & 2); break;
-  case CODE_LABEL: print_flag(printer, "isArtificial", words[0] & 2); break;
+  case NODE_NAMESPACE: print_flag(printer, "exportSymbols", words[0] & 2); break;
+  case NODE_LABEL: print_flag(printer, "isArtificial", words[0] & 2); break;
   default: break;
   }
 }
@@ -119,7 +119,7 @@ static void print_oddities(NodePrinter *printer) {
 static void print_fields(NodePrinter *printer, const NodeLayout *layout) {
   Bitstream *stream = &printer->decoder.stream;
   uint64_t flags = bitstream_take(stream);
-  buffer_printf(printer->out, "%s!%s(", flags & 1 ? "distinct " : "", layout->name);
+  buffer_printf(printer->out, "%s!%s(", flags & 1 ? "distinct " : "", schema_kind_name(layout->kind));
   for (uint32_t i = 0; i < layout->count && bitstream_remaining(stream); i++)
     print_operand(printer, layout->operands[i], bitstream_take(stream),
                   node_is_reference(layout, layout->operands[i], flags));
@@ -142,16 +142,16 @@ void bitcode_print_node(const IrModule *module, MetadataId id, Buffer *out) {
   printer.scope = entry->scope;
   if (node_layout(stream->code)) {
     print_fields(&printer, node_layout(stream->code));
-  } else if (stream->code == CODE_EXPRESSION) {
+  } else if (stream->code == NODE_EXPRESSION) {
     buffer_print(out, "!DIExpression(");
     for (bitstream_take(stream); bitstream_remaining(stream);) {
       uint64_t word = bitstream_take(stream);
       buffer_printf(out, "%" PRIu64 "%s", word, bitstream_remaining(stream) ? ", " : "");
     }
     buffer_put8(out, ')');
-  } else if (stream->code == CODE_NODE || stream->code == CODE_DISTINCT_NODE || stream->code == CODE_NAMED_NODE) {
-    buffer_print(out, stream->code == CODE_DISTINCT_NODE ? "distinct !{" : "!{");
-    print_list(&printer, stream->code == CODE_NAMED_NODE);
+  } else if (stream->code == NODE_TUPLE || stream->code == NODE_DISTINCT_TUPLE || stream->code == NODE_NAMED_TUPLE) {
+    buffer_print(out, stream->code == NODE_DISTINCT_TUPLE ? "distinct !{" : "!{");
+    print_list(&printer, stream->code == NODE_NAMED_TUPLE);
     buffer_put8(out, '}');
   } else {
     bitstream_reject(stream, "a node of metadata is of an unknown kind");

@@ -3,15 +3,6 @@
 
 #include "support/buffer.h"
 
-// clang-format off
-enum {
-  TYPE_COUNT = 1, TYPE_VOID, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LABEL, TYPE_OPAQUE, TYPE_INTEGER, TYPE_TYPED_POINTER,
-  TYPE_HALF = 10, TYPE_ARRAY, TYPE_VECTOR, TYPE_X86_FP80, TYPE_FP128, TYPE_PPC_FP128, TYPE_METADATA, TYPE_X86_MMX,
-  TYPE_STRUCT, TYPE_STRUCT_NAME, TYPE_NAMED_STRUCT, TYPE_FUNCTION, TYPE_TOKEN, TYPE_BFLOAT, TYPE_X86_AMX, TYPE_POINTER,
-  TYPE_TARGET,
-};
-// clang-format on
-
 static uint64_t operand(const Decoder *decoder, const Record *record, uint32_t index, uint64_t limit) {
   if (index >= record->count || record->operands[index] > limit)
     bitstream_reject(&decoder->stream, "a type is invalid");

@@ -1,0 +1,131 @@
+/* The numbers and the layouts of LLVM's bitcode, for the reader and the writer. nodes.h has those of metadata. */
+#ifndef BELAY_READ_BITCODE_FORMAT_H
+#define BELAY_READ_BITCODE_FORMAT_H
+
+#include "ir/module.h"
+
+/* ---- The container ---- */
+
+enum { END_BLOCK, ENTER_BLOCK, DEFINE_ABBREVIATION, UNABBREVIATED, FIRST_ABBREVIATION };
+typedef enum Encoding { LITERAL, FIXED, VBR, ARRAY, CHAR6, BLOB } Encoding;
+
+typedef enum BlockId {
+  BLOCK_MODULE = 8,
+  BLOCK_ATTRIBUTE_LISTS = 9,
+  BLOCK_ATTRIBUTE_GROUPS = 10,
+  BLOCK_CONSTANTS = 11,
+  BLOCK_FUNCTION = 12,
+  BLOCK_IDENTIFICATION = 13,
+  BLOCK_NAMES = 14,
+  BLOCK_METADATA = 15,
+  BLOCK_ATTACHMENTS = 16,
+  BLOCK_TYPES = 17,
+  BLOCK_BUNDLE_TAGS = 21,
+  BLOCK_METADATA_KINDS = 22,
+  BLOCK_STRING_TABLE = 23,
+  BLOCK_SCOPE_NAMES = 26,
+} BlockId;
+
+/* ---- The module ---- */
+
+// clang-format off
+typedef enum ModuleCode {
+  MODULE_VERSION = 1, MODULE_TRIPLE, MODULE_DATA_LAYOUT, MODULE_ASM, MODULE_SECTION, MODULE_VARIABLE = 7, MODULE_FUNCTION, MODULE_GC = 11, MODULE_COMDAT,
+  MODULE_ALIAS = 14, MODULE_SOURCE_FILENAME = 16, MODULE_IFUNC = 18,
+} ModuleCode;
+// clang-format on
+enum { BITCODE_VERSION = 2 };
+enum { COMDAT_ANY = 1, COMDAT_EXACT_MATCH, COMDAT_LARGEST, COMDAT_NO_DEDUPLICATE, COMDAT_SAME_SIZE };
+
+/* The operands of a global's record. Each kind has some of them, in an order of its own. */
+typedef enum Property {
+  GLOBAL_NOTHING,
+  GLOBAL_TYPE,
+  GLOBAL_VARIABLE_FLAGS,
+  GLOBAL_ADDRESS_SPACE,
+  GLOBAL_INITIALIZER,
+  GLOBAL_TARGET,
+  GLOBAL_CONVENTION,
+  GLOBAL_IS_DECLARATION,
+  GLOBAL_LINKAGE,
+  GLOBAL_ATTRIBUTES,
+  GLOBAL_ALIGNMENT,
+  GLOBAL_SECTION,
+  GLOBAL_VISIBILITY,
+  GLOBAL_TLS_MODEL,
+  GLOBAL_COLLECTOR,
+  GLOBAL_UNNAMED_ADDRESS,
+  GLOBAL_COMDAT,
+  GLOBAL_DSO_LOCAL,
+  GLOBAL_PROLOGUE,
+  GLOBAL_PREFIX,
+  GLOBAL_PERSONALITY,
+  GLOBAL_IS_INITIALIZED_OUTSIDE,
+  GLOBAL_DLL_STORAGE,
+  GLOBAL_PARTITION,
+  GLOBAL_PARTITION_LENGTH,
+  GLOBAL_SANITIZERS,
+  GLOBAL_CODE_MODEL,
+  PROPERTY_COUNT,
+} Property;
+
+typedef struct GlobalLayout {
+  ModuleCode code;
+  IrGlobalKind kind;
+  uint8_t properties[19];
+} GlobalLayout;
+
+extern const GlobalLayout bitcode_global_layouts[4]; /* In the order that LLVM prints them. */
+
+/* ---- Types, attributes and constants ---- */
+
+// clang-format off
+enum {
+  TYPE_COUNT = 1, TYPE_VOID, TYPE_FLOAT, TYPE_DOUBLE, TYPE_LABEL, TYPE_OPAQUE, TYPE_INTEGER, TYPE_TYPED_POINTER,
+  TYPE_HALF = 10, TYPE_ARRAY, TYPE_VECTOR, TYPE_X86_FP80, TYPE_FP128, TYPE_PPC_FP128, TYPE_METADATA, TYPE_X86_MMX,
+  TYPE_STRUCT, TYPE_STRUCT_NAME, TYPE_NAMED_STRUCT, TYPE_FUNCTION, TYPE_TOKEN, TYPE_BFLOAT, TYPE_X86_AMX, TYPE_POINTER,
+  TYPE_TARGET,
+};
+// clang-format on
+
+// clang-format off
+typedef enum AttributeForm {
+  FORM_FLAG, FORM_INTEGER, FORM_KEY = 3, FORM_KEY_AND_VALUE, FORM_NO_TYPE, FORM_TYPE, FORM_RANGE, FORM_RANGES,
+} AttributeForm;
+// clang-format on
+#define FUNCTION_SLOT UINT32_MAX
+enum { MEMORY_VERSION_SHIFT = 56 };
+
+// clang-format off
+typedef enum ConstantCode {
+  CONSTANT_SET_TYPE = 1, CONSTANT_NULL, CONSTANT_UNDEF, CONSTANT_INTEGER, CONSTANT_WIDE_INTEGER, CONSTANT_FLOAT, CONSTANT_AGGREGATE, CONSTANT_STRING,
+  CONSTANT_C_STRING, CONSTANT_BINARY, CONSTANT_CAST, CONSTANT_OLD_GEP, CONSTANT_SELECT, CONSTANT_EXTRACTELEMENT, CONSTANT_INSERTELEMENT,
+  CONSTANT_SHUFFLE, CONSTANT_COMPARE, CONSTANT_RESIZING_SHUFFLE = 19, CONSTANT_INBOUNDS_GEP, CONSTANT_BLOCK_ADDRESS, CONSTANT_DATA,
+  CONSTANT_INDEX_RANGE_GEP = 24, CONSTANT_UNARY, CONSTANT_POISON, CONSTANT_DSO_LOCAL, CONSTANT_UNTYPED_ASM, CONSTANT_NO_CFI, CONSTANT_ASM,
+  CONSTANT_RANGE_GEP, CONSTANT_GEP,
+} ConstantCode;
+// clang-format on
+
+/* ---- Functions ---- */
+
+enum {
+  CALL_TAIL = 1,
+  CALL_MUST_TAIL = 1 << 14,
+  CALL_HAS_TYPE = 1 << 15,
+  CALL_NO_TAIL = 1 << 16,
+  CALL_HAS_FLOAT_FLAGS = 1 << 17
+};
+enum { INVOKE_HAS_TYPE = 1 << 13 };
+enum { ALLOCA_LOW_ALIGNMENT = 31, ALLOCA_INALLOCA = 1 << 5, ALLOCA_HAS_TYPE = 1 << 6, ALLOCA_SWIFTERROR = 1 << 7 };
+#define BUNDLED_METADATA BIT(31)
+typedef enum NameCode { NAME_OF_VALUE = 1, NAME_OF_BLOCK } NameCode;
+
+enum { CAST_TO_ADDRESS = 13 };
+extern const uint8_t bitcode_binary_ops[13][2]; /* For integers, and for floats. */
+extern const uint8_t bitcode_cast_ops[CAST_TO_ADDRESS + 1];
+uint32_t bitcode_encode_op(IrOp op, uint32_t flags); /* Its place in one of those. */
+
+uint32_t bitcode_decode_flags(IrOp op, uint64_t encoded);
+uint64_t bitcode_encode_flags(IrOp op, const IrType *type, uint32_t flags);
+
+#endif
