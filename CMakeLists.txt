@@ -38,7 +38,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast,
 endif()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER compiler_sources EXCLUDE REGEX "/src/(cli/[^/]*|host/[^/]*/[^/]*)$")
+list(FILTER compiler_sources EXCLUDE REGEX "/src/(cli/.*|host/[^/]*/[^/]*)$")
 list(APPEND compiler_sources ${library_host_sources})
 belay_add_library(belay OPTIMIZE_WHOLE SOURCES ${compiler_sources} USES belay_runtime LINK m)
 target_include_directories(belay_objects PUBLIC src)
@@ -46,12 +46,13 @@ target_include_directories(belay_objects PUBLIC src)
 target_compile_options(belay_objects PRIVATE -ffp-contract=off)
 
 # The program holds the whole runtime and exports it, for the modules that it runs.
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(belay ${cli_sources} ${program_host_sources})
 target_include_directories(belay PRIVATE src)
 add_executable(belay::cli ALIAS belay)
 target_link_libraries(belay PRIVATE belay_static)
 set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)
+include(cmake/Tools.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

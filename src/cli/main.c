@@ -1,6 +1,7 @@
 /* belay's command line: a client of the public API, like any other. */
 #include "belay/jit.h"
-#include "cli.h"
+#include "cli/cli.h"
+#include "cli/llvm/tools.h"
 #include "host/library.h"
 #include "host/program.h"
 
@@ -41,21 +42,23 @@ InputFile cli_read_file(const char *path) {
   return file;
 }
 
-static int write_output(void *output, const void *bytes, size_t size) { return host_write_file(output, bytes, size); }
+static int write_output(void *output, const void *bytes, size_t size) {
+  return ((OutputFile *)output)->path ? host_write_file(output, bytes, size) : 0;
+}
 
 static void commit_output(OutputFile *output) {
   int problem = host_commit_file(output);
   if (problem) cli_fail("cannot write '%s': %s", output->path, strerror(problem));
 }
 
-static void compile(belay_context *context, belay_module *module, const char *path) {
+void cli_compile(belay_context *context, belay_module *module, const char *path) {
   OutputFile output = {.path = path};
   bool is_done = belay_compile_to(module, write_output, &output) == BELAY_OK;
   if (!is_done && !output.problem) {
     host_discard_file(&output);
     cli_fail_as(context);
   }
-  commit_output(&output);
+  if (path) commit_output(&output);
   fputs(belay_timings(context), stderr);
 }
 
@@ -89,33 +92,51 @@ static int run(belay_context *context, belay_module *module, const Command *comm
 
 static const char *name_of(const char *path) { return strcmp(path, "-") == 0 ? "<stdin>" : path; }
 
-static belay_module *read_inputs(belay_context *context, const Command *command) {
-  belay_module **modules = cli_resize(NULL, command->input_count * sizeof(belay_module *));
-  for (size_t i = 0; i < command->input_count; i++) {
-    InputFile input = cli_read_file(command->inputs[i]);
-    if (!i && command->action != ACTION_RUN) host_prepare_to_compile(input.size);
-    modules[i] = belay_module_read_in_place(context, name_of(command->inputs[i]), input.bytes, input.size);
+belay_module *cli_read_modules(belay_context *context, char *const *paths, size_t count, bool is_to_compile) {
+  belay_module **modules = cli_resize(NULL, count * sizeof(belay_module *));
+  for (size_t i = 0; i < count; i++) {
+    InputFile input = cli_read_file(paths[i]);
+    if (!i && is_to_compile) host_prepare_to_compile(input.size);
+    modules[i] = belay_module_read_in_place(context, name_of(paths[i]), input.bytes, input.size);
     if (!modules[i]) cli_fail_as(context);
   }
-  belay_module *module = command->input_count > 1 ? belay_link(modules, command->input_count) : *modules;
+  belay_module *module = count > 1 ? belay_link(modules, count) : *modules;
   if (!module) cli_fail_as(context);
   free((void *)modules);
   return module;
+}
+
+static int obey(belay_context *context, Command command) {
+  if (command.action == ACTION_DUMP_MAPS) {
+    dump_maps(context, name_of(*command.inputs), cli_read_file(*command.inputs), command.output);
+    return 0;
+  }
+  belay_module *module = cli_read_modules(context, command.inputs, command.input_count, command.action != ACTION_RUN);
+  if (command.action == ACTION_RUN) return run(context, module, &command);
+  cli_compile(context, module, command.discards_output ? NULL : command.output);
+  return 0;
+}
+
+/* A name may have a version or ".exe" after it. */
+static bool is_called(const char *path, const char *name) {
+  for (const char *at = path; *at; at++)
+    if (*at == '/' || *at == '\\') path = at + 1;
+  size_t length = strlen(name);
+  return strncmp(path, name, length) == 0 && (!path[length] || path[length] == '-' || path[length] == '.');
 }
 
 int main(int count, char **arguments) {
   belay_context *context = belay_context_create();
   if (!context) cli_fail("out of memory");
   belay_set_warning_handler(context, print_diagnostic, stderr);
-  Command command = cli_parse_arguments(context, count, arguments);
-  if (command.action == ACTION_DUMP_MAPS) {
-    dump_maps(context, name_of(*command.inputs), cli_read_file(*command.inputs), command.output);
-    return 0;
-  }
-  belay_module *module = read_inputs(context, &command);
-  if (command.action == ACTION_RUN) return run(context, module, &command);
-  compile(context, module, command.output);
-  return 0;
+  const char *name = count ? arguments[0] : "";
+  if (is_called(name, "clang")) return tool_clang(context, count, arguments);
+  if (is_called(name, "clang++")) return tool_clang_for_cxx(context, count, arguments);
+  if (is_called(name, "llvm-config")) return tool_config(count, arguments);
+  Dialect dialect = is_called(name, "opt") || is_called(name, "llvm-link") ? DIALECT_OPT
+                    : is_called(name, "llc")                               ? DIALECT_LLC
+                                                                           : DIALECT_BELAY;
+  return obey(context, cli_parse_arguments(context, dialect, count, arguments));
 }
 
 #ifdef __SANITIZE_ADDRESS__

@@ -171,7 +171,8 @@ static bool is_for_collector(const Compilation *compilation) {
 static void prepare_module(Compilation *compilation) {
   IrModule *module = compilation->module;
   const Options *options = &compilation->options;
-  if (!compilation->pipeline->schedule.last) {
+  export_edit_module(compilation);
+  if (compilation->pipeline->schedule.is_verbatim) {
     ir_print_verbatim(module, &compilation->arena);
     return;
   }
@@ -219,9 +220,7 @@ static void compile_module(Compilation *compilation) {
 static void write_stage(Compilation *compilation, Sink sink) {
   Stream stream = stream_open(sink, &compilation->arena);
   if (compilation->options.output == OUTPUT_LLVM) {
-    String *definitions = ARENA_ZEROED(&compilation->arena, String, compilation->module->globals.count);
-    VEC_FOR_EACH (task, &compilation->pipeline->tasks) definitions[task->global->index] = task->text;
-    ir_print_module(&stream.buffer, compilation->module, definitions);
+    export_write(compilation, &stream.buffer);
   } else {
     VEC_FOR_EACH (task, &compilation->pipeline->tasks) stream_put(&stream, task->text.bytes, task->text.length);
   }
@@ -262,6 +261,7 @@ void driver_release(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   if (pipeline) threads_release(pipeline);
   if (pipeline && pipeline->program) program_restore_module(pipeline->program);
+  if (pipeline) export_restore_module(compilation);
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
   if (compilation->module) compilation->module->detail = IR_DETAIL_CODE;
   arena_release(&compilation->arena);

@@ -103,7 +103,9 @@ static void type_locals(Unit *u) {
 static void lower_aggregates(Unit *u) { lower_large_aggregates(u->body, u->scratch); }
 
 static void plan_safepoints(Unit *u) {
-  u->gc = gc_plan_function(u->body, u->options, (u->traits & (OPTIMIZING | IMPROVING)) == OPTIMIZING, u->scratch);
+  bool promotes = (u->traits & (OPTIMIZING | IMPROVING)) == OPTIMIZING ||
+                  (u->options->promotes_allocas && !ir_has(u->task->global->signature.function, IR_OPTNONE));
+  u->gc = gc_plan_function(u->body, u->options, promotes, u->scratch);
   u->traits |= u->gc.needs;
 }
 

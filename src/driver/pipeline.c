@@ -89,6 +89,8 @@ void pipeline_schedule(Compilation *compilation) {
       if (form != FORM_PUBLISHED && options->output == outputs[form]) schedule->last = last_pass_of(form);
     options->exports_ir = options->output == OUTPUT_LLVM;
   }
+  schedule->is_verbatim = !schedule->last || export_changes_nothing(compilation);
+  if (schedule->is_verbatim && schedule->last) schedule->last = find_pass(compilation, STRING("verify"));
   for (uint32_t i = 0; i < pass_count; i++) schedule->first_skipped[i] = UINT32_MAX;
   if (settings->bisect_limit != NO_BISECT_LIMIT) limit_steps(compilation, settings->bisect_limit);
   disable_passes(compilation, settings->disabled_passes);

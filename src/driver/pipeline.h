@@ -17,6 +17,7 @@ enum { MOST_PASSES = 128 };
 /* Which rows of the table of passes run. */
 typedef struct Schedule {
   uint32_t last;
+  bool is_verbatim;                    /* None of them changes a body. */
   uint32_t first_skipped[MOST_PASSES]; /* For each, the first task that goes without it. */
   const bool *makes_remarks;
 } Schedule;
@@ -56,6 +57,7 @@ typedef struct Worker {
 typedef struct Pipeline {
   VEC(Task) tasks; /* In source order. */
   Schedule schedule;
+  VEC(IrGlobal) unedited;  /* Those that export.c has changed, as they were. */
   struct Program *program; /* The optimizer's. */
 
   /* The stage at hand: the rows up to the next that works on the whole module, for some of the tasks. */
@@ -86,6 +88,12 @@ String pipeline_format_timings(Compilation *compilation); /* The time since the 
 /* threads.c: compiles every task that it can, or raises the error of the first that fails on the compilation's trap. */
 void threads_run(Compilation *compilation);
 void threads_release(Pipeline *pipeline); /* The memory that they work in, but not what they keep. */
+
+/* export.c */
+bool export_changes_nothing(Compilation *compilation);
+void export_edit_module(Compilation *compilation);
+void export_restore_module(Compilation *compilation);
+void export_write(Compilation *compilation, Buffer *out);
 
 /* requests.c */
 void requests_read(Compilation *compilation);

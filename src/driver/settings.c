@@ -1,6 +1,7 @@
 #include "driver/settings.h"
 #include "belay/belay.h"
 #include "driver/diagnostic.h"
+#include "driver/pass_text.h"
 
 #include <stdlib.h>
 
@@ -10,6 +11,7 @@ typedef enum ValueKind {
   VALUE_FLAG,
   VALUE_FALSE, /* A flag that must be off. */
   VALUE_TEXT,
+  VALUE_PASSES,
   VALUE_NUMBER, /* Up to `limit`. */
   VALUE_CHOICE, /* One of the words in the description's `value`, which stand for `meanings`. */
   VALUE_LEVEL,  /* Likewise, for a level and a SizeGoal above it. */
@@ -37,6 +39,11 @@ static const Option options[] = {
    VALUE_CHOICE, FIELD(options.output), .meanings = {OUTPUT_ASSEMBLY, OUTPUT_OBJECT, OUTPUT_NULL}},
   {{"emit", "llvm|dag|mir", "print that stage instead of compiling on"},
    VALUE_CHOICE, FIELD(options.output), .meanings = {OUTPUT_LLVM, OUTPUT_DAG, OUTPUT_MIR}},
+  {{"bitcode", NULL, "write any IR as bitcode, not text"},
+   VALUE_FLAG, FIELD(writes_bitcode)},
+  {{"passes", "PASS,...", "print the IR as opt would leave it after these"}, .kind = VALUE_PASSES},
+  {{"internalize-public-api-list", "NAME,...", "what the pass 'internalize' leaves public"},
+   VALUE_TEXT, FIELD(edits.kept_names)},
   {{"mtriple", "TRIPLE", "the target, in place of the module's"},
    VALUE_TEXT, FIELD(options.triple)},
   {{"march", "x86-64|aarch64|arm", "the architecture, in place of the triple's"},
@@ -213,6 +220,7 @@ bool settings_set(Settings *settings, const char *name, const char *value, Error
   if (!value && !is_flag(option))
     return diagnostic_fail(error, ERROR_INPUT, "option '%s' needs a value: %s", name, expected);
 
+  if (option->kind == VALUE_PASSES) return pass_text_apply(settings, string_of(value), error);
   char *field = (char *)settings + option->offset;
   uint64_t number = 1;
   if (option->kind == VALUE_TEXT) {

@@ -5,6 +5,14 @@
 #include "support/options.h"
 #include "support/trap.h"
 
+/* What a list of passes asks that no other option does. */
+typedef struct ModuleEdits {
+  bool is_for_opt; /* There is such a list. */
+  bool lowers;     /* Some pass must run, if only those that any compilation starts with. */
+  bool internalizes, strips_debug, strips_names;
+  String kept_names, kept_parameters; /* What stays public: "a,b", and "preserve-gv=a;preserve-gv=b". */
+} ModuleEdits;
+
 /* The options that the stages read, and those that end at the driver. */
 typedef struct Settings {
   Options options; /* `threads` may be 0, for the cores available; `max_register_roots` may be ROOTS_AS_MAPS_ALLOW. */
@@ -12,6 +20,8 @@ typedef struct Settings {
   String assembler;    /* The program for inline assembly; empty for the target's usual one. */
   String strategies;   /* Those that stand for statepoints, with commas between them. */
   String print_after, disabled_passes;
+  ModuleEdits edits;
+  bool writes_bitcode; /* For OUTPUT_LLVM. */
   uint32_t bisect_limit;
   bool has_hard_float;  /* -float-abi=hard, whatever the triple says. */
   bool may_emulate_tls; /* As llc would, where the system has none: then belay refuses. */

@@ -138,6 +138,17 @@ static void print_bytes(SectionWriter *writer, const uint8_t *bytes, size_t size
   }
 }
 
+/* Clients that rewrite LLVM's map parse it as llc prints it, with one number on each line. */
+static void print_numbers(SectionWriter *writer, const uint8_t *bytes, size_t size) {
+  for (size_t count; size; bytes += count, size -= count) {
+    uint64_t number = 0;
+    count = size >= 8 ? 8 : size >= 4 ? 4 : 1;
+    memcpy(&number, bytes, count);
+    buffer_printf(writer->text.out, "\t.%s %#" PRIx64 "\n", count == 8 ? "quad" : count == 4 ? "long" : "byte", number);
+    stream_drain(&writer->stream);
+  }
+}
+
 static void print_padding(const AssemblyWriter *writer, uint64_t from, uint64_t to) {
   uint32_t word = writer->object->target->padding_word;
   for (; (to - from) % 4 && word != (word & 0xff) * 0x01010101; from++)
@@ -152,12 +163,14 @@ static void print_padding(const AssemblyWriter *writer, uint64_t from, uint64_t 
  * which is past `end` only if a relocation lies across that. */
 static uint64_t print_data(SectionWriter *writer, const Section *section, uint64_t position, uint64_t end,
                            const Piece *piece) {
+  bool is_map = string_equal(section->key.name, STRING(MAP_LLVM_SECTION));
   while (position < end) {
     const Mark *mark = writer->mark;
     bool is_marked = mark < writer->marks_end && mark->offset < end;
     uint64_t stop = is_marked ? MAX(mark->offset, position) : end;
     if (stop > position && piece)
-      print_bytes(writer, piece->bytes + (position - piece->offset), (size_t)(stop - position));
+      (is_map ? print_numbers : print_bytes)(writer, piece->bytes + (position - piece->offset),
+                                             (size_t)(stop - position));
     else if (stop > position && section->key.flags & SECTION_EXECUTABLE)
       print_padding(&writer->text, position, stop);
     else if (stop > position)

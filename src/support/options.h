@@ -43,7 +43,8 @@ typedef struct Options {
   unsigned level;  /* 0 to 3 */
   bool optimizes;  /* The optimizer runs, at that level. */
   SizeGoal size_goal;
-  String remarks; /* The passes that are to say what they did, with commas between. */
+  String remarks;        /* The passes that are to say what they did, with commas between. */
+  bool promotes_allocas; /* Even at level 0. */
   String triple, cpu, features;
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */

@@ -1,8 +1,8 @@
-; What belay prints is what it read: LLVM accepts it, and belay reads it back to the same text.
-; RUN: %belay -O0 --emit=llvm %s -o %t.ll
+; What belay prints of the form that passes work on: LLVM accepts it, and belay reads it back to the same text.
+; RUN: %belay --print-after=verify %s -o %t.ll
 ; RUN: FileCheck --match-full-lines %s < %t.ll
 ; RUN: llvm-as-22 %t.ll -o /dev/null
-; RUN: %belay -O0 --emit=llvm %t.ll -o %t.again.ll
+; RUN: %belay --print-after=verify %t.ll -o %t.again.ll
 ; RUN: diff %t.ll %t.again.ll
 
 source_filename = "round-trip"

@@ -1,9 +1,9 @@
 ; One of everything that LLVM 22 prints. It must read alike from text, from what LLVM makes of that text, and from
 ; bitcode.
-; RUN: %belay -mtriple=x86_64-linux-gnu --emit=llvm -O0 %s -o - | FileCheck %s
+; RUN: %belay -mtriple=x86_64-linux-gnu --print-after=verify %s -o - | FileCheck %s
 ; RUN: llvm-as-22 %s -o %t.bc && llvm-dis-22 %t.bc -o %t.ll
-; RUN: %belay -mtriple=x86_64-linux-gnu --emit=llvm -O0 %t.ll -o %t.from-text && FileCheck %s < %t.from-text
-; RUN: %belay -mtriple=x86_64-linux-gnu --emit=llvm -O0 %t.bc -o %t.from-bitcode
+; RUN: %belay -mtriple=x86_64-linux-gnu --print-after=verify %t.ll -o %t.from-text && FileCheck %s < %t.from-text
+; RUN: %belay -mtriple=x86_64-linux-gnu --print-after=verify %t.bc -o %t.from-bitcode
 ; RUN: diff <(grep -v '= type' %t.from-text) <(grep -v '= type' %t.from-bitcode)
 
 source_filename = "syntax"

@@ -40,6 +40,19 @@ static void print_symbol_attributes(const AssemblyWriter *writer, SymbolId id) {
   }
 }
 
+/* A client may cut LLVM's map out of the text, to put in a table of its own. So a tie to that map is weak. */
+static void print_tie(const AssemblyWriter *writer, SymbolId id) {
+  const Symbol *symbol = object_symbol_at(writer->object, id);
+  if (!object_is_in_section(symbol) ||
+      !string_equal(object_section_at(writer->object, symbol->section)->key.name, STRING(MAP_LLVM_SECTION))) {
+    assembly_print_line(writer, ".reloc ., BFD_RELOC_NONE,", id);
+    return;
+  }
+  buffer_printf(writer->out, "\t.weakref .Lmap$%u, ", id);
+  assembly_print_symbol(writer, id);
+  buffer_printf(writer->out, "\n\t.reloc ., BFD_RELOC_NONE, .Lmap$%u\n", id);
+}
+
 static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation *relocation) {
   const Object *object = writer->object;
   const ObjectTarget *target = object->target;
@@ -56,7 +69,7 @@ static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation 
       {target->tls_offset, object->pointer_size, elf_machine_of(object)->tls_suffix},
   };
   if (!relocation->type) {
-    assembly_print_line(writer, ".reloc ., BFD_RELOC_NONE,", relocation->symbol);
+    print_tie(writer, relocation->symbol);
     return 0;
   }
   if (relocation->type == target->relative31) {
