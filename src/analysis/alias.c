@@ -38,8 +38,14 @@ static void add_stride(Location *location, uint64_t stride) {
 }
 
 /* Returns whether all its indices are constants. */
-static bool step_through(const Aliases *aliases, const IrInst *gep, Location *location) {
+static inline bool step_through(const Aliases *aliases, const IrInst *gep, Location *location) {
   const IrType *type = gep->element_type;
+  const IrInst *first = ir_inst(aliases->function, gep->operands[gep->operand_count - 1]);
+  if (LIKELY(gep->operand_count == 2 && first->op == IR_CONSTANT && first->type->bits == 64 &&
+             first->constant->kind == IR_CONSTANT_BITS)) {
+    location->displacement = (int64_t)((uint64_t)location->displacement + first->constant->word * type->size);
+    return true;
+  }
   bool is_constant = true;
   for (uint32_t i = 1; i < gep->operand_count; i++) {
     IrValue operand = resolve(aliases, gep->operands[i]);
@@ -88,8 +94,8 @@ Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
     if (location.base == at) location.base = 0, location.offset = location.displacement;
   }
   /* So that sums of offsets and sizes cannot overflow. */
-  if (UNLIKELY(!fits_signed(location.offset, MIN(MAX(bits, 2) - 1, 48)) ||
-               !fits_signed(location.displacement, MIN(MAX(bits, 2) - 1, 48)))) {
+  uint64_t bias = BIT(bits == 64 ? 47 : MAX(bits, 2) - 2);
+  if (UNLIKELY((((uint64_t)location.offset + bias) | ((uint64_t)location.displacement + bias)) >= 2 * bias)) {
     location.base = resolve(aliases, pointer);
     location.offset = location.displacement = 0;
     location.stride = 1;
@@ -162,9 +168,13 @@ static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
   if (ir_is_call(inst->op) ? !operand || is_uncaptured_argument(inst, operand)
                            : !operand && ir_op_has(inst->op, IR_OP_ALIGNED))
     return;
-  if (inst->op == IR_ICMP || (inst->op == IR_GEP && inst->type->kind == IR_TYPE_POINTER && !(inst->flags & IR_IS_BASE)))
+  IrValue pointer = resolve(aliases, inst->operands[operand]);
+  IrOp op = ir_inst(aliases->function, pointer)->op;
+  if (inst->op != IR_PHI && op != IR_GEP && op != IR_PHI && op != IR_CONSTANT) {
+    aliases->is_captured[pointer] = true;
     return;
-  Location location = alias_locate(aliases, inst->operands[operand], 0);
+  }
+  Location location = alias_locate(aliases, pointer, 0);
   IrValue object = location.object; /* 0 stands for all the globals that are unaliased. */
   if (location.global && !location.global->is_unaliased) return;
   if (inst->op == IR_PHI && induction_start(aliases, user) && alias_locate(aliases, user, 0).object == object) return;
@@ -180,7 +190,10 @@ static void scan(Aliases *aliases) {
   aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, function->insts.count);
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
-    if (inst->op == IR_LOAD || !inst->operand_count) continue;
+    if (ir_op_has(inst->op, IR_OP_LEAF | IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) || inst->op == IR_LOAD ||
+        inst->op == IR_ICMP || inst->op == IR_BR ||
+        (inst->op == IR_GEP && inst->type->kind == IR_TYPE_POINTER && !(inst->flags & IR_IS_BASE)))
+      continue;
     aliases->has_puns |= ir_is_reference_cast(function, inst);
     if (ir_is_call(inst->op) && ir_is_fixed_call(inst))
       aliases->captures_all |= ir_call_has(function, inst, IR_RETURNS_TWICE);

@@ -4,6 +4,8 @@
 #include "ir/records.h"
 #include "opt/escape/unboxing.h"
 #include "opt/ipo/program.h"
+#include "opt/scalar/combine/combine.h"
+#include "support/sort.h"
 
 static Optimizer *optimizer_for(Unit *unit) {
   Worker *worker = unit->worker;
@@ -15,6 +17,7 @@ static Optimizer *optimizer_for(Unit *unit) {
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
   optimizer->forest = NULL;
+  optimizer->fingerprint_count = 0;
   optimizer->is_improving = unit->traits & IMPROVING;
   /* IR that is printed may be given its polls by a later run. */
   optimizer->is_polled = (unit->options->place_safepoints || unit->options->exports_ir) &&
@@ -68,7 +71,9 @@ void optimize_resume(Unit *unit) {
   unit->machine = machine_for_function(unit->worker, unit->task->global);
   if (!optimizer->is_late) return;
   unit->traits |= WORK(opt_unbox(optimizer));
-  unit->traits |= WORK(OPT_VALUES | (unit->body->blocks.count > 1 ? OPT_LOOPS | OPT_NESTS : 0));
+  if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
+  if (!(unit->traits & WORK(OPT_VALUES))) opt_note_combined(optimizer);
+  if (unit->body->blocks.count > 1) unit->traits |= WORK(OPT_LOOPS | OPT_NESTS);
   optimizer->vectors = dag_describe_vectors(&unit->machine->dag);
 }
 
@@ -98,13 +103,33 @@ static void choose_tasks(Compilation *compilation, bool is_bottom_up) {
   }
 }
 
-void optimize_plan(Compilation *compilation) {
-  program_plan(compilation->pipeline->program, &compilation->scratch);
+/* Only the functions that are found to be live are optimized. Those that are left in the end are only verified. */
+bool optimize_plan(Compilation *compilation) {
+  Pipeline *pipeline = compilation->pipeline;
+  Program *program = pipeline->program;
+  pipeline->queue.count = 0;
+  bool is_complete = program_find_usages(program);
+  uint64_t *numbers = ARENA_ARRAY(&compilation->scratch, uint64_t, program->wanted.count);
+  for (uint32_t i = 0; i < program->wanted.count; i++)
+    numbers[i] = program->summaries[program->wanted.items[i]]->number;
+  sort_words(&compilation->scratch, numbers, program->wanted.count);
+  for (uint32_t i = 0; i < program->wanted.count; i++)
+    pipeline->queue.items[pipeline->queue.count++] = (uint32_t)numbers[i];
+  for (uint32_t i = 0; is_complete && i < pipeline->tasks.count; i++) {
+    Task *task = &pipeline->tasks.items[i];
+    if (task->is_dead || program->usages[task->global->index].is_live) continue;
+    task->is_dead = true;
+    pipeline->queue.items[pipeline->queue.count++] = i;
+  }
+  if (pipeline->queue.count) return false;
+  program_plan(program, &compilation->scratch);
   choose_tasks(compilation, true);
+  return true;
 }
 
-void optimize_prune(Compilation *compilation) {
-  program_prune(compilation->pipeline->program, &compilation->scratch);
+bool optimize_prune(Compilation *compilation) {
+  program_prune(compilation->pipeline->program);
   opt_plan_unboxing(compilation->pipeline->program, &compilation->scratch);
   choose_tasks(compilation, false);
+  return true;
 }

@@ -10,8 +10,8 @@ void optimize_resume(Unit *unit);
 void optimize_end(Unit *unit);
 void optimize_expand_polls(Unit *unit);
 
-void optimize_plan(Compilation *compilation);
-void optimize_prune(Compilation *compilation);
+bool optimize_plan(Compilation *compilation);
+bool optimize_prune(Compilation *compilation);
 
 /* Runs one of the optimizer's own passes, and notes the work that it leaves. */
 void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks);

@@ -59,7 +59,7 @@ static void read_body(Unit *u) {
 static void verify(Unit *u) {
   if (u->options->place_safepoints && gc_takes_polls(u->body->module, u->task->global)) u->traits |= POLLING;
   passes_note_rarities(u, u->rarities = ir_verify_function(u->body, u->scratch));
-  if (u->options->output != OUTPUT_LLVM && !(u->traits & OPTIMIZER) && !object_defines(u->task->global))
+  if (u->traits & OPTIMIZER ? u->task->is_dead : u->options->output != OUTPUT_LLVM && !object_defines(u->task->global))
     u->traits |= FINISHED;
   else
     u->machine = machine_for_function(u->worker, u->task->global);

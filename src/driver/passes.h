@@ -68,7 +68,8 @@ typedef struct Pass {
   /* One of these. */
   void (*run)(Unit *unit);
   OptWork (*optimize)(Optimizer *optimizer);
-  void (*run_on_module)(Compilation *compilation); /* Once every function has been through the rows before it. */
+  /* Once the queue has been through the rows before it. Fills the queue for those after, or else for the same again. */
+  bool (*run_on_module)(Compilation *compilation);
   struct {
     const char *from; /* Goes back to the last row of this name, if any of the work in `when` is waiting, */
     uint32_t limit;   /* but no more often than this in all. */

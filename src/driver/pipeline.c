@@ -222,14 +222,16 @@ void pipeline_run(Compilation *compilation) {
   bool optimizes = compilation->options.optimizes;
   for (uint32_t i = 0; i < pipeline->tasks.count; i++) VEC_PUSH(&compilation->arena, &pipeline->queue, i);
   if (optimizes) pipeline->program = program_create(compilation->module, &compilation->options, &compilation->arena);
-  threads_run(compilation);
   for (uint32_t row = 0; optimizes && row < pipeline->schedule.last; row++) {
     if (!passes[row].run_on_module) continue;
-    passes[row].run_on_module(compilation);
-    arena_reset(&compilation->scratch);
-    charge(pipeline->workers, row);
+    if (!pipeline->first_row) pipeline->queue.count = 0; /* The first step chooses its own. */
+    for (bool is_done = false; !is_done; charge(pipeline->workers, row)) {
+      threads_run(compilation);
+      is_done = passes[row].run_on_module(compilation);
+      arena_reset(&compilation->scratch);
+    }
     pipeline->first_row = row + 1;
-    threads_run(compilation);
   }
+  threads_run(compilation);
   gather_remarks(compilation);
 }

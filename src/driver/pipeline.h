@@ -27,6 +27,7 @@ typedef struct Task {
   const IrGlobal *global;
   String text;     /* Of a stage that was asked for. */
   uint64_t traits; /* Between the optimizer's stages. */
+  bool is_dead;
   RemarkList remarks;
   AsmFunction assembly;
   const CompiledFunction *code;

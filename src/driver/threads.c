@@ -51,7 +51,7 @@ static void create_workers(Compilation *compilation) {
 /* Returns how many workers run, the caller included. With fewer than it asked for, the work only takes longer. */
 static uint32_t start_threads(Pipeline *pipeline, const Jobserver *jobserver) {
   uint32_t count = 1;
-  for (; count < pipeline->worker_count; count++) {
+  for (; count < MIN(pipeline->worker_count, pipeline->queue.count); count++) {
     Worker *worker = &pipeline->workers[count];
     if (jobserver && (worker->token = host_take_token(*jobserver)) < 0) break;
     if (host_start_thread(&worker->thread, STACK_BYTES, work, worker)) continue;
@@ -73,8 +73,9 @@ void threads_run(Compilation *compilation) {
   if (!pipeline->workers) create_workers(compilation);
   atomic_store(&pipeline->next_task, 0);
   Jobserver jobserver = {0};
-  bool borrows = pipeline->worker_count > 1 && compilation->settings->uses_jobserver && host_open_jobserver(&jobserver);
-  uint32_t count = pipeline->worker_count > 1 ? start_threads(pipeline, borrows ? &jobserver : NULL) : 1;
+  bool borrows = pipeline->worker_count > 1 && pipeline->queue.count > 1 && compilation->settings->uses_jobserver &&
+                 host_open_jobserver(&jobserver);
+  uint32_t count = start_threads(pipeline, borrows ? &jobserver : NULL);
   pipeline->most_running = MAX(pipeline->most_running, count);
   work(pipeline->workers);
 

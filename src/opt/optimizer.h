@@ -54,6 +54,9 @@ typedef struct Optimizer {
   struct Forest *forest; /* Its loops, if the last pass has found them and left its graph alone. */
   const char *pass;      /* The name of the one that is running, */
   RemarkList *remarks;   /* and where its remarks go; NULL unless they were asked for. */
+
+  /* Of its blocks, as combining left them; none if that must look at them all. */
+  uint32_t *fingerprints, fingerprint_count;
 } Optimizer;
 
 static inline Aliases opt_aliases(const Optimizer *optimizer) {

@@ -42,6 +42,7 @@ OptWork opt_describe_calls(Optimizer *optimizer) {
     work |= OPT_CHANGED | OPT_VALUES;
   }
   if (replacements) ir_replace_values(function, replacements, count);
+  if (work) optimizer->fingerprint_count = 0;
   return work;
 }
 
@@ -72,7 +73,7 @@ OptWork opt_apply_globals(Optimizer *optimizer) {
   VEC_FOR_EACH (inst, &function->insts) {
     if (inst->op != IR_CONSTANT || inst->constant->kind != IR_CONSTANT_ADDRESS || !inst->constant->global->is_unaliased)
       continue;
-    if (inst->constant->global->is_constant) work |= OPT_VALUES;
+    if (program->usages[inst->constant->global->index].is_newly_constant) work |= OPT_VALUES;
     names_unread |= !program->usages[inst->constant->global->index].is_read;
   }
   for (IrValue value = 1; names_unread && value < function->insts.count; value++) {
@@ -82,5 +83,6 @@ OptWork opt_apply_globals(Optimizer *optimizer) {
     ir_remove(function, value);
     work |= OPT_CHANGED | OPT_VALUES;
   }
+  if (work) optimizer->fingerprint_count = 0;
   return work;
 }

@@ -59,6 +59,7 @@ OptWork opt_inline(Optimizer *optimizer) {
   if (!inliner.edges.function) return 0;
   inline_finish_resumptions(&inliner);
   ir_close_edges(&inliner.edges);
+  optimizer->fingerprint_count = 0;
   ir_replace_values(function, replacements->items, replacements->count);
   return OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
 }

@@ -19,7 +19,8 @@ typedef struct Copy {
   IrInst call;
   InlinedDebug debug;
   IrValue *values;
-  IrBlockId *blocks, rest; /* `rest` has what followed the call. */
+  IrBlockId *blocks, rest; /* `rest` has what followed the call, */
+  IrValue after;           /* which starts with this. */
   IrEdge pad;              /* Of an invoke. */
   IndexVec allocas, results, calls;
   bool is_leaf;
@@ -188,8 +189,7 @@ static IrValue join_results(Copy *c) {
 /* An allocator may cut its objects out of a larger one, but the collector must not take them for parts of that. */
 static IrValue as_promised(const Copy *c, IrValue result) {
   if (c->call.call->promises.role != IR_ROLE_GC_ALLOCATOR || !ir_is_plainly_derived(c->function, result)) return result;
-  IrValue object = ir_insert_offset(c->function, ir_block_start(c->function, c->rest), result,
-                                    ir_zero(c->function, ir_word_type(c->function)));
+  IrValue object = ir_insert_offset(c->function, c->after, result, ir_zero(c->function, ir_word_type(c->function)));
   ir_inst(c->function, object)->flags |= IR_IS_BASE;
   return object;
 }
@@ -216,14 +216,37 @@ static void bound_frame(Copy *c, IrValue start, IrValue end) {
 
 /* ---- The whole ---- */
 
-/* Leaves the call as the last instruction of its block, which has no successors. */
-static void cut_after_call(Copy *c) {
+/* What follows the call is taken off its block for a moment, which is quicker than cutting that. */
+static void copy_straight(Copy *c) {
+  IrFunction *function = c->function;
+  IrBlockId block = c->call.block;
+  IrValue last = ir_block(function, block)->last;
+  ir_inst(function, ir_block(function, block)->last = c->site.call)->next = 0;
+  c->debug = ir_begin_inlined_debug(function, c->site.call, c->body, c->inliner->scratch);
+  c->blocks = &c->call.block;
+  copy_contents(c, 0);
+  IrValue end = ir_block(function, block)->last;
+  IrInst *ret = ir_inst(function, end);
+  ir_inst(function, ret->next = c->after)->previous = end;
+  ir_block(function, block)->last = last;
+  if (ret->operand_count) VEC_PUSH(c->inliner->scratch, &c->results, ret->operands[0]);
+  ir_remove(function, end);
+}
+
+static void copy_body(Copy *c) {
   IrEdges *edges = &c->inliner->edges;
   if (c->call.op == IR_INVOKE) {
     c->pad = ir_edge(edges, c->call.block, 1);
     ir_edges_drop_unwinding(edges, c->call.block);
   }
-  c->rest = ir_edges_cut(edges, ir_inst(c->function, c->site.call)->next);
+  c->after = ir_inst(c->function, c->site.call)->next;
+  if (c->version->is_straight && ir_terminator(c->body, 0)->op == IR_RET) {
+    copy_straight(c);
+    return;
+  }
+  c->rest = ir_edges_cut(edges, c->after);
+  c->debug = ir_begin_inlined_debug(c->function, c->site.call, c->body, edges->scratch);
+  copy_blocks(c, c->call.block);
 }
 
 static void note_result(Inliner *inliner, IrValue call, IrValue result) {
@@ -247,10 +270,8 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
             .values = room_for(inliner->scratch, &inliner->values, body->insts.count)};
   c.is_leaf = function->module->has_collector && ir_call_has(function, &c.call, IR_GC_LEAF);
   for (uint32_t i = 0; i < body->global->signature.type->count; i++) c.values[i + 1] = copy_argument(&c, i);
-  cut_after_call(&c);
-  c.debug = ir_begin_inlined_debug(function, site.call, body, inliner->scratch);
-  copy_blocks(&c, c.call.block);
-  bound_frame(&c, site.call, ir_block(function, c.rest)->first);
+  copy_body(&c);
+  bound_frame(&c, site.call, c.after);
   if (c.call.type->kind != IR_TYPE_VOID) note_result(inliner, site.call, as_promised(&c, join_results(&c)));
   ir_remove(function, site.call);
 

@@ -58,6 +58,8 @@ static void measure_call(Version *version, const IrInst *inst) {
   IrIntrinsic intrinsic = inst->call->intrinsic;
   version->is_recursive |= ir_direct_callee(body, inst) == body->global;
   version->allocates |= inst->call->promises.role != IR_NO_ROLE;
+  version->has_hints |=
+      intrinsic == IR_INTRINSIC_ASSUME || intrinsic == IR_INTRINSIC_IS_CONSTANT || intrinsic == IR_INTRINSIC_OBJECTSIZE;
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
   if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME))
     *(ir_intrinsic_has(intrinsic, IR_PINNED) ? &version->obstacle : &version->objection) = "it looks at its own frame";

@@ -24,6 +24,7 @@ static void settle_variables(Program *program) {
     variable->is_unaliased = true;
     variable->is_constant = !usage.is_written && (global->value_type->size <= LARGEST_ZEROS ||
                                                   global->initializer->kind != IR_CONSTANT_ZERO);
+    program->usages[i].is_newly_constant = variable->is_constant;
   }
 }
 
@@ -160,7 +161,7 @@ static void take_back_personalities(Program *program) {
 
 void program_plan(Program *program, Arena *scratch) {
   program->stage = STAGE_BOTTOM_UP;
-  program_find_usages(program, scratch);
+  program_drop_unused(program);
   settle_variables(program);
   if (program->options->level) guess_plan(program, scratch);
   find_order(program, scratch);
@@ -168,9 +169,10 @@ void program_plan(Program *program, Arena *scratch) {
   lend_personalities(program);
 }
 
-void program_prune(Program *program, Arena *scratch) {
+void program_prune(Program *program) {
   program->stage = STAGE_LATE;
   take_back_personalities(program);
-  program_find_usages(program, scratch);
+  program_find_usages(program);
+  program_drop_unused(program);
   settle_variables(program);
 }

@@ -20,7 +20,7 @@ void program_restore_module(Program *program) {
 }
 
 Program *program_create(IrModule *module, const Options *options, Arena *arena) {
-  uint32_t count = module->globals.count;
+  uint32_t count = module->globals.count, defined_count = 0;
   Program *program = ARENA_NEW(arena, Program);
   *program = (Program){module,
                        options,
@@ -39,7 +39,7 @@ Program *program_create(IrModule *module, const Options *options, Arena *arena) 
     if (global->kind != IR_GLOBAL_FUNCTION) continue;
     program->declared[global->index] = declared_of_function(global);
     program->has_gc_allocator |= program->declared[global->index].role == IR_ROLE_GC_ALLOCATOR;
-    if (global->is_defined) program->summaries[global->index] = ARENA_NEW(arena, Summary);
+    if (global->is_defined) (program->summaries[global->index] = ARENA_NEW(arena, Summary))->number = defined_count++;
   }
   return program;
 }

@@ -29,6 +29,7 @@ typedef struct Version {
   uint64_t copied_count; /* Of the instructions that inlining has copied to make it, in its callees too. */
   uint64_t frame_size;
   uint8_t accesses[WEIGHED_ARGUMENTS]; /* How many would go if an argument were an alloca that can be promoted. */
+  bool has_hints;                      /* Such as assumptions, which the last combining removes. */
   bool is_straight, is_recursive, has_pads, has_lifetimes, has_dynamic_frame;
   uint8_t reads_objects; /* A bit for each argument that it accesses at all. */
   bool allocates, returns_new_object;
@@ -36,8 +37,8 @@ typedef struct Version {
 
 typedef struct Summary {
   Version early, final;
-  uint64_t features; /* The target's, which its code may use. */
-  uint32_t order;
+  uint64_t features;              /* The target's, which its code may use. */
+  uint32_t number, order;         /* Among the definitions, and bottom-up. */
   const IrConstant **arguments;   /* NULL, or for each: the constant that all its callers pass, if they do. */
   const struct Unboxed **unboxed; /* NULL, or for the result and each parameter: see opt/escape/unboxing.h. */
   Lock lock;                      /* Held while its final version is being made. */
@@ -48,6 +49,7 @@ typedef struct Summary {
 typedef struct Usage {
   uint32_t call_count;
   bool is_live, is_read, is_written;
+  bool is_newly_constant;
   bool escapes; /* It is used for something else as well. */
 } Usage;
 
@@ -65,7 +67,9 @@ typedef struct Program {
   bool has_gc_allocator;
   Table guessed_types; /* Numbers in `guesses`. */
   const struct Guesses *guesses;
-  IndexVec order;      /* The live functions, callees first. */
+  IndexVec order; /* The live functions, callees first. */
+  IndexVec wanted;
+  struct Survey *survey;
   IrGlobal **as_found; /* For each global that has been changed, a copy from before. */
 } Program;
 
@@ -88,14 +92,16 @@ void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena
 void program_publish(Optimizer *optimizer, bool is_changed);
 void program_abandon(Optimizer *optimizer);
 
-/* usage.c: finds `usages` from the latest versions, and drops the globals that are not live. */
-void program_find_usages(Program *program, Arena *scratch);
+/* usage.c: finds `usages` from the latest versions. Returns false if it has come to functions that have none yet: those
+ * are `wanted`, and it goes on from there the next time. */
+bool program_find_usages(Program *program);
+void program_drop_unused(Program *program);
 
 bool program_knows_callers(const Program *program, const IrGlobal *function);
 
-/* module.c: the two steps between the stages. */
+/* module.c: the two steps between the stages. The first comes once the usages have been found. */
 void program_plan(Program *program, Arena *scratch);
-void program_prune(Program *program, Arena *scratch);
+void program_prune(Program *program);
 
 /* summary.c */
 void summarize_effects(Optimizer *optimizer, Version *version);

@@ -99,6 +99,10 @@ static void survey_global(Survey *s, const IrGlobal *global) {
   const Program *program = s->program;
   if (program->stage == STAGE_LATE && global->linkage == IR_LINK_AVAILABLE_EXTERNALLY) return;
   const Summary *summary = program_summary(program, global);
+  if (summary && !summary->early.body) {
+    VEC_PUSH(s->scratch, &s->program->wanted, global->index);
+    return;
+  }
   if (summary) survey_body(s, program->stage == STAGE_LATE ? summary->final.body : summary->early.body);
   const IrConstant *parts[] = {global->initializer, global->personality, global->prefix, global->prologue};
   for (size_t i = 0; i < COUNT_OF(parts); i++) reach_all(s, parts[i]);
@@ -144,27 +148,43 @@ static void make_declaration(Program *program, const IrGlobal *original, bool is
   if (is_function) global->signature.type = global->value_type;
 }
 
-void program_find_usages(Program *program, Arena *scratch) {
+static Survey *start_survey(Program *program) {
   const IrModule *module = program->module;
+  Arena *arena = program->arena;
   uint32_t count = program->global_count;
-  Survey s = {program, scratch, memset(program->usages, 0, count * sizeof(Usage)),
-              .comdat_first = ARENA_ZEROED(scratch, uint32_t, module->comdats.count),
-              .comdat_next = ARENA_ARRAY(scratch, uint32_t, count)};
+  Survey *s = ARENA_NEW(arena, Survey);
+  *s = (Survey){program, arena, memset(program->usages, 0, count * sizeof(Usage)),
+                .comdat_first = ARENA_ZEROED(arena, uint32_t, module->comdats.count),
+                .comdat_next = ARENA_ARRAY(arena, uint32_t, count)};
   for (uint32_t i = count; i--;) {
     const IrGlobal *global = module->globals.items[i];
-    if (is_root(program, global)) reach(&s, global)->escapes = true;
+    if (is_root(program, global)) reach(s, global)->escapes = true;
     if (!global->comdat) continue;
-    s.comdat_next[i] = s.comdat_first[global->comdat->index];
-    s.comdat_first[global->comdat->index] = i + 1;
+    s->comdat_next[i] = s->comdat_first[global->comdat->index];
+    s->comdat_first[global->comdat->index] = i + 1;
   }
-  while (s.pending.count) {
-    uint32_t index = VEC_POP(&s.pending);
-    survey_global(&s, module->globals.items[index]);
+  return s;
+}
+
+bool program_find_usages(Program *program) {
+  Survey *s = program->survey ? program->survey : (program->survey = start_survey(program));
+  while (program->wanted.count) {
+    uint32_t index = VEC_POP(&program->wanted);
+    VEC_PUSH(s->scratch, &s->pending, index);
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const IrGlobal *global = module->globals.items[i];
+  while (s->pending.count) {
+    uint32_t index = VEC_POP(&s->pending);
+    survey_global(s, program->module->globals.items[index]);
+  }
+  return !program->wanted.count;
+}
+
+void program_drop_unused(Program *program) {
+  program->survey = NULL;
+  for (uint32_t i = 0; i < program->global_count; i++) {
+    const IrGlobal *global = program->module->globals.items[i];
     bool is_elsewhere = program->stage == STAGE_LATE && global->linkage == IR_LINK_AVAILABLE_EXTERNALLY;
-    if (global->is_defined && (!s.usages[i].is_live || is_elsewhere))
-      make_declaration(program, global, !s.usages[i].is_live);
+    if (global->is_defined && (!program->usages[i].is_live || is_elsewhere))
+      make_declaration(program, global, !program->usages[i].is_live);
   }
 }

@@ -55,22 +55,33 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
     if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
 }
 
-bool opt_remove_dead_code(IrFunction *function, Arena *scratch) {
+bool *opt_find_needed(IrFunction *function, IrValue *replacements, Arena *scratch) {
   uint32_t count = function->insts.count, pending_count = 0;
-  bool *needed = ARENA_ZEROED(scratch, bool, count);
+  bool *is_needed = ARENA_ARRAY(scratch, bool, count);
   IrValue *pending = ARENA_ARRAY(scratch, IrValue, count);
-  for (IrValue root = 1; root < count; root++) {
-    if (needed[root] || ir_is_removable(ir_inst(function, root))) continue;
-    needed[pending[pending_count++] = root] = true;
-    while (pending_count) {
-      const IrInst *inst = ir_inst(function, pending[--pending_count]);
-      for (uint32_t i = 0; i < inst->operand_count; i++)
-        if (!needed[inst->operands[i]]) needed[pending[pending_count++] = inst->operands[i]] = true;
+  for (IrValue value = 0; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    bool is_leaf = inst->block == IR_NO_BLOCK,
+         is_root = !is_leaf && !ir_op_has(inst->op, IR_OP_COMPUTES) && !ir_is_removable(inst);
+    is_needed[value] = is_leaf || is_root;
+    pending[pending_count] = value;
+    pending_count += is_root;
+  }
+  while (pending_count) {
+    const IrInst *inst = ir_inst(function, pending[--pending_count]);
+    for (IrValue *operand = inst->operands, *end = operand + inst->operand_count; operand != end; operand++) {
+      if (replacements && UNLIKELY(replacements[*operand])) *operand = ir_resolve(replacements, *operand);
+      if (!is_needed[*operand]) is_needed[pending[pending_count++] = *operand] = true;
     }
   }
+  return is_needed;
+}
+
+bool opt_remove_dead_code(IrFunction *function, Arena *scratch) {
+  const bool *is_needed = opt_find_needed(function, NULL, scratch);
   bool was_any = false;
-  for (IrValue value = 1; value < count; value++) {
-    if (needed[value] || ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF)) continue;
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    if (is_needed[value]) continue;
     ir_remove(function, value);
     was_any = true;
   }

@@ -68,7 +68,7 @@ IrValue combine_address(Combiner *c, IrValue value) {
   if (gep.operand_count != 2) return take_apart(c, gep);
   IrValue index = gep.operands[1];
   const IrInst *inner = inst_of(c, gep.operands[0]);
-  uint64_t bytes, inner_bytes, size = gep.element_type->size;
+  uint64_t bytes = 0, inner_bytes, size = gep.element_type->size;
   bool is_offset = match_word(c, index, &bytes);
   if (type_of(c, index) != c->word || !size || (is_offset && (gep.element_type != c->byte || !bytes)))
     return take_apart(c, gep);

@@ -10,7 +10,7 @@ void weigh_expectation(Combiner *c, IrBlockId block) {
   const IrInst *test = inst_of(c, branch->operands[0]),
                *call = test->op == IR_ICMP || test->op == IR_TRUNC ? inst_of(c, test->operands[0]) : test;
   IrIntrinsic intrinsic = ir_intrinsic_of(call);
-  uint64_t expected, word;
+  uint64_t expected, word = 0;
   double probability = 1;
   if (intrinsic != IR_INTRINSIC_EXPECT && intrinsic != IR_INTRINSIC_EXPECT_WITH_PROBABILITY) return;
   if (!match_word(c, ir_arguments(call)[1], &expected) ||

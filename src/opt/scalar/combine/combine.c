@@ -8,7 +8,7 @@
 #include "opt/opt.h"
 #include "opt/scalar/combine/combiner.h"
 
-enum { REWRITES_PER_INSTRUCTION = 8, SPARE_REWRITES = 256 };
+enum { REWRITES_PER_INSTRUCTION = 8, SPARE_REWRITES = 256, SMALLEST_SKIPPING = 200 };
 
 /* ---- One instruction ---- */
 
@@ -17,10 +17,10 @@ static inline IrValue current_operand(Combiner *c, IrValue operand) {
   operand = ir_resolve(c->replacements, operand);
   const IrInst *inst = inst_of(c, operand);
   if (inst->op == IR_CONSTANT) return operand;
-  const Note *note = &c->notes[operand];
-  if (UNLIKELY(note->is_described && known_is_constant(&note->known)) &&
-      (inst->type->kind == IR_TYPE_INTEGER || !note->known.ones))
-    return values_integer(c, inst->type, note->known.ones);
+  const Known *known = &c->knowns[operand];
+  if (UNLIKELY(c->notes[operand].is_described && known_is_constant(known)) &&
+      (inst->type->kind == IR_TYPE_INTEGER || !known->ones))
+    return values_integer(c, inst->type, known->ones);
   if (LIKELY(inst->op != IR_SELECT) || type_of(c, inst->operands[0]) != c->truth) return operand;
   Known condition = known_of(c, inst->operands[0]);
   return known_is_constant(&condition) ? resolved(c, inst->operands[condition.ones ? 1 : 2]) : operand;
@@ -148,7 +148,7 @@ static IrValue accept(Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value);
   if (is_tracked(inst->type)) {
     describe(c, value);
-    Known known = c->notes[value].known;
+    Known known = c->knowns[value];
     if (known_is_constant(&known) && inst->type->kind == IR_TYPE_INTEGER && ir_is_removable(inst))
       return values_integer(c, inst->type, known.ones);
   }
@@ -160,25 +160,69 @@ static IrValue accept(Combiner *c, IrValue value) {
   return 0;
 }
 
-static void visit_instructions(Combiner *c, int64_t *budget) {
-  for (IrValue value = ir_block(c->function, c->block)->first; value;) {
-    IrValue previous = inst_of(c, value)->previous;
-    c->at = value;
-    bool has_constant_operands = refresh_operands(c, value);
-    IrValue result = *budget > 0 ? rewrite(c, value, has_constant_operands) : 0;
-    if (UNLIKELY(c->function->insts.count > c->noted_count)) values_catch_up(c);
-    if (!result && !(result = accept(c, value))) {
-      value = inst_of(c, value)->next;
-      continue;
-    }
-    if (result != value) values_replace(c, value, result);
-    --*budget;
-    c->work |= OPT_CHANGED;
-    value = previous ? inst_of(c, previous)->next : ir_block(c->function, c->block)->first;
+/* What a change to an instruction may give other passes to do. */
+static OptWork work_after(const IrInst *inst) {
+  OptWork work = OPT_CHANGED | OPT_BLOCKS;
+  if (ir_op_has(inst->op, IR_READS | IR_WRITES) || inst->type->kind == IR_TYPE_POINTER)
+    work |= OPT_ALLOCAS | OPT_MEMORY;
+  return inst->op == IR_PHI || inst->op == IR_LOAD || inst->type->bits == 1 ? work | OPT_JUMPS : work;
+}
+
+/* ---- Fingerprints. In a large function, a block that is as the last walk left it is not visited again. ---- */
+
+static inline uint32_t fingerprint(const IrInst *inst, IrValue value) {
+  uint32_t sum = value * 0x9e3779b1U;
+  for (uint32_t i = 0; i < inst->operand_count; i++) sum += inst->operands[i] * (value | 1);
+  return sum;
+}
+
+static bool is_as_left(Combiner *c, IrBlockId block) {
+  const Optimizer *optimizer = c->optimizer;
+  if (!c->skips_blocks || block >= optimizer->fingerprint_count) return false;
+  uint32_t sum = 0;
+  IR_FOR_EACH_INST (value, c->function, block) {
+    const IrInst *inst = inst_of(c, value);
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+      if (c->replacements[inst->operands[i]]) return false;
+    sum += fingerprint(inst, value);
+  }
+  if (sum != optimizer->fingerprints[block]) return false;
+  c->fingerprints[block] = sum;
+  return true;
+}
+
+void opt_note_combined(Optimizer *optimizer) {
+  const IrFunction *function = optimizer->function;
+  if (function->insts.count < SMALLEST_SKIPPING) return;
+  optimizer->fingerprint_count = function->blocks.count;
+  optimizer->fingerprints = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->block != IR_NO_BLOCK) optimizer->fingerprints[inst->block] += fingerprint(inst, value);
   }
 }
 
 /* ---- Blocks ---- */
+
+static void visit_instructions(Combiner *c, int64_t *budget) {
+  for (IrValue value = ir_block(c->function, c->block)->first; value;) {
+    IrValue previous = inst_of(c, value)->previous;
+    c->at = value;
+    c->located = 0;
+    bool has_constant_operands = refresh_operands(c, value);
+    IrValue result = *budget > 0 ? rewrite(c, value, has_constant_operands) : 0;
+    if (UNLIKELY(c->function->insts.count > c->noted_count)) values_catch_up(c);
+    if (!result && !(result = accept(c, value))) {
+      c->fingerprints[c->block] += fingerprint(inst_of(c, value), value);
+      value = inst_of(c, value)->next;
+      continue;
+    }
+    c->work |= inst_of(c, value)->op == IR_NOP ? OPT_LOCAL_WORK & ~OPT_VALUES : work_after(inst_of(c, value));
+    if (result != value) values_replace(c, value, result);
+    --*budget;
+    value = previous ? inst_of(c, previous)->next : ir_block(c->function, c->block)->first;
+  }
+}
 
 /* What is known on an edge is forgotten by the time that its phis are visited, so it is handed to them now. */
 static void arrive(Combiner *c, IrValue phi, uint32_t column) {
@@ -191,7 +235,7 @@ static void arrive(Combiner *c, IrValue phi, uint32_t column) {
     c->work |= OPT_CHANGED;
   }
   Note *note = &c->notes[phi];
-  note->known = note->has_arrivals ? known_either(&note->known, &known, type->bits) : known;
+  c->knowns[phi] = note->has_arrivals ? known_either(&c->knowns[phi], &known, type->bits) : known;
   note->has_arrivals = true;
 }
 
@@ -201,7 +245,9 @@ static void leave_block(Combiner *c) {
     BlockNote *to = &c->blocks[edge.to];
     to->is_dead[edge.column] = false;
     if (to->is_visited) continue;
-    to->live_count++;
+    uint32_t barrier = c->blocks[c->block].barrier;
+    to->barrier = MAX(to->barrier, barrier);
+    to->least_barrier = to->live_count++ ? MIN(to->least_barrier, barrier) : barrier;
     to->from = c->block;
     to->from_index = i;
     if (!ir_has_phis(c->function, edge.to)) continue;
@@ -244,11 +290,14 @@ static void walk(Combiner *c) {
     }
     VEC_PUSH(c->scratch, &path, block);
     note->fact_count = c->facts.count;
-    note->accesses.count = 0;
-    note->is_visited = note->is_listed = true;
+    note->is_visited = true;
     if (note->live_count == 1 && !has_later_entry) facts_learn_edge(c, note->from, note->from_index);
-    c->may_have_stopped = false;
-    visit_instructions(c, &budget);
+    if (!is_as_left(c, block)) {
+      note->accesses.count = 0;
+      note->is_listed = true;
+      c->may_have_stopped = false;
+      visit_instructions(c, &budget);
+    }
     leave_block(c);
   }
 }
@@ -267,6 +316,21 @@ static void revisit_headers(Combiner *c) {
   }
 }
 
+/* Applies the replacements, and removes dead code. */
+static void sweep(Combiner *c) {
+  IrFunction *function = c->function;
+  values_catch_up(c);
+  if (function->debug) ir_replace_values(function, c->replacements, c->noted_count);
+  const bool *is_needed = opt_find_needed(function, c->replacements, c->scratch);
+  for (IrValue value = 1; value < c->noted_count; value++) {
+    if (LIKELY(is_needed[value])) continue;
+    const IrInst *inst = inst_of(c, value);
+    c->work |= work_after(inst);
+    c->fingerprints[inst->block] -= fingerprint(inst, value);
+    ir_remove(function, value);
+  }
+}
+
 OptWork opt_combine(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
@@ -282,17 +346,21 @@ OptWork opt_combine(Optimizer *optimizer) {
   c.edges = ir_open_edges(function, scratch);
   c.aliases.replacements = &c.replacements;
   c.aliases.replacement_count = &c.noted_count;
+  c.fingerprints = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
+  c.skips_blocks = optimizer->fingerprint_count && function->insts.count >= SMALLEST_SKIPPING;
   values_start(&c);
+  loads_start(&c);
   for (uint32_t i = 0; i < c.flow.reachable_count; i++) {
     IrBlockId block = c.flow.order[i];
     uint32_t count = ir_junction(&c.edges, block)->column_count;
     c.blocks[block].is_dead = memset(ARENA_ARRAY(scratch, bool, count), true, count);
-    weigh_expectation(&c, block);
+    if (!c.skips_blocks) weigh_expectation(&c, block);
   }
   walk(&c);
   revisit_headers(&c);
-  if (ir_close_edges(&c.edges)) c.work |= OPT_CHANGED;
-  ir_replace_values(function, c.replacements, c.noted_count);
-  if (opt_remove_dead_code(function, scratch)) c.work |= OPT_CHANGED;
-  return c.work ? c.work | OPT_ALLOCAS | OPT_BLOCKS | OPT_JUMPS | OPT_MEMORY : 0;
+  if (ir_close_edges(&c.edges)) c.work |= OPT_LOCAL_WORK & ~OPT_VALUES;
+  sweep(&c);
+  optimizer->fingerprints = c.fingerprints;
+  optimizer->fingerprint_count = function->blocks.count;
+  return c.work ? c.work | OPT_CHANGED : 0;
 }

@@ -13,4 +13,7 @@
 
 OptWork opt_combine(Optimizer *optimizer);
 
+/* Says that the body is as combining would leave it, so that the next walk may keep to what changes. */
+void opt_note_combined(Optimizer *optimizer);
+
 #endif

@@ -6,17 +6,18 @@
 #ifndef BELAY_OPT_SCALAR_COMBINE_COMBINER_H
 #define BELAY_OPT_SCALAR_COMBINE_COMBINER_H
 
+#include "analysis/constant_fold.h"
 #include "analysis/range.h"
 #include "ir/calls.h"
 #include "ir/edges.h"
 #include "opt/optimizer.h"
 
 typedef struct Note {
-  Known known;       /* Where the walk is now. For a phi that is yet to be visited, what has arrived so far. */
-  uint32_t uses;     /* Only a guide: nothing is changed in place on its word. */
-  uint32_t relation; /* The latest fact that relates it to another value, plus 1. */
-  uint32_t touched;  /* If it is the base of addresses: a hash of the offsets that have been accessed. */
-  bool is_described, has_arrivals;
+  uint32_t uses;       /* Only a guide: nothing is changed in place on its word. */
+  uint32_t relation;   /* The latest fact that relates it to another value, plus 1. */
+  uint32_t touched;    /* If it is the base of addresses: when many of them were last accessed at once. */
+  bool is_described;   /* It has a Known. */
+  bool has_arrivals;   /* A phi that is yet to be visited has one too, of the edges that have been. */
   bool is_released;    /* It has no use, and is no longer counted as one of its operands'. */
   bool leans_on_flags; /* What was known of it would not hold without them. */
 } Note;
@@ -45,6 +46,9 @@ typedef struct BlockNote {
   uint32_t search;     /* The last search for a load's value that came here, */
   uint32_t source;     /* and the access that it found, plus 1. */
   IrValue value;
+  uint32_t barrier;       /* When the last call that may write anything was passed, on the worst way to its end; */
+  uint32_t least_barrier; /* and on the best way to its start. */
+  uint8_t failure_count;  /* Of the searches that came to its start. */
   bool is_visited, is_listed, is_header;
 } BlockNote;
 
@@ -58,13 +62,20 @@ typedef struct Combiner {
   Aliases aliases;
 
   Note *notes;
+  Known *knowns; /* Where the walk is now. */
   IrValue *replacements;
   uint32_t first_count, noted_count, capacity;
   IrValue *numbers; /* A hash table of the constants, and of the values that have been visited. */
   uint32_t number_count, number_mask;
   BlockNote *blocks;
   VEC(Fact) facts;
-  uint32_t search, touched_globals;
+  uint32_t *fingerprints; /* See combine.c. */
+  bool skips_blocks;
+
+  /* The clock counts accesses. A hash table with no keys says when each word was last touched, or some other. */
+  uint32_t search, clock, touched_globals, touch_mask, *touches;
+  IrValue located; /* The last access whose location was found. */
+  Location location;
 
   IrBlockId block;
   IrValue at;
@@ -106,10 +117,12 @@ static inline bool is_small_integer(const IrType *type) { return type->kind == I
 static inline bool is_tracked(const IrType *type) { return is_small_integer(type) || type->kind == IR_TYPE_POINTER; }
 
 static inline Known known_of(const Combiner *c, IrValue value) {
-  if (LIKELY(value < c->noted_count && c->notes[value].is_described)) return c->notes[value].known;
-  uint64_t word;
-  unsigned bits = type_of(c, value)->bits;
-  return match_word(c, value, &word) ? known_word(word, bits) : known_nothing(bits);
+  if (value < c->noted_count && c->notes[value].is_described) return c->knowns[value];
+  const IrInst *inst = inst_of(c, value);
+  unsigned bits = inst->type->bits;
+  if (inst->op != IR_CONSTANT) return known_nothing(bits);
+  if (LIKELY(inst->constant->kind == IR_CONSTANT_BITS && bits <= 64)) return known_word(inst->constant->word, bits);
+  return (Known){range_between(constant_is_never_null(inst->constant), UINT64_MAX, bits), 0, 0};
 }
 
 static inline bool is_non_negative(const Combiner *c, IrValue value) {
@@ -181,6 +194,7 @@ void weigh_expectation(Combiner *c, IrBlockId block);
 
 /* Lists an instruction among its block's accesses, if it is one. */
 void loads_note(Combiner *c, IrValue value);
+void loads_start(Combiner *c);
 
 /* Whether a value is `a and b`, or `a or b`, of truths, perhaps written as a select. */
 static inline bool match_logic(const Combiner *c, IrValue value, bool is_and, IrValue parts[2]) {

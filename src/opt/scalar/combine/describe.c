@@ -81,7 +81,7 @@ static Known of_phi(Combiner *c, IrValue phi) {
   const IrBlockId *sources = ir_junction(&c->edges, c->block)->sources;
   unsigned bits = inst->type->bits, step_count = 0;
   bool has_arrivals = c->notes[phi].has_arrivals, is_started = has_arrivals;
-  Known known = c->notes[phi].known;
+  Known known = c->knowns[phi];
   IrValue next = 0;
   for (uint32_t column = 0; column < inst->operand_count; column++) {
     IrValue operand = inst->operands[column];
@@ -138,11 +138,8 @@ static Known of_operation(Combiner *c, IrValue value) {
     return known_binary(inst->op, inst->flags, &left, &right, type->bits);
   }
   switch (inst->op) {
-  case IR_CONSTANT:
-    if (inst->constant->kind == IR_CONSTANT_BITS) return known_word(inst->constant->word, type->bits);
-    return constant_is_never_null(inst->constant) ? non_null(type) : known_nothing(type->bits);
-  case IR_ARGUMENT:
-  case IR_LOAD: return declared_known(c->function, value, c->scratch);
+  case IR_LOAD: return inst->attachments ? declared_known(c->function, value, c->scratch) : known_nothing(type->bits);
+  case IR_ARGUMENT: return declared_known(c->function, value, c->scratch);
   case IR_CALL:
   case IR_INVOKE: return of_call(c, value);
   case IR_TRUNC:
@@ -175,7 +172,7 @@ void describe(Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value);
   Known known = of_operation(c, value);
   Note *note = &c->notes[value];
-  note->known = known;
+  c->knowns[value] = known;
   note->is_described = true;
   note->leans_on_flags |= inst->flags && (!range_is_full(known.range, inst->type->bits) || known.zeros || known.ones);
 }

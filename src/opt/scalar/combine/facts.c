@@ -9,8 +9,13 @@ enum { DEEPEST_CONDITION = 4, DEEPEST_OPERAND = 3, MOST_RELATIONS = 6 };
 /* Returns whether it was news. What contradicts the rest is in code that cannot run, and is ignored. */
 static bool narrow(Combiner *c, IrValue value, Known known) {
   const IrInst *inst = inst_of(c, value);
-  if (inst->op == IR_CONSTANT || value >= c->noted_count || !c->notes[value].is_described) return false;
-  Known *now = &c->notes[value].known;
+  if (inst->op == IR_CONSTANT || value >= c->noted_count) return false;
+  if (UNLIKELY(!c->notes[value].is_described)) {
+    if (inst->block == IR_NO_BLOCK || !c->blocks[inst->block].is_visited) return false;
+    c->knowns[value] = known_nothing(inst->type->bits);
+    c->notes[value].is_described = true;
+  }
+  Known *now = &c->knowns[value];
   Range range = now->range;
   if (range_intersect(&range, known.range, inst->type->bits) == OVERLAP_NONE) return false;
   uint64_t zeros = now->zeros | known.zeros, ones = now->ones | known.ones;
@@ -65,8 +70,13 @@ static void learn_comparison(Combiner *c, IrPredicate predicate, IrValue left, I
 }
 
 static void learn(Combiner *c, IrValue condition, bool truth, unsigned depth) {
-  narrow_with_source(c, condition, known_word(truth, 1));
   const IrInst *inst = inst_of(c, condition);
+  if (LIKELY(inst->op == IR_ICMP && c->notes[condition].is_described)) {
+    VEC_PUSH(c->scratch, &c->facts, (Fact){.value = condition, .before = c->knowns[condition]});
+    c->knowns[condition] = known_word(truth, 1);
+  } else {
+    narrow_with_source(c, condition, known_word(truth, 1));
+  }
   IrValue parts[2];
   if (inst->op == IR_ICMP) {
     learn_comparison(c, truth ? inst->detail : ir_negate_predicate(inst->detail), resolved(c, inst->operands[0]),
@@ -96,7 +106,7 @@ void facts_forget(Combiner *c, uint32_t kept_count) {
     if (fact->other)
       c->notes[fact->value].relation = fact->earlier;
     else
-      c->notes[fact->value].known = fact->before;
+      c->knowns[fact->value] = fact->before;
   }
 }
 

@@ -10,7 +10,8 @@ enum {
   SEARCH_BUDGET = 384, /* In eighths of a question about aliases. */
   QUESTION_COST = 8,
   MOST_SOURCES = 32,
-  MOST_EDGES = 8, /* Into a block whose load may move. */
+  MOST_FAILURES = 2, /* For want of budget, before a loop is taken to be too large to search. */
+  MOST_EDGES = 8,    /* Into a block whose load may move. */
   MOST_SPLIT_PARTS = 8,
 };
 
@@ -24,31 +25,66 @@ static bool is_bulk_access(const IrInst *inst) {
   return inst->op == IR_CALL && ir_intrinsic_has(inst->call->intrinsic, IR_IS_BULK_ACCESS) && !ir_is_fixed_call(inst);
 }
 
-static uint32_t *touched_of(Combiner *c, const Location *location) {
+static uint32_t *touch_of(const Combiner *c, const Location *location, uint64_t offset) {
+  uint32_t base = location->base ? location->base : ~location->global->index;
+  return &c->touches[(base * 0x9e3779b1U / 0x10000 + (uint32_t)(((uint64_t)location->offset + offset) / 8)) &
+                     c->touch_mask];
+}
+
+static uint32_t *wide_touch_of(Combiner *c, const Location *location) {
   return location->base ? &c->notes[location->base].touched : &c->touched_globals;
 }
 
-static uint32_t touch_mask(const Location *location) {
-  if (location->size > sizeof(uint64_t)) return UINT32_MAX;
-  uint64_t start = (uint64_t)location->offset + (location->global ? 8 * (uint64_t)location->global->index : 0);
-  return (uint32_t)(BIT(start / 8 % 32) | BIT((start + location->size - 1) / 8 % 32));
+/* Whether a location may have been accessed since some time, and so is worth a search. */
+static bool was_touched(Combiner *c, const Location *location, uint32_t barrier) {
+  uint32_t time = c->skips_blocks ? UINT32_MAX : MAX(*touch_of(c, location, 0), *wide_touch_of(c, location));
+  return time > barrier ||
+         (time && (alias_is_private(&c->aliases, location->object) || alias_is_constant(&c->aliases, location)));
+}
+
+static Location locate(Combiner *c, IrValue access) {
+  if (c->located != access) c->location = alias_locate_access(&c->aliases, inst_of(c, c->located = access));
+  return c->location;
+}
+
+void loads_start(Combiner *c) {
+  enum { MOST_TOUCH_BITS = 12 };
+  c->touch_mask = (uint32_t)low_bits(MIN(highest_bit(c->first_count) + 1, MOST_TOUCH_BITS));
+  c->touches = ARENA_ZEROED(c->scratch, uint32_t, c->touch_mask + 1);
+}
+
+static bool list_access(Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  bool is_plain = (inst->op == IR_LOAD || inst->op == IR_STORE) && is_unordered(inst);
+  if (!is_plain && !(ir_effects(inst) & (IR_WRITES | IR_COLLECTS)) &&
+      !(ir_is_call(inst->op) && inst->call->promises.marks & IR_RETURNS_FRESH))
+    return false;
+  BlockNote *note = &c->blocks[inst->block];
+  VEC_RESERVE(c->scratch, &note->accesses, 1);
+  Access *access = &note->accesses.items[note->accesses.count++];
+  access->inst = value;
+  access->location.size = 0;
+  if (is_plain)
+    access->location = value == c->at ? locate(c, value) : alias_locate_access(&c->aliases, inst);
+  else if (is_bulk_access(inst))
+    access->location = alias_locate_bulk(&c->aliases, inst, 0);
+  else if (ir_intrinsic_of(inst) == IR_INTRINSIC_LIFETIME_END)
+    note->accesses.count--;
+  return note->accesses.items + note->accesses.count != access;
 }
 
 void loads_note(Combiner *c, IrValue value) {
+  if (!list_access(c, value)) return;
   const IrInst *inst = inst_of(c, value);
-  Access access = {.inst = value};
-  if ((inst->op == IR_LOAD || inst->op == IR_STORE) && is_unordered(inst)) {
-    access.location = alias_locate_access(&c->aliases, inst);
-  } else if (is_bulk_access(inst)) {
-    access.location = alias_locate_bulk(&c->aliases, inst, 0);
-  } else if (ir_is_call(inst->op) && inst->call->promises.marks & IR_RETURNS_FRESH) {
-    c->notes[value].touched = UINT32_MAX;
-  } else if (!(ir_effects(inst) & (IR_WRITES | IR_COLLECTS))) {
-    return;
-  }
-  if (access.location.size && access.location.base < c->noted_count)
-    *touched_of(c, &access.location) |= touch_mask(&access.location);
-  VEC_PUSH(c->scratch, &c->blocks[inst->block].accesses, access);
+  const Location *location = &VEC_LAST(&c->blocks[c->block].accesses).location;
+  uint32_t time = ++c->clock;
+  if (location->size > sizeof(uint64_t))
+    *wide_touch_of(c, location) = time;
+  else if (location->size)
+    *touch_of(c, location, 0) = *touch_of(c, location, location->size - 1) = time;
+  else if (ir_is_call(inst->op) && !(inst->call->promises.lacks & IR_WRITES) && !inst->call->intrinsic)
+    c->blocks[c->block].barrier = time - 1;
+  if (ir_is_call(inst->op)) c->notes[value].touched = time;
 }
 
 /* ---- Searching ---- */
@@ -158,7 +194,7 @@ static bool search_block(Search *s, IrBlockId block) {
     for (IrValue value = is_partial ? c->at : ir_block(c->function, block)->first; value;
          value = inst_of(c, value)->next) {
       if (is_partial && --s->budget < 0) return false;
-      loads_note(c, value);
+      list_access(c, value);
     }
     note->is_listed = true;
     c->is_listed_ahead |= is_partial;
@@ -173,9 +209,21 @@ static bool search_block(Search *s, IrBlockId block) {
 static bool search_predecessors(Search *s, IrBlockId block) {
   const IrJunction *junction = ir_junction(&s->c->edges, block);
   if ((s->budget -= 2 * (int)MIN(junction->column_count, SEARCH_BUDGET)) < 0) return false;
-  for (uint32_t column = 0; column < junction->column_count; column++)
-    if (may_enter(s->c, block, column) && !search_block(s, junction->sources[column])) return false;
+  BlockNote *note = &s->c->blocks[block];
+  if (note->failure_count >= MOST_FAILURES && !s->is_constant) return false;
+  for (uint32_t column = 0; column < junction->column_count; column++) {
+    if (!may_enter(s->c, block, column) || search_block(s, junction->sources[column])) continue;
+    if (note->is_header && s->budget < 0) note->failure_count++;
+    return false;
+  }
   return true;
+}
+
+static void begin_searches(Search *s, Combiner *c, IrValue load, int budget) {
+  s->c = c;
+  s->load = load;
+  s->budget = budget;
+  s->takes_itself = false;
 }
 
 static void start_search(Search *s, Location location) {
@@ -339,11 +387,14 @@ static IrValue load_on_edges(Search *s, Location location) {
 static IrValue forward(Combiner *c, IrValue load, Location location) {
   BlockNote *note = &c->blocks[c->block];
   const IrInst *base = inst_of(c, location.base);
-  bool was_touched = *touched_of(c, &location) & touch_mask(&location);
-  bool may_move = base->block == c->block ? base->op == IR_PHI : was_touched || note->is_header;
-  if (!was_touched && !may_move) return 0;
+  bool is_likely = was_touched(c, &location, note->barrier);
+  bool may_move = ir_junction(&c->edges, c->block)->column_count > 1 && !c->may_have_stopped &&
+                  (base->block == c->block ? base->op == IR_PHI
+                                           : note->is_header || was_touched(c, &location, note->least_barrier));
+  if (!is_likely && !may_move) return 0;
 
-  Search s = {.c = c, .load = load, .budget = SEARCH_BUDGET};
+  Search s;
+  begin_searches(&s, c, load, SEARCH_BUDGET);
   start_search(&s, location);
   s.limit = may_move && s.limit == c->block ? IR_NO_BLOCK : s.limit;
   uint32_t source = 0, listed_count = note->accesses.count;
@@ -351,7 +402,7 @@ static IrValue forward(Combiner *c, IrValue load, Location location) {
   if (outcome != PASSED) return source ? value_from(&s, &note->accesses.items[source - 1], load) : 0;
 
   IrValue value = 0;
-  if (was_touched && base->block != c->block && search_predecessors(&s, c->block) && s.source_count)
+  if (is_likely && base->block != c->block && search_predecessors(&s, c->block) && s.source_count)
     value =
         s.source_count == 1 ? value_from(&s, source_in(c, s.sources[0]), load) : value_at_start(&s, c->block, &value);
   s.budget = SEARCH_BUDGET;
@@ -391,7 +442,7 @@ IrValue combine_load(Combiner *c, IrValue value) {
     ir_link_before(c->function, value, copy);
     return opt_expand_access(c->function, copy);
   }
-  Location location = alias_locate_access(&c->aliases, load);
+  Location location = locate(c, value);
   IrValue forwarded = forward(c, value, location);
   if (forwarded || inst_of(c, location.base)->op != IR_SELECT || !ir_is_plain_access(load) ||
       load->type->has_references)
@@ -406,9 +457,10 @@ static bool is_there_already(Combiner *c, IrValue store) {
   const IrConstant *constant = ir_as_constant(c->function, value);
   if (!constant && (inst_of(c, value)->op != IR_LOAD || inst_of(c, value)->operands[0] != inst->operands[0]))
     return false;
-  Location location = alias_locate_access(&c->aliases, inst);
-  if (!location.size || !(*touched_of(c, &location) & touch_mask(&location))) return false;
-  Search s = {.c = c, .load = store, .budget = SEARCH_BUDGET / 2};
+  Location location = locate(c, store);
+  if (!location.size || !was_touched(c, &location, c->blocks[c->block].barrier)) return false;
+  Search s;
+  begin_searches(&s, c, store, SEARCH_BUDGET / 2);
   start_search(&s, location);
   uint32_t source = 0;
   IrBlockId block = c->block;

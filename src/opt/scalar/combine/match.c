@@ -9,27 +9,40 @@
 
 /* ---- Which rules could fit ---- */
 
-#define SAME_OPERANDS IR_NOP
-#define ANY_OPERANDS IR_ARGUMENT
+/* An operand's shape is its operation; or for a constant, one of these. */
+enum { SHAPE_ZERO = IR_OP_COUNT, SHAPE_NONZERO, SHAPE_COUNT };
 
-/* A set of rules for each operation that one of the operands may have. */
 typedef struct RuleSet {
   const Pattern *rules[64];
-  uint64_t by_operand[IR_OP_COUNT];
+  uint64_t accepting[3][SHAPE_COUNT]; /* The rules that can take an operand of some shape in some place. */
+  uint64_t wanting_same;              /* Those whose first two operands are one variable. */
 } RuleSet;
 
 typedef struct RuleIndex {
   RuleSet *sets[IR_OP_COUNT];
 } RuleIndex;
 
-static IrOp key_of(const Pattern *root) {
-  IrOp key = ANY_OPERANDS;
-  FOR_EACH_OF (child, root) {
-    if (child->kind < IR_OP_COUNT) return child->kind;
-    if (child->kind != PATTERN_VALUE) key = IR_CONSTANT;
+static inline unsigned shape_of(const Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  return inst->op != IR_CONSTANT ? inst->op : inst->constant->word ? SHAPE_NONZERO : SHAPE_ZERO;
+}
+
+static void index_rule(RuleSet *set, const Pattern *root, uint64_t bit) {
+  const Pattern *child = pattern_child(root);
+  if (root->size > sizeof *child && child[0].kind == PATTERN_VALUE && child[1].kind == PATTERN_VALUE &&
+      child[0].detail == child[1].detail)
+    set->wanting_same |= bit;
+  for (unsigned place = 0; place < 3; place++) {
+    uint64_t *accepting = set->accepting[place];
+    bool is_absent = child == pattern_next(root);
+    for (unsigned shape = 0; shape < SHAPE_COUNT && (is_absent || child->kind == PATTERN_VALUE); shape++)
+      accepting[shape] |= bit;
+    if (is_absent) continue;
+    if (child->kind < IR_OP_COUNT) accepting[child->kind] |= bit;
+    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || child->detail)) accepting[SHAPE_NONZERO] |= bit;
+    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || !child->detail)) accepting[SHAPE_ZERO] |= bit;
+    child = pattern_next(child);
   }
-  const Pattern *first = pattern_child(root);
-  return key == ANY_OPERANDS && root->size > sizeof *first && first[0].detail == first[1].detail ? SAME_OPERANDS : key;
 }
 
 static const RuleSet *rule_set(Optimizer *optimizer, IrOp op) {
@@ -40,7 +53,7 @@ static const RuleSet *rule_set(Optimizer *optimizer, IrOp op) {
   unsigned count = 0;
   for (const Pattern *rule = table.first; rule != table.end; rule = pattern_next(rule)) {
     if (count == COUNT_OF(set->rules)) trap_bug(optimizer->keep->trap, "'%s' has too many rules", ir_op_name(op));
-    set->by_operand[key_of(pattern_child(rule))] |= BIT(count);
+    index_rule(set, pattern_child(rule), BIT(count));
     set->rules[count++] = rule;
   }
   return set;
@@ -67,6 +80,11 @@ static bool match_predicate(Match *m, unsigned wanted, IrPredicate predicate) {
   return wanted == (ir_is_signed_predicate(predicate) ? ANY_SIGNED : ANY_UNSIGNED);
 }
 
+static bool commutes(const IrInst *inst) {
+  if (inst->op == IR_CALL) return ir_intrinsic_has(inst->call->intrinsic, IR_OP_COMMUTES);
+  return inst->op == IR_ICMP || ir_op_has(inst->op, IR_OP_COMMUTES);
+}
+
 static bool match(Match *m, const Pattern *pattern, IrValue value) {
   const IrInst *inst = inst_of(m->c, value);
   uint64_t word;
@@ -83,9 +101,11 @@ static bool match(Match *m, const Pattern *pattern, IrValue value) {
   if (inst->op == IR_CALL && inst->call->intrinsic != pattern->detail) return false;
   if (!is_small_integer(inst->type)) return false;
   const IrValue *operands = inst->operands + (inst->op == IR_CALL);
-  bool commutes = inst->op == IR_CALL ? ir_intrinsic_has(pattern->detail, IR_OP_COMMUTES)
-                                      : inst->op == IR_ICMP || ir_op_has(inst->op, IR_OP_COMMUTES);
-  unsigned swap = commutes ? m->swaps >> m->choice_count++ & 1 : 0, index = 0;
+  const Pattern *last = pattern_next(pattern) - 1;
+  bool wants_constant =
+      last == pattern_next(pattern_child(pattern)) && last->kind != PATTERN_VALUE; /* Which is on the right. */
+  unsigned swap = commutes(inst) && (!wants_constant || inst->op == IR_CALL) ? m->swaps >> m->choice_count++ & 1 : 0,
+           index = 0;
   if (inst->op == IR_ICMP &&
       !match_predicate(m, pattern->detail, swap ? ir_swap_predicate(inst->detail) : inst->detail))
     return false;
@@ -204,10 +224,14 @@ IrValue match_rules(Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value);
   if (!is_small_integer(inst->type)) return 0;
   const RuleSet *set = rule_set(c->optimizer, inst->op);
-  const IrValue *operands = inst->operands + (inst->op == IR_CALL), *end = inst->operands + inst->operand_count;
-  uint64_t candidates = set->by_operand[ANY_OPERANDS];
-  if (end - operands > 1 && operands[0] == operands[1]) candidates |= set->by_operand[SAME_OPERANDS];
-  for (; operands != end; operands++) candidates |= set->by_operand[inst_of(c, *operands)->op];
+  const IrValue *operands = inst->operands + (inst->op == IR_CALL);
+  uint32_t count = inst->operand_count - (inst->op == IR_CALL);
+  if (!count) return 0;
+  unsigned first = shape_of(c, operands[0]), second = shape_of(c, operands[count > 1]);
+  uint64_t candidates = set->accepting[0][first] & set->accepting[1][second];
+  if (commutes(inst)) candidates |= set->accepting[0][second] & set->accepting[1][first];
+  if (count > 2) candidates &= set->accepting[2][shape_of(c, operands[2])];
+  if (operands[0] != operands[count > 1]) candidates &= ~set->wanting_same;
 
   Match m = {.c = c};
   FOR_EACH_BIT (index, candidates) {

@@ -153,7 +153,7 @@ IrValue values_number(Combiner *c, IrValue value) {
     if (!flow_dominates(&c->flow, found->block, c->block)) break; /* Nor will it any later block. */
     if (found->flags & ~inst->flags && c->notes[earlier].leans_on_flags) break;
     ir_intersect(c->function, found, inst);
-    if (c->notes[value].is_described && !(inst->flags & ~found->flags)) facts_narrow(c, earlier, c->notes[value].known);
+    if (c->notes[value].is_described && !(inst->flags & ~found->flags)) facts_narrow(c, earlier, c->knowns[value]);
     return earlier;
   }
   enter(c, slot, value);
@@ -166,12 +166,10 @@ static void note_constant(Combiner *c, IrValue value) {
   const IrConstant *constant = inst_of(c, value)->constant;
   if (!is_numbered_constant(constant)) return;
   IrValue *slot = find_constant(c, constant);
-  if (*slot) {
+  if (*slot)
     c->replacements[value] = *slot;
-    return;
-  }
-  enter(c, slot, value);
-  if (is_tracked(constant->type)) describe(c, value);
+  else
+    enter(c, slot, value);
 }
 
 void values_catch_up(Combiner *c) {
@@ -181,6 +179,8 @@ void values_catch_up(Combiner *c) {
     c->capacity = count + count / 2 + 16;
     Note *notes = ARENA_ARRAY(c->scratch, Note, c->capacity);
     IrValue *replacements = ARENA_ARRAY(c->scratch, IrValue, c->capacity);
+    Known *knowns = ARENA_ARRAY(c->scratch, Known, c->capacity);
+    c->knowns = first ? memcpy(knowns, c->knowns, first * sizeof *knowns) : knowns;
     c->notes = first ? memcpy(notes, c->notes, first * sizeof *notes) : notes;
     c->replacements = first ? memcpy(replacements, c->replacements, first * sizeof *replacements) : replacements;
   }
@@ -190,7 +190,8 @@ void values_catch_up(Combiner *c) {
   for (IrValue value = first; value < count; value++) {
     const IrInst *inst = inst_of(c, value);
     if (inst->op == IR_CONSTANT) note_constant(c, value);
-    for (uint32_t i = 0; i < inst->operand_count; i++) add_uses(c, inst->operands[i], 1, 0);
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+      if (UNLIKELY(!c->notes[inst->operands[i]].uses++) && first) add_uses(c, inst->operands[i], 0, 0);
   }
 }
 
