@@ -19,7 +19,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
-add_compile_options(-Wall -Wextra)
+# Tables leave out their last fields to mean zero, which only Clang warns of.
+add_compile_options(-Wall -Wextra $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-missing-field-initializers>)
 add_compile_definitions(_GNU_SOURCE= _FILE_OFFSET_BITS=64)
 
 include(cmake/Host.cmake)
@@ -28,7 +29,7 @@ include(cmake/Library.cmake)
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads ${CMAKE_DL_LIBS})
 # Handlers throw through it, and signals' handlers must not find a symbol unbound.
-target_compile_options(belay_runtime_objects PRIVATE -funwind-tables -fno-plt)
+target_compile_options(belay_runtime_objects PRIVATE -funwind-tables $<$<PLATFORM_ID:Linux>:-fno-plt>)
 if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast, and only they and marks call back.
   list(FILTER runtime_sources EXCLUDE REGEX "/(walk|marks)\\.c$")
   set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS

@@ -2,6 +2,7 @@
 # library_host_sources and program_host_sources. The program sees none of the library's internal symbols, so a file that
 # both need is in both.
 set(host_folders_Linux posix linux)
+set(host_folders_Darwin posix macos)
 if(NOT host_folders_${CMAKE_SYSTEM_NAME})
   message(FATAL_ERROR "src/host/ has no implementation for ${CMAKE_SYSTEM_NAME}")
 endif()

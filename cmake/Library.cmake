@@ -7,7 +7,7 @@ function(belay_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg OPTIMIZE_WHOLE USES "SOURCES;LINK")
   add_library(${name}_objects OBJECT ${arg_SOURCES})
   target_include_directories(${name}_objects PUBLIC ${PROJECT_SOURCE_DIR}/include)
-  target_compile_options(${name}_objects PRIVATE -fno-semantic-interposition)
+  target_compile_options(${name}_objects PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
 
   set(link_options)
   if(arg_OPTIMIZE_WHOLE AND CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
@@ -16,10 +16,16 @@ function(belay_add_library name)
   endif()
   set(whole ${PROJECT_BINARY_DIR}/${name}-whole.o)
   set(public ${PROJECT_BINARY_DIR}/${name}.o)
+  set(localize ${CMAKE_OBJCOPY} --localize-hidden)
+  if(APPLE) # Its linker has done that.
+    set(localize ${CMAKE_COMMAND} -E copy)
+    list(TRANSFORM CMAKE_OSX_ARCHITECTURES PREPEND "-arch;" OUTPUT_VARIABLE link_options)
+  endif()
+  separate_arguments(compiler NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1}") # What follows the program's name in CC.
   add_custom_command(
     OUTPUT ${whole} ${public}
-    COMMAND ${CMAKE_C_COMPILER} -r -nostdlib ${link_options} $<TARGET_OBJECTS:${name}_objects> -o ${whole}
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${whole} ${public}
+    COMMAND ${CMAKE_C_COMPILER} ${compiler} -r -nostdlib ${link_options} $<TARGET_OBJECTS:${name}_objects> -o ${whole}
+    COMMAND ${localize} ${whole} ${public}
     DEPENDS ${name}_objects $<TARGET_OBJECTS:${name}_objects>
     COMMENT "Linking ${name}.o"
     COMMAND_EXPAND_LISTS VERBATIM)
@@ -37,9 +43,9 @@ function(belay_add_library name)
   endforeach()
   set_target_properties(${name}_static PROPERTIES EXPORT_NAME ${name})
   set_target_properties(${name}_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
-                                                  INSTALL_RPATH $ORIGIN)
+                                                  INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
   # Threads that end, and forks, call back into it.
-  target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete)
+  target_link_options(${name}_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
   add_library(belay::${name} ALIAS ${name}_static)
   add_library(belay::${name}_shared ALIAS ${name}_shared)
 endfunction()

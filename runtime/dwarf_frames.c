@@ -1,5 +1,5 @@
 /* Reads the shapes of frames from .eh_frame (DWARF 4, section 6.4, as the LSB amends it). */
-#include "internal.h"
+#include "system.h"
 
 enum {
   CFA_NOP = 0x00,
@@ -176,11 +176,7 @@ static uint32_t open_entry(RuleReader *reader, const uint8_t *entry) {
   return take_fixed(&reader->next, sizeof(uint32_t));
 }
 
-static bool open_function(RuleReader *reader, uintptr_t return_address) {
-  EncodingBases bases;
-  const uint8_t *entry = reader->index ? search_index((const Index *)reader->index->start, return_address - 1, &bases)
-                                       : _Unwind_Find_FDE((void *)(return_address - 1), &bases);
-  if (!entry) return false;
+static bool open_description(RuleReader *reader, const uint8_t *entry, uintptr_t function, uintptr_t return_address) {
   reader->rules = reader->initial = (FrameRules){0};
   reader->remembered_count = 0;
   reader->address = 0;
@@ -208,12 +204,28 @@ static bool open_function(RuleReader *reader, uintptr_t return_address) {
   open_entry(reader, entry);
   uint64_t size = 0;
   memcpy(&size, reader->next + address_size, address_size);
-  if (return_address - (uintptr_t)bases.function > size) return false;
+  if (return_address - function > size) return false;
   reader->next += 2 * address_size;
   data_size = take_uleb(&reader->next);
   reader->next += data_size;
-  reader->address = (uintptr_t)bases.function;
+  reader->address = function;
   return true;
+}
+
+static bool open_function(RuleReader *reader, uintptr_t return_address) {
+#ifdef __APPLE__
+  UnwindSections sections;
+  if (belay_find_unwind_sections(reader->index, return_address - 1, &sections)) {
+    CompactFinding found = belay_read_compact_frame(&sections, return_address - 1, &reader->rules);
+    if (found.entry) return open_description(reader, found.entry, (uintptr_t)found.function, return_address);
+    if (found.has_rules) reader->next = reader->end = sections.table; /* There is nothing more to read. */
+    return found.has_rules;
+  }
+#endif
+  EncodingBases bases;
+  const uint8_t *entry = reader->index ? search_index((const Index *)reader->index->start, return_address - 1, &bases)
+                                       : _Unwind_Find_FDE((void *)(return_address - 1), &bases);
+  return entry && open_description(reader, entry, (uintptr_t)bases.function, return_address);
 }
 
 bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address) {

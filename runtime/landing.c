@@ -5,8 +5,6 @@
  * entry. An exception comes to it too: its personality routine treats it as a landing pad. */
 #include "mark.h"
 
-#include <unwind.h>
-
 #ifdef __arm__
 enum { PROGRAM_COUNTER = 15 };
 
@@ -37,8 +35,16 @@ belay_mark_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #endif
 
 // clang-format off
-#define LABEL(name) ".globl " #name "\n.hidden " #name "\n" #name ":\n"
-#define FUNCTION(name) ".type " #name ", %function\n" STATE LABEL(name)
+/* The landing is two functions, one after the other. In Mach-O each has a symbol, and the linker may part them. */
+#ifdef __APPLE__
+#define FIRST_PART "_belay_before_landing:\n"
+#define LANDING INNER_LABEL(belay_mark_landing)
+#define SECOND_PART(jump) #jump " _belay_after_landing\n.cfi_endproc\n_belay_after_landing:\n.cfi_startproc\n"
+#else
+#define FIRST_PART ""
+#define LANDING HIDE(belay_mark_landing) FUNCTION(belay_mark_landing)
+#define SECOND_PART(jump) ".cfi_endproc\n.cfi_startproc\n"
+#endif
 
 /* DW_CFA_expression: a register is saved at an offset from another. */
 #define SAVED_AT(reg, base, offset) ".cfi_escape 0x10, " #reg ", 2, 0x70 + " #base ", " #offset "\n"
@@ -49,21 +55,20 @@ _Static_assert(offsetof(belay_return, words) == 64 && sizeof(belay_return) == 16
 /* 0 until the processor has been asked, which a hypervisor takes microseconds to answer; then 1, or 2 with XSAVE. */
 __attribute__((visibility("hidden"), used)) uint8_t belay_save_kind;
 
-#define STATE ""
 #define JUMP_TO_SECOND "  endbr64\n jmpq *%rsi\n"
 
 /* With XSAVE, the state is that of x87, SSE, AVX and AVX-512, which takes 2,688 bytes. Its header must start as zeros,
  * and say that SSE is in use, or a handler's change to a result of 0 would not be loaded. */
 #define SAVE_OR_LOAD(extended, plain) \
-  "  movl $0xe7, %eax\n xorl %edx, %edx\n cmpb $2, belay_save_kind(%rip)\n" \
+  "  movl $0xe7, %eax\n xorl %edx, %edx\n cmpb $2, " SYMBOL(belay_save_kind) "(%rip)\n" \
   "  jne 1f\n " extended " (%rsp)\n jmp 2f\n 1: " plain " (%rsp)\n 2:\n"
 #define LANDING_CODE \
-  ".cfi_startproc\n .cfi_personality 0x1b, belay_mark_personality\n" \
+  FIRST_PART ".cfi_startproc\n" PERSONALITY(belay_mark_personality) \
   ".cfi_def_cfa_offset 0\n" SAVED_AT(6, 6, 0) SAVED_AT(16, 6, 8) \
   "  nop\n" \
-  FUNCTION(belay_mark_landing) \
+  LANDING \
   "  endbr64\n" \
-  ".cfi_endproc\n .cfi_startproc\n .cfi_undefined %rip\n" \
+  SECOND_PART(jmp) ".cfi_undefined %rip\n" \
   "  pushq 8(%rbp)\n pushq (%rbp)\n pushq -8(%rbp)\n pushq -16(%rbp)\n" \
   ".irp saved, r11, r10, r9, r8, rdi, rsi, rcx, rdx, rax, rbp\n pushq %\\saved\n .endr\n" \
   "  leaq 96(%rsp), %rbp\n" \
@@ -71,14 +76,14 @@ __attribute__((visibility("hidden"), used)) uint8_t belay_save_kind;
   "  leaq -152(%rbp), %rdi\n" \
   "  leaq -2688(%rdi), %rsp\n andq $-64, %rsp\n" \
   ".irp at, 0, 8, 16, 24, 32, 40, 48, 56\n andq $0, 512+\\at(%rsp)\n .endr\n" \
-  "  cmpb $0, belay_save_kind(%rip)\n jne 1f\n" \
+  "  cmpb $0, " SYMBOL(belay_save_kind) "(%rip)\n jne 1f\n" \
   "  movq %rbx, %rsi\n movl $1, %eax\n cpuid\n movq %rsi, %rbx\n" \
-  "  shrl $27, %ecx\n andl $1, %ecx\n incl %ecx\n movb %cl, belay_save_kind(%rip)\n 1:\n" \
+  "  shrl $27, %ecx\n andl $1, %ecx\n incl %ecx\n movb %cl, " SYMBOL(belay_save_kind) "(%rip)\n 1:\n" \
   SAVE_OR_LOAD("xsave", "fxsave") \
   "  orb $2, 512(%rsp)\n emms\n" \
   "  leaq 160(%rsp), %rax\n movq %rax, 48(%rdi)\n" \
-  "  callq belay_enter_return\n" \
-  LABEL(belay_mark_waiting) \
+  "  callq " SYMBOL(belay_enter_return) "\n" \
+  INNER_LABEL(belay_mark_waiting) \
   "  movq -152(%rbp), %r11\n testq %r11, %r11\n jne 3f\n" \
   SAVE_OR_LOAD("xrstor", "fxrstor") \
   "  leaq -88(%rbp), %rsp\n" \
@@ -94,7 +99,6 @@ __attribute__((visibility("hidden"), used)) uint8_t belay_save_kind;
 #elif defined __aarch64__
 _Static_assert(offsetof(belay_return, words) == 64 && sizeof(belay_return) == 256, "the landing's offsets");
 
-#define STATE ""
 #define JUMP_TO_SECOND "  hint #34 // bti c\n mov x16, x1\n br x16\n"
 
 /* The entry has reloaded the low halves of v8 to v15, which a handler may have changed. */
@@ -102,12 +106,12 @@ _Static_assert(offsetof(belay_return, words) == 64 && sizeof(belay_return) == 25
 #define SCRATCH_VECTORS "0, 1, 2, 3, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31"
 #define KEPT_VECTORS "8, 9, 10, 11, 12, 13, 14, 15"
 #define LANDING_CODE \
-  ".cfi_startproc\n .cfi_personality 0x1b, belay_mark_personality\n" \
+  FIRST_PART ".cfi_startproc\n" PERSONALITY(belay_mark_personality) \
   SAVED_AT(29, 29, 0) SAVED_AT(30, 29, 8) \
   "  nop\n" \
-  FUNCTION(belay_mark_landing) \
+  LANDING \
   "  hint #36 // bti j\n" \
-  ".cfi_endproc\n .cfi_startproc\n .cfi_undefined x30\n" \
+  SECOND_PART(b) ".cfi_undefined x30\n" \
   "  sub sp, sp, #768\n" \
   ".irp n, " EACH_WORD "\n str x\\n, [sp, #576+8*\\n]\n .endr\n" \
   ".irp n, " SCRATCH_VECTORS ", " KEPT_VECTORS "\n str q\\n, [sp, #16*\\n]\n .endr\n" \
@@ -115,8 +119,8 @@ _Static_assert(offsetof(belay_return, words) == 64 && sizeof(belay_return) == 25
   "  ldp q0, q1, [x29, #-16]\n stp q0, q1, [x0, #224]\n" \
   "  add x29, x0, #240\n" \
   ".cfi_def_cfa x29, 16\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n" \
-  "  bl belay_enter_return\n" \
-  LABEL(belay_mark_waiting) \
+  "  bl " SYMBOL(belay_enter_return) "\n" \
+  INNER_LABEL(belay_mark_waiting) \
   "  ldr x16, [sp, #512]\n cbnz x16, 3f\n" \
   ".irp n, " KEPT_VECTORS "\n ldr x0, [sp, #16*\\n+8]\n mov v\\n\\().d[1], x0\n .endr\n" \
   ".irp n, " SCRATCH_VECTORS "\n ldr q\\n, [sp, #16*\\n]\n .endr\n" \
@@ -131,16 +135,11 @@ _Static_assert(offsetof(belay_return, words) == 64 && sizeof(belay_return) == 25
 #elif defined __arm__
 _Static_assert(offsetof(belay_return, words) == 32 && sizeof(belay_return) == 72, "the landing's offsets");
 
-#ifdef __thumb__
-#define STATE ".syntax unified\n.thumb_func\n"
-#else
-#define STATE ".syntax unified\n"
-#endif
 #define JUMP_TO_SECOND "  bx r1\n"
 #define LANDING_CODE \
   ".syntax unified\n.fnstart\n .personality belay_mark_personality\n" \
   "  nop\n nop\n" \
-  FUNCTION(belay_mark_landing) \
+  LANDING \
   "  nop\n" \
   ".fnend\n .fnstart\n .save {r11, lr}\n .pad #128\n" \
   "  sub sp, sp, #16\n push {r0-r3, ip, lr}\n" \
@@ -148,8 +147,8 @@ _Static_assert(offsetof(belay_return, words) == 32 && sizeof(belay_return) == 72
   "  sub sp, sp, #32\n mov r0, sp\n vpush {d0-d7}\n" \
   "  mov r1, sp\n str r1, [r0, #24]\n str r11, [r0, #28]\n" \
   "  add r11, r0, #64\n" \
-  "  bl belay_enter_return\n" \
-  LABEL(belay_mark_waiting) \
+  "  bl " SYMBOL(belay_enter_return) "\n" \
+  INNER_LABEL(belay_mark_waiting) \
   "  vpop {d0-d7}\n" \
   "  ldr ip, [sp]\n cmp ip, #0\n bne 3f\n" \
   "  add sp, sp, #32\n pop {r0-r3, ip, lr}\n add sp, sp, #8\n pop {r11, pc}\n" \
@@ -157,8 +156,9 @@ _Static_assert(offsetof(belay_return, words) == 32 && sizeof(belay_return) == 72
   ".fnend\n"
 #endif
 
-__asm__(".pushsection .text\n.balign 16\n" LANDING_CODE FUNCTION(belay_jump_to_second) JUMP_TO_SECOND
-        ".popsection\n.hidden belay_enter_return, belay_enter_replacement");
+__asm__(PUSH_TEXT LANDING_CODE HIDE(belay_jump_to_second) FUNCTION(belay_jump_to_second) JUMP_TO_SECOND ".popsection\n"
+        PUBLISH_INNER(belay_mark_landing) PUBLISH_INNER(belay_mark_waiting)
+        HIDE(belay_enter_return) HIDE(belay_enter_replacement));
 // clang-format on
 
 __attribute__((visibility("hidden"))) void belay_jump_to_second(void);

@@ -6,7 +6,10 @@
 #ifndef BELAY_RUNTIME_MARK_H
 #define BELAY_RUNTIME_MARK_H
 
+#include "assembly.h"
 #include "frame.h"
+
+#include <unwind.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -49,8 +52,13 @@ struct belay_return {
   Mark mark;
 };
 
-void belay_mark_landing(void);
-void belay_mark_waiting(void); /* The return address of its call. */
+DECLARE_INNER(belay_mark_landing);
+DECLARE_INNER(belay_mark_waiting); /* The return address of its call. */
+
+#ifndef __arm__
+_Unwind_Reason_Code belay_mark_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class exception_class,
+                                           struct _Unwind_Exception *exception, struct _Unwind_Context *context);
+#endif
 
 /* What the landing calls, through a native entry. */
 void belay_handle_return(belay_return *event);

@@ -2,11 +2,12 @@
  *
  * A native function that was called without an entry may have called managed code, and nothing on the stack says so.
  * So a walk goes on through native code until it meets an entry, managed code, or the end of the stack. */
+#include "assembly.h"
 #include "frame.h"
 #include "system.h"
 
 /* Where the stub waits for its function. */
-extern const char belay_stub_return[] __attribute__((visibility("hidden")));
+DECLARE_INNER(belay_stub_return);
 
 bool belay_follows_call(uintptr_t address) {
 #if defined __x86_64__

@@ -2,9 +2,7 @@
  *
  * Only DWARF knows where a C function has saved a register, so the stub saves them all where a walk can find them,
  * and reloads them afterwards, moved or not. Its unwind table says the same, so an exception reloads them too. */
-#include "internal.h"
-
-#include <unwind.h>
+#include "mark.h"
 
 _Static_assert(BELAY_NATIVE_STACK_BYTES == 64, "the stubs copy this much");
 
@@ -35,6 +33,10 @@ belay_stub_personality(_Unwind_State state, struct _Unwind_Control_Block *except
 __attribute__((visibility("hidden"), used)) _Unwind_Reason_Code
 belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class exception_class,
                        struct _Unwind_Exception *exception, struct _Unwind_Context *context) {
+#ifdef __APPLE__
+  if (_Unwind_GetIP(context) == belay_mark_landing)
+    return belay_mark_personality(version, actions, exception_class, exception, context);
+#endif
   (void)version, (void)exception_class, (void)exception, (void)context;
   if (actions & _UA_CLEANUP_PHASE) belay_newest_anchor = belay_newest_anchor->previous;
   return _URC_CONTINUE_UNWIND;
@@ -42,12 +44,23 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #endif
 
 /* Each is entered with the address of a route in a scratch register. A route's second word is the function to call.
- * FIND_NEWEST puts the offset of belay_newest_anchor from the thread pointer in a register. It comes again after the
- * call, since a coroutine may have gone to another thread. */
+ * FIND_NEWEST puts the offset of belay_newest_anchor from the thread pointer in a register, or on macOS its address. It
+ * comes again after the call, since a coroutine may have gone to another thread. */
 // clang-format off
-#define STUB_RETURN ".globl belay_stub_return\n.hidden belay_stub_return\nbelay_stub_return:\n"
+#define STUB_RETURN INNER_LABEL(belay_stub_return)
 #if defined __x86_64__
-#ifdef BELAY_TLS_DESCRIPTORS
+#ifdef __APPLE__
+#define NEWEST "(%rbx)"
+#else
+#define NEWEST "%fs:(%rbx)"
+#endif
+#ifdef __APPLE__
+#define FIND_NEWEST \
+  "  movq %rax, %rbx\n movq %rdi, %r13\n" \
+  "  movq _belay_newest_anchor@TLVP(%rip), %rdi\n" \
+  "  callq *(%rdi)\n" \
+  "  xchgq %rax, %rbx\n movq %r13, %rdi\n"
+#elif defined BELAY_TLS_DESCRIPTORS
 #define FIND_NEWEST \
   "  movq %rax, %rbx\n" \
   "  leaq belay_newest_anchor@tlsdesc(%rip), %rax\n" \
@@ -58,7 +71,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #endif
 #define STUB_CODE \
   ".cfi_startproc\n" \
-  ".cfi_personality 0x1b, belay_stub_personality\n" \
+  PERSONALITY(belay_stub_personality) \
   "  endbr64\n" \
   ".irp saved, rbp, rbx, r12, r13, r14, r15\n" \
   "  pushq %\\saved\n" \
@@ -68,10 +81,10 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  subq $72, %rsp\n" \
   "  .cfi_adjust_cfa_offset 72\n" \
   FIND_NEWEST \
-  "  movq %fs:(%rbx), %r12\n" \
+  "  movq " NEWEST ", %r12\n" \
   "  movq %r12, 64(%rsp)\n" \
   "  leaq 64(%rsp), %r13\n" \
-  "  movq %r13, %fs:(%rbx)\n" \
+  "  movq %r13, " NEWEST "\n" \
   ".irp at, 0, 16, 32, 48\n" \
   "  movups 128+\\at(%rsp), %xmm8\n" \
   "  movaps %xmm8, \\at(%rsp)\n" \
@@ -79,7 +92,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  callq *8(%r11)\n" \
   STUB_RETURN \
   FIND_NEWEST \
-  "  movq %r12, %fs:(%rbx)\n" \
+  "  movq %r12, " NEWEST "\n" \
   "  addq $72, %rsp\n" \
   "  .cfi_adjust_cfa_offset -72\n" \
   ".irp saved, r15, r14, r13, r12, rbx, rbp\n" \
@@ -90,7 +103,19 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  retq\n" \
   ".cfi_endproc\n"
 #elif defined __aarch64__
-#ifdef BELAY_TLS_DESCRIPTORS
+#ifdef __APPLE__
+#define FIND_THREAD "  mov x9, #0\n"
+#else
+#define FIND_THREAD "  mrs x9, tpidr_el0\n"
+#endif
+#ifdef __APPLE__
+#define FIND_NEWEST \
+  "  mov x21, x0\n mov x22, x17\n" \
+  "  adrp x0, _belay_newest_anchor@TLVPPAGE\n" \
+  "  ldr x0, [x0, _belay_newest_anchor@TLVPPAGEOFF]\n" \
+  "  ldr x16, [x0]\n blr x16\n" \
+  "  mov x19, x0\n mov x0, x21\n mov x17, x22\n"
+#elif defined BELAY_TLS_DESCRIPTORS
 #define FIND_NEWEST \
   "  mov x21, x0\n mov x22, x1\n" \
   "  adrp x0, :tlsdesc:belay_newest_anchor\n" \
@@ -112,14 +137,14 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 #define RELOAD_PAIR(a, b, at) "  ldp " #a ", " #b ", [sp, #" #at "]\n .cfi_restore " #a "\n .cfi_restore " #b "\n"
 #define STUB_CODE \
   ".cfi_startproc\n" \
-  ".cfi_personality 0x1b, belay_stub_personality\n" \
+  PERSONALITY(belay_stub_personality) \
   "  hint #34 // bti c\n" \
   "  sub sp, sp, #240\n" \
   "  .cfi_def_cfa_offset 240\n" \
   FOR_EACH_SAVED_PAIR(SAVE_PAIR) \
   "  add x29, sp, #224\n" \
   FIND_NEWEST \
-  "  mrs x9, tpidr_el0\n" \
+  FIND_THREAD \
   "  ldr x20, [x9, x19]\n" \
   "  add x10, sp, #64\n" \
   "  str x20, [x10]\n" \
@@ -132,7 +157,7 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
   "  blr x16\n" \
   STUB_RETURN \
   FIND_NEWEST \
-  "  mrs x9, tpidr_el0\n" \
+  FIND_THREAD \
   "  str x20, [x9, x19]\n" \
   FOR_EACH_SAVED_PAIR(RELOAD_PAIR) \
   "  add sp, sp, #240\n" \
@@ -143,10 +168,8 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
 /* The same text assembles in either instruction set, but for what reading pc adds. */
 #ifdef __thumb__
 #define PC_BIAS "4"
-#define STUB_STATE ".syntax unified\n.thumb_func\n"
 #else
 #define PC_BIAS "8"
-#define STUB_STATE ".syntax unified\n"
 #endif
 #ifdef BELAY_TLS_DESCRIPTORS /* Not all of ARM's linkers have them, so here the stub asks C. */
 __attribute__((visibility("hidden"), used)) belay_anchor **belay_find_newest(void) { return &belay_newest_anchor; }
@@ -192,17 +215,6 @@ __attribute__((visibility("hidden"), used)) belay_anchor **belay_find_newest(voi
   ".fnend\n"
 #endif
 
-#ifndef STUB_STATE
-#define STUB_STATE ""
-#endif
-
-__asm__(".pushsection .text\n"
-        ".balign 16\n"
-        ".globl belay_native_stub\n"
-        ".type belay_native_stub, %function\n"
-        STUB_STATE
-        "belay_native_stub:\n"
-        STUB_CODE
-        ".size belay_native_stub, . - belay_native_stub\n"
-        ".popsection");
+__asm__(PUSH_TEXT FUNCTION(belay_native_stub) STUB_CODE FUNCTION_SIZE(belay_native_stub) ".popsection\n"
+        PUBLISH_INNER(belay_stub_return));
 // clang-format on

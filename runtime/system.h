@@ -1,4 +1,4 @@
-/* All that the runtime asks of the operating system. Each system has one file, system_NAME.c. */
+/* All that the runtime asks of the operating system. Only the files system_NAME.c include its headers. */
 #ifndef BELAY_RUNTIME_SYSTEM_H
 #define BELAY_RUNTIME_SYSTEM_H
 
@@ -44,6 +44,28 @@ LlvmSections belay_find_llvm_sections(const LoadedImage *image);
  * one, or one of an anchor's floats. NULL for the others. */
 uintptr_t *belay_signal_address(void *signal_context);
 void **belay_signal_register(void *signal_context, unsigned index);
+
+#ifdef __APPLE__
+/* ---- Compact unwind tables. An image's `unwind_index` starts at its Mach-O header. ---- */
+
+typedef struct UnwindSections {
+  const char *image;
+  const uint8_t *frames; /* __eh_frame, or NULL. */
+  const void *table;     /* __unwind_info, or NULL. */
+} UnwindSections;
+
+/* `index` is as a RuleReader has it. Returns false if the address is in no image, as a JIT's code is not. */
+bool belay_find_unwind_sections(const Extent *index, uintptr_t address, UnwindSections *sections);
+
+/* Either the rules have been set, or DWARF's `entry` has them, or nothing is known. */
+typedef struct CompactFinding {
+  bool has_rules;
+  const uint8_t *entry;
+  const char *function;
+} CompactFinding;
+
+CompactFinding belay_read_compact_frame(const UnwindSections *sections, uintptr_t address, FrameRules *rules);
+#endif
 
 #pragma GCC visibility pop
 

@@ -6,9 +6,7 @@
 
 #ifdef __linux__
 #include <fcntl.h>
-#include <inttypes.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -28,17 +26,6 @@ typedef struct dl_phdr_info ElfImage;
 
 #define FOR_EACH_SEGMENT(segment, image)                                                                               \
   for (const ElfW(Phdr) *segment = (image)->dlpi_phdr; segment < (image)->dlpi_phdr + (image)->dlpi_phnum; segment++)
-
-static pthread_mutex_t locks[LOCK_COUNT] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
-
-void belay_lock(LockName name) { pthread_mutex_lock(&locks[name]); }
-void belay_unlock(LockName name) { pthread_mutex_unlock(&locks[name]); }
-
-void belay_stop_walk(uintptr_t return_address, const char *reason) {
-  dprintf(STDERR_FILENO, "belay: cannot find the roots of the frame that waits at %#" PRIxPTR ": %s\n", return_address,
-          reason);
-  abort();
-}
 
 /* ---- Signals ---- */
 

@@ -86,18 +86,27 @@ void belay_set_current_anchor(belay_anchor *anchor);
 #define BELAY_NATIVE_ENTRY(entry, function) \
   __attribute__((used, visibility("hidden"))) void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) = { \
       NULL, (void (*)(void))(function)}; \
-  __asm__(".pushsection .text." #entry ",\"ax\",%progbits\n" \
-          ".balign 16\n" \
-          ".globl " #entry "\n" \
-          ".type " #entry ",%function\n" \
-          BELAY_ENTRY_CODE_(#entry, "belay_route_" #entry) \
-          ".size " #entry ",.-" #entry "\n" \
-          ".popsection")
+  __asm__(BELAY_ENTRY_TEXT_(#entry, "belay_route_" #entry))
 
 /* For the macro alone. The route's address travels in a scratch register, which lazy binding would overwrite. So the
  * jump goes through the global offset table, and C never takes the stub's address, which could give it a PLT entry. */
 void belay_native_stub(void);
-#if defined __x86_64__
+#ifdef __APPLE__
+#define BELAY_ENTRY_TEXT_(entry, route) \
+  ".pushsection __TEXT,__text,regular,pure_instructions\n.balign 16\n.globl _" entry "\n" \
+  BELAY_ENTRY_CODE_("_" entry, route) ".popsection"
+#else
+#define BELAY_ENTRY_TEXT_(entry, route) \
+  ".pushsection .text." entry ",\"ax\",%progbits\n.balign 16\n.globl " entry "\n.type " entry ",%function\n" \
+  BELAY_ENTRY_CODE_(entry, route) ".size " entry ",.-" entry "\n.popsection"
+#endif
+#if defined __APPLE__ && defined __x86_64__
+#define BELAY_ENTRY_CODE_(entry, route) entry ": leaq " route "(%rip), %r11\n jmp *_belay_native_stub@GOTPCREL(%rip)\n"
+#elif defined __APPLE__
+#define BELAY_ENTRY_CODE_(entry, route) \
+  entry ": adrp x17, " route "@PAGE\n add x17, x17, " route "@PAGEOFF\n" \
+  " adrp x16, _belay_native_stub@GOTPAGE\n ldr x16, [x16, _belay_native_stub@GOTPAGEOFF]\n br x16\n"
+#elif defined __x86_64__
 #define BELAY_ENTRY_CODE_(entry, route) \
   entry ": endbr64\n leaq " route "(%rip), %r11\n jmp *belay_native_stub@GOTPCREL(%rip)\n"
 #elif defined __aarch64__

@@ -84,7 +84,7 @@ static belay_status compile(belay_module *module, Settings *settings, Compilatio
   if (status) return status;
   *settings = module->context->settings;
   settings->options.output = OUTPUT_OBJECT;
-  settings->options.position_independent = settings->options.emulates_tls = true;
+  settings->is_for_jit = settings->options.position_independent = settings->options.emulates_tls = true;
   bool *localities = calloc(module->ir->globals.count + 1, sizeof(bool));
   if (!localities) return api_out_of_memory(module->context);
   exchange_localities(module->ir, localities);
@@ -150,7 +150,7 @@ static belay_image *close_scratch(Scratch *scratch, belay_image *image, belay_co
 static Object *try_to_restore(const belay_module *empty, String bytes, Arena *arena) {
   if (TRAP_CAUGHT(arena->trap)) return NULL;
   Options *options = ARENA_NEW(arena, Options);
-  Object *object = object_create(arena, empty->ir, &empty->target->object, options);
+  Object *object = object_create(arena, empty->ir, &empty->target->in_memory, options);
   cache_restore(object, options, bytes);
   return object;
 }

@@ -29,7 +29,7 @@ static bool refuse_triple(String triple, TripleVerdict verdict, const Target *ta
 /* -march replaces a triple for another architecture, and a module's own for a system that belay does not have. */
 static bool choose_target(const Settings *settings, String module_triple, Target *target, Error *error) {
   String chosen = settings->options.triple, march = settings->architecture;
-  String triple = chosen.length ? chosen : module_triple.length ? module_triple : host_architecture();
+  String triple = chosen.length ? chosen : module_triple.length ? module_triple : host_triple();
   TripleVerdict verdict = triple_read(triple, settings->has_hard_float, target);
   if (march.length) {
     bool agrees =
@@ -194,6 +194,11 @@ static void compile_module(Compilation *compilation) {
     options->max_register_roots = options->maps & MAP_LLVM ? 0 : REGISTER_LIMIT;
   if (string_equal(options->cpu, STRING("native")) && target_suits_host(compilation->target))
     options->cpu = host_cpu_name();
+  if (compilation->settings->is_for_jit) {
+    Target *loaded = arena_copy(arena, compilation->target, sizeof *loaded);
+    loaded->object = loaded->in_memory;
+    compilation->target = loaded;
+  }
   const Target *target = compilation->target;
   if (!options->cpu.length && target->port->cpu) options->cpu = string_of(target->port->cpu);
   options->position_independent |= target->platform->is_always_pic;

@@ -27,6 +27,7 @@ typedef struct Settings {
   bool may_emulate_tls; /* As llc would, where the system has none: then belay refuses. */
   bool time_passes, verifies_each;
   bool uses_jobserver; /* Threads beyond the first are borrowed from make, if MAKEFLAGS offers any. */
+  bool is_for_jit;     /* The object is to be loaded, not written. */
 } Settings;
 
 #define NO_BISECT_LIMIT UINT32_MAX

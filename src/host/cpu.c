@@ -4,13 +4,19 @@
 #include <cpuid.h>
 #endif
 
-String host_architecture(void) {
+#ifdef __APPLE__
+#define SYSTEM "-apple-macosx"
+#else
+#define SYSTEM "" /* An architecture alone stands for Linux. */
+#endif
+
+String host_triple(void) {
 #if defined __x86_64__
-  return STRING("x86_64");
+  return STRING("x86_64" SYSTEM);
 #elif defined __aarch64__
-  return STRING("aarch64");
+  return STRING("aarch64" SYSTEM);
 #elif defined __arm__
-  return STRING("armv7");
+  return STRING("armv7" SYSTEM);
 #else
   return STRING("");
 #endif

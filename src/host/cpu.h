@@ -4,8 +4,8 @@
 
 #include "support/base.h"
 
-/* As a triple names it; empty if belay has no target for it. */
-String host_architecture(void);
+/* Of the processor and the system. It is followed by a zero, and is empty if belay has no target for them. */
+String host_triple(void);
 
 /* What -mcpu=native stands for. */
 String host_cpu_name(void);

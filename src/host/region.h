@@ -15,6 +15,7 @@ typedef struct Span {
 typedef struct Region {
   Span code, data; /* Both start as zeros. */
   Span index;      /* Of its frames, as belay_add_unwind_index takes it. */
+  size_t indexed;  /* How many granules have an entry there. */
   unsigned granule_bits;
 } Region;
 

@@ -206,12 +206,14 @@ static SectionId fault_section(Object *object, GroupId group) {
   return object_section(object, (SectionKey){.name = STRING(MAP_FAULT_SECTION), .flags = flags, .group = group});
 }
 
-/* Of those functions that are in the group. */
+/* Of those functions that are in the group. Apple's linker wants addresses aligned, so there the last of an odd number
+ * of faults is repeated. */
 static void write_llvm_table(Object *object, GroupId group, const PlacedFaults *functions, uint32_t count) {
   SectionId section = fault_section(object, group);
   LlvmFaultHeader *header = ARENA_NEW(object->arena, LlvmFaultHeader);
   header->version = LLVM_FAULT_VERSION;
-  object_append(object, section, header, sizeof *header, _Alignof(LlvmFault));
+  bool is_aligned = object->target->format->has_subsections;
+  object_append(object, section, header, sizeof *header, is_aligned ? sizeof(uint64_t) : _Alignof(LlvmFault));
   for (const PlacedFaults *placed = functions; placed < functions + count; placed++) {
     if (placed->function->group != group) continue;
     LlvmFaultFunction *head = ARENA_NEW(object->arena, LlvmFaultFunction);
@@ -219,6 +221,8 @@ static void write_llvm_table(Object *object, GroupId group, const PlacedFaults *
     uint64_t field = object_append(object, section, head, sizeof *head, 1);
     object_relocate(object, section, field, object_pointer_relocation(object), placed->function->start, 0);
     object_append(object, section, placed->faults->faults, (uint64_t)head->fault_count * sizeof(LlvmFault), 1);
+    if (is_aligned && head->fault_count % 2)
+      object_append(object, section, &placed->faults->faults[head->fault_count++ - 1], sizeof(LlvmFault), 1);
     header->function_count++;
   }
 }

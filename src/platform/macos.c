@@ -13,7 +13,8 @@ static uint32_t translate_version(String word, uint32_t version) {
 
 // clang-format off
 const Platform macos_platform = {
-  "macOS", "macos macosx darwin", &macho_format, FAMILY_APPLE, .is_always_pic = true, .guard_page_bytes = 4096,
+  "macOS", "macos macosx darwin", &macho_format, FAMILY_APPLE, &macho_memory_format,
+  .is_always_pic = true, .guard_page_bytes = 4096,
   .translate_version = translate_version, .ports = (const Port[]){
     /* 10.7 brought thread-local variables. */
     {&x64_architecture, IR_CC_X86_64_SYSV, &compact_unwind_format, {.symbol = USUAL_GUARD_SYMBOL}, .cpu = "core2",

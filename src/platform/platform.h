@@ -23,7 +23,8 @@ typedef struct Platform {
   const char *triple_words; /* Those that name it, with spaces between them. */
   const ObjectFormat *format;
   AbiFamily family;
-  bool has_tls_models; /* Otherwise every thread-local variable is reached in the same way. */
+  const ObjectFormat *memory_format; /* What the JIT's loader takes in its place, with DWARF's frames; or NULL. */
+  bool has_tls_models;               /* Otherwise every thread-local variable is reached in the same way. */
   bool is_always_pic;
   uint32_t guard_page_bytes;  /* The least that lies unmapped below a stack, and so how far apart probes may be. */
   uint32_t first_tls_version; /* Before this major one, its loader has no thread-local variables. */

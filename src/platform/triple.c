@@ -1,6 +1,7 @@
 #include "platform/triple.h"
 
 #include "host/cpu.h"
+#include "object/unwind/formats.h"
 #include "support/words.h"
 
 static const Platform *const platforms[] = {&linux_platform,  &android_platform, &fuchsia_platform, &bsd_platform,
@@ -82,6 +83,11 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
   target->object.unwind = port->unwind;
   target->object.system_version = MAX(words.version, port->first_version);
   if (platform->format->adapt) platform->format->adapt(&target->object);
+  target->in_memory = platform->memory_format ? architecture->object : target->object;
+  if (platform->memory_format) {
+    target->in_memory.format = platform->memory_format;
+    target->in_memory.unwind = &eh_frame_format;
+  }
   target->assembly = *architecture->assembly;
   if (port->comment) target->assembly.comment = port->comment;
   target->assembly.separator = port->separator;
@@ -90,12 +96,12 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
 
 bool target_suits_host(const Target *target) {
   Target host;
-  return triple_read(host_architecture(), false, &host) == TRIPLE_ACCEPTED &&
-         host.architecture == target->architecture && host.object.format == target->object.format;
+  return triple_read(host_triple(), false, &host) == TRIPLE_ACCEPTED && host.architecture == target->architecture &&
+         host.object.format == target->object.format;
 }
 
 bool target_has_host_architecture(const Target *target) {
-  String host = host_architecture();
+  String host = host_triple();
   return architecture_named(words_take(&host, '-')) == target->architecture;
 }
 

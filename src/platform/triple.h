@@ -14,6 +14,7 @@ typedef struct Target {
   IrLayout layout;
   ObjectTarget object;
   AsmTarget assembly;
+  ObjectTarget in_memory; /* Takes the place of `object` for the JIT. */
 } Target;
 
 typedef enum TripleVerdict {

@@ -1,4 +1,4 @@
-#include "host/linux/memory_file.h"
+#include "host/posix/memory_file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,12 +1,12 @@
 /* Code is written to the file that it is mapped from, so it has no writable address at all. Where there can be no such
  * file, or a debugger's breakpoint has made a page private, new pages are swapped in for the old. */
 #include "host/linux/region.h"
-#include "host/linux/memory_file.h"
+#include "host/posix/frame_index.h"
+#include "host/posix/memory_file.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -75,7 +75,7 @@ static void renew_file(LinuxRegion *region) {
     close(old);
   }
   adopt_file(region, file);
-  Span used = {code.bytes, region->indexed << region->region.granule_bits};
+  Span used = {code.bytes, region->region.indexed << region->region.granule_bits};
   if (file < 0 || (write_file(region, used, code.bytes) && map_file(region, code))) return;
   close(file);
   adopt_file(region, -1);
@@ -123,13 +123,14 @@ Region *host_map_region(size_t code_size, size_t data_size, unsigned granule_bit
   region->code.bytes = start + page;
   region->index.bytes = region->code.bytes + region->code.size;
   region->data.bytes = region->index.bytes + region->index.size;
-  open_index(own);
+  index_open(region);
+  announce_index(own);
   return region;
 }
 
 void host_unmap_region(Region *region) {
   LinuxRegion *own = linux_region(region);
-  close_index(own);
+  withdraw_index(own);
   if (own->library)
     dlclose(own->library);
   else
@@ -138,7 +139,6 @@ void host_unmap_region(Region *region) {
   free(own);
 }
 
-bool host_watch_forks(void (*before)(void), void (*after)(void)) { return pthread_atfork(before, after, after) == 0; }
 void host_share_region(Region *region) { linux_region(region)->is_shared = true; }
 
 /* ---- Writing ---- */

@@ -17,7 +17,6 @@ typedef struct LinuxRegion {
   ino_t inode;
   bool is_shared; /* A fork has given the file to another process too. */
 
-  size_t indexed; /* How many granules have an entry. */
   struct LinuxRegion *next;
 } LinuxRegion;
 
@@ -28,9 +27,8 @@ static inline LinuxRegion *linux_region(Region *region) { return (LinuxRegion *)
 uint8_t *load_stand_in(LinuxRegion *region, size_t page_size);
 
 /* unwinder.c */
-size_t index_size_for(size_t granules);
 bool index_needs_library(void);
-void open_index(LinuxRegion *region);
-void close_index(LinuxRegion *region);
+void announce_index(LinuxRegion *region);
+void withdraw_index(LinuxRegion *region);
 
 #endif

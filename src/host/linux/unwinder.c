@@ -1,53 +1,14 @@
-/* A region's index: the sorted table of functions that unwinders search, without any lock, while it changes.
- *
- * It has an entry for each granule of code. Whoever has a run of granules has their entries, and puts there only
- * addresses within that run: first its start, then its functions, and then the last again. So however much of a change
- * a search sees, it compares the same with any address outside the run. An entry that was never written is zeros, which
- * stands for an address in the index itself, and so above all the code. */
+/* How Linux's unwinders come to a region's index. */
 #include "host/linux/region.h"
+#include "host/posix/frame_index.h"
 #include "host/thread.h"
 
 #include <dlfcn.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-
-typedef struct Entry {
-  _Atomic uint32_t function, description;
-} Entry;
-
-static uint32_t load_word(const uint8_t *bytes) {
-  uint32_t word;
-  memcpy(&word, bytes, sizeof word);
-  return word;
-}
-
-static void set_words(Entry *entry, uint32_t function, uint32_t description) {
-  atomic_store_explicit(&entry->description, description, memory_order_relaxed);
-  atomic_store_explicit(&entry->function, function, memory_order_release);
-}
 
 #ifdef __arm__
-/* ---- EHABI's index. A description is an entry of the code's own .ARM.exidx. ---- */
-
-enum { CANNOT_UNWIND = 1, HEAD_BYTES = 0 };
-#define IS_INLINE 0x80000000U
-
 /* ARM's unwinder looks in one place for a whole process. */
 static Lock regions_lock;
 static LinuxRegion *regions;
-
-static const uint8_t *follow(const uint8_t *field) { return field + ((int32_t)(load_word(field) << 1) >> 1); }
-static uint32_t distance(const void *field, const uint8_t *to) { return (to - (const uint8_t *)field) & ~IS_INLINE; }
-
-static size_t description_size(const uint8_t *description) { return (void)description, sizeof(Entry); }
-static const uint8_t *function_of(const uint8_t *description) { return follow(description); }
-
-static void set_entry(const LinuxRegion *region, Entry *entry, const uint8_t *function, const uint8_t *description) {
-  (void)region;
-  uint32_t word = description ? load_word(description + 4) : CANNOT_UNWIND;
-  if (word != CANNOT_UNWIND && !(word & IS_INLINE)) word = distance(&entry->description, follow(description + 4));
-  set_words(entry, distance(entry, function), word);
-}
 
 /* The C library defines this too. */
 __attribute__((visibility("default"))) void *__gnu_Unwind_Find_exidx(uintptr_t address, int *count) {
@@ -63,14 +24,14 @@ __attribute__((visibility("default"))) void *__gnu_Unwind_Find_exidx(uintptr_t a
 
 bool index_needs_library(void) { return false; }
 
-void open_index(LinuxRegion *region) {
+void announce_index(LinuxRegion *region) {
   host_lock(&regions_lock);
   region->next = regions;
   regions = region;
   host_unlock(&regions_lock);
 }
 
-void close_index(LinuxRegion *region) {
+void withdraw_index(LinuxRegion *region) {
   host_lock(&regions_lock);
   LinuxRegion **link = &regions;
   while (*link != region) link = &(*link)->next;
@@ -82,55 +43,9 @@ static void register_table(const LinuxRegion *region, const void *table, bool is
   (void)region, (void)table, (void)is_added;
 }
 #else
-/* ---- .eh_frame_hdr, as the LSB defines it. A description is a record of .eh_frame. ---- */
-
-enum { UNSIGNED_WORD = 0x03, FROM_FIELD = 0x1b, FROM_INDEX = 0x3b, HEAD_BYTES = 12 };
-
-/* An .eh_frame whose one function has no bytes. It ends the index's pages. */
-static const uint32_t no_frames[] = {
-    16,
-    0,
-    1 | 'z' << 8 | 'R' << 16,
-    1 | 0x7c << 8 | 16 << 16 | 1 << 24,
-    FROM_FIELD, /* The common record. */
-    16,
-    24,
-    0,
-    0,
-    0, /* The function's. */
-    0,
-};
-enum { NO_FUNCTION = 20 };
-
-static uint8_t *no_frames_of(const LinuxRegion *region) {
-  return region->region.index.bytes + region->region.index.size - sizeof no_frames;
-}
-
-static size_t description_size(const uint8_t *description) { return 4 + (size_t)load_word(description); }
-
-/* NULL for a common record, or padding. Assemblers, like belay, give the address as a distance. */
-static const uint8_t *function_of(const uint8_t *description) {
-  if (load_word(description) < 12 || !load_word(description + 4)) return NULL;
-  return description + 8 + (int32_t)load_word(description + 8);
-}
-
-static void set_entry(const LinuxRegion *region, Entry *entry, const uint8_t *function, const uint8_t *description) {
-  if (!description) description = no_frames_of(region) + NO_FUNCTION;
-  set_words(entry, (uint32_t)(function - region->region.index.bytes),
-            (uint32_t)(description - region->region.index.bytes));
-}
-
 bool index_needs_library(void) { return true; }
-
-void open_index(LinuxRegion *region) {
-  const uint32_t head[] = {1 | FROM_FIELD << 8 | UNSIGNED_WORD << 16 | FROM_INDEX << 24,
-                           (uint32_t)(no_frames_of(region) - region->region.index.bytes) - 4,
-                           (uint32_t)(region->region.code.size >> region->region.granule_bits)};
-  memcpy(region->region.index.bytes, head, HEAD_BYTES);
-  memcpy(no_frames_of(region), no_frames, sizeof no_frames);
-}
-
-void close_index(LinuxRegion *region) { (void)region; }
+void announce_index(LinuxRegion *region) { (void)region; }
+void withdraw_index(LinuxRegion *region) { (void)region; }
 
 void register_frames(const void *table) __asm__("__register_frame");
 void deregister_frames(const void *table) __asm__("__deregister_frame");
@@ -141,46 +56,12 @@ static void register_table(const LinuxRegion *region, const void *table, bool is
 }
 #endif
 
-size_t index_size_for(size_t granules) {
-  enum { ROOM_AT_ENDS = 64 };
-  return granules * sizeof(Entry) + ROOM_AT_ENDS;
-}
-
-static Entry *entry_at(const LinuxRegion *region, const uint8_t *code) {
-  return (Entry *)(region->region.index.bytes + HEAD_BYTES) +
-         ((code - region->region.code.bytes) >> region->region.granule_bits);
-}
-
-static void clear_entries(const LinuxRegion *region, const uint8_t *code, const uint8_t *end) {
-  for (; code < end; code += BIT(region->region.granule_bits)) set_entry(region, entry_at(region, code), code, NULL);
-}
-
-static int compare_words(const void *a, const void *b) {
-  uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-  return x < y ? -1 : x > y;
-}
-
 void host_add_frames(Region *region, Span code, Span table, uint64_t *scratch, size_t function_count) {
-  LinuxRegion *own = linux_region(region);
-  size_t count = 0, granules = code.size >> region->granule_bits;
-  for (size_t at = 0; at < table.size && description_size(table.bytes + at) <= table.size - at;
-       at += description_size(table.bytes + at)) {
-    uintptr_t offset = (uintptr_t)function_of(table.bytes + at) - (uintptr_t)code.bytes;
-    if (offset < code.size && count < function_count) scratch[count++] = (uint64_t)offset << 32 | at;
-  }
-  if (count > 1) qsort(scratch, count, sizeof *scratch, compare_words);
-
-  clear_entries(own, region->code.bytes + (own->indexed << region->granule_bits), code.bytes);
-  Entry *entries = entry_at(own, code.bytes);
-  own->indexed = MAX(own->indexed, (size_t)(entries + granules - entry_at(own, region->code.bytes)));
-  for (size_t i = 0; i < granules; i++) {
-    const uint64_t *word = i && count ? &scratch[MIN(i, count) - 1] : NULL;
-    set_entry(own, &entries[i], code.bytes + (word ? *word >> 32 : 0), word ? table.bytes + (uint32_t)*word : NULL);
-  }
-  if (table.size) register_table(own, table.bytes, true);
+  index_add(region, code, table, scratch, function_count);
+  if (table.size) register_table(linux_region(region), table.bytes, true);
 }
 
 void host_remove_frames(Region *region, Span code, const void *table) {
   register_table(linux_region(region), table, false);
-  clear_entries(linux_region(region), code.bytes, code.bytes + code.size);
+  index_remove(region, code);
 }

@@ -12,6 +12,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifndef MAP_POPULATE /* It only saves page faults. */
+#define MAP_POPULATE 0
+#endif
+
 /* The file's pages are laid over zeroed ones, which supply the padding. */
 static InputFile map_file(int descriptor, size_t size, size_t padding) {
   char *bytes = mmap(NULL, size + padding, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

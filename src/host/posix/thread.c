@@ -1,4 +1,5 @@
 #include "host/thread.h"
+#include "host/region.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -29,6 +30,8 @@ void *host_thread_value(ThreadKey key) { return pthread_getspecific((pthread_key
 bool host_set_thread_value(ThreadKey key, void *value) {
   return !pthread_setspecific((pthread_key_t)key.opaque, value);
 }
+
+bool host_watch_forks(void (*before)(void), void (*after)(void)) { return pthread_atfork(before, after, after) == 0; }
 
 uint64_t host_thread_nanoseconds(void) {
   struct timespec now = {0};

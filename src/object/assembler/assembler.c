@@ -14,10 +14,13 @@ typedef struct Listed {
 
 typedef VEC(Listed) ListedVec;
 
-/* Reports the first line like "{standard input}:12: Error: ...", at the statement that it is about. */
+/* Reports the first line like GNU's "{standard input}:12: Error: ..." or LLVM's "<stdin>:12:5: error: ...", at the
+ * statement that it is about. */
 static _Noreturn void reject_input(Trap *trap, const char *messages, String input, const ListedVec *listed) {
-  const char *message = strstr(messages, "Error: "), *digits = message;
-  while (digits && digits > messages && digits[-1] != '\n' && digits[-1] != '}') digits--;
+  const char *message = strstr(messages, "Error: ");
+  if (!message) message = strstr(messages, "error: ");
+  const char *digits = message;
+  while (digits && digits > messages && !strchr("\n}>", digits[-1])) digits--;
   unsigned long line = digits && *digits == ':' ? strtoul(digits + 1, NULL, 10) : 0;
   size_t offset = 0;
   for (; offset < input.length && line > 1; offset++) line -= input.bytes[offset] == '\n';

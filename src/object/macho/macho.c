@@ -1,6 +1,9 @@
 #include "object/macho/macho.h"
 
+#include "object/elf/parts.h"
 #include "object/macho/parts.h"
+
+#define PREFIXES .global_prefix = "_", .private_prefix = "l", .label_prefix = "L"
 
 static void adapt(ObjectTarget *target) {
   target->call_relative32 = 0;
@@ -12,7 +15,7 @@ static void adapt(ObjectTarget *target) {
 const ObjectFormat macho_format = {
     .name = "Mach-O",
     .triple_word = "macho",
-    .mangling = {"_", "l", "L"},
+    .mangling = {PREFIXES},
     .has_subsections = true,
     .has_debug_linker = true,
     .adapt = adapt,
@@ -22,4 +25,13 @@ const ObjectFormat macho_format = {
     .syntax = &macho_syntax,
     .dialect = &macho_dialect,
     .read = macho_read,
+};
+
+const ObjectFormat macho_memory_format = {
+    .name = "Mach-O",
+    .mangling = {PREFIXES},
+    .choose_section = elf_choose_section,
+    .finish = elf_add_notes,
+    .write = elf_write,
+    .dialect = &macho_dialect,
 };

@@ -43,6 +43,13 @@ static inline Matches matters_in_body(const char *at) {
          ((bytes == 'k') & (scan_load(at + 1) == 'a'));
 }
 
+/* The last semicolon on the line that goes up to `end`, or NULL. */
+static const char *find_semicolon(const char *start, const char *end) {
+  while (end > start && *--end != '\n')
+    if (*end == ';') return end;
+  return NULL;
+}
+
 /* The partner of the brace at `open`, or NULL. Comments are too many to stop at, so each find looks back for one. */
 static const char *find_closing_brace(Outliner *outliner, const char *open) {
   const Lexer *lexer = &outliner->parser.lexer;
@@ -50,7 +57,7 @@ static const char *find_closing_brace(Outliner *outliner, const char *open) {
   for (const char *at = open + 1; at && at < lexer->end;) {
     const char *from = at;
     at = scan_to(from, matters_in_body);
-    const char *comment = memrchr(from, ';', (size_t)(at - from));
+    const char *comment = find_semicolon(from, at);
     if (comment && (comment = lex_line_end(lexer, comment)) > at) {
       at = comment;
     } else if (*at == '"') {

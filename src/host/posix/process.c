@@ -1,12 +1,15 @@
 /* A tool's input, output and messages are files in memory. */
 #include "host/process.h"
-#include "host/linux/memory_file.h"
+#include "host/posix/memory_file.h"
+#include "host/posix/tool.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only Linux's headers have it. */
 
 enum { INPUT, MESSAGES, OUTPUT, STATUS, FILE_COUNT };
 
@@ -91,7 +94,14 @@ static ToolRun run_command(char *const *arguments, bool writes_status, String in
  * run again by a shell, which is. */
 ToolRun host_run_tool(const char *program, String input, Arena *arena) {
   enum { SHELL_WORDS = 3 };
-  char *const arguments[] = {"/bin/sh", "-c", "\"$0\" \"$@\" && echo >&4", (char *)program, "-o", "/dev/fd/3", NULL};
+  ToolCommand command = {0};
+  tool_command(program, &command);
+  char *arguments[SHELL_WORDS + COUNT_OF(command.words) + 3] = {"/bin/sh", "-c", "\"$0\" \"$@\" && echo >&4"};
+  size_t count = SHELL_WORDS;
+  for (size_t i = 0; i < COUNT_OF(command.words) && command.words[i]; i++)
+    arguments[count++] = (char *)command.words[i];
+  arguments[count++] = "-o";
+  arguments[count] = "/dev/fd/3";
   ToolRun run = run_command(arguments + SHELL_WORDS, false, input, arena);
   return run.problem == ECHILD ? run_command(arguments, true, input, arena) : run;
 }

@@ -32,7 +32,8 @@ bool host_open_jobserver(Jobserver *jobserver) {
     value = rest += strlen(option); /* The last one counts. */
   if (!value) return false;
 
-  /* An inherited descriptor is opened anew, since making it non-blocking would do the same to make's own. */
+  /* An inherited descriptor is opened anew, since making it non-blocking would do the same to make's own. Only
+   * Linux can do that; elsewhere, only a named pipe gives tokens. */
   char path[PATH_MAX] = "";
   long reading;
   if (strncmp(value, "fifo:", 5) == 0)

@@ -1,12 +1,15 @@
 #include "host/thunk.h"
 
+#include "../../../runtime/assembly.h"
+
 #define DETOUR(name, code)                                                                                             \
   void name(void) __attribute__((visibility("hidden")));                                                               \
-  __asm__(".pushsection .text\n.balign 16\n.globl " #name "\n.hidden " #name "\n.type " #name ", %function\n" code     \
-          ".size " #name ", . - " #name "\n.popsection")
+  __asm__(PUSH_TEXT HIDE(name) FUNCTION(name) code FUNCTION_SIZE(name) ".popsection")
 
 // clang-format off
 #if defined __x86_64__
+#include <cpuid.h>
+
 static uint8_t *put_code(uint8_t *next, String code) { return (uint8_t *)memcpy(next, code.bytes, code.length) + code.length; }
 
 /* endbr64; movabs $value, %reg */
@@ -27,8 +30,8 @@ void host_write_thunk(uint8_t *thunk, const Route *route) {
 }
 
 /* With XSAVE, the state is that of x87, SSE, AVX and AVX-512, which takes 2,688 bytes. Its header must start as zeros. */
-#define DETOUR_CODE(name, save, restore) \
-  #name ": .cfi_startproc\n endbr64\n" \
+#define DETOUR_CODE(save, restore) \
+  ".cfi_startproc\n endbr64\n" \
   "  pushq %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n" \
   "  movq %rsp, %rbp\n .cfi_def_cfa_register %rbp\n" \
   ".irp saved, rax, rcx, rdx, rsi, rdi, r8, r9, r10\n pushq %\\saved\n .endr\n" \
@@ -41,11 +44,20 @@ void host_write_thunk(uint8_t *thunk, const Route *route) {
   ".irp saved, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n popq %\\saved\n .endr\n" \
   "  .cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n" \
   "  jmpq *%r11\n .cfi_endproc\n"
-DETOUR(belay_detour, DETOUR_CODE(belay_detour, "xsave", "xrstor"));
-DETOUR(belay_sse_detour, DETOUR_CODE(belay_sse_detour, "fxsave", "fxrstor"));
+DETOUR(belay_detour, DETOUR_CODE("xsave", "xrstor"));
+DETOUR(belay_sse_detour, DETOUR_CODE("fxsave", "fxrstor"));
 
+#ifdef __APPLE__
+static bool has_xsave(void) {
+  unsigned a, b, c, d;
+  return __get_cpuid(1, &a, &b, &c, &d) && c & bit_OSXSAVE;
+}
+#else
 /* Not cpuid itself, which a hypervisor takes microseconds to answer. */
-void *host_detour(void) { return __builtin_cpu_supports("avx") ? (void *)belay_detour : (void *)belay_sse_detour; }
+static bool has_xsave(void) { return __builtin_cpu_supports("avx"); }
+#endif
+
+void *host_detour(void) { return has_xsave() ? (void *)belay_detour : (void *)belay_sse_detour; }
 
 #elif defined __aarch64__
 #define BRANCH_TARGET 0xd503245fU /* bti c */
@@ -68,7 +80,7 @@ void host_write_thunk(uint8_t *thunk, const Route *route) {
 }
 
 DETOUR(belay_detour,
-  "belay_detour: .cfi_startproc\n hint #34 // bti c\n"
+  ".cfi_startproc\n hint #34 // bti c\n"
   "  stp x29, x30, [sp, #-16]!\n .cfi_def_cfa_offset 16\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
   "  mov x29, sp\n .cfi_def_cfa_register x29\n"
   ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 18\n str x\\n, [sp, #-16]!\n .endr\n"
@@ -98,13 +110,8 @@ void host_write_thunk(uint8_t *thunk, const Route *route) {
   memcpy(thunk, words, sizeof words);
 }
 
-#ifdef __thumb__
-#define DETOUR_STATE ".syntax unified\n.thumb_func\n"
-#else
-#define DETOUR_STATE ".syntax unified\n"
-#endif
 DETOUR(belay_detour,
-  DETOUR_STATE "belay_detour: .fnstart\n"
+  ".fnstart\n"
   "  push {r0-r4, lr}\n .save {r0-r4, lr}\n vpush {d0-d7}\n .vsave {d0-d7}\n"
   "  mov r0, ip\n ldr ip, [ip, #4]\n blx ip\n mov ip, r0\n"
   "  vpop {d0-d7}\n pop {r0-r4, lr}\n"

@@ -1,0 +1,13 @@
+#include "host/program.h"
+
+#include <signal.h>
+
+extern char **environ;
+
+void host_prepare_to_compile(size_t input_size) {
+  (void)input_size;
+  signal(SIGPIPE, SIG_IGN);
+  signal(SIGXFSZ, SIG_IGN);
+}
+
+char **host_environment(void) { return environ; }
