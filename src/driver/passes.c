@@ -222,6 +222,7 @@ const Pass passes[] = {
   COMBINE, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE,
   REPEAT("rotate", 3, OPT_NESTS),
   OPT("escape",                     "say why the other objects stay",         opt_explain_allocations, IMPROVING),
+  LOOP("carry-stores",              "forward stores to the next trip",        opt_carry_stores,       0),
   LOOP("vectorize",                 "make several trips at once",             opt_vectorize_loops,    0),
   LOOP("unroll",                    "unroll small counted loops",             opt_unroll_partly,      0),
   OPT("vectorize-blocks",           "pack like computations",                 opt_vectorize_blocks,   IMPROVING | FOR_SPEED),

@@ -137,6 +137,9 @@ class Function:
             return self.fields(f"{count} * {self.counters[-1]}", count)
         if choice == 12:
             return f"{self.element(0)[0]} = {rng.choice(['0', '-1', 'k', '257', self.element(rng.randrange(2))[0] if len(set(self.types)) == 1 else '0'])};"
+        if choice == 14 and self.types[0] not in FLOATS:
+            i, offset = self.counters[-1], rng.choice([-2, -1, -1, 1, 1, 3])
+            return f"a[{i}] = (uint64_t)a[(intptr_t){i} + {offset}] + {self.word(1)};"
         if choice == 13 and self.types[2] not in FLOATS:
             return f"c[{rng.choice('01k')}] ^= {self.word(1)};"
         if self.is_wild():

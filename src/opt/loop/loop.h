@@ -20,6 +20,9 @@ OptWork opt_hoist_invariants(Optimizer *optimizer);
 /* Keeps in a register, for the length of a loop, what it reads and writes at one address. */
 OptWork opt_promote_in_loops(Optimizer *optimizer);
 
+/* Hands what one trip stores to the next, where that would load it again. */
+OptWork opt_carry_stores(Optimizer *optimizer);
+
 /* Removes the bounds and overflow checks that inductions cannot fail, and notes where they do not wrap. */
 OptWork opt_remove_loop_checks(Optimizer *optimizer);
 

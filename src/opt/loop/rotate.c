@@ -1,6 +1,7 @@
 /* A copy of the header runs before the loop, as its guard. The header itself is then reached only from the latches, and
  * the block that it led to heads the loop. */
 #include "opt/loop/region.h"
+#include "opt/opt.h"
 
 enum { MOST_ROTATED = 16, MOST_ROTATED_FOR_SIZE = 2 };
 
@@ -59,13 +60,16 @@ static void rotate(Regions *regions, const Loop *loop) {
   move_hints(nest, loop);
 }
 
-/* So that the new header's phis lead straight to what the loop computes. */
-static void remove_lone_phis(IrFunction *function, Arena *scratch) {
-  IrValue *replacements = ARENA_ZEROED(scratch, IrValue, function->insts.count);
-  for (IrBlockId block = 0; block < function->blocks.count; block++)
-    IR_FOR_EACH_PHI (phi, function, block)
-      if (ir_inst(function, phi)->operand_count == 1) replacements[phi] = ir_inst(function, phi)->operands[0];
-  ir_apply_replacements(function, replacements, function->insts.count);
+/* So that a header's phis lead straight to what its loop computes, and those that never change are invariants. */
+static void remove_trivial_phis(Nest *nest) {
+  uint32_t count = nest->function->insts.count;
+  IrValue *replacements = ARENA_ZEROED(nest->scratch, IrValue, count);
+  opt_find_trivial_phis(nest->function, replacements, nest->scratch);
+  uint32_t first = 0;
+  while (first < count && !replacements[first]) first++;
+  if (first == count) return;
+  ir_apply_replacements(nest->function, replacements, count);
+  nest->has_changed = true;
 }
 
 OptWork opt_rotate_loops(Optimizer *optimizer) {
@@ -74,9 +78,9 @@ OptWork opt_rotate_loops(Optimizer *optimizer) {
   Regions regions = regions_begin(&nest);
   VEC_FOR_EACH (loop, &nest.loops)
     if (is_worth_rotating(&nest, loop)) regions_add(&regions, loop, true);
-  if (!regions_close(&regions)) return nest_finish(&nest, 0);
-  VEC_FOR_EACH (loop, &nest.loops)
-    if (regions_is_closed(&regions, loop)) rotate(&regions, loop);
-  remove_lone_phis(nest.function, nest.scratch);
+  if (regions_close(&regions))
+    VEC_FOR_EACH (loop, &nest.loops)
+      if (regions_is_closed(&regions, loop)) rotate(&regions, loop);
+  remove_trivial_phis(&nest);
   return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
 }

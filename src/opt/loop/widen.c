@@ -161,5 +161,5 @@ OptWork opt_widen_inductions(Optimizer *optimizer) {
   VEC_FOR_EACH (loop, &nest.loops)
     if (loop_is_simple(loop)) widen_in_loop(&widener, loop);
   if (nest.has_changed) ir_apply_replacements(nest.function, widener.replacements.items, widener.replacements.count);
-  return nest_finish(&nest, 0);
+  return nest_finish(&nest, OPT_VALUES);
 }

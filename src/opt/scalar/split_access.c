@@ -115,6 +115,11 @@ static IrValue insert_access(IrFunction *function, IrValue anchor, Address addre
   IrValue access = value ? IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), pointer, value)
                          : ir_insert(function, anchor, IR_LOAD, type, &pointer, 1);
   ir_inst(function, access)->log_alignment = (uint8_t)lowest_bit(offset | BIT(address.log_alignment));
+
+  /* A part is of the type that the front end gave the whole. */
+  IrInst *part = ir_inst(function, access);
+  IrAttachment tag = {.kind = IR_MD_TBAA, .node = ir_attachment(ir_inst(function, anchor), IR_MD_TBAA)};
+  if (tag.node) part->attachments = ir_make_attachments(function->arena, part->op, part->type, &tag, 1);
   return access;
 }
 

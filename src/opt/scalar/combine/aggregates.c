@@ -61,6 +61,12 @@ static IrValue extract_member(Combiner *c, IrInst inst) {
   IrInst source = *inst_of(c, whole);
   IrOp op;
   uint32_t flag;
+  if (source.op == IR_EXTRACTVALUE && inst_of(c, resolved(c, source.operands[0]))->op == IR_INSERTVALUE) {
+    uint32_t outer = source.path->count, *indices = ARENA_ARRAY(c->scratch, uint32_t, outer + path->count);
+    memcpy(indices, source.path->indices, outer * sizeof *indices);
+    memcpy(indices + outer, path->indices, path->count * sizeof *indices);
+    return emit_extraction(c, inst.type, resolved(c, source.operands[0]), indices, outer + path->count);
+  }
   if (source.op == IR_SELECT && source.type->part_count <= MOST_SPLIT_MEMBERS) {
     IrValue if_true = emit_extraction(c, inst.type, source.operands[1], path->indices, path->count);
     IrValue if_false = emit_extraction(c, inst.type, source.operands[2], path->indices, path->count);
