@@ -18,6 +18,7 @@ MAKEFLAGS += --no-print-directory
 LLVM = llvm-22 llvm-22-tools clang-22 lld-22
 CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 OTHERS = llvm-22-dev binutils-gold mold musl-tools libc++-22-dev libc++abi-22-dev libunwind-22-dev
+WINDOWS = g++-mingw-w64-x86-64-win32 wine wine64
 HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
@@ -50,7 +51,7 @@ demo: all
 
 test: all
 	@scripts/require $(LLVM) $(CROSS) $(OTHERS) csmith g++ gdb gdb-multiarch git libcmocka-dev libcsmith-dev pkg-config \
-	  python3
+	  python3 $(WINDOWS)
 	@scripts/require-macos || true
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs

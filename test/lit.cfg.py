@@ -32,6 +32,8 @@ if (BUILD / "arm-linux-gnueabihf").exists():
 SYSTEMS = __import__("systems").SYSTEMS
 if SYSTEMS["macos-arm64"].is_installed():
     config.available_features.add("macos-tools")
+if SYSTEMS["windows-gnu"].is_installed():
+    config.available_features.add("wine")
 
 
 def quote(path):
@@ -49,6 +51,8 @@ config.substitutions += [
     *((f"%run-{name}", f"{run} {triple}") for name, triple in TARGETS.items()),
     *((f"%run-{name}", f"{run} {name}") for name in SYSTEMS),
     ("%run-macos", f"{run} macos-arm64,macos-x86_64"),
+    ("%run-windows", f"{run} windows-gnu,windows-msvc"),
+    ("%wine", quote(TESTS / "tools/wine")),
     ("%runtime", " ".join([f"-I{quote(ROOT / 'include')}", *map(quote, sorted(ROOT.glob("runtime/*.c")))])),
     ("%moving-gc", quote(TESTS / "gc/Inputs/moving-gc.c")),
     ("%python", quote(sys.executable)),

@@ -140,7 +140,8 @@ static void pass_operation(Checker *checker, const MirInst *inst, const BlockSta
     FOR_EACH_BIT (reg, inst->call->clobbers) overwrite(checker, inst, (MirPlace)reg, 0);
     const Site *site = site_of(inst);
     if (!site || site->kind != SITE_STACKMAP)
-      FOR_EACH_BIT (reg, checker->target->half_preserved) overwrite(checker, inst, (MirPlace)reg, sizeof(uint64_t));
+      FOR_EACH_BIT (reg, checker->target->half_preserved)
+        overwrite(checker, inst, (MirPlace)reg, checker->target->half_bytes);
     if (site && site->kind == SITE_STATEPOINT) check_roots(checker, inst);
   }
   if (check_is_narrowing(checker, inst))

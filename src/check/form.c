@@ -130,7 +130,7 @@ static void check_inst(FormChecker *form, const MirInst *inst) {
 
   if (inst->opcode == MIR_COPY || inst->opcode == MIR_INCOMING) return;
   if (written & checker->function->frame.reserved) check_fail(checker, inst, "overwrites the frame or base pointer");
-  check_writes(form, inst, written | (mir_is_call(inst) ? inst->call->clobbers : 0));
+  check_writes(form, inst, written | (mir_is_call(inst) && !inst->call->is_reentry ? inst->call->clobbers : 0));
 }
 
 /* The prologue runs once on the way to any block in the frame, and only an exit or a jump takes it down. */

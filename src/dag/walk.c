@@ -10,6 +10,8 @@ static void build_call(Dag *dag, IrValue name, const IrInst *inst) {
     dag_build_call(dag, name);
   } else if (inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT) {
     dag_build_patchpoint(dag, name);
+  } else if (inst->call->intrinsic == IR_INTRINSIC_REENTRY) {
+    dag_build_reentry(dag, name);
   } else {
     dag_build_intrinsic(dag, name);
     if (inst->op != IR_CALL) dag_go_to(dag, ir_block(dag->source, inst->block)->successors[0]);
@@ -144,6 +146,10 @@ static void refuse_forbidden_types(Dag *dag) {
   }
 }
 
+static bool is_main(const IrGlobal *global) {
+  return string_equal(global->name, STRING("main")) && global->linkage == IR_LINK_EXTERNAL && !global->funclet;
+}
+
 Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, const Options *options, Arena *arena) {
   Dag *dag = ARENA_NEW(arena, Dag);
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
@@ -163,6 +169,8 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   dag_begin_block(dag, dag_add_block(dag));
   dag_build_arguments(dag);
   dag_plan_locals(dag);
+  if (target->startup_routine && is_main(function->global))
+    dag_call_library(dag, target->startup_routine, NULL, 0, NULL, NULL, 0);
   build_blocks(dag);
   dag_close_phis(dag);
   if (dag->maker->tracks_references && function->bases) record_bases(dag);

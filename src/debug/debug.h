@@ -1,4 +1,4 @@
-/* Debug information, as DWARF 2 to 5.
+/* Debug information, as DWARF 2 to 5; or lines and names as CodeView.
  *
  * The thread that compiled a function condenses what its final code says of lines, scopes and variables. Once the
  * object has all its functions, one thread describes them, and the types and globals that they lead to.

@@ -16,6 +16,8 @@ DebugWriter *debug_begin(Object *object) {
                     .arena = arena};
   for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++)
     writer->output.contents[section].arena = arena;
+  writer->has_codeview = object->target->format->has_codeview && ir_flag_number(module, "CodeView");
+  writer->has_dwarf = !writer->has_codeview || ir_flag_number(module, "Dwarf Version");
   Metadata units = metadata_load_tuple(module, module->metadata->units, arena);
   VEC_FOR_EACH (item, &units.items) {
     Metadata node = metadata_load(module, metadata_as_node(*item), arena);
@@ -38,7 +40,7 @@ void debug_add(DebugWriter *writer, const PlacedFunction *placed, const DebugFun
   if (!unit->functions.count) unit->base = placed;
   if (unit->base && unit->base->section != placed->section) unit->base = NULL;
   VEC_PUSH(writer->arena, &unit->functions, (Compiled){placed, function});
-  if (function->needs_frame_entry) frames_add(&writer->output, &VEC_LAST(&unit->functions));
+  if (function->needs_frame_entry && writer->has_dwarf) frames_add(&writer->output, &VEC_LAST(&unit->functions));
 }
 
 /* ---- Lists of ranges and of locations ---- */
@@ -282,11 +284,12 @@ static void add_unit(DebugWriter *writer) {
   }
 }
 
+/* A function that is cut into parts occurs several times too. */
 static void mark_inlined(DebugWriter *writer) {
   VEC_FOR_EACH (compiled, &writer->unit->functions) {
     VEC_FOR_EACH (scope, &compiled->function->scopes)
       if (scope->is_call && scope->spans.count) describe_node(writer, scope->node)->is_abstract = true;
-    if (compiled->placed->global->coroutine)
+    if (compiled->placed->global->coroutine || compiled->placed->global->funclet)
       describe_node(writer, compiled->function->scopes.items->node)->is_abstract = true;
   }
 }
@@ -301,6 +304,8 @@ static void for_each_unit(DebugWriter *writer, void (*step)(DebugWriter *)) {
 void debug_finish(DebugWriter *writer, Arena *scratch) {
   if (!writer) return;
   writer->scratch = scratch;
+  if (writer->has_codeview) codeview_write(writer);
+  if (!writer->has_dwarf) return;
   VEC_FOR_EACH (item, &writer->module->globals) {
     const IrGlobal *global = *item;
     if (global->kind == IR_GLOBAL_VARIABLE && global->debug_node && object_defines(global))

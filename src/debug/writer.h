@@ -34,6 +34,7 @@ struct DebugWriter {
   Output output;
   const IrModule *module;
   Arena *arena;
+  bool has_dwarf, has_codeview;
   Arena *scratch; /* For the nodes that one entry is made from. */
   VEC(Unit *) units;
   Unit *unit; /* The one at hand. */
@@ -55,6 +56,9 @@ void describe_all(DebugWriter *writer);
 /* Units share their entries, but one that has code must be in the unit that has the code. This opens again, in the
  * unit at hand, the namespaces that a node is in, and returns the innermost. */
 Die *describe_scope_in_unit(DebugWriter *writer, MetadataId node);
+
+/* codeview.c */
+void codeview_write(DebugWriter *writer);
 
 /* frames.c */
 void frames_add(Output *output, const Compiled *compiled);

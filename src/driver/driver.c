@@ -16,8 +16,9 @@
 static bool refuse_triple(String triple, TripleVerdict verdict, const Target *target, Error *error) {
   static const char *const reasons[] = {
       [TRIPLE_OTHER_ARCHITECTURE] = "belay compiles for little-endian x86-64, AArch64, and ARMv7-A or later",
-      [TRIPLE_OTHER_SYSTEM] = "belay compiles for Linux, macOS, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
-                              "metal, each in its own format and with pointers of the usual size",
+      [TRIPLE_OTHER_SYSTEM] =
+          "belay compiles for Linux, macOS, Windows, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
+          "metal, each in its own format and with pointers of the usual size",
       [TRIPLE_NO_PORT] = "belay does not have this architecture on ",
       [TRIPLE_SOFT_FLOAT] = "an environment without 'hf' means soft float, and belay has only the hard-float ABI",
   };
@@ -116,8 +117,7 @@ static void assemble(Compilation *compilation) {
       !(compilation->options.output == OUTPUT_OBJECT && assembler_is_needed(&pipeline->module_assembly)))
     return;
 
-  bool is_native = target_has_host_architecture(compilation->target);
-  const char *program = is_native ? "as" : target->cross_assembler;
+  const char *program = target_assembler(compilation->target);
   if (compilation->settings->assembler.length)
     program = arena_copy_string(&compilation->arena, compilation->settings->assembler).bytes;
   pipeline->assembled =
@@ -134,11 +134,12 @@ static void build_object(Compilation *compilation, uint64_t features) {
   MapWriter *maps = map_begin(object);
   DebugWriter *debug = debug_begin(object);
   VEC_FOR_EACH (task, &compilation->pipeline->tasks) {
-    if (!task->code) continue;
-    const PlacedFunction *placed = object_add_function(object, task->code);
-    map_add(maps, placed, task->maps);
-    debug_add(debug, placed, task->debug);
-    assembler_place_function(assembled, &task->assembly, placed);
+    for (const Task *part = task; part && part->code; part = part->funclet) {
+      const PlacedFunction *placed = object_add_function(object, part->code);
+      map_add(maps, placed, part->maps);
+      debug_add(debug, placed, part->debug);
+      assembler_place_function(assembled, &task->assembly, placed);
+    }
   }
   compilation->trap.context = NO_POSITION;
   map_finish(maps);

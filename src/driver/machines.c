@@ -59,6 +59,8 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   machine->dag.has_tls_models = target->platform->has_tls_models;
   machine->dag.frame_pointer = target->port->frame_pointer;
   machine->dag.c_convention = target->port->c_convention;
+  machine->dag.probe_routine = target->platform->probe_routine;
+  machine->dag.startup_routine = target->platform->startup_routine;
   machine->dag.guard = compilation->guard;
   machine->dag.guard_page_bytes = target->platform->guard_page_bytes;
   machine->dag.reserved = kept;

@@ -40,6 +40,7 @@ void optimize_begin(Unit *unit) {
   if (unit->traits & OPTIMIZING) unit->traits |= IMPROVING | PROMOTING;
   unit->traits =
       (unit->traits | INLINING | WORK(OPT_CHANGED | OPT_CALLS | OPT_LOCAL_WORK)) & ~find_limitations(unit->body);
+  if (unit->traits & ANCHORED) unit->traits &= ~(uint64_t)(IMPROVING | INLINING);
   Optimizer *optimizer = optimizer_for(unit);
   optimizer->function = unit->body;
   optimizer->rarities = unit->rarities;

@@ -9,6 +9,7 @@
 #include "lower/aggregates.h"
 #include "lower/coroutines/coroutines.h"
 #include "lower/intrinsics/lower.h"
+#include "object/unwind.h"
 #include "opt/escape/escape.h"
 #include "opt/ipo/ipo.h"
 #include "opt/loop/loop.h"
@@ -46,6 +47,7 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
 void passes_note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
   if (rarities.has_coroutines) u->traits |= COROUTINES;
+  if (rarities.needs_anchor) u->traits |= ANCHORED;
   if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
     u->traits |= LARGE_VALUES;
 }
@@ -65,7 +67,13 @@ static void verify(Unit *u) {
     u->machine = machine_for_function(u->worker, u->task->global);
 }
 
+static void refuse_funclets(const Unit *u, bool is_refused, const char *reason) {
+  if (is_refused && ir_has_funclets(u->body))
+    trap_reject(u->scratch->trap, NO_POSITION, "funclets do not go with %s", reason);
+}
+
 static void lower_coroutines(Unit *u) {
+  refuse_funclets(u, u->task->global->coroutine, "coroutines");
   u->body = coroutines_lower(u->body, u->task->global, u->traits & OPTIMIZING, u->scratch);
 }
 
@@ -82,7 +90,9 @@ static void lower_assembly(Unit *u) {
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
 
-static void dissolve(Unit *u) { gc_dissolve_statepoints(u->body, u->options, u->scratch); }
+static void dissolve(Unit *u) {
+  if (!(u->traits & ANCHORED)) gc_dissolve_statepoints(u->body, u->options, u->scratch);
+}
 
 /* The poll's body may have anything in it. */
 static void place_polls(Unit *u) {
@@ -91,13 +101,30 @@ static void place_polls(Unit *u) {
     return;
   }
   gc_place_polls(u->body, u->options, u->scratch);
-  passes_note_rarities(u, u->rarities =
-                              (IrRarities){.has_assembly = true, .has_large_values = true, .needs_lowering = true});
+  u->rarities.has_assembly = u->rarities.has_large_values = u->rarities.needs_lowering = true;
+  passes_note_rarities(u, u->rarities);
 }
 
 static void type_locals(Unit *u) {
   gc_type_locals(u->body, true, u->scratch);
   u->traits |= WORK(OPT_CHANGED);
+}
+
+static void lower_shadow_stack(Unit *u) {
+  refuse_funclets(u, u->traits & ANCHORED, "a shadow stack");
+  gc_lower_shadow_stack(u->body, u->options, u->scratch);
+}
+
+/* IR that is to be printed keeps its funclets, which the passes from here on do not know. */
+static void outline_funclets(Unit *u) {
+  refuse_funclets(u, u->traits & FRAME_TABLE, "a frame table");
+  if (u->traits & COMPILING) {
+    refuse_funclets(u, !u->target->object.unwind->has_funclets, "a system other than Windows");
+    u->funclets = funclets_outline(u->body, u->traits & MAY_REWRITE, u->keep, u->scratch);
+    return;
+  }
+  refuse_funclets(u, u->traits & MAY_REWRITE, "printing rewritten statepoints");
+  if (ir_has_funclets(u->body)) u->traits &= ~(uint64_t)(OPTIMIZING | LARGE_VALUES);
 }
 
 static void lower_aggregates(Unit *u) { lower_large_aggregates(u->body, u->scratch); }
@@ -115,7 +142,6 @@ static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
 static void bypass_assembly(Unit *u) { gc_bypass_assembly(u->body, u->scratch); }
-static void lower_shadow_stack(Unit *u) { gc_lower_shadow_stack(u->body, u->options, u->scratch); }
 static void lower_gcroots(Unit *u) { gcroot_keep_in_frame(u->body, u->scratch); }
 static void rewrite_statepoints(Unit *u) { gc_rewrite_calls(u->body, &u->gc, u->scratch); }
 static void export_statepoints(Unit *u) { gc_export_statepoints(u->body, u->scratch); }
@@ -237,6 +263,7 @@ const Pass passes[] = {
   MUST(IR, "lower-intrinsics",      "rewrite rare intrinsics",                lower_intrinsics,    RARE_INTRINSICS),
   MUST(IR, "bypass-asm",            "follow references through assembly",     bypass_assembly,     ASSEMBLY | MAY_REWRITE),
   MUST(IR, "lower-asm",             "give inline assembly its registers",     lower_assembly,      ASSEMBLY | COMPILING),
+  MUST(IR, "outline-funclets",      "make handlers functions",                outline_funclets,    ANCHORED),
   MUST(IR, "lower-aggregates",      "keep large values in memory",            lower_aggregates,    LARGE_VALUES),
   MUST(IR, "lower-gcroots",         "keep gcroots in the frame",              lower_gcroots,       FRAME_TABLE | COMPILING),
   MUST(IR, "plan-safepoints",       "find what the collector needs",          plan_safepoints,     0),

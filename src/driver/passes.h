@@ -6,6 +6,7 @@
 #include "driver/pipeline.h"
 #include "gc/gc.h"
 #include "ir/verify/verify.h"
+#include "lower/funclets/outline.h"
 
 /* What is known of a function so far. A pass's row says which of these call for it. */
 typedef enum Trait {
@@ -25,13 +26,14 @@ typedef enum Trait {
   LARGE_VALUES = GC_NEED_LIMIT << 12,
   FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for something. */
   COLLECTED = GC_NEED_LIMIT << 14,
+  ANCHORED = GC_NEED_LIMIT << 15, /* It has funclets, or lets other functions into its frame. */
 
-  OPTIMIZER = GC_NEED_LIMIT << 15, /* --optimize */
-  INLINING = GC_NEED_LIMIT << 16,  /* The optimizer may change it at all, */
-  IMPROVING = GC_NEED_LIMIT << 17, /* and not only where it must, */
-  PROMOTING = GC_NEED_LIMIT << 18, /* and its allocas too. */
+  OPTIMIZER = GC_NEED_LIMIT << 16, /* --optimize */
+  INLINING = GC_NEED_LIMIT << 17,  /* The optimizer may change it at all, */
+  IMPROVING = GC_NEED_LIMIT << 18, /* and not only where it must, */
+  PROMOTING = GC_NEED_LIMIT << 19, /* and its allocas too. */
 
-  COROUTINES = GC_NEED_LIMIT << 19, /* It is a part of one, or has a handle. */
+  COROUTINES = GC_NEED_LIMIT << 20, /* It is a part of one, or has a handle. */
 } Trait;
 
 /* The upper half has the OptWork that is waiting. */
@@ -50,6 +52,7 @@ typedef struct Unit {
   /* Its forms, as they come to be. */
   IrFunction *body;
   IrRarities rarities;
+  FuncletBodies funclets; /* Those that have just been cut from it, to go through the passes that follow. */
   GcPlan gc;
   Flow flow; /* Of the body, if the last pass over it has left one. */
   Dag *dag;

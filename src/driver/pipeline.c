@@ -156,6 +156,8 @@ static void print(Unit *unit, Form form) {
   }
   if (form == FORM_DAG) dag_print(&text, unit->dag);
   if (form == FORM_MIR) mir_print(&text, unit->mir);
+  for (const Task *funclet = unit->task->funclet; funclet; funclet = funclet->funclet)
+    buffer_put_string(&text, funclet->text);
   if (text.size) unit->task->text = arena_copy_string(unit->keep, buffer_string(&text));
 }
 
@@ -173,10 +175,51 @@ static void run_row(Unit *unit, uint32_t row) {
   if (UNLIKELY(settings->time_passes)) charge(unit->worker, row);
 }
 
+static void run_rows(Unit *unit, uint32_t number, uint32_t first_row);
+
+/* Each goes on from where its function is. */
+static void compile_funclets(Unit *unit, uint32_t number, uint32_t row) {
+  FuncletBodies bodies = unit->funclets;
+  unit->funclets.count = 0;
+  Task *last = unit->task;
+  VEC_FOR_EACH (body, &bodies) {
+    Unit funclet = *unit;
+    funclet.body = *body;
+    funclet.task = last = last->funclet = ARENA_NEW(unit->keep, Task);
+    last->global = funclet.body->global;
+    if (row > unit->worker->compilation->pipeline->schedule.last)
+      print(&funclet, FORM_IR);
+    else
+      run_rows(&funclet, number, row);
+  }
+}
+
+static void run_rows(Unit *unit, uint32_t number, uint32_t first_row) {
+  const Schedule *schedule = &unit->worker->compilation->pipeline->schedule;
+  uint8_t repeat_counts[MOST_PASSES] = {0};
+  for (uint32_t row = first_row; !(unit->traits & FINISHED); row++) {
+    const Pass *pass = &passes[row];
+    bool is_skipped = number >= schedule->first_skipped[row], repeats = false;
+    if (pass->repeat.limit) {
+      bool has_work = !(pass->when & ~ALL_WORK & ~unit->traits) && pass->when & ALL_WORK & unit->traits;
+      repeats = has_work && !is_skipped && repeat_counts[row] < pass->repeat.limit;
+      repeat_counts[row] += repeats;
+    } else if (!(pass->when & ~unit->traits) && !is_skipped) {
+      run_row(unit, row);
+      if (UNLIKELY(unit->funclets.count)) compile_funclets(unit, number, row + 1);
+    }
+    if (row == schedule->last && !(unit->traits & FINISHED)) {
+      if (!unit->task->text.length) print(unit, pass->form);
+      if (!unit->worker->optimizer.held) break; /* Or else its callers are waiting for the rest. */
+    }
+    if (repeats)
+      while (!has_name(row--, string_of(pass->repeat.from))) continue;
+  }
+}
+
 void pipeline_compile(Worker *worker, Task *task) {
   const Compilation *compilation = worker->compilation;
   const Pipeline *pipeline = compilation->pipeline;
-  const Schedule *schedule = &pipeline->schedule;
   Unit unit = {.worker = worker,
                .task = task,
                .options = &compilation->options,
@@ -186,25 +229,7 @@ void pipeline_compile(Worker *worker, Task *task) {
                .keep = &worker->keep,
                .traits = passes_first_traits(&compilation->options, task->global)};
   worker->trap.context = task->global->position;
-  uint32_t number = (uint32_t)(task - pipeline->tasks.items);
-  uint8_t repeat_counts[MOST_PASSES] = {0};
-  for (uint32_t row = pipeline->first_row; !(unit.traits & FINISHED); row++) {
-    const Pass *pass = &passes[row];
-    bool is_skipped = number >= schedule->first_skipped[row], repeats = false;
-    if (pass->repeat.limit) {
-      bool has_work = !(pass->when & ~ALL_WORK & ~unit.traits) && pass->when & ALL_WORK & unit.traits;
-      repeats = has_work && !is_skipped && repeat_counts[row] < pass->repeat.limit;
-      repeat_counts[row] += repeats;
-    } else if (!(pass->when & ~unit.traits) && !is_skipped) {
-      run_row(&unit, row);
-    }
-    if (row == schedule->last && !(unit.traits & FINISHED)) {
-      if (!task->text.length) print(&unit, pass->form);
-      if (!worker->optimizer.held) break; /* Or else its callers are waiting for the rest. */
-    }
-    if (repeats)
-      while (!has_name(row--, string_of(pass->repeat.from))) continue;
-  }
+  run_rows(&unit, (uint32_t)(task - pipeline->tasks.items), pipeline->first_row);
   arena_reset(unit.arena);
 }
 

@@ -33,6 +33,7 @@ typedef struct Task {
   const CompiledFunction *code;
   FunctionMaps maps;
   const DebugFunction *debug;
+  struct Task *funclet; /* The next of the function's. */
 } Task;
 
 /* A thread's state. Nothing in it is shared until the thread has ended. */

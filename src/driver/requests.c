@@ -176,11 +176,14 @@ void requests_read(Compilation *compilation) {
   unsigned known = 0;
   Trap *trap = &compilation->trap;
   bool has_preemption = compilation->target->object.format->mangling.has_preemption;
+  void (*settle)(IrModule *, IrGlobal *, Trap *) =
+      compilation->options.exports_ir ? NULL : compilation->target->platform->settle_global;
   IrRequests usual = {.flags = (uint16_t)read_flags(compilation)};
   VEC_FOR_EACH (item, &compilation->module->globals) {
     IrGlobal *global = *item;
     global->is_far = global->is_absolute || is_far(&compilation->options, compilation->module, global);
     if (!has_preemption) global->is_dso_local |= global->is_defined && global->linkage == IR_LINK_EXTERNAL;
+    if (settle) settle(compilation->module, global, trap);
     if (UNLIKELY(global->tls_model)) require_tls(compilation, global);
     if (global->kind != IR_GLOBAL_FUNCTION) continue;
     const IrAttributes *attributes = global->signature.function;

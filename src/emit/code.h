@@ -35,6 +35,7 @@ typedef struct UnwindRule {
 typedef struct CodeCall {
   uint32_t start, end;
   uint32_t landing; /* 0 if it has no landing pad. */
+  uint32_t scope;   /* As its IrCall has it. */
   const IrInst *pad;
 } CodeCall;
 

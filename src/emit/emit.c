@@ -25,8 +25,9 @@ uint32_t emit_runtime_symbol(Emitter *emitter, const char *name) {
 
 void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64_t value) {
   const MirTarget *target = emitter->function->target;
-  if (!target->has_dwarf_unwind && !emitter->function->dag->source->debug &&
-      !emitter->function->dag->options->writes_address_map)
+  const Dag *dag = emitter->function->dag;
+  if (!target->has_dwarf_unwind && !target->unwinds_by_prologue && !dag->source->debug &&
+      !dag->options->writes_address_map)
     return;
   EmitterState *state = emitter->state;
   uint16_t dwarf = target->registers[reg].dwarf;
@@ -108,10 +109,27 @@ static bool returns_twice(const MirFunction *function, const MirInst *call) {
   return ir_is_call(origin->op) && ir_call_has(function->dag->source, origin, IR_RETURNS_TWICE);
 }
 
+/* An unwinder that finds a return address at an epilogue, or at a jump to one, calls no personality routine. A load
+ * before a tail call may become part of it. */
+static bool may_precede_epilogue(const Emitter *emitter, const MirInst *call) {
+  enum { MOST_STEPS = 8 };
+  const MirBlock *block = emitter->block;
+  const MirInst *inst = call;
+  if (call->call->is_reentry) return false;
+  for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
+    if (!inst->next) block = mir_block(emitter->function, block->successors.items[0]);
+    inst = inst->next ? inst->next : block->first;
+    if (mir_emits_nothing(inst) || inst->opcode == MIR_JUMP) continue;
+    if (inst->opcode == MIR_BRANCH) return true; /* Both its ways may be the same. */
+    return inst->opcode == MIR_RETURN || block->last->opcode == MIR_TAIL_CALL;
+  }
+  return true;
+}
+
 static void emit_call(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
   emit_end_shadow(emitter);
-  CodeCall range = {.start = emit_offset(emitter)};
+  CodeCall range = {.start = emit_offset(emitter), .scope = inst->call->scope};
   if (inst->call->site)
     emit_site(emitter, inst);
   else if (inst->call->assembly)
@@ -123,8 +141,11 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
     range.landing = emitter->block->successors.items[1]; /* A label, until relaxation. */
     range.pad = mir_block(function, range.landing)->pad;
   }
-  if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing))
+  if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing)) {
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
+    if (function->target->unwinds_by_prologue && may_precede_epilogue(emitter, inst))
+      emitter->target->emit_padding(emitter, emitter->target->instruction_granule);
+  }
   if (emitter->state->is_marked && returns_twice(function, inst)) emitter->target->emit_marker(emitter, false);
   if (inst->call->popped_bytes) emitter->target->emit_stack_adjustment(emitter, (int32_t)inst->call->popped_bytes);
 }
@@ -202,7 +223,8 @@ static bool follows_call(const MirFunction *function, const MirBlock *block) {
 static void emit_dead_end(Emitter *emitter, MirBlockId next) {
   const MirFunction *function = emitter->function;
   bool is_mapped = next == MIR_NO_BLOCK && emitter->state->code->records.count;
-  if (is_mapped || !follows_call(function, emitter->block) || function->dag->options->traps_unreachable)
+  if (is_mapped || function->target->unwinds_by_prologue || !follows_call(function, emitter->block) ||
+      function->dag->options->traps_unreachable)
     emitter->target->emit_trap(emitter);
 }
 

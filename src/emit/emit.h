@@ -54,5 +54,6 @@ void emit_unwind_rule(Emitter *emitter, UnwindRuleKind kind, Register reg, int64
  * for the others it is not printed. */
 void emit_print_label(Emitter *emitter, Label label);
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend);
+void emit_print_pointer(Emitter *emitter, uint32_t global); /* See pointer_name. */
 
 #endif

@@ -43,6 +43,25 @@ void print_global_name(Buffer *out, const Mangling *mangling, const IrGlobal *gl
   if (is_quoted) buffer_put8(out, '"');
 }
 
+static void print_owner(Buffer *out, const char *prefix, const IrGlobal *owner) {
+  buffer_printf(out, owner->funclet ? "%s%u_f%u_" : "%s%u_", prefix, owner->index, owner->funclet);
+}
+
+String pointer_name(Arena *arena, const IrGlobal *global, String name) {
+  Buffer out = {.arena = arena};
+  if (name.length > 1) words_take_prefix(&name, VERBATIM_MARK);
+  buffer_print(&out, global && global->marks & BIT(IR_MARK_DLL_IMPORT) ? "__imp_" : ".refptr.");
+  buffer_put_string(&out, name);
+  return buffer_string(&out);
+}
+
+void emit_print_pointer(Emitter *emitter, uint32_t index) {
+  const Dag *dag = emitter->function->dag;
+  const IrGlobal *global = dag->globals.items[index];
+  IrGlobal pointer = {.name = pointer_name(dag->arena, global, global->name), .position = global->position};
+  print_global_name(emitter->listing, dag->target->mangling, &pointer);
+}
+
 void print_local_name(Buffer *out, const Mangling *mangling, const IrGlobal *owner, MirSymbolKind symbol,
                       uint32_t index_or_address_id) {
   static const char *const kinds[] = {[MIR_NO_SYMBOL] = "name",
@@ -51,7 +70,8 @@ void print_local_name(Buffer *out, const Mangling *mangling, const IrGlobal *own
                                       [MIR_TABLE] = "table",
                                       [MIR_BLOCK_ADDRESS] = "address"};
   const char *prefix = symbol == MIR_BLOCK_ADDRESS ? mangling->label_prefix : mangling->private_prefix;
-  buffer_printf(out, "%s%u_%s%u", prefix, owner->index, kinds[symbol], index_or_address_id);
+  print_owner(out, prefix, owner);
+  buffer_printf(out, "%s%u", kinds[symbol], index_or_address_id);
 }
 
 bool has_local_alias(const Mangling *mangling, const IrGlobal *global, const IrModule *module, const Options *options) {
@@ -62,7 +82,8 @@ bool has_local_alias(const Mangling *mangling, const IrGlobal *global, const IrM
 
 void emit_print_label(Emitter *emitter, Label label) {
   const Dag *dag = emitter->function->dag;
-  buffer_printf(emitter->listing, "%s%u_%u", dag->target->mangling->label_prefix, dag->source->global->index, label);
+  print_owner(emitter->listing, dag->target->mangling->label_prefix, dag->source->global);
+  buffer_printf(emitter->listing, "%u", label);
 }
 
 void emit_print_symbol(Emitter *emitter, MirSymbolKind symbol, uint32_t index, int64_t addend) {

@@ -32,7 +32,8 @@ static MirInst *previous_emitted(const MirInst *inst) {
 
 static bool are_same_calls(const DagCall *a, const DagCall *b) {
   return !a->site && !b->site && !a->assembly && !b->assembly && a->is_indirect == b->is_indirect &&
-         a->can_unwind == b->can_unwind && a->popped_bytes == b->popped_bytes && a->tail_offset == b->tail_offset &&
+         a->can_unwind == b->can_unwind && a->scope == b->scope && !a->is_reentry && !b->is_reentry &&
+         a->popped_bytes == b->popped_bytes && a->tail_offset == b->tail_offset &&
          a->operands.count == b->operands.count;
 }
 

@@ -3,10 +3,9 @@
 #include "graph/module.h"
 
 const char *graph_op_name(const Value *instruction_or_expression) {
-  static const char *const names[] = {"cleanupret", "catchret", "catchswitch", "catchpad", "cleanuppad"};
   unsigned op = instruction_or_expression->op;
   if (op == IR_PTRTOINT && instruction_or_expression->flags & IR_ADDRESS_ONLY) return "ptrtoaddr";
-  return op < IR_OP_COUNT ? ir_op_name(op) : names[op - IR_OP_COUNT];
+  return ir_op_name(op);
 }
 
 Value *graph_clone_instruction(const Value *instruction) {

@@ -12,8 +12,9 @@
 #include "graph/value.h"
 #include "ir/function.h"
 
-/* These go on from IrOp. The first operand of each is a pad, or the parent of one, but a pad's own is its last. */
-enum { OP_CLEANUPRET = IR_OP_COUNT, OP_CATCHRET, OP_CATCHSWITCH, OP_CATCHPAD, OP_CLEANUPPAD, OP_LIMIT };
+/* Unlike the IR's, the parent of one of these is its last operand; and where a catchswitch unwinds to, if its `detail`
+ * is set, is its first successor. */
+static inline bool graph_is_funclet_pad(unsigned op) { return op == IR_CATCHPAD || op == IR_CLEANUPPAD; }
 
 static inline bool graph_is(const Value *value, unsigned op) {
   return value->kind == KIND_INSTRUCTION && value->op == op;
@@ -21,9 +22,7 @@ static inline bool graph_is(const Value *value, unsigned op) {
 
 /* As ir_op_has, for any value. */
 static inline bool graph_has(const Value *value, uint32_t properties) {
-  if (value->kind != KIND_INSTRUCTION) return false;
-  if (LIKELY(value->op < IR_OP_COUNT)) return ir_op_has(value->op, properties);
-  return value->op <= OP_CATCHSWITCH && (properties & IR_OP_ENDS_BLOCK);
+  return value->kind == KIND_INSTRUCTION && ir_op_has(value->op, properties);
 }
 
 const char *graph_op_name(const Value *instruction_or_expression);

@@ -7,12 +7,17 @@
 
 /* In LLVM's order. The pipeline knows only the first and the fourth. */
 typedef enum ComdatKind {
-  COMDAT_ANY,
-  COMDAT_EXACT_MATCH,
-  COMDAT_LARGEST,
+  COMDAT_ANY = IR_SELECT_ANY,
+  COMDAT_EXACT_MATCH = IR_SELECT_EXACT,
+  COMDAT_LARGEST = IR_SELECT_LARGEST,
   COMDAT_NO_DEDUPLICATE,
   COMDAT_SAME_SIZE
 } ComdatKind;
+
+static inline ComdatKind graph_comdat_kind(const IrComdat *comdat) {
+  if (!comdat->deduplicates) return COMDAT_NO_DEDUPLICATE;
+  return comdat->selection == IR_SELECT_SAME_SIZE ? COMDAT_SAME_SIZE : (ComdatKind)comdat->selection;
+}
 
 typedef struct Comdat {
   Value *name;

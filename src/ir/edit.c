@@ -142,7 +142,8 @@ void ir_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t
 
 IrValue ir_block_start(const IrFunction *function, IrBlockId block) {
   IrValue value = ir_block(function, block)->first;
-  while (ir_inst(function, value)->op == IR_PHI || ir_inst(function, value)->op == IR_LANDINGPAD)
+  while (ir_inst(function, value)->op == IR_PHI ||
+         (ir_op_has(ir_inst(function, value)->op, IR_OP_PAD) && ir_inst(function, value)->next))
     value = ir_inst(function, value)->next;
   return value;
 }

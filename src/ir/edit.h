@@ -70,7 +70,7 @@ void ir_apply_replacements(IrFunction *function, IrValue *replacements, uint32_t
 
 /* Blocks. Renaming one edge means searching its target's phis, so edges are renamed in batches. */
 
-/* The first instruction that is neither a phi nor a landing pad. */
+/* The first instruction that is neither a phi nor a pad, or else the catchswitch. */
 IrValue ir_block_start(const IrFunction *function, IrBlockId block);
 
 /* Like ir_split_block, but the successors' phis go on naming the old block. */

@@ -51,6 +51,7 @@ typedef struct IrCall {
   uint32_t argument_count, other_count, transition_count, deopt_count, live_count, pair_count;
   uint32_t bundle_count, patch_bytes, statepoint_flags;
   IrPromises promises;   /* Set only by the optimizer. */
+  uint32_t scope;        /* Set by outlining: its IrScope, or the number of a re-entry. */
   uint16_t inline_depth; /* How many calls were inlined to bring it here. */
   uint64_t statepoint_id;
   const IrBundle *bundles; /* In the source's order. The three with counts of their own need not be here. */
@@ -140,7 +141,8 @@ struct IrFunction {
   /* NULL, or for each value: the base that implied safepoints report with it, or 0 if it is its own base or
    * lives across none. An IR_KEEP_ALIVE of the base comes before each use of such a value. */
   IrValue *bases;
-  bool is_strict; /* It had constrained operations, which are now plain ones in their places. */
+  const struct IrHandlers *handlers; /* Of a function whose funclets have been outlined, and of each of those. */
+  bool is_strict;                    /* It had constrained operations, which are now plain ones in their places. */
 };
 
 /* A body with its arguments and no blocks. */

@@ -187,7 +187,11 @@ typedef enum IrIntrinsicTrait {
   X(STACKGUARD, "stackguard", "p:", IR_OPAQUE_) \
   X(STACKPROTECTOR, "stackprotector", "v:pp", IR_OPAQUE_ | IR_IS_OF_FRAME) \
   X(LOCALESCAPE, "localescape", "v:.", IR_OPAQUE_ | IR_IS_OF_FRAME) \
-  X(LOCALRECOVER, "localrecover", "p:pp#w", 0) \
+  X(LOCALRECOVER, "localrecover", "p:pp#w", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(LOCALADDRESS, "localaddress", "p:", IR_OPAQUE_ | IR_IS_OF_FRAME) \
+  X(RECOVER_FRAME, "eh.recoverfp", "p:pp", IR_OPAQUE_ | IR_IS_LOWERED) \
+  X(EXCEPTION_CODE, "eh.exceptioncode", "w:k", IR_OPAQUE_ | IR_IS_OF_FRAME) \
+  X(REENTRY, "belay.reentry", "p:", IR_OPAQUE_ | IR_UNWINDS | IR_IS_OF_FRAME) /* see ir/funclets.h */ \
   X(ANNOTATION, "annotation", "I:Ippw", IR_PINNED) \
   X(PTR_ANNOTATION, "ptr.annotation", "P:Pppw.", IR_PINNED) \
   X(VAR_ANNOTATION, "var.annotation", "v:pppw.", IR_NOTE_) \

@@ -128,6 +128,8 @@ bool ir_mentions(const IrModule *module, String name) {
   return ir_find_global(module, name) || find_runtime_symbol(module->shared, name);
 }
 
+const char *const ir_selection_names[] = {"any", "exactmatch", "largest", "samesize"};
+
 const char *const ir_global_marks[IR_GLOBAL_MARK_COUNT] = {
 #define X(name, spelling) spelling,
     IR_GLOBAL_MARKS(X)

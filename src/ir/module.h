@@ -60,10 +60,15 @@ static inline bool ir_has_frame_tables(IrStrategy strategy) {
   return strategy == IR_GC_OCAML || strategy == IR_GC_ERLANG;
 }
 
+/* Which of the groups with one name the linker keeps, where it keeps only one. */
+typedef enum IrSelection { IR_SELECT_ANY, IR_SELECT_EXACT, IR_SELECT_LARGEST, IR_SELECT_SAME_SIZE } IrSelection;
+extern const char *const ir_selection_names[IR_SELECT_SAME_SIZE + 1];
+
 typedef struct IrComdat {
   String name;
   uint32_t index;    /* In the module's list. */
-  bool deduplicates; /* "any"; otherwise "nodeduplicate" */
+  bool deduplicates; /* Otherwise it is "nodeduplicate". */
+  IrSelection selection;
 } IrComdat;
 
 /* What a function's code must do besides what its instructions say. */
@@ -157,6 +162,7 @@ struct IrGlobal {
   IrStrategy strategy;
   String collector; /* Its strategy as it was written, if it was. A declaration's may be any. */
   const IrConstant *personality, *prefix, *prologue;
+  uint32_t funclet;             /* If not 0, it is that funclet of the function whose name and index it has. */
   uint32_t block_address_count; /* Its blocks' `address_id`s run from 1 to this. */
   const String *block_labels;   /* For the printer: what the source calls those blocks. */
   const IrCoroutine *coroutine; /* Set by the driver: the one that it is a part of, or NULL. */

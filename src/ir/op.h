@@ -30,6 +30,7 @@ typedef enum IrOpTrait {
   IR_OP_CALL = 1 << 17,          /* Has a .call. */
   IR_OP_ENDS_BLOCK = 1 << 18,
   IR_OP_PRIVATE = 1 << 19, /* LLVM has no instruction of this name. */
+  IR_OP_PAD = 1 << 20,     /* It follows its block's phis, and only an exception reaches it. */
 } IrOpTrait;
 
 /* Name, spelling, effects and traits; then the operands, and which of the instruction's other fields count. */
@@ -42,6 +43,7 @@ typedef enum IrOpTrait {
 #define IR_ACCESS_       (IR_OP_ALIGNED | IR_TRAPS)
 #define IR_UPDATE_       (IR_READS | IR_WRITES | IR_PINNED)
 #define IR_CALL_         (IR_OP_CALL | IR_ANY_EFFECT)
+#define IR_PAD_          (IR_OP_PAD | IR_PINNED)
 #define IR_END_          (IR_OP_ENDS_BLOCK | IR_PINNED)
 #define IR_OPS(X) \
   X(NOP,            "nop",            IR_LEAF_)  /* a removed instruction */ \
@@ -99,7 +101,7 @@ typedef enum IrOpTrait {
   X(CMPXCHG,        "cmpxchg",        IR_ACCESS_ | IR_UPDATE_)  /* address, expected, new; .ordering, .detail on failure */ \
   X(ATOMICRMW,      "atomicrmw",      IR_ACCESS_ | IR_UPDATE_)  /* address, value; .ordering, .detail is an IrUpdate */ \
   X(VA_ARG,         "va_arg",         IR_TRAPS | IR_UPDATE_)    /* list */ \
-  X(LANDINGPAD,     "landingpad",     IR_PINNED)  /* clauses, all constants: a filter is an array, a catch is not */ \
+  X(LANDINGPAD,     "landingpad",     IR_PAD_)  /* clauses, all constants: a filter is an array, a catch is not */ \
   X(GC_RESULT,      "gc.result",      IR_OP_PRIVATE | IR_PINNED)  /* token */ \
   X(GC_RELOCATE,    "gc.relocate",    IR_OP_PRIVATE | IR_PINNED)  /* token, or a landing pad of any type; .relocate */ \
   X(COPY,           "copy",           IR_OP_PRIVATE)  /* value: a distinct value with its bits as they are here */ \
@@ -112,7 +114,13 @@ typedef enum IrOpTrait {
   X(SWITCH,         "switch",         IR_END_)  /* value, cases; successors: default, then each case's; .weights */ \
   X(INDIRECTBR,     "indirectbr",     IR_END_)  /* address; .weights */ \
   X(RESUME,         "resume",         IR_END_ | IR_UNWINDS)  /* exception */ \
-  X(UNREACHABLE,    "unreachable",    IR_END_)
+  X(UNREACHABLE,    "unreachable",    IR_END_) \
+  /* Funclets: see ir/funclets.h. The first operand of each is a pad's token, or `none`. */ \
+  X(CATCHSWITCH,    "catchswitch",    IR_PAD_ | IR_END_ | IR_UNWINDS)  /* parent; successors: handlers, and unwind if .detail */ \
+  X(CATCHPAD,       "catchpad",       IR_PAD_ | IR_UPDATE_)  /* its catchswitch, arguments */ \
+  X(CLEANUPPAD,     "cleanuppad",     IR_PAD_)               /* parent, arguments */ \
+  X(CATCHRET,       "catchret",       IR_END_ | IR_UPDATE_)  /* catchpad; successor */ \
+  X(CLEANUPRET,     "cleanupret",     IR_END_ | IR_UNWINDS)  /* cleanuppad; successor: unwind, if any */
 
 typedef enum IrOp {
 #define X(name, ...) IR_##name,

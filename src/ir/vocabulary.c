@@ -23,12 +23,13 @@ static const struct Row {
     "instrument-function-entry-inlined", "instrument-function-exit-inlined", "patchable-function-entry",
     "patchable-function-prefix", "gc-leaf-function", "gc-thread",
     "statepoint-id", "statepoint-num-patch-bytes", "deopt-lowering",
-    "bss-section", "data-section", "rodata-section", "relro-section", "stack-probe-size", "stack-protector-buffer-size",)},
+    "bss-section", "data-section", "rodata-section", "relro-section", "stack-probe-size", "stack-protector-buffer-size",
+    "no-stack-arg-probe",)},
   {IR_STRING_ATTRIBUTE, IR_IGNORED, WORDS(
     /* Promises and permissions. */
     "alloc-family", "alloc-variant-zeroed", "less-precise-fpmad", "no-infs-fp-math", "no-nans-fp-math",
     "no-signed-zeros-fp-math", "no-trapping-math", "unsafe-fp-math", "approx-func-fp-math", "reciprocal-estimates",
-    "denormal-fp-math", "denormal-fp-math-f32", "vector-function-abi-variant", "modular-format", "no-stack-arg-probe",
+    "denormal-fp-math", "denormal-fp-math-f32", "vector-function-abi-variant", "modular-format",
     "aarch64_pstate_sm_compatible", "aarch64_za_state_agnostic", "guarded-control-stack", "guard_nocf", "use-soft-float",
     /* Tuning. */
     "tune-cpu", "min-legal-vector-width", "prefer-vector-width", "nooutline", "no-realign-stack",
@@ -73,6 +74,7 @@ static const struct Row {
     "cf-protection-branch", "cf-protection-return", "branch-target-enforcement", "sign-return-address",
     "sign-return-address-all", "guarded-control-stack", "stack-protector-guard", "stack-protector-guard-offset",
     "stack-protector-guard-reg", "stack-protector-guard-symbol",
+    "CodeView", /* In COFF. */
     /* In Mach-O. No other format has a place for them. */
     "SDK Version", "Swift ABI Version", "Swift Major Version", "Swift Minor Version", "Objective-C Image Info Version",
     "Objective-C Image Info Section", "Objective-C Garbage Collection", "Objective-C GC Only",
@@ -82,7 +84,7 @@ static const struct Row {
     "PIC Level", "SemanticInterposition", "direct-access-external-data", "frame-pointer", "uwtable", "probe-stack",
     "stack-probe-size",
     /* Permissions, advice, and notes for other tools. */
-    "RtLibUseGOT", "SkipRaxSetup", "MaxTLSAlign", "SmallDataLimit", "DWARF64", "CodeView", "CodeViewGHash", "CG Profile",
+    "RtLibUseGOT", "SkipRaxSetup", "MaxTLSAlign", "SmallDataLimit", "DWARF64", "CodeViewGHash", "CG Profile",
     "ProfileSummary", "CSProfileSummary", "ThinLTO", "EnableSplitLTOUnit", "UnifiedLTO", "wchar_size", "min_enum_size",
     "short_wchar", "short_enum", "target-abi", "darwin.target_variant.SDK Version", "Objective-C Version",
     "debug-info-assignment-tracking", "import-call-optimization", "winx64-eh-unwindv2", "ms-kernel",

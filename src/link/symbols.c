@@ -48,7 +48,8 @@ static void choose_group(Resolver *resolver, Origin member) {
     VEC_PUSH(resolver->arena, &resolver->comdat_owners, member.input);
   }
   const Input *owner = resolver->comdat_owners.items[*place];
-  if (module->comdats.items[*place]->deduplicates != comdat->deduplicates)
+  const IrComdat *kept = module->comdats.items[*place];
+  if (kept->deduplicates != comdat->deduplicates || kept->selection != comdat->selection)
     reject_pair(member, (Origin){(Input *)owner, NULL}, "is in a comdat of two kinds");
   fate_of(member)->has_lost_group = comdat->deduplicates && owner != member.input;
 }

@@ -94,6 +94,7 @@ MirAddress mir_slot_address(const MirFunction *function, SlotId slot) {
                                               : (MirAddress){target->stack_pointer, (int64_t)frame->size};
   int64_t offset = frame->locals_offset + function->dag->slots.items[slot].offset;
   MirAddress from_frame = {target->frame_pointer, offset - (int64_t)frame->size - frame->frame_pointer_offset};
+  if (slot == function->dag->frame.anchor_slot && frame->is_realigned) return from_frame;
   if (moves_stack) return frame->has_base_pointer ? (MirAddress){target->base_pointer, offset} : from_frame;
   bool has_choice = frame->has_frame_pointer && !frame->is_realigned && !function->has_statepoints;
   if (has_choice && target->prefers_frame_pointer && target->prefers_frame_pointer(offset, from_frame.offset))

@@ -25,10 +25,15 @@ struct MirTarget {
   Register stack_pointer, frame_pointer, base_pointer;
   RegisterSet preserved_by_c;
   RegisterSet link;           /* Every call clobbers it, but a function that writes it must save it. */
-  RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low 8 bytes. */
+  RegisterSet half_preserved; /* Of these, a call that preserves one keeps only its low bytes: */
+  uint32_t half_bytes;        /* this many. */
   RegisterSet patch_scratch;  /* A patchpoint may overwrite these before it reads its operands. */
   uint16_t narrowing_opcode;  /* May be added after allocation: cuts every long vector to its lower half. Or 0. */
   bool has_dwarf_unwind;
+
+  /* The unwinder is told only what the prologue does, and reads the code at a return address to find an epilogue. So
+   * the prologue comes first, and no call comes last. */
+  bool unwinds_by_prologue;
 
   const char *(*opcode_name)(unsigned opcode);
 

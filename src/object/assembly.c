@@ -41,6 +41,21 @@ void assembly_print_quoted(Buffer *out, String text) {
   buffer_put8(out, '"');
 }
 
+static bool is_plain(String name) {
+  for (size_t i = 0; i < name.length; i++) {
+    char c = name.bytes[i];
+    if (!((c | 32) >= 'a' && (c | 32) <= 'z') && !(i && c >= '0' && c <= '9') && c != '_' && c != '.') return false;
+  }
+  return name.length;
+}
+
+void assembly_print_section_name(Buffer *out, String name) {
+  if (is_plain(name))
+    buffer_put_string(out, name);
+  else
+    assembly_print_quoted(out, name);
+}
+
 void assembly_print_symbol(const AssemblyWriter *writer, SymbolId id) {
   const Symbol *symbol = object_symbol_at(writer->object, id);
   const Mangling *mangling = object_mangling(writer->object);
@@ -282,7 +297,7 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch) {
   SectionWriter writer = {.text = {object, .arena = scratch}, .stream = stream_open(sink, scratch)};
   writer.text.out = &writer.stream.buffer;
   if (object->target->assembly_preamble) buffer_print(writer.text.out, object->target->assembly_preamble);
-  syntax_of(&writer.text)->print_origin(&writer.text);
+  if (syntax_of(&writer.text)->print_origin) syntax_of(&writer.text)->print_origin(&writer.text);
 
   if (object->assembly.length) {
     stream_put(&writer.stream, object->assembly.bytes, object->assembly.length);

@@ -13,7 +13,7 @@ typedef struct AssemblyWriter {
 } AssemblyWriter;
 
 typedef struct AssemblySyntax {
-  void (*print_origin)(const AssemblyWriter *writer); /* The source's name and its producers. */
+  void (*print_origin)(const AssemblyWriter *writer); /* The source's name and its producers. May be NULL. */
   void (*print_section_header)(AssemblyWriter *writer, SectionId id);
   void (*print_symbol_attributes)(const AssemblyWriter *writer, SymbolId id);
 
@@ -28,6 +28,7 @@ void assembly_write(const Object *object, Sink sink, Arena *scratch);
 
 /* For a syntax. */
 void assembly_print_quoted(Buffer *out, String text);
+void assembly_print_section_name(Buffer *out, String name);
 void assembly_print_symbol(const AssemblyWriter *writer, SymbolId id);
 void assembly_start_line(const AssemblyWriter *writer, const char *directive, SymbolId symbol);
 void assembly_print_line(const AssemblyWriter *writer, const char *directive, SymbolId symbol);

@@ -30,6 +30,7 @@ typedef struct ObjectBuilder {
   VEC(Difference) differences;
   Table common_entries; /* From a personality's pointer to its entry's offset in .eh_frame. */
   SectionId call_frames;
+  struct FuncletTables *funclets; /* Of the function whose funclets are being added. */
 } ObjectBuilder;
 
 /* ---- Where things go: placement.c ---- */
@@ -46,6 +47,7 @@ SectionId place_beside(Object *object, const PlacedFunction *function, SectionRo
 /* Each raises its errors at the trap's context. */
 uint64_t data_append(Object *object, SectionId section, const IrConstant *constant, uint32_t alignment);
 uint64_t data_append_pointer(Object *object, SectionId section, SymbolId symbol);
+void data_append_image_address(Object *object, SectionId section, SymbolId symbol, int64_t addend); /* 0 is none. */
 SymbolicValue data_evaluate(Object *object, const IrConstant *constant);
 void data_resolve_differences(Object *object);
 

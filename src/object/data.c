@@ -38,6 +38,11 @@ uint64_t data_append_pointer(Object *object, SectionId section, SymbolId symbol)
   return offset;
 }
 
+void data_append_image_address(Object *object, SectionId section, SymbolId symbol, int64_t addend) {
+  uint64_t offset = object_append(object, section, arena_allocate_zeroed(object->arena, 4), 4, 4);
+  if (symbol) object_relocate(object, section, offset, object->target->image_relative32, symbol, addend);
+}
+
 SymbolId data_pointer_to(Object *object, SymbolId symbol) {
   Table *pointers = &object->builder->pointers;
   SymbolId *label = enter_symbol(object, pointers, symbol);
@@ -149,6 +154,12 @@ static void resolve_difference(Object *object, const Difference *difference) {
   if (plus == minus || are_fixed(object, plus, minus)) {
     addend += plus->value;
     memcpy(difference->field, &addend, difference->size);
+    return;
+  }
+  const char *base = target->format->image_base;
+  if (base && value.plus && difference->size >= 4 && string_equal(minus->name, string_of(base))) {
+    object_relocate(object, difference->section, difference->offset, target->image_relative32, value.plus,
+                    value.addend);
     return;
   }
   bool is_wide = difference->size == 8, names_minus = object_has_subsections(object);

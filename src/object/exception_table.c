@@ -7,6 +7,7 @@
  * specification to filter by it, or 0 to clean up. */
 #include "object/builder.h"
 #include "object/unwind.h"
+#include "support/words.h"
 
 enum { ENCODING_ABSOLUTE = 0x00, ENCODING_ULEB = 0x01, ENCODING_OMITTED = 0xff };
 
@@ -136,18 +137,34 @@ static void put_table(const TableWriter *writer, ExceptionTable *table, Arena *k
 
 /* A personality that we do not know may have work to do even in a function with no landing pad. */
 static bool needs_table(const MachineCode *code, const IrGlobal *personality) {
-  static const char *const idle[] = {"__gxx_personality_v0", "__gcc_personality_v0", "rust_eh_personality"};
-  VEC_FOR_EACH (call, &code->calls)
+  bool wants_funclets = words_contain("__CxxFrameHandler* __C_specific_handler", personality->name);
+  VEC_FOR_EACH (call, &code->calls) {
+    if (call->landing && wants_funclets)
+      trap_reject(code->function->arena->trap, call->pad->position,
+                  "this personality has funclets, and no landingpads");
     if (call->landing) return true;
-  for (size_t i = 0; i < COUNT_OF(idle); i++)
-    if (string_equal(personality->name, string_of(idle[i]))) return false;
-  return true;
+  }
+  return !wants_funclets && !words_contain("__gxx_personality_v0 __gcc_personality_v0 __gxx_personality_seh0 "
+                                           "__gcc_personality_seh0 rust_eh_personality",
+                                           personality->name);
+}
+
+/* An exception that leaves a cleanup is the end of the program, so no routine is called for a cleanup's frame. */
+static ExceptionTable keep_calls(const MachineCode *code, const IrGlobal *personality, Arena *keep) {
+  const IrFunction *source = code->function->dag->source;
+  ExceptionTable table = {.handlers = source->handlers};
+  if (source->global->funclet && !source->handlers->catches.items[source->global->funclet]) return table;
+  table.personality = personality;
+  VEC_FOR_EACH (call, &code->calls)
+    VEC_PUSH(keep, &table.calls, (CodeCall){call->start, call->end, call->landing, call->scope, NULL});
+  return table;
 }
 
 ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch) {
   const Dag *dag = code->function->dag;
   const IrConstant *routine = dag->source->global->personality;
   const IrGlobal *personality = routine && routine->kind == IR_CONSTANT_ADDRESS ? routine->global : NULL;
+  if (dag->source->handlers) return keep_calls(code, personality, keep);
   if (!personality || !needs_table(code, personality)) return (ExceptionTable){0};
 
   TableWriter writer = {.function = dag->source,

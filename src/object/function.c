@@ -72,7 +72,7 @@ const CompiledFunction *object_condense(const MachineCode *code, const ObjectTar
   if (global->block_address_count)
     function->address_offsets = KEEP(keep, code->address_offsets, global->block_address_count + 1);
 
-  if (needs_unwind_table(code, global)) {
+  if (target->unwind->is_required || needs_unwind_table(code, global)) {
     function->exceptions = exception_table_build(code, target, keep, scratch);
     bool has_table = function->exceptions.personality;
     Buffer description = target->unwind->describe(code, target, has_table, scratch);
@@ -235,6 +235,14 @@ static SymbolId add_start(Object *object, const CompiledFunction *function, Sect
   return body;
 }
 
+/* For debuggers and profilers. */
+static SymbolId name_funclet(Object *object, const IrGlobal *funclet) {
+  const Symbol *own = object_symbol_at(object, funclet->index + 1);
+  Buffer name = {.arena = object->arena};
+  buffer_printf(&name, "%.*s$funclet%u", STRING_ARGS(own->name), funclet->funclet);
+  return object_define_local(object, object_named_symbol(object, buffer_string(&name)), 0, 0);
+}
+
 /* Prefix data and no-ops come before the function's symbol, and prologue data between that and its code. */
 static void add_code(Object *object, const CompiledFunction *function, PlacedFunction *placed) {
   const IrGlobal *global = function->global;
@@ -257,7 +265,7 @@ static void add_code(Object *object, const CompiledFunction *function, PlacedFun
   if (global->requests.prefix_nops || global->requests.entry_nops)
     list_patch_site(object, placed, global->requests.prefix_nops ? first_nop : placed->offset + function->patch_offset);
 
-  Symbol *symbol = object_symbol_at(object, global->index + 1);
+  Symbol *symbol = object_symbol_at(object, global->funclet ? name_funclet(object, global) : global->index + 1);
   symbol->section = id;
   symbol->value = entry;
   symbol->size = placed->offset + placed->size - entry;
@@ -275,7 +283,10 @@ const PlacedFunction *object_add_function(Object *object, const CompiledFunction
   const IrGlobal *global = function->global;
   object->arena->trap->context = global->position;
   PlacedFunction *placed = ARENA_ARRAY(object->arena, PlacedFunction, 1);
-  *placed = (PlacedFunction){.global = global, .section = place_function(object, global), .listing = function->listing};
+  *placed = (PlacedFunction){.global = global,
+                             .section = global->funclet ? object_symbol_at(object, global->index + 1)->section
+                                                        : place_function(object, global),
+                             .listing = function->listing};
   placed->group = object_section_at(object, placed->section)->key.group;
   add_code(object, function, placed);
   add_relocations(object, function, placed);

@@ -138,7 +138,10 @@ static void add_constructors(Object *object, String list_name, SectionRole role)
     if (list->elements[i]->kind != IR_CONSTANT_ZERO)
       VEC_PUSH(object->arena, &order, sort_word(priority_of(object, list->elements[i]), i));
   sort_words(object->arena, order.items, order.count);
-  VEC_FOR_EACH (word, &order) add_constructor(object, list->elements[(uint32_t)*word], role);
+  for (uint32_t i = 0; i < order.count; i++) {
+    uint64_t word = order.items[object->target->format->runs_lists_backwards ? order.count - 1 - i : i];
+    add_constructor(object, list->elements[(uint32_t)word], role);
+  }
 }
 
 /* Those that are associated with another global come last, when it has its section. */

@@ -2,6 +2,7 @@
 #ifndef BELAY_OBJECT_UNWIND_H
 #define BELAY_OBJECT_UNWIND_H
 
+#include "ir/funclets.h"
 #include "section/object.h"
 
 /* DW_EH_PE_pcrel, alone, with sdata4, and with indirect too. */
@@ -17,6 +18,10 @@ typedef struct ExceptionTable {
   const IrGlobal *personality; /* NULL if the function needs no table. */
   Buffer bytes;
   VEC(TypeReference) types;
+
+  /* Of a function with funclets, and of each of those, in place of bytes. */
+  const IrHandlers *handlers;
+  VEC(CodeCall) calls;
 } ExceptionTable;
 
 struct UnwindFormat {
@@ -30,6 +35,9 @@ struct UnwindFormat {
   /* Its DWARF entries are as Apple's linkers want them: their addresses have 8 bytes, and they name a personality
    * itself, for the linker to make a pointer to. */
   bool has_wide_frames;
+
+  bool has_funclets;
+  bool is_required; /* Even of a function that no exception passes through. */
 };
 
 ExceptionTable exception_table_build(const MachineCode *code, const ObjectTarget *target, Arena *keep, Arena *scratch);

@@ -16,6 +16,7 @@ typedef struct Port {
   FramePointer frame_pointer;      /* The least that any function keeps. */
   uint32_t first_version;          /* An earlier one in a triple stands for this. */
   const char *comment, *separator; /* In assembly text, if they are not the architecture's. */
+  const char *assembler;           /* The name of its GNU as on other systems, if that is not the architecture's. */
 } Port;
 
 typedef struct Platform {
@@ -30,10 +31,14 @@ typedef struct Platform {
   uint32_t first_tls_version; /* Before this major one, its loader has no thread-local variables. */
   /* The version that a number after one of its words stands for. NULL if that is the number itself. */
   uint32_t (*translate_version)(String word, uint32_t version);
+  const char *probe_routine, *startup_routine; /* As DagTarget has them. */
+  const struct Platform *with_gnu;             /* What the environment "gnu" makes of it, if that is another. */
+  /* Applies the system's rules to how a global is named and reached. May be NULL. */
+  void (*settle_global)(IrModule *module, IrGlobal *global, Trap *trap);
   const Port *ports; /* Ends with one that has no architecture. */
 } Platform;
 
 extern const Platform linux_platform, android_platform, bsd_platform, netbsd_platform, fuchsia_platform, bare_platform;
-extern const Platform macos_platform;
+extern const Platform macos_platform, windows_platform, mingw_platform;
 
 #endif

@@ -4,8 +4,9 @@
 #include "object/unwind/formats.h"
 #include "support/words.h"
 
-static const Platform *const platforms[] = {&linux_platform,  &android_platform, &fuchsia_platform, &bsd_platform,
-                                            &netbsd_platform, &macos_platform,   &bare_platform};
+static const Platform *const platforms[] = {&linux_platform,   &android_platform, &fuchsia_platform,
+                                            &bsd_platform,     &netbsd_platform,  &macos_platform,
+                                            &windows_platform, &mingw_platform,   &bare_platform};
 
 /* Environments that change nothing but, on some architectures, how floats are passed; and words that say nothing. */
 static const char hard_float_words[] = "eabihf gnueabihf gnueabihft64 musleabihf uclibceabihf";
@@ -15,7 +16,7 @@ typedef struct Words {
   const Platform *platform;
   const ObjectFormat *format;
   uint32_t version;
-  bool has_hard_float, has_vendor;
+  bool has_hard_float, has_vendor, is_gnu;
 } Words;
 
 static String without_version(String word) {
@@ -46,11 +47,13 @@ static bool read_word(Words *words, String word) {
       return true;
     }
     if (!is_among(platforms[i]->triple_words, word)) continue;
-    if (words->platform && words->platform != &linux_platform) return platforms[i] == &linux_platform;
+    if (words->platform && words->platform != &linux_platform)
+      return platforms[i] == &linux_platform || platforms[i] == words->platform;
     words->platform = platforms[i];
     words->version = read_version(platforms[i], word);
     return true;
   }
+  words->is_gnu |= is_among("gnu", word);
   words->has_hard_float |= is_among(hard_float_words, word);
   return !word.length || is_among(hard_float_words, word) || is_among(plain_words, word);
 }
@@ -68,8 +71,9 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
     if (!read_word(&words, words_take(&triple, '-'))) return TRIPLE_OTHER_SYSTEM;
   if (words.has_vendor && !words.platform) return TRIPLE_OTHER_SYSTEM; /* That word may have been the system. */
 
+  if (words.is_gnu && words.platform && words.platform->with_gnu) words.platform = words.platform->with_gnu;
   const Platform *platform = target->platform = words.platform ? words.platform : &bare_platform;
-  if (words.format && words.format != platform->format) return TRIPLE_OTHER_SYSTEM;
+  if (words.format && strcmp(words.format->triple_word, platform->format->triple_word) != 0) return TRIPLE_OTHER_SYSTEM;
   if (architecture->has_soft_float_abi && !words.has_hard_float) return TRIPLE_SOFT_FLOAT;
   const Port *port = platform->ports;
   while (port->architecture != architecture)
@@ -100,9 +104,12 @@ bool target_suits_host(const Target *target) {
          host.object.format == target->object.format;
 }
 
-bool target_has_host_architecture(const Target *target) {
-  String host = host_triple();
-  return architecture_named(words_take(&host, '-')) == target->architecture;
+const char *target_assembler(const Target *target) {
+  Target host;
+  if (triple_read(host_triple(), false, &host) == TRIPLE_ACCEPTED && host.architecture == target->architecture &&
+      !host.port->assembler == !target->port->assembler)
+    return "as";
+  return target->port->assembler ? target->port->assembler : target->assembly.cross_assembler;
 }
 
 const ObjectFile *platform_read_file(String bytes, const Architecture **architecture, Arena *arena) {

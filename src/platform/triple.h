@@ -31,7 +31,7 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target);
 
 /* Whether code for a target can be loaded into this process. */
 bool target_suits_host(const Target *target);
-bool target_has_host_architecture(const Target *target);
+const char *target_assembler(const Target *target); /* The name that its GNU as has on this host. */
 
 /* Reads a file in any platform's format, and finds its architecture, or NULL. Raises its errors on the arena's trap. */
 const ObjectFile *platform_read_file(String bytes, const Architecture **architecture, Arena *arena);

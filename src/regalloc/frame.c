@@ -29,6 +29,11 @@ static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t c
 
 static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
   const IrInlineAsm *assembly = inst->call->assembly;
+  if (inst->call->is_reentry) {
+    /* What the callers have in registers comes back as it was at the throw, though a handler may have collected. */
+    if (function->dag->options->is_for_collector) survey->clobbered |= function->target->banks[0].allocatable;
+    return;
+  }
   survey->has_calls = true;
   survey->has_aligned_calls |= !assembly || assembly->aligns_stack || assembly->can_unwind;
   survey->clobbered |= inst->call->clobbers;
@@ -105,7 +110,7 @@ static MirBlockId choose_opener(const MirFunction *function, const Survey *surve
   const FrameNeeds *needs = &dag->frame;
   if (!dag->optimizes || survey->pops || needs->tail_bytes || needs->variadic_bytes || needs->calls_returns_twice ||
       needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
-      survey->dominator == MIR_NO_BLOCK)
+      function->target->unwinds_by_prologue || survey->dominator == MIR_NO_BLOCK)
     return 0;
   MirBlockId opener = survey->dominator;
   while (mir_block(function, opener)->loop != MIR_NO_BLOCK) opener = function->flow.dominator[opener];
@@ -166,12 +171,13 @@ static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scra
   uint32_t count = 0;
   for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
     const Slot *slot = &dag->slots.items[id];
-    if (id == dag->frame.guarded_slot) continue;
+    if (id == dag->frame.guarded_slot || id == dag->frame.anchor_slot) continue;
     float density = (float)uses[id] / (float)MAX(slot->size, 8);
     if (uses[id] || slot->roots.count || !dag->optimizes) order[count++] = sort_word(sort_key_descending(density), id);
   }
   sort_words(scratch, order, count);
   if (dag->frame.guarded_slot) order[count++] = dag->frame.guarded_slot;
+  if (dag->frame.anchor_slot) order[count++] = dag->frame.anchor_slot;
   uint64_t size = dag->frame.outgoing_bytes;
   for (uint32_t i = 0; i < count && size <= LARGEST_FRAME; i++) {
     Slot *slot = &dag->slots.items[(SlotId)order[i]];

@@ -235,7 +235,7 @@ static void prepare_call(Spiller *spiller, Demand *demand) {
     if (info->flags & VREG_REFERENCE) references |= BIT(index);
     if (!(bank & clobbers)) continue;
     bool is_idle = spiller->clean & BIT(index) && seat->next_use - spiller->position > LONG_AFTER;
-    bool is_too_wide = type_size(info->type) > 8 && bank & function->target->half_preserved;
+    bool is_too_wide = type_size(info->type) > function->target->half_bytes && bank & function->target->half_preserved;
     if (info->flags & VREG_CONSTANT || is_idle || is_too_wide) leaving |= BIT(index);
   }
   /* After a second return from setjmp, registers are as they were at the first. */

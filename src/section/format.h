@@ -61,6 +61,12 @@ struct ObjectFormat {
   bool has_subsections;
   bool has_debug_linker; /* Debug information stays in the objects, for another tool to gather. */
 
+  bool has_selections;       /* Its groups may have any IrSelection. */
+  bool runs_lists_backwards; /* The last constructor in a section is the first to run, and the first destructor too. */
+  bool has_codeview;
+  const char *packed_code_flags; /* For GNU as: those of a section of code that it does not pad. */
+  const char *image_base;        /* The symbol that image-relative addresses count from, or NULL. */
+
   /* Changes what an architecture says for ELF's sake. May be NULL. */
   void (*adapt)(ObjectTarget *target);
 

@@ -65,8 +65,12 @@ Object *object_create(Arena *arena, IrModule *module, const ObjectTarget *target
   add_symbol(object, (Symbol){0});
   VEC_FOR_EACH (global, &module->globals) declare_global(object, *global);
   VEC_PUSH(arena, &object->groups, (Group){0});
-  VEC_FOR_EACH (comdat, &module->comdats)
-    VEC_PUSH(arena, &object->groups, (Group){.deduplicates = (*comdat)->deduplicates});
+  VEC_FOR_EACH (comdat, &module->comdats) {
+    if ((*comdat)->selection && !target->format->has_selections)
+      trap_reject(arena->trap, NO_POSITION, "comdat '%.*s' must be 'any' or 'nodeduplicate', which are all that %s has",
+                  STRING_ARGS((*comdat)->name), target->format->name);
+    VEC_PUSH(arena, &object->groups, (Group){0, (*comdat)->deduplicates, (uint8_t)(*comdat)->selection});
+  }
   return object;
 }
 

@@ -107,6 +107,7 @@ typedef struct Section {
 typedef struct Group {
   SymbolId signature; /* 0 until the group has a section. */
   bool deduplicates;
+  uint8_t selection; /* IrSelection */
 } Group;
 
 /* Where an inline assembly statement went, in its function's section. */

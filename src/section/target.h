@@ -51,12 +51,14 @@ typedef struct ObjectTarget {
   uint16_t absolute32, absolute64, relative32, relative64; /* Relocation types for data; 0 where there is none. */
   uint16_t call_relative32;       /* Like relative32, but a stub that leads to the function will do. */
   uint16_t relative31, type_info; /* For EHABI's tables. A stub will do for the first, too. */
-  uint16_t tls_offset;            /* For debug information. */
+  uint16_t image_relative32, section_relative32, section_number; /* Those that only COFF has. */
+  uint16_t tls_offset;                                           /* For debug information. */
   unsigned (*relocation_traits)(unsigned type);
 
   const Thunk *jump;
   const Thunk *at_exit; /* Where the loader runs no destructors: calls $2 with $0, null and $1. Otherwise NULL. */
   const struct MachoMachine *macho;
+  const struct CoffMachine *coff;
 
   /* Fills in the field at `field`, which will be at `address`, for a symbol plus addend of `value`.
    * Returns false if it does not fit or the type is unknown. */

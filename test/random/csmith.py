@@ -50,8 +50,8 @@ def remember(path, make):
 def run_module(compiler, module, target, scratch, seconds):
     triple = TARGETS[target].triple
     execute(*compiler, f"-mtriple={triple}", "-relocation-model=pic", "-filetype=obj", module, "-o", scratch / "test.o")
-    execute(*TARGETS[target].link([scratch / "test.o"], scratch / "test"))
-    return execute(*TARGETS[target].emulator, scratch / "test", seconds=seconds)
+    execute(*TARGETS[target].link([scratch / "test.o"], scratch / "test.exe"))
+    return execute(*TARGETS[target].emulator, scratch / "test.exe", seconds=seconds)
 
 
 def reference_output(module, target, scratch):

@@ -33,6 +33,7 @@ COMMON = ["ccc", "fastcc", "tailcc", "swiftcc", "preserve_mostcc", "preserve_all
 VECTORS = ["<16 x i8>", "<8 x i16>", "<4 x i32>", "<2 x i64>", "<4 x float>", "<2 x double>", "<8 x i32>"]
 SHORT_VECTORS = ["<8 x i8>", "<2 x i32>", "<2 x float>"]
 ON_ARM = [*COMMON, "arm_aapcscc", "arm_aapcs_vfpcc"]
+ON_WINDOWS = [*COMMON, "coldcc", "preserve_nonecc", "x86_64_sysvcc", "x86_vectorcallcc"]
 TARGETS = {
     "x86_64": Target(X86_64, [*COMMON, "coldcc", "preserve_nonecc"], ["__int128", "v4"],
                      ["x86_fp80", *VECTORS, *SHORT_VECTORS]),
@@ -49,6 +50,8 @@ TARGETS = {
                            ["x86_fp80", *VECTORS, *SHORT_VECTORS]),
     "macos-arm64": Target(SYSTEMS["macos-arm64"], [*COMMON, "preserve_nonecc"], ["__int128", "v4", "v2"],
                           VECTORS + SHORT_VECTORS),
+    "windows-gnu": Target(SYSTEMS["windows-gnu"], ON_WINDOWS, ["__int128", "v4"], VECTORS + SHORT_VECTORS),
+    "windows-msvc": Target(SYSTEMS["windows-msvc"], ON_WINDOWS, ["__int128", "v4"], VECTORS + SHORT_VECTORS),
 }
 C_INTEGERS = ["signed char", "unsigned char", "short", "unsigned short", "int", "long", "long long", "_Bool"]
 C_FLOATS = ["float", "double", "long double"]
@@ -62,18 +65,32 @@ void enter(int, void (*)(void));
 IR_INTEGERS = ["i1", "i8", "i16", "i32", "i32", "i64", "i64", "i128", "i24", "i48", "ptr"]
 IR_FLOATS = ["float", "float", "double", "double", "half", "fp128"]
 FLOAT_BITS = {"half": 16, "float": 32, "double": 64, "x86_fp80": 80, "fp128": 128}
-DRIVER = r"""#include <stdio.h>
+DRIVER = r"""volatile int failed;
+static int failures;
+int printf(const char *, ...), fflush(void *);
+void run(void), _exit(int);
+#ifdef _WIN32 /* There is no fork, so a crash is the end. */
+static void *again[5];
+static int current;
+void *AddVectoredExceptionHandler(int, void (*)(void));
+static void crash(void) { printf(" and a crash in %d", current), fflush(0), _exit(1); }
+void leave(void) { __builtin_longjmp(again, 1); }
+void enter(int number, void (*call)(void)) {
+  if (!current) AddVectoredExceptionHandler(1, crash);
+  current = number, failed = 0;
+  if (!__builtin_setjmp(again)) call();
+  if (failed) printf(failures++ ? " %d" : "signatures %d", current);
+}
+#else
 #include <sys/wait.h>
 #include <unistd.h>
-volatile int failed;
-static int failures;
-void run(void);
 void leave(void) { _exit(failed != 0); }
 void enter(int number, void (*call)(void)) {
   int status;
   if (!fork()) call(), leave();
   if (wait(&status) < 0 || status) printf(failures++ ? " %d" : "signatures %d", number);
 }
+#endif
 int main(void) {
   run();
   return failures != 0;
@@ -306,7 +323,7 @@ def compile_both_ways(source, target, options):
     ours, theirs, module = (source.with_suffix(suffix) for suffix in (".belay.o", ".peer.o", ".ll"))
     flags = [f"-mtriple={target.machine.triple}", f"-mattr={target.features}", "-relocation-model=pic", "-filetype=obj"]
     if source.suffix == ".c":
-        c_flags = ["-O1", "-fPIE", "-w", "-Wno-psabi", *target.c_flags, source]
+        c_flags = ["-O1", *["-fPIE"] * ("windows" not in target.machine.triple), "-w", "-Wno-psabi", *target.c_flags, source]
         execute("clang-22", *target.machine.clang_flags, *c_flags, "-S", "-emit-llvm", "-o", module)
         execute(*target.machine.cc, *c_flags, "-c", "-o", theirs)
     else:
@@ -330,7 +347,7 @@ def check(language, target, seed, options, scratch):
     execute(*target.machine.cc, "-c", scratch / "driver.c", "-o", scratch / "driver.o")
     failures = []
     for side, ours in enumerate(("callers", "callees")):
-        program = scratch / f"our-{ours}"
+        program = scratch / f"our-{ours}.exe"
         halves = objects[0][side], objects[1][1 - side]
         execute(*target.machine.link([scratch / "driver.o", *halves], program))
         try:

@@ -1,16 +1,29 @@
 """Systems other than Linux, and how their programs are built and run here.
 
 macOS programs are linked by Apple's ld64 and by LLD, and run by the loader in macos/. scripts/require-macos installs
-the former, and the system's headers.
+the former, and the system's headers. Windows programs are linked with MinGW's libraries, and run under Wine.
 """
 
 import hashlib
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
 TOOLS = Path(__file__).resolve().parent
 CONDA = Path.home() / ".cache/belay-platforms/conda"
+
+
+def built_once(name, folder, command):
+    """The file that `command(output)` makes from a folder here. It is kept under the hash of that."""
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted((TOOLS / folder).iterdir()))).hexdigest()[:16]
+    result = TOOLS.parents[1] / f"build/test-output/{folder}/{digest}-{name}"
+    if not result.exists():
+        result.parent.mkdir(parents=True, exist_ok=True)
+        partial = f"{result}.{os.getpid()}"
+        subprocess.run(command(partial), check=True)
+        os.replace(partial, result)
+    return result
 
 
 class MacOS:
@@ -37,19 +50,57 @@ class MacOS:
 
     @property
     def emulator(self):
-        """What goes before a program's name. The loader is built once, and kept under the hash of its sources."""
-        sources = sorted((TOOLS / "macos").glob("*.[ch]"))
-        digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-        loader = TOOLS.parents[1] / f"build/test-output/loaders/{self.architecture}-{digest}"
-        if not loader.exists():
-            loader.parent.mkdir(parents=True, exist_ok=True)
-            partial = f"{loader}.{os.getpid()}"
-            subprocess.run([f"{self.gnu}-gcc", "-O1", "-fno-strict-aliasing", "-D_GNU_SOURCE=", "-rdynamic",
-                            *(path for path in sources if path.suffix == ".c"), "-Wl,--no-as-needed", "-lstdc++",
-                            "-lgcc_s", "-lm", "-o", partial], check=True)
-            os.replace(partial, loader)
+        """What goes before a program's name."""
+        loader = built_once(self.architecture, "macos", lambda out: [
+            f"{self.gnu}-gcc", "-O1", "-fno-strict-aliasing", "-D_GNU_SOURCE=", "-rdynamic",
+            *sorted((TOOLS / "macos").glob("*.c")), "-Wl,--no-as-needed", "-lstdc++", "-lgcc_s", "-lm", "-o", out])
         machine = self.gnu.partition("-")[0]
         return [*[f"qemu-{machine}", "-L", f"/usr/{self.gnu}"] * (machine != os.uname().machine), str(loader)]
 
 
-SYSTEMS = {"macos-arm64": MacOS("arm64"), "macos-x86_64": MacOS("x86_64")}
+class MinGW:
+    linkers = ["ld", "lld"]
+    gnu, triple = "x86_64-w64-mingw32", "x86_64-w64-windows-gnu"
+    clang_flags = [f"--target={triple}"]
+    cc = ["clang-22", *clang_flags]
+    emulator = [str(TOOLS / "wine")]
+
+    @classmethod
+    def is_installed(cls):
+        return shutil.which("wine") and shutil.which(f"{cls.gnu}-g++")
+
+    def libgcc(self):
+        return Path(subprocess.check_output([f"{self.gnu}-g++", "-print-libgcc-file-name"], text=True).strip())
+
+    def link(self, inputs, program, linker="ld", strips=True):
+        driver = [f"{self.gnu}-g++"]
+        if linker == "lld":
+            driver = ["clang++-22", *self.clang_flags, "-fuse-ld=lld", "-L", self.libgcc().parent]
+        return list(map(str, [*driver, "-static", *["-s", "-Wl,--gc-sections"] * strips, *inputs, "-o", program]))
+
+
+class Msvc(MinGW):
+    """There are no headers. msvcrt.dll and windows/msvc_start.c stand in for Microsoft's runtime."""
+
+    linkers = ["lld-link"]
+    triple = "x86_64-pc-windows-msvc"
+    clang_flags = [f"--target={triple}"]
+    cc = ["clang-22", *clang_flags]
+
+    def runtime(self):
+        start = built_once("start.obj", "windows", lambda out: [*self.cc, "-O2", "-c", TOOLS / "windows/msvc_start.c", "-o", out])
+        imports = built_once("imports.lib", "windows", lambda out: [
+            "llvm-dlltool-22", "-m", "i386:x86-64", "-d", TOOLS / "windows/imports.def", "-l", out])
+        libgcc = self.libgcc()
+        return [start, imports, libgcc, libgcc.with_name("libgcc_eh.a"),
+                *(f"/usr/{self.gnu}/lib/lib{name}.a" for name in ("msvcrt", "mingwex", "mingw32", "kernel32"))]
+
+    def link(self, inputs, program, linker="lld-link", strips=True):
+        # Wine's own __chkstk probes nothing; libgcc's does.
+        return list(map(str, ["lld-link-22", "/nodefaultlib", "/entry:mainCRTStartup", "/subsystem:console",
+                              "/alternatename:__chkstk=___chkstk_ms", "/alternatename:__std_terminate=abort",
+                              "/opt:ref,icf" if strips else "/opt:noref", *inputs, *self.runtime(), f"/out:{program}"]))
+
+
+SYSTEMS = {"macos-arm64": MacOS("arm64"), "macos-x86_64": MacOS("x86_64"), "windows-gnu": MinGW(),
+           "windows-msvc": Msvc()}

@@ -62,6 +62,7 @@ typedef struct DagBuilder {
   IrValue indirect_jump; /* The indirectbr that becomes the INDIRECT_JUMP. */
 
   /* What the survey found. */
+  IrValue anchor; /* See ir/funclets.h. */
   bool uses_va_start;
   bool forwards_variadic; /* By a musttail call. */
 } DagBuilder;

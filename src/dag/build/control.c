@@ -43,6 +43,7 @@ static bool survey_call(Dag *dag, IrValue name, const IrInst *inst) {
   if (call->intrinsic == IR_INTRINSIC_LIFETIME_START || call->intrinsic == IR_INTRINSIC_LIFETIME_END)
     VEC_PUSH(dag->arena, &builder->lifetime_markers, name);
   dag->maker->tracks_references |= call->safepoint != IR_NO_SAFEPOINT && dag->source->global->strategy != IR_GC_NONE;
+  if (call->intrinsic == IR_INTRINSIC_LOCALESCAPE && call->argument_count) builder->anchor = ir_arguments(inst)[0];
   builder->uses_va_start |= call->intrinsic == IR_INTRINSIC_VA_START;
   builder->forwards_variadic |= call->tail == IR_MUST_TAIL && call->signature.type->is_variadic;
   dag->frame.calls_returns_twice |= ir_call_has(dag->source, inst, IR_RETURNS_TWICE);

@@ -199,12 +199,23 @@ static void keep_unused_variables(Dag *dag) {
   }
 }
 
+static void place_anchor(Dag *dag) {
+  DagBuilder *builder = dag->builder;
+  const IrInst *alloca = ir_inst(dag->source, dag->maker->here.origin = builder->anchor);
+  if (alloca->op != IR_ALLOCA || !dag_static_size(dag, alloca)) trap_bug(dag->arena->trap, "an anchor is not static");
+  if (!builder->values[builder->anchor]) builder->values[builder->anchor] = dag_build_alloca(dag, alloca);
+  dag->frame.anchor_slot = dag_node(dag, builder->values[builder->anchor])->a;
+  dag->slots.items[dag->frame.anchor_slot].alignment = dag->target->stack_alignment;
+  dag->frame.takes_frame_address = true;
+}
+
 void dag_plan_locals(Dag *dag) {
   DagBuilder *builder = dag->builder;
   VEC_FOR_EACH (name, &builder->allocas) {
     const IrInst *alloca = ir_inst(dag->source, dag->maker->here.origin = *name);
     if (alloca->flags & IR_ROOTED) builder->values[*name] = build_rooted(dag, alloca);
   }
+  if (builder->anchor && dag->target->lacks_frame_chain) place_anchor(dag);
   dag_plan_stack(dag);
   if (dag->optimizes && builder->lifetime_markers.count > 2 && !dag->frame.calls_returns_twice) share_slots(dag);
   if (!dag->optimizes) keep_unused_variables(dag);

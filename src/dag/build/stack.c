@@ -33,17 +33,18 @@ static FramePointer frame_pointer_of(Dag *dag) {
 }
 
 /* Probing more often than was asked does no harm, but a longer step could pass the system's own guard. */
-static void plan_probes(Dag *dag) {
+static void plan_probes(Dag *dag, String method) {
   const DagTarget *target = dag->target;
-  String method = *ir_string_attribute(own_attributes(dag), "probe-stack");
-  if (!method.length) return;
+  /* Apple's compilers name their library's routine, which does no more than the loop does. */
+  bool is_own = method.length && !words_contain("inline-asm __chkstk_darwin ___chkstk_darwin", method);
+  if (!method.length && (!target->probe_routine || ir_string_attribute(own_attributes(dag), "no-stack-arg-probe")))
+    return;
   uint32_t asked = MAX(number_attribute(dag, "stack-probe-size", target->guard_page_bytes), target->stack_alignment);
   dag->frame.least_probed = asked;
   dag->frame.probe_interval = (uint32_t)BIT(highest_bit(MIN(asked, target->guard_page_bytes)));
-  /* Apple's compilers name their library's routine, which does no more than the loop does. */
-  if (words_contain("inline-asm __chkstk_darwin ___chkstk_darwin", method)) return;
-  if (!target->calls_probe_routines) dag_reject(dag, "on this target, \"probe-stack\" must be \"inline-asm\"");
-  dag->frame.probe_routine = arena_copy_string(dag->arena, method).bytes;
+  if (is_own && !target->calls_probe_routines)
+    dag_reject(dag, "on this target, \"probe-stack\" must be \"inline-asm\"");
+  dag->frame.probe_routine = is_own ? arena_copy_string(dag->arena, method).bytes : target->probe_routine;
 }
 
 /* ---- The stack protector ---- */
@@ -61,11 +62,17 @@ DagValue dag_load_stack_guard(Dag *dag) {
   return dag_load(dag, word, home, DAG_VOLATILE | DAG_ALIGNED);
 }
 
+static DagValue mix_guard(Dag *dag, DagValue guard) {
+  return dag->target->guard.checker ? dag_binary(dag, DAG_XOR, guard, dag->builder->stack_guard) : guard;
+}
+
 void dag_check_stack_guard(Dag *dag) {
   if (!dag->builder->stack_guard) return;
   DagValue kept = dag_load(dag, dag->target->pointer_type, dag->builder->stack_guard, DAG_VOLATILE | DAG_ALIGNED);
+  kept = mix_guard(dag, kept);
   DagBlockId intact = dag_begin_if(dag, dag_compare(dag, IR_NE, kept, dag_load_stack_guard(dag)));
-  dag_call_library(dag, "__stack_chk_fail", NULL, 0, NULL, NULL, 0);
+  const char *checker = dag->target->guard.checker;
+  dag_call_library(dag, checker ? checker : "__stack_chk_fail", &kept, checker != NULL, NULL, NULL, 0);
   VEC_LAST(&dag->calls)->never_returns = true;
   dag_end_unreachable(dag);
   dag_begin_block(dag, intact);
@@ -153,13 +160,16 @@ static void protect_stack(Dag *dag) {
   SlotId slot = dag->frame.guarded_slot = dag_add_slot(dag, guard + word, alignment);
   VEC_FOR_EACH (local, &locals) builder->values[local->alloca] = dag_slot(dag, slot, (int32_t)(guard - local->depth));
   builder->stack_guard = dag_slot(dag, slot, (int32_t)guard);
-  dag_store(dag, builder->stack_guard, dag_load_stack_guard(dag), DAG_VOLATILE | DAG_ALIGNED);
+  dag_store(dag, builder->stack_guard, mix_guard(dag, dag_load_stack_guard(dag)), DAG_VOLATILE | DAG_ALIGNED);
 }
 
 void dag_plan_stack(Dag *dag) {
   const IrAttributes *attributes = own_attributes(dag);
   dag->frame.frame_pointer = frame_pointer_of(dag) | dag->target->frame_pointer;
-  if (dag->source->global->requests.flags & IR_PROBE_STACK) plan_probes(dag);
+  if (dag->source->global->requests.flags & IR_PROBE_STACK)
+    plan_probes(dag, *ir_string_attribute(attributes, "probe-stack"));
+  else if (dag->target->probe_routine)
+    plan_probes(dag, STRING(""));
   if (attributes && attributes->flags & (BIT(IR_SSP) | BIT(IR_SSPSTRONG) | BIT(IR_SSPREQ)) &&
       !ir_has(attributes, IR_NAKED))
     protect_stack(dag);

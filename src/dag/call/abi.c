@@ -268,6 +268,7 @@ static DagValue cut_piece(Dag *dag, DagValue whole, uint32_t offset, MachineType
 static OUT_OF_LINE DagValue piece_to_send(Dag *dag, const Passing *passing, const AbiPiece *piece) {
   const AbiPart *part = &passing->parts.items[piece->part];
   DagValue whole = passing->values.items[piece->part];
+  if (piece->is_by_address) return whole;
   if (LIKELY(!is_byval(part)))
     return piece->type == part->type ? whole : cut_piece(dag, whole, piece->offset, piece->type);
   uint32_t size = MIN(type_size(piece->type), part->size - piece->offset);
@@ -285,7 +286,30 @@ static DagValue stack_address(Dag *dag, const Passing *passing, SlotId area, int
   return passing->stack_shift ? dag_binary(dag, DAG_ADD, address, passing->stack_shift) : address;
 }
 
+/* They lie above all that the callee may pop. From here on, such a part's value is the address of its copy. */
+static void make_copies(Dag *dag, const Passing *passing) {
+  uint32_t usual = dag->target->stack_alignment;
+  uint64_t end = (uint64_t)passing->layout.stack_bytes + usual;
+  VEC_FOR_EACH (piece, &passing->layout.pieces) {
+    if (!piece->is_by_address) continue;
+    const AbiPart *part = &passing->parts.items[piece->part];
+    uint32_t size = is_byval(part) ? part->size : type_size(part->type),
+             alignment = MAX(usual, is_byval(part) ? part->alignment : size);
+    end = align_up(end, alignment) + size;
+    if (end > INT32_MAX / 2) dag_reject(dag, "more than 1 GiB of stack arguments");
+    DagValue copy = dag_slot(dag, OUTGOING_SLOT, (int32_t)(end - size)), *value = &passing->values.items[piece->part];
+    if (is_byval(part))
+      dag_copy_bytes(dag, copy, *value, size);
+    else
+      dag_store(dag, copy, *value, DAG_ALIGNED);
+    *value = copy;
+    dag->slots.items[OUTGOING_SLOT].alignment = MAX(dag->slots.items[OUTGOING_SLOT].alignment, alignment);
+  }
+  dag->frame.outgoing_bytes = MAX(dag->frame.outgoing_bytes, (uint32_t)align_up(end, usual));
+}
+
 void abi_store_pieces(Dag *dag, const Passing *passing, SlotId area, int32_t offset) {
+  if (UNLIKELY(passing->layout.has_copies)) make_copies(dag, passing);
   /* Copies come first, since they may call the library. */
   for (unsigned copying = 2; passing->layout.stack_bytes && copying--;) {
     for (uint32_t i = 0; i < passing->layout.pieces.count; i++) {
@@ -407,7 +431,10 @@ void abi_gather(Dag *dag, Passing *passing, ArrivalVec arrivals, DagValue first)
     const AbiPart *part = &passing->parts.items[index];
     while (end < passing->layout.pieces.count && pieces[end].part == index) end++;
     DagValue value, received[4] = {0};
-    if (UNLIKELY(is_byval(part))) {
+    if (UNLIKELY(passing->layout.has_copies) && start < end && pieces[start].is_by_address) {
+      value = received_piece(dag, passing, &pieces[start], arrivals, first);
+      if (!is_byval(part)) value = dag_load(dag, part->type, value, 0);
+    } else if (UNLIKELY(is_byval(part))) {
       value = gather_byval(dag, passing, pieces + start, end - start, arrivals, first);
     } else {
       for (uint32_t i = start; i < end; i++)

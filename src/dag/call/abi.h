@@ -30,7 +30,8 @@ typedef struct DagEntry {
   Passing *results;
   bool pops;
   uint32_t popped_bytes;
-  DagValue result_address; /* Its sret argument, hidden or not. */
+  DagValue result_address;      /* Its sret argument, hidden or not. */
+  DagValue kept_result_address; /* If not 0, a slot that holds that, since no value lasts until a re-entry. */
   bool has_hidden_result, gives_address_back;
   SlotId saved_variadic;
   VEC(CallOperand) forwarded; /* The registers that may hold variadic arguments. */

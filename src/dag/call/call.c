@@ -1,6 +1,8 @@
 /* The steps of making any call, and the calls that the IR has. */
 #include "dag/call/call.h"
 
+#include "ir/funclets.h"
+
 #include "dag/call/large.h"
 
 void call_start(Dag *dag, Call *call, const IrSignature *signature, const IrType *result, uint32_t argument_count) {
@@ -167,6 +169,9 @@ static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals)
   const IrInst *inst = ir_inst(dag->source, name);
   DagCall *node = call->node;
   node->can_unwind = !ir_call_has(dag->source, inst, IR_NOUNWIND) && (!node->assembly || node->assembly->can_unwind);
+  const IrHandlers *handlers = dag->source->handlers;
+  if (UNLIKELY(handlers) && handlers->is_structured) node->can_unwind = true; /* __try catches faults too. */
+  node->scope = inst->call->scope;
   node->never_returns = ir_call_has(dag->source, inst, IR_NORETURN);
   if (node->never_returns || ir_call_has(dag->source, inst, IR_COLD)) dag_this_block(dag)->flags |= BLOCK_COLD;
   bool has_pad = inst->op == IR_INVOKE && node->can_unwind;
@@ -223,6 +228,15 @@ void dag_build_patchpoint(Dag *dag, IrValue name) {
     arrivals.items->reg = call.results.layout.pieces.items->reg = IN_ANY_REGISTER;
   }
   finish_call(dag, &call, name, arrivals);
+}
+
+void dag_build_reentry(Dag *dag, IrValue name) {
+  const IrInst *inst = ir_inst(dag->source, name);
+  Call call;
+  call_start(dag, &call, &inst->call->signature, dag->builder->use_counts[name] ? inst->type : NULL, 0);
+  call.node->is_reentry = true;
+  call.node->clobbers = ~(RegisterSet)0;
+  finish_call(dag, &call, name, abi_arrivals(dag, &call.results));
 }
 
 /* An empty statement that only hides a value from the optimizer, as `asm("" : "+r"(x))` does, can have any register.

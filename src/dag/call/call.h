@@ -37,9 +37,11 @@ void call_make_tail(Dag *dag, Call *call);
 /* call.c: the calls that the IR has, but for other intrinsics. */
 void dag_build_call(Dag *dag, IrValue name);
 void dag_build_patchpoint(Dag *dag, IrValue name);
+void dag_build_reentry(Dag *dag, IrValue name);
 
 /* entry.c */
 void dag_build_arguments(Dag *dag);
+DagValue entry_result_address(Dag *dag);
 void dag_build_return(Dag *dag, const IrInst *inst);
 
 /* record.c: each adds to the call the operands that its site names. */

@@ -2,26 +2,32 @@
 #include "dag/call/call.h"
 #include "dag/call/large.h"
 
-/* Takes every register that a variadic argument might be in, which is where further arguments would go. */
+static void forward_register(Dag *dag, RegisterSet *forwarded, MachineType type, Register reg) {
+  if (reg == NO_REGISTER || *forwarded & BIT(reg)) return;
+  *forwarded |= BIT(reg);
+  CallOperand operand = {dag_incoming(dag, type, reg), reg};
+  VEC_PUSH(dag->arena, &dag->entry->forwarded, operand);
+}
+
+/* Takes every register that a variadic argument might be in, which is where further arguments of each type would go. */
 static void take_variadic_registers(Dag *dag, const Passing *named) {
   enum { MORE_THAN_ANY_BANK_TAKES = 32 };
-  DagBuilder *builder = dag->builder;
-  if (builder->uses_va_start)
+  if (dag->builder->uses_va_start)
     dag_reject(dag, "a function cannot both read its variadic arguments and pass them on by musttail");
-  Passing all = {0};
-  for (uint32_t i = 0; i < named->parts.count; i++) VEC_PUSH(dag->arena, &all.parts, named->parts.items[i]);
-  MachineType types[2] = {dag->target->pointer_type, dag_has_type(dag, TYPE_F128) ? TYPE_F128 : TYPE_F64};
-  for (unsigned i = 0; i < 2 * MORE_THAN_ANY_BANK_TAKES; i++)
-    abi_describe(dag, &all, value_ir_type(dag, types[i / MORE_THAN_ANY_BANK_TAKES]), NULL, true);
-  dag->target->place_arguments(dag, dag->entry->convention.number, true, all.parts.items, all.parts.count, &all.layout);
-  if (dag->target->vector_count_register != NO_REGISTER)
-    VEC_PUSH(dag->arena, &all.layout.pieces,
-             (AbiPiece){.part = named->parts.count, .type = TYPE_I32, .reg = dag->target->vector_count_register});
-  VEC_FOR_EACH (piece, &all.layout.pieces) {
-    if (piece->part < named->parts.count || piece->reg == NO_REGISTER) continue;
-    CallOperand operand = {dag_incoming(dag, piece->type, piece->reg), piece->reg};
-    VEC_PUSH(dag->arena, &dag->entry->forwarded, operand);
+  const MachineType types[] = {dag->target->pointer_type, TYPE_F128, TYPE_F64};
+  RegisterSet forwarded = 0;
+  for (const MachineType *type = types; type < types + COUNT_OF(types); type++) {
+    if (!dag_has_type(dag, *type) || dag->target->forbidden_types & BIT(*type)) continue;
+    Passing all = {0};
+    for (uint32_t i = 0; i < named->parts.count; i++) VEC_PUSH(dag->arena, &all.parts, named->parts.items[i]);
+    for (unsigned i = 0; i < MORE_THAN_ANY_BANK_TAKES; i++)
+      abi_describe(dag, &all, value_ir_type(dag, *type), NULL, true);
+    dag->target->place_arguments(dag, dag->entry->convention.number, true, all.parts.items, all.parts.count,
+                                 &all.layout);
+    VEC_FOR_EACH (piece, &all.layout.pieces)
+      if (piece->part >= named->parts.count) forward_register(dag, &forwarded, piece->type, piece->reg);
   }
+  forward_register(dag, &forwarded, TYPE_I32, dag->target->vector_count_register);
 }
 
 /* Returns the address that stands for a swifterror argument, which every safepoint reports if it `is_rooted`. */
@@ -50,9 +56,10 @@ static void keep_context(Dag *dag, IrValue argument) {
   value_store(dag, dag->entry->context_address, context, 1, 0);
 }
 
-static Passing place_parameters(Dag *dag, const IrSignature *signature, uint32_t convention, bool has_hidden_result) {
+static Passing place_parameters(Dag *dag, const IrSignature *signature, AbiConvention convention,
+                                bool has_hidden_result) {
   const IrType *type = signature->type;
-  Passing arguments = {.extends = true};
+  Passing arguments = {.extends = !convention.extends_nothing};
   VEC_RESERVE(dag->arena, &arguments.parts, (uint32_t)type->count + 1);
   if (has_hidden_result)
     abi_describe(dag, &arguments, value_ir_type(dag, dag->target->pointer_type), &abi_hidden_result, false);
@@ -61,7 +68,7 @@ static Passing place_parameters(Dag *dag, const IrSignature *signature, uint32_t
       large_describe(dag, &arguments, i + 1, ir_parameter_attributes(signature, i), false);
     else
       abi_describe(dag, &arguments, type->members[i], ir_parameter_attributes(signature, i), false);
-  abi_place_arguments(dag, &arguments, convention, type->is_variadic);
+  abi_place_arguments(dag, &arguments, convention.number, type->is_variadic);
   return arguments;
 }
 
@@ -69,8 +76,9 @@ static bool pops_arguments(Dag *dag, const IrSignature *signature) {
   bool may_pop = signature->convention == IR_CC_TAIL || signature->convention == IR_CC_SWIFT_TAIL ||
                  (signature->convention == IR_CC_FAST && dag->options->guarantees_tail_calls);
   if (!may_pop) return false;
-  uint32_t convention = abi_convention(dag, signature->convention, 0).number;
-  bool has_hidden_result = !abi_place_result(dag, &(Passing){0}, convention, signature, signature->type->element);
+  AbiConvention convention = abi_convention(dag, signature->convention, 0);
+  bool has_hidden_result =
+      !abi_place_result(dag, &(Passing){0}, convention.number, signature, signature->type->element);
   Passing arguments = place_parameters(dag, signature, convention, has_hidden_result);
   return arguments.layout.stack_bytes || arguments.large;
 }
@@ -95,7 +103,7 @@ void dag_build_arguments(Dag *dag) {
       abi_convention(dag, signature->convention, dag->source->global->requests.flags);
   Passing *results = entry->results = ARENA_NEW(dag->arena, Passing);
   entry->has_hidden_result = !abi_place_result(dag, results, convention.number, signature, type->element);
-  Passing arguments = place_parameters(dag, signature, convention.number, entry->has_hidden_result);
+  Passing arguments = place_parameters(dag, signature, convention, entry->has_hidden_result);
   if (UNLIKELY(arguments.large)) large_spread(dag, &arguments);
   entry->named = arguments.layout;
   entry->pops = convention.callee_pops && !type->is_variadic;
@@ -132,6 +140,15 @@ void dag_build_arguments(Dag *dag) {
   Register back = dag->target->returned_pointer;
   entry->gives_address_back = entry->result_address && back != NO_REGISTER && !(convention.preserved >> back & 1);
   if (entry->gives_address_back) dag->frame.preserved &= ~BIT(back);
+  if (dag->source->handlers && entry->result_address) {
+    entry->kept_result_address = value_temporary(dag, value_ir_type(dag, dag->target->pointer_type));
+    dag_store(dag, entry->kept_result_address, entry->result_address, DAG_VOLATILE | DAG_ALIGNED);
+  }
+}
+
+DagValue entry_result_address(Dag *dag) {
+  DagValue kept = dag->entry->kept_result_address;
+  return kept ? dag_load(dag, dag->target->pointer_type, kept, DAG_VOLATILE | DAG_ALIGNED) : dag->entry->result_address;
 }
 
 void dag_build_return(Dag *dag, const IrInst *inst) {
@@ -140,9 +157,9 @@ void dag_build_return(Dag *dag, const IrInst *inst) {
   DagCall *call = abi_new_call(dag);
   call->popped_bytes = entry->popped_bytes;
   if (entry->has_hidden_result && ir_is_large(ir_type_of(dag->source, inst->operands[0]))) {
-    large_store(dag, entry->result_address, inst->operands[0]);
+    large_store(dag, entry_result_address(dag), inst->operands[0]);
   } else if (entry->has_hidden_result) {
-    value_store(dag, entry->result_address, dag_value(dag, inst->operands[0]), 1, 0);
+    value_store(dag, entry_result_address(dag), dag_value(dag, inst->operands[0]), 1, 0);
   } else if (inst->operand_count) {
     Passing results = *entry->results;
     abi_split(dag, &results, dag_value(dag, inst->operands[0]), dag->source->global->signature.result);
@@ -150,7 +167,7 @@ void dag_build_return(Dag *dag, const IrInst *inst) {
   }
   if (entry->gives_address_back)
     VEC_PUSH(dag->arena, &call->operands,
-             (CallOperand){dag_newest(dag, entry->result_address), dag->target->returned_pointer});
+             (CallOperand){dag_newest(dag, entry_result_address(dag)), dag->target->returned_pointer});
   if (entry->error_address) {
     CallOperand error = {dag_load(dag, dag->target->pointer_type, entry->error_address, DAG_ALIGNED),
                          entry->error_register};

@@ -148,6 +148,10 @@ static void open_gaps(Dag *dag, Passing *passing) {
 }
 
 void large_spread(Dag *dag, Passing *passing) {
+  VEC_FOR_EACH (piece, &passing->layout.pieces)
+    if (piece->is_by_address && ir_is_large(passing->parts.items[piece->part].whole))
+      dag_reject(dag,
+                 "in this convention, a large aggregate that holds vectors or long floats must be passed by address");
   open_gaps(dag, passing);
   LargeArguments *large = passing->large;
   AbiPiece *pieces = passing->layout.pieces.items;

@@ -138,6 +138,7 @@ static Register tail_address_register(Dag *dag, const Call *call) {
 static bool can_leave_frame(Dag *dag, const Call *call, bool is_required) {
   const DagEntry *entry = dag->entry;
   RegisterSet changed = call->node->clobbers;
+  if (call->arguments.layout.has_copies) return false;
   for (unsigned i = 0; i < 2; i++) {
     const AbiLayout *layout = i ? &call->results.layout : &call->arguments.layout;
     for (uint32_t j = 0; j < layout->pieces.count; j++) {
@@ -192,7 +193,7 @@ void call_make_tail(Dag *dag, Call *call) {
   DagCall *node = call->node;
   Passing *arguments = &call->arguments;
   dag_check_stack_guard(dag);
-  if (call->has_hidden_result) arguments->values.items[0] = dag->entry->result_address;
+  if (call->has_hidden_result) arguments->values.items[0] = entry_result_address(dag);
   for (uint32_t i = 0; i < arguments->parts.count; i++) {
     const AbiPart *part = &arguments->parts.items[i];
     if (!ir_has(part->attributes, IR_BYVAL)) continue;

@@ -263,11 +263,12 @@ static DagValue make_address(Dag *dag, DagOp op) {
   return dag_make(dag, (DagNode){.op = op, .type = dag->target->pointer_type});
 }
 
-/* On every target a frame pointer points at the caller's, with the return address after it. */
+/* A frame pointer points at the caller's, with the return address after it. Where it does not, all beyond is null. */
 enum { FRAME_DEPTH_LIMIT = 1 << 12 };
 
 static DagValue frame_address(Dag *dag, uint64_t depth) {
   if (depth > FRAME_DEPTH_LIMIT) dag_reject(dag, "cannot look more than %d frames up the stack", FRAME_DEPTH_LIMIT);
+  if (depth && dag->target->lacks_frame_chain) return dag_constant(dag, dag->target->pointer_type, 0);
   dag->frame.takes_frame_address = true;
   DagValue address = make_address(dag, DAG_FRAME_ADDRESS);
   while (depth--) address = dag_load(dag, dag->target->pointer_type, address, DAG_ALIGNED);
@@ -275,6 +276,7 @@ static DagValue frame_address(Dag *dag, uint64_t depth) {
 }
 
 static DagValue return_address_slot(Dag *dag, uint64_t depth) {
+  if (dag->target->lacks_frame_chain) return dag_slot(dag, INCOMING_SLOT, -(int32_t)dag->target->return_address_bytes);
   return dag_offset(dag, frame_address(dag, depth), type_size(dag->target->pointer_type));
 }
 
@@ -315,6 +317,7 @@ static DagValue build_address(Dag *dag, const Intrinsic *call) {
   case IR_INTRINSIC_ADDRESSOFRETURNADDRESS: return return_address_slot(dag, 0);
   case IR_INTRINSIC_RETURNADDRESS:
     if (!immediate(dag, call, 0)) return make_address(dag, DAG_RETURN_ADDRESS);
+    if (dag->target->lacks_frame_chain) return dag_constant(dag, dag->target->pointer_type, 0);
     return dag_load(dag, dag->target->pointer_type, return_address_slot(dag, immediate(dag, call, 0)), DAG_ALIGNED);
   case IR_INTRINSIC_READ_REGISTER:
   case IR_INTRINSIC_READ_VOLATILE_REGISTER:

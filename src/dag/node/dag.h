@@ -160,6 +160,8 @@ typedef struct DagCall {
   bool is_tail;
   bool can_unwind; /* Not nounwind. */
   bool never_returns;
+  bool is_reentry; /* It calls nothing: see ir/funclets.h. */
+  uint32_t scope;  /* As its IrCall has it. */
   VEC(CallOperand) operands;
   VEC(Register) results;    /* For each result of the node, in order. */
   int32_t returned_operand; /* If not -1, result 0 is a bit-for-bit copy of this operand. */
@@ -177,6 +179,7 @@ typedef struct FrameNeeds {
   uint32_t variadic_bytes; /* For the target: registers to be stored just below INCOMING_SLOT. */
   FramePointer frame_pointer;
   SlotId guarded_slot;       /* Or 0. It goes above all others, so that an overflow in it reaches none of them. */
+  SlotId anchor_slot;        /* Or 0. It goes above even that, and the frame pointer points at it. */
   uint32_t probe_interval;   /* If not 0, the stack is touched this often as it grows: a power of two, */
   uint32_t least_probed;     /* unless the frame is smaller than this; */
   const char *probe_routine; /* and if not NULL, by calling this with the number of bytes. */

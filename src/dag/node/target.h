@@ -35,12 +35,14 @@ typedef struct AbiPiece {
   MachineType type;   /* VOID for the rest of a byval part, which is copied to the stack. */
   Register reg;       /* Or NO_REGISTER for the stack. */
   bool in_upper_half; /* An F32 in the upper half of an F64 register. */
+  bool is_by_address; /* It is the address of a copy of the part, which the caller makes. */
   uint32_t stack_offset;
 } AbiPiece;
 
 typedef struct AbiLayout {
   VEC(AbiPiece) pieces;
   uint32_t stack_bytes; /* Up to the end of the last stack argument. */
+  bool has_copies;      /* Some piece is by address. */
   RegisterSet taken;    /* The argument registers used or skipped; variadic functions save the rest. */
 } AbiLayout;
 
@@ -53,6 +55,7 @@ typedef struct AbiConvention {
   RegisterSet preserved;  /* Before results are allowed for. */
   RegisterSet distrusted; /* Of those, a caller keeps nothing in these: some callees preserve only a part. */
   RegisterSet also_saved; /* The callee preserves these too, but no caller counts on it. */
+  bool extends_nothing;   /* A callee cannot count on zeroext or signext beyond a byte. */
   bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
 } AbiConvention;
 
@@ -60,6 +63,7 @@ typedef struct AbiConvention {
 typedef struct StackGuard {
   const char *symbol;
   int32_t offset;
+  const char *checker; /* If not NULL, the guard is mixed with the frame's address, and this is given a wrong one. */
 } StackGuard;
 #define USUAL_GUARD_SYMBOL "__stack_chk_guard"
 
@@ -125,6 +129,9 @@ struct DagTarget {
   const char *cxx_resume_function; /* If not NULL, what ends a cleanup that C++'s personality began. */
 
   MachineType long_double;       /* What the library's functions with an 'l' take. */
+  bool has_vector_integers;      /* Its functions take and give an i128 as a vector. */
+  bool has_only_c89_scaling;     /* It has no exp10 or powi, and ldexp and frexp only for doubles. */
+  bool lacks_frame_chain;        /* A frame pointer points at the function's anchor, and leads to no other frame. */
   bool promotes_variadic_floats; /* A variadic float of fewer bits is passed as a double. */
 
   /* From the platform. */
@@ -135,6 +142,8 @@ struct DagTarget {
   FramePointer frame_pointer; /* The least that any function keeps. */
   uint32_t c_convention;
   uint32_t guard_page_bytes;
+  const char *probe_routine;   /* If not NULL, the stack grows only page by page, and this makes it. */
+  const char *startup_routine; /* If not NULL, `main` calls this first. */
   StackGuard guard;
 
   /* The function never allocates these, nor does a call pass anything in one. It saves one that it changes by name, as

@@ -75,6 +75,8 @@ static bool is_real_call(const IrFunction *function, const IrInst *call) {
 }
 
 bool gc_needs_safepoint(const IrFunction *function, const IrInst *call) {
+  /* Whatever throws to a funclet may collect there, while this frame still waits for it. */
+  if (UNLIKELY(call->call->scope) && is_real_call(function, call)) return true;
   if (ir_call_has(function, call, IR_GC_LEAF)) return false;
   /* The optimizer has seen all that the callee does. */
   const IrPromises *promises = &call->call->promises;

@@ -85,7 +85,6 @@ static const char *prepare_instruction(Exporter *exporter, const Value *function
     for (uint32_t i = 0; i < instruction->operand_count; i++) prepare_metadata(exporter, graph_operand(instruction, i));
     return NULL;
   }
-  if (instruction->op >= IR_OP_COUNT) return "belay does not support funclets";
   export_type(exporter, instruction->type);
   if (instruction->inner) export_type(exporter, instruction->inner);
   if (instruction->attachments) export_attachments(exporter, instruction->attachments);
@@ -220,8 +219,8 @@ static IrInst *load_phi(Loader *loader, const Value *source) {
 static IrInst *load_plain(Loader *loader, const Value *source) {
   Body *body = &loader->body;
   IrOp op = source->op;
-  if (op == IR_STORE) push_operands(loader, source->operands + 1, 1);
-  uint32_t count = op == IR_STORE ? 1 : source->operand_count;
+  uint32_t count = source->operand_count;
+  if (op == IR_STORE || graph_is_funclet_pad(op)) push_operands(loader, source->operands + --count, 1);
   push_operands(loader, source->operands, ir_is_terminator(op) ? count - graph_successor_count(source) : count);
   for (uint32_t i = 2; op == IR_SWITCH && i < count; i++) body_push(body, load_operand(loader, source->partners[i]));
   IrInst *inst = body_emit(body, op, source->type->exported);
@@ -245,7 +244,8 @@ static void load_instruction(Loader *loader, const Value *source) {
   if (ir_is_terminator(source->op)) {
     uint32_t count = graph_successor_count(source);
     IrBlockId *successors = body_successors(body, count);
-    for (uint32_t i = 0; i < count; i++) successors[i] = graph_successor(source, i)->value->number;
+    uint32_t turn = source->op == IR_CATCHSWITCH && source->detail;
+    for (uint32_t i = 0; i < count; i++) successors[i] = graph_successor(source, (i + turn) % count)->value->number;
   }
   if (body->function->debug) inst->debug_location = load_location(loader, source->location);
   for (uint32_t i = 0; i < graph_attachment_count(source); i++)

@@ -35,11 +35,11 @@ const IrConstant *export_global(Exporter *exporter, Value *value) {
 
 static const IrComdat *export_comdat(Exporter *exporter, Comdat *comdat) {
   if (comdat->stamp == exporter->stamp) return comdat->exported;
-  if (comdat->kind != COMDAT_ANY && comdat->kind != COMDAT_NO_DEDUPLICATE)
-    reader_reject(&exporter->reader, "the comdat '%s' must be 'any' or 'nodeduplicate'",
-                  (const char *)comdat->name->bytes);
   IrComdat *made = reader_add_comdat(&exporter->reader, graph_bytes(comdat->name));
-  made->deduplicates = comdat->kind == COMDAT_ANY;
+  made->deduplicates = comdat->kind != COMDAT_NO_DEDUPLICATE;
+  made->selection = comdat->kind == COMDAT_SAME_SIZE ? IR_SELECT_SAME_SIZE
+                    : made->deduplicates             ? (IrSelection)comdat->kind
+                                                     : IR_SELECT_ANY;
   comdat->stamp = exporter->stamp;
   return comdat->exported = made;
 }

@@ -96,10 +96,12 @@ static Value *import_terminator(const BodyImporter *self, const IrInst *inst, Ty
   const IrBlock *block = ir_block(self->body, inst->block);
   uint32_t count = block->successor_count, first = ir_is_call(inst->op) ? 0 : MIN(inst->operand_count, 1);
   Value **operands = values_of(self, inst->operands, first, count);
+  uint32_t turn = inst->op == IR_CATCHSWITCH && inst->detail;
   for (uint32_t i = 0; i < count; i++)
-    operands[first + (inst->op == IR_BR ? count - 1 - i : i)] = self->blocks[block->successors[i]];
+    operands[first + (inst->op == IR_BR ? count - 1 - i : (i + turn) % count)] = self->blocks[block->successors[i]];
   if (ir_is_call(inst->op)) return import_call(self, inst, operands, count);
   Value *made = graph_instruction(inst->op, type, operands, first + count);
+  made->detail = (uint8_t)turn;
   for (uint32_t i = 1; inst->op == IR_SWITCH && i < count; i++)
     made->partners[i + 1] = value_of(self, inst->operands[i]);
   return made;
@@ -121,12 +123,15 @@ static Value *import_instruction(const BodyImporter *self, const IrInst *inst) {
   Type *type = import_type(importer, inst->type);
   if (ir_is_terminator(inst->op)) return import_terminator(self, inst, type);
   if (inst->op == IR_CALL) return import_call(self, inst, NULL, 0);
-  Value **operands = values_of(self, inst->operands, inst->operand_count, 0);
+  Value **operands = values_of(self, inst->operands, inst->operand_count, 1);
   if (inst->op == IR_GC_RESULT) return graph_gc_result(importer->module, operands[0], type);
   if (inst->op == IR_GC_RELOCATE)
     return graph_gc_relocate(importer->module, operands[0], type, inst->relocate.base, inst->relocate.derived);
-  Value *made = graph_instruction(
-      inst->op, type, inst->op == IR_STORE ? (Value *[]){operands[1], operands[0]} : operands, inst->operand_count);
+  if (inst->op == IR_STORE || graph_is_funclet_pad(inst->op)) { /* The first goes last. */
+    operands[inst->operand_count] = operands[0];
+    operands++;
+  }
+  Value *made = graph_instruction(inst->op, type, operands, inst->operand_count);
   made->detail = inst->detail;
   if (ir_op_has(inst->op, IR_OP_ALIGNED) || inst->op == IR_FENCE) import_memory_details(self, inst, made);
   if (inst->op == IR_ALLOCA || inst->op == IR_GEP) made->inner = import_type(importer, inst->element_type);

@@ -52,7 +52,7 @@ static void import_definition(Importer *importer, Value *value, const IrGlobal *
   for (uint32_t i = 0; i < value->operand_count; i++)
     graph_set_use(&value->operands[i], operands[i] ? import_constant(importer, operands[i]) : NULL);
   value->global->comdat = global->comdat ? graph_enter_comdat(importer->module, global->comdat->name) : NULL;
-  if (global->comdat) value->global->comdat->kind = global->comdat->deduplicates ? COMDAT_ANY : COMDAT_NO_DEDUPLICATE;
+  if (global->comdat) value->global->comdat->kind = graph_comdat_kind(global->comdat);
   value->attachments = NULL;
   import_attachments(importer, value, global->attachments);
   if (!graph_is_function(value))

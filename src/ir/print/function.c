@@ -1,4 +1,5 @@
 /* Prints function bodies. */
+#include "ir/funclets.h"
 #include "ir/print/printer.h"
 
 #include <inttypes.h>
@@ -66,6 +67,20 @@ static void print_switch(const Printer *printer, const IrBlock *block) {
   print_format(printer, "  ]");
 }
 
+static void print_unwind_label(const Printer *printer) {
+  IrBlockId unwind = ir_unwind_successor(printer->function, printer->inst->block);
+  print_format(printer, unwind == IR_NO_BLOCK ? " unwind to caller" : " unwind label $b", unwind);
+}
+
+static void print_funclet_pad(const Printer *printer, const IrBlock *block) {
+  const IrInst *inst = printer->inst;
+  print_format(printer, " within $v [", inst->operands[0]);
+  print_operands(printer, inst->operands + 1, inst->operand_count - 1);
+  if (inst->op == IR_CATCHSWITCH) print_labels(printer, block->successors, block->successor_count - inst->detail);
+  print_format(printer, "]");
+  if (inst->op == IR_CATCHSWITCH) print_unwind_label(printer);
+}
+
 static void print_irregular(const Printer *printer, const IrBlock *block) {
   const IrInst *inst = printer->inst;
   const IrValue *operands = inst->operands;
@@ -79,6 +94,14 @@ static void print_irregular(const Printer *printer, const IrBlock *block) {
     return;
   case IR_ALLOCA: print_alloca(printer); return;
   case IR_LANDINGPAD: print_landing_pad(printer); return;
+  case IR_CATCHSWITCH:
+  case IR_CATCHPAD:
+  case IR_CLEANUPPAD: print_funclet_pad(printer, block); return;
+  case IR_CATCHRET: print_format(printer, " from $v to label $b", operands[0], block->successors[0]); return;
+  case IR_CLEANUPRET:
+    print_format(printer, " from $v", operands[0]);
+    print_unwind_label(printer);
+    return;
   case IR_SWITCH: print_switch(printer, block); return;
   case IR_GEP: print_format(printer, " $t, ", inst->element_type); break;
   case IR_LOAD: print_format(printer, " $t, ", inst->type); break;

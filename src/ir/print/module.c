@@ -191,7 +191,8 @@ static void print_module(Buffer *out, IrModule *module, const String *definition
   VEC_FOR_EACH (type, &module->named_structs) print_named_struct(out, *type);
   VEC_FOR_EACH (comdat, &module->comdats) {
     ir_print_name(out, '$', (*comdat)->name);
-    buffer_print(out, (*comdat)->deduplicates ? " = comdat any\n" : " = comdat nodeduplicate\n");
+    buffer_printf(out, " = comdat %s\n",
+                  (*comdat)->deduplicates ? ir_selection_names[(*comdat)->selection] : "nodeduplicate");
   }
   end_paragraph(out, &start);
   VEC_FOR_EACH (global, &module->globals)

@@ -1,4 +1,5 @@
 /* The verifier's walk over a body: blocks, edges, dominance and phis. */
+#include "ir/funclets.h"
 #include "ir/verify/verifier.h"
 
 #include <stdarg.h>
@@ -51,7 +52,7 @@ typedef struct BlockNotes {
   IrValue incoming;     /* What that phi takes from it. */
   IrBlockId sole_entry; /* The source of the only edge into it from outside what it dominates, or IR_NO_BLOCK. */
   bool knows_sole_entry;
-  bool is_pad;
+  IrValue head;
 } BlockNotes;
 
 typedef struct Walk {
@@ -200,12 +201,6 @@ static void verify_block(Walk *walk, IrBlockId id) {
   REQUIRE(!value, "a terminator must be the last instruction of its block");
 }
 
-static bool is_pad(const IrFunction *function, IrBlockId block) {
-  const IrInst *inst = ir_inst(function, ir_block(function, block)->first);
-  while (inst->op == IR_PHI) inst = ir_inst(function, inst->next);
-  return inst->op == IR_LANDINGPAD;
-}
-
 static void verify_terminators(Walk *walk) {
   Verifier *verifier = &walk->verifier;
   const IrFunction *function = verifier->function;
@@ -220,20 +215,32 @@ static void verify_terminators(Walk *walk) {
   }
 }
 
+static void verify_edge(Verifier *verifier, const IrInst *head, bool unwinds) {
+  const IrInst *exit = verifier->inst;
+  if (exit->op == IR_INVOKE && unwinds)
+    REQUIRE(ir_op_has(head->op, IR_OP_PAD) && head->op != IR_CATCHPAD,
+            "an invoke's unwind destination must start with a landingpad, a catchswitch or a cleanuppad");
+  else if (unwinds)
+    REQUIRE(head->op == IR_CATCHSWITCH || head->op == IR_CLEANUPPAD,
+            "a %s must unwind to a catchswitch or a cleanuppad", ir_op_name(exit->op));
+  else if (exit->op == IR_CATCHSWITCH)
+    REQUIRE(head->op == IR_CATCHPAD && ir_inst(verifier->function, head->operands[0]) == exit,
+            "a catchswitch's handler must start with a catchpad that is within it");
+  else
+    REQUIRE(!ir_op_has(head->op, IR_OP_PAD), "only the unwind edge of an invoke can lead to a %s",
+            ir_op_name(head->op));
+}
+
 static void verify_unwind_edges(Walk *walk) {
   Verifier *verifier = &walk->verifier;
-  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++)
-    walk->notes[id].is_pad = is_pad(verifier->function, id);
-  for (IrBlockId id = 0; id < verifier->function->blocks.count; id++) {
-    const IrBlock *block = ir_block(verifier->function, id);
-    verifier->inst = ir_inst(verifier->function, block->last);
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-      bool leads_to_pad = walk->notes[block->successors[i]].is_pad;
-      if (verifier->inst->op == IR_INVOKE && i == 1)
-        REQUIRE(leads_to_pad, "an invoke's unwind destination must start with a landingpad");
-      else
-        REQUIRE(!leads_to_pad, "only the unwind edge of an invoke can lead to a landingpad");
-    }
+  const IrFunction *function = verifier->function;
+  for (IrBlockId id = 0; id < function->blocks.count; id++) walk->notes[id].head = ir_block_head(function, id);
+  for (IrBlockId id = 0; id < function->blocks.count; id++) {
+    const IrBlock *block = ir_block(function, id);
+    verifier->inst = ir_inst(function, block->last);
+    uint32_t plain = block->successor_count - (ir_unwind_successor(function, id) != IR_NO_BLOCK);
+    for (uint32_t i = 0; i < block->successor_count; i++)
+      verify_edge(verifier, ir_inst(function, walk->notes[block->successors[i]].head), i == plain);
   }
 }
 

@@ -53,8 +53,9 @@ static void verify_arguments(const Verifier *verifier, const IrCall *call) {
     REQUIRE(i < type->count || !ir_has(attributes, IR_SRET), "a variadic argument cannot be 'sret'");
   }
   for (uint32_t i = call->argument_count + 1; i < verifier->inst->operand_count; i++)
-    REQUIRE(operand_type(verifier, i)->is_sized, "an operand bundle cannot hold a value of type '%s'",
-            TYPE_NAME(operand_type(verifier, i)));
+    REQUIRE(operand_type(verifier, i)->is_sized ||
+                ir_op_has(ir_inst(verifier->function, verifier->inst->operands[i])->op, IR_OP_PAD),
+            "an operand bundle cannot hold a value of type '%s'", TYPE_NAME(operand_type(verifier, i)));
 }
 
 static void verify_statepoint(const Verifier *verifier, const IrCall *call) {

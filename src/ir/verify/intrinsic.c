@@ -97,7 +97,7 @@ static bool is_alloca_argument(const Verifier *verifier, uint32_t index) {
 }
 
 /* What a signature cannot say. */
-static void verify_particulars(const Verifier *verifier, const IrCall *call) {
+static void verify_particulars(Verifier *verifier, const IrCall *call) {
   enum { PATCHPOINT_FIXED_ARGUMENTS = 4, ALL_FLOAT_CLASSES = 0x3ff };
   const IrType *scalar = ir_scalar_type(verifier->inst->type);
   switch (call->intrinsic) {
@@ -137,7 +137,13 @@ static void verify_particulars(const Verifier *verifier, const IrCall *call) {
   case IR_INTRINSIC_STACKPROTECTOR:
     REQUIRE(is_alloca_argument(verifier, 1), "llvm.stackprotector needs an alloca");
     break;
+  case IR_INTRINSIC_LOCALADDRESS:
+  case IR_INTRINSIC_EXCEPTION_CODE: verifier->rarities.needs_anchor = true; break;
+  case IR_INTRINSIC_REENTRY:
+    REQUIRE(verifier->function->handlers, "only the compiler may use llvm.belay.reentry");
+    break;
   case IR_INTRINSIC_LOCALESCAPE:
+    verifier->rarities.needs_anchor = true;
     for (uint32_t i = 0; i < call->argument_count; i++)
       REQUIRE(is_alloca_argument(verifier, i), "llvm.localescape takes only allocas");
     break;

@@ -229,11 +229,35 @@ static void require_personality(const Verifier *verifier) {
   REQUIRE(verifier->global->personality, "'%s' needs its function to have a personality", op_name(verifier));
 }
 
-static void verify_landing_pad(Verifier *verifier, const IrInst *inst) {
+static void require_place_of_pad(const Verifier *verifier, const IrInst *inst) {
   require_personality(verifier);
   REQUIRE(!inst->previous || ir_inst(verifier->function, inst->previous)->op == IR_PHI,
-          "only phis can come before a landingpad");
-  REQUIRE(inst->block, "the entry block cannot have a landingpad");
+          "only phis can come before a %s", op_name(verifier));
+  REQUIRE(inst->block, "the entry block cannot have a %s", op_name(verifier));
+}
+
+static void verify_funclet_pad(Verifier *verifier, const IrInst *inst) {
+  require_place_of_pad(verifier, inst);
+  const IrInst *parent = ir_inst(verifier->function, inst->operands[0]);
+  if (inst->op == IR_CATCHPAD)
+    REQUIRE(parent->op == IR_CATCHSWITCH, "a catchpad must be within a catchswitch");
+  else
+    REQUIRE(parent->op == IR_CATCHPAD || parent->op == IR_CLEANUPPAD ||
+                (parent->op == IR_CONSTANT && parent->constant->kind == IR_CONSTANT_ZERO),
+            "a %s must be within a catchpad, a cleanuppad or none", op_name(verifier));
+  REQUIRE(inst->op != IR_CATCHSWITCH || ir_block(verifier->function, inst->block)->successor_count > inst->detail,
+          "a catchswitch needs a handler");
+  verifier->rarities.needs_anchor = true;
+}
+
+static void verify_funclet_return(Verifier *verifier, const IrInst *inst) {
+  IrOp pad = inst->op == IR_CATCHRET ? IR_CATCHPAD : IR_CLEANUPPAD;
+  REQUIRE(ir_inst(verifier->function, inst->operands[0])->op == pad, "a %s must be from a %s", op_name(verifier),
+          ir_op_name(pad));
+}
+
+static void verify_landing_pad(Verifier *verifier, const IrInst *inst) {
+  require_place_of_pad(verifier, inst);
   REQUIRE(inst->operand_count || inst->flags & IR_CLEANUP, "a landingpad needs a clause, or 'cleanup'");
   if (inst->type->kind != IR_TYPE_TOKEN) require_sized(verifier, inst->type);
   for (uint32_t i = 0; i < inst->operand_count; i++) {
@@ -316,5 +340,10 @@ VerifierRule *const verifier_rules[IR_OP_COUNT] = {
     [IR_SWITCH] = verify_switch,
     [IR_INDIRECTBR] = verify_address_if_any,
     [IR_RESUME] = verify_resume,
+    [IR_CATCHSWITCH] = verify_funclet_pad,
+    [IR_CATCHPAD] = verify_funclet_pad,
+    [IR_CLEANUPPAD] = verify_funclet_pad,
+    [IR_CATCHRET] = verify_funclet_return,
+    [IR_CLEANUPRET] = verify_funclet_return,
     [IR_UNREACHABLE] = verify_address_if_any,
 };

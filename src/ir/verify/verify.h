@@ -22,6 +22,7 @@ static inline bool ir_is_in_segment(const IrType *type) {
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
   bool has_assembly, has_large_values, has_coroutines;
+  bool needs_anchor;   /* Has funclets, or lets other functions into its frame. */
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
 } IrRarities;
 

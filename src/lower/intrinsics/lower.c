@@ -1,6 +1,15 @@
 #include "lower/intrinsics/lower.h"
 
+#include "ir/calls.h"
+#include "ir/funclets.h"
 #include "lower/intrinsics/lowering.h"
+
+static IrValue recover_local(const Lowering *self) {
+  uint64_t index = ir_as_constant(self->function, self->arguments[2])->word;
+  int64_t offset = (int64_t)(IR_ANCHOR_ESCAPED + index * self->type->size);
+  IrValue entry = ir_insert_constant_offset(self->function, self->call, self->arguments[1], offset);
+  return ir_insert_load(self->function, self->call, self->type, entry, lowest_bit(self->type->size));
+}
 
 /* 0 for a call that has neither a value nor an effect. */
 static IrValue lower(const Lowering *self) {
@@ -26,6 +35,8 @@ static IrValue lower(const Lowering *self) {
   case IR_INTRINSIC_ALLOW_UBSAN_CHECK: return lowering_integer(self, self->type, 1);
   case IR_INTRINSIC_ADJUST_TRAMPOLINE:
   case IR_INTRINSIC_PRESERVE_STATIC_OFFSET: return self->arguments[0];
+  case IR_INTRINSIC_RECOVER_FRAME: return self->arguments[1];
+  case IR_INTRINSIC_LOCALRECOVER: return recover_local(self);
   case IR_INTRINSIC_MEMSET_PATTERN: return lower_pattern(self);
   case IR_INTRINSIC_PREDICATED: return lower_predicated(self);
   case IR_INTRINSIC_GET_FPENV:

@@ -84,7 +84,8 @@ AssemblerOutput *assembler_run(const ModuleAssembly *own, const AsmTarget *targe
     VEC_FOR_EACH (statement, &functions[i]->statements) {
       uint32_t number = listed.count;
       VEC_PUSH(arena, &listed, (Listed){statement, input.size});
-      buffer_printf(&input, "\t.section " STATEMENT_PREFIX "%u,\"ax\",%%progbits\n.Lstatement%u:\n", number, number);
+      buffer_printf(&input, "\t.section " STATEMENT_PREFIX "%u,%s\n.Lstatement%u:\n", number,
+                    assembler_format(own->format)->packed_code_flags, number);
       bool has_marks = memmem(statement->text.bytes, statement->text.length, "belay_frame_mark", 16);
       if (has_marks)
         buffer_printf(&input,

@@ -10,7 +10,7 @@ typedef struct Importer {
 } Importer;
 
 _Noreturn void assembler_reject_output(Trap *trap, const ObjectFormat *format) {
-  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an %s object for this target",
+  trap_raise(trap, ERROR_SYSTEM, NO_POSITION, "the assembler's output is not an object for this target in %s",
              assembler_format(format)->name);
 }
 
@@ -25,7 +25,7 @@ static GroupId import_group(const Importer *importer, const Group *group) {
   SymbolId symbol = object_named_symbol(object, importer->file->symbols.items[group->signature].name);
   const IrGlobal *global = object_symbol_at(object, symbol)->global;
   if (global && global->comdat && string_equal(global->comdat->name, global->name)) return global->comdat->index + 1;
-  VEC_PUSH(object->arena, &object->groups, (Group){symbol, group->deduplicates});
+  VEC_PUSH(object->arena, &object->groups, (Group){symbol, group->deduplicates, group->selection});
   return object->groups.count - 1;
 }
 

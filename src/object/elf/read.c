@@ -167,7 +167,8 @@ static void read_group(ElfReader *reader, uint32_t table) {
   String words = take_table(reader, table);
   for (size_t start = 4; start < words.length; start += 4)
     section_at(reader, read_integer(reader, words, start, 4))->key.group = reader->file->groups.count;
-  Group group = {symbol_at(reader, header->sh_link, header->sh_info), read_integer(reader, words, 0, 4) & GRP_COMDAT};
+  Group group = {symbol_at(reader, header->sh_link, header->sh_info),
+                 .deduplicates = read_integer(reader, words, 0, 4) & GRP_COMDAT};
   VEC_PUSH(reader->arena, &reader->file->groups, group);
 }
 

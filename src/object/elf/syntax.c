@@ -88,21 +88,6 @@ static uint32_t print_relocation(const AssemblyWriter *writer, const Relocation 
   trap_bug(writer->arena->trap, "no text for relocation %u in data", relocation->type);
 }
 
-static bool is_plain(String name) {
-  for (size_t i = 0; i < name.length; i++) {
-    char c = name.bytes[i];
-    if (!((c | 32) >= 'a' && (c | 32) <= 'z') && !(i && c >= '0' && c <= '9') && c != '_' && c != '.') return false;
-  }
-  return name.length;
-}
-
-static void print_section_name(Buffer *out, String name) {
-  if (is_plain(name))
-    buffer_put_string(out, name);
-  else
-    assembly_print_quoted(out, name);
-}
-
 static void print_section_type(const AssemblyWriter *writer, uint32_t type) {
   static const char *const names[] = {[SHT_PROGBITS] = "progbits",     [SHT_NOTE] = "note",
                                       [SHT_NOBITS] = "nobits",         [SHT_INIT_ARRAY] = "init_array",
@@ -128,7 +113,7 @@ static void print_section_header(AssemblyWriter *writer, SectionId id) {
   uint64_t flags = elf_section_flags(machine, key);
   Buffer *out = writer->out;
   buffer_print(out, "\n\t.section ");
-  print_section_name(out, key->name);
+  assembly_print_section_name(out, key->name);
   buffer_print(out, ",\"");
   for (size_t i = 0; i < COUNT_OF(letters); i++)
     if (flags & letters[i].flag) buffer_put8(out, (uint8_t)letters[i].letter);
@@ -143,7 +128,7 @@ static void print_section_header(AssemblyWriter *writer, SectionId id) {
   if (key->group) {
     const Group *group = &object->groups.items[key->group];
     buffer_put8(out, ',');
-    print_section_name(out, object_symbol_at(object, group->signature)->name);
+    assembly_print_section_name(out, object_symbol_at(object, group->signature)->name);
     if (group->deduplicates) buffer_print(out, ",comdat");
   }
   uint32_t *first_of_name = table_enter(&writer->section_names, writer->arena, key->name);

@@ -98,23 +98,6 @@ void macho_finish(Object *object, uint64_t features) {
   add_image_information(object);
 }
 
-LinkerOptions macho_linker_options(const IrModule *module, Arena *arena) {
-  LinkerOptions options = {0};
-  Metadata list = metadata_load_named(module, "llvm.linker.options", arena);
-  VEC_FOR_EACH (item, &list.items) {
-    Metadata option = metadata_load_tuple(module, metadata_as_node(*item), arena);
-    IrStringList words = {0};
-    VEC_FOR_EACH (word, &option.items) {
-      if (word->kind != VALUE_STRING || (word->string.length && memchr(word->string.bytes, 0, word->string.length)))
-        trap_reject(arena->trap, NO_POSITION,
-                    "each of llvm.linker.options must be a list of strings with no zero byte");
-      VEC_PUSH(arena, &words, word->string);
-    }
-    if (words.count) VEC_PUSH(arena, &options, words);
-  }
-  return options;
-}
-
 uint32_t macho_sdk_version(const IrModule *module, Arena *arena) {
   static const uint32_t limits[] = {UINT16_MAX, UINT8_MAX, UINT8_MAX};
   Metadata flags = metadata_load_named(module, "llvm.module.flags", arena);

@@ -3,6 +3,7 @@
 #define BELAY_OBJECT_MACHO_PARTS_H
 
 #include "object/assembly.h"
+#include "object/linker_options.h"
 #include "object/macho/machine.h"
 #include "section/format.h"
 
@@ -34,10 +35,6 @@ static inline bool macho_is_debug(const MachoSection *header) { return header->f
 void compact_unwind_add_dwarf(Object *object, SymbolId function, uint32_t size);
 
 /* ---- finish.c ---- */
-
-/* Each is the words of one option for the linker. */
-typedef VEC(IrStringList) LinkerOptions;
-LinkerOptions macho_linker_options(const IrModule *module, Arena *arena);
 
 /* That of the SDK whose headers the module was made from, or 0. */
 uint32_t macho_sdk_version(const IrModule *module, Arena *arena);

@@ -18,7 +18,7 @@ static void print_origin(const AssemblyWriter *writer) {
     print_version(out, sdk);
   }
   buffer_print(out, "\n\t.subsections_via_symbols\n");
-  LinkerOptions options = macho_linker_options(object->module, writer->arena);
+  LinkerOptions options = linker_options_read(object->module, writer->arena);
   VEC_FOR_EACH (words, &options) {
     VEC_FOR_EACH (word, words) {
       buffer_print(out, word == words->items ? "\t.linker_option " : ", ");

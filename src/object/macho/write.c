@@ -48,7 +48,7 @@ static uint32_t put_requests(Buffer *out, const Object *object) {
   else
     buffer_put(out, least, sizeof least);
 
-  LinkerOptions options = macho_linker_options(object->module, out->arena);
+  LinkerOptions options = linker_options_read(object->module, out->arena);
   VEC_FOR_EACH (words, &options) {
     size_t start = out->size;
     uint32_t command[] = {LC_LINKER_OPTION, 0, words->count};

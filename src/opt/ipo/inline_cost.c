@@ -110,6 +110,7 @@ static bool may_be_new_object(const IrFunction *body, IrValue value) {
 void inline_measure(Version *version) {
   const IrFunction *body = version->body;
   uint64_t escaped = 0;
+  if (version->rarities.needs_anchor) version->obstacle = "handlers reach into its frame";
   VEC_FOR_EACH (inst, &body->insts) {
     version->cost += cost_of(body, inst);
     version->has_pads |= inst->op == IR_LANDINGPAD || inst->op == IR_RESUME;

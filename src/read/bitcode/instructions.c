@@ -271,6 +271,33 @@ static IrInst *decode_multiway(FunctionDecoder *function) {
   return body_emit(body, is_switch ? IR_SWITCH : IR_INDIRECTBR, no_type(function));
 }
 
+static IrInst *decode_funclet_pad(FunctionDecoder *function) {
+  Bitstream *stream = stream_of(function);
+  Body *body = &function->body;
+  body_push(body, take_value_of_type(function, body->reader.types.token));
+  for (uint64_t count = bitstream_take(stream); count; count--) push_value(function);
+  return body_emit(body, stream->code == CODE_CATCHPAD ? IR_CATCHPAD : IR_CLEANUPPAD, body->reader.types.token);
+}
+
+/* catchswitch, catchret and cleanupret. */
+static IrInst *decode_funclet_exit(FunctionDecoder *function) {
+  Bitstream *stream = stream_of(function);
+  Body *body = &function->body;
+  IrOp op = stream->code == CODE_CATCHSWITCH ? IR_CATCHSWITCH
+            : stream->code == CODE_CATCHRET  ? IR_CATCHRET
+                                             : IR_CLEANUPRET;
+  IrValue pad = take_value_of_type(function, body->reader.types.token);
+  uint64_t least = op == IR_CATCHSWITCH ? bitstream_take(stream) : op == IR_CATCHRET;
+  uint32_t count = bitstream_remaining(stream);
+  if (count < least || count - least > (op != IR_CATCHRET))
+    bitstream_reject(stream, "an instruction has the wrong number of labels");
+  IrBlockId *successors = body_successors(body, count);
+  for (uint32_t i = 0; i < count; i++) successors[i] = function_take_block(function);
+  IrInst *inst = body_emit1(body, op, op == IR_CATCHSWITCH ? body->reader.types.token : no_type(function), pad);
+  inst->detail = op == IR_CATCHSWITCH && count > least;
+  return inst;
+}
+
 IrInst *decode_instruction(FunctionDecoder *function) {
   // clang-format off
   static IrInst *(*const decoders[FUNCTION_CODE_LIMIT])(FunctionDecoder *) = {
@@ -284,12 +311,11 @@ IrInst *decode_instruction(FunctionDecoder *function) {
     [CODE_LANDINGPAD] = decode_landing_pad, [CODE_CALL] = decode_call, [CODE_INVOKE] = decode_call,
     [CODE_CALLBR] = decode_call, [CODE_RET] = decode_exit, [CODE_RESUME] = decode_exit, [CODE_UNREACHABLE] = decode_exit,
     [CODE_BR] = decode_branch, [CODE_SWITCH] = decode_multiway, [CODE_INDIRECTBR] = decode_multiway,
+    [CODE_CATCHPAD] = decode_funclet_pad, [CODE_CLEANUPPAD] = decode_funclet_pad, [CODE_CATCHSWITCH] = decode_funclet_exit,
+    [CODE_CATCHRET] = decode_funclet_exit, [CODE_CLEANUPRET] = decode_funclet_exit,
   };
   // clang-format on
   uint32_t code = stream_of(function)->code;
   if (LIKELY(code < FUNCTION_CODE_LIMIT && decoders[code])) return decoders[code](function);
-  if (code >= CODE_FIRST_FUNCLET && code <= CODE_LAST_FUNCLET)
-    reader_reject(&function->body.reader,
-                  "Windows exception handling, as in 'catchswitch' and 'cleanuppad', is not supported");
   bitstream_reject(stream_of(function), "an instruction is of an unknown kind");
 }

@@ -80,14 +80,16 @@ static String take_name(ModulePass *pass) {
 }
 
 static void decode_comdat(ModulePass *pass) {
-  enum { ANY = 1, NO_DEDUPLICATE = 4 };
+  enum { ANY = 1, EXACT_MATCH, LARGEST, NO_DEDUPLICATE, SAME_SIZE };
+  static const uint8_t selections[] = {
+      [EXACT_MATCH] = IR_SELECT_EXACT, [LARGEST] = IR_SELECT_LARGEST, [SAME_SIZE] = IR_SELECT_SAME_SIZE};
   Reader *reader = pass->decoder.reader;
   IrComdat *comdat = reader_add_comdat(reader, take_name(pass));
   uint64_t kind = bitstream_take(&pass->decoder.stream);
-  if (!comdat->name.length || (kind != ANY && kind != NO_DEDUPLICATE))
-    reader_reject(reader, "comdat '%.*s' must be 'any' or 'nodeduplicate', which are all that ELF has",
-                  STRING_ARGS(comdat->name));
-  comdat->deduplicates = kind == ANY;
+  if (!comdat->name.length || kind < ANY || kind > SAME_SIZE)
+    reader_reject(reader, "comdat '%.*s' is of an unknown kind", STRING_ARGS(comdat->name));
+  comdat->deduplicates = kind != NO_DEDUPLICATE;
+  comdat->selection = selections[kind];
 }
 
 static void decode_module_record(ModulePass *pass) {

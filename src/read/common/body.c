@@ -203,13 +203,14 @@ static uint32_t push_bundled(Body *body, IrBundleKind kind) {
   return body->bundled[kind].count;
 }
 
-/* The bundles of an assumption are only hints. Any other may ask for code, so it can be printed but not compiled. */
+/* The bundles of an assumption are only hints, and a call's funclet follows from the graph. Any other may ask for code,
+ * so it can be printed but not compiled. */
 static bool keeps_other_bundles(Body *body, const IrCall *call) {
   if (call->intrinsic == IR_INTRINSIC_ASSUME) return body->reader.detail >= IR_DETAIL_HINTS;
   VEC_FOR_EACH (bundle, &body->bundles)
-    if (!bundle->kind && body->reader.detail < IR_DETAIL_NAMES)
+    if (!bundle->kind && body->reader.detail < IR_DETAIL_NAMES && !string_equal(bundle->tag, STRING("funclet")))
       reader_reject(&body->reader, "unsupported operand bundle \"%.*s\"", STRING_ARGS(bundle->tag));
-  return true;
+  return body->reader.detail >= IR_DETAIL_NAMES;
 }
 
 static void push_bundles(Body *body, IrCall *call) {

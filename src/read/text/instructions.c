@@ -372,6 +372,54 @@ static IrInst *parse_indirect_branch(Parser *parser, IrOp op) {
   return emit_multiway(parser, op);
 }
 
+static IrValue parse_token(Parser *parser) { return parse_operand(parser, parser->reader->types.token); }
+
+/* Pushes the label, if there is one. */
+static bool parse_unwind_label(Parser *parser) {
+  LEX_EXPECT_WORD(&parser->lexer, "unwind");
+  if (!LEX_ACCEPT_WORD(&parser->lexer, "to")) {
+    push_label(parser, parse_label(parser));
+    return true;
+  }
+  LEX_EXPECT_WORD(&parser->lexer, "caller");
+  return false;
+}
+
+static IrInst *parse_catch_switch(Parser *parser, IrOp op) {
+  LEX_EXPECT_WORD(&parser->lexer, "within");
+  body_push(parser->body, parse_token(parser));
+  parse_label_list(parser);
+  bool unwinds_here = parse_unwind_label(parser);
+  IrInst *inst = emit_multiway(parser, op);
+  inst->type = parser->reader->types.token;
+  inst->detail = unwinds_here;
+  return inst;
+}
+
+static IrInst *parse_funclet_pad(Parser *parser, IrOp op) {
+  Lexer *lexer = &parser->lexer;
+  LEX_EXPECT_WORD(lexer, "within");
+  body_push(parser->body, parse_token(parser));
+  lex_expect(lexer, '[');
+  if (*lexer->at != ']') do
+      body_push(parser->body, parse_typed_operand(parser));
+    while (lex_accept(lexer, ','));
+  lex_expect(lexer, ']');
+  return body_emit(parser->body, op, parser->reader->types.token);
+}
+
+static IrInst *parse_funclet_return(Parser *parser, IrOp op) {
+  LEX_EXPECT_WORD(&parser->lexer, "from");
+  body_push(parser->body, parse_token(parser));
+  if (op == IR_CLEANUPRET) {
+    parse_unwind_label(parser);
+  } else {
+    LEX_EXPECT_WORD(&parser->lexer, "to");
+    push_label(parser, parse_label(parser));
+  }
+  return emit_multiway(parser, op);
+}
+
 static IrInst *parse_unreachable(Parser *parser, IrOp op) {
   return body_emit(parser->body, op, parser->reader->types.none);
 }
@@ -392,7 +440,8 @@ IrInst *parse_instruction(Parser *parser, const Keyword *keyword) {
     [IR_VA_ARG] = parse_va_arg, [IR_LANDINGPAD] = parse_landing_pad, [IR_CALL] = parse_plain_call,
     [IR_INVOKE] = parse_plain_call, [IR_CALLBR] = parse_plain_call, [IR_RET] = parse_exit, [IR_RESUME] = parse_exit,
     [IR_BR] = parse_branch, [IR_SWITCH] = parse_switch, [IR_INDIRECTBR] = parse_indirect_branch,
-    [IR_UNREACHABLE] = parse_unreachable,
+    [IR_UNREACHABLE] = parse_unreachable, [IR_CATCHSWITCH] = parse_catch_switch, [IR_CATCHPAD] = parse_funclet_pad,
+    [IR_CLEANUPPAD] = parse_funclet_pad, [IR_CATCHRET] = parse_funclet_return, [IR_CLEANUPRET] = parse_funclet_return,
   };
   // clang-format on
   if (keyword->kind == KEYWORD_TAIL) return parse_tail_call(parser, keyword->value);

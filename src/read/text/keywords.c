@@ -62,7 +62,7 @@ static const Spelling spellings[] = {
   {KEYWORD_MARK, IR_MARK_LOCAL_UNNAMED_ADDRESS, "local_unnamed_addr"}, {KEYWORD_MARK, IR_MARK_DLL_IMPORT, "dllimport"},
   {KEYWORD_MARK, IR_MARK_DLL_EXPORT, "dllexport"}, {KEYWORD_MARK, IR_MARK_EXTERNALLY_INITIALIZED, "externally_initialized"},
 
-  {KEYWORD_UNSUPPORTED, 0, "catchswitch catchpad catchret cleanuppad cleanupret ppc_fp128 x86_amx target ptrauth"},
+  {KEYWORD_UNSUPPORTED, 0, "ppc_fp128 x86_amx target ptrauth"},
 };
 // clang-format on
 

@@ -206,13 +206,13 @@ static void parse_function(Parser *parser, IrGlobal *function) {
 }
 
 static void parse_comdat(Parser *parser, IrComdat *comdat) {
-  static const char *const kinds[] = {"any", "nodeduplicate", "noduplicates"};
   Lexer *lexer = &parser->lexer;
   lex_skip_token(lexer);
   lex_expect(lexer, '=');
   LEX_EXPECT_WORD(lexer, "comdat");
-  comdat->deduplicates =
-      !lex_choose(lexer, kinds, COUNT_OF(kinds), "'any' or 'nodeduplicate', which are all that ELF has");
+  comdat->deduplicates = !LEX_ACCEPT_WORD(lexer, "nodeduplicate") && !LEX_ACCEPT_WORD(lexer, "noduplicates");
+  if (comdat->deduplicates)
+    comdat->selection = lex_choose(lexer, ir_selection_names, COUNT_OF(ir_selection_names), "a kind of comdat");
 }
 
 static void parse_group(Parser *parser, uint32_t index) {

@@ -83,6 +83,7 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
       .base_pointer = A64_X19,
       .preserved_by_c = A64_PRESERVED,
       .half_preserved = A64_HALF_PRESERVED,
+      .half_bytes = 8,
       .link = BIT(A64_LR),
       .patch_scratch = BIT(A64_X17) | BIT(A64_LR),
       .has_dwarf_unwind = true,

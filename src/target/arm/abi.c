@@ -49,7 +49,7 @@ static void add_piece(Placer *placer, AbiPiece piece) { VEC_PUSH(placer->dag->ar
 
 static void add_core_piece(Placer *placer, uint32_t part, uint32_t offset, Register reg) {
   bool is_whole = type_is_integer(placer->parts[part].type) && !ir_has(placer->parts[part].attributes, IR_BYVAL);
-  add_piece(placer, (AbiPiece){part, offset, is_whole ? placer->parts[part].type : TYPE_I32, reg, false, 0});
+  add_piece(placer, (AbiPiece){part, offset, is_whole ? placer->parts[part].type : TYPE_I32, .reg = reg});
 }
 
 static void add_stack_piece(Placer *placer, AbiPiece piece, uint32_t bytes, uint32_t alignment) {
@@ -75,7 +75,8 @@ static bool place_in_vfp(Placer *placer, uint32_t first, uint32_t count) {
     for (uint32_t at = 0; at < singles * count; at += MIN(singles, 2)) {
       Register reg = (Register)(ARM_D0 + (start + at) / 2);
       MachineType type = singles == 1 ? TYPE_F32 : TYPE_F64;
-      add_piece(placer, (AbiPiece){first + at / singles, at % singles * 4, type, reg, (start + at) % 2, 0});
+      add_piece(placer,
+                (AbiPiece){first + at / singles, at % singles * 4, type, reg, .in_upper_half = (start + at) % 2});
     }
     return true;
   }

@@ -32,19 +32,19 @@ enum { LIST_GENERAL_OFFSET = 0, LIST_VECTOR_OFFSET = 4, LIST_STACK = 8, LIST_SAV
 
 static bool is_swift(uint32_t convention) { return convention == IR_CC_SWIFT || convention == IR_CC_SWIFT_TAIL; }
 
-static RegisterSet preserved_by(uint32_t convention, RegisterSet vectors) {
+static RegisterSet preserved_by(const Dag *dag, uint32_t convention, RegisterSet vectors) {
   RegisterSet everything = X64_GENERAL_REGISTERS | vectors;
+  RegisterSet usual = win64_underlies(dag, convention) ? WIN64_PRESERVED & everything : X64_PRESERVED_BY_C;
   switch (convention) {
   case IR_CC_COLD: return everything & ~BIT(RAX);
   case IR_CC_GHC: return 0;
   case IR_CC_ANYREG: return everything;
   case IR_CC_PRESERVE_ALL: return everything & ~BIT(R11);
-  case IR_CC_PRESERVE_MOST: return X64_GENERAL_REGISTERS & ~BIT(R11);
+  case IR_CC_PRESERVE_MOST: return usual | (X64_GENERAL_REGISTERS & ~BIT(R11));
   case IR_CC_PRESERVE_NONE: return BIT(RBP);
   case IR_CC_CXX_FAST_TLS: return X64_GENERAL_REGISTERS & ~(BIT(RAX) | BIT(RDI));
-  case IR_CC_SWIFT_TAIL: return X64_PRESERVED_BY_C & ~(BIT(R13) | BIT(R14));
-  case IR_CC_WIN64: return X64_PRESERVED_BY_C | BIT(RSI) | BIT(RDI) | (vectors & low_bits(10) << (XMM0 + 6));
-  default: return X64_PRESERVED_BY_C;
+  case IR_CC_SWIFT_TAIL: return usual & ~(BIT(R13) | BIT(R14));
+  default: return usual;
   }
 }
 
@@ -52,12 +52,14 @@ static void describe_convention(Dag *dag, AbiConvention *convention, unsigned re
   uint32_t number = convention->number;
   RegisterSet vectors = x64_has(dag, FEATURE_SSE2) ? X64_VECTOR_REGISTERS : 0;
   convention->callee_pops = number == IR_CC_TAIL || number == IR_CC_SWIFT_TAIL;
+  convention->extends_nothing = win64_underlies(dag, number);
   if (requests & IR_SAVE_NOTHING) return;
-  convention->preserved = preserved_by(number, vectors);
+  convention->preserved = preserved_by(dag, number, vectors);
   if (requests & IR_SAVE_EVERYTHING) {
     if (x64_has(dag, FEATURE_AVX512)) dag_reject(dag, "\"no_caller_saved_registers\" is not supported with AVX-512");
     convention->also_saved = X64_GENERAL_REGISTERS | vectors;
-  } else if ((number == IR_CC_COLD || number == IR_CC_WIN64) && x64_has(dag, FEATURE_AVX)) {
+  } else if ((number == IR_CC_COLD || (number == IR_CC_WIN64 && !x64_is_windows(dag->target))) &&
+             x64_has(dag, FEATURE_AVX)) {
     convention->distrusted = vectors; /* These preserve only the low half of a %ymm register. */
   }
 }
@@ -88,14 +90,12 @@ static void place_on_stack(Dag *dag, AbiLayout *layout, uint32_t part, MachineTy
   outgoing->alignment = MAX(outgoing->alignment, alignment);
 }
 
-/* The register that an attribute gives an argument, whatever its position. */
-static Register dedicated_register(uint32_t convention, const IrAttributes *attributes) {
+Register x64_dedicated_register(const IrAttributes *attributes) {
   if (!attributes) return NO_REGISTER;
   if (ir_has(attributes, IR_NEST)) return R10;
   if (ir_has(attributes, IR_SWIFTERROR)) return R12;
   if (ir_has(attributes, IR_SWIFTSELF)) return R13;
-  if (ir_has(attributes, IR_SWIFTASYNC)) return R14;
-  return ir_has(attributes, IR_SRET) && is_swift(convention) ? RAX : NO_REGISTER;
+  return ir_has(attributes, IR_SWIFTASYNC) ? R14 : NO_REGISTER;
 }
 
 /* An i128 argument is never split between registers and the stack. Members and other widths are. */
@@ -119,8 +119,9 @@ static void reject_wide_vector(Dag *dag, const AbiPart *part) {
 
 static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                             AbiLayout *layout) {
-  if (UNLIKELY(convention == IR_CC_WIN64)) {
-    win64_place_arguments(dag, parts, count, layout);
+  if (win64_underlies(dag, convention)) {
+    for (uint32_t i = 0; x64_has(dag, FEATURE_AVX512) && i < count; i++) reject_wide_vector(dag, &parts[i]);
+    win64_place_arguments(dag, convention, parts, count, layout);
     return;
   }
   const Registers *general = convention == IR_CC_GHC             ? &ghc_general
@@ -136,7 +137,8 @@ static void place_arguments(Dag *dag, uint32_t convention, bool is_variadic, con
     }
     if (x64_has(dag, FEATURE_AVX512)) reject_wide_vector(dag, part);
     bool is_pair = starts_i128(part);
-    Register reg = dedicated_register(convention, part->attributes);
+    Register reg =
+        ir_has(part->attributes, IR_SRET) && is_swift(convention) ? RAX : x64_dedicated_register(part->attributes);
     if (reg != NO_REGISTER && !(layout->taken & BIT(reg)))
       layout->taken |= BIT(reg);
     else if (part->type == TYPE_F80 || (type_is_long(part->type) && is_variadic))
@@ -165,7 +167,7 @@ static bool is_half_precision(const AbiPart *part) {
 }
 
 static const Registers *results_for_float(uint32_t convention, MachineType type) {
-  if (is_swift(convention)) return &vector_results;
+  if (is_swift(convention) || convention == IR_CC_X86_VECTORCALL) return &vector_results;
   return (convention == IR_CC_FAST || convention == IR_CC_TAIL) && type != TYPE_F128 ? &fast_float_results
                                                                                      : &float_results;
 }
@@ -173,7 +175,7 @@ static const Registers *results_for_float(uint32_t convention, MachineType type)
 static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                           AbiLayout *layout) {
   (void)is_variadic;
-  Register next_x87 = ST0;
+  Register next_x87 = x64_is_windows(dag->target) && win64_underlies(dag, convention) ? ST1 + 1 : ST0;
   for (uint32_t i = 0; i < count; i++) {
     MachineType type = parts[i].type;
     Register reg = NO_REGISTER;
@@ -280,6 +282,7 @@ void x64_configure_abi(DagTarget *target) {
   target->start_va_list = start_va_list;
   target->next_variadic = next_variadic;
   target->long_double = TYPE_F80;
+  if (x64_is_windows(target)) win64_configure_abi(target);
   if (target->family != FAMILY_APPLE) return;
   apple_configure_abi(target);
   target->returns_bits_as_bytes = true;

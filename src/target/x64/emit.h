@@ -16,11 +16,16 @@ typedef enum X64Reference {
   REFER_TLS_DESCRIPTOR, /* Apple's, whose first word is a function that takes it and finds the variable. */
 } X64Reference;
 
+enum { SEGMENT_FS = 0x64, SEGMENT_GS = 0x65 };
+
+/* A form of jump that goes nowhere, and puts the label's address in %rax. */
+enum { X64_LABEL_ADDRESS = X64_ALWAYS + 1 };
+
 /* The m, o or s operand. A symbol with neither base nor index is relative to %rip. */
 typedef struct X64Place {
   bool is_memory;
-  bool in_thread; /* Relative to %fs. */
-  Register base;  /* Or the register itself. */
+  uint8_t segment; /* Its prefix, or 0. */
+  Register base;   /* Or the register itself. */
   Register index;
   uint8_t scale;     /* A shift. */
   uint8_t symbol;    /* MirSymbolKind, but never a slot. With o, it stands for the immediate. */
@@ -82,7 +87,15 @@ void x64_emit_tracer_call(Emitter *emitter);
 void x64_put_thread_pointer(Emitter *emitter, Register reg);
 void x64_put_thread_local(Emitter *emitter, const MirInst *inst);
 
+/* From frame_windows.c. */
+void x64_configure_windows_frames(Machine *machine);
+
 /* From frame.c. */
+RegisterSet x64_pushed_registers(const MirFrame *frame); /* Those pushed after the frame pointer, highest first. */
+int32_t x64_plan_saves(MirFunction *function);           /* Returns how far they reach from the top. */
+int32_t x64_copy_return_address(Emitter *emitter);       /* If it must. Returns the depth of the one that counts. */
+void x64_save_vectors(Emitter *emitter);
+void x64_realign_stack(Emitter *emitter);
 void x64_emit_allocation(Emitter *emitter, const MirInst *inst);
 void x64_emit_return(Emitter *emitter, const MirInst *exit);
 void x64_move_return_address(Emitter *emitter, const MirInst *tail_call);

@@ -1,7 +1,9 @@
 /* Emission of calls, and of access to thread-local storage, which may be one. */
 #include "target/x64/emit.h"
+#include "target/x64/win64.h"
 
 enum { MOST_ARGUMENT_MOVES = 16 };
+enum { TEB_SELF = 0x30, TEB_TLS_BLOCKS = 0x58 }; /* In Windows' block for a thread. */
 
 static void put_direct_call(Emitter *emitter, X64Opcode opcode, uint32_t global) {
   X64Place target = x64_symbol_place(MIR_GLOBAL, global, 0, REFER_DIRECTLY);
@@ -62,16 +64,33 @@ void x64_emit_tracer_call(Emitter *emitter) {
   put_direct_call(emitter, X64_CALL, emit_runtime_symbol(emitter, "__fentry__"));
 }
 
+/* Windows' linkers make no stub for a weak function that is absent, and the one for an import is only a detour. */
+static bool is_called_through_pointer(const Dag *dag, const IrGlobal *callee) {
+  if (!x64_is_windows(dag->target)) return ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(callee);
+  return callee->marks & BIT(IR_MARK_DLL_IMPORT) || callee->linkage == IR_LINK_EXTERN_WEAK;
+}
+
+/* A needless REX.W is how Windows' unwinder tells the jump that ends an epilogue from one within the function. */
+static void put_jump_out(Emitter *emitter, Register reg) {
+  x64_put_bytes(emitter, (uint8_t[]){0x48 | reg >> 3, 0xff, 0xe0 | (reg & 7)}, 3);
+}
+
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
+  if (UNLIKELY(inst->call->is_reentry)) {
+    if (inst->call->results.count) emit_jump(emitter, X64_LABEL_ADDRESS, emitter->block->successors.items[1]);
+    return;
+  }
   const Dag *dag = emitter->function->dag;
   const IrGlobal *callee = inst->call->callee;
   const MirInst *load = inst->call->is_indirect ? find_callee_load(inst) : NULL;
   if (UNLIKELY(dag->source->global->requests.flags & IR_MARK_TARGETS)) put_untracked(emitter, inst);
   if (load)
     x64_put_m(emitter, indirect, 8, x64_address_place(emitter, load, load->operands + 1), 0);
+  else if (inst->call->is_indirect && inst->call->is_tail && x64_is_windows(dag->target))
+    put_jump_out(emitter, mir_call_operand(inst, 0)->reg);
   else if (inst->call->is_indirect)
     x64_put_m(emitter, indirect, 8, x64_operand_place(emitter, mir_call_operand(inst, 0)), 0);
-  else if (ir_has(callee->signature.function, IR_NONLAZYBIND) && !dag_is_local(callee))
+  else if (is_called_through_pointer(dag, callee))
     x64_put_m(emitter, indirect, 8, x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_GOT), 0);
   else
     put_direct_call(emitter, direct, inst->index);
@@ -99,9 +118,24 @@ uint32_t x64_emit_patchable_call(Emitter *emitter, const MirInst *call) {
 }
 
 void x64_put_thread_pointer(Emitter *emitter, Register reg) {
-  X64Place self = x64_memory(NO_REGISTER, 0);
-  self.in_thread = true;
+  bool is_windows = x64_is_windows(emitter->function->dag->target);
+  X64Place self = x64_memory(NO_REGISTER, is_windows ? TEB_SELF : 0);
+  self.segment = is_windows ? SEGMENT_GS : SEGMENT_FS;
   x64_put_rm(emitter, X64_MOV, 8, reg, self);
+}
+
+/* A thread has a block for each image, and the loader tells an image which is its own. */
+static void put_windows_thread_local(Emitter *emitter, Register result, X64Place variable) {
+  X64Place blocks = x64_memory(NO_REGISTER, TEB_TLS_BLOCKS);
+  blocks.segment = SEGMENT_GS;
+  x64_put_rm(emitter, X64_MOV, 4, result,
+             x64_symbol_place(MIR_GLOBAL, emit_runtime_symbol(emitter, "_tls_index"), 0, REFER_DIRECTLY));
+  x64_put_m(emitter, X64_SHL, 4, x64_register(result), 3);
+  x64_put_rm(emitter, X64_ADD, 8, result, blocks);
+  x64_put_rm(emitter, X64_MOV, 8, result, x64_memory(result, 0));
+  variable.reference = REFER_TLS_MODULE_OFFSET;
+  variable.base = result;
+  x64_put_rm(emitter, X64_LEA, 8, result, variable);
 }
 
 /* Linkers rewrite these sequences into cheaper models, and know them by their exact bytes. */
@@ -109,6 +143,10 @@ void x64_put_thread_local(Emitter *emitter, const MirInst *inst) {
   static const uint8_t padding[] = {0x66, 0x66, 0x48};
   Register result = inst->operands[0].reg;
   X64Place variable = x64_symbol_place(MIR_GLOBAL, inst->index, 0, REFER_DIRECTLY);
+  if (x64_is_windows(emitter->function->dag->target)) {
+    put_windows_thread_local(emitter, result, variable);
+    return;
+  }
   if (emitter->function->dag->target->family == FAMILY_APPLE) {
     variable.reference = REFER_TLS_DESCRIPTOR;
     x64_put_rm(emitter, X64_MOV, 8, RDI, variable);

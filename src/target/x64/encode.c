@@ -196,7 +196,7 @@ static ALWAYS_INLINE void encode_row(Emitter *emitter, const X64Inst *inst, cons
   /* The immediate is written as eight bytes, whatever part of it counts. */
   uint8_t *start = buffer_reserve(emitter->bytes, LONGEST_INSTRUCTION + 8), *at = start;
 
-  if (inst->m.in_thread) *at++ = 0x64;
+  if (inst->m.segment) *at++ = inst->m.segment;
   at = (row->traits & (SSE | VEX)) && inst->uses_vex ? put_vex_prefix(at, inst, row, encoding.rex)
                                                      : put_legacy_prefixes(at, inst, row, encoding.rex);
   *at++ = (uint8_t)encoding.opcode;
@@ -275,12 +275,17 @@ void x64_put_padding(Emitter *emitter, uint32_t bytes) {
 }
 
 uint32_t x64_branch_size(uint32_t condition, int64_t distance) {
+  if (condition == X64_LABEL_ADDRESS) return 7;
   return fits_signed(distance - 2, 8) ? 2 : condition == X64_ALWAYS ? 5 : 6;
 }
 
 void x64_put_branch(Emitter *emitter, uint32_t condition, uint32_t size, int64_t distance, Label label) {
   uint8_t *at = buffer_reserve(emitter->bytes, size);
-  if (size == 2) {
+  if (condition == X64_LABEL_ADDRESS) {
+    static const uint8_t lea_into_rax[] = {0x48, 0x8d, 0x05};
+    memcpy(at, lea_into_rax, sizeof lea_into_rax);
+    put32(at + sizeof lea_into_rax, (uint32_t)(distance - size));
+  } else if (size == 2) {
     at[0] = condition == X64_ALWAYS ? 0xeb : (uint8_t)(0x70 + condition);
     at[1] = (uint8_t)(distance - 2);
   } else {

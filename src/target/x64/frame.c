@@ -11,32 +11,36 @@ static const IrAttributes *attributes_of(const MirFunction *function) {
   return function->dag->source->global->signature.function;
 }
 
-/* Those pushed after the frame pointer, highest first. */
-static RegisterSet pushed_registers(const MirFrame *frame) {
+RegisterSet x64_pushed_registers(const MirFrame *frame) {
   return frame->saved & X64_GENERAL_REGISTERS & ~(frame->has_frame_pointer ? BIT(RBP) : 0);
 }
 
 /* From the top to the stack pointer, once they are. */
 static int32_t pushed_bytes(const MirFrame *frame) {
-  return -frame->return_address_offset + 8 * (int32_t)(frame->has_frame_pointer + count_bits(pushed_registers(frame)));
+  return -frame->return_address_offset +
+         8 * (int32_t)(frame->has_frame_pointer + count_bits(x64_pushed_registers(frame)));
 }
 
 static MachineType saved_vector_type(const MirFunction *function) {
   return x64_preserves_upper_halves(function->dag) ? TYPE_V4I64 : TYPE_V2I64;
 }
 
-static void plan_frame(MirFunction *function) {
+int32_t x64_plan_saves(MirFunction *function) {
   MirFrame *frame = &function->frame;
-  const FrameNeeds *needs = &function->dag->frame;
-  int32_t offset = frame->return_address_offset = -8 - (int32_t)needs->tail_bytes;
+  int32_t offset = frame->return_address_offset = -8 - (int32_t)function->dag->frame.tail_bytes;
   if (frame->has_frame_pointer) frame->frame_pointer_offset = frame->saved_at[RBP] = offset -= 8;
-  for (RegisterSet rest = pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest)))
+  for (RegisterSet rest = x64_pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest)))
     frame->saved_at[highest_bit(rest)] = offset -= 8;
   FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
     frame->saved_at[reg] = offset = (offset - (int32_t)type_size(saved_vector_type(function))) & -16;
+  return -offset;
+}
 
+static void plan_frame(MirFunction *function) {
+  MirFrame *frame = &function->frame;
+  const FrameNeeds *needs = &function->dag->frame;
   bool is_fixed = !needs->moves_stack && !frame->is_realigned;
-  frame->size = (uint64_t)-offset + frame->locals_size;
+  frame->size = (uint64_t)x64_plan_saves(function) + frame->locals_size;
   if (frame->locals_size || frame->has_aligned_calls || !is_fixed)
     frame->size = align_up(frame->size, X64_STACK_ALIGNMENT);
   if (is_fixed && !frame->has_calls && !ir_has(attributes_of(function), IR_NOREDZONE)) {
@@ -109,10 +113,8 @@ static void probe_frame(Emitter *emitter, int32_t depth, int64_t reach) {
     probe_pages(emitter, depth, (int32_t)MIN(reach, INT32_MAX));
 }
 
-static void emit_prologue(Emitter *emitter) {
-  const MirFunction *function = emitter->function;
-  const MirFrame *frame = &function->frame;
-  int32_t depth = -frame->return_address_offset;
+int32_t x64_copy_return_address(Emitter *emitter) {
+  int32_t depth = -emitter->function->frame.return_address_offset;
   if (depth > 8) {
     lower_stack(emitter, depth - 16);
     emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth - 8);
@@ -120,6 +122,27 @@ static void emit_prologue(Emitter *emitter) {
     emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth);
     emit_unwind_rule(emitter, UNWIND_SAVED, RIP, -depth);
   }
+  return depth;
+}
+
+void x64_save_vectors(Emitter *emitter) {
+  const MirFunction *function = emitter->function;
+  const MirFrame *frame = &function->frame;
+  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS) {
+    x64_put_store(emitter, saved_vector_type(function), (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
+    emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
+  }
+}
+
+void x64_realign_stack(Emitter *emitter) {
+  const MirFrame *frame = &emitter->function->frame;
+  if (frame->is_realigned) x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(RSP), -(int64_t)frame->alignment);
+  if (frame->has_base_pointer) x64_put_rr(emitter, X64_MOV, 8, emitter->function->target->base_pointer, RSP);
+}
+
+static void emit_prologue(Emitter *emitter) {
+  const MirFrame *frame = &emitter->function->frame;
+  int32_t depth = x64_copy_return_address(emitter);
   if (frame->has_frame_pointer) {
     x64_put_m(emitter, X64_PUSH, 8, x64_register(RBP), 0);
     emit_unwind_rule(emitter, UNWIND_TOP, RSP, depth += 8);
@@ -127,7 +150,7 @@ static void emit_prologue(Emitter *emitter) {
     x64_put_rr(emitter, X64_MOV, 8, RBP, RSP);
     emit_unwind_rule(emitter, UNWIND_TOP, RBP, depth);
   }
-  for (RegisterSet rest = pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest))) {
+  for (RegisterSet rest = x64_pushed_registers(frame); rest; rest &= ~BIT(highest_bit(rest))) {
     x64_put_m(emitter, X64_PUSH, 8, x64_register((Register)highest_bit(rest)), 0);
     note_depth(emitter, depth += 8);
   }
@@ -139,13 +162,10 @@ static void emit_prologue(Emitter *emitter) {
   else
     lower_stack(emitter, rest);
   if (rest) note_depth(emitter, (int64_t)frame->size);
-  FOR_EACH_BIT (reg, frame->saved & X64_VECTOR_REGISTERS)
-    x64_put_store(emitter, saved_vector_type(function), (Register)reg, x64_frame_place(function, frame->saved_at[reg]));
-  FOR_EACH_BIT (reg, pushed_registers(frame) | (frame->saved & X64_VECTOR_REGISTERS))
+  FOR_EACH_BIT (reg, x64_pushed_registers(frame))
     emit_unwind_rule(emitter, UNWIND_SAVED, (Register)reg, frame->saved_at[reg]);
-
-  if (frame->is_realigned) x64_put_m(emitter, X64_AND_IMMEDIATE, 8, x64_register(RSP), -(int64_t)frame->alignment);
-  if (frame->has_base_pointer) x64_put_rr(emitter, X64_MOV, 8, function->target->base_pointer, RSP);
+  x64_save_vectors(emitter);
+  x64_realign_stack(emitter);
 }
 
 /* Leaves the stack pointer at the return address. The saved registers' rules stay true until the function is left,
@@ -164,7 +184,7 @@ static void emit_epilogue(Emitter *emitter, const MirInst *exit) {
     raise_stack(emitter, (int32_t)frame->size - depth);
     note_depth(emitter, depth);
   }
-  FOR_EACH_BIT (reg, pushed_registers(frame)) {
+  FOR_EACH_BIT (reg, x64_pushed_registers(frame)) {
     x64_put_m(emitter, X64_POP, 8, x64_register((Register)reg), 0);
     note_depth(emitter, depth -= 8);
   }
@@ -240,4 +260,5 @@ void x64_configure_frames(Machine *machine) {
   target->emit_prologue = emit_prologue;
   target->emit_epilogue = emit_epilogue;
   target->emit_stack_adjustment = lower_stack;
+  if (machine->dag.family == FAMILY_WINDOWS) x64_configure_windows_frames(machine);
 }

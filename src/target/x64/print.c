@@ -39,15 +39,20 @@ static void print_symbol(Emitter *emitter, const X64Place *place) {
       [REFER_TLS_MODULE_OFFSET] = "@dtpoff",
       [REFER_TLS_DESCRIPTOR] = "@TLVP",
   };
+  bool is_windows = emitter->function->dag->target->family == FAMILY_WINDOWS;
+  if (is_windows && place->reference == REFER_GOT) {
+    emit_print_pointer(emitter, place->symbol_index);
+    return;
+  }
   emit_print_symbol(emitter, (MirSymbolKind)place->symbol, place->symbol_index, place->offset);
-  buffer_print(emitter->listing, references[place->reference]);
+  buffer_print(emitter->listing, is_windows && place->reference ? "@SECREL32" : references[place->reference]);
   if (place->offset && place->symbol != MIR_BLOCK_ADDRESS) buffer_printf(emitter->listing, "%+" PRId32, place->offset);
 }
 
 static void print_address(Emitter *emitter, const X64Place *place, unsigned index_size) {
   Buffer *out = emitter->listing;
   bool has_registers = place->base != NO_REGISTER || place->index != NO_REGISTER;
-  if (place->in_thread) buffer_print(out, "%fs:");
+  if (place->segment) buffer_print(out, place->segment == SEGMENT_FS ? "%fs:" : "%gs:");
   if (place->symbol)
     print_symbol(emitter, place);
   else if (place->offset || !has_registers)
@@ -129,6 +134,12 @@ void x64_print(Emitter *emitter, const X64Inst *inst) {
 }
 
 void x64_print_branch(Emitter *emitter, X64Condition condition, bool must_be_long, Label label) {
+  if ((unsigned)condition == X64_LABEL_ADDRESS) {
+    buffer_print(emitter->listing, "\tleaq\t");
+    emit_print_label(emitter, label);
+    buffer_print(emitter->listing, "(%rip), %rax\n");
+    return;
+  }
   buffer_printf(emitter->listing, "\t%sj%s\t", must_be_long ? "{disp32} " : "",
                 condition == X64_ALWAYS ? "mp" : condition_names[condition]);
   emit_print_label(emitter, label);

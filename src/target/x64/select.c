@@ -1,6 +1,7 @@
 /* Selection: which part handles each node, how instructions are put together, and the nodes of control and the
  * frame. */
 #include "target/x64/select.h"
+#include "target/x64/win64.h"
 
 #include "dag/call/abi.h"
 
@@ -61,8 +62,15 @@ static void select_table_jump(Selector *selector, const DagNode *node) {
   x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_in_register(target), 0);
 }
 
+/* Windows' unwinder would take a jump through a global for a tail call. */
+static void select_indirect_jump(Selector *selector, const DagNode *node) {
+  X64Operand target = x64_is_windows(selector->dag->target) ? x64_in_register(select_value(selector, node->a))
+                                                            : x64_source(selector, node->a, 8);
+  x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, target, 0);
+}
+
 static void select_thread_local(Selector *selector, const DagNode *node) {
-  bool calls = dag_is_dynamic_tls(node);
+  bool calls = dag_is_dynamic_tls(node) && !x64_is_windows(selector->dag->target);
   MirOperand result = calls ? mir_def_fixed(selector->root, RAX) : mir_def(selector->root);
   MirInst *inst = x64_add(selector, X64_THREAD_LOCAL, TYPE_I64, result, 0, NO_OPERAND, 0);
   inst->condition = node->detail;
@@ -111,9 +119,7 @@ static void select_root(Selector *selector) {
   case DAG_SELECT: x64_select_choice(selector, node); break;
   case DAG_BRANCH: x64_select_branch(selector, node); break;
   case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
-  case DAG_INDIRECT_JUMP:
-    x64_add(selector, X64_JMP_INDIRECT, TYPE_I64, NO_RESULT, 0, x64_source(selector, node->a, 8), 0);
-    break;
+  case DAG_INDIRECT_JUMP: select_indirect_jump(selector, node); break;
   case DAG_TRAP: {
     static const uint16_t opcodes[] = {
         [DAG_TRAP_PLAIN] = X64_UD2, [DAG_TRAP_BREAKPOINT] = X64_INT3, [DAG_TRAP_CHECK] = X64_FAILED_CHECK};

@@ -1,5 +1,6 @@
 /* x86-64: its registers, its features, and the processors that have them. */
 #include "support/words.h"
+#include "target/x64/win64.h"
 #include "target/x64/x64.h"
 
 // clang-format off
@@ -140,8 +141,12 @@ static void configure(Machine *machine, uint64_t features, Trap *trap) {
   mir->frame_pointer = RBP;
   /* %rbx is the last resort, since cmpxchg16b needs it. */
   mir->base_pointer = (Register)highest_bit(general & X64_PRESERVED_BY_C & ~BIT(RBP));
-  mir->preserved_by_c = X64_PRESERVED_BY_C;
-  mir->has_dwarf_unwind = true;
+  bool is_windows = x64_is_windows(&machine->dag);
+  mir->preserved_by_c = is_windows ? WIN64_PRESERVED : X64_PRESERVED_BY_C;
+  mir->has_dwarf_unwind = !is_windows;
+  mir->unwinds_by_prologue = is_windows;
+  mir->half_preserved = is_windows ? X64_VECTOR_REGISTERS : 0;
+  mir->half_bytes = SHORT_VECTOR_BYTES;
   machine->emit.function_alignment = machine->emit.loop_alignment = 16;
   machine->emit.fetched_line = 64;
   x64_configure_selection(&machine->select);
@@ -174,10 +179,14 @@ const Architecture x64_architecture = {
             .relative32 = X64_RELOCATE_PC32,
             .relative64 = X64_RELOCATE_PC64,
             .call_relative32 = X64_RELOCATE_PLT32,
+            .image_relative32 = X64_RELOCATE_IMAGE32,
+            .section_relative32 = X64_RELOCATE_DTPOFF32,
+            .section_number = X64_RELOCATE_SECTION,
             .tls_offset = X64_RELOCATE_DTPOFF64,
             .relocation_traits = x64_relocation_traits,
             .jump = &jump,
             .macho = &x64_macho,
+            .coff = &x64_coff,
             .relocate = x64_relocate,
             .write_stub = x64_write_stub,
             .stub_size = X64_STUB_SIZE,

@@ -7,6 +7,9 @@
 #include "dag/call/abi.h"
 #include "target/x64/emit.h"
 
+/* Conventions that keep this register keep whole ones. Windows' keeps only the low halves of those after it. */
+#define WHOLLY_KEPT BIT(XMM0 + 5)
+
 static bool uses_long_vectors(const MirFunction *function) {
   VEC_FOR_EACH (vreg, &function->vregs)
     if (type_is_long((MachineType)vreg->type)) return true;
@@ -28,8 +31,7 @@ static bool receives_long_vector(const MirFunction *function, const MirInst *ins
 /* Whether control goes to other code, with nothing in the upper halves that anyone will read. */
 static bool leaves_nothing(const Dag *dag, const MirInst *inst) {
   if (!mir_has_trait(inst, MIR_TRANSFERS)) return false;
-  bool keeps_vectors =
-      inst->opcode == MIR_CALL && (inst->call->assembly || ~inst->call->clobbers & X64_VECTOR_REGISTERS);
+  bool keeps_vectors = inst->opcode == MIR_CALL && (inst->call->assembly || ~inst->call->clobbers & WHOLLY_KEPT);
   return !keeps_vectors && !passes_long_vector(dag, inst->call);
 }
 
@@ -55,7 +57,7 @@ static bool walk_block(MirFunction *function, MirBlock *block, bool in_use, bool
 }
 
 bool x64_preserves_upper_halves(Dag *dag) {
-  return x64_has(dag, FEATURE_AVX) && dag->frame.preserved & X64_VECTOR_REGISTERS && !dag->entry->convention.distrusted;
+  return x64_has(dag, FEATURE_AVX) && dag->frame.preserved & WHOLLY_KEPT && !dag->entry->convention.distrusted;
 }
 
 void x64_clear_upper_halves(MirFunction *function) {

@@ -68,6 +68,8 @@ enum {
   X64_RELOCATE_TLS_DESCRIPTOR = 34,
   X64_RELOCATE_GOTPCRELX = 41,
   X64_RELOCATE_REX_GOTPCRELX = 42,
+  X64_RELOCATE_IMAGE32 = 254, /* These two are COFF's alone. */
+  X64_RELOCATE_SECTION = 255,
 };
 
 static inline bool x64_has(const Dag *dag, X64Feature feature) { return dag->target->features & BIT(feature); }
@@ -77,6 +79,7 @@ static inline bool x64_is_vector_register(Register reg) { return reg >= XMM0; }
 static inline bool x64_is_near_symbol(int64_t offset) { return fits_signed(offset, 25); }
 
 extern const struct MachoMachine x64_macho;
+extern const struct CoffMachine x64_coff;
 extern const AsmTarget x64_assembly;
 extern const IntrinsicTarget x64_intrinsic_target;
 

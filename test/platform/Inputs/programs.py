@@ -1,7 +1,8 @@
 """programs.py BELAY SYSTEM [PROGRAM...]: runs the programs in programs/ on one of systems.py's. Each prints "ok".
 
 One that tests SIDE is two modules, and each is also run against llc's build of the other. Each goes through
-assembly text too, with debug information, which llvm-dwarfdump must find no fault in. `// flags:` are for clang.
+assembly text too, with debug information, which llvm-dwarfdump must find no fault in. `// flags:` are for clang,
+and `// platforms:` is a pattern for the systems that it is for.
 """
 
 import re
@@ -21,9 +22,13 @@ def execute(*command):
     return done.stdout
 
 
+def header(source, key):
+    return re.findall(rf"^// {key}: (.*)", source.read_text(), re.M)
+
+
 def build(source, side, folder):
     """Returns belay's object, the one made from its text, and llc's."""
-    flags = re.findall(r"^// flags: (.*)", source.read_text(), re.M)
+    flags = header(source, "flags")
     module, text, ours, assembled, theirs = (folder / f"{side}.{end}" for end in ("ll", "s", "o", "s.o", "llc.o"))
     clang = [*system.cc, "-O2", "-I", HERE, *" ".join(flags).split()]
     execute(*clang, f"-DSIDE={side}", "-gdwarf", "-S", "-emit-llvm", source, "-o", module)
@@ -43,6 +48,8 @@ with tempfile.TemporaryDirectory() as scratch:
         execute(*system.cc, "-O2", "-fno-builtin", "-c", HERE / source, "-o", obj)
     for name in sys.argv[3:] or sorted(path.name for path in (HERE / "programs").glob("[!.]*")):
         source = HERE / "programs" / name
+        if not all(re.search(pattern, sys.argv[2]) for pattern in header(source, "platforms")):
+            continue
         sides = [build(source, side, folder) for side in ((1, 2) if "SIDE" in source.read_text() else (1,))]
         builds = [[side[0] for side in sides], [side[1] for side in sides]]
         builds += [[sides[0][0], sides[1][2]], [sides[0][2], sides[1][0]]] if len(sides) == 2 else []
