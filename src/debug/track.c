@@ -231,9 +231,19 @@ static uint32_t catch_up(Tracker *tracker, AgendaBlock *block, uint32_t position
 
 /* ---- Blocks ---- */
 
-static bool has_binding(const State *state, uint32_t assignment) {
+/* Copies of a block have assignments of their own, which may say the same. */
+static bool are_alike(const Assignment *a, const Assignment *b) {
+  return a->operand_count == 1 && b->operand_count == 1 && a->formula == b->formula &&
+         a->is_declaration == b->is_declaration && a->fragment.first_bit == b->fragment.first_bit &&
+         a->fragment.bits == b->fragment.bits && memcmp(&a->where, &b->where, sizeof a->where) == 0;
+}
+
+static bool has_binding(const Tracker *tracker, const State *state, const Binding *wanted) {
   FOR_EACH_OF (binding, state)
-    if (binding->assignment == assignment) return true;
+    if (binding->variable == wanted->variable && binding->vreg == wanted->vreg &&
+        (binding->assignment == wanted->assignment ||
+         are_alike(&tracker->assignments[binding->assignment], &tracker->assignments[wanted->assignment])))
+      return true;
   return false;
 }
 
@@ -283,7 +293,7 @@ static void enter_block(Tracker *tracker, const MirBlock *block, uint32_t offset
       is_first = false;
     } else {
       REMOVE_HOLDINGS(tracker, !has_holding(exit, *holding))
-      REMOVE_BINDINGS(tracker, !has_binding(exit, binding->assignment))
+      REMOVE_BINDINGS(tracker, !has_binding(tracker, exit, binding))
     }
   }
   if (is_irreducible) state->holding_count = state->binding_count = 0;

@@ -49,6 +49,7 @@ typedef struct Fragment {
 typedef struct DebugRecord {
   bool is_declaration; /* It computes the variable's address, for as long as the variable lives. */
   bool is_store;       /* Its expression is a declaration's, and its operand what that address would now hold. */
+  bool is_displaced;   /* While the records are open: it holds on only some of the paths to where it stands. */
   bool is_list;        /* Its expression names its operands, even if there is only one. */
   uint8_t kind;        /* DebugRecordKind, at IR_DETAIL_VERBATIM */
   uint32_t first_operand, operand_count;

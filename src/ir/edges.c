@@ -41,15 +41,19 @@ IrEdges ir_open_edges(IrFunction *function, Arena *scratch) {
 
 static void empty_unreachable_blocks(IrEdges *edges) {
   IrFunction *function = edges->function;
-  uint32_t count = function->blocks.count, pending_count = 1;
+  uint32_t count = function->blocks.count, pending_count = 1, reached_count = 0;
   bool *is_reached = ARENA_ZEROED(edges->scratch, bool, count);
   IrBlockId *pending = ARENA_ARRAY(edges->scratch, IrBlockId, count);
-  for (is_reached[pending[0] = 0] = true; pending_count;) {
+  for (is_reached[pending[0] = 0] = true; pending_count; reached_count++) {
     const IrBlock *block = ir_block(function, pending[--pending_count]);
     for (uint32_t i = 0; i < block->successor_count; i++)
       if (!is_reached[block->successors[i]]) is_reached[pending[pending_count++] = block->successors[i]] = true;
   }
-  if (ir_has_open_records(function)) records_lose_unreachable(function, edges->scratch);
+  if (ir_has_open_records(function) && reached_count < count) {
+    bool *is_bypassed = ARENA_ARRAY(edges->scratch, bool, count);
+    for (IrBlockId block = 0; block < count; block++) is_bypassed[block] = ir_junction(edges, block)->is_bypassed;
+    records_lose_unreachable(function, is_reached, is_bypassed, edges->scratch);
+  }
   for (IrBlockId block = 0; block < count; block++) {
     if (is_reached[block]) continue;
     ir_edges_set(edges, block, NULL, 0);
@@ -158,25 +162,42 @@ IrEdge ir_edges_add_column(IrEdges *edges, IrEdge like) {
 
 /* ---- Successors ---- */
 
+static void bypass(IrEdges *edges, IrBlockId passed, IrBlockId target) {
+  IrJunction *junction = ir_junction(edges, passed);
+  junction->is_bypassed = true;
+  if (junction->told == target + 1) return;
+  junction->told = target + 1;
+  ir_junction(edges, target)->told = 0;
+  records_bypass(edges->function, passed, target);
+}
+
 void ir_edges_redirect(IrEdges *edges, IrBlockId from, uint32_t index, IrEdge edge) {
   IrBlockId *successor = &ir_block(edges->function, from)->successors[index];
-  if (ir_has_open_records(edges->function)) records_bypass(edges->function, *successor, edge.to);
+  if (ir_has_open_records(edges->function)) bypass(edges, *successor, edge.to);
   ir_junction(edges, *successor)->entry_count--;
   ir_junction(edges, *successor = edge.to)->entry_count++;
   ir_junction(edges, from)->columns[index] = edge.column;
   edges->is_changed = true;
 }
 
-/* A jump that is given new successors has taken over the work of the block that it led to. */
-static void note_bypass(IrFunction *function, const IrBlock *block, const IrEdge *list, uint32_t count) {
-  for (uint32_t i = 0; block->successor_count == 1 && i < count; i++)
-    records_bypass(function, block->successors[0], list[i].to);
+/* A block that gains a successor has taken over the work of those that it led to. A long list is searched only near
+ * where its last item was found, since one that only loses cases keeps its order. */
+static void note_bypass(IrEdges *edges, const IrBlock *block, const IrEdge *list, uint32_t count) {
+  uint32_t old_count = block->successor_count, kept = 0;
+  for (uint32_t at = 0; kept < count; kept++) {
+    if (kept < 2) at = 0;
+    while (at < old_count && block->successors[at] != list[kept].to) at++;
+    if (at == old_count) break;
+  }
+  if (kept == count) return;
+  for (uint32_t i = 0; i < old_count; i++) ir_edges_note_needless(edges, block->successors[i]);
+  for (uint32_t i = 0; old_count == 1 && i < count; i++) bypass(edges, block->successors[0], list[i].to);
 }
 
 void ir_edges_set(IrEdges *edges, IrBlockId from, const IrEdge *list, uint32_t count) {
   IrBlock *block = ir_block(edges->function, from);
   IrJunction *junction = ir_junction(edges, from);
-  if (ir_has_open_records(edges->function)) note_bypass(edges->function, block, list, count);
+  if (ir_has_open_records(edges->function)) note_bypass(edges, block, list, count);
   for (uint32_t i = 0; i < block->successor_count; i++) ir_junction(edges, block->successors[i])->entry_count--;
   if (count > block->successor_count) {
     block->successors = ARENA_ARRAY(edges->function->arena, IrBlockId, count);
@@ -228,8 +249,11 @@ void ir_edges_end_before(IrEdges *edges, IrValue first) {
   IrFunction *function = edges->function;
   IrBlockId block = ir_inst(function, first)->block;
   const IrBlock *ended = ir_block(function, block);
-  for (uint32_t i = 0; ir_has_open_records(function) && i < MIN(ended->successor_count, 2); i++)
-    records_bypass(function, block, ended->successors[i]);
+  bool is_replaced = ir_junction(edges, block)->entry_count || ir_junction(edges, block)->is_bypassed;
+  for (uint32_t i = 0; ir_has_open_records(function) && is_replaced && i < MIN(ended->successor_count, 2); i++) {
+    bypass(edges, block, ended->successors[i]);
+    ir_edges_note_needless(edges, ended->successors[i]);
+  }
   for (IrValue value = first; value != ir_block(function, block)->last; value = ir_inst(function, value)->next)
     ir_remove(function, value);
   end_with(function, block, IR_UNREACHABLE);

@@ -24,6 +24,8 @@ typedef struct IrJunction {
   const IrBlockId *sources; /* For each column that it had at first, whose edge that was. */
   uint32_t entry_count;     /* The edges into it. */
   uint32_t column_count, column_capacity;
+  bool is_bypassed; /* Some path to it has been replaced, and not found never to be taken. */
+  IrBlockId told;   /* The last block to have been given its debug records, plus 1. */
 } IrJunction;
 
 typedef struct IrEdges {
@@ -93,6 +95,12 @@ IrBlockId ir_edges_cut(IrEdges *edges, IrValue first);
 
 /* Moves all of the block that `head` jumps to onto its end. That block's phis must be gone. */
 void ir_edges_merge(IrEdges *edges, IrBlockId head);
+
+/* For debuggers: a pass that folds a branch because what it skips makes no difference says so of the first such block.
+ */
+static inline void ir_edges_note_needless(IrEdges *edges, IrBlockId block) {
+  ir_junction(edges, block)->is_bypassed = true;
+}
 
 /* Puts a new block on an edge. */
 IrBlockId ir_edges_split(IrEdges *edges, IrBlockId from, uint32_t index);

@@ -208,7 +208,11 @@ Flow ir_prune_blocks(IrFunction *function, Arena *scratch) {
   Flow flow = ir_flow(function, scratch);
   flow_find_dominators(&flow, scratch);
   if (flow.reachable_count == flow.node_count) return flow;
-  if (ir_has_open_records(function)) records_lose_unreachable(function, scratch);
+  if (ir_has_open_records(function)) {
+    bool *is_reached = ARENA_ARRAY(scratch, bool, flow.node_count);
+    for (IrBlockId block = 0; block < flow.node_count; block++) is_reached[block] = flow.rank[block] != FLOW_NONE;
+    records_lose_unreachable(function, is_reached, NULL, scratch);
+  }
   for (IrBlockId block = 0; block < flow.node_count; block++) {
     if (flow.rank[block] == FLOW_NONE)
       ir_empty_block(function, block);

@@ -38,12 +38,6 @@ const IrConstant *ir_rescue_constant(const IrConstant *constant, const Arena *dy
     copy->global = global;
   } else if (copy->kind == IR_CONSTANT_DATA) {
     copy->data = rescue_bytes(dying, lasting, copy->data, type->size);
-  } else if (copy->kind == IR_CONSTANT_ADDRESS && copy->global->index == IR_UNLISTED &&
-             arena_owns(dying, copy->global)) {
-    /* An undeclared intrinsic. */
-    IrGlobal *global = arena_copy(lasting, copy->global, sizeof *global);
-    global->name = arena_copy_string(lasting, global->name);
-    copy->global = global;
   } else if (copy->kind == IR_CONSTANT_EXPRESSION) {
     for (unsigned i = 0; i < 2; i++) copy->operands[i] = ir_rescue_constant(copy->operands[i], dying, lasting);
   } else if (copy->kind == IR_CONSTANT_AGGREGATE) {

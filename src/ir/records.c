@@ -3,9 +3,9 @@
 #include "support/pairs.h"
 
 enum {
-  MOST_TENANTS = 4, /* The variables that are told of each store to an alloca. */
-  MOST_BYPASSED =
-      64,         /* Instructions and records: a longer block is copied, with its records, if it is passed at all. */
+  MOST_TENANTS = 4,   /* The variables that are told of each store to an alloca. */
+  MOST_BYPASSED = 64, /* Instructions: a longer block is copied, with its records, if it is passed at all. */
+  DISPLACED_PER_VALUE = 8,
   MOST_EXITS = 8, /* The places that are told what a dead region assigned. */
 };
 
@@ -106,20 +106,21 @@ static bool is_assignment(const IrFunction *function, const DebugRecord *record)
   return home != IR_ALLOCA && home != IR_ARGUMENT && home != IR_NOP;
 }
 
-void ir_copy_records(IrFunction *function, IrValue original, IrBlockId block, const IrValue *copies, uint32_t count) {
+void ir_copy_records(IrFunction *function, IrBlockId original, const IrValue *copies, uint32_t count) {
   if (!ir_has_open_records(function)) return;
   DebugBody *debug = function->debug;
-  FOR_EACH_RECORD (number, debug, item_or_zero(&debug->lists->of_values, original)) {
-    DebugRecord copy = *record_at(debug, number);
-    if (!is_assignment(function, &copy)) continue;
-    for (uint32_t i = 0; i < copy.operand_count; i++) {
-      DebugOperand operand = debug->operands.items[copy.first_operand + i];
-      if (operand.value < count && copies[operand.value]) operand.value = copies[operand.value];
-      VEC_PUSH(function->arena, &debug->operands, operand);
+  IR_FOR_EACH_INST (value, function, original)
+    FOR_EACH_RECORD (number, debug, item_or_zero(&debug->lists->of_values, value)) {
+      DebugRecord copy = *record_at(debug, number);
+      if (!is_assignment(function, &copy)) continue;
+      for (uint32_t i = 0; i < copy.operand_count; i++) {
+        DebugOperand operand = debug->operands.items[copy.first_operand + i];
+        if (operand.value < count && copies[operand.value]) operand.value = copies[operand.value];
+        VEC_PUSH(function->arena, &debug->operands, operand);
+      }
+      copy.first_operand = debug->operands.count - copy.operand_count;
+      put_last(function, &debug->lists->of_values, copies[value], add_record(function, copy));
     }
-    copy.first_operand = debug->operands.count - copy.operand_count;
-    records_append(function, block, copy);
-  }
 }
 
 /* ---- Losses ---- */
@@ -128,38 +129,51 @@ static MetadataId instance_of(const DebugBody *debug, const DebugRecord *record)
   return debug->locations.items[record->location - 1].inlined_at;
 }
 
-static void forget_at(const IrFunction *function, IrBlockId block, uint32_t number) {
+/* Returns a list of the assignments among some records, as they stand once other paths have joined theirs. */
+static uint32_t displace(const IrFunction *function, uint32_t list) {
+  DebugBody *debug = function->debug;
+  uint32_t copies = 0;
+  FOR_EACH_RECORD (number, debug, list) {
+    DebugRecord record = *record_at(debug, number);
+    if (!is_assignment(function, &record)) continue;
+    record.is_displaced = true;
+    copies = join(debug, copies, add_record(function, record));
+    debug->lists->displaced_count++;
+  }
+  return copies;
+}
+
+static bool can_displace(const IrFunction *function) {
+  return function->debug->lists->displaced_count <= DISPLACED_PER_VALUE * (uint64_t)function->insts.count;
+}
+
+static void put_at_start(const IrFunction *function, IrBlockId block, uint32_t list) {
   RecordLists *lists = function->debug->lists;
-  const DebugRecord *record = record_at(function->debug, number);
-  uint32_t unknown = add_record(function, (DebugRecord){.variable = record->variable, .location = record->location});
   IrValue first = ir_block(function, block)->first;
-  put_first(function, first ? &lists->of_values : &lists->of_blocks, first ? first : block, unknown);
+  put_first(function, first ? &lists->of_values : &lists->of_blocks, first ? first : block, list);
 }
 
 void records_bypass(IrFunction *function, IrBlockId passed, IrBlockId target) {
-  const DebugBody *debug = function->debug;
+  DebugBody *debug = function->debug;
+  RecordLists *lists = debug->lists;
   const IrBlock *next = ir_block(function, target);
   bool is_on_the_way = next->successor_count == 1 && next->successors[0] == passed && next->first == next->last;
   if (passed == target || is_on_the_way) return;
-  uint32_t found[MOST_BYPASSED], count = 0, steps = 0;
+  uint32_t steps = 0, copies = 0;
   IR_FOR_EACH_INST (value, function, passed) {
-    if (++steps > MOST_BYPASSED) return;
-    FOR_EACH_RECORD (number, debug, item_or_zero(&debug->lists->of_values, value)) {
-      if (count == MOST_BYPASSED) break;
-      if (is_assignment(function, record_at(debug, number))) found[count++] = number;
-    }
+    if (++steps > MOST_BYPASSED) break;
+    if (can_displace(function))
+      copies = join(debug, copies, displace(function, item_or_zero(&lists->of_values, value)));
+    else
+      lists->lost = join(debug, lists->lost, take(&lists->of_values, value));
   }
-  if (count < MOST_BYPASSED) {
-    while (count) forget_at(function, target, found[--count]);
-    return;
-  }
-  IR_FOR_EACH_INST (value, function, passed)
-    debug->lists->lost = join(function->debug, debug->lists->lost, take(&debug->lists->of_values, value));
+  put_at_start(function, target, copies);
 }
 
 /* Blocks that cannot be reached, and that edges join. */
 typedef struct Region {
   IrBlockId parent; /* As in a union-find forest. */
+  bool is_bypassed;
   uint32_t records;
   IndexVec exits;
 } Region;
@@ -169,54 +183,52 @@ static Region *region_of(Region *regions, IrBlockId block) {
   return &regions[block];
 }
 
-static Region *find_regions(const IrFunction *function, const Flow *flow, Arena *scratch) {
-  Region *regions = ARENA_ARRAY(scratch, Region, flow->node_count);
-  for (IrBlockId id = 0; id < flow->node_count; id++) regions[id] = (Region){.parent = id};
-  for (IrBlockId id = 0; id < flow->node_count; id++)
-    for (uint32_t i = 0; flow->rank[id] == FLOW_NONE && i < flow->successors[id].count; i++) {
-      IrBlockId next = flow->successors[id].nodes[i];
-      if (flow->rank[next] == FLOW_NONE) region_of(regions, next)->parent = region_of(regions, id)->parent;
+static void add_exits(Region *region, const IrBlock *block, const bool *is_reached, Arena *scratch) {
+  for (uint32_t i = 0; i < block->successor_count && region->exits.count <= MOST_EXITS; i++) {
+    bool is_new = is_reached[block->successors[i]];
+    VEC_FOR_EACH (exit, &region->exits) is_new &= *exit != block->successors[i];
+    if (is_new) VEC_PUSH(scratch, &region->exits, block->successors[i]);
+  }
+}
+
+static Region *find_regions(const IrFunction *function, const bool *is_reached, const bool *is_bypassed,
+                            Arena *scratch) {
+  uint32_t count = function->blocks.count;
+  Region *regions = ARENA_ARRAY(scratch, Region, count);
+  for (IrBlockId id = 0; id < count; id++) regions[id] = (Region){.parent = id};
+  for (IrBlockId id = 0; id < count; id++)
+    for (uint32_t i = 0; !is_reached[id] && i < ir_block(function, id)->successor_count; i++) {
+      IrBlockId next = ir_block(function, id)->successors[i];
+      if (!is_reached[next]) region_of(regions, next)->parent = region_of(regions, id)->parent;
     }
   RecordLists *lists = function->debug->lists;
-  for (IrBlockId id = 0; id < flow->node_count; id++) {
-    if (flow->rank[id] != FLOW_NONE) continue;
+  for (IrBlockId id = 0; id < count; id++) {
+    if (is_reached[id]) continue;
     Region *region = region_of(regions, id);
     IR_FOR_EACH_INST (value, function, id)
       region->records = join(function->debug, region->records, take(&lists->of_values, value));
     region->records = join(function->debug, region->records, take(&lists->of_blocks, id));
-    for (uint32_t i = 0; i < flow->successors[id].count && region->exits.count <= MOST_EXITS; i++) {
-      IrBlockId next = flow->successors[id].nodes[i];
-      bool is_new = flow->rank[next] != FLOW_NONE;
-      VEC_FOR_EACH (exit, &region->exits) is_new &= *exit != next;
-      if (is_new) VEC_PUSH(scratch, &region->exits, next);
-    }
+    region->is_bypassed |= !is_bypassed || is_bypassed[id];
+    add_exits(region, ir_block(function, id), is_reached, scratch);
   }
   return regions;
 }
 
-/* Nothing says whether the program never went that way, or a pass has found a shorter one. */
-void records_lose_unreachable(IrFunction *function, Arena *scratch) {
+void records_lose_unreachable(IrFunction *function, const bool *is_reached, const bool *is_bypassed, Arena *scratch) {
   DebugBody *debug = function->debug;
-  Flow flow = ir_flow(function, scratch);
-  if (flow.reachable_count == flow.node_count) return;
-  const Region *regions = find_regions(function, &flow, scratch);
-  PairMap told = {0}; /* For each variable, the last region that has told its exits. */
-  for (IrBlockId id = 0; id < flow.node_count; id++) {
-    const Region *region = &regions[id];
+  if (!debug->records.count) return;
+  const Region *regions = find_regions(function, is_reached, is_bypassed, scratch);
+  for (const Region *region = regions; region < regions + function->blocks.count; region++) {
+    bool is_told = region->exits.count <= MOST_EXITS && can_displace(function);
+    if (region->is_bypassed && is_told)
+      VEC_FOR_EACH (exit, &region->exits) put_at_start(function, *exit, displace(function, region->records));
+    else if (region->is_bypassed && region->exits.count)
+      debug->lists->lost = join(debug, debug->lists->lost, displace(function, region->records));
     FOR_EACH_RECORD (number, debug, region->records) {
       DebugRecord record = *record_at(debug, number);
-      if (!is_assignment(function, &record)) {
+      record_at(debug, number)->variable = 0;
+      if (!is_assignment(function, &record))
         put_last(function, &debug->lists->of_values, ir_block(function, 0)->first, add_record(function, record));
-        record_at(debug, number)->variable = 0;
-        continue;
-      }
-      uint32_t *last = pair_map_enter(&told, scratch, record.variable, instance_of(debug, &record));
-      if (*last == id) continue;
-      *last = id;
-      if (region->exits.count > MOST_EXITS)
-        debug->lists->lost = join(debug, debug->lists->lost, add_record(function, record));
-      else
-        VEC_FOR_EACH (exit, &region->exits) forget_at(function, *exit, number);
     }
   }
 }
@@ -344,6 +356,43 @@ static void keep_records(Closer *closer, uint32_t list, IrValue before) {
   }
 }
 
+/* The value of this map for some bits of a variable. Bits that share one only seem to have more values than they do. */
+static uint32_t *enter_bits(PairMap *map, const DebugBody *debug, const DebugRecord *record, Arena *arena) {
+  return pair_map_enter(map, arena, record->variable,
+                        instance_of(debug, record) + record->piece.first_bit * 0x9e3779b1U);
+}
+
+static bool say_the_same(const Closer *closer, const DebugRecord *a, const DebugRecord *b) {
+  if (a->expression != b->expression || a->operand_count != 1 || b->operand_count != 1 ||
+      a->is_declaration != b->is_declaration)
+    return false;
+  const DebugOperand *x = &closer->operands.items[a->first_operand], *y = &closer->operands.items[b->first_operand];
+  return x->value == y->value && x->is_number == y->is_number && x->number == y->number;
+}
+
+/* On the other paths to a displaced record, a variable that has no other value has none at all. */
+static void settle_displaced(Closer *closer) {
+  enum { SEVERAL = TABLE_ABSENT - 1 };
+  const DebugBody *debug = closer->function->debug;
+  PairMap values = {0};
+  for (uint32_t i = 0; i < closer->records.count; i++) {
+    uint32_t *known = enter_bits(&values, debug, &closer->records.items[i], closer->scratch);
+    if (*known == TABLE_ABSENT)
+      *known = i;
+    else if (*known != SEVERAL && !say_the_same(closer, &closer->records.items[*known], &closer->records.items[i]))
+      *known = SEVERAL;
+  }
+  VEC_FOR_EACH (record, &closer->records) {
+    if (record->is_displaced && *enter_bits(&values, debug, record, closer->scratch) == SEVERAL) {
+      record->is_store |= record->is_declaration && record->piece.bits;
+      record->is_declaration = false;
+      for (uint32_t i = 0; i < record->operand_count; i++)
+        closer->operands.items[record->first_operand + i] = (DebugOperand){0};
+    }
+    record->is_displaced = false;
+  }
+}
+
 /* A pass may have unlinked an instruction by hand. */
 static void adopt_orphans(const IrFunction *function, Arena *scratch) {
   RecordLists *lists = function->debug->lists;
@@ -375,6 +424,7 @@ void ir_close_records(const IrFunction *function, Arena *scratch) {
     IR_FOR_EACH_INST (value, function, id) keep_records(&closer, item_or_zero(&lists->of_values, value), value);
     keep_records(&closer, item_or_zero(&lists->of_blocks, id), ir_block(function, id)->last);
   }
+  if (lists->displaced_count) settle_displaced(&closer);
   debug->records.count = debug->operands.count = 0;
   VEC_FOR_EACH (record, &closer.records) VEC_PUSH(function->arena, &debug->records, *record);
   VEC_FOR_EACH (operand, &closer.operands) VEC_PUSH(function->arena, &debug->operands, *operand);

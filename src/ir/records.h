@@ -1,8 +1,9 @@
 /* Keeping debug records true while a body is edited.
  *
  * While the records are open, each instruction has a list of those that come just before it, and the editing functions
- * look after the lists. So a pass need not know of them, unless it copies instructions. Where an edit takes away a path
- * on which a variable was assigned, the variable becomes unknown from there until its next assignment.
+ * look after the lists. So a pass need not know of them, unless it copies instructions. Where an edit takes away a
+ * block in which a variable was assigned, the variable is unknown from there until its next assignment, unless it never
+ * gets any other value.
  *
  * Nothing here adds an instruction or changes one, so none of it can change the code.
  */
@@ -16,7 +17,8 @@ typedef struct RecordLists {
   IndexVec of_values;
   IndexVec of_blocks; /* Those that wait for the next instruction that is appended. */
   uint32_t lost;      /* Those whose effects are not known, so that nothing can be said of their variables. */
-  IndexVec tenants;   /* By alloca: the first declaration of a chain through `next_tenant`. */
+  uint64_t displaced_count;
+  IndexVec tenants; /* By alloca: the first declaration of a chain through `next_tenant`. */
 } RecordLists;
 
 static inline bool ir_has_open_records(const IrFunction *function) {
@@ -30,9 +32,9 @@ void ir_close_records(const IrFunction *function, Arena *scratch);
 
 /* ---- For passes ---- */
 
-/* Gives the end of `block` a copy of the records that come before `original`. Each value below `count` that has an item
- * in `copies` is named by that. */
-void ir_copy_records(IrFunction *function, IrValue original, IrBlockId block, const IrValue *copies, uint32_t count);
+/* Once a block and all that goes with it have been copied, gives each copy the records of its original. Each value
+ * below `count` that has an item in `copies` is named by that. */
+void ir_copy_records(IrFunction *function, IrBlockId original, const IrValue *copies, uint32_t count);
 
 /* Memory. The first finds the variables that are declared in each alloca, and must come before the others. */
 void ir_find_tenants(IrFunction *function);
@@ -53,7 +55,8 @@ void records_end_wait(IrFunction *function, IrValue appended);
 /* Some path that went through one block now goes to another instead. */
 void records_bypass(IrFunction *function, IrBlockId passed, IrBlockId target);
 
-/* Before the blocks that cannot be reached are emptied. */
-void records_lose_unreachable(IrFunction *function, Arena *scratch);
+/* Before the blocks that cannot be reached are emptied. What they assign is lost if they follow one that was bypassed,
+ * as any may have been if `is_bypassed` is NULL. */
+void records_lose_unreachable(IrFunction *function, const bool *is_reached, const bool *is_bypassed, Arena *scratch);
 
 #endif

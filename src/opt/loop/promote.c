@@ -1,6 +1,7 @@
 /* A place that an innermost loop both reads and writes, always by the same address, is copied to a local variable
  * before it. SSA construction then makes values of that. The stores leave the loop too if nothing else can see them,
  * and one is sure to run: a store where the program has none could race with another thread. */
+#include "ir/records.h"
 #include "opt/loop/hints.h"
 #include "opt/loop/memory.h"
 #include "opt/opt.h"
@@ -130,6 +131,7 @@ static void try_to_promote(Promoter *promoter, IrValue store) {
   if ((!sinks && !place.is_loaded) || hints_of_loop(promoter->loop, nest->scratch).flags & HINT_NO_HOISTING) return;
   opt_remark(nest->optimizer, store,
              sinks ? "kept in a register, and stored after the loop" : "kept in a register too");
+  if (sinks) ir_forget_tenants(nest->function, location->object);
   rewrite(promoter, &place, sinks);
   memory_forget(&promoter->memory, VEC_LAST(&promoter->variables));
 }
@@ -163,6 +165,7 @@ OptWork opt_promote_in_loops(Optimizer *optimizer) {
   Nest nest;
   if (!nest_find(&nest, optimizer)) return 0;
   Promoter promoter = {.nest = &nest};
+  ir_find_tenants(nest.function);
   VEC_FOR_EACH (loop, &nest.loops)
     if (!loop->height) promote_in_loop(&promoter, loop);
   if (!promoter.variables.count) return nest_finish(&nest, 0);

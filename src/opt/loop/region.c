@@ -89,10 +89,37 @@ static IrValue value_in(Closer *closer, IrValue value, IrBlockId block) {
   return phi;
 }
 
+/* What a header says of variables is said again where only it leads, since its copies will soon lead there too. */
+static void restate_records(const Closer *closer) {
+  IrFunction *function = closer->function;
+  DebugBody *debug = function->debug;
+  __typeof__(debug->records) all = {0};
+  VEC_FOR_EACH (record, &debug->records) {
+    IrBlockId block = ir_inst(function, record->before)->block;
+    if (!block || closer->regions->header_of[block] != block || closer->regions->is_refused[block]) continue;
+    for (uint32_t i = 0; i < closer->gates[block].count && !record->is_declaration; i++) {
+      IrBlockId gate = closer->gates[block].nodes[i];
+      if (closer->flow->predecessors[gate].count != 1 || closer->flow->dominator[gate] != block) continue;
+      DebugRecord copy = *record;
+      copy.before = ir_block(function, gate)->first;
+      copy.first_operand = debug->operands.count;
+      for (uint32_t k = 0; k < copy.operand_count; k++) {
+        DebugOperand operand = debug->operands.items[record->first_operand + k];
+        VEC_PUSH(function->arena, &debug->operands, operand);
+      }
+      VEC_PUSH(function->arena, &all, copy);
+    }
+  }
+  if (!all.count) return;
+  VEC_FOR_EACH (record, &debug->records) VEC_PUSH(function->arena, &all, *record);
+  debug->records = all;
+}
+
 /* Debug information must not change the code, so it has only the phis that there are anyway. */
 static void close_records(const Closer *closer) {
   IrFunction *function = closer->function;
   ir_close_records(function, closer->regions->nest->scratch);
+  restate_records(closer);
   VEC_FOR_EACH (record, &function->debug->records)
     for (uint32_t i = 0; i < record->operand_count; i++) {
       IrValue *value = &function->debug->operands.items[record->first_operand + i].value;
@@ -131,15 +158,14 @@ static bool is_in_region(const Regions *regions, const Loop *loop, IrBlockId blo
 static void copy_instructions(Regions *regions, IrBlockId original) {
   IrFunction *function = regions->nest->function;
   IrBlockId block = regions->blocks[original] = ir_add_block(function);
-  IR_FOR_EACH_INST (value, function, original) {
-    ir_copy_records(function, value, block, regions->values.items, regions->values.count);
+  IR_FOR_EACH_INST (value, function, original)
     ir_append(function, block, regions->values.items[value] = ir_add_copy(function, ir_inst(function, value)));
-  }
 }
 
 static void connect_block(Regions *regions, const Loop *loop, IrBlockId original) {
   IrFunction *function = regions->nest->function;
   IrBlockId id = regions->blocks[original];
+  ir_copy_records(function, original, regions->values.items, regions->values.count);
   IR_FOR_EACH_INST (value, function, id) {
     const IrInst *inst = ir_inst(function, value);
     for (uint32_t i = 0; i < inst->operand_count; i++) {

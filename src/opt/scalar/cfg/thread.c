@@ -174,7 +174,6 @@ static void copy_block(Threader *t, const uint64_t *keys, uint32_t count) {
     IrInst original = *ir_inst(function, value);
     if (original.op == IR_PHI) original.operand_count = 0;
     IrValue copy = t->copy_of[value] = ir_add_copy(function, &original);
-    ir_copy_records(function, value, block, t->copy_of, t->value_count);
     IrInst *inst = ir_inst(function, copy);
     for (uint32_t i = 0; i < inst->operand_count; i++) inst->operands[i] = copied(t, inst->operands[i]);
     if (inst->op == IR_PHI) inst->operands = ARENA_ARRAY(function->arena, IrValue, inst->operand_count = count);
@@ -183,6 +182,7 @@ static void copy_block(Threader *t, const uint64_t *keys, uint32_t count) {
     ir_append(function, block, copy);
     if (original.type->kind != IR_TYPE_VOID) VEC_PUSH(t->scratch, &t->copies, (OptCopy){value, copy});
   }
+  ir_copy_records(function, t->block, t->copy_of, t->value_count);
   IR_FOR_EACH_INST (value, function, t->block) t->copy_of[value] = 0;
   if (way == TAKES_BRANCH)
     ir_edges_set(&t->edges, block, (IrEdge[]){ir_edge(&t->edges, t->block, 0), ir_edge(&t->edges, t->block, 1)}, 2);
