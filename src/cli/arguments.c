@@ -1,6 +1,6 @@
 /* Reads the command line as llc does: one dash or two, `=` or a space before a value, and @FILE for more. */
 #include "cli/cli.h"
-#include "cli/llvm/tools.h"
+#include "cli/tools.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* belay's command line: a client of the public API, like any other. */
 #include "belay/jit.h"
 #include "cli/cli.h"
-#include "cli/llvm/tools.h"
+#include "cli/tools.h"
 #include "host/library.h"
 #include "host/program.h"
 

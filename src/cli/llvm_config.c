@@ -1,6 +1,6 @@
 /* llvm-config: tells a build where the library is. */
 #include "cli/cli.h"
-#include "cli/llvm/tools.h"
+#include "cli/tools.h"
 #include "host/command.h"
 
 #include <stdio.h>

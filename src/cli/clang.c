@@ -1,6 +1,6 @@
 /* clang: optimizes and compiles the IR among its inputs, and hands all else to the system's compiler. */
-#include "cli/llvm/clang.h"
-#include "cli/llvm/tools.h"
+#include "cli/clang.h"
+#include "cli/tools.h"
 #include "host/command.h"
 
 #include <errno.h>

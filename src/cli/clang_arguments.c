@@ -1,5 +1,5 @@
-#include "cli/llvm/clang.h"
-#include "cli/llvm/tools.h"
+#include "cli/clang.h"
+#include "cli/tools.h"
 
 #include <stdio.h>
 #include <string.h>
