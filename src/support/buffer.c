@@ -34,10 +34,60 @@ void buffer_put_sleb(Buffer *buffer, int64_t value) {
   buffer_put8(buffer, value & 0x7f);
 }
 
+static void put_decimal(Buffer *buffer, uint64_t value) {
+  unsigned count = 1;
+  for (uint64_t rest = value; rest >= 10; rest /= 10) count++;
+  uint8_t *next = buffer_reserve(buffer, count) + count;
+  buffer->size += count;
+  do *--next = (uint8_t)('0' + value % 10);
+  while (value /= 10);
+}
+
+static void put_signed_decimal(Buffer *buffer, int64_t value) {
+  if (value < 0) buffer_put8(buffer, '-');
+  put_decimal(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
+}
+
+/* Listings and printed IR are nearly all %s, %c, %u and %d, on which libc spends ten times as long. Returns false at
+ * any other directive. */
+static bool put_plainly(Buffer *buffer, const char *format, va_list arguments) {
+  for (; *format; format++) {
+    if (*format != '%' || *++format == '%') {
+      buffer_put8(buffer, (uint8_t)*format);
+      continue;
+    }
+    unsigned longs = 0;
+    for (; *format == 'l'; format++) longs++;
+    switch (*format) {
+    case 's': buffer_print(buffer, va_arg(arguments, const char *)); break;
+    case 'c': buffer_put8(buffer, (uint8_t)va_arg(arguments, int)); break;
+    case 'u':
+      put_decimal(buffer, longs > 1 ? va_arg(arguments, unsigned long long)
+                          : longs   ? va_arg(arguments, unsigned long)
+                                    : va_arg(arguments, unsigned));
+      break;
+    case 'd':
+      put_signed_decimal(buffer, longs > 1 ? va_arg(arguments, long long)
+                                 : longs   ? va_arg(arguments, long)
+                                           : va_arg(arguments, int));
+      break;
+    default: return false;
+    }
+  }
+  *buffer_reserve(buffer, 1) = 0;
+  return true;
+}
+
 void buffer_printf(Buffer *buffer, const char *format, ...) {
+  size_t start = buffer->size;
+  va_list arguments;
+  va_start(arguments, format);
+  bool is_plain = put_plainly(buffer, format, arguments);
+  va_end(arguments);
+  if (is_plain) return;
+  buffer->size = start;
   for (size_t room = 128;;) {
     char *end = (char *)buffer_reserve(buffer, room);
-    va_list arguments;
     va_start(arguments, format);
     size_t length = (size_t)vsnprintf(end, room, format, arguments);
     va_end(arguments);

@@ -14,12 +14,13 @@ static inline void put(BitWriter *writer, uint64_t bits, unsigned width) {
   writer->pending_count -= 32;
 }
 
-void bits_put_vbr(BitWriter *writer, uint64_t number, unsigned width) {
+static inline void put_vbr(BitWriter *writer, uint64_t number, unsigned width) {
   uint64_t more = BIT(width - 1);
   for (; number >= more; number >>= width - 1) put(writer, (number & (more - 1)) | more, width);
   put(writer, number, width);
 }
 
+void bits_put_vbr(BitWriter *writer, uint64_t number, unsigned width) { put_vbr(writer, number, width); }
 void bits_align(BitWriter *writer) { put(writer, 0, -writer->pending_count % 32); }
 
 static void put_id(BitWriter *writer, unsigned id) { put(writer, id, writer->depth ? ID_WIDTH : OUTER_ID_WIDTH); }
@@ -72,12 +73,11 @@ static inline void put_operands(BitWriter *writer, uint32_t code, String operand
   while (letters < count && (stride == 1 || operand_at(operands, stride, letters) - 32 < 224)) letters++;
   bool is_text = count >= WORTH_PACKING && letters == count;
   put_id(writer, is_text ? FIRST_ABBREVIATION : UNABBREVIATED);
-  bits_put_vbr(writer, code, 6);
-  if (is_text) bits_put_vbr(writer, operand_at(operands, stride, 0), 6);
-  bits_put_vbr(writer, count - is_text, 6);
+  put_vbr(writer, code, 6);
+  if (is_text) put_vbr(writer, operand_at(operands, stride, 0), 6);
+  put_vbr(writer, count - is_text, 6);
   for (size_t i = is_text; i < count; i++)
-    is_text ? put(writer, operand_at(operands, stride, i), 8)
-            : bits_put_vbr(writer, operand_at(operands, stride, i), 6);
+    is_text ? put(writer, operand_at(operands, stride, i), 8) : put_vbr(writer, operand_at(operands, stride, i), 6);
 }
 
 void bits_put_record(BitWriter *writer, uint32_t code, const uint64_t *operands, size_t count) {

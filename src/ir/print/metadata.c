@@ -281,12 +281,6 @@ void print_named_metadata(Buffer *out, const IrModule *module) {
   }
 }
 
-typedef struct Numbering {
-  Table numbers;
-  IndexVec ids;    /* By number. */
-  uint32_t bodies; /* How many have begun. Each has sites of its own, which it defines itself. */
-} Numbering;
-
 static uint32_t number_node(Numbering *numbering, Arena *arena, MetadataId id) {
   uint32_t key[2] = {id, id >= DEBUG_FIRST_SITE ? numbering->bodies : 0};
   uint32_t number = table_find(&numbering->numbers, (String){(const char *)key, sizeof key});
@@ -297,38 +291,41 @@ static uint32_t number_node(Numbering *numbering, Arena *arena, MetadataId id) {
   return numbering->ids.count - 1;
 }
 
-/* Outside strings, which escape their quotes, digits follow a "!" only as a node's id. */
-static void copy_renumbered(Buffer *out, Numbering *numbering, String text) {
-  size_t copied = 0;
-  bool is_quoted = false;
-  for (size_t i = 0; i < text.length; i++) {
-    is_quoted ^= text.bytes[i] == '"';
-    if (text.bytes[i] == '\n')
-      numbering->bodies += string_starts_with((String){text.bytes + i, text.length - i}, STRING("\ndefine"));
-    if (is_quoted || text.bytes[i] != '!') continue;
-    size_t end = i + 1;
-    MetadataId id = 0;
-    while (end < text.length && text.bytes[end] >= '0' && text.bytes[end] <= '9')
-      id = 10 * id + (uint32_t)(text.bytes[end++] - '0');
-    if (!id) continue;
-    buffer_put(out, text.bytes + copied, i - copied);
-    buffer_printf(out, "!%u", number_node(numbering, out->arena, id));
-    copied = end;
-  }
-  if (copied < text.length) buffer_put(out, text.bytes + copied, text.length - copied);
+static const char *find(const char *from, const char *end, char c) {
+  const char *found = from < end ? memchr(from, c, (size_t)(end - from)) : NULL;
+  return found ? found : end;
 }
 
-void print_with_nodes(Buffer *out, const IrModule *module, String text) {
-  Numbering numbering = {0};
+/* Outside strings, which escape their quotes, digits follow a "!" only as a node's id. */
+void print_renumbered(Buffer *out, Numbering *numbering, String text) {
+  if (!text.length) return;
+  const char *copied = text.bytes, *end = copied + text.length, *quote = NULL;
+  for (const char *next = copied, *mark; (mark = find(next, end, '!')) < end;) {
+    if (!quote) quote = find(copied, end, '"');
+    for (next = mark + 1; quote < mark; quote = find(quote + 1, end, '"')) {
+      quote = find(quote + 1, end - 1, '"');
+      if (quote > mark) next = quote + 1;
+    }
+    if (next > mark + 1) continue;
+    MetadataId id = 0;
+    while (next < end && *next >= '0' && *next <= '9') id = 10 * id + (uint32_t)(*next++ - '0');
+    if (!id) continue;
+    buffer_put(out, copied, (size_t)(mark - copied));
+    buffer_printf(out, "!%u", number_node(numbering, out->arena, id));
+    copied = next;
+  }
+  buffer_put(out, copied, (size_t)(end - copied));
+}
+
+void print_numbered_nodes(Buffer *out, const IrModule *module, Numbering *numbering) {
   Buffer node = {.arena = out->arena};
-  copy_renumbered(out, &numbering, text);
-  if (numbering.ids.count) buffer_put8(out, '\n');
-  for (uint32_t number = 0; number < numbering.ids.count; number++) {
-    if (numbering.ids.items[number] >= DEBUG_FIRST_SITE) continue;
+  if (numbering->ids.count) buffer_put8(out, '\n');
+  for (uint32_t number = 0; number < numbering->ids.count; number++) {
+    if (numbering->ids.items[number] >= DEBUG_FIRST_SITE) continue;
     node.size = 0;
-    module->metadata->print(module, numbering.ids.items[number], &node);
+    module->metadata->print(module, numbering->ids.items[number], &node);
     buffer_printf(out, "!%u = ", number);
-    copy_renumbered(out, &numbering, buffer_string(&node));
+    print_renumbered(out, numbering, buffer_string(&node));
     buffer_put8(out, '\n');
   }
 }

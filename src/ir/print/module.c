@@ -180,7 +180,7 @@ static void end_paragraph(Buffer *out, size_t *start) {
   *start = out->size;
 }
 
-static void print_module(Buffer *out, IrModule *module, const String *definitions) {
+static void print_all_but_functions(Buffer *out, IrModule *module) {
   size_t start = out->size;
   if (module->source_filename.length) print_quoted_line(out, "source_filename = ", module->source_filename);
   if (module->data_layout.length) print_quoted_line(out, "target datalayout = ", module->data_layout);
@@ -199,23 +199,36 @@ static void print_module(Buffer *out, IrModule *module, const String *definition
     if ((*global)->kind != IR_GLOBAL_FUNCTION && is_printed(module, *global)) print_global(out, *global);
   end_paragraph(out, &start);
   print_runtime_symbols(out, module);
-  VEC_FOR_EACH (item, &module->globals) {
-    const IrGlobal *global = *item;
-    if (global->kind != IR_GLOBAL_FUNCTION || !is_printed(module, global)) continue;
-    buffer_put_string(out, definitions[global->index]);
-    /* LLVM infers an intrinsic's declaration, and passes call some that have none. */
-    if (global->is_defined || (global->intrinsic > IR_UNKNOWN_INTRINSIC && !print_is_verbatim(module))) continue;
-    buffer_print(out, "declare");
-    print_global_attachments(out, global, global->attachments, " ");
-    print_prototype(out, global, NULL);
-    buffer_put8(out, '\n');
-  }
-  if (module->named_metadata.count) end_paragraph(out, &start);
-  print_named_metadata(out, module);
+}
+
+static void print_declaration(Buffer *out, const IrModule *module, const IrGlobal *function) {
+  /* LLVM infers an intrinsic's declaration, and passes call some that have none. */
+  if (function->intrinsic > IR_UNKNOWN_INTRINSIC && !print_is_verbatim(module)) return;
+  buffer_print(out, "declare");
+  print_global_attachments(out, function, function->attachments, " ");
+  print_prototype(out, function, NULL);
+  buffer_put8(out, '\n');
 }
 
 void ir_print_module(Buffer *out, IrModule *module, const String *definitions) {
   Buffer text = {.arena = out->arena};
-  print_module(&text, module, definitions);
-  print_with_nodes(out, module, buffer_string(&text));
+  Numbering numbering = {0};
+  print_all_but_functions(&text, module);
+  uint64_t size = text.size;
+  for (uint32_t i = 0; i < module->globals.count; i++) size += definitions[i].length;
+  buffer_reserve(out, size + size / 4);
+  print_renumbered(out, &numbering, buffer_string(&text));
+  VEC_FOR_EACH (item, &module->globals) {
+    const IrGlobal *global = *item;
+    if (global->kind != IR_GLOBAL_FUNCTION || !is_printed(module, global)) continue;
+    text.size = 0;
+    if (!global->is_defined) print_declaration(&text, module, global);
+    numbering.bodies++;
+    print_renumbered(out, &numbering, global->is_defined ? definitions[global->index] : buffer_string(&text));
+  }
+  text.size = 0;
+  if (module->named_metadata.count) buffer_put8(&text, '\n');
+  print_named_metadata(&text, module);
+  print_renumbered(out, &numbering, buffer_string(&text));
+  print_numbered_nodes(out, module, &numbering);
 }

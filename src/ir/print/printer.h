@@ -58,6 +58,15 @@ void print_place_records(Printer *printer);
 void print_sites(const Printer *printer);
 void print_records(const Printer *printer, IrValue before);
 void print_named_metadata(Buffer *out, const IrModule *module);
-void print_with_nodes(Buffer *out, const IrModule *module, String text);
+
+/* Bodies are printed apart, with the ids of nodes. Those become numbers as the texts are joined. */
+typedef struct Numbering {
+  Table numbers;
+  IndexVec ids;    /* By number. */
+  uint32_t bodies; /* How many have begun. Each has sites of its own, which it defines itself. */
+} Numbering;
+
+void print_renumbered(Buffer *out, Numbering *numbering, String text);
+void print_numbered_nodes(Buffer *out, const IrModule *module, Numbering *numbering);
 
 #endif
