@@ -29,6 +29,7 @@ struct belay_context {
   belay_warning_handler *warning_handler;
   void *warning_user;
   char *timings;
+  Arena *lender; /* While a JIT compiles with it. */
 };
 
 struct belay_module {

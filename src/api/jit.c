@@ -23,6 +23,7 @@ void belay_jit_destroy(belay_jit *jit) {
   if (!jit) return;
   while (jit->newest) image_remove(jit->newest);
   exports_release(&jit->exports);
+  arena_release(&jit->spare);
   free(jit);
 }
 
@@ -77,7 +78,7 @@ static void exchange_localities(IrModule *module, bool *others) {
 }
 
 /* The caller releases `compilation`, whatever the result. `settings` is only storage, for as long as that lasts. */
-static belay_status compile(belay_module *module, Settings *settings, Compilation *compilation) {
+static belay_status compile(belay_module *module, Settings *settings, Arena *lender, Compilation *compilation) {
   *compilation = (Compilation){0};
   belay_status status = api_prepare(module);
   if (!status) status = check_target(module);
@@ -88,10 +89,20 @@ static belay_status compile(belay_module *module, Settings *settings, Compilatio
   bool *localities = calloc(module->ir->globals.count + 1, sizeof(bool));
   if (!localities) return api_out_of_memory(module->context);
   exchange_localities(module->ir, localities);
+  module->context->lender = lender;
   status = api_compile(module, settings, compilation);
+  module->context->lender = NULL;
   exchange_localities(module->ir, localities);
   free(localities);
   return status;
+}
+
+static Arena exchange_spare(belay_jit *jit, Arena given) {
+  host_lock(&jit->lock);
+  Arena taken = jit->spare;
+  jit->spare = given;
+  host_unlock(&jit->lock);
+  return taken;
 }
 
 belay_image *belay_jit_add(belay_jit *jit, belay_module *module) {
@@ -99,9 +110,12 @@ belay_image *belay_jit_add(belay_jit *jit, belay_module *module) {
   Settings settings;
   Compilation compilation;
   belay_image *image = NULL;
-  if (!compile(module, &settings, &compilation) && !(image = image_load(jit, compilation.object)))
+  Arena spare = exchange_spare(jit, (Arena){0});
+  if (!compile(module, &settings, &spare, &compilation) && !(image = image_load(jit, compilation.object)))
     api_fail(module->context, module, &compilation.trap.error);
   driver_release(&compilation);
+  spare = exchange_spare(jit, spare);
+  arena_release(&spare);
   return image;
 }
 
@@ -120,7 +134,7 @@ belay_status belay_jit_compile(belay_module *module, void **bytes, size_t *size)
   if (!bytes || !size) return api_reject(module->context, "belay_jit_compile: there is nowhere to put the result");
   Settings settings;
   Compilation compilation;
-  belay_status status = compile(module, &settings, &compilation);
+  belay_status status = compile(module, &settings, NULL, &compilation);
   if (!status && !try_to_save(&compilation, bytes, size))
     status = api_fail(module->context, module, &compilation.trap.error);
   driver_release(&compilation);

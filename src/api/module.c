@@ -215,7 +215,7 @@ static void report(const belay_module *module, const char *severity, const Error
 }
 
 belay_status api_compile(belay_module *module, const Settings *settings, Compilation *compilation) {
-  *compilation = (Compilation){.settings = settings};
+  *compilation = (Compilation){.settings = settings, .lender = module ? module->context->lender : NULL};
   belay_status status = api_prepare(module);
   if (status) return status;
   compilation->module = module->ir;

@@ -236,6 +236,8 @@ static void write_stage(Compilation *compilation, Sink sink) {
 bool driver_compile(Compilation *compilation) {
   Trap *module_trap = compilation->module->arena.trap;
   compilation->module->arena.trap = compilation->arena.trap = compilation->scratch.trap = &compilation->trap;
+  if (compilation->settings->options.threads == 1)
+    compilation->arena.lender = compilation->scratch.lender = compilation->lender;
   compilation->trap.context = NO_POSITION;
   if (TRAP_CAUGHT(&compilation->trap)) {
     compilation->module->arena.trap = module_trap;

@@ -21,13 +21,15 @@ IrModule *driver_read(String name, String source, const Settings *settings, cons
 
 struct Unit;
 
-/* The caller sets the first three fields, perhaps an observer, and zeroes the rest. It must not be moved afterwards. */
+/* The caller sets the first three fields, perhaps an observer and a lender, and zeroes the rest. It must not be moved
+ * afterwards. */
 typedef struct Compilation {
   IrModule *module;
   const Target *target;
   const Settings *settings;
   void (*observe)(void *observer, const char *pass, struct Unit *unit); /* After each pass; tests plant faults here. */
   void *observer;
+  Arena *lender; /* Or NULL. It spares a small compilation the system's allocator. */
 
   Trap trap; /* Holds the error after a failure: the earliest in the source, whatever the number of threads. */
   VEC(Error) warnings, remarks;

@@ -43,7 +43,7 @@ static void create_workers(Compilation *compilation) {
   pipeline->workers = ARENA_ARRAY(&compilation->arena, Worker, count);
   pipeline->worker_count = count;
   for (Worker *worker = pipeline->workers; worker < pipeline->workers + count; worker++) {
-    Arena empty = {.trap = &worker->trap};
+    Arena empty = {.trap = &worker->trap, .lender = compilation->arena.lender};
     *worker = (Worker){.compilation = compilation, .function = empty, .scratch = empty, .keep = empty};
   }
 }

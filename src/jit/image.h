@@ -17,6 +17,7 @@ struct belay_jit {
   void *user;
   Exports exports;
   belay_image *newest;
+  Arena spare; /* Memory that one compilation leaves for the next. A heap would return it, and fault it in again. */
 };
 
 /* The state of an image that is one thunk. */

@@ -20,13 +20,14 @@ typedef struct Words {
 } Words;
 
 static String without_version(String word) {
-  while (word.length && word.bytes[word.length - 1] && strchr("0123456789.", word.bytes[word.length - 1]))
+  while (word.length && (word.bytes[word.length - 1] == '.' || (unsigned)(word.bytes[word.length - 1] - '0') < 10))
     word.length--;
   return word;
 }
 
 static bool is_among(const char *list, String word) {
-  return words_contain(list, word) || words_contain(list, without_version(word));
+  String name = without_version(word);
+  return words_contain(list, word) || (name.length < word.length && words_contain(list, name));
 }
 
 static uint32_t read_version(const Platform *platform, String word) {

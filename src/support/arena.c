@@ -14,13 +14,13 @@ enum { GUARD_BYTES = 0 };
 
 /* Chunks double in size, but stay small enough for several arenas to share a huge page, where the heap has those.
  * An arena that holds much goes on by quarters, and so comes to chunks that fill huge pages of their own. */
-enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20 };
+enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20, MOST_LENT = 1 << 20 };
 
 struct ArenaChunk {
   ArenaChunk *next;
   char *bytes;
   size_t size;
-  size_t held; /* While it is in use: its size, and that of the chunks after it. */
+  size_t held; /* While it is in use, or with a lender: its size, and that of the chunks after it. */
 };
 
 #define CHUNK_HEADER ((size_t)align_up(sizeof(ArenaChunk), ARENA_ALIGNMENT))
@@ -36,16 +36,22 @@ static ArenaChunk *create_chunk(size_t size) {
 
 static size_t held_by(const Arena *arena) { return arena->used ? arena->used->held : 0; }
 
-/* The first spare chunk that is large enough, or a new one. */
-static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
+static ArenaChunk *take_spare(Arena *arena, size_t size) {
   for (ArenaChunk **link = &arena->spare; *link; link = &(*link)->next) {
     ArenaChunk *chunk = *link;
     if (chunk->size < size) continue;
     *link = chunk->next;
     return chunk;
   }
+  return NULL;
+}
+
+/* The first spare chunk that is large enough, or a new one. */
+static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
+  ArenaChunk *chunk = take_spare(arena, size);
+  if (!chunk && arena->lender) chunk = take_spare(arena->lender, size);
   size_t usual = MAX(MIN(held_by(arena) + SMALLEST_CHUNK, LARGEST_USUAL_CHUNK), held_by(arena) / 4);
-  return create_chunk(MAX(size, usual / SMALLEST_CHUNK * SMALLEST_CHUNK));
+  return chunk ? chunk : create_chunk(MAX(size, usual / SMALLEST_CHUNK * SMALLEST_CHUNK));
 }
 
 void *arena_try_allocate(Arena *arena, size_t size) {
@@ -106,11 +112,19 @@ void arena_reset(Arena *arena) {
   arena->next = arena->end = NULL;
 }
 
+static bool give_back(Arena *lender, ArenaChunk *chunk) {
+  chunk->held = chunk->size + (lender->spare ? lender->spare->held : 0);
+  if (chunk->held > MOST_LENT) return false;
+  chunk->next = lender->spare;
+  lender->spare = chunk;
+  return true;
+}
+
 void arena_release(Arena *arena) {
   arena_reset(arena);
   while (arena->spare) {
     ArenaChunk *chunk = arena->spare;
     arena->spare = chunk->next;
-    free(chunk);
+    if (!arena->lender || !give_back(arena->lender, chunk)) free(chunk);
   }
 }

@@ -12,6 +12,7 @@ typedef struct Arena {
   char *next, *end;
   ArenaChunk *used, *spare;
   Trap *trap;
+  struct Arena *lender; /* If not NULL, has chunks to spare, and takes them back. It belongs to the same thread. */
 } Arena;
 
 enum { ARENA_ALIGNMENT = 8 };
@@ -52,7 +53,7 @@ bool arena_owns(const Arena *arena, const void *address);
 /* Ends the life of everything allocated, and keeps the memory for reuse. */
 void arena_reset(Arena *arena);
 
-/* Returns the memory to the system, leaving the arena empty. */
+/* Returns the memory to its lender or the system, leaving the arena empty. */
 void arena_release(Arena *arena);
 
 #endif

@@ -1,13 +1,14 @@
 #include "support/words.h"
 
 bool words_contain(const char *list, String word) {
-  for (String rest = string_of(list); rest.length;) {
-    String listed = words_take(&rest, ' ');
-    bool is_prefix = listed.length && listed.bytes[listed.length - 1] == '*';
-    if (is_prefix ? string_starts_with(word, (String){listed.bytes, listed.length - 1}) : string_equal(word, listed))
-      return true;
+  for (;; list++) {
+    size_t same = 0;
+    while (same < word.length && *list && *list != ' ' && *list == word.bytes[same]) list++, same++;
+    bool ends = !*list || *list == ' ';
+    if (ends ? same && same == word.length : *list == '*' && (!list[1] || list[1] == ' ')) return true;
+    while (*list && *list != ' ') list++;
+    if (!*list) return false;
   }
-  return false;
 }
 
 bool word_to_number(String word, uint64_t limit, uint64_t *number) {

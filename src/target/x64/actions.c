@@ -145,7 +145,8 @@ void x64_set_actions(DagTarget *target) {
   for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++) {
     if (!dag_op_has(op, DAG_OP_INTEGER | DAG_OP_FLOAT) || dag_op_has(op, DAG_OP_LANE_SHIFT)) continue;
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
-      if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
+      if (direct_instructions[op][type] && x64_direct_instruction(target->features, (DagOp)op, (MachineType)type))
+        target->actions[op][type] = DAG_LEGAL;
   }
   target->shuffles_bytes = target->features & BIT(FEATURE_SSSE3);
   if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
