@@ -32,6 +32,7 @@ static bool choose_target(const Settings *settings, String module_triple, Target
   String chosen = settings->options.triple, march = settings->architecture;
   String triple = chosen.length ? chosen : module_triple.length ? module_triple : host_triple();
   TripleVerdict verdict = triple_read(triple, settings->has_hard_float, target);
+  target->is_host = !chosen.length && !module_triple.length && !march.length;
   if (march.length) {
     bool agrees =
         target->architecture ? target->architecture == architecture_named(march) : string_starts_with(triple, march);

@@ -42,6 +42,7 @@ static uint32_t read_version(const Platform *platform, String word) {
 
 /* An environment that is a platform of its own, as Android is, follows the system that it builds on. */
 static bool read_word(Words *words, String word) {
+  if (words->platform && words_contain(plain_words, word)) return true;
   for (size_t i = 0; i < COUNT_OF(platforms); i++) {
     if (string_equal(word, string_of(platforms[i]->format->triple_word))) {
       words->format = platforms[i]->format;
@@ -100,6 +101,7 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
 }
 
 bool target_suits_host(const Target *target) {
+  if (target->is_host) return true;
   Target host;
   return triple_read(host_triple(), false, &host) == TRIPLE_ACCEPTED && host.architecture == target->architecture &&
          host.object.format == target->object.format;

@@ -9,6 +9,7 @@ typedef struct Target {
   const Platform *platform;
   const Port *port;
   bool has_tls; /* Its version of the system has thread-local variables. */
+  bool is_host; /* No triple was named, so it is this machine. */
 
   /* The architecture's, with what the platform adds. */
   IrLayout layout;

@@ -144,9 +144,9 @@ void x64_set_actions(DagTarget *target) {
       FOR_EACH_BIT (type, row->types) target->actions[*op][type] = row->action;
   for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++) {
     if (!dag_op_has(op, DAG_OP_INTEGER | DAG_OP_FLOAT) || dag_op_has(op, DAG_OP_LANE_SHIFT)) continue;
+    if (memcmp(direct_instructions[op], (uint16_t[TYPE_V32I8]){0}, sizeof *direct_instructions) == 0) continue;
     for (unsigned type = TYPE_F32; type < TYPE_V32I8; type++)
-      if (direct_instructions[op][type] && x64_direct_instruction(target->features, (DagOp)op, (MachineType)type))
-        target->actions[op][type] = DAG_LEGAL;
+      if (x64_direct_instruction(target->features, (DagOp)op, (MachineType)type)) target->actions[op][type] = DAG_LEGAL;
   }
   target->shuffles_bytes = target->features & BIT(FEATURE_SSSE3);
   if (target->features & BIT(FEATURE_AVX)) set_long_actions(target);
