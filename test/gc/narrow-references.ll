@@ -5,6 +5,7 @@
 ; RUN: %run-a64 %{run}
 ; RUN: %run-x64 --gc-map=compact %{run}
 ; RUN: %run-a64 --gc-map=compact %{run}
+; RUN: %run-x64 --optimize --gc-map=compact %{run}
 ; RUN: %python %S/Inputs/many_narrow.py > %t.ll && %run-x64 --gc-map=compact %t.ll %{run}
 ; RUN: not %run-x64 --gc-map=compact %{run} -- wide-only 2>&1 | FileCheck %s --check-prefix=WIDE
 ; WIDE: one has 32 bits, and needs belay_visit_mixed_roots

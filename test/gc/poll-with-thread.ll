@@ -1,5 +1,6 @@
 ; A poll may take the thread, and a front end may have a strategy of its own.
 ; RUN: %belay --gc-strategy=other,my-vm --place-safepoints --emit=llvm %s | FileCheck %s
+; RUN: %belay --gc-strategy=my-vm --place-safepoints --optimize --emit=llvm %s | FileCheck %s
 ; RUN: not %belay --gc-strategy=my --place-safepoints %s 2>&1 | FileCheck %s --check-prefix=UNDECLARED
 ; UNDECLARED: error: unsupported gc strategy "my-vm"
 ; UNDECLARED: --gc-strategy
@@ -15,6 +16,8 @@
 ; RUN: %belay --dump-maps %t.o | FileCheck %s --check-prefix=MAP
 ; MAP: marked:
 ; MAP: root
+
+@sink = global i32 0
 
 declare void @stop(ptr)
 
@@ -32,6 +35,21 @@ go:
 ; CHECK:       load volatile i1, ptr %self
 ; CHECK:       @stop(ptr %self)
 define void @first(ptr %self) gc "my-vm" {
+  ret void
+}
+
+; The optimizer keeps a parameter that only a poll will read.
+; CHECK-LABEL: define internal {{.*}}void @inner(ptr {{.*}}%unused
+; CHECK:       @stop(ptr %unused)
+define internal void @inner(ptr %unused, i32 %n) noinline gc "my-vm" {
+  store volatile i32 %n, ptr @sink
+  ret void
+}
+
+; CHECK-LABEL: define void @outer(
+; CHECK:       @inner(ptr {{.*}}%own,
+define void @outer(ptr %own) gc "my-vm" {
+  call void @inner(ptr %own, i32 1)
   ret void
 }
 

@@ -3,6 +3,7 @@
 ; RUN: %run-all -enable-implicit-null-checks %s %S/Inputs/faults.c %heap
 ; RUN: %run-all -enable-implicit-null-checks --gc-map=compact -frame-pointer=all -function-sections %s \
 ; RUN:   %S/Inputs/faults.c %heap -Wl,--gc-sections
+; RUN: %run-x64 -enable-implicit-null-checks --optimize --gc-map=compact %s %S/Inputs/faults.c %heap
 
 declare ptr addrspace(1) @new_cell(i32)
 declare void @collect()

@@ -3,6 +3,7 @@
 ; RUN: %run-all %s %S/Inputs/handlers.c %S/Inputs/catch.cpp %heap
 ; RUN: %run-all --gc-map=compact %s %S/Inputs/handlers.c %S/Inputs/catch.cpp %heap
 ; RUN: env ON_ANOTHER_THREAD=1 %run-all --gc-map=compact -frame-pointer=all %s %S/Inputs/handlers.c %S/Inputs/catch.cpp %heap
+; RUN: %run-x64 --optimize --gc-map=compact %s %S/Inputs/handlers.c %S/Inputs/catch.cpp %heap
 
 declare ptr addrspace(1) @new_cell(i32)
 declare i32 @wait_for_marks()
