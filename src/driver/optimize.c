@@ -1,6 +1,7 @@
 #include "driver/optimize.h"
 
 #include "dag/vector_costs.h"
+#include "ir/pack.h"
 #include "ir/records.h"
 #include "opt/escape/unboxing.h"
 #include "opt/ipo/program.h"
@@ -81,6 +82,7 @@ void optimize_resume(Unit *unit) {
 void optimize_end(Unit *unit) {
   passes_note_rarities(unit, unit->worker->optimizer.rarities);
   ir_close_records(unit->body, unit->scratch);
+  if (unit->options->output == OUTPUT_LLVM) unit->body = ir_pack(unit->body, unit->arena, unit->scratch);
 }
 
 /* A function that was found to need no poll has told its callers so. */

@@ -70,6 +70,9 @@ typedef struct DebugBody {
   struct RecordLists *lists; /* Unless this is NULL, it says where the records stand, and their `before` does not. */
 } DebugBody;
 
+/* For one instruction that stands for two: their location, or else line 0. */
+uint32_t ir_merge_locations(IrFunction *function, uint32_t a, uint32_t b);
+
 DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena); /* Its records must be closed. */
 
 /* The call that an `inlined_at` names. */

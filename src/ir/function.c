@@ -29,6 +29,18 @@ DebugBody *ir_copy_debug(const DebugBody *debug, Arena *arena) {
   return copy;
 }
 
+uint32_t ir_merge_locations(IrFunction *function, uint32_t a, uint32_t b) {
+  if (a == b || !a || !b) return a ? a : b;
+  DebugBody *debug = function->debug;
+  DebugLocation first = debug->locations.items[a - 1], second = debug->locations.items[b - 1];
+  bool shares_scope = first.scope == second.scope && first.inlined_at == second.inlined_at;
+  if (shares_scope && first.line == second.line) return a;
+  DebugLocation merged = {.scope = shares_scope ? first.scope : debug->subprogram,
+                          .inlined_at = shares_scope ? first.inlined_at : 0};
+  VEC_PUSH(function->arena, &debug->locations, merged);
+  return debug->locations.count;
+}
+
 IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
   IrFunction *copy = COPY_ARRAY(arena, function, 1);
   copy->arena = arena;

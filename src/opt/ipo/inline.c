@@ -1,22 +1,9 @@
 /* Takes the calls from the last to the first, so that cutting a block after one moves few instructions. */
+#include "analysis/frequency.h"
 #include "opt/ipo/inliner.h"
 #include "opt/ipo/ipo.h"
 
-enum { GROWTH = 10, SPARE_GROWTH = 3000, COLD_ODDS = 50 };
-
-/* A block seldom runs if all the ways into it are from such blocks, by unwinding, or against heavy odds. */
-static bool *find_warm_blocks(const IrFunction *function, const Flow *flow, Arena *scratch) {
-  bool *is_warm = ARENA_ZEROED(scratch, bool, flow->node_count);
-  is_warm[0] = true;
-  for (uint32_t i = 0; i < flow->reachable_count; i++) {
-    const IrBlock *block = ir_block(function, flow->order[i]);
-    const IrInst *last = ir_inst(function, block->last);
-    const uint32_t *weights = last->op == IR_BR && last->operand_count ? last->weights : NULL;
-    for (uint32_t k = 0; is_warm[flow->order[i]] && k < (last->op == IR_INVOKE ? 1 : block->successor_count); k++)
-      is_warm[block->successors[k]] |= !weights || COLD_ODDS * (uint64_t)weights[k] >= weights[!k];
-  }
-  return is_warm;
-}
+enum { GROWTH = 10, SPARE_GROWTH = 3000 };
 
 static bool calls_definition(const Optimizer *optimizer, const IrInst *inst) {
   if (!ir_is_call(inst->op) || ir_is_poll(inst)) return false;
@@ -31,12 +18,14 @@ static void find_sites(Inliner *inliner) {
   while (first != end && !calls_definition(inliner->optimizer, first)) first++;
   if (first == end) return;
   Flow flow = ir_flow(function, inliner->scratch);
-  const bool *is_warm = find_warm_blocks(function, &flow, inliner->scratch);
+  flow_find_dominators(&flow, inliner->scratch);
+  flow_find_loops(&flow, inliner->scratch);
+  const float *frequencies = frequency_guess(function, &flow, inliner->scratch).of_block;
   uint32_t order = program_summary(inliner->optimizer->program, function->global)->order;
   for (uint32_t i = 0; i < flow.reachable_count; i++)
     IR_FOR_EACH_INST (value, function, flow.order[i])
       if (calls_definition(inliner->optimizer, ir_inst(function, value)))
-        VEC_PUSH(inliner->scratch, &inliner->sites, (CallSite){value, order, !is_warm[flow.order[i]], false});
+        VEC_PUSH(inliner->scratch, &inliner->sites, (CallSite){value, order, frequencies[flow.order[i]]});
 }
 
 OptWork opt_inline(Optimizer *optimizer) {

@@ -25,6 +25,8 @@ enum {
   LARGEST_RECURSIVE_FRAME = 1024,
 };
 
+static const float COLD_FREQUENCY = 0.02F, USUAL_FREQUENCY = 0.2F;
+
 /* ---- A body's cost ---- */
 
 static uint32_t cost_of(const IrFunction *body, const IrInst *inst) {
@@ -231,11 +233,13 @@ static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrIns
   if (optimizer->size_goal == SIZE_SMALLEST ||
       ir_inst(function, ir_block(function, call->block)->last)->op == IR_UNREACHABLE)
     return SMALLEST_LIMIT;
-  if (optimizer->size_goal || site.is_cold || call->call->promises.marks & IR_IS_COLD) return SMALL_LIMIT;
+  if (optimizer->size_goal || site.frequency < COLD_FREQUENCY || call->call->promises.marks & IR_IS_COLD)
+    return SMALL_LIMIT;
   if (may_free_object(optimizer, call, callee)) return OBJECT_LIMIT;
   uint32_t limit = ir_call_has(function, call, IR_INLINEHINT) || ir_call_has(function, call, IR_HOT) ? HINTED_LIMIT
                    : optimizer->options->level > 2                                                   ? AGGRESSIVE_LIMIT
                                                                                                      : USUAL_LIMIT;
+  if (site.frequency < USUAL_FREQUENCY) return limit / 2;
   return callee->is_straight ? limit + limit / 2 : limit;
 }
 

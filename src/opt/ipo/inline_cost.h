@@ -17,7 +17,7 @@ typedef struct Preview {
 typedef struct CallSite {
   IrValue call;
   uint32_t bringer; /* The place in the order of the callee that it was copied from, or else of the caller. */
-  bool is_cold, is_in_loop;
+  float frequency;  /* For each call of the caller. */
 } CallSite;
 
 typedef struct Decision {

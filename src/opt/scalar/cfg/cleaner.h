@@ -14,12 +14,20 @@ typedef struct Cleaner {
   bool *is_header;
   IrValue *replacements; /* For the phis of merged blocks; NULL if there have been none. */
   uint32_t *seen_by, *seen_column;
+  IrBlockId *twins; /* A hash table of blocks that another may be like. */
+  uint32_t hoist_budget;
   OptWork work;
 } Cleaner;
 
 static inline IrValue cleaner_resolve(const Cleaner *c, IrValue value) {
   while (c->replacements && value < c->value_count && c->replacements[value]) value = c->replacements[value];
   return value;
+}
+
+static inline void cleaner_replace(Cleaner *c, IrValue value, IrValue replacement) {
+  if (!c->replacements) c->replacements = ARENA_ZEROED(c->scratch, IrValue, c->value_count);
+  c->replacements[value] = replacement;
+  ir_remove(c->function, value);
 }
 
 /* Whether a block can only be entered by one edge, and has no phis. */
@@ -30,6 +38,11 @@ static inline bool cleaner_is_plain_arm(const Cleaner *c, IrBlockId block) {
 
 /* Whether a branch must stay one: the runtime has a use for it, or it nearly always goes one way. */
 bool cleaner_keeps_branch(const IrInst *branch);
+
+/* sharing.c */
+void cleaner_join_returns(IrFunction *function, Arena *scratch);
+void cleaner_hoist_common_code(Cleaner *c, IrBlockId block);
+IrBlockId cleaner_find_twin(Cleaner *c, IrBlockId block); /* An earlier one that can stand for it, or itself. */
 
 /* Each returns whether it changed the block's terminator. */
 bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block);

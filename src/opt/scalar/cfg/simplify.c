@@ -20,10 +20,8 @@ static void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
       return;
     if (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)) return;
     IR_FOR_EACH_PHI (phi, function, edge.to) {
-      if (!c->replacements) c->replacements = ARENA_ZEROED(c->scratch, IrValue, c->value_count);
       IrValue value = cleaner_resolve(c, ir_inst(function, phi)->operands[edge.column]);
-      c->replacements[phi] = value == phi ? ir_undef(function, ir_type_of(function, phi)) : value;
-      ir_remove(function, phi);
+      cleaner_replace(c, phi, value == phi ? ir_undef(function, ir_type_of(function, phi)) : value);
       c->work |= OPT_VALUES;
     }
     ir_edges_merge(&c->edges, block);
@@ -48,6 +46,8 @@ static IrEdge pass_phis_on(Cleaner *c, IrBlockId block, uint32_t column, IrEdge 
 static IrEdge onward_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
   IrFunction *function = c->function;
   const IrBlock *block = ir_block(function, edge.to);
+  IrBlockId twin = cleaner_find_twin(c, edge.to);
+  if (twin != edge.to) return (IrEdge){twin, 0};
   const IrInst *jump = ir_inst(function, block->last), *before = ir_inst(function, jump->previous);
   if (!ir_is_jump(jump) || (jump->previous && before->op != IR_PHI) || edge.to >= c->block_count ||
       c->is_header[edge.to])
@@ -81,7 +81,7 @@ static void note_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
 static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
   IrOp op = ir_terminator(c->function, block)->op;
   if (op != IR_BR && op != IR_SWITCH && op != IR_INVOKE) return;
-  uint32_t count = op == IR_INVOKE ? 1 : ir_block(c->function, block)->successor_count;
+  uint32_t count = ir_block(c->function, block)->successor_count;
   for (uint32_t i = 0; i < count; i++) note_edge(c, block, ir_edge(&c->edges, block, i));
   for (uint32_t i = 0; i < count; i++) {
     IrEdge edge = ir_edge(&c->edges, block, i), onward = onward_edge(c, block, edge);
@@ -173,8 +173,10 @@ static bool is_gone(Cleaner *c, IrBlockId block) {
 OptWork opt_simplify_cfg(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
-  uint32_t count = function->blocks.count;
   if (!ir_block(function, 0)->successor_count) return 0;
+  uint32_t first_count = function->blocks.count;
+  cleaner_join_returns(function, scratch);
+  uint32_t count = function->blocks.count;
   Flow flow = ir_flow(function, scratch);
   Cleaner c = {optimizer,
                function,
@@ -184,7 +186,10 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
                function->insts.count,
                .is_header = ir_find_headers(&flow, scratch),
                .seen_by = ARENA_ZEROED(scratch, uint32_t, count),
-               .seen_column = ARENA_ARRAY(scratch, uint32_t, count)};
+               .seen_column = ARENA_ARRAY(scratch, uint32_t, count),
+               .twins = ARENA_ZEROED(scratch, IrBlockId, count),
+               .hoist_budget = function->insts.count};
+  c.edges.is_changed = count != first_count;
   for (uint32_t i = 0; i < flow.reachable_count; i++)
     if (!is_gone(&c, flow.order[i])) merge_successors(&c, flow.order[i], false);
   for (uint32_t i = flow.reachable_count; i--;) {
@@ -192,6 +197,7 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
     if (is_gone(&c, block)) continue;
     skip_empty_blocks(&c, block);
     drop_needless_edges(&c, block);
+    cleaner_hoist_common_code(&c, block);
     if (cleaner_convert_to_selects(&c, block)) c.work |= OPT_VALUES;
     merge_successors(&c, block, true);
   }

@@ -1,4 +1,5 @@
 /* The notes on values, their counts of uses, and their numbering. */
+#include "ir/equal.h"
 #include "opt/scalar/combine/combiner.h"
 
 enum { DEEPEST_RELEASE = 8 };
@@ -78,31 +79,14 @@ static inline uint32_t hash_inst(const IrInst *inst) {
   return mix(sum, inst->op);
 }
 
-static bool have_same_particulars(const IrInst *a, const IrInst *b) {
-  switch (a->op) {
-  case IR_PHI: return a->block == b->block;
-  case IR_GEP:
-    return a->element_type == b->element_type ||
-           (a->operand_count == 2 && a->element_type->size == b->element_type->size);
-  case IR_CALL: return a->call->signature.convention == b->call->signature.convention;
-  case IR_SHUFFLEVECTOR: return memcmp(a->lanes, b->lanes, a->type->count * sizeof *a->lanes) == 0;
-  case IR_EXTRACTVALUE:
-  case IR_INSERTVALUE:
-    return a->path->count == b->path->count &&
-           memcmp(a->path->indices, b->path->indices, a->path->count * sizeof(uint32_t)) == 0;
-  default: return true;
-  }
-}
-
-static bool are_same_inst(const IrInst *a, const IrInst *b) {
+static bool are_same_inst(const Combiner *c, const IrInst *a, const IrInst *b) {
   if (a->op != b->op || a->type != b->type || a->operand_count != b->operand_count) return false;
-  if ((a->flags ^ b->flags) & ~(IR_PROMISES | IR_FAST_MATH) || !have_same_particulars(a, b)) return false;
   uint32_t same = 0;
   while (same < a->operand_count && a->operands[same] == b->operands[same]) same++;
-  if (same == a->operand_count) return a->detail == b->detail;
+  if (same == a->operand_count) return a->detail == b->detail && ir_are_same_kind(c->function, a, b);
   bool compares = a->op == IR_ICMP || a->op == IR_FCMP;
   return (compares ? a->detail == ir_swap_predicate(b->detail) : ir_op_has(a->op, IR_OP_COMMUTES)) &&
-         a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0];
+         a->operands[0] == b->operands[1] && a->operands[1] == b->operands[0] && ir_are_same_kind(c->function, a, b);
 }
 
 static void grow_numbers(Combiner *c, uint32_t wanted) {
@@ -149,7 +133,7 @@ IrValue values_number(Combiner *c, IrValue value) {
   for (uint32_t hash = hash_inst(inst); *(slot = &c->numbers[hash & c->number_mask]); hash++) {
     IrValue earlier = *slot;
     IrInst *found = inst_of(c, earlier);
-    if (!are_same_inst(found, inst)) continue;
+    if (!are_same_inst(c, found, inst)) continue;
     if (!flow_dominates(&c->flow, found->block, c->block)) break; /* Nor will it any later block. */
     if (found->flags & ~inst->flags && c->notes[earlier].leans_on_flags) break;
     ir_intersect(c->function, found, inst);
