@@ -49,6 +49,13 @@ typedef struct Aliases {
   bool has_puns;     /* Somewhere a reference becomes bits, or bits a reference. */
 } Aliases;
 
+/* What a pointer is a short chain of getelementptrs from. That is quicker to find than its location. */
+static inline IrValue alias_strip_offsets(const IrFunction *function, IrValue pointer) {
+  for (unsigned steps = 0; steps < 32 && ir_inst(function, pointer)->op == IR_GEP; steps++)
+    pointer = ir_inst(function, pointer)->operands[0];
+  return pointer;
+}
+
 Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size);
 /* Only as far as `base`, from which getelementptrs derive it: gives the displacement and the stride. */
 Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base);

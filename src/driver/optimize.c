@@ -8,6 +8,8 @@
 #include "opt/scalar/combine/combine.h"
 #include "support/sort.h"
 
+enum { SMALL_FUNCTION = 150 };
+
 static Optimizer *optimizer_for(Unit *unit) {
   Worker *worker = unit->worker;
   Optimizer *optimizer = &worker->optimizer;
@@ -18,7 +20,7 @@ static Optimizer *optimizer_for(Unit *unit) {
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
   optimizer->forest = NULL;
-  optimizer->fingerprint_count = 0;
+  optimizer->fingerprint_count = optimizer->size = 0;
   optimizer->is_improving = unit->traits & IMPROVING;
   /* IR that is printed may be given its polls by a later run. */
   optimizer->is_polled = (unit->options->place_safepoints || unit->options->exports_ir) &&
@@ -57,11 +59,15 @@ void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {
   if (!(pass->when & WORK(OPT_LOOPS))) optimizer->forest = NULL;
   unit->traits &= ~(pass->when & ALL_WORK);
   unit->traits |= WORK(pass->optimize(optimizer));
+  unit->traits = optimizer->size < SMALL_FUNCTION ? unit->traits | SMALL : unit->traits & ~(uint64_t)SMALL;
 }
 
 void optimize_publish(Unit *unit) {
+  bool is_final = unit->worker->optimizer.held && !(unit->traits & WORK(OPT_CALLS)) &&
+                  unit->worker->optimizer.size >= SMALL_FUNCTION;
   program_publish(&unit->worker->optimizer, unit->traits & WORK(OPT_CHANGED));
-  unit->task->traits = unit->traits & ~WORK(OPT_CHANGED);
+  /* What the rounds of the second stage have left undone is not worth another look at everything. */
+  unit->task->traits = unit->traits & ~WORK(is_final ? OPT_CHANGED | OPT_LOCAL_WORK : OPT_CHANGED);
   unit->traits |= FINISHED;
 }
 
@@ -73,8 +79,8 @@ void optimize_resume(Unit *unit) {
   unit->machine = machine_for_function(unit->worker, unit->task->global);
   if (!optimizer->is_late) return;
   unit->traits |= WORK(opt_unbox(optimizer));
-  if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
   if (!(unit->traits & WORK(OPT_VALUES))) opt_note_combined(optimizer);
+  if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
   if (unit->body->blocks.count > 1) unit->traits |= WORK(OPT_LOOPS | OPT_NESTS);
   optimizer->vectors = dag_describe_vectors(&unit->machine->dag);
 }

@@ -184,8 +184,8 @@ static void encode_tables(Unit *u) {
 #define OPT(name, help, pass, when)        {{name, help, true}, when, FORM_IR, .optimize = (pass)}
 #define LOOP(name, help, pass, when)       OPT(name, help, pass, IMPROVING | WORK(OPT_LOOPS) | (when))
 #define MODULE(name, help, step)           {{name, help, false}, OPTIMIZER, FORM_PUBLISHED, .run_on_module = (step)}
-#define REPEAT(from, limit, work)          {{"repeat", "go back to '" from "' while there is work", true}, \
-                                            IMPROVING | WORK(work), FORM_IR, .repeat = {from, limit}}
+#define REPEAT(from, limit, when, work)    {{"repeat", "go back to '" from "' while there is work", true}, \
+                                            IMPROVING | (when) | WORK(work), FORM_IR, .repeat = {from, limit}}
 
 /* The rows that come more than once. */
 #define PUBLISH        MUST(PUBLISHED, "publish", "let other functions see it", optimize_publish, OPTIMIZER)
@@ -201,8 +201,9 @@ static void encode_tables(Unit *u) {
 #define ELIDE_COPIES   OPT("elide-copies", "make values where they are wanted", opt_elide_copies, IMPROVING | WORK(OPT_COPIES))
 #define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | WORK(OPT_STORES))
 #define SHORT_LOOPS    OPT("short-loops", "remove their polls", opt_remove_short_polls, IMPROVING | POLLING)
-#define ESCAPE         OPT("escape", "keep objects out of the heap", opt_remove_allocations, IMPROVING | PROMOTING | WORK(OPT_OBJECTS)), \
-                       SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, REPEAT("escape", 24, OPT_OBJECTS)
+#define ESCAPE         OPT("escape", "keep objects out of the heap", opt_remove_allocations, IMPROVING | PROMOTING | WORK(OPT_OBJECTS))
+#define SIMPLIFY       TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG
+#define SIMPLIFY_ALL   SIMPLIFY, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE, REPEAT("type-locals", 24, 0, OPT_OBJECTS)
 
 const Pass passes[] = {
   MUST(IR, "read",                  "read a body",                            read_body,           0),
@@ -215,7 +216,7 @@ const Pass passes[] = {
 
   /* The optimizer: each function alone, */
   MUST(IR, "begin",                 "hand it to the optimizer",               optimize_begin,      OPTIMIZER),
-  DESCRIBE_CALLS, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS,
+  DESCRIBE_CALLS, SIMPLIFY, THREAD_JUMPS,
   PUBLISH,
   MODULE("plan",                    "find what is live, constant and first",  optimize_plan),
 
@@ -223,18 +224,19 @@ const Pass passes[] = {
   RESUME, APPLY_GLOBALS,
   DESCRIBE_CALLS,
   OPT("inline",                     "inline calls",                           opt_inline,          INLINING | WORK(OPT_INLINING)),
-  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE,
+  SIMPLIFY_ALL,
   OPT("closures",                   "find what new objects call",             opt_resolve_closures,      IMPROVING),
-  REPEAT("describe-calls", 3, OPT_CALLS | OPT_VALUES), REPEAT("describe-calls", 8, OPT_INLINING),
-  OPT("barriers",                   "remove those of new objects",            opt_remove_barriers,       IMPROVING),
-  SHORT_LOOPS,
   OPT("tail-recursion",             "turn it into loops",                     opt_remove_tail_recursion, IMPROVING),
   OPT("switch-tables",              "look constants up",                      opt_tabulate_switches,     IMPROVING),
+  REPEAT("describe-calls", 10, 0, OPT_CALLS | OPT_INLINING),
+  REPEAT("describe-calls", 1, 0, OPT_VALUES), REPEAT("describe-calls", 3, SMALL, OPT_VALUES),
+  OPT("barriers",                   "remove those of new objects",            opt_remove_barriers,       IMPROVING),
+  SHORT_LOOPS,
   PUBLISH,
   MODULE("prune",                   "drop what is no longer needed",          optimize_prune),
 
   /* and then those that are left. */
-  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, ESCAPE,
+  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, SIMPLIFY_ALL,
   LOOP("rotate",                    "put loops' tests at the bottom",         opt_rotate_loops,       WORK(OPT_NESTS)),
   LOOP("hoist",                     "move invariants out of loops",           opt_hoist_invariants,   0),
   LOOP("promote",                   "keep what loops update in registers",    opt_promote_in_loops,   0),
@@ -245,8 +247,8 @@ const Pass passes[] = {
   LOOP("replace-loops",             "by library calls, or their results",     opt_replace_loops,      0),
   LOOP("unroll-fully",              "unroll loops of few trips",              opt_unroll_fully,       0),
   LOOP("unswitch",                  "test invariants before loops",           opt_unswitch_loops,     0),
-  COMBINE, TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE,
-  REPEAT("rotate", 3, OPT_NESTS),
+  COMBINE, SIMPLIFY_ALL,
+  REPEAT("rotate", 3, 0, OPT_NESTS),
   OPT("escape",                     "say why the other objects stay",         opt_explain_allocations, IMPROVING),
   LOOP("carry-stores",              "forward stores to the next trip",        opt_carry_stores,       0),
   LOOP("vectorize",                 "make several trips at once",             opt_vectorize_loops,    0),
@@ -254,7 +256,7 @@ const Pass passes[] = {
   OPT("vectorize-blocks",           "pack like computations",                 opt_vectorize_blocks,   IMPROVING | FOR_SPEED),
   OPT("fold-allocations",           "make neighbours together",               opt_fold_allocations,   IMPROVING),
   OPT("inline",                     "inline allocators and barriers",         opt_inline_marked,      INLINING),
-  TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG,
+  SIMPLIFY,
   OPT("sink",                       "compute values where they are needed",   opt_sink,            IMPROVING),
   OPT("tail-calls",                 "mark them",                              opt_mark_tail_calls, IMPROVING),
   MUST(IR, "end",                   "hand it to the back end",                optimize_end,        OPTIMIZER),

@@ -32,6 +32,7 @@ typedef enum Trait {
   INLINING = GC_NEED_LIMIT << 17,  /* The optimizer may change it at all, */
   IMPROVING = GC_NEED_LIMIT << 18, /* and not only where it must, */
   PROMOTING = GC_NEED_LIMIT << 19, /* and its allocas too. */
+  SMALL = GC_NEED_LIMIT << 22,     /* Another round of it costs little, and may be paid back by each caller. */
 
   COROUTINES = GC_NEED_LIMIT << 20, /* It is a part of one, or has a handle. */
 } Trait;

@@ -8,8 +8,9 @@ typedef struct Packer {
   const IrFunction *from;
   IrFunction *to;
   const Arena *dying;
-  Arena *lasting;
-  IrValue *values; /* What each has become, or 0. */
+  Arena *lasting, *scratch;
+  IrCommons *commons; /* Or NULL. */
+  IrValue *values;    /* What each has become, or 0. */
   IrBlockId *blocks;
 } Packer;
 
@@ -51,29 +52,52 @@ const IrConstant *ir_rescue_constant(const IrConstant *constant, const Arena *dy
   return copy;
 }
 
+static void *keep_once(const Packer *p, const void *bytes, size_t size) {
+  uint32_t number = p->commons ? table_find(&p->commons->numbers, (String){bytes, size}) : TABLE_ABSENT;
+  if (number != TABLE_ABSENT) return (void *)p->commons->items.items[number];
+  void *copy = arena_copy(p->lasting, bytes, size);
+  if (!p->commons) return copy;
+  *table_enter(&p->commons->numbers, p->lasting, (String){copy, size}) = p->commons->items.count;
+  VEC_PUSH(p->lasting, &p->commons->items, copy);
+  return copy;
+}
+
 static const IrAttributes *rescue_attributes(const Packer *p, const IrAttributes *attributes) {
-  return attributes && arena_owns(p->dying, attributes) ? ir_copy_attributes(p->lasting, attributes) : attributes;
+  if (!attributes || !arena_owns(p->dying, attributes)) return attributes;
+  IrAttributes flat = *attributes;
+  bool is_flat = !flat.string_count;
+  for (uint32_t i = 0; i < flat.value_count; i++) is_flat &= !flat.values[i].bound_count;
+  if (!is_flat) return ir_copy_attributes(p->lasting, attributes);
+  flat.strings = NULL;
+  flat.values = flat.value_count ? keep_once(p, flat.values, flat.value_count * sizeof *flat.values) : NULL;
+  return keep_once(p, &flat, sizeof flat);
 }
 
 static const IrAttachments *rescue_attachments(const Packer *p, const IrAttachments *list) {
-  return list && arena_owns(p->dying, list) ? ir_copy_attachments(p->lasting, list) : list;
+  if (!list || !arena_owns(p->dying, list)) return list;
+  if (ir_find_attachment(list, IR_MD_OTHER)) return ir_copy_attachments(p->lasting, list);
+  return keep_once(p, list, sizeof *list + list->count * sizeof *list->items);
 }
 
 static IrCall *pack_call(const Packer *p, const IrCall *call) {
-  IrCall *copy = arena_copy(p->to->arena, call, sizeof *call);
-  IrSignature *signature = &copy->signature;
+  IrCall copy;
+  memcpy(&copy, call, sizeof copy);
+  IrSignature *signature = &copy.signature;
   signature->function = rescue_attributes(p, signature->function);
   signature->result = rescue_attributes(p, signature->result);
   if (signature->parameters && arena_owns(p->dying, signature->parameters)) {
-    const IrAttributes **parameters = ARENA_ARRAY(p->lasting, const IrAttributes *, call->argument_count);
+    const IrAttributes **parameters = ARENA_ARRAY(p->scratch, const IrAttributes *, call->argument_count);
     for (uint32_t i = 0; i < call->argument_count; i++) parameters[i] = rescue_attributes(p, signature->parameters[i]);
-    signature->parameters = parameters;
+    signature->parameters = keep_once(p, parameters, call->argument_count * sizeof *parameters);
   }
-  if (!call->bundle_count) return copy;
-  IrBundle *bundles = arena_copy(p->lasting, call->bundles, call->bundle_count * sizeof *bundles);
-  for (uint32_t i = 0; i < call->bundle_count; i++) bundles[i].tag = rescue_string(p, bundles[i].tag);
-  copy->bundles = bundles;
-  return copy;
+  if (call->bundle_count) {
+    IrBundle *bundles = arena_copy(p->lasting, call->bundles, call->bundle_count * sizeof *bundles);
+    for (uint32_t i = 0; i < call->bundle_count; i++) bundles[i].tag = rescue_string(p, bundles[i].tag);
+    copy.bundles = bundles;
+  } else {
+    copy.bundles = NULL;
+  }
+  return keep_once(p, &copy, sizeof copy);
 }
 
 static void rescue_leaf(const Packer *p, IrInst *inst) {
@@ -201,12 +225,14 @@ static IrStringList pack_names(const Packer *p, const IrStringList *names, const
   return packed;
 }
 
-IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
+static IrFunction *pack(const IrFunction *function, IrCommons *commons, Arena *arena, Arena *scratch) {
   ir_open_records(function);
   ir_close_records(function, scratch);
   Flow flow = ir_flow(function, scratch);
   IrFunction *to = arena_copy(arena, function, sizeof *function);
-  Packer p = {function, to, function->arena, arena, ARENA_ZEROED(scratch, IrValue, function->insts.count), flow.rank};
+  Packer p = {
+      function, to, function->arena, arena, scratch, commons, ARENA_ZEROED(scratch, IrValue, function->insts.count),
+      flow.rank};
   IndexVec order = {flow.order, flow.reachable_count, flow.reachable_count};
   for (IrBlockId block = 0; block < flow.node_count && function->global->block_address_count; block++) {
     if (p.blocks[block] != FLOW_NONE || !ir_block(function, block)->address_id) continue;
@@ -232,4 +258,12 @@ IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
     to->names = arena_copy(arena, &names, sizeof names);
   }
   return to;
+}
+
+IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
+  return pack(function, NULL, arena, scratch);
+}
+
+const IrFunction *ir_pack_for_good(const IrFunction *function, IrCommons *commons, Arena *arena, Arena *scratch) {
+  return pack(function, commons, arena, scratch);
 }

@@ -14,6 +14,15 @@
  */
 IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch);
 
+/* What the bodies that one thread has packed have in common. A zeroed one is empty. */
+typedef struct IrCommons {
+  Table numbers;
+  VEC(const void *) items;
+} IrCommons;
+
+/* For a body that will only be read: equal calls, attributes and the like are kept once. */
+const IrFunction *ir_pack_for_good(const IrFunction *function, IrCommons *commons, Arena *arena, Arena *scratch);
+
 /* Copies what of a constant lies in an arena that is about to be reset. */
 const IrConstant *ir_rescue_constant(const IrConstant *constant, const Arena *dying, Arena *lasting);
 

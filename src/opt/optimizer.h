@@ -3,6 +3,7 @@
 #define BELAY_OPT_OPTIMIZER_H
 
 #include "analysis/alias.h"
+#include "ir/pack.h"
 #include "ir/verify/verify.h"
 #include "opt/vector_target.h"
 #include "support/options.h"
@@ -38,6 +39,7 @@ typedef struct Optimizer {
   struct Program *program; /* See opt/ipo/program.h. */
   Arena *scratch, *keep;   /* They last for one pass, and for the compilation. */
   AliasTags *tags;
+  IrCommons commons;
   struct RuleIndex *rules; /* Made when it is first needed. */
 
   /* Of the function at hand. */
@@ -57,6 +59,7 @@ typedef struct Optimizer {
 
   /* Of its blocks, as combining left them; none if that must look at them all. */
   uint32_t *fingerprints, fingerprint_count;
+  uint32_t size; /* How many instructions it left. */
 } Optimizer;
 
 static inline Aliases opt_aliases(const Optimizer *optimizer) {
@@ -67,6 +70,13 @@ static inline Aliases opt_aliases(const Optimizer *optimizer) {
 static inline bool opt_awaits_polls(const Optimizer *optimizer) {
   return optimizer->function->global->strategy && optimizer->options->exports_ir &&
          !optimizer->options->place_safepoints;
+}
+
+/* Whether it is an assumption, or a question that inlining may yet answer. The late stage gets rid of those. */
+static inline bool opt_is_hint(const IrInst *inst) {
+  IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
+  return intrinsic == IR_INTRINSIC_ASSUME || intrinsic == IR_INTRINSIC_IS_CONSTANT ||
+         intrinsic == IR_INTRINSIC_OBJECTSIZE;
 }
 
 /* Adds a private constant to the module, and returns its address. */

@@ -13,7 +13,8 @@ enum {
   SMALLEST_LIMIT = 1,
   OBJECT_LIMIT = 400, /* Where it may let an object go. */
   MOST_CHOICES = 8,
-  ONLY_CALL_LIMIT = 3000,
+  ONLY_CALL_LIMIT = 600, /* No code is duplicated, but it is all optimized again. */
+  ONLY_LOOPING_CALL_LIMIT = 3000,
 
   LARGEST_PREVIEWED = 1000,
   MOST_COPIES =
@@ -60,8 +61,7 @@ static void measure_call(Version *version, const IrInst *inst) {
   IrIntrinsic intrinsic = inst->call->intrinsic;
   version->is_recursive |= ir_direct_callee(body, inst) == body->global;
   version->allocates |= inst->call->promises.role != IR_NO_ROLE;
-  version->has_hints |=
-      intrinsic == IR_INTRINSIC_ASSUME || intrinsic == IR_INTRINSIC_IS_CONSTANT || intrinsic == IR_INTRINSIC_OBJECTSIZE;
+  version->has_hints |= opt_is_hint(inst);
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
   if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME))
     *(ir_intrinsic_has(intrinsic, IR_PINNED) ? &version->obstacle : &version->objection) = "it looks at its own frame";
@@ -293,8 +293,11 @@ Decision inline_decide(Optimizer *optimizer, CallSite site, int64_t *allowance) 
   const Version *callee = decision.callee;
   const char *reason =
       is_forced ? objection_to_forced(optimizer, site, call, callee) : objection_to_chosen(optimizer, call, callee);
-  bool is_only = is_only_call(optimizer, call, callee);
-  uint32_t limit = is_forced ? LARGEST_CALLER : is_only ? ONLY_CALL_LIMIT : limit_for(optimizer, site, call, callee);
+  bool is_only =
+      is_only_call(optimizer, call, callee) && (site.frequency >= COLD_FREQUENCY || callee->cost <= HINTED_LIMIT);
+  uint32_t limit = is_forced ? LARGEST_CALLER
+                   : is_only ? (site.frequency > 1 ? ONLY_LOOPING_CALL_LIMIT : ONLY_CALL_LIMIT)
+                             : limit_for(optimizer, site, call, callee);
   if (!reason && call->call->signature.type != global->signature.type) reason = "it is called with another type";
   uint32_t cost = reason ? 0 : cost_at(optimizer, call, callee, limit, &decision.preview);
   if (cost > limit) {

@@ -86,10 +86,11 @@ void program_publish(Optimizer *optimizer, bool is_changed) {
   Summary *summary = program_summary(optimizer->program, function);
   Version version = summary->early;
   if (is_changed) {
-    version = (Version){.body = ir_pack(optimizer->function, optimizer->keep, optimizer->scratch),
-                        .rarities = optimizer->rarities,
-                        .promises = optimizer->program->declared[function->index],
-                        .copied_count = optimizer->copied_count};
+    version = (Version){
+        .body = ir_pack_for_good(optimizer->function, &optimizer->commons, optimizer->keep, optimizer->scratch),
+        .rarities = optimizer->rarities,
+        .promises = optimizer->program->declared[function->index],
+        .copied_count = optimizer->copied_count};
     inline_measure(&version);
   }
   if (!optimizer->held) {

@@ -15,6 +15,10 @@ static void note_access(Inference *f, IrValue pointer, uint32_t effects) {
     f->effects |= effects;
     return;
   }
+  if (ir_inst(f->body, pointer = alias_strip_offsets(f->body, pointer))->op == IR_LOAD) {
+    f->effects |= effects;
+    return;
+  }
   Location location = alias_locate(&f->aliases, pointer, LOCATION_ANYWHERE);
   IrOp op = ir_inst(f->body, location.object)->op;
   if (op == IR_ALLOCA || (location.global && location.global->is_constant)) return;

@@ -1,7 +1,7 @@
 #include "opt/scalar/cfg/cfg.h"
 #include "opt/scalar/cfg/cleaner.h"
 
-enum { MOST_MOVED_AGAIN = 16, MOST_PAD_STEPS = 8, MOST_FORWARDED_PHIS = 16 };
+enum { LARGE_GRAPH = 40, MOST_MOVED_AGAIN = 16, MOST_PAD_STEPS = 8, MOST_FORWARDED_PHIS = 16 };
 
 /* ---- Merging ---- */
 
@@ -209,5 +209,5 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
   }
   if (!ir_close_edges(&c.edges)) return 0;
   if (c.replacements) ir_replace_values(function, c.replacements, c.value_count);
-  return c.work | OPT_CHANGED | OPT_JUMPS;
+  return c.work | OPT_CHANGED | (count < LARGE_GRAPH ? OPT_JUMPS : 0);
 }

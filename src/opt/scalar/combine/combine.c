@@ -8,7 +8,7 @@
 #include "opt/opt.h"
 #include "opt/scalar/combine/combiner.h"
 
-enum { REWRITES_PER_INSTRUCTION = 8, SPARE_REWRITES = 256, SMALLEST_SKIPPING = 200 };
+enum { REWRITES_PER_INSTRUCTION = 8, SPARE_REWRITES = 256, LARGE_FUNCTION = 200, SHORT_BLOCK = 7 };
 
 /* ---- One instruction ---- */
 
@@ -161,11 +161,15 @@ static IrValue accept(Combiner *c, IrValue value) {
 }
 
 /* What a change to an instruction may give other passes to do. */
-static OptWork work_after(const IrInst *inst) {
-  OptWork work = OPT_CHANGED | OPT_BLOCKS;
-  if (ir_op_has(inst->op, IR_READS | IR_WRITES) || inst->type->kind == IR_TYPE_POINTER)
-    work |= OPT_ALLOCAS | OPT_MEMORY;
-  return inst->op == IR_PHI || inst->op == IR_LOAD || inst->type->bits == 1 ? work | OPT_JUMPS : work;
+static OptWork work_after(const Combiner *c, const IrInst *inst) {
+  if (!c->is_large) return OPT_LOCAL_WORK & ~OPT_VALUES;
+  OptWork work = OPT_CHANGED | (inst->op == IR_PHI ? OPT_JUMPS : 0);
+  for (uint32_t i = 0; i < inst->operand_count && inst->op != IR_PHI; i++)
+    if (inst_of(c, alias_strip_offsets(c->function, inst->operands[i]))->op == IR_ALLOCA)
+      work |= OPT_ALLOCAS | OPT_MEMORY;
+  IrValue value = ir_block(c->function, inst->block)->first;
+  for (unsigned length = 0; value && length < SHORT_BLOCK; length++) value = inst_of(c, value)->next;
+  return value ? work : work | OPT_BLOCKS;
 }
 
 /* ---- Fingerprints. In a large function, a block that is as the last walk left it is not visited again. ---- */
@@ -179,26 +183,29 @@ static inline uint32_t fingerprint(const IrInst *inst, IrValue value) {
 static bool is_as_left(Combiner *c, IrBlockId block) {
   const Optimizer *optimizer = c->optimizer;
   if (!c->skips_blocks || block >= optimizer->fingerprint_count) return false;
-  uint32_t sum = 0;
+  uint32_t sum = 0, size = 0;
   IR_FOR_EACH_INST (value, c->function, block) {
     const IrInst *inst = inst_of(c, value);
     for (uint32_t i = 0; i < inst->operand_count; i++)
       if (c->replacements[inst->operands[i]]) return false;
     sum += fingerprint(inst, value);
+    size++;
   }
   if (sum != optimizer->fingerprints[block]) return false;
   c->fingerprints[block] = sum;
+  c->optimizer->size += size;
   return true;
 }
 
 void opt_note_combined(Optimizer *optimizer) {
   const IrFunction *function = optimizer->function;
-  if (function->insts.count < SMALLEST_SKIPPING) return;
+  if (function->insts.count < LARGE_FUNCTION) return;
   optimizer->fingerprint_count = function->blocks.count;
   optimizer->fingerprints = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
-    if (inst->block != IR_NO_BLOCK) optimizer->fingerprints[inst->block] += fingerprint(inst, value);
+    if (inst->block != IR_NO_BLOCK && !opt_is_hint(inst))
+      optimizer->fingerprints[inst->block] += fingerprint(inst, value);
   }
 }
 
@@ -214,10 +221,13 @@ static void visit_instructions(Combiner *c, int64_t *budget) {
     if (UNLIKELY(c->function->insts.count > c->noted_count)) values_catch_up(c);
     if (!result && !(result = accept(c, value))) {
       c->fingerprints[c->block] += fingerprint(inst_of(c, value), value);
+      c->optimizer->size++;
       value = inst_of(c, value)->next;
       continue;
     }
-    c->work |= inst_of(c, value)->op == IR_NOP ? OPT_LOCAL_WORK & ~OPT_VALUES : work_after(inst_of(c, value));
+    c->work |=
+        inst_of(c, value)->op == IR_NOP ? OPT_CHANGED | OPT_BLOCKS | OPT_MEMORY : work_after(c, inst_of(c, value));
+    if (inst_of(c, alias_strip_offsets(c->function, result))->op == IR_ALLOCA) c->work |= OPT_ALLOCAS;
     if (result != value) values_replace(c, value, result);
     --*budget;
     value = previous ? inst_of(c, previous)->next : ir_block(c->function, c->block)->first;
@@ -232,7 +242,7 @@ static void arrive(Combiner *c, IrValue phi, uint32_t column) {
   Known known = known_of(c, operand);
   if (type == c->truth && known_is_constant(&known) && !is_constant(c, operand)) {
     values_set_operand(c, phi, column, values_integer(c, type, known.ones));
-    c->work |= OPT_CHANGED;
+    c->work |= OPT_JUMPS;
   }
   Note *note = &c->notes[phi];
   c->knowns[phi] = note->has_arrivals ? known_either(&c->knowns[phi], &known, type->bits) : known;
@@ -325,7 +335,7 @@ static void sweep(Combiner *c) {
   for (IrValue value = 1; value < c->noted_count; value++) {
     if (LIKELY(is_needed[value])) continue;
     const IrInst *inst = inst_of(c, value);
-    c->work |= work_after(inst);
+    c->work |= work_after(c, inst);
     c->fingerprints[inst->block] -= fingerprint(inst, value);
     ir_remove(function, value);
   }
@@ -347,7 +357,9 @@ OptWork opt_combine(Optimizer *optimizer) {
   c.aliases.replacements = &c.replacements;
   c.aliases.replacement_count = &c.noted_count;
   c.fingerprints = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
-  c.skips_blocks = optimizer->fingerprint_count && function->insts.count >= SMALLEST_SKIPPING;
+  c.is_large = function->insts.count >= LARGE_FUNCTION;
+  c.skips_blocks = c.is_large && optimizer->fingerprint_count;
+  optimizer->size = 0;
   values_start(&c);
   loads_start(&c);
   for (uint32_t i = 0; i < c.flow.reachable_count; i++) {
@@ -358,7 +370,8 @@ OptWork opt_combine(Optimizer *optimizer) {
   }
   walk(&c);
   revisit_headers(&c);
-  if (ir_close_edges(&c.edges)) c.work |= OPT_LOCAL_WORK & ~OPT_VALUES;
+  if (ir_close_edges(&c.edges))
+    c.work |= OPT_BLOCKS | (optimizer->is_late && c.is_large ? 0 : OPT_LOCAL_WORK & ~OPT_VALUES);
   sweep(&c);
   optimizer->fingerprints = c.fingerprints;
   optimizer->fingerprint_count = function->blocks.count;

@@ -13,7 +13,8 @@
 
 OptWork opt_combine(Optimizer *optimizer);
 
-/* Says that the body is as combining would leave it, so that the next walk may keep to what changes. */
+/* Says that the body is as combining would leave it, but for its hints, so that the next walk may keep to those and
+ * to what changes. */
 void opt_note_combined(Optimizer *optimizer);
 
 #endif

@@ -70,7 +70,7 @@ typedef struct Combiner {
   BlockNote *blocks;
   VEC(Fact) facts;
   uint32_t *fingerprints; /* See combine.c. */
-  bool skips_blocks;
+  bool is_large, skips_blocks;
 
   /* The clock counts accesses. A hash table with no keys says when each word was last touched, or some other. */
   uint32_t search, clock, touched_globals, touch_mask, *touches;

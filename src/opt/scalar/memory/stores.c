@@ -43,6 +43,12 @@ static uint32_t offset_mask(const Location *location) {
              : (uint32_t)(BIT(start % 32) | BIT((start + (location->offset % 8 + location->size > 8)) % 32));
 }
 
+static void note_read(Tracer *t, IrValue pointer) {
+  const IrInst *inst = ir_inst(t->function, pointer = alias_strip_offsets(t->function, pointer));
+  bool goes_on = inst->type->kind == IR_TYPE_POINTER && (inst->op == IR_PHI || inst->op == IR_GEP);
+  t->is_read[goes_on ? alias_locate(&t->aliases, pointer, 0).object : pointer] = true;
+}
+
 static void survey(Tracer *t, IrValue value, IndexVec *writes) {
   const IrInst *inst = ir_inst(t->function, value);
   Location location;
@@ -56,9 +62,7 @@ static void survey(Tracer *t, IrValue value, IndexVec *writes) {
   if (ended_object(inst) ||
       !(ir_effects(inst) & IR_READS || (!is_write && ir_effects(inst) & IR_WRITES && !ir_is_annotation(inst))))
     return;
-  for (uint32_t i = is_write ? 2 : 0; i < inst->operand_count; i++)
-    if (ir_type_of(t->function, inst->operands[i])->kind == IR_TYPE_POINTER)
-      t->is_read[alias_locate(&t->aliases, inst->operands[i], 0).object] = true;
+  for (uint32_t i = is_write ? 2 : 0; i < inst->operand_count; i++) note_read(t, inst->operands[i]);
 }
 
 /* Whether the object is of no more use to anyone once the function has ended. */
@@ -139,7 +143,7 @@ OptWork opt_remove_dead_stores(Optimizer *optimizer) {
     if (!work) ir_find_tenants(function);
     ir_forget_tenants(function, location.object);
     ir_remove(function, *write);
-    work |= OPT_CHANGED | (is_local || was_copy ? OPT_ALLOCAS | OPT_VALUES | OPT_MEMORY : 0);
+    work |= OPT_CHANGED | (is_unread ? OPT_ALLOCAS : 0) | (was_copy ? OPT_ALLOCAS | OPT_VALUES | OPT_MEMORY : 0);
   }
   if (work) opt_remove_dead_code(function, scratch);
   return work;
