@@ -163,6 +163,15 @@ static bool is_uncaptured_argument(const IrInst *call, uint32_t operand) {
   return operand - 1 < call->call->argument_count && call->call->promises.uncaptured & ir_argument_bit(operand - 1);
 }
 
+static inline void capture(Aliases *aliases, IrValue object, const IrInst *by) {
+  if (aliases->times) {
+    uint32_t time = by->block < aliases->timed_count ? aliases->times[by->block] : 0,
+             *first = &aliases->capture_times[object];
+    *first = aliases->is_captured[object] ? MIN(*first, time) : time;
+  }
+  aliases->is_captured[object] = true;
+}
+
 static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
   const IrInst *inst = ir_inst(aliases->function, user);
   if (ir_is_call(inst->op) ? !operand || is_uncaptured_argument(inst, operand)
@@ -171,7 +180,7 @@ static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
   IrValue pointer = resolve(aliases, inst->operands[operand]);
   IrOp op = ir_inst(aliases->function, pointer)->op;
   if (inst->op != IR_PHI && op != IR_GEP && op != IR_PHI && op != IR_CONSTANT) {
-    aliases->is_captured[pointer] = true;
+    capture(aliases, pointer, inst);
     return;
   }
   Location location = alias_locate(aliases, pointer, 0);
@@ -181,13 +190,14 @@ static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
   const IrInst *source = ir_inst(aliases->function, object);
   aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
                            (source->op == IR_PHI && induction_start(aliases, object));
-  aliases->is_captured[object] = true;
+  capture(aliases, object, inst);
 }
 
 static void scan(Aliases *aliases) {
   const IrFunction *function = aliases->function;
   aliases->scanned_count = function->insts.count;
   aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, function->insts.count);
+  if (aliases->times) aliases->capture_times = ARENA_ARRAY(aliases->arena, uint32_t, function->insts.count);
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (ir_op_has(inst->op, IR_OP_LEAF | IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) || inst->op == IR_LOAD ||
@@ -204,7 +214,10 @@ static void scan(Aliases *aliases) {
 
 bool alias_is_captured(Aliases *aliases, IrValue pointer) {
   if (!aliases->is_captured) scan(aliases);
-  return pointer >= aliases->scanned_count || aliases->is_captured[pointer] || aliases->captures_all;
+  if (pointer >= aliases->scanned_count || aliases->captures_all) return true;
+  /* A global may have been captured by an earlier run of this very function. */
+  return aliases->is_captured[pointer] &&
+         !(aliases->times && pointer && aliases->capture_times[pointer] > aliases->now);
 }
 
 bool alias_is_private(Aliases *aliases, IrValue object) {

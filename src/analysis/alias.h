@@ -42,8 +42,14 @@ typedef struct Aliases {
   IrValue *const *replacements;      /* NULL, or where a pass keeps the table that it has yet to apply, */
   const uint32_t *replacement_count; /* and its size. */
 
+  /* NULL, or a time for each of some blocks, such that none leads to a block with an earlier one. Questions are then
+   * about the blocks whose time is `now`, and later captures do not count. */
+  const uint32_t *times;
+  uint32_t timed_count, now;
+
   /* Found when they are first needed. */
   bool *is_captured;
+  uint32_t *capture_times;
   uint32_t scanned_count;
   bool captures_all; /* Some pointer could not be followed, or a call returns twice. */
   bool has_puns;     /* Somewhere a reference becomes bits, or bits a reference. */

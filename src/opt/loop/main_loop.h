@@ -5,6 +5,8 @@
  * there. So it is the loop itself that fails a check, at the right trip, and that runs alone when a precondition is not
  * met.
  *
+ * A poll runs once for each group.
+ *
  *   preheader: trips >= least? ---------------+
  *   further preconditions? -------------------+
  *   for each stage: while a group is left ... |

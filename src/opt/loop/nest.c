@@ -3,7 +3,8 @@
 #include "ir/records.h"
 
 /* A pass may copy as much as the body has, and this much more. */
-enum { LEAST_BUDGET = 1024, CALL_SIZE = 4 };
+enum { LEAST_BUDGET = 1024 };
+enum { MOST_STEPS_BACK = 12, COLD_ODDS = 1000, CALL_SIZE = 4, POLL_SIZE = 2 };
 
 /* ---- Blocks and edges ---- */
 
@@ -67,26 +68,35 @@ void nest_forget_variables(const Nest *nest, const Loop *loop, IrBlockId block) 
 
 /* ---- Preheaders ---- */
 
-static bool has_preheader(const Nest *nest, const Loop *loop) {
-  return loop->entry != IR_NO_BLOCK && ir_is_jump(ir_terminator(nest->function, loop->entry));
+/* The predecessors of a header that come before it. */
+static FlowEdges entries_of(const Flow *flow, IrBlockId header) {
+  FlowEdges edges = flow->predecessors[header];
+  while (edges.count && flow->rank[edges.nodes[edges.count - 1]] >= flow->rank[header]) edges.count--;
+  return edges;
 }
 
-static bool can_have_preheader(const Nest *nest, const Loop *loop) {
-  FlowEdges edges = nest->flow.predecessors[loop->header];
-  for (const IrBlockId *from = edges.nodes; !loop_contains(loop, *from); from++) {
-    const IrBlock *block = ir_block(nest->function, *from);
-    IrOp op = ir_inst(nest->function, block->last)->op;
+static bool is_preheader(const IrFunction *function, FlowEdges entries) {
+  return entries.count == 1 && ir_is_jump(ir_terminator(function, entries.nodes[0]));
+}
+
+static bool can_have_preheader(const IrFunction *function, IrBlockId header, FlowEdges entries) {
+  for (uint32_t i = 0; i < entries.count; i++) {
+    const IrBlock *block = ir_block(function, entries.nodes[i]);
+    IrOp op = ir_inst(function, block->last)->op;
     bool is_narrow = block->successor_count <= MOST_EDITED_EDGES;
-    if (op == IR_INVOKE ? block->successors[1] == loop->header : (op != IR_BR && op != IR_SWITCH) || !is_narrow)
-      return false;
+    if (op == IR_INVOKE ? block->successors[1] == header : (op != IR_BR && op != IR_SWITCH) || !is_narrow) return false;
   }
   return true;
 }
 
-static bool has_one_first_value(const Nest *nest, const Loop *loop, const IrInst *phi) {
+static bool enters(const Nest *nest, const IrInst *phi, uint32_t operand) {
+  return nest->flow.rank[phi->incoming[operand]] < nest->flow.rank[phi->block];
+}
+
+static bool has_one_first_value(const Nest *nest, const IrInst *phi) {
   IrValue first = 0;
   for (uint32_t i = 0; i < phi->operand_count; i++) {
-    if (loop_contains(loop, phi->incoming[i])) continue;
+    if (!enters(nest, phi, i)) continue;
     const IrConstant *a = ir_as_constant(nest->function, first), *b = ir_as_constant(nest->function, phi->operands[i]);
     if (first && first != phi->operands[i] && !(a && b && ir_constant_equal(nest->scratch, a, b))) return false;
     first = phi->operands[i];
@@ -95,16 +105,14 @@ static bool has_one_first_value(const Nest *nest, const Loop *loop, const IrInst
 }
 
 /* The operands for the edges from outside go to a phi in the preheader, unless they are all the same. */
-static void split_phi(Nest *nest, const Loop *loop, IrValue phi, IrBlockId preheader) {
+static void split_phi(Nest *nest, IrValue phi, IrBlockId preheader) {
   IrFunction *function = nest->function;
   uint32_t count = ir_inst(function, phi)->operand_count, kept = 0, moved = 0;
-  IrValue merged = !has_one_first_value(nest, loop, ir_inst(function, phi))
-                       ? ir_insert_phi(function, preheader, ir_type_of(function, phi), count)
-                       : 0;
+  bool is_same = has_one_first_value(nest, ir_inst(function, phi));
+  IrValue merged = is_same ? 0 : ir_insert_phi(function, preheader, ir_type_of(function, phi), count), first = merged;
   IrInst *inner = ir_inst(function, phi), *outer = ir_inst(function, merged);
-  IrValue first = merged;
   for (uint32_t i = 0; i < count; i++) {
-    if (loop_contains(loop, inner->incoming[i])) {
+    if (!enters(nest, inner, i)) {
       inner->operands[kept] = inner->operands[i];
       inner->incoming[kept++] = inner->incoming[i];
     } else if (merged) {
@@ -120,47 +128,63 @@ static void split_phi(Nest *nest, const Loop *loop, IrValue phi, IrBlockId prehe
   inner->operand_count = kept + 1;
 }
 
-static void add_preheader(Nest *nest, const Loop *loop) {
-  FlowEdges edges = nest->flow.predecessors[loop->header];
-  IrBlockId preheader = nest_add_block(nest, loop->header, nest_end_of(nest, edges.nodes[0]));
-  for (const IrBlockId *from = edges.nodes; !loop_contains(loop, *from); from++) {
-    const IrBlock *block = ir_block(nest->function, *from);
-    for (uint32_t i = 0; i < block->successor_count; i++)
-      if (block->successors[i] == loop->header) block->successors[i] = preheader;
+static void add_preheader(Nest *nest, IrBlockId header, FlowEdges entries) {
+  IrBlockId preheader = nest_add_block(nest, header, nest_end_of(nest, entries.nodes[0]));
+  for (uint32_t i = 0; i < entries.count; i++) {
+    const IrBlock *block = ir_block(nest->function, entries.nodes[i]);
+    for (uint32_t j = 0; j < block->successor_count; j++)
+      if (block->successors[j] == header) block->successors[j] = preheader;
   }
-  IR_FOR_EACH_PHI (phi, nest->function, loop->header) split_phi(nest, loop, phi, preheader);
+  IR_FOR_EACH_PHI (phi, nest->function, header) split_phi(nest, phi, preheader);
+  nest->has_new_preheaders = true;
 }
+
+/* This needs only the order of the blocks. Returns whether there is any header. */
+static bool add_preheaders(Nest *nest) {
+  bool has_any = false;
+  for (uint32_t rank = 1; rank < nest->flow.reachable_count; rank++) {
+    IrBlockId block = nest->flow.order[rank];
+    FlowEdges entries = entries_of(&nest->flow, block);
+    if (entries.count == nest->flow.predecessors[block].count) continue;
+    has_any = true;
+    if (!is_preheader(nest->function, entries) && can_have_preheader(nest->function, block, entries))
+      add_preheader(nest, block, entries);
+  }
+  return has_any;
+}
+
+/* ---- Finding the loops ---- */
 
 /* It lasts as long as the body, so that the passes which follow one another need find it only once. */
 typedef struct Forest {
   Flow flow;
   LoopVec loops;
+  const uint32_t *times; /* For alias analysis. */
 } Forest;
 
-static void take_forest(Nest *nest, Forest *forest) {
-  nest->optimizer->forest = forest;
-  nest->flow = forest->flow;
-  nest->loops = forest->loops;
+/* All of an outermost loop has the time of its header. A block that leads nowhere is after everything. */
+static const uint32_t *find_times(const Flow *flow, Arena *arena) {
+  uint32_t *times = ARENA_ZEROED(arena, uint32_t, flow->node_count);
+  for (uint32_t rank = 0; rank < flow->reachable_count; rank++) {
+    IrBlockId block = flow->order[rank],
+              around = flow->loop[block] == block ? flow->parent_loop[block] : flow->loop[block];
+    times[block] = around != FLOW_NONE ? times[around] : flow->successors[block].count ? rank : UINT32_MAX;
+  }
+  return times;
 }
 
 static Forest *find_forest(Nest *nest) {
-  Arena *arena = nest->function->arena;
-  Forest *forest = ARENA_NEW(arena, Forest);
-  forest->flow = ir_prune_blocks(nest->function, arena);
-  forest->loops = loops_find(nest->function, &forest->flow, arena);
-  take_forest(nest, forest);
-  return forest;
-}
-
-static Forest *prepare_forest(Nest *nest) {
-  Forest *forest = find_forest(nest);
-  VEC_FOR_EACH (loop, &nest->loops)
-    if (!has_preheader(nest, loop) && can_have_preheader(nest, loop)) add_preheader(nest, loop);
-  nest->has_new_preheaders = nest->function->blocks.count != nest->flow.node_count;
-  if (nest->has_new_preheaders) forest = find_forest(nest);
-  forest->loops.count = 0;
-  VEC_FOR_EACH (loop, &nest->loops)
-    if (has_preheader(nest, loop)) forest->loops.items[forest->loops.count++] = *loop;
+  IrFunction *function = nest->function;
+  nest->flow = ir_flow(function, nest->scratch);
+  if (!add_preheaders(nest)) return NULL;
+  Forest *forest = ARENA_NEW(function->arena, Forest);
+  forest->flow = ir_prune_blocks(function, function->arena);
+  LoopVec all = loops_find(function, &forest->flow, function->arena);
+  forest->times = find_times(&forest->flow, function->arena);
+  forest->loops.items = all.items;
+  VEC_FOR_EACH (loop, &all)
+    if (is_preheader(function, entries_of(&forest->flow, loop->header)))
+      forest->loops.items[forest->loops.count++] = *loop;
   return forest;
 }
 
@@ -183,7 +207,11 @@ bool nest_find(Nest *nest, Optimizer *optimizer) {
                  .scratch = optimizer->scratch,
                  .aliases = opt_aliases(optimizer),
                  .budget = LEAST_BUDGET + function->insts.count};
-  take_forest(nest, is_current ? forest : prepare_forest(nest));
+  if (!is_current && !(forest = optimizer->forest = find_forest(nest))) return false;
+  nest->flow = forest->flow;
+  nest->loops = forest->loops;
+  nest->aliases.times = forest->times;
+  nest->aliases.timed_count = forest->flow.node_count;
   return nest->loops.count;
 }
 
@@ -203,6 +231,7 @@ uint32_t nest_size_of(const Nest *nest, IrValue value) {
   case IR_CALL:
   case IR_INVOKE:
     if (ir_is_annotation(inst)) return 0;
+    if (ir_is_poll(inst)) return POLL_SIZE;
     return ir_intrinsic_has(inst->call->intrinsic, IR_OP_COMPUTES) ? 1 : CALL_SIZE + inst->operand_count;
   default: return 1;
   }
@@ -223,6 +252,30 @@ uint32_t nest_loop_size(const Nest *nest, const Loop *loop) {
   uint64_t size = 0;
   VEC_FOR_EACH (block, &loop->blocks) size += nest_block_size(nest, *block);
   return (uint32_t)MIN(MAX(size, loop->blocks.count), UNCOPYABLE);
+}
+
+/* A loop that an unwinding exception, or an unlikely branch, comes to soon before. */
+static bool is_rarely_entered(const Nest *nest, const Loop *loop) {
+  IrBlockId block = loop->header;
+  for (unsigned steps = 0; block && steps < MOST_STEPS_BACK; steps++) {
+    IrBlockId above = nest->flow.dominator[block];
+    const IrInst *branch = ir_terminator(nest->function, above);
+    const IrBlock *from = ir_block(nest->function, above);
+    if (nest->flow.predecessors[block].count == 1 && from->successor_count == 2) {
+      bool is_second = from->successors[1] == block;
+      if (branch->op == IR_INVOKE && is_second) return true;
+      if (branch->op == IR_BR && branch->weights && nest->flow.loop[above] == FLOW_NONE &&
+          branch->weights[!is_second] > COLD_ODDS * (uint64_t)branch->weights[is_second])
+        return true;
+    }
+    block = above;
+  }
+  return false;
+}
+
+bool nest_favours_size(const Nest *nest, const Loop *loop) {
+  return nest->optimizer->size_goal || ir_has(nest->function->global->signature.function, IR_COLD) ||
+         is_rarely_entered(nest, loop);
 }
 
 bool nest_spend(Nest *nest, uint64_t size) {

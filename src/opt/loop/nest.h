@@ -40,7 +40,12 @@ static inline void nest_note_removal(Nest *nest, const Loop *loop) {
   if (nest->flow.parent_loop[loop->header] != FLOW_NONE) nest->more_work |= OPT_NESTS;
 }
 
-static inline void nest_list_body(Nest *nest, const Loop *loop) { loop_list_body(loop, &nest->body, nest->scratch); }
+/* Makes it the loop at hand, for `aliases` too. */
+static inline void nest_list_body(Nest *nest, const Loop *loop) {
+  loop_list_body(loop, &nest->body, nest->scratch);
+  nest->aliases.now = nest->aliases.times[loop->header];
+}
+
 static inline IrValue nest_end_of(const Nest *nest, IrBlockId block) { return ir_block(nest->function, block)->last; }
 
 /* About how many machine instructions something makes. */
@@ -50,6 +55,9 @@ uint32_t nest_size_of(const Nest *nest, IrValue value);
 enum { UNCOPYABLE = 1 << 30 };
 uint32_t nest_block_size(const Nest *nest, IrBlockId block);
 uint32_t nest_loop_size(const Nest *nest, const Loop *loop);
+
+/* Whether small code is wanted, or the loop is hardly ever run. */
+bool nest_favours_size(const Nest *nest, const Loop *loop);
 
 /* Takes from the budget, if it has that much. */
 bool nest_spend(Nest *nest, uint64_t size);

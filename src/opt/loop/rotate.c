@@ -25,7 +25,7 @@ static bool is_worth_rotating(Nest *nest, const Loop *loop) {
   IrBlockId last_exit = loop->latch == IR_NO_BLOCK ? IR_NO_BLOCK : exit_of(nest, loop, loop->latch);
   if (last_exit != IR_NO_BLOCK && (!is_failure(nest, last_exit) || is_failure(nest, exit))) return false;
   uint32_t size = nest_block_size(nest, loop->header);
-  if (size <= (nest->optimizer->size_goal ? MOST_ROTATED_FOR_SIZE : MOST_ROTATED)) return true;
+  if (size <= (nest_favours_size(nest, loop) ? MOST_ROTATED_FOR_SIZE : MOST_ROTATED)) return true;
   LOOP_REMARK(nest, loop, "not rotated: its header is too large, or cannot be copied");
   return false;
 }

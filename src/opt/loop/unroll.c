@@ -9,9 +9,9 @@ enum {
   MOST_FULL_TRIPS = 32,
   MOST_UNSURE_TRIPS = 8, /* Of a loop that may leave sooner. */
   MOST_ASKED_SIZE = 1 << 13,
-  MOST_GROUP_SIZE = 32,
+  MOST_GROUP_SIZE = 16,
   MOST_GROUP = 4,
-  MOST_CHECKED_SIZE = 48, /* Of a loop that is copied to be rid of checks. */
+  MOST_CHECKED_SIZE = 32, /* Of a loop that is copied to be rid of checks. */
   USUAL_ASKED_GROUP = 4,
 };
 
@@ -59,7 +59,7 @@ static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_fold
   if (hints.flags & HINT_VECTORIZE || trips > (nest->body.exit_count > 1 ? MOST_UNSURE_TRIPS : MOST_FULL_TRIPS))
     return false;
   uint64_t left = trips * (size - MIN(folded_size(nest, loop, is_folded), size - 1));
-  return left <= (nest->optimizer->size_goal ? size : MAX(size, MOST_FULL_SIZE)) &&
+  return left <= (nest_favours_size(nest, loop) ? size : MAX(size, MOST_FULL_SIZE)) &&
          nest_spend(nest, (trips - 1) * size);
 }
 
@@ -115,7 +115,8 @@ static bool runs_straight(const Nest *nest) {
     if (inst->type->kind == IR_TYPE_VECTOR ||
         (inst->op == IR_STORE && accessed_type(nest->function, inst)->kind == IR_TYPE_VECTOR))
       return false;
-    if (ir_is_call(inst->op) && (!inst->call->intrinsic || !ir_always_continues(inst))) return false;
+    if (ir_is_call(inst->op) && !ir_is_poll(inst) && (!inst->call->intrinsic || !ir_always_continues(inst)))
+      return false;
   }
   return true;
 }
@@ -138,10 +139,11 @@ static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *e
     group = (uint32_t)BIT(highest_bit(hints.unroll_count ? hints.unroll_count : USUAL_ASKED_GROUP));
     return (uint64_t)group * size <= MOST_ASKED_SIZE && nest_spend(nest, group * size / 8) ? group : 0;
   }
-  if (nest->optimizer->size_goal || !runs_straight(nest)) return 0;
+  if (nest_favours_size(nest, loop) || !runs_straight(nest)) return 0;
+  if (nest->body.exit_count != exits->count) return 0;
   if (exits->count > 1 && size <= MOST_CHECKED_SIZE) group = 1;
   for (uint32_t more = 2; more <= MOST_GROUP && more * size <= MOST_GROUP_SIZE; more *= 2)
-    if (loop->blocks.count == exits->count) group = more;
+    if (loop->blocks.count <= exits->count + 1) group = more;
   const CountedExit *earliest = trips_earliest_exit(exits);
   return (!earliest || earliest->constant >= (uint64_t)4 * group) && nest_spend(nest, (uint64_t)group * size) ? group
                                                                                                               : 0;
@@ -172,6 +174,9 @@ static void unroll_in_groups(Regions *regions, const Loop *loop, const CountedEx
     main.block = regions_copy_trip(regions, loop, main.block, firsts);
     for (const CountedExit *exit = exits->items; exit < exits->items + exits->count; exit++)
       nest_decide_branch(nest, regions->blocks[exit->block], exit->stays_if);
+    VEC_FOR_EACH (value, &nest->body.insts)
+      if (trip + 1 < group && ir_is_poll(ir_inst(nest->function, *value)))
+        ir_remove(nest->function, regions_twin(regions, loop, *value));
   }
   for (uint32_t i = 0, next = 0; i < count; i++)
     if (phis[i]) main_loop_complete_phi(&main, phis[i], main.carried.items[next++].value = firsts[i]);

@@ -46,7 +46,7 @@ static bool is_worth_unswitching(Nest *nest, const Loop *loop) {
   Plan plan = find_branches(nest, loop);
   if (!plan.count) return false;
   uint32_t size = nest_loop_size(nest, loop), growth = plan.is_of_exits ? plan.effects_before : size;
-  if (growth && (nest->optimizer->size_goal || hints_of_loop(loop, nest->scratch).flags & HINT_NO_UNSWITCHING))
+  if (growth && (nest_favours_size(nest, loop) || hints_of_loop(loop, nest->scratch).flags & HINT_NO_UNSWITCHING))
     return false;
   if (size <= MOST_SIZE_FOR_EXITS && growth <= MOST_SIZE_DOUBLED && nest_spend(nest, size)) return true;
   LOOP_REMARK(nest, loop, "not unswitched: it is too large, or cannot be copied");

@@ -114,6 +114,8 @@ static bool is_uniform(Plan *plan, const IrInst *inst, const Access *access) {
   if (access) {
     if (access->form != ACCESS_UNIFORM || access->is_masked) return false;
     Location location = alias_locate_access(&nest->aliases, inst);
+    if (plan->poll && alias_may_access(&nest->aliases, ir_inst(plan->function, plan->poll), &location, IR_WRITES))
+      return false;
     return !opt_awaits_polls(nest->optimizer) || !alias_poll_may_access(&nest->aliases, &location, IR_WRITES);
   }
   for (uint32_t i = 0; inst->op != IR_PHI && i < inst->operand_count; i++)

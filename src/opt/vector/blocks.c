@@ -159,7 +159,7 @@ static Pack *grow(Packer *packer, const IrValue *scalars, unsigned depth) {
   packer->pack_count++;
   packer->budget -= packer->width;
   const IrInst *first = ir_inst(packer->function, scalars[0]);
-  bool is_splat = true, is_regular = first->block == packer->block && depth < MOST_DEPTH;
+  bool is_splat = true, is_regular = (first->block == packer->block || first->op == IR_LOAD) && depth < MOST_DEPTH;
   for (uint32_t lane = 1; lane < packer->width; lane++) {
     is_splat &= scalars[lane] == scalars[0];
     is_regular =

@@ -308,6 +308,9 @@ static void end_stage(Emitter *emitter) {
   MainLoop *main = emitter->main;
   VEC_FOR_EACH (reduction, &plan->reductions)
     main_loop_complete_phi(main, reduction->vector, fetch_whole(emitter, *loop_back_value(plan->loop, reduction->phi)));
+  if (plan->poll)
+    ir_link_before(plan->function, emitter->at.anchor,
+                   ir_add_copy(plan->function, ir_inst(plan->function, plan->poll)));
   main_loop_close_stage(main, &emitter->stage);
   for (uint32_t i = 0; i < plan->reductions.count; i++) {
     const Reduction *reduction = &plan->reductions.items[i];

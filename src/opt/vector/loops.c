@@ -4,10 +4,16 @@
 enum { MOST_BLOCKS = 16, MOST_INSTRUCTIONS = 400 };
 
 static bool has_plain_body(Plan *plan) {
+  plan->poll = 0;
   VEC_FOR_EACH (value, &plan->nest->body.insts) {
     const IrInst *inst = ir_inst(plan->function, *value);
     IrIntrinsic intrinsic = ir_intrinsic_of(inst);
     if (inst->op == IR_BR || intrinsic == IR_INTRINSIC_ASSUME || intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL) continue;
+    if (ir_is_poll(inst) && loop_is_invariant(plan->loop, inst->operands[inst->operand_count - 1]) &&
+        loop_always_runs(plan->loop, inst->block)) {
+      plan->poll = *value;
+      continue;
+    }
     if (ir_is_call(inst->op) && !(intrinsic && ir_is_pure(plan->function, inst)))
       return plan_give_up(plan, "it has a call");
     if (inst->op == IR_LOAD || inst->op == IR_STORE ? !ir_is_plain_access(inst)
@@ -32,7 +38,7 @@ static bool is_allowed(Plan *plan) {
   plan->hints = hints_of_loop(plan->loop, plan->nest->scratch);
   bool is_asked = plan->hints.vector_width || plan->hints.flags & HINT_VECTORIZE;
   if (plan->hints.flags & HINT_NO_VECTORS) return plan_give_up(plan, "its metadata says so");
-  return is_asked || !plan->nest->optimizer->size_goal || plan_give_up(plan, "that would make more code");
+  return is_asked || !nest_favours_size(plan->nest, plan->loop) || plan_give_up(plan, "that would make more code");
 }
 
 static bool make_plan(Plan *plan, const Loop *loop) {

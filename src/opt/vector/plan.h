@@ -72,6 +72,7 @@ typedef struct Plan {
   const Loop *loop;
   LoopHints hints;
   CountedExits exits;
+  IrValue poll; /* Or 0. */
   const char *obstacle;
 
   uint32_t *places; /* For each value of the loop, its place in the body. */

@@ -123,3 +123,64 @@ latch:
 done:
   ret void
 }
+
+; CHECK-LABEL: @running(
+; CHECK: load double
+; CHECK: phi double
+; CHECK-NOT: load
+; CHECK: ret
+define void @running(ptr %array, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %next = add i64 %i, 1
+  %from = getelementptr double, ptr %array, i64 %i
+  %old = load double, ptr %from
+  %new = fmul double %old, 3.0
+  %to = getelementptr double, ptr %array, i64 %next
+  store double %new, ptr %to
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+declare void @keep(ptr)
+
+; Nothing that the loop loads can point at the local, since its address gets out only afterwards.
+; REMARK-DAG: hoist: in 'captured_later': load hoisted
+; REMARK-DAG: hoist: in 'captured_before': load not hoisted
+define void @captured_later(ptr noalias %local, ptr %list, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %node = phi ptr [ %list, %entry ], [ %next, %loop ]
+  %next = load ptr, ptr %node
+  %own = load i32, ptr %local
+  %new = add i32 %own, 1
+  store i32 %new, ptr %next
+  %more = call i1 @ask()
+  br i1 %more, label %loop, label %done
+done:
+  call void @keep(ptr %local)
+  ret void
+}
+
+define void @captured_before(ptr noalias %local, ptr %list, i64 %n) {
+entry:
+  br label %again
+again:
+  br label %loop
+loop:
+  %node = phi ptr [ %list, %again ], [ %next, %loop ]
+  %next = load ptr, ptr %node
+  %own = load i32, ptr %local
+  %new = add i32 %own, 1
+  store i32 %new, ptr %next
+  %more = call i1 @ask()
+  br i1 %more, label %loop, label %done
+done:
+  call void @keep(ptr %local)
+  br label %again
+}

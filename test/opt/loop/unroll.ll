@@ -25,7 +25,7 @@ done:
   ret void
 }
 
-; CHECK-DAG: in 'small': unrolled by 4
+; CHECK-DAG: in 'small': unrolled by 2
 define void @small(ptr %to, ptr %from, i64 %n) {
 entry:
   br label %loop

@@ -1,10 +1,11 @@
-; RUN: %belay --optimize --verify-each -mtriple=x86_64-linux-gnu --remarks=vectorize --emit=llvm %s -o %t 2>&1 \
+; DEFINE: %{optimize} = %belay --optimize --disable-pass=carry-stores
+; RUN: %{optimize} --verify-each -mtriple=x86_64-linux-gnu --remarks=vectorize --emit=llvm %s -o %t 2>&1 \
 ; RUN:   | FileCheck %s --check-prefixes=CHECK,SHORT
 ; RUN: FileCheck %s --check-prefix=CODE < %t
-; RUN: %belay --optimize -mtriple=x86_64-linux-gnu -mcpu=x86-64-v3 --remarks=vectorize %s -o %t 2>&1 \
+; RUN: %{optimize} -mtriple=x86_64-linux-gnu -mcpu=x86-64-v3 --remarks=vectorize %s -o %t 2>&1 \
 ; RUN:   | FileCheck %s --check-prefixes=CHECK,AVX
-; RUN: %belay --optimize -mtriple=aarch64-linux-gnu --remarks=vectorize %s -o %t 2>&1 | FileCheck %s --check-prefixes=CHECK,SHORT
-; RUN: %belay --optimize -mtriple=armv7-linux-gnueabihf -mattr=+neon --remarks=vectorize %s -o %t 2>&1 \
+; RUN: %{optimize} -mtriple=aarch64-linux-gnu --remarks=vectorize %s -o %t 2>&1 | FileCheck %s --check-prefixes=CHECK,SHORT
+; RUN: %{optimize} -mtriple=armv7-linux-gnueabihf -mattr=+neon --remarks=vectorize %s -o %t 2>&1 \
 ; RUN:   | FileCheck %s --check-prefix=ARM
 
 declare void @fail() noreturn cold
