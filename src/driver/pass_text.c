@@ -11,7 +11,7 @@ typedef enum Request {
   HAS_LEVEL = 1 << 1, /* A whole pipeline. */
   LOWERS = 1 << 2,    /* What any compilation does first. */
   PROMOTES = 1 << 3,  /* Allocas. */
-  TIDIES = 1 << 4,    /* The optimizer inlines what it must, and drops what is unused. */
+  TIDIES = 1 << 4,    /* The optimizer inlines what it must. */
   OPTIMIZES = 1 << 5,
   POLLS = 1 << 6,
   REWRITES = 1 << 7,
@@ -19,6 +19,7 @@ typedef enum Request {
   INTERNALIZES = 1 << 9,
   STRIPS_DEBUG = 1 << 10,
   STRIPS_NAMES = 1 << 11,
+  DROPS_UNUSED = 1 << 12,
 } Request;
 
 /* With the names that the legacy pass manager had. */
@@ -37,7 +38,8 @@ static const struct {
     {STRIPS_NAMES, "strip-nondebug"},
     {LOWERS, "coro-early coro-split coro-cleanup shadow-stack-gc-lowering"},
     {PROMOTES, "mem2reg sroa scalarrepl"},
-    {TIDIES, "always-inline globaldce elim-avail-extern"},
+    {TIDIES, "always-inline elim-avail-extern"},
+    {TIDIES | DROPS_UNUSED, "globaldce"},
     {OPTIMIZES, "inline inliner-wrapper inliner-wrapper-no-mandatory-first module-inline scc-oz-module-inliner "
                 "partial-inliner ipsccp argpromotion deadargelim attributor attributor-cgscc attributor-light "
                 "attributor-light-cgscc instcombine aggressive-instcombine instsimplify simplifycfg early-cse "
@@ -154,6 +156,7 @@ bool pass_text_apply(Settings *settings, String text, Error *error) {
   options->output = OUTPUT_LLVM;
   options->optimizes = requests & (TIDIES | OPTIMIZES);
   options->promotes_allocas = (requests & (PROMOTES | OPTIMIZES)) == PROMOTES;
+  options->drops_unused = requests & DROPS_UNUSED;
   options->place_safepoints = requests & POLLS;
   options->verify_safepoints = requests & VERIFIES;
   options->rewrite_statepoints = requests & REWRITES ? CHOICE_YES : CHOICE_NO;

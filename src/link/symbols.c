@@ -8,7 +8,7 @@ typedef struct Resolver {
   Arena *arena;
   Table comdat_names, names; /* To places in the module's comdats, and in `winners`. */
   VEC(Origin) winners;
-  VEC(const Input *) comdat_owners;
+  VEC(Origin) comdat_owners; /* A member of each group that is kept. */
 } Resolver;
 
 #define FOR_EACH_GLOBAL(origin, linker)                                                                                \
@@ -36,7 +36,38 @@ static _Noreturn void reject_pair(Origin later, Origin earlier, const char *prob
 
 /* ---- Choosing ---- */
 
-/* Of the groups with one name, the first module's is kept. */
+/* Groups are compared by the variable that has their name. */
+static const IrGlobal *key_of(Origin member) {
+  const IrGlobal *key = ir_find_global(member.input->module, member.global->comdat->name);
+  if (key && key->kind == IR_GLOBAL_ALIAS && key->initializer->kind == IR_CONSTANT_ADDRESS)
+    key = key->initializer->global;
+  if (!key || key->kind != IR_GLOBAL_VARIABLE || !key->is_defined)
+    trap_reject(member.input->linker->arena->trap, NO_POSITION,
+                "the comdat '$%.*s' is chosen by a variable that it lacks", STRING_ARGS(member.global->comdat->name));
+  return key;
+}
+
+static String contents_of(Arena *arena, const IrGlobal *variable) {
+  Buffer text = {.arena = arena};
+  ir_print_constant(&text, variable->initializer);
+  return buffer_string(&text);
+}
+
+static bool replaces_group(Arena *arena, IrSelection selection, Origin rival, Origin owner) {
+  if (selection == IR_SELECT_ANY) return false;
+  const IrGlobal *offered = key_of(rival), *held = key_of(owner);
+  if (selection == IR_SELECT_LARGEST) return offered->value_type->size > held->value_type->size;
+  if (offered->value_type->size != held->value_type->size) reject_pair(rival, owner, "is in a comdat of two sizes");
+  if (selection == IR_SELECT_EXACT && !string_equal(contents_of(arena, offered), contents_of(arena, held)))
+    reject_pair(rival, owner, "is in a comdat with two contents");
+  return false;
+}
+
+static bool goes_with_largest(IrSelection selection) {
+  return selection == IR_SELECT_ANY || selection == IR_SELECT_LARGEST;
+}
+
+/* Of the groups with one name, the first module's is kept, unless their kind says otherwise. */
 static void choose_group(Resolver *resolver, Origin member) {
   IrModule *module = resolver->linker->module;
   const IrComdat *comdat = member.global->comdat;
@@ -45,13 +76,22 @@ static void choose_group(Resolver *resolver, Origin member) {
     IrComdat *copy = arena_copy(resolver->arena, comdat, sizeof *comdat);
     *place = copy->index = module->comdats.count;
     VEC_PUSH(resolver->arena, &module->comdats, copy);
-    VEC_PUSH(resolver->arena, &resolver->comdat_owners, member.input);
+    VEC_PUSH(resolver->arena, &resolver->comdat_owners, member);
   }
-  const Input *owner = resolver->comdat_owners.items[*place];
-  const IrComdat *kept = module->comdats.items[*place];
-  if (kept->deduplicates != comdat->deduplicates || kept->selection != comdat->selection)
-    reject_pair(member, (Origin){(Input *)owner, NULL}, "is in a comdat of two kinds");
-  fate_of(member)->has_lost_group = comdat->deduplicates && owner != member.input;
+  Origin *owner = &resolver->comdat_owners.items[*place];
+  if (owner->input == member.input) return;
+  IrComdat *kept = module->comdats.items[*place];
+  bool agree = kept->selection == comdat->selection ||
+               (goes_with_largest(kept->selection) && goes_with_largest(comdat->selection));
+  if (!agree || kept->deduplicates != comdat->deduplicates) reject_pair(member, *owner, "is in a comdat of two kinds");
+  if (comdat->selection) kept->selection = comdat->selection;
+  if (replaces_group(resolver->arena, kept->selection, member, *owner)) *owner = member;
+}
+
+static bool has_lost_group(const Resolver *resolver, Origin member) {
+  const IrComdat *comdat = member.global->comdat;
+  return comdat && comdat->deduplicates &&
+         resolver->comdat_owners.items[table_find(&resolver->comdat_names, comdat->name)].input != member.input;
 }
 
 enum { WEAK_DECLARATION, DECLARATION, INLINABLE, DISCARDABLE, OVERRIDABLE, COMMON, STRONG };
@@ -293,6 +333,7 @@ void link_resolve_symbols(Linker *linker) {
   VEC_FOR_EACH (input, &linker->inputs) input->fates = ARENA_ZEROED(arena, Fate, input->module->globals.count);
   FOR_EACH_GLOBAL (origin, linker)
     if (origin.global->comdat) choose_group(&resolver, origin);
+  FOR_EACH_GLOBAL (origin, linker) fate_of(origin)->has_lost_group = has_lost_group(&resolver, origin);
   FOR_EACH_GLOBAL (origin, linker) {
     const IrConstant *aliasee = origin.global->kind == IR_GLOBAL_ALIAS ? origin.global->initializer : NULL;
     if (aliasee && aliasee->kind == IR_CONSTANT_ADDRESS) /* An alias is in the group of what it names. */

@@ -45,6 +45,7 @@ typedef struct Options {
   SizeGoal size_goal;
   String remarks;        /* The passes that are to say what they did, with commas between. */
   bool promotes_allocas; /* Even at level 0. */
+  bool drops_unused;     /* Likewise. */
   String triple, cpu, features;
   bool position_independent;
   FramePointer frame_pointer; /* For functions with no "frame-pointer" attribute. */

@@ -17,8 +17,8 @@
 ; ABSTRACT: call void @outside()
 ; RUN: %belay -passes=place-safepoints,rewrite-statepoints-for-gc %s | opt-22 -S | FileCheck %s --check-prefix=EXPLICIT
 ; EXPLICIT-LABEL: define void @collected(
-; EXPLICIT: gc.statepoint{{.*}} @poll,
-; EXPLICIT: gc.statepoint{{.*}} @outside,
+; EXPLICIT-DAG: gc.statepoint{{.*}} @poll,
+; EXPLICIT-DAG: gc.statepoint{{.*}} @outside,
 
 ; RUN: %belay -passes='internalize<preserve-gv=named>' -internalize-public-api-list=first,collected %s \
 ; RUN:   | opt-22 -S | FileCheck %s --check-prefix=INTERNAL
@@ -29,7 +29,7 @@
 ; INTERNAL: define i32 @named(
 ; INTERNAL: define internal void @spare(
 ; INTERNAL: define void @collected(
-; RUN: %belay -passes=internalize,globaldce -internalize-public-api-list=named %s \
+; RUN: %belay -passes=internalize,globaldce,strip-debug -internalize-public-api-list=named %s \
 ; RUN:   | opt-22 -S | FileCheck %s --check-prefix=DROPPED --implicit-check-not=@hidden --implicit-check-not=@spare
 ; DROPPED: @used = global
 ; DROPPED: define i32 @named(

@@ -122,8 +122,8 @@ static bool is_root(const Program *program, const IrGlobal *global) {
   if (!global->is_defined) return false;
   if (!ir_is_discardable(global) || global->associated_node || string_equal(global->name, STRING("gc.safepoint_poll")))
     return true;
-  return !program->options->level && !ir_has(global->signature.function, IR_ALWAYSINLINE) &&
-         global->linkage != IR_LINK_AVAILABLE_EXTERNALLY;
+  return !program->options->level && !program->options->drops_unused &&
+         !ir_has(global->signature.function, IR_ALWAYSINLINE) && global->linkage != IR_LINK_AVAILABLE_EXTERNALLY;
 }
 
 static void make_declaration(Program *program, const IrGlobal *original, bool is_dropped) {

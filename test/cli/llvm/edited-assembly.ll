@@ -16,7 +16,7 @@
 ; RUN: %build/llvm/bin/clang -c %t.edited.s -o %t.o
 ; RUN: %build/llvm/bin/clang %t.o -o %t && %t
 
-define void @collect() noinline {
+define weak void @collect() {
   ret void
 }
 

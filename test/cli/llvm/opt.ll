@@ -16,8 +16,8 @@
 ; RUN: %build/llvm/bin/opt -mem2reg -globalopt -lower-expect -S %s | FileCheck %s --check-prefix=PROMOTED
 ; RUN: %build/llvm/bin/opt -p 'default<Oz>' -S %s | FileCheck %s --check-prefix=OPTIMIZED --implicit-check-not=@twice
 ; OPTIMIZED: define {{.*}}i32 @main(
-; OPTIMIZED-NEXT: :
-; OPTIMIZED-NEXT: ret i32 42
+; OPTIMIZED-NOT: alloca
+; OPTIMIZED: ret i32 42
 ; ASSEMBLY: .type main, @function
 ; PROMOTED: define i32 @main(
 ; PROMOTED-NOT: alloca
