@@ -238,7 +238,9 @@ IrValue match_rules(Combiner *c, IrValue value) {
     const Pattern *rule = set->rules[index], *pattern = pattern_child(rule);
     if (!match_in_any_order(&m, pattern, value)) continue;
     const Pattern *result = pattern_next(pattern), *condition = pattern_next(result);
-    if (condition == pattern_next(rule) || evaluate(&m, condition, c->truth).ones) return build(&m, result, inst->type);
+    if (condition != pattern_next(rule) && !evaluate(&m, condition, c->truth).ones) continue;
+    opt_remark(c->optimizer, value, "rule %u for '%s' applies", (unsigned)index + 1, ir_op_name(inst->op));
+    return build(&m, result, inst->type);
   }
   return 0;
 }
