@@ -4,7 +4,7 @@
 #include "ir/pack.h"
 #include "ir/records.h"
 #include "opt/escape/unboxing.h"
-#include "opt/ipo/program.h"
+#include "opt/ipo/signatures.h"
 #include "opt/scalar/combine/combine.h"
 #include "support/sort.h"
 
@@ -78,7 +78,6 @@ void optimize_resume(Unit *unit) {
   unit->body = optimizer->function;
   unit->machine = machine_for_function(unit->worker, unit->task->global);
   if (!optimizer->is_late) return;
-  unit->traits |= WORK(opt_unbox(optimizer));
   if (!(unit->traits & WORK(OPT_VALUES))) opt_note_combined(optimizer);
   if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
   if (unit->body->blocks.count > 1) unit->traits |= WORK(OPT_LOOPS | OPT_NESTS);
@@ -139,6 +138,7 @@ bool optimize_plan(Compilation *compilation) {
 bool optimize_prune(Compilation *compilation) {
   program_prune(compilation->pipeline->program);
   opt_plan_unboxing(compilation->pipeline->program, &compilation->scratch);
+  opt_plan_signatures(compilation->pipeline->program, &compilation->scratch);
   choose_tasks(compilation, false);
   return true;
 }

@@ -11,7 +11,9 @@
 #include "lower/intrinsics/lower.h"
 #include "object/unwind.h"
 #include "opt/escape/escape.h"
+#include "opt/escape/unboxing.h"
 #include "opt/ipo/ipo.h"
+#include "opt/ipo/signatures.h"
 #include "opt/loop/loop.h"
 #include "opt/opt.h"
 #include "opt/scalar/cfg/cfg.h"
@@ -183,13 +185,14 @@ static void encode_tables(Unit *u) {
 #define MAY(form, name, help, pass, when)  {{name, help, true}, when, FORM_##form, .run = (pass)}
 #define OPT(name, help, pass, when)        {{name, help, true}, when, FORM_IR, .optimize = (pass)}
 #define LOOP(name, help, pass, when)       OPT(name, help, pass, IMPROVING | WORK(OPT_LOOPS) | (when))
+#define KEEP_UP(form, name, help, pass)    {{name, help, false}, OPTIMIZER, FORM_##form, .optimize = (pass)}
 #define MODULE(name, help, step)           {{name, help, false}, OPTIMIZER, FORM_PUBLISHED, .run_on_module = (step)}
 #define REPEAT(from, limit, when, work)    {{"repeat", "go back to '" from "' while there is work", true}, \
                                             IMPROVING | (when) | WORK(work), FORM_IR, .repeat = {from, limit}}
 
 /* The rows that come more than once. */
 #define PUBLISH        MUST(PUBLISHED, "publish", "let other functions see it", optimize_publish, OPTIMIZER)
-#define RESUME         MUST(IR, "resume", "take it up again", optimize_resume, OPTIMIZER)
+#define RESUME         MUST(PUBLISHED, "resume", "take it up again", optimize_resume, OPTIMIZER)
 #define TYPE_LOCALS    MUST(IR, "type-locals", "find the references in allocas", type_locals, \
                             COLLECTED | IMPROVING | PROMOTING | WORK(OPT_ALLOCAS))
 #define DESCRIBE_CALLS OPT("describe-calls", "note what each call promises", opt_describe_calls, INLINING | WORK(OPT_CALLS))
@@ -236,7 +239,10 @@ const Pass passes[] = {
   MODULE("prune",                   "drop what is no longer needed",          optimize_prune),
 
   /* and then those that are left. */
-  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS, SIMPLIFY_ALL,
+  RESUME,
+  KEEP_UP(PUBLISHED, "unbox",       "pass objects as their fields",           opt_unbox),
+  KEEP_UP(IR, "arguments",          "drop them, or pass them by value",       opt_apply_signatures),
+  APPLY_GLOBALS, DESCRIBE_CALLS, SIMPLIFY_ALL,
   LOOP("rotate",                    "put loops' tests at the bottom",         opt_rotate_loops,       WORK(OPT_NESTS)),
   LOOP("hoist",                     "move invariants out of loops",           opt_hoist_invariants,   0),
   LOOP("promote",                   "keep what loops update in registers",    opt_promote_in_loops,   0),

@@ -14,6 +14,7 @@ static void settle_variables(Program *program) {
   for (uint32_t i = 0; i < program->global_count && program->options->level; i++) {
     const IrGlobal *global = program->module->globals.items[i];
     Usage usage = program->usages[i];
+    if (global->is_unaliased) program_edit(program, global)->is_unaliased = false;
     if (global->kind != IR_GLOBAL_VARIABLE || !ir_is_local(global) || usage.escapes || global->is_constant ||
         global->section.length || global->tls_model || global->marks & BIT(IR_MARK_EXTERNALLY_INITIALIZED) ||
         global->value_type->has_references)
@@ -21,7 +22,7 @@ static void settle_variables(Program *program) {
     /* Zeros are cheaper as a variable, so a large one stays one. */
     enum { LARGEST_ZEROS = 4096 };
     IrGlobal *variable = program_edit(program, global);
-    variable->is_unaliased = true;
+    variable->is_unaliased = !usage.is_lent;
     variable->is_constant = !usage.is_written && (global->value_type->size <= LARGEST_ZEROS ||
                                                   global->initializer->kind != IR_CONSTANT_ZERO);
     program->usages[i].is_newly_constant = variable->is_constant;
@@ -96,6 +97,7 @@ static void find_order(Program *program, Arena *scratch) {
 bool program_knows_callers(const Program *program, const IrGlobal *function) {
   const IrAttributes *attributes = function->signature.function;
   return is_defined_function(function) && ir_is_local(function) && !program->usages[function->index].escapes &&
+         !program->usages[function->index].is_read && !program->usages[function->index].is_written &&
          !ir_has(attributes, IR_NAKED) && !ir_has(attributes, IR_OPTNONE);
 }
 

@@ -41,6 +41,7 @@ typedef struct Summary {
   uint32_t number, order;         /* Among the definitions, and bottom-up. */
   const IrConstant **arguments;   /* NULL, or for each: the constant that all its callers pass, if they do. */
   const struct Unboxed **unboxed; /* NULL, or for the result and each parameter: see opt/escape/unboxing.h. */
+  const struct Passing *passings; /* Likewise: see opt/ipo/signatures.c. */
   Lock lock;                      /* Held while its final version is being made. */
   atomic_bool is_finished;
 } Summary;
@@ -49,8 +50,10 @@ typedef struct Summary {
 typedef struct Usage {
   uint32_t call_count;
   bool is_live, is_read, is_written;
-  bool is_newly_constant;
-  bool escapes; /* It is used for something else as well. */
+  bool is_newly_constant, is_result_used;
+  bool has_fixed_caller; /* Some call of it cannot be changed. */
+  bool is_lent;          /* To a call, which only reads it. */
+  bool escapes;          /* It is used for something else as well. */
 } Usage;
 
 typedef enum Stage { STAGE_ALONE, STAGE_BOTTOM_UP, STAGE_LATE } Stage;

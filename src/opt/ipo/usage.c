@@ -12,7 +12,7 @@ typedef struct Survey {
   Usage *usages;
   IndexVec pending;
   uint32_t *comdat_first, *comdat_next; /* The members of each comdat, as lists of indices plus 1. */
-  VEC(Usage *) roots;                   /* For each value of the body at hand, the global that it points into. */
+  VEC(Usage *) roots; /* For each value of the body at hand, the global that it points into or is the result of. */
   Usage ignored;
 } Survey;
 
@@ -56,19 +56,30 @@ static Usage *reach(Survey *s, const IrGlobal *global) {
 static void note_argument(const IrInst *call, uint32_t index, Usage *usage) {
   IrPromises promises = call->call->promises;
   IrArgumentSet bit = ir_argument_bit(index);
-  bool is_bulk = ir_intrinsic_has(call->call->intrinsic, IR_IS_BULK_ACCESS);
+  bool is_bulk = ir_intrinsic_has(call->call->intrinsic, IR_IS_BULK_ACCESS) && !ir_is_fixed_call(call);
   if (index >= call->call->argument_count || !(promises.uncaptured & bit) || (!is_bulk && !(promises.unwritten & bit)))
     usage->escapes = true;
+  usage->is_lent |= !is_bulk;
   *(promises.unwritten & bit ? &usage->is_read : &usage->is_written) = true;
 }
 
-static void note_use(const IrFunction *body, const IrInst *user, uint32_t operand, Usage *usage) {
-  if (ir_is_call(user->op) && operand) {
+/* Allocators, barriers and the poll are inlined in the last stage, as they were before it. */
+static bool is_copied_late(const Program *program, const IrGlobal *function) {
+  return program->declared[function->index].role || string_equal(function->name, STRING("gc.safepoint_poll"));
+}
+
+static void note_use(const Survey *s, const IrFunction *body, const IrInst *user, uint32_t operand, Usage *usage) {
+  if (ir_is_call(ir_inst(body, user->operands[operand])->op)) {
+    usage->is_result_used = true;
+  } else if (ir_is_call(user->op) && operand) {
     note_argument(user, operand - 1, usage);
   } else if (ir_is_call(user->op)) {
     const IrGlobal *callee = ir_direct_callee(body, user);
     const IrSignature *signature = &user->call->signature;
     usage->call_count++;
+    usage->has_fixed_caller |= ir_is_fixed_call(user) || user->call->safepoint ||
+                               user->operand_count != user->call->argument_count + 1 ||
+                               is_copied_late(s->program, body->global);
     usage->escapes |= !callee || callee->signature.type != signature->type ||
                       callee->signature.convention != signature->convention || user->call->safepoint == IR_STATEPOINT;
   } else if (!operand && (user->op == IR_LOAD || user->op == IR_STORE) && ir_is_plain_access(user)) {
@@ -85,12 +96,16 @@ static void survey_body(Survey *s, const IrFunction *body) {
   for (IrValue value = 0; value < body->insts.count; value++) {
     const IrInst *inst = ir_inst(body, value);
     bool is_address = inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS;
-    roots[value] = is_address ? reach(s, inst->constant->global) : inst->op == IR_GEP ? roots[inst->operands[0]] : NULL;
+    bool is_offset = inst->op == IR_GEP && !ir_is_call(ir_inst(body, inst->operands[0])->op);
+    bool is_result = ir_is_call(inst->op) && ir_as_constant(body, inst->operands[0]);
+    roots[value] = is_address               ? reach(s, inst->constant->global)
+                   : is_offset || is_result ? roots[inst->operands[0]]
+                                            : NULL;
     if (inst->op == IR_CONSTANT && !is_address) reach_all(s, inst->constant);
   }
   VEC_FOR_EACH (inst, &body->insts)
     for (uint32_t i = 0; i < inst->operand_count; i++)
-      if (roots[inst->operands[i]]) note_use(body, inst, i, roots[inst->operands[i]]);
+      if (roots[inst->operands[i]]) note_use(s, body, inst, i, roots[inst->operands[i]]);
 }
 
 /* ---- Globals ---- */
