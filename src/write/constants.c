@@ -9,11 +9,6 @@ static uint32_t first_constant(const Writer *writer) {
 
 uint32_t write_value_count(const Writer *writer) { return first_constant(writer) + writer->constants.keys.count; }
 
-uint32_t write_global_number(Writer *writer, const IrGlobal *global) {
-  if (global->index != IR_UNLISTED) return global->index;
-  return writer->module->globals.count + table_find(&writer->intrinsic_names.places, global->name);
-}
-
 static uint32_t begin(Writer *writer, const IrType *type, ConstantCode code) {
   uint32_t start = write_begin(writer, write_type_number(writer, type));
   write_word(writer, code);

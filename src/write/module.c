@@ -4,22 +4,6 @@
 #include "read/read.h"
 #include "write/writer.h"
 
-#include <stdlib.h>
-
-static int compare_names(const void *left, const void *right) {
-  String a = (*(const IrGlobal *const *)left)->name, b = (*(const IrGlobal *const *)right)->name;
-  int order = memcmp(a.bytes, b.bytes, MIN(a.length, b.length));
-  return order ? order : (a.length > b.length) - (a.length < b.length);
-}
-
-/* LLVM declares them by name when it reads text. */
-static void sort_intrinsics(Writer *writer) {
-  if (!writer->intrinsics.count) return;
-  qsort((void *)writer->intrinsics.items, writer->intrinsics.count, sizeof(const IrGlobal *), compare_names);
-  writer->intrinsic_names = (Catalog){0};
-  VEC_FOR_EACH (global, &writer->intrinsics) catalog_enter(&writer->intrinsic_names, writer->arena, (*global)->name);
-}
-
 static void load_bodies(Writer *writer) {
   IrModule *module = writer->module;
   Arena *arena = writer->arena;
@@ -34,13 +18,6 @@ static void load_bodies(Writer *writer) {
       addressed[ir_block(function, block)->address_id] = block;
     writer->bodies[(*global)->index] =
         (WrittenBody){function, ARENA_ZEROED(arena, uint32_t, function->insts.count), addressed};
-    VEC_FOR_EACH (inst, &function->insts) {
-      const IrGlobal *named =
-          inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS ? inst->constant->global : NULL;
-      if (named && named->index == IR_UNLISTED &&
-          catalog_enter(&writer->intrinsic_names, arena, named->name) == writer->intrinsics.count)
-        VEC_PUSH(arena, &writer->intrinsics, named);
-    }
   }
 }
 
@@ -74,7 +51,7 @@ static uint64_t property_of(Writer *writer, const IrGlobal *global, Property pro
   case GLOBAL_ADDRESS_SPACE: return global->address_space;
   case GLOBAL_INITIALIZER: return optional_constant(writer, global->initializer);
   case GLOBAL_TARGET: return write_constant_number(writer, global->initializer);
-  case GLOBAL_CONVENTION: return global->index == IR_UNLISTED ? 0 : global->signature.convention;
+  case GLOBAL_CONVENTION: return global->signature.convention;
   case GLOBAL_IS_DECLARATION: return !global->is_defined;
   case GLOBAL_LINKAGE: return linkages[global->linkage];
   case GLOBAL_ATTRIBUTES:
@@ -191,11 +168,11 @@ static void enter_kinds_of_variables(Writer *writer) {
 
 void write_bitcode(Buffer *out, IrModule *module) {
   enum { CODE_PRODUCER = 1, CODE_EPOCH, CODE_BLOB = 1 };
-  Writer writer = {.module = module, .arena = out->arena, .names.arena = out->arena};
+  Writer writer = {.module = module, .arena = out->arena, .names.arena = out->arena, .intrinsic_key.arena = out->arena};
   catalog_enter(&writer.scopes, writer.arena, STRING("singlethread")); /* These two have fixed numbers. */
   catalog_enter(&writer.scopes, writer.arena, STRING(""));
   load_bodies(&writer);
-  sort_intrinsics(&writer);
+  write_declare_intrinsics(&writer);
   write_globals(&writer);
   enter_kinds_of_variables(&writer);
   write_bodies(&writer);

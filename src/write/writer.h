@@ -27,9 +27,12 @@ typedef struct Writer {
   BitWriter bits;
   VEC(uint64_t) words; /* The records that are being made, one on top of another. */
 
-  WrittenBody *bodies;              /* For each global. */
-  Catalog intrinsic_names;          /* Of those that are called but not declared, */
-  VEC(const IrGlobal *) intrinsics; /* which are numbered after the globals. Then come the constants. */
+  WrittenBody *bodies; /* For each global. */
+  VEC(const IrGlobal *)
+  intrinsics; /* The undeclared ones, which are numbered after the globals and before constants. */
+  Catalog intrinsic_keys;
+  uint32_t *intrinsic_numbers; /* For each of those keys. */
+  Buffer intrinsic_key;
   Catalog constants;
 
   Table type_numbers, group_numbers; /* By address. */
@@ -74,8 +77,11 @@ void write_types(Writer *writer);
 uint32_t write_attributes_number(Writer *writer, const IrSignature *signature, uint32_t parameter_count);
 void write_attributes(Writer *writer);
 
-/* ---- constants.c ---- */
+/* ---- intrinsics.c ---- */
+void write_declare_intrinsics(Writer *writer);
 uint32_t write_global_number(Writer *writer, const IrGlobal *global);
+
+/* ---- constants.c ---- */
 uint32_t write_constant_number(Writer *writer, const IrConstant *constant);
 uint32_t write_assembly_number(Writer *writer, const IrInlineAsm *assembly, const IrType *function);
 uint32_t write_value_count(const Writer *writer);

@@ -190,7 +190,7 @@ static void unwrap_relocate(Statepoints *pass, IrValue value) {
   become_projection(pass, value, IR_GC_RELOCATE, token);
 }
 
-/* Keeps the calls for the printer, and returns whether their tokens are of the type that LLVM 22 wants. */
+/* Keeps the calls for the printer, and returns false if their tokens are integers, as they once were. */
 static bool remember_calls(Body *body) {
   Arena *arena = body->reader.arena;
   const IrInst **calls = body->names->calls.items = ARENA_ZEROED(arena, const IrInst *, body->function->insts.count);
@@ -203,7 +203,7 @@ static bool remember_calls(Body *body) {
     const IrType *token = copy->type;
     if (copy->call->intrinsic != IR_INTRINSIC_GC_STATEPOINT && copy->call->argument_count)
       token = ir_type_of(body->function, ir_arguments(copy)[0]);
-    are_current &= token == body->reader.types.token;
+    are_current &= token->kind != IR_TYPE_INTEGER;
   }
   return are_current;
 }
