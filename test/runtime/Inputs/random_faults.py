@@ -1,4 +1,4 @@
-"""random_faults.py SEED COUNT: prints functions full of implicit null checks, and a `run` that fails each check in turn."""
+"""random_faults.py SEED COUNT: prints functions full of null checks, and a `run` that fails each in turn."""
 
 import random
 import sys
