@@ -31,10 +31,11 @@ belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads
 # Handlers throw through it, and signals' handlers must not find a symbol unbound.
 target_compile_options(belay_runtime_objects PRIVATE -funwind-tables $<$<PLATFORM_ID:Linux>:-fno-plt>)
 if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast, and only they and marks call back.
-  list(FILTER runtime_sources EXCLUDE REGEX "/(walk|marks|stub|landing)\\.c$") # With -g, assembly would lose its tables too.
+  # With -g, the stubs' assembly would lose its unwind tables too.
+  list(FILTER runtime_sources EXCLUDE REGEX "/(walk|marks|stub|landing)\\.c$")
   set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS
                               "-Os;-fno-jump-tables;-fno-asynchronous-unwind-tables;-fno-unwind-tables")
-  set_source_files_properties(runtime/marks.c PROPERTIES COMPILE_OPTIONS -Os)
+  set_source_files_properties(runtime/marks.c runtime/stub.c runtime/landing.c PROPERTIES COMPILE_OPTIONS -Os)
   target_link_options(belay_runtime_shared PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,noseparate-code>)
 endif()
 

@@ -60,15 +60,11 @@ typedef struct FaultAnchor {
 enum { REGISTER_INDEX_LIMIT = 64 };
 static inline unsigned register_index(uintptr_t dwarf) { return (unsigned)(dwarf < 32 ? dwarf : 32 + dwarf % 32); }
 
+/* For numbers that may be wider than a pointer. */
+uint64_t belay_take_leb(const uint8_t **next, bool is_signed);
+
 static inline uintptr_t take_uleb(const uint8_t **next) {
-  uintptr_t value = *(*next)++;
-  if (__builtin_expect(value < 0x80, 1)) return value;
-  value &= 0x7f;
-  for (unsigned shift = 7;; shift += 7) {
-    uintptr_t byte = *(*next)++;
-    value |= (byte & 0x7f) << shift;
-    if (byte < 0x80) return value;
-  }
+  return __builtin_expect(**next < 0x80, 1) ? *(*next)++ : (uintptr_t)belay_take_leb(next, false);
 }
 
 /* On AArch64 a function may have signed the return address that it saved. */
@@ -80,9 +76,6 @@ static inline uintptr_t read_return_address(const char *place) {
 #endif
   return address;
 }
-
-/* For numbers that may be wider than a pointer. */
-uint64_t belay_take_leb(const uint8_t **next, bool is_signed);
 
 /* ---- The registry ---- */
 

@@ -32,9 +32,9 @@ int host_patch_code(Region *region, Span code, const void *bytes);
 /* For code that will not run again. Emulators would otherwise keep their translations of it. */
 void host_retire_code(Region *region, Span code);
 
-/* Has every unwinder in the process find the frames of some granules, which must outnumber their functions. All code
- * is announced so, even with an empty table. The table is relocated, is followed by HOST_FRAMES_PADDING zeros, and
- * stays until it is removed. `scratch` has a word for each function. */
+/* Has every unwinder in the process find the frames of some granules, which must outnumber the functions that start
+ * after their first byte. All code is announced so, even with an empty table. The table is relocated, is followed by
+ * HOST_FRAMES_PADDING zeros, and stays until it is removed. `scratch` has a word for each function. */
 enum { HOST_FRAMES_PADDING = 4 };
 void host_add_frames(Region *region, Span code, Span table, uint64_t *scratch, size_t function_count);
 void host_remove_frames(Region *region, Span code, const void *table);

@@ -112,6 +112,18 @@ static void reserve_aids(Loader *loader) {
   }
 }
 
+/* Each entry of an unwind table has a relocation that names its function. */
+static void count_functions(Loader *loader, const Section *table) {
+  loader->demand.function_count += table->relocations.count;
+  VEC_FOR_EACH (relocation, &table->relocations) {
+    const Symbol *symbol = object_symbol_at(loader->object, relocation->symbol);
+    loader->demand.starts_with_function |=
+        relocation->type && object_is_in_section(symbol) &&
+        segment_of(&object_section_at(loader->object, symbol->section)->key) == SEGMENT_CODE &&
+        loader->loaded->sections[symbol->section] + symbol->value + (uint64_t)relocation->addend == 0;
+  }
+}
+
 /* Leaves offsets where the addresses will be. */
 static void lay_out(Loader *loader) {
   const Object *object = loader->object;
@@ -123,7 +135,6 @@ static void lay_out(Loader *loader) {
     Segment segment = segment_of(&section->key);
     order[count++] = (uint64_t)segment << 60 | (uint64_t)rank_in_segment(loader, &section->key) << 30 | id;
     if (segment == SEGMENT_THREAD_LOCAL) loader->thread_alignment = MAX(loader->thread_alignment, section->alignment);
-    if (segment == SEGMENT_UNWIND) loader->demand.function_count += section->relocations.count; /* Each has one. */
   }
   sort_words(object->arena, order, count);
 
@@ -138,6 +149,7 @@ static void lay_out(Loader *loader) {
       loader->loaded->sections[id] = reserve(loader, side, section->size, section->alignment);
       if (next == first) loader->starts[segment] = loader->loaded->sections[id];
       loader->ends[segment] = loader->demand.sizes[side];
+      if (segment == SEGMENT_UNWIND) count_functions(loader, section);
     }
     if (segment == SEGMENT_UNWIND && loader->ends[segment]) reserve(loader, side, HOST_FRAMES_PADDING, 1);
   }

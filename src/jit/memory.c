@@ -85,7 +85,8 @@ Span memory_span(const Block *block, Side side) {
 /* ---- Pools ---- */
 
 static uint64_t granules_for(const Demand *demand, Side side, unsigned bits) {
-  return MAX(align_up(demand->sizes[side], BIT(bits)) >> bits, side == SIDE_CODE ? demand->function_count + 1 : 0);
+  return MAX(align_up(demand->sizes[side], BIT(bits)) >> bits,
+             side == SIDE_CODE ? demand->function_count + !demand->starts_with_function : 0);
 }
 
 /* Enough wherever it starts. */

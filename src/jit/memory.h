@@ -10,7 +10,8 @@ typedef enum Side { SIDE_CODE, SIDE_DATA, SIDE_COUNT } Side;
 
 typedef struct Demand {
   uint64_t sizes[SIDE_COUNT], alignments[SIDE_COUNT];
-  uint32_t function_count; /* At most so many are in its unwind table. */
+  uint32_t function_count;   /* At most so many are in its unwind table, */
+  bool starts_with_function; /* and the code starts with one of those. */
 } Demand;
 
 /* Code, and data within its reach. A zeroed one has neither. */

@@ -127,8 +127,9 @@ void index_add(Region *region, Span code, Span table, uint64_t *scratch, size_t 
   clear_entries(region, region->code.bytes + (region->indexed << region->granule_bits), code.bytes);
   Entry *entries = entry_at(region, code.bytes);
   region->indexed = MAX(region->indexed, (size_t)(entries + granules - entry_at(region, region->code.bytes)));
+  size_t leading = count && !(scratch[0] >> 32); /* The first function's entry may serve for the start. */
   for (size_t i = 0; i < granules; i++) {
-    const uint64_t *word = i && count ? &scratch[MIN(i, count) - 1] : NULL;
+    const uint64_t *word = i + leading && count ? &scratch[MIN(i + leading, count) - 1] : NULL;
     set_entry(region, &entries[i], code.bytes + (word ? *word >> 32 : 0), word ? table.bytes + (uint32_t)*word : NULL);
   }
 }
