@@ -102,6 +102,8 @@ bool sum_distance(const IrFunction *function, const Sum *a, const Sum *b, int64_
 typedef struct Follower {
   const Loop *loop;
   Evolution *result;
+  Assumption guess; /* Its `value` is 0 until an invariant factor is met, if one may be guessed at all. */
+  bool may_guess;
   unsigned visits; /* Which bound the recursion. */
 } Follower;
 
@@ -150,6 +152,18 @@ static bool follow_cast(Follower *follower, const IrInst *cast, Term term) {
   return follow(follower, term);
 }
 
+static bool match_factor(Follower *follower, IrValue value, uint64_t *word) {
+  const Loop *loop = follower->loop;
+  if (ir_match_bits(loop->function, value, word)) return true;
+  for (uint32_t i = 0; i < loop->assumption_count; i++) {
+    *word = loop->assumptions[i].word;
+    if (loop->assumptions[i].value == value) return true;
+  }
+  if (follower->may_guess && !follower->guess.value && loop_is_invariant(loop, value)) follower->guess.value = value;
+  *word = 1;
+  return follower->guess.value == value;
+}
+
 static bool follow_arithmetic(Follower *follower, const IrInst *inst, Term term) {
   if (flags_needed(term.extension) & ~wrap_flags(inst)) return false;
   Term left = {inst->operands[0], term.extension, term.weight},
@@ -157,7 +171,13 @@ static bool follow_arithmetic(Follower *follower, const IrInst *inst, Term term)
   if (inst->op == IR_SUB) right.weight = -right.weight;
   if (inst->op == IR_SUB || is_sum(inst)) return follow(follower, left) && follow(follower, right);
   uint64_t word;
-  if (inst->op == IR_OR || !ir_match_bits(follower->loop->function, right.value, &word)) return false;
+  if (inst->op == IR_MUL && loop_is_invariant(follower->loop, left.value)) {
+    left.value = inst->operands[1];
+    right.value = inst->operands[0];
+  }
+  if (inst->op == IR_MUL ? !match_factor(follower, right.value, &word)
+                         : inst->op == IR_OR || !ir_match_bits(follower->loop->function, right.value, &word))
+    return false;
   if (inst->op == IR_SHL && word >= inst->type->bits) return false;
   left.weight *= inst->op == IR_SHL ? BIT(word) : extend(word, inst->type->bits, term.extension);
   return follow(follower, left);
@@ -220,5 +240,13 @@ static bool follow(Follower *follower, Term term) {
 
 bool evolution_find(const Loop *loop, IrValue value, Evolution *evolution) {
   *evolution = (Evolution){.start.bits = ir_type_of(loop->function, value)->bits};
-  return follow(&(Follower){loop, evolution, 0}, (Term){value, IR_NOP, 1});
+  return follow(&(Follower){.loop = loop, .result = evolution}, (Term){value, IR_NOP, 1});
+}
+
+bool evolution_guess_stride(const Loop *loop, IrValue address, uint64_t step, Assumption *guess) {
+  Evolution at_one = {.start.bits = ir_type_of(loop->function, address)->bits};
+  Follower follower = {.loop = loop, .result = &at_one, .may_guess = true};
+  if (!follow(&follower, (Term){address, IR_NOP, 1}) || at_one.step <= 0 || step % (uint64_t)at_one.step) return false;
+  *guess = (Assumption){follower.guess.value, step / (uint64_t)at_one.step};
+  return guess->value && ir_type_of(loop->function, guess->value)->bits >= 8;
 }

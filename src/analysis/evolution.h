@@ -40,10 +40,18 @@ typedef struct Induction {
   uint32_t flags; /* IR_NO_SIGNED_WRAP, IR_NO_UNSIGNED_WRAP: read that way, it goes straight on, up or down. */
 } Induction;
 
+typedef struct Assumption {
+  IrValue value;
+  uint64_t word;
+} Assumption;
+
 bool evolution_find_induction(const Loop *loop, IrValue phi, Induction *induction);
 
 /* Of an integer or a pointer of at most 64 bits. */
 bool evolution_find(const Loop *loop, IrValue value, Evolution *evolution);
+
+/* For an address that moves by an unknown stride: that stride, and the value with which it would move by `step`. */
+bool evolution_guess_stride(const Loop *loop, IrValue address, uint64_t step, Assumption *guess);
 
 /* Whether two sums differ by a constant, and by how much `a` exceeds `b`. */
 bool sum_distance(const IrFunction *function, const Sum *a, const Sum *b, int64_t *distance);

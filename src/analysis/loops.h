@@ -18,6 +18,10 @@ typedef struct Loop {
   IndexVec blocks;        /* In reverse postorder, with those of inner loops. */
 
   uint32_t first_latch, last_latch; /* The least and greatest places of its latches in the dominator tree's preorder. */
+
+  /* Invariants that whoever asks will test at run time, and that evolutions may take to be constants. */
+  uint32_t assumption_count;
+  const struct Assumption *assumptions;
 } Loop;
 
 typedef VEC(Loop) LoopVec;

@@ -33,6 +33,9 @@ void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch);
  */
 void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *variables, Arena *scratch);
 
+/* The `detail` of a variable that would have needed too many phis. No later promotion pays to find that out again. */
+enum { OPT_LEFT_IN_MEMORY = 1 };
+
 /* For each node of a graph of values, the one nearest the root that all paths to it pass through, perhaps itself:
  * where everything that reaches it comes from. 0 if nothing reaches it. */
 IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Arena *scratch);

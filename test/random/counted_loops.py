@@ -42,7 +42,7 @@ class Function:
         if not self.counters or rng.random() < 0.08:
             return rng.choice(["0", "1", "k"])
         i = self.counters[-1]
-        usual = [i] * 8 + [f"{i} + 1", f"{i} + 5", f"(int){i} - 1", f"(int){i} + k", f"n - (int){i}"]
+        usual = [i] * 8 + [f"{i} + 1", f"{i} + 5", f"(int){i} - 1", f"(int){i} + k", f"n - (int){i}", f"(int){i} * k"]
         usual += [f"(intptr_t){self.counters[0]} * 2 + (intptr_t){i}", f"(int){self.counters[0]} * 2 + (int){i}"] * 3 * (len(self.counters) > 1)
         return rng.choice([f"2 * {i}", f"3 * {i} + 1", f"{i} * 5", "j", f"(uint8_t)({i} + 250)"] if self.is_wild() else usual)
 

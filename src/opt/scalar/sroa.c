@@ -64,7 +64,7 @@ static void find_candidates(Promotion *p) {
     uint64_t count;
     if (inst->op != IR_ALLOCA || !ir_match_bits(function, inst->operands[0], &count)) continue;
     if (!count || count > INT32_MAX || inst->element_type->size > INT32_MAX / count) continue;
-    if (inst->flags & IR_ROOTED) continue;
+    if (inst->flags & IR_ROOTED || inst->detail == OPT_LEFT_IN_MEMORY) continue;
     const IrType *type = inst->element_type;
     if (count > 1) type = ir_array_type(function->module, p->scratch->trap, type, count);
     VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});

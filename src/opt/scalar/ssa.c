@@ -168,6 +168,7 @@ static void leave_in_memory(Construction *c, const Variable *variable) {
   IrFunction *function = c->function;
   IrValue one = ir_integer(function, ir_bits_type(function, 32), 1);
   ir_inst(function, variable->alloca)->operands[0] = one;
+  ir_inst(function, variable->alloca)->detail = OPT_LEFT_IN_MEMORY;
   if (ir_inst(function, variable->alloca)->block)
     ir_move_before(function, ir_block(function, 0)->first, variable->alloca);
   c->number_of[variable->alloca] = 0;

@@ -364,10 +364,19 @@ static IrValue emit_check(const MainLoop *main, const OverlapCheck *check) {
   return IR_INSERT(at.function, at.anchor, IR_FREEZE, ir_type_of(at.function, is_apart), is_apart);
 }
 
+static IrValue emit_assumption(const MainLoop *main, const Assumption *assumption) {
+  Cursor at = main_loop_cursor(main, main->block);
+  const IrType *type = ir_type_of(at.function, assumption->value);
+  IrValue value = IR_INSERT(at.function, at.anchor, IR_FREEZE, type, assumption->value);
+  return compute_comparison(at, IR_EQ, value, ir_integer(at.function, type, assumption->word));
+}
+
 void plan_emit(Plan *plan, Regions *regions) {
   MainLoop main = main_loop_plan(regions, plan->loop, &plan->exits);
   main.may_finish &= !plan->reads_ahead;
   main_loop_begin(&main, plan->epilogue_width ? plan->epilogue_width : plan->width);
+  for (const Assumption *stride = plan->strides; stride < plan->strides + plan->loop->assumption_count; stride++)
+    main_loop_require(&main, emit_assumption(&main, stride));
   for (uint32_t i = 0; i < plan->check_count; i++) main_loop_require(&main, emit_check(&main, &plan->checks[i]));
   nest_forget_variables(plan->nest, plan->loop, main.block);
   Emitter emitter = {plan, plan->function, &main,

@@ -41,10 +41,37 @@ static bool is_allowed(Plan *plan) {
   return is_asked || !nest_favours_size(plan->nest, plan->loop) || plan_give_up(plan, "that would make more code");
 }
 
+/* A stride that the loop also counts up to is the length of a row, and the loop goes down a column. */
+static bool is_a_length(const Plan *plan, IrValue stride) {
+  Evolution own;
+  if (!evolution_find(plan->loop, stride, &own) || own.start.term_count != 1) return false;
+  for (const CountedExit *exit = plan->exits.items; exit < plan->exits.items + plan->exits.count; exit++)
+    for (uint32_t i = 0; i < exit->limit.term_count; i++)
+      if (exit->limit.terms[i].value == own.start.terms->value) return true;
+  return false;
+}
+
+/* An array with a stride of its own, as Fortran and numeric libraries pass them, is mostly contiguous after all. */
+static void guess_strides(Plan *plan) {
+  Loop *loop = &plan->assuming;
+  *loop = *plan->loop;
+  loop->assumptions = plan->strides;
+  plan->loop = loop;
+  VEC_FOR_EACH (value, &plan->nest->body.insts) {
+    const IrInst *inst = ir_inst(plan->function, *value);
+    if ((inst->op != IR_LOAD && inst->op != IR_STORE) || loop->assumption_count == MOST_STRIDES) continue;
+    Assumption *guess = &plan->strides[loop->assumption_count];
+    if (evolution_guess_stride(loop, inst->operands[0], accessed_type(plan->function, inst)->size, guess) &&
+        !is_a_length(plan, guess->value))
+      loop->assumption_count++;
+  }
+}
+
 static bool make_plan(Plan *plan, const Loop *loop) {
   Nest *nest = plan->nest;
   plan->loop = loop;
   if (!has_right_shape(plan)) return false;
+  guess_strides(plan);
   for (uint32_t place = 0; place < nest->body.insts.count; place++) {
     plan->places[nest->body.insts.items[place]] = place;
     plan->lanes[place] = (Lane){0};

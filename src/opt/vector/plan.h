@@ -14,7 +14,7 @@
 #include "opt/loop/main_loop.h"
 #include "opt/vector/lanes.h"
 
-enum { MOST_WIDTH = 64, MOST_FIELDS = 4, MOST_OVERLAP_CHECKS = 8 };
+enum { MOST_WIDTH = 64, MOST_FIELDS = 4, MOST_OVERLAP_CHECKS = 8, MOST_STRIDES = 3 };
 
 /* For each instruction of the body. */
 typedef struct Lane {
@@ -69,7 +69,9 @@ typedef struct Plan {
   Nest *nest;
   IrFunction *function;
   const VectorTarget *target;
-  const Loop *loop;
+  const Loop *loop; /* The nest's, or `assuming`. */
+  Loop assuming;
+  Assumption strides[MOST_STRIDES];
   LoopHints hints;
   CountedExits exits;
   IrValue poll; /* Or 0. */

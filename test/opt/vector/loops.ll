@@ -283,6 +283,26 @@ done:
   ret void
 }
 
+; CHECK-DAG: in 'strided': vectorized
+; CODE-LABEL: @strided(
+; CODE: icmp {{eq|ne}} i64 %{{.*}}, 4
+define void @strided(ptr %array, i64 %stride, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %offset = mul i64 %i, %stride
+  %at = getelementptr i8, ptr %array, i64 %offset
+  %old = load i32, ptr %at
+  %new = add i32 %old, 1
+  store i32 %new, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %again = icmp ne i64 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.vectorize.enable", i1 false}
 !2 = distinct !{!2, !3}
