@@ -7,7 +7,7 @@
 #include "opt/escape/web.h"
 #include "support/sort.h"
 
-static const float NEARLY_SURE = 0.8F;
+static const float NEARLY_SURE = 0.8F, SELDOM = 0.05F;
 static const float ALLOCATION_COST = 24, TEST_COST = 1.5F, FIELD_COST = 0.25F; /* In instructions. */
 enum { SWEEPS = 4, MOST_COPIES = 16 };
 
@@ -251,11 +251,26 @@ static bool does_mixing_pay(const Escape *e, const Web *web) {
   return balance > 0;
 }
 
+static bool is_seldom_real(const Escape *e, const Web *web) {
+  const float *frequencies = e->frequencies.of_block;
+  float made = 0, real = 0;
+  VEC_FOR_EACH (spot, &web->spots) real += spot_allocates(*spot) && (*spot)->out ? frequencies[(*spot)->block] : 0;
+  VEC_FOR_EACH (name, &web->names) {
+    const IrInst *join = ir_inst(e->function, (*name)->value);
+    if ((*name)->size) made += frequencies[join->block];
+    for (uint32_t i = join->op == IR_SELECT; !(*name)->size && i < join->operand_count; i++)
+      if (!web_member(e, web, join->operands[i]) && !ir_as_constant(e->function, join->operands[i]))
+        real += frequencies[join->op == IR_PHI ? join->incoming[i] : join->block];
+  }
+  return real < SELDOM * made;
+}
+
 /* An object in the heap may be larger than any of the web's, so an index into it may lead anywhere. */
-static bool check_mixing(const Escape *e, const Web *web) {
+static bool check_mixing(const Escape *e, Web *web) {
   bool is_any_mixed = false, is_unchanged = true;
   VEC_FOR_EACH (spot, &web->spots) is_any_mixed |= is_mixed((*spot)->state);
   if (!is_any_mixed) return true;
+  web->is_seldom_real = is_seldom_real(e, web);
   bool pays = e->may_mix && does_mixing_pay(e, web);
   VEC_FOR_EACH (name, &web->names)
     VEC_FOR_EACH (use, &(*name)->uses)

@@ -15,7 +15,7 @@ enum { LOG_ALIGNMENT = 4 }; /* Of `memory`: as much as an allocator gives. */
 /* Instructions that run only if a flag is as wanted. */
 typedef struct Guard {
   IrValue first, last, flag;
-  bool wanted;
+  bool wanted, is_cold;
 } Guard;
 
 /* The parts of a join, or those of one side of a comparison. */
@@ -82,9 +82,9 @@ static IrValue insert_copy(const Virtualizer *v, IrValue anchor, IrValue origina
 }
 
 /* Guards what has been put between an instruction and an anchor. */
-static void guard(Virtualizer *v, IrValue after, IrValue anchor, IrValue flag, bool wanted) {
+static void guard(Virtualizer *v, IrValue after, IrValue anchor, IrValue flag, bool wanted, bool is_cold) {
   VEC_PUSH(v->scratch, &v->guards,
-           (Guard){ir_inst(v->function, after)->next, ir_inst(v->function, anchor)->previous, flag, wanted});
+           (Guard){ir_inst(v->function, after)->next, ir_inst(v->function, anchor)->previous, flag, wanted, is_cold});
 }
 
 /* ---- A name in a block ---- */
@@ -235,7 +235,7 @@ static void allocate(Virtualizer *v, const Spot *spot) {
     ir_inst(function, object)->flags |= IR_IS_BASE;
   }
   store(v, anchor, name->address, object);
-  if (flag) guard(v, flag, anchor, flag, true);
+  if (flag) guard(v, flag, anchor, flag, true, false);
   store(v, anchor, name->flag, truth(v, false));
   VEC_FOR_EACH (field, &name->web->fields)
     if (field->is_written && field->offset >= start) store_field(v, anchor, name, field, no_content(v, field));
@@ -269,7 +269,7 @@ static void rewrite_access(Virtualizer *v, const Use *use) {
     IrValue after = add_placeholder(v, use->user), twin = insert_copy(v, use->user, use->user);
     redirect(v, twin, use, parts.address);
     if (use->kind == USE_LOAD) store_field(v, use->user, name, &(Field){.offset = (uint32_t)use->offset}, twin);
-    guard(v, after, use->user, parts.flag, false);
+    guard(v, after, use->user, parts.flag, false, name->web->is_seldom_real);
   }
   redirect(v, use->user, use, ir_insert_constant_offset(function, use->user, name->memory, name->tag));
   IrInst *inst = ir_inst(function, use->user);
@@ -325,7 +325,7 @@ static void finish_use(Virtualizer *v, const Use *use) {
   if (use->kind != USE_UPKEEP)
     rewrite_access(v, use);
   else if (use->operand == 1 && is_mixed(use->spot->state))
-    VEC_PUSH(v->scratch, &v->guards, (Guard){use->user, use->user, use->spot->flag, false});
+    VEC_PUSH(v->scratch, &v->guards, (Guard){use->user, use->user, use->spot->flag, false, use->spot->name->web->is_seldom_real});
   else if (use->operand == 1)
     ir_remove(v->function, use->user);
 }
@@ -341,6 +341,8 @@ static IrValue cut_out(IrEdges *edges, const Guard *guard) {
   ir_edges_jump(edges, head, rest);
   IrEdge guarded = {ir_edges_cut(edges, guard->first), 0};
   ir_edges_branch(edges, head, guard->flag, guard->wanted ? guarded : rest, guard->wanted ? rest : guarded);
+  static const uint32_t mostly_virtual[] = {100, 1};
+  if (guard->is_cold) ir_terminator(function, head)->weights = mostly_virtual;
   return before;
 }
 

@@ -34,6 +34,7 @@ OptWork opt_inline(Optimizer *optimizer) {
   int64_t allowance =
       GROWTH * (int64_t)program_summary(optimizer->program, function->global)->early.cost + SPARE_GROWTH;
   IndexVec *replacements = &inliner.replacements;
+  OptWork work = OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
   for (find_sites(&inliner); inliner.sites.count;) {
     CallSite site = VEC_POP(&inliner.sites);
     const IrInst *call = ir_inst(function, site.call);
@@ -44,13 +45,15 @@ OptWork opt_inline(Optimizer *optimizer) {
     if (!decision.callee) continue;
     if (!inliner.edges.function) inliner.edges = ir_open_edges(function, inliner.scratch);
     inline_copy(&inliner, site, &decision);
+    /* The calls after it were judged before it was seen to make an object. */
+    if (decision.callee->returns_new_object) work |= OPT_INLINING;
   }
   if (!inliner.edges.function) return 0;
   inline_finish_resumptions(&inliner);
   ir_close_edges(&inliner.edges);
   optimizer->fingerprint_count = 0;
   ir_replace_values(function, replacements->items, replacements->count);
-  return OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
+  return work;
 }
 
 /* What an allocator does to its own state was left out of its callers' promises, and is about to be seen. */

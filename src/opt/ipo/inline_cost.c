@@ -12,7 +12,7 @@ enum {
   SMALL_LIMIT = 10, /* For -Os, and for a call that seldom runs. */
   SMALLEST_LIMIT = 1,
   OBJECT_LIMIT = 400, /* Where it may let an object go. */
-  MOST_CHOICES = 8,
+  MOST_CHOICES = 32,
   ONLY_CALL_LIMIT = 600, /* No code is duplicated, but it is all optimized again. */
   ONLY_LOOPING_CALL_LIMIT = 3000,
 
@@ -102,11 +102,14 @@ static bool is_new_object(const IrFunction *body, IrValue value) {
 }
 
 static bool may_be_new_object(const IrFunction *body, IrValue value) {
-  const IrInst *inst = ir_inst(body, value);
-  if (!inst->type->has_references) return false;
-  for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < MIN(inst->operand_count, MOST_CHOICES); i++)
-    if (is_new_object(body, inst->operands[i])) return true;
-  return is_new_object(body, value);
+  IrValue found[MOST_CHOICES] = {value};
+  for (uint32_t done = 0, count = ir_type_of(body, value)->has_references; done < count; done++) {
+    const IrInst *inst = ir_inst(body, found[done]);
+    if (is_new_object(body, found[done])) return true;
+    for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < inst->operand_count && count < MOST_CHOICES; i++)
+      found[count++] = inst->operands[i];
+  }
+  return false;
 }
 
 void inline_measure(Version *version) {

@@ -125,7 +125,7 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
   if (only_reads && ir_has(signature->function, IR_MUSTPROGRESS) && !(version->promises.marks & IR_NEVER_RETURNS))
     f.effects &= ~IR_DIVERGES;
   if (optimizer->is_polled && needs_poll(optimizer, body)) f.effects |= IR_READS | IR_WRITES | IR_PINNED | IR_COLLECTS;
-  if (body->global->strategy && f.effects & IR_DIVERGES) f.effects |= IR_COLLECTS;
+  if (opt_awaits_polls(optimizer) && f.effects & IR_DIVERGES) f.effects |= IR_COLLECTS;
 
   /* What is reached through an argument that was captured may have been counted as anything else. */
   IrArgumentSet captured =
