@@ -39,6 +39,8 @@ static String describe(const IrFunction *function, const Use *use, Arena *arena)
     buffer_printf(&text, "it is passed to an indirect call");
   else if (user->op == IR_RET)
     buffer_printf(&text, "it is returned");
+  else if (user->op == IR_INSERTVALUE)
+    buffer_printf(&text, "it is put in a struct that is passed or returned");
   else if (user->op == IR_STORE && use->operand)
     buffer_printf(&text, "it is stored in memory");
   else

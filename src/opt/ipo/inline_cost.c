@@ -12,6 +12,7 @@ enum {
   SMALL_LIMIT = 10, /* For -Os, and for a call that seldom runs. */
   SMALLEST_LIMIT = 1,
   OBJECT_LIMIT = 400, /* Where it may let an object go. */
+  RECURSIVE_LIMIT = 100,
   MOST_CHOICES = 32,
   ONLY_CALL_LIMIT = 600, /* No code is duplicated, but it is all optimized again. */
   ONLY_LOOPING_CALL_LIMIT = 3000,
@@ -133,7 +134,7 @@ void inline_measure(Version *version) {
   version->is_straight = body->blocks.count == 1;
   if (body->global->block_address_count) version->obstacle = "the addresses of its blocks are taken";
   if (ir_has(body->global->signature.function, IR_NAKED)) version->obstacle = "it is naked";
-  if (version->is_recursive) version->obstacle = "it is recursive";
+  
 }
 
 /* ---- With constant arguments ---- */
@@ -238,6 +239,7 @@ static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrIns
     return SMALLEST_LIMIT;
   if (optimizer->size_goal || site.frequency < COLD_FREQUENCY || call->call->promises.marks & IR_IS_COLD)
     return SMALL_LIMIT;
+  if (callee->is_recursive) return RECURSIVE_LIMIT;
   if (may_free_object(optimizer, call, callee)) return OBJECT_LIMIT;
   uint32_t limit = ir_call_has(function, call, IR_INLINEHINT) || ir_call_has(function, call, IR_HOT) ? HINTED_LIMIT
                    : optimizer->options->level > 2                                                   ? AGGRESSIVE_LIMIT

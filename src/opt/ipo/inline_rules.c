@@ -62,11 +62,17 @@ static const char *in_unwinding(const IrFunction *function, const IrInst *call, 
   return NULL;
 }
 
+/* A safepoint puts every reference in the frame, so a call costs more there. One level of a recursion saves most calls
+ * of its base case. */
+static bool may_unroll(const Optimizer *optimizer, const IrInst *call, const IrGlobal *callee) {
+  return optimizer->program->has_gc_allocator && callee->strategy && callee == optimizer->function->global && !call->call->inline_depth && !optimizer->size_goal;
+}
+
 const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
   const IrFunction *function = optimizer->function;
   const IrGlobal *caller = function->global, *global = callee->body->global;
   if (callee->obstacle) return callee->obstacle;
-  if (global == caller) return "it is recursive";
+  if ((global == caller || callee->is_recursive) && !may_unroll(optimizer, call, global)) return "it is recursive";
   if (ir_is_interposable(global) && !ir_call_has(function, call, IR_ALWAYSINLINE))
     return "another definition may take its place";
   if (call->call->signature.convention != global->signature.convention) return "it is called with another convention";
