@@ -5,6 +5,8 @@
 
 enum { SHAPE_FIELD_COUNT, SHAPE_ARITY, SHAPE_CODE, SHAPE_NAME }; /* As in `Shape`. */
 
+static belay_value *define_allocator(Emitter *e);
+
 Emitter emitter_create(belay_module *module) {
   Emitter e = {.module = module, .builder = belay_builder_create(module)};
   e.pointer = belay_pointer_type(module, 0);
@@ -12,6 +14,7 @@ Emitter emitter_create(belay_module *module) {
   e.word = belay_int_type(module, 8 * belay_size_of(e.pointer));
   e.results = belay_array_type(e.value, RESULT_COUNT);
   e.shape = belay_struct_type(module, (belay_type *[]){e.word, e.word, e.pointer, e.pointer}, 4, false);
+  e.allocator = define_allocator(&e);
   return e;
 }
 
@@ -110,27 +113,47 @@ static belay_value *word_address(Emitter *e, belay_value *object, int index) {
   return offset(e, object, index * (intptr_t)belay_size_of(e->word) - 1);
 }
 
-belay_value *emit_new_object(Emitter *e, belay_value *shape, belay_value *const *fields, int count) {
+static void emit_allocation(Emitter *e, belay_value *bytes, belay_value *header) {
   belay_builder *b = e->builder;
-  intptr_t bytes = (count + 1) * (intptr_t)belay_size_of(e->word);
   belay_value *next = emit_external(e, "hitch_next", e->value, 0),
               *limit = emit_external(e, "hitch_limit", e->value, 0);
   belay_block *attempt = emit_block(e), *full = emit_block(e), *fits = emit_block(e);
   belay_build_br(b, attempt);
 
   belay_position_at_end(b, attempt);
-  belay_value *object = belay_build_load(b, e->value, next), *end = offset(e, object, bytes);
+  belay_value *object = belay_build_load(b, e->value, next);
+  belay_value *end = belay_build_gep(b, belay_int_type(e->module, 8), object, &bytes, 1);
   belay_value *has_room = belay_build_icmp(b, BELAY_ULE, end, belay_build_load(b, e->value, limit));
   belay_set_weights(belay_build_cond_br(b, has_room, fits, full), (uint32_t[]){1000, 1}, 2);
 
   belay_position_at_end(b, full);
-  emit_runtime_call(e, "hitch_collect", emit_word(e, bytes)); /* This may move the `fields`. */
+  emit_runtime_call(e, "hitch_collect", bytes);
   belay_build_br(b, attempt);
 
   belay_position_at_end(b, fits);
   belay_build_store(b, end, next);
-  belay_build_store(b, shape, word_address(e, object, 0));
-  for (int i = 0; i < count; i++) belay_build_store(b, fields[i], word_address(e, object, i + 1));
+  belay_build_store(b, header, word_address(e, object, 0));
+  belay_build_ret(b, word_address(e, object, 0));
+}
+
+/* Each module has its own, which the optimizer inlines wherever it cannot do without the object. */
+static belay_value *define_allocator(Emitter *e) {
+  belay_type *type = belay_function_type(e->value, (belay_type *[]){e->word, e->word}, 2, false);
+  belay_value *allocator = emit_function(e, NULL, type);
+  belay_add_string_attribute(allocator, BELAY_ON_FUNCTION, "gc-allocator", "contiguous");
+  belay_add_attribute(allocator, BELAY_ON_FUNCTION, "alwaysinline");
+  belay_add_int_attribute(allocator, BELAY_ON_RESULT, "align", belay_size_of(e->word));
+  emit_allocation(e, belay_param(allocator, 0), belay_param(allocator, 1));
+  return allocator;
+}
+
+belay_value *emit_new_object(Emitter *e, belay_value *shape, belay_value *const *fields, int count) {
+  belay_value *arguments[] = {emit_word(e, (count + 1) * (intptr_t)belay_size_of(e->word)),
+                              belay_const_cast(BELAY_PTRTOINT, shape, e->word)};
+  belay_value *start = belay_build_call(e->builder, belay_global_value_type(e->allocator), e->allocator, arguments, 2);
+  belay_value *object = offset(e, start, 1);
+  belay_add_flags(object, BELAY_IS_BASE); /* The collector is to see it with its tag. */
+  for (int i = 0; i < count; i++) belay_build_store(e->builder, fields[i], word_address(e, object, i + 1));
   return object;
 }
 

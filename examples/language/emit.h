@@ -13,6 +13,7 @@ typedef struct Emitter {
   belay_module *module;
   belay_builder *builder;
   belay_type *word, *pointer, *value, *results, *shape;
+  belay_value *allocator;
   belay_block *handler; /* Of the innermost `try` in the function at hand, or NULL. */
 } Emitter;
 

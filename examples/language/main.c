@@ -61,6 +61,7 @@ static int process(const char *path, const char *object_path) {
 int main(int count, char **arguments) {
   context = belay_context_create();
   belay_set_option(context, "rewrite-statepoints", NULL);
+  belay_set_option(context, "optimize", NULL);
   belay_set_option(context, "gc-map", "compact");
   belay_set_option(context, "relocation-model", "pic");
   for (count--, arguments++; count && **arguments == '-'; count--, arguments++) {

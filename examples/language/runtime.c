@@ -50,7 +50,7 @@ static void forward_root(void **root, void *old) { *root = (void *)forward(old, 
 static void collect(uintptr_t bytes) {
   char *old_space = space;
   OldSpace old = {(uintptr_t)space, hitch_next - 1 - (uintptr_t)space};
-  space = malloc(2 * old.size + slack + bytes);
+  space = calloc(1, 2 * old.size + slack + bytes);
   if (!space) die("out of memory");
   hitch_next = (Value)space + 1;
 

@@ -78,6 +78,9 @@ Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
       from = resolve(aliases, inst->operands[0]);
       if (step_through(aliases, inst, &location) && location.base == at)
         location.base = from, location.offset = location.displacement;
+    } else if (inst->op == IR_GEP &&
+               ir_is_gc_allocation(ir_inst(aliases->function, from = resolve(aliases, inst->operands[0])))) {
+      step_through(aliases, inst, &location); /* A new object with a tag, which stays the base. */
     } else if (inst->op == IR_PHI && (from = induction_start(aliases, at))) {
       location.stride = 1;
       location.is_onwards = false;

@@ -160,6 +160,10 @@ static const IrConstant *fold_cast(Arena *arena, const IrInst *inst, const IrTyp
   if (ir_op_has(inst->op, IR_OP_ROUNDS)) return fold_rounding(arena, inst->op, type, source);
   /* Only null is the same bits in every address space, and whenever it is looked at. */
   if (inst->op == IR_ADDRSPACECAST || (type->has_references && (inst->flags & IR_IS_BASE))) return NULL;
+  bool is_address_again = inst->op == IR_INTTOPTR && !type->has_references && source->kind == IR_CONSTANT_EXPRESSION &&
+                          source->op == IR_PTRTOINT && source->operands[0]->type == type &&
+                          source->type->bits >= type->bits;
+  if (is_address_again) return source->operands[0];
   return source->kind == IR_CONSTANT_BITS ? ir_constant_expression(arena, inst->op, type, source, NULL) : NULL;
 }
 

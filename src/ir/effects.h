@@ -69,6 +69,10 @@ static inline bool ir_is_annotation(const IrInst *inst) {
 /* What the table of intrinsics lets one promise. */
 IrPromises ir_intrinsic_promises(IrIntrinsic intrinsic);
 
+static inline bool ir_is_gc_allocation(const IrInst *inst) {
+  return ir_is_call(inst->op) && inst->call->promises.role == IR_ROLE_GC_ALLOCATOR;
+}
+
 /* Whether it stands for a poll, whose body is copied in after the optimizer. */
 static inline bool ir_is_poll(const IrInst *inst) {
   return inst->op == IR_CALL && inst->call->promises.role == IR_ROLE_GC_POLL;

@@ -21,7 +21,7 @@ static const struct Row {
     "disable-tail-calls", "trap-func-name", "no_callee_saved_registers", "no_caller_saved_registers",
     "branch-target-enforcement", "sign-return-address", "sign-return-address-key", "zero-call-used-regs", "fentry-call",
     "instrument-function-entry-inlined", "instrument-function-exit-inlined", "patchable-function-entry",
-    "patchable-function-prefix", "gc-leaf-function", "gc-thread",
+    "patchable-function-prefix", "gc-leaf-function", "gc-thread", "gc-allocator", "gc-barrier",
     "statepoint-id", "statepoint-num-patch-bytes", "deopt-lowering",
     "bss-section", "data-section", "rodata-section", "relro-section", "stack-probe-size", "stack-protector-buffer-size",
     "no-stack-arg-probe",)},

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 R = "ptr addrspace(1)"
 GC = 'uwtable gc "statepoint-example"'
+PERSONALITY = "personality ptr @__gcc_personality_v0"
 VARIABLES = 4
 
 
@@ -35,6 +36,7 @@ PRELUDE = f"""
 @hash = internal global i64 0
 declare {R} @allocate_slowly(i64) cold
 declare void @collect()
+declare i32 @__gcc_personality_v0(...)
 declare i64 @digest_state()
 declare void @remember({R}) "gc-leaf-function"
 define void @gc.safepoint_poll() {{
@@ -149,14 +151,24 @@ class Function:
         elif self.closures:
             self.call(self.value(f"load ptr, {R} {self.slot(holder, index)}"), holder)
 
+    def may_unwind(self, call: str) -> str:
+        if self.rng.random() < 0.85:
+            return self.value(f"call {call}")
+        label = self.name()
+        result = self.value(f"invoke {call} to label %{label} unwind label %{label}p")
+        self.lines += [f"{label}p:", "landingpad { ptr, i32 } cleanup"]
+        self.see(self.value(f'call i64 @digest_state() [ "deopt"({R} {self.reference()}) ]'))
+        self.lines += ["unreachable", f"{label}:"]
+        return result
+
     def call(self, callee: str, first: str) -> None:
-        self.assign(self.value(f"call {R} {callee}({R} {first}, {R} {self.reference()}, i64 {self.number()})"))
+        self.assign(self.may_unwind(f"{R} {callee}({R} {first}, {R} {self.reference()}, i64 {self.number()})"))
 
     # ---- Statements ----
 
     def make(self, depth: int) -> None:
         shape = self.rng.choice(self.shapes or [BOX])
-        made = self.value(f"call {R} @new(i64 {shape.size}, i64 {shape.header})")
+        made = self.may_unwind(f"{R} @new(i64 {shape.size}, i64 {shape.header})")
         for index, kind in enumerate(shape.slots):
             choice, has_barrier = self.rng.random(), self.rng.random() < 0.5
             if choice < 0.1 and kind != "c":
@@ -240,7 +252,7 @@ class Function:
         for _ in range(depth + 1):
             self.block(depth)
         self.leave()
-        head = f"define internal {R} @{name}({R} %a, {R} %b, i64 %seed) {attributes} {GC} {{"
+        head = f"define internal {R} @{name}({R} %a, {R} %b, i64 %seed) {attributes} {GC} {PERSONALITY} {{"
         return "\n".join([head, *self.allocas, *self.lines, "unreachable", "}"])
 
 

@@ -57,7 +57,7 @@ static bool chooses_fresh(const Walk *w, const IrInst *phi) {
 
 /* The size of an allocation that may be part of another, or 0. */
 static uint64_t foldable_size(const IrFunction *function, const IrInst *inst) {
-  const IrGlobal *callee = inst->op == IR_CALL && is_gc_allocation(inst) ? ir_direct_callee(function, inst) : NULL;
+  const IrGlobal *callee = inst->op == IR_CALL && ir_is_gc_allocation(inst) ? ir_direct_callee(function, inst) : NULL;
   const String *mark = callee ? ir_string_attribute(callee->signature.function, "gc-allocator") : NULL;
   uint64_t size = mark && string_equal(*mark, STRING("contiguous")) ? escape_allocation_size(function, inst) : 0;
   return size % function->module->layout.pointer_size ? 0 : size;
@@ -93,7 +93,7 @@ static void walk_block(Walk *w, IrBlockId block) {
     if (is_barrier(inst) && w->fresh_in[ir_arguments(inst)[0]] == stretch) {
       ir_remove(w->function, value);
       w->work |= OPT_VALUES | OPT_MEMORY;
-    } else if (is_gc_allocation(inst)) {
+    } else if (ir_is_gc_allocation(inst)) {
       if (fold(w, stretch, value))
         w->work |= OPT_VALUES;
       else
@@ -111,7 +111,8 @@ static OptWork walk_function(Optimizer *optimizer, bool folds) {
   Arena *scratch = optimizer->scratch;
   if (!optimizer->allocates) return 0;
   uint32_t allocation_count = 0, barrier_count = 0, count = function->insts.count;
-  VEC_FOR_EACH (inst, &function->insts) allocation_count += is_gc_allocation(inst), barrier_count += is_barrier(inst);
+  VEC_FOR_EACH (inst, &function->insts)
+    allocation_count += ir_is_gc_allocation(inst), barrier_count += is_barrier(inst);
   folds &= allocation_count > 1;
   if (!folds && !(allocation_count && barrier_count)) return 0;
   Walk w = {optimizer, function, ir_prune_blocks(function, scratch), .old_count = count};

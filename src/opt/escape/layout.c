@@ -139,7 +139,7 @@ static const IrType *make_type(const Layout *layout) {
 
 static IrValue find_constant_header(const Escape *e, const Web *web) {
   const IrInst *model = ir_inst(e->function, web->model->allocation);
-  if (!is_gc_allocation(model)) return 0;
+  if (!ir_is_gc_allocation(model)) return 0;
   IrValue header = ir_arguments(model)[1];
   const IrConstant *constant = ir_as_constant(e->function, header);
   if (!constant || web->fields.items[0].is_written || web->fields.items[0].type != constant->type) return 0;
@@ -147,7 +147,7 @@ static IrValue find_constant_header(const Escape *e, const Web *web) {
     const IrInst *call = ir_inst(e->function, (*name)->allocation);
     if (!(*name)->size) continue;
     uint64_t own, other;
-    if (!is_gc_allocation(call)) return 0;
+    if (!ir_is_gc_allocation(call)) return 0;
     if (ir_arguments(call)[1] != header && (!ir_match_bits(e->function, ir_arguments(call)[1], &own) ||
                                             !ir_match_bits(e->function, header, &other) || own != other))
       return 0;
@@ -158,7 +158,7 @@ static IrValue find_constant_header(const Escape *e, const Web *web) {
 static bool add_allocation(Layout *layout, const Name *name) {
   const IrInst *call = ir_inst(layout->escape->function, name->allocation);
   layout->size = MAX(layout->size, name->size);
-  if (!is_gc_allocation(call)) return true;
+  if (!ir_is_gc_allocation(call)) return true;
   const IrType *header = ir_type_of(layout->escape->function, ir_arguments(call)[1]);
   return ir_store_size(header) <= name->size && add_field(layout, (Field){.type = header});
 }

@@ -33,7 +33,7 @@ uint64_t escape_allocation_size(const IrFunction *function, const IrInst *inst) 
 IndexVec escape_list_allocations(const IrFunction *function, Arena *scratch) {
   IndexVec allocations = {0};
   VEC_FOR_EACH (inst, &function->insts)
-    if (ir_is_call(inst->op) && (inst->call->promises.role == IR_ROLE_ALLOCATOR || is_gc_allocation(inst)) &&
+    if (ir_is_call(inst->op) && (inst->call->promises.role == IR_ROLE_ALLOCATOR || ir_is_gc_allocation(inst)) &&
         inst->type->kind == IR_TYPE_POINTER)
       VEC_PUSH(scratch, &allocations, (IrValue)(inst - function->insts.items));
   return allocations;

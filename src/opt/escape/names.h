@@ -85,10 +85,6 @@ static inline Name *name_of(const Names *names, IrValue value) {
 /* The name of the object that an escape puts a pointer in, or runs a barrier for; or NULL. */
 Name *escape_holder(const Names *names, const Use *use);
 
-static inline bool is_gc_allocation(const IrInst *inst) {
-  return ir_is_call(inst->op) && inst->call->promises.role == IR_ROLE_GC_ALLOCATOR;
-}
-
 static inline bool is_barrier(const IrInst *inst) {
   return inst->op == IR_CALL && inst->call->promises.role == IR_ROLE_GC_BARRIER && inst->type->kind == IR_TYPE_VOID;
 }

@@ -201,7 +201,7 @@ static void spread_states(const Escape *e, const Web *web) {
 /* An allocation that may fail must do so where the program looks for that. */
 static bool can_be_delayed(const IrInst *allocation) {
   const IrPromises *promises = &allocation->call->promises;
-  return is_gc_allocation(allocation) || (promises->marks & IR_RETURNS_NONNULL && promises->lacks & IR_UNWINDS);
+  return ir_is_gc_allocation(allocation) || (promises->marks & IR_RETURNS_NONNULL && promises->lacks & IR_UNWINDS);
 }
 
 static bool is_like_model(const Escape *e, const Name *name) {
@@ -210,7 +210,7 @@ static bool is_like_model(const Escape *e, const Name *name) {
   const IrGlobal *callee = ir_direct_callee(e->function, call);
   if (!callee || callee != ir_direct_callee(e->function, model) || call->operand_count != model->operand_count)
     return false;
-  for (uint32_t i = 1; i < (is_gc_allocation(call) ? 2 : call->operand_count); i++) {
+  for (uint32_t i = 1; i < (ir_is_gc_allocation(call) ? 2 : call->operand_count); i++) {
     uint64_t own, other;
     if (!ir_match_bits(e->function, call->operands[i], &own) ||
         !ir_match_bits(e->function, model->operands[i], &other) || own != other)

@@ -99,7 +99,12 @@ static void find_sealed(Escape *e) {
   Names fresh = escape_find_names(function, &allocations, e->scratch);
   VEC_FOR_EACH (allocation, &allocations)
     VEC_FOR_EACH (use, &fresh.of[*allocation]->uses)
-      if (may_store_reference(function, use)) seal(&s, fresh.of[*allocation]->value, use->user, use->operand);
+      if (may_store_reference(function, use)) seal(&s, *allocation, use->user, use->operand);
+  /* A collector that knows its objects by their tags would not see one that has none yet. */
+  for (IrValue value = 1; value < e->names.value_count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_GEP && inst->flags & IR_IS_BASE) seal(&s, inst->operands[0], value, 0);
+  }
   for (IrValue user = 1; e->has_casts && user < e->names.value_count; user++)
     for (uint32_t i = 0; i < ir_inst(function, user)->operand_count; i++)
       if (escape_is_bits(e, ir_inst(function, user)->operands[i]))

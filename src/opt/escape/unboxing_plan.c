@@ -115,7 +115,7 @@ static void survey_definition(const Survey *s, const Name *name) {
     tie(p, node, p->ports[s->body->global->index] + name->value);
   } else if (inst->op == IR_PHI || inst->op == IR_SELECT) {
     for (uint32_t i = inst->op == IR_SELECT; i < inst->operand_count; i++) supply(s, node, inst->operands[i]);
-  } else if (is_gc_allocation(inst) && name->size && ir_as_constant(s->body, ir_arguments(inst)[1])) {
+  } else if (ir_is_gc_allocation(inst) && name->size && ir_as_constant(s->body, ir_arguments(inst)[1])) {
     shape->allocator = ir_direct_callee(s->body, inst);
     shape->size = ir_as_constant(s->body, ir_arguments(inst)[0]);
     shape->header = ir_as_constant(s->body, ir_arguments(inst)[1]);
@@ -181,7 +181,7 @@ static void survey_body(Planner *p, const IrFunction *body) {
     const IrInst *inst = ir_inst(body, value);
     bool has_called_ports = ports_of(p, body, inst);
     has_ports |= has_called_ports;
-    if (ir_is_reference(inst->type) && (inst->op == IR_ARGUMENT ? own : has_called_ports || is_gc_allocation(inst)))
+    if (ir_is_reference(inst->type) && (inst->op == IR_ARGUMENT ? own : has_called_ports || ir_is_gc_allocation(inst)))
       VEC_PUSH(p->scratch, &roots, value);
   }
   if (!has_ports) return;

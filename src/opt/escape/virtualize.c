@@ -119,7 +119,7 @@ static void define_allocation(Virtualizer *v, Name *name) {
   IrFunction *function = v->function;
   IrValue anchor = name->home->start = name->value;
   VEC_FOR_EACH (field, &name->web->fields) store_field(v, anchor, name, field, ir_zero(function, field->type));
-  if (is_gc_allocation(ir_inst(function, name->allocation)))
+  if (ir_is_gc_allocation(ir_inst(function, name->allocation)))
     store(v, anchor, name->memory, ir_arguments(ir_inst(function, name->allocation))[1]);
   if (name->flag) {
     store(v, anchor, name->flag, truth(v, true));
@@ -208,7 +208,7 @@ static void allocate(Virtualizer *v, const Spot *spot) {
   IrValue anchor = start_of(v, spot->block), flag = spot->arriving == MAY_BE_VIRTUAL ? 0 : load(v, anchor, name->flag);
   IrValue header = name->web->header;
   uint64_t start = 0;
-  if (is_gc_allocation(ir_inst(function, maker->allocation))) {
+  if (ir_is_gc_allocation(ir_inst(function, maker->allocation))) {
     Field first = {.type = ir_type_of(function, ir_arguments(ir_inst(function, maker->allocation))[1])};
     if (!header) header = load_field(v, anchor, name, &first);
     start = ir_store_size(first.type);
@@ -217,22 +217,24 @@ static void allocate(Virtualizer *v, const Spot *spot) {
   ir_inst(function, object)->op = IR_CALL;
   ir_inst(function, object)->call->tail = IR_NO_TAIL_MARK;
   if (header) ir_arguments(ir_inst(function, object))[1] = header;
+  if (name->tag) {
+    object = ir_insert_constant_offset(function, anchor, object, name->tag);
+    ir_inst(function, object)->flags |= IR_IS_BASE;
+  }
+
   VEC_FOR_EACH (field, &name->web->fields) {
     uint64_t end = field->offset + ir_store_size(field->type);
     if (!field->is_written || end <= start || field->offset >= maker->size) continue;
     Field part = *field;
     if (end > maker->size) part.type = ir_bits_type(function, 8 * (maker->size - field->offset));
     IrValue content = load_field(v, anchor, name, &part);
-    ir_insert_store(function, anchor, ir_insert_constant_offset(function, anchor, object, field->offset), content,
+    ir_insert_store(function, anchor,
+                    ir_insert_constant_offset(function, anchor, object, (int64_t)field->offset - name->tag), content,
                     field->log_alignment);
   }
   if (v->escape->has_fences) {
     IrValue fence = ir_insert(function, anchor, IR_FENCE, ir_void_type(function), NULL, 0);
     ir_inst(function, fence)->ordering = IR_RELEASE;
-  }
-  if (name->tag) {
-    object = ir_insert_constant_offset(function, anchor, object, name->tag);
-    ir_inst(function, object)->flags |= IR_IS_BASE;
   }
   store(v, anchor, name->address, object);
   if (flag) guard(v, flag, anchor, flag, true, false);
@@ -325,7 +327,8 @@ static void finish_use(Virtualizer *v, const Use *use) {
   if (use->kind != USE_UPKEEP)
     rewrite_access(v, use);
   else if (use->operand == 1 && is_mixed(use->spot->state))
-    VEC_PUSH(v->scratch, &v->guards, (Guard){use->user, use->user, use->spot->flag, false, use->spot->name->web->is_seldom_real});
+    VEC_PUSH(v->scratch, &v->guards,
+             (Guard){use->user, use->user, use->spot->flag, false, use->spot->name->web->is_seldom_real});
   else if (use->operand == 1)
     ir_remove(v->function, use->user);
 }

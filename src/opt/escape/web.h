@@ -50,7 +50,7 @@ struct Web {
   Name *model;    /* An allocation, of which a join's is a copy. */
   IrValue header; /* The constant that all its objects keep, or 0. */
   bool is_settled;
-  bool is_seldom_real; /* Where a name may be either. */
+  bool is_seldom_real;             /* Where a name may be either. */
   bool has_addresses, has_serials; /* Some name is not always virtual; some comparison needs to tell objects apart. */
 };
 

@@ -98,8 +98,7 @@ static void measure_access(Version *version, IrValue pointer) {
 static bool is_new_object(const IrFunction *body, IrValue value) {
   const IrInst *inst = ir_inst(body, value);
   if (inst->op == IR_GEP && inst->flags & IR_IS_BASE) inst = ir_inst(body, inst->operands[0]);
-  return ir_is_call(inst->op) && inst->call->promises.role == IR_ROLE_GC_ALLOCATOR &&
-         ir_as_constant(body, ir_arguments(inst)[0]);
+  return ir_is_gc_allocation(inst) && ir_as_constant(body, ir_arguments(inst)[0]);
 }
 
 static bool may_be_new_object(const IrFunction *body, IrValue value) {
@@ -107,7 +106,8 @@ static bool may_be_new_object(const IrFunction *body, IrValue value) {
   for (uint32_t done = 0, count = ir_type_of(body, value)->has_references; done < count; done++) {
     const IrInst *inst = ir_inst(body, found[done]);
     if (is_new_object(body, found[done])) return true;
-    for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < inst->operand_count && count < MOST_CHOICES; i++)
+    for (uint32_t i = 0;
+         (inst->op == IR_PHI || inst->op == IR_SELECT) && i < inst->operand_count && count < MOST_CHOICES; i++)
       found[count++] = inst->operands[i];
   }
   return false;
@@ -134,7 +134,6 @@ void inline_measure(Version *version) {
   version->is_straight = body->blocks.count == 1;
   if (body->global->block_address_count) version->obstacle = "the addresses of its blocks are taken";
   if (ir_has(body->global->signature.function, IR_NAKED)) version->obstacle = "it is naked";
-  
 }
 
 /* ---- With constant arguments ---- */

@@ -93,9 +93,12 @@ static IrValue over_phi(Combiner *c, IrInst inst, IrInst phi) {
 
 IrValue combine_over_choice(Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value), *choice = inst_of(c, inst->operands[0]);
-  if (LIKELY(choice->op != IR_PHI && choice->op != IR_SELECT) || inst->type->has_references ||
-      choice->type->has_references || inst->type->kind == IR_TYPE_VECTOR ||
-      (inst->op == IR_ICMP && !is_constant(c, inst->operands[1])))
+  if (LIKELY(choice->op != IR_PHI && choice->op != IR_SELECT)) return 0;
+  /* A dynamic language's truth values are references. */
+  bool tests_truth = inst->op == IR_ICMP && choice->op == IR_SELECT && is_constant(c, choice->operands[1]) &&
+                     is_constant(c, choice->operands[2]);
+  if (inst->type->has_references || (choice->type->has_references && !tests_truth) ||
+      inst->type->kind == IR_TYPE_VECTOR || (inst->op == IR_ICMP && !is_constant(c, inst->operands[1])))
     return 0;
   return choice->op == IR_PHI ? over_phi(c, *inst, *choice) : over_select(c, *inst, *choice);
 }

@@ -160,8 +160,7 @@ static Known of_operation(Combiner *c, IrValue value) {
   case IR_INTTOPTR:
     if (type_of(c, operands[0])->bits == type->bits && !ir_is_reference_cast(c->function, inst))
       return known_of(c, operands[0]);
-    if (inst->op == IR_PTRTOINT && type_of(c, operands[0])->bits == type->bits)
-      return lasting_bits(known_of(c, operands[0]), type);
+    if (type_of(c, operands[0])->bits == type->bits) return lasting_bits(known_of(c, operands[0]), type);
     break;
   default: break;
   }

@@ -37,6 +37,7 @@ static uint32_t *wide_touch_of(Combiner *c, const Location *location) {
 
 /* Whether a location may have been accessed since some time, and so is worth a search. */
 static bool was_touched(Combiner *c, const Location *location, uint32_t barrier) {
+  if (ir_is_gc_allocation(inst_of(c, location->object)) && c->notes[location->object].touched > barrier) return true;
   uint32_t time = c->skips_blocks ? UINT32_MAX : MAX(*touch_of(c, location, 0), *wide_touch_of(c, location));
   return time > barrier ||
          (time && (alias_is_private(&c->aliases, location->object) || alias_is_constant(&c->aliases, location)));
@@ -130,14 +131,13 @@ static bool is_source(Search *s, const Access *access) {
 static bool is_zeroed_by(const Search *s, const IrInst *allocation) {
   const Location *location = &s->location;
   int64_t header_size = allocation->call->promises.role == IR_ROLE_GC_ALLOCATOR ? (int64_t)sizeof(uint64_t) : 0;
-  return allocation->call->promises.marks & IR_RETURNS_ZEROED && location->base == location->object &&
-         location->offset >= header_size;
+  return allocation->call->promises.marks & IR_RETURNS_ZEROED && !location->stride &&
+         location->displacement >= header_size;
 }
 
 static bool is_header_of(const Search *s, const IrInst *allocation) {
   const Location *location = &s->location;
-  if (allocation->call->promises.role != IR_ROLE_GC_ALLOCATOR || location->base != location->object || location->offset)
-    return false;
+  if (!ir_is_gc_allocation(allocation) || location->stride || location->displacement) return false;
   const IrType *header = type_of(s->c, ir_arguments(allocation)[1]);
   return inst_of(s->c, s->load)->op == IR_LOAD && location->type->bits <= header->bits &&
          can_reinterpret(header, location->type);
@@ -237,6 +237,16 @@ static void start_search(Search *s, Location location) {
 
 /* ---- Taking what was found ---- */
 
+/* Many a header is the address of a class, and what is read through that can be folded in its turn. */
+static IrValue header_as(Combiner *c, IrValue allocation, const IrType *type) {
+  IrValue header = resolved(c, ir_arguments(inst_of(c, allocation))[1]);
+  const IrConstant *constant = ir_as_constant(c->function, header);
+  if (constant && constant->kind == IR_CONSTANT_EXPRESSION && constant->op == IR_PTRTOINT &&
+      constant->operands[0]->type == type)
+    return ir_add_constant(c->function, constant->operands[0]);
+  return opt_reinterpret(c->function, allocation, header, type);
+}
+
 /* What is inserted comes just after the source, unless there is an anchor. A copy is always read before it is made. */
 static IrValue value_from(Search *s, const Access *access, IrValue anchor) {
   Combiner *c = s->c;
@@ -244,8 +254,7 @@ static IrValue value_from(Search *s, const Access *access, IrValue anchor) {
   IrInst source = *inst_of(c, access->inst);
   const IrType *type = s->location.type;
   uint64_t offset = (uint64_t)(s->location.offset - access->location.offset), byte = 0;
-  if (!access->location.size && is_header_of(s, &source))
-    return opt_reinterpret(function, access->inst, resolved(c, ir_arguments(&source)[1]), type);
+  if (!access->location.size && is_header_of(s, &source)) return header_as(c, access->inst, type);
   if (!access->location.size) return ir_zero(function, type);
   if (source.op == IR_CALL) {
     IrValue from = resolved(c, ir_arguments(&source)[1]);

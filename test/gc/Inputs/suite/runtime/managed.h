@@ -66,15 +66,18 @@ extern char GC *gc_limit;
 extern volatile int gc_poll_requested;
 extern Ref gc_exception; /* The object last thrown; a root. */
 
-INLINE Ref gc_alloc(uint64_t refs, uint64_t words) {
-  char GC *object = gc_top, *end = object + 8 * words;
+/* Returns a new object: `header`, then zeros. run.py marks this function "gc-allocator". */
+INLINE Ref gc_new(uint64_t bytes, Header header) {
+  char GC *object = gc_top, *end = object + bytes;
   if (UNLIKELY(end > gc_limit))
-    object = (char GC *)gc_alloc_slow(8 * words);
+    object = (char GC *)gc_alloc_slow(bytes);
   else
     gc_top = end;
-  *(Header GC *)object = HEADER(refs, words);
+  *(Header GC *)object = header;
   return object;
 }
+
+INLINE Ref gc_alloc(uint64_t refs, uint64_t words) { return gc_new(8 * words, HEADER(refs, words)); }
 
 INLINE void gc_poll(void) {
   if (UNLIKELY(gc_poll_requested)) gc_poll_slow();
@@ -93,6 +96,21 @@ INLINE void gc_poll(void) {
 INLINE RefArray new_refs(int64_t count) { return (RefArray)gc_alloc(count, count + 1); }
 INLINE IntArray new_ints(int64_t count) { return (IntArray)gc_alloc(0, count + 1); }
 INLINE int64_t length(Ref array) { return HEADER_WORDS(*(Header GC *)array) - 1; }
+
+/* A safe language's checks, for C: NONNULL(point)->x and ELEMENT(array, index) can be assigned to. */
+#define NONNULL(reference)                                                                                             \
+  ({                                                                                                                   \
+    __auto_type checked_ = (reference);                                                                                \
+    CHECK(checked_);                                                                                                   \
+    checked_;                                                                                                          \
+  })
+#define ELEMENT(array, index)                                                                                          \
+  (*({                                                                                                                 \
+    __auto_type array_ = NONNULL(array);                                                                               \
+    uint64_t index_ = (index);                                                                                         \
+    CHECK(index_ < (uint64_t)length(array_));                                                                          \
+    &array_->at[index_];                                                                                               \
+  }))
 
 INLINE Box box(int64_t value) {
   Box result = NEW(Box, 0);
