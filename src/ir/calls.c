@@ -33,6 +33,15 @@ IrValue ir_insert_intrinsic(IrFunction *function, IrValue anchor, IrIntrinsic in
   return ir_insert_call(function, anchor, ir_function_named(function, name), call, result, arguments);
 }
 
+void ir_retype_intrinsic(IrFunction *function, IrValue call) {
+  IrInst old = *ir_inst(function, call);
+  IrValue model =
+      ir_insert_intrinsic(function, call, old.call->intrinsic, old.type, ir_arguments(&old), old.call->argument_count);
+  old.operands[0] = ir_inst(function, model)->operands[0];
+  old.call->signature.type = ir_inst(function, model)->call->signature.type;
+  ir_remove(function, model);
+}
+
 IrValue ir_insert_bulk_access(IrFunction *function, IrValue anchor, IrIntrinsic intrinsic, IrValue to, IrValue from,
                               IrValue size) {
   IrValue is_volatile = ir_zero(function, ir_bits_type(function, 1));

@@ -18,6 +18,9 @@ IrValue ir_insert_intrinsic(IrFunction *function, IrValue anchor, IrIntrinsic in
   ir_insert_intrinsic(function, anchor, intrinsic, result, (IrValue[]){__VA_ARGS__},                                   \
                       COUNT_OF(((IrValue[]){__VA_ARGS__})))
 
+/* Suits a call of an intrinsic to its arguments, whose types have changed. */
+void ir_retype_intrinsic(IrFunction *function, IrValue call);
+
 /* A memcpy, a memmove or a memset that is not volatile. */
 IrValue ir_insert_bulk_access(IrFunction *function, IrValue anchor, IrIntrinsic intrinsic, IrValue to, IrValue from,
                               IrValue size);

@@ -172,7 +172,8 @@ class Function:
         for index, kind in enumerate(shape.slots):
             choice, has_barrier = self.rng.random(), self.rng.random() < 0.5
             if choice < 0.1 and kind != "c":
-                self.branch(self.value(f"icmp eq i64 {self.below(2)}, 0"), lambda: self.write(made, kind, index, has_barrier))
+                is_given = self.value(f"icmp eq i64 {self.below(2)}, 0")
+                self.branch(is_given, lambda: self.write(made, kind, index, has_barrier))
             elif choice < (0.5 if kind == "r" else 0.9) or kind == "c":
                 self.write(made, kind, index, has_barrier)
         self.assign(made)
@@ -187,6 +188,17 @@ class Function:
             self.write(holder, kind, where, True) if writes else self.read(holder, kind, where)
 
         self.if_shape(holder, shape, then)
+
+    def clone(self, depth: int) -> None:
+        original, shape = self.reference(), self.rng.choice(self.shapes or SHAPES)
+
+        def then() -> None:
+            made, skipped = self.value(f"call {R} @new(i64 {shape.size}, i64 {shape.header})"), self.rng.choice([-1, 0])
+            ends = ", ".join(f"{R} align 8 {self.slot(end, skipped)}" for end in (made, original))
+            self.lines.append(f"call void @llvm.memcpy.p1.p1.i64({ends}, i64 {shape.size - 8 - 8 * skipped}, i1 false)")
+            self.assign(made)
+
+        self.if_shape(original, shape, then)
 
     def copy(self, depth: int) -> None:
         other = self.rng.choice([self.reference(), self.reference(), "null"])
@@ -218,7 +230,7 @@ class Function:
 
     def choose(self, depth: int) -> None:
         if depth:
-            otherwise = self.rng.choice([None, lambda: self.block(depth - 1), lambda: self.block(depth - 1), self.leave])
+            otherwise = self.rng.choice([None, self.leave, *[lambda: self.block(depth - 1)] * 2])
             self.branch(self.value(f"icmp ne i64 {self.below(3)}, 0"), lambda: self.block(depth - 1), otherwise)
 
     def repeat(self, depth: int) -> None:
@@ -238,7 +250,7 @@ class Function:
         self.lines.append(f"store i64 {self.value(f'add i64 {total}, {self.number()}')}, ptr @hash")
         self.lines += [f"ret {R} {self.rng.choice([self.reference(), self.reference(), 'null'])}", f"{self.name()}:"]
 
-    STATEMENTS = [make, access, copy, compare, escape, collect, call_another, choose, repeat]
+    STATEMENTS = [make, access, clone, copy, compare, escape, collect, call_another, choose, repeat]
 
     def block(self, depth: int) -> None:
         for statement in self.rng.choices(self.STATEMENTS, self.weights[:-1], k=self.rng.randint(1, 6)):
@@ -259,7 +271,7 @@ class Function:
 def program(seed: int) -> str:
     rng = random.Random(seed)
     # For each statement; and then how many accesses in ten are writes.
-    weights = [6, 10, rng.choice([0, 3]), rng.choice([0, 2]), rng.choice([0, 1, 3]), 1, 2, 3, 2, rng.choice([0, 1, 4])]
+    weights = [6, 10, *map(rng.choice, [[0, 2], [0, 3], [0, 2], [0, 1, 3]]), 1, 2, 3, 2, rng.choice([0, 1, 4])]
     closures = [f"p{seed}.closure{i}" for i in range(2)]
     texts = [Function(rng, [], [], weights).text(name, "", 0) for name in closures]
     callees: list[str] = []

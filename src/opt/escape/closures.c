@@ -183,6 +183,7 @@ OptWork opt_resolve_closures(Optimizer *optimizer) {
   Arena *scratch = optimizer->scratch;
   if ((!optimizer->allocates && !optimizer->program->guesses) || !has_indirect_calls(function)) return 0;
   IndexVec allocations = escape_list_allocations(function, scratch);
+  if (!allocations.count && !optimizer->program->guesses) return 0;
   uint32_t count = function->insts.count;
   Resolver r = {optimizer,
                 function,

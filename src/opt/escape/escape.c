@@ -3,7 +3,7 @@
 
 #include "opt/escape/web.h"
 
-enum { STEPS_PER_INST = 48, MORE_STEPS = 1 << 14, MOST_ATTEMPTS = 8 };
+enum { STEPS_PER_INST = 24, MORE_STEPS = 1 << 14, MOST_ATTEMPTS = 8 };
 
 typedef VEC(Web *) WebVec;
 
@@ -150,5 +150,6 @@ OptWork opt_remove_allocations(Optimizer *optimizer) {
   webs = without_nested(&e, &webs);
   for (uint32_t i = 0; optimizer->remarks && i < webs.count; i++) remark_on_web(optimizer, webs.items[i]);
   escape_virtualize(&e, webs.items, webs.count);
-  return OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
+  /* Another run would have a new budget, for a body that has grown. */
+  return OPT_CHANGED | OPT_LOCAL_WORK | (e.steps_left > 0 ? OPT_OBJECTS : 0);
 }

@@ -80,13 +80,26 @@ static bool may_store_interior_pointer(const Layout *layout) {
   return false;
 }
 
+/* Any word that is copied into a managed object may be a reference. Clearing one is harmless, and copying from it. */
+static bool add_range(const Layout *layout, const Use *use) {
+  const IrFunction *function = layout->escape->function;
+  const IrInst *call = ir_inst(function, use->user);
+  bool writes = use->operand == 1;
+  uint64_t byte;
+  if (ir_type_of(function, call->operands[use->operand])->has_references &&
+      (use->stride || (writes && (!ir_match_bits(function, ir_arguments(call)[1], &byte) || byte ||
+                                  ir_intrinsic_has(call->call->intrinsic, IR_READS)))))
+    return false;
+  return !layout->reference && fill_gaps(layout, NULL, writes);
+}
+
 static bool add_access(Layout *layout, const Use *use) {
   const IrFunction *function = layout->escape->function;
   const IrInst *inst = ir_inst(function, use->user);
   const IrType *type = use->kind == USE_BULK ? NULL : accessed_type(function, inst);
   uint64_t size = type ? ir_store_size(type) : ir_as_constant(function, ir_arguments(inst)[2])->word;
   if (use->offset < 0 || !size || size > layout->size || (uint64_t)use->offset > layout->size - size) return false;
-  if (!type) return !layout->reference && fill_gaps(layout, NULL, use->operand == 1);
+  if (!type) return add_range(layout, use);
   if (opt_is_bulk_type(type)) return false;
   Field field = {(uint32_t)use->offset, inst->log_alignment, use->kind == USE_STORE, type};
   if (!use->stride) return add_field(layout, field);

@@ -102,8 +102,7 @@ static UseKind classify_argument(const Names *names, const IrInst *call, uint32_
   if (call->op != IR_CALL || !operand) return USE_ESCAPE;
   if (is_barrier(call) || (call->call->promises.role == IR_ROLE_DEALLOCATOR && call->type->kind == IR_TYPE_VOID))
     return ir_arguments(call)[0] == name->value ? USE_UPKEEP : USE_ESCAPE;
-  bool is_bulk =
-      opt_match_bulk_call(names->function, call, &size) && !ir_type_of(names->function, name->value)->address_space;
+  bool is_bulk = opt_match_bulk_call(names->function, call, &size);
   return is_bulk && ir_argument_alignment(call, operand - 1) <= MOST_LOG_ALIGNMENT ? USE_BULK : USE_ESCAPE;
 }
 

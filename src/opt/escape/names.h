@@ -18,7 +18,7 @@ typedef enum UseKind {
   USE_ESCAPE, /* It needs the object to be in the heap. */
   USE_LOAD,
   USE_STORE,
-  USE_BULK, /* A copy or a fill of an object that is not managed. */
+  USE_BULK, /* A copy or a fill. */
   USE_COMPARE,
   USE_JOIN,
   USE_UPKEEP, /* A barrier or a deallocation: needless unless the object is in the heap. */

@@ -276,7 +276,10 @@ static void rewrite_access(Virtualizer *v, const Use *use) {
   redirect(v, use->user, use, ir_insert_constant_offset(function, use->user, name->memory, name->tag));
   IrInst *inst = ir_inst(function, use->user);
   inst->attachments = NULL;
-  if (use->kind == USE_BULK) return;
+  if (use->kind == USE_BULK) {
+    ir_retype_intrinsic(function, use->user);
+    return;
+  }
   inst->ordering = IR_NOT_ATOMIC;
   inst->log_alignment =
       (uint8_t)MIN(inst->log_alignment, lowest_bit((uint64_t)use->offset | use->stride | BIT(LOG_ALIGNMENT)));

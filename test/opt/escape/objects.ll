@@ -268,3 +268,19 @@ pad:
   call void @collect()
   resume { ptr, i32 } %exception
 }
+
+; CHECK-LABEL: @cloned(
+; CHECK-NOT: @new
+; CHECK: ret ptr addrspace(1) %item
+define ptr addrspace(1) @cloned(ptr addrspace(1) %item) gc "statepoint-example" {
+  %original = call ptr addrspace(1) @new(i64 32, i64 5)
+  %to = getelementptr i8, ptr addrspace(1) %original, i64 16
+  store ptr addrspace(1) %item, ptr addrspace(1) %to
+  call void @collect()
+  %copy = call ptr addrspace(1) @new(i64 32, i64 5)
+  call void @llvm.memcpy.p1.p1.i64(ptr addrspace(1) %copy, ptr addrspace(1) %original, i64 32, i1 false)
+  call void @collect()
+  %from = getelementptr i8, ptr addrspace(1) %copy, i64 16
+  %found = load ptr addrspace(1), ptr addrspace(1) %from
+  ret ptr addrspace(1) %found
+}
