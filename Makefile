@@ -20,10 +20,11 @@ CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 OTHERS = llvm-22-dev binutils-gold mold musl-tools libc++-22-dev libc++abi-22-dev libunwind-22-dev
 WINDOWS = g++-mingw-w64-x86-64-win32 wine wine64
 HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
+ZIG = $(HOME)/.cache/belay-platforms/conda/bin/zig
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
-.PHONY: all demo test lint self-host bench bench-library install package clean
+.PHONY: all macos demo test lint self-host bench bench-library install package clean
 
 all: build/CMakeCache.txt
 	@cmake --build build -j$(JOBS)
@@ -42,6 +43,16 @@ build-threads/CMakeCache.txt:
 build/%/CMakeCache.txt:
 	cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER=$*-gcc
 
+# Likewise for macOS, whose programs run in test/tools/macos. That has none of the fortified functions.
+build/macos-%/CMakeCache.txt:
+	CC="$(ZIG) cc -target $(subst arm64,aarch64,$*)-macos" cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_C_FLAGS='-O0 -g0 -fno-sanitize=undefined -D_FORTIFY_SOURCE=0' \
+	  -DCMAKE_AR=/usr/bin/llvm-ar-22 -DCMAKE_RANLIB=/usr/bin/llvm-ranlib-22 \
+	  -DCMAKE_INSTALL_NAME_TOOL=/usr/bin/llvm-install-name-tool-22
+
+macos: build/macos-arm64/CMakeCache.txt build/macos-x86_64/CMakeCache.txt
+	for host in $(^D); do cmake --build $$host -j$(JOBS) || exit; done
+
 demo: all
 	@mkdir -p build/demo
 	build/belay -O2 -filetype=obj -relocation-model=pic examples/demo/list.ll -o build/demo/list.o
@@ -52,7 +63,7 @@ demo: all
 test: all
 	@scripts/require $(LLVM) $(CROSS) $(OTHERS) csmith g++ gdb gdb-multiarch git libcmocka-dev libcsmith-dev pkg-config \
 	  python3 $(WINDOWS)
-	@scripts/require-macos || true
+	@if scripts/require-macos; then $(MAKE) macos; fi
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs

@@ -30,7 +30,12 @@ belay_stub_personality(_Unwind_State state, struct _Unwind_Control_Block *except
   return __gnu_unwind_frame(exception, context) == _URC_OK ? _URC_CONTINUE_UNWIND : _URC_FAILURE;
 }
 #else
-__attribute__((visibility("hidden"), used)) _Unwind_Reason_Code
+#ifdef __APPLE__ /* ld64 finds it by its name, and the archive's hidden symbols have been made local. */
+#define PERSONALITY_VISIBILITY "default"
+#else
+#define PERSONALITY_VISIBILITY "hidden"
+#endif
+__attribute__((visibility(PERSONALITY_VISIBILITY), used)) _Unwind_Reason_Code
 belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class exception_class,
                        struct _Unwind_Exception *exception, struct _Unwind_Context *context) {
 #ifdef __APPLE__

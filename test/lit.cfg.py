@@ -32,6 +32,8 @@ if (BUILD / "arm-linux-gnueabihf").exists():
 SYSTEMS = __import__("systems").SYSTEMS
 if SYSTEMS["macos-arm64"].is_installed():
     config.available_features.add("macos-tools")
+if (BUILD / "macos-x86_64/belay").exists():
+    config.available_features.add("macos-hosts")
 if SYSTEMS["windows-gnu"].is_installed():
     config.available_features.add("wine")
 

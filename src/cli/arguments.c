@@ -116,9 +116,9 @@ typedef struct Parser {
 } Parser;
 
 static const char *add_to_list(char **list, const char *more) {
-  size_t length = *list ? strlen(*list) : 0;
-  *list = cli_resize(*list, length + strlen(more) + 2);
-  sprintf(*list + length, "%s%s", length ? "," : "", more);
+  size_t length = *list ? strlen(*list) : 0, room = strlen(more) + 2;
+  *list = cli_resize(*list, length + room);
+  snprintf(*list + length, room, "%s%s", length ? "," : "", more);
   return *list;
 }
 

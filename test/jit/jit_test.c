@@ -158,6 +158,12 @@ static void collect(void) { belay_visit_roots(belay_current_anchor(), move_root,
 BELAY_NATIVE_ENTRY(collect_entry, collect);
 void collect_entry(void);
 
+#ifdef __APPLE__
+#define MAP_NAME "_LLVM_StackMaps"
+#else
+#define MAP_NAME "__LLVM_StackMaps"
+#endif
+
 static void roots_are_found_with_either_map(void **state) {
   (void)state;
 #ifdef __arm__
@@ -176,7 +182,7 @@ static void roots_are_found_with_either_map(void **state) {
                                       "define ptr addrspace(1) @keep(ptr addrspace(1) %p) gc \"statepoint-example\" {\n"
                                       "  call void @inner()  ret ptr addrspace(1) %p }");
     assert_ptr_equal(((int *(*)(int *))belay_jit_lookup(session.jit, "keep"))(&old_cell), &new_cell);
-    assert_int_equal(belay_image_lookup(image, "__LLVM_StackMaps") != NULL, **format == 'l');
+    assert_int_equal(belay_image_lookup(image, MAP_NAME) != NULL, **format == 'l');
     close_session(session);
   }
 }

@@ -14,9 +14,11 @@ static bool has_usual_personality(const MachineCode *code) {
   return string_equal(name, STRING("__gxx_personality_v0")) || string_equal(name, STRING("__objc_personality_v0"));
 }
 
-/* The entry, and after it DWARF's if that is needed. */
+/* The entry, and after it DWARF's if that is needed. Profilers, which an address map is for, stop at any instruction.
+ */
 static Buffer describe(const MachineCode *code, const ObjectTarget *target, bool has_table, Arena *scratch) {
-  bool may_be_compact = !code->has_written_rules && (!has_table || has_usual_personality(code));
+  bool may_be_compact = !code->has_written_rules && !code->function->dag->options->writes_address_map &&
+                        (!has_table || has_usual_personality(code));
   uint32_t encoding = may_be_compact ? target->macho->encode_frame(code->function) : 0;
   Buffer entry = {.arena = scratch};
   buffer_put_zeros(&entry, ENTRY_BYTES);

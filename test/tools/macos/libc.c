@@ -5,9 +5,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <setjmp.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <string.h>
@@ -16,66 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static int succeed(void) { return 0; }
-
-/* ---- Threads. Apple's mutexes and its other objects start with a signature, after which ours fit. ---- */
-
-typedef struct {
-  void *(*body)(void *), *argument;
-} Thread;
-
-static void *thread_main(void *argument) {
-  Thread thread = *(Thread *)argument;
-  free(argument);
-  start_thread_block();
-  return thread.body(thread.argument);
-}
-
-static int shim_pthread_create(pthread_t *id, pthread_attr_t *attributes, void *(*body)(void *), void *argument) {
-  Thread *thread = malloc(sizeof *thread);
-  *thread = (Thread){body, argument};
-  return pthread_create(id, attributes, thread_main, thread);
-}
-
-static void shim_tlv_atexit(void (*destroy)(void *), void *object) {
-  extern int __cxa_thread_atexit_impl(void (*)(void *), void *, void *);
-  __cxa_thread_atexit_impl(destroy, object, &image);
-}
-
-static void *after_signature(long *object) {
-  if (!*object) FATAL("a mutex or its like was never initialized");
-  return object + 1;
-}
-
-static int shim_lock(long *mutex) { return pthread_mutex_lock(after_signature(mutex)); }
-static int shim_unlock(long *mutex) { return pthread_mutex_unlock(after_signature(mutex)); }
-static int shim_once(long *once, void (*run)(void)) { return pthread_once(after_signature(once), run); }
-
-/* A wait may end for no reason. */
-static int shim_wait(long *condition, long *mutex) {
-  after_signature(condition);
-  shim_unlock(mutex);
-  sched_yield();
-  return shim_lock(mutex);
-}
-
-static int shim_key_create(unsigned long *key, void (*release)(void *)) {
-  *key = 0;
-  return pthread_key_create((pthread_key_t *)key, release);
-}
-
-/* No other thread can be stopped here, so none is listed. */
-enum { OWN_THREAD = 0x103 };
-static uint32_t own_task = 0x203;
-static uint32_t shim_own_thread(void) { return OWN_THREAD; }
-
-static int shim_task_threads(uint32_t task, const uint32_t **ports, uint32_t *count) {
-  static const uint32_t only = OWN_THREAD;
-  *ports = &only, *count = 1;
-  return task != own_task;
-}
-
-/* ---- Memory. On AArch64, a JIT's pages are either writable or executable; here, for all threads at once. ---- */
+/* ---- Memory ---- */
 
 enum { APPLE_JIT = 0x800, APPLE_ANONYMOUS = 0x1000, JIT_MAPPING_LIMIT = 256 };
 
@@ -103,10 +42,21 @@ static int shim_munmap(void *start, size_t bytes) {
   return munmap(start, bytes);
 }
 
+/* On AArch64 a JIT's pages are either writable or executable, for each thread by itself. Here they can only be so for
+ * all threads, so with several they stay executable, and are writable while any thread wants that. */
 static void shim_write_protect(int is_protected) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static _Thread_local bool is_writing;
+  static int writers;
+  hold_suspension(true);
+  pthread_mutex_lock(&lock);
+  writers += !is_protected - is_writing;
+  is_writing = !is_protected;
+  int access = PROT_READ | (writers ? PROT_WRITE : 0) | (!writers || has_had_threads ? PROT_EXEC : 0);
   for (size_t i = 0; i < JIT_MAPPING_LIMIT; i++)
-    if (jit_mappings[i].start)
-      mprotect(jit_mappings[i].start, jit_mappings[i].bytes, PROT_READ | (is_protected ? PROT_EXEC : PROT_WRITE));
+    if (jit_mappings[i].start) mprotect(jit_mappings[i].start, jit_mappings[i].bytes, access);
+  pthread_mutex_unlock(&lock);
+  hold_suspension(false);
 }
 
 static void shim_invalidate(char *start, size_t bytes) { __builtin___clear_cache(start, start + bytes); }
@@ -218,17 +168,11 @@ const Shim libc_shims[] = {
   {"__stdinp", &stdin}, {"__stdoutp", &stdout}, {"__stderrp", &stderr}, {"__error", __errno_location},
   {"__stack_chk_guard", &stack_guard}, {"atexit", atexit}, {"setjmp", _setjmp}, {"longjmp", _longjmp},
 
-  {"pthread_create", shim_pthread_create}, {"_tlv_atexit", shim_tlv_atexit}, {"pthread_atfork", pthread_atfork},
-  {"pthread_mutex_lock", shim_lock}, {"pthread_mutex_unlock", shim_unlock}, {"pthread_once", shim_once},
-  {"pthread_cond_wait", shim_wait}, {"pthread_cond_broadcast", succeed}, {"pthread_key_create", shim_key_create},
-  {"mach_task_self_", &own_task}, {"pthread_mach_thread_np", shim_own_thread}, {"task_threads", shim_task_threads},
-  {"thread_suspend", abort}, {"thread_resume", abort}, {"mach_port_deallocate", succeed}, {"vm_deallocate", succeed},
-
   {"mmap", shim_mmap}, {"munmap", shim_munmap}, {"pthread_jit_write_protect_np", shim_write_protect},
   {"sys_icache_invalidate", shim_invalidate}, {"memset_pattern16", shim_memset_pattern16}, {"__bzero", bzero},
 
   {"open", shim_open}, {"mkostemp", shim_mkostemp}, {"fcntl", shim_fcntl}, {"stat", shim_stat}, {"fstat", shim_fstat},
-  {"sigprocmask", succeed}, {"sysconf", shim_sysconf}, {"clock_gettime", shim_clock},
+  {"sysconf", shim_sysconf}, {"clock_gettime", shim_clock},
   {"posix_spawn_file_actions_init", shim_actions_init}, {"posix_spawn_file_actions_adddup2", shim_actions_dup},
   {"posix_spawn_file_actions_destroy", succeed}, {"posix_spawnattr_init", succeed}, {"posix_spawnattr_destroy", succeed},
   {"posix_spawnattr_setflags", succeed}, {"posix_spawnattr_setsigmask", succeed},
