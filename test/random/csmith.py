@@ -30,7 +30,7 @@ class Failure(Exception):
 
 def execute(*command, seconds=120, directory=None):
     """The limit is on CPU time, so that a busy machine skips no more programs than an idle one."""
-    done = subprocess.run(command, capture_output=True, text=True, cwd=directory, check=False,
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=directory, check=False,
                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds)))
     if done.returncode:
         raise Failure(f"{Path(command[0]).name} gave status {done.returncode}: {done.stderr[:400]}", done.returncode)

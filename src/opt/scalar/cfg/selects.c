@@ -41,6 +41,9 @@ typedef struct Arm {
 static Arm find_arm(const Cleaner *c, IrEdge edge) {
   const IrFunction *function = c->function;
   Arm direct = {IR_NO_BLOCK, edge, 0, 0};
+  if (!cleaner_is_plain_arm(c, edge.to) && ir_is_jump(ir_inst(function, ir_block(function, edge.to)->first)) &&
+      edge.to < c->block_count && !c->is_header[edge.to] && !ir_attachments(ir_terminator(function, edge.to)))
+    direct.exit = ir_edge(&c->edges, edge.to, 0);
   if (!cleaner_is_plain_arm(c, edge.to) || !ir_is_jump(ir_terminator(function, edge.to))) return direct;
   Arm arm = {edge.to, ir_edge(&c->edges, edge.to, 0), 0, 0};
   unsigned count = 0;

@@ -483,6 +483,9 @@ static bool is_there_already(Combiner *c, IrValue store) {
   if (found->op == IR_CALL)
     return constant && ir_constant_is_zero(constant) &&
            (!access->location.size || is_word(c, ir_arguments(found)[1], 0));
+  /* A store may change the type of what is there, and no bits. */
+  if (ir_attachment(found, IR_MD_TBAA) && ir_attachment(found, IR_MD_TBAA) != ir_attachment(inst, IR_MD_TBAA))
+    return false;
   return access->location.type == location.type && (found->op == IR_LOAD ? access->inst : found->operands[1]) == value;
 }
 
