@@ -104,7 +104,8 @@ typedef struct Follower {
   Evolution *result;
   Assumption guess; /* Its `value` is 0 until an invariant factor is met, if one may be guessed at all. */
   bool may_guess;
-  unsigned visits; /* Which bound the recursion. */
+  bool is_thorough, has_taken_apart; /* Invariant addresses and products are taken apart too. */
+  unsigned visits;                   /* Which bound the recursion. */
 } Follower;
 
 static bool follow(Follower *follower, Term term);
@@ -171,7 +172,7 @@ static bool follow_arithmetic(Follower *follower, const IrInst *inst, Term term)
   if (inst->op == IR_SUB) right.weight = -right.weight;
   if (inst->op == IR_SUB || is_sum(inst)) return follow(follower, left) && follow(follower, right);
   uint64_t word;
-  if (inst->op == IR_MUL && loop_is_invariant(follower->loop, left.value)) {
+  if (inst->op == IR_MUL && !loop_is_invariant(follower->loop, right.value)) {
     left.value = inst->operands[1];
     right.value = inst->operands[0];
   }
@@ -193,22 +194,28 @@ static bool follow_phi(Follower *follower, Term term) {
   return follow(follower, term);
 }
 
-/* An invariant is taken apart only to find a constant in it, which lets neighbouring addresses be seen as such. */
+/* An invariant is taken apart to find the constants in it, which lets neighbouring addresses be seen as such. */
 static bool follow_invariant(Follower *follower, const IrInst *inst, Term term) {
   const IrFunction *function = follower->loop->function;
   Sum *sum = &follower->result->start;
   int64_t offset;
-  if (inst->op == IR_GEP && !(inst->flags & IR_IS_BASE) && ir_match_offset(function, inst, &offset))
-    return follow_address(follower, inst);
+  if (inst->op == IR_GEP && !(inst->flags & IR_IS_BASE)) {
+    bool is_constant = ir_match_offset(function, inst, &offset);
+    follower->has_taken_apart |= !is_constant;
+    if (is_constant || follower->is_thorough) return follow_address(follower, inst);
+  }
   if (inst->type->kind == IR_TYPE_POINTER) {
     sum->pointer = term.value;
     return true;
   }
   if ((inst->op == IR_SEXT || inst->op == IR_ZEXT) && term.extension != IR_ZEXT)
     return follow_cast(follower, inst, term);
-  if (is_sum(inst) && match_signed(function, inst->operands[1], &offset) &&
-      !(flags_needed(term.extension) & ~wrap_flags(inst)))
+  bool scales = inst->op == IR_MUL || inst->op == IR_SHL;
+  if ((is_sum(inst) || (scales && follower->is_thorough)) && match_signed(function, inst->operands[1], &offset) &&
+      !(flags_needed(term.extension) & ~wrap_flags(inst))) {
+    follower->has_taken_apart |= scales;
     return follow_arithmetic(follower, inst, term);
+  }
   return add_term(sum, term);
 }
 
@@ -238,9 +245,14 @@ static bool follow(Follower *follower, Term term) {
   }
 }
 
+/* A thorough search may run out of terms where a plain one would not. */
 bool evolution_find(const Loop *loop, IrValue value, Evolution *evolution) {
-  *evolution = (Evolution){.start.bits = ir_type_of(loop->function, value)->bits};
-  return follow(&(Follower){.loop = loop, .result = evolution}, (Term){value, IR_NOP, 1});
+  for (Follower follower = {.loop = loop, .result = evolution, .is_thorough = true};; follower.is_thorough = false) {
+    *evolution = (Evolution){.start.bits = ir_type_of(loop->function, value)->bits};
+    follower.visits = 0;
+    if (follow(&follower, (Term){value, IR_NOP, 1})) return true;
+    if (!follower.is_thorough || !follower.has_taken_apart) return false;
+  }
 }
 
 bool evolution_guess_stride(const Loop *loop, IrValue address, uint64_t step, Assumption *guess) {

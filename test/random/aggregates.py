@@ -222,7 +222,8 @@ define i1 @coin() {
   ret i1 %coin
 }''')
     for leaf in dict.fromkeys(SCALARS):
-        word = {"ptr": "ptrtoint ptr %x to i32", "i32": "add i32 %x, 0", "<4 x i32>": f"extractelement {leaf} %x, i32 3",
+        word = {"ptr": "ptrtoint ptr %x to i32", "i32": "add i32 %x, 0",
+                "<4 x i32>": f"extractelement {leaf} %x, i32 3",
                 "float": "bitcast float %x to i32", "double": "fptosi double %x to i32",
                 "<2 x float>": "extractelement <2 x i32> %bits, i32 1", "i64": "trunc i64 %x to i32",
                 "i128": "trunc i128 %x to i32"}.get(leaf, f"zext {leaf} %x to i32")

@@ -43,8 +43,10 @@ class Function:
             return rng.choice(["0", "1", "k"])
         i = self.counters[-1]
         usual = [i] * 8 + [f"{i} + 1", f"{i} + 5", f"(int){i} - 1", f"(int){i} + k", f"n - (int){i}", f"(int){i} * k"]
-        usual += [f"(intptr_t){self.counters[0]} * 2 + (intptr_t){i}", f"(int){self.counters[0]} * 2 + (int){i}"] * 3 * (len(self.counters) > 1)
-        return rng.choice([f"2 * {i}", f"3 * {i} + 1", f"{i} * 5", "j", f"(uint8_t)({i} + 250)"] if self.is_wild() else usual)
+        if len(self.counters) > 1:
+            usual += [f"({kind}){self.counters[0]} * 2 + ({kind}){i}" for kind in ("intptr_t", "int")] * 3
+        wild = [f"2 * {i}", f"3 * {i} + 1", f"{i} * 5", "j", f"(uint8_t)({i} + 250)"]
+        return rng.choice(wild if self.is_wild() else usual)
 
     def element(self, array: int = -1) -> tuple[str, str]:
         array = self.rng.randrange(3) if array < 0 else array
@@ -56,7 +58,8 @@ class Function:
         if not depth or rng.random() < 0.2:
             text, kind = self.element()
             loaded = f"({text} > 3)" if kind in FLOATS else text
-            others = ["k", "m", str(rng.randrange(300)), *self.counters] + ["s", "j", f"table[{loaded} & 15]"] * self.is_wild()
+            others = ["k", "m", str(rng.randrange(300)), *self.counters]
+            others += ["s", "j", f"table[{loaded} & 15]"] * self.is_wild()
             return loaded if rng.random() < 0.7 else rng.choice(others)
         x, y, wide = self.word(depth - 1), self.word(depth - 1), rng.choice(["uint32_t"] * 5 + ["uint64_t"])
         narrow, order = rng.choice(INTEGERS), rng.choice("<>")
@@ -73,7 +76,8 @@ class Function:
             text, kind = self.element()
             return text if kind in FLOATS else f"({rng.choice(FLOATS)})({rng.choice(['int16_t', 'uint8_t'])}){text}"
         x, y = self.real(depth - 1), self.real(rng.randrange(depth))
-        return rng.choice([f"({x} * 0.25f + {y} * 0.5f)", f"(({x} - {y}) / 3)", f"({x} < {y} ? {x} : 1.5f)", f"(-{x} + k)"])
+        return rng.choice([f"({x} * 0.25f + {y} * 0.5f)", f"(({x} - {y}) / 3)",
+                           f"({x} < {y} ? {x} : 1.5f)", f"(-{x} + k)"])
 
     def value(self, kind: str) -> str:
         return (self.real if kind in FLOATS else self.word)(self.rng.randrange(3))
@@ -83,7 +87,7 @@ class Function:
         if rng.random() < 0.2:
             return rng.choice(["k > 0", "m & 1", "k != 1"])
         if self.counters and rng.random() < 0.2:
-            return f"{self.counters[-1]} {rng.choice(['<', '<=', '>', '>='])} {rng.choice(['n', 'm', '0', '3'])}"
+            return f"{self.counters[-1]} {rng.choice(['<', '<=', '>', '>='])} {rng.choice(['n', '(int)m', '0', '3'])}"
         kind = rng.choice(INTEGERS)
         return f"({kind}){self.word(depth)} {rng.choice(['<', '>', '==', '!=', '>='])} ({kind}){self.word(0)}"
 
@@ -106,11 +110,13 @@ class Function:
         failure = rng.choice(["break;", "return s + j + 77;", "goto out;"])
         checked = f"__builtin_{rng.choice(['add', 'sub'])}_overflow"
         narrow = rng.choice(["int8_t", "uint8_t", "int32_t", "uint32_t"])
+        amount = rng.choice([1, 1, 70, "k", 2147483600])
         return rng.choice([
             f"if ((unsigned){i} >= m) {failure}", f"if ((unsigned){i} >= (unsigned)n) {failure}",
             f"if ((size_t)({i} + 1) > m) {failure}", f"if ((int){i} < 0 || (int){i} >= n) {failure}",
-            f"if ((int){i} - 2 > (int)m) {failure}", f"if ({i} == m) {failure}", f"if (k == {rng.randint(-3, 3)}) {failure}",
-            f"{{ {narrow} r; if ({checked}(({narrow}){i}, ({narrow}){rng.choice([1, 1, 70, 'k', 2147483600])}, &r)) {failure} s += r; }}",
+            f"if ((int){i} - 2 > (int)m) {failure}", f"if ({i} == m) {failure}",
+            f"if (k == {rng.randint(-3, 3)}) {failure}",
+            f"{{ {narrow} r; if ({checked}(({narrow}){i}, ({narrow}){amount}, &r)) {failure} s += r; }}",
             f"if ({self.condition(0)} && m < 9) {failure}"])
 
     def statement(self, depth: int) -> str:
@@ -119,7 +125,8 @@ class Function:
         if choice < 4:
             return self.store()
         if choice < 7:
-            step = rng.choice(["s += {};", "s -= {};", "w += {};", "x ^= {};", "x |= {};", "w *= {} | 1;", "if ({} & 64) least = 7;",
+            step = rng.choice(["s += {};", "s -= {};", "w += {};", "x ^= {};", "x |= {};", "w *= {} | 1;",
+                               "if ({} & 64) least = 7;",
                                "{{ uint32_t v = {}; s += v ^ x; x = v; }}",
                                "least = __builtin_elementwise_min(least, (int){});",
                                "{{ int v = {}; if (v < least) least = v; }}"])
@@ -136,7 +143,8 @@ class Function:
             count = rng.randint(2, 4)
             return self.fields(f"{count} * {self.counters[-1]}", count)
         if choice == 12:
-            return f"{self.element(0)[0]} = {rng.choice(['0', '-1', 'k', '257', self.element(rng.randrange(2))[0] if len(set(self.types)) == 1 else '0'])};"
+            copied = self.element(rng.randrange(2))[0] if len(set(self.types)) == 1 else "0"
+            return f"{self.element(0)[0]} = {rng.choice(['0', '-1', 'k', '257', copied, copied])};"
         if choice == 14 and self.types[0] not in FLOATS:
             i, offset = self.counters[-1], rng.choice([-2, -1, -1, 1, 1, 3])
             return f"a[{i}] = (uint64_t)a[(intptr_t){i} + {offset}] + {self.word(1)};"
@@ -149,7 +157,8 @@ class Function:
     def loop(self) -> str:
         rng, i = self.rng, f"i{len(self.counters)}"
         start, test, step, may_be_negative = rng.choice(HEADS)
-        kinds = ["int", "int", "int64_t", "intptr_t"] + ["unsigned", "size_t", "size_t", "uint8_t"] * (not may_be_negative)
+        kinds = ["int", "int", "int64_t", "intptr_t"]
+        kinds += ["unsigned", "size_t", "size_t", "uint8_t"] * (not may_be_negative)
         self.counters.append(i)
         body = [self.statement(2) for _ in range(rng.choice([0, 1, 1, 1, 1, 2, 2, 3]))]
         if len(self.counters) < 2 and rng.random() < 0.2:
@@ -160,14 +169,18 @@ class Function:
         declaration, inside = f"{rng.choice(kinds)} {i} = {start};", "\n    ".join(body)
         if rng.random() < 0.15 and not may_be_negative and "--" not in step:
             return (f"{{ {declaration} j = 0; char *p = (char *)b, *end = (char *)(b + n);\n"
-                    f"  {pragma}for (; p {rng.choice(['!=', '<'])} end; p += sizeof *b, {i}++) {{\n    {inside}\n  }} x += end - p; }}")
+                    f"  {pragma}for (; p {rng.choice(['!=', '<'])} end; p += sizeof *b, {i}++) {{\n"
+                    f"    {inside}\n  }} x += end - p; }}")
         result = f" x += {i};" * (rng.random() < 0.3)
-        return f"{{ {declaration} j = 0;\n  {pragma}for (; {test.format(i)}; {step.format(i)}{advance}) {{\n    {inside}\n  }}{result} }}"
+        return (f"{{ {declaration} j = 0;\n  {pragma}for (; {test.format(i)}; {step.format(i)}{advance}) {{\n"
+                f"    {inside}\n  }}{result} }}")
 
     def text(self, name: str) -> str:
         rng = self.rng
-        parts = [self.loop() if rng.random() < 0.85 else self.fields("k", rng.choice([2, 4, 4, 8, 16])) for _ in range(rng.choice([1, 1, 2]))]
-        arrays = ", ".join(f"{kind} *{'restrict ' * self.is_restricted}{array}" for kind, array in zip(self.types, "abc"))
+        parts = [self.loop() if rng.random() < 0.85 else self.fields("k", rng.choice([2, 4, 4, 8, 16]))
+                 for _ in range(rng.choice([1, 1, 2]))]
+        arrays = ", ".join(f"{kind} *{'restrict ' * self.is_restricted}{array}"
+                           for kind, array in zip(self.types, "abc"))
         body = "\n  ".join(parts)
         return f"""__attribute__((noinline)) uint64_t {name}({arrays}, int n, int k, unsigned m) {{
   uint32_t s = 1, x = m; uint64_t w = 3; int least = 99, j = 0; float f = 0;
@@ -178,11 +191,11 @@ out:
 
     def calls(self, name: str) -> str:
         arrays = ", ".join(f"AT({kind}, {i}, {int(self.is_restricted)})" for i, kind in enumerate(self.types))
-        each = lambda macro: " ".join(f"{macro}({kind});" for kind in dict.fromkeys(self.types))  # noqa: E731
+        kinds = dict.fromkeys(self.types)
         return f"""static void run_{name}(void) {{
-  {each("FILL")}
+  {" ".join(f"{kind}_fill();" for kind in kinds)}
   for (int r = 0; r < 60; r++) note({name}({arrays}, draw(r % 2 ? 71 : 18), draw(7) - 3, draw(100)));
-  {each("NOTE")}
+  {" ".join(f"{kind}_note();" for kind in kinds)}
 }}"""
 
 
@@ -190,7 +203,8 @@ out:
 PRELUDE = """#pragma STDC FP_CONTRACT OFF
 typedef __SIZE_TYPE__ size_t; typedef __INTPTR_TYPE__ intptr_t;
 typedef signed char int8_t; typedef short int16_t; typedef int int32_t; typedef long long int64_t;
-typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t; typedef unsigned long long uint64_t;
+typedef unsigned char uint8_t; typedef unsigned short uint16_t; typedef unsigned uint32_t;
+typedef unsigned long long uint64_t;
 int printf(const char *, ...);
 static uint32_t state, sum;
 static const uint8_t table[16] = {9, 200, 3, 77, 0, 1, 255, 8, 31, 64, 5, 5, 128, 90, 2, 17};
@@ -198,11 +212,11 @@ __attribute__((noinline)) static int draw(int bound) { return ((state = state * 
 __attribute__((noinline)) static void note(uint64_t word) { sum = (sum ^ sum >> 15) * 16777619 + word + (word >> 32); }
 enum { SPAN = 1000 };
 #define AT(T, i, is_apart) (T##_memory + 450 + (is_apart || r % 3 == 0 ? i * SPAN : draw(r % 3 == 1 ? 3 : 40)))
-#define FILL(T) T##_fill()
-#define NOTE(T) T##_note()
 #define MEMORY(T) static T T##_memory[3 * SPAN]; \\
-  __attribute__((optnone, noinline)) void T##_fill(void) { for (int i = 0; i < 3 * SPAN; i++) T##_memory[i] = (T)(draw(4) ? draw(70000) - 999 : draw(4)); } \\
-  __attribute__((optnone, noinline)) void T##_note(void) { for (int i = 0; i < 3 * SPAN; i++) note((T)0.5 ? (int64_t)(T##_memory[i] * 64) : (int64_t)T##_memory[i]); }"""
+  __attribute__((optnone, noinline)) void T##_fill(void) { \\
+    for (int i = 0; i < 3 * SPAN; i++) T##_memory[i] = (T)(draw(4) ? draw(70000) - 999 : draw(4)); } \\
+  __attribute__((optnone, noinline)) void T##_note(void) { \\
+    for (int i = 0; i < 3 * SPAN; i++) note((T)0.5 ? (int64_t)(T##_memory[i] * 64) : (int64_t)T##_memory[i]); }"""
 
 
 def main() -> None:
@@ -212,7 +226,8 @@ def main() -> None:
     for seed in seeds:
         function = Function(random.Random(seed))
         print(function.text(f"f{seed}"), function.calls(f"f{seed}"), sep="\n")
-    print("int main(void) {", *(f'  state = {s}; sum = 0; run_f{s}(); printf("{s} %x\\n", sum);' for s in seeds), "}", sep="\n")
+    runs = (f'  state = {seed}; sum = 0; run_f{seed}(); printf("{seed} %x\\n", sum);' for seed in seeds)
+    print("int main(void) {", *runs, "}", sep="\n")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ enum {
   SHUFFLE_COST = 2, /* For each register of each field, without interleaving accesses. */
   SLOW_SHUFFLE_COST = 16,
   SMALL_BODY = 24,      /* One that costs no more than this for a register of its widest lanes is doubled. */
+  TINY_BODY = 6,        /* One like this is doubled again, */
+  LONG_LOOP = 64,       /* if it is known to fill this many vectors. */
   LEAST_TO_FOLLOW = 16, /* A loop this wide gets an epilogue, */
   EPILOGUE_SHARE = 4,   /* of this fraction of its width. */
 };
@@ -94,7 +96,7 @@ static bool has_vector_access(const Plan *plan) {
   return !plan->accesses.count;
 }
 
-static uint32_t natural_width(const Plan *plan) {
+static uint32_t natural_width(const Plan *plan, uint64_t trips) {
   unsigned narrowest = 64, widest = 8, register_bits = plan->target->register_bits;
   for (uint32_t place = 0; place < plan->nest->body.insts.count; place++) {
     const Lane *lane = &plan->lanes[place];
@@ -103,16 +105,18 @@ static uint32_t natural_width(const Plan *plan) {
     widest = MAX(widest, bits);
     if (lane->access || lane->reduction) narrowest = MIN(narrowest, bits);
   }
-  unsigned doubling =
-      !plan->nest->optimizer->size_goal && vector_cost(plan, register_bits / widest) <= SMALL_BODY ? 2 : 1;
-  return doubling * MIN(register_bits / narrowest, 2 * register_bits / widest);
+  uint32_t width = MIN(register_bits / narrowest, 2 * register_bits / widest);
+  uint64_t cost = plan->nest->optimizer->size_goal ? UINT64_MAX : vector_cost(plan, register_bits / widest);
+  if (cost <= TINY_BODY && trips != UNKNOWN_COUNT && trips >= (uint64_t)LONG_LOOP * width) return 4 * width;
+  return cost <= SMALL_BODY ? 2 * width : width;
 }
 
 bool plan_width(Plan *plan) {
   const LoopHints *hints = &plan->hints;
-  uint32_t width = hints->vector_width ? hints->vector_width * MAX(hints->interleave_count, 1) : natural_width(plan);
   const CountedExit *earliest = trips_earliest_exit(&plan->exits);
   uint64_t trips = earliest ? earliest->constant + (plan->exits.count == 1 && !plan->reads_ahead) : UNKNOWN_COUNT;
+  uint32_t width =
+      hints->vector_width ? hints->vector_width * MAX(hints->interleave_count, 1) : natural_width(plan, trips);
   if (trips < 2) return plan_give_up(plan, "it makes too few trips");
   plan->width = width = (uint32_t)BIT(highest_bit(MIN(MIN(width, plan->safe_width), trips)));
   if (vector_cost(plan, width) >= NO_VECTOR_FORM) return plan_give_up(plan, "the target lacks an operation on vectors");
