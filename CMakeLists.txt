@@ -40,7 +40,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast,
 endif()
 
 file(GLOB_RECURSE compiler_sources CONFIGURE_DEPENDS src/*.c)
-list(FILTER compiler_sources EXCLUDE REGEX "/src/(cli/.*|host/[^/]*/[^/]*)$")
+list(FILTER compiler_sources EXCLUDE REGEX "/src/(cli/.*|llvm/.*|host/[^/]*/[^/]*)$")
 list(APPEND compiler_sources ${library_host_sources})
 belay_add_library(belay OPTIMIZE_WHOLE SOURCES ${compiler_sources} USES belay_runtime LINK m)
 target_include_directories(belay_objects PUBLIC src)
@@ -55,6 +55,9 @@ add_executable(belay::cli ALIAS belay)
 target_link_libraries(belay PRIVATE belay_static)
 set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)
 include(cmake/Tools.cmake)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  include(cmake/Llvm.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)

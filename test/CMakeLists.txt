@@ -2,6 +2,9 @@
 # a CMakeLists.txt. All go to the top of the build directory.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_custom_target(test_programs DEPENDS belay belay_shared belay_runtime_shared)
+if(TARGET belay_llvm)
+  add_dependencies(test_programs belay_llvm)
+endif()
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS unit_tests)

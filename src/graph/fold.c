@@ -59,12 +59,8 @@ static Value *fold_bitcast(Value *value, Type *type) {
   return graph_is_float(type) != graph_is_float(value->type) ? number_cast(IR_BITCAST, value, type) : NULL;
 }
 
-/* A pointer is taken to survive in 64 bits, as no layout is at hand. */
 static Value *fold_cast_pair(const Value *shape, const Value *inner) {
   Value *source = graph_operand(inner, 0), direct = *shape;
-  uint32_t middle_bits = graph_scalar_type(inner->type)->bits;
-  if (inner->op == IR_PTRTOINT && shape->op == IR_INTTOPTR)
-    return middle_bits == 64 && source->type == shape->type && !inner->flags ? source : NULL;
   if (inner->op == IR_PTRTOINT && shape->op == IR_TRUNC && !inner->flags)
     direct.op = IR_PTRTOINT;
   else if (inner->op != shape->op ||
@@ -158,7 +154,9 @@ static Value *fold_binary(const Value *shape, Value *const *operands) {
   IrOp op = shape->op;
   Value *left = operands[0], *right = operands[1];
   if (graph_is_integer(left) && graph_is_integer(right))
-    return is_identity(op, right, true) ? left : number_binary(op, left, right);
+    return is_identity(op, right, true)     ? left
+           : op == IR_SREM && is_one(right) ? graph_zero(left->type)
+                                            : number_binary(op, left, right);
   if (is_identity(op, left, false)) return right;
   if (is_identity(op, right, true)) return left;
   if (left->kind == KIND_POISON || right->kind == KIND_POISON) return graph_poison(left->type);

@@ -58,12 +58,6 @@ uint32_t graph_allowed_flags(const Value *instruction);
 
 /* ---- Calls ---- */
 
-typedef struct Bundle {
-  Value *tag;
-  uint32_t count;
-  Value **operands;
-} Bundle;
-
 typedef struct CallShape {
   IrOp op;
   Type *type;

@@ -88,6 +88,12 @@ static inline bool graph_is_local(const Value *global) {
   return global->global->traits.linkage == IR_LINK_PRIVATE || global->global->traits.linkage == IR_LINK_INTERNAL;
 }
 
+/* Whether it is dso_local without saying so. */
+static inline bool graph_is_bound(const Value *global) {
+  const IrGlobal *traits = &global->global->traits;
+  return graph_is_local(global) || (traits->visibility && traits->linkage != IR_LINK_EXTERN_WEAK);
+}
+
 Value *graph_create_block(Graph *graph, String name);
 
 Comdat *graph_find_comdat(const Module *module, String name); /* Or NULL. */

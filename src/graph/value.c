@@ -110,11 +110,9 @@ static void free_name(Graph *graph, ValueName *name) {
   if (name) graph_free(graph, name, name_size(name->length));
 }
 
-static void enter_name(Value *value) {
-  NameTable *table = value->name ? table_for(value) : NULL;
-  if (!table) return;
+static ValueName *make_unique(NameTable *table, const Value *value, ValueName *wanted) {
   Graph *graph = graph_of(value);
-  ValueName *wanted = value->name, *name = wanted;
+  ValueName *name = wanted;
   while (find_name(table, (String){name->text, name->length}, name->hash)) {
     char digits[12], *start = digits + sizeof digits;
     for (uint32_t rest = ++table->suffix; rest; rest /= 10) *--start = (char)('0' + rest % 10);
@@ -124,8 +122,14 @@ static void enter_name(Value *value) {
                      (String){start, (size_t)(digits + sizeof digits - start)});
   }
   if (name != wanted) free_name(graph, wanted);
-  value->name = name;
-  handles_add(graph, &table->values, name->hash, value);
+  return name;
+}
+
+static void enter_name(Value *value) {
+  NameTable *table = value->name ? table_for(value) : NULL;
+  if (!table) return;
+  value->name = make_unique(table, value, value->name);
+  handles_add(graph_of(value), &table->values, value->name->hash, value);
 }
 
 static void withdraw_name(Value *value) {
@@ -138,10 +142,12 @@ void graph_set_name(Value *value, String name) {
   if (!graph_is_placed(value) || value->type->kind == IR_TYPE_VOID || string_equal(name, graph_name(value))) return;
   if (graph->discards_names && value->kind != KIND_GLOBAL) name.length = 0;
   ValueName *made = name.length ? make_name(graph, name, STRING("")) : NULL; /* `name` may be part of the old one. */
+  NameTable *table = made ? table_for(value) : NULL;
+  if (table) made = make_unique(table, value, made); /* As in LLVM, the old name is still taken. */
   withdraw_name(value);
   free_name(graph, value->name);
   value->name = made;
-  enter_name(value);
+  if (table) handles_add(graph, &table->values, made->hash, value);
   if (value->kind == KIND_GLOBAL && value->op == IR_GLOBAL_FUNCTION)
     value->global->traits.intrinsic = ir_find_intrinsic(graph_name(value));
 }

@@ -1,7 +1,9 @@
-/* The command line's files. The library has none. "-" stands for standard input or output. */
+/* The files of the command line and of LLVM's API. belay's own library has none. "-" stands for standard input or
+ * output. */
 #ifndef BELAY_HOST_FILE_H
 #define BELAY_HOST_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -26,5 +28,8 @@ typedef struct OutputFile {
 int host_write_file(OutputFile *output, const void *bytes, size_t size);
 int host_commit_file(OutputFile *output);
 void host_discard_file(OutputFile *output);
+
+/* To a file that the C library has open. Returns 0 or an errno value. */
+int host_write_descriptor(int descriptor, const void *bytes, size_t size, bool closes);
 
 #endif

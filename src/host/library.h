@@ -13,6 +13,9 @@ void *host_find_support_symbol(const char *name);
 /* The same, in the C++ library, whose symbols then become the process's. */
 void *host_find_cxx_symbol(const char *name);
 
+/* Its symbols become the process's, for good. Returns false if it cannot be loaded. */
+bool host_load_library(const char *path);
+
 /* A function that the C library leaves each program and library to have a copy of, since it registers something on
  * their behalf. It is `function`, with their handle for an argument. `function` is NULL for any other name. */
 typedef struct HandleTaker {

@@ -212,6 +212,7 @@ struct IrModule {
   VEC(IrPart) parts;   /* Those that it was linked from. */
   String source_filename, triple, data_layout, assembly;
   String own_strategies; /* The names that stand for statepoints as well, with commas between them. */
+  bool is_lenient;       /* It will not be compiled, so it may name any collector, and have any initializer. */
   bool is_pie;           /* The "PIE Level" flag is set. */
   bool has_collector;    /* Set by the optimizer: some function names a strategy. */
   VEC(IrModuleFlag) flags;

@@ -17,7 +17,7 @@ $group = comdat any
 
 ; CHECK-DAG: @wide = global i128 {{.*}}
 @wide = global i128 -170141183460469231731687303715884105727
-; CHECK-DAG: @"odd name\0A" = internal {{.*}}constant [4 x i8] c"a\5C\FF\00"
+; CHECK-DAG: @"odd name\0A" = internal {{.*}}constant [4 x i8] c"a\\\FF\00"
 @"odd name\0A" = internal unnamed_addr constant [4 x i8] c"a\\\FF\00", section "here", align 16
 @0 = private global %pair { i32 1, %inner <{ i8 2, [2 x i16] [i16 3, i16 -4] }> }
 ; CHECK-DAG: @field = {{.*}}getelementptr {{.*}}@{{[0-9]+}}, i64 7)

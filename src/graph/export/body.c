@@ -212,7 +212,12 @@ static IrInst *load_phi(Loader *loader, const Value *source) {
   body_note_phi(body, earlier_uses);
   IrInst *phi = body_emit(body, IR_PHI, source->type->exported);
   phi->incoming = ARENA_ARRAY(body->reader.arena, IrBlockId, phi->operand_count);
-  for (uint32_t i = 0; i < phi->operand_count; i++) phi->incoming[i] = source->partners[i]->number;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    phi->incoming[i] = source->partners[i]->number;
+    /* A constant that takes an instruction to compute is a new value each time, but a block must give only one. */
+    for (uint32_t j = 0; graph_operand(source, i)->kind == KIND_EXPRESSION && j < i; j++)
+      if (graph_operand(source, j) == graph_operand(source, i)) phi->operands[i] = phi->operands[j];
+  }
   return phi;
 }
 

@@ -62,7 +62,7 @@ static const IrConstant *convert_aggregate(Exporter *exporter, const Value *cons
     if (elements[i]->type != ir_member_type(type, i))
       reader_reject(reader, "element %u of '%s' cannot have type '%s'", i, ir_type_name(reader->arena, type),
                     ir_type_name(reader->arena, elements[i]->type));
-  for (uint32_t i = 0; i < type->count; i++) elements[i] = export_static(exporter, elements[i]);
+  for (uint32_t i = 0; i < type->count; i++) elements[i] = expression_require_static(&exporter->reader, elements[i]);
   return expression_aggregate(reader, type, elements);
 }
 
@@ -116,15 +116,6 @@ const IrConstant *export_new_constant(Exporter *exporter, Value *constant) {
   reader_ascend(&exporter->reader);
   constant->stamp = exporter->stamp;
   return constant->exported;
-}
-
-/* One that only a body could compute may still be verified and written, by its spelling. */
-const IrConstant *export_static(Exporter *exporter, const IrConstant *constant) {
-  if (constant->kind != CONSTANT_DEFERRED || exporter->purpose != EXPORT_TO_VERIFY || !constant->spelling)
-    return expression_require_static(&exporter->reader, constant);
-  IrConstant *spelled = arena_copy(exporter->reader.arena, constant, sizeof *constant);
-  spelled->kind = IR_CONSTANT_UNDEF;
-  return spelled;
 }
 
 /* Attributes */

@@ -10,9 +10,6 @@
 
 typedef enum ExportPurpose {
   EXPORT_TO_COMPILE,
-  /* Two things that belay cannot compile get through: a collector that it does not know, and an initializer that only
-   * a body could compute. */
-  EXPORT_TO_VERIFY,
   /* The text that is printed after passes is to come back by graph_update. So every global has a name in it, and
    * most nodes are only a tuple of GRAPH_NODE_MARK and their id. */
   EXPORT_TO_TRANSFORM,

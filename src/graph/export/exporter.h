@@ -33,7 +33,6 @@ static inline const IrConstant *export_constant(Exporter *exporter, Value *const
   bool is_known = constant->kind != KIND_GLOBAL && constant->stamp == exporter->stamp;
   return LIKELY(is_known) ? constant->exported : export_new_constant(exporter, constant);
 }
-const IrConstant *export_static(Exporter *exporter, const IrConstant *constant); /* For what is not a body. */
 const IrAttributes *export_attributes(Exporter *exporter, Value *set, bool of_function);
 
 /* `count` is that of the parameters or arguments, whose list lies in `arena`. */

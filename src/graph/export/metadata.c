@@ -20,7 +20,7 @@ MetadataValue export_metadata(Exporter *exporter, Value *metadata) {
   if (value->kind == KIND_STRING) return (MetadataValue){VALUE_STRING, .string = graph_bytes(value)};
   if (value->kind == KIND_NODE) return (MetadataValue){VALUE_NODE, .node = export_node(exporter, value)};
   if (!graph_is_constant(value)) return (MetadataValue){0};
-  return metadata_of_constant(export_static(exporter, export_constant(exporter, value)));
+  return metadata_of_constant(expression_require_static(&exporter->reader, export_constant(exporter, value)));
 }
 
 const IrAttachment *export_attachments(Exporter *exporter, Value *list) {

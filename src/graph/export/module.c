@@ -46,13 +46,11 @@ static const IrComdat *export_comdat(Exporter *exporter, Comdat *comdat) {
 
 static const IrConstant *export_operand(Exporter *exporter, const Value *value, uint32_t index) {
   Value *operand = graph_operand(value, index);
-  return operand ? export_static(exporter, export_constant(exporter, operand)) : NULL;
+  return operand ? expression_require_static(&exporter->reader, export_constant(exporter, operand)) : NULL;
 }
 
 static void define_function(Exporter *exporter, Value *value, IrGlobal *function) {
-  if (function->collector.length &&
-      (exporter->purpose != EXPORT_TO_VERIFY || ir_find_module_strategy(exporter->reader.module, function->collector)))
-    function->strategy = reader_find_strategy(&exporter->reader, function->collector);
+  if (function->collector.length) function->strategy = reader_find_strategy(&exporter->reader, function->collector);
   function->personality = export_operand(exporter, value, FUNCTION_PERSONALITY);
   function->prefix = export_operand(exporter, value, FUNCTION_PREFIX);
   function->prologue = export_operand(exporter, value, FUNCTION_PROLOGUE);

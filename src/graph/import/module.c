@@ -17,12 +17,6 @@ static Value *declare(Importer *importer, const IrGlobal *global) {
   return made;
 }
 
-Value *import_global(Importer *importer, const IrGlobal *global) {
-  if (importer->globals[global->index]) return importer->globals[global->index];
-  VEC_PUSH(importer->arena, &importer->pending, global);
-  return importer->globals[global->index] = declare(importer, global);
-}
-
 static void import_traits(Importer *importer, Value *value, const IrGlobal *global) {
   Graph *graph = importer->graph;
   String collector =
@@ -44,6 +38,17 @@ static void import_traits(Importer *importer, Value *value, const IrGlobal *glob
   value->convention = (uint16_t)global->signature.convention;
   value->attributes =
       import_attributes(importer, &global->signature, graph_is_function(value) ? (uint32_t)value->inner->count : 0, 0);
+}
+
+Value *import_global(Importer *importer, const IrGlobal *global) {
+  if (global->index == IR_UNLISTED) { /* An intrinsic that is called without a declaration. */
+    Value *value = declare(importer, global);
+    if (!value->uses) import_traits(importer, value, global);
+    return value;
+  }
+  if (importer->globals[global->index]) return importer->globals[global->index];
+  VEC_PUSH(importer->arena, &importer->pending, global);
+  return importer->globals[global->index] = declare(importer, global);
 }
 
 static void import_definition(Importer *importer, Value *value, const IrGlobal *global) {
@@ -165,7 +170,7 @@ void graph_update(Module *module, Value *function, IrModule *ir, const IrModule 
   for (uint32_t i = 0; i < importer.pending.count; i++) {
     const IrGlobal *global = importer.pending.items[i];
     Value *value = importer.globals[global->index];
-    bool is_new = value->global->stamp != module->graph->stamp && !value->uses && !graph_is_defined(value);
+    bool is_new = !graph_exported_global(exported, global->name);
     if ((function && value != function && !is_new) || (global->intrinsic && !is_new)) continue;
     arena_reset(importer.body_arena);
     if (graph_is_function(value)) graph_delete_body(value);

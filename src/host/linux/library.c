@@ -24,6 +24,8 @@ void *host_find_support_symbol(const char *name) {
 
 void *host_find_cxx_symbol(const char *name) { return find_in_library("libstdc++.so.6", RTLD_GLOBAL, name); }
 
+bool host_load_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != NULL; }
+
 HandleTaker host_find_handle_taker(const char *name) {
 #ifdef __GLIBC__
   static const struct {

@@ -135,6 +135,11 @@ int host_write_file(OutputFile *output, const void *bytes, size_t size) {
   return 0;
 }
 
+int host_write_descriptor(int descriptor, const void *bytes, size_t size, bool closes) {
+  int problem = descriptor < 0 ? EBADF : host_write_file(&(OutputFile){.handle = descriptor + 1}, bytes, size);
+  return closes && close(descriptor) && !problem ? errno : problem;
+}
+
 static void forget(OutputFile *output) {
   free(output->temporary);
   free(output->destination);

@@ -7,7 +7,8 @@ void ir_print_quoted(Buffer *out, String text) {
   buffer_put8(out, '"');
   for (size_t i = 0; i < text.length; i++) {
     uint8_t byte = (uint8_t)text.bytes[i];
-    if (byte < ' ' || byte > '~' || byte == '"' || byte == '\\') {
+    if (byte == '\\') buffer_put8(out, byte);
+    if (byte < ' ' || byte > '~' || byte == '"') {
       buffer_put8(out, '\\');
       buffer_put8(out, (uint8_t) "0123456789ABCDEF"[byte >> 4]);
       byte = (uint8_t) "0123456789ABCDEF"[byte & 15];

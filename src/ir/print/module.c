@@ -24,7 +24,7 @@ static void print_labelled_text(Buffer *out, const char *separator, const char *
   ir_print_quoted(out, text);
 }
 
-static void print_linkage(Buffer *out, const IrGlobal *global) {
+void ir_print_linkage(Buffer *out, const IrGlobal *global) {
   static const char *const linkages[] = {"",          " private",      " internal",   " available_externally",
                                          " linkonce", " linkonce_odr", " weak",       " weak_odr",
                                          " common",   " appending",    " extern_weak"};
@@ -60,7 +60,7 @@ static void print_labelled_constant(Buffer *out, const char *label, const IrCons
 void print_prototype(Buffer *out, const IrGlobal *function, const Printer *body) {
   const IrSignature *signature = &function->signature;
   const IrType *type = signature->type;
-  print_linkage(out, function);
+  ir_print_linkage(out, function);
   print_convention(out, signature->convention);
   print_attributes(out, signature->result, print_outdated_attributes(body, type->element));
   buffer_put8(out, ' ');
@@ -98,7 +98,7 @@ static bool has_implied_type(const IrConstant *target) {
 static void print_global(Buffer *out, const IrGlobal *global) {
   ir_print_global_reference(out, global);
   buffer_print(out, " =");
-  print_linkage(out, global);
+  ir_print_linkage(out, global);
   print_unnamed_address(out, global);
   if (global->kind == IR_GLOBAL_VARIABLE) {
     print_address_space(out, global->address_space);

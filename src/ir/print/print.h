@@ -29,6 +29,7 @@ void ir_print_integer(Buffer *out, const uint64_t *words, uint32_t bits, bool is
 void ir_print_location(Buffer *out, DebugLocation location);
 void ir_print_flags(Buffer *out, uint32_t flags);             /* Nothing, or starts with a space; */
 void ir_print_attribute(Buffer *out, IrAttributeValue value); /* likewise. It is as written, and takes no type. */
+void ir_print_linkage(Buffer *out, const IrGlobal *global);   /* With its visibility and the like. */
 void ir_print_quoted(Buffer *out, String text);
 
 /* After its sigil if that is not 0, and quoted if need be. */

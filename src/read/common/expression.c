@@ -18,9 +18,12 @@ static const IrConstant *defer(Reader *reader, const IrInst *shape, const IrType
 }
 
 const IrConstant *expression_require_static(Reader *reader, const IrConstant *constant) {
-  if (constant->kind == CONSTANT_DEFERRED)
+  if (constant->kind != CONSTANT_DEFERRED) return constant;
+  if (!reader->module->is_lenient)
     reader_reject(reader, "this constant '%s' is supported only as an instruction's operand", ir_op_name(constant->op));
-  return constant;
+  IrConstant *spelled = arena_copy(reader->arena, constant, sizeof *constant);
+  spelled->kind = IR_CONSTANT_UNDEF;
+  return spelled;
 }
 
 const IrConstant *expression_data(Reader *reader, const IrType *array, const void *bytes) {

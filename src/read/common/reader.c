@@ -88,7 +88,7 @@ IrComdat *reader_add_comdat(Reader *reader, String name) {
 
 IrStrategy reader_find_strategy(Reader *reader, String name) {
   IrStrategy strategy = ir_find_module_strategy(reader->module, name);
-  if (!strategy)
+  if (!strategy && !reader->module->is_lenient)
     reader_reject(reader,
                   "unsupported gc strategy \"%.*s\"\nfor statepoints, name \"statepoint-example\", or declare it with "
                   "--gc-strategy",
