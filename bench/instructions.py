@@ -34,7 +34,7 @@ def compare(options: argparse.Namespace, scratch: Path) -> None:
     for driver in sorted((HERE / "programs").iterdir()):
         if driver.suffix not in (".c", ".cpp") or not re.search(options.only, driver.stem):
             continue
-        program = Program(driver, options.target, "O2")
+        program = Program(driver, options.target, "O2", False)
         ours, theirs = (measure(program, compiler, scratch) for compiler in (options.compiler, ["llc-22"]))
         counts.append(ours[0] / theirs[0])
         sizes.append(ours[1] / theirs[1])

@@ -39,7 +39,7 @@ static _Noreturn void print_passes(void) {
 
 static _Noreturn void print_help(void) {
   puts("usage: belay [options] [input.ll | input.bc | -]... [@response-file]\n\n"
-       "Compiles LLVM IR, with statepoints or without, to assembly text or an ELF object.\n"
+       "Compiles LLVM IR, with statepoints or without, to assembly text or an object.\n"
        "Several inputs are linked into one module. Options take one dash or two.\n");
   const belay_option *option;
   for (size_t i = 0; (option = describe_option(i)); i++) {
