@@ -139,8 +139,12 @@ OptWork opt_remove_allocations(Optimizer *optimizer) {
   if (!optimizer->allocates || !escape_list_allocations(function, optimizer->scratch).count ||
       !escape_keeps_references_in_values(function->global))
     return 0;
-  Escape e = {function, optimizer->scratch, optimizer->is_late, ir_prune_blocks(function, optimizer->scratch),
-              .steps_left = STEPS_PER_INST * (int64_t)function->insts.count + MORE_STEPS};
+  Escape e = {function,
+              optimizer->scratch,
+              optimizer->is_late,
+              ir_prune_blocks(function, optimizer->scratch),
+              .steps_left = STEPS_PER_INST * (int64_t)function->insts.count + MORE_STEPS,
+              .is_exported = optimizer->options->exports_ir};
   IndexVec allocations = find_allocations(&e);
   if (!allocations.count) return 0;
   flow_find_loops(&e.flow, e.scratch);

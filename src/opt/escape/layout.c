@@ -176,6 +176,16 @@ static bool add_allocation(Layout *layout, const Name *name) {
   return ir_store_size(header) <= name->size && add_field(layout, (Field){.type = header});
 }
 
+/* An object that is indexed stays in the frame, where LLVM's back end would overlook its references. */
+static bool hides_roots_from_llvm(const Web *web) {
+  bool is_indexed = false;
+  VEC_FOR_EACH (name, &web->names)
+    VEC_FOR_EACH (use, &(*name)->uses) is_indexed |= use->stride && use->kind != USE_ESCAPE;
+  if (!is_indexed || !web->type->has_references) return false;
+  VEC_FOR_EACH (name, &web->names) (*name)->is_pinned = true;
+  return true;
+}
+
 bool escape_lay_out(Escape *e, Web *web) {
   Layout layout = {.escape = e, .web = web};
   bool is_managed = ir_type_of(e->function, web->model->value)->has_references, is_possible = true, is_unchanged = true;
@@ -193,5 +203,5 @@ bool escape_lay_out(Escape *e, Web *web) {
   if (!is_possible || !is_unchanged) return false;
   web->type = make_type(&layout);
   web->header = find_constant_header(e, web);
-  return true;
+  return !e->is_exported || !hides_roots_from_llvm(web);
 }

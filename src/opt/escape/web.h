@@ -63,7 +63,7 @@ typedef struct Escape {
   Names names;
   uint32_t *positions; /* Of the instructions, in reverse postorder. */
   int64_t steps_left;
-  bool has_casts, has_fences;
+  bool has_casts, has_fences, is_exported;
 
   /* Found when they are first needed. */
   bool *is_bits, *is_sealed;

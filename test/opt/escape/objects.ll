@@ -1,4 +1,5 @@
-; RUN: %belay --optimize --verify-each --disable-pass=fold-allocations --emit=llvm %s -o - | FileCheck %s
+; RUN: %belay --optimize --verify-each --disable-pass=fold-allocations --print-after=end %s -o - | FileCheck %s
+; RUN: %belay -passes='default<O2>' %s | FileCheck %s --check-prefix=FOR-LLVM
 ; RUN: %belay --optimize --remarks=escape --emit=llvm %s -o %t 2>&1 | FileCheck %s --check-prefix=REMARK
 target triple = "x86_64-linux-gnu"
 
@@ -106,6 +107,9 @@ done:
   ret i1 %same
 }
 
+; FOR-LLVM-LABEL: @array(
+; FOR-LLVM-NOT: alloca
+; FOR-LLVM: call {{.*}} @new(
 ; CHECK-LABEL: @array(
 ; CHECK-NOT: @new
 ; CHECK: alloca <{ [8 x i8], [3 x ptr addrspace(1)] }>
