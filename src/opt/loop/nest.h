@@ -92,6 +92,12 @@ static inline const IrType *accessed_type(const IrFunction *function, const IrIn
   return access->op == IR_LOAD ? access->type : ir_type_of(function, access->operands[1]);
 }
 
+/* Whether an access is through a pointer of the usual kind: not a narrow one, or one into a segment. */
+static inline bool has_plain_address(const IrFunction *function, const IrInst *access) {
+  const IrType *pointer = ir_type_of(function, access->operands[0]);
+  return pointer->address_space <= IR_MANAGED_SPACE && pointer->size == function->module->layout.pointer_size;
+}
+
 /* The block that the way out of a counted exit leads to. */
 static inline IrBlockId nest_exit_target(const Nest *nest, const CountedExit *exit) {
   return ir_block(nest->function, exit->block)->successors[exit->stays_if];

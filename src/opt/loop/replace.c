@@ -77,9 +77,8 @@ static bool may_call_library(const IrFunction *function) {
 
 /* Whether each trip touches the next element of an array that is in ordinary memory, and holds no references. */
 static bool sweeps_array(const Replacer *replacer, const IrInst *access, Evolution *evolution) {
-  const IrType *type = accessed_type(replacer->function, access),
-               *pointer = ir_type_of(replacer->function, access->operands[0]);
-  return !type->has_references && type->bits == 8 * type->size && pointer->address_space <= IR_MANAGED_SPACE &&
+  const IrType *type = accessed_type(replacer->function, access);
+  return !type->has_references && type->bits == 8 * type->size && has_plain_address(replacer->function, access) &&
          loop_always_runs(replacer->loop, access->block) &&
          evolution_find(replacer->loop, access->operands[0], evolution) && magnitude(evolution->step) == type->size &&
          type->size;

@@ -22,7 +22,7 @@ static bool describe(Plan *plan, uint32_t place) {
                    .is_masked = !loop_always_runs(plan->loop, inst->block),
                    .place = place};
   if (!lanes_can_hold(access.type) || access.type->bits != 8 * access.type->size ||
-      ir_type_of(plan->function, inst->operands[0])->address_space > IR_MANAGED_SPACE)
+      !has_plain_address(plan->function, inst))
     return plan_give_up(plan, "it has a type that vectors do not hold");
   if (!evolution_find(plan->loop, inst->operands[0], &access.address))
     access.form = ACCESS_INDEXED;

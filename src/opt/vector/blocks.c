@@ -4,7 +4,7 @@
  *
  * The vector code goes where the last of the stores was, except that loads stay where their last was. The scalars are
  * left for whatever else uses them, and so count as saved only if nothing does. */
-#include "ir/calls.h"
+#include "opt/loop/nest.h"
 #include "opt/vector/lanes.h"
 #include "opt/vector/vector.h"
 
@@ -92,7 +92,7 @@ static bool are_neighbouring_loads(Packer *packer, const IrValue *loads) {
   for (uint32_t lane = 0; lane < packer->width; lane++) {
     const IrInst *load = ir_inst(packer->function, loads[lane]);
     Location own = alias_locate_access(&packer->aliases, load);
-    if (!ir_is_plain_access(load) || !alias_same_base(&own, &first) ||
+    if (!ir_is_plain_access(load) || !has_plain_address(packer->function, load) || !alias_same_base(&own, &first) ||
         own.offset != first.offset + (int64_t)(lane * first.size))
       return false;
   }
@@ -323,8 +323,7 @@ OptWork opt_vectorize_blocks(Optimizer *optimizer) {
   for (packer->block = 0; packer->block < function->blocks.count; packer->block++)
     IR_FOR_EACH_INST (value, function, packer->block) {
       const IrInst *inst = ir_inst(function, value);
-      if (inst->op == IR_STORE && ir_is_plain_access(inst) &&
-          ir_type_of(function, inst->operands[0])->address_space <= IR_MANAGED_SPACE) {
+      if (inst->op == IR_STORE && ir_is_plain_access(inst) && has_plain_address(function, inst)) {
         const IrType *type = ir_type_of(function, inst->operands[1]);
         if (!lanes_can_hold(type) || type->bits == 1) continue;
         if (packer->seed_count == MOST_SEEDS) pack_seeds(packer);
