@@ -17,9 +17,9 @@ from typing import NamedTuple
 
 import scale_shapes
 
-# LLVM's format lists every root at every safepoint, which for many-allocs is quadratic by definition.
 SIZES = {shape: 3000 for shape in scale_shapes.SHAPES} | {"many-live": 100, "deep-loops": 100}
-FLAGS = {"many-allocs": ["--gc-map=compact"]}
+# LLVM's format lists every root at every safepoint, which for these is quadratic by definition.
+DENSE = ["many-allocs", "long-lived-derived", *(shape for shape in SIZES if shape.endswith("+gc"))]
 
 
 class Cost(NamedTuple):
@@ -61,7 +61,7 @@ def main() -> int:
         for shape, size in SIZES.items():
             if not re.search(options.only, shape):
                 continue
-            command = belay + FLAGS.get(shape, [])
+            command = belay + ["--gc-map=compact"] * (shape in DENSE)
             small, large = (measure(command, scale_shapes.module(shape, n), folder, options.runs)
                             for n in (size, 10 * size))
             growth = [b / a for a, b in zip(small, large)]

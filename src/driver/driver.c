@@ -17,8 +17,8 @@ static bool refuse_triple(String triple, TripleVerdict verdict, const Target *ta
   static const char *const reasons[] = {
       [TRIPLE_OTHER_ARCHITECTURE] = "belay compiles for little-endian x86-64, AArch64, and ARMv7-A or later",
       [TRIPLE_OTHER_SYSTEM] =
-          "belay compiles for Linux, macOS, Windows, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
-          "metal, each in its own format and with pointers of the usual size",
+          ("belay compiles for Linux, macOS, Windows, Android, Fuchsia, FreeBSD, DragonFly, NetBSD and bare "
+           "metal, each in its own format and with pointers of the usual size"),
       [TRIPLE_NO_PORT] = "belay does not have this architecture on ",
       [TRIPLE_SOFT_FLOAT] = "an environment without 'hf' means soft float, and belay has only the hard-float ABI",
   };

@@ -5,6 +5,8 @@
 #include "map/formats.h"
 #include "mir/target.h"
 
+enum { LARGEST_RECORDS = 1 << 30 }; /* The bytes for one function. */
+
 /* A location that waits for its constant's index in the pool of the whole table. */
 typedef struct PooledConstant {
   size_t field;
@@ -159,7 +161,7 @@ static bool is_written(const CodeRecord *record, bool with_statepoints) {
   return with_statepoints || record->site->kind != SITE_STATEPOINT;
 }
 
-/* The bytes that the records take. Refuses one that is too long, before any memory goes into it. */
+/* The bytes that the records take. Refuses too many, before any memory goes into them. */
 static uint64_t measure_records(const MachineCode *code, bool with_statepoints, Trap *trap) {
   uint64_t size = 0, root_count = 0;
   for (const CodeRecord *record = code->records.items; record < code->records.items + code->records.count; record++) {
@@ -173,6 +175,10 @@ static uint64_t measure_records(const MachineCode *code, bool with_statepoints, 
     size += align_up(sizeof(LlvmRecordHeader) + count * sizeof(LlvmLocation), LLVM_ALIGNMENT);
     size += align_up((1 + count_bits(record->live_out)) * sizeof(LlvmLiveOut), LLVM_ALIGNMENT);
   }
+  if (size > LARGEST_RECORDS)
+    trap_reject(trap, NO_POSITION, "the stack map would take %llu MiB in LLVM's format, and the limit is %d%s",
+                (unsigned long long)size >> 20, LARGEST_RECORDS >> 20,
+                with_statepoints ? "\n--gc-map=compact has no such limit" : "");
   return size;
 }
 
