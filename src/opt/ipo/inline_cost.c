@@ -238,7 +238,7 @@ static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrIns
     return SMALLEST_LIMIT;
   if (optimizer->size_goal || site.frequency < COLD_FREQUENCY || call->call->promises.marks & IR_IS_COLD)
     return SMALL_LIMIT;
-  if (callee->is_recursive) return RECURSIVE_LIMIT;
+  if (callee->is_recursive) return call->call->inline_depth ? RECURSIVE_LIMIT / 4 : RECURSIVE_LIMIT;
   if (may_free_object(optimizer, call, callee)) return OBJECT_LIMIT;
   uint32_t limit = ir_call_has(function, call, IR_INLINEHINT) || ir_call_has(function, call, IR_HOT) ? HINTED_LIMIT
                    : optimizer->options->level > 2                                                   ? AGGRESSIVE_LIMIT

@@ -62,11 +62,11 @@ static const char *in_unwinding(const IrFunction *function, const IrInst *call, 
   return NULL;
 }
 
-/* A safepoint puts every reference in the frame, so a call costs more there. One level of a recursion saves most calls
- * of its base case. */
+/* A safepoint puts every reference in the frame, so a call costs more there. A level or two of a recursion saves most
+ * calls of its base case. */
 static bool may_unroll(const Optimizer *optimizer, const IrInst *call, const IrGlobal *callee) {
   return optimizer->program->has_gc_allocator && callee->strategy && callee == optimizer->function->global &&
-         !call->call->inline_depth && !optimizer->size_goal;
+         call->call->inline_depth < 2 && !optimizer->size_goal;
 }
 
 const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call, const Version *callee) {

@@ -128,6 +128,18 @@ static bool is_said_to_be_short(const Nest *nest, const CountedExits *exits) {
   return weights && weights[!last->stays_if] <= (uint64_t)MAIN_LOOP_REMAINDER_TRIPS * weights[last->stays_if];
 }
 
+/* Each trip of such a loop waits for the last one's load, so there is nothing to overlap or to save. */
+static bool chases_pointer(const Loop *loop) {
+  const IrFunction *function = loop->function;
+  IR_FOR_EACH_PHI (phi, function, loop->header) {
+    const IrInst *next = ir_inst(function, *loop_back_value(loop, phi));
+    if (next->op != IR_LOAD) continue;
+    const IrInst *address = ir_inst(function, next->operands[0]);
+    if (next->operands[0] == phi || (address->op == IR_GEP && address->operands[0] == phi)) return true;
+  }
+  return false;
+}
+
 /* How many trips a group has, or 0 for no main loop. */
 static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *exits) {
   uint32_t size = nest_loop_size(nest, loop), group = 0;
@@ -139,7 +151,7 @@ static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *e
     group = (uint32_t)BIT(highest_bit(hints.unroll_count ? hints.unroll_count : USUAL_ASKED_GROUP));
     return (uint64_t)group * size <= MOST_ASKED_SIZE && nest_spend(nest, group * size / 8) ? group : 0;
   }
-  if (nest_favours_size(nest, loop) || !runs_straight(nest)) return 0;
+  if (nest_favours_size(nest, loop) || !runs_straight(nest) || chases_pointer(loop)) return 0;
   if (nest->body.exit_count != exits->count) return 0;
   if (exits->count > 1 && size <= MOST_CHECKED_SIZE) group = 1;
   for (uint32_t more = 2; more <= MOST_GROUP && more * size <= MOST_GROUP_SIZE; more *= 2)

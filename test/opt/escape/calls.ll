@@ -136,3 +136,19 @@ define i64 @calls_read_late() gc "statepoint-example" {
   %value = call i64 @read_late(ptr addrspace(1) %box)
   ret i64 %value
 }
+
+; A small recursion takes in copies of itself.
+; CHECK-LABEL: @depth(
+; CHECK-COUNT-3: load ptr addrspace(1)
+; CHECK: call i64 @depth
+define i64 @depth(ptr addrspace(1) %list) gc "statepoint-example" {
+  %is_end = icmp eq ptr addrspace(1) %list, null
+  br i1 %is_end, label %end, label %more
+end:
+  ret i64 0
+more:
+  %rest = load ptr addrspace(1), ptr addrspace(1) %list
+  %below = call i64 @depth(ptr addrspace(1) %rest)
+  call void @collect()
+  ret i64 %below
+}
