@@ -57,7 +57,10 @@ static void print_value(Value value, int depth) {
 /* The first and second assignments stop the world, which may move the value. */
 static Value assign_global(Thread *thread, int number, Value value) {
   Global *global = &program.globals[number];
-  if (global->state == GLOBAL_VARIABLE) return global->value = value;
+  if (global->state == GLOBAL_VARIABLE) {
+    global->value = value;
+    return value;
+  }
   thread->value = value;
   world_stop(thread);
   if (global->state == GLOBAL_CONSTANT) tiers_invalidate(number);

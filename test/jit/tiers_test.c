@@ -73,8 +73,11 @@ typedef struct Race {
 
 static void *keep_calling(void *argument) {
   for (Race *race = argument; !race->is_over; sched_yield()) {
-    for (int i = 0; i < 1000; i++)
-      if ((race->last_seen = race->function()) > 2) return "a wrong result";
+    for (int i = 0; i < 1000; i++) {
+      int result = race->function();
+      if (result != 1 && result != 2) return "a wrong result";
+      race->last_seen = result;
+    }
   }
   return NULL;
 }
