@@ -20,8 +20,9 @@ CROSS = qemu-user g++-aarch64-linux-gnu g++-arm-linux-gnueabihf
 OTHERS = llvm-22-dev binutils-gold mold musl-tools libc++-22-dev libc++abi-22-dev libunwind-22-dev
 WINDOWS = g++-mingw-w64-x86-64-win32 wine wine64
 HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
-ZIG = $(HOME)/.cache/belay-platforms/conda/bin/zig
+MACOS_TOOLS = $(HOME)/.cache/belay-platforms/conda
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
+FOREIGN_FILES = src/host/macos/% src/host/windows/% test/platform/Inputs/programs/%
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
 .PHONY: all macos demo test lint self-host bench bench-library install package clean
@@ -45,7 +46,7 @@ build/%/CMakeCache.txt:
 
 # Likewise for macOS, whose programs run in test/tools/macos. That has none of the fortified functions.
 build/macos-%/CMakeCache.txt:
-	CC="$(ZIG) cc -target $(subst arm64,aarch64,$*)-macos" cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None \
+	CC="$(MACOS_TOOLS)/bin/zig cc -target $(subst arm64,aarch64,$*)-macos" cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None \
 	  -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_C_FLAGS='-O0 -g0 -fno-sanitize=undefined -D_FORTIFY_SOURCE=0' \
 	  -DCMAKE_AR=/usr/bin/llvm-ar-22 -DCMAKE_RANLIB=/usr/bin/llvm-ranlib-22 \
 	  -DCMAKE_INSTALL_NAME_TOOL=/usr/bin/llvm-install-name-tool-22
@@ -77,9 +78,12 @@ lint: build/CMakeCache.txt
 	python3 scripts/check_includes.py
 	flake8
 	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
-	@echo clang-tidy; echo $(filter %.c,$(C_FILES)) | xargs -P$(JOBS) -n8 clang-tidy -p build --quiet \
+	@echo clang-tidy; echo $(filter-out $(FOREIGN_FILES),$(filter %.c,$(C_FILES))) | xargs -P$(JOBS) -n8 \
+	  clang-tidy -p build --quiet \
 	  --extra-arg=-I$(CURDIR)/include --extra-arg=-I$(CURDIR)/test/gc/Inputs/suite/runtime \
 	  --extra-arg=-Wno-error --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
+	@if scripts/require-macos; then clang-tidy --quiet src/host/macos/*.c runtime/*.c -- -D_GNU_SOURCE -Iinclude -Isrc \
+	  -fno-caret-diagnostics -target arm64-apple-macos13 -isystem $(MACOS_TOOLS)/lib/zig/libc/include/any-macos-any; fi
 
 self-host: all
 	@scripts/require clang-22
