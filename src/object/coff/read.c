@@ -1,10 +1,11 @@
 /* Reads a COFF object or a 64-bit image. It may be damaged in any way, so every read is checked. */
+#include "object/bounds.h"
 #include "object/coff/parts.h"
 #include "support/words.h"
 
 typedef struct CoffReader {
   Arena *arena;
-  ErrorKind damage;
+  Damage damage;
   String bytes, symbols, strings;
   ObjectFile *file;
   const CoffMachine *machine;
@@ -14,20 +15,8 @@ typedef struct CoffReader {
   Table suffixes;       /* From the end of a comdat section's name to the section. */
 } CoffReader;
 
-static _Noreturn void fail(const CoffReader *reader) {
-  trap_raise(reader->arena->trap, reader->damage, NO_POSITION, "the COFF file is damaged or cut short");
-}
-
-static String slice(const CoffReader *reader, String bytes, uint64_t start, uint64_t size) {
-  if (start > bytes.length || size > bytes.length - start) fail(reader);
-  return (String){size ? bytes.bytes + start : "", (size_t)size};
-}
-
-#define READ(reader, from, start, variable)                                                                            \
-  memcpy(&(variable), slice(reader, from, start, sizeof(variable)).bytes, sizeof(variable))
-
 static String long_name(const CoffReader *reader, uint64_t offset) {
-  return string_of(slice(reader, reader->strings, offset, 1).bytes);
+  return string_of(checked_slice(reader->damage, reader->strings, offset, 1).bytes);
 }
 
 static String short_name(const CoffReader *reader, const char *name) {
@@ -47,7 +36,7 @@ static String section_name(const CoffReader *reader, const CoffSection *header) 
 }
 
 static void read_sections(CoffReader *reader, uint64_t start, uint32_t count) {
-  String table = slice(reader, reader->bytes, start, count * (uint64_t)sizeof(CoffSection));
+  String table = checked_slice(reader->damage, reader->bytes, start, count * (uint64_t)sizeof(CoffSection));
   reader->headers = ARENA_ARRAY(reader->arena, CoffSection, count + 1);
   memcpy(reader->headers + 1, table.bytes, table.length);
   for (const CoffSection *header = reader->headers + 1; header <= reader->headers + count; header++) {
@@ -58,7 +47,7 @@ static void read_sections(CoffReader *reader, uint64_t start, uint32_t count) {
       section.size = MIN(header->size, header->virtual_size);
       section.address = reader->image_base + header->address;
     }
-    if (header->bytes) section.bytes = slice(reader, reader->bytes, header->bytes, section.size);
+    if (header->bytes) section.bytes = checked_slice(reader->damage, reader->bytes, header->bytes, section.size);
     VEC_PUSH(reader->arena, &reader->file->sections, section);
   }
 }
@@ -66,18 +55,21 @@ static void read_sections(CoffReader *reader, uint64_t start, uint32_t count) {
 /* ---- Symbols ---- */
 
 static CoffSymbol entry_at(const CoffReader *reader, uint64_t place) {
-  const char *bytes = slice(reader, reader->symbols, place * reader->symbol_size, reader->symbol_size).bytes;
+  const char *bytes =
+      checked_slice(reader->damage, reader->symbols, place * reader->symbol_size, reader->symbol_size).bytes;
   CoffSymbol entry = {0};
   size_t tail = sizeof entry - offsetof(CoffSymbol, type);
-  memcpy(&entry, bytes, reader->symbol_size - tail);
-  memcpy((char *)&entry + offsetof(CoffSymbol, type), bytes + reader->symbol_size - tail, tail);
+  size_t head = (reader->symbol_size == COFF_SYMBOL_BYTES ? COFF_SYMBOL_BYTES : sizeof entry) - tail;
+  memcpy(&entry, bytes, head);
+  memcpy((char *)&entry + offsetof(CoffSymbol, type), bytes + head, tail);
   if (reader->symbol_size == COFF_SYMBOL_BYTES && entry.section > COFF_MAX_SECTIONS) entry.section -= UINT16_MAX + 1;
-  if (entry.section >= (int64_t)reader->file->sections.count) fail(reader);
+  if (entry.section >= (int64_t)reader->file->sections.count) report_damage(reader->damage);
   return entry;
 }
 
 static void read_auxiliary(const CoffReader *reader, uint64_t place, void *record) {
-  memcpy(record, slice(reader, reader->symbols, (place + 1) * reader->symbol_size, reader->symbol_size).bytes,
+  memcpy(record,
+         checked_slice(reader->damage, reader->symbols, (place + 1) * reader->symbol_size, reader->symbol_size).bytes,
          reader->symbol_size);
 }
 
@@ -108,7 +100,7 @@ static void read_comdat(CoffReader *reader, SectionId id, uint32_t place) {
   uint32_t leader =
       record.leader_low | (reader->symbol_size == COFF_SYMBOL_BYTES ? 0 : (uint32_t)record.leader_high << 16);
   if (record.selection == IMAGE_COMDAT_SELECT_ASSOCIATIVE) {
-    if (leader >= file->sections.count) fail(reader);
+    if (leader >= file->sections.count) report_damage(reader->damage);
     key->link = leader;
   } else if (suffix.length && *namesake != TABLE_ABSENT) {
     key->link = *namesake;
@@ -164,14 +156,14 @@ static void read_relocations(const CoffReader *reader, SectionId id) {
   FileSection *section = &reader->file->sections.items[id];
   bool are_many = header->characteristics & IMAGE_SCN_LNK_NRELOC_OVFL;
   CoffRelocation entry = {.offset = header->relocation_count};
-  if (are_many) READ(reader, reader->bytes, header->relocations, entry);
+  if (are_many) CHECKED_READ(reader->damage, reader->bytes, header->relocations, entry);
   for (uint64_t i = are_many, count = entry.offset; i < count; i++) {
-    READ(reader, reader->bytes, header->relocations + i * sizeof entry, entry);
+    CHECKED_READ(reader->damage, reader->bytes, header->relocations + i * sizeof entry, entry);
     const CoffRelocationForm *form = reader->machine->forms;
     while (form->size && form->coff_type != entry.type) form++;
-    if (!form->size || entry.symbol >= reader->file->symbols.count - 1) fail(reader);
+    if (!form->size || entry.symbol >= reader->file->symbols.count - 1) report_damage(reader->damage);
     uint64_t field = 0;
-    memcpy(&field, slice(reader, section->bytes, entry.offset, form->size).bytes, form->size);
+    memcpy(&field, checked_slice(reader->damage, section->bytes, entry.offset, form->size).bytes, form->size);
     int64_t addend = sign_extend(field, 8U * form->size) - form->bias;
     VEC_PUSH(reader->arena, &section->relocations,
              (Relocation){entry.offset, addend, entry.symbol + 1, .type = form->type});
@@ -185,20 +177,20 @@ static uint64_t read_header(CoffReader *reader, CoffBigHeader *header) {
   enum { PE_OFFSET = 0x3c, IMAGE_BASE = 24 };
   if (reader->bytes.length < sizeof(CoffHeader)) return 0;
   if (string_starts_with(reader->bytes, STRING("\0\0\xff\xff"))) {
-    READ(reader, reader->bytes, 0, *header);
+    CHECKED_READ(reader->damage, reader->bytes, 0, *header);
     reader->symbol_size = sizeof(CoffSymbol);
     return memcmp(header->class_id, COFF_BIG_CLASS_ID, sizeof header->class_id) == 0 ? sizeof *header : 0;
   }
   uint64_t start = 0;
   if (string_starts_with(reader->bytes, STRING("MZ"))) {
     uint32_t signature;
-    READ(reader, reader->bytes, PE_OFFSET, signature);
+    CHECKED_READ(reader->damage, reader->bytes, PE_OFFSET, signature);
     start = signature + (uint64_t)sizeof "PE\0";
-    READ(reader, reader->bytes, start + sizeof(CoffHeader) + IMAGE_BASE, reader->image_base);
+    CHECKED_READ(reader->damage, reader->bytes, start + sizeof(CoffHeader) + IMAGE_BASE, reader->image_base);
     reader->file->is_linked = true;
   }
   CoffHeader usual;
-  READ(reader, reader->bytes, start, usual);
+  CHECKED_READ(reader->damage, reader->bytes, start, usual);
   *header = (CoffBigHeader){.machine = usual.machine,
                             .section_count = usual.section_count,
                             .symbols = usual.symbols,
@@ -208,17 +200,23 @@ static uint64_t read_header(CoffReader *reader, CoffBigHeader *header) {
 
 static void find_tables(CoffReader *reader, const CoffBigHeader *header) {
   if (!header->symbols) return;
-  reader->symbols = slice(reader, reader->bytes, header->symbols, header->symbol_count * (uint64_t)reader->symbol_size);
+  reader->symbols = checked_slice(reader->damage, reader->bytes, header->symbols,
+                                  header->symbol_count * (uint64_t)reader->symbol_size);
   uint64_t start = header->symbols + (uint64_t)reader->symbols.length;
   uint32_t size;
-  READ(reader, reader->bytes, start, size);
-  reader->strings = slice(reader, reader->bytes, start, size);
-  if (size && reader->strings.bytes[size - 1]) fail(reader);
+  CHECKED_READ(reader->damage, reader->bytes, start, size);
+  reader->strings = checked_slice(reader->damage, reader->bytes, start, size);
+  if (size && reader->strings.bytes[size - 1]) report_damage(reader->damage);
 }
 
 ObjectFile *coff_read(String bytes, ErrorKind damage, Arena *arena) {
   ObjectFile *file = ARENA_NEW(arena, ObjectFile);
-  CoffReader reader = {arena, damage, bytes, .file = file, .machine = &x64_coff, .symbol_size = COFF_SYMBOL_BYTES};
+  CoffReader reader = {.arena = arena,
+                       .damage = {arena->trap, damage, "COFF"},
+                       .bytes = bytes,
+                       .file = file,
+                       .machine = &x64_coff,
+                       .symbol_size = COFF_SYMBOL_BYTES};
   CoffBigHeader header;
   uint64_t sections = read_header(&reader, &header);
   if (!sections || header.machine != reader.machine->number) return NULL;

@@ -1,9 +1,10 @@
 /* Reads an ELF file of either class. It may be damaged in any way, so every read is checked. */
+#include "object/bounds.h"
 #include "object/elf/parts.h"
 
 typedef struct ElfReader {
   Arena *arena;
-  ErrorKind damage;
+  Damage damage;
   String bytes;
   bool is_wide;
   const ElfMachine *machine;
@@ -14,18 +15,9 @@ typedef struct ElfReader {
   uint64_t table_bytes;        /* Read so far. Tables do not overlap, so the file's size limits the work. */
 } ElfReader;
 
-static _Noreturn void fail(const ElfReader *reader) {
-  trap_raise(reader->arena->trap, reader->damage, NO_POSITION, "the ELF file is damaged or cut short");
-}
-
-static String slice(const ElfReader *reader, String bytes, uint64_t start, uint64_t size) {
-  if (start > bytes.length || size > bytes.length - start) fail(reader);
-  return (String){size ? bytes.bytes + start : "", (size_t)size};
-}
-
 static uint64_t read_integer(const ElfReader *reader, String bytes, uint64_t start, size_t size) {
   uint64_t value = 0;
-  memcpy(&value, slice(reader, bytes, start, size).bytes, size);
+  memcpy(&value, checked_slice(reader->damage, bytes, start, size).bytes, size);
   return value;
 }
 
@@ -42,21 +34,21 @@ static uint64_t read_member(const ElfReader *reader, String bytes, size_t wide_s
 }
 
 static FileSection *section_at(const ElfReader *reader, uint64_t index) {
-  if (index >= reader->file->sections.count) fail(reader);
+  if (index >= reader->file->sections.count) report_damage(reader->damage);
   return &reader->file->sections.items[index];
 }
 
 static String take_table(ElfReader *reader, uint32_t index) {
   String table = section_at(reader, index)->bytes;
-  if ((reader->table_bytes += table.length) > reader->bytes.length) fail(reader);
+  if ((reader->table_bytes += table.length) > reader->bytes.length) report_damage(reader->damage);
   return table;
 }
 
 static String string_at(const ElfReader *reader, uint64_t section, uint64_t offset) {
   String strings = section_at(reader, section)->bytes;
-  const char *start = slice(reader, strings, offset, 1).bytes;
+  const char *start = checked_slice(reader->damage, strings, offset, 1).bytes;
   const char *end = memchr(start, 0, strings.length - (size_t)offset);
-  if (!end) fail(reader);
+  if (!end) report_damage(reader->damage);
   return (String){start, (size_t)(end - start)};
 }
 
@@ -76,23 +68,23 @@ static void read_sections(ElfReader *reader) {
   String bytes = reader->bytes;
   uint64_t start = MEMBER(reader, bytes, Ehdr, e_shoff), size = SIZE_OF(reader, Shdr);
   if (!start) return;
-  String table = slice(reader, bytes, start, bytes.length - MIN(start, bytes.length));
+  String table = checked_slice(reader->damage, bytes, start, bytes.length - MIN(start, bytes.length));
   uint64_t count = MEMBER(reader, bytes, Ehdr, e_shnum), names = MEMBER(reader, bytes, Ehdr, e_shstrndx);
   if (!count) count = MEMBER(reader, table, Shdr, sh_size);
   if (names == SHN_XINDEX) names = MEMBER(reader, table, Shdr, sh_link);
-  if (count > table.length / size) fail(reader);
+  if (count > table.length / size) report_damage(reader->damage);
 
   reader->headers = ARENA_ARRAY(reader->arena, Elf64_Shdr, count);
   reader->first_symbols = ARENA_ZEROED(reader->arena, uint32_t, count);
   reader->extended_sections = ARENA_ZEROED(reader->arena, uint32_t, count);
   for (uint32_t i = 0; i < count; i++) {
-    Elf64_Shdr header = reader->headers[i] = read_header(reader, slice(reader, table, i * size, size));
+    Elf64_Shdr header = reader->headers[i] = read_header(reader, checked_slice(reader->damage, table, i * size, size));
     FileSection section = {.size = header.sh_size,
                            .address = header.sh_addr,
                            .alignment = (uint32_t)header.sh_addralign,
                            .is_bookkeeping = is_bookkeeping(reader, header.sh_type)};
     if (header.sh_type != SHT_NULL && header.sh_type != SHT_NOBITS)
-      section.bytes = slice(reader, bytes, header.sh_offset, header.sh_size);
+      section.bytes = checked_slice(reader->damage, bytes, header.sh_offset, header.sh_size);
     VEC_PUSH(reader->arena, &reader->file->sections, section);
   }
   for (uint32_t i = 0; i < count; i++) {
@@ -120,7 +112,7 @@ static void read_symbols(ElfReader *reader, uint32_t table) {
   size_t size = SIZE_OF(reader, Sym);
   reader->first_symbols[table] = reader->file->symbols.count - 1;
   for (size_t i = 1; i < entries.length / size; i++) {
-    String entry = slice(reader, entries, i * size, size);
+    String entry = checked_slice(reader->damage, entries, i * size, size);
     Symbol symbol = {.name = string_at(reader, reader->headers[table].sh_link, MEMBER(reader, entry, Sym, st_name)),
                      .value = MEMBER(reader, entry, Sym, st_value),
                      .size = MEMBER(reader, entry, Sym, st_size),
@@ -137,7 +129,7 @@ static void read_symbols(ElfReader *reader, uint32_t table) {
 static SymbolId symbol_at(const ElfReader *reader, uint32_t table, uint64_t index) {
   if (!index) return 0;
   if (table >= reader->file->sections.count || reader->first_symbols[table] + index >= reader->file->symbols.count)
-    fail(reader);
+    report_damage(reader->damage);
   return reader->first_symbols[table] + (SymbolId)index;
 }
 
@@ -152,7 +144,7 @@ static void read_relocations(ElfReader *reader, uint32_t table) {
   size_t size = has_addends ? SIZE_OF(reader, Rela) : SIZE_OF(reader, Rel);
   unsigned type_bits = reader->is_wide ? 32 : 8;
   for (size_t i = 0; i < entries.length / size; i++) {
-    String entry = slice(reader, entries, i * size, size);
+    String entry = checked_slice(reader->damage, entries, i * size, size);
     uint64_t info = MEMBER(reader, entry, Rel, r_info),
              addend = has_addends ? MEMBER(reader, entry, Rela, r_addend) : 0;
     Relocation relocation = {MEMBER(reader, entry, Rel, r_offset), sign_extend(addend, 8 * file->pointer_size),
@@ -185,7 +177,7 @@ ObjectFile *elf_read(String bytes, ErrorKind damage, Arena *arena) {
   if (bytes.length < EI_NIDENT || !string_starts_with(bytes, STRING(ELFMAG))) return NULL;
   if (bytes.bytes[EI_DATA] != ELFDATA2LSB) trap_raise(arena->trap, damage, NO_POSITION, "not a little-endian ELF file");
   ObjectFile *file = ARENA_NEW(arena, ObjectFile);
-  ElfReader reader = {arena, damage, bytes, bytes.bytes[EI_CLASS] == ELFCLASS64, .file = file};
+  ElfReader reader = {arena, {arena->trap, damage, "ELF"}, bytes, bytes.bytes[EI_CLASS] == ELFCLASS64, .file = file};
   reader.machine = elf_machine_numbered((unsigned)MEMBER(&reader, bytes, Ehdr, e_machine));
   file->architecture = reader.machine->architecture;
   file->pointer_size = reader.is_wide ? 8 : 4;
