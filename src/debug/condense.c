@@ -25,6 +25,7 @@ static void keep_lists(DebugFunction *function, Arena *keep) {
   KEEP_VEC(keep, &function->unwind_rules);
   KEEP_VEC(keep, &function->rows);
   KEEP_VEC(keep, &function->scopes);
+  VEC_FOR_EACH (scope, &function->scopes) KEEP_VEC(keep, &scope->spans);
   KEEP_VEC(keep, &function->variables);
   KEEP_VEC(keep, &function->entries);
   function->expressions.bytes = arena_copy(keep, function->expressions.bytes, function->expressions.size);

@@ -347,7 +347,7 @@ static Die *find_parent(Subject *subject) {
 }
 
 void describe_all(DebugWriter *writer) {
-  enum { ENTRIES_PER_RESET = 32 };
+  enum { ENTRIES_PER_RESET = 32, VARIABLE_ATTRIBUTES = 4 };
   for (uint32_t i = 0; i < writer->queue.count; i++) {
     Undescribed next = writer->queue.items[i];
     writer->unit = next.unit;
@@ -355,7 +355,9 @@ void describe_all(DebugWriter *writer) {
     MetadataKind kind = subject.node.kind;
     if (!next.die->parent) die_adopt(find_parent(&subject), next.die);
     uint64_t tag = kind == METADATA_LOCAL_VARIABLE ? 0 : number(&subject, FIELD_TAG);
-    if (kinds[kind].tag) next.die->tag = tag && tag <= UINT16_MAX ? (uint16_t)tag : kinds[kind].tag;
+    if (kind == METADATA_LOCAL_VARIABLE) VEC_RESERVE(writer->arena, &next.die->attributes, VARIABLE_ATTRIBUTES);
+    if (kinds[kind].tag)
+      die_set_tag(subject.output, next.die, tag && tag <= UINT16_MAX ? (unsigned)tag : kinds[kind].tag);
     if (kinds[kind].tag && kind != METADATA_LEXICAL_BLOCK) add_common(&subject);
     if (kinds[kind].fill) kinds[kind].fill(&subject);
     if (i % ENTRIES_PER_RESET == 0) arena_reset(writer->scratch);

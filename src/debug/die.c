@@ -1,5 +1,7 @@
 #include "debug/die.h"
 
+#include "ir/dwarf.h"
+
 static SectionId section_id(Output *output, DebugSection section) {
   static const char *const names[][2] = {
       [DEBUG_INFO] = {".debug_info"},
@@ -49,20 +51,46 @@ void output_patch_length(Output *output, DebugSection section, size_t start) {
   memcpy(output->contents[section].bytes + start, &length, sizeof length);
 }
 
+static void flush(Output *output, DebugSection section) {
+  const Buffer *contents = &output->contents[section];
+  if (!contents->size) return;
+  object_append(output->object, section_id(output, section), contents->bytes, contents->size, 1);
+  output->starts[section] += contents->size;
+  if (output->starts[section] > INT32_MAX)
+    trap_reject(output->arena->trap, NO_POSITION, "a section of debug information is limited to 2 GiB");
+}
+
 void output_finish(Output *output) {
-  for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++) {
-    const Buffer *contents = &output->contents[section];
-    if (contents->size > INT32_MAX)
-      trap_reject(output->arena->trap, NO_POSITION, "a section of debug information is limited to 2 GiB");
-    if (contents->size) object_append(output->object, section_id(output, section), contents->bytes, contents->size, 1);
+  for (DebugSection section = 0; section < DEBUG_SECTION_COUNT; section++) flush(output, section);
+}
+
+/* Entries are most of the memory that debug information takes, and to touch that is a good part of its time. */
+static uint32_t usual_attribute_count(unsigned tag) {
+  switch (tag) {
+  case DW_TAG_unspecified_type: return 0;
+  case DW_TAG_formal_parameter:
+  case DW_TAG_template_type_parameter:
+  case DW_TAG_pointer_type:
+  case DW_TAG_reference_type:
+  case DW_TAG_const_type:
+  case DW_TAG_enumerator:
+  case DW_TAG_variable: return 2;
+  case DW_TAG_lexical_block: return 3;
+  case DW_TAG_subprogram: return 8;
+  default: return 6;
   }
 }
 
+void die_set_tag(Output *output, Die *die, unsigned tag) {
+  die->tag = (uint16_t)tag;
+  if (die->attributes.capacity) return;
+  die->attributes.capacity = usual_attribute_count(tag);
+  die->attributes.items = ARENA_ARRAY(output->arena, DieAttribute, die->attributes.capacity);
+}
+
 Die *die_create(Output *output, unsigned tag) {
-  enum { USUAL_ATTRIBUTES = 6 };
-  DieAttribute *attributes = ARENA_ARRAY(output->arena, DieAttribute, USUAL_ATTRIBUTES);
-  Die *die = ARENA_ARRAY(output->arena, Die, 1);
-  *die = (Die){.tag = (uint16_t)tag, .attributes = {attributes, 0, USUAL_ATTRIBUTES}};
+  Die *die = ARENA_NEW(output->arena, Die);
+  die_set_tag(output, die, tag);
   return die;
 }
 
@@ -86,23 +114,35 @@ String output_c_string(String string) {
   return zero ? (String){string.bytes, (size_t)(zero - string.bytes)} : string;
 }
 
+/* The linker merges strings, and finds each by a label of its own. They go to the section in pieces, which never move.
+ */
+static SymbolId add_string(Output *output, String *string) {
+  enum { LARGEST_USUAL_PIECE = 64 << 10 };
+  Buffer *out = &output->contents[DEBUG_STRINGS];
+  if (out->capacity - out->size <= string->length + 1) {
+    flush(output, DEBUG_STRINGS);
+    size_t usual = MIN(2 * out->capacity, LARGEST_USUAL_PIECE);
+    *out = (Buffer){.arena = output->arena};
+    buffer_reserve(out, usual + string->length + 1);
+  }
+  SectionId section = section_id(output, DEBUG_STRINGS);
+  size_t start = out->size;
+  buffer_put_string(out, *string);
+  buffer_put8(out, 0);
+  string->bytes = (const char *)out->bytes + start;
+  return object_label(output->object, section, output->starts[DEBUG_STRINGS] + start);
+}
+
 void die_add_string(Output *output, Die *die, DieAttributeName name, String string) {
   if (!string.length) return;
-  Buffer *out = &output->contents[DEBUG_STRINGS];
-  /* The linker merges strings, and finds each by a label of its own. The table keeps the copy: though the section's
-   * bytes may move, the arena leaves the old ones. */
-  size_t start = out->size;
-  buffer_put_string(out, output_c_string(string));
-  buffer_put8(out, 0);
-  uint32_t *label =
-      table_enter(&output->strings, output->arena, (String){(const char *)out->bytes + start, out->size - start});
-  if (*label == TABLE_ABSENT) {
-    SectionId section = section_id(output, DEBUG_STRINGS);
-    *label = object_label(output->object, section, output->starts[DEBUG_STRINGS] + start);
-  } else {
-    out->size = start;
+  string = output_c_string(string);
+  bool may_recur = name != AT_LINKAGE_NAME;
+  SymbolId label = may_recur ? table_find(&output->strings, string) : TABLE_ABSENT;
+  if (label == TABLE_ABSENT) {
+    label = add_string(output, &string);
+    if (may_recur) *table_enter(&output->strings, output->arena, string) = label;
   }
-  die_add(output, die, name, FORM_STRP, *label, 0);
+  die_add(output, die, name, FORM_STRP, label, 0);
 }
 
 void die_add_reference(Output *output, Die *die, DieAttributeName name, const Die *target) {
@@ -122,34 +162,50 @@ typedef struct Reference {
   const Die *target;
 } Reference;
 
+typedef struct Abbreviation {
+  String shape;
+  uint32_t code;
+} Abbreviation;
+
+enum { RECENT_ABBREVIATIONS = 256 };
+
 typedef struct TreeWriter {
   Output *output;
   Table abbreviations;
+  Abbreviation recent[RECENT_ABBREVIATIONS]; /* By a cheap hash. */
   IndexVec shape; /* Of the entry at hand: its tag and whether it has children, then each attribute's name and form. */
   VEC(Reference) references;
 } TreeWriter;
 
-static uint32_t find_abbreviation(TreeWriter *writer, const Die *die) {
+static Abbreviation enter_abbreviation(TreeWriter *writer, String key) {
   Arena *arena = writer->output->arena;
-  IndexVec *shape = &writer->shape;
-  shape->count = 0;
-  VEC_RESERVE(arena, shape, die->attributes.count + 1);
-  shape->items[shape->count++] = (uint32_t)die->tag << 16 | (die->first_child != NULL);
-  VEC_FOR_EACH (attribute, &die->attributes)
-    shape->items[shape->count++] = (uint32_t)attribute->name << 16 | attribute->form;
-  String key = {(const char *)shape->items, shape->count * sizeof *shape->items};
-  uint32_t code = table_find(&writer->abbreviations, key);
-  if (code != TABLE_ABSENT) return code;
-  code = writer->abbreviations.count + 1;
-  *table_enter(&writer->abbreviations, arena, arena_copy_string(arena, key)) = code;
+  key = arena_copy_string(arena, key);
+  uint32_t *code = table_enter(&writer->abbreviations, arena, key);
+  if (*code != TABLE_ABSENT) return (Abbreviation){key, *code};
+  *code = writer->abbreviations.count;
   Buffer *out = &writer->output->contents[DEBUG_ABBREVIATIONS];
-  buffer_put_uleb(out, code);
-  VEC_FOR_EACH (pair, shape) {
+  buffer_put_uleb(out, *code);
+  VEC_FOR_EACH (pair, &writer->shape) {
     buffer_put_uleb(out, *pair >> 16);
-    buffer_put_uleb(out, pair == shape->items ? *pair & 1 : die_written_form(writer->output, *pair & UINT16_MAX));
+    buffer_put_uleb(out,
+                    pair == writer->shape.items ? *pair & 1 : die_written_form(writer->output, *pair & UINT16_MAX));
   }
   buffer_put16(out, 0);
-  return code;
+  return (Abbreviation){key, *code};
+}
+
+static uint32_t find_abbreviation(TreeWriter *writer, const Die *die) {
+  IndexVec *shape = &writer->shape;
+  shape->count = 0;
+  VEC_RESERVE(writer->output->arena, shape, die->attributes.count + 1);
+  uint32_t *next = shape->items, hash = *next++ = (uint32_t)die->tag << 16 | (die->first_child != NULL);
+  VEC_FOR_EACH (attribute, &die->attributes)
+    hash = 31 * hash + (*next++ = (uint32_t)attribute->name << 16 | attribute->form);
+  shape->count = die->attributes.count + 1;
+  String key = {(const char *)shape->items, shape->count * sizeof *shape->items};
+  Abbreviation *recent = &writer->recent[(hash * 0x9e3779b9U >> 16) % RECENT_ABBREVIATIONS];
+  if (!string_equal(recent->shape, key)) *recent = enter_abbreviation(writer, key);
+  return recent->code;
 }
 
 static void write_entry(TreeWriter *writer, Die *die) {
@@ -171,8 +227,9 @@ static void write_entry(TreeWriter *writer, Die *die) {
     case FORM_SEC_OFFSET: output_put_offset(output, DEBUG_INFO, attribute->base, attribute->number); break;
     case FORM_REF4:
     case FORM_REF_ADDR:
-      VEC_PUSH(output->arena, &writer->references, (Reference){out->size, attribute->target});
-      buffer_put32(out, 0);
+      if (!attribute->target->offset || output->has_several_units)
+        VEC_PUSH(output->arena, &writer->references, (Reference){out->size, attribute->target});
+      buffer_put32(out, output->has_several_units ? 0 : attribute->target->offset);
       /* In version 2 it is as wide as an address. */
       if (output->version == 2 && output->has_several_units) buffer_put_zeros(out, output->object->pointer_size - 4);
       break;
@@ -211,7 +268,12 @@ static void write_unit(TreeWriter *writer, Die *unit) {
 }
 
 void die_write_units(Output *output, Die *const *units, uint32_t count) {
+  enum { USUAL_ATTRIBUTE_BYTES = 3 };
   TreeWriter writer = {.output = output};
+  Section *section = object_section_at(output->object, section_id(output, DEBUG_INFO));
+  VEC_RESERVE(output->object->arena, &section->relocations,
+              output->relocated_count + output->relocated_count / 8 + count);
+  buffer_reserve(&output->contents[DEBUG_INFO], USUAL_ATTRIBUTE_BYTES * output->attribute_count);
   for (uint32_t i = 0; i < count; i++) write_unit(&writer, units[i]);
   buffer_put8(&output->contents[DEBUG_ABBREVIATIONS], 0);
   VEC_FOR_EACH (reference, &writer.references) {

@@ -50,6 +50,7 @@ typedef struct Output {
   uint64_t starts[DEBUG_SECTION_COUNT];    /* Of the contents, within the sections. */
   bool has_several_units;
   Table strings;
+  uint64_t attribute_count, relocated_count; /* So that what the entries are written to need not grow. */
 } Output;
 
 /* An expression, which may hold a symbol's address after its first byte. */
@@ -92,6 +93,7 @@ String output_c_string(String string);
 void output_finish(Output *output);
 
 Die *die_create(Output *output, unsigned tag);
+void die_set_tag(Output *output, Die *die, unsigned tag);
 
 /* Does nothing if the child has a parent already. */
 void die_adopt(Die *parent, Die *child);
@@ -106,6 +108,8 @@ void die_add_block(Output *output, Die *die, DieAttributeName name, DieBlock blo
 static inline void die_add(Output *output, Die *die, DieAttributeName name, DieForm form, uint32_t base,
                            uint64_t number) {
   VEC_PUSH(output->arena, &die->attributes, (DieAttribute){(uint16_t)name, (uint16_t)form, base, {number}});
+  output->attribute_count++;
+  output->relocated_count += form == FORM_ADDR || form == FORM_STRP || form == FORM_SEC_OFFSET;
 }
 
 /* versions.c. Entries are made as DWARF 4 and 5 have them. This fits one to an older version, and to --strict-dwarf. */

@@ -44,7 +44,7 @@ static void change_scope(Condenser *condenser, uint32_t from, uint32_t to, uint3
     } else {
       Scope *entered = &scopes[to];
       if (!entered->spans.count || VEC_LAST(&entered->spans).end != offset)
-        VEC_PUSH(condenser->keep, &entered->spans, (Span){offset, offset});
+        VEC_PUSH(condenser->scratch, &entered->spans, (Span){offset, offset});
       to = entered->parent;
     }
   }

@@ -2,6 +2,7 @@
 #include "ir/dwarf.h"
 #include "ir/print/print.h"
 #include "read/text/parser.h"
+#include "read/text/scan.h"
 
 /* The names of kinds, of fields and of constants are spelled too differently to meet, so one table holds them all. */
 // clang-format off
@@ -54,8 +55,18 @@ static uint32_t parse_word(Parser *parser, uint32_t unknown) {
   return take_word(parser, lex_name_end(parser->lexer.at), unknown);
 }
 
+static inline Matches ends_field_name(const char *at) { return ~scan_within(scan_load(at), 'A', 'z'); }
+
 static MetadataField parse_field_name(Parser *parser) {
-  const char *end = lex_name_end(parser->lexer.at);
+  const char *at = parser->lexer.at, *end = scan_to(at, ends_field_name);
+  if (*end == ':' && end - at < SHORT_NAME_BYTES) {
+    uint32_t field = names_find_short(&parser->text->metadata_words, at, (size_t)(end + 1 - at));
+    if (field != TABLE_ABSENT) {
+      lex_advance(&parser->lexer, end + 1);
+      return field;
+    }
+  }
+  end = lex_name_end(at);
   if (*end != ':') lex_expected(&parser->lexer, "a field, such as 'name:'");
   return take_word(parser, end + 1, FIELD_NONE);
 }
@@ -81,8 +92,10 @@ MetadataId parse_node(Parser *parser) {
   uint32_t number;
   const char *end = lex_short_number(start + 1, &number);
   const IndexVec *nodes = &parser->text->metadata.numbered;
-  if (number < nodes->count && nodes->items[number] != TABLE_ABSENT && lex_advance_quickly(lexer, end))
+  if (number < nodes->count && nodes->items[number] != TABLE_ABSENT && !lex_is(*end, CHAR_NAME)) {
+    if (!lex_advance_quickly(lexer, end)) lex_advance(lexer, end);
     return nodes->items[number];
+  }
   Name name = lex_name(lexer, start + 1);
   uint32_t position = names_find(&parser->text->metadata, name);
   if (position == TABLE_ABSENT)
@@ -123,6 +136,7 @@ static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
       return (MetadataValue){.kind = VALUE_NUMBER, .number = number};
     }
   }
+  if (*at == '!' && lex_is_digit(at[1])) return (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
   if (*at == '"' || LEX_MATCHES(at, "!\"")) {
     lexer->at += *at == '!';
     return (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
