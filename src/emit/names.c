@@ -4,15 +4,20 @@
 #include "emit/emit.h"
 #include "support/words.h"
 
-static bool is_plain(char c, bool is_first) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '.' ||
-         (!is_first && c >= '0' && c <= '9');
+static bool is_plain(char c) {
+  return (uint8_t)((c | 32) - 'a') < 26 || (uint8_t)(c - '0') < 10 || c == '_' || c == '.';
+}
+
+bool name_needs_quotes(String name) {
+  for (size_t i = 0; i < name.length; i++)
+    if (!is_plain(name.bytes[i])) return true;
+  return !name.length || (uint8_t)(name.bytes[0] - '0') < 10;
 }
 
 /* Or a zero byte. */
 static bool holds_any(String name, const char *characters) {
   for (size_t i = 0; i < name.length; i++)
-    if (strchr(characters, name.bytes[i])) return true;
+    if (!is_plain(name.bytes[i]) && strchr(characters, name.bytes[i])) return true;
   return false;
 }
 
@@ -29,18 +34,21 @@ void print_global_name(Buffer *out, const Mangling *mangling, const IrGlobal *gl
   }
   String name = global->name;
   bool is_verbatim = words_take_prefix(&name, VERBATIM_MARK);
-  if (holds_any(name, "\n"))
+  bool is_quoted = name_needs_quotes(name);
+  if (is_quoted && holds_any(name, "\n"))
     trap_reject(out->arena->trap, global->position, "assembly text cannot spell a name with a newline or a zero byte");
-  bool is_quoted = !name.length;
-  for (size_t i = 0; i < name.length; i++) is_quoted |= !is_plain(name.bytes[i], i == 0);
   if (is_quoted) buffer_put8(out, '"');
   if (global->linkage == IR_LINK_PRIVATE) buffer_print(out, mangling->private_prefix);
   if (!is_verbatim) buffer_print(out, mangling->global_prefix);
+  if (!is_quoted) {
+    buffer_put_string(out, name);
+    return;
+  }
   for (size_t i = 0; i < name.length; i++) {
     if (name.bytes[i] == '"' || name.bytes[i] == '\\') buffer_put8(out, '\\');
     buffer_put8(out, (uint8_t)name.bytes[i]);
   }
-  if (is_quoted) buffer_put8(out, '"');
+  buffer_put8(out, '"');
 }
 
 static void print_owner(Buffer *out, const char *prefix, const IrGlobal *owner) {

@@ -25,6 +25,8 @@ void print_local_name(Buffer *out, const Mangling *mangling, const IrGlobal *own
 /* Where a format has no GOT: the name of the word that holds the address of a symbol, whose `global` may be NULL. */
 String pointer_name(Arena *arena, const IrGlobal *global, String name);
 
+bool name_needs_quotes(String name);
+
 /* GNU as misreads some characters in an instruction's operand, even in quotes. Where the format allows, listings call
  * a global with such a name by the one that print_local_name gives for MIR_NO_SYMBOL and index 0. */
 bool has_awkward_name(const IrGlobal *global);

@@ -421,7 +421,8 @@ void ir_close_records(const IrFunction *function, Arena *scratch) {
   VEC_START(scratch, &closer.records, debug->records.count);
   VEC_START(scratch, &closer.operands, debug->operands.count);
   for (IrBlockId id = 0; id < function->blocks.count && debug->records.count; id++) {
-    IR_FOR_EACH_INST (value, function, id) keep_records(&closer, item_or_zero(&lists->of_values, value), value);
+    IR_FOR_EACH_INST (value, function, id)
+      if (item_or_zero(&lists->of_values, value)) keep_records(&closer, lists->of_values.items[value], value);
     keep_records(&closer, item_or_zero(&lists->of_blocks, id), ir_block(function, id)->last);
   }
   if (lists->displaced_count) settle_displaced(&closer);

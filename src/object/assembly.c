@@ -41,19 +41,11 @@ void assembly_print_quoted(Buffer *out, String text) {
   buffer_put8(out, '"');
 }
 
-static bool is_plain(String name) {
-  for (size_t i = 0; i < name.length; i++) {
-    char c = name.bytes[i];
-    if (!((c | 32) >= 'a' && (c | 32) <= 'z') && !(i && c >= '0' && c <= '9') && c != '_' && c != '.') return false;
-  }
-  return name.length;
-}
-
 void assembly_print_section_name(Buffer *out, String name) {
-  if (is_plain(name))
-    buffer_put_string(out, name);
-  else
+  if (name_needs_quotes(name))
     assembly_print_quoted(out, name);
+  else
+    buffer_put_string(out, name);
 }
 
 void assembly_print_symbol(const AssemblyWriter *writer, SymbolId id) {
@@ -127,9 +119,9 @@ static void print_stand_in(const AssemblyWriter *writer, SymbolId id) {
 /* ---- Contents ---- */
 
 static bool is_text(const uint8_t *bytes, size_t size) {
-  size_t printable = 0;
-  for (size_t i = 0; i < size; i++) printable += is_printable(bytes[i]) || bytes[i] == '\n';
-  return printable >= 2 && printable >= size - 1 - size / 8;
+  size_t others = 0;
+  for (size_t i = 0; i < size && others <= 1 + size / 8; i++) others += !is_printable(bytes[i]) && bytes[i] != '\n';
+  return size - others >= 2 && others <= 1 + size / 8;
 }
 
 static void print_bytes(SectionWriter *writer, const uint8_t *bytes, size_t size) {
@@ -142,10 +134,11 @@ static void print_bytes(SectionWriter *writer, const uint8_t *bytes, size_t size
       assembly_print_quoted(writer->text.out, (String){(const char *)bytes, count - is_terminated});
     } else {
       count = MIN(size, BYTE_LINE);
+      buffer_print(writer->text.out, "\t.byte");
       for (size_t i = 0; i < count; i++) {
-        const char digits[] = {'0', 'x', "0123456789abcdef"[bytes[i] / 16], "0123456789abcdef"[bytes[i] % 16]};
-        buffer_print(writer->text.out, i ? "," : "\t.byte ");
-        buffer_put(writer->text.out, digits, sizeof digits);
+        const char item[] = {i ? ',' : ' ', '0', 'x', "0123456789abcdef"[bytes[i] / 16],
+                             "0123456789abcdef"[bytes[i] % 16]};
+        buffer_put(writer->text.out, item, sizeof item);
       }
     }
     buffer_put8(writer->text.out, '\n');
@@ -256,7 +249,9 @@ static void print_section(SectionWriter *writer, SectionId id, MarkVec *marks) {
     Mark mark = {relocation->offset, marks->count, .relocation = relocation};
     marks->items[marks->count++] = mark;
   }
-  qsort(marks->items, marks->count, sizeof(Mark), compare_marks);
+  uint32_t sorted = 1;
+  while (sorted < marks->count && compare_marks(&marks->items[sorted - 1], &marks->items[sorted]) < 0) sorted++;
+  if (sorted < marks->count) qsort(marks->items, marks->count, sizeof(Mark), compare_marks);
   writer->mark = marks->items;
   writer->marks_end = marks->items + marks->count;
 

@@ -43,8 +43,8 @@ static void put_decimal(Buffer *buffer, uint64_t value) {
   while (value /= 10);
 }
 
-static void put_signed_decimal(Buffer *buffer, int64_t value) {
-  if (value < 0) buffer_put8(buffer, '-');
+static void put_signed_decimal(Buffer *buffer, int64_t value, bool has_plus) {
+  if (value < 0 || has_plus) buffer_put8(buffer, value < 0 ? '-' : '+');
   put_decimal(buffer, value < 0 ? -(uint64_t)value : (uint64_t)value);
 }
 
@@ -56,7 +56,9 @@ static bool put_plainly(Buffer *buffer, const char *format, va_list arguments) {
       buffer_put8(buffer, (uint8_t)*format);
       continue;
     }
+    bool has_plus = *format == '+';
     unsigned longs = 0;
+    format += has_plus;
     for (; *format == 'l'; format++) longs++;
     switch (*format) {
     case 's': buffer_print(buffer, va_arg(arguments, const char *)); break;
@@ -67,9 +69,11 @@ static bool put_plainly(Buffer *buffer, const char *format, va_list arguments) {
                                     : va_arg(arguments, unsigned));
       break;
     case 'd':
-      put_signed_decimal(buffer, longs > 1 ? va_arg(arguments, long long)
-                                 : longs   ? va_arg(arguments, long)
-                                           : va_arg(arguments, int));
+      put_signed_decimal(buffer,
+                         longs > 1 ? va_arg(arguments, long long)
+                         : longs   ? va_arg(arguments, long)
+                                   : va_arg(arguments, int),
+                         has_plus);
       break;
     default: return false;
     }
