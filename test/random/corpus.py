@@ -3,13 +3,13 @@
 passes. A program passes if it exits with 0. One that does not is skipped if it fails through LLVM's -O2 as well."""
 
 import argparse
+import functools
 import hashlib
 import shlex
 import sys
-import tempfile
 from pathlib import Path
 
-from csmith import CACHE, Failure, execute, remember
+from csmith import CACHE, Failure, execute, remember, tally
 
 FLAGS = ["-O2", "-w", "-fPIE", "-fcommon", "-Wno-error=implicit-function-declaration", "-Wno-error=implicit-int",
          "-Wno-error=int-conversion", "-Wno-error=incompatible-pointer-types"]
@@ -56,18 +56,8 @@ def main():
     parser.add_argument("--compiler", type=shlex.split, default="build/belay --check --optimize")
     parser.add_argument("folders", nargs="+", type=Path)
     options = parser.parse_args()
-    passed = failed = skipped = 0
-    for source in sorted(path for folder in options.folders for path in folder.glob("*.[cC]")):
-        with tempfile.TemporaryDirectory() as scratch:
-            try:
-                was_run = check(source, options.compiler, Path(scratch))
-                passed += was_run
-                skipped += not was_run
-            except Failure as failure:
-                print(f"FAIL {str(failure).strip()}", flush=True)
-                failed += 1
-    print(f"{passed} passed, {failed} failed, {skipped} skipped")
-    return 1 if failed or not passed else 0
+    sources = sorted(path for folder in options.folders for path in folder.glob("*.[cC]"))
+    return tally(functools.partial(check, source, options.compiler) for source in sources)
 
 
 if __name__ == "__main__":

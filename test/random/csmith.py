@@ -7,6 +7,7 @@ or takes too long.
 """
 
 import argparse
+import functools
 import os
 import resource
 import shlex
@@ -86,6 +87,22 @@ def check(target, level, seed, options, scratch):
     return True
 
 
+def tally(checks):
+    """Each check takes a scratch folder, and returns whether it ran anything. Returns the status to exit with."""
+    passed = failed = skipped = 0
+    for run_check in checks:
+        with tempfile.TemporaryDirectory() as scratch:
+            try:
+                was_run = run_check(Path(scratch))
+                passed += was_run
+                skipped += not was_run
+            except Failure as failure:
+                print(f"FAIL {str(failure).strip()}", flush=True)
+                failed += 1
+    print(f"{passed} passed, {failed} failed, {skipped} skipped")
+    return 1 if failed or not passed else 0
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     add = parser.add_argument
@@ -97,20 +114,9 @@ def main():
     add("--count", type=int, default=10, help="of seeds")
     options = parser.parse_args()
 
-    passed = failed = skipped = 0
-    for target in options.target or ["x86_64"]:
-        for level in options.level or ["O2"]:
-            for seed in range(options.seed, options.seed + options.count):
-                with tempfile.TemporaryDirectory() as scratch:
-                    try:
-                        was_run = check(target, level, seed, options, Path(scratch))
-                        passed += was_run
-                        skipped += not was_run
-                    except Failure as failure:
-                        print(f"FAIL {str(failure).strip()}", flush=True)
-                        failed += 1
-    print(f"{passed} passed, {failed} failed, {skipped} skipped")
-    return 1 if failed or not passed else 0
+    return tally(functools.partial(check, target, level, seed, options)
+                 for target in options.target or ["x86_64"] for level in options.level or ["O2"]
+                 for seed in range(options.seed, options.seed + options.count))
 
 
 if __name__ == "__main__":
