@@ -8,8 +8,7 @@ static const float RARE_FREQUENCY = 1.0F / 500, HOT_FREQUENCY = 6;
 enum { LONGEST_COPIED_DISPATCH = 16, LONGEST_COPIED_TEST = 3 };
 
 static bool only_jumps(const MirFunction *function, const MirBlock *block) {
-  if (block->opens_frame || block->address_id || block->flags & BLOCK_LANDING || block->last->opcode != MIR_JUMP)
-    return false;
+  if (block->opens_frame || block->address_id || block->last->opcode != MIR_JUMP) return false;
   for (const MirInst *inst = block->last->previous; inst; inst = inst->previous)
     if (!mir_emits_nothing(inst)) return false;
   return !block->in_frame || mir_block(function, block->successors.items[0])->in_frame;
