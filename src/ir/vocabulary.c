@@ -56,7 +56,8 @@ static const struct Row {
   {IR_CONVENTION, IR_REFUSED, WORDS(IR_CONVENTIONS(KEYWORD) "riscv_vls_cc",)}, /* All the others. */
 
   {IR_METADATA_KIND, IR_HONOURED, WORDS(
-    "dbg", "prof", "unpredictable", "associated", "exclude", "absolute_symbol", "is_base_value", "make.implicit",)},
+    "dbg", "prof", "unpredictable", "associated", "exclude", "absolute_symbol", "is_base_value", "make.implicit",
+    "coro.outside.frame",)},
   {IR_METADATA_KIND, IR_IGNORED, WORDS(
     /* Promises. */
     "tbaa", "tbaa.struct", "alias.scope", "noalias", "noalias.addrspace", "range", "nonnull", "noundef", "align",
