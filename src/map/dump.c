@@ -152,7 +152,7 @@ static void print_record(const Dumper *dumper, uint64_t offset) {
   if (record->is_statepoint && record->flags) buffer_printf(out, ", flags %u", record->flags);
   for (const MapLocation *value = record->values.items; value < record->values.items + record->values.count; value++) {
     if (dumper->has_faults) {
-      buffer_printf(out, ", goes on at +0x%llx", (unsigned long long)(offset + (uint64_t)value->value));
+      buffer_printf(out, ", goes on at +0x%llx", (unsigned long long)offset + (unsigned long long)value->value);
       continue;
     }
     buffer_print(out, record->is_statepoint ? "\n    deopt " : "\n    value ");
