@@ -20,6 +20,7 @@ static Optimizer *optimizer_for(Unit *unit) {
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
   optimizer->forest = NULL;
+  optimizer->postponed = 0;
   optimizer->fingerprint_count = optimizer->size = 0;
   optimizer->is_improving = unit->traits & IMPROVING;
   /* IR that is printed may be given its polls by a later run. */

@@ -259,6 +259,7 @@ const Pass passes[] = {
   LOOP("carry-stores",              "forward stores to the next trip",        opt_carry_stores,       0),
   LOOP("vectorize",                 "make several trips at once",             opt_vectorize_loops,    0),
   LOOP("unroll",                    "unroll small counted loops",             opt_unroll_partly,      0),
+  KEEP_UP(IR, "end-loops",          "release the work that they put off",     opt_end_loops),
   OPT("vectorize-blocks",           "pack like computations",                 opt_vectorize_blocks,   IMPROVING | FOR_SPEED),
   OPT("fold-allocations",           "make neighbours together",               opt_fold_allocations,   IMPROVING),
   OPT("inline",                     "inline allocators and barriers",         opt_inline_marked,      INLINING),

@@ -53,6 +53,7 @@ typedef struct Optimizer {
   IrRarities rarities;   /* With those of what it has inlined, */
   uint64_t copied_count; /* and how many instructions that took. */
   struct Summary *held;  /* Its own, while others must wait for it. */
+  OptWork postponed;     /* What the loop passes have left, and can go on without. */
   struct Forest *forest; /* Its loops, if the last pass has found them and left its graph alone. */
   const char *pass;      /* The name of the one that is running, */
   RemarkList *remarks;   /* and where its remarks go; NULL unless they were asked for. */

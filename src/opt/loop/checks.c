@@ -17,6 +17,7 @@ typedef struct Checker {
   IrFunction *function;
   Inequalities facts;
   IrValue *replacements;
+  bool is_innermost;           /* The loop of the block at hand. With one exit fewer, more may be hoisted from it. */
   VEC(CountedExit) unit_tests; /* Those that are sure to meet their bounds exactly. */
 } Checker;
 
@@ -88,6 +89,7 @@ static void decide(Checker *checker, IrValue value, bool truth, const char *what
   opt_remark(checker->nest->optimizer, value, "%s removed", what);
   checker->replacements[value] = ir_integer(checker->function, ir_type_of(checker->function, value), truth);
   checker->nest->has_changed = true;
+  if (checker->is_innermost) checker->nest->more_work |= OPT_NESTS;
 }
 
 static void visit_comparison(Checker *checker, IrValue value) {
@@ -193,6 +195,7 @@ static void walk(Checker *checker) {
     learn_from_edge(checker, block);
     if (loops[block] && loop_is_simple(loops[block])) learn_of_loop(checker, loops[block]);
     if (flow->loop[block] == FLOW_NONE || !checker->facts.known.count) continue;
+    checker->is_innermost = loops[flow->loop[block]] && !loops[flow->loop[block]]->height;
     IR_FOR_EACH_INST (value, checker->function, block) visit(checker, value);
   }
 }
@@ -202,8 +205,11 @@ OptWork opt_remove_loop_checks(Optimizer *optimizer) {
   if (!nest_find(&nest, optimizer)) return 0;
   IrFunction *function = nest.function;
   uint32_t count = function->insts.count;
-  Checker checker = {
-      &nest, function, {.function = function, .arena = nest.scratch}, ARENA_ZEROED(nest.scratch, IrValue, count), {0}};
+  Checker checker = {&nest,
+                     function,
+                     {.function = function, .arena = nest.scratch},
+                     ARENA_ZEROED(nest.scratch, IrValue, count),
+                     .unit_tests = {0}};
   walk(&checker);
 
   /* A test for equality gives the count without a guard of its own, and lets the back end count down to zero. */
@@ -213,5 +219,5 @@ OptWork opt_remove_loop_checks(Optimizer *optimizer) {
     comparison->flags = 0;
   }
   if (nest.has_changed) ir_apply_replacements(function, checker.replacements, count);
-  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS | OPT_NESTS);
+  return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);
 }

@@ -31,7 +31,6 @@ static bool can_hoist_load(Hoister *hoister, IrValue load, bool is_sure) {
   }
   if (!is_sure) memory_speculate(nest, load, &location);
   opt_remark(nest->optimizer, load, "load hoisted");
-  nest->more_work |= OPT_VALUES;
   return true;
 }
 
@@ -50,7 +49,7 @@ static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
   hoister->loop = loop;
   memory_begin(&hoister->memory, nest, loop);
   nest_list_body(nest, loop);
-  bool has_read_hints = false;
+  bool has_read_hints = false, has_loaded = false;
   for (uint32_t i = 0; i < nest->body.insts.count; i++) {
     IrValue value = nest->body.insts.items[i];
     const IrInst *inst = ir_inst(nest->function, value);
@@ -61,7 +60,11 @@ static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
     if (!can_hoist(hoister, value, loop_surely_runs(loop, &nest->body, i))) continue;
     ir_move_before(nest->function, nest_end_of(nest, loop->entry), value);
     nest->has_changed = true;
+    has_loaded |= inst->op == IR_LOAD;
   }
+  /* The guard may have loaded the same bound. */
+  if (has_loaded) nest->more_work |= OPT_VALUES;
+  nest->is_urgent |= has_loaded && !loop->height && !nest_makes_calls(nest);
 }
 
 OptWork opt_hoist_invariants(Optimizer *optimizer) {

@@ -39,4 +39,7 @@ OptWork opt_unswitch_loops(Optimizer *optimizer);
 OptWork opt_unroll_fully(Optimizer *optimizer);
 OptWork opt_unroll_partly(Optimizer *optimizer);
 
+/* Returns the tidying that they have put off. */
+OptWork opt_end_loops(Optimizer *optimizer);
+
 #endif

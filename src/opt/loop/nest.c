@@ -215,7 +215,26 @@ bool nest_find(Nest *nest, Optimizer *optimizer) {
   return nest->loops.count;
 }
 
+OptWork nest_finish(const Nest *nest, OptWork work) {
+  if (nest->has_changed) nest->optimizer->postponed |= work | nest->more_work;
+  bool is_due = nest->is_urgent || nest->optimizer->postponed & OPT_NESTS;
+  return OPT_LOOPS | (nest->has_changed || nest->has_new_preheaders ? OPT_CHANGED : 0) |
+         (is_due ? opt_end_loops(nest->optimizer) : 0);
+}
+
+OptWork opt_end_loops(Optimizer *optimizer) {
+  OptWork work = optimizer->postponed;
+  optimizer->postponed = 0;
+  return work;
+}
+
 /* ---- Sizes ---- */
+
+bool nest_makes_calls(const Nest *nest) {
+  VEC_FOR_EACH (value, &nest->body.insts)
+    if (is_real_call(ir_inst(nest->function, *value))) return true;
+  return false;
+}
 
 uint32_t nest_size_of(const Nest *nest, IrValue value) {
   const IrInst *inst = ir_inst(nest->function, value);

@@ -23,20 +23,27 @@ typedef struct Nest {
   Aliases aliases;
   uint64_t budget; /* How many instructions may still be copied. */
   bool has_new_preheaders, has_changed;
+  bool is_urgent;    /* The next loop pass would see more once the body is simplified. */
   OptWork more_work; /* What some of its changes leave, and others do not. */
 } Nest;
 
 /* Returns whether there are any loops. */
 bool nest_find(Nest *nest, Optimizer *optimizer);
 
-/* What a pass returns, if `work` is what its changes leave. */
-static inline OptWork nest_finish(const Nest *nest, OptWork work) {
-  return OPT_LOOPS | (nest->has_changed ? work | nest->more_work | OPT_CHANGED : 0) |
-         (nest->has_new_preheaders ? OPT_CHANGED : 0);
+/* What a pass returns, if `work` is what its changes leave. Simplifying is far dearer than any loop pass, so that is
+ * put off until the last has run, unless a change has made it `is_urgent`. */
+OptWork nest_finish(const Nest *nest, OptWork work);
+
+static inline bool is_real_call(const IrInst *inst) {
+  return ir_is_call(inst->op) && !inst->call->intrinsic && !ir_is_poll(inst);
 }
+
+/* Whether the loop at hand makes one. If so, little is to be gained by counting its trips. */
+bool nest_makes_calls(const Nest *nest);
 
 /* Notes that a loop is no more, so that the one around it may have become innermost. */
 static inline void nest_note_removal(Nest *nest, const Loop *loop) {
+  nest->is_urgent = true;
   if (nest->flow.parent_loop[loop->header] != FLOW_NONE) nest->more_work |= OPT_NESTS;
 }
 

@@ -132,6 +132,7 @@ static void try_to_promote(Promoter *promoter, IrValue store) {
   opt_remark(nest->optimizer, store,
              sinks ? "kept in a register, and stored after the loop" : "kept in a register too");
   if (sinks) ir_forget_tenants(nest->function, location->object);
+  nest->is_urgent |= !nest_makes_calls(nest);
   rewrite(promoter, &place, sinks);
   memory_forget(&promoter->memory, VEC_LAST(&promoter->variables));
 }

@@ -18,12 +18,24 @@ static bool is_failure(const Nest *nest, IrBlockId block) {
   return ir_terminator(nest->function, block)->op == IR_UNREACHABLE;
 }
 
+/* Beside a call, a jump costs nothing, and there is little that could be hoisted past it. */
+static bool always_calls(const Nest *nest, const Loop *loop) {
+  VEC_FOR_EACH (block, &loop->blocks) {
+    if (!loop_always_runs(loop, *block)) continue;
+    IR_FOR_EACH_INST (value, nest->function, *block)
+      if (is_real_call(ir_inst(nest->function, value)) && ir_effects(ir_inst(nest->function, value)) & IR_WRITES)
+        return true;
+  }
+  return false;
+}
+
 static bool is_worth_rotating(Nest *nest, const Loop *loop) {
   IrBlockId exit = exit_of(nest, loop, loop->header);
   if (exit == IR_NO_BLOCK || loop->blocks.count == 1 || nest->flow.predecessors[loop->blocks.items[1]].count != 1)
     return false;
   IrBlockId last_exit = loop->latch == IR_NO_BLOCK ? IR_NO_BLOCK : exit_of(nest, loop, loop->latch);
   if (last_exit != IR_NO_BLOCK && (!is_failure(nest, last_exit) || is_failure(nest, exit))) return false;
+  if (always_calls(nest, loop)) return false;
   uint32_t size = nest_block_size(nest, loop->header);
   if (size <= (nest_favours_size(nest, loop) ? MOST_ROTATED_FOR_SIZE : MOST_ROTATED)) return true;
   LOOP_REMARK(nest, loop, "not rotated: its header is too large, or cannot be copied");

@@ -115,10 +115,9 @@ static bool runs_straight(const Nest *nest) {
     if (inst->type->kind == IR_TYPE_VECTOR ||
         (inst->op == IR_STORE && accessed_type(nest->function, inst)->kind == IR_TYPE_VECTOR))
       return false;
-    if (ir_is_call(inst->op) && !ir_is_poll(inst) && (!inst->call->intrinsic || !ir_always_continues(inst)))
-      return false;
+    if (!ir_always_continues(inst)) return false;
   }
-  return true;
+  return !nest_makes_calls(nest);
 }
 
 /* By its weights. What is left of a loop after a main loop has such weights. */

@@ -82,6 +82,7 @@ static void unswitch(Regions *regions, const Loop *loop) {
   const Decision *last = &plan.decisions[plan.count - 1];
   nest_decide_branch(nest, regions->blocks[last->block], !last->truth);
   nest_branch(nest, loop->entry, all, loop->header, twin);
+  nest->is_urgent = true;
   if (has_invariant_work(nest, loop)) nest->more_work |= OPT_NESTS;
 }
 

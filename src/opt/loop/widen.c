@@ -2,7 +2,10 @@
  * arithmetic between it and the extensions. What still wants a narrow value gets a truncation, which is free. */
 #include "opt/loop/nest.h"
 
-enum { MOST_DEPTH = 8 };
+enum {
+  MOST_DEPTH = 8,
+  MOST_BLOCKS_OF_CALLS = 4, /* A loop this small that has a call is mostly that call. */
+};
 
 typedef struct Narrow {
   uint8_t extension; /* IR_SEXT or IR_ZEXT if that can be moved from it back to inductions; otherwise 0. */
@@ -145,6 +148,7 @@ static void widen_in_loop(Widener *widener, const Loop *loop) {
   if (!has_any) return;
   cover_values(widener);
   nest_list_body(nest, loop);
+  if (!loop->height && nest_makes_calls(nest) && loop->blocks.count <= MOST_BLOCKS_OF_CALLS) return;
   VEC_FOR_EACH (value, &nest->body.insts) widener->values.items[*value] = classify(widener, *value);
   VEC_FOR_EACH (value, &nest->body.insts) widen_operands(widener, *value);
   if (widener->function->insts.count == widener->values.count) return;
