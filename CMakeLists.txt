@@ -55,7 +55,7 @@ add_executable(belay::cli ALIAS belay)
 target_link_libraries(belay PRIVATE belay_static)
 set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)
 include(cmake/Tools.cmake)
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(NOT WIN32)
   include(cmake/Llvm.cmake)
 endif()
 

@@ -52,7 +52,7 @@ build/macos-%/CMakeCache.txt:
 	  -DCMAKE_INSTALL_NAME_TOOL=/usr/bin/llvm-install-name-tool-22
 
 macos: build/macos-arm64/CMakeCache.txt build/macos-x86_64/CMakeCache.txt
-	for host in $(^D); do cmake --build $$host -j$(JOBS) --target belay belay_shared || exit; done
+	for host in $(^D); do cmake --build $$host -j$(JOBS) || exit; done
 
 demo: all
 	@mkdir -p build/demo

@@ -14,7 +14,8 @@ foreach(architecture x86_64 aarch64 arm) # A cross build need not name its proce
 endforeach()
 string(APPEND host_triple -${triple_rest_${CMAKE_SYSTEM_NAME}})
 string(REGEX REPLACE "^arm(-.*-gnu)$" armv7\\1eabihf host_triple "${host_triple}")
-target_compile_definitions(belay PRIVATE BELAY_HOST_TRIPLE="${host_triple}")
+target_compile_definitions(belay PRIVATE BELAY_HOST_TRIPLE="${host_triple}"
+                                         BELAY_LIBRARY_SUFFIX="${CMAKE_SHARED_LIBRARY_SUFFIX}")
 
 set(tools ${PROJECT_BINARY_DIR}/llvm/bin)
 set(llc llc${CMAKE_EXECUTABLE_SUFFIX})

@@ -16,6 +16,8 @@ void *host_find_cxx_symbol(const char *name) {
   return address;
 }
 
+bool host_load_library(const char *path) { return dlopen(path, RTLD_LAZY | RTLD_GLOBAL) != NULL; }
+
 /* The library's own atexit would know of no image to run the function with. */
 HandleTaker host_find_handle_taker(const char *name) {
   return strcmp(name, "atexit") == 0 ? (HandleTaker){host_find_symbol("__cxa_atexit"), 2} : (HandleTaker){0};
