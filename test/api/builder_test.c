@@ -109,7 +109,7 @@ static void errors_in_text_have_a_place(void **state) {
 }
 
 static void count_warning(const belay_diagnostic *warning, void *count) {
-  assert_contains(belay_diagnostic_message(warning), "rewrite-statepoints");
+  assert_contains(belay_diagnostic_message(warning), "steps");
   ++*(int *)count;
 }
 
@@ -125,6 +125,7 @@ static void warnings_and_write_errors_reach_the_caller(void **state) {
   belay_context *context = belay_context_create();
   int warnings = 0;
   belay_set_warning_handler(context, count_warning, &warnings);
+  belay_set_option(context, "opt-bisect-limit", "1000");
   belay_module *module = belay_module_read(context, "f.ll", text, strlen(text));
   assert_int_equal(belay_compile_to(module, full_disk, NULL), BELAY_ERROR_SYSTEM);
   assert_int_equal(warnings, 1);

@@ -45,7 +45,7 @@ API Value *LLVMAddFunction(Module *module, const char *name, Type *type);
 API Value *LLVMGetOrInsertFunction(Module *module, const char *name, size_t length, Type *type);
 
 /* intrinsics.c */
-Value *declare_intrinsic(Module *module, IrIntrinsic intrinsic, Type *const *overloads, size_t count);
+Value *declare_intrinsic(Module *module, unsigned intrinsic, Type *const *overloads, size_t count);
 void give_intrinsic_attributes(Value *function);
 
 /* metadata.c: a node that holds a wrapped constant stands for it, where metadata is a value. */

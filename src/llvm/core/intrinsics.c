@@ -24,6 +24,18 @@ static const char *const other_signatures[IR_INTRINSIC_COUNT] = {
   ROW(LONGJMP, "v:r"),
 };
 
+/* Targets' intrinsics that front ends ask for by number; theirs follow the IR's. The others are declared by name.
+ * A digit is a row of `vectors`. */
+static const struct { uint8_t kind, count; } vectors[] = {
+  {IR_TYPE_INTEGER, 8}, {IR_TYPE_INTEGER, 16}, {IR_TYPE_INTEGER, 32}, {IR_TYPE_FLOAT, 4}, {IR_TYPE_FLOAT, 8}};
+static const struct { const char *name, *signature; } of_targets[] = {
+  {"llvm.x86.ssse3.pshuf.b.128", "1:11"}, {"llvm.x86.avx2.pshuf.b", "2:22"}, {"llvm.x86.sse.rcp.ps", "3:3"},
+  {"llvm.x86.sse.rsqrt.ps", "3:3"}, {"llvm.x86.avx.rcp.ps.256", "4:4"}, {"llvm.x86.avx.rsqrt.ps.256", "4:4"},
+  {"llvm.aarch64.neon.tbl1", "V:1V"}, {"llvm.aarch64.neon.tbl2", "V:11V"}, {"llvm.aarch64.neon.tbl3", "V:111V"},
+  {"llvm.aarch64.neon.tbl4", "V:1111V"}, {"llvm.arm.neon.vtbl1", "0:00"}, {"llvm.arm.neon.vtbl2", "0:000"},
+  {"llvm.arm.neon.vtbl3", "0:0000"}, {"llvm.arm.neon.vtbl4", "0:00000"},
+};
+
 /* The attributes that LLVM gives a declaration: letters for those of the function, and after each comma, for those of
  * the result and then of each parameter. One that only computes, and is in no row, has the first row's. */
 static const uint8_t lettered[128] = {
@@ -80,10 +92,21 @@ static const Profile profiles[] = {
 
 /* NULL for a number that is none, and for a row of the IR's table that stands for a whole family. */
 static const char *signature_of(unsigned id) {
-  const char *signature = id >= IR_INTRINSIC_COUNT ? NULL
-                          : other_signatures[id]   ? other_signatures[id]
-                                                   : usual_signatures[id];
+  if (id >= IR_INTRINSIC_COUNT)
+    return id - IR_INTRINSIC_COUNT < COUNT_OF(of_targets) ? of_targets[id - IR_INTRINSIC_COUNT].signature : NULL;
+  const char *signature = other_signatures[id] ? other_signatures[id] : usual_signatures[id];
   return signature && !strchr(signature, '~') ? signature : NULL;
+}
+
+static const char *plain_name(unsigned id) {
+  static const char *const names[IR_INTRINSIC_COUNT] = {
+#define X(name, stem, ...) [IR_INTRINSIC_##name] = "llvm." stem,
+      IR_INTRINSICS(X)
+#undef X
+  };
+  return !signature_of(id)         ? "not_intrinsic"
+         : id < IR_INTRINSIC_COUNT ? names[id]
+                                   : of_targets[id - IR_INTRINSIC_COUNT].name;
 }
 
 static const char *require_signature(unsigned id) {
@@ -121,12 +144,17 @@ void give_intrinsic_attributes(Value *function) {
 
 API unsigned LLVMLookupIntrinsicID(const char *name, size_t length) {
   IrIntrinsic intrinsic = ir_find_intrinsic((String){name, length});
+  for (unsigned i = 0; intrinsic == IR_UNKNOWN_INTRINSIC && i < COUNT_OF(of_targets); i++) {
+    String known = string_of(of_targets[i].name);
+    bool may_go_on = is_capital(*of_targets[i].signature) && length > known.length && name[known.length] == '.';
+    if (string_equal((String){name, may_go_on ? known.length : length}, known)) return IR_INTRINSIC_COUNT + i;
+  }
   return signature_of(intrinsic) ? intrinsic : 0;
 }
 
 API unsigned LLVMGetIntrinsicID(Value *value) {
-  return graph_is_function(value) && signature_of(value->global->traits.intrinsic) ? value->global->traits.intrinsic
-                                                                                   : 0;
+  if (!graph_is_function(value) || !value->global->traits.intrinsic) return 0;
+  return LLVMLookupIntrinsicID(graph_name(value).bytes, graph_name(value).length);
 }
 
 API Bool LLVMIntrinsicIsOverloaded(unsigned id) { return strpbrk(require_signature(id), "TIFPVJGinpq*") != NULL; }
@@ -135,6 +163,11 @@ static Type *fixed_type(Graph *graph, char letter, Type *capital) {
   static const uint8_t bits[128] = {['b'] = 1, ['c'] = 8, ['w'] = 32, ['x'] = 64};
   static const uint8_t kinds[128] = {
       ['d'] = IR_TYPE_DOUBLE, ['r'] = IR_TYPE_POINTER, ['t'] = IR_TYPE_METADATA, ['k'] = IR_TYPE_TOKEN};
+  if (letter >= '0' && letter <= '9') {
+    Type *element = vectors[letter - '0'].kind == IR_TYPE_FLOAT ? graph_simple_type(graph, IR_TYPE_FLOAT)
+                                                                : graph_integer_type(graph, 8);
+    return graph_sequence_type(IR_TYPE_VECTOR, element, vectors[letter - '0'].count);
+  }
   if (letter == 'e') return graph_scalar_type(capital);
   if (letter == 'm') return graph_lanewise_type(graph_integer_type(graph, 1), capital);
   return bits[(int)letter] ? graph_integer_type(graph, bits[(int)letter])
@@ -152,7 +185,7 @@ API Type *LLVMIntrinsicGetType(Graph *graph, unsigned id, Type *const *overloads
     if (strchr("{}:#.", *letter)) continue;
     bool is_chosen = is_capital(*letter) ? !capital : strchr("inpq*", *letter) != NULL;
     if (is_chosen && chosen++ == overload_count)
-      llvm_fatal("llvm.%s needs more types than %zu", ir_intrinsic_stem(id), overload_count);
+      llvm_fatal("%s needs more types than %zu", plain_name(id), overload_count);
     types[count] = is_chosen || *letter == '=' ? overloads[chosen - 1] : is_capital(*letter) ? capital : NULL;
     if (is_capital(*letter)) capital = types[count];
     letters[count++] = *letter;
@@ -166,8 +199,7 @@ API Type *LLVMIntrinsicGetType(Graph *graph, unsigned id, Type *const *overloads
 static String name_of(Graph *graph, unsigned id, Type *const *overloads, size_t count) {
   Buffer name = {.arena = graph_scratch(graph)};
   require_signature(id);
-  buffer_print(&name, "llvm.");
-  buffer_print(&name, ir_intrinsic_stem(id));
+  buffer_print(&name, plain_name(id));
   for (size_t i = 0; i < count; i++) {
     buffer_put8(&name, '.');
     graph_mangle_type(&name, overloads[i]);
@@ -176,12 +208,7 @@ static String name_of(Graph *graph, unsigned id, Type *const *overloads, size_t 
 }
 
 API const char *LLVMIntrinsicGetName(unsigned id, size_t *length) {
-  static const char *const names[IR_INTRINSIC_COUNT] = {
-#define X(name, stem, ...) [IR_INTRINSIC_##name] = "llvm." stem,
-      IR_INTRINSICS(X)
-#undef X
-  };
-  return GIVE_TEXT(string_of(signature_of(id) ? names[id] : "not_intrinsic"), length);
+  return GIVE_TEXT(string_of(plain_name(id)), length);
 }
 
 API char *LLVMIntrinsicCopyOverloadedName(unsigned id, Type **overloads, size_t count, size_t *length) {
@@ -197,7 +224,7 @@ API char *LLVMIntrinsicCopyOverloadedName2(Module *module, unsigned id, Type **o
   return LLVMIntrinsicCopyOverloadedName(id, overloads, count, length);
 }
 
-Value *declare_intrinsic(Module *module, IrIntrinsic intrinsic, Type *const *overloads, size_t count) {
+Value *declare_intrinsic(Module *module, unsigned intrinsic, Type *const *overloads, size_t count) {
   String name = name_of(module->graph, intrinsic, overloads, count);
   Value *known = graph_find_name(&module->names, name);
   return known ? known

@@ -131,6 +131,10 @@ static void declare_intrinsics(LLVMContextRef context) {
     size_t count;
     LLVMTypeRef types[3];
   } rows[] = {{"llvm.trap"},
+              {"llvm.x86.avx2.pshuf.b"},
+              {"llvm.x86.sse.rcp.ps"},
+              {"llvm.arm.neon.vtbl3"},
+              {"llvm.aarch64.neon.tbl2", 1, {LLVMVectorType(LLVMInt8TypeInContext(context), 8)}},
               {"llvm.assume"},
               {"llvm.ctlz", 1, {word}},
               {"llvm.fma", 1, {reals}},
