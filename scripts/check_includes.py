@@ -16,8 +16,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 ORDER = """
-    support host ir read link write graph analysis opt lower gc dag mir select regalloc emit section map debug check
-    object target platform driver jit api llvm cli
+    support host ir read link write graph analysis opt lower gc dag mir select regalloc emit asm section map debug
+    check object target platform driver jit api llvm cli
 """.split()
 
 INTERCHANGEABLE = {"host", "target", "platform"}

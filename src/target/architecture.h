@@ -2,8 +2,8 @@
 #ifndef BELAY_TARGET_ARCHITECTURE_H
 #define BELAY_TARGET_ARCHITECTURE_H
 
+#include "asm/target.h"
 #include "emit/target.h"
-#include "lower/asm/target.h"
 #include "lower/intrinsics/target.h"
 #include "regalloc/target.h"
 #include "section/target.h"

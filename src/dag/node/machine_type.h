@@ -1,8 +1,8 @@
-/* The types and registers of machines: the vocabulary of the DAG and of every stage after it. */
+/* The types of machines: the vocabulary of the DAG and of every stage after it. */
 #ifndef BELAY_DAG_NODE_MACHINE_TYPE_H
 #define BELAY_DAG_NODE_MACHINE_TYPE_H
 
-#include "support/base.h"
+#include "ir/registers.h"
 
 /* Name, bytes, lane type, lanes. An integer narrower than its register leaves the other bits unspecified.
  * A truth value is an I8 that is 0 or 1; in a vector, a lane of all zeros or all ones.
@@ -69,11 +69,5 @@ static inline MachineType type_mask_of(MachineType vector) {
 static inline MachineType type_shortened(MachineType type) {
   return type_is_long(type) ? type_vector_of(type_lane(type)) : type;
 }
-
-/* A target numbers the registers that can be allocated from 0 to 63, and no two of them overlap. Those from
- * FIRST_SPECIAL_REGISTER up only carry results, as x87's do, and the target moves values in and out of them. */
-typedef uint8_t Register;
-typedef uint64_t RegisterSet;
-enum { REGISTER_LIMIT = 64, FIRST_SPECIAL_REGISTER = 64, NO_REGISTER = 255 };
 
 #endif

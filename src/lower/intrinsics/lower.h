@@ -9,7 +9,7 @@
 #ifndef BELAY_LOWER_INTRINSICS_LOWER_H
 #define BELAY_LOWER_INTRINSICS_LOWER_H
 
-#include "dag/node/machine_type.h"
+#include "ir/registers.h"
 #include "ir/verify/verify.h"
 #include "lower/intrinsics/target.h"
 #include "support/options.h"

@@ -2,8 +2,8 @@
 #ifndef BELAY_LOWER_INTRINSICS_LOWERING_H
 #define BELAY_LOWER_INTRINSICS_LOWERING_H
 
-#include "dag/node/machine_type.h"
 #include "ir/edit.h"
+#include "ir/registers.h"
 #include "lower/intrinsics/target.h"
 #include "support/options.h"
 

@@ -9,7 +9,7 @@
 #ifndef BELAY_OBJECT_ASSEMBLER_ASSEMBLER_H
 #define BELAY_OBJECT_ASSEMBLER_ASSEMBLER_H
 
-#include "lower/asm/asm.h"
+#include "asm/asm.h"
 #include "section/format.h"
 
 typedef struct AssemblerOutput AssemblerOutput;

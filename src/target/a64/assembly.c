@@ -1,5 +1,5 @@
 /* Inline assembly: AArch64's constraints, register names and operand modifiers. */
-#include "lower/asm/target.h"
+#include "asm/target.h"
 #include "target/a64/a64.h"
 
 #define VECTORS(count) ((BIT(count) - 1) << A64_V0)

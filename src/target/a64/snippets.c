@@ -2,7 +2,7 @@
 #include "lower/intrinsics/lowering.h"
 #include "target/a64/a64.h"
 
-#include <strings.h>
+#include <ctype.h>
 
 // clang-format off
 static const Snippet snippets[] = {
@@ -31,9 +31,11 @@ static uint32_t find_system_register(String name) {
                {"cntvct_el0", "3:3:14:0:2"}, {"fpcr", "3:3:4:4:0"},         {"fpsr", "3:3:4:4:1"},
                {"ctr_el0", "3:3:0:0:1"},     {"dczid_el0", "3:3:0:0:7"},    {"midr_el1", "3:0:0:0:0"}};
   static const uint8_t widths[] = {2, 3, 4, 4, 3};
+  char lowered[16] = "";
+  size_t length = MIN(name.length, sizeof lowered);
+  for (size_t i = 0; i < length; i++) lowered[i] = (char)tolower((uint8_t)name.bytes[i]);
   for (size_t i = 0; i < COUNT_OF(known); i++)
-    if (name.length == strlen(known[i].name) && !strncasecmp(name.bytes, known[i].name, name.length))
-      name = string_of(known[i].fields);
+    if (string_equal((String){lowered, length}, string_of(known[i].name))) name = string_of(known[i].fields);
   uint32_t number = 0;
   for (size_t i = 0, start = 0; i < COUNT_OF(widths); i++) {
     size_t end = start;

@@ -1,5 +1,5 @@
 /* Inline assembly: ARM's constraints, register names and operand modifiers. */
-#include "lower/asm/target.h"
+#include "asm/target.h"
 #include "target/arm/arm.h"
 
 #define CORE ((RegisterSet)0xffff)

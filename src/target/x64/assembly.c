@@ -1,5 +1,5 @@
 /* Inline assembly: x86's constraints, register names and operand modifiers. */
-#include "lower/asm/target.h"
+#include "asm/target.h"
 #include "target/x64/x64.h"
 
 /* By size: 1, 2, 4 and 8 bytes; then the second byte. */

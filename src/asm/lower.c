@@ -1,6 +1,6 @@
 /* Rewrites each inline statement as a call on whole registers, with the conversions, loads and stores around it. */
+#include "asm/statement.h"
 #include "ir/edit.h"
-#include "lower/asm/statement.h"
 
 /* The call that takes a statement's place. */
 typedef struct Lowered {

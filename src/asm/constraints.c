@@ -2,9 +2,9 @@
  *
  * Registers are chosen here, once and for all, from those that the frame never takes. Operands get different ones
  * while there are enough, and first those that a call would clobber anyway. */
+#include "asm/statement.h"
 #include "emit/names.h"
 #include "ir/limits.h"
-#include "lower/asm/statement.h"
 
 enum { MOST_OPERANDS = 256 };
 #define ACCUMULATORS low_bits(3) /* The first registers, which instructions are the most apt to imply. */

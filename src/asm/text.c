@@ -1,6 +1,6 @@
 /* Puts a statement's operands into its text, and adds the lines that turn its flags and jumps into plain results. */
+#include "asm/statement.h"
 #include "emit/names.h"
-#include "lower/asm/statement.h"
 #include "support/words.h"
 
 #include <inttypes.h>

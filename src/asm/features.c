@@ -1,6 +1,6 @@
 /* What a function's processor and features mean for its inline assembly: which instructions it may have, and of which
  * set. */
-#include "lower/asm/statement.h"
+#include "asm/statement.h"
 #include "support/words.h"
 
 static String take_feature(String *list, bool *is_on) {

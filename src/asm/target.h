@@ -1,6 +1,6 @@
 /* What inline assembly asks of a target: its constraint letters, and how its assembler spells operands. */
-#ifndef BELAY_LOWER_ASM_TARGET_H
-#define BELAY_LOWER_ASM_TARGET_H
+#ifndef BELAY_ASM_TARGET_H
+#define BELAY_ASM_TARGET_H
 
 #include "dag/node/machine_type.h"
 #include "ir/constant.h"

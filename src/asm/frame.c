@@ -1,6 +1,6 @@
 /* The .cfi directives by which a statement describes the frame of the function around it. The assembler sees a
  * statement alone, so it only says where each is, and what they mean is read here. */
-#include "lower/asm/statement.h"
+#include "asm/statement.h"
 
 #include <stdlib.h>
 

@@ -4,10 +4,10 @@
  * leaves the later stages no more than a call whose operands are in fixed places. The function then waits until
  * object/assembler has given each statement its code.
  */
-#ifndef BELAY_LOWER_ASM_ASM_H
-#define BELAY_LOWER_ASM_ASM_H
+#ifndef BELAY_ASM_ASM_H
+#define BELAY_ASM_ASM_H
 
-#include "lower/asm/target.h"
+#include "asm/target.h"
 #include "mir/target.h"
 
 typedef struct AsmStatement {

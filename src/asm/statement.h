@@ -1,8 +1,8 @@
 /* An inline statement on its way from constraints to text. */
-#ifndef BELAY_LOWER_ASM_STATEMENT_H
-#define BELAY_LOWER_ASM_STATEMENT_H
+#ifndef BELAY_ASM_STATEMENT_H
+#define BELAY_ASM_STATEMENT_H
 
-#include "lower/asm/asm.h"
+#include "asm/asm.h"
 
 typedef struct AsmOperand AsmOperand;
 struct AsmOperand {
