@@ -21,6 +21,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 # Tables leave out their last fields to mean zero, which only Clang warns of.
 add_compile_options(-Wall -Wextra $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-missing-field-initializers>)
+if(WIN32) # COFF has no visibility, and GCC says so wherever it is asked for.
+  add_compile_options(-Wno-attributes)
+endif()
 add_compile_definitions(_GNU_SOURCE= _FILE_OFFSET_BITS=64)
 
 include(cmake/Host.cmake)
@@ -30,7 +33,8 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
 belay_add_library(belay_runtime SOURCES ${runtime_sources} LINK Threads::Threads ${CMAKE_DL_LIBS})
 # Handlers throw through it, and signals' handlers must not find a symbol unbound.
 target_compile_options(belay_runtime_objects PRIVATE -funwind-tables $<$<PLATFORM_ID:Linux>:-fno-plt>)
-if(CMAKE_BUILD_TYPE STREQUAL Release) # It is small. Only walks need to be fast, and only they and marks call back.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT WIN32)
+  # It is small. Only walks need to be fast, and only they and marks call back.
   # With -g, the stubs' assembly would lose its unwind tables too.
   list(FILTER runtime_sources EXCLUDE REGEX "/(walk|marks|stub|landing)\\.c$")
   set_source_files_properties(${runtime_sources} PROPERTIES COMPILE_OPTIONS
@@ -54,6 +58,10 @@ target_include_directories(belay PRIVATE src)
 add_executable(belay::cli ALIAS belay)
 target_link_libraries(belay PRIVATE belay_static)
 set_target_properties(belay PROPERTIES ENABLE_EXPORTS ON EXPORT_NAME cli)
+if(WIN32) # Its stack is otherwise too small, and its import library would have the name of the DLL's.
+  target_link_options(belay PRIVATE LINKER:--stack,8388608,--export-all-symbols,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  set_target_properties(belay PROPERTIES ARCHIVE_OUTPUT_NAME belay_program)
+endif()
 include(cmake/Tools.cmake)
 if(NOT WIN32)
   include(cmake/Llvm.cmake)

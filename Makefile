@@ -25,7 +25,7 @@ C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -n
 FOREIGN_FILES = src/host/macos/% src/host/windows/% test/platform/Inputs/programs/%
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
-.PHONY: all macos demo test lint self-host bench bench-library install package clean
+.PHONY: all macos windows demo test lint self-host bench bench-library install package clean
 
 all: build/CMakeCache.txt
 	@cmake --build build -j$(JOBS)
@@ -54,6 +54,14 @@ build/macos-%/CMakeCache.txt:
 macos: build/macos-arm64/CMakeCache.txt build/macos-x86_64/CMakeCache.txt
 	for host in $(^D); do cmake --build $$host -j$(JOBS) || exit; done
 
+# And for Windows, under Wine.
+build/windows/CMakeCache.txt:
+	cmake -S . -B $(@D) -DCMAKE_BUILD_TYPE=None -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc \
+	  -DCMAKE_EXE_LINKER_FLAGS=-static
+
+windows: build/windows/CMakeCache.txt
+	cmake --build $(<D) -j$(JOBS)
+
 demo: all
 	@mkdir -p build/demo
 	build/belay -O2 -filetype=obj -relocation-model=pic examples/demo/list.ll -o build/demo/list.o
@@ -65,6 +73,7 @@ test: all
 	@scripts/require $(LLVM) $(CROSS) $(OTHERS) csmith g++ gdb gdb-multiarch git libcmocka-dev libcsmith-dev pkg-config \
 	  python3 $(WINDOWS)
 	@if scripts/require-macos; then $(MAKE) macos; fi
+	@if command -v x86_64-w64-mingw32-gcc >/dev/null; then $(MAKE) windows; fi
 	@$(MAKE) -s build-sanitize/CMakeCache.txt build-threads/CMakeCache.txt $(HOSTS:%=build/%/CMakeCache.txt)
 	cmake --build build -j$(JOBS) --target test_programs
 	cmake --build build-sanitize -j$(JOBS) --target test_programs

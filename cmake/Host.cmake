@@ -3,6 +3,7 @@
 # both need is in both.
 set(host_folders_Linux posix linux)
 set(host_folders_Darwin posix macos)
+set(host_folders_Windows windows)
 if(NOT host_folders_${CMAKE_SYSTEM_NAME})
   message(FATAL_ERROR "src/host/ has no implementation for ${CMAKE_SYSTEM_NAME}")
 endif()
@@ -11,4 +12,4 @@ list(TRANSFORM host_folders_${CMAKE_SYSTEM_NAME} REPLACE .+ src/host/\\0/*.c OUT
 file(GLOB library_host_sources CONFIGURE_DEPENDS ${host_patterns})
 set(program_host_sources ${library_host_sources})
 list(FILTER library_host_sources EXCLUDE REGEX "/(command|file|program)\\.c$")
-list(FILTER program_host_sources INCLUDE REGEX "/(command|file|program|library)\\.c$")
+list(FILTER program_host_sources INCLUDE REGEX "/(command|file|program|library|system)\\.c$")

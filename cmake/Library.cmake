@@ -20,6 +20,9 @@ function(belay_add_library name)
   if(APPLE) # Its linker has done that.
     set(localize ${CMAKE_COMMAND} -E copy)
     list(TRANSFORM CMAKE_OSX_ARCHITECTURES PREPEND "-arch;" OUTPUT_VARIABLE link_options)
+  elseif(WIN32) # It has no hidden symbols.
+    set(localize ${CMAKE_OBJCOPY} --wildcard -G belay_* -G LLVM* -G .refptr.*)
+    list(APPEND link_options -T ${PROJECT_SOURCE_DIR}/cmake/whole.ld)
   endif()
   separate_arguments(compiler NATIVE_COMMAND "${CMAKE_C_COMPILER_ARG1}") # What follows the program's name in CC.
   add_custom_command(

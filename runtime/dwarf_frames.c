@@ -1,6 +1,8 @@
 /* Reads the shapes of frames from .eh_frame (DWARF 4, section 6.4, as the LSB amends it). */
 #include "system.h"
 
+#ifndef _WIN32
+
 enum {
   CFA_NOP = 0x00,
   CFA_ADVANCE_LOC1 = 0x02,
@@ -234,4 +236,5 @@ bool belay_read_frame_rules(RuleReader *reader, uintptr_t return_address) {
 
 bool belay_read_exact_rules(RuleReader *reader, uintptr_t address) { return belay_read_frame_rules(reader, address); }
 
+#endif
 #endif

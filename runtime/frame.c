@@ -31,7 +31,7 @@ void belay_open_anchor(FrameRegisters *frame, belay_anchor *anchor) {
                             .return_place = (char *)&anchor->return_address,
                             .stack_pointer = (char *)(anchor + 1)};
   for (size_t i = 0; i < COUNT_OF(registers); i++) frame->homes[registers[i]] = &anchor->registers[i];
-  char(*floats)[8] = (char(*)[8])(&anchor->previous + 1);
+  char(*floats)[ANCHOR_FLOAT_BYTES] = (char(*)[ANCHOR_FLOAT_BYTES])(&anchor->previous + 1);
   for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
     frame->homes[register_index(FIRST_ANCHOR_FLOAT + i)] = (void **)floats[i];
   frame->homes[STACK_POINTER] = (void **)&frame->stack_pointer;

@@ -13,9 +13,23 @@
 
 /* The frame of the native stub, which ends at the caller's stack pointer. ANCHOR_REGISTERS and ANCHOR_FLOATS give
  * the DWARF numbers of the registers in it: all that the C convention preserves. */
-#if defined __x86_64__
+#if defined __x86_64__ && defined _WIN32
+enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_REGISTER = 16, DWARF_XMM0 = 17 };
+enum { ANCHOR_FLOAT_COUNT = 10, FIRST_ANCHOR_FLOAT = DWARF_XMM0 + 6, ANCHOR_FLOAT_BYTES = 16 };
+#define ANCHOR_REGISTERS                                                                                               \
+  { 15, 14, 13, 12, 4, 5, 3, 6 }
+struct belay_anchor {
+  belay_anchor *previous; /* The anchor itself, once an exception has unlinked it. */
+  char floats[ANCHOR_FLOAT_COUNT][ANCHOR_FLOAT_BYTES];
+  void *padding, *registers[8];
+  uintptr_t return_address;
+};
+
+/* Below it in the stub's frame are the arguments. */
+enum { ANCHOR_OFFSET = 104 };
+#elif defined __x86_64__
 enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_REGISTER = 16 };
-enum { ANCHOR_FLOAT_COUNT = 0, FIRST_ANCHOR_FLOAT = 0 };
+enum { ANCHOR_FLOAT_COUNT = 0, FIRST_ANCHOR_FLOAT = 0, ANCHOR_FLOAT_BYTES = 8 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 15, 14, 13, 12, 3, 6 }
 struct belay_anchor {
@@ -25,23 +39,23 @@ struct belay_anchor {
 };
 #elif defined __aarch64__
 enum { FRAME_POINTER = 29, STACK_POINTER = 31, RETURN_REGISTER = 30 };
-enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 64 + 8 };
+enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 64 + 8, ANCHOR_FLOAT_BYTES = 8 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29 }
 struct belay_anchor {
   belay_anchor *previous;
-  char floats[ANCHOR_FLOAT_COUNT][8];
+  char floats[ANCHOR_FLOAT_COUNT][ANCHOR_FLOAT_BYTES];
   void *padding, *registers[11];
   uintptr_t return_address;
 };
 #elif defined __arm__
 enum { FRAME_POINTER = 11, STACK_POINTER = 13, RETURN_REGISTER = 14 };
-enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 256 + 8 };
+enum { ANCHOR_FLOAT_COUNT = 8, FIRST_ANCHOR_FLOAT = 256 + 8, ANCHOR_FLOAT_BYTES = 8 };
 #define ANCHOR_REGISTERS                                                                                               \
   { 4, 5, 6, 7, 8, 9, 10, 11 }
 struct belay_anchor {
   belay_anchor *previous;
-  char floats[ANCHOR_FLOAT_COUNT][8];
+  char floats[ANCHOR_FLOAT_COUNT][ANCHOR_FLOAT_BYTES];
   void *registers[8];
   uintptr_t return_address;
 };
@@ -153,7 +167,8 @@ typedef struct FrameRules {
   int32_t saved_at[REGISTER_INDEX_LIMIT]; /* From the top, by register_index; 0 if it is not saved. */
   bool is_signed, has_second_key;         /* Of the return address. */
 
-  /* Where GCC has realigned a frame, its top is stored in it, and registers are saved at offsets from a register. */
+  /* Where GCC has realigned a frame, or Windows has made one for an exception, its top is stored in it, and registers
+   * are saved at offsets from a register. */
   bool is_top_indirect;
   unsigned base_register;
   uint64_t from_register;

@@ -5,6 +5,7 @@
  * entry. An exception comes to it too: its personality routine treats it as a landing pad. */
 #include "mark.h"
 
+#ifndef _WIN32
 #ifdef __arm__
 enum { PROGRAM_COUNTER = 15 };
 
@@ -156,7 +157,7 @@ _Static_assert(offsetof(belay_return, words) == 32 && sizeof(belay_return) == 72
   ".fnend\n"
 #endif
 
-__asm__(PUSH_TEXT LANDING_CODE HIDE(belay_jump_to_second) FUNCTION(belay_jump_to_second) JUMP_TO_SECOND ".popsection\n"
+__asm__(PUSH_TEXT LANDING_CODE HIDE(belay_jump_to_second) FUNCTION(belay_jump_to_second) JUMP_TO_SECOND POP_TEXT
         PUBLISH_INNER(belay_mark_landing) PUBLISH_INNER(belay_mark_waiting)
         HIDE(belay_enter_return) HIDE(belay_enter_replacement));
 // clang-format on
@@ -164,3 +165,4 @@ __asm__(PUSH_TEXT LANDING_CODE HIDE(belay_jump_to_second) FUNCTION(belay_jump_to
 __attribute__((visibility("hidden"))) void belay_jump_to_second(void);
 BELAY_NATIVE_ENTRY(belay_enter_return, belay_handle_return);
 BELAY_NATIVE_ENTRY(belay_enter_replacement, belay_jump_to_second);
+#endif

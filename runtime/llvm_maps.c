@@ -72,10 +72,9 @@ static size_t next_shape(const Converter *converter) { return converter->size - 
 
 static bool is_preserved(unsigned dwarf) {
   static const uint8_t registers[] = ANCHOR_REGISTERS;
-  if (dwarf < 32) return memchr(registers, (int)dwarf, sizeof registers) != NULL;
   for (int i = 0; i < ANCHOR_FLOAT_COUNT; i++)
     if ((int)dwarf == FIRST_ANCHOR_FLOAT + i) return true;
-  return false;
+  return dwarf < 32 && memchr(registers, (int)dwarf, sizeof registers);
 }
 
 static bool is_addressable(unsigned dwarf) { return dwarf == STACK_POINTER || is_preserved(dwarf); }

@@ -5,6 +5,30 @@
 #include <stdlib.h>
 #include <unwind.h>
 
+void **belay_return_word(belay_return *event, unsigned index) { return index < 2 ? &event->words[index] : NULL; }
+void *belay_return_exception(const belay_return *event) { return event->mark.exception; }
+
+void *belay_return_float(belay_return *event, unsigned index) {
+  return index < 2 ? event->floats + (size_t)index * FLOAT_BYTES : NULL;
+}
+
+#ifdef _WIN32
+/* ---- Its unwinder follows no frame record that is not on the stack, so no frame is ever marked. ---- */
+
+bool belay_pass_mark(FrameRegisters *frame) { return (void)frame, false; }
+
+bool belay_frame_mark(const belay_frame *frame, belay_return_handler *handler, void *user) {
+  return (void)frame, (void)handler, (void)user, false;
+}
+
+bool belay_frame_unmark(const belay_frame *frame, belay_return_handler *handler, void *user) {
+  return belay_frame_mark(frame, handler, user);
+}
+
+void belay_return_replace_frame(belay_return *event, void (*function)(void), void *argument) {
+  (void)event, (void)function, (void)argument;
+}
+#else
 bool belay_pass_mark(FrameRegisters *frame) {
   bool is_handled = (frame->return_address | 1) == ((uintptr_t)belay_mark_waiting | 1);
   if (!is_handled && frame->return_address != (uintptr_t)belay_mark_landing) return false;
@@ -93,13 +117,6 @@ bool belay_frame_unmark(const belay_frame *frame, belay_return_handler *handler,
 
 /* ---- Returning ---- */
 
-void **belay_return_word(belay_return *event, unsigned index) { return index < 2 ? &event->words[index] : NULL; }
-void *belay_return_exception(const belay_return *event) { return event->mark.exception; }
-
-void *belay_return_float(belay_return *event, unsigned index) {
-  return index < 2 ? event->floats + (size_t)index * FLOAT_BYTES : NULL;
-}
-
 void belay_return_replace_frame(belay_return *event, void (*function)(void), void *argument) {
   event->target = belay_enter_replacement;
   event->arguments[0] = argument;
@@ -147,3 +164,4 @@ void belay_handle_return(belay_return *event) {
   }
   event->frame_pointer = mark->frame_pointer;
 }
+#endif

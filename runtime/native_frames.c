@@ -32,7 +32,6 @@ bool belay_follows_call(uintptr_t address) {
 
 static bool can_follow(const FrameRegisters *frame, const FrameRules *rules) {
   if (rules->top_register >= 32 || !frame->homes[rules->top_register]) return false;
-  if (rules->from_register >> rules->return_register & 1) return false;
   if (rules->from_register && rules->base_register != rules->top_register) return false;
   /* A function that a signal has stopped may have no frame yet, and its return address in a register. */
   if (!rules->saved_at[rules->return_register]) return frame->is_interrupted && frame->homes[rules->return_register];
@@ -51,13 +50,25 @@ bool belay_pass_by_rules(FrameRegisters *frame, const FrameRules *rules) {
       frame->homes[i] = (void **)(top + rules->saved_at[i]);
   }
   int32_t saved_at = rules->saved_at[rules->return_register];
-  leave_frame(frame, top, saved_at ? top + saved_at : (char *)frame->homes[rules->return_register]);
+  char *origin = rules->from_register >> rules->return_register & 1 ? base : top;
+  leave_frame(frame, top, saved_at ? origin + saved_at : (char *)frame->homes[rules->return_register]);
   return true;
+}
+
+/* Windows runs cleanups while the frames that an exception has passed are still on the stack. */
+static bool is_at_anchor(const FrameRegisters *frame) {
+  if ((frame->return_address | 1) != ((uintptr_t)belay_stub_return | 1)) return false;
+#ifdef _WIN32
+  const belay_anchor *anchor = (const belay_anchor *)(frame->stack_pointer + ANCHOR_OFFSET);
+  return anchor->previous != anchor;
+#else
+  return true;
+#endif
 }
 
 bool belay_pass_native_frame(FrameRegisters *frame, NativeFrames *known, bool has_called_entry) {
   uintptr_t address = frame->return_address;
-  if ((address | 1) == ((uintptr_t)belay_stub_return | 1) || !address) return false;
+  if (is_at_anchor(frame) || !address) return false;
   if (belay_pass_mark(frame)) return true;
 
   size_t bucket = (uint32_t)address * 0x9e3779b1U >> (32 - NATIVE_FRAME_BITS);

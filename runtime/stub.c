@@ -12,16 +12,40 @@ _Static_assert(BELAY_NATIVE_STACK_BYTES == 64, "the stubs copy this much");
 #define BELAY_TLS_DESCRIPTORS
 #endif
 
+#ifdef _WIN32
+/* MinGW's own thread-local variables take a call that preserves no argument. This leaves the address in %rbx. */
+#define FIND_NEWEST                                                                                                    \
+  "  movl _tls_index(%rip), %ebx\n shlq $3, %rbx\n addq %gs:0x58, %rbx\n movq (%rbx), %rbx\n"                          \
+  "  leaq belay_newest_anchor@secrel32(%rbx), %rbx\n"
+
+__attribute__((section(".tls$"), used)) belay_anchor *belay_newest_anchor = NULL;
+
+__attribute__((naked, noinline)) static belay_anchor **find_newest(void) {
+  __asm__("movq %rbx, %rcx\n" FIND_NEWEST "movq %rbx, %rax\n movq %rcx, %rbx\n retq");
+}
+#define belay_newest_anchor (*find_newest())
+#else
 #ifndef BELAY_TLS_DESCRIPTORS
 __attribute__((tls_model("initial-exec")))
 #endif
 __attribute__((visibility("hidden"), used)) _Thread_local belay_anchor *belay_newest_anchor;
+#endif
 
 belay_anchor *belay_current_anchor(void) { return belay_newest_anchor; }
 void belay_set_current_anchor(belay_anchor *anchor) { belay_newest_anchor = anchor; }
 
 /* The stub's personality routine catches nothing. It only unlinks the anchor as the stub's frame is unwound. */
-#ifdef __arm__
+#ifdef _WIN32
+/* It is called only while frames are unwound. */
+__attribute__((used)) int belay_stub_personality(void *exception, char *frame) {
+  enum { CONTINUE_SEARCH = 1 };
+  (void)exception;
+  belay_anchor *anchor = (belay_anchor *)(frame + ANCHOR_OFFSET);
+  if (anchor->previous != anchor) belay_newest_anchor = anchor->previous;
+  anchor->previous = anchor;
+  return CONTINUE_SEARCH;
+}
+#elif defined __arm__
 _Unwind_Reason_Code __gnu_unwind_frame(struct _Unwind_Control_Block *, struct _Unwind_Context *);
 
 __attribute__((visibility("hidden"), used)) _Unwind_Reason_Code
@@ -53,7 +77,31 @@ belay_stub_personality(int version, _Unwind_Action actions, _Unwind_Exception_Cl
  * comes again after the call, since a coroutine may have gone to another thread. */
 // clang-format off
 #define STUB_RETURN INNER_LABEL(belay_stub_return)
-#if defined __x86_64__
+#if defined _WIN32
+#define KEPT_VECTORS "6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
+#define STUB_CODE \
+  ".seh_proc belay_native_stub\n" \
+  ".seh_handler belay_stub_personality, @unwind\n" \
+  ".irp saved, rbp, rbx, rdi, rsi, r12, r13, r14, r15\n pushq %\\saved\n .seh_pushreg %\\saved\n .endr\n" \
+  "  subq $280, %rsp\n .seh_stackalloc 280\n" \
+  ".irp n, " KEPT_VECTORS "\n movaps %xmm\\n, 16+16*\\n(%rsp)\n .seh_savexmm %xmm\\n, 16+16*\\n\n .endr\n" \
+  ".seh_endprologue\n" \
+  FIND_NEWEST \
+  "  movq (%rbx), %r12\n" \
+  "  leaq 104(%rsp), %rsi\n" \
+  "  movq %r12, (%rsi)\n" \
+  "  movq %rsi, (%rbx)\n" \
+  ".irp at, 0, 16, 32, 48\n movups 384+\\at(%rsp), %xmm6\n movaps %xmm6, 32+\\at(%rsp)\n .endr\n" \
+  "  callq *8(%r11)\n" \
+  STUB_RETURN \
+  FIND_NEWEST \
+  "  movq %r12, (%rbx)\n" \
+  ".irp n, " KEPT_VECTORS "\n movaps 16+16*\\n(%rsp), %xmm\\n\n .endr\n" \
+  "  addq $280, %rsp\n" \
+  ".irp saved, r15, r14, r13, r12, rsi, rdi, rbx, rbp\n popq %\\saved\n .endr\n" \
+  "  retq\n" \
+  ".seh_endproc\n"
+#elif defined __x86_64__
 #ifdef __APPLE__
 #define NEWEST "(%rbx)"
 #else
@@ -220,6 +268,6 @@ __attribute__((visibility("hidden"), used)) belay_anchor **belay_find_newest(voi
   ".fnend\n"
 #endif
 
-__asm__(PUSH_TEXT FUNCTION(belay_native_stub) STUB_CODE FUNCTION_SIZE(belay_native_stub) ".popsection\n"
+__asm__(PUSH_TEXT FUNCTION(belay_native_stub) STUB_CODE FUNCTION_SIZE(belay_native_stub) POP_TEXT
         PUBLISH_INNER(belay_stub_return));
 // clang-format on

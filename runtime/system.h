@@ -45,6 +45,16 @@ LlvmSections belay_find_llvm_sections(const LoadedImage *image);
 uintptr_t *belay_signal_address(void *signal_context);
 void **belay_signal_register(void *signal_context, unsigned index);
 
+#ifdef _WIN32
+/* A row of .pdata. These count from a `base`. */
+typedef struct FunctionEntry {
+  uint32_t start, end, unwind_info;
+} FunctionEntry;
+
+/* That of the function that has an address, or NULL. */
+const FunctionEntry *belay_find_function(uintptr_t address, const uint8_t **base);
+#endif
+
 #ifdef __APPLE__
 /* ---- Compact unwind tables. An image's `unwind_index` starts at its Mach-O header. ---- */
 

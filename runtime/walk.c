@@ -40,6 +40,10 @@ typedef struct Finder {
   KnownShape shapes[SHAPE_LIMIT];
 } Finder;
 
+ALWAYS_INLINE int lowest_bit(uintptr_t word) {
+  return sizeof word == sizeof(long) ? __builtin_ctzl((unsigned long)word) : __builtin_ctzll(word);
+}
+
 /* ---- Finding a safepoint ---- */
 
 ALWAYS_INLINE uint32_t read_index(const TableView *view, const uint8_t *array, uintptr_t position) {
@@ -59,7 +63,7 @@ ALWAYS_INLINE const uint8_t *find_in_table(const TableView *view, uintptr_t retu
     differences ^= ones * (uint8_t)offset;
     uintptr_t matches = (differences - ones) & ~differences & ones << 7;
     if (!matches) continue;
-    uint32_t index = first + (uint32_t)__builtin_ctzl(matches) / 8;
+    uint32_t index = first + (uint32_t)lowest_bit(matches) / 8;
     return index < end ? view->heap + read_index(view, view->shapes, index) : NULL;
   }
   return NULL;
@@ -117,7 +121,7 @@ static bool find_offsets(KnownShape *shape) {
   if (layout.top_register != STACK_POINTER || layout.slot_register != STACK_POINTER) return false;
   for (uint32_t bits = shape->decoded.slots; bits; bits &= bits - 1) {
     if (shape->slot_count == SIMPLE_SLOTS) return false;
-    shape->slot_offsets[shape->slot_count++] = layout.first_slot + __builtin_ctzl(bits) * (intptr_t)sizeof(void *);
+    shape->slot_offsets[shape->slot_count++] = layout.first_slot + lowest_bit(bits) * (intptr_t)sizeof(void *);
   }
   shape->return_offset = layout.top + layout.return_address;
   return true;
@@ -263,7 +267,7 @@ size_t belay_visit_frames(belay_anchor *anchor, belay_frame_visitor *visit, void
 /* ---- Roots ---- */
 
 ALWAYS_INLINE void visit_leaf(void **first, uintptr_t bits, RootVisitor visitor) {
-  for (; bits; bits &= bits - 1) visitor.visit(first + __builtin_ctzl(bits), visitor.context);
+  for (; bits; bits &= bits - 1) visitor.visit(first + lowest_bit(bits), visitor.context);
 }
 
 static void visit_slot_tree(const uint8_t *heap, uintptr_t node, unsigned depth, void **first, RootVisitor visitor) {
@@ -340,7 +344,7 @@ static bool visit_roots(const belay_frame *frame, void *mixed_visitor) {
   if (shape->pairs && step_pairs(frame, shape->pairs, SUBTRACT_BASES, mixed_visitor))
     step_pairs(frame, shape->pairs, VISIT_BASES, mixed_visitor);
   for (uintptr_t bits = shape->registers; bits; bits &= bits - 1)
-    visitor.visit(frame->registers.homes[__builtin_ctzl(bits)], visitor.context);
+    visitor.visit(frame->registers.homes[lowest_bit(bits)], visitor.context);
   if (shape->slots) {
     const CompactFrame *layout = &shape->layout;
     void **first = (void **)(value_of(frame, layout->slot_register) + layout->first_slot);

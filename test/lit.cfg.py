@@ -29,6 +29,8 @@ config.environment["TSAN_OPTIONS"] = "abort_on_error=1:halt_on_error=1"
 config.available_features.add("sanitizers" if lit_config.params.get("sanitizers") else "plain")
 if (BUILD / "arm-linux-gnueabihf").exists():
     config.available_features.add("cross")
+if (BUILD / "windows/belay.exe").exists():
+    config.available_features.add("windows-host")
 SYSTEMS = __import__("systems").SYSTEMS
 if SYSTEMS["macos-arm64"].is_installed():
     config.available_features.add("macos-tools")

@@ -83,10 +83,18 @@ void belay_set_current_anchor(belay_anchor *anchor);
  * the same arguments and result. The arguments may take up to BELAY_NATIVE_STACK_BYTES of stack. */
 #define BELAY_NATIVE_STACK_BYTES 64
 // clang-format off
+#ifdef _WIN32
+#define BELAY_NATIVE_ENTRY(entry, function) \
+  __attribute__((naked, used)) void belay_entry_##entry(void) __asm__(#entry); \
+  void belay_entry_##entry(void) { __asm__("leaq belay_route_" #entry "(%rip), %r11\n jmp belay_native_stub"); } \
+  __attribute__((used)) void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) = { \
+      NULL, (void (*)(void))(function)}
+#else
 #define BELAY_NATIVE_ENTRY(entry, function) \
   __attribute__((used, visibility("hidden"))) void (*belay_route_##entry[2])(void) __asm__("belay_route_" #entry) = { \
       NULL, (void (*)(void))(function)}; \
   __asm__(BELAY_ENTRY_TEXT_(#entry, "belay_route_" #entry))
+#endif
 
 /* For the macro alone. The route's address travels in a scratch register, which lazy binding would overwrite. So the
  * jump goes through the global offset table, and C never takes the stub's address, which could give it a PLT entry. */
@@ -181,7 +189,7 @@ typedef void belay_return_handler(belay_return *event, const belay_frame *frame,
 
 /* Has `handler` run once, when the call that the frame waits for returns or throws. Several run in the order in which
  * they were given, and giving the same pair again does nothing. The frame's thread must be stopped, or be this one.
- * Returns false if memory runs out, or if the frame waits at a fault. */
+ * Returns false if memory runs out, or if the frame waits at a fault; and always on Windows. */
 bool belay_frame_mark(const belay_frame *frame, belay_return_handler *handler, void *user);
 
 /* Takes a mark back, as is needed before a longjmp past the frame. Returns whether it had that one. */

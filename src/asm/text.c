@@ -95,7 +95,7 @@ static void substitute(const Statement *statement, Buffer *out) {
 }
 
 static size_t distance_to(String text, size_t from, const char *end) {
-  const char *found = memmem(text.bytes + from, text.length - from, end, strlen(end));
+  const char *found = string_find((String){text.bytes + from, text.length - from}, string_of(end));
   return found ? (size_t)(found - text.bytes) : text.length;
 }
 

@@ -13,8 +13,8 @@ static char *scratch_folder;
 static Words scratch_files;
 
 static void remove_scratch(void) {
-  for (size_t i = 0; i < scratch_files.count; i++) remove(scratch_files.items[i]);
-  remove(scratch_folder);
+  for (size_t i = 0; i < scratch_files.count; i++) host_remove(scratch_files.items[i]);
+  host_remove(scratch_folder);
 }
 
 static char *scratch_object(void) {

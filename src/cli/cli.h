@@ -4,10 +4,11 @@
 
 #include "belay/belay.h"
 #include "host/file.h"
+#include "support/base.h"
 
 #include <stdbool.h>
 
-_Noreturn void cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void cli_fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void cli_fail_as(const belay_context *context); /* With its latest error. */
 void *cli_resize(void *memory, size_t size);
 InputFile cli_read_file(const char *path); /* Padded so that it can be read in place. */
@@ -19,7 +20,7 @@ void cli_compile(belay_context *context, belay_module *module, const char *path)
 
 /* ---- words.c ---- */
 
-char *cli_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *cli_format(const char *format, ...) PRINTF_LIKE(1);
 
 typedef struct Words {
   char **items;

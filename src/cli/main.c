@@ -126,6 +126,7 @@ static bool is_called(const char *path, const char *name) {
 }
 
 int main(int count, char **arguments) {
+  arguments = host_arguments(&count, arguments);
   belay_context *context = belay_context_create();
   if (!context) cli_fail("out of memory");
   belay_set_warning_handler(context, print_diagnostic, stderr);

@@ -50,6 +50,11 @@ static char *put_harmless(char *out, const char *text, const char *end) {
   return out;
 }
 
+/* Returns where its zero is. */
+static char *put_text(char *out, const char *text) {
+  return (char *)memcpy(out, text, strlen(text) + 1) + strlen(text);
+}
+
 static char *put_excerpt(char *out, String source, SourcePosition position, uint32_t column) {
   const char *place = source.bytes + position, *start = place - (column - 1), *end = place;
   const char *limit = source.bytes + source.length;
@@ -57,13 +62,13 @@ static char *put_excerpt(char *out, String source, SourcePosition position, uint
   if (is_cut_before) start = place - LONGEST_EXCERPT / 2;
   while (end < limit && end - start < LONGEST_EXCERPT && *end != '\n' && *end != '\r') end++;
 
-  if (is_cut_before) out = stpcpy(out, "...");
+  if (is_cut_before) out = put_text(out, "...");
   out = put_harmless(out, start, end);
-  out = stpcpy(out, end - start == LONGEST_EXCERPT ? "...\n" : "\n");
-  if (is_cut_before) out = stpcpy(out, "   ");
+  out = put_text(out, end - start == LONGEST_EXCERPT ? "...\n" : "\n");
+  if (is_cut_before) out = put_text(out, "   ");
   for (; start < place; start++)
     if ((*start & 0xc0) != 0x80) *out++ = *start == '\t' ? '\t' : ' '; /* One for each character of UTF-8. */
-  return stpcpy(out, "^\n");
+  return put_text(out, "^\n");
 }
 
 void diagnostic_format(char text[DIAGNOSTIC_SIZE], String name, String source, const char *severity,
@@ -75,7 +80,7 @@ void diagnostic_format(char text[DIAGNOSTIC_SIZE], String name, String source, c
                   error->kind == ERROR_INTERNAL ? "internal error: " : "");
 
   const char *note = error->message + strcspn(error->message, "\n");
-  out = stpcpy(put_harmless(out, error->message, note), "\n");
+  out = put_text(put_harmless(out, error->message, note), "\n");
   if (place.line) out = put_excerpt(out, source, error->position, place.column);
-  if (*note) memcpy(put_harmless(stpcpy(out, "note: "), note + 1, note + strlen(note)), "\n", 2);
+  if (*note) memcpy(put_harmless(put_text(out, "note: "), note + 1, note + strlen(note)), "\n", 2);
 }

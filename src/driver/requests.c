@@ -176,8 +176,9 @@ void requests_read(Compilation *compilation) {
   unsigned known = 0;
   Trap *trap = &compilation->trap;
   bool has_preemption = compilation->target->object.format->mangling.has_preemption;
-  void (*settle)(IrModule *, IrGlobal *, Trap *) =
-      compilation->options.exports_ir ? NULL : compilation->target->platform->settle_global;
+  void (*settle)(IrModule *, IrGlobal *, Trap *) = compilation->options.exports_ir || compilation->settings->is_for_jit
+                                                       ? NULL
+                                                       : compilation->target->platform->settle_global;
   IrRequests usual = {.flags = (uint16_t)read_flags(compilation)};
   VEC_FOR_EACH (item, &compilation->module->globals) {
     IrGlobal *global = *item;

@@ -12,6 +12,9 @@ void host_hide_folder(HostSearchPath path, const char *folder);
 /* A new, empty one. NULL on failure, with errno. */
 char *host_make_scratch_folder(void);
 
+/* A file, or an empty folder. */
+void host_remove(const char *path);
+
 /* `words` ends with NULL. Returns the command's status, or -1 with errno if it could not be started. */
 int host_run_command(char *const *words);
 

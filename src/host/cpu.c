@@ -6,6 +6,8 @@
 
 #ifdef __APPLE__
 #define SYSTEM "-apple-macosx"
+#elif defined _WIN32
+#define SYSTEM "-w64-windows-gnu"
 #else
 #define SYSTEM "" /* An architecture alone stands for Linux. */
 #endif

@@ -17,4 +17,7 @@ void host_close_jobserver(Jobserver jobserver);
 int host_take_token(Jobserver jobserver);
 void host_return_token(Jobserver jobserver, int token);
 
+/* For each system's part: the rest of MAKEFLAGS from where it names one, or NULL. */
+const char *jobserver_find_name(void);
+
 #endif

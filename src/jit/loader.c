@@ -81,7 +81,8 @@ static void reserve_once(Loader *loader, uint32_t *aid, Side side, uint64_t size
 }
 
 static bool may_use_stub(const ObjectTarget *target, unsigned type) {
-  return target->relocation_traits(type) & RELOCATION_IS_CALL || type == target->relative31;
+  return target->relocation_traits(type) & RELOCATION_IS_CALL || type == target->relative31 ||
+         type == target->image_relative32;
 }
 
 static void reserve_aids(Loader *loader) {
@@ -277,12 +278,18 @@ static void relocate(const Loader *loader, const Relocation *relocation, uint8_t
   uint64_t addend = (uint64_t)relocation->addend;
   uint64_t value = target->relocation_traits(type) & RELOCATION_USES_GOT ? address_in(loader, SIDE_CODE, aids->word - 1)
                                                                          : loader->loaded->symbols[relocation->symbol];
+  const Symbol *symbol = object_symbol_at(loader->object, relocation->symbol);
+  bool has_stub = aids->stub && may_use_stub(target, type);
+  if (type == target->image_relative32) { /* In an unwind table, for which any copy of a weak definition will do. */
+    if (object_is_in_section(symbol)) value = own_address(loader, relocation->symbol);
+    has_stub &= !symbol->global || symbol->global->kind != IR_GLOBAL_VARIABLE;
+    addend -= (uintptr_t)memory_origin(&loader->loaded->block);
+    type = target->absolute32;
+  }
   if (target->relocate(type, field, address, value + addend)) return;
-  if (aids->stub && may_use_stub(target, type) &&
-      target->relocate(type, field, address, address_in(loader, SIDE_CODE, aids->stub - 1) + addend))
+  if (has_stub && target->relocate(type, field, address, address_in(loader, SIDE_CODE, aids->stub - 1) + addend))
     return;
-  loader_reject_symbol(loader->object, object_symbol_at(loader->object, relocation->symbol),
-                       "is too far from a relative reference to it");
+  loader_reject_symbol(loader->object, symbol, "is too far from a relative reference to it");
 }
 
 static void fill_sections(const Loader *loader) {

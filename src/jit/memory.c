@@ -82,6 +82,8 @@ Span memory_span(const Block *block, Side side) {
                 (size_t)block->counts[side] << area->granule_bits};
 }
 
+const void *memory_origin(const Block *block) { return block->pool->region->code.bytes; }
+
 /* ---- Pools ---- */
 
 static uint64_t granules_for(const Demand *demand, Side side, unsigned bits) {

@@ -23,6 +23,7 @@ typedef struct Block {
 /* The data is zeroed. No lock may be held: see host_map_region. */
 Block memory_allocate(Demand demand, Trap *trap);
 Span memory_span(const Block *block, Side side);
+const void *memory_origin(const Block *block); /* What its image-relative addresses count from. */
 
 /* Comes once, before any code is written. The unwind table is the first `table_size` bytes of the data. */
 void memory_add_frames(const Block *block, size_t table_size, uint32_t function_count, Arena *scratch);

@@ -1,5 +1,6 @@
 /* macOS: Mach-O, compact unwind tables, and Apple's changes to each architecture's conventions. */
 #include "object/macho/macho.h"
+#include "object/unwind/formats.h"
 #include "platform/platform.h"
 
 /* "darwin" is followed by the kernel's number. */
@@ -13,7 +14,7 @@ static uint32_t translate_version(String word, uint32_t version) {
 
 // clang-format off
 const Platform macos_platform = {
-  "macOS", "macos macosx darwin", &macho_format, FAMILY_APPLE, &macho_memory_format,
+  "macOS", "macos macosx darwin", &macho_format, FAMILY_APPLE, &macho_memory_format, &eh_frame_format,
   .is_always_pic = true, .guard_page_bytes = 4096,
   .translate_version = translate_version, .ports = (const Port[]){
     /* 10.7 brought thread-local variables. */

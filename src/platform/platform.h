@@ -24,7 +24,8 @@ typedef struct Platform {
   const char *triple_words; /* Those that name it, with spaces between them. */
   const ObjectFormat *format;
   AbiFamily family;
-  const ObjectFormat *memory_format; /* What the JIT's loader takes in its place, with DWARF's frames; or NULL. */
+  const ObjectFormat *memory_format; /* What the JIT's loader takes in its place, or NULL; */
+  const UnwindFormat *memory_unwind; /* and then these tables. */
   bool has_tls_models;               /* Otherwise every thread-local variable is reached in the same way. */
   bool is_always_pic;
   uint32_t guard_page_bytes;  /* The least that lies unmapped below a stack, and so how far apart probes may be. */

@@ -1,7 +1,6 @@
 #include "platform/triple.h"
 
 #include "host/cpu.h"
-#include "object/unwind/formats.h"
 #include "support/words.h"
 
 static const Platform *const platforms[] = {&linux_platform,   &android_platform, &fuchsia_platform,
@@ -42,6 +41,7 @@ static uint32_t read_version(const Platform *platform, String word) {
 
 /* An environment that is a platform of its own, as Android is, follows the system that it builds on. */
 static bool read_word(Words *words, String word) {
+  words->is_gnu |= string_starts_with(word, STRING("gnu"));
   if (words->platform && words_contain(plain_words, word)) return true;
   for (size_t i = 0; i < COUNT_OF(platforms); i++) {
     if (string_equal(word, string_of(platforms[i]->format->triple_word))) {
@@ -55,7 +55,6 @@ static bool read_word(Words *words, String word) {
     words->version = read_version(platforms[i], word);
     return true;
   }
-  words->is_gnu |= is_among("gnu", word);
   words->has_hard_float |= is_among(hard_float_words, word);
   return !word.length || is_among(hard_float_words, word) || is_among(plain_words, word);
 }
@@ -92,7 +91,7 @@ TripleVerdict triple_read(String triple, bool has_hard_float, Target *target) {
   target->in_memory = platform->memory_format ? architecture->object : target->object;
   if (platform->memory_format) {
     target->in_memory.format = platform->memory_format;
-    target->in_memory.unwind = &eh_frame_format;
+    target->in_memory.unwind = platform->memory_unwind;
   }
   target->assembly = *architecture->assembly;
   if (port->comment) target->assembly.comment = port->comment;
@@ -104,7 +103,7 @@ bool target_suits_host(const Target *target) {
   if (target->is_host) return true;
   Target host;
   return triple_read(host_triple(), false, &host) == TRIPLE_ACCEPTED && host.architecture == target->architecture &&
-         host.object.format == target->object.format;
+         host.platform->family == target->platform->family;
 }
 
 const char *target_assembler(const Target *target) {

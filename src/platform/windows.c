@@ -40,7 +40,7 @@ static void settle_gnu_global(IrModule *module, IrGlobal *global, Trap *trap) {
 }
 
 // clang-format off
-#define WINDOWS FAMILY_WINDOWS, .is_always_pic = true, .guard_page_bytes = 4096
+#define WINDOWS FAMILY_WINDOWS, &coff_memory_format, &windows_unwind_format, .is_always_pic = true, .guard_page_bytes = 4096
 #define ON_X86_64 &x64_architecture, IR_CC_WIN64, &windows_unwind_format, .assembler = "x86_64-w64-mingw32-as"
 
 const Platform windows_platform = {

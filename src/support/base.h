@@ -12,7 +12,12 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#if defined __MINGW32__ && !defined __clang__ /* There "printf" means Microsoft's. */
+#define PRINTF_DIALECT gnu_printf
+#else
+#define PRINTF_DIALECT printf
+#endif
+#define PRINTF_LIKE(format_index) __attribute__((format(PRINTF_DIALECT, format_index, (format_index) + 1)))
 
 /* Keeps a rare path from making the common one save registers. */
 #define OUT_OF_LINE __attribute__((noinline))
@@ -58,6 +63,13 @@ static inline String string_of(const char *text) { return (String){text, strlen(
 
 static inline bool string_equal(String a, String b) {
   return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+/* Where a part first occurs, or NULL. */
+static inline const char *string_find(String string, String part) {
+  for (size_t i = 0; i + part.length <= string.length; i++)
+    if (string_equal((String){string.bytes + i, part.length}, part)) return string.bytes + i;
+  return NULL;
 }
 
 static inline bool string_starts_with(String string, String prefix) {

@@ -11,7 +11,7 @@ void trap_raise(Trap *trap, ErrorKind kind, SourcePosition position, const char 
   vsnprintf(trap->error.message, sizeof trap->error.message, format, arguments);
   va_end(arguments);
   if (trap->context == TRAP_ESCAPES) trap->escape(&trap->error);
-  longjmp(trap->landing, 1);
+  longjmp(TRAP_LANDING(trap), 1);
 }
 
 void trap_out_of_memory(Trap *trap) { trap_raise(trap, ERROR_MEMORY, NO_POSITION, "out of memory"); }

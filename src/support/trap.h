@@ -23,7 +23,7 @@ typedef struct Error {
 } Error;
 
 typedef struct Trap {
-  jmp_buf landing;
+  char landing[sizeof(jmp_buf) + _Alignof(jmp_buf)]; /* A jmp_buf may need more alignment than an arena gives. */
   SourcePosition context; /* The position of errors that name none: the function at hand, say. */
   Error error;
   void (*escape)(const Error *error); /* Only with the context below. */
@@ -33,7 +33,8 @@ typedef struct Trap {
  */
 #define TRAP_ESCAPES (NO_POSITION - 1)
 
-#define TRAP_CAUGHT(trap) setjmp((trap)->landing)
+#define TRAP_LANDING(trap) (*(jmp_buf *)((trap)->landing + -(uintptr_t)(trap)->landing % _Alignof(jmp_buf)))
+#define TRAP_CAUGHT(trap) setjmp(TRAP_LANDING(trap))
 
 _Noreturn void trap_raise(Trap *trap, ErrorKind kind, SourcePosition position, const char *format, ...) PRINTF_LIKE(4);
 _Noreturn void trap_out_of_memory(Trap *trap);

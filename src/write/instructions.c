@@ -34,7 +34,9 @@ static const Form binary = {CODE_BINARY, "0bof"}, cast = {CODE_CAST, "0Tof"}, fo
   [IR_CALLBR] = {CODE_CALLBR, ""},                   [IR_RET] = {CODE_RET, "*"},
   [IR_BR] = {CODE_BR, "s"},                          [IR_SWITCH] = {CODE_SWITCH, "Ya"},
   [IR_INDIRECTBR] = {CODE_INDIRECTBR, "Yas"},        [IR_RESUME] = {CODE_RESUME, "0"},
-  [IR_UNREACHABLE] = {CODE_UNREACHABLE, ""},
+  [IR_UNREACHABLE] = {CODE_UNREACHABLE, ""},         [IR_CATCHSWITCH] = {CODE_CATCHSWITCH, "a"},
+  [IR_CATCHPAD] = {CODE_CATCHPAD, "a"},              [IR_CLEANUPPAD] = {CODE_CLEANUPPAD, "a"},
+  [IR_CATCHRET] = {CODE_CATCHRET, "as"},             [IR_CLEANUPRET] = {CODE_CLEANUPRET, "as"},
 };
 // clang-format on
 
@@ -181,6 +183,15 @@ static void write_rest(BodyWriter *body, const IrInst *inst, const IrBlock *bloc
       write_word(writer, ir_type_of(body->function, inst->operands[i])->kind == IR_TYPE_ARRAY);
       write_operand(body, inst->operands[i], true);
     }
+    break;
+  case IR_CATCHSWITCH:
+    write_word(writer, block->successor_count - inst->detail);
+    write_letter(body, inst, block, 's');
+    break;
+  case IR_CATCHPAD:
+  case IR_CLEANUPPAD:
+    write_word(writer, inst->operand_count - 1);
+    for (uint32_t i = 1; i < inst->operand_count; i++) write_operand(body, inst->operands[i], true);
     break;
   default:
     if (ir_is_call(inst->op)) write_call(body, inst, block);

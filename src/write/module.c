@@ -100,9 +100,13 @@ static void write_global(Writer *writer, const IrGlobal *global) {
 static void write_globals(Writer *writer) {
   IrModule *module = writer->module;
   writer->names.size = 0;
+  static const uint8_t kinds[] = {[IR_SELECT_ANY] = COMDAT_ANY,
+                                  [IR_SELECT_EXACT] = COMDAT_EXACT_MATCH,
+                                  [IR_SELECT_LARGEST] = COMDAT_LARGEST,
+                                  [IR_SELECT_SAME_SIZE] = COMDAT_SAME_SIZE};
   VEC_FOR_EACH (comdat, &module->comdats) {
     uint32_t start = begin_named(writer, MODULE_COMDAT, (*comdat)->name);
-    write_word(writer, (*comdat)->deduplicates ? COMDAT_ANY : COMDAT_NO_DEDUPLICATE);
+    write_word(writer, (*comdat)->deduplicates ? kinds[(*comdat)->selection] : COMDAT_NO_DEDUPLICATE);
     write_end(writer, start);
   }
   VEC_FOR_EACH (name, &writer->sections.keys) write_text(writer, MODULE_SECTION, *name);

@@ -189,6 +189,7 @@ static void roots_are_found_with_either_map(void **state) {
 
 static void perf_is_told_the_names(void **state) {
   (void)state;
+  if (IS_ON_WINDOWS) return;
   Session session = open_session(BELAY_JIT_PERF | BELAY_JIT_GDB);
   add(session, "define void @\"two\\0Alines\"() { ret void }");
   char path[40], line[100], *rest;
@@ -238,6 +239,7 @@ static void *count_in_process(void *function) {
 
 static void the_process_s_thread_locals_are_reached(void **state) {
   (void)state;
+  if (IS_ON_WINDOWS) return;
   const char *text = "@host = external thread_local(initialexec) global i32\n"
                      "define i32 @next() {\n"
                      "  %old = load i32, ptr @host  %new = add i32 %old, 1  store i32 %new, ptr @host  ret i32 %new }";

@@ -16,6 +16,12 @@
 
 #include <cmocka.h>
 
+#ifdef _WIN32
+#define IS_ON_WINDOWS true
+#else
+#define IS_ON_WINDOWS false
+#endif
+
 typedef struct Session {
   belay_context *context;
   belay_jit *jit;

@@ -69,6 +69,10 @@ class MinGW:
     def is_installed(cls):
         return shutil.which("wine") and shutil.which(f"{cls.gnu}-g++")
 
+    def driver_cc(self, source):
+        """For a test's own C or C++."""
+        return [f"{self.gnu}-gcc", "-Wno-attributes"]
+
     def libgcc(self):
         return Path(subprocess.check_output([f"{self.gnu}-g++", "-print-libgcc-file-name"], text=True).strip())
 
@@ -86,6 +90,9 @@ class Msvc(MinGW):
     triple = "x86_64-pc-windows-msvc"
     clang_flags = [f"--target={triple}"]
     cc = ["clang-22", *clang_flags]
+
+    def driver_cc(self, source):
+        return self.cc if source.endswith(".cpp") else MinGW.cc
 
     def runtime(self):
         start = built_once("start.obj", "windows", lambda out: [*self.cc, "-O2", "-c", TOOLS / "windows/msvc_start.c", "-o", out])

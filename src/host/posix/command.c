@@ -57,6 +57,8 @@ char *host_make_scratch_folder(void) {
   return NULL;
 }
 
+void host_remove(const char *path) { remove(path); }
+
 int host_run_command(char *const *words) {
   signal(SIGCHLD, SIG_DFL); /* If it is ignored, no status is kept. */
   signal(SIGPIPE, SIG_DFL);

@@ -26,10 +26,7 @@ static bool names_one_pipe(const char *numbers, long *reading) {
 }
 
 bool host_open_jobserver(Jobserver *jobserver) {
-  static const char option[] = "--jobserver-auth=";
-  const char *value = NULL;
-  for (const char *rest = getenv("MAKEFLAGS"); rest && (rest = strstr(rest, option));)
-    value = rest += strlen(option); /* The last one counts. */
+  const char *value = jobserver_find_name();
   if (!value) return false;
 
   /* An inherited descriptor is opened anew, since making it non-blocking would do the same to make's own. Only

@@ -86,7 +86,7 @@ AssemblerOutput *assembler_run(const ModuleAssembly *own, const AsmTarget *targe
       VEC_PUSH(arena, &listed, (Listed){statement, input.size});
       buffer_printf(&input, "\t.section " STATEMENT_PREFIX "%u,%s\n.Lstatement%u:\n", number,
                     assembler_format(own->format)->packed_code_flags, number);
-      bool has_marks = memmem(statement->text.bytes, statement->text.length, "belay_frame_mark", 16);
+      bool has_marks = string_find(statement->text, STRING("belay_frame_mark"));
       if (has_marks)
         buffer_printf(&input,
                       ".macro belay_frame_mark number\n.Lmark\\@:\n.pushsection " MARKS_PREFIX "%u\n"

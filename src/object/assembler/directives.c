@@ -127,7 +127,7 @@ static SymbolId add_alias(Object *object, String name, SymbolId existing) {
 
 static void add_version(Object *object, SymbolId id, String name) {
   Symbol model = *object_symbol_at(object, id);
-  const char *at = memmem(name.bytes, name.length, "@@@", 3);
+  const char *at = string_find(name, STRING("@@@"));
   if (at) { /* The default version of a definition, or a plain reference. */
     Buffer shortened = {.arena = object->arena};
     buffer_put(&shortened, name.bytes, (size_t)(at - name.bytes) + (model.section ? 2 : 1));

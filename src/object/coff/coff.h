@@ -5,5 +5,7 @@
 #include "section/format.h"
 
 extern const ObjectFormat coff_format, gnu_coff_format;
+extern const ObjectFormat
+    coff_memory_format; /* For the JIT: COFF's assembly and unwind tables, and ELF's other sections. */
 
 #endif

@@ -80,15 +80,15 @@ static String take_name(ModulePass *pass) {
 }
 
 static void decode_comdat(ModulePass *pass) {
-  enum { ANY = 1, EXACT_MATCH, LARGEST, NO_DEDUPLICATE, SAME_SIZE };
-  static const uint8_t selections[] = {
-      [EXACT_MATCH] = IR_SELECT_EXACT, [LARGEST] = IR_SELECT_LARGEST, [SAME_SIZE] = IR_SELECT_SAME_SIZE};
+  static const uint8_t selections[] = {[COMDAT_EXACT_MATCH] = IR_SELECT_EXACT,
+                                       [COMDAT_LARGEST] = IR_SELECT_LARGEST,
+                                       [COMDAT_SAME_SIZE] = IR_SELECT_SAME_SIZE};
   Reader *reader = pass->decoder.reader;
   IrComdat *comdat = reader_add_comdat(reader, take_name(pass));
   uint64_t kind = bitstream_take(&pass->decoder.stream);
-  if (!comdat->name.length || kind < ANY || kind > SAME_SIZE)
+  if (!comdat->name.length || kind < COMDAT_ANY || kind > COMDAT_SAME_SIZE)
     reader_reject(reader, "comdat '%.*s' is of an unknown kind", STRING_ARGS(comdat->name));
-  comdat->deduplicates = kind != NO_DEDUPLICATE;
+  comdat->deduplicates = kind != COMDAT_NO_DEDUPLICATE;
   comdat->selection = selections[kind];
 }
 

@@ -1,6 +1,9 @@
 #include "heap.h"
 
 #include <signal.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
 
 int32_t with_cells(bool is_null, bool stores), plain(const int32_t *pointer);
 
@@ -22,13 +25,30 @@ static void walk(void *unused) {
   walks++;
 }
 
-static void handle(int number, siginfo_t *information, void *context) {
-  expect(number == SIGSEGV && (uintptr_t)information->si_addr < 4096, true);
+static void resume(void *context) {
   faults++;
   belay_enter_fault(context, walk, NULL);
   expect(belay_resume_fault(context), true);
   expect(belay_resume_fault(context), false);
 }
+
+#ifdef _WIN32
+static LONG handle(EXCEPTION_POINTERS *exception) {
+  resume(exception->ContextRecord);
+  return EXCEPTION_CONTINUE_EXECUTION;
+}
+
+static void catch_faults(void) { AddVectoredExceptionHandler(1, handle); }
+#else
+static void handle(int number, siginfo_t *information, void *context) {
+  expect(number == SIGSEGV && (uintptr_t)information->si_addr < 4096, true);
+  resume(context);
+}
+
+static void catch_faults(void) {
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, NULL);
+}
+#endif
 
 static void expect_fault(int32_t result, int32_t wanted, int32_t wanted_walks) {
   expect(result, wanted);
@@ -38,7 +58,7 @@ static void expect_fault(int32_t result, int32_t wanted, int32_t wanted_walks) {
 }
 
 void test(void) {
-  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO}, NULL);
+  catch_faults();
   expect(with_cells(false, false), 601);
   expect(with_cells(false, true), 7);
   expect(plain(&(int32_t){3}), 3);

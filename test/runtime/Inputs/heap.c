@@ -111,7 +111,10 @@ static int64_t collect_and_read(int32_t index) {
 }
 BELAY_NATIVE_ENTRY(deopt_value, collect_and_read);
 
-__attribute__((weak)) int main(void) {
+#ifndef _WIN32 /* There a library's would win. */
+__attribute__((weak))
+#endif
+int main(void) {
   expect(belay_find_maps(BELAY_MAP_COMPACT | BELAY_MAP_LLVM), BELAY_MAP_OK);
   test();
   expect(belay_current_anchor() == NULL, true);

@@ -1,10 +1,16 @@
 #include "host/thunk.h"
 
-#include "../../../runtime/assembly.h"
+#include "../../runtime/assembly.h"
+
+#ifdef _WIN32
+#define DECLARE_OWN(name) void name(void)
+#else
+#define DECLARE_OWN(name) void name(void) __attribute__((visibility("hidden")))
+#endif
 
 #define DETOUR(name, code)                                                                                             \
-  void name(void) __attribute__((visibility("hidden")));                                                               \
-  __asm__(PUSH_TEXT HIDE(name) FUNCTION(name) code FUNCTION_SIZE(name) ".popsection")
+  DECLARE_OWN(name);                                                                                                   \
+  __asm__(PUSH_TEXT HIDE(name) FUNCTION(name) code FUNCTION_SIZE(name) POP_TEXT)
 
 // clang-format off
 #if defined __x86_64__
@@ -20,7 +26,11 @@ static uint8_t *put_start(uint8_t *next, unsigned reg, const void *value) {
 }
 
 void host_write_forwarder(uint8_t *thunk, const void *function, unsigned argument, const void *value) {
+#ifdef _WIN32
+  static const uint8_t registers[] = {1, 2, 8, 9}; /* rcx, rdx, r8, r9 */
+#else
   static const uint8_t registers[] = {7, 6, 2, 1}; /* rdi, rsi, rdx, rcx */
+#endif
   thunk = put_code(put_start(thunk, registers[argument], value), STRING("\xff\x25\0\0\0\0")); /* jmp *0(%rip) */
   put_code(thunk, (String){(const char *)&function, sizeof function});
 }
@@ -29,23 +39,34 @@ void host_write_thunk(uint8_t *thunk, const Route *route) {
   put_code(put_start(thunk, 11, route), STRING("\x41\xff\x23")); /* jmp *(%r11) */
 }
 
-/* With XSAVE, the state is that of x87, SSE, AVX and AVX-512, which takes 2,688 bytes. Its header must start as zeros. */
-#define DETOUR_CODE(save, restore) \
+#ifdef _WIN32
+#define ENTER(name) \
+  ".seh_proc " #name "\n pushq %rbp\n .seh_pushreg %rbp\n movq %rsp, %rbp\n .seh_setframe %rbp, 0\n .seh_endprologue\n"
+#define CALL "  movq %r11, %rcx\n subq $32, %rsp\n callq *8(%r11)\n addq $32, %rsp\n"
+#define LEAVE "  popq %rbp\n rex.W jmpq *%r11\n .seh_endproc\n"
+#else
+#define ENTER(name) \
   ".cfi_startproc\n endbr64\n" \
   "  pushq %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n" \
-  "  movq %rsp, %rbp\n .cfi_def_cfa_register %rbp\n" \
+  "  movq %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
+#define CALL "  movq %r11, %rdi\n callq *8(%r11)\n"
+#define LEAVE "  popq %rbp\n .cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n jmpq *%r11\n .cfi_endproc\n"
+#endif
+
+/* With XSAVE, the state is that of x87, SSE, AVX and AVX-512, which takes 2,688 bytes. Its header must start as zeros. */
+#define DETOUR_CODE(name, save, restore) \
+  ENTER(name) \
   ".irp saved, rax, rcx, rdx, rsi, rdi, r8, r9, r10\n pushq %\\saved\n .endr\n" \
   "  subq $2688, %rsp\n andq $-64, %rsp\n" \
   ".irp at, 0, 8, 16, 24, 32, 40, 48, 56\n movq $0, 512+\\at(%rsp)\n .endr\n" \
   "  movl $0xe7, %eax\n xorl %edx, %edx\n " save " (%rsp)\n" \
-  "  movq %r11, %rdi\n callq *8(%r11)\n movq %rax, %r11\n" \
+  CALL "  movq %rax, %r11\n" \
   "  movl $0xe7, %eax\n xorl %edx, %edx\n " restore " (%rsp)\n" \
   "  leaq -64(%rbp), %rsp\n" \
-  ".irp saved, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp\n popq %\\saved\n .endr\n" \
-  "  .cfi_def_cfa %rsp, 8\n .cfi_restore %rbp\n" \
-  "  jmpq *%r11\n .cfi_endproc\n"
-DETOUR(belay_detour, DETOUR_CODE("xsave", "xrstor"));
-DETOUR(belay_sse_detour, DETOUR_CODE("fxsave", "fxrstor"));
+  ".irp saved, r10, r9, r8, rdi, rsi, rdx, rcx, rax\n popq %\\saved\n .endr\n" \
+  LEAVE
+DETOUR(belay_detour, DETOUR_CODE(belay_detour, "xsave", "xrstor"));
+DETOUR(belay_sse_detour, DETOUR_CODE(belay_sse_detour, "fxsave", "fxrstor"));
 
 #ifdef __APPLE__
 static bool has_xsave(void) {
