@@ -76,6 +76,14 @@ static bool can_mask(const Plan *plan, const Access *access) {
 
 /* ---- Structures ---- */
 
+/* Three bytes can be loaded with the first of the next three, a lane at a time. */
+static uint8_t choose_word(const Plan *plan, const Access *first, bool may_read_ahead) {
+  int64_t size = first->address.step;
+  if (plan->target->interleaves || first->type->kind != IR_TYPE_INTEGER) return 0;
+  if (size == 3 && !first->is_store && may_read_ahead && !plan->target->shuffles_bytes) return 32;
+  return size == 2 || size == 4 ? (uint8_t)(8 * size) : 0;
+}
+
 static void gather_fields(Plan *plan, Access *first) {
   int64_t size = (int64_t)first->type->size, count = first->address.step / size, distance;
   if (count < 2 || count > MOST_FIELDS || first->address.step % size) return;
@@ -94,16 +102,15 @@ static void gather_fields(Plan *plan, Access *first) {
   }
   bool has_last_trip = plan->exits.count == 1 && plan->exits.items->block == plan->loop->latch;
   if (fields[0] != first || (first->is_store ? found != count : !fields[count - 1] && !has_last_trip)) return;
-  plan->reads_ahead |= !fields[count - 1];
+  uint8_t word_bits = choose_word(plan, first, has_last_trip);
+  plan->reads_ahead |= !fields[count - 1] || word_bits > 8 * first->address.step;
   for (int64_t i = 0; i < count; i++) {
     if (!(first->fields[i] = fields[i])) continue;
     fields[i]->form = ACCESS_INTERLEAVED;
     fields[i]->partner = first;
     fields[i]->place = place;
-    fields[i]->is_in_word = !plan->target->interleaves && first->type->kind == IR_TYPE_INTEGER &&
-                            (first->address.step == 2 || first->address.step == 4);
-    if (fields[i]->is_in_word && !first->is_store)
-      plan_lane(plan, fields[i]->inst)->bits = (uint8_t)(8 * first->address.step);
+    fields[i]->word_bits = word_bits;
+    if (word_bits && !first->is_store) plan_lane(plan, fields[i]->inst)->bits = word_bits;
   }
 }
 

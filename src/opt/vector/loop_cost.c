@@ -22,7 +22,9 @@ static unsigned access_cost(const Plan *plan, const Access *access, unsigned wid
   case ACCESS_INTERLEAVED: {
     unsigned whole = lanes_registers(plan->target, fields * access->type->bits, width);
     unsigned sorting = access->type->bits > 16 ? 1 : plan->target->shuffles_bytes ? SHUFFLE_COST : SLOW_SHUFFLE_COST;
-    if (access->is_in_word) sorting = 2U + access->is_store;
+    if (access->word_bits > 8 * access->address.step)
+      return 2 * lanes_registers(plan->target, access->word_bits, width) + (access->partner == access ? 2 * width : 0);
+    if (access->word_bits) sorting = 2U + access->is_store;
     return whole * ((access->partner == access) + (plan->target->interleaves ? 0 : sorting));
   }
   case ACCESS_STRIDED: return (access->type->bits == 8 ? 3 : 2) * width;

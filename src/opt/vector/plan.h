@@ -49,7 +49,8 @@ typedef struct Access {
   const IrType *type;
   AccessForm form;
   bool is_store, is_masked;
-  bool is_in_word; /* Interleaved, in a structure that is one lane of a wider integer: shifts move its fields. */
+  uint8_t
+      word_bits; /* Interleaved: not 0 if each structure is one lane of such integers, and shifts move its fields. */
   Evolution address;
   uint32_t place; /* In the body, where the main loop makes it. */
   struct Access

@@ -30,7 +30,7 @@ static const ReductionKind kinds[] = {
   {IR_CALL, IR_INTRINSIC_MINNUM, IR_INTRINSIC_REDUCE_FMIN, ITSELF,        UNORDERED},
   {IR_CALL, IR_INTRINSIC_MAXNUM, IR_INTRINSIC_REDUCE_FMAX, ITSELF,        UNORDERED},
 };
-static const ReductionKind marking = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_OR, ITSELF, 0};
+static const ReductionKind marking = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_OR, ZERO, 0}; /* Its lanes are masks. */
 // clang-format on
 
 /* Of an instruction that has the running total as that one of its operands; or NULL. */
@@ -124,6 +124,7 @@ static IrValue identity_of(const Reduction *reduction, IrFunction *function) {
 }
 
 IrValue reduction_begin(const Reduction *reduction, Cursor at, IrValue first, uint32_t width) {
+  if (reduction->kind == &marking) return lanes_splat(at, identity_of(reduction, at.function), width);
   if (!reduction->kind || reduction->kind->identity == ITSELF) return lanes_splat(at, first, width);
   return ir_insert_set_member(at.function, at.anchor, lanes_splat(at, identity_of(reduction, at.function), width), 0,
                               first);
@@ -134,9 +135,9 @@ IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue first, IrVa
   uint32_t width = (uint32_t)ir_type_of(at.function, vector)->count;
   if (!reduction->kind) return ir_insert_get_member(at.function, at.anchor, vector, width - 1);
   if (reduction->kind == &marking) {
-    /* Each lane is as it began, or is the mark. */
-    IrValue changes = compute_binary(at, IR_XOR, vector, lanes_splat(at, first, width));
-    return compute_binary(at, IR_XOR, first, IR_INSERT_INTRINSIC(at.function, at.anchor, marking.total, type, changes));
+    IrValue any = IR_INSERT_INTRINSIC(at.function, at.anchor, marking.total, type, vector);
+    return compute_selection(at, compute_comparison(at, IR_NE, any, ir_zero(at.function, type)), reduction->mark,
+                             first);
   }
   bool has_start = reduction->kind->needed_flags == IR_REASSOCIATE;
   IrValue arguments[2] = {has_start ? identity_of(reduction, at.function) : 0, vector};

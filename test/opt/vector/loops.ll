@@ -303,6 +303,30 @@ done:
   ret void
 }
 
+; CHECK-DAG: in 'three_bytes': vectorized
+define void @three_bytes(ptr noalias %to, ptr %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %first = getelementptr [3 x i8], ptr %from, i64 %i
+  %last = getelementptr i8, ptr %first, i64 2
+  %red = load i8, ptr %first
+  %blue = load i8, ptr %last
+  %a = zext i8 %red to i16
+  %b = zext i8 %blue to i16
+  %c = mul i16 %a, 77
+  %d = mul i16 %b, 29
+  %sum = add i16 %c, %d
+  %target = getelementptr i16, ptr %to, i64 %i
+  store i16 %sum, ptr %target
+  %next = add nuw nsw i64 %i, 1
+  %again = icmp ne i64 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.vectorize.enable", i1 false}
 !2 = distinct !{!2, !3}
