@@ -85,7 +85,8 @@ def define(operation, result, source, count=1, predicate="", lanes=0):
     names = [f"%a{i}" for i in range(count)]
     lines = [f"define void @f{len(functions)}(ptr %in, ptr %out) {'strictfp' * strict} {{"]
     for i, name in enumerate(names):
-        lines += [f"%p{i} = getelementptr i8, ptr %in, i32 {SLOT * i}", f"{name} = load {whole(source)}, ptr %p{i}, align 1"]
+        lines += [f"%p{i} = getelementptr i8, ptr %in, i32 {SLOT * i}",
+                  f"{name} = load {whole(source)}, ptr %p{i}, align 1"]
     typed = ", ".join(f"{whole(source)} {name}" for name in names)
     if strict:
         rounds = operation not in ("fptosi", "fptoui", "fpext", "fcmp", "fcmps", "round", "minnum", "maximum")
