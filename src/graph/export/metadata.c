@@ -107,13 +107,22 @@ static void print_reference(void *exporter, Buffer *out, const Value *metadata) 
   }
 }
 
+/* Passes may drop a global that only metadata names. */
+static bool may_name_global(const Value *node) {
+  for (uint32_t i = 0; i < node->operand_count; i++) {
+    const Value *item = graph_unwrap(graph_operand(node, i));
+    if (item && graph_is_constant(item) && item->kind < KIND_NUMBER) return true;
+  }
+  return false;
+}
+
 static void print_node(const IrModule *ir, MetadataId id, Buffer *out) {
   Exporter *exporter = ir->loader;
   const Value *node = exporter->nodes.items[id - 1];
   bool is_named = id <= ir->named_metadata.count;
   bool is_plain = node->op == METADATA_TUPLE || node->op == METADATA_LOCATION || node->op == METADATA_EXPRESSION;
   if (exporter->purpose == EXPORT_TO_TRANSFORM && !is_named &&
-      (!is_plain || node->state & (IS_DISTINCT | IS_TEMPORARY))) {
+      (!is_plain || node->state & (IS_DISTINCT | IS_TEMPORARY) || may_name_global(node))) {
     buffer_printf(out, "!{!\"" GRAPH_NODE_MARK "\", i32 %u}", id);
     return;
   }

@@ -1,17 +1,13 @@
-/* random FIRST LAST: for each seed, makes random calls of LLVM's C API, and prints all that can be seen of the result.
- * The calls are well typed, but the module need not be valid. */
-#include <llvm-c/Analysis.h>
+/* random FIRST LAST [PASSES]: for each seed, makes random calls of LLVM's C API, and prints all that can be seen of the result.
+ * The calls are well typed, but the module need not be valid. With passes, one that is goes through them, and is compiled. */
+#include "common.h"
+
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
-#include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <math.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#define COUNT(array) (sizeof(array) / sizeof *(array))
 #define PICK(array) (array)[below(COUNT(array))]
 #define ONE_OF(Type, ...) PICK(((Type[]){__VA_ARGS__}))
 
@@ -39,11 +35,6 @@ static uint64_t next(void) {
 
 static unsigned below(size_t limit) { return next() % limit; }
 static const char *name(void) { return ONE_OF(const char *, "", "", "", "x", "x", "x1", "y.", "1", "a b", "q\"\\\n"); }
-
-static void show(char *text) {
-  puts(text);
-  LLVMDisposeMessage(text);
-}
 
 /* Types and constants */
 
@@ -383,7 +374,23 @@ static void show_and_dispose(LLVMModuleRef shown) {
   LLVMDisposeModule(shown);
 }
 
-static void try_seed(unsigned seed) {
+static void compile(const char *passes) {
+  LLVMTargetMachineRef machine = host_machine();
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMMemoryBufferRef object;
+  char *message;
+  for (Value each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each))
+    if (!LLVMIsDeclaration(each) && below(2)) fails(LLVMRunPassesOnFunction(each, "instcombine", machine, options));
+  LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
+  if (error) printf("refused: "), show(LLVMGetErrorMessage(error));
+  REQUIRE(!LLVMVerifyModule(module, LLVMPrintMessageAction, NULL));
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object)) printf("refused: "), show(message);
+  LLVMDisposeMemoryBuffer(object);
+  LLVMDisposePassBuilderOptions(options);
+  LLVMDisposeTargetMachine(machine);
+}
+
+static void try_seed(unsigned seed, const char *passes) {
   printf("seed %u\n", seed);
   state = seed;
   global_count = value_count = 0;
@@ -409,6 +416,7 @@ static void try_seed(unsigned seed) {
     LLVMDisposeMemoryBuffer(bitcode);
     LLVMContextDispose(other);
     show_and_dispose(LLVMCloneModule(module));
+if (passes) compile(passes);
   }
   LLVMDisposeBuilder(builder);
   show_and_dispose(module);
@@ -416,6 +424,6 @@ static void try_seed(unsigned seed) {
 }
 
 int main(int count, char **words) {
-  if (count != 3) return 2;
-  for (int seed = atoi(words[1]); seed <= atoi(words[2]); seed++) try_seed(seed);
+  REQUIRE(count >= 3);
+  for (int seed = atoi(words[1]); seed <= atoi(words[2]); seed++) try_seed(seed, words[3]);
 }
