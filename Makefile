@@ -106,6 +106,8 @@ bench: all
 
 bench-library: all
 	@scripts/require $(LLVM) llvm-22-dev g++ python3
+	$(CC) -O2 -I/usr/lib/llvm-22/include bench/library/build.c -lLLVM-22 -o build/build-module
+	build/build-module && LD_LIBRARY_PATH=build/llvm/lib build/build-module
 	python3 bench/jit/run.py
 	python3 bench/walk/run.py --compiler build/belay
 

@@ -210,6 +210,24 @@ static void print_declaration(Buffer *out, const IrModule *module, const IrGloba
   buffer_put8(out, '\n');
 }
 
+/* So may other metadata, rarely. The nodes are at `start`; a name that only begins like one there does no harm. */
+static void print_dropped_but_named(Buffer *out, const IrModule *module, size_t start) {
+  VEC(size_t) mentions = {0};
+  for (size_t i = start; i < out->size; i++)
+    if (out->bytes[i] == '@') VEC_PUSH(out->arena, &mentions, i);
+  Buffer name = {.arena = out->arena};
+  VEC_FOR_EACH (global, &module->globals) {
+    if (!mentions.count || is_printed(module, *global)) continue;
+    name.size = 0;
+    ir_print_global_reference(&name, *global);
+    bool is_named = false;
+    VEC_FOR_EACH (at, &mentions)
+      is_named |= string_starts_with((String){(char *)out->bytes + *at, out->size - *at}, buffer_string(&name));
+    if (is_named)
+      (*global)->kind == IR_GLOBAL_FUNCTION ? print_declaration(out, module, *global) : print_global(out, *global);
+  }
+}
+
 void ir_print_module(Buffer *out, IrModule *module, const String *definitions) {
   Buffer text = {.arena = out->arena};
   Numbering numbering = {0};
@@ -230,5 +248,7 @@ void ir_print_module(Buffer *out, IrModule *module, const String *definitions) {
   if (module->named_metadata.count) buffer_put8(&text, '\n');
   print_named_metadata(&text, module);
   print_renumbered(out, &numbering, buffer_string(&text));
+  size_t start = out->size;
   print_numbered_nodes(out, module, &numbering);
+  print_dropped_but_named(out, module, start);
 }

@@ -1,5 +1,6 @@
-/* random FIRST LAST [PASSES]: for each seed, makes random calls of LLVM's C API, and prints all that can be seen of the result.
- * The calls are well typed, but the module need not be valid. With passes, one that is goes through them, and is compiled. */
+/* random FIRST LAST [PASSES]: for each seed, makes random calls of LLVM's C API, and prints all that can be seen of the
+ * result. The calls are well typed, but the module need not be valid. With passes, one that is goes through them, and
+ * is compiled. */
 #include "common.h"
 
 #include <llvm-c/BitReader.h>
@@ -384,7 +385,8 @@ static void compile(const char *passes) {
   LLVMErrorRef error = LLVMRunPasses(module, passes, machine, options);
   if (error) printf("refused: "), show(LLVMGetErrorMessage(error));
   REQUIRE(!LLVMVerifyModule(module, LLVMPrintMessageAction, NULL));
-  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object)) printf("refused: "), show(message);
+  if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
+    printf("refused: "), show(message);
   LLVMDisposeMemoryBuffer(object);
   LLVMDisposePassBuilderOptions(options);
   LLVMDisposeTargetMachine(machine);
@@ -416,7 +418,7 @@ static void try_seed(unsigned seed, const char *passes) {
     LLVMDisposeMemoryBuffer(bitcode);
     LLVMContextDispose(other);
     show_and_dispose(LLVMCloneModule(module));
-if (passes) compile(passes);
+    if (passes) compile(passes);
   }
   LLVMDisposeBuilder(builder);
   show_and_dispose(module);

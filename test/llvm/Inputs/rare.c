@@ -11,7 +11,12 @@ typedef LLVMTypeRef Type;
 
 #define NUMBER(number) printf("%s: %lld\n", #number, (long long)(number))
 #define VALUE(value) (printf("%s: ", #value), show(LLVMPrintValueToString(value)))
-#define STRING(call) do { size_t length = 0; const char *text = call; printf("%s: %.*s\n", #call, (int)length, text); } while (0)
+#define STRING(call)                                                                                                   \
+  do {                                                                                                                 \
+    size_t length = 0;                                                                                                 \
+    const char *text = call;                                                                                           \
+    printf("%s: %.*s\n", #call, (int)length, text);                                                                    \
+  } while (0)
 
 static LLVMContextRef context;
 static LLVMModuleRef module;
@@ -28,35 +33,41 @@ static Value begin_function(const char *name) {
 }
 
 static void constants(void) {
-  Type reals[] = {LLVMHalfTypeInContext(context), LLVMBFloatTypeInContext(context), LLVMFloatTypeInContext(context), LLVMX86FP80TypeInContext(context), LLVMFP128TypeInContext(context)};
+  Type reals[] = {LLVMHalfTypeInContext(context), LLVMBFloatTypeInContext(context), LLVMFloatTypeInContext(context),
+                  LLVMX86FP80TypeInContext(context), LLVMFP128TypeInContext(context)};
   for (size_t i = 0; i < COUNT(reals); i++)
-    for (const char *const *text = (const char *[]){"0.1", "-3e-7", "65520", "0x1.8p3", "1e4000", "inf", NULL}; *text; text++)
+    for (const char *const *text = (const char *[]){"0.1", "-3e-7", "65520", "0x1.8p3", "1e4000", "inf", NULL}; *text;
+         text++)
       VALUE(LLVMConstRealOfString(reals[i], *text));
   Value data = LLVMConstDataArray(word, "abcdefgh", 8), global = LLVMAddGlobal(module, word, "global");
   STRING(LLVMGetRawDataValues(data, &length));
   VALUE(LLVMGetAggregateElement(data, 1));
   VALUE(LLVMConstAddrSpaceCast(global, LLVMPointerTypeInContext(context, 1)));
-  Value signed_pointer = LLVMConstantPtrAuth(global, number(2), LLVMConstInt(LLVMInt64TypeInContext(context), 7, false), LLVMConstNull(pointer));
+  Value signed_pointer = LLVMConstantPtrAuth(global, number(2), LLVMConstInt(LLVMInt64TypeInContext(context), 7, false),
+                                             LLVMConstNull(pointer));
   VALUE(LLVMIsAConstantPtrAuth(signed_pointer));
   VALUE(LLVMGetConstantPtrAuthKey(signed_pointer));
   VALUE(LLVMGetConstantPtrAuthDiscriminator(signed_pointer));
   VALUE(LLVMConstNull(LLVMScalableVectorType(word, 4)));
   Type extension = LLVMTargetExtTypeInContext(context, "own.type", &word, 1, (unsigned[]){3, 4}, 2);
   show(LLVMPrintTypeToString(extension));
-  printf("%s %u\n", LLVMGetTargetExtTypeName(extension), LLVMGetTargetExtTypeIntParam(extension, LLVMGetTargetExtTypeNumTypeParams(extension)));
+  printf("%s %u\n", LLVMGetTargetExtTypeName(extension),
+         LLVMGetTargetExtTypeIntParam(extension, LLVMGetTargetExtTypeNumTypeParams(extension)));
 }
 
 static void globals(void) {
   Value function = begin_function("resolver"), global = LLVMGetNamedGlobalWithLength(module, "globals", 6);
   LLVMBuildRetVoid(builder);
-  Value alias = LLVMAddAlias2(module, word, 0, global, "alias"), other = LLVMAddAlias2(module, word, 0, global, "alias");
+  Value alias = LLVMAddAlias2(module, word, 0, global, "alias"),
+        other = LLVMAddAlias2(module, word, 0, global, "alias");
   LLVMAliasSetAliasee(other, alias);
   VALUE(LLVMAliasGetAliasee(LLVMGetNextGlobalAlias(LLVMGetNamedGlobalAlias(module, TEXT("alias")))));
   NUMBER(LLVMGetPreviousGlobalAlias(other) == alias);
   Value resolver = LLVMAddFunction(module, "choose", LLVMFunctionType(pointer, NULL, 0, false));
   LLVMPositionBuilderAtEnd(builder, add_block(resolver));
   LLVMBuildRet(builder, function);
-  LLVMSetGlobalIFuncResolver(LLVMAddGlobalIFunc(module, TEXT("chosen"), LLVMGlobalGetValueType(function), 0, function), resolver);
+  LLVMSetGlobalIFuncResolver(LLVMAddGlobalIFunc(module, TEXT("chosen"), LLVMGlobalGetValueType(function), 0, function),
+                             resolver);
   NUMBER(LLVMGetGlobalIFuncResolver(LLVMGetNamedGlobalIFunc(module, TEXT("chosen"))) == resolver);
   LLVMSetComdat(function, LLVMGetOrInsertComdat(module, "group"));
   LLVMSetComdatSelectionKind(LLVMGetComdat(function), LLVMLargestComdatSelectionKind);
@@ -71,11 +82,13 @@ static void globals(void) {
   NUMBER(LLVMIsTypeAttribute(by_value) && LLVMGetTypeAttributeValue(by_value) == word);
   LLVMAddAttributeAtIndex(function, 2, by_value);
 
-  LLVMMetadataRef temporary = LLVMTemporaryMDNode(context, NULL, 0), cycle = LLVMMDNodeInContext2(context, &temporary, 1);
+  LLVMMetadataRef temporary = LLVMTemporaryMDNode(context, NULL, 0),
+                  cycle = LLVMMDNodeInContext2(context, &temporary, 1);
   for (int i = 0; i < 2; i++) LLVMGlobalAddMetadata(global, LLVMGetMDKindIDInContext(context, TEXT("own")), cycle);
   LLVMMetadataReplaceAllUsesWith(temporary, cycle);
   LLVMGetOrInsertNamedMetadata(module, TEXT("first"));
-  STRING(LLVMGetNamedMetadataName(LLVMGetPreviousNamedMetadata(LLVMGetOrInsertNamedMetadata(module, TEXT("second"))), &length));
+  STRING(LLVMGetNamedMetadataName(LLVMGetPreviousNamedMetadata(LLVMGetOrInsertNamedMetadata(module, TEXT("second"))),
+                                  &length));
 }
 
 static void instructions(void) {
@@ -91,17 +104,23 @@ static void instructions(void) {
   LLVMSetInstrParamAlignment(copy, 2, 8);
   VALUE(LLVMGetArgOperand(copy, 1));
   Value vector = LLVMBuildLoad2(builder, LLVMVectorType(word, 2), address, "");
-  Value shuffle = LLVMBuildShuffleVector(builder, vector, vector, LLVMConstVector((Value[]){number(3), LLVMGetUndef(word), number(0)}, 3), "");
-  NUMBER(LLVMGetNumMaskElements(shuffle) + LLVMGetMaskValue(shuffle, 0) + (LLVMGetMaskValue(shuffle, 1) == LLVMGetUndefMaskElem()));
+  Value shuffle = LLVMBuildShuffleVector(builder, vector, vector,
+                                         LLVMConstVector((Value[]){number(3), LLVMGetUndef(word), number(0)}, 3), "");
+  NUMBER(LLVMGetNumMaskElements(shuffle) + LLVMGetMaskValue(shuffle, 0) +
+         (LLVMGetMaskValue(shuffle, 1) == LLVMGetUndefMaskElem()));
 
   Type type = LLVMFunctionType(nothing, &word, 1, false);
-  Value assembly = LLVMGetInlineAsm(type, TEXT("jmp ${1:l}"), TEXT("r,!i"), true, false, LLVMInlineAsmDialectIntel, false);
+  Value assembly =
+      LLVMGetInlineAsm(type, TEXT("jmp ${1:l}"), TEXT("r,!i"), true, false, LLVMInlineAsmDialectIntel, false);
   STRING(LLVMGetInlineAsmAsmString(assembly, &length));
   STRING(LLVMGetInlineAsmConstraintString(assembly, &length));
-  NUMBER(LLVMGetInlineAsmDialect(assembly) + 2 * LLVMGetInlineAsmHasSideEffects(assembly) + 4 * LLVMGetInlineAsmCanUnwind(assembly) + 8 * LLVMGetInlineAsmNeedsAlignedStack(assembly));
+  NUMBER(LLVMGetInlineAsmDialect(assembly) + 2 * LLVMGetInlineAsmHasSideEffects(assembly) +
+         4 * LLVMGetInlineAsmCanUnwind(assembly) + 8 * LLVMGetInlineAsmNeedsAlignedStack(assembly));
   LLVMBasicBlockRef next = add_block(function), far = add_block(function);
-  Value jump = LLVMBuildCallBr(builder, LLVMGetInlineAsmFunctionType(assembly), assembly, next, &far, 1, &x, 1, NULL, 0, "");
-  NUMBER(LLVMGetCallBrDefaultDest(jump) == next && LLVMGetCallBrIndirectDest(jump, LLVMGetCallBrNumIndirectDests(jump) - 1) == far);
+  Value jump =
+      LLVMBuildCallBr(builder, LLVMGetInlineAsmFunctionType(assembly), assembly, next, &far, 1, &x, 1, NULL, 0, "");
+  NUMBER(LLVMGetCallBrDefaultDest(jump) == next &&
+         LLVMGetCallBrIndirectDest(jump, LLVMGetCallBrNumIndirectDests(jump) - 1) == far);
   LLVMPositionBuilderAtEnd(builder, next);
   LLVMBuildBr(builder, far);
   LLVMPositionBuilderAtEnd(builder, far);
@@ -113,7 +132,8 @@ static void funclets(void) {
   Type type = LLVMGlobalGetValueType(function);
   LLVMGetParams(function, arguments);
   LLVMSetPersonalityFn(function, LLVMAddFunction(module, "__CxxFrameHandler3", LLVMFunctionType(word, NULL, 0, true)));
-  LLVMBasicBlockRef done = add_block(function), dispatch = add_block(function), handler = add_block(function), cleanup = add_block(function);
+  LLVMBasicBlockRef done = add_block(function), dispatch = add_block(function), handler = add_block(function),
+                    cleanup = add_block(function);
   LLVMBuildInvoke2(builder, type, function, arguments, 2, done, dispatch, "");
   LLVMPositionBuilderAtEnd(builder, done);
   LLVMBuildRetVoid(builder);
@@ -125,12 +145,14 @@ static void funclets(void) {
   LLVMBuildCatchRet(builder, pad, done);
   LLVMBasicBlockRef first;
   LLVMGetHandlers(choice, &first);
-  NUMBER(LLVMGetNumHandlers(choice) + (first == handler) + (LLVMGetParentCatchSwitch(pad) == choice) + (LLVMGetUnwindDest(choice) == cleanup));
+  NUMBER(LLVMGetNumHandlers(choice) + (first == handler) + (LLVMGetParentCatchSwitch(pad) == choice) +
+         (LLVMGetUnwindDest(choice) == cleanup));
   VALUE(LLVMGetArgOperand(pad, 1));
   LLVMPositionBuilderAtEnd(builder, cleanup);
   pad = LLVMBuildCleanupPad(builder, NULL, NULL, 0, "");
   LLVMOperandBundleRef bundle = LLVMCreateOperandBundle(TEXT("funclet"), &pad, 1);
-  LLVMOperandBundleRef seen = LLVMGetOperandBundleAtIndex(LLVMBuildCallWithOperandBundles(builder, type, function, arguments, 2, &bundle, 1, ""), 0);
+  LLVMOperandBundleRef seen = LLVMGetOperandBundleAtIndex(
+      LLVMBuildCallWithOperandBundles(builder, type, function, arguments, 2, &bundle, 1, ""), 0);
   STRING(LLVMGetOperandBundleTag(seen, &length));
   NUMBER(LLVMGetOperandBundleArgAtIndex(seen, LLVMGetNumOperandBundleArgs(seen) - 1) == pad);
   LLVMDisposeOperandBundle(bundle);
@@ -143,8 +165,10 @@ static void sections(void) {
   LLVMTargetMachineOptionsRef options = LLVMCreateTargetMachineOptions();
   LLVMTargetMachineOptionsSetCPU(options, "haswell");
   LLVMTargetMachineOptionsSetRelocMode(options, LLVMRelocPIC);
-  LLVMTargetMachineRef machine = LLVMCreateTargetMachineWithOptions(LLVMGetTargetFromName("x86-64"), "x86_64-linux-gnu", options);
-  LLVMModuleRef data = parse(context, "@far = external global i8 @data = global { [8 x i8], ptr } { [8 x i8] c\"contents\", ptr @far }, section \"own\"");
+  LLVMTargetMachineRef machine =
+      LLVMCreateTargetMachineWithOptions(LLVMGetTargetFromName("x86-64"), "x86_64-linux-gnu", options);
+  LLVMModuleRef data = parse(context, "@far = external global i8 @data = global { [8 x i8], ptr } { [8 x i8] "
+                                      "c\"contents\", ptr @far }, section \"own\"");
   LLVMMemoryBufferRef buffer;
   char *message;
   REQUIRE(!LLVMTargetMachineEmitToMemoryBuffer(machine, data, LLVMObjectFile, &message, &buffer));
@@ -153,11 +177,13 @@ static void sections(void) {
   LLVMSectionIteratorRef section = LLVMObjectFileCopySectionIterator(binary);
   for (; !LLVMObjectFileIsSectionIteratorAtEnd(binary, section); LLVMMoveToNextSection(section)) {
     const char *name = LLVMGetSectionName(section);
-    if (name && !strcmp(name, "own")) printf("%d %.8s\n", (int)LLVMGetSectionSize(section), LLVMGetSectionContents(section));
+    if (name && !strcmp(name, "own"))
+      printf("%d %.8s\n", (int)LLVMGetSectionSize(section), LLVMGetSectionContents(section));
     LLVMRelocationIteratorRef relocation = LLVMGetRelocations(section);
     for (; !LLVMIsRelocationIteratorAtEnd(section, relocation); LLVMMoveToNextRelocation(relocation)) {
       LLVMSymbolIteratorRef symbol = LLVMGetRelocationSymbol(relocation);
-      printf("%s %d %d %s\n", name, (int)LLVMGetRelocationOffset(relocation), (int)LLVMGetRelocationType(relocation), LLVMGetSymbolName(symbol));
+      printf("%s %d %d %s\n", name, (int)LLVMGetRelocationOffset(relocation), (int)LLVMGetRelocationType(relocation),
+             LLVMGetSymbolName(symbol));
       LLVMDisposeSymbolIterator(symbol);
     }
     LLVMDisposeRelocationIterator(relocation);
@@ -171,13 +197,15 @@ static void sections(void) {
 
 static void generic_values(void) {
   LLVMDisposeTargetMachine(host_machine());
-  LLVMModuleRef code = parse(context, "@x = global i32 7 define double @real() { ret double 2.5 } define ptr @address() { ret ptr @x }");
+  LLVMModuleRef code =
+      parse(context, "@x = global i32 7 define double @real() { ret double 2.5 } define ptr @address() { ret ptr @x }");
   LLVMExecutionEngineRef engine;
   char *message;
   REQUIRE(!LLVMCreateJITCompilerForModule(&engine, code, 2, &message));
   LLVMGenericValueRef real = LLVMRunFunction(engine, LLVMGetNamedFunction(code, "real"), 0, NULL);
   LLVMGenericValueRef address = LLVMRunFunction(engine, LLVMGetNamedFunction(code, "address"), 0, NULL);
-  printf("%g %d\n", LLVMGenericValueToFloat(LLVMDoubleTypeInContext(context), real), *(int *)LLVMGenericValueToPointer(address));
+  printf("%g %d\n", LLVMGenericValueToFloat(LLVMDoubleTypeInContext(context), real),
+         *(int *)LLVMGenericValueToPointer(address));
   LLVMDisposeGenericValue(real);
   LLVMDisposeGenericValue(address);
   LLVMDisposeExecutionEngine(engine);
