@@ -93,6 +93,8 @@ lint: build/CMakeCache.txt
 	  --extra-arg=-Wno-error --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 	@if scripts/require-macos; then clang-tidy --quiet src/host/macos/*.c runtime/*.c -- -D_GNU_SOURCE -Iinclude -Isrc \
 	  -fno-caret-diagnostics -target arm64-apple-macos13 -isystem $(MACOS_TOOLS)/lib/zig/libc/include/any-macos-any; fi
+	@if command -v x86_64-w64-mingw32-gcc >/dev/null; then clang-tidy --quiet src/host/windows/*.c runtime/*windows*.c -- \
+	  -D_GNU_SOURCE -Iinclude -Isrc -fno-caret-diagnostics -target x86_64-w64-windows-gnu; fi
 
 self-host: all
 	@scripts/require clang-22

@@ -13,3 +13,6 @@ file(GLOB library_host_sources CONFIGURE_DEPENDS ${host_patterns})
 set(program_host_sources ${library_host_sources})
 list(FILTER library_host_sources EXCLUDE REGEX "/(command|file|program)\\.c$")
 list(FILTER program_host_sources INCLUDE REGEX "/(command|file|program|library|system)\\.c$")
+
+# It names functions of the C library whatever their types, which link-time optimization would compare.
+set_source_files_properties(src/host/windows/library.c PROPERTIES COMPILE_OPTIONS -fno-lto)

@@ -183,6 +183,8 @@ static MirBlockId successor(const Emitter *emitter, uint32_t index) {
   return emitter->state->layout.destination[emitter->block->successors.items[index]];
 }
 
+Label emit_landing_label(const Emitter *emitter) { return successor(emitter, 1); }
+
 static void emit_goto(Emitter *emitter, MirBlockId to, MirBlockId next) {
   if (to != next) emit_jump(emitter, emitter->target->unconditional_form, to);
 }

@@ -36,6 +36,7 @@ void emit_label(Emitter *emitter, Label label); /* Binds it here. */
 
 /* A jump to a label. `form` is the target's: it comes back to `branch_size` and `put_branch`. */
 void emit_jump(Emitter *emitter, uint32_t form, Label label);
+Label emit_landing_label(const Emitter *emitter); /* That of the invoke at hand. */
 
 /* Marks a field that starts `skip` bytes from the end of `bytes`, which may be negative. */
 void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend);

@@ -323,7 +323,8 @@ def compile_both_ways(source, target, options):
     ours, theirs, module = (source.with_suffix(suffix) for suffix in (".belay.o", ".peer.o", ".ll"))
     flags = [f"-mtriple={target.machine.triple}", f"-mattr={target.features}", "-relocation-model=pic", "-filetype=obj"]
     if source.suffix == ".c":
-        c_flags = ["-O1", *["-fPIE"] * ("windows" not in target.machine.triple), "-w", "-Wno-psabi", *target.c_flags, source]
+        pie = [] if "windows" in target.machine.triple else ["-fPIE"]
+        c_flags = ["-O1", *pie, "-w", "-Wno-psabi", *target.c_flags, source]
         execute("clang-22", *target.machine.clang_flags, *c_flags, "-S", "-emit-llvm", "-o", module)
         execute(*target.machine.cc, *c_flags, "-c", "-o", theirs)
     else:

@@ -41,6 +41,10 @@ class MacOS:
     def is_installed():
         return (CONDA / "bin/zig").exists()
 
+    def driver_cc(self, source):
+        """For a test's own C or C++."""
+        return self.cc
+
     def link(self, inputs, program, linker="ld64", strips=True):
         """Returns the command."""
         tool = next(CONDA.glob(f"bin/{self.architecture}-apple-darwin*-ld")) if linker == "ld64" else "ld64.lld-22"
@@ -70,7 +74,6 @@ class MinGW:
         return shutil.which("wine") and shutil.which(f"{cls.gnu}-g++")
 
     def driver_cc(self, source):
-        """For a test's own C or C++."""
         return [f"{self.gnu}-gcc", "-Wno-attributes"]
 
     def libgcc(self):
@@ -95,7 +98,8 @@ class Msvc(MinGW):
         return self.cc if source.endswith(".cpp") else MinGW.cc
 
     def runtime(self):
-        start = built_once("start.obj", "windows", lambda out: [*self.cc, "-O2", "-c", TOOLS / "windows/msvc_start.c", "-o", out])
+        start = built_once("start.obj", "windows", lambda out: [
+            *self.cc, "-O2", "-c", TOOLS / "windows/msvc_start.c", "-o", out])
         imports = built_once("imports.lib", "windows", lambda out: [
             "llvm-dlltool-22", "-m", "i386:x86-64", "-d", TOOLS / "windows/imports.def", "-l", out])
         libgcc = self.libgcc()

@@ -195,7 +195,7 @@ SectionKey coff_key_of(String name, uint32_t characteristics) {
 
 Group coff_group_of(CoffSelection selection) {
   Group group = {.deduplicates = selection != IMAGE_COMDAT_SELECT_NODUPLICATES};
-  for (uint8_t i = 0; i < COUNT_OF(selections); i++)
-    if (selections[i] == selection) group.selection = i;
+  for (size_t i = 0; i < COUNT_OF(selections); i++)
+    if (selections[i] == selection) group.selection = (uint8_t)i;
   return group;
 }

@@ -77,7 +77,7 @@ static void put_jump_out(Emitter *emitter, Register reg) {
 
 void x64_put_call(Emitter *emitter, const MirInst *inst, X64Opcode direct, X64Opcode indirect) {
   if (UNLIKELY(inst->call->is_reentry)) {
-    if (inst->call->results.count) emit_jump(emitter, X64_LABEL_ADDRESS, emitter->block->successors.items[1]);
+    if (inst->call->results.count) emit_jump(emitter, X64_LABEL_ADDRESS, emit_landing_label(emitter));
     return;
   }
   const Dag *dag = emitter->function->dag;

@@ -99,12 +99,30 @@ done:
   ret void
 }
 
+; The place where it goes on has no code of its own.
+define void @swallows() personality ptr @__CxxFrameHandler3 {
+entry:
+  invoke void @throw_native() to label %done unwind label %dispatch
+
+dispatch:
+  %switch = catchswitch within none [label %catch] unwind to caller
+
+catch:
+  %pad = catchpad within %switch [ptr null, i32 64, ptr null]
+  catchret from %pad to label %done
+
+done:
+  call void @expect(i32 0, i32 0)
+  ret void
+}
+
 define void @test() gc "statepoint-example" {
   %a = call ptr addrspace(1) @new_cell(i32 100)
   %b = call ptr addrspace(1) @new_cell(i32 200)
   %c = call ptr addrspace(1) @new_cell(i32 300)
   %caught = call ptr addrspace(1) @catches()
   call void @tries()
+  call void @swallows()
   call void @check(ptr addrspace(1) %a, i32 100)
   call void @check(ptr addrspace(1) %b, i32 200)
   call void @check(ptr addrspace(1) %c, i32 300)
