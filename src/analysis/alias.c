@@ -248,6 +248,15 @@ bool alias_is_dereferenceable(const Aliases *aliases, const Location *location) 
   return size && lies_within(location, size);
 }
 
+unsigned alias_log_alignment(const Aliases *aliases, const Location *location) {
+  const IrInst *object = ir_inst(aliases->function, location->object);
+  uint64_t alignment = 1;
+  if (location->global) alignment = MAX(location->global->alignment, 1);
+  if (object->op == IR_ALLOCA) alignment = BIT(object->log_alignment);
+  if (object->op == IR_ARGUMENT) alignment = ~declared_known(aliases->function, location->object, aliases->arena).zeros;
+  return lowest_bit(alignment | (uint64_t)location->displacement | location->stride);
+}
+
 bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const Location *b) {
   if (a->object == b->object || (a->global && a->global->has_unnamed_address) ||
       (b->global && b->global->has_unnamed_address))
@@ -340,6 +349,9 @@ static bool call_may_access(Aliases *aliases, const IrInst *inst, const Location
   uint32_t possible = ~(uint32_t)call->promises.lacks & ir_intrinsic_properties[call->intrinsic];
   if (ir_is_poll(inst) && location->is_managed) return alias_poll_may_access(aliases, location, effects);
   if (possible & effects && !alias_is_private(aliases, location->object)) return true;
+  if (call->intrinsic == IR_INTRINSIC_STACKRESTORE && effects & IR_WRITES &&
+      !ir_is_static_alloca(aliases->function, ir_inst(aliases->function, location->object)))
+    return true;
   if (possible & IR_COLLECTS && collection_may_access(aliases, call->promises.role, location, effects)) return true;
   IrArgumentSet touched =
       (effects & IR_READS ? ~call->promises.unread : 0) | (effects & IR_WRITES ? ~call->promises.unwritten : 0);

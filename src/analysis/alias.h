@@ -104,6 +104,8 @@ uint64_t alias_object_size(const Aliases *aliases, const Location *location);
 
 /* Whether a load from it cannot fault, wherever in the function its address is defined. */
 bool alias_is_dereferenceable(const Aliases *aliases, const Location *location);
+/* The alignment that it has whether or not it is accessed. */
+unsigned alias_log_alignment(const Aliases *aliases, const Location *location);
 
 /* Whether objects that have different addresses are meant. */
 bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const Location *b);

@@ -170,7 +170,7 @@ static const IrConstant *fold_cast(Arena *arena, const IrInst *inst, const IrTyp
 static const IrConstant *fold_scalar(Arena *arena, const IrInst *inst, const IrType *type,
                                      const IrConstant **operands) {
   for (uint32_t i = inst->op == IR_CALL; i < inst->operand_count; i++) {
-    if (is_poison(operands[i])) return ir_constant_poison(arena, type);
+    if (is_poison(operands[i]) && constant_fold_spreads_poison(inst->op)) return ir_constant_poison(arena, type);
     if (operands[i]->kind == IR_CONSTANT_UNDEF) operands[i] = ir_constant_zero(arena, operands[i]->type);
   }
   const IrConstant *a = operands[0], *b = operands[inst->operand_count > 1];

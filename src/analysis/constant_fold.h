@@ -31,4 +31,7 @@ bool constant_match_float(const IrConstant *constant, double *number);
 /* NULL unless the type is float or double, and the number means the same in it under any denormal mode. */
 const IrConstant *constant_of_float(Arena *arena, const IrType *type, double number);
 
+/* Memory's bytes are poison one by one, and SROA joins them with `or`. There poison is taken for zero, as it may be. */
+static inline bool constant_fold_spreads_poison(IrOp op) { return op != IR_OR; }
+
 #endif

@@ -97,9 +97,10 @@ static IrPromises of_library(const IrFunction *function, const IrInst *inst, con
   bool is_asked_for = ir_has(inst->call->signature.function, IR_BUILTIN);
   bool is_refused = ir_call_has(function, inst, IR_NOBUILTIN) || !library_is_leaf(library);
   if (is_refused && !is_asked_for) return (IrPromises){0};
+  bool is_opaque = ir_call_has(function, inst, IR_STRICTFP);
   for (uint32_t i = 0; caller && i < caller->string_count; i++)
-    if (string_starts_with(caller->strings[i].key, STRING("no-builtin")))
-      return (IrPromises){.lacks = library_is_leaf(library) ? IR_COLLECTS : 0};
+    is_opaque |= string_starts_with(caller->strings[i].key, STRING("no-builtin"));
+  if (is_opaque) return (IrPromises){.lacks = library_is_leaf(library) ? IR_COLLECTS : 0};
   return library_promises(library);
 }
 
@@ -156,6 +157,7 @@ void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises o
     promises = (IrPromises){.marks = IR_IS_FIXED};
   if (call->safepoint) promises.lacks &= ~IR_COLLECTS;
   if (call->has_deopt) promises.lacks &= ~(IR_READS | IR_PINNED);
+  if (call->other_count) promises.lacks &= ~(IR_READS | IR_WRITES);
   if (promises.marks & IR_IS_FIXED) promises.lacks &= ~IR_PINNED;
   if (promises.marks & IR_IS_FIXED || call->has_deopt) promises.role = IR_NO_ROLE, promises.library = LIBRARY_OTHER;
   call->promises = promises;
@@ -163,7 +165,8 @@ void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises o
 
 /* ---- Values ---- */
 
-static Known with_attributes(Known known, const IrAttributes *attributes, const IrType *type) {
+static Known with_attributes(const IrFunction *function, Known known, const IrAttributes *attributes,
+                             const IrType *type) {
   if (!attributes) return known;
   const IrAttributeValue *range = ir_has(attributes, IR_RANGE) ? ir_attribute_value(attributes, IR_RANGE) : NULL;
   if (range && range->number == type->bits && range->bounds[0] != range->bounds[1])
@@ -171,7 +174,7 @@ static Known with_attributes(Known known, const IrAttributes *attributes, const 
   if (type->kind != IR_TYPE_POINTER) return known;
   bool is_object =
       ir_has(attributes, IR_DEREFERENCEABLE) || ir_has(attributes, IR_BYVAL) || ir_has(attributes, IR_SRET);
-  if (ir_has(attributes, IR_NONNULL) || (is_object && !type->address_space))
+  if (ir_has(attributes, IR_NONNULL) || (is_object && null_is_invalid(function, type)))
     range_intersect(&known.range, range_between(1, UINT64_MAX, type->bits), type->bits);
   if (attributes->alignment) known.zeros |= attributes->alignment - 1;
   return known;
@@ -194,7 +197,8 @@ Known declared_known(const IrFunction *function, IrValue value, Arena *scratch) 
   unsigned bits = inst->type->bits;
   Known known = known_nothing(bits);
   if (inst->op == IR_ARGUMENT) {
-    known = with_attributes(known, ir_parameter_attributes(&function->global->signature, value - 1), inst->type);
+    known =
+        with_attributes(function, known, ir_parameter_attributes(&function->global->signature, value - 1), inst->type);
   } else if (inst->op == IR_LOAD) {
     /* Without `noundef` a broken promise only gives poison, and then the load could not stand for one that has none. */
     if (!inst->attachments || !ir_attachment(inst, IR_MD_NOUNDEF)) return known;
@@ -204,9 +208,9 @@ Known declared_known(const IrFunction *function, IrValue value, Arena *scratch) 
   } else {
     const IrGlobal *callee = ir_direct_callee(function, inst);
     if (inst->call->promises.marks & IR_RETURNS_NONNULL) known.range = range_between(1, UINT64_MAX, bits);
-    known = with_attributes(known, inst->call->signature.result, inst->type);
+    known = with_attributes(function, known, inst->call->signature.result, inst->type);
     if (callee && callee->signature.type == inst->call->signature.type)
-      known = with_attributes(known, callee->signature.result, inst->type);
+      known = with_attributes(function, known, callee->signature.result, inst->type);
   }
   return known_from(known.range, known.zeros, 0, bits);
 }

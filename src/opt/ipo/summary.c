@@ -6,7 +6,7 @@ typedef struct Inference {
   const IrFunction *body;
   Aliases aliases;
   uint32_t effects; /* But IR_READS and IR_WRITES only of what is not reached through an argument. */
-  IrArgumentSet read, written;
+  IrArgumentSet read, written, compared;
   bool has_state, passes_pointers_to_itself;
 } Inference;
 
@@ -67,11 +67,28 @@ static void note_call(Inference *f, const IrInst *inst) {
   }
 }
 
+/* A caller may not pass a copy for its original if the addresses are compared with others. */
+static void note_comparison(Inference *f, const IrInst *inst) {
+  IrValue objects[2];
+  for (uint32_t i = 0; i < 2; i++) {
+    const IrConstant *constant = ir_as_constant(f->body, inst->operands[i]);
+    if (constant && ir_constant_is_zero(constant)) return;
+    objects[i] = alias_locate(&f->aliases, inst->operands[i], 0).object;
+  }
+  for (uint32_t i = 0; i < 2 && objects[0] != objects[1]; i++) {
+    IrOp op = ir_inst(f->body, objects[i])->op;
+    if (op == IR_ARGUMENT) f->compared |= ir_argument_bit(objects[i] - 1);
+    if (op == IR_GEP) f->compared = IR_ALL_ARGUMENTS;
+  }
+}
+
 static void note_instruction(Inference *f, const IrInst *inst) {
   uint32_t effects = ir_effects(inst);
   f->has_state |= ir_is_reference_cast(f->body, inst);
   if (ir_is_call(inst->op)) {
     note_call(f, inst);
+  } else if (inst->op == IR_ICMP && ir_type_of(f->body, inst->operands[0])->kind == IR_TYPE_POINTER) {
+    note_comparison(f, inst);
   } else if (inst->op == IR_RESUME) {
     f->effects |= IR_UNWINDS;
   } else if (effects & (IR_READS | IR_WRITES)) {
@@ -135,9 +152,11 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
     if (may_hold_pointer(type) && (type->kind != IR_TYPE_POINTER || alias_is_captured(&f.aliases, i + 1)))
       captured |= ir_argument_bit(i);
   }
-  ir_add_promises(&version->promises, (IrPromises){.unread = ~(f.read | (f.effects & IR_READS ? captured : 0)),
-                                                   .unwritten = ~(f.written | (f.effects & IR_WRITES ? captured : 0)),
-                                                   .uncaptured = ~captured,
+  IrArgumentSet reached = f.passes_pointers_to_itself ? IR_ALL_ARGUMENTS : captured;
+  if (f.passes_pointers_to_itself && f.compared) f.compared = IR_ALL_ARGUMENTS;
+  ir_add_promises(&version->promises, (IrPromises){.unread = ~(f.read | (f.effects & IR_READS ? reached : 0)),
+                                                   .unwritten = ~(f.written | (f.effects & IR_WRITES ? reached : 0)),
+                                                   .uncaptured = ~(captured | f.compared),
                                                    .lacks = IR_ANY_EFFECT & ~f.effects,
                                                    .marks = f.has_state ? 0 : IR_IS_STATELESS});
 }

@@ -1,7 +1,5 @@
 #include "opt/loop/memory.h"
 
-#include "analysis/declared.h"
-
 enum { MOST_COMPARED = 48 };
 
 void memory_begin(LoopMemory *memory, Nest *nest, const Loop *loop) {
@@ -70,18 +68,9 @@ bool memory_can_speculate(Nest *nest, const Location *location) {
   return !location->type->has_references && alias_is_dereferenceable(&nest->aliases, location);
 }
 
-static unsigned known_log_alignment(const Nest *nest, const Location *location) {
-  const IrInst *object = ir_inst(nest->function, location->object);
-  uint64_t alignment = 1;
-  if (location->global) alignment = MAX(location->global->alignment, 1);
-  if (object->op == IR_ALLOCA) alignment = BIT(object->log_alignment);
-  if (object->op == IR_ARGUMENT) alignment = ~declared_known(nest->function, location->object, nest->scratch).zeros;
-  return lowest_bit(alignment | (uint64_t)location->displacement);
-}
-
 void memory_speculate(Nest *nest, IrValue load, const Location *location) {
   IrInst *inst = ir_inst(nest->function, load);
   IrAttachment tag = {.kind = IR_MD_TBAA, .node = ir_attachment(inst, IR_MD_TBAA)};
   inst->attachments = ir_make_attachments(nest->function->arena, IR_LOAD, inst->type, &tag, tag.node != 0);
-  inst->log_alignment = (uint8_t)MIN(inst->log_alignment, known_log_alignment(nest, location));
+  inst->log_alignment = (uint8_t)MIN(inst->log_alignment, alias_log_alignment(&nest->aliases, location));
 }

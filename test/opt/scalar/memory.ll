@@ -39,7 +39,7 @@ define void @never_read(i64 %i) {
 ; CHECK-NEXT: :
 ; CHECK-NEXT: call void @make(ptr {{.*}}%result)
 ; CHECK-NEXT: ret void
-define void @made_in_place(ptr noalias sret([50 x i64]) align 8 %result) {
+define void @made_in_place(ptr dead_on_unwind noalias sret([50 x i64]) align 8 %result) {
   %first = alloca [50 x i64], align 8
   %second = alloca [50 x i64], align 8
   call void @make(ptr %first)

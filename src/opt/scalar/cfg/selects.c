@@ -114,9 +114,15 @@ static IrValue insert_select(IrFunction *function, IrValue branch, IrValue if_tr
 static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
   IrFunction *function = c->function;
   if (arm->block == IR_NO_BLOCK) return;
-  for (IrValue value;
-       (value = ir_block(function, arm->block)->first) != ir_block(function, arm->block)->last && value != arm->store;)
+  for (IrValue value; (value = ir_block(function, arm->block)->first) != ir_block(function, arm->block)->last &&
+                      value != arm->store;) {
     ir_speculate_before(function, branch, value);
+    IrInst *inst = ir_inst(function, value);
+    if (inst->op != IR_LOAD) continue;
+    Aliases aliases = opt_aliases(c->optimizer);
+    Location location = alias_locate_access(&aliases, inst);
+    inst->log_alignment = (uint8_t)MIN(inst->log_alignment, alias_log_alignment(&aliases, &location));
+  }
 }
 
 bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {

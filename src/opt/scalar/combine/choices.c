@@ -152,8 +152,10 @@ IrValue combine_select(Combiner *c, IrValue value) {
   IrValue *operands = inst->operands, condition = operands[0], parts[2];
   uint64_t word;
   if (match_word(c, condition, &word)) return operands[word ? 1 : 2];
-  if (operands[1] == operands[2] || is_undefined(c, operands[2]) || is_undefined(c, condition)) return operands[1];
-  if (is_undefined(c, operands[1])) return operands[2];
+  if (operands[1] == operands[2] || is_undefined(c, condition)) return operands[1];
+  for (uint32_t side = 1; side <= 2; side++)
+    if (is_undefined(c, operands[side]) && (is_poison(c, operands[side]) || is_never_poison(c, operands[3 - side], 0)))
+      return operands[3 - side];
   if (type_of(c, condition) != c->truth) return 0;
   for (uint32_t side = 1; side <= 2; side++) {
     const IrInst *inner = inst_of(c, operands[side]);

@@ -54,7 +54,7 @@ static IrValue settle_pair(Combiner *c, IrValue value) {
   IrValue *operands = inst->operands;
   for (uint32_t i = 0; i < 2; i++) {
     if (LIKELY(!is_undefined(c, operands[i]))) continue;
-    if (is_poison(c, operands[i]))
+    if (is_poison(c, operands[i]) && constant_fold_spreads_poison(inst->op))
       return ir_add_constant(c->function, ir_constant_poison(c->function->arena, inst->type));
     return values_set_operand(c, value, i, ir_zero(c->function, type_of(c, operands[i])));
   }

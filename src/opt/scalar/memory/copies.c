@@ -30,6 +30,7 @@ typedef struct Elider {
   IrValue *replacements; /* For allocas. */
   uint32_t *marks, mark; /* For searches of the blocks. */
   IndexVec pending;
+  IndexVec exits; /* The blocks that return. */
 } Elider;
 
 /* ---- Uses ---- */
@@ -38,7 +39,8 @@ static bool is_followed(const IrFunction *function, IrValue object) {
   const IrInst *inst = ir_inst(function, object);
   if (inst->op == IR_ARGUMENT) {
     const IrAttributes *attributes = ir_parameter_attributes(&function->global->signature, object - 1);
-    return ir_has(attributes, IR_SRET) && ir_has(attributes, IR_NOALIAS);
+    return ir_has(attributes, IR_SRET) && ir_has(attributes, IR_NOALIAS) &&
+           (ir_has(attributes, IR_DEAD_ON_UNWIND) || ir_has(function->global->signature.function, IR_NOUNWIND));
   }
   return ir_is_static_alloca(function, inst) && !inst->flags && !inst->element_type->has_references;
 }
@@ -106,16 +108,16 @@ static bool push_predecessors(Elider *e, IrBlockId block, int *budget) {
 }
 
 /* Whether one of an object's uses may come after an instruction, with no start of its life between if `barrier` is one.
- */
+ * The use `except` counts only on a later trip. */
 static bool may_reach_uses(Elider *e, IrValue from, IrValue object, IrValue except, IrValue barrier) {
   IrBlockId block = block_of(e, from), stop = barrier ? block_of(e, barrier) : IR_NO_BLOCK;
   int budget = MOST_BLOCKS;
   e->mark++;
   e->pending.count = 0;
   VEC_FOR_EACH (use, &e->uses[object]) {
-    if (use->inst == except || use->kind & (USE_STARTS | USE_ENDS) || is_gone(e, use)) continue;
+    if (use->kind & (USE_STARTS | USE_ENDS) || is_gone(e, use)) continue;
     IrBlockId own = block_of(e, use->inst);
-    if (own == block && e->places[from] <= e->places[use->inst]) return true;
+    if (use->inst != except && own == block && e->places[from] <= e->places[use->inst]) return true;
     if (e->flow.loop[block] == FLOW_NONE && e->flow.rank[own] <= e->flow.rank[block]) continue;
     if (!(own == stop && e->places[barrier] < e->places[use->inst]) && !push_predecessors(e, own, &budget)) return true;
   }
@@ -125,6 +127,27 @@ static bool may_reach_uses(Elider *e, IrValue from, IrValue object, IrValue exce
     bool is_too_early =
         e->flow.loop[block] == FLOW_NONE && e->flow.loop[next] == FLOW_NONE && e->flow.rank[next] < e->flow.rank[block];
     if (next != stop && !is_too_early && !push_predecessors(e, next, &budget)) return true;
+  }
+  return false;
+}
+
+/* Whether the function may use an object and then return, without passing through a block. */
+static bool may_return_around(Elider *e, IrValue object, IrBlockId block) {
+  int budget = MOST_BLOCKS - (int)MIN(e->exits.count, MOST_BLOCKS + 1);
+  if (budget < 0) return true;
+  e->mark++;
+  e->pending.count = 0;
+  VEC_FOR_EACH (exit, &e->exits) {
+    VEC_PUSH(e->scratch, &e->pending, *exit);
+    e->marks[*exit] = e->mark;
+  }
+  while (e->pending.count) {
+    IrBlockId next = VEC_POP(&e->pending);
+    if (next != block && !push_predecessors(e, next, &budget)) return true;
+  }
+  VEC_FOR_EACH (use, &e->uses[object]) {
+    if (use->kind & (USE_STARTS | USE_ENDS) || is_gone(e, use)) continue;
+    if (block_of(e, use->inst) != block && e->marks[block_of(e, use->inst)] == e->mark) return true;
   }
   return false;
 }
@@ -199,9 +222,11 @@ static void replace_alloca(Elider *e, IrValue alloca, const Location *location, 
     Use moved = {use->inst, use->kind, is_exact ? use->start + (uint64_t)location->offset : 0,
                  is_exact ? use->end + (uint64_t)location->offset : UINT64_MAX};
     if (!is_gone(e, use)) VEC_PUSH(e->scratch, &e->uses[object], moved);
-    /* The types of the two were declared apart. */
-    if (!is_gone(e, use) && ir_attachment(ir_inst(function, use->inst), IR_MD_TBAA))
-      ir_inst(function, use->inst)->attachments = NULL;
+    /* The types and scopes of the two were declared apart. */
+    IrInst *user = ir_inst(function, use->inst);
+    if (!is_gone(e, use) && (ir_attachment(user, IR_MD_TBAA) || ir_attachment(user, IR_MD_ALIAS_SCOPE) ||
+                             ir_attachment(user, IR_MD_NOALIAS)))
+      user->attachments = NULL;
   }
 }
 
@@ -236,6 +261,11 @@ static bool make_in_place(Elider *e, const Move *move) {
       may_reach_uses(e, move->inst, source, move->inst, only_start(e, source)))
     return false;
 
+  /* Where the move is not made, the target must keep what the caller or an earlier trip has left there. */
+  bool is_result = ir_inst(e->function, target)->op == IR_ARGUMENT;
+  bool is_in_loop = e->flow.loop[block_of(e, move->inst)] != FLOW_NONE;
+  if (is_result && may_return_around(e, source, block_of(e, move->inst))) return false;
+
   IrValue start = only_start(e, target);
   bool is_reborn = start && e->flow.loop[block_of(e, start)] == e->flow.loop[block_of(e, move->inst)];
   VEC_FOR_EACH (use, &e->uses[target]) {
@@ -243,7 +273,8 @@ static bool make_in_place(Elider *e, const Move *move) {
     if (use->end <= (uint64_t)move->to.offset || use->start >= (uint64_t)move->to.offset + move->to.size) continue;
     bool is_after = dominates(e, move->inst, use->inst);
     if (is_after && (!(use->kind & USE_CAPTURES) || is_reborn)) continue;
-    if ((is_captured && !is_after) || may_reach_uses(e, use->inst, source, 0, 0)) return false;
+    if (!is_after && (is_captured || is_in_loop || (is_result && use->kind != USE_WRITES))) return false;
+    if (may_reach_uses(e, use->inst, source, 0, 0)) return false;
   }
   drop_markers(e, target);
   replace_alloca(e, source, &move->to, move->inst);
@@ -352,6 +383,7 @@ OptWork opt_elide_copies(Optimizer *optimizer) {
     IR_FOR_EACH_INST (value, function, e.flow.order[i]) {
       e.places[value] = ++place;
       note_uses(&e, value);
+      if (ir_inst(function, value)->op == IR_RET) VEC_PUSH(scratch, &e.exits, e.flow.order[i]);
       if (is_move(function, ir_inst(function, value))) VEC_PUSH(scratch, &moves, value);
     }
   alias_is_captured(&e.aliases, 0);
