@@ -101,10 +101,13 @@ static uint32_t bit_test_length(const Range *ranges, uint32_t count, unsigned wo
   return length > 1 && comparisons >= comparisons_needed[target_count] ? length : 0;
 }
 
-static uint32_t find_clusters(Dag *dag, const Range *ranges, uint32_t count, Cluster *clusters) {
+/* The last range of an exhaustive switch takes no test, so it does not count towards a table. */
+static uint32_t find_clusters(const Switch *self, const Range *ranges, uint32_t count, Cluster *clusters) {
+  Dag *dag = self->dag;
+  bool is_long = count - self->is_exhaustive >= TABLE_MIN_RANGES;
   const String *no_tables =
-      count >= TABLE_MIN_RANGES ? ir_string_attribute(dag->source->global->signature.function, "no-jump-tables") : NULL;
-  bool allows_tables = !no_tables || !string_equal(*no_tables, STRING("true"));
+      is_long ? ir_string_attribute(dag->source->global->signature.function, "no-jump-tables") : NULL;
+  bool allows_tables = is_long && (!no_tables || !string_equal(*no_tables, STRING("true")));
   uint32_t cluster_count = 0;
   while (count) {
     uint32_t table = allows_tables ? table_length(ranges, count) : 0,
@@ -381,5 +384,5 @@ void dag_build_switch(Dag *dag, const IrInst *inst) {
   Bounds bounds = {0, is_signed ? low_bits(bits) : MAX(dag_possible_bits(dag, self.value), ranges[count - 1].high),
                    self.fallback_weight};
   Cluster *clusters = ARENA_ARRAY(dag->arena, Cluster, count);
-  search(&self, clusters, find_clusters(dag, ranges, count, clusters), bounds, 0);
+  search(&self, clusters, find_clusters(&self, ranges, count, clusters), bounds, 0);
 }
