@@ -175,7 +175,7 @@ static const Registers *results_for_float(uint32_t convention, MachineType type)
 static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const AbiPart *parts, uint32_t count,
                           AbiLayout *layout) {
   (void)is_variadic;
-  Register next_x87 = x64_is_windows(dag->target) && win64_underlies(dag, convention) ? ST1 + 1 : ST0;
+  Register next_x87 = ST0;
   for (uint32_t i = 0; i < count; i++) {
     MachineType type = parts[i].type;
     Register reg = NO_REGISTER;
@@ -183,8 +183,9 @@ static bool place_results(Dag *dag, uint32_t convention, bool is_variadic, const
     if (type_is_integer(type)) {
       reg = take(layout, is_swift(convention) ? &swift_general_results : &general_results, 1);
     } else if (type_is_vector(type) || is_half_precision(&parts[i])) {
-      reg = take(layout, &vector_results, 1);
+      reg = take(layout, is_half_precision(&parts[i]) ? &fast_float_results : &vector_results, 1);
     } else {
+      if (type == TYPE_F80 && x64_is_windows(dag->target) && win64_underlies(dag, convention)) return false;
       if (type != TYPE_F80) reg = take(layout, results_for_float(convention, type), 1);
       if (reg == NO_REGISTER && type != TYPE_F128 && next_x87 <= ST1) reg = next_x87++;
     }
