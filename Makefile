@@ -22,7 +22,7 @@ WINDOWS = g++-mingw-w64-x86-64-win32 wine wine64
 HOSTS = aarch64-linux-gnu arm-linux-gnueabihf
 MACOS_TOOLS = $(HOME)/.cache/belay-platforms/conda
 C_FILES = $(shell find include src runtime examples test bench -name '*.[ch]' -not -path 'bench/programs/*')
-FOREIGN_FILES = src/host/macos/% src/host/windows/% test/platform/Inputs/programs/%
+FOREIGN_FILES = test/host/Inputs/replay.c test/tools/windows/% src/host/macos/% src/host/windows/% test/platform/Inputs/programs/%
 PYTHON_TOOLS = $(shell find bench scripts -name '*.py')
 
 .PHONY: all macos windows demo test lint self-host bench bench-library install package clean
