@@ -63,8 +63,10 @@ static bool is_only_borrowed(Resolver *r, const Closure *closure, const Use *use
   if (!body || (r->steps_left -= body->insts.count) < 0) return false;
   Names names = escape_find_names(body, &(IndexVec){&(IrValue){use->operand}, 1, 1}, r->scratch);
   VEC_FOR_EACH (name, &names.all)
-    VEC_FOR_EACH (inner, &(*name)->uses)
+    VEC_FOR_EACH (inner, &(*name)->uses) {
+      inner->offset = (int64_t)((uint64_t)inner->offset + closure->name->tag);
       if (inner->kind != USE_JOIN && endangers(body, closure, inner)) return false;
+    }
   return true;
 }
 

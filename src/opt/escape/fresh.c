@@ -22,7 +22,6 @@ typedef struct Walk {
 } Walk;
 
 static void find_stopping_loops(Walk *w) {
-
   for (uint32_t i = 0; i < w->flow.reachable_count; i++) {
     IrBlockId block = w->flow.order[i];
     bool may_stop = opt_awaits_polls(w->optimizer);
@@ -50,8 +49,11 @@ static IrValue stretch_at_start(const Walk *w, IrBlockId block) {
 
 static bool chooses_fresh(const Walk *w, const IrInst *phi) {
   if (w->flow.loop[phi->block] == phi->block) return false;
-  for (uint32_t i = 0; i < phi->operand_count; i++)
-    if (!w->fresh_in[phi->operands[i]] || w->fresh_in[phi->operands[i]] != w->at_end[phi->incoming[i]]) return false;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    IrValue chosen = phi->operands[i];
+    if (!w->fresh_in[chosen] || w->fresh_in[chosen] != w->at_end[phi->incoming[i]]) return false;
+    if (ir_is_plainly_derived(w->function, chosen)) return false; /* Escape analysis would not see it being filled. */
+  }
   return true;
 }
 

@@ -62,6 +62,8 @@ static bool fill_gaps(const Layout *layout, const IrType *reference, bool is_wri
         return false;
     }
     Field *field = &web->fields.items[i];
+    if (is_written && !reference && field->type->bits % 8)
+      field->type = ir_bits_type(function, 8 * (uint32_t)ir_store_size(field->type));
     field->is_written |= is_written && (!reference || field->type->has_references);
   }
   return true;

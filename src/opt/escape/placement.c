@@ -198,8 +198,10 @@ static void spread_states(const Escape *e, const Web *web) {
   }
 }
 
-/* An allocation that may fail must do so where the program looks for that. */
-static bool can_be_delayed(const IrInst *allocation) {
+/* An allocation that may fail must do so where the program looks for that. One that is given an object needs it. */
+static bool can_be_delayed(const Escape *e, const IrInst *allocation) {
+  for (uint32_t i = 1; i < allocation->operand_count; i++)
+    if (name_behind(&e->names, allocation->operands[i])) return false;
   const IrPromises *promises = &allocation->call->promises;
   return ir_is_gc_allocation(allocation) || (promises->marks & IR_RETURNS_NONNULL && promises->lacks & IR_UNWINDS);
 }
@@ -229,7 +231,8 @@ static bool check_allocations(const Escape *e, const Web *web) {
     const Name *maker = spot->name->size ? spot->name : web->model;
     join_allocates |= !spot->name->size;
     if (!copies_left--) return pin_all(web);
-    if (!can_be_delayed(ir_inst(e->function, maker->allocation)) || (!e->may_mix && spot->arriving != MAY_BE_VIRTUAL))
+    if (!can_be_delayed(e, ir_inst(e->function, maker->allocation)) ||
+        (!e->may_mix && spot->arriving != MAY_BE_VIRTUAL))
       spot->name->is_pinned = true, is_unchanged = false;
   }
   VEC_FOR_EACH (name, &web->names)

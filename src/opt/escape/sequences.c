@@ -81,6 +81,35 @@ static bool may_store_reference(const IrFunction *function, const Use *use) {
   return ir_type_of(function, stored)->has_references && !ir_as_constant(function, stored);
 }
 
+static IrValue origin_of(const Name *name) { return name->allocation ? name->allocation : name->value; }
+
+/* Seals the way from each new object to the stores that may count on its being new, through joins too. */
+static void seal_fillings(Sealing *s, const IndexVec *allocations) {
+  const IrFunction *function = s->escape->function;
+  Arena *scratch = s->escape->scratch;
+  Names fresh = escape_find_names(function, allocations, scratch);
+  NameVec filled = {0};
+  VEC_FOR_EACH (name, &fresh.all)
+    VEC_FOR_EACH (use, &(*name)->uses) {
+      if (!may_store_reference(function, use)) continue;
+      seal(s, origin_of(*name), use->user, use->operand);
+      VEC_PUSH(scratch, &filled, *name);
+    }
+  bool *is_seen = ARENA_ZEROED(scratch, bool, fresh.value_count);
+  while (filled.count) {
+    const Name *name = VEC_POP(&filled);
+    if (name->allocation || is_seen[name->value]) continue;
+    is_seen[name->value] = true;
+    const IrInst *join = ir_inst(function, name->value);
+    for (uint32_t i = join->op == IR_SELECT; i < join->operand_count; i++) {
+      Name *chosen = name_behind(&fresh, join->operands[i]);
+      if (!chosen) continue;
+      seal(s, origin_of(chosen), name->value, i);
+      VEC_PUSH(scratch, &filled, chosen);
+    }
+  }
+}
+
 static void find_sealed(Escape *e) {
   const IrFunction *function = e->function;
   uint32_t count = e->flow.node_count;
@@ -96,10 +125,7 @@ static void find_sealed(Escape *e) {
         VEC_PUSH(e->scratch, &allocations, value);
     }
   }
-  Names fresh = escape_find_names(function, &allocations, e->scratch);
-  VEC_FOR_EACH (allocation, &allocations)
-    VEC_FOR_EACH (use, &fresh.of[*allocation]->uses)
-      if (may_store_reference(function, use)) seal(&s, *allocation, use->user, use->operand);
+  seal_fillings(&s, &allocations);
   /* A collector that knows its objects by their tags would not see one that has none yet. */
   for (IrValue value = 1; value < e->names.value_count; value++) {
     const IrInst *inst = ir_inst(function, value);

@@ -137,6 +137,7 @@ static bool survey_use(const Survey *s, const Name *name, const Use *use) {
     return use->kind == USE_LOAD || (!is_parameter && use->offset);
   }
   if (use->kind == USE_COMPARE) return !is_parameter || is_null(s->body, user->operands[!use->operand]);
+  if (use->kind == USE_BULK && use->operand == 1) return false; /* It fills fields that nothing here names. */
   if (use->kind != USE_ESCAPE) return !is_parameter;
   if (user->operands[use->operand] != name->value) return false;
   if (user->op == IR_RET) return !is_parameter && s->planner->ports[s->body->global->index];
@@ -162,13 +163,14 @@ static void survey_ports(const Survey *s, const IrInst *inst, bool is_plain) {
     if (ir_is_reference(ir_type_of(s->body, inst->operands[i]))) supply(s, called + i, inst->operands[i]);
 }
 
-/* A word that the collector would change in the heap must not be taken out of it. */
+/* A word that the collector would change in the heap must not be taken out of it, nor a store be moved past a fence. */
 static bool is_plain_body(const Planner *p, const IrFunction *body) {
   /* These are copied afterwards, as they are now. */
   if (p->program->declared[body->global->index].role || string_equal(body->global->name, STRING("gc.safepoint_poll")))
     return false;
   VEC_FOR_EACH (inst, &body->insts)
-    if (ir_is_reference_cast(body, inst) || (ir_is_call(inst->op) && ir_call_has(body, inst, IR_RETURNS_TWICE)))
+    if (inst->op == IR_FENCE || ir_is_reference_cast(body, inst) ||
+        (ir_is_call(inst->op) && ir_call_has(body, inst, IR_RETURNS_TWICE)))
       return false;
   return !ir_has(body->global->signature.function, IR_OPTNONE);
 }

@@ -277,6 +277,7 @@ static void rewrite_access(Virtualizer *v, const Use *use) {
   IrInst *inst = ir_inst(function, use->user);
   inst->attachments = NULL;
   if (use->kind == USE_BULK) {
+    inst->call->tail = IR_NO_TAIL_MARK;
     ir_retype_intrinsic(function, use->user);
     return;
   }

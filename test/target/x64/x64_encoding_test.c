@@ -100,7 +100,7 @@ static X64Inst sample(uint64_t *seed, X64Opcode opcode) {
       inst.v = inst.r ^ 1;
       inst.m.index = inst.r ^ (2 + below(seed, 14));
     }
-    inst.m.in_thread = opcode == X64_MOV && below(seed, 2);
+    if (opcode == X64_MOV && below(seed, 2)) inst.m.segment = below(seed, 2) ? SEGMENT_FS : SEGMENT_GS;
   } else {
     inst.m = x64_register(below(seed, 4) ? below(seed, 16) : 0);
     if (opcode == X64_XCHG_RAX) inst.m.base |= 1;
