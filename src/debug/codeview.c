@@ -55,8 +55,12 @@ static void put_name(Buffer *out, String name) {
   buffer_put8(out, 0);
 }
 
-static void put_address(CodeViewWriter *writer, SymbolId symbol) {
+/* Some readers tell functions apart by the symbols that they name. A weak one may come to be another's. */
+static void put_address(CodeViewWriter *writer, const PlacedFunction *function) {
   Object *object = writer->object;
+  const Symbol *own = object_symbol_at(object, function->symbol);
+  bool is_exact = own->value == function->offset && (own->binding != SYMBOL_WEAK || function->group);
+  SymbolId symbol = is_exact ? function->symbol : function->start;
   uint64_t field = object_section_at(object, writer->section)->size + writer->out.size;
   object_relocate(object, writer->section, field, object->target->section_relative32, symbol, 0);
   object_relocate(object, writer->section, field + 4, object->target->section_number, symbol, 0);
@@ -111,16 +115,16 @@ static String qualified_name(const DebugWriter *debug, Metadata node) {
 static void put_procedure(CodeViewWriter *writer, const Compiled *compiled) {
   const DebugWriter *debug = writer->debug;
   const PlacedFunction *placed = compiled->placed;
-  const Symbol *symbol = object_symbol_at(writer->object, placed->global->index + 1);
+  const Symbol *symbol = object_symbol_at(writer->object, placed->symbol);
   String name =
       qualified_name(debug, metadata_load(debug->module, compiled->function->scopes.items->node, debug->scratch));
   Buffer *out = &writer->out;
   size_t part = begin_part(out, SYMBOLS);
-  size_t record = begin_record(out, symbol->binding == SYMBOL_LOCAL || placed->global->funclet ? S_LPROC32 : S_GPROC32);
+  size_t record = begin_record(out, symbol->binding == SYMBOL_LOCAL ? S_LPROC32 : S_GPROC32);
   const uint32_t links[3] = {0}, size = (uint32_t)placed->size, no_type = 0;
   buffer_put(out, links, sizeof links);
   buffer_put(out, (uint32_t[]){size, compiled->function->prologue_end, size, no_type}, 4 * sizeof(uint32_t));
-  put_address(writer, placed->start);
+  put_address(writer, placed);
   buffer_put8(out, 0);
   put_name(out, name.length ? name : symbol->name);
   end_record(out, record);
@@ -142,7 +146,7 @@ static void put_lines(CodeViewWriter *writer, const Compiled *compiled) {
     if (!row->line || row->line > MAX_LINE || (last && row->line == last->line && row->file == last->file)) continue;
     if (!last) {
       part = begin_part(out, LINES);
-      put_address(writer, compiled->placed->start);
+      put_address(writer, compiled->placed);
       buffer_put16(out, 0); /* It has no columns. */
       buffer_put32(out, (uint32_t)compiled->placed->size);
     }

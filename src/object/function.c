@@ -265,7 +265,8 @@ static void add_code(Object *object, const CompiledFunction *function, PlacedFun
   if (global->requests.prefix_nops || global->requests.entry_nops)
     list_patch_site(object, placed, global->requests.prefix_nops ? first_nop : placed->offset + function->patch_offset);
 
-  Symbol *symbol = object_symbol_at(object, global->funclet ? name_funclet(object, global) : global->index + 1);
+  placed->symbol = global->funclet ? name_funclet(object, global) : global->index + 1;
+  Symbol *symbol = object_symbol_at(object, placed->symbol);
   symbol->section = id;
   symbol->value = entry;
   symbol->size = placed->offset + placed->size - entry;

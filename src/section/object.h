@@ -121,7 +121,8 @@ struct PlacedFunction {
   const IrGlobal *global;
   SectionId section;
   GroupId group;
-  SymbolId start;        /* A label at its first byte: unlike its own symbol, no other definition can take this over. */
+  SymbolId start; /* A label at its first byte: unlike its own symbol, no other definition can take this over. */
+  SymbolId symbol;
   uint64_t offset, size; /* Of its code, in the section. */
   VEC(PlacedStatement) statements;
 
