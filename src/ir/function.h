@@ -48,6 +48,7 @@ typedef struct IrCall {
   IrSafepointKind safepoint;
   bool has_transition, has_deopt; /* The bundle is there, perhaps empty. */
   bool is_guessed;                /* It is one of those that an indirect call has become: see opt/ipo/guess.h. */
+  bool is_retyped;                /* It reads an original in place of a copy, so its callee's `!tbaa` is untrue here. */
   uint32_t argument_count, other_count, transition_count, deopt_count, live_count, pair_count;
   uint32_t bundle_count, patch_bytes, statepoint_flags;
   IrPromises promises;   /* Set only by the optimizer. */

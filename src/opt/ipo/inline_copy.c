@@ -79,6 +79,7 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
     ir_mark_leaf_call(c->function->arena, call);
     is_different = true;
   }
+  call->is_retyped |= c->call.call->is_retyped;
   call->inline_depth = (uint16_t)MIN(call->inline_depth + c->call.call->inline_depth + 1, UINT16_MAX);
   if (is_different || !(call->promises.marks & IR_IS_SETTLED)) opt_describe_call(c->inliner->optimizer, value);
   if (!call->intrinsic) VEC_PUSH(c->inliner->scratch, &c->calls, value);
@@ -87,13 +88,18 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
 /* ---- Instructions ---- */
 
 /* A scope holds within one call of its function, and the caller may now have several. */
-static const IrAttachments *without_scopes(Arena *arena, const IrAttachments *list) {
-  if (!ir_find_attachment(list, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(list, IR_MD_NOALIAS)) return list;
+static const IrAttachments *without_tags(const Copy *c, const IrAttachments *list) {
+  bool loses_types = c->call.call->is_retyped;
+  if (!loses_types && !ir_find_attachment(list, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(list, IR_MD_NOALIAS))
+    return list;
+  Arena *arena = c->function->arena;
   IrAttachment *items = ARENA_ARRAY(arena, IrAttachment, list->count);
   uint32_t count = 0;
-  for (uint32_t i = 0; i < list->count; i++)
-    if (list->items[i].kind != IR_MD_ALIAS_SCOPE && list->items[i].kind != IR_MD_NOALIAS)
-      items[count++] = list->items[i];
+  for (const IrAttachment *item = list->items; item < list->items + list->count; item++) {
+    bool is_type = item->kind == IR_MD_TBAA || item->kind == IR_MD_TBAA_STRUCT;
+    if (item->kind != IR_MD_ALIAS_SCOPE && item->kind != IR_MD_NOALIAS && !(is_type && loses_types))
+      items[count++] = *item;
+  }
   return ir_make_attachments(arena, list->op, list->type, items, count);
 }
 
@@ -106,7 +112,7 @@ static IrValue copy_instruction(Copy *c, IrValue value) {
     operands[i] = copy_of(c, operands[i]);
   IrInst *inst = ir_inst(function, copy);
   inst->debug_location = ir_inlined_location(&c->debug, original->debug_location);
-  if (inst->attachments) inst->attachments = without_scopes(function->arena, inst->attachments);
+  if (inst->attachments) inst->attachments = without_tags(c, inst->attachments);
   if (ir_is_call(inst->op)) adapt_call(c, copy, original);
   if (c->call.op != IR_INVOKE) return copy;
   if (inst->op == IR_RESUME) VEC_PUSH(c->inliner->scratch, &c->inliner->resumptions, (Resumption){copy, c->pad});

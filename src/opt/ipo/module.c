@@ -101,6 +101,19 @@ bool program_knows_callers(const Program *program, const IrGlobal *function) {
          !ir_has(attributes, IR_NAKED) && !ir_has(attributes, IR_OPTNONE);
 }
 
+/* A callee that promises to touch only its arguments must go on reaching a variable through them. */
+static bool is_only_way_to(const Program *program, const IrInst *call, const IrGlobal *callee, uint32_t index,
+                           const IrConstant *address) {
+  if (address->type->kind != IR_TYPE_POINTER || ir_constant_is_zero(address)) return false;
+  if (address->kind == IR_CONSTANT_ADDRESS &&
+      (address->global->kind == IR_GLOBAL_FUNCTION || address->global->is_constant))
+    return false;
+  IrPromises promises = call->call->promises;
+  ir_add_promises(&promises, program->declared[callee->index]);
+  return (promises.lacks & IR_READS && !(promises.unread & ir_argument_bit(index))) ||
+         (promises.lacks & IR_WRITES && !(promises.unwritten & ir_argument_bit(index)));
+}
+
 static void meet_arguments(Program *program, const IrFunction *caller, const IrConstant *const *own, const IrInst *call,
                            const IrGlobal *callee, Arena *scratch) {
   Summary *summary = program->summaries[callee->index];
@@ -116,6 +129,7 @@ static void meet_arguments(Program *program, const IrFunction *caller, const IrC
     if (constant && constant->kind != IR_CONSTANT_BITS &&
         (constant->kind != IR_CONSTANT_ADDRESS || constant->global->tls_model))
       constant = NULL;
+    if (constant && is_only_way_to(program, call, callee, i, constant)) constant = NULL;
     const IrConstant **agreed = &summary->arguments[i];
     *agreed = is_first || (*agreed && constant && ir_constant_equal(scratch, *agreed, constant)) ? constant : NULL;
   }

@@ -196,6 +196,17 @@ static bool can_stand_for(const Elider *e, const Location *location, unsigned al
   return ir_is_static_alloca(e->function, object) && !(location->offset & low_bits(old->log_alignment));
 }
 
+/* The types and scopes of an alloca were declared apart from those of what takes its place. */
+static void drop_tags(Elider *e, IrValue alloca) {
+  VEC_FOR_EACH (use, &e->uses[alloca]) {
+    if (is_gone(e, use)) continue;
+    IrInst *user = ir_inst(e->function, use->inst);
+    if (ir_is_call(user->op)) user->call->is_retyped = true;
+    if (ir_attachment(user, IR_MD_TBAA) || ir_attachment(user, IR_MD_ALIAS_SCOPE) || ir_attachment(user, IR_MD_NOALIAS))
+      user->attachments = NULL;
+  }
+}
+
 static void replace_alloca(Elider *e, IrValue alloca, const Location *location, IrValue move) {
   IrFunction *function = e->function;
   IrValue object = location->object;
@@ -203,6 +214,7 @@ static void replace_alloca(Elider *e, IrValue alloca, const Location *location, 
   ir_remove(function, move);
   ir_forget_tenants(function, alloca);
   drop_markers(e, alloca);
+  drop_tags(e, alloca);
   if (location->global) {
     e->replacements[alloca] =
         ir_add_constant(function, ir_constant_address(function->arena, ir_type_of(function, alloca), location->global,
@@ -222,11 +234,6 @@ static void replace_alloca(Elider *e, IrValue alloca, const Location *location, 
     Use moved = {use->inst, use->kind, is_exact ? use->start + (uint64_t)location->offset : 0,
                  is_exact ? use->end + (uint64_t)location->offset : UINT64_MAX};
     if (!is_gone(e, use)) VEC_PUSH(e->scratch, &e->uses[object], moved);
-    /* The types and scopes of the two were declared apart. */
-    IrInst *user = ir_inst(function, use->inst);
-    if (!is_gone(e, use) && (ir_attachment(user, IR_MD_TBAA) || ir_attachment(user, IR_MD_ALIAS_SCOPE) ||
-                             ir_attachment(user, IR_MD_NOALIAS)))
-      user->attachments = NULL;
   }
 }
 

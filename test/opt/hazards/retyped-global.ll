@@ -1,0 +1,28 @@
+; A copy of a variable may be read with another type.
+; RUN: %belay --optimize --verify-each --run %s
+
+@g = global [64 x i32] zeroinitializer
+
+define float @f(i64 %i, i64 %j) noinline {
+  %t = alloca [64 x float], align 4
+  %p = getelementptr i32, ptr @g, i64 %i
+  store i32 1065353216, ptr %p, align 4, !tbaa !0
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %t, ptr align 4 @g, i64 256, i1 false)
+  %q = getelementptr float, ptr %t, i64 %j
+  %v = load float, ptr %q, align 4, !tbaa !3
+  store i32 0, ptr %p, align 4, !tbaa !0
+  ret float %v
+}
+
+define i32 @main() {
+  %v = call float @f(i64 3, i64 3)
+  %c = fcmp une float %v, 1.000000e+00
+  %r = zext i1 %c to i32
+  ret i32 %r
+}
+
+!0 = !{!1, !1, i64 0}
+!1 = !{!"int", !2, i64 0}
+!2 = !{!"root"}
+!3 = !{!4, !4, i64 0}
+!4 = !{!"float", !2, i64 0}
