@@ -73,6 +73,11 @@ static inline bool opt_awaits_polls(const Optimizer *optimizer) {
          !optimizer->options->place_safepoints;
 }
 
+/* Whether each of its loops ends, or has an effect. */
+static inline bool opt_must_progress(const Optimizer *optimizer) {
+  return ir_has(optimizer->function->global->signature.function, IR_MUSTPROGRESS) && !optimizer->rarities.may_spin;
+}
+
 /* Whether it is an assumption, or a question that inlining may yet answer. The late stage gets rid of those. */
 static inline bool opt_is_hint(const IrInst *inst) {
   IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;

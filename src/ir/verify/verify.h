@@ -24,6 +24,7 @@ typedef struct IrRarities {
   bool has_assembly, has_large_values, has_coroutines;
   bool needs_anchor;   /* Has funclets, or lets other functions into its frame. */
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
+  bool may_spin;       /* It has inlined a loop that need not end, whatever its own `mustprogress` says. */
 } IrRarities;
 
 IrRarities ir_verify_function(const IrFunction *function, Arena *scratch);

@@ -289,6 +289,9 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
   }
   optimizer->allocates |= version->allocates;
   optimizer->copied_count += version->copied_count + body->insts.count;
+  optimizer->rarities.may_spin |=
+      version->rarities.may_spin || (!version->is_straight && !(version->promises.lacks & IR_DIVERGES) &&
+                                     !ir_has(body->global->signature.function, IR_MUSTPROGRESS));
   optimizer->rarities.has_assembly |= version->rarities.has_assembly;
   optimizer->rarities.has_large_values |= version->rarities.has_large_values;
   optimizer->rarities.needs_lowering |= version->rarities.needs_lowering;

@@ -139,7 +139,7 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
   if (note_exits(body, version, optimizer->scratch)) f.effects |= IR_DIVERGES;
   if (f.passes_pointers_to_itself) f.effects |= (f.read ? IR_READS : 0) | (f.written ? IR_WRITES : 0);
   bool only_reads = !f.written && !(f.effects & (IR_WRITES | IR_PINNED));
-  if (only_reads && ir_has(signature->function, IR_MUSTPROGRESS) && !(version->promises.marks & IR_NEVER_RETURNS))
+  if (only_reads && opt_must_progress(optimizer) && !(version->promises.marks & IR_NEVER_RETURNS))
     f.effects &= ~IR_DIVERGES;
   if (optimizer->is_polled && needs_poll(optimizer, body)) f.effects |= IR_READS | IR_WRITES | IR_PINNED | IR_COLLECTS;
   if (opt_awaits_polls(optimizer) && f.effects & IR_DIVERGES) f.effects |= IR_COLLECTS;

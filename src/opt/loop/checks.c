@@ -33,6 +33,14 @@ static void put_behind(Checker *checker, const Induction *induction, Quantity a,
   inequalities_add(&checker->facts, quantity_plus(induction->step > 0 ? a : b, slack), induction->step > 0 ? b : a);
 }
 
+/* Nothing need have branched on its first value, which may then be poison, and its flags say nothing of its operand. */
+static Quantity read_first(Checker *checker, const Induction *induction, bool is_signed) {
+  Quantity first = inequalities_read(&checker->facts, induction->first, is_signed);
+  bool holds =
+      !first.value || !first.offset || inequalities_fit(&checker->facts, first.value, first.offset, first.is_signed);
+  return holds ? first : (Quantity){induction->first, is_signed, 0};
+}
+
 /* What holds of the first value, and of each that the test lets go round, holds of the phi. Returns whether the test
  * itself keeps the induction from wrapping. */
 static bool learn_from_test(Checker *checker, const Induction *induction, const CountedExit *test, bool is_signed) {
@@ -45,7 +53,7 @@ static bool learn_from_test(Checker *checker, const Induction *induction, const 
     return false;
   if (!is_next && (test->tested != induction->phi || !is_unit || !is_strict)) return false;
 
-  Quantity first = inequalities_read(&checker->facts, induction->first, is_signed);
+  Quantity first = read_first(checker, induction, is_signed);
   Quantity bound = inequalities_read(&checker->facts, test->bound, is_signed), phi = {induction->phi, is_signed, 0};
   if (is_behind(checker, induction, first, is_next && is_strict, bound)) {
     put_behind(checker, induction, phi, is_next && is_strict, bound);
@@ -65,7 +73,7 @@ static void learn_of_induction(Checker *checker, const Induction *induction, con
     for (uint32_t i = 0; i < count; i++) is_straight |= learn_from_test(checker, induction, &tests[i], is_signed);
     if (is_straight || (checker->facts.known.count != known_count &&
                         inequalities_fit(&checker->facts, induction->phi, induction->step, is_signed)))
-      put_behind(checker, induction, inequalities_read(&checker->facts, induction->first, is_signed), 0,
+      put_behind(checker, induction, read_first(checker, induction, is_signed), 0,
                  (Quantity){induction->phi, is_signed, 0});
   }
 }

@@ -41,8 +41,7 @@ static MetadataId find_node(const Loop *loop) {
 
 LoopHints hints_of_loop(const Loop *loop, Arena *scratch) {
   const IrModule *module = loop->function->module;
-  LoopHints hints = {.flags =
-                         ir_has(loop->function->global->signature.function, IR_MUSTPROGRESS) ? HINT_MUST_PROGRESS : 0};
+  LoopHints hints = {0};
   MetadataId node = find_node(loop);
   if (!node) return hints;
   uint32_t unforced = 0;

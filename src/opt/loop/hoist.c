@@ -1,4 +1,5 @@
 /* Each loop, from the innermost out, gives to its preheader whatever it would compute alike on every trip. */
+#include "ir/edges.h"
 #include "opt/loop/hints.h"
 #include "opt/loop/memory.h"
 
@@ -57,8 +58,10 @@ static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
     if (loop->blocks.count > MOST_BLOCKS_SPECULATED && !loop_always_runs(loop, inst->block)) continue;
     if (!has_read_hints && hints_of_loop(loop, nest->scratch).flags & HINT_NO_HOISTING) return;
     has_read_hints = true;
-    if (!can_hoist(hoister, value, loop_surely_runs(loop, &nest->body, i))) continue;
-    ir_move_before(nest->function, nest_end_of(nest, loop->entry), value);
+    bool is_sure = loop_surely_runs(loop, &nest->body, i);
+    if (!can_hoist(hoister, value, is_sure)) continue;
+    (is_sure || inst->op != IR_CALL ? ir_move_before : ir_speculate_before)(nest->function,
+                                                                            nest_end_of(nest, loop->entry), value);
     nest->has_changed = true;
     has_loaded |= inst->op == IR_LOAD;
   }

@@ -70,7 +70,6 @@ bool memory_can_speculate(Nest *nest, const Location *location) {
 
 void memory_speculate(Nest *nest, IrValue load, const Location *location) {
   IrInst *inst = ir_inst(nest->function, load);
-  IrAttachment tag = {.kind = IR_MD_TBAA, .node = ir_attachment(inst, IR_MD_TBAA)};
-  inst->attachments = ir_make_attachments(nest->function->arena, IR_LOAD, inst->type, &tag, tag.node != 0);
+  inst->attachments = NULL;
   inst->log_alignment = (uint8_t)MIN(inst->log_alignment, alias_log_alignment(&nest->aliases, location));
 }

@@ -178,7 +178,8 @@ static bool has_known_results(const Replacer *replacer) {
         !(replacer->is_counted && evolution_find(replacer->loop, result, &evolution)))
       return false;
   }
-  return replacer->is_counted || hints_of_loop(replacer->loop, replacer->nest->scratch).flags & HINT_MUST_PROGRESS;
+  return replacer->is_counted || opt_must_progress(replacer->nest->optimizer) ||
+         hints_of_loop(replacer->loop, replacer->nest->scratch).flags & HINT_MUST_PROGRESS;
 }
 
 static void remove_loop(Replacer *replacer) {

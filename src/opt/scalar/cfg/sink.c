@@ -42,6 +42,7 @@ OptWork opt_sink(Optimizer *optimizer) {
       Span span = spans[value];
       previous = inst->previous;
       bool can_move = inst->op == IR_LOAD ? is_memory_final && ir_is_plain_access(inst) : ir_is_pure(function, inst);
+      can_move = can_move && (inst->op != IR_CALL || !ir_call_has(function, inst, IR_CONVERGENT));
       is_memory_final &= !(ir_effects(inst) & (IR_WRITES | IR_COLLECTS));
       IrBlockId side =
           can_move && span.first && span.first != block + 1 ? side_towards(&flow, block, span.first - 1) : IR_NO_BLOCK;

@@ -2,6 +2,28 @@
 #include "analysis/constant_fold.h"
 #include "opt/scalar/combine/combiner.h"
 
+static bool is_never_poison(const Combiner *c, IrValue value, unsigned depth) {
+  enum { DEEPEST = 3 };
+  const IrInst *inst = inst_of(c, value);
+  switch (inst->op) {
+  case IR_CONSTANT: return inst->constant->kind == IR_CONSTANT_BITS || inst->constant->kind == IR_CONSTANT_ADDRESS;
+  case IR_ARGUMENT: return ir_has(ir_parameter_attributes(&c->function->global->signature, value - 1), IR_NOUNDEF);
+  case IR_LOAD: return ir_attachment(inst, IR_MD_NOUNDEF);
+  case IR_CALL: return ir_has(inst->call->signature.result, IR_NOUNDEF);
+  case IR_FREEZE:
+  case IR_ALLOCA: return true;
+  case IR_ICMP:
+    return depth < DEEPEST && !inst->flags && is_never_poison(c, inst->operands[0], depth + 1) &&
+           is_never_poison(c, inst->operands[1], depth + 1);
+  default: return false;
+  }
+}
+
+/* Undef may become any value, but not poison. */
+static bool may_stand_for(const Combiner *c, IrValue value, IrValue undefined) {
+  return is_poison(c, undefined) || is_never_poison(c, value, 0);
+}
+
 enum { MOST_CHOICES = 16 };
 
 /* ---- Phis ---- */
@@ -34,7 +56,7 @@ IrValue phi_only_value(const Combiner *c, IrValue phi) {
         only && source->block != IR_NO_BLOCK && (source->block == inst->block || !c->blocks[source->block].is_visited);
     return is_to_come || source->flags & IR_STALE ? 0 : only ? only : undefined;
   }
-  return is_available_above(c, only, inst->block) ? only : 0;
+  return may_stand_for(c, only, undefined) && is_available_above(c, only, inst->block) ? only : 0;
 }
 
 IrValue combine_phi(Combiner *c, IrValue value) { return phi_only_value(c, value); }
@@ -105,23 +127,6 @@ IrValue combine_over_choice(Combiner *c, IrValue value) {
 
 /* ---- Selects ---- */
 
-static bool is_never_poison(const Combiner *c, IrValue value, unsigned depth) {
-  enum { DEEPEST = 3 };
-  const IrInst *inst = inst_of(c, value);
-  switch (inst->op) {
-  case IR_CONSTANT: return inst->constant->kind == IR_CONSTANT_BITS || inst->constant->kind == IR_CONSTANT_ADDRESS;
-  case IR_ARGUMENT: return ir_has(ir_parameter_attributes(&c->function->global->signature, value - 1), IR_NOUNDEF);
-  case IR_LOAD: return ir_attachment(inst, IR_MD_NOUNDEF);
-  case IR_CALL: return ir_has(inst->call->signature.result, IR_NOUNDEF);
-  case IR_FREEZE:
-  case IR_ALLOCA: return true;
-  case IR_ICMP:
-    return depth < DEEPEST && !inst->flags && is_never_poison(c, inst->operands[0], depth + 1) &&
-           is_never_poison(c, inst->operands[1], depth + 1);
-  default: return false;
-  }
-}
-
 IrValue combine_freeze(Combiner *c, IrValue value) {
   IrValue operand = inst_of(c, value)->operands[0];
   return inst_of(c, operand)->op != IR_ICMP && is_never_poison(c, operand, 0) ? operand : 0;
@@ -154,7 +159,7 @@ IrValue combine_select(Combiner *c, IrValue value) {
   if (match_word(c, condition, &word)) return operands[word ? 1 : 2];
   if (operands[1] == operands[2] || is_undefined(c, condition)) return operands[1];
   for (uint32_t side = 1; side <= 2; side++)
-    if (is_undefined(c, operands[side]) && (is_poison(c, operands[side]) || is_never_poison(c, operands[3 - side], 0)))
+    if (is_undefined(c, operands[side]) && may_stand_for(c, operands[3 - side], operands[side]))
       return operands[3 - side];
   if (type_of(c, condition) != c->truth) return 0;
   for (uint32_t side = 1; side <= 2; side++) {

@@ -234,13 +234,20 @@ static void visit_instructions(Combiner *c, int64_t *budget) {
   }
 }
 
+/* Two edges from one block must bring a phi the same value. Their columns are neighbours. */
+static bool has_twin(Combiner *c, IrValue phi, uint32_t column) {
+  const IrJunction *junction = ir_junction(&c->edges, inst_of(c, phi)->block);
+  return (column && junction->sources[column - 1] == c->block) ||
+         (column + 1 < junction->column_count && junction->sources[column + 1] == c->block);
+}
+
 /* What is known on an edge is forgotten by the time that its phis are visited, so it is handed to them now. */
 static void arrive(Combiner *c, IrValue phi, uint32_t column) {
   IrValue operand = resolved(c, inst_of(c, phi)->operands[column]);
   const IrType *type = type_of(c, phi);
   if (!is_tracked(type) || phi >= c->first_count || is_poison(c, operand)) return;
   Known known = known_of(c, operand);
-  if (type == c->truth && known_is_constant(&known) && !is_constant(c, operand)) {
+  if (type == c->truth && known_is_constant(&known) && !is_constant(c, operand) && !has_twin(c, phi, column)) {
     values_set_operand(c, phi, column, values_integer(c, type, known.ones));
     c->work |= OPT_JUMPS;
   }
