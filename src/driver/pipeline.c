@@ -198,6 +198,7 @@ static void run_rows(Unit *unit, uint32_t number, uint32_t first_row) {
   const Schedule *schedule = &unit->worker->compilation->pipeline->schedule;
   uint8_t repeat_counts[MOST_PASSES] = {0};
   for (uint32_t row = first_row; !(unit->traits & FINISHED); row++) {
+    for (uint64_t lacking = ~(unit->traits | ALL_WORK); passes[row].when & lacking && row < schedule->last;) row++;
     const Pass *pass = &passes[row];
     bool is_skipped = number >= schedule->first_skipped[row], repeats = false;
     if (pass->repeat.limit) {

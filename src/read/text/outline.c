@@ -45,6 +45,13 @@ static inline Matches matters_in_body(const char *at) {
 
 /* The last semicolon on the line that goes up to `end`, or NULL. */
 static const char *find_semicolon(const char *start, const char *end) {
+  for (; end - start >= (ptrdiff_t)sizeof(Bytes); end -= sizeof(Bytes)) {
+    Bytes bytes = scan_load(end - sizeof(Bytes));
+    Halves found = (Halves)((bytes == ';') | (bytes == '\n'));
+    if (!(found[0] | found[1])) continue;
+    const char *last = found[1] ? end - 8 + highest_bit(found[1]) / 8 : end - 16 + highest_bit(found[0]) / 8;
+    return *last == ';' ? last : NULL;
+  }
   while (end > start && *--end != '\n')
     if (*end == ';') return end;
   return NULL;

@@ -6,6 +6,7 @@
 
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 typedef int8_t Matches __attribute__((vector_size(16))); /* All ones for each byte that is of the kind. */
+typedef uint64_t Halves __attribute__((vector_size(16)));
 
 static inline Bytes scan_load(const char *at) {
   Bytes bytes;
@@ -19,7 +20,6 @@ static inline Matches scan_within(Bytes bytes, uint8_t low, uint8_t high) {
 }
 
 static inline __attribute__((always_inline)) const char *scan_to(const char *at, Matches (*match)(const char *at)) {
-  typedef uint64_t Halves __attribute__((vector_size(16)));
   for (;; at += sizeof(Bytes)) {
     Halves found = (Halves)match(at);
     if (!(found[0] | found[1])) continue;
