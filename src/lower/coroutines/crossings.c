@@ -263,6 +263,11 @@ static bool outlasts_suspension(Finder *finder, const Local *local, History *his
     return meets_suspension(finder, &history->events, GIVEN_AWAY, 0, false) ||
            meets_suspension(finder, &history->events, READ | GIVEN_AWAY, 0, true);
   if (!has_fixed_size(finder->function, inst)) end_at_restores(finder, history);
+  /* It has the same address in each of its lifetimes. */
+  if (history->kinds & STARTED && meets_suspension(finder, &history->events, GIVEN_AWAY, 0, false) &&
+      (meets_suspension(finder, &history->events, STARTED, 0, true) ||
+       meets_suspension(finder, &history->events, STARTED, ENDED, false)))
+    return true;
   /* Before its address is given away, it may have been written. */
   return meets_suspension(finder, &history->events, GIVEN_AWAY, ENDED, false) ||
          meets_suspension(finder, &history->events, READ | GIVEN_AWAY, OVERWRITTEN | STARTED | ENDED, true);
@@ -388,6 +393,32 @@ static void hide_stale_variables(Finder *finder, uint32_t origin_count) {
   }
 }
 
+/* A local moves when the frame is made, and only constant offsets from it are computed again. */
+static void refuse_early_aliases(const Finder *finder) {
+  const IrFunction *function = finder->function;
+  const Splitter *splitter = finder->splitter;
+  bool *is_seen = ARENA_ZEROED(finder->scratch, bool, function->insts.count);
+  IndexVec pending = {0};
+  for (IrValue user = 1; user < function->insts.count; user++)
+    for (uint32_t i = 0; i < ir_inst(function, user)->operand_count; i++)
+      if (split_has_frame(splitter, ir_inst(function, split_reader(function, user, i))->block))
+        VEC_PUSH(finder->scratch, &pending, ir_inst(function, user)->operands[i]);
+  while (pending.count) {
+    IrValue value = VEC_POP(&pending);
+    const IrInst *inst = ir_inst(function, value);
+    if (is_seen[value] || (inst->op != IR_PHI && inst->op != IR_SELECT && inst->op != IR_GEP) ||
+        split_has_frame(splitter, inst->block) || (finder->origins[value].local && finder->origins[value].is_constant))
+      continue;
+    is_seen[value] = true;
+    for (uint32_t i = 0; i < inst->operand_count; i++) {
+      uint32_t local = finder->origins[inst->operands[i]].local;
+      if (local && splitter->locals.items[local - 1].is_in_frame)
+        split_reject(function, value, "an address that is computed before llvm.coro.begin cannot be used after it");
+      VEC_PUSH(finder->scratch, &pending, inst->operands[i]);
+    }
+  }
+}
+
 void split_find_crossings(Splitter *splitter) {
   IrFunction *function = splitter->function;
   Finder finder = {.splitter = splitter,
@@ -407,6 +438,7 @@ void split_find_crossings(Splitter *splitter) {
   for (uint32_t i = 0; i < splitter->locals.count; i++)
     splitter->locals.items[i].is_in_frame |=
         outlasts_suspension(&finder, &splitter->locals.items[i], &finder.histories[i]);
+  refuse_early_aliases(&finder);
   recompute_addresses(&finder);
   find_spills(&finder, origin_count);
   for (uint32_t i = 0; i < splitter->locals.count; i++)

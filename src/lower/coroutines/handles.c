@@ -48,6 +48,8 @@ static bool is_plain_transfer(const IrFunction *function, const IrInst *inst) {
   while (ir_intrinsic_has(ir_intrinsic_of(inst), IR_IS_ANNOTATION) || inst->op == IR_BITCAST);
   const IrInst *next = ir_inst(function, inst->next);
   if (ir_intrinsic_of(inst) != IR_INTRINSIC_CORO_SUSPEND || next->op != IR_SWITCH) return false;
+  /* Without a coro.save, the state is stored only after the call. */
+  if (ir_intrinsic_of(ir_inst(function, ir_arguments(inst)[0])) != IR_INTRINSIC_CORO_SAVE) return false;
   IrValue onward = ir_block_start(function, ir_block(function, next->block)->successors[0]);
   return ir_intrinsic_of(ir_inst(function, onward)) == IR_INTRINSIC_CORO_END;
 }
