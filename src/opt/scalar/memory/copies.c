@@ -197,13 +197,27 @@ static bool can_stand_for(const Elider *e, const Location *location, unsigned al
 }
 
 /* The types and scopes of an alloca were declared apart from those of what takes its place. */
-static void drop_tags(Elider *e, IrValue alloca) {
-  VEC_FOR_EACH (use, &e->uses[alloca]) {
-    if (is_gone(e, use)) continue;
-    IrInst *user = ir_inst(e->function, use->inst);
-    if (ir_is_call(user->op)) user->call->is_retyped = true;
-    if (ir_attachment(user, IR_MD_TBAA) || ir_attachment(user, IR_MD_ALIAS_SCOPE) || ir_attachment(user, IR_MD_NOALIAS))
-      user->attachments = NULL;
+static void drop_tags(IrInst *user) {
+  if (ir_is_call(user->op)) user->call->is_retyped = true;
+  if (ir_attachment(user, IR_MD_TBAA) || ir_attachment(user, IR_MD_ALIAS_SCOPE) || ir_attachment(user, IR_MD_NOALIAS))
+    user->attachments = NULL;
+}
+
+/* Of what may reach a captured source by other pointers. Returns false if its life is too long to follow. */
+static bool drop_indirect_tags(Elider *e, const Move *move, IrValue start) {
+  int budget = SCAN_BUDGET;
+  e->mark++;
+  e->pending.count = 0;
+  for (IrValue value = move->inst;;) {
+    IrInst *inst = ir_inst(e->function, value);
+    if (value != start) {
+      if (--budget < 0) return false;
+      if (alias_may_access(&e->aliases, inst, &move->from, IR_READS | IR_WRITES)) drop_tags(inst);
+      if ((value = inst->previous)) continue;
+      if (!push_predecessors(e, inst->block, &budget)) return false;
+    }
+    if (!e->pending.count) return true;
+    value = ir_block(e->function, VEC_POP(&e->pending))->last;
   }
 }
 
@@ -214,7 +228,8 @@ static void replace_alloca(Elider *e, IrValue alloca, const Location *location, 
   ir_remove(function, move);
   ir_forget_tenants(function, alloca);
   drop_markers(e, alloca);
-  drop_tags(e, alloca);
+  VEC_FOR_EACH (use, &e->uses[alloca])
+    if (!is_gone(e, use)) drop_tags(ir_inst(function, use->inst));
   if (location->global) {
     e->replacements[alloca] =
         ir_add_constant(function, ir_constant_address(function->arena, ir_type_of(function, alloca), location->global,
@@ -274,7 +289,8 @@ static bool make_in_place(Elider *e, const Move *move) {
   if (is_result && may_return_around(e, source, block_of(e, move->inst))) return false;
 
   IrValue start = only_start(e, target);
-  bool is_reborn = start && e->flow.loop[block_of(e, start)] == e->flow.loop[block_of(e, move->inst)];
+  bool is_reborn = start && dominates(e, start, move->inst) &&
+                   e->flow.loop[block_of(e, start)] == e->flow.loop[block_of(e, move->inst)];
   VEC_FOR_EACH (use, &e->uses[target]) {
     if (use->inst == move->inst || use->kind & (USE_STARTS | USE_ENDS) || is_gone(e, use)) continue;
     if (use->end <= (uint64_t)move->to.offset || use->start >= (uint64_t)move->to.offset + move->to.size) continue;
@@ -283,6 +299,7 @@ static bool make_in_place(Elider *e, const Move *move) {
     if (!is_after && (is_captured || is_in_loop || (is_result && use->kind != USE_WRITES))) return false;
     if (may_reach_uses(e, use->inst, source, 0, 0)) return false;
   }
+  if (is_captured && !drop_indirect_tags(e, move, only_start(e, source))) return false;
   drop_markers(e, target);
   replace_alloca(e, source, &move->to, move->inst);
   return true;
