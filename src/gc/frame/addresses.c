@@ -85,13 +85,16 @@ static bool goes_round_loop(Following *f, const IrInst *inst, uint32_t operand) 
 static bool add_address(Following *f, IrValue user, uint32_t operand, GcAddress address) {
   GcPointer *pointer = f->result.pointers[user];
   GcAddress *kin = NULL;
+  bool is_full = pointer->addresses.count == MOST_ADDRESSES;
   VEC_FOR_EACH (old, &pointer->addresses) {
     if (old->object != address.object) continue;
     uint64_t apart = common_divisor(address.stride, distance(old->offset, address.offset));
-    if (common_divisor(old->stride, apart) == old->stride) return false;
+    /* An index stays in its array, and another start may be in another. */
+    if (common_divisor(old->stride, apart) == old->stride &&
+        (old->offset == address.offset || is_full || goes_round_loop(f, ir_inst(f->function, user), operand)))
+      return false;
     if (!kin || old->offset == address.offset) kin = old;
   }
-  bool is_full = pointer->addresses.count == MOST_ADDRESSES;
   if (kin && (is_full || kin->offset == address.offset || goes_round_loop(f, ir_inst(f->function, user), operand))) {
     kin->stride = common_divisor(common_divisor(kin->stride, address.stride), distance(kin->offset, address.offset));
     return true;

@@ -1,5 +1,6 @@
 #include "gc/frame/hidden.h"
 
+#include "analysis/constant_fold.h"
 #include "gc/references/safepoints.h"
 #include "ir/edit.h"
 #include "opt/scalar/split_access.h"
@@ -120,6 +121,27 @@ static void link_places(Search *s, GcPlace *source, GcPlace *sink) {
   VEC_PUSH(s->scratch, &sink->sources, source);
 }
 
+/* An optimizer moves constants out of indices, so `a[i - 1]` may seem to start in whatever comes before `a`. */
+static bool reaches_only_declared(Search *s, const GcAccess *access, const GcLocal *local, GcAddress address) {
+  const IrType *type = local->type;
+  Range array = array_around(type, address.offset);
+  if (!type->has_references) return false;
+  if (array.end && gc_has_reference_at(type, address.offset)) return true;
+  uint64_t stride = MIN(address.stride, GC_UNKNOWN_SIZE), run = 0;
+  bool is_in_array = array.end - array.start >= 2 * stride;
+  uint64_t first = (address.stride - past_stride(address, 0)) % address.stride;
+  for (uint64_t offset = first; offset < type->size; offset += stride) {
+    take_steps(s, access, 1);
+    run = gc_has_reference_at(type, offset) ? run + 1 : 0;
+    if (run && !is_in_array) return true;
+    if (run > 1)
+      trap_reject(s->scratch->trap, ir_inst(s->function, access->user)->position,
+                  "there is no telling which array of its alloca this index is into\n"
+                  "give the array of references an alloca of its own");
+  }
+  return false;
+}
+
 /* There is a reference `bytes` past an address. It comes with `uses`, or from `source` if that is not NULL. */
 static void note_reference(Search *s, const GcAccess *access, GcAddress address, uint64_t bytes, unsigned uses,
                            GcPlace *source) {
@@ -128,9 +150,7 @@ static void note_reference(Search *s, const GcAccess *access, GcAddress address,
   if (!local->has_size) return;
   address.offset += bytes;
   Range range = find_range(local, address, s->word);
-  if (address.stride && array_around(local->type, address.offset).end &&
-      gc_has_reference_at(local->type, address.offset))
-    return;
+  if (address.stride && reaches_only_declared(s, access, local, address)) return;
   uint64_t stride = address.stride ? MIN(address.stride, GC_UNKNOWN_SIZE) : GC_UNKNOWN_SIZE;
   uint64_t skipped = address.stride ? (address.stride - past_stride(address, range.start)) % address.stride : 0;
   for (uint64_t offset = range.start + MIN(skipped, GC_UNKNOWN_SIZE); offset < range.end; offset += stride) {
@@ -284,6 +304,16 @@ GcPlaceUse gc_written_content(const GcLocals *locals, const GcAccess *access, ui
   return access->size > locals->function->module->layout.pointer_size ? GC_GETS_UNKNOWN : GC_GETS_WORD;
 }
 
+/* Whether a constant variable has, some way past an address, a word that is neither zero nor a reference. */
+static bool is_constant_number(const Search *s, IrValue pointer, uint64_t bytes) {
+  const IrConstant *address = ir_as_constant(s->function, pointer);
+  const IrConstant *whole = address && address->kind == IR_CONSTANT_ADDRESS ? constant_contents(address->global) : NULL;
+  uint64_t offset = whole ? (uint64_t)address->offset + bytes : 0;
+  if (!whole || offset >= whole->type->size || gc_has_reference_at(whole->type, offset)) return false;
+  const IrConstant *word = constant_read(s->scratch, whole, offset, ir_word_type(s->function));
+  return word && word->kind == IR_CONSTANT_BITS && !ir_constant_is_zero(word);
+}
+
 static unsigned find_use(Search *s, const GcAccess *access, GcPlace *place, uint64_t bytes) {
   const GcLocals *locals = &s->locals;
   bool covers = gc_covers(locals, access, bytes);
@@ -301,7 +331,8 @@ static unsigned find_use(Search *s, const GcAccess *access, GcPlace *place, uint
   case GC_COPY_FROM: return 0;
   case GC_COPY_TO: {
     const GcPointer *source = gc_pointer(&locals->addresses, access->other);
-    return !covers ? GC_GETS_BITS : source && source->is_exact ? 0 : GC_GETS_UNKNOWN;
+    if (!covers || is_constant_number(s, access->other, bytes)) return GC_GETS_BITS;
+    return source && source->is_exact ? 0 : GC_GETS_UNKNOWN;
   }
   default: return is_typed ? 0 : GC_GETS_UNKNOWN;
   }

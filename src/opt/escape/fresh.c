@@ -73,6 +73,7 @@ static bool fold(Walk *w, IrValue first, IrValue second) {
   uint64_t start = foldable_size(function, whole), size = foldable_size(function, part);
   IrValue header = ir_arguments(part)[1], anchor = whole->next;
   if (!start || !size || start + size > MOST_FOLDED_SIZE || !ir_as_constant(function, header) ||
+      !fits_unsigned(start + size, ir_type_of(function, ir_arguments(part)[0])->bits) ||
       ir_direct_callee(function, whole) != ir_direct_callee(function, part) ||
       w->flow.loop[whole->block] != w->flow.loop[part->block] ||
       w->frequencies.of_block[part->block] < NEARLY_ALWAYS * w->frequencies.of_block[whole->block])

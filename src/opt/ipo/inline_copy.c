@@ -42,11 +42,26 @@ static inline IrValue copy_of(Copy *c, IrValue value) {
              inst->block == IR_NO_BLOCK ? ir_add_copy(c->function, inst) : ir_undef(c->function, inst->type);
 }
 
+/* A reference that is passed or returned is a base, and the collector must not now take it for a part of something
+ * else. That matters if the callee has some effects, unless it was never meant to be called. */
+static bool bounds_bases(const Copy *c, uint32_t effects) {
+  return c->function->global->strategy && effects & ~(uint32_t)c->call.call->promises.lacks &&
+         c->call.call->promises.role == IR_NO_ROLE && !ir_call_has(c->function, &c->call, IR_ALWAYSINLINE);
+}
+
+static IrValue as_base(const Copy *c, IrValue anchor, IrValue value) {
+  IrFunction *function = c->function;
+  if (!ir_is_plainly_derived(function, value)) return value;
+  IrValue object = ir_insert_offset(function, anchor, value, ir_zero(function, ir_word_type(function)));
+  ir_inst(function, object)->flags |= IR_IS_BASE;
+  return object;
+}
+
 static IrValue copy_argument(Copy *c, uint32_t index) {
   IrFunction *function = c->function;
   IrValue pointer = ir_arguments(&c->call)[index];
   const IrAttributes *attributes = ir_parameter_attributes(&c->body->global->signature, index);
-  if (!ir_has(attributes, IR_BYVAL)) return pointer;
+  if (!ir_has(attributes, IR_BYVAL)) return bounds_bases(c, IR_COLLECTS) ? as_base(c, c->site.call, pointer) : pointer;
   IrValue alloca = ir_insert_alloca(function, attributes->type);
   ir_inst(function, alloca)->log_alignment =
       (uint8_t)highest_bit(MAX(attributes->alignment, attributes->type->alignment));
@@ -192,12 +207,10 @@ static IrValue join_results(Copy *c) {
   return phi;
 }
 
-/* An allocator may cut its objects out of a larger one, but the collector must not take them for parts of that. */
+/* An allocator, marked or not, may cut its objects out of a larger one. What only reads is no allocator. */
 static IrValue as_promised(const Copy *c, IrValue result) {
-  if (c->call.call->promises.role != IR_ROLE_GC_ALLOCATOR || !ir_is_plainly_derived(c->function, result)) return result;
-  IrValue object = ir_insert_offset(c->function, c->after, result, ir_zero(c->function, ir_word_type(c->function)));
-  ir_inst(c->function, object)->flags |= IR_IS_BASE;
-  return object;
+  bool is_marked = c->call.call->promises.role == IR_ROLE_GC_ALLOCATOR;
+  return is_marked || bounds_bases(c, IR_WRITES | IR_COLLECTS) ? as_base(c, c->after, result) : result;
 }
 
 /* ---- The frame ---- */

@@ -146,6 +146,7 @@ static void find_constant_arguments(Program *program, Arena *scratch) {
     VEC_FOR_EACH (inst, &body->insts) {
       const IrGlobal *callee = ir_is_call(inst->op) ? ir_direct_callee(body, inst) : NULL;
       if (!callee || !program_knows_callers(program, callee)) continue;
+      if (program->declared[callee->index].role) continue; /* Later passes make calls of it with other arguments. */
       meet_arguments(program, body, own, inst, callee, scratch);
       seen_counts[callee->index]++;
     }

@@ -77,7 +77,7 @@ static bool can_join(const Cleaner *c, const Arm arms[2]) {
   }
   IR_FOR_EACH_PHI (value, function, arms[0].exit.to) {
     const IrInst *phi = ir_inst(function, value);
-    if (++phi_count > MOST_PHIS) return false;
+    if (++phi_count > MOST_PHIS || phi->flags & IR_IS_BASE) return false;
     if (phi->operands[arms[0].exit.column] == phi->operands[arms[1].exit.column]) continue;
     if (++select_count > MOST_SELECTS || !is_worth_selecting(phi->type)) return false;
   }
