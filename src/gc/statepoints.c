@@ -349,15 +349,42 @@ static bool shows_base(const IrFunction *function, IrValue *same, IrValue base, 
   return true;
 }
 
+/* As the object of a bump allocator does. */
+static bool looks_derived(const IrFunction *function, IrValue *same, IrValue base) {
+  if (ir_inst(function, base)->flags & IR_IS_BASE) return false;
+  Ancestry ancestry;
+  trace_ancestry(function, same, base, &ancestry);
+  for (uint32_t i = 0; i < ancestry.count; i++) {
+    const IrInst *inst = ir_inst(function, ancestry.values[i]);
+    if (inst->op == IR_GEP && !(inst->flags & IR_IS_BASE)) return true;
+  }
+  return false;
+}
+
+/* Has the instructions say what a pair says: that one is a base, and that the other is derived from it. */
+static void spell_out_pair(IrFunction *function, IrValue *same, IrValue safepoint, IrValue *pair) {
+  IrValue base = pair[0], derived = pair[1];
+  const IrType *word = ir_word_type(function);
+  if (!ir_as_constant(function, derived) && looks_derived(function, same, base)) {
+    pair[0] = ir_insert_offset(function, safepoint, base, ir_zero(function, word));
+    ir_inst(function, pair[0])->flags |= IR_IS_BASE;
+  } else if (shows_base(function, same, base, derived)) {
+    return;
+  }
+  pair[1] = pair[0];
+  if (derived != base)
+    pair[1] =
+        ir_insert_offset(function, safepoint, pair[0], gc_insert_distance(function, safepoint, word, base, derived));
+  const IrInst *call = ir_inst(function, safepoint);
+  for (uint32_t i = 0; i < call->call->deopt_count; i++)
+    if (ir_deopt_operands(call)[i] == derived) ir_deopt_operands(call)[i] = pair[1];
+}
+
 void gc_imply_statepoints(IrFunction *function, Arena *scratch) {
   Lowering l = list_pairs(function, scratch);
   IrValue *same = plan_replacements(&l);
-  VEC_FOR_EACH (relocation, &l.relocations) {
-    IrValue *pair = pair_of(&l, relocation->value);
-    if (shows_base(function, same, pair[0], pair[1])) continue;
-    IrValue distance = gc_insert_distance(function, relocation->safepoint, ir_word_type(function), pair[0], pair[1]);
-    pair[1] = ir_insert_offset(function, relocation->safepoint, pair[0], distance);
-  }
+  VEC_FOR_EACH (relocation, &l.relocations)
+    spell_out_pair(function, same, relocation->safepoint, pair_of(&l, relocation->value));
   remove_relocates(&l, plan_replacements(&l), function->insts.count);
   VEC_FOR_EACH (safepoint, &l.safepoints) {
     IrCall *call = ir_inst(function, *safepoint)->call;

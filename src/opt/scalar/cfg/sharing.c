@@ -15,6 +15,7 @@ static bool has_same_operands(const Cleaner *c, const IrInst *a, const IrInst *b
 /* ---- Hoisting ---- */
 
 static bool can_go_first(const Cleaner *c, const IrInst *inst) {
+  if (ir_is_poll(inst)) return false; /* It belongs to the loop whose back edge it is on. */
   if (!inst->next || (ir_is_call(inst->op) && inst->call->tail == IR_MUST_TAIL)) return false;
   for (uint32_t i = 0; i < inst->operand_count; i++)
     if (ir_inst(c->function, cleaner_resolve(c, inst->operands[i]))->block == inst->block) return false;
