@@ -204,7 +204,11 @@ belay_image *belay_jit_add_native_entry(belay_jit *jit, belay_context *context, 
 
 belay_status belay_image_redirect(belay_image *stub, void *function) {
   if (!stub || !stub->extras || !stub->extras->is_stub) return BELAY_ERROR_INPUT;
-  atomic_store(&stub->extras->stub.route.destination, function ? function : host_detour());
+  Stub *state = &stub->extras->stub;
+  host_lock(&state->change_lock);
+  state->is_redirected = true;
+  atomic_store(&state->route.destination, function ? function : host_detour());
+  host_unlock(&state->change_lock);
   return BELAY_OK;
 }
 

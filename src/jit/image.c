@@ -107,6 +107,13 @@ static Binding find_in_images(void *context, const Symbol *symbol) {
   return (Binding){.address = known ? known->address : NULL};
 }
 
+static Binding find_with_lock(void *context, const Symbol *symbol) {
+  set_lock(context, true);
+  Binding binding = find_in_images(context, symbol);
+  set_lock(context, false);
+  return binding;
+}
+
 static void *handle_of(const Loading *loading) {
   image_extras(loading->image, loading->object->arena->trap)->uses_handle = true;
   return loading->image;
@@ -182,8 +189,11 @@ static void load(Loading *loading) {
   ThreadStorage *threads = loader_has_thread_locals(loader) ? &image_extras(image, trap)->threads : NULL;
 
   /* From here on under the lock, so that two images never both take themselves for the first to define a weak name. */
+  bool has_ifunc = false; /* Its resolver is the program's code, which may use the JIT. */
+  VEC_FOR_EACH (symbol, &object->symbols) has_ifunc |= symbol->type == SYMBOL_IFUNC;
+  set_lock(loading, !has_ifunc);
+  loader_finish(loader, (Resolver){has_ifunc ? find_with_lock : find_in_images, loading}, threads);
   set_lock(loading, true);
-  loader_finish(loader, (Resolver){find_in_images, loading}, threads);
   add_maps(image, object, loaded);
   if (loaded->segments[SEGMENT_DESTRUCTORS].size)
     image_extras(image, trap)->destructors = loaded->segments[SEGMENT_DESTRUCTORS];
@@ -196,7 +206,10 @@ static void load(Loading *loading) {
     const Symbol *symbol = object_symbol_at(object, id);
     if (!is_worth_naming(symbol)) continue;
     Definition *definition = image_define(image, &names, symbol->name, (void *)(uintptr_t)loaded->symbols[id]);
-    definition->is_exported = symbol->binding != SYMBOL_LOCAL;
+    /* One that has yielded is another image's, and must go when that does. */
+    const Definition *known =
+        symbol->binding == SYMBOL_LOCAL ? NULL : exports_find(&loading->jit->exports, symbol->name);
+    definition->is_exported = symbol->binding != SYMBOL_LOCAL && !(known && known->address == definition->address);
     definition->is_thread_local = symbol->type == SYMBOL_THREAD_LOCAL;
   }
   if (!image_publish(image)) trap_out_of_memory(trap);

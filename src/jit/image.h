@@ -25,7 +25,9 @@ typedef struct Stub {
   Route route;
   belay_stub_compiler *compile;
   void *user;
-  Lock lock; /* Held while `compile` runs. */
+  Lock lock;          /* Held while `compile` runs. */
+  Lock change_lock;   /* Held while the destination changes. */
+  bool is_redirected; /* Since `compile` was last called. */
 } Stub;
 
 /* What most images have no need of. */

@@ -40,11 +40,18 @@ static void *compile_once(Route *route) {
   Stub *stub = (Stub *)route;
   int saved_errno = errno;
   host_lock(&stub->lock);
+  host_lock(&stub->change_lock);
+  stub->is_redirected = false;
   void *destination = atomic_load(&route->destination);
+  host_unlock(&stub->change_lock);
   if (destination == host_detour()) {
     void *compiled = stub->compile(stub->user);
     /* A redirection in the meantime stands. */
-    if (atomic_compare_exchange_strong(&route->destination, &destination, compiled)) destination = compiled;
+    host_lock(&stub->change_lock);
+    if (!stub->is_redirected) atomic_store(&route->destination, compiled);
+    destination = atomic_load(&route->destination);
+    host_unlock(&stub->change_lock);
+    if (destination == host_detour()) destination = compiled;
   }
   host_unlock(&stub->lock);
   errno = saved_errno;

@@ -217,6 +217,63 @@ static void damaged_and_foreign_bytes_are_refused(void **state) {
   close_session(session);
 }
 
+static int first_version(void) { return 1; }
+static int second_version(void) { return 2; }
+
+typedef struct Versions {
+  belay_image *stub;
+  int count;
+} Versions;
+
+static void *compile_and_invalidate(void *argument) {
+  Versions *versions = argument;
+  if (versions->count++) return (void *)second_version;
+  belay_image_redirect(versions->stub, NULL);
+  return (void *)first_version;
+}
+
+static void code_that_is_invalidated_while_it_compiles_does_not_stay(void **state) {
+  (void)state;
+  Session session = open_session(0);
+  Versions versions = {0};
+  versions.stub = belay_jit_add_stub(session.jit, session.context, "f", compile_and_invalidate, &versions);
+  assert_int_equal(call(session, "f"), 1);
+  assert_int_equal(call(session, "f"), 2);
+  close_session(session);
+}
+
+static void a_weak_definition_goes_with_the_image_that_holds_it(void **state) {
+  (void)state;
+  Session session = open_session(0);
+  belay_image *holder = add(session, "@w = weak global i32 7");
+  add(session, "@w = weak global i32 7  @other = global i32 0");
+  belay_jit_remove(holder);
+  add(session, "@w = weak global i32 7  define i32 @get() { %r = load i32, ptr @w  ret i32 %r }");
+  assert_int_equal(call(session, "get"), 7);
+  close_session(session);
+}
+
+#ifdef __linux__
+static void *choose_version(void) { return (void *)first_version; }
+
+static void *compile_chooser(void *argument) {
+  Session *session = argument;
+  add(*session, "@unrelated = global i32 0");
+  return (void *)choose_version;
+}
+
+static void the_resolver_of_an_ifunc_may_use_the_jit(void **state) {
+  (void)state;
+  Session session = open_session(0), inner = {belay_context_create(), session.jit};
+  assert_non_null(belay_jit_add_stub(session.jit, session.context, "choose", compile_chooser, &inner));
+  add(session, "declare ptr @choose()  @f = ifunc i32 (), ptr @resolve\n"
+               "define ptr @resolve() { %p = call ptr @choose()  ret ptr %p }");
+  assert_int_equal(call(session, "f"), 1);
+  belay_context_destroy(inner.context);
+  close_session(session);
+}
+#endif
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(functions_are_compiled_on_their_first_call),
@@ -226,6 +283,11 @@ int main(void) {
       cmocka_unit_test(threads_compile_into_one_jit),
       cmocka_unit_test(a_compiled_module_is_loaded_later),
       cmocka_unit_test(damaged_and_foreign_bytes_are_refused),
+      cmocka_unit_test(code_that_is_invalidated_while_it_compiles_does_not_stay),
+      cmocka_unit_test(a_weak_definition_goes_with_the_image_that_holds_it),
+#ifdef __linux__
+      cmocka_unit_test(the_resolver_of_an_ifunc_may_use_the_jit),
+#endif
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
