@@ -500,9 +500,10 @@ PLAIN: list[Generator] = [
 TYPED: list[Generator] = [
     early_exits, sliding, long_lived, long_lived_phis, cleanup_chain, shared_pad, state_machine, scanner, nested_locals,
     nested_branches, side_entries, wide_switch, computed_goto, temporaries, many_loops, hidden_blocks]
+FAMILIES: list[tuple[list[Generator], str, list[str]]] = [(PLAIN, "", []), (TYPED, "", ["i64"]), (TYPED, "+gc", [REF])]
 SHAPES: dict[str, tuple[Generator, list[str]]] = {
     generator.__name__.replace("_", "-") + suffix: (generator, kind)
-    for generators, suffix, kind in ((PLAIN, "", []), (TYPED, "", ["i64"]), (TYPED, "+gc", [REF]))
+    for generators, suffix, kind in FAMILIES
     for generator in generators}
 
 
