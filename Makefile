@@ -82,13 +82,14 @@ test: all
 	@python3 test/tools/suite.py -j$(JOBS) $(TESTS)
 
 lint: build/CMakeCache.txt
-	@scripts/require clang-format clang-tidy flake8 mypy
+	@scripts/require clang-format clang-tidy flake8 mypy llvm-22-dev g++-aarch64-linux-gnu
 	@echo clang-format; clang-format --dry-run --Werror $(C_FILES)
 	python3 scripts/check_includes.py
 	flake8
 	for file in $(PYTHON_TOOLS); do mypy $$file || exit; done
+	@python3 test/dag/legalize/Inputs/exact.py plain build/lint
 	@echo clang-tidy; echo $(filter-out $(FOREIGN_FILES),$(filter %.c,$(C_FILES))) | xargs -P$(JOBS) -n8 \
-	  clang-tidy -p build --quiet \
+	  clang-tidy -p build --quiet --extra-arg=-I$(CURDIR)/build/lint --extra-arg=-isystem/usr/lib/llvm-22/include \
 	  --extra-arg=-I$(CURDIR)/include --extra-arg=-I$(CURDIR)/test/gc/Inputs/suite/runtime \
 	  --extra-arg=-Wno-error --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 	@if scripts/require-macos; then clang-tidy --quiet src/host/macos/*.c runtime/*.c -- -D_GNU_SOURCE -Iinclude -Isrc \

@@ -1,4 +1,5 @@
 /* x86-64: its registers, its features, and the processors that have them. */
+#include "object/coff/machine.h"
 #include "support/words.h"
 #include "target/x64/win64.h"
 #include "target/x64/x64.h"

@@ -79,7 +79,6 @@ static inline bool x64_is_vector_register(Register reg) { return reg >= XMM0; }
 static inline bool x64_is_near_symbol(int64_t offset) { return fits_signed(offset, 25); }
 
 extern const struct MachoMachine x64_macho;
-extern const struct CoffMachine x64_coff;
 extern const AsmTarget x64_assembly;
 extern const IntrinsicTarget x64_intrinsic_target;
 

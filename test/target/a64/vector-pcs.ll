@@ -1,5 +1,5 @@
 ; gcc calls a function with the vector convention, which preserves q8 to q23. Its symbols are marked for the loader.
-; RUN: %run-a64 %s %S/../Inputs/vector-pcs.c
+; RUN: %run-a64 %s %S/../neon/Inputs/vector-pcs.c
 ; RUN: %same-text-a64 %s
 ; RUN: %belay -mtriple=aarch64-linux-gnu -filetype=obj %s -o - | llvm-readelf-22 -s - | grep VARIANT_PCS | FileCheck %s
 ; CHECK-NOT: plain
