@@ -5,7 +5,10 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/ExecutionEngine.h>
 
-static void note(LLVMDiagnosticInfoRef diagnostic, void *user) { show(LLVMGetDiagInfoDescription(diagnostic)); }
+static void note(LLVMDiagnosticInfoRef diagnostic, void *user) {
+  (void)user;
+  show(LLVMGetDiagInfoDescription(diagnostic));
+}
 
 int main(void) {
   LLVMContextRef context = LLVMContextCreate();
