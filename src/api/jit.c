@@ -66,10 +66,10 @@ static belay_status check_target(const belay_module *module) {
 }
 
 /* What another image or the process may supply can be any distance away, whatever the module says. Calling this
- * again puts the module back as it was. */
-static void exchange_localities(IrModule *module, bool *others) {
-  VEC_FOR_EACH (item, &module->globals) {
-    IrGlobal *global = *item;
+ * again puts the module back as it was. Compiling may add globals, which come after the first `count`. */
+static void exchange_localities(IrModule *module, bool *others, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++) {
+    IrGlobal *global = module->globals.items[i];
     if (object_defines(global) && global->linkage <= IR_LINK_INTERNAL) continue;
     bool own = global->is_dso_local;
     global->is_dso_local = others[global->index];
@@ -86,13 +86,14 @@ static belay_status compile(belay_module *module, Settings *settings, Arena *len
   *settings = module->context->settings;
   settings->options.output = OUTPUT_OBJECT;
   settings->is_for_jit = settings->options.position_independent = settings->options.emulates_tls = true;
-  bool *localities = calloc(module->ir->globals.count + 1, sizeof(bool));
+  uint32_t count = module->ir->globals.count;
+  bool *localities = calloc(count + 1, sizeof(bool));
   if (!localities) return api_out_of_memory(module->context);
-  exchange_localities(module->ir, localities);
+  exchange_localities(module->ir, localities, count);
   module->context->lender = lender;
   status = api_compile(module, settings, compilation);
   module->context->lender = NULL;
-  exchange_localities(module->ir, localities);
+  exchange_localities(module->ir, localities, count);
   free(localities);
   return status;
 }
