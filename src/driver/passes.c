@@ -6,6 +6,7 @@
 #include "dag/walk.h"
 #include "driver/optimize.h"
 #include "gc/frame/locals.h"
+#include "gc/references/canonicalize.h"
 #include "lower/aggregates.h"
 #include "lower/coroutines/coroutines.h"
 #include "lower/intrinsics/lower.h"
@@ -91,6 +92,8 @@ static void lower_assembly(Unit *u) {
   asm_lower_function(u->body, &u->target->assembly, &u->machine->dag, &u->machine->mir, assembly, u->keep, u->scratch);
   if (assembly->statements.count && !assembly->is_assembled) u->traits |= FINISHED;
 }
+
+static void keep_bases(Unit *u) { gc_keep_marked_bases(u->body); }
 
 static void dissolve(Unit *u) {
   if (!(u->traits & ANCHORED)) gc_dissolve_statepoints(u->body, u->options, u->scratch);
@@ -213,6 +216,7 @@ const Pass passes[] = {
   MUST(IR, "verify",                "verify it",                              verify,              0),
   MUST(IR, "lower-coroutines",      "split coroutines into their parts",      lower_coroutines,    COROUTINES),
   MUST(IR, "verify-safepoints",     "refuse unrelocated references",          verify_safepoints,   VERIFYING_SAFEPOINTS),
+  MUST(IR, "keep-bases",            "keep the marks of casts that are bases", keep_bases,          COLLECTED),
   MUST(IR, "dissolve-statepoints",  "make explicit ones plain calls",         dissolve,            OPTIMIZER | OPTIMIZING | MAY_REWRITE),
   MUST(IR, "place-safepoints",      "inline polls, or mark their places",     place_polls,         POLLING),
   MUST(IR, "lower-shadow-stack",    "link gcroots into a list",               lower_shadow_stack,  SHADOW_STACK),

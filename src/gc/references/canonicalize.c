@@ -72,6 +72,19 @@ static IrValue renamed_reference(const IrFunction *function, const IrInst *inst)
   }
 }
 
+void gc_keep_marked_bases(IrFunction *function) {
+  for (IrValue value = 1, count = function->insts.count; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if ((inst->op != IR_BITCAST && inst->op != IR_FREEZE) || !(inst->flags & IR_IS_BASE) ||
+        !ir_is_reference(inst->type) || ir_type_of(function, inst->operands[0]) != inst->type)
+      continue;
+    IrValue pointer = inst->operands[0];
+    IrValue base = ir_insert_offset(function, value, pointer, ir_zero(function, ir_word_type(function)));
+    ir_inst(function, base)->flags |= IR_IS_BASE;
+    ir_inst(function, value)->operands[0] = base;
+  }
+}
+
 void gc_canonicalize_references(IrFunction *function, Arena *scratch) {
   uint32_t count = function->insts.count;
   IrValue *replacements = NULL;

@@ -22,4 +22,7 @@ bool gc_carries_references(const IrInst *inst);
 
 void gc_canonicalize_references(IrFunction *function, Arena *scratch);
 
+/* Passes fold a bitcast or a freeze away, so its `!is_base_value` goes on an offset of zero, which they keep. */
+void gc_keep_marked_bases(IrFunction *function);
+
 #endif
