@@ -2,6 +2,7 @@
 #include "cli/clang.h"
 #include "cli/tools.h"
 #include "host/command.h"
+#include "host/program.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -64,9 +65,10 @@ static char **compile_ir(belay_context *context, const ClangCommand *command) {
   if (!inputs->count || command->stage == CLANG_PREPROCESSES) return objects;
   if (command->refused) cli_fail("'%s' is not supported for IR", command->refused);
   configure(context, command);
+  host_prepare_to_compile();
   size_t batch = command->links_ir && command->stage == CLANG_LINKS ? inputs->count : 1;
   for (size_t i = 0; i < inputs->count; i += batch) {
-    belay_module *module = cli_read_modules(context, inputs->items + i, batch, true);
+    belay_module *module = cli_read_modules(context, inputs->items + i, batch);
     if (command->stage == CLANG_LINKS) objects[i] = scratch_object();
     cli_compile(context, module,
                 objects[i]        ? objects[i]

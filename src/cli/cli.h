@@ -15,7 +15,7 @@ InputFile cli_read_file(const char *path); /* Padded so that it can be read in p
 _Noreturn void cli_finish_printing(void);  /* With status 0, if standard output could be written. */
 
 /* Several are linked into one. */
-belay_module *cli_read_modules(belay_context *context, char *const *paths, size_t count, bool is_to_compile);
+belay_module *cli_read_modules(belay_context *context, char *const *paths, size_t count);
 void cli_compile(belay_context *context, belay_module *module, const char *path); /* With no path, to nowhere. */
 
 /* ---- words.c ---- */

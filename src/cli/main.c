@@ -92,11 +92,10 @@ static int run(belay_context *context, belay_module *module, const Command *comm
 
 static const char *name_of(const char *path) { return strcmp(path, "-") == 0 ? "<stdin>" : path; }
 
-belay_module *cli_read_modules(belay_context *context, char *const *paths, size_t count, bool is_to_compile) {
+belay_module *cli_read_modules(belay_context *context, char *const *paths, size_t count) {
   belay_module **modules = cli_resize(NULL, count * sizeof(belay_module *));
   for (size_t i = 0; i < count; i++) {
     InputFile input = cli_read_file(paths[i]);
-    if (!i && is_to_compile) host_prepare_to_compile(input.size);
     modules[i] = belay_module_read_in_place(context, name_of(paths[i]), input.bytes, input.size);
     if (!modules[i]) cli_fail_as(context);
   }
@@ -111,7 +110,8 @@ static int obey(belay_context *context, Command command) {
     dump_maps(context, name_of(*command.inputs), cli_read_file(*command.inputs), command.output);
     return 0;
   }
-  belay_module *module = cli_read_modules(context, command.inputs, command.input_count, command.action != ACTION_RUN);
+  if (command.action != ACTION_RUN) host_prepare_to_compile();
+  belay_module *module = cli_read_modules(context, command.inputs, command.input_count);
   if (command.action == ACTION_RUN) return run(context, module, &command);
   cli_compile(context, module, command.discards_output ? NULL : command.output);
   return 0;

@@ -7,9 +7,9 @@
 /* In UTF-8, in place of those that `main` was given. */
 char **host_arguments(int *count, char **arguments);
 
-/* Sets the process up to compile one input and end: its heap is tuned for that, and a write that fails is an error
+/* Sets the process up to compile its inputs and end: its heap is tuned for that, and a write that fails is an error
  * like any other, not a signal. */
-void host_prepare_to_compile(size_t input_size);
+void host_prepare_to_compile(void);
 
 /* The third argument of `main`. */
 char **host_environment(void);

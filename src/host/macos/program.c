@@ -4,8 +4,7 @@
 
 extern char **environ;
 
-void host_prepare_to_compile(size_t input_size) {
-  (void)input_size;
+void host_prepare_to_compile(void) {
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
 }

@@ -18,9 +18,6 @@ char **host_arguments(int *count, char **arguments) {
   return narrow;
 }
 
-void host_prepare_to_compile(size_t input_size) {
-  (void)input_size;
-  _setmode(_fileno(stdout), _O_BINARY);
-}
+void host_prepare_to_compile(void) { _setmode(_fileno(stdout), _O_BINARY); }
 
 char **host_environment(void) { return _environ; }
