@@ -209,7 +209,7 @@ static void emit_two_ways(Emitter *emitter, MirBlockId next) {
   }
   if (emitter->state->predicated) emit_predicated(emitter);
   MirBlockId taken = successor(emitter, 0), other = successor(emitter, 1);
-  bool negated = taken == next || (other != next && block->chances[1] > block->chances[0]);
+  bool negated = (taken == next) | ((other != next) & (block->chances[1] > block->chances[0]));
   if (taken != other) emitter->target->emit_branch(emitter, block->last, negated, negated ? other : taken);
   emit_goto(emitter, negated ? taken : other, next);
 }
@@ -336,6 +336,7 @@ static void find_offsets(const MirFunction *function, EmitterState *state) {
   const Dag *dag = function->dag;
   code->address_offsets = ARENA_ZEROED(state->arena, uint32_t, dag->source->global->block_address_count + 1);
   code->table_offsets = ARENA_ZEROED(state->arena, uint32_t *, dag->tables.count);
+  if (!dag->tables.count && !dag->source->global->block_address_count) return;
   for (MirBlockId id = 0; id < dag->blocks.count; id++) {
     const MirBlock *block = mir_block(function, id);
     if (block->address_id) code->address_offsets[block->address_id] = offsets[id];

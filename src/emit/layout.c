@@ -16,19 +16,21 @@ static bool only_jumps(const MirFunction *function, const MirBlock *block) {
 
 /* A cycle of empty blocks keeps one of them. */
 static void find_destinations(const MirFunction *function, Layout *layout, Arena *arena) {
-  uint32_t count = function->blocks.count;
+  uint32_t count = function->blocks.count, empty_count = 0;
   MirBlockId *destination = layout->destination = ARENA_ARRAY(arena, MirBlockId, count);
-  MirBlockId *path = ARENA_ARRAY(arena, MirBlockId, count);
-  memset(destination, 0xff, count * sizeof *destination);
-  for (MirBlockId start = 0; start < count; start++) {
+  MirBlockId *empty = ARENA_ARRAY(arena, MirBlockId, count), *path = ARENA_ARRAY(arena, MirBlockId, count);
+  destination[0] = 0;
+  for (MirBlockId id = 1; id < count; id++) {
+    destination[id] = id;
+    if (!only_jumps(function, mir_block(function, id))) continue;
+    destination[id] = MIR_NO_BLOCK;
+    empty[empty_count++] = id;
+  }
+  for (uint32_t i = 0; i < empty_count; i++) {
     uint32_t length = 0;
-    MirBlockId id = start;
-    while (destination[id] == MIR_NO_BLOCK) {
-      destination[id] = id;
-      if (!id || !only_jumps(function, mir_block(function, id))) break;
-      path[length++] = id;
-      id = mir_block(function, id)->successors.items[0];
-    }
+    MirBlockId id = empty[i];
+    for (; destination[id] == MIR_NO_BLOCK; id = mir_block(function, id)->successors.items[0])
+      path[length++] = destination[id] = id;
     while (length) destination[path[--length]] = destination[id];
   }
 }
@@ -64,55 +66,58 @@ typedef struct Edge {
   MirBlockId from, to;
 } Edge;
 
+/* A block's place in its chain. */
 typedef struct Link {
-  MirBlockId next, previous;
-  MirBlockId other_end; /* Of its chain, if this is one end. */
+  MirBlockId next;
+  bool has_previous;
+  MirBlockId other_end; /* If this is one end. */
+  uint32_t rank;        /* If this is the head: the lowest in the chain, */
+  bool is_rare;         /* and whether all of it is. */
 } Link;
 
+static Link chain_of_one(const MirFunction *function, MirBlockId id) {
+  const MirBlock *block = mir_block(function, id);
+  float usual = block->loop == MIR_NO_BLOCK ? 1 : mir_block(function, block->loop)->frequency;
+  bool is_rare = (block->frequency < RARE_FREQUENCY * usual) & !block->opens_frame;
+  return (Link){MIR_NO_BLOCK, false, id, block->rank, is_rare};
+}
+
+static void join_chains(Link *links, Edge edge) {
+  Link *from = &links[edge.from], *to = &links[edge.to];
+  if ((from->next != MIR_NO_BLOCK) | to->has_previous | (from->other_end == edge.to)) return;
+  MirBlockId head = from->other_end, tail = to->other_end;
+  from->next = edge.to;
+  to->has_previous = true;
+  links[head].other_end = tail;
+  links[tail].other_end = head;
+  links[head].rank = MIN(links[head].rank, to->rank);
+  links[head].is_rare &= to->is_rare;
+}
+
 static void link_chains(const MirFunction *function, const Layout *layout, Link *links, Arena *arena) {
+  const float weights[][2] = {[1] = {JUMP_WEIGHT, JUMP_WEIGHT}, [2] = {1, BACK_BRANCH_WEIGHT}};
   uint32_t count = 0;
   Edge *edges = ARENA_ARRAY(arena, Edge, 2 * function->blocks.count);
   uint64_t *order = ARENA_ARRAY(arena, uint64_t, 2 * function->blocks.count);
   for (MirBlockId id = 0; id < function->blocks.count; id++) {
     const MirBlock *block = mir_block(function, id);
-    links[id] = (Link){MIR_NO_BLOCK, MIR_NO_BLOCK, id};
-    if (layout->destination[id] != id || mir_is_target_inst(block->last)) continue;
-    uint32_t ways = block->last->opcode == MIR_BRANCH ? 2 : MIN(block->successors.count, 1);
-    for (uint32_t i = 0; i < ways; i++) {
-      MirBlockId to = layout->destination[block->successors.items[i]];
-      bool goes_back = mir_block(function, to)->rank <= block->rank && mir_block(function, to)->loop_end;
-      float weight = block->frequency * block->chances[i] *
-                     (ways == 1   ? JUMP_WEIGHT
-                      : goes_back ? BACK_BRANCH_WEIGHT
-                                  : 1);
-      edges[count] = (Edge){id, to};
-      order[count] = sort_word(sort_key_descending(weight), count);
-      count++;
+    links[id] = chain_of_one(function, id);
+    links[id].has_previous = layout->destination[id] != id;
+    if (links[id].has_previous | mir_is_target_inst(block->last) | !block->successors.count) continue;
+    /* Two edges are written whether or not the second counts, which costs less than asking. */
+    uint32_t ways = 1 + (block->last->opcode == MIR_BRANCH);
+    for (uint32_t i = 0; i < 2; i++) {
+      uint32_t way = i & (ways - 1);
+      MirBlockId to = layout->destination[block->successors.items[way]];
+      bool goes_back = (mir_block(function, to)->rank <= block->rank) & !!mir_block(function, to)->loop_end;
+      float weight = block->frequency * block->chances[way] * weights[ways][goes_back];
+      edges[count + i] = (Edge){id, to};
+      order[count + i] = sort_word(sort_key_descending(weight), count + i);
     }
+    count += ways;
   }
   sort_words(arena, order, count);
-  for (uint32_t i = 0; i < count; i++) {
-    Edge edge = edges[(uint32_t)order[i]];
-    Link *from = &links[edge.from], *to = &links[edge.to];
-    if (from->next != MIR_NO_BLOCK || to->previous != MIR_NO_BLOCK || from->other_end == edge.to) continue;
-    MirBlockId head = from->other_end, tail = to->other_end;
-    from->next = edge.to;
-    to->previous = edge.from;
-    links[head].other_end = tail;
-    links[tail].other_end = head;
-  }
-}
-
-static uint32_t chain_key(const MirFunction *function, const Link *links, MirBlockId head) {
-  uint32_t rank = UINT32_MAX;
-  bool is_rare = true;
-  for (MirBlockId id = head; id != MIR_NO_BLOCK; id = links[id].next) {
-    const MirBlock *block = mir_block(function, id);
-    float usual = block->loop == MIR_NO_BLOCK ? 1 : mir_block(function, block->loop)->frequency;
-    rank = MIN(rank, block->rank);
-    is_rare &= block->frequency < RARE_FREQUENCY * usual && !block->opens_frame;
-  }
-  return is_rare ? rank | (uint32_t)BIT(31) : rank;
+  for (uint32_t i = 0; i < count; i++) join_chains(links, edges[(uint32_t)order[i]]);
 }
 
 /* Padding pays before a hot block that is mostly reached by jumping back to it. Less is asked of a loop of one
@@ -128,12 +133,12 @@ static void choose_alignment(const MirFunction *function, Layout *layout, Arena 
   VEC_FOR_EACH (id, &layout->order) {
     const MirBlock *block = mir_block(function, *id);
     is_placed[*id] = true;
+    if (block->frequency < HOT_FREQUENCY / 3) continue;
     for (uint32_t i = 0; i < block->successors.count; i++) {
       MirBlockId to = layout->destination[block->successors.items[i]];
       float frequency = block->frequency * block->chances[i];
       bool is_hot = frequency >= (to == *id ? HOT_FREQUENCY / 3 : HOT_FREQUENCY);
-      if (is_placed[to] && is_hot && frequency >= 0.8F * mir_block(function, to)->frequency)
-        layout->is_aligned[to] = true;
+      layout->is_aligned[to] |= is_placed[to] & is_hot & (frequency >= 0.8F * mir_block(function, to)->frequency);
     }
   }
 }
@@ -146,15 +151,17 @@ Layout layout_function(const MirFunction *function, Arena *arena) {
   link_chains(function, &layout, links, arena);
 
   uint64_t *chains = ARENA_ARRAY(arena, uint64_t, count);
-  for (MirBlockId id = 0; id < count; id++)
-    if (layout.destination[id] == id && links[id].previous == MIR_NO_BLOCK)
-      chains[chain_count++] = sort_word(chain_key(function, links, id), id);
+  for (MirBlockId id = 0; id < count; id++) {
+    chains[chain_count] = sort_word((uint32_t)links[id].is_rare << 31 | links[id].rank, id);
+    chain_count += !links[id].has_previous;
+  }
   sort_words(arena, chains, chain_count);
+  for (uint32_t i = 1; i < chain_count; i++)
+    links[links[(MirBlockId)chains[i - 1]].other_end].next = (MirBlockId)chains[i];
 
-  VEC_RESERVE(arena, &layout.order, count);
-  for (uint32_t i = 0; i < chain_count; i++)
-    for (MirBlockId id = (MirBlockId)chains[i]; id != MIR_NO_BLOCK; id = links[id].next)
-      layout.order.items[layout.order.count++] = id;
+  VEC_START(arena, &layout.order, count);
+  for (MirBlockId id = (MirBlockId)chains[0]; id != MIR_NO_BLOCK; id = links[id].next)
+    layout.order.items[layout.order.count++] = id;
   choose_alignment(function, &layout, arena);
   return layout;
 }

@@ -1,13 +1,17 @@
 #include "support/sort.h"
 
-enum { SHORT_RUN = 16 };
+/* No branch here depends on a word: half of those would be mispredicted. */
+enum { SHORT_RUN = 8 };
 
 static void sort_short_run(uint64_t *words, size_t count) {
-  for (size_t i = 1; i < count; i++) {
-    uint64_t word = words[i];
-    size_t place = i;
-    for (; place && words[place - 1] > word; place--) words[place] = words[place - 1];
-    words[place] = word;
+  for (size_t end = 1; end < count; end++) {
+    uint64_t carried = words[end];
+    for (size_t i = 0; i < end; i++) {
+      uint64_t word = words[i];
+      words[i] = MIN(word, carried);
+      carried = MAX(word, carried);
+    }
+    words[end] = carried;
   }
 }
 
@@ -15,8 +19,14 @@ static void sort_short_run(uint64_t *words, size_t count) {
 static void merge(uint64_t *words, size_t middle, size_t end, uint64_t *spare) {
   if (words[middle - 1] <= words[middle]) return;
   memcpy(spare, words, middle * sizeof *words);
-  for (size_t left = 0, right = middle, out = 0; left < middle; out++)
-    words[out] = right < end && words[right] < spare[left] ? words[right++] : spare[left++];
+  size_t left = 0, right = middle;
+  while (left < middle && right < end) {
+    bool is_right_less = words[right] < spare[left];
+    words[left + right - middle] = MIN(words[right], spare[left]);
+    right += is_right_less;
+    left += !is_right_less;
+  }
+  memcpy(&words[left + right - middle], spare + left, (middle - left) * sizeof *words);
 }
 
 void sort_words(Arena *scratch, uint64_t *words, size_t count) {

@@ -1,13 +1,15 @@
 /* Encoding: from a row of the instruction table and its operands to bytes.
  *
- * Where an instruction has several encodings this picks the one that GNU as picks, which is always a shortest. */
+ * Where an instruction has several encodings this picks the one that GNU as picks, which is always a shortest.
+ * Which registers and sizes an instruction has is anyone's guess, so what depends on them is computed, not branched on:
+ * a byte that may be needed is written, and counted if it is. */
 #include "target/x64/emit.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
 enum { LONGEST_INSTRUCTION = 15 };
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
-enum { MOD_NO_OFFSET = 0x00, MOD_BYTE_OFFSET = 0x40, MOD_FULL_OFFSET = 0x80, MOD_REGISTER = 0xc0 };
+enum { MOD_SHIFT = 6, MOD_REGISTER = 3 << MOD_SHIFT };
 enum { RM_HAS_SIB = 4, RM_NO_BASE = 5, SIB_NO_INDEX = 4 };
 
 typedef enum Field { NO_FIELD, BYTE_FIELD, WORD_FIELD, FULL_FIELD } Field;
@@ -42,18 +44,17 @@ static ALWAYS_INLINE uint8_t *put32(uint8_t *at, uint32_t value) {
   return at + 4;
 }
 
+static ALWAYS_INLINE bool is_extended(Register reg) { return (reg != NO_REGISTER) & reg >> 3; }
+
 /* Without a REX prefix, these numbers would mean %ah to %bh. */
-static ALWAYS_INLINE bool needs_rex_as_byte(Register reg) { return reg >= RSP && reg <= RDI; }
+static ALWAYS_INLINE bool needs_rex_as_byte(Register reg) { return (reg >= RSP) & (reg <= RDI); }
 
 static ALWAYS_INLINE void choose_immediate(const X64Inst *inst, const X64Description *row, Encoding *encoding) {
-  bool on_accumulator = !inst->m.is_memory && inst->m.base == RAX;
-  if (inst->size > 1 && (row->traits & SHORT_FORM) && fits_signed(inst->immediate, 8)) {
-    encoding->opcode += 2;
-    encoding->immediate_bytes = 1;
-    return;
-  }
-  encoding->immediate_bytes = inst->opcode == X64_MOVABS ? 8 : MIN(inst->size, 4);
-  if (on_accumulator && (row->traits & ACCUMULATOR)) {
+  bool is_short = row->traits & SHORT_FORM && (inst->size > 1) & fits_signed(inst->immediate, 8);
+  unsigned full = row->shape == SHAPE_O_IMMEDIATE && row->traits & WIDE ? 8 : MIN(inst->size, 4);
+  encoding->opcode += 2 * is_short;
+  encoding->immediate_bytes = is_short ? 1 : full;
+  if (row->traits & ACCUMULATOR && !is_short & !inst->m.is_memory & (inst->m.base == RAX)) {
     encoding->opcode = (inst->opcode == X64_TEST_IMMEDIATE ? 0xa9 : 8 * row->digit + 5) - (inst->size == 1);
     encoding->has_modrm = false;
   }
@@ -81,13 +82,10 @@ static ALWAYS_INLINE Encoding choose_form(const X64Inst *inst, const X64Descript
   }
   encoding.reg = r & 15;
   if (traits & CONDITIONAL) encoding.opcode += inst->condition;
-  if (inst->size == 1 && (traits & BYTE_FORM)) {
-    encoding.opcode--;
-    if ((layout->has_r && needs_rex_as_byte(r)) || (!m->is_memory && needs_rex_as_byte(encoding.rm)))
-      encoding.rex = REX;
-  } else if (row->width == 1 && !(traits & (SSE | VEX)) && !m->is_memory && needs_rex_as_byte(encoding.rm)) {
-    encoding.rex = REX;
-  }
+  bool on_bytes = traits & BYTE_FORM && inst->size == 1;
+  bool has_byte_m = (on_bytes | (row->width == 1 && !(traits & (SSE | VEX)))) & !m->is_memory;
+  bool needs_rex = (on_bytes & layout->has_r & needs_rex_as_byte(r)) | (has_byte_m & needs_rex_as_byte(encoding.rm));
+  encoding.opcode -= on_bytes;
 
   if (layout->field == FULL_FIELD)
     choose_immediate(inst, row, &encoding);
@@ -96,12 +94,10 @@ static ALWAYS_INLINE Encoding choose_form(const X64Inst *inst, const X64Descript
   else
     encoding.immediate_bytes = layout->field;
 
-  if ((traits & WIDE) || (inst->size == 8 && (traits & SIZED))) encoding.rex |= REX | REX_W;
-  if (layout->has_r && (r & 8)) encoding.rex |= REX | REX_R;
-  if (layout->has_m || layout->has_o) {
-    if (encoding.rm != NO_REGISTER && (encoding.rm & 8)) encoding.rex |= REX | REX_B;
-    if (m->index != NO_REGISTER && (m->index & 8)) encoding.rex |= REX | REX_X;
-  }
+  unsigned rex = REX_W * (traits & SIZED ? inst->size == 8 : 0) | (traits & WIDE ? REX_W : 0);
+  if (layout->has_r) rex |= REX_R * is_extended(r);
+  if (layout->has_m || layout->has_o) rex |= REX_B * is_extended(encoding.rm) | REX_X * is_extended(m->index);
+  encoding.rex = rex | REX * (needs_rex | (rex != 0));
   if (layout->has_o) encoding.opcode += m->base & 7;
   return encoding;
 }
@@ -112,7 +108,8 @@ static ALWAYS_INLINE uint8_t *put_legacy_prefixes(uint8_t *at, const X64Inst *in
   if (inst->size == 2 && (row->traits & SIZED)) *at++ = 0x66;
   if (row->prefix) *at++ = prefixes[row->prefix];
   if (inst->is_locked) *at++ = 0xf0;
-  if (rex) *at++ = (uint8_t)rex;
+  *at = (uint8_t)rex;
+  at += rex != 0;
   if (row->map != MAP_1) {
     *at++ = 0x0f;
     if (row->map != MAP_0F) *at++ = row->map == MAP_0F38 ? 0x38 : 0x3a;
@@ -138,7 +135,9 @@ static uint8_t *put_vex_prefix(uint8_t *at, const X64Inst *inst, const X64Descri
 
 /* With a symbol, the last four bytes are its field. */
 static ALWAYS_INLINE uint8_t *put_address(uint8_t *at, unsigned reg, const X64Place *m) {
-  unsigned index = m->index == NO_REGISTER ? SIB_NO_INDEX << 3 : (unsigned)(m->scale << 6 | (m->index & 7) << 3);
+  static const uint8_t offset_bytes[] = {0, 1, 4}; /* By ModRM's mod field. */
+  unsigned scaled = (unsigned)(m->scale << 6 | (m->index & 7) << 3);
+  unsigned index = m->index == NO_REGISTER ? SIB_NO_INDEX << 3 : scaled;
   uint32_t offset = m->symbol ? 0 : (uint32_t)m->offset;
   reg = (reg & 7) << 3;
   if (m->base == NO_REGISTER) {
@@ -151,17 +150,14 @@ static ALWAYS_INLINE uint8_t *put_address(uint8_t *at, unsigned reg, const X64Pl
     return put32(at, offset);
   }
   unsigned base = m->base & 7;
-  unsigned mod = m->symbol || !fits_signed(m->offset, 8) ? MOD_FULL_OFFSET
-                 : m->offset || base == RM_NO_BASE       ? MOD_BYTE_OFFSET
-                                                         : MOD_NO_OFFSET;
-  if (m->index != NO_REGISTER || base == RM_HAS_SIB) {
-    *at++ = (uint8_t)(mod | reg | RM_HAS_SIB);
-    *at++ = (uint8_t)(index | base);
-  } else {
-    *at++ = (uint8_t)(mod | reg | base);
-  }
-  if (mod == MOD_BYTE_OFFSET) *at++ = (uint8_t)offset;
-  return mod == MOD_FULL_OFFSET ? put32(at, offset) : at;
+  bool is_far = (m->symbol != MIR_NO_SYMBOL) | !fits_signed(m->offset, 8);
+  unsigned mod = (is_far | (m->offset != 0) | (base == RM_NO_BASE)) + is_far;
+  bool has_sib = (m->index != NO_REGISTER) | (base == RM_HAS_SIB);
+  at[0] = (uint8_t)(mod << MOD_SHIFT | reg | (has_sib ? RM_HAS_SIB : base));
+  at[1] = (uint8_t)(index | base);
+  at += 1 + has_sib;
+  put32(at, offset);
+  return at + offset_bytes[mod];
 }
 
 /* The symbol's field ends `trailing` bytes before the instruction does. */
