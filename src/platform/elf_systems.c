@@ -23,7 +23,7 @@ const Platform linux_platform = {"Linux", "linux", SYSTEM_V, .ports = (const Por
 /* x18 holds the shadow call stack, here and on Fuchsia. */
 const Platform android_platform = {"Android", "android androideabi", SYSTEM_V, .first_tls_version = 29,
                                    .ports = (const Port[]){
-  {ON_X86_64, GUARD_IN_THREAD(40)},
+  {ON_X86_64, GUARD_IN_THREAD(40), .long_double = TYPE_F128},
   {ON_AARCH64, GUARD_IN_THREAD(40), "+reserve-x18"},
   {0},
 }};

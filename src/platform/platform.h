@@ -17,6 +17,7 @@ typedef struct Port {
   uint32_t first_version;          /* An earlier one in a triple stands for this. */
   const char *comment, *separator; /* In assembly text, if they are not the architecture's. */
   const char *assembler;           /* The name of its GNU as on other systems, if that is not the architecture's. */
+  MachineType long_double;         /* Likewise; otherwise TYPE_VOID. */
 } Port;
 
 typedef struct Platform {

@@ -26,6 +26,15 @@
 ; RUN: %belay -mtriple=armv7-linux-gnueabihf < %t/aggregate.ll | grep -F '[sp, #4]'
 ; RUN: %belay -mtriple=armv7-none-eabihf < %t/aggregate.ll | grep -F '[sp, #8]'
 
+; RUN: %belay -mtriple=x86_64-linux-android < %t/quad.ll | grep -w sinl
+; RUN: %belay -mtriple=x86_64-linux-gnu < %t/quad.ll | grep -w sinf128
+
+;--- quad.ll
+define fp128 @f(fp128 %x) {
+  %sine = call fp128 @llvm.sin.f128(fp128 %x)
+  ret fp128 %sine
+}
+
 ;--- guard.ll
 define void @f() sspreq { ret void }
 

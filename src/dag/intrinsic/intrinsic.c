@@ -361,8 +361,7 @@ static bool build_effect(Dag *dag, const Intrinsic *call) {
     dag->target->start_va_list(dag, argument(call, 0), &dag->entry->named, dag->entry->saved_variadic);
     return true;
   case IR_INTRINSIC_VA_COPY:
-    dag_copy_bytes(dag, argument(call, 0), argument(call, 1),
-                   dag->entry->convention.number == IR_CC_WIN64 ? 8 : dag->target->va_list_bytes);
+    dag_copy_bytes(dag, argument(call, 0), argument(call, 1), dag->entry->convention.va_list_bytes);
     return true;
   case IR_INTRINSIC_STACKPROTECTOR: dag_store(dag, argument(call, 1), argument(call, 0), DAG_VOLATILE); return true;
   case IR_INTRINSIC_WRITE_REGISTER: named_register(dag, call); /* fall through */

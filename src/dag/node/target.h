@@ -57,6 +57,7 @@ typedef struct AbiConvention {
   RegisterSet also_saved; /* The callee preserves these too, but no caller counts on it. */
   bool extends_nothing;   /* A callee cannot count on zeroext or signext beyond a byte. */
   bool callee_pops;       /* Its stack arguments, rounded up to the stack's alignment. */
+  uint8_t va_list_bytes;
 } AbiConvention;
 
 /* Where the stack protector's guard is: in a variable, or if that is NULL, at an offset from the thread pointer. */
@@ -115,13 +116,12 @@ struct DagTarget {
   uint32_t return_address_bytes; /* What a call pushes, just below INCOMING_SLOT. */
   uint32_t max_atomic_bytes;     /* Wider atomics call the library. Those wider than a pointer are pairs. */
   uint32_t far_offset;           /* An access cannot add this much to a register, or more; 0 if it can add anything. */
-  uint32_t va_list_bytes;
-  bool calls_probe_routines;       /* "probe-stack" may name one. */
-  bool extends_results;            /* A result marked zeroext or signext is extended to I32, as an argument is. */
-  bool returns_bits_as_bytes;      /* But an i1 is not. */
-  bool shuffles_bytes;             /* One instruction puts those of a vector in any order. */
-  bool vectors_flush_denormals;    /* Though scalars do not. */
-  bool has_short_vectors;          /* Vectors of 8 bytes have registers of their own in calls. */
+  bool calls_probe_routines;     /* "probe-stack" may name one. */
+  bool extends_results;          /* A result marked zeroext or signext is extended to I32, as an argument is. */
+  bool returns_bits_as_bytes;    /* But an i1 is not. */
+  bool shuffles_bytes;           /* One instruction puts those of a vector in any order. */
+  bool vectors_flush_denormals;  /* Though scalars do not. */
+  bool has_short_vectors;        /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */
   Register tail_call_register;     /* Neither preserved nor an argument: holds an indirect tail call's address. */
   Register returned_pointer;       /* Where a function with an sret argument returns it, or NO_REGISTER. */

@@ -35,6 +35,7 @@ static void describe_convention(Dag *dag, AbiConvention *convention, unsigned re
   (void)requests;
   convention->preserved = preserved_by(convention->number);
   convention->callee_pops = convention->number == IR_CC_TAIL || convention->number == IR_CC_SWIFT_TAIL;
+  convention->va_list_bytes = a64_is_apple(dag) ? 8 : LIST_SIZE;
   if (convention->number == IR_CC_WIN64) convention->also_saved = BIT(A64_X18); /* Windows keeps its thread there. */
   if (!a64_is_apple(dag)) return;
   convention->preserved |= BIT(A64_FP);
@@ -295,7 +296,6 @@ static DagValue next_in_apple_list(Dag *dag, DagValue list, const IrType *type) 
 
 void a64_configure_abi(DagTarget *target) {
   target->stack_alignment = 16;
-  target->va_list_bytes = LIST_SIZE;
   target->has_short_vectors = true;
   target->exception_registers[0] = A64_X0;
   target->exception_registers[1] = A64_X0 + 1;
@@ -313,7 +313,6 @@ void a64_configure_abi(DagTarget *target) {
   apple_configure_abi(target);
   target->long_double = TYPE_F64;
   target->promotes_variadic_floats = true;
-  target->va_list_bytes = 8;
   target->save_variadic = save_nothing;
   target->start_va_list = start_apple_list;
   target->next_variadic = next_in_apple_list;

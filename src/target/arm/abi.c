@@ -33,6 +33,7 @@ static void describe_convention(Dag *dag, AbiConvention *convention, unsigned re
   (void)dag, (void)requests;
   convention->preserved = preserved_by(convention->number);
   convention->callee_pops = convention->number == IR_CC_TAIL || convention->number == IR_CC_SWIFT_TAIL;
+  convention->va_list_bytes = 4;
 }
 
 /* The bytes that a part takes, in registers or on the stack. */
@@ -269,7 +270,6 @@ static const char *library_name(const char *usual_name, uint32_t *convention) {
 
 void arm_configure_abi(DagTarget *target) {
   target->stack_alignment = 8;
-  target->va_list_bytes = 4;
   target->exception_registers[0] = ARM_R0;
   target->exception_registers[1] = ARM_R1;
   target->tail_call_register = ARM_IP;

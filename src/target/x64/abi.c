@@ -53,6 +53,7 @@ static void describe_convention(Dag *dag, AbiConvention *convention, unsigned re
   RegisterSet vectors = x64_has(dag, FEATURE_SSE2) ? X64_VECTOR_REGISTERS : 0;
   convention->callee_pops = number == IR_CC_TAIL || number == IR_CC_SWIFT_TAIL;
   convention->extends_nothing = win64_underlies(dag, number);
+  convention->va_list_bytes = win64_underlies(dag, number) ? 8 : LIST_BYTES;
   if (requests & IR_SAVE_NOTHING) return;
   convention->preserved = preserved_by(dag, number, vectors);
   if (requests & IR_SAVE_EVERYTHING) {
@@ -268,7 +269,6 @@ static DagValue next_variadic(Dag *dag, DagValue list, const IrType *type) {
 void x64_configure_abi(DagTarget *target) {
   target->stack_alignment = X64_STACK_ALIGNMENT;
   target->return_address_bytes = 8;
-  target->va_list_bytes = LIST_BYTES;
   target->exception_registers[0] = RAX;
   target->exception_registers[1] = RDX;
   target->calls_probe_routines = true;

@@ -122,7 +122,6 @@ static const char *library_name(const char *usual_name, uint32_t *convention) {
 }
 
 void win64_configure_abi(DagTarget *target) {
-  target->va_list_bytes = WORD;
   target->conventions[IR_CC_X86_VECTORCALL] = ABI_OWN;
   target->library_name = library_name;
   target->has_vector_integers = target->has_only_c89_scaling = target->lacks_frame_chain = true;
