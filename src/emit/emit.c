@@ -3,6 +3,7 @@
 #include "emit/emitter.h"
 #include "emit/names.h"
 #include "emit/tail_merge.h"
+#include "ir/funclets.h"
 
 void emit_relocation(Emitter *emitter, int skip, unsigned type, MirSymbolKind symbol, uint32_t index, int64_t addend) {
   CodeRelocation relocation = {
@@ -126,6 +127,11 @@ static bool may_precede_epilogue(const Emitter *emitter, const MirInst *call) {
   return true;
 }
 
+/* An __except that started at a call's return address would seem to be within the call's __try. */
+static bool may_precede_except(const Emitter *emitter, const MirInst *call) {
+  return call->call->scope && !call->call->is_reentry && emitter->function->dag->source->handlers->is_structured;
+}
+
 static void emit_call(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
   emit_end_shadow(emitter);
@@ -143,7 +149,8 @@ static void emit_call(Emitter *emitter, const MirInst *inst) {
   }
   if (function->dag->source->global->personality && (inst->call->can_unwind || range.landing)) {
     VEC_PUSH(emitter->state->arena, &emitter->state->code->calls, range);
-    if (function->target->unwinds_by_prologue && may_precede_epilogue(emitter, inst))
+    if (function->target->unwinds_by_prologue &&
+        (may_precede_epilogue(emitter, inst) || may_precede_except(emitter, inst)))
       emitter->target->emit_padding(emitter, emitter->target->instruction_granule);
   }
   if (emitter->state->is_marked && returns_twice(function, inst)) emitter->target->emit_marker(emitter, false);

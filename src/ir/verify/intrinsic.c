@@ -167,7 +167,7 @@ void verify_intrinsic(Verifier *verifier) {
   bool is_of_coroutines = ir_intrinsic_has(call->intrinsic, IR_IS_OF_COROUTINES);
   verifier->rarities.has_coroutines |= is_of_coroutines;
   REQUIRE(verifier->inst->op == IR_CALL || call->intrinsic == IR_INTRINSIC_PATCHPOINT ||
-              call->intrinsic == IR_INTRINSIC_DONOTHING ||
+              call->intrinsic == IR_INTRINSIC_DONOTHING || call->intrinsic == IR_INTRINSIC_REENTRY ||
               (is_of_coroutines && ir_intrinsic_has(call->intrinsic, IR_UNWINDS)),
           "llvm.%s cannot be invoked", stem(verifier));
   verify_signature(verifier, signatures[call->intrinsic]);

@@ -1,6 +1,7 @@
 #include "object/unwind/funclets.h"
 
 #include "object/builder.h"
+#include "support/sort.h"
 
 /* From some place in the code on, calls are in this scope. */
 typedef struct Stretch {
@@ -60,17 +61,24 @@ static uint32_t put_scope_rows(const FuncletTables *tables, const uint32_t *reen
   return count;
 }
 
+/* The routine runs no __finally whose rows take in the place that it is going to. So a run ends at each re-entry. */
 static void put_scope_table(const FuncletTables *tables, const ExceptionTable *table) {
   Object *object = tables->object;
   uint32_t *reentries = ARENA_ZEROED(object->arena, uint32_t, tables->handlers->scopes.count);
+  VEC(uint64_t) limits = {0};
   VEC_FOR_EACH (call, &table->calls)
-    if (call->landing) reentries[call->scope] = call->landing;
+    if (call->landing) VEC_PUSH(object->arena, &limits, reentries[call->scope] = call->landing);
+  VEC_PUSH(object->arena, &limits, UINT64_MAX);
+  sort_words(object->arena, limits.items, limits.count);
+  const uint64_t *limit = limits.items;
   uint32_t *count = ARENA_NEW(object->arena, uint32_t);
   object_append(object, tables->section, count, sizeof *count, 4);
   const CodeCall *calls = table->calls.items;
   for (uint32_t first = 0, last = 0; first < table->calls.count; first = ++last) {
     if (calls[first].landing) continue;
-    while (last + 1 < table->calls.count && !calls[last + 1].landing && calls[last + 1].scope == calls[first].scope)
+    while (*limit <= calls[first].start) limit++;
+    while (last + 1 < table->calls.count && !calls[last + 1].landing && calls[last + 1].scope == calls[first].scope &&
+           calls[last + 1].end < *limit)
       last++;
     *count += put_scope_rows(tables, reentries, calls[first].start, calls[last].end, calls[first].scope);
   }
