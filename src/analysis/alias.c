@@ -375,6 +375,8 @@ bool alias_may_access(Aliases *aliases, const IrInst *inst, const Location *loca
   if (ir_is_call(inst->op)) return call_may_access(aliases, inst, location, effects);
   if (!(ir_effects(inst) & effects)) return false;
   bool orders_others = ir_acquires(inst->ordering) || ir_releases(inst->ordering) || inst->op == IR_VA_ARG;
+  /* These copy and destroy the exception, which may do anything. */
+  if (UNLIKELY(inst->op == IR_CATCHPAD || inst->op == IR_CATCHRET)) return !alias_is_private(aliases, location->object);
   if (UNLIKELY(orders_others) && !alias_is_private(aliases, location->object)) return true;
   if (inst->op == IR_FENCE) return false;
   Location touched = inst->op == IR_VA_ARG ? alias_locate(aliases, inst->operands[0], LOCATION_ONWARDS)

@@ -7,7 +7,7 @@ static const float TRIPS = 10, COLD_ODDS = 1.0F / 2000, EQUAL_ODDS = 1.0F / 3, M
 static bool is_cold(const IrFunction *function, IrBlockId block, const bool *cold_blocks) {
   IR_FOR_EACH_INST (value, function, block) {
     const IrInst *inst = ir_inst(function, value);
-    if (inst->op == IR_UNREACHABLE || inst->op == IR_LANDINGPAD) return true;
+    if (inst->op == IR_UNREACHABLE || ir_op_has(inst->op, IR_OP_PAD)) return true;
     if (ir_is_call(inst->op) &&
         (inst->call->promises.marks & IR_IS_COLD || inst->call->intrinsic == IR_INTRINSIC_DEOPTIMIZE))
       return true;

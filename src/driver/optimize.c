@@ -1,10 +1,12 @@
 #include "driver/optimize.h"
 
 #include "dag/vector_costs.h"
+#include "ir/funclets.h"
 #include "ir/pack.h"
 #include "ir/records.h"
 #include "opt/escape/unboxing.h"
 #include "opt/ipo/signatures.h"
+#include "opt/scalar/cfg/cfg.h"
 #include "opt/scalar/combine/combine.h"
 #include "support/sort.h"
 
@@ -40,11 +42,28 @@ static uint64_t find_limitations(const IrFunction *body) {
   return lost;
 }
 
+/* A __try catches faults, which no call is said to raise. And a collector limits what a funclet may do to its
+ * function's allocas. */
+static void open_funclets(Unit *unit) {
+  const IrGlobal *function = unit->task->global;
+  unit->rarities.needs_anchor |= function->strategy || !ir_has_personality(function, IR_CXX_PERSONALITY);
+  if (unit->rarities.needs_anchor)
+    unit->traits &= ~(uint64_t)(IMPROVING | INLINING);
+  else
+    ir_drop_funclet_bundles(unit->body);
+}
+
+static void close_funclets(Unit *unit, IrRarities *rarities) {
+  rarities->has_funclets = ir_has_funclets(unit->body);
+  if (rarities->has_funclets && unit->options->exports_ir) ir_add_funclet_bundles(unit->body, unit->scratch);
+  unit->traits &= ~(uint64_t)ANCHORED;
+}
+
 void optimize_begin(Unit *unit) {
   if (unit->traits & OPTIMIZING) unit->traits |= IMPROVING | PROMOTING;
   unit->traits =
       (unit->traits | INLINING | WORK(OPT_CHANGED | OPT_CALLS | OPT_LOCAL_WORK)) & ~find_limitations(unit->body);
-  if (unit->traits & ANCHORED) unit->traits &= ~(uint64_t)(IMPROVING | INLINING);
+  if (unit->traits & ANCHORED) open_funclets(unit);
   Optimizer *optimizer = optimizer_for(unit);
   optimizer->function = unit->body;
   optimizer->rarities = unit->rarities;
@@ -60,6 +79,10 @@ void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {
   if (!(pass->when & WORK(OPT_LOOPS))) optimizer->forest = NULL;
   unit->traits &= ~(pass->when & ALL_WORK);
   unit->traits |= WORK(pass->optimize(optimizer));
+  if (UNLIKELY(optimizer->rarities.has_funclets)) {
+    opt_clear_dispatches(optimizer->function);
+    unit->traits |= ANCHORED;
+  }
   unit->traits = optimizer->size < SMALL_FUNCTION ? unit->traits | SMALL : unit->traits & ~(uint64_t)SMALL;
 }
 
@@ -86,6 +109,7 @@ void optimize_resume(Unit *unit) {
 }
 
 void optimize_end(Unit *unit) {
+  if (unit->traits & ANCHORED) close_funclets(unit, &unit->worker->optimizer.rarities);
   passes_note_rarities(unit, unit->worker->optimizer.rarities);
   ir_close_records(unit->body, unit->scratch);
   if (unit->options->output == OUTPUT_LLVM) unit->body = ir_pack(unit->body, unit->arena, unit->scratch);

@@ -50,7 +50,7 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
 void passes_note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
   if (rarities.has_coroutines) u->traits |= COROUTINES;
-  if (rarities.needs_anchor) u->traits |= ANCHORED;
+  if (rarities.needs_anchor || rarities.has_funclets) u->traits |= ANCHORED;
   if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
     u->traits |= LARGE_VALUES;
 }
@@ -203,13 +203,14 @@ static void encode_tables(Unit *u) {
 #define SROA           OPT("sroa", "turn allocas into values", opt_split_allocas, IMPROVING | PROMOTING | WORK(OPT_ALLOCAS))
 #define COMBINE        OPT("combine", "fold, number and forward values", opt_combine, IMPROVING | WORK(OPT_VALUES))
 #define SIMPLIFY_CFG   OPT("simplify-cfg", "merge blocks, and make selects", opt_simplify_cfg, IMPROVING | WORK(OPT_BLOCKS))
+#define CLEANUPS       OPT("cleanups", "drop and join funclets", opt_simplify_cleanups, IMPROVING | ANCHORED)
 #define THREAD_JUMPS   OPT("thread-jumps", "skip branches that are decided", opt_thread_jumps, IMPROVING | WORK(OPT_JUMPS))
 #define ELIDE_COPIES   OPT("elide-copies", "make values where they are wanted", opt_elide_copies, IMPROVING | WORK(OPT_COPIES))
 #define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | WORK(OPT_STORES))
 #define SHORT_LOOPS    OPT("short-loops", "remove their polls", opt_remove_short_polls, IMPROVING | POLLING)
 #define ESCAPE         OPT("escape", "keep objects out of the heap", opt_remove_allocations, IMPROVING | PROMOTING | WORK(OPT_OBJECTS))
 #define SIMPLIFY       TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG
-#define SIMPLIFY_ALL   SIMPLIFY, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE, REPEAT("type-locals", 24, 0, OPT_OBJECTS)
+#define SIMPLIFY_ALL   SIMPLIFY, CLEANUPS, THREAD_JUMPS, ELIDE_COPIES, REMOVE_STORES, ESCAPE, REPEAT("type-locals", 24, 0, OPT_OBJECTS)
 
 const Pass passes[] = {
   MUST(IR, "read",                  "read a body",                            read_body,           0),

@@ -52,6 +52,11 @@ static inline IrInst *ir_terminator(const IrFunction *function, IrBlockId block)
 
 static inline bool ir_is_jump(const IrInst *inst) { return inst->op == IR_BR && !inst->operand_count; }
 
+/* Whether a terminator does nothing but choose the next block, so that code may move across it. */
+static inline bool ir_only_branches(const IrInst *inst) {
+  return inst->op == IR_BR || inst->op == IR_SWITCH || inst->op == IR_INDIRECTBR;
+}
+
 static inline bool ir_has_phis(const IrFunction *function, IrBlockId block) {
   return ir_inst(function, ir_block(function, block)->first)->op == IR_PHI;
 }

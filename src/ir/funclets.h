@@ -1,8 +1,9 @@
 /* Funclets: Windows' way with exceptions, in which the personality routine calls each handler as a function of its own,
  * while the frames of the thrower are still on the stack.
  *
- * As read, a body has them inside it, between pads and their returns. Few passes may touch such a body. Outlining cuts
- * it into plain functions, and leaves the tables below to say how they fit together. In those functions:
+ * As read, a body has them inside it, between pads and their returns. The optimizer works on that form, but the back
+ * end does not know it. Outlining cuts it into plain functions, and leaves the tables below to say how they fit
+ * together. In those functions:
  *
  *   llvm.localescape    takes the one alloca that is the function's anchor. Its address is what the personality routine
  *                       knows the frame by, and gives to each funclet and filter.
@@ -73,5 +74,19 @@ static inline bool ir_has_funclets(const IrFunction *function) {
   }
   return false;
 }
+
+static inline bool ir_has_personality(const IrGlobal *function, String name) {
+  const IrConstant *routine = function->personality;
+  return routine && routine->kind == IR_CONSTANT_ADDRESS && string_equal(routine->global->name, name);
+}
+
+#define IR_CXX_PERSONALITY STRING("__CxxFrameHandler3")
+
+/* For each block, the catchpad or cleanuppad of a funclet that runs it, or 0. */
+IrValue *ir_find_funclets(const IrFunction *function, Arena *arena);
+
+/* LLVM wants each call in a funclet to name that. Here the graph says it, so a call is free to move without. */
+void ir_drop_funclet_bundles(IrFunction *function);
+void ir_add_funclet_bundles(IrFunction *function, Arena *scratch);
 
 #endif

@@ -247,7 +247,7 @@ static void verify_funclet_pad(Verifier *verifier, const IrInst *inst) {
             "a %s must be within a catchpad, a cleanuppad or none", op_name(verifier));
   REQUIRE(inst->op != IR_CATCHSWITCH || ir_block(verifier->function, inst->block)->successor_count > inst->detail,
           "a catchswitch needs a handler");
-  verifier->rarities.needs_anchor = true;
+  verifier->rarities.has_funclets = true;
 }
 
 static void verify_funclet_return(Verifier *verifier, const IrInst *inst) {

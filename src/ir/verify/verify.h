@@ -21,8 +21,8 @@ static inline bool ir_is_in_segment(const IrType *type) {
 
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
-  bool has_assembly, has_large_values, has_coroutines;
-  bool needs_anchor;   /* Has funclets, or lets other functions into its frame. */
+  bool has_assembly, has_large_values, has_coroutines, has_funclets;
+  bool needs_anchor;   /* Lets others into its frame, by ways that its graph does not show. */
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
   bool may_spin;       /* It has inlined a loop that need not end, whatever its own `mustprogress` says. */
 } IrRarities;

@@ -118,8 +118,11 @@ static IrFunction *extract(Extraction *self) {
   copy->is_strict = function->is_strict;
   if (function->debug) {
     copy->debug = ARENA_NEW(function->arena, DebugBody);
-    *copy->debug = (DebugBody){.subprogram = function->debug->subprogram, .locations = function->debug->locations};
+    *copy->debug = (DebugBody){.subprogram = function->debug->subprogram,
+                               .locations = function->debug->locations,
+                               .sites = function->debug->sites};
     copy->debug->locations.capacity = copy->debug->locations.count;
+    copy->debug->sites.capacity = copy->debug->sites.count;
   }
   self->originals.count = self->own_anchor = 0;
   block_for(self, self->outliner->parts.items[self->part].entry);

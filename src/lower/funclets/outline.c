@@ -196,12 +196,18 @@ static void cut_returns(Outliner *outliner) {
 
 /* ---- What is left of pads ---- */
 
-static void drop_funclet_bundle(const IrFunction *function, IrInst *inst) {
-  IrCall *call = inst->call;
-  if (call->other_count != 1 || !ir_op_has(ir_inst(function, *ir_other_operands(inst))->op, IR_OP_PAD)) return;
-  memmove(ir_other_operands(inst), ir_other_operands(inst) + 1,
-          (--inst->operand_count - 1 - call->argument_count) * sizeof(IrValue));
-  call->other_count = call->bundle_count = 0;
+/* Only the function itself can find its arguments. On Windows a va_list is the address of the next one. */
+static void start_list(Outliner *outliner, IrValue call) {
+  IrFunction *function = outliner->function;
+  const IrType *pointer = pointer_type(outliner);
+  if (function->global->signature.convention != IR_CC_C && function->global->signature.convention != IR_CC_WIN64)
+    outliner_reject(outliner, call, "in a function with funclets, llvm.va_start needs C's calling convention");
+  uint32_t offset = anchor_reserve(outliner, pointer, pointer->alignment);
+  IrValue start = ir_block(function, 0)->last, first = anchor_address(outliner, start, offset);
+  IR_INSERT_INTRINSIC(function, start, IR_INTRINSIC_VA_START, ir_void_type(function), first);
+  first = anchor_get(outliner, call, offset, pointer);
+  ir_insert_store(function, call, ir_arguments(ir_inst(function, call))[0], first, 0);
+  ir_remove(function, call);
 }
 
 /* Lifetimes go, since the graph no longer has all the paths along which a variable lives. */
@@ -209,10 +215,13 @@ static void settle_calls(Outliner *outliner, IrValue *replacements) {
   IrFunction *function = outliner->function;
   for (IrValue value = 1; value < outliner->value_count; value++) {
     IrInst *inst = ir_inst(function, value);
-    if (ir_is_call(inst->op)) drop_funclet_bundle(function, inst);
     IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
     if (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END) {
       ir_remove(function, value);
+    } else if (intrinsic == IR_INTRINSIC_VA_START && function->handlers) {
+      start_list(outliner, value);
+    } else if (intrinsic == IR_INTRINSIC_RETURNADDRESS || intrinsic == IR_INTRINSIC_ADDRESSOFRETURNADDRESS) {
+      ir_move_before(function, ir_block(function, outliner->parts.items->tail)->last, value); /* Not a funclet's own. */
     } else if (intrinsic == IR_INTRINSIC_LOCALADDRESS) {
       replacements[value] = anchor_address(outliner, value, 0);
     } else if (intrinsic == IR_INTRINSIC_EXCEPTION_CODE) {
@@ -264,6 +273,7 @@ FuncletBodies funclets_outline(IrFunction *function, bool finds_bases, Arena *ke
   cut_invokes(&outliner);
   funclets_store_pad_phis(&outliner);
   cut_returns(&outliner);
+  ir_drop_funclet_bundles(function);
   settle_calls(&outliner, replacements);
   remove_pads(&outliner);
   replace_values(&outliner, replacements);

@@ -17,10 +17,8 @@ static const IrInst *parent_of(const Outliner *outliner, const IrInst *pad) {
 }
 
 static bool is_structured(const Outliner *outliner, IrValue pad) {
-  const IrConstant *routine = outliner->function->global->personality;
-  String name = routine->kind == IR_CONSTANT_ADDRESS ? routine->global->name : STRING("");
-  if (string_equal(name, STRING("__C_specific_handler"))) return true;
-  if (string_equal(name, STRING("__CxxFrameHandler3"))) return false;
+  if (ir_has_personality(outliner->function->global, STRING("__C_specific_handler"))) return true;
+  if (ir_has_personality(outliner->function->global, IR_CXX_PERSONALITY)) return false;
   outliner_reject(outliner, pad, "funclets need the personality __CxxFrameHandler3 or __C_specific_handler");
 }
 

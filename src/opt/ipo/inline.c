@@ -1,5 +1,6 @@
 /* Takes the calls from the last to the first, so that cutting a block after one moves few instructions. */
 #include "analysis/frequency.h"
+#include "ir/funclets.h"
 #include "opt/ipo/inliner.h"
 #include "opt/ipo/ipo.h"
 
@@ -22,10 +23,13 @@ static void find_sites(Inliner *inliner) {
   flow_find_loops(&flow, inliner->scratch);
   const float *frequencies = frequency_guess(function, &flow, inliner->scratch).of_block;
   uint32_t order = program_summary(inliner->optimizer->program, function->global)->order;
+  const IrValue *funclets =
+      inliner->optimizer->rarities.has_funclets ? ir_find_funclets(function, inliner->scratch) : NULL;
   for (uint32_t i = 0; i < flow.reachable_count; i++)
     IR_FOR_EACH_INST (value, function, flow.order[i])
       if (calls_definition(inliner->optimizer, ir_inst(function, value)))
-        VEC_PUSH(inliner->scratch, &inliner->sites, (CallSite){value, order, frequencies[flow.order[i]]});
+        VEC_PUSH(inliner->scratch, &inliner->sites,
+                 (CallSite){value, order, frequencies[flow.order[i]], funclets && funclets[flow.order[i]]});
 }
 
 OptWork opt_inline(Optimizer *optimizer) {

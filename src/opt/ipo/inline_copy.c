@@ -3,6 +3,7 @@
  * The caller's block is cut after the call. Its first half goes on with the callee's entry, and the returns jump to the
  * second. A callee of one block is simply put before the call. */
 #include "ir/calls.h"
+#include "ir/funclets.h"
 #include "ir/inline_debug.h"
 #include "opt/ipo/inliner.h"
 #include "opt/ipo/ipo.h"
@@ -23,6 +24,8 @@ typedef struct Copy {
   IrValue after;           /* which starts with this. */
   IrEdge pad;              /* Of an invoke. */
   IndexVec allocas, results, calls;
+  const IrValue *funclets; /* Of the callee's blocks, if it has any. Those are cleanups, */
+  IndexVec cleanup_calls;  /* and an exception that leaves one ends the program. */
   bool is_leaf;
 } Copy;
 
@@ -97,7 +100,8 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
   call->is_retyped |= c->call.call->is_retyped;
   call->inline_depth = (uint16_t)MIN(call->inline_depth + c->call.call->inline_depth + 1, UINT16_MAX);
   if (is_different || !(call->promises.marks & IR_IS_SETTLED)) opt_describe_call(c->inliner->optimizer, value);
-  if (!call->intrinsic) VEC_PUSH(c->inliner->scratch, &c->calls, value);
+  IndexVec *list = c->funclets && c->funclets[original->block] ? &c->cleanup_calls : &c->calls;
+  if (!call->intrinsic) VEC_PUSH(c->inliner->scratch, list, value);
 }
 
 /* ---- Instructions ---- */
@@ -172,6 +176,8 @@ static void copy_edges(Copy *c, IrBlockId id, uint32_t *columns) {
     if (c->results.count) edge = ir_edges_add_column(edges, edge);
     VEC_PUSH(edges->scratch, &c->results, last->operand_count ? last->operands[0] : 0);
     ir_edges_jump(edges, c->blocks[id], edge);
+  } else if (last->op == IR_CLEANUPRET && !block->successor_count && c->call.op == IR_INVOKE) {
+    ir_edges_set(edges, c->blocks[id], &c->pad, 1);
   } else if (c->preview.known && c->preview.taken[id]) {
     ir_edges_jump(edges, c->blocks[id], list[c->preview.taken[id] - 1]);
   } else {
@@ -274,6 +280,13 @@ static void note_result(Inliner *inliner, IrValue call, IrValue result) {
   replacements->items[call] = result;
 }
 
+static void add_sites(Inliner *inliner, CallSite site, const IndexVec *calls) {
+  VEC_FOR_EACH (call, calls) {
+    site.call = *call;
+    VEC_PUSH(inliner->scratch, &inliner->sites, site);
+  }
+}
+
 void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
   Optimizer *optimizer = inliner->optimizer;
   IrFunction *function = inliner->function;
@@ -287,6 +300,7 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
             site,
             *ir_inst(function, site.call),
             .values = room_for(inliner->scratch, &inliner->values, body->insts.count)};
+  if (version->rarities.has_funclets) c.funclets = ir_find_funclets(body, inliner->scratch);
   c.is_leaf = function->module->has_collector && ir_call_has(function, &c.call, IR_GC_LEAF);
   for (uint32_t i = 0; i < body->global->signature.type->count; i++) c.values[i + 1] = copy_argument(&c, i);
   copy_body(&c);
@@ -296,15 +310,15 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
 
   for (uint32_t i = c.calls.count; i-- && c.call.op == IR_INVOKE;) inline_make_invoke(inliner, c.calls.items[i], c.pad);
   site.bringer = program_summary(optimizer->program, body->global)->order;
-  VEC_FOR_EACH (call, &c.calls) {
-    site.call = *call;
-    VEC_PUSH(inliner->scratch, &inliner->sites, site);
-  }
+  add_sites(inliner, site, &c.calls);
+  site.is_in_funclet = true;
+  add_sites(inliner, site, &c.cleanup_calls);
   optimizer->allocates |= version->allocates;
   optimizer->copied_count += version->copied_count + body->insts.count;
   optimizer->rarities.may_spin |=
       version->rarities.may_spin || (!version->is_straight && !(version->promises.lacks & IR_DIVERGES) &&
                                      !ir_has(body->global->signature.function, IR_MUSTPROGRESS));
+  optimizer->rarities.has_funclets |= version->rarities.has_funclets;
   optimizer->rarities.has_assembly |= version->rarities.has_assembly;
   optimizer->rarities.has_large_values |= version->rarities.has_large_values;
   optimizer->rarities.needs_lowering |= version->rarities.needs_lowering;

@@ -86,6 +86,13 @@ static void measure_alloca(Version *version, const IrInst *inst) {
   }
 }
 
+static void measure_pad(Version *version, const IrInst *inst) {
+  bool is_of_funclet = inst->op != IR_LANDINGPAD && inst->op != IR_RESUME;
+  version->rarities.has_funclets |= is_of_funclet;
+  version->has_pads |= !is_of_funclet || !version->rarities.needs_anchor;
+  if (inst->op == IR_CATCHSWITCH) version->obstacle = "it catches with funclets";
+}
+
 static void measure_access(Version *version, IrValue pointer) {
   const IrInst *inst = ir_inst(version->body, pointer);
   if (inst->op == IR_GEP && ir_as_constant(version->body, inst->operands[inst->operand_count - 1]))
@@ -117,9 +124,10 @@ void inline_measure(Version *version) {
   const IrFunction *body = version->body;
   uint64_t escaped = 0;
   if (version->rarities.needs_anchor) version->obstacle = "handlers reach into its frame";
+  version->rarities.has_funclets = false;
   VEC_FOR_EACH (inst, &body->insts) {
     version->cost += cost_of(body, inst);
-    version->has_pads |= inst->op == IR_LANDINGPAD || inst->op == IR_RESUME;
+    if (UNLIKELY(ir_op_has(inst->op, IR_OP_PAD) || inst->op == IR_RESUME)) measure_pad(version, inst);
     if (inst->op == IR_ALLOCA) measure_alloca(version, inst);
     if (inst->op == IR_RET && inst->operand_count)
       version->returns_new_object |= may_be_new_object(body, inst->operands[0]);
@@ -310,6 +318,7 @@ Decision inline_decide(Optimizer *optimizer, CallSite site, int64_t *allowance) 
     return (Decision){0};
   }
   if (!reason) reason = inline_find_obstacle(optimizer, call, callee);
+  if (!reason && site.is_in_funclet && callee->rarities.has_funclets) reason = "its funclets would be within another";
   if (!reason && !is_forced && !is_only && (*allowance -= cost + 1) < 0) reason = "the caller has grown too much";
   if (reason) {
     opt_remark(optimizer, site.call, "'%.*s' is not inlined: %s", STRING_ARGS(global->name), reason);

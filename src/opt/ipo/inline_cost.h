@@ -18,6 +18,7 @@ typedef struct CallSite {
   IrValue call;
   uint32_t bringer; /* The place in the order of the callee that it was copied from, or else of the caller. */
   float frequency;  /* For each call of the caller. */
+  bool is_in_funclet;
 } CallSite;
 
 typedef struct Decision {

@@ -49,10 +49,19 @@ static const char *in_collectors(const IrGlobal *caller, const IrGlobal *callee)
   return NULL;
 }
 
+/* They need a frame pointer, which some conventions pass arguments in. */
+static bool may_gain_funclets(const IrGlobal *caller, const IrGlobal *callee) {
+  uint32_t convention = caller->signature.convention;
+  return !caller->strategy && !caller->coroutine &&
+         (convention == IR_CC_C || convention == IR_CC_FAST || convention == callee->signature.convention);
+}
+
 static const char *in_unwinding(const IrFunction *function, const IrInst *call, const Version *callee, Arena *scratch) {
   if (!callee->has_pads) return NULL;
   const IrConstant *own = function->global->personality;
   if (!own || !ir_constant_equal(scratch, own, callee->body->global->personality)) return "it has another personality";
+  if (callee->rarities.has_funclets)
+    return may_gain_funclets(function->global, callee->body->global) ? NULL : "the caller cannot have funclets";
   if (call->op != IR_INVOKE) return NULL;
   const IrType *type = ir_type_of(
       function, ir_inst(function, ir_block_start(function, ir_block(function, call->block)->successors[1]))->previous);

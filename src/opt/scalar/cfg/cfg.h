@@ -8,6 +8,12 @@
  * of short arms, and makes one switch or one test of a chain of tests. */
 OptWork opt_simplify_cfg(Optimizer *optimizer);
 
+/* Removes the cleanup funclets that do nothing, and joins those that always follow one another. */
+OptWork opt_simplify_cleanups(Optimizer *optimizer);
+
+/* Any pass may put instructions before a catchswitch, as before any other terminator. This gives them a cleanup. */
+void opt_clear_dispatches(IrFunction *function);
+
 /* Jump threading: an edge on which the next branch's outcome is known gets a copy of that block, which goes straight
  * on.
  *

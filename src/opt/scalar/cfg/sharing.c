@@ -129,7 +129,7 @@ static bool are_twins(const Cleaner *c, const IrBlockId blocks[2], Twins *twins)
 
 IrBlockId cleaner_find_twin(Cleaner *c, IrBlockId block) {
   uint32_t hash = hash_block(c, block);
-  if (!hash) return block;
+  if (!hash || c->optimizer->rarities.has_funclets) return block; /* The twin might be another funclet's. */
   IrBlockId *slot = &c->twins[hash % c->block_count];
   Twins twins;
   if (*slot == block || hash_block(c, *slot) != hash || !ir_junction(&c->edges, *slot)->entry_count ||

@@ -47,7 +47,7 @@ OptWork opt_sink(Optimizer *optimizer) {
       IrBlockId side =
           can_move && span.first && span.first != block + 1 ? side_towards(&flow, block, span.first - 1) : IR_NO_BLOCK;
       if (side != IR_NO_BLOCK && flow_dominates(&flow, side, span.last - 1) &&
-          !ir_is_call(ir_terminator(function, block)->op)) {
+          ir_only_branches(ir_terminator(function, block))) {
         ir_move_before(function, ir_block_start(function, side), value);
         work = OPT_CHANGED;
       }

@@ -369,7 +369,7 @@ static IrValue load_on_edges(Search *s, Location location) {
     bool frees_alloca = is_translated && inst_of(c, s->location.object)->op == IR_ALLOCA &&
                         alias_is_dereferenceable(&c->aliases, &s->location);
     const IrInst *end = ir_terminator(c->function, from);
-    if (!c->blocks[from].is_visited || from == c->block || ir_is_call(end->op)) return 0;
+    if (!c->blocks[from].is_visited || from == c->block || !ir_only_branches(end)) return 0;
     if (frees_alloca && !inst_of(c, s->load)->attachments)
       found_count++;
     else if (!ir_is_jump(end) || (!frees_alloca && missing_count++) ||

@@ -73,6 +73,9 @@ static void note_uses(Elider *e, IrValue user) {
                             ? alias_locate_bulk(&e->aliases, inst, i - 1)
                             : alias_locate(&e->aliases, inst->operands[i], LOCATION_ANYWHERE);
     e->aliases.captures_all |= ir_inst(e->function, location.object)->op == IR_GEP;
+    /* A caught object is written before its catchpad, and must stay an alloca of its own. */
+    e->aliases.captures_all |=
+        inst->op == IR_CATCHPAD && location.object && !ir_as_constant(e->function, location.object);
     if (!location.object || location.object >= e->count || !is_followed(e->function, location.object)) continue;
     bool is_exact = !location.stride && location.size < LOCATION_ONWARDS && location.displacement >= 0;
     Use use = {user, kind, is_exact ? (uint64_t)location.displacement : 0,

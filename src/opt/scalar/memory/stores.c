@@ -81,7 +81,7 @@ static Fate fate_at(Tracer *t, const IrInst *inst, const Location *location, int
   if (inst->op == IR_UNREACHABLE) return IS_LOST;
   if (inst->op == IR_RET || effects & IR_UNWINDS) {
     if (!dies_with_frame(t, location)) return IS_SEEN;
-    if (!ir_is_call(inst->op)) return IS_LOST;
+    if (!ir_is_call(inst->op) && !ir_block(t->function, inst->block)->successor_count) return IS_LOST;
   }
   if (!(effects & (IR_READS | IR_WRITES | IR_COLLECTS))) return GOES_ON;
   *budget -= QUESTION_COST;
