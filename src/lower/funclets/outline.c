@@ -61,6 +61,7 @@ static void open_function(Outliner *outliner) {
 /* The routine puts the object at a fixed distance from the anchor, so that is where its variable must be. */
 static uint32_t place_object(Outliner *outliner, IrValue pad, IrValue *replacements) {
   IrFunction *function = outliner->function;
+  if (ir_inst(function, pad)->op != IR_CATCHPAD) return 0;
   IrValue object = ir_inst(function, pad)->operands[3];
   const IrInst *alloca = ir_inst(function, object);
   uint64_t count;

@@ -20,6 +20,7 @@ typedef struct BlockInfo {
   IrValue exit;      /* The invoke or cleanupret that leads from it to a pad, */
   IrValue exit_work; /* and the first store that has been put before that. */
   IrValue code;      /* Of an __except: the exception's. */
+  bool returns;      /* Of a cleanuppad: it has a cleanupret. */
 } BlockInfo;
 
 /* Some bytes of the anchor that hold a value. */

@@ -2,6 +2,7 @@
  * holds it, in that catch. The numbers follow a preorder, so what a try block or its catches hold is a range of them.
  */
 #include "lower/funclets/outliner.h"
+#include "support/words.h"
 
 /* A catchswitch's block has two nodes, for its try block and for its catches. The root is the first of block 0. */
 static uint32_t body_node(IrBlockId pad) { return 2 * pad; }
@@ -20,6 +21,15 @@ static bool is_structured(const Outliner *outliner, IrValue pad) {
   if (ir_has_personality(outliner->function->global, STRING("__C_specific_handler"))) return true;
   if (ir_has_personality(outliner->function->global, IR_CXX_PERSONALITY)) return false;
   outliner_reject(outliner, pad, "funclets need the personality __CxxFrameHandler3 or __C_specific_handler");
+}
+
+/* A cleanup that never returns has lost its way to the catches around it. An exception that finds no catch runs no
+ * cleanup, so this one gets a try block of its own. That is needless if all it does is what would happen anyway. */
+static bool needs_own_try(const Outliner *outliner, IrBlockId block) {
+  const IrInst *pad = pad_of(outliner, block), *first = ir_inst(outliner->function, pad->next);
+  if (pad->op != IR_CLEANUPPAD || outliner->blocks[block].returns || outliner->handlers->is_structured) return false;
+  const IrGlobal *callee = ir_is_call(first->op) ? ir_direct_callee(outliner->function, first) : NULL;
+  return !callee || !words_contain("__std_terminate ?terminate@@YAXXZ", callee->name);
 }
 
 /* A parent dominates what it holds, so it has been seen by then. An __except has no funclet: it runs in its parent. */
@@ -50,8 +60,10 @@ static void find_pads(Outliner *outliner) {
     else if (ir_op_has(ir_inst(function, head)->op, IR_OP_PAD))
       add_pad(outliner, block, other = head);
     const IrInst *last = ir_inst(function, ir_block(function, block)->last);
-    if (last->op == IR_CLEANUPRET)
-      outliner->blocks[ir_inst(function, last->operands[0])->block].unwind = ir_unwind_successor(function, block);
+    if (last->op != IR_CLEANUPRET) continue;
+    BlockInfo *cleanup = &outliner->blocks[ir_inst(function, last->operands[0])->block];
+    cleanup->unwind = ir_unwind_successor(function, block);
+    cleanup->returns = true;
   }
   if (landing_pad && other)
     outliner_reject(outliner, landing_pad, "a function cannot have both landingpads and funclets");
@@ -68,7 +80,7 @@ static FlowEdges *build_tree(const Outliner *outliner) {
                      : parent ? catches_node(parent_of(outliner, parent)->block)
                               : body_node(0);
     VEC_PUSH(outliner->scratch, &edges, (FlowEdge){above, body_node(block)});
-    if (pad_of(outliner, block)->op == IR_CATCHSWITCH)
+    if (pad_of(outliner, block)->op == IR_CATCHSWITCH || needs_own_try(outliner, block))
       VEC_PUSH(outliner->scratch, &edges, (FlowEdge){above, catches_node(block)});
   }
   return flow_group_edges(&edges, 2 * outliner->flow.node_count, outliner->scratch);
@@ -105,6 +117,14 @@ static void add_try(Outliner *outliner, IrBlockId block) {
   VEC_PUSH(outliner->keep, &handlers->tries, try);
 }
 
+/* Its catch is never reached. */
+static void add_own_try(Outliner *outliner, const BlockInfo *cleanup) {
+  enum { CATCHES_ANY_TYPE = 64 };
+  IrTry try = {.first = cleanup->scope - 1, .catching = outliner->handlers->scopes.count - 1};
+  VEC_PUSH(outliner->keep, &try.catches, (IrCatch){NULL, CATCHES_ANY_TYPE, 0, cleanup->part});
+  VEC_PUSH(outliner->keep, &outliner->handlers->tries, try);
+}
+
 typedef struct Visit {
   uint32_t node, next_child, scope;
   uint32_t try; /* Of catches: its index. */
@@ -114,13 +134,21 @@ typedef struct Visit {
 static Visit enter(Outliner *outliner, uint32_t node, uint32_t outer) {
   IrHandlers *handlers = outliner->handlers;
   IrBlockId block = node / 2;
+  BlockInfo *info = &outliner->blocks[block];
+  bool is_body = node == body_node(block), is_cleanup = pad_of(outliner, block)->op == IR_CLEANUPPAD;
+  if (is_body && needs_own_try(outliner, block)) {
+    VEC_PUSH(outliner->keep, &handlers->scopes, (IrScope){.outer = outer});
+    outer = handlers->scopes.count - 1;
+  }
   Visit visit = {node, 0, handlers->scopes.count, handlers->tries.count};
-  uint32_t cleanup = pad_of(outliner, block)->op == IR_CLEANUPPAD ? outliner->blocks[block].part : 0;
-  VEC_PUSH(outliner->keep, &handlers->scopes, (IrScope){.outer = outer, .cleanup = cleanup});
-  if (node == catches_node(block))
-    add_try(outliner, block);
+  VEC_PUSH(outliner->keep, &handlers->scopes,
+           (IrScope){.outer = outer, .cleanup = is_body && is_cleanup ? info->part : 0});
+  if (is_body)
+    info->scope = visit.scope;
+  else if (is_cleanup)
+    add_own_try(outliner, info);
   else
-    outliner->blocks[block].scope = visit.scope;
+    add_try(outliner, block);
   return visit;
 }
 

@@ -1,6 +1,7 @@
 ; What belongs to a function's frame, whichever funclet asks; and where its __except blocks lie among its calls.
 ; REQUIRES: wine
 ; RUN: %run-windows-msvc %s %S/Inputs/throw.cpp
+; RUN: %run-windows-msvc --optimize %s %S/Inputs/throw.cpp
 ; RUN: %run-windows-msvc -O0 --verify-each %s %S/Inputs/throw.cpp
 
 declare void @throw_now()
@@ -111,6 +112,32 @@ define x86_64_sysvcc i64 @copies_list(i64 %named, ...) {
   ret i64 %argument
 }
 
+define internal void @succeed() {
+  call void @exit(i32 0)
+  unreachable
+}
+
+; Once that is inlined, nothing leads to the catch. The cleanup must still run.
+define void @leaves_in_cleanup() personality ptr @__CxxFrameHandler3 {
+entry:
+  invoke void @throw_now() to label %done unwind label %cleanup
+
+cleanup:
+  %first = cleanuppad within none []
+  call void @succeed() [ "funclet"(token %first) ]
+  cleanupret from %first unwind label %dispatch
+
+dispatch:
+  %switch = catchswitch within none [label %catch] unwind to caller
+
+catch:
+  %pad = catchpad within %switch [ptr null, i32 64, ptr null]
+  catchret from %pad to label %done
+
+done:
+  ret void
+}
+
 define i32 @main() {
   %read = call i32 (i32, ...) @reads_in_catch(i32 1, i32 42)
   %is.read = icmp eq i32 %read, 42
@@ -129,5 +156,7 @@ define i32 @main() {
   %copied = call x86_64_sysvcc i64 (i64, ...) @copies_list(i64 1, i64 43)
   %is.copied = icmp eq i64 %copied, 43
   call void @require(i1 %is.copied, i32 15)
-  ret i32 0
+
+  call void @leaves_in_cleanup()
+  ret i32 16
 }

@@ -5,6 +5,7 @@ int main(int, char **);
 int __getmainargs(int *count, char ***arguments, char ***environment, int expand, int *mode);
 _Noreturn void exit(int);
 Initializer _onexit(Initializer);
+void *SetUnhandledExceptionFilter(long (*filter)(void *));
 
 #define IN(name) __attribute__((section(name), used))
 
@@ -28,9 +29,16 @@ int atexit(Initializer function) { return !_onexit(function); }
 
 void __main(void) {} /* For a main that was compiled with MinGW's headers. */
 
+/* Left to Wine, an exception that nothing catches may end the program with status 0. */
+static long fail(void *exception) {
+  (void)exception;
+  exit(99);
+}
+
 void mainCRTStartup(void) {
   int count, mode = 0;
   char **arguments, **environment;
+  SetUnhandledExceptionFilter(fail);
   __getmainargs(&count, &arguments, &environment, 0, &mode);
   for (const Initializer *volatile at = &first_initializer; at != &last_initializer; at++)
     if (*at) (*at)();
