@@ -4,6 +4,7 @@
 #include "analysis/declared.h"
 #include "ir/edit.h"
 #include "ir/linkage.h"
+#include "support/padded.h"
 
 enum { MOST_STEPS = 32, MOST_INDUCTION_STEPS = 4, MOST_INDUCTION_EDGES = 4 };
 
@@ -67,44 +68,49 @@ static inline bool step_through(const Aliases *aliases, const IrInst *gep, Locat
   return is_constant;
 }
 
-Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
+static void locate(const Aliases *aliases, IrValue pointer, uint64_t size, Location *location) {
   IrValue at = resolve(aliases, pointer);
   const IrInst *inst = ir_inst(aliases->function, at);
-  Location location = {.base = at, .size = size, .is_onwards = true, .is_managed = inst->type->has_references};
+  *location = (Location){.base = at, .size = size, .is_onwards = true, .is_managed = inst->type->has_references};
   unsigned bits = inst->type->kind == IR_TYPE_POINTER ? inst->type->bits : 0;
   for (unsigned steps = 0; bits && steps < MOST_STEPS; steps++, inst = ir_inst(aliases->function, at)) {
     IrValue from;
     if (inst->op == IR_GEP && !(inst->flags & IR_IS_BASE)) {
       from = resolve(aliases, inst->operands[0]);
-      if (step_through(aliases, inst, &location) && location.base == at)
-        location.base = from, location.offset = location.displacement;
+      if (step_through(aliases, inst, location) && location->base == at)
+        location->base = from, location->offset = location->displacement;
     } else if (inst->op == IR_GEP &&
                ir_is_gc_allocation(ir_inst(aliases->function, from = resolve(aliases, inst->operands[0])))) {
-      step_through(aliases, inst, &location); /* A new object with a tag, which stays the base. */
+      step_through(aliases, inst, location); /* A new object with a tag, which stays the base. */
     } else if (inst->op == IR_PHI && (from = induction_start(aliases, at))) {
-      location.stride = 1;
-      location.is_onwards = false;
+      location->stride = 1;
+      location->is_onwards = false;
     } else {
       break;
     }
     at = from;
   }
-  location.object = at;
+  location->object = at;
   if (inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS) {
-    location.global = inst->constant->global;
-    location.object = 0;
-    location.displacement = (int64_t)((uint64_t)location.displacement + (uint64_t)inst->constant->offset);
-    if (location.base == at) location.base = 0, location.offset = location.displacement;
+    location->global = inst->constant->global;
+    location->object = 0;
+    location->displacement = (int64_t)((uint64_t)location->displacement + (uint64_t)inst->constant->offset);
+    if (location->base == at) location->base = 0, location->offset = location->displacement;
   }
   /* So that sums of offsets and sizes cannot overflow. */
   uint64_t bias = BIT(bits == 64 ? 47 : MAX(bits, 2) - 2);
-  if (UNLIKELY((((uint64_t)location.offset + bias) | ((uint64_t)location.displacement + bias)) >= 2 * bias)) {
-    location.base = resolve(aliases, pointer);
-    location.offset = location.displacement = 0;
-    location.stride = 1;
-    location.is_onwards = false;
+  if (UNLIKELY((((uint64_t)location->offset + bias) | ((uint64_t)location->displacement + bias)) >= 2 * bias)) {
+    location->base = resolve(aliases, pointer);
+    location->offset = location->displacement = 0;
+    location->stride = 1;
+    location->is_onwards = false;
   }
-  if (size >= BIT(48) && size != LOCATION_ANYWHERE) location.size = LOCATION_ONWARDS;
+  if (size >= BIT(48) && size != LOCATION_ANYWHERE) location->size = LOCATION_ONWARDS;
+}
+
+Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
+  Location location;
+  locate(aliases, pointer, size, &location);
   return location;
 }
 
@@ -115,11 +121,16 @@ Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue 
   return location;
 }
 
-Location alias_locate_access(const Aliases *aliases, const IrInst *inst) {
+void alias_locate_access_in(const Aliases *aliases, const IrInst *inst, Location *location) {
   const IrType *type = inst->op == IR_LOAD ? inst->type : ir_type_of(aliases->function, inst->operands[1]);
-  Location location = alias_locate(aliases, inst->operands[0], ir_store_size(type));
-  location.type = type;
-  location.attachments = ir_attachments(inst);
+  locate(aliases, inst->operands[0], ir_store_size(type), location);
+  location->type = type;
+  location->attachments = ir_attachments(inst);
+}
+
+Location alias_locate_access(const Aliases *aliases, const IrInst *inst) {
+  Location location;
+  alias_locate_access_in(aliases, inst, &location);
   return location;
 }
 
@@ -162,10 +173,6 @@ static ObjectKind kind_of(const Aliases *aliases, const Location *location) {
   return location->global->kind == IR_GLOBAL_VARIABLE ? OBJECT_GLOBAL : OBJECT_ARGUMENT;
 }
 
-static bool is_uncaptured_argument(const IrInst *call, uint32_t operand) {
-  return operand - 1 < call->call->argument_count && call->call->promises.uncaptured & ir_argument_bit(operand - 1);
-}
-
 static inline void capture(Aliases *aliases, IrValue object, const IrInst *by) {
   if (aliases->times) {
     uint32_t time = by->block < aliases->timed_count ? aliases->times[by->block] : 0,
@@ -175,43 +182,82 @@ static inline void capture(Aliases *aliases, IrValue object, const IrInst *by) {
   aliases->is_captured[object] = true;
 }
 
-static void scan_operand(Aliases *aliases, IrValue user, uint32_t operand) {
-  const IrInst *inst = ir_inst(aliases->function, user);
-  if (ir_is_call(inst->op) ? !operand || is_uncaptured_argument(inst, operand)
-                           : !operand && ir_op_has(inst->op, IR_OP_ALIGNED))
-    return;
-  IrValue pointer = resolve(aliases, inst->operands[operand]);
-  IrOp op = ir_inst(aliases->function, pointer)->op;
-  if (inst->op != IR_PHI && op != IR_GEP && op != IR_PHI && op != IR_CONSTANT) {
-    capture(aliases, pointer, inst);
-    return;
+static void capture_pointer(Aliases *aliases, IrValue pointer, const IrInst *by) {
+  IrOp op = ir_inst(aliases->function, pointer = resolve(aliases, pointer))->op;
+  if (op == IR_GEP || op == IR_PHI || op == IR_CONSTANT) {
+    Location location;
+    locate(aliases, pointer, 0, &location);
+    if (location.global && !location.global->is_unaliased) return;
+    pointer = location.object; /* 0 stands for all the globals that are unaliased. */
+    const IrInst *source = ir_inst(aliases->function, pointer);
+    aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
+                             (source->op == IR_PHI && induction_start(aliases, pointer));
   }
-  Location location = alias_locate(aliases, pointer, 0);
-  IrValue object = location.object; /* 0 stands for all the globals that are unaliased. */
-  if (location.global && !location.global->is_unaliased) return;
-  if (inst->op == IR_PHI && induction_start(aliases, user) && alias_locate(aliases, user, 0).object == object) return;
-  const IrInst *source = ir_inst(aliases->function, object);
-  aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
-                           (source->op == IR_PHI && induction_start(aliases, object));
-  capture(aliases, object, inst);
+  capture(aliases, pointer, by);
 }
 
+/* An operand that is a pointer, and so may be captured. */
+typedef struct Use {
+  IrValue pointer, user;
+} Use;
+
+/* `spared` has a bit for each operand that is not captured; the last stands for all from there on. */
+static inline Use *list_uses(const IrFunction *function, IrValue user, uint32_t spared, Use *next) {
+  const IrInst *inst = ir_inst(function, user);
+  const IrValue *operands = inst->operands;
+  FOR_EACH_PADDED(i, inst->operand_count, 3, {
+    bool is_pointer = ir_type_of(function, operands[i])->kind == IR_TYPE_POINTER, is_spared = spared >> MIN(i, 31) & 1;
+    *next = (Use){operands[i], user};
+    next += is_pointer & !is_spared & !is_padding;
+  });
+  return next;
+}
+
+/* The callee, and the arguments of which it promises so. */
+static uint32_t spared_by(const IrCall *call) {
+  uint32_t arguments = (uint32_t)sign_extend(call->promises.uncaptured, IR_LAST_ARGUMENT_BIT + 1);
+  return (arguments & (uint32_t)low_bits(MIN(call->argument_count, 30))) << 1 | 1;
+}
+
+static inline bool may_capture(const IrInst *inst) {
+  bool only_looks = ir_op_has(inst->op, IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) | (inst->op == IR_LOAD) |
+                    (inst->op == IR_ICMP) | (inst->op == IR_BR);
+  bool only_moves = (inst->op == IR_GEP) & (inst->type->kind == IR_TYPE_POINTER) & !(inst->flags & IR_IS_BASE);
+  return (inst->operand_count != 0) & !only_looks & !only_moves;
+}
+
+/* In steps, each of which sifts out what the next would have to branch on. */
 static void scan(Aliases *aliases) {
   const IrFunction *function = aliases->function;
-  aliases->scanned_count = function->insts.count;
-  aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, function->insts.count);
-  if (aliases->times) aliases->capture_times = ARENA_ARRAY(aliases->arena, uint32_t, function->insts.count);
-  for (IrValue value = 1; value < function->insts.count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    if (ir_op_has(inst->op, IR_OP_LEAF | IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) || inst->op == IR_LOAD ||
-        inst->op == IR_ICMP || inst->op == IR_BR ||
-        (inst->op == IR_GEP && inst->type->kind == IR_TYPE_POINTER && !(inst->flags & IR_IS_BASE)))
-      continue;
-    aliases->has_puns |= ir_is_reference_cast(function, inst);
-    if (ir_is_call(inst->op) && ir_is_fixed_call(inst))
-      aliases->captures_all |= ir_call_has(function, inst, IR_RETURNS_TWICE);
-    for (uint32_t i = 0; i < inst->operand_count; i++)
-      if (ir_type_of(function, inst->operands[i])->kind == IR_TYPE_POINTER) scan_operand(aliases, value, i);
+  uint32_t count = aliases->scanned_count = function->insts.count, user_count = 0, call_count = 0, other_count = 0;
+  aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, count);
+  if (aliases->times) aliases->capture_times = ARENA_ARRAY(aliases->arena, uint32_t, count);
+  IrValue *users = ARENA_ARRAY(aliases->arena, IrValue, count);
+  for (IrValue value = 1; value < count; value++)
+    push_if(!ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF), users, &user_count, value);
+  IrValue *calls = ARENA_ARRAY(aliases->arena, IrValue, user_count), *others = users;
+  uint64_t operand_count = 1;
+  for (uint32_t i = 0; i < user_count; i++) {
+    IrValue user = users[i];
+    const IrInst *inst = ir_inst(function, user);
+    operand_count += inst->operand_count;
+    push_if(ir_is_call(inst->op), calls, &call_count, user);
+    push_if(!ir_is_call(inst->op) & may_capture(inst), others, &other_count, user);
+  }
+  Use *uses = ARENA_ARRAY(aliases->arena, Use, operand_count), *end = uses;
+  for (uint32_t i = 0; i < call_count; i++) {
+    const IrInst *inst = ir_inst(function, calls[i]);
+    if (ir_is_fixed_call(inst)) aliases->captures_all |= ir_call_has(function, inst, IR_RETURNS_TWICE);
+    end = list_uses(function, calls[i], spared_by(inst->call), end);
+  }
+  for (uint32_t i = 0; i < other_count; i++) {
+    const IrInst *inst = ir_inst(function, others[i]);
+    if (function->module->has_collector) aliases->has_puns |= ir_is_reference_cast(function, inst);
+    end = list_uses(function, others[i], ir_op_has(inst->op, IR_OP_ALIGNED), end);
+  }
+  for (const Use *use = uses; use != end; use++) {
+    const IrInst *user = ir_inst(function, use->user);
+    if (user->op != IR_PHI || !induction_start(aliases, use->user)) capture_pointer(aliases, use->pointer, user);
   }
 }
 

@@ -67,6 +67,8 @@ Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size);
 Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base);
 
 Location alias_locate_access(const Aliases *aliases, const IrInst *load_or_store);
+/* Likewise in place, since to copy what has only just been written is slow. */
+void alias_locate_access_in(const Aliases *aliases, const IrInst *load_or_store, Location *location);
 
 /* What a memcpy, a memmove or a memset writes, which is its argument 0, or reads, which is argument 1. */
 Location alias_locate_bulk(const Aliases *aliases, const IrInst *call, uint32_t argument);

@@ -1,61 +1,64 @@
 #include "ir/edges.h"
 
 #include "ir/records.h"
+#include "support/padded.h"
 
 /* ---- Opening and closing ---- */
 
 /* Puts a phi's operands in the order of its block's columns. */
 static void sort_operands(IrInst *phi, const IrBlockId *sources, IrValue *value_from) {
-  uint32_t count = phi->operand_count, same = 0;
-  while (same < count && phi->incoming[same] == sources[same]) same++;
-  for (uint32_t i = same; i < count; i++) value_from[phi->incoming[i]] = phi->operands[i];
-  for (uint32_t i = same; i < count; i++) phi->operands[i] = value_from[phi->incoming[i] = sources[i]];
+  uint32_t count = phi->operand_count, difference = 0;
+  if (!count) return;
+  FOR_EACH_PADDED(i, count, 3, difference |= phi->incoming[i] ^ sources[i]);
+  if (!difference) return;
+  for (uint32_t i = 0; i < count; i++) value_from[phi->incoming[i]] = phi->operands[i];
+  for (uint32_t i = 0; i < count; i++) phi->operands[i] = value_from[phi->incoming[i] = sources[i]];
 }
 
 IrEdges ir_open_edges(IrFunction *function, Arena *scratch) {
-  uint32_t count = function->blocks.count, total = 0;
-  IrEdges edges = {function, scratch, {ARENA_ZEROED(scratch, IrJunction, count), count, count}, false};
-  IrJunction *junctions = edges.blocks.items;
-  VEC_FOR_EACH (block, &function->blocks) {
-    for (uint32_t i = 0; i < block->successor_count; i++) junctions[block->successors[i]].column_count++;
-    total += block->successor_count;
+  uint32_t count = function->blocks.count, join_count = 0;
+  IrJunction *junctions = ARENA_ZEROED(scratch, IrJunction, count);
+  FlowEdgeList list = ir_list_edges(function, scratch);
+  uint32_t *columns = ARENA_ARRAY(scratch, uint32_t, list.count);
+  IrBlockId *sources = ARENA_ARRAY(scratch, IrBlockId, list.count), *joins = ARENA_ARRAY(scratch, IrBlockId, count);
+  for (uint32_t i = 0; i < list.count; i++) columns[i] = junctions[list.items[i].to].entry_count++;
+  for (uint32_t id = 0, first_entry = 0, first_exit = 0; id < count; id++) {
+    IrJunction *junction = &junctions[id];
+    junction->sources = sources + first_entry;
+    junction->columns = columns + first_exit;
+    first_entry += junction->column_count = junction->column_capacity = junction->entry_count;
+    first_exit += ir_block(function, id)->successor_count;
+    push_if(ir_has_phis(function, id), joins, &join_count, id);
   }
-  uint32_t *columns = ARENA_ARRAY(scratch, uint32_t, total), *sources = ARENA_ARRAY(scratch, IrBlockId, total);
-  for (uint32_t id = 0, start = 0; id < count; start += junctions[id++].column_count) {
-    junctions[id].sources = sources + start;
-    junctions[id].column_capacity = junctions[id].column_count;
-  }
-  for (IrBlockId id = 0; id < count; id++) {
-    const IrBlock *block = ir_block(function, id);
-    junctions[id].columns = columns;
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-      IrJunction *to = &junctions[block->successors[i]];
-      sources[to->sources - sources + (*columns++ = to->entry_count++)] = id;
-    }
-  }
+  for (uint32_t i = 0; i < list.count; i++)
+    sources[junctions[list.items[i].to].sources - sources + columns[i]] = list.items[i].from;
   IrValue *value_from = ARENA_ARRAY(scratch, IrValue, count);
-  for (IrBlockId id = 0; id < count; id++)
-    IR_FOR_EACH_PHI (phi, function, id) sort_operands(ir_inst(function, phi), junctions[id].sources, value_from);
-  return edges;
+  for (uint32_t i = 0; i < join_count; i++)
+    IR_FOR_EACH_PHI (phi, function, joins[i])
+      sort_operands(ir_inst(function, phi), junctions[joins[i]].sources, value_from);
+  return (IrEdges){function, scratch, {junctions, count, count}, false};
 }
 
 static void empty_unreachable_blocks(IrEdges *edges) {
   IrFunction *function = edges->function;
-  uint32_t count = function->blocks.count, pending_count = 1, reached_count = 0;
+  uint32_t count = function->blocks.count, reached_count = 1;
   bool *is_reached = ARENA_ZEROED(edges->scratch, bool, count);
-  IrBlockId *pending = ARENA_ARRAY(edges->scratch, IrBlockId, count);
-  for (is_reached[pending[0] = 0] = true; pending_count; reached_count++) {
-    const IrBlock *block = ir_block(function, pending[--pending_count]);
-    for (uint32_t i = 0; i < block->successor_count; i++)
-      if (!is_reached[block->successors[i]]) is_reached[pending[pending_count++] = block->successors[i]] = true;
+  IrBlockId *reached = ARENA_ARRAY(edges->scratch, IrBlockId, count + 1);
+  is_reached[reached[0] = 0] = true;
+  for (uint32_t i = 0; i < reached_count; i++) {
+    const IrBlock *block = ir_block(function, reached[i]);
+    const IrBlockId *successors = or_zero(block->successors, block->successor_count);
+    FOR_EACH_PADDED(k, block->successor_count, 2, push_unseen(reached, &reached_count, is_reached, successors[k]));
   }
-  if (ir_has_open_records(function) && reached_count < count) {
+  if (reached_count == count) return;
+  if (ir_has_open_records(function)) {
     bool *is_bypassed = ARENA_ARRAY(edges->scratch, bool, count);
     for (IrBlockId block = 0; block < count; block++) is_bypassed[block] = ir_junction(edges, block)->is_bypassed;
     records_lose_unreachable(function, is_reached, is_bypassed, edges->scratch);
   }
   for (IrBlockId block = 0; block < count; block++) {
-    if (is_reached[block]) continue;
+    bool is_empty = ir_inst(function, ir_block(function, block)->first)->op == IR_UNREACHABLE;
+    if (LIKELY(is_reached[block] + is_empty)) continue;
     ir_edges_set(edges, block, NULL, 0);
     ir_empty_block(function, block);
   }
@@ -68,33 +71,36 @@ typedef struct Entry {
 
 static void write_phi(IrFunction *function, IrInst *phi, const Entry *entries, uint32_t count) {
   const IrValue *row = phi->operands;
-  phi->operands = ARENA_ARRAY(function->arena, IrValue, 2 * (uint64_t)count);
-  phi->incoming = phi->operands + count;
+  IrValue *operands = phi->operands = ARENA_ARRAY(function->arena, IrValue, 2 * (uint64_t)count);
+  IrBlockId *incoming = phi->incoming = operands + count;
   phi->operand_count = count;
-  for (uint32_t i = 0; i < count; i++) {
-    phi->operands[i] = row[entries[i].column];
-    phi->incoming[i] = entries[i].from;
-  }
+  if (count) FOR_EACH_PADDED(i, count, 3, operands[i] = row[entries[i].column], incoming[i] = entries[i].from);
 }
 
 bool ir_close_edges(IrEdges *edges) {
   IrFunction *function = edges->function;
   if (!edges->is_changed) return false;
   empty_unreachable_blocks(edges);
-  uint32_t count = function->blocks.count;
-  Entry **ends = ARENA_ARRAY(edges->scratch, Entry *, count);
-  for (IrBlockId id = 0; id < count; id++)
-    ends[id] =
-        ir_has_phis(function, id) ? ARENA_ARRAY(edges->scratch, Entry, ir_junction(edges, id)->entry_count) : NULL;
-  for (IrBlockId id = 0; id < count; id++)
-    for (uint32_t i = 0; i < ir_block(function, id)->successor_count; i++) {
-      IrEdge edge = ir_edge(edges, id, i);
-      if (ends[edge.to]) *ends[edge.to]++ = (Entry){id, edge.column};
-    }
+  uint32_t count = function->blocks.count, total = 0, join_count = 0;
+  uint32_t *ends = ARENA_ARRAY(edges->scratch, uint32_t, count);
+  IrBlockId *joins = ARENA_ARRAY(edges->scratch, IrBlockId, count);
   for (IrBlockId id = 0; id < count; id++) {
-    uint32_t entry_count = ir_junction(edges, id)->entry_count;
-    IR_FOR_EACH_PHI (phi, function, id)
-      write_phi(function, ir_inst(function, phi), ends[id] - entry_count, entry_count);
+    ends[id] = total;
+    total += ir_junction(edges, id)->entry_count;
+    push_if(ir_has_phis(function, id), joins, &join_count, id);
+  }
+  if (!join_count) return true;
+  Entry *entries = ARENA_ARRAY(edges->scratch, Entry, total);
+  FlowEdgeList list = ir_list_edges(function, edges->scratch);
+  for (uint32_t i = 0, index = 0, last = IR_NO_BLOCK; i < list.count; last = list.items[i++].from) {
+    IrBlockId from = list.items[i].from;
+    index = either(from == last, index + 1, 0);
+    entries[ends[list.items[i].to]++] = (Entry){from, ir_junction(edges, from)->columns[index]};
+  }
+  for (uint32_t i = 0; i < join_count; i++) {
+    uint32_t entry_count = ir_junction(edges, joins[i])->entry_count;
+    IR_FOR_EACH_PHI (phi, function, joins[i])
+      write_phi(function, ir_inst(function, phi), entries + ends[joins[i]] - entry_count, entry_count);
   }
   return true;
 }

@@ -190,38 +190,6 @@ void ir_empty_block(IrFunction *function, IrBlockId id) {
   block->successor_count = 0;
 }
 
-static void drop_unreachable_edges(IrFunction *function, const Flow *flow, IrBlockId block) {
-  IR_FOR_EACH_INST (value, function, block) {
-    IrInst *phi = ir_inst(function, value);
-    if (phi->op != IR_PHI) break;
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < phi->operand_count; i++) {
-      if (flow->rank[phi->incoming[i]] == FLOW_NONE) continue;
-      phi->operands[kept] = phi->operands[i];
-      phi->incoming[kept++] = phi->incoming[i];
-    }
-    phi->operand_count = kept;
-  }
-}
-
-Flow ir_prune_blocks(IrFunction *function, Arena *scratch) {
-  Flow flow = ir_flow(function, scratch);
-  flow_find_dominators(&flow, scratch);
-  if (flow.reachable_count == flow.node_count) return flow;
-  if (ir_has_open_records(function)) {
-    bool *is_reached = ARENA_ARRAY(scratch, bool, flow.node_count);
-    for (IrBlockId block = 0; block < flow.node_count; block++) is_reached[block] = flow.rank[block] != FLOW_NONE;
-    records_lose_unreachable(function, is_reached, NULL, scratch);
-  }
-  for (IrBlockId block = 0; block < flow.node_count; block++) {
-    if (flow.rank[block] == FLOW_NONE)
-      ir_empty_block(function, block);
-    else
-      drop_unreachable_edges(function, &flow, block);
-  }
-  return flow;
-}
-
 bool ir_isolate_returns(IrFunction *function, const Flow *flow, Arena *scratch) {
   IrBlockId *middles = NULL; /* The block put on each block's first edge, until a phi's edge has been renamed. */
   for (uint32_t i = 0; i < flow->reachable_count; i++) {

@@ -1,12 +1,14 @@
 #include "ir/function.h"
 
 #include "ir/records.h"
+#include "support/padded.h"
 
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena) {
   IrFunction *function = ARENA_NEW(arena, IrFunction);
   function->module = module;
   function->global = global;
   function->arena = arena;
+  function->kept_flow = ARENA_NEW(arena, IrKeptFlow);
   function->attachments = global->attachments;
   const IrType *type = global->signature.type;
   VEC_RESERVE(arena, &function->insts, type->count + 64);
@@ -44,6 +46,7 @@ uint32_t ir_merge_locations(IrFunction *function, uint32_t a, uint32_t b) {
 IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
   IrFunction *copy = COPY_ARRAY(arena, function, 1);
   copy->arena = arena;
+  copy->kept_flow = ARENA_NEW(arena, IrKeptFlow);
   copy->insts.capacity = copy->insts.count;
   VEC_RESERVE(arena, &copy->insts, 1); /* Which moves them, and leaves room for as many again. */
   COPY_VEC(arena, &copy->blocks);
@@ -158,10 +161,31 @@ static IrValue final_replacement(IrValue *replacements, uint32_t count, IrValue 
   return value;
 }
 
+enum { BATCH = 256 };
+
+static void replace_batch(IrValue *const *operands, uint32_t operand_count, IrValue *replacements, uint32_t count) {
+  for (uint32_t i = 0; i < operand_count; i++) *operands[i] = final_replacement(replacements, count, *operands[i]);
+}
+
+/* Two sieves come first: for the instructions that have operands, and for the operands that may have replacements. */
 void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t count) {
-  VEC_FOR_EACH (inst, &function->insts)
-    for (uint32_t i = 0; i < inst->operand_count; i++)
-      inst->operands[i] = final_replacement(replacements, count, inst->operands[i]);
+  IrValue users[BATCH], *found[BATCH];
+  uint32_t found_count = 0;
+  for (IrValue value = 0; count && value < function->insts.count;) {
+    uint32_t user_count = 0;
+    for (IrValue end = value + MIN(function->insts.count - value, BATCH); value < end; value++)
+      push_if(ir_inst(function, value)->operand_count, users, &user_count, value);
+    for (uint32_t i = 0; i < user_count; i++) {
+      const IrInst *user = ir_inst(function, users[i]);
+      IrValue *operands = user->operands;
+      FOR_EACH_PADDED(k, user->operand_count, 3, {
+        found[found_count] = operands + k;
+        found_count += replacements[MIN(operands[k], count - 1)] != 0;
+        if (UNLIKELY(found_count == BATCH)) replace_batch(found, BATCH, replacements, count), found_count = 0;
+      });
+    }
+  }
+  replace_batch(found, found_count, replacements, count);
   if (!function->debug) return;
   VEC_FOR_EACH (operand, &function->debug->operands)
     operand->value = final_replacement(replacements, count, operand->value);
@@ -195,11 +219,4 @@ void ir_append_jump(IrFunction *function, IrBlockId block, IrBlockId target) {
   ir_append(function, block, ir_add_inst(function, IR_BR, ir_simple_type(function->module, IR_TYPE_VOID), NULL, 0));
   ir_block(function, block)->successors = arena_copy(function->arena, &target, sizeof target);
   ir_block(function, block)->successor_count = 1;
-}
-
-Flow ir_flow(const IrFunction *function, Arena *arena) {
-  FlowEdges *successors = ARENA_ARRAY(arena, FlowEdges, function->blocks.count);
-  for (IrBlockId id = 0; id < function->blocks.count; id++)
-    successors[id] = (FlowEdges){ir_block(function, id)->successors, ir_block(function, id)->successor_count};
-  return flow_build(arena, successors, function->blocks.count);
 }

@@ -129,6 +129,12 @@ typedef struct IrNames {
   VEC(const IrInst *) calls; /* At IR_DETAIL_VERBATIM: those of the gc intrinsics, as they were written. */
 } IrNames;
 
+/* The last graph that was found, and what from: for each block, the number of its successors and then those. */
+typedef struct IrKeptFlow {
+  Flow flow;
+  uint32_t *successors;
+} IrKeptFlow;
+
 struct IrFunction {
   IrModule *module;
   const IrGlobal *global;
@@ -138,6 +144,7 @@ struct IrFunction {
   struct DebugBody *debug; /* NULL, or its source locations and variables. */
   const IrNames *names;    /* NULL below IR_DETAIL_NAMES. */
   const IrAttachments *attachments;
+  IrKeptFlow *kept_flow; /* In its arena. NULL in a body that is packed, which threads may share. */
 
   /* NULL, or for each value: the base that implied safepoints report with it, or 0 if it is its own base or
    * lives across none. An IR_KEEP_ALIVE of the base comes before each use of such a value. */
@@ -176,8 +183,12 @@ IrBlockId ir_split_block(IrFunction *function, IrValue value);
 /* Ends a block with an unconditional branch. The phis of `target` are the caller's business. */
 void ir_append_jump(IrFunction *function, IrBlockId block, IrBlockId target);
 
-/* The graph of the blocks as they are now. */
+/* The graph of the blocks as they are now; and likewise with its dominators. Their arrays must not be written. */
 Flow ir_flow(const IrFunction *function, Arena *arena);
+Flow ir_dominators(const IrFunction *function, Arena *arena);
+
+/* In the order of the blocks, and of their successors. */
+FlowEdgeList ir_list_edges(const IrFunction *function, Arena *arena);
 
 #define IR_FOR_EACH_INST(value, function, block)                                                                       \
   for (IrValue value = (function)->blocks.items[block].first; value; value = (function)->insts.items[value].next)

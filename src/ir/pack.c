@@ -230,9 +230,14 @@ static IrFunction *pack(const IrFunction *function, IrCommons *commons, Arena *a
   ir_close_records(function, scratch);
   Flow flow = ir_flow(function, scratch);
   IrFunction *to = arena_copy(arena, function, sizeof *function);
-  Packer p = {
-      function, to, function->arena, arena, scratch, commons, ARENA_ZEROED(scratch, IrValue, function->insts.count),
-      flow.rank};
+  Packer p = {function,
+              to,
+              function->arena,
+              arena,
+              scratch,
+              commons,
+              ARENA_ZEROED(scratch, IrValue, function->insts.count),
+              arena_copy(scratch, flow.rank, flow.node_count * sizeof *flow.rank)};
   IndexVec order = {flow.order, flow.reachable_count, flow.reachable_count};
   for (IrBlockId block = 0; block < flow.node_count && function->global->block_address_count; block++) {
     if (p.blocks[block] != FLOW_NONE || !ir_block(function, block)->address_id) continue;
@@ -240,6 +245,7 @@ static IrFunction *pack(const IrFunction *function, IrCommons *commons, Arena *a
     VEC_PUSH(scratch, &order, block);
   }
   to->arena = arena;
+  to->kept_flow = NULL;
   to->blocks.items = ARENA_ARRAY(arena, IrBlock, to->blocks.count = to->blocks.capacity = order.count);
   to->insts.items = ARENA_ARRAY(scratch, IrInst, function->insts.count);
   to->insts.count = (uint32_t)function->global->signature.type->count + 1;

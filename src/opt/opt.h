@@ -70,9 +70,9 @@ typedef VEC(OptCopy) OptCopyList;
  * None of them may be a terminator. */
 void opt_join_copies(IrEdges *edges, const OptCopyList *copies);
 
-/* For each value, whether it is in no block, has an effect, or is used by one that is needed. On the way it applies a
- * table of replacements for all values to those, unless that is NULL. */
-bool *opt_find_needed(IrFunction *function, IrValue *replacements, Arena *scratch);
+/* The instructions that have no effect, and that none with an effect depends on. On the way it applies a table of
+ * replacements for all values to the others, unless that is NULL. */
+IndexVec opt_find_dead_code(IrFunction *function, IrValue *replacements, Arena *scratch);
 
 /* Removes what no instruction with an effect depends on. Returns whether there was any. */
 bool opt_remove_dead_code(IrFunction *function, Arena *scratch);

@@ -136,6 +136,7 @@ static void number_dominator_tree(Flow *flow) {
 }
 
 void flow_find_dominators(Flow *flow, Arena *arena) {
+  if (flow->dominator) return;
   flow->dominator = new_array_of_none(arena, flow->node_count);
   flow->tree_entered = ARENA_ARRAY(arena, uint32_t, flow->node_count);
   flow->tree_left = ARENA_ZEROED(arena, uint32_t, flow->node_count);

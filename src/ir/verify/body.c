@@ -259,8 +259,7 @@ IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
   REQUIRE(!ir_block(function, 0)->address_id, "cannot take the address of the entry block");
   verify_terminators(&walk);
 
-  verifier->flow = ir_flow(function, scratch);
-  flow_find_dominators(&verifier->flow, scratch);
+  verifier->flow = ir_dominators(function, scratch);
   for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
   if (walk.has_invokes || function->global->personality) verify_unwind_edges(&walk);
   return verifier->rarities;

@@ -18,8 +18,7 @@ static void find_sites(Inliner *inliner) {
   const IrInst *first = function->insts.items, *end = first + function->insts.count;
   while (first != end && !calls_definition(inliner->optimizer, first)) first++;
   if (first == end) return;
-  Flow flow = ir_flow(function, inliner->scratch);
-  flow_find_dominators(&flow, inliner->scratch);
+  Flow flow = ir_dominators(function, inliner->scratch);
   flow_find_loops(&flow, inliner->scratch);
   const float *frequencies = frequency_guess(function, &flow, inliner->scratch).of_block;
   uint32_t order = program_summary(inliner->optimizer->program, function->global)->order;

@@ -2,6 +2,7 @@
 #include "ir/edit.h"
 #include "ir/effects.h"
 #include "opt/opt.h"
+#include "support/padded.h"
 
 IrValue *opt_find_sources(const FlowEdges *successors, uint32_t node_count, Arena *scratch) {
   Flow flow = flow_build(scratch, successors, node_count);
@@ -55,35 +56,48 @@ void opt_find_trivial_phis(const IrFunction *function, IrValue *replacements, Ar
     if (sources[node] != node) replacements[graph.values.items[node]] = graph.values.items[sources[node]];
 }
 
-bool *opt_find_needed(IrFunction *function, IrValue *replacements, Arena *scratch) {
-  uint32_t count = function->insts.count, pending_count = 0;
+static inline IrValue resolve_operand(IrValue *operand, IrValue *replacements) {
+  if (UNLIKELY(replacements[*operand])) *operand = ir_resolve(replacements, *operand);
+  return *operand;
+}
+
+IndexVec opt_find_dead_code(IrFunction *function, IrValue *replacements, Arena *scratch) {
+  uint32_t count = function->insts.count, placed_count = 0, needed_count = 0, doubtful_count = 0;
+  const IrInst *insts = function->insts.items;
   bool *is_needed = ARENA_ARRAY(scratch, bool, count);
-  IrValue *pending = ARENA_ARRAY(scratch, IrValue, count);
+  IrValue *needed = ARENA_ARRAY(scratch, IrValue, (uint64_t)count + 1),
+          *doubtful = ARENA_ARRAY(scratch, IrValue, count);
+  if (!replacements) replacements = ARENA_ZEROED(scratch, IrValue, count);
   for (IrValue value = 0; value < count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    bool is_leaf = inst->block == IR_NO_BLOCK,
-         is_root = !is_leaf && !ir_op_has(inst->op, IR_OP_COMPUTES) && !ir_is_removable(inst);
-    is_needed[value] = is_leaf || is_root;
-    pending[pending_count] = value;
-    pending_count += is_root;
+    is_needed[value] = insts[value].block == IR_NO_BLOCK;
+    push_if(insts[value].block != IR_NO_BLOCK, needed, &placed_count, value);
   }
-  while (pending_count) {
-    const IrInst *inst = ir_inst(function, pending[--pending_count]);
-    for (IrValue *operand = inst->operands, *end = operand + inst->operand_count; operand != end; operand++) {
-      if (replacements && UNLIKELY(replacements[*operand])) *operand = ir_resolve(replacements, *operand);
-      if (!is_needed[*operand]) is_needed[pending[pending_count++] = *operand] = true;
-    }
+  for (uint32_t i = 0; i < placed_count; i++) {
+    IrValue value = needed[i];
+    const IrInst *inst = &insts[value];
+    /* For all others, the operation alone says whether it may go. */
+    bool is_doubtful = (inst->op == IR_CALL) | (inst->flags & (IR_VOLATILE | IR_ROOTED)) | inst->ordering;
+    bool is_root = is_needed[value] = ir_op_has(inst->op, IR_PINNED) & !is_doubtful;
+    push_if(is_root & (inst->operand_count != 0), needed, &needed_count, value);
+    push_if(is_doubtful, doubtful, &doubtful_count, value);
   }
-  return is_needed;
+  for (uint32_t i = 0; i < doubtful_count; i++)
+    if (!ir_is_removable(&insts[doubtful[i]])) push_unseen(needed, &needed_count, is_needed, doubtful[i]);
+  for (uint32_t i = 0; i < needed_count; i++) {
+    const IrInst *inst = &insts[needed[i]];
+    IrValue *operands = inst->operands;
+    if (UNLIKELY(!inst->operand_count)) continue;
+    FOR_EACH_PADDED(k, inst->operand_count, 3,
+                    push_unseen(needed, &needed_count, is_needed, resolve_operand(operands + k, replacements)));
+  }
+  IndexVec dead = {doubtful, 0, count};
+  for (const bool *next = is_needed; (next = memchr(next, false, (size_t)(is_needed + count - next))); next++)
+    dead.items[dead.count++] = (IrValue)(next - is_needed);
+  return dead;
 }
 
 bool opt_remove_dead_code(IrFunction *function, Arena *scratch) {
-  const bool *is_needed = opt_find_needed(function, NULL, scratch);
-  bool was_any = false;
-  for (IrValue value = 1; value < function->insts.count; value++) {
-    if (is_needed[value]) continue;
-    ir_remove(function, value);
-    was_any = true;
-  }
-  return was_any;
+  IndexVec dead = opt_find_dead_code(function, NULL, scratch);
+  VEC_FOR_EACH (value, &dead) ir_remove(function, *value);
+  return dead.count;
 }

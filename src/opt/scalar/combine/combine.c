@@ -338,9 +338,9 @@ static void sweep(Combiner *c) {
   IrFunction *function = c->function;
   values_catch_up(c);
   if (function->debug) ir_replace_values(function, c->replacements, c->noted_count);
-  const bool *is_needed = opt_find_needed(function, c->replacements, c->scratch);
-  for (IrValue value = 1; value < c->noted_count; value++) {
-    if (LIKELY(is_needed[value])) continue;
+  IndexVec dead = opt_find_dead_code(function, c->replacements, c->scratch);
+  for (uint32_t i = 0; i < dead.count; i++) {
+    IrValue value = dead.items[i];
     const IrInst *inst = inst_of(c, value);
     c->work |= work_after(c, inst);
     c->fingerprints[inst->block] -= fingerprint(inst, value);
