@@ -3,20 +3,6 @@
 #include "dag/node/make.h"
 #include "mir/target.h"
 
-MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count) {
-  MirInst *inst = arena_allocate(function->arena, sizeof *inst + (uint64_t)operand_count * sizeof(MirOperand));
-  *inst = (MirInst){.opcode = (uint16_t)opcode, .operand_count = operand_count};
-  return inst;
-}
-
-void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst) {
-  MirInst **backward = anchor ? &anchor->previous : &block->last;
-  inst->next = anchor;
-  inst->previous = *backward;
-  *(inst->previous ? &inst->previous->next : &block->first) = inst;
-  *backward = inst;
-}
-
 void mir_remove(MirBlock *block, MirInst *inst) {
   *(inst->previous ? &inst->previous->next : &block->first) = inst->next;
   *(inst->next ? &inst->next->previous : &block->last) = inst->previous;

@@ -137,6 +137,7 @@ typedef struct MirBlock {
   MirBlockId loop; /* The header of the innermost loop, or MIR_NO_BLOCK. */
 
   IndexVec live_references; /* Set by allocation: those that are live as it starts, its phis aside. */
+  bool needs_frame;         /* It calls, or touches a slot or a register that must be saved. */
   bool in_frame;            /* The frame is up while its instructions run. */
   bool opens_frame;         /* The prologue runs at its start. */
 } MirBlock;
@@ -166,8 +167,10 @@ typedef struct MirFrame {
   bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
   bool has_aligned_calls;    /* Inline assembly is a call, but one that needs an aligned stack only if it says so. */
   bool has_addressed_locals; /* Slots other than those for spilling. */
+  bool pops_arguments;       /* A return or a tail call leaves the stack pointer elsewhere than it was found. */
   uint32_t alignment;
-  RegisterSet written;  /* Set by allocation: by results and moves. */
+  IndexVec slot_uses;   /* How many instructions name each slot. */
+  RegisterSet written;  /* By calls, and once registers are allocated, by results and moves. */
   RegisterSet saved;    /* What the prologue must save. `plan_frame` may add to it. */
   uint64_t locals_size; /* OUTGOING_SLOT and the locals together; a multiple of 8. */
 
@@ -211,8 +214,21 @@ typedef struct MirAddress {
 } MirAddress;
 
 /* An instruction that is in no block yet, zeroed but for its operands. */
-MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count);
-void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst); /* At the end, if `anchor` is NULL. */
+static inline MirInst *mir_new_inst(MirFunction *function, unsigned opcode, uint32_t operand_count) {
+  MirInst *inst = arena_allocate(function->arena, sizeof *inst + (uint64_t)operand_count * sizeof(MirOperand));
+  *inst = (MirInst){.opcode = (uint16_t)opcode, .operand_count = operand_count};
+  return inst;
+}
+
+/* At the end, if `anchor` is NULL. */
+static inline void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *inst) {
+  MirInst **backward = anchor ? &anchor->previous : &block->last;
+  inst->next = anchor;
+  inst->previous = *backward;
+  *(inst->previous ? &inst->previous->next : &block->first) = inst;
+  *backward = inst;
+}
+
 void mir_remove(MirBlock *block, MirInst *inst);
 Vreg mir_new_vreg(MirFunction *function, MachineType type);
 Vreg mir_new_zero(MirFunction *function, MachineType type); /* A constant. */
