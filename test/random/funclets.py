@@ -64,7 +64,8 @@ def make_statement(rng, depth, helpers, catches=True):
 
 def make_function(rng, head, depth, helpers, catches):
     return f"""{head} {{
-  unsigned c = 1; double real = 0.5; alignas({rng.choice([4, 64])}) unsigned row[4] = {{}}; Row wide = {{}}, spare = {{}};
+  unsigned c = 1; double real = 0.5; alignas({rng.choice([4, 64])}) unsigned row[4] = {{}};
+  Row wide = {{}}, spare = {{}};
   {make_statement(rng, depth, helpers, catches)} {make_block(rng, depth - 1, helpers, catches)}
   return a + b + c + (unsigned)real + row[a % 4] + wide.items[b % 9] + spare.items[2]; }}"""
 

@@ -111,6 +111,7 @@ static IrValue add_reentry(Outliner *outliner, Part *part, IrBlockId target, IrV
   ir_inst(function, pad)->flags = IR_CLEANUP;
   IrValue invoke = ir_insert_intrinsic(function, jump, IR_INTRINSIC_REENTRY, pointer_type(outliner), NULL, 0);
   part->tail = ir_cut_block(function, jump);
+  outliner->has_reentries = true;
   ir_inst(function, invoke)->op = IR_INVOKE;
   ir_block(function, block)->successors =
       arena_copy(function->arena, (IrBlockId[]){part->tail, landing}, 2 * sizeof(IrBlockId));
@@ -211,15 +212,12 @@ static void start_list(Outliner *outliner, IrValue call) {
   ir_remove(function, call);
 }
 
-/* Lifetimes go, since the graph no longer has all the paths along which a variable lives. */
 static void settle_calls(Outliner *outliner, IrValue *replacements) {
   IrFunction *function = outliner->function;
   for (IrValue value = 1; value < outliner->value_count; value++) {
     IrInst *inst = ir_inst(function, value);
     IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
-    if (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END) {
-      ir_remove(function, value);
-    } else if (intrinsic == IR_INTRINSIC_VA_START && function->handlers) {
+    if (intrinsic == IR_INTRINSIC_VA_START && function->handlers) {
       start_list(outliner, value);
     } else if (intrinsic == IR_INTRINSIC_RETURNADDRESS || intrinsic == IR_INTRINSIC_ADDRESSOFRETURNADDRESS) {
       ir_move_before(function, ir_block(function, outliner->parts.items->tail)->last, value); /* Not a funclet's own. */

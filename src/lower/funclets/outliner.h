@@ -37,6 +37,7 @@ typedef struct Outliner {
   Flow flow; /* Of the function as it was. */
   BlockInfo *blocks;
   VEC(Part) parts;
+  bool has_reentries;
 
   IrValue anchor;
   VEC(const IrType *) anchor_members;

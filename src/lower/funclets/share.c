@@ -171,6 +171,27 @@ static void check_reference_store(const Sharing *self, const IrInst *store, IrVa
                     "declared to hold one, and cannot store a derived pointer there");
 }
 
+/* The graph no longer has the paths into a funclet or a re-entry. A variable that lives on the way into a funclet lives
+ * at the call that threw, so its markers are still enough. They are not if it starts there, or may outlive a catch. */
+static void drop_lifetimes(const Sharing *self) {
+  IrFunction *function = self->outliner->function;
+  bool *is_dropped = ARENA_ZEROED(self->outliner->scratch, bool, function->insts.count);
+  bool drops_all = self->outliner->has_reentries;
+  IndexVec markers = {0};
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    IrIntrinsic intrinsic = inst->op == IR_CALL ? inst->call->intrinsic : IR_NO_INTRINSIC;
+    if (intrinsic != IR_INTRINSIC_LIFETIME_START && intrinsic != IR_INTRINSIC_LIFETIME_END) continue;
+    VEC_PUSH(self->outliner->scratch, &markers, value);
+    drops_all |= ir_inst(function, ir_arguments(inst)[0])->op != IR_ALLOCA;
+    is_dropped[value] = !is_reached(self, inst->block) || !dominates(self, 0, inst->block);
+    is_dropped[ir_arguments(inst)[0]] |= is_dropped[value] && intrinsic == IR_INTRINSIC_LIFETIME_START;
+  }
+  VEC_FOR_EACH (marker, &markers)
+    if (drops_all || is_dropped[*marker] || is_dropped[ir_arguments(ir_inst(function, *marker))[0]])
+      ir_remove(function, *marker);
+}
+
 void funclets_share_values(Outliner *outliner) {
   IrFunction *function = outliner->function;
   Arena *scratch = outliner->scratch;
@@ -182,6 +203,7 @@ void funclets_share_values(Outliner *outliner) {
                   .loaded_for = ARENA_ZEROED(scratch, IrValue, blocks),
                   .loads = ARENA_ZEROED(scratch, IrValue, blocks)};
   memcpy(self.homes, outliner->homes, outliner->value_count * sizeof(Home));
+  drop_lifetimes(&self);
   for (IrValue value = 1; outliner->finds_bases && value < count; value++)
     if (ir_inst(function, value)->op == IR_STORE && is_reached(&self, ir_inst(function, value)->block))
       check_reference_store(&self, ir_inst(function, value), value);

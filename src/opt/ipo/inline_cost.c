@@ -24,7 +24,7 @@ enum {
   DEEPEST = 12,
   LARGEST_CALLER = 1 << 21,
   LARGEST_FRAME = 1 << 16,
-  LARGEST_RECURSIVE_FRAME = 1024,
+  LARGEST_REPEATED_FRAME = 1024,
 };
 
 static const float COLD_FREQUENCY = 0.02F, USUAL_FREQUENCY = 0.2F;
@@ -90,7 +90,8 @@ static void measure_pad(Version *version, const IrInst *inst) {
   bool is_of_funclet = inst->op != IR_LANDINGPAD && inst->op != IR_RESUME;
   version->rarities.has_funclets |= is_of_funclet;
   version->has_pads |= !is_of_funclet || !version->rarities.needs_anchor;
-  if (inst->op == IR_CATCHSWITCH) version->obstacle = "it catches with funclets";
+  version->catches |= inst->op == IR_CATCHSWITCH;
+  if (version->catches) version->obstacle = "it catches with funclets";
 }
 
 static void measure_access(Version *version, IrValue pointer) {
@@ -285,7 +286,8 @@ static const char *objection_to_chosen(const Optimizer *optimizer, const IrInst 
   const Version *caller = &program_summary(optimizer->program, optimizer->function->global)->early;
   if (ir_call_has(optimizer->function, call, IR_NOINLINE) || ir_call_has(optimizer->function, call, IR_OPTNONE))
     return "it is marked noinline";
-  if (callee->frame_size > (caller->is_recursive ? LARGEST_RECURSIVE_FRAME : LARGEST_FRAME))
+  /* Where funclets catch, no two variables share their memory. */
+  if (callee->frame_size > (caller->is_recursive || caller->catches ? LARGEST_REPEATED_FRAME : LARGEST_FRAME))
     return "its frame is too large";
   if (call->call->inline_depth >= DEEPEST || is_much_copied(callee))
     return "too much has been inlined on the way to it";

@@ -208,3 +208,28 @@ except:
 done:
   ret void
 }
+
+define void @has_buffer() {
+  %buffer = alloca [30000 x i8]
+  call void @look(ptr %buffer)
+  ret void
+}
+
+; Each copy would have a buffer of its own.
+; CHECK-LABEL: @keeps_frame_small(
+; CHECK: call void @has_buffer()
+define void @keeps_frame_small() personality ptr @__CxxFrameHandler3 {
+entry:
+  call void @has_buffer()
+  invoke void @risk() to label %done unwind label %dispatch
+
+dispatch:
+  %switch = catchswitch within none [label %catch] unwind to caller
+
+catch:
+  %pad = catchpad within %switch [ptr null, i32 64, ptr null]
+  catchret from %pad to label %done
+
+done:
+  ret void
+}
