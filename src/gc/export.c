@@ -4,6 +4,7 @@
 
 #include "gc/frame/roots.h"
 #include "gc/pads.h"
+#include "gc/references/bases.h"
 #include "gc/references/crossings.h"
 #include "opt/opt.h"
 
@@ -14,7 +15,8 @@ typedef struct Export {
   uint32_t old_count;
   IrValue *bases;     /* For each old value that is a root, its base. */
   IrValue *variables; /* Likewise, its alloca. */
-  IndexVec *lists;    /* For each safepoint. */
+  IrValue *carriers;  /* Likewise, the slot that takes it to landing pads, once it has one. */
+  IndexVec *lists;    /* The roots that are live after each safepoint, and after each landing pad. */
   uint32_t *places;   /* For each value, its place in the list at hand, if it is on it. */
   IndexVec slots;     /* The rooted allocas that LLVM can report: those of one reference. */
 } Export;
@@ -73,12 +75,11 @@ static void list_roots_in(Export *e, IrBlockId block, IndexVec live) {
       IrValue last = VEC_POP(&live);
       live.items[e->places[last] = e->places[value]] = last;
     }
-    if (gc_is_safepoint(inst)) {
-      for (uint32_t i = 0; i < inst->call->deopt_count; i++) add_live(e, &live, ir_deopt_operands(inst)[i]);
-      if (live.count)
-        e->lists[value] =
-            (IndexVec){arena_copy(e->scratch, live.items, live.count * sizeof(IrValue)), live.count, live.count};
-    }
+    for (uint32_t i = 0; gc_is_safepoint(inst) && i < inst->call->deopt_count; i++)
+      add_live(e, &live, ir_deopt_operands(inst)[i]);
+    if (live.count && (gc_is_safepoint(inst) || inst->op == IR_LANDINGPAD))
+      e->lists[value] =
+          (IndexVec){arena_copy(e->scratch, live.items, live.count * sizeof(IrValue)), live.count, live.count};
     for (uint32_t i = 0; i < inst->operand_count; i++) add_live(e, &live, inst->operands[i]);
   }
 }
@@ -127,6 +128,61 @@ static void read_variables(Export *e) {
   }
 }
 
+/* Gives an access the alignment of its slot. */
+static IrValue align_with_slot(IrFunction *function, IrValue access) {
+  IrInst *inst = ir_inst(function, access);
+  inst->log_alignment = ir_inst(function, inst->operands[0])->log_alignment;
+  return access;
+}
+
+static void fill_slot(IrFunction *function, IrValue anchor, IrValue slot, IrValue value) {
+  align_with_slot(function, IR_INSERT(function, anchor, IR_STORE, ir_void_type(function), slot, value));
+}
+
+static void clear_slot(IrFunction *function, IrValue anchor, IrValue slot) {
+  fill_slot(function, anchor, slot, ir_zero(function, ir_inst(function, slot)->element_type));
+}
+
+/* A slot that LLVM reports holds a whole word. */
+static bool can_be_carried(const Export *e, const IndexVec *roots) {
+  VEC_FOR_EACH (root, roots)
+    if (ir_is_narrow_reference(ir_type_of(e->function, *root))) return false;
+  return true;
+}
+
+/* A landing pad with a value is no token, so LLVM cannot relocate there. Instead each base that is needed waits in a
+ * slot that the invoke lists, and a derived pointer is made again from its distance. The slots are rooted, so that
+ * belay reports them as it does any reference, and are cleared so as to keep nothing alive. */
+static void carry_to_pad(Export *e, IrValue invoke, IrValue pad) {
+  IrFunction *function = e->function;
+  IrValue returned = gc_after_definition(&e->body, invoke), landed = ir_inst(function, pad)->next;
+  const IrValue *live = ir_live_operands(ir_inst(function, invoke));
+  IndexVec slots = {0};
+  VEC_FOR_EACH (root, &e->lists[pad]) {
+    if (e->bases[*root] != *root) continue;
+    const IrType *type = ir_type_of(function, *root);
+    IrValue *slot = &e->carriers[*root];
+    if (!*slot) *slot = ir_insert_alloca(function, type);
+    ir_inst(function, *slot)->flags |= IR_ROOTED;
+    VEC_PUSH(e->scratch, &slots, *slot);
+    fill_slot(function, invoke, *slot, live[e->places[*root]]);
+    assign(e, landed, *root, align_with_slot(function, IR_INSERT(function, landed, IR_LOAD, type, *slot)));
+    clear_slot(function, landed, *slot);
+    clear_slot(function, returned, *slot);
+  }
+  VEC_FOR_EACH (root, &e->lists[pad]) {
+    IrValue base = e->bases[*root];
+    if (base == *root) continue;
+    IrValue distance =
+        gc_insert_distance(function, invoke, ir_word_type(function), live[e->places[base]], live[e->places[*root]]);
+    IrValue moved = IR_INSERT(function, landed, IR_LOAD, ir_type_of(function, base), e->variables[base]);
+    assign(e, landed, *root, ir_insert_offset(function, landed, moved, distance));
+  }
+  uint32_t count = ir_inst(function, invoke)->call->live_count;
+  IrValue *longer = gc_resize_live_operands(function, invoke, count + slots.count);
+  for (uint32_t i = 0; i < count + slots.count; i++) longer[i] = i < count ? live[i] : slots.items[i - count];
+}
+
 static void relocate_after(Export *e, IrValue call) {
   IrFunction *function = e->function;
   const IndexVec *list = &e->lists[call];
@@ -134,7 +190,11 @@ static void relocate_after(Export *e, IrValue call) {
   insert_relocates(e, gc_after_definition(&e->body, call), call, list);
   if (ir_inst(function, call)->op != IR_INVOKE) return;
   IrValue pad = ir_block(function, ir_block(function, ir_inst(function, call)->block)->successors[1])->first;
-  insert_relocates(e, ir_inst(function, pad)->next, pad, list);
+  if (ir_inst(function, pad)->op == IR_LANDINGPAD && ir_type_of(function, pad)->kind != IR_TYPE_TOKEN &&
+      can_be_carried(e, &e->lists[pad]))
+    carry_to_pad(e, call, pad);
+  else
+    insert_relocates(e, ir_inst(function, pad)->next, pad, list);
 }
 
 /* Gives each safepoint's value to a gc.result. The stale copies go too: an unrelocated use says the same. */
@@ -183,6 +243,7 @@ void gc_export_statepoints(IrFunction *function, Arena *scratch) {
   e.old_count = function->insts.count;
   e.bases = ARENA_ZEROED(scratch, IrValue, e.old_count);
   e.variables = ARENA_ZEROED(scratch, IrValue, e.old_count);
+  e.carriers = ARENA_ZEROED(scratch, IrValue, e.old_count);
   e.lists = ARENA_ZEROED(scratch, IndexVec, e.old_count);
   e.places = ARENA_ZEROED(scratch, uint32_t, e.old_count);
   for (IrValue value = 1; value < base_count; value++) e.bases[value] = function->bases[value];
@@ -200,9 +261,7 @@ void gc_export_statepoints(IrFunction *function, Arena *scratch) {
     if (gc_is_safepoint(inst)) VEC_PUSH(scratch, &safepoints, value);
     if (inst->op == IR_ALLOCA && (inst->flags & IR_ROOTED) && ir_is_reference(inst->element_type)) {
       VEC_PUSH(scratch, &e.slots, value);
-      IrValue null = ir_zero(function, inst->element_type);
-      IR_INSERT(function, ir_inst(function, value)->next, IR_STORE, ir_void_type(function), value, null);
-      ir_inst(function, function->insts.count - 1)->log_alignment = ir_inst(function, value)->log_alignment;
+      clear_slot(function, inst->next, value);
     }
     if (!e.bases[value]) continue;
     e.variables[value] = ir_insert_alloca(function, ir_type_of(function, value));

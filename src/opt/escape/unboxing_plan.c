@@ -243,6 +243,8 @@ static const Unboxed *describe_port(const Planner *p, uint32_t node, bool is_res
     members[unboxed.count] = access->type;
     unboxed.offsets[unboxed.count++] = access->offset;
   }
+  /* llc crashes on a statepoint whose result goes through memory. Two members fit in the registers of every target. */
+  if (is_result && p->program->options->exports_ir && unboxed.count + shape->may_be_null > 2) return NULL;
   members[unboxed.count] = ir_integer_type(p->program->module, arena->trap, 1);
   unboxed.type = ir_struct_type(p->program->module, arena->trap, members, unboxed.count + shape->may_be_null, false);
   return arena_copy(arena, &unboxed, sizeof unboxed);
