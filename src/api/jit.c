@@ -46,9 +46,8 @@ void *belay_jit_lookup(const belay_jit *jit, const char *name) {
 }
 
 void *belay_image_lookup(const belay_image *image, const char *name) {
-  for (uint32_t i = 0; image && name && i < image->definition_count; i++)
-    if (string_equal(definition_name(&image->definitions[i]), string_of(name))) return image->definitions[i].address;
-  return NULL;
+  const Definition *definition = image && name ? image_find_definition(image, string_of(name)) : NULL;
+  return definition ? definition->address : NULL;
 }
 
 /* ---- Modules ---- */

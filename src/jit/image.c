@@ -46,6 +46,16 @@ void *image_find_export(const belay_jit *jit, const char *name) {
   return address;
 }
 
+const Definition *image_find_definition(const belay_image *image, String name) {
+  const Definition *first = image->definitions, *end = first + image->definition_count;
+  host_lock(&image->jit->lock);
+  const Definition *newest = exports_find(&image->jit->exports, name);
+  host_unlock(&image->jit->lock);
+  if ((uintptr_t)newest - (uintptr_t)first < image->definition_count * sizeof *first) return newest;
+  while (first != end && !string_equal(definition_name(first), name)) first++;
+  return first != end ? first : NULL;
+}
+
 void image_free(belay_image *image) {
   if (!image) return;
   if (image->extras) {

@@ -60,6 +60,9 @@ belay_image *image_add_native_entry(belay_jit *jit, const char *name, void *func
 /* The address of the newest definition of that name, or NULL. */
 void *image_find_export(const belay_jit *jit, const char *name);
 
+/* The image's own, or NULL. It is found at once unless it is local, or a later image hides it. */
+const Definition *image_find_definition(const belay_image *image, String name);
+
 /* Runs its destructors, unless they have been. */
 void image_finalize(belay_image *image);
 void image_remove(belay_image *image);

@@ -10,6 +10,7 @@
 #include "graph/instruction.h"
 #include "graph/metadata.h"
 #include "graph/module.h"
+#include "jit/exports.h"
 
 #define API __attribute__((visibility("default")))
 
@@ -59,6 +60,19 @@ void llvm_diagnose(Context *context, Severity severity, const char *text);
 void *llvm_find_added_symbol(const char *name); /* By LLVMAddSymbol. */
 const char *
 llvm_command_line(size_t index); /* The words that LLVMParseCommandLineOptions was given; NULL past the last. */
+
+/* ---- names.c ---- */
+
+/* A name that stands for an address. Its owner keeps it in a list, to free it by. */
+typedef struct Mapping {
+  Definition definition;
+  struct Mapping *next;
+  char name[];
+} Mapping;
+
+Mapping *llvm_map(Exports *table, Mapping **list, String name, void *address); /* It hides any earlier one. */
+void llvm_unmap_all(Exports *table, Mapping **list);
+void *llvm_find_mapping(const Exports *table, String name); /* Its address, or NULL. */
 
 /* ---- buffer.c ---- */
 

@@ -10,7 +10,6 @@
 
 typedef struct Word {
   struct Word *next;
-  void *address;
   char text[];
 } Word;
 
@@ -18,8 +17,9 @@ static struct {
   _Atomic(Context *) context;
   _Atomic(void (*)(const char *reason)) fatal_handler;
   Lock lock;
-  Word *symbols; /* The latest is first, */
-  Word *options; /* and here last. */
+  Exports symbols;
+  Mapping *mappings; /* Of those. */
+  Word *options;
 } process;
 
 /* Errors */
@@ -131,26 +131,19 @@ API void LLVMContextSetDiscardValueNames(Graph *graph, Bool discards) { graph->d
 
 /* Symbols and options */
 
-static void add_word(Word **list, const char *text, void *address, bool is_last) {
-  Word *word = llvm_allocate(sizeof *word + strlen(text) + 1);
-  memcpy(word->text, text, strlen(text) + 1);
-  word->address = address;
-  host_lock(&process.lock);
-  while (is_last && *list) list = &(*list)->next;
-  word->next = *list;
-  *list = word;
-  host_unlock(&process.lock);
-}
-
 void *llvm_find_added_symbol(const char *name) {
   host_lock(&process.lock);
-  const Word *symbol = process.symbols;
-  while (symbol && strcmp(symbol->text, name) != 0) symbol = symbol->next;
+  void *address = llvm_find_mapping(&process.symbols, string_of(name));
   host_unlock(&process.lock);
-  return symbol ? symbol->address : NULL;
+  return address;
 }
 
-API void LLVMAddSymbol(const char *name, void *address) { add_word(&process.symbols, name, address, false); }
+API void LLVMAddSymbol(const char *name, void *address) {
+  host_lock(&process.lock);
+  llvm_map(&process.symbols, &process.mappings, string_of(name), address);
+  host_unlock(&process.lock);
+}
+
 API void *LLVMSearchForAddressOfSymbol(const char *name) {
   void *added = llvm_find_added_symbol(name);
   return added ? added : host_find_symbol(name);
@@ -165,9 +158,18 @@ const char *llvm_command_line(size_t index) {
   return option ? option->text : NULL;
 }
 
+static void add_option(const char *text) {
+  Word *word = llvm_allocate(sizeof *word + strlen(text) + 1), **end = &process.options;
+  memcpy(word->text, text, strlen(text) + 1);
+  host_lock(&process.lock);
+  while (*end) end = &(*end)->next;
+  *end = word;
+  host_unlock(&process.lock);
+}
+
 API void LLVMParseCommandLineOptions(int count, const char *const *words, const char *overview) {
   (void)overview;
-  for (int i = 1; i < count; i++) add_word(&process.options, words[i], NULL, true);
+  for (int i = 1; i < count; i++) add_option(words[i]);
 }
 
 /* The library as a whole. It needs no starting or stopping. */

@@ -115,22 +115,28 @@ API Failure *LLVMOrcCreateLLJIT(Jit **made, JitBuilder *builder) {
   return NULL;
 }
 
-static void remove_units(Jit *jit, const void *tracker, bool removes_all) {
+/* One lasts as long as its JIT, since a client may remove it and then add to it again. */
+typedef struct Tracker {
+  Jit *jit;
+  JitUnit *units;
+} Tracker;
+
+/* With no tracker, all of them. */
+static void remove_units(Jit *jit, const Tracker *tracker) {
   host_lock(&jit->lock);
-  for (JitUnit *unit = jit->session.units, *next; unit; unit = next) {
-    next = unit->next;
-    if (!removes_all && unit->tracker != tracker) continue;
+  for (JitUnit *unit; (unit = tracker ? tracker->units : jit->session.units);) {
+    if (unit->tracker) unit->tracker->units = unit->next_tracked; /* In both lists, the latest is first. */
     LLVMOrcDisposeThreadSafeModule(unit->owner);
     session_remove(&jit->session, unit);
   }
   host_unlock(&jit->lock);
 }
 
-API Failure *LLVMOrcJITDylibClear(Jit *jit) { return remove_units(jit, NULL, true), NULL; }
+API Failure *LLVMOrcJITDylibClear(Jit *jit) { return remove_units(jit, NULL), NULL; }
 
 API Failure *LLVMOrcDisposeLLJIT(Jit *jit) {
   if (!jit) return NULL;
-  remove_units(jit, NULL, true);
+  remove_units(jit, NULL);
   session_end(&jit->session);
   LLVMContextDispose(jit->names);
   free(jit);
@@ -143,19 +149,17 @@ API const char *LLVMOrcLLJITGetTripleString(Jit *jit) { return jit->session.mach
 API const char *LLVMOrcLLJITGetDataLayoutStr(Jit *jit) { return jit->session.machine->layout; }
 API char LLVMOrcLLJITGetGlobalPrefix(Jit *jit) { return (void)jit, 0; } /* belay's JIT goes by the IR's names. */
 
-static bool is_taken(const Jit *jit, const char *name) {
-  return belay_jit_lookup(jit->session.jit, name) || session_find_waiting(&jit->session, name);
-}
-
-static Failure *add(Jit *jit, const void *tracker, SharedModule *shared) {
-  Failure *failure = NULL;
+static Failure *add(Jit *jit, Tracker *tracker, SharedModule *shared) {
+  const Value *duplicate;
   host_lock(&jit->lock);
-  GRAPH_FOR_EACH_GLOBAL (global, shared->module)
-    if (!failure && graph_is_defined(global) && !global->global->traits.linkage && global->name &&
-        is_taken(jit, global->name->text))
-      failure = llvm_failure("duplicate definition of symbol '%s'", global->name->text);
-  JitUnit *unit = failure ? NULL : session_add(&jit->session, shared->module);
-  if (unit) unit->owner = shared, unit->tracker = tracker;
+  JitUnit *unit = session_add_sealed(&jit->session, shared->module, &duplicate);
+  Failure *failure = unit ? NULL : llvm_failure("duplicate definition of symbol '%s'", duplicate->name->text);
+  if (unit) unit->owner = shared;
+  if (unit && tracker) {
+    unit->tracker = tracker;
+    unit->next_tracked = tracker->units;
+    tracker->units = unit;
+  }
   host_unlock(&jit->lock);
   if (failure) LLVMOrcDisposeThreadSafeModule(shared);
   return failure;
@@ -178,18 +182,18 @@ API Failure *LLVMOrcLLJITLookup(Jit *jit, uint64_t *address, const char *name) {
   return failure;
 }
 
-/* Trackers. One lasts as long as its JIT, so that no other can come to have its address. */
+/* Trackers */
 
-API Jit **LLVMOrcJITDylibCreateResourceTracker(Jit *jit) {
+API Tracker *LLVMOrcJITDylibCreateResourceTracker(Jit *jit) {
   host_lock(&jit->lock);
-  Jit **tracker = arena_copy(&jit->names->graph.arena, (void *)&jit, sizeof(Jit *));
+  Tracker *tracker = arena_copy(&jit->names->graph.arena, &(Tracker){jit, NULL}, sizeof(Tracker));
   host_unlock(&jit->lock);
   return tracker;
 }
 
-API void LLVMOrcReleaseResourceTracker(Jit **tracker) { (void)tracker; }
-API Failure *LLVMOrcResourceTrackerRemove(Jit **tracker) { return remove_units(*tracker, tracker, false), NULL; }
-API Failure *LLVMOrcLLJITAddLLVMIRModuleWithRT(Jit *jit, Jit **tracker, SharedModule *module) {
+API void LLVMOrcReleaseResourceTracker(Tracker *tracker) { (void)tracker; }
+API Failure *LLVMOrcResourceTrackerRemove(Tracker *tracker) { return remove_units(tracker->jit, tracker), NULL; }
+API Failure *LLVMOrcLLJITAddLLVMIRModuleWithRT(Jit *jit, Tracker *tracker, SharedModule *module) {
   return add(jit, tracker, module);
 }
 
@@ -224,7 +228,7 @@ API void LLVMOrcDisposeMaterializationUnit(AbsoluteSymbol *list) { free(list); }
 API Failure *LLVMOrcJITDylibDefine(Jit *jit, AbsoluteSymbol *list) {
   const AbsoluteSymbol *taken = list;
   host_lock(&jit->lock);
-  while (taken->name && !is_taken(jit, taken->name->bytes)) taken++;
+  while (taken->name && !session_defines(&jit->session, taken->name->bytes)) taken++;
   for (const AbsoluteSymbol *symbol = list; !taken->name && symbol->name; symbol++)
     session_map(&jit->session, graph_bytes(symbol->name), (void *)(uintptr_t)symbol->address);
   host_unlock(&jit->lock);

@@ -91,8 +91,43 @@ static void use_lljit(void) {
   succeed(LLVMOrcDisposeLLJIT(jit));
 }
 
+static void show_result(LLVMOrcLLJITRef jit, const char *name) {
+  LLVMOrcExecutorAddress address;
+  succeed(LLVMOrcLLJITLookup(jit, &address, name));
+  printf("%s gives %d\n", name, ((Function *)address)(1));
+}
+
+/* A strong definition counts, whether it is added before or after a weak one, and whichever is compiled first. */
+static void choose_definitions(void) {
+  static const char *const modules[] = {
+      "define i32 @early(i32 %x) { ret i32 1 }",
+      "define weak i32 @early(i32 %x) { ret i32 2 } define weak i32 @late(i32 %x) { ret i32 20 }\n"
+      "define weak i32 @negate(i32 %x) { ret i32 200 }\n"
+      "define i32 @sum(i32 %x) { %a = call i32 @early(i32 %x) %b = call i32 @late(i32 %x) %c = call i32 @negate(i32 "
+      "100)\n"
+      "  %d = add i32 %a, %b %r = add i32 %d, %c ret i32 %r }",
+      "define i32 @late(i32 %x) { ret i32 30 }"};
+  LLVMOrcLLJITRef jit;
+  succeed(LLVMOrcCreateLLJIT(&jit, NULL));
+  LLVMOrcJITDylibRef library = LLVMOrcLLJITGetMainJITDylib(jit);
+  for (int round = 0; round < 2; round++) {
+    LLVMOrcCSymbolMapPair pair = {LLVMOrcLLJITMangleAndIntern(jit, "negate"),
+                                  {(uintptr_t)negate, {LLVMJITSymbolGenericFlagsExported}}};
+    LLVMOrcMaterializationUnitRef symbols = LLVMOrcAbsoluteSymbols(&pair, 1);
+    REQUIRE(fails(LLVMOrcJITDylibDefine(library, symbols)) == round);
+    if (round) LLVMOrcDisposeMaterializationUnit(symbols);
+  }
+  for (size_t i = 0; i < COUNT(modules); i++) succeed(LLVMOrcLLJITAddLLVMIRModule(jit, library, wrap(modules[i])));
+  REQUIRE(fails(LLVMOrcLLJITAddLLVMIRModule(jit, library, wrap(modules[0]))));
+  show_result(jit, "sum");
+  show_result(jit, "early");
+  show_result(jit, "late");
+  succeed(LLVMOrcDisposeLLJIT(jit));
+}
+
 int main(void) {
   LLVMDisposeTargetMachine(host_machine());
   use_engine();
   use_lljit();
+  choose_definitions();
 }
