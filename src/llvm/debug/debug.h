@@ -5,22 +5,16 @@
 #include "ir/dwarf.h"
 #include "llvm/llvm.h"
 
-/* What waits to be listed is kept in distinct tuples, which follow replacements. The last two hold pairs: an owner,
- * and something that it is to list. */
-typedef enum Pending {
-  PENDING_ENUMS,
-  PENDING_GLOBALS,
-  PENDING_IMPORTS,
-  PENDING_RETAINED,
-  PENDING_MACROS,
-  PENDING_COUNT
-} Pending;
+/* What waits to be listed is kept in distinct tuples, which follow replacements. The last holds groups, each a distinct
+ * tuple of an owner and what that is to list: a subprogram its retained nodes, and a unit or a file its macros. */
+typedef enum Pending { PENDING_ENUMS, PENDING_GLOBALS, PENDING_IMPORTS, PENDING_GROUPS, PENDING_COUNT } Pending;
 
 typedef struct DebugBuilder {
   Graph *graph;
   Module *module;
   Value *unit;
   Value *pending[PENDING_COUNT];
+  HandleSet groups; /* By their owners. */
 } DebugBuilder;
 
 /* These are for a function whose builder is `self`. A text is two parameters, and so is a list. */

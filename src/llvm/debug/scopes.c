@@ -18,52 +18,42 @@ API void LLVMDisposeDIBuilder(DebugBuilder *self) { free(self); }
 
 /* Finishing */
 
-static Value *list_pair(DebugBuilder *self, Pending list, Value *owner, Value *node) {
-  debug_list_later(self, list, owner);
-  return debug_list_later(self, list, node);
+static uint32_t hash_owner(const Value *owner) { return (uint32_t)(graph_mix((uintptr_t)owner, 0) >> 32); }
+
+static Value *find_group(const DebugBuilder *self, const Value *owner) {
+  HANDLES_FOR_EACH (Value, group, &self->groups, hash_owner(owner))
+    if (graph_operand(group, 0) == owner) return group;
+  return NULL;
 }
 
-/* Makes a tuple of the partners of the pair at `first`'s owner. `next` chains each owner's pairs. */
-static Value *gather(const Value *pairs, const uint32_t *next, uint32_t first) {
-  Value *items = graph_tuple(graph_of(pairs), IS_DISTINCT, NULL, 0);
-  for (uint32_t i = first; i < pairs->operand_count; i = next[i / 2])
-    if (graph_operand(pairs, i + 1)) graph_append_operand(items, graph_operand(pairs, i + 1));
+/* With no `node`, the owner only gets its group. */
+static Value *add_to_group(DebugBuilder *self, Value *owner, Value *node) {
+  Value *group = find_group(self, owner);
+  if (!group) {
+    group = debug_list_later(self, PENDING_GROUPS, graph_tuple(self->graph, IS_DISTINCT, &owner, 1));
+    handles_add(self->graph, &self->groups, hash_owner(owner), group);
+  }
+  if (node) graph_append_operand(group, node);
+  return node;
+}
+
+/* Gives an owner its list. A macro's file stops being temporary by that. */
+static void finish_group(DebugBuilder *self, const Value *group) {
   Operands list;
-  Value *tuple = operands_end(
-      &list, graph_tuple(graph_of(pairs), 0, operands_copy(&list, graph_of(pairs), items, 0), items->operand_count));
-  graph_delete(items);
-  return tuple;
-}
-
-/* Gives each owner its list, or only `wanted`. A macro's file stops being temporary by that. */
-static void list_partners(DebugBuilder *self, Pending list, const Value *wanted) {
-  const Value *pairs = self->pending[list];
-  uint32_t count = pairs->operand_count, *next = llvm_allocate(count / 2 * sizeof *next);
-  for (uint32_t i = 0; i < count; i += 2) graph_operand(pairs, i)->number = count;
-  for (uint32_t i = count; i;) {
-    Value *owner = graph_operand(pairs, i -= 2);
-    next[i / 2] = owner->number;
-    owner->number = i;
+  Value **items = operands_copy(&list, self->graph, group, 0), *owner = items[0];
+  Value *tuple = operands_end(&list, graph_tuple(self->graph, 0, items + 1, group->operand_count - 1));
+  if (owner->op != METADATA_MACRO_FILE) {
+    graph_set_field(owner, owner->op == METADATA_SUBPROGRAM ? FIELD_RETAINED_NODES : FIELD_MACROS, tuple);
+    return;
   }
-  for (uint32_t i = 0; i < count; i += 2) {
-    Value *owner = graph_operand(pairs, i);
-    if (owner->number != i || (wanted && owner != wanted)) continue;
-    Value *tuple = gather(pairs, next, i);
-    if (owner->op == METADATA_MACRO_FILE) {
-      Value *made = NODE(MACRO_FILE, 0, N(TYPE, graph_field_number(owner, FIELD_TYPE)),
-                         N(LINE, graph_field_number(owner, FIELD_LINE)), R(FILE, graph_field(owner, FIELD_FILE)),
-                         R(NODES, tuple));
-      made->number = count;
-      graph_replace_uses(owner, made);
-    } else {
-      graph_set_field(owner, list == PENDING_MACROS ? FIELD_MACROS : FIELD_RETAINED_NODES, tuple);
-    }
-  }
-  free(next);
+  graph_replace_uses(owner, NODE(MACRO_FILE, 0, N(TYPE, graph_field_number(owner, FIELD_TYPE)),
+                                 N(LINE, graph_field_number(owner, FIELD_LINE)),
+                                 R(FILE, graph_field(owner, FIELD_FILE)), R(NODES, tuple)));
 }
 
 API void LLVMDIBuilderFinalizeSubprogram(DebugBuilder *self, Value *subprogram) {
-  list_partners(self, PENDING_RETAINED, subprogram);
+  const Value *group = find_group(self, subprogram);
+  if (group) finish_group(self, group);
 }
 
 API void LLVMDIBuilderFinalize(DebugBuilder *self) {
@@ -76,8 +66,8 @@ API void LLVMDIBuilderFinalize(DebugBuilder *self) {
     if (all.count) graph_set_field(self->unit, fields[list], graph_tuple(self->graph, 0, items, (uint32_t)all.count));
     operands_end(&all, NULL);
   }
-  list_partners(self, PENDING_RETAINED, NULL);
-  list_partners(self, PENDING_MACROS, NULL);
+  const Value *groups = self->pending[PENDING_GROUPS];
+  for (uint32_t i = 0; i < groups->operand_count; i++) finish_group(self, graph_operand(groups, i));
 }
 
 static Value *subprogram_of(Value *scope) {
@@ -88,7 +78,7 @@ static Value *subprogram_of(Value *scope) {
 
 static Value *retain(DebugBuilder *self, Value *node, bool is_retained) {
   Value *subprogram = is_retained ? subprogram_of(graph_field(node, FIELD_SCOPE)) : NULL;
-  return subprogram ? list_pair(self, PENDING_RETAINED, subprogram, node) : node;
+  return subprogram ? add_to_group(self, subprogram, node) : node;
 }
 
 /* Scopes */
@@ -193,7 +183,7 @@ API Value *LLVMDIBuilderCreateImportedDeclaration(DebugBuilder *self, Value *sco
 /* Macros */
 
 static Value *list_macro(DebugBuilder *self, Value *parent, Value *node) {
-  return parent || self->unit ? list_pair(self, PENDING_MACROS, parent ? parent : self->unit, node) : node;
+  return parent || self->unit ? add_to_group(self, parent ? parent : self->unit, node) : node;
 }
 
 API Value *LLVMDIBuilderCreateMacro(DebugBuilder *self, Value *parent, unsigned line, unsigned type, TEXT(name),
