@@ -159,15 +159,20 @@ static bool accept_opt_option(Parser *parser, const char *name) {
     if (!list) cli_fail("option '-p' needs a value: a list of passes");
     set_option(parser, "passes", list);
   } else {
+    /* llvm-link's --internalize is not opt's, since it spares the first input. */
+    if (parser->dialect == DIALECT_LINK && strcmp(name, "internalize") == 0)
+      cli_fail("llvm-link's --internalize is not supported; use -passes=internalize and -internalize-public-api-list");
     if (known_option(name, length) || belay_set_option(parser->context, "passes", name)) return false;
     set_option(parser, "passes", name);
   }
   return true;
 }
 
+static bool writes_ir(Dialect dialect) { return dialect == DIALECT_OPT || dialect == DIALECT_LINK; }
+
 static void parse_option(Parser *parser, const char *argument) {
   const char *name = argument + (argument[1] == '-' ? 2 : 1);
-  if (parser->dialect == DIALECT_OPT && accept_opt_option(parser, name)) return;
+  if (writes_ir(parser->dialect) && accept_opt_option(parser, name)) return;
   bool is_joined = (*name == 'O' && name[1] && name[1] != '=') || (*name == 'j' && isdigit((unsigned char)name[1]));
   size_t length = is_joined ? 1 : strcspn(name, "=");
   const char *value = is_joined ? name + 1 : name[length] ? name + length + 1 : NULL;
@@ -218,7 +223,7 @@ Command cli_parse_arguments(belay_context *context, Dialect dialect, int count, 
   set_option(&parser, "filetype", "asm");
   set_option(&parser, "j", "0");
   set_option(&parser, "jobserver", NULL);
-  if (dialect == DIALECT_OPT) {
+  if (writes_ir(dialect)) {
     set_option(&parser, "passes", "verify");
     set_option(&parser, "bitcode", NULL);
   }

@@ -40,7 +40,7 @@ char *cli_next_argument(Arguments *arguments);          /* NULL at the end. Open
 
 /* ---- arguments.c ---- */
 
-typedef enum Dialect { DIALECT_BELAY, DIALECT_LLC, DIALECT_OPT } Dialect;
+typedef enum Dialect { DIALECT_BELAY, DIALECT_LLC, DIALECT_OPT, DIALECT_LINK } Dialect;
 
 typedef enum Action { ACTION_COMPILE, ACTION_RUN, ACTION_DUMP_MAPS } Action;
 

@@ -134,9 +134,10 @@ int main(int count, char **arguments) {
   if (is_called(name, "clang")) return tool_clang(context, count, arguments);
   if (is_called(name, "clang++")) return tool_clang_for_cxx(context, count, arguments);
   if (is_called(name, "llvm-config")) return tool_config(count, arguments);
-  Dialect dialect = is_called(name, "opt") || is_called(name, "llvm-link") ? DIALECT_OPT
-                    : is_called(name, "llc")                               ? DIALECT_LLC
-                                                                           : DIALECT_BELAY;
+  Dialect dialect = is_called(name, "opt")         ? DIALECT_OPT
+                    : is_called(name, "llvm-link") ? DIALECT_LINK
+                    : is_called(name, "llc")       ? DIALECT_LLC
+                                                   : DIALECT_BELAY;
   return obey(context, cli_parse_arguments(context, dialect, count, arguments));
 }
 

@@ -83,6 +83,24 @@ static void merge(Linker *linker, Flag *flag, const Flag *other) {
   }
 }
 
+/* Earlier releases of LLVM gave some flags other behaviors, and their modules link with today's. */
+static void modernize(Arena *arena, const Flag *flag) {
+  static const struct {
+    const char *prefix;
+    uint32_t old_behaviors;
+    Behavior behavior;
+  } changes[] = {{"PIC Level", 1 << AGREES | 1 << GREATEST, LEAST},
+                 {"PIE Level", 1 << AGREES, GREATEST},
+                 {"branch-target-enforcement", 1 << AGREES, LEAST},
+                 {"sign-return-address", 1 << AGREES, LEAST}};
+  MetadataValue *parts = flag->parts.items.items;
+  for (size_t i = 0; i < COUNT_OF(changes); i++)
+    if (string_starts_with(parts[KEY].string, string_of(changes[i].prefix)) && behavior_of(flag) <= LEAST &&
+        changes[i].old_behaviors >> behavior_of(flag) & 1)
+      parts[BEHAVIOR] =
+          metadata_of_constant(ir_constant_bits(arena, parts[BEHAVIOR].constant->type, changes[i].behavior));
+}
+
 typedef VEC(Flag) Flags;
 
 /* Its value is the name of another flag, and the value which that must end with. */
@@ -103,6 +121,7 @@ Metadata link_merge_flags(Linker *linker, const Metadata *flags_of_inputs) {
   for (uint32_t i = 0; i < linker->inputs.count; i++) {
     VEC_FOR_EACH (item, &flags_of_inputs[i].items) {
       Flag flag = {load_list(linker, *item), &linker->inputs.items[i], 1};
+      modernize(arena, &flag);
       uint32_t absent = TABLE_ABSENT, *place = &absent;
       if (behavior_of(&flag) != REQUIRES) place = table_enter(&keys, arena, flag.parts.items.items[KEY].string);
       if (*place != TABLE_ABSENT) {

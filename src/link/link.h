@@ -14,4 +14,7 @@
 /* Fills an empty module, and sets its `load_body`. */
 void link_modules(IrModule *module, IrModule *const *inputs, uint32_t count);
 
+/* Leaves a global's address only as insignificant as another module, which has `other` for it, says that it is. */
+void link_merge_unnamed_address(IrGlobal *global, const IrGlobal *other);
+
 #endif

@@ -188,16 +188,19 @@ static void inherit_roles(Arena *arena, IrGlobal *global, const IrAttributes *de
   }
 }
 
+void link_merge_unnamed_address(IrGlobal *global, const IrGlobal *other) {
+  const uint8_t locally_unnamed = BIT(IR_MARK_LOCAL_UNNAMED_ADDRESS);
+  if (other->has_unnamed_address) return;
+  bool stays = (global->has_unnamed_address || global->marks & locally_unnamed) && other->marks & locally_unnamed;
+  global->marks = (uint8_t)((global->marks & ~locally_unnamed) | (stays ? locally_unnamed : 0));
+  global->has_unnamed_address = false;
+}
+
 /* Each module has relied on what it said of the global. */
 static void reconcile(Arena *arena, IrGlobal *global, const IrGlobal *other) {
-  const uint8_t locally_unnamed = BIT(IR_MARK_LOCAL_UNNAMED_ADDRESS);
   if (other->visibility && global->visibility != IR_VISIBILITY_HIDDEN) global->visibility = other->visibility;
   global->is_dso_local |= global->visibility && global->linkage != IR_LINK_EXTERN_WEAK;
-  if (!other->has_unnamed_address) {
-    bool stays = (global->has_unnamed_address || global->marks & locally_unnamed) && other->marks & locally_unnamed;
-    global->marks = (uint8_t)((global->marks & ~locally_unnamed) | (stays ? locally_unnamed : 0));
-    global->has_unnamed_address = false;
-  }
+  link_merge_unnamed_address(global, other);
   if (!global->is_defined) global->is_constant &= other->is_constant;
   if (global->linkage == IR_LINK_COMMON && other->linkage == IR_LINK_COMMON &&
       ir_global_alignment(other) > ir_global_alignment(global))

@@ -30,6 +30,8 @@
 ; RUN: echo 'define i32 @other() { ret i32 0 }' > %t.other.ll
 ; RUN: %build/llvm/bin/llvm-link %s %t.other.ll | llvm-dis-22 | FileCheck %s --check-prefixes=SAME,LINKED
 ; LINKED: define i32 @other()
+; RUN: not %build/llvm/bin/llvm-link --internalize %s %t.other.ll 2>&1 | FileCheck %s --check-prefix=INTERNALIZE
+; INTERNALIZE: error: llvm-link's --internalize is not supported
 
 target triple = "x86_64-unknown-linux-gnu"
 
