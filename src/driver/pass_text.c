@@ -40,9 +40,12 @@ static const struct {
     {PROMOTES, "mem2reg sroa scalarrepl"},
     {TIDIES, "always-inline elim-avail-extern"},
     {TIDIES | DROPS_UNUSED, "globaldce"},
-    {OPTIMIZES, "inline inliner-wrapper inliner-wrapper-no-mandatory-first module-inline scc-oz-module-inliner "
-                "partial-inliner ipsccp argpromotion deadargelim attributor attributor-cgscc attributor-light "
-                "attributor-light-cgscc instcombine aggressive-instcombine instsimplify simplifycfg early-cse "
+    {DROPS_UNUSED, "globalopt"},
+    {OPTIMIZES | DROPS_UNUSED,
+     "inline inliner-wrapper inliner-wrapper-no-mandatory-first module-inline scc-oz-module-inliner "
+     "partial-inliner ipsccp argpromotion deadargelim attributor attributor-cgscc attributor-light "
+     "attributor-light-cgscc"},
+    {OPTIMIZES, "instcombine aggressive-instcombine instsimplify simplifycfg early-cse "
                 "early-cse-memssa gvn newgvn dse memcpyopt jump-threading correlated-propagation reassociate "
                 "tailcallelim adce bdce dce licm lnicm indvars loop-rotate loop-deletion loop-idiom loop-unroll "
                 "loop-unroll-full loop-unswitch simple-loop-unswitch loop-vectorize slp-vectorizer irce"},
@@ -55,22 +58,21 @@ static const struct {
     {NOTHING, "lower-expect lower-constant-intrinsics lower-guard-intrinsic lower-widenable-condition "
               "scalarize-masked-mem-intrin expand-reductions codegenprepare loop-reduce unreachableblockelim"},
     /* Preparations for other passes, and optimizations that alone are not worth a run of the optimizer. */
-    {NOTHING,
-     "annotation2metadata forceattrs inferattrs function-attrs functionattrs rpo-function-attrs "
-     "rpo-functionattrs prune-eh ee-instrument loop-simplify lcssa name-anon-globals canonicalize-aliases "
-     "instnamer assume-builder assume-simplify inject-tli-mappings add-discriminators cg-profile "
-     "memprof-remove-attributes drop-unnecessary-assumes alloc-token globalopt globalsplit constmerge mergefunc "
-     "strip-dead-prototypes strip-dead-debug-info sccp constprop die called-value-propagation "
-     "callsite-splitting speculative-execution libcalls-shrinkwrap partially-inline-libcalls chr "
-     "constraint-elimination mldst-motion gvn-hoist gvn-sink sink consthoist nary-reassociate slsr "
-     "separate-const-offset-from-gep float2int div-rem-pairs mergeicmps flatten-cfg dfa-jump-threading "
-     "jump-table-to-switch guard-widening move-auto-init infer-alignment alignment-from-assumptions "
-     "infer-address-spaces redundant-dbg-inst-elim rel-lookup-table-converter hotcoldsplit iroutliner "
-     "pgo-memop-opt openmp-opt openmp-opt-cgscc coro-elide coro-annotation-elide vector-combine "
-     "load-store-vectorizer extra-vector-passes extra-simple-loop-unswitch-passes loop-instsimplify "
-     "loop-simplifycfg loop-predication loop-distribute loop-fusion loop-flatten loop-interchange "
-     "loop-load-elim loop-sink loop-versioning loop-versioning-licm loop-bound-split loop-data-prefetch "
-     "loop-unroll-and-jam loop-idiom-vectorize loop-term-fold"},
+    {NOTHING, "annotation2metadata forceattrs inferattrs function-attrs functionattrs rpo-function-attrs "
+              "rpo-functionattrs prune-eh ee-instrument loop-simplify lcssa name-anon-globals canonicalize-aliases "
+              "instnamer assume-builder assume-simplify inject-tli-mappings add-discriminators cg-profile "
+              "memprof-remove-attributes drop-unnecessary-assumes alloc-token globalsplit constmerge mergefunc "
+              "strip-dead-prototypes strip-dead-debug-info sccp constprop die called-value-propagation "
+              "callsite-splitting speculative-execution libcalls-shrinkwrap partially-inline-libcalls chr "
+              "constraint-elimination mldst-motion gvn-hoist gvn-sink sink consthoist nary-reassociate slsr "
+              "separate-const-offset-from-gep float2int div-rem-pairs mergeicmps flatten-cfg dfa-jump-threading "
+              "jump-table-to-switch guard-widening move-auto-init infer-alignment alignment-from-assumptions "
+              "infer-address-spaces redundant-dbg-inst-elim rel-lookup-table-converter hotcoldsplit iroutliner "
+              "pgo-memop-opt openmp-opt openmp-opt-cgscc coro-elide coro-annotation-elide vector-combine "
+              "load-store-vectorizer extra-vector-passes extra-simple-loop-unswitch-passes loop-instsimplify "
+              "loop-simplifycfg loop-predication loop-distribute loop-fusion loop-flatten loop-interchange "
+              "loop-load-elim loop-sink loop-versioning loop-versioning-licm loop-bound-split loop-data-prefetch "
+              "loop-unroll-and-jam loop-idiom-vectorize loop-term-fold"},
 };
 
 typedef struct Reading {
@@ -120,8 +122,8 @@ static bool take_pass(Reading *reading, bool *nests) {
     if (!words_contain("O0 O1 O2 O3 Os Oz", parameters))
       return diagnostic_fail(reading->error, ERROR_INPUT, "the pipeline '%.*s' takes a level, as in '<O2>'",
                              STRING_ARGS(name));
-    requests = parameters.bytes[1] == '0' ? TIDIES : OPTIMIZES;
-    if (requests == OPTIMIZES) reading->level = parameters;
+    requests = parameters.bytes[1] == '0' ? TIDIES : OPTIMIZES | DROPS_UNUSED;
+    if (requests & OPTIMIZES) reading->level = parameters;
   }
   if (requests & INTERNALIZES) reading->kept_names = parameters;
   if (string_equal(parameters, STRING("safepoint-ir"))) requests |= VERIFIES;

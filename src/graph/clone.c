@@ -112,7 +112,7 @@ Module *graph_clone_module(Module *module) {
   Module *copy = cloner.module;
   copy->source_filename = module->source_filename;
   copy->triple = module->triple;
-  copy->assembly = module->assembly;
+  graph_append_assembly(copy, module->assembly);
   copy->layout = module->layout;
   GRAPH_FOR_EACH_GLOBAL (value, module) copy_global(&cloner, value);
   for (const NamedMetadata *named = module->first_named; named; named = named->next) {

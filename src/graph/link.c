@@ -1,4 +1,6 @@
 /* Links one module into another by moving its globals. A definition that may be dropped comes only if it is used. */
+#include "link/link.h"
+#include "graph/attribute.h"
 #include "graph/constant.h"
 #include "graph/metadata.h"
 #include "graph/module.h"
@@ -47,6 +49,16 @@ static bool prevails(const Linker *linker, Value *global, Value *rival) {
   if (strength_of(global) == COMMON && strength_of(rival) == COMMON)
     return layout_measure(layout, global->inner)->size > layout_measure(layout, rival->inner)->size;
   return strength_of(global) > strength_of(rival) && graph_is_defined(global);
+}
+
+/* The global of the module that takes this one's place, or NULL. */
+static Value *winner_over(const Linker *linker, Value *global) {
+  Value *rival = rival_of(linker, global);
+  return rival && !prevails(linker, global, rival) ? rival : NULL;
+}
+
+static bool is_lost_definition(const Linker *linker, Value *value) {
+  return value && value->kind == KIND_GLOBAL && graph_is_defined(value) && winner_over(linker, value);
 }
 
 static void check_global(const Linker *linker, Value *global, Value *rival) {
@@ -113,9 +125,7 @@ static void link_named_metadata(const Linker *linker, bool only_checks) {
 static void need(Linker *linker, Value *value) {
   if (!value || !graph_is_constant(value) || !value->operand_count) return;
   if (value->kind == KIND_GLOBAL) {
-    if (value->number || value->global->module != linker->source) return;
-    Value *rival = rival_of(linker, value);
-    if (rival && !prevails(linker, value, rival)) return;
+    if (value->number || value->global->module != linker->source || winner_over(linker, value)) return;
     value->number = 1;
   } else {
     if (value->stamp == linker->stamp) return;
@@ -131,9 +141,33 @@ static void need_operands(Linker *linker, const Value *user) {
   }
 }
 
+/* While a comdat has the linker's stamp, its `exported` is a list of these. */
+typedef struct Member {
+  Value *global;
+  const struct Member *next;
+} Member;
+
+static void list_member(Linker *linker, Value *global) {
+  Comdat *comdat = global->global->comdat;
+  if (!comdat || has_lost_comdat(linker, global)) return;
+  Member member = {global, comdat->stamp == linker->stamp ? comdat->exported : NULL};
+  comdat->exported = arena_copy(&linker->graph->scratch, &member, sizeof member);
+  comdat->stamp = linker->stamp;
+}
+
+/* The system's linker may take this copy of a group for another object's, so it must be whole. */
+static void need_group(Linker *linker, Comdat *comdat) {
+  if (!comdat || comdat->stamp != linker->stamp) return;
+  for (const Member *member = comdat->exported; member; member = member->next) need(linker, member->global);
+  comdat->exported = NULL;
+}
+
 static void find_needs(Linker *linker) {
   graph_scratch(linker->graph);
-  GRAPH_FOR_EACH_GLOBAL (global, linker->source) global->number = 0;
+  GRAPH_FOR_EACH_GLOBAL (global, linker->source) {
+    global->number = 0;
+    list_member(linker, global);
+  }
   GRAPH_FOR_EACH_GLOBAL (global, linker->source) {
     bool is_wanted = rival_of(linker, global) || (!graph_is_local(global) && strength_of(global) > IF_USED);
     if (is_wanted) need(linker, global);
@@ -142,6 +176,7 @@ static void find_needs(Linker *linker) {
     const Value *value = linker->work.items[i];
     need_operands(linker, value);
     if (value->kind != KIND_GLOBAL) continue;
+    need_group(linker, value->global->comdat);
     GRAPH_FOR_EACH (block, value->global->blocks)
       GRAPH_FOR_EACH (instruction, block->instructions) need_operands(linker, instruction);
   }
@@ -161,11 +196,26 @@ static void append_arrays(Value *global, Value *rival) {
   graph_set_use(global->operands, operands_end(&list, graph_aggregate(global->inner, items)));
 }
 
+/* A front end declares the collector's roles on functions that a runtime in another language defines. */
+static void inherit_roles(Value *winner, const Value *loser) {
+  const Value *set = graph_attributes_at(loser, PLACE_FUNCTION);
+  for (uint32_t i = 0; set && i < set->operand_count; i++) {
+    Value *attribute = graph_operand(set, i);
+    String key = attribute->op ? STRING("") : graph_bytes(graph_operand(attribute, 0));
+    if (string_starts_with(key, STRING("gc-")) &&
+        !graph_find_attribute(graph_attributes_at(winner, PLACE_FUNCTION), 0, key))
+      graph_add_attribute(winner, PLACE_FUNCTION, attribute);
+  }
+}
+
+/* Each module has relied on what it said of the global. */
 static void yield_to(Value *loser, Value *winner) {
   IrGlobal *kept = &winner->global->traits;
   const IrGlobal *lost = &loser->global->traits;
+  if (graph_is_function(winner)) inherit_roles(winner, loser);
+  if (!graph_is_defined(winner)) kept->is_constant &= lost->is_constant;
   if (lost->visibility == IR_VISIBILITY_HIDDEN || !kept->visibility) kept->visibility = lost->visibility;
-  kept->has_unnamed_address &= lost->has_unnamed_address;
+  link_merge_unnamed_address(kept, lost);
   if (kept->linkage == IR_LINK_COMMON) kept->alignment = MAX(kept->alignment, lost->alignment);
   if (kept->linkage == IR_LINK_EXTERN_WEAK && !lost->linkage) kept->linkage = IR_LINK_EXTERNAL;
   graph_replace_uses(loser,
@@ -188,6 +238,38 @@ static void move_global(const Linker *linker, Value *global, Value *rival) {
   if (local) graph_move_global(local, module, next);
 }
 
+/* ---- What goes with a definition that has lost ---- */
+
+/* A constructor's third member names the variable that it is for, which the module's own constructor will see to. */
+static void drop_orphans(const Linker *linker, String name) {
+  enum { KEY = 2 };
+  Value *list = graph_find_name(&linker->source->names, name), *entries = list ? graph_operand(list, 0) : NULL;
+  if (!entries || entries->kind != KIND_AGGREGATE || entries->type->kind != IR_TYPE_ARRAY) return;
+  Operands kept;
+  Value **items = operands_copy(&kept, linker->graph, entries, 0);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < entries->operand_count; i++)
+    if (!is_lost_definition(linker, graph_member(items[i], KEY))) items[count++] = items[i];
+  list->inner = graph_sequence_type(IR_TYPE_ARRAY, entries->type->element, count);
+  graph_set_use(list->operands, operands_end(&kept, graph_aggregate(list->inner, items)));
+}
+
+/* An alias means the very definition beside it, so that stays as a private one. Its other uses go to the winner. */
+static void keep_aliasee(const Linker *linker, Value *aliasee) {
+  if (!is_lost_definition(linker, aliasee) || has_lost_comdat(linker, aliasee)) return;
+  VEC(Use *) aliases = {0};
+  for (Use *use = aliasee->uses; use; use = use->next)
+    if (use->user->kind == KIND_GLOBAL && use->user->op == IR_GLOBAL_ALIAS)
+      VEC_PUSH(&linker->graph->arena, &aliases, use);
+  yield_to(aliasee, rival_of(linker, aliasee));
+  VEC_FOR_EACH (use, &aliases) graph_set_use(*use, aliasee);
+  IrGlobal *traits = &aliasee->global->traits;
+  traits->linkage = IR_LINK_PRIVATE;
+  traits->visibility = IR_VISIBILITY_DEFAULT;
+  traits->marks &= (uint8_t)~BIT(IR_MARK_DLL_EXPORT);
+  aliasee->global->comdat = NULL;
+}
+
 void graph_link(Module *module, Module *source) {
   Linker linker = {module->graph, module, source, .stamp = ++module->graph->stamp};
   GRAPH_FOR_EACH_GLOBAL (global, source) {
@@ -195,6 +277,9 @@ void graph_link(Module *module, Module *source) {
     if (rival) check_global(&linker, global, rival);
   }
   link_named_metadata(&linker, true);
+  drop_orphans(&linker, STRING("llvm.global_ctors"));
+  drop_orphans(&linker, STRING("llvm.global_dtors"));
+  GRAPH_FOR_EACH (alias, source->globals[IR_GLOBAL_ALIAS]) keep_aliasee(&linker, graph_operand(alias, 0));
   find_needs(&linker);
 
   for (size_t kind = 0; kind < COUNT_OF(source->globals); kind++)

@@ -38,11 +38,13 @@ void graph_set_layout(Module *module, String text) {
 
 void graph_append_assembly(Module *module, String text) {
   if (!text.length) return;
-  Buffer all = {.arena = graph_scratch(module->graph)};
-  buffer_put_string(&all, module->assembly);
-  buffer_put_string(&all, text);
-  if (text.bytes[text.length - 1] != '\n') buffer_put8(&all, '\n');
-  module->assembly = graph_keep_text(module->graph, buffer_string(&all));
+  text = arena_copy_string(graph_scratch(module->graph), text); /* It may be the module's own. */
+  size_t start = module->assembly.length, end = start + text.length + (text.bytes[text.length - 1] != '\n');
+  char *all = graph_reallocate(module->graph, (char *)module->assembly.bytes, start ? start + 1 : 0, end + 1);
+  memcpy(all + start, text.bytes, text.length);
+  all[end - 1] = '\n';
+  all[end] = 0;
+  module->assembly = (String){all, end};
 }
 
 Value *graph_add_global(Module *module, IrGlobalKind kind, String name, Type *value_type, uint32_t address_space) {

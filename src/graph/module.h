@@ -23,7 +23,7 @@ typedef struct Comdat {
   Value *name;
   ComdatKind kind;
   uint32_t stamp;
-  const IrComdat *exported;
+  const void *exported;
 } Comdat;
 
 /* A function's operands, each of which may be NULL. Any other global has one: its initializer, or what it names. */
@@ -53,7 +53,8 @@ typedef struct NamedMetadata {
 
 struct GraphModule {
   Graph *graph;
-  String name, source_filename, triple, assembly; /* Each is made by graph_keep_text. */
+  String name, source_filename, triple; /* Each is made by graph_keep_text, */
+  String assembly;                      /* and this by graph_append_assembly. */
   DataLayout layout;
   ValueList globals[IR_GLOBAL_IFUNC + 1]; /* By kind. */
   NameTable names;

@@ -336,6 +336,23 @@ static void linking_resolves_names_and_keeps_handles(void **state) {
   }
 }
 
+static void linking_keeps_what_the_collector_is_told(void **state) {
+  (void)state;
+  Sample s = sample_begin(triples[0]);
+  belay_type *reference = belay_pointer_type(s.module, 1);
+  belay_value *top = belay_param(sample_function(&s, "bump", reference, TYPES(reference)), 0);
+  belay_value *object = belay_build_gep(s.builder, s.i32, top, (belay_value *[]){belay_const_int(s.i32, 2)}, 1);
+  belay_build_ret(s.builder, belay_add_flags(object, BELAY_IS_BASE));
+
+  belay_module *client = read_text(s.context, "declare ptr addrspace(1) @bump(ptr addrspace(1)) \"gc-leaf-function\"");
+  assert_succeeds(s.context, belay_link_into(client, s.module, BELAY_LINK_TO_INLINE));
+  char *text = printed(s.context, client);
+  assert_contains(text, "!is_base_value");
+  assert_contains(text, "\"gc-leaf-function\"");
+  belay_free(text);
+  belay_context_destroy(s.context);
+}
+
 typedef struct Result {
   void *bytes;
   size_t size;
@@ -376,6 +393,7 @@ int main(void) {
       cmocka_unit_test(a_module_can_grow_after_compiling),
       cmocka_unit_test(the_builder_adds_to_a_module_that_was_read),
       cmocka_unit_test(linking_resolves_names_and_keeps_handles),
+      cmocka_unit_test(linking_keeps_what_the_collector_is_told),
       cmocka_unit_test(contexts_work_on_separate_threads),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -215,8 +215,11 @@ static IrInst *load_phi(Loader *loader, const Value *source) {
   for (uint32_t i = 0; i < phi->operand_count; i++) {
     phi->incoming[i] = source->partners[i]->number;
     /* A constant that takes an instruction to compute is a new value each time, but a block must give only one. */
-    for (uint32_t j = 0; graph_operand(source, i)->kind == KIND_EXPRESSION && j < i; j++)
-      if (graph_operand(source, j) == graph_operand(source, i)) phi->operands[i] = phi->operands[j];
+    Value *operand = graph_operand(source, i);
+    if (operand->kind != KIND_EXPRESSION || export_constant(loader->exporter, operand)->kind != CONSTANT_DEFERRED)
+      continue;
+    for (uint32_t j = 0; j < i; j++)
+      if (graph_operand(source, j) == operand) phi->operands[i] = phi->operands[j];
   }
   return phi;
 }

@@ -12,11 +12,13 @@ typedef struct Exporter {
   uint32_t stamp;
   ExportPurpose purpose;
   bool is_whole;
+  bool has_roots; /* The globals that it is to define have all been named. */
   MetadataSource source;
   VEC(Value *) globals; /* By index, */
   VEC(Value *) nodes;   /* by id less 1, */
   VEC(Type *) numbered; /* and the structs that have no names, by the numbers that they are given. */
-  Table indices;        /* Of the globals that have no names, by those that they are given. */
+  Table indices;        /* Of the globals that are not known by their own names, by those that they are given. */
+  Value *blocks;
   uint32_t visited_nodes, unnamed_globals;
 } Exporter;
 

@@ -121,7 +121,7 @@ static void print_node(const IrModule *ir, MetadataId id, Buffer *out) {
   const Value *node = exporter->nodes.items[id - 1];
   bool is_named = id <= ir->named_metadata.count;
   bool is_plain = node->op == METADATA_TUPLE || node->op == METADATA_LOCATION || node->op == METADATA_EXPRESSION;
-  if (exporter->purpose == EXPORT_TO_TRANSFORM && !is_named &&
+  if (exporter->purpose != EXPORT_TO_COMPILE && !is_named &&
       (!is_plain || node->state & (IS_DISTINCT | IS_TEMPORARY) || may_name_global(node))) {
     buffer_printf(out, "!{!\"" GRAPH_NODE_MARK "\", i32 %u}", id);
     return;

@@ -1,16 +1,24 @@
 /* Exports globals, and the module as a whole. */
 #include "graph/attribute.h"
+#include "graph/constant.h"
 #include "graph/export/exporter.h"
 #include "support/words.h"
 
+/* A function whose definition is left out must not be taken for the C library's. */
 static String choose_name(Exporter *exporter, const Value *value) {
-  String name = graph_name(value);
-  while (!name.length) {
-    name = reader_name_unnamed(&exporter->reader, exporter->unnamed_globals++);
-    if (graph_find_name(&exporter->module->names, name)) name.length = 0;
-  }
-  if (!value->name) *table_enter(&exporter->indices, exporter->reader.arena, name) = exporter->globals.count;
-  return name;
+  Reader *reader = &exporter->reader;
+  bool is_disguised = !exporter->is_whole && exporter->purpose != EXPORT_TO_COMPILE && exporter->has_roots &&
+                      graph_is_function(value) && graph_is_defined(value);
+  if (value->name && !is_disguised) return graph_name(value);
+  Buffer name = {.arena = reader->arena};
+  do {
+    name.size = 0;
+    buffer_put_string(&name, graph_name(value));
+    buffer_put_string(&name, reader_name_unnamed(reader, exporter->unnamed_globals++));
+  } while (graph_find_name(&exporter->module->names, buffer_string(&name)));
+  String chosen = arena_copy_string(reader->arena, buffer_string(&name));
+  *table_enter(&exporter->indices, reader->arena, chosen) = exporter->globals.count;
+  return chosen;
 }
 
 const IrConstant *export_global(Exporter *exporter, Value *value) {
@@ -26,7 +34,7 @@ const IrConstant *export_global(Exporter *exporter, Value *value) {
   made->position = blank.position;
   made->name = blank.name;
   made->is_like_setjmp = blank.is_like_setjmp;
-  made->is_unnamed = !value->name && exporter->purpose != EXPORT_TO_TRANSFORM;
+  made->is_unnamed = !value->name && exporter->purpose == EXPORT_TO_COMPILE;
   made->address_space = value->type->address_space;
   VEC_PUSH(reader->arena, &exporter->globals, value);
   global->stamp = exporter->stamp;
@@ -58,8 +66,19 @@ static void define_function(Exporter *exporter, Value *value, IrGlobal *function
   export_prepare_body(exporter, value);
 }
 
-/* What the export of one function leaves undefined looks like any other declaration, and no pass may think that
- * it knows all the callers of the function itself. */
+/* The linkage under which passes keep a definition, and do not think that they know all its uses. */
+static IrLinkage exposed_linkage(const IrGlobal *global) {
+  switch (global->linkage) {
+  case IR_LINK_PRIVATE:
+  case IR_LINK_INTERNAL: return IR_LINK_EXTERNAL;
+  case IR_LINK_LINKONCE: return IR_LINK_WEAK;
+  case IR_LINK_LINKONCE_ODR:
+  case IR_LINK_AVAILABLE_EXTERNALLY: return IR_LINK_WEAK_ODR;
+  default: return global->linkage;
+  }
+}
+
+/* What the export of one function leaves undefined looks like any other declaration. */
 static void complete_global(Exporter *exporter, Value *value, bool has_definition) {
   Reader *reader = &exporter->reader;
   IrGlobal *global = (IrGlobal *)value->global->exported->global;
@@ -85,9 +104,38 @@ static void complete_global(Exporter *exporter, Value *value, bool has_definitio
     if (global->kind != IR_GLOBAL_FUNCTION) global->kind = IR_GLOBAL_VARIABLE;
     if (global->kind == IR_GLOBAL_VARIABLE && value->op != IR_GLOBAL_VARIABLE) global->value_type = reader->types.i8;
   }
-  bool is_exposed = !has_definition || (!exporter->is_whole && exporter->purpose == EXPORT_TO_TRANSFORM);
-  if (is_exposed && global->linkage != IR_LINK_EXTERN_WEAK) global->linkage = IR_LINK_EXTERNAL;
+  if (!has_definition && global->linkage != IR_LINK_EXTERN_WEAK) global->linkage = IR_LINK_EXTERNAL;
+  if (exporter->purpose == EXPORT_TO_TRANSFORM_BODIES) global->linkage = exposed_linkage(global);
   reader_finish_global(reader, global);
+}
+
+static void export_block_list(Exporter *exporter, const Value *function) {
+  Reader *reader = &exporter->reader;
+  VEC(Value *) addresses = {0};
+  GRAPH_FOR_EACH (block, function->global->blocks)
+    for (const Use *use = block->uses; use; use = use->next)
+      if (use->user->kind == KIND_BLOCK_ADDRESS) VEC_PUSH(reader->arena, &addresses, use->user);
+  if (!addresses.count) return;
+  exporter->blocks =
+      graph_aggregate(graph_sequence_type(IR_TYPE_ARRAY, function->type, addresses.count), addresses.items);
+  IrGlobal *list = ir_add_global(reader->module, IR_GLOBAL_VARIABLE, GRAPH_BLOCK_LIST);
+  list->initializer = export_constant(exporter, exporter->blocks);
+  list->value_type = list->initializer->type;
+  list->is_defined = true;
+  reader_finish_global(reader, list);
+}
+
+/* Names the globals that are to be defined. */
+static void export_roots(Exporter *exporter, Value *function) {
+  Module *module = exporter->module;
+  if (!function) {
+    GRAPH_FOR_EACH_GLOBAL (value, module) export_global(exporter, value);
+    return;
+  }
+  export_global(exporter, function);
+  bool may_poll = exporter->purpose != EXPORT_TO_COMPILE && function->global->traits.collector.length;
+  Value *poll = may_poll ? graph_find_name(&module->names, STRING("gc.safepoint_poll")) : NULL;
+  if (poll) export_global(exporter, poll);
 }
 
 void graph_export(IrModule *ir, Module *module, Value *function, ExportPurpose purpose) {
@@ -102,18 +150,16 @@ void graph_export(IrModule *ir, Module *module, Value *function, ExportPurpose p
   if (!function) ir->assembly = module->assembly;
   export_named_metadata(exporter);
 
-  if (function) {
-    export_global(exporter, function);
-  } else {
-    GRAPH_FOR_EACH_GLOBAL (value, module) export_global(exporter, value);
-  }
-  uint32_t completed = 0;
+  export_roots(exporter, function);
+  exporter->has_roots = true;
+  uint32_t root_count = exporter->globals.count, completed = 0;
   do {
     for (; completed < exporter->globals.count; completed++)
-      complete_global(exporter, exporter->globals.items[completed], !function || !completed);
+      complete_global(exporter, exporter->globals.items[completed], completed < root_count);
     export_finish_nodes(exporter);
   } while (completed < exporter->globals.count);
 
+  if (function && purpose != EXPORT_TO_COMPILE) export_block_list(exporter, function);
   exporter->source.id_limit = exporter->nodes.count + 1;
   reader_read_lists(ir, &exporter->source);
   exporter->source.units = reader_find_units(ir); /* Only what was read needs a flag that gives its version. */
@@ -124,8 +170,13 @@ void graph_export(IrModule *ir, Module *module, Value *function, ExportPurpose p
 Value *graph_exported_global(const IrModule *ir, String name) {
   const Exporter *exporter = ir->loader;
   uint32_t index = table_find(&exporter->indices, name);
-  return index != TABLE_ABSENT ? exporter->globals.items[index] : graph_find_name(&exporter->module->names, name);
+  if (index != TABLE_ABSENT) return exporter->globals.items[index];
+  Value *named = graph_find_name(&exporter->module->names, name);
+  return named && named->global->stamp == exporter->stamp ? named : NULL;
 }
+
+Value *graph_exported_blocks(const IrModule *ir) { return ((const Exporter *)ir->loader)->blocks; }
+ExportPurpose graph_export_purpose(const IrModule *ir) { return ((const Exporter *)ir->loader)->purpose; }
 
 Value *graph_exported_node(const IrModule *ir, MetadataId id) {
   const Exporter *exporter = ir->loader;

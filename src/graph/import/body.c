@@ -182,9 +182,21 @@ static String name_in(const IrStringList *list, uint32_t index) {
   return list && index < list->count ? list->items[index] : STRING("");
 }
 
+/* Without those that the graph has in another form. belay's builder sets flags where text has attachments. */
+static uint32_t import_flags(const IrInst *inst) {
+  static const struct {
+    uint32_t flag, kind;
+  } marks[] = {{IR_UNPREDICTABLE, IR_MD_UNPREDICTABLE},
+               {IR_IS_BASE, IR_MD_IS_BASE_VALUE},
+               {IR_ROOTED, IR_MD_ROOTED},
+               {IR_MAKE_IMPLICIT, IR_MD_MAKE_IMPLICIT}};
+  uint32_t flags = inst->flags & ~(uint32_t)(IR_SINGLE_THREAD | IR_ALIGNMENT_IMPLIED);
+  for (size_t i = 0; inst->attachments && i < COUNT_OF(marks); i++)
+    if (ir_attachment(inst, marks[i].kind)) flags &= ~marks[i].flag;
+  return flags;
+}
+
 static void import_block(BodyImporter *self, IrBlockId id) {
-  const uint32_t implied =
-      IR_SINGLE_THREAD | IR_ALIGNMENT_IMPLIED | IR_UNPREDICTABLE | IR_IS_BASE | IR_ROOTED | IR_MAKE_IMPLICIT;
   const IrFunction *body = self->body;
   const IrNames *names = body->names;
   IR_FOR_EACH_INST (value, body, id) {
@@ -194,7 +206,7 @@ static void import_block(BodyImporter *self, IrBlockId id) {
     const IrInst *written = names && value < names->calls.count ? names->calls.items[value] : NULL;
     const IrInst *inst = written ? written : ir_inst(body, value);
     Value *made = import_instruction(self, inst), *stand_in = self->values[value];
-    made->flags = inst->flags & ~implied;
+    made->flags = import_flags(inst);
     if (body->debug) made->location = location_of(self, inst->debug_location);
     import_attachments(self->importer, made, inst->attachments);
     graph_insert(self->blocks[id], made, NULL);

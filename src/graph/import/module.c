@@ -1,12 +1,15 @@
 /* Imports globals, and the module as a whole. */
 #include "graph/export/export.h"
 #include "graph/import/importer.h"
+#include "ir/linkage.h"
 #include "read/common/reader.h"
 
 static Value *declare(Importer *importer, const IrGlobal *global) {
   Type *type = import_type(importer, global->value_type);
   Value *known = importer->exported ? graph_exported_global(importer->exported, global->name) : NULL;
-  if (!known && global->intrinsic) known = graph_find_name(&importer->module->names, global->name);
+  /* What passes have added may be in the module already, though the export of one function did not show it. */
+  bool may_be_there = global->intrinsic || (importer->exported && !ir_is_local(global));
+  if (!known && may_be_there) known = graph_find_name(&importer->module->names, global->name);
   if (known &&
       (!global->is_defined || (known->op == global->kind && (known->inner == type || !graph_is_function(known)))))
     return known;
@@ -144,7 +147,7 @@ void graph_import(Module *module, ImportRequest request, ImportMemory *memory) {
   }
 }
 
-/* A front end may still hold its handle, having asked for passes that would have left it alone. */
+/* A front end may still hold its handle, if LLVM's passes would have left it alone. */
 static void retire(Value *global) {
   if (graph_is_function(global)) graph_delete_body(global);
   for (uint32_t i = 0; i < global->operand_count; i++) graph_set_use(&global->operands[i], NULL);
@@ -162,24 +165,45 @@ static void retire_missing(Importer *importer) {
     }
 }
 
+/* Has whatever names the function's old blocks name those that it is about to get. */
+static void move_block_addresses(Importer *importer, const IrGlobal *list) {
+  Value *old = graph_exported_blocks(importer->exported), *moved = import_constant(importer, list->initializer);
+  Value **addresses = ARENA_ARRAY(importer->arena, Value *, old->operand_count);
+  uint32_t count = old->operand_count;
+  for (uint32_t i = 0; i < count; i++) addresses[i] = graph_operand(old, i);
+  for (uint32_t i = 0; i < count; i++) graph_replace_uses(addresses[i], graph_member(moved, i));
+}
+
+static void update_global(Importer *importer, Value *value, const IrGlobal *global, bool is_new) {
+  IrLinkage linkage = value->global->traits.linkage;
+  import_traits(importer, value, global);
+  import_definition(importer, value, global);
+  if (!is_new && graph_export_purpose(importer->exported) == EXPORT_TO_TRANSFORM_BODIES)
+    value->global->traits.linkage = linkage;
+}
+
 void graph_update(Module *module, Value *function, IrModule *ir, const IrModule *exported, ImportMemory *memory) {
   Importer importer = begin(module, (ImportRequest){.ir = ir}, memory);
   importer.exported = exported;
   ((MetadataSource *)ir->metadata)->units = reader_find_units(ir);
-  VEC_FOR_EACH (global, &ir->globals) import_global(&importer, *global);
+  const IrGlobal *block_list = graph_exported_blocks(exported) ? ir_find_global(ir, GRAPH_BLOCK_LIST) : NULL;
+  bool *is_added = ARENA_ZEROED(importer.arena, bool, ir->globals.count);
+  VEC_FOR_EACH (global, &ir->globals) {
+    if (*global == block_list) continue;
+    is_added[importer.pending.count] = !graph_find_name(&module->names, (*global)->name);
+    import_global(&importer, *global);
+  }
+  if (block_list) move_block_addresses(&importer, block_list);
   for (uint32_t i = 0; i < importer.pending.count; i++) {
     const IrGlobal *global = importer.pending.items[i];
     Value *value = importer.globals[global->index];
     bool is_new = !graph_exported_global(exported, global->name);
-    if ((function && value != function && !is_new) || (global->intrinsic && !is_new)) continue;
+    if (is_new ? graph_is_defined(value) || !(global->is_defined || is_added[i])
+               : global->intrinsic || (function && value != function))
+      continue;
     arena_reset(importer.body_arena);
     if (graph_is_function(value)) graph_delete_body(value);
-    if (value == function) {
-      import_body(&importer, value, global);
-    } else {
-      import_traits(&importer, value, global);
-      import_definition(&importer, value, global);
-    }
+    value == function ? import_body(&importer, value, global) : update_global(&importer, value, global, is_new);
   }
   if (function) return;
   for (NamedMetadata *named = module->first_named; named; named = named->next) graph_resize_operands(named->tuple, 0);

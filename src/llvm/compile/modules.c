@@ -8,6 +8,7 @@
 #include "read/read.h"
 #include "write/bitcode.h"
 #include "llvm/compile/job.h"
+#include "llvm/core/core.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,16 +31,18 @@ static const IrFunction *load_body(Job *job, const IrGlobal *global) {
 
 /* Verifying */
 
-static void verify(Job *job) {
+static void verify_in_detail(Job *job, IrDetail detail) {
   IrModule *ir = job->exported = create_lenient(job, &job->module->layout);
   graph_export(ir, job->module, job->function, EXPORT_TO_COMPILE);
-  ir->detail = *(const IrDetail *)job->request;
+  ir->detail = detail;
   ir_verify_module(ir, &job->arena);
   VEC_FOR_EACH (global, &ir->globals) {
     const IrFunction *body = load_body(job, *global);
     if (body) ir_verify_function(body, &job->memory.body);
   }
 }
+
+static void verify(Job *job) { verify_in_detail(job, *(const IrDetail *)job->request); }
 
 /* It is quicker without names, but a message is better with them, and some of what is valid needs them too. */
 static Bool verify_and_report(Module *module, Value *function, unsigned action, char **message) {
@@ -81,6 +84,7 @@ static void read_buffer(Job *job) {
   if (job->request && !bitcode_recognize(job->input)) trap_reject(&job->trap, NO_POSITION, "Invalid bitcode signature");
   read_into(job, job->input, &job->module->layout);
   graph_import(job->module, (ImportRequest){.ir = job->read}, &job->memory);
+  spell_out_intrinsics(job->module->globals[IR_GLOBAL_FUNCTION].first);
 }
 
 /* Without `message`, an error goes to the context's handler. */
@@ -230,19 +234,34 @@ static bool changes_anything(const Settings *settings) {
          edits->strips_names;
 }
 
+/* At -O0 the optimizer leaves globals alone unasked, but for those that it has inlined. */
+static ExportPurpose purpose_of(const Job *job) {
+  const Options *options = &job->settings.options;
+  bool keeps_globals = options->level && !options->drops_unused && !job->settings.edits.internalizes;
+  return job->function || keeps_globals ? EXPORT_TO_TRANSFORM_BODIES : EXPORT_TO_TRANSFORM;
+}
+
 static void transform(Job *job) {
   job_choose_settings(job);
   if (!pass_text_apply(&job->settings, job->input, &job->compilation.trap.error))
     trap_reject(&job->trap, NO_POSITION, "%s", job->compilation.trap.error.message);
-  if (!changes_anything(&job->settings)) return;
+  if (job->function && job->settings.edits.internalizes)
+    trap_reject(&job->trap, NO_POSITION, "'internalize' is a pass over a module, and not over a function");
+  if (!changes_anything(&job->settings) || (job->function && !graph_is_defined(job->function))) {
+    verify_in_detail(job, IR_DETAIL_NAMES);
+    return;
+  }
   if (job->request) apply_options(job, job->request);
-  job_export(job, EXPORT_TO_TRANSFORM);
+  job_export(job, purpose_of(job));
   job_compile(job);
   job_write(job);
   DataLayout layout = job->module->layout;
   if (!layout.text.length) layout_parse(&layout, string_of(job->target->layout.text));
   read_into(job, buffer_string(&job->output), &layout);
+  const ValueList *functions = &job->module->globals[IR_GLOBAL_FUNCTION];
+  const Value *last = functions->last;
   graph_update(job->module, job->function, job->read, job->exported, &job->memory);
+  spell_out_intrinsics(job->function ? last->next : functions->first);
 }
 
 static Failure *run_passes(Module *module, Value *function, const char *text, TargetMachine *machine,

@@ -48,6 +48,10 @@ API Value *LLVMGetOrInsertFunction(Module *module, const char *name, size_t leng
 Value *declare_intrinsic(Module *module, unsigned intrinsic, Type *const *overloads, size_t count);
 void give_intrinsic_attributes(Value *function);
 
+/* Text, and so what passes print, may call an intrinsic by its bare name with any types. This gives those calls the
+ * declarations that LLVM requires, for the functions from `first` on. */
+void spell_out_intrinsics(Value *first);
+
 /* metadata.c: a node that holds a wrapped constant stands for it, where metadata is a value. */
 Value *node_of_value(Value *value);
 

@@ -174,16 +174,22 @@ static Type *fixed_type(Graph *graph, char letter, Type *capital) {
                            : graph_simple_type(graph, kinds[(int)letter]);
 }
 
+enum { MOST_TYPES = 16 };
+
+static bool stands_for_type(char letter) { return !strchr("{}:#.", letter); }
+static bool is_overload(char letter, bool follows_capital) {
+  return is_capital(letter) ? !follows_capital : strchr("inpq*", letter) != NULL;
+}
+
 API Type *LLVMIntrinsicGetType(Graph *graph, unsigned id, Type *const *overloads, size_t overload_count) {
-  enum { MOST_TYPES = 16 };
   const char *signature = require_signature(id);
   char letters[MOST_TYPES];
   Type *types[MOST_TYPES], *capital = NULL;
   uint32_t count = 0, chosen = 0, result_count = 0;
   for (const char *letter = signature; *letter; letter++) {
     if (*letter == ':') result_count = count;
-    if (strchr("{}:#.", *letter)) continue;
-    bool is_chosen = is_capital(*letter) ? !capital : strchr("inpq*", *letter) != NULL;
+    if (!stands_for_type(*letter)) continue;
+    bool is_chosen = is_overload(*letter, capital);
     if (is_chosen && chosen++ == overload_count)
       llvm_fatal("%s needs more types than %zu", plain_name(id), overload_count);
     types[count] = is_chosen || *letter == '=' ? overloads[chosen - 1] : is_capital(*letter) ? capital : NULL;
@@ -234,4 +240,43 @@ Value *declare_intrinsic(Module *module, unsigned intrinsic, Type *const *overlo
 
 API Value *LLVMGetIntrinsicDeclaration(Module *module, unsigned id, Type **overloads, size_t count) {
   return declare_intrinsic(module, id, overloads, count);
+}
+
+/* The declaration that a call of this type should have, or NULL if no choice of types gives it. */
+static Value *declare_for_type(Module *module, unsigned id, Type *type) {
+  Type *overloads[MOST_TYPES], *result = type->element;
+  const char *signature = signature_of(id);
+  uint64_t place = 0, result_count = *signature == '{' ? result->count : 1;
+  size_t count = 0;
+  bool follows_capital = false;
+  for (const char *letter = signature; *letter; letter++) {
+    if (!stands_for_type(*letter)) continue;
+    if (place == result_count + type->count) return NULL;
+    Type *given = place >= result_count ? type->members[place - result_count]
+                  : *signature == '{'   ? graph_member_type(result, place)
+                                        : result;
+    if (is_overload(*letter, follows_capital)) overloads[count++] = given;
+    follows_capital |= is_capital(*letter);
+    place++;
+  }
+  if (LLVMIntrinsicGetType(module->graph, id, overloads, count) != type) return NULL;
+  Value *declaration = declare_intrinsic(module, id, overloads, count);
+  return declaration->inner == type ? declaration : NULL;
+}
+
+void spell_out_intrinsics(Value *first) {
+  for (Value *function = first, *next; function; function = next) {
+    unsigned id = function->global->traits.intrinsic;
+    bool is_vague = id && signature_of(id) && LLVMIntrinsicIsOverloaded(id) &&
+                    string_equal(graph_name(function), string_of(plain_name(id)));
+    for (Use *use = is_vague ? function->uses : NULL, *later; use; use = later) {
+      later = use->next;
+      Value *exact = graph_has(use->user, IR_OP_CALL) && graph_callee(use->user) == function
+                         ? declare_for_type(function->global->module, id, use->user->inner)
+                         : NULL;
+      if (exact) graph_set_use(use, exact);
+    }
+    next = function->next;
+    if (is_vague && !function->uses) graph_delete(function);
+  }
 }
