@@ -269,7 +269,7 @@ void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
 void driver_release(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   if (pipeline) threads_release(pipeline);
-  if (pipeline && pipeline->program) program_restore_module(pipeline->program);
+  if (pipeline && pipeline->program) program_release(pipeline->program);
   if (pipeline) export_restore_module(compilation);
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
   if (compilation->module) compilation->module->detail = IR_DETAIL_CODE;

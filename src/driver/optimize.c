@@ -17,8 +17,12 @@ static Optimizer *optimizer_for(Unit *unit) {
   Optimizer *optimizer = &worker->optimizer;
   const IrAttributes *attributes = unit->task->global->signature.function;
   if (!optimizer->program)
-    *optimizer = (Optimizer){unit->options, worker->compilation->pipeline->program, unit->scratch, unit->keep,
-                             .tags = alias_tags_create(worker->compilation->module, unit->keep)};
+    *optimizer = (Optimizer){unit->options,
+                             worker->compilation->pipeline->program,
+                             unit->scratch,
+                             unit->keep,
+                             .tags = alias_tags_create(worker->compilation->module, unit->keep),
+                             .commons.arena = unit->keep};
   optimizer->size_goal =
       ir_has(attributes, IR_MINSIZE) ? SIZE_SMALLEST : MAX(unit->options->size_goal, ir_has(attributes, IR_OPTSIZE));
   optimizer->forest = NULL;
@@ -120,7 +124,7 @@ void optimize_expand_polls(Unit *unit) {
   const Program *program = unit->worker->optimizer.program;
   const Version *poll = &program_summary(program, ir_find_global(program->module, STRING(GC_POLL_NAME)))->final;
   uint32_t lacks = program_summary(program, unit->task->global)->final.promises.lacks;
-  gc_expand_polls(unit->body, poll->body, ~lacks & (IR_COLLECTS | IR_PINNED), unit->options, unit->scratch);
+  gc_expand_polls(unit->body, &poll->packed->body, ~lacks & (IR_COLLECTS | IR_PINNED), unit->options, unit->scratch);
   passes_note_rarities(unit, poll->rarities);
 }
 

@@ -10,6 +10,7 @@
 #include "gc/references/bases.h"
 #include "gc/references/canonicalize.h"
 #include "gc/references/scalarize.h"
+#include "ir/calls.h"
 #include "opt/opt.h"
 
 typedef struct Relocation {
@@ -366,8 +367,7 @@ static void spell_out_pair(IrFunction *function, IrValue *same, IrValue safepoin
   IrValue base = pair[0], derived = pair[1];
   const IrType *word = ir_word_type(function);
   if (!ir_as_constant(function, derived) && looks_derived(function, same, base)) {
-    pair[0] = ir_insert_offset(function, safepoint, base, ir_zero(function, word));
-    ir_inst(function, pair[0])->flags |= IR_IS_BASE;
+    pair[0] = ir_insert_base(function, safepoint, base);
   } else if (shows_base(function, same, base, derived)) {
     return;
   }

@@ -59,6 +59,12 @@ void ir_align_arguments(IrFunction *function, IrValue value, unsigned to, unsign
   call->signature.parameters = parameters;
 }
 
+IrValue ir_insert_base(IrFunction *function, IrValue anchor, IrValue reference) {
+  IrValue base = ir_insert_offset(function, anchor, reference, ir_zero(function, ir_word_type(function)));
+  ir_inst(function, base)->flags |= IR_IS_BASE;
+  return base;
+}
+
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right) {
   const IrType *shape = ir_type_of(function, left), *type = ir_bits_type(function, 1);
   if (shape->kind == IR_TYPE_VECTOR) type = ir_vector_type(function->module, function->arena->trap, type, shape->count);

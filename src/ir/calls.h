@@ -37,6 +37,9 @@ static inline unsigned ir_argument_alignment(const IrInst *call, uint32_t index)
 /* Gives it "gc-leaf-function". */
 void ir_mark_leaf_call(Arena *arena, IrCall *call);
 
+/* The same reference, marked as a base: an offset of zero that nothing folds. */
+IrValue ir_insert_base(IrFunction *function, IrValue anchor, IrValue reference);
+
 /* An icmp or an fcmp, of scalars or of vectors. */
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right);
 

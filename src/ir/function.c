@@ -43,25 +43,6 @@ uint32_t ir_merge_locations(IrFunction *function, uint32_t a, uint32_t b) {
   return debug->locations.count;
 }
 
-IrFunction *ir_function_copy(const IrFunction *function, Arena *arena) {
-  IrFunction *copy = COPY_ARRAY(arena, function, 1);
-  copy->arena = arena;
-  copy->kept_flow = ARENA_NEW(arena, IrKeptFlow);
-  copy->insts.capacity = copy->insts.count;
-  VEC_RESERVE(arena, &copy->insts, 1); /* Which moves them, and leaves room for as many again. */
-  COPY_VEC(arena, &copy->blocks);
-  ir_close_records(function, arena);
-  if (function->debug) copy->debug = ir_copy_debug(function->debug, arena);
-  if (function->bases) copy->bases = COPY_ARRAY(arena, function->bases, function->insts.count);
-  VEC_FOR_EACH (inst, &copy->insts) {
-    if (inst->operand_count) inst->operands = COPY_ARRAY(arena, inst->operands, inst->operand_count);
-    if (inst->op == IR_PHI) inst->incoming = COPY_ARRAY(arena, inst->incoming, inst->operand_count);
-    if (ir_is_call(inst->op)) inst->call = COPY_ARRAY(arena, inst->call, 1);
-  }
-  VEC_FOR_EACH (block, &copy->blocks) block->successors = COPY_ARRAY(arena, block->successors, block->successor_count);
-  return copy;
-}
-
 const char *const ir_bundle_tags[IR_BUNDLE_LIVE + 1] = {"", "gc-transition", "deopt", "gc-live"};
 
 IrCall *ir_copy_call(Arena *arena, const IrCall *call) {

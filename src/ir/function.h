@@ -54,6 +54,7 @@ typedef struct IrCall {
   IrPromises promises;   /* Set only by the optimizer. */
   uint32_t scope;        /* Set by outlining: its IrScope, or the number of a re-entry. */
   uint16_t inline_depth; /* How many calls were inlined to bring it here. */
+  uint16_t heat;         /* How often the inliner last guessed that it runs: see opt/ipo/inline_cost.h. */
   uint64_t statepoint_id;
   const IrBundle *bundles; /* In the source's order. The three with counts of their own need not be here. */
 } IrCall;
@@ -155,7 +156,6 @@ struct IrFunction {
 
 /* A body with its arguments and no blocks. */
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena);
-IrFunction *ir_function_copy(const IrFunction *function, Arena *arena); /* Shares only what is constant. */
 IrBlockId ir_add_block(IrFunction *function);
 
 /* A copy that needs nothing of the original's arena. */

@@ -1,17 +1,28 @@
+/* One walk numbers the values and lists their operands. The size of the copy is then known, and it is filled in order.
+ */
 #include "ir/pack.h"
 
-#include "ir/edges.h"
 #include "ir/metadata.h"
 #include "ir/records.h"
+#include "support/padded.h"
+
+enum { RECENT_COMMONS = 1 << 12 };
+
+typedef struct IrCommon {
+  const void *bytes;
+  uint32_t size, hash;
+} IrCommon;
 
 typedef struct Packer {
   const IrFunction *from;
-  IrFunction *to;
   const Arena *dying;
   Arena *lasting, *scratch;
-  IrCommons *commons; /* Or NULL. */
-  IrValue *values;    /* What each has become, or 0. */
-  IrBlockId *blocks;
+  IrCommon *recent; /* Or NULL. */
+  Flow flow;
+  IndexVec order, origins; /* What each block and each value was, */
+  IrBlockId *blocks;       /* and what each has become. */
+  IrValue *values;
+  IrPacked lists; /* In `scratch`. */
 } Packer;
 
 /* ---- What never changes ---- */
@@ -52,14 +63,23 @@ const IrConstant *ir_rescue_constant(const IrConstant *constant, const Arena *dy
   return copy;
 }
 
-static void *keep_once(const Packer *p, const void *bytes, size_t size) {
-  uint32_t number = p->commons ? table_find(&p->commons->numbers, (String){bytes, size}) : TABLE_ABSENT;
-  if (number != TABLE_ABSENT) return (void *)p->commons->items.items[number];
-  void *copy = arena_copy(p->lasting, bytes, size);
-  if (!p->commons) return copy;
-  *table_enter(&p->commons->numbers, p->lasting, (String){copy, size}) = p->commons->items.count;
-  VEC_PUSH(p->lasting, &p->commons->items, copy);
-  return copy;
+/* Whatever was kept last in its slot is shared if it is the same. */
+static const void *keep_once(const Packer *p, const void *bytes, size_t size) {
+  if (!p->recent) return arena_copy(p->lasting, bytes, size);
+  uint32_t hash = hash_bytes(bytes, size);
+  IrCommon *common = &p->recent[hash % RECENT_COMMONS];
+  if (!common->bytes || common->hash != hash || common->size != size || memcmp(common->bytes, bytes, size) != 0)
+    *common = (IrCommon){arena_copy(p->lasting, bytes, size), (uint32_t)size, hash};
+  return common->bytes;
+}
+
+static const IrConstant *rescue_constant(const Packer *p, const IrConstant *constant) {
+  if (!arena_owns(p->dying, constant)) return constant;
+  bool is_flat = constant->kind == IR_CONSTANT_ADDRESS
+                     ? !arena_owns(p->dying, constant->global)
+                     : constant->kind == IR_CONSTANT_BITS && constant->type->bits <= 64;
+  return is_flat && !constant->spelling ? keep_once(p, constant, sizeof *constant)
+                                        : ir_rescue_constant(constant, p->dying, p->lasting);
 }
 
 static const IrAttributes *rescue_attributes(const Packer *p, const IrAttributes *attributes) {
@@ -79,10 +99,8 @@ static const IrAttachments *rescue_attachments(const Packer *p, const IrAttachme
   return keep_once(p, list, sizeof *list + list->count * sizeof *list->items);
 }
 
-static IrCall *pack_call(const Packer *p, const IrCall *call) {
-  IrCall copy;
-  memcpy(&copy, call, sizeof copy);
-  IrSignature *signature = &copy.signature;
+static void rescue_call(const Packer *p, IrCall *call) {
+  IrSignature *signature = &call->signature;
   signature->function = rescue_attributes(p, signature->function);
   signature->result = rescue_attributes(p, signature->result);
   if (signature->parameters && arena_owns(p->dying, signature->parameters)) {
@@ -90,19 +108,15 @@ static IrCall *pack_call(const Packer *p, const IrCall *call) {
     for (uint32_t i = 0; i < call->argument_count; i++) parameters[i] = rescue_attributes(p, signature->parameters[i]);
     signature->parameters = keep_once(p, parameters, call->argument_count * sizeof *parameters);
   }
-  if (call->bundle_count) {
-    IrBundle *bundles = arena_copy(p->lasting, call->bundles, call->bundle_count * sizeof *bundles);
-    for (uint32_t i = 0; i < call->bundle_count; i++) bundles[i].tag = rescue_string(p, bundles[i].tag);
-    copy.bundles = bundles;
-  } else {
-    copy.bundles = NULL;
-  }
-  return keep_once(p, &copy, sizeof copy);
+  if (!call->bundle_count || !arena_owns(p->dying, call->bundles)) return;
+  IrBundle *bundles = arena_copy(p->lasting, call->bundles, call->bundle_count * sizeof *bundles);
+  for (uint32_t i = 0; i < call->bundle_count; i++) bundles[i].tag = rescue_string(p, bundles[i].tag);
+  call->bundles = bundles;
 }
 
 static void rescue_leaf(const Packer *p, IrInst *inst) {
   if (inst->op == IR_CONSTANT) {
-    inst->constant = ir_rescue_constant(inst->constant, p->dying, p->lasting);
+    inst->constant = rescue_constant(p, inst->constant);
   } else if (inst->op == IR_INLINE_ASM && arena_owns(p->dying, inst->assembly)) {
     IrInlineAsm *assembly = arena_copy(p->lasting, inst->assembly, sizeof *assembly);
     assembly->text = rescue_string(p, assembly->text);
@@ -112,76 +126,157 @@ static void rescue_leaf(const Packer *p, IrInst *inst) {
     String text = rescue_string(p, *inst->text);
     inst->text = arena_copy(p->lasting, &text, sizeof text);
   }
-  inst->attachments = rescue_attachments(p, inst->attachments);
 }
 
-/* ---- Values ---- */
+/* Those that may point to weights, lanes or a path. */
+static const bool has_table[IR_OP_COUNT] = {
+    [IR_SELECT] = true,        [IR_BR] = true,           [IR_SWITCH] = true,     [IR_INDIRECTBR] = true,
+    [IR_SHUFFLEVECTOR] = true, [IR_EXTRACTVALUE] = true, [IR_INSERTVALUE] = true};
 
-/* A leaf is taken when it is first asked for. */
-static inline IrValue packed_value(const Packer *p, IrValue value) {
-  if (LIKELY(p->values[value])) return p->values[value];
-  const IrInst *leaf = ir_inst(p->from, value);
-  if (leaf->op == IR_NOP || leaf->block != IR_NO_BLOCK) return 0;
-  IrInst *copy = &p->to->insts.items[p->values[value] = p->to->insts.count++];
-  *copy = *leaf;
-  rescue_leaf(p, copy);
-  return p->values[value];
-}
-
-static void pack_particulars(const Packer *p, IrInst *inst, const IrBlock *block) {
-  inst->attachments = rescue_attachments(p, ir_attachments(inst));
-  switch (inst->op) {
-  case IR_CALL:
-  case IR_INVOKE:
-  case IR_CALLBR: inst->call = pack_call(p, inst->call); break;
-  case IR_SELECT: inst->weights = RESCUE(p, inst->weights, 2); break;
-  case IR_BR:
-  case IR_SWITCH:
-  case IR_INDIRECTBR: inst->weights = RESCUE(p, inst->weights, block->successor_count); break;
-  case IR_SHUFFLEVECTOR: inst->lanes = RESCUE(p, inst->lanes, inst->type->count); break;
-  case IR_EXTRACTVALUE:
-  case IR_INSERTVALUE:
+static void rescue_particulars(const Packer *p, const IrFunction *to, IrInst *inst) {
+  inst->attachments = rescue_attachments(p, inst->block == IR_NO_BLOCK ? inst->attachments : ir_attachments(inst));
+  if (!has_table[inst->op]) return;
+  if (inst->op == IR_SHUFFLEVECTOR)
+    inst->lanes = RESCUE(p, inst->lanes, inst->type->count);
+  else if (inst->op == IR_EXTRACTVALUE || inst->op == IR_INSERTVALUE)
     inst->path = rescue_bytes(p->dying, p->lasting, inst->path, sizeof(IrPath) + inst->path->count * sizeof(uint32_t));
-    break;
-  default: break;
+  else
+    inst->weights = RESCUE(p, inst->weights, inst->op == IR_SELECT ? 2 : ir_block(to, inst->block)->successor_count);
+}
+
+/* ---- Numbering ---- */
+
+/* An operand that has no number yet is a leaf, which is taken when it is first asked for. */
+static inline IrValue number_operand(Packer *p, IrValue operand) {
+  IrValue known = p->values[operand], next = p->origins.count;
+  bool is_new = !known & (operand != 0);
+  push_if(is_new, p->lists.leaves.items, &p->lists.leaves.count, next);
+  push_if(is_new, p->origins.items, &p->origins.count, operand);
+  return p->values[operand] = either(is_new, next, known);
+}
+
+typedef struct PendingPhi {
+  IrValue value;
+  uint32_t first_operand;
+} PendingPhi;
+
+static void number_phi(Packer *p, PendingPhi pending, IrValue *value_from) {
+  const IrInst *phi = ir_inst(p->from, pending.value);
+  FlowEdges sources = p->flow.predecessors[phi->block];
+  for (uint32_t i = 0; i < phi->operand_count; i++) value_from[phi->incoming[i]] = phi->operands[i];
+  for (uint32_t i = 0; i < sources.count; i++) {
+    p->lists.operands.items[pending.first_operand + i] = number_operand(p, value_from[sources.nodes[i]]);
+    VEC_PUSH(p->scratch, &p->lists.edges, p->blocks[sources.nodes[i]]);
   }
 }
 
-static void pack_block(const Packer *p, IrBlockId old) {
-  IrFunction *to = p->to;
-  const IrBlock *block = ir_block(p->from, old);
-  IrBlockId id = p->blocks[old];
-  IrBlock *copy = ir_block(to, id);
-  *copy = (IrBlock){0, 0, ARENA_ARRAY(to->arena, IrBlockId, block->successor_count), block->successor_count,
-                    block->address_id};
-  for (uint32_t i = 0; i < block->successor_count; i++) copy->successors[i] = p->blocks[block->successors[i]];
-  IR_FOR_EACH_INST (value, p->from, old) {
-    const IrInst *inst = ir_inst(p->from, value);
-    IrValue *operands = ARENA_ARRAY(to->arena, IrValue, inst->operand_count);
-    for (uint32_t i = 0; i < inst->operand_count && inst->op != IR_PHI; i++)
-      operands[i] = packed_value(p, inst->operands[i]);
-    IrValue packed = p->values[value] = to->insts.count++;
-    IrInst *new = ir_inst(to, packed);
-    *new = *inst;
-    new->operands = operands;
-    new->block = id;
-    new->previous = copy->last;
-    new->next = 0;
-    *(copy->last ? &ir_inst(to, copy->last)->next : &copy->first) = packed;
-    copy->last = packed;
-    pack_particulars(p, new, block);
-  }
-}
-
-static void pack_phis(const Packer *p, IrBlockId old) {
-  IR_FOR_EACH_PHI (value, p->from, old) {
-    const IrInst *phi = ir_inst(p->from, value);
-    IrInst *copy = ir_inst(p->to, p->values[value]);
-    copy->incoming = ARENA_ARRAY(p->to->arena, IrBlockId, phi->operand_count);
-    for (uint32_t i = 0; i < phi->operand_count; i++) {
-      copy->operands[i] = packed_value(p, phi->operands[i]);
-      copy->incoming[i] = p->blocks[phi->incoming[i]];
+static void number_values(Packer *p) {
+  const IrFunction *from = p->from;
+  IndexVec *operands = &p->lists.operands;
+  VEC(PendingPhi) phis = {0};
+  for (IrValue value = 0; value <= from->global->signature.type->count; value++)
+    p->origins.items[p->values[value] = p->origins.count++] = value;
+  VEC_FOR_EACH (block, &p->order)
+    IR_FOR_EACH_INST (value, from, *block) {
+      const IrInst *inst = ir_inst(from, value);
+      uint32_t count = inst->operand_count;
+      VEC_RESERVE(p->scratch, operands, (uint64_t)count + 1);
+      if (UNLIKELY(inst->op == IR_PHI)) {
+        VEC_PUSH(p->scratch, &phis, (PendingPhi){value, operands->count});
+        count = p->flow.predecessors[*block].count;
+      } else {
+        const IrValue *old = or_zero(inst->operands, count);
+        IrValue *new = operands->items + operands->count;
+        FOR_EACH_PADDED(i, count, 2, new[i] = number_operand(p, old[i]));
+      }
+      operands->count += count;
+      push_if(ir_is_call(inst->op), p->lists.calls.items, &p->lists.calls.count, p->origins.count);
+      p->origins.items[p->values[value] = p->origins.count++] = value;
     }
+  IrValue *value_from = ARENA_ARRAY(p->scratch, IrValue, from->blocks.count);
+  VEC_FOR_EACH (phi, &phis) number_phi(p, *phi, value_from);
+  VEC_PUSH(p->scratch, operands, 0);
+}
+
+static void number_blocks(Packer *p) {
+  const Flow *flow = &p->flow;
+  p->order = (IndexVec){flow->order, flow->reachable_count, flow->reachable_count};
+  p->blocks = arena_copy(p->scratch, flow->rank, flow->node_count * sizeof *flow->rank);
+  for (IrBlockId block = 0; p->from->global->block_address_count && block < flow->node_count; block++) {
+    if (p->blocks[block] != FLOW_NONE || !ir_block(p->from, block)->address_id) continue;
+    p->blocks[block] = p->order.count;
+    VEC_PUSH(p->scratch, &p->order, block);
+  }
+}
+
+static void list_successors(Packer *p) {
+  IndexVec *edges = &p->lists.edges;
+  VEC_FOR_EACH (id, &p->order) {
+    uint32_t count = ir_block(p->from, *id)->successor_count;
+    const IrBlockId *successors = or_zero(ir_block(p->from, *id)->successors, count);
+    VEC_RESERVE(p->scratch, edges, (uint64_t)count + 1);
+    IrBlockId *new = edges->items + edges->count;
+    FOR_EACH_PADDED(i, count, 2, new[i] = p->blocks[successors[i]]);
+    edges->count += count;
+  }
+}
+
+/* ---- Copying ---- */
+
+static IndexVec copy_list(const IndexVec *list, Arena *arena) {
+  return (IndexVec){arena_copy(arena, list->items, list->count * sizeof *list->items), list->count, list->count};
+}
+
+/* Gives a body's instructions and blocks their shares of two lists, and calls of their own. */
+static void share_out(IrFunction *body, IrValue *operands, IrBlockId *edges, const IndexVec *calls) {
+  VEC_FOR_EACH (inst, &body->insts) {
+    inst->operands = operands;
+    operands += inst->operand_count;
+    if (LIKELY(inst->op != IR_PHI)) continue;
+    inst->incoming = edges;
+    edges += inst->operand_count;
+  }
+  VEC_FOR_EACH (block, &body->blocks) {
+    block->successors = edges;
+    edges += block->successor_count;
+  }
+  IrCall *next = ARENA_ARRAY(body->arena, IrCall, calls->count);
+  VEC_FOR_EACH (value, calls) {
+    *next = *ir_inst(body, *value)->call;
+    ir_inst(body, *value)->call = next++;
+  }
+}
+
+static void copy_values(const Packer *p, IrFunction *to) {
+  uint32_t count = p->origins.count, particular_count = 0;
+  IrValue *particulars = ARENA_ARRAY(p->scratch, IrValue, count);
+  const IrValue *values = p->values;
+  VEC_START(to->arena, &to->insts, count);
+  to->insts.count = count;
+  for (IrValue value = 0; value < count; value++) {
+    const IrInst *old = ir_inst(p->from, p->origins.items[value]);
+    IrInst *inst = ir_inst(to, value);
+    bool is_leaf = old->block == IR_NO_BLOCK;
+    *inst = *old;
+    inst->block = either(is_leaf, IR_NO_BLOCK, p->blocks[either(is_leaf, 0, old->block)]);
+    inst->next = values[old->next];
+    inst->previous = values[old->previous];
+    if (UNLIKELY(old->op == IR_PHI)) inst->operand_count = p->flow.predecessors[old->block].count;
+    push_if((old->attachments != NULL) | (has_table[old->op] & (old->weights != NULL)), particulars, &particular_count,
+            value);
+  }
+  for (uint32_t i = 0; i < particular_count; i++) rescue_particulars(p, to, ir_inst(to, particulars[i]));
+  VEC_FOR_EACH (leaf, &p->lists.leaves) rescue_leaf(p, ir_inst(to, *leaf));
+}
+
+static void copy_blocks(const Packer *p, IrFunction *to) {
+  uint32_t count = to->blocks.count = p->order.count;
+  VEC_START(to->arena, &to->blocks, count);
+  for (IrBlockId id = 0; id < count; id++) {
+    IrBlock *block = ir_block(to, id);
+    *block = *ir_block(p->from, p->order.items[id]);
+    block->first = p->values[block->first];
+    block->last = p->values[block->last];
   }
 }
 
@@ -197,11 +292,11 @@ static void pack_location(const Packer *p, DebugBody *debug, uint32_t *numbers, 
 }
 
 /* A constant that only a record names is not taken, lest the body seem any larger for its debug information. */
-static DebugBody *pack_debug(const Packer *p, Arena *scratch) {
-  DebugBody *debug = ir_copy_debug(p->from->debug, p->to->arena);
-  uint32_t *numbers = ARENA_ZEROED(scratch, uint32_t, debug->locations.count + 1), kept = 0;
+static DebugBody *pack_debug(const Packer *p, IrFunction *to) {
+  DebugBody *debug = ir_copy_debug(p->from->debug, to->arena);
+  uint32_t *numbers = ARENA_ZEROED(p->scratch, uint32_t, debug->locations.count + 1), kept = 0;
   debug->locations.count = 0;
-  VEC_FOR_EACH (inst, &p->to->insts) pack_location(p, debug, numbers, &inst->debug_location);
+  VEC_FOR_EACH (inst, &to->insts) pack_location(p, debug, numbers, &inst->debug_location);
   VEC_FOR_EACH (record, &debug->records) {
     if (!(record->before = p->values[record->before])) continue;
     pack_location(p, debug, numbers, &record->location);
@@ -225,51 +320,84 @@ static IrStringList pack_names(const Packer *p, const IrStringList *names, const
   return packed;
 }
 
-static IrFunction *pack(const IrFunction *function, IrCommons *commons, Arena *arena, Arena *scratch) {
+/* ---- The whole ---- */
+
+static Packer number_all(const IrFunction *function, Arena *lasting, Arena *scratch) {
   ir_open_records(function);
   ir_close_records(function, scratch);
-  Flow flow = ir_flow(function, scratch);
-  IrFunction *to = arena_copy(arena, function, sizeof *function);
+  uint32_t count = function->insts.count;
   Packer p = {function,
-              to,
               function->arena,
-              arena,
+              lasting,
               scratch,
-              commons,
-              ARENA_ZEROED(scratch, IrValue, function->insts.count),
-              arena_copy(scratch, flow.rank, flow.node_count * sizeof *flow.rank)};
-  IndexVec order = {flow.order, flow.reachable_count, flow.reachable_count};
-  for (IrBlockId block = 0; block < flow.node_count && function->global->block_address_count; block++) {
-    if (p.blocks[block] != FLOW_NONE || !ir_block(function, block)->address_id) continue;
-    p.blocks[block] = order.count;
-    VEC_PUSH(scratch, &order, block);
-  }
-  to->arena = arena;
-  to->kept_flow = NULL;
-  to->blocks.items = ARENA_ARRAY(arena, IrBlock, to->blocks.count = to->blocks.capacity = order.count);
-  to->insts.items = ARENA_ARRAY(scratch, IrInst, function->insts.count);
-  to->insts.count = (uint32_t)function->global->signature.type->count + 1;
-  for (IrValue value = 0; value < to->insts.count; value++)
-    *ir_inst(to, p.values[value] = value) = *ir_inst(function, value);
+              .flow = ir_flow(function, scratch),
+              .values = ARENA_ZEROED(scratch, IrValue, count)};
+  VEC_START(scratch, &p.origins, count + 1);
+  VEC_START(scratch, &p.lists.leaves, count);
+  VEC_START(scratch, &p.lists.calls, count);
+  VEC_START(scratch, &p.lists.operands, 2 * count);
+  VEC_START(scratch, &p.lists.edges, 4 * p.flow.reachable_count);
+  number_blocks(&p);
+  number_values(&p);
+  list_successors(&p);
+  return p;
+}
 
-  VEC_FOR_EACH (block, &order) pack_block(&p, *block);
-  VEC_FOR_EACH (block, &order) pack_phis(&p, *block);
-  ir_open_edges(to, scratch); /* Which sorts the phis. */
-  if (function->debug) to->debug = pack_debug(&p, scratch);
-  to->attachments = rescue_attachments(&p, function->attachments);
-  to->insts.items = arena_copy(arena, to->insts.items, (to->insts.capacity = to->insts.count) * sizeof(IrInst));
-  if (function->names) {
-    IrNames names = {.values = pack_names(&p, &function->names->values, p.values, to->insts.count, 0),
-                     .blocks = pack_names(&p, &function->names->blocks, p.blocks, to->blocks.count, FLOW_NONE)};
-    to->names = arena_copy(arena, &names, sizeof names);
+static uint64_t debug_size(const DebugBody *debug) {
+  if (!debug) return 0;
+  return sizeof *debug + ((uint64_t)debug->locations.count + debug->sites.count) * sizeof(DebugLocation) +
+         (uint64_t)debug->operands.count * sizeof(DebugOperand) + (uint64_t)debug->records.count * sizeof(DebugRecord);
+}
+
+static uint64_t packed_size(const Packer *p) {
+  const IrPacked *lists = &p->lists;
+  uint64_t words = (uint64_t)lists->leaves.count + lists->calls.count + lists->operands.count + lists->edges.count;
+  return sizeof(IrPacked) + (uint64_t)p->origins.count * sizeof(IrInst) + (uint64_t)p->order.count * sizeof(IrBlock) +
+         (uint64_t)lists->calls.count * sizeof(IrCall) + words * sizeof(uint32_t) + debug_size(p->from->debug);
+}
+
+static IrPacked *copy_all(const Packer *p, Arena *home) {
+  const IrFunction *from = p->from;
+  IrPacked *packed = ARENA_ARRAY(home, IrPacked, 1);
+  *packed = (IrPacked){*from, copy_list(&p->lists.leaves, home), copy_list(&p->lists.calls, home),
+                       copy_list(&p->lists.operands, home), copy_list(&p->lists.edges, home)};
+  IrFunction *to = &packed->body;
+  to->arena = home;
+  to->kept_flow = NULL;
+  to->attachments = rescue_attachments(p, from->attachments);
+  copy_blocks(p, to);
+  copy_values(p, to);
+  share_out(to, packed->operands.items, packed->edges.items, &packed->calls);
+  VEC_FOR_EACH (call, &packed->calls) rescue_call(p, ir_inst(to, *call)->call);
+  if (from->debug) to->debug = pack_debug(p, to);
+  if (from->names) {
+    IrNames names = {.values = pack_names(p, &from->names->values, p->values, to->insts.count, 0),
+                     .blocks = pack_names(p, &from->names->blocks, p->blocks, to->blocks.count, FLOW_NONE)};
+    to->names = arena_copy(p->lasting, &names, sizeof names);
   }
-  return to;
+  return packed;
 }
 
 IrFunction *ir_pack(const IrFunction *function, Arena *arena, Arena *scratch) {
-  return pack(function, NULL, arena, scratch);
+  Packer p = number_all(function, arena, scratch);
+  return &copy_all(&p, arena)->body;
 }
 
-const IrFunction *ir_pack_for_good(const IrFunction *function, IrCommons *commons, Arena *arena, Arena *scratch) {
-  return pack(function, commons, arena, scratch);
+const IrPacked *ir_pack_for_good(const IrFunction *function, IrCommons *commons, Arena *home, Arena *scratch) {
+  Packer p = number_all(function, commons->arena, scratch);
+  if (!commons->recent) commons->recent = ARENA_ZEROED(commons->arena, IrCommon, RECENT_COMMONS);
+  p.recent = commons->recent;
+  arena_reserve(home, packed_size(&p));
+  return copy_all(&p, home);
+}
+
+IrFunction *ir_unpack(const IrPacked *packed, Arena *arena) {
+  IrFunction *body = arena_copy(arena, &packed->body, sizeof *body);
+  body->arena = arena;
+  body->kept_flow = ARENA_NEW(arena, IrKeptFlow);
+  VEC_RESERVE(arena, &body->insts, body->insts.count + 64); /* Which moves them, since they had no room to spare. */
+  VEC_RESERVE(arena, &body->blocks, 1);
+  share_out(body, copy_list(&packed->operands, arena).items, copy_list(&packed->edges, arena).items, &packed->calls);
+  if (body->debug) body->debug = ir_copy_debug(body->debug, arena);
+  return body;
 }

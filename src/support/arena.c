@@ -95,6 +95,17 @@ String arena_copy_string(Arena *arena, String string) {
   return (String){copy, string.length};
 }
 
+void arena_reserve(Arena *arena, uint64_t size) {
+  enum { FEW = 16 };
+  size += (uint64_t)FEW * (ARENA_ALIGNMENT / 2 + GUARD_BYTES);
+  ArenaChunk *chunk = size <= SIZE_MAX / 2 ? create_chunk((size_t)align_up(size, ARENA_ALIGNMENT)) : NULL;
+  if (!chunk) trap_out_of_memory(arena->trap);
+  chunk->held = chunk->size;
+  arena->used = chunk;
+  arena->next = chunk->bytes;
+  arena->end = chunk->bytes + chunk->size;
+}
+
 bool arena_owns(const Arena *arena, const void *address) {
   for (const ArenaChunk *chunk = arena->used; chunk; chunk = chunk->next)
     if ((uintptr_t)address - (uintptr_t)chunk->bytes < chunk->size) return true;

@@ -47,6 +47,9 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size);
 /* The copy is followed by a zero byte. */
 String arena_copy_string(Arena *arena, String string);
 
+/* Gives an empty arena room for just that much, in a few allocations, rather than a chunk of the usual size. */
+void arena_reserve(Arena *arena, uint64_t size);
+
 /* Whether something lies in its memory. The time is logarithmic in its size. */
 bool arena_owns(const Arena *arena, const void *address);
 

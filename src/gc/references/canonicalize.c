@@ -1,6 +1,6 @@
 #include "gc/references/canonicalize.h"
 
-#include "ir/edit.h"
+#include "ir/calls.h"
 
 /* Recursion follows the type, whose depth is limited. */
 static const IrConstant *without_undefined_references(Arena *arena, const IrConstant *constant) {
@@ -78,9 +78,7 @@ void gc_keep_marked_bases(IrFunction *function) {
     if ((inst->op != IR_BITCAST && inst->op != IR_FREEZE) || !(inst->flags & IR_IS_BASE) ||
         !ir_is_reference(inst->type) || ir_type_of(function, inst->operands[0]) != inst->type)
       continue;
-    IrValue pointer = inst->operands[0];
-    IrValue base = ir_insert_offset(function, value, pointer, ir_zero(function, ir_word_type(function)));
-    ir_inst(function, base)->flags |= IR_IS_BASE;
+    IrValue base = ir_insert_base(function, value, inst->operands[0]);
     ir_inst(function, value)->operands[0] = base;
   }
 }

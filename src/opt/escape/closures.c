@@ -59,7 +59,7 @@ static bool is_only_borrowed(Resolver *r, const Closure *closure, const Use *use
     return false;
   Summary *summary = ir_is_exact_definition(callee) ? program_summary(r->optimizer->program, callee) : NULL;
   const Version *version = summary ? program_version(r->optimizer, summary) : NULL;
-  const IrFunction *body = version && !version->obstacle ? version->body : NULL;
+  const IrFunction *body = version && version->packed && !version->obstacle ? &version->packed->body : NULL;
   if (!body || (r->steps_left -= body->insts.count) < 0) return false;
   Names names = escape_find_names(body, &(IndexVec){&(IrValue){use->operand}, 1, 1}, r->scratch);
   VEC_FOR_EACH (name, &names.all)

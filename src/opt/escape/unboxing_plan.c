@@ -308,7 +308,7 @@ void opt_plan_unboxing(Program *program, Arena *scratch) {
   VEC_PUSH(scratch, &p.nodes, (Node){.is_spoiled = true});
   VEC_FOR_EACH (index, &program->order) add_ports(&p, globals[*index]);
   VEC_FOR_EACH (index, &program->order)
-    if (globals[*index]->is_defined) survey_body(&p, program->summaries[*index]->final.body);
+    if (globals[*index]->is_defined) survey_body(&p, &program->summaries[*index]->final.packed->body);
   const FlowEdges *spoiled_by = flow_group_edges(&p.spoils, p.nodes.count, scratch);
   for (unsigned round = 0; round < MOST_ROUNDS; round++) {
     spread_spoiling(&p, spoiled_by);

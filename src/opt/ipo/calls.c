@@ -59,7 +59,7 @@ OptWork opt_apply_globals(Optimizer *optimizer) {
   const IrConstant *const *arguments =
       optimizer->is_late ? NULL : program_summary(program, function->global)->arguments;
   uint32_t count = (uint32_t)function->global->signature.type->count + 1;
-  IrValue *replacements = ARENA_ZEROED(optimizer->scratch, IrValue, count);
+  IrValue *replacements = arguments ? ARENA_ZEROED(optimizer->scratch, IrValue, count) : NULL;
   OptWork work = 0;
   for (IrValue argument = 1; arguments && argument < count; argument++) {
     if (!arguments[argument - 1]) continue;
@@ -70,11 +70,10 @@ OptWork opt_apply_globals(Optimizer *optimizer) {
   if (work) ir_replace_values(function, replacements, count);
 
   bool names_unread = false;
-  VEC_FOR_EACH (inst, &function->insts) {
-    if (inst->op != IR_CONSTANT || inst->constant->kind != IR_CONSTANT_ADDRESS || !inst->constant->global->is_unaliased)
-      continue;
-    if (program->usages[inst->constant->global->index].is_newly_constant) work |= OPT_VALUES;
-    names_unread |= !program->usages[inst->constant->global->index].is_read;
+  VEC_FOR_EACH (mention, &program_own_version(optimizer)->mentions) {
+    if (!mention->global->is_unaliased) continue;
+    if (program->usages[mention->global->index].is_newly_constant) work |= OPT_VALUES;
+    names_unread |= !program->usages[mention->global->index].is_read;
   }
   for (IrValue value = 1; names_unread && value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);

@@ -21,7 +21,7 @@ static bool is_simple(const Program *program, const IrGlobal *function, Arena *s
   uint32_t steps = 0;
   VEC_PUSH(scratch, &found, function);
   for (uint32_t done = 0; done < found.count; done++) {
-    const IrFunction *body = program_summary(program, found.items[done])->early.body;
+    const IrFunction *body = &program_summary(program, found.items[done])->draft->body;
     if ((steps += body->insts.count) > MOST_STEPS) return false;
     VEC_FOR_EACH (inst, &body->insts) {
       const IrGlobal *callee = ir_is_call(inst->op) ? ir_direct_callee(body, inst) : NULL;

@@ -3,6 +3,7 @@
 #include "ir/funclets.h"
 #include "opt/ipo/inliner.h"
 #include "opt/ipo/ipo.h"
+#include "support/padded.h"
 
 enum { GROWTH = 10, SPARE_GROWTH = 3000 };
 
@@ -15,20 +16,30 @@ static bool calls_definition(const Optimizer *optimizer, const IrInst *inst) {
 
 static void find_sites(Inliner *inliner) {
   const IrFunction *function = inliner->function;
-  const IrInst *first = function->insts.items, *end = first + function->insts.count;
-  while (first != end && !calls_definition(inliner->optimizer, first)) first++;
-  if (first == end) return;
-  Flow flow = ir_dominators(function, inliner->scratch);
-  flow_find_loops(&flow, inliner->scratch);
-  const float *frequencies = frequency_guess(function, &flow, inliner->scratch).of_block;
+  Arena *scratch = inliner->scratch;
+  IndexVec calls = {ARENA_ARRAY(scratch, IrValue, function->insts.count), 0, function->insts.count};
+  for (IrBlockId block = 0; block < function->blocks.count; block++)
+    IR_FOR_EACH_INST (value, function, block)
+      push_if(ir_is_call(ir_inst(function, value)->op), calls.items, &calls.count, value);
   uint32_t order = program_summary(inliner->optimizer->program, function->global)->order;
-  const IrValue *funclets =
-      inliner->optimizer->rarities.has_funclets ? ir_find_funclets(function, inliner->scratch) : NULL;
-  for (uint32_t i = 0; i < flow.reachable_count; i++)
-    IR_FOR_EACH_INST (value, function, flow.order[i])
-      if (calls_definition(inliner->optimizer, ir_inst(function, value)))
-        VEC_PUSH(inliner->scratch, &inliner->sites,
-                 (CallSite){value, order, frequencies[flow.order[i]], funclets && funclets[flow.order[i]]});
+  VEC_START(scratch, &inliner->sites, calls.count);
+  VEC_FOR_EACH (call, &calls)
+    if (calls_definition(inliner->optimizer, ir_inst(function, *call)))
+      VEC_PUSH(scratch, &inliner->sites, (CallSite){*call, order, 1, false});
+  if (!inliner->sites.count || function->blocks.count == 1) return;
+
+  Flow flow = ir_prune_blocks(inliner->function, scratch);
+  flow_find_loops(&flow, scratch);
+  const float *frequencies = frequency_guess(function, &flow, scratch).of_block;
+  const IrValue *funclets = inliner->optimizer->rarities.has_funclets ? ir_find_funclets(function, scratch) : NULL;
+  VEC_FOR_EACH (call, &calls) {
+    const IrInst *inst = ir_inst(function, *call);
+    if (ir_is_call(inst->op)) inst->call->heat = inline_heat(frequencies[inst->block]);
+  }
+  VEC_FOR_EACH (site, &inliner->sites) {
+    IrBlockId block = ir_inst(function, site->call)->block;
+    if (block != IR_NO_BLOCK) site->frequency = frequencies[block], site->is_in_funclet = funclets && funclets[block];
+  }
 }
 
 OptWork opt_inline(Optimizer *optimizer) {
@@ -37,7 +48,6 @@ OptWork opt_inline(Optimizer *optimizer) {
   int64_t allowance =
       GROWTH * (int64_t)program_summary(optimizer->program, function->global)->early.cost + SPARE_GROWTH;
   IndexVec *replacements = &inliner.replacements;
-  OptWork work = OPT_CHANGED | OPT_LOCAL_WORK | OPT_OBJECTS;
   for (find_sites(&inliner); inliner.sites.count;) {
     CallSite site = VEC_POP(&inliner.sites);
     const IrInst *call = ir_inst(function, site.call);
@@ -45,18 +55,14 @@ OptWork opt_inline(Optimizer *optimizer) {
       while (*operand < replacements->count && replacements->items[*operand]) *operand = replacements->items[*operand];
     if (!calls_definition(optimizer, call)) continue;
     Decision decision = inline_decide(optimizer, site, &allowance);
-    if (!decision.callee) continue;
-    if (!inliner.edges.function) inliner.edges = ir_open_edges(function, inliner.scratch);
-    inline_copy(&inliner, site, &decision);
-    /* The calls after it were judged before it was seen to make an object. */
-    if (decision.callee->returns_new_object) work |= OPT_INLINING;
+    if (decision.callee) inline_copy(&inliner, site, &decision);
   }
-  if (!inliner.edges.function) return 0;
+  if (!inliner.work) return 0;
   inline_finish_resumptions(&inliner);
-  ir_close_edges(&inliner.edges);
+  if (inliner.edges.function) ir_close_edges(&inliner.edges);
   optimizer->fingerprint_count = 0;
   ir_replace_values(function, replacements->items, replacements->count);
-  return work;
+  return inliner.work;
 }
 
 /* What an allocator does to its own state was left out of its callers' promises, and is about to be seen. */

@@ -1,14 +1,15 @@
 /* Copies a packed body into its caller, leaving out what the preview found to be constant or dead.
  *
  * The caller's block is cut after the call. Its first half goes on with the callee's entry, and the returns jump to the
- * second. A callee of one block is simply put before the call. */
+ * second. But a block with the only return becomes the start of that half, so a callee of one block needs no cut. */
 #include "ir/calls.h"
 #include "ir/funclets.h"
 #include "ir/inline_debug.h"
 #include "opt/ipo/inliner.h"
 #include "opt/ipo/ipo.h"
+#include "support/padded.h"
 
-enum { SMALLEST_SHARED_ALLOCA = 32 };
+enum { SMALLEST_SHARED_ALLOCA = 32, CONSTANT_HASHES = 64 };
 
 typedef struct Copy {
   Inliner *inliner;
@@ -19,7 +20,9 @@ typedef struct Copy {
   CallSite site;
   IrInst call;
   InlinedDebug debug;
-  IrValue *values;
+  IrValue *values;         /* What each has become; 0 if it is left out. */
+  IrValue first_copy;      /* The instructions' copies start here. */
+  IrValue *operands;       /* For all of those, laid out as the callee's are. */
   IrBlockId *blocks, rest; /* `rest` has what followed the call, */
   IrValue after;           /* which starts with this. */
   IrEdge pad;              /* Of an invoke. */
@@ -36,13 +39,45 @@ static uint32_t *room_for(Arena *scratch, IndexVec *room, uint32_t count) {
 
 /* ---- Values ---- */
 
-static inline IrValue copy_of(Copy *c, IrValue value) {
-  if (LIKELY(c->values[value])) return c->values[value];
-  const IrInst *inst = ir_inst(c->body, value);
-  if (c->preview.known && c->preview.known[value])
-    return c->values[value] = ir_add_constant(c->function, c->preview.known[value]);
-  return c->values[value] =
-             inst->block == IR_NO_BLOCK ? ir_add_copy(c->function, inst) : ir_undef(c->function, inst->type);
+static bool is_live(const Copy *c, IrBlockId block) { return !c->preview.known || c->preview.is_live[block]; }
+
+/* Many copies bring the same few. The hash is of no address, since the order of the values may bear on the code. */
+static IrValue share_constant(Copy *c, const IrConstant *constant) {
+  bool is_address = constant->kind == IR_CONSTANT_ADDRESS;
+  if (!is_address && (constant->kind != IR_CONSTANT_BITS || constant->type->bits > 64))
+    return ir_add_constant(c->function, constant);
+  uint64_t hash = is_address ? constant->global->index : 5 * constant->word + constant->type->bits / 8;
+  IrValue *slot = &c->inliner->constants[hash % CONSTANT_HASHES];
+  const IrConstant *old = ir_as_constant(c->function, *slot);
+  bool is_same = old && old->type == constant->type && old->kind == constant->kind &&
+                 (is_address ? old->global == constant->global && old->offset == constant->offset &&
+                                   constant->global->index != IR_UNLISTED
+                             : old->word == constant->word);
+  return is_same ? *slot : (*slot = ir_add_constant(c->function, constant));
+}
+
+/* Makes room for the instructions that are to be copied, and finds their operands. */
+static void number_values(Copy *c) {
+  IrFunction *function = c->function;
+  const IrPacked *packed = c->version->packed;
+  const IrConstant *const *known = c->preview.known;
+  IrValue *values = c->values, count = c->body->insts.count;
+  VEC_FOR_EACH (leaf, &packed->leaves) {
+    const IrInst *inst = ir_inst(c->body, *leaf);
+    values[*leaf] = inst->op == IR_CONSTANT ? share_constant(c, inst->constant) : ir_add_copy(function, inst);
+  }
+  for (IrValue value = 1; known && value < count; value++)
+    if (known[value] && !values[value]) values[value] = share_constant(c, known[value]);
+  IrValue next = c->first_copy = function->insts.count;
+  for (IrValue value = 1; value < count; value++) {
+    bool is_copied = !values[value] & is_live(c, either(values[value], 0, ir_inst(c->body, value)->block));
+    values[value] = either(is_copied, next, values[value]);
+    next += is_copied;
+  }
+  VEC_RESERVE(function->arena, &function->insts, next - c->first_copy);
+  function->insts.count = next;
+  c->operands = ARENA_ARRAY(function->arena, IrValue, packed->operands.count);
+  for (uint32_t i = 0; i < packed->operands.count; i++) c->operands[i] = values[packed->operands.items[i]];
 }
 
 /* A reference that is passed or returned is a base, and the collector must not now take it for a part of something
@@ -53,17 +88,15 @@ static bool bounds_bases(const Copy *c, uint32_t effects) {
 }
 
 static IrValue as_base(const Copy *c, IrValue anchor, IrValue value) {
-  IrFunction *function = c->function;
-  if (!ir_is_plainly_derived(function, value)) return value;
-  IrValue object = ir_insert_offset(function, anchor, value, ir_zero(function, ir_word_type(function)));
-  ir_inst(function, object)->flags |= IR_IS_BASE;
-  return object;
+  return ir_is_plainly_derived(c->function, value) ? ir_insert_base(c->function, anchor, value) : value;
 }
 
 static IrValue copy_argument(Copy *c, uint32_t index) {
   IrFunction *function = c->function;
   IrValue pointer = ir_arguments(&c->call)[index];
   const IrAttributes *attributes = ir_parameter_attributes(&c->body->global->signature, index);
+  if (ir_has(attributes, IR_BYVAL) || ir_inst(function, alias_strip_offsets(function, pointer))->op == IR_ALLOCA)
+    c->inliner->work |= OPT_ALLOCAS;
   if (!ir_has(attributes, IR_BYVAL)) return bounds_bases(c, IR_COLLECTS) ? as_base(c, c->site.call, pointer) : pointer;
   IrValue alloca = ir_insert_alloca(function, attributes->type);
   ir_inst(function, alloca)->log_alignment =
@@ -89,7 +122,11 @@ static void join_deopt_states(const Copy *c, IrInst *inst) {
 /* A tail call kept out of the callee's frame, but its arguments may now point into the caller's. */
 static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
   IrInst *inst = ir_inst(c->function, value);
-  IrCall *call = inst->call;
+  if (inst->call->intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL) {
+    ir_remove(c->function, value);
+    return;
+  }
+  IrCall *call = inst->call = arena_copy(c->function->arena, inst->call, sizeof *call);
   bool is_different = inst->operands[0] && !ir_as_constant(c->body, original->operands[0]);
   if (call->tail != IR_NO_TAIL) is_different |= ir_is_fixed_call(inst), call->tail = IR_NO_TAIL_MARK;
   if (call->has_deopt && c->call.call->has_deopt) join_deopt_states(c, inst);
@@ -97,6 +134,7 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
     ir_mark_leaf_call(c->function->arena, call);
     is_different = true;
   }
+  call->heat = inline_heat(c->site.frequency * inline_frequency(call));
   call->is_retyped |= c->call.call->is_retyped;
   call->inline_depth = (uint16_t)MIN(call->inline_depth + c->call.call->inline_depth + 1, UINT16_MAX);
   if (is_different || !(call->promises.marks & IR_IS_SETTLED)) opt_describe_call(c->inliner->optimizer, value);
@@ -122,45 +160,55 @@ static const IrAttachments *without_tags(const Copy *c, const IrAttachments *lis
   return ir_make_attachments(arena, list->op, list->type, items, count);
 }
 
-/* The copy is in no block yet. A phi's operands are still the callee's. */
-static IrValue copy_instruction(Copy *c, IrValue value) {
+static void adapt_pad(Copy *c, IrValue copy) {
   IrFunction *function = c->function;
-  const IrInst *original = ir_inst(c->body, value);
-  IrValue copy = c->values[value] = ir_add_copy(function, original), *operands = ir_inst(function, copy)->operands;
-  for (uint32_t i = 0; i < original->operand_count && original->op != IR_PHI; i++)
-    operands[i] = copy_of(c, operands[i]);
-  IrInst *inst = ir_inst(function, copy);
-  inst->debug_location = ir_inlined_location(&c->debug, original->debug_location);
-  if (inst->attachments) inst->attachments = without_tags(c, inst->attachments);
-  if (ir_is_call(inst->op)) adapt_call(c, copy, original);
-  if (c->call.op != IR_INVOKE) return copy;
-  if (inst->op == IR_RESUME) VEC_PUSH(c->inliner->scratch, &c->inliner->resumptions, (Resumption){copy, c->pad});
-  if (inst->op == IR_LANDINGPAD)
+  if (ir_inst(function, copy)->op == IR_RESUME)
+    VEC_PUSH(c->inliner->scratch, &c->inliner->resumptions, (Resumption){copy, c->pad});
+  else
     inline_add_clauses(function, copy, ir_inst(function, ir_block_start(function, c->pad.to))->previous);
-  return copy;
 }
 
+/* A call still has the callee's particulars, and a phi its `incoming`. */
 static void copy_contents(Copy *c, IrBlockId id) {
   IrFunction *function = c->function;
+  const IrValue *operands = c->version->packed->operands.items;
   IR_FOR_EACH_INST (value, c->body, id) {
-    const IrInst *inst = ir_inst(c->body, value);
     if (UNLIKELY(c->debug.callee != NULL)) ir_inline_records(&c->debug, value, c->blocks[id], c->values);
-    if ((c->preview.known && c->preview.known[value]) || ir_intrinsic_of(inst) == IR_INTRINSIC_NOALIAS_SCOPE_DECL)
-      continue;
-    IrValue copy = copy_instruction(c, value);
-    if (!ir_is_static_alloca(c->body, inst)) {
+    IrValue copy = c->values[value];
+    if (copy < c->first_copy) continue;
+    const IrInst *original = ir_inst(c->body, value);
+    IrInst *inst = ir_inst(function, copy);
+    *inst = *original;
+    inst->operands = c->operands + (original->operands - operands);
+    inst->debug_location = UNLIKELY(function->debug) ? ir_inlined_location(&c->debug, original->debug_location) : 0;
+    if (inst->attachments) inst->attachments = without_tags(c, inst->attachments);
+    if (LIKELY(inst->op != IR_ALLOCA) || !ir_is_static_alloca(c->body, original)) {
       ir_append(function, c->blocks[id], copy);
-      continue;
+    } else {
+      IrValue first = ir_block(function, 0)->first;
+      first ? ir_link_before(function, first, copy) : ir_append(function, 0, copy);
+      VEC_PUSH(c->inliner->scratch, &c->allocas, copy);
     }
-    IrValue first = ir_block(function, 0)->first;
-    first ? ir_link_before(function, first, copy) : ir_append(function, 0, copy);
-    VEC_PUSH(c->inliner->scratch, &c->allocas, copy);
+    if (UNLIKELY(inst->op == IR_RESUME || inst->op == IR_LANDINGPAD) && c->call.op == IR_INVOKE) adapt_pad(c, copy);
   }
 }
 
 /* ---- Blocks ---- */
 
-static bool is_live(const Copy *c, IrBlockId block) { return !c->preview.known || c->preview.is_live[block]; }
+/* Puts the block that returns before what followed the call, which is taken off its own block for a moment. */
+static void copy_exit(Copy *c, IrBlockId id) {
+  IrFunction *function = c->function;
+  IrBlock *block = ir_block(function, c->blocks[id]);
+  IrValue last = block->last, before = block->last = ir_inst(function, c->after)->previous;
+  *(before ? &ir_inst(function, before)->next : &block->first) = 0;
+  copy_contents(c, id);
+  IrValue end = block->last;
+  IrInst *ret = ir_inst(function, end);
+  ir_inst(function, ret->next = c->after)->previous = end;
+  block->last = last;
+  if (ret->operand_count) VEC_PUSH(c->inliner->scratch, &c->results, ret->operands[0]);
+  ir_remove(function, end);
+}
 
 /* The callee's phis have their operands in the order of the edges, which is how its columns are counted here. */
 static void copy_edges(Copy *c, IrBlockId id, uint32_t *columns) {
@@ -185,25 +233,41 @@ static void copy_edges(Copy *c, IrBlockId id, uint32_t *columns) {
   }
 }
 
-static void copy_blocks(Copy *c, IrBlockId head) {
+static void copy_blocks(Copy *c, IrBlockId exit) {
   Inliner *inliner = c->inliner;
   uint32_t count = c->body->blocks.count, *columns = room_for(inliner->scratch, &inliner->columns, count);
   c->blocks = room_for(inliner->scratch, &inliner->blocks, count);
-  for (IrBlockId id = 0; id < count; id++) {
+  c->blocks[0] = c->call.block;
+  for (IrBlockId id = 1; id < count; id++) {
     const IrInst *first = ir_inst(c->body, ir_block(c->body, id)->first);
-    if (is_live(c, id))
-      c->blocks[id] = id ? ir_edges_add_block(&inliner->edges, first->op == IR_PHI ? first->operand_count : 0) : head;
+    uint32_t column_count = either(first->op == IR_PHI, first->operand_count, 0);
+    if (id == exit) {
+      IrJunction *junction = ir_junction(&inliner->edges, c->blocks[id] = c->rest);
+      junction->column_count = junction->column_capacity = column_count;
+    } else if (is_live(c, id)) {
+      c->blocks[id] = ir_edges_add_block(&inliner->edges, column_count);
+    }
   }
   for (IrBlockId id = 0; id < count; id++) {
+    if (id == exit) {
+      copy_exit(c, id);
+      continue;
+    }
     if (is_live(c, id)) copy_contents(c, id);
     copy_edges(c, id, columns);
   }
-  for (IrBlockId id = 1; id < count; id++)
-    IR_FOR_EACH_PHI (value, c->body, id) {
-      if (!is_live(c, id) || (c->preview.known && c->preview.known[value])) continue;
-      IrValue *operands = ir_inst(c->function, c->values[value])->operands;
-      for (uint32_t i = 0; i < ir_inst(c->body, value)->operand_count; i++) operands[i] = copy_of(c, operands[i]);
-    }
+}
+
+/* The only block that is left to return, if there is one. */
+static IrBlockId find_exit(const Copy *c) {
+  IrBlockId exit = 0;
+  uint32_t count = 0;
+  for (IrBlockId id = 0; id < c->body->blocks.count; id++) {
+    bool returns = (ir_terminator(c->body, id)->op == IR_RET) & is_live(c, id);
+    exit = either(returns, id, exit);
+    count += returns;
+  }
+  return count == 1 ? exit : IR_NO_BLOCK;
 }
 
 static IrValue join_results(Copy *c) {
@@ -241,37 +305,23 @@ static void bound_frame(Copy *c, IrValue start, IrValue end) {
 
 /* ---- The whole ---- */
 
-/* What follows the call is taken off its block for a moment, which is quicker than cutting that. */
-static void copy_straight(Copy *c) {
-  IrFunction *function = c->function;
-  IrBlockId block = c->call.block;
-  IrValue last = ir_block(function, block)->last;
-  ir_inst(function, ir_block(function, block)->last = c->site.call)->next = 0;
-  c->debug = ir_begin_inlined_debug(function, c->site.call, c->body, c->inliner->scratch);
-  c->blocks = &c->call.block;
-  copy_contents(c, 0);
-  IrValue end = ir_block(function, block)->last;
-  IrInst *ret = ir_inst(function, end);
-  ir_inst(function, ret->next = c->after)->previous = end;
-  ir_block(function, block)->last = last;
-  if (ret->operand_count) VEC_PUSH(c->inliner->scratch, &c->results, ret->operands[0]);
-  ir_remove(function, end);
-}
-
 static void copy_body(Copy *c) {
   IrEdges *edges = &c->inliner->edges;
+  IrBlockId exit = find_exit(c);
+  if (!edges->function && (exit || c->call.op == IR_INVOKE)) *edges = ir_open_edges(c->function, c->inliner->scratch);
   if (c->call.op == IR_INVOKE) {
     c->pad = ir_edge(edges, c->call.block, 1);
     ir_edges_drop_unwinding(edges, c->call.block);
   }
   c->after = ir_inst(c->function, c->site.call)->next;
-  if (c->version->is_straight && ir_terminator(c->body, 0)->op == IR_RET) {
-    copy_straight(c);
-    return;
-  }
-  c->rest = ir_edges_cut(edges, c->after);
-  c->debug = ir_begin_inlined_debug(c->function, c->site.call, c->body, edges->scratch);
-  copy_blocks(c, c->call.block);
+  if (exit) c->rest = ir_edges_cut(edges, c->after);
+  c->debug = ir_begin_inlined_debug(c->function, c->site.call, c->body, c->inliner->scratch);
+  number_values(c);
+  c->blocks = &c->call.block;
+  /* Down a chain of calls, what follows would be moved again at each link. */
+  exit ? copy_blocks(c, c->call.call->inline_depth ? IR_NO_BLOCK : exit) : copy_exit(c, 0);
+  VEC_FOR_EACH (call, &c->version->packed->calls)
+    if (c->values[*call] >= c->first_copy) adapt_call(c, c->values[*call], ir_inst(c->body, *call));
 }
 
 static void note_result(Inliner *inliner, IrValue call, IrValue result) {
@@ -283,6 +333,7 @@ static void note_result(Inliner *inliner, IrValue call, IrValue result) {
 static void add_sites(Inliner *inliner, CallSite site, const IndexVec *calls) {
   VEC_FOR_EACH (call, calls) {
     site.call = *call;
+    site.frequency = inline_frequency(ir_inst(inliner->function, *call)->call);
     VEC_PUSH(inliner->scratch, &inliner->sites, site);
   }
 }
@@ -291,7 +342,7 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
   Optimizer *optimizer = inliner->optimizer;
   IrFunction *function = inliner->function;
   const Version *version = decision->callee;
-  const IrFunction *body = version->body;
+  const IrFunction *body = &version->packed->body;
   Copy c = {inliner,
             function,
             version,
@@ -300,6 +351,7 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
             site,
             *ir_inst(function, site.call),
             .values = room_for(inliner->scratch, &inliner->values, body->insts.count)};
+  if (!inliner->constants) inliner->constants = ARENA_ZEROED(inliner->scratch, IrValue, CONSTANT_HASHES);
   if (version->rarities.has_funclets) c.funclets = ir_find_funclets(body, inliner->scratch);
   c.is_leaf = function->module->has_collector && ir_call_has(function, &c.call, IR_GC_LEAF);
   for (uint32_t i = 0; i < body->global->signature.type->count; i++) c.values[i + 1] = copy_argument(&c, i);
@@ -313,6 +365,9 @@ void inline_copy(Inliner *inliner, CallSite site, const Decision *decision) {
   add_sites(inliner, site, &c.calls);
   site.is_in_funclet = true;
   add_sites(inliner, site, &c.cleanup_calls);
+  inliner->work |= OPT_CHANGED | (OPT_LOCAL_WORK & ~OPT_ALLOCAS) | OPT_OBJECTS | (c.allocas.count ? OPT_ALLOCAS : 0);
+  /* The calls after it were judged before it was seen to make an object. */
+  if (version->returns_new_object) inliner->work |= OPT_INLINING;
   optimizer->allocates |= version->allocates;
   optimizer->copied_count += version->copied_count + body->insts.count;
   optimizer->rarities.may_spin |=

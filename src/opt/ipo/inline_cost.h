@@ -4,8 +4,12 @@
 
 #include "opt/ipo/program.h"
 
-/* Fills in what a version has for inlining. */
-void inline_measure(Version *version);
+enum { INLINE_CALL_COST = 6, INLINE_LARGEST_FRAME = 1 << 16 };
+
+/* inline_measure.c. The first fills in what a version has for inlining. */
+void inline_measure(Version *version, Arena *scratch);
+uint32_t inline_cost_of(const IrFunction *packed, const IrInst *inst);
+bool inline_may_be_new_object(const IrFunction *body, IrValue value);
 
 /* What is left of a body once some arguments are constants. */
 typedef struct Preview {
@@ -20,6 +24,14 @@ typedef struct CallSite {
   float frequency;  /* For each call of the caller. */
   bool is_in_funclet;
 } CallSite;
+
+/* A call keeps its frequency as its `heat`, so that it is still known to be rare once it has been copied. */
+enum { HEAT_OF_ONCE = 1024 };
+
+static inline uint16_t inline_heat(float frequency) { return (uint16_t)(1 + MIN(frequency, 60) * HEAT_OF_ONCE); }
+static inline float inline_frequency(const IrCall *call) {
+  return call->heat ? (float)(call->heat - 1) / HEAT_OF_ONCE : 1;
+}
 
 typedef struct Decision {
   const Version *callee; /* NULL if it is not to be inlined. */

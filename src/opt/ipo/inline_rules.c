@@ -7,13 +7,16 @@ static unsigned stack_protection(const IrAttributes *attributes) {
   return ir_has(attributes, IR_SSPREQ) ? 3 : ir_has(attributes, IR_SSPSTRONG) ? 2 : ir_has(attributes, IR_SSP);
 }
 
+static bool is_mode(String key) {
+  return string_starts_with(key, STRING("no-builtin")) || string_starts_with(key, STRING("denormal-fp-math")) ||
+         string_starts_with(key, STRING("probe-stack")) || string_starts_with(key, STRING("no-jump-tables"));
+}
+
 /* The callee's string attributes that say how its instructions are to be compiled must be the caller's too. */
 static bool has_same_modes(const IrAttributes *caller, const IrAttributes *callee) {
-  static const char *const prefixes[] = {"no-builtin", "denormal-fp-math", "probe-stack", "no-jump-tables"};
   for (uint32_t i = 0; callee && i < callee->string_count; i++) {
     const IrStringAttribute *wanted = &callee->strings[i];
-    bool matters = false, is_shared = false;
-    for (size_t k = 0; k < COUNT_OF(prefixes); k++) matters |= string_starts_with(wanted->key, string_of(prefixes[k]));
+    bool matters = is_mode(wanted->key), is_shared = false;
     for (uint32_t k = 0; matters && caller && k < caller->string_count; k++)
       is_shared |=
           string_equal(wanted->key, caller->strings[k].key) && string_equal(wanted->value, caller->strings[k].value);
@@ -23,7 +26,7 @@ static bool has_same_modes(const IrAttributes *caller, const IrAttributes *calle
 }
 
 static const char *in_attributes(const IrAttributes *caller, const Version *version, bool is_forced) {
-  const IrAttributes *callee = version->body->global->signature.function;
+  const IrAttributes *callee = version->packed->body.global->signature.function;
   if (caller == callee) return NULL;
   if (ir_has(caller, IR_STRICTFP) != ir_has(callee, IR_STRICTFP))
     return "only one of the two has strict floating point";
@@ -59,14 +62,16 @@ static bool may_gain_funclets(const IrGlobal *caller, const IrGlobal *callee) {
 static const char *in_unwinding(const IrFunction *function, const IrInst *call, const Version *callee, Arena *scratch) {
   if (!callee->has_pads) return NULL;
   const IrConstant *own = function->global->personality;
-  if (!own || !ir_constant_equal(scratch, own, callee->body->global->personality)) return "it has another personality";
+  if (!own || !ir_constant_equal(scratch, own, callee->packed->body.global->personality))
+    return "it has another personality";
   if (callee->rarities.has_funclets)
-    return may_gain_funclets(function->global, callee->body->global) ? NULL : "the caller cannot have funclets";
+    return may_gain_funclets(function->global, callee->packed->body.global) ? NULL : "the caller cannot have funclets";
   if (call->op != IR_INVOKE) return NULL;
   const IrType *type = ir_type_of(
       function, ir_inst(function, ir_block_start(function, ir_block(function, call->block)->successors[1]))->previous);
-  VEC_FOR_EACH (inst, &callee->body->insts)
-    if (inst->op == IR_RESUME && (type->kind == IR_TYPE_TOKEN || ir_type_of(callee->body, inst->operands[0]) != type))
+  VEC_FOR_EACH (inst, &callee->packed->body.insts)
+    if (inst->op == IR_RESUME &&
+        (type->kind == IR_TYPE_TOKEN || ir_type_of(&callee->packed->body, inst->operands[0]) != type))
       return "its exceptions cannot be handed to this landing pad";
   return NULL;
 }
@@ -80,7 +85,7 @@ static bool may_unroll(const Optimizer *optimizer, const IrInst *call, const IrG
 
 const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
   const IrFunction *function = optimizer->function;
-  const IrGlobal *caller = function->global, *global = callee->body->global;
+  const IrGlobal *caller = function->global, *global = callee->packed->body.global;
   if (callee->obstacle) return callee->obstacle;
   if ((global == caller || callee->is_recursive) && !may_unroll(optimizer, call, global)) return "it is recursive";
   if (ir_is_interposable(global) && !ir_call_has(function, call, IR_ALWAYSINLINE))

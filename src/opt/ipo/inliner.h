@@ -15,11 +15,13 @@ typedef struct Inliner {
   Optimizer *optimizer;
   IrFunction *function;
   Arena *scratch;
-  IrEdges edges; /* Opened for the first call that is inlined. */
+  IrEdges edges; /* Opened when they are first needed. */
+  OptWork work;
   VEC(CallSite) sites;
   IndexVec replacements; /* For the calls that are gone. It may stop short. */
   VEC(Resumption) resumptions;
   IndexVec values, blocks, columns; /* Room for one copy's tables. */
+  IrValue *constants;               /* The last that was added with each hash. */
 } Inliner;
 
 /* inline_copy.c: puts the callee's body in the place of a call, and lists its calls as sites. */

@@ -33,62 +33,89 @@ static void settle_variables(Program *program) {
 
 typedef struct Visit {
   uint32_t function;
-  IrValue next; /* The first value of its body that has not been looked at. */
+  uint32_t next; /* Counts through its mentions, and then its calls. */
 } Visit;
 
+typedef struct Search {
+  uint32_t *heights;
+  bool *is_seen, *is_done, *closes_cycle;
+} Search;
+
 /* Of those that a guess may make it name, the first that is not seen yet; failing that, the highest. */
-static const IrGlobal *function_guessed_by(const Program *program, const IrFunction *body, const IrInst *inst,
-                                           const bool *is_seen, const uint32_t *heights) {
-  Guesses guesses = guess_by_type(program, body, inst);
+static const IrGlobal *function_guessed_by(const Program *program, const Search *s, const IrFunction *body,
+                                           IrValue call) {
+  Guesses guesses = guess_by_type(program, body, ir_inst(body, call));
   const IrGlobal *chosen = NULL;
-  for (uint32_t i = 0; i < guesses.count && (!chosen || is_seen[chosen->index]); i++)
-    if (!chosen || !is_seen[guesses.functions[i]->index] ||
-        heights[guesses.functions[i]->index] > heights[chosen->index])
+  for (uint32_t i = 0; i < guesses.count && (!chosen || s->is_seen[chosen->index]); i++)
+    if (!chosen || !s->is_seen[guesses.functions[i]->index] ||
+        s->heights[guesses.functions[i]->index] > s->heights[chosen->index])
       chosen = guesses.functions[i];
   return chosen;
 }
 
-static const IrGlobal *function_named_by(const IrInst *inst) {
-  bool is_address = inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS;
-  return is_address && is_defined_function(inst->constant->global) ? inst->constant->global : NULL;
+/* Goes on to the next function that it names and that is not seen yet, if there is one. */
+static const IrGlobal *next_unseen(const Program *program, const Search *s, Visit *visit) {
+  const Version *version = &program->summaries[visit->function]->early;
+  const IrPacked *packed = version->packed;
+  uint32_t named_count = version->mentions.count, count = named_count + (program->guesses ? packed->calls.count : 0);
+  for (; visit->next < count; visit->next++) {
+    const IrGlobal *callee =
+        visit->next < named_count
+            ? version->mentions.items[visit->next].global
+            : function_guessed_by(program, s, &packed->body, packed->calls.items[visit->next - named_count]);
+    if (!program_summary(program, callee)) continue;
+    if (!s->is_seen[callee->index]) return callee;
+    if (s->is_done[callee->index])
+      s->heights[visit->function] = MAX(s->heights[visit->function], s->heights[callee->index] + 1);
+    else
+      s->closes_cycle[callee->index] = true;
+  }
+  return NULL;
 }
 
-/* By height in the call graph, so that threads seldom wait. A search breaks each cycle where it closes it. */
-static void find_order(Program *program, Arena *scratch) {
-  uint32_t count = program->global_count, *heights = ARENA_ZEROED(scratch, uint32_t, count);
-  bool *is_seen = ARENA_ZEROED(scratch, bool, count), *is_done = ARENA_ZEROED(scratch, bool, count);
+/* By height in the call graph, so that threads seldom wait. A search breaks each cycle where it closes it. Returns for
+ * each function whether one that is before it names it. */
+static const bool *find_order(Program *program, Arena *scratch) {
+  uint32_t count = program->global_count;
+  Search s = {ARENA_ZEROED(scratch, uint32_t, count), ARENA_ZEROED(scratch, bool, count),
+              ARENA_ZEROED(scratch, bool, count), ARENA_ZEROED(scratch, bool, count)};
   VEC(uint64_t) keys = {0};
   VEC(Visit) path = {0};
   for (uint32_t root = 0; root < count; root++) {
-    if (is_seen[root] || !is_defined_function(program->module->globals.items[root])) continue;
-    is_seen[root] = true;
+    if (s.is_seen[root] || !program->summaries[root] || !program->usages[root].is_live) continue;
+    s.is_seen[root] = true;
     for (VEC_PUSH(scratch, &path, (Visit){root, 0}); path.count;) {
-      Visit *visit = &VEC_LAST(&path);
-      const IrFunction *body = program->summaries[visit->function]->early.body;
-      const IrGlobal *callee = NULL;
-      for (; visit->next < body->insts.count; visit->next++) {
-        const IrInst *inst = ir_inst(body, visit->next);
-        callee = inst->op == IR_CALL && program->guesses ? function_guessed_by(program, body, inst, is_seen, heights)
-                                                         : function_named_by(inst);
-        if (!callee) continue;
-        if (!is_seen[callee->index]) break;
-        if (is_done[callee->index])
-          heights[visit->function] = MAX(heights[visit->function], heights[callee->index] + 1);
-      }
-      if (callee && visit->next < body->insts.count) {
-        is_seen[callee->index] = true;
+      const IrGlobal *callee = next_unseen(program, &s, &VEC_LAST(&path));
+      if (callee) {
+        s.is_seen[callee->index] = true;
         VEC_PUSH(scratch, &path, (Visit){callee->index, 0});
         continue;
       }
-      is_done[visit->function] = true;
-      VEC_PUSH(scratch, &keys, sort_word(heights[visit->function], visit->function));
-      path.count--;
+      uint32_t function = VEC_POP(&path).function;
+      s.is_done[function] = true;
+      VEC_PUSH(scratch, &keys, sort_word(s.heights[function], function));
     }
   }
   sort_words(scratch, keys.items, keys.count);
   VEC_FOR_EACH (key, &keys) {
     program->summaries[(uint32_t)*key]->order = program->order.count;
     VEC_PUSH(program->arena, &program->order, (uint32_t)*key);
+  }
+  return s.closes_cycle;
+}
+
+/* Those that no other function is likely to ask for can then be released, whatever the threads do. */
+static void hide_early_bodies(Program *program, const bool *closes_cycle) {
+  VEC_FOR_EACH (index, &program->order)
+    if (!closes_cycle[*index] && !program->usages[*index].escapes &&
+        !ir_has(program->module->globals.items[*index]->signature.function, IR_ALWAYSINLINE))
+      program->summaries[*index]->early.packed = NULL;
+}
+
+static void release_early_bodies(Program *program) {
+  VEC_FOR_EACH (index, &program->order) {
+    Summary *summary = program->summaries[*index];
+    if (summary->final_home.used) arena_release(&summary->early_home);
   }
 }
 
@@ -141,10 +168,11 @@ static void find_constant_arguments(Program *program, Arena *scratch) {
   for (uint32_t place = program->order.count; place--;) {
     uint32_t index = program->order.items[place];
     const Summary *summary = program->summaries[index];
-    const IrFunction *body = summary->early.body;
+    const IrFunction *body = &summary->draft->body;
     const IrConstant *const *own = seen_counts[index] == program->usages[index].call_count ? summary->arguments : NULL;
-    VEC_FOR_EACH (inst, &body->insts) {
-      const IrGlobal *callee = ir_is_call(inst->op) ? ir_direct_callee(body, inst) : NULL;
+    VEC_FOR_EACH (call, &summary->draft->calls) {
+      const IrInst *inst = ir_inst(body, *call);
+      const IrGlobal *callee = ir_direct_callee(body, inst);
       if (!callee || !program_knows_callers(program, callee)) continue;
       if (program->declared[callee->index].role) continue; /* Later passes make calls of it with other arguments. */
       meet_arguments(program, body, own, inst, callee, scratch);
@@ -174,6 +202,19 @@ static void take_back_personalities(Program *program) {
   }
 }
 
+/* ---- Promises that inlining has broken ---- */
+
+static void drop_must_progress(Program *program) {
+  VEC_FOR_EACH (index, &program->order) {
+    if (!program->summaries[*index]->final.rarities.may_spin) continue;
+    const IrGlobal *function = program->module->globals.items[*index];
+    if (!ir_has(function->signature.function, IR_MUSTPROGRESS)) continue;
+    IrAttributes *attributes = arena_copy(program->arena, function->signature.function, sizeof *attributes);
+    *(IR_MUSTPROGRESS < 64 ? &attributes->flags : &attributes->rare_flags) &= ~BIT(IR_MUSTPROGRESS % 64);
+    program_edit(program, function)->signature.function = attributes;
+  }
+}
+
 /* ---- The steps ---- */
 
 void program_plan(Program *program, Arena *scratch) {
@@ -181,14 +222,16 @@ void program_plan(Program *program, Arena *scratch) {
   program_drop_unused(program);
   settle_variables(program);
   if (program->options->level) guess_plan(program, scratch);
-  find_order(program, scratch);
+  hide_early_bodies(program, find_order(program, scratch));
   if (program->options->level) find_constant_arguments(program, scratch);
   lend_personalities(program);
 }
 
 void program_prune(Program *program) {
   program->stage = STAGE_LATE;
+  release_early_bodies(program);
   take_back_personalities(program);
+  drop_must_progress(program);
   program_find_usages(program);
   program_drop_unused(program);
   settle_variables(program);

@@ -12,11 +12,15 @@ IrGlobal *program_edit(Program *program, const IrGlobal *global) {
   return program->module->globals.items[global->index];
 }
 
-void program_restore_module(Program *program) {
+void program_release(Program *program) {
   IrModule *module = program->module;
   module->globals.count = program->global_count;
-  for (uint32_t i = 0; i < program->global_count; i++)
+  for (uint32_t i = 0; i < program->global_count; i++) {
     if (program->as_found[i]) *module->globals.items[i] = *program->as_found[i];
+    if (!program->summaries[i]) continue;
+    arena_release(&program->summaries[i]->early_home);
+    arena_release(&program->summaries[i]->final_home);
+  }
 }
 
 Program *program_create(IrModule *module, const Options *options, Arena *arena) {
@@ -54,15 +58,15 @@ const Version *program_version(const Optimizer *optimizer, Summary *callee) {
       host_unlock(&callee->lock);
     }
   }
-  return callee->final.body ? &callee->final : &callee->early;
+  return &callee->final;
 }
 
 void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena) {
   Summary *summary = program_summary(optimizer->program, function);
   optimizer->is_late = optimizer->program->stage == STAGE_LATE;
   if (!optimizer->is_late) host_lock(&(optimizer->held = summary)->lock);
-  const Version *version = optimizer->is_late ? &summary->final : &summary->early;
-  optimizer->function = ir_function_copy(version->body, arena);
+  optimizer->function = ir_unpack(optimizer->is_late ? summary->final.packed : summary->draft, arena);
+  const Version *version = program_own_version(optimizer);
   optimizer->rarities = version->rarities;
   optimizer->copied_count = 0;
   optimizer->allocates = version->allocates;
@@ -81,21 +85,28 @@ void program_abandon(Optimizer *optimizer) {
   if (optimizer->held) finish(optimizer, optimizer->held->early);
 }
 
+static Version make_version(Optimizer *optimizer, Arena *home) {
+  home->trap = optimizer->scratch->trap;
+  const IrPacked *packed = ir_pack_for_good(optimizer->function, &optimizer->commons, home, optimizer->scratch);
+  Version version = {packed, program_list_mentions(optimizer, packed), optimizer->rarities,
+                     optimizer->program->declared[packed->body.global->index], .copied_count = optimizer->copied_count};
+  inline_measure(&version, optimizer->scratch);
+  return version;
+}
+
 void program_publish(Optimizer *optimizer, bool is_changed) {
   const IrGlobal *function = optimizer->function->global;
   Summary *summary = program_summary(optimizer->program, function);
-  Version version = summary->early;
-  if (is_changed) {
-    version = (Version){
-        .body = ir_pack_for_good(optimizer->function, &optimizer->commons, optimizer->keep, optimizer->scratch),
-        .rarities = optimizer->rarities,
-        .promises = optimizer->program->declared[function->index],
-        .copied_count = optimizer->copied_count};
-    inline_measure(&version);
-  }
   if (!optimizer->held) {
-    summary->early = version;
+    summary->early = make_version(optimizer, &summary->early_home);
+    summary->draft = summary->early.packed;
     return;
+  }
+  Version version = summary->early;
+  version.packed = summary->draft;
+  if (is_changed) {
+    if (!summary->early.packed) arena_release(&summary->early_home);
+    version = make_version(optimizer, &summary->final_home);
   }
   if (optimizer->is_improving && ir_is_exact_definition(function)) summarize_effects(optimizer, &version);
   finish(optimizer, version);

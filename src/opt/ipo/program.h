@@ -3,7 +3,8 @@
  * Each function is worked on three times, on any thread. First alone; then bottom-up over the call graph, where it
  * inlines its callees; and last, if anything still needs it, on its way to the back end. After each of the first two it
  * publishes a version of itself. In the second, a function sees the final versions of those that are before it in the
- * order, and waits for them if it must; of the rest it sees the early ones. So nothing depends on the threads.
+ * order, and waits for them if it must; of the rest it sees the early ones. So nothing depends on the threads. An early
+ * body is released once the final one is made, unless it is in a cycle, or may be reached through a pointer.
  *
  * The steps between run on one thread, and may change the module's globals. All that is undone in the end. */
 #ifndef BELAY_OPT_IPO_PROGRAM_H
@@ -16,8 +17,26 @@
 
 enum { WEIGHED_ARGUMENTS = 8 };
 
+/* How the live part of the module uses a global. */
+typedef struct Usage {
+  uint32_t call_count;
+  bool is_live, is_read, is_written;
+  bool is_newly_constant, is_result_used;
+  bool has_fixed_caller; /* Some call of it cannot be changed. */
+  bool is_lent;          /* To a call, which only reads it. */
+  bool escapes;          /* It is used for something else as well. */
+} Usage;
+
+/* What one body adds to that. A global may have several of these. */
+typedef struct Mention {
+  const IrGlobal *global;
+  Usage usage;
+} Mention;
+typedef VEC(Mention) MentionList;
+
 typedef struct Version {
-  const IrFunction *body; /* Packed. */
+  const IrPacked *packed; /* NULL if nothing may look at it any more. */
+  MentionList mentions;
   IrRarities rarities;
   IrPromises promises;
   const IrConstant *result; /* What it always returns, or NULL. */
@@ -38,6 +57,8 @@ typedef struct Version {
 
 typedef struct Summary {
   Version early, final;
+  const IrPacked *draft;          /* The early body, even if others may not see it. */
+  Arena early_home, final_home;   /* Of the bodies. */
   uint64_t features;              /* The target's, which its code may use. */
   uint32_t number, order;         /* Among the definitions, and bottom-up. */
   const IrConstant **arguments;   /* NULL, or for each: the constant that all its callers pass, if they do. */
@@ -46,16 +67,6 @@ typedef struct Summary {
   Lock lock;                      /* Held while its final version is being made. */
   atomic_bool is_finished;
 } Summary;
-
-/* How the live part of the module uses a global. */
-typedef struct Usage {
-  uint32_t call_count;
-  bool is_live, is_read, is_written;
-  bool is_newly_constant, is_result_used;
-  bool has_fixed_caller; /* Some call of it cannot be changed. */
-  bool is_lent;          /* To a call, which only reads it. */
-  bool escapes;          /* It is used for something else as well. */
-} Usage;
 
 typedef enum Stage { STAGE_ALONE, STAGE_BOTTOM_UP, STAGE_LATE } Stage;
 
@@ -79,7 +90,7 @@ typedef struct Program {
 
 /* program.c */
 Program *program_create(IrModule *module, const Options *options, Arena *arena);
-void program_restore_module(Program *program);
+void program_release(Program *program); /* Restores the module. */
 IrGlobal *program_edit(Program *program, const IrGlobal *global);
 
 static inline Summary *program_summary(const Program *program, const IrGlobal *global) {
@@ -89,12 +100,22 @@ static inline Summary *program_summary(const Program *program, const IrGlobal *g
 /* The version of a function that the one at hand may see. */
 const Version *program_version(const Optimizer *optimizer, Summary *callee);
 
+/* The latest version of the function at hand. */
+static inline const Version *program_own_version(const Optimizer *optimizer) {
+  const Summary *summary = program_summary(optimizer->program, optimizer->function->global);
+  return optimizer->is_late ? &summary->final : &summary->early;
+}
+
 /* Gives the optimizer a copy of the latest version of a function, to go on with. */
 void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena);
 
 /* Publishes the body as it is now, or again as it was. Even a function that has failed must be published. */
 void program_publish(Optimizer *optimizer, bool is_changed);
 void program_abandon(Optimizer *optimizer);
+
+/* mentions.c */
+MentionList program_list_mentions(Optimizer *optimizer, const IrPacked *packed);
+void program_mention_all(const IrConstant *constant, MentionList *mentions, Arena *arena); /* As escaping. */
 
 /* usage.c: finds `usages` from the latest versions. Returns false if it has come to functions that have none yet: those
  * are `wanted`, and it goes on from there the next time. */

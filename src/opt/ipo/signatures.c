@@ -79,17 +79,24 @@ static void note_use(const Survey *s, const IrInst *user, uint32_t operand) {
   }
 }
 
-/* Returns whether its signature may change at all. */
-static bool survey(Survey *s) {
-  s->is_at_start = true;
+static bool must_keep_signature(const IrPacked *packed) {
+  VEC_FOR_EACH (value, &packed->calls) {
+    const IrInst *inst = ir_inst(&packed->body, *value);
+    if (ir_is_fixed_call(inst) && (inst->call->tail != IR_NO_TAIL_MARK || inst->call->safepoint)) return true;
+  }
+  return false;
+}
+
+/* Most parameters are soon seen to stay. */
+static void survey(Survey *s) {
+  uint64_t count = s->body->global->signature.type->count;
+  IrValue first_open = 1;
   VEC_FOR_EACH (inst, &s->body->insts) {
-    if (ir_is_call(inst->op) && ir_is_fixed_call(inst) &&
-        (inst->call->tail != IR_NO_TAIL_MARK || inst->call->safepoint))
-      return false;
+    while (first_open <= count && s->passings[first_open].stays) first_open++;
+    if (first_open > count) return;
     for (uint32_t i = 0; i < inst->operand_count; i++) note_use(s, inst, i);
     s->is_at_start &= !(ir_effects(inst) & (IR_WRITES | IR_UNWINDS | IR_DIVERGES)) && !ir_is_terminator(inst->op);
   }
-  return true;
 }
 
 static bool affects_convention(const IrAttributes *attributes) {
@@ -151,9 +158,10 @@ void opt_plan_signatures(Program *program, Arena *scratch) {
         ir_has(signature->function, IR_ALLOCSIZE) ||
         (function->strategy && (program->options->place_safepoints || program->options->exports_ir)))
       continue;
-    Passing passings[MOST_PARAMETERS + 1] = {0};
-    Survey s = {program, &summary->final, summary->final.body, passings, true};
-    if (survey(&s)) change_type(program, function, passings, scratch);
+    if (must_keep_signature(summary->final.packed)) continue;
+    Passing *passings = ARENA_ZEROED(scratch, Passing, signature->type->count + 1);
+    survey(&(Survey){program, &summary->final, &summary->final.packed->body, passings, true});
+    change_type(program, function, passings, scratch);
   }
 }
 
@@ -219,10 +227,19 @@ static void forget_changed_values(const IrFunction *function, const Passing *own
   }
 }
 
+static bool names_changed_function(const Optimizer *optimizer) {
+  VEC_FOR_EACH (mention, &program_own_version(optimizer)->mentions) {
+    const Summary *summary = program_summary(optimizer->program, mention->global);
+    if (summary && summary->passings) return true;
+  }
+  return false;
+}
+
 OptWork opt_apply_signatures(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   const IrType *type = function->global->signature.type;
   const Passing *own = program_summary(optimizer->program, function->global)->passings;
+  if (!own && !names_changed_function(optimizer)) return 0;
   uint32_t count = function->insts.count;
   IrValue *replacements = own ? ARENA_ZEROED(optimizer->scratch, IrValue, count) : NULL;
   OptWork work = own ? OPT_CHANGED | OPT_VALUES : 0;

@@ -128,7 +128,7 @@ static bool needs_poll(const Optimizer *optimizer, const IrFunction *body) {
 }
 
 void summarize_effects(Optimizer *optimizer, Version *version) {
-  const IrFunction *body = version->body;
+  const IrFunction *body = &version->packed->body;
   const IrSignature *signature = &body->global->signature;
   if (ir_has(signature->function, IR_NAKED) || ir_has(signature->function, IR_RETURNS_TWICE) ||
       (version->promises.role && version->promises.role != IR_ROLE_GC_BARRIER))

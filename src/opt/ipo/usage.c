@@ -12,21 +12,28 @@ typedef struct Survey {
   Usage *usages;
   IndexVec pending;
   uint32_t *comdat_first, *comdat_next; /* The members of each comdat, as lists of indices plus 1. */
-  VEC(Usage *) roots; /* For each value of the body at hand, the global that it points into or is the result of. */
   Usage ignored;
 } Survey;
 
-/* ---- Constants ---- */
-
 static Usage *reach(Survey *s, const IrGlobal *global);
 
+static void add_mentions(Survey *s, const MentionList *mentions) {
+  VEC_FOR_EACH (mention, mentions) {
+    Usage *usage = reach(s, mention->global), more = mention->usage;
+    usage->call_count += more.call_count;
+    usage->is_read |= more.is_read;
+    usage->is_written |= more.is_written;
+    usage->is_result_used |= more.is_result_used;
+    usage->has_fixed_caller |= more.has_fixed_caller;
+    usage->is_lent |= more.is_lent;
+    usage->escapes |= more.escapes;
+  }
+}
+
 static void reach_all(Survey *s, const IrConstant *constant) {
-  if (!constant) return;
-  if (constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_BLOCK_ADDRESS)
-    reach(s, constant->global)->escapes = true;
-  for (uint32_t i = 0; constant->kind == IR_CONSTANT_EXPRESSION && i < 2; i++) reach_all(s, constant->operands[i]);
-  for (uint64_t i = 0; constant->kind == IR_CONSTANT_AGGREGATE && i < constant->type->count; i++)
-    if (!i || constant->elements[i] != constant->elements[i - 1]) reach_all(s, constant->elements[i]);
+  MentionList mentions = {0};
+  if (constant) program_mention_all(constant, &mentions, s->scratch);
+  add_mentions(s, &mentions);
 }
 
 /* A variable that a pass has made joins the module when it is first reached, which is in an order that threads have no
@@ -51,74 +58,15 @@ static Usage *reach(Survey *s, const IrGlobal *global) {
   return usage;
 }
 
-/* ---- Bodies ---- */
-
-static void note_argument(const IrInst *call, uint32_t index, Usage *usage) {
-  IrPromises promises = call->call->promises;
-  IrArgumentSet bit = ir_argument_bit(index);
-  bool is_bulk = ir_intrinsic_has(call->call->intrinsic, IR_IS_BULK_ACCESS) && !ir_is_fixed_call(call);
-  if (index >= call->call->argument_count || !(promises.uncaptured & bit) || (!is_bulk && !(promises.unwritten & bit)))
-    usage->escapes = true;
-  usage->is_lent |= !is_bulk;
-  *(promises.unwritten & bit ? &usage->is_read : &usage->is_written) = true;
-}
-
-/* Allocators, barriers and the poll are inlined in the last stage, as they were before it. */
-static bool is_copied_late(const Program *program, const IrGlobal *function) {
-  return program->declared[function->index].role || string_equal(function->name, STRING("gc.safepoint_poll"));
-}
-
-static void note_use(const Survey *s, const IrFunction *body, const IrInst *user, uint32_t operand, Usage *usage) {
-  if (ir_is_call(ir_inst(body, user->operands[operand])->op)) {
-    usage->is_result_used = true;
-  } else if (ir_is_call(user->op) && operand) {
-    note_argument(user, operand - 1, usage);
-  } else if (ir_is_call(user->op)) {
-    const IrGlobal *callee = ir_direct_callee(body, user);
-    const IrSignature *signature = &user->call->signature;
-    usage->call_count++;
-    usage->has_fixed_caller |= ir_is_fixed_call(user) || user->call->safepoint ||
-                               user->operand_count != user->call->argument_count + 1 ||
-                               is_copied_late(s->program, body->global);
-    usage->escapes |= !callee || callee->signature.type != signature->type ||
-                      callee->signature.convention != signature->convention || user->call->safepoint == IR_STATEPOINT;
-  } else if (!operand && (user->op == IR_LOAD || user->op == IR_STORE) && ir_is_plain_access(user)) {
-    *(user->op == IR_LOAD ? &usage->is_read : &usage->is_written) = true;
-  } else {
-    usage->escapes |= user->op != IR_GEP || user->type->kind != IR_TYPE_POINTER;
-  }
-}
-
-static void survey_body(Survey *s, const IrFunction *body) {
-  s->roots.count = 0;
-  VEC_RESERVE(s->scratch, &s->roots, body->insts.count);
-  Usage **roots = s->roots.items;
-  for (IrValue value = 0; value < body->insts.count; value++) {
-    const IrInst *inst = ir_inst(body, value);
-    bool is_address = inst->op == IR_CONSTANT && inst->constant->kind == IR_CONSTANT_ADDRESS;
-    bool is_offset = inst->op == IR_GEP && !ir_is_call(ir_inst(body, inst->operands[0])->op);
-    bool is_result = ir_is_call(inst->op) && ir_as_constant(body, inst->operands[0]);
-    roots[value] = is_address               ? reach(s, inst->constant->global)
-                   : is_offset || is_result ? roots[inst->operands[0]]
-                                            : NULL;
-    if (inst->op == IR_CONSTANT && !is_address) reach_all(s, inst->constant);
-  }
-  VEC_FOR_EACH (inst, &body->insts)
-    for (uint32_t i = 0; i < inst->operand_count; i++)
-      if (roots[inst->operands[i]]) note_use(s, body, inst, i, roots[inst->operands[i]]);
-}
-
-/* ---- Globals ---- */
-
 static void survey_global(Survey *s, const IrGlobal *global) {
   const Program *program = s->program;
   if (program->stage == STAGE_LATE && global->linkage == IR_LINK_AVAILABLE_EXTERNALLY) return;
   const Summary *summary = program_summary(program, global);
-  if (summary && !summary->early.body) {
+  if (summary && !summary->draft) {
     VEC_PUSH(s->scratch, &s->program->wanted, global->index);
     return;
   }
-  if (summary) survey_body(s, program->stage == STAGE_LATE ? summary->final.body : summary->early.body);
+  if (summary) add_mentions(s, program->stage == STAGE_LATE ? &summary->final.mentions : &summary->early.mentions);
   const IrConstant *parts[] = {global->initializer, global->personality, global->prefix, global->prologue};
   for (size_t i = 0; i < COUNT_OF(parts); i++) reach_all(s, parts[i]);
   if (global->associated_node) {
@@ -199,7 +147,10 @@ void program_drop_unused(Program *program) {
   for (uint32_t i = 0; i < program->global_count; i++) {
     const IrGlobal *global = program->module->globals.items[i];
     bool is_elsewhere = program->stage == STAGE_LATE && global->linkage == IR_LINK_AVAILABLE_EXTERNALLY;
-    if (global->is_defined && (!program->usages[i].is_live || is_elsewhere))
-      make_declaration(program, global, !program->usages[i].is_live);
+    if (!global->is_defined || (program->usages[i].is_live && !is_elsewhere)) continue;
+    make_declaration(program, global, !program->usages[i].is_live);
+    if (!program->summaries[i] || program->usages[i].is_live) continue;
+    program->summaries[i]->final.packed = NULL;
+    arena_release(&program->summaries[i]->final_home);
   }
 }

@@ -6,6 +6,7 @@
 #include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/split_access.h"
+#include "support/padded.h"
 #include "support/sort.h"
 
 enum {
@@ -18,17 +19,17 @@ enum {
 
 typedef struct Access {
   IrValue inst;
-  uint32_t offset;
+  uint32_t offset, candidate;
 } Access;
+typedef VEC(Access) AccessList;
 
 typedef struct Candidate {
   IrValue alloca;
   const IrType *type;
   const IrType *access_type; /* Of the first load or store. */
   bool escapes, is_stored;   /* Its address goes where we cannot follow; into memory, among other places. */
-  bool is_mixed, has_bulk_access;
-  VEC(Access) accesses;
-  IndexVec leftovers; /* Addresses and lifetime markers, which go with it. */
+  bool is_mixed, has_bulk_access, is_promoted;
+  AccessList accesses;
 } Candidate;
 
 /* Where in a candidate a pointer points. */
@@ -50,25 +51,33 @@ typedef struct Promotion {
   bool is_lost;           /* Some address could not be followed to its start. */
   uint32_t old_count;
   Spot *places;
-  IrValue *replacements;
+  AccessList accesses;   /* Of all the candidates, */
+  AccessList leftovers;  /* and their addresses and lifetime markers, which go with them. */
+  IrValue *replacements; /* NULL until there is one. */
   IndexVec variables;
 } Promotion;
 
 /* ---- Which allocas can go ---- */
 
 /* One in a loop will do as well. Unless its address escapes, only the memory of its latest run can be reached. */
+static void consider(Promotion *p, IrValue value) {
+  const IrInst *inst = ir_inst(p->function, value);
+  uint64_t count;
+  if (!ir_match_bits(p->function, inst->operands[0], &count)) return;
+  if (!count || count > INT32_MAX || MIN(inst->element_type->size, UINT32_MAX) * count > INT32_MAX) return;
+  if (inst->flags & IR_ROOTED || inst->detail == OPT_LEFT_IN_MEMORY) return;
+  const IrType *type = inst->element_type;
+  if (count > 1) type = ir_array_type(p->function->module, p->scratch->trap, type, count);
+  VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});
+}
+
 static void find_candidates(Promotion *p) {
-  IrFunction *function = p->function;
-  for (IrValue value = 1; value < p->old_count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    uint64_t count;
-    if (inst->op != IR_ALLOCA || !ir_match_bits(function, inst->operands[0], &count)) continue;
-    if (!count || count > INT32_MAX || inst->element_type->size > INT32_MAX / count) continue;
-    if (inst->flags & IR_ROOTED || inst->detail == OPT_LEFT_IN_MEMORY) continue;
-    const IrType *type = inst->element_type;
-    if (count > 1) type = ir_array_type(function->module, p->scratch->trap, type, count);
-    VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});
-  }
+  IrValue *allocas = ARENA_ARRAY(p->scratch, IrValue, p->old_count);
+  uint32_t count = 0;
+  for (IrValue value = 1; value < p->old_count; value++)
+    push_if(ir_inst(p->function, value)->op == IR_ALLOCA, allocas, &count, value);
+  VEC_START(p->scratch, &p->candidates, count);
+  for (uint32_t i = 0; i < count; i++) consider(p, allocas[i]);
   p->hopeful_count = p->candidates.count;
 }
 
@@ -87,7 +96,7 @@ static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
   if (!place.candidate || (inst->op == IR_GEP && !ir_match_offset(p->function, inst, &bytes))) return (Spot){0};
   Candidate *candidate = &p->candidates.items[place.candidate - 1];
   if ((uint64_t)bytes + place.offset > candidate->type->size) return (Spot){0};
-  VEC_PUSH(p->scratch, &candidate->leftovers, value);
+  VEC_PUSH(p->scratch, &p->leftovers, (Access){value, 0, place.candidate - 1});
   return p->places[value] = (Spot){place.candidate, (uint32_t)(place.offset + bytes)};
 }
 
@@ -96,13 +105,15 @@ static const IrType *accessed_type(const IrFunction *function, const IrInst *acc
 }
 
 /* Records a use of a pointer into a candidate, or returns false if it is one that keeps the alloca in memory. */
-static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *candidate, uint32_t offset) {
+static bool note_use(Promotion *p, IrValue user, uint32_t operand, Spot place) {
   const IrInst *inst = ir_inst(p->function, user);
+  Candidate *candidate = &p->candidates.items[place.candidate - 1];
+  Access access = {user, place.offset, place.candidate - 1};
   IrIntrinsic intrinsic = ir_intrinsic_of(inst);
   uint64_t size;
   if (is_address_step(inst)) return locate(p, user, user, 0).candidate;
   if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
-    VEC_PUSH(p->scratch, &candidate->leftovers, user);
+    VEC_PUSH(p->scratch, &p->leftovers, access);
     return true;
   }
   if (inst->op == IR_LOAD || inst->op == IR_STORE) {
@@ -110,7 +121,7 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *ca
     if (operand == 1 || (inst->flags & IR_VOLATILE) || inst->ordering != IR_NOT_ATOMIC) return false;
     const IrType *type = accessed_type(p->function, inst);
     if (!candidate->access_type) candidate->access_type = type;
-    candidate->is_mixed |= offset || type != candidate->access_type;
+    candidate->is_mixed |= access.offset || type != candidate->access_type;
     candidate->has_bulk_access |= opt_is_bulk_type(type);
     size = ir_store_size(type);
   } else if (opt_match_bulk_call(p->function, inst, &size)) {
@@ -118,27 +129,50 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Candidate *ca
   } else {
     return false;
   }
-  VEC_PUSH(p->scratch, &candidate->accesses, (Access){user, offset});
-  return size <= candidate->type->size - offset;
+  VEC_PUSH(p->scratch, &p->accesses, access);
+  candidate->accesses.capacity++;
+  return size <= candidate->type->size - access.offset;
+}
+
+static void note_uses(Promotion *p, IrValue user) {
+  const IrInst *inst = ir_inst(p->function, user);
+  for (uint32_t i = 0; i < inst->operand_count; i++) {
+    IrValue operand = inst->operands[i];
+    Spot place = LIKELY(operand < user) ? p->places[operand] : locate(p, operand, user, 0);
+    if (!place.candidate) continue;
+    Candidate *candidate = &p->candidates.items[place.candidate - 1];
+    if (candidate->escapes || note_use(p, user, i, place)) continue;
+    candidate->escapes = true;
+    p->places[candidate->alloca].candidate = 0;
+    p->hopeful_count--;
+  }
 }
 
 static void find_uses(Promotion *p) {
-  const IrFunction *function = p->function;
-  p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
-  for (uint32_t i = 0; i < p->candidates.count; i++) p->places[p->candidates.items[i].alloca].candidate = i + 1;
-
+  Spot *places = p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
+  for (uint32_t i = 0; i < p->candidates.count; i++) places[p->candidates.items[i].alloca].candidate = i + 1;
+  VEC_START(p->scratch, &p->accesses, p->old_count / 2);
+  VEC_START(p->scratch, &p->leftovers, p->old_count / 4);
   for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    for (uint32_t i = 0; i < inst->operand_count; i++) {
-      IrValue operand = inst->operands[i];
-      Spot place = LIKELY(operand < value) ? p->places[operand] : locate(p, operand, value, 0);
-      if (!place.candidate) continue;
-      Candidate *candidate = &p->candidates.items[place.candidate - 1];
-      if (candidate->escapes || note_use(p, value, i, candidate, place.offset)) continue;
-      candidate->escapes = true;
-      p->hopeful_count--;
-    }
+    const IrInst *inst = ir_inst(p->function, value);
+    const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+    uint32_t may_use = 0;
+    FOR_EACH_PADDED(i, inst->operand_count, 3, may_use |= places[operands[i]].candidate | (operands[i] >= value));
+    if (may_use) note_uses(p, value);
   }
+}
+
+static void group_accesses(Promotion *p) {
+  VEC_FOR_EACH (candidate, &p->candidates) VEC_START(p->scratch, &candidate->accesses, candidate->accesses.capacity);
+  VEC_FOR_EACH (access, &p->accesses) {
+    AccessList *list = &p->candidates.items[access->candidate].accesses;
+    list->items[list->count++] = *access;
+  }
+}
+
+static void replace(Promotion *p, IrValue old, IrValue new) {
+  if (!p->replacements) p->replacements = ARENA_ZEROED(p->scratch, IrValue, p->old_count);
+  p->replacements[old] = new;
 }
 
 static bool is_variable(const Candidate *candidate) {
@@ -171,7 +205,7 @@ static bool expand_accesses(Promotion *p, const Candidate *candidate) {
     if (inst->op == IR_CALL)
       opt_expand_bulk_call(p->function, access->inst, candidate->type, access->offset);
     else if (inst->op != IR_NOP && opt_is_bulk_type(accessed_type(p->function, inst)))
-      p->replacements[access->inst] = opt_expand_access(p->function, access->inst);
+      replace(p, access->inst, opt_expand_access(p->function, access->inst));
   }
   return true;
 }
@@ -193,6 +227,7 @@ static void add_cut(Promotion *p, const Candidate *candidate, Cuts *cuts, uint64
 
 static Cuts find_cuts(Promotion *p, const Candidate *candidate) {
   Cuts cuts = {0};
+  VEC_START(p->scratch, &cuts, 2 * candidate->accesses.count);
   VEC_FOR_EACH (access, &candidate->accesses) {
     uint64_t end = access->offset + ir_store_size(accessed_type(p->function, ir_inst(p->function, access->inst)));
     add_cut(p, candidate, &cuts, access->offset);
@@ -283,7 +318,16 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
   const IrType *type = accessed_type(function, ir_inst(function, anchor));
   IrValue stored = ir_inst(function, anchor)->op == IR_STORE ? ir_inst(function, anchor)->operands[1] : 0;
   uint64_t size = ir_store_size(type);
-  for (uint32_t i = piece_at(cuts, access.offset); cuts->items[i] < access.offset + size; i++) {
+  uint32_t first = piece_at(cuts, access.offset);
+  if (pieces[first].type == type && cuts->items[first] == access.offset &&
+      cuts->items[first + 1] == access.offset + size) {
+    IrInst *inst = ir_inst(function, anchor);
+    inst->operands[0] = pieces[first].variable;
+    inst->log_alignment = 0;
+    inst->attachments = NULL;
+    return;
+  }
+  for (uint32_t i = first; cuts->items[i] < access.offset + size; i++) {
     if (stored) {
       IrValue value = overwrite(function, anchor, &pieces[i], cuts->items[i], stored, access.offset);
       value = opt_reinterpret(function, anchor, value, pieces[i].type);
@@ -296,15 +340,11 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
           displace(function, anchor, part, cuts->items[i], ir_bits_type(function, 8 * (uint32_t)size), access.offset);
     result = result ? IR_INSERT(function, anchor, IR_OR, ir_type_of(function, part), result, part) : part;
   }
-  if (result) p->replacements[anchor] = opt_reinterpret(function, anchor, result, type);
+  if (result) replace(p, anchor, opt_reinterpret(function, anchor, result, type));
   ir_remove(function, anchor);
 }
 
-static void remove_leftovers(Promotion *p, const Candidate *candidate) {
-  VEC_FOR_EACH (leftover, &candidate->leftovers) ir_remove(p->function, *leftover);
-}
-
-static void cut_into_variables(Promotion *p, const Candidate *candidate) {
+static void cut_into_variables(Promotion *p, Candidate *candidate) {
   Cuts cuts = find_cuts(p, candidate);
   Piece *pieces = ARENA_ZEROED(p->scratch, Piece, cuts.count);
   if (!choose_types(p, candidate, &cuts, pieces)) return;
@@ -315,16 +355,16 @@ static void cut_into_variables(Promotion *p, const Candidate *candidate) {
     ir_note_piece(p->function, pieces[i].variable, candidate->alloca, cuts.items[i]);
   }
   VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
-  remove_leftovers(p, candidate);
+  candidate->is_promoted = true;
   ir_remove(p->function, candidate->alloca);
 }
 
-static void take_as_variable(Promotion *p, const Candidate *candidate) {
+static void take_as_variable(Promotion *p, Candidate *candidate) {
   if (candidate->access_type) ir_inst(p->function, candidate->alloca)->element_type = candidate->access_type;
   if (candidate->access_type && candidate->access_type->size < candidate->type->size)
     ir_note_piece(p->function, candidate->alloca, candidate->alloca, 0);
   VEC_FOR_EACH (access, &candidate->accesses) ir_inst(p->function, access->inst)->operands[0] = candidate->alloca;
-  remove_leftovers(p, candidate);
+  candidate->is_promoted = true;
   VEC_PUSH(p->scratch, &p->variables, candidate->alloca);
 }
 
@@ -339,7 +379,8 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
 
   ir_find_tenants(function);
   bool expanded = false, any_stored = false;
-  p.replacements = ARENA_ZEROED(scratch, IrValue, p.old_count);
+  group_accesses(&p);
+  VEC_START(scratch, &p.variables, p.candidates.count);
   /* A copy between two allocas is expanded along the one that knows where the references are. */
   for (int with_references = 1; with_references >= 0; with_references--)
     VEC_FOR_EACH (candidate, &p.candidates) {
@@ -353,7 +394,9 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
       else
         cut_into_variables(&p, candidate);
     }
-  if (function->insts.count > p.old_count) ir_replace_values(function, p.replacements, p.old_count);
+  VEC_FOR_EACH (leftover, &p.leftovers)
+    if (p.candidates.items[leftover->candidate].is_promoted) ir_remove(function, leftover->inst);
+  if (p.replacements) ir_replace_values(function, p.replacements, p.old_count);
   if (p.variables.count) {
     if (!flow->node_count) *flow = ir_prune_blocks(function, scratch);
     opt_build_ssa(function, flow, &p.variables, scratch);

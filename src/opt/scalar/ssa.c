@@ -12,6 +12,7 @@
 #include "ir/edit.h"
 #include "ir/records.h"
 #include "opt/opt.h"
+#include "support/padded.h"
 
 enum {
   ALLOWANCE_PER_ACCESS = 16, /* In edges: over which liveness is followed, or for which phis have operands. */
@@ -23,7 +24,8 @@ enum {
 typedef struct Variable {
   const IrType *type;
   IndexVec stored_in, read_in; /* The blocks that store it, and those that load it before any store. */
-  uint32_t last_block;         /* The last in which it was seen, plus 1. */
+  uint32_t access_count;
+  IrBlockId last_seen, last_stored; /* Each plus 1. */
   IrValue alloca, current, undefined;
   bool may_be_derived, stays;
 } Variable;
@@ -41,32 +43,45 @@ typedef struct Construction {
   uint32_t old_count; /* Values from here on were made by this pass. */
   Variable *variables;
   uint32_t *number_of;    /* For an old value, its index in `variables` plus 1, or 0. */
+  const IrBlockId *order; /* A preorder of the dominator tree. */
+  IndexVec accesses;      /* The loads and stores of variables, in that order. */
   IndexVec phi_variables; /* For each new phi, in the order of their values. */
   IrValue *replacements;
   uint32_t *edges_done; /* For each block, how many operands its new phis have been given. */
   VEC(Shadowed) shadowed;
 } Construction;
 
-static Variable *accessed_variable(const Construction *c, const IrInst *inst) {
-  if (inst->op != IR_LOAD && inst->op != IR_STORE) return NULL;
-  uint32_t number = c->number_of[inst->operands[0]];
-  return number ? &c->variables[number - 1] : NULL;
+static Variable *variable_of(const Construction *c, const IrInst *access) {
+  return &c->variables[c->number_of[access->operands[0]] - 1];
 }
 
-static void find_accesses(Construction *c) {
-  for (uint32_t i = 0; i < c->flow->reachable_count; i++) {
-    IrBlockId block = c->flow->order[i];
-    IR_FOR_EACH_INST (value, c->function, block) {
-      const IrInst *inst = ir_inst(c->function, value);
-      Variable *variable = accessed_variable(c, inst);
-      if (!variable) continue;
-      if (inst->op == IR_LOAD) {
-        if (variable->last_block != block + 1) VEC_PUSH(c->scratch, &variable->read_in, block);
-      } else if (!variable->stored_in.count || VEC_LAST(&variable->stored_in) != block) {
-        VEC_PUSH(c->scratch, &variable->stored_in, block);
-      }
-      variable->last_block = block + 1;
+static Variable *accessed_variable(const Construction *c, const IrInst *inst) {
+  bool is_access = (inst->op == IR_LOAD || inst->op == IR_STORE) && c->number_of[inst->operands[0]];
+  return is_access ? variable_of(c, inst) : NULL;
+}
+
+static void find_accesses(Construction *c, uint32_t variable_count) {
+  const IrFunction *function = c->function;
+  VEC_START(c->scratch, &c->accesses, c->old_count);
+  for (uint32_t i = 0; i < c->flow->reachable_count; i++)
+    IR_FOR_EACH_INST (value, function, c->order[i]) {
+      const IrInst *inst = ir_inst(function, value);
+      push_if(c->number_of[*or_zero(inst->operands, inst->operand_count)], c->accesses.items, &c->accesses.count,
+              value);
     }
+  VEC_FOR_EACH (access, &c->accesses) variable_of(c, ir_inst(function, *access))->access_count++;
+  for (Variable *variable = c->variables; variable < c->variables + variable_count; variable++) {
+    VEC_START(c->scratch, &variable->stored_in, variable->access_count);
+    VEC_START(c->scratch, &variable->read_in, variable->access_count);
+  }
+  VEC_FOR_EACH (access, &c->accesses) {
+    const IrInst *inst = ir_inst(function, *access);
+    Variable *v = variable_of(c, inst);
+    bool is_store = inst->op == IR_STORE;
+    push_if(!is_store & (v->last_seen != inst->block + 1), v->read_in.items, &v->read_in.count, inst->block);
+    push_if(is_store & (v->last_stored != inst->block + 1), v->stored_in.items, &v->stored_in.count, inst->block);
+    v->last_seen = inst->block + 1;
+    v->last_stored = either(is_store, inst->block + 1, v->last_stored);
   }
 }
 
@@ -171,21 +186,20 @@ static void leave_in_memory(Construction *c, const Variable *variable) {
   ir_inst(function, variable->alloca)->detail = OPT_LEFT_IN_MEMORY;
   if (ir_inst(function, variable->alloca)->block)
     ir_move_before(function, ir_block(function, 0)->first, variable->alloca);
-  c->number_of[variable->alloca] = 0;
 }
 
 static void place_phis(Construction *c, uint32_t variable_count) {
   const Flow *flow = c->flow;
-  Placement p = {.flow = flow,
-                 .pool = POOL_PER_INSTRUCTION * (int64_t)c->old_count,
-                 .reserve = -1,
-                 .live_in = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
-                 .stores = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count),
-                 .live_blocks = ARENA_ARRAY(c->scratch, uint32_t, flow->node_count)};
+  Placement p = {.flow = flow, .pool = POOL_PER_INSTRUCTION * (int64_t)c->old_count, .reserve = -1};
   for (uint32_t index = 0; index < variable_count; index++) {
     Variable *variable = &c->variables[index];
     if (plainly_needs_no_phi(flow, variable)) continue;
-    if (!p.frontier) p.frontier = frontier_create(flow, c->scratch);
+    if (!p.frontier) {
+      p.frontier = frontier_create(flow, c->scratch);
+      p.live_in = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count);
+      p.stores = ARENA_ZEROED(c->scratch, uint32_t, flow->node_count);
+      p.live_blocks = ARENA_ARRAY(c->scratch, uint32_t, flow->node_count);
+    }
     uint32_t first_join = variable->stored_in.count;
     variable->stays = !find_joins(c, &p, variable, variable_count);
     for (uint32_t i = first_join; i < variable->stored_in.count; i++) {
@@ -202,7 +216,7 @@ static Variable *phi_variable(const Construction *c, IrValue value) {
 
 static void assign(Construction *c, Variable *variable, IrValue value, IrValue at) {
   IrBlockId block = ir_inst(c->function, at)->block;
-  ir_note_store(c->function, variable->alloca, value, at);
+  if (UNLIKELY(c->function->debug)) ir_note_store(c->function, variable->alloca, value, at);
   VEC_PUSH(c->scratch, &c->shadowed, (Shadowed){variable, variable->current, c->flow->tree_left[block]});
   variable->current = value;
 }
@@ -218,40 +232,51 @@ static void fill_phis(Construction *c, IrBlockId from, IrBlockId to) {
   }
 }
 
-static void rename_in_block(Construction *c, IrBlockId block) {
-  IrFunction *function = c->function;
-  IR_FOR_EACH_INST (value, function, block) {
-    const IrInst *inst = ir_inst(function, value);
-    Variable *variable = phi_variable(c, value);
-    if (variable) {
-      assign(c, variable, value, value);
-    } else if ((variable = accessed_variable(c, inst))) {
-      /* Memory that was never written may be read for the sake of other bits, as by a store to a bit field. */
-      if (inst->op == IR_STORE)
-        assign(c, variable, inst->operands[1], value);
-      else
-        c->replacements[value] = variable->current ? variable->current : ir_zero(function, variable->type);
-      ir_remove(function, value);
+static void rename_access(Construction *c, IrValue value) {
+  const IrInst *inst = ir_inst(c->function, value);
+  Variable *variable = variable_of(c, inst);
+  if (variable->stays) return;
+  /* Memory that was never written may be read for the sake of other bits, as by a store to a bit field. */
+  if (inst->op == IR_STORE)
+    assign(c, variable, inst->operands[1], value);
+  else
+    c->replacements[value] = variable->current ? variable->current : ir_zero(c->function, variable->type);
+  ir_remove(c->function, value);
+}
+
+static void rename_all(Construction *c) {
+  const IrFunction *function = c->function;
+  const IrValue *access = c->accesses.items, *end = access + c->accesses.count;
+  bool has_phis = c->phi_variables.count;
+  if (has_phis) c->edges_done = ARENA_ZEROED(c->scratch, uint32_t, c->flow->node_count);
+  VEC_START(c->scratch, &c->shadowed, c->accesses.count + c->phi_variables.count);
+  for (uint32_t i = 0; i < c->flow->reachable_count && (has_phis || access != end); i++) {
+    IrBlockId block = c->order[i];
+    while (c->shadowed.count && VEC_LAST(&c->shadowed).until <= i) {
+      Shadowed shadowed = VEC_POP(&c->shadowed);
+      shadowed.variable->current = shadowed.value;
     }
+    for (IrValue phi = ir_block(function, block)->first; has_phis && phi_variable(c, phi);
+         phi = ir_inst(function, phi)->next)
+      assign(c, phi_variable(c, phi), phi, phi);
+    while (access != end && ir_inst(function, *access)->block == block) rename_access(c, *access++);
+    if (!has_phis) continue;
+    FlowEdges successors = c->flow->successors[block];
+    for (uint32_t k = 0; k < successors.count; k++) fill_phis(c, block, successors.nodes[k]);
   }
-  FlowEdges successors = c->flow->successors[block];
-  for (uint32_t i = 0; i < successors.count; i++) fill_phis(c, block, successors.nodes[i]);
 }
 
 static void remove_unread_phis(Construction *c) {
   uint32_t phi_count = c->phi_variables.count, count = 0;
-  bool *is_read = ARENA_ZEROED(c->scratch, bool, phi_count);
-  uint32_t *pending = ARENA_ARRAY(c->scratch, uint32_t, phi_count);
-  const IrValue *values = c->replacements;
-  for (uint32_t value_count = c->old_count;;) {
-    for (uint32_t i = 0; i < value_count; i++) {
-      uint32_t phi = values[i] - c->old_count;
-      if (phi < phi_count && !is_read[phi]) is_read[pending[count++] = phi] = true;
-    }
-    if (!count) break;
-    const IrInst *next = ir_inst(c->function, c->old_count + pending[--count]);
-    values = next->operands;
-    value_count = next->operand_count;
+  bool *is_read = ARENA_ZEROED(c->scratch, bool, phi_count + 1);
+  uint32_t *pending = ARENA_ARRAY(c->scratch, uint32_t, phi_count + 1);
+  is_read[phi_count] = true; /* Which stands for any other value. */
+  VEC_FOR_EACH (access, &c->accesses)
+    push_unseen(pending, &count, is_read, MIN(c->replacements[*access] - c->old_count, phi_count));
+  while (count) {
+    const IrInst *phi = ir_inst(c->function, c->old_count + pending[--count]);
+    FOR_EACH_PADDED(i, phi->operand_count, 3,
+                    push_unseen(pending, &count, is_read, MIN(phi->operands[i] - c->old_count, phi_count)));
   }
   for (uint32_t phi = 0; phi < phi_count; phi++)
     if (!is_read[phi]) ir_remove(c->function, c->old_count + phi);
@@ -262,29 +287,21 @@ void opt_build_ssa(IrFunction *function, const Flow *flow, const IndexVec *varia
   c.variables = ARENA_ZEROED(scratch, Variable, variables->count);
   c.number_of = ARENA_ZEROED(scratch, uint32_t, c.old_count);
   c.replacements = ARENA_ZEROED(scratch, IrValue, c.old_count);
-  c.edges_done = ARENA_ZEROED(scratch, uint32_t, flow->node_count);
+  c.order = frontier_dominator_order(flow, scratch);
   for (uint32_t i = 0; i < variables->count; i++) {
     c.variables[i].type = ir_inst(function, variables->items[i])->element_type;
     c.variables[i].alloca = variables->items[i];
     c.number_of[variables->items[i]] = i + 1;
   }
   ir_find_tenants(function);
-  find_accesses(&c);
+  find_accesses(&c, variables->count);
   place_phis(&c, variables->count);
   for (const Variable *variable = c.variables; variable < c.variables + variables->count; variable++)
     if (variable->stays)
       leave_in_memory(&c, variable);
     else
       ir_remove(function, variable->alloca);
-
-  const uint32_t *order = frontier_dominator_order(flow, scratch);
-  for (uint32_t i = 0; i < flow->reachable_count; i++) {
-    while (c.shadowed.count && VEC_LAST(&c.shadowed).until <= i) {
-      Shadowed shadowed = VEC_POP(&c.shadowed);
-      shadowed.variable->current = shadowed.value;
-    }
-    rename_in_block(&c, order[i]);
-  }
+  rename_all(&c);
   if (c.phi_variables.count) remove_unread_phis(&c);
   ir_replace_values(function, c.replacements, c.old_count);
 }

@@ -180,7 +180,7 @@ static void show(const IrFunction *function) {
 
 static void check_refinement(OptWork (*const *passes)(Optimizer *), size_t pass_count) {
   static int64_t before[MOST_RUNS], after[MOST_RUNS];
-  const IrFunction *original = ir_function_copy(bench.function, &bench.arena);
+  const IrFunction *original = ir_pack(bench.function, &bench.arena, &bench.scratch);
   uint32_t count = run_on_all_inputs(before);
   bench.optimizer.function = bench.function;
   for (size_t i = 0; i < pass_count; i++) {
