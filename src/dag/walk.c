@@ -18,31 +18,33 @@ static void build_call(Dag *dag, IrValue name, const IrInst *inst) {
   }
 }
 
-static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
+static void build_store(Dag *dag, IrValue name, const IrInst *inst) {
+  if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
+    dag_build_atomic(dag, name);
+  else if (UNLIKELY(ir_is_large(ir_type_of(dag->source, inst->operands[1]))))
+    large_store(dag, dag_scalar(dag, inst->operands[0]), inst->operands[1]);
+  else
+    dag_build_store(dag, inst);
+}
+
+static void build_load(Dag *dag, IrValue name, const IrInst *inst) {
+  if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
+    dag_build_atomic(dag, name);
+  else
+    dag_build_load(dag, name, inst);
+}
+
+static void build_branch(Dag *dag, IrValue name, const IrInst *inst) {
+  (void)name;
+  dag_build_branch(dag, inst);
+}
+
+static void build_other(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
-  if (ir_op_has(inst->op, IR_OP_COMPUTES)) {
-    if (builder->use_counts[name]) dag_build_pure(dag, name, inst);
-    return;
-  }
-  if (ir_is_terminator(inst->op)) {
-    VEC_FOR_EACH (step, &builder->postponed) dag_evaluate(dag, *step);
-    builder->postponed.count = 0;
-  }
   switch (inst->op) {
-  case IR_LOAD:
-  case IR_STORE:
   case IR_FENCE:
   case IR_CMPXCHG:
-  case IR_ATOMICRMW:
-    if (UNLIKELY(inst->ordering != IR_NOT_ATOMIC))
-      dag_build_atomic(dag, name);
-    else if (inst->op == IR_LOAD)
-      dag_build_load(dag, name, inst);
-    else if (UNLIKELY(ir_is_large(ir_type_of(dag->source, inst->operands[1]))))
-      large_store(dag, dag_scalar(dag, inst->operands[0]), inst->operands[1]);
-    else
-      dag_build_store(dag, inst);
-    break;
+  case IR_ATOMICRMW: dag_build_atomic(dag, name); break;
   case IR_ALLOCA:
     if (builder->use_counts[name] && !builder->values[name])
       builder->values[name] = dag_classify(dag, name, dag_build_alloca(dag, inst));
@@ -63,11 +65,9 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
     break;
   }
   case IR_LANDINGPAD: break; /* Made with the block's phis. */
-  case IR_CALL:
-  case IR_INVOKE:
-  case IR_CALLBR: build_call(dag, name, inst); break;
+
   case IR_RET: dag_build_return(dag, inst); break;
-  case IR_BR: dag_build_branch(dag, inst); break;
+
   case IR_SWITCH: dag_build_switch(dag, inst); break;
   case IR_INDIRECTBR: dag_build_indirect_branch(dag, name); break;
   case IR_RESUME: dag_build_resume(dag, inst); break;
@@ -75,6 +75,25 @@ static void build_instruction(Dag *dag, IrValue name, const IrInst *inst) {
   default: dag_reject(dag, "this %s belongs to no statepoint that reaches it", ir_op_name(inst->op));
   }
 }
+
+typedef void InstBuilder(Dag *dag, IrValue name, const IrInst *inst);
+
+// clang-format off
+static InstBuilder *const builders[IR_OP_COUNT] = {
+#define X(name, spelling, traits) [IR_##name] = \
+  IR_##name == IR_LOAD                                   ? build_load : \
+  IR_##name == IR_STORE                                  ? build_store : \
+  IR_##name == IR_BR                                     ? build_branch : \
+  IR_##name == IR_GEP                                    ? dag_build_address : \
+  IR_##name == IR_ICMP || IR_##name == IR_FCMP           ? dag_build_comparison : \
+  (traits) & (IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) ? dag_build_arithmetic : \
+  (traits) & IR_OP_CAST                                  ? dag_build_cast : \
+  (traits) & IR_OP_COMPUTES                              ? dag_build_pure : \
+  (traits) & IR_OP_CALL                                  ? build_call : build_other,
+  IR_OPS(X)
+#undef X
+};
+// clang-format on
 
 /* ---- The function ---- */
 
@@ -87,7 +106,12 @@ static void build_run(Dag *dag) {
     builder->resume = inst->next;
     dag->maker->here.origin = name;
     dag->maker->instruction_start = dag->node_count;
-    build_instruction(dag, name, inst);
+    if (UNLIKELY(!(builder->use_counts[name] | !ir_op_has(inst->op, IR_OP_COMPUTES)))) continue;
+    if (UNLIKELY(builder->postponed.count) && ir_is_terminator(inst->op)) {
+      VEC_FOR_EACH (step, &builder->postponed) dag_evaluate(dag, *step);
+      builder->postponed.count = 0;
+    }
+    builders[inst->op](dag, name, inst);
   }
 }
 
@@ -151,7 +175,7 @@ static bool is_main(const IrGlobal *global) {
 }
 
 Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, const Options *options, Arena *arena) {
-  Dag *dag = ARENA_NEW(arena, Dag);
+  Dag *dag = ARENA_ARRAY(arena, Dag, 1);
   DagBuilder *builder = ARENA_NEW(arena, DagBuilder);
   *dag = (Dag){.arena = arena, .source = function, .options = options, .target = target, .builder = builder};
   dag->optimizes = options->level && !ir_has(function->global->signature.function, IR_OPTNONE);
@@ -172,6 +196,7 @@ Dag *dag_build(IrFunction *function, const Flow *flow, const DagTarget *target, 
   if (target->startup_routine && is_main(function->global))
     dag_call_library(dag, target->startup_routine, NULL, 0, NULL, NULL, 0);
   build_blocks(dag);
+  dag_list_predecessors(dag);
   dag_close_phis(dag);
   if (dag->maker->tracks_references && function->bases) record_bases(dag);
   dag->slots.items[OUTGOING_SLOT].size = dag->frame.outgoing_bytes;

@@ -65,6 +65,7 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   machine->dag.guard_page_bytes = target->platform->guard_page_bytes;
   machine->dag.reserved = kept;
   machine->dag.module_pops_arguments = arena_copy(&worker->keep, &(Choice){CHOICE_UNSTATED}, sizeof(Choice));
+  machine->dag.plain_layouts = ARENA_ZEROED(&worker->keep, PlainLayout, PLAIN_LAYOUTS);
   architecture->configure(machine, features, &worker->trap);
   if (target->port->long_double) machine->dag.long_double = target->port->long_double;
   return machine;

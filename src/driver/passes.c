@@ -162,7 +162,7 @@ static void reduce_strength(Unit *u) {
 static void build_dag(Unit *u) { u->dag = dag_build(u->body, &u->flow, &u->machine->dag, u->options, u->arena); }
 
 static void select_instructions(Unit *u) {
-  u->mir = select_function(u->dag, &u->machine->mir, &u->machine->select, u->arena);
+  u->mir = select_function(u->dag, &u->machine->mir, &u->machine->select, u->arena, u->scratch);
   frame_reserve_registers(u->mir);
 }
 

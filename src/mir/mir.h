@@ -122,8 +122,7 @@ struct MirInst {
 typedef struct MirBlock {
   MirInst *first, *last;
   IndexVec successors, predecessors;
-  const uint32_t *weights;
-  bool has_measured_weights;
+
   uint32_t flags; /* BlockFlag */
   uint32_t address_id;
   const IrInst *pad;

@@ -7,147 +7,169 @@ static const float MOST_TRIPS = 256, LEAST_FREQUENCY = 1e-12F, GREATEST_FREQUENC
 /* Solving a loop visits the loops inside it again, so those that hold more levels than this get a guess. */
 enum { DEEPEST_SOLVED_NEST = 8 };
 
-static void find_flow(MirFunction *function) {
-  FlowEdges *successors = ARENA_ARRAY(function->arena, FlowEdges, function->blocks.count);
-  for (MirBlockId id = 0; id < function->blocks.count; id++) {
-    const IndexVec *edges = &mir_block(function, id)->successors;
-    successors[id] = (FlowEdges){edges->items, edges->count};
-  }
-  function->flow = flow_build(function->arena, successors, function->blocks.count);
-  flow_find_dominators(&function->flow, function->arena);
-  flow_find_loops(&function->flow, function->arena);
-}
+/* A block has one successor or two, as it happens, so a loop over them would seldom be predicted. All that follows
+ * goes over one list of the edges instead, in the order of their sources' ranks. */
+typedef struct Link {
+  uint32_t from, to; /* Ranks. */
+  uint32_t edge;     /* In the DAG's. */
+  float chance;
+} Link;
 
-static void find_arrivals(MirFunction *function) {
-  typedef struct Departure {
-    MirBlockId from;
-    uint32_t index;
-  } Departure;
-  uint32_t count = function->blocks.count, edge_count = 0;
-  uint32_t *next = ARENA_ARRAY(function->arena, uint32_t, count);
-  for (MirBlockId id = 0; id < count; id++) {
-    next[id] = edge_count;
-    edge_count += mir_block(function, id)->predecessors.count;
-  }
-  Departure *departures = ARENA_ARRAY(function->arena, Departure, edge_count);
-  for (MirBlockId id = 0; id < count; id++) {
-    const IndexVec *successors = &mir_block(function, id)->successors;
-    for (uint32_t i = 0; i < successors->count; i++) departures[next[successors->items[i]]++] = (Departure){id, i};
-  }
-  uint32_t *arrivals = ARENA_ARRAY(function->arena, uint32_t, edge_count), *index_from = next;
-  VEC_FOR_EACH (block, &function->blocks) {
-    uint32_t edges = block->predecessors.count;
-    for (uint32_t i = 0; i < edges; i++) index_from[departures[i].from] = departures[i].index;
-    for (uint32_t i = 0; i < edges; i++) arrivals[i] = index_from[block->predecessors.items[i]];
-    block->arrivals = arrivals;
-    arrivals += edges;
-    departures += edges;
-  }
-}
+/* A block, by its rank. */
+typedef struct Station {
+  uint32_t first_link;
+  uint32_t loop_start, loop_reach; /* Its innermost loop's first rank, and how far beyond that the last is. */
+  uint32_t levels;                 /* Of the loops inside the one that it heads. */
+  uint8_t flags;                   /* BlockFlag */
+  bool is_guessed;                 /* Its weights are not measured. */
+  bool leads_to_warmth;            /* Or nowhere. */
+  float total_weight;
+  float trips; /* How often it runs each time that its loop is entered; 1 until that is solved, or if it heads none. */
+} Station;
+
+typedef struct Estimate {
+  MirFunction *function;
+  Station *stations; /* With one more, where the links end. */
+  Link *links;
+  IndexVec headers; /* Their ranks. */
+  float *entries;   /* By rank: how often it is reached other than from its own loop. */
+} Estimate;
 
 /* Goes through the reverse postorder, giving each loop a range of ranks as large as the loop. */
 static void order_blocks(MirFunction *function) {
   const Flow *flow = &function->flow;
-  uint32_t count = flow->reachable_count;
-  uint32_t *room = ARENA_ZEROED(function->arena, uint32_t, flow->node_count); /* A loop's size; then its next rank. */
+  uint32_t count = flow->node_count;
+  /* A loop's size; then its next rank. Each is at its header's number plus 1, which makes 0 of FLOW_NONE. */
+  uint32_t *room = ARENA_ZEROED(function->arena, uint32_t, count + 1);
   for (uint32_t i = count; i--;) {
     MirBlockId id = flow->order[i], loop = flow->loop[id];
-    if (loop == FLOW_NONE) continue;
-    room[loop]++;
-    if (loop == id && flow->parent_loop[id] != FLOW_NONE) room[flow->parent_loop[id]] += room[id];
+    room[loop + 1]++;
+    if (UNLIKELY(loop == id)) room[flow->parent_loop[id] + 1] += room[id + 1];
   }
+  room[0] = 0;
   function->order = (IndexVec){ARENA_ARRAY(function->arena, uint32_t, count), count, count};
-  uint32_t outermost = 0;
   for (uint32_t i = 0; i < count; i++) {
     MirBlockId id = flow->order[i];
     MirBlock *block = mir_block(function, id);
     block->loop = flow->loop[id];
     block->loop_depth = flow->loop_depth[id];
-    bool is_header = block->loop == id;
-    MirBlockId around = is_header ? flow->parent_loop[id] : block->loop;
-    uint32_t *next = around == FLOW_NONE ? &outermost : &room[around];
-    block->rank = *next;
-    *next += is_header ? room[id] : 1;
+    if (UNLIKELY(block->loop == id)) {
+      uint32_t *next = &room[flow->parent_loop[id] + 1], start = *next;
+      block->loop_end = *next += room[id + 1];
+      room[id + 1] = start;
+      function->has_loops = true;
+    }
+    block->rank = room[block->loop + 1]++;
     function->order.items[block->rank] = id;
-    if (!is_header) continue;
-    block->loop_end = *next;
-    room[id] = block->rank + 1;
-    function->has_loops = true;
+  }
+}
+
+static void list_links(Estimate *estimate) {
+  const MirFunction *function = estimate->function;
+  const Dag *dag = function->dag;
+  uint32_t count = function->order.count, link_count = 0;
+  for (uint32_t rank = 0; rank < count; rank++) {
+    MirBlockId id = function->order.items[rank];
+    const MirBlock *block = mir_block(function, id);
+    /* Outside loops the entry stands in, and its reach wraps round to the greatest. */
+    const MirBlock *header = mir_block(function, block->loop * (block->loop != MIR_NO_BLOCK));
+    estimate->stations[rank] = (Station){.first_link = link_count,
+                                         .loop_start = header->rank,
+                                         .loop_reach = header->loop_end - header->rank - 1,
+                                         .flags = (uint8_t)block->flags,
+                                         .is_guessed = !dag->blocks.items[id].has_measured_weights,
+                                         .leads_to_warmth = !block->successors.count,
+                                         .trips = 1};
+    link_count += block->successors.count;
+    estimate->headers.items[estimate->headers.count] = rank;
+    estimate->headers.count += block->loop_end != 0;
+  }
+  estimate->stations[count].first_link = link_count;
+  for (uint32_t i = 0; i < link_count; i++) {
+    const DagEdge *edge = &dag->edges.items[i];
+    uint32_t from = mir_block(function, edge->from)->rank, index = i - dag->blocks.items[edge->from].first_edge;
+    estimate->links[estimate->stations[from].first_link + index] =
+        (Link){from, mir_block(function, edge->to)->rank, i, (float)MAX(edge->weight, 1)};
   }
 }
 
 /* A block is cold too if all that can follow it is. */
-static void spread_cold(MirFunction *function) {
-  for (uint32_t rank = function->order.count; rank--;) {
-    MirBlock *block = mir_block(function, function->order.items[rank]);
-    uint32_t cold = block->successors.count ? BLOCK_COLD : 0;
-    VEC_FOR_EACH (successor, &block->successors) {
-      uint32_t flags = mir_block(function, *successor)->flags;
-      if (!(flags & BLOCK_LANDING)) cold &= flags;
-    }
-    block->flags |= cold;
+static bool is_cold(const Station *station) { return (station->flags & BLOCK_COLD) | !station->leads_to_warmth; }
+
+static void find_chances(Estimate *estimate, float *chances) {
+  static const float odds[2][2] = {{1, EXIT_ODDS}, {COLD_ODDS, COLD_ODDS * EXIT_ODDS}};
+  Station *stations = estimate->stations;
+  uint32_t count = estimate->function->dag->edges.count;
+  for (uint32_t i = count; i--;) {
+    Link *link = &estimate->links[i];
+    Station *from = &stations[link->from];
+    const Station *to = &stations[link->to];
+    bool is_rare = (to->flags != 0) | ((link->to > link->from) & is_cold(to));
+    bool exits = link->to - from->loop_start > from->loop_reach;
+    from->leads_to_warmth |= !is_rare;
+    link->chance *= odds[is_rare & from->is_guessed][exits & from->is_guessed];
+    from->total_weight += link->chance;
+  }
+  for (Link *link = estimate->links; link < estimate->links + count; link++)
+    chances[link->edge] = link->chance /= stations[link->from].total_weight;
+}
+
+static float frequency_of(const Estimate *estimate, uint32_t rank) {
+  float frequency = estimate->entries[rank] * estimate->stations[rank].trips;
+  frequency = MAX(frequency, LEAST_FREQUENCY);
+  return MIN(frequency, GREATEST_FREQUENCY);
+}
+
+/* Finds the entries of the ranks [start, end) for one run of the first, whose inner loops are solved. Returns how often
+ * that run leads to another. */
+static float propagate(Estimate *estimate, uint32_t start, uint32_t end) {
+  float *entries = estimate->entries;
+  uint32_t again = estimate->function->order.count, elsewhere = again + 1;
+  memset(entries + start, 0, (end - start) * sizeof *entries);
+  entries[start] = 1;
+  entries[again] = entries[elsewhere] = 0;
+  const Link *last = estimate->links + estimate->stations[end].first_link;
+  for (const Link *link = estimate->links + estimate->stations[start].first_link; link < last; link++) {
+    uint32_t back = elsewhere - (link->to == start);
+    entries[link->to > link->from ? link->to : back] += frequency_of(estimate, link->from) * link->chance;
+  }
+  return entries[again];
+}
+
+static void solve_loops(Estimate *estimate) {
+  const MirFunction *function = estimate->function;
+  while (estimate->headers.count) {
+    uint32_t rank = VEC_POP(&estimate->headers);
+    MirBlockId id = function->order.items[rank], parent = function->flow.parent_loop[id];
+    Station *header = &estimate->stations[rank];
+    float exits = header->levels < DEEPEST_SOLVED_NEST
+                      ? 1 - propagate(estimate, rank, mir_block(function, id)->loop_end)
+                      : EXIT_ODDS;
+    header->trips = 1 / MAX(exits, 1 / MOST_TRIPS);
+    if (parent == FLOW_NONE) continue;
+    uint32_t *levels = &estimate->stations[mir_block(function, parent)->rank].levels;
+    *levels = MAX(*levels, header->levels + 1);
   }
 }
 
-static void find_chances(MirFunction *function, MirBlock *block) {
-  uint32_t count = block->successors.count;
-  block->chances = ARENA_ARRAY(function->arena, float, count);
-  float total = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    const MirBlock *successor = mir_block(function, block->successors.items[i]);
-    float weight = block->weights ? (float)MAX(block->weights[i], 1) : 1;
-    if (!block->has_measured_weights) {
-      if (successor->flags & (BLOCK_COLD | BLOCK_LANDING)) weight *= COLD_ODDS;
-      if (block->loop != MIR_NO_BLOCK && !mir_loop_contains(mir_block(function, block->loop), successor))
-        weight *= EXIT_ODDS;
-    }
-    total += block->chances[i] = weight;
-  }
-  for (uint32_t i = 0; i < count; i++) block->chances[i] /= total;
-}
-
-/* Sets the frequencies of the ranks [start, end), for one run of the first. The loops inside are solved. */
-static void propagate(MirFunction *function, uint32_t start, uint32_t end, const float *trips) {
-  mir_block(function, function->order.items[start])->frequency = 1;
-  for (uint32_t rank = start + 1; rank < end; rank++) {
-    MirBlock *block = mir_block(function, function->order.items[rank]);
-    float sum = 0;
-    for (uint32_t i = 0; i < block->predecessors.count; i++) {
-      uint32_t from = mir_block(function, block->predecessors.items[i])->rank;
-      if (from >= start && from < rank) sum += mir_edge_frequency(function, block, i);
-    }
-    if (block->loop_end) sum *= trips[rank];
-    block->frequency = MIN(MAX(sum, LEAST_FREQUENCY), GREATEST_FREQUENCY);
-  }
-}
-
-/* How often a loop's header runs each time that the loop is entered. */
-static float solve_loop(MirFunction *function, const MirBlock *header, const float *trips) {
-  propagate(function, header->rank, header->loop_end, trips);
-  float again = 0;
-  for (uint32_t i = 0; i < header->predecessors.count; i++)
-    if (mir_loop_contains(header, mir_block(function, header->predecessors.items[i])))
-      again += mir_edge_frequency(function, header, i);
-  return 1 / MAX(1 - again, 1 / MOST_TRIPS);
-}
-
-void frequency_estimate(MirFunction *function) {
-  find_flow(function);
-  find_arrivals(function);
+void frequency_estimate(MirFunction *function, Arena *scratch) {
+  const Dag *dag = function->dag;
+  uint32_t count = function->blocks.count;
+  Estimate estimate = {function,
+                       ARENA_ARRAY(scratch, Station, count + 1),
+                       ARENA_ARRAY(scratch, Link, dag->edges.count),
+                       {ARENA_ARRAY(scratch, uint32_t, count), 0, count},
+                       ARENA_ZEROED(scratch, float, count + 2)};
+  float *chances = ARENA_ARRAY(function->arena, float, dag->edges.count);
   order_blocks(function);
-  spread_cold(function);
-  VEC_FOR_EACH (block, &function->blocks) find_chances(function, block);
-
-  uint32_t count = function->order.count;
-  float *trips = ARENA_ARRAY(function->arena, float, count);
-  uint32_t *levels = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
-  for (uint32_t rank = count; function->has_loops && rank--;) {
-    MirBlockId id = function->order.items[rank];
-    const MirBlock *header = mir_block(function, id);
-    if (!header->loop_end) continue;
-    trips[rank] = levels[id] < DEEPEST_SOLVED_NEST ? solve_loop(function, header, trips) : 1 / EXIT_ODDS;
-    MirBlockId parent = function->flow.parent_loop[id];
-    if (parent != FLOW_NONE) levels[parent] = MAX(levels[parent], levels[id] + 1);
+  list_links(&estimate);
+  find_chances(&estimate, chances);
+  solve_loops(&estimate);
+  propagate(&estimate, 0, count);
+  for (MirBlockId id = 0; id < count; id++) {
+    MirBlock *block = mir_block(function, id);
+    block->chances = chances + dag->blocks.items[id].first_edge;
+    block->frequency = frequency_of(&estimate, block->rank);
+    block->flags |= is_cold(&estimate.stations[block->rank]) ? BLOCK_COLD : 0;
   }
-  propagate(function, 0, count, trips);
 }

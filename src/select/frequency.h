@@ -1,7 +1,7 @@
 /* Loops and block frequencies.
  *
- * Requires    Blocks with their edges, weights and flags; no instructions yet.
- * Guarantees  The function's `flow` and `order`, and each block's arrivals, rank, loop, chances and frequency.
+ * Requires    The function's `flow`, and a block with edges and flags for each of the DAG's.
+ * Guarantees  The function's `order`, and each block's rank, loop, chances and frequency.
  * Cost        Linear.
  */
 #ifndef BELAY_SELECT_FREQUENCY_H
@@ -9,6 +9,6 @@
 
 #include "mir/mir.h"
 
-void frequency_estimate(MirFunction *function);
+void frequency_estimate(MirFunction *function, Arena *scratch);
 
 #endif

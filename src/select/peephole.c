@@ -46,15 +46,21 @@ static bool fits(WidthQuery *query, Vreg vreg) {
   return width <= query->bits || (is_known && width <= type_bits(info->type)) || (bound && fits(query, bound));
 }
 
-/* `new_names` gets a register's own number if it must keep it: a phi or a site may read its slot, at its full size. */
-static void find_definitions(Peephole *peephole, Vreg *new_names) {
-  VEC_FOR_EACH (block, &peephole->function->blocks)
-    MIR_FOR_EACH_INST (inst, block) {
-      if (inst->operand_count && mir_is_def(inst->operands)) peephole->definitions[inst->operands[0].vreg] = inst;
-      if (mir_is_target_inst(inst)) continue;
-      for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-        if (operand->constraint == MIR_ANYWHERE) new_names[operand->vreg] = operand->vreg;
-    }
+/* An instruction's operand, or a use of no register if it has too few. The loops below would be mispredicted at every
+ * instruction if they asked. */
+static inline const MirOperand *operand_or_none(const MirInst *inst, uint32_t index) {
+  static const MirOperand none;
+  const MirOperand *const choices[] = {&none, inst->operands + index};
+  return choices[index < inst->operand_count];
+}
+
+static void find_definitions(Peephole *peephole, const Selected *selected) {
+  MirInst **definitions = peephole->definitions;
+  VEC_FOR_EACH (inst, &selected->insts) {
+    const MirOperand *first = operand_or_none(*inst, 0);
+    definitions[first->vreg * mir_is_def(first)] = *inst;
+  }
+  definitions[0] = NULL;
 }
 
 /* Whether a register can be given a wider type, and so a wider slot: nothing but its instruction writes it. */
@@ -64,28 +70,29 @@ static bool can_widen(const Peephole *peephole, Vreg vreg) {
 }
 
 /* Returns whether any register has a new name. Later extensions come first in the list, and may read earlier ones. */
-static bool drop_extensions(Peephole *peephole, const ZeroExtensions *extensions, Vreg *new_names) {
+static bool drop_extensions(Peephole *peephole, const Selected *selected, Vreg *new_names, bool *keeps_name) {
   bool renames = false;
-  for (uint32_t i = extensions->count; i--;) {
-    const ZeroExtension *extension = &extensions->items[i];
+  for (uint32_t i = selected->extensions.count; i--;) {
+    const ZeroExtension *extension = &selected->extensions.items[i];
     MirInst *inst = extension->inst;
     Vreg result = inst->operands[0].vreg, source = inst->operands[1].vreg;
     if (new_names[source]) source = new_names[source];
     WidthQuery query;
     query.peephole = peephole, query.bits = extension->bits, query.count = 0;
     if (!fits(&query, source)) continue;
-    if (new_names[result] && can_widen(peephole, source)) {
+    if (keeps_name[result] && can_widen(peephole, source)) {
       VregInfo *narrow = mir_vreg(peephole->function, source);
       narrow->type = MAX(narrow->type, mir_vreg(peephole->function, result)->type);
-      new_names[result] = 0;
-      new_names[source] = source;
+      keeps_name[result] = false;
+      keeps_name[source] = true;
     }
     inst->opcode = MIR_COPY;
     inst->operands[0] = mir_def_tied(result, 1);
     inst->operands[1] = mir_use(source);
-    if (new_names[result]) continue;
+    if (keeps_name[result]) continue;
     new_names[result] = source;
     mir_remove(mir_block(peephole->function, extension->block), inst);
+    inst->operand_count = 0;
     renames = true;
   }
   return renames;
@@ -101,27 +108,43 @@ static void rename_operand(const MirFunction *function, MirInst *inst, MirOperan
       other->constraint = MIR_IN_REGISTER;
 }
 
-static void rename_and_count(Peephole *peephole, const Vreg *new_names) {
-  VEC_FOR_EACH (block, &peephole->function->blocks)
-    MIR_FOR_EACH_INST (inst, block)
-      for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-        Vreg name = new_names[operand->vreg];
-        if (UNLIKELY(name) && name != operand->vreg) rename_operand(peephole->function, inst, operand, name);
-        peephole->uses[operand->vreg] += !mir_is_def(operand);
-      }
+enum { USUAL_OPERANDS = 3 };
+
+static void rename_operands(const MirFunction *function, const Selected *selected, const Vreg *new_names) {
+  VEC_FOR_EACH (each, &selected->insts) {
+    MirInst *inst = *each;
+    Vreg any = inst->operand_count > USUAL_OPERANDS;
+    for (uint32_t i = 0; i < USUAL_OPERANDS; i++) any |= new_names[operand_or_none(inst, i)->vreg];
+    if (LIKELY(!any)) continue;
+    for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++)
+      if (new_names[operand->vreg]) rename_operand(function, inst, operand, new_names[operand->vreg]);
+  }
 }
 
-void peephole_function(MirFunction *function, const SelectTarget *target, const ZeroExtensions *extensions) {
-  if (!extensions->count && !target->combine) return;
+static void count_uses(const Selected *selected, uint32_t *uses) {
+  VEC_FOR_EACH (each, &selected->insts) {
+    const MirInst *inst = *each;
+    for (uint32_t i = 0; i < USUAL_OPERANDS; i++) {
+      const MirOperand *operand = operand_or_none(inst, i);
+      uses[operand->vreg] += !mir_is_def(operand);
+    }
+    for (uint32_t i = USUAL_OPERANDS; i < inst->operand_count; i++)
+      uses[inst->operands[i].vreg] += !mir_is_def(&inst->operands[i]);
+  }
+}
+
+void peephole_function(MirFunction *function, const SelectTarget *target, const Selected *selected, Arena *scratch) {
+  if (!selected->extensions.count && !target->combine) return;
   uint32_t count = function->vregs.count;
-  Peephole peephole = {.target = target,
-                       .function = function,
-                       .definitions = ARENA_ZEROED(function->arena, MirInst *, count),
-                       .uses = ARENA_ZEROED(function->arena, uint32_t, count)};
-  Vreg *new_names = ARENA_ZEROED(function->arena, Vreg, count);
-  find_definitions(&peephole, new_names);
-  if (drop_extensions(&peephole, extensions, new_names) || target->combine) rename_and_count(&peephole, new_names);
+  Peephole peephole = {.target = target, .function = function, .definitions = ARENA_ZEROED(scratch, MirInst *, count)};
+  find_definitions(&peephole, selected);
+  Vreg *new_names = ARENA_ZEROED(scratch, Vreg, count);
+  bool *keeps_name = ARENA_ZEROED(scratch, bool, count);
+  VEC_FOR_EACH (vreg, &selected->read_whole) keeps_name[*vreg] = true;
+  if (drop_extensions(&peephole, selected, new_names, keeps_name)) rename_operands(function, selected, new_names);
   if (!target->combine) return;
+  peephole.uses = ARENA_ZEROED(scratch, uint32_t, count);
+  count_uses(selected, peephole.uses);
   VEC_FOR_EACH (block, &function->blocks) {
     peephole.block = block;
     for (peephole.inst = block->first; peephole.inst; peephole.inst = peephole.next) {

@@ -25,7 +25,12 @@ typedef struct ZeroExtension {
   uint32_t bits;
 } ZeroExtension;
 
-typedef VEC(ZeroExtension) ZeroExtensions;
+/* What selection has noted on its way, so that nothing here has to search the blocks. */
+typedef struct Selected {
+  VEC(MirInst *) insts; /* One that has been taken back has no operands. */
+  VEC(ZeroExtension) extensions;
+  IndexVec read_whole; /* Registers whose slots a phi or a site may read, at their full size. */
+} Selected;
 
 /* What a target's `combine` works with. It is called with each of the target's instructions in turn as `inst`. */
 typedef struct Peephole {
@@ -37,7 +42,7 @@ typedef struct Peephole {
   uint32_t *uses;
 } Peephole;
 
-void peephole_function(MirFunction *function, const SelectTarget *target, const ZeroExtensions *extensions);
+void peephole_function(MirFunction *function, const SelectTarget *target, const Selected *selected, Arena *scratch);
 
 /* These keep `next` and `uses` true. The second puts a copy, with room for more operands, in an instruction's place. */
 void peephole_remove(Peephole *peephole, MirInst *inst);

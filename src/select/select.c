@@ -1,10 +1,10 @@
 #include "select/select.h"
 
 #include "dag/node/make.h"
+#include "select/flow.h"
 #include "select/frequency.h"
 #include "select/target.h"
 
-enum { WANTED = 1, HAS_WANTED_RESULT = 2, ABSORBED = 4 };
 enum { MADE_CONSTANTS = 16, LONGEST_DELAY = 24 };
 
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count) {
@@ -12,18 +12,18 @@ MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint3
   inst->type = (uint8_t)type;
   inst->origin = selector->dag->info[selector->root].origin;
   mir_insert_before(mir_block(selector->function, selector->block), selector->anchor, inst);
+  VEC_PUSH(selector->scratch, &selector->selected.insts, inst);
   return inst;
 }
 
-MirInst *select_add_with(Selector *selector, unsigned opcode, MachineType type, const MirOperand *operands,
-                         size_t count) {
-  MirInst *inst = select_add(selector, opcode, type, (uint32_t)count);
-  for (size_t i = 0; i < count; i++) inst->operands[i] = operands[i];
-  return inst;
+void select_remove(Selector *selector, MirInst *inst) {
+  if (inst == selector->anchor) selector->anchor = inst->next;
+  mir_remove(mir_block(selector->function, selector->block), inst);
+  inst->operand_count = 0;
 }
 
 void select_note_extension(Selector *selector, MirInst *inst, unsigned bits) {
-  VEC_PUSH(selector->function->arena, &selector->extensions, (ZeroExtension){inst, selector->block, bits});
+  VEC_PUSH(selector->scratch, &selector->selected.extensions, (ZeroExtension){inst, selector->block, bits});
 }
 
 void select_symbol(const Selector *selector, MirInst *inst, DagValue leaf) {
@@ -107,35 +107,26 @@ static bool is_transparent(const Dag *dag, const DagNode *node) {
   return node->op == DAG_TRUNCATE || node->op == DAG_ANY_EXTEND;
 }
 
-Vreg select_value(Selector *selector, DagValue value) {
+Vreg select_unusual_value(Selector *selector, DagValue value) {
   const DagNode *node = dag_node(selector->dag, value);
-  while (UNLIKELY(is_transparent(selector->dag, node))) node = dag_node(selector->dag, value = node->a);
-  if (selector->states[value] & WANTED) return value;
-  selector->states[value] |= WANTED;
-  if (node->op == DAG_RESULT) selector->states[node->a] |= HAS_WANTED_RESULT;
-  if (dag_is_leaf(node->op)) describe_leaf(selector, value);
+  while (is_transparent(selector->dag, node)) node = dag_node(selector->dag, value = node->a);
+  if (select_is_wanted(selector, value)) return value;
+  selector->marks[value / 64].wanted |= BIT(value % 64);
+  if (dag_is_leaf(node->op)) {
+    describe_leaf(selector, value);
+    select_absorb(selector, value);
+  } else if (node->op == DAG_RESULT) {
+    selector->marks[node->a / 64].pinned |= BIT(node->a % 64);
+    select_absorb(selector, value);
+  }
   return value;
 }
 
-bool select_is_wanted(const Selector *selector, DagValue value) { return selector->states[value] & WANTED; }
-
-void select_absorb(Selector *selector, DagValue node) { selector->states[node] |= ABSORBED; }
-
-static bool takes_reference(const Dag *dag, const DagNode *node) {
+bool select_involves_reference(const Dag *dag, const DagNode *node) {
   const DagValue *operands;
-  uint32_t count = dag_operands(dag, node, &operands);
-  for (uint32_t i = 0; i < count; i++)
-    if (dag_node(dag, operands[i])->flags & DAG_REFERENCE) return true;
-  return false;
-}
-
-bool select_can_sink(const Selector *selector, DagValue value) {
-  const Dag *dag = selector->dag;
-  const DagNode *node = dag_node(dag, value);
-  if (dag_is_leaf(node->op)) return true;
-  if (node->flags & (DAG_READS | DAG_PINNED) || dag_op_has(node->op, DAG_OP_GIVEN | DAG_OP_PER_THREAD)) return false;
-  return dag->info[value].safepoint_epoch == dag->info[selector->root].safepoint_epoch ||
-         !(node->flags & DAG_REFERENCE || takes_reference(dag, node));
+  unsigned flags = node->flags;
+  for (uint32_t i = dag_operands(dag, node, &operands); i--;) flags |= dag_node(dag, operands[i])->flags;
+  return flags & DAG_REFERENCE;
 }
 
 bool select_is_near(const Selector *selector, DagValue value) {
@@ -168,12 +159,16 @@ static void select_copy(Selector *selector, Vreg to, Vreg from) {
   copy->operands[1] = mir_use(from);
 }
 
-static bool is_special(Register place) { return place >= FIRST_SPECIAL_REGISTER && place < ANYWHERE_THROUGHOUT; }
+/* For a phi, a site or a KEEP_ALIVE. */
+static MirOperand use_anywhere(Selector *selector, Vreg vreg) {
+  VEC_PUSH(selector->scratch, &selector->selected.read_whole, vreg);
+  return mir_use_anywhere(vreg);
+}
 
-static MirOperand select_call_operand(Selector *selector, CallOperand operand) {
-  if (is_special(operand.place)) return mir_use_fixed(0, operand.place);
+static OUT_OF_LINE MirOperand select_unfixed_operand(Selector *selector, CallOperand operand) {
+  if (is_special_place(operand.place)) return mir_use_fixed(0, operand.place);
   Vreg vreg = select_value(selector, operand.value);
-  if (operand.place < REGISTER_LIMIT) return mir_use_fixed(vreg, operand.place);
+
   if (operand.place == IN_ANY_REGISTER) return mir_use(vreg);
   const VregInfo *info = mir_vreg(selector->function, vreg);
   if (info->flags & VREG_CONSTANT) { /* It has no slot to be found in. */
@@ -181,22 +176,25 @@ static MirOperand select_call_operand(Selector *selector, CallOperand operand) {
     select_copy(selector, copy, vreg);
     vreg = copy;
   }
-  MirOperand use = mir_use_anywhere(vreg);
+  MirOperand use = use_anywhere(selector, vreg);
   if (operand.place == ANYWHERE_THROUGHOUT) use.role = MIR_LASTING_USE;
   return use;
 }
 
 /* Adds a call or a return, with room for its results before its operands. */
 static MirInst *select_transfer(Selector *selector, MirOpcode opcode, const DagCall *call, uint32_t result_count) {
-  for (uint32_t i = call->operands.count; i--;) {
+  for (uint32_t i = call->has_special_places ? call->operands.count : 0; i--;) {
     CallOperand operand = call->operands.items[i];
-    if (is_special(operand.place)) selector->target->send(selector, operand.place, operand.value);
+    if (is_special_place(operand.place)) selector->target->send(selector, operand.place, operand.value);
   }
   MirInst *inst = select_add(selector, opcode, TYPE_VOID, result_count + call->operands.count);
   MirInst *anchor = selector->anchor;
   selector->anchor = inst;
-  for (uint32_t i = 0; i < call->operands.count; i++)
-    inst->operands[result_count + i] = select_call_operand(selector, call->operands.items[i]);
+  MirOperand *use = inst->operands + result_count;
+  VEC_FOR_EACH (operand, &call->operands)
+    *use++ = LIKELY(operand->place < REGISTER_LIMIT)
+                 ? mir_use_fixed(select_value(selector, operand->value), operand->place)
+                 : select_unfixed_operand(selector, *operand);
   selector->anchor = anchor;
   inst->call = call;
   if (call->callee) {
@@ -208,17 +206,21 @@ static MirInst *select_transfer(Selector *selector, MirOpcode opcode, const DagC
 }
 
 static void receive_special_results(Selector *selector, const DagCall *call) {
-  Selector after = *selector;
-  if (!selector->anchor) { /* The call ends its block. */
-    after.block = mir_block(selector->function, selector->block)->successors.items[0];
-    after.anchor = mir_block(selector->function, after.block)->first;
+  MirBlockId block = selector->block;
+  MirInst *anchor = selector->anchor;
+  if (!anchor) { /* The call ends its block. */
+    selector->block = mir_block(selector->function, block)->successors.items[0];
+    selector->anchor = mir_block(selector->function, selector->block)->first;
   }
   for (uint32_t i = 0; i < call->results.count; i++)
-    if (is_special(call->results.items[i]))
-      selector->target->receive(&after, call->results.items[i], selector->root + i);
+    if (is_special_place(call->results.items[i]))
+      selector->target->receive(selector, call->results.items[i], selector->root + i);
+  selector->block = block;
+  selector->anchor = anchor;
 }
 
-static void select_call(Selector *selector, const DagCall *call) {
+static void select_call(Selector *selector, const DagNode *node) {
+  const DagCall *call = selector->dag->calls.items[node->a];
   MirFunction *function = selector->function;
   if (call->is_tail) {
     select_transfer(selector, MIR_TAIL_CALL, call, 0);
@@ -230,13 +232,15 @@ static void select_call(Selector *selector, const DagCall *call) {
     call = &site->call;
     function->has_statepoints |= call->site->kind == SITE_STATEPOINT;
   }
-  uint32_t def_count = 0;
-  VEC_FOR_EACH (place, &call->results) def_count += !is_special(*place);
+  uint32_t def_count = call->results.count;
+  for (uint32_t i = 0; call->has_special_places && i < call->results.count; i++)
+    def_count -= is_special_place(call->results.items[i]);
   RegisterSet scratch = call->site && site_patch_point(call->site) ? function->target->patch_scratch : 0;
-  MirOperand *def = select_transfer(selector, MIR_CALL, call, def_count + count_bits(scratch))->operands;
+  MirOperand *def =
+      select_transfer(selector, MIR_CALL, call, def_count + (scratch ? count_bits(scratch) : 0))->operands;
   for (uint32_t i = 0; i < call->results.count; i++) {
     Register place = call->results.items[i];
-    if (!is_special(place))
+    if (!is_special_place(place))
       *def++ = place == IN_ANY_REGISTER ? mir_def(selector->root + i) : mir_def_fixed(selector->root + i, place);
   }
   FOR_EACH_BIT (reg, scratch)
@@ -244,62 +248,83 @@ static void select_call(Selector *selector, const DagCall *call) {
   if (def_count != call->results.count) receive_special_results(selector, call);
 }
 
-static void select_node(Selector *selector, const DagNode *node) {
-  const Dag *dag = selector->dag;
-  switch (node->op) {
-  case DAG_COPY:
-  case DAG_REINTERPRET: select_copy(selector, selector->root, select_value(selector, node->a)); break;
-  case DAG_KEEP_ALIVE:
-    if (!dag_is_leaf(dag_op(dag, node->a)))
-      select_add(selector, MIR_KEEP_ALIVE, TYPE_VOID, 1)->operands[0] =
-          mir_use_anywhere(select_value(selector, node->a));
-    break;
-  case DAG_CALL: select_call(selector, dag->calls.items[node->a]); break;
-  case DAG_RETURN: select_transfer(selector, MIR_RETURN, dag->calls.items[node->a], 0); break;
-  case DAG_JUMP: select_add(selector, MIR_JUMP, TYPE_VOID, 0); break;
-  case DAG_UNREACHABLE: select_add(selector, MIR_UNREACHABLE, TYPE_VOID, 0); break;
-  default: selector->target->select(selector); break;
-  }
+static void select_return(Selector *selector, const DagNode *node) {
+  select_transfer(selector, MIR_RETURN, selector->dag->calls.items[node->a], 0);
 }
 
-/* Where the phis and incoming registers that open a block end. */
-static DagValue opening_end(const Dag *dag, const DagBlock *block) {
-  DagValue value = block->first;
-  while (value < block->end && dag_op_has(dag_op(dag, value), DAG_OP_LEAF | DAG_OP_GIVEN)) value++;
-  return value;
+static void select_copy_of(Selector *selector, const DagNode *node) {
+  select_copy(selector, selector->root, select_value(selector, node->a));
 }
 
-/* A loop's latch is selected before its header, so phis ask for their inputs before the walk starts. */
-static void select_phis(Selector *selector, const DagBlock *block) {
-  const Dag *dag = selector->dag;
-  uint32_t count = block->predecessors.count;
-  for (DagValue value = block->first, end = opening_end(dag, block); value < end; value++) {
-    const DagNode *node = dag_node(dag, value);
-    if (node->op != DAG_PHI || !dag->info[value].uses) continue;
-    selector->root = value;
-    if (count == 1) {
-      select_copy(selector, value, select_value(selector, dag->lists.items[node->a]));
-      continue;
-    }
-    MirInst *phi = select_add(selector, MIR_PHI, node->type, 1 + count);
-    phi->operands[0] = mir_def(value);
-    for (uint32_t i = 0; i < count; i++)
-      phi->operands[1 + i] = mir_use_anywhere(select_value(selector, dag->lists.items[node->a + i]));
-  }
+static void select_keep_alive(Selector *selector, const DagNode *node) {
+  if (!dag_is_leaf(dag_op(selector->dag, node->a)))
+    SELECT_ADD(selector, MIR_KEEP_ALIVE, TYPE_VOID, use_anywhere(selector, select_value(selector, node->a)));
 }
 
-static void select_incoming(Selector *selector, DagValue first, DagValue end) {
-  const Dag *dag = selector->dag;
+static void select_end(Selector *selector, const DagNode *node) {
+  select_add(selector, node->op == DAG_JUMP ? MIR_JUMP : MIR_UNREACHABLE, TYPE_VOID, 0);
+}
+
+static bool is_wanted_incoming(const Selector *selector, DagValue value) {
+  return (dag_op(selector->dag, value) == DAG_INCOMING) & select_is_wanted(selector, value);
+}
+
+/* The root is the last that is wanted of those that open its block. One instruction defines them all. */
+static void select_incoming(Selector *selector, const DagNode *node) {
+  (void)node;
+  DagValue first = selector->dag->blocks.items[selector->block].first, last = selector->root;
   uint32_t count = 0;
-  for (DagValue value = first; value < end; value++)
-    count += dag_op(dag, value) == DAG_INCOMING && select_is_wanted(selector, value);
-  if (!count) return;
+  for (DagValue value = first; value <= last; value++) count += is_wanted_incoming(selector, value);
   selector->root = first;
-  selector->anchor = mir_block(selector->function, selector->block)->first;
   MirOperand *def = select_add(selector, MIR_INCOMING, TYPE_VOID, count)->operands;
-  for (DagValue value = first; value < end; value++)
-    if (dag_op(dag, value) == DAG_INCOMING && select_is_wanted(selector, value))
-      *def++ = mir_def_fixed(value, (Register)dag_node(dag, value)->a);
+  for (DagValue value = first; value <= last; value++) {
+    if (!is_wanted_incoming(selector, value)) continue;
+    *def++ = mir_def_fixed(value, (Register)dag_node(selector->dag, value)->a);
+    select_absorb(selector, value);
+  }
+}
+
+void select_configure(SelectTarget *target, SelectNode *general) {
+  SelectNode **select = target->select;
+  for (size_t op = 0; op < COUNT_OF(target->select); op++) select[op] = general;
+  select[DAG_COPY] = select[DAG_REINTERPRET] = select_copy_of;
+  select[DAG_KEEP_ALIVE] = select_keep_alive;
+  select[DAG_CALL] = select_call;
+  select[DAG_RETURN] = select_return;
+  select[DAG_JUMP] = select[DAG_UNREACHABLE] = select_end;
+  select[DAG_INCOMING] = select_incoming;
+}
+
+/* ---- The walk ---- */
+
+static inline void select_node(Selector *selector, DagValue value) {
+  const DagNode *node = dag_node(selector->dag, value);
+  select_absorb(selector, value);
+  selector->root = value;
+  selector->block = selector->dag->info[value].block;
+  selector->anchor = mir_block(selector->function, selector->block)->first;
+  selector->target->select[node->op](selector, node);
+}
+
+/* A loop's latch is selected before its header, so phis ask for their inputs before the walk starts. They go in front
+ * of their blocks' other instructions after it. */
+static void make_phi(Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  const DagValue *inputs = dag->lists.items + node->a;
+  uint32_t count = node->b;
+  MirInst *phi = mir_new_inst(selector->function, count == 1 ? MIR_COPY : MIR_PHI, 1 + count);
+  phi->type = node->type;
+  phi->origin = dag->info[value].origin;
+  VEC_PUSH(selector->scratch, &selector->selected.insts, phi);
+  select_absorb(selector, value);
+  if (UNLIKELY(count == 1)) {
+    phi->operands[0] = mir_def_tied(value, 1);
+    phi->operands[1] = select_use(selector, inputs[0]);
+    return;
+  }
+  phi->operands[0] = mir_def(value);
+  for (uint32_t i = 0; i < count; i++) phi->operands[1 + i] = use_anywhere(selector, select_value(selector, inputs[i]));
 }
 
 /* Whether a node can be put off until just before the root, making nothing live for longer than it was. */
@@ -318,82 +343,100 @@ static bool can_put_off(const Selector *selector, DagValue value, DagValue test)
 }
 
 /* Arithmetic that a branch compares with zero goes right before it, where the flags that it sets may serve. */
-static void select_tested(Selector *selector, const DagNode *branch, MirInst *anchor) {
-  const DagNode *test = dag_node(selector->dag, branch->a);
-  if (test->op != DAG_COMPARE || !select_is_constant(selector, test->b, 0) || selector->states[branch->a]) return;
-  const DagNode *tested = dag_node(selector->dag, test->a);
-  if (!dag_op_has(tested->op, DAG_OP_ELEMENTARY) || selector->states[test->a] != WANTED ||
-      selector->dag->info[branch->a].uses != 1 || !can_put_off(selector, test->a, branch->a))
-    return;
-  selector->root = test->a;
-  selector->anchor = anchor;
-  select_node(selector, tested);
-  select_absorb(selector, test->a);
-}
-
-static void select_block(Selector *selector, const DagBlock *source) {
+static void select_tested(Selector *selector, const DagNode *branch) {
   const Dag *dag = selector->dag;
-  MirBlock *block = mir_block(selector->function, selector->block);
-  MirInst *last_phi = block->last;
-  DagValue body = opening_end(dag, source);
-  for (DagValue value = source->end; value-- > body;) {
-    const DagNode *node = dag_node(dag, value);
-    unsigned state = selector->states[value];
-    bool is_needed = state || node->flags & DAG_PINNED || !block->last || block->last == last_phi;
-    if (!is_needed || state & ABSORBED || dag_is_leaf(node->op) || node->op == DAG_RESULT) continue;
-    selector->root = value;
-    selector->anchor = last_phi ? last_phi->next : block->first;
-    select_node(selector, node);
-    if (node->op == DAG_BRANCH) select_tested(selector, node, last_phi ? last_phi->next : block->first);
-  }
-  select_incoming(selector, source->first, body);
+  const DagNode *test = dag_node(dag, branch->a);
+  if (test->op != DAG_COMPARE || !dag_op_has(dag_op(dag, test->a), DAG_OP_ELEMENTARY)) return;
+  bool is_settled = selector->marks[test->a / 64].settled >> test->a % 64 & 1;
+  if (select_is_constant(selector, test->b, 0) && !select_is_wanted(selector, branch->a) &&
+      select_is_wanted(selector, test->a) && !is_settled && dag->info[branch->a].uses == 1 &&
+      can_put_off(selector, test->a, branch->a))
+    select_node(selector, test->a);
 }
 
-static MirFunction *create_function(Dag *dag, const MirTarget *target, Arena *arena) {
+static void select_nodes(Selector *selector) {
+  for (uint32_t word = selector->dag->node_count / 64 + 1; word--;) {
+    const Marks *marks = &selector->marks[word];
+    for (uint64_t due; (due = (marks->wanted | marks->pinned) & ~marks->settled);) {
+      DagValue value = 64 * word + highest_bit(due);
+      select_node(selector, value);
+      if (dag_op(selector->dag, value) == DAG_BRANCH) select_tested(selector, dag_node(selector->dag, value));
+    }
+  }
+}
+
+/* Gives each value its virtual register, and marks those that are pinned. */
+static void create_vregs(MirFunction *function, Marks *marks) {
+  const Dag *dag = function->dag;
+  uint32_t count = dag->node_count;
+  VEC_START(function->arena, &function->vregs, count + count / 4);
+  function->vregs.count = count;
+  VregInfo *vregs = function->vregs.items;
+  const DagNode *nodes = dag->nodes;
+  for (uint32_t word = 0; word <= count / 64; word++) {
+    uint64_t pinned = 0;
+    for (DagValue value = MIN(64 * word + 64, count); value-- > 64 * word;) {
+      unsigned flags = nodes[value].flags;
+      pinned = pinned << 1 | ((flags & DAG_PINNED) != 0);
+      vregs[value] = (VregInfo){.type = nodes[value].type};
+      if (LIKELY(!(flags & DAG_REFERENCE))) continue;
+      vregs[value].flags = VREG_REFERENCE | (flags & DAG_DERIVED ? VREG_DERIVED : 0);
+      vregs[value].base = dag->info[value].base;
+    }
+    marks[word] = (Marks){.pinned = pinned};
+  }
+}
+
+/* Allocation splits edges, so the blocks have lists of their own, and the graph's stay as they are. */
+static void create_blocks(MirFunction *function) {
+  const Dag *dag = function->dag;
+  uint32_t count = dag->blocks.count;
+  size_t size = dag->edges.count * sizeof(uint32_t);
+  uint32_t *successors = arena_copy(function->arena, function->flow.successors[0].nodes, size);
+  uint32_t *predecessors = arena_copy(function->arena, dag->predecessors, size);
+  VEC_START(function->arena, &function->blocks, count + count / 2);
+  function->blocks.count = count;
+  memset(function->blocks.items, 0, count * sizeof(MirBlock));
+  for (MirBlockId id = 0; id < count; id++) {
+    const DagBlock *source = &dag->blocks.items[id];
+    MirBlock *block = mir_block(function, id);
+    block->successors = (IndexVec){successors + source->first_edge, source->successor_count, source->successor_count};
+    block->predecessors =
+        (IndexVec){predecessors + source->first_predecessor, source->predecessor_count, source->predecessor_count};
+    block->arrivals = dag->arrivals + source->first_predecessor;
+    block->flags = source->flags;
+    block->address_id = source->address_id;
+    block->pad = source->pad;
+  }
+}
+
+MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena, Arena *scratch) {
   MirFunction *function = ARENA_NEW(arena, MirFunction);
   function->arena = arena;
   function->dag = dag;
-  function->target = target;
+  function->target = mir;
+  function->flow = select_find_flow(dag, arena);
+  create_blocks(function);
+  frequency_estimate(function, scratch);
 
-  VEC_RESERVE(arena, &function->vregs, dag->node_count + dag->node_count / 4);
-  function->vregs.count = dag->node_count;
-  for (DagValue value = 0; value < dag->node_count; value++) {
-    const DagNode *node = dag_node(dag, value);
-    VregInfo *info = mir_vreg(function, value);
-    *info = (VregInfo){.type = node->type};
-    if (!(node->flags & DAG_REFERENCE)) continue;
-    info->flags = VREG_REFERENCE | (node->flags & DAG_DERIVED ? VREG_DERIVED : 0);
-    info->base = dag->info[value].base;
-  }
-
-  VEC_RESERVE(arena, &function->blocks, dag->blocks.count + dag->blocks.count / 2);
-  VEC_FOR_EACH (block, &dag->blocks)
-    VEC_PUSH(arena, &function->blocks,
-             (MirBlock){.successors = block->successors,
-                        .predecessors = block->predecessors,
-                        .weights = block->weights,
-                        .has_measured_weights = block->has_measured_weights,
-                        .flags = block->flags,
-                        .address_id = block->address_id,
-                        .pad = block->pad});
-  frequency_estimate(function);
-  return function;
-}
-
-MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena) {
   Selector selector = {.target = target,
                        .dag = dag,
-                       .function = create_function(dag, mir, arena),
-                       .states = ARENA_ZEROED(arena, uint8_t, dag->node_count),
-                       .made_constants = ARENA_ZEROED(arena, Vreg, MADE_CONSTANTS)};
-  VEC_FOR_EACH (id, &dag->order) {
-    selector.block = *id;
-    select_phis(&selector, &dag->blocks.items[*id]);
+                       .function = function,
+                       .scratch = scratch,
+                       .marks = ARENA_ARRAY(scratch, Marks, dag->node_count / 64 + 1),
+                       .made_constants = ARENA_ZEROED(scratch, Vreg, MADE_CONSTANTS)};
+  create_vregs(function, selector.marks);
+  VEC_START(scratch, &selector.selected.insts, dag->node_count);
+  VEC_START(scratch, &selector.selected.read_whole, dag->lists.count);
+  VEC_FOR_EACH (phi, &dag->phis)
+    if (dag->info[*phi].uses) make_phi(&selector, *phi);
+  uint32_t phi_count = selector.selected.insts.count;
+  select_nodes(&selector);
+  while (phi_count) {
+    MirInst *phi = selector.selected.insts.items[--phi_count];
+    MirBlock *block = mir_block(function, dag->info[phi->operands[0].vreg].block);
+    mir_insert_before(block, block->first, phi);
   }
-  for (uint32_t i = dag->order.count; i--;) {
-    selector.block = dag->order.items[i];
-    select_block(&selector, &dag->blocks.items[selector.block]);
-  }
-  if (dag->optimizes) peephole_function(selector.function, target, &selector.extensions);
-  return selector.function;
+  if (dag->optimizes) peephole_function(function, target, &selector.selected, scratch);
+  return function;
 }

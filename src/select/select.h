@@ -13,37 +13,56 @@
 
 #include "select/peephole.h"
 
+/* A bit for each of 64 values in a row. The walk goes to those that are wanted or pinned, and not settled. */
+typedef struct Marks {
+  uint64_t wanted, pinned, settled;
+} Marks;
+
 typedef struct Selector {
   const SelectTarget *target;
   Dag *dag;
   MirFunction *function;
+  Arena *scratch;
   DagValue root; /* The node being selected. */
   MirBlockId block;
   MirInst *anchor; /* The first instruction of the nodes after it. */
-  uint8_t *states;
+  Marks *marks;
   Vreg *made_constants; /* A small cache, for select_constant. */
   SlotId scratch_slot;  /* The target's; 0 at first. */
   Vreg *address_parts;  /* By leaf; NULL until one is needed. */
-  ZeroExtensions extensions;
+  Selected selected;
 } Selector;
 
-MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena);
+MirFunction *select_function(Dag *dag, const MirTarget *mir, const SelectTarget *target, Arena *arena, Arena *scratch);
 
 /* Adds an instruction for the root, after those already added for it. The caller fills in the operands. */
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count);
 
 /* The same, with its operands. */
-MirInst *select_add_with(Selector *selector, unsigned opcode, MachineType type, const MirOperand *operands,
-                         size_t count);
+static inline MirInst *select_add_with(Selector *selector, unsigned opcode, MachineType type,
+                                       const MirOperand *operands, size_t count) {
+  MirInst *inst = select_add(selector, opcode, type, (uint32_t)count);
+  for (size_t i = 0; i < count; i++) inst->operands[i] = operands[i];
+  return inst;
+}
 #define SELECT_ADD(selector, opcode, type, ...)                                                                        \
   select_add_with(selector, opcode, type, (const MirOperand[]){__VA_ARGS__}, COUNT_OF(((MirOperand[]){__VA_ARGS__})))
+
+/* Takes back an instruction of the root's block. */
+void select_remove(Selector *selector, MirInst *inst);
 
 /* Says that an instruction only keeps the low `bits` of its operand 1, so that it can go if those are all there is. */
 void select_note_extension(Selector *selector, MirInst *inst, unsigned bits);
 
 /* The virtual register that holds a value. Leaves need no selecting: a MIR_CONSTANT makes them where they are
  * needed. TRUNCATE, ANY_EXTEND and REINTERPRET are looked through, so the register's type may differ. */
-Vreg select_value(Selector *selector, DagValue value);
+Vreg select_unusual_value(Selector *selector, DagValue value);
+static inline Vreg select_value(Selector *selector, DagValue value) {
+  if (dag_op_has(dag_op(selector->dag, value), DAG_OP_LEAF | DAG_OP_RENAMES))
+    return select_unusual_value(selector, value);
+  selector->marks[value / 64].wanted |= BIT(value % 64);
+  return value;
+}
 
 /* A virtual register that holds a constant which is no node of the DAG. */
 Vreg select_constant(Selector *selector, MachineType type, int64_t bits);
@@ -58,11 +77,20 @@ Vreg select_address_of(Selector *selector, MirSymbolKind symbol, uint32_t index)
 Vreg select_address_part(Selector *selector, DagValue leaf);
 
 /* Whether an instruction has asked for a result of the root. Results that none has need not be defined. */
-bool select_is_wanted(const Selector *selector, DagValue value);
+static inline bool select_is_wanted(const Selector *selector, DagValue value) {
+  return selector->marks[value / 64].wanted >> value % 64 & 1;
+}
 
 /* Whether the root may compute a node itself, from the node's operands: it is pure, and no reference would be
  * carried across a safepoint. Whether that pays is the target's question; see `uses`, and select_is_near. */
-bool select_can_sink(const Selector *selector, DagValue value);
+bool select_involves_reference(const Dag *dag, const DagNode *node);
+static inline bool select_can_sink(const Selector *selector, DagValue value) {
+  const Dag *dag = selector->dag;
+  const DagNode *node = dag_node(dag, value);
+  if (node->flags & (DAG_READS | DAG_PINNED) || dag_op_has(node->op, DAG_OP_GIVEN | DAG_OP_PER_THREAD)) return false;
+  return LIKELY(dag->info[value].safepoint_epoch == dag->info[selector->root].safepoint_epoch) ||
+         !select_involves_reference(dag, node);
+}
 
 /* Whether a node runs about as often as the root or more, so that moving it there adds no work. */
 bool select_is_near(const Selector *selector, DagValue value);
@@ -73,7 +101,9 @@ bool select_can_absorb_load(const Selector *selector, DagValue value);
 
 /* Says that the root's instructions define every wanted result of another node, which is then not selected.
  * For an overflow operation whose flag the root branches on. */
-void select_absorb(Selector *selector, DagValue node);
+static inline void select_absorb(Selector *selector, DagValue node) {
+  selector->marks[node / 64].settled |= BIT(node % 64);
+}
 
 /* Sets an instruction's symbol and offset from a leaf that is an address. */
 void select_symbol(const Selector *selector, MirInst *inst, DagValue leaf);

@@ -5,10 +5,12 @@
 #include "mir/target.h"
 #include "select/select.h"
 
+/* Adds the instructions for `selector->root`, which is the node. They define value v in virtual register v. A
+ * terminator's last instruction ends the block. */
+typedef void SelectNode(Selector *selector, const DagNode *node);
+
 struct SelectTarget {
-  /* Adds the instructions for `selector->root`, which is none of the nodes understood without the target.
-   * They define value v in virtual register v. A terminator's last instruction ends the block. */
-  void (*select)(Selector *selector);
+  SelectNode *select[UINT8_MAX + 1]; /* By operation. */
 
   /* How many low bits of its register a target's instruction can set in operand 0, an integer. If the result also has
    * no higher bit than some operand has, sets `bound` to that operand. */
@@ -22,5 +24,8 @@ struct SelectTarget {
   void (*receive)(Selector *selector, Register special, DagValue value);
   void (*send)(Selector *selector, Register special, DagValue value);
 };
+
+/* Fills in `select`, with `general` for each operation that is not understood without the target. */
+void select_configure(SelectTarget *target, SelectNode *general);
 
 #endif

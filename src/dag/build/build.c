@@ -31,7 +31,8 @@ DagValue dag_newest(const Dag *dag, DagValue value) {
   return value;
 }
 
-static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst);
+static ValueHandle build_address(Dag *dag, const IrInst *inst);
+static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst);
 
 /* Whether an instruction adds a constant to a phi. It is likely the phi's next value, and if it comes after the
  * phi's other uses, the two can share a register. */
@@ -41,34 +42,46 @@ static inline bool is_step(const Dag *dag, const IrInst *inst) {
          !(dag->maker->tracks_references && inst->type->has_references);
 }
 
-static ValueHandle build_postponed(Dag *dag, IrValue name) {
+/* Returns false unless it is a step. One that only a phi uses needs no reminder. */
+static inline bool postpone(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
+  if (!is_step(dag, inst)) return false;
+  if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI) VEC_PUSH(dag->arena, &builder->postponed, name);
+  return true;
+}
+
+static OUT_OF_LINE ValueHandle build_postponed(Dag *dag, IrValue name) {
+  DagBuilder *builder = dag->builder;
+  const IrInst *inst = ir_inst(dag->source, name);
+  if (!is_step(dag, inst)) dag_reject(dag, "this instruction cannot take '%s' as an operand", ir_op_name(inst->op));
   IrValue origin = dag->maker->here.origin;
   DagValue start = dag->maker->instruction_start;
   dag->maker->here.origin = name;
   dag->maker->instruction_start = dag->node_count;
-  builder->values[name] = build_pure(dag, name, ir_inst(dag->source, name));
+  builder->values[name] = inst->op == IR_GEP ? build_address(dag, inst) : build_arithmetic(dag, name, inst);
   dag->maker->here.origin = origin;
   dag->maker->instruction_start = start;
   return builder->values[name];
+}
+
+/* What takes nodes to make is made again at each use, since this one need not dominate the next. */
+static OUT_OF_LINE ValueHandle build_constant(Dag *dag, const IrConstant *constant, ValueHandle *kept) {
+  if (constant->kind == IR_CONSTANT_ADDRESS && !constant->offset && constant->global->tls_model == IR_TLS_NONE)
+    return *kept = dag_global(dag, constant->global, 0);
+  Value value = value_of_constant(dag, constant);
+  for (uint32_t i = 0; i < value.count; i++)
+    if (!dag_is_leaf(dag_op(dag, value.parts[i]))) return dag_pack(dag, value);
+  return *kept = dag_pack(dag, value);
 }
 
 ValueHandle dag_evaluate(Dag *dag, IrValue name) {
   ValueHandle *handle = &dag->builder->values[name];
   if (*handle) return *handle & COMPOUND_HANDLE ? *handle : dag_newest(dag, *handle);
   const IrConstant *constant = ir_as_constant(dag->source, name);
-  if (!constant && is_step(dag, ir_inst(dag->source, name))) return build_postponed(dag, name);
-  if (!constant)
-    dag_reject(dag, "this instruction cannot take '%s' as an operand", ir_op_name(ir_inst(dag->source, name)->op));
-  MachineType exact = value_exact_type(dag, constant->type);
-  if (constant->kind == IR_CONSTANT_BITS && type_fits_word(exact))
-    return *handle = dag_constant(dag, exact, (int64_t)constant->word);
-
-  /* What takes nodes to make is made again at each use, since this one need not dominate the next. */
-  Value value = value_of_constant(dag, constant);
-  for (uint32_t i = 0; i < value.count; i++)
-    if (!dag_is_leaf(dag_op(dag, value.parts[i]))) return dag_pack(dag, value);
-  return *handle = dag_pack(dag, value);
+  if (!constant) return build_postponed(dag, name);
+  MachineType exact = ir_is_truth(constant->type) ? TYPE_I8 : value_exact_type(dag, constant->type);
+  if (constant->kind != IR_CONSTANT_BITS || !type_fits_word(exact)) return build_constant(dag, constant, handle);
+  return *handle = dag_constant(dag, exact, (int64_t)constant->word);
 }
 
 /* It has no handle, so nothing can take its address for its value. */
@@ -92,7 +105,7 @@ Value dag_value(Dag *dag, IrValue name) {
 }
 
 static DagValue copy(Dag *dag, DagValue value, unsigned flags) {
-  return dag_append(dag, (DagNode){.op = DAG_COPY, .type = dag_type(dag, value), .flags = flags, .a = value}, NULL, 0);
+  return dag_append_control(dag, dag_head(DAG_COPY, dag_type(dag, value), 0, flags | DAG_PINNED), value);
 }
 
 static bool names_reference(const IrInst *inst) { return ir_is_reference(inst->type) && !(inst->flags & IR_STALE); }
@@ -430,30 +443,32 @@ static ValueHandle build_copy(Dag *dag, const IrInst *inst) {
 
 void dag_build_copy(Dag *dag, IrValue name, const IrInst *inst) { define(dag, name, build_copy(dag, inst)); }
 
+void dag_build_address(Dag *dag, IrValue name, const IrInst *inst) {
+  if (!postpone(dag, name, inst)) define(dag, name, build_address(dag, inst));
+}
+
+void dag_build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) {
+  if (!postpone(dag, name, inst)) define(dag, name, build_arithmetic(dag, name, inst));
+}
+
+void dag_build_cast(Dag *dag, IrValue name, const IrInst *inst) { define(dag, name, build_cast(dag, inst)); }
+
+void dag_build_comparison(Dag *dag, IrValue name, const IrInst *inst) {
+  define(dag, name, build_comparison(dag, inst));
+}
+
 static ValueHandle build_pure(Dag *dag, IrValue name, const IrInst *inst) {
   switch (inst->op) {
-  case IR_GEP: return build_address(dag, inst);
-  case IR_ICMP:
-  case IR_FCMP: return build_comparison(dag, inst);
   case IR_SELECT: return build_select(dag, inst);
   case IR_FREEZE: return build_freeze(dag, inst);
   case IR_SHUFFLEVECTOR: /* An interleaved load may have defined it. */
     return dag->builder->values[name] ? dag->builder->values[name] : build_rearrangement(dag, inst);
   case IR_FNEG: return dag_pack(dag, value_unary(dag, DAG_FNEG, dag_value(dag, inst->operands[0])));
-  default:
-    return ir_is_binary(inst->op) ? build_arithmetic(dag, name, inst)
-           : ir_is_cast(inst->op) ? build_cast(dag, inst)
-                                  : build_rearrangement(dag, inst);
+  default: return build_rearrangement(dag, inst);
   }
 }
 
-void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst) {
-  DagBuilder *builder = dag->builder;
-  if (!is_step(dag, inst))
-    define(dag, name, build_pure(dag, name, inst));
-  else if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI)
-    VEC_PUSH(dag->arena, &builder->postponed, name);
-}
+void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst) { define(dag, name, build_pure(dag, name, inst)); }
 
 static const char *resume_function(const Dag *dag) {
   const IrConstant *personality = dag->source->global->personality;

@@ -79,7 +79,11 @@ void dag_define_large(Dag *dag, IrValue name, DagValue address);
 DagValue dag_large_address(Dag *dag, IrValue name);
 
 /* Each builds an instruction and, if it has a value, defines that. */
-void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst);
+void dag_build_address(Dag *dag, IrValue name, const IrInst *inst);
+void dag_build_arithmetic(Dag *dag, IrValue name, const IrInst *inst);
+void dag_build_cast(Dag *dag, IrValue name, const IrInst *inst);
+void dag_build_comparison(Dag *dag, IrValue name, const IrInst *inst);
+void dag_build_pure(Dag *dag, IrValue name, const IrInst *inst); /* Any other that only computes. */
 void dag_build_load(Dag *dag, IrValue name, const IrInst *inst);
 void dag_build_store(Dag *dag, const IrInst *inst);
 void dag_build_copy(Dag *dag, IrValue name, const IrInst *inst);
@@ -88,9 +92,11 @@ void dag_build_resume(Dag *dag, const IrInst *inst);
 /* Makes a value a reference, or bits, as the IR value `name` is. */
 ValueHandle dag_classify(Dag *dag, IrValue name, ValueHandle handle);
 
-/* control.c */
+/* survey.c */
 void dag_survey_blocks(Dag *dag);
 bool dag_is_only_a_hint(IrIntrinsic intrinsic);
+
+/* control.c */
 DagBlockId dag_block_of(Dag *dag, IrBlockId target); /* An edge to it must follow. */
 void dag_open_source(Dag *dag, IrBlockId block);
 void dag_give_phi_inputs(Dag *dag, IrBlockId only_to); /* IR_NO_BLOCK for every successor. */

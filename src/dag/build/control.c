@@ -21,80 +21,6 @@ static IrValue first_after_phis(const Dag *dag, IrBlockId block) {
   return name;
 }
 
-/* ---- The survey ---- */
-
-bool dag_is_only_a_hint(IrIntrinsic which) {
-  // clang-format off
-  static const bool hints[IR_INTRINSIC_COUNT] = {
-    [IR_INTRINSIC_VA_END] = true, [IR_INTRINSIC_LOCALESCAPE] = true, [IR_INTRINSIC_VAR_ANNOTATION] = true,
-    [IR_INTRINSIC_LIFETIME_START] = true, [IR_INTRINSIC_LIFETIME_END] = true, [IR_INTRINSIC_INVARIANT_END] = true,
-    [IR_INTRINSIC_ASSUME] = true, [IR_INTRINSIC_DONOTHING] = true, [IR_INTRINSIC_SIDEEFFECT] = true,
-    [IR_INTRINSIC_FAKE_USE] = true, [IR_INTRINSIC_NOALIAS_SCOPE_DECL] = true, [IR_INTRINSIC_DBG_DECLARE] = true,
-    [IR_INTRINSIC_DBG_VALUE] = true, [IR_INTRINSIC_DBG_LABEL] = true, [IR_INTRINSIC_DBG_ASSIGN] = true,
-  };
-  // clang-format on
-  return hints[which];
-}
-
-/* Returns false if the call makes no use of its operands. */
-static bool survey_call(Dag *dag, IrValue name, const IrInst *inst) {
-  DagBuilder *builder = dag->builder;
-  const IrCall *call = inst->call;
-  if (call->intrinsic == IR_INTRINSIC_LIFETIME_START || call->intrinsic == IR_INTRINSIC_LIFETIME_END)
-    VEC_PUSH(dag->arena, &builder->lifetime_markers, name);
-  dag->maker->tracks_references |= call->safepoint != IR_NO_SAFEPOINT && dag->source->global->strategy != IR_GC_NONE;
-  if (call->intrinsic == IR_INTRINSIC_LOCALESCAPE && call->argument_count) builder->anchor = ir_arguments(inst)[0];
-  builder->uses_va_start |= call->intrinsic == IR_INTRINSIC_VA_START;
-  builder->forwards_variadic |= call->tail == IR_MUST_TAIL && call->signature.type->is_variadic;
-  dag->frame.calls_returns_twice |= ir_call_has(dag->source, inst, IR_RETURNS_TWICE);
-  return !call->intrinsic || !dag_is_only_a_hint(call->intrinsic);
-}
-
-static void survey_block(Dag *dag, IrBlockId block) {
-  DagBuilder *builder = dag->builder;
-  SourceBlock *source = &builder->sources[block];
-  FlowEdges predecessors = builder->flow.predecessors[block];
-  source->first_input = builder->inputs.count;
-  for (uint32_t i = 1; i < predecessors.count; i++) source->is_joined |= predecessors.nodes[i] != predecessors.nodes[0];
-
-  IR_FOR_EACH_INST (name, dag->source, block) {
-    const IrInst *inst = ir_inst(dag->source, name);
-    if (ir_is_call(inst->op) && !survey_call(dag, name, inst)) continue;
-    for (uint32_t i = 0; i < inst->operand_count; i++) builder->use_counts[inst->operands[i]]++;
-    if (inst->op == IR_PHI) {
-      for (uint32_t i = 0; i < inst->operand_count; i++) {
-        uint32_t *outputs = &builder->sources[inst->incoming[i]].outputs;
-        VEC_PUSH(dag->arena, &builder->inputs, (PhiInput){name, inst->operands[i], *outputs, 0});
-        *outputs = builder->inputs.count - 1;
-        if (!builder->hints[inst->operands[i]]) builder->hints[inst->operands[i]] = IR_PHI;
-      }
-    } else if (inst->op == IR_ZEXT || inst->op == IR_SEXT) {
-      builder->hints[inst->operands[0]] = inst->op;
-    } else if (inst->op == IR_ALLOCA) {
-      VEC_PUSH(dag->arena, &builder->allocas, name);
-    } else if (inst->op == IR_LANDINGPAD) {
-      source->is_pad = true;
-    }
-  }
-}
-
-void dag_survey_blocks(Dag *dag) {
-  DagBuilder *builder = dag->builder;
-  builder->indirect_jump = dag_funnel_indirect_branches(builder->function, dag->arena);
-  if (builder->flow.node_count != dag->source->blocks.count) builder->flow = ir_flow(dag->source, dag->arena);
-  builder->values = ARENA_ZEROED(dag->arena, ValueHandle, dag->source->insts.count);
-  builder->use_counts = ARENA_ZEROED(dag->arena, uint32_t, dag->source->insts.count);
-  builder->hints = ARENA_ZEROED(dag->arena, uint8_t, dag->source->insts.count);
-  builder->sources = ARENA_ZEROED(dag->arena, SourceBlock, dag->source->blocks.count);
-  VEC_PUSH(dag->arena, &builder->inputs, (PhiInput){0});
-  for (uint32_t i = 0; i < builder->flow.reachable_count; i++) survey_block(dag, builder->flow.order[i]);
-
-  uint32_t expected = builder->flow.reachable_count + builder->flow.reachable_count / 4;
-  VEC_RESERVE(dag->arena, &dag->blocks, expected);
-  VEC_RESERVE(dag->arena, &dag->order, expected);
-  VEC_RESERVE(dag->arena, &dag->maker->exits, expected);
-}
-
 /* ---- Phis ---- */
 
 void dag_give_phi_inputs(Dag *dag, IrBlockId only_to) {
@@ -137,9 +63,8 @@ static void build_phi(Dag *dag, IrValue name, uint32_t first_input, bool is_join
   for (uint32_t i = 0; i < inst->operand_count; i++) {
     ValueHandle input = builder->inputs.items[first_input + i].value;
     are_known &= input != 0;
-    if (!input) continue;
-    are_alike &= !some || input == some;
-    some = input;
+    are_alike &= !some | (input == some);
+    some = input ? input : some;
     facts.zeros &= input & COMPOUND_HANDLE ? 0 : dag_known_zeros(dag, input);
     facts.sign_copies = input & COMPOUND_HANDLE ? 0 : MIN(facts.sign_copies, dag_sign_copies(dag, input));
   }
@@ -172,21 +97,25 @@ static DagValue part_of(const Dag *dag, ValueHandle handle, uint32_t part) {
 
 void dag_close_phis(Dag *dag) {
   DagBuilder *builder = dag->builder;
+  const DagBlock *blocks = dag->blocks.items;
   ValueHandle *by_source = ARENA_ARRAY(dag->arena, ValueHandle, dag->source->blocks.count);
   VEC_RESERVE(dag->arena, &dag->lists, builder->inputs.count);
   VEC_FOR_EACH (open, &builder->open_phis) {
     const IrInst *inst = ir_inst(dag->source, open->phi);
-    IndexVec predecessors = dag->blocks.items[dag->info[open->first_node].block].predecessors;
+    const DagBlock *block = &blocks[dag->info[open->first_node].block];
+    const DagBlockId *from = dag->predecessors + block->first_predecessor;
+    uint32_t count = block->predecessor_count;
     for (uint32_t i = 0; inst->op == IR_PHI && i < inst->operand_count; i++)
       by_source[inst->incoming[i]] = builder->inputs.items[open->first_input + i].value;
     for (uint32_t part = 0; part < open->part_count; part++) {
+      VEC_RESERVE(dag->arena, &dag->lists, count);
+      DagValue *inputs = dag->lists.items + dag->lists.count;
       dag->nodes[open->first_node + part].a = dag->lists.count;
-      dag->nodes[open->first_node + part].b = predecessors.count;
-      VEC_FOR_EACH (from, &predecessors) {
-        DagValue input = inst->op == IR_PHI ? part_of(dag, by_source[dag->maker->exits.items[*from].source], part)
-                                            : dag->blocks.items[*from].first + part;
-        VEC_PUSH(dag->arena, &dag->lists, input);
-      }
+      dag->nodes[open->first_node + part].b = count;
+      dag->lists.count += count;
+      for (uint32_t i = 0; i < count; i++)
+        inputs[i] =
+            inst->op == IR_PHI ? part_of(dag, by_source[blocks[from[i]].source], part) : blocks[from[i]].first + part;
     }
   }
 }
@@ -243,7 +172,7 @@ static void open_pad(Dag *dag, IrBlockId block) {
   } else if (builder->use_counts[pad]) {
     Value like = value_new(dag, inst->type, value_part_count(dag, inst->type));
     for (uint32_t i = 0; i < like.count; i++)
-      like.parts[i] = dag->blocks.items[dag_this_block(dag)->predecessors.items[0]].first + i;
+      like.parts[i] = dag->blocks.items[dag_this_block(dag)->entered_from].first + i;
     builder->values[pad] = open_phi(dag, pad, 0, dag_pack(dag, like));
   }
   dag_this_block(dag)->flags |= BLOCK_COLD;
@@ -278,7 +207,7 @@ DagBlockId dag_block_of(Dag *dag, IrBlockId target) {
 void dag_open_source(Dag *dag, IrBlockId block) {
   const SourceBlock *source = &dag->builder->sources[block];
   dag_begin_block(dag, source->start);
-  if (source->is_joined && dag->maker->tracks_references) dag_pass_safepoint(dag);
+  if (dag->maker->tracks_references && source->is_joined) dag_pass_safepoint(dag);
   enter_source(dag, block);
   if (UNLIKELY(source->is_pad)) open_pad(dag, block);
 }
@@ -293,7 +222,7 @@ void dag_go_to(Dag *dag, IrBlockId target) {
 
 void dag_end_unreachable(Dag *dag) {
   dag_this_block(dag)->flags |= BLOCK_COLD;
-  dag_append(dag, (DagNode){.op = DAG_UNREACHABLE, .flags = DAG_PINNED}, NULL, 0);
+  dag_append_control(dag, dag_head(DAG_UNREACHABLE, TYPE_VOID, 0, DAG_PINNED), 0);
   dag_end_block(dag, NULL, NULL, 0);
 }
 

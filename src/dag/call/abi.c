@@ -238,6 +238,7 @@ static Value join_member(Dag *dag, const Passing *passing, uint32_t *next, const
 ValueHandle abi_join(Dag *dag, const Passing *passing, uint32_t *next, const IrType *type,
                      const IrAttributes *attributes) {
   if (LIKELY(plain_type(dag, type) != TYPE_VOID)) return passing->values.items[(*next)++];
+  if (ir_is_scalar(type)) return dag_pack(dag, join_member(dag, passing, next, type, extension_of(attributes)));
   Value value = value_new(dag, type, value_part_count(dag, type));
   DagValue *parts = value.parts;
   MemberVec members = value_members(dag, type);
@@ -462,16 +463,20 @@ DagCall *abi_new_call(Dag *dag) {
 }
 
 DagValue abi_append_call(Dag *dag, DagOp op, DagCall *call, ArrivalVec arrivals) {
-  DagNode node = {
-      .op = op, .type = arrivals.count ? arrivals.items->type : TYPE_VOID, .flags = DAG_PINNED, .a = dag->calls.count};
+  MachineType type = arrivals.count ? arrivals.items->type : TYPE_VOID;
+  DagValue value = dag_append_control(dag, dag_head(op, type, 0, DAG_PINNED), dag->calls.count);
+  dag_clobber_memory(dag);
   VEC_PUSH(dag->arena, &dag->calls, call);
+  VEC_FOR_EACH (operand, &call->operands) {
+    dag->info[operand->value].uses++;
+    call->has_special_places |= is_special_place(operand->place);
+  }
   VEC_START(dag->arena, &call->results, arrivals.count);
-  DagValue value = dag_append(dag, node, NULL, 0);
   for (uint32_t i = 0; i < arrivals.count; i++) {
-    Register reg = arrivals.items[i].reg;
-    VEC_PUSH(dag->arena, &call->results, reg);
+    Register reg = call->results.items[call->results.count++] = arrivals.items[i].reg;
     if (reg < REGISTER_LIMIT) call->clobbers |= BIT(reg);
-    if (i) dag_append(dag, (DagNode){.op = DAG_RESULT, .type = arrivals.items[i].type, .a = value}, NULL, 0);
+    call->has_special_places |= is_special_place(reg);
+    if (i) dag_append_control(dag, dag_head(DAG_RESULT, arrivals.items[i].type, 0, 0), value);
   }
   return value;
 }

@@ -46,6 +46,14 @@ typedef struct DagEntry {
 
 extern const IrAttributes abi_hidden_result;
 
+/* Takes NULL as the empty set, without a branch. */
+static inline const IrAttributes *attributes_or_none(const IrAttributes *attributes) {
+  static const IrAttributes none;
+  const IrAttributes *const choices[] = {&none, attributes};
+  return choices[attributes != NULL];
+}
+static inline uint64_t attribute_flags(const IrAttributes *attributes) { return attributes_or_none(attributes)->flags; }
+
 /* `requests` are the IrRequests of the function that is called or compiled. Refuses what the target does not have. */
 AbiConvention abi_convention(Dag *dag, uint32_t number, unsigned requests);
 uint32_t abi_popped_bytes(const Dag *dag, AbiConvention convention, const AbiLayout *arguments);

@@ -113,8 +113,7 @@ static void reuse_returned(Dag *dag, const Call *call, const IrInst *inst, DagVa
 
 /* ---- Calls in the IR ---- */
 
-/* The attributes of the call, and of the callee if the call agrees with it about their types. */
-static const IrAttributes *merge_attributes(Dag *dag, const IrAttributes *own, const IrAttributes *declared) {
+const IrAttributes *call_merge_attributes(Dag *dag, const IrAttributes *own, const IrAttributes *declared) {
   if (!own || !declared || !(declared->flags & ~own->flags)) return own ? own : declared;
   IrAttributes *merged = arena_copy(dag->arena, own, sizeof *own);
   merged->flags |= declared->flags;
@@ -130,7 +129,8 @@ static void add_arguments(Dag *dag, Call *call, const IrInst *inst, uint32_t fir
   for (uint32_t i = first; i < end; i++) {
     bool is_extra = call_is_variadic(call) && i >= signature->type->count;
     const IrAttributes *attributes = ir_parameter_attributes(signature, i);
-    if (declared && !is_extra) attributes = merge_attributes(dag, attributes, ir_parameter_attributes(declared, i));
+    if (declared && !is_extra)
+      attributes = call_merge_attributes(dag, attributes, ir_parameter_attributes(declared, i));
     const IrType *type = ir_type_of(dag->source, ir_arguments(inst)[i]);
     if (UNLIKELY(ir_is_large(type))) {
       for (uint32_t parts = large_describe(dag, &call->arguments, ir_arguments(inst)[i], attributes, is_extra);
@@ -154,43 +154,57 @@ static void add_arguments(Dag *dag, Call *call, const IrInst *inst, uint32_t fir
   }
 }
 
-static void set_callee(Dag *dag, Call *call, IrValue callee) {
+const IrGlobal *call_find_callee(Dag *dag, IrValue callee, DagValue *address) {
   const IrConstant *constant = ir_as_constant(dag->source, callee);
   if (constant && constant->kind == IR_CONSTANT_ADDRESS && !constant->offset &&
-      constant->global->tls_model == IR_TLS_NONE)
-    call_set_callee(dag, call, constant->global);
-  else
-    call->address = dag_scalar(dag, callee);
+      constant->global->tls_model == IR_TLS_NONE && dag->options->code_model != CODE_MODEL_LARGE)
+    return constant->global;
+  *address = dag_scalar(dag, callee);
+  return NULL;
+}
+
+static void set_callee(Dag *dag, Call *call, IrValue callee) {
+  call->node->callee = call_find_callee(dag, callee, &call->address);
+}
+
+static void describe_call(Dag *dag, DagCall *node, const IrInst *inst) {
+  const IrGlobal *callee = ir_direct_callee(dag->source, inst);
+  uint64_t flags =
+      attribute_flags(inst->call->signature.function) | (callee ? attribute_flags(callee->signature.function) : 0);
+  node->can_unwind = !(flags & BIT(IR_NOUNWIND)) & (!node->assembly || node->assembly->can_unwind);
+  const IrHandlers *handlers = dag->source->handlers;
+  if (UNLIKELY(handlers) && handlers->is_structured) node->can_unwind = true; /* __try catches faults too. */
+  node->scope = inst->call->scope;
+  node->never_returns = flags & BIT(IR_NORETURN);
+  dag_this_block(dag)->flags |= flags & (BIT(IR_NORETURN) | BIT(IR_COLD)) ? BLOCK_COLD : 0;
+}
+
+DagValue call_append(Dag *dag, DagCall *node, IrValue name, ArrivalVec arrivals, bool callee_pops) {
+  const IrInst *inst = ir_inst(dag->source, name);
+  describe_call(dag, node, inst);
+  bool has_pad = inst->op == IR_INVOKE && node->can_unwind;
+  if (has_pad) {
+    IrBlockId pad = ir_block(dag->source, inst->block)->successors[1];
+    if (!dag->builder->sources[pad].is_joined) dag_give_phi_inputs(dag, pad);
+    /* The unwinder lands with the stack pointer wherever the last tail call left it. */
+    dag->builder->sources[pad].saved_stack =
+        callee_pops ? dag_unary(dag, DAG_STACK_SAVE, dag->target->pointer_type, 0) : 0;
+  }
+  DagValue value = abi_append_call(dag, DAG_CALL, node, arrivals);
+  if (inst->call->safepoint != IR_NO_SAFEPOINT) dag_pass_safepoint(dag);
+  if (has_pad) dag_branch_to_pad(dag, inst);
+  dag->maker->instruction_start = value;
+  dag->maker->here.origin = name;
+  return value;
 }
 
 /* Makes the call itself, whose operands are complete, and what follows it. */
 static void finish_call(Dag *dag, Call *call, IrValue name, ArrivalVec arrivals) {
   DagBuilder *builder = dag->builder;
   const IrInst *inst = ir_inst(dag->source, name);
-  DagCall *node = call->node;
-  node->can_unwind = !ir_call_has(dag->source, inst, IR_NOUNWIND) && (!node->assembly || node->assembly->can_unwind);
-  const IrHandlers *handlers = dag->source->handlers;
-  if (UNLIKELY(handlers) && handlers->is_structured) node->can_unwind = true; /* __try catches faults too. */
-  node->scope = inst->call->scope;
-  node->never_returns = ir_call_has(dag->source, inst, IR_NORETURN);
-  if (node->never_returns || ir_call_has(dag->source, inst, IR_COLD)) dag_this_block(dag)->flags |= BLOCK_COLD;
-  bool has_pad = inst->op == IR_INVOKE && node->can_unwind;
-  IrBlockId pad = has_pad ? ir_block(dag->source, inst->block)->successors[1] : IR_NO_BLOCK;
-  if (has_pad && !builder->sources[pad].is_joined) dag_give_phi_inputs(dag, pad);
-
-  /* The unwinder lands with the stack pointer wherever the last tail call left it. */
-  if (has_pad)
-    builder->sources[pad].saved_stack =
-        call->convention.callee_pops ? dag_make(dag, (DagNode){.op = DAG_STACK_SAVE, .type = dag->target->pointer_type})
-                                     : 0;
-
   if (call->error_address)
     VEC_PUSH(dag->arena, &arrivals, (Arrival){abi_error_register(dag, &call->arguments), dag->target->pointer_type});
-  DagValue value = abi_append_call(dag, DAG_CALL, node, arrivals);
-  if (inst->call->safepoint != IR_NO_SAFEPOINT) dag_pass_safepoint(dag);
-  if (has_pad) dag_branch_to_pad(dag, inst);
-  dag->maker->instruction_start = value;
-  dag->maker->here.origin = name;
+  DagValue value = call_append(dag, call->node, name, arrivals, call->convention.callee_pops);
   if (call->error_address) dag_store(dag, call->error_address, value + arrivals.count - 1, DAG_ALIGNED);
   bool reuses = call->returned_part && inst->op == IR_CALL && dag->optimizes && !dag->frame.calls_returns_twice;
   if (UNLIKELY(call->has_hidden_result && ir_is_large(inst->type))) {
@@ -291,12 +305,13 @@ void dag_build_call(Dag *dag, IrValue name) {
   const IrGlobal *callee = ir_direct_callee(dag->source, inst);
   if (callee && dag_build_builtin(dag, name, callee)) return;
   const IrSignature *declared = callee && callee->signature.type == info->signature.type ? &callee->signature : NULL;
+  bool saves_none = saves_nothing(&info->signature, callee);
+  if (!saves_none && call_build_plain(dag, name, declared)) return;
   IrSignature signature = info->signature;
-  if (declared) signature.result = merge_attributes(dag, signature.result, declared->result);
+  if (declared) signature.result = call_merge_attributes(dag, signature.result, declared->result);
   Call call;
   call_start(dag, &call, &signature, signature.type->element, info->argument_count);
-  if (UNLIKELY(saves_nothing(&signature, callee)))
-    call.convention = abi_convention(dag, signature.convention, IR_SAVE_NOTHING);
+  if (saves_none) call.convention = abi_convention(dag, signature.convention, IR_SAVE_NOTHING);
   if (!info->patch_bytes) set_callee(dag, &call, inst->operands[0]);
   add_arguments(dag, &call, inst, 0, info->argument_count, declared);
   call_place_arguments(dag, &call);

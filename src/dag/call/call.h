@@ -30,7 +30,18 @@ ValueHandle call_receive_result(Dag *dag, Call *call, ArrivalVec arrivals, DagVa
 /* The part of sending that concerns registers. */
 void call_add_operands(Dag *dag, Call *call, Register address_place);
 
+/* Appends the node of a call in the IR, whose operands are complete, and leads an invoke's exceptions to their pad. */
+DagValue call_append(Dag *dag, DagCall *node, IrValue name, ArrivalVec arrivals, bool callee_pops);
+/* The attributes of a call's argument or result, and of the callee's if the call agrees with it about their types. */
+const IrAttributes *call_merge_attributes(Dag *dag, const IrAttributes *own, const IrAttributes *declared);
+/* The global that a call can name, or else NULL, and then `*address` is set. */
+const IrGlobal *call_find_callee(Dag *dag, IrValue callee, DagValue *address);
+
+/* plain.c: builds a call that passes whole registers only, or returns false having made nothing. */
+bool call_build_plain(Dag *dag, IrValue name, const IrSignature *declared);
+
 /* tail_call.c: these follow the placing of the arguments, and take the place of the steps after it. */
+bool call_may_be_tail(const Dag *dag, IrValue name); /* As far as can be told before any step. */
 bool call_is_tail(Dag *dag, const Call *call, IrValue name);
 void call_make_tail(Dag *dag, Call *call);
 

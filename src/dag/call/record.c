@@ -73,11 +73,11 @@ static void record_values(Dag *dag, DagCall *call, const IrValue *names, uint32_
   }
 }
 
-/* A value that is in several pairs is one operand. Until uses are counted, their field remembers which. */
+/* A value that is in several pairs is one operand. Until bases are recorded, their field remembers which. */
 static Recorded record_root(Dag *dag, DagCall *call, DagValue value) {
   int64_t constant;
   if (dag_match_constant(dag, value, &constant)) return record_constant(constant);
-  uint32_t size = type_size(dag_type(dag, value)), *index = &dag->info[value].uses;
+  uint32_t size = type_size(dag_type(dag, value)), *index = &dag->info[value].base;
   if (*index < call->operands.count && call->operands.items[*index].value == value &&
       call->operands.items[*index].place == ANYWHERE_THROUGHOUT)
     return (Recorded){.kind = RECORDED_OPERAND, .size = size, .index = *index};
@@ -104,7 +104,7 @@ void dag_record_safepoint(Dag *dag, DagCall *call, const IrInst *inst) {
     Recorded root = record_root(dag, call, dag_scalar(dag, live[i]));
     VEC_PUSH(dag->arena, &site->pairs, root);
   }
-  VEC_FOR_EACH (operand, &call->operands) dag->info[operand->value].uses = 0;
+  VEC_FOR_EACH (operand, &call->operands) dag->info[operand->value].base = 0;
   for (uint32_t i = 2 * info->pair_count; i < info->live_count; i++) {
     Recorded address = record_value(dag, call, live[i], ANYWHERE_THROUGHOUT);
     VEC_PUSH(dag->arena, &site->allocas, address);

@@ -167,6 +167,12 @@ static bool is_worth_recording(const IrCall *info) {
           info->live_count || info->statepoint_id != IR_DEFAULT_STATEPOINT_ID);
 }
 
+bool call_may_be_tail(const Dag *dag, IrValue name) {
+  IrTailKind tail = ir_inst(dag->source, name)->call->tail;
+  IrValue returned;
+  return tail == IR_MUST_TAIL || (tail == IR_TAIL && find_return(dag, name, &returned));
+}
+
 bool call_is_tail(Dag *dag, const Call *call, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   if (inst->op != IR_CALL || (inst->call->tail != IR_TAIL && inst->call->tail != IR_MUST_TAIL)) return false;

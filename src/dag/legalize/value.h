@@ -48,8 +48,7 @@ typedef struct Operation {
 static inline MachineType value_exact_type(const Dag *dag, const IrType *type) {
   static const uint8_t integers[65] = {[8] = TYPE_I8, [16] = TYPE_I16, [32] = TYPE_I32, [64] = TYPE_I64};
   if (type->kind == IR_TYPE_INTEGER || type->kind == IR_TYPE_POINTER)
-    return type->bits <= 32 || (type->bits == 64 && dag->target->pointer_type == TYPE_I64) ? integers[type->bits]
-                                                                                           : TYPE_VOID;
+    return type->bits <= type_bits(dag->target->pointer_type) ? integers[type->bits] : TYPE_VOID;
   MachineType exact;
   switch (type->kind) {
   case IR_TYPE_FLOAT: return TYPE_F32;

@@ -3,7 +3,6 @@
 
 DagBlockId dag_add_block(Dag *dag) {
   VEC_PUSH(dag->arena, &dag->blocks, (DagBlock){0});
-  VEC_PUSH(dag->arena, &dag->maker->exits, (BlockExit){0});
   return dag->blocks.count - 1;
 }
 
@@ -11,36 +10,43 @@ void dag_begin_block(Dag *dag, DagBlockId id) {
   DagMaker *maker = dag->maker;
   DagBlock *block = &dag->blocks.items[id];
   block->first = maker->horizon = dag->node_count;
+  block->first_edge = dag->edges.count;
   maker->here.block = id;
   maker->here.memory_epoch++;
-  if (block->predecessors.count)
-    maker->here.safepoint_epoch = maker->exits.items[block->predecessors.items[0]].safepoint_epoch;
+  maker->here.safepoint_epoch = dag->blocks.items[block->entered_from].safepoint_epoch;
   VEC_PUSH(dag->arena, &dag->order, id);
 }
 
-void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weights, uint32_t count) {
-  DagMaker *maker = dag->maker;
+static inline void end_block(Dag *dag, uint32_t successor_count, bool has_weights) {
   DagBlock *block = dag_this_block(dag);
   block->end = dag->node_count;
-  maker->exits.items[maker->here.block] = (BlockExit){maker->source, maker->here.safepoint_epoch};
-  uint32_t *copies = ARENA_ARRAY(dag->arena, uint32_t, weights ? 2 * count : count);
-  block->successors = (IndexVec){copies, count, count};
-  block->weights = weights ? copies + count : NULL;
-  for (uint32_t i = 0; i < count; i++) {
-    copies[i] = successors[i];
-    if (weights) copies[count + i] = weights[i];
-    IndexVec *predecessors = &dag->blocks.items[successors[i]].predecessors;
-    if (!predecessors->capacity) VEC_START(dag->arena, predecessors, 2);
-    VEC_PUSH(dag->arena, predecessors, maker->here.block);
-  }
+  block->successor_count = successor_count;
+  block->has_weights = has_weights;
+  block->source = dag->maker->source;
+  block->safepoint_epoch = dag->maker->here.safepoint_epoch;
+  VEC_RESERVE(dag->arena, &dag->edges, successor_count);
+}
+
+static inline void add_edge(Dag *dag, DagBlockId to, uint32_t weight) {
+  DagBlock *target = &dag->blocks.items[to];
+  DagBlockId from = dag->maker->here.block;
+  target->entered_from += from * !target->predecessor_count++;
+  dag->edges.items[dag->edges.count++] = (DagEdge){from, to, weight};
+}
+
+void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weights, uint32_t count) {
+  end_block(dag, count, weights);
+  for (uint32_t i = 0; i < count; i++) add_edge(dag, successors[i], weights ? weights[i] : 1);
 }
 
 void dag_jump(Dag *dag, DagBlockId target) {
-  dag_append_control(dag, (DagNode){.op = DAG_JUMP, .flags = DAG_PINNED});
-  dag_end_block(dag, &target, NULL, 1);
+  dag_append_control(dag, dag_head(DAG_JUMP, TYPE_VOID, 0, DAG_PINNED), 0);
+  end_block(dag, 1, false);
+  add_edge(dag, target, 1);
 }
 
 void dag_branch(Dag *dag, DagValue condition, DagBlockId if_true, DagBlockId if_false, const uint32_t weights[2]) {
+  static const uint32_t even[2] = {1, 1};
   if (if_true == if_false) {
     dag_jump(dag, if_true);
     return;
@@ -48,14 +54,30 @@ void dag_branch(Dag *dag, DagValue condition, DagBlockId if_true, DagBlockId if_
   int64_t constant;
   DagValue inner;
   bool is_negated = dag_match_with_constant(dag, condition, DAG_XOR, &inner, &constant) && constant == 1;
-  DagBlockId successors[2] = {is_negated ? if_false : if_true, is_negated ? if_true : if_false};
-  uint32_t ordered[2] = {weights ? weights[is_negated] : 0, weights ? weights[!is_negated] : 0};
-  dag_append_control(dag, (DagNode){.op = DAG_BRANCH, .flags = DAG_PINNED, .a = is_negated ? inner : condition});
-  dag_end_block(dag, successors, weights ? ordered : NULL, 2);
+  dag_append_control(dag, dag_head(DAG_BRANCH, TYPE_VOID, 0, DAG_PINNED), is_negated ? inner : condition);
+  end_block(dag, 2, weights);
+  if (!weights) weights = even;
+  add_edge(dag, is_negated ? if_false : if_true, weights[is_negated]);
+  add_edge(dag, is_negated ? if_true : if_false, weights[!is_negated]);
+}
+
+/* Each list fills from its end, and so comes out in the order of the edges. */
+void dag_list_predecessors(Dag *dag) {
+  DagBlock *blocks = dag->blocks.items;
+  uint32_t *predecessors = dag->predecessors = ARENA_ARRAY(dag->arena, uint32_t, dag->edges.count);
+  uint32_t *arrivals = dag->arrivals = ARENA_ARRAY(dag->arena, uint32_t, dag->edges.count), end = 0;
+  VEC_FOR_EACH (block, &dag->blocks) block->first_predecessor = end += block->predecessor_count;
+  for (uint32_t i = dag->edges.count; i--;) {
+    const DagEdge *edge = &dag->edges.items[i];
+    uint32_t place = --blocks[edge->to].first_predecessor;
+    predecessors[place] = edge->from;
+    arrivals[place] = i - blocks[edge->from].first_edge;
+  }
 }
 
 DagValue dag_phi(Dag *dag, MachineType type) {
-  return dag_append_control(dag, (DagNode){.op = DAG_PHI, .type = type, .flags = DAG_LISTED});
+  VEC_PUSH(dag->arena, &dag->phis, dag->node_count);
+  return dag_append_control(dag, dag_head(DAG_PHI, type, 0, DAG_LISTED), 0);
 }
 
 void dag_fill_phi(Dag *dag, DagValue phi, const DagValue *inputs, uint32_t count) {

@@ -70,15 +70,27 @@ typedef enum BlockFlag {
   BLOCK_LANDING = 1 << 1, /* Only the unwinder enters it, from one call. */
 } BlockFlag;
 
+typedef struct DagEdge {
+  DagBlockId from, to;
+  uint32_t weight; /* How likely it is among those from its block; 1 if unknown. Loops are not allowed for. */
+} DagEdge;
+
 /* A block's successors are distinct. The two of a call that can unwind (normal, landing) have no other
  * predecessor and no phis. Other edges may be critical. */
 typedef struct DagBlock {
   DagValue first, end;
-  IndexVec successors, predecessors;
-  const uint32_t *weights;   /* How likely each successor is; NULL if unknown. Loops are not allowed for. */
-  uint32_t flags;            /* BlockFlag */
+  uint32_t first_edge, successor_count;          /* In `edges`. */
+  uint32_t first_predecessor, predecessor_count; /* In `predecessors` and `arrivals`. */
+  uint32_t flags;                                /* BlockFlag */
+  bool has_weights;
   bool has_measured_weights; /* They come from !prof, so they do allow for loops. */
   uint32_t address_id;
+
+  /* For the builder. */
+  DagBlockId entered_from;  /* Its first predecessor. */
+  IrBlockId source;         /* The IR block that it ends in, */
+  uint32_t safepoint_epoch; /* and the epoch. */
+
   const IrInst *pad; /* Of a landing block: the landingpad whose clauses apply. */
 } DagBlock;
 
@@ -147,6 +159,10 @@ enum {
   ANYWHERE_THROUGHOUT = 252, /* A place that keeps it until the call returns. */
 };
 
+static inline bool is_special_place(Register place) {
+  return place >= FIRST_SPECIAL_REGISTER && place < ANYWHERE_THROUGHOUT;
+}
+
 typedef struct CallOperand {
   DagValue value;
   Register place;
@@ -160,8 +176,9 @@ typedef struct DagCall {
   bool is_tail;
   bool can_unwind; /* Not nounwind. */
   bool never_returns;
-  bool is_reentry; /* It calls nothing: see ir/funclets.h. */
-  uint32_t scope;  /* As its IrCall has it. */
+  bool is_reentry;         /* It calls nothing: see ir/funclets.h. */
+  bool has_special_places; /* Some operand or result is in a special register. */
+  uint32_t scope;          /* As its IrCall has it. */
   VEC(CallOperand) operands;
   VEC(Register) results;    /* For each result of the node, in order. */
   int32_t returned_operand; /* If not -1, result 0 is a bit-for-bit copy of this operand. */
@@ -206,6 +223,10 @@ typedef struct Dag {
   VEC(DagValue) lists;
   VEC(DagBlock) blocks; /* Each is reachable. Their numbers need not follow the order of their nodes. */
   IndexVec order;       /* The blocks in the order of their nodes. */
+  VEC(DagEdge) edges;   /* From each of those in turn. */
+  /* Once the DAG is built: the edges' sources, by target; and which of its source's successors each edge is. */
+  uint32_t *predecessors, *arrivals;
+  IndexVec phis;
 
   VEC(const IrGlobal *) globals;
   VEC(PoolConstant) pool;

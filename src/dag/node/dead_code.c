@@ -1,37 +1,44 @@
 /* Counts uses, leaving dead nodes and dead cycles of phis at 0.
  *
- * Requires    A complete DAG whose counts are 0.
+ * Requires    A complete DAG whose counts are those of the operands of its calls and returns.
  * Guarantees  Each count is the number of operands that name the value, in nodes that are pinned or counted.
  * Cost        One walk from the last node to the first; what only a later edge keeps alive is visited out of turn.
  */
 #include "dag/node/maker.h"
 
-/* `revived` gets the nodes past the cursor that have just got their first use. */
-static OUT_OF_LINE void use_any_operands(Dag *dag, const DagNode *node, DagValue cursor, IndexVec *revived) {
-  const DagCall *call = node->op == DAG_CALL || node->op == DAG_RETURN ? dag->calls.items[node->a] : NULL;
-  const DagValue *operands = NULL;
-  for (uint32_t i = call ? call->operands.count : dag_operands(dag, node, &operands); i--;) {
-    DagValue value = call ? call->operands.items[i].value : operands[i];
-    if (!dag->info[value].uses++ && value > cursor && !(dag->nodes[value].flags & DAG_PINNED))
-      VEC_PUSH(dag->arena, revived, value);
+/* Goes on to the nodes past the cursor that get their first use. `revived` is empty before and after. */
+static OUT_OF_LINE void use_any_operands(Dag *dag, DagValue cursor, IndexVec *revived) {
+  for (DagValue user = cursor;; user = VEC_POP(revived)) {
+    const DagValue *operands;
+    uint32_t count = dag_operands(dag, dag_node(dag, user), &operands);
+    VEC_RESERVE(dag->arena, revived, count);
+    for (uint32_t i = 0; i < count; i++) {
+      DagValue value = revived->items[revived->count] = operands[i];
+      const DagNode *node = dag_node(dag, value);
+      revived->count +=
+          !dag->info[value].uses++ & (value > cursor) & !(node->flags & DAG_PINNED) & !dag_is_leaf(node->op);
+    }
+    if (!revived->count) return;
   }
 }
 
+/* Whether a node is live, and how many operands it has, are too hard to predict to be branched on. So the fields that
+ * are no operands count for value 0. Operands that are in place were made before their node. */
 void dag_count_uses(Dag *dag) {
   DagInfo *info = dag->info;
   const DagNode *nodes = dag->nodes;
   IndexVec revived = {0};
   for (DagValue cursor = dag->node_count - 1; cursor; cursor--) {
     const DagNode *node = &nodes[cursor];
-    if (dag_is_leaf(node->op) || (!info[cursor].uses && !(node->flags & DAG_PINNED))) continue;
-    unsigned count = dag_is_target_op(node->op) ? 0 : dag_operand_counts[node->op];
-    if (count) { /* Operands that are in place were made before the node. */
-      info[node->a].uses++;
-      if (count > 1) info[node->b].uses++;
-      if (count > 2) info[node->c].uses++;
-    } else if (node->op != DAG_JUMP) {
-      use_any_operands(dag, node, cursor, &revived);
-      while (revived.count) use_any_operands(dag, &nodes[VEC_POP(&revived)], cursor, &revived);
+    uint32_t is_live = (info[cursor].uses | (node->flags & DAG_PINNED)) != 0;
+    if (UNLIKELY((node->flags & DAG_LISTED) | dag_is_target_op(node->op))) {
+      if (is_live) use_any_operands(dag, cursor, &revived);
+      continue;
     }
+    unsigned count = dag_operand_counts[node->op];
+    info[node->a * (count > 0)].uses += is_live;
+    info[node->b * (count > 1)].uses += is_live;
+    if (UNLIKELY(count > 2)) info[node->c].uses += is_live;
   }
+  info[0].uses = 0;
 }

@@ -39,16 +39,19 @@ static DagValue negated(const Dag *dag, DagValue value) {
 
 /* ---- Constant operands ---- */
 
+DagValue dag_offset_leaf(Dag *dag, DagValue address, int64_t offset) {
+  const DagNode *leaf = dag_node(dag, address);
+  if ((leaf->op != DAG_GLOBAL && leaf->op != DAG_SLOT) || !fits_signed(offset, 31)) return 0;
+  offset += (int32_t)leaf->b;
+  bool fits = leaf->op == DAG_SLOT
+                  ? fits_signed(offset, 28)
+                  : fits_signed(offset, GLOBAL_OFFSET_BITS) && dag_is_local(dag->globals.items[leaf->a]);
+  return fits ? dag_leaf_words(dag, dag_head_of(leaf), leaf->a, (uint32_t)offset) : 0;
+}
+
 static DagValue fold_add_constant(Dag *dag, const DagNode *node, int64_t b) {
-  if (!b) return node->a;
-  DagNode a = *dag_node(dag, node->a);
-  if ((a.op == DAG_GLOBAL || a.op == DAG_SLOT) && fits_signed(b, 31)) {
-    int64_t offset = (int32_t)a.b + b;
-    a.b = (uint32_t)offset;
-    if (a.op == DAG_SLOT ? fits_signed(offset, 28)
-                         : fits_signed(offset, GLOBAL_OFFSET_BITS) && dag_is_local(dag->globals.items[a.a]))
-      return dag_leaf(dag, a);
-  }
+  DagValue same = b ? dag_offset_leaf(dag, node->a, b) : node->a;
+  if (same) return same;
   DagValue inner;
   int64_t first;
   if (is_nearby(dag, node->a) && dag_match_with_constant(dag, node->a, DAG_ADD, &inner, &first))
@@ -390,8 +393,8 @@ static OUT_OF_LINE DagValue fold_float_sum(Dag *dag, const DagNode *node) {
 
 DagValue dag_fold(Dag *dag, DagNode *node) {
   DagOp op = node->op;
-  if (dag_op_has(op, DAG_OP_COMMUTES) && UNLIKELY(is_constant(dag, node->a)) && !is_constant(dag, node->b))
-    swap_operands(node);
+  bool commutes = dag_op_has(op, DAG_OP_COMMUTES);
+  if (UNLIKELY(is_constant(dag, node->a * commutes)) && !is_constant(dag, node->b)) swap_operands(node);
   switch (op) {
   case DAG_COMPARE: return fold_compare(dag, node);
   case DAG_SELECT: return fold_select(dag, node);

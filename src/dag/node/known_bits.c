@@ -3,10 +3,10 @@
 
 static unsigned leading_zeros(uint64_t zeros, unsigned bits) {
   uint64_t possible = ~zeros & low_bits(bits);
-  return possible ? bits - 1 - highest_bit(possible) : bits;
+  return bits - highest_bit(possible | 1) - (possible != 0);
 }
 
-static unsigned trailing_zeros(uint64_t zeros) { return ~zeros ? lowest_bit(~zeros) : 64; }
+static unsigned trailing_zeros(uint64_t zeros) { return lowest_bit(~zeros | BIT(63)) + !~zeros; }
 
 /* The zeros of a number that has at most `width` bits, and `trailing` zeros at its end. */
 static uint64_t zeros_around(unsigned width, unsigned trailing) { return ~low_bits(width) | low_bits(trailing); }
@@ -50,10 +50,6 @@ static DagFacts either(DagFacts a, DagFacts b) {
 static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned bits) {
   const DagFacts *facts = dag->facts;
   switch (node->op) {
-  case DAG_CONSTANT: {
-    int64_t integer = dag_integer(node);
-    return (DagFacts){.zeros = ~(uint64_t)integer, .sign_copies = __builtin_clrsbll(integer) - (64 - bits)};
-  }
   case DAG_TRUNCATE: {
     int lost = (int)(type_bits(dag_type(dag, node->a)) - bits);
     return (DagFacts){.zeros = facts[node->a].zeros, .sign_copies = MAX(facts[node->a].sign_copies - lost, 0)};
@@ -95,23 +91,21 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
   }
 }
 
-static uint8_t depth_after(const Dag *dag, const DagNode *node) {
-  return (uint8_t)MIN(MAX(dag_depth(dag, node->a), dag_depth(dag, node->b)) + 1, UINT8_MAX);
-}
-
 static OUT_OF_LINE DagFacts derive_facts(const Dag *dag, const DagNode *node) {
   unsigned bits = type_bits(node->type);
   DagFacts facts = raw_facts(dag, node, bits);
   facts.zeros &= low_bits(bits);
-  if (dag_op_has(node->op, DAG_OP_ELEMENTARY | DAG_OP_SHIFT | DAG_OP_ROTATION)) facts.depth = depth_after(dag, node);
-  if (facts.zeros >> (bits - 1)) facts.sign_copies = MAX(facts.sign_copies, leading_zeros(facts.zeros, bits) - 1);
+  if (dag_op_has(node->op, DAG_OP_ELEMENTARY | DAG_OP_SHIFT | DAG_OP_ROTATION))
+    facts.depth = dag_depth_after(dag, node->a, node->b);
+  facts.sign_copies = MAX(facts.sign_copies + 1U, leading_zeros(facts.zeros, bits)) - 1;
   return facts;
 }
 
 /* Most nodes are addresses or comparisons. */
 DagFacts dag_derive_facts(const Dag *dag, const DagNode *node) {
   if (node->op == DAG_COMPARE) return (DagFacts){.zeros = 0xfe, .sign_copies = 6};
-  if (node->op == DAG_ADD && !dag->facts[node->a].zeros) return (DagFacts){.depth = depth_after(dag, node)};
+  if (node->op == DAG_ADD && !dag->facts[node->a].zeros)
+    return (DagFacts){.depth = dag_depth_after(dag, node->a, node->b)};
   return derive_facts(dag, node);
 }
 

@@ -43,47 +43,57 @@ static OUT_OF_LINE void reserve_nodes(Dag *dag, uint32_t capacity) {
   dag->facts = regrow(dag, dag->facts, sizeof(DagFacts));
 }
 
-static inline DagValue push(Dag *dag, DagNode node, DagFacts facts) {
-  if (UNLIKELY(dag->node_count == dag->node_capacity)) reserve_nodes(dag, 2 * dag->node_capacity);
-  DagValue value = dag->node_count++;
-  dag->nodes[value] = node;
+static inline void set_node(DagNode *node, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  node->op = (uint8_t)head;
+  node->type = (uint8_t)(head >> 8);
+  node->detail = (uint8_t)(head >> 16);
+  node->flags = (uint8_t)(head >> 24);
+  node->a = a;
+  node->b = b;
+  node->c = c;
+}
+
+/* Stores a node of which nothing is known yet. */
+static inline DagValue push(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  DagValue value = dag->node_count;
   dag->info[value] = dag->maker->here;
-  dag->facts[value] = facts;
+  dag->facts[value] = (DagFacts){0};
+  set_node(&dag->nodes[value], head, a, b, c);
+  if (UNLIKELY(++dag->node_count == dag->node_capacity)) reserve_nodes(dag, 2 * dag->node_capacity);
   return value;
 }
 
 void dag_start_nodes(Dag *dag, uint32_t expected_count) {
   DagMaker *maker = dag->maker;
   reserve_nodes(dag, expected_count + 32);
-  push(dag, (DagNode){.op = DAG_UNDEF}, (DagFacts){0});
-  maker->leaf_capacity = 16u << highest_bit(expected_count / 32 + 1);
+  push(dag, dag_head(DAG_UNDEF, TYPE_VOID, 0, 0), 0, 0, 0);
+  maker->leaf_capacity = 64u << highest_bit(expected_count / 64 + 1);
   maker->leaves = ARENA_ZEROED(dag->arena, DagValue, maker->leaf_capacity);
 }
 
 static inline void note_effects(Dag *dag, const DagNode *node) {
   if (node->flags & DAG_PINNED)
     dag->maker->here.memory_epoch += node->op != DAG_COPY && node->op != DAG_KEEP_ALIVE;
-  else if (node->flags & DAG_READS && UNLIKELY(dag->maker->stores.count))
+  else if (UNLIKELY(dag->maker->stores.count))
     dag_note_read(dag, node);
 }
 
-static inline DagValue append(Dag *dag, DagNode node) {
-  DagValue value = push(dag, node, (DagFacts){0});
-  const DagNode *stored = dag_node(dag, value);
-  if (node.flags & (DAG_READS | DAG_PINNED))
-    note_effects(dag, stored);
-  else if (type_is_integer(node.type) && !(node.flags & DAG_REFERENCE))
-    dag->facts[value] = dag_derive_facts(dag, stored);
+static inline DagValue append(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  DagValue value = push(dag, head, a, b, c);
+  const DagNode *node = dag_node(dag, value);
+  if (node->flags & (DAG_READS | DAG_PINNED))
+    note_effects(dag, node);
+  else if (type_is_integer(node->type) && !(node->flags & DAG_REFERENCE))
+    dag->facts[value] = dag_derive_facts(dag, node);
   return value;
 }
 
-DagValue dag_append_control(Dag *dag, DagNode node) { return push(dag, node, (DagFacts){0}); }
+DagValue dag_append_control(Dag *dag, DagHead head, uint32_t a) { return push(dag, head, a, 0, 0); }
 
 DagValue dag_append(Dag *dag, DagNode node, const MachineType *more_types, unsigned more_count) {
-  node.flags |= dag_op_traits[node.op] & (DAG_PINNED | DAG_LISTED);
-  DagValue value = append(dag, node);
-  for (unsigned i = 0; i < more_count; i++)
-    push(dag, (DagNode){.op = DAG_RESULT, .type = more_types[i], .a = value}, (DagFacts){0});
+  DagHead head = dag_head_of(&node) | dag_head(0, 0, 0, dag_op_traits[node.op] & (DAG_PINNED | DAG_LISTED));
+  DagValue value = append(dag, head, node.a, node.b, node.c);
+  for (unsigned i = 0; i < more_count; i++) dag_append_control(dag, dag_head(DAG_RESULT, more_types[i], 0, 0), value);
   if (more_count && dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && more_types[0] == TYPE_I8)
     dag_assume_extended(dag, value + 1, 1, DAG_ZERO_EXTEND);
   return value;
@@ -103,19 +113,20 @@ void dag_pass_safepoint(Dag *dag) {
 
 /* ---- Leaves ---- */
 
-static inline uint32_t hash_node(const DagNode *node) {
-  uint64_t words[2];
-  memcpy(words, node, sizeof words);
-  return (uint32_t)((words[0] + words[1] * 0x1003f) * 0x9e3779b97f4a7c15u >> 40);
+/* Its high bits are the good ones. */
+static inline uint32_t hash_words(DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  return (head + (c << 5)) * 0x85ebca6bu + a * 0x9e3779b1u + b * 0xc2b2ae35u;
 }
 
-static inline bool same_node(const DagNode *a, const DagNode *b) { return memcmp(a, b, sizeof *a) == 0; }
+static inline bool is_node(const DagNode *node, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  return !((dag_head_of(node) ^ head) | (node->a ^ a) | (node->b ^ b) | (node->c ^ c));
+}
 
-static inline DagValue *find_leaf(const Dag *dag, const DagNode *leaf) {
+static inline DagValue *find_leaf(const Dag *dag, DagHead head, uint32_t a, uint32_t b) {
   const DagMaker *maker = dag->maker;
-  for (uint32_t probe = hash_node(leaf);; probe++) {
+  for (uint64_t probe = (uint64_t)hash_words(head, a, b, 0) * maker->leaf_capacity >> 32;; probe++) {
     DagValue *entry = &maker->leaves[probe & (maker->leaf_capacity - 1)];
-    if (!*entry || same_node(dag_node(dag, *entry), leaf)) return entry;
+    if (!*entry || is_node(dag_node(dag, *entry), head, a, b, 0)) return entry;
   }
 }
 
@@ -125,22 +136,31 @@ static OUT_OF_LINE void grow_leaves(Dag *dag) {
   uint32_t old_capacity = maker->leaf_capacity;
   maker->leaf_capacity *= 4;
   maker->leaves = ARENA_ZEROED(dag->arena, DagValue, maker->leaf_capacity);
-  for (uint32_t i = 0; i < old_capacity; i++)
-    if (old[i]) *find_leaf(dag, dag_node(dag, old[i])) = old[i];
+  for (uint32_t i = 0; i < old_capacity; i++) {
+    const DagNode *leaf = dag_node(dag, old[i]);
+    if (old[i]) *find_leaf(dag, dag_head_of(leaf), leaf->a, leaf->b) = old[i];
+  }
 }
 
-static OUT_OF_LINE DagValue add_leaf(Dag *dag, DagNode leaf, DagValue *entry) {
-  DagValue value = *entry = append(dag, leaf);
-  if (++dag->maker->leaf_count * 2 > dag->maker->leaf_capacity) grow_leaves(dag);
+static OUT_OF_LINE DagValue add_leaf(Dag *dag, DagHead head, uint32_t a, uint32_t b, DagValue *entry) {
+  DagValue value = *entry = push(dag, head, a, b, 0);
+  const DagNode *leaf = dag_node(dag, value);
+  if (leaf->op == DAG_CONSTANT && type_is_integer(leaf->type)) {
+    int64_t integer = (int64_t)((uint64_t)b << 32 | a);
+    unsigned spare = 64 - type_bits(leaf->type);
+    dag->facts[value].zeros = ~(uint64_t)integer << spare >> spare;
+    dag->facts[value].sign_copies = (uint8_t)(__builtin_clrsbll(integer) - spare);
+  }
+  if (UNLIKELY(++dag->maker->leaf_count * 2 > dag->maker->leaf_capacity)) grow_leaves(dag);
   return value;
 }
 
-static inline DagValue intern_leaf(Dag *dag, DagNode leaf) {
-  DagValue *entry = find_leaf(dag, &leaf);
-  return *entry ? *entry : add_leaf(dag, leaf, entry);
+static inline DagValue intern_leaf(Dag *dag, DagHead head, uint32_t a, uint32_t b) {
+  DagValue *entry = find_leaf(dag, head, a, b);
+  return *entry ? *entry : add_leaf(dag, head, a, b, entry);
 }
 
-DagValue dag_leaf(Dag *dag, DagNode leaf) { return intern_leaf(dag, leaf); }
+DagValue dag_leaf_words(Dag *dag, DagHead head, uint32_t a, uint32_t b) { return intern_leaf(dag, head, a, b); }
 
 DagValue dag_undef(Dag *dag, MachineType type) { return dag_leaf(dag, (DagNode){.op = DAG_UNDEF, .type = type}); }
 
@@ -154,8 +174,7 @@ static OUT_OF_LINE DagValue repeat_bits(Dag *dag, MachineType type, int64_t bits
 DagValue dag_constant(Dag *dag, MachineType type, int64_t bits) {
   if (UNLIKELY(!type_fits_word(type))) return repeat_bits(dag, type, bits);
   uint64_t word = type == TYPE_F32 ? (uint32_t)bits : (uint64_t)sign_extend((uint64_t)bits, type_bits(type));
-  return intern_leaf(dag,
-                     (DagNode){.op = DAG_CONSTANT, .type = type, .a = (uint32_t)word, .b = (uint32_t)(word >> 32)});
+  return intern_leaf(dag, dag_head(DAG_CONSTANT, type, 0, 0), (uint32_t)word, (uint32_t)(word >> 32));
 }
 
 uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size) {
@@ -205,7 +224,7 @@ SlotId dag_add_slot(Dag *dag, uint64_t size, uint32_t alignment) {
 }
 
 DagValue dag_incoming(Dag *dag, MachineType type, Register reg) {
-  return push(dag, (DagNode){.op = DAG_INCOMING, .type = type, .a = reg}, (DagFacts){0});
+  return dag_append_control(dag, dag_head(DAG_INCOMING, type, 0, 0), reg);
 }
 
 /* ---- Legalizing ---- */
@@ -221,32 +240,34 @@ static inline MachineType action_type(const Dag *dag, const DagNode *node) {
   return dag_type(dag, node->op == DAG_STORE ? node->b : node->a);
 }
 
-/* The entry for a node in `numbering`. Sets `is_hit` if that holds an equal one which can still be used. */
-static inline DagValue *look_up(Dag *dag, const DagNode *node, bool *is_hit) {
-  DagMaker *maker = dag->maker;
-  DagValue *entry = &maker->numbering[hash_node(node) % NUMBERING_SIZE];
-  *is_hit = *entry >= maker->horizon && same_node(dag_node(dag, *entry), node) && !(node->flags & DAG_PINNED) &&
-            (!(node->flags & DAG_READS) || dag->info[*entry].memory_epoch == maker->here.memory_epoch);
-  return entry;
+static inline DagValue *numbering_entry(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  return &dag->maker->numbering[(uint64_t)hash_words(head, a, b, c) * NUMBERING_SIZE >> 32];
+}
+
+/* Whether an earlier node is this one, and can still be used. */
+static inline bool can_reuse(const Dag *dag, DagValue earlier, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  const DagNode *node = dag_node(dag, earlier);
+  if (LIKELY(earlier < dag->maker->horizon || !is_node(node, head, a, b, c)) || node->flags & DAG_PINNED) return false;
+  return !(node->flags & DAG_READS) || dag->info[earlier].memory_epoch == dag->maker->here.memory_epoch;
 }
 
 /* Appends a legal node with one result, unless an equal one is at hand. */
-static DagValue reuse_or_append(Dag *dag, DagNode node) {
-  bool is_hit;
-  DagValue *entry = look_up(dag, &node, &is_hit);
-  return is_hit ? *entry : (*entry = append(dag, node));
+static DagValue reuse_or_append(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  DagValue *entry = numbering_entry(dag, head, a, b, c);
+  return can_reuse(dag, *entry, head, a, b, c) ? *entry : (*entry = append(dag, head, a, b, c));
 }
 
 DagValue dag_keep(Dag *dag, DagNode node) {
   node.flags |= dag_op_traits[node.op] & DAG_OP_FLAGS;
-  return reuse_or_append(dag, node);
+  return reuse_or_append(dag, dag_head_of(&node), node.a, node.b, node.c);
 }
 
 static DagValue reuse_or_append_two(Dag *dag, DagNode node) {
-  bool is_hit, gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && !type_is_vector(node.type);
-  DagValue *entry = look_up(dag, &node, &is_hit);
+  bool gives_truth = dag_op_traits[node.op] & DAG_OP_GIVES_TRUTH && !type_is_vector(node.type);
   MachineType second = gives_truth ? TYPE_I8 : node.type;
-  return is_hit ? *entry : (*entry = dag_append(dag, node, &second, 1));
+  DagValue *entry = numbering_entry(dag, dag_head_of(&node), node.a, node.b, node.c);
+  if (!can_reuse(dag, *entry, dag_head_of(&node), node.a, node.b, node.c)) *entry = dag_append(dag, node, &second, 1);
+  return *entry;
 }
 
 static inline unsigned access_flags(DagOp op, unsigned access) {
@@ -270,46 +291,63 @@ bool dag_try(Dag *dag, DagNode node, DagValue results[]) {
     dag->maker->rewrites.halve(dag, node, results);
     return true;
   }
-  results[0] = trait & DAG_OP_TWO_RESULTS ? reuse_or_append_two(dag, node) : reuse_or_append(dag, node);
+  results[0] = trait & DAG_OP_TWO_RESULTS ? reuse_or_append_two(dag, node) : dag_keep(dag, node);
   if (trait & DAG_OP_TWO_RESULTS) results[1] = results[0] + 1;
   return true;
 }
 
 void dag_make_results(Dag *dag, DagNode node, DagValue results[]) {
-  results[0] = dag_is_target_op(node.op) ? append(dag, node) : dag_fold(dag, &node);
+  results[0] = dag_is_target_op(node.op) ? dag_append(dag, node, NULL, 0) : dag_fold(dag, &node);
   if (!results[0] && !dag_try(dag, node, results)) dag->maker->rewrites.expand(dag, &node, results);
 }
 
-static OUT_OF_LINE DagValue legalize(Dag *dag, DagNode node) {
+static OUT_OF_LINE DagValue legalize(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  DagNode node;
   DagValue results[2];
+  set_node(&node, head, a, b, c);
   if (!dag_try(dag, node, results)) dag->maker->rewrites.expand(dag, &node, results);
   return results[0];
 }
 
-/* What dag_try would do, for the nodes that most code is made of: pure, legal, and with no reference about. */
-static inline DagValue make_folded(Dag *dag, DagNode node) {
-  unsigned trait = dag_op_traits[node.op];
-  if (trait & (DAG_OP_FLAGS | DAG_OP_TWO_RESULTS | DAG_OP_PER_THREAD) ||
-      (trait & DAG_OP_KEEPS_REFERENCES && dag->maker->tracks_references))
-    return legalize(dag, node);
-  DagAction action = dag->target->actions[node.op][trait & DAG_OP_BY_OPERAND ? dag_type(dag, node.a) : node.type];
-  return action == DAG_LEGAL || (trait & DAG_OP_ALWAYS_LEGAL && action != DAG_CUSTOM) ? reuse_or_append(dag, node)
-                                                                                      : legalize(dag, node);
+/* Whether dag_try would keep a node as it is, like most that code is made of: pure, legal, and with no reference. */
+static inline bool is_plain(const Dag *dag, const DagNode *node) {
+  unsigned trait = dag_op_traits[node->op];
+  if (trait & (DAG_OP_FLAGS | DAG_OP_TWO_RESULTS | DAG_OP_PER_THREAD)) return false;
+  if (dag->maker->tracks_references && trait & DAG_OP_KEEPS_REFERENCES &&
+      (dag_is_reference(dag, node->a) | dag_is_reference(dag, node->b) | dag_is_reference(dag, node->c)))
+    return false;
+  DagAction action = dag->target->actions[node->op][trait & DAG_OP_BY_OPERAND ? dag_type(dag, node->a) : node->type];
+  return (action == DAG_LEGAL) | (!!(trait & DAG_OP_ALWAYS_LEGAL) & (action != DAG_CUSTOM));
 }
 
-DagValue dag_make(Dag *dag, DagNode node) {
-  if (UNLIKELY(dag_is_target_op(node.op))) return reuse_or_append(dag, node);
+DagValue dag_make_words(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c) {
+  DagNode node;
+  set_node(&node, head, a, b, c);
+  if (UNLIKELY(dag_is_target_op(node.op))) return reuse_or_append(dag, head, a, b, c);
   DagValue folded = dag_fold(dag, &node);
-  return folded ? folded : make_folded(dag, node);
+  if (folded) return folded;
+  return (LIKELY(is_plain(dag, &node)) ? reuse_or_append : legalize)(dag, dag_head_of(&node), node.a, node.b, node.c);
 }
 
+/* Most offsets are added to what no fold can look into. */
 DagValue dag_offset(Dag *dag, DagValue address, int64_t offset) {
+  static const bool is_opaque[UINT8_MAX + 1] = {
+      [DAG_LOAD] = true, [DAG_INCOMING] = true, [DAG_PHI] = true, [DAG_CALL] = true};
   if (!offset) return address;
-  DagNode sum = {.op = DAG_ADD, .type = dag_type(dag, address), .a = address};
-  sum.b = dag_constant(dag, sum.type, offset);
-  DagOp op = dag_op(dag, address);
-  bool is_opaque = op == DAG_LOAD || op == DAG_INCOMING || op == DAG_PHI || op == DAG_CALL;
-  return is_opaque && fits_signed(offset, 8 * type_size(sum.type)) ? make_folded(dag, sum) : dag_make(dag, sum);
+  const DagNode *base = dag_node(dag, address);
+  MachineType type = base->type;
+  if (!is_opaque[base->op] || base->flags & DAG_REFERENCE || dag->facts[address].zeros ||
+      type != dag->target->pointer_type || !fits_signed(offset, 32)) {
+    DagValue leaf = dag_offset_leaf(dag, address, offset);
+    return leaf ? leaf : dag_binary_constant(dag, DAG_ADD, address, offset);
+  }
+  DagValue addend = dag_constant(dag, type, offset);
+  DagHead head = dag_head(DAG_ADD, type, 0, 0);
+  DagValue *entry = numbering_entry(dag, head, address, addend, 0);
+  if (can_reuse(dag, *entry, head, address, addend, 0)) return *entry;
+  DagValue sum = *entry = push(dag, head, address, addend, 0);
+  dag->facts[sum].depth = 1;
+  return sum;
 }
 
 /* ---- Shorthands ---- */
@@ -320,7 +358,7 @@ DagValue dag_binary_constant(Dag *dag, DagOp op, DagValue a, int64_t b) {
 
 DagValue dag_compare(Dag *dag, IrPredicate predicate, DagValue a, DagValue b) {
   MachineType type = type_is_vector(dag_type(dag, a)) ? type_mask_of(dag_type(dag, a)) : TYPE_I8;
-  return dag_make(dag, (DagNode){.op = DAG_COMPARE, .type = type, .detail = predicate, .a = a, .b = b});
+  return dag_make_words(dag, dag_head(DAG_COMPARE, type, predicate, 0), a, b, 0);
 }
 
 DagValue dag_compare_constant(Dag *dag, IrPredicate predicate, DagValue a, int64_t b) {
@@ -380,19 +418,21 @@ DagValue dag_join_vectors(Dag *dag, DagValue low, DagValue high) {
 }
 
 DagValue dag_load(Dag *dag, MachineType type, DagValue address, unsigned access) {
-  DagNode load = {.op = DAG_LOAD,
-                  .type = type,
-                  .detail = access,
-                  .flags = DAG_READS | access_flags(DAG_LOAD, access),
-                  .a = address};
-  return UNLIKELY(dag->target->actions[DAG_LOAD][type] == DAG_CUSTOM) ? legalize(dag, load)
-                                                                      : reuse_or_append(dag, load);
+  DagHead head = dag_head(DAG_LOAD, type, access & UINT8_MAX, DAG_READS | access_flags(DAG_LOAD, access));
+  if (UNLIKELY(dag->target->actions[DAG_LOAD][type] == DAG_CUSTOM)) return legalize(dag, head, address, 0, 0);
+  DagValue *entry = numbering_entry(dag, head, address, 0, 0);
+  if (can_reuse(dag, *entry, head, address, 0, 0)) return *entry;
+  DagValue load = *entry = push(dag, head, address, 0, 0);
+  note_effects(dag, dag_node(dag, load));
+  return load;
 }
 
 void dag_store(Dag *dag, DagValue address, DagValue value, unsigned access) {
-  DagNode store = {.op = DAG_STORE, .detail = access, .flags = DAG_PINNED, .a = address, .b = value};
-  if (UNLIKELY(dag->target->actions[DAG_STORE][dag_type(dag, value)] == DAG_CUSTOM))
-    legalize(dag, store);
-  else
-    append(dag, store);
+  DagHead head = dag_head(DAG_STORE, TYPE_VOID, access & UINT8_MAX, DAG_PINNED);
+  if (UNLIKELY(dag->target->actions[DAG_STORE][dag_type(dag, value)] == DAG_CUSTOM)) {
+    legalize(dag, head, address, value, 0);
+    return;
+  }
+  push(dag, head, address, value, 0);
+  dag_clobber_memory(dag);
 }

@@ -11,8 +11,21 @@ enum { DAG_ANY_LANE = 0xff };
 
 DagAction dag_action(const Dag *dag, DagOp op, MachineType type);
 
+/* A node's first four fields. On its way to being made, a node travels as this and three more words: a structure that
+ * is written field by field and then read whole stalls the processor. */
+typedef uint32_t DagHead;
+static inline DagHead dag_head(unsigned op, unsigned type, unsigned detail, unsigned flags) {
+  return op | type << 8 | detail << 16 | flags << 24;
+}
+static inline DagHead dag_head_of(const DagNode *node) {
+  return dag_head(node->op, node->type, node->detail, node->flags);
+}
+
 /* Any operation with its operands in place. For one with a single result. */
-DagValue dag_make(Dag *dag, DagNode node);
+DagValue dag_make_words(Dag *dag, DagHead head, uint32_t a, uint32_t b, uint32_t c);
+static inline DagValue dag_make(Dag *dag, DagNode node) {
+  return dag_make_words(dag, dag_head_of(&node), node.a, node.b, node.c);
+}
 
 /* Any operation. `results` gets a value for each of its results; they need not be neighbours. */
 void dag_make_results(Dag *dag, DagNode node, DagValue results[]);
@@ -35,11 +48,11 @@ SlotId dag_add_slot(Dag *dag, uint64_t size, uint32_t alignment);
 uint32_t dag_add_to_pool(Dag *dag, const void *bytes, uint32_t size);
 
 static inline DagValue dag_unary(Dag *dag, DagOp op, MachineType type, DagValue a) {
-  return dag_make(dag, (DagNode){.op = op, .type = type, .a = a});
+  return dag_make_words(dag, dag_head(op, type, 0, 0), a, 0, 0);
 }
 
 static inline DagValue dag_binary(Dag *dag, DagOp op, DagValue a, DagValue b) {
-  return dag_make(dag, (DagNode){.op = op, .type = dag_type(dag, a), .a = a, .b = b});
+  return dag_make_words(dag, dag_head(op, dag_type(dag, a), 0, 0), a, b, 0);
 }
 
 /* The second operand is a constant. Shifts a vector's lanes alike. */

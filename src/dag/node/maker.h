@@ -8,12 +8,6 @@
 
 #include "dag/node/make.h"
 
-/* How a DAG block ended. */
-typedef struct BlockExit {
-  IrBlockId source;
-  uint32_t safepoint_epoch;
-} BlockExit;
-
 /* A store that a later one may take over, since nothing has looked at its bytes. */
 typedef struct RecentStore {
   DagValue node, address;
@@ -51,7 +45,7 @@ typedef struct DagMaker {
   uint32_t leaf_count, leaf_capacity;
   StoreRun stores;
   Table global_indices, pool_indices;
-  VEC(BlockExit) exits;
+
   DagRewrites rewrites;
 } DagMaker;
 
@@ -59,8 +53,12 @@ typedef struct DagMaker {
 void dag_start_nodes(Dag *dag, uint32_t expected_count);
 void dag_pass_safepoint(Dag *dag);
 uint32_t dag_global_index(Dag *dag, const IrGlobal *global);
-DagValue dag_append_control(Dag *dag, DagNode node); /* A phi or a terminator, with its flags set. */
-DagValue dag_leaf(Dag *dag, DagNode leaf);
+DagValue dag_append_control(Dag *dag, DagHead head,
+                            uint32_t a); /* A phi, a call or a terminator, with its flags set. */
+DagValue dag_leaf_words(Dag *dag, DagHead head, uint32_t a, uint32_t b);
+static inline DagValue dag_leaf(Dag *dag, DagNode leaf) {
+  return dag_leaf_words(dag, dag_head_of(&leaf), leaf.a, leaf.b);
+}
 
 /* Makes a node as the target has it. Returns false if it would have to be expanded. */
 bool dag_try(Dag *dag, DagNode node, DagValue results[]);
@@ -71,6 +69,7 @@ DagFacts dag_derive_facts(const Dag *dag, const DagNode *node);
 /* fold.c: returns an equal value; or 0, having perhaps put the node in a better form. */
 DagValue dag_fold(Dag *dag, DagNode *node);
 
+DagValue dag_offset_leaf(Dag *dag, DagValue address, int64_t offset); /* Another leaf, or 0. */
 DagValue dag_add_early(Dag *dag, DagValue a, DagValue b, unsigned levels);
 
 /* fold_vector.c */
@@ -93,6 +92,7 @@ void dag_begin_block(Dag *dag, DagBlockId block); /* One that continues the safe
 void dag_end_block(Dag *dag, const DagBlockId *successors, const uint32_t *weights, uint32_t count);
 void dag_jump(Dag *dag, DagBlockId target);
 void dag_branch(Dag *dag, DagValue condition, DagBlockId if_true, DagBlockId if_false, const uint32_t weights[2]);
+void dag_list_predecessors(Dag *dag); /* Once every block has ended. */
 DagValue dag_phi(Dag *dag, MachineType type);
 void dag_fill_phi(Dag *dag, DagValue phi, const DagValue *inputs, uint32_t count);
 
@@ -110,7 +110,12 @@ static inline void dag_clobber_memory(Dag *dag) { dag->maker->here.memory_epoch+
 static inline bool dag_is_reference(const Dag *dag, DagValue value) { return dag->nodes[value].flags & DAG_REFERENCE; }
 
 static inline unsigned dag_depth(const Dag *dag, DagValue value) {
-  return value >= dag->maker->horizon ? dag->facts[value].depth : 0;
+  return dag->facts[value].depth * (value >= dag->maker->horizon);
+}
+/* That of arithmetic on two values. */
+static inline uint8_t dag_depth_after(const Dag *dag, DagValue a, DagValue b) {
+  unsigned depth = MAX(dag_depth(dag, a), dag_depth(dag, b));
+  return (uint8_t)MIN(depth + 1, UINT8_MAX);
 }
 
 static inline uint64_t dag_possible_bits(const Dag *dag, DagValue value) {

@@ -19,6 +19,7 @@ typedef enum DagOpTrait {
   DAG_OP_FLAGS = DAG_READS | DAG_PINNED | DAG_LISTED,
 
   /* How its nodes are made. */
+  DAG_OP_RENAMES = 1 << 6,    /* Its value may be in the register of its operand, or be made with that. */
   DAG_OP_PER_THREAD = 1 << 7, /* A call may return on another thread, so this is neither reused nor moved across one. */
   DAG_OP_LEAF = 1 << 8,       /* Shared by the whole function, and in no block. */
   DAG_OP_GIVEN = 1 << 9,      /* No instruction of its own computes it. */
@@ -69,17 +70,18 @@ typedef enum DagOpTrait {
   X(POOL_ADDRESS,      0, DAG_OP_LEAF)  /* a: index in `pool` */ \
   X(BLOCK_ADDRESS,     0, DAG_OP_LEAF)  /* a: index in `globals` of a function, b: a block's address_id */ \
   /* What the stages after selection understand without the target. */ \
-  X(RESULT,            1, DAG_OP_GIVEN)  /* the node that this is a further result of */ \
+  X(RESULT,            1, DAG_OP_GIVEN | DAG_OP_RENAMES)  /* the node that this is a further result of */ \
   X(INCOMING,          0, DAG_OP_GIVEN) \
       /* a: the Register that holds it; these open the entry block and landing blocks */ \
   X(PHI,               0, DAG_OP_GIVEN)  /* a: start in `lists` of one value for each predecessor */ \
   X(COPY,              1, DAG_OP_ALWAYS_LEGAL | DAG_PINNED) \
       /* pinned: never moved, merged or cancelled; same register bank on both sides */ \
   X(KEEP_ALIVE,        1, DAG_OP_ALWAYS_LEGAL | DAG_PINNED) \
-  X(TRUNCATE,          1, DAG_OP_ALWAYS_LEGAL) \
-  X(ANY_EXTEND,        1, DAG_OP_ALWAYS_LEGAL) \
+  X(TRUNCATE,          1, DAG_OP_ALWAYS_LEGAL | DAG_OP_RENAMES) \
+  X(ANY_EXTEND,        1, DAG_OP_ALWAYS_LEGAL | DAG_OP_RENAMES) \
       /* both: scalar; neither changes a bit of the register */ \
-  X(REINTERPRET,       1, DAG_OP_ALWAYS_LEGAL)  /* between types of one register bank, keeping the low bits */ \
+  X(REINTERPRET,       1, DAG_OP_ALWAYS_LEGAL | DAG_OP_RENAMES) \
+      /* between types of one register bank, keeping the low bits */ \
   X(CALL,              0, 0)  /* a: index in `calls`; a terminator if it can unwind to a pad, or is a tail call */ \
   X(RETURN,            0, 0)  /* a: index in `calls` of a DagCall whose operands are the results */ \
   X(JUMP,              0, 0) \

@@ -167,11 +167,19 @@ static void print_node(Buffer *out, const Dag *dag, DagValue value) {
   buffer_put8(out, '\n');
 }
 
-static void print_edges(Buffer *out, const char *title, IndexVec blocks, const uint32_t *weights) {
-  for (uint32_t i = 0; i < blocks.count; i++) {
-    buffer_printf(out, "%s b%" PRIu32, i ? "," : title, blocks.items[i]);
-    if (weights) buffer_printf(out, " (%" PRIu32 ")", weights[i]);
+static void print_predecessors(Buffer *out, const Dag *dag, const DagBlock *block) {
+  for (uint32_t i = 0; i < block->predecessor_count; i++)
+    buffer_printf(out, "%s b%" PRIu32, i ? "," : " from", dag->predecessors[block->first_predecessor + i]);
+  buffer_put8(out, '\n');
+}
+
+static void print_successors(Buffer *out, const Dag *dag, const DagBlock *block) {
+  for (uint32_t i = 0; i < block->successor_count; i++) {
+    const DagEdge *edge = &dag->edges.items[block->first_edge + i];
+    buffer_printf(out, "%s b%" PRIu32, i ? "," : "    to", edge->to);
+    if (block->has_weights) buffer_printf(out, " (%" PRIu32 ")", edge->weight);
   }
+  if (block->successor_count) buffer_put8(out, '\n');
 }
 
 void dag_print(Buffer *out, const Dag *dag) {
@@ -190,13 +198,11 @@ void dag_print(Buffer *out, const Dag *dag) {
     const DagBlock *block = &dag->blocks.items[*id];
     buffer_printf(out, "b%" PRIu32 ":%s%s", *id, block->flags & BLOCK_COLD ? " cold" : "",
                   block->flags & BLOCK_LANDING ? " landing" : "");
-    print_edges(out, " from", block->predecessors, NULL);
-    buffer_put8(out, '\n');
+    print_predecessors(out, dag, block);
     for (DagValue value = block->first; value < block->end; value++)
       if (!dag_is_leaf(dag_op(dag, value)) && (dag->info[value].uses || dag->nodes[value].flags & DAG_PINNED))
         print_node(out, dag, value);
-    print_edges(out, "    to", block->successors, block->weights);
-    if (block->successors.count) buffer_put8(out, '\n');
+    print_successors(out, dag, block);
   }
   buffer_put8(out, '\n');
 }

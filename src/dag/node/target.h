@@ -60,6 +60,18 @@ typedef struct AbiConvention {
   uint8_t va_list_bytes;
 } AbiConvention;
 
+/* Where a convention puts the values of some signature, if each is one whole register: see dag/call/plain.c. */
+enum { PLAIN_ARGUMENTS = 12, PLAIN_LAYOUTS = 512 };
+typedef struct PlainLayout {
+  uint64_t signature;
+  RegisterSet clobbers;
+  Register arguments[PLAIN_ARGUMENTS], result;
+  uint8_t result_type; /* MachineType */
+  bool extends_result;
+  bool is_plain;        /* Otherwise the rest means nothing. */
+  uint32_t stack_bytes; /* What the caller leaves free all the same. */
+} PlainLayout;
+
 /* Where the stack protector's guard is: in a variable, or if that is NULL, at an offset from the thread pointer. */
 typedef struct StackGuard {
   const char *symbol;
@@ -136,6 +148,7 @@ struct DagTarget {
 
   /* From the platform. */
   Choice *module_pops_arguments; /* Its thread's note of what call_module_pops_arguments finds. */
+  PlainLayout *plain_layouts;    /* Its thread's cache, of PLAIN_LAYOUTS. */
   AbiFamily family;
   const struct Mangling *mangling;
   bool has_tls_models;        /* Otherwise every thread-local variable is reached as the most general is. */

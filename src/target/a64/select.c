@@ -190,8 +190,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
   return true;
 }
 
-static void select_root(Selector *selector) {
-  const DagNode *node = dag_node(selector->dag, selector->root);
+static void select_root(Selector *selector, const DagNode *node) {
   if (node->op == A64_NODE_SYSTEM) {
     select_add(selector, node->a, TYPE_VOID, 0)->immediate = node->b;
     return;
@@ -226,7 +225,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 }
 
 void a64_configure_selection(SelectTarget *target) {
-  target->select = select_root;
+  select_configure(target, select_root);
   target->result_width = result_width;
   target->combine = a64_combine;
 }

@@ -211,8 +211,7 @@ static bool select_other(Selector *selector, const DagNode *node) {
   return true;
 }
 
-static void select_root(Selector *selector) {
-  const DagNode *node = dag_node(selector->dag, selector->root);
+static void select_root(Selector *selector, const DagNode *node) {
   if (arm_select_memory(selector, node)) return;
   if (UNLIKELY(selector->dag->target->features & ARM_HAS_NEON) && arm_select_vector(selector, node)) return;
   if (arm_select_conditional(selector, node) || arm_select_integer(selector, node)) return;
@@ -242,7 +241,7 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 }
 
 void arm_configure_selection(SelectTarget *target) {
-  target->select = select_root;
+  select_configure(target, select_root);
   target->combine = arm_combine;
   target->result_width = result_width;
 }

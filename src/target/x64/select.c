@@ -5,19 +5,20 @@
 
 #include "dag/call/abi.h"
 
-MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
-                 unsigned more) {
-  MirInst *inst = select_add(selector, opcode, type, !!result.vreg + !!source + !!m.base + !!m.index + more);
-  MirOperand *operand = inst->operands;
-  inst->form = m.form | (result.vreg ? FORM_RESULT : 0) | (source ? FORM_SOURCE : 0);
-  if (result.vreg) *operand++ = result;
-  if (source) *operand++ = mir_use(source);
-  if (m.base) *operand++ = m.may_be_spilled ? mir_use_anywhere(m.base) : mir_use(m.base);
-  if (m.index) *operand = mir_use(m.index);
-  inst->scale = m.scale;
-  inst->symbol = m.symbol;
-  inst->index = m.symbol_index;
-  inst->offset = m.offset;
+MirInst *x64_add_with_operand(Selector *selector, X64Opcode opcode, MachineType type, const X64Operand *m,
+                              unsigned before, unsigned after) {
+  MirInst *inst = select_add(selector, opcode, type, before + !!m->base + !!m->index + after);
+  MirOperand *operand = inst->operands + before;
+  if (m->base) {
+    *operand = mir_use(m->base);
+    operand++->constraint = m->may_be_spilled ? MIR_ANYWHERE : MIR_IN_REGISTER;
+  }
+  if (m->index) *operand = mir_use(m->index);
+  inst->form = m->form;
+  inst->scale = m->scale;
+  inst->symbol = m->symbol;
+  inst->index = m->symbol_index;
+  inst->offset = m->offset;
   return inst;
 }
 
@@ -96,12 +97,9 @@ static void select_arithmetic(Selector *selector, const DagNode *node) {
     x64_select_vector(selector, node);
 }
 
-static void select_root(Selector *selector) {
+static void select_other(Selector *selector, const DagNode *node) {
   DagValue root = selector->root;
-  const DagNode *node = dag_node(selector->dag, root);
   switch (node->op) {
-  case DAG_LOAD:
-  case DAG_STORE:
   case DAG_MASKED_LOAD:
   case DAG_MASKED_STORE:
   case DAG_ATOMIC_UPDATE:
@@ -114,10 +112,6 @@ static void select_root(Selector *selector) {
   case X64_NODE_WITH_CARRY:
   case DAG_ADD_PAIR:
   case DAG_SUB_PAIR: x64_select_integer(selector, node); break;
-  case DAG_COMPARE_PAIR:
-  case DAG_COMPARE: x64_select_compare(selector, node); break;
-  case DAG_SELECT: x64_select_choice(selector, node); break;
-  case DAG_BRANCH: x64_select_branch(selector, node); break;
   case DAG_TABLE_JUMP: select_table_jump(selector, node); break;
   case DAG_INDIRECT_JUMP: select_indirect_jump(selector, node); break;
   case DAG_TRAP: {
@@ -162,7 +156,14 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 
 void x64_configure_selection(SelectTarget *target) {
   target->result_width = result_width;
-  target->select = select_root;
+  select_configure(target, select_other);
+  for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++)
+    if (dag_op_has(op, DAG_OP_INTEGER) && !dag_op_has(op, DAG_LISTED)) target->select[op] = select_arithmetic;
+  target->select[DAG_LOAD] = x64_select_load;
+  target->select[DAG_STORE] = x64_select_store;
+  target->select[DAG_COMPARE] = target->select[DAG_COMPARE_PAIR] = x64_select_compare;
+  target->select[DAG_SELECT] = x64_select_choice;
+  target->select[DAG_BRANCH] = x64_select_branch;
   target->receive = x64_receive_x87;
   target->send = x64_send_x87;
 }

@@ -18,9 +18,19 @@ typedef struct X64Operand {
 #define NO_OPERAND ((X64Operand){0})
 #define NO_RESULT ((MirOperand){0})
 
-/* Adds an instruction with whichever of the three it has, and room for `more` operands after them. */
-MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source, X64Operand m,
-                 unsigned more);
+/* Adds an instruction with room for so many operands before those of `m`, and so many after. */
+MirInst *x64_add_with_operand(Selector *selector, X64Opcode opcode, MachineType type, const X64Operand *m,
+                              unsigned before, unsigned after);
+/* Adds an instruction with whichever of the three it has, and room for `more` operands after them. Most callers know
+ * which, and copying `m` would stall on the stores that made it. */
+static inline MirInst *x64_add(Selector *selector, X64Opcode opcode, MachineType type, MirOperand result, Vreg source,
+                               X64Operand m, unsigned more) {
+  MirInst *inst = x64_add_with_operand(selector, opcode, type, &m, !!result.vreg + !!source, more);
+  inst->form |= (result.vreg ? FORM_RESULT : 0) | (source ? FORM_SOURCE : 0);
+  if (result.vreg) inst->operands[0] = result;
+  if (source) inst->operands[!!result.vreg] = mir_use(source);
+  return inst;
+}
 
 /* Adds `result = source OP m`, in place unless the instruction has a v operand to use. */
 MirInst *x64_add_binary(Selector *selector, X64Opcode opcode, MachineType type, Vreg result, Vreg source, X64Operand m);
@@ -91,7 +101,10 @@ X64Condition x64_select_vector_test(Selector *selector, const DagNode *node);
 /* The rest, each in the file of its name. */
 void x64_select_integer(Selector *selector, const DagNode *node);
 X64Condition x64_select_overflow(Selector *selector, DagValue node);
-void x64_select_memory(Selector *selector, const DagNode *node);
+
+void x64_select_load(Selector *selector, const DagNode *node);
+void x64_select_store(Selector *selector, const DagNode *node);
+void x64_select_memory(Selector *selector, const DagNode *node); /* Any other access. */
 void x64_select_vector(Selector *selector, const DagNode *node);
 void x64_select_instruction(Selector *selector, const DagNode *node);
 void x64_select_x87(Selector *selector, const DagNode *node);

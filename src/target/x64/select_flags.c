@@ -31,7 +31,7 @@ static bool restores_carry(const MirInst *saver, const MirInst *inst) {
 }
 
 void x64_share_flags(Selector *selector) {
-  MirBlock *block = mir_block(selector->function, selector->block);
+
   MirInst *theirs = selector->anchor, *last = theirs ? theirs->previous : NULL, *ours = last;
   for (unsigned steps = 0; theirs && x64_keeps_flags(theirs); theirs = theirs->next)
     if (++steps > X64_FLAGS_REACH - 2) return;
@@ -39,9 +39,8 @@ void x64_share_flags(Selector *selector) {
   while (ours && x64_keeps_flags(ours)) ours = ours->previous;
   bool restores = restores_carry(last, theirs);
   if (!restores && (!ours || !stands_for(ours, theirs))) return;
-  if (theirs == selector->anchor) selector->anchor = theirs->next;
-  mir_remove(block, theirs);
+  select_remove(selector, theirs);
   /* A comparison may go in its turn, so it keeps a reader beside it: two gaps together would be out of reach. */
   if (restores && ours && (ours->form & FORM_RESULT) && selector->dag->info[last->operands[0].vreg].uses == 1)
-    mir_remove(block, last);
+    select_remove(selector, last);
 }

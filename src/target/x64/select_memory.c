@@ -31,7 +31,7 @@ static void select_atomic_pair(Selector *selector, const DagNode *node) {
 
 /* Loads and stores. An F80 is ten bytes in memory, whatever it has in a register. */
 
-static void select_load(Selector *selector, const DagNode *node) {
+void x64_select_load(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   X64Operand address = x64_address(selector, node->a);
   if (type == TYPE_F80 && node->detail & DAG_VOLATILE) {
@@ -95,7 +95,7 @@ static MachineType in_other_bank(MachineType type) {
   return type_is_integer(type) ? type - TYPE_I32 + TYPE_F32 : type - TYPE_F32 + TYPE_I32;
 }
 
-static void select_store(Selector *selector, const DagNode *node) {
+void x64_select_store(Selector *selector, const DagNode *node) {
   const Dag *dag = selector->dag;
   if (select_read_modify_write(selector, node)) return;
   MachineType type = dag_type(dag, node->b);
@@ -190,8 +190,7 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
 void x64_select_memory(Selector *selector, const DagNode *node) {
   static const uint16_t prefetches[] = {X64_PREFETCHNTA, X64_PREFETCHT2, X64_PREFETCHT1, X64_PREFETCHT0};
   switch (node->op) {
-  case DAG_LOAD: select_load(selector, node); break;
-  case DAG_STORE: select_store(selector, node); break;
+
   case DAG_LOAD_PAIR:
   case DAG_STORE_PAIR:
   case DAG_EXCHANGE_PAIR: select_atomic_pair(selector, node); break;
