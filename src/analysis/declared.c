@@ -165,19 +165,18 @@ void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises o
 
 /* ---- Values ---- */
 
-static Known with_attributes(const IrFunction *function, Known known, const IrAttributes *attributes,
+static void apply_attributes(const IrFunction *function, Known *known, const IrAttributes *attributes,
                              const IrType *type) {
-  if (!attributes) return known;
+  if (!attributes) return;
   const IrAttributeValue *range = ir_has(attributes, IR_RANGE) ? ir_attribute_value(attributes, IR_RANGE) : NULL;
   if (range && range->number == type->bits && range->bounds[0] != range->bounds[1])
-    range_intersect(&known.range, range_between(range->bounds[0], range->bounds[1] - 1, type->bits), type->bits);
-  if (type->kind != IR_TYPE_POINTER) return known;
+    range_intersect(&known->range, range_between(range->bounds[0], range->bounds[1] - 1, type->bits), type->bits);
+  if (type->kind != IR_TYPE_POINTER) return;
   bool is_object =
       ir_has(attributes, IR_DEREFERENCEABLE) || ir_has(attributes, IR_BYVAL) || ir_has(attributes, IR_SRET);
   if (ir_has(attributes, IR_NONNULL) || (is_object && null_is_invalid(function, type)))
-    range_intersect(&known.range, range_between(1, UINT64_MAX, type->bits), type->bits);
-  if (attributes->alignment) known.zeros |= attributes->alignment - 1;
-  return known;
+    range_intersect(&known->range, range_between(1, UINT64_MAX, type->bits), type->bits);
+  if (attributes->alignment) known->zeros |= attributes->alignment - 1;
 }
 
 static Range attached_range(const IrFunction *function, MetadataId node, unsigned bits, Arena *scratch) {
@@ -192,25 +191,34 @@ static Range attached_range(const IrFunction *function, MetadataId node, unsigne
   return all;
 }
 
+/* Without `noundef` a broken promise only gives poison, and then the load could not stand for one that has none. */
+void declared_narrow_load(const IrFunction *function, const IrInst *load, Known *known, Arena *scratch) {
+  const IrAttachments *list = ir_attachments(load);
+  uint64_t kinds = 0;
+  for (uint32_t i = 0; list && i < list->count; i++) kinds |= BIT(list->items[i].kind);
+  if (!(kinds & BIT(IR_MD_NOUNDEF)) || !(kinds & (BIT(IR_MD_RANGE) | BIT(IR_MD_NONNULL)))) return;
+  unsigned bits = load->type->bits;
+  Range range = kinds & BIT(IR_MD_NONNULL)
+                    ? range_between(1, UINT64_MAX, bits)
+                    : attached_range(function, ir_find_attachment(list, IR_MD_RANGE), bits, scratch);
+  known_settle(known, range, 0, 0, bits);
+}
+
 Known declared_known(const IrFunction *function, IrValue value, Arena *scratch) {
   const IrInst *inst = ir_inst(function, value);
   unsigned bits = inst->type->bits;
   Known known = known_nothing(bits);
   if (inst->op == IR_ARGUMENT) {
-    known =
-        with_attributes(function, known, ir_parameter_attributes(&function->global->signature, value - 1), inst->type);
+    apply_attributes(function, &known, ir_parameter_attributes(&function->global->signature, value - 1), inst->type);
   } else if (inst->op == IR_LOAD) {
-    /* Without `noundef` a broken promise only gives poison, and then the load could not stand for one that has none. */
-    if (!inst->attachments || !ir_attachment(inst, IR_MD_NOUNDEF)) return known;
-    MetadataId range = ir_attachment(inst, IR_MD_RANGE);
-    if (range) known.range = attached_range(function, range, bits, scratch);
-    if (ir_attachment(inst, IR_MD_NONNULL)) known.range = range_between(1, UINT64_MAX, bits);
+    declared_narrow_load(function, inst, &known, scratch);
+    return known;
   } else {
     const IrGlobal *callee = ir_direct_callee(function, inst);
     if (inst->call->promises.marks & IR_RETURNS_NONNULL) known.range = range_between(1, UINT64_MAX, bits);
-    known = with_attributes(function, known, inst->call->signature.result, inst->type);
+    apply_attributes(function, &known, inst->call->signature.result, inst->type);
     if (callee && callee->signature.type == inst->call->signature.type)
-      known = with_attributes(function, known, callee->signature.result, inst->type);
+      apply_attributes(function, &known, callee->signature.result, inst->type);
   }
   return known_from(known.range, known.zeros, 0, bits);
 }

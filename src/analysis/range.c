@@ -4,12 +4,7 @@
 
 /* ---- Ranges ---- */
 
-Overlap range_intersect(Range *range, Range other, unsigned bits) {
-  if (range_is_full(other, bits)) return OVERLAP_EXACT;
-  if (range_is_full(*range, bits)) {
-    *range = other;
-    return OVERLAP_EXACT;
-  }
+Overlap range_intersect_partial(Range *range, Range other, unsigned bits) {
   /* Seen from the start of the first, which then does not wrap. */
   Range moved = range_shift(other, -range->low, bits);
   uint64_t end = range_high(moved, bits), start = moved.low;
@@ -25,15 +20,16 @@ Overlap range_intersect(Range *range, Range other, unsigned bits) {
   return OVERLAP_EXACT;
 }
 
-/* The range that starts where `first` does, and holds both. */
-static Range extend(Range first, Range second, unsigned bits) {
-  Range moved = range_shift(second, -first.low, bits);
-  return range_wraps(moved, bits) ? range_full(bits) : (Range){first.low, MAX(first.span, moved.low + moved.span)};
+/* The span of the range that starts where `first` does, and holds both. */
+static inline uint64_t span_from(Range first, Range second, unsigned bits) {
+  uint64_t start = (second.low - first.low) & low_bits(bits);
+  return MAX(first.span, start + MIN(second.span, low_bits(bits) - start));
 }
 
 Range range_unite(Range a, Range b, unsigned bits) {
-  Range from_a = extend(a, b, bits), from_b = extend(b, a, bits);
-  return from_a.span <= from_b.span ? from_a : from_b;
+  uint64_t from_a = span_from(a, b, bits), from_b = span_from(b, a, bits), span = MIN(from_a, from_b);
+  uint64_t low = from_a <= from_b ? a.low : b.low;
+  return (Range){low * (span != low_bits(bits)), span};
 }
 
 bool range_satisfying(IrPredicate predicate, Range right, unsigned bits, Range *left) {
@@ -85,22 +81,20 @@ uint32_t range_wrap_flags(IrOp op, Range left, Range right, unsigned bits) {
 
 /* ---- With bits ---- */
 
-Known known_from(Range range, uint64_t zeros, uint64_t ones, unsigned bits) {
+void known_settle(Known *known, Range range, uint64_t zeros, uint64_t ones, unsigned bits) {
   uint64_t all = low_bits(bits);
   zeros &= all;
   ones &= all & ~zeros; /* Only poison could have both. */
   if (zeros | ones) range_intersect(&range, range_between(ones, ~zeros, bits), bits);
-  if (!range.span) return known_word(range.low, bits);
-  if (!range_wraps(range, bits)) {
-    uint64_t shared = all & ~low_bits(highest_bit(range.low ^ (range.low + range.span)) + 1);
-    zeros |= shared & ~range.low;
-    ones = (ones | (shared & range.low)) & ~zeros;
-  }
-  return (zeros | ones) == all ? known_word(ones, bits) : (Known){range, zeros, ones};
-}
-
-Known known_either(const Known *a, const Known *b, unsigned bits) {
-  return (Known){range_unite(a->range, b->range, bits), a->zeros & b->zeros, a->ones & b->ones};
+  /* The leading bits in which the range's least and greatest values agree. */
+  uint64_t least = range_umin(range, bits), differing = least ^ range_umax(range, bits);
+  uint64_t shared = all & ~(UINT64_MAX >> (63 - highest_bit(differing | 1)));
+  zeros |= shared & ~least;
+  ones = (ones | (shared & least)) & ~zeros;
+  if (UNLIKELY(!range.span || (zeros | ones) == all))
+    *known = known_word(range.span ? ones : range.low, bits);
+  else
+    *known = (Known){range, zeros, ones};
 }
 
 static unsigned trailing_zeros(const Known *known, unsigned bits) {

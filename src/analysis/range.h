@@ -32,9 +32,11 @@ static inline Range range_complement(Range range, unsigned bits) {
 }
 
 static inline bool range_wraps(Range range, unsigned bits) { return range.span > low_bits(bits) - range.low; }
-static inline uint64_t range_umin(Range range, unsigned bits) { return range_wraps(range, bits) ? 0 : range.low; }
+static inline uint64_t range_umin(Range range, unsigned bits) {
+  return range.low & -(uint64_t)!range_wraps(range, bits);
+}
 static inline uint64_t range_umax(Range range, unsigned bits) {
-  return range_wraps(range, bits) ? low_bits(bits) : range.low + range.span;
+  return range.low + MIN(range.span, low_bits(bits) - range.low);
 }
 static inline int64_t range_smin(Range range, unsigned bits) {
   return (int64_t)(range_umin(range_shift(range, BIT(bits - 1), bits), bits) - BIT(bits - 1));
@@ -45,9 +47,16 @@ static inline int64_t range_smax(Range range, unsigned bits) {
 
 typedef enum Overlap { OVERLAP_NONE, OVERLAP_EXACT, OVERLAP_IN_TWO_PIECES } Overlap;
 
+Overlap range_intersect_partial(Range *range, Range other, unsigned bits); /* The next, where neither is full. */
+
 /* Narrows `*range` to what it shares with another, or to a range that holds both pieces of that. With nothing shared,
  * leaves it as it is. */
-Overlap range_intersect(Range *range, Range other, unsigned bits);
+static inline Overlap range_intersect(Range *range, Range other, unsigned bits) {
+  if (!range_is_full(*range, bits) & !range_is_full(other, bits)) return range_intersect_partial(range, other, bits);
+  bool keeps = range_is_full(other, bits);
+  *range = (Range){keeps ? range->low : other.low, MIN(range->span, other.span)};
+  return OVERLAP_EXACT;
+}
 
 /* The smallest range that holds both. */
 Range range_unite(Range a, Range b, unsigned bits);
@@ -65,6 +74,11 @@ typedef struct Known {
   uint64_t zeros, ones;
 } Known;
 
+/* Whether values of a type have a Known. */
+static inline bool is_tracked(const IrType *type) {
+  return ((type->kind == IR_TYPE_INTEGER) | (type->kind == IR_TYPE_POINTER)) & (type->bits <= 64);
+}
+
 static inline Known known_nothing(unsigned bits) { return (Known){range_full(bits), 0, 0}; }
 static inline Known known_word(uint64_t word, unsigned bits) {
   return (Known){{word & low_bits(bits), 0}, ~word & low_bits(bits), word & low_bits(bits)};
@@ -72,8 +86,17 @@ static inline Known known_word(uint64_t word, unsigned bits) {
 static inline bool known_is_constant(const Known *known) { return !known->range.span; }
 
 /* Lets the range and the bits inform each other. */
-Known known_from(Range range, uint64_t zeros, uint64_t ones, unsigned bits);
-Known known_either(const Known *a, const Known *b, unsigned bits);
+void known_settle(Known *known, Range range, uint64_t zeros, uint64_t ones, unsigned bits);
+
+static inline Known known_from(Range range, uint64_t zeros, uint64_t ones, unsigned bits) {
+  Known known;
+  known_settle(&known, range, zeros, ones, bits);
+  return known;
+}
+
+static inline Known known_either(const Known *a, const Known *b, unsigned bits) {
+  return (Known){range_unite(a->range, b->range, bits), a->zeros & b->zeros, a->ones & b->ones};
+}
 
 Known known_binary(IrOp op, uint32_t flags, const Known *left, const Known *right, unsigned bits);
 Known known_resize(IrOp op, uint32_t flags, const Known *source, unsigned from_bits, unsigned to_bits);

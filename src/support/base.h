@@ -22,6 +22,9 @@
 /* Keeps a rare path from making the common one save registers. */
 #define OUT_OF_LINE __attribute__((noinline))
 
+/* For a function whose copies are to be specialized. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 #define BIT(index) ((uint64_t)1 << (index))
 
 /* Runs the body with `index` at each set bit of `mask`, lowest first. The mask is read once. */
@@ -40,7 +43,7 @@ static inline unsigned count_bits(uint64_t word) {
 }
 
 static inline bool is_power_of_two(uint64_t word) { return word && !(word & (word - 1)); }
-static inline uint64_t low_bits(unsigned count) { return count >= 64 ? UINT64_MAX : BIT(count) - 1; }
+static inline uint64_t low_bits(unsigned count) { return (BIT(count & 63) - 1) | -(uint64_t)(count >= 64); }
 static inline uint64_t align_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) & -alignment; }
 
 /* `bits` is 1 to 64. */

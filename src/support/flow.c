@@ -217,12 +217,6 @@ static void collapse(LoopFinder *finder, uint32_t header, uint32_t node) {
   finder->stack[finder->height++] = node;
 }
 
-/* Predecessors are in reverse postorder, so the sources of retreating edges come last. */
-static bool is_header(const Flow *flow, uint32_t node) {
-  FlowEdges predecessors = flow->predecessors[node];
-  return predecessors.count && flow->rank[predecessors.nodes[predecessors.count - 1]] >= flow->rank[node];
-}
-
 static void collapse_loop(LoopFinder *finder, uint32_t header) {
   Flow *flow = finder->flow;
   flow->loop[header] = header;
@@ -241,7 +235,7 @@ void flow_find_loops(Flow *flow, Arena *arena) {
   flow->loop = new_array_of_none(arena, count);
   flow->parent_loop = new_array_of_none(arena, count);
   flow->loop_depth = ARENA_ZEROED(arena, uint32_t, count);
-  while (first < flow->reachable_count && !is_header(flow, flow->order[first])) first++;
+  while (first < flow->reachable_count && !flow_closes_cycle(flow, flow->order[first])) first++;
   if (first == flow->reachable_count) return;
 
   LoopFinder finder = {.flow = flow,
@@ -253,7 +247,7 @@ void flow_find_loops(Flow *flow, Arena *arena) {
   for (uint32_t i = flow->reachable_count; i-- > first;) {
     uint32_t node = flow->order[i];
     admit_edges(&finder, arena, node);
-    if (is_header(flow, node)) collapse_loop(&finder, node);
+    if (flow_closes_cycle(flow, node)) collapse_loop(&finder, node);
     finder.finished_into[node] = flow->parent[node];
   }
   flow->far_loop = finder.stack; /* Which is empty now. */

@@ -51,6 +51,12 @@ void flow_find_loops(Flow *flow, Arena *arena);
  * unless that goes too far, and otherwise one step, takes logarithmic time. The graph must have its dominators. */
 uint32_t *flow_find_shortcuts(const Flow *flow, Arena *arena);
 
+/* Whether a node is the target of a retreating edge. Such edges come last among its predecessors. */
+static inline bool flow_closes_cycle(const Flow *flow, uint32_t node) {
+  FlowEdges predecessors = flow->predecessors[node];
+  return predecessors.count && flow->rank[predecessors.nodes[predecessors.count - 1]] >= flow->rank[node];
+}
+
 /* Both nodes must be reachable. A node dominates itself. */
 static inline bool flow_dominates(const Flow *flow, uint32_t a, uint32_t b) {
   return flow->tree_entered[a] <= flow->tree_entered[b] && flow->tree_entered[b] < flow->tree_left[a];

@@ -5,8 +5,6 @@
  * a byte that may be needed is written, and counted if it is. */
 #include "target/x64/emit.h"
 
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-
 enum { LONGEST_INSTRUCTION = 15 };
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 enum { MOD_SHIFT = 6, MOD_REGISTER = 3 << MOD_SHIFT };

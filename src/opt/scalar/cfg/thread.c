@@ -93,10 +93,6 @@ static Known known_outside(const Threader *t, IrValue value, Entry entry) {
   return known_from(known.range, known.zeros, known.ones, bits);
 }
 
-static bool is_tracked(const IrType *type) {
-  return type->kind == IR_TYPE_POINTER || (type->kind == IR_TYPE_INTEGER && type->bits <= 64);
-}
-
 /* The outcome of the same comparison, if the edge comes straight from a branch on it. */
 static Truth compared_before(const Threader *t, const IrInst *compare, Entry entry) {
   const IrInst *branch = ir_terminator(t->function, entry.from);

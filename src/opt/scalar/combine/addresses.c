@@ -12,6 +12,18 @@ static IrValue emit_offset(Combiner *c, IrValue pointer, uint64_t bytes, uint32_
   return bytes ? emit_step(c, pointer, c->byte, values_integer(c, c->word, bytes), flags) : pointer;
 }
 
+/* Makes the address at hand a pointer plus a constant. That is the commonest rewrite of all, so it is done in place. */
+static IrValue become_offset(Combiner *c, IrValue pointer, uint64_t bytes, uint32_t flags) {
+  if (!(bytes &= low_bits(c->word->bits))) return pointer;
+  IrValue offset = values_integer(c, c->word, bytes);
+  values_set_operand(c, c->at, 0, pointer);
+  for (uint32_t i = 1; i < inst_of(c, c->at)->operand_count; i++) values_set_operand(c, c->at, i, offset);
+  IrInst *gep = inst_of(c, c->at);
+  gep->operand_count = 2;
+  gep->element_type = c->byte;
+  return with_flags(c, c->at, flags);
+}
+
 static bool match_offset(const Combiner *c, const IrInst *inst, uint64_t *bytes) {
   return inst->op == IR_GEP && inst->operand_count == 2 && inst->element_type == c->byte &&
          !(inst->flags & IR_IS_BASE) && type_of(c, inst->operands[1]) == c->word &&
@@ -44,7 +56,7 @@ static IrValue take_apart(Combiner *c, IrInst gep) {
       bytes = 0;
     }
   }
-  return emit_offset(c, pointer, bytes & low_bits(c->word->bits), gep.flags);
+  return become_offset(c, pointer, bytes, gep.flags);
 }
 
 /* Sets `*constant` to what is added to an index last, and returns the rest; or returns 0. */
@@ -77,16 +89,13 @@ IrValue combine_address(Combiner *c, IrValue value) {
 
   if (match_offset(c, inner, &inner_bytes)) {
     uint32_t flags = gep.flags & inner->flags;
-    if (is_offset)
-      return emit_offset(c, inner->operands[0], (bytes + inner_bytes) & low_bits(c->word->bits),
-                         flags & IR_IN_BOUNDS ? flags : 0);
+    if (is_offset) return become_offset(c, inner->operands[0], bytes + inner_bytes, flags & IR_IN_BOUNDS ? flags : 0);
     if (!(flags & IR_NO_UNSIGNED_WRAP)) flags = 0;
-    return emit_offset(c, emit_step(c, inner->operands[0], gep.element_type, index, flags), inner_bytes, flags);
+    return become_offset(c, emit_step(c, inner->operands[0], gep.element_type, index, flags), inner_bytes, flags);
   }
   IrValue rest = is_offset ? 0 : split_index(c, index, &bytes);
   if (!rest || !fits_signed(sign_extend(bytes, c->word->bits), LARGEST_OFFSET_BITS)) return 0;
-  return emit_offset(c, emit_step(c, gep.operands[0], gep.element_type, rest, 0),
-                     bytes * size & low_bits(c->word->bits), 0);
+  return become_offset(c, emit_step(c, gep.operands[0], gep.element_type, rest, 0), bytes * size, 0);
 }
 
 /* The bytes from one pointer to another that is computed from it; or 0. */

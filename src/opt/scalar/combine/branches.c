@@ -4,7 +4,7 @@
 
 enum { EXPECTED_WEIGHT = 2000 };
 
-void weigh_expectation(Combiner *c, IrBlockId block) {
+static void weigh_expectation(Combiner *c, IrBlockId block) {
   IrInst *branch = ir_terminator(c->function, block);
   if ((branch->op != IR_BR && branch->op != IR_SWITCH) || !branch->operand_count || branch->weights) return;
   const IrInst *test = inst_of(c, branch->operands[0]),
@@ -30,6 +30,11 @@ void weigh_expectation(Combiner *c, IrBlockId block) {
   }
   weights[likely] = MAX((uint32_t)(probability * EXPECTED_WEIGHT), 1);
   branch->weights = weights;
+}
+
+void weigh_expectations(Combiner *c) {
+  for (uint32_t i = 0; !c->has_weighed && i < c->flow.reachable_count; i++) weigh_expectation(c, c->flow.order[i]);
+  c->has_weighed = true;
 }
 
 static IrValue jump_along(Combiner *c, IrValue terminator, uint32_t index) {

@@ -11,23 +11,26 @@
 #include "ir/calls.h"
 #include "ir/edges.h"
 #include "opt/optimizer.h"
+#include "support/padded.h"
 
 typedef struct Note {
-  uint32_t uses;       /* Only a guide: nothing is changed in place on its word. */
-  uint32_t relation;   /* The latest fact that relates it to another value, plus 1. */
-  uint32_t touched;    /* If it is the base of addresses: when many of them were last accessed at once. */
-  bool is_described;   /* It has a Known. */
-  bool has_arrivals;   /* A phi that is yet to be visited has one too, of the edges that have been. */
-  bool is_released;    /* It has no use, and is no longer counted as one of its operands'. */
-  bool leans_on_flags; /* What was known of it would not hold without them. */
+  uint32_t uses;           /* Only a guide: nothing is changed in place on its word. */
+  uint32_t relation;       /* The latest fact that relates it to another value, plus 1. */
+  uint32_t touched;        /* If it is the base of addresses: when many of them were last accessed at once. */
+  bool may_differ;         /* It may be replaced, be known to be a constant, or be a select. */
+  bool is_nonzero;         /* Of a constant. */
+  bool is_described;       /* It has a Known. */
+  bool has_arrivals : 1;   /* A phi that is yet to be visited has one too, of the edges that have been. */
+  bool is_released : 1;    /* It has no use, and is no longer counted as one of its operands'. */
+  bool leans_on_flags : 1; /* What was known of it would not hold without them. */
 } Note;
 
 /* Something that was learnt on the way down the dominator tree, and is forgotten on the way back. */
 typedef struct Fact {
   IrValue value, other;  /* With no other value, what was known of the first has been narrowed. */
   IrPredicate predicate; /* How it compares with the other. */
-  uint32_t earlier;      /* The relation that this one hides. */
-  Known before;
+  uint32_t earlier;      /* The value's latest relation before this, */
+  Known before;          /* and what was known of it. */
 } Fact;
 
 /* An instruction that a load may be forwarded from, or not past. */
@@ -36,13 +39,15 @@ typedef struct Access {
   Location location; /* Of a load, a store, or what a bulk access writes. */
 } Access;
 
+typedef VEC(Access) AccessList;
+
 typedef struct BlockNote {
-  VEC(Access) accesses;
-  bool *is_dead;       /* For each column: its edge is never taken. */
+  AccessList accesses;
+  bool *is_live;       /* For each column: its edge may be taken. */
   uint32_t live_count; /* The edges into it that have been found live, */
   IrBlockId from;      /* and where the last of them leaves, */
   uint32_t from_index; /* as which successor. */
-  uint32_t fact_count; /* On the way in. */
+  uint32_t fact_count; /* At its end. */
   uint32_t search;     /* The last search for a load's value that came here, */
   uint32_t source;     /* and the access that it found, plus 1. */
   IrValue value;
@@ -67,18 +72,23 @@ typedef struct Combiner {
   uint32_t first_count, noted_count, capacity;
   IrValue *numbers; /* A hash table of the constants, and of the values that have been visited. */
   uint32_t number_count, number_mask;
+  IndexVec constants; /* Those that there were at the start. */
   BlockNote *blocks;
+  IndexVec headers; /* Those that have been visited. */
   VEC(Fact) facts;
   uint32_t *fingerprints; /* See combine.c. */
-  bool is_large, skips_blocks;
+  bool is_large, skips_blocks, has_weighed;
+  int64_t budget; /* Of rewrites. */
 
   /* The clock counts accesses. A hash table with no keys says when each word was last touched, or some other. */
   uint32_t search, clock, touched_globals, touch_mask, *touches;
+  AccessList room; /* For the lists of the blocks that are still to be visited. */
   IrValue located; /* The last access whose location was found. */
   Location location;
 
   IrBlockId block;
   IrValue at;
+  uint32_t digest;       /* Of its operands. */
   bool is_listed_ahead;  /* The accesses that follow in the block are on its list too, for one search. */
   bool may_have_stopped; /* Something earlier in the block may not continue. */
   OptWork work;
@@ -111,10 +121,7 @@ static inline IrValue resolved(const Combiner *c, IrValue value) {
   return value < c->noted_count ? ir_resolve(c->replacements, value) : value;
 }
 
-static inline bool is_small_integer(const IrType *type) { return type->kind == IR_TYPE_INTEGER && type->bits <= 64; }
-
-/* Whether values of a type have a Known. */
-static inline bool is_tracked(const IrType *type) { return is_small_integer(type) || type->kind == IR_TYPE_POINTER; }
+static inline bool is_small_integer(const IrType *type) { return (type->kind == IR_TYPE_INTEGER) & (type->bits <= 64); }
 
 static inline Known known_of(const Combiner *c, IrValue value) {
   if (value < c->noted_count && c->notes[value].is_described) return c->knowns[value];
@@ -140,27 +147,86 @@ static inline IrValue emit_compare(Combiner *c, IrPredicate predicate, IrValue l
 
 /* Whether an edge may be taken, as far as is known. */
 static inline bool is_live_column(const Combiner *c, IrBlockId block, uint32_t column) {
-  return !c->blocks[block].is_dead[column];
+  return c->blocks[block].is_live[column];
 }
+
+/* A digest of operands is the sum of these. Their order does not count, so it need not be settled if they commute. */
+static inline uint32_t digest_of_operand(IrValue operand) { return operand * (operand + 0x2545f491U); }
+
+static inline uint32_t digest_of(const IrInst *inst) {
+  const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+  uint32_t digest = 0;
+  FOR_EACH_PADDED(i, inst->operand_count, 2, digest += digest_of_operand(either(is_padding, 0, operands[i])));
+  return digest;
+}
+
+/* That of a block is the sum of those of its instructions. */
+static inline uint32_t fingerprint(IrValue value, uint32_t digest) { return (digest + 0x9e3779b1U) * (2 * value + 1); }
+
+static inline bool is_unordered(const IrInst *access) {
+  return !(access->flags & IR_VOLATILE) && (access->ordering == IR_NOT_ATOMIC || access->ordering == IR_UNORDERED);
+}
+
+/* visit.c */
+void visit_block(Combiner *c);
+void note_change(Combiner *c, const IrInst *inst); /* Adds the work that it may give other passes. */
 
 /* values.c: notes, uses and value numbers. */
 void values_start(Combiner *c);
-void values_catch_up(Combiner *c); /* With what has been added to the body. */
+void values_finish(Combiner *c);
+void values_note_new(Combiner *c);
 IrValue values_integer(Combiner *c, const IrType *type, uint64_t word);
 IrValue values_set_operand(Combiner *c, IrValue user, uint32_t index, IrValue operand); /* Returns the user. */
 IrValue values_remove(Combiner *c, IrValue value);                                      /* Returns it. */
 void values_replace(Combiner *c, IrValue value, IrValue replacement);
-IrValue values_number(Combiner *c, IrValue value); /* An equal value that dominates it; or 0, and it is entered. */
+IrValue values_number(Combiner *c, IrValue value); /* Of the one at hand: an equal one above it; or 0. */
+
+/* With what has been added to the body. */
+static inline void values_catch_up(Combiner *c) {
+  if (UNLIKELY(c->function->insts.count > c->noted_count)) values_note_new(c);
+}
 
 /* facts.c */
-void facts_narrow(Combiner *c, IrValue value, Known known);
+bool facts_narrow(Combiner *c, IrValue value, Range range, uint64_t zeros, uint64_t ones); /* Whether it is news. */
 void facts_learn(Combiner *c, IrValue condition, bool truth);
 void facts_learn_edge(Combiner *c, IrBlockId from, uint32_t index);
-void facts_forget(Combiner *c, uint32_t kept_count);
 Truth facts_decide(const Combiner *c, IrPredicate predicate, IrValue left, IrValue right);
 
-/* describe.c: works out what is known of a value, and gives it the flags that follow. */
-void describe(Combiner *c, IrValue value);
+static inline void facts_forget(Combiner *c, uint32_t kept_count) {
+  for (; c->facts.count > kept_count; c->facts.count--) {
+    const Fact *fact = &VEC_LAST(&c->facts);
+    c->notes[fact->value].relation = fact->earlier;
+    c->knowns[fact->value] = fact->before;
+  }
+}
+
+/* describe.c: each works out what is known of a value of some operations, and gives it the flags that follow. */
+typedef void (*Describer)(Combiner *c, IrValue value, Known *known);
+void describe_binary(Combiner *c, IrValue value, Known *known);
+void describe_resize(Combiner *c, IrValue value, Known *known);
+void describe_pointer_cast(Combiner *c, IrValue value, Known *known);
+void describe_select(Combiner *c, IrValue value, Known *known);
+void describe_phi(Combiner *c, IrValue value, Known *known);
+void describe_address(Combiner *c, IrValue value, Known *known);
+void describe_alloca(Combiner *c, IrValue value, Known *known);
+void describe_load(Combiner *c, IrValue value, Known *known);
+void describe_call(Combiner *c, IrValue value, Known *known);
+void describe_argument(Combiner *c, IrValue value, Known *known);
+
+static ALWAYS_INLINE const Known *describe(Combiner *c, IrValue value, Describer describer) {
+  const IrInst *inst = inst_of(c, value);
+  Known *known = &c->knowns[value];
+  Note *note = &c->notes[value];
+  if (describer)
+    describer(c, value, known);
+  else
+    *known = known_nothing(inst->type->bits);
+  note->is_described = true;
+  note->may_differ |= known_is_constant(known);
+  note->leans_on_flags |=
+      (inst->flags != 0) & (!range_is_full(known->range, inst->type->bits) | ((known->zeros | known->ones) != 0));
+  return known;
+}
 
 /* The rewrites, a file for each group. */
 IrValue match_rules(Combiner *c, IrValue value);
@@ -189,12 +255,24 @@ bool match_checked_arithmetic(const Combiner *c, IrValue value, IrOp *op, uint32
 /* The one value that a phi can be, or 0. */
 IrValue phi_only_value(const Combiner *c, IrValue phi);
 
-/* Turns what llvm.expect says of a block's branch into weights. */
-void weigh_expectation(Combiner *c, IrBlockId block);
+/* Turns what llvm.expect says of any branch into weights. */
+void weigh_expectations(Combiner *c);
 
-/* Lists an instruction among its block's accesses, if it is one. */
-void loads_note(Combiner *c, IrValue value);
+/* loads.c: the list of the accesses of the block at hand. */
 void loads_start(Combiner *c);
+void loads_note_access(Combiner *c, IrValue value); /* A load or a store that is unordered. */
+void loads_note_other(Combiner *c, IrValue value, uint32_t effects);
+
+/* The list is lent all the room that is left, and gives back what it has not used. */
+static inline void loads_begin_block(Combiner *c) {
+  c->blocks[c->block].accesses = c->room;
+  c->blocks[c->block].is_listed = true;
+}
+
+static inline void loads_end_block(Combiner *c) {
+  const AccessList *list = &c->blocks[c->block].accesses;
+  c->room = (AccessList){list->items + list->count, 0, list->capacity - list->count};
+}
 
 /* Whether a value is `a and b`, or `a or b`, of truths, perhaps written as a select. */
 static inline bool match_logic(const Combiner *c, IrValue value, bool is_and, IrValue parts[2]) {

@@ -29,6 +29,13 @@ static uint32_t provable_flags(const Combiner *c, const IrInst *inst, const Know
   }
 }
 
+void describe_binary(Combiner *c, IrValue value, Known *known) {
+  IrInst *inst = inst_of(c, value);
+  Known left = known_of(c, inst->operands[0]), right = known_of(c, inst->operands[1]);
+  inst->flags |= provable_flags(c, inst, &left, &right);
+  *known = known_binary(inst->op, inst->flags, &left, &right, inst->type->bits);
+}
+
 static Known of_resize(const Combiner *c, IrInst *inst) {
   const IrType *from = type_of(c, inst->operands[0]);
   unsigned bits = inst->type->bits;
@@ -41,6 +48,14 @@ static Known of_resize(const Combiner *c, IrInst *inst) {
       fits_signed(range_smax(source.range, from->bits), bits))
     inst->flags |= IR_NO_SIGNED_WRAP;
   return known_resize(inst->op, inst->flags, &source, from->bits, bits);
+}
+
+void describe_resize(Combiner *c, IrValue value, Known *known) { *known = of_resize(c, inst_of(c, value)); }
+
+void describe_select(Combiner *c, IrValue value, Known *known) {
+  const IrInst *inst = inst_of(c, value);
+  Known if_true = known_of(c, inst->operands[1]), if_false = known_of(c, inst->operands[2]);
+  *known = known_either(&if_true, &if_false, inst->type->bits);
 }
 
 /* What a phi can be, if it starts as `start` and on an edge that is still to come is `next`. */
@@ -102,6 +117,14 @@ static Known of_phi(Combiner *c, IrValue phi) {
   return with_step(c, phi, known, next);
 }
 
+/* With all its arrivals in, a phi outside a header needs no look at its operands. */
+void describe_phi(Combiner *c, IrValue value, Known *known) {
+  if (c->notes[value].has_arrivals && !c->blocks[c->block].is_header)
+    known_settle(known, known->range, known->zeros, known->ones, type_of(c, value)->bits);
+  else
+    *known = of_phi(c, value);
+}
+
 static Known of_call(const Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value);
   const IrValue *arguments = ir_arguments(inst);
@@ -113,6 +136,18 @@ static Known of_call(const Combiner *c, IrValue value) {
   if (inst->type->kind != IR_TYPE_INTEGER || type_of(c, arguments[0]) != inst->type) return known_nothing(bits);
   Known left = known_of(c, arguments[0]), right = inst->call->argument_count > 1 ? known_of(c, arguments[1]) : left;
   return known_intrinsic(intrinsic, &left, &right, bits);
+}
+
+void describe_call(Combiner *c, IrValue value, Known *known) { *known = of_call(c, value); }
+
+void describe_argument(Combiner *c, IrValue value, Known *known) {
+  *known = declared_known(c->function, value, c->scratch);
+}
+
+void describe_load(Combiner *c, IrValue value, Known *known) {
+  const IrInst *inst = inst_of(c, value);
+  *known = known_nothing(inst->type->bits);
+  if (inst->attachments) declared_narrow_load(c->function, inst, known, c->scratch);
 }
 
 /* A collector keeps an object's alignment, and so its tag. */
@@ -128,50 +163,21 @@ static Known of_tagging(const Combiner *c, const IrInst *inst) {
   return lasting_bits(known_binary(IR_ADD, 0, &object, &tag, inst->type->bits), inst->type);
 }
 
-static Known of_operation(Combiner *c, IrValue value) {
-  IrInst *inst = inst_of(c, value);
-  const IrValue *operands = inst->operands;
-  const IrType *type = inst->type;
-  if (ir_op_has(inst->op, IR_OP_INTEGER_BINARY)) {
-    Known left = known_of(c, operands[0]), right = known_of(c, operands[1]);
-    inst->flags |= provable_flags(c, inst, &left, &right);
-    return known_binary(inst->op, inst->flags, &left, &right, type->bits);
-  }
-  switch (inst->op) {
-  case IR_LOAD: return inst->attachments ? declared_known(c->function, value, c->scratch) : known_nothing(type->bits);
-  case IR_ARGUMENT: return declared_known(c->function, value, c->scratch);
-  case IR_CALL:
-  case IR_INVOKE: return of_call(c, value);
-  case IR_TRUNC:
-  case IR_ZEXT:
-  case IR_SEXT: return of_resize(c, inst);
-  case IR_PHI: return of_phi(c, value);
-  case IR_SELECT: {
-    Known if_true = known_of(c, operands[1]), if_false = known_of(c, operands[2]);
-    return known_either(&if_true, &if_false, type->bits);
-  }
-  case IR_ALLOCA: return non_null(type);
-  case IR_GEP:
-    if (inst->flags & IR_IS_BASE) return of_tagging(c, inst);
-    if (inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, type) && is_non_null(c, operands[0]))
-      return non_null(type);
-    break;
-  case IR_PTRTOINT:
-  case IR_INTTOPTR:
-    if (type_of(c, operands[0])->bits == type->bits && !ir_is_reference_cast(c->function, inst))
-      return known_of(c, operands[0]);
-    if (type_of(c, operands[0])->bits == type->bits) return lasting_bits(known_of(c, operands[0]), type);
-    break;
-  default: break;
-  }
-  return known_nothing(type->bits);
+void describe_alloca(Combiner *c, IrValue value, Known *known) { *known = non_null(type_of(c, value)); }
+
+void describe_address(Combiner *c, IrValue value, Known *known) {
+  const IrInst *inst = inst_of(c, value);
+  bool is_in_object = inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, inst->type);
+  if (UNLIKELY(inst->flags & IR_IS_BASE))
+    *known = of_tagging(c, inst);
+  else
+    *known =
+        (Known){range_between(is_in_object & is_non_null(c, inst->operands[0]), UINT64_MAX, inst->type->bits), 0, 0};
 }
 
-void describe(Combiner *c, IrValue value) {
+void describe_pointer_cast(Combiner *c, IrValue value, Known *known) {
   const IrInst *inst = inst_of(c, value);
-  Known known = of_operation(c, value);
-  Note *note = &c->notes[value];
-  c->knowns[value] = known;
-  note->is_described = true;
-  note->leans_on_flags |= inst->flags && (!range_is_full(known.range, inst->type->bits) || known.zeros || known.ones);
+  bool keeps_width = type_of(c, inst->operands[0])->bits == inst->type->bits;
+  *known = keeps_width ? known_of(c, inst->operands[0]) : known_nothing(inst->type->bits);
+  if (keeps_width && ir_is_reference_cast(c->function, inst)) *known = lasting_bits(*known, inst->type);
 }

@@ -6,34 +6,46 @@ enum { DEEPEST_CONDITION = 4, DEEPEST_OPERAND = 3, MOST_RELATIONS = 6 };
 
 /* ---- Learning ---- */
 
-/* Returns whether it was news. What contradicts the rest is in code that cannot run, and is ignored. */
-static bool narrow(Combiner *c, IrValue value, Known known) {
+/* A value in a block that was skipped has not been described. */
+static inline bool can_learn_of(Combiner *c, IrValue value) {
+  if (value >= c->noted_count) return false;
+  if (LIKELY(c->notes[value].is_described)) return true;
   const IrInst *inst = inst_of(c, value);
-  if (inst->op == IR_CONSTANT || value >= c->noted_count) return false;
-  if (UNLIKELY(!c->notes[value].is_described)) {
-    if (inst->block == IR_NO_BLOCK || !c->blocks[inst->block].is_visited) return false;
-    c->knowns[value] = known_nothing(inst->type->bits);
-    c->notes[value].is_described = true;
-  }
-  Known *now = &c->knowns[value];
+  if (inst->block == IR_NO_BLOCK || !c->blocks[inst->block].is_visited) return false;
+  c->knowns[value] = known_nothing(inst->type->bits);
+  return c->notes[value].is_described = true;
+}
+
+/* Returns what is known of the value, which may then be changed. */
+static inline Known *add_fact(Combiner *c, IrValue value, IrPredicate predicate, IrValue other) {
+  VEC_PUSH(c->scratch, &c->facts, (Fact){value, other, predicate, c->notes[value].relation, c->knowns[value]});
+  return &c->knowns[value];
+}
+
+/* What contradicts the rest is in code that cannot run, and is ignored. */
+bool facts_narrow(Combiner *c, IrValue value, Range within, uint64_t zeros, uint64_t ones) {
+  if (!can_learn_of(c, value)) return false;
+  unsigned bits = type_of(c, value)->bits;
+  const Known *now = &c->knowns[value];
   Range range = now->range;
-  if (range_intersect(&range, known.range, inst->type->bits) == OVERLAP_NONE) return false;
-  uint64_t zeros = now->zeros | known.zeros, ones = now->ones | known.ones;
-  if (zeros & ones || (range.span == now->range.span && zeros == now->zeros && ones == now->ones)) return false;
-  VEC_PUSH(c->scratch, &c->facts, (Fact){.value = value, .before = *now});
-  *now = known_from(range, zeros, ones, inst->type->bits);
+  if (range_intersect(&range, within, bits) == OVERLAP_NONE) return false;
+  zeros |= now->zeros;
+  ones |= now->ones;
+  if (zeros & ones || !((range.span ^ now->range.span) | (zeros ^ now->zeros) | (ones ^ now->ones))) return false;
+  known_settle(add_fact(c, value, 0, 0), range, zeros, ones, bits);
+  c->notes[value].may_differ |= known_is_constant(now);
   return true;
 }
 
-void facts_narrow(Combiner *c, IrValue value, Known known) { narrow(c, value, known); }
-
 /* And so the value that it was computed from. */
-static void narrow_with_source(Combiner *c, IrValue value, Known known) {
-  for (unsigned depth = 0; narrow(c, value, known) && depth < DEEPEST_OPERAND; depth++) {
+static inline void narrow_with_source(Combiner *c, IrValue value, Known known) {
+  for (unsigned depth = 0; facts_narrow(c, value, known.range, known.zeros, known.ones) && depth < DEEPEST_OPERAND;
+       depth++) {
     const IrInst *inst = inst_of(c, value);
     unsigned bits = inst->type->bits;
     uint64_t word;
-    known = known_of(c, value);
+    if (LIKELY(!ir_op_has(inst->op, IR_OP_INTEGER_BINARY | IR_OP_CAST))) return;
+    known = c->knowns[value];
     if (inst->op == IR_ZEXT || inst->op == IR_SEXT)
       known = known_resize(IR_TRUNC, 0, &known, bits, type_of(c, inst->operands[0])->bits);
     else if (inst->op == IR_ADD && match_word(c, inst->operands[1], &word))
@@ -49,14 +61,16 @@ static void narrow_with_source(Combiner *c, IrValue value, Known known) {
 }
 
 static void relate(Combiner *c, IrValue value, IrPredicate predicate, IrValue other) {
-  if (is_constant(c, value)) return;
+  if (!can_learn_of(c, value)) return;
   unsigned bits = type_of(c, value)->bits;
   Known known = known_of(c, other);
-  if (predicate != IR_EQ) known.zeros = known.ones = 0;
+  uint64_t excluded = known.range.low, shared = -(uint64_t)(predicate == IR_EQ);
+  known.zeros &= shared;
+  known.ones &= shared;
   if (range_satisfying(predicate, known.range, bits, &known.range)) narrow_with_source(c, value, known);
-  bool is_hole = predicate == IR_NE && range_contains(known_of(c, value).range, known_of(c, other).range.low, bits);
+  bool is_hole = (predicate == IR_NE) & range_contains(c->knowns[value].range, excluded, bits);
   if (is_constant(c, other) && !is_hole && inst_of(c, other)->constant->kind == IR_CONSTANT_BITS) return;
-  VEC_PUSH(c->scratch, &c->facts, (Fact){value, other, predicate, c->notes[value].relation, {{0, 0}, 0, 0}});
+  add_fact(c, value, predicate, other);
   c->notes[value].relation = c->facts.count;
 }
 
@@ -66,14 +80,14 @@ static void learn_comparison(Combiner *c, IrPredicate predicate, IrValue left, I
   if (!is_tracked(type) || is_undefined(c, left) || is_undefined(c, right)) return;
   if (type->has_references && (!ir_is_equality(predicate) || (is_constant(c, right) && !is_word(c, right, 0)))) return;
   relate(c, left, predicate, right);
-  relate(c, right, ir_swap_predicate(predicate), left);
+  if (!is_constant(c, right)) relate(c, right, ir_swap_predicate(predicate), left);
 }
 
 static void learn(Combiner *c, IrValue condition, bool truth, unsigned depth) {
   const IrInst *inst = inst_of(c, condition);
   if (LIKELY(inst->op == IR_ICMP && c->notes[condition].is_described)) {
-    VEC_PUSH(c->scratch, &c->facts, (Fact){.value = condition, .before = c->knowns[condition]});
-    c->knowns[condition] = known_word(truth, 1);
+    *add_fact(c, condition, 0, 0) = known_word(truth, 1);
+    c->notes[condition].may_differ = true;
   } else {
     narrow_with_source(c, condition, known_word(truth, 1));
   }
@@ -98,16 +112,6 @@ void facts_learn_edge(Combiner *c, IrBlockId from, uint32_t index) {
   if (index) narrow_with_source(c, inst->operands[0], known_of(c, inst->operands[index]));
   for (uint32_t i = 1; !index && i < MIN(inst->operand_count, MOST_RELATIONS); i++)
     relate(c, inst->operands[0], IR_NE, inst->operands[i]);
-}
-
-void facts_forget(Combiner *c, uint32_t kept_count) {
-  while (c->facts.count > kept_count) {
-    const Fact *fact = &VEC_POP(&c->facts);
-    if (fact->other)
-      c->notes[fact->value].relation = fact->earlier;
-    else
-      c->knowns[fact->value] = fact->before;
-  }
 }
 
 /* ---- Asking ---- */

@@ -13,20 +13,17 @@ enum {
   MOST_FAILURES = 2, /* For want of budget, before a loop is taken to be too large to search. */
   MOST_EDGES = 8,    /* Into a block whose load may move. */
   MOST_SPLIT_PARTS = 8,
+  USUAL_ACCESSES = 8, /* In a block. */
 };
 
 /* ---- The lists ---- */
-
-static bool is_unordered(const IrInst *access) {
-  return !(access->flags & IR_VOLATILE) && (access->ordering == IR_NOT_ATOMIC || access->ordering == IR_UNORDERED);
-}
 
 static bool is_bulk_access(const IrInst *inst) {
   return inst->op == IR_CALL && ir_intrinsic_has(inst->call->intrinsic, IR_IS_BULK_ACCESS) && !ir_is_fixed_call(inst);
 }
 
 static uint32_t *touch_of(const Combiner *c, const Location *location, uint64_t offset) {
-  uint32_t base = location->base ? location->base : ~location->global->index;
+  uint32_t base = LIKELY(location->base) ? location->base : ~location->global->index;
   return &c->touches[(base * 0x9e3779b1U / 0x10000 + (uint32_t)(((uint64_t)location->offset + offset) / 8)) &
                      c->touch_mask];
 }
@@ -37,55 +34,75 @@ static uint32_t *wide_touch_of(Combiner *c, const Location *location) {
 
 /* Whether a location may have been accessed since some time, and so is worth a search. */
 static bool was_touched(Combiner *c, const Location *location, uint32_t barrier) {
-  if (ir_is_gc_allocation(inst_of(c, location->object)) && c->notes[location->object].touched > barrier) return true;
+  if (c->notes[location->object].touched > barrier && ir_is_gc_allocation(inst_of(c, location->object))) return true;
   uint32_t time = c->skips_blocks ? UINT32_MAX : MAX(*touch_of(c, location, 0), *wide_touch_of(c, location));
   return time > barrier ||
          (time && (alias_is_private(&c->aliases, location->object) || alias_is_constant(&c->aliases, location)));
 }
 
-static Location locate(Combiner *c, IrValue access) {
-  if (c->located != access) c->location = alias_locate_access(&c->aliases, inst_of(c, c->located = access));
-  return c->location;
+static inline const Location *locate(Combiner *c, IrValue access) {
+  if (c->located != access) alias_locate_access_in(&c->aliases, inst_of(c, c->located = access), &c->location);
+  return &c->location;
 }
 
 void loads_start(Combiner *c) {
-  enum { MOST_TOUCH_BITS = 12 };
+  enum { MOST_TOUCH_BITS = 12, MOST_ROOM = 512 };
   c->touch_mask = (uint32_t)low_bits(MIN(highest_bit(c->first_count) + 1, MOST_TOUCH_BITS));
   c->touches = ARENA_ZEROED(c->scratch, uint32_t, c->touch_mask + 1);
+  VEC_START(c->scratch, &c->room, MIN(c->first_count / 2, MOST_ROOM));
 }
 
-static bool list_access(Combiner *c, IrValue value) {
-  const IrInst *inst = inst_of(c, value);
-  bool is_plain = (inst->op == IR_LOAD || inst->op == IR_STORE) && is_unordered(inst);
-  if (!is_plain && !(ir_effects(inst) & (IR_WRITES | IR_COLLECTS)) &&
-      !(ir_is_call(inst->op) && inst->call->promises.marks & IR_RETURNS_FRESH))
-    return false;
-  BlockNote *note = &c->blocks[inst->block];
-  VEC_RESERVE(c->scratch, &note->accesses, 1);
-  Access *access = &note->accesses.items[note->accesses.count++];
-  access->inst = value;
-  access->location.size = 0;
-  if (is_plain)
-    access->location = value == c->at ? locate(c, value) : alias_locate_access(&c->aliases, inst);
-  else if (is_bulk_access(inst))
-    access->location = alias_locate_bulk(&c->aliases, inst, 0);
-  else if (ir_intrinsic_of(inst) == IR_INTRINSIC_LIFETIME_END)
-    note->accesses.count--;
-  return note->accesses.items + note->accesses.count != access;
+static inline Location *add_access(Combiner *c, IrValue value) {
+  AccessList *list = &c->blocks[inst_of(c, value)->block].accesses;
+  VEC_RESERVE(c->scratch, list, 1);
+  list->items[list->count].inst = value;
+  return &list->items[list->count++].location;
 }
 
-void loads_note(Combiner *c, IrValue value) {
-  if (!list_access(c, value)) return;
+/* Anything but a load or a store that is unordered. NULL if it is no access. */
+static inline const Location *list_other(Combiner *c, IrValue value, uint32_t effects) {
   const IrInst *inst = inst_of(c, value);
-  const Location *location = &VEC_LAST(&c->blocks[c->block].accesses).location;
-  uint32_t time = ++c->clock;
-  if (location->size > sizeof(uint64_t))
+  bool is_fresh = ir_is_call(inst->op) && inst->call->promises.marks & IR_RETURNS_FRESH;
+  if ((!(effects & (IR_WRITES | IR_COLLECTS)) && !is_fresh) || ir_intrinsic_of(inst) == IR_INTRINSIC_LIFETIME_END)
+    return NULL;
+  Location *location = add_access(c, value);
+  location->size = 0;
+  if (is_bulk_access(inst)) *location = alias_locate_bulk(&c->aliases, inst, 0);
+  return location;
+}
+
+static void list_access(Combiner *c, IrValue value) {
+  const IrInst *inst = inst_of(c, value);
+  if ((inst->op == IR_LOAD || inst->op == IR_STORE) && is_unordered(inst))
+    alias_locate_access_in(&c->aliases, inst, add_access(c, value));
+  else if (!ir_op_has(inst->op, IR_OP_COMPUTES))
+    list_other(c, value, ir_effects(inst));
+}
+
+static inline void touch(Combiner *c, const Location *location, uint32_t time) {
+  if (UNLIKELY(location->size > sizeof(uint64_t)))
     *wide_touch_of(c, location) = time;
   else if (location->size)
     *touch_of(c, location, 0) = *touch_of(c, location, location->size - 1) = time;
-  else if (ir_is_call(inst->op) && !(inst->call->promises.lacks & IR_WRITES) && !inst->call->intrinsic)
-    c->blocks[c->block].barrier = time - 1;
-  if (ir_is_call(inst->op)) c->notes[value].touched = time;
+}
+
+void loads_note_access(Combiner *c, IrValue value) {
+  Location *location = add_access(c, value);
+  if (c->located == value)
+    *location = c->location;
+  else
+    alias_locate_access_in(&c->aliases, inst_of(c, value), location);
+  touch(c, location, ++c->clock);
+}
+
+void loads_note_other(Combiner *c, IrValue value, uint32_t effects) {
+  const Location *location = list_other(c, value, effects);
+  if (!location) return;
+  const IrInst *inst = inst_of(c, value);
+  touch(c, location, ++c->clock);
+  if (!ir_is_call(inst->op)) return;
+  if (!(inst->call->promises.lacks & IR_WRITES) && !inst->call->intrinsic) c->blocks[c->block].barrier = c->clock - 1;
+  c->notes[value].touched = c->clock;
 }
 
 /* ---- Searching ---- */
@@ -191,6 +208,7 @@ static bool search_block(Search *s, IrBlockId block) {
   note->source = note->value = 0;
   bool is_partial = block == c->block;
   if (!note->is_listed || (is_partial && !c->is_listed_ahead)) {
+    if (!is_partial) VEC_START(c->scratch, &note->accesses, USUAL_ACCESSES);
     for (IrValue value = is_partial ? c->at : ir_block(c->function, block)->first; value;
          value = inst_of(c, value)->next) {
       if (is_partial && --s->budget < 0) return false;
@@ -226,13 +244,13 @@ static void begin_searches(Search *s, Combiner *c, IrValue load, int budget) {
   s->takes_itself = false;
 }
 
-static void start_search(Search *s, Location location) {
+static void start_search(Search *s, const Location *location) {
   Combiner *c = s->c;
   c->search++;
-  s->location = location;
-  s->limit = location.base ? inst_of(c, location.base)->block : IR_NO_BLOCK;
+  s->location = *location;
+  s->limit = inst_of(c, location->base)->block;
   s->source_count = 0;
-  s->is_constant = alias_is_constant(&c->aliases, &location);
+  s->is_constant = alias_is_constant(&c->aliases, location);
 }
 
 /* ---- Taking what was found ---- */
@@ -359,7 +377,8 @@ static IrValue load_on_edges(Search *s, Location location) {
     if (!is_live_column(c, c->block, column)) continue;
     if (column && from == junction->sources[column - 1]) return 0;
     pointers[column] = location.base ? location.base : inst_of(c, s->load)->operands[0];
-    start_search(s, translate(s, location, column, &pointers[column]));
+    Location translated = translate(s, location, column, &pointers[column]);
+    start_search(s, &translated);
     if (search_block(s, from) && s->source_count) {
       values[column] = found_at_end(s, from);
       found_count++;
@@ -393,13 +412,13 @@ static IrValue load_on_edges(Search *s, Location location) {
 
 /* ---- Loads and stores ---- */
 
-static IrValue forward(Combiner *c, IrValue load, Location location) {
+static IrValue forward(Combiner *c, IrValue load, const Location *location) {
   BlockNote *note = &c->blocks[c->block];
-  const IrInst *base = inst_of(c, location.base);
-  bool is_likely = was_touched(c, &location, note->barrier);
-  bool may_move = ir_junction(&c->edges, c->block)->column_count > 1 && !c->may_have_stopped &&
-                  (base->block == c->block ? base->op == IR_PHI
-                                           : note->is_header || was_touched(c, &location, note->least_barrier));
+  const IrInst *base = inst_of(c, location->base);
+  bool is_likely = was_touched(c, location, note->barrier);
+  bool may_move =
+      ir_junction(&c->edges, c->block)->column_count > 1 && !c->may_have_stopped &&
+      (base->block == c->block ? base->op == IR_PHI : note->is_header || was_touched(c, location, note->least_barrier));
   if (!is_likely && !may_move) return 0;
 
   Search s;
@@ -416,7 +435,7 @@ static IrValue forward(Combiner *c, IrValue load, Location location) {
         s.source_count == 1 ? value_from(&s, source_in(c, s.sources[0]), load) : value_at_start(&s, c->block, &value);
   s.budget = SEARCH_BUDGET;
   if (!value && may_move && (c->is_listed_ahead || note->accesses.count == listed_count))
-    value = load_on_edges(&s, location);
+    value = load_on_edges(&s, *location);
   note->accesses.count = listed_count;
   c->is_listed_ahead = false;
   return value;
@@ -451,12 +470,12 @@ IrValue combine_load(Combiner *c, IrValue value) {
     ir_link_before(c->function, value, copy);
     return opt_expand_access(c->function, copy);
   }
-  Location location = locate(c, value);
+  const Location *location = locate(c, value);
   IrValue forwarded = forward(c, value, location);
-  if (forwarded || inst_of(c, location.base)->op != IR_SELECT || !ir_is_plain_access(load) ||
-      load->type->has_references)
+  if (forwarded || inst_of(c, location->base)->op != IR_SELECT || !ir_is_plain_access(inst_of(c, value)) ||
+      location->type->has_references)
     return forwarded;
-  return load_both(c, *load, location);
+  return load_both(c, *inst_of(c, value), *location);
 }
 
 /* A store is needless if what it stores was read from that place, or is the zero that it started with. */
@@ -466,8 +485,8 @@ static bool is_there_already(Combiner *c, IrValue store) {
   const IrConstant *constant = ir_as_constant(c->function, value);
   if (!constant && (inst_of(c, value)->op != IR_LOAD || inst_of(c, value)->operands[0] != inst->operands[0]))
     return false;
-  Location location = locate(c, store);
-  if (!location.size || !was_touched(c, &location, c->blocks[c->block].barrier)) return false;
+  const Location *location = locate(c, store);
+  if (!location->size || !was_touched(c, location, c->blocks[c->block].barrier)) return false;
   Search s;
   begin_searches(&s, c, store, SEARCH_BUDGET / 2);
   start_search(&s, location);
@@ -486,7 +505,7 @@ static bool is_there_already(Combiner *c, IrValue store) {
   /* A store may change the type of what is there, and no bits. */
   if (ir_attachment(found, IR_MD_TBAA) && ir_attachment(found, IR_MD_TBAA) != ir_attachment(inst, IR_MD_TBAA))
     return false;
-  return access->location.type == location.type && (found->op == IR_LOAD ? access->inst : found->operands[1]) == value;
+  return access->location.type == location->type && (found->op == IR_LOAD ? access->inst : found->operands[1]) == value;
 }
 
 IrValue combine_store(Combiner *c, IrValue value) {

@@ -10,11 +10,13 @@
 /* ---- Which rules could fit ---- */
 
 /* An operand's shape is its operation; or for a constant, one of these. */
-enum { SHAPE_ZERO = IR_OP_COUNT, SHAPE_NONZERO, SHAPE_COUNT };
+enum { SHAPE_ZERO = IR_CONSTANT, SHAPE_NONZERO = IR_OP_COUNT, SHAPE_COUNT };
 
 typedef struct RuleSet {
   const Pattern *rules[64];
   uint64_t accepting[3][SHAPE_COUNT]; /* The rules that can take an operand of some shape in some place. */
+  uint64_t swapping;                  /* Those that may take the first two the other way round. */
+  uint64_t comparing[IR_SLE + 1];     /* Those that can take a `detail`. */
   uint64_t wanting_same;              /* Those whose first two operands are one variable. */
 } RuleSet;
 
@@ -23,8 +25,19 @@ typedef struct RuleIndex {
 } RuleIndex;
 
 static inline unsigned shape_of(const Combiner *c, IrValue value) {
-  const IrInst *inst = inst_of(c, value);
-  return inst->op != IR_CONSTANT ? inst->op : inst->constant->word ? SHAPE_NONZERO : SHAPE_ZERO;
+  return either(c->notes[value].is_nonzero, SHAPE_NONZERO, inst_of(c, value)->op);
+}
+
+/* Whether the second of two operands must be a constant. That is on the right already, so they are not exchanged. */
+static bool wants_constant(const Pattern *pattern) {
+  const Pattern *last = pattern_next(pattern) - 1;
+  return last == pattern_next(pattern_child(pattern)) && last->kind != PATTERN_VALUE;
+}
+
+static bool fits_predicate(unsigned wanted, IrPredicate predicate) {
+  if (wanted < ANY_PREDICATE) return wanted == predicate;
+  if (wanted == ANY_PREDICATE || ir_is_equality(predicate)) return true;
+  return wanted == (ir_is_signed_predicate(predicate) ? ANY_SIGNED : ANY_UNSIGNED);
 }
 
 static void index_rule(RuleSet *set, const Pattern *root, uint64_t bit) {
@@ -32,6 +45,15 @@ static void index_rule(RuleSet *set, const Pattern *root, uint64_t bit) {
   if (root->size > sizeof *child && child[0].kind == PATTERN_VALUE && child[1].kind == PATTERN_VALUE &&
       child[0].detail == child[1].detail)
     set->wanting_same |= bit;
+  bool may_commute = root->kind == IR_CALL ? ir_intrinsic_has(root->detail, IR_OP_COMMUTES)
+                                           : root->kind == IR_ICMP || ir_op_has(root->kind, IR_OP_COMMUTES);
+  bool swaps = may_commute && (root->kind == IR_CALL || !wants_constant(root));
+  if (swaps) set->swapping |= bit;
+  for (IrPredicate detail = 0; detail <= IR_SLE; detail++)
+    if (root->kind != IR_ICMP ||
+        (ir_is_integer_predicate(detail) &&
+         (fits_predicate(root->detail, detail) || (swaps && fits_predicate(root->detail, ir_swap_predicate(detail))))))
+      set->comparing[detail] |= bit;
   for (unsigned place = 0; place < 3; place++) {
     uint64_t *accepting = set->accepting[place];
     bool is_absent = child == pattern_next(root);
@@ -74,10 +96,8 @@ static uint64_t number_of(const Pattern *leaf, unsigned bits) {
 }
 
 static bool match_predicate(Match *m, unsigned wanted, IrPredicate predicate) {
-  if (wanted < ANY_PREDICATE) return wanted == predicate;
-  m->predicate = predicate;
-  if (wanted == ANY_PREDICATE || ir_is_equality(predicate)) return true;
-  return wanted == (ir_is_signed_predicate(predicate) ? ANY_SIGNED : ANY_UNSIGNED);
+  if (wanted >= ANY_PREDICATE) m->predicate = predicate;
+  return fits_predicate(wanted, predicate);
 }
 
 static bool commutes(const IrInst *inst) {
@@ -101,10 +121,9 @@ static bool match(Match *m, const Pattern *pattern, IrValue value) {
   if (inst->op == IR_CALL && inst->call->intrinsic != pattern->detail) return false;
   if (!is_small_integer(inst->type)) return false;
   const IrValue *operands = inst->operands + (inst->op == IR_CALL);
-  const Pattern *last = pattern_next(pattern) - 1;
-  bool wants_constant =
-      last == pattern_next(pattern_child(pattern)) && last->kind != PATTERN_VALUE; /* Which is on the right. */
-  unsigned swap = commutes(inst) && (!wants_constant || inst->op == IR_CALL) ? m->swaps >> m->choice_count++ & 1 : 0,
+  unsigned swap = commutes(inst) && (!wants_constant(pattern) || inst->op == IR_CALL)
+                      ? m->swaps >> m->choice_count++ & 1
+                      : 0,
            index = 0;
   if (inst->op == IR_ICMP &&
       !match_predicate(m, pattern->detail, swap ? ir_swap_predicate(inst->detail) : inst->detail))
@@ -229,9 +248,11 @@ IrValue match_rules(Combiner *c, IrValue value) {
   if (!count) return 0;
   unsigned first = shape_of(c, operands[0]), second = shape_of(c, operands[count > 1]);
   uint64_t candidates = set->accepting[0][first] & set->accepting[1][second];
-  if (commutes(inst)) candidates |= set->accepting[0][second] & set->accepting[1][first];
+  candidates |= set->accepting[0][second] & set->accepting[1][first] & set->swapping;
+  candidates &= set->comparing[either(inst->op == IR_ICMP, inst->detail, 0)];
   if (count > 2) candidates &= set->accepting[2][shape_of(c, operands[2])];
   if (operands[0] != operands[count > 1]) candidates &= ~set->wanting_same;
+  if (!candidates) return 0;
 
   Match m = {.c = c};
   FOR_EACH_BIT (index, candidates) {

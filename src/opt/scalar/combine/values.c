@@ -42,6 +42,7 @@ IrValue values_remove(Combiner *c, IrValue value) {
 void values_replace(Combiner *c, IrValue value, IrValue replacement) {
   values_catch_up(c);
   add_uses(c, c->replacements[value] = resolved(c, replacement), c->notes[value].uses, 0);
+  c->notes[value].may_differ = true;
   values_remove(c, value);
 }
 
@@ -52,31 +53,32 @@ static inline uint32_t mix(uint64_t a, uint64_t b) {
 }
 
 static inline bool is_numbered_constant(const IrConstant *constant) {
-  return constant->kind == IR_CONSTANT_BITS
-             ? constant->type->bits <= 64
-             : constant->kind == IR_CONSTANT_ADDRESS || constant->kind == IR_CONSTANT_UNDEF;
+  unsigned kinds = 1 << IR_CONSTANT_BITS | 1 << IR_CONSTANT_ADDRESS | 1 << IR_CONSTANT_UNDEF;
+  return kinds >> constant->kind & ((constant->type->bits <= 64) | (constant->kind != IR_CONSTANT_BITS));
+}
+
+/* With its kind and type, these tell one that is numbered from any other. */
+static inline uint64_t word_of(const IrConstant *constant) {
+  uint64_t word = constant->kind == IR_CONSTANT_ADDRESS ? (uintptr_t)constant->global : constant->word;
+  return UNLIKELY(constant->kind == IR_CONSTANT_UNDEF) ? constant->is_poison : word;
+}
+
+static inline uint64_t offset_of(const IrConstant *constant) {
+  return (uint64_t)constant->offset & -(uint64_t)(constant->kind == IR_CONSTANT_ADDRESS);
 }
 
 static inline uint32_t hash_constant(const IrConstant *constant) {
-  uint64_t detail = constant->kind == IR_CONSTANT_BITS      ? constant->word
-                    : constant->kind == IR_CONSTANT_ADDRESS ? (uintptr_t)constant->global + (uint64_t)constant->offset
-                                                            : constant->is_poison;
-  return mix((uintptr_t)constant->type + constant->kind, detail);
+  return mix((uintptr_t)constant->type, word_of(constant) + offset_of(constant));
 }
 
 static inline bool are_same_constant(const IrConstant *a, const IrConstant *b) {
-  if (a->kind != b->kind || a->type != b->type) return false;
-  if (a->kind == IR_CONSTANT_ADDRESS) return a->global == b->global && a->offset == b->offset;
-  return a->kind == IR_CONSTANT_BITS ? a->word == b->word : a->is_poison == b->is_poison;
+  return a->kind == b->kind && a->type == b->type && word_of(a) == word_of(b) && offset_of(a) == offset_of(b);
 }
 
-/* The order of the operands does not count, so that it need not be settled for those that commute. */
-static inline uint32_t hash_inst(const IrInst *inst) {
-  if (inst->op == IR_CONSTANT) return hash_constant(inst->constant);
-  uint64_t sum = inst->op == IR_PHI ? inst->block : inst->op == IR_EXTRACTVALUE ? inst->path->indices[0] : 0;
-  for (uint32_t i = 0; i < inst->operand_count; i++)
-    sum += (uint64_t)inst->operands[i] * (inst->operands[i] + 0x2545f491U);
-  return mix(sum, inst->op);
+static inline uint32_t hash_operation(const IrInst *inst, uint32_t digest) {
+  uint32_t place =
+      UNLIKELY(inst->op == IR_EXTRACTVALUE) ? inst->path->indices[0] : either(inst->op == IR_PHI, inst->block, 0);
+  return mix((uint64_t)place << 8 | inst->op, digest);
 }
 
 static bool are_same_inst(const Combiner *c, const IrInst *a, const IrInst *b) {
@@ -96,7 +98,8 @@ static void grow_numbers(Combiner *c, uint32_t wanted) {
   c->numbers = ARENA_ZEROED(c->scratch, IrValue, (uint64_t)c->number_mask + 1);
   for (uint32_t i = 0; i < old_size; i++) {
     if (!old[i]) continue;
-    uint32_t slot = hash_inst(inst_of(c, old[i]));
+    const IrInst *inst = inst_of(c, old[i]);
+    uint32_t slot = inst->op == IR_CONSTANT ? hash_constant(inst->constant) : hash_operation(inst, digest_of(inst));
     while (c->numbers[slot & c->number_mask]) slot++;
     c->numbers[slot & c->number_mask] = old[i];
   }
@@ -130,14 +133,16 @@ IrValue values_integer(Combiner *c, const IrType *type, uint64_t word) {
 IrValue values_number(Combiner *c, IrValue value) {
   const IrInst *inst = inst_of(c, value);
   IrValue *slot;
-  for (uint32_t hash = hash_inst(inst); *(slot = &c->numbers[hash & c->number_mask]); hash++) {
+  for (uint32_t hash = hash_operation(inst, c->digest); *(slot = &c->numbers[hash & c->number_mask]); hash++) {
     IrValue earlier = *slot;
     IrInst *found = inst_of(c, earlier);
     if (!are_same_inst(c, found, inst)) continue;
     if (!flow_dominates(&c->flow, found->block, c->block)) break; /* Nor will it any later block. */
     if (found->flags & ~inst->flags && c->notes[earlier].leans_on_flags) break;
     ir_intersect(c->function, found, inst);
-    if (c->notes[value].is_described && !(inst->flags & ~found->flags)) facts_narrow(c, earlier, c->knowns[value]);
+    const Known *known = &c->knowns[value];
+    if (c->notes[value].is_described && !(inst->flags & ~found->flags))
+      facts_narrow(c, earlier, known->range, known->zeros, known->ones);
     return earlier;
   }
   enter(c, slot, value);
@@ -146,43 +151,66 @@ IrValue values_number(Combiner *c, IrValue value) {
 
 /* ---- Notes ---- */
 
-static void note_constant(Combiner *c, IrValue value) {
+static inline void note_constant(Combiner *c, IrValue value) {
   const IrConstant *constant = inst_of(c, value)->constant;
-  if (!is_numbered_constant(constant)) return;
+  c->notes[value].is_nonzero = constant->word;
+  if (UNLIKELY(!is_numbered_constant(constant))) return;
   IrValue *slot = find_constant(c, constant);
-  if (*slot)
-    c->replacements[value] = *slot;
-  else
-    enter(c, slot, value);
+  c->replacements[value] = *slot;
+  enter(c, slot, either(*slot, *slot, value));
 }
 
-void values_catch_up(Combiner *c) {
-  uint32_t first = c->noted_count, count = c->function->insts.count;
-  if (first == count) return;
-  if (count > c->capacity) {
-    c->capacity = count + count / 2 + 16;
-    Note *notes = ARENA_ARRAY(c->scratch, Note, c->capacity);
-    IrValue *replacements = ARENA_ARRAY(c->scratch, IrValue, c->capacity);
-    Known *knowns = ARENA_ARRAY(c->scratch, Known, c->capacity);
-    c->knowns = first ? memcpy(knowns, c->knowns, first * sizeof *knowns) : knowns;
-    c->notes = first ? memcpy(notes, c->notes, first * sizeof *notes) : notes;
-    c->replacements = first ? memcpy(replacements, c->replacements, first * sizeof *replacements) : replacements;
-  }
-  memset(c->notes + first, 0, (count - first) * sizeof *c->notes);
-  memset(c->replacements + first, 0, (count - first) * sizeof *c->replacements);
-  c->noted_count = count;
-  for (IrValue value = first; value < count; value++) {
+/* Gives empty notes to the values that have none. */
+static void extend_notes(Combiner *c) {
+  uint32_t first = c->noted_count, count = c->noted_count = c->function->insts.count;
+  if (count <= c->capacity) return;
+  c->capacity = count + count / 2 + 16;
+  Note *notes = ARENA_ARRAY(c->scratch, Note, c->capacity);
+  IrValue *replacements = ARENA_ARRAY(c->scratch, IrValue, c->capacity);
+  Known *knowns = ARENA_ARRAY(c->scratch, Known, c->capacity);
+  c->knowns = first ? memcpy(knowns, c->knowns, first * sizeof *knowns) : knowns;
+  c->notes = first ? memcpy(notes, c->notes, first * sizeof *notes) : notes;
+  c->replacements = first ? memcpy(replacements, c->replacements, first * sizeof *replacements) : replacements;
+  memset(notes + first, 0, (c->capacity - first) * sizeof *notes);
+  memset(replacements + first, 0, (c->capacity - first) * sizeof *replacements);
+}
+
+void values_note_new(Combiner *c) {
+  IrValue value = c->noted_count;
+  for (extend_notes(c); value < c->noted_count; value++) {
     const IrInst *inst = inst_of(c, value);
+    c->notes[value].may_differ = inst->op == IR_SELECT;
     if (inst->op == IR_CONSTANT) note_constant(c, value);
     for (uint32_t i = 0; i < inst->operand_count; i++)
-      if (UNLIKELY(!c->notes[inst->operands[i]].uses++) && first) add_uses(c, inst->operands[i], 0, 0);
+      if (UNLIKELY(!c->notes[inst->operands[i]].uses++)) add_uses(c, inst->operands[i], 0, 0);
   }
 }
 
 void values_start(Combiner *c) {
-  c->first_count = c->function->insts.count;
-  grow_numbers(c, c->first_count + 16);
-  values_catch_up(c);
+  uint32_t count = c->first_count = c->function->insts.count, user_count = 0, constant_count = 0;
+  IrValue *users = ARENA_ARRAY(c->scratch, IrValue, count), *constants = ARENA_ARRAY(c->scratch, IrValue, count);
+  const IrInst *insts = c->function->insts.items;
+  for (IrValue value = 1; value < count; value++) {
+    push_if(insts[value].operand_count, users, &user_count, value);
+    push_if(insts[value].op == IR_CONSTANT, constants, &constant_count, value);
+  }
+  extend_notes(c);
+  Note *notes = c->notes;
+  for (uint32_t i = 0; i < user_count; i++) {
+    const IrInst *user = &insts[users[i]];
+    const IrValue *operands = user->operands;
+    notes[users[i]].may_differ = user->op == IR_SELECT;
+    FOR_EACH_PADDED(k, user->operand_count, 3, notes[operands[k]].uses += !is_padding);
+  }
+  grow_numbers(c, 2 * (user_count + constant_count) + 16);
+  c->constants = (IndexVec){constants, constant_count, constant_count};
+  VEC_FOR_EACH (constant, &c->constants) note_constant(c, *constant);
   for (IrValue argument = 1; argument <= c->function->global->signature.type->count; argument++)
-    if (is_tracked(type_of(c, argument))) describe(c, argument);
+    if (is_tracked(type_of(c, argument))) describe(c, argument, describe_argument);
+}
+
+/* A constant that was there twice is no longer used, and later passes need not look at it. */
+void values_finish(Combiner *c) {
+  VEC_FOR_EACH (constant, &c->constants)
+    inst_of(c, *constant)->op = (uint8_t)either(c->replacements[*constant], IR_NOP, IR_CONSTANT);
 }
