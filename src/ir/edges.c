@@ -109,10 +109,8 @@ bool ir_close_edges(IrEdges *edges) {
 
 bool *ir_find_headers(const Flow *flow, Arena *arena) {
   bool *is_header = ARENA_ZEROED(arena, bool, flow->node_count);
-  for (uint32_t i = 1; i < flow->reachable_count; i++) {
-    FlowEdges predecessors = flow->predecessors[flow->order[i]];
-    is_header[flow->order[i]] = flow->rank[predecessors.nodes[predecessors.count - 1]] >= i;
-  }
+  for (uint32_t i = 1; i < flow->reachable_count; i++)
+    is_header[flow->order[i]] = flow_closes_cycle(flow, flow->order[i]);
   return is_header;
 }
 
@@ -289,7 +287,9 @@ void ir_edges_merge(IrEdges *edges, IrBlockId head) {
   ir_remove(function, jump);
   ir_junction(edges, head)->columns = ir_junction(edges, tail)->columns;
   ir_junction(edges, tail)->entry_count--;
-  ir_empty_block(function, tail);
+  *ir_inst(function, jump) =
+      (IrInst){.op = IR_UNREACHABLE, .position = NO_POSITION, .type = ir_inst(function, jump)->type};
+  ir_append(function, tail, jump); /* It will do for what the empty block must have. */
   edges->is_changed = true;
 }
 

@@ -1,5 +1,7 @@
 #include "support/flow.h"
 
+#include "support/padded.h"
+
 static uint32_t *new_array_of_none(Arena *arena, uint32_t count) {
   return memset(ARENA_ARRAY(arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
 }
@@ -52,71 +54,87 @@ Flow flow_build(Arena *arena, const FlowEdges *successors, uint32_t node_count) 
     predecessors->nodes = end;
   }
   /* Each list fills from its end, and so comes out in reverse postorder. */
-  for (uint32_t i = flow.reachable_count; i--;) {
-    uint32_t node = flow.order[i];
-    for (uint32_t edge = 0; edge < successors[node].count; edge++)
-      sources[--flow.predecessors[successors[node].nodes[edge]].nodes - sources] = node;
+  FlowEdge *edges = ARENA_ARRAY(arena, FlowEdge, (uint64_t)edge_count + 1), *next = edges;
+  for (uint32_t i = 0; i < flow.reachable_count; i++) {
+    uint32_t node = flow.order[i], count = successors[node].count;
+    const uint32_t *targets = or_zero(successors[node].nodes, count);
+    FOR_EACH_PADDED(k, count, 2, next[k] = (FlowEdge){node, targets[k]});
+    next += count;
   }
+  for (uint32_t i = edge_count; i--;) sources[--flow.predecessors[edges[i].to].nodes - sources] = edges[i].from;
   return flow;
 }
 
-/* Dominators, by Lengauer and Tarjan (1979). The simpler iterative methods are quadratic when many blocks
- * branch to one, as checks that share a failure block do. Vertices are named by their places in the preorder. */
+/* The shortcut for a child of `parent`, in any tree. Their lengths follow the skew-binary numbers (Myers 1983). */
+static uint32_t shortcut_under(const uint32_t *shortcuts, const uint32_t *depths, uint32_t parent) {
+  uint32_t far = shortcuts[parent], farther = shortcuts[far];
+  return depths[parent] - depths[far] == depths[far] - depths[farther] ? farther : parent;
+}
+
+/* Dominators, from the semidominators of Lengauer and Tarjan (1979), by way of common ancestors (Georgiadis 2005). The
+ * simpler iterative methods are quadratic when many blocks branch to one, as checks that share a failure block do.
+ * Vertices are named by their places in the preorder. Only joins take any work: any other has its parent. */
 
 typedef struct Vertex {
   uint32_t semi, dominator;
-  uint32_t ancestor, least; /* `least` has the lowest semidominator on the compressed path up to `ancestor`. */
-  uint32_t bucket, next_in_bucket;
+  uint32_t ancestor, least; /* The lowest semidominator on the compressed path up to `ancestor`. */
+  uint32_t head;            /* The nearest join that is it or is above it, by its number; 0 is the entry. */
 } Vertex;
 
-/* The vertex with the lowest semidominator on the path from `start` up through those from `linked` on. */
-static uint32_t evaluate(Vertex *vertices, uint32_t start, uint32_t linked) {
+/* The lowest of `start` and the semidominators on the path from it up through the vertices after `join`. */
+static inline uint32_t evaluate(Vertex *vertices, uint32_t start, uint32_t join) {
   uint32_t least = start;
-  for (uint32_t at = start; at >= linked; at = vertices[at].ancestor) {
+  for (uint32_t at = start; at > join; at = vertices[at].ancestor) {
     Vertex *vertex = &vertices[at];
-    if (vertex->ancestor >= linked) {
-      const Vertex *above = &vertices[vertex->ancestor];
-      if (vertices[above->least].semi < vertices[vertex->least].semi) vertex->least = above->least;
-      vertex->ancestor = above->ancestor;
-    }
-    if (vertices[vertex->least].semi < vertices[least].semi) least = vertex->least;
+    const Vertex *above = &vertices[vertex->ancestor];
+    bool halves = vertex->ancestor > join;
+    vertex->least = either(halves, MIN(vertex->least, above->least), vertex->least);
+    vertex->ancestor = either(halves, above->ancestor, vertex->ancestor);
+    least = MIN(least, vertex->least);
   }
   return least;
 }
 
-static void find_immediate_dominators(Flow *flow, Arena *arena) {
-  uint32_t count = flow->reachable_count;
-  uint32_t *number = flow->tree_entered; /* Not needed for its own purpose yet. */
-  Vertex *vertices = ARENA_ARRAY(arena, Vertex, count);
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t node = flow->preorder[i];
-    number[node] = i;
-    vertices[i] = (Vertex){.semi = i, .ancestor = i ? number[flow->parent[node]] : 0, .least = i};
+/* A join's dominator is the first of its parent's that is no later than its semidominator. From a vertex up to its head
+ * those are its ancestors, so the search goes from join to join, and takes shortcuts. */
+static void settle_joins(Vertex *vertices, const uint32_t *joins, uint32_t join_count, Arena *arena) {
+  uint32_t *shortcuts = ARENA_ARRAY(arena, uint32_t, join_count), *depths = ARENA_ARRAY(arena, uint32_t, join_count);
+  shortcuts[0] = depths[0] = 0;
+  for (uint32_t i = 1; i < join_count; i++) {
+    Vertex *join = &vertices[joins[i]];
+    uint32_t at = join->dominator, head;
+    while (joins[head = vertices[at].head] > join->semi)
+      at = vertices[joins[either(joins[shortcuts[head]] > join->semi, shortcuts[head], head)]].dominator;
+    join->dominator = MIN(at, join->semi);
+    depths[i] = depths[head] + 1;
+    shortcuts[i] = shortcut_under(shortcuts, depths, head);
   }
-  for (uint32_t i = count - 1; i > 0; i--) {
-    Vertex *vertex = &vertices[i];
-    uint32_t parent = vertex->ancestor, semi = parent;
-    FlowEdges predecessors = flow->predecessors[flow->preorder[i]];
-    for (uint32_t edge = 0; predecessors.count > 1 && edge < predecessors.count; edge++) {
-      uint32_t candidate = vertices[evaluate(vertices, number[predecessors.nodes[edge]], i + 1)].semi;
+}
+
+static void find_immediate_dominators(Flow *flow, Arena *arena) {
+  uint32_t count = flow->reachable_count, join_count = 1;
+  uint32_t *number = flow->tree_entered; /* Not needed for its own purpose yet. */
+  uint32_t *joins = ARENA_ARRAY(arena, uint32_t, count);
+  Vertex *vertices = ARENA_ARRAY(arena, Vertex, count);
+  vertices[number[0] = joins[0] = 0] = (Vertex){0};
+  for (uint32_t i = 1; i < count; i++) {
+    uint32_t node = flow->preorder[i], parent = number[flow->parent[node]];
+    bool is_join = flow->predecessors[node].count > 1;
+    number[node] = i;
+    vertices[i] = (Vertex){parent, parent, parent, parent, either(is_join, join_count, vertices[parent].head)};
+    push_if(is_join, joins, &join_count, i);
+  }
+  for (uint32_t i = join_count; --i;) {
+    uint32_t join = joins[i], semi = join;
+    FlowEdges predecessors = flow->predecessors[flow->preorder[join]];
+    for (uint32_t edge = 0; edge < predecessors.count; edge++) {
+      uint32_t candidate = evaluate(vertices, number[predecessors.nodes[edge]], join);
       semi = MIN(semi, candidate);
     }
-    vertex->semi = vertex->dominator = semi;
-    if (semi != parent) {
-      vertex->next_in_bucket = vertices[semi].bucket;
-      vertices[semi].bucket = i;
-    }
-    for (uint32_t waiting = vertices[parent].bucket; waiting; waiting = vertices[waiting].next_in_bucket) {
-      uint32_t least = evaluate(vertices, waiting, i);
-      if (vertices[least].semi < parent) vertices[waiting].dominator = least;
-    }
-    vertices[parent].bucket = 0;
+    vertices[join].semi = vertices[join].least = semi;
   }
-  for (uint32_t i = 1; i < count; i++) {
-    Vertex *vertex = &vertices[i];
-    if (vertex->dominator != vertex->semi) vertex->dominator = vertices[vertex->dominator].dominator;
-    flow->dominator[flow->preorder[i]] = flow->preorder[vertex->dominator];
-  }
+  settle_joins(vertices, joins, join_count, arena);
+  for (uint32_t i = 1; i < count; i++) flow->dominator[flow->preorder[i]] = flow->preorder[vertices[i].dominator];
 }
 
 /* A node comes after its dominator in `order`, so one sweep sizes the subtrees and another places them. */
@@ -143,12 +161,6 @@ void flow_find_dominators(Flow *flow, Arena *arena) {
   if (!flow->node_count) return;
   find_immediate_dominators(flow, arena);
   number_dominator_tree(flow);
-}
-
-/* The shortcut for a child of `parent`, in any tree. Their lengths follow the skew-binary numbers (Myers 1983). */
-static uint32_t shortcut_under(const uint32_t *shortcuts, const uint32_t *depths, uint32_t parent) {
-  uint32_t far = shortcuts[parent], farther = shortcuts[far];
-  return depths[parent] - depths[far] == depths[far] - depths[farther] ? farther : parent;
 }
 
 uint32_t *flow_find_shortcuts(const Flow *flow, Arena *arena) {

@@ -20,12 +20,18 @@ static IrValue tested_value(const Cleaner *c, IrBlockId block) {
   return type->kind == IR_TYPE_INTEGER && type->bits <= 64 ? cleaner_resolve(c, inst->operands[0]) : 0;
 }
 
-static bool only_tests(const Cleaner *c, IrBlockId block, IrValue value) {
+/* Whether a block has only one way in, and nothing but a choice of ways out and perhaps its condition. */
+static bool only_chooses(const Cleaner *c, IrBlockId block) {
   const IrBlock *contents = ir_block(c->function, block);
   const IrInst *last = ir_inst(c->function, contents->last);
-  if (!cleaner_is_plain_arm(c, block) || tested_value(c, block) != value) return false;
-  return contents->first == contents->last ||
-         (contents->first == last->previous && last->op == IR_BR && last->operands[0] == last->previous);
+  bool has_condition = (contents->first == *or_zero(last->operands, last->operand_count)) &
+                       (contents->first == last->previous) & (last->op == IR_BR);
+  return cleaner_is_plain_arm(c, block) & (last->operand_count != 0) &
+         ((contents->first == contents->last) | has_condition);
+}
+
+static bool only_tests(const Cleaner *c, IrBlockId block, IrValue value) {
+  return only_chooses(c, block) && tested_value(c, block) == value;
 }
 
 /* Leaves nothing in a block whose test has been taken over by `head`. */
@@ -46,10 +52,10 @@ static bool range_of_edge(const Cleaner *c, IrBlockId block, uint32_t index, Ran
                           constant->type->bits, range);
 }
 
-bool cleaner_join_tests(Cleaner *c, IrBlockId block) {
+static bool join_tests(Cleaner *c, IrBlockId block, IrValue value) {
   IrFunction *function = c->function;
-  IrValue value = tested_value(c, block), branch = ir_block(function, block)->last;
-  for (uint32_t way = 0; value && way < 4 && ir_inst(function, branch)->op == IR_BR; way++) {
+  IrValue branch = ir_block(function, block)->last;
+  for (uint32_t way = 0; way < 4 && ir_inst(function, branch)->op == IR_BR; way++) {
     uint32_t first = way / 2, second = way % 2;
     IrBlockId next = ir_edge(&c->edges, block, first).to;
     if (next == block || !only_tests(c, next, value) || ir_terminator(function, next)->op != IR_BR) continue;
@@ -105,10 +111,8 @@ static void add_cases(Cleaner *c, Chain *chain, IrBlockId block) {
   chain->edges.items[0] = default_edge(c, block);
 }
 
-bool cleaner_form_switch(Cleaner *c, IrBlockId head) {
+static bool form_switch(Cleaner *c, IrBlockId head, IrValue value) {
   IrFunction *function = c->function;
-  IrValue value = tested_value(c, head);
-  if (!value) return false;
   Chain chain = {0};
   uint32_t case_count = 0;
   for (IrBlockId block = head, next; (next = default_edge(c, block).to) != IR_NO_BLOCK; block = next) {
@@ -137,4 +141,12 @@ bool cleaner_form_switch(Cleaner *c, IrBlockId head) {
       ir_edges_split(&c->edges, head, i);
   }
   return true;
+}
+
+bool cleaner_join_chain(Cleaner *c, IrBlockId block) {
+  const IrBlock *head = ir_block(c->function, block);
+  const IrBlockId *successors = or_zero(head->successors, head->successor_count);
+  if (!(only_chooses(c, successors[0]) | only_chooses(c, successors[head->successor_count > 1]))) return false;
+  IrValue value = tested_value(c, block);
+  return value && (form_switch(c, block, value) || join_tests(c, block, value));
 }

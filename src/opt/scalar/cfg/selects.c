@@ -125,11 +125,16 @@ static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
   }
 }
 
+static bool may_meet(const Cleaner *c, const IrBlockId sides[2]) {
+  IrBlockId first = cleaner_beyond(c, sides[0]), second = cleaner_beyond(c, sides[1]);
+  return (first == second) | (first == sides[1]) | (second == sides[0]);
+}
+
 bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
   IrFunction *function = c->function;
   IrValue branch = ir_block(function, block)->last;
   const IrInst *inst = ir_inst(function, branch);
-  if (inst->op != IR_BR || !inst->operand_count || cleaner_keeps_branch(inst)) return false;
+  if (!may_meet(c, ir_block(function, block)->successors) || cleaner_keeps_branch(inst)) return false;
   Arm arms[2] = {find_arm(c, ir_edge(&c->edges, block, 0)), find_arm(c, ir_edge(&c->edges, block, 1))};
   if (!can_join(c, arms) || is_left_for_threading(c, arms)) return false;
 

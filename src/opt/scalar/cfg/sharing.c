@@ -51,8 +51,8 @@ static bool hoist_one(Cleaner *c, IrValue branch, const IrBlockId arms[2]) {
 void cleaner_hoist_common_code(Cleaner *c, IrBlockId block) {
   const IrBlock *head = ir_block(c->function, block);
   const IrInst *branch = ir_inst(c->function, head->last);
-  if (branch->op != IR_BR || !branch->operand_count || branch->flags & IR_MAKE_IMPLICIT ||
-      !cleaner_is_plain_arm(c, head->successors[0]) || !cleaner_is_plain_arm(c, head->successors[1]))
+  if (branch->flags & IR_MAKE_IMPLICIT ||
+      !(cleaner_is_plain_arm(c, head->successors[0]) & cleaner_is_plain_arm(c, head->successors[1])))
     return;
   while (c->hoist_budget && hoist_one(c, head->last, head->successors)) {
     c->hoist_budget--;
@@ -62,20 +62,12 @@ void cleaner_hoist_common_code(Cleaner *c, IrBlockId block) {
 
 /* ---- Twins. They must dominate nothing, so that only their own successors' phis use their values. ---- */
 
-static bool is_bare_end(const IrFunction *function, IrBlockId block) {
-  return ir_inst(function, ir_block(function, block)->first)->op == IR_UNREACHABLE;
-}
-
 /* 0 if it cannot have a twin. */
 static uint32_t hash_block(const Cleaner *c, IrBlockId block) {
   const IrFunction *function = c->function;
   const IrBlock *contents = ir_block(function, block);
-  const IrInst *last = ir_inst(function, contents->last);
-  if (last->op == IR_BR && ir_inst(function, contents->first)->op != IR_LANDINGPAD) return 0;
-  bool never_returns = last->op == IR_INVOKE && is_bare_end(function, contents->successors[0]);
-  if (!block || contents->address_id || ir_has_phis(function, block) || contents->first == contents->last) return 0;
-  if (last->op != IR_UNREACHABLE && last->op != IR_RESUME && !never_returns && !ir_is_jump(last)) return 0;
-  IrBlockId next = contents->successor_count ? contents->successors[never_returns] : 0;
+  if (!block || contents->address_id || !cleaner_may_have_twin(c, block)) return 0;
+  IrBlockId next = contents->successor_count ? contents->successors[contents->successor_count - 1] : 0;
   if (next && (next >= c->block_count || c->is_header[next] || ir_junction(&c->edges, next)->entry_count < 2)) return 0;
   uint32_t hash = next, length = 0;
   IR_FOR_EACH_INST (value, function, block) {
@@ -156,7 +148,7 @@ static bool is_plain_return(const IrFunction *function, IrBlockId block) {
 void cleaner_join_returns(IrFunction *function, Arena *scratch) {
   IndexVec blocks = {0};
   for (IrBlockId block = 0; block < function->blocks.count; block++)
-    if (is_plain_return(function, block)) VEC_PUSH(scratch, &blocks, block);
+    if (UNLIKELY(is_plain_return(function, block))) VEC_PUSH(scratch, &blocks, block);
   const IrType *type = function->global->signature.type->element;
   if (blocks.count < 2 || ir_is_large(type)) return;
   IrBlockId exit = ir_add_block(function);

@@ -11,14 +11,17 @@ static bool has_at_most(const IrFunction *function, IrBlockId block, uint32_t li
   return true;
 }
 
-static void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
+static inline bool is_only_way_on(const Cleaner *c, IrBlockId block) {
+  IrBlockId next = cleaner_beyond(c, block);
+  return (next != block) & (ir_junction(&c->edges, next)->entry_count == 1);
+}
+
+static inline void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
   IrFunction *function = c->function;
-  while (ir_is_jump(ir_terminator(function, block))) {
+  while (is_only_way_on(c, block)) {
     IrEdge edge = ir_edge(&c->edges, block, 0);
-    if (ir_junction(&c->edges, edge.to)->entry_count != 1 || edge.to == block ||
-        ir_block(function, edge.to)->address_id)
+    if (ir_block(function, edge.to)->address_id || (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)))
       return;
-    if (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)) return;
     IR_FOR_EACH_PHI (phi, function, edge.to) {
       IrValue value = cleaner_resolve(c, ir_inst(function, phi)->operands[edge.column]);
       cleaner_replace(c, phi, value == phi ? ir_undef(function, ir_type_of(function, phi)) : value);
@@ -78,10 +81,18 @@ static void note_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
   c->seen_column[edge.to] = edge.column;
 }
 
+static inline bool may_be_skipped(const Cleaner *c, IrBlockId block) {
+  const IrInst *last = ir_terminator(c->function, block);
+  bool is_bare = !last->previous | (ir_inst(c->function, last->previous)->op == IR_PHI);
+  return (is_bare & (last->op == IR_BR) & !last->operand_count) | cleaner_may_have_twin(c, block);
+}
+
 static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
   IrOp op = ir_terminator(c->function, block)->op;
   if (op != IR_BR && op != IR_SWITCH && op != IR_INVOKE) return;
+  const IrBlockId *successors = ir_block(c->function, block)->successors;
   uint32_t count = ir_block(c->function, block)->successor_count;
+  if (count <= 2 && !(may_be_skipped(c, successors[0]) | (count == 2 && may_be_skipped(c, successors[1])))) return;
   for (uint32_t i = 0; i < count; i++) note_edge(c, block, ir_edge(&c->edges, block, i));
   for (uint32_t i = 0; i < count; i++) {
     IrEdge edge = ir_edge(&c->edges, block, i), onward = onward_edge(c, block, edge);
@@ -95,11 +106,9 @@ static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
 
 /* ---- Edges that make no difference ---- */
 
-static bool is_dead_end(const Cleaner *c, IrBlockId block) {
+static inline bool is_dead_end(const Cleaner *c, IrBlockId block) {
   const IrInst *last = ir_terminator(c->function, block);
-  if (last->op != IR_UNREACHABLE) return false;
-  const IrInst *before = ir_inst(c->function, last->previous);
-  return !last->previous || before->op == IR_PHI;
+  return (last->op == IR_UNREACHABLE) & (!last->previous | (ir_inst(c->function, last->previous)->op == IR_PHI));
 }
 
 /* Whether a landing pad catches nothing, and only goes on unwinding. */
@@ -162,10 +171,21 @@ static void drop_needless_edges(Cleaner *c, IrBlockId block) {
 
 /* ---- The sweeps ---- */
 
-static bool is_gone(Cleaner *c, IrBlockId block) {
+static inline bool is_gone(Cleaner *c, IrBlockId block) {
   if (!block || ir_junction(&c->edges, block)->entry_count) return false;
   if (ir_block(c->function, block)->successor_count) ir_edges_end_before(&c->edges, ir_block(c->function, block)->last);
   return true;
+}
+
+/* Returns how many blocks are left in `order`. */
+static uint32_t merge_chains(Cleaner *c, const Flow *flow, IrBlockId *order) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < flow->reachable_count; i++) {
+    IrBlockId block = flow->order[i];
+    merge_successors(c, block, false);
+    push_if(!block | (ir_junction(&c->edges, block)->entry_count != 0), order, &count, block);
+  }
+  return count;
 }
 
 /* What is nested must collapse first, which postorder sees to. But a long chain is merged from its start, so that no
@@ -190,22 +210,25 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
                .twins = ARENA_ZEROED(scratch, IrBlockId, count),
                .hoist_budget = function->insts.count};
   c.edges.is_changed = count != first_count;
-  for (uint32_t i = 0; i < flow.reachable_count; i++)
-    if (!is_gone(&c, flow.order[i])) merge_successors(&c, flow.order[i], false);
-  for (uint32_t i = flow.reachable_count; i--;) {
-    IrBlockId block = flow.order[i];
+  IrBlockId *order = ARENA_ARRAY(scratch, IrBlockId, flow.reachable_count);
+  uint32_t left_count = merge_chains(&c, &flow, order);
+  for (uint32_t i = left_count; i--;) {
+    IrBlockId block = order[i];
     if (is_gone(&c, block)) continue;
     skip_empty_blocks(&c, block);
     drop_needless_edges(&c, block);
-    cleaner_hoist_common_code(&c, block);
-    if (cleaner_convert_to_selects(&c, block)) c.work |= OPT_VALUES;
+    const IrInst *last = ir_terminator(function, block);
+    if (last->op == IR_BR && last->operand_count) {
+      cleaner_hoist_common_code(&c, block);
+      if (cleaner_convert_to_selects(&c, block)) c.work |= OPT_VALUES;
+    }
     merge_successors(&c, block, true);
   }
-  for (uint32_t i = 0; i < flow.reachable_count; i++) {
-    IrBlockId block = flow.order[i];
+  for (uint32_t i = 0; i < left_count; i++) {
+    IrBlockId block = order[i];
     if (is_gone(&c, block)) continue;
     merge_successors(&c, block, false);
-    if (cleaner_form_switch(&c, block) || cleaner_join_tests(&c, block)) c.work |= OPT_VALUES;
+    if (cleaner_join_chain(&c, block)) c.work |= OPT_VALUES;
   }
   if (!ir_close_edges(&c.edges)) return 0;
   if (c.replacements) ir_replace_values(function, c.replacements, c.value_count);

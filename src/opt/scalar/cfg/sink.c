@@ -1,5 +1,7 @@
+#include "analysis/frontier.h"
 #include "ir/edges.h"
 #include "opt/scalar/cfg/cfg.h"
+#include "support/padded.h"
 
 /* The successor with no other way in that dominates a block, or IR_NO_BLOCK. */
 static IrBlockId side_towards(const Flow *flow, IrBlockId from, IrBlockId to) {
@@ -11,14 +13,19 @@ static IrBlockId side_towards(const Flow *flow, IrBlockId from, IrBlockId to) {
   return IR_NO_BLOCK;
 }
 
-/* The blocks that use a value, as an interval of the dominator tree's preorder. */
+/* The blocks that use a value, as an interval of the dominator tree's preorder. Its start is kept complemented, so that
+ * both ends only grow from zero. */
 typedef struct Span {
-  IrBlockId first, last;
+  uint32_t before, last;
 } Span;
 
-static void note_use(const Flow *flow, Span *span, IrBlockId block) {
-  if (!span->first || flow->tree_entered[block] < flow->tree_entered[span->first - 1]) span->first = block + 1;
-  if (!span->last || flow->tree_entered[block] > flow->tree_entered[span->last - 1]) span->last = block + 1;
+static inline void note_use(Span *span, uint32_t place) {
+  *span = (Span){MAX(span->before, ~place), MAX(span->last, place)};
+}
+
+static bool can_sink(const IrFunction *function, const IrInst *inst, bool is_memory_final) {
+  if (inst->op == IR_LOAD) return is_memory_final && ir_is_plain_access(inst);
+  return ir_is_pure(function, inst) && (inst->op != IR_CALL || !ir_call_has(function, inst, IR_CONVERGENT));
 }
 
 /* Uses come before definitions in this order, but for those of phis. So a chain sinks as a whole, one block down. */
@@ -26,32 +33,38 @@ OptWork opt_sink(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   if (function->blocks.count == 1) return 0;
   Flow flow = ir_prune_blocks(function, optimizer->scratch);
+  const IrBlockId *preorder = frontier_dominator_order(&flow, optimizer->scratch);
   Span *spans = ARENA_ZEROED(optimizer->scratch, Span, function->insts.count);
   for (uint32_t i = 0; i < flow.reachable_count; i++)
     IR_FOR_EACH_PHI (value, function, flow.order[i]) {
       const IrInst *phi = ir_inst(function, value);
-      for (uint32_t k = 0; k < phi->operand_count; k++) note_use(&flow, &spans[phi->operands[k]], phi->incoming[k]);
+      for (uint32_t k = 0; k < phi->operand_count; k++)
+        note_use(&spans[phi->operands[k]], flow.tree_entered[phi->incoming[k]]);
     }
   OptWork work = 0;
   for (uint32_t i = flow.reachable_count; i--;) {
     IrBlockId block = flow.order[i];
-    bool is_memory_final = true;
-    for (IrValue value = ir_block(function, block)->last, previous; value && ir_inst(function, value)->op != IR_PHI;
+    uint32_t place = flow.tree_entered[block];
+    IrValue unchecked = ir_block(function, block)->last; /* Those after it are known to leave memory alone. */
+    bool is_memory_final = true, may_sink = ir_only_branches(ir_inst(function, unchecked));
+    for (IrValue value = unchecked, previous; (value != 0) & (ir_inst(function, value)->op != IR_PHI);
          value = previous) {
       const IrInst *inst = ir_inst(function, value);
       Span span = spans[value];
       previous = inst->previous;
-      bool can_move = inst->op == IR_LOAD ? is_memory_final && ir_is_plain_access(inst) : ir_is_pure(function, inst);
-      can_move = can_move && (inst->op != IR_CALL || !ir_call_has(function, inst, IR_CONVERGENT));
-      is_memory_final &= !(ir_effects(inst) & (IR_WRITES | IR_COLLECTS));
-      IrBlockId side =
-          can_move && span.first && span.first != block + 1 ? side_towards(&flow, block, span.first - 1) : IR_NO_BLOCK;
-      if (side != IR_NO_BLOCK && flow_dominates(&flow, side, span.last - 1) &&
-          ir_only_branches(ir_terminator(function, block))) {
-        ir_move_before(function, ir_block_start(function, side), value);
-        work = OPT_CHANGED;
+      if (UNLIKELY(may_sink & (span.before != 0) & (~span.before != place))) {
+        for (; is_memory_final && unchecked != value; unchecked = ir_inst(function, unchecked)->previous)
+          is_memory_final = !(ir_effects(ir_inst(function, unchecked)) & (IR_WRITES | IR_COLLECTS));
+        IrBlockId side = side_towards(&flow, block, preorder[~span.before]);
+        if (side != IR_NO_BLOCK && span.last < flow.tree_left[side] && can_sink(function, inst, is_memory_final)) {
+          ir_move_before(function, ir_block_start(function, side), value);
+          unchecked = previous;
+          work = OPT_CHANGED;
+        }
       }
-      for (uint32_t k = 0; k < inst->operand_count; k++) note_use(&flow, &spans[inst->operands[k]], inst->block);
+      const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+      uint32_t now = flow.tree_entered[inst->block];
+      FOR_EACH_PADDED(k, inst->operand_count, 2, note_use(&spans[operands[k]], now));
     }
   }
   return work;
