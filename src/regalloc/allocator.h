@@ -1,95 +1,105 @@
 /* What the allocator's passes share.
  *
- * Allocation is in two steps, after Braun and Hack. Spilling decides which values are in registers at each point,
- * without saying in which: such a value is resident. Assignment then picks the registers, and can always do so
- * without more spilling. A value keeps its virtual register throughout, in memory or out of it, so neither step
- * has to repair SSA form; where two blocks disagree about a value's place, the edge between them gets moves. */
+ * One walk backwards finds what is live, how soon it is used, and which registers would suit it. One walk forwards
+ * then decides which values are in registers, and in which. A value that is in one is resident. It keeps its virtual
+ * register throughout, in memory or out of it, so SSA form needs no repair; where two blocks disagree about a value's
+ * place, the edge between them gets moves. The forward walk only plans moves, so it can take a loop again. They are
+ * inserted last, when it is known which stores are needed, and to which slots. */
 #ifndef BELAY_REGALLOC_ALLOCATOR_H
 #define BELAY_REGALLOC_ALLOCATOR_H
 
 #include "mir/target.h"
 
-/* Positions in a block go up by one for each instruction, and by more for a call, to BLOCK_END. One past that stands
- * for a use that is further away, or less likely: each HALF_LIFE halves what a register is worth. */
-typedef uint32_t Position;
-#define BLOCK_END ((Position)1 << 31)
+/* Distances are in steps: one for each instruction, and more for a call. What a register is worth to a value halves
+ * with each HALF_LIFE to its next use. */
 enum { HALF_LIFE = 32, CALL_LENGTH = 24, FAR_AWAY = 40 * HALF_LIFE };
 
-typedef uint32_t WebId;
+/* What one more instruction costs by its size, in the units of block frequencies. */
+static const float SIZE_COST = 0.08F;
 
-typedef struct LiveIn {
-  Vreg vreg;
-  Position next_use; /* Counted from the block's start. */
-} LiveIn;
+/* The rank of the block that defines a value. */
+typedef int32_t Home;
+enum { HOME_UNKNOWN = -1, HOME_OF_CONSTANTS = INT32_MAX };
 
-typedef struct Resident {
-  Vreg vreg;
+/* A register, plus CLEAN if the value's slot holds it too; or one of the others, which all count as CLEAN. */
+typedef uint8_t Residence;
+enum {
+  CLEAN = REGISTER_LIMIT,
+  DISPUTED = 253, /* The edges into a join disagree. */
+  REMADE = 254,   /* A constant that is a phi's input: the edge can make it wherever it is wanted. */
+  ABSENT = 255,
+};
+
+typedef uint32_t WebId; /* 0 is that of the values with no preferences. */
+
+typedef struct Value {
+  /* While a block is scanned backwards: how many steps before its end the value is next used, counting from 1, or 0 if
+   * it has not been met; and what a register is worth to it there. */
+  uint32_t use;
+  float worth;
+  Home home;
   WebId web;
-  Register reg;  /* Set by assignment. */
-  bool is_clean; /* Its slot holds it too. */
-} Resident;
-
-typedef struct Residents {
-  Resident *items;
-  uint32_t count;
-} Residents;
-
-typedef struct BlockState {
-  LiveIn *live; /* Its phis in order, then the values that are live into it. */
-  uint32_t phi_count, live_count;
-  Position start;
-  uint32_t next_uses_end; /* Its first instruction's are the last of its part of `next_uses`. */
-  Residents entry, exit;  /* Only a join has an `entry`; other blocks start as their predecessor ends. */
-} BlockState;
-
-typedef struct ValueState {
-  Register reg; /* Where the pass at hand has it, or NO_REGISTER. */
+  uint32_t first_wish, last_wish; /* The range of `wishes` that are made while it lives. */
+  union {
+    uint32_t hazards; /* While its block is scanned: how many follow its definition. */
+    uint32_t spill;   /* If `is_spilled`, its index in `spills`. */
+  };
+  Residence residence; /* Where it was last put. Only the register's holder says whether it is still there. */
   uint8_t bank;
-  bool follows_phi : 1; /* It is a loop's phi, or overwrites one that follows a phi. */
+  bool follows_phi; /* It is a loop's phi, or overwrites one that follows a phi. */
   bool is_spilled : 1;
   bool is_memory_phi : 1;      /* Its edges put it in its slot. */
   bool is_stored_at_birth : 1; /* Rather than wherever it leaves a register. */
-  MirBlockId home;             /* Where it is defined. */
-  uint32_t stamp;
-  union { /* For the pass at hand, while `stamp` is the allocator's. */
-    uint32_t note;
-    float worth;
-  };
-  WebId web;        /* Of its definition. */
-  float store_cost; /* Of storing it at each place where it leaves a register. */
-} ValueState;
+} Value;
 
-/* Stretches of residence that would best be in one register: those of a value that meet at joins, of a phi and its
- * inputs, and of a result and the operand that it overwrites. Two that one loop starts with are never united. */
+/* Values that would best be in one register: a phi and its inputs, and a result and the operand that it overwrites. */
 typedef struct Web {
   WebId parent;
-  Register reg;  /* The last that it was given. */
-  Register hint; /* The one that an instruction needs it in. */
-  float hint_weight;
-  float call_weight;       /* How often it is held across a call. */
-  uint32_t last_call_rank; /* Of the last block that does so, */
-  uint32_t last_edge_rank; /* and of the last that passes it to a join. */
-  uint32_t settled_until;  /* The end of a loop that has fixed `reg`, as a rank. */
-  WebId end;               /* Webs are numbered as they start: those before this one do so while it may be resident. */
-  uint64_t headers;        /* The loops that start with it resident, by their numbers modulo 64. */
-  RegisterSet avoided;     /* Needed by instructions that it is held across. */
+  float hint_weight;                   /* How often `hint` is asked for. */
+  float call_weight, held_weight;      /* How often it is expected to be in a register across a call, and has been. */
+  uint32_t calls_end, edges_end;       /* The ranks after the last blocks that call, and that pass it to a phi. */
+  uint32_t settled_from, settled_span; /* The ranks of a loop that has fixed `reg`. */
+  RegisterSet reg;                     /* The last that it was given, if any. */
+  RegisterSet hint;                    /* The one that an instruction needs it in, if any. */
+  RegisterSet avoided;                 /* Needed by instructions that it lives across. */
+  uint64_t headers;                    /* The loops that it has a phi of, by their numbers modulo 64. */
 } Web;
 
-typedef enum EventKind {
-  EVENT_RELOAD,
-  EVENT_EVICT,   /* It leaves its register before the instruction. */
-  EVENT_RELEASE, /* It leaves as the instruction reads it. */
-} EventKind;
+/* What some stretch of code does to the registers of the values that live across it. */
+typedef struct Hazards {
+  float calls, leaf_calls; /* How often they run. The second are those that are no statepoints. */
+  uint32_t calls_end;
+  RegisterSet fixed; /* What its other instructions need. */
+} Hazards;
 
-/* Spilling's decisions, in the order of the code. */
-typedef struct Event {
-  const MirInst *inst;
+typedef struct Live {
   Vreg vreg;
-  EventKind kind;
-  WebId web; /* Of a reload. */
-} Event;
+  float worth;
+} Live;
 
-#define FROM_RECIPE MIR_NO_PLACE /* Where a constant is moved from. */
+enum { ROW_CHUNK = 16 };
+
+typedef struct BlockState {
+  Live *live; /* Its phis in order, then the values that are live into it. */
+  uint32_t phi_count, live_count;
+  uint32_t length;      /* In steps, plus 1. */
+  uint32_t *departures; /* For each successor, which of its predecessors this is. */
+
+  /* Where each edge brings the live values, or their inputs, in a row of whole chunks for each predecessor. One more
+   * row says where a join has them as it starts. Its edges need moves for the `disputed` values alone. */
+  Residence *rows;
+  uint32_t *disputed, disputed_count;
+  RegisterSet entered; /* The registers of that last row. */
+  RegisterSet carried; /* Of a header: the registers of its phis, and of those of the loops around it. */
+} BlockState;
+
+/* A value that has been met in the block at hand, and how many of the block's hazards follow its last use. */
+typedef struct Met {
+  Vreg vreg;
+  uint32_t hazards;
+} Met;
+
+#define OWN_MEMORY MIR_NO_PLACE /* The value's slot, or a constant's recipe. */
 
 typedef struct Move {
   MirPlace to, from;
@@ -97,50 +107,73 @@ typedef struct Move {
   MachineType type;
 } Move;
 
+/* Planned moves that act at once, before an instruction. A store has a gap of its own. */
+typedef struct Gap {
+  MirBlock *block;
+  MirInst *anchor;
+  uint32_t first, count; /* In `moves`. */
+  RegisterSet busy;      /* Registers that are not free for the moves to borrow. */
+} Gap;
+
+typedef struct Spill {
+  Vreg vreg;
+  float cost; /* Of storing it at each place where it leaves a register. */
+} Spill;
+
 typedef struct Allocator {
   MirFunction *function;
   Arena *arena;
   RegisterSet banks[BANK_LIMIT], allocatable;
+  RegisterSet costly, untouched; /* Those that would have to be saved, and those of them that nothing uses so far. */
   BlockState *blocks;
-  ValueState *values;
-  uint32_t stamp;
+  Value *values;
+  MirInst **definitions;
+  Met *met;
+  uint32_t met_count;
 
-  VEC(Position) next_uses; /* For each operand of each instruction but the phis, from the last instruction on. */
   VEC(Web) webs;
-  VEC(Event) events;
-  IndexVec spilled;
+  WebId *wishes; /* The webs that will ask for some register, from the last to start to the first. */
+  uint32_t wish_count;
+  Hazards *loops; /* By their headers. */
 
-  RegisterSet untouched;         /* Registers that would have to be saved, and that nothing uses so far. */
-  Vreg contents[REGISTER_LIMIT]; /* What each register last received, whether or not it is still its home. */
+  VEC(Gap) gaps;
   VEC(Move) moves;
+  IndexVec joins; /* Those with disputed values. */
+  VEC(MirSite *) sites_with_roots;
+  VEC(Spill) spills;
+
   struct PlaceUse *place_uses;
   Vreg spares[2];
 } Allocator;
 
 /* liveness.c */
 void liveness_find(Allocator *allocator);
+void liveness_meet_live_outs(Allocator *allocator, MirBlockId block); /* Each is then used at step 1. */
 
-/* spill.c, join.c */
-void spill_function(Allocator *allocator);
-void join_choose_residents(Allocator *allocator, MirBlockId block);
-void join_connect_edges(Allocator *allocator, MirBlockId block);
+/* webs.c */
+WebId webs_add(Allocator *allocator);
+void webs_tie(Allocator *allocator, Value *result, Value *operand);
+void webs_expose(Allocator *allocator, Vreg vreg, const Hazards *hazards);
+void webs_finish(Allocator *allocator);
+
+/* assign.c */
+void assign_function(Allocator *allocator);
+
+/* stores.c */
+void stores_choose(Allocator *allocator);
+void stores_insert_moves(Allocator *allocator);
 
 /* slots.c */
 void slots_assign(Allocator *allocator);
 
-/* assign.c, edges.c */
-void assign_function(Allocator *allocator);
+/* edges.c */
 void edges_resolve(Allocator *allocator);
 
-/* moves.c: moves that act at once are gathered, then put in an order that has the same effect. */
-void moves_add(Allocator *allocator, Move move);
-void moves_flush(Allocator *allocator, MirBlock *block, MirInst *anchor, RegisterSet busy);
-void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor,
-                  Move move); /* Just one, to or from a register. */
+/* moves.c: one move, to or from a register; and any that act at once, in an order that has the same effect. */
+void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, const Move *move);
+void moves_sequence(Allocator *allocator, const Gap *gap);
 
-static inline bool is_constant(const Allocator *allocator, Vreg vreg) {
-  return mir_vreg(allocator->function, vreg)->flags & VREG_CONSTANT;
-}
+static inline bool is_constant(const Value *value) { return value->home == HOME_OF_CONSTANTS; }
 static inline bool is_reference(const Allocator *allocator, Vreg vreg) {
   return mir_vreg(allocator->function, vreg)->flags & VREG_REFERENCE;
 }
@@ -149,13 +182,8 @@ static inline RegisterSet bank_of(const Allocator *allocator, Vreg vreg) {
   return allocator->banks[allocator->values[vreg].bank];
 }
 
-static inline MachineType moved_type(const Allocator *allocator, Vreg vreg) {
-  return mir_moved_type(allocator->function, vreg);
-}
-
-/* Where a value is when it is in no register. */
-static inline MirPlace place_in_memory(const Allocator *allocator, Vreg vreg) {
-  return is_constant(allocator, vreg) ? FROM_RECIPE : mir_slot_place(mir_vreg(allocator->function, vreg)->slot);
+static inline MirBlock *block_at(const Allocator *allocator, uint32_t rank) {
+  return mir_block(allocator->function, allocator->function->order.items[rank]);
 }
 
 static inline MirInst *first_after_phis(const MirBlock *block) {
@@ -164,27 +192,55 @@ static inline MirInst *first_after_phis(const MirBlock *block) {
   return inst;
 }
 
+static inline bool is_resident(Residence residence) { return residence < 2 * REGISTER_LIMIT; }
+static inline Register register_in(Residence residence) { return residence % REGISTER_LIMIT; }
+
+static inline Residence *row_of(const BlockState *state, uint32_t arrival) {
+  return state->rows + arrival * align_up(state->live_count, ROW_CHUNK);
+}
+
+static inline Move move_of(const Allocator *allocator, MirPlace to, MirPlace from, Vreg vreg) {
+  return (Move){to, from, vreg, mir_moved_type(allocator->function, vreg)};
+}
+
+static inline MirPlace place_in_memory(const Allocator *allocator, Vreg vreg) {
+  const VregInfo *info = mir_vreg(allocator->function, vreg);
+  return info->flags & VREG_CONSTANT ? OWN_MEMORY : mir_slot_place(info->slot);
+}
+
 /* Only the C convention's registers can be found, or restored, by whoever walks the stack. */
-static inline RegisterSet clobbers_of(const Allocator *allocator, const MirInst *inst) {
-  if (!mir_is_call(inst)) return 0;
-  bool is_unwound = !inst->next || mir_is_statepoint(inst);
-  return inst->call->clobbers | (is_unwound ? ~allocator->function->target->preserved_by_c : 0);
+static inline RegisterSet clobbers_of(const Allocator *allocator, const MirInst *call) {
+  bool is_unwound = !call->next || mir_is_statepoint(call);
+  return call->call->clobbers | (is_unwound ? ~allocator->function->target->preserved_by_c : 0);
 }
 
-static inline Position length_of(const MirInst *inst) { return mir_is_call(inst) ? CALL_LENGTH : 1; }
+static inline uint32_t length_of(const MirInst *inst) { return mir_is_call(inst) ? CALL_LENGTH : 1; }
 
-/* What one more instruction costs by its size, in the units of block frequencies. */
-static const float SIZE_COST = 0.08F;
-
-/* Notes a place where a value must be stored, unless it is stored at birth. */
-static inline void note_store(Allocator *allocator, Vreg vreg, float frequency) {
-  ValueState *value = &allocator->values[vreg];
-  if (!value->is_spilled) VEC_PUSH(allocator->arena, &allocator->spilled, vreg);
-  value->is_spilled = true;
-  value->store_cost += frequency + SIZE_COST;
+/* What a site only records is no better served from a register. */
+static inline bool is_only_recorded(const MirInst *inst, const MirOperand *use) {
+  return use->constraint == MIR_ANYWHERE && (inst->opcode == MIR_CALL || inst->opcode == MIR_KEEP_ALIVE);
 }
 
-static inline void web_hint(Web *web, Register reg, float weight) {
+/* Returns whether the value is new to the block. That is anyone's guess, so this takes no branch. */
+static inline bool meet(Allocator *allocator, Vreg vreg, const Value *value, uint32_t hazards) {
+  bool is_new = !value->use;
+  allocator->met[allocator->met_count] = (Met){vreg, hazards};
+  allocator->met_count += is_new;
+  return is_new;
+}
+
+static inline void forget(Value *value) {
+  value->use = 0;
+  value->worth = 0;
+}
+
+/* Until the webs are finished: a value's own, which it may be the first to need. */
+static inline Web *web_for(Allocator *allocator, Value *value) {
+  if (!value->web) value->web = webs_add(allocator);
+  return &allocator->webs.items[value->web];
+}
+
+static inline void web_hint(Web *web, RegisterSet reg, float weight) {
   if (web->hint == reg) {
     web->hint_weight += weight;
   } else if (weight > web->hint_weight) {
@@ -193,50 +249,17 @@ static inline void web_hint(Web *web, Register reg, float weight) {
   }
 }
 
-/* Sets each resident's `reg` and, in `note`, whether it is clean; or undoes that. */
-static inline void residents_recall(Allocator *allocator, Residents residents) {
-  for (const Resident *resident = residents.items; resident < residents.items + residents.count; resident++) {
-    allocator->values[resident->vreg].reg = resident->reg;
-    allocator->values[resident->vreg].note = resident->is_clean;
-  }
-}
-
-static inline void residents_forget(Allocator *allocator, Residents residents) {
-  for (uint32_t i = 0; i < residents.count; i++) allocator->values[residents.items[i].vreg].reg = NO_REGISTER;
-}
-
-/* Gives a new stamp to the values that are live into a block, its phis aside, with their index in `note`. */
-static inline void stamp_live_ins(Allocator *allocator, const BlockState *state) {
-  allocator->stamp++;
-  for (uint32_t i = state->phi_count; i < state->live_count; i++) {
-    allocator->values[state->live[i].vreg].stamp = allocator->stamp;
-    allocator->values[state->live[i].vreg].note = i;
-  }
-}
-
-static inline WebId web_create(Allocator *allocator) {
-  WebId id = allocator->webs.count;
-  VEC_PUSH(allocator->arena, &allocator->webs, (Web){.parent = id, .reg = NO_REGISTER, .hint = NO_REGISTER});
-  return id;
-}
-
-static inline Web *web_find(const Allocator *allocator, WebId id) {
-  Web *webs = allocator->webs.items;
-  while (webs[id].parent != id) id = webs[id].parent = webs[webs[id].parent].parent;
-  return &webs[id];
-}
-
 /* 2 to the power -distance / HALF_LIFE and its inverse, roughly: a float's bits are close to its logarithm. */
 enum { BITS_OF_ONE = 127 << 23, BITS_PER_STEP = (1 << 23) / HALF_LIFE };
 
-static inline float worth_at(Position distance) {
+static inline float worth_at(uint32_t distance) {
   uint32_t bits = BITS_OF_ONE - MIN(distance, FAR_AWAY) * BITS_PER_STEP;
   float worth;
   memcpy(&worth, &bits, sizeof worth);
   return worth;
 }
 
-static inline Position distance_for(float worth) {
+static inline uint32_t distance_for(float worth) {
   uint32_t bits;
   memcpy(&bits, &worth, sizeof bits);
   return bits >= BITS_OF_ONE ? 0 : MIN((BITS_OF_ONE - bits) / BITS_PER_STEP, FAR_AWAY);

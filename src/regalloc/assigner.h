@@ -1,81 +1,116 @@
-/* What the files that make up assignment share. */
+/* What the files of the forward walk share. */
 #ifndef BELAY_REGALLOC_ASSIGNER_H
 #define BELAY_REGALLOC_ASSIGNER_H
 
 #include "regalloc/allocator.h"
 
+/* A use further on in the block at hand, and the one of the same value that comes after it. */
+typedef struct NextUse {
+  uint32_t step, next;
+} NextUse;
+
 typedef struct Assigner {
   Allocator *allocator;
+  Value *values;
+  Web *webs;
+  RegisterSet preserved, cheap;
+  bool is_rehearsed; /* The loop at hand has been walked before. */
+
+  MirBlockId id;
   MirBlock *block;
-  const Event *event; /* The next to apply. */
-  RegisterSet preserved, costly, cheap;
+  MirInst *inst;
+  RegisterSet affordable;       /* Outside the frame, the registers that need no saving. */
+  RegisterSet carried;          /* The back edges will want these for the loops' phis. */
+  RegisterSet touched, written; /* By the block's operands so far, and by the function's results. */
+  uint32_t wish;                /* Those below this are yet to be made. */
 
-  RegisterSet taken, clean;
-  WebId now; /* The latest web to have started. */
-  Vreg holders[REGISTER_LIMIT];
-  WebId webs[REGISTER_LIMIT];
+  const MirInst *reached; /* The instruction that is `step` steps from the block's end, or NULL if none has asked. */
+  uint32_t step;
+  VEC(NextUse) next_uses;
 
-  /* A register is promised to a web that has had it and still has to pass it to a join. */
-  RegisterSet promised;
-  uint32_t promised_until[REGISTER_LIMIT];
+  /* A taken register is the home of its holder. One that is only known has a copy, or a value that has left it. Past
+   * the registers there are places to write the holders that are not resident, which saves a test. */
+  RegisterSet taken, known;
+  Vreg holders[ABSENT + 1 - CLEAN];
 } Assigner;
 
-static inline Register register_of(const Assigner *assigner, Vreg vreg) {
-  return assigner->allocator->values[vreg].reg;
+/* What an instruction asks for. */
+typedef struct Demand {
+  RegisterSet read, in_register, in_fixed, lasting, dying; /* The homes of its uses' values. */
+  RegisterSet inputs, early, outputs;                      /* Fixed for uses, early results and other results. */
+  RegisterSet clobbers;
+  uint32_t defs_end;                                /* The index after that of its last result. */
+  uint8_t early_defs[BANK_LIMIT], defs[BANK_LIMIT]; /* Those that are not fixed. */
+  bool has_free_uses, has_free_defs, has_tie;
+} Demand;
+
+/* The register that a value is resident in, as a set; or none. */
+static inline RegisterSet home_of(const Assigner *assigner, Vreg vreg) {
+  Register reg = register_in(assigner->values[vreg].residence);
+  return assigner->taken & (RegisterSet)(assigner->holders[reg] == vreg) << reg;
 }
+
+static inline bool holds(const Assigner *assigner, Register reg, Vreg vreg) {
+  return (assigner->holders[reg] == vreg) & assigner->known >> reg;
+}
+
+static inline Value *holder_of(const Assigner *assigner, uint64_t reg) {
+  return &assigner->values[assigner->holders[reg]];
+}
+
+static inline Web *web_at(const Assigner *assigner, WebId id) { return &assigner->webs[assigner->webs[id].parent]; }
 
 static inline RegisterSet prefer(RegisterSet candidates, RegisterSet better) {
   return candidates & better ? candidates & better : candidates;
 }
 
-static inline void occupy(Assigner *assigner, Register reg, Vreg vreg, WebId web, bool is_clean) {
-  assigner->allocator->values[vreg].reg = reg;
-  assigner->allocator->contents[reg] = assigner->holders[reg] = vreg;
-  assigner->webs[reg] = web;
+static inline void occupy(Assigner *assigner, Vreg vreg, Residence residence) {
+  Register reg = register_in(residence);
+  assigner->holders[reg] = vreg;
   assigner->taken |= BIT(reg);
-  assigner->clean = (assigner->clean & ~BIT(reg)) | (RegisterSet)is_clean << reg;
-  assigner->allocator->untouched &= ~BIT(reg);
+  assigner->known |= BIT(reg);
+  assigner->values[vreg].residence = residence;
 }
 
-/* Occupies a register that the rest of the web should have too. */
-static inline void claim(Assigner *assigner, Register reg, Vreg vreg, WebId id, bool is_clean) {
-  occupy(assigner, reg, vreg, id, is_clean);
-  assigner->now = MAX(assigner->now, id);
-  Web *web = web_find(assigner->allocator, id);
-  if (web->settled_until > assigner->block->rank) return;
-  web->reg = reg;
-  if (web->last_edge_rank < assigner->block->rank || !web->last_edge_rank) return;
-  assigner->promised_until[reg] =
-      assigner->promised & BIT(reg) ? MAX(assigner->promised_until[reg], web->last_edge_rank) : web->last_edge_rank;
-  assigner->promised |= BIT(reg);
+static inline bool is_settled(const Assigner *assigner, const Web *web) {
+  return assigner->block->rank - web->settled_from < web->settled_span;
 }
 
-static inline void vacate(Assigner *assigner, RegisterSet registers) {
-  FOR_EACH_BIT (reg, registers & assigner->taken) assigner->allocator->values[assigner->holders[reg]].reg = NO_REGISTER;
-  assigner->taken &= ~registers;
+static inline bool has_calls_ahead(const Assigner *assigner, const Web *web) {
+  const MirBlock *block = assigner->block;
+  return block->in_frame & (web->calls_end > (block->loop == MIR_NO_BLOCK ? block->rank : 0)) & (web->call_weight > 0);
 }
 
-static inline Move move_of(const Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg) {
-  return (Move){to, from, vreg, moved_type(assigner->allocator, vreg)};
+/* Notes a register that the rest of a value's web should have too. */
+static inline void claim(Assigner *assigner, const Value *value, Register reg) {
+  Web *web = web_at(assigner, value->web);
+  web->reg = is_settled(assigner, web) ? web->reg : BIT(reg);
 }
 
-static inline bool is_in_slot(const Assigner *assigner, Register reg) {
-  return assigner->clean & BIT(reg) || assigner->allocator->values[assigner->holders[reg]].is_stored_at_birth;
+/* assign.c: the first plans a move that acts with the others that are added before the gap is closed. */
+static inline void plan_move(Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg) {
+  VEC_PUSH(assigner->allocator->arena, &assigner->allocator->moves, move_of(assigner->allocator, to, from, vreg));
 }
+void plan_gap(Assigner *assigner, uint32_t first_move, RegisterSet busy);
+void plan_alone(Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg);
+void assign_live_ins(Assigner *assigner, const BlockState *state, const Residence *row);
 
 /* prefer.c */
 bool needs_preserved(const Assigner *assigner, const Web *web);
 bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candidates);
-Register choose_register(Assigner *assigner, WebId web, RegisterSet candidates);
+Register choose_register(const Assigner *assigner, const Value *value, RegisterSet candidates, RegisterSet liked);
 
-/* assign.c. `before` are the registers that must keep their contents until the instruction reads them, `after` those
- * that no result may have, and `claimable` those of dying operands. */
-void assign_results(Assigner *assigner, MirInst *inst, RegisterSet before, RegisterSet after, RegisterSet claimable);
+/* next_use.c: how many steps after the instruction at hand starts. */
+uint32_t next_use_of(Assigner *assigner, Vreg vreg);
 
-/* shuffle.c: for an instruction that is not plain, whose uses have the places where their values now lie. */
-void assign_constrained(Assigner *assigner, MirInst *inst, RegisterSet dying);
+/* spill.c */
+void spill_for_inst(Assigner *assigner, Demand *demand);
 
-/* assign_join.c */
-void assign_join(Assigner *assigner, MirBlockId block);
+/* shuffle.c: returns the registers of the dying operands, afterwards. */
+RegisterSet shuffle_for_inst(Assigner *assigner, const Demand *demand);
+
+/* join.c */
+void join_enter(Assigner *assigner);
+bool join_would_change(Assigner *assigner, MirBlockId header);
 
 #endif

@@ -13,84 +13,73 @@ static RegisterSet frame_pointers(const MirFunction *function) {
          (function->frame.has_base_pointer ? BIT(function->target->base_pointer) : 0);
 }
 
-/* What a function's instructions ask of the frame. */
-typedef struct Survey {
-  MirBlockId dominator; /* Of every block that needs it, or MIR_NO_BLOCK. */
-  RegisterSet clobbered;
-  uint32_t *slot_uses;
-  bool has_calls, has_aligned_calls, pops;
-} Survey;
+/* ---- What the selected instructions ask of the frame ---- */
 
-static void survey_recorded(Survey *survey, const Recorded *recorded, uint32_t count) {
+static void survey_recorded(MirFrame *frame, const Recorded *recorded, uint32_t count) {
   for (uint32_t i = 0; i < count; i++)
     if (recorded[i].kind == RECORDED_ADDRESS || recorded[i].kind == RECORDED_MEMORY)
-      survey->slot_uses[recorded[i].index]++;
+      frame->slot_uses.items[recorded[i].index]++;
 }
 
-static void survey_call(const MirFunction *function, Survey *survey, const MirInst *inst) {
-  const IrInlineAsm *assembly = inst->call->assembly;
-  if (inst->call->is_reentry) {
+static void survey_call(MirFunction *function, const DagCall *call) {
+  MirFrame *frame = &function->frame;
+  if (call->is_reentry) {
     /* What the callers have in registers comes back as it was at the throw, though a handler may have collected. */
-    if (function->dag->options->is_for_collector) survey->clobbered |= function->target->banks[0].allocatable;
+    if (function->dag->options->is_for_collector) frame->written |= function->target->banks[0].allocatable;
     return;
   }
-  survey->has_calls = true;
-  survey->has_aligned_calls |= !assembly || assembly->aligns_stack || assembly->can_unwind;
-  survey->clobbered |= inst->call->clobbers;
-  if (inst->call->clobbers & frame_pointers(function))
-    trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
-                "this call's convention does not preserve the register that the caller's frame is addressed from");
-  const Site *site = inst->call->site;
+  frame->has_calls = true;
+  frame->has_aligned_calls |= !call->assembly || call->assembly->aligns_stack || call->assembly->can_unwind;
+  frame->written |= call->clobbers;
+  const Site *site = call->site;
   if (!site) return;
-  survey_recorded(survey, site->values.items, site->values.count);
-  survey_recorded(survey, site->pairs.items, site->pairs.count);
-  survey_recorded(survey, site->allocas.items, site->allocas.count);
+  survey_recorded(frame, site->values.items, site->values.count);
+  survey_recorded(frame, site->pairs.items, site->pairs.count);
+  survey_recorded(frame, site->allocas.items, site->allocas.count);
 }
 
-/* Returns whether the block needs the frame, whatever its registers. */
-static bool survey_block(const MirFunction *function, Survey *survey, const MirBlock *block) {
-  bool needs_frame = false;
+static void survey_block(MirFunction *function, MirBlock *block) {
+  uint32_t *slot_uses = function->frame.slot_uses.items;
+  unsigned flags = 0;
   MIR_FOR_EACH_INST (inst, block) {
     bool has_slot = inst->symbol == MIR_SLOT;
-    survey->slot_uses[has_slot ? inst->index : OUTGOING_SLOT]++;
-    needs_frame |= has_slot | !!(inst->flags & MIR_NEEDS_FRAME) | mir_is_call(inst);
-    if (mir_is_call(inst)) survey_call(function, survey, inst);
+    slot_uses[has_slot * inst->index] += has_slot;
+    flags |= inst->flags | has_slot * MIR_NEEDS_FRAME;
+    if (!mir_is_call(inst)) continue;
+    flags |= MIR_NEEDS_FRAME;
+    survey_call(function, inst->call);
   }
+  block->needs_frame = flags & MIR_NEEDS_FRAME;
   const MirInst *last = block->last;
   if (last->opcode == MIR_RETURN || last->opcode == MIR_TAIL_CALL)
-    survey->pops |= last->call->popped_bytes || last->call->tail_offset;
-  return needs_frame;
+    function->frame.pops_arguments |= last->call->popped_bytes || last->call->tail_offset;
 }
 
-/* Whether an operand is in its spill slot, or in a register that has to be saved. */
-static bool operands_need_frame(const MirFunction *function, const MirBlock *block) {
-  MIR_FOR_EACH_INST (inst, block) {
-    if (inst->opcode == MIR_PHI || inst->opcode == MIR_INCOMING || inst->opcode == MIR_KEEP_ALIVE) continue;
-    for (const MirOperand *operand = inst->operands; operand < inst->operands + inst->operand_count; operand++)
-      if (operand->reg == NO_REGISTER || (operand->reg < REGISTER_LIMIT && mir_must_save(function) & BIT(operand->reg)))
-        return true;
-  }
-  return false;
+static void refuse_lost_pointers(const MirFunction *function) {
+  VEC_FOR_EACH (block, &function->blocks)
+    MIR_FOR_EACH_INST (inst, block)
+      if (mir_is_call(inst) && !inst->call->is_reentry && inst->call->clobbers & frame_pointers(function))
+        trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
+                    "this call's convention does not preserve the register that the caller's frame is addressed from");
 }
+
+/* ---- Where it is up ---- */
 
 /* For a block on an edge, the edge's source; for any other, itself. */
 static MirBlockId original_block(const MirFunction *function, MirBlockId id) {
   return function->order.items[mir_block(function, id)->rank];
 }
 
-static Survey survey_function(const MirFunction *function, bool is_allocated, Arena *scratch) {
-  Survey survey = {.dominator = MIR_NO_BLOCK, .slot_uses = ARENA_ZEROED(scratch, uint32_t, function->dag->slots.count)};
-  for (MirBlockId id = 0; id < function->blocks.count; id++) {
-    if (!is_allocated && !survey.dominator && survey.has_calls) break; /* The rest could change nothing. */
-    bool needs_frame = survey_block(function, &survey, mir_block(function, id));
-    if (!survey.dominator || !(needs_frame || (is_allocated && operands_need_frame(function, mir_block(function, id)))))
-      continue;
+/* Of every block that needs the frame; or MIR_NO_BLOCK. */
+static MirBlockId find_dominator(const MirFunction *function) {
+  MirBlockId dominator = MIR_NO_BLOCK;
+  for (MirBlockId id = 0; id < function->blocks.count && dominator; id++) {
+    if (!mir_block(function, id)->needs_frame) continue;
     MirBlockId block = original_block(function, id);
-    if (survey.dominator == MIR_NO_BLOCK) survey.dominator = block;
-    while (!flow_dominates(&function->flow, survey.dominator, block))
-      survey.dominator = function->flow.dominator[survey.dominator];
+    if (dominator == MIR_NO_BLOCK) dominator = block;
+    while (!flow_dominates(&function->flow, dominator, block)) dominator = function->flow.dominator[dominator];
   }
-  return survey;
+  return dominator;
 }
 
 static bool is_inside(const MirFunction *function, MirBlockId opener, MirBlockId block) {
@@ -105,14 +94,15 @@ static uint32_t count_exits(const MirFunction *function, MirBlockId opener) {
   return exits;
 }
 
-static MirBlockId choose_opener(const MirFunction *function, const Survey *survey) {
+static MirBlockId choose_opener(const MirFunction *function) {
   const Dag *dag = function->dag;
   const FrameNeeds *needs = &dag->frame;
-  if (!dag->optimizes || survey->pops || needs->tail_bytes || needs->variadic_bytes || needs->calls_returns_twice ||
-      needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
-      function->target->unwinds_by_prologue || survey->dominator == MIR_NO_BLOCK)
+  if (!dag->optimizes || function->frame.pops_arguments || needs->tail_bytes || needs->variadic_bytes ||
+      needs->calls_returns_twice || needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
+      function->target->unwinds_by_prologue)
     return 0;
-  MirBlockId opener = survey->dominator;
+  MirBlockId opener = find_dominator(function);
+  if (!opener || opener == MIR_NO_BLOCK) return 0;
   while (mir_block(function, opener)->loop != MIR_NO_BLOCK) opener = function->flow.dominator[opener];
   /* A pointer to a local may be used in any block that follows, with nothing there to show it. */
   uint32_t most_exits = function->frame.has_addressed_locals ? 0 : MOST_FRAME_EXITS;
@@ -148,8 +138,9 @@ void frame_reserve_registers(MirFunction *function) {
   if (attributes) frame->alignment = MAX(frame->alignment, attributes->stack_alignment);
   VEC_FOR_EACH (slot, &dag->slots) frame->alignment = MAX(frame->alignment, slot->alignment);
 
-  Survey survey = survey_function(function, false, function->arena);
-  frame->has_calls = survey.has_calls;
+  frame->slot_uses =
+      (IndexVec){ARENA_ZEROED(function->arena, uint32_t, dag->slots.count), dag->slots.count, dag->slots.count};
+  VEC_FOR_EACH (block, &function->blocks) survey_block(function, block);
   frame->has_addressed_locals = dag->slots.count > FIRST_LOCAL_SLOT;
   frame->is_realigned =
       frame->alignment > dag->target->stack_alignment || dag->source->global->requests.flags & IR_REALIGN_STACK;
@@ -161,12 +152,14 @@ void frame_reserve_registers(MirFunction *function) {
   /* A convention that does not preserve the register has no chain of frames to keep whole. */
   if (needs->frame_pointer & FRAME_POINTER_RESERVED)
     frame->reserved |= BIT(function->target->frame_pointer) & needs->preserved;
-  mark_frame(function, choose_opener(function, &survey));
+  if (frame->written & frame_pointers(function)) refuse_lost_pointers(function);
+  mark_frame(function, choose_opener(function));
 }
 
 /* Short offsets reach only the first slots, so those with the most uses for their size go there. */
-static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scratch) {
+static void place_slots(MirFunction *function, Arena *scratch) {
   Dag *dag = function->dag;
+  const uint32_t *uses = function->frame.slot_uses.items;
   uint64_t *order = ARENA_ARRAY(scratch, uint64_t, dag->slots.count);
   uint32_t count = 0;
   for (SlotId id = FIRST_LOCAL_SLOT; id < dag->slots.count; id++) {
@@ -192,15 +185,13 @@ static void place_slots(MirFunction *function, const uint32_t *uses, Arena *scra
 
 void frame_lay_out(MirFunction *function, const FrameTarget *target, Arena *scratch) {
   MirFrame *frame = &function->frame;
-  Survey survey = survey_function(function, true, scratch);
   /* setjmp copies the callers' roots out of their registers, and longjmp brings back the stale bits. */
   if (function->dag->frame.calls_returns_twice && function->has_statepoints)
-    survey.clobbered |= function->target->banks[0].allocatable;
-  frame->saved = ((frame->written | survey.clobbered) & mir_must_save(function)) | frame_pointers(function);
-  frame->has_aligned_calls = survey.has_aligned_calls;
-  place_slots(function, survey.slot_uses, scratch);
+    frame->written |= function->target->banks[0].allocatable;
+  frame->saved = (frame->written & mir_must_save(function)) | frame_pointers(function);
+  place_slots(function, scratch);
   target->plan_frame(function);
-  MirBlockId opener = choose_opener(function, &survey);
-  mark_frame(function, opener);
+  MirBlockId opener = choose_opener(function);
+  if (!mir_block(function, opener)->opens_frame) mark_frame(function, opener);
   if (opener) split_exits(function);
 }

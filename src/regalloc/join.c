@@ -1,186 +1,289 @@
-/* Spilling at joins: which values a block with several predecessors starts with in registers.
+/* Joins: which values a block with several predecessors starts with in registers, and in which.
  *
- * To keep a value costs a reload on each edge that lacks it, and saves one if it is used before it has to leave
- * again. So it stays if the chance that it is missing is less than what a register is worth to it. Otherwise every
- * if-then with a call in it would reload the whole register file. */
-#include "regalloc/allocator.h"
+ * A value that every edge brings to the same place stays there. The others, and the phis, are disputed. To keep one
+ * costs a reload on each edge that lacks it, and saves one if it is used before it has to leave again. So it stays if
+ * the chance that it is missing is less than what a register is worth to it; otherwise every if-then with a call in it
+ * would reload the whole register file. It then goes where the edges mostly have it.
+ *
+ * Cost  Linear in the rows, but for sorting when there is not room for all.
+ */
+#include "regalloc/assigner.h"
 #include "support/sort.h"
 
-/* Before a loop has been rehearsed, it is offered whatever it may use. */
+/* Before a loop has been rehearsed, it is offered what it is likely to use. */
 static const float LEAST_WORTH_IN_LOOP = 0.02F;
 
+/* An edge that has been walked. A rehearsed loop is decided by its back edges alone. */
+typedef struct Arrival {
+  const Residence *row;
+  float frequency;
+  bool is_forward, decides;
+} Arrival;
+
+typedef struct Join {
+  Assigner *assigner;
+  const MirBlock *block;
+  BlockState *state;
+  Residence *entry;
+  Arrival *arrivals, *arrivals_end;
+  float weight;   /* The frequency of the deciding edges, */
+  uint32_t count; /* and their number. */
+  float entries;  /* The share of a header's runs that come from outside its loop. */
+  float calls;    /* For each run of a header. */
+  bool is_guess;  /* A loop that has not been rehearsed. */
+} Join;
+
 typedef struct Tally {
-  float presence;  /* The frequency of the deciding edges that bring it in a register. */
-  uint32_t edges;  /* Their number. */
+  float presence;  /* The frequency of the deciding edges that bring it in a register, */
+  uint32_t edges;  /* and their number. */
   bool is_offered; /* In a register, by some edge from an earlier block. */
-  bool is_dirty;   /* On some edge from an earlier block. */
+  Residence vote;  /* Where those edges mostly have it, or ABSENT. */
+  Residence clean; /* CLEAN if they all have it in its slot. */
 } Tally;
 
-/* Sets each resident's `reg` to its index among them. */
-static void index_residents(Allocator *allocator, Residents residents) {
-  for (uint32_t i = 0; i < residents.count; i++) allocator->values[residents.items[i].vreg].reg = (Register)i;
-}
+/* ---- Which values ---- */
 
-static void tally_edge(Allocator *allocator, const MirBlock *block, uint32_t arrival, float weight, Tally *tallies) {
-  MirBlockId from = block->predecessors.items[arrival];
-  Residents exit = allocator->blocks[from].exit;
-  bool is_forward = mir_block(allocator->function, from)->rank < block->rank;
-  for (uint32_t i = 0; i < exit.count; i++) {
-    const ValueState *value = &allocator->values[exit.items[i].vreg];
-    if (value->stamp != allocator->stamp) continue;
-    Tally *tally = &tallies[value->note];
-    tally->presence += weight;
-    tally->edges += weight > 0;
-    tally->is_offered |= is_forward;
-    tally->is_dirty |= is_forward && !exit.items[i].is_clean;
-  }
-  if (block->first->opcode != MIR_PHI || weight == 0) return;
-  index_residents(allocator, exit);
-  for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next, tallies++) {
-    Vreg input = phi->operands[1 + arrival].vreg;
-    if (allocator->values[input].reg == NO_REGISTER && !is_constant(allocator, input)) continue;
-    tallies->presence += weight;
-    tallies->edges++;
-  }
-  residents_forget(allocator, exit);
-}
-
-/* What is known of the edges into a join. A rehearsed loop is decided by its back edges alone. */
-typedef struct Edges {
-  float weight;
-  uint32_t count;
-  float entries; /* The share of the block's runs that come by the edges that do not decide. */
-  bool is_guess; /* A loop that has not been rehearsed. */
-} Edges;
-
-static Edges tally_edges(Allocator *allocator, const MirBlock *block, Tally *tallies) {
-  bool is_rehearsed = false;
-  Edges edges = {0};
-  VEC_FOR_EACH (from, &block->predecessors) {
-    if (mir_block(allocator->function, *from)->rank < block->rank) continue;
-    *(allocator->blocks[*from].exit.items ? &is_rehearsed : &edges.is_guess) = true;
-  }
+static void list_arrivals(Join *join, MirBlockId id, bool is_rehearsed) {
+  const Allocator *allocator = join->assigner->allocator;
+  const MirBlock *block = join->block;
+  bool is_header = block->loop_end;
+  join->is_guess = is_header && !is_rehearsed;
+  join->weight = join->entries = 0;
+  join->count = 0;
+  Arrival *arrival = join->arrivals = ARENA_ARRAY(allocator->arena, Arrival, block->predecessors.count);
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
-    MirBlockId from = block->predecessors.items[i];
-    if (!allocator->blocks[from].exit.items) continue;
-    bool decides = !is_rehearsed || mir_block(allocator->function, from)->rank >= block->rank;
-    float weight = decides ? mir_edge_frequency(allocator->function, block, i) : 0;
-    tally_edge(allocator, block, i, weight, tallies);
-    edges.weight += weight;
-    if (!decides) edges.entries += mir_edge_frequency(allocator->function, block, i) / block->frequency;
-    edges.count += weight > 0;
+    bool is_forward = mir_block(allocator->function, block->predecessors.items[i])->rank < block->rank;
+    if (!is_forward && !is_rehearsed) continue;
+    float frequency = mir_edge_frequency(allocator->function, block, i);
+    bool decides = !(is_header && is_rehearsed && is_forward);
+    *arrival++ = (Arrival){row_of(join->state, i), frequency, is_forward, decides};
+    join->weight += decides ? frequency : 0;
+    join->count += decides;
+    if (is_header && is_forward) join->entries += frequency / block->frequency;
   }
-  return edges;
+  join->arrivals_end = arrival;
+  join->calls = is_header ? allocator->loops[id].calls / block->frequency : 0;
+}
+
+/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later. */
+static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet taken) {
+  Tally tally = {.vote = ABSENT, .clean = CLEAN};
+  const Assigner *assigner = join->assigner;
+  const Web *web = web_at(assigner, assigner->values[join->state->live[index].vreg].web);
+  float lead = 0, call_bonus = has_calls_ahead(assigner, web) ? MIN(web->call_weight, join->block->frequency) / 2 : 0;
+  for (const Arrival *arrival = join->arrivals; arrival < join->arrivals_end; arrival++) {
+    Residence residence = arrival->row[index];
+    bool is_present = residence != ABSENT, counts = is_present & arrival->decides;
+    tally.presence += (float)counts * arrival->frequency;
+    tally.edges += counts;
+    if (!arrival->is_forward) continue;
+    tally.is_offered |= is_present;
+    tally.clean &= residence;
+    Register reg = register_in(residence);
+    if (!is_resident(residence) || taken & BIT(reg)) continue;
+    float weight = arrival->frequency + 2 * SIZE_COST + (float)(assigner->preserved >> reg & 1) * call_bonus;
+    lead += reg == tally.vote ? weight : -weight;
+    if (lead >= 0) continue;
+    tally.vote = reg;
+    lead = -lead;
+  }
+  return tally;
 }
 
 /* How much a value gains by starting in a register; it does not if this is not positive. */
-static float gain_of(const Allocator *allocator, const LiveIn *live, const Tally *tally, const Edges *edges,
-                     bool is_phi) {
-  float worth = worth_at(live->next_use), present = tally->edges ? tally->presence / edges->weight : 0;
-  if (is_constant(allocator, live->vreg)) worth /= 4;
+static inline float gain_of(const Join *join, uint32_t index, const Tally *tally) {
+  const Live *live = &join->state->live[index];
+  const Allocator *allocator = join->assigner->allocator;
+  bool is_phi = index < join->state->phi_count, is_remade = is_constant(&allocator->values[live->vreg]);
+  if (is_phi ? allocator->definitions[live->vreg]->operands->is_last : !tally->edges && !join->is_guess) return 0;
+  float worth = MIN(live->worth, 1), present = tally->edges ? tally->presence / join->weight : 0;
+  if (is_remade) worth /= 4;
+  if (!is_phi && !tally->is_offered)
+    worth -= join->entries; /* It would be loaded each time that the loop is entered. */
   float saved_stores = is_phi ? present / 2 : 0;
-  if (edges->is_guess)
+  if (join->is_guess) {
+    if (is_remade) worth -= join->calls;
     return is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP ? worth + saved_stores + present / 64 : 0;
-  if (!is_phi && !tally->is_offered) /* It would have to be loaded each time that the loop is entered. */
-    worth -= edges->entries;
-  uint32_t reloads = edges->count - tally->edges;
+  }
+  uint32_t reloads = join->count - tally->edges;
   if (!reloads) return worth + saved_stores;
-  float size_cost = MIN((float)reloads * SIZE_COST / edges->weight, 0.25F);
+  float size_cost = MIN((float)reloads * SIZE_COST / join->weight, 0.25F);
   return worth + saved_stores - (1 - present) - size_cost;
 }
 
-void join_choose_residents(Allocator *allocator, MirBlockId id) {
-  const MirBlock *block = mir_block(allocator->function, id);
-  BlockState *state = &allocator->blocks[id];
-  Tally *tallies = ARENA_ZEROED(allocator->arena, Tally, state->live_count);
-  stamp_live_ins(allocator, state);
-  Edges edges = tally_edges(allocator, block, tallies);
-
-  uint64_t *order = ARENA_ARRAY(allocator->arena, uint64_t, state->live_count);
+/* Sets each disputed value's entry to its vote, and lists in `chosen` those that are to be resident. Returns their
+ * number; or -1, if one finds no room that an undisputed value might give it. */
+static int choose_residents(Join *join, Tally *tallies, uint32_t *chosen) {
+  const Allocator *allocator = join->assigner->allocator;
+  const BlockState *state = join->state;
+  RegisterSet taken = join->assigner->taken;
+  uint64_t *order = ARENA_ARRAY(allocator->arena, uint64_t, state->disputed_count);
   uint32_t count = 0;
-  const MirInst *phi = block->first;
-  for (uint32_t i = 0; i < state->live_count; i++) {
-    bool is_phi = i < state->phi_count;
-    if (!is_phi && !tallies[i].edges && !edges.is_guess) continue;
-    float gain = gain_of(allocator, &state->live[i], &tallies[i], &edges, is_phi);
-    if (is_phi) {
-      allocator->values[state->live[i].vreg].follows_phi = block->loop_end;
-      if (phi->operands[0].is_last) gain = 0;
-      phi = phi->next;
-    }
-    if (gain > 0) order[count++] = sort_word(sort_key_descending(gain), i);
+  for (uint32_t i = 0; i < state->disputed_count; i++) {
+    tallies[i] = tally_value(join, state->disputed[i], taken);
+    float gain = gain_of(join, state->disputed[i], &tallies[i]);
+    order[count] = sort_word(sort_key_descending(gain), i);
+    count += gain > 0;
   }
-  if (block->loop_end || count > count_bits(allocator->banks[0])) sort_words(allocator->arena, order, count);
+  if (join->block->loop_end || (!taken && count > count_bits(allocator->banks[0])))
+    sort_words(allocator->arena, order, count);
 
-  state->entry = (Residents){ARENA_ARRAY(allocator->arena, Resident, MIN(count, REGISTER_LIMIT)), 0};
-  RegisterSet vacant = allocator->allocatable;
+  int chosen_count = 0;
+  RegisterSet vacant = allocator->allocatable & ~taken;
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t index = (uint32_t)order[i];
-    Vreg vreg = state->live[index].vreg;
-    RegisterSet seats = vacant & bank_of(allocator, vreg);
+    RegisterSet seats = vacant & bank_of(allocator, state->live[state->disputed[(uint32_t)order[i]]].vreg);
+    if (!seats && taken) return -1;
     if (!seats) continue;
     vacant &= ~BIT(lowest_bit(seats));
-    bool is_clean = index >= state->phi_count && !tallies[index].is_dirty;
-    state->entry.items[state->entry.count++] = (Resident){vreg, 0, NO_REGISTER, is_clean};
+    chosen[chosen_count++] = (uint32_t)order[i];
+  }
+  return chosen_count;
+}
+
+/* ---- Which registers ---- */
+
+/* A loop is entered less often than it runs, so it does not take its registers from outside if they suit it badly. */
+static bool suits(const Assigner *assigner, const Value *value, Residence vote) {
+  if (vote == ABSENT || !(assigner->affordable & ~assigner->taken & BIT(vote))) return false;
+  if (!assigner->block->loop_end || !assigner->block->in_frame) return true;
+  const Web *web = web_at(assigner, value->web);
+  return BIT(vote) & (needs_preserved(assigner, web) ? assigner->preserved : ~web->avoided);
+}
+
+static void enter(const Join *join, uint32_t index, Register reg, Residence clean) {
+  Assigner *assigner = join->assigner;
+  const MirBlock *block = join->block;
+  Vreg vreg = join->state->live[index].vreg;
+  Value *value = &assigner->values[vreg];
+  bool is_phi = index < join->state->phi_count;
+  occupy(assigner, vreg, join->entry[index] = is_phi ? reg : reg | clean);
+  Web *web = web_at(assigner, value->web);
+  if (is_phi) {
+    value->follows_phi = block->loop_end;
+    if (block->loop_end && web->settled_from == block->rank) web->settled_span = 0; /* By the rehearsal. */
+  }
+  claim(assigner, value, reg);
+  if (!is_phi || !block->loop_end) return;
+  assigner->carried = join->state->carried |= BIT(reg);
+  if (is_settled(assigner, web)) return;
+  web->settled_from = block->rank;
+  web->settled_span = block->loop_end - block->rank;
+}
+
+/* A loop's calls get first pick of the preserved registers. Then come other values before phis, so that a phi of a
+ * value that lives on is the one to move. */
+static void place_residents(const Join *join, const Tally *tallies, const uint32_t *chosen, uint32_t count) {
+  Assigner *assigner = join->assigner;
+  const BlockState *state = join->state;
+  bool is_header = join->block->loop_end;
+  uint32_t indices[REGISTER_LIMIT];
+  uint64_t waiting = low_bits(count), urgent = 0, phis = 0;
+  RegisterSet voted = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t index = indices[i] = state->disputed[chosen[i]];
+    if (is_header && needs_preserved(assigner, web_at(assigner, assigner->values[state->live[index].vreg].web)))
+      urgent |= BIT(i);
+    phis |= (uint64_t)(index < state->phi_count) << i;
+    voted |= (RegisterSet)(tallies[chosen[i]].vote != ABSENT) << register_in(tallies[chosen[i]].vote);
+  }
+  for (uint64_t group = urgent ? urgent : waiting; group; group = waiting) {
+    for (unsigned is_phi = 0; is_phi < 2; is_phi++)
+      FOR_EACH_BIT (i, group & (is_phi ? phis : ~phis)) {
+        const Tally *tally = &tallies[chosen[i]];
+        if (!suits(assigner, &assigner->values[state->live[indices[i]].vreg], tally->vote)) continue;
+        enter(join, indices[i], tally->vote, tally->clean);
+        waiting &= ~BIT(i);
+      }
+    FOR_EACH_BIT (i, group & waiting) {
+      const Value *value = &assigner->values[state->live[indices[i]].vreg];
+      RegisterSet candidates = assigner->allocator->banks[value->bank] & ~assigner->taken;
+      if (urgent & BIT(i)) candidates = prefer(prefer(candidates, assigner->preserved), ~voted);
+      if (is_header) candidates = prefer(candidates, ~web_at(assigner, value->web)->avoided);
+      enter(join, indices[i], choose_register(assigner, value, candidates, 0), tallies[chosen[i]].clean);
+    }
+    waiting &= ~group;
   }
 }
 
-static void unite(Allocator *allocator, WebId a, WebId b, uint32_t rank) {
-  Web *kept = web_find(allocator, a), *lost = web_find(allocator, b);
-  kept->last_edge_rank = MAX(kept->last_edge_rank, rank);
-  if (kept == lost || kept->headers & lost->headers) return;
-  kept->headers |= lost->headers;
-  lost->parent = kept->parent;
-  kept->call_weight += lost->call_weight;
-  kept->last_call_rank = MAX(kept->last_call_rank, lost->last_call_rank);
-  kept->last_edge_rank = MAX(kept->last_edge_rank, lost->last_edge_rank);
-  kept->end = MAX(kept->end, lost->end);
-  kept->avoided |= lost->avoided;
-  web_hint(kept, lost->hint, lost->hint_weight);
+/* ---- Disputes ---- */
+
+/* Fixed lengths let a compiler take each chunk at once. */
+static void compare_rows(const Join *join) {
+  size_t stride = align_up(join->state->live_count, ROW_CHUNK);
+  for (size_t start = 0; start < stride; start += ROW_CHUNK) {
+    const Residence *row = join->state->rows + start;
+    Residence agreed[ROW_CHUNK];
+    memcpy(agreed, row, sizeof agreed);
+    while ((row += stride) < join->entry)
+      for (unsigned i = 0; i < ROW_CHUNK; i++) agreed[i] = agreed[i] == row[i] ? agreed[i] : DISPUTED;
+    memcpy(join->entry + start, agreed, sizeof agreed);
+  }
 }
 
-/* `entered` has, for each of the block's live values, its resident on entry or NULL. */
-static void connect_edge(Allocator *allocator, const MirBlock *block, uint32_t arrival,
-                         const Resident *const *entered) {
-  MirBlockId from = block->predecessors.items[arrival];
-  Residents exit = allocator->blocks[from].exit;
-  uint32_t rank = mir_block(allocator->function, from)->rank;
-  for (const Resident *left = exit.items; left < exit.items + exit.count; left++) {
-    const ValueState *value = &allocator->values[left->vreg];
-    if (value->stamp != allocator->stamp) continue;
-    const Resident *next = entered[value->note];
-    if (next) unite(allocator, left->web, next->web, rank);
-    if (!left->is_clean && (!next || next->is_clean))
-      note_store(allocator, left->vreg, mir_edge_frequency(allocator->function, block, arrival));
+/* Lists the values that the entry row calls disputed, and all of the first `count`. The others become resident. */
+static void list_disputes(const Join *join, uint32_t count) {
+  BlockState *state = join->state;
+  Residence *entry = join->entry;
+  uint32_t *disputed = state->disputed, found = 0;
+  for (uint32_t i = 0, end = state->live_count; i < end; i++) {
+    bool is_disputed = (i < count) | (entry[i] == DISPUTED);
+    disputed[found] = i;
+    found += is_disputed;
+    entry[i] |= is_disputed * ABSENT;
   }
-  if (block->first->opcode != MIR_PHI) return;
-  index_residents(allocator, exit);
-  const Resident *const *result = entered;
-  for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next, result++) {
-    const ValueState *input = &allocator->values[phi->operands[1 + arrival].vreg];
-    bool lives_on = input->stamp == allocator->stamp && entered[input->note];
-    if (*result && input->reg != NO_REGISTER && !lives_on)
-      unite(allocator, exit.items[input->reg].web, (*result)->web, rank);
-  }
-  residents_forget(allocator, exit);
+  state->disputed_count = found;
+  assign_live_ins(join->assigner, state, entry);
 }
 
-void join_connect_edges(Allocator *allocator, MirBlockId id) {
-  const MirBlock *block = mir_block(allocator->function, id);
-  const BlockState *state = &allocator->blocks[id];
-  const Resident **entered = ARENA_ARRAY(allocator->arena, const Resident *, state->live_count);
-  index_residents(allocator, state->entry);
-  for (uint32_t i = 0; i < state->live_count; i++) {
-    Register index = allocator->values[state->live[i].vreg].reg;
-    entered[i] = index == NO_REGISTER ? NULL : &state->entry.items[index];
-  }
-  residents_forget(allocator, state->entry);
+static void settle_disputes(Join *join) {
+  Assigner *assigner = join->assigner;
+  Allocator *allocator = assigner->allocator;
+  BlockState *state = join->state;
+  list_arrivals(join, assigner->id, assigner->is_rehearsed);
+  Tally *tallies = ARENA_ARRAY(allocator->arena, Tally, state->live_count);
+  uint32_t chosen[REGISTER_LIMIT];
+  int count;
+  while ((count = choose_residents(join, tallies, chosen)) < 0) list_disputes(join, state->live_count);
+  if (state->phi_count) assigner->wish = assigner->values[state->live[state->phi_count - 1].vreg].last_wish;
+  place_residents(join, tallies, chosen, (uint32_t)count);
+  const Residence *entry = join->entry;
+  for (MirInst *phi = join->block->first; phi->opcode == MIR_PHI; phi = phi->next, entry++)
+    phi->operands->reg = is_resident(*entry) ? *entry : NO_REGISTER;
+  state->entered = assigner->taken;
+  allocator->untouched &= ~assigner->taken;
+  VEC_PUSH(allocator->arena, &allocator->joins, assigner->id);
+}
 
-  for (uint32_t i = 0; i < state->phi_count; i++) {
-    if (entered[i]) continue;
-    note_store(allocator, state->live[i].vreg, 0);
-    allocator->values[state->live[i].vreg].is_memory_phi = true;
+static inline void start_join(Join *join, Assigner *assigner, MirBlockId id) {
+  join->assigner = assigner;
+  join->block = mir_block(assigner->allocator->function, id);
+  join->state = &assigner->allocator->blocks[id];
+  join->entry = row_of(join->state, join->block->predecessors.count);
+}
+
+void join_enter(Assigner *assigner) {
+  Join join;
+  start_join(&join, assigner, assigner->id);
+  BlockState *state = join.state;
+  state->disputed = ARENA_ARRAY(assigner->allocator->arena, uint32_t, state->live_count);
+  if (join.block->loop_end) {
+    MirBlockId parent = assigner->allocator->function->flow.parent_loop[assigner->id];
+    assigner->carried = state->carried = parent == MIR_NO_BLOCK ? 0 : assigner->allocator->blocks[parent].carried;
+  } else {
+    compare_rows(&join);
+    list_disputes(&join, state->phi_count);
   }
-  stamp_live_ins(allocator, state);
-  for (uint32_t i = 0; i < block->predecessors.count; i++) connect_edge(allocator, block, i, entered);
+  if (join.block->loop_end || assigner->taken & ~assigner->affordable) list_disputes(&join, state->live_count);
+  if (state->disputed_count) settle_disputes(&join);
+}
+
+bool join_would_change(Assigner *assigner, MirBlockId header) {
+  Join join;
+  start_join(&join, assigner, header);
+  list_arrivals(&join, header, true);
+  for (uint32_t i = 0; i < join.state->live_count; i++) {
+    Tally tally = tally_value(&join, i, ~(RegisterSet)0);
+    if ((gain_of(&join, i, &tally) > 0) != is_resident(join.entry[i])) return true;
+  }
+  return false;
 }

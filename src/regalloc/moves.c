@@ -20,16 +20,22 @@ typedef struct Sequence {
   Allocator *allocator;
   MirBlock *block;
   MirInst *anchor;
+  Move *moves;
   RegisterSet busy;    /* They hold what they should end with. */
   RegisterSet awaited; /* Some waiting move reads them. */
   MirInst *repayment;  /* The last instruction to have given back a borrowed register. */
 } Sequence;
 
 static bool is_register(MirPlace place) { return place < REGISTER_LIMIT; }
-static RegisterSet set_of(MirPlace place) { return is_register(place) ? BIT(place) : 0; }
+static RegisterSet set_of(MirPlace place) { return (RegisterSet)is_register(place) << place % REGISTER_LIMIT; }
 
-static MirInst *add_inst(Allocator *allocator, MirBlock *block, MirInst *anchor, MirOpcode opcode, MachineType type,
-                         uint32_t count) {
+static void note_move(Allocator *allocator, MirBlock *block, RegisterSet written, RegisterSet read) {
+  allocator->function->frame.written |= written;
+  block->needs_frame |= ((written | read) & allocator->costly) != 0;
+}
+
+static inline MirInst *add_inst(Allocator *allocator, MirBlock *block, MirInst *anchor, MirOpcode opcode,
+                                MachineType type, uint32_t count) {
   MirInst *inst = mir_new_inst(allocator->function, opcode, count);
   inst->type = (uint8_t)type;
   inst->origin = anchor->origin;
@@ -37,36 +43,33 @@ static MirInst *add_inst(Allocator *allocator, MirBlock *block, MirInst *anchor,
   return inst;
 }
 
-void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, Move move) {
-  MirOperand to = mir_def_fixed(move.vreg, (Register)move.to), from = mir_use_fixed(move.vreg, (Register)move.from);
-  const VregInfo *info = mir_vreg(allocator->function, move.vreg);
-  if (is_register(move.to)) allocator->contents[move.to] = move.vreg;
+void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, const Move *move) {
+  MirFunction *function = allocator->function;
+  const VregInfo *info = mir_vreg(function, move->vreg);
   if (info->flags & VREG_UNDEFINED) return;
-  allocator->function->frame.written |= set_of(move.to);
+  MirOperand to = mir_def_fixed(move->vreg, (Register)move->to), from = mir_use_fixed(move->vreg, (Register)move->from);
+  note_move(allocator, block, set_of(move->to), set_of(move->from));
   MirInst *inst;
-  if (move.from == FROM_RECIPE) {
-    inst = add_inst(allocator, block, anchor, MIR_CONSTANT, moved_type(allocator, move.vreg), 1);
+  if (is_register(move->to | move->from)) {
+    inst = add_inst(allocator, block, anchor, MIR_MOVE, move->type, 2);
+    inst->operands[0] = to;
+    inst->operands[1] = from;
+  } else if (move->from == OWN_MEMORY && info->flags & VREG_CONSTANT) {
+    inst = add_inst(allocator, block, anchor, MIR_CONSTANT, mir_moved_type(function, move->vreg), 1);
     inst->symbol = info->recipe->symbol;
     inst->index = info->recipe->index;
     inst->offset = info->recipe->offset;
     inst->immediate = info->recipe->immediate;
+    if (inst->symbol == MIR_SLOT) slot_access(function, block, inst, inst->index);
     inst->operands[0] = to;
-  } else if (is_register(move.to) && is_register(move.from)) {
-    inst = add_inst(allocator, block, anchor, MIR_MOVE, move.type, 2);
-    inst->operands[0] = to;
-    inst->operands[1] = from;
   } else {
-    bool is_load = is_register(move.to);
+    bool is_load = is_register(move->to);
+    MirPlace place = is_load ? move->from : move->to;
     inst = add_inst(allocator, block, anchor, is_load ? MIR_RELOAD : MIR_SPILL,
-                    is_load ? moved_type(allocator, move.vreg) : move.type, 1);
-    inst->symbol = MIR_SLOT;
-    inst->index = mir_place_slot(is_load ? move.from : move.to);
+                    is_load ? mir_moved_type(function, move->vreg) : move->type, 1);
+    slot_access(function, block, inst, place == OWN_MEMORY ? info->slot : mir_place_slot(place));
     inst->operands[0] = is_load ? to : from;
   }
-}
-
-void moves_add(Allocator *allocator, Move move) {
-  if (move.to != move.from) VEC_PUSH(allocator->arena, &allocator->moves, move);
 }
 
 /* A virtual register stands for each spare slot, so that it is known to be a spill slot. */
@@ -83,12 +86,12 @@ static MirPlace spare_slot(Allocator *allocator, unsigned which, Vreg *owner) {
 
 static RegisterSet free_registers(const Sequence *sequence, Vreg vreg) {
   const Allocator *allocator = sequence->allocator;
-  RegisterSet costly = sequence->block->in_frame ? allocator->untouched : mir_must_save(allocator->function);
+  RegisterSet costly = sequence->block->in_frame ? allocator->untouched : allocator->costly;
   return bank_of(allocator, vreg) & ~sequence->busy & ~sequence->awaited & ~costly;
 }
 
 static void insert(const Sequence *sequence, Move move) {
-  moves_insert(sequence->allocator, sequence->block, sequence->anchor, move);
+  moves_insert(sequence->allocator, sequence->block, sequence->anchor, &move);
 }
 
 static void pass_through_register(Sequence *sequence, Move move) {
@@ -97,7 +100,7 @@ static void pass_through_register(Sequence *sequence, Move move) {
   RegisterSet available = free_registers(sequence, move.vreg);
   MirPlace reg = lowest_bit(available ? available : bank_of(allocator, move.vreg)), spare = 0;
   MachineType whole = allocator->function->target->banks[allocator->values[move.vreg].bank].widest;
-  Vreg owner = 0, borrowed = allocator->contents[reg];
+  Vreg owner = 0;
   if (!available) {
     spare = spare_slot(allocator, SPARE_FOR_BORROWING, &owner);
     MirInst *last = sequence->anchor->previous;
@@ -112,7 +115,6 @@ static void pass_through_register(Sequence *sequence, Move move) {
   insert(sequence, (Move){reg, spare, owner, whole});
   sequence->repayment = sequence->anchor->previous;
   sequence->repayment->type = (uint8_t)whole;
-  allocator->contents[reg] = borrowed;
 }
 
 static void transfer(Sequence *sequence, Move move) {
@@ -123,18 +125,18 @@ static void transfer(Sequence *sequence, Move move) {
 }
 
 static void add_reader(Sequence *sequence, MirPlace place) {
-  if (place == FROM_RECIPE) return;
+  if (place == OWN_MEMORY) return;
   sequence->allocator->place_uses[place].readers++;
   sequence->awaited |= set_of(place);
 }
 
 /* Returns the move that was waiting for the place to be read, if any. */
 static Move *remove_reader(Sequence *sequence, MirPlace place) {
-  if (place == FROM_RECIPE) return NULL;
+  if (place == OWN_MEMORY) return NULL;
   PlaceUse *use = &sequence->allocator->place_uses[place];
   if (--use->readers) return NULL;
   sequence->awaited &= ~set_of(place);
-  return use->writer ? &sequence->allocator->moves.items[use->writer - 1] : NULL;
+  return use->writer ? &sequence->moves[use->writer - 1] : NULL;
 }
 
 static void finish(Sequence *sequence, const Move *move) {
@@ -151,9 +153,13 @@ static void make_chain(Sequence *sequence, const Move *move) {
   }
 }
 
-static bool is_cycle_of_registers(const Allocator *allocator, const Move *start) {
+static const Move *writer_of(const Sequence *sequence, MirPlace place) {
+  return &sequence->moves[sequence->allocator->place_uses[place].writer - 1];
+}
+
+static bool is_cycle_of_registers(const Sequence *sequence, const Move *start) {
   const Move *move = start;
-  for (; is_register(move->to); move = &allocator->moves.items[allocator->place_uses[move->from].writer - 1])
+  for (; is_register(move->to); move = writer_of(sequence, move->from))
     if (move->from == start->to) return true;
   return false;
 }
@@ -161,13 +167,12 @@ static bool is_cycle_of_registers(const Allocator *allocator, const Move *start)
 /* Each swap puts one value in place, and passes on the value that the cycle's last move wants. */
 static void swap_round(Sequence *sequence, const Move *move) {
   Allocator *allocator = sequence->allocator;
-  for (MirPlace start = move->to;; move = &allocator->moves.items[allocator->place_uses[move->from].writer - 1]) {
+  for (MirPlace start = move->to;; move = writer_of(sequence, move->from)) {
     finish(sequence, move);
     remove_reader(sequence, move->from);
-    allocator->contents[move->to] = move->vreg;
     if (move->from == start) return;
     MachineType whole = allocator->function->target->banks[allocator->values[move->vreg].bank].widest;
-    allocator->function->frame.written |= BIT(move->to) | BIT(move->from);
+    note_move(allocator, sequence->block, BIT(move->to) | BIT(move->from), 0);
     MirInst *swap = add_inst(allocator, sequence->block, sequence->anchor, MIR_SWAP, whole, 2);
     swap->operands[0] = mir_use_fixed(move->vreg, (Register)move->to);
     swap->operands[1] = mir_use_fixed(move->vreg, (Register)move->from);
@@ -176,39 +181,53 @@ static void swap_round(Sequence *sequence, const Move *move) {
 
 static void break_cycle(Sequence *sequence, Move *move) {
   RegisterSet available = free_registers(sequence, move->vreg);
-  if (!available && is_cycle_of_registers(sequence->allocator, move)) {
+  if (!available && is_cycle_of_registers(sequence, move)) {
     swap_round(sequence, move);
     return;
   }
   Vreg owner;
   MirPlace from = move->from,
            aside = available ? lowest_bit(available) : spare_slot(sequence->allocator, SPARE_FOR_CYCLE, &owner);
-  transfer(sequence, (Move){aside, from, move->vreg, moved_type(sequence->allocator, move->vreg)});
+  transfer(sequence, (Move){aside, from, move->vreg, mir_moved_type(sequence->allocator->function, move->vreg)});
   move->from = aside;
   add_reader(sequence, aside);
   make_chain(sequence, remove_reader(sequence, from));
 }
 
-void moves_flush(Allocator *allocator, MirBlock *block, MirInst *anchor, RegisterSet busy) {
-  if (!allocator->moves.count) return;
+static void untangle(Allocator *allocator, const Gap *gap) {
   if (!allocator->place_uses)
     allocator->place_uses =
         ARENA_ZEROED(allocator->arena, PlaceUse,
                      REGISTER_LIMIT + allocator->function->dag->slots.count + COUNT_OF(allocator->spares));
   PlaceUse *uses = allocator->place_uses;
-  Sequence sequence = {.allocator = allocator, .block = block, .anchor = anchor, .busy = busy};
-  for (uint32_t i = 0; i < allocator->moves.count; i++) {
-    const Move *move = &allocator->moves.items[i];
-    uses[move->to].writer = i + 1;
-    sequence.busy &= ~set_of(move->to);
-    add_reader(&sequence, move->from);
+  Move *moves = allocator->moves.items + gap->first, *end = moves + gap->count;
+  Sequence sequence = {
+      .allocator = allocator, .block = gap->block, .anchor = gap->anchor, .moves = moves, .busy = gap->busy};
+  for (uint32_t i = 0; i < gap->count; i++) {
+    uses[moves[i].to].writer = i + 1;
+    sequence.busy &= ~set_of(moves[i].to);
+    add_reader(&sequence, moves[i].from);
   }
   /* Stores go first, while there are most registers to pass through. */
-  VEC_FOR_EACH (move, &allocator->moves)
+  for (const Move *move = moves; move < end; move++)
     if (!is_register(move->to) && uses[move->to].writer && !uses[move->to].readers) make_chain(&sequence, move);
-  VEC_FOR_EACH (move, &allocator->moves)
+  for (const Move *move = moves; move < end; move++)
     if (uses[move->to].writer && !uses[move->to].readers) make_chain(&sequence, move);
-  VEC_FOR_EACH (move, &allocator->moves)
+  for (Move *move = moves; move < end; move++)
     if (uses[move->to].writer) break_cycle(&sequence, move);
-  allocator->moves.count = 0;
+}
+
+/* The moves are usually in a good order as they are: no store, and none reads what an earlier one writes. */
+void moves_sequence(Allocator *allocator, const Gap *gap) {
+  const Move *moves = allocator->moves.items + gap->first, *end = moves + gap->count;
+  RegisterSet written = 0;
+  bool is_tangled = false;
+  for (const Move *move = moves; move < end; move++) {
+    is_tangled |= ((written & set_of(move->from)) != 0) | (!is_register(move->to) & (move->to != OWN_MEMORY));
+    written |= set_of(move->to);
+  }
+  if (is_tangled)
+    untangle(allocator, gap);
+  else
+    for (const Move *move = moves; move < end; move++) moves_insert(allocator, gap->block, gap->anchor, move);
 }

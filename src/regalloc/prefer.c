@@ -1,54 +1,56 @@
-/* Which register a web is best given, among those that are free. */
+/* Which register a value is best given, among those that are free. */
 #include "regalloc/assigner.h"
 
 /* How often a web must cross calls, next to how often the block at hand runs, to be put in a preserved register. */
 static const float CALL_SHARE = 0.2F;
 
-enum { LOOK_AHEAD = 24 }; /* In webs. */
-
-static bool has_calls_ahead(const Assigner *assigner, const Web *web) {
-  const MirBlock *block = assigner->block;
-  return web->call_weight > 0 && block->in_frame && (web->last_call_rank >= block->rank || block->loop != MIR_NO_BLOCK);
-}
+enum { LOOK_AHEAD = 8 }; /* In wishes. */
 
 bool needs_preserved(const Assigner *assigner, const Web *web) {
-  return has_calls_ahead(assigner, web) && web->call_weight > CALL_SHARE * assigner->block->frequency;
+  return web->call_weight > CALL_SHARE * assigner->block->frequency && has_calls_ahead(assigner, web);
 }
 
 /* A web that crosses only rare calls is still best in a preserved register, which saves moving it there and back
  * at each. But it leaves the last to those that need it, and does not give up a hint that matters more. */
 bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candidates) {
-  unsigned available = count_bits(candidates & assigner->preserved);
-  if (needs_preserved(assigner, web)) return available;
-  return available > 1 && has_calls_ahead(assigner, web) && 4 * web->call_weight > web->hint_weight;
+  RegisterSet available = candidates & assigner->preserved;
+  if (!has_calls_ahead(assigner, web) || !available) return false;
+  return needs_preserved(assigner, web) || (!is_power_of_two(available) && 4 * web->call_weight > web->hint_weight);
 }
 
-/* Leaves out the registers that other webs will ask for while this one is resident, the earliest first. */
-static RegisterSet make_way(const Assigner *assigner, const Web *web, RegisterSet candidates) {
-  WebId end = MIN(web->end, assigner->now + LOOK_AHEAD);
-  for (WebId id = assigner->now + 1; id < end; id++) {
-    const Web *other = web_find(assigner->allocator, id);
-    Register wanted = other->reg != NO_REGISTER ? other->reg : other->hint;
-    if (wanted != NO_REGISTER && other != web) candidates = prefer(candidates, ~BIT(wanted));
+/* Leaves out the registers that other webs will ask for while the value lives, the earliest first. */
+static inline RegisterSet make_way(const Assigner *assigner, const Value *value, const Web *web,
+                                   RegisterSet candidates) {
+  uint32_t last = MAX(value->first_wish, MAX(assigner->wish, LOOK_AHEAD) - LOOK_AHEAD);
+  for (uint32_t wish = assigner->wish; wish > last; wish--) {
+    const Web *other = web_at(assigner, assigner->allocator->wishes[wish - 1]);
+    RegisterSet wanted = other->reg ? other->reg : other->hint;
+    candidates = prefer(candidates, other == web ? 0 : ~wanted);
   }
   return candidates;
 }
 
-Register choose_register(Assigner *assigner, WebId id, RegisterSet candidates) {
-  if (!candidates) trap_bug(assigner->allocator->arena->trap, "spilling left no register to assign");
-  const Web *web = web_find(assigner->allocator, id);
-  if (!assigner->block->in_frame) candidates = prefer(candidates, ~assigner->costly);
-  if (web->reg != NO_REGISTER && candidates & BIT(web->reg) &&
-      (assigner->preserved & BIT(web->reg) || web->last_edge_rank >= assigner->block->rank ||
-       !needs_preserved(assigner, web)))
-    return web->reg;
-  bool is_preserved = wants_preserved(assigner, web, candidates);
-  if (is_preserved) candidates &= assigner->preserved;
-  if (web->hint != NO_REGISTER && candidates & BIT(web->hint)) return web->hint;
+/* `liked` settles little more than ties. */
+Register choose_register(const Assigner *assigner, const Value *value, RegisterSet candidates, RegisterSet liked) {
+  const Allocator *allocator = assigner->allocator;
+  if (!candidates) trap_bug(allocator->arena->trap, "spilling left no register to assign");
+  candidates = prefer(candidates, assigner->affordable);
+  const Web *web = web_at(assigner, value->web);
+  if (candidates & web->reg &&
+      (assigner->preserved & web->reg || web->edges_end > assigner->block->rank || !needs_preserved(assigner, web)))
+    return (Register)lowest_bit(web->reg);
+  RegisterSet shunned = allocator->costly;
+  if (wants_preserved(assigner, web, candidates)) {
+    candidates &= assigner->preserved;
+    shunned = 0;
+  }
+  if (candidates & web->hint) return (Register)lowest_bit(web->hint);
   candidates = prefer(candidates, ~web->avoided);
-  candidates = make_way(assigner, web, candidates);
-  candidates = prefer(candidates, ~assigner->promised);
-  candidates = prefer(candidates, ~assigner->allocator->untouched);
-  if (!is_preserved) candidates = prefer(candidates, ~assigner->costly);
+  candidates = make_way(assigner, value, web, candidates);
+
+  candidates = prefer(candidates, ~allocator->untouched | assigner->touched);
+  candidates = prefer(candidates, ~assigner->carried);
+  candidates = prefer(candidates, liked);
+  candidates = prefer(candidates, ~shunned);
   return (Register)lowest_bit(prefer(candidates, assigner->cheap));
 }

@@ -1,123 +1,121 @@
-/* Assignment at calls and other instructions with fixed registers: moves operands into them, and whatever else
- * is live out of their way. Spilling has left room for that. */
+/* Puts an instruction's operands in their fixed registers, and moves whatever else is live out of their way and out of
+ * what it clobbers. Spilling has left room for that. */
 #include "regalloc/assigner.h"
 
-/* An instruction's fixed registers, and what it needs of the values in the others. */
 typedef struct Shuffle {
-  RegisterSet inputs, early, outputs; /* Fixed for uses, early results and other results. */
-  RegisterSet clobbers;
-  RegisterSet dying;
   RegisterSet tied, unfixed; /* Their values have a use that is a result's partner, or that is not fixed. */
-  RegisterSet at_home;       /* Inputs that hold their operand already. */
+  RegisterSet overwritten;   /* Before the instruction reads its operands. */
+  RegisterSet relocated;     /* Those whose values have `new_homes`. */
+  Register new_homes[REGISTER_LIMIT];
 } Shuffle;
 
-static Shuffle survey_constraints(const Assigner *assigner, const MirInst *inst, RegisterSet dying) {
-  Shuffle shuffle = {.clobbers = clobbers_of(assigner->allocator, inst), .dying = dying};
-  for (const MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-    if (operand->constraint == MIR_TIED) shuffle.tied |= BIT(inst->operands[operand->partner].reg);
-    if (operand->reg >= REGISTER_LIMIT) continue;
-    RegisterSet reg = BIT(operand->reg);
-    if (operand->constraint != MIR_IN_FIXED) {
-      if (!mir_is_def(operand)) shuffle.unfixed |= reg;
-    } else if (mir_is_def(operand)) {
-      *(operand->role == MIR_DEF ? &shuffle.outputs : &shuffle.early) |= reg;
-    } else {
-      shuffle.inputs |= reg;
-      if (register_of(assigner, operand->vreg) == operand->reg) shuffle.at_home |= reg;
-    }
+/* Gives each use that is not fixed the register, or the slot, where its value now lies. */
+static void place_free_uses(Assigner *assigner, const Demand *demand, Shuffle *shuffle) {
+  MirInst *inst = assigner->inst;
+  for (MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
+    if (mir_is_def(use) || use->constraint == MIR_IN_FIXED) continue;
+    RegisterSet home = home_of(assigner, use->vreg);
+    if (use->role == MIR_LASTING_USE) home &= ~demand->dying;
+    use->reg = home ? (Register)lowest_bit(home) : NO_REGISTER;
+    shuffle->unfixed |= home;
+    if (!home && inst->opcode != MIR_KEEP_ALIVE) assigner->block->needs_frame = true;
   }
-  return shuffle;
+  for (uint32_t i = 0; demand->has_tie && i < demand->defs_end; i++)
+    if (inst->operands[i].constraint == MIR_TIED) shuffle->tied |= BIT(inst->operands[inst->operands[i].partner].reg);
 }
 
-/* Starts the moves into fixed registers. A dying value's other uses then read that copy, unless it is overwritten. */
-static void feed_inputs(Assigner *assigner, MirInst *inst, Shuffle *shuffle, Register *new_homes) {
-  Allocator *allocator = assigner->allocator;
-  RegisterSet fed = 0;
-  for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
-    if (mir_is_def(use) || use->constraint != MIR_IN_FIXED || use->reg >= REGISTER_LIMIT || fed & BIT(use->reg))
-      continue;
-    fed |= BIT(use->reg);
-    Register home = register_of(assigner, use->vreg);
-    if (allocator->contents[use->reg] != use->vreg)
-      moves_add(allocator, move_of(assigner, use->reg,
-                                   home == NO_REGISTER ? place_in_memory(allocator, use->vreg) : home, use->vreg));
-    if (home != NO_REGISTER && shuffle->dying & ~shuffle->tied & BIT(home)) new_homes[home] = use->reg;
+static void relocate(Shuffle *shuffle, uint64_t from, Register to) {
+  shuffle->new_homes[from] = to;
+  shuffle->relocated |= BIT(from);
+}
+
+/* Plans the moves into fixed registers. A dying value's other uses then read that copy, unless it is overwritten. */
+static void feed_inputs(Assigner *assigner, const Demand *demand, Shuffle *shuffle) {
+  RegisterSet waiting = demand->inputs, redirected = demand->dying & shuffle->unfixed & ~shuffle->tied;
+  for (const MirOperand *use = assigner->inst->operands; waiting; use++) {
+    if (mir_is_def(use) || use->constraint != MIR_IN_FIXED || !use->vreg || !(waiting & BIT(use->reg))) continue;
+    waiting &= ~BIT(use->reg);
+    RegisterSet home = home_of(assigner, use->vreg);
+    if (home & redirected) relocate(shuffle, lowest_bit(home), use->reg);
+    if (holds(assigner, use->reg, use->vreg)) continue;
+    shuffle->overwritten |= BIT(use->reg);
+    plan_move(assigner, use->reg, home ? lowest_bit(home) : OWN_MEMORY, use->vreg);
   }
 }
 
-/* Moves values out of the way of an instruction's fixed registers and clobbers. Returns the registers of those that
- * are dying, afterwards. */
-static RegisterSet shuffle_values(Assigner *assigner, MirInst *inst, Shuffle *shuffle) {
-  Allocator *allocator = assigner->allocator;
-  Register new_homes[REGISTER_LIMIT];
-  memset(new_homes, NO_REGISTER, sizeof new_homes);
-  feed_inputs(assigner, inst, shuffle, new_homes);
+static RegisterSet move_aside(Assigner *assigner, Shuffle *shuffle, uint64_t reg, RegisterSet candidates) {
+  Register home = choose_register(assigner, holder_of(assigner, reg), candidates, 0);
+  relocate(shuffle, reg, home);
+  plan_move(assigner, home, (MirPlace)reg, assigner->holders[reg]);
+  assigner->touched |= BIT(home);
+  return BIT(home);
+}
 
-  RegisterSet overwritten = (shuffle->inputs & ~shuffle->at_home) | shuffle->early;
-  RegisterSet written = shuffle->outputs | shuffle->early | shuffle->clobbers;
-  RegisterSet held = assigner->taken & ~shuffle->dying, needed = 0;
-  FOR_EACH_BIT (reg, shuffle->dying & shuffle->unfixed)
-    if (new_homes[reg] == NO_REGISTER) needed |= BIT(reg);
-  RegisterSet leaving = (held | (needed & shuffle->tied)) & (overwritten | written), staying = held & ~leaving;
+/* `needed` are the dying values that are read where they lie. Returns the registers that the instruction then uses. */
+static RegisterSet clear_the_way(Assigner *assigner, const Demand *demand, Shuffle *shuffle, RegisterSet needed) {
+  const Allocator *allocator = assigner->allocator;
+  RegisterSet written = demand->outputs | demand->early | demand->clobbers, held = assigner->taken & ~demand->dying;
+  RegisterSet lasting = held | (needed & shuffle->tied);
+  RegisterSet leaving = lasting & (shuffle->overwritten | written);
 
   /* Those that must outlast the instruction choose first, and may push dying ones out in turn. */
-  RegisterSet safe = ~(shuffle->inputs | written | staying | (needed & shuffle->tied & ~leaving));
+  RegisterSet safe = ~(demand->inputs | written | (lasting & ~leaving));
   FOR_EACH_BIT (reg, leaving) {
-    RegisterSet candidates = prefer(bank_of(allocator, assigner->holders[reg]) & safe, ~needed);
-    new_homes[reg] = choose_register(assigner, assigner->webs[reg], candidates);
-    safe &= ~BIT(new_homes[reg]);
-    overwritten |= BIT(new_homes[reg]);
-    moves_add(allocator, move_of(assigner, new_homes[reg], (MirPlace)reg, assigner->holders[reg]));
+    RegisterSet home =
+        move_aside(assigner, shuffle, reg, prefer(bank_of(allocator, assigner->holders[reg]) & safe, ~needed));
+    safe &= ~home;
+    shuffle->overwritten |= home;
   }
-  RegisterSet pushed = needed & ~leaving & overwritten;
-  RegisterSet used = shuffle->inputs | overwritten | staying | (needed & ~leaving & ~pushed);
-  FOR_EACH_BIT (reg, pushed) {
-    new_homes[reg] = choose_register(assigner, assigner->webs[reg], bank_of(allocator, assigner->holders[reg]) & ~used);
-    used |= BIT(new_homes[reg]);
-    moves_add(allocator, move_of(assigner, new_homes[reg], (MirPlace)reg, assigner->holders[reg]));
-  }
-  moves_flush(allocator, assigner->block, inst, used);
+  RegisterSet used = demand->inputs | shuffle->overwritten | ((held | needed) & ~leaving);
+  FOR_EACH_BIT (reg, needed & ~leaving & shuffle->overwritten)
+    used |= move_aside(assigner, shuffle, reg, bank_of(allocator, assigner->holders[reg]) & ~used);
+  return used;
+}
 
-  Resident moved[REGISTER_LIMIT];
-  unsigned count = 0;
-  FOR_EACH_BIT (reg, leaving & held)
-    moved[count++] =
-        (Resident){assigner->holders[reg], assigner->webs[reg], new_homes[reg], assigner->clean & BIT(reg)};
-  RegisterSet dying = 0;
-  FOR_EACH_BIT (reg, needed) dying |= BIT(new_homes[reg] == NO_REGISTER ? reg : new_homes[reg]);
-  for (MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
-    if (mir_is_def(use) || use->constraint == MIR_IN_FIXED || use->reg == NO_REGISTER) continue;
-    if (use->role == MIR_LASTING_USE && shuffle->dying & BIT(use->reg))
-      use->reg = NO_REGISTER;
-    else if (new_homes[use->reg] != NO_REGISTER)
-      use->reg = new_homes[use->reg];
+/* Brings the holders up to date with the moves from `first` on. */
+static void follow_moves(Assigner *assigner, const Shuffle *shuffle, RegisterSet moved, uint32_t first) {
+  const Allocator *allocator = assigner->allocator;
+  assigner->taken &= ~moved;
+  FOR_EACH_BIT (reg, moved) {
+    Value *value = holder_of(assigner, reg);
+    value->residence = shuffle->new_homes[reg] | (value->residence & CLEAN);
+    assigner->taken |= BIT(shuffle->new_homes[reg]);
   }
-  vacate(assigner, shuffle->dying | leaving);
-  while (count--) occupy(assigner, moved[count].reg, moved[count].vreg, moved[count].web, moved[count].is_clean);
+  for (const Move *move = allocator->moves.items + first, *end = allocator->moves.items + allocator->moves.count;
+       move < end; move++) {
+    assigner->holders[move->to] = move->vreg;
+    assigner->known |= BIT(move->to);
+  }
+}
+
+static RegisterSet follow_uses(Assigner *assigner, const Shuffle *shuffle, RegisterSet needed) {
+  MirInst *inst = assigner->inst;
+  RegisterSet dying = needed & ~shuffle->relocated;
+  FOR_EACH_BIT (reg, needed & shuffle->relocated) dying |= BIT(shuffle->new_homes[reg]);
+  for (MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++)
+    if (!mir_is_def(use) && use->constraint != MIR_IN_FIXED && use->reg != NO_REGISTER &&
+        shuffle->relocated & BIT(use->reg))
+      use->reg = shuffle->new_homes[use->reg];
   return dying;
 }
 
-static void describe_site(Assigner *assigner, const MirInst *inst) {
-  MirSite *site = mir_site(inst);
-  site->live_out = assigner->taken;
-  if (!mir_is_statepoint(inst)) return;
-  FOR_EACH_BIT (reg, assigner->taken)
-    if (is_reference(assigner->allocator, assigner->holders[reg]))
-      VEC_PUSH(assigner->allocator->function->arena, &site->register_roots,
-               (RegisterRoot){assigner->holders[reg], (Register)reg, is_in_slot(assigner, (Register)reg)});
-}
+RegisterSet shuffle_for_inst(Assigner *assigner, const Demand *demand) {
+  const Allocator *allocator = assigner->allocator;
+  Shuffle shuffle;
+  shuffle.tied = shuffle.unfixed = shuffle.relocated = 0;
+  shuffle.overwritten = demand->early;
+  if (demand->has_free_uses) place_free_uses(assigner, demand, &shuffle);
+  uint32_t first = allocator->moves.count;
+  feed_inputs(assigner, demand, &shuffle);
+  RegisterSet needed = demand->dying & shuffle.unfixed & ~shuffle.relocated;
+  RegisterSet used = clear_the_way(assigner, demand, &shuffle, needed);
 
-void assign_constrained(Assigner *assigner, MirInst *inst, RegisterSet dying) {
-  Allocator *allocator = assigner->allocator;
-  Shuffle shuffle = survey_constraints(assigner, inst, dying);
-  dying = shuffle_values(assigner, inst, &shuffle);
-  RegisterSet after = assigner->taken | shuffle.outputs | shuffle.early;
-  assign_results(assigner, inst, assigner->taken | dying | shuffle.inputs, after, dying);
-  allocator->untouched &= ~(shuffle.inputs | shuffle.clobbers);
-  if (mir_site(inst)) describe_site(assigner, inst);
-  if (mir_is_call(inst))
-    FOR_EACH_BIT (reg, allocator->allocatable & ~assigner->taken) allocator->contents[reg] = 0;
-  for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++)
-    if (use->role == MIR_LASTING_USE && use->is_last && register_of(assigner, use->vreg) != NO_REGISTER)
-      vacate(assigner, BIT(register_of(assigner, use->vreg)));
+  assigner->touched |= demand->inputs | shuffle.unfixed;
+  assigner->taken &= ~demand->dying;
+  if (allocator->moves.count > first) {
+    plan_gap(assigner, first, used);
+    if (allocator->moves.count > first + 1) assigner->known &= used; /* The others may be borrowed. */
+    follow_moves(assigner, &shuffle, shuffle.relocated & ~demand->dying, first);
+  }
+  return shuffle.relocated & shuffle.unfixed ? follow_uses(assigner, &shuffle, needed) : needed;
 }

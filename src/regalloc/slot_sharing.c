@@ -7,6 +7,7 @@ SlotId slot_sharing_add(MirFunction *function, MachineType type) {
   Dag *dag = function->dag;
   uint32_t size = type_size(type);
   VEC_PUSH(dag->arena, &dag->slots, (Slot){.size = size, .alignment = MIN(size, dag->target->stack_alignment)});
+  VEC_PUSH(function->arena, &function->frame.slot_uses, 0);
   return dag->slots.count - 1;
 }
 

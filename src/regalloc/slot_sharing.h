@@ -19,4 +19,12 @@ void slot_sharing_grant(MirFunction *function, SlotClaim *claims, uint32_t count
 /* A slot that is shared with nothing. */
 SlotId slot_sharing_add(MirFunction *function, MachineType type);
 
+/* Makes a new instruction of a block name a slot, and tells the frame. */
+static inline void slot_access(MirFunction *function, MirBlock *block, MirInst *inst, SlotId slot) {
+  inst->symbol = MIR_SLOT;
+  inst->index = slot;
+  function->frame.slot_uses.items[slot]++;
+  block->needs_frame = true;
+}
+
 #endif
