@@ -163,6 +163,9 @@ static bool follow(const OptLoops *loops, OptLinear *result, const IrInst *inst)
     /* fall through */
   case IR_ADD: return add(loops, result, operands[0], 1) && add(loops, result, operands[1], 1);
   case IR_SUB: return add(loops, result, operands[0], 1) && add(loops, result, operands[1], UINT64_MAX);
+  case IR_XOR: /* With all ones: -1 - x */
+    return match_signed(loops->function, operands[1], &count) && count == UINT64_MAX &&
+           add(loops, result, operands[1], 1) && add(loops, result, operands[0], UINT64_MAX);
   case IR_SHL:
     return ir_match_bits(loops->function, operands[1], &count) && count < 64 &&
            add(loops, result, operands[0], BIT(count));
@@ -181,7 +184,8 @@ static void add_linear(OptLoops *loops, const OptLinear *linear) {
 
 /* Returns false if every trip makes a call. Registers are then too scarce to spend on more inductions. */
 static bool find_linears(OptLoops *loops) {
-  static const uint64_t followed = BIT(IR_ADD) | BIT(IR_SUB) | BIT(IR_MUL) | BIT(IR_SHL) | BIT(IR_OR) | BIT(IR_GEP);
+  static const uint64_t followed =
+      BIT(IR_ADD) | BIT(IR_SUB) | BIT(IR_MUL) | BIT(IR_SHL) | BIT(IR_OR) | BIT(IR_XOR) | BIT(IR_GEP);
   OptLoop *loop = &loops->loop;
   loop->linears.count = 0;
   VEC_FOR_EACH (induction, &loop->inductions)
@@ -203,22 +207,26 @@ bool opt_next_loop(OptLoops *loops) {
   while (++loops->rank < flow->reachable_count) {
     FlowEdges edges = flow->predecessors[flow->order[loops->rank]];
     if (edges.count != 2 || flow->rank[edges.nodes[1]] < loops->rank) continue;
-    if (!loops->headers) {
-      loops->value_count = loops->function->insts.count;
-      loops->headers = ARENA_ZEROED(loops->arena, IrBlockId, flow->node_count);
-      loops->places = ARENA_ZEROED(loops->arena, uint32_t, loops->value_count);
-    }
+    if (!loops->headers) loops->headers = ARENA_ZEROED(loops->arena, IrBlockId, flow->node_count);
     loop->header = flow->order[loops->rank];
     loop->entry = edges.nodes[0];
     loop->latch = edges.nodes[1];
-    if (!gather_blocks(loops)) {
-      for (uint32_t i = 0; i < loop->block_count; i++) loops->headers[loop->blocks[i]] = 0;
-      continue;
+    if (gather_blocks(loops)) {
+      order_blocks(loops);
+      return true;
     }
-    find_inductions(loops);
-    if (!loop->inductions.count || !ends_in_branch(loops, loop->latch) || !can_prepare(loops, loop->entry)) continue;
-    order_blocks(loops);
-    if (find_linears(loops)) return true;
+    for (uint32_t i = 0; i < loop->block_count; i++) loops->headers[loop->blocks[i]] = 0;
   }
   return false;
+}
+
+bool opt_find_linears(OptLoops *loops) {
+  const OptLoop *loop = &loops->loop;
+  find_inductions(loops);
+  if (!loop->inductions.count || !ends_in_branch(loops, loop->latch) || !can_prepare(loops, loop->entry)) return false;
+  if (!loops->places) {
+    loops->value_count = loops->function->insts.count;
+    loops->places = ARENA_ZEROED(loops->arena, uint32_t, loops->value_count);
+  }
+  return find_linears(loops);
 }

@@ -29,7 +29,7 @@ typedef struct OptLinear {
   uint64_t offset, scale;
 } OptLinear;
 
-/* It has one way in and one way back, and a way round that makes no call. */
+/* It has one way in and one way back. */
 typedef struct OptLoop {
   IrBlockId header, entry, latch;
   uint32_t block_count;
@@ -49,16 +49,19 @@ typedef struct OptLoops {
   OptLoop loop;
 } OptLoops;
 
-/* Sets `loop` to the next that has an induction, or returns false. Between calls, instructions may be added to that
+/* Sets the blocks of `loop` to those of the next, or returns false. Between calls, instructions may be added to that
  * loop and to its entry. */
 bool opt_next_loop(OptLoops *loops);
+
+/* Sets the rest. Returns false unless it has an induction, and a way round that makes no call. */
+bool opt_find_linears(OptLoops *loops);
 
 /* What a value of the loop at hand is, or NULL if it is invariant or not linear. */
 const OptLinear *opt_linear(const OptLoops *loops, IrValue value);
 
 static inline bool opt_is_invariant(const OptLoops *loops, IrValue value) {
   const IrInst *inst = ir_inst(loops->function, value);
-  return inst->op <= IR_CONSTANT || loops->headers[inst->block] != loops->loop.header;
+  return inst->block == IR_NO_BLOCK || loops->headers[inst->block] != loops->loop.header;
 }
 
 #endif

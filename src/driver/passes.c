@@ -159,6 +159,12 @@ static void reduce_strength(Unit *u) {
   opt_reduce_strength(u->body, &u->flow, u->machine->dag.addressing, u->arena);
 }
 
+static void branch_for_selects(Unit *u) {
+  if (u->body->bases || !u->machine->dag.guesses_branches_well) return;
+  if (!u->flow.node_count) u->flow = ir_flow(u->body, u->arena);
+  opt_branch_for_selects(u->body, &u->flow, u->arena);
+}
+
 static void build_dag(Unit *u) { u->dag = dag_build(u->body, &u->flow, &u->machine->dag, u->options, u->arena); }
 
 static void select_instructions(Unit *u) {
@@ -290,6 +296,7 @@ const Pass passes[] = {
   MUST(IR, "list-statepoints",      "relocate explicit ones in place",        list_statepoints,    GC_LISTING),
   MUST(IR, "retype-pads",           "give token landing pads a value",        retype_pads,         GC_TOKEN_PADS),
   MAY(IR, "reduce-strength",        "suit loops' addresses to targets",       reduce_strength,     FOR_SPEED | COMPILING),
+  MAY(IR, "branch-selects",         "branch where selects hold loops up",     branch_for_selects,  FOR_SPEED | COMPILING),
   MUST(DAG, "build-dag",            "build and legalize the DAG",             build_dag,           0),
   MUST(MIR, "select",               "select instructions",                    select_instructions, 0),
   MAY(MIR, "demote",                "keep huge live sets in the frame",       demote,              0),

@@ -61,6 +61,14 @@ typedef enum OptAddressing {
  */
 void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena);
 
+/* Makes branches of the selects that would keep the trips of small innermost loops from overlapping.
+ *
+ * Requires    No `bases`.
+ * Guarantees  If there are any, it adds blocks.
+ * Cost        Linear in those loops, and in the body if there are any.
+ */
+void opt_branch_for_selects(IrFunction *function, const Flow *flow, Arena *arena);
+
 typedef struct OptCopy {
   IrValue original, copy;
 } OptCopy;

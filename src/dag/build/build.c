@@ -183,15 +183,14 @@ static ValueHandle build_arithmetic(Dag *dag, IrValue name, const IrInst *inst) 
   if (type == TYPE_VOID && ir_is_truth(inst->type) && dag_op_has(value_arithmetic_op(inst->op), DAG_OP_LOGIC))
     type = TYPE_I8;
   if (UNLIKELY(type == TYPE_VOID || inst->op == IR_FREM)) {
-    Value a = dag_value(dag, inst->operands[0]);
-    return dag_pack(dag, value_arithmetic(dag, inst->op, a, dag_value(dag, inst->operands[1])));
+    Value operands[2];
+    for (unsigned i = 0; i < 2; i++)
+      operands[i] = inst->op == IR_ADD ? dag_summand(dag, name, inst->operands[i]) : dag_value(dag, inst->operands[i]);
+    return dag_pack(dag, value_arithmetic(dag, inst->op, operands[0], operands[1]));
   }
   DagNode node = {.op = value_arithmetic_op(inst->op), .type = type, .a = dag_scalar(dag, inst->operands[0])};
   node.b = dag_scalar(dag, inst->operands[1]);
-  int64_t divisor;
-  if (inst->flags & IR_EXACT && (inst->op == IR_UDIV || inst->op == IR_SDIV) &&
-      dag_match_constant(dag, node.b, &divisor) && divisor)
-    return dag_divide_exactly(dag, node.op, node.a, divisor);
+  if (UNLIKELY(ir_op_has(inst->op, IR_TRAPS))) return dag_build_division(dag, node, inst->flags & IR_EXACT);
   if (inst->op == IR_OR && inst->flags & IR_DISJOINT) node.flags = DAG_DISJOINT;
   DagValue result = node.op == DAG_ADD && dag->optimizes ? dag_add_early(dag, node.a, node.b, 4) : dag_make(dag, node);
   dag->facts[result].has_one_use = result >= dag->maker->instruction_start && dag->builder->use_counts[name] == 1;
@@ -240,6 +239,9 @@ static DagValue compare_population(Dag *dag, IrPredicate predicate, DagValue val
 }
 
 static ValueHandle build_comparison(Dag *dag, const IrInst *inst) {
+  IrOp tested = ir_inst(dag->source, inst->operands[0])->op;
+  ValueHandle divides = UNLIKELY(tested == IR_UREM || tested == IR_SREM) ? dag_build_divisibility(dag, inst) : 0;
+  if (divides) return divides;
   if (node_type(dag, ir_type_of(dag->source, inst->operands[0])) != TYPE_VOID) {
     DagValue a = dag_scalar(dag, inst->operands[0]);
     DagValue b = dag_scalar(dag, inst->operands[1]), result = 0;

@@ -35,6 +35,13 @@ typedef struct OpenPhi {
   DagValue first_node;
 } OpenPhi;
 
+/* The latest, where one instruction gives both results. */
+typedef struct Division {
+  DagNode node;
+  IrBlockId block;
+  DagValue results[2];
+} Division;
+
 typedef struct DagBuilder {
   /* Values. */
   IrFunction *function;
@@ -44,6 +51,9 @@ typedef struct DagBuilder {
   VEC(Value) compounds;
   DagValue *addresses; /* NULL, or for each large aggregate, where it lies. */
   IndexVec postponed;  /* Steps of phis that are built at their first use, or else at the end of their block. */
+
+  Division division;
+  const bool *is_only_summed; /* NULL, or for each value: nothing matters but the sum of its lanes. */
 
   bool has_returned_values; /* Some node has a `newer`. */
 
@@ -106,6 +116,14 @@ void dag_branch_to_pad(Dag *dag, const IrInst *invoke); /* Ends the block, and b
 void dag_build_branch(Dag *dag, const IrInst *inst);
 void dag_close_phis(Dag *dag);
 uint32_t dag_type_id(Dag *dag, const IrConstant *type_info);
+
+/* division.c */
+DagValue dag_build_division(Dag *dag, DagNode node, bool is_exact);     /* Or a remainder, of scalars. */
+ValueHandle dag_build_divisibility(Dag *dag, const IrInst *comparison); /* Of a remainder; 0 if it is no such test. */
+
+/* sums.c: an operand of an addition, or if `user` is 0, of a reduction. Where nothing matters but the sum of its lanes,
+ * they may be others. */
+Value dag_summand(Dag *dag, IrValue user, IrValue operand);
 
 /* indirect.c */
 IrValue dag_funnel_indirect_branches(IrFunction *function, Arena *arena); /* Returns the one that is left, or 0. */

@@ -70,6 +70,7 @@ static Value build_operation(Dag *dag, const Intrinsic *call) {
 
 static Value build_reduction(Dag *dag, const Intrinsic *call) {
   DagOp op = reductions[call->which];
+  if (op == DAG_ADD) return value_reduce(dag, op, dag_summand(dag, 0, ir_arguments(call->inst)[0]));
   if (call->count == 1) return value_reduce(dag, op, call->arguments[0]);
   Value result = call->arguments[0], vector = call->arguments[1];
   if (call->inst->flags & IR_REASSOCIATE) return value_binary(dag, op, result, value_reduce(dag, op, vector));

@@ -153,8 +153,10 @@ static bool is_sign_extended_word(const Dag *dag, Value value) {
   int64_t low, high;
   if (dag_match_constant(dag, value.parts[0], &low) && dag_match_constant(dag, value.parts[1], &high))
     return high == low >> 63;
-  return dag_match_with_constant(dag, value.parts[1], DAG_ASHR, &source, &high) && source == value.parts[0] &&
-         high == part_bits(dag, value) - 1;
+  if (!dag_match_with_constant(dag, value.parts[1], DAG_ASHR, &source, &high) || high != part_bits(dag, value) - 1)
+    return false;
+  const DagNode *word = dag_node(dag, value.parts[0]);
+  return source == value.parts[0] || (word->op == DAG_ASHR && word->a == source);
 }
 
 static Value multiply_pair(Dag *dag, Value a, Value b) {

@@ -104,13 +104,17 @@ DagValue dag_divide_by_constant(Dag *dag, DagOp op, DagValue dividend, int64_t d
   return is_signed && divisor < 0 ? dag_binary(dag, DAG_SUB, dag_constant(dag, type, 0), quotient) : quotient;
 }
 
+uint64_t dag_inverse(uint64_t odd) {
+  uint64_t inverse = odd; /* Right in 3 bits, and each of Newton's steps doubles that. */
+  for (unsigned i = 0; i < 5; i++) inverse *= 2 - odd * inverse;
+  return inverse;
+}
+
 /* With no remainder, dividing by an odd number is multiplying by its inverse. */
 DagValue dag_divide_exactly(Dag *dag, DagOp op, DagValue dividend, int64_t divisor) {
   uint64_t odd = op == DAG_SDIV ? (uint64_t)divisor : (uint64_t)divisor & low_bits(lane_bits(dag, dividend));
   unsigned twos = lowest_bit(odd);
   odd = op == DAG_SDIV ? (uint64_t)(divisor >> twos) : odd >> twos;
-  uint64_t inverse = odd; /* Right in 3 bits, and each of Newton's steps doubles that. */
-  for (unsigned i = 0; i < 5; i++) inverse *= 2 - odd * inverse;
   DagValue shifted = dag_binary_constant(dag, op == DAG_SDIV ? DAG_ASHR : DAG_LSHR, dividend, twos);
-  return dag_binary_constant(dag, DAG_MUL, shifted, (int64_t)inverse);
+  return dag_binary_constant(dag, DAG_MUL, shifted, (int64_t)dag_inverse(odd));
 }

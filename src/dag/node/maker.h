@@ -79,6 +79,7 @@ bool dag_match_splat(const Dag *dag, DagValue value, int64_t *integer); /* Or a 
 /* divide.c: a quotient or remainder by a constant, without dividing; or 0. */
 DagValue dag_divide_by_constant(Dag *dag, DagOp op, DagValue dividend, int64_t divisor);
 DagValue dag_divide_exactly(Dag *dag, DagOp op, DagValue dividend, int64_t divisor);
+uint64_t dag_inverse(uint64_t odd); /* Modulo 2^64. */
 
 /* widen_access.c */
 DagValue dag_widen_loads(Dag *dag, const DagNode *disjoint_or); /* Or 0. */

@@ -132,6 +132,8 @@ struct DagTarget {
   bool extends_results;          /* A result marked zeroext or signext is extended to I32, as an argument is. */
   bool returns_bits_as_bytes;    /* But an i1 is not. */
   bool shuffles_bytes;           /* One instruction puts those of a vector in any order. */
+  bool guesses_branches_well;    /* So a loop had better branch than wait for a select. */
+  bool divides_words_slowly;     /* So it pays to see whether the operands fit in 32 bits. */
   bool vectors_flush_denormals;  /* Though scalars do not. */
   bool has_short_vectors;        /* Vectors of 8 bytes have registers of their own in calls. */
   Register exception_registers[2]; /* The exception and its selector, in a landing block. */

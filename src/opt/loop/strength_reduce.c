@@ -321,5 +321,6 @@ static void reduce_loop(Reduction *r) {
 void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena) {
   Reduction r = {
       .function = function, .loops = {.function = function, .flow = flow, .arena = arena}, .addressing = addressing};
-  while (opt_next_loop(&r.loops)) reduce_loop(&r);
+  while (opt_next_loop(&r.loops))
+    if (opt_find_linears(&r.loops)) reduce_loop(&r);
 }

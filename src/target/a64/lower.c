@@ -1,5 +1,6 @@
 /* Which operations AArch64 has, and the few that it says in its own way. */
 #include "dag/node/make.h"
+#include "target/a64/a64.h"
 #include "target/a64/instructions.h"
 
 #define NARROW (BIT(TYPE_I8) | BIT(TYPE_I16))
@@ -84,6 +85,7 @@ static const struct Rule {
     {DAG_CUSTOM, WIDE_LANES, {DAG_MUL}},
     {DAG_LEGAL, SHORT_LANES, {DAG_REDUCE}},
     {DAG_CUSTOM, SHORT_LANES, {DAG_SIGN_BITS}},
+    {DAG_CUSTOM, WORD_LANES, {DAG_SUM_DISTANCES}},
     {DAG_LEGAL, VECTORS, {DAG_LOAD_INTERLEAVED, DAG_STORE_INTERLEAVED}},
 };
 
@@ -132,6 +134,9 @@ static bool lower(Dag *dag, const DagNode *given, DagValue results[]) {
     if (!results[0] && node.type != TYPE_V2I64) results[0] = dag_append(dag, node, NULL, 0);
     return results[0];
   case DAG_SIGN_BITS: results[0] = lower_sign_bits(dag, node.a); break;
+  case DAG_SUM_DISTANCES:
+    results[0] = neon_lower_distances(dag, &node, a64_intrinsics, A64_V_UABD, A64_V_UADDLP);
+    break;
   case DAG_ROTL: {
     DagValue count = dag_binary(dag, DAG_SUB, dag_constant(dag, node.type, 0), node.b);
     results[0] = dag_append(dag, (DagNode){.op = DAG_ROTR, .type = node.type, .a = node.a, .b = count}, NULL, 0);

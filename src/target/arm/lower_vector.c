@@ -2,6 +2,7 @@
  * As with LLVM, arithmetic on <4 x float> is NEON's, which flushes denormals to zero. */
 #include "dag/node/make.h"
 #include "target/arm/arm.h"
+#include "target/arm/instructions.h"
 
 enum {
   SMALL_LANES = 1 << TYPE_V16I8 | 1 << TYPE_V8I16 | 1 << TYPE_V4I32,
@@ -157,6 +158,9 @@ bool arm_lower_vector(Dag *dag, const DagNode *node, DagValue results[]) {
     results[0] = neon_lower_product(dag, node, true);
     if (!results[0] && node->type != TYPE_V2I64) results[0] = dag_append(dag, *node, NULL, 0);
     return results[0];
+  case DAG_SUM_DISTANCES:
+    results[0] = neon_lower_distances(dag, node, arm_intrinsics, ARM_VABD_UNSIGNED, ARM_VPADDL_UNSIGNED);
+    return true;
   case DAG_NARROW: results[0] = interleave(dag, ARM_NODE_VUZP, node->type, node->a, node->b); return true;
   default: return false;
   }
@@ -181,6 +185,7 @@ void arm_configure_vectors(DagTarget *target) {
   ARM_SET_ACTIONS(target, DAG_CUSTOM, WIDE_LANES, DAG_CTPOP, DAG_BSWAP, DAG_MUL);
   ARM_SET_ACTIONS(target, DAG_LEGAL, SMALL_LANES | BIT(TYPE_V4F32), DAG_LOAD_INTERLEAVED, DAG_STORE_INTERLEAVED);
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_V16I8), DAG_CTPOP);
+  ARM_SET_ACTIONS(target, DAG_CUSTOM, BIT(TYPE_V4I32) | BIT(TYPE_V2I64), DAG_SUM_DISTANCES);
 
   target->vectors_flush_denormals = true;
   ARM_SET_ACTIONS(target, DAG_LEGAL, BIT(TYPE_V4F32), DAG_FADD, DAG_FSUB, DAG_FMUL, DAG_FNEG, DAG_FABS,

@@ -100,6 +100,10 @@ NeonHalf neon_extended_half(const Dag *dag, const DagNode *extension);
 /* A product of two extended halves, or 0 if a MUL's operands are not such. `can_mix` if one may be high and one low. */
 DagValue neon_lower_product(Dag *dag, const DagNode *node, bool can_mix);
 
+/* A SUM_DISTANCES, by the rows of a table that have these opcodes. */
+DagValue neon_lower_distances(Dag *dag, const DagNode *node, const NeonIntrinsic *table, unsigned distance,
+                              unsigned pairwise_sum);
+
 /* A target has these instructions in this order, each signed and then unsigned. */
 typedef enum NeonWideningKind {
   NEON_ADD_LONG, /* first + second */

@@ -50,6 +50,21 @@ DagValue neon_lower_product(Dag *dag, const DagNode *node, bool can_mix) {
   return dag_make(dag, product);
 }
 
+static uint8_t row_for(const NeonIntrinsic *table, unsigned opcode) {
+  uint8_t row = 0;
+  while (table[row].kind != NEON_INSTRUCTION || table[row].code != opcode) row++;
+  return row;
+}
+
+DagValue neon_lower_distances(Dag *dag, const DagNode *node, const NeonIntrinsic *table, unsigned distance,
+                              unsigned pairwise_sum) {
+  DagNode step = {NEON_NODE_BINARY, TYPE_V16I8, row_for(table, distance), .a = node->a, .b = node->b};
+  DagValue sums = node->b == dag_constant(dag, TYPE_V16I8, 0) ? node->a : dag_make(dag, step);
+  for (MachineType type = TYPE_V8I16; type <= node->type; type++)
+    sums = dag_make(dag, (DagNode){NEON_NODE_UNARY, type, row_for(table, pairwise_sum), .a = sums});
+  return sums;
+}
+
 static bool is_product(const DagNode *node) {
   return node->op == NEON_NODE_SIGNED_PRODUCT || node->op == NEON_NODE_UNSIGNED_PRODUCT;
 }

@@ -63,10 +63,19 @@ static DagValue lower_high_product(Dag *dag, const DagNode *node) {
   return dag_unary(dag, DAG_TRUNCATE, TYPE_I32, dag_binary_constant(dag, DAG_LSHR, dag_binary(dag, DAG_MUL, a, b), 32));
 }
 
+static bool is_number(const Dag *dag, DagValue value) {
+  bool is_single = type_lane(dag_type(dag, value)) == TYPE_F32;
+  int64_t bits;
+  return (dag_match_constant(dag, value, &bits) || x64_match_uniform(dag, value, &bits)) &&
+         (is_single ? (bits & INT32_MAX) <= 0x7f800000 : (bits & INT64_MAX) <= 0x7ff0000000000000);
+}
+
 /* minss and its kin give their second operand if either is a NaN, which is right unless that one is. */
 static DagValue lower_float_extreme(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   X64Opcode extreme = x64_by_precision(node->op == DAG_FMINNUM ? X64_MINPS : X64_MAXPS, type);
+  for (unsigned i = 0; i < 2; i++)
+    if (is_number(dag, node->operands[i])) return x64_binary(dag, extreme, type, node->operands[!i], node->operands[i]);
   DagValue is_nan = x64_binary_immediate(dag, x64_by_precision(X64_CMPPS, type), type, node->a, node->a, 3);
   return x64_choose_lanes(dag, type, is_nan, node->b, x64_binary(dag, extreme, type, node->b, node->a));
 }
@@ -158,6 +167,7 @@ void x64_configure_lowering(DagTarget *target) {
   target->pointer_type = TYPE_I64;
   for (unsigned type = TYPE_F32; type < TYPE_COUNT; type++) target->banks[type] = X64_VECTOR_BANK;
   target->max_atomic_bytes = target->features & BIT(FEATURE_CX16) ? 16 : 8;
+  target->guesses_branches_well = target->divides_words_slowly = true;
   target->lower = lower;
   target->build_intrinsic = x64_build_intrinsic;
   target->ops = nodes;

@@ -99,6 +99,16 @@ static DagValue try_average(Dag *dag, MachineType type, Pair pair) {
   return x64_binary(dag, type_lane(type) == TYPE_I8 ? X64_PAVGB : X64_PAVGW, type, first, narrow(dag, type, terms[1]));
 }
 
+/* Packs with signed saturation, which a sum or a difference of narrow lanes has for itself. */
+static DagValue saturate(Dag *dag, MachineType type, Pair pair) {
+  bool adds = pair_is(dag, pair, DAG_ADD);
+  if ((!adds && !pair_is(dag, pair, DAG_SUB)) || !pair_is(dag, operand_of(dag, pair, 0), DAG_SIGN_EXTEND_HALF) ||
+      !pair_is(dag, operand_of(dag, pair, 1), DAG_SIGN_EXTEND_HALF))
+    return pack(dag, type_lane(type) == TYPE_I8 ? X64_PACKSSWB : X64_PACKSSDW, type, pair);
+  DagValue first = narrow(dag, type, operand_of(dag, pair, 0));
+  return dag_binary(dag, adds ? DAG_SADD_SAT : DAG_SSUB_SAT, first, narrow(dag, type, operand_of(dag, pair, 1)));
+}
+
 /* A minimum of a maximum, or the other way round. Packing saturates, and what is left is done in narrow lanes. */
 static DagValue try_clamp(Dag *dag, MachineType type, Pair pair) {
   X64Range limits;
@@ -116,9 +126,18 @@ static DagValue try_clamp(Dag *dag, MachineType type, Pair pair) {
   if (type_lane(type) == TYPE_I8 && limits.low == 0 && limits.high == UINT8_MAX)
     return pack(dag, X64_PACKUSWB, type, source);
   if (!x64_is_within(limits, packed)) return 0;
-  DagValue result = pack(dag, type_lane(type) == TYPE_I8 ? X64_PACKSSWB : X64_PACKSSDW, type, source);
+  DagValue result = saturate(dag, type, source);
   if (limits.low > packed.low) result = dag_binary_constant(dag, DAG_SMAX, result, limits.low);
   return limits.high < packed.high ? dag_binary_constant(dag, DAG_SMIN, result, limits.high) : result;
+}
+
+/* Most of the work of a 64-bit product is for its high half. */
+static Pair without_cross_terms(const Dag *dag, Pair pair) {
+  int64_t count;
+  return pair_is(dag, pair, DAG_ADD) && match_with_constant(dag, operand_of(dag, pair, 1), DAG_SHL_LANES, &count) &&
+                 count >= 32
+             ? operand_of(dag, pair, 0)
+             : pair;
 }
 
 /* Makes each lane the extension of its low half, so that packing it does not saturate. */
@@ -137,7 +156,7 @@ DagValue x64_lower_narrow(Dag *dag, const DagNode *node) {
   Pair pair = {{node->a, dag_op(dag, node->b) == DAG_UNDEF ? node->a : node->b}};
   DagValue result = try_round_trip(dag, type, pair);
   if (result) return result;
-  if (type_lane(type) == TYPE_I32) return pack(dag, X64_SHUFPS, type, pair);
+  if (type_lane(type) == TYPE_I32) return pack(dag, X64_SHUFPS, type, without_cross_terms(dag, pair));
   if ((result = try_high_product(dag, type, pair)) || (result = try_average(dag, type, pair)) ||
       (result = try_clamp(dag, type, pair)))
     return result;

@@ -446,6 +446,8 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_ASHR_LANES: return lower_shift_lanes(dag, node);
   case DAG_LSHR:
   case DAG_ASHR: return type == TYPE_V4I32 ? lower_shift_right(dag, node) : lower_arithmetic_shift(dag, node);
+  case DAG_SUM_DISTANCES: return x64_binary(dag, X64_PSADBW, type, node->a, node->b);
+  case DAG_SUM_PRODUCTS: return x64_binary(dag, X64_PMADDWD, type, node->a, node->b);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_ABS: return lower_absolute(dag, node);
   case DAG_SCALAR_TO_VECTOR: return lower_scalar_to_vector(dag, type, node->a);

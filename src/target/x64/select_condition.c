@@ -305,8 +305,8 @@ static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue 
 static bool choose_by_mask(Selector *selector, const DagNode *node) {
   enum { EQUAL, LESS, AT_MOST, UNORDERED };
   MachineType type = (MachineType)node->type;
-  const DagNode *test = select_match(selector, node->a, DAG_COMPARE);
-  if (!test || dag_type(selector->dag, test->a) != type) return false;
+  const DagNode *test = select_match_free(selector, node->a, DAG_COMPARE);
+  if (!test || !select_is_near(selector, node->a) || dag_type(selector->dag, test->a) != type) return false;
   IrPredicate predicate = (IrPredicate)test->detail;
   DagValue a = test->a, b = test->b, if_true = node->b, if_false = node->c;
   if (predicate == IR_FONE || predicate == IR_FUEQ) return false;
@@ -321,18 +321,19 @@ static bool choose_by_mask(Selector *selector, const DagNode *node) {
     b = test->a;
   }
   unsigned variant = type - TYPE_F32, size = type_size(type);
+  bool is_sole_use = selector->dag->info[node->a].uses == 1;
   if (predicate == IR_FOLT && ((if_true == a && if_false == b) || (if_true == b && if_false == a))) {
     Vreg source = select_value(selector, if_true);
     x64_add_binary(selector, (if_true == a ? X64_MINSS : X64_MAXSS) + variant, type, selector->root, source,
-                   x64_source(selector, if_false, size));
+                   operand_of(selector, if_false, size, is_sole_use));
     return true;
   }
   Vreg mask = select_temporary(selector, type), source = select_value(selector, a);
-  x64_add_binary(selector, X64_CMPSS + variant, type, mask, source, x64_source(selector, b, size))->immediate =
-      predicate == IR_FOEQ   ? EQUAL
-      : predicate == IR_FOLT ? LESS
-      : predicate == IR_FOLE ? AT_MOST
-                             : UNORDERED;
+  x64_add_binary(selector, X64_CMPSS + variant, type, mask, source, operand_of(selector, b, size, is_sole_use))
+      ->immediate = predicate == IR_FOEQ   ? EQUAL
+                    : predicate == IR_FOLT ? LESS
+                    : predicate == IR_FOLE ? AT_MOST
+                                           : UNORDERED;
   add_blend(selector, type, mask, if_true, if_false);
   return true;
 }

@@ -55,12 +55,29 @@ static bool select_with_carry(Selector *selector, X64Opcode opcode, MachineType 
   return true;
 }
 
+/* In h × 33 + c, the two additions need not both wait for the shift. */
+static bool select_hash_step(Selector *selector, MachineType type, DagValue product, DagValue term) {
+  const DagNode *node = select_match(selector, product, DAG_MUL);
+  int64_t factor;
+  if (!node || !x64_match_immediate(selector->dag, node->b, &factor) || factor < 15 || !x64_is_in_loop(selector))
+    return false;
+  bool adds = is_power_of_two((uint64_t)factor - 1);
+  if (!adds && !is_power_of_two((uint64_t)factor + 1)) return false;
+  Vreg source = select_value(selector, node->a), sum = temporary(selector, type), shifted = temporary(selector, type);
+  x64_add_binary(selector, adds ? X64_ADD : X64_SUB, type, sum, select_value(selector, term), x64_in_register(source));
+  add_shift_left(selector, type, shifted, source, lowest_bit((uint64_t)factor + (adds ? -1 : 1)));
+  x64_add_binary(selector, X64_ADD, type, selector->root, shifted, x64_in_register(sum));
+  return true;
+}
+
 static void select_add_or_lea(Selector *selector, const DagNode *node, MachineType type) {
   unsigned size = type_size(type);
   X64Operand address;
   bool adds_constant = dag_op(selector->dag, node->b) == DAG_CONSTANT;
-  if (!adds_constant && (select_with_carry(selector, X64_ADC, type, node->a, node->b) ||
-                         select_with_carry(selector, X64_ADC, type, node->b, node->a)))
+  if (!adds_constant &&
+      (select_with_carry(selector, X64_ADC, type, node->a, node->b) ||
+       select_with_carry(selector, X64_ADC, type, node->b, node->a) ||
+       select_hash_step(selector, type, node->a, node->b) || select_hash_step(selector, type, node->b, node->a)))
     return;
   bool reads_memory =
       !adds_constant && (x64_is_in_memory(selector, node->a, size) || x64_is_in_memory(selector, node->b, size));
@@ -330,14 +347,17 @@ static void select_xor(Selector *selector, const DagNode *node, MachineType type
 static void select_count_zeros(Selector *selector, const DagNode *node, MachineType type) {
   bool is_leading = node->op == DAG_CTLZ;
   unsigned bits = type_bits(type);
-  X64Operand m = x64_source(selector, node->a, type_size(type));
   /* Where tzcnt is unknown it runs as bsf, which is the same unless the operand is zero. */
   if (is_leading ? x64_has(selector->dag, FEATURE_LZCNT) : node->detail || x64_has(selector->dag, FEATURE_BMI)) {
-    add_unary(selector, is_leading ? X64_LZCNT : X64_TZCNT, type, selector->root, m);
+    add_unary(selector, is_leading ? X64_LZCNT : X64_TZCNT, type, selector->root,
+              x64_source(selector, node->a, type_size(type)));
     return;
   }
+  X64Operand m = x64_in_register(select_value(selector, node->a));
   Vreg position = temporary(selector, type);
-  add_unary(selector, is_leading ? X64_BSR : X64_BSF, type, position, m);
+  /* So they wait for what their register held, which had better be their operand. */
+  MirInst *scan = add_unary(selector, is_leading ? X64_BSR : X64_BSF, type, position, m);
+  scan->operands[0] = mir_def_tied(position, 1);
   if (!node->detail) {
     Vreg none = select_constant(selector, type, is_leading ? 2 * bits - 1 : bits), found = position;
     position = is_leading ? temporary(selector, type) : selector->root;

@@ -1,0 +1,136 @@
+/* A vectorized sum keeps a total in each lane, and adds those up at the end. So it does not matter which lane a term
+ * goes to, and targets have instructions that add neighbouring terms while they are still narrow. */
+#include "dag/build/builder.h"
+
+#include "ir/edit.h"
+
+/* ---- Where only the sum matters ---- */
+
+static bool passes_sums_on(const IrInst *inst) {
+  return (inst->op == IR_ADD || inst->op == IR_PHI) && inst->type->kind == IR_TYPE_VECTOR;
+}
+
+static const bool *find_only_summed(Dag *dag) {
+  const IrFunction *function = dag->source;
+  bool *is_only_summed = ARENA_ARRAY(dag->arena, bool, function->insts.count);
+  IndexVec others = {0};
+  for (IrValue value = 0; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    is_only_summed[value] = passes_sums_on(inst);
+    if (inst->op != IR_NOP && !is_only_summed[value] && ir_intrinsic_of(inst) != IR_INTRINSIC_REDUCE_ADD)
+      VEC_PUSH(dag->arena, &others, value);
+  }
+  while (others.count) {
+    const IrInst *user = ir_inst(function, VEC_POP(&others));
+    for (const IrValue *operand = user->operands; operand < user->operands + user->operand_count; operand++) {
+      if (is_only_summed[*operand]) VEC_PUSH(dag->arena, &others, *operand);
+      is_only_summed[*operand] = false;
+    }
+  }
+  return is_only_summed;
+}
+
+/* ---- Terms ---- */
+
+/* SUM_DISTANCES or SUM_PRODUCTS of two values. The second may be 0, for what leaves the first as it is. */
+typedef struct Term {
+  DagOp op;
+  IrValue operands[2];
+} Term;
+
+static unsigned lane_bits(const Dag *dag, IrValue vector) { return ir_type_of(dag->source, vector)->element->bits; }
+
+/* What a value is an extension of, if that has at most so many bits; or 0. */
+static IrValue extended(const Dag *dag, IrValue value, IrOp extension, unsigned bits) {
+  for (unsigned steps = 0; steps < 3 && ir_inst(dag->source, value)->op == extension; steps++)
+    if (lane_bits(dag, value = ir_inst(dag->source, value)->operands[0]) <= bits) return value;
+  return 0;
+}
+
+static bool is_difference_of_bytes(const Dag *dag, IrValue value) {
+  const IrInst *inst = ir_inst(dag->source, value);
+  return inst->op == IR_SUB && lane_bits(dag, value) >= 16 && extended(dag, inst->operands[0], IR_ZEXT, 8) &&
+         extended(dag, inst->operands[1], IR_ZEXT, 8);
+}
+
+static bool fits_short(const Dag *dag, IrValue value) {
+  return extended(dag, value, IR_SEXT, 16) || extended(dag, value, IR_ZEXT, 8) || is_difference_of_bytes(dag, value);
+}
+
+/* A mask is as wide as what was compared. */
+static bool is_in_bytes(Dag *dag, IrValue value) {
+  return type_lane(dag_type(dag, dag_value(dag, value).parts[0])) == TYPE_I8;
+}
+
+static Term match_term(Dag *dag, IrValue value) {
+  IrValue bytes = extended(dag, value, IR_ZEXT, 8);
+  if (bytes) return (Term){is_in_bytes(dag, bytes) ? DAG_SUM_DISTANCES : DAG_UNDEF, {value, 0}};
+  const IrInst *inst = ir_inst(dag->source, value), *inner = inst;
+  if (inst->op == IR_ZEXT || inst->op == IR_SEXT) inner = ir_inst(dag->source, inst->operands[0]);
+  if (ir_intrinsic_of(inner) == IR_INTRINSIC_ABS && is_difference_of_bytes(dag, ir_arguments(inner)[0])) {
+    const IrValue *sides = ir_inst(dag->source, ir_arguments(inner)[0])->operands;
+    return (Term){DAG_SUM_DISTANCES, {sides[0], sides[1]}};
+  }
+  if (lane_bits(dag, value) != 32) return (Term){0};
+  bool is_product = inner->op == IR_MUL;
+  for (unsigned i = 0; is_product && i < 2; i++)
+    is_product = inner == inst ? fits_short(dag, inner->operands[i])
+                               : inner->type->element->bits == 16 && extended(dag, inner->operands[i], inst->op, 8);
+  if (is_product) return (Term){DAG_SUM_PRODUCTS, {inner->operands[0], inner->operands[1]}};
+  return (Term){inst->op == IR_SEXT && fits_short(dag, value) && lane_bits(dag, inst->operands[0]) > 1
+                    ? DAG_SUM_PRODUCTS
+                    : DAG_UNDEF,
+                {value, 0}};
+}
+
+/* One that fits in the lanes of that type, made from what it was extended from. */
+static Value in_narrow_lanes(Dag *dag, IrValue value, const IrType *type) {
+  const IrInst *inst = ir_inst(dag->source, value);
+  if (inst->op == IR_SUB) {
+    Value minuend = in_narrow_lanes(dag, inst->operands[0], type);
+    return value_binary(dag, DAG_SUB, minuend, in_narrow_lanes(dag, inst->operands[1], type));
+  }
+  IrValue source = extended(dag, value, inst->op, inst->op == IR_SEXT ? 16 : 8);
+  return value_resize(dag, dag_value(dag, source), type, inst->op == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);
+}
+
+static Value without_spare_lanes(Dag *dag, Value vector) {
+  uint64_t size = vector.type->count * vector.type->element->size;
+  if (size >= SHORT_VECTOR_BYTES) return vector;
+  uint8_t mask[LONG_VECTOR_BYTES] = {0};
+  memset(mask, UINT8_MAX, size);
+  DagValue used = dag_wide_constant(dag, dag_type(dag, vector.parts[0]), mask);
+  return value_single(dag, vector.type, dag_binary(dag, DAG_AND, vector.parts[0], used));
+}
+
+static Value build_term(Dag *dag, Term term, const IrType *type) {
+  bool multiplies = term.op == DAG_SUM_PRODUCTS;
+  const IrType *narrow = value_with_element(dag, type, value_integer_type(dag, multiplies ? 16 : 8));
+  Value sides[2], sums = value_integer(dag, type, 0);
+  for (unsigned i = 0; i < 2; i++) {
+    sides[i] =
+        term.operands[i] ? in_narrow_lanes(dag, term.operands[i], narrow) : value_integer(dag, narrow, multiplies);
+    if (i || !multiplies) sides[i] = without_spare_lanes(dag, sides[i]);
+  }
+  sums.parts = arena_copy(dag->arena, sums.parts, sums.count * sizeof *sums.parts);
+  MachineType whole = dag_type(dag, sums.parts[0]),
+              own = type_with_lane(dag_type(dag, sides->parts[0]), type_lane(whole));
+  for (uint32_t i = 0; i < sides->count; i++) {
+    DagValue part =
+        dag_make(dag, (DagNode){.op = term.op, .type = own, .a = sides[0].parts[i], .b = sides[1].parts[i]});
+    if (type_is_long(whole) && !type_is_long(own)) part = dag_join_vectors(dag, part, dag_constant(dag, own, 0));
+    sums.parts[i] = part;
+  }
+  return sums;
+}
+
+Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
+  DagBuilder *builder = dag->builder;
+  const IrType *type = ir_type_of(dag->source, operand);
+  bool is_suitable = dag->optimizes && type->kind == IR_TYPE_VECTOR && value_is_packed(dag, type) &&
+                     type->element->bits >= 32 && is_power_of_two(type->count) && type->bits >= 8 * SHORT_VECTOR_BYTES;
+  Term term = is_suitable && builder->use_counts[operand] == 1 ? match_term(dag, operand) : (Term){0};
+  if (!term.op || dag_action(dag, term.op, value_shape(dag, type).type) != DAG_CUSTOM) return dag_value(dag, operand);
+  if (user && !builder->is_only_summed) builder->is_only_summed = find_only_summed(dag);
+  return !user || builder->is_only_summed[user] ? build_term(dag, term, type) : dag_value(dag, operand);
+}
