@@ -1,7 +1,8 @@
 /* time_kernels LIBRARY... -- KERNEL...
  *
  * Prints a line for each kernel: its name, and for each library the least time of a round and a hash of the results.
- * The libraries take turns, so that a busy machine slows them alike. programs/kernels/kernel.h says what a kernel is. */
+ * The libraries take turns, so that a busy machine slows them alike. programs/kernels/kernel.h says what a kernel is.
+ */
 #define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <stdint.h>
@@ -9,7 +10,14 @@
 #include <string.h>
 #include <time.h>
 
-enum { ELEMENTS = 4096, INPUT_SIZE = 1 << 19, OUTPUT_SIZE = 1 << 20, ROUNDS = 9, ROUND_NS = 250000, MOST_LIBRARIES = 8 };
+enum {
+  ELEMENTS = 4096,
+  INPUT_SIZE = 1 << 19,
+  OUTPUT_SIZE = 1 << 20,
+  ROUNDS = 9,
+  ROUND_NS = 250000,
+  MOST_LIBRARIES = 8
+};
 
 /* Each call starts elsewhere in the inputs, or the processor would learn its branches. */
 enum { WINDOW = 1 << 17, STRIDE = 64 * 331 };

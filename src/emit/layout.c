@@ -133,11 +133,11 @@ static void choose_alignment(const MirFunction *function, Layout *layout, Arena 
   VEC_FOR_EACH (id, &layout->order) {
     const MirBlock *block = mir_block(function, *id);
     is_placed[*id] = true;
-    if (block->frequency < HOT_FREQUENCY / 3) continue;
+    if (block->frequency < HOT_FREQUENCY / 16) continue;
     for (uint32_t i = 0; i < block->successors.count; i++) {
       MirBlockId to = layout->destination[block->successors.items[i]];
       float frequency = block->frequency * block->chances[i];
-      bool is_hot = frequency >= (to == *id ? HOT_FREQUENCY / 3 : HOT_FREQUENCY);
+      bool is_hot = frequency >= (to == *id ? HOT_FREQUENCY / 16 : HOT_FREQUENCY);
       layout->is_aligned[to] |= is_placed[to] & is_hot & (frequency >= 0.8F * mir_block(function, to)->frequency);
     }
   }

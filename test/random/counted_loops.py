@@ -25,7 +25,8 @@ HEADS = [("0", "{} < n", "{}++", False)] * 6 + [
 class Function:
     def __init__(self, rng: random.Random):
         self.rng = rng
-        pool = rng.choice([INTEGERS, INTEGERS, INTEGERS + FLOATS, FLOATS])
+        self.is_narrow = rng.random() < 0.3
+        pool = INTEGERS[:4] if self.is_narrow else rng.choice([INTEGERS, INTEGERS, INTEGERS + FLOATS, FLOATS])
         self.types = [rng.choice(pool)] * 3 if rng.random() < 0.6 else [rng.choice(pool) for _ in range(3)]
         self.is_restricted = rng.random() < 0.25
         self.wildness = rng.choice([0, 0, 0.1, 0.3])
@@ -68,6 +69,31 @@ class Function:
             f"(({narrow}){x} {rng.choice('/%')} {rng.choice([3, 7, 8])})", f"(({wide}){x} >> ({y} & 7))",
             f"({self.condition(0)} ? ({narrow}){x} : ({narrow}){y})", f"({self.condition(0)})",
             f"__builtin_elementwise_{'min' if order == '<' else 'max'}(({narrow}){x}, ({narrow}){y})"])
+
+    def small(self, depth: int, kind: str) -> str:
+        """Arithmetic in int on narrow elements, which cannot overflow."""
+        rng = self.rng
+        if not depth:
+            return rng.choice([f"({kind}){self.element()[0]}"] * 6 + [f"({kind})m", str(rng.randrange(-9, 300))])
+        x, y = self.small(depth - 1, kind), self.small(rng.randrange(depth), kind)
+        low, high = rng.choice([(0, 255), (-128, 127), (-32768, 32767), (3, 90)])
+        products = [f"({x} * {y})"] * 4 if depth == 1 and kind != "uint16_t" else []
+        return rng.choice([f"({x} {rng.choice('++--&|^')} {y})"] * 3 + products + [
+            f"__builtin_abs({x} - {y})", f"({x} >> {rng.randrange(17)})", f"({x} {rng.choice('/%')} {rng.randint(2, 40)})",
+            f"({x} {rng.choice(['<', '>=', '=='])} {y})", f"({x} < {y} ? {x} : {y})", f"({x} > {y} ? {x} - {y} : 0)",
+            f"({x} > {high} ? {high} : {x} < {low} ? {low} : {x})", f"({x} % {rng.randint(3, 24)} == 0)",
+            f"((uint8_t){x} * {rng.randrange(200)})", f"((uint8_t){x} << {rng.randrange(12)})"])
+
+    def narrow_statement(self) -> str:
+        rng, i = self.rng, self.counters[-1]
+        kind = rng.choice(self.types)
+        value = self.small(rng.choice([0, 1, 1, 2, 2]), kind)
+        labels = [f"case {label}:" for label in rng.sample(range(8), 4)]
+        return rng.choice([f"s += {value};", f"w += {value};"] * 2 + [f"{self.element(0)[0]} = {value};"] * 4 + [
+            f"switch ({value} & 7) {{ {' '.join(labels[:3])} s += 3; break; {labels[3]} x ^= m; break; default: w++; }}",
+            f"{{ int v = {value}; if (v < least) least = v, x = {i}; }}",
+            f"if (table[{value} & 15] < table[x & 15]) x = {i};",
+            f"{{ uint64_t v = {value}, d = w >> (m & 63) | 1; w += v / d + v % d; }}"])
 
     def real(self, depth: int) -> str:
         """Products stay small, so that nothing becomes a NaN, whose bits differ between targets."""
@@ -122,6 +148,8 @@ class Function:
     def statement(self, depth: int) -> str:
         rng = self.rng
         choice = rng.randrange(16)
+        if self.is_narrow:
+            return self.narrow_statement()
         if choice < 4:
             return self.store()
         if choice < 7:

@@ -12,12 +12,6 @@ typedef struct Hoister {
   LoopMemory memory;
 } Hoister;
 
-static bool has_invariant_operands(const Loop *loop, const IrInst *inst) {
-  for (uint32_t i = 0; i < inst->operand_count; i++)
-    if (!loop_is_invariant(loop, inst->operands[i])) return false;
-  return true;
-}
-
 static bool can_hoist_load(Hoister *hoister, IrValue load, bool is_sure) {
   Nest *nest = hoister->nest;
   const IrInst *inst = ir_inst(nest->function, load);
@@ -54,7 +48,7 @@ static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
   for (uint32_t i = 0; i < nest->body.insts.count; i++) {
     IrValue value = nest->body.insts.items[i];
     const IrInst *inst = ir_inst(nest->function, value);
-    if (inst->op == IR_PHI || !has_invariant_operands(loop, inst) || ir_is_terminator(inst->op)) continue;
+    if (inst->op == IR_PHI || !loop_has_invariant_operands(loop, inst) || ir_is_terminator(inst->op)) continue;
     if (loop->blocks.count > MOST_BLOCKS_SPECULATED && !loop_always_runs(loop, inst->block)) continue;
     if (!has_read_hints && hints_of_loop(loop, nest->scratch).flags & HINT_NO_HOISTING) return;
     has_read_hints = true;

@@ -126,7 +126,12 @@ void main_loop_close_stage(MainLoop *main, const Stage *stage) {
   IrValue next = compute_with_constant(at, IR_ADD, stage->index, stage->width);
   ir_inst(at.function, next)->flags = IR_NO_UNSIGNED_WRAP;
   main_loop_complete_phi(main, stage->index, next);
-  advance(main, compute_comparison(at, IR_EQ, next, stage->end), stage->header);
+  const CountedExit *earliest = trips_earliest_exit(main->exits);
+  bool runs_once = earliest && earliest->constant < 2 * (uint64_t)stage->width - main->may_finish;
+  advance(main,
+          runs_once ? ir_integer(at.function, ir_bits_type(at.function, 1), 1)
+                    : compute_comparison(at, IR_EQ, next, stage->end),
+          stage->header);
   main->done = stage->end;
 }
 

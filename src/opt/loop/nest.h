@@ -53,6 +53,12 @@ static inline void nest_list_body(Nest *nest, const Loop *loop) {
   nest->aliases.now = nest->aliases.times[loop->header];
 }
 
+static inline bool loop_has_invariant_operands(const Loop *loop, const IrInst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    if (!loop_is_invariant(loop, inst->operands[i])) return false;
+  return true;
+}
+
 static inline IrValue nest_end_of(const Nest *nest, IrBlockId block) { return ir_block(nest->function, block)->last; }
 
 /* About how many machine instructions something makes. */

@@ -42,6 +42,16 @@ static bool is_worth_rotating(Nest *nest, const Loop *loop) {
   return false;
 }
 
+/* A copy of one would meet the original in a phi, and the two would not look invariant. */
+static void hoist_invariants(Nest *nest, const Loop *loop) {
+  for (IrValue value = ir_block(nest->function, loop->header)->first, next; value; value = next) {
+    const IrInst *inst = ir_inst(nest->function, value);
+    next = inst->next;
+    if (inst->op != IR_CALL && ir_is_speculatable(nest->function, inst) && loop_has_invariant_operands(loop, inst))
+      ir_move_before(nest->function, nest_end_of(nest, loop->entry), value);
+  }
+}
+
 /* The hints go with the back edge. */
 static void move_hints(Nest *nest, const Loop *loop) {
   FlowEdges edges = nest->flow.predecessors[loop->header];
@@ -88,8 +98,11 @@ OptWork opt_rotate_loops(Optimizer *optimizer) {
   Nest nest;
   if (!nest_find(&nest, optimizer)) return 0;
   Regions regions = regions_begin(&nest);
-  VEC_FOR_EACH (loop, &nest.loops)
-    if (is_worth_rotating(&nest, loop)) regions_add(&regions, loop, true);
+  VEC_FOR_EACH (loop, &nest.loops) {
+    if (!is_worth_rotating(&nest, loop)) continue;
+    hoist_invariants(&nest, loop);
+    regions_add(&regions, loop, true);
+  }
   if (regions_close(&regions))
     VEC_FOR_EACH (loop, &nest.loops)
       if (regions_is_closed(&regions, loop)) rotate(&regions, loop);

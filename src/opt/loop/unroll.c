@@ -13,6 +13,7 @@ enum {
   MOST_GROUP = 4,
   MOST_CHECKED_SIZE = 32, /* Of a loop that is copied to be rid of checks. */
   USUAL_ASKED_GROUP = 4,
+  LEAST_SUMMED = 8,
 };
 
 static uint32_t count_phis(const Loop *loop) {
@@ -45,6 +46,33 @@ static uint32_t folded_size(Nest *nest, const Loop *loop, bool *is_folded) {
   return size;
 }
 
+static bool is_only_added_to(const IrFunction *function, IrValue phi, IrValue next) {
+  const IrInst *sum = ir_inst(function, next);
+  return (sum->op == IR_ADD || sum->op == IR_GEP) &&
+         (sum->operands[0] == phi || sum->operands[sum->operand_count - 1] == phi);
+}
+
+/* The vectorizer makes one trip of such a loop, and could not put its copies together again. Those of a loop over a
+ * local or a global may fold. */
+static bool sums_narrow_array(const Nest *nest, const Loop *loop, uint64_t trips) {
+  if (trips < LEAST_SUMMED || trips % LEAST_SUMMED || loop->blocks.count > 2 || nest->body.exit_count > 1 ||
+      !nest->optimizer->vectors.register_bits)
+    return false;
+  bool has_loads = false;
+  VEC_FOR_EACH (value, &nest->body.insts) {
+    const IrInst *inst = ir_inst(nest->function, *value);
+    Evolution address;
+    if (inst->op == IR_PHI && !is_only_added_to(nest->function, *value, *loop_back_value(loop, *value))) return false;
+    if (inst->op == IR_BR || inst->op == IR_PHI || ir_is_pure(nest->function, inst)) continue;
+    if (inst->op != IR_LOAD || inst->type->size > 2 || !evolution_find(loop, inst->operands[0], &address) ||
+        address.step != (int64_t)inst->type->size || ir_inst(nest->function, address.start.pointer)->op == IR_ALLOCA ||
+        ir_as_constant(nest->function, address.start.pointer))
+      return false;
+    has_loads = true;
+  }
+  return has_loads;
+}
+
 static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_folded) {
   uint64_t trips = loop_most_trips(loop), size = nest_loop_size(nest, loop);
   if (trips > MOST_ASKED_SIZE || size == UNCOPYABLE) return false;
@@ -58,6 +86,7 @@ static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_fold
   nest_list_body(nest, loop);
   if (hints.flags & HINT_VECTORIZE || trips > (nest->body.exit_count > 1 ? MOST_UNSURE_TRIPS : MOST_FULL_TRIPS))
     return false;
+  if (sums_narrow_array(nest, loop, trips)) return false;
   uint64_t left = trips * (size - MIN(folded_size(nest, loop, is_folded), size - 1));
   return left <= (nest_favours_size(nest, loop) ? size : MAX(size, MOST_FULL_SIZE)) &&
          nest_spend(nest, (trips - 1) * size);

@@ -201,9 +201,10 @@ static int gain_of_pack(const Packer *packer, const Pack *pack, bool *dies) {
   if (!variables) return ir_is_float(first->type) ? 0 : -1; /* Scalar floats would be loaded too. */
   if (pack->form == PACK_GATHERED) return -2 * variables;
   if (pack->form == PACK_SPLAT) return ir_is_float(first->type) ? -1 : -2;
-  unsigned cost = pack->form == PACK_LOADED ? 1
-                                            : lanes_cost(packer->target, packer->function, first, first->type->bits,
-                                                         packer->width, has_one_count(packer, pack->operands[1]));
+  unsigned cost = pack->form == PACK_LOADED
+                      ? 1
+                      : lanes_cost(packer->target, packer->function, first, first->type->bits, packer->width,
+                                   has_one_count(packer, pack->operands[1 + !!pack->operands[2]]));
   return (*dies ? saved : 0) - (int)cost;
 }
 

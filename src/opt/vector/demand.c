@@ -58,6 +58,7 @@ static bool pass_on(Plan *plan, const IrInst *inst, Lane *lane) {
   if (!lanes_can_hold(inst->type)) return plan_give_up(plan, "it has a type that vectors do not hold");
   uint64_t needed =
       inst->type->kind == IR_TYPE_INTEGER && !lane->reduction ? needed_bits(plan, inst, lane->demanded) : ALL_BITS;
+  if (lane->exact_bits >= 8 && !ir_is_cast(inst->op)) needed = MIN(needed, lane->exact_bits);
   lane->bits = (uint8_t)MIN(inst->type->bits, needed <= 8 ? 8 : BIT(highest_bit(needed - 1) + 1));
   if (inst->op == IR_LOAD) return demand_address(plan, inst->operands[0]);
   if (inst->op == IR_PHI && inst->block == plan->loop->header)
@@ -72,6 +73,7 @@ static bool pass_on(Plan *plan, const IrInst *inst, Lane *lane) {
 
 bool plan_demand(Plan *plan) {
   const IndexVec *insts = &plan->nest->body.insts;
+  plan_ranges(plan);
   VEC_FOR_EACH (reduction, &plan->reductions) demand(plan, *loop_back_value(plan->loop, reduction->phi), ALL_BITS);
   bool has_results = plan->reductions.count;
   for (uint32_t place = insts->count; place--;) {
@@ -80,7 +82,7 @@ bool plan_demand(Plan *plan) {
       has_results = true;
       demand(plan, inst->operands[1], ALL_BITS);
       if (!demand_address(plan, inst->operands[0])) return false;
-    } else if (inst->op == IR_BR) {
+    } else if (ir_is_terminator(inst->op)) {
       if (plan_forks(plan, inst->block)) demand(plan, inst->operands[0], ALL_BITS);
     } else if (plan->lanes[place].demanded && !pass_on(plan, inst, &plan->lanes[place])) {
       return false;

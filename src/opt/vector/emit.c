@@ -15,7 +15,9 @@ static IrValue resized(const LaneEmitter *emitter, Cursor at, IrValue vector, un
 
 IrValue emitter_fetch(LaneEmitter *emitter, IrValue value, unsigned bits) {
   const Lane *lane = plan_lane(emitter->plan, value);
-  if (lane) return resized(emitter, lane->is_uniform ? emitter->before : emitter->at, lane->vector, bits, IR_ZEXT);
+  if (lane)
+    return resized(emitter, lane->is_uniform ? emitter->before : emitter->at, lane->vector, bits,
+                   lane->extension == IR_SEXT ? IR_SEXT : IR_ZEXT);
   const IrType *type = emitter_vector_of(emitter, ir_type_of(emitter->function, value), bits)->element;
   uint64_t word;
   if (type->kind == IR_TYPE_INTEGER && ir_match_bits(emitter->function, value, &word))
@@ -39,15 +41,38 @@ IrValue *emitter_mask_of(const LaneEmitter *emitter, IrBlockId block) {
   return &emitter->masks[emitter->plan->places[nest_end_of(emitter->plan->nest, block)]];
 }
 
+/* The lanes that a case takes to a block; or for the default's, that one takes elsewhere. 0 if there is no such case.
+ */
+static IrValue switch_mask(LaneEmitter *emitter, IrBlockId from, IrBlockId to) {
+  const IrBlockId *successors = ir_block(emitter->function, from)->successors;
+  IrInst choice = *ir_terminator(emitter->function, from);
+  IrValue tested = emitter_fetch_whole(emitter, choice.operands[0]), mask = 0;
+  bool is_default = successors[0] == to;
+  for (uint32_t i = 1; i < choice.operand_count; i++) {
+    if ((successors[i] == to) == is_default) continue;
+    IrValue label = emitter_fetch_whole(emitter, choice.operands[i]);
+    IrValue test = IR_INSERT(emitter->function, emitter->at.anchor, IR_ICMP,
+                             emitter_vector_of(emitter, ir_bits_type(emitter->function, 1), 1), tested, label);
+    ir_inst(emitter->function, test)->detail = IR_EQ;
+    mask = mask ? compute_binary(emitter->at, IR_OR, mask, test) : test;
+  }
+  return mask;
+}
+
 /* A condition may be poison in the lanes that do not come to it. */
 static IrValue edge_mask(LaneEmitter *emitter, IrBlockId from, IrBlockId to) {
   IrFunction *function = emitter->function;
   IrValue mask = *emitter_mask_of(emitter, from);
   const IrBlockId *successors = ir_block(function, from)->successors;
   IrValue all = lanes_splat(emitter->at, ir_integer(function, ir_bits_type(function, 1), 1), emitter->stage.width);
-  if (!plan_forks(emitter->plan, from) || successors[0] == successors[1]) return mask ? mask : all;
-  IrValue taken = emitter_fetch_whole(emitter, ir_terminator(function, from)->operands[0]);
-  if (successors[0] != to) taken = compute_binary(emitter->at, IR_XOR, taken, all);
+  bool is_switch = ir_terminator(function, from)->op == IR_SWITCH;
+  IrValue taken = !plan_forks(emitter->plan, from) ? 0
+                  : is_switch                      ? switch_mask(emitter, from, to)
+                  : successors[0] == successors[1]
+                      ? 0
+                      : emitter_fetch_whole(emitter, ir_terminator(function, from)->operands[0]);
+  if (!taken) return mask ? mask : all;
+  if ((successors[0] == to) == is_switch) taken = compute_binary(emitter->at, IR_XOR, taken, all);
   return mask ? compute_selection(emitter->at, mask, taken, ir_zero(function, ir_type_of(function, mask))) : taken;
 }
 
@@ -127,8 +152,8 @@ static IrValue emit_value(LaneEmitter *emitter, IrValue value, const Lane *lane)
   const IrValue *scalars = lanes_operands(emitter->function, &inst, &count);
   IrValue operands[MOST_LANE_OPERANDS];
   for (uint32_t i = 0; i < count; i++)
-    operands[i] = ir_type_of(emitter->function, scalars[i]) == inst.type
-                      ? emitter_fetch(emitter, scalars[i], lane->bits)
+    operands[i] = ir_type_of(emitter->function, scalars[i]) == inst.type || inst.op == IR_ICMP
+                      ? emitter_fetch(emitter, scalars[i], plan_operand_bits(emitter->plan, &inst, lane))
                       : emitter_fetch_whole(emitter, scalars[i]);
   return lanes_insert_like(at, value, emitter_vector_of(emitter, inst.type, lane->bits), operands);
 }

@@ -16,7 +16,7 @@ typedef struct LaneEmitter {
 /* emit.c. The width counts only for an integer. */
 const IrType *emitter_vector_of(const LaneEmitter *emitter, const IrType *scalar, unsigned bits);
 
-/* A value in lanes of some width. Where those are wider than its own, their upper bits are of no interest. */
+/* A value in lanes of some width. Bits that nothing demands are of no interest. */
 IrValue emitter_fetch(LaneEmitter *emitter, IrValue value, unsigned bits);
 IrValue emitter_fetch_whole(LaneEmitter *emitter, IrValue value);
 

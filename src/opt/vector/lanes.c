@@ -85,11 +85,16 @@ unsigned lanes_cost(const VectorTarget *target, const IrFunction *function, cons
   if (is_float && target->flushes_denormals && (inst->flags & IR_FAST_MATH) != IR_FAST_MATH) return NO_VECTOR_FORM;
   if (ir_is_cast(inst->op)) return cast_cost(target, inst, operand, bits, count);
   if (inst->op == IR_FREEZE) return 0;
-  if (inst->op == IR_ICMP || inst->op == IR_FCMP) bits = operand->bits;
+  if (bits == 1 && (inst->op == IR_ICMP || inst->op == IR_FCMP)) bits = operand->bits;
   if (bits == 1) return lanes_registers(target, 16, count);
   bool divides = ir_op_has(inst->op, IR_OP_INTEGER_BINARY) && ir_op_has(inst->op, IR_TRAPS);
   if (divides && !(has_one_count && ir_as_constant(function, inst->operands[1]))) return NO_VECTOR_FORM;
   LaneOperation operation = {inst->op, ir_intrinsic_of(inst), bits, is_float, has_one_count};
+  if (operation.intrinsic == IR_INTRINSIC_FSHL ||
+      operation.intrinsic == IR_INTRINSIC_FSHR) /* Two shifts and an `or`. */
+    return ir_as_constant(function, ir_arguments(inst)[2])
+               ? 3 * ask(target, (LaneOperation){IR_LSHR, .bits = bits, .has_one_count = has_one_count}, count)
+               : NO_VECTOR_FORM;
   return ask(target, operation, count) * (is_slow(inst) ? SLOW_COST : 1);
 }
 

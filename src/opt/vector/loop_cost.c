@@ -49,6 +49,9 @@ static unsigned instruction_cost(const Plan *plan, const IrInst *inst, const Lan
   const VectorTarget *target = plan->target;
   if (lane->access) return lane->is_uniform ? 0 : access_cost(plan, lane->access, width);
   if (inst->op == IR_BR) return plan_forks(plan, inst->block) ? lanes_registers(target, 16, width) : 0;
+  if (inst->op == IR_SWITCH)
+    return 2 * (inst->operand_count - 1) *
+           lanes_registers(target, ir_type_of(plan->function, inst->operands[0])->bits, width);
   if (!lane->demanded) return 0;
   if (inst->op == IR_PHI && inst->block == plan->loop->header)
     return lane->reduction ? 0 : lanes_registers(target, lane->bits, width);
@@ -59,10 +62,11 @@ static unsigned instruction_cost(const Plan *plan, const IrInst *inst, const Lan
     const Lane *source = plan_lane(plan, operands[0]);
     return source && !lane->is_uniform ? lanes_resizing_cost(target, source->bits, lane->bits, width) : 0;
   }
+  unsigned bits = plan_operand_bits(plan, inst, lane);
   unsigned cost =
-      lanes_cost(target, plan->function, inst, lane->bits, width, count > 1 && plan_is_uniform(plan, operands[1]));
+      lanes_cost(target, plan->function, inst, bits, width, count > 1 && plan_is_uniform(plan, operands[count - 1]));
   if (lane->is_uniform && cost < NO_VECTOR_FORM) return 0;
-  return cost + (ir_is_cast(inst->op) ? 0 : operands_cost(plan, operands, count, lane->bits, width));
+  return cost + (ir_is_cast(inst->op) ? 0 : operands_cost(plan, operands, count, bits, width));
 }
 
 static uint64_t vector_cost(const Plan *plan, unsigned width) {
@@ -80,7 +84,8 @@ static uint64_t scalar_cost(const Plan *plan) {
     const IrInst *inst = ir_inst(plan->function, *value);
     if ((inst->op == IR_ZEXT || inst->op == IR_SEXT) && ir_inst(plan->function, inst->operands[0])->op == IR_LOAD)
       continue;
-    unsigned own = inst->op == IR_BR && plan_forks(plan, inst->block) ? FORK_COST : lanes_scalar_cost(inst);
+    unsigned own = ir_is_terminator(inst->op) && plan_forks(plan, inst->block) ? FORK_COST * inst->operand_count
+                                                                               : lanes_scalar_cost(inst);
     cost += (uint64_t)own * (1 + loop_always_runs(plan->loop, inst->block));
   }
   return cost;

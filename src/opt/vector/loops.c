@@ -1,7 +1,7 @@
 #include "opt/vector/plan.h"
 #include "opt/vector/vector.h"
 
-enum { MOST_BLOCKS = 16, MOST_INSTRUCTIONS = 400 };
+enum { MOST_BLOCKS = 16, MOST_INSTRUCTIONS = 400, MOST_CASES = 8 };
 
 static bool has_plain_body(Plan *plan) {
   plan->poll = 0;
@@ -9,6 +9,9 @@ static bool has_plain_body(Plan *plan) {
     const IrInst *inst = ir_inst(plan->function, *value);
     IrIntrinsic intrinsic = ir_intrinsic_of(inst);
     if (inst->op == IR_BR || intrinsic == IR_INTRINSIC_ASSUME || intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL) continue;
+    if (inst->op == IR_SWITCH && inst->operand_count <= MOST_CASES + 1 &&
+        lanes_can_hold(ir_type_of(plan->function, inst->operands[0])))
+      continue;
     if (ir_is_poll(inst) && loop_is_invariant(plan->loop, inst->operands[inst->operand_count - 1]) &&
         loop_always_runs(plan->loop, inst->block)) {
       plan->poll = *value;
@@ -18,8 +21,8 @@ static bool has_plain_body(Plan *plan) {
       return plan_give_up(plan, "it has a call");
     if (inst->op == IR_LOAD || inst->op == IR_STORE ? !ir_is_plain_access(inst)
                                                     : !ir_is_removable(inst) || inst->op == IR_ALLOCA)
-      return plan_give_up(plan,
-                          inst->op == IR_SWITCH ? "it has a switch" : "it has an effect that must keep its order");
+      return plan_give_up(plan, inst->op == IR_SWITCH ? "it has a large switch"
+                                                      : "it has an effect that must keep its order");
   }
   return true;
 }

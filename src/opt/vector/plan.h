@@ -1,6 +1,7 @@
 /* How a loop is to be vectorized. Each of these steps fills in more, or says why it cannot be done:
  *
  *   reductions.c    which phis can be accumulated lane by lane
+ *   ranges.c        which integers are small
  *   demand.c        which values are needed as vectors, and how wide their lanes must be
  *   accesses.c      how each load and store is made
  *   dependences.c   how many trips may run at once, and what must be checked at run time
@@ -18,10 +19,13 @@ enum { MOST_WIDTH = 64, MOST_FIELDS = 4, MOST_OVERLAP_CHECKS = 8, MOST_STRIDES =
 
 /* For each instruction of the body. */
 typedef struct Lane {
-  uint8_t demanded;  /* How many of its low bits are wanted; 0 if it is not needed as a vector. */
-  uint8_t bits;      /* Of its lanes. */
-  uint8_t reduction; /* Which one it is a part of, from 1; or 0. */
-  bool is_uniform;   /* It is the same on every trip, once the checks have passed. */
+  uint8_t demanded;   /* How many of its low bits are wanted; 0 if it is not needed as a vector. */
+  uint8_t bits;       /* Of its lanes. If they are fewer, `extension` gives the rest. */
+  uint8_t exact_bits; /* Of an integer: in lanes this wide, the operation loses nothing. A mask is as wide as what was
+                         compared. */
+  uint8_t extension;  /* IR_SEXT, or anything else for zeros. */
+  uint8_t reduction;  /* Which one it is a part of, from 1; or 0. */
+  bool is_uniform;    /* It is the same on every trip, once the checks have passed. */
   struct Access *access;
   IrValue vector; /* In the stage at hand. */
 } Lane;
@@ -104,14 +108,22 @@ static inline bool plan_is_uniform(const Plan *plan, IrValue value) {
   return !lane || lane->is_uniform;
 }
 
-/* Whether a block ends in a branch that stays in the loop either way. */
+/* Whether a block ends in a branch that stays in the loop either way. A switch is never a way out. */
 static inline bool plan_forks(const Plan *plan, IrBlockId id) {
   const IrBlock *block = ir_block(plan->function, id);
-  return block->successor_count == 2 && loop_contains(plan->loop, block->successors[0]) &&
+  return block->successor_count >= 2 && loop_contains(plan->loop, block->successors[0]) &&
          loop_contains(plan->loop, block->successors[1]);
 }
 
+/* The width at which an instruction takes those of its operands that have its own type, or that it compares. */
+static inline unsigned plan_operand_bits(const Plan *plan, const IrInst *inst, const Lane *lane) {
+  if (inst->op != IR_ICMP && inst->op != IR_FCMP) return lane->bits;
+  unsigned bits = ir_type_of(plan->function, inst->operands[0])->bits;
+  return inst->op == IR_ICMP ? MIN(bits, lane->exact_bits) : bits;
+}
+
 bool plan_reductions(Plan *plan);
+void plan_ranges(Plan *plan);
 bool plan_demand(Plan *plan);
 bool plan_accesses(Plan *plan);
 bool plan_dependences(Plan *plan); /* Sets `safe_width`. */

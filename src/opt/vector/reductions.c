@@ -3,7 +3,7 @@
 #include "analysis/constant_fold.h"
 #include "opt/vector/plan.h"
 
-enum { MOST_REDUCTIONS = 16, UNORDERED = IR_NO_NANS | IR_NO_SIGNED_ZEROS };
+enum { MOST_REDUCTIONS = 16 };
 
 typedef enum Identity { ZERO, ONE, NEGATIVE_ZERO, ITSELF /* Taking a value twice changes nothing. */ } Identity;
 
@@ -27,8 +27,8 @@ static const ReductionKind kinds[] = {
   {IR_CALL, IR_INTRINSIC_UMAX,   IR_INTRINSIC_REDUCE_UMAX, ITSELF,        0},
   {IR_FADD, IR_NO_INTRINSIC,     IR_INTRINSIC_REDUCE_FADD, NEGATIVE_ZERO, IR_REASSOCIATE},
   {IR_FMUL, IR_NO_INTRINSIC,     IR_INTRINSIC_REDUCE_FMUL, ONE,           IR_REASSOCIATE},
-  {IR_CALL, IR_INTRINSIC_MINNUM, IR_INTRINSIC_REDUCE_FMIN, ITSELF,        UNORDERED},
-  {IR_CALL, IR_INTRINSIC_MAXNUM, IR_INTRINSIC_REDUCE_FMAX, ITSELF,        UNORDERED},
+  {IR_CALL, IR_INTRINSIC_MINNUM, IR_INTRINSIC_REDUCE_FMIN, ITSELF,        0},
+  {IR_CALL, IR_INTRINSIC_MAXNUM, IR_INTRINSIC_REDUCE_FMAX, ITSELF,        0},
 };
 static const ReductionKind marking = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_OR, ZERO, 0}; /* Its lanes are masks. */
 // clang-format on

@@ -20,14 +20,16 @@ static IrValue tested_value(const Cleaner *c, IrBlockId block) {
   return type->kind == IR_TYPE_INTEGER && type->bits <= 64 ? cleaner_resolve(c, inst->operands[0]) : 0;
 }
 
-/* Whether a block has only one way in, and nothing but a choice of ways out and perhaps its condition. */
+/* Whether a block has only one way in, and nothing but a choice of ways out and perhaps its condition. An extension may
+ * come first: C made it for the comparison, which has since been narrowed. */
 static bool only_chooses(const Cleaner *c, IrBlockId block) {
   const IrBlock *contents = ir_block(c->function, block);
   const IrInst *last = ir_inst(c->function, contents->last);
-  bool has_condition = (contents->first == *or_zero(last->operands, last->operand_count)) &
-                       (contents->first == last->previous) & (last->op == IR_BR);
-  return cleaner_is_plain_arm(c, block) & (last->operand_count != 0) &
-         ((contents->first == contents->last) | has_condition);
+  const IrInst *first = ir_inst(c->function, contents->first);
+  IrValue start = either((first->op == IR_ZEXT) | (first->op == IR_SEXT), first->next, contents->first);
+  bool has_condition =
+      (start == *or_zero(last->operands, last->operand_count)) & (start == last->previous) & (last->op == IR_BR);
+  return cleaner_is_plain_arm(c, block) & (last->operand_count != 0) & ((start == contents->last) | has_condition);
 }
 
 static bool only_tests(const Cleaner *c, IrBlockId block, IrValue value) {
@@ -37,9 +39,10 @@ static bool only_tests(const Cleaner *c, IrBlockId block, IrValue value) {
 /* Leaves nothing in a block whose test has been taken over by `head`. */
 static void take_over(Cleaner *c, IrBlockId head, IrBlockId block) {
   IrFunction *function = c->function;
-  IrBlock contents = *ir_block(function, block);
-  if (contents.first != contents.last) ir_speculate_before(function, ir_block(function, head)->last, contents.first);
-  ir_edges_end_before(&c->edges, contents.last);
+  const IrBlock *contents = ir_block(function, block);
+  while (contents->first != contents->last)
+    ir_speculate_before(function, ir_block(function, head)->last, contents->first);
+  ir_edges_end_before(&c->edges, contents->last);
 }
 
 /* ---- Two tests of a range ---- */
@@ -62,7 +65,8 @@ static bool join_tests(Cleaner *c, IrBlockId block, IrValue value) {
     IrEdge inside = ir_edge(&c->edges, next, second), outside = ir_edge(&c->edges, block, !first);
     const IrType *type = ir_type_of(function, value);
     Range range, other;
-    if (!ir_are_same_edge(&c->edges, outside, ir_edge(&c->edges, next, !second)) ||
+    if (!ir_are_same_edge(&c->edges, cleaner_past_jump(c, outside),
+                          cleaner_past_jump(c, ir_edge(&c->edges, next, !second))) ||
         !range_of_edge(c, block, first, &range) || !range_of_edge(c, next, second, &other) ||
         range_intersect(&range, other, type->bits) != OVERLAP_EXACT)
       continue;

@@ -56,6 +56,13 @@ static inline bool cleaner_may_have_twin(const Cleaner *c, IrBlockId block) {
          (contents->first != contents->last);
 }
 
+/* Where an edge leads in the end, if its block only jumps on. */
+static inline IrEdge cleaner_past_jump(const Cleaner *c, IrEdge edge) {
+  const IrInst *first = ir_inst(c->function, ir_block(c->function, edge.to)->first);
+  bool passes = ir_is_jump(first) && edge.to < c->block_count && !c->is_header[edge.to] && !ir_attachments(first);
+  return passes ? ir_edge(&c->edges, edge.to, 0) : edge;
+}
+
 /* Whether a branch must stay one: the runtime has a use for it, or it nearly always goes one way. */
 bool cleaner_keeps_branch(const IrInst *branch);
 

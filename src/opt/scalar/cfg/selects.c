@@ -34,25 +34,25 @@ static unsigned cost_to_speculate(const Cleaner *c, const IrInst *inst) {
 typedef struct Arm {
   IrBlockId block; /* IR_NO_BLOCK if the branch goes straight to the join. */
   IrEdge exit;
-  IrValue store; /* Its last instruction, if it is one. */
+  IrValue access; /* Its last instruction, if that is a store or a load that must not be speculated. */
   unsigned cost;
 } Arm;
 
 static Arm find_arm(const Cleaner *c, IrEdge edge) {
   const IrFunction *function = c->function;
   Arm direct = {IR_NO_BLOCK, edge, 0, 0};
-  if (!cleaner_is_plain_arm(c, edge.to) && ir_is_jump(ir_inst(function, ir_block(function, edge.to)->first)) &&
-      edge.to < c->block_count && !c->is_header[edge.to] && !ir_attachments(ir_terminator(function, edge.to)))
-    direct.exit = ir_edge(&c->edges, edge.to, 0);
+  if (!cleaner_is_plain_arm(c, edge.to)) direct.exit = cleaner_past_jump(c, edge);
   if (!cleaner_is_plain_arm(c, edge.to) || !ir_is_jump(ir_terminator(function, edge.to))) return direct;
   Arm arm = {edge.to, ir_edge(&c->edges, edge.to, 0), 0, 0};
   unsigned count = 0;
   IR_FOR_EACH_INST (value, function, edge.to) {
     const IrInst *inst = ir_inst(function, value);
     if (!inst->next) break;
-    if (inst->op == IR_STORE && ir_is_plain_access(inst) && !ir_inst(function, inst->next)->next)
-      arm.store = value;
-    else if (++count > MOST_LOOKED_AT || (arm.cost += cost_to_speculate(c, inst)) > MOST_SPECULATED)
+    unsigned cost = cost_to_speculate(c, inst);
+    if (cost > MOST_SPECULATED && (inst->op == IR_STORE || inst->op == IR_LOAD) && ir_is_plain_access(inst) &&
+        !ir_inst(function, inst->next)->next)
+      arm.access = value;
+    else if (++count > MOST_LOOKED_AT || (arm.cost += cost) > MOST_SPECULATED)
       return direct;
   }
   return arm;
@@ -62,23 +62,31 @@ static bool is_worth_selecting(const IrType *type) {
   return !ir_is_aggregate(type) && type->kind != IR_TYPE_X86_FP80 && type->kind != IR_TYPE_FP128;
 }
 
+/* Two stores to one address, or two loads of one type: a select of the last operand makes them one. */
+static bool can_merge(const IrFunction *function, const IrInst *a, const IrInst *b) {
+  const IrType *chosen = ir_type_of(function, a->operands[a->operand_count - 1]);
+  if (a->op != b->op || a->type != b->type || chosen != ir_type_of(function, b->operands[b->operand_count - 1]))
+    return false;
+  return a->op == IR_STORE ? a->operands[0] == b->operands[0] && is_worth_selecting(chosen)
+                           : !chosen->has_references && !a->type->has_references && !ir_is_aggregate(a->type);
+}
+
 static bool can_join(const Cleaner *c, const Arm arms[2]) {
   const IrFunction *function = c->function;
   unsigned select_count = 0, phi_count = 0;
   if (arms[0].exit.to != arms[1].exit.to || arms[0].cost + arms[1].cost > MOST_SPECULATED ||
-      !arms[0].store != !arms[1].store)
+      !arms[0].access != !arms[1].access)
     return false;
-  if (arms[0].store) {
-    const IrInst *a = ir_inst(function, arms[0].store), *b = ir_inst(function, arms[1].store);
-    const IrType *type = ir_type_of(function, a->operands[1]);
-    if (a->operands[0] != b->operands[0] || type != ir_type_of(function, b->operands[1]) || !is_worth_selecting(type))
-      return false;
+  if (arms[0].access) {
+    if (!can_merge(function, ir_inst(function, arms[0].access), ir_inst(function, arms[1].access))) return false;
     select_count++;
   }
   IR_FOR_EACH_PHI (value, function, arms[0].exit.to) {
     const IrInst *phi = ir_inst(function, value);
     if (++phi_count > MOST_PHIS || phi->flags & IR_IS_BASE) return false;
-    if (phi->operands[arms[0].exit.column] == phi->operands[arms[1].exit.column]) continue;
+    IrValue first = phi->operands[arms[0].exit.column], second = phi->operands[arms[1].exit.column];
+    if ((first == arms[0].access) != (second == arms[1].access)) return false;
+    if (first == second || first == arms[0].access) continue;
     if (++select_count > MOST_SELECTS || !is_worth_selecting(phi->type)) return false;
   }
   return true;
@@ -115,7 +123,7 @@ static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
   IrFunction *function = c->function;
   if (arm->block == IR_NO_BLOCK) return;
   for (IrValue value; (value = ir_block(function, arm->block)->first) != ir_block(function, arm->block)->last &&
-                      value != arm->store;) {
+                      value != arm->access;) {
     ir_speculate_before(function, branch, value);
     IrInst *inst = ir_inst(function, value);
     if (inst->op != IR_LOAD) continue;
@@ -139,20 +147,22 @@ bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
   if (!can_join(c, arms) || is_left_for_threading(c, arms)) return false;
 
   for (uint32_t i = 0; i < 2; i++) hoist_arm(c, &arms[i], branch);
-  if (arms[0].store) {
-    IrValue value = insert_select(function, branch, ir_inst(function, arms[0].store)->operands[1],
-                                  ir_inst(function, arms[1].store)->operands[1]);
-    IrInst *store = ir_inst(function, arms[0].store), *other = ir_inst(function, arms[1].store);
-    store->operands[1] = value;
-    store->log_alignment = MIN(store->log_alignment, other->log_alignment);
-    ir_intersect(function, store, other);
-    store->debug_location = ir_inst(function, branch)->debug_location;
-    ir_move_before(function, branch, arms[0].store);
+  if (arms[0].access) {
+    uint32_t last = ir_inst(function, arms[0].access)->operand_count - 1;
+    IrValue value = insert_select(function, branch, ir_inst(function, arms[0].access)->operands[last],
+                                  ir_inst(function, arms[1].access)->operands[last]);
+    IrInst *access = ir_inst(function, arms[0].access), *other = ir_inst(function, arms[1].access);
+    access->operands[last] = value;
+    access->log_alignment = MIN(access->log_alignment, other->log_alignment);
+    ir_intersect(function, access, other);
+    access->debug_location = ir_inst(function, branch)->debug_location;
+    ir_move_before(function, branch, arms[0].access);
   }
   IrEdge edge = ir_edges_add_column(&c->edges, arms[0].exit);
   IR_FOR_EACH_PHI (phi, function, edge.to) {
     IrValue *row = ir_inst(function, phi)->operands;
-    row[edge.column] = insert_select(function, branch, row[edge.column], row[arms[1].exit.column]);
+    if (row[edge.column] != arms[0].access)
+      row[edge.column] = insert_select(function, branch, row[edge.column], row[arms[1].exit.column]);
   }
   const IrAttachments *loop = NULL;
   for (uint32_t i = 0; i < 2; i++) {

@@ -74,6 +74,8 @@ static IrValue combine_intrinsic(Combiner *c, IrValue value) {
   case IR_INTRINSIC_SSA_COPY: return arguments[0];
   case IR_INTRINSIC_IS_CONSTANT: return is_late ? values_integer(c, c->truth, false) : 0;
   case IR_INTRINSIC_OBJECTSIZE: return is_small_integer(inst->type) ? object_size(c, *inst) : 0;
+  case IR_INTRINSIC_POWI:
+    return is_word(c, arguments[1], 2) ? EMIT(c, IR_FMUL, inst->type, arguments[0], arguments[0]) : 0;
   case IR_INTRINSIC_DONOTHING: return values_remove(c, value);
   case IR_INTRINSIC_LIFETIME_START:
   case IR_INTRINSIC_LIFETIME_END:

@@ -44,10 +44,29 @@ static IrValue power(Combiner *c, const IrValue *arguments, const IrType *type) 
   return exponent == 1 ? arguments[0] : exponent == 2 ? EMIT(c, IR_FMUL, type, arguments[0], arguments[0]) : 0;
 }
 
+/* As a sum of squares is. It may be a NaN. */
+static bool is_never_negative(const Combiner *c, IrValue value, unsigned levels) {
+  const IrInst *inst = inst_of(c, value);
+  const IrValue *operands = inst->operands + (inst->op == IR_CALL);
+  IrIntrinsic intrinsic = ir_intrinsic_of(inst);
+  double number;
+  if (inst->op == IR_CONSTANT) return constant_match_float(inst->constant, &number) && number >= 0;
+  if (inst->op == IR_FMUL) return operands[0] == operands[1];
+  if (inst->op == IR_UITOFP || intrinsic == IR_INTRINSIC_FABS) return true;
+  if (!levels--) return false;
+  if (inst->op == IR_FPEXT || inst->op == IR_FPTRUNC) return is_never_negative(c, operands[0], levels);
+  if (inst->op == IR_FADD)
+    return is_never_negative(c, operands[0], levels) && is_never_negative(c, operands[1], levels);
+  return intrinsic == IR_INTRINSIC_FMULADD && operands[0] == operands[1] && is_never_negative(c, operands[2], levels);
+}
+
 static IrValue as_intrinsic(Combiner *c, IrInst call) {
   const IrGlobal *callee = ir_direct_callee(c->function, &call);
   const LibraryFunction *known = callee ? library_find(callee, call.call->signature.type) : NULL;
-  if (!known || !known->intrinsic || ir_effects(&call) & IR_WRITES) return 0;
+  if (!known || !known->intrinsic) return 0;
+  if (ir_effects(&call) & IR_WRITES &&
+      !(known->intrinsic == IR_INTRINSIC_SQRT && is_never_negative(c, ir_arguments(&call)[0], 5)))
+    return 0;
   for (uint32_t i = 0; i < call.call->argument_count; i++)
     if (type_of(c, ir_arguments(&call)[i]) != call.type) return 0;
   if (call.type->kind != IR_TYPE_FLOAT && call.type->kind != IR_TYPE_DOUBLE) return 0;

@@ -441,15 +441,22 @@ static IrValue forward(Combiner *c, IrValue load, const Location *location) {
   return value;
 }
 
+/* Through a few selects, as std::clamp has. */
+static bool can_read_at(Combiner *c, IrValue pointer, const Location *wanted, unsigned levels) {
+  const IrInst *inst = inst_of(c, pointer);
+  if (inst->op == IR_SELECT)
+    return levels && can_read_at(c, inst->operands[1], wanted, levels - 1) &&
+           can_read_at(c, inst->operands[2], wanted, levels - 1);
+  Location location = alias_locate(&c->aliases, pointer, wanted->size);
+  location.displacement += wanted->offset;
+  return alias_is_dereferenceable(&c->aliases, &location);
+}
+
 /* A choice between two addresses that can both be read becomes one between values. */
 static IrValue load_both(Combiner *c, IrInst load, Location location) {
   IrInst select = *inst_of(c, location.base);
   IrValue values[2];
-  for (uint32_t i = 0; i < 2; i++) {
-    Location side = alias_locate(&c->aliases, select.operands[1 + i], location.size);
-    side.displacement += location.offset;
-    if (!alias_is_dereferenceable(&c->aliases, &side)) return 0;
-  }
+  if (!can_read_at(c, location.base, &location, 3)) return 0;
   for (uint32_t i = 0; i < 2; i++)
     values[i] =
         ir_insert_load(c->function, c->at, load.type,

@@ -332,6 +332,11 @@ static const uint8_t icmp_rules[] = {
   RULE(SELECT(LESS(C, X), X, D),               CALL(most, X, D), IF(AND(LESS(C, D), EQ(ADD(C, N(1)), D)))),            \
   RULE(SELECT(LESS(C, X), D, X),               CALL(least, X, D), IF(AND(LESS(C, D), EQ(ADD(C, N(1)), D))))
 
+/* A clamp that is written with two tests of the same value. */
+#define CLAMPS(LESS, AT_MOST, least, most)                                                                             \
+  RULE(SELECT(LESS(C, X), C, CALL(most, X, D)),    CALL(least, CALL(most, X, D), C), IF(AT_MOST(D, C))),               \
+  RULE(SELECT(LESS(X, C), C, CALL(least, X, D)),   CALL(most, CALL(least, X, D), C), IF(AT_MOST(C, D)))
+
 static const uint8_t select_rules[] = {
   RULE(SELECT(X, N(1), N(0)),                  ZEXT(X)),
   RULE(SELECT(X, N(0), N(1)),                  ZEXT(NOT(X))),
@@ -353,8 +358,11 @@ static const uint8_t select_rules[] = {
   RULE(SELECT(SGT(X, N(0)), X, NEG(X)),        CALL(ABS, X)),
   RULE(SELECT(UGT(X, Y), SUB(X, Y), N(0)),     CALL(USUB_SAT, X, Y)),
   RULE(SELECT(ULT(X, Y), N(0), SUB(X, Y)),     CALL(USUB_SAT, X, Y)),
+  RULE(SELECT(UGT(X, Y), SUB(ZEXT(X), ZEXT(Y)), N(0)),  ZEXT(CALL(USUB_SAT, X, Y))),
   CHOOSES(SLT, SLE, SMIN, SMAX),
   CHOOSES(ULT, ULE, UMIN, UMAX),
+  CLAMPS(SLT, SLE, SMIN, SMAX),
+  CLAMPS(ULT, ULE, UMIN, UMAX),
 };
 
 static const uint8_t call_rules[] = {
@@ -366,6 +374,8 @@ static const uint8_t call_rules[] = {
   RULE(CALL(SMIN, X, Y),                       Y, IF(SGE(X, Y))),
   RULE(CALL(SMAX, X, Y),                       X, IF(SGE(X, Y))),
   RULE(CALL(SMAX, X, Y),                       Y, IF(SLE(X, Y))),
+  RULE(CALL(SMIN, ZEXT(X), ZEXT(Y)),           ZEXT(CALL(UMIN, X, Y)), IF(SAME_TYPE(X, Y))),
+  RULE(CALL(SMAX, ZEXT(X), ZEXT(Y)),           ZEXT(CALL(UMAX, X, Y)), IF(SAME_TYPE(X, Y))),
   RULE(CALL(ABS, X),                           X, IF(IS_NON_NEGATIVE(X))),
   RULE(CALL(USUB_SAT, X, Y),                   NUW(SUB(X, Y)), IF(UGE(X, Y))),
   RULE(CALL(UADD_SAT, X, N(0)),                X),
