@@ -39,7 +39,7 @@ static void add_stride(Location *location, uint64_t stride) {
 }
 
 /* Returns whether all its indices are constants. */
-static inline bool step_through(const Aliases *aliases, const IrInst *gep, Location *location) {
+static ALWAYS_INLINE bool step_through(const Aliases *aliases, const IrInst *gep, Location *location) {
   const IrType *type = gep->element_type;
   const IrInst *first = ir_inst(aliases->function, gep->operands[gep->operand_count - 1]);
   if (LIKELY(gep->operand_count == 2 && first->op == IR_CONSTANT && first->type->bits == 64 &&
@@ -196,68 +196,67 @@ static void capture_pointer(Aliases *aliases, IrValue pointer, const IrInst *by)
   capture(aliases, pointer, by);
 }
 
-/* An operand that is a pointer, and so may be captured. */
-typedef struct Use {
-  IrValue pointer, user;
-} Use;
-
-/* `spared` has a bit for each operand that is not captured; the last stands for all from there on. */
-static inline Use *list_uses(const IrFunction *function, IrValue user, uint32_t spared, Use *next) {
-  const IrInst *inst = ir_inst(function, user);
-  const IrValue *operands = inst->operands;
-  FOR_EACH_PADDED(i, inst->operand_count, 3, {
-    bool is_pointer = ir_type_of(function, operands[i])->kind == IR_TYPE_POINTER, is_spared = spared >> MIN(i, 31) & 1;
-    *next = (Use){operands[i], user};
-    next += is_pointer & !is_spared & !is_padding;
-  });
-  return next;
+static inline void capture_operand(Aliases *aliases, const IrInst *user, uint32_t index) {
+  IrValue operand = user->operands[index];
+  if (ir_type_of(aliases->function, operand)->kind == IR_TYPE_POINTER) capture_pointer(aliases, operand, user);
 }
 
-/* The callee, and the arguments of which it promises so. */
-static uint32_t spared_by(const IrCall *call) {
-  uint32_t arguments = (uint32_t)sign_extend(call->promises.uncaptured, IR_LAST_ARGUMENT_BIT + 1);
-  return (arguments & (uint32_t)low_bits(MIN(call->argument_count, 30))) << 1 | 1;
+static void scan_call(Aliases *aliases, const IrInst *inst) {
+  const IrCall *call = inst->call;
+  if (ir_is_fixed_call(inst)) aliases->captures_all |= ir_call_has(aliases->function, inst, IR_RETURNS_TWICE);
+  uint32_t told_count = MIN(call->argument_count, IR_LAST_ARGUMENT_BIT);
+  FOR_EACH_BIT (i, ~(uint64_t)call->promises.uncaptured & low_bits(told_count))
+    capture_operand(aliases, inst, 1 + (uint32_t)i);
+  bool spares_rest = call->promises.uncaptured & ir_argument_bit(IR_LAST_ARGUMENT_BIT);
+  for (uint32_t i = 1 + either(spares_rest, call->argument_count, told_count); i < inst->operand_count; i++)
+    capture_operand(aliases, inst, i);
 }
 
-static inline bool may_capture(const IrInst *inst) {
-  bool only_looks = ir_op_has(inst->op, IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY) | (inst->op == IR_LOAD) |
-                    (inst->op == IR_ICMP) | (inst->op == IR_BR);
-  bool only_moves = (inst->op == IR_GEP) & (inst->type->kind == IR_TYPE_POINTER) & !(inst->flags & IR_IS_BASE);
-  return (inst->operand_count != 0) & !only_looks & !only_moves;
+static void scan_other(Aliases *aliases, IrValue user) {
+  const IrInst *inst = ir_inst(aliases->function, user);
+  if (inst->op == IR_PHI && induction_start(aliases, user)) return;
+  aliases->has_puns |= ir_is_reference_cast(aliases->function, inst);
+  for (uint32_t i = ir_op_has(inst->op, IR_OP_ALIGNED); i < inst->operand_count; i++) capture_operand(aliases, inst, i);
 }
 
-/* In steps, each of which sifts out what the next would have to branch on. */
+/* For the common operations, the kinds of its own type with which it can do nothing to a pointer but look at it, go
+ * through it or move it along. */
+enum { ANY_KIND = UINT16_MAX, NO_POINTER = ANY_KIND & ~(1 << IR_TYPE_POINTER) };
+// clang-format off
+static const uint16_t harmless_kinds[IR_OP_COUNT] = {
+  [IR_NOP] = ANY_KIND,  [IR_ARGUMENT] = ANY_KIND, [IR_CONSTANT] = ANY_KIND, [IR_ALLOCA] = ANY_KIND,
+  [IR_ADD] = ANY_KIND,  [IR_SUB] = ANY_KIND,      [IR_MUL] = ANY_KIND,      [IR_SHL] = ANY_KIND,
+  [IR_LSHR] = ANY_KIND, [IR_AND] = ANY_KIND,      [IR_OR] = ANY_KIND,       [IR_XOR] = ANY_KIND,
+  [IR_ZEXT] = ANY_KIND, [IR_SEXT] = ANY_KIND,     [IR_TRUNC] = ANY_KIND,    [IR_ICMP] = ANY_KIND,
+  [IR_LOAD] = ANY_KIND, [IR_BR] = ANY_KIND,       [IR_SWITCH] = ANY_KIND,   [IR_UNREACHABLE] = ANY_KIND,
+  [IR_PHI] = NO_POINTER, [IR_SELECT] = NO_POINTER, [IR_EXTRACTVALUE] = ANY_KIND, [IR_GEP] = 1 << IR_TYPE_POINTER,
+};
+// clang-format on
+
 static void scan(Aliases *aliases) {
   const IrFunction *function = aliases->function;
-  uint32_t count = aliases->scanned_count = function->insts.count, user_count = 0, call_count = 0, other_count = 0;
+  uint32_t count = aliases->scanned_count = function->insts.count, user_count = 0, store_count = 0;
   aliases->is_captured = ARENA_ZEROED(aliases->arena, bool, count);
   if (aliases->times) aliases->capture_times = ARENA_ARRAY(aliases->arena, uint32_t, count);
-  IrValue *users = ARENA_ARRAY(aliases->arena, IrValue, count);
-  for (IrValue value = 1; value < count; value++)
-    push_if(!ir_op_has(ir_inst(function, value)->op, IR_OP_LEAF), users, &user_count, value);
-  IrValue *calls = ARENA_ARRAY(aliases->arena, IrValue, user_count), *others = users;
-  uint64_t operand_count = 1;
+  IrValue *users = ARENA_ARRAY(aliases->arena, IrValue, count), *stores = ARENA_ARRAY(aliases->arena, IrValue, count);
+  const IrInst *insts = function->insts.items;
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = &insts[value];
+    bool is_harmless = harmless_kinds[inst->op] >> inst->type->kind & 1, is_base = inst->flags & IR_IS_BASE;
+    push_if(is_base | !is_harmless, users, &user_count, value);
+  }
+  uint32_t other_count = 0;
   for (uint32_t i = 0; i < user_count; i++) {
     IrValue user = users[i];
-    const IrInst *inst = ir_inst(function, user);
-    operand_count += inst->operand_count;
-    push_if(ir_is_call(inst->op), calls, &call_count, user);
-    push_if(!ir_is_call(inst->op) & may_capture(inst), others, &other_count, user);
+    push_if(insts[user].op == IR_STORE, stores, &store_count, user);
+    push_if(insts[user].op != IR_STORE, users, &other_count, user);
   }
-  Use *uses = ARENA_ARRAY(aliases->arena, Use, operand_count), *end = uses;
-  for (uint32_t i = 0; i < call_count; i++) {
-    const IrInst *inst = ir_inst(function, calls[i]);
-    if (ir_is_fixed_call(inst)) aliases->captures_all |= ir_call_has(function, inst, IR_RETURNS_TWICE);
-    end = list_uses(function, calls[i], spared_by(inst->call), end);
-  }
+  for (uint32_t i = 0; i < store_count; i++) capture_operand(aliases, &insts[stores[i]], 1);
   for (uint32_t i = 0; i < other_count; i++) {
-    const IrInst *inst = ir_inst(function, others[i]);
-    if (function->module->has_collector) aliases->has_puns |= ir_is_reference_cast(function, inst);
-    end = list_uses(function, others[i], ir_op_has(inst->op, IR_OP_ALIGNED), end);
-  }
-  for (const Use *use = uses; use != end; use++) {
-    const IrInst *user = ir_inst(function, use->user);
-    if (user->op != IR_PHI || !induction_start(aliases, use->user)) capture_pointer(aliases, use->pointer, user);
+    if (ir_is_call(insts[users[i]].op))
+      scan_call(aliases, &insts[users[i]]);
+    else
+      scan_other(aliases, users[i]);
   }
 }
 
@@ -271,6 +270,21 @@ bool alias_is_captured(Aliases *aliases, IrValue pointer) {
 
 bool alias_is_private(Aliases *aliases, IrValue object) {
   return object && kind_of_value(aliases->function, object) == OBJECT_LOCAL && !alias_is_captured(aliases, object);
+}
+
+/* What it has whether or not it is accessed. */
+static unsigned log_alignment_of(const Aliases *aliases, const Location *location) {
+  const IrInst *object = ir_inst(aliases->function, location->object);
+  uint64_t alignment = 1;
+  if (location->global) alignment = MAX(location->global->alignment, 1);
+  if (object->op == IR_ALLOCA) alignment = BIT(object->log_alignment);
+  if (object->op == IR_ARGUMENT) alignment = ~declared_known(aliases->function, location->object, aliases->arena).zeros;
+  return lowest_bit(alignment | (uint64_t)location->displacement | location->stride);
+}
+
+void alias_limit_claims(const Aliases *aliases, IrInst *load, const Location *location) {
+  load->attachments = NULL;
+  load->log_alignment = (uint8_t)MIN(load->log_alignment, log_alignment_of(aliases, location));
 }
 
 uint64_t alias_object_size(const Aliases *aliases, const Location *location) {
@@ -292,15 +306,6 @@ bool alias_is_dereferenceable(const Aliases *aliases, const Location *location) 
   uint64_t size = alias_object_size(aliases, location);
   if (!size && location->object) size = declared_dereferenceable(aliases->function, location->object);
   return size && lies_within(location, size);
-}
-
-unsigned alias_log_alignment(const Aliases *aliases, const Location *location) {
-  const IrInst *object = ir_inst(aliases->function, location->object);
-  uint64_t alignment = 1;
-  if (location->global) alignment = MAX(location->global->alignment, 1);
-  if (object->op == IR_ALLOCA) alignment = BIT(object->log_alignment);
-  if (object->op == IR_ARGUMENT) alignment = ~declared_known(aliases->function, location->object, aliases->arena).zeros;
-  return lowest_bit(alignment | (uint64_t)location->displacement | location->stride);
 }
 
 bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const Location *b) {

@@ -106,8 +106,8 @@ uint64_t alias_object_size(const Aliases *aliases, const Location *location);
 
 /* Whether a load from it cannot fault, wherever in the function its address is defined. */
 bool alias_is_dereferenceable(const Aliases *aliases, const Location *location);
-/* The alignment that it has whether or not it is accessed. */
-unsigned alias_log_alignment(const Aliases *aliases, const Location *location);
+/* Leaves a load of such a location only the claims that hold even where the program would not have run it. */
+void alias_limit_claims(const Aliases *aliases, IrInst *load, const Location *location);
 
 /* Whether objects that have different addresses are meant. */
 bool alias_are_distinct_objects(const Aliases *aliases, const Location *a, const Location *b);

@@ -1,12 +1,9 @@
 #include "analysis/evolution.h"
 
+#include "analysis/range.h"
 #include "ir/edit.h"
 
 enum { MOST_LINKS = 8, MOST_VISITS = 48, NO_WRAP = IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP };
-
-static bool is_followed(const IrType *type) {
-  return (type->kind == IR_TYPE_INTEGER || type->kind == IR_TYPE_POINTER) && type->bits <= 64;
-}
 
 static bool match_signed(const IrFunction *function, IrValue value, int64_t *number) {
   uint64_t word;
@@ -46,7 +43,7 @@ static IrValue follow_link(const IrFunction *function, const IrInst *inst, int64
 
 bool evolution_find_induction(const Loop *loop, IrValue phi, Induction *induction) {
   const IrInst *inst = ir_inst(loop->function, phi);
-  if (inst->op != IR_PHI || inst->block != loop->header || !is_followed(inst->type)) return false;
+  if (inst->op != IR_PHI || inst->block != loop->header || !is_tracked(inst->type)) return false;
   *induction = (Induction){phi, *loop_first_value(loop, phi), *loop_back_value(loop, phi), 0, NO_WRAP};
   IrValue at = induction->next;
   for (unsigned links = 0; at && at != phi && links < MOST_LINKS; links++) {
@@ -222,7 +219,7 @@ static bool follow_invariant(Follower *follower, const IrInst *inst, Term term) 
 static bool follow(Follower *follower, Term term) {
   const IrFunction *function = follower->loop->function;
   const IrInst *inst = ir_inst(function, term.value);
-  if (++follower->visits > MOST_VISITS || !is_followed(inst->type)) return false;
+  if (++follower->visits > MOST_VISITS || !is_tracked(inst->type)) return false;
   if (inst->type->bits >= follower->result->start.bits) term.extension = IR_NOP;
   uint64_t word;
   if (inst->type->kind == IR_TYPE_INTEGER && ir_match_bits(function, term.value, &word)) {

@@ -1,21 +1,28 @@
 #include "analysis/frequency.h"
 
 #include "ir/effects.h"
+#include "ir/sieve.h"
 
 static const float TRIPS = 10, COLD_ODDS = 1.0F / 2000, EQUAL_ODDS = 1.0F / 3, MOST_FREQUENT = 1e12F;
 
-static bool is_cold(const IrFunction *function, IrBlockId block, const bool *cold_blocks) {
-  IR_FOR_EACH_INST (value, function, block) {
-    const IrInst *inst = ir_inst(function, value);
-    if (inst->op == IR_UNREACHABLE || ir_op_has(inst->op, IR_OP_PAD)) return true;
-    if (ir_is_call(inst->op) &&
-        (inst->call->promises.marks & IR_IS_COLD || inst->call->intrinsic == IR_INTRINSIC_DEOPTIMIZE))
-      return true;
+static bool *find_cold_blocks(const IrFunction *function, const Flow *flow, Arena *arena) {
+  bool *is_cold = ARENA_ZEROED(arena, bool, flow->node_count);
+  IndexVec telling = ir_list_ops(function, IR_OP_CALL | IR_OP_PAD, arena);
+  VEC_FOR_EACH (value, &telling) {
+    const IrInst *inst = ir_inst(function, *value);
+    if (inst->block == IR_NO_BLOCK) continue;
+    is_cold[inst->block] |= !ir_is_call(inst->op) || inst->call->promises.marks & IR_IS_COLD ||
+                            inst->call->intrinsic == IR_INTRINSIC_DEOPTIMIZE;
   }
-  const IrBlock *exits = ir_block(function, block);
-  for (uint32_t i = 0; i < exits->successor_count; i++)
-    if (!cold_blocks[exits->successors[i]]) return false;
-  return exits->successor_count;
+  /* A block that the sweep has not come to is the header of a loop, and does not make its latches cold. */
+  for (uint32_t i = flow->reachable_count; i--;) {
+    const IrBlock *block = ir_block(function, flow->order[i]);
+    const IrBlockId *next = or_zero(block->successors, block->successor_count);
+    bool leads_to_cold = block->successor_count;
+    FOR_EACH_PADDED(k, block->successor_count, 2, leads_to_cold &= is_cold[next[k]] & (flow->rank[next[k]] > i));
+    is_cold[flow->order[i]] |= leads_to_cold | (ir_inst(function, block->last)->op == IR_UNREACHABLE);
+  }
+  return is_cold;
 }
 
 /* Two things are seldom equal. Returns which successor that makes the less likely, or UINT32_MAX. */
@@ -44,9 +51,7 @@ static float *guess_chances(const IrFunction *function, const Flow *flow, IrBloc
 
 Frequencies frequency_guess(const IrFunction *function, const Flow *flow, Arena *arena) {
   Frequencies result = {ARENA_ZEROED(arena, float *, flow->node_count), ARENA_ZEROED(arena, float, flow->node_count)};
-  bool *cold_blocks = ARENA_ZEROED(arena, bool, flow->node_count);
-  for (uint32_t i = flow->reachable_count; i--;)
-    cold_blocks[flow->order[i]] = is_cold(function, flow->order[i], cold_blocks);
+  const bool *cold_blocks = find_cold_blocks(function, flow, arena);
   result.of_block[0] = 1;
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     IrBlockId block = flow->order[i];

@@ -150,7 +150,7 @@ static void replace_batch(IrValue *const *operands, uint32_t operand_count, IrVa
 
 /* Two sieves come first: for the instructions that have operands, and for the operands that may have replacements. */
 void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t count) {
-  IrValue users[BATCH], *found[BATCH];
+  IrValue users[BATCH], *found[BATCH + 1];
   uint32_t found_count = 0;
   for (IrValue value = 0; count && value < function->insts.count;) {
     uint32_t user_count = 0;
@@ -159,10 +159,16 @@ void ir_replace_values(IrFunction *function, IrValue *replacements, uint32_t cou
     for (uint32_t i = 0; i < user_count; i++) {
       const IrInst *user = ir_inst(function, users[i]);
       IrValue *operands = user->operands;
-      FOR_EACH_PADDED(k, user->operand_count, 3, {
+      uint32_t operand_count = user->operand_count;
+      if (UNLIKELY((uint64_t)found_count + operand_count > BATCH)) {
+        replace_batch(found, found_count, replacements, count);
+        found_count = 0;
+        for (uint32_t k = 0; k < operand_count; k++) operands[k] = final_replacement(replacements, count, operands[k]);
+        continue;
+      }
+      FOR_EACH_PADDED(k, operand_count, 2, {
         found[found_count] = operands + k;
         found_count += replacements[MIN(operands[k], count - 1)] != 0;
-        if (UNLIKELY(found_count == BATCH)) replace_batch(found, BATCH, replacements, count), found_count = 0;
       });
     }
   }

@@ -44,7 +44,7 @@ static inline uint32_t either(bool condition, uint32_t if_true, uint32_t if_fals
   return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
 }
 
-/* The items, or a lone 0 if there are none. */
+/* The items, or a lone 0 if there are none. Of any other way to choose, compilers make a branch. */
 static inline const uint32_t *or_zero(const uint32_t *items, uint32_t count) {
   static const uint32_t zero = 0;
   return (const uint32_t *const[]){&zero, items}[count != 0];

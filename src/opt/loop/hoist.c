@@ -24,7 +24,7 @@ static bool can_hoist_load(Hoister *hoister, IrValue load, bool is_sure) {
     opt_remark(nest->optimizer, load, "load not hoisted: the loop may write there");
     return false;
   }
-  if (!is_sure) memory_speculate(nest, load, &location);
+  if (!is_sure) alias_limit_claims(&nest->aliases, ir_inst(nest->function, load), &location);
   opt_remark(nest->optimizer, load, "load hoisted");
   return true;
 }

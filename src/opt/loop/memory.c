@@ -67,9 +67,3 @@ bool memory_is_untouched(LoopMemory *memory) {
 bool memory_can_speculate(Nest *nest, const Location *location) {
   return !location->type->has_references && alias_is_dereferenceable(&nest->aliases, location);
 }
-
-void memory_speculate(Nest *nest, IrValue load, const Location *location) {
-  IrInst *inst = ir_inst(nest->function, load);
-  inst->attachments = NULL;
-  inst->log_alignment = (uint8_t)MIN(inst->log_alignment, alias_log_alignment(&nest->aliases, location));
-}

@@ -24,8 +24,7 @@ void memory_forget(LoopMemory *memory, IrValue address);
 /* Whether it changes nothing at all. */
 bool memory_is_untouched(LoopMemory *memory);
 
-/* Whether a location may be loaded where the program would not; and that drops what a load can then no longer claim. */
+/* Whether a location may be loaded where the program would not. */
 bool memory_can_speculate(Nest *nest, const Location *location);
-void memory_speculate(Nest *nest, IrValue load, const Location *location);
 
 #endif

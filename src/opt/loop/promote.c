@@ -99,7 +99,7 @@ static void rewrite(Promoter *promoter, const Place *place, bool sinks) {
           before = nest_end_of(nest, promoter->loop->entry);
   VEC_PUSH(nest->scratch, &promoter->variables, variable);
   IrValue first = insert_access(nest, before, place, place->address, 0);
-  if (!place->is_surely_accessed) memory_speculate(nest, first, &place->location);
+  if (!place->is_surely_accessed) alias_limit_claims(&nest->aliases, ir_inst(nest->function, first), &place->location);
   insert_access(nest, before, place, variable, first);
   VEC_FOR_EACH (access, &promoter->group) {
     IrInst *inst = ir_inst(function, *access);

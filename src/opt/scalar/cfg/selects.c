@@ -129,7 +129,7 @@ static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
     if (inst->op != IR_LOAD) continue;
     Aliases aliases = opt_aliases(c->optimizer);
     Location location = alias_locate_access(&aliases, inst);
-    inst->log_alignment = (uint8_t)MIN(inst->log_alignment, alias_log_alignment(&aliases, &location));
+    alias_limit_claims(&aliases, inst, &location);
   }
 }
 

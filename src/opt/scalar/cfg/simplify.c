@@ -1,5 +1,6 @@
 #include "opt/scalar/cfg/cfg.h"
 #include "opt/scalar/cfg/cleaner.h"
+#include "opt/scalar/combine/combine.h"
 
 enum { LARGE_GRAPH = 40, MOST_MOVED_AGAIN = 16, MOST_PAD_STEPS = 8, MOST_FORWARDED_PHIS = 16 };
 
@@ -27,6 +28,7 @@ static inline void merge_successors(Cleaner *c, IrBlockId block, bool only_small
       cleaner_replace(c, phi, value == phi ? ir_undef(function, ir_type_of(function, phi)) : value);
       c->work |= OPT_VALUES;
     }
+    opt_note_merge(c->optimizer, block, edge.to);
     ir_edges_merge(&c->edges, block);
   }
 }

@@ -1,5 +1,6 @@
 #include "ir/calls.h"
 #include "ir/edges.h"
+#include "ir/sieve.h"
 #include "opt/scalar/cfg/cfg.h"
 
 /* Whether nothing in the frame can be reached but through a call's own arguments. */
@@ -147,7 +148,8 @@ static bool can_loop(Aliases *aliases) {
 OptWork opt_remove_tail_recursion(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   bool calls_itself = false;
-  VEC_FOR_EACH (inst, &function->insts) calls_itself |= is_own_call(function, inst);
+  IndexVec calls = ir_list_ops(function, IR_OP_CALL, optimizer->scratch);
+  VEC_FOR_EACH (call, &calls) calls_itself |= is_own_call(function, ir_inst(function, *call));
   Aliases aliases = opt_aliases(optimizer);
   /* The call polls, and a loop in its place would not. */
   if (optimizer->is_polled && optimizer->options->place_safepoints) return 0;

@@ -43,6 +43,12 @@ void opt_note_combined(Optimizer *optimizer) {
   }
 }
 
+void opt_note_merge(Optimizer *optimizer, IrBlockId head, IrBlockId tail) {
+  if (MAX(head, tail) >= optimizer->fingerprint_count) return;
+  IrValue jump = ir_block(optimizer->function, head)->last;
+  optimizer->fingerprints[head] += optimizer->fingerprints[tail] - fingerprint(jump, 0);
+}
+
 /* ---- Blocks ---- */
 
 /* Two edges from one block must bring a phi the same value. Their columns are neighbours. */

@@ -11,13 +11,15 @@
 
 /* An operand's shape is its operation; or for a constant, one of these. */
 enum { SHAPE_ZERO = IR_CONSTANT, SHAPE_NONZERO = IR_OP_COUNT, SHAPE_COUNT };
+enum { PREDICATES = IR_SLE - IR_EQ + 1 };
 
+/* Each word has a bit for each rule. */
 typedef struct RuleSet {
+  uint64_t swapping;                  /* Those that may take their first two operands the other way round. */
+  uint64_t wanting_same;              /* Those for which these are one variable. */
+  uint64_t comparing[PREDICATES];     /* Those that can take a predicate. The first is for any other operation. */
+  uint64_t accepting[SHAPE_COUNT][3]; /* Those that can take an operand of some shape in some place. */
   const Pattern *rules[64];
-  uint64_t accepting[3][SHAPE_COUNT]; /* The rules that can take an operand of some shape in some place. */
-  uint64_t swapping;                  /* Those that may take the first two the other way round. */
-  uint64_t comparing[IR_SLE + 1];     /* Those that can take a `detail`. */
-  uint64_t wanting_same;              /* Those whose first two operands are one variable. */
 } RuleSet;
 
 typedef struct RuleIndex {
@@ -49,20 +51,20 @@ static void index_rule(RuleSet *set, const Pattern *root, uint64_t bit) {
                                            : root->kind == IR_ICMP || ir_op_has(root->kind, IR_OP_COMMUTES);
   bool swaps = may_commute && (root->kind == IR_CALL || !wants_constant(root));
   if (swaps) set->swapping |= bit;
-  for (IrPredicate detail = 0; detail <= IR_SLE; detail++)
-    if (root->kind != IR_ICMP ||
-        (ir_is_integer_predicate(detail) &&
-         (fits_predicate(root->detail, detail) || (swaps && fits_predicate(root->detail, ir_swap_predicate(detail))))))
-      set->comparing[detail] |= bit;
+  for (IrPredicate predicate = IR_EQ; predicate <= IR_SLE; predicate++)
+    if (root->kind != IR_ICMP || fits_predicate(root->detail, predicate) ||
+        (swaps && fits_predicate(root->detail, ir_swap_predicate(predicate))))
+      set->comparing[predicate - IR_EQ] |= bit;
   for (unsigned place = 0; place < 3; place++) {
-    uint64_t *accepting = set->accepting[place];
     bool is_absent = child == pattern_next(root);
     for (unsigned shape = 0; shape < SHAPE_COUNT && (is_absent || child->kind == PATTERN_VALUE); shape++)
-      accepting[shape] |= bit;
+      set->accepting[shape][place] |= bit;
     if (is_absent) continue;
-    if (child->kind < IR_OP_COUNT) accepting[child->kind] |= bit;
-    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || child->detail)) accepting[SHAPE_NONZERO] |= bit;
-    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || !child->detail)) accepting[SHAPE_ZERO] |= bit;
+    if (child->kind < IR_OP_COUNT) set->accepting[child->kind][place] |= bit;
+    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || child->detail))
+      set->accepting[SHAPE_NONZERO][place] |= bit;
+    if (child->kind >= IR_OP_COUNT && (child->kind != PATTERN_NUMBER || !child->detail))
+      set->accepting[SHAPE_ZERO][place] |= bit;
     child = pattern_next(child);
   }
 }
@@ -105,17 +107,19 @@ static bool commutes(const IrInst *inst) {
   return inst->op == IR_ICMP || ir_op_has(inst->op, IR_OP_COMMUTES);
 }
 
-static bool match(Match *m, const Pattern *pattern, IrValue value) {
+static inline bool match_leaf(Match *m, const Pattern *pattern, IrValue value) {
   const IrInst *inst = inst_of(m->c, value);
   uint64_t word;
-  if (pattern->kind >= IR_OP_COUNT) {
-    if (!is_small_integer(inst->type) || is_undefined(m->c, value)) return false;
-    if (pattern->kind != PATTERN_VALUE && !match_word(m->c, value, &word)) return false;
-    if (pattern->kind != PATTERN_VALUE && pattern->kind != PATTERN_CONSTANT)
-      return word == number_of(pattern, inst->type->bits);
-    IrValue *variable = &m->values[pattern->detail];
-    return (*variable ? *variable : (*variable = value)) == value;
-  }
+  if (!is_small_integer(inst->type) || is_undefined(m->c, value)) return false;
+  if (pattern->kind != PATTERN_VALUE && !match_word(m->c, value, &word)) return false;
+  if (pattern->kind != PATTERN_VALUE && pattern->kind != PATTERN_CONSTANT)
+    return word == number_of(pattern, inst->type->bits);
+  IrValue *variable = &m->values[pattern->detail];
+  return (*variable ? *variable : (*variable = value)) == value;
+}
+
+static bool match(Match *m, const Pattern *pattern, IrValue value) {
+  const IrInst *inst = inst_of(m->c, value);
   if (inst->op != pattern->kind || pattern->modifiers & PATTERN_FLAGS & ~inst->flags) return false;
   if (pattern->modifiers & PATTERN_ONE_USE && !has_one_use(m->c, value)) return false;
   if (inst->op == IR_CALL && inst->call->intrinsic != pattern->detail) return false;
@@ -128,8 +132,10 @@ static bool match(Match *m, const Pattern *pattern, IrValue value) {
   if (inst->op == IR_ICMP &&
       !match_predicate(m, pattern->detail, swap ? ir_swap_predicate(inst->detail) : inst->detail))
     return false;
-  FOR_EACH_OF (child, pattern)
-    if (!match(m, child, operands[index++ ^ swap])) return false;
+  FOR_EACH_OF (child, pattern) {
+    IrValue operand = operands[index++ ^ swap];
+    if (!(child->kind >= IR_OP_COUNT ? match_leaf(m, child, operand) : match(m, child, operand))) return false;
+  }
   return true;
 }
 
@@ -245,12 +251,12 @@ IrValue match_rules(Combiner *c, IrValue value) {
   const RuleSet *set = rule_set(c->optimizer, inst->op);
   const IrValue *operands = inst->operands + (inst->op == IR_CALL);
   uint32_t count = inst->operand_count - (inst->op == IR_CALL);
-  if (!count) return 0;
+  if (!count || !is_small_integer(type_of(c, operands[0]))) return 0;
   unsigned first = shape_of(c, operands[0]), second = shape_of(c, operands[count > 1]);
-  uint64_t candidates = set->accepting[0][first] & set->accepting[1][second];
-  candidates |= set->accepting[0][second] & set->accepting[1][first] & set->swapping;
-  candidates &= set->comparing[either(inst->op == IR_ICMP, inst->detail, 0)];
-  if (count > 2) candidates &= set->accepting[2][shape_of(c, operands[2])];
+  uint64_t candidates = set->accepting[first][0] & set->accepting[second][1];
+  candidates |= set->accepting[second][0] & set->accepting[first][1] & set->swapping;
+  candidates &= set->comparing[either(inst->op == IR_ICMP, inst->detail - IR_EQ, 0)];
+  if (count > 2) candidates &= set->accepting[shape_of(c, operands[2])][2];
   if (operands[0] != operands[count > 1]) candidates &= ~set->wanting_same;
   if (!candidates) return 0;
 
