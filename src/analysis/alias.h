@@ -92,6 +92,13 @@ bool alias_may_access(Aliases *aliases, const IrInst *inst, const Location *loca
 /* Likewise for a poll that is yet to be placed. */
 bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t effects);
 
+/* Whether a load from a location may be given the value that was stored there. What is loaded is a base, whatever it
+ * was derived from: so a bump allocator makes its objects. */
+static inline bool alias_may_forward(const Aliases *aliases, const Location *location, IrValue stored) {
+  return !location->type->has_references || ir_inst(aliases->function, location->object)->op == IR_ALLOCA ||
+         !ir_is_plainly_derived(aliases->function, stored);
+}
+
 /* Whether a copy of a pointer is stored, returned or passed on, so that it might be met again as another value. */
 bool alias_is_captured(Aliases *aliases, IrValue pointer);
 

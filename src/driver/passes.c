@@ -77,6 +77,9 @@ static void refuse_funclets(const Unit *u, bool is_refused, const char *reason) 
 
 static void lower_coroutines(Unit *u) {
   refuse_funclets(u, u->task->global->coroutine, "coroutines");
+  /* Splitting starts by promoting allocas. */
+  if (u->task->global->coroutine && u->traits & COLLECTED && u->traits & OPTIMIZING)
+    gc_type_locals(u->body, true, u->scratch);
   u->body = coroutines_lower(u->body, u->task->global, u->traits & OPTIMIZING, u->scratch);
 }
 

@@ -65,6 +65,22 @@ IrValue ir_insert_base(IrFunction *function, IrValue anchor, IrValue reference) 
   return base;
 }
 
+/* Recursion follows the type, whose depth is limited. */
+static IrValue mark_bases(IrFunction *function, IrValue anchor, IrValue value) {
+  const IrType *type = ir_type_of(function, value);
+  if (ir_is_reference(type)) return ir_is_narrow_reference(type) ? value : ir_insert_base(function, anchor, value);
+  IrValue whole = value;
+  for (uint32_t i = 0; i < type->count; i++)
+    if (ir_member_type(type, i)->has_references)
+      whole = ir_insert_set_member(function, anchor, whole, i,
+                                   mark_bases(function, anchor, ir_insert_get_member(function, anchor, value, i)));
+  return whole;
+}
+
+IrValue ir_keep_bases(IrFunction *function, IrValue anchor, IrValue value) {
+  return ir_is_plainly_derived(function, value) ? mark_bases(function, anchor, value) : value;
+}
+
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right) {
   const IrType *shape = ir_type_of(function, left), *type = ir_bits_type(function, 1);
   if (shape->kind == IR_TYPE_VECTOR) type = ir_vector_type(function->module, function->arena->trap, type, shape->count);

@@ -40,6 +40,9 @@ void ir_mark_leaf_call(Arena *arena, IrCall *call);
 /* The same reference, marked as a base: an offset of zero that nothing folds. */
 IrValue ir_insert_base(IrFunction *function, IrValue anchor, IrValue reference);
 
+/* Likewise for each reference in a value, but only if it would otherwise be taken for a derived pointer. */
+IrValue ir_keep_bases(IrFunction *function, IrValue anchor, IrValue value);
+
 /* An icmp or an fcmp, of scalars or of vectors. */
 IrValue ir_insert_compare(IrFunction *function, IrValue anchor, IrPredicate predicate, IrValue left, IrValue right);
 

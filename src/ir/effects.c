@@ -34,14 +34,29 @@ IrPromises ir_intrinsic_promises(IrIntrinsic intrinsic) {
   return promises;
 }
 
-static bool is_derivation(const IrInst *inst) {
-  return inst->op == IR_GEP && inst->type->has_references && !(inst->flags & IR_IS_BASE);
+bool ir_passes_references(const IrFunction *function, const IrInst *inst) {
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    if (ir_type_of(function, inst->operands[i])->has_references) return true;
+  return inst->type->has_references;
 }
 
 bool ir_is_plainly_derived(const IrFunction *function, IrValue value) {
-  enum { MOST_CHOICES = 8 };
-  const IrInst *inst = ir_inst(function, value);
-  for (uint32_t i = 0; (inst->op == IR_PHI || inst->op == IR_SELECT) && i < MIN(inst->operand_count, MOST_CHOICES); i++)
-    if (is_derivation(ir_inst(function, inst->operands[i]))) return !(inst->flags & IR_IS_BASE);
-  return is_derivation(inst);
+  enum { MOST_SOURCES = 32, MOST_OPERANDS = 256 };
+  IrValue sources[MOST_SOURCES];
+  sources[0] = value;
+  for (uint32_t done = 0, count = 1, operand_count = 0; done < count; done++) {
+    const IrInst *inst = ir_inst(function, sources[done]);
+    if (inst->op == IR_NOP || !inst->type->has_references || inst->flags & IR_IS_BASE) continue;
+    if (inst->op == IR_GEP || ir_intrinsic_of(inst) == IR_INTRINSIC_PTRMASK) return true;
+    if (inst->op != IR_PHI && (!ir_op_has(inst->op, IR_OP_COMPUTES) || ir_is_reference_cast(function, inst))) continue;
+    if ((operand_count += inst->operand_count) > MOST_OPERANDS) return true;
+    for (const IrValue *operand = inst->operands; operand != inst->operands + inst->operand_count; operand++) {
+      uint32_t i = 0;
+      while (i < count && sources[i] != *operand) i++;
+      if (i < count || ir_inst(function, *operand)->op == IR_CONSTANT) continue;
+      if (count == MOST_SOURCES) return true;
+      sources[count++] = *operand;
+    }
+  }
+  return false;
 }

@@ -44,15 +44,27 @@ static inline bool ir_is_reference_cast(const IrFunction *function, const IrInst
   return ir_is_cast(inst->op) && inst->type->has_references != ir_type_of(function, inst->operands[0])->has_references;
 }
 
-/* Whether a reference plainly is, or may be chosen to be, an interior pointer. */
+/* Whether it asks which of two references comes first. A collection may change that too. */
+static inline bool ir_orders_references(const IrFunction *function, const IrInst *inst) {
+  return inst->op == IR_ICMP && ir_type_of(function, inst->operands[0])->has_references && inst->detail != IR_EQ &&
+         inst->detail != IR_NE;
+}
+
+/* Whether it takes or gives any. */
+bool ir_passes_references(const IrFunction *function, const IrInst *inst);
+
+/* Whether this function may have computed a reference, or one in an aggregate, as an offset from another. */
 bool ir_is_plainly_derived(const IrFunction *function, IrValue value);
 
-/* Whether its value depends on its operands alone, wherever and whenever it is computed. */
+/* Whether its value depends on its operands alone, wherever and whenever it is computed. A callee may look at a
+ * reference's bits, or give an interior pointer that must not be held across a safepoint. */
 static inline bool ir_is_pure(const IrFunction *function, const IrInst *inst) {
   if (inst->op != IR_CALL)
-    return ir_op_has(inst->op, IR_OP_COMPUTES) && !(inst->flags & IR_IS_BASE) && !ir_is_reference_cast(function, inst);
+    return ir_op_has(inst->op, IR_OP_COMPUTES) && !(inst->flags & IR_IS_BASE) &&
+           !ir_is_reference_cast(function, inst) && !ir_orders_references(function, inst);
   if (inst->call->intrinsic) return ir_intrinsic_has(inst->call->intrinsic, IR_OP_COMPUTES);
-  return !(ir_call_effects(inst->call) & ~IR_TRAPS) && inst->call->promises.marks & IR_IS_STATELESS;
+  return !(ir_call_effects(inst->call) & ~IR_TRAPS) && inst->call->promises.marks & IR_IS_STATELESS &&
+         !ir_passes_references(function, inst);
 }
 
 /* Whether it is pure, and may also run where the program would not have run it. */

@@ -1,5 +1,6 @@
 /* What holds from one safepoint to the next. Each stretch without one is named by the safepoint that starts it, or by
  * a number for the block where several meet. An object is fresh in the stretch that its allocation starts. */
+#include "analysis/declared.h"
 #include "analysis/frequency.h"
 #include "ir/calls.h"
 #include "opt/escape/escape.h"
@@ -52,17 +53,20 @@ static bool chooses_fresh(const Walk *w, const IrInst *phi) {
   for (uint32_t i = 0; i < phi->operand_count; i++) {
     IrValue chosen = phi->operands[i];
     if (!w->fresh_in[chosen] || w->fresh_in[chosen] != w->at_end[phi->incoming[i]]) return false;
-    if (ir_is_plainly_derived(w->function, chosen)) return false; /* Escape analysis would not see it being filled. */
   }
   return true;
 }
 
-/* The size of an allocation that may be part of another, or 0. */
-static uint64_t foldable_size(const IrFunction *function, const IrInst *inst) {
+/* The size of an allocation that may be part of another, and would leave the next part aligned; or 0. */
+static uint64_t foldable_size(const Walk *w, IrValue value) {
+  const IrFunction *function = w->function;
+  const IrInst *inst = ir_inst(function, value);
   const IrGlobal *callee = inst->op == IR_CALL && ir_is_gc_allocation(inst) ? ir_direct_callee(function, inst) : NULL;
   const String *mark = callee ? ir_string_attribute(callee->signature.function, "gc-allocator") : NULL;
   uint64_t size = mark && string_equal(*mark, STRING("contiguous")) ? escape_allocation_size(function, inst) : 0;
-  return size % function->module->layout.pointer_size ? 0 : size;
+  if (!size) return 0;
+  uint64_t low = declared_known(function, value, w->optimizer->scratch).zeros;
+  return size & (low | (function->module->layout.pointer_size - 1U)) ? 0 : size;
 }
 
 /* The part gets its header at once, so it is a whole object even on a path that would not have made it. */
@@ -70,7 +74,7 @@ static bool fold(Walk *w, IrValue first, IrValue second) {
   IrFunction *function = w->function;
   if (!w->frequencies.of_block || first >= w->old_count) return false;
   const IrInst *whole = ir_inst(function, first), *part = ir_inst(function, second);
-  uint64_t start = foldable_size(function, whole), size = foldable_size(function, part);
+  uint64_t start = foldable_size(w, first), size = foldable_size(w, second);
   IrValue header = ir_arguments(part)[1], anchor = whole->next;
   if (!start || !size || start + size > MOST_FOLDED_SIZE || !ir_as_constant(function, header) ||
       !fits_unsigned(start + size, ir_type_of(function, ir_arguments(part)[0])->bits) ||

@@ -155,6 +155,7 @@ static void survey_ports(const Survey *s, const IrInst *inst, bool is_plain) {
   if (inst->op == IR_RET && own && inst->operand_count) supply(s, own, inst->operands[0]);
   if (ir_is_call(inst->op) && ir_is_fixed_call(inst) && inst->call->tail != IR_NO_TAIL_MARK)
     spoil_ports(p, own, function->signature.type);
+  if (own && ir_is_call(inst->op) && inst->call->has_deopt) spoils(p, 0, own); /* Other code may return for it. */
   if (!called) return;
   if (!is_plain || ir_is_fixed_call(inst) || inst->call->has_deopt ||
       ir_direct_callee(s->body, inst)->strategy != function->strategy)

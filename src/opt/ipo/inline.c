@@ -65,12 +65,16 @@ OptWork opt_inline(Optimizer *optimizer) {
   return inliner.work;
 }
 
-/* What an allocator does to its own state was left out of its callers' promises, and is about to be seen. */
+/* What an allocator does to its own state was left out of its callers' promises, and what a collection does to an
+ * object's age out of its own. Both are about to be seen. */
 OptWork opt_inline_marked(Optimizer *optimizer) {
   if (!optimizer->allocates || !optimizer->function->module->has_collector) return 0;
   OptWork work = opt_inline(optimizer);
-  VEC_FOR_EACH (inst, &optimizer->function->insts)
-    if (work && ir_is_call(inst->op) && !inst->call->intrinsic && ir_effects(inst) & IR_PINNED)
-      inst->call->promises.lacks &= ~(IR_READS | IR_WRITES);
+  VEC_FOR_EACH (inst, &optimizer->function->insts) {
+    if (!work || !ir_is_call(inst->op) || inst->call->intrinsic || inst->call->promises.library) continue;
+    IrPromises *promises = &inst->call->promises;
+    promises->lacks &= ~(IR_READS | IR_WRITES);
+    if (promises->role == IR_ROLE_GC_ALLOCATOR) promises->role = IR_NO_ROLE, promises->marks &= ~IR_RETURNS_ZEROED;
+  }
   return work;
 }

@@ -87,17 +87,14 @@ static bool bounds_bases(const Copy *c, uint32_t effects) {
          c->call.call->promises.role == IR_NO_ROLE && !ir_call_has(c->function, &c->call, IR_ALWAYSINLINE);
 }
 
-static IrValue as_base(const Copy *c, IrValue anchor, IrValue value) {
-  return ir_is_plainly_derived(c->function, value) ? ir_insert_base(c->function, anchor, value) : value;
-}
-
 static IrValue copy_argument(Copy *c, uint32_t index) {
   IrFunction *function = c->function;
   IrValue pointer = ir_arguments(&c->call)[index];
   const IrAttributes *attributes = ir_parameter_attributes(&c->body->global->signature, index);
   if (ir_has(attributes, IR_BYVAL) || ir_inst(function, alias_strip_offsets(function, pointer))->op == IR_ALLOCA)
     c->inliner->work |= OPT_ALLOCAS;
-  if (!ir_has(attributes, IR_BYVAL)) return bounds_bases(c, IR_COLLECTS) ? as_base(c, c->site.call, pointer) : pointer;
+  if (!ir_has(attributes, IR_BYVAL))
+    return bounds_bases(c, IR_COLLECTS) ? ir_keep_bases(function, c->site.call, pointer) : pointer;
   IrValue alloca = ir_insert_alloca(function, attributes->type);
   ir_inst(function, alloca)->log_alignment =
       (uint8_t)highest_bit(MAX(attributes->alignment, attributes->type->alignment));
@@ -119,6 +116,13 @@ static void join_deopt_states(const Copy *c, IrInst *inst) {
   inst->call->deopt_count += added;
 }
 
+/* Only a collected function makes safepoints of its intrinsics. */
+static bool must_not_collect(const Copy *c, const IrCall *call) {
+  if (!call->intrinsic) return c->is_leaf;
+  bool is_plain = c->is_leaf || (c->function->global->strategy && !c->body->global->strategy);
+  return is_plain && ir_intrinsic_has(call->intrinsic, IR_COLLECTS) && !call->has_deopt;
+}
+
 /* A tail call kept out of the callee's frame, but its arguments may now point into the caller's. */
 static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
   IrInst *inst = ir_inst(c->function, value);
@@ -130,7 +134,7 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
   bool is_different = inst->operands[0] && !ir_as_constant(c->body, original->operands[0]);
   if (call->tail != IR_NO_TAIL) is_different |= ir_is_fixed_call(inst), call->tail = IR_NO_TAIL_MARK;
   if (call->has_deopt && c->call.call->has_deopt) join_deopt_states(c, inst);
-  if (c->is_leaf && !call->intrinsic && !ir_has(call->signature.function, IR_GC_LEAF)) {
+  if (must_not_collect(c, call) && !ir_has(call->signature.function, IR_GC_LEAF)) {
     ir_mark_leaf_call(c->function->arena, call);
     is_different = true;
   }
@@ -144,9 +148,10 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
 
 /* ---- Instructions ---- */
 
-/* A scope holds within one call of its function, and the caller may now have several. */
+/* A scope holds within one call of its function, and the caller may now have several. And what a barrier reads is the
+ * collector's to change, which it could not if that had the type of a field. */
 static const IrAttachments *without_tags(const Copy *c, const IrAttachments *list) {
-  bool loses_types = c->call.call->is_retyped;
+  bool loses_types = c->call.call->is_retyped || c->call.call->promises.role == IR_ROLE_GC_BARRIER;
   if (!loses_types && !ir_find_attachment(list, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(list, IR_MD_NOALIAS))
     return list;
   Arena *arena = c->function->arena;
@@ -280,7 +285,7 @@ static IrValue join_results(Copy *c) {
 /* An allocator, marked or not, may cut its objects out of a larger one. What only reads is no allocator. */
 static IrValue as_promised(const Copy *c, IrValue result) {
   bool is_marked = c->call.call->promises.role == IR_ROLE_GC_ALLOCATOR;
-  return is_marked || bounds_bases(c, IR_WRITES | IR_COLLECTS) ? as_base(c, c->after, result) : result;
+  return is_marked || bounds_bases(c, IR_WRITES | IR_COLLECTS) ? ir_keep_bases(c->function, c->after, result) : result;
 }
 
 /* ---- The frame ---- */

@@ -173,6 +173,7 @@ static const char *objection_to_chosen(const Optimizer *optimizer, const IrInst 
     return "its frame is too large";
   if (call->call->inline_depth >= DEEPEST || is_much_copied(callee))
     return "too much has been inlined on the way to it";
+  if (callee->has_guards && !call->call->has_deopt) return "it has guards, and the call has no deopt state";
   return callee->objection;
 }
 

@@ -64,6 +64,7 @@ static void measure_call(Version *version, const IrInst *inst) {
   version->is_recursive |= ir_direct_callee(body, inst) == body->global;
   version->allocates |= inst->call->promises.role != IR_NO_ROLE;
   version->has_hints |= opt_is_hint(inst);
+  version->has_guards |= intrinsic == IR_INTRINSIC_GUARD;
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
   if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME))
     *(ir_intrinsic_has(intrinsic, IR_PINNED) ? &version->obstacle : &version->objection) = "it looks at its own frame";
@@ -85,6 +86,18 @@ static void measure_alloca(Version *version, const IrInst *inst) {
   } else {
     version->frame_size += MIN(count, UINT32_MAX) * MIN(inst->element_type->size, INLINE_LARGEST_FRAME + 1);
   }
+}
+
+/* The caller's safepoints would report such an alloca after the callee had left it, with a dead object or an interior
+ * pointer in it. */
+static bool keeps_references_in_frame(const IrFunction *body) {
+  VEC_FOR_EACH (inst, &body->insts) {
+    if (inst->op == IR_ALLOCA && (inst->element_type->has_references || inst->flags & IR_ROOTED)) return true;
+    if ((inst->op == IR_LOAD || inst->op == IR_STORE) && ir_passes_references(body, inst) &&
+        ir_inst(body, alias_strip_offsets(body, inst->operands[0]))->op == IR_ALLOCA)
+      return true;
+  }
+  return false;
 }
 
 static void measure_pad(Version *version, const IrInst *inst) {
@@ -140,6 +153,8 @@ void inline_measure(Version *version, Arena *scratch) {
     for (uint32_t i = 0; i < inst->operand_count && !inst->call->intrinsic; i++)
       if (inst->operands[i] - 1 < weighed_count) version->accesses[inst->operands[i] - 1] = 0;
   }
+  if (version->frame_size && body->module->has_collector && keeps_references_in_frame(body))
+    version->objection = "it keeps references in its frame";
   version->is_straight = body->blocks.count == 1;
   if (body->global->block_address_count) version->obstacle = "the addresses of its blocks are taken";
   if (ir_has(body->global->signature.function, IR_NAKED)) version->obstacle = "it is naked";

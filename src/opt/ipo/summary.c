@@ -102,7 +102,7 @@ static void note_instruction(Inference *f, const IrInst *inst) {
 
 /* Returns whether it has a cycle. The blocks are in reverse postorder. */
 static bool note_exits(const IrFunction *body, Version *version, Arena *scratch) {
-  bool has_cycle = false, returns = false;
+  bool has_cycle = false, returns = version->has_guards;
   for (IrBlockId id = 0; id < body->blocks.count; id++) {
     const IrBlock *block = ir_block(body, id);
     const IrInst *last = ir_inst(body, block->last);
@@ -142,7 +142,8 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
   if (only_reads && opt_must_progress(optimizer) && !(version->promises.marks & IR_NEVER_RETURNS))
     f.effects &= ~IR_DIVERGES;
   if (optimizer->is_polled && needs_poll(optimizer, body)) f.effects |= IR_READS | IR_WRITES | IR_PINNED | IR_COLLECTS;
-  if (opt_awaits_polls(optimizer) && f.effects & IR_DIVERGES) f.effects |= IR_COLLECTS;
+  /* What is volatile may be a poll, so such a function's calls are safepoints. */
+  if (f.effects & IR_PINNED || (opt_awaits_polls(optimizer) && f.effects & IR_DIVERGES)) f.effects |= IR_COLLECTS;
 
   /* What is reached through an argument that was captured may have been counted as anything else. */
   IrArgumentSet captured =

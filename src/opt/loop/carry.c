@@ -48,6 +48,9 @@ static const Sweep *find_source(Carrier *carrier, const Sweep *load) {
   }
   if (!source) return NULL;
   Location range = nest_locate_range(carrier->nest, load->access);
+  if (!alias_may_forward(&carrier->nest->aliases, &range,
+                         ir_inst(carrier->nest->function, source->access)->operands[1]))
+    return NULL;
   return memory_is_accessed(&carrier->memory, &range, IR_WRITES, &carrier->harmless) ? NULL : source;
 }
 

@@ -23,7 +23,7 @@ typedef struct Place {
   IrValue address;
   uint8_t log_alignment;
   bool is_loaded, is_always_accessed, is_surely_accessed, is_surely_stored;
-  bool starts_with_sure_load;
+  bool starts_with_sure_load, makes_bases;
 } Place;
 
 static Place gather_group(Promoter *promoter, const IrInst *store) {
@@ -40,6 +40,7 @@ static Place gather_group(Promoter *promoter, const IrInst *store) {
     place.location.attachments =
         ir_common_attachments(nest->function->arena, place.location.attachments, other.attachments);
     place.log_alignment = MIN(place.log_alignment, inst->log_alignment);
+    place.makes_bases |= inst->op == IR_STORE && !alias_may_forward(&nest->aliases, &other, inst->operands[1]);
     place.is_loaded |= inst->op == IR_LOAD;
     place.is_always_accessed |= loop_always_runs(promoter->loop, inst->block);
     place.is_surely_accessed |= is_sure;
@@ -121,7 +122,7 @@ static void try_to_promote(Promoter *promoter, IrValue store) {
   Nest *nest = promoter->nest;
   Place place = gather_group(promoter, ir_inst(nest->function, store));
   const Location *location = &place.location;
-  bool can_load = location->type->has_references ? place.starts_with_sure_load
+  bool can_load = location->type->has_references ? place.starts_with_sure_load && !place.makes_bases
                                                  : place.is_surely_accessed || memory_can_speculate(nest, location);
   if (!can_load || memory_is_accessed(&promoter->memory, location, IR_WRITES, &promoter->group)) return;
   bool is_own =

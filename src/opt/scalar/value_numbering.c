@@ -7,6 +7,7 @@
 #include "analysis/epochs.h"
 #include "analysis/frontier.h"
 #include "ir/edit.h"
+#include "ir/effects.h"
 #include "opt/opt.h"
 #include "opt/scalar/fold.h"
 
@@ -168,11 +169,13 @@ static bool note_offset(Numbering *n, IrValue value) {
 }
 
 /* What a comparison is known to give in a block that only one side of a branch on it leads to, or 0. Moving objects
- * changes no comparison of references, so this holds across calls too. */
+ * keeps references equal or unequal, so that holds across calls too. */
 static IrValue known_truth(Numbering *n, IrValue comparison, IrBlockId block) {
   IrBlockId from = ir_inst(n->function, comparison)->block;
   const IrInst *branch = ir_inst(n->function, ir_block(n->function, from)->last);
-  if (branch->op != IR_BR || !branch->operand_count || branch->operands[0] != comparison) return 0;
+  if (branch->op != IR_BR || !branch->operand_count || branch->operands[0] != comparison ||
+      ir_orders_references(n->function, ir_inst(n->function, comparison)))
+    return 0;
   for (unsigned side = 0; side < 2; side++) {
     IrBlockId target = ir_block(n->function, from)->successors[side];
     if (n->flow->predecessors[target].count == 1 && flow_dominates(n->flow, target, block))

@@ -25,7 +25,7 @@ static bool can_go_first(const Cleaner *c, const IrInst *inst) {
 /* The next that could be moved ahead of all before it, which can only be if those have no effects. */
 static IrValue next_candidate(const Cleaner *c, IrValue value) {
   const IrInst *inst = ir_inst(c->function, value);
-  return ir_op_has(inst->op, IR_OP_COMPUTES) && !ir_is_reference_cast(c->function, inst) ? inst->next : 0;
+  return inst->op != IR_CALL && ir_is_pure(c->function, inst) ? inst->next : 0;
 }
 
 static bool hoist_one(Cleaner *c, IrValue branch, const IrBlockId arms[2]) {

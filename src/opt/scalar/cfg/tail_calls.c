@@ -131,6 +131,7 @@ static IrBlockId make_header(IrEdges *edges, uint32_t recursion_count) {
   return header;
 }
 
+/* Deopt state describes one call of the function, and not what is left to do for those before it. */
 static bool can_loop(Aliases *aliases) {
   const IrFunction *function = aliases->function;
   const IrSignature *signature = &function->global->signature;
@@ -141,7 +142,9 @@ static bool can_loop(Aliases *aliases) {
     if (ir_has(attributes, IR_BYVAL) || ir_has(attributes, IR_SWIFTERROR)) return false;
   }
   VEC_FOR_EACH (inst, &function->insts)
-    if (inst->op == IR_ALLOCA && !ir_is_static_alloca(function, inst)) return false;
+    if ((inst->op == IR_ALLOCA && !ir_is_static_alloca(function, inst)) ||
+        (ir_is_call(inst->op) && inst->call->has_deopt))
+      return false;
   return has_private_frame(aliases);
 }
 
@@ -175,7 +178,10 @@ OptWork opt_remove_tail_recursion(Optimizer *optimizer) {
   if (op) ir_inst(function, total)->operands[0] = ir_integer(function, type, op == IR_AND ? UINT64_MAX : op == IR_MUL);
   for (uint32_t column = 1; column <= recursions.count; column++) {
     Recursion recursion = recursions.items[column - 1];
-    IrInst call = *ir_inst(function, recursion.call), *operation = ir_inst(function, recursion.operation);
+    IrInst call = *ir_inst(function, recursion.call);
+    for (uint32_t i = 0; function->global->strategy && i < call.call->argument_count; i++)
+      ir_arguments(&call)[i] = ir_keep_bases(function, recursion.call, ir_arguments(&call)[i]);
+    IrInst *operation = ir_inst(function, recursion.operation);
     opt_remark(optimizer, recursion.call, "a recursive call is now a loop");
     for (IrValue phi = first_phi, i = 0; i < call.call->argument_count; phi = ir_inst(function, phi)->next)
       ir_inst(function, phi)->operands[column] = ir_arguments(&call)[i++];

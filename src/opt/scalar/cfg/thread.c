@@ -98,7 +98,9 @@ static Truth compared_before(const Threader *t, const IrInst *compare, Entry ent
   const IrInst *branch = ir_terminator(t->function, entry.from);
   const IrInst *earlier =
       branch->op == IR_BR && branch->operand_count ? ir_inst(t->function, branch->operands[0]) : branch;
-  if (earlier->op != IR_ICMP || !ir_share_order(earlier->detail, compare->detail)) return TRUTH_UNKNOWN;
+  if (earlier->op != IR_ICMP || !ir_share_order(earlier->detail, compare->detail) ||
+      ir_orders_references(t->function, compare))
+    return TRUTH_UNKNOWN;
   for (uint32_t i = 0; i < 2; i++)
     if (earlier->operands[i] != on_edge(t, compare->operands[i], entry)) return TRUTH_UNKNOWN;
   unsigned possible = ir_relations(entry.index ? ir_negate_predicate(earlier->detail) : earlier->detail),

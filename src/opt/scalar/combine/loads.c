@@ -131,9 +131,7 @@ static bool is_source(Search *s, const Access *access) {
   const IrInst *inst = inst_of(c, access->inst);
   const IrType *type = s->location.type;
   if (inst_of(c, s->load)->ordering != IR_NOT_ATOMIC && inst->ordering == IR_NOT_ATOMIC) return false;
-  /* What is loaded is a base, whatever it was derived from: so a bump allocator makes its objects. */
-  if (inst->op == IR_STORE && type->has_references && inst_of(c, s->location.object)->op != IR_ALLOCA &&
-      ir_is_plainly_derived(c->function, resolved(c, inst->operands[1])))
+  if (inst->op == IR_STORE && !alias_may_forward(&c->aliases, &s->location, resolved(c, inst->operands[1])))
     return false;
   if (inst->op != IR_CALL) return can_reinterpret(access->location.type, type);
   IrValue from = resolved(c, ir_arguments(inst)[1]);
@@ -145,10 +143,11 @@ static bool is_source(Search *s, const Access *access) {
          (is_constant(c, from) || inst_of(c, s->location.object)->op == IR_ALLOCA);
 }
 
+/* The search for what never changes has passed whatever gave it its value. */
 static bool is_zeroed_by(const Search *s, const IrInst *allocation) {
   const Location *location = &s->location;
   int64_t header_size = allocation->call->promises.role == IR_ROLE_GC_ALLOCATOR ? (int64_t)sizeof(uint64_t) : 0;
-  return allocation->call->promises.marks & IR_RETURNS_ZEROED && !location->stride &&
+  return allocation->call->promises.marks & IR_RETURNS_ZEROED && !s->is_constant && !location->stride &&
          location->displacement >= header_size;
 }
 
@@ -196,6 +195,11 @@ static bool may_enter(const Combiner *c, IrBlockId block, uint32_t column) {
   return !c->blocks[block].is_visited || is_live_column(c, block, column);
 }
 
+static bool may_meet_poll(Search *s, IrBlockId block) {
+  return opt_awaits_polls(s->c->optimizer) && s->c->blocks[block].is_header && !s->is_constant &&
+         alias_poll_may_access(&s->c->aliases, &s->location, IR_WRITES);
+}
+
 static bool search_predecessors(Search *s, IrBlockId block);
 
 /* From the end of a block. The one at hand is listed only as far as the load, so the rest is listed for the occasion.
@@ -228,7 +232,7 @@ static bool search_predecessors(Search *s, IrBlockId block) {
   const IrJunction *junction = ir_junction(&s->c->edges, block);
   if ((s->budget -= 2 * (int)MIN(junction->column_count, SEARCH_BUDGET)) < 0) return false;
   BlockNote *note = &s->c->blocks[block];
-  if (note->failure_count >= MOST_FAILURES && !s->is_constant) return false;
+  if ((note->failure_count >= MOST_FAILURES && !s->is_constant) || may_meet_poll(s, block)) return false;
   for (uint32_t column = 0; column < junction->column_count; column++) {
     if (!may_enter(s->c, block, column) || search_block(s, junction->sources[column])) continue;
     if (note->is_header && s->budget < 0) note->failure_count++;
@@ -367,7 +371,7 @@ static IrValue load_on_edges(Search *s, Location location) {
   const IrInst *base = inst_of(c, location.base);
   bool is_translated = base->block == c->block;
   if (junction->column_count < 2 || junction->column_count > MOST_EDGES || c->may_have_stopped ||
-      (is_translated && base->op != IR_PHI))
+      (is_translated && base->op != IR_PHI) || may_meet_poll(s, c->block))
     return 0;
   IrValue pointers[MOST_EDGES], values[MOST_EDGES] = {0};
   uint32_t missing_count = 0, found_count = 0;

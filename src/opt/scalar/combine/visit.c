@@ -167,7 +167,7 @@ static ALWAYS_INLINE IrValue accept(Combiner *c, IrValue value, IrOp op) {
   if (op == IR_ALLOCA) return 0;
   if (op == IR_LOAD || op == IR_STORE)
     learn_from_access(c, inst);
-  else if (op == IR_PHI || op == IR_ICMP || ir_is_pure(c->function, inst))
+  else if (op == IR_PHI || (op == IR_ICMP ? !ir_orders_references(c->function, inst) : ir_is_pure(c->function, inst)))
     return values_number(c, value);
   else if (ir_intrinsic_of(inst) == IR_INTRINSIC_ASSUME)
     facts_learn(c, ir_arguments(inst)[0], true);

@@ -1,5 +1,5 @@
 /* Dead stores. A write is followed forwards along every path, until it is overwritten or its object dies. */
-#include "ir/edit.h"
+#include "ir/edges.h"
 #include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/memory/memory.h"
@@ -13,6 +13,7 @@ typedef struct Tracer {
   bool *is_read;                 /* For each object. */
   IrValue *seen_by;              /* For each block, the last write that was followed into it. */
   IndexVec pending;
+  const bool *may_poll; /* NULL, or for each block: a later run may put a poll on the way there. */
 } Tracer;
 
 static bool is_bulk_write(const IrInst *inst) {
@@ -105,6 +106,7 @@ static bool is_dead(Tracer *t, IrValue write, const Location *location) {
     for (uint32_t i = 0; fate == GOES_ON && i < block->successor_count; i++) {
       IrBlockId next = block->successors[i];
       if (next == limit || --budget < 0) return false;
+      if (t->may_poll && t->may_poll[next] && alias_poll_may_access(&t->aliases, location, IR_READS)) return false;
       if (t->seen_by[next] != write) VEC_PUSH(t->aliases.arena, &t->pending, next);
       t->seen_by[next] = write;
     }
@@ -123,7 +125,11 @@ OptWork opt_remove_dead_stores(Optimizer *optimizer) {
               ARENA_ZEROED(scratch, uint32_t, count),
               ARENA_ZEROED(scratch, bool, count),
               ARENA_ZEROED(scratch, IrValue, function->blocks.count),
-              {0}};
+              .pending = {0}};
+  if (opt_awaits_polls(optimizer)) {
+    Flow flow = ir_flow(function, scratch);
+    t.may_poll = ir_find_headers(&flow, scratch);
+  }
   IndexVec writes = {0};
   for (IrValue value = 1; value < count; value++)
     if (ir_op_has(ir_inst(function, value)->op, IR_READS | IR_WRITES)) survey(&t, value, &writes);
