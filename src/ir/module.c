@@ -60,6 +60,7 @@ uint32_t ir_global_alignment(const IrGlobal *global) {
 void ir_module_destroy(IrModule *module) {
   if (!module) return;
   arena_release(&module->shared->arena);
+  arena_release(&module->loader_arena);
   arena_release(&module->arena);
   free(module);
 }

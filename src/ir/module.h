@@ -229,6 +229,7 @@ struct IrModule {
   IrDetail detail; /* Set by whoever is about to load bodies. */
   IrPrinting printing;
   void *loader;                          /* For `load_body`. */
+  Arena loader_arena;                    /* Likewise, for what it keeps between bodies. It must guard this itself. */
   const struct MetadataSource *metadata; /* NULL, or how to load its metadata. */
 
   struct IrShared *shared; /* What threads may add to. */

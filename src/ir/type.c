@@ -87,7 +87,7 @@ static void add_members(Trap *trap, IrType *aggregate, const IrType *member, uin
   if (!member->is_sized && !ir_is_aggregate(member))
     trap_reject(trap, NO_POSITION, "invalid element type: an aggregate holds only types that have a size");
   nest(trap, aggregate, member);
-  if (member->size && count > IR_MAX_TYPE_SIZE / member->size) reject_size(trap);
+  if (count > 1 && member->size && count > IR_MAX_TYPE_SIZE / member->size) reject_size(trap);
   aggregate->size = place_member(aggregate, member, aggregate->size) + count * member->size;
   if (aggregate->size > IR_MAX_TYPE_SIZE) reject_size(trap);
   if (!aggregate->is_packed) aggregate->alignment = MAX(aggregate->alignment, member->alignment);

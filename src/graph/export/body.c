@@ -208,12 +208,12 @@ static IrInst *load_call(Loader *loader, const Value *source) {
 static IrInst *load_phi(Loader *loader, const Value *source) {
   Body *body = &loader->body;
   uint32_t earlier_uses = body->forward_uses;
-  push_operands(loader, source->operands, source->operand_count);
-  body_note_phi(body, earlier_uses);
-  IrInst *phi = body_emit(body, IR_PHI, source->type->exported);
-  phi->incoming = ARENA_ARRAY(body->reader.arena, IrBlockId, phi->operand_count);
+  for (uint32_t i = 0; i < source->operand_count; i++) {
+    body_push(body, load_operand(loader, graph_operand(source, i)));
+    body_push(body, source->partners[i]->number);
+  }
+  IrInst *phi = body_emit_phi(body, source->type->exported, earlier_uses);
   for (uint32_t i = 0; i < phi->operand_count; i++) {
-    phi->incoming[i] = source->partners[i]->number;
     /* A constant that takes an instruction to compute is a new value each time, but a block must give only one. */
     Value *operand = graph_operand(source, i);
     if (operand->kind != KIND_EXPRESSION || export_constant(loader->exporter, operand)->kind != CONSTANT_DEFERRED)

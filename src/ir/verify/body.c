@@ -1,6 +1,7 @@
 /* The verifier's walk over a body: blocks, edges, dominance and phis. */
 #include "ir/funclets.h"
 #include "ir/verify/verifier.h"
+#include "support/padded.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -55,11 +56,18 @@ typedef struct BlockNotes {
   IrValue head;
 } BlockNotes;
 
+/* The blocks in which a value may be used, as an interval of the dominator tree's preorder. */
+typedef struct Scope {
+  uint32_t first, count;
+} Scope;
+
+#define EVERYWHERE ((Scope){0, UINT32_MAX})
+
 typedef struct Walk {
   Verifier verifier;
   BlockNotes *notes;
-  uint32_t *passed_in; /* For each value that the walk has passed, its block plus 1; an argument is past them all. */
-  bool has_invokes;
+  Scope *scopes;  /* By value. Empty until the walk has met it, and for those that need a closer look at each use. */
+  uint32_t exits; /* The traits of all the terminators. */
 } Walk;
 
 static IrBlockId sole_entry(Walk *walk, IrBlockId block) {
@@ -76,6 +84,14 @@ static IrBlockId sole_entry(Walk *walk, IrBlockId block) {
 }
 
 static bool is_reachable(const Verifier *verifier, IrBlockId block) { return verifier->flow.rank[block] != FLOW_NONE; }
+
+static inline Scope scope_of_block(const Verifier *verifier, IrBlockId block) {
+  if (UNLIKELY(!is_reachable(verifier, block))) return (Scope){UINT32_MAX - 1, 0};
+  const Flow *flow = &verifier->flow;
+  return (Scope){flow->tree_entered[block], flow->tree_left[block] - flow->tree_entered[block]};
+}
+
+static inline bool is_in_scope(Scope scope, Scope place) { return place.first - scope.first < scope.count; }
 
 /* An invoke's result exists only beyond its normal edge. */
 static inline bool reaches_end_of(Walk *walk, const IrInst *definition, IrBlockId block) {
@@ -99,12 +115,15 @@ static inline void verify_value_type(Verifier *verifier, const IrType *type) {
 }
 
 /* An operand that is in no block. */
-static void verify_free_operand(Verifier *verifier, const IrInst *operand, uint32_t index) {
+static inline void verify_free_operand(Walk *walk, const IrInst *operand, uint32_t index) {
+  Verifier *verifier = &walk->verifier;
   const IrInst *user = verifier->inst;
   switch (operand->op) {
   case IR_CONSTANT:
     if (operand->constant->kind == IR_CONSTANT_ADDRESS && operand->constant->global->intrinsic)
       REQUIRE(ir_is_call(user->op) && index == 0, "cannot take the address of an intrinsic");
+    else
+      walk->scopes[user->operands[index]] = EVERYWHERE;
     verify_value_type(verifier, operand->type);
     break;
   case IR_ARGUMENT: break;
@@ -118,11 +137,11 @@ static void verify_free_operand(Verifier *verifier, const IrInst *operand, uint3
 }
 
 /* An operand that is not yet known to be usable in this block. */
-static inline void verify_operand(Walk *walk, const IrInst *user, const IrInst *operand, uint32_t index) {
+static OUT_OF_LINE void verify_operand(Walk *walk, uint32_t index) {
   Verifier *verifier = &walk->verifier;
+  const IrInst *user = verifier->inst, *operand = ir_inst(verifier->function, user->operands[index]);
   if (operand->block == IR_NO_BLOCK) {
-    if (operand->op != IR_CONSTANT || operand->constant->kind != IR_CONSTANT_BITS)
-      verify_free_operand(verifier, operand, index);
+    verify_free_operand(walk, operand, index);
   } else if (operand->block == user->block) {
     REQUIRE(!is_reachable(verifier, user->block),
             "operand is used before it is defined: a definition must dominate all its uses");
@@ -137,12 +156,12 @@ static bool same_value(const Verifier *verifier, IrValue a, IrValue b) {
   return a == b || (constant && ir_constant_equal(verifier->scratch, constant, ir_as_constant(verifier->function, b)));
 }
 
-static void verify_incoming_value(Walk *walk, const IrInst *phi, uint32_t index) {
+static void verify_incoming_scope(Walk *walk, const IrInst *phi, uint32_t index) {
   Verifier *verifier = &walk->verifier;
   const IrInst *operand = ir_inst(verifier->function, phi->operands[index]);
   IrBlockId from = phi->incoming[index];
   if (operand->block == IR_NO_BLOCK)
-    verify_free_operand(verifier, operand, index);
+    verify_free_operand(walk, operand, index);
   else if (operand->op == IR_INVOKE && operand->block == from)
     REQUIRE(ir_block(verifier->function, from)->successors[0] == phi->block || !is_reachable(verifier, from),
             "an invoke has no result on its unwind edge: a definition must dominate all its uses");
@@ -150,11 +169,9 @@ static void verify_incoming_value(Walk *walk, const IrInst *phi, uint32_t index)
     REQUIRE(reaches_end_of(walk, operand, from),
             "phi's value %u is not defined on every path to its block: a definition must dominate all its uses",
             index + 1);
-  REQUIRE(operand->type == phi->type, "phi of type '%s' has a value of type '%s'", TYPE_NAME(phi->type),
-          TYPE_NAME(operand->type));
 }
 
-static void verify_phi(Walk *walk, const IrInst *phi) {
+static OUT_OF_LINE void verify_phi(Walk *walk, const IrInst *phi) {
   Verifier *verifier = &walk->verifier;
   REQUIRE(!phi->previous || ir_inst(verifier->function, phi->previous)->op == IR_PHI,
           "phis must come first in their block");
@@ -175,30 +192,32 @@ static void verify_phi(Walk *walk, const IrInst *phi) {
             "phi has different values for the same predecessor");
     from->edges_left--;
     from->incoming = phi->operands[i];
-    verify_incoming_value(walk, phi, i);
+    if (!is_in_scope(walk->scopes[phi->operands[i]], scope_of_block(verifier, phi->incoming[i])))
+      verify_incoming_scope(walk, phi, i);
+    REQUIRE(operand_type(verifier, i) == phi->type, "phi of type '%s' has a value of type '%s'", TYPE_NAME(phi->type),
+            TYPE_NAME(operand_type(verifier, i)));
   }
 }
 
-static void verify_block(Walk *walk, IrBlockId id) {
+static OUT_OF_LINE void verify_block(Walk *walk, IrBlockId id) {
   Verifier *verifier = &walk->verifier;
   const IrInst *insts = verifier->function->insts.items, *inst;
-  uint32_t *passed_in = walk->passed_in;
+  Scope *scopes = walk->scopes, here = scope_of_block(verifier, id);
   IrValue value = ir_block(verifier->function, id)->first;
-  do {
+  for (;; value = inst->next) {
     inst = verifier->inst = &insts[value];
     verify_value_type(verifier, inst->type);
     if (inst->op == IR_PHI) {
       verify_phi(walk, inst);
     } else {
-      const IrValue *operands = inst->operands;
-      for (uint32_t i = 0, count = inst->operand_count; i < count; i++)
-        if (passed_in[operands[i]] <= id) verify_operand(walk, inst, &insts[operands[i]], i);
+      for (uint32_t i = 0; i < inst->operand_count; i++)
+        if (!is_in_scope(scopes[inst->operands[i]], here)) verify_operand(walk, i);
       verifier_rules[inst->op](verifier, inst);
+      if (ir_is_terminator(inst->op)) break; /* Which leaves an invoke with no scope. */
     }
-    passed_in[value] = id + 1;
-    value = inst->next;
-  } while (!ir_is_terminator(inst->op));
-  REQUIRE(!value, "a terminator must be the last instruction of its block");
+    scopes[value] = here;
+  }
+  REQUIRE(!inst->next, "a terminator must be the last instruction of its block");
 }
 
 static void verify_terminators(Walk *walk) {
@@ -209,9 +228,10 @@ static void verify_terminators(Walk *walk) {
     verifier->inst = block->last ? ir_inst(function, block->last) : NULL;
     REQUIRE(block->last, "block %%b%u is empty: it must end with a terminator", id);
     REQUIRE(ir_is_terminator(verifier->inst->op), "a block must end with a terminator");
-    for (uint32_t i = 0; i < block->successor_count; i++)
-      REQUIRE(block->successors[i], "the entry block cannot have predecessors");
-    walk->has_invokes |= verifier->inst->op == IR_INVOKE;
+    if (block->successor_count)
+      FOR_EACH_PADDED(i, block->successor_count, 2,
+                      REQUIRE(block->successors[i], "the entry block cannot have predecessors"));
+    walk->exits |= ir_op_properties[verifier->inst->op];
   }
 }
 
@@ -247,12 +267,12 @@ static void verify_unwind_edges(Walk *walk) {
 IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
   Walk walk = {.verifier = {.global = function->global, .function = function, .scratch = scratch},
                .notes = ARENA_ZEROED(scratch, BlockNotes, function->blocks.count),
-               .passed_in = ARENA_ZEROED(scratch, uint32_t, function->insts.count)};
+               .scopes = ARENA_ZEROED(scratch, Scope, function->insts.count)};
   Verifier *verifier = &walk.verifier;
   const IrType *type = function->global->signature.type;
   for (uint32_t i = 0; i < type->count; i++) {
     verify_value_type(verifier, type->members[i]);
-    walk.passed_in[i + 1] = UINT32_MAX;
+    walk.scopes[i + 1] = EVERYWHERE;
   }
   verify_value_type(verifier, type->element);
   REQUIRE(function->blocks.count, "a function's body needs at least one block");
@@ -261,6 +281,6 @@ IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
 
   verifier->flow = ir_dominators(function, scratch);
   for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
-  if (walk.has_invokes || function->global->personality) verify_unwind_edges(&walk);
+  if (walk.exits & IR_OP_CALL || function->global->personality) verify_unwind_edges(&walk);
   return verifier->rarities;
 }

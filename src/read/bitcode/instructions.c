@@ -74,16 +74,12 @@ static IrInst *decode_phi(FunctionDecoder *function) {
   Body *body = &function->body;
   const IrType *type = take_type(function);
   uint32_t count = bitstream_remaining(stream) / 2, forward_uses = body->forward_uses;
-  IrBlockId *incoming = ARENA_ARRAY(stream->arena, IrBlockId, count);
   for (uint32_t i = 0; i < count; i++) {
     uint32_t number = function_next_number(function) - (uint32_t)bitstream_decode_signed(bitstream_take(stream));
     body_push(body, function_value(function, (Operand){number, type}));
-    incoming[i] = function_take_block(function);
+    body_push(body, function_take_block(function));
   }
-  body_note_phi(body, forward_uses);
-  IrInst *inst = body_emit(body, IR_PHI, type);
-  inst->incoming = incoming;
-  return with_flags(function, inst);
+  return with_flags(function, body_emit_phi(body, type, forward_uses));
 }
 
 static IrInst *decode_element_access(FunctionDecoder *function) {

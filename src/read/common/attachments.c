@@ -17,19 +17,25 @@ const IrAttachments *reader_take_attachments(Reader *reader, IrOp op, const IrTy
   return ir_make_attachments(reader->arena, op, type, reader->attachments.items, count);
 }
 
+static Profile load_profile(const Reader *reader, MetadataId node) {
+  Metadata tuple = metadata_load_tuple(reader->module, node, reader->arena);
+  const MetadataValue *tag = tuple.items.items;
+  IndexVec weights = {0};
+  if (tuple.items.count && tag->kind == VALUE_STRING && string_equal(tag->string, STRING("branch_weights")))
+    VEC_FOR_EACH (item, &tuple.items)
+      if (item->kind == VALUE_NUMBER) VEC_PUSH(reader->arena, &weights, (uint32_t)item->number);
+  return (Profile){node, weights.count, weights.items};
+}
+
 /* Gives a branch, a switch or a select its weights, if there is one for each choice. */
 static void attach_profile(Body *body, IrInst *inst, MetadataId node) {
-  Arena *arena = body->reader.arena;
   bool is_branch = inst->op == IR_BR || inst->op == IR_SWITCH || inst->op == IR_INDIRECTBR;
   uint32_t choices = is_branch ? ir_block(body->function, inst->block)->successor_count : inst->op == IR_SELECT ? 2 : 0;
   if (!choices) return;
-  Metadata profile = metadata_load_tuple(body->reader.module, node, arena);
-  const MetadataValue *tag = profile.items.items;
-  if (!profile.items.count || tag->kind != VALUE_STRING || !string_equal(tag->string, STRING("branch_weights"))) return;
-  IndexVec weights = {0};
-  VEC_FOR_EACH (item, &profile.items)
-    if (item->kind == VALUE_NUMBER) VEC_PUSH(arena, &weights, (uint32_t)item->number);
-  if (weights.count == choices) inst->weights = weights.items;
+  Profile *profile = body->profiles, *last = profile + COUNT_OF(body->profiles) - 1;
+  while (profile < last && profile->node && profile->node != node) profile++;
+  if (profile->node != node) *profile = load_profile(&body->reader, node);
+  if (profile->count == choices) inst->weights = profile->weights;
 }
 
 /* What cannot be compiled can still be printed. */

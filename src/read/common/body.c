@@ -2,6 +2,13 @@
 
 #include "read/common/upgrade.h"
 
+/* A pass may read a little beyond a list, to save a branch. */
+static IndexVec new_pool(Arena *arena, uint64_t size) {
+  enum { SLACK = 4 };
+  if (size > UINT32_MAX) trap_out_of_memory(arena->trap);
+  return (IndexVec){ARENA_ARRAY(arena, uint32_t, size + SLACK), 0, (uint32_t)size};
+}
+
 void body_begin(Body *body, const Reader *module_reader, const IrGlobal *function, Arena *arena,
                 uint32_t expected_size) {
   *body = (Body){.reader = *module_reader, .constant_capacity = 16};
@@ -13,11 +20,10 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
   body->function = ir_function_create(module_reader->module, function, arena);
   if (body->reader.detail >= IR_DETAIL_NAMES) body->function->names = body->names = ARENA_NEW(arena, IrNames);
   VEC_RESERVE(arena, &body->function->insts, expected_size);
-  VEC_RESERVE(arena, &body->function->blocks, expected_size / 8 + 1);
-  VEC_RESERVE(arena, &body->forwards, expected_size / 8 + 1);
-  body->operand_room = 2 * expected_size;
-  body->operand_pool = ARENA_ARRAY(arena, IrValue, body->operand_room);
-  VEC_RESERVE(arena, &body->operands, 16);
+  VEC_START(arena, &body->function->blocks, expected_size / 4 + 1);
+  VEC_START(arena, &body->forwards, expected_size / 4 + 1);
+  body->operands = new_pool(arena, 2 * (uint64_t)expected_size);
+  body->edges = new_pool(arena, expected_size);
   if (module_reader->module->metadata->units) {
     body->function->debug = ARENA_NEW(arena, DebugBody);
     body->function->debug->subprogram = function->debug_node;
@@ -25,15 +31,17 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
     VEC_RESERVE(arena, &body->function->debug->records, expected_size / 8);
     VEC_RESERVE(arena, &body->function->debug->operands, expected_size / 8);
   }
-  while (body->constant_capacity < MIN(expected_size / 2, 512)) body->constant_capacity *= 2;
+  while (body->constant_capacity < MIN(expected_size, 1024)) body->constant_capacity *= 2;
   body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
 }
 
 void body_make_room(Body *body, uint32_t operand_count) {
   VEC_RESERVE(body->reader.arena, &body->function->insts, 1);
-  if (body->operand_room > operand_count) return;
-  body->operand_room = operand_count + 1024;
-  body->operand_pool = ARENA_ARRAY(body->reader.arena, IrValue, body->operand_room);
+  if (body->operands.capacity >= operand_count) return;
+  IndexVec pushed = body->operands;
+  body->operands = new_pool(body->reader.arena, 2 * (uint64_t)operand_count + 512);
+  body->operands.count = pushed.count;
+  memcpy(body->operands.items, pushed.items, pushed.count * sizeof *pushed.items);
 }
 
 static void end_block(Body *body) {
@@ -50,15 +58,33 @@ void body_begin_block(Body *body) {
   VEC_PUSH(body->reader.arena, &body->function->blocks, (IrBlock){0});
 }
 
-uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position) {
-  VEC_PUSH(body->reader.arena, &body->forwards, (Forward){type, position, BODY_UNDEFINED});
-  return (body->forwards.count - 1) | BODY_FORWARD;
+static inline uint32_t *take_edges(Body *body, uint32_t count) {
+  if (UNLIKELY(body->edges.capacity - body->edges.count < count)) {
+    VEC_PUSH(body->reader.arena, &body->filled_edges, body->edges);
+    body->edges = new_pool(body->reader.arena, (uint64_t)count + 512);
+  }
+  body->edges.count += count;
+  return body->edges.items + body->edges.count - count;
+}
+
+IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t forward_uses) {
+  uint32_t count = body->operands.count / 2, *entries = take_edges(body, 2 * count);
+  for (size_t i = 0; i < count; i++) {
+    entries[i] = body->operands.items[2 * i];
+    entries[count + i] = body->operands.items[2 * i + 1];
+  }
+  body->forward_uses = forward_uses;
+  IrInst *phi = body_append(body, IR_PHI, type, 0);
+  phi->operand_count = count;
+  phi->operands = entries;
+  phi->incoming = entries + count;
+  return phi;
 }
 
 IrBlockId *body_successors(Body *body, uint32_t count) {
   IrBlock *block = ir_block(body->function, body->block);
   block->successor_count = count;
-  return block->successors = ARENA_ARRAY(body->reader.arena, IrBlockId, count);
+  return block->successors = take_edges(body, count);
 }
 
 void body_name(Body *body, IrStringList *list, uint32_t index, String name) {
@@ -75,7 +101,7 @@ void body_set_scope(Body *body, IrInst *inst, String scope) {
 
 /* Values that are in no block. */
 
-static IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
+static inline IrValue add_unplaced(Body *body, IrOp op, const IrType *type) {
   IrFunction *function = body->function;
   VEC_PUSH(function->arena, &function->insts,
            (IrInst){.op = (uint8_t)op, .block = IR_NO_BLOCK, .position = body->reader.position, .type = type});
@@ -135,9 +161,7 @@ static IrValue *find_slot(const Body *body, const IrConstant *constant) {
 }
 
 static IrValue fill_slot(Body *body, IrValue *slot, const IrConstant *constant) {
-  IrConstant *copy = ARENA_ARRAY(body->reader.arena, IrConstant, 1);
-  *copy = *constant;
-  IrValue value = *slot = add_constant(body, copy);
+  IrValue value = *slot = add_constant(body, constant);
   if (++body->constant_count <= body->constant_capacity / 2) return value;
   const IrValue *old = body->constants;
   uint32_t old_capacity = body->constant_capacity;
@@ -148,9 +172,20 @@ static IrValue fill_slot(Body *body, IrValue *slot, const IrConstant *constant) 
   return value;
 }
 
+static OUT_OF_LINE IrValue add_number(Body *body, IrValue *slot, const IrType *type, uint64_t word) {
+  IrConstant *constant = ARENA_ARRAY(body->reader.arena, IrConstant, 1);
+  *constant = (IrConstant){.kind = IR_CONSTANT_BITS, .type = type, .word = word};
+  return fill_slot(body, slot, constant);
+}
+
 IrValue body_number(Body *body, const IrType *type, uint64_t word) {
   IrValue *slot = probe(body, IR_CONSTANT_BITS, type, word, NULL);
-  return *slot ? *slot : fill_slot(body, slot, &(IrConstant){.kind = IR_CONSTANT_BITS, .type = type, .word = word});
+  return *slot ? *slot : add_number(body, slot, type, word);
+}
+
+IrValue body_address(Body *body, const IrType *type, const IrGlobal *global) {
+  IrValue *slot = probe(body, IR_CONSTANT_ADDRESS, type, (uintptr_t)global, global);
+  return *slot ? *slot : fill_slot(body, slot, ir_constant_address(body->reader.arena, type, global, 0));
 }
 
 static IrValue compute_deferred(Body *body, const DeferredConstant *deferred) {
@@ -178,7 +213,7 @@ IrValue body_constant(Body *body, const IrConstant *constant) {
   if (constant->kind == CONSTANT_DEFERRED) return compute_deferred(body, (const DeferredConstant *)constant);
   if (!body_shares_constant(constant)) return add_constant(body, constant);
   IrValue *slot = find_slot(body, constant);
-  return *slot ? *slot : fill_slot(body, slot, constant);
+  return *slot ? *slot : fill_slot(body, slot, arena_copy(body->reader.arena, constant, sizeof *constant));
 }
 
 /* Calls. */
@@ -245,9 +280,22 @@ IrInst *body_emit_call(Body *body, IrOp op, IrCall *call) {
 
 /* The end. */
 
-static inline void resolve(const Body *body, uint32_t *names, uint32_t count) {
-  for (uint32_t i = 0; i < count; i++)
-    if (names[i] & BODY_FORWARD) names[i] = body->forwards.items[names[i] & ~BODY_FORWARD].definition;
+static void resolve(const Body *body, uint32_t *names, uint32_t count) {
+  const Forward *forwards = body->forwards.items;
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t name = names[i], if_forward = 0 - name / BODY_FORWARD; /* A mask, since a branch could not be guessed. */
+    names[i] = (forwards[name & if_forward & ~BODY_FORWARD].definition & if_forward) | (name & ~if_forward);
+  }
+}
+
+static void resolve_forwards(Body *body) {
+  IrFunction *function = body->function;
+  resolve(body, body->edges.items, body->edges.count);
+  VEC_FOR_EACH (edges, &body->filled_edges) resolve(body, edges->items, edges->count);
+  if (body->forward_uses)
+    VEC_FOR_EACH (inst, &function->insts) resolve(body, inst->operands, inst->operand_count);
+  if (function->debug && body->reader.detail == IR_DETAIL_VERBATIM)
+    VEC_FOR_EACH (operand, &function->debug->operands) resolve(body, &operand->value, 1);
 }
 
 /* A reader knows only how many values it had made by then, and the next may be a constant. */
@@ -263,18 +311,8 @@ static void anchor_records(IrFunction *function) {
 IrFunction *body_finish(Body *body) {
   IrFunction *function = body->function;
   end_block(body);
-  VEC_FOR_EACH (block, &function->blocks) {
-    resolve(body, block->successors, block->successor_count);
-    for (IrValue value = block->first; value; value = ir_inst(function, value)->next) {
-      IrInst *inst = ir_inst(function, value);
-      if (inst->op != IR_PHI && !body->forward_uses) break;
-      resolve(body, inst->operands, inst->operand_count);
-      if (inst->op == IR_PHI) resolve(body, inst->incoming, inst->operand_count);
-    }
-  }
+  if (body->forwards.count) resolve_forwards(body);
   if (function->debug) anchor_records(function);
-  if (function->debug && body->reader.detail == IR_DETAIL_VERBATIM)
-    VEC_FOR_EACH (operand, &function->debug->operands) resolve(body, &operand->value, 1);
   IrValue entry = ir_block(function, 0)->first;
   VEC_FOR_EACH (value, &body->deferred) ir_link_before(function, entry, *value);
   if (body->gc_calls.count) upgrade_statepoints(body);

@@ -18,6 +18,12 @@ typedef struct Forward {
   uint32_t definition;
 } Forward;
 
+typedef struct Profile {
+  MetadataId node;
+  uint32_t count;
+  const uint32_t *weights;
+} Profile;
+
 typedef struct Body {
   Reader reader;
   IrFunction *function;
@@ -25,21 +31,21 @@ typedef struct Body {
   IrValue last;    /* Its last instruction so far, or 0. */
 
   /* The instruction at hand. */
-  IndexVec operands;
-
+  IndexVec operands;   /* They are pushed where they will stay: this is what is left of a pool. */
   uint8_t bundle_mask; /* BIT(IrBundleKind) */
   VEC(IrBundle) bundles;
   IndexVec bundled[IR_BUNDLE_LIVE + 1];
 
-  IrValue *operand_pool;
-  uint32_t operand_room;
   IrValue *constants; /* A hash set of the scalar ones. */
   uint32_t constant_count, constant_capacity;
   VEC(Forward) forwards;
-  uint32_t forward_uses; /* Of values, by other instructions than the phis that start a block. */
-  IndexVec deferred;     /* Instructions that compute constants; they go at the entry. */
+  uint32_t forward_uses; /* Of values, by other instructions than phis. */
+  IndexVec edges;        /* A pool for what most often names a Forward: successors, and the entries of phis. */
+  VEC(IndexVec) filled_edges;
+  IndexVec deferred; /* Instructions that compute constants; they go at the entry. */
   IndexVec gc_calls;
-  IrNames *names; /* NULL if none are wanted. */
+  IrNames *names;      /* NULL if none are wanted. */
+  Profile profiles[4]; /* The first few that it has named, and the latest. */
 } Body;
 
 /* `expected_size` is a guess at the number of instructions. */
@@ -50,11 +56,16 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
 IrFunction *body_finish(Body *body);
 
 void body_begin_block(Body *body);
-uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position);
+
+static inline uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position) {
+  VEC_PUSH(body->reader.arena, &body->forwards, (Forward){type, position, BODY_UNDEFINED});
+  return (body->forwards.count - 1) | BODY_FORWARD;
+}
 
 /* The value of a constant. One that is shared may be a temporary. */
 IrValue body_constant(Body *body, const IrConstant *constant);
 IrValue body_number(Body *body, const IrType *type, uint64_t word);
+IrValue body_address(Body *body, const IrType *type, const IrGlobal *global);
 IrValue body_metadata(Body *body, MetadataValue value);
 IrValue body_inline_asm(Body *body, const IrInlineAsm *assembly);
 
@@ -76,6 +87,9 @@ void body_set_scope(Body *body, IrInst *inst, String scope);
 /* Emits a call, an invoke or a callbr, whose callee and arguments have been pushed. Takes over `call`, of which the
  * signature and the tail kind are set. */
 IrInst *body_emit_call(Body *body, IrOp op, IrCall *call);
+
+/* Emits a phi, whose values have each been pushed before its block. `forward_uses` is as it was before them. */
+IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t forward_uses);
 
 /* Room for the successors of the block at hand. */
 IrBlockId *body_successors(Body *body, uint32_t count);
@@ -139,26 +153,22 @@ static inline IrIntrinsic body_intrinsic_of(const Body *body, IrValue callee) {
                                                                              : IR_NO_INTRINSIC;
 }
 
-/* Call this once the operands of a phi are pushed, with `forward_uses` as it was before them. Most bodies have no other
- * forward references to values, and then body_finish need not look at the rest. */
-static inline void body_note_phi(Body *body, uint32_t earlier_uses) {
-  bool starts_block = !body->last || ir_inst(body->function, body->last)->op == IR_PHI;
-  body->forward_uses = earlier_uses + !starts_block;
-}
-
-static inline void body_push(Body *body, IrValue value) { VEC_PUSH(body->reader.arena, &body->operands, value); }
-
 void body_make_room(Body *body, uint32_t operand_count);
 
-/* Appends an instruction whose operands the caller fills in. The result holds until the next value is made. */
+static inline void body_push(Body *body, IrValue value) {
+  if (UNLIKELY(body->operands.count == body->operands.capacity)) body_make_room(body, body->operands.count + 1);
+  body->operands.items[body->operands.count++] = value;
+}
+
+/* Appends an instruction whose operands have been pushed, or else are for the caller to fill in. The result holds until
+ * the next value is made. */
 static inline __attribute__((always_inline)) IrInst *body_append(Body *body, IrOp op, const IrType *type,
                                                                  uint32_t operand_count) {
   IrFunction *function = body->function;
-  if (UNLIKELY(body->operand_room < operand_count + 1 || function->insts.count == function->insts.capacity))
+  if (UNLIKELY(body->operands.capacity < operand_count || function->insts.count == function->insts.capacity))
     body_make_room(body, operand_count);
-  IrValue *operands = body->operand_pool;
-  body->operand_pool += operand_count;
-  body->operand_room -= operand_count;
+  IrValue *operands = body->operands.items;
+  body->operands = (IndexVec){operands + operand_count, 0, body->operands.capacity - operand_count};
   IrValue value = function->insts.count++;
   function->insts.items[body->last].next = value; /* Value 0 holds the first, until the block ends. */
   IrInst *inst = &function->insts.items[value];
@@ -173,13 +183,8 @@ static inline __attribute__((always_inline)) IrInst *body_append(Body *body, IrO
   return inst;
 }
 
-/* Appends an instruction with the operands that have been pushed. */
 static inline IrInst *body_emit(Body *body, IrOp op, const IrType *type) {
-  uint32_t count = body->operands.count;
-  IrInst *inst = body_append(body, op, type, count);
-  for (uint32_t i = 0; i < count; i++) inst->operands[i] = body->operands.items[i];
-  body->operands.count = 0;
-  return inst;
+  return body_append(body, op, type, body->operands.count);
 }
 
 static inline __attribute__((always_inline)) IrInst *body_emit1(Body *body, IrOp op, const IrType *type,

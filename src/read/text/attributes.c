@@ -179,44 +179,45 @@ static bool accept_string_attribute(Parser *parser, IrAttributes *set, StringAtt
   return true;
 }
 
-static bool could_start_attribute(char c) { return (c >= 'a' && c <= 'z') || c == '"'; }
+/* NULL unless the cursor is on an attribute's keyword. It is most often on an opcode or a sigil. */
+static inline const Keyword *peek_attribute(const Lexer *lexer) {
+  if (!lexer->keywords->starts_attribute[keywords_start(lexer->at)]) return NULL;
+  const Keyword *keyword = lex_peek_keyword(lexer);
+  return keyword->kind == KEYWORD_ATTRIBUTE ? keyword : NULL;
+}
 
-static __attribute__((noinline)) const IrAttributes *parse_attribute_list(Parser *parser, const IrAttributes *first) {
+const IrAttributes *parse_value_attributes(Parser *parser, const IrType *pointee) {
   Lexer *lexer = &parser->lexer;
-  const IrType *pointee = parser->pointee;
-  IrAttributes set = {.flags = first ? first->flags : 0};
+  IrAttributes set = {0};
   StringAttributeVec strings = {0};
-  while (could_start_attribute(*lexer->at) && !parser_at_common_type(parser)) {
+  for (;;) {
     if (*lexer->at == '"') {
       if (!accept_string_attribute(parser, &set, &strings)) break;
       continue;
     }
-    const Keyword *keyword = lex_peek_keyword(lexer);
-    if (keyword->kind != KEYWORD_ATTRIBUTE) break;
+    const Keyword *keyword = peek_attribute(lexer);
+    if (!keyword) break;
     parse_keyword_attribute(parser, keyword, &set, pointee, false);
   }
   return reader_keep_attributes(parser->reader, &set);
 }
 
-const IrAttributes *parse_value_attributes(Parser *parser) {
-  Lexer *lexer = &parser->lexer;
-  static const IrAttributes defined = {.flags = BIT(IR_NOUNDEF)},
-                            not_null = {.flags = BIT(IR_NOUNDEF) | BIT(IR_NONNULL)};
-  const IrAttributes *usual = NULL;
-  if (LEX_MATCHES(lexer->at, "noundef ")) { /* Clang puts these on most arguments, and on most nothing else. */
-    lex_advance(lexer, lexer->at + 8);
-    bool is_not_null = LEX_MATCHES(lexer->at, "nonnull ");
-    if (is_not_null) lex_advance(lexer, lexer->at + 8);
-    if (parser->reader->detail != IR_DETAIL_CODE) usual = is_not_null ? &not_null : &defined;
-  }
-  if (!could_start_attribute(*lexer->at) || parser_at_common_type(parser) || LEX_MATCHES(lexer->at, "void"))
-    return usual;
-  return parse_attribute_list(parser, usual);
+void parse_new_argument(Parser *parser, Phrase *phrase) {
+  parse_new_type(parser, phrase);
+  phrase->attributes = parse_value_attributes(parser, phrase->pointee);
 }
+
+static bool at_group(const Lexer *lexer) { return *lexer->at == '#' && lex_is_digit(lexer->at[1]); }
 
 /* As in LLVM, a group that is never defined is empty. */
 static const IrAttributes *parse_group_name(Parser *parser) {
-  uint32_t index = names_find(&parser->text->group_names, lex_name(&parser->lexer, parser->lexer.at + 1));
+  Lexer *lexer = &parser->lexer;
+  const NameMap *names = &parser->text->group_names;
+  uint32_t number;
+  const char *end = lex_four_digits(lexer->at + 1, &number);
+  uint32_t index = number < names->numbered.count && lex_advance_quickly(lexer, end)
+                       ? names->numbered.items[number]
+                       : names_find(names, lex_name(lexer, lexer->at + 1));
   return index == TABLE_ABSENT ? NULL : parser->text->groups.items[index];
 }
 
@@ -232,13 +233,12 @@ static void merge(Parser *parser, IrAttributes *set, StringAttributeVec *strings
     reader_add_string_attribute(parser->reader, set, strings, group->strings[i].key, group->strings[i].value);
 }
 
-const IrAttributes *parse_function_attributes(Parser *parser) {
+static OUT_OF_LINE const IrAttributes *parse_further_attributes(Parser *parser, const IrAttributes *first_group) {
   Lexer *lexer = &parser->lexer;
-  const IrAttributes *first_group = NULL; /* Usually the only one, and then shared. */
   IrAttributes set = {0};
   StringAttributeVec strings = {0};
   for (;;) {
-    if (*lexer->at == '#' && lex_is_digit(lexer->at[1])) {
+    if (at_group(lexer)) {
       const IrAttributes *group = parse_group_name(parser);
       if (first_group)
         merge(parser, &set, &strings, group);
@@ -247,12 +247,20 @@ const IrAttributes *parse_function_attributes(Parser *parser) {
     } else if (*lexer->at == '"') {
       if (!accept_string_attribute(parser, &set, &strings)) break;
     } else {
-      const Keyword *keyword = could_start_attribute(*lexer->at) ? lex_peek_keyword(lexer) : NULL;
-      if (!keyword || keyword->kind != KEYWORD_ATTRIBUTE) break;
+      const Keyword *keyword = peek_attribute(lexer);
+      if (!keyword) break;
       parse_keyword_attribute(parser, keyword, &set, NULL, true);
     }
   }
   if (!reader_has_attributes(&set)) return first_group;
   merge(parser, &set, &strings, first_group);
   return reader_keep_attributes(parser->reader, &set);
+}
+
+/* Usually there is at most one group, which is then shared. */
+const IrAttributes *parse_function_attributes(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const IrAttributes *group = at_group(lexer) ? parse_group_name(parser) : NULL;
+  bool has_more = peek_attribute(lexer) || *lexer->at == '"' || at_group(lexer);
+  return has_more ? parse_further_attributes(parser, group) : group;
 }

@@ -1,7 +1,7 @@
 /* call, invoke and callbr. */
 #include "ir/print/print.h"
 #include "read/common/upgrade.h"
-#include "read/text/parser.h"
+#include "read/text/instructions.h"
 
 static IrValue parse_inline_asm(Parser *parser) {
   Lexer *lexer = &parser->lexer;
@@ -37,7 +37,7 @@ static IrValue parse_callee(Parser *parser, const IrType *pointer, IrGlobal **di
     lexer->at = start;
     return parse_operand(parser, pointer); /* Which says what is wrong. */
   }
-  return body_constant(parser->body, &(IrConstant){.kind = IR_CONSTANT_ADDRESS, .type = pointer, .global = *direct});
+  return body_address(parser->body, pointer, *direct);
 }
 
 static void check_argument(Parser *parser, const IrType *function, uint32_t index, const IrType *type, const char *at) {
@@ -49,54 +49,45 @@ static void check_argument(Parser *parser, const IrType *function, uint32_t inde
                   ir_type_name(arena, function->members[index]), ir_type_name(arena, type));
 }
 
-/* Pushes the arguments. `written` is the function's type if the call spells that out. Returns what the argument
- * points to that would be a statepoint's callee, if it is a typed pointer. */
+/* Takes the arguments and their brackets, and pushes each one's value, type and attributes. `written` is the function's
+ * type if the call spells that out. Returns what the argument points to that would be a statepoint's callee, if it is a
+ * typed pointer. */
 static const IrType *parse_arguments(Parser *parser, IrCall *call, const IrType *written) {
-  const IrType *pointee = NULL;
   Lexer *lexer = &parser->lexer;
-  uint32_t count = 0, attributed = 0;
+  const IrType *pointee = NULL;
+  bool has_attributes = false;
+  uint32_t count = 0;
   lex_expect(lexer, '(');
-  if (*lexer->at != ')') do {
-      const char *start = lexer->at;
-      if (*start == '.' && call->tail == IR_MUST_TAIL && LEX_ACCEPT_WORD(lexer, "...")) break;
-      const IrType *type = parse_type(parser);
-      if (count == STATEPOINT_CALLEE) pointee = parser->pointee;
-      if (written) check_argument(parser, written, count, type, start);
-      const IrAttributes *attributes = type->kind == IR_TYPE_METADATA ? NULL : parse_value_attributes(parser);
-
-      if (attributes) {
-        while (parser->attribute_stack.count < count) VEC_PUSH(lexer->arena, &parser->attribute_stack, NULL);
-        VEC_PUSH(lexer->arena, &parser->attribute_stack, attributes);
-        attributed = count + 1;
-      }
-      IrValue argument = parse_operand(parser, type);
-      body_push(parser->body, argument);
-      count++;
-    } while (lex_accept(lexer, ','));
-  if (written && count < written->count && *lexer->at == ')')
+  for (bool has_more = *lexer->at != ')'; has_more; count++) {
+    const char *start = lexer->at;
+    if (*start == '.' && call->tail == IR_MUST_TAIL && LEX_ACCEPT_WORD(lexer, "...")) break;
+    const Phrase *argument = parse_argument_phrase(parser);
+    if (count == STATEPOINT_CALLEE) pointee = argument->pointee;
+    if (written) check_argument(parser, written, count, argument->type, start);
+    has_attributes |= argument->attributes != NULL;
+    VEC_PUSH(lexer->arena, &parser->attribute_stack, argument->attributes);
+    body_push(parser->body, parse_operand(parser, argument->type));
+    VEC_PUSH(lexer->arena, &parser->type_stack, argument->type);
+    has_more = *lexer->at == ',';
+    if (has_more) lex_take_comma(lexer);
+  }
+  if (*lexer->at != ')') lex_expected_char(lexer, ')');
+  if (written && count < written->count)
     lex_reject(lexer, "too few arguments for '%s'", ir_type_name(lexer->arena, written));
-  lex_expect(lexer, ')');
-  if (!attributed) return pointee;
-  const IrAttributes **parameters = ARENA_ARRAY(lexer->arena, const IrAttributes *, count);
-  for (uint32_t i = 0; i < count; i++) parameters[i] = i < attributed ? parser->attribute_stack.items[i] : NULL;
-  call->signature.parameters = parameters;
-  parser->attribute_stack.count = 0;
+  if (!lex_advance_quickly(lexer, lexer->at + 1)) lex_advance(lexer, lexer->at + 1);
+  if (has_attributes)
+    call->signature.parameters =
+        arena_copy(lexer->arena, parser->attribute_stack.items, count * sizeof(const IrAttributes *));
   return pointee;
 }
 
 /* The type of a call that gives only its result's. It is usually that of the callee, which saves looking it up. */
 static const IrType *infer_type(Parser *parser, const IrType *result, const IrGlobal *direct) {
-  const Body *body = parser->body;
-  const IrValue *arguments = body->operands.items + 1;
-  uint32_t count = body->operands.count - 1;
-  const IrType *guess = direct ? direct->signature.type : NULL;
+  const IrType *guess = direct ? direct->signature.type : NULL, **types = parser->type_stack.items;
+  uint32_t count = parser->type_stack.count;
   bool is_right = guess && guess->element == result && guess->count == count && !guess->is_variadic;
-  for (uint32_t i = 0; i < count && is_right; i++) is_right = guess->members[i] == body_type_of(body, arguments[i]);
-  if (is_right) return guess;
-  VEC_RESERVE(parser->lexer.arena, &parser->type_stack, count);
-  for (uint32_t i = 0; i < count; i++) parser->type_stack.items[i] = body_type_of(body, arguments[i]);
-  return ir_function_type(parser->reader->module, parser->lexer.arena->trap, result, parser->type_stack.items, count,
-                          false);
+  for (uint32_t i = 0; i < count && is_right; i++) is_right = guess->members[i] == types[i];
+  return is_right ? guess : ir_function_type(parser->reader->module, parser->trap, result, types, count, false);
 }
 
 static void parse_bundles(Parser *parser) {
@@ -129,37 +120,32 @@ static void parse_destinations(Parser *parser, IrOp op) {
   parser->labels.count = 0;
 }
 
-IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail) {
+IrInst *parse_call(Parser *parser, const Phrase *opening) {
   Lexer *lexer = &parser->lexer;
   Body *body = parser->body;
-  IrCall *call = ARENA_ARRAY(lexer->arena, IrCall, 1);
-  *call = (IrCall){.tail = tail};
-  uint32_t flags = 0;
-  const IrType *pointer = parser->reader->types.pointer;
-  if (!parser_at_common_type(parser) && !LEX_MATCHES(lexer->at, "void")) {
-    flags = parse_flags(parser);
-    call->signature.convention = parse_convention(parser);
-    parser->pointee = NULL;
-    call->signature.result = parse_value_attributes(parser);
-    if (*lexer->at == 'a') pointer = reader_pointer_type(parser->reader, parse_address_space(parser));
-  }
-  const IrType *type = parse_type(parser), *written = type->kind == IR_TYPE_FUNCTION ? type : NULL;
+  IrOp op = opening->op;
+  const IrType *type = opening->type, *written = type->kind == IR_TYPE_FUNCTION ? type : NULL;
   IrGlobal *direct = NULL;
-  IrValue callee = parse_callee(parser, pointer, &direct);
+  IrValue callee = parse_callee(parser, opening->address, &direct);
   IrIntrinsic intrinsic = direct ? direct->intrinsic : IR_NO_INTRINSIC;
   if (body_is_debug_intrinsic(intrinsic) && op == IR_CALL) {
     parse_debug_call(parser, intrinsic);
     return NULL;
   }
+  IrCall *call = ARENA_NEW(lexer->arena, IrCall);
+  call->tail = opening->detail;
+  call->signature.convention = opening->convention;
+  call->signature.result = opening->attributes;
   body_push(body, callee);
   const IrType *pointee = parse_arguments(parser, call, written);
   if (intrinsic == IR_INTRINSIC_GC_STATEPOINT) upgrade_typed_callee(body, call, pointee);
   call->signature.type = written ? written : infer_type(parser, type, direct);
+  parser->type_stack.count = parser->attribute_stack.count = 0;
   if (*lexer->at != '%' && *lexer->at != ',') call->signature.function = parse_function_attributes(parser);
   if (lex_accept(lexer, '[')) parse_bundles(parser);
   if (op != IR_CALL) parse_destinations(parser, op);
   IrInst *inst = body_emit_call(body, op, call);
-  inst->flags = flags;
+  inst->flags = opening->flags;
   if (direct && direct->index == IR_UNLISTED) {
     direct->signature.type = direct->value_type = call->signature.type;
     direct->signature.convention = call->signature.convention;

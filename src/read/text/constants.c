@@ -227,8 +227,7 @@ static const IrConstant *parse_expression(Parser *parser, IrOp op, uint32_t flag
 const IrConstant *parse_untyped_expression(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   const Keyword *keyword = lex_peek_keyword(lexer);
-  if (keyword->kind == KEYWORD_UNSUPPORTED)
-    lex_reject(lexer, "'%.*s' is not supported", keyword->length, keyword->spelling);
+  if (keyword->kind == KEYWORD_UNSUPPORTED) lex_reject(lexer, "'%.*s' is not supported", keyword->length, lexer->at);
   if (keyword->kind != KEYWORD_OP || !operand_count_of(keyword->value))
     lex_expected(lexer, parser->body && parser->reader->depth == 1 ? "a value" : "a constant");
   lex_take_keyword(lexer, keyword);
@@ -262,6 +261,7 @@ const IrConstant *parse_constant(Parser *parser, const IrType *type) {
 const IrConstant *parse_typed_constant(Parser *parser) { return parse_constant(parser, parse_type(parser)); }
 
 IrValue parse_constant_operand(Parser *parser, const IrType *type) {
+  if (*parser->lexer.at == '@') return body_address(parser->body, type, parse_address(parser, type).global);
   IrConstant scalar;
   if (type->bits <= 64 && accept_scalar(parser, type, &scalar)) return body_constant(parser->body, &scalar);
   return body_constant(parser->body, parse_constant(parser, type));

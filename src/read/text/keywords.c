@@ -5,7 +5,7 @@
 typedef struct Spelling {
   KeywordKind kind;
   uint32_t value;
-  const char *words; /* One or more, each followed by a space or the end. */
+  const char *word;
 } Spelling;
 
 #define PREDICATE(as_float, as_integer) KEYWORD_PREDICATE, (as_float) | (as_integer) << 8
@@ -62,33 +62,18 @@ static const Spelling spellings[] = {
   {KEYWORD_MARK, IR_MARK_LOCAL_UNNAMED_ADDRESS, "local_unnamed_addr"}, {KEYWORD_MARK, IR_MARK_DLL_IMPORT, "dllimport"},
   {KEYWORD_MARK, IR_MARK_DLL_EXPORT, "dllexport"}, {KEYWORD_MARK, IR_MARK_EXTERNALLY_INITIALIZED, "externally_initialized"},
 
-  {KEYWORD_UNSUPPORTED, 0, "ppc_fp128 x86_amx target ptrauth"},
+  {KEYWORD_UNSUPPORTED, 0, "ppc_fp128"}, {KEYWORD_UNSUPPORTED, 0, "x86_amx"}, {KEYWORD_UNSUPPORTED, 0, "target"},
+  {KEYWORD_UNSUPPORTED, 0, "ptrauth"},
 };
 // clang-format on
 
-static uint32_t find_slot(const KeywordTable *table, String word, uint64_t key[2]) {
-  key[0] = key[1] = 0;
-  memcpy(key, word.bytes, MIN(word.length, 16));
-  for (uint32_t index = keyword_hash(key[0], key[1]);; index = (index + 1) % COUNT_OF(table->slots)) {
-    const Keyword *keyword = &table->slots[index];
-    if (!keyword->kind || (keyword->head == key[0] && string_equal((String){keyword->spelling, keyword->length}, word)))
-      return index;
-  }
-}
-
-const Keyword *keywords_find(const KeywordTable *table, String word) {
-  uint64_t key[2];
-  return &table->slots[find_slot(table, word, key)];
-}
-
-static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *words) {
-  while (*words) {
-    String word = {words, strcspn(words, " ")};
-    uint64_t key[2];
-    uint32_t slot = find_slot(table, word, key);
-    table->slots[slot] = (Keyword){key[0], key[1], words, value, (uint8_t)kind, (uint8_t)word.length};
-    words += word.length + (words[word.length] == ' ');
-  }
+static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *word) {
+  size_t length = MIN(strlen(word), KEYWORD_TEXT_BYTES - table->text_size);
+  const char *copy = memcpy(table->text + table->text_size, word, length);
+  table->slots[keywords_find(table, copy, length)] =
+      (Keyword){value, (uint16_t)table->text_size, (uint8_t)kind, (uint8_t)length};
+  table->starts_attribute[keywords_start(copy)] |= kind == KEYWORD_ATTRIBUTE;
+  table->text_size += (uint32_t)length;
 }
 
 void keywords_fill(KeywordTable *table) {
@@ -96,6 +81,5 @@ void keywords_fill(KeywordTable *table) {
     if (!ir_op_has(op, IR_OP_PRIVATE)) add(table, KEYWORD_OP, op, ir_op_name(op));
   for (IrAttribute attribute = 0; attribute < IR_ATTRIBUTE_COUNT; attribute++)
     if (attribute != IR_GC_LEAF) add(table, KEYWORD_ATTRIBUTE, attribute, ir_attribute_name(attribute));
-  for (size_t i = 0; i < COUNT_OF(spellings); i++)
-    add(table, spellings[i].kind, spellings[i].value, spellings[i].words);
+  for (size_t i = 0; i < COUNT_OF(spellings); i++) add(table, spellings[i].kind, spellings[i].value, spellings[i].word);
 }

@@ -2,7 +2,7 @@
 #ifndef BELAY_READ_TEXT_KEYWORDS_H
 #define BELAY_READ_TEXT_KEYWORDS_H
 
-#include "support/base.h"
+#include "read/text/scan.h"
 
 typedef enum KeywordKind {
   KEYWORD_NONE,
@@ -30,29 +30,39 @@ typedef enum GlobalProperty {
   PROPERTY_UNNAMED_ADDRESS,
 } GlobalProperty;
 
+enum { KEYWORD_HASH_BITS = 10, KEYWORD_TEXT_BYTES = 4096 };
+
 typedef struct Keyword {
-  uint64_t head, tail; /* Its first 16 bytes, padded with zeros. */
-  const char *spelling;
   uint32_t value;
-  uint8_t kind; /* KeywordKind */
+  uint16_t spelling; /* Where that is in the table's text. */
+  uint8_t kind;      /* KeywordKind */
   uint8_t length;
 } Keyword;
-
-enum { KEYWORD_HASH_BITS = 10 };
 
 /* Open addressing with linear probing. */
 typedef struct KeywordTable {
   Keyword slots[1 << KEYWORD_HASH_BITS];
+  bool starts_attribute[1 << KEYWORD_HASH_BITS]; /* By keywords_start. */
+  uint32_t text_size;
+  char text[KEYWORD_TEXT_BYTES + SCAN_BYTES];
 } KeywordTable;
 
-static inline uint32_t keyword_hash(uint64_t head, uint64_t tail) {
-  return (uint32_t)((head + tail) * 0x9e3779b97f4a7c15U >> (64 - KEYWORD_HASH_BITS));
+/* A hash of a word's first three bytes. */
+static inline size_t keywords_start(const char *word) {
+  return (uint32_t)scan_word(word) * (0x9e3779U << 8) >> (32 - KEYWORD_HASH_BITS);
 }
 
 /* The table must be zeroed. */
 void keywords_fill(KeywordTable *table);
 
-/* Never NULL: a word that is no keyword has the kind KEYWORD_NONE. */
-const Keyword *keywords_find(const KeywordTable *table, String word);
+/* The slot of a padded word. If it is no keyword, that has the kind KEYWORD_NONE. */
+SCAN_INLINE size_t keywords_find(const KeywordTable *table, const char *word, size_t length) {
+  size_t index = (size_t)(scan_hash(word, length) >> (64 - KEYWORD_HASH_BITS));
+  for (;; index = (index + 1) % COUNT_OF(table->slots)) {
+    const Keyword *keyword = &table->slots[index];
+    if (!keyword->kind || (keyword->length == length && scan_equal(table->text + keyword->spelling, word, length)))
+      return index;
+  }
+}
 
 #endif

@@ -1,28 +1,27 @@
 #include "read/text/lexer.h"
 
-#include "read/text/scan.h"
-
 // clang-format off
 #define G CHAR_GAP
 #define N (CHAR_NAME | CHAR_IN_LABEL)
+#define T CHAR_IN_TYPE
 const uint8_t lex_classes[256] = {
   0, 0, 0, 0, 0, 0, 0, 0, 0, G, G, G, G, G, 0, 0,
   0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-  G, 0, 0, 0, N, 0, 0, 0, 0, 0, 0, 0, 0, N, N, G, /*  !"#$%&'()*+,-./ */
+  G, 0, 0, 0, N, 0, 0, 0, T, 0, T, 0, 0, N, N, G, /*  !"#$%&'()*+,-./ */
   N, N, N, N, N, N, N, N, N, N, CHAR_IN_LABEL, G, 0, 0, 0, 0, /* 0123456789:;<=>? */
   0, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N, /* @ABCDEFGHIJKLMNO */
   N, N, N, N, N, N, N, N, N, N, N, 0, 0, 0, 0, N, /* PQRSTUVWXYZ[\]^_ */
-  0, N, N, N, N, N, N, N, N, N, N, N, N, N, N, N, /* `abcdefghijklmno */
+  0, N | T, N, N, N, N, N, N, N, N, N, N, N, N, N, N, /* `abcdefghijklmno */
   N, N, N, N, N, N, N, N, N, N, N, 0, 0, 0, 0, 0, /* pqrstuvwxyz{|}~  */
 };
 #undef G
 #undef N
-// clang-format on
+#undef T
 
-int lex_hex_digit(char c) {
-  if (lex_is_digit(c)) return c - '0';
-  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
-}
+const uint8_t lex_hex_digits[256] = {
+  ['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
+// clang-format on
 
 void lex_expected(const Lexer *lexer, const char *what) {
   const char *at = lexer->at;
@@ -42,13 +41,15 @@ void lex_expected_word(const Lexer *lexer, const char *word) {
   lex_expected(lexer, quoted);
 }
 
-static inline Matches ends_name(const char *at) {
-  Bytes bytes = scan_load(at);
-  return ~(scan_within(bytes | 0x20, 'a', 'z') | (scan_within(bytes, '-', '9') ^ (bytes == '/')) | (bytes == '_') |
-           (bytes == '$'));
-}
+void lex_take_any_comma(Lexer *lexer) { lex_expect(lexer, ','); }
 
-const char *lex_name_end(const char *at) { return scan_to(at, ends_name); }
+const char *lex_name_end(const char *at) { return scan_to(at, lex_ends_name); }
+
+bool lex_at_label(const Lexer *lexer) {
+  if (lex_is_digit(*lexer->at)) return true; /* No instruction starts so. */
+  const char *end = *lexer->at == '"' ? lex_string_end(lexer, lexer->at) : lex_name_end(lexer->at);
+  return end && end > lexer->at && *end == ':';
+}
 
 static inline Matches is_control(const char *at) { return scan_within(scan_load(at), 0, '\r'); }
 
@@ -63,7 +64,7 @@ static bool is_before_instruction(const char *at) {
   return LEX_MATCHES(at, "\n ") && at[2] == ' ' && !lex_is(at[3], CHAR_GAP);
 }
 
-static __attribute__((noinline)) const char *skip_long_gap(const Lexer *lexer, const char *at) {
+static OUT_OF_LINE const char *skip_long_gap(const Lexer *lexer, const char *at) {
   while (lex_is(*at, CHAR_GAP)) {
     if (*at == ';') {
       at = lex_line_end(lexer, at);
@@ -85,38 +86,17 @@ const char *lex_skip_gap(const Lexer *lexer, const char *at) {
   return skip_long_gap(lexer, at);
 }
 
-static __attribute__((noinline)) const Keyword *peek_slowly(const Lexer *lexer) {
-  static const Keyword none = {0};
-  const char *end = lex_name_end(lexer->at);
-  return *end == ':' ? &none : keywords_find(lexer->keywords, (String){lexer->at, (size_t)(end - lexer->at)});
-}
-
-/* A mask of the bytes before the first space, line end, comma or parenthesis; all ones if there is none. */
-static uint64_t word_mask(uint64_t bytes) {
-  uint64_t stops = (bytes - '-' * LEX_EACH_BYTE) & ~bytes & 0x80 * LEX_EACH_BYTE;
-  return ((stops & -stops) >> 7) - 1;
-}
-
-static __attribute__((noinline)) const Keyword *peek_long_keyword(const Lexer *lexer, uint64_t head) {
-  uint64_t tail = lex_load(lexer->at + 8);
-  tail &= word_mask(tail);
-  const Keyword *keyword = &lexer->keywords->slots[keyword_hash(head, tail)];
-  bool is_match = keyword->head == head && keyword->tail == tail && !lex_is(lexer->at[keyword->length], CHAR_IN_LABEL);
-  return is_match && keyword->length <= 16 ? keyword : peek_slowly(lexer);
-}
-
-/* Most keywords end in one of those bytes, and are in their first slot. */
 const Keyword *lex_peek_keyword(const Lexer *lexer) {
-  uint64_t head = lex_load(lexer->at), mask = word_mask(head);
-  if (mask == UINT64_MAX) return peek_long_keyword(lexer, head);
-  head &= mask;
-  const Keyword *keyword = &lexer->keywords->slots[keyword_hash(head, 0)];
-  return LIKELY(keyword->head == head && lexer->at[keyword->length] != '$') ? keyword : peek_slowly(lexer);
+  static const Keyword none = {0};
+  const char *end = scan_to(lexer->at, lex_ends_name);
+  if (*end == ':') return &none;
+  return &lexer->keywords->slots[keywords_find(lexer->keywords, lexer->at, (size_t)(end - lexer->at))];
 }
 
 uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, const char *what) {
   String word = {lexer->at, (size_t)(lex_name_end(lexer->at) - lexer->at)};
   for (uint32_t i = 0; i < count; i++) {
+    if (*words[i] != *word.bytes && word.length) continue;
     if (!string_equal(word, string_of(words[i]))) continue;
     lex_advance(lexer, word.bytes + word.length);
     return i;
@@ -125,10 +105,12 @@ uint32_t lex_choose(Lexer *lexer, const char *const *words, uint32_t count, cons
 }
 
 uint64_t lex_number(Lexer *lexer, uint64_t limit) {
-  const char *at = lexer->at;
-  uint64_t number = 0;
+  uint32_t leading;
+  const char *at = lex_short_number(lexer->at, &leading);
+  uint64_t number = leading;
   bool overflows = false;
-  if (UNLIKELY(!lex_is_digit(*at))) {
+  if (UNLIKELY(at == lexer->at)) {
+    number = 0;
     if (!LEX_MATCHES(at, "u0x") || lex_hex_digit(at[3]) < 0) lex_expected(lexer, "a number");
     for (at += 3; lex_hex_digit(*at) >= 0; at++) {
       overflows |= number >> 60 != 0;
@@ -145,38 +127,55 @@ uint64_t lex_number(Lexer *lexer, uint64_t limit) {
   return number;
 }
 
+static inline Matches may_end_string(const char *at) { return (scan_load(at) == '"') | (scan_load(at) == 0); }
+
 const char *lex_string_end(const Lexer *lexer, const char *at) {
-  const char *quote = memchr(at + 1, '"', (size_t)(lexer->end - at - 1));
-  return quote ? quote + 1 : NULL;
+  while (*(at = scan_to(at + 1, may_end_string)) != '"')
+    if (at >= lexer->end) return NULL;
+  return at + 1;
+}
+
+String lex_pad(Arena *arena, String text) {
+  return (String){memcpy(arena_allocate(arena, text.length + SCAN_BYTES), text.bytes, text.length), text.length};
 }
 
 static String unescape(Arena *arena, String raw) {
-  char *bytes = arena_allocate(arena, raw.length);
-  size_t length = 0;
-  for (const char *at = raw.bytes, *end = at + raw.length; at < end; at++) {
-    char c = *at;
-    if (c == '\\' && at[1] == '\\') {
-      at++;
-    } else if (c == '\\' && lex_hex_digit(at[1]) >= 0 && lex_hex_digit(at[2]) >= 0) {
-      c = (char)(lex_hex_digit(at[1]) * 16 + lex_hex_digit(at[2]));
-      at += 2;
+  char *bytes = arena_allocate(arena, raw.length + SCAN_BYTES), *next = bytes;
+  for (const char *at = raw.bytes, *end = at + raw.length; at < end;) {
+    if (*at != '\\') {
+      size_t plain = lowest_bit(host_gather_flags(scan_load(at) == '\\') | BIT(MIN(end - at, SCAN_BYTES)));
+      memcpy(next, at, SCAN_BYTES);
+      next += plain;
+      at += plain;
+    } else if (lex_hex_digit(at[1]) >= 0 && lex_hex_digit(at[2]) >= 0) {
+      *next++ = (char)(lex_hex_digit(at[1]) * 16 + lex_hex_digit(at[2]));
+      at += 3;
+    } else {
+      *next++ = '\\';
+      at += 1 + (at[1] == '\\');
     }
-    bytes[length++] = c;
   }
-  return (String){bytes, length};
+  return (String){bytes, (size_t)(next - bytes)};
 }
 
-static String take_string(Lexer *lexer, const char *quote) {
-  const char *end = lex_string_end(lexer, quote);
+static inline Matches ends_plain_string(const char *at) { return may_end_string(at) | (scan_load(at) == '\\'); }
+
+static String take_string(Lexer *lexer, const char *quote, bool is_name) {
+  const char *plain_end = scan_to(quote + 1, ends_plain_string);
+  bool is_plain = *plain_end == '"';
+  const char *end = is_plain ? plain_end + 1 : lex_string_end(lexer, plain_end - 1);
   if (!end) lex_reject_at(lexer, quote, "this string never ends");
-  String raw = {quote + 1, (size_t)(end - quote - 2)};
+  String text = {quote + 1, (size_t)(end - quote - 2)};
+  if (!is_plain) text = unescape(lexer->arena, text);
+  if (is_name && (!text.length || (!is_plain && memchr(text.bytes, 0, text.length))))
+    lex_reject_at(lexer, quote, "a name may neither be empty nor hold a zero byte");
   lex_advance(lexer, end);
-  return memchr(raw.bytes, '\\', raw.length) ? unescape(lexer->arena, raw) : raw;
+  return text;
 }
 
 String lex_string(Lexer *lexer) {
   if (*lexer->at != '"') lex_expected(lexer, "a string");
-  return take_string(lexer, lexer->at);
+  return take_string(lexer, lexer->at, false);
 }
 
 String lex_metadata_name(Lexer *lexer, const char *at) {
@@ -188,17 +187,12 @@ String lex_metadata_name(Lexer *lexer, const char *at) {
 }
 
 Name lex_name(Lexer *lexer, const char *at) {
-  if (*at == '"') {
-    String text = take_string(lexer, at);
-    if (!text.length || memchr(text.bytes, 0, text.length))
-      lex_reject_at(lexer, at, "a name may neither be empty nor hold a zero byte");
-    return (Name){text, NOT_NUMBERED};
-  }
+  if (*at == '"') return (Name){take_string(lexer, at, true), NOT_NUMBERED};
   const char *end = at;
   uint64_t number = 0;
   for (; lex_is_digit(*end) && number < NOT_NUMBERED; end++) number = number * 10 + (uint64_t)(*end - '0');
   if (lex_is(*end, CHAR_NAME) || number > NOT_NUMBERED) number = NOT_NUMBERED;
-  if (number == NOT_NUMBERED) end = lex_name_end(end);
+  if (number == NOT_NUMBERED) end = scan_to(end, lex_ends_name);
   if (end == at) {
     lexer->at = at;
     lex_expected(lexer, "a name");
@@ -216,9 +210,15 @@ void lex_skip_token(Lexer *lexer) {
   lex_advance(lexer, end == lexer->at ? end + 1 : end);
 }
 
+/* All but letters, digits, spaces and commas, which are most of what a group holds. */
+static inline Matches matters_in_group(const char *at) {
+  Bytes bytes = scan_load(at);
+  return ~(scan_within(bytes | 0x20, 'a', 'z') | scan_within(bytes, '0', '9') | (bytes == ' ') | (bytes == ','));
+}
+
 void lex_skip_group(Lexer *lexer) {
   const char *at = lexer->at;
-  for (size_t depth = 0;; at++) {
+  for (size_t depth = 0;; at = scan_to(at + 1, matters_in_group)) {
     switch (*at) {
     case '(':
     case '[':

@@ -1,17 +1,30 @@
 /* The metadata that bodies and globals name: attachments, operands and debug records. */
-#include "read/text/parser.h"
+#include "read/text/operands.h"
 
-/* Takes a kind and its node. A kind from `limit` on is left as a name. */
-static IrAttachment parse_attachment(Parser *parser, IrAttachmentKind limit) {
-  Lexer *lexer = &parser->lexer;
-  if (*lexer->at != '!' || lex_is_digit(lexer->at[1])) lex_expected(lexer, "metadata, such as '!dbg !1'");
-  String name = lex_metadata_name(lexer, lexer->at + 1);
-  return (IrAttachment){ir_find_attachment_kind(name, limit), parse_node(parser), name};
+void attachments_prepare(TextModule *text) {
+  text->attachment_kinds.expected_count = 2 * IR_MD_OPERAND;
+  for (IrAttachmentKind kind = IR_MD_OTHER + 1; kind < IR_MD_OPERAND; kind++)
+    names_add_word(&text->attachment_kinds, text->reader.arena, ir_attachment_name(&(IrAttachment){.kind = kind}),
+                   kind);
 }
 
-/* Takes a node, and returns its place among the body's locations. */
-static uint32_t parse_debug_location(Parser *parser) {
-  MetadataId node = parse_node(parser);
+/* Takes a kind and its node. */
+SCAN_INLINE IrAttachment parse_attachment(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *at = lexer->at;
+  if (*at != '!' || lex_is_digit(at[1])) lex_expected(lexer, "metadata, such as '!dbg !1'");
+  const char *end = scan_to(at + 1, lex_ends_name);
+  String name = {at + 1, (size_t)(end - at - 1)};
+  if (LIKELY(LEX_MATCHES(end, " !")))
+    lexer->at = end + 1;
+  else
+    name = lex_metadata_name(lexer, at + 1);
+  uint32_t kind = names_find_text(&parser->text->attachment_kinds, name.bytes, name.length);
+  return (IrAttachment){kind == TABLE_ABSENT ? IR_MD_OTHER : kind, parse_node(parser), name};
+}
+
+/* The place of a node among the body's locations. */
+static uint32_t add_location(Parser *parser, MetadataId node) {
   if (!parser->body->function->debug) return 0;
   if (node != parser->last_location)
     body_add_location(parser->body, text_load_location(parser->reader->module, node, parser->lexer.arena));
@@ -19,33 +32,37 @@ static uint32_t parse_debug_location(Parser *parser) {
   return parser->body->function->debug->locations.count;
 }
 
+static void attach_location(Parser *parser, IrInst *inst, MetadataId node) {
+  uint32_t location = add_location(parser, node);
+  if (inst)
+    inst->debug_location = location;
+  else if (parser->is_record_open)
+    VEC_LAST(&parser->body->function->debug->records).location = location;
+}
+
 void parse_attachments(Parser *parser, IrInst *inst) {
   Lexer *lexer = &parser->lexer;
   bool keeps_hints = parser->reader->detail != IR_DETAIL_CODE;
   while (*lexer->at == ',') {
-    if (LEX_MATCHES(lexer->at, ", !tbaa ") && lexer->at[8] == '!') { /* Most loads and stores have one. */
-      lexer->at += 8;
-      MetadataId node = parse_node(parser);
-      if (keeps_hints && inst) body_attach(parser->body, inst, (IrAttachment){IR_MD_TBAA, .node = node});
-      continue;
+    IrAttachment attachment;
+    bool is_location = LEX_MATCHES(lexer->at, ", !dbg !");
+    if (is_location || (LEX_MATCHES(lexer->at, ", !tbaa ") && lexer->at[8] == '!')) { /* As most are. */
+      lexer->at += is_location ? 7 : 8;
+      attachment = (IrAttachment){is_location ? IR_MD_DBG : IR_MD_TBAA, .node = parse_node(parser)};
+    } else {
+      lex_take_comma(lexer);
+      attachment = parse_attachment(parser);
     }
-    lex_expect(lexer, ',');
-    if (LEX_ACCEPT_WORD(lexer, "!dbg")) {
-      uint32_t location = parse_debug_location(parser);
-      if (inst)
-        inst->debug_location = location;
-      else if (parser->is_record_open)
-        VEC_LAST(&parser->body->function->debug->records).location = location;
-      continue;
-    }
-    IrAttachment attachment = parse_attachment(parser, keeps_hints ? IR_MD_OPERAND : IR_MD_FIRST_HINT);
-    if (inst && (keeps_hints || attachment.kind)) body_attach(parser->body, inst, attachment);
+    if (attachment.kind == IR_MD_DBG)
+      attach_location(parser, inst, attachment.node);
+    else if (inst && (keeps_hints || !ir_is_hint_kind(attachment.kind)))
+      body_attach(parser->body, inst, attachment);
   }
   if (inst) body_end_attachments(parser->body, inst);
 }
 
 void parse_global_attachment(Parser *parser, IrGlobal *global) {
-  reader_attach_to_global(parser->reader, global, parse_attachment(parser, IR_MD_OPERAND));
+  reader_attach_to_global(parser->reader, global, parse_attachment(parser));
 }
 
 /* A value that metadata wraps. It is no use of the value. To a pass, one that is yet to be defined is unknown. */
@@ -168,6 +185,6 @@ void parse_debug_record(Parser *parser) {
   }
   parse_record_operands(parser, kind, false);
   lex_expect(lexer, ',');
-  VEC_LAST(&debug->records).location = parse_debug_location(parser);
+  VEC_LAST(&debug->records).location = add_location(parser, parse_node(parser));
   lex_expect(lexer, ')');
 }

@@ -105,8 +105,6 @@ static void parse_alias(Parser *parser, IrGlobal *global) {
 static void parse_global(Parser *parser, IrGlobal *global) {
   static const char *const kinds[] = {"global", "constant", "alias", "ifunc"};
   Lexer *lexer = &parser->lexer;
-  lex_skip_token(lexer);
-  lex_expect(lexer, '=');
   bool has_linkage = parse_properties(parser, global);
   uint32_t kind = lex_choose(lexer, kinds, COUNT_OF(kinds), "'global', 'constant', 'alias' or 'ifunc'");
   if (kind >= 2) {
@@ -137,11 +135,10 @@ static void parse_parameters(Parser *parser, IrSignature *signature, const IrTyp
   if (*lexer->at != ')') do {
       is_variadic = LEX_ACCEPT_WORD(lexer, "...");
       if (is_variadic) break;
-      const IrType *type = parse_type(parser);
-      const IrAttributes *attributes = parse_value_attributes(parser);
-      has_attributes |= attributes != NULL;
-      VEC_PUSH(lexer->arena, &parser->type_stack, type);
-      VEC_PUSH(lexer->arena, &parser->attribute_stack, attributes);
+      const Phrase *parameter = parse_argument_phrase(parser);
+      has_attributes |= parameter->attributes != NULL;
+      VEC_PUSH(lexer->arena, &parser->type_stack, parameter->type);
+      VEC_PUSH(lexer->arena, &parser->attribute_stack, parameter->attributes);
       if (*lexer->at == '%') lex_skip_token(lexer);
     } while (lex_accept(lexer, ','));
   lex_expect(lexer, ')');
@@ -177,16 +174,19 @@ static void parse_function_suffix(Parser *parser, IrGlobal *function) {
   }
 }
 
-static void parse_function(Parser *parser, IrGlobal *function) {
+static void parse_function(Parser *parser, IrGlobal *function, SourcePosition after_name) {
   Lexer *lexer = &parser->lexer;
   TextBody *body = (TextBody *)function->body;
   lex_skip_token(lexer);
   while (*lexer->at == '!') parse_global_attachment(parser, function);
   parse_properties(parser, function);
   function->signature.convention = parse_convention(parser);
-  function->signature.result = parse_value_attributes(parser);
+  function->signature.result = parse_value_attributes(parser, NULL);
   const IrType *result = parse_type(parser);
-  parse_global_name(parser);
+  if (lex_position(lexer) == function->position)
+    lexer->at = lexer->start + after_name;
+  else
+    parse_global_name(parser);
   if (body) body->parameters = lex_position(lexer);
   parse_parameters(parser, &function->signature, result);
   parse_function_suffix(parser, function);
@@ -207,8 +207,6 @@ static void parse_function(Parser *parser, IrGlobal *function) {
 
 static void parse_comdat(Parser *parser, IrComdat *comdat) {
   Lexer *lexer = &parser->lexer;
-  lex_skip_token(lexer);
-  lex_expect(lexer, '=');
   LEX_EXPECT_WORD(lexer, "comdat");
   comdat->deduplicates = !LEX_ACCEPT_WORD(lexer, "nodeduplicate") && !LEX_ACCEPT_WORD(lexer, "noduplicates");
   if (comdat->deduplicates)
@@ -269,6 +267,7 @@ static void parse_entity(ModulePass *pass, const Entity *entity, SourcePosition 
   IrModule *module = parser->reader->module;
   lexer->at = lexer->start + entity->start;
   parser_locate(parser, lexer->at);
+  if (entity->kind == ENTITY_GLOBAL || entity->kind == ENTITY_COMDAT) lexer->at = lexer->start + entity->rest;
   switch (entity->kind) {
   case ENTITY_TYPE: {
     NamedType *named = &parser->text->types.items[entity->index];
@@ -282,7 +281,10 @@ static void parse_entity(ModulePass *pass, const Entity *entity, SourcePosition 
   case ENTITY_FUNCTION: {
     if (entity->index == TABLE_ABSENT) lex_reject(lexer, "this function has no name");
     IrGlobal *global = module->globals.items[entity->index];
-    (entity->kind == ENTITY_GLOBAL ? parse_global : parse_function)(parser, global);
+    if (entity->kind == ENTITY_GLOBAL)
+      parse_global(parser, global);
+    else
+      parse_function(parser, global, entity->rest);
     reader_finish_global(parser->reader, global);
     break;
   }
@@ -352,8 +354,11 @@ void text_read_module(IrModule *module, String source) {
   text->lexer =
       (Lexer){.start = source.bytes, .end = source.bytes + source.length, .keywords = &text->keywords, .arena = arena};
   lex_advance(&text->lexer, source.bytes + (LEX_MATCHES(source.bytes, "\xef\xbb\xbf") ? 3 : 0));
-  text->metadata.dense_limit = text->unnamed_globals.dense_limit = text->group_names.dense_limit =
+  text->metadata.dense_limit = text->global_names.dense_limit = text->group_names.dense_limit =
       (uint32_t)(source.length / 8);
+  text->phrases = phrasebook_create(module);
+  types_prepare(text);
+  attachments_prepare(text);
   outline_module(text);
 
   ModulePass *pass = ARENA_NEW(arena, ModulePass);

@@ -2,7 +2,6 @@
 #include "ir/dwarf.h"
 #include "ir/print/print.h"
 #include "read/text/parser.h"
-#include "read/text/scan.h"
 
 /* The names of kinds, of fields and of constants are spelled too differently to meet, so one table holds them all. */
 // clang-format off
@@ -34,19 +33,16 @@ static const struct {
 // clang-format on
 
 void nodes_prepare(TextModule *text) {
+  text->metadata_words.expected_count = 2 * COUNT_OF(words);
   for (size_t i = 0; i < COUNT_OF(words); i++)
-    *names_enter(&text->metadata_words, text->reader.arena, (Name){string_of(words[i].spelling), NOT_NUMBERED}) =
-        words[i].value;
+    names_add_word(&text->metadata_words, text->reader.arena, string_of(words[i].spelling), words[i].value);
 }
 
 /* Takes the word that ends at `end`. `unknown` if the table lacks it. */
 static inline uint32_t take_word(Parser *parser, const char *end, uint32_t unknown) {
   const char *at = parser->lexer.at;
   if (end == at) lex_expected(&parser->lexer, "a metadata field or value");
-  const NameMap *map = &parser->text->metadata_words;
-  size_t length = (size_t)(end - at);
-  uint32_t value = length <= SHORT_NAME_BYTES ? names_find_short(map, at, length)
-                                              : table_find(&map->long_names, (String){at, length});
+  uint32_t value = names_find_text(&parser->text->metadata_words, at, (size_t)(end - at));
   lex_advance(&parser->lexer, end);
   return value == TABLE_ABSENT ? unknown : value;
 }
@@ -59,8 +55,8 @@ static inline Matches ends_field_name(const char *at) { return ~scan_within(scan
 
 static MetadataField parse_field_name(Parser *parser) {
   const char *at = parser->lexer.at, *end = scan_to(at, ends_field_name);
-  if (*end == ':' && end - at < SHORT_NAME_BYTES) {
-    uint32_t field = names_find_short(&parser->text->metadata_words, at, (size_t)(end + 1 - at));
+  if (*end == ':') {
+    uint32_t field = names_find_text(&parser->text->metadata_words, at, (size_t)(end + 1 - at));
     if (field != TABLE_ABSENT) {
       lex_advance(&parser->lexer, end + 1);
       return field;
@@ -82,25 +78,30 @@ void skip_metadata(Parser *parser) {
   lex_skip_group(lexer);
 }
 
-MetadataId parse_node(Parser *parser) {
+static OUT_OF_LINE MetadataId parse_any_node(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
   if (*start != '!' || !lex_is_digit(start[1])) {
     skip_metadata(parser);
     return (MetadataId)(start - lexer->start);
   }
-  uint32_t number;
-  const char *end = lex_short_number(start + 1, &number);
-  const IndexVec *nodes = &parser->text->metadata.numbered;
-  if (number < nodes->count && nodes->items[number] != TABLE_ABSENT && !lex_is(*end, CHAR_NAME)) {
-    if (!lex_advance_quickly(lexer, end)) lex_advance(lexer, end);
-    return nodes->items[number];
-  }
   Name name = lex_name(lexer, start + 1);
   uint32_t position = names_find(&parser->text->metadata, name);
   if (position == TABLE_ABSENT)
     lex_reject_at(lexer, start, "use of undefined metadata '!%.*s'", STRING_ARGS(name.text));
   return position;
+}
+
+MetadataId parse_node(Parser *parser) {
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  const IndexVec *nodes = &parser->text->metadata.numbered;
+  uint32_t number;
+  const char *end = lex_short_number(start + 1, &number);
+  if (*start != '!' || end == start + 1 || number >= nodes->count || nodes->items[number] == TABLE_ABSENT)
+    return parse_any_node(parser);
+  return lex_advance_quickly(lexer, end) || lex_advance_to_block(lexer, end) ? nodes->items[number]
+                                                                             : parse_any_node(parser);
 }
 
 bool parser_at_node(const Parser *parser) {

@@ -32,6 +32,22 @@ static const char *read_decimal(const char *at, uint64_t *words, uint32_t count)
   return at;
 }
 
+/* The same for one word. */
+static const char *read_decimal_word(const char *at, uint64_t *word) {
+  static const uint32_t scales[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+  bool is_negative = *at == '-';
+  at += is_negative;
+  uint64_t magnitude = 0;
+  do {
+    uint32_t digits;
+    const char *end = lex_short_number(at, &digits);
+    magnitude = magnitude * scales[end - at] + digits;
+    at = end;
+  } while (lex_is_digit(*at));
+  *word = is_negative ? -magnitude : magnitude;
+  return at;
+}
+
 /* The digits of u0x or s0x. The highest bit that is set in the latter is its sign. */
 static const char *read_hexadecimal(const char *at, uint64_t *words, uint32_t count, bool is_signed) {
   while (*at == '0') at++;
@@ -55,7 +71,7 @@ static IrConstant parse_integer(Parser *parser, const IrType *type) {
   if ((*at == 'u' || *at == 's') && lex_hex_digit(at[3]) >= 0)
     at = read_hexadecimal(at + 3, words, count, *at == 's');
   else if (lex_is_digit(at[*at == '-']))
-    at = read_decimal(at, words, count);
+    at = count == 1 ? read_decimal_word(at, words) : read_decimal(at, words, count);
   if (at == lexer->at || lex_is(*at, CHAR_NAME)) lex_expected(lexer, "an integer");
   lex_advance(lexer, at);
   words[count - 1] &= low_bits(type->bits - (count - 1) * 64);

@@ -6,7 +6,6 @@
  * Cost        Linear. Bodies and metadata, which are most of a file, go by sixteen bytes at a time.
  */
 #include "read/text/parser.h"
-#include "read/text/scan.h"
 #include "read/text/text.h"
 
 typedef struct Outliner {
@@ -27,7 +26,8 @@ static Entity *add_entity(Outliner *outliner, EntityKind kind, const char *start
   outliner->body = NULL;
   outliner->is_function_unnamed = false;
   if (kind != ENTITY_METADATA || !text->entities.count || VEC_LAST(&text->entities).kind != ENTITY_METADATA)
-    VEC_PUSH(text->reader.arena, &text->entities, (Entity){kind, position_of(outliner, start), TABLE_ABSENT});
+    VEC_PUSH(text->reader.arena, &text->entities,
+             (Entity){kind, position_of(outliner, start), lex_position(&outliner->parser.lexer), TABLE_ABSENT});
   return &VEC_LAST(&text->entities);
 }
 
@@ -36,45 +36,62 @@ static void note_block_address(Outliner *outliner, const char *word) {
     VEC_PUSH(outliner->text->reader.arena, &outliner->text->block_addresses, position_of(outliner, word));
 }
 
-/* Braces, what may hide one, and the "ka" of "blockaddress", which little else has. */
-static inline Matches matters_in_body(const char *at) {
+/* What may hide a brace, and the "ka" of "blockaddress", which little else has. */
+SCAN_INLINE Matches is_unusual(const char *at) {
   Bytes bytes = scan_load(at);
-  return ((Matches)bytes > 'z') | (bytes == '"') | (bytes == '/') | (bytes == 0) |
-         ((bytes == 'k') & (scan_load(at + 1) == 'a'));
+  return (bytes == '"') | (bytes == '/') | ((bytes == 'k') & (scan_load(at + 1) == 'a'));
 }
 
-/* The last semicolon on the line that goes up to `end`, or NULL. */
-static const char *find_semicolon(const char *start, const char *end) {
-  for (; end - start >= (ptrdiff_t)sizeof(Bytes); end -= sizeof(Bytes)) {
-    Bytes bytes = scan_load(end - sizeof(Bytes));
-    Halves found = (Halves)((bytes == ';') | (bytes == '\n'));
-    if (!(found[0] | found[1])) continue;
-    const char *last = found[1] ? end - 8 + highest_bit(found[1]) / 8 : end - 16 + highest_bit(found[0]) / 8;
-    return *last == ';' ? last : NULL;
+SCAN_INLINE Matches is_brace(const char *at) { return (scan_load(at) == '{') | (scan_load(at) == '}'); }
+SCAN_INLINE Matches matters_in_body(const char *at) { return ((Matches)scan_load(at) > 'z') | is_unusual(at); }
+SCAN_INLINE Matches ends_braces(const char *at) { return is_unusual(at) | (scan_load(at) == ';'); }
+
+/* The last semicolon on the line that goes up to `end`, if that is not before `start`; or NULL. */
+static const char *find_semicolon(const Lexer *lexer, const char *start, const char *end) {
+  for (; end > start && end - lexer->start >= SCAN_BYTES; end -= SCAN_BYTES) {
+    Bytes bytes = scan_load(end - SCAN_BYTES);
+    uint32_t found = host_gather_flags((bytes == ';') | (bytes == '\n'));
+    if (!found) continue;
+    const char *last = end - SCAN_BYTES + highest_bit(found);
+    return *last == ';' && last >= start ? last : NULL;
   }
   while (end > start && *--end != '\n')
     if (*end == ';') return end;
   return NULL;
 }
 
+/* Counts the brace at `at`, and those soon after it. Returns the one that leaves `*depth` at 0, or else the last. */
+static const char *count_braces(const char *at, size_t *depth) {
+  uint64_t ends = scan_line(at, ends_braces), braces = scan_line(at, is_brace) & (ends ^ (ends - 1));
+  const char *brace = at;
+  for (; braces && *depth; braces &= braces - 1) {
+    brace = at + lowest_bit(braces);
+    *depth += *brace == '{' ? 1 : SIZE_MAX;
+  }
+  return brace;
+}
+
 /* The partner of the brace at `open`, or NULL. Comments are too many to stop at, so each find looks back for one. */
 static const char *find_closing_brace(Outliner *outliner, const char *open) {
   const Lexer *lexer = &outliner->parser.lexer;
   size_t depth = 1;
-  for (const char *at = open + 1; at && at < lexer->end;) {
+  for (const char *at = open + 1; at;) {
     const char *from = at;
-    at = scan_to(from, matters_in_body);
-    const char *comment = find_semicolon(from, at);
+    at = scan_far(from, lexer->end, matters_in_body);
+    if (at >= lexer->end) break;
+    const char *comment = find_semicolon(lexer, from, at);
     if (comment && (comment = lex_line_end(lexer, comment)) > at) {
       at = comment;
     } else if (*at == '"') {
       at = lex_string_end(lexer, at);
+    } else if (*at == '{' || *at == '}') {
+      at = count_braces(at, &depth);
+      if (!depth) return at;
+      at++;
     } else if (LEX_MATCHES(at, "/*")) {
       at = lex_skip_gap(lexer, at);
     } else {
       if (*at == 'k' && at - open > 4) note_block_address(outliner, at - 4);
-      if (*at == '{') depth++;
-      if (*at == '}' && !--depth) return at;
       at++;
     }
   }
@@ -126,19 +143,20 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   TextModule *text = outliner->text;
   IrModule *module = text->reader.module;
   IrGlobalKind kind = entity->kind == ENTITY_FUNCTION ? IR_GLOBAL_FUNCTION : IR_GLOBAL_VARIABLE;
-  if (name.number != NOT_NUMBERED) {
-    if (!claim(outliner, entity, &text->unnamed_globals, name, text->unnamed.count)) return;
-    name.text = reader_name_unnamed(&text->reader, text->unnamed.count);
-  } else if (ir_find_global(module, name.text)) {
-    *entity = (Entity){ENTITY_DUPLICATE, position_of(outliner, at), 0};
+  if (!claim(outliner, entity, &text->global_names, name, text->globals.count)) {
+    if (name.number == NOT_NUMBERED) entity->start = position_of(outliner, at);
     return;
+  }
+  if (name.number != NOT_NUMBERED) {
+    name.text = lex_pad(&module->arena, reader_name_unnamed(&text->reader, text->unnamed_count++));
+    *names_enter_text(&text->global_names, &module->arena, name.text.bytes, name.text.length) = text->globals.count;
   }
   IrGlobal *global = ir_add_global(module, kind, name.text);
   global->position = position_of(outliner, at);
   global->body = outliner->body;
   global->is_unnamed = name.number != NOT_NUMBERED;
-  entity->index = global->index;
-  if (name.number != NOT_NUMBERED) VEC_PUSH(&module->arena, &text->unnamed, global);
+  entity->rest = lex_position(&outliner->parser.lexer);
+  VEC_PUSH(&module->arena, &text->globals, global);
 }
 
 static inline Matches may_end_node(const char *at) {
@@ -256,10 +274,33 @@ static void outline_word(Outliner *outliner) {
 }
 
 IrGlobal *parser_find_global(const Parser *parser, Name name) {
-  const IrModule *module = parser->reader->module;
-  if (name.number == NOT_NUMBERED) return ir_find_global(module, name.text);
-  uint32_t index = names_find(&parser->text->unnamed_globals, name);
-  return index == TABLE_ABSENT ? NULL : parser->text->unnamed.items[index];
+  uint32_t index = names_find(&parser->text->global_names, name);
+  return index == TABLE_ABSENT ? NULL : parser->text->globals.items[index];
+}
+
+/* Whether a word may be `keyword`, by its first and third letters. */
+#define MAY_BE(at, keyword) ((scan_load(at) == (uint8_t)(keyword)[0]) & (scan_load((at) + 2) == (uint8_t)(keyword)[2]))
+
+SCAN_INLINE Matches matters_in_outline(const char *at) {
+  Bytes bytes = scan_load(at);
+  Matches words = MAY_BE(at, "define") | MAY_BE(at, "declare") | MAY_BE(at, "attributes") | MAY_BE(at, "target") |
+                  MAY_BE(at, "source_filename") | MAY_BE(at, "module") | MAY_BE(at, "deplibs") |
+                  MAY_BE(at, "uselistorder") | MAY_BE(at, "blockaddress");
+  return (words & ~scan_within(scan_load(at - 1), 'a', 'z')) | ((Matches)bytes < ' ') | (bytes == '=') |
+         (bytes == '@') | (bytes == '{') | (bytes == '"') | (bytes == ';') | (bytes == '/');
+}
+
+/* From the start of a token, moves towards the next that matters, but never past it. Returns where that one is. */
+static const char *skip_plain_tokens(Lexer *lexer) {
+  const char *from = lexer->at, *found = scan_to(from, matters_in_outline), *at = lex_skip_gap(lexer, found);
+  if (*at == '=') /* Then the name before it is what matters. */
+    for (at = found; at > from && at[-1] == ' ';) at--;
+  if (at <= found && *at != '@') {
+    while (at > from && (lex_is(at[-1], CHAR_NAME) || at[-1] == '\\')) at--;
+    at -= at > from && (at[-1] == '%' || at[-1] == '!' || at[-1] == '^');
+  }
+  lex_advance(lexer, at);
+  return found;
 }
 
 static bool is_name(const Lexer *lexer, char sigil) {
@@ -289,7 +330,7 @@ void outline_module(TextModule *text) {
   Outliner outliner = {.parser = parser_create(text, &text->reader, lex_position(&text->lexer)), .text = text};
   Lexer *lexer = &outliner.parser.lexer;
   add_entity(&outliner, ENTITY_DIRECTIVE, lexer->at); /* So that whatever comes first is looked at. */
-  while (lexer->at < lexer->end) {
+  for (const char *found = lexer->at; lexer->at < lexer->end;) {
     switch (*lexer->at) {
     case '!':
     case '@':
@@ -306,6 +347,7 @@ void outline_module(TextModule *text) {
     case 'u': outline_word(&outliner); break;
     default: lex_skip_token(lexer);
     }
+    if (lexer->at > found && lexer->at < lexer->end && lexer->at[-1] != '\n') found = skip_plain_tokens(lexer);
   }
   if (outliner.last_node) check_last_node(&outliner);
   VEC_FOR_EACH (position, &text->block_addresses) {

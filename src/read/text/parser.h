@@ -8,6 +8,7 @@
 
 #include "read/common/body.h"
 #include "read/text/names.h"
+#include "read/text/phrases.h"
 
 typedef enum EntityKind {
   ENTITY_TYPE,
@@ -23,7 +24,8 @@ typedef enum EntityKind {
 typedef struct Entity {
   EntityKind kind;
   SourcePosition start;
-  uint32_t index; /* Into the list for its kind. */
+  SourcePosition rest; /* What follows its name, and any "=" after that. */
+  uint32_t index;      /* Into the list for its kind. */
 } Entity;
 
 typedef enum TypeState { TYPE_UNREAD, TYPE_BEING_READ, TYPE_READ, TYPE_WRONG } TypeState;
@@ -41,23 +43,33 @@ typedef struct TextBody {
   NameMap addressed_blocks;               /* To their `address_id`s. */
 } TextBody;
 
+/* One of the few types that most operands have. */
+typedef struct SimpleType {
+  uint64_t spelling, mask;
+  size_t length;
+  const IrType *type;
+} SimpleType;
+
 typedef struct TextModule {
   Reader reader;
   Lexer lexer;
   KeywordTable keywords;
+  SimpleType simple_types[16];
+  Phrasebook *phrases;
   Arena scratch; /* For bodies that the module pass parses, in search of an error. */
   VEC(Entity) entities;
   VEC(NamedType) types;
   VEC(const IrAttributes *) groups;
-  VEC(IrGlobal *) unnamed;
+  VEC(IrGlobal *) globals;
+  uint32_t unnamed_count;
   IndexVec block_addresses; /* Where each `blockaddress` is. */
-  NameMap type_names, group_names, comdat_names, unnamed_globals;
+  NameMap type_names, group_names, comdat_names, global_names;
   NameMap metadata; /* From a node's number to the position of what follows its "=". */
   MetadataSource source;
-  NameMap metadata_words;
+  NameMap metadata_words, attachment_kinds;
 } TextModule;
 
-typedef struct Parser {
+struct Parser {
   Lexer lexer;
   Reader *reader;
   Trap *trap;
@@ -69,14 +81,12 @@ typedef struct Parser {
 
   /* Only in a body. */
   Body *body;
-  NameMap locals; /* To a value, a block with LOCAL_BLOCK, or a Forward. */
-  uint32_t next_number;
+  NameMap locals; /* See operands.h. */
+  uint32_t next_number, resolved_count;
   IndexVec labels;
   MetadataId last_location;
   bool is_record_open; /* The last instruction was a call that became a debug record. */
-} Parser;
-
-#define LOCAL_BLOCK ((uint32_t)1 << 30)
+};
 
 /* Errors that only follow from another are raised here, so that they are never the earliest. */
 #define POSITION_OF_CONSEQUENCE (NO_POSITION - 1)
@@ -98,7 +108,10 @@ void outline_module(TextModule *text);
 IrGlobal *parser_find_global(const Parser *parser, Name name);
 
 /* types.c */
+void types_prepare(TextModule *text);
 const IrType *parse_type(Parser *parser);
+const IrType *parse_any_type(Parser *parser); /* The same, with no shortcut. */
+void parse_new_type(Parser *parser, Phrase *phrase);
 void parse_named_type(Parser *parser, NamedType *named);
 uint32_t parse_address_space(Parser *parser); /* 0 if there is none. */
 
@@ -121,7 +134,8 @@ const IrGlobal *parse_global_name(Parser *parser);
 /* attributes.c */
 uint32_t parse_convention(Parser *parser);
 uint64_t parse_alignment(Parser *parser); /* The number after "align". */
-const IrAttributes *parse_value_attributes(Parser *parser);
+const IrAttributes *parse_value_attributes(Parser *parser, const IrType *pointee);
+void parse_new_argument(Parser *parser, Phrase *phrase);
 const IrAttributes *parse_function_attributes(Parser *parser);
 
 /* nodes.c */
@@ -134,7 +148,7 @@ MetadataId parse_node(Parser *parser); /* A node or a reference to one. */
 DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena);
 
 /* metadata.c */
-
+void attachments_prepare(TextModule *text);
 void parse_attachments(Parser *parser, IrInst *inst);
 void parse_global_attachment(Parser *parser, IrGlobal *global);
 IrValue parse_metadata_operand(Parser *parser);
@@ -144,16 +158,10 @@ void parse_debug_record(Parser *parser);
 /* function.c */
 IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena);
 SourcePosition text_check_body(IrModule *module, const IrGlobal *function); /* Returns where it ends. */
-IrValue parse_local(Parser *parser, const IrType *type);
-IrValue parse_nonlocal(Parser *parser, const IrType *type);
-IrBlockId parse_block_name(Parser *parser);
 
-static inline IrValue parse_operand(Parser *parser, const IrType *type) {
-  return *parser->lexer.at == '%' ? parse_local(parser, type) : parse_nonlocal(parser, type);
-}
-
-/* instructions.c */
-IrInst *parse_instruction(Parser *parser, const Keyword *keyword); /* NULL if it leaves nothing in the body. */
+/* openings.c */
+void parse_new_opening(Parser *parser, Phrase *opening);
+IrPredicate parse_predicate(Parser *parser, IrOp op);
 uint32_t parse_flags(Parser *parser);
 
 /* Those that an opcode's spelling implies. */
@@ -161,12 +169,7 @@ static inline uint32_t parser_implied_flags(const Keyword *opcode) {
   return opcode->value == IR_PTRTOINT && opcode->length == sizeof "ptrtoaddr" - 1 ? IR_ADDRESS_ONLY : 0;
 }
 
-IrPredicate parse_predicate(Parser *parser, IrOp op);
+/* instructions.c */
 const IrPath *parse_path(Parser *parser);
-IrBlockId parse_label(Parser *parser);
-void parse_label_list(Parser *parser); /* Into `labels`. */
-
-/* calls.c */
-IrInst *parse_call(Parser *parser, IrOp op, IrTailKind tail);
 
 #endif

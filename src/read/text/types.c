@@ -174,7 +174,7 @@ static const IrType *parse_type_word(Parser *parser) {
   }
   const Keyword *keyword = lex_peek_keyword(lexer);
   if (keyword->kind == KEYWORD_UNSUPPORTED)
-    lex_reject(lexer, "the type '%.*s' is not supported", keyword->length, keyword->spelling);
+    lex_reject(lexer, "the type '%.*s' is not supported", keyword->length, lexer->at);
   if (keyword->kind != KEYWORD_TYPE) lex_expected(lexer, "a type");
   lex_take_keyword(lexer, keyword);
   if (keyword->value == IR_TYPE_POINTER) return reader_pointer_type(reader, parse_address_space(parser));
@@ -183,7 +183,7 @@ static const IrType *parse_type_word(Parser *parser) {
   return ir_simple_type(reader->module, keyword->value);
 }
 
-static __attribute__((noinline)) const IrType *parse_any_type(Parser *parser) {
+const IrType *parse_any_type(Parser *parser) {
   Lexer *lexer = &parser->lexer;
   const char *start = lexer->at;
   const IrType *type, *pointee = NULL;
@@ -211,36 +211,48 @@ static __attribute__((noinline)) const IrType *parse_any_type(Parser *parser) {
   return type;
 }
 
-/* Whether what follows a type's word could be more of the type, or is a gap. */
-static bool may_continue(const char *at) {
-  return lex_is(*at, CHAR_GAP) || (*at | 2) == '*' /* or a parenthesis */ || LEX_MATCHES(at, "addr");
+void parse_new_type(Parser *parser, Phrase *phrase) {
+  phrase->type = parse_any_type(parser);
+  phrase->pointee = parser->pointee;
+}
+
+/* Tells the simple types apart. */
+static size_t simple_slot(const char *at) { return (size_t)(at[0] + at[1] + (at[2] == '6')) % 16; }
+
+void types_prepare(TextModule *text) {
+  const CommonTypes *common = &text->reader.types;
+  const struct {
+    char spelling[sizeof(uint64_t)];
+    const IrType *type;
+  } simple[] = {
+      {"ptr", common->pointer}, {"i1", common->i1},      {"i8", common->i8},
+      {"i16", common->i16},     {"i32", common->i32},    {"i64", common->i64},
+      {"void", common->none},   {"double", common->f64}, {"float", ir_simple_type(text->reader.module, IR_TYPE_FLOAT)},
+  };
+  for (size_t i = 0; i < COUNT_OF(text->simple_types); i++) text->simple_types[i].spelling = 1; /* Matches nothing. */
+  for (size_t i = 0; i < COUNT_OF(simple); i++) {
+    size_t length = strlen(simple[i].spelling);
+    text->simple_types[simple_slot(simple[i].spelling)] =
+        (SimpleType){scan_word(simple[i].spelling), low_bits(8 * (unsigned)length), length, simple[i].type};
+  }
+}
+
+static OUT_OF_LINE const IrType *parse_compound_type(Parser *parser) {
+  if (!parser->body || parser->reader->depth) return parse_any_type(parser);
+  const Phrase *phrase = parse_type_phrase(parser);
+  parser->pointee = phrase->pointee;
+  return phrase->type;
 }
 
 const IrType *parse_type(Parser *parser) {
-  const CommonTypes *common = &parser->reader->types;
-  const char *at = parser->lexer.at;
-  const IrType *type;
-  if (LEX_MATCHES(at, "pt") && at[2] == 'r') {
-    bool is_managed = LEX_MATCHES(at, "ptr addr") && LEX_MATCHES(at + 8, "space(1)");
-    type = is_managed ? common->reference : common->pointer;
-    at += is_managed ? 16 : 3;
-  } else if (at[0] != 'i') {
-    bool is_double = LEX_MATCHES(at, "doub") && LEX_MATCHES(at + 4, "le");
-    if (!is_double && !LEX_MATCHES(at, "void")) return parse_any_type(parser);
-    type = is_double ? common->f64 : common->none;
-    at += is_double ? 6 : 4;
-  } else if (LEX_MATCHES(at + 1, "32") || LEX_MATCHES(at + 1, "64") || LEX_MATCHES(at + 1, "16")) {
-    type = at[1] == '3' ? common->i32 : at[1] == '6' ? common->i64 : common->i16;
-    at += 3;
-  } else if (at[1] == '8' || at[1] == '1') {
-    type = at[1] == '8' ? common->i8 : common->i1;
-    at += 2;
-  } else {
-    return parse_any_type(parser);
+  Lexer *lexer = &parser->lexer;
+  const char *at = lexer->at;
+  const SimpleType *simple = &parser->text->simple_types[simple_slot(at)];
+  if (LIKELY((scan_word(at) & simple->mask) == simple->spelling && lex_advance_quickly(lexer, at + simple->length) &&
+             !lex_is(*lexer->at, CHAR_IN_TYPE) && *lexer->at != ':')) {
+    parser->pointee = NULL;
+    return simple->type;
   }
-  if (*at == ' ' ? *++at != '%' && may_continue(at) : *at != ',' && *at != ']' && *at != ')' && *at != '>')
-    return parse_any_type(parser);
-  parser->lexer.at = at;
-  parser->pointee = NULL;
-  return type;
+  lexer->at = at;
+  return parse_compound_type(parser);
 }
