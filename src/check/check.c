@@ -7,6 +7,7 @@ typedef struct BlockState {
   DemandVec passing; /* Of every one. */
   DemandVec merged;  /* What its phis are asked for: each `reader` is the phi. */
   uint64_t weight;   /* Rises whenever they do. */
+  uint32_t *inputs;  /* For each successor with phis, which of their inputs is this block's. */
   bool is_stale;
 } BlockState;
 
@@ -210,7 +211,7 @@ static uint64_t weigh(const DemandVec *demands) {
 }
 
 /* Returns whether the block needs more than it did. */
-static bool pass_block(Checker *checker, MirBlockId id, BlockState *states, uint32_t input_index) {
+static bool pass_block(Checker *checker, MirBlockId id, BlockState *states) {
   const MirBlock *block = mir_block(checker->function, id);
   BlockState *state = &states[id];
   const BlockState *landing = NULL;
@@ -219,7 +220,7 @@ static bool pass_block(Checker *checker, MirBlockId id, BlockState *states, uint
     if (i == 1 && block->last->opcode == MIR_CALL)
       landing = successor;
     else
-      pass_edge(checker, successor, input_index);
+      pass_edge(checker, successor, state->inputs[i]);
   }
   if (block->in_frame && block->last->opcode == MIR_JUMP &&
       !mir_block(checker->function, block->successors.items[0])->in_frame)
@@ -240,10 +241,8 @@ static bool pass_block(Checker *checker, MirBlockId id, BlockState *states, uint
   return state->weight != old_weight;
 }
 
-/* For each block that leads to phis, which of their inputs is its own. */
-static const uint32_t *find_input_indices(const Checker *checker) {
+static void find_inputs(const Checker *checker, BlockState *states) {
   const MirFunction *function = checker->function;
-  uint32_t *indices = ARENA_ZEROED(checker->arena, uint32_t, function->blocks.count);
   for (uint32_t rank = 0; rank < checker->flow.reachable_count; rank++) {
     MirBlockId id = checker->flow.order[rank];
     const MirBlock *block = mir_block(function, id);
@@ -252,22 +251,26 @@ static const uint32_t *find_input_indices(const Checker *checker) {
     for (uint32_t i = 0; i < block->predecessors.count; i++) {
       MirBlockId predecessor = block->predecessors.items[i];
       const IndexVec *successors = &mir_block(function, predecessor)->successors;
-      if (successors->count != 1 || successors->items[0] != id)
-        check_fail(checker, block->first, "has an input from block %u, which does not lead only here", predecessor);
-      indices[predecessor] = i;
+      uint32_t edge = block->arrivals[i], *inputs = states[predecessor].inputs;
+      if (edge >= successors->count || successors->items[edge] != id || inputs[edge] != UINT32_MAX)
+        check_fail(checker, block->first, "has an input from block %u that no edge brings", predecessor);
+      inputs[edge] = i;
       reachable += checker->flow.rank[predecessor] != FLOW_NONE;
     }
     if (reachable != checker->flow.predecessors[id].count)
       check_fail(checker, block->first, "lacks an input for one of the edges to it");
   }
-  return indices;
 }
 
 static void check_values(Checker *checker) {
   const Flow *flow = &checker->flow;
-  const uint32_t *input_indices = find_input_indices(checker);
   BlockState *states = ARENA_ZEROED(checker->arena, BlockState, flow->node_count);
-  for (uint32_t i = 0; i < flow->node_count; i++) states[i].is_stale = true;
+  for (uint32_t i = 0; i < flow->node_count; i++) {
+    uint32_t count = flow->successors[i].count;
+    states[i].inputs = memset(ARENA_ARRAY(checker->arena, uint32_t, count), 0xff, count * sizeof(uint32_t));
+    states[i].is_stale = true;
+  }
+  find_inputs(checker, states);
 
   for (uint32_t end = flow->reachable_count; end;) {
     uint32_t rank = end;
@@ -276,7 +279,7 @@ static void check_values(Checker *checker) {
       MirBlockId block = flow->order[rank];
       if (!states[block].is_stale) continue;
       states[block].is_stale = false;
-      if (!pass_block(checker, block, states, input_indices[block])) continue;
+      if (!pass_block(checker, block, states)) continue;
       for (uint32_t i = 0; i < flow->predecessors[block].count; i++) {
         MirBlockId predecessor = flow->predecessors[block].nodes[i];
         states[predecessor].is_stale = true;

@@ -178,7 +178,9 @@ static void select_instructions(Unit *u) {
 static void demote(Unit *u) { demote_long_lived(u->mir, u->scratch); }
 static void scrub(Unit *u) { scrub_returns(u->mir); }
 static void take_snapshot(Unit *u) { u->snapshot = snapshot_take(u->mir, u->arena); }
-static void allocate_registers(Unit *u) { regalloc_function(u->mir, u->scratch); }
+static void allocate_registers(Unit *u) {
+  u->traits |= regalloc_function(u->mir, !(u->traits & CROWDED), u->scratch) ? 0 : CROWDED;
+}
 static void lay_out_frame(Unit *u) { frame_lay_out(u->mir, &u->machine->frame, u->scratch); }
 static void emit(Unit *u) { u->code = emit_function(u->mir, &u->machine->emit, u->arena); }
 static void encode_maps(Unit *u) { u->task->maps = map_encode_function(u->code, u->keep, u->scratch); }
@@ -302,10 +304,12 @@ const Pass passes[] = {
   MAY(IR, "branch-selects",         "branch where selects hold loops up",     branch_for_selects,  FOR_SPEED | COMPILING),
   MUST(DAG, "build-dag",            "build and legalize the DAG",             build_dag,           0),
   MUST(MIR, "select",               "select instructions",                    select_instructions, 0),
-  MAY(MIR, "demote",                "keep huge live sets in the frame",       demote,              0),
   MUST(MIR, "scrub",                "clear registers at returns",             scrub,               SCRUBBING),
   MUST(MIR, "snapshot",             "copy the code, for the check",           take_snapshot,       CHECKING),
   MUST(MIR, "regalloc",             "allocate registers",                     allocate_registers,  0),
+  MAY(MIR, "demote",                "keep huge live sets in the frame",       demote,              CROWDED),
+  MUST(MIR, "snapshot",             "copy it again",                          take_snapshot,       CROWDED | CHECKING),
+  MUST(MIR, "regalloc",             "allocate them at any cost",              allocate_registers,  CROWDED),
   MUST(MIR, "frame",                "lay out the frame",                      lay_out_frame,       0),
   MUST(CODE, "emit",                "lay out blocks and encode them",         emit,                0),
   MUST(CODE, "maps",                "encode the stack maps",                  encode_maps,         0),

@@ -35,6 +35,7 @@ typedef enum Trait {
   SMALL = GC_NEED_LIMIT << 22,     /* Another round of it costs little, and may be paid back by each caller. */
 
   COROUTINES = GC_NEED_LIMIT << 20, /* It is a part of one, or has a handle. */
+  CROWDED = GC_NEED_LIMIT << 21,    /* Register allocation has given up on its live sets. */
 } Trait;
 
 /* The upper half has the OptWork that is waiting. */

@@ -17,6 +17,9 @@ enum { HALF_LIFE = 32, CALL_LENGTH = 24, FAR_AWAY = 40 * HALF_LIFE };
 /* What one more instruction costs by its size, in the units of block frequencies. */
 static const float SIZE_COST = 0.08F;
 
+/* Instructions have rising positions, in the order of the blocks. */
+typedef uint32_t Position;
+
 /* The rank of the block that defines a value. */
 typedef int32_t Home;
 enum { HOME_UNKNOWN = -1, HOME_OF_CONSTANTS = INT32_MAX };
@@ -39,9 +42,11 @@ typedef struct Value {
   float worth;
   Home home;
   WebId web;
-  uint32_t first_wish, last_wish; /* The range of `wishes` that are made while it lives. */
+  Position end;  /* Of its last use. */
+  uint32_t wish; /* The `wishes` below this are made after its definition. */
   union {
     uint32_t hazards; /* While its block is scanned: how many follow its definition. */
+    uint32_t stamp;   /* While webs are finished: the last block that it was seen to be live into. */
     uint32_t spill;   /* If `is_spilled`, its index in `spills`. */
   };
   Residence residence; /* Where it was last put. Only the register's holder says whether it is still there. */
@@ -65,6 +70,12 @@ typedef struct Web {
   uint64_t headers;                    /* The loops that it has a phi of, by their numbers modulo 64. */
 } Web;
 
+/* A web that starts somewhere, and will ask for some register there. */
+typedef struct Wish {
+  WebId web;
+  Position position;
+} Wish;
+
 /* What some stretch of code does to the registers of the values that live across it. */
 typedef struct Hazards {
   float calls, leaf_calls; /* How often they run. The second are those that are no statepoints. */
@@ -82,13 +93,16 @@ enum { ROW_CHUNK = 16 };
 typedef struct BlockState {
   Live *live; /* Its phis in order, then the values that are live into it. */
   uint32_t phi_count, live_count;
-  uint32_t length;      /* In steps, plus 1. */
-  uint32_t *departures; /* For each successor, which of its predecessors this is. */
+  uint32_t length;            /* In steps, plus 1. */
+  Position end;               /* Where its successors' phis read their inputs. */
+  MirInst *body;              /* What follows its phis. */
+  const uint32_t *departures; /* For each successor, which of its predecessors this is. */
 
   /* Where each edge brings the live values, or their inputs, in a row of whole chunks for each predecessor. One more
    * row says where a join has them as it starts. Its edges need moves for the `disputed` values alone. */
   Residence *rows;
   uint32_t *disputed, disputed_count;
+  bool expects_stores; /* Some of them are in their slots as it starts. */
   RegisterSet entered; /* The registers of that last row. */
   RegisterSet carried; /* Of a header: the registers of its phis, and of those of the loops around it. */
 } BlockState;
@@ -128,13 +142,12 @@ typedef struct Allocator {
   BlockState *blocks;
   Value *values;
   MirInst **definitions;
-  Met *met;
-  uint32_t met_count;
+  Met *met, *met_end;
 
   VEC(Web) webs;
-  WebId *wishes; /* The webs that will ask for some register, from the last to start to the first. */
-  uint32_t wish_count;
-  Hazards *loops; /* By their headers. */
+  Wish *wishes;        /* From the last to the first, after one that is never made. */
+  IndexVec phi_blocks; /* Likewise from the last. */
+  Hazards *loops;      /* By their headers. */
 
   VEC(Gap) gaps;
   VEC(Move) moves;
@@ -147,7 +160,7 @@ typedef struct Allocator {
 } Allocator;
 
 /* liveness.c */
-void liveness_find(Allocator *allocator);
+bool liveness_find(Allocator *allocator, uint64_t budget); /* Fails if the edges' live sets add up to more. */
 void liveness_meet_live_outs(Allocator *allocator, MirBlockId block); /* Each is then used at step 1. */
 
 /* webs.c */
@@ -221,12 +234,11 @@ static inline bool is_only_recorded(const MirInst *inst, const MirOperand *use) 
   return use->constraint == MIR_ANYWHERE && (inst->opcode == MIR_CALL || inst->opcode == MIR_KEEP_ALIVE);
 }
 
-/* Returns whether the value is new to the block. That is anyone's guess, so this takes no branch. */
-static inline bool meet(Allocator *allocator, Vreg vreg, const Value *value, uint32_t hazards) {
-  bool is_new = !value->use;
-  allocator->met[allocator->met_count] = (Met){vreg, hazards};
-  allocator->met_count += is_new;
-  return is_new;
+/* Adds a value to those that have been met, unless it has a `use`. That is anyone's guess, so this takes no branch.
+ * Returns their new end. */
+static inline Met *meet(Met *end, Vreg vreg, const Value *value, uint32_t hazards) {
+  *end = (Met){vreg, hazards};
+  return end + !value->use;
 }
 
 static inline void forget(Value *value) {
@@ -249,12 +261,15 @@ static inline void web_hint(Web *web, RegisterSet reg, float weight) {
   }
 }
 
-/* 2 to the power -distance / HALF_LIFE and its inverse, roughly: a float's bits are close to its logarithm. */
+/* A float's bits are close to its logarithm, so adding to them multiplies it, roughly. */
 enum { BITS_OF_ONE = 127 << 23, BITS_PER_STEP = (1 << 23) / HALF_LIFE };
 
-static inline float worth_at(uint32_t distance) {
-  uint32_t bits = BITS_OF_ONE - MIN(distance, FAR_AWAY) * BITS_PER_STEP;
-  float worth;
+/* What a worth is some steps earlier. */
+static inline float worth_before(float worth, uint32_t steps) {
+  uint32_t bits;
+  memcpy(&bits, &worth, sizeof bits);
+  int64_t decayed = bits - (int64_t)steps * BITS_PER_STEP;
+  bits = (uint32_t)MAX(decayed, BITS_OF_ONE - FAR_AWAY * BITS_PER_STEP);
   memcpy(&worth, &bits, sizeof worth);
   return worth;
 }

@@ -72,7 +72,7 @@ static void place_results(Assigner *assigner, uint32_t count, RegisterSet before
   MirOperand *operands = assigner->inst->operands, *end = operands + count;
   for (MirOperand *def = operands; def < end; def++) {
     if (!mir_is_def(def) || def->constraint == MIR_IN_FIXED) continue;
-    assigner->wish = assigner->values[def->vreg].last_wish;
+    assigner->wish = assigner->values[def->vreg].wish;
     RegisterSet available = bank_of(assigner->allocator, def->vreg) & ~before & ~after;
     if (def->constraint == MIR_TIED)
       place_tied(assigner, def, claimable & ~after, available);
@@ -147,7 +147,7 @@ static inline bool assign_plainly(Assigner *assigner, MirInst *inst) {
   const Value *value = &values[def->vreg];
   RegisterSet bank = assigner->allocator->banks[value->bank];
   if (!(bank & ~taken)) return false;
-  assigner->wish = value->last_wish;
+  assigner->wish = value->wish;
   if (def->constraint == MIR_TIED)
     place_tied(assigner, def, dying, bank & ~taken);
   else
@@ -199,20 +199,21 @@ static OUT_OF_LINE void assign_in_full(Assigner *assigner, MirInst *inst) {
     place_results(assigner, demand.defs_end, held | dying | demand.inputs, held | demand.outputs | demand.early, dying);
   allocator->untouched &= ~demand.clobbers;
   if (mir_is_call(inst)) hold_across_call(assigner);
-  if (mir_is_statepoint(inst)) list_register_roots(assigner, mir_site(inst));
+  MirSite *site = mir_site(inst);
+  if (site && mir_is_statepoint(inst)) list_register_roots(assigner, site);
   if (demand.lasting) end_lasting_uses(assigner, inst);
 
   RegisterSet born = 0;
   for (const MirOperand *def = inst->operands, *end = def + demand.defs_end; def < end; def++) {
     if (!mir_is_def(def)) continue;
-    assigner->wish = assigner->values[def->vreg].last_wish;
+    assigner->wish = assigner->values[def->vreg].wish;
     born |= define(assigner, def);
   }
   if (inst->opcode == MIR_INCOMING)
     allocator->untouched &= ~born;
   else
     note_written(assigner, born);
-  if (mir_site(inst)) note_live_out(assigner, mir_site(inst), held | assigner->taken);
+  if (site) note_live_out(assigner, site, held | assigner->taken);
   if (inst->next && !(inst->flags & MIR_IS_PLAIN)) settle(assigner, inst->next, born);
 }
 
@@ -239,16 +240,12 @@ static inline Residence residence_of(const Assigner *assigner, Vreg vreg) {
 }
 
 /* Fills in an edge's row. */
-static void depart(Assigner *assigner, const MirBlock *to, BlockState *state, uint32_t arrival) {
-  if (!state->rows)
-    state->rows =
-        ARENA_ZEROED(assigner->allocator->arena, Residence,
-                     (to->predecessors.count + (uint64_t)is_join(to)) * align_up(state->live_count, ROW_CHUNK));
+static void depart(const Assigner *assigner, const MirBlock *to, const BlockState *state, uint32_t arrival) {
   Residence *row = row_of(state, arrival);
-  for (const MirInst *phi = to->first; phi->opcode == MIR_PHI; phi = phi->next) {
+  for (const MirInst *phi = to->first; phi != state->body; phi = phi->next) {
     Vreg input = phi->operands[1 + arrival].vreg;
     Residence residence = residence_of(assigner, input);
-    *row++ = (residence == ABSENT) & is_constant(&assigner->values[input]) ? REMADE : residence;
+    *row++ = residence - ((residence == ABSENT) & is_constant(&assigner->values[input])) * (ABSENT - REMADE);
   }
   for (const Live *live = state->live + state->phi_count, *end = state->live + state->live_count; live < end; live++)
     *row++ = residence_of(assigner, live->vreg);
@@ -288,7 +285,7 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
   else if (id)
     continue_from(assigner, mir_block(allocator->function, block->predecessors.items[0]));
 
-  for (MirInst *inst = first_after_phis(block); inst; inst = inst->next) {
+  for (MirInst *inst = allocator->blocks[id].body; inst; inst = inst->next) {
     assigner->inst = inst;
     if (inst->flags & MIR_COMMUTES) commute(assigner, inst);
     if (!(inst->flags & MIR_IS_PLAIN) || !assign_plainly(assigner, inst)) assign_in_full(assigner, inst);
@@ -344,12 +341,19 @@ void assign_function(Allocator *allocator) {
   Assigner assigner = {.allocator = allocator,
                        .values = allocator->values,
                        .webs = allocator->webs.items,
+                       .wish = 1,
                        .preserved = function->target->preserved_by_c};
   for (unsigned bank = 0; bank < BANK_LIMIT; bank++) assigner.cheap |= function->target->banks[bank].cheap;
   VEC_START(allocator->arena, &allocator->gaps, function->vregs.count / 8 + 8);
   VEC_START(allocator->arena, &allocator->moves, function->vregs.count / 4 + 8);
   VEC_START(allocator->arena, &allocator->joins, function->blocks.count);
-  allocator->met_count = 0;
+  allocator->met_end = allocator->met;
+  for (MirBlockId id = 0; id < function->blocks.count; id++) {
+    BlockState *state = &allocator->blocks[id];
+    const MirBlock *block = mir_block(function, id);
+    uint64_t row_count = block->predecessors.count + (uint64_t)is_join(block);
+    state->rows = ARENA_ARRAY(allocator->arena, Residence, row_count * align_up(state->live_count, ROW_CHUNK));
+  }
   for (uint32_t rank = 0; rank < function->order.count;) {
     const MirBlock *block = block_at(allocator, rank);
     if (block->loop_end)

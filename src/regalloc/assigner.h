@@ -81,10 +81,16 @@ static inline bool has_calls_ahead(const Assigner *assigner, const Web *web) {
   return block->in_frame & (web->calls_end > (block->loop == MIR_NO_BLOCK ? block->rank : 0)) & (web->call_weight > 0);
 }
 
+/* A constant has no web, and may be kept round all of the loop at hand. */
+static inline RegisterSet avoided_in_loop(const Assigner *assigner, const Value *value) {
+  bool may_stay = is_constant(value) && assigner->block->loop != MIR_NO_BLOCK;
+  return may_stay ? assigner->allocator->loops[assigner->block->loop].fixed : web_at(assigner, value->web)->avoided;
+}
+
 /* Notes a register that the rest of a value's web should have too. */
 static inline void claim(Assigner *assigner, const Value *value, Register reg) {
   Web *web = web_at(assigner, value->web);
-  web->reg = is_settled(assigner, web) ? web->reg : BIT(reg);
+  web->reg = (RegisterSet[]){BIT(reg), web->reg}[is_settled(assigner, web)];
 }
 
 /* assign.c: the first plans a move that acts with the others that are added before the gap is closed. */

@@ -8,7 +8,7 @@
 
 /* A value costs one for each edge that it is live across. A function may cost TOLERATED for each of its operands and
  * edges. If it costs more, then its values get ALLOWED for each block that uses them, and the hottest share POOLED. */
-enum { HARMLESS_PRODUCT = 1 << 20, TOLERATED = 16, POOLED = 2, ALLOWED = 16 };
+enum { TOLERATED = 16, POOLED = 2, ALLOWED = 16 };
 
 /* A block that uses a value which another defines. A phi's input is used by the block that it comes from. */
 typedef struct Use {
@@ -186,9 +186,8 @@ static uint32_t last_rank_of(const Demoter *demoter, const Lifetime *value) {
   const MirBlock *home = mir_block(function, value->home);
   uint32_t last = home->rank;
   for (uint32_t use = value->uses; use; use = demoter->uses.items[use].next) {
-    const MirBlock *user = mir_block(function, demoter->uses.items[use].block);
-    MirBlockId loop = mir_entered_loop(function, home, user);
-    last = MAX(last, loop == MIR_NO_BLOCK ? user->rank : mir_block(function, loop)->loop_end - 1);
+    uint32_t rank = slot_last_rank(function, home, mir_block(function, demoter->uses.items[use].block));
+    last = MAX(last, rank);
   }
   return last;
 }
@@ -358,7 +357,7 @@ static Demoter survey_function(MirFunction *function, Arena *scratch) {
 }
 
 void demote_long_lived(MirFunction *function, Arena *scratch) {
-  if (LIKELY((uint64_t)function->blocks.count * function->vregs.count < HARMLESS_PRODUCT)) return;
+
   Demoter demoter = survey_function(function, scratch);
   if (is_tolerable(&demoter)) return;
   if (function->has_statepoints) {

@@ -8,7 +8,7 @@
  * Guarantees  The live sets, counted once for each edge, are together linear in the function; but for the derived
  *             pointers that live across safepoints, and their bases. A function of which that was true is unchanged.
  *             A reference that lives across a safepoint gets a slot that every safepoint reports.
- * Cost        Linear, and nothing unless the function has very many values and blocks.
+ * Cost        Linear. It runs only where allocation has given up.
  */
 #ifndef BELAY_REGALLOC_DEMOTE_H
 #define BELAY_REGALLOC_DEMOTE_H

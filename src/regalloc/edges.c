@@ -3,6 +3,7 @@
  * Cost  Linear in the disputed values of each edge.
  */
 #include "regalloc/allocator.h"
+#include "support/padded.h"
 
 static bool is_in_slot(const Allocator *allocator, Vreg vreg, Residence residence) {
   return residence & CLEAN || allocator->values[vreg].is_stored_at_birth;
@@ -38,7 +39,7 @@ static void gather_moves(Allocator *allocator, const BlockState *state, const Re
     Vreg result = state->live[*index].vreg, input = result;
     bool is_phi = *index < state->phi_count;
     bool moves_in = is_resident(to) & ((from & ~CLEAN) != register_in(to));
-    bool may_store = is_phi ? allocator->values[result].is_memory_phi : to & ~from & CLEAN;
+    bool may_store = either(is_phi, allocator->values[result].is_memory_phi, to & ~from & CLEAN);
     if (!(moves_in | may_store)) continue;
     if (is_phi) input = allocator->definitions[result]->operands[1 + arrival].vreg;
     MirPlace source = is_resident(from) ? register_in(from) : place_in_memory(allocator, input);
@@ -62,7 +63,7 @@ static void resolve_join(Allocator *allocator, MirBlockId id) {
   uint32_t count = mir_block(function, id)->predecessors.count;
   for (uint32_t i = 0; i < count; i++) {
     gather_moves(allocator, state, row_of(state, count), i);
-    if (!allocator->moves.count && !state->phi_count) continue;
+    if (!allocator->moves.count) continue;
     MirBlockId from = mir_block(function, id)->predecessors.items[i];
     if (mir_block(function, from)->last->opcode != MIR_JUMP) from = mir_split_edge(function, id, i);
     MirBlock *block = mir_block(function, from);

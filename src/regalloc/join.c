@@ -8,17 +8,23 @@
  * Cost  Linear in the rows, but for sorting when there is not room for all.
  */
 #include "regalloc/assigner.h"
+#include "support/padded.h"
 #include "support/sort.h"
 
 /* Before a loop has been rehearsed, it is offered what it is likely to use. */
 static const float LEAST_WORTH_IN_LOOP = 0.02F;
 
+/* A move on an edge may need a jump as well. */
+static const float EDGE_SIZE_COST = 0.16F;
+
 /* An edge that has been walked. A rehearsed loop is decided by its back edges alone. */
 typedef struct Arrival {
   const Residence *row;
-  float frequency;
-  bool is_forward, decides;
+  uint32_t share; /* Of the block's runs, in parts of WHOLE; 0 if it does not decide. */
+  uint32_t votes; /* On the registers; 0 for a back edge. */
 } Arrival;
+
+enum { WHOLE = 1 << 20 };
 
 typedef struct Join {
   Assigner *assigner;
@@ -26,19 +32,18 @@ typedef struct Join {
   BlockState *state;
   Residence *entry;
   Arrival *arrivals, *arrivals_end;
-  float weight;   /* The frequency of the deciding edges, */
-  uint32_t count; /* and their number. */
-  float entries;  /* The share of a header's runs that come from outside its loop. */
-  float calls;    /* For each run of a header. */
-  bool is_guess;  /* A loop that has not been rehearsed. */
+  uint32_t share, count; /* Of the deciding edges. */
+  float scale;           /* From frequencies to votes. */
+  float entries;         /* The share of a header's runs that come from outside its loop. */
+  float calls;           /* For each run of a header. */
+  bool is_guess;         /* A loop that has not been rehearsed. */
 } Join;
 
 typedef struct Tally {
-  float presence;  /* The frequency of the deciding edges that bring it in a register, */
-  uint32_t edges;  /* and their number. */
-  bool is_offered; /* In a register, by some edge from an earlier block. */
-  Residence vote;  /* Where those edges mostly have it, or ABSENT. */
-  Residence clean; /* CLEAN if they all have it in its slot. */
+  uint32_t share, edges; /* Of the deciding edges that bring it in a register. */
+  bool is_offered;       /* In a register, by some edge from an earlier block. */
+  Residence vote;        /* Where those edges mostly have it, or ABSENT. */
+  Residence clean;       /* CLEAN if they all have it in its slot. */
 } Tally;
 
 /* ---- Which values ---- */
@@ -48,46 +53,52 @@ static void list_arrivals(Join *join, MirBlockId id, bool is_rehearsed) {
   const MirBlock *block = join->block;
   bool is_header = block->loop_end;
   join->is_guess = is_header && !is_rehearsed;
-  join->weight = join->entries = 0;
-  join->count = 0;
+  join->entries = 0;
+  join->share = join->count = 0;
+  float per_run = 1 / block->frequency;
+  join->scale = WHOLE / (block->frequency + EDGE_SIZE_COST * (float)block->predecessors.count);
   Arrival *arrival = join->arrivals = ARENA_ARRAY(allocator->arena, Arrival, block->predecessors.count);
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
-    bool is_forward = mir_block(allocator->function, block->predecessors.items[i])->rank < block->rank;
+    bool is_forward = !is_header || mir_block(allocator->function, block->predecessors.items[i])->rank < block->rank;
     if (!is_forward && !is_rehearsed) continue;
     float frequency = mir_edge_frequency(allocator->function, block, i);
+    frequency = MIN(frequency, block->frequency);
     bool decides = !(is_header && is_rehearsed && is_forward);
-    *arrival++ = (Arrival){row_of(join->state, i), frequency, is_forward, decides};
-    join->weight += decides ? frequency : 0;
+    *arrival = (Arrival){row_of(join->state, i), decides * ((uint32_t)(WHOLE * frequency * per_run) + 1),
+                         is_forward * ((uint32_t)((frequency + EDGE_SIZE_COST) * join->scale) + 1)};
+    join->share += arrival++->share;
     join->count += decides;
-    if (is_header && is_forward) join->entries += frequency / block->frequency;
+    if (is_header && is_forward) join->entries += frequency * per_run;
   }
   join->arrivals_end = arrival;
-  join->calls = is_header ? allocator->loops[id].calls / block->frequency : 0;
+  join->calls = is_header ? allocator->loops[id].calls * per_run : 0;
 }
 
-/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later. */
+/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later.
+ * Where the edges have a value is anyone's guess, so this takes no branch on it. */
 static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet taken) {
-  Tally tally = {.vote = ABSENT, .clean = CLEAN};
   const Assigner *assigner = join->assigner;
   const Web *web = web_at(assigner, assigner->values[join->state->live[index].vreg].web);
-  float lead = 0, call_bonus = has_calls_ahead(assigner, web) ? MIN(web->call_weight, join->block->frequency) / 2 : 0;
+  float calls = MIN(web->call_weight, join->block->frequency);
+  uint32_t bonus = has_calls_ahead(assigner, web) * (uint32_t)(calls / 2 * join->scale);
+  uint32_t share = 0, edges = 0, vote = ABSENT, clean = CLEAN, is_offered = false;
+  int64_t lead = 0;
   for (const Arrival *arrival = join->arrivals; arrival < join->arrivals_end; arrival++) {
     Residence residence = arrival->row[index];
-    bool is_present = residence != ABSENT, counts = is_present & arrival->decides;
-    tally.presence += (float)counts * arrival->frequency;
-    tally.edges += counts;
-    if (!arrival->is_forward) continue;
-    tally.is_offered |= is_present;
-    tally.clean &= residence;
     Register reg = register_in(residence);
-    if (!is_resident(residence) || taken & BIT(reg)) continue;
-    float weight = arrival->frequency + 2 * SIZE_COST + (float)(assigner->preserved >> reg & 1) * call_bonus;
-    lead += reg == tally.vote ? weight : -weight;
-    if (lead >= 0) continue;
-    tally.vote = reg;
-    lead = -lead;
+    bool is_present = residence != ABSENT;
+    share += is_present * arrival->share;
+    edges += is_present & (arrival->share != 0);
+    if (!arrival->votes) continue;
+    is_offered |= is_present;
+    clean &= residence;
+    int64_t votes =
+        (is_resident(residence) & ~taken >> reg) * (arrival->votes + (assigner->preserved >> reg & 1) * bonus);
+    lead += reg == vote ? votes : -votes;
+    vote = either(lead < 0, reg, vote);
+    lead = MAX(lead, -lead);
   }
-  return tally;
+  return (Tally){share, edges, is_offered, (Residence)vote, (Residence)clean};
 }
 
 /* How much a value gains by starting in a register; it does not if this is not positive. */
@@ -95,23 +106,24 @@ static inline float gain_of(const Join *join, uint32_t index, const Tally *tally
   const Live *live = &join->state->live[index];
   const Allocator *allocator = join->assigner->allocator;
   bool is_phi = index < join->state->phi_count, is_remade = is_constant(&allocator->values[live->vreg]);
-  if (is_phi ? allocator->definitions[live->vreg]->operands->is_last : !tally->edges && !join->is_guess) return 0;
-  float worth = MIN(live->worth, 1), present = tally->edges ? tally->presence / join->weight : 0;
-  if (is_remade) worth /= 4;
+  float worth = MIN(live->worth, 1), present = (float)tally->share / (float)join->share;
+  if (is_remade) worth = worth / 4 - join->calls;
   if (!is_phi && !tally->is_offered)
     worth -= join->entries; /* It would be loaded each time that the loop is entered. */
-  float saved_stores = is_phi ? present / 2 : 0;
+  float saved_stores = (float)is_phi * present / 2;
+  bool is_dead = !allocator->values[live->vreg].end;
   if (join->is_guess) {
-    if (is_remade) worth -= join->calls;
-    return is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP ? worth + saved_stores + present / 64 : 0;
+
+    return (is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP) && !is_dead ? worth + saved_stores + present / 64
+                                                                               : 0;
   }
-  uint32_t reloads = join->count - tally->edges;
-  if (!reloads) return worth + saved_stores;
-  float size_cost = MIN((float)reloads * SIZE_COST / join->weight, 0.25F);
-  return worth + saved_stores - (1 - present) - size_cost;
+  if (is_dead | !(is_phi | (tally->edges != 0))) return 0;
+  float size_cost =
+      (float)(join->count - tally->edges) * SIZE_COST * WHOLE / ((float)join->share * join->block->frequency);
+  return worth + saved_stores - ((1 - present) + MIN(size_cost, 0.25F));
 }
 
-/* Sets each disputed value's entry to its vote, and lists in `chosen` those that are to be resident. Returns their
+/* Tallies the disputed values, and lists in `chosen` those that are to be resident. Returns their
  * number; or -1, if one finds no room that an undisputed value might give it. */
 static int choose_residents(Join *join, Tally *tallies, uint32_t *chosen) {
   const Allocator *allocator = join->assigner->allocator;
@@ -147,7 +159,7 @@ static bool suits(const Assigner *assigner, const Value *value, Residence vote) 
   if (vote == ABSENT || !(assigner->affordable & ~assigner->taken & BIT(vote))) return false;
   if (!assigner->block->loop_end || !assigner->block->in_frame) return true;
   const Web *web = web_at(assigner, value->web);
-  return BIT(vote) & (needs_preserved(assigner, web) ? assigner->preserved : ~web->avoided);
+  return BIT(vote) & (needs_preserved(assigner, web) ? assigner->preserved : ~avoided_in_loop(assigner, value));
 }
 
 static void enter(const Join *join, uint32_t index, Register reg, Residence clean) {
@@ -156,7 +168,9 @@ static void enter(const Join *join, uint32_t index, Register reg, Residence clea
   Vreg vreg = join->state->live[index].vreg;
   Value *value = &assigner->values[vreg];
   bool is_phi = index < join->state->phi_count;
-  occupy(assigner, vreg, join->entry[index] = is_phi ? reg : reg | clean);
+  clean *= !is_phi;
+  join->state->expects_stores |= clean != 0;
+  occupy(assigner, vreg, join->entry[index] = reg | clean);
   Web *web = web_at(assigner, value->web);
   if (is_phi) {
     value->follows_phi = block->loop_end;
@@ -198,7 +212,7 @@ static void place_residents(const Join *join, const Tally *tallies, const uint32
       const Value *value = &assigner->values[state->live[indices[i]].vreg];
       RegisterSet candidates = assigner->allocator->banks[value->bank] & ~assigner->taken;
       if (urgent & BIT(i)) candidates = prefer(prefer(candidates, assigner->preserved), ~voted);
-      if (is_header) candidates = prefer(candidates, ~web_at(assigner, value->web)->avoided);
+      if (is_header) candidates = prefer(candidates, ~avoided_in_loop(assigner, value));
       enter(join, indices[i], choose_register(assigner, value, candidates, 0), tallies[chosen[i]].clean);
     }
     waiting &= ~group;
@@ -244,11 +258,12 @@ static void settle_disputes(Join *join) {
   uint32_t chosen[REGISTER_LIMIT];
   int count;
   while ((count = choose_residents(join, tallies, chosen)) < 0) list_disputes(join, state->live_count);
-  if (state->phi_count) assigner->wish = assigner->values[state->live[state->phi_count - 1].vreg].last_wish;
+  if (state->phi_count) assigner->wish = assigner->values[state->live[state->phi_count - 1].vreg].wish;
+  state->expects_stores = (uint32_t)count < state->disputed_count;
   place_residents(join, tallies, chosen, (uint32_t)count);
   const Residence *entry = join->entry;
-  for (MirInst *phi = join->block->first; phi->opcode == MIR_PHI; phi = phi->next, entry++)
-    phi->operands->reg = is_resident(*entry) ? *entry : NO_REGISTER;
+  _Static_assert((int)ABSENT == NO_REGISTER, "a phi's residence is its operand's register");
+  for (MirInst *phi = join->block->first; phi != state->body; phi = phi->next) phi->operands->reg = *entry++;
   state->entered = assigner->taken;
   allocator->untouched &= ~assigner->taken;
   VEC_PUSH(allocator->arena, &allocator->joins, assigner->id);

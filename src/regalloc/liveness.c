@@ -15,8 +15,9 @@
  * Cost        Linear in the instructions and the live sets.
  */
 #include "regalloc/allocator.h"
+#include "support/padded.h"
 
-static const float LOOP_EXIT_DISCOUNT = 1.0F / 8, LEAST_HOISTED_SHARE = 0.2F, LEAST_WORTH = 1e-12F;
+static const float LOOP_EXIT_DISCOUNT = 1.0F / 8, LEAST_HOISTED_SHARE = 0.2F;
 enum { LARGEST_HOISTING_LOOP = 400 };
 
 /* How many hazards of each kind there are, from the end of a block back to some point. */
@@ -28,7 +29,10 @@ typedef struct Scan {
   Allocator *allocator;
   Value *values;
   const MirBlock *block;
-  uint32_t step;
+  Met *met_end;
+  uint32_t step, wish_count;
+  Position position;
+  uint64_t cost;                  /* The sizes of the edges' live sets so far. */
   Home least_mortal, most_mortal; /* The homes of the values whose lives can end in the block. */
   VEC(HazardCounts) counts;       /* After each hazard, and first after none. */
   uint32_t hazards;
@@ -37,74 +41,79 @@ typedef struct Scan {
 
 /* ---- Across edges ---- */
 
-static inline void add_worth(Allocator *allocator, Vreg vreg, Value *value, float worth) {
-  meet(allocator, vreg, value, 0);
+static inline Met *add_worth(Met *end, Vreg vreg, Value *value, float worth) {
+  end = meet(end, vreg, value, 0);
   value->use = 1;
   value->worth += worth;
+  return end;
 }
 
 /* What is live into a block, its phis aside. A constant stays in its own loop. */
-static inline void add_live_ins(Allocator *allocator, const BlockState *state, float chance, bool with_constants) {
-  Value *values = allocator->values;
-  for (const Live *live = state->live + state->phi_count, *end = state->live + state->live_count; live < end; live++)
+static inline Met *add_live_ins(Met *end, Value *values, const BlockState *state, float chance, bool with_constants) {
+  for (const Live *live = state->live + state->phi_count, *last = state->live + state->live_count; live < last; live++)
     if (with_constants || !is_constant(&values[live->vreg]))
-      add_worth(allocator, live->vreg, &values[live->vreg], chance * live->worth);
+      end = add_worth(end, live->vreg, &values[live->vreg], chance * live->worth);
+  return end;
 }
 
-static void add_phi_inputs(Allocator *allocator, const MirBlock *from, MirBlockId to, uint32_t arrival, float chance) {
-  const Live *results = allocator->blocks[to].live;
-  uint32_t index = 0;
-  for (const MirInst *phi = mir_block(allocator->function, to)->first; phi->opcode == MIR_PHI;
-       phi = phi->next, index++) {
-    Vreg input = phi->operands[1 + arrival].vreg;
+static Met *add_phi_inputs(Allocator *allocator, Met *end, MirBlockId from, uint32_t edge, float chance) {
+  const MirBlock *block = mir_block(allocator->function, from);
+  const BlockState *state = &allocator->blocks[from], *next = &allocator->blocks[block->successors.items[edge]];
+  const MirInst *phi = mir_block(allocator->function, block->successors.items[edge])->first;
+  for (uint32_t i = 0, operand = 1 + state->departures[edge]; i < next->phi_count; i++, phi = phi->next) {
+    Vreg input = phi->operands[operand].vreg;
     Value *value = &allocator->values[input];
     if (is_constant(value)) continue;
-    add_worth(allocator, input, value, results ? chance * results[index].worth : 0);
-    value->first_wish = MIN(value->first_wish, allocator->wish_count);
+    end = add_worth(end, input, value, next->live ? chance * next->live[i].worth : 0);
+    value->end = MAX(value->end, state->end);
     Web *web = web_for(allocator, value);
-    web->edges_end = MAX(web->edges_end, from->rank + 1);
+    web->edges_end = MAX(web->edges_end, block->rank + 1);
   }
+  return end;
 }
 
 void liveness_meet_live_outs(Allocator *allocator, MirBlockId id) {
   const MirFunction *function = allocator->function;
   const MirBlock *block = mir_block(function, id);
-  allocator->met_count = 0;
+  Met *end = allocator->met;
   for (uint32_t edge = 0; edge < block->successors.count; edge++) {
     MirBlockId to = block->successors.items[edge];
     const MirBlock *successor = mir_block(function, to);
     float chance = block->chances[edge];
     if (successor->loop == block->loop) {
-      add_live_ins(allocator, &allocator->blocks[to], chance, true);
+      end = add_live_ins(end, allocator->values, &allocator->blocks[to], chance, true);
     } else {
       if (successor->loop_depth < block->loop_depth) chance *= LOOP_EXIT_DISCOUNT;
-      add_live_ins(allocator, &allocator->blocks[to], chance, false);
+      end = add_live_ins(end, allocator->values, &allocator->blocks[to], chance, false);
       /* Only the header of a loop that is entered from the side is sure to know what is live throughout it. */
       MirBlockId header = mir_entered_loop(function, block, successor);
       if (UNLIKELY(header != MIR_NO_BLOCK && header != to))
-        add_live_ins(allocator, &allocator->blocks[header], 0, false);
+        end = add_live_ins(end, allocator->values, &allocator->blocks[header], 0, false);
     }
-    if (successor->first->opcode == MIR_PHI)
-      add_phi_inputs(allocator, block, to, allocator->blocks[id].departures[edge], chance);
+    if (allocator->blocks[to].phi_count) end = add_phi_inputs(allocator, end, id, edge, chance);
   }
+  allocator->met_end = end;
 }
 
+/* The blocks still have the DAG's edges, which lie in one array. */
 static void find_departures(Allocator *allocator) {
-  const MirFunction *function = allocator->function;
-  BlockState *states = allocator->blocks;
-  for (MirBlockId id = 0; id < function->blocks.count; id++)
-    states[id].departures = ARENA_ARRAY(allocator->arena, uint32_t, mir_block(function, id)->successors.count);
-  VEC_FOR_EACH (block, &function->blocks)
-    for (uint32_t i = 0; i < block->predecessors.count; i++)
-      states[block->predecessors.items[i]].departures[block->arrivals[i]] = i;
+  const Dag *dag = allocator->function->dag;
+  const DagBlock *blocks = dag->blocks.items;
+  uint32_t *departures = ARENA_ARRAY(allocator->arena, uint32_t, dag->edges.count);
+  for (MirBlockId id = 0; id < dag->blocks.count; id++)
+    allocator->blocks[id].departures = departures + blocks[id].first_edge;
+  for (uint32_t i = 0; i < dag->edges.count; i++) {
+    uint32_t edge = blocks[dag->predecessors[i]].first_edge + dag->arrivals[i];
+    departures[edge] = i - blocks[dag->edges.items[edge].to].first_predecessor;
+  }
 }
 
 /* ---- Instructions ---- */
 
 static inline bool ends_life(Scan *scan, Vreg vreg, Value *value) {
-  value->first_wish = MIN(value->first_wish, scan->allocator->wish_count);
-  return meet(scan->allocator, vreg, value, scan->hazards) & (value->home >= scan->least_mortal) &
-         (value->home <= scan->most_mortal);
+  value->end = MAX(value->end, scan->position);
+  scan->met_end = meet(scan->met_end, vreg, value, scan->hazards);
+  return !value->use & (value->home >= scan->least_mortal) & (value->home <= scan->most_mortal);
 }
 
 static inline void scan_use(Scan *scan, MirOperand *use) {
@@ -121,7 +130,7 @@ static inline void scan_definition(Scan *scan, MirInst *inst, MirOperand *def) {
   allocator->definitions[def->vreg] = inst;
   value->home = (Home)scan->block->rank;
   value->hazards = scan->hazards;
-  value->last_wish = allocator->wish_count;
+  value->wish = scan->wish_count;
   def->is_last = !value->use;
 }
 
@@ -139,8 +148,8 @@ static inline void link_result(Scan *scan, const MirInst *inst, const MirOperand
     }
   }
   const Web *web = &allocator->webs.items[value->web];
-  allocator->wishes[allocator->wish_count] = value->web;
-  allocator->wish_count += (web->hint | web->edges_end) != 0;
+  allocator->wishes[scan->wish_count] = (Wish){value->web, scan->position};
+  scan->wish_count += (web->hint | web->edges_end) != 0;
 }
 
 static void add_hazard(Scan *scan, const MirInst *inst, RegisterSet fixed) {
@@ -207,7 +216,7 @@ static void scan_special(Scan *scan, MirInst *inst) {
 }
 
 static inline void scan_inst(Scan *scan, MirInst *inst) {
-  scan->step += length_of(inst);
+  scan->position--;
   MirOperand *first = inst->operands, *end = first + inst->operand_count;
   bool has_result = first < end && first->role == MIR_DEF;
   bool is_special = mir_is_call(inst) | (inst->opcode == MIR_KEEP_ALIVE);
@@ -215,9 +224,11 @@ static inline void scan_inst(Scan *scan, MirInst *inst) {
   for (const MirOperand *use = first + has_result; use < end; use++)
     is_special |= (use->role != MIR_USE) | (use->constraint == MIR_IN_FIXED);
   if (is_special) {
+    scan->step += length_of(inst);
     scan_special(scan, inst);
     return;
   }
+  scan->step++;
   inst->flags |= MIR_IS_PLAIN;
   for (MirOperand *use = first + has_result; use < end; use++) scan_use(scan, use);
   if (!has_result) return;
@@ -245,9 +256,9 @@ static void add_hazards(Hazards *sum, const Hazards *more) {
 /* Values from outside the block's loop are left for its header. */
 static void expose_to_block(Scan *scan) {
   Allocator *allocator = scan->allocator;
-  for (const Met *met = allocator->met, *end = met + allocator->met_count; met < end; met++) {
+  for (const Met *met = allocator->met, *end = allocator->met_end; met < end; met++) {
     const Value *value = &scan->values[met->vreg];
-    uint32_t start = value->home == (Home)scan->block->rank ? value->hazards : scan->hazards;
+    uint32_t start = either(value->home == (Home)scan->block->rank, value->hazards, scan->hazards);
     if ((start <= met->hazards) | (value->home < scan->least_mortal) | is_constant(value)) continue;
     Hazards crossed = hazards_between(scan, met->hazards, start);
     webs_expose(allocator, met->vreg, &crossed);
@@ -276,26 +287,30 @@ static void expose_to_loop(Allocator *allocator, MirBlockId header) {
 /* ---- Blocks ---- */
 
 static inline float worth_at_start(const Value *value, uint32_t length) {
-  float worth = value->worth * worth_at(length - value->use);
-  return MAX(worth, LEAST_WORTH);
+  return worth_before(value->worth, length - value->use);
 }
 
-/* Lists and forgets what has been met. Of the constants, only those among the first `lasting` are live. */
-static void list_live_ins(Allocator *allocator, const MirBlock *block, BlockState *state, uint32_t lasting) {
+/* Lists and forgets what has been met. A constant is live only if it was met before `lasting`. */
+static void list_live_ins(Scan *scan, const MirBlock *block, BlockState *state, const Met *lasting) {
+  Allocator *allocator = scan->allocator;
   Value *values = allocator->values;
-  const Met *met = allocator->met;
-  uint32_t length = state->length, count = allocator->met_count;
-  Live *live = state->live = ARENA_ARRAY(allocator->arena, Live, state->phi_count + count + 1);
-  for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next)
+  const Met *met = allocator->met, *end = allocator->met_end;
+  uint32_t length = state->length;
+  Live *first = ARENA_ARRAY(allocator->arena, Live, state->phi_count + (uint64_t)(end - met) + 1), *live = first;
+  for (const MirInst *phi = block->first; phi != state->body; phi = phi->next)
     *live++ = (Live){phi->operands->vreg, worth_at_start(&values[phi->operands->vreg], length)};
-  Home here = (Home)block->rank;
-  for (uint32_t i = 0; i < count; i++) {
-    Value *value = &values[met[i].vreg];
-    *live = (Live){met[i].vreg, worth_at_start(value, length)};
-    live += (value->home != here) & ((i < lasting) | !is_constant(value));
+  /* The homes from `here` to `excluded` are not live. */
+  for (Home here = (Home)block->rank, excluded = here; met < end; met++) {
+    Value *value = &values[met->vreg];
+    *live = (Live){met->vreg, worth_at_start(value, length)};
+    excluded = met == lasting ? HOME_OF_CONSTANTS : excluded;
+    live += (uint32_t)value->home - (uint32_t)here > (uint32_t)(excluded - here);
     forget(value);
   }
-  state->live_count = (uint32_t)(live - state->live);
+  uint32_t count = (uint32_t)(live - first);
+  scan->cost += (uint64_t)(count - state->live_count) * block->predecessors.count;
+  state->live = first;
+  state->live_count = count;
 }
 
 static bool hoists_constants(const MirFunction *function, const MirBlock *block) {
@@ -309,9 +324,11 @@ static void take_first_turn(Scan *scan, MirBlockId id) {
   Allocator *allocator = scan->allocator;
   const MirBlock *block = scan->block = mir_block(allocator->function, id);
   BlockState *state = &allocator->blocks[id];
+  state->end = --scan->position;
   liveness_meet_live_outs(allocator, id);
   bool hoists = hoists_constants(allocator->function, block);
-  uint32_t lasting = hoists ? UINT32_MAX : allocator->met_count;
+  const Met *lasting = hoists ? NULL : allocator->met_end;
+  scan->met_end = allocator->met_end;
   scan->least_mortal = first_rank_of(allocator->function, block->loop);
   scan->most_mortal = HOME_OF_CONSTANTS - hoists;
   scan->step = scan->counts.count = 1;
@@ -320,61 +337,77 @@ static void take_first_turn(Scan *scan, MirBlockId id) {
 
   MirInst *inst = block->last;
   for (; inst && inst->opcode != MIR_PHI; inst = inst->previous) scan_inst(scan, inst);
-  for (; inst; inst = inst->previous, state->phi_count++) {
+  state->body = inst ? inst->next : block->first;
+  push_if(inst, allocator->phi_blocks.items, &allocator->phi_blocks.count, id);
+  for (state->phi_count = 0; inst; inst = inst->previous, state->phi_count++) {
     scan_definition(scan, inst, inst->operands);
-    allocator->wishes[allocator->wish_count++] = web_for(allocator, &scan->values[inst->operands->vreg])->parent;
+    WebId web = web_for(allocator, &scan->values[inst->operands->vreg])->parent;
+    allocator->wishes[scan->wish_count++] = (Wish){web, scan->position - 1};
   }
   state->length = scan->step;
+  allocator->met_end = scan->met_end;
   if (scan->hazards) expose_to_block(scan);
-  list_live_ins(allocator, block, state, lasting);
+  list_live_ins(scan, block, state, lasting);
 }
 
 /* ---- Loops ---- */
 
 /* A register is worth more to a value than the first turn found, unless the block itself uses it. */
 static void meet_again(Allocator *allocator, const BlockState *state) {
-  for (const Live *live = state->live, *end = live + state->live_count; live < end; live++) {
-    Value *value = &allocator->values[live->vreg];
-    meet(allocator, live->vreg, value, 0);
-    float found = worth_at_start(value, state->length);
+  Value *values = allocator->values;
+  Met *end = allocator->met_end;
+  uint32_t length = state->length;
+  for (const Live *live = state->live, *last = live + state->live_count; live < last; live++) {
+    Value *value = &values[live->vreg];
+    end = meet(end, live->vreg, value, 0);
+    float found = worth_at_start(value, length);
     value->worth = MAX(found, live->worth);
-    value->use = state->length;
+    value->use = length;
   }
+  allocator->met_end = end;
 }
 
 /* Adds to what is live into a header all that is live throughout the loop around its own. */
-static void inherit(Allocator *allocator, MirBlockId header) {
+static void inherit(Scan *scan, MirBlockId header) {
+  Allocator *allocator = scan->allocator;
   BlockState *state = &allocator->blocks[header];
-  allocator->met_count = 0;
+  allocator->met_end = allocator->met;
   meet_again(allocator, state);
-  uint32_t own = allocator->met_count;
+  const Met *inherited = allocator->met_end;
   const BlockState *outer = &allocator->blocks[allocator->function->flow.parent_loop[header]];
   for (uint32_t i = outer->phi_count; i < outer->live_count; i++)
-    meet(allocator, outer->live[i].vreg, &allocator->values[outer->live[i].vreg], 0);
-  list_live_ins(allocator, mir_block(allocator->function, header), state, own);
+    allocator->met_end = meet(allocator->met_end, outer->live[i].vreg, &allocator->values[outer->live[i].vreg], 0);
+  list_live_ins(scan, mir_block(allocator->function, header), state, inherited);
 }
 
-static void take_second_turns(Allocator *allocator, const MirBlock *outermost) {
+static void take_second_turns(Scan *scan, const MirBlock *outermost, uint64_t budget) {
+  Allocator *allocator = scan->allocator;
   const MirBlockId *order = allocator->function->order.items;
-  for (uint32_t rank = outermost->rank + 1; rank < outermost->loop_end; rank++)
-    if (block_at(allocator, rank)->loop_end) inherit(allocator, order[rank]);
-  for (uint32_t rank = outermost->loop_end; rank-- > outermost->rank;) {
+  for (uint32_t rank = outermost->rank + 1; rank < outermost->loop_end && scan->cost <= budget; rank++)
+    if (block_at(allocator, rank)->loop_end) inherit(scan, order[rank]);
+  for (uint32_t rank = outermost->loop_end; rank-- > outermost->rank && scan->cost <= budget;) {
     BlockState *state = &allocator->blocks[order[rank]];
     liveness_meet_live_outs(allocator, order[rank]);
     meet_again(allocator, state);
-    list_live_ins(allocator, block_at(allocator, rank), state, UINT32_MAX);
+    list_live_ins(scan, block_at(allocator, rank), state, NULL);
   }
 }
 
-/* A value that is still of unknown home when a loop uses it is then from before the loop. */
-static void find_homes_in_loops(Allocator *allocator) {
+/* Finds what the first turn needs to know of the blocks ahead of it: their phis, and the homes of the values that they
+ * define. Any other value that they use is from before the loop. */
+static void survey_loop(Allocator *allocator, const MirBlock *outermost) {
   Value *values = allocator->values;
-  VEC_FOR_EACH (block, &allocator->function->blocks) {
-    if (block->loop == MIR_NO_BLOCK) continue;
-    Home here = (Home)block->rank, elsewhere;
-    MIR_FOR_EACH_INST (inst, block)
-      for (const MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++)
-        *(mir_is_def(operand) ? &values[operand->vreg].home : &elsewhere) = here;
+  for (uint32_t rank = outermost->rank; rank < outermost->loop_end; rank++) {
+    MirBlockId id = allocator->function->order.items[rank];
+    uint32_t phi_count = 0;
+    MIR_FOR_EACH_INST (inst, mir_block(allocator->function, id)) {
+      phi_count += inst->opcode == MIR_PHI;
+      for (const MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
+        Home *home = &values[operand->vreg].home;
+        *home = (Home)either(mir_is_def(operand), rank, (uint32_t)*home);
+      }
+    }
+    allocator->blocks[id].phi_count = phi_count;
   }
 }
 
@@ -393,26 +426,32 @@ static void list_live_references(Allocator *allocator) {
   }
 }
 
-void liveness_find(Allocator *allocator) {
+bool liveness_find(Allocator *allocator, uint64_t budget) {
   const MirFunction *function = allocator->function;
-  Scan scan = {.allocator = allocator, .values = allocator->values};
+  Scan scan = {.allocator = allocator, .values = allocator->values, .wish_count = 1, .position = UINT32_MAX};
+  allocator->wishes[0] = (Wish){0, scan.position};
   VEC_PUSH(allocator->arena, &scan.counts, (HazardCounts){0});
-  VEC_START(allocator->arena, &allocator->webs, function->vregs.count / 4 + 8);
+  VEC_START(allocator->arena, &allocator->phi_blocks, function->blocks.count);
+  VEC_START(allocator->arena, &allocator->webs, function->vregs.count / 3 + 8);
   webs_add(allocator);
   find_departures(allocator);
-  if (function->has_loops) {
-    allocator->loops = ARENA_ZEROED(allocator->arena, Hazards, function->blocks.count);
-    find_homes_in_loops(allocator);
+  if (function->has_loops) allocator->loops = ARENA_ZEROED(allocator->arena, Hazards, function->blocks.count);
+  for (uint32_t rank = 0; function->has_loops && rank < function->order.count;) {
+    const MirBlock *block = block_at(allocator, rank);
+    if (block->loop_end) survey_loop(allocator, block);
+    rank = MAX(rank + 1, block->loop_end);
   }
-  for (uint32_t rank = function->order.count; rank--;) {
+  for (uint32_t rank = function->order.count; rank-- && scan.cost <= budget;) {
     MirBlockId id = function->order.items[rank];
     take_first_turn(&scan, id);
     if (!scan.block->loop_end) continue;
     expose_to_loop(allocator, id);
-    if (scan.block->loop_depth == 1) take_second_turns(allocator, scan.block);
+    if (scan.block->loop_depth == 1) take_second_turns(&scan, scan.block, budget);
   }
+  if (scan.cost > budget) return false;
   if (allocator->blocks[0].live_count)
     trap_bug(allocator->arena->trap, "v%u is used where its definition may not have run",
              allocator->blocks[0].live->vreg);
   if (function->has_statepoints) list_live_references(allocator);
+  return true;
 }

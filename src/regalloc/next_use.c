@@ -11,7 +11,7 @@ enum { NEVER, AFTER_BLOCK }; /* The ends of chains. */
 
 static void chain_uses(Assigner *assigner) {
   Allocator *allocator = assigner->allocator;
-  for (uint32_t i = 0; i < allocator->met_count; i++) forget(&assigner->values[allocator->met[i].vreg]);
+  for (const Met *met = allocator->met; met < allocator->met_end; met++) forget(&assigner->values[met->vreg]);
   liveness_meet_live_outs(allocator, assigner->id);
   assigner->next_uses.count = 0;
   for (unsigned end = NEVER; end <= AFTER_BLOCK; end++) VEC_PUSH(allocator->arena, &assigner->next_uses, (NextUse){0});
@@ -23,7 +23,7 @@ static void chain_uses(Assigner *assigner) {
     for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
       Value *value = &assigner->values[use->vreg];
       if (is_only_recorded(inst, use) | (use->constraint == MIR_IN_FIXED && is_constant(value))) continue;
-      meet(allocator, use->vreg, value, 0);
+      allocator->met_end = meet(allocator->met_end, use->vreg, value, 0);
       assigner->next_uses.items[assigner->next_uses.count] = (NextUse){step, value->use};
       value->use = assigner->next_uses.count++;
     }

@@ -21,9 +21,9 @@ bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candi
 /* Leaves out the registers that other webs will ask for while the value lives, the earliest first. */
 static inline RegisterSet make_way(const Assigner *assigner, const Value *value, const Web *web,
                                    RegisterSet candidates) {
-  uint32_t last = MAX(value->first_wish, MAX(assigner->wish, LOOK_AHEAD) - LOOK_AHEAD);
-  for (uint32_t wish = assigner->wish; wish > last; wish--) {
-    const Web *other = web_at(assigner, assigner->allocator->wishes[wish - 1]);
+  const Wish *wish = &assigner->allocator->wishes[assigner->wish - 1];
+  for (unsigned seen = 0; (seen < LOOK_AHEAD) & (wish->position < value->end); seen++, wish--) {
+    const Web *other = web_at(assigner, wish->web);
     RegisterSet wanted = other->reg ? other->reg : other->hint;
     candidates = prefer(candidates, other == web ? 0 : ~wanted);
   }
@@ -40,7 +40,7 @@ Register choose_register(const Assigner *assigner, const Value *value, RegisterS
       (assigner->preserved & web->reg || web->edges_end > assigner->block->rank || !needs_preserved(assigner, web)))
     return (Register)lowest_bit(web->reg);
   RegisterSet shunned = allocator->costly;
-  if (wants_preserved(assigner, web, candidates)) {
+  if (web->calls_end && wants_preserved(assigner, web, candidates)) {
     candidates &= assigner->preserved;
     shunned = 0;
   }

@@ -2,6 +2,9 @@
 
 #include "regalloc/allocator.h"
 
+/* A value costs one for each edge that it is live across. A function may cost TOLERATED for each value and edge. */
+enum { HARMLESS_COST = 1 << 18, TOLERATED = 16 };
+
 static void start_values(Allocator *allocator) {
   const MirFunction *function = allocator->function;
   const uint8_t *banks = function->dag->target->banks;
@@ -9,15 +12,15 @@ static void start_values(Allocator *allocator) {
   Value *value = allocator->values = ARENA_ZEROED(allocator->arena, Value, count);
   VEC_FOR_EACH (info, &function->vregs) {
     value->home = info->flags & VREG_CONSTANT ? HOME_OF_CONSTANTS : HOME_UNKNOWN;
-    value->first_wish = UINT32_MAX;
+
     value++->bank = banks[info->type];
   }
   allocator->definitions = ARENA_ARRAY(allocator->arena, MirInst *, count);
-  allocator->met = ARENA_ARRAY(allocator->arena, Met, count + 1);
-  allocator->wishes = ARENA_ARRAY(allocator->arena, WebId, count + 1);
+  allocator->met = allocator->met_end = ARENA_ARRAY(allocator->arena, Met, count + 1);
+  allocator->wishes = ARENA_ARRAY(allocator->arena, Wish, count + 2);
 }
 
-void regalloc_function(MirFunction *function, Arena *scratch) {
+bool regalloc_function(MirFunction *function, bool may_give_up, Arena *scratch) {
   Allocator allocator = {.function = function,
                          .arena = scratch,
                          .blocks = ARENA_ZEROED(scratch, BlockState, function->blocks.count),
@@ -28,11 +31,13 @@ void regalloc_function(MirFunction *function, Arena *scratch) {
         function->target->banks[bank].allocatable & ~function->frame.reserved;
   start_values(&allocator);
 
-  liveness_find(&allocator);
+  uint64_t budget = HARMLESS_COST + TOLERATED * ((uint64_t)function->vregs.count + function->dag->edges.count);
+  if (!liveness_find(&allocator, may_give_up ? budget : UINT64_MAX)) return false;
   webs_finish(&allocator);
   assign_function(&allocator);
   stores_choose(&allocator);
   slots_assign(&allocator);
   stores_insert_moves(&allocator);
   edges_resolve(&allocator);
+  return true;
 }

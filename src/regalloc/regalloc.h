@@ -10,6 +10,8 @@
 
 #include "mir/mir.h"
 
-void regalloc_function(MirFunction *function, Arena *scratch);
+/* If it may, it gives up on a function whose live sets are far larger than its code, and returns false. The code is
+ * then as good as unchanged. */
+bool regalloc_function(MirFunction *function, bool may_give_up, Arena *scratch);
 
 #endif

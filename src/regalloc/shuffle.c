@@ -1,6 +1,7 @@
 /* Puts an instruction's operands in their fixed registers, and moves whatever else is live out of their way and out of
  * what it clobbers. Spilling has left room for that. */
 #include "regalloc/assigner.h"
+#include "support/padded.h"
 
 typedef struct Shuffle {
   RegisterSet tied, unfixed; /* Their values have a use that is a result's partner, or that is not fixed. */
@@ -37,9 +38,11 @@ static void feed_inputs(Assigner *assigner, const Demand *demand, Shuffle *shuff
     waiting &= ~BIT(use->reg);
     RegisterSet home = home_of(assigner, use->vreg);
     if (home & redirected) relocate(shuffle, lowest_bit(home), use->reg);
-    if (holds(assigner, use->reg, use->vreg)) continue;
-    shuffle->overwritten |= BIT(use->reg);
-    plan_move(assigner, use->reg, home ? lowest_bit(home) : OWN_MEMORY, use->vreg);
+    bool is_wanting = !holds(assigner, use->reg, use->vreg);
+    shuffle->overwritten |= (RegisterSet)is_wanting << use->reg;
+    plan_move(assigner, use->reg, either(home, register_in(assigner->values[use->vreg].residence), OWN_MEMORY),
+              use->vreg);
+    assigner->allocator->moves.count -= !is_wanting;
   }
 }
 

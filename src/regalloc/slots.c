@@ -4,7 +4,7 @@
  * optimistically; then a member that is live together with another is cast out, and the outcasts try again among
  * themselves. Last, families whose ranges of blocks do not overlap share slots.
  *
- * Cost  Linear in the live sets, and in the instructions of the blocks that define the members of such families.
+ * Cost  O(log blocks) for each value; linear in the phis, and in the blocks that define the members of such families.
  */
 #include "regalloc/allocator.h"
 #include "regalloc/slot_sharing.h"
@@ -22,7 +22,6 @@ typedef struct Family {
 typedef struct Member {
   uint32_t family;
   uint32_t stamp; /* The latest, if it is live into the block whose phis are at hand. */
-  uint32_t first_rank, last_rank;
 } Member;
 
 typedef struct Slots {
@@ -102,7 +101,7 @@ static void separate_rivals(Slots *slots, MirBlockId id) {
   const BlockState *state = &allocator->blocks[id];
   slots->stamp++;
   for (uint32_t i = state->live_count; i--;) start_life(slots, state->live[i].vreg);
-  for (const MirInst *inst = first_after_phis(mir_block(allocator->function, id)); inst; inst = inst->next) {
+  for (const MirInst *inst = state->body; inst; inst = inst->next) {
     const MirOperand *end = inst->operands + inst->operand_count;
     for (const MirOperand *use = inst->operands; use < end; use++)
       if (allocator->values[use->vreg].is_spilled && !mir_is_def(use) && use->is_last)
@@ -126,21 +125,28 @@ static void form_families(Slots *slots) {
   }
 }
 
-/* What is live into a block is in its slot on the edges there, which count as their sources. */
-static void cover_block(Slots *slots, MirBlockId id) {
-  const Allocator *allocator = slots->allocator;
-  const MirBlock *block = mir_block(allocator->function, id);
-  uint32_t first = block->rank, last = block->rank;
-  VEC_FOR_EACH (from, &block->predecessors) {
-    first = MIN(first, mir_block(allocator->function, *from)->rank);
-    last = MAX(last, mir_block(allocator->function, *from)->rank);
-  }
-  const BlockState *state = &allocator->blocks[id];
-  for (uint32_t i = 0; i < state->live_count; i++) {
-    Member *member = member_of(slots, state->live[i].vreg);
-    member->first_rank = MIN(member->first_rank, first);
-    member->last_rank = MAX(member->last_rank, last);
-  }
+/* The block that has a position. */
+static const MirBlock *block_of(const Allocator *allocator, Position position) {
+  const MirBlockId *order = allocator->function->order.items;
+  uint32_t rank = 0;
+  for (uint32_t count = allocator->function->order.count; count > 1; count -= count / 2)
+    rank += (allocator->blocks[order[rank + count / 2 - 1]].end < position) * (count / 2);
+  return block_at(allocator, rank);
+}
+
+static void cover(SlotClaim *claim, uint32_t rank) {
+  claim->first_rank = MIN(claim->first_rank, rank);
+  claim->last_rank = MAX(claim->last_rank, rank);
+}
+
+/* A phi is put in its slot on the edges, which count as their sources. */
+static void cover_life(const Allocator *allocator, SlotClaim *claim, Vreg vreg) {
+  const Value *value = &allocator->values[vreg];
+  const MirBlock *home = block_at(allocator, (uint32_t)value->home);
+  cover(claim, home->rank);
+  if (value->end) cover(claim, slot_last_rank(allocator->function, home, block_of(allocator, value->end)));
+  if (allocator->definitions[vreg]->opcode != MIR_PHI) return;
+  VEC_FOR_EACH (from, &home->predecessors) cover(claim, mir_block(allocator->function, *from)->rank);
 }
 
 /* Each family claims a slot for the ranks of all its members. */
@@ -150,13 +156,11 @@ static void share_slots(Slots *slots) {
   uint32_t count = 0;
   VEC_FOR_EACH (spill, &allocator->spills) {
     Family *family = family_of(slots, spill->vreg);
-    const Member *member = member_of(slots, spill->vreg);
     if (!family->claim) {
       family->claim = &claims[count++];
       *family->claim = (SlotClaim){.first_rank = UINT32_MAX, .type = mir_moved_type(allocator->function, spill->vreg)};
     }
-    family->claim->first_rank = MIN(family->claim->first_rank, member->first_rank);
-    family->claim->last_rank = MAX(family->claim->last_rank, member->last_rank);
+    cover_life(allocator, family->claim, spill->vreg);
   }
   slot_sharing_grant(allocator->function, claims, count, allocator->arena);
   VEC_FOR_EACH (spill, &allocator->spills)
@@ -168,13 +172,9 @@ void slots_assign(Allocator *allocator) {
   if (!allocator->spills.count) return;
   Slots slots = {.allocator = allocator,
                  .members = ARENA_ZEROED(allocator->arena, Member, allocator->spills.count + 1)};
-  VEC_FOR_EACH (spill, &allocator->spills) {
-    found_family(&slots, spill->vreg);
-    Member *member = member_of(&slots, spill->vreg);
-    member->first_rank = member->last_rank = (uint32_t)allocator->values[spill->vreg].home;
-  }
+  VEC_FOR_EACH (spill, &allocator->spills) found_family(&slots, spill->vreg);
   /* A second return from setjmp reads slots whose values had seemed dead. */
   if (!function->dag->frame.calls_returns_twice) form_families(&slots);
-  VEC_FOR_EACH (id, &function->order) cover_block(&slots, *id);
+
   share_slots(&slots);
 }

@@ -57,13 +57,15 @@ static RegisterSet choose_victim(Assigner *assigner, const Demand *demand, Regis
 /* ---- Operands ---- */
 
 static inline bool needs_register(const Assigner *assigner, const MirOperand *use) {
-  return use->constraint == MIR_IN_REGISTER ||
-         (use->constraint == MIR_ANYWHERE && is_constant(&assigner->values[use->vreg]));
+  return (use->constraint == MIR_IN_REGISTER) |
+         ((use->constraint == MIR_ANYWHERE) & is_constant(&assigner->values[use->vreg]));
 }
 
 static inline void note_use(const Assigner *assigner, Demand *demand, const MirOperand *use, RegisterSet home) {
-  if (needs_register(assigner, use)) demand->in_register |= home;
-  if (use->constraint == MIR_IN_FIXED) demand->in_fixed |= home;
+  if (use->constraint == MIR_IN_FIXED)
+    demand->in_fixed |= home;
+  else
+    demand->in_register |= home * needs_register(assigner, use);
   if (use->role == MIR_LASTING_USE) {
     demand->lasting |= home;
     return;
@@ -149,7 +151,7 @@ static void reload_operands(Assigner *assigner, Demand *demand) {
     if (!needs_register(assigner, use) && !pays_to_load(assigner, use)) continue;
     bool has_heir = is_overwritten(assigner, use);
     const Value *heir = &assigner->values[has_heir ? operands->vreg : use->vreg];
-    if (has_heir) assigner->wish = heir->last_wish;
+    if (has_heir) assigner->wish = heir->wish;
     RegisterSet home = reload(assigner, demand, use->vreg, heir);
     overwritten |= has_heir * home;
     note_use(assigner, demand, use, home);
@@ -221,7 +223,7 @@ static unsigned count_copies(const Assigner *assigner, const Demand *demand, Reg
 static void make_room(Assigner *assigner, Demand *demand, unsigned index) {
   RegisterSet bank = assigner->allocator->banks[index];
   RegisterSet lost = fixed_registers(demand) | demand->clobbers, fixed_before = demand->inputs | demand->early;
-  if (!(bank & assigner->taken) || (!demand->defs[index] && !(bank & lost))) return;
+
   int after = (int)count_bits(bank & ~lost) - demand->defs[index];
   limit_held(assigner, demand, bank, MAX(after, 0));
   if (!demand->has_tie && !demand->early_defs[index] && !(bank & fixed_before && demand->has_free_uses)) return;
@@ -245,5 +247,11 @@ void spill_for_inst(Assigner *assigner, Demand *demand) {
   if (is_call) prepare_call(assigner, demand);
   bool is_in_the_way = assigner->taken & ~demand->dying & (fixed | demand->clobbers);
   if (!(is_in_the_way | demand->has_free_uses | demand->has_free_defs)) return;
-  for (unsigned bank = 0; bank < BANK_LIMIT; bank++) make_room(assigner, demand, bank);
+  unsigned crowded = 0;
+  for (unsigned i = 0; i < BANK_LIMIT; i++) {
+    RegisterSet bank = allocator->banks[i];
+    bool is_wanted = demand->defs[i] | ((bank & (fixed | demand->clobbers)) != 0);
+    crowded |= (unsigned)(is_wanted & ((bank & assigner->taken) != 0)) << i;
+  }
+  FOR_EACH_BIT (bank, crowded) make_room(assigner, demand, (unsigned)bank);
 }

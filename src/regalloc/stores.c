@@ -46,7 +46,7 @@ static MirBlock *birthplace_of(const Allocator *allocator, Vreg vreg) {
   MirBlock *next = mir_block(allocator->function, home->successors.items[0]);
   bool is_invoke =
       home->successors.count == 2 && mir_block(allocator->function, home->successors.items[1])->flags & BLOCK_LANDING;
-  return is_invoke && !is_join(next) ? next : NULL;
+  return is_invoke ? next : NULL;
 }
 
 void stores_choose(Allocator *allocator) {
@@ -54,7 +54,8 @@ void stores_choose(Allocator *allocator) {
     const Move *move = &allocator->moves.items[gap->first];
     if (move->to == OWN_MEMORY) note_store(allocator, move->vreg, gap->block->frequency);
   }
-  VEC_FOR_EACH (id, &allocator->joins) note_edge_stores(allocator, *id);
+  VEC_FOR_EACH (id, &allocator->joins)
+    if (allocator->blocks[*id].expects_stores) note_edge_stores(allocator, *id);
   VEC_FOR_EACH (spill, &allocator->spills) {
     Value *value = &allocator->values[spill->vreg];
     const MirBlock *birthplace = birthplace_of(allocator, spill->vreg);

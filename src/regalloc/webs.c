@@ -43,28 +43,24 @@ void webs_expose(Allocator *allocator, Vreg vreg, const Hazards *hazards) {
   web->avoided |= hazards->fixed;
 }
 
-static void mark_live_ins(Allocator *allocator, const BlockState *state, uint32_t mark) {
-  for (uint32_t i = state->phi_count; i < state->live_count; i++) allocator->values[state->live[i].vreg].use = mark;
-}
-
 /* A phi cannot share with an input that lives on, nor two phis of one loop with each other. */
 static void unite_phis(Allocator *allocator, const MirBlock *block, const BlockState *state, uint64_t header) {
   Web *webs = allocator->webs.items;
-  const Value *values = allocator->values;
+  Value *values = allocator->values;
   for (uint32_t i = 0; header && i < state->phi_count; i++)
     find(webs, values[state->live[i].vreg].web)->headers |= header;
-  mark_live_ins(allocator, state, 1);
-  for (const MirInst *phi = block->first; phi->opcode == MIR_PHI; phi = phi->next) {
+  uint32_t stamp = ~block->rank;
+  for (uint32_t i = state->phi_count; i < state->live_count; i++) values[state->live[i].vreg].stamp = stamp;
+  for (const MirInst *phi = block->first; phi != state->body; phi = phi->next) {
     Web *web = find(webs, values[phi->operands->vreg].web);
     for (uint32_t i = 1; i < phi->operand_count; i++) {
       const Value *input = &values[phi->operands[i].vreg];
       Web *other = find(webs, input->web);
-      if (!input->web || input->use || web->headers & other->headers) continue;
+      if ((input->web == 0) | (input->stamp == stamp) | ((web->headers & other->headers) != 0)) continue;
       unite(web, other);
       web = MIN(web, other);
     }
   }
-  mark_live_ins(allocator, state, 0);
 }
 
 static void absorb(Web *root, const Web *web) {
@@ -79,10 +75,10 @@ static void absorb(Web *root, const Web *web) {
 void webs_finish(Allocator *allocator) {
   const MirFunction *function = allocator->function;
   uint32_t loop_count = 0;
-  VEC_FOR_EACH (id, &function->order) {
-    if (!allocator->blocks[*id].phi_count) continue;
-    const MirBlock *block = mir_block(function, *id);
-    unite_phis(allocator, block, &allocator->blocks[*id], block->loop_end ? BIT(loop_count++ % 64) : 0);
+  for (uint32_t i = allocator->phi_blocks.count; i--;) {
+    MirBlockId id = allocator->phi_blocks.items[i];
+    const MirBlock *block = mir_block(function, id);
+    unite_phis(allocator, block, &allocator->blocks[id], block->loop_end ? BIT(loop_count++ % 64) : 0);
   }
   Web *webs = allocator->webs.items;
   for (WebId id = 1; id < allocator->webs.count; id++) {
