@@ -187,6 +187,16 @@ static void prepare_module(Compilation *compilation) {
   compilation->trap.context = NO_POSITION;
 }
 
+static void create_tasks(Compilation *compilation) {
+  VEC(const IrGlobal *) functions = {0};
+  VEC_FOR_EACH (global, &compilation->module->globals)
+    if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
+      VEC_PUSH(&compilation->scratch, &functions, *global);
+  VEC_START(&compilation->arena, &compilation->pipeline->tasks, functions.count);
+  VEC_FOR_EACH (function, &functions)
+    VEC_PUSH(&compilation->arena, &compilation->pipeline->tasks, (Task){.global = *function});
+}
+
 static void compile_module(Compilation *compilation) {
   IrModule *module = compilation->module;
   Arena *arena = &compilation->arena;
@@ -205,20 +215,20 @@ static void compile_module(Compilation *compilation) {
   if (!options->cpu.length && target->port->cpu) options->cpu = string_of(target->port->cpu);
   options->position_independent |= target->platform->is_always_pic;
   uint64_t features = machine_module_features(compilation);
-  ir_verify_module(module, arena);
+  ir_verify_module(module, &compilation->scratch);
+  arena_reset(&compilation->scratch);
 
   if (!string_equal(compilation->settings->print_after, STRING("read")))
     coroutines_add_globals(module, &compilation->scratch);
   Pipeline *pipeline = compilation->pipeline = ARENA_NEW(arena, Pipeline);
-  VEC_FOR_EACH (global, &module->globals)
-    if ((*global)->kind == IR_GLOBAL_FUNCTION && (*global)->is_defined)
-      VEC_PUSH(arena, &pipeline->tasks, (Task){.global = *global});
+  create_tasks(compilation);
   options->is_for_collector = is_for_collector(compilation);
   pipeline_schedule(compilation);
   prepare_module(compilation);
   pipeline_run(compilation);
   assemble(compilation);
   threads_release(pipeline);
+  if (pipeline->program) release_all_bodies(pipeline->program);
 
   if (!is_stage(options->output)) build_object(compilation, features);
   if (compilation->settings->time_passes) compilation->timings = pipeline_format_timings(compilation);
@@ -269,7 +279,8 @@ void driver_dump_maps(Buffer *out, String bytes, Arena *arena) {
 void driver_release(Compilation *compilation) {
   Pipeline *pipeline = compilation->pipeline;
   if (pipeline) threads_release(pipeline);
-  if (pipeline && pipeline->program) program_release(pipeline->program);
+  if (pipeline && pipeline->program) release_all_bodies(pipeline->program);
+  if (pipeline && pipeline->program) program_restore_module(pipeline->program);
   if (pipeline) export_restore_module(compilation);
   for (uint32_t i = 0; pipeline && i < pipeline->worker_count; i++) arena_release(&pipeline->workers[i].keep);
   if (compilation->module) compilation->module->detail = IR_DETAIL_CODE;

@@ -90,11 +90,10 @@ void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {
   unit->traits = optimizer->size < SMALL_FUNCTION ? unit->traits | SMALL : unit->traits & ~(uint64_t)SMALL;
 }
 
+/* What the rounds of the second stage have left undone in a large function is not worth another look at everything. */
 void optimize_publish(Unit *unit) {
-  bool is_final = unit->worker->optimizer.held && !(unit->traits & WORK(OPT_CALLS)) &&
-                  unit->worker->optimizer.size >= SMALL_FUNCTION;
+  bool is_final = (unit->traits & (LASTING | SMALL | WORK(OPT_CALLS))) == LASTING;
   program_publish(&unit->worker->optimizer, unit->traits & WORK(OPT_CHANGED));
-  /* What the rounds of the second stage have left undone is not worth another look at everything. */
   unit->task->traits = unit->traits & ~WORK(is_final ? OPT_CHANGED | OPT_LOCAL_WORK : OPT_CHANGED);
   unit->traits |= FINISHED;
 }
@@ -105,7 +104,14 @@ void optimize_resume(Unit *unit) {
   program_resume(optimizer, unit->task->global, unit->arena);
   unit->body = optimizer->function;
   unit->machine = machine_for_function(unit->worker, unit->task->global);
-  if (!optimizer->is_late) return;
+  const IrGlobal *function = unit->task->global;
+  if (optimizer->is_late || !program_has_one_call(optimizer->program, function) ||
+      ir_has(function->signature.function, IR_NOINLINE))
+    unit->traits |= LASTING;
+  if (!optimizer->is_late) {
+    unit->traits |= WORK(OPT_LOCAL_WORK & ~OPT_ALLOCAS);
+    return;
+  }
   if (!(unit->traits & WORK(OPT_VALUES))) opt_note_combined(optimizer);
   if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
   if (unit->body->blocks.count > 1) unit->traits |= WORK(OPT_LOOPS | OPT_NESTS);

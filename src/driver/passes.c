@@ -215,9 +215,9 @@ static void encode_tables(Unit *u) {
 #define COMBINE        OPT("combine", "fold, number and forward values", opt_combine, IMPROVING | WORK(OPT_VALUES))
 #define SIMPLIFY_CFG   OPT("simplify-cfg", "merge blocks, and make selects", opt_simplify_cfg, IMPROVING | WORK(OPT_BLOCKS))
 #define CLEANUPS       OPT("cleanups", "drop and join funclets", opt_simplify_cleanups, IMPROVING | ANCHORED)
-#define THREAD_JUMPS   OPT("thread-jumps", "skip branches that are decided", opt_thread_jumps, IMPROVING | WORK(OPT_JUMPS))
+#define THREAD_JUMPS   OPT("thread-jumps", "skip branches that are decided", opt_thread_jumps, IMPROVING | LASTING | WORK(OPT_JUMPS))
 #define ELIDE_COPIES   OPT("elide-copies", "make values where they are wanted", opt_elide_copies, IMPROVING | WORK(OPT_COPIES))
-#define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | WORK(OPT_STORES))
+#define REMOVE_STORES  OPT("dead-stores", "remove stores that nothing reads", opt_remove_dead_stores, IMPROVING | LASTING | WORK(OPT_STORES))
 #define SHORT_LOOPS    OPT("short-loops", "remove their polls", opt_remove_short_polls, IMPROVING | POLLING)
 #define ESCAPE         OPT("escape", "keep objects out of the heap", opt_remove_allocations, IMPROVING | PROMOTING | WORK(OPT_OBJECTS))
 #define SIMPLIFY       TYPE_LOCALS, SROA, COMBINE, SIMPLIFY_CFG
@@ -235,7 +235,9 @@ const Pass passes[] = {
 
   /* The optimizer: each function alone, */
   MUST(IR, "begin",                 "hand it to the optimizer",               optimize_begin,      OPTIMIZER),
-  DESCRIBE_CALLS, SIMPLIFY, THREAD_JUMPS,
+  DESCRIBE_CALLS, TYPE_LOCALS, SROA,
+  OPT("expectations",               "make branch weights of them",            opt_weigh_expectations, IMPROVING | WORK(OPT_EXPECTATIONS)),
+  SIMPLIFY_CFG,
   PUBLISH,
   MODULE("plan",                    "find what is live, constant and first",  optimize_plan),
 
@@ -248,7 +250,7 @@ const Pass passes[] = {
   OPT("tail-recursion",             "turn it into loops",                     opt_remove_tail_recursion, IMPROVING),
   OPT("switch-tables",              "look constants up",                      opt_tabulate_switches,     IMPROVING),
   REPEAT("describe-calls", 10, 0, OPT_CALLS | OPT_INLINING),
-  REPEAT("describe-calls", 1, 0, OPT_VALUES), REPEAT("describe-calls", 3, SMALL, OPT_VALUES),
+  REPEAT("describe-calls", 1, LASTING, OPT_VALUES), REPEAT("describe-calls", 3, LASTING | SMALL, OPT_VALUES),
   OPT("barriers",                   "remove those of new objects",            opt_remove_barriers,       IMPROVING),
   SHORT_LOOPS,
   PUBLISH,

@@ -33,6 +33,7 @@ typedef enum Trait {
   IMPROVING = GC_NEED_LIMIT << 18, /* and not only where it must, */
   PROMOTING = GC_NEED_LIMIT << 19, /* and its allocas too. */
   SMALL = GC_NEED_LIMIT << 22,     /* Another round of it costs little, and may be paid back by each caller. */
+  LASTING = GC_NEED_LIMIT << 21,   /* It is not likely to be taken into its only caller, and improved again there. */
 
   COROUTINES = GC_NEED_LIMIT << 20, /* It is a part of one, or has a handle. */
   CROWDED = GC_NEED_LIMIT << 21,    /* Register allocation has given up on its live sets. */

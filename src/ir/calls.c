@@ -1,8 +1,18 @@
 #include "ir/calls.h"
 
+#include "support/padded.h"
+
 #include "ir/effects.h"
 
 #include <stdio.h>
+
+IndexVec ir_list_calls(const IrFunction *function, Arena *arena) {
+  uint32_t count = 0;
+  IrValue *calls = ARENA_ARRAY(arena, IrValue, function->insts.count);
+  for (IrValue value = 1, end = function->insts.count; value < end; value++)
+    push_if(ir_is_call(ir_inst(function, value)->op), calls, &count, value);
+  return (IndexVec){calls, count, function->insts.count};
+}
 
 IrValue ir_function_named(IrFunction *function, const char *name) {
   Arena *arena = function->arena;

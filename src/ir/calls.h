@@ -4,6 +4,9 @@
 
 #include "ir/edit.h"
 
+/* All of a body's, by their numbers. */
+IndexVec ir_list_calls(const IrFunction *function, Arena *arena);
+
 /* The address of what ir_runtime_symbol finds. */
 IrValue ir_function_named(IrFunction *function, const char *name);
 

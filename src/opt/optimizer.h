@@ -23,6 +23,7 @@ typedef enum OptWork {
   OPT_LOOPS = 1 << 9,    /* It may have some. Each pass that finds one says so again. */
   OPT_NESTS = 1 << 10,   /* They have changed so much that the loop passes should start over. */
   OPT_OBJECTS = 1 << 11, /* An allocation may have become needless. */
+  OPT_EXPECTATIONS = 1 << 12,
   OPT_MEMORY = OPT_COPIES | OPT_STORES,
   OPT_LOCAL_WORK = OPT_ALLOCAS | OPT_VALUES | OPT_BLOCKS | OPT_JUMPS | OPT_MEMORY,
 } OptWork;

@@ -1,10 +1,17 @@
+#include "ir/calls.h"
 #include "analysis/declared.h"
-#include "ir/edit.h"
 #include "ir/linkage.h"
 #include "opt/ipo/ipo.h"
 #include "opt/ipo/program.h"
 
-static const Version *describe(Optimizer *optimizer, IrInst *inst) {
+/* Whether its promises are just its own and its callee's, so that more of those can simply be added. */
+static bool is_ordinary(const IrInst *inst, const IrGlobal *callee, IrPromises known) {
+  const IrCall *call = inst->call;
+  return !((call->promises.marks | known.marks) & IR_IS_FIXED) && !call->has_deopt && !call->safepoint &&
+         callee->signature.type == call->signature.type && !ir_is_poll(inst);
+}
+
+static const Version *describe(Optimizer *optimizer, IrInst *inst, bool is_described) {
   const Program *program = optimizer->program;
   const IrGlobal *callee = ir_direct_callee(optimizer->function, inst);
   Summary *summary = program_summary(program, callee);
@@ -12,27 +19,38 @@ static const Version *describe(Optimizer *optimizer, IrInst *inst) {
   IrPromises known = version                                           ? version->promises
                      : callee && callee->index < program->global_count ? program->declared[callee->index]
                                                                        : (IrPromises){0};
-  declared_settle_call(optimizer->function, inst, known, optimizer->options->guarantees_tail_calls);
+  if (is_described && version && is_ordinary(inst, callee, known))
+    ir_add_promises(&inst->call->promises, known);
+  else
+    declared_settle_call(optimizer->function, inst, known, optimizer->options->guarantees_tail_calls);
   optimizer->allocates |= inst->call->promises.role != IR_NO_ROLE;
   if (!program->module->has_collector) inst->call->promises.lacks |= IR_COLLECTS;
   if (callee && (!summary || version == &summary->final)) inst->call->promises.marks |= IR_IS_SETTLED;
   return version;
 }
 
-void opt_describe_call(Optimizer *optimizer, IrValue call) { describe(optimizer, ir_inst(optimizer->function, call)); }
+void opt_describe_call(Optimizer *optimizer, IrValue call) {
+  describe(optimizer, ir_inst(optimizer->function, call), false);
+}
 
 OptWork opt_describe_calls(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   uint32_t count = function->insts.count;
   IrValue *replacements = NULL;
   OptWork work = 0;
-  for (IrValue value = 1; value < count; value++) {
+  IndexVec calls = ir_list_calls(function, optimizer->scratch);
+  /* What a recursive call is at last found to promise is not worth another look at everything. */
+  OptWork gain = optimizer->is_late ? OPT_CHANGED : OPT_CHANGED | OPT_VALUES | OPT_MEMORY;
+  for (uint32_t i = 0; i < calls.count; i++) {
+    IrValue value = calls.items[i];
     IrInst *inst = ir_inst(function, value);
-    if (!ir_is_call(inst->op) || inst->call->promises.marks & IR_IS_SETTLED) continue;
+    if (inst->call->promises.marks & IR_IS_SETTLED) continue;
     IrPromises before = inst->call->promises;
-    const Version *version = describe(optimizer, inst);
+    const Version *version = describe(optimizer, inst, !optimizer->is_late);
     before.marks |= inst->call->promises.marks & IR_IS_SETTLED;
-    if (memcmp(&before, &inst->call->promises, sizeof before) != 0) work |= OPT_CHANGED | OPT_VALUES | OPT_MEMORY;
+    if (memcmp(&before, &inst->call->promises, sizeof before) != 0) work |= gain;
+    if (inst->call->intrinsic == IR_INTRINSIC_EXPECT || inst->call->intrinsic == IR_INTRINSIC_EXPECT_WITH_PROBABILITY)
+      work |= OPT_EXPECTATIONS;
     if (!version || !version->result || version->result->type != inst->type || ir_is_fixed_call(inst) ||
         inst->call->has_deopt)
       continue;
@@ -42,7 +60,7 @@ OptWork opt_describe_calls(Optimizer *optimizer) {
     work |= OPT_CHANGED | OPT_VALUES;
   }
   if (replacements) ir_replace_values(function, replacements, count);
-  if (work) optimizer->fingerprint_count = 0;
+  if (work & OPT_VALUES) optimizer->fingerprint_count = 0;
   return work;
 }
 

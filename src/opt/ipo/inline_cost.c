@@ -95,6 +95,7 @@ static uint32_t cost_at(Optimizer *optimizer, const IrInst *call, const Version 
                         Preview *preview) {
   const IrFunction *function = optimizer->function, *body = &callee->packed->body;
   uint32_t saved = INLINE_CALL_COST + call->call->argument_count, cost = callee->cost;
+  if (callee->is_straight && cost <= saved) return 0;
   for (uint32_t i = 0; i < body->global->signature.type->count; i++) {
     const IrInst *argument = ir_inst(function, ir_arguments(call)[i]);
     if (argument->op == IR_GEP) argument = ir_inst(function, argument->operands[0]);
@@ -124,10 +125,11 @@ static bool may_free_object(const Optimizer *optimizer, const IrInst *call, cons
 
 static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrInst *call, const Version *callee) {
   const IrFunction *function = optimizer->function;
-  if (optimizer->size_goal == SIZE_SMALLEST ||
-      ir_inst(function, ir_block(function, call->block)->last)->op == IR_UNREACHABLE)
+  if (optimizer->size_goal == SIZE_SMALLEST || call->call->promises.marks & IR_NEVER_RETURNS ||
+      ir_terminator(function, call->block)->op == IR_UNREACHABLE)
     return SMALLEST_LIMIT;
-  if (optimizer->size_goal || site.frequency < COLD_FREQUENCY || call->call->promises.marks & IR_IS_COLD)
+  bool is_last_act = site.frequency <= 1 && ir_has(function->global->signature.function, IR_NORETURN);
+  if (optimizer->size_goal || site.frequency < COLD_FREQUENCY || call->call->promises.marks & IR_IS_COLD || is_last_act)
     return SMALL_LIMIT;
   if (callee->is_recursive) return call->call->inline_depth ? RECURSIVE_LIMIT / 4 : RECURSIVE_LIMIT;
   if (may_free_object(optimizer, call, callee)) return OBJECT_LIMIT;
@@ -140,8 +142,7 @@ static uint32_t limit_for(const Optimizer *optimizer, CallSite site, const IrIns
 
 static bool is_only_call(const Optimizer *optimizer, const IrInst *call, const Version *callee) {
   const IrGlobal *global = callee->packed->body.global;
-  Usage usage = optimizer->program->usages[global->index];
-  return usage.call_count == 1 && !usage.escapes && ir_is_local(global) && !call->call->inline_depth &&
+  return program_has_one_call(optimizer->program, global) && !call->call->inline_depth &&
          callee == &program_summary(optimizer->program, global)->final && !(call->call->promises.marks & IR_IS_COLD);
 }
 

@@ -104,21 +104,6 @@ static const bool *find_order(Program *program, Arena *scratch) {
   return s.closes_cycle;
 }
 
-/* Those that no other function is likely to ask for can then be released, whatever the threads do. */
-static void hide_early_bodies(Program *program, const bool *closes_cycle) {
-  VEC_FOR_EACH (index, &program->order)
-    if (!closes_cycle[*index] && !program->usages[*index].escapes &&
-        !ir_has(program->module->globals.items[*index]->signature.function, IR_ALWAYSINLINE))
-      program->summaries[*index]->early.packed = NULL;
-}
-
-static void release_early_bodies(Program *program) {
-  VEC_FOR_EACH (index, &program->order) {
-    Summary *summary = program->summaries[*index];
-    if (summary->final_home.used) arena_release(&summary->early_home);
-  }
-}
-
 /* ---- Constant arguments ---- */
 
 bool program_knows_callers(const Program *program, const IrGlobal *function) {
@@ -222,7 +207,7 @@ void program_plan(Program *program, Arena *scratch) {
   program_drop_unused(program);
   settle_variables(program);
   if (program->options->level) guess_plan(program, scratch);
-  hide_early_bodies(program, find_order(program, scratch));
+  release_plan(program, find_order(program, scratch));
   if (program->options->level) find_constant_arguments(program, scratch);
   lend_personalities(program);
 }

@@ -12,15 +12,11 @@ IrGlobal *program_edit(Program *program, const IrGlobal *global) {
   return program->module->globals.items[global->index];
 }
 
-void program_release(Program *program) {
+void program_restore_module(Program *program) {
   IrModule *module = program->module;
   module->globals.count = program->global_count;
-  for (uint32_t i = 0; i < program->global_count; i++) {
+  for (uint32_t i = 0; i < program->global_count; i++)
     if (program->as_found[i]) *module->globals.items[i] = *program->as_found[i];
-    if (!program->summaries[i]) continue;
-    arena_release(&program->summaries[i]->early_home);
-    arena_release(&program->summaries[i]->final_home);
-  }
 }
 
 Program *program_create(IrModule *module, const Options *options, Arena *arena) {
@@ -110,4 +106,5 @@ void program_publish(Optimizer *optimizer, bool is_changed) {
   }
   if (optimizer->is_improving && ir_is_exact_definition(function)) summarize_effects(optimizer, &version);
   finish(optimizer, version);
+  release_after(optimizer, summary);
 }

@@ -3,14 +3,14 @@
  * Each function is worked on three times, on any thread. First alone; then bottom-up over the call graph, where it
  * inlines its callees; and last, if anything still needs it, on its way to the back end. After each of the first two it
  * publishes a version of itself. In the second, a function sees the final versions of those that are before it in the
- * order, and waits for them if it must; of the rest it sees the early ones. So nothing depends on the threads. An early
- * body is released once the final one is made, unless it is in a cycle, or may be reached through a pointer.
+ * order, and waits for them if it must; of the rest it sees the early ones. So nothing depends on the threads.
  *
  * The steps between run on one thread, and may change the module's globals. All that is undone in the end. */
 #ifndef BELAY_OPT_IPO_PROGRAM_H
 #define BELAY_OPT_IPO_PROGRAM_H
 
 #include "host/thread.h"
+#include "ir/linkage.h"
 #include "opt/optimizer.h"
 
 #include <stdatomic.h>
@@ -24,6 +24,7 @@ typedef struct Usage {
   bool is_newly_constant, is_result_used;
   bool has_fixed_caller; /* Some call of it cannot be changed. */
   bool is_lent;          /* To a call, which only reads it. */
+  bool has_partner;      /* In its comdat, which may keep it live. */
   bool escapes;          /* It is used for something else as well. */
 } Usage;
 
@@ -67,6 +68,7 @@ typedef struct Summary {
   const struct Passing *passings; /* Likewise: see opt/ipo/signatures.c. */
   Lock lock;                      /* Held while its final version is being made. */
   atomic_bool is_finished;
+  atomic_uint holder_count; /* See release.c. */
 } Summary;
 
 typedef enum Stage { STAGE_ALONE, STAGE_BOTTOM_UP, STAGE_LATE } Stage;
@@ -91,7 +93,7 @@ typedef struct Program {
 
 /* program.c */
 Program *program_create(IrModule *module, const Options *options, Arena *arena);
-void program_release(Program *program); /* Restores the module. */
+void program_restore_module(Program *program);
 IrGlobal *program_edit(Program *program, const IrGlobal *global);
 
 static inline Summary *program_summary(const Program *program, const IrGlobal *global) {
@@ -125,9 +127,23 @@ void program_drop_unused(Program *program);
 
 bool program_knows_callers(const Program *program, const IrGlobal *function);
 
+/* Whether inlining one call of it would leave no need for it. */
+static inline bool program_has_one_call(const Program *program, const IrGlobal *function) {
+  const Usage *usage = &program->usages[function->index];
+  return usage->call_count == 1 && !usage->escapes && ir_is_local(function);
+}
+
 /* module.c: the two steps between the stages. The first comes once the usages have been found. */
 void program_plan(Program *program, Arena *scratch);
 void program_prune(Program *program);
+
+/* release.c. The first comes once the order is known, the second as each function is finished, and the third after all.
+ */
+void release_plan(Program *program, const bool *closes_cycle);
+void release_after(Optimizer *optimizer, Summary *summary);
+void release_early_bodies(Program *program);
+void release_bodies(Summary *summary);
+void release_all_bodies(Program *program);
 
 /* summary.c */
 void summarize_effects(Optimizer *optimizer, Version *version);

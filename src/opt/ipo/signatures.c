@@ -3,6 +3,7 @@
 #include "analysis/declared.h"
 #include "ir/calls.h"
 #include "ir/debug.h"
+#include "opt/opt.h"
 
 enum { MOST_FIELDS = 3, MOST_PARAMETERS = IR_LAST_ARGUMENT_BIT, ARGUMENT_REGISTERS = 6 };
 
@@ -242,7 +243,7 @@ OptWork opt_apply_signatures(Optimizer *optimizer) {
   if (!own && !names_changed_function(optimizer)) return 0;
   uint32_t count = function->insts.count;
   IrValue *replacements = own ? ARENA_ZEROED(optimizer->scratch, IrValue, count) : NULL;
-  OptWork work = own ? OPT_CHANGED | OPT_VALUES : 0;
+  OptWork work = own ? OPT_CHANGED : 0;
   for (IrValue parameter = 1; own && parameter <= type->count; parameter++)
     ir_inst(function, parameter)->type = type->members[parameter - 1];
   for (IrValue value = 1; value < count; value++) {
@@ -250,7 +251,7 @@ OptWork opt_apply_signatures(Optimizer *optimizer) {
     const Passing *passings = passings_of(optimizer->program, function, inst);
     if (passings) {
       adapt_call(optimizer, value, passings, own);
-      work |= OPT_CHANGED | OPT_CALLS | OPT_ALLOCAS | OPT_VALUES;
+      work |= OPT_CHANGED | OPT_CALLS | OPT_ALLOCAS;
     } else if (own && inst->op == IR_RET && type->element->kind == IR_TYPE_VOID) {
       inst->operand_count = 0;
     } else if (own && inst->op == IR_LOAD) {
@@ -260,5 +261,6 @@ OptWork opt_apply_signatures(Optimizer *optimizer) {
   }
   if (own) change_parameters(optimizer, own, replacements, count);
   if (work && function->debug) forget_changed_values(function, own);
+  if (work) opt_remove_dead_code(function, optimizer->scratch);
   return work;
 }

@@ -152,6 +152,7 @@ void summarize_effects(Optimizer *optimizer, Version *version) {
     const IrType *type = signature->type->members[i];
     if (may_hold_pointer(type) && (type->kind != IR_TYPE_POINTER || alias_is_captured(&f.aliases, i + 1)))
       captured |= ir_argument_bit(i);
+    if (ir_has(ir_parameter_attributes(signature, i), IR_BYVAL)) f.read |= ir_argument_bit(i); /* By the call. */
   }
   IrArgumentSet reached = f.passes_pointers_to_itself ? IR_ALL_ARGUMENTS : captured;
   if (f.passes_pointers_to_itself && f.compared) f.compared = IR_ALL_ARGUMENTS;

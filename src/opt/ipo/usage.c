@@ -12,6 +12,7 @@ typedef struct Survey {
   Usage *usages;
   IndexVec pending;
   uint32_t *comdat_first, *comdat_next; /* The members of each comdat, as lists of indices plus 1. */
+  MentionList named;
   Usage ignored;
 } Survey;
 
@@ -30,10 +31,13 @@ static void add_mentions(Survey *s, const MentionList *mentions) {
   }
 }
 
+/* Adopting a variable reaches more, after those that are listed. */
 static void reach_all(Survey *s, const IrConstant *constant) {
-  MentionList mentions = {0};
-  if (constant) program_mention_all(constant, &mentions, s->scratch);
-  add_mentions(s, &mentions);
+  if (!constant) return;
+  uint32_t start = s->named.count;
+  program_mention_all(constant, &s->named, s->scratch);
+  for (uint32_t i = start; i < s->named.count; i++) reach(s, s->named.items[i].global)->escapes = true;
+  s->named.count = start;
 }
 
 /* A variable that a pass has made joins the module when it is first reached, which is in an order that threads have no
@@ -123,7 +127,8 @@ static Survey *start_survey(Program *program) {
     const IrGlobal *global = module->globals.items[i];
     if (is_root(program, global)) reach(s, global)->escapes = true;
     if (!global->comdat) continue;
-    s->comdat_next[i] = s->comdat_first[global->comdat->index];
+    uint32_t next = s->comdat_next[i] = s->comdat_first[global->comdat->index];
+    if (next) s->usages[i].has_partner = s->usages[next - 1].has_partner = true;
     s->comdat_first[global->comdat->index] = i + 1;
   }
   return s;
@@ -149,8 +154,6 @@ void program_drop_unused(Program *program) {
     bool is_elsewhere = program->stage == STAGE_LATE && global->linkage == IR_LINK_AVAILABLE_EXTERNALLY;
     if (!global->is_defined || (program->usages[i].is_live && !is_elsewhere)) continue;
     make_declaration(program, global, !program->usages[i].is_live);
-    if (!program->summaries[i] || program->usages[i].is_live) continue;
-    program->summaries[i]->final.packed = NULL;
-    arena_release(&program->summaries[i]->final_home);
+    if (program->summaries[i] && !program->usages[i].is_live) release_bodies(program->summaries[i]);
   }
 }

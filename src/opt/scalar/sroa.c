@@ -51,6 +51,7 @@ typedef struct Promotion {
   bool is_lost;           /* Some address could not be followed to its start. */
   uint32_t old_count;
   Spot *places;
+  IndexVec steps;        /* All that may compute one address from another. */
   AccessList accesses;   /* Of all the candidates, */
   AccessList leftovers;  /* and their addresses and lifetime markers, which go with them. */
   IrValue *replacements; /* NULL until there is one. */
@@ -71,19 +72,24 @@ static void consider(Promotion *p, IrValue value) {
   VEC_PUSH(p->scratch, &p->candidates, (Candidate){.alloca = value, .type = type});
 }
 
+static bool may_be_step(const IrInst *inst) { return (inst->op == IR_GEP) | (inst->op == IR_BITCAST); }
+
 static void find_candidates(Promotion *p) {
-  IrValue *allocas = ARENA_ARRAY(p->scratch, IrValue, p->old_count);
-  uint32_t count = 0;
-  for (IrValue value = 1; value < p->old_count; value++)
-    push_if(ir_inst(p->function, value)->op == IR_ALLOCA, allocas, &count, value);
+  IrValue *allocas = ARENA_ARRAY(p->scratch, IrValue, p->old_count),
+          *steps = ARENA_ARRAY(p->scratch, IrValue, p->old_count);
+  uint32_t count = 0, step_count = 0;
+  const IrInst *insts = p->function->insts.items;
+  for (IrValue value = 1, end = p->old_count; value < end; value++) {
+    push_if(insts[value].op == IR_ALLOCA, allocas, &count, value);
+    push_if(may_be_step(&insts[value]), steps, &step_count, value);
+  }
+  p->steps = (IndexVec){steps, step_count, step_count};
   VEC_START(p->scratch, &p->candidates, count);
   for (uint32_t i = 0; i < count; i++) consider(p, allocas[i]);
   p->hopeful_count = p->candidates.count;
 }
 
-static bool is_address_step(const IrInst *inst) {
-  return (inst->op == IR_GEP || inst->op == IR_BITCAST) && inst->type->kind == IR_TYPE_POINTER;
-}
+static bool is_address_step(const IrInst *inst) { return may_be_step(inst) && inst->type->kind == IR_TYPE_POINTER; }
 
 /* The values before `user` have been located already. */
 static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
@@ -111,7 +117,6 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Spot place) {
   Access access = {user, place.offset, place.candidate - 1};
   IrIntrinsic intrinsic = ir_intrinsic_of(inst);
   uint64_t size;
-  if (is_address_step(inst)) return locate(p, user, user, 0).candidate;
   if (inst->op == IR_CALL && (intrinsic == IR_INTRINSIC_LIFETIME_START || intrinsic == IR_INTRINSIC_LIFETIME_END)) {
     VEC_PUSH(p->scratch, &p->leftovers, access);
     return true;
@@ -137,29 +142,35 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Spot place) {
 static void note_uses(Promotion *p, IrValue user) {
   const IrInst *inst = ir_inst(p->function, user);
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    IrValue operand = inst->operands[i];
-    Spot place = LIKELY(operand < user) ? p->places[operand] : locate(p, operand, user, 0);
+    Spot place = p->places[inst->operands[i]];
     if (!place.candidate) continue;
     Candidate *candidate = &p->candidates.items[place.candidate - 1];
     if (candidate->escapes || note_use(p, user, i, place)) continue;
     candidate->escapes = true;
-    p->places[candidate->alloca].candidate = 0;
     p->hopeful_count--;
   }
 }
 
 static void find_uses(Promotion *p) {
+  const IrFunction *function = p->function;
   Spot *places = p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
   for (uint32_t i = 0; i < p->candidates.count; i++) places[p->candidates.items[i].alloca].candidate = i + 1;
-  VEC_START(p->scratch, &p->accesses, p->old_count / 2);
-  VEC_START(p->scratch, &p->leftovers, p->old_count / 4);
-  for (IrValue value = 1; value < p->old_count && p->hopeful_count; value++) {
-    const IrInst *inst = ir_inst(p->function, value);
-    const IrValue *operands = or_zero(inst->operands, inst->operand_count);
-    uint32_t may_use = 0;
-    FOR_EACH_PADDED(i, inst->operand_count, 3, may_use |= places[operands[i]].candidate | (operands[i] >= value));
-    if (may_use) note_uses(p, value);
+  VEC_START(p->scratch, &p->leftovers, p->steps.count + 2 * p->candidates.count);
+  VEC_FOR_EACH (step, &p->steps) {
+    IrValue base = ir_inst(function, *step)->operands[0];
+    if (places[base].candidate | ((base >= *step) & may_be_step(ir_inst(function, base)))) locate(p, *step, *step, 0);
   }
+  IrValue *users = ARENA_ARRAY(p->scratch, IrValue, p->old_count);
+  uint32_t count = 0;
+  for (IrValue value = 1, end = p->old_count; value < end; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+    uint32_t used = 0;
+    FOR_EACH_PADDED(i, inst->operand_count, 3, used |= places[operands[i]].candidate);
+    push_if((used != 0) & !places[value].candidate, users, &count, value);
+  }
+  VEC_START(p->scratch, &p->accesses, count);
+  for (uint32_t i = 0; i < count && p->hopeful_count; i++) note_uses(p, users[i]);
 }
 
 static void group_accesses(Promotion *p) {
@@ -335,6 +346,9 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
       continue;
     }
     IrValue part = read_piece(function, anchor, &pieces[i]);
+    /* Poison in one piece, such as padding, must not spread to the others of a copy. */
+    if (cuts->items[first + 1] < access.offset + size)
+      part = IR_INSERT(function, anchor, IR_FREEZE, pieces[i].type, part);
     if (cuts->items[i] != access.offset || cuts->items[i + 1] != access.offset + size)
       part =
           displace(function, anchor, part, cuts->items[i], ir_bits_type(function, 8 * (uint32_t)size), access.offset);

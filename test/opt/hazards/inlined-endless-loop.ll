@@ -1,5 +1,6 @@
 ; A loop that need not end does not have to once it is inlined.
 ; RUN: %belay --optimize --verify-each --emit=llvm %s -o - | FileCheck %s
+; RUN: %belay --optimize --emit=llvm %s -o - | not grep mustprogress
 ; CHECK-LABEL: @main(
 ; CHECK: br i1
 

@@ -33,4 +33,7 @@ OptWork opt_mark_tail_calls(Optimizer *optimizer);
 /* Moves computations that only one side of a branch needs into it. */
 OptWork opt_sink(Optimizer *optimizer);
 
+/* Turns what llvm.expect says of branches into their weights. */
+OptWork opt_weigh_expectations(Optimizer *optimizer);
+
 #endif

@@ -1,41 +1,5 @@
 /* Terminators: the edges that cannot be taken, and simpler things to branch on. */
-#include "analysis/constant_fold.h"
 #include "opt/scalar/combine/combiner.h"
-
-enum { EXPECTED_WEIGHT = 2000 };
-
-static void weigh_expectation(Combiner *c, IrBlockId block) {
-  IrInst *branch = ir_terminator(c->function, block);
-  if ((branch->op != IR_BR && branch->op != IR_SWITCH) || !branch->operand_count || branch->weights) return;
-  const IrInst *test = inst_of(c, branch->operands[0]),
-               *call = test->op == IR_ICMP || test->op == IR_TRUNC ? inst_of(c, test->operands[0]) : test;
-  IrIntrinsic intrinsic = ir_intrinsic_of(call);
-  uint64_t expected, word = 0;
-  double probability = 1;
-  if (intrinsic != IR_INTRINSIC_EXPECT && intrinsic != IR_INTRINSIC_EXPECT_WITH_PROBABILITY) return;
-  if (!match_word(c, ir_arguments(call)[1], &expected) ||
-      (test->op == IR_ICMP && !match_word(c, test->operands[1], &word)))
-    return;
-  if (intrinsic != IR_INTRINSIC_EXPECT)
-    constant_match_float(ir_as_constant(c->function, ir_arguments(call)[2]), &probability);
-  if (!(probability >= 0 && probability <= 1)) return;
-  expected = test->op == IR_ICMP ? ir_compare(test->detail, call->type->bits, expected, word)
-                                 : expected & low_bits(test->type->bits);
-
-  uint32_t count = ir_block(c->function, block)->successor_count, likely = branch->op == IR_BR && !expected;
-  uint32_t *weights = ARENA_ARRAY(c->function->arena, uint32_t, count);
-  for (uint32_t i = 0; i < count; i++) {
-    weights[i] = 1 + (uint32_t)((1 - probability) * EXPECTED_WEIGHT) / MAX(count - 1, 1);
-    if (i && branch->op == IR_SWITCH && is_word(c, branch->operands[i], expected)) likely = i;
-  }
-  weights[likely] = MAX((uint32_t)(probability * EXPECTED_WEIGHT), 1);
-  branch->weights = weights;
-}
-
-void weigh_expectations(Combiner *c) {
-  for (uint32_t i = 0; !c->has_weighed && i < c->flow.reachable_count; i++) weigh_expectation(c, c->flow.order[i]);
-  c->has_weighed = true;
-}
 
 static IrValue jump_along(Combiner *c, IrValue terminator, uint32_t index) {
   values_set_operand(c, terminator, 0, values_integer(c, c->truth, false)); /* For the count of its uses. */

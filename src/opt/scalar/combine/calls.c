@@ -70,7 +70,7 @@ static IrValue combine_intrinsic(Combiner *c, IrValue value) {
     return ir_is_fixed_call(inst) ? 0 : combine_bulk_access(c, value);
   switch (inst->call->intrinsic) {
   case IR_INTRINSIC_EXPECT:
-  case IR_INTRINSIC_EXPECT_WITH_PROBABILITY: weigh_expectations(c); return arguments[0];
+  case IR_INTRINSIC_EXPECT_WITH_PROBABILITY:
   case IR_INTRINSIC_SSA_COPY: return arguments[0];
   case IR_INTRINSIC_IS_CONSTANT: return is_late ? values_integer(c, c->truth, false) : 0;
   case IR_INTRINSIC_OBJECTSIZE: return is_small_integer(inst->type) ? object_size(c, *inst) : 0;

@@ -77,7 +77,7 @@ typedef struct Combiner {
   IndexVec headers; /* Those that have been visited. */
   VEC(Fact) facts;
   uint32_t *fingerprints; /* See combine.c. */
-  bool is_large, skips_blocks, has_weighed;
+  bool is_large, skips_blocks;
   int64_t budget; /* Of rewrites. */
 
   /* The clock counts accesses. A hash table with no keys says when each word was last touched, or some other. */
@@ -254,9 +254,6 @@ bool match_checked_arithmetic(const Combiner *c, IrValue value, IrOp *op, uint32
 
 /* The one value that a phi can be, or 0. */
 IrValue phi_only_value(const Combiner *c, IrValue phi);
-
-/* Turns what llvm.expect says of any branch into weights. */
-void weigh_expectations(Combiner *c);
 
 /* loads.c: the list of the accesses of the block at hand. */
 void loads_start(Combiner *c);

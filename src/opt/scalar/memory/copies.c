@@ -155,23 +155,37 @@ static bool may_return_around(Elider *e, IrValue object, IrBlockId block) {
   return false;
 }
 
-/* Whether a location may be written between two instructions, of which the first dominates. The second counts too. */
-static bool may_change_between(Elider *e, IrValue first, IrValue last, const Location *location, int *budget) {
+/* A walk backwards from one instruction, along every path, to another that dominates it and is left out. */
+typedef struct Walk {
+  IrValue first, at; /* `at` is 0 once it is over. */
+  int budget;        /* Negative if it was cut short. */
+} Walk;
+
+static Walk start_walk(Elider *e, IrValue first, IrValue last, int budget) {
   e->mark++;
   e->pending.count = 0;
-  for (IrValue value = last;;) {
-    const IrInst *inst = ir_inst(e->function, value);
-    if (value != first) {
-      bool may_write = ir_effects(inst) & (IR_WRITES | IR_COLLECTS);
-      if ((*budget -= may_write ? QUESTION_COST : 1) < 0 ||
-          (may_write && alias_may_access(&e->aliases, inst, location, IR_WRITES)))
-        return true;
-      if ((value = inst->previous)) continue;
-      if (!push_predecessors(e, inst->block, budget)) return true;
-    }
-    if (!e->pending.count) return false;
-    value = ir_block(e->function, VEC_POP(&e->pending))->last;
+  return (Walk){first, last == first ? 0 : last, budget};
+}
+
+static void step_back(Elider *e, Walk *walk) {
+  const IrInst *inst = ir_inst(e->function, walk->at);
+  walk->at = inst->previous;
+  if (!walk->at) push_predecessors(e, inst->block, &walk->budget);
+  while ((!walk->at || walk->at == walk->first) && e->pending.count)
+    walk->at = ir_block(e->function, VEC_POP(&e->pending))->last;
+  if (--walk->budget < 0 || walk->at == walk->first) walk->at = 0;
+}
+
+/* Whether a location may be written between two instructions, of which the first dominates. The second counts too. */
+static bool may_change_between(Elider *e, IrValue first, IrValue last, const Location *location, int *budget) {
+  Walk walk = start_walk(e, first, last, *budget);
+  for (; walk.at; step_back(e, &walk)) {
+    const IrInst *inst = ir_inst(e->function, walk.at);
+    if (!(ir_effects(inst) & (IR_WRITES | IR_COLLECTS))) continue;
+    if (alias_may_access(&e->aliases, inst, location, IR_WRITES)) return true;
+    walk.budget -= QUESTION_COST - 1;
   }
+  return (*budget = walk.budget) < 0;
 }
 
 /* ---- Giving an alloca another's memory ---- */
@@ -208,20 +222,12 @@ static void drop_tags(IrInst *user) {
 
 /* Of what may reach a captured source by other pointers. Returns false if its life is too long to follow. */
 static bool drop_indirect_tags(Elider *e, const Move *move, IrValue start) {
-  int budget = SCAN_BUDGET;
-  e->mark++;
-  e->pending.count = 0;
-  for (IrValue value = move->inst;;) {
-    IrInst *inst = ir_inst(e->function, value);
-    if (value != start) {
-      if (--budget < 0) return false;
-      if (alias_may_access(&e->aliases, inst, &move->from, IR_READS | IR_WRITES)) drop_tags(inst);
-      if ((value = inst->previous)) continue;
-      if (!push_predecessors(e, inst->block, &budget)) return false;
-    }
-    if (!e->pending.count) return true;
-    value = ir_block(e->function, VEC_POP(&e->pending))->last;
+  Walk walk = start_walk(e, start, move->inst, SCAN_BUDGET);
+  for (; walk.at; step_back(e, &walk)) {
+    IrInst *inst = ir_inst(e->function, walk.at);
+    if (alias_may_access(&e->aliases, inst, &move->from, IR_READS | IR_WRITES)) drop_tags(inst);
   }
+  return walk.budget >= 0;
 }
 
 static void replace_alloca(Elider *e, IrValue alloca, const Location *location, IrValue move) {
@@ -379,6 +385,16 @@ static bool is_move(const IrFunction *function, const IrInst *inst) {
          !ir_is_fixed_call(inst) && ir_match_bits(function, ir_arguments(inst)[2], &size) && size && size <= UINT32_MAX;
 }
 
+static bool moves_alloca(const IrFunction *function, Arena *scratch) {
+  IndexVec calls = ir_list_calls(function, scratch);
+  VEC_FOR_EACH (call, &calls) {
+    const IrInst *inst = ir_inst(function, *call);
+    for (uint32_t i = 0; i < 2 && is_move(function, inst); i++)
+      if (ir_inst(function, alias_strip_offsets(function, ir_arguments(inst)[i]))->op == IR_ALLOCA) return true;
+  }
+  return false;
+}
+
 static Move describe_move(const Elider *e, IrValue value) {
   const IrInst *inst = ir_inst(e->function, value);
   return (Move){value, alias_locate_bulk(&e->aliases, inst, 0), alias_locate_bulk(&e->aliases, inst, 1),
@@ -389,9 +405,7 @@ OptWork opt_elide_copies(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
   uint32_t count = function->insts.count, place = 0;
-  bool has_moves = false;
-  VEC_FOR_EACH (inst, &function->insts) has_moves |= is_move(function, inst);
-  if (!has_moves || function->global->strategy) return 0;
+  if (function->global->strategy || !moves_alloca(function, scratch)) return 0;
   Elider e = {optimizer,
               function,
               scratch,

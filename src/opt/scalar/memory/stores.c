@@ -3,14 +3,22 @@
 #include "ir/records.h"
 #include "opt/opt.h"
 #include "opt/scalar/memory/memory.h"
+#include "support/padded.h"
 
 enum { BUDGET = 256, QUESTION_COST = 6 };
+
+typedef struct Write {
+  IrValue inst;
+  Location location;
+} Write;
+typedef VEC(Write) WriteList;
 
 typedef struct Tracer {
   IrFunction *function;
   Aliases aliases;
   uint32_t *written, *rewritten; /* For each base, a hash of the offsets that are written, and that are again. */
-  bool *is_read;                 /* For each object. */
+  IndexVec others;               /* What accesses memory, but for the stores. */
+  bool *is_read;                 /* For each object; NULL until it is needed. */
   IrValue *seen_by;              /* For each block, the last write that was followed into it. */
   IndexVec pending;
   const bool *may_poll; /* NULL, or for each block: a later run may put a poll on the way there. */
@@ -50,20 +58,18 @@ static void note_read(Tracer *t, IrValue pointer) {
   t->is_read[goes_on ? alias_locate(&t->aliases, pointer, 0).object : pointer] = true;
 }
 
-static void survey(Tracer *t, IrValue value, IndexVec *writes) {
-  const IrInst *inst = ir_inst(t->function, value);
-  Location location;
-  bool is_write = match_write(t, inst, &location);
-  if (is_write) {
-    t->rewritten[location.base] |= t->written[location.base] & offset_mask(&location);
-    t->written[location.base] |= offset_mask(&location);
-    VEC_PUSH(t->aliases.arena, writes, value);
+static bool is_read(Tracer *t, IrValue object) {
+  if (t->is_read) return t->is_read[object];
+  t->is_read = ARENA_ZEROED(t->aliases.arena, bool, t->function->insts.count);
+  VEC_FOR_EACH (value, &t->others) {
+    const IrInst *inst = ir_inst(t->function, *value);
+    bool is_write = is_bulk_write(inst);
+    if (ended_object(inst) ||
+        !(ir_effects(inst) & IR_READS || (!is_write && ir_effects(inst) & IR_WRITES && !ir_is_annotation(inst))))
+      continue;
+    for (uint32_t i = is_write ? 2 : 0; i < inst->operand_count; i++) note_read(t, inst->operands[i]);
   }
-  if (ended_object(inst)) t->rewritten[ended_object(inst)] = UINT32_MAX;
-  if (ended_object(inst) ||
-      !(ir_effects(inst) & IR_READS || (!is_write && ir_effects(inst) & IR_WRITES && !ir_is_annotation(inst))))
-    return;
-  for (uint32_t i = is_write ? 2 : 0; i < inst->operand_count; i++) note_read(t, inst->operands[i]);
+  return t->is_read[object];
 }
 
 /* Whether the object is of no more use to anyone once the function has ended. */
@@ -115,40 +121,57 @@ static bool is_dead(Tracer *t, IrValue write, const Location *location) {
   }
 }
 
+static WriteList find_writes(Tracer *t) {
+  const IrFunction *function = t->function;
+  Arena *scratch = t->aliases.arena;
+  uint32_t count = function->insts.count, store_count = 0, other_count = 0;
+  IrValue *stores = ARENA_ARRAY(scratch, IrValue, count), *others = ARENA_ARRAY(scratch, IrValue, count);
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    bool is_store = (inst->op == IR_STORE) & !(inst->flags & IR_VOLATILE) & (inst->ordering == IR_NOT_ATOMIC);
+    push_if(is_store | (inst->op == IR_CALL), stores, &store_count, value);
+    push_if(!is_store & ir_op_has(inst->op, IR_READS | IR_WRITES), others, &other_count, value);
+  }
+  t->others = (IndexVec){others, other_count, other_count};
+  t->written = ARENA_ZEROED(scratch, uint32_t, count);
+  t->rewritten = ARENA_ZEROED(scratch, uint32_t, count);
+  WriteList writes = {ARENA_ARRAY(scratch, Write, store_count), 0, store_count};
+  for (uint32_t i = 0; i < store_count; i++) {
+    const IrInst *inst = ir_inst(function, stores[i]);
+    Location *location = &writes.items[writes.count].location;
+    if (ended_object(inst)) t->rewritten[ended_object(inst)] = UINT32_MAX;
+    if (!match_write(t, inst, location)) continue;
+    writes.items[writes.count++].inst = stores[i];
+    t->rewritten[location->base] |= t->written[location->base] & offset_mask(location);
+    t->written[location->base] |= offset_mask(location);
+  }
+  return writes;
+}
+
 OptWork opt_remove_dead_stores(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
-  uint32_t count = function->insts.count;
-  Tracer t = {function,
-              opt_aliases(optimizer),
-              ARENA_ZEROED(scratch, uint32_t, count),
-              ARENA_ZEROED(scratch, uint32_t, count),
-              ARENA_ZEROED(scratch, bool, count),
-              ARENA_ZEROED(scratch, IrValue, function->blocks.count),
-              .pending = {0}};
+  Tracer t = {function, opt_aliases(optimizer), .seen_by = ARENA_ZEROED(scratch, IrValue, function->blocks.count)};
   if (opt_awaits_polls(optimizer)) {
     Flow flow = ir_flow(function, scratch);
     t.may_poll = ir_find_headers(&flow, scratch);
   }
-  IndexVec writes = {0};
-  for (IrValue value = 1; value < count; value++)
-    if (ir_op_has(ir_inst(function, value)->op, IR_READS | IR_WRITES)) survey(&t, value, &writes);
+  WriteList writes = find_writes(&t);
   OptWork work = 0;
   VEC_FOR_EACH (write, &writes) {
-    Location location;
-    match_write(&t, ir_inst(function, *write), &location);
-    bool is_local = dies_with_frame(&t, &location);
-    bool is_new = ir_is_call(ir_inst(function, location.object)->op) && !location.is_managed;
+    const Location *location = &write->location;
+    bool is_local = dies_with_frame(&t, location);
+    bool is_new = ir_is_call(ir_inst(function, location->object)->op) && !location->is_managed;
     bool is_unread =
-        (is_local || is_new) && !t.is_read[location.object] && alias_is_private(&t.aliases, location.object);
+        (is_local || is_new) && !is_read(&t, location->object) && alias_is_private(&t.aliases, location->object);
     if (!is_unread &&
-        !((is_local || t.rewritten[location.base] & offset_mask(&location)) && is_dead(&t, *write, &location)))
+        !((is_local || t.rewritten[location->base] & offset_mask(location)) && is_dead(&t, write->inst, location)))
       continue;
-    opt_remark(optimizer, *write, "a store that nothing reads is removed");
-    bool was_copy = ir_inst(function, *write)->op == IR_CALL;
+    opt_remark(optimizer, write->inst, "a store that nothing reads is removed");
+    bool was_copy = ir_inst(function, write->inst)->op == IR_CALL;
     if (!work) ir_find_tenants(function);
-    ir_forget_tenants(function, location.object);
-    ir_remove(function, *write);
+    ir_forget_tenants(function, location->object);
+    ir_remove(function, write->inst);
     work |= OPT_CHANGED | (is_unread ? OPT_ALLOCAS : 0) | (was_copy ? OPT_ALLOCAS | OPT_VALUES | OPT_MEMORY : 0);
   }
   if (work) opt_remove_dead_code(function, scratch);
