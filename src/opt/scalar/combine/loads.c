@@ -506,7 +506,7 @@ static bool is_there_already(Combiner *c, IrValue store) {
   Outcome outcome;
   while ((outcome = search_list(&s, block, &source)) == PASSED && ir_junction(&c->edges, block)->column_count == 1 &&
          --s.budget > 0)
-    block = ir_junction(&c->edges, block)->sources[0];
+    if (!c->blocks[block = ir_junction(&c->edges, block)->sources[0]].is_listed) return false;
   if (outcome != FOUND) return false;
   const Access *access = &c->blocks[block].accesses.items[source - 1];
   const IrInst *found = inst_of(c, access->inst);
