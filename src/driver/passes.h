@@ -26,17 +26,16 @@ typedef enum Trait {
   LARGE_VALUES = GC_NEED_LIMIT << 12,
   FINISHED = GC_NEED_LIMIT << 13, /* No more passes run: it is not to be compiled, or waits for something. */
   COLLECTED = GC_NEED_LIMIT << 14,
-  ANCHORED = GC_NEED_LIMIT << 15, /* It has funclets, or lets other functions into its frame. */
+  ANCHORED = GC_NEED_LIMIT << 15,   /* It has funclets, or lets other functions into its frame. */
+  COROUTINES = GC_NEED_LIMIT << 16, /* It is a part of one, or has a handle. */
+  CROWDED = GC_NEED_LIMIT << 17,    /* Register allocation has given up on its live sets. */
 
-  OPTIMIZER = GC_NEED_LIMIT << 16, /* --optimize */
-  INLINING = GC_NEED_LIMIT << 17,  /* The optimizer may change it at all, */
-  IMPROVING = GC_NEED_LIMIT << 18, /* and not only where it must, */
-  PROMOTING = GC_NEED_LIMIT << 19, /* and its allocas too. */
+  OPTIMIZER = GC_NEED_LIMIT << 18, /* --optimize */
+  INLINING = GC_NEED_LIMIT << 19,  /* The optimizer may change it at all, */
+  IMPROVING = GC_NEED_LIMIT << 20, /* and not only where it must, */
+  PROMOTING = GC_NEED_LIMIT << 21, /* and its allocas too. */
   SMALL = GC_NEED_LIMIT << 22,     /* Another round of it costs little, and may be paid back by each caller. */
-  LASTING = GC_NEED_LIMIT << 21,   /* It is not likely to be taken into its only caller, and improved again there. */
-
-  COROUTINES = GC_NEED_LIMIT << 20, /* It is a part of one, or has a handle. */
-  CROWDED = GC_NEED_LIMIT << 21,    /* Register allocation has given up on its live sets. */
+  LASTING = GC_NEED_LIMIT << 23,   /* It is not likely to be taken into its only caller, and improved again there. */
 } Trait;
 
 /* The upper half has the OptWork that is waiting. */

@@ -28,7 +28,7 @@ typedef enum GcNeed {
   GC_TOKEN_PADS = 1 << 3,
   GC_PROMOTION = 1 << 4, /* Its allocas should become values. */
   GC_PROMOTED = 1 << 5,  /* Some have already. */
-  GC_NEED_LIMIT = 1 << 8,
+  GC_NEED_LIMIT = 1 << 6,
 } GcNeed;
 
 typedef struct GcPlan {
