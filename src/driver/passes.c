@@ -145,7 +145,12 @@ static void plan_safepoints(Unit *u) {
 }
 
 static void type_allocas(Unit *u) { u->traits |= gc_type_allocas(u->body, &u->gc, u->scratch); }
-static void promote_allocas(Unit *u) { u->traits |= opt_promote_allocas(u->body, u->scratch) ? GC_PROMOTED : 0; }
+
+static void promote_allocas(Unit *u) {
+  bool is_for_speed_alone = (u->traits & (COMPILING | COLLECTED)) == COMPILING;
+  if ((is_for_speed_alone ? opt_promote_if_raw : opt_promote_allocas)(u->body, u->scratch)) u->traits |= GC_PROMOTED;
+}
+
 static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }

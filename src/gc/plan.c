@@ -6,6 +6,7 @@
 #include "gc/statepoints.h"
 #include "gc/tail_calls.h"
 #include "ir/calls.h"
+#include "support/padded.h"
 
 typedef struct Survey {
   unsigned features;
@@ -34,19 +35,23 @@ static void survey_call(Survey *survey, IrFunction *function, IrValue value, con
     survey->features |= GC_HAS_COLLECTING_CALL;
 }
 
-static Survey survey_function(IrFunction *function, const Options *options) {
+static Survey survey_function(IrFunction *function, const Options *options, Arena *scratch) {
   static const bool is_notable[IR_OP_COUNT] = {[IR_ALLOCA] = true, [IR_GC_RESULT] = true, [IR_GC_RELOCATE] = true,
                                                [IR_CALL] = true,   [IR_INVOKE] = true,    [IR_RESUME] = true};
   Survey survey = {0, NO_POSITION};
   const IrInst *insts = function->insts.items;
-  for (const IrInst *inst = insts, *end = insts + function->insts.count; inst != end; inst++) {
-    if (LIKELY(!is_notable[inst->op])) continue;
+  IrValue *notable = ARENA_ARRAY(scratch, IrValue, function->insts.count);
+  uint32_t count = 0;
+  for (IrValue value = 1, end = function->insts.count; value < end; value++)
+    push_if(is_notable[insts[value].op], notable, &count, value);
+  for (uint32_t i = 0; i < count; i++) {
+    const IrInst *inst = &insts[notable[i]];
     if (inst->op == IR_ALLOCA)
       survey.features |= GC_HAS_ALLOCA;
     else if (inst->op == IR_RESUME)
       survey.features |= ir_type_of(function, inst->operands[0])->kind == IR_TYPE_TOKEN ? GC_HAS_TOKEN_RESUME : 0;
     else if (ir_is_call(inst->op))
-      survey_call(&survey, function, (IrValue)(inst - insts), options);
+      survey_call(&survey, function, notable[i], options);
     else
       survey.features |= GC_HAS_STATEPOINT;
   }
@@ -86,7 +91,7 @@ static bool is_ordinary(const IrFunction *function, const IrInst *inst) {
 }
 
 void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena *scratch) {
-  unsigned features = survey_function(function, options).features;
+  unsigned features = survey_function(function, options, scratch).features;
   if (!(features & GC_HAS_STATEPOINT)) return;
   bool keeps_leaves = !is_to_be_rewritten(function, options, features);
   gc_imply_statepoints(function, scratch);
@@ -99,11 +104,11 @@ void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena
 }
 
 GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
-  Survey survey = survey_function(function, options);
+  Survey survey = survey_function(function, options, scratch);
   bool compiles = !options->exports_ir, rewrites = is_to_be_rewritten(function, options, survey.features);
   if ((survey.features & GC_HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);
-    survey = survey_function(function, options);
+    survey = survey_function(function, options, scratch);
   }
   GcPlan plan = {.features = survey.features};
   if (compiles && (survey.features & GC_HAS_TOKEN_RESUME)) plan.needs |= GC_TOKEN_PADS;

@@ -11,9 +11,12 @@
  * Cost        That of opt_build_ssa.
  */
 bool opt_promote_allocas(IrFunction *function, Arena *scratch);
+/* The same for a body that may have been optimized already. If next to nothing would go, it leaves the allocas that are
+ * copied, whose pieces would only make more code, and returns false: there is nothing to clean up. */
+bool opt_promote_if_raw(IrFunction *function, Arena *scratch);
 
 /* Simplification: folds constants and branches, numbers values and loads, drops dead code, threads branches on
- * phis and merges blocks. It is meant for what a naive front end emits, once the allocas are promoted.
+ * phis and skips empty blocks. It is meant for what a naive front end emits, once the allocas are promoted.
  *
  * Requires    No listed safepoint, and no `bases`.
  * Guarantees  No two values are merged, and no cast or load is cancelled, across a call. So it does not matter
@@ -21,9 +24,6 @@ bool opt_promote_allocas(IrFunction *function, Arena *scratch);
  * Cost        Linear.
  */
 void opt_simplify(IrFunction *function, Arena *scratch);
-
-/* The part of that which looks at values. The graph is that from ir_prune_blocks. */
-void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch);
 
 /* SSA construction: replaces variables with the values stored in them, and the phis that are needed and live.
  *

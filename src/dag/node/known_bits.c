@@ -43,7 +43,7 @@ static DagFacts arithmetic_facts(const Dag *dag, const DagNode *node, unsigned b
   }
 }
 
-static DagFacts either(DagFacts a, DagFacts b) {
+static DagFacts facts_of_either(DagFacts a, DagFacts b) {
   return (DagFacts){.zeros = a.zeros & b.zeros, .sign_copies = MIN(a.sign_copies, b.sign_copies)};
 }
 
@@ -62,7 +62,7 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
                       .sign_copies = facts[node->a].sign_copies + bits - from};
   }
   case DAG_AND: {
-    DagFacts both = either(facts[node->a], facts[node->b]);
+    DagFacts both = facts_of_either(facts[node->a], facts[node->b]);
     both.zeros = facts[node->a].zeros | facts[node->b].zeros;
     return both;
   }
@@ -70,8 +70,8 @@ static inline DagFacts raw_facts(const Dag *dag, const DagNode *node, unsigned b
   case DAG_XOR:
   case DAG_UMAX:
   case DAG_SMIN:
-  case DAG_SMAX: return either(facts[node->a], facts[node->b]);
-  case DAG_SELECT: return either(facts[node->b], facts[node->c]);
+  case DAG_SMAX: return facts_of_either(facts[node->a], facts[node->b]);
+  case DAG_SELECT: return facts_of_either(facts[node->b], facts[node->c]);
   case DAG_SHL:
   case DAG_LSHR:
   case DAG_ASHR: return shift_facts(dag, node, bits);

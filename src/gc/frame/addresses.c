@@ -3,6 +3,7 @@
 #include "gc/references/calls.h"
 #include "gc/references/canonicalize.h"
 #include "ir/edit.h"
+#include "support/padded.h"
 
 enum { MOST_ADDRESSES = 16 };
 
@@ -12,6 +13,7 @@ typedef struct Following {
   GcAddresses result;
   Flow flow; /* Found when it is first needed. */
   IndexVec pending;
+  IndexVec users, passers; /* The instructions that have operands, and those that may give pointers. */
 } Following;
 
 /* ---- From pointer to pointer ---- */
@@ -128,7 +130,8 @@ static void follow(Following *f) {
   const IrFunction *function = f->function;
   FlowEdgeList edges = {0}; /* From a pointer to a number in `uses`, */
   FlowEdgeList uses = {0};  /* which has a user and the number of an operand. */
-  for (IrValue user = 1; user < function->insts.count; user++) {
+  VEC_FOR_EACH (each, &f->passers) {
+    IrValue user = *each;
     const IrInst *inst = ir_inst(function, user);
     if (ir_scalar_type(inst->type)->kind != IR_TYPE_POINTER) continue;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
@@ -257,11 +260,22 @@ GcAddresses gc_follow_addresses(const IrFunction *function, const IndexVec *obje
     pointer->is_exact = true;
     VEC_PUSH(scratch, &f.pending, *object);
   }
+  VEC_START(scratch, &f.users, count);
+  VEC_START(scratch, &f.passers, count);
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    bool may_be_pointer = (inst->type->kind == IR_TYPE_POINTER) | (inst->type->kind == IR_TYPE_VECTOR);
+    push_if(inst->operand_count, f.users.items, &f.users.count, value);
+    push_if(may_be_pointer & (inst->operand_count != 0) & (inst->op != IR_LOAD) & (inst->op != IR_INTTOPTR),
+            f.passers.items, &f.passers.count, value);
+  }
   follow(&f);
-  for (IrValue user = 1; user < count; user++) {
-    const IrInst *inst = ir_inst(function, user);
-    for (uint32_t i = 0; i < inst->operand_count; i++)
-      if (f.result.pointers[inst->operands[i]]) add_use(&f, user, i);
+  VEC_FOR_EACH (user, &f.users) {
+    const IrInst *inst = ir_inst(function, *user);
+    bool uses_any = false;
+    FOR_EACH_PADDED(i, inst->operand_count, 3, uses_any |= f.result.pointers[inst->operands[i]] != NULL);
+    for (uint32_t i = 0; UNLIKELY(uses_any) && i < inst->operand_count; i++)
+      if (f.result.pointers[inst->operands[i]]) add_use(&f, *user, i);
   }
   return f.result;
 }

@@ -140,3 +140,15 @@ IrValue opt_fold(IrFunction *function, IrValue value) {
   default: return 0;
   }
 }
+
+IrBlockId opt_known_target(const IrFunction *function, IrBlockId block) {
+  const IrInst *inst = ir_inst(function, ir_block(function, block)->last);
+  const IrBlockId *successors = ir_block(function, block)->successors;
+  uint64_t word, label;
+  if ((inst->op != IR_BR && inst->op != IR_SWITCH) || !inst->operand_count) return IR_NO_BLOCK;
+  if (!ir_match_bits(function, inst->operands[0], &word)) return IR_NO_BLOCK;
+  if (inst->op == IR_BR) return successors[!word];
+  for (uint32_t i = 1; i < inst->operand_count; i++)
+    if (ir_match_bits(function, inst->operands[i], &label) && label == word) return successors[i];
+  return successors[0];
+}

@@ -1,11 +1,10 @@
 /* Simplifies branches and blocks, and runs the rest of simplification around that. */
 #include "ir/edit.h"
 #include "opt/opt.h"
+#include "opt/scalar/fold.h"
+#include "support/padded.h"
 
-enum {
-  MAX_ROUNDS = 2,       /* Of numbering, which a folded branch can give more to do. */
-  MAX_THREADED_PHI = 64 /* Edges into a block with phis that a branch is threaded to. */
-};
+enum { MAX_THREADED_PHI = 64 }; /* Edges into a block with phis that a branch is threaded to. */
 
 static IrInst *terminator(const IrFunction *function, IrBlockId block) {
   return ir_inst(function, ir_block(function, block)->last);
@@ -18,19 +17,6 @@ static bool starts_with(const IrFunction *function, IrBlockId block, IrOp op) {
 static bool is_jump(const IrInst *inst) { return inst->op == IR_BR && !inst->operand_count; }
 
 /* ---- Branches on constants ---- */
-
-/* The only block that a branch or a switch can go to, or IR_NO_BLOCK. */
-static IrBlockId known_target(const IrFunction *function, IrBlockId block) {
-  const IrInst *inst = terminator(function, block);
-  const IrBlockId *successors = ir_block(function, block)->successors;
-  uint64_t word, label;
-  if ((inst->op != IR_BR && inst->op != IR_SWITCH) || !inst->operand_count) return IR_NO_BLOCK;
-  if (!ir_match_bits(function, inst->operands[0], &word)) return IR_NO_BLOCK;
-  if (inst->op == IR_BR) return successors[!word];
-  for (uint32_t i = 1; i < inst->operand_count; i++)
-    if (ir_match_bits(function, inst->operands[i], &label) && label == word) return successors[i];
-  return successors[0];
-}
 
 /* Of the edges from each block that `was_folded`, keeps only one, and only in its target's phis. */
 static void drop_folded_edges(IrFunction *function, const bool *was_folded, Arena *scratch) {
@@ -54,7 +40,7 @@ static void drop_folded_edges(IrFunction *function, const bool *was_folded, Aren
 static bool fold_branches(IrFunction *function, Arena *scratch) {
   bool *was_folded = NULL;
   for (IrBlockId block = 0; block < function->blocks.count; block++) {
-    IrBlockId target = known_target(function, block);
+    IrBlockId target = opt_known_target(function, block);
     if (target == IR_NO_BLOCK) continue;
     if (!was_folded) was_folded = ARENA_ZEROED(scratch, bool, function->blocks.count);
     was_folded[block] = true;
@@ -122,8 +108,9 @@ static void thread_block(IrFunction *function, IrBlockId block) {
   phi->operand_count = kept;
 }
 
-/* Backwards, so that a condition handed to a predecessor can be threaded there in turn. */
-static void thread_branches(IrFunction *function, Arena *scratch) {
+/* Backwards, so that a condition handed to a predecessor can be threaded there in turn. Returns whether it may have
+ * cut any block off. */
+static bool thread_branches(IrFunction *function, Arena *scratch) {
   uint32_t *uses = NULL;
   for (IrBlockId block = function->blocks.count; block--;) {
     IrValue phi = ir_block(function, block)->first;
@@ -132,11 +119,14 @@ static void thread_branches(IrFunction *function, Arena *scratch) {
     if (!starts_with(function, block, IR_PHI)) continue;
     if (!uses) {
       uses = ARENA_ZEROED(scratch, uint32_t, function->insts.count);
-      VEC_FOR_EACH (inst, &function->insts)
-        for (uint32_t i = 0; i < inst->operand_count; i++) uses[inst->operands[i]]++;
+      VEC_FOR_EACH (inst, &function->insts) {
+        const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+        FOR_EACH_PADDED(i, inst->operand_count, 2, uses[operands[i]] += !is_padding);
+      }
     }
     if (uses[phi] == 1) thread_block(function, block);
   }
+  return uses;
 }
 
 /* A branch on a negation is the opposite branch. */
@@ -159,42 +149,6 @@ static void drop_negations(IrFunction *function) {
 
 /* ---- Blocks ---- */
 
-static void absorb(IrFunction *function, IrBlockId head, IrBlockId tail, IrValue *replacements) {
-  IrValue jump = ir_block(function, head)->last;
-  IrBlock *from = ir_block(function, tail);
-  ir_remove(function, jump);
-  ir_inst(function, jump)->next = from->first; /* As for any removed instruction. */
-  for (IrValue value = from->first, next; value; value = next) {
-    const IrInst *inst = ir_inst(function, value);
-    next = inst->next;
-    if (inst->op == IR_PHI) replacements[value] = inst->operands[0];
-    ir_append(function, head, value);
-  }
-  ir_block(function, head)->successors = from->successors;
-  ir_block(function, head)->successor_count = from->successor_count;
-  from->first = from->last = 0;
-  ir_empty_block(function, tail);
-}
-
-/* Joins each block to its only predecessor, where that has no other successor. */
-static void merge_blocks(IrFunction *function, Arena *scratch) {
-  Flow flow = ir_prune_blocks(function, scratch);
-  IrTails tails = ir_begin_renaming(function, scratch);
-  uint32_t count = function->insts.count;
-  IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
-  for (uint32_t i = 0; i < flow.reachable_count; i++) {
-    IrBlockId head = flow.order[i];
-    while (is_jump(terminator(function, head))) {
-      IrBlockId tail = ir_block(function, head)->successors[0];
-      if (flow.predecessors[tail].count != 1 || ir_block(function, tail)->address_id) break;
-      absorb(function, head, tail, replacements);
-      tails.of[tail] = head;
-    }
-  }
-  ir_finish_renaming(function, tails);
-  ir_apply_replacements(function, replacements, count);
-}
-
 /* Sends branches past blocks that only jump on, to blocks with no phis. Postorder resolves a chain from its end. */
 static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
   for (uint32_t i = flow->reachable_count; i--;) {
@@ -208,17 +162,18 @@ static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
   }
 }
 
+/* Blocks that follow each other are not merged here, since the DAG's builder does that for nothing. */
 void opt_simplify(IrFunction *function, Arena *scratch) {
   Flow flow = ir_prune_blocks(function, scratch);
-  for (unsigned round = 0; round < MAX_ROUNDS; round++) {
-    opt_number_values(function, &flow, scratch);
-    if (!fold_branches(function, scratch)) break;
-    flow = ir_prune_blocks(function, scratch);
-  }
+  IrValue *replacements = opt_number_values(function, &flow, scratch);
+  uint32_t count = function->insts.count;
+  if (fold_branches(function, scratch)) flow = ir_prune_blocks(function, scratch);
   drop_negations(function);
-  opt_remove_dead_code(function, scratch);
+  if (function->debug) ir_replace_values(function, replacements, count);
+  IndexVec dead = opt_find_dead_code(function, replacements, scratch);
+  VEC_FOR_EACH (value, &dead) ir_remove(function, *value);
   if (flow.reachable_count == 1) return;
-  thread_branches(function, scratch);
+  bool has_threaded = thread_branches(function, scratch);
   skip_empty_blocks(function, &flow);
-  merge_blocks(function, scratch);
+  if (has_threaded) ir_prune_blocks(function, scratch);
 }

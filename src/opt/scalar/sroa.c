@@ -384,11 +384,31 @@ static void take_as_variable(Promotion *p, Candidate *candidate) {
 
 /* ---- Rounds ---- */
 
-/* Returns whether another round could do more. `flow` is found when it is first needed. */
-static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
+/* An optimizer leaves a few allocas that are copied, and hardly any other that could go. */
+static bool looks_optimized(const Promotion *p) {
+  enum { SMALL_BODY = 128, VALUES_PER_COPY = 24, VALUES_PER_ACCESS = 256 };
+  uint64_t accounted = SMALL_BODY;
+  VEC_FOR_EACH (candidate, &p->candidates)
+    if (!candidate->escapes)
+      accounted += (uint64_t)MAX(candidate->accesses.capacity, 1) *
+                   (candidate->has_bulk_access ? VALUES_PER_COPY : VALUES_PER_ACCESS);
+  return accounted < p->old_count;
+}
+
+static void leave_copied_allocas(Promotion *p) {
+  VEC_FOR_EACH (candidate, &p->candidates) {
+    p->hopeful_count -= candidate->has_bulk_access && !candidate->escapes;
+    candidate->escapes |= candidate->has_bulk_access;
+  }
+}
+
+/* Returns whether another round could do more. `flow` is found when it is first needed. If `is_optimized` is given and
+ * comes to be true, only the allocas that are never copied have gone. */
+static bool promote_once(IrFunction *function, Flow *flow, bool *is_optimized, Arena *scratch) {
   Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
   find_candidates(&p);
   if (p.hopeful_count) find_uses(&p);
+  if (is_optimized && (*is_optimized = looks_optimized(&p))) leave_copied_allocas(&p);
   if (!p.hopeful_count || p.is_lost) return false;
 
   ir_find_tenants(function);
@@ -418,8 +438,15 @@ static bool promote_once(IrFunction *function, Flow *flow, Arena *scratch) {
   return expanded || (any_stored && p.variables.count);
 }
 
-bool opt_promote_allocas(IrFunction *function, Arena *scratch) {
+static bool promote(IrFunction *function, bool *is_optimized, Arena *scratch) {
   Flow flow = {0};
-  for (unsigned round = 0; round < MAX_ROUNDS && promote_once(function, &flow, scratch); round++) continue;
+  bool goes_on = promote_once(function, &flow, is_optimized, scratch);
+  if (is_optimized && *is_optimized) return false;
+  for (unsigned round = 1; round < MAX_ROUNDS && goes_on; round++)
+    goes_on = promote_once(function, &flow, NULL, scratch);
   return flow.node_count;
 }
+
+bool opt_promote_allocas(IrFunction *function, Arena *scratch) { return promote(function, NULL, scratch); }
+
+bool opt_promote_if_raw(IrFunction *function, Arena *scratch) { return promote(function, &(bool){false}, scratch); }

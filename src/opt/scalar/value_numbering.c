@@ -1,17 +1,20 @@
-/* Value numbering, in one walk of the dominator tree. An instruction is folded, and then looked up among those that
- * dominate it with no call in between: keeping a value across a call costs more than computing it again, and for
- * a cast or a load of a reference it would be wrong.
+/* Value numbering, in one walk of the blocks in reverse postorder. An instruction is folded, and then looked up among
+ * those that dominate it with no call in between: keeping a value across a call costs more than computing it again, and
+ * for a cast or a load of a reference it would be wrong.
  *
  * Memory's epochs form chains: each store knows the epoch before it. A load follows that chain past the stores that
- * cannot touch its bytes, until it meets one that wrote them, or the epoch of an earlier load of them. */
-#include "analysis/epochs.h"
-#include "analysis/frontier.h"
+ * cannot touch its bytes, until it meets one that wrote them, or the epoch of an earlier load of them.
+ *
+ * A block goes on with an epoch that all the edges into it bring, and otherwise starts its own, as a loop always does.
+ * A branch on a constant brings nothing to where it cannot go. */
+
 #include "ir/edit.h"
 #include "ir/effects.h"
 #include "opt/opt.h"
 #include "opt/scalar/fold.h"
+#include "support/padded.h"
 
-enum { MAX_STORES_PASSED = 12 };
+enum { MAX_STORES_PASSED = 12, MOST_ENTRIES = 2048 };
 
 typedef struct Facts {
   uint32_t calls, memory; /* The epochs just before the instruction. */
@@ -21,25 +24,34 @@ typedef struct Facts {
 
 /* What an instruction computes. Equal keys mean equal values, if for a load memory is the same. */
 typedef struct Key {
-  const void *type, *more;
+  const IrType *type;
+  const void *more;
   uint32_t op, operands[3];
+  uint32_t spread; /* Stands for `more` in the hash, since what is evicted must not depend on an address. */
 } Key;
 
+/* The last value with some key. A newer one evicts it, since few are of use for long. */
 typedef struct Entry {
   Key key;
   IrValue value;
 } Entry;
 
+/* How a block ends. */
+typedef struct Exit {
+  uint32_t calls, memory; /* 0 if it is not reached, or not yet. */
+  IrBlockId only_target;  /* Or IR_NO_BLOCK. */
+} Exit;
+
 typedef struct Numbering {
   IrFunction *function;
   const Flow *flow;
-  Arena *scratch;
   uint32_t old_count; /* Values from here on are constants that folding made. */
   IrValue *replacements;
   Facts *facts;
-  uint32_t *slots; /* A hash table of indices in `entries`, plus 1. */
-  uint32_t slot_mask;
-  VEC(Entry) entries;
+  Exit *exits;
+  Entry *entries;
+  uint32_t *hashes; /* Of the entries' keys; 0 if there is none. */
+  uint32_t entry_count;
 } Numbering;
 
 static bool is_pure_intrinsic(const IrInst *inst) {
@@ -57,30 +69,23 @@ static bool may_write(const IrInst *inst) {
   return (inst->op >= IR_STORE && inst->op <= IR_VA_ARG) || is_real_call(inst);
 }
 
-static bool ends_call_epoch(const IrFunction *function, const IrInst *inst) {
-  (void)function;
-  return is_real_call(inst);
+static inline bool are_same_key(const Key *a, const Key *b) {
+  return a->type == b->type && a->more == b->more && a->op == b->op && a->operands[0] == b->operands[0] &&
+         a->operands[1] == b->operands[1] && a->operands[2] == b->operands[2];
 }
 
-static bool ends_memory_epoch(const IrFunction *function, const IrInst *inst) {
-  (void)function;
-  return may_write(inst);
-}
-
-/* The last value that had this key, or 0. The pointer holds until the next call. */
-static IrValue *entry_for(Numbering *n, Key key) {
-  const uint32_t multiplier = 0x9e3779b1;
-  uint32_t hash = (uint32_t)((uintptr_t)key.type + 7 * (uintptr_t)key.more) + key.op;
-  for (unsigned i = 0; i < COUNT_OF(key.operands); i++) hash = (hash ^ hash >> 15 ^ key.operands[i]) * multiplier;
-  for (uint32_t slot = hash ^ hash >> 15;; slot++) {
-    uint32_t *number = &n->slots[slot & n->slot_mask];
-    if (!*number) {
-      VEC_PUSH(n->scratch, &n->entries, (Entry){key, 0});
-      *number = n->entries.count;
-    }
-    Entry *entry = &n->entries.items[*number - 1];
-    if (memcmp(&entry->key, &key, sizeof key) == 0) return &entry->value;
+/* The last value that had this key, or 0. */
+static inline IrValue *entry_for(Numbering *n, Key key) {
+  uint32_t kind = (key.type->bits << 20) + (key.op << 10) + key.spread + 31 * key.operands[2];
+  uint32_t hash = (kind * 0x85ebca6bu + key.operands[0] * 0x9e3779b1u + key.operands[1] * 0xc2b2ae35u) | 1;
+  size_t place = (size_t)((uint64_t)hash * n->entry_count >> 32);
+  Entry *entry = &n->entries[place];
+  if (n->hashes[place] != hash || !are_same_key(&entry->key, &key)) {
+    n->hashes[place] = hash;
+    entry->key = key;
+    entry->value = 0;
   }
+  return &entry->value;
 }
 
 static IrValue unique_constant(Numbering *n, IrValue value) {
@@ -91,7 +96,8 @@ static IrValue unique_constant(Numbering *n, IrValue value) {
   IrValue *entry = entry_for(n, (Key){constant->type,
                                       is_address ? constant->global : NULL,
                                       IR_CONSTANT,
-                                      {(uint32_t)word, (uint32_t)(word >> 32)}});
+                                      {(uint32_t)word, (uint32_t)(word >> 32)},
+                                      is_address ? 977 * constant->global->index : 0});
   return *entry ? *entry : (*entry = value);
 }
 
@@ -136,7 +142,7 @@ static IrValue number_load(Numbering *n, IrValue load) {
   const IrFunction *function = n->function;
   const IrType *type = ir_type_of(function, load);
   Location at = location_of(n, ir_inst(function, load)->operands[0]);
-  IrValue *entry = entry_for(n, (Key){type, NULL, IR_LOAD, {at.base, (uint32_t)at.offset}});
+  IrValue *entry = entry_for(n, (Key){type, NULL, IR_LOAD, {at.base, (uint32_t)at.offset}, 0});
   IrValue earlier = is_available(n, *entry, load) ? *entry : 0;
   uint32_t epoch = n->facts[load].memory;
   for (unsigned passed = 0; passed < MAX_STORES_PASSED; passed++, epoch = n->facts[epoch].memory) {
@@ -186,13 +192,16 @@ static IrValue known_truth(Numbering *n, IrValue comparison, IrBlockId block) {
 
 static IrValue number_operation(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
-  Key key = {inst->type, inst->op == IR_GEP ? inst->element_type : NULL, inst->op | (uint32_t)inst->detail << 8, {0}};
+  Key key = {
+      inst->type, inst->op == IR_GEP ? inst->element_type : NULL, inst->op | (uint32_t)inst->detail << 8, {0}, 0};
   if (inst->flags & IR_IS_BASE) return 0;
   if (inst->op == IR_GEP && note_offset(n, value)) {
-    key = (Key){inst->type, NULL, IR_GEP, {n->facts[value].base, (uint32_t)n->facts[value].offset}};
+    key = (Key){inst->type, NULL, IR_GEP, {n->facts[value].base, (uint32_t)n->facts[value].offset}, 0};
   } else {
     if (inst->operand_count > COUNT_OF(key.operands)) return 0;
-    for (uint32_t i = 0; i < inst->operand_count; i++) key.operands[i] = inst->operands[i];
+    key.operands[0] = inst->operands[0];
+    key.operands[1] = inst->operands[inst->operand_count > 1];
+    key.operands[2] = inst->operands[inst->operand_count - 1];
   }
   IrValue *entry = entry_for(n, key);
   IrValue known = inst->op == IR_ICMP && *entry ? known_truth(n, *entry, inst->block) : 0;
@@ -213,59 +222,119 @@ static IrValue number_operation(Numbering *n, IrValue value) {
 /* An integer survives being a reference, so long as no call comes in between. */
 static IrValue cancel_reference_cast(const Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value), *inner = ir_inst(n->function, inst->operands[0]);
-  if (inst->op != IR_PTRTOINT || inner->op != IR_INTTOPTR || inner->type->bits != inst->type->bits) return 0;
+  if (inner->op != IR_INTTOPTR || inner->type->bits != inst->type->bits) return 0;
   if (ir_type_of(n->function, inner->operands[0]) != inst->type) return 0;
   return n->facts[inst->operands[0]].calls == n->facts[value].calls ? inner->operands[0] : 0;
 }
 
 static IrValue find_equal(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
-  if (inst->op == IR_LOAD) return is_plain_access(inst) && !ir_is_aggregate(inst->type) ? number_load(n, value) : 0;
-  if (inst->op > IR_GEP || inst->op == IR_PHI) return 0;
-  IrValue equal = cancel_reference_cast(n, value);
+  if (inst->op == IR_LOAD) return ir_is_aggregate(inst->type) ? 0 : number_load(n, value);
+
+  IrValue equal = inst->op == IR_PTRTOINT ? cancel_reference_cast(n, value) : 0;
   if (!equal) equal = opt_fold(n->function, value);
   if (equal) return equal >= n->old_count ? unique_constant(n, equal) : equal;
   IrOp op = ir_inst(n->function, value)->op;
   return op <= IR_SELECT || op == IR_GEP ? number_operation(n, value) : 0;
 }
 
-static void number_block(Numbering *n, IrBlockId block, uint32_t calls, uint32_t memory) {
-  IR_FOR_EACH_INST (value, n->function, block) {
-    if (n->replacements[value]) continue;
-    const IrInst *inst = ir_inst(n->function, value);
-    for (uint32_t i = 0; i < inst->operand_count && inst->op != IR_PHI; i++)
-      inst->operands[i] = ir_resolve(n->replacements, inst->operands[i]);
-    n->facts[value].calls = calls;
-    n->facts[value].memory = memory;
-    if (may_write(inst)) {
-      memory = value;
-      if (is_real_call(inst)) calls = value;
-    } else {
-      n->replacements[value] = find_equal(n, value);
+/* ---- Blocks ---- */
+
+static bool may_be_taken(const Numbering *n, IrBlockId from, IrBlockId to) {
+  const Exit *exit = &n->exits[from];
+  if (n->flow->rank[from] >= n->flow->rank[to]) return true;
+  return exit->calls && (exit->only_target == IR_NO_BLOCK || exit->only_target == to);
+}
+
+/* The only value that the edges which may be taken bring, or 0. Stale bits are never the same as a phi of them. */
+static IrValue only_input(Numbering *n, IrValue value) {
+  const IrInst *phi = ir_inst(n->function, value);
+  IrValue only = 0;
+  bool is_numbered = false;
+  for (uint32_t i = 0; i < phi->operand_count; i++) {
+    IrValue input = ir_resolve(n->replacements, phi->operands[i]);
+    if (input == value || !may_be_taken(n, phi->incoming[i], phi->block)) continue;
+    if ((only && input != only) || ir_inst(n->function, input)->flags & IR_STALE) return 0;
+    only = input;
+    is_numbered |= n->exits[phi->incoming[i]].calls != 0;
+  }
+  return is_numbered ? only : 0;
+}
+
+/* The epochs that a block starts with, or none if it cannot be reached. Its phis are numbered. */
+static Exit enter_block(Numbering *n, IrBlockId block) {
+  const uint32_t own = UINT32_MAX - block;
+  FlowEdges predecessors = n->flow->predecessors[block];
+  Exit entry = {0};
+  bool is_reached = false, lost_edges = false;
+  for (uint32_t i = 0; i < predecessors.count; i++) {
+    IrBlockId from = predecessors.nodes[i];
+    const Exit *exit = &n->exits[from];
+    if (UNLIKELY(!may_be_taken(n, from, block))) {
+      lost_edges = true;
+      continue;
     }
+    is_reached = is_reached || exit->calls || !flow_dominates(n->flow, block, from);
+    entry.calls = either(exit->calls && (!entry.calls | (entry.calls == exit->calls)), exit->calls, own);
+    entry.memory = either(exit->calls && (!entry.memory | (entry.memory == exit->memory)), exit->memory, own);
+  }
+  if (!is_reached || !n->exits[n->flow->dominator[block]].calls) return (Exit){0};
+  IR_FOR_EACH_PHI (phi, n->function, block) {
+    IrValue *same = &n->replacements[phi];
+    *same = *same ? ir_resolve(n->replacements, *same) : lost_edges ? only_input(n, phi) : 0;
+  }
+  return entry;
+}
+
+/* What replaces a value that has been numbered is not replaced in its turn. */
+static void number_block(Numbering *n, IrBlockId block, Exit epochs) {
+  IrValue *replacements = n->replacements;
+  IR_FOR_EACH_INST (value, n->function, block) {
+    const IrInst *inst = ir_inst(n->function, value);
+    if (inst->op == IR_PHI) continue;
+    IrValue *operands = inst->operands;
+    if (inst->operand_count)
+      FOR_EACH_PADDED(i, inst->operand_count, 2,
+                      operands[i] = either(replacements[operands[i]], replacements[operands[i]], operands[i]));
+    n->facts[value].calls = epochs.calls;
+    n->facts[value].memory = epochs.memory;
+    if (ir_op_has(inst->op, IR_OP_COMPUTES) || (inst->op == IR_LOAD && is_plain_access(inst))) {
+      replacements[value] = find_equal(n, value);
+    } else if (may_write(inst)) {
+      epochs.memory = value;
+      if (is_real_call(inst)) epochs.calls = value;
+    }
+  }
+  epochs.only_target = opt_known_target(n->function, block);
+  n->exits[block] = epochs;
+}
+
+static void unite_constants(Numbering *n, Arena *scratch) {
+  IrValue *constants = ARENA_ARRAY(scratch, IrValue, n->old_count);
+  uint32_t count = 0;
+  for (IrValue value = 1; value < n->old_count; value++)
+    push_if(ir_inst(n->function, value)->op == IR_CONSTANT, constants, &count, value);
+  for (uint32_t i = 0; i < count; i++) {
+    IrValue unique = unique_constant(n, constants[i]);
+    n->replacements[constants[i]] = unique * (unique != constants[i]);
   }
 }
 
-void opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch) {
-  Numbering n = {.function = function, .flow = flow, .scratch = scratch, .old_count = function->insts.count};
-  /* Each instruction makes at most one constant and one entry, and the table stays at most half full. */
-  uint32_t present = 1;
-  VEC_FOR_EACH (inst, &function->insts) present += inst->op != IR_NOP;
-  if (present > UINT32_MAX / 8) trap_out_of_memory(scratch->trap);
-  n.slot_mask = (4U << highest_bit(present)) - 1;
-  n.slots = ARENA_ZEROED(scratch, uint32_t, n.slot_mask + 1);
-  n.replacements = ARENA_ZEROED(scratch, IrValue, (uint64_t)n.old_count + present);
+IrValue *opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch) {
+  Numbering n = {.function = function, .flow = flow, .old_count = function->insts.count};
+  n.entry_count = MIN(2 * (uint64_t)n.old_count, MOST_ENTRIES);
+  n.entries = ARENA_ARRAY(scratch, Entry, n.entry_count);
+  n.hashes = ARENA_ZEROED(scratch, uint32_t, n.entry_count);
+  /* Each instruction makes at most two constants. */
+  n.replacements = ARENA_ZEROED(scratch, IrValue, 3 * (uint64_t)n.old_count);
   n.facts = ARENA_ZEROED(scratch, Facts, n.old_count);
-
-  for (IrValue value = 1; value < n.old_count; value++) {
-    IrValue unique = ir_inst(function, value)->op == IR_CONSTANT ? unique_constant(&n, value) : value;
-    if (unique != value) n.replacements[value] = unique;
-  }
+  n.exits = ARENA_ZEROED(scratch, Exit, flow->node_count);
+  unite_constants(&n, scratch);
   opt_find_trivial_phis(function, n.replacements, scratch);
-  Epochs calls = epochs_find(function, flow, ends_call_epoch, scratch);
-  Epochs memory = epochs_find(function, flow, ends_memory_epoch, scratch);
-  const uint32_t *order = frontier_dominator_order(flow, scratch);
-  for (uint32_t i = 0; i < flow->reachable_count; i++)
-    number_block(&n, order[i], calls.at_start[order[i]], memory.at_start[order[i]]);
-  ir_apply_replacements(function, n.replacements, n.old_count);
+  number_block(&n, 0, (Exit){UINT32_MAX, UINT32_MAX, 0});
+  for (uint32_t i = 1; i < flow->reachable_count; i++) {
+    Exit epochs = enter_block(&n, flow->order[i]);
+    if (epochs.calls) number_block(&n, flow->order[i], epochs);
+  }
+  return n.replacements;
 }
