@@ -206,7 +206,7 @@ bool opt_next_loop(OptLoops *loops) {
   OptLoop *loop = &loops->loop;
   while (++loops->rank < flow->reachable_count) {
     FlowEdges edges = flow->predecessors[flow->order[loops->rank]];
-    if (edges.count != 2 || flow->rank[edges.nodes[1]] < loops->rank) continue;
+    if (LIKELY(flow->rank[edges.nodes[edges.count - 1]] < loops->rank) || edges.count != 2) continue;
     if (!loops->headers) loops->headers = ARENA_ZEROED(loops->arena, IrBlockId, flow->node_count);
     loop->header = flow->order[loops->rank];
     loop->entry = edges.nodes[0];

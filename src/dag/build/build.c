@@ -222,6 +222,7 @@ static ValueHandle build_cast(Dag *dag, const IrInst *inst) {
                              : value_cast(dag, op, dag_value(dag, inst->operands[0]), inst->type));
   DagValue value = dag_scalar(dag, inst->operands[0]);
   if (dag_is_reference(dag, value) && inst->type != source) value = copy(dag, value, 0);
+  if (op == IR_BITCAST && type_fits_word(from) && type_fits_word(to)) return dag_bitcast(dag, to, value);
   if (!type_is_integer(from) || !type_is_integer(to))
     return dag_pack(dag, value_cast(dag, op, value_single(dag, source, value), inst->type));
   return dag_resize(dag, value, to, op == IR_SEXT ? DAG_SIGN_EXTEND : DAG_ZERO_EXTEND);

@@ -7,6 +7,7 @@
  */
 #include "dag/build/builder.h"
 #include "support/bitset.h"
+#include "support/padded.h"
 #include "support/sort.h"
 
 enum {
@@ -21,10 +22,16 @@ typedef struct Local {
   SlotId slot;
 } Local;
 
+typedef struct Marker {
+  uint32_t rank, local;
+  bool starts;
+} Marker;
+
 typedef struct Sharing {
   Dag *dag;
   VEC(Local) locals;
   uint32_t *numbers; /* For each IR value: 1 + its index in `locals`, or 0. */
+  Marker *markers;   /* Those of the locals, in the order of their blocks; and one with a rank past them all. */
   uint32_t words;
   uint64_t *conflicts; /* A set for each local. */
 } Sharing;
@@ -112,42 +119,42 @@ static bool find_locals(Sharing *self) {
   return self->locals.count > 1;
 }
 
-/* Returns whether the set grew. */
-static bool unite(uint64_t *into, const uint64_t *from, uint32_t words) {
-  uint64_t added = 0;
-  for (uint32_t i = 0; i < words; i++) {
-    added |= from[i] & ~into[i];
-    into[i] |= from[i];
+static void list_markers(Sharing *self) {
+  const Dag *dag = self->dag;
+  Marker *next = self->markers = ARENA_ARRAY(dag->arena, Marker, dag->builder->lifetime_markers.count + 1);
+  VEC_FOR_EACH (name, &dag->builder->lifetime_markers) {
+    const IrInst *marker = ir_inst(dag->source, *name);
+    uint32_t number = self->numbers[marked_alloca(dag, marker)];
+    *next = (Marker){dag->builder->flow.rank[marker->block], number - 1,
+                     marker->call->intrinsic == IR_INTRINSIC_LIFETIME_START};
+    next += number != 0;
   }
-  return added;
+  next->rank = FLOW_NONE;
 }
 
-/* One pass over the blocks, whose markers are listed in the same order. Returns whether another is needed. */
-static bool spread_lifetimes(Sharing *self, uint64_t *alive_at) {
-  const Dag *dag = self->dag;
-  const Flow *flow = &dag->builder->flow;
-  const IrValue *next = dag->builder->lifetime_markers.items, *end = next + dag->builder->lifetime_markers.count;
-  uint64_t alive[SHARING_LIMIT / 64];
-  bool goes_back = false;
+/* One pass over the blocks, for one word of the sets. Returns whether another is needed. */
+static bool spread_lifetimes(Sharing *self, uint32_t word, uint64_t *alive_at) {
+  const Flow *flow = &self->dag->builder->flow;
+  const Marker *next = self->markers;
+  uint64_t gone_back = 0;
   for (uint32_t rank = 0; rank < flow->reachable_count; rank++) {
     IrBlockId block = flow->order[rank];
-    memcpy(alive, alive_at + (size_t)block * self->words, self->words * sizeof *alive);
-    for (; next < end && ir_inst(dag->source, *next)->block == block; next++) {
-      const IrInst *marker = ir_inst(dag->source, *next);
-      uint32_t number = self->numbers[marked_alloca(dag, marker)];
-      if (!number--) continue;
-      bitset_remove(alive, number);
-      if (marker->call->intrinsic != IR_INTRINSIC_LIFETIME_START) continue;
-      unite(self->conflicts + (size_t)number * self->words, alive, self->words);
-      bitset_add(alive, number);
+    uint64_t alive = alive_at[block];
+    for (; next->rank == rank; next++) {
+      uint64_t own = (uint64_t)(next->local / 64 == word) << next->local % 64, if_starting = -(uint64_t)next->starts;
+      alive &= ~own;
+      self->conflicts[(size_t)next->local * self->words + word] |= alive & if_starting;
+      alive |= own & if_starting;
     }
-    for (uint32_t i = 0; i < flow->successors[block].count; i++) {
-      IrBlockId successor = flow->successors[block].nodes[i];
-      goes_back |=
-          unite(alive_at + (size_t)successor * self->words, alive, self->words) && flow->rank[successor] <= rank;
-    }
+    FlowEdges successors = flow->successors[block];
+    if (!successors.count) continue;
+    FOR_EACH_PADDED(i, successors.count, 2, {
+      IrBlockId to = successors.nodes[i];
+      gone_back |= alive & ~alive_at[to] & -(uint64_t)(flow->rank[to] <= rank);
+      alive_at[to] |= alive;
+    });
   }
-  return goes_back;
+  return gone_back;
 }
 
 /* Each local, from the largest, takes the first slot that holds none that it conflicts with. */
@@ -171,7 +178,8 @@ static void assign_slots(Sharing *self) {
     if (first + choice == dag->slots.count) dag_add_slot(dag, local->size, 1);
     Slot *slot = &dag->slots.items[first + choice];
     slot->alignment = MAX(slot->alignment, local->alignment);
-    unite(excluded + (size_t)choice * self->words, self->conflicts + (size_t)number * self->words, self->words);
+    for (uint32_t word = 0; word < self->words; word++)
+      excluded[(size_t)choice * self->words + word] |= self->conflicts[(size_t)number * self->words + word];
     dag->builder->values[local->alloca] = dag_slot(dag, first + choice, 0);
   }
 }
@@ -181,12 +189,14 @@ static void share_slots(Dag *dag) {
   if (!find_locals(&self)) return;
   self.words = (self.locals.count + 63) / 64;
   self.conflicts = ARENA_ZEROED(dag->arena, uint64_t, (size_t)self.locals.count * self.words);
-  uint64_t *alive_at = ARENA_ZEROED(dag->arena, uint64_t, (uint64_t)dag->source->blocks.count * self.words);
-  for (unsigned pass = 0; pass < SHARING_PASSES; pass++) {
-    if (spread_lifetimes(&self, alive_at)) continue;
-    assign_slots(&self);
-    return;
+  list_markers(&self);
+  uint64_t *alive_at = ARENA_ARRAY(dag->arena, uint64_t, dag->source->blocks.count);
+  for (uint32_t word = 0; word < self.words; word++) {
+    memset(alive_at, 0, dag->source->blocks.count * sizeof *alive_at);
+    for (unsigned pass = 1; spread_lifetimes(&self, word, alive_at); pass++)
+      if (pass == SHARING_PASSES) return;
   }
+  assign_slots(&self);
 }
 
 /* In unoptimized code, a debugger looks for every variable. */

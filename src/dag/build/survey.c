@@ -1,6 +1,7 @@
 /* What the builder must know beforehand: how often each value is used, what each block gives to phis, and the few
  * calls and allocas that bear on the whole function. Only reachable blocks count. */
 #include "dag/build/builder.h"
+#include "support/padded.h"
 
 bool dag_is_only_a_hint(IrIntrinsic which) {
   // clang-format off
@@ -69,32 +70,35 @@ static void survey_notable(Dag *dag, IrValue name) {
   }
 }
 
-/* Deals with the instructions that have one operand or two and nothing else of note, and lists the rest in order. It
- * has no branch but its loop's, for none could be predicted. What is not to be counted counts for value 0. */
+/* Deals with the instructions that have one operand or two and nothing else of note, and lists the rest in order. No
+ * branch here could be predicted, so operands are gathered without any, and counted a batch at a time. */
 static uint32_t survey_instructions(DagBuilder *builder, const IrValue *next_first, IrValue *notable) {
-  static const uint8_t is_notable[IR_OP_COUNT] = {
-      [IR_PHI] = 1, [IR_CALL] = 1, [IR_INVOKE] = 1, [IR_CALLBR] = 1, [IR_ALLOCA] = 1, [IR_LANDINGPAD] = 1};
-  static const uint8_t extends[IR_OP_COUNT] = {[IR_ZEXT] = 1, [IR_SEXT] = 1};
-  static const IrValue none = 0;
+  enum { BATCH = 256 };
+  static const bool is_notable[IR_OP_COUNT] = {[IR_PHI] = true,    [IR_CALL] = true,   [IR_INVOKE] = true,
+                                               [IR_CALLBR] = true, [IR_ALLOCA] = true, [IR_LANDINGPAD] = true};
+  static const bool extends[IR_OP_COUNT] = {[IR_ZEXT] = true, [IR_SEXT] = true};
   const IrInst *insts = builder->function->insts.items;
-  uint32_t *use_counts = builder->use_counts, count = 0;
-  uint8_t *hints = builder->hints;
+  uint32_t *use_counts = builder->use_counts, notable_count = 0;
   for (IrValue name = *next_first++; name;) {
-    const IrInst *inst = &insts[name];
-    uint32_t op = inst->op, is_listed = is_notable[op] | (inst->operand_count > 2);
-    uint32_t counted = inst->operand_count * !is_listed;
-    const IrValue *const choices[] = {&none, inst->operands}, *operands = choices[counted != 0];
-    IrValue first = operands[0];
-    use_counts[first]++;
-    use_counts[operands[counted / 2]] += counted / 2;
-    hints[first * extends[op]] = (uint8_t)op;
-    notable[count] = name;
-    count += is_listed;
-    uint32_t is_last = !inst->next;
-    name = inst->next | (*next_first * is_last);
-    next_first += is_last;
+    IrValue used[2 * BATCH], extensions[BATCH];
+    uint32_t used_count = 0, extension_count = 0;
+    for (uint32_t i = 0; i < BATCH && name; i++) {
+      const IrInst *inst = &insts[name];
+      bool is_listed = is_notable[inst->op] | (inst->operand_count > 2), is_last = !inst->next;
+      const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+      used[used_count] = operands[0];
+      used[used_count + 1] = operands[inst->operand_count > 1];
+      used_count += either(is_listed, 0, inst->operand_count);
+      push_if(is_listed, notable, &notable_count, name);
+      push_if(extends[inst->op], extensions, &extension_count, name);
+      name = either(is_last, *next_first, inst->next);
+      next_first += is_last;
+    }
+    for (uint32_t i = 0; i < used_count; i++) use_counts[used[i]]++;
+    for (uint32_t i = 0; i < extension_count; i++)
+      builder->hints[insts[extensions[i]].operands[0]] = insts[extensions[i]].op;
   }
-  return count;
+  return notable_count;
 }
 
 void dag_survey_blocks(Dag *dag) {

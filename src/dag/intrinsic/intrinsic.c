@@ -240,15 +240,17 @@ static Value access_masked(Dag *dag, const Intrinsic *call) {
 
 /* ---- Memory and the frame ---- */
 
-static void move_block(Dag *dag, const Intrinsic *call) {
-  DagValue size = as_word(dag, call->arguments[2], DAG_ZERO_EXTEND);
-  unsigned flags = immediate(dag, call, 3) ? DAG_VOLATILE : 0;
-  if (call->which == IR_INTRINSIC_MEMCPY_INLINE || call->which == IR_INTRINSIC_MEMSET_INLINE)
-    flags |= DAG_WITHOUT_LIBRARY;
-  if (call->which == IR_INTRINSIC_MEMSET || call->which == IR_INTRINSIC_MEMSET_INLINE)
-    dag_fill_memory(dag, argument(call, 0), argument(call, 1), size, flags);
+static void move_block(Dag *dag, const IrInst *inst) {
+  const IrValue *arguments = ir_arguments(inst);
+  IrIntrinsic which = inst->call->intrinsic;
+  DagValue to = dag_scalar(dag, arguments[0]), source = dag_scalar(dag, arguments[1]);
+  DagValue size = dag_word(dag, arguments[2], DAG_ZERO_EXTEND);
+  unsigned flags = ir_as_constant(dag->source, arguments[3])->word ? DAG_VOLATILE : 0;
+  if (which == IR_INTRINSIC_MEMCPY_INLINE || which == IR_INTRINSIC_MEMSET_INLINE) flags |= DAG_WITHOUT_LIBRARY;
+  if (which == IR_INTRINSIC_MEMSET || which == IR_INTRINSIC_MEMSET_INLINE)
+    dag_fill_memory(dag, to, source, size, flags);
   else
-    dag_copy_memory(dag, argument(call, 0), argument(call, 1), size, call->which == IR_INTRINSIC_MEMMOVE, flags);
+    dag_copy_memory(dag, to, source, size, which == IR_INTRINSIC_MEMMOVE, flags);
 }
 
 static void move_elements(Dag *dag, const Intrinsic *call) {
@@ -347,11 +349,6 @@ static void build_trap(Dag *dag, const Intrinsic *call) {
 /* Those with no result. Returns false for any other. */
 static bool build_effect(Dag *dag, const Intrinsic *call) {
   switch (call->which) {
-  case IR_INTRINSIC_MEMCPY:
-  case IR_INTRINSIC_MEMCPY_INLINE:
-  case IR_INTRINSIC_MEMMOVE:
-  case IR_INTRINSIC_MEMSET:
-  case IR_INTRINSIC_MEMSET_INLINE: move_block(dag, call); return true;
   case IR_INTRINSIC_MEMCPY_ATOMIC:
   case IR_INTRINSIC_MEMMOVE_ATOMIC:
   case IR_INTRINSIC_MEMSET_ATOMIC: move_elements(dag, call); return true;
@@ -453,9 +450,14 @@ static Value build_result(Dag *dag, const Intrinsic *call) {
 void dag_build_intrinsic(Dag *dag, IrValue name) {
   const IrInst *inst = ir_inst(dag->source, name);
   if (dag_is_only_a_hint(inst->call->intrinsic)) return;
-  if (inst->call->intrinsic == IR_INTRINSIC_STACKMAP) {
-    dag_build_stackmap(dag, inst);
-    return;
+  switch (inst->call->intrinsic) {
+  case IR_INTRINSIC_MEMCPY:
+  case IR_INTRINSIC_MEMCPY_INLINE:
+  case IR_INTRINSIC_MEMMOVE:
+  case IR_INTRINSIC_MEMSET:
+  case IR_INTRINSIC_MEMSET_INLINE: move_block(dag, inst); return;
+  case IR_INTRINSIC_STACKMAP: dag_build_stackmap(dag, inst); return;
+  default: break;
   }
   Intrinsic call = {.inst = inst, .which = inst->call->intrinsic, .type = inst->type};
   call.count = call.which == IR_UNKNOWN_INTRINSIC ? 0 : MIN(inst->call->argument_count, ARGUMENT_LIMIT);

@@ -94,6 +94,7 @@ static void add_members(Dag *dag, MemberVec *members, const IrType *type, uint64
 
 MemberVec value_members(Dag *dag, const IrType *type) {
   MemberVec members = {0};
+  VEC_START(dag->arena, &members, MIN(type->part_count, 8));
   add_members(dag, &members, type, 0);
   return members;
 }

@@ -193,16 +193,34 @@ DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t *bytes) {
   return dag_leaf(dag, (DagNode){.op = DAG_WIDE_CONSTANT, .type = type, .a = index});
 }
 
-uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
-  /* A runtime symbol has no index, and is known by all its bytes. */
-  String key = global->index != IR_UNLISTED ? (String){(const char *)&global->index, sizeof global->index}
-                                            : (String){(const char *)global, sizeof *global};
-  uint32_t *index = table_enter(&dag->maker->global_indices, dag->arena, key);
-  if (*index == TABLE_ABSENT) {
-    *index = dag->globals.count;
-    VEC_PUSH(dag->arena, &dag->globals, global);
+/* A runtime symbol has no index, and is known by all its bytes. */
+static uint32_t *find_global(const Dag *dag, const IrGlobal *global) {
+  const DagMaker *maker = dag->maker;
+  bool is_listed = global->index != IR_UNLISTED;
+  uint32_t hash = is_listed ? hash_words(0, global->index, 0, 0) : hash_bytes(global->name.bytes, global->name.length);
+  for (uint64_t probe = (uint64_t)hash * maker->global_capacity >> 32;; probe++) {
+    uint32_t *entry = &maker->global_indices[probe & (maker->global_capacity - 1)];
+    const IrGlobal *other = *entry ? dag->globals.items[*entry - 1] : global;
+    if (other == global || (is_listed ? other->index == global->index : memcmp(other, global, sizeof *global) == 0))
+      return entry;
   }
-  return *index;
+}
+
+static OUT_OF_LINE void grow_globals(Dag *dag) {
+  DagMaker *maker = dag->maker;
+  maker->global_capacity = 64u << highest_bit(dag->globals.count / 8 + 1);
+  maker->global_indices = ARENA_ZEROED(dag->arena, uint32_t, maker->global_capacity);
+  for (uint32_t i = 0; i < dag->globals.count; i++) *find_global(dag, dag->globals.items[i]) = i + 1;
+}
+
+uint32_t dag_global_index(Dag *dag, const IrGlobal *global) {
+  if (UNLIKELY(dag->globals.count >= dag->maker->global_capacity / 2)) grow_globals(dag);
+  uint32_t *entry = find_global(dag, global);
+  if (!*entry) {
+    VEC_PUSH(dag->arena, &dag->globals, global);
+    *entry = dag->globals.count;
+  }
+  return *entry - 1;
 }
 
 bool dag_is_local(const IrGlobal *global) {

@@ -44,7 +44,9 @@ typedef struct DagMaker {
   DagValue *leaves;                   /* All leaves by their hash. */
   uint32_t leaf_count, leaf_capacity;
   StoreRun stores;
-  Table global_indices, pool_indices;
+  uint32_t *global_indices; /* Each plus 1, by the hash of its global. */
+  uint32_t global_capacity;
+  Table pool_indices;
 
   DagRewrites rewrites;
 } DagMaker;

@@ -13,27 +13,20 @@ typedef struct Following {
   GcAddresses result;
   Flow flow; /* Found when it is first needed. */
   IndexVec pending;
-  IndexVec users, passers; /* The instructions that have operands, and those that may give pointers. */
+
 } Following;
 
 /* ---- From pointer to pointer ---- */
 
+static const bool may_pass[IR_OP_COUNT] = {
+    [IR_GEP] = true,           [IR_BITCAST] = true, [IR_ADDRSPACECAST] = true,  [IR_FREEZE] = true,
+    [IR_PHI] = true,           [IR_SELECT] = true,  [IR_EXTRACTELEMENT] = true, [IR_INSERTELEMENT] = true,
+    [IR_SHUFFLEVECTOR] = true, [IR_CALL] = true};
+
 /* Whether an instruction's value is an address in the same object as one of its operands. */
 static inline bool passes_address(const IrInst *inst, uint32_t operand) {
-  switch (inst->op) {
-  case IR_GEP:
-  case IR_BITCAST:
-  case IR_ADDRSPACECAST:
-  case IR_FREEZE:
-  case IR_PHI:
-  case IR_SELECT:
-  case IR_EXTRACTELEMENT:
-  case IR_INSERTELEMENT:
-  case IR_SHUFFLEVECTOR: return ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER;
-  case IR_CALL:
-    return operand == 1 && (inst->call->intrinsic == IR_INTRINSIC_PTRMASK || gc_is_identity(inst->call->intrinsic));
-  default: return false;
-  }
+  if (inst->op != IR_CALL) return may_pass[inst->op] && ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER;
+  return operand == 1 && (inst->call->intrinsic == IR_INTRINSIC_PTRMASK || gc_is_identity(inst->call->intrinsic));
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b) {
@@ -126,21 +119,23 @@ static void pass_addresses(Following *f, IrValue user, uint32_t operand) {
   if (has_changed) VEC_PUSH(f->scratch, &f->pending, user);
 }
 
-static void follow(Following *f) {
+static void follow(Following *f, const IrValue *passers, uint32_t count) {
   const IrFunction *function = f->function;
   FlowEdgeList edges = {0}; /* From a pointer to a number in `uses`, */
   FlowEdgeList uses = {0};  /* which has a user and the number of an operand. */
-  VEC_FOR_EACH (each, &f->passers) {
-    IrValue user = *each;
+  bool has_start = false;
+  for (uint32_t k = 0; k < count; k++) {
+    IrValue user = passers[k];
     const IrInst *inst = ir_inst(function, user);
     if (ir_scalar_type(inst->type)->kind != IR_TYPE_POINTER) continue;
     for (uint32_t i = 0; i < inst->operand_count; i++) {
       if (!passes_address(inst, i) || ir_as_constant(function, inst->operands[i])) continue;
+      has_start |= f->result.pointers[inst->operands[i]] != NULL;
       VEC_PUSH(f->scratch, &edges, (FlowEdge){inst->operands[i], uses.count});
       VEC_PUSH(f->scratch, &uses, (FlowEdge){user, i});
     }
   }
-  if (!edges.count) return;
+  if (!has_start) return;
   const FlowEdges *uses_of = flow_group_edges(&edges, function->insts.count, f->scratch);
   while (f->pending.count) {
     FlowEdges next = uses_of[VEC_POP(&f->pending)];
@@ -260,20 +255,17 @@ GcAddresses gc_follow_addresses(const IrFunction *function, const IndexVec *obje
     pointer->is_exact = true;
     VEC_PUSH(scratch, &f.pending, *object);
   }
-  VEC_START(scratch, &f.users, count);
-  VEC_START(scratch, &f.passers, count);
-  for (IrValue value = 1; value < count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    bool may_be_pointer = (inst->type->kind == IR_TYPE_POINTER) | (inst->type->kind == IR_TYPE_VECTOR);
-    push_if(inst->operand_count, f.users.items, &f.users.count, value);
-    push_if(may_be_pointer & (inst->operand_count != 0) & (inst->op != IR_LOAD) & (inst->op != IR_INTTOPTR),
-            f.passers.items, &f.passers.count, value);
-  }
-  follow(&f);
-  VEC_FOR_EACH (user, &f.users) {
+  IrValue *users = ARENA_ARRAY(scratch, IrValue, count), *passers = ARENA_ARRAY(scratch, IrValue, count);
+  uint32_t user_count = 0, passer_count = 0;
+  for (IrValue value = 1; value < count; value++)
+    push_if(ir_inst(function, value)->operand_count, users, &user_count, value);
+  for (uint32_t i = 0; i < user_count; i++)
+    push_if(may_pass[ir_inst(function, users[i])->op], passers, &passer_count, users[i]);
+  follow(&f, passers, passer_count);
+  for (const IrValue *user = users; user < users + user_count; user++) {
     const IrInst *inst = ir_inst(function, *user);
-    bool uses_any = false;
-    FOR_EACH_PADDED(i, inst->operand_count, 3, uses_any |= f.result.pointers[inst->operands[i]] != NULL);
+    uintptr_t uses_any = 0;
+    FOR_EACH_PADDED(i, inst->operand_count, 2, uses_any |= (uintptr_t)f.result.pointers[inst->operands[i]]);
     for (uint32_t i = 0; UNLIKELY(uses_any) && i < inst->operand_count; i++)
       if (f.result.pointers[inst->operands[i]]) add_use(&f, *user, i);
   }

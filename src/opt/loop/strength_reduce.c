@@ -9,6 +9,7 @@
 #include "analysis/inductions.h"
 #include "ir/edit.h"
 #include "opt/opt.h"
+#include "support/padded.h"
 
 /* Each stream takes a register, and an offset within one should fit any target's instructions. */
 enum { STREAM_LIMIT = 8, STREAM_REACH = 256 };
@@ -156,9 +157,15 @@ static ExitTest find_exit_test(const Reduction *r) {
 }
 
 static void count_uses(Reduction *r) {
-  r->uses = ARENA_ZEROED(r->loops.arena, uint32_t, r->function->insts.count);
-  VEC_FOR_EACH (inst, &r->function->insts)
-    for (uint32_t i = 0; i < inst->operand_count; i++) r->uses[inst->operands[i]]++;
+  const IrFunction *function = r->function;
+  uint32_t *uses = r->uses = ARENA_ZEROED(r->loops.arena, uint32_t, function->insts.count), count = 0;
+  IrValue *users = ARENA_ARRAY(r->loops.arena, IrValue, function->insts.count);
+  for (IrValue value = 1; value < function->insts.count; value++)
+    push_if(ir_inst(function, value)->operand_count, users, &count, value);
+  for (uint32_t k = 0; k < count; k++) {
+    const IrInst *inst = ir_inst(function, users[k]);
+    FOR_EACH_PADDED(i, inst->operand_count, 2, uses[inst->operands[i]] += !is_padding);
+  }
 }
 
 static void drop_operands(Reduction *r, IrValue value) {

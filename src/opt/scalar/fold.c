@@ -1,6 +1,7 @@
 #include "opt/scalar/fold.h"
 
 #include "ir/edit.h"
+#include "support/padded.h"
 
 static bool is_word(const IrType *type) {
   return (type->kind == IR_TYPE_INTEGER || type->kind == IR_TYPE_POINTER) && type->bits <= 64;
@@ -145,8 +146,8 @@ IrBlockId opt_known_target(const IrFunction *function, IrBlockId block) {
   const IrInst *inst = ir_inst(function, ir_block(function, block)->last);
   const IrBlockId *successors = ir_block(function, block)->successors;
   uint64_t word, label;
-  if ((inst->op != IR_BR && inst->op != IR_SWITCH) || !inst->operand_count) return IR_NO_BLOCK;
-  if (!ir_match_bits(function, inst->operands[0], &word)) return IR_NO_BLOCK;
+  bool is_choice = (inst->op == IR_BR) | (inst->op == IR_SWITCH);
+  if (!ir_match_bits(function, *or_zero(inst->operands, inst->operand_count * is_choice), &word)) return IR_NO_BLOCK;
   if (inst->op == IR_BR) return successors[!word];
   for (uint32_t i = 1; i < inst->operand_count; i++)
     if (ir_match_bits(function, inst->operands[i], &label) && label == word) return successors[i];

@@ -14,7 +14,7 @@ static bool starts_with(const IrFunction *function, IrBlockId block, IrOp op) {
   return ir_inst(function, ir_block(function, block)->first)->op == op;
 }
 
-static bool is_jump(const IrInst *inst) { return inst->op == IR_BR && !inst->operand_count; }
+static bool is_jump(const IrInst *inst) { return (inst->op == IR_BR) & !inst->operand_count; }
 
 /* ---- Branches on constants ---- */
 
@@ -115,8 +115,8 @@ static bool thread_branches(IrFunction *function, Arena *scratch) {
   for (IrBlockId block = function->blocks.count; block--;) {
     IrValue phi = ir_block(function, block)->first;
     const IrInst *branch = terminator(function, block);
-    if (branch->op != IR_BR || is_jump(branch) || branch->operands[0] != phi || branch->previous != phi) continue;
-    if (!starts_with(function, block, IR_PHI)) continue;
+    if (LIKELY((branch->previous != phi) | !starts_with(function, block, IR_PHI))) continue;
+    if (branch->op != IR_BR || is_jump(branch) || branch->operands[0] != phi) continue;
     if (!uses) {
       uses = ARENA_ZEROED(scratch, uint32_t, function->insts.count);
       VEC_FOR_EACH (inst, &function->insts) {
@@ -133,10 +133,11 @@ static bool thread_branches(IrFunction *function, Arena *scratch) {
 static void drop_negations(IrFunction *function) {
   for (IrBlockId block = 0; block < function->blocks.count; block++) {
     IrInst *branch = terminator(function, block);
-    if (branch->op != IR_BR || is_jump(branch)) continue;
-    const IrInst *condition = ir_inst(function, branch->operands[0]);
+    const IrInst *condition = ir_inst(function, *or_zero(branch->operands, branch->operand_count));
     uint64_t word;
-    if (condition->op != IR_XOR || !ir_match_bits(function, condition->operands[1], &word) || !word) continue;
+    if (condition->op != IR_XOR || branch->op != IR_BR || !ir_match_bits(function, condition->operands[1], &word) ||
+        !word)
+      continue;
     branch->operands[0] = condition->operands[0];
     IrBlockId *successors = ir_block(function, block)->successors, first = successors[0];
     successors[0] = successors[1];
@@ -154,11 +155,12 @@ static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
   for (uint32_t i = flow->reachable_count; i--;) {
     const IrBlock *block = ir_block(function, flow->order[i]);
     IrOp op = terminator(function, flow->order[i])->op;
-    for (uint32_t s = 0; s < block->successor_count && (op == IR_BR || op == IR_SWITCH); s++) {
+    if (UNLIKELY((op != IR_BR) & (op != IR_SWITCH))) continue;
+    FOR_EACH_PADDED(s, block->successor_count, 2, {
       const IrBlock *next = ir_block(function, block->successors[s]);
       if (is_jump(ir_inst(function, next->first)) && !starts_with(function, next->successors[0], IR_PHI))
         block->successors[s] = next->successors[0];
-    }
+    });
   }
 }
 

@@ -14,7 +14,7 @@
 #include "opt/scalar/fold.h"
 #include "support/padded.h"
 
-enum { MAX_STORES_PASSED = 12, MOST_ENTRIES = 2048 };
+enum { MAX_STORES_PASSED = 12, ENTRY_COUNT = 1024, SLOTS_PER_ENTRY = 8 };
 
 typedef struct Facts {
   uint32_t calls, memory; /* The epochs just before the instruction. */
@@ -30,11 +30,16 @@ typedef struct Key {
   uint32_t spread; /* Stands for `more` in the hash, since what is evicted must not depend on an address. */
 } Key;
 
-/* The last value with some key. A newer one evicts it, since few are of use for long. */
+/* The last value with some key. Few are of use for long, so newer ones take its place, and its slot. */
 typedef struct Entry {
   Key key;
   IrValue value;
 } Entry;
+
+typedef struct Slot {
+  uint16_t check; /* Bits of the hash; 0 if it is vacant. */
+  uint16_t entry;
+} Slot;
 
 /* How a block ends. */
 typedef struct Exit {
@@ -49,9 +54,9 @@ typedef struct Numbering {
   IrValue *replacements;
   Facts *facts;
   Exit *exits;
-  Entry *entries;
-  uint32_t *hashes; /* Of the entries' keys; 0 if there is none. */
-  uint32_t entry_count;
+  Entry *entries; /* A ring. */
+  Slot *slots;
+  uint32_t entries_made, slot_count;
 } Numbering;
 
 static bool is_pure_intrinsic(const IrInst *inst) {
@@ -78,13 +83,13 @@ static inline bool are_same_key(const Key *a, const Key *b) {
 static inline IrValue *entry_for(Numbering *n, Key key) {
   uint32_t kind = (key.type->bits << 20) + (key.op << 10) + key.spread + 31 * key.operands[2];
   uint32_t hash = (kind * 0x85ebca6bu + key.operands[0] * 0x9e3779b1u + key.operands[1] * 0xc2b2ae35u) | 1;
-  size_t place = (size_t)((uint64_t)hash * n->entry_count >> 32);
-  Entry *entry = &n->entries[place];
-  if (n->hashes[place] != hash || !are_same_key(&entry->key, &key)) {
-    n->hashes[place] = hash;
-    entry->key = key;
-    entry->value = 0;
-  }
+  Slot *slot = &n->slots[(uint64_t)hash * n->slot_count >> 32];
+  if (slot->check == (uint16_t)hash && are_same_key(&n->entries[slot->entry].key, &key))
+    return &n->entries[slot->entry].value;
+  *slot = (Slot){(uint16_t)hash, n->entries_made++ % ENTRY_COUNT};
+  Entry *entry = &n->entries[slot->entry];
+  entry->key = key;
+  entry->value = 0;
   return &entry->value;
 }
 
@@ -322,10 +327,10 @@ static void unite_constants(Numbering *n, Arena *scratch) {
 
 IrValue *opt_number_values(IrFunction *function, const Flow *flow, Arena *scratch) {
   Numbering n = {.function = function, .flow = flow, .old_count = function->insts.count};
-  n.entry_count = MIN(2 * (uint64_t)n.old_count, MOST_ENTRIES);
-  n.entries = ARENA_ARRAY(scratch, Entry, n.entry_count);
-  n.hashes = ARENA_ZEROED(scratch, uint32_t, n.entry_count);
+  n.slot_count = SLOTS_PER_ENTRY * MIN(2 * (uint64_t)n.old_count, ENTRY_COUNT);
   /* Each instruction makes at most two constants. */
+  n.entries = ARENA_ARRAY(scratch, Entry, MIN(3 * (uint64_t)n.old_count, ENTRY_COUNT));
+  n.slots = ARENA_ZEROED(scratch, Slot, n.slot_count);
   n.replacements = ARENA_ZEROED(scratch, IrValue, 3 * (uint64_t)n.old_count);
   n.facts = ARENA_ZEROED(scratch, Facts, n.old_count);
   n.exits = ARENA_ZEROED(scratch, Exit, flow->node_count);

@@ -18,7 +18,7 @@ typedef struct Matcher {
 } Matcher;
 
 /* A slot takes the place of the base. So does %rip for any other symbol, unless its address fits 32 bits. */
-static bool is_encodable(const Dag *dag, const Address *address) {
+static inline bool is_encodable(const Dag *dag, const Address *address) {
   if (!address->symbol) return fits_signed(address->offset, 32);
   const DagNode *symbol = dag_node(dag, address->symbol);
   if (!x64_is_near_symbol(address->offset + (int32_t)symbol->b)) return false;
@@ -27,28 +27,31 @@ static bool is_encodable(const Dag *dag, const Address *address) {
   return is_absolute || (!address->base && !address->index);
 }
 
-static bool commit(const Dag *dag, Address *address, Address changed) {
-  if (!is_encodable(dag, &changed)) return false;
-  *address = changed;
-  return true;
+/* Each of these leaves an address as it was if it returns false. Copying one just after a field has changed would
+ * stall, so they take the change back instead. */
+static bool add_offset(const Dag *dag, Address *address, int64_t offset) {
+  if (!fits_signed(offset, 36)) return false;
+  address->offset += offset;
+  if (is_encodable(dag, address)) return true;
+  address->offset -= offset;
+  return false;
 }
 
-static bool add_offset(const Dag *dag, Address *address, int64_t offset) {
-  Address changed = *address;
-  changed.offset += offset;
-  return fits_signed(offset, 36) && commit(dag, address, changed);
+static bool add_value(const Dag *dag, Address *address, DagValue *field, DagValue value) {
+  if (*field) return false;
+  *field = value;
+  if (is_encodable(dag, address)) return true;
+  *field = 0;
+  return false;
 }
 
 static bool add_register(const Dag *dag, Address *address, DagValue value) {
-  Address changed = *address;
-  if (address->base && address->index) return false;
-  *(address->base ? &changed.index : &changed.base) = value;
-  return commit(dag, address, changed);
+  return add_value(dag, address, address->base ? &address->index : &address->base, value);
 }
 
 /* A node that is wanted in a register anyway is better read from there than keeping its operands alive. One that
  * was hoisted out of a loop stays out, unless it is as cheap to keep its one operand. */
-static bool should_fold(const Matcher *matcher, DagValue value) {
+static inline bool should_fold(const Matcher *matcher, DagValue value) {
   const Selector *selector = matcher->selector;
   const Dag *dag = selector->dag;
   if (value == selector->root) return true;
@@ -59,43 +62,43 @@ static bool should_fold(const Matcher *matcher, DagValue value) {
 
 static bool add_scaled(const Matcher *matcher, Address *address, DagValue index, unsigned scale) {
   const Dag *dag = matcher->selector->dag;
-  Address changed = *address;
-  if (address->index) return false;
+  if (!add_value(dag, address, &address->index, index)) return false;
+  address->scale = scale;
   const DagNode *node = dag_node(dag, index);
   int64_t constant;
   if (select_is_sum(node) && x64_match_immediate(dag, node->b, &constant) && should_fold(matcher, index) &&
-      add_offset(dag, &changed, constant * (1 << scale)))
-    index = node->a;
-  changed.index = index;
-  changed.scale = scale;
-  return commit(dag, address, changed);
+      add_offset(dag, address, constant * (1 << scale)))
+    address->index = node->a;
+  return true;
 }
 
 static bool add_term(const Matcher *matcher, Address *address, DagValue value, unsigned depth);
 
 static bool add_sum(const Matcher *matcher, Address *address, const DagNode *sum, unsigned depth) {
   const Dag *dag = matcher->selector->dag;
-  Address changed = *address;
   if (dag_op(dag, sum->b) == DAG_CONSTANT) {
-    return add_offset(dag, &changed, dag_integer(dag_node(dag, sum->b))) &&
-           add_term(matcher, &changed, sum->a, depth) && commit(dag, address, changed);
+    int64_t offset = dag_integer(dag_node(dag, sum->b));
+    if (!add_offset(dag, address, offset)) return false;
+    if (add_term(matcher, address, sum->a, depth)) return true;
+    address->offset -= offset;
+    return false;
   }
-  if (add_term(matcher, &changed, sum->a, depth) && add_term(matcher, &changed, sum->b, depth))
-    return commit(dag, address, changed);
+  const Address before = *address;
+  if (add_term(matcher, address, sum->a, depth) && add_term(matcher, address, sum->b, depth)) return true;
   /* One operand took all the room. Leave one of them whole, or else both. */
   for (unsigned whole = 0; whole < 3; whole++) {
-    changed = *address;
-    if (add_register(dag, &changed, whole == 1 ? sum->b : sum->a) &&
-        add_term(matcher, &changed, whole == 1 ? sum->a : sum->b, whole == 2 ? 0 : MIN(depth, 1)))
-      return commit(dag, address, changed);
+    *address = before;
+    if (add_register(dag, address, whole == 1 ? sum->b : sum->a) &&
+        add_term(matcher, address, whole == 1 ? sum->a : sum->b, whole == 2 ? 0 : MIN(depth, 1)))
+      return true;
   }
+  *address = before;
   return false;
 }
 
 static bool add_term(const Matcher *matcher, Address *address, DagValue value, unsigned depth) {
   const Dag *dag = matcher->selector->dag;
   const DagNode *node = dag_node(dag, value);
-  Address changed = *address;
   int64_t factor;
   switch (node->op) {
   case DAG_CONSTANT:
@@ -106,8 +109,7 @@ static bool add_term(const Matcher *matcher, Address *address, DagValue value, u
     /* fall through */
   case DAG_SLOT:
   case DAG_POOL_ADDRESS:
-    changed.symbol = value;
-    if (!address->symbol && commit(dag, address, changed)) return true;
+    if (add_value(dag, address, &address->symbol, value)) return true;
     break;
   case DAG_ADD:
   case DAG_OR:
@@ -122,40 +124,39 @@ static bool add_term(const Matcher *matcher, Address *address, DagValue value, u
   case DAG_MUL:
     if (!depth || address->base || address->index || !dag_match_constant(dag, node->b, &factor)) break;
     if ((factor != 3 && factor != 5 && factor != 9) || !should_fold(matcher, value)) break;
-    changed.base = changed.index = node->a;
-    changed.scale = lowest_bit((uint64_t)factor - 1);
-    if (commit(dag, address, changed)) return true;
+    address->base = node->a;
+    if (add_value(dag, address, &address->index, node->a)) {
+      address->scale = lowest_bit((uint64_t)factor - 1);
+      return true;
+    }
+    address->base = 0;
     break;
   default: break;
   }
   return add_register(dag, address, value);
 }
 
-static X64Operand settle(Selector *selector, Address address) {
-  X64Operand operand = {.form = FORM_MEMORY, .offset = (int32_t)address.offset};
-  if (address.symbol) {
-    const DagNode *symbol = dag_node(selector->dag, address.symbol);
-    operand.symbol = symbol->op == DAG_SLOT ? MIR_SLOT : symbol->op == DAG_GLOBAL ? MIR_GLOBAL : MIR_POOL;
-    operand.symbol_index = symbol->a;
-    operand.offset += (int32_t)symbol->b;
+static inline X64Operand settle(Selector *selector, const Address *address) {
+  const DagNode *symbol = dag_node(selector->dag, address->symbol); /* Value 0 has no fields. */
+  static const uint8_t kinds[] = {[DAG_SLOT] = MIR_SLOT, [DAG_GLOBAL] = MIR_GLOBAL, [DAG_POOL_ADDRESS] = MIR_POOL};
+  DagValue base = address->base, index = address->index;
+  unsigned scale = address->scale;
+  if (symbol->op == DAG_SLOT && base) {
+    index = base;
+    base = 0;
+  } else if (scale == 1 && !address->symbol && !base) {
+    base = index; /* An index alone needs four bytes of offset. */
+    scale = 0;
   }
-  if (operand.symbol == MIR_SLOT && address.base) {
-    address.index = address.base;
-    address.base = 0;
-  } else if (!address.symbol && !address.base && address.index && address.scale == 1) {
-    address.base = address.index; /* An index alone needs four bytes of offset. */
-    address.scale = 0;
-  }
-  if (address.base) {
-    operand.form |= FORM_BASE;
-    operand.base = select_value(selector, address.base);
-  }
-  if (address.index) {
-    operand.form |= FORM_INDEX;
-    operand.index = select_value(selector, address.index);
-    operand.scale = (uint8_t)address.scale;
-  }
-  return operand;
+  if (base) base = select_value(selector, base);
+  if (index) index = select_value(selector, index);
+  return (X64Operand){.form = FORM_MEMORY | (base ? FORM_BASE : 0) | (index ? FORM_INDEX : 0),
+                      .scale = (uint8_t)scale,
+                      .symbol = kinds[symbol->op],
+                      .base = base,
+                      .index = index,
+                      .symbol_index = symbol->a,
+                      .offset = (int32_t)(address->offset + (int32_t)symbol->b)};
 }
 
 static bool can_only_be_register(const DagNode *node) {
@@ -166,7 +167,7 @@ X64Operand x64_address(Selector *selector, DagValue value) {
   const Dag *dag = selector->dag;
   const Matcher matcher = {selector, false};
   const DagNode *node = dag_node(dag, value);
-  /* Most addresses are a register and perhaps an offset, which need no search. */
+  /* Most addresses are a register or a slot, and perhaps an offset, which need no search. */
   int64_t offset = 0;
   if (node->op == DAG_ADD && x64_match_immediate(dag, node->b, &offset) &&
       can_only_be_register(dag_node(dag, node->a)) && should_fold(&matcher, value))
@@ -175,9 +176,11 @@ X64Operand x64_address(Selector *selector, DagValue value) {
   if (can_only_be_register(node))
     return (X64Operand){.form = FORM_MEMORY | FORM_BASE, .base = select_value(selector, value)};
 
+  if (node->op == DAG_SLOT && x64_is_near_symbol((int32_t)node->b))
+    return (X64Operand){.form = FORM_MEMORY, .symbol = MIR_SLOT, .symbol_index = node->a, .offset = (int32_t)node->b};
   Address address = {0};
   add_term(&matcher, &address, value, ADDRESS_DEPTH);
-  return settle(selector, address);
+  return settle(selector, &address);
 }
 
 bool x64_match_lea(Selector *selector, X64Operand *operand) {
@@ -191,7 +194,7 @@ bool x64_match_lea(Selector *selector, X64Operand *operand) {
                   (address.base == root->a || address.base == root->b || address.base == selector->root) &&
                   (!address.index || address.index == root->a || address.index == root->b);
   if (is_plain && (address.index || address.base != root->b || !address.offset)) return false;
-  *operand = settle(selector, address);
+  *operand = settle(selector, &address);
   return true;
 }
 
