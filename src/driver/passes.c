@@ -151,7 +151,7 @@ static void promote_allocas(Unit *u) {
   if ((is_for_speed_alone ? opt_promote_if_raw : opt_promote_allocas)(u->body, u->scratch)) u->traits |= GC_PROMOTED;
 }
 
-static void simplify(Unit *u) { opt_simplify(u->body, u->scratch); }
+static void simplify(Unit *u) { opt_simplify(u->body, !(u->traits & COMPILING), u->scratch); }
 static void root_allocas(Unit *u) { gc_settle_allocas(u->body, &u->gc, u->scratch); }
 static void verify_safepoints(Unit *u) { gc_verify_safepoints(u->body, u->scratch); }
 static void bypass_assembly(Unit *u) { gc_bypass_assembly(u->body, u->scratch); }

@@ -16,14 +16,15 @@ bool opt_promote_allocas(IrFunction *function, Arena *scratch);
 bool opt_promote_if_raw(IrFunction *function, Arena *scratch);
 
 /* Simplification: folds constants and branches, numbers values and loads, drops dead code, threads branches on
- * phis and skips empty blocks. It is meant for what a naive front end emits, once the allocas are promoted.
+ * phis and skips empty blocks. It is meant for what a naive front end emits, once the allocas are promoted. It `merges`
+ * blocks only if asked, since the DAG's builder does that for nothing.
  *
  * Requires    No listed safepoint, and no `bases`.
  * Guarantees  No two values are merged, and no cast or load is cancelled, across a call. So it does not matter
  *             which calls are, or will be, safepoints.
  * Cost        Linear.
  */
-void opt_simplify(IrFunction *function, Arena *scratch);
+void opt_simplify(IrFunction *function, bool merges, Arena *scratch);
 
 /* SSA construction: replaces variables with the values stored in them, and the phis that are needed and live.
  *

@@ -150,6 +150,42 @@ static void drop_negations(IrFunction *function) {
 
 /* ---- Blocks ---- */
 
+static void absorb(IrFunction *function, IrBlockId head, IrBlockId tail, IrValue *replacements) {
+  IrValue jump = ir_block(function, head)->last;
+  IrBlock *from = ir_block(function, tail);
+  ir_remove(function, jump);
+  ir_inst(function, jump)->next = from->first; /* As for any removed instruction. */
+  for (IrValue value = from->first, next; value; value = next) {
+    const IrInst *inst = ir_inst(function, value);
+    next = inst->next;
+    if (inst->op == IR_PHI) replacements[value] = inst->operands[0];
+    ir_append(function, head, value);
+  }
+  ir_block(function, head)->successors = from->successors;
+  ir_block(function, head)->successor_count = from->successor_count;
+  from->first = from->last = 0;
+  ir_empty_block(function, tail);
+}
+
+/* Joins each block to its only predecessor, where that has no other successor. */
+static void merge_blocks(IrFunction *function, Arena *scratch) {
+  Flow flow = ir_prune_blocks(function, scratch);
+  IrTails tails = ir_begin_renaming(function, scratch);
+  uint32_t count = function->insts.count;
+  IrValue *replacements = ARENA_ZEROED(scratch, IrValue, count);
+  for (uint32_t i = 0; i < flow.reachable_count; i++) {
+    IrBlockId head = flow.order[i];
+    while (is_jump(terminator(function, head))) {
+      IrBlockId tail = ir_block(function, head)->successors[0];
+      if (flow.predecessors[tail].count != 1 || ir_block(function, tail)->address_id) break;
+      absorb(function, head, tail, replacements);
+      tails.of[tail] = head;
+    }
+  }
+  ir_finish_renaming(function, tails);
+  ir_apply_replacements(function, replacements, count);
+}
+
 /* Sends branches past blocks that only jump on, to blocks with no phis. Postorder resolves a chain from its end. */
 static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
   for (uint32_t i = flow->reachable_count; i--;) {
@@ -164,8 +200,7 @@ static void skip_empty_blocks(IrFunction *function, const Flow *flow) {
   }
 }
 
-/* Blocks that follow each other are not merged here, since the DAG's builder does that for nothing. */
-void opt_simplify(IrFunction *function, Arena *scratch) {
+void opt_simplify(IrFunction *function, bool merges, Arena *scratch) {
   Flow flow = ir_prune_blocks(function, scratch);
   IrValue *replacements = opt_number_values(function, &flow, scratch);
   uint32_t count = function->insts.count;
@@ -177,5 +212,8 @@ void opt_simplify(IrFunction *function, Arena *scratch) {
   if (flow.reachable_count == 1) return;
   bool has_threaded = thread_branches(function, scratch);
   skip_empty_blocks(function, &flow);
-  if (has_threaded) ir_prune_blocks(function, scratch);
+  if (merges)
+    merge_blocks(function, scratch);
+  else if (has_threaded)
+    ir_prune_blocks(function, scratch);
 }
