@@ -3,6 +3,9 @@
 ; RUN: %belay --emit=dag %s | FileCheck %s
 
 ; CHECK-LABEL: dag @main
+; A variable has one phi before the jump, however many targets it is live in.
+; CHECK-COUNT-5: = phi
+; CHECK-NOT: = phi
 ; CHECK:     indirect_jump
 ; CHECK-NOT: indirect_jump
 

@@ -16,26 +16,41 @@ static bool have_same_targets(const IrBlock *a, const IrBlock *b) {
          memcmp(a->successors, b->successors, a->successor_count * sizeof(IrBlockId)) == 0;
 }
 
-static IrValue add_phi(IrFunction *function, IrBlockId funnel, const IrType *type, IndexVec sources,
-                       SourcePosition position) {
-  IrValue phi = ir_add_inst(function, IR_PHI, type, NULL, sources.count);
-  ir_inst(function, phi)->incoming = arena_copy(function->arena, sources.items, sources.count * sizeof(IrBlockId));
-  ir_inst(function, phi)->position = position;
-  ir_append(function, funnel, phi);
-  return phi;
+typedef struct Funnel {
+  IrFunction *function;
+  Arena *arena;
+  IrBlockId block;
+  IndexVec sources;
+  uint32_t *places; /* For each block, 1 + its index among the sources, or 0. */
+  Table phis;       /* By their inputs. */
+} Funnel;
+
+/* The funnel's phi with these inputs. A variable that is live in many targets has one in each, and they all agree. */
+static IrValue gather(Funnel *f, const IrValue *inputs, SourcePosition position) {
+  size_t count = f->sources.count;
+  uint32_t *phi = table_enter(&f->phis, f->arena, (String){(const char *)inputs, count * sizeof(IrValue)});
+  if (*phi != TABLE_ABSENT) return *phi;
+  *phi = ir_add_inst(f->function, IR_PHI, ir_type_of(f->function, inputs[0]), inputs, f->sources.count);
+  ir_inst(f->function, *phi)->incoming = arena_copy(f->function->arena, f->sources.items, count * sizeof(IrBlockId));
+  ir_inst(f->function, *phi)->position = position;
+  ir_append(f->function, f->block, *phi);
+  return *phi;
 }
 
-/* Moves a phi's edges from the sources to a new phi in the funnel. `places` is 1 + each source's index, or 0. */
-static void reroute_phi(IrFunction *function, IrValue phi, IrBlockId funnel, IndexVec sources, const uint32_t *places) {
-  IrValue gathered = add_phi(function, funnel, ir_type_of(function, phi), sources, ir_inst(function, phi)->position);
-  IrInst *inst = ir_inst(function, phi);
+/* Moves a phi's edges from the sources to the funnel. */
+static void reroute_phi(Funnel *f, IrValue phi) {
+  IrValue *inputs = ARENA_ARRAY(f->arena, IrValue, f->sources.count);
+  IrInst *inst = ir_inst(f->function, phi);
+  for (uint32_t i = 0; i < inst->operand_count; i++)
+    if (f->places[inst->incoming[i]]) inputs[f->places[inst->incoming[i]] - 1] = inst->operands[i];
+  IrValue gathered = gather(f, inputs, inst->position);
+  inst = ir_inst(f->function, phi);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < inst->operand_count; i++) {
-    uint32_t place = places[inst->incoming[i]];
-    if (place) ir_inst(function, gathered)->operands[place - 1] = inst->operands[i];
+    uint32_t place = f->places[inst->incoming[i]];
     if (place > 1) continue;
     inst->operands[kept] = place ? gathered : inst->operands[i];
-    inst->incoming[kept++] = place ? funnel : inst->incoming[i];
+    inst->incoming[kept++] = place ? f->block : inst->incoming[i];
   }
   inst->operand_count = kept;
 }
@@ -43,9 +58,9 @@ static void reroute_phi(IrFunction *function, IrValue phi, IrBlockId funnel, Ind
 static IrValue funnel_sources(IrFunction *function, IndexVec sources, Arena *arena) {
   uint32_t old_count = function->insts.count;
   IrBlockId funnel = ir_add_block(function);
-  uint32_t *places = ARENA_ZEROED(arena, uint32_t, function->blocks.count);
+  Funnel f = {function, arena, funnel, sources, ARENA_ZEROED(arena, uint32_t, function->blocks.count), {0}};
   bool *is_rerouted = ARENA_ZEROED(arena, bool, function->blocks.count);
-  for (uint32_t i = 0; i < sources.count; i++) places[sources.items[i]] = i + 1;
+  for (uint32_t i = 0; i < sources.count; i++) f.places[sources.items[i]] = i + 1;
 
   IrBlock model = *ir_block(function, sources.items[0]);
   for (uint32_t i = 0; i < model.successor_count; i++) {
@@ -53,22 +68,23 @@ static IrValue funnel_sources(IrFunction *function, IndexVec sources, Arena *are
     is_rerouted[model.successors[i]] = true;
     for (IrValue phi = ir_block(function, model.successors[i])->first; ir_inst(function, phi)->op == IR_PHI;
          phi = ir_inst(function, phi)->next)
-      reroute_phi(function, phi, funnel, sources, places);
+      reroute_phi(&f, phi);
   }
   IrInst branch = *ir_inst(function, model.last);
-  IrValue address = add_phi(function, funnel, ir_type_of(function, branch.operands[0]), sources, branch.position);
+  IrValue *addresses = ARENA_ARRAY(arena, IrValue, sources.count);
+  for (uint32_t i = 0; i < sources.count; i++) {
+    IrValue old = ir_block(function, sources.items[i])->last;
+    addresses[i] = ir_inst(function, old)->operands[0];
+    ir_remove(function, old);
+    ir_append_jump(function, sources.items[i], funnel);
+  }
+  IrValue address = gather(&f, addresses, branch.position);
   IrValue jump = ir_add_inst(function, IR_INDIRECTBR, branch.type, &address, 1);
   ir_inst(function, jump)->position = branch.position;
   ir_append(function, funnel, jump);
   ir_block(function, funnel)->successors =
       arena_copy(function->arena, model.successors, model.successor_count * sizeof(IrBlockId));
   ir_block(function, funnel)->successor_count = model.successor_count;
-  for (uint32_t i = 0; i < sources.count; i++) {
-    IrValue old = ir_block(function, sources.items[i])->last;
-    ir_inst(function, address)->operands[i] = ir_inst(function, old)->operands[0];
-    ir_remove(function, old);
-    ir_append_jump(function, sources.items[i], funnel);
-  }
   if (function->bases)
     function->bases =
         memcpy(ARENA_ZEROED(arena, IrValue, function->insts.count), function->bases, old_count * sizeof(IrValue));
