@@ -108,9 +108,9 @@ void x64_select_memory(Selector *selector, const DagNode *node); /* Any other ac
 void x64_select_vector(Selector *selector, const DagNode *node);
 void x64_select_instruction(Selector *selector, const DagNode *node);
 void x64_select_x87(Selector *selector, const DagNode *node);
-void x64_load_x87(Selector *selector, X64Operand address); /* These two take all ten bytes in one access. */
-void x64_store_x87(Selector *selector, X64Operand address, DagValue value);
-void x64_compare_x87(Selector *selector, DagValue a, DagValue b);
+void x64_load_x87(Selector *selector, const DagNode *load, X64Operand address);
+void x64_store_x87(Selector *selector, const DagNode *store, X64Operand address, DagValue value);
+void x64_compare_x87(Selector *selector, DagValue a, DagValue b, bool is_sole_use);
 void x64_receive_x87(Selector *selector, Register special, DagValue value);
 void x64_send_x87(Selector *selector, Register special, DagValue value);
 

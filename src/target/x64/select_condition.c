@@ -152,7 +152,7 @@ static X64Condition compare_floats(Selector *selector, const DagNode *node, bool
   }
   if ((predicate == IR_FORD || predicate == IR_FUNO) && select_is_constant(selector, b, 0)) b = a;
   if (type == TYPE_F80) {
-    x64_compare_x87(selector, a, b);
+    x64_compare_x87(selector, a, b, is_sole_use);
   } else {
     Vreg source = select_value(selector, a);
     x64_add(selector, type == TYPE_F32 ? X64_UCOMISS : X64_UCOMISD, type, NO_RESULT, source,

@@ -29,20 +29,13 @@ static void select_atomic_pair(Selector *selector, const DagNode *node) {
     x64_add_set(selector, selector->root + 2, IF_EQUAL);
 }
 
-/* Loads and stores. An F80 is ten bytes in memory, whatever it has in a register. */
+/* Loads and stores. */
 
 void x64_select_load(Selector *selector, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   X64Operand address = x64_address(selector, node->a);
-  if (type == TYPE_F80 && node->detail & DAG_VOLATILE) {
-    x64_load_x87(selector, address);
-    return;
-  }
   if (type == TYPE_F80) {
-    Vreg fraction = select_temporary(selector, type);
-    x64_add(selector, X64_MOVQ, type, mir_def(fraction), 0, address, 0);
-    x64_add_binary(selector, X64_PINSRW, type, selector->root, fraction, x64_further(selector, address, 8))->immediate =
-        4;
+    x64_load_x87(selector, node, address);
     return;
   }
   x64_add(selector, x64_load_instruction(type, node->detail & DAG_ALIGNED), x64_widened(type), mir_def(selector->root),
@@ -116,13 +109,8 @@ void x64_select_store(Selector *selector, const DagNode *node) {
       x64_add(selector, X64_MOV_TO, integer, NO_RESULT, select_constant(selector, integer, bits), address, 0);
   } else if (x64_has(dag, FEATURE_MOVBE) && select_match(selector, value, DAG_BSWAP)) {
     x64_add(selector, X64_MOVBE_TO, type, NO_RESULT, select_value(selector, dag_node(dag, value)->a), address, 0);
-  } else if (type == TYPE_F80 && node->detail & DAG_VOLATILE) {
-    x64_store_x87(selector, address, value);
   } else if (type == TYPE_F80) {
-    Vreg whole = select_value(selector, value), exponent = select_temporary(selector, TYPE_I32);
-    x64_add(selector, X64_MOVSD_TO, type, NO_RESULT, whole, address, 0);
-    x64_add(selector, X64_PEXTRW, TYPE_I32, mir_def(exponent), 0, x64_in_register(whole), 0)->immediate = 4;
-    x64_add(selector, X64_MOV_TO, TYPE_I16, NO_RESULT, exponent, x64_further(selector, address, 8), 0);
+    x64_store_x87(selector, node, address, value);
   } else {
     if ((part = match_other_bank(selector, value))) type = in_other_bank(type);
     x64_add(selector, x64_store_instruction(type, node->detail & DAG_ALIGNED), type, NO_RESULT,
