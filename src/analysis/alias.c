@@ -9,9 +9,8 @@
 enum { MOST_STEPS = 32, MOST_INDUCTION_STEPS = 4, MOST_INDUCTION_EDGES = 4 };
 
 static inline IrValue resolve(const Aliases *aliases, IrValue value) {
-  if (aliases->replacements)
-    while (value < *aliases->replacement_count && UNLIKELY((*aliases->replacements)[value]))
-      value = (*aliases->replacements)[value];
+  while (value < aliases->replacement_count && UNLIKELY(aliases->replacements[value]))
+    value = aliases->replacements[value];
   return value;
 }
 
@@ -68,7 +67,7 @@ static ALWAYS_INLINE bool step_through(const Aliases *aliases, const IrInst *gep
   return is_constant;
 }
 
-static void locate(const Aliases *aliases, IrValue pointer, uint64_t size, Location *location) {
+static void locate(const Aliases *aliases, IrValue pointer, uint64_t size, Location *restrict location) {
   IrValue at = resolve(aliases, pointer);
   const IrInst *inst = ir_inst(aliases->function, at);
   *location = (Location){.base = at, .size = size, .is_onwards = true, .is_managed = inst->type->has_references};

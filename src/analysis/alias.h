@@ -39,8 +39,8 @@ typedef struct Aliases {
   const IrFunction *function;
   AliasTags *tags;
   Arena *arena;
-  IrValue *const *replacements;      /* NULL, or where a pass keeps the table that it has yet to apply, */
-  const uint32_t *replacement_count; /* and its size. */
+  const IrValue *replacements; /* A table that the pass has yet to apply, */
+  uint32_t replacement_count;  /* and its size, which may be 0. */
 
   /* NULL, or a time for each of some blocks, such that none leads to a block with an earlier one. Questions are then
    * about the blocks whose time is `now`, and later captures do not count. */

@@ -73,7 +73,7 @@ static void arrive(Combiner *c, IrValue phi, uint32_t column) {
   note->has_arrivals = true;
 }
 
-static void leave_block(Combiner *c) {
+static void leave_block(Combiner *c, bool was_skipped) {
   for (uint32_t i = 0; i < ir_block(c->function, c->block)->successor_count; i++) {
     IrEdge edge = ir_edge(&c->edges, c->block, i);
     BlockNote *to = &c->blocks[edge.to];
@@ -84,7 +84,8 @@ static void leave_block(Combiner *c) {
     to->least_barrier = either(to->live_count++, MIN(to->least_barrier, barrier), barrier);
     to->from = c->block;
     to->from_index = i;
-    if (!ir_has_phis(c->function, edge.to)) continue;
+    to->lacks_arrivals |= was_skipped;
+    if (was_skipped || !ir_has_phis(c->function, edge.to)) continue;
     uint32_t fact_count = c->facts.count;
     facts_learn_edge(c, c->block, i);
     IR_FOR_EACH_PHI (phi, c->function, edge.to) arrive(c, phi, edge.column);
@@ -109,6 +110,19 @@ static bool expect_later_edges(Combiner *c, IrBlockId block) {
   return has_later_entry;
 }
 
+/* Learns what holds at the start of the block at hand. Its dominators that were skipped have put that off. */
+static void learn_way_in(Combiner *c) {
+  IrBlockId block = c->block;
+  for (; !c->blocks[block].is_told; block = c->flow.dominator[block]) c->untold.items[c->untold.count++] = block;
+  facts_forget(c, c->blocks[block].fact_count);
+  while (c->untold.count) {
+    BlockNote *note = &c->blocks[VEC_POP(&c->untold)];
+    if (note->has_one_entry) facts_learn_edge(c, note->from, note->from_index);
+    note->fact_count = c->facts.count;
+    note->is_told = true;
+  }
+}
+
 static void walk(Combiner *c) {
   const Flow *flow = &c->flow;
   const uint32_t *order = frontier_dominator_order(flow, c->scratch);
@@ -120,17 +134,18 @@ static void walk(Combiner *c) {
       i = flow->tree_left[block] - 1;
       continue;
     }
-    if (block) facts_forget(c, c->blocks[flow->dominator[block]].fact_count);
     if (note->is_header) VEC_PUSH(c->scratch, &c->headers, block);
     note->is_visited = true;
-    if (note->live_count == 1 && !has_later_entry) facts_learn_edge(c, note->from, note->from_index);
-    if (!is_as_left(c, block)) {
+    note->has_one_entry = note->live_count == 1 && !has_later_entry;
+    bool is_skipped = is_as_left(c, block);
+    if (!is_skipped) {
+      learn_way_in(c);
       loads_begin_block(c);
       visit_block(c);
       loads_end_block(c);
+      note->fact_count = c->facts.count;
     }
-    note->fact_count = c->facts.count;
-    leave_block(c);
+    leave_block(c, is_skipped);
   }
 }
 
@@ -169,6 +184,8 @@ static void start_blocks(Combiner *c) {
   c->blocks = ARENA_ARRAY(c->scratch, BlockNote, count);
   for (IrBlockId block = 0; block < count; is_live += ir_junction(&c->edges, block++)->column_count)
     c->blocks[block] = (BlockNote){.is_live = is_live};
+  c->blocks[0].is_told = true;
+  VEC_START(c->scratch, &c->untold, count);
 }
 
 OptWork opt_combine(Optimizer *optimizer) {
@@ -184,8 +201,6 @@ OptWork opt_combine(Optimizer *optimizer) {
                 .aliases = opt_aliases(optimizer),
                 .budget = REWRITES_PER_INSTRUCTION * (int64_t)function->insts.count + SPARE_REWRITES};
   c.edges = ir_open_edges(function, scratch);
-  c.aliases.replacements = &c.replacements;
-  c.aliases.replacement_count = &c.noted_count;
   c.fingerprints = ARENA_ZEROED(function->arena, uint32_t, function->blocks.count);
   c.is_large = function->insts.count >= LARGE_FUNCTION;
   c.skips_blocks = c.is_large && optimizer->fingerprint_count;

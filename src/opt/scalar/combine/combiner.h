@@ -47,7 +47,7 @@ typedef struct BlockNote {
   uint32_t live_count; /* The edges into it that have been found live, */
   IrBlockId from;      /* and where the last of them leaves, */
   uint32_t from_index; /* as which successor. */
-  uint32_t fact_count; /* At its end. */
+  uint32_t fact_count; /* At its end, once it has been told. */
   uint32_t search;     /* The last search for a load's value that came here, */
   uint32_t source;     /* and the access that it found, plus 1. */
   IrValue value;
@@ -55,6 +55,9 @@ typedef struct BlockNote {
   uint32_t least_barrier; /* and on the best way to its start. */
   uint8_t failure_count;  /* Of the searches that came to its start. */
   bool is_visited, is_listed, is_header;
+  bool has_one_entry;  /* No other edge can be the first way in. */
+  bool is_told;        /* What holds on the way in has been learnt. */
+  bool lacks_arrivals; /* An edge into it has come from a block that was skipped. */
 } BlockNote;
 
 typedef struct Combiner {
@@ -74,6 +77,7 @@ typedef struct Combiner {
   uint32_t number_count, number_mask;
   IndexVec constants; /* Those that there were at the start. */
   BlockNote *blocks;
+  IndexVec untold;
   IndexVec headers; /* Those that have been visited. */
   VEC(Fact) facts;
   uint32_t *fingerprints; /* See combine.c. */
@@ -188,6 +192,7 @@ static inline void values_catch_up(Combiner *c) {
 
 /* facts.c */
 bool facts_narrow(Combiner *c, IrValue value, Range range, uint64_t zeros, uint64_t ones); /* Whether it is news. */
+void facts_exclude_null(Combiner *c, IrValue pointer);
 void facts_learn(Combiner *c, IrValue condition, bool truth);
 void facts_learn_edge(Combiner *c, IrBlockId from, uint32_t index);
 Truth facts_decide(const Combiner *c, IrPredicate predicate, IrValue left, IrValue right);

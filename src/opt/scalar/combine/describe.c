@@ -95,7 +95,7 @@ static Known of_phi(Combiner *c, IrValue phi) {
   const IrInst *inst = inst_of(c, phi);
   const IrBlockId *sources = ir_junction(&c->edges, c->block)->sources;
   unsigned bits = inst->type->bits, step_count = 0;
-  bool has_arrivals = c->notes[phi].has_arrivals, is_started = has_arrivals;
+  bool has_arrivals = c->notes[phi].has_arrivals && !c->blocks[c->block].lacks_arrivals, is_started = has_arrivals;
   Known known = c->knowns[phi];
   IrValue next = 0;
   for (uint32_t column = 0; column < inst->operand_count; column++) {
@@ -119,7 +119,7 @@ static Known of_phi(Combiner *c, IrValue phi) {
 
 /* With all its arrivals in, a phi outside a header needs no look at its operands. */
 void describe_phi(Combiner *c, IrValue value, Known *known) {
-  if (c->notes[value].has_arrivals && !c->blocks[c->block].is_header)
+  if (c->notes[value].has_arrivals && !c->blocks[c->block].is_header && !c->blocks[c->block].lacks_arrivals)
     known_settle(known, known->range, known->zeros, known->ones, type_of(c, value)->bits);
   else
     *known = of_phi(c, value);

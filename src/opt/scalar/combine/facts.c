@@ -37,6 +37,17 @@ bool facts_narrow(Combiner *c, IrValue value, Range within, uint64_t zeros, uint
   return true;
 }
 
+/* Usually that is all that is known of it, and then there is nothing to work out. */
+void facts_exclude_null(Combiner *c, IrValue pointer) {
+  if (!can_learn_of(c, pointer)) return;
+  unsigned bits = type_of(c, pointer)->bits;
+  Range others = range_between(1, UINT64_MAX, bits);
+  if (range_is_full(c->knowns[pointer].range, bits))
+    add_fact(c, pointer, 0, 0)->range = others;
+  else
+    facts_narrow(c, pointer, others, 0, 0);
+}
+
 /* And so the value that it was computed from. */
 static inline void narrow_with_source(Combiner *c, IrValue value, Known known) {
   for (unsigned depth = 0; facts_narrow(c, value, known.range, known.zeros, known.ones) && depth < DEEPEST_OPERAND;

@@ -11,13 +11,14 @@
 
 /* An operand's shape is its operation; or for a constant, one of these. */
 enum { SHAPE_ZERO = IR_CONSTANT, SHAPE_NONZERO = IR_OP_COUNT, SHAPE_COUNT };
-enum { PREDICATES = IR_SLE - IR_EQ + 1 };
+enum { DETAILS = 16 };
 
 /* Each word has a bit for each rule. */
 typedef struct RuleSet {
   uint64_t swapping;                  /* Those that may take their first two operands the other way round. */
-  uint64_t wanting_same;              /* Those for which these are one variable. */
-  uint64_t comparing[PREDICATES];     /* Those that can take a predicate. The first is for any other operation. */
+  uint64_t repeating;                 /* Those in which these are one variable. */
+  uint64_t sharing;                   /* Those in which one operand is also an operand of another. */
+  uint64_t detailed[DETAILS];         /* Those that can take a predicate or an intrinsic, by its last bits. */
   uint64_t accepting[SHAPE_COUNT][3]; /* Those that can take an operand of some shape in some place. */
   const Pattern *rules[64];
 } RuleSet;
@@ -42,19 +43,39 @@ static bool fits_predicate(unsigned wanted, IrPredicate predicate) {
   return wanted == (ir_is_signed_predicate(predicate) ? ANY_SIGNED : ANY_UNSIGNED);
 }
 
+static bool is_same_variable(const Pattern *a, const Pattern *b) {
+  return (a->kind == PATTERN_VALUE || a->kind == PATTERN_CONSTANT) && a->kind == b->kind && a->detail == b->detail;
+}
+
+/* No pattern within another goes past the third operand. */
+static bool has_shared_operand(const Combiner *c, const IrValue *operands, uint32_t count) {
+  IrValue first = operands[0], second = count > 1 ? operands[1] : 0, third = count > 2 ? operands[2] : 0;
+  bool shares = false;
+  for (uint32_t i = 0; i < MIN(count, 3); i++) {
+    const IrInst *inner = inst_of(c, operands[i]);
+    for (uint32_t k = 0; k < MIN(inner->operand_count, 3); k++)
+      shares |= (inner->operands[k] == first) | (inner->operands[k] == second) | (inner->operands[k] == third);
+  }
+  return shares;
+}
+
 static void index_rule(RuleSet *set, const Pattern *root, uint64_t bit) {
   const Pattern *child = pattern_child(root);
-  if (root->size > sizeof *child && child[0].kind == PATTERN_VALUE && child[1].kind == PATTERN_VALUE &&
-      child[0].detail == child[1].detail)
-    set->wanting_same |= bit;
+  FOR_EACH_OF (operand, root)
+    FOR_EACH_OF (other, root) {
+      if (operand == child && other == pattern_next(child) && is_same_variable(operand, other)) set->repeating |= bit;
+      FOR_EACH_OF (inner, other)
+        if (is_same_variable(operand, inner)) set->sharing |= bit;
+    }
   bool may_commute = root->kind == IR_CALL ? ir_intrinsic_has(root->detail, IR_OP_COMMUTES)
                                            : root->kind == IR_ICMP || ir_op_has(root->kind, IR_OP_COMMUTES);
   bool swaps = may_commute && (root->kind == IR_CALL || !wants_constant(root));
   if (swaps) set->swapping |= bit;
-  for (IrPredicate predicate = IR_EQ; predicate <= IR_SLE; predicate++)
-    if (root->kind != IR_ICMP || fits_predicate(root->detail, predicate) ||
+  if (root->kind != IR_ICMP) set->detailed[root->detail % DETAILS] |= bit;
+  for (IrPredicate predicate = IR_EQ; root->kind == IR_ICMP && predicate <= IR_SLE; predicate++)
+    if (fits_predicate(root->detail, predicate) ||
         (swaps && fits_predicate(root->detail, ir_swap_predicate(predicate))))
-      set->comparing[predicate - IR_EQ] |= bit;
+      set->detailed[predicate % DETAILS] |= bit;
   for (unsigned place = 0; place < 3; place++) {
     bool is_absent = child == pattern_next(root);
     for (unsigned shape = 0; shape < SHAPE_COUNT && (is_absent || child->kind == PATTERN_VALUE); shape++)
@@ -255,10 +276,12 @@ IrValue match_rules(Combiner *c, IrValue value) {
   unsigned first = shape_of(c, operands[0]), second = shape_of(c, operands[count > 1]);
   uint64_t candidates = set->accepting[first][0] & set->accepting[second][1];
   candidates |= set->accepting[second][0] & set->accepting[first][1] & set->swapping;
-  candidates &= set->comparing[either(inst->op == IR_ICMP, inst->detail - IR_EQ, 0)];
+  unsigned detail = inst->op == IR_CALL ? inst->call->intrinsic : either(inst->op == IR_ICMP, inst->detail, 0);
+  candidates &= set->detailed[detail % DETAILS];
   if (count > 2) candidates &= set->accepting[shape_of(c, operands[2])][2];
-  if (operands[0] != operands[count > 1]) candidates &= ~set->wanting_same;
+  if (operands[0] != operands[count > 1]) candidates &= ~set->repeating;
   if (!candidates) return 0;
+  if (candidates & set->sharing && !has_shared_operand(c, operands, count)) candidates &= ~set->sharing;
 
   Match m = {.c = c};
   FOR_EACH_BIT (index, candidates) {

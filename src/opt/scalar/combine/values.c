@@ -164,13 +164,14 @@ static inline void note_constant(Combiner *c, IrValue value) {
 static void extend_notes(Combiner *c) {
   uint32_t first = c->noted_count, count = c->noted_count = c->function->insts.count;
   if (count <= c->capacity) return;
-  c->capacity = count + count / 2 + 16;
+  c->capacity = c->aliases.replacement_count = count + count / 2 + 16;
   Note *notes = ARENA_ARRAY(c->scratch, Note, c->capacity);
   IrValue *replacements = ARENA_ARRAY(c->scratch, IrValue, c->capacity);
   Known *knowns = ARENA_ARRAY(c->scratch, Known, c->capacity);
   c->knowns = first ? memcpy(knowns, c->knowns, first * sizeof *knowns) : knowns;
   c->notes = first ? memcpy(notes, c->notes, first * sizeof *notes) : notes;
   c->replacements = first ? memcpy(replacements, c->replacements, first * sizeof *replacements) : replacements;
+  c->aliases.replacements = replacements;
   memset(notes + first, 0, (c->capacity - first) * sizeof *notes);
   memset(replacements + first, 0, (c->capacity - first) * sizeof *replacements);
 }

@@ -152,7 +152,7 @@ static inline void learn_from_access(Combiner *c, const IrInst *access) {
   unsigned bits = inst->type->bits;
   if (range_contains(known_of(c, pointer).range, 0, bits) && !(access->flags & IR_VOLATILE) &&
       null_is_invalid(c->function, inst->type))
-    facts_narrow(c, pointer, range_between(1, UINT64_MAX, bits), 0, 0);
+    facts_exclude_null(c, pointer);
 }
 
 /* Takes an instruction as it is. Returns what is better than it after all, or 0. */

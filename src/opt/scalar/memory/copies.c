@@ -417,8 +417,8 @@ OptWork opt_elide_copies(Optimizer *optimizer) {
               ARENA_ZEROED(scratch, IrValue, count),
               .marks = ARENA_ZEROED(scratch, uint32_t, function->blocks.count)};
   flow_find_loops(&e.flow, scratch);
-  e.aliases.replacements = &e.replacements;
-  e.aliases.replacement_count = &e.count;
+  e.aliases.replacements = e.replacements;
+  e.aliases.replacement_count = e.count;
   IndexVec moves = {0};
   for (uint32_t i = 0; i < e.flow.reachable_count; i++)
     IR_FOR_EACH_INST (value, function, e.flow.order[i]) {
