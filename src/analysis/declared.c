@@ -157,7 +157,7 @@ void declared_settle_call(const IrFunction *function, IrInst *inst, IrPromises o
     promises = (IrPromises){.marks = IR_IS_FIXED};
   if (call->safepoint) promises.lacks &= ~IR_COLLECTS;
   if (call->has_deopt) promises.lacks &= ~(IR_READS | IR_PINNED);
-  if (call->other_count) promises.lacks &= ~(IR_READS | IR_WRITES);
+  if (call->other_count || call->live_count) promises.lacks &= ~(IR_READS | IR_WRITES);
   if (promises.marks & IR_IS_FIXED) promises.lacks &= ~IR_PINNED;
   if (promises.marks & IR_IS_FIXED || call->has_deopt) promises.role = IR_NO_ROLE, promises.library = LIBRARY_OTHER;
   call->promises = promises;

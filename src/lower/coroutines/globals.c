@@ -49,6 +49,7 @@ static void add_parts(IrModule *module, IrGlobal *ramp) {
     part->position = ramp->position;
     part->section = ramp->section;
     part->strategy = ramp->strategy;
+    part->collector = ramp->collector;
     part->personality = ramp->personality;
     coroutine->parts[which] = part;
   }

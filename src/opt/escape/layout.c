@@ -174,6 +174,7 @@ static bool add_allocation(Layout *layout, const Name *name) {
   const IrInst *call = ir_inst(layout->escape->function, name->allocation);
   layout->size = MAX(layout->size, name->size);
   if (!ir_is_gc_allocation(call)) return true;
+  if (layout->escape->has_casts && escape_is_bits(layout->escape, ir_arguments(call)[1])) return false;
   const IrType *header = ir_type_of(layout->escape->function, ir_arguments(call)[1]);
   return ir_store_size(header) <= name->size && add_field(layout, (Field){.type = header});
 }

@@ -198,8 +198,11 @@ static void spread_states(const Escape *e, const Web *web) {
   }
 }
 
-/* An allocation that may fail must do so where the program looks for that. One that is given an object needs it. */
+/* An allocation that may fail must do so where the program looks for that. One that is given an object needs it.
+ * And a function without a strategy may hold references only between its safepoints. */
 static bool can_be_delayed(const Escape *e, const IrInst *allocation) {
+  if (!e->function->global->strategy && allocation->type->has_references && ir_effects(allocation) & IR_COLLECTS)
+    return false;
   for (uint32_t i = 1; i < allocation->operand_count; i++)
     if (name_behind(&e->names, allocation->operands[i])) return false;
   const IrPromises *promises = &allocation->call->promises;

@@ -290,7 +290,7 @@ static void add_ports(Planner *p, const IrGlobal *function) {
   const IrSignature *signature = &function->signature;
   const IrType *type = signature->type;
   if (!program_knows_callers(p->program, function) || type->is_variadic || p->program->declared[function->index].role ||
-      ir_has(signature->function, IR_ALLOCSIZE) || !escape_keeps_references_in_values(function))
+      ir_has(signature->function, IR_ALLOCSIZE) || !function->strategy || !escape_keeps_references_in_values(function))
     return;
   uint32_t first = p->ports[function->index] = add_nodes(p, (uint32_t)type->count + 1);
   for (uint32_t i = 0; i <= type->count; i++) {

@@ -274,6 +274,8 @@ static void rewrite_access(Virtualizer *v, const Use *use) {
     guard(v, after, use->user, parts.flag, false, name->web->is_seldom_real);
   }
   redirect(v, use->user, use, ir_insert_constant_offset(function, use->user, name->memory, name->tag));
+  if (use->kind == USE_STORE) /* What is loaded from an object is a base, and from a variable it need not be. */
+    set_operand(v, use->user, 1, ir_keep_bases(function, use->user, ir_inst(function, use->user)->operands[1]));
   IrInst *inst = ir_inst(function, use->user);
   inst->attachments = NULL;
   if (use->kind == USE_BULK) {

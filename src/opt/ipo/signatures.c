@@ -84,6 +84,7 @@ static bool must_keep_signature(const IrPacked *packed) {
   VEC_FOR_EACH (value, &packed->calls) {
     const IrInst *inst = ir_inst(&packed->body, *value);
     if (ir_is_fixed_call(inst) && (inst->call->tail != IR_NO_TAIL_MARK || inst->call->safepoint)) return true;
+    if (inst->call->intrinsic == IR_INTRINSIC_DEOPTIMIZE) return true;
   }
   return false;
 }

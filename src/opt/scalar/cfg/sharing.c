@@ -22,10 +22,12 @@ static bool can_go_first(const Cleaner *c, const IrInst *inst) {
   return true;
 }
 
-/* The next that could be moved ahead of all before it, which can only be if those have no effects. */
+/* The next that could be moved ahead of all before it, which can only be if those have no effects. It may be a
+ * safepoint, which the interior pointers that they compare must not meet. */
 static IrValue next_candidate(const Cleaner *c, IrValue value) {
   const IrInst *inst = ir_inst(c->function, value);
-  return inst->op != IR_CALL && ir_is_pure(c->function, inst) ? inst->next : 0;
+  bool compares_references = inst->op == IR_ICMP && ir_passes_references(c->function, inst);
+  return inst->op != IR_CALL && !compares_references && ir_is_pure(c->function, inst) ? inst->next : 0;
 }
 
 static bool hoist_one(Cleaner *c, IrValue branch, const IrBlockId arms[2]) {

@@ -25,6 +25,8 @@ static inline void note_use(Span *span, uint32_t place) {
 
 static bool can_sink(const IrFunction *function, const IrInst *inst, bool is_memory_final) {
   if (inst->op == IR_LOAD) return is_memory_final && ir_is_plain_access(inst);
+  /* What it compares may be interior pointers, which no safepoint is to see. */
+  if (!is_memory_final && inst->op == IR_ICMP && ir_passes_references(function, inst)) return false;
   return ir_is_pure(function, inst) && (inst->op != IR_CALL || !ir_call_has(function, inst, IR_CONVERGENT));
 }
 

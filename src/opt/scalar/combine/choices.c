@@ -152,6 +152,13 @@ static IrValue select_operands(Combiner *c, IrInst select) {
   return with_flags(c, result, a.flags & b.flags);
 }
 
+/* References are compared where they were, since a safepoint may come between. */
+static IrValue emit_opposite(Combiner *c, IrValue comparison) {
+  const IrInst *inst = inst_of(c, comparison);
+  return ir_insert_compare(c->function, ir_passes_references(c->function, inst) ? inst->next : c->at,
+                           ir_negate_predicate(inst->detail), inst->operands[0], inst->operands[1]);
+}
+
 IrValue combine_select(Combiner *c, IrValue value) {
   IrInst *inst = inst_of(c, value);
   IrValue *operands = inst->operands, condition = operands[0], parts[2];
@@ -173,8 +180,7 @@ IrValue combine_select(Combiner *c, IrValue value) {
   IrValue opposite = match_negation(c, condition);
   if (!opposite && inst->type == c->truth && (is_word(c, operands[1], 0) || is_word(c, operands[2], 1)) &&
       inst_of(c, condition)->op == IR_ICMP && has_one_use(c, condition))
-    opposite = emit_compare(c, ir_negate_predicate(inst_of(c, condition)->detail), inst_of(c, condition)->operands[0],
-                            inst_of(c, condition)->operands[1]);
+    opposite = emit_opposite(c, condition);
   if (!opposite) return select_operands(c, *inst);
   IrValue if_true = operands[1];
   operands[1] = operands[2];

@@ -203,7 +203,7 @@ static IrValue join_tests(Combiner *c, const IrValue parts[2], bool is_and) {
 
 static IrValue join_relations(Combiner *c, const IrValue parts[2], bool is_and) {
   const IrInst *a = inst_of(c, parts[0]), *b = inst_of(c, parts[1]);
-  if (a->op != IR_ICMP || b->op != IR_ICMP) return 0;
+  if (a->op != IR_ICMP || b->op != IR_ICMP || ir_passes_references(c->function, a)) return 0;
   bool is_swapped = a->operands[0] != b->operands[0];
   IrPredicate other = is_swapped ? ir_swap_predicate(b->detail) : b->detail;
   if (a->operands[0] != b->operands[is_swapped] || a->operands[1] != b->operands[!is_swapped] ||

@@ -92,7 +92,9 @@ static Fate fate_at(Tracer *t, const IrInst *inst, const Location *location, int
   }
   if (!(effects & (IR_READS | IR_WRITES | IR_COLLECTS))) return GOES_ON;
   *budget -= QUESTION_COST;
-  if (location->object && ended_object(inst) == location->object && !location->is_managed) return IS_LOST;
+  /* A collector reads its roots whether or not they are in their lifetimes. */
+  if (location->object && ended_object(inst) == location->object && !location->is_managed)
+    return alias_poll_may_access(&t->aliases, location, IR_READS) ? GOES_ON : IS_LOST;
   if (alias_may_access(&t->aliases, inst, location, IR_READS)) return IS_SEEN;
   return match_write(t, inst, &other) && alias_covers(&other, location) ? IS_LOST : GOES_ON;
 }
