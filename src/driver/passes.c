@@ -49,6 +49,7 @@ uint64_t passes_first_traits(const Options *options, const IrGlobal *function) {
 
 void passes_note_rarities(Unit *u, IrRarities rarities) {
   u->traits |= (rarities.needs_lowering ? RARE_INTRINSICS : 0) | (rarities.has_assembly ? ASSEMBLY : 0);
+  if (rarities.casts_to_base) u->traits |= CASTS_TO_BASE;
   if (rarities.has_coroutines) u->traits |= COROUTINES;
   if (rarities.needs_anchor || rarities.has_funclets) u->traits |= ANCHORED;
   if (rarities.has_large_values && (u->traits & COMPILING || gc_is_collected(u->task->global)))
@@ -233,7 +234,7 @@ const Pass passes[] = {
   MUST(IR, "verify",                "verify it",                              verify,              0),
   MUST(IR, "lower-coroutines",      "split coroutines into their parts",      lower_coroutines,    COROUTINES),
   MUST(IR, "verify-safepoints",     "refuse unrelocated references",          verify_safepoints,   VERIFYING_SAFEPOINTS),
-  MUST(IR, "keep-bases",            "keep the marks of casts that are bases", keep_bases,          COLLECTED),
+  MUST(IR, "keep-bases",            "keep the marks of casts that are bases", keep_bases,          COLLECTED | CASTS_TO_BASE),
   MUST(IR, "dissolve-statepoints",  "make explicit ones plain calls",         dissolve,            OPTIMIZER | OPTIMIZING | MAY_REWRITE),
   MUST(IR, "place-safepoints",      "inline polls, or mark their places",     place_polls,         POLLING),
   MUST(IR, "lower-shadow-stack",    "link gcroots into a list",               lower_shadow_stack,  SHADOW_STACK),

@@ -29,13 +29,14 @@ typedef enum Trait {
   ANCHORED = GC_NEED_LIMIT << 15,   /* It has funclets, or lets other functions into its frame. */
   COROUTINES = GC_NEED_LIMIT << 16, /* It is a part of one, or has a handle. */
   CROWDED = GC_NEED_LIMIT << 17,    /* Register allocation has given up on its live sets. */
+  CASTS_TO_BASE = GC_NEED_LIMIT << 18,
 
-  OPTIMIZER = GC_NEED_LIMIT << 18, /* --optimize */
-  INLINING = GC_NEED_LIMIT << 19,  /* The optimizer may change it at all, */
-  IMPROVING = GC_NEED_LIMIT << 20, /* and not only where it must, */
-  PROMOTING = GC_NEED_LIMIT << 21, /* and its allocas too. */
-  SMALL = GC_NEED_LIMIT << 22,     /* Another round of it costs little, and may be paid back by each caller. */
-  LASTING = GC_NEED_LIMIT << 23,   /* It is not likely to be taken into its only caller, and improved again there. */
+  OPTIMIZER = GC_NEED_LIMIT << 19, /* --optimize */
+  INLINING = GC_NEED_LIMIT << 20,  /* The optimizer may change it at all, */
+  IMPROVING = GC_NEED_LIMIT << 21, /* and not only where it must, */
+  PROMOTING = GC_NEED_LIMIT << 22, /* and its allocas too. */
+  SMALL = GC_NEED_LIMIT << 23,     /* Another round of it costs little, and may be paid back by each caller. */
+  LASTING = GC_NEED_LIMIT << 24,   /* It is not likely to be taken into its only caller, and improved again there. */
 } Trait;
 
 /* The upper half has the OptWork that is waiting. */

@@ -51,6 +51,7 @@ typedef struct Optimizer {
   bool is_late;          /* Its callers have inlined it if they will. */
   bool is_polled;        /* It is to start with a poll, unless it proves to be short. */
   bool allocates;        /* It may have calls that do, or barriers. */
+  bool recurses;         /* It may call itself. */
   IrRarities rarities;   /* With those of what it has inlined, */
   uint64_t copied_count; /* and how many instructions that took. */
   struct Summary *held;  /* Its own, while others must wait for it. */

@@ -51,12 +51,14 @@ static void verify_float_arithmetic(Verifier *verifier, const IrInst *inst) {
 }
 
 static void verify_cast(Verifier *verifier, const IrInst *inst) {
+  verifier->rarities.casts_to_base |= (inst->flags & IR_IS_BASE) != 0;
   REQUIRE(ir_is_valid_cast(inst->op, operand_type(verifier, 0), inst->type),
           "invalid cast: cannot '%s' from '%s' to '%s'", op_name(verifier), TYPE_NAME(operand_type(verifier, 0)),
           TYPE_NAME(inst->type));
 }
 
 static void verify_copy(Verifier *verifier, const IrInst *inst) {
+  verifier->rarities.casts_to_base |= (inst->flags & IR_IS_BASE) != 0;
   require_sized(verifier, inst->type);
   require_operands_like_result(verifier, 0);
 }

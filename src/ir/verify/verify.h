@@ -24,6 +24,7 @@ typedef struct IrRarities {
   bool has_assembly, has_large_values, has_coroutines, has_funclets;
   bool needs_anchor;   /* Lets others into its frame, by ways that its graph does not show. */
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
+  bool casts_to_base;  /* A cast or a freeze is marked as a base. */
   bool may_spin;       /* It has inlined a loop that need not end, whatever its own `mustprogress` says. */
 } IrRarities;
 

@@ -24,6 +24,7 @@ static const Version *describe(Optimizer *optimizer, IrInst *inst, bool is_descr
   else
     declared_settle_call(optimizer->function, inst, known, optimizer->options->guarantees_tail_calls);
   optimizer->allocates |= inst->call->promises.role != IR_NO_ROLE;
+  optimizer->recurses |= callee == optimizer->function->global;
   if (!program->module->has_collector) inst->call->promises.lacks |= IR_COLLECTS;
   if (callee && (!summary || version == &summary->final)) inst->call->promises.marks |= IR_IS_SETTLED;
   return version;

@@ -66,6 +66,7 @@ void program_resume(Optimizer *optimizer, const IrGlobal *function, Arena *arena
   optimizer->rarities = version->rarities;
   optimizer->copied_count = 0;
   optimizer->allocates = version->allocates;
+  optimizer->recurses = version->is_recursive;
   ir_open_records(optimizer->function);
 }
 

@@ -13,8 +13,8 @@ enum {
   MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs that are each used before they are defined. */
   MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces. */
   MAX_JOINED_INTEGER = 16,
-  /* A round promotes the variables that hold allocas' addresses, or expands copies, and so enables the next. */
-  MAX_ROUNDS = 6,
+  /* A round promotes the variables that hold allocas' addresses, and so enables the next. */
+  MAX_ROUNDS = 5,
 };
 
 typedef struct Access {
@@ -52,6 +52,7 @@ typedef struct Promotion {
   uint32_t old_count;
   Spot *places;
   IndexVec steps;        /* All that may compute one address from another. */
+  IndexVec users;        /* All else that uses a candidate. */
   AccessList accesses;   /* Of all the candidates, */
   AccessList leftovers;  /* and their addresses and lifetime markers, which go with them. */
   IrValue *replacements; /* NULL until there is one. */
@@ -151,7 +152,16 @@ static void note_uses(Promotion *p, IrValue user) {
   }
 }
 
-static void find_uses(Promotion *p) {
+static inline bool is_user(const IrFunction *function, const Spot *places, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+  uint32_t used = 0;
+  FOR_EACH_PADDED(i, inst->operand_count, 2, used |= places[operands[i]].candidate);
+  return (used != 0) & !places[value].candidate;
+}
+
+/* Of the values before `first_new`, only those that were users already are looked at. */
+static void find_uses(Promotion *p, IrValue first_new) {
   const IrFunction *function = p->function;
   Spot *places = p->places = ARENA_ZEROED(p->scratch, Spot, p->old_count);
   for (uint32_t i = 0; i < p->candidates.count; i++) places[p->candidates.items[i].alloca].candidate = i + 1;
@@ -162,15 +172,29 @@ static void find_uses(Promotion *p) {
   }
   IrValue *users = ARENA_ARRAY(p->scratch, IrValue, p->old_count);
   uint32_t count = 0;
-  for (IrValue value = 1, end = p->old_count; value < end; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    const IrValue *operands = or_zero(inst->operands, inst->operand_count);
-    uint32_t used = 0;
-    FOR_EACH_PADDED(i, inst->operand_count, 3, used |= places[operands[i]].candidate);
-    push_if((used != 0) & !places[value].candidate, users, &count, value);
-  }
+  VEC_FOR_EACH (user, &p->users) push_if(is_user(function, places, *user), users, &count, *user);
+  for (IrValue value = first_new, end = p->old_count; value < end; value++)
+    push_if(is_user(function, places, value), users, &count, value);
+  p->users = (IndexVec){users, count, count};
   VEC_START(p->scratch, &p->accesses, count);
   for (uint32_t i = 0; i < count && p->hopeful_count; i++) note_uses(p, users[i]);
+}
+
+/* Starts again with the candidates that are left, now that their copies have been expanded. */
+static void find_uses_again(Promotion *p) {
+  IrValue first_new = p->old_count;
+  p->old_count = p->function->insts.count;
+  for (IrValue value = first_new; value < p->old_count; value++)
+    if (may_be_step(ir_inst(p->function, value))) VEC_PUSH(p->scratch, &p->steps, value);
+  p->hopeful_count = 0;
+  VEC_FOR_EACH (old, &p->candidates) {
+    Candidate fresh = {.alloca = old->alloca, .type = old->type};
+    if (!old->escapes && !old->is_promoted) p->candidates.items[p->hopeful_count++] = fresh;
+  }
+  p->candidates.count = p->hopeful_count;
+  p->accesses.count = p->leftovers.count = 0;
+  p->replacements = NULL;
+  find_uses(p, first_new);
 }
 
 static void group_accesses(Promotion *p) {
@@ -346,8 +370,8 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
       continue;
     }
     IrValue part = read_piece(function, anchor, &pieces[i]);
-    /* Poison in one piece, such as padding, must not spread to the others of a copy. */
-    if (cuts->items[first + 1] < access.offset + size)
+    /* LLVM would let poison in one piece, such as padding, spread to the others of a copy. */
+    if (function->module->detail >= IR_DETAIL_NAMES && cuts->items[first + 1] < access.offset + size)
       part = IR_INSERT(function, anchor, IR_FREEZE, pieces[i].type, part);
     if (cuts->items[i] != access.offset || cuts->items[i + 1] != access.offset + size)
       part =
@@ -402,40 +426,45 @@ static void leave_copied_allocas(Promotion *p) {
   }
 }
 
+/* Makes variables of the candidates that are ready, and returns whether it has expanded the accesses of others. */
+static bool split_candidates(Promotion *p) {
+  bool expanded = false;
+  ir_find_tenants(p->function);
+  group_accesses(p);
+  /* A copy between two allocas is expanded along the one that knows where the references are. */
+  for (int with_references = 1; with_references >= 0; with_references--)
+    VEC_FOR_EACH (candidate, &p->candidates) {
+      if (candidate->type->has_references != with_references || candidate->escapes) continue;
+      if (is_variable(candidate))
+        take_as_variable(p, candidate);
+      else if (candidate->has_bulk_access)
+        expanded |= expand_accesses(p, candidate);
+      else
+        cut_into_variables(p, candidate);
+    }
+  VEC_FOR_EACH (leftover, &p->leftovers)
+    if (p->candidates.items[leftover->candidate].is_promoted) ir_remove(p->function, leftover->inst);
+  if (p->replacements) ir_replace_values(p->function, p->replacements, p->old_count);
+  return expanded;
+}
+
 /* Returns whether another round could do more. `flow` is found when it is first needed. If `is_optimized` is given and
  * comes to be true, only the allocas that are never copied have gone. */
 static bool promote_once(IrFunction *function, Flow *flow, bool *is_optimized, Arena *scratch) {
   Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
   find_candidates(&p);
-  if (p.hopeful_count) find_uses(&p);
+  if (p.hopeful_count) find_uses(&p, 1);
   if (is_optimized && (*is_optimized = looks_optimized(&p))) leave_copied_allocas(&p);
   if (!p.hopeful_count || p.is_lost) return false;
 
-  ir_find_tenants(function);
-  bool expanded = false, any_stored = false;
-  group_accesses(&p);
+  bool any_stored = false;
+  VEC_FOR_EACH (candidate, &p.candidates) any_stored |= candidate->is_stored;
   VEC_START(scratch, &p.variables, p.candidates.count);
-  /* A copy between two allocas is expanded along the one that knows where the references are. */
-  for (int with_references = 1; with_references >= 0; with_references--)
-    VEC_FOR_EACH (candidate, &p.candidates) {
-      if (candidate->type->has_references != with_references) continue;
-      any_stored |= candidate->is_stored;
-      if (candidate->escapes) continue;
-      if (is_variable(candidate))
-        take_as_variable(&p, candidate);
-      else if (candidate->has_bulk_access)
-        expanded |= expand_accesses(&p, candidate);
-      else
-        cut_into_variables(&p, candidate);
-    }
-  VEC_FOR_EACH (leftover, &p.leftovers)
-    if (p.candidates.items[leftover->candidate].is_promoted) ir_remove(function, leftover->inst);
-  if (p.replacements) ir_replace_values(function, p.replacements, p.old_count);
-  if (p.variables.count) {
-    if (!flow->node_count) *flow = ir_prune_blocks(function, scratch);
-    opt_build_ssa(function, flow, &p.variables, scratch);
-  }
-  return expanded || (any_stored && p.variables.count);
+  for (unsigned round = 0; round < MAX_ROUNDS && !p.is_lost && split_candidates(&p); round++) find_uses_again(&p);
+  if (!p.variables.count) return false;
+  if (!flow->node_count) *flow = ir_prune_blocks(function, scratch);
+  opt_build_ssa(function, flow, &p.variables, scratch);
+  return any_stored;
 }
 
 static bool promote(IrFunction *function, bool *is_optimized, Arena *scratch) {

@@ -172,3 +172,54 @@ declare i32 @memcmp(ptr, ptr, i64)
 !6 = distinct !{!6, !5}
 !7 = !{!6}
 !8 = !{!"omnipotent char", !0, i64 0}
+
+; A counter whose steps are checked for overflow does not go negative; unless the loop goes on when the check fails.
+; CHECK-LABEL: @checked_counter(
+; CHECK-NOT: @fail
+; CHECK-LABEL: @wrapping_counter(
+; CHECK: @fail
+define void @checked_counter(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %negative = icmp slt i32 %i, 0
+  br i1 %negative, label %fail, label %step
+step:
+  %sum = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %i, i32 1)
+  %next = extractvalue { i32, i1 } %sum, 0
+  %overflow = extractvalue { i32, i1 } %sum, 1
+  br i1 %overflow, label %done, label %body
+body:
+  store volatile i32 %next, ptr %p
+  %positive = icmp sgt i32 %next, 0
+  br i1 %positive, label %loop, label %fail
+fail:
+  call void @fail()
+  unreachable
+done:
+  ret void
+}
+
+define void @wrapping_counter(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ], [ %next, %wraps ]
+  %negative = icmp slt i32 %i, 0
+  br i1 %negative, label %fail, label %step
+step:
+  %sum = call { i32, i1 } @llvm.sadd.with.overflow.i32(i32 %i, i32 1)
+  %next = extractvalue { i32, i1 } %sum, 0
+  %overflow = extractvalue { i32, i1 } %sum, 1
+  br i1 %overflow, label %wraps, label %body
+body:
+  store volatile i32 %next, ptr %p
+  br label %loop
+wraps:
+  store volatile i8 0, ptr %p
+  br label %loop
+fail:
+  call void @fail()
+  unreachable
+}

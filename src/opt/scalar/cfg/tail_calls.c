@@ -150,13 +150,11 @@ static bool can_loop(Aliases *aliases) {
 
 OptWork opt_remove_tail_recursion(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
-  bool calls_itself = false;
-  IndexVec calls = ir_list_ops(function, IR_OP_CALL, optimizer->scratch);
-  VEC_FOR_EACH (call, &calls) calls_itself |= is_own_call(function, ir_inst(function, *call));
+  if (!optimizer->recurses) return 0;
   Aliases aliases = opt_aliases(optimizer);
   /* The call polls, and a loop in its place would not. */
   if (optimizer->is_polled && optimizer->options->place_safepoints) return 0;
-  if (!calls_itself || optimizer->options->disables_tail_calls || !can_loop(&aliases)) return 0;
+  if (optimizer->options->disables_tail_calls || !can_loop(&aliases)) return 0;
 
   IrEdges edges = ir_open_edges(function, optimizer->scratch);
   VEC(Recursion) recursions = {0};

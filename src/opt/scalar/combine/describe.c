@@ -34,6 +34,8 @@ void describe_binary(Combiner *c, IrValue value, Known *known) {
   Known left = known_of(c, inst->operands[0]), right = known_of(c, inst->operands[1]);
   inst->flags |= provable_flags(c, inst, &left, &right);
   *known = known_binary(inst->op, inst->flags, &left, &right, inst->type->bits);
+  if (UNLIKELY(inst->operands[0] == inst->operands[1]) && inst->op == IR_MUL && inst->flags & IR_NO_SIGNED_WRAP)
+    known_settle(known, range_between(0, low_bits(inst->type->bits - 1), inst->type->bits), 0, 0, inst->type->bits);
 }
 
 static Known of_resize(const Combiner *c, IrInst *inst) {
@@ -58,6 +60,50 @@ void describe_select(Combiner *c, IrValue value, Known *known) {
   *known = known_either(&if_true, &if_false, inst->type->bits);
 }
 
+/* What a phi can be that starts as `start`, and is then only added to. */
+static Known with_addition(Known start, uint64_t step, uint32_t flags, unsigned bits) {
+  Range range = range_full(bits);
+  if (flags & IR_NO_UNSIGNED_WRAP) range = range_between(range_umin(start.range, bits), UINT64_MAX, bits);
+  if (flags & IR_NO_SIGNED_WRAP)
+    range_intersect(&range,
+                    sign_extend(step, bits) > 0
+                        ? range_between((uint64_t)range_smin(start.range, bits), BIT(bits - 1) - 1, bits)
+                        : range_between(BIT(bits - 1), (uint64_t)range_smax(start.range, bits), bits),
+                    bits);
+  uint64_t kept = low_bits(lowest_bit(step));
+  return known_from(range, start.zeros & kept, start.ones & kept, bits);
+}
+
+/* Whether every edge that brings a phi the result of a checked operation comes after the check has passed. */
+static bool is_checked_on_the_way(const Combiner *c, IrValue phi, IrValue result, IrValue call) {
+  IrBlockId block = inst_of(c, call)->block;
+  const IrInst *branch = ir_terminator(c->function, block), *inst = inst_of(c, phi);
+  if (branch->op != IR_BR || !branch->operand_count) return false;
+  const IrInst *overflow = inst_of(c, branch->operands[0]);
+  IrBlockId passed = ir_block(c->function, block)->successors[1];
+  if (overflow->op != IR_EXTRACTVALUE || overflow->operands[0] != call || !overflow->path->indices[0] ||
+      c->flow.predecessors[passed].count != 1)
+    return false;
+  const IrBlockId *sources = ir_junction(&c->edges, c->block)->sources;
+  for (uint32_t column = 0; column < inst->operand_count; column++)
+    if (inst->operands[column] == result && !flow_dominates(&c->flow, passed, sources[column])) return false;
+  return true;
+}
+
+static Known with_checked_step(const Combiner *c, IrValue phi, Known start, IrValue next) {
+  IrValue call = inst_of(c, next)->operands[0];
+  unsigned bits = type_of(c, phi)->bits;
+  IrOp op;
+  uint32_t flag;
+  uint64_t step;
+  if (!match_checked_arithmetic(c, call, &op, &flag) || op != IR_ADD || inst_of(c, next)->path->indices[0])
+    return known_nothing(bits);
+  const IrValue *arguments = ir_arguments(inst_of(c, call));
+  bool is_induction = resolved(c, arguments[0]) == phi && match_word(c, arguments[1], &step) && step;
+  return is_induction && is_checked_on_the_way(c, phi, next, call) ? with_addition(start, step, flag, bits)
+                                                                   : known_nothing(bits);
+}
+
 /* What a phi can be, if it starts as `start` and on an edge that is still to come is `next`. */
 static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next) {
   const IrInst *inst = inst_of(c, next);
@@ -72,6 +118,7 @@ static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next
     Known known = known_from(range_between(0, low_bits(type_of(c, inst->operands[0])->bits), bits), 0, 0, bits);
     return known_either(&start, &known, bits);
   }
+  if (inst->op == IR_EXTRACTVALUE) return with_checked_step(c, phi, start, next);
   if (inst->operand_count != 2 || resolved(c, inst->operands[0]) != phi) return known_nothing(bits);
   if (inst->op == IR_GEP && inst->flags & IR_IN_BOUNDS && null_is_invalid(c->function, inst->type) &&
       !range_contains(start.range, 0, bits))
@@ -79,16 +126,7 @@ static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next
   if (inst->op == IR_LSHR || inst->op == IR_UDIV || inst->op == IR_AND)
     return known_from(range_between(0, range_umax(start.range, bits), bits), 0, 0, bits);
   if (inst->op != IR_ADD || !match_word(c, inst->operands[1], &step) || !step) return known_nothing(bits);
-  Range range = range_full(bits);
-  if (inst->flags & IR_NO_UNSIGNED_WRAP) range = range_between(range_umin(start.range, bits), UINT64_MAX, bits);
-  if (inst->flags & IR_NO_SIGNED_WRAP)
-    range_intersect(&range,
-                    sign_extend(step, bits) > 0
-                        ? range_between((uint64_t)range_smin(start.range, bits), BIT(bits - 1) - 1, bits)
-                        : range_between(BIT(bits - 1), (uint64_t)range_smax(start.range, bits), bits),
-                    bits);
-  uint64_t kept = low_bits(lowest_bit(step));
-  return known_from(range, start.zeros & kept, start.ones & kept, bits);
+  return with_addition(start, step, inst->flags, bits);
 }
 
 static Known of_phi(Combiner *c, IrValue phi) {

@@ -94,6 +94,20 @@ static void learn_comparison(Combiner *c, IrPredicate predicate, IrValue left, I
   if (!is_constant(c, right)) relate(c, right, ir_swap_predicate(predicate), left);
 }
 
+/* Front ends take the result of a checked operation just after it, and only then test for overflow. */
+static void learn_no_overflow(Combiner *c, IrValue call) {
+  IrOp op;
+  uint32_t flag;
+  if (!match_checked_arithmetic(c, call, &op, &flag)) return;
+  const IrValue *arguments = ir_arguments(inst_of(c, call));
+  Known left = known_of(c, resolved(c, arguments[0])), right = known_of(c, resolved(c, arguments[1]));
+  Known result = known_binary(op, flag, &left, &right, type_of(c, arguments[0])->bits);
+  for (IrValue value = inst_of(c, call)->next;
+       inst_of(c, value)->op == IR_EXTRACTVALUE && inst_of(c, value)->operands[0] == call;
+       value = inst_of(c, value)->next)
+    if (!inst_of(c, value)->path->indices[0]) facts_narrow(c, value, result.range, result.zeros, result.ones);
+}
+
 static void learn(Combiner *c, IrValue condition, bool truth, unsigned depth) {
   const IrInst *inst = inst_of(c, condition);
   if (LIKELY(inst->op == IR_ICMP && c->notes[condition].is_described)) {
@@ -106,6 +120,8 @@ static void learn(Combiner *c, IrValue condition, bool truth, unsigned depth) {
   if (inst->op == IR_ICMP) {
     learn_comparison(c, truth ? inst->detail : ir_negate_predicate(inst->detail), resolved(c, inst->operands[0]),
                      resolved(c, inst->operands[1]));
+  } else if (inst->op == IR_EXTRACTVALUE) {
+    if (!truth && inst->path->indices[0]) learn_no_overflow(c, resolved(c, inst->operands[0]));
   } else if (depth < DEEPEST_CONDITION && (parts[0] = match_negation(c, condition))) {
     learn(c, parts[0], !truth, depth + 1);
   } else if (depth < DEEPEST_CONDITION && match_logic(c, condition, truth, parts)) {
