@@ -102,9 +102,12 @@ typedef struct BlockState {
    * row says where a join has them as it starts. Its edges need moves for the `disputed` values alone. */
   Residence *rows;
   uint32_t *disputed, disputed_count;
-  bool expects_stores; /* Some of them are in their slots as it starts. */
-  RegisterSet entered; /* The registers of that last row. */
-  RegisterSet carried; /* Of a header: the registers of its phis, and of those of the loops around it. */
+  bool expects_stores;      /* Some of them are in their slots as it starts. */
+  RegisterSet entered;      /* The registers of that last row. */
+  RegisterSet in_use;       /* As it ends. */
+  struct BlockState *chain; /* The first of the blocks that follow on from one another up to it. */
+  RegisterSet reused;       /* Of that first: free registers whose contents one of them counts on. */
+  RegisterSet carried;      /* Of a header: the registers of its phis, and of those of the loops around it. */
 } BlockState;
 
 /* A value that has been met in the block at hand, and how many of the block's hazards follow its last use. */
@@ -203,6 +206,11 @@ static inline MirInst *first_after_phis(const MirBlock *block) {
   MirInst *inst = block->first;
   while (inst->opcode == MIR_PHI) inst = inst->next;
   return inst;
+}
+
+/* Empty unless the place is a register. */
+static inline RegisterSet register_set_of(MirPlace place) {
+  return (RegisterSet)(place < REGISTER_LIMIT) << place % REGISTER_LIMIT;
 }
 
 static inline bool is_resident(Residence residence) { return residence < 2 * REGISTER_LIMIT; }

@@ -256,6 +256,7 @@ static void continue_from(Assigner *assigner, const MirBlock *from) {
   const MirBlock *block = assigner->block;
   const BlockState *state = &assigner->allocator->blocks[assigner->id];
   if (follows_on(from, block)) {
+    assigner->chain = assigner->allocator->blocks[block->predecessors.items[0]].chain;
     RegisterSet kept = 0;
     for (const Live *live = state->live, *end = live + state->live_count; live < end; live++)
       kept |= home_of(assigner, live->vreg);
@@ -280,12 +281,13 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
   assigner->carried = block->loop == MIR_NO_BLOCK ? 0 : allocator->blocks[block->loop].carried;
   assigner->touched = 0;
   assigner->reached = NULL;
+  BlockState *state = assigner->chain = &allocator->blocks[id];
   if (is_join(block))
     join_enter(assigner);
   else if (id)
     continue_from(assigner, mir_block(allocator->function, block->predecessors.items[0]));
 
-  for (MirInst *inst = allocator->blocks[id].body; inst; inst = inst->next) {
+  for (MirInst *inst = state->body; inst; inst = inst->next) {
     assigner->inst = inst;
     if (inst->flags & MIR_COMMUTES) commute(assigner, inst);
     if (!(inst->flags & MIR_IS_PLAIN) || !assign_plainly(assigner, inst)) assign_in_full(assigner, inst);
@@ -293,12 +295,13 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
 
   block->needs_frame |= (assigner->touched & allocator->costly) != 0;
   allocator->untouched &= ~assigner->touched;
+  state->in_use = assigner->taken;
+  state->chain = assigner->chain;
 
   for (uint32_t edge = 0; edge < block->successors.count; edge++) {
     MirBlockId to = block->successors.items[edge];
     if (!follows_on(block, mir_block(allocator->function, to)))
-      depart(assigner, mir_block(allocator->function, to), &allocator->blocks[to],
-             allocator->blocks[id].departures[edge]);
+      depart(assigner, mir_block(allocator->function, to), &allocator->blocks[to], state->departures[edge]);
   }
 }
 

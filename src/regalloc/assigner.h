@@ -19,6 +19,7 @@ typedef struct Assigner {
   MirBlockId id;
   MirBlock *block;
   MirInst *inst;
+  BlockState *chain;
   RegisterSet affordable;       /* Outside the frame, the registers that need no saving. */
   RegisterSet carried;          /* The back edges will want these for the loops' phis. */
   RegisterSet touched, written; /* By the block's operands so far, and by the function's results. */
@@ -50,8 +51,11 @@ static inline RegisterSet home_of(const Assigner *assigner, Vreg vreg) {
   return assigner->taken & (RegisterSet)(assigner->holders[reg] == vreg) << reg;
 }
 
+/* Whether a register has a value already. If so, the caller is taken to count on that. */
 static inline bool holds(const Assigner *assigner, Register reg, Vreg vreg) {
-  return (assigner->holders[reg] == vreg) & assigner->known >> reg;
+  RegisterSet found = assigner->known & (RegisterSet)(assigner->holders[reg] == vreg) << reg;
+  assigner->chain->reused |= found & ~assigner->taken;
+  return found;
 }
 
 static inline Value *holder_of(const Assigner *assigner, uint64_t reg) {

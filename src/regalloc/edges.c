@@ -5,6 +5,9 @@
 #include "regalloc/allocator.h"
 #include "support/padded.h"
 
+static const float JUMP_COST = 1.5F; /* In moves. */
+enum { MOST_HOISTED_MOVES = 2 };
+
 static bool is_in_slot(const Allocator *allocator, Vreg vreg, Residence residence) {
   return residence & CLEAN || allocator->values[vreg].is_stored_at_birth;
 }
@@ -51,6 +54,59 @@ static void gather_moves(Allocator *allocator, const BlockState *state, const Re
   allocator->moves.count = (uint32_t)(moves - allocator->moves.items);
 }
 
+/* The registers that an instruction writes, and those that it names at all. */
+static RegisterSet registers_of(const MirInst *inst, RegisterSet *written) {
+  RegisterSet named = 0;
+  for (const MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
+    RegisterSet reg = register_set_of(operand->reg);
+    named |= reg;
+    *written |= reg * mir_is_def(operand);
+  }
+  return named;
+}
+
+/* A block on an edge costs a jump. But emission can share the blocks of the many edges into a join. */
+static bool pays_to_hoist(const Allocator *allocator, const MirBlock *from, const MirBlock *to, uint32_t arrival) {
+  if (from->last->opcode != MIR_BRANCH || !allocator->function->dag->optimizes ||
+      allocator->moves.count > MOST_HOISTED_MOVES)
+    return false;
+  if (to->predecessors.count > 2 && !to->loop_end) return false;
+  float chance = from->chances[to->arrivals[arrival]], wasted = (float)allocator->moves.count * (1 - chance);
+  return (wasted - JUMP_COST * chance) * from->frequency <= SIZE_COST;
+}
+
+/* Where an edge's moves can go before the branch without harm to its other path; or NULL. */
+static MirInst *hoist_moves(Allocator *allocator, MirBlockId id) {
+  MirInst *branch = mir_block(allocator->function, id)->last, *test = branch->previous;
+  BlockState *state = &allocator->blocks[id];
+  RegisterSet destinations = 0, sources = 0, written = 0;
+  VEC_FOR_EACH (move, &allocator->moves) {
+    if (move->to >= REGISTER_LIMIT) return NULL;
+    destinations |= BIT(move->to);
+    sources |= register_set_of(move->from);
+  }
+  if (destinations & (state->in_use | state->chain->reused | registers_of(branch, &written)) || written) return NULL;
+  state->in_use |= destinations;
+  /* A comparison runs best right before its branch. */
+  if (!test || !mir_is_target_inst(test) || mir_is_call(test)) return branch;
+  return destinations & registers_of(test, &written) || sources & written ? branch : test;
+}
+
+/* Where the moves of an edge go. */
+static Gap gap_on_edge(Allocator *allocator, MirBlockId id, uint32_t arrival) {
+  MirFunction *function = allocator->function;
+  MirBlockId from = mir_block(function, id)->predecessors.items[arrival];
+  MirBlock *block = mir_block(function, from);
+  MirInst *anchor = block->last->opcode == MIR_JUMP ? block->last : NULL;
+  if (pays_to_hoist(allocator, block, mir_block(function, id), arrival)) anchor = hoist_moves(allocator, from);
+  if (!anchor) {
+    MirBlockId middle = mir_split_edge(function, id, arrival);
+    block = mir_block(function, middle);
+    anchor = block->last;
+  }
+  return (Gap){block, anchor, 0, allocator->moves.count, allocator->blocks[id].entered};
+}
+
 static void resolve_join(Allocator *allocator, MirBlockId id) {
   MirFunction *function = allocator->function;
   const BlockState *state = &allocator->blocks[id];
@@ -64,10 +120,8 @@ static void resolve_join(Allocator *allocator, MirBlockId id) {
   for (uint32_t i = 0; i < count; i++) {
     gather_moves(allocator, state, row_of(state, count), i);
     if (!allocator->moves.count) continue;
-    MirBlockId from = mir_block(function, id)->predecessors.items[i];
-    if (mir_block(function, from)->last->opcode != MIR_JUMP) from = mir_split_edge(function, id, i);
-    MirBlock *block = mir_block(function, from);
-    moves_sequence(allocator, &(Gap){block, block->last, 0, allocator->moves.count, state->entered});
+    Gap gap = gap_on_edge(allocator, id, i);
+    moves_sequence(allocator, &gap);
   }
 }
 

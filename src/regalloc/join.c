@@ -74,7 +74,8 @@ static void list_arrivals(Join *join, MirBlockId id, bool is_rehearsed) {
   join->calls = is_header ? allocator->loops[id].calls * per_run : 0;
 }
 
-/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later.
+/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later,
+ * and so may one that a back edge will want.
  * Where the edges have a value is anyone's guess, so this takes no branch on it. */
 static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet taken) {
   const Assigner *assigner = join->assigner;
@@ -82,6 +83,7 @@ static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet ta
   float calls = MIN(web->call_weight, join->block->frequency);
   uint32_t bonus = has_calls_ahead(assigner, web) * (uint32_t)(calls / 2 * join->scale);
   uint32_t share = 0, edges = 0, vote = ABSENT, clean = CLEAN, is_offered = false;
+  RegisterSet settled = web->reg * is_settled(assigner, web);
   int64_t lead = 0;
   for (const Arrival *arrival = join->arrivals; arrival < join->arrivals_end; arrival++) {
     Residence residence = arrival->row[index];
@@ -92,8 +94,8 @@ static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet ta
     if (!arrival->votes) continue;
     is_offered |= is_present;
     clean &= residence;
-    int64_t votes =
-        (is_resident(residence) & ~taken >> reg) * (arrival->votes + (assigner->preserved >> reg & 1) * bonus);
+    int64_t votes = (is_resident(residence) & ~taken >> reg) *
+                    (arrival->votes + (assigner->preserved >> reg & 1) * bonus + (settled >> reg & 1) * (WHOLE / 2));
     lead += reg == vote ? votes : -votes;
     vote = either(lead < 0, reg, vote);
     lead = MAX(lead, -lead);
@@ -120,7 +122,7 @@ static inline float gain_of(const Join *join, uint32_t index, const Tally *tally
   if (is_dead | !(is_phi | (tally->edges != 0))) return 0;
   float size_cost =
       (float)(join->count - tally->edges) * SIZE_COST * WHOLE / ((float)join->share * join->block->frequency);
-  return worth + saved_stores - ((1 - present) + MIN(size_cost, 0.25F));
+  return worth + saved_stores - ((1 - present) + MIN(size_cost, 0.3F));
 }
 
 /* Tallies the disputed values, and lists in `chosen` those that are to be resident. Returns their

@@ -27,7 +27,6 @@ typedef struct Sequence {
 } Sequence;
 
 static bool is_register(MirPlace place) { return place < REGISTER_LIMIT; }
-static RegisterSet set_of(MirPlace place) { return (RegisterSet)is_register(place) << place % REGISTER_LIMIT; }
 
 static void note_move(Allocator *allocator, MirBlock *block, RegisterSet written, RegisterSet read) {
   allocator->function->frame.written |= written;
@@ -48,7 +47,7 @@ void moves_insert(Allocator *allocator, MirBlock *block, MirInst *anchor, const 
   const VregInfo *info = mir_vreg(function, move->vreg);
   if (info->flags & VREG_UNDEFINED) return;
   MirOperand to = mir_def_fixed(move->vreg, (Register)move->to), from = mir_use_fixed(move->vreg, (Register)move->from);
-  note_move(allocator, block, set_of(move->to), set_of(move->from));
+  note_move(allocator, block, register_set_of(move->to), register_set_of(move->from));
   MirInst *inst;
   if (is_register(move->to | move->from)) {
     inst = add_inst(allocator, block, anchor, MIR_MOVE, move->type, 2);
@@ -127,7 +126,7 @@ static void transfer(Sequence *sequence, Move move) {
 static void add_reader(Sequence *sequence, MirPlace place) {
   if (place == OWN_MEMORY) return;
   sequence->allocator->place_uses[place].readers++;
-  sequence->awaited |= set_of(place);
+  sequence->awaited |= register_set_of(place);
 }
 
 /* Returns the move that was waiting for the place to be read, if any. */
@@ -135,13 +134,13 @@ static Move *remove_reader(Sequence *sequence, MirPlace place) {
   if (place == OWN_MEMORY) return NULL;
   PlaceUse *use = &sequence->allocator->place_uses[place];
   if (--use->readers) return NULL;
-  sequence->awaited &= ~set_of(place);
+  sequence->awaited &= ~register_set_of(place);
   return use->writer ? &sequence->moves[use->writer - 1] : NULL;
 }
 
 static void finish(Sequence *sequence, const Move *move) {
   sequence->allocator->place_uses[move->to].writer = 0;
-  sequence->busy |= set_of(move->to);
+  sequence->busy |= register_set_of(move->to);
 }
 
 /* Makes a move, and those that it frees in turn. */
@@ -205,7 +204,7 @@ static void untangle(Allocator *allocator, const Gap *gap) {
       .allocator = allocator, .block = gap->block, .anchor = gap->anchor, .moves = moves, .busy = gap->busy};
   for (uint32_t i = 0; i < gap->count; i++) {
     uses[moves[i].to].writer = i + 1;
-    sequence.busy &= ~set_of(moves[i].to);
+    sequence.busy &= ~register_set_of(moves[i].to);
     add_reader(&sequence, moves[i].from);
   }
   /* Stores go first, while there are most registers to pass through. */
@@ -223,8 +222,8 @@ void moves_sequence(Allocator *allocator, const Gap *gap) {
   RegisterSet written = 0;
   bool is_tangled = false;
   for (const Move *move = moves; move < end; move++) {
-    is_tangled |= ((written & set_of(move->from)) != 0) | (!is_register(move->to) & (move->to != OWN_MEMORY));
-    written |= set_of(move->to);
+    is_tangled |= ((written & register_set_of(move->from)) != 0) | (!is_register(move->to) & (move->to != OWN_MEMORY));
+    written |= register_set_of(move->to);
   }
   if (is_tangled)
     untangle(allocator, gap);

@@ -4,7 +4,7 @@
 /* How often a web must cross calls, next to how often the block at hand runs, to be put in a preserved register. */
 static const float CALL_SHARE = 0.2F;
 
-enum { LOOK_AHEAD = 8 }; /* In wishes. */
+enum { LOOK_AHEAD = 4 }; /* In wishes. */
 
 bool needs_preserved(const Assigner *assigner, const Web *web) {
   return web->call_weight > CALL_SHARE * assigner->block->frequency && has_calls_ahead(assigner, web);

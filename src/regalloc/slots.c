@@ -9,7 +9,7 @@
 #include "regalloc/allocator.h"
 #include "regalloc/slot_sharing.h"
 
-enum { ROUNDS = 3 };
+enum { ROUNDS = 5 };
 
 typedef struct Family {
   uint32_t parent; /* As in a union-find forest. */

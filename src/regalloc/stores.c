@@ -60,7 +60,7 @@ void stores_choose(Allocator *allocator) {
     Value *value = &allocator->values[spill->vreg];
     const MirBlock *birthplace = birthplace_of(allocator, spill->vreg);
     value->is_stored_at_birth = !value->is_memory_phi && birthplace && birthplace->in_frame &&
-                                birthplace->frequency + SIZE_COST <= 1.05F * spill->cost;
+                                birthplace->frequency + SIZE_COST <= 1.2F * spill->cost;
   }
   VEC_FOR_EACH (site, &allocator->sites_with_roots)
     VEC_FOR_EACH (root, &(*site)->register_roots) root->is_in_slot |= allocator->values[root->vreg].is_stored_at_birth;

@@ -87,3 +87,43 @@ loop:
 done:
   ret void
 }
+
+; A phi's constant is made before the test, which spares its edge a block and a jump.
+; CHECK-LABEL: made_before_branch:
+; CHECK:       movl $7, %eax
+; CHECK-NEXT:  testq %rdi, %rdi
+; CHECK-NEXT:  je
+; CHECK-NOT:   jmp
+; CHECK:       ret
+define i64 @made_before_branch(ptr %from, ptr %to) nounwind {
+entry:
+  %is_null = icmp eq ptr %from, null
+  br i1 %is_null, label %done, label %load
+load:
+  %loaded = load volatile i64, ptr %from
+  br label %done
+done:
+  %result = phi i64 [ 7, %entry ], [ %loaded, %load ]
+  store volatile i64 %result, ptr %to
+  store volatile i64 %result, ptr %to
+  ret i64 %result
+}
+
+; Not so if the other path still reads the register: here, the copy of an argument that it passes on.
+; CHECK-LABEL: argument_is_kept:
+; CHECK-NOT:   %edi
+; CHECK:       {{je|jne}}
+; CHECK:       movl $7, %edi
+define void @argument_is_kept(i64 %x, i1 %skips, ptr %to) nounwind {
+entry:
+  store volatile i64 %x, ptr %to
+  br i1 %skips, label %done, label %call
+call:
+  call void @work(i64 %x)
+  %next = add i64 %x, 1
+  br label %done
+done:
+  %result = phi i64 [ 7, %entry ], [ %next, %call ]
+  call void @work(i64 %result)
+  ret void
+}
