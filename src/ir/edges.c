@@ -287,9 +287,10 @@ void ir_edges_merge(IrEdges *edges, IrBlockId head) {
   ir_remove(function, jump);
   ir_junction(edges, head)->columns = ir_junction(edges, tail)->columns;
   ir_junction(edges, tail)->entry_count--;
-  *ir_inst(function, jump) =
-      (IrInst){.op = IR_UNREACHABLE, .position = NO_POSITION, .type = ir_inst(function, jump)->type};
-  ir_append(function, tail, jump); /* It will do for what the empty block must have. */
+  /* The jump will do for what an empty block must have. */
+  IrInst *end = ir_inst(function, jump);
+  *end = (IrInst){.op = IR_UNREACHABLE, .position = NO_POSITION, .type = end->type, .operands = end->operands};
+  ir_append(function, tail, jump);
   edges->is_changed = true;
 }
 

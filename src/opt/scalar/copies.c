@@ -3,6 +3,7 @@
 #include "ir/calls.h"
 #include "ir/edges.h"
 #include "opt/opt.h"
+#include "support/padded.h"
 
 typedef struct Joiner {
   IrFunction *function;
@@ -44,7 +45,13 @@ void opt_join_copies(IrEdges *edges, const OptCopyList *copies) {
               {0}};
   VEC_FOR_EACH (pair, copies) j.home[pair->original] = ir_inst(function, pair->original)->block + 1;
   ir_close_edges(edges);
-  for (IrValue value = 1; value < count; value++) redirect_uses(&j, value);
+  for (IrValue value = 1; value < count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    const IrValue *operands = or_zero(inst->operands, inst->operand_count);
+    IrBlockId homes = 0;
+    FOR_EACH_PADDED(i, inst->operand_count, 2, homes |= j.home[operands[i]]);
+    if (homes) redirect_uses(&j, value);
+  }
   if (!j.all.count) return;
   VEC_FOR_EACH (pair, copies) {
     IrValue variable = j.variables[pair->original];

@@ -20,20 +20,9 @@ static IrValue tested_value(const Cleaner *c, IrBlockId block) {
   return type->kind == IR_TYPE_INTEGER && type->bits <= 64 ? cleaner_resolve(c, inst->operands[0]) : 0;
 }
 
-/* Whether a block has only one way in, and nothing but a choice of ways out and perhaps its condition. An extension may
- * come first: C made it for the comparison, which has since been narrowed. */
-static bool only_chooses(const Cleaner *c, IrBlockId block) {
-  const IrBlock *contents = ir_block(c->function, block);
-  const IrInst *last = ir_inst(c->function, contents->last);
-  const IrInst *first = ir_inst(c->function, contents->first);
-  IrValue start = either((first->op == IR_ZEXT) | (first->op == IR_SEXT), first->next, contents->first);
-  bool has_condition =
-      (start == *or_zero(last->operands, last->operand_count)) & (start == last->previous) & (last->op == IR_BR);
-  return cleaner_is_plain_arm(c, block) & (last->operand_count != 0) & ((start == contents->last) | has_condition);
-}
-
 static bool only_tests(const Cleaner *c, IrBlockId block, IrValue value) {
-  return only_chooses(c, block) && tested_value(c, block) == value;
+  return cleaner_is_plain_arm(c, block) && cleaner_find_traits(c, block) & BLOCK_ONLY_CHOOSES &&
+         tested_value(c, block) == value;
 }
 
 /* Leaves nothing in a block whose test has been taken over by `head`. */
@@ -148,9 +137,6 @@ static bool form_switch(Cleaner *c, IrBlockId head, IrValue value) {
 }
 
 bool cleaner_join_chain(Cleaner *c, IrBlockId block) {
-  const IrBlock *head = ir_block(c->function, block);
-  const IrBlockId *successors = or_zero(head->successors, head->successor_count);
-  if (!(only_chooses(c, successors[0]) | only_chooses(c, successors[head->successor_count > 1]))) return false;
   IrValue value = tested_value(c, block);
   return value && (form_switch(c, block, value) || join_tests(c, block, value));
 }

@@ -6,6 +6,19 @@
 #include "opt/optimizer.h"
 #include "support/padded.h"
 
+/* What a block looks like, so that its predecessors can tell at a glance what is worth trying. Whatever is then tried
+ * looks for itself. */
+typedef enum BlockTrait {
+  BLOCK_IS_BARE = 1 << 0,      /* It has only phis, and a jump or an `unreachable`. */
+  BLOCK_MAY_BE_TWIN = 1 << 1,  /* It ends a path, or is a landing pad. */
+  BLOCK_ONLY_CHOOSES = 1 << 2, /* It has only a choice of ways out, and perhaps the condition for that. */
+} BlockTrait;
+
+typedef struct Glance {
+  uint32_t traits;
+  IrBlockId beyond; /* Where it jumps to; or 0, which no block does. */
+} Glance;
+
 typedef struct Cleaner {
   Optimizer *optimizer;
   IrFunction *function;
@@ -13,6 +26,7 @@ typedef struct Cleaner {
   IrEdges edges;
   uint32_t block_count, value_count; /* At the start. */
   bool *is_header;
+  Glance *glances;       /* Zeros until the second sweep has passed the block. */
   IrValue *replacements; /* For the phis of merged blocks; NULL if there have been none. */
   uint32_t *seen_by, *seen_column;
   IrBlockId *twins; /* A hash table of blocks that another may be like. */
@@ -37,31 +51,14 @@ static inline bool cleaner_is_plain_arm(const Cleaner *c, IrBlockId block) {
          !ir_has_phis(c->function, block);
 }
 
-/* Where a block jumps to, or else the block itself. */
-static inline IrBlockId cleaner_beyond(const Cleaner *c, IrBlockId block) {
-  const IrBlock *contents = ir_block(c->function, block);
-  bool jumps = (contents->successor_count == 1) & (ir_inst(c->function, contents->last)->op == IR_BR);
-  return either(jumps, *or_zero(contents->successors, jumps), block);
-}
-
-/* Only the ends of paths and landing pads do. */
-static inline bool cleaner_may_have_twin(const Cleaner *c, IrBlockId block) {
-  const IrBlock *contents = ir_block(c->function, block);
-  IrOp first = ir_inst(c->function, contents->first)->op, last = ir_inst(c->function, contents->last)->op;
-  IrBlockId next = *or_zero(contents->successors, contents->successor_count);
-  bool never_returns =
-      (last == IR_INVOKE) & (ir_inst(c->function, ir_block(c->function, next)->first)->op == IR_UNREACHABLE);
-  bool is_pad = (first == IR_LANDINGPAD) & (last == IR_BR) & (contents->successor_count == 1);
-  return ((last == IR_UNREACHABLE) | (last == IR_RESUME) | never_returns | is_pad) & (first != IR_PHI) &
-         (contents->first != contents->last);
-}
-
 /* Where an edge leads in the end, if its block only jumps on. */
 static inline IrEdge cleaner_past_jump(const Cleaner *c, IrEdge edge) {
   const IrInst *first = ir_inst(c->function, ir_block(c->function, edge.to)->first);
   bool passes = ir_is_jump(first) && edge.to < c->block_count && !c->is_header[edge.to] && !ir_attachments(first);
   return passes ? ir_edge(&c->edges, edge.to, 0) : edge;
 }
+
+uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block);
 
 /* Whether a branch must stay one: the runtime has a use for it, or it nearly always goes one way. */
 bool cleaner_keeps_branch(const IrInst *branch);

@@ -134,8 +134,8 @@ static void hoist_arm(Cleaner *c, const Arm *arm, IrValue branch) {
 }
 
 static bool may_meet(const Cleaner *c, const IrBlockId sides[2]) {
-  IrBlockId first = cleaner_beyond(c, sides[0]), second = cleaner_beyond(c, sides[1]);
-  return (first == second) | (first == sides[1]) | (second == sides[0]);
+  IrBlockId first = c->glances[sides[0]].beyond, second = c->glances[sides[1]].beyond;
+  return ((first == second) & (first != 0)) | (first == sides[1]) | (second == sides[0]);
 }
 
 bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {

@@ -59,6 +59,8 @@ void cleaner_hoist_common_code(Cleaner *c, IrBlockId block) {
   while (c->hoist_budget && hoist_one(c, head->last, head->successors)) {
     c->hoist_budget--;
     c->edges.is_changed = true;
+    for (uint32_t i = 0; i < 2; i++)
+      c->glances[head->successors[i]].traits = cleaner_find_traits(c, head->successors[i]);
   }
 }
 
@@ -68,7 +70,7 @@ void cleaner_hoist_common_code(Cleaner *c, IrBlockId block) {
 static uint32_t hash_block(const Cleaner *c, IrBlockId block) {
   const IrFunction *function = c->function;
   const IrBlock *contents = ir_block(function, block);
-  if (!block || contents->address_id || !cleaner_may_have_twin(c, block)) return 0;
+  if (!block || contents->address_id || !(cleaner_find_traits(c, block) & BLOCK_MAY_BE_TWIN)) return 0;
   IrBlockId next = contents->successor_count ? contents->successors[contents->successor_count - 1] : 0;
   if (next && (next >= c->block_count || c->is_header[next] || ir_junction(&c->edges, next)->entry_count < 2)) return 0;
   uint32_t hash = next, length = 0;
@@ -122,7 +124,7 @@ static bool are_twins(const Cleaner *c, const IrBlockId blocks[2], Twins *twins)
 }
 
 IrBlockId cleaner_find_twin(Cleaner *c, IrBlockId block) {
-  uint32_t hash = hash_block(c, block);
+  uint32_t hash = c->glances[block].traits & BLOCK_MAY_BE_TWIN ? hash_block(c, block) : 0;
   if (!hash || c->optimizer->rarities.has_funclets) return block; /* The twin might be another funclet's. */
   IrBlockId *slot = &c->twins[hash % c->block_count];
   Twins twins;

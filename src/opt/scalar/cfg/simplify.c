@@ -4,6 +4,44 @@
 
 enum { LARGE_GRAPH = 40, MOST_MOVED_AGAIN = 16, MOST_PAD_STEPS = 8, MOST_FORWARDED_PHIS = 16 };
 
+/* ---- Glances ---- */
+
+uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block) {
+  const IrFunction *function = c->function;
+  const IrBlock *contents = ir_block(function, block);
+  const IrInst *last = ir_inst(function, contents->last);
+  IrOp first = ir_inst(function, contents->first)->op;
+  bool is_alone = !last->previous, is_bare = is_alone | (ir_inst(function, last->previous)->op == IR_PHI);
+  bool may_be_twin = !is_alone & (first != IR_PHI);
+  switch (last->op) {
+  case IR_BR:
+    if (!last->operand_count) return is_bare * BLOCK_IS_BARE | (first == IR_LANDINGPAD) * BLOCK_MAY_BE_TWIN;
+    return (is_alone | ((contents->first == last->previous) & (contents->first == last->operands[0]))) *
+           BLOCK_ONLY_CHOOSES;
+  case IR_SWITCH: return is_alone * BLOCK_ONLY_CHOOSES;
+  case IR_UNREACHABLE: return is_bare * BLOCK_IS_BARE | may_be_twin * BLOCK_MAY_BE_TWIN;
+  case IR_RESUME: return may_be_twin * BLOCK_MAY_BE_TWIN;
+  case IR_INVOKE:
+    may_be_twin &= ir_inst(function, ir_block(function, contents->successors[0])->first)->op == IR_UNREACHABLE;
+    return may_be_twin * BLOCK_MAY_BE_TWIN;
+  default: return 0;
+  }
+}
+
+static inline void take_glance(Cleaner *c, IrBlockId block) {
+  bool jumps = ir_is_jump(ir_terminator(c->function, block));
+  c->glances[block] = (Glance){cleaner_find_traits(c, block), jumps ? ir_block(c->function, block)->successors[0] : 0};
+}
+
+/* Those of any of a block's successors. */
+static inline uint32_t traits_ahead(const Cleaner *c, IrBlockId block) {
+  const IrBlock *contents = ir_block(c->function, block);
+  const IrBlockId *successors = or_zero(contents->successors, contents->successor_count);
+  uint32_t traits = 0;
+  FOR_EACH_PADDED(i, contents->successor_count, 2, traits |= c->glances[successors[i] < c->block_count ? successors[i] : 0].traits);
+  return traits;
+}
+
 /* ---- Merging ---- */
 
 static bool has_at_most(const IrFunction *function, IrBlockId block, uint32_t limit) {
@@ -13,15 +51,17 @@ static bool has_at_most(const IrFunction *function, IrBlockId block, uint32_t li
 }
 
 static inline bool is_only_way_on(const Cleaner *c, IrBlockId block) {
-  IrBlockId next = cleaner_beyond(c, block);
-  return (next != block) & (ir_junction(&c->edges, next)->entry_count == 1);
+  const IrBlock *contents = ir_block(c->function, block);
+  IrBlockId next = *or_zero(contents->successors, contents->successor_count);
+  return (contents->successor_count == 1) & (ir_junction(&c->edges, next)->entry_count == 1);
 }
 
-static inline void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
+static void merge_successors(Cleaner *c, IrBlockId block, bool only_small) {
   IrFunction *function = c->function;
   while (is_only_way_on(c, block)) {
     IrEdge edge = ir_edge(&c->edges, block, 0);
-    if (ir_block(function, edge.to)->address_id || (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)))
+    if (ir_terminator(function, block)->op != IR_BR || edge.to == block || ir_block(function, edge.to)->address_id ||
+        (only_small && !has_at_most(function, edge.to, MOST_MOVED_AGAIN)))
       return;
     IR_FOR_EACH_PHI (phi, function, edge.to) {
       IrValue value = cleaner_resolve(c, ir_inst(function, phi)->operands[edge.column]);
@@ -83,18 +123,10 @@ static void note_edge(Cleaner *c, IrBlockId from, IrEdge edge) {
   c->seen_column[edge.to] = edge.column;
 }
 
-static inline bool may_be_skipped(const Cleaner *c, IrBlockId block) {
-  const IrInst *last = ir_terminator(c->function, block);
-  bool is_bare = !last->previous | (ir_inst(c->function, last->previous)->op == IR_PHI);
-  return (is_bare & (last->op == IR_BR) & !last->operand_count) | cleaner_may_have_twin(c, block);
-}
-
 static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
   IrOp op = ir_terminator(c->function, block)->op;
   if (op != IR_BR && op != IR_SWITCH && op != IR_INVOKE) return;
-  const IrBlockId *successors = ir_block(c->function, block)->successors;
   uint32_t count = ir_block(c->function, block)->successor_count;
-  if (count <= 2 && !(may_be_skipped(c, successors[0]) | (count == 2 && may_be_skipped(c, successors[1])))) return;
   for (uint32_t i = 0; i < count; i++) note_edge(c, block, ir_edge(&c->edges, block, i));
   for (uint32_t i = 0; i < count; i++) {
     IrEdge edge = ir_edge(&c->edges, block, i), onward = onward_edge(c, block, edge);
@@ -184,10 +216,22 @@ static uint32_t merge_chains(Cleaner *c, const Flow *flow, IrBlockId *order) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < flow->reachable_count; i++) {
     IrBlockId block = flow->order[i];
-    merge_successors(c, block, false);
+    if (is_only_way_on(c, block)) merge_successors(c, block, false);
     push_if(!block | (ir_junction(&c->edges, block)->entry_count != 0), order, &count, block);
   }
   return count;
+}
+
+static inline void collapse(Cleaner *c, IrBlockId block) {
+  if (traits_ahead(c, block) & (BLOCK_IS_BARE | BLOCK_MAY_BE_TWIN)) skip_empty_blocks(c, block);
+  drop_needless_edges(c, block);
+  const IrInst *last = ir_terminator(c->function, block);
+  if (last->op == IR_BR && last->operand_count) {
+    cleaner_hoist_common_code(c, block);
+    if (cleaner_convert_to_selects(c, block)) c->work |= OPT_VALUES;
+  }
+  if (is_only_way_on(c, block)) merge_successors(c, block, true);
+  take_glance(c, block);
 }
 
 /* What is nested must collapse first, which postorder sees to. But a long chain is merged from its start, so that no
@@ -207,6 +251,7 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
                count,
                function->insts.count,
                .is_header = ir_find_headers(&flow, scratch),
+               .glances = ARENA_ZEROED(scratch, Glance, count),
                .seen_by = ARENA_ZEROED(scratch, uint32_t, count),
                .seen_column = ARENA_ARRAY(scratch, uint32_t, count),
                .twins = ARENA_ZEROED(scratch, IrBlockId, count),
@@ -214,23 +259,13 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
   c.edges.is_changed = count != first_count;
   IrBlockId *order = ARENA_ARRAY(scratch, IrBlockId, flow.reachable_count);
   uint32_t left_count = merge_chains(&c, &flow, order);
-  for (uint32_t i = left_count; i--;) {
-    IrBlockId block = order[i];
-    if (is_gone(&c, block)) continue;
-    skip_empty_blocks(&c, block);
-    drop_needless_edges(&c, block);
-    const IrInst *last = ir_terminator(function, block);
-    if (last->op == IR_BR && last->operand_count) {
-      cleaner_hoist_common_code(&c, block);
-      if (cleaner_convert_to_selects(&c, block)) c.work |= OPT_VALUES;
-    }
-    merge_successors(&c, block, true);
-  }
+  for (uint32_t i = left_count; i--;)
+    if (!is_gone(&c, order[i])) collapse(&c, order[i]);
   for (uint32_t i = 0; i < left_count; i++) {
     IrBlockId block = order[i];
     if (is_gone(&c, block)) continue;
-    merge_successors(&c, block, false);
-    if (cleaner_join_chain(&c, block)) c.work |= OPT_VALUES;
+    if (is_only_way_on(&c, block)) merge_successors(&c, block, false);
+    if (traits_ahead(&c, block) & BLOCK_ONLY_CHOOSES && cleaner_join_chain(&c, block)) c.work |= OPT_VALUES;
   }
   if (!ir_close_edges(&c.edges)) return 0;
   if (c.replacements) ir_replace_values(function, c.replacements, c.value_count);
