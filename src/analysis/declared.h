@@ -14,7 +14,8 @@ void declared_settle_call(const IrFunction *function, IrInst *call, IrPromises o
 
 /* What the attributes or the attachments of an argument, a call or a load say of an integer or a pointer. */
 Known declared_known(const IrFunction *function, IrValue value, Arena *scratch);
-void declared_narrow_load(const IrFunction *function, const IrInst *load, Known *nothing, Arena *scratch);
+/* The same of a load, in place. If they say nothing, `*known` is left alone. */
+void declared_narrow_load(const IrFunction *function, const IrInst *load, Known *known, Arena *scratch);
 
 /* How many bytes can be read from a pointer that is an argument or is loaded, anywhere in the function; or 0. */
 uint64_t declared_dereferenceable(const IrFunction *function, IrValue value);

@@ -58,7 +58,7 @@ static inline IrEdge cleaner_past_jump(const Cleaner *c, IrEdge edge) {
   return passes ? ir_edge(&c->edges, edge.to, 0) : edge;
 }
 
-uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block);
+uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block); /* As it is now. */
 
 /* Whether a branch must stay one: the runtime has a use for it, or it nearly always goes one way. */
 bool cleaner_keeps_branch(const IrInst *branch);

@@ -38,7 +38,8 @@ static inline uint32_t traits_ahead(const Cleaner *c, IrBlockId block) {
   const IrBlock *contents = ir_block(c->function, block);
   const IrBlockId *successors = or_zero(contents->successors, contents->successor_count);
   uint32_t traits = 0;
-  FOR_EACH_PADDED(i, contents->successor_count, 2, traits |= c->glances[successors[i] < c->block_count ? successors[i] : 0].traits);
+  FOR_EACH_PADDED(i, contents->successor_count, 2,
+                  traits |= c->glances[successors[i] < c->block_count ? successors[i] : 0].traits);
   return traits;
 }
 

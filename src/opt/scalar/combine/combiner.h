@@ -77,7 +77,7 @@ typedef struct Combiner {
   uint32_t number_count, number_mask;
   IndexVec constants; /* Those that there were at the start. */
   BlockNote *blocks;
-  IndexVec untold;
+  IndexVec untold;  /* Room for a path in the dominator tree. */
   IndexVec headers; /* Those that have been visited. */
   VEC(Fact) facts;
   uint32_t *fingerprints; /* See combine.c. */
