@@ -114,7 +114,7 @@ static IndexVec find_allocations(Escape *e) {
       const IrInst *inst = ir_inst(e->function, value);
       e->positions[value] = position++;
       e->has_casts |= ir_is_reference_cast(e->function, inst);
-      e->has_fences |= inst->op == IR_FENCE;
+      e->has_fences |= escape_may_be_fence(e->function, inst);
       if (!ir_is_call(inst->op)) continue;
       if (ir_is_fixed_call(inst) && ir_call_has(e->function, inst, IR_RETURNS_TWICE)) return (IndexVec){0};
       uint64_t size = escape_allocation_size(e->function, inst);

@@ -64,7 +64,7 @@ static uint64_t foldable_size(const Walk *w, IrValue value) {
   const IrGlobal *callee = inst->op == IR_CALL && ir_is_gc_allocation(inst) ? ir_direct_callee(function, inst) : NULL;
   const String *mark = callee ? ir_string_attribute(callee->signature.function, "gc-allocator") : NULL;
   uint64_t size = mark && string_equal(*mark, STRING("contiguous")) ? escape_allocation_size(function, inst) : 0;
-  if (!size) return 0;
+  if (!size || escape_is_leaf_by_place(function, inst)) return 0;
   uint64_t low = declared_known(function, value, w->optimizer->scratch).zeros;
   return size & (low | (function->module->layout.pointer_size - 1U)) ? 0 : size;
 }

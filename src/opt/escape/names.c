@@ -156,3 +156,15 @@ Name *escape_holder(const Names *names, const Use *use) {
   if (inst->op == IR_STORE && use->operand) return name_behind(names, inst->operands[0]);
   return is_barrier(inst) ? name_behind(names, ir_arguments(inst)[0]) : NULL;
 }
+
+bool escape_is_leaf_by_place(const IrFunction *function, const IrInst *call) {
+  const IrGlobal *callee = ir_direct_callee(function, call);
+  return ir_has(call->call->signature.function, IR_GC_LEAF) &&
+         !(callee && ir_has(callee->signature.function, IR_GC_LEAF));
+}
+
+bool escape_may_be_fence(const IrFunction *function, const IrInst *inst) {
+  if (!ir_is_call(inst->op)) return inst->op == IR_FENCE;
+  return ir_effects(inst) & IR_WRITES &&
+         (inst->call->intrinsic == IR_UNKNOWN_INTRINSIC || ir_inst(function, inst->operands[0])->op == IR_INLINE_ASM);
+}

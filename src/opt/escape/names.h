@@ -93,6 +93,12 @@ static inline const IrType *accessed_type(const IrFunction *function, const IrIn
   return access->op == IR_LOAD ? access->type : ir_type_of(function, access->operands[1]);
 }
 
+/* Whether a call is a leaf only where it stands, as an allocator's is where there is known to be room. */
+bool escape_is_leaf_by_place(const IrFunction *function, const IrInst *call);
+
+/* Assembly and a target's intrinsics may be. */
+bool escape_may_be_fence(const IrFunction *function, const IrInst *inst);
+
 /* These strategies know only the references in their roots. */
 static inline bool escape_keeps_references_in_values(const IrGlobal *function) {
   return function->strategy != IR_GC_SHADOW_STACK && !ir_has_frame_tables(function->strategy);

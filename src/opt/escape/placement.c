@@ -203,6 +203,7 @@ static void spread_states(const Escape *e, const Web *web) {
 static bool can_be_delayed(const Escape *e, const IrInst *allocation) {
   if (!e->function->global->strategy && allocation->type->has_references && ir_effects(allocation) & IR_COLLECTS)
     return false;
+  if (escape_is_leaf_by_place(e->function, allocation)) return false;
   for (uint32_t i = 1; i < allocation->operand_count; i++)
     if (name_behind(&e->names, allocation->operands[i])) return false;
   const IrPromises *promises = &allocation->call->promises;

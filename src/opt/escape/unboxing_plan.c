@@ -157,6 +157,7 @@ static void survey_ports(const Survey *s, const IrInst *inst, bool is_plain) {
     spoil_ports(p, own, function->signature.type);
   if (own && ir_is_call(inst->op) && inst->call->has_deopt) spoils(p, 0, own); /* Other code may return for it. */
   if (!called) return;
+  if (ir_call_has(s->body, inst, IR_GC_LEAF)) spoils(p, 0, called); /* To make its result would be a safepoint. */
   if (!is_plain || ir_is_fixed_call(inst) || inst->call->has_deopt ||
       ir_direct_callee(s->body, inst)->strategy != function->strategy)
     spoil_ports(p, called, inst->call->signature.type);
@@ -170,7 +171,7 @@ static bool is_plain_body(const Planner *p, const IrFunction *body) {
   if (p->program->declared[body->global->index].role || string_equal(body->global->name, STRING("gc.safepoint_poll")))
     return false;
   VEC_FOR_EACH (inst, &body->insts)
-    if (inst->op == IR_FENCE || ir_is_reference_cast(body, inst) ||
+    if (escape_may_be_fence(body, inst) || ir_is_reference_cast(body, inst) ||
         (ir_is_call(inst->op) && ir_call_has(body, inst, IR_RETURNS_TWICE)))
       return false;
   return !ir_has(body->global->signature.function, IR_OPTNONE);

@@ -36,6 +36,7 @@ done:
 ; CHECK: @collect
 ; CHECK-NEXT: icmp ult
 ; CHECK-NOT: @collect
+; CHECK: ret void
 define void @threaded(ptr addrspace(1) %object, ptr addrspace(1) %value) gc "statepoint-example" {
   %before = icmp ult ptr addrspace(1) %object, %value
   br i1 %before, label %first, label %join
@@ -51,4 +52,22 @@ second:
   br label %done
 done:
   ret void
+}
+
+; Nor does the clean-up after promotion take a branch on the first for the second.
+; RUN: %belay --rewrite-statepoints --emit=llvm %s -o - | FileCheck %s --check-prefix=PROMOTED
+; PROMOTED-LABEL: @decided(
+; PROMOTED-COUNT-2: icmp ult
+define i1 @decided(ptr addrspace(1) %object, ptr addrspace(1) %value) gc "statepoint-example" {
+  %variable = alloca ptr addrspace(1)
+  store ptr addrspace(1) %object, ptr %variable
+  %before = icmp ult ptr addrspace(1) %object, %value
+  br i1 %before, label %again, label %done
+again:
+  call void @collect()
+  %same = load ptr addrspace(1), ptr %variable
+  %after = icmp ult ptr addrspace(1) %same, %value
+  ret i1 %after
+done:
+  ret i1 false
 }
