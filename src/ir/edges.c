@@ -242,6 +242,8 @@ void ir_edges_branch(IrEdges *edges, IrBlockId from, IrValue condition, IrEdge i
   branch->operands = arena_copy(edges->function->arena, &condition, sizeof condition);
   branch->operand_count = 1;
   ir_edges_set(edges, from, (IrEdge[]){if_true, if_false}, 2);
+  /* A phi could not tell them apart. */
+  if (if_true.to == if_false.to && !ir_are_same_edge(edges, if_true, if_false)) ir_edges_split(edges, from, 0);
 }
 
 void ir_edges_drop_unwinding(IrEdges *edges, IrBlockId from) {
