@@ -11,14 +11,17 @@ uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block) {
   const IrBlock *contents = ir_block(function, block);
   const IrInst *last = ir_inst(function, contents->last);
   IrOp first = ir_inst(function, contents->first)->op;
-  bool is_alone = !last->previous, is_bare = is_alone | (ir_inst(function, last->previous)->op == IR_PHI);
-  bool may_be_twin = !is_alone & (first != IR_PHI);
+  /* An extension may come before a test: C made it for the comparison, which has since been narrowed. */
+  IrValue start =
+      either((first == IR_ZEXT) | (first == IR_SEXT), ir_inst(function, contents->first)->next, contents->first);
+  bool is_bare = !last->previous | (ir_inst(function, last->previous)->op == IR_PHI);
+  bool may_be_twin = (last->previous != 0) & (first != IR_PHI);
   switch (last->op) {
   case IR_BR:
     if (!last->operand_count) return is_bare * BLOCK_IS_BARE | (first == IR_LANDINGPAD) * BLOCK_MAY_BE_TWIN;
-    return (is_alone | ((contents->first == last->previous) & (contents->first == last->operands[0]))) *
+    return ((start == contents->last) | ((start == last->previous) & (start == last->operands[0]))) *
            BLOCK_ONLY_CHOOSES;
-  case IR_SWITCH: return is_alone * BLOCK_ONLY_CHOOSES;
+  case IR_SWITCH: return (start == contents->last) * BLOCK_ONLY_CHOOSES;
   case IR_UNREACHABLE: return is_bare * BLOCK_IS_BARE | may_be_twin * BLOCK_MAY_BE_TWIN;
   case IR_RESUME: return may_be_twin * BLOCK_MAY_BE_TWIN;
   case IR_INVOKE:
