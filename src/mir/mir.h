@@ -201,7 +201,7 @@ typedef struct MirFunction {
   const MirTarget *target;
   VEC(MirBlock) blocks; /* Numbered as in the DAG; allocation adds more, on edges. */
   VEC(VregInfo) vregs;
-  Flow flow;      /* Of the blocks that selection made. */
+  Flow flow;      /* Of the blocks that selection made. It has dominators once they are asked for. */
   IndexVec order; /* The same blocks in a reverse postorder that keeps each loop together. */
   bool has_loops, has_statepoints;
   MirFrame frame;
@@ -231,6 +231,9 @@ static inline void mir_insert_before(MirBlock *block, MirInst *anchor, MirInst *
 void mir_remove(MirBlock *block, MirInst *inst);
 Vreg mir_new_vreg(MirFunction *function, MachineType type);
 Vreg mir_new_zero(MirFunction *function, MachineType type); /* A constant. */
+
+/* Gives the function's `flow` its dominators, which few functions need. */
+void mir_find_dominators(MirFunction *function);
 
 /* The header of the outermost loop that holds `to` and starts after `from`, or MIR_NO_BLOCK. */
 MirBlockId mir_entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to);

@@ -71,11 +71,13 @@ static MirBlockId original_block(const MirFunction *function, MirBlockId id) {
 }
 
 /* Of every block that needs the frame; or MIR_NO_BLOCK. */
-static MirBlockId find_dominator(const MirFunction *function) {
+static MirBlockId find_dominator(MirFunction *function) {
   MirBlockId dominator = MIR_NO_BLOCK;
   for (MirBlockId id = 0; id < function->blocks.count && dominator; id++) {
     if (!mir_block(function, id)->needs_frame) continue;
     MirBlockId block = original_block(function, id);
+    if (!block) return block;
+    mir_find_dominators(function);
     if (dominator == MIR_NO_BLOCK) dominator = block;
     while (!flow_dominates(&function->flow, dominator, block)) dominator = function->flow.dominator[dominator];
   }
@@ -94,7 +96,7 @@ static uint32_t count_exits(const MirFunction *function, MirBlockId opener) {
   return exits;
 }
 
-static MirBlockId choose_opener(const MirFunction *function) {
+static MirBlockId choose_opener(MirFunction *function) {
   const Dag *dag = function->dag;
   const FrameNeeds *needs = &dag->frame;
   if (!dag->optimizes || function->frame.pops_arguments || needs->tail_bytes || needs->variadic_bytes ||

@@ -1,14 +1,12 @@
 /* Blocks are built in reverse postorder, so for an ordinary graph there is nothing to search for: one sweep back over
- * the edges finds the loops, and one forwards the dominators. The sweeps name blocks by their ranks, and since no edge
- * leads to the entry, rank 0 also stands for no loop. They give up on an irreducible graph, or once they have taken
- * more steps than an ordinary one needs, and leave it to the general methods. */
+ * the edges finds the loops. It names blocks by their ranks, and since no edge leads to the entry, rank 0 also stands
+ * for no loop. It gives up on an irreducible graph, or on a deep nest, and leaves it to the general method. */
 #include "select/flow.h"
 
 enum { STEPS_PER_EDGE = 16, DEEPEST_NEST = 16 };
 
 typedef struct Ranked {
   uint32_t around; /* The innermost loop that holds it, other than its own. */
-  uint32_t dominator, descendants, depth;
   bool is_header;
 } Ranked;
 
@@ -35,8 +33,10 @@ static bool find_loops(Sweep *sweep) {
   for (uint32_t i = sweep->dag->edges.count; i--;) {
     const DagEdge *edge = &sweep->dag->edges.items[i];
     uint32_t from = sweep->rank[edge->from], to = sweep->rank[edge->to], loop = ranked[to].around;
-    ranked[to].is_header |= to <= from;
-    loop = to <= from ? to : loop;
+    if (UNLIKELY(to <= from)) {
+      ranked[to].is_header = true;
+      loop = to;
+    }
     loop *= loop != from;
     has_side_entry |= loop > from;
     uint32_t inner = MAX(loop, ranked[from].around), outer = MIN(loop, ranked[from].around);
@@ -46,51 +46,24 @@ static bool find_loops(Sweep *sweep) {
   return !has_side_entry && sweep->steps_left > 0;
 }
 
-/* Edges that go back change nothing. */
-static bool find_dominators(Sweep *sweep) {
-  Ranked *ranked = sweep->ranked;
-  int64_t steps_left = sweep->steps_left;
-  VEC_FOR_EACH (edge, &sweep->dag->edges) {
-    uint32_t from = sweep->rank[edge->from], to = sweep->rank[edge->to];
-    if (UNLIKELY(to <= from)) continue;
-    uint32_t later = from, earlier = MIN(ranked[to].dominator, from);
-    while (later != earlier) {
-      if (--steps_left < 0) return false;
-      uint32_t above = ranked[later].dominator;
-      later = MAX(above, earlier);
-      earlier = MIN(above, earlier);
-    }
-    ranked[to].dominator = earlier;
+/* Returns false if loops nest so deeply that they need shortcuts. */
+static bool name_loops(Flow *flow, const Ranked *ranked, Arena *arena) {
+  uint32_t count = flow->node_count, *loop = flow->far_loop = flow->loop = ARENA_ARRAY(arena, uint32_t, count);
+  uint32_t *parent_loop = flow->parent_loop = ARENA_ARRAY(arena, uint32_t, count);
+  uint32_t *depth = flow->loop_depth = ARENA_ARRAY(arena, uint32_t, count);
+  loop[0] = FLOW_NONE;
+  depth[0] = 0;
+  for (uint32_t rank = 0; rank < count; rank++) {
+    DagBlockId id = flow->order[rank], outer = flow->order[ranked[rank].around];
+    loop[id] = loop[outer];
+    depth[id] = depth[outer];
+    parent_loop[id] = FLOW_NONE;
+    if (LIKELY(!ranked[rank].is_header)) continue;
+    parent_loop[id] = loop[outer];
+    loop[id] = id;
+    if (++depth[id] > DEEPEST_NEST) return false;
   }
   return true;
-}
-
-/* Returns false if loops nest so deeply that they need shortcuts. */
-static bool name_blocks(Flow *flow, Ranked *ranked, Arena *arena) {
-  uint32_t count = flow->node_count, deepest = 0;
-  uint32_t **arrays[] = {&flow->dominator, &flow->tree_entered, &flow->tree_left,
-                         &flow->loop,      &flow->parent_loop,  &flow->loop_depth};
-  for (size_t i = 0; i < COUNT_OF(arrays); i++) *arrays[i] = ARENA_ARRAY(arena, uint32_t, count);
-  flow->far_loop = flow->loop;
-  for (uint32_t rank = count; --rank;) ranked[ranked[rank].dominator].descendants += ranked[rank].descendants + 1;
-
-  flow->dominator[0] = flow->loop[0] = flow->parent_loop[0] = FLOW_NONE;
-  flow->tree_entered[0] = flow->loop_depth[0] = 0;
-  flow->tree_left[0] = 1;
-  for (uint32_t rank = 1; rank < count; rank++) {
-    Ranked *block = &ranked[rank];
-    DagBlockId id = flow->order[rank], dominator = flow->dominator[id] = flow->order[block->dominator];
-    uint32_t start = flow->tree_entered[id] = flow->tree_left[dominator];
-    flow->tree_left[dominator] = start + block->descendants + 1;
-    flow->tree_left[id] = start + 1;
-
-    uint32_t around = flow->loop[flow->order[block->around]];
-    flow->loop[id] = block->is_header ? id : around;
-    flow->parent_loop[id] = block->is_header ? around : FLOW_NONE;
-    flow->loop_depth[id] = block->depth = ranked[block->around].depth + block->is_header;
-    deepest = MAX(deepest, block->depth);
-  }
-  return deepest <= DEEPEST_NEST;
 }
 
 Flow select_find_flow(const Dag *dag, Arena *arena) {
@@ -103,19 +76,18 @@ Flow select_find_flow(const Dag *dag, Arena *arena) {
                .reachable_count = count,
                .order = dag->order.items,
                .rank = ARENA_ARRAY(arena, uint32_t, count)};
-  Sweep sweep = {dag, flow.rank, ARENA_ARRAY(arena, Ranked, count), STEPS_PER_EDGE * ((int64_t)dag->edges.count + 1)};
+  Sweep sweep = {dag, flow.rank, ARENA_ZEROED(arena, Ranked, count), STEPS_PER_EDGE * ((int64_t)dag->edges.count + 1)};
   for (uint32_t rank = 0; rank < count; rank++) {
     DagBlockId id = flow.order[rank];
     const DagBlock *block = &dag->blocks.items[id];
     successors[id] = (FlowEdges){targets + block->first_edge, block->successor_count};
     flow.predecessors[id] = (FlowEdges){dag->predecessors + block->first_predecessor, block->predecessor_count};
     flow.rank[id] = rank;
-    sweep.ranked[rank] = (Ranked){.dominator = FLOW_NONE};
   }
-  if (find_loops(&sweep) && find_dominators(&sweep) && name_blocks(&flow, sweep.ranked, arena)) return flow;
+  if (find_loops(&sweep) && name_loops(&flow, sweep.ranked, arena)) return flow;
 
   flow = flow_build(arena, successors, count);
-  flow_find_dominators(&flow, arena);
+
   flow_find_loops(&flow, arena);
   return flow;
 }

@@ -1,6 +1,7 @@
-/* The graph of a DAG's blocks, with its dominators and loops.
+/* The graph of a DAG's blocks, with its loops.
  *
- * Guarantees  All of a Flow but its `preorder` and `parent`. Its `successors` lie in one array, as the DAG's edges do.
+ * Guarantees  A Flow with loops, but perhaps no `preorder` or `parent`. Its `successors` lie in one array, as the DAG's
+ *             edges do.
  * Cost        Linear.
  */
 #ifndef BELAY_SELECT_FLOW_H

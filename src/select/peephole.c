@@ -1,6 +1,7 @@
 #include "select/peephole.h"
 
 #include "select/target.h"
+#include "support/padded.h"
 
 enum { EXAMINED_DEFINITIONS = 24 };
 
@@ -46,18 +47,16 @@ static bool fits(WidthQuery *query, Vreg vreg) {
   return width <= query->bits || (is_known && width <= type_bits(info->type)) || (bound && fits(query, bound));
 }
 
-/* An instruction's operand, or a use of no register if it has too few. The loops below would be mispredicted at every
- * instruction if they asked. */
-static inline const MirOperand *operand_or_none(const MirInst *inst, uint32_t index) {
+/* An instruction's operands, or a lone use of no register. */
+static inline const MirOperand *operands_or_none(const MirInst *inst) {
   static const MirOperand none;
-  const MirOperand *const choices[] = {&none, inst->operands + index};
-  return choices[index < inst->operand_count];
+  return (const MirOperand *const[]){&none, inst->operands}[inst->operand_count != 0];
 }
 
 static void find_definitions(Peephole *peephole, const Selected *selected) {
   MirInst **definitions = peephole->definitions;
   VEC_FOR_EACH (inst, &selected->insts) {
-    const MirOperand *first = operand_or_none(*inst, 0);
+    const MirOperand *first = operands_or_none(*inst);
     definitions[first->vreg * mir_is_def(first)] = *inst;
   }
   definitions[0] = NULL;
@@ -108,13 +107,12 @@ static void rename_operand(const MirFunction *function, MirInst *inst, MirOperan
       other->constraint = MIR_IN_REGISTER;
 }
 
-enum { USUAL_OPERANDS = 3 };
-
 static void rename_operands(const MirFunction *function, const Selected *selected, const Vreg *new_names) {
   VEC_FOR_EACH (each, &selected->insts) {
     MirInst *inst = *each;
-    Vreg any = inst->operand_count > USUAL_OPERANDS;
-    for (uint32_t i = 0; i < USUAL_OPERANDS; i++) any |= new_names[operand_or_none(inst, i)->vreg];
+    const MirOperand *operands = operands_or_none(inst);
+    Vreg any = 0;
+    FOR_EACH_PADDED(i, inst->operand_count, 3, any |= new_names[operands[i].vreg]);
     if (LIKELY(!any)) continue;
     for (MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++)
       if (new_names[operand->vreg]) rename_operand(function, inst, operand, new_names[operand->vreg]);
@@ -122,14 +120,9 @@ static void rename_operands(const MirFunction *function, const Selected *selecte
 }
 
 static void count_uses(const Selected *selected, uint32_t *uses) {
-  VEC_FOR_EACH (each, &selected->insts) {
-    const MirInst *inst = *each;
-    for (uint32_t i = 0; i < USUAL_OPERANDS; i++) {
-      const MirOperand *operand = operand_or_none(inst, i);
-      uses[operand->vreg] += !mir_is_def(operand);
-    }
-    for (uint32_t i = USUAL_OPERANDS; i < inst->operand_count; i++)
-      uses[inst->operands[i].vreg] += !mir_is_def(&inst->operands[i]);
+  VEC_FOR_EACH (inst, &selected->insts) {
+    const MirOperand *operands = operands_or_none(*inst);
+    FOR_EACH_PADDED(i, (*inst)->operand_count, 3, uses[operands[i].vreg] += !is_padding & !mir_is_def(&operands[i]));
   }
 }
 

@@ -10,7 +10,7 @@ enum { MADE_CONSTANTS = 16, LONGEST_DELAY = 24 };
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count) {
   MirInst *inst = mir_new_inst(selector->function, opcode, operand_count);
   inst->type = (uint8_t)type;
-  inst->origin = selector->dag->info[selector->root].origin;
+  inst->origin = selector->origin;
   mir_insert_before(mir_block(selector->function, selector->block), selector->anchor, inst);
   VEC_PUSH(selector->scratch, &selector->selected.insts, inst);
   return inst;
@@ -275,7 +275,7 @@ static void select_incoming(Selector *selector, const DagNode *node) {
   DagValue first = selector->dag->blocks.items[selector->block].first, last = selector->root;
   uint32_t count = 0;
   for (DagValue value = first; value <= last; value++) count += is_wanted_incoming(selector, value);
-  selector->root = first;
+  selector->origin = selector->dag->info[first].origin;
   MirOperand *def = select_add(selector, MIR_INCOMING, TYPE_VOID, count)->operands;
   for (DagValue value = first; value <= last; value++) {
     if (!is_wanted_incoming(selector, value)) continue;
@@ -301,6 +301,7 @@ static inline void select_node(Selector *selector, DagValue value) {
   const DagNode *node = dag_node(selector->dag, value);
   select_absorb(selector, value);
   selector->root = value;
+  selector->origin = selector->dag->info[value].origin;
   selector->block = selector->dag->info[value].block;
   selector->anchor = mir_block(selector->function, selector->block)->first;
   selector->target->select[node->op](selector, node);
@@ -377,7 +378,7 @@ static void create_vregs(MirFunction *function, Marks *marks) {
     uint64_t pinned = 0;
     for (DagValue value = MIN(64 * word + 64, count); value-- > 64 * word;) {
       unsigned flags = nodes[value].flags;
-      pinned = pinned << 1 | ((flags & DAG_PINNED) != 0);
+      pinned = 2 * pinned + (flags & DAG_PINNED) / DAG_PINNED;
       vregs[value] = (VregInfo){.type = nodes[value].type};
       if (LIKELY(!(flags & DAG_REFERENCE))) continue;
       vregs[value].flags = VREG_REFERENCE | (flags & DAG_DERIVED ? VREG_DERIVED : 0);

@@ -25,6 +25,7 @@ typedef struct Selector {
   Arena *scratch;
   DagValue root; /* The node being selected. */
   MirBlockId block;
+  IrValue origin;
   MirInst *anchor; /* The first instruction of the nodes after it. */
   Marks *marks;
   Vreg *made_constants; /* A small cache, for select_constant. */

@@ -45,7 +45,7 @@ static inline bool is_step(const Dag *dag, const IrInst *inst) {
 /* Returns false unless it is a step. One that only a phi uses needs no reminder. */
 static inline bool postpone(Dag *dag, IrValue name, const IrInst *inst) {
   DagBuilder *builder = dag->builder;
-  if (!is_step(dag, inst)) return false;
+  if (LIKELY(!builder->hints[name]) || !is_step(dag, inst)) return false;
   if (builder->use_counts[name] > 1 || builder->hints[name] != IR_PHI) VEC_PUSH(dag->arena, &builder->postponed, name);
   return true;
 }

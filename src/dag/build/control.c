@@ -65,8 +65,9 @@ static void build_phi(Dag *dag, IrValue name, uint32_t first_input, bool is_join
     are_known &= input != 0;
     are_alike &= !some | (input == some);
     some = input ? input : some;
-    facts.zeros &= input & COMPOUND_HANDLE ? 0 : dag_known_zeros(dag, input);
-    facts.sign_copies = input & COMPOUND_HANDLE ? 0 : MIN(facts.sign_copies, dag_sign_copies(dag, input));
+    const DagFacts *known = &dag->facts[input & COMPOUND_HANDLE ? 0 : input];
+    facts.zeros &= known->zeros;
+    facts.sign_copies = MIN(facts.sign_copies, known->sign_copies);
   }
   if (!is_joined || (are_known && are_alike && !dag->maker->tracks_references)) {
     builder->values[name] = some;

@@ -63,6 +63,9 @@ static void survey_notable(Dag *dag, IrValue name) {
     survey_phi(dag, name, inst);
   } else if (ir_is_call(inst->op)) {
     survey_call(dag, name, inst);
+  } else if (inst->op == IR_ZEXT || inst->op == IR_SEXT) {
+    dag->builder->use_counts[inst->operands[0]]++;
+    dag->builder->hints[inst->operands[0]] = inst->op;
   } else {
     count_operands(dag->builder, inst);
     if (inst->op == IR_ALLOCA) VEC_PUSH(dag->arena, &dag->builder->allocas, name);
@@ -70,33 +73,24 @@ static void survey_notable(Dag *dag, IrValue name) {
   }
 }
 
-/* Deals with the instructions that have one operand or two and nothing else of note, and lists the rest in order. No
- * branch here could be predicted, so operands are gathered without any, and counted a batch at a time. */
+/* Deals with the instructions that have up to two operands and nothing else of note, and lists the rest in order. It
+ * has no branch but its loop's, for none could be predicted. What is not to be counted counts for value 0. */
 static uint32_t survey_instructions(DagBuilder *builder, const IrValue *next_first, IrValue *notable) {
-  enum { BATCH = 256 };
-  static const bool is_notable[IR_OP_COUNT] = {[IR_PHI] = true,    [IR_CALL] = true,   [IR_INVOKE] = true,
-                                               [IR_CALLBR] = true, [IR_ALLOCA] = true, [IR_LANDINGPAD] = true};
-  static const bool extends[IR_OP_COUNT] = {[IR_ZEXT] = true, [IR_SEXT] = true};
+  enum { TOO_MANY = 3 };
+  static const uint8_t excess[IR_OP_COUNT] = {
+      [IR_PHI] = TOO_MANY,    [IR_CALL] = TOO_MANY,       [IR_INVOKE] = TOO_MANY, [IR_CALLBR] = TOO_MANY,
+      [IR_ALLOCA] = TOO_MANY, [IR_LANDINGPAD] = TOO_MANY, [IR_ZEXT] = TOO_MANY,   [IR_SEXT] = TOO_MANY};
   const IrInst *insts = builder->function->insts.items;
   uint32_t *use_counts = builder->use_counts, notable_count = 0;
   for (IrValue name = *next_first++; name;) {
-    IrValue used[2 * BATCH], extensions[BATCH];
-    uint32_t used_count = 0, extension_count = 0;
-    for (uint32_t i = 0; i < BATCH && name; i++) {
-      const IrInst *inst = &insts[name];
-      bool is_listed = is_notable[inst->op] | (inst->operand_count > 2), is_last = !inst->next;
-      const IrValue *operands = or_zero(inst->operands, inst->operand_count);
-      used[used_count] = operands[0];
-      used[used_count + 1] = operands[inst->operand_count > 1];
-      used_count += either(is_listed, 0, inst->operand_count);
-      push_if(is_listed, notable, &notable_count, name);
-      push_if(extends[inst->op], extensions, &extension_count, name);
-      name = either(is_last, *next_first, inst->next);
-      next_first += is_last;
-    }
-    for (uint32_t i = 0; i < used_count; i++) use_counts[used[i]]++;
-    for (uint32_t i = 0; i < extension_count; i++)
-      builder->hints[insts[extensions[i]].operands[0]] = insts[extensions[i]].op;
+    const IrInst *inst = &insts[name];
+    uint32_t size = inst->operand_count | excess[inst->op];
+    const IrValue *operands = or_zero(inst->operands, size - 1 < TOO_MANY - 1);
+    use_counts[operands[0]]++;
+    use_counts[operands[size == 2]] += size == 2;
+    push_if(size >= TOO_MANY, notable, &notable_count, name);
+    name = either(inst->next, inst->next, *next_first);
+    next_first += !inst->next;
   }
   return notable_count;
 }

@@ -190,13 +190,14 @@ static bool select_other(Selector *selector, const DagNode *node) {
   return true;
 }
 
+static void select_branch(Selector *selector, const DagNode *node) { a64_select_choice(selector, node); }
+
 static void select_root(Selector *selector, const DagNode *node) {
   if (node->op == A64_NODE_SYSTEM) {
     select_add(selector, node->a, TYPE_VOID, 0)->immediate = node->b;
     return;
   }
-  if (a64_select_memory(selector, node) || a64_select_vector(selector, node) || select_negated_product(selector, node))
-    return;
+  if (a64_select_vector(selector, node) || select_negated_product(selector, node)) return;
   A64Opcode plain = plain_opcodes[node->op][type_is_vector(node->type)];
   if (plain)
     select_plain(selector, node, plain);
@@ -226,6 +227,11 @@ static unsigned result_width(const MirInst *inst, Vreg *bound) {
 
 void a64_configure_selection(SelectTarget *target) {
   select_configure(target, select_root);
+  for (unsigned op = 0; op < DAG_FIRST_TARGET_OP; op++)
+    if (dag_op_has(op, DAG_OP_MEMORY)) target->select[op] = a64_select_memory;
+  target->select[DAG_LOAD] = a64_select_any_load;
+  target->select[DAG_STORE] = a64_select_store;
+  target->select[DAG_BRANCH] = select_branch;
   target->result_width = result_width;
   target->combine = a64_combine;
 }

@@ -30,7 +30,7 @@ void a64_set_if(Selector *selector, Vreg result, ArmCondition condition);
 /* Each returns whether the root is of its kind. */
 bool a64_select_integer(Selector *selector, const DagNode *node);
 bool a64_select_choice(Selector *selector, const DagNode *node);
-bool a64_select_memory(Selector *selector, const DagNode *node);
+
 bool a64_select_vector(Selector *selector, const DagNode *node);
 
 void a64_select_shuffle(Selector *selector, const DagNode *node);
@@ -38,5 +38,10 @@ void a64_combine(Peephole *peephole);
 
 /* Loads the root, with `opcode`, from where another node does. */
 void a64_select_load(Selector *selector, A64Opcode opcode, const DagNode *load);
+
+/* From select_memory.c. The last is for any other access. */
+void a64_select_any_load(Selector *selector, const DagNode *node);
+void a64_select_store(Selector *selector, const DagNode *node);
+void a64_select_memory(Selector *selector, const DagNode *node);
 
 #endif

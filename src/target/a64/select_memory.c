@@ -103,7 +103,7 @@ static void select_pair(Selector *selector, const DagNode *node) {
     a64_set_if(selector, selector->root + 2, ARM_EQ);
 }
 
-static void select_store(Selector *selector, const DagNode *node) {
+void a64_select_store(Selector *selector, const DagNode *node) {
   MachineType type = dag_type(selector->dag, node->b);
   const DagNode *lane = ordering_of(node) ? NULL : select_match_free(selector, node->b, DAG_EXTRACT_LANE);
   if (ir_releases(ordering_of(node)))
@@ -153,16 +153,15 @@ static void select_prefetch(Selector *selector, const DagNode *node) {
       node->b << 4 | (node->c ? (3 - node->c) << 1 : 1);
 }
 
-bool a64_select_memory(Selector *selector, const DagNode *node) {
-  if (!dag_op_has(node->op, DAG_OP_MEMORY)) return false;
+void a64_select_any_load(Selector *selector, const DagNode *node) {
+  if (ir_acquires(ordering_of(node)))
+    SELECT_ADD(selector, A64_LDAR, node->type, a64_result(selector), select_use(selector, node->a));
+  else
+    a64_select_load(selector, A64_LDR, node);
+}
+
+void a64_select_memory(Selector *selector, const DagNode *node) {
   switch (node->op) {
-  case DAG_LOAD:
-    if (ir_acquires(ordering_of(node)))
-      SELECT_ADD(selector, A64_LDAR, node->type, a64_result(selector), select_use(selector, node->a));
-    else
-      a64_select_load(selector, A64_LDR, node);
-    break;
-  case DAG_STORE: select_store(selector, node); break;
   case DAG_LOAD_PAIR:
   case DAG_STORE_PAIR:
   case DAG_EXCHANGE_PAIR: select_pair(selector, node); break;
@@ -174,5 +173,4 @@ bool a64_select_memory(Selector *selector, const DagNode *node) {
     break;
   default: select_prefetch(selector, node); break;
   }
-  return true;
 }
