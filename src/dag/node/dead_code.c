@@ -5,6 +5,7 @@
  * Cost        One walk from the last node to the first; what only a later edge keeps alive is visited out of turn.
  */
 #include "dag/node/maker.h"
+#include "support/padded.h"
 
 /* Goes on to the nodes past the cursor that get their first use. `revived` is empty before and after. */
 static OUT_OF_LINE void use_any_operands(Dag *dag, DagValue cursor, IndexVec *revived) {
@@ -22,8 +23,8 @@ static OUT_OF_LINE void use_any_operands(Dag *dag, DagValue cursor, IndexVec *re
   }
 }
 
-/* Whether a node is live, and how many operands it has, are too hard to predict to be branched on. So the fields that
- * are no operands count for value 0. Operands that are in place were made before their node. */
+/* Whether a node is live, and how many operands it has, are too hard to predict to be branched on. So a field that
+ * is no operand adds 0 to the node's own count. Operands that are in place were made before their node. */
 void dag_count_uses(Dag *dag) {
   DagInfo *info = dag->info;
   const DagNode *nodes = dag->nodes;
@@ -36,9 +37,8 @@ void dag_count_uses(Dag *dag) {
       continue;
     }
     unsigned count = dag_operand_counts[node->op];
-    info[node->a * (count > 0)].uses += is_live;
-    info[node->b * (count > 1)].uses += is_live;
+    info[either(count > 0, node->a, cursor)].uses += is_live & (count > 0);
+    info[either(count > 1, node->b, cursor)].uses += is_live & (count > 1);
     if (UNLIKELY(count > 2)) info[node->c].uses += is_live;
   }
-  info[0].uses = 0;
 }

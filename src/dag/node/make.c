@@ -194,15 +194,18 @@ DagValue dag_wide_constant(Dag *dag, MachineType type, const uint8_t *bytes) {
 }
 
 /* A runtime symbol has no index, and is known by all its bytes. */
+static bool is_same_global(const IrGlobal *a, const IrGlobal *b) {
+  if (a->index != IR_UNLISTED) return a->index == b->index;
+  return string_equal((String){(const char *)a, sizeof *a}, (String){(const char *)b, sizeof *b});
+}
+
 static uint32_t *find_global(const Dag *dag, const IrGlobal *global) {
   const DagMaker *maker = dag->maker;
   bool is_listed = global->index != IR_UNLISTED;
   uint32_t hash = is_listed ? hash_words(0, global->index, 0, 0) : hash_bytes(global->name.bytes, global->name.length);
   for (uint64_t probe = (uint64_t)hash * maker->global_capacity >> 32;; probe++) {
     uint32_t *entry = &maker->global_indices[probe & (maker->global_capacity - 1)];
-    const IrGlobal *other = *entry ? dag->globals.items[*entry - 1] : global;
-    if (other == global || (is_listed ? other->index == global->index : memcmp(other, global, sizeof *global) == 0))
-      return entry;
+    if (!*entry || is_same_global(global, dag->globals.items[*entry - 1])) return entry;
   }
 }
 

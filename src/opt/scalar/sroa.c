@@ -51,6 +51,7 @@ typedef struct Promotion {
   bool is_lost;           /* Some address could not be followed to its start. */
   uint32_t old_count;
   Spot *places;
+  bool has_idle_step;    /* One that adds nothing to an address in a candidate. */
   IndexVec steps;        /* All that may compute one address from another. */
   IndexVec users;        /* All else that uses a candidate. */
   AccessList accesses;   /* Of all the candidates, */
@@ -103,6 +104,7 @@ static Spot locate(Promotion *p, IrValue value, IrValue user, unsigned depth) {
   if (!place.candidate || (inst->op == IR_GEP && !ir_match_offset(p->function, inst, &bytes))) return (Spot){0};
   Candidate *candidate = &p->candidates.items[place.candidate - 1];
   if ((uint64_t)bytes + place.offset > candidate->type->size) return (Spot){0};
+  p->has_idle_step |= !bytes;
   VEC_PUSH(p->scratch, &p->leftovers, (Access){value, 0, place.candidate - 1});
   return p->places[value] = (Spot){place.candidate, (uint32_t)(place.offset + bytes)};
 }
@@ -408,7 +410,7 @@ static void take_as_variable(Promotion *p, Candidate *candidate) {
 
 /* ---- Rounds ---- */
 
-/* An optimizer leaves a few allocas that are copied, and hardly any other that could go. */
+/* An optimizer leaves a few allocas that are copied, hardly any other that could go, and no idle step. */
 static bool looks_optimized(const Promotion *p) {
   enum { SMALL_BODY = 128, VALUES_PER_COPY = 24, VALUES_PER_ACCESS = 256 };
   uint64_t accounted = SMALL_BODY;
@@ -416,7 +418,7 @@ static bool looks_optimized(const Promotion *p) {
     if (!candidate->escapes)
       accounted += (uint64_t)MAX(candidate->accesses.capacity, 1) *
                    (candidate->has_bulk_access ? VALUES_PER_COPY : VALUES_PER_ACCESS);
-  return accounted < p->old_count;
+  return accounted < p->old_count && !p->has_idle_step;
 }
 
 static void leave_copied_allocas(Promotion *p) {

@@ -159,3 +159,75 @@ join:
   %r = ptrtoint ptr addrspace(1) %before to i64
   ret i64 %r
 }
+
+; Each branch is decided by what the one before leaves of a phi.
+; CHECK-LABEL: @cascade(
+; CHECK-NEXT: entry:
+; CHECK-NEXT: ret i32 3
+define i32 @cascade(i1 %unknown) {
+entry:
+  %x = alloca i32
+  br i1 true, label %first, label %skipped
+skipped:
+  br label %first
+first:
+  %a = phi i1 [ false, %entry ], [ %unknown, %skipped ]
+  br i1 %a, label %also_skipped, label %second
+also_skipped:
+  br label %second
+second:
+  %b = phi i1 [ true, %first ], [ %unknown, %also_skipped ]
+  br i1 %b, label %third, label %last_skipped
+last_skipped:
+  br label %third
+third:
+  %c = phi i32 [ 3, %second ], [ 4, %last_skipped ]
+  ret i32 %c
+}
+
+; The edge into the cycle's first block is never taken, but the one into its second is.
+; CHECK-LABEL: @entered_from_the_side(
+; CHECK: call void @work
+; CHECK: add i32 %{{.*}}, 1
+; CHECK: ret i32
+define i32 @entered_from_the_side(i32 %n) {
+entry:
+  %x = alloca i32
+  br i1 false, label %head, label %side
+head:
+  %i = phi i32 [ 7, %entry ], [ %next, %side ]
+  %same = add i32 %i, 0
+  call void @work()
+  br label %side
+side:
+  %j = phi i32 [ 0, %entry ], [ %same, %head ]
+  %next = add i32 %j, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %head, label %done
+done:
+  ret i32 %next
+}
+
+; A load is reused past a join only if no way there has written.
+; CHECK-LABEL: @joins(
+; CHECK: %first = load i32
+; CHECK-NOT: load
+; CHECK: store i32 %first, ptr %q
+; CHECK: %third = load i32
+define i32 @joins(ptr %p, ptr %q, i1 %c, i1 %d) {
+entry:
+  %x = alloca i32
+  %first = load i32, ptr %p
+  br i1 %c, label %left, label %join
+left:
+  br label %join
+join:
+  %second = load i32, ptr %p
+  br i1 %d, label %writes, label %done
+writes:
+  store i32 %second, ptr %q
+  br label %done
+done:
+  %third = load i32, ptr %p
+  ret i32 %third
+}
