@@ -84,7 +84,8 @@ static bool can_join(const Cleaner *c, const Arm arms[2]) {
   IR_FOR_EACH_PHI (value, function, arms[0].exit.to) {
     const IrInst *phi = ir_inst(function, value);
     if (++phi_count > MOST_PHIS || phi->flags & IR_IS_BASE) return false;
-    IrValue first = phi->operands[arms[0].exit.column], second = phi->operands[arms[1].exit.column];
+    IrValue first = cleaner_resolve(c, phi->operands[arms[0].exit.column]),
+            second = cleaner_resolve(c, phi->operands[arms[1].exit.column]);
     if ((first == arms[0].access) != (second == arms[1].access)) return false;
     if (first == second || first == arms[0].access) continue;
     if (++select_count > MOST_SELECTS || !is_worth_selecting(phi->type)) return false;
@@ -157,12 +158,13 @@ bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
     ir_intersect(function, access, other);
     access->debug_location = ir_inst(function, branch)->debug_location;
     ir_move_before(function, branch, arms[0].access);
+    cleaner_replace(c, arms[1].access, arms[0].access);
   }
   IrEdge edge = ir_edges_add_column(&c->edges, arms[0].exit);
   IR_FOR_EACH_PHI (phi, function, edge.to) {
     IrValue *row = ir_inst(function, phi)->operands;
-    if (row[edge.column] != arms[0].access)
-      row[edge.column] = insert_select(function, branch, row[edge.column], row[arms[1].exit.column]);
+    row[edge.column] = insert_select(function, branch, cleaner_resolve(c, row[edge.column]),
+                                     cleaner_resolve(c, row[arms[1].exit.column]));
   }
   const IrAttachments *loop = NULL;
   for (uint32_t i = 0; i < 2; i++) {

@@ -137,7 +137,8 @@ static void skip_empty_blocks(Cleaner *c, IrBlockId block) {
     if (onward.to == edge.to) continue;
     ir_edges_redirect(&c->edges, block, i, onward);
     note_edge(c, block, onward);
-    if (!ir_junction(&c->edges, edge.to)->entry_count && !ir_block(c->function, edge.to)->address_id)
+    /* At once, lest its edge be taken for another way into the next block. */
+    if (!ir_junction(&c->edges, edge.to)->entry_count)
       ir_edges_end_before(&c->edges, ir_block(c->function, edge.to)->last);
   }
 }
