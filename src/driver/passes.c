@@ -168,6 +168,12 @@ static void reduce_strength(Unit *u) {
   opt_reduce_strength(u->body, &u->flow, u->machine->dag.addressing, u->arena);
 }
 
+static void order_lanes(Unit *u) {
+  if (u->body->bases || u->machine->dag.actions[DAG_JOIN][TYPE_V32I8] != DAG_LEGAL) return;
+  if (!u->flow.node_count) u->flow = ir_flow(u->body, u->arena);
+  opt_order_lanes(u->body, &u->flow, u->arena);
+}
+
 static void branch_for_selects(Unit *u) {
   if (u->body->bases || !u->machine->dag.guesses_branches_well) return;
   if (!u->flow.node_count) u->flow = ir_flow(u->body, u->arena);
@@ -309,6 +315,7 @@ const Pass passes[] = {
   MUST(IR, "list-statepoints",      "relocate explicit ones in place",        list_statepoints,    GC_LISTING),
   MUST(IR, "retype-pads",           "give token landing pads a value",        retype_pads,         GC_TOKEN_PADS),
   MAY(IR, "reduce-strength",        "suit loops' addresses to targets",       reduce_strength,     FOR_SPEED | COMPILING),
+  MAY(IR, "order-lanes",            "build long vectors a lane at a time",    order_lanes,         FOR_SPEED | COMPILING),
   MAY(IR, "branch-selects",         "branch where selects hold loops up",     branch_for_selects,  FOR_SPEED | COMPILING),
   MUST(DAG, "build-dag",            "build and legalize the DAG",             build_dag,           0),
   MUST(MIR, "select",               "select instructions",                    select_instructions, 0),

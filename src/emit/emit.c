@@ -292,11 +292,12 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
     if (!id) state->code->prologue_end = emit_offset(emitter);
   }
   emit_body(emitter, block);
-  if (block->last->opcode == MIR_JUMP) {
+  while (block->last->opcode == MIR_JUMP) {
     MirBlockId to = successor(emitter, 0);
     if (block->in_frame && !mir_block(function, block->successors.items[0])->in_frame)
       emitter->target->emit_epilogue(emitter, block->last);
-    if (layout_wants_copy(function, &state->layout, block, to, next)) emit_body(emitter, mir_block(function, to));
+    if (!layout_wants_copy(function, &state->layout, block, to, next)) break;
+    emit_body(emitter, block = mir_block(function, to));
   }
   emit_terminator(emitter, next);
 }

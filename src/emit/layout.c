@@ -52,6 +52,8 @@ bool layout_wants_copy(const MirFunction *function, const Layout *layout, const 
   const MirBlock *block = mir_block(function, to);
   if (!function->dag->optimizes || to == next || block->opens_frame) return false;
   if (is_dispatch(function, block)) return true;
+  if (block->last->opcode == MIR_JUMP && !block->address_id && is_short(block, LONGEST_COPIED_TEST))
+    return is_dispatch(function, mir_block(function, layout->destination[block->successors.items[0]]));
   if (block->last->opcode == MIR_RETURN) {
     bool has_epilogue = block->in_frame && (function->frame.saved || function->frame.locals_size);
     return !has_epilogue && is_short(block, 2);

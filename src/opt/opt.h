@@ -62,6 +62,14 @@ typedef enum OptAddressing {
  */
 void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena);
 
+/* In loops of one block that build vectors lane by lane, computes each lane just before it is wanted.
+ *
+ * Requires    No `bases`.
+ * Guarantees  Instructions only move, within their blocks, and past nothing that has an effect.
+ * Cost        Linear in those loops.
+ */
+void opt_order_lanes(IrFunction *function, const Flow *flow, Arena *arena);
+
 /* Makes branches of the selects that would keep the trips of small innermost loops from overlapping.
  *
  * Requires    No `bases`.

@@ -79,7 +79,8 @@ class Function:
         low, high = rng.choice([(0, 255), (-128, 127), (-32768, 32767), (3, 90)])
         products = [f"({x} * {y})"] * 4 if depth == 1 and kind != "uint16_t" else []
         return rng.choice([f"({x} {rng.choice('++--&|^')} {y})"] * 3 + products + [
-            f"__builtin_abs({x} - {y})", f"({x} >> {rng.randrange(17)})", f"({x} {rng.choice('/%')} {rng.randint(2, 40)})",
+            f"__builtin_abs({x} - {y})", f"({x} >> {rng.randrange(17)})",
+            f"({x} {rng.choice('/%')} {rng.randint(2, 40)})",
             f"({x} {rng.choice(['<', '>=', '=='])} {y})", f"({x} < {y} ? {x} : {y})", f"({x} > {y} ? {x} - {y} : 0)",
             f"({x} > {high} ? {high} : {x} < {low} ? {low} : {x})", f"({x} % {rng.randint(3, 24)} == 0)",
             f"((uint8_t){x} * {rng.randrange(200)})", f"((uint8_t){x} << {rng.randrange(12)})"])
@@ -90,7 +91,8 @@ class Function:
         value = self.small(rng.choice([0, 1, 1, 2, 2]), kind)
         labels = [f"case {label}:" for label in rng.sample(range(8), 4)]
         return rng.choice([f"s += {value};", f"w += {value};"] * 2 + [f"{self.element(0)[0]} = {value};"] * 4 + [
-            f"switch ({value} & 7) {{ {' '.join(labels[:3])} s += 3; break; {labels[3]} x ^= m; break; default: w++; }}",
+            f"switch ({value} & 7) {{ {' '.join(labels[:3])} s += 3; break; "
+            f"{labels[3]} x ^= m; break; default: w++; }}",
             f"{{ int v = {value}; if (v < least) least = v, x = {i}; }}",
             f"if (table[{value} & 15] < table[x & 15]) x = {i};",
             f"{{ uint64_t v = {value}, d = w >> (m & 63) | 1; w += v / d + v % d; }}"])

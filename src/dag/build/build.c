@@ -432,7 +432,7 @@ static ValueHandle build_rearrangement(Dag *dag, const IrInst *inst) {
   switch (inst->op) {
   case IR_EXTRACTELEMENT: return dag_pack(dag, value_lane_at(dag, operands[0], operands[1]));
   case IR_INSERTELEMENT: return dag_pack(dag, value_with_lane_at(dag, operands[0], operands[1], operands[2]));
-  case IR_SHUFFLEVECTOR: return dag_pack(dag, value_shuffle(dag, inst->type, operands[0], operands[1], inst->lanes));
+  case IR_SHUFFLEVECTOR: return dag_pack(dag, dag_build_shuffle(dag, inst));
   case IR_EXTRACTVALUE: return dag_pack(dag, value_member(dag, operands[0], inst->path));
   default: return dag_pack(dag, value_with_member(dag, operands[0], operands[1], inst->path));
   }

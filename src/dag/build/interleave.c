@@ -158,3 +158,53 @@ bool dag_build_interleaved_store(Dag *dag, const IrInst *store, DagValue address
   }
   return false;
 }
+
+/* The vector that a lane of a shuffle was in before any shuffle of that block, and its number there; or 0. */
+static IrValue trace_lane(const Dag *dag, const IrInst *shuffle, int32_t *lane) {
+  for (unsigned depth = 0;; depth++) {
+    int32_t length = (int32_t)ir_type_of(dag->source, shuffle->operands[0])->count, picked = shuffle->lanes[*lane];
+    *lane = picked < 0 ? -1 : picked % length;
+    if (picked < 0) return 0;
+    IrValue source = shuffle->operands[picked >= length];
+    const IrInst *inner = ir_inst(dag->source, source);
+    if (inner->op != IR_SHUFFLEVECTOR || inner->block != shuffle->block || depth == MOST_INTERLEAVED) return source;
+    shuffle = inner;
+  }
+}
+
+/* For lanes that come from one vector, but for those that are one constant. Otherwise the result has no parts. */
+static Value shuffle_directly(Dag *dag, const IrInst *shuffle) {
+  int32_t *lanes = ARENA_ARRAY(dag->arena, int32_t, shuffle->type->count);
+  IrValue only = 0;
+  Value filler = {0};
+  for (uint32_t i = 0; i < shuffle->type->count; i++) {
+    lanes[i] = (int32_t)i;
+    IrValue source = trace_lane(dag, shuffle, &lanes[i]);
+    if (!source) continue;
+    if (!ir_as_constant(dag->source, source)) {
+      if (only && source != only) return (Value){0};
+      only = source;
+      continue;
+    }
+    Value constant = value_lane(dag, dag_value(dag, source), (uint32_t)lanes[i]);
+    if (!only || (filler.parts && filler.parts[0] != constant.parts[0])) return (Value){0};
+    filler = constant;
+    lanes[i] = (int32_t)ir_type_of(dag->source, only)->count;
+  }
+  if (!only) return (Value){0};
+  Value vector = dag_value(dag, only);
+  if (is_power_of_two(vector.type->count) && is_power_of_two(shuffle->type->count)) return (Value){0};
+  return value_shuffle(dag, shuffle->type, vector, filler.parts ? value_splat(dag, vector.type, filler) : vector,
+                       lanes);
+}
+
+Value dag_build_shuffle(Dag *dag, const IrInst *shuffle) {
+  const IrType *element = shuffle->type->element;
+  bool may_skip = dag->optimizes && ir_inst(dag->source, shuffle->operands[0])->op == IR_SHUFFLEVECTOR &&
+                  element->kind == IR_TYPE_INTEGER && (element->bits == 8 || element->bits == 16) &&
+                  !may_interleave(dag, shuffle, shuffle->type);
+  Value direct = may_skip ? shuffle_directly(dag, shuffle) : (Value){0};
+  if (direct.parts) return direct;
+  Value first = dag_value(dag, shuffle->operands[0]);
+  return value_shuffle(dag, shuffle->type, first, dag_value(dag, shuffle->operands[1]), shuffle->lanes);
+}

@@ -16,4 +16,7 @@ void value_store_interleaved(Dag *dag, DagValue address, const Value vectors[], 
 bool dag_build_interleaved_load(Dag *dag, IrValue name, DagValue address);
 bool dag_build_interleaved_store(Dag *dag, const IrInst *store, DagValue address);
 
+/* Where a target has no such accesses, fields that are taken apart only to be put together again go there directly. */
+Value dag_build_shuffle(Dag *dag, const IrInst *shuffle);
+
 #endif

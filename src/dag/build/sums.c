@@ -124,13 +124,28 @@ static Value build_term(Dag *dag, Term term, const IrType *type) {
   return sums;
 }
 
+/* A true lane is -1 already, so counting those that pass a test is subtracting. */
+static Value plain_summand(Dag *dag, IrValue user, IrValue operand) {
+  const IrInst *inst = ir_inst(dag->source, operand);
+  if (!user || inst->op != IR_ZEXT || inst->type->kind != IR_TYPE_VECTOR || lane_bits(dag, inst->operands[0]) > 1 ||
+      !value_is_packed(dag, inst->type) || dag->builder->use_counts[operand] > 1 ||
+      inst->block != ir_inst(dag->source, user)->block)
+    return dag_value(dag, operand);
+  Value mask = value_resize(dag, dag_value(dag, inst->operands[0]), inst->type, DAG_SIGN_EXTEND);
+  return value_binary(dag, DAG_SUB, value_integer(dag, inst->type, 0), mask);
+}
+
 Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
   DagBuilder *builder = dag->builder;
   const IrType *type = ir_type_of(dag->source, operand);
   bool is_suitable = dag->optimizes && type->kind == IR_TYPE_VECTOR && value_is_packed(dag, type) &&
                      type->element->bits >= 32 && is_power_of_two(type->count) && type->bits >= 8 * SHORT_VECTOR_BYTES;
   Term term = is_suitable && builder->use_counts[operand] == 1 ? match_term(dag, operand) : (Term){0};
-  if (!term.op || dag_action(dag, term.op, value_shape(dag, type).type) != DAG_CUSTOM) return dag_value(dag, operand);
+  if (!term.op || dag_action(dag, term.op, value_shape(dag, type).type) != DAG_CUSTOM)
+    return plain_summand(dag, user, operand);
+  /* One instruction loads and extends as much as fills a long register. */
+  if (user && !term.operands[1] && type->bits == 8 * LONG_VECTOR_BYTES && value_shape(dag, type).count == 1)
+    return plain_summand(dag, user, operand);
   if (user && !builder->is_only_summed) builder->is_only_summed = find_only_summed(dag);
-  return !user || builder->is_only_summed[user] ? build_term(dag, term, type) : dag_value(dag, operand);
+  return !user || builder->is_only_summed[user] ? build_term(dag, term, type) : plain_summand(dag, user, operand);
 }

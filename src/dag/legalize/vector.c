@@ -284,6 +284,59 @@ static Sources prepare_sources(Dag *dag, Value a, Value b, MachineType type, boo
   return (Sources){{both, both}, type_lanes(type) / 2};
 }
 
+static unsigned count_sources(const DagValue *from, unsigned count) {
+  unsigned sources = 0;
+  for (unsigned i = 0, first; i < count; i++) {
+    for (first = 0; from[first] != from[i];) first++;
+    sources += from[i] && first == i;
+  }
+  return sources;
+}
+
+/* Small lanes do not cross the middle of a long register cheaply. So the halves that the result's low half draws on are
+ * paired with those that its high half does, and each pair becomes a source in which no lane has to. */
+static void pair_halves(Dag *dag, MachineType type, DagValue *from, uint8_t *within, unsigned count) {
+  unsigned half = type_lanes(type) / 2;
+  uint64_t wanted[MOST_LANES]; /* Twice the register, plus which half of it. */
+  for (unsigned i = 0; i < count; i++) wanted[i] = from[i] ? 2 * (uint64_t)from[i] + within[i] / half : UINT64_MAX;
+  for (;;) {
+    uint64_t next[2] = {UINT64_MAX, UINT64_MAX}, least = UINT64_MAX;
+    for (unsigned i = 0; i < count; i++) {
+      next[i / half] = MIN(next[i / half], wanted[i]);
+      least = MIN(least, wanted[i]);
+    }
+    if (least == UINT64_MAX) return;
+    uint64_t low = next[0] == UINT64_MAX ? least & ~1ULL : next[0], high = next[1] == UINT64_MAX ? least | 1 : next[1];
+    uint8_t mask[MOST_LANES];
+    for (unsigned i = 0; i < half; i++) {
+      mask[i] = low % 2 * half + i;
+      mask[half + i] = (2 + high % 2) * half + i;
+    }
+    DagValue pair = dag_shuffle(dag, (DagValue)(low / 2), (DagValue)(high / 2), mask);
+    for (unsigned i = 0; i < count; i++) {
+      if (wanted[i] == UINT64_MAX || wanted[i] != next[i / half]) continue;
+      wanted[i] = UINT64_MAX;
+      from[i] = pair;
+      within[i] = i / half * half + within[i] % half;
+    }
+  }
+}
+
+/* If no two sources are wanted for the same lane, as with every third, they are blended first and ordered once. */
+static void blend_sources(Dag *dag, MachineType type, DagValue *from, const uint8_t *within, unsigned count) {
+  DagValue owners[MOST_LANES] = {0};
+  uint8_t unmoved[MOST_LANES];
+  for (unsigned i = 0; i < count; i++) {
+    if (!from[i]) continue;
+    if (owners[within[i]] && owners[within[i]] != from[i]) return;
+    owners[within[i]] = from[i];
+  }
+  for (unsigned i = 0; i < MOST_LANES; i++) unmoved[i] = i;
+  DagValue blend = dag_gather_lanes(dag, type, owners, unmoved, type_lanes(type));
+  for (unsigned i = 0; i < count; i++)
+    if (from[i]) from[i] = blend;
+}
+
 static DagValue shuffle_part(Dag *dag, const Sources *sources, const int32_t *lanes, unsigned count) {
   MachineType type = part_type(dag, sources->operands[0]);
   uint32_t source_lanes = (uint32_t)sources->operands[0].type->count;
@@ -294,6 +347,10 @@ static DagValue shuffle_part(Dag *dag, const Sources *sources, const int32_t *la
     uint32_t lane = (uint32_t)lanes[i] % source_lanes + (is_second ? sources->second_start : 0);
     from[i] = lanes[i] < 0 ? 0 : sources->operands[is_second].parts[lane / type_lanes(type)];
     within[i] = lane % type_lanes(type);
+  }
+  if (type_size(type_lane(type)) <= 2 && count_sources(from, count) > 2) {
+    if (type_is_long(type)) pair_halves(dag, type, from, within, count);
+    blend_sources(dag, type, from, within, count);
   }
   return dag_gather_lanes(dag, type, from, within, count);
 }

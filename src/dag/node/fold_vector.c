@@ -256,19 +256,12 @@ static DagValue fold_select_lanes(Dag *dag, const DagNode *node) {
 }
 
 /* Whether every lane is all zeros or all ones. */
-static bool is_mask(const Dag *dag, DagValue value) {
-  for (unsigned depth = 0; depth < 3 && dag_op(dag, value) == DAG_SIGN_EXTEND_HALF; depth++)
-    value = dag_node(dag, value)->a;
-  return dag_op(dag, value) == DAG_COMPARE;
-}
-
-/* Counting the lanes that pass a test: a true lane is -1 already. */
-static DagValue fold_counting(Dag *dag, const DagNode *node) {
+static DagValue fold_adding_negation(Dag *dag, const DagNode *node) {
   for (unsigned i = 0; i < 2; i++) {
     const DagNode *term = dag_node(dag, node->operands[i]);
-    int64_t one;
-    if (term->op == DAG_AND && is_mask(dag, term->a) && dag_match_splat(dag, term->b, &one) && one == 1)
-      return dag_binary(dag, DAG_SUB, node->operands[!i], term->a);
+    int64_t zero;
+    if (term->op == DAG_SUB && dag_match_splat(dag, term->a, &zero) && !zero)
+      return dag_binary(dag, DAG_SUB, node->operands[!i], term->b);
   }
   return 0;
 }
@@ -276,7 +269,7 @@ static DagValue fold_counting(Dag *dag, const DagNode *node) {
 DagValue dag_fold_vector(Dag *dag, DagNode *node) {
   int64_t constant;
   DagValue folded = dag_op_has(node->op, DAG_OP_BINARY) ? fold_constants(dag, node) : 0;
-  if (!folded && node->op == DAG_ADD) folded = fold_counting(dag, node);
+  if (!folded && node->op == DAG_ADD) folded = fold_adding_negation(dag, node);
   if (folded) return folded;
   switch (node->op) {
   case DAG_EXTRACT_LANE: return fold_extraction(dag, node);

@@ -170,15 +170,59 @@ static void replace_store(Replacer *replacer, IrValue store) {
 
 /* ---- Dead loops ---- */
 
+/* For a loop that shifts a value right, or clears its lowest bit, until it is zero: the intrinsic that counts its
+ * trips.
+ */
+static IrIntrinsic match_bit_count(const Replacer *replacer, IrValue *first) {
+  const IrFunction *function = replacer->function;
+  CountedExit test;
+  uint64_t word;
+  if (!trips_match_test(replacer->loop, replacer->exit.block, &test) || test.predicate != IR_NE ||
+      !ir_match_bits(function, test.bound, &word) || word)
+    return IR_NO_INTRINSIC;
+  const IrInst *step = ir_inst(function, test.tested);
+  if ((step->op != IR_LSHR && step->op != IR_AND) || step->type->bits < 8) return IR_NO_INTRINSIC;
+  unsigned side = step->op == IR_AND && ir_inst(function, step->operands[0])->op != IR_PHI;
+  IrValue phi = step->operands[side];
+  const IrInst *inst = ir_inst(function, phi), *other = ir_inst(function, step->operands[!side]);
+  if (inst->op != IR_PHI || inst->block != replacer->loop->header ||
+      *loop_back_value(replacer->loop, phi) != test.tested)
+    return IR_NO_INTRINSIC;
+  *first = *loop_first_value(replacer->loop, phi);
+  if (step->op == IR_LSHR)
+    return ir_match_bits(function, step->operands[1], &word) && word == 1 ? IR_INTRINSIC_CTLZ : IR_NO_INTRINSIC;
+  bool clears = other->op == IR_ADD && other->operands[0] == phi &&
+                ir_match_bits(function, other->operands[1], &word) && word == low_bits(step->type->bits);
+  return clears ? IR_INTRINSIC_CTPOP : IR_NO_INTRINSIC;
+}
+
+/* How often the test passes, or 0 if that is not known. */
+static IrValue count_passes(const Replacer *replacer, Cursor at) {
+  if (replacer->is_counted) return compute_count(at, &replacer->exit);
+  IrValue first;
+  IrIntrinsic counter = match_bit_count(replacer, &first);
+  if (!counter) return 0;
+  const IrType *type = ir_type_of(at.function, first);
+  if (counter == IR_INTRINSIC_CTPOP)
+    return IR_INSERT_INTRINSIC(at.function, at.anchor, counter, type,
+                               compute_binary(at, IR_AND, first, compute_with_constant(at, IR_SUB, first, 1)));
+  IrValue odd = compute_with_constant(at, IR_OR, first, 1);
+  IrValue zeros = IR_INSERT_INTRINSIC(at.function, at.anchor, counter, type, odd,
+                                      ir_integer(at.function, ir_bits_type(at.function, 1), 1));
+  return compute_binary(at, IR_SUB, ir_integer(at.function, type, type->bits - 1), zeros);
+}
+
 static bool has_known_results(const Replacer *replacer) {
+  IrValue first;
+  bool is_counted = replacer->is_counted || match_bit_count(replacer, &first);
   IR_FOR_EACH_PHI (phi, replacer->function, nest_exit_target(replacer->nest, &replacer->exit)) {
     IrValue result = *nest_incoming(replacer->nest, phi, replacer->exit.block);
     Evolution evolution;
     if (!loop_is_invariant(replacer->loop, result) &&
-        !(replacer->is_counted && evolution_find(replacer->loop, result, &evolution)))
+        !(is_counted && evolution_find(replacer->loop, result, &evolution)))
       return false;
   }
-  return replacer->is_counted || opt_must_progress(replacer->nest->optimizer) ||
+  return is_counted || opt_must_progress(replacer->nest->optimizer) ||
          hints_of_loop(replacer->loop, replacer->nest->scratch).flags & HINT_MUST_PROGRESS;
 }
 
@@ -187,7 +231,7 @@ static void remove_loop(Replacer *replacer) {
   const CountedExit *exit = &replacer->exit;
   LOOP_REMARK(nest, replacer->loop, "removed");
   Cursor at = before_loop(replacer);
-  IrValue count = replacer->is_counted ? compute_count(at, exit) : 0;
+  IrValue count = count_passes(replacer, at);
   IR_FOR_EACH_PHI (phi, replacer->function, nest_exit_target(nest, exit)) {
     IrValue *result = nest_incoming(nest, phi, exit->block);
     Evolution evolution;

@@ -325,9 +325,58 @@ static void reduce_loop(Reduction *r) {
   if (counts) count_towards_zero(r, test);
 }
 
+/* ---- Bounds checks ---- */
+
+/* An index that is a multiple of a row's length is kept up by adding, as its address is. */
+static void reduce_checks(Reduction *r) {
+  const OptLoop *loop = &r->loops.loop;
+  FOR_EACH_BIT (i, loop->unskipped) {
+    const IrInst *branch = ir_inst(r->function, end_of(r, loop->blocks[i]));
+    if (branch->op != IR_BR || !branch->operand_count) continue;
+    const IrInst *test = ir_inst(r->function, branch->operands[0]);
+    if (test->op != IR_ICMP || ir_is_equality(test->detail) || test->block != loop->blocks[i]) continue;
+    IrValue tested = test->operands[opt_is_invariant(&r->loops, test->operands[0])];
+    const OptLinear *index = opt_linear(&r->loops, tested);
+    if (!index || !index->factor || ir_inst(r->function, tested)->op != IR_ADD ||
+        ir_type_of(r->function, tested) != ir_type_of(r->function, index->induction))
+      continue;
+    IrValue start = make_start(r, index);
+    start = insert_sum(r, end_of(r, loop->entry), make_base(r, index), start);
+    IrValue phi = make_induction(r, start, make_stride(r, index), end_of(r, loop->latch));
+    IrValue zero = ir_zero(r->function, ir_type_of(r->function, phi));
+    ir_inst(r->function, tested)->operands[0] = phi;
+    ir_inst(r->function, tested)->operands[1] = zero;
+  }
+}
+
+/* ---- Steps ---- */
+
+/* Some front ends step a counter as they take its value. The two then need a register each, and a move on each trip. */
+static void step_in_latch(Reduction *r, IrValue phi) {
+  IrFunction *function = r->function;
+  const OptLoop *loop = &r->loops.loop;
+  const IrInst *inst = ir_inst(function, phi);
+  IrValue next = inst->operands[inst->incoming[0] != loop->latch], first_user = 0;
+  const IrInst *step = ir_inst(function, next);
+  if (step->block == loop->latch || (step->op != IR_ADD && step->op != IR_GEP) || step->operands[0] != phi ||
+      step->operand_count != 2 || !ir_as_constant(function, step->operands[1]) || step->type->has_references)
+    return;
+  if (!r->uses) count_uses(r);
+  uint32_t uses = 1;
+  for (IrValue at = end_of(r, loop->latch); at && ir_inst(function, at)->op != IR_PHI;
+       at = ir_inst(function, at)->previous)
+    for (uint32_t i = 0; i < ir_inst(function, at)->operand_count; i++)
+      if (ir_inst(function, at)->operands[i] == next) first_user = at, uses++;
+  if (uses == r->uses[next]) ir_move_before(function, first_user ? first_user : end_of(r, loop->latch), next);
+}
+
 void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena) {
   Reduction r = {
       .function = function, .loops = {.function = function, .flow = flow, .arena = arena}, .addressing = addressing};
-  while (opt_next_loop(&r.loops))
-    if (opt_find_linears(&r.loops)) reduce_loop(&r);
+  while (opt_next_loop(&r.loops)) {
+    IR_FOR_EACH_PHI (phi, function, r.loops.loop.header) step_in_latch(&r, phi);
+    if (!opt_find_linears(&r.loops)) continue;
+    reduce_checks(&r);
+    reduce_loop(&r);
+  }
 }

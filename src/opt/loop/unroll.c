@@ -1,6 +1,7 @@
 /* Unrolling, of innermost loops. One whose trips are few and known has all but the last copied in front of it. Another
  * gets a main loop of several copies, which has none of its counted exits: so that also takes out the bounds checks
  * that could not be proved. */
+#include "ir/evaluate.h"
 #include "opt/loop/hints.h"
 #include "opt/loop/main_loop.h"
 
@@ -24,9 +25,45 @@ static uint32_t count_phis(const Loop *loop) {
 
 /* ---- In full ---- */
 
+/* Whether a phi starts as a constant, and each trip shifts, multiplies or divides it by another. */
+static bool match_scaling(const Loop *loop, IrValue phi, uint64_t *first, uint64_t *factor) {
+  const IrInst *inst = ir_inst(loop->function, phi);
+  if (inst->op != IR_PHI || inst->block != loop->header || inst->type->bits > 64) return false;
+  const IrInst *step = ir_inst(loop->function, *loop_back_value(loop, phi));
+  return (step->op == IR_SHL || step->op == IR_LSHR || step->op == IR_ASHR || step->op == IR_MUL ||
+          step->op == IR_UDIV || step->op == IR_SDIV) &&
+         step->operands[0] == phi && ir_match_bits(loop->function, step->operands[1], factor) &&
+         ir_match_bits(loop->function, *loop_first_value(loop, phi), first);
+}
+
+/* The exit that it is known to take, and after how many trips. A counter that is scaled is followed through them. */
+static bool find_last_exit(const Loop *loop, CountedExit *exit) {
+  CountedExits exits;
+  trips_find_exits(loop, &exits);
+  const CountedExit *earliest = trips_earliest_exit(&exits);
+  if (earliest) *exit = *earliest;
+  if (earliest || !loop_is_simple(loop) || !trips_match_test(loop, loop->latch, exit)) return earliest;
+  const IrInst *step = ir_inst(loop->function, exit->tested);
+  IrValue phi = step->op == IR_PHI || !step->operand_count ? exit->tested : step->operands[0];
+  uint64_t counter, factor, bound;
+  if (!match_scaling(loop, phi, &counter, &factor) || !ir_match_bits(loop->function, exit->bound, &bound) ||
+      (phi != exit->tested && *loop_back_value(loop, phi) != exit->tested))
+    return false;
+  step = ir_inst(loop->function, *loop_back_value(loop, phi));
+  for (exit->constant = 0; exit->constant < MOST_FULL_TRIPS; exit->constant++) {
+    IrResult next = ir_evaluate(step->op, 0, step->type->bits, counter, factor);
+    if (next.outcome != IR_GIVES_VALUE) return false;
+    if (!ir_compare(exit->predicate, step->type->bits, phi == exit->tested ? counter : next.word, bound)) return true;
+    counter = next.word;
+  }
+  return false;
+}
+
 static bool folds(Nest *nest, const Loop *loop, IrValue value, const bool *is_folded) {
   const IrInst *inst = ir_inst(nest->function, value);
   Induction induction;
+  uint64_t first, factor;
+  if (match_scaling(loop, value, &first, &factor)) return true;
   if (inst->op == IR_PHI)
     return evolution_find_induction(loop, value, &induction) &&
            (ir_as_constant(nest->function, induction.first) || inst->type->kind == IR_TYPE_POINTER);
@@ -74,8 +111,10 @@ static bool sums_narrow_array(const Nest *nest, const Loop *loop, uint64_t trips
 }
 
 static bool is_worth_unrolling_fully(Nest *nest, const Loop *loop, bool *is_folded) {
-  uint64_t trips = loop_most_trips(loop), size = nest_loop_size(nest, loop);
-  if (trips > MOST_ASKED_SIZE || size == UNCOPYABLE) return false;
+  CountedExit exit;
+  if (!find_last_exit(loop, &exit) || exit.constant >= MOST_ASKED_SIZE) return false;
+  uint64_t trips = exit.constant + 1, size = nest_loop_size(nest, loop);
+  if (size == UNCOPYABLE) return false;
   LoopHints hints = hints_of_loop(loop, nest->scratch);
   if (hints.flags & HINT_NO_UNROLLING || (hints.unroll_count && hints.unroll_count < trips)) return false;
   if (hints.unroll_count || hints.flags & (HINT_UNROLL | HINT_UNROLL_FULLY)) {
@@ -103,21 +142,19 @@ static bool indexes_local(Nest *nest, const Loop *loop) {
 
 static void unroll_fully(Regions *regions, const Loop *loop) {
   Nest *nest = regions->nest;
-  CountedExits exits;
-  trips_find_exits(loop, &exits);
-  const CountedExit *exit = trips_earliest_exit(&exits);
-  if (!exit) return; /* Closing another loop has hidden its bounds. */
-  LOOP_REMARK(nest, loop, "unrolled fully, for %u trips", (unsigned)exit->constant + 1);
+  CountedExit exit;
+  if (!find_last_exit(loop, &exit)) return; /* Closing another loop has hidden its bounds. */
+  LOOP_REMARK(nest, loop, "unrolled fully, for %u trips", (unsigned)exit.constant + 1);
   IrValue *firsts = ARENA_ARRAY(nest->scratch, IrValue, count_phis(loop)), *first = firsts;
   IR_FOR_EACH_PHI (phi, nest->function, loop->header) *first++ = *loop_first_value(loop, phi);
   IrBlockId from = loop->entry;
-  for (uint64_t trip = 0; trip < exit->constant; trip++) {
+  for (uint64_t trip = 0; trip < exit.constant; trip++) {
     from = regions_copy_trip(regions, loop, from, firsts);
-    nest_decide_branch(nest, regions->blocks[exit->block], exit->stays_if);
+    nest_decide_branch(nest, regions->blocks[exit.block], exit.stays_if);
   }
   IR_FOR_EACH_PHI (phi, nest->function, loop->header) *loop_first_value(loop, phi) = *firsts++;
   nest_rename_edge(nest, loop->header, loop->entry, from);
-  nest_decide_branch(nest, exit->block, !exit->stays_if);
+  nest_decide_branch(nest, exit.block, !exit.stays_if);
   nest_note_removal(nest, loop);
   if (indexes_local(nest, loop)) nest->more_work |= OPT_ALLOCAS;
 }
@@ -168,6 +205,21 @@ static bool chases_pointer(const Loop *loop) {
   return false;
 }
 
+/* What each copy in a group costs: it has no counted tests, and its counters and addresses are offsets from the
+ * first's. */
+static uint32_t size_in_group(const Nest *nest, const Loop *loop, const CountedExits *exits) {
+  uint32_t size = 0;
+  VEC_FOR_EACH (value, &nest->body.insts) {
+    const IrInst *inst = ir_inst(nest->function, *value);
+    Evolution evolution;
+    bool is_linear = (inst->op == IR_ADD || inst->op == IR_MUL || inst->op == IR_SHL || inst->op == IR_SEXT ||
+                      inst->op == IR_ZEXT) &&
+                     evolution_find(loop, *value, &evolution);
+    if (!is_linear && inst->op != IR_BR) size += nest_size_of(nest, *value);
+  }
+  return size - MIN(size, exits->count);
+}
+
 /* How many trips a group has, or 0 for no main loop. */
 static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *exits) {
   uint32_t size = nest_loop_size(nest, loop), group = 0;
@@ -182,8 +234,10 @@ static uint32_t choose_group(Nest *nest, const Loop *loop, const CountedExits *e
   if (nest_favours_size(nest, loop) || !runs_straight(nest) || chases_pointer(loop)) return 0;
   if (nest->body.exit_count != exits->count) return 0;
   if (exits->count > 1 && size <= MOST_CHECKED_SIZE) group = 1;
-  for (uint32_t more = 2; more <= MOST_GROUP && more * size <= MOST_GROUP_SIZE; more *= 2)
-    if (loop->blocks.count <= exits->count + 1) group = more;
+  if (loop->blocks.count <= exits->count + 1 && size <= MOST_CHECKED_SIZE) {
+    uint32_t each = size_in_group(nest, loop, exits);
+    for (uint32_t more = 2; more <= MOST_GROUP && more * each <= MOST_GROUP_SIZE; more *= 2) group = more;
+  }
   const CountedExit *earliest = trips_earliest_exit(exits);
   return (!earliest || earliest->constant >= (uint64_t)4 * group) && nest_spend(nest, (uint64_t)group * size) ? group
                                                                                                               : 0;

@@ -28,6 +28,10 @@ static bool describe(Plan *plan, uint32_t place) {
     access.form = ACCESS_INDEXED;
   else if (access.address.step)
     access.form = magnitude(access.address.step) == access.type->size ? ACCESS_CONTIGUOUS : ACCESS_STRIDED;
+  Assumption stride;
+  if (access.form == ACCESS_INDEXED &&
+      evolution_guess_stride(plan->loop, inst->operands[0], access.type->size, &stride))
+    return plan_give_up(plan, "it goes down a column");
   if (access.is_store && (access.form == ACCESS_INDEXED || access.form == ACCESS_UNIFORM))
     return plan_give_up(plan, "a store's address does not move by a fixed step");
   if (plan->accesses.count == MOST_ACCESSES || !fits_signed(access.address.step, 20))
@@ -61,10 +65,19 @@ static void merge_stores(Plan *plan, Access *early) {
   }
 }
 
+/* What lies close between two places that each trip touches is there too. */
 static bool is_safe_to_load(Plan *plan, const Access *load) {
-  VEC_FOR_EACH (other, &plan->accesses)
-    if (!other->is_masked && are_alike(plan, load, other)) return true;
-  return false;
+  enum { CLOSE = 64 };
+  bool has_below = false, has_above = false;
+  VEC_FOR_EACH (other, &plan->accesses) {
+    int64_t distance;
+    if (other->is_masked || other->type != load->type || !have_distance(plan, load, other, &distance) ||
+        magnitude(distance) > CLOSE)
+      continue;
+    has_below |= distance <= 0;
+    has_above |= distance >= 0;
+  }
+  return has_below && has_above;
 }
 
 /* A load from one address that may not be there can be sent elsewhere when no lane wants it. */
@@ -76,10 +89,27 @@ static bool can_mask(const Plan *plan, const Access *access) {
 
 /* ---- Structures ---- */
 
+/* Whether each store is of a constant or of what was loaded. */
+static bool only_copies(const Plan *plan) {
+  VEC_FOR_EACH (access, &plan->accesses) {
+    const IrInst *inst = ir_inst(plan->function, access->inst);
+    IrOp source = access->is_store ? ir_inst(plan->function, inst->operands[1])->op : IR_LOAD;
+    if (source != IR_LOAD && source != IR_CONSTANT) return false;
+  }
+  return true;
+}
+
+static bool repacks_triples(const Plan *plan) {
+  VEC_FOR_EACH (access, &plan->accesses)
+    if (access->address.step == 3 * (int64_t)access->type->size) return only_copies(plan);
+  return false;
+}
+
 /* Three bytes can be loaded with the first of the next three, a lane at a time. */
 static uint8_t choose_word(const Plan *plan, const Access *first, bool may_read_ahead) {
   int64_t size = first->address.step;
   if (plan->target->interleaves || first->type->kind != IR_TYPE_INTEGER) return 0;
+  if (plan->target->shuffles_bytes && repacks_triples(plan)) return 0;
   if (size == 3 && !first->is_store && may_read_ahead && !plan->target->shuffles_bytes) return 32;
   return size == 2 || size == 4 ? (uint8_t)(8 * size) : 0;
 }

@@ -257,7 +257,9 @@ static DagValue shuffle_two(Dag *dag, MachineType type, const Shuffle *shuffle) 
     return x64_binary(dag, X64_POR, type, a, shuffle_by_table(dag, type, &second));
   }
   DagValue a = lower(dag, type, first), b = lower(dag, type, second);
-  return x64_blend(dag, type, mask_constant(dag, type, bytes_from(shuffle, 0)), a, b);
+  DagValue mask = mask_constant(dag, type, bytes_from(shuffle, 0));
+  return x64_has(dag, FEATURE_AVX) ? x64_ternary(dag, X64_VPBLENDVB, type, b, a, mask)
+                                   : x64_blend(dag, type, mask, a, b);
 }
 
 /* One input. */

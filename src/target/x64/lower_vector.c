@@ -172,18 +172,29 @@ static DagValue lower_byte_swap(Dag *dag, const DagNode *node) {
   return x64_shuffle_bytes(dag, (MachineType)node->type, node->a, node->a, bytes);
 }
 
-static DagValue count_in_bytes(Dag *dag, DagValue bits) {
-  MachineType type = dag_type(dag, bits);
-  if (x64_has(dag, FEATURE_SSSE3)) {
-    uint8_t counts[LONG_VECTOR_BYTES];
-    for (unsigned i = 0; i < sizeof counts; i++) counts[i] = (uint8_t)count_bits(i % 16);
-    DagValue table = dag_wide_constant(dag, type, counts), nibbles[2];
-    for (unsigned i = 0; i < 2; i++) {
-      DagValue shifted = dag_binary_constant(dag, DAG_LSHR, bits, i ? 4 : 0);
-      nibbles[i] = x64_binary(dag, X64_PSHUFB, type, table, dag_binary_constant(dag, DAG_AND, shifted, 0x0f0f));
-    }
-    return dag_binary(dag, DAG_ADD, nibbles[0], nibbles[1]);
+/* For each byte, the sum of the entries for its two nibbles; that of the low one is shifted left first. */
+static DagValue look_up_nibbles(Dag *dag, DagValue words, const uint8_t entries[16], unsigned shift) {
+  MachineType type = dag_type(dag, words);
+  DagValue found[2];
+  for (unsigned i = 0; i < 2; i++) {
+    uint8_t bytes[LONG_VECTOR_BYTES];
+    for (unsigned j = 0; j < sizeof bytes; j++) bytes[j] = (uint8_t)(entries[j % 16] << (i ? 0 : shift));
+    DagValue table = dag_wide_constant(dag, type, bytes),
+             shifted = dag_binary_constant(dag, DAG_LSHR, words, i ? 4 : 0);
+    found[i] = x64_binary(dag, X64_PSHUFB, type, table, dag_binary_constant(dag, DAG_AND, shifted, 0x0f0f));
   }
+  return dag_binary(dag, DAG_ADD, found[0], found[1]);
+}
+
+static DagValue lower_bit_reversal(Dag *dag, const DagNode *node) {
+  static const uint8_t reversed[16] = {0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
+  DagValue words = as_lanes(dag, TYPE_I16, lower_byte_swap(dag, node));
+  return dag_bitcast(dag, (MachineType)node->type, look_up_nibbles(dag, words, reversed, 4));
+}
+
+static DagValue count_in_bytes(Dag *dag, DagValue bits) {
+  static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+  if (x64_has(dag, FEATURE_SSSE3)) return look_up_nibbles(dag, bits, counts, 0);
   DagValue odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, bits, 1), 0x5555);
   DagValue pairs = dag_binary(dag, DAG_SUB, bits, odd);
   odd = dag_binary_constant(dag, DAG_AND, dag_binary_constant(dag, DAG_LSHR, pairs, 2), 0x3333);
@@ -434,6 +445,7 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_COMPARE: return lower_compare(dag, node);
   case DAG_SELECT_LANES: return lower_select(dag, node);
   case DAG_BSWAP: return lower_byte_swap(dag, node);
+  case DAG_BITREVERSE: return lower_bit_reversal(dag, node);
   case DAG_CTPOP: return lower_population_count(dag, node);
   case DAG_MUL: return (type_lane(type) == TYPE_I8 ? multiply_bytes : multiply_long_words)(dag, type, node->a, node->b);
   case DAG_UMULH:

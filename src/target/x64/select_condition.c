@@ -291,6 +291,13 @@ void x64_select_compare(Selector *selector, const DagNode *node) {
 static void add_blend(Selector *selector, MachineType type, Vreg mask, DagValue if_set, DagValue if_clear) {
   bool only_set = select_is_constant(selector, if_clear, 0);
   bool only_clear = !only_set && select_is_constant(selector, if_set, 0);
+  if (!only_set && !only_clear && x64_has(selector->dag, FEATURE_AVX)) {
+    Vreg source = select_value(selector, if_clear), chosen = select_value(selector, if_set);
+    MirInst *inst = x64_add(selector, type == TYPE_F32 ? X64_VBLENDVPS : X64_VBLENDVPD, type,
+                            mir_def_hinted(selector->root, 1), source, x64_in_register(chosen), 1);
+    *x64_more(inst, 1) = mir_use(mask);
+    return;
+  }
   Vreg set = only_set ? selector->root : select_temporary(selector, type);
   Vreg clear = only_clear ? selector->root : select_temporary(selector, type);
   if (!only_clear)

@@ -58,3 +58,14 @@ define i32 @lanes_are_seen(<16 x i8> %a, <16 x i32> %totals, ptr %out) {
   %total = call i32 @llvm.vector.reduce.add.v16i32(<16 x i32> %new_totals)
   ret i32 %total
 }
+
+; CHECK-LABEL: count:
+; X64-NOT: pand
+; X64: psubd
+; A64: sub
+define <4 x i32> @count(<4 x i32> %counts, <4 x i32> %a, <4 x i32> %b) {
+  %passes = icmp sgt <4 x i32> %a, %b
+  %ones = zext <4 x i1> %passes to <4 x i32>
+  %result = add <4 x i32> %counts, %ones
+  ret <4 x i32> %result
+}

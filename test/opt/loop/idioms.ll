@@ -143,3 +143,42 @@ loop:
 done:
   ret void
 }
+
+; CHECK-LABEL: @count_ones(
+; CHECK-NOT: br
+; CHECK: @llvm.ctpop
+; CHECK-NOT: br
+; CHECK: ret
+define i32 @count_ones(i64 %first) {
+entry:
+  br label %loop
+loop:
+  %x = phi i64 [ %first, %entry ], [ %rest, %loop ]
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %less = add i64 %x, -1
+  %rest = and i64 %less, %x
+  %next = add i32 %count, 1
+  %more = icmp ne i64 %rest, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+
+; CHECK-LABEL: @count_digits(
+; CHECK-NOT: br
+; CHECK: @llvm.ctlz
+; CHECK-NOT: br
+; CHECK: ret
+define i32 @count_digits(i64 %first) {
+entry:
+  br label %loop
+loop:
+  %x = phi i64 [ %first, %entry ], [ %rest, %loop ]
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %rest = lshr i64 %x, 1
+  %next = add i32 %count, 1
+  %more = icmp ne i64 %rest, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}

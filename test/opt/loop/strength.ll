@@ -86,3 +86,57 @@ loop:
 exit:
   ret void
 }
+
+declare void @out_of_bounds(i64) noreturn
+
+; CHECK-LABEL: checked_column:
+; CHECK:       {{ldrb|movzb}}
+; CHECK-NOT:   {{mul|madd}}
+; CHECK:       out_of_bounds
+define i8 @checked_column(ptr %matrix, i64 %size, i64 %width, i64 %column) nounwind {
+entry:
+  br label %loop
+loop:
+  %row = phi i64 [ 0, %entry ], [ %next, %fits ]
+  %sum = phi i8 [ 0, %entry ], [ %total, %fits ]
+  %tag = load volatile i8, ptr %matrix
+  %start = mul i64 %row, %width
+  %index = add i64 %start, %column
+  %is_inside = icmp ult i64 %index, %size
+  br i1 %is_inside, label %fits, label %fail
+fits:
+  %address = getelementptr i8, ptr %matrix, i64 %index
+  %element = load i8, ptr %address
+  %total = add i8 %sum, %element
+  %next = add i64 %row, 1
+  %more = icmp ne i64 %next, %width
+  br i1 %more, label %loop, label %done
+fail:
+  call void @out_of_bounds(i64 %index)
+  unreachable
+done:
+  ret i8 %total
+}
+
+; A counter that is stepped before it is used needs no copy.
+; CHECK-LABEL: stepped_early:
+; CHECK:       {{\.L[0-9]+_1}}:
+; CHECK-NOT:   {{mov |movq %r.., %}}
+; CHECK:       ret
+define void @stepped_early(ptr %array, i64 %count) nounwind {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %next = add i64 %i, 1
+  %address = getelementptr i8, ptr %array, i64 %i
+  %element = load i8, ptr %address
+  %is_zero = icmp eq i8 %element, 0
+  br i1 %is_zero, label %done, label %latch
+latch:
+  store volatile i64 %i, ptr %array
+  %more = icmp ult i64 %next, %count
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

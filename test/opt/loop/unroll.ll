@@ -25,7 +25,7 @@ done:
   ret void
 }
 
-; CHECK-DAG: in 'small': unrolled by 2
+; CHECK-DAG: in 'small': unrolled by 4
 define void @small(ptr %to, ptr %from, i64 %n) {
 entry:
   br label %loop
@@ -141,3 +141,22 @@ done:
 !3 = !{!"llvm.loop.unroll.count", i32 8}
 !4 = distinct !{!4, !5}
 !5 = !{!"llvm.loop.unroll.full"}
+
+; CHECK-DAG: in 'scaled': unrolled fully, for 3 trips
+; CODE-LABEL: @scaled(
+; CODE: @work(i64 64)
+; CODE-NEXT: @work(i64 8)
+; CODE-NEXT: @work(i64 1)
+; CODE-NEXT: ret void
+define void @scaled() {
+entry:
+  br label %loop
+loop:
+  %bit = phi i64 [ 64, %entry ], [ %next, %loop ]
+  call void @work(i64 %bit)
+  %next = lshr i64 %bit, 3
+  %more = icmp ne i64 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

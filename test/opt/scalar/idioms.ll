@@ -78,3 +78,70 @@ letter:
 done:
   ret void
 }
+
+; CHECK-LABEL: @least(
+; CHECK-NOT: select
+; CHECK: @llvm.smin
+define i32 @least(ptr %a, ptr %b) {
+  %x = load i32, ptr %a
+  %y = load i32, ptr %b
+  %is_less = icmp slt i32 %y, %x
+  %chosen = select i1 %is_less, ptr %b, ptr %a
+  %result = load i32, ptr %chosen
+  ret i32 %result
+}
+
+; CHECK-LABEL: @least_and_sum(
+; CHECK: @llvm.umin(i8
+define i32 @least_and_sum(i8 %a, i8 %b, ptr %out) {
+  %x = zext i8 %a to i32
+  %y = zext i8 %b to i32
+  %sum = add i32 %x, %y
+  store i32 %sum, ptr %out
+  %is_less = icmp ult i8 %a, %b
+  %result = select i1 %is_less, i32 %x, i32 %y
+  ret i32 %result
+}
+
+; CHECK-LABEL: @ordering(
+; CHECK-NOT: scmp
+; CHECK: icmp slt i32 %{{.*}}, %
+define void @ordering(i32 %a, i32 %b) {
+entry:
+  %order = call i8 @llvm.scmp.i8.i32(i32 %a, i32 %b)
+  switch i8 %order, label %done [ i8 -1, label %less
+                                  i8 1, label %greater ]
+less:
+  call void @use(i32 %a)
+  br label %done
+greater:
+  call void @use(i32 %b)
+  call void @use(i32 %b)
+  br label %done
+done:
+  ret void
+}
+
+@blanks = private constant [3 x i8] c" \09\00"
+declare ptr @strchr(ptr, i32)
+
+; CHECK-LABEL: @is_blank(
+; CHECK-NOT: call
+; CHECK: ret
+define i1 @is_blank(i32 %c) {
+  %found = call ptr @strchr(ptr @blanks, i32 %c)
+  %result = icmp ne ptr %found, null
+  ret i1 %result
+}
+
+; CHECK-LABEL: @count_digit(
+; CHECK: icmp ult i8 %{{.*}}, 10
+; CHECK-NOT: icmp
+; CHECK: ret
+define i32 @count_digit(i8 %c, i32 %count, i32 %more) {
+  %is_high = icmp sgt i8 %c, 47
+  %is_low = icmp slt i8 %c, 58
+  %inner = select i1 %is_low, i32 %more, i32 %count
+  %result = select i1 %is_high, i32 %inner, i32 %count
+  ret i32 %result
+}

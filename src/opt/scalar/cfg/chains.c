@@ -1,5 +1,6 @@
 /* Chains of blocks that each only compare one value with a constant. */
 #include "analysis/range.h"
+#include "ir/calls.h"
 #include "opt/scalar/cfg/cleaner.h"
 #include "support/sort.h"
 
@@ -139,4 +140,32 @@ static bool form_switch(Cleaner *c, IrBlockId head, IrValue value) {
 bool cleaner_join_chain(Cleaner *c, IrBlockId block) {
   IrValue value = tested_value(c, block);
   return value && (form_switch(c, block, value) || join_tests(c, block, value));
+}
+
+/* ---- A switch on an ordering ---- */
+
+static IrEdge edge_for(const Cleaner *c, IrBlockId block, int64_t outcome) {
+  const IrInst *choice = ir_terminator(c->function, block);
+  uint32_t index = choice->operand_count - 1;
+  for (; index; index--) {
+    const IrConstant *label = ir_as_constant(c->function, choice->operands[index]);
+    if (sign_extend(label->word, label->type->bits) == outcome) break;
+  }
+  return ir_edge(&c->edges, block, index);
+}
+
+bool cleaner_split_ordering(Cleaner *c, IrBlockId block) {
+  IrFunction *function = c->function;
+  IrValue branch = ir_block(function, block)->last, value = tested_value(c, block);
+  IrIntrinsic intrinsic = ir_intrinsic_of(ir_inst(function, value));
+  if (intrinsic != IR_INTRINSIC_SCMP && intrinsic != IR_INTRINSIC_UCMP) return false;
+  const IrValue *sides = ir_arguments(ir_inst(function, value));
+  IrEdge less = edge_for(c, block, -1), equal = edge_for(c, block, 0), greater = edge_for(c, block, 1);
+  IrValue is_less =
+      ir_insert_compare(function, branch, intrinsic == IR_INTRINSIC_SCMP ? IR_SLT : IR_ULT, sides[0], sides[1]);
+  IrValue is_equal = ir_insert_compare(function, branch, IR_EQ, sides[0], sides[1]);
+  IrBlockId rest = ir_edges_add_block(&c->edges, 1);
+  ir_edges_branch(&c->edges, rest, is_equal, equal, greater);
+  ir_edges_branch(&c->edges, block, is_less, less, (IrEdge){rest, 0});
+  return true;
 }

@@ -70,6 +70,7 @@ IrBlockId cleaner_find_twin(Cleaner *c, IrBlockId block);    /* An earlier one t
 
 /* Each returns whether it changed the block's terminator. */
 bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block); /* That is a conditional branch. */
+bool cleaner_split_ordering(Cleaner *c, IrBlockId block);     /* That is a switch. */
 bool cleaner_join_chain(Cleaner *c, IrBlockId block);
 
 #endif

@@ -110,6 +110,30 @@ static bool is_left_for_threading(const Cleaner *c, const Arm arms[2]) {
   return false;
 }
 
+/* A pointer that may be null is what an iterator's `next` gives. Its caller tests it, and threading must find the phi.
+ */
+static bool may_yet_be_threaded(const Cleaner *c, const Arm arms[2]) {
+  if (c->optimizer->is_late) return false;
+  IR_FOR_EACH_PHI (value, c->function, arms[0].exit.to)
+    for (unsigned i = 0; i < 2; i++) {
+      const IrConstant *constant =
+          ir_as_constant(c->function, ir_inst(c->function, value)->operands[arms[i].exit.column]);
+      if (constant && constant->type->kind == IR_TYPE_POINTER && ir_constant_is_zero(constant)) return true;
+    }
+  return false;
+}
+
+/* As in `c >= '0' && c <= '9'`: one comparison will do for the two. */
+static bool tests_range(const Cleaner *c, const IrInst *branch, const Arm arms[2]) {
+  const IrInst *first = ir_inst(c->function, branch->operands[0]);
+  IrBlockId arm = MIN(arms[0].block, arms[1].block);
+  if (arm == IR_NO_BLOCK || first->op != IR_ICMP) return false;
+  const IrInst *second = ir_inst(c->function, ir_terminator(c->function, arm)->previous);
+  return second->op == IR_ICMP && second->operands[0] == first->operands[0] && !ir_is_equality(first->detail) &&
+         !ir_is_equality(second->detail) && ir_as_constant(c->function, first->operands[1]) &&
+         ir_as_constant(c->function, second->operands[1]);
+}
+
 static IrValue insert_select(IrFunction *function, IrValue branch, IrValue if_true, IrValue if_false) {
   if (if_true == if_false) return if_true;
   IrInst inst = *ir_inst(function, branch);
@@ -145,7 +169,9 @@ bool cleaner_convert_to_selects(Cleaner *c, IrBlockId block) {
   const IrInst *inst = ir_inst(function, branch);
   if (!may_meet(c, ir_block(function, block)->successors) || cleaner_keeps_branch(inst)) return false;
   Arm arms[2] = {find_arm(c, ir_edge(&c->edges, block, 0)), find_arm(c, ir_edge(&c->edges, block, 1))};
-  if (!can_join(c, arms) || is_left_for_threading(c, arms)) return false;
+  if (!can_join(c, arms) || may_yet_be_threaded(c, arms) ||
+      (is_left_for_threading(c, arms) && !tests_range(c, inst, arms)))
+    return false;
 
   for (uint32_t i = 0; i < 2; i++) hoist_arm(c, &arms[i], branch);
   if (arms[0].access) {

@@ -271,6 +271,8 @@ OptWork opt_simplify_cfg(Optimizer *optimizer) {
     if (is_gone(&c, block)) continue;
     if (is_only_way_on(&c, block)) merge_successors(&c, block, false);
     if (traits_ahead(&c, block) & BLOCK_ONLY_CHOOSES && cleaner_join_chain(&c, block)) c.work |= OPT_VALUES;
+    if (ir_terminator(function, block)->op == IR_SWITCH && cleaner_split_ordering(&c, block))
+      c.work |= OPT_VALUES | OPT_BLOCKS;
   }
   if (!ir_close_edges(&c.edges)) return 0;
   if (c.replacements) ir_replace_values(function, c.replacements, c.value_count);

@@ -135,12 +135,18 @@ IrValue combine_freeze(Combiner *c, IrValue value) {
 /* Of two operations that differ in one operand, one operation on a select. */
 static IrValue select_operands(Combiner *c, IrInst select) {
   IrInst a = *inst_of(c, select.operands[1]), b = *inst_of(c, select.operands[2]);
-  if (a.op != b.op || !has_one_use(c, select.operands[1]) || !has_one_use(c, select.operands[2])) return 0;
+  if (a.op != b.op) return 0;
   bool is_resize = a.op == IR_ZEXT || a.op == IR_SEXT,
        is_binary = ir_op_has(a.op, IR_OP_INTEGER_BINARY) && !ir_op_has(a.op, IR_TRAPS);
   if (!is_resize && !is_binary &&
       !(a.op == IR_GEP && a.operand_count == 2 && b.operand_count == 2 && a.element_type == b.element_type))
     return 0;
+  const IrInst *test = inst_of(c, select.operands[0]);
+  bool is_extreme =
+      is_resize && test->op == IR_ICMP &&
+      (test->operands[0] == a.operands[0] ? test->operands[1] == b.operands[0]
+                                          : test->operands[0] == b.operands[0] && test->operands[1] == a.operands[0]);
+  if (!is_extreme && (!has_one_use(c, select.operands[1]) || !has_one_use(c, select.operands[2]))) return 0;
   uint32_t differing = !is_resize && a.operands[0] == b.operands[0];
   if ((!is_resize && a.operands[!differing] != b.operands[!differing]) || (a.flags | b.flags) & IR_IS_BASE) return 0;
   const IrType *type = type_of(c, a.operands[differing]);
@@ -157,6 +163,21 @@ static IrValue emit_opposite(Combiner *c, IrValue comparison) {
   const IrInst *inst = inst_of(c, comparison);
   return ir_insert_compare(c->function, ir_passes_references(c->function, inst) ? inst->next : c->at,
                            ir_negate_predicate(inst->detail), inst->operands[0], inst->operands[1]);
+}
+
+/* One select within another, both by a comparison of one value, can be a test of its range. */
+static IrValue join_selects(Combiner *c, IrInst outer) {
+  IrInst inner = *inst_of(c, outer.operands[1]);
+  if (type_of(c, outer.operands[0]) != c->truth || !has_one_use(c, outer.operands[1])) return 0;
+  bool counts =
+      inner.op == IR_ADD && inner.operands[0] == outer.operands[2] && inst_of(c, inner.operands[1])->op == IR_ZEXT;
+  if (!counts && (inner.op != IR_SELECT || inner.operands[2] != outer.operands[2])) return 0;
+  IrValue condition = counts ? inst_of(c, inner.operands[1])->operands[0] : inner.operands[0];
+  const IrInst *first = inst_of(c, outer.operands[0]), *second = inst_of(c, condition);
+  if (first->op != IR_ICMP || second->op != IR_ICMP || first->operands[0] != second->operands[0]) return 0;
+  IrValue both = EMIT(c, IR_SELECT, c->truth, outer.operands[0], condition, values_integer(c, c->truth, false));
+  return counts ? EMIT(c, IR_ADD, outer.type, outer.operands[2], EMIT(c, IR_ZEXT, outer.type, both))
+                : EMIT(c, IR_SELECT, outer.type, both, inner.operands[1], outer.operands[2]);
 }
 
 IrValue combine_select(Combiner *c, IrValue value) {
@@ -181,7 +202,10 @@ IrValue combine_select(Combiner *c, IrValue value) {
   if (!opposite && inst->type == c->truth && (is_word(c, operands[1], 0) || is_word(c, operands[2], 1)) &&
       inst_of(c, condition)->op == IR_ICMP && has_one_use(c, condition))
     opposite = emit_opposite(c, condition);
-  if (!opposite) return select_operands(c, *inst);
+  if (!opposite) {
+    IrValue joined = join_selects(c, *inst);
+    return joined ? joined : select_operands(c, *inst);
+  }
   IrValue if_true = operands[1];
   operands[1] = operands[2];
   operands[2] = if_true;

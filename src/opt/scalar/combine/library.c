@@ -36,6 +36,24 @@ static IrValue compare_texts(Combiner *c, const IrValue *arguments, const IrType
   return values_integer(c, type, order < 0 ? UINT64_MAX : order > 0);
 }
 
+/* In a few characters that are known. A terminator may be one of them. */
+static IrValue find_character(Combiner *c, const IrValue *arguments, const IrType *type, bool is_counted) {
+  enum { MOST_SEARCHED = 5 };
+  String text = text_of(c, arguments[0]);
+  uint64_t count = text.length + 1;
+  if (!text.bytes || (is_counted && !match_word(c, arguments[2], &count)) || count > text.length + 1 ||
+      count > MOST_SEARCHED || type != type_of(c, arguments[0]) || type_of(c, arguments[1])->bits <= 8)
+    return 0;
+  IrValue sought = EMIT(c, IR_TRUNC, c->byte, arguments[1]), found = ir_zero(c->function, type);
+  while (count--) {
+    IrValue character = values_integer(c, c->byte, count < text.length ? (uint8_t)text.bytes[count] : 0);
+    IrValue is_there = emit_compare(c, IR_EQ, sought, character);
+    found = EMIT(c, IR_SELECT, type, is_there,
+                 ir_insert_constant_offset(c->function, c->at, arguments[0], (int64_t)count), found);
+  }
+  return found;
+}
+
 /* A square may overflow, which pow reports in errno; programs do not expect that of pow(x, 2). */
 static IrValue power(Combiner *c, const IrValue *arguments, const IrType *type) {
   double exponent;
@@ -86,6 +104,8 @@ IrValue combine_library_call(Combiner *c, IrValue value) {
     return type_of(c, arguments[0]) == call.type
                ? EMIT_INTRINSIC(c, IR_INTRINSIC_ABS, call.type, arguments[0], values_integer(c, c->truth, true))
                : 0;
+  case LIBRARY_MEMCHR:
+  case LIBRARY_STRCHR: return find_character(c, arguments, call.type, id == LIBRARY_MEMCHR);
   case LIBRARY_MEMCMP: return compare_memory(c, arguments, call.type);
   case LIBRARY_STRCMP: return compare_texts(c, arguments, call.type);
   case LIBRARY_STRLEN: return (text = text_of(c, arguments[0])).bytes ? values_integer(c, call.type, text.length) : 0;

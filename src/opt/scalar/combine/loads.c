@@ -445,6 +445,19 @@ static IrValue forward(Combiner *c, IrValue load, const Location *location) {
   return value;
 }
 
+/* As it is by the comparison in std::min, with nothing since that could have freed it. */
+static bool was_just_read(const Combiner *c, IrValue pointer, const Location *wanted) {
+  enum { MOST_SEARCHED = 12 };
+  IrValue at = inst_of(c, c->at)->previous;
+  for (unsigned steps = 0; at && !wanted->offset && wanted->size && steps < MOST_SEARCHED; steps++) {
+    const IrInst *inst = inst_of(c, at);
+    if (inst->op == IR_LOAD ? !ir_is_plain_access(inst) : !ir_is_pure(c->function, inst)) break;
+    if (inst->op == IR_LOAD && inst->operands[0] == pointer && inst->type == wanted->type) return true;
+    at = inst->previous;
+  }
+  return false;
+}
+
 /* Through a few selects, as std::clamp has. */
 static bool can_read_at(Combiner *c, IrValue pointer, const Location *wanted, unsigned levels) {
   const IrInst *inst = inst_of(c, pointer);
@@ -453,7 +466,7 @@ static bool can_read_at(Combiner *c, IrValue pointer, const Location *wanted, un
            can_read_at(c, inst->operands[2], wanted, levels - 1);
   Location location = alias_locate(&c->aliases, pointer, wanted->size);
   location.displacement += wanted->offset;
-  return alias_is_dereferenceable(&c->aliases, &location);
+  return alias_is_dereferenceable(&c->aliases, &location) || was_just_read(c, pointer, wanted);
 }
 
 /* A choice between two addresses that can both be read becomes one between values. */

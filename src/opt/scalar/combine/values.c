@@ -128,6 +128,12 @@ IrValue values_integer(Combiner *c, const IrType *type, uint64_t word) {
   return value;
 }
 
+/* Such an address has kept its promises. */
+static bool is_accessed_at_once(const Combiner *c, IrValue address) {
+  const IrInst *next = inst_of(c, inst_of(c, address)->next);
+  return (next->op == IR_LOAD || next->op == IR_STORE) && next->operands[0] == address;
+}
+
 /* An earlier value can do for a later one that promises less only by promising less itself, and others may have been
  * simplified by what followed from those promises. */
 IrValue values_number(Combiner *c, IrValue value) {
@@ -138,6 +144,7 @@ IrValue values_number(Combiner *c, IrValue value) {
     IrInst *found = inst_of(c, earlier);
     if (!are_same_inst(c, found, inst)) continue;
     if (!flow_dominates(&c->flow, found->block, c->block)) break; /* Nor will it any later block. */
+    if (found->flags & ~inst->flags && is_accessed_at_once(c, earlier)) return earlier;
     if (found->flags & ~inst->flags && c->notes[earlier].leans_on_flags) break;
     ir_intersect(c->function, found, inst);
     const Known *known = &c->knowns[value];
