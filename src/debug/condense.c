@@ -36,9 +36,10 @@ const DebugFunction *debug_condense(const MachineCode *code, DebugNodes **nodes,
   if (!source->debug || !code->bytes.size) return NULL;
   Metadata subprogram = metadata_load(source->module, source->debug->subprogram, scratch);
   if (subprogram.kind != METADATA_SUBPROGRAM) return NULL;
-  if (!*nodes)
-    *nodes =
-        arena_copy(keep, &(DebugNodes){.module = source->module, .keep = keep, .scratch = scratch}, sizeof **nodes);
+  if (!*nodes) {
+    *nodes = ARENA_NEW(keep, DebugNodes);
+    **nodes = (DebugNodes){source->module, keep, scratch, .summary_indices = node_map_create(source->module, keep)};
+  }
   ir_close_records(source, scratch);
   DebugFunction *function = ARENA_NEW(keep, DebugFunction);
   function->unit = metadata_node(&subprogram, FIELD_UNIT);

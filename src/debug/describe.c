@@ -12,7 +12,8 @@ typedef struct Subject {
 
 /* `copy` tells a node's entries apart. */
 static inline Die *find_entry(DebugWriter *writer, MetadataId node, uint32_t copy) {
-  uint32_t *index = pair_map_enter(&writer->die_indices, writer->arena, node, copy);
+  uint32_t *index = copy ? pair_map_enter(&writer->copy_indices, writer->arena, node, copy)
+                         : node_map_enter(&writer->die_indices, writer->arena, node);
   if (*index == TABLE_ABSENT) {
     *index = writer->dies.count;
     VEC_PUSH(writer->arena, &writer->dies, die_create(&writer->output, DW_TAG_unspecified_type));
@@ -44,6 +45,9 @@ Die *describe_scope_in_unit(DebugWriter *writer, MetadataId id) {
 
 static Metadata load(const Subject *subject, MetadataId id) {
   return metadata_load(subject->writer->module, id, subject->writer->scratch);
+}
+static MetadataKind kind_of(const Subject *subject, MetadataId id) {
+  return metadata_load_kind(subject->writer->module, id, subject->writer->scratch);
 }
 static Metadata load_list(const Subject *subject, MetadataField field) {
   return metadata_load_tuple(subject->writer->module, metadata_node(&subject->node, field), subject->writer->scratch);
@@ -145,7 +149,7 @@ static void add_bound(Subject *subject, DieAttributeName name, MetadataField fie
   MetadataValue value = metadata_field(&subject->node, field);
   if (value.kind == VALUE_NUMBER && (name != AT_COUNT || (int64_t)value.number >= 0))
     die_add(subject->output, subject->die, name, name == AT_COUNT ? FORM_UDATA : FORM_SDATA, 0, value.number);
-  MetadataKind kind = load(subject, metadata_as_node(value)).kind;
+  MetadataKind kind = kind_of(subject, metadata_as_node(value));
   if (kind == METADATA_LOCAL_VARIABLE || kind == METADATA_GLOBAL_VARIABLE) add_reference(subject, name, field);
 }
 
@@ -190,6 +194,11 @@ static void add_alternative(const Subject *part, Metadata node, MetadataId discr
 }
 
 static void add_element(Subject *subject, MetadataId id, MetadataId discriminator_type) {
+  MetadataKind kind = kind_of(subject, id);
+  if (kind == METADATA_SUBPROGRAM || kind == METADATA_COMPOSITE_TYPE) {
+    die_adopt(subject->die, describe_node(subject->writer, id));
+    return;
+  }
   Metadata node = load(subject, id);
   uint64_t tag = metadata_number(&node, FIELD_TAG);
   bool is_member = node.kind == METADATA_DERIVED_TYPE && !(metadata_number(&node, FIELD_FLAGS) & DI_STATIC_MEMBER) &&
@@ -207,8 +216,7 @@ static void add_element(Subject *subject, MetadataId id, MetadataId discriminato
     Subject enumerator = begin_child(subject, DW_TAG_enumerator, node);
     die_add(subject->output, enumerator.die, AT_CONST_VALUE,
             number(&enumerator, FIELD_IS_UNSIGNED) ? FORM_UDATA : FORM_SDATA, 0, number(&enumerator, FIELD_VALUE));
-  } else if (node.kind == METADATA_SUBPROGRAM || node.kind == METADATA_DERIVED_TYPE ||
-             node.kind == METADATA_COMPOSITE_TYPE) {
+  } else if (node.kind == METADATA_DERIVED_TYPE) {
     die_adopt(subject->die, describe_node(subject->writer, id));
   }
 }
@@ -337,10 +345,10 @@ static Die *find_parent(Subject *subject) {
   DebugWriter *writer = subject->writer;
   MetadataId scope = metadata_node(&subject->node, FIELD_DECLARATION) ? 0 : metadata_node(&subject->node, FIELD_SCOPE);
   for (int depth = 0; scope && depth < IR_MAX_NESTING; depth++) {
-    uint32_t *index = pair_map_enter(&writer->die_indices, writer->arena, scope, 0);
+    uint32_t *index = node_map_enter(&writer->die_indices, writer->arena, scope);
     if (*index != TABLE_ABSENT) return writer->dies.items[*index];
+    if (kinds[kind_of(subject, scope)].tag) return describe_node(writer, scope);
     Metadata node = load(subject, scope);
-    if (kinds[node.kind].tag) return describe_node(writer, scope);
     scope = node.kind == METADATA_LEXICAL_BLOCK_FILE ? metadata_node(&node, FIELD_SCOPE) : 0;
   }
   return writer->unit->die;

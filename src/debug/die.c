@@ -245,6 +245,13 @@ static void write_entry(TreeWriter *writer, Die *die) {
   }
 }
 
+/* Entries are written in another order than they were made in, and most have their attributes just after them. */
+static void fetch_entry(const Die *die) {
+  if (!die) return;
+  __builtin_prefetch(die);
+  __builtin_prefetch(die + 1);
+}
+
 static void write_unit(TreeWriter *writer, Die *unit) {
   enum { COMPILE_UNIT = 1 };
   Output *output = writer->output;
@@ -256,6 +263,8 @@ static void write_unit(TreeWriter *writer, Die *unit) {
   output_put_offset(output, DEBUG_INFO, DEBUG_ABBREVIATIONS, 0);
   if (output->version < 5) buffer_put8(out, (uint8_t)output->object->pointer_size);
   for (Die *die = unit; die;) {
+    fetch_entry(die->first_child);
+    fetch_entry(die->next);
     write_entry(writer, die);
     if (die->first_child) {
       die = die->first_child;

@@ -26,6 +26,11 @@ typedef struct Scope {
   VEC(Span) spans;    /* In order. */
 } Scope;
 
+/* Of one that has code. */
+static inline Span scope_bounds(const Scope *scope) {
+  return (Span){scope->spans.items[0].begin, VEC_LAST(&scope->spans).end};
+}
+
 typedef struct LocationEntry {
   Span span;
   uint32_t start, length; /* Among the function's expressions. */

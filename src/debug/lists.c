@@ -96,8 +96,7 @@ static uint32_t join_intervals(Interval *intervals, uint64_t *order, uint32_t co
 static void make_list(Lister *lister, const uint64_t *order, uint32_t count) {
   const DebugFunction *function = lister->condenser->function;
   Variable *variable = lister->variable;
-  const Scope *scope = &function->scopes.items[variable->scope];
-  Span bounds = {scope->spans.items[0].begin, VEC_LAST(&scope->spans).end};
+  Span bounds = scope_bounds(&function->scopes.items[variable->scope]);
   variable->first_entry = function->entries.count;
   lister->open_count = 0;
   for (uint32_t at = bounds.begin, next = 0; at < bounds.end && (lister->open_count || next < count);) {

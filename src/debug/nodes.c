@@ -1,16 +1,11 @@
 #include "debug/nodes.h"
 
-NodeSummary nodes_summarize(DebugNodes *nodes, MetadataId id) {
-  if (!id) return (NodeSummary){0};
-  uint32_t *index = pair_map_enter(&nodes->summary_indices, nodes->keep, id, 0);
-  if (*index == TABLE_ABSENT) {
-    Metadata node = metadata_load(nodes->module, id, nodes->scratch);
-    VEC_PUSH(nodes->keep, &nodes->summaries,
-             (NodeSummary){node.kind, metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_FILE),
-                           (uint32_t)metadata_number(&node, FIELD_ARG)});
-    *index = nodes->summaries.count - 1;
-  }
-  return nodes->summaries.items[*index];
+uint32_t nodes_add_summary(DebugNodes *nodes, MetadataId id) {
+  Metadata node = metadata_load(nodes->module, id, nodes->scratch);
+  VEC_PUSH(nodes->keep, &nodes->summaries,
+           (NodeSummary){node.kind, metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_FILE),
+                         (uint32_t)metadata_number(&node, FIELD_ARG)});
+  return nodes->summaries.count - 1;
 }
 
 const Formula *nodes_find_formula(DebugNodes *nodes, MetadataId id) {

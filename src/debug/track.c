@@ -18,7 +18,8 @@ typedef struct Binding {
   Vreg vreg;
   MirPlace place;
   uint32_t since;
-  uint32_t last_rank; /* Of its variable's scope. */
+  uint32_t last_rank; /* Of its variable's scope, */
+  Span bounds;        /* and from the first byte of that to the last. */
 } Binding;
 
 typedef struct State {
@@ -44,13 +45,17 @@ typedef struct Tracker {
 
   State state, *exits;
   RegisterSet occupied;    /* At least the registers that have holdings. */
+  ValueFilter bound;       /* At least the values that have bindings. */
   ValueFilter moved;       /* The values whose bindings may have the wrong place. */
   bool is_emitted;         /* The block at hand has code. */
+  bool *was_bound;         /* By variable: some state has had it. */
   uint32_t *last_interval; /* By assignment, plus 1. */
   IntervalVec intervals;
 } Tracker;
 
 static ValueFilter filter_of(Vreg vreg) { return BIT(vreg % 64); }
+
+static void note_move(Tracker *tracker, Vreg vreg) { tracker->moved |= tracker->bound & filter_of(vreg); }
 
 /* `kind` is `holding` or `binding`: it names both the list and the pointer to each item. */
 #define FOR_EACH_OF(kind, state)                                                                                       \
@@ -66,7 +71,7 @@ static ValueFilter filter_of(Vreg vreg) { return BIT(vreg % 64); }
     *kind = (state)->kind##s[--(state)->kind##_count];                                                                 \
   }
 #define REMOVE_HOLDINGS(tracker, condition)                                                                            \
-  REMOVE_IF(holding, &(tracker)->state, condition, (tracker)->moved |= filter_of(holding->vreg))
+  REMOVE_IF(holding, &(tracker)->state, condition, note_move(tracker, holding->vreg))
 #define REMOVE_BINDINGS(tracker, condition) REMOVE_IF(binding, &(tracker)->state, condition, (void)0)
 
 /* ---- Intervals ---- */
@@ -74,7 +79,9 @@ static ValueFilter filter_of(Vreg vreg) { return BIT(vreg % 64); }
 static inline void end_interval(Tracker *tracker, Binding *binding, uint32_t offset) {
   Span span = {binding->since, offset};
   binding->since = offset;
-  if (binding->place == MIR_NO_PLACE || span.begin >= span.end || !tracker->is_emitted) return;
+  if (binding->place == MIR_NO_PLACE || MAX(span.begin, binding->bounds.begin) >= MIN(span.end, binding->bounds.end) ||
+      !tracker->is_emitted)
+    return;
   uint32_t *last = &tracker->last_interval[binding->assignment];
   Interval *previous = *last ? &tracker->intervals.items[*last - 1] : NULL;
   if (previous && previous->span.end == span.begin && previous->place == binding->place) {
@@ -117,7 +124,7 @@ static void add_holding(Tracker *tracker, MirPlace place, Vreg vreg) {
   if (state->holding_count == MAX_HOLDINGS) return;
   state->holdings[state->holding_count++] = (Holding){place, vreg};
   if (place < REGISTER_LIMIT) tracker->occupied |= BIT(place);
-  tracker->moved |= filter_of(vreg);
+  note_move(tracker, vreg);
 }
 
 static inline void clobber(Tracker *tracker, RegisterSet registers) {
@@ -141,7 +148,7 @@ static void swap(Tracker *tracker, MirPlace first, MirPlace second) {
   FOR_EACH_OF (holding, &tracker->state) {
     if (holding->place != first && holding->place != second) continue;
     holding->place ^= first ^ second;
-    tracker->moved |= filter_of(holding->vreg);
+    note_move(tracker, holding->vreg);
   }
   tracker->occupied |= BIT(first) | BIT(second);
 }
@@ -199,7 +206,7 @@ static void assign(Tracker *tracker, const Event *event, uint32_t offset) {
   const Assignment *assignment = &tracker->assignments[event->assignment];
   State *state = &tracker->state;
   uint32_t variable = assignment->variable;
-  if (!assignment->operand)
+  if (!assignment->operand && tracker->was_bound[variable])
     REMOVE_IF(binding, state,
               binding->variable == variable &&
                   overlap(tracker->assignments[binding->assignment].fragment, assignment->fragment),
@@ -212,10 +219,13 @@ static void assign(Tracker *tracker, const Event *event, uint32_t offset) {
   else
     state->binding_count++;
   const Scope *scope = &tracker->debug->scopes.items[tracker->debug->variables.items[variable].scope];
-  *binding =
-      (Binding){event->assignment, variable, assignment->vreg, assignment->is_fixed ? FIXED : MIR_NO_PLACE, offset,
-                scope->last_rank};
-  tracker->moved |= filter_of(assignment->vreg);
+  *binding = (Binding){
+      event->assignment, variable,           assignment->vreg, assignment->is_fixed ? FIXED : MIR_NO_PLACE, offset,
+      scope->last_rank,  scope_bounds(scope)};
+  tracker->was_bound[variable] = true;
+  if (assignment->is_fixed) return;
+  tracker->bound |= filter_of(assignment->vreg);
+  note_move(tracker, assignment->vreg);
 }
 
 static uint32_t next_position(const Tracker *tracker, const AgendaBlock *block) {
@@ -259,6 +269,7 @@ static void inherit(Tracker *tracker, const State *exit, uint32_t rank, uint32_t
     *kept = *binding;
     kept++->since = offset;
   }
+  tracker->bound = bound;
   tracker->state.binding_count = (uint32_t)(kept - tracker->state.bindings);
   FOR_EACH_OF (holding, exit)
     if ((bound & filter_of(holding->vreg)) || tracker->wanted_until[holding->vreg] > rank) {
@@ -416,6 +427,7 @@ IntervalVec track_assignments(const Condenser *condenser, const CodeSurvey *surv
       .wanted_until = ARENA_ZEROED(arena, uint32_t, function->vregs.count),
       .state = {ARENA_ARRAY(arena, Holding, MAX_HOLDINGS), ARENA_ARRAY(arena, Binding, MAX_BINDINGS), 0, 0},
       .exits = ARENA_ZEROED(arena, State, function->blocks.count),
+      .was_bound = ARENA_ZEROED(arena, bool, condenser->function->variables.count),
       .last_interval = ARENA_ZEROED(arena, uint32_t, assignments->count)};
   VEC_RESERVE(arena, &tracker.intervals, 3 * (uint64_t)assignments->count);
   VEC_FOR_EACH (event, &tracker.agenda.events) {

@@ -70,10 +70,12 @@ static void set_node(const Locator *locator, Assignment *assignment, const IrIns
   }
 }
 
-/* The pieces of a value that takes several registers are those of the variable. */
-static bool assign_pieces(Locator *locator, Assignment whole, IrValue value) {
+/* The pieces of a value that takes several registers are those of the variable. They replace the last assignment. */
+static void assign_pieces(Locator *locator, IrValue value) {
   DagPiece pieces[DAG_MAX_PIECES];
   uint32_t count = dag_pieces_of(locator->dag, value, pieces);
+  if (!count) return;
+  Assignment whole = VEC_POP(&locator->assignments);
   for (uint32_t i = 0; i < count; i++) {
     Assignment piece = whole;
     uint32_t room = whole.fragment.bits ? whole.fragment.bits : UINT32_MAX;
@@ -83,7 +85,6 @@ static bool assign_pieces(Locator *locator, Assignment whole, IrValue value) {
     set_node(locator, &piece, ir_inst(locator->dag->source, value), pieces[i].value);
     VEC_PUSH(locator->condenser->scratch, &locator->assignments, piece);
   }
-  return count;
 }
 
 /* An address that only accesses have used, or nothing, is never computed. Its base may be known. */
@@ -102,22 +103,22 @@ static void set_address(const Locator *locator, Assignment *assignment, const Ir
   *assignment = found;
 }
 
-static void assign(Locator *locator, Assignment assignment, DebugOperand operand) {
+/* Gives the last assignment its value. */
+static void assign(Locator *locator, DebugOperand operand) {
+  Assignment *assignment = &VEC_LAST(&locator->assignments);
   const IrInst *inst = ir_inst(locator->dag->source, operand.value);
   if (inst->op == IR_CONSTANT) operand = metadata_as_operand(inst->constant);
-  assignment.is_fixed = operand.is_number;
-  assignment.where = (Where){.kind = IS_NUMBER, .offset = (int64_t)operand.number};
-  if (operand.value && inst->op != IR_NOP) {
-    const IrType *type = inst->type;
-    bool is_word = type->kind == IR_TYPE_POINTER || (type->kind == IR_TYPE_INTEGER && type->bits <= locator->word_bits);
-    bool is_plain = expression_is_plain(assignment.formula) && !assignment.is_declaration;
-    DagValue value = dag_value_of(locator->dag, operand.value);
-    if (is_word && type->bits < locator->word_bits) assignment.where.bits = (uint8_t)type->bits;
-    if (value && (is_word || is_plain)) set_node(locator, &assignment, inst, value);
-    if (!value && is_word) set_address(locator, &assignment, inst);
-    if (!value && is_plain && assign_pieces(locator, assignment, operand.value)) return;
-  }
-  VEC_PUSH(locator->condenser->scratch, &locator->assignments, assignment);
+  assignment->is_fixed = operand.is_number;
+  assignment->where = (Where){.kind = IS_NUMBER, .offset = (int64_t)operand.number};
+  if (!operand.value || inst->op == IR_NOP) return;
+  const IrType *type = inst->type;
+  bool is_word = type->kind == IR_TYPE_POINTER || (type->kind == IR_TYPE_INTEGER && type->bits <= locator->word_bits);
+  bool is_plain = expression_is_plain(assignment->formula) && !assignment->is_declaration;
+  DagValue value = dag_value_of(locator->dag, operand.value);
+  if (is_word && type->bits < locator->word_bits) assignment->where.bits = (uint8_t)type->bits;
+  if (value && (is_word || is_plain)) set_node(locator, assignment, inst, value);
+  if (!value && is_word) set_address(locator, assignment, inst);
+  if (!value && is_plain) assign_pieces(locator, operand.value);
 }
 
 /* ---- Records ---- */
@@ -176,8 +177,11 @@ static void read_record(Locator *locator, const DebugRecord *record) {
     return;
   }
   const DebugOperand *operands = &body->operands.items[record->first_operand];
-  for (; assignment.operand < record->operand_count; assignment.operand++)
-    assign(locator, assignment, operands[assignment.operand]);
+  for (uint8_t i = 0; i < record->operand_count; i++) {
+    VEC_PUSH(condenser->scratch, &locator->assignments, assignment);
+    VEC_LAST(&locator->assignments).operand = i;
+    assign(locator, operands[i]);
+  }
   bool is_home = record->is_declaration && record->operand_count == 1 && !assignment.fragment.bits;
   if (is_home && VEC_LAST(&locator->assignments).where.kind == IS_ADDRESS) settle_down(locator, variable);
 }

@@ -306,6 +306,7 @@ void debug_finish(DebugWriter *writer, Arena *scratch) {
   writer->scratch = scratch;
   if (writer->has_codeview) codeview_write(writer);
   if (!writer->has_dwarf) return;
+  writer->die_indices = node_map_create(writer->module, writer->arena);
   VEC_FOR_EACH (item, &writer->module->globals) {
     const IrGlobal *global = *item;
     if (global->kind == IR_GLOBAL_VARIABLE && global->debug_node && object_defines(global))

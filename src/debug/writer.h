@@ -38,7 +38,9 @@ struct DebugWriter {
   Arena *scratch; /* For the nodes that one entry is made from. */
   VEC(Unit *) units;
   Unit *unit; /* The one at hand. */
-  PairMap unit_indices, global_indices, die_indices;
+  PairMap unit_indices, global_indices;
+  NodeMap die_indices;
+  PairMap copy_indices; /* Of the further entries of a node, by the unit that has each. */
   VEC(Die *) dies;
   VEC(Undescribed) queue;
 

@@ -6,6 +6,11 @@ Metadata metadata_load(const IrModule *module, MetadataId id, Arena *arena) {
   return node;
 }
 
+MetadataKind metadata_load_kind(const IrModule *module, MetadataId id, Arena *arena) {
+  if (id && module->metadata->load_kind) return module->metadata->load_kind(module, id, arena);
+  return metadata_load(module, id, arena).kind;
+}
+
 Metadata metadata_load_tuple(const IrModule *module, MetadataId id, Arena *arena) {
   Metadata node = metadata_load(module, id, arena);
   return node.kind == METADATA_TUPLE ? node : (Metadata){0};

@@ -88,16 +88,19 @@ typedef struct Metadata {
 typedef struct MetadataSource {
   /* Fills a zeroed node, whose items and strings may lie in `arena`. */
   void (*load)(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
+  MetadataKind (*load_kind)(const IrModule *module, MetadataId id, Arena *arena); /* Or NULL, if that is no quicker. */
   DebugLocation (*load_location)(const IrModule *module, MetadataId id,
                                  Arena *arena); /* Zero if it is none. Only a source that has inlined calls needs it. */
   /* Writes what follows a node's "=", naming other nodes by their ids. NULL if the nodes are not to be printed. */
   void (*print)(const IrModule *module, MetadataId id, Buffer *out);
   MetadataId units; /* A tuple of compile units; 0 unless there is debug information to write. */
   uint32_t dwarf_version;
-  uint32_t id_limit; /* Every id is less. */
+  uint32_t id_limit;                    /* Every id is less. */
+  uint32_t first_dense_id, dense_count; /* Nearly all the ids in this range are in use, so they may index an array. */
 } MetadataSource;
 
 Metadata metadata_load(const IrModule *module, MetadataId id, Arena *arena);
+MetadataKind metadata_load_kind(const IrModule *module, MetadataId id, Arena *arena);
 
 static inline MetadataValue metadata_field(const Metadata *node, MetadataField field) {
   return node->places[field] ? node->items.items[node->places[field] - 1] : (MetadataValue){0};
@@ -120,13 +123,20 @@ static inline MetadataId metadata_node(const Metadata *node, MetadataField field
 /* The items of a tuple; none if the id names anything else. */
 Metadata metadata_load_tuple(const IrModule *module, MetadataId id, Arena *arena);
 
-/* For the readers. */
-static inline void metadata_set(Metadata *node, Arena *arena, MetadataField field, MetadataValue value) {
+/* For the readers. The first gives room for an item that is not yet counted, and the second makes that a field. */
+static inline MetadataValue *metadata_next_item(Metadata *node, Arena *arena) {
   enum { USUAL_FIELDS = 12 };
-  if (!field || !value.kind || node->places[field]) return;
-  if (!node->items.capacity) node->items.items = ARENA_ARRAY(arena, MetadataValue, node->items.capacity = USUAL_FIELDS);
-  VEC_PUSH(arena, &node->items, value);
-  node->places[field] = (uint8_t)node->items.count;
+  if (!node->items.capacity) VEC_START(arena, &node->items, USUAL_FIELDS);
+  VEC_RESERVE(arena, &node->items, 1);
+  return &node->items.items[node->items.count];
+}
+static inline void metadata_keep_field(Metadata *node, MetadataField field) {
+  if (field && node->items.items[node->items.count].kind && !node->places[field])
+    node->places[field] = (uint8_t)++node->items.count;
+}
+static inline void metadata_set(Metadata *node, Arena *arena, MetadataField field, MetadataValue value) {
+  *metadata_next_item(node, arena) = value;
+  metadata_keep_field(node, field);
 }
 MetadataValue metadata_of_constant(const IrConstant *constant);
 DebugOperand metadata_as_operand(const IrConstant *constant);

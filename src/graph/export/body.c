@@ -128,7 +128,7 @@ static IrValue load_operand(Loader *loader, Value *operand) {
   if (operand->kind < KIND_GLOBAL) {
     IrValue *value = &loader->values[operand->number];
     if (!*value) *value = body_add_forward(body, operand->type->exported, NO_POSITION);
-    body->forward_uses += (*value & BODY_FORWARD) != 0;
+    if (*value & BODY_FORWARD) body_note_forward_use(body);
     return *value;
   }
   if (graph_is_constant(operand)) return body_constant(body, export_constant(loader->exporter, operand));
@@ -207,12 +207,12 @@ static IrInst *load_call(Loader *loader, const Value *source) {
 
 static IrInst *load_phi(Loader *loader, const Value *source) {
   Body *body = &loader->body;
-  uint32_t earlier_uses = body->forward_uses;
+  uint32_t earlier_users = body->forward_users.count;
   for (uint32_t i = 0; i < source->operand_count; i++) {
     body_push(body, load_operand(loader, graph_operand(source, i)));
     body_push(body, source->partners[i]->number);
   }
-  IrInst *phi = body_emit_phi(body, source->type->exported, earlier_uses);
+  IrInst *phi = body_emit_phi(body, source->type->exported, earlier_users);
   for (uint32_t i = 0; i < phi->operand_count; i++) {
     /* A constant that takes an instruction to compute is a new value each time, but a block must give only one. */
     Value *operand = graph_operand(source, i);

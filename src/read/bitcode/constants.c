@@ -295,18 +295,18 @@ void decode_constants(Decoder *decoder, Pool *pool) {
   uint32_t first = pool->constants.count;
   const IrType *type = decoder->reader->types.i32;
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
-    Constant entry = {.type = type, .weight = 1};
-    if (stream->code == CONSTANT_STRING || stream->code == CONSTANT_C_STRING || stream->code == CONSTANT_DATA) {
-      entry.constant = decode_data(decoder, type);
-    } else {
-      bitstream_read_operands(stream);
-      if (stream->code == CONSTANT_SET_TYPE) {
-        type = decoder_take_type(decoder);
-        continue;
-      }
-      decode_constant(decoder, &entry);
+    bool is_data =
+        stream->code == CONSTANT_STRING || stream->code == CONSTANT_C_STRING || stream->code == CONSTANT_DATA;
+    if (!is_data) bitstream_read_operands(stream);
+    if (stream->code == CONSTANT_SET_TYPE) {
+      type = decoder_take_type(decoder);
+      continue;
     }
-    VEC_PUSH(stream->arena, &pool->constants, entry);
+    VEC_PUSH(stream->arena, &pool->constants, (Constant){.type = type, .weight = 1});
+    if (is_data)
+      VEC_LAST(&pool->constants).constant = decode_data(decoder, type);
+    else
+      decode_constant(decoder, &VEC_LAST(&pool->constants));
   }
   for (uint32_t i = first; i < pool->constants.count; i++)
     if (!pool->constants.items[i].constant && !pool->constants.items[i].assembly)

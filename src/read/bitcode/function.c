@@ -19,7 +19,7 @@ const IrType *function_operand_type(FunctionDecoder *function, Operand operand) 
 IrValue function_find_value(FunctionDecoder *function, Operand operand) {
   Body *body = &function->body;
   if (operand.number >= function_next_number(function)) {
-    body->forward_uses++;
+    body_note_forward_use(body);
     VEC_PUSH(body->reader.arena, &function->forward_numbers, operand.number);
     return body_add_forward(body, operand.type, NO_POSITION);
   }

@@ -73,13 +73,13 @@ static IrInst *decode_phi(FunctionDecoder *function) {
   Bitstream *stream = stream_of(function);
   Body *body = &function->body;
   const IrType *type = take_type(function);
-  uint32_t count = bitstream_remaining(stream) / 2, forward_uses = body->forward_uses;
+  uint32_t count = bitstream_remaining(stream) / 2, earlier_users = body->forward_users.count;
   for (uint32_t i = 0; i < count; i++) {
     uint32_t number = function_next_number(function) - (uint32_t)bitstream_decode_signed(bitstream_take(stream));
     body_push(body, function_value(function, (Operand){number, type}));
     body_push(body, function_take_block(function));
   }
-  return with_flags(function, body_emit_phi(body, type, forward_uses));
+  return with_flags(function, body_emit_phi(body, type, earlier_users));
 }
 
 static IrInst *decode_element_access(FunctionDecoder *function) {

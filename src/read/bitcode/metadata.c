@@ -114,27 +114,27 @@ static void attach_to_global(Decoder *decoder) {
 }
 
 /* What is small and much used is decoded at once, which costs no more than to pass over it. */
-static MetadataEntry read_numbered(Decoder *decoder, MetadataEntry entry) {
+static void read_numbered(Decoder *decoder, MetadataEntry *entry) {
   Bitstream *stream = &decoder->stream;
   switch (stream->code) {
-  case NODE_STRING: return (MetadataEntry){.kind = ENTRY_STRING, .string = bitstream_read_packed(stream, 1)};
+  case NODE_STRING: *entry = (MetadataEntry){.kind = ENTRY_STRING, .string = bitstream_read_packed(stream, 1)}; break;
   case NODE_VALUE:
     bitstream_read_operands(stream);
-    entry.kind = ENTRY_VALUE;
-    entry.type = decoder->bitcode->types.items[bitstream_take_below(stream, decoder->bitcode->types.count)].type;
-    entry.value = bitstream_take(stream);
-    return entry;
+    entry->kind = ENTRY_VALUE;
+    entry->type = decoder->bitcode->types.items[bitstream_take_below(stream, decoder->bitcode->types.count)].type;
+    entry->value = bitstream_take(stream);
+    break;
   case NODE_LOCATION:
     bitstream_read_operands(stream);
-    entry.is_distinct = bitstream_take(stream);
-    entry.kind = ENTRY_LOCATION;
-    entry.location.line = (uint32_t)bitstream_take(stream);
-    entry.location.column = (uint32_t)bitstream_take(stream);
-    entry.location.scope = (uint32_t)bitstream_take(stream) + 1;
-    entry.location.inlined_at = (uint32_t)bitstream_take(stream);
-    entry.location.marks = decoder_take_marks(stream);
-    return entry;
-  default: bitstream_skip_operands(stream); return entry;
+    entry->is_distinct = bitstream_take(stream);
+    entry->kind = ENTRY_LOCATION;
+    entry->location.line = (uint32_t)bitstream_take(stream);
+    entry->location.column = (uint32_t)bitstream_take(stream);
+    entry->location.scope = (uint32_t)bitstream_take(stream) + 1;
+    entry->location.inlined_at = (uint32_t)bitstream_take(stream);
+    entry->location.marks = decoder_take_marks(stream);
+    break;
+  default: bitstream_skip_operands(stream);
   }
 }
 
@@ -151,7 +151,7 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
   VEC(List) lists = {0};
   String name = {0};
   while (bitstream_next(stream) == BITSTREAM_RECORD) {
-    MetadataEntry entry = {ENTRY_RECORD, .scope = scope, .bit = stream->record_start};
+    uint64_t start = stream->record_start;
     switch (stream->code) {
     case NODE_STRINGS:
       stream->blob = (String){0};
@@ -167,10 +167,12 @@ void decoder_index_metadata(Decoder *decoder, MetadataScope *scope) {
     case NODE_KIND:
     case NODE_INDEX_OFFSET:
     case NODE_INDEX:
-      if (stream->code == NODE_NAMED_TUPLE && name.length) VEC_PUSH(stream->arena, &lists, (List){name, entry.bit});
+      if (stream->code == NODE_NAMED_TUPLE && name.length) VEC_PUSH(stream->arena, &lists, (List){name, start});
       bitstream_skip_operands(stream);
       break;
-    default: VEC_PUSH(stream->arena, &bitcode->entries, read_numbered(decoder, entry));
+    default:
+      VEC_PUSH(stream->arena, &bitcode->entries, (MetadataEntry){ENTRY_RECORD, .scope = scope, .bit = start});
+      read_numbered(decoder, &VEC_LAST(&bitcode->entries));
     }
     scope->count = bitcode->entries.count - scope->first;
   }

@@ -326,6 +326,8 @@ void bitcode_read_module(IrModule *module, String source) {
   decode_blocks(&pass, BLOCK_METADATA, index_module_metadata);
   survey_bodies(&pass);
   bitcode->source.id_limit = bitcode->entries.count + 1;
+  bitcode->source.first_dense_id = 1;
+  bitcode->source.dense_count = bitcode->entries.count;
   reader_read_lists(module, &bitcode->source);
   reader_finish_module(&bitcode->reader);
 }

@@ -79,15 +79,6 @@ DebugRecordKind body_record_kind(IrIntrinsic intrinsic) {
   }
 }
 
-void body_add_record(Body *body, DebugRecord record) {
-  DebugBody *debug = body->function->debug;
-  if (debug->records.count)
-    record.first_operand = VEC_LAST(&debug->records).first_operand + VEC_LAST(&debug->records).operand_count;
-  record.is_declaration = record.kind == DEBUG_DECLARE;
-  record.operand_count = debug->operands.count - record.first_operand;
-  VEC_PUSH(body->reader.arena, &debug->records, record);
-}
-
 /* A variable that is still in an alloca is taken to be there throughout, as a declaration would say. */
 void body_house_last_record(Body *body, MetadataId assignment, IrValue home, MetadataId home_expression) {
   const IrModule *module = body->reader.module;
@@ -97,6 +88,7 @@ void body_house_last_record(Body *body, MetadataId assignment, IrValue home, Met
   if (body->reader.detail == IR_DETAIL_VERBATIM) {
     body_add_debug_operand(body, (DebugOperand){.value = home});
     record->operand_count++;
+    body->first_debug_operand++;
     record->assignment = assignment;
     record->home_expression = home_expression;
     return;

@@ -28,8 +28,8 @@ void body_begin(Body *body, const Reader *module_reader, const IrGlobal *functio
     body->function->debug = ARENA_NEW(arena, DebugBody);
     body->function->debug->subprogram = function->debug_node;
     VEC_RESERVE(arena, &body->function->debug->locations, expected_size / 2);
-    VEC_RESERVE(arena, &body->function->debug->records, expected_size / 8);
-    VEC_RESERVE(arena, &body->function->debug->operands, expected_size / 8);
+    VEC_RESERVE(arena, &body->function->debug->records, expected_size / 4);
+    VEC_RESERVE(arena, &body->function->debug->operands, expected_size / 4);
   }
   while (body->constant_capacity < MIN(expected_size, 1024)) body->constant_capacity *= 2;
   body->constants = ARENA_ZEROED(arena, IrValue, body->constant_capacity);
@@ -67,13 +67,13 @@ static inline uint32_t *take_edges(Body *body, uint32_t count) {
   return body->edges.items + body->edges.count - count;
 }
 
-IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t forward_uses) {
+IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t earlier_users) {
   uint32_t count = body->operands.count / 2, *entries = take_edges(body, 2 * count);
   for (size_t i = 0; i < count; i++) {
     entries[i] = body->operands.items[2 * i];
     entries[count + i] = body->operands.items[2 * i + 1];
   }
-  body->forward_uses = forward_uses;
+  body->forward_users.count = earlier_users;
   IrInst *phi = body_append(body, IR_PHI, type, 0);
   phi->operand_count = count;
   phi->operands = entries;
@@ -288,24 +288,30 @@ static void resolve(const Body *body, uint32_t *names, uint32_t count) {
   }
 }
 
+/* A reader knows only how many values it had made before an instruction, and the next may be a constant. */
+static IrValue first_placed(const IrFunction *function, IrValue value) {
+  while (value < function->insts.count && ir_inst(function, value)->block == IR_NO_BLOCK) value++;
+  return value < function->insts.count ? value : 0;
+}
+
 static void resolve_forwards(Body *body) {
   IrFunction *function = body->function;
   resolve(body, body->edges.items, body->edges.count);
   VEC_FOR_EACH (edges, &body->filled_edges) resolve(body, edges->items, edges->count);
-  if (body->forward_uses)
-    VEC_FOR_EACH (inst, &function->insts) resolve(body, inst->operands, inst->operand_count);
+  IrValue resolved = 0;
+  VEC_FOR_EACH (user, &body->forward_users) {
+    if (*user <= resolved) continue;
+    resolved = first_placed(function, *user);
+    resolve(body, ir_inst(function, resolved)->operands, ir_inst(function, resolved)->operand_count);
+  }
   if (function->debug && body->reader.detail == IR_DETAIL_VERBATIM)
     VEC_FOR_EACH (operand, &function->debug->operands) resolve(body, &operand->value, 1);
 }
 
-/* A reader knows only how many values it had made by then, and the next may be a constant. */
 static void anchor_records(IrFunction *function) {
   IrValue next = 0;
-  VEC_FOR_EACH (record, &function->debug->records) {
-    next = MAX(next, record->before);
-    while (next < function->insts.count && ir_inst(function, next)->block == IR_NO_BLOCK) next++;
-    record->before = next < function->insts.count ? next : 0;
-  }
+  VEC_FOR_EACH (record, &function->debug->records)
+    record->before = next = first_placed(function, MAX(next, record->before));
 }
 
 IrFunction *body_finish(Body *body) {

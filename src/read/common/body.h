@@ -39,13 +39,14 @@ typedef struct Body {
   IrValue *constants; /* A hash set of the scalar ones. */
   uint32_t constant_count, constant_capacity;
   VEC(Forward) forwards;
-  uint32_t forward_uses; /* Of values, by other instructions than phis. */
-  IndexVec edges;        /* A pool for what most often names a Forward: successors, and the entries of phis. */
+  IndexVec forward_users; /* Other than phis. Each is the first instruction from one of these values on. */
+  IndexVec edges;         /* A pool for what most often names a Forward: successors, and the entries of phis. */
   VEC(IndexVec) filled_edges;
   IndexVec deferred; /* Instructions that compute constants; they go at the entry. */
   IndexVec gc_calls;
-  IrNames *names;      /* NULL if none are wanted. */
-  Profile profiles[4]; /* The first few that it has named, and the latest. */
+  uint32_t first_debug_operand; /* That no record has yet. */
+  IrNames *names;               /* NULL if none are wanted. */
+  Profile profiles[4];          /* The first few that it has named, and the latest. */
 } Body;
 
 /* `expected_size` is a guess at the number of instructions. */
@@ -60,6 +61,11 @@ void body_begin_block(Body *body);
 static inline uint32_t body_add_forward(Body *body, const IrType *type, SourcePosition position) {
   VEC_PUSH(body->reader.arena, &body->forwards, (Forward){type, position, BODY_UNDEFINED});
   return (body->forwards.count - 1) | BODY_FORWARD;
+}
+
+/* The instruction at hand has a Forward among its operands. */
+static inline void body_note_forward_use(Body *body) {
+  VEC_PUSH(body->reader.arena, &body->forward_users, body->function->insts.count);
 }
 
 /* The value of a constant. One that is shared may be a temporary. */
@@ -88,8 +94,9 @@ void body_set_scope(Body *body, IrInst *inst, String scope);
  * signature and the tail kind are set. */
 IrInst *body_emit_call(Body *body, IrOp op, IrCall *call);
 
-/* Emits a phi, whose values have each been pushed before its block. `forward_uses` is as it was before them. */
-IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t forward_uses);
+/* Emits a phi, whose values have each been pushed before its block. `earlier_users` counts the `forward_users` from
+ * before them. */
+IrInst *body_emit_phi(Body *body, const IrType *type, uint32_t earlier_users);
 
 /* Room for the successors of the block at hand. */
 IrBlockId *body_successors(Body *body, uint32_t count);
@@ -114,7 +121,15 @@ static inline void body_add_debug_operand(Body *body, DebugOperand operand) {
 }
 DebugOperand body_debug_constant(Body *body, const IrConstant *constant);
 DebugRecordKind body_record_kind(IrIntrinsic intrinsic);
-void body_add_record(Body *body, DebugRecord record);
+
+static inline void body_add_record(Body *body, DebugRecord record) {
+  DebugBody *debug = body->function->debug;
+  record.first_operand = body->first_debug_operand;
+  body->first_debug_operand = debug->operands.count;
+  record.operand_count = debug->operands.count - record.first_operand;
+  record.is_declaration = record.kind == DEBUG_DECLARE;
+  VEC_PUSH(body->reader.arena, &debug->records, record);
+}
 
 static inline bool body_keeps_record(const Body *body, DebugRecordKind kind) {
   return body->function->debug && (kind != DEBUG_LABEL || body->reader.detail == IR_DETAIL_VERBATIM);

@@ -126,7 +126,7 @@ static void parse_ranges(Parser *parser, IrAttributeValue *value, bool is_list) 
     if (is_list) lex_expect(lexer, '(');
     for (int side = 0; side < 2; side++, value->bound_count++) {
       if (side) lex_expect(lexer, ',');
-      IrConstant bound = parse_number(parser, type);
+      IrConstant bound = parse_number(lexer, type);
       for (uint32_t i = 0; i * 64 < type->bits; i++) VEC_PUSH(lexer->arena, &words, ir_constant_word(&bound, i));
     }
     if (is_list) lex_expect(lexer, ')');

@@ -62,7 +62,7 @@ static bool accept_scalar(Parser *parser, const IrType *type, IrConstant *out) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
   if (lex_is_digit(*at) || *at == '-' || *at == '+' || ((*at == 'u' || *at == 's') && LEX_MATCHES(at + 1, "0x")))
-    *out = parse_number(parser, type);
+    *out = parse_number(lexer, type);
   else if (*at == '@')
     *out = parse_address(parser, type);
   else
@@ -187,7 +187,7 @@ static bool accept_range(Parser *parser, int64_t range[2]) {
   if (!LEX_ACCEPT_WORD(lexer, "inrange")) return false;
   for (int side = 0; side < 2; side++) {
     lex_expect(lexer, side ? ',' : '(');
-    range[side] = (int64_t)parse_number(parser, parser->reader->types.i64).word;
+    range[side] = (int64_t)parse_number(lexer, parser->reader->types.i64).word;
   }
   lex_expect(lexer, ')');
   return true;

@@ -167,6 +167,7 @@ static IrFunction *parse_body(TextModule *text, const IrGlobal *global, Arena *a
   if (addressed < global->block_address_count)
     trap_reject(arena->trap, global->position, "a blockaddress names a block that this function does not have");
   *end = lex_position(lexer) + 1;
+  if (body.function->debug) load_locations(&parser);
   if (body.names) keep_result_names(&parser);
   IrFunction *function = body_finish(&body);
   arena->trap->context = context;

@@ -100,7 +100,7 @@ IrInst *parse_select(Parser *parser, const Phrase *opening) {
 IrInst *parse_phi(Parser *parser, const Phrase *opening) {
   Lexer *lexer = &parser->lexer;
   Body *body = parser->body;
-  uint32_t forward_uses = body->forward_uses;
+  uint32_t earlier_users = body->forward_users.count;
   for (bool has_more = opening->detail; has_more;) {
     body_push(body, parse_operand(parser, opening->type));
     lex_take_comma(lexer);
@@ -113,7 +113,7 @@ IrInst *parse_phi(Parser *parser, const Phrase *opening) {
     has_more = accept_comma(lexer);
     if (has_more) lex_expect(lexer, '[');
   }
-  return with_flags(body_emit_phi(body, opening->type, forward_uses), opening);
+  return with_flags(body_emit_phi(body, opening->type, earlier_users), opening);
 }
 
 IrInst *parse_element_access(Parser *parser, const Phrase *opening) {

@@ -67,7 +67,7 @@ static const Spelling spellings[] = {
 };
 // clang-format on
 
-static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *word) {
+void keywords_add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *word) {
   size_t length = MIN(strlen(word), KEYWORD_TEXT_BYTES - table->text_size);
   const char *copy = memcpy(table->text + table->text_size, word, length);
   table->slots[keywords_find(table, copy, length)] =
@@ -78,8 +78,9 @@ static void add(KeywordTable *table, KeywordKind kind, uint32_t value, const cha
 
 void keywords_fill(KeywordTable *table) {
   for (IrOp op = 0; op < IR_OP_COUNT; op++)
-    if (!ir_op_has(op, IR_OP_PRIVATE)) add(table, KEYWORD_OP, op, ir_op_name(op));
+    if (!ir_op_has(op, IR_OP_PRIVATE)) keywords_add(table, KEYWORD_OP, op, ir_op_name(op));
   for (IrAttribute attribute = 0; attribute < IR_ATTRIBUTE_COUNT; attribute++)
-    if (attribute != IR_GC_LEAF) add(table, KEYWORD_ATTRIBUTE, attribute, ir_attribute_name(attribute));
-  for (size_t i = 0; i < COUNT_OF(spellings); i++) add(table, spellings[i].kind, spellings[i].value, spellings[i].word);
+    if (attribute != IR_GC_LEAF) keywords_add(table, KEYWORD_ATTRIBUTE, attribute, ir_attribute_name(attribute));
+  for (size_t i = 0; i < COUNT_OF(spellings); i++)
+    keywords_add(table, spellings[i].kind, spellings[i].value, spellings[i].word);
 }

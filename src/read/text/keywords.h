@@ -19,6 +19,7 @@ typedef enum KeywordKind {
   KEYWORD_MARK,       /* IrGlobalMark */
   KEYWORD_UNSUPPORTED,
   KEYWORD_ATTRIBUTE, /* IrAttribute */
+  KEYWORD_METADATA,  /* Any word in a node. These have a table of their own. */
 } KeywordKind;
 
 enum { NO_PREDICATE = 255 };
@@ -30,7 +31,7 @@ typedef enum GlobalProperty {
   PROPERTY_UNNAMED_ADDRESS,
 } GlobalProperty;
 
-enum { KEYWORD_HASH_BITS = 10, KEYWORD_TEXT_BYTES = 4096 };
+enum { KEYWORD_HASH_BITS = 10, KEYWORD_TEXT_BYTES = 5120 };
 
 typedef struct Keyword {
   uint32_t value;
@@ -54,6 +55,7 @@ static inline size_t keywords_start(const char *word) {
 
 /* The table must be zeroed. */
 void keywords_fill(KeywordTable *table);
+void keywords_add(KeywordTable *table, KeywordKind kind, uint32_t value, const char *word);
 
 /* The slot of a padded word. If it is no keyword, that has the kind KEYWORD_NONE. */
 SCAN_INLINE size_t keywords_find(const KeywordTable *table, const char *word, size_t length) {

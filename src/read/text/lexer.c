@@ -82,6 +82,7 @@ static OUT_OF_LINE const char *skip_long_gap(const Lexer *lexer, const char *at)
 
 const char *lex_skip_gap(const Lexer *lexer, const char *at) {
   if (LIKELY(is_before_instruction(at))) return at + 3;
+  if (LEX_MATCHES(at, "\n   ") && LEX_MATCHES(at + 4, " #")) return at + 5; /* A debug record. */
   if (LEX_MATCHES(at, "\n\n") && !lex_is(at[2], CHAR_GAP)) return at + 2;
   return skip_long_gap(lexer, at);
 }
@@ -210,10 +211,11 @@ void lex_skip_token(Lexer *lexer) {
   lex_advance(lexer, end == lexer->at ? end + 1 : end);
 }
 
-/* All but letters, digits, spaces and commas, which are most of what a group holds. */
+/* All but words, spaces and commas, which are most of what a group holds. */
 static inline Matches matters_in_group(const char *at) {
   Bytes bytes = scan_load(at);
-  return ~(scan_within(bytes | 0x20, 'a', 'z') | scan_within(bytes, '0', '9') | (bytes == ' ') | (bytes == ','));
+  return ~(scan_within(bytes | 0x20, 'a', 'z') | scan_within(bytes, '0', '9') | (bytes == ' ') | (bytes == ',') |
+           (bytes == '_'));
 }
 
 void lex_skip_group(Lexer *lexer) {

@@ -8,6 +8,8 @@ void attachments_prepare(TextModule *text) {
                    kind);
 }
 
+static MetadataId parse_node(Parser *parser) { return parse_node_in(parser->text, &parser->lexer); }
+
 /* Takes a kind and its node. */
 SCAN_INLINE IrAttachment parse_attachment(Parser *parser) {
   Lexer *lexer = &parser->lexer;
@@ -24,10 +26,12 @@ SCAN_INLINE IrAttachment parse_attachment(Parser *parser) {
 }
 
 /* The place of a node among the body's locations. */
-static uint32_t add_location(Parser *parser, MetadataId node) {
+static inline uint32_t add_location(Parser *parser, MetadataId node) {
   if (!parser->body->function->debug) return 0;
-  if (node != parser->last_location)
-    body_add_location(parser->body, text_load_location(parser->reader->module, node, parser->lexer.arena));
+  if (node != parser->last_location) {
+    __builtin_prefetch(text_of_node(parser->text, node)); /* It is far from here, and in no cache. */
+    body_add_location(parser->body, (DebugLocation){.scope = node});
+  }
   parser->last_location = node;
   return parser->body->function->debug->locations.count;
 }
@@ -68,7 +72,7 @@ void parse_global_attachment(Parser *parser, IrGlobal *global) {
 /* A value that metadata wraps. It is no use of the value. To a pass, one that is yet to be defined is unknown. */
 static DebugOperand parse_wrapped_value(Parser *parser) {
   Lexer *lexer = &parser->lexer;
-  if (parser_at_node(parser)) {
+  if (lex_at_node(lexer)) {
     parse_node(parser);
     return (DebugOperand){0};
   }
@@ -89,7 +93,7 @@ IrValue parse_metadata_operand(Parser *parser) {
   if (LEX_MATCHES(lexer->at, "!\"")) {
     lexer->at++;
     value = (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
-  } else if (parser_at_node(parser)) {
+  } else if (lex_at_node(lexer)) {
     value = (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
   } else {
     parse_wrapped_value(parser);
@@ -104,15 +108,15 @@ static void skip_rest_of_list(Lexer *lexer) {
   }
 }
 
-static void begin_record_operand(Parser *parser, char separator, bool is_call) {
-  lex_expect(&parser->lexer, separator);
+SCAN_INLINE void begin_record_operand(Parser *parser, char separator, bool is_call) {
+  separator == ',' ? lex_take_comma(&parser->lexer) : lex_expect(&parser->lexer, separator);
   if (is_call) LEX_EXPECT_WORD(&parser->lexer, "metadata");
 }
 
 /* Returns whether they were a list. */
-static bool parse_record_values(Parser *parser) {
+static inline bool parse_record_values(Parser *parser) {
   Lexer *lexer = &parser->lexer;
-  if (!LEX_ACCEPT_WORD(lexer, "!DIArgList")) {
+  if (*lexer->at != '!' || !LEX_ACCEPT_WORD(lexer, "!DIArgList")) {
     body_add_debug_operand(parser->body, parse_wrapped_value(parser));
     return false;
   }
@@ -124,15 +128,22 @@ static bool parse_record_values(Parser *parser) {
   return true;
 }
 
+/* Expressions are written in place. Those of a body that are spelled alike are one node, as they are in bitcode. */
 static MetadataId parse_expression(Parser *parser) {
   static const char empty[] = "!DIExpression()";
-  if (!LEX_MATCHES(parser->lexer.at, empty)) return parse_node(parser);
-  lex_advance(&parser->lexer, parser->lexer.at + sizeof empty - 1);
-  return 0;
+  Lexer *lexer = &parser->lexer;
+  const char *start = lexer->at;
+  if (LEX_MATCHES(start, empty)) {
+    lex_advance(lexer, start + sizeof empty - 1);
+    return 0;
+  }
+  MetadataId node = parse_any_node(parser->text, lexer);
+  uint32_t *first = names_enter_text(&parser->expressions, lexer->arena, start, (size_t)(lexer->at - start));
+  return *first = MIN(*first, node);
 }
 
 /* Takes the operands that records have in common with the intrinsics before them, and adds the record. */
-static void parse_record_operands(Parser *parser, DebugRecordKind kind, bool is_call) {
+SCAN_INLINE void parse_record_operands(Parser *parser, DebugRecordKind kind, bool is_call) {
   Lexer *lexer = &parser->lexer;
   DebugRecord record = {.kind = (uint8_t)kind, .before = parser->body->function->insts.count};
   begin_record_operand(parser, '(', is_call);
@@ -184,7 +195,7 @@ void parse_debug_record(Parser *parser) {
     return;
   }
   parse_record_operands(parser, kind, false);
-  lex_expect(lexer, ',');
+  lex_take_comma(lexer);
   VEC_LAST(&debug->records).location = add_location(parser, parse_node(parser));
   lex_expect(lexer, ')');
 }

@@ -338,28 +338,29 @@ static void parse_entities(ModulePass *pass, Arena *arena) {
 
 void text_read_module(IrModule *module, String source) {
   Arena *arena = &module->arena;
-  if (source.length >= POSITION_OF_CONSEQUENCE)
-    trap_reject(arena->trap, NO_POSITION, "a module's text is limited to 4 GiB");
+  if (source.length >= DEBUG_FIRST_SITE) trap_reject(arena->trap, NO_POSITION, "a module's text is limited to 4 GiB");
   TextModule *text = ARENA_NEW(arena, TextModule);
   module->source = source;
   module->loader = text;
   module->load_body = text_load_body;
   module->metadata = &text->source;
   text->source.load = text_load_node;
+  text->source.load_kind = text_load_kind;
   text->source.load_location = text_load_location;
   text->source.print = text_print_node;
-  text->source.id_limit = (uint32_t)source.length + 1;
+  text->source.first_dense_id = (uint32_t)source.length + 1;
   keywords_fill(&text->keywords);
   text->reader = reader_create(module);
   text->lexer =
       (Lexer){.start = source.bytes, .end = source.bytes + source.length, .keywords = &text->keywords, .arena = arena};
   lex_advance(&text->lexer, source.bytes + (LEX_MATCHES(source.bytes, "\xef\xbb\xbf") ? 3 : 0));
-  text->metadata.dense_limit = text->global_names.dense_limit = text->group_names.dense_limit =
-      (uint32_t)(source.length / 8);
+  text->global_names.dense_limit = text->group_names.dense_limit = (uint32_t)(source.length / 8);
+  text->metadata.dense_limit = MIN(text->global_names.dense_limit, DEBUG_FIRST_SITE - text->source.first_dense_id);
   text->phrases = phrasebook_create(module);
   types_prepare(text);
   attachments_prepare(text);
   outline_module(text);
+  nodes_count(text);
 
   ModulePass *pass = ARENA_NEW(arena, ModulePass);
   *pass = (ModulePass){.parser = parser_create(text, &text->reader, 0), .assembly = {.arena = arena}};

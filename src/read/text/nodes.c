@@ -1,4 +1,4 @@
-/* Metadata nodes. A node's id is the position of its text. */
+/* Metadata nodes. */
 #include "ir/dwarf.h"
 #include "ir/print/print.h"
 #include "read/text/parser.h"
@@ -32,43 +32,64 @@ static const struct {
 };
 // clang-format on
 
+void nodes_count(TextModule *text) {
+  const IndexVec *nodes = &text->metadata.numbered;
+  uint32_t count = nodes->count;
+  while (count && nodes->items[count - 1] == TABLE_ABSENT) count--;
+  while (text->defined_count < count && nodes->items[text->defined_count] != TABLE_ABSENT) text->defined_count++;
+  text->source.dense_count = count;
+  text->source.id_limit = text->source.first_dense_id + count;
+}
+
 void nodes_prepare(TextModule *text) {
-  text->metadata_words.expected_count = 2 * COUNT_OF(words);
   for (size_t i = 0; i < COUNT_OF(words); i++)
-    names_add_word(&text->metadata_words, text->reader.arena, string_of(words[i].spelling), words[i].value);
+    keywords_add(&text->metadata_words, KEYWORD_METADATA, words[i].value, words[i].spelling);
+}
+
+/* Nodes are many and short, and only a constant in one needs a whole Parser. */
+typedef struct NodeParser {
+  Lexer lexer;
+  TextModule *text;
+  const char *node;
+} NodeParser;
+
+static NodeParser node_parser_create(const IrModule *module, MetadataId id, Arena *arena) {
+  TextModule *text = module->loader;
+  const char *node = text_of_node(text, id);
+  return (NodeParser){{node, text->lexer.start, text->lexer.end, text->lexer.keywords, arena}, text, node};
+}
+
+SCAN_INLINE const Keyword *find_word(const NodeParser *parser, const char *end) {
+  const KeywordTable *table = &parser->text->metadata_words;
+  return &table->slots[keywords_find(table, parser->lexer.at, (size_t)(end - parser->lexer.at))];
 }
 
 /* Takes the word that ends at `end`. `unknown` if the table lacks it. */
-static inline uint32_t take_word(Parser *parser, const char *end, uint32_t unknown) {
-  const char *at = parser->lexer.at;
-  if (end == at) lex_expected(&parser->lexer, "a metadata field or value");
-  uint32_t value = names_find_text(&parser->text->metadata_words, at, (size_t)(end - at));
+static uint32_t take_word(NodeParser *parser, const char *end, uint32_t unknown) {
+  if (end == parser->lexer.at) lex_expected(&parser->lexer, "a metadata field or value");
+  const Keyword *word = find_word(parser, end);
   lex_advance(&parser->lexer, end);
-  return value == TABLE_ABSENT ? unknown : value;
+  return word->kind ? word->value : unknown;
 }
 
-static uint32_t parse_word(Parser *parser, uint32_t unknown) {
-  return take_word(parser, lex_name_end(parser->lexer.at), unknown);
+static uint32_t parse_word(NodeParser *parser, uint32_t unknown) {
+  return take_word(parser, scan_to(parser->lexer.at, lex_ends_name), unknown);
 }
 
-static inline Matches ends_field_name(const char *at) { return ~scan_within(scan_load(at), 'A', 'z'); }
-
-static MetadataField parse_field_name(Parser *parser) {
-  const char *at = parser->lexer.at, *end = scan_to(at, ends_field_name);
-  if (*end == ':') {
-    uint32_t field = names_find_text(&parser->text->metadata_words, at, (size_t)(end + 1 - at));
-    if (field != TABLE_ABSENT) {
-      lex_advance(&parser->lexer, end + 1);
-      return field;
-    }
+SCAN_INLINE MetadataField parse_field_name(NodeParser *parser) {
+  const char *at = parser->lexer.at,
+             *end = at + lowest_bit(host_gather_flags(scan_load(at) == ':') | BIT(SCAN_BYTES - 1));
+  const Keyword *field = find_word(parser, end + 1);
+  if (LIKELY(field->kind && LEX_MATCHES(end, ": ") && !lex_is(end[2], CHAR_GAP))) {
+    parser->lexer.at = end + 2;
+    return field->value;
   }
   end = lex_name_end(at);
   if (*end != ':') lex_expected(&parser->lexer, "a field, such as 'name:'");
   return take_word(parser, end + 1, FIELD_NONE);
 }
 
-void skip_metadata(Parser *parser) {
-  Lexer *lexer = &parser->lexer;
+void skip_metadata(Lexer *lexer) {
   (void)LEX_ACCEPT_WORD(lexer, "distinct");
   if (*lexer->at != '!') lex_expected(lexer, "metadata");
   char first = lexer->at[1];
@@ -78,135 +99,151 @@ void skip_metadata(Parser *parser) {
   lex_skip_group(lexer);
 }
 
-static OUT_OF_LINE MetadataId parse_any_node(Parser *parser) {
-  Lexer *lexer = &parser->lexer;
+MetadataId parse_any_node(const TextModule *text, Lexer *lexer) {
   const char *start = lexer->at;
   if (*start != '!' || !lex_is_digit(start[1])) {
-    skip_metadata(parser);
+    skip_metadata(lexer);
     return (MetadataId)(start - lexer->start);
   }
   Name name = lex_name(lexer, start + 1);
-  uint32_t position = names_find(&parser->text->metadata, name);
+  uint32_t position = names_find(&text->metadata, name);
   if (position == TABLE_ABSENT)
     lex_reject_at(lexer, start, "use of undefined metadata '!%.*s'", STRING_ARGS(name.text));
-  return position;
-}
-
-MetadataId parse_node(Parser *parser) {
-  Lexer *lexer = &parser->lexer;
-  const char *start = lexer->at;
-  const IndexVec *nodes = &parser->text->metadata.numbered;
-  uint32_t number;
-  const char *end = lex_short_number(start + 1, &number);
-  if (*start != '!' || end == start + 1 || number >= nodes->count || nodes->items[number] == TABLE_ABSENT)
-    return parse_any_node(parser);
-  return lex_advance_quickly(lexer, end) || lex_advance_to_block(lexer, end) ? nodes->items[number]
-                                                                             : parse_any_node(parser);
-}
-
-bool parser_at_node(const Parser *parser) {
-  return *parser->lexer.at == '!' || LEX_AT_WORD(&parser->lexer, "distinct");
+  return name.number < text->metadata.dense_limit ? text->source.first_dense_id + name.number : position;
 }
 
 /* Numbers and named constants, joined by bars. An unknown name counts as `unknown`. */
-static uint64_t parse_bits(Parser *parser, uint32_t unknown) {
+static uint64_t parse_bits(NodeParser *parser, uint32_t unknown) {
   Lexer *lexer = &parser->lexer;
   uint64_t bits = 0;
   do {
     bool is_number =
         lex_is_digit(*lexer->at) || *lexer->at == '-' || LEX_MATCHES(lexer->at, "u0x") || LEX_MATCHES(lexer->at, "s0x");
-    bits |= is_number ? parse_number(parser, parser->reader->types.i64).word : parse_word(parser, unknown);
+    bits |= is_number ? parse_number(lexer, parser->text->reader.types.i64).word : parse_word(parser, unknown);
   } while (lex_accept(lexer, '|'));
   return bits;
 }
 
-static bool at_typed_constant(const Parser *parser) {
-  char first = *parser->lexer.at;
-  return first == '%' || first == '<' || first == '[' || first == '{' || parser_at_common_type(parser) ||
-         (first >= 'a' && lex_peek_keyword(&parser->lexer)->kind == KEYWORD_TYPE);
+static bool at_typed_constant(const Lexer *lexer) {
+  char first = *lexer->at;
+  return first == '%' || first == '<' || first == '[' || first == '{' || (first == 'i' && lex_is_digit(lexer->at[1])) ||
+         (first >= 'a' && lex_peek_keyword(lexer)->kind == KEYWORD_TYPE);
 }
 
-static MetadataValue parse_value(Parser *parser, uint32_t unknown) {
+static OUT_OF_LINE const IrConstant *parse_node_constant(NodeParser *outer, bool must_be_static) {
+  Reader reader = outer->text->reader;
+  reader.arena = outer->lexer.arena;
+  reader.position = (SourcePosition)(outer->node - outer->lexer.start);
+  Parser parser = parser_create(outer->text, &reader, lex_position(&outer->lexer));
+  const IrConstant *constant = parse_typed_constant(&parser);
+  outer->lexer.at = parser.lexer.at;
+  return must_be_static ? expression_require_static(&reader, constant) : constant;
+}
+
+static void parse_any_value(NodeParser *parser, MetadataValue *value, uint32_t unknown) {
+  Lexer *lexer = &parser->lexer;
+  if (*lexer->at == '"' || LEX_MATCHES(lexer->at, "!\"")) {
+    lexer->at += *lexer->at == '!';
+    *value = (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
+  } else if (lex_at_node(lexer)) {
+    *value = (MetadataValue){.kind = VALUE_NODE, .node = parse_any_node(parser->text, lexer)};
+  } else if (LEX_ACCEPT_WORD(lexer, "null")) {
+    *value = (MetadataValue){0};
+  } else if (at_typed_constant(lexer)) {
+    *value = metadata_of_constant(parse_node_constant(parser, false));
+  } else {
+    *value = (MetadataValue){.kind = VALUE_NUMBER, .number = parse_bits(parser, unknown)};
+  }
+}
+
+SCAN_INLINE void parse_value(NodeParser *parser, MetadataValue *value, uint32_t unknown) {
   Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
+  if (*at == '!' && lex_is_digit(at[1])) {
+    *value = (MetadataValue){.kind = VALUE_NODE, .node = parse_node_in(parser->text, lexer)};
+    return;
+  }
   if (lex_is_digit(*at)) {
     uint32_t number;
     const char *end = lex_short_number(at, &number);
     if (*end == ',' || *end == ')') {
       lexer->at = end;
-      return (MetadataValue){.kind = VALUE_NUMBER, .number = number};
+      *value = (MetadataValue){.kind = VALUE_NUMBER, .number = number};
+      return;
     }
   }
-  if (*at == '!' && lex_is_digit(at[1])) return (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
-  if (*at == '"' || LEX_MATCHES(at, "!\"")) {
-    lexer->at += *at == '!';
-    return (MetadataValue){.kind = VALUE_STRING, .string = lex_string(lexer)};
-  }
-  if (parser_at_node(parser)) return (MetadataValue){.kind = VALUE_NODE, .node = parse_node(parser)};
-  if (LEX_ACCEPT_WORD(lexer, "null")) return (MetadataValue){0};
-  if (at_typed_constant(parser)) return metadata_of_constant(parse_typed_constant(parser));
-  return (MetadataValue){.kind = VALUE_NUMBER, .number = parse_bits(parser, unknown)};
+  parse_any_value(parser, value, unknown);
 }
 
-static void parse_items(Parser *parser, Metadata *node, char close) {
+/* Takes the comma before another item, or else stops at the bracket that ends them. */
+SCAN_INLINE bool has_more(Lexer *lexer, char close) {
+  if (*lexer->at == close) return false;
+  if (*lexer->at != ',') lex_expected_char(lexer, close);
+  lex_take_comma(lexer);
+  return true;
+}
+
+static void parse_fields(NodeParser *parser, Metadata *node) {
+  do {
+    MetadataField field = parse_field_name(parser);
+    parse_value(parser, metadata_next_item(node, parser->lexer.arena), 0); /* An unknown flag can be ignored. */
+    metadata_keep_field(node, field);
+  } while (has_more(&parser->lexer, ')'));
+}
+
+static void parse_items(NodeParser *parser, Metadata *node, char close) {
+  do {
+    parse_value(parser, metadata_next_item(node, parser->lexer.arena), UINT32_MAX); /* It must spoil an expression. */
+    node->items.count++;
+  } while (has_more(&parser->lexer, close));
+}
+
+/* Takes all before a node's first item. */
+SCAN_INLINE MetadataKind parse_kind(NodeParser *parser) {
   Lexer *lexer = &parser->lexer;
-  bool has_fields = node->kind != METADATA_TUPLE && node->kind != METADATA_EXPRESSION;
-  if (*lexer->at != close) do {
-      MetadataField field = has_fields ? parse_field_name(parser) : FIELD_NONE;
-      /* An unknown flag can be ignored, but an unknown operation must spoil its expression. */
-      MetadataValue value = parse_value(parser, has_fields ? 0 : UINT32_MAX);
-      if (has_fields)
-        metadata_set(node, lexer->arena, field, value);
-      else
-        VEC_PUSH(lexer->arena, &node->items, value);
-    } while (lex_accept(lexer, ','));
-  lex_expect(lexer, close);
+  if (*lexer->at != '!') (void)LEX_ACCEPT_WORD(lexer, "distinct");
+  lex_expect(lexer, '!');
+  if (lex_accept(lexer, '{')) return METADATA_TUPLE;
+  if (!LEX_MATCHES(lexer->at, "DI") || LEX_MATCHES(lexer->at + 2, "Flag") || LEX_MATCHES(lexer->at + 2, "SPFlag"))
+    return METADATA_OTHER;
+  MetadataKind kind = parse_word(parser, METADATA_OTHER);
+  lex_expect(lexer, '(');
+  return kind;
 }
 
-/* `reader` is room for the parser's own. */
-static Parser parser_at(const IrModule *module, MetadataId id, Arena *arena, Reader *reader) {
-  TextModule *text = module->loader;
-  *reader = text->reader;
-  reader->arena = arena;
-  reader->position = id;
-  return parser_create(text, reader, id);
+MetadataKind text_load_kind(const IrModule *module, MetadataId id, Arena *arena) {
+  NodeParser parser = node_parser_create(module, id, arena);
+  return parse_kind(&parser);
 }
 
 void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node) {
-  Reader reader;
-  Parser parser = parser_at(module, id, arena, &reader);
-  Lexer *lexer = &parser.lexer;
-  (void)LEX_ACCEPT_WORD(lexer, "distinct");
-  lex_expect(lexer, '!');
-  if (lex_accept(lexer, '{')) {
-    node->kind = METADATA_TUPLE;
-    parse_items(&parser, node, '}');
-  } else if (LEX_MATCHES(lexer->at, "DI") && !LEX_MATCHES(lexer->at + 2, "Flag") &&
-             !LEX_MATCHES(lexer->at + 2, "SPFlag")) {
-    node->kind = parse_word(&parser, METADATA_OTHER);
-    lex_expect(lexer, '(');
-    if (node->kind != METADATA_OTHER) parse_items(&parser, node, ')');
-  }
+  NodeParser parser = node_parser_create(module, id, arena);
+  node->kind = parse_kind(&parser);
+  char close = node->kind == METADATA_TUPLE ? '}' : ')';
+  if (node->kind == METADATA_OTHER || *parser.lexer.at == close) return;
+  if (node->kind == METADATA_TUPLE || node->kind == METADATA_EXPRESSION)
+    parse_items(&parser, node, close);
+  else
+    parse_fields(&parser, node);
 }
 
 /* Copies the tokens, so that fields which belay knows nothing of survive. Only what names something is parsed. */
 void text_print_node(const IrModule *module, MetadataId id, Buffer *out) {
-  Reader reader;
-  Parser parser = parser_at(module, id, out->arena, &reader);
+  NodeParser parser = node_parser_create(module, id, out->arena);
   Lexer *lexer = &parser.lexer;
   uint32_t depth = 0;
   for (bool is_whole = false; !is_whole;) {
     const char *at = lexer->at;
     if (*at == '!' && lex_is_digit(at[1])) {
-      buffer_printf(out, "!%u", parse_node(&parser));
+      buffer_printf(out, "!%u", parse_any_node(parser.text, lexer));
     } else if (*at == '"') {
       ir_print_quoted(out, lex_string(lexer));
     } else if (*at == '!' && *lex_skip_gap(lexer, at + 1) == '{') {
       lex_advance(lexer, lex_skip_gap(lexer, at + 1) + 1);
       buffer_print(out, "!{");
       depth++;
-    } else if (at_typed_constant(&parser)) {
-      ir_print_typed_constant(out, expression_require_static(&reader, parse_typed_constant(&parser)));
+    } else if (at_typed_constant(lexer)) {
+      ir_print_typed_constant(out, parse_node_constant(&parser, true));
     } else {
       bool is_word = lex_is(*at, CHAR_NAME), closes = *at == ')' || *at == '}';
       if (!is_word && (!*at || !strchr(depth ? "!(),:|}" : "!(", *at))) lex_expected(lexer, "metadata");
@@ -218,41 +255,4 @@ void text_print_node(const IrModule *module, MetadataId id, Buffer *out) {
       is_whole = closes && !depth;
     }
   }
-}
-
-/* Takes `label` and the number after it, if they are at `*at`. */
-static inline bool take_field(const char **at, const char *label, size_t length, uint32_t *number) {
-  if (memcmp(*at, label, length) != 0 || !lex_is_digit((*at)[length])) return false;
-  *at = lex_short_number(*at + length, number);
-  return true;
-}
-#define TAKE_FIELD(at, label, number) take_field(at, label, sizeof(label) - 1, number)
-
-/* There is a location for nearly every instruction, so the form that LLVM prints is matched whole. */
-DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena) {
-  const IndexVec *nodes = &((const TextModule *)module->loader)->metadata.numbered;
-  const char *at = module->source.bytes + id;
-  if (LEX_MATCHES(at, "distinct ")) at += sizeof "distinct";
-  uint32_t line = 0, column = 0, scope = NOT_NUMBERED, site = NOT_NUMBERED;
-  if (TAKE_FIELD(&at, "!DILocation(line: ", &line)) {
-    TAKE_FIELD(&at, ", column: ", &column);
-    TAKE_FIELD(&at, ", scope: !", &scope);
-    bool is_inlined = TAKE_FIELD(&at, ", inlinedAt: !", &site);
-    uint32_t group, rank = 0, marks = 0;
-    if (TAKE_FIELD(&at, ", atomGroup: ", &group)) {
-      TAKE_FIELD(&at, ", atomRank: ", &rank);
-      marks = debug_marks(false, rank, group);
-    }
-    if (*at == ')' && scope < nodes->count && (!is_inlined || site < nodes->count)) {
-      DebugLocation location = {line, column, nodes->items[scope], is_inlined ? nodes->items[site] : 0, marks};
-      if (location.scope != TABLE_ABSENT && location.inlined_at != TABLE_ABSENT) return location;
-    }
-  }
-  Metadata node = metadata_load(module, id, arena);
-  if (node.kind != METADATA_LOCATION) return (DebugLocation){0};
-  return (DebugLocation){(uint32_t)metadata_number(&node, FIELD_LINE), (uint32_t)metadata_number(&node, FIELD_COLUMN),
-                         metadata_node(&node, FIELD_SCOPE), metadata_node(&node, FIELD_INLINED_AT),
-                         debug_marks(metadata_number(&node, FIELD_IS_IMPLICIT_CODE),
-                                     metadata_number(&node, FIELD_ATOM_RANK),
-                                     metadata_number(&node, FIELD_ATOM_GROUP))};
 }

@@ -63,8 +63,7 @@ static const char *read_hexadecimal(const char *at, uint64_t *words, uint32_t co
 }
 
 /* As in LLVM, a number that is too wide is truncated. */
-static IrConstant parse_integer(Parser *parser, const IrType *type) {
-  Lexer *lexer = &parser->lexer;
+static IrConstant parse_integer(Lexer *lexer, const IrType *type) {
   const char *at = lexer->at;
   uint32_t count = (type->bits + 63) / 64;
   uint64_t word = 0, *words = count == 1 ? &word : ARENA_ZEROED(lexer->arena, uint64_t, count);
@@ -129,7 +128,7 @@ static const char *read_hex_word(const char *at, unsigned most_digits, uint64_t 
   return at;
 }
 
-static IrConstant parse_float(Parser *parser, const IrType *type) {
+static IrConstant parse_float(Lexer *lexer, const IrType *type) {
   static const struct {
     char letter; /* After 0x, where the digits are its own bits and not a double's. */
     uint8_t exponent_width, fraction_width;
@@ -137,7 +136,6 @@ static IrConstant parse_float(Parser *parser, const IrType *type) {
       [IR_TYPE_HALF] = {'H', 5, 10}, [IR_TYPE_BFLOAT] = {'R', 8, 7},   [IR_TYPE_FLOAT] = {0, 8, 23},
       [IR_TYPE_DOUBLE] = {0, 0, 0},  [IR_TYPE_X86_FP80] = {'K', 0, 0}, [IR_TYPE_FP128] = {'L', 0, 0},
   };
-  Lexer *lexer = &parser->lexer;
   const char *at = lexer->at;
   uint64_t words[2] = {0};
   bool is_hex = LEX_MATCHES(at, "0x"), fits = true;
@@ -160,8 +158,8 @@ static IrConstant parse_float(Parser *parser, const IrType *type) {
   return (IrConstant){.kind = IR_CONSTANT_BITS, .type = type, .words = arena_copy(lexer->arena, words, sizeof words)};
 }
 
-IrConstant parse_number(Parser *parser, const IrType *type) {
-  if (type->kind == IR_TYPE_INTEGER) return parse_integer(parser, type);
-  if (ir_is_float(type)) return parse_float(parser, type);
-  lex_reject(&parser->lexer, "a number cannot have type '%s'", ir_type_name(parser->lexer.arena, type));
+IrConstant parse_number(Lexer *lexer, const IrType *type) {
+  if (type->kind == IR_TYPE_INTEGER) return parse_integer(lexer, type);
+  if (ir_is_float(type)) return parse_float(lexer, type);
+  lex_reject(lexer, "a number cannot have type '%s'", ir_type_name(lexer->arena, type));
 }

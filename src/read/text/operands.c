@@ -64,7 +64,7 @@ static OUT_OF_LINE IrValue parse_any_local(Parser *parser, const IrType *type) {
   if (!lex_advance_quickly(&parser->lexer, local.end)) lex_advance(&parser->lexer, local.end);
   if (is_value_of_type(parser, *local.slot, type)) return *local.slot;
   if (type->kind == IR_TYPE_LABEL) lex_reject_at(&parser->lexer, at, "a label cannot be an operand here");
-  parser->body->forward_uses++;
+  body_note_forward_use(parser->body);
   if (*local.slot == TABLE_ABSENT)
     *local.slot = body_add_forward(parser->body, type, (SourcePosition)(at - parser->lexer.start));
   else if (type_of_local(parser, *local.slot) != type)

@@ -159,14 +159,15 @@ static void add_global(Outliner *outliner, Entity *entity, Name name, const char
   VEC_PUSH(&module->arena, &text->globals, global);
 }
 
-static inline Matches may_end_node(const char *at) {
+SCAN_INLINE Matches may_end_node(const char *at) {
   Bytes bytes = scan_load(at);
-  return (bytes == '\n') | (bytes == '=') | (bytes == '@') | (bytes == 0);
+  return (bytes == '\n') | (bytes == '=') | (bytes == '@');
 }
 
 /* LLVM prints a node on a line of its own. If nothing on this line could start another entity, skips the rest. */
-static void skip_node(Lexer *lexer) {
-  const char *end = scan_to(lexer->at, may_end_node);
+SCAN_INLINE void skip_node(Lexer *lexer) {
+  const char *end = scan_far(lexer->at, lexer->end, may_end_node);
+  if (end >= lexer->end) return;
   if (*end == '\n' && end[1] == '!' && lex_is_digit(end[2]) && (end[-1] == ')' || end[-1] == '}')) lexer->at = end + 1;
 }
 
@@ -322,7 +323,7 @@ static void check_last_node(Outliner *outliner) {
   Lexer *lexer = &outliner->parser.lexer;
   lex_metadata_name(lexer, outliner->last_node + 1);
   lex_expect(lexer, '=');
-  skip_metadata(&outliner->parser);
+  skip_metadata(lexer);
   if (lexer->at < lexer->end && *lexer->at == '!') lex_expected(lexer, "a whole definition");
 }
 

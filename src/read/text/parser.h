@@ -64,9 +64,11 @@ typedef struct TextModule {
   uint32_t unnamed_count;
   IndexVec block_addresses; /* Where each `blockaddress` is. */
   NameMap type_names, group_names, comdat_names, global_names;
-  NameMap metadata; /* From a node's number to the position of what follows its "=". */
+  NameMap metadata;       /* From a node's number to the position of what follows its "=". */
+  uint32_t defined_count; /* Every number below this has a node. */
   MetadataSource source;
-  NameMap metadata_words, attachment_kinds;
+  KeywordTable metadata_words;
+  NameMap attachment_kinds;
 } TextModule;
 
 struct Parser {
@@ -85,6 +87,7 @@ struct Parser {
   uint32_t next_number, resolved_count;
   IndexVec labels;
   MetadataId last_location;
+  NameMap expressions; /* From the text of one that is written in place, to its first occurrence. */
   bool is_record_open; /* The last instruction was a call that became a debug record. */
 };
 
@@ -122,7 +125,7 @@ static inline bool parser_at_common_type(const Parser *parser) {
 }
 
 /* numbers.c */
-IrConstant parse_number(Parser *parser, const IrType *type);
+IrConstant parse_number(Lexer *lexer, const IrType *type);
 
 /* constants.c */
 const IrConstant *parse_constant(Parser *parser, const IrType *type);
@@ -140,12 +143,37 @@ const IrAttributes *parse_function_attributes(Parser *parser);
 
 /* nodes.c */
 void text_print_node(const IrModule *module, MetadataId id, Buffer *out);
+void nodes_count(TextModule *text); /* Once the outline has found them. */
 void nodes_prepare(TextModule *text);
+MetadataKind text_load_kind(const IrModule *module, MetadataId id, Arena *arena);
 void text_load_node(const IrModule *module, MetadataId id, Arena *arena, Metadata *node);
-bool parser_at_node(const Parser *parser);
-void skip_metadata(Parser *parser);    /* A node, a reference to one, or a string. */
-MetadataId parse_node(Parser *parser); /* A node or a reference to one. */
+void skip_metadata(Lexer *lexer); /* A node, a reference to one, or a string. */
+MetadataId parse_any_node(const TextModule *text, Lexer *lexer);
+
+static inline bool lex_at_node(const Lexer *lexer) { return *lexer->at == '!' || LEX_AT_WORD(lexer, "distinct"); }
+
+/* A node or a reference to one. */
+SCAN_INLINE MetadataId parse_node_in(const TextModule *text, Lexer *lexer) {
+  const char *start = lexer->at;
+  uint32_t number;
+  const char *end = lex_short_number(start + 1, &number);
+  if (UNLIKELY(*start != '!' || end == start + 1 || number >= text->defined_count)) return parse_any_node(text, lexer);
+  if (!lex_advance_quickly(lexer, end)) {
+    if (lex_is(*end, CHAR_NAME)) return parse_any_node(text, lexer);
+    lex_advance(lexer, end);
+  }
+  return text->source.first_dense_id + number;
+}
+
+/* The id of a node whose number is small enough counts on from the end of the source. Any other's is its position. */
+static inline const char *text_of_node(const TextModule *text, MetadataId id) {
+  MetadataId first = text->source.first_dense_id;
+  return text->lexer.start + (id >= first ? text->metadata.numbered.items[id - first] : id);
+}
+
+/* locations.c */
 DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena);
+void load_locations(Parser *parser); /* For the end of a body. Until then, each has only its node, in `scope`. */
 
 /* metadata.c */
 void attachments_prepare(TextModule *text);
