@@ -228,7 +228,6 @@ static void compile_module(Compilation *compilation) {
   pipeline_run(compilation);
   assemble(compilation);
   threads_release(pipeline);
-  if (pipeline->program) release_all_bodies(pipeline->program);
 
   if (!is_stage(options->output)) build_object(compilation, features);
   if (compilation->settings->time_passes) compilation->timings = pipeline_format_timings(compilation);

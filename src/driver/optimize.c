@@ -65,8 +65,7 @@ static void close_funclets(Unit *unit, IrRarities *rarities) {
 
 void optimize_begin(Unit *unit) {
   if (unit->traits & OPTIMIZING) unit->traits |= IMPROVING | PROMOTING;
-  unit->traits =
-      (unit->traits | INLINING | WORK(OPT_CHANGED | OPT_CALLS | OPT_LOCAL_WORK)) & ~find_limitations(unit->body);
+  unit->traits = (unit->traits | INLINING | WORK(OPT_CALLS | OPT_ALLOCAS | OPT_BLOCKS)) & ~find_limitations(unit->body);
   if (unit->traits & ANCHORED) open_funclets(unit);
   Optimizer *optimizer = optimizer_for(unit);
   optimizer->function = unit->body;
@@ -98,24 +97,29 @@ void optimize_publish(Unit *unit) {
   unit->traits |= FINISHED;
 }
 
-void optimize_resume(Unit *unit) {
-  unit->traits = unit->task->traits | WORK(OPT_CALLS | OPT_INLINING | OPT_OBJECTS);
-  Optimizer *optimizer = optimizer_for(unit);
-  program_resume(optimizer, unit->task->global, unit->arena);
-  unit->body = optimizer->function;
-  unit->machine = machine_for_function(unit->worker, unit->task->global);
-  const IrGlobal *function = unit->task->global;
-  if (optimizer->is_late || !program_has_one_call(optimizer->program, function) ||
-      ir_has(function->signature.function, IR_NOINLINE))
-    unit->traits |= LASTING;
-  if (!optimizer->is_late) {
-    unit->traits |= WORK(OPT_LOCAL_WORK & ~OPT_ALLOCAS);
-    return;
-  }
+static bool is_likely_to_vanish(const Program *program, const IrGlobal *function) {
+  return program_has_one_call(program, function) && !ir_has(function->signature.function, IR_NOINLINE);
+}
+
+static void begin_last_stage(Unit *unit, Optimizer *optimizer) {
   if (!(unit->traits & WORK(OPT_VALUES))) opt_note_combined(optimizer);
-  if (program_summary(optimizer->program, unit->task->global)->final.has_hints) unit->traits |= WORK(OPT_VALUES);
+  if (program_own_version(optimizer)->has_hints) unit->traits |= WORK(OPT_VALUES);
   if (unit->body->blocks.count > 1) unit->traits |= WORK(OPT_LOOPS | OPT_NESTS);
   optimizer->vectors = dag_describe_vectors(&unit->machine->dag);
+}
+
+void optimize_resume(Unit *unit) {
+  const IrGlobal *function = unit->task->global;
+  unit->traits = unit->task->traits | WORK(OPT_CALLS | OPT_INLINING | OPT_OBJECTS);
+  Optimizer *optimizer = optimizer_for(unit);
+  program_resume(optimizer, function, unit->arena);
+  unit->body = optimizer->function;
+  unit->machine = machine_for_function(unit->worker, function);
+  if (optimizer->is_late || !is_likely_to_vanish(optimizer->program, function)) unit->traits |= LASTING;
+  if (optimizer->is_late)
+    begin_last_stage(unit, optimizer);
+  else
+    unit->traits |= WORK(OPT_LOCAL_WORK & ~OPT_ALLOCAS);
 }
 
 void optimize_end(Unit *unit) {

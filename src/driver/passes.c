@@ -254,15 +254,15 @@ const Pass passes[] = {
   MODULE("plan",                    "find what is live, constant and first",  optimize_plan),
 
   /* then each after its callees, */
-  RESUME, APPLY_GLOBALS,
-  DESCRIBE_CALLS,
+  RESUME, APPLY_GLOBALS, DESCRIBE_CALLS,
   OPT("inline",                     "inline calls",                           opt_inline,          INLINING | WORK(OPT_INLINING)),
   SIMPLIFY_ALL,
   OPT("closures",                   "find what new objects call",             opt_resolve_closures,      IMPROVING),
   OPT("tail-recursion",             "turn it into loops",                     opt_remove_tail_recursion, IMPROVING),
   OPT("switch-tables",              "look constants up",                      opt_tabulate_switches,     IMPROVING),
   REPEAT("describe-calls", 10, 0, OPT_CALLS | OPT_INLINING),
-  REPEAT("describe-calls", 1, LASTING, OPT_VALUES), REPEAT("describe-calls", 3, LASTING | SMALL, OPT_VALUES),
+  REPEAT("describe-calls", 1, LASTING, OPT_VALUES),
+  REPEAT("describe-calls", 3, LASTING | SMALL, OPT_VALUES),
   OPT("barriers",                   "remove those of new objects",            opt_remove_barriers,       IMPROVING),
   SHORT_LOOPS,
   PUBLISH,

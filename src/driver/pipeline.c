@@ -232,6 +232,8 @@ void pipeline_compile(Worker *worker, Task *task) {
   worker->trap.context = task->global->position;
   run_rows(&unit, (uint32_t)(task - pipeline->tasks.items), pipeline->first_row);
   arena_reset(unit.arena);
+  if (task->code && pipeline->program && !program_is_copied_late(pipeline->program, task->global))
+    release_bodies(program_summary(pipeline->program, task->global));
 }
 
 static void gather_remarks(Compilation *compilation) {

@@ -25,13 +25,8 @@ void program_mention_all(const IrConstant *constant, MentionList *mentions, Aren
 
 /* ---- Calls ---- */
 
-/* Allocators, barriers and the poll are inlined in the last stage, as they were before it. */
-static bool is_copied_late(const Program *program, const IrGlobal *function) {
-  return program->declared[function->index].role || string_equal(function->name, STRING("gc.safepoint_poll"));
-}
-
 static void note_calls(Lister *l, const IndexVec *calls) {
-  bool is_fixed = calls->count && is_copied_late(l->program, l->body->global);
+  bool is_fixed = calls->count && program_is_copied_late(l->program, l->body->global);
   VEC_FOR_EACH (value, calls) {
     const IrInst *inst = ir_inst(l->body, *value);
     const IrCall *call = inst->call;

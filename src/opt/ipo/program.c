@@ -44,6 +44,10 @@ Program *program_create(IrModule *module, const Options *options, Arena *arena) 
   return program;
 }
 
+bool program_is_copied_late(const Program *program, const IrGlobal *function) {
+  return program->declared[function->index].role || string_equal(function->name, STRING("gc.safepoint_poll"));
+}
+
 /* The lock is taken a moment after the task, so it may be found free too soon. */
 const Version *program_version(const Optimizer *optimizer, Summary *callee) {
   const Program *program = optimizer->program;

@@ -100,6 +100,9 @@ static inline Summary *program_summary(const Program *program, const IrGlobal *g
   return global && global->index < program->global_count ? program->summaries[global->index] : NULL;
 }
 
+/* Allocators, barriers and the poll are inlined in the last stage, as they were before it. */
+bool program_is_copied_late(const Program *program, const IrGlobal *function);
+
 /* The version of a function that the one at hand may see. */
 const Version *program_version(const Optimizer *optimizer, Summary *callee);
 
@@ -137,11 +140,10 @@ static inline bool program_has_one_call(const Program *program, const IrGlobal *
 void program_plan(Program *program, Arena *scratch);
 void program_prune(Program *program);
 
-/* release.c. The first comes once the order is known, the second as each function is finished, and the third after all.
- */
-void release_plan(Program *program, const bool *closes_cycle);
-void release_after(Optimizer *optimizer, Summary *summary);
-void release_early_bodies(Program *program);
+/* release.c */
+void release_plan(Program *program, const bool *closes_cycle); /* Once the order is known. */
+void release_after(Optimizer *optimizer, Summary *summary);    /* As it finishes the second stage. */
+void release_early_bodies(Program *program);                   /* Once all have. */
 void release_bodies(Summary *summary);
 void release_all_bodies(Program *program);
 

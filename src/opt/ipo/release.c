@@ -1,8 +1,8 @@
-/* Releases bodies during the second stage, so that those which follow can have their memory.
+/* Releases bodies as soon as may be, so that those which follow can have their memory.
  *
  * An early body goes once the final one is made. So the functions before it are not shown it, unless one is likely to
  * ask. A final body goes once all its calls have been inlined, which is when no body that remains names it. When that
- * happens depends on the threads, but nothing else depends on it. */
+ * happens depends on the threads, but nothing else depends on it. The rest go as they are compiled. */
 #include "opt/ipo/program.h"
 
 void release_bodies(Summary *summary) {
@@ -30,7 +30,7 @@ void release_plan(Program *program, const bool *closes_cycle) {
     const Usage *usage = &program->usages[*index];
     Summary *summary = program->summaries[*index];
     bool is_shown = closes_cycle[*index] || usage->escapes || ir_has(function->signature.function, IR_ALWAYSINLINE);
-    bool stays = is_shown || usage->has_partner || program->declared[*index].role;
+    bool stays = is_shown || usage->has_partner || program_is_copied_late(program, function);
     if (!is_shown) summary->early.packed = NULL;
     atomic_fetch_add(&summary->holder_count, 1 + stays);
     hold_named(program, &summary->early);
