@@ -48,15 +48,22 @@ bool program_is_copied_late(const Program *program, const IrGlobal *function) {
   return program->declared[function->index].role || string_equal(function->name, STRING("gc.safepoint_poll"));
 }
 
-/* The lock is taken a moment after the task, so it may be found free too soon. */
+/* Most functions take less time than it does to sleep and be woken. The lock is taken a moment after the task, so it
+ * may be found free too soon. */
+static void wait_for(Summary *callee) {
+  enum { PATIENCE = 100000 };
+  for (uint32_t tries = 0; !atomic_load(&callee->is_finished); tries++) {
+    if (tries < PATIENCE) continue;
+    host_lock(&callee->lock);
+    host_unlock(&callee->lock);
+  }
+}
+
 const Version *program_version(const Optimizer *optimizer, Summary *callee) {
   const Program *program = optimizer->program;
   if (program->stage == STAGE_BOTTOM_UP) {
     if (callee->order >= program_summary(program, optimizer->function->global)->order) return &callee->early;
-    while (!atomic_load(&callee->is_finished)) {
-      host_lock(&callee->lock);
-      host_unlock(&callee->lock);
-    }
+    wait_for(callee);
   }
   return &callee->final;
 }
