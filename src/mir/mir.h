@@ -40,8 +40,8 @@ typedef struct MirOperand {
   uint8_t role;       /* MirRole */
   uint8_t constraint; /* MirConstraint */
   Register reg;       /* After allocation, NO_REGISTER means the virtual register's spill slot. */
-  uint8_t partner : 6;
-  uint8_t is_last : 1; /* Set by liveness: nothing later reads this use's, or this definition's, value. */
+  uint8_t partner : 7;
+  uint8_t is_last : 1; /* Set by liveness: nothing later reads the value. Of two uses of it, one says so. */
 } MirOperand;
 
 /* An address that is not known until the frame is laid out or the program is linked. */
@@ -135,7 +135,7 @@ typedef struct MirBlock {
   uint32_t loop_depth;
   MirBlockId loop; /* The header of the innermost loop, or MIR_NO_BLOCK. */
 
-  IndexVec live_references; /* Set by allocation: those that are live as it starts, its phis aside. */
+  IndexVec live_references; /* Set by allocation if it has a statepoint: those live into it, its phis aside. */
   bool needs_frame;         /* It calls, or touches a slot or a register that must be saved. */
   bool in_frame;            /* The frame is up while its instructions run. */
   bool opens_frame;         /* The prologue runs at its start. */
@@ -166,7 +166,6 @@ typedef struct MirFrame {
   bool has_frame_pointer, has_base_pointer, is_realigned, has_calls;
   bool has_aligned_calls;    /* Inline assembly is a call, but one that needs an aligned stack only if it says so. */
   bool has_addressed_locals; /* Slots other than those for spilling. */
-  bool pops_arguments;       /* A return or a tail call leaves the stack pointer elsewhere than it was found. */
   uint32_t alignment;
   IndexVec slot_uses;   /* How many instructions name each slot. */
   RegisterSet written;  /* By calls, and once registers are allocated, by results and moves. */

@@ -93,8 +93,9 @@ enum { ROW_CHUNK = 16 };
 typedef struct BlockState {
   Live *live; /* Its phis in order, then the values that are live into it. */
   uint32_t phi_count, live_count;
-  uint32_t length;            /* In steps, plus 1. */
-  Position end;               /* Where its successors' phis read their inputs. */
+  uint32_t length; /* In steps, plus 1. */
+  Position end;    /* Where its successors' phis read their inputs. */
+  bool has_statepoint;
   MirInst *body;              /* What follows its phis. */
   const uint32_t *departures; /* For each successor, which of its predecessors this is. */
 

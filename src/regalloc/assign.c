@@ -290,7 +290,9 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
   for (MirInst *inst = state->body; inst; inst = inst->next) {
     assigner->inst = inst;
     if (inst->flags & MIR_COMMUTES) commute(assigner, inst);
-    if (!(inst->flags & MIR_IS_PLAIN) || !assign_plainly(assigner, inst)) assign_in_full(assigner, inst);
+    bool is_plain = inst->flags & MIR_IS_PLAIN;
+    while (is_plain && !assign_plainly(assigner, inst)) is_plain = spill_load_plainly(assigner);
+    if (!is_plain) assign_in_full(assigner, inst);
   }
 
   block->needs_frame |= (assigner->touched & allocator->costly) != 0;

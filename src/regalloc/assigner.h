@@ -113,7 +113,8 @@ Register choose_register(const Assigner *assigner, const Value *value, RegisterS
 /* next_use.c: how many steps after the instruction at hand starts. */
 uint32_t next_use_of(Assigner *assigner, Vreg vreg);
 
-/* spill.c */
+/* spill.c: the first loads what a plain instruction lacks, and returns whether that was all there was to do. */
+bool spill_load_plainly(Assigner *assigner);
 void spill_for_inst(Assigner *assigner, Demand *demand);
 
 /* shuffle.c: returns the registers of the dying operands, afterwards. */

@@ -212,7 +212,8 @@ static void assign_slots(Demoter *demoter) {
 static void insert_access(Demoter *demoter, MirBlockId block, MirInst *anchor, MirOperand operand, SlotId slot) {
   MirInst *access = mir_new_inst(demoter->function, mir_is_def(&operand) ? MIR_LOAD_SLOT : MIR_STORE_SLOT, 1);
   access->type = (uint8_t)mir_moved_type(demoter->function, operand.vreg);
-  slot_access(demoter->function, mir_block(demoter->function, block), access, slot);
+  access->symbol = MIR_SLOT;
+  access->index = slot;
   access->origin = anchor->origin;
   access->operands[0] = operand;
   mir_insert_before(mir_block(demoter->function, block), anchor, access);

@@ -21,8 +21,9 @@ static void survey_recorded(MirFrame *frame, const Recorded *recorded, uint32_t 
       frame->slot_uses.items[recorded[i].index]++;
 }
 
-static void survey_call(MirFunction *function, const DagCall *call) {
+void frame_note_call(MirFunction *function, const MirInst *inst) {
   MirFrame *frame = &function->frame;
+  const DagCall *call = inst->call;
   if (call->is_reentry) {
     /* What the callers have in registers comes back as it was at the throw, though a handler may have collected. */
     if (function->dag->options->is_for_collector) frame->written |= function->target->banks[0].allocatable;
@@ -31,6 +32,9 @@ static void survey_call(MirFunction *function, const DagCall *call) {
   frame->has_calls = true;
   frame->has_aligned_calls |= !call->assembly || call->assembly->aligns_stack || call->assembly->can_unwind;
   frame->written |= call->clobbers;
+  if (call->clobbers & frame_pointers(function))
+    trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
+                "this call's convention does not preserve the register that the caller's frame is addressed from");
   const Site *site = call->site;
   if (!site) return;
   survey_recorded(frame, site->values.items, site->values.count);
@@ -38,29 +42,17 @@ static void survey_call(MirFunction *function, const DagCall *call) {
   survey_recorded(frame, site->allocas.items, site->allocas.count);
 }
 
-static void survey_block(MirFunction *function, MirBlock *block) {
-  uint32_t *slot_uses = function->frame.slot_uses.items;
-  unsigned flags = 0;
-  MIR_FOR_EACH_INST (inst, block) {
-    bool has_slot = inst->symbol == MIR_SLOT;
-    slot_uses[has_slot * inst->index] += has_slot;
-    flags |= inst->flags | has_slot * MIR_NEEDS_FRAME;
-    if (!mir_is_call(inst)) continue;
-    flags |= MIR_NEEDS_FRAME;
-    survey_call(function, inst->call);
-  }
-  block->needs_frame = flags & MIR_NEEDS_FRAME;
-  const MirInst *last = block->last;
-  if (last->opcode == MIR_RETURN || last->opcode == MIR_TAIL_CALL)
-    function->frame.pops_arguments |= last->call->popped_bytes || last->call->tail_offset;
+uint32_t *frame_start_survey(MirFunction *function) {
+  uint32_t count = function->dag->slots.count;
+  function->frame.slot_uses = (IndexVec){ARENA_ZEROED(function->arena, uint32_t, count), count, count};
+  return function->frame.slot_uses.items;
 }
 
-static void refuse_lost_pointers(const MirFunction *function) {
+static bool makes_calls(const MirFunction *function) {
   VEC_FOR_EACH (block, &function->blocks)
     MIR_FOR_EACH_INST (inst, block)
-      if (mir_is_call(inst) && !inst->call->is_reentry && inst->call->clobbers & frame_pointers(function))
-        trap_reject(function->arena->trap, ir_inst(function->dag->source, inst->origin)->position,
-                    "this call's convention does not preserve the register that the caller's frame is addressed from");
+      if (mir_is_call(inst) && !inst->call->is_reentry) return true;
+  return false;
 }
 
 /* ---- Where it is up ---- */
@@ -96,11 +88,21 @@ static uint32_t count_exits(const MirFunction *function, MirBlockId opener) {
   return exits;
 }
 
+static bool pops_arguments(const MirFunction *function) {
+  VEC_FOR_EACH (block, &function->blocks) {
+    const MirInst *last = block->last;
+    if ((last->opcode == MIR_RETURN || last->opcode == MIR_TAIL_CALL) &&
+        (last->call->popped_bytes || last->call->tail_offset))
+      return true;
+  }
+  return false;
+}
+
 static MirBlockId choose_opener(MirFunction *function) {
   const Dag *dag = function->dag;
   const FrameNeeds *needs = &dag->frame;
-  if (!dag->optimizes || function->frame.pops_arguments || needs->tail_bytes || needs->variadic_bytes ||
-      needs->calls_returns_twice || needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
+  if (!dag->optimizes || needs->tail_bytes || needs->variadic_bytes || needs->calls_returns_twice ||
+      needs->moves_stack || needs->takes_frame_address || function->frame.is_realigned ||
       function->target->unwinds_by_prologue)
     return 0;
   MirBlockId opener = find_dominator(function);
@@ -109,7 +111,7 @@ static MirBlockId choose_opener(MirFunction *function) {
   /* A pointer to a local may be used in any block that follows, with nothing there to show it. */
   uint32_t most_exits = function->frame.has_addressed_locals ? 0 : MOST_FRAME_EXITS;
   bool pays = mir_block(function, opener)->frequency < 0.95F && count_exits(function, opener) <= most_exits;
-  return pays ? opener : 0;
+  return pays && !pops_arguments(function) ? opener : 0;
 }
 
 /* A naked function never opens its frame, and so has neither prologue nor epilogue. */
@@ -140,23 +142,21 @@ void frame_reserve_registers(MirFunction *function) {
   if (attributes) frame->alignment = MAX(frame->alignment, attributes->stack_alignment);
   VEC_FOR_EACH (slot, &dag->slots) frame->alignment = MAX(frame->alignment, slot->alignment);
 
-  frame->slot_uses =
-      (IndexVec){ARENA_ZEROED(function->arena, uint32_t, dag->slots.count), dag->slots.count, dag->slots.count};
-  VEC_FOR_EACH (block, &function->blocks) survey_block(function, block);
   frame->has_addressed_locals = dag->slots.count > FIRST_LOCAL_SLOT;
   frame->is_realigned =
       frame->alignment > dag->target->stack_alignment || dag->source->global->requests.flags & IR_REALIGN_STACK;
   frame->has_base_pointer = frame->is_realigned && needs->moves_stack;
   frame->has_frame_pointer =
       frame->is_realigned || needs->moves_stack || needs->takes_frame_address ||
-      needs->frame_pointer & (frame->has_calls ? FRAME_POINTER_IF_CALLING : FRAME_POINTER_IN_LEAVES);
+      (needs->frame_pointer &&
+       needs->frame_pointer & (makes_calls(function) ? FRAME_POINTER_IF_CALLING : FRAME_POINTER_IN_LEAVES));
   frame->reserved = frame_pointers(function);
   /* A convention that does not preserve the register has no chain of frames to keep whole. */
   if (needs->frame_pointer & FRAME_POINTER_RESERVED)
     frame->reserved |= BIT(function->target->frame_pointer) & needs->preserved;
-  if (frame->written & frame_pointers(function)) refuse_lost_pointers(function);
-  mark_frame(function, choose_opener(function));
 }
+
+void frame_forecast(MirFunction *function) { mark_frame(function, choose_opener(function)); }
 
 /* Short offsets reach only the first slots, so those with the most uses for their size go there. */
 static void place_slots(MirFunction *function, Arena *scratch) {

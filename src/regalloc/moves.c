@@ -33,6 +33,13 @@ static void note_move(Allocator *allocator, MirBlock *block, RegisterSet written
   block->needs_frame |= ((written | read) & allocator->costly) != 0;
 }
 
+static void slot_access(MirFunction *function, MirBlock *block, MirInst *inst, SlotId slot) {
+  inst->symbol = MIR_SLOT;
+  inst->index = slot;
+  function->frame.slot_uses.items[slot]++;
+  block->needs_frame = true;
+}
+
 static inline MirInst *add_inst(Allocator *allocator, MirBlock *block, MirInst *anchor, MirOpcode opcode,
                                 MachineType type, uint32_t count) {
   MirInst *inst = mir_new_inst(allocator->function, opcode, count);

@@ -1,6 +1,7 @@
 #include "regalloc/regalloc.h"
 
 #include "regalloc/allocator.h"
+#include "regalloc/frame.h"
 
 /* A value costs one for each edge that it is live across. A function may cost TOLERATED for each value and edge. */
 enum { HARMLESS_COST = 1 << 18, TOLERATED = 16 };
@@ -17,7 +18,6 @@ static void start_values(Allocator *allocator) {
   }
   allocator->definitions = ARENA_ARRAY(allocator->arena, MirInst *, count);
   allocator->met = allocator->met_end = ARENA_ARRAY(allocator->arena, Met, count + 1);
-  allocator->wishes = ARENA_ARRAY(allocator->arena, Wish, count + 2);
 }
 
 bool regalloc_function(MirFunction *function, bool may_give_up, Arena *scratch) {
@@ -32,7 +32,9 @@ bool regalloc_function(MirFunction *function, bool may_give_up, Arena *scratch) 
   start_values(&allocator);
 
   uint64_t budget = HARMLESS_COST + TOLERATED * ((uint64_t)function->vregs.count + function->dag->edges.count);
+
   if (!liveness_find(&allocator, may_give_up ? budget : UINT64_MAX)) return false;
+  frame_forecast(function);
   webs_finish(&allocator);
   assign_function(&allocator);
   stores_choose(&allocator);

@@ -25,12 +25,4 @@ static inline uint32_t slot_last_rank(const MirFunction *function, const MirBloc
 /* A slot that is shared with nothing. */
 SlotId slot_sharing_add(MirFunction *function, MachineType type);
 
-/* Makes a new instruction of a block name a slot, and tells the frame. */
-static inline void slot_access(MirFunction *function, MirBlock *block, MirInst *inst, SlotId slot) {
-  inst->symbol = MIR_SLOT;
-  inst->index = slot;
-  function->frame.slot_uses.items[slot]++;
-  block->needs_frame = true;
-}
-
 #endif

@@ -110,17 +110,15 @@ static bool survey_operands(const Assigner *assigner, Demand *demand) {
   return lacks_some;
 }
 
-/* A value is often still in the register that it left. Otherwise it gets one that suits its `heir`. */
-static RegisterSet reload(Assigner *assigner, Demand *demand, Vreg vreg, const Value *heir) {
+/* A value is often still in the register that it left. Otherwise it gets one that suits it, or else the result that
+ * will overwrite it. One must be free. */
+static RegisterSet reload(Assigner *assigner, Vreg vreg, bool is_overwritten, RegisterSet fixed) {
   const Value *value = &assigner->values[vreg];
-  RegisterSet bank = bank_of(assigner->allocator, vreg);
-  if (!(bank & ~assigner->taken)) {
-    RegisterSet idle = bank & ~demand->read & ~demand->lasting;
-    displace(assigner, demand, choose_victim(assigner, demand, idle ? idle : bank & ~demand->in_register), 0);
-  }
+  const Value *heir = &assigner->values[is_overwritten ? assigner->inst->operands->vreg : vreg];
+  if (is_overwritten) assigner->wish = heir->wish;
   Register reg = register_in(value->residence);
   if (!holds(assigner, reg, vreg)) {
-    reg = choose_register(assigner, heir, prefer(bank & ~assigner->taken, ~fixed_registers(demand)), 0);
+    reg = choose_register(assigner, heir, prefer(bank_of(assigner->allocator, vreg) & ~assigner->taken, ~fixed), 0);
     if (!holds(assigner, reg, vreg)) plan_alone(assigner, reg, OWN_MEMORY, vreg);
   }
   occupy(assigner, vreg, reg | CLEAN);
@@ -130,7 +128,7 @@ static RegisterSet reload(Assigner *assigner, Demand *demand, Vreg vreg, const V
 
 /* Whether the first result will take over the register that a use is loaded into. To load a value and then copy it, so
  * that the copy can be overwritten, gains nothing over loading it again. */
-static bool is_overwritten(Assigner *assigner, const MirOperand *use) {
+static bool gives_way(Assigner *assigner, const MirOperand *use) {
   const MirOperand *def = assigner->inst->operands;
   if (def->constraint < MIR_TIED || use != &def[def->partner]) return false;
   return use->is_last || (def->constraint == MIR_TIED && next_use_of(assigner, use->vreg) >= SOON);
@@ -149,17 +147,33 @@ static void reload_operands(Assigner *assigner, Demand *demand) {
   for (const MirOperand *use = operands; use < end; use++) {
     if (mir_is_def(use) || use->constraint == MIR_IN_FIXED || home_of(assigner, use->vreg)) continue;
     if (!needs_register(assigner, use) && !pays_to_load(assigner, use)) continue;
-    bool has_heir = is_overwritten(assigner, use);
-    const Value *heir = &assigner->values[has_heir ? operands->vreg : use->vreg];
-    if (has_heir) assigner->wish = heir->wish;
-    RegisterSet home = reload(assigner, demand, use->vreg, heir);
-    overwritten |= has_heir * home;
+    RegisterSet bank = bank_of(assigner->allocator, use->vreg), idle = bank & ~demand->read & ~demand->lasting;
+    if (!(bank & ~assigner->taken))
+      displace(assigner, demand, choose_victim(assigner, demand, idle ? idle : bank & ~demand->in_register), 0);
+    bool is_overwritten = gives_way(assigner, use);
+    RegisterSet home = reload(assigner, use->vreg, is_overwritten, fixed_registers(demand));
+    overwritten |= is_overwritten * home;
     note_use(assigner, demand, use, home);
   }
   for (const MirOperand *use = operands; use < end; use++)
     if (use->vreg && !mir_is_def(use)) note_use(assigner, demand, use, home_of(assigner, use->vreg));
   overwritten &= ~demand->dying & ~demand->lasting;
   if (overwritten) displace(assigner, demand, overwritten, overwritten);
+}
+
+bool spill_load_plainly(Assigner *assigner) {
+  const MirInst *inst = assigner->inst;
+  bool has_loaded = false;
+  for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
+    if (mir_is_def(use) | (home_of(assigner, use->vreg) != 0)) continue;
+    bool has_room = bank_of(assigner->allocator, use->vreg) & ~assigner->taken;
+    if (!has_room || !needs_register(assigner, use)) return false;
+    bool is_overwritten = gives_way(assigner, use);
+    if (is_overwritten && !use->is_last) return false;
+    reload(assigner, use->vreg, is_overwritten, 0);
+    has_loaded = true;
+  }
+  return has_loaded;
 }
 
 /* ---- What lives across ---- */
@@ -239,7 +253,13 @@ static void make_room(Assigner *assigner, Demand *demand, unsigned index) {
 void spill_for_inst(Assigner *assigner, Demand *demand) {
   const Allocator *allocator = assigner->allocator;
   bool is_call = mir_is_call(assigner->inst);
-  *demand = (Demand){.clobbers = is_call ? clobbers_of(allocator, assigner->inst) : 0};
+  demand->read = demand->in_register = demand->in_fixed = demand->lasting = demand->dying = 0;
+  demand->inputs = demand->early = demand->outputs = 0;
+  demand->clobbers = is_call ? clobbers_of(allocator, assigner->inst) : 0;
+  demand->defs_end = 0;
+  memset(demand->defs, 0, sizeof demand->defs);
+  memset(demand->early_defs, 0, sizeof demand->early_defs);
+  demand->has_free_uses = demand->has_free_defs = demand->has_tie = false;
   if (survey_operands(assigner, demand)) reload_operands(assigner, demand);
   RegisterSet fixed = fixed_registers(demand);
   if (fixed & allocator->function->frame.reserved)
