@@ -245,7 +245,20 @@ static bool check_allocations(const Escape *e, const Web *web) {
   return is_unchanged;
 }
 
+/* Whether flags would be carried round a loop that makes none of the objects. No saving covers an unknown number of
+ * trips. */
+static bool mixes_in_inner_loop(const Escape *e, const Web *web) {
+  uint32_t deepest_made = 0, deepest_mixed = 0;
+  VEC_FOR_EACH (name, &web->names) {
+    uint32_t depth = e->flow.loop_depth[(*name)->home->block];
+    if ((*name)->size) deepest_made = MAX(deepest_made, depth);
+    if (is_mixed((*name)->home->state)) deepest_mixed = MAX(deepest_mixed, depth);
+  }
+  return deepest_mixed > deepest_made;
+}
+
 static bool does_mixing_pay(const Escape *e, const Web *web) {
+  if (mixes_in_inner_loop(e, web)) return false;
   const float *frequencies = e->frequencies.of_block;
   float balance = 0;
   VEC_FOR_EACH (item, &web->names) {

@@ -3,6 +3,7 @@
 #include "opt/loop/region.h"
 
 #include "ir/records.h"
+#include "support/padded.h"
 
 enum { MOST_GATES = 32, MOST_GATE_EDGES = 128 };
 
@@ -129,6 +130,26 @@ static void close_records(const Closer *closer) {
   ir_open_records(function);
 }
 
+/* Few instructions have an operand that another region defines, so they are found without a branch on each. */
+static IndexVec find_outside_users(const Regions *regions) {
+  const Nest *nest = regions->nest;
+  const IrFunction *function = nest->function;
+  IrBlockId *homes = ARENA_ZEROED(nest->scratch, IrBlockId, function->insts.count);
+  for (IrBlockId block = 0; block < nest->flow.node_count; block++)
+    if (regions->header_of[block])
+      IR_FOR_EACH_INST (value, function, block) homes[value] = regions->header_of[block];
+  IndexVec users = {0};
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *user = ir_inst(function, value);
+    const IrValue *operands = or_zero(user->operands, user->operand_count);
+    IrBlockId own = either(user->op == IR_PHI, 0, homes[value]);
+    bool is_outside = false;
+    FOR_EACH_PADDED(i, user->operand_count, 3, is_outside |= (homes[operands[i]] != 0) & (homes[operands[i]] != own));
+    if (is_outside && user->block != IR_NO_BLOCK) VEC_PUSH(nest->scratch, &users, value);
+  }
+  return users;
+}
+
 bool regions_close(Regions *regions) {
   if (!regions->header_of) return false;
   Nest *nest = regions->nest;
@@ -137,9 +158,10 @@ bool regions_close(Regions *regions) {
   regions->is_refused = ARENA_ZEROED(nest->scratch, bool, nest->flow.node_count);
   regions->blocks = ARENA_ARRAY(nest->scratch, IrBlockId, nest->flow.node_count);
   Closer closer = {regions, function, &nest->flow, find_gates(regions), ARENA_ZEROED(nest->scratch, GatePhi *, count)};
-  for (IrValue value = 1; value < count; value++) {
-    IrInst user = *ir_inst(function, value);
-    for (uint32_t i = 0; user.block != IR_NO_BLOCK && i < user.operand_count; i++) {
+  IndexVec users = find_outside_users(regions);
+  VEC_FOR_EACH (value, &users) {
+    IrInst user = *ir_inst(function, *value);
+    for (uint32_t i = 0; i < user.operand_count; i++) {
       IrBlockId block = user.op == IR_PHI ? user.incoming[i] : user.block;
       if (region_left(&closer, user.operands[i], block)) user.operands[i] = value_in(&closer, user.operands[i], block);
     }

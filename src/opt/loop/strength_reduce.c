@@ -7,9 +7,9 @@
  *
  * Nothing is removed here. What is no longer used is never selected. */
 #include "analysis/inductions.h"
+#include "analysis/uses.h"
 #include "ir/edit.h"
 #include "opt/opt.h"
-#include "support/padded.h"
 
 /* Each stream takes a register, and an offset within one should fit any target's instructions. */
 enum { STREAM_LIMIT = 8, STREAM_REACH = 256 };
@@ -156,18 +156,6 @@ static ExitTest find_exit_test(const Reduction *r) {
   return (ExitTest){0};
 }
 
-static void count_uses(Reduction *r) {
-  const IrFunction *function = r->function;
-  uint32_t *uses = r->uses = ARENA_ZEROED(r->loops.arena, uint32_t, function->insts.count), count = 0;
-  IrValue *users = ARENA_ARRAY(r->loops.arena, IrValue, function->insts.count);
-  for (IrValue value = 1; value < function->insts.count; value++)
-    push_if(ir_inst(function, value)->operand_count, users, &count, value);
-  for (uint32_t k = 0; k < count; k++) {
-    const IrInst *inst = ir_inst(function, users[k]);
-    FOR_EACH_PADDED(i, inst->operand_count, 2, uses[inst->operands[i]] += !is_padding);
-  }
-}
-
 static void drop_operands(Reduction *r, IrValue value) {
   const IrInst *inst = ir_inst(r->function, value);
   for (uint32_t i = 0; i < inst->operand_count; i++)
@@ -312,7 +300,7 @@ static bool may_gain(const Reduction *r, ExitTest test) {
 static void reduce_loop(Reduction *r) {
   ExitTest test = find_exit_test(r);
   if (!find_streams(r) || !may_gain(r, test)) return;
-  if (!r->uses) count_uses(r);
+  if (!r->uses) r->uses = uses_count(r->function, r->loops.arena);
   drop_uses(r, test);
   for (Stream *stream = r->streams; stream < r->streams + r->stream_count; stream++)
     stream->form = choose_form(r, stream);
@@ -361,7 +349,7 @@ static void step_in_latch(Reduction *r, IrValue phi) {
   if (step->block == loop->latch || (step->op != IR_ADD && step->op != IR_GEP) || step->operands[0] != phi ||
       step->operand_count != 2 || !ir_as_constant(function, step->operands[1]) || step->type->has_references)
     return;
-  if (!r->uses) count_uses(r);
+  if (!r->uses) r->uses = uses_count(r->function, r->loops.arena);
   uint32_t uses = 1;
   for (IrValue at = end_of(r, loop->latch); at && ir_inst(function, at)->op != IR_PHI;
        at = ir_inst(function, at)->previous)

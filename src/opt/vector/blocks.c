@@ -4,6 +4,7 @@
  *
  * The vector code goes where the last of the stores was, except that loads stay where their last was. The scalars are
  * left for whatever else uses them, and so count as saved only if nothing does. */
+#include "analysis/uses.h"
 #include "opt/loop/nest.h"
 #include "opt/vector/lanes.h"
 #include "opt/vector/vector.h"
@@ -188,14 +189,16 @@ static bool has_one_count(const Packer *packer, const Pack *counts) {
   return first || (counts && counts->form == PACK_SPLAT);
 }
 
-/* `*dies` is whether all that uses its scalars in the tree goes, and becomes whether they do. */
+/* `*dies` is whether all that uses its scalars in the tree goes, and becomes whether they do. Until uses are counted,
+ * all are taken to. */
 static int gain_of_pack(const Packer *packer, const Pack *pack, bool *dies) {
   const IrInst *first = ir_inst(packer->function, pack->scalars[0]);
   int variables = 0, saved = 0;
   for (uint32_t lane = 0; lane < packer->width; lane++) {
     IrValue scalar = pack->scalars[lane];
     variables += !ir_as_constant(packer->function, scalar);
-    *dies = *dies && scalar < packer->old_count && packer->use_counts[scalar] == pack->use_count;
+    if (packer->use_counts)
+      *dies = *dies && scalar < packer->old_count && packer->use_counts[scalar] == pack->use_count;
     saved += (int)lanes_scalar_cost(ir_inst(packer->function, scalar));
   }
   if (!variables) return ir_is_float(first->type) ? 0 : -1; /* Scalar floats would be loaded too. */
@@ -244,13 +247,6 @@ static IrValue emit(Packer *packer, Pack *pack, Cursor at) {
   return pack->vector;
 }
 
-static void count_uses(Packer *packer) {
-  packer->old_count = packer->function->insts.count;
-  packer->use_counts = ARENA_ZEROED(packer->optimizer->scratch, uint32_t, packer->old_count);
-  VEC_FOR_EACH (inst, &packer->function->insts)
-    for (uint32_t i = 0; i < inst->operand_count; i++) packer->use_counts[inst->operands[i]]++;
-}
-
 static bool try_to_pack(Packer *packer, const Seed *seeds, uint32_t width) {
   IrFunction *function = packer->function;
   IrValue *stores = packer->stores, stored[MOST_LANES];
@@ -262,7 +258,11 @@ static bool try_to_pack(Packer *packer, const Seed *seeds, uint32_t width) {
   /* The back end joins narrow copies and constants into words, which are better than vectors of that size. */
   bool is_word = width * seeds->location.size <= function->module->layout.pointer_size;
   if (root->form == PACK_GATHERED || (is_word && root->form != PACK_COMPUTED)) return false;
-  if (!packer->use_counts) count_uses(packer);
+  if (!packer->use_counts) {
+    if (gain_of_tree(packer) < LEAST_GAIN) return false;
+    packer->old_count = function->insts.count;
+    packer->use_counts = uses_count(function, packer->optimizer->scratch);
+  }
   IrValue last = gain_of_tree(packer) >= LEAST_GAIN ? find_meeting_place(packer, stores, IR_READS | IR_WRITES) : 0;
   if (!last) return false;
   opt_remark(packer->optimizer, last, "%u stores packed", width);

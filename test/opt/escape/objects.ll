@@ -288,3 +288,23 @@ define ptr addrspace(1) @cloned(ptr addrspace(1) %item) gc "statepoint-example" 
   %found = load ptr addrspace(1), ptr addrspace(1) %from
   ret ptr addrspace(1) %found
 }
+
+; A flag would be tested on every trip, to save one allocation.
+; CHECK-LABEL: @replaced_in_loop(
+; CHECK: @new
+; CHECK-NOT: phi i1
+; CHECK: ret i64
+declare ptr addrspace(1) @other(i64)
+define i64 @replaced_in_loop(i64 %n) gc "statepoint-example" {
+entry:
+  %first = call ptr addrspace(1) @box(i64 %n)
+  br label %loop
+loop:
+  %current = phi ptr addrspace(1) [ %first, %entry ], [ %next, %loop ]
+  %value = call i64 @unbox(ptr addrspace(1) %current)
+  %next = call ptr addrspace(1) @other(i64 %value)
+  %more = icmp slt i64 %value, %n
+  br i1 %more, label %loop, label %done, !prof !{!"branch_weights", i32 3, i32 1}
+done:
+  ret i64 %value
+}
