@@ -1,5 +1,6 @@
 /* Loads and stores of any type, and the copying and filling of memory. No access touches a byte outside its type. */
 #include "dag/legalize/legalize.h"
+#include "dag/node/maker.h"
 
 /* How many accesses of the widest kind a copy or a fill may take before it calls the library. */
 enum { INLINE_CHUNKS = 8, OVERLAPPING_CHUNKS = 4 };
@@ -19,8 +20,8 @@ static DagValue load_at(Dag *dag, const Access *access, uint64_t offset, Machine
 }
 
 static void store_at(Dag *dag, const Access *access, uint64_t offset, DagValue value) {
-  dag_store(dag, dag_offset(dag, access->address, (int64_t)offset), value,
-            flags_at(access, offset, dag_type(dag, value)));
+  dag_store_widening(dag, dag_offset(dag, access->address, (int64_t)offset), value,
+                     flags_at(access, offset, dag_type(dag, value)));
 }
 
 /* The widest piece of a part that `size` bytes can hold. */
