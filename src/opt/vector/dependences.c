@@ -38,6 +38,15 @@ static void limit_width(Plan *plan, const Access *a, const Access *b, int64_t di
   }
 }
 
+/* A vector load cannot take its bytes from two stores that are still on their way to the cache, and waits for them. */
+static void limit_to_forwarding(Plan *plan, const Access *store, const Access *load, int64_t distance) {
+  enum { TRIPS_IN_FLIGHT = 16 };
+  int64_t step = store->address.step;
+  if (!store->is_store || load->is_store || !step || distance % step) return;
+  int64_t trips = distance / step;
+  if (trips > 0 && trips < TRIPS_IN_FLIGHT) plan->safe_width = MIN(plan->safe_width, (uint32_t)(trips & -trips));
+}
+
 bool plan_dependences(Plan *plan) {
   plan->safe_width = MOST_WIDTH;
   VEC_FOR_EACH (b, &plan->accesses)
@@ -47,6 +56,7 @@ bool plan_dependences(Plan *plan) {
         if (may_conflict(plan, a, b)) return plan_give_up(plan, "it may write to a table that it reads");
       } else if ((a->is_store || b->is_store) && have_fixed_distance(plan, a, b, &distance)) {
         limit_width(plan, a, b, distance);
+        limit_to_forwarding(plan, b, a, distance);
       }
     }
   return plan->safe_width > 1 || plan_give_up(plan, "one trip depends on what another stores");

@@ -331,3 +331,22 @@ done:
 !1 = !{!"llvm.loop.vectorize.enable", i1 false}
 !2 = distinct !{!2, !3}
 !3 = !{!"llvm.loop.vectorize.width", i32 2}
+
+; Each load would wait for two stores.
+; CHECK-DAG: in 'lags_by_seven': not vectorized: one trip depends on what another stores
+define void @lags_by_seven(ptr %words, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %source = getelementptr inbounds i32, ptr %words, i64 %i
+  %old = load i32, ptr %source
+  %new = add i32 %old, 1
+  %target = getelementptr inbounds i32, ptr %source, i64 7
+  store i32 %new, ptr %target
+  %next = add nuw nsw i64 %i, 1
+  %again = icmp ne i64 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
