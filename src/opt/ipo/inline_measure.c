@@ -66,7 +66,9 @@ static void measure_call(Version *version, const IrInst *inst) {
   version->has_hints |= opt_is_hint(inst);
   version->has_guards |= intrinsic == IR_INTRINSIC_GUARD;
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
-  if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME))
+  /* LangRef lets a return address be the caller's, and Zig asks for one in every allocation. */
+  if (ir_intrinsic_has(intrinsic, IR_IS_OF_FRAME) &&
+      (intrinsic != IR_INTRINSIC_RETURNADDRESS || body->module->has_collector))
     *(ir_intrinsic_has(intrinsic, IR_PINNED) ? &version->obstacle : &version->objection) = "it looks at its own frame";
   if (intrinsic == IR_INTRINSIC_DEOPTIMIZE) version->obstacle = "it deoptimizes";
   if (inst->call->safepoint == IR_STATEPOINT) version->obstacle = "it has explicit statepoints";

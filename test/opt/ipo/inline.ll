@@ -132,3 +132,15 @@ declare void @unknown(ptr)
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}
+
+; A return address becomes the caller's, as LangRef allows.
+; CHECK-LABEL: @asks_for_its_caller(
+; CHECK: call ptr @llvm.returnaddress
+define ptr @asks_for_its_caller() {
+  %address = call ptr @whence()
+  ret ptr %address
+}
+define internal ptr @whence() {
+  %address = call ptr @llvm.returnaddress(i32 0)
+  ret ptr %address
+}
