@@ -13,18 +13,19 @@ LAYOUTS = ["[32 x i8]", "[4 x i64]", "{ i8, i32, double, [8 x i16] }", "{ <4 x f
            "{ i64, [6 x ptr addrspace(1)] }", "<{ i8, i24, float, [3 x { i8, i32 }] }>"]
 # The type of an access, and the integer of its size.
 ACCESSES = [("i8", 8), ("i16", 16), ("i24", 24), ("i32", 32), ("i64", 64), ("i128", 128), ("float", 32),
-            ("double", 64), ("<2 x i16>", 32), ("<2 x float>", 64), ("[2 x i32]", 64)]
+            ("double", 64), ("<2 x i16>", 32), ("<2 x float>", 64), ("[2 x i32]", 64), ("<4 x i32>", 128),
+            ("<2 x double>", 128), ("<16 x i8>", 128)]
 
 
 def statement(rng: random.Random, t: str, allocas: list[str], step: int) -> str:
     def address(name: str, size: int) -> str:
-        offset = rng.randrange(0, SIZE - size + 1, step)
+        offset = rng.randrange(0, SIZE - size + 1, step or size or 1)
         return f"{name} = getelementptr i8, ptr {rng.choice(allocas)}, i32 {offset}"
 
     kind, (type, bits) = rng.choice(["load", "load", "store", "store", "move", "set"]), rng.choice(ACCESSES)
     lines = [f"{t}h = load i64, ptr %hash"]
     if kind in ("move", "set"):
-        size = rng.randrange(0, SIZE + 1, step)
+        size = rng.randrange(0, SIZE + 1, step or 16)
         lines += [address(f"{t}p", size), address(f"{t}q", size), f"{t}b = trunc i64 {t}h to i8"]
         lines += [f"call void @llvm.memmove.p0.p0.i32(ptr {t}p, ptr {t}q, i32 {size}, i1 false)" if kind == "move"
                   else f"call void @llvm.memset.p0.i32(ptr {t}p, i8 {t}b, i32 {size}, i1 false)"]
@@ -43,7 +44,7 @@ def statement(rng: random.Random, t: str, allocas: list[str], step: int) -> str:
 
 
 def function(rng: random.Random, name: str) -> str:
-    allocas, step = [f"%a{i}" for i in range(rng.randint(1, 3))], rng.choice([1, 2, 4, 8])
+    allocas, step = [f"%a{i}" for i in range(rng.randint(1, 3))], rng.choice([0, 1, 2, 4, 8])  # 0 aligns each access.
     lines = [f"define i64 @{name}(i64 %seed) noinline {{", "%hash = alloca i64", "store i64 %seed, ptr %hash"]
     for alloca in allocas:
         lines += [f"{alloca} = alloca {rng.choice(LAYOUTS)}",

@@ -1,5 +1,6 @@
 #include "opt/scalar/split_access.h"
 
+#include "ir/calls.h"
 #include "ir/edit.h"
 
 enum {
@@ -197,6 +198,33 @@ IrValue opt_expand_access(IrFunction *function, IrValue access) {
     result = load_members(function, access, address, 0, inst->type);
   else
     store_members(function, access, address, 0, inst->operands[1]);
+  ir_remove(function, access);
+  return result;
+}
+
+/* LLVM would let poison in one lane spread to those that come to share a wider one. */
+static IrValue regroup_lanes(IrFunction *function, IrValue anchor, IrValue vector, const IrType *type) {
+  const IrType *old = ir_type_of(function, vector);
+  if (old != type && function->module->detail >= IR_DETAIL_NAMES)
+    vector = IR_INSERT(function, anchor, IR_FREEZE, old, vector);
+  return opt_reinterpret(function, anchor, vector, type);
+}
+
+IrValue opt_access_lane(IrFunction *function, IrValue access, IrValue variable, uint64_t offset) {
+  const IrInst *inst = ir_inst(function, access);
+  IrValue stored = inst->op == IR_STORE ? inst->operands[1] : 0, result = 0;
+  const IrType *type = ir_type_of(function, stored ? stored : access),
+               *whole = ir_inst(function, variable)->element_type;
+  const IrType *lane = whole->element->bits == type->bits ? whole->element : ir_bits_type(function, type->bits);
+  const IrType *lanes = ir_vector_type(function->module, function->arena->trap, lane, whole->size / type->size);
+  uint32_t index = (uint32_t)(offset / type->size);
+  IrValue vector = regroup_lanes(function, access, ir_insert_load(function, access, whole, variable, 0), lanes);
+  if (stored) {
+    vector = ir_insert_set_member(function, access, vector, index, opt_reinterpret(function, access, stored, lane));
+    ir_insert_store(function, access, variable, regroup_lanes(function, access, vector, whole), 0);
+  } else {
+    result = opt_reinterpret(function, access, ir_insert_get_member(function, access, vector, index), type);
+  }
   ir_remove(function, access);
   return result;
 }

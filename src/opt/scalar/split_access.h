@@ -32,6 +32,10 @@ void opt_expand_bulk_call(IrFunction *function, IrValue call, const IrType *type
 /* Removes a load or store of a bulk type. Returns what stands for a load's result. */
 IrValue opt_expand_access(IrFunction *function, IrValue access);
 
+/* Redirects a load or a store to the bytes at `offset`, a multiple of its size, in an alloca of a vector that is only
+ * accessed as a whole. Returns what stands for a load's result. */
+IrValue opt_access_lane(IrFunction *function, IrValue access, IrValue variable, uint64_t offset);
+
 /* A scalar or vector's bits as another such type, truncated or extended with zeros. */
 IrValue opt_reinterpret(IrFunction *function, IrValue anchor, IrValue value, const IrType *type);
 

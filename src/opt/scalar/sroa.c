@@ -1,10 +1,11 @@
 /* Promotion of allocas. One whose accesses all have one type and place is a variable as it stands. For the others,
  * copies, fills and accesses of whole aggregates are first expanded into scalar loads and stores. The alloca is then
  * cut wherever an access starts or ends, each piece becomes a variable, and an access that spans several pieces
- * joins or parts them with shifts. */
+ * joins or parts them with shifts. What is accessed as a long vector is not cut: its parts are lanes. */
 #include "ir/edit.h"
 #include "ir/records.h"
 #include "opt/opt.h"
+#include "opt/scalar/chosen_copies.h"
 #include "opt/scalar/split_access.h"
 #include "support/padded.h"
 #include "support/sort.h"
@@ -13,6 +14,8 @@ enum {
   MAX_ADDRESS_DEPTH = 32, /* Of getelementptrs that are each used before they are defined. */
   MAX_JOINED_BYTES = 8,   /* Of an access that spans pieces. */
   MAX_JOINED_INTEGER = 16,
+  MAX_FORGOTTEN_PIECES = 16,
+  MAX_VECTOR_BYTES = 64, /* Of one whose lanes are accessed too. */
   /* A round promotes the variables that hold allocas' addresses, and so enables the next. */
   MAX_ROUNDS = 5,
 };
@@ -27,9 +30,11 @@ typedef struct Candidate {
   IrValue alloca;
   const IrType *type;
   const IrType *access_type; /* Of the first load or store. */
+  const IrType *vector;      /* Of one that is a long vector, if any. */
   bool escapes, is_stored;   /* Its address goes where we cannot follow; into memory, among other places. */
   bool is_mixed, has_bulk_access, is_promoted;
   AccessList accesses;
+  uint32_t first_piece, piece_count; /* Among the variables, if it has been cut. */
 } Candidate;
 
 /* Where in a candidate a pointer points. */
@@ -41,6 +46,7 @@ typedef struct Spot {
 typedef struct Piece {
   const IrType *type;
   IrValue variable;
+  bool has_lanes;
 } Piece;
 
 typedef struct Promotion {
@@ -58,6 +64,7 @@ typedef struct Promotion {
   AccessList leftovers;  /* and their addresses and lifetime markers, which go with them. */
   IrValue *replacements; /* NULL until there is one. */
   IndexVec variables;
+  IndexVec phis; /* Those by which candidates have escaped. */
 } Promotion;
 
 /* ---- Which allocas can go ---- */
@@ -113,6 +120,11 @@ static const IrType *accessed_type(const IrFunction *function, const IrInst *acc
   return access->op == IR_LOAD ? access->type : ir_type_of(function, access->operands[1]);
 }
 
+static bool is_long_vector(const IrType *type) {
+  return type->kind == IR_TYPE_VECTOR && type->size > MAX_JOINED_BYTES && type->size <= MAX_VECTOR_BYTES &&
+         type->bits == 8 * type->size && type->element->kind != IR_TYPE_POINTER && type->element->bits >= 8;
+}
+
 /* Records a use of a pointer into a candidate, or returns false if it is one that keeps the alloca in memory. */
 static bool note_use(Promotion *p, IrValue user, uint32_t operand, Spot place) {
   const IrInst *inst = ir_inst(p->function, user);
@@ -131,10 +143,12 @@ static bool note_use(Promotion *p, IrValue user, uint32_t operand, Spot place) {
     if (!candidate->access_type) candidate->access_type = type;
     candidate->is_mixed |= access.offset || type != candidate->access_type;
     candidate->has_bulk_access |= opt_is_bulk_type(type);
+    if (UNLIKELY(is_long_vector(type)) && !candidate->type->has_references) candidate->vector = type;
     size = ir_store_size(type);
   } else if (opt_match_bulk_call(p->function, inst, &size)) {
     candidate->is_mixed = candidate->has_bulk_access = true;
   } else {
+    if (inst->op == IR_PHI) VEC_PUSH(p->scratch, &p->phis, user);
     return false;
   }
   VEC_PUSH(p->scratch, &p->accesses, access);
@@ -237,10 +251,13 @@ static bool can_expand_accesses(const Promotion *p, const Candidate *candidate) 
 
 static bool expand_accesses(Promotion *p, const Candidate *candidate) {
   if (!can_expand_accesses(p, candidate)) return false;
+  const IrType *layout = candidate->type, *vector = candidate->vector;
+  if (vector && layout->size % vector->size == 0)
+    layout = ir_array_type(p->function->module, p->scratch->trap, vector, layout->size / vector->size);
   VEC_FOR_EACH (access, &candidate->accesses) {
     const IrInst *inst = ir_inst(p->function, access->inst);
     if (inst->op == IR_CALL)
-      opt_expand_bulk_call(p->function, access->inst, candidate->type, access->offset);
+      opt_expand_bulk_call(p->function, access->inst, layout, access->offset);
     else if (inst->op != IR_NOP && opt_is_bulk_type(accessed_type(p->function, inst)))
       replace(p, access->inst, opt_expand_access(p->function, access->inst));
   }
@@ -287,6 +304,31 @@ static uint32_t piece_at(const Cuts *cuts, uint64_t offset) {
   return low;
 }
 
+/* Takes out the cuts within long vectors, and gives their pieces those types. */
+static void keep_vectors_whole(Promotion *p, const Candidate *candidate, Cuts *cuts, Piece *pieces) {
+  bool *is_within = ARENA_ZEROED(p->scratch, bool, cuts->count);
+  VEC_FOR_EACH (access, &candidate->accesses) {
+    const IrType *type = accessed_type(p->function, ir_inst(p->function, access->inst));
+    if (!is_long_vector(type)) continue;
+    uint32_t first = piece_at(cuts, access->offset);
+    pieces[first] = (Piece){.type = type, .has_lanes = true};
+    for (uint32_t i = first + 1; cuts->items[i] < access->offset + type->size; i++) is_within[i] = true;
+  }
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < cuts->count; i++) {
+    pieces[kept] = pieces[i];
+    cuts->items[kept] = cuts->items[i];
+    kept += !is_within[i];
+  }
+  cuts->count = kept;
+}
+
+/* An integer would hide where a pointer points. */
+static bool is_lane(const IrType *type, uint64_t offset) {
+  return ir_scalar_type(type)->kind != IR_TYPE_POINTER && type->size <= MAX_JOINED_BYTES &&
+         type->bits == 8 * type->size && offset % type->size == 0;
+}
+
 static bool is_pointer_vector(const IrType *type) {
   return type->kind == IR_TYPE_VECTOR && type->element->kind == IR_TYPE_POINTER;
 }
@@ -299,6 +341,12 @@ static bool choose_types(Promotion *p, const Candidate *candidate, const Cuts *c
     for (uint32_t i = piece_at(cuts, access->offset); cuts->items[i] < access->offset + size; i++) {
       uint64_t piece_size = cuts->items[i + 1] - cuts->items[i];
       bool is_exact = cuts->items[i] == access->offset && piece_size == size;
+      if (pieces[i].has_lanes) {
+        if (piece_size != pieces[i].type->size || is_pointer_vector(type) || type->has_references) return false;
+        if (is_exact) continue;
+        if (access->offset < cuts->items[i] || !is_lane(type, access->offset - cuts->items[i])) return false;
+        continue;
+      }
       if (!is_exact && (type->has_references || is_pointer_vector(type))) return false;
       if (!is_exact && size > (type->kind == IR_TYPE_INTEGER ? MAX_JOINED_INTEGER : MAX_JOINED_BYTES)) return false;
       const IrType *old = pieces[i].type, *new = is_exact ? type : ir_bits_type(p->function, 8 * (uint32_t)piece_size);
@@ -364,6 +412,11 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
     inst->attachments = NULL;
     return;
   }
+  if (pieces[first].has_lanes && size < pieces[first].type->size) {
+    result = opt_access_lane(function, anchor, pieces[first].variable, access.offset - cuts->items[first]);
+    if (result) replace(p, anchor, result);
+    return;
+  }
   for (uint32_t i = first; cuts->items[i] < access.offset + size; i++) {
     if (stored) {
       IrValue value = overwrite(function, anchor, &pieces[i], cuts->items[i], stored, access.offset);
@@ -387,16 +440,32 @@ static void rewrite_access(Promotion *p, Access access, const Cuts *cuts, const 
 static void cut_into_variables(Promotion *p, Candidate *candidate) {
   Cuts cuts = find_cuts(p, candidate);
   Piece *pieces = ARENA_ZEROED(p->scratch, Piece, cuts.count);
+  if (candidate->vector) keep_vectors_whole(p, candidate, &cuts, pieces);
   if (!choose_types(p, candidate, &cuts, pieces)) return;
+  candidate->first_piece = p->variables.count;
   for (uint32_t i = 0; i < cuts.count; i++) {
     if (!pieces[i].type) continue;
     pieces[i].variable = ir_insert_alloca(p->function, pieces[i].type);
     VEC_PUSH(p->scratch, &p->variables, pieces[i].variable);
     ir_note_piece(p->function, pieces[i].variable, candidate->alloca, cuts.items[i]);
   }
+  candidate->piece_count = p->variables.count - candidate->first_piece;
   VEC_FOR_EACH (access, &candidate->accesses) rewrite_access(p, *access, &cuts, pieces);
   candidate->is_promoted = true;
   ir_remove(p->function, candidate->alloca);
+}
+
+/* Otherwise the pieces that one trip of a loop leaves unwritten would be carried round from the last. */
+static void forget_at_start(Promotion *p, const Candidate *candidate, Access leftover) {
+  const IrInst *inst = ir_inst(p->function, leftover.inst);
+  if (ir_intrinsic_of(inst) != IR_INTRINSIC_LIFETIME_START || !inst->block || leftover.offset ||
+      candidate->piece_count > MAX_FORGOTTEN_PIECES || candidate->type->has_references)
+    return;
+  for (uint32_t i = 0; i < candidate->piece_count; i++) {
+    IrValue variable = p->variables.items[candidate->first_piece + i];
+    IrValue nothing = ir_undef(p->function, ir_inst(p->function, variable)->element_type);
+    IR_INSERT(p->function, leftover.inst, IR_STORE, ir_void_type(p->function), variable, nothing);
+  }
 }
 
 static void take_as_variable(Promotion *p, Candidate *candidate) {
@@ -444,8 +513,11 @@ static bool split_candidates(Promotion *p) {
       else
         cut_into_variables(p, candidate);
     }
-  VEC_FOR_EACH (leftover, &p->leftovers)
-    if (p->candidates.items[leftover->candidate].is_promoted) ir_remove(p->function, leftover->inst);
+  VEC_FOR_EACH (leftover, &p->leftovers) {
+    const Candidate *candidate = &p->candidates.items[leftover->candidate];
+    if (candidate->piece_count) forget_at_start(p, candidate, *leftover);
+    if (candidate->is_promoted) ir_remove(p->function, leftover->inst);
+  }
   if (p->replacements) ir_replace_values(p->function, p->replacements, p->old_count);
   return expanded;
 }
@@ -456,7 +528,10 @@ static bool promote_once(IrFunction *function, Flow *flow, bool *is_optimized, A
   Promotion p = {.function = function, .scratch = scratch, .old_count = function->insts.count};
   find_candidates(&p);
   if (p.hopeful_count) find_uses(&p, 1);
-  if (is_optimized && (*is_optimized = looks_optimized(&p))) leave_copied_allocas(&p);
+  if (is_optimized && (*is_optimized = looks_optimized(&p)))
+    leave_copied_allocas(&p);
+  else if (p.phis.count && opt_copy_before_choosing(function, &p.phis, scratch))
+    return true;
   if (!p.hopeful_count || p.is_lost) return false;
 
   bool any_stored = false;
