@@ -197,8 +197,8 @@ static IrValue known_truth(Numbering *n, IrValue comparison, IrBlockId block) {
 
 static IrValue number_operation(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
-  Key key = {
-      inst->type, inst->op == IR_GEP ? inst->element_type : NULL, inst->op | (uint32_t)inst->detail << 8, {0}, 0};
+  uint32_t form = inst->op | (uint32_t)inst->detail << 8 | inst->operand_count << 16;
+  Key key = {inst->type, inst->op == IR_GEP ? inst->element_type : NULL, form, {0}, 0};
   if (inst->flags & IR_IS_BASE) return 0;
   if (inst->op == IR_GEP && note_offset(n, value)) {
     key = (Key){inst->type, NULL, IR_GEP, {n->facts[value].base, (uint32_t)n->facts[value].offset}, 0};

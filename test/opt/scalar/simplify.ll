@@ -231,3 +231,16 @@ done:
   %third = load i32, ptr %p
   ret i32 %third
 }
+
+; A row is not its element on the diagonal, though both have one index.
+; CHECK-LABEL: @repeated_index(
+; CHECK: store i32 1, ptr %row
+; CHECK: store i32 2, ptr %cell
+define void @repeated_index(ptr %p, i64 %i) {
+  %x = alloca i32
+  %row = getelementptr [4 x i32], ptr %p, i64 %i
+  %cell = getelementptr [4 x i32], ptr %p, i64 %i, i64 %i
+  store i32 1, ptr %row
+  store i32 2, ptr %cell
+  ret void
+}
