@@ -113,6 +113,11 @@ Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size) {
   return location;
 }
 
+bool alias_is_midway(const Aliases *aliases, IrValue object) {
+  const IrInst *inst = ir_inst(aliases->function, object);
+  return inst->op == IR_PHI ? induction_start(aliases, object) != 0 : inst->op == IR_GEP && !(inst->flags & IR_IS_BASE);
+}
+
 Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base) {
   Location location = {.object = base};
   for (; pointer != base; pointer = ir_inst(function, pointer)->operands[0])
@@ -188,9 +193,7 @@ static void capture_pointer(Aliases *aliases, IrValue pointer, const IrInst *by)
     locate(aliases, pointer, 0, &location);
     if (location.global && !location.global->is_unaliased) return;
     pointer = location.object; /* 0 stands for all the globals that are unaliased. */
-    const IrInst *source = ir_inst(aliases->function, pointer);
-    aliases->captures_all |= (source->op == IR_GEP && !(source->flags & IR_IS_BASE)) ||
-                             (source->op == IR_PHI && induction_start(aliases, pointer));
+    aliases->captures_all |= alias_is_midway(aliases, pointer);
   }
   capture(aliases, pointer, by);
 }

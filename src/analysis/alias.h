@@ -63,6 +63,8 @@ static inline IrValue alias_strip_offsets(const IrFunction *function, IrValue po
 }
 
 Location alias_locate(const Aliases *aliases, IrValue pointer, uint64_t size);
+/* Whether a location's object is only where the search gave up. A list of the uses of each object then lacks one. */
+bool alias_is_midway(const Aliases *aliases, IrValue object);
 /* Only as far as `base`, from which getelementptrs derive it: gives the displacement and the stride. */
 Location alias_locate_from(const IrFunction *function, IrValue pointer, IrValue base);
 

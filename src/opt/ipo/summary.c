@@ -24,6 +24,7 @@ static void note_access(Inference *f, IrValue pointer, uint32_t effects) {
   if (op == IR_ALLOCA || (location.global && location.global->is_constant)) return;
   if (op != IR_ARGUMENT) {
     f->effects |= effects;
+    f->aliases.captures_all |= alias_is_midway(&f->aliases, location.object);
     return;
   }
   if (effects & IR_READS) f->read |= ir_argument_bit(location.object - 1);
@@ -78,7 +79,7 @@ static void note_comparison(Inference *f, const IrInst *inst) {
   for (uint32_t i = 0; i < 2 && objects[0] != objects[1]; i++) {
     IrOp op = ir_inst(f->body, objects[i])->op;
     if (op == IR_ARGUMENT) f->compared |= ir_argument_bit(objects[i] - 1);
-    if (op == IR_GEP) f->compared = IR_ALL_ARGUMENTS;
+    if (alias_is_midway(&f->aliases, objects[i])) f->compared = IR_ALL_ARGUMENTS;
   }
 }
 

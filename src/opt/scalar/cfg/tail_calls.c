@@ -31,7 +31,8 @@ static bool may_be_tail_call(Aliases *aliases, const Options *options, const IrI
     if (ir_type_of(aliases->function, ir_arguments(inst)[i])->kind != IR_TYPE_POINTER) continue;
     IrValue object = alias_locate(aliases, ir_arguments(inst)[i], 0).object;
     const IrInst *source = ir_inst(aliases->function, object);
-    if (source->op == IR_ALLOCA || ir_has(ir_parameter_attributes(&inst->call->signature, i), IR_BYVAL) ||
+    if (source->op == IR_ALLOCA || alias_is_midway(aliases, object) ||
+        ir_has(ir_parameter_attributes(&inst->call->signature, i), IR_BYVAL) ||
         (source->op == IR_ARGUMENT &&
          ir_has(ir_parameter_attributes(&aliases->function->global->signature, object - 1), IR_BYVAL)))
       return false;

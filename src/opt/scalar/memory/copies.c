@@ -72,7 +72,7 @@ static void note_uses(Elider *e, IrValue user) {
                         : ir_intrinsic_has(inst->call->intrinsic, IR_IS_BULK_ACCESS)
                             ? alias_locate_bulk(&e->aliases, inst, i - 1)
                             : alias_locate(&e->aliases, inst->operands[i], LOCATION_ANYWHERE);
-    e->aliases.captures_all |= ir_inst(e->function, location.object)->op == IR_GEP;
+    e->aliases.captures_all |= alias_is_midway(&e->aliases, location.object);
     /* A caught object is written before its catchpad, and must stay an alloca of its own. */
     e->aliases.captures_all |=
         inst->op == IR_CATCHPAD && location.object && !ir_as_constant(e->function, location.object);

@@ -55,7 +55,9 @@ static uint32_t offset_mask(const Location *location) {
 static void note_read(Tracer *t, IrValue pointer) {
   const IrInst *inst = ir_inst(t->function, pointer = alias_strip_offsets(t->function, pointer));
   bool goes_on = inst->type->kind == IR_TYPE_POINTER && (inst->op == IR_PHI || inst->op == IR_GEP);
-  t->is_read[goes_on ? alias_locate(&t->aliases, pointer, 0).object : pointer] = true;
+  IrValue object = goes_on ? alias_locate(&t->aliases, pointer, 0).object : pointer;
+  t->aliases.captures_all |= goes_on && alias_is_midway(&t->aliases, object);
+  t->is_read[object] = true;
 }
 
 static bool is_read(Tracer *t, IrValue object) {
