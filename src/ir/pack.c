@@ -22,7 +22,8 @@ typedef struct Packer {
   IndexVec order, origins; /* What each block and each value was, */
   IrBlockId *blocks;       /* and what each has become. */
   IrValue *values;
-  IrPacked lists; /* In `scratch`. */
+  IndexVec operands, edges; /* As in IrPacked. */
+  uint32_t leaf_count, call_count;
 } Packer;
 
 /* ---- What never changes ---- */
@@ -146,13 +147,17 @@ static void rescue_particulars(const Packer *p, const IrFunction *to, IrInst *in
 
 /* ---- Numbering ---- */
 
-/* An operand that has no number yet is a leaf, which is taken when it is first asked for. */
-static inline IrValue number_operand(Packer *p, IrValue operand) {
-  IrValue known = p->values[operand], next = p->origins.count;
-  bool is_new = !known & (operand != 0);
-  push_if(is_new, p->lists.leaves.items, &p->lists.leaves.count, next);
-  push_if(is_new, p->origins.items, &p->origins.count, operand);
-  return p->values[operand] = either(is_new, next, known);
+typedef struct Numbering {
+  IrValue *values, *origins;
+  uint32_t count;
+} Numbering;
+
+/* A value that has no number yet gets the next. So a leaf is taken when it is first asked for. */
+static inline IrValue number_of(Numbering *n, IrValue value) {
+  IrValue known = n->values[value], next = n->count;
+  bool is_new = !known & (value != 0);
+  push_if(is_new, n->origins, &n->count, value);
+  return n->values[value] = either(is_new, next, known);
 }
 
 typedef struct PendingPhi {
@@ -160,42 +165,47 @@ typedef struct PendingPhi {
   uint32_t first_operand;
 } PendingPhi;
 
-static void number_phi(Packer *p, PendingPhi pending, IrValue *value_from) {
+static inline void number_phi(Packer *p, Numbering *n, PendingPhi pending, IrValue *value_from) {
   const IrInst *phi = ir_inst(p->from, pending.value);
   FlowEdges sources = p->flow.predecessors[phi->block];
   for (uint32_t i = 0; i < phi->operand_count; i++) value_from[phi->incoming[i]] = phi->operands[i];
   for (uint32_t i = 0; i < sources.count; i++) {
-    p->lists.operands.items[pending.first_operand + i] = number_operand(p, value_from[sources.nodes[i]]);
-    VEC_PUSH(p->scratch, &p->lists.edges, p->blocks[sources.nodes[i]]);
+    p->operands.items[pending.first_operand + i] = number_of(n, value_from[sources.nodes[i]]);
+    VEC_PUSH(p->scratch, &p->edges, p->blocks[sources.nodes[i]]);
   }
 }
 
 static void number_values(Packer *p) {
   const IrFunction *from = p->from;
-  IndexVec *operands = &p->lists.operands;
+  Numbering n = {p->values, ARENA_ARRAY(p->scratch, IrValue, from->insts.count + 1), 0};
   VEC(PendingPhi) phis = {0};
-  for (IrValue value = 0; value <= from->global->signature.type->count; value++)
-    p->origins.items[p->values[value] = p->origins.count++] = value;
+  uint32_t call_count = 0, other_count = (uint32_t)from->global->signature.type->count + 1;
+  for (; n.count < other_count; n.count++) n.origins[n.count] = n.values[n.count] = n.count;
   VEC_FOR_EACH (block, &p->order)
     IR_FOR_EACH_INST (value, from, *block) {
       const IrInst *inst = ir_inst(from, value);
       uint32_t count = inst->operand_count;
-      VEC_RESERVE(p->scratch, operands, (uint64_t)count + 1);
+      VEC_RESERVE(p->scratch, &p->operands, (uint64_t)count + 1);
       if (UNLIKELY(inst->op == IR_PHI)) {
-        VEC_PUSH(p->scratch, &phis, (PendingPhi){value, operands->count});
-        count = p->flow.predecessors[*block].count;
+        VEC_PUSH(p->scratch, &phis, (PendingPhi){value, p->operands.count});
+        p->operands.count += p->flow.predecessors[*block].count;
       } else {
         const IrValue *old = or_zero(inst->operands, count);
-        IrValue *new = operands->items + operands->count;
-        FOR_EACH_PADDED(i, count, 2, new[i] = number_operand(p, old[i]));
+        IrValue *new = p->operands.items + p->operands.count;
+        p->operands.count += count;
+        FOR_EACH_PADDED(i, count, 2, new[i] = number_of(&n, old[i]));
       }
-      operands->count += count;
-      push_if(ir_is_call(inst->op), p->lists.calls.items, &p->lists.calls.count, p->origins.count);
-      p->origins.items[p->values[value] = p->origins.count++] = value;
+      call_count += ir_is_call(inst->op);
+      other_count++;
+      n.origins[n.values[value] = n.count] = value;
+      n.count++;
     }
   IrValue *value_from = ARENA_ARRAY(p->scratch, IrValue, from->blocks.count);
-  VEC_FOR_EACH (phi, &phis) number_phi(p, *phi, value_from);
-  VEC_PUSH(p->scratch, operands, 0);
+  VEC_FOR_EACH (phi, &phis) number_phi(p, &n, *phi, value_from);
+  VEC_PUSH(p->scratch, &p->operands, 0);
+  p->origins = (IndexVec){n.origins, n.count, n.count};
+  p->call_count = call_count;
+  p->leaf_count = n.count - other_count;
 }
 
 static void number_blocks(Packer *p) {
@@ -210,7 +220,7 @@ static void number_blocks(Packer *p) {
 }
 
 static void list_successors(Packer *p) {
-  IndexVec *edges = &p->lists.edges;
+  IndexVec *edges = &p->edges;
   VEC_FOR_EACH (id, &p->order) {
     uint32_t count = ir_block(p->from, *id)->successor_count;
     const IrBlockId *successors = or_zero(ir_block(p->from, *id)->successors, count);
@@ -247,13 +257,18 @@ static void share_out(IrFunction *body, IrValue *operands, IrBlockId *edges, con
   }
 }
 
-static void copy_values(const Packer *p, IrFunction *to) {
-  uint32_t count = p->origins.count, particular_count = 0;
-  IrValue *particulars = ARENA_ARRAY(p->scratch, IrValue, count);
+static void copy_values(const Packer *p, IrPacked *packed) {
+  IrFunction *to = &packed->body;
+  uint32_t count = p->origins.count, first = (uint32_t)to->global->signature.type->count + 1;
+  uint32_t leaf_count = 0, call_count = 0, particular_count = 0;
+  IrValue *leaves = ARENA_ARRAY(to->arena, IrValue, p->leaf_count + 1),
+          *calls = ARENA_ARRAY(to->arena, IrValue, p->call_count + 1),
+          *particulars = ARENA_ARRAY(p->scratch, IrValue, count);
   const IrValue *values = p->values;
   VEC_START(to->arena, &to->insts, count);
   to->insts.count = count;
-  for (IrValue value = 0; value < count; value++) {
+  memcpy(to->insts.items, p->from->insts.items, first * sizeof(IrInst));
+  for (IrValue value = first; value < count; value++) {
     const IrInst *old = ir_inst(p->from, p->origins.items[value]);
     IrInst *inst = ir_inst(to, value);
     bool is_leaf = old->block == IR_NO_BLOCK;
@@ -262,11 +277,15 @@ static void copy_values(const Packer *p, IrFunction *to) {
     inst->next = values[old->next];
     inst->previous = values[old->previous];
     if (UNLIKELY(old->op == IR_PHI)) inst->operand_count = p->flow.predecessors[old->block].count;
+    push_if(is_leaf, leaves, &leaf_count, value);
+    push_if(ir_is_call(old->op), calls, &call_count, value);
     push_if((old->attachments != NULL) | (has_table[old->op] & (old->weights != NULL)), particulars, &particular_count,
             value);
   }
+  packed->leaves = (IndexVec){leaves, leaf_count, leaf_count};
+  packed->calls = (IndexVec){calls, call_count, call_count};
   for (uint32_t i = 0; i < particular_count; i++) rescue_particulars(p, to, ir_inst(to, particulars[i]));
-  VEC_FOR_EACH (leaf, &p->lists.leaves) rescue_leaf(p, ir_inst(to, *leaf));
+  for (uint32_t i = 0; i < leaf_count; i++) rescue_leaf(p, ir_inst(to, leaves[i]));
 }
 
 static void copy_blocks(const Packer *p, IrFunction *to) {
@@ -332,11 +351,8 @@ static Packer number_all(const IrFunction *function, Arena *lasting, Arena *scra
               scratch,
               .flow = ir_flow(function, scratch),
               .values = ARENA_ZEROED(scratch, IrValue, count)};
-  VEC_START(scratch, &p.origins, count + 1);
-  VEC_START(scratch, &p.lists.leaves, count);
-  VEC_START(scratch, &p.lists.calls, count);
-  VEC_START(scratch, &p.lists.operands, 2 * count);
-  VEC_START(scratch, &p.lists.edges, 4 * p.flow.reachable_count);
+  VEC_START(scratch, &p.operands, 2 * count);
+  VEC_START(scratch, &p.edges, 4 * p.flow.reachable_count);
   number_blocks(&p);
   number_values(&p);
   list_successors(&p);
@@ -350,23 +366,21 @@ static uint64_t debug_size(const DebugBody *debug) {
 }
 
 static uint64_t packed_size(const Packer *p) {
-  const IrPacked *lists = &p->lists;
-  uint64_t words = (uint64_t)lists->leaves.count + lists->calls.count + lists->operands.count + lists->edges.count;
+  uint64_t words = (uint64_t)p->leaf_count + p->call_count + 2 + p->operands.count + p->edges.count;
   return sizeof(IrPacked) + (uint64_t)p->origins.count * sizeof(IrInst) + (uint64_t)p->order.count * sizeof(IrBlock) +
-         (uint64_t)lists->calls.count * sizeof(IrCall) + words * sizeof(uint32_t) + debug_size(p->from->debug);
+         (uint64_t)p->call_count * sizeof(IrCall) + words * sizeof(uint32_t) + debug_size(p->from->debug);
 }
 
 static IrPacked *copy_all(const Packer *p, Arena *home) {
   const IrFunction *from = p->from;
   IrPacked *packed = ARENA_ARRAY(home, IrPacked, 1);
-  *packed = (IrPacked){*from, copy_list(&p->lists.leaves, home), copy_list(&p->lists.calls, home),
-                       copy_list(&p->lists.operands, home), copy_list(&p->lists.edges, home)};
+  *packed = (IrPacked){*from, .operands = copy_list(&p->operands, home), .edges = copy_list(&p->edges, home)};
   IrFunction *to = &packed->body;
   to->arena = home;
   to->kept_flow = NULL;
   to->attachments = rescue_attachments(p, from->attachments);
   copy_blocks(p, to);
-  copy_values(p, to);
+  copy_values(p, packed);
   share_out(to, packed->operands.items, packed->edges.items, &packed->calls);
   VEC_FOR_EACH (call, &packed->calls) rescue_call(p, ir_inst(to, *call)->call);
   if (from->debug) to->debug = pack_debug(p, to);

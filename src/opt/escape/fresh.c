@@ -5,6 +5,7 @@
 #include "ir/calls.h"
 #include "opt/escape/escape.h"
 #include "opt/escape/names.h"
+#include "opt/ipo/program.h"
 
 enum { MOST_FOLDED_SIZE = 256 }; /* Well short of what a collector might take for a large object. */
 static const float NEARLY_ALWAYS = 0.9F;
@@ -116,7 +117,7 @@ static void walk_block(Walk *w, IrBlockId block) {
 static OptWork walk_function(Optimizer *optimizer, bool folds) {
   IrFunction *function = optimizer->function;
   Arena *scratch = optimizer->scratch;
-  if (!optimizer->allocates) return 0;
+  if (!optimizer->allocates || !optimizer->program->has_gc_allocator) return 0;
   uint32_t allocation_count = 0, barrier_count = 0, count = function->insts.count;
   VEC_FOR_EACH (inst, &function->insts)
     allocation_count += ir_is_gc_allocation(inst), barrier_count += is_barrier(inst);

@@ -262,6 +262,6 @@ OptWork opt_apply_signatures(Optimizer *optimizer) {
   }
   if (own) change_parameters(optimizer, own, replacements, count);
   if (work && function->debug) forget_changed_values(function, own);
-  if (work) opt_remove_dead_code(function, optimizer->scratch);
+  if (work && optimizer->is_improving) opt_remove_dead_code(function, optimizer->scratch);
   return work;
 }
