@@ -27,16 +27,6 @@ Vreg mir_new_zero(MirFunction *function, MachineType type) {
   return zero;
 }
 
-void mir_find_dominators(MirFunction *function) {
-  Flow *flow = &function->flow;
-  if (flow->dominator) return;
-  Flow searched = flow_build(function->arena, flow->successors, flow->node_count);
-  flow_find_dominators(&searched, function->arena);
-  flow->dominator = searched.dominator;
-  flow->tree_entered = searched.tree_entered;
-  flow->tree_left = searched.tree_left;
-}
-
 MirBlockId mir_entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to) {
   MirBlockId entered = MIR_NO_BLOCK;
   for (MirBlockId loop = to->loop; loop != MIR_NO_BLOCK && mir_block(function, loop)->rank > from->rank;) {

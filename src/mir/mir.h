@@ -231,9 +231,6 @@ void mir_remove(MirBlock *block, MirInst *inst);
 Vreg mir_new_vreg(MirFunction *function, MachineType type);
 Vreg mir_new_zero(MirFunction *function, MachineType type); /* A constant. */
 
-/* Gives the function's `flow` its dominators, which few functions need. */
-void mir_find_dominators(MirFunction *function);
-
 /* The header of the outermost loop that holds `to` and starts after `from`, or MIR_NO_BLOCK. */
 MirBlockId mir_entered_loop(const MirFunction *function, const MirBlock *from, const MirBlock *to);
 

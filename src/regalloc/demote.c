@@ -361,7 +361,7 @@ void demote_long_lived(MirFunction *function, Arena *scratch) {
 
   Demoter demoter = survey_function(function, scratch);
   if (is_tolerable(&demoter)) return;
-  mir_find_dominators(function);
+  flow_find_dominators(&function->flow, function->arena);
   if (function->has_statepoints) {
     survey_references(&demoter);
     copy_roots_late(&demoter);

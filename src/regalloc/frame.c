@@ -69,7 +69,7 @@ static MirBlockId find_dominator(MirFunction *function) {
     if (!mir_block(function, id)->needs_frame) continue;
     MirBlockId block = original_block(function, id);
     if (!block) return block;
-    mir_find_dominators(function);
+    flow_find_dominators(&function->flow, function->arena);
     if (dominator == MIR_NO_BLOCK) dominator = block;
     while (!flow_dominates(&function->flow, dominator, block)) dominator = function->flow.dominator[dominator];
   }

@@ -137,6 +137,32 @@ static void find_immediate_dominators(Flow *flow, Arena *arena) {
   for (uint32_t i = 1; i < count; i++) flow->dominator[flow->preorder[i]] = flow->preorder[vertices[i].dominator];
 }
 
+/* For a reducible graph, where edges that go back change nothing. Gives up once it has climbed further than an ordinary
+ * graph needs. */
+static bool sweep_immediate_dominators(Flow *flow, Arena *arena) {
+  enum { STEPS_PER_EDGE = 16 };
+  uint32_t *above = ARENA_ARRAY(arena, uint32_t, flow->reachable_count); /* From rank to rank. */
+  int64_t steps_left = 0;
+  for (uint32_t rank = 1; rank < flow->reachable_count; rank++) {
+    FlowEdges predecessors = flow->predecessors[flow->order[rank]];
+    uint32_t common = flow->rank[predecessors.nodes[0]];
+    steps_left += STEPS_PER_EDGE * (int64_t)predecessors.count;
+    for (uint32_t i = 1; i < predecessors.count; i++) {
+      uint32_t later = flow->rank[predecessors.nodes[i]];
+      if (UNLIKELY(later >= rank)) break;
+      for (; later != common; steps_left--) {
+        uint32_t next = above[later];
+        later = MAX(next, common);
+        common = MIN(next, common);
+      }
+      if (steps_left < 0) return false;
+    }
+    above[rank] = common;
+    flow->dominator[flow->order[rank]] = flow->order[common];
+  }
+  return true;
+}
+
 /* A node comes after its dominator in `order`, so one sweep sizes the subtrees and another places them. */
 static void number_dominator_tree(Flow *flow) {
   uint32_t *descendants = flow->tree_entered, *left = flow->tree_left;
@@ -159,7 +185,12 @@ void flow_find_dominators(Flow *flow, Arena *arena) {
   flow->tree_entered = ARENA_ARRAY(arena, uint32_t, flow->node_count);
   flow->tree_left = ARENA_ZEROED(arena, uint32_t, flow->node_count);
   if (!flow->node_count) return;
-  find_immediate_dominators(flow, arena);
+  if (!flow->preorder && !sweep_immediate_dominators(flow, arena)) {
+    Flow searched = flow_build(arena, flow->successors, flow->node_count);
+    flow->preorder = searched.preorder;
+    flow->parent = searched.parent;
+  }
+  if (flow->preorder) find_immediate_dominators(flow, arena);
   number_dominator_tree(flow);
 }
 

@@ -28,7 +28,8 @@ typedef struct Flow {
   uint32_t reachable_count;
   uint32_t *order; /* The reachable nodes in reverse postorder; of two successors, the first tends to come first. */
   uint32_t *rank;  /* Each node's place in `order`, or FLOW_NONE if it is unreachable. */
-  uint32_t *preorder, *parent; /* The depth-first search behind `order`: nodes as it found them, and whence. */
+  /* A depth-first search: nodes as it found them, and whence. NULL for a reducible graph that came already in order. */
+  uint32_t *preorder, *parent;
 
   /* Set by flow_find_dominators. */
   uint32_t *dominator;                /* The immediate one; FLOW_NONE for the entry and unreachable nodes. */
