@@ -152,7 +152,9 @@ static void unroll_fully(Regions *regions, const Loop *loop) {
     from = regions_copy_trip(regions, loop, from, firsts);
     nest_decide_branch(nest, regions->blocks[exit.block], exit.stays_if);
   }
-  IR_FOR_EACH_PHI (phi, nest->function, loop->header) *loop_first_value(loop, phi) = *firsts++;
+  /* The back edge is dead. With one value on both, the last trip folds as soon as the others do. */
+  IR_FOR_EACH_PHI (phi, nest->function, loop->header)
+    *loop_first_value(loop, phi) = *loop_back_value(loop, phi) = *firsts++;
   nest_rename_edge(nest, loop->header, loop->entry, from);
   nest_decide_branch(nest, exit.block, !exit.stays_if);
   nest_note_removal(nest, loop);

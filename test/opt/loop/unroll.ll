@@ -160,3 +160,33 @@ loop:
 done:
   ret void
 }
+
+; The last trip is folded with the others, in time for the array to be promoted.
+; CODE-LABEL: @fills_local(
+; CODE-NOT: alloca
+; CODE: ret i64
+@order = private constant [3 x i64] [i64 1, i64 2, i64 0]
+define i64 @fills_local(i64 %seed, i1 %which) {
+entry:
+  %array = alloca [3 x i64]
+  br label %test
+test:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %value = phi i64 [ %seed, %entry ], [ %square, %body ]
+  %goes_on = icmp ult i64 %i, 3
+  br i1 %goes_on, label %body, label %done
+body:
+  %entry.at = getelementptr i64, ptr @order, i64 %i
+  %place = load i64, ptr %entry.at
+  %slot = getelementptr i64, ptr %array, i64 %place
+  store i64 %value, ptr %slot
+  %square = mul i64 %value, %value
+  %next = add nuw i64 %i, 1
+  br label %test
+done:
+  %second = getelementptr i64, ptr %array, i64 1
+  %a = load i64, ptr %array
+  %b = load i64, ptr %second
+  %sum = add i64 %a, %b
+  ret i64 %sum
+}
