@@ -68,9 +68,28 @@ static Value build_operation(Dag *dag, const Intrinsic *call) {
   return dag_result_count(operation.op) == 2 ? value_pair(dag, call->type, results[0], results[1]) : results[0];
 }
 
+/* Zig finds a mask's first set lane as the least of lane numbers that have just enough bits. As bytes they are packed.
+ */
+static Value extreme_of_choices(Dag *dag, DagOp op, const IrInst *select) {
+  const IrType *element = select->type->element;
+  const IrConstant *arms[] = {ir_as_constant(dag->source, select->operands[1]),
+                              ir_as_constant(dag->source, select->operands[2])};
+  if (element->bits == 1 || element->bits >= 8 || !arms[0] || !arms[1]) return (Value){0};
+  const IrType *bytes = value_with_element(dag, select->type, value_integer_type(dag, 8));
+  Value wide[2];
+  for (int i = 0; i < 2; i++)
+    wide[i] = value_of_constant(dag, ir_constant_expression(dag->arena, IR_ZEXT, bytes, arms[i], NULL));
+  Value chosen = value_select(dag, dag_value(dag, select->operands[0]), wide[0], wide[1]);
+  return value_resize(dag, value_reduce(dag, op, chosen), element, DAG_ZERO_EXTEND);
+}
+
 static Value build_reduction(Dag *dag, const Intrinsic *call) {
   DagOp op = reductions[call->which];
   if (op == DAG_ADD) return value_reduce(dag, op, dag_summand(dag, 0, ir_arguments(call->inst)[0]));
+  const IrInst *source = ir_inst(dag->source, ir_arguments(call->inst)[0]);
+  Value extreme =
+      (op == DAG_UMIN || op == DAG_UMAX) && source->op == IR_SELECT ? extreme_of_choices(dag, op, source) : (Value){0};
+  if (extreme.count) return extreme;
   if (call->count == 1) return value_reduce(dag, op, call->arguments[0]);
   Value result = call->arguments[0], vector = call->arguments[1];
   if (call->inst->flags & IR_REASSOCIATE) return value_binary(dag, op, result, value_reduce(dag, op, vector));
