@@ -257,6 +257,17 @@ static void fill_basic(Subject *subject) {
   add_number(subject, AT_BYTE_SIZE, (number(subject, FIELD_SIZE) + 7) / 8);
 }
 
+/* The methods of a class come together, and have one or two types of `this` between them. */
+static bool is_this(const Subject *subject, MetadataId type) {
+  MetadataId *recent = subject->writer->recent_this;
+  if (!type || type == recent[0] || type == recent[1]) return type;
+  Metadata node = load(subject, type);
+  if (!(metadata_number(&node, FIELD_FLAGS) & DI_ARTIFICIAL)) return false;
+  recent[1] = recent[0];
+  recent[0] = type;
+  return true;
+}
+
 /* The result comes first among a subroutine's types, and a null at the end stands for "...". A definition has
  * variables in place of its parameters' types. */
 static void add_signature(Subject *subject, const Metadata *type, bool has_parameters) {
@@ -268,9 +279,7 @@ static void add_signature(Subject *subject, const Metadata *type, bool has_param
     Die *die = i ? begin_child(subject, id ? DW_TAG_formal_parameter : DW_TAG_unspecified_parameters, (Metadata){0}).die
                  : subject->die;
     die_add_reference(subject->output, die, AT_TYPE, describe_node(subject->writer, id));
-    if (i != 1) continue; /* Only `this` can be artificial. */
-    Metadata first = load(subject, id);
-    die_add_flag(subject->output, die, AT_ARTIFICIAL, metadata_number(&first, FIELD_FLAGS) & DI_ARTIFICIAL);
+    if (i == 1) die_add_flag(subject->output, die, AT_ARTIFICIAL, is_this(subject, id));
   }
 }
 

@@ -43,6 +43,7 @@ struct DebugWriter {
   PairMap copy_indices; /* Of the further entries of a node, by the unit that has each. */
   VEC(Die *) dies;
   VEC(Undescribed) queue;
+  MetadataId recent_this[2];
 
   VEC(String) directories; /* The first is that of the compilation, */
   VEC(SourceFile) files;   /* and the first unit's own file. */

@@ -284,6 +284,7 @@ static void survey_body(ModulePass *pass, EncodedBody *body, const Bitstream *bl
 static void survey_bodies(ModulePass *pass) {
   uint32_t count = 0;
   VEC_FOR_EACH (block, &pass->blocks) {
+    __builtin_prefetch(block->stream.bytes + block->stream.end / 8); /* Where the next one starts. */
     if (block->id == BLOCK_FUNCTION && count++ < pass->definitions.count)
       survey_body(pass, (EncodedBody *)pass->definitions.items[count - 1]->body, &block->stream);
   }

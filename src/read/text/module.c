@@ -135,7 +135,9 @@ static void parse_parameters(Parser *parser, IrSignature *signature, const IrTyp
   if (*lexer->at != ')') do {
       is_variadic = LEX_ACCEPT_WORD(lexer, "...");
       if (is_variadic) break;
+      SourcePosition start = lex_position(lexer);
       const Phrase *parameter = parse_argument_phrase(parser);
+      if (!parameter->type->is_sized) parser->trap->context = start; /* The function's type may be refused for it. */
       has_attributes |= parameter->attributes != NULL;
       VEC_PUSH(lexer->arena, &parser->type_stack, parameter->type);
       VEC_PUSH(lexer->arena, &parser->attribute_stack, parameter->attributes);
@@ -252,11 +254,12 @@ static void parse_directive(Parser *parser, Buffer *assembly) {
 
 /* An entity that is wrong may cost a scan of the whole file, so the search for the earliest error is given up early. */
 enum { MAX_FAILURES = 20 };
+enum { FETCHED_AHEAD = 3 };
 
 typedef struct ModulePass {
   Parser parser;
   Buffer assembly;
-  uint64_t step;
+  uint32_t round, next; /* The step to come. */
   uint32_t failures;
   Error earliest;
 } ModulePass;
@@ -298,17 +301,29 @@ static void parse_entity(ModulePass *pass, const Entity *entity, SourcePosition 
   if (lex_position(lexer) < end) lex_expected(lexer, "a definition or a declaration");
 }
 
+/* The outline's scan has driven all but the end of the file out of the caches. */
+static void fetch_entity(const TextModule *text, const Entity *entity) {
+  enum { LINE = 64 };
+  const char *start = text->lexer.start + entity->start, *rest = text->lexer.start + entity->rest;
+  __builtin_prefetch(start - MIN(entity->start, LINE));
+  __builtin_prefetch(start);
+  __builtin_prefetch(rest);
+  __builtin_prefetch(rest + LINE);
+}
+
 /* The work comes in steps, any of which may fail: each entity has two, and each function a third. */
 static bool take_step(ModulePass *pass) {
   Parser *parser = &pass->parser;
   TextModule *text = parser->text;
   IrModule *module = parser->reader->module;
-  uint32_t count = text->entities.count, index = (uint32_t)(pass->step % count);
-  uint64_t round = pass->step++ / count;
+  uint32_t count = text->entities.count, index = pass->next, round = pass->round;
+  pass->next = index + 1 < count ? index + 1 : 0;
+  pass->round += !pass->next;
   const Entity *entity = &text->entities.items[index];
   if (round < 2 && (round == 0) == (entity->kind == ENTITY_TYPE || entity->kind == ENTITY_ATTRIBUTES)) {
     parser->type_stack.count = parser->attribute_stack.count = parser->reader->depth = 0;
     parser->reader->attachments.count = 0;
+    if (count - index > FETCHED_AHEAD) fetch_entity(text, entity + FETCHED_AHEAD);
     parse_entity(pass, entity, index + 1 < count ? entity[1].start : (SourcePosition)module->source.length);
   } else if (round == 2 && pass->failures && entity->kind == ENTITY_FUNCTION && entity->index != TABLE_ABSENT) {
     const IrGlobal *function = module->globals.items[entity->index];

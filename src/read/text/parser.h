@@ -83,7 +83,7 @@ struct Parser {
 
   /* Only in a body. */
   Body *body;
-  NameMap locals; /* See operands.h. */
+  NameMap locals; /* See body/operands.h. */
   uint32_t next_number, resolved_count;
   IndexVec labels;
   MetadataId last_location;
@@ -141,7 +141,7 @@ const IrAttributes *parse_value_attributes(Parser *parser, const IrType *pointee
 void parse_new_argument(Parser *parser, Phrase *phrase);
 const IrAttributes *parse_function_attributes(Parser *parser);
 
-/* nodes.c */
+/* metadata/nodes.c */
 void text_print_node(const IrModule *module, MetadataId id, Buffer *out);
 void nodes_count(TextModule *text); /* Once the outline has found them. */
 void nodes_prepare(TextModule *text);
@@ -171,11 +171,11 @@ static inline const char *text_of_node(const TextModule *text, MetadataId id) {
   return text->lexer.start + (id >= first ? text->metadata.numbered.items[id - first] : id);
 }
 
-/* locations.c */
+/* metadata/locations.c */
 DebugLocation text_load_location(const IrModule *module, MetadataId id, Arena *arena);
 void load_locations(Parser *parser); /* For the end of a body. Until then, each has only its node, in `scope`. */
 
-/* metadata.c */
+/* metadata/uses.c */
 void attachments_prepare(TextModule *text);
 void parse_attachments(Parser *parser, IrInst *inst);
 void parse_global_attachment(Parser *parser, IrGlobal *global);
@@ -183,11 +183,11 @@ IrValue parse_metadata_operand(Parser *parser);
 void parse_debug_call(Parser *parser, IrIntrinsic intrinsic); /* From its arguments on. */
 void parse_debug_record(Parser *parser);
 
-/* function.c */
+/* body/function.c */
 IrFunction *text_load_body(IrModule *module, const IrGlobal *function, Arena *arena);
 SourcePosition text_check_body(IrModule *module, const IrGlobal *function); /* Returns where it ends. */
 
-/* openings.c */
+/* body/openings.c */
 void parse_new_opening(Parser *parser, Phrase *opening);
 IrPredicate parse_predicate(Parser *parser, IrOp op);
 uint32_t parse_flags(Parser *parser);
@@ -197,7 +197,7 @@ static inline uint32_t parser_implied_flags(const Keyword *opcode) {
   return opcode->value == IR_PTRTOINT && opcode->length == sizeof "ptrtoaddr" - 1 ? IR_ADDRESS_ONLY : 0;
 }
 
-/* instructions.c */
+/* body/instructions.c */
 const IrPath *parse_path(Parser *parser);
 
 #endif

@@ -1,5 +1,5 @@
 /* The names of a body's values and blocks, and the operands that use them. */
-#include "read/text/operands.h"
+#include "read/text/body/operands.h"
 #include "ir/print/print.h"
 
 uint32_t *locals_enter_any(Parser *parser, const char *at, uint32_t *number) {

@@ -27,7 +27,7 @@ SCAN_INLINE Local locals_enter(Parser *parser, const char *at) {
     if (LIKELY(number < parser->locals.numbered.count))
       return (Local){&parser->locals.numbered.items[number], end, number};
   } else if (lex_is(*at, CHAR_NAME)) {
-    const char *end = lex_name_end(at);
+    const char *end = scan_to(at, lex_ends_name);
     return (Local){names_enter_text(&parser->locals, parser->lexer.arena, at, (size_t)(end - at)), end, NOT_NUMBERED};
   }
   uint32_t any_number, *slot = locals_enter_any(parser, at, &any_number);

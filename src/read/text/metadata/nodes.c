@@ -194,7 +194,8 @@ static void parse_fields(NodeParser *parser, Metadata *node) {
 static void parse_items(NodeParser *parser, Metadata *node, char close) {
   do {
     parse_value(parser, metadata_next_item(node, parser->lexer.arena), UINT32_MAX); /* It must spoil an expression. */
-    node->items.count++;
+    const MetadataValue *item = &node->items.items[node->items.count++];
+    if (item->kind == VALUE_NODE) __builtin_prefetch(text_of_node(parser->text, item->node)); /* It is wanted next. */
   } while (has_more(&parser->lexer, close));
 }
 
@@ -247,6 +248,9 @@ void text_print_node(const IrModule *module, MetadataId id, Buffer *out) {
     } else {
       bool is_word = lex_is(*at, CHAR_NAME), closes = *at == ')' || *at == '}';
       if (!is_word && (!*at || !strchr(depth ? "!(),:|}" : "!(", *at))) lex_expected(lexer, "metadata");
+      char last = is_word && out->size ? (char)out->bytes[out->size - 1] : 0;
+      if (lex_is_digit(*at) && (last == '!' || lex_is_digit(last)))
+        lex_expected(lexer, "metadata"); /* It would join an id. */
       const char *end = is_word ? lex_name_end(at) : at + 1;
       buffer_put(out, at, (size_t)(end - at));
       lex_advance(lexer, end);

@@ -2,7 +2,7 @@
 #ifndef BELAY_READ_TEXT_INSTRUCTIONS_H
 #define BELAY_READ_TEXT_INSTRUCTIONS_H
 
-#include "read/text/operands.h"
+#include "read/text/body/operands.h"
 
 /* instructions.c */
 InstructionParser parse_binary, parse_compare, parse_unary, parse_cast, parse_select, parse_phi, parse_element_access,

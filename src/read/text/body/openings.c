@@ -1,5 +1,5 @@
 /* How each instruction opens: its opcode, and the flags and types that come before its first operand. */
-#include "read/text/instructions.h"
+#include "read/text/body/instructions.h"
 
 uint32_t parse_flags(Parser *parser) {
   uint32_t flags = 0;

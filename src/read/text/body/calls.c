@@ -1,7 +1,7 @@
 /* call, invoke and callbr. */
 #include "ir/print/print.h"
 #include "read/common/upgrade.h"
-#include "read/text/instructions.h"
+#include "read/text/body/instructions.h"
 
 static IrValue parse_inline_asm(Parser *parser) {
   Lexer *lexer = &parser->lexer;

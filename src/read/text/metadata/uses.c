@@ -1,5 +1,5 @@
 /* The metadata that bodies and globals name: attachments, operands and debug records. */
-#include "read/text/operands.h"
+#include "read/text/body/operands.h"
 
 void attachments_prepare(TextModule *text) {
   text->attachment_kinds.expected_count = 2 * IR_MD_OPERAND;

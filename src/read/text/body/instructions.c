@@ -1,5 +1,5 @@
 /* Instructions, apart from calls. Each function here starts after the opening and stops before any attachment. */
-#include "read/text/instructions.h"
+#include "read/text/body/instructions.h"
 
 /* Takes a comma unless an attachment follows it. */
 static inline bool accept_comma(Lexer *lexer) {

@@ -1,5 +1,5 @@
 /* A function's body: its parameters, blocks and statements. */
-#include "read/text/operands.h"
+#include "read/text/body/operands.h"
 
 /* A guess that is a little high, for clang's output. */
 enum { BYTES_PER_VALUE = 40 };
