@@ -96,7 +96,7 @@ typedef struct BlockState {
   uint32_t length; /* In steps, plus 1. */
   Position end;    /* Where its successors' phis read their inputs. */
   bool has_statepoint;
-  MirInst *body;              /* What follows its phis. */
+  MirInst *body, *body_end;   /* What follows its phis; and its terminator if that asks for nothing, or else NULL. */
   const uint32_t *departures; /* For each successor, which of its predecessors this is. */
 
   /* Where each edge brings the live values, or their inputs, in a row of whole chunks for each predecessor. One more

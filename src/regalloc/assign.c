@@ -287,7 +287,7 @@ static void assign_block(Assigner *assigner, MirBlockId id) {
   else if (id)
     continue_from(assigner, mir_block(allocator->function, block->predecessors.items[0]));
 
-  for (MirInst *inst = state->body; inst; inst = inst->next) {
+  for (MirInst *inst = state->body; inst != state->body_end; inst = inst->next) {
     assigner->inst = inst;
     if (inst->flags & MIR_COMMUTES) commute(assigner, inst);
     bool is_plain = inst->flags & MIR_IS_PLAIN;

@@ -42,9 +42,14 @@ typedef struct Join {
 typedef struct Tally {
   uint32_t share, edges; /* Of the deciding edges that bring it in a register. */
   bool is_offered;       /* In a register, by some edge from an earlier block. */
-  Residence vote;        /* Where those edges mostly have it, or ABSENT. */
-  Residence clean;       /* CLEAN if they all have it in its slot. */
+  Residence clean;       /* CLEAN if all those edges have it in its slot. */
 } Tally;
+
+/* A disputed value that is to be resident. */
+typedef struct Entrant {
+  uint32_t index;
+  Residence clean, vote;
+} Entrant;
 
 /* ---- Which values ---- */
 
@@ -74,33 +79,17 @@ static void list_arrivals(Join *join, MirBlockId id, bool is_rehearsed) {
   join->calls = is_header ? allocator->loops[id].calls * per_run : 0;
 }
 
-/* The vote is a running majority, among the registers that are not `taken`. A preserved one may save a move later,
- * and so may one that a back edge will want.
- * Where the edges have a value is anyone's guess, so this takes no branch on it. */
-static inline Tally tally_value(const Join *join, uint32_t index, RegisterSet taken) {
-  const Assigner *assigner = join->assigner;
-  const Web *web = web_at(assigner, assigner->values[join->state->live[index].vreg].web);
-  float calls = MIN(web->call_weight, join->block->frequency);
-  uint32_t bonus = has_calls_ahead(assigner, web) * (uint32_t)(calls / 2 * join->scale);
-  uint32_t share = 0, edges = 0, vote = ABSENT, clean = CLEAN, is_offered = false;
-  RegisterSet settled = web->reg * is_settled(assigner, web);
-  int64_t lead = 0;
+/* Where the edges have a value is anyone's guess, so this and the vote take no branch on it. */
+static inline Tally tally_value(const Join *join, uint32_t index) {
+  uint32_t share = 0, edges = 0, forward = ABSENT;
   for (const Arrival *arrival = join->arrivals; arrival < join->arrivals_end; arrival++) {
     Residence residence = arrival->row[index];
-    Register reg = register_in(residence);
-    bool is_present = residence != ABSENT;
-    share += is_present * arrival->share;
-    edges += is_present & (arrival->share != 0);
-    if (!arrival->votes) continue;
-    is_offered |= is_present;
-    clean &= residence;
-    int64_t votes = (is_resident(residence) & ~taken >> reg) *
-                    (arrival->votes + (assigner->preserved >> reg & 1) * bonus + (settled >> reg & 1) * (WHOLE / 2));
-    lead += reg == vote ? votes : -votes;
-    vote = either(lead < 0, reg, vote);
-    lead = MAX(lead, -lead);
+    uint32_t present = (residence != ABSENT) * arrival->share;
+    share += present;
+    edges += present != 0;
+    if (arrival->votes) forward &= residence;
   }
-  return (Tally){share, edges, is_offered, (Residence)vote, (Residence)clean};
+  return (Tally){share, edges, forward != ABSENT, forward & CLEAN};
 }
 
 /* How much a value gains by starting in a register; it does not if this is not positive. */
@@ -125,36 +114,64 @@ static inline float gain_of(const Join *join, uint32_t index, const Tally *tally
   return worth + saved_stores - ((1 - present) + MIN(size_cost, 0.3F));
 }
 
-/* Tallies the disputed values, and lists in `chosen` those that are to be resident. Returns their
- * number; or -1, if one finds no room that an undisputed value might give it. */
-static int choose_residents(Join *join, Tally *tallies, uint32_t *chosen) {
+/* Returns their number; or -1, if one finds no room that an undisputed value might give it. */
+static int choose_entrants(const Join *join, Entrant *entrants) {
   const Allocator *allocator = join->assigner->allocator;
   const BlockState *state = join->state;
   RegisterSet taken = join->assigner->taken;
   uint64_t *order = ARENA_ARRAY(allocator->arena, uint64_t, state->disputed_count);
+  Residence *cleans = ARENA_ARRAY(allocator->arena, Residence, state->live_count);
   uint32_t count = 0;
-  for (uint32_t i = 0; i < state->disputed_count; i++) {
-    tallies[i] = tally_value(join, state->disputed[i], taken);
-    float gain = gain_of(join, state->disputed[i], &tallies[i]);
-    order[count] = sort_word(sort_key_descending(gain), i);
+  for (const uint32_t *index = state->disputed, *end = index + state->disputed_count; index < end; index++) {
+    Tally tally = tally_value(join, *index);
+    float gain = gain_of(join, *index, &tally);
+    cleans[*index] = tally.clean * (*index >= state->phi_count);
+    order[count] = sort_word(sort_key_descending(gain), *index);
     count += gain > 0;
   }
   if (join->block->loop_end || (!taken && count > count_bits(allocator->banks[0])))
     sort_words(allocator->arena, order, count);
 
-  int chosen_count = 0;
+  int entrant_count = 0;
   RegisterSet vacant = allocator->allocatable & ~taken;
   for (uint32_t i = 0; i < count; i++) {
-    RegisterSet seats = vacant & bank_of(allocator, state->live[state->disputed[(uint32_t)order[i]]].vreg);
+    uint32_t index = (uint32_t)order[i];
+    RegisterSet seats = vacant & bank_of(allocator, state->live[index].vreg);
     if (!seats && taken) return -1;
     if (!seats) continue;
     vacant &= ~BIT(lowest_bit(seats));
-    chosen[chosen_count++] = (uint32_t)order[i];
+    entrants[entrant_count++] = (Entrant){index, cleans[index], ABSENT};
   }
-  return chosen_count;
+  return entrant_count;
 }
 
 /* ---- Which registers ---- */
+
+static inline Value *value_at(const Join *join, uint32_t index) {
+  return &join->assigner->values[join->state->live[index].vreg];
+}
+
+/* Where the edges from earlier blocks mostly have a value, by a running majority among the free registers; or ABSENT.
+ * A preserved one may save a move later, and so may one that a back edge will want. */
+static Residence take_vote(const Join *join, uint32_t index, const Web *web) {
+  const Assigner *assigner = join->assigner;
+  float calls = MIN(web->call_weight, join->block->frequency);
+  uint32_t bonus = has_calls_ahead(assigner, web) * (uint32_t)(calls / 2 * join->scale), vote = ABSENT;
+  RegisterSet vacant = ~assigner->taken, preserved = assigner->preserved,
+              settled = web->reg * is_settled(assigner, web);
+  int64_t lead = 0;
+  for (const Arrival *arrival = join->arrivals; arrival < join->arrivals_end; arrival++) {
+    if (!arrival->votes) continue;
+    Residence residence = arrival->row[index];
+    Register reg = register_in(residence);
+    uint64_t votes = arrival->votes + (preserved >> reg & 1) * bonus + (settled >> reg & 1) * (WHOLE / 2);
+    votes *= is_resident(residence) & vacant >> reg;
+    lead += reg == vote ? (int64_t)votes : -(int64_t)votes;
+    vote = either(lead < 0, reg, vote);
+    lead = MAX(lead, -lead);
+  }
+  return (Residence)vote;
+}
 
 /* A loop is entered less often than it runs, so it does not take its registers from outside if they suit it badly. */
 static bool suits(const Assigner *assigner, const Value *value, Residence vote) {
@@ -164,15 +181,13 @@ static bool suits(const Assigner *assigner, const Value *value, Residence vote) 
   return BIT(vote) & (needs_preserved(assigner, web) ? assigner->preserved : ~avoided_in_loop(assigner, value));
 }
 
-static void enter(const Join *join, uint32_t index, Register reg, Residence clean) {
+static void enter(const Join *join, const Entrant *entrant, Register reg) {
   Assigner *assigner = join->assigner;
   const MirBlock *block = join->block;
-  Vreg vreg = join->state->live[index].vreg;
-  Value *value = &assigner->values[vreg];
-  bool is_phi = index < join->state->phi_count;
-  clean *= !is_phi;
-  join->state->expects_stores |= clean != 0;
-  occupy(assigner, vreg, join->entry[index] = reg | clean);
+  Value *value = value_at(join, entrant->index);
+  bool is_phi = entrant->index < join->state->phi_count;
+  join->state->expects_stores |= entrant->clean != 0;
+  occupy(assigner, join->state->live[entrant->index].vreg, join->entry[entrant->index] = reg | entrant->clean);
   Web *web = web_at(assigner, value->web);
   if (is_phi) {
     value->follows_phi = block->loop_end;
@@ -188,34 +203,31 @@ static void enter(const Join *join, uint32_t index, Register reg, Residence clea
 
 /* A loop's calls get first pick of the preserved registers. Then come other values before phis, so that a phi of a
  * value that lives on is the one to move. */
-static void place_residents(const Join *join, const Tally *tallies, const uint32_t *chosen, uint32_t count) {
+static void place_entrants(const Join *join, Entrant *entrants, uint32_t count) {
   Assigner *assigner = join->assigner;
-  const BlockState *state = join->state;
   bool is_header = join->block->loop_end;
-  uint32_t indices[REGISTER_LIMIT];
   uint64_t waiting = low_bits(count), urgent = 0, phis = 0;
   RegisterSet voted = 0;
   for (uint32_t i = 0; i < count; i++) {
-    uint32_t index = indices[i] = state->disputed[chosen[i]];
-    if (is_header && needs_preserved(assigner, web_at(assigner, assigner->values[state->live[index].vreg].web)))
-      urgent |= BIT(i);
-    phis |= (uint64_t)(index < state->phi_count) << i;
-    voted |= (RegisterSet)(tallies[chosen[i]].vote != ABSENT) << register_in(tallies[chosen[i]].vote);
+    const Web *web = web_at(assigner, value_at(join, entrants[i].index)->web);
+    entrants[i].vote = take_vote(join, entrants[i].index, web);
+    voted |= register_set_of(entrants[i].vote);
+    if (is_header && needs_preserved(assigner, web)) urgent |= BIT(i);
+    phis |= (uint64_t)(entrants[i].index < join->state->phi_count) << i;
   }
   for (uint64_t group = urgent ? urgent : waiting; group; group = waiting) {
     for (unsigned is_phi = 0; is_phi < 2; is_phi++)
       FOR_EACH_BIT (i, group & (is_phi ? phis : ~phis)) {
-        const Tally *tally = &tallies[chosen[i]];
-        if (!suits(assigner, &assigner->values[state->live[indices[i]].vreg], tally->vote)) continue;
-        enter(join, indices[i], tally->vote, tally->clean);
+        if (!suits(assigner, value_at(join, entrants[i].index), entrants[i].vote)) continue;
+        enter(join, &entrants[i], entrants[i].vote);
         waiting &= ~BIT(i);
       }
     FOR_EACH_BIT (i, group & waiting) {
-      const Value *value = &assigner->values[state->live[indices[i]].vreg];
+      const Value *value = value_at(join, entrants[i].index);
       RegisterSet candidates = assigner->allocator->banks[value->bank] & ~assigner->taken;
       if (urgent & BIT(i)) candidates = prefer(prefer(candidates, assigner->preserved), ~voted);
       if (is_header) candidates = prefer(candidates, ~avoided_in_loop(assigner, value));
-      enter(join, indices[i], choose_register(assigner, value, candidates, 0), tallies[chosen[i]].clean);
+      enter(join, &entrants[i], choose_register(assigner, value, candidates, 0));
     }
     waiting &= ~group;
   }
@@ -236,17 +248,14 @@ static void compare_rows(const Join *join) {
   }
 }
 
-/* Lists the values that the entry row calls disputed, and all of the first `count`. The others become resident. */
+/* Lists all of the first `count` values, and any others that the entry row calls disputed. The rest become resident. */
 static void list_disputes(const Join *join, uint32_t count) {
   BlockState *state = join->state;
-  Residence *entry = join->entry;
-  uint32_t *disputed = state->disputed, found = 0;
-  for (uint32_t i = 0, end = state->live_count; i < end; i++) {
-    bool is_disputed = (i < count) | (entry[i] == DISPUTED);
-    disputed[found] = i;
-    found += is_disputed;
-    entry[i] |= is_disputed * ABSENT;
-  }
+  Residence *entry = join->entry, *end = entry + state->live_count;
+  uint32_t found = 0;
+  for (; found < count; found++) entry[state->disputed[found] = found] = ABSENT;
+  for (Residence *next = entry + count; (next = memchr(next, DISPUTED, (size_t)(end - next))); *next++ = ABSENT)
+    state->disputed[found++] = (uint32_t)(next - entry);
   state->disputed_count = found;
   assign_live_ins(join->assigner, state, entry);
 }
@@ -256,13 +265,12 @@ static void settle_disputes(Join *join) {
   Allocator *allocator = assigner->allocator;
   BlockState *state = join->state;
   list_arrivals(join, assigner->id, assigner->is_rehearsed);
-  Tally *tallies = ARENA_ARRAY(allocator->arena, Tally, state->live_count);
-  uint32_t chosen[REGISTER_LIMIT];
+  Entrant entrants[REGISTER_LIMIT];
   int count;
-  while ((count = choose_residents(join, tallies, chosen)) < 0) list_disputes(join, state->live_count);
+  while ((count = choose_entrants(join, entrants)) < 0) list_disputes(join, state->live_count);
   if (state->phi_count) assigner->wish = assigner->values[state->live[state->phi_count - 1].vreg].wish;
   state->expects_stores = (uint32_t)count < state->disputed_count;
-  place_residents(join, tallies, chosen, (uint32_t)count);
+  place_entrants(join, entrants, (uint32_t)count);
   const Residence *entry = join->entry;
   _Static_assert((int)ABSENT == NO_REGISTER, "a phi's residence is its operand's register");
   for (MirInst *phi = join->block->first; phi != state->body; phi = phi->next) phi->operands->reg = *entry++;
@@ -299,7 +307,7 @@ bool join_would_change(Assigner *assigner, MirBlockId header) {
   start_join(&join, assigner, header);
   list_arrivals(&join, header, true);
   for (uint32_t i = 0; i < join.state->live_count; i++) {
-    Tally tally = tally_value(&join, i, ~(RegisterSet)0);
+    Tally tally = tally_value(&join, i);
     if ((gain_of(&join, i, &tally) > 0) != is_resident(join.entry[i])) return true;
   }
   return false;

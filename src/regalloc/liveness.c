@@ -113,8 +113,8 @@ static inline float worth_at_start(const Value *value, uint32_t length) {
   return worth_before(value->worth, length - value->use);
 }
 
-/* Lists and forgets what has been met. A constant is live only if it was met before `lasting`. */
-static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState *state, const Met *lasting) {
+/* Lists and forgets what has been met. */
+static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState *state, bool with_constants) {
   Allocator *allocator = liveness->allocator;
   Value *values = allocator->values;
   const Met *met = allocator->met, *end = allocator->met_end;
@@ -128,12 +128,12 @@ static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState 
   Live *first = liveness->room, *live = first;
   for (const MirInst *phi = block->first; phi != state->body; phi = phi->next)
     *live++ = (Live){phi->operands->vreg, worth_at_start(&values[phi->operands->vreg], length)};
-  /* The homes from `here` to `excluded` are not live. */
-  for (Home here = (Home)block->rank, excluded = here; met < end; met++) {
+  /* What has its home here is not live, nor perhaps what has it as far on as constants do. */
+  uint32_t here = block->rank, span = with_constants ? 0 : HOME_OF_CONSTANTS - here;
+  for (; met < end; met++) {
     Value *value = &values[met->vreg];
     *live = (Live){met->vreg, worth_at_start(value, length)};
-    excluded = met == lasting ? HOME_OF_CONSTANTS : excluded;
-    live += (uint32_t)value->home - (uint32_t)here > (uint32_t)(excluded - here);
+    live += (uint32_t)value->home - here > span;
     forget(value);
   }
   uint32_t count = (uint32_t)(live - first);
@@ -143,11 +143,9 @@ static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState 
   state->live_count = count;
 }
 
-static bool hoists_constants(const MirFunction *function, const MirBlock *block) {
-  if (block->loop == MIR_NO_BLOCK || !function->dag->optimizes) return false;
-  const MirBlock *header = mir_block(function, block->loop);
-  return block->frequency >= LEAST_HOISTED_SHARE * header->frequency &&
-         header->loop_end - header->rank <= LARGEST_HOISTING_LOOP;
+static bool hoists_constants(const MirFunction *function, MirBlockId loop) {
+  if (loop == MIR_NO_BLOCK || !function->dag->optimizes) return false;
+  return mir_block(function, loop)->loop_end - mir_block(function, loop)->rank <= LARGEST_HOISTING_LOOP;
 }
 
 static void take_first_turn(Liveness *liveness, Scan *scan, MirBlockId id) {
@@ -155,11 +153,11 @@ static void take_first_turn(Liveness *liveness, Scan *scan, MirBlockId id) {
   BlockState *state = &allocator->blocks[id];
   state->end = --scan->position;
   liveness_meet_live_outs(allocator, id);
-  const Met *live_outs_end = allocator->met_end;
-  const MirBlock *block = mir_block(allocator->function, id);
-  bool hoists = hoists_constants(allocator->function, block);
-  scan_block(scan, id, hoists);
-  list_live_ins(liveness, block, state, hoists ? NULL : live_outs_end);
+  const MirFunction *function = allocator->function;
+  const MirBlock *block = mir_block(function, id);
+  bool hoists = hoists_constants(function, block->loop);
+  scan_block(scan, id, hoists && block->frequency >= LEAST_HOISTED_SHARE * mir_block(function, block->loop)->frequency);
+  list_live_ins(liveness, block, state, hoists);
 }
 
 /* ---- Loops ---- */
@@ -185,11 +183,13 @@ static void inherit(Liveness *liveness, MirBlockId header) {
   BlockState *state = &allocator->blocks[header];
   allocator->met_end = allocator->met;
   meet_again(allocator, state);
-  const Met *inherited = allocator->met_end;
+
   const BlockState *outer = &allocator->blocks[allocator->function->flow.parent_loop[header]];
-  for (uint32_t i = outer->phi_count; i < outer->live_count; i++)
-    allocator->met_end = meet(allocator->met_end, outer->live[i].vreg, &allocator->values[outer->live[i].vreg], 0);
-  list_live_ins(liveness, mir_block(allocator->function, header), state, inherited);
+  for (uint32_t i = outer->phi_count; i < outer->live_count; i++) {
+    const Value *value = &allocator->values[outer->live[i].vreg];
+    if (!is_constant(value)) allocator->met_end = meet(allocator->met_end, outer->live[i].vreg, value, 0);
+  }
+  list_live_ins(liveness, mir_block(allocator->function, header), state, true);
 }
 
 static void take_second_turns(Liveness *liveness, const MirBlock *outermost) {
@@ -201,7 +201,7 @@ static void take_second_turns(Liveness *liveness, const MirBlock *outermost) {
     BlockState *state = &allocator->blocks[order[rank]];
     liveness_meet_live_outs(allocator, order[rank]);
     meet_again(allocator, state);
-    list_live_ins(liveness, block_at(allocator, rank), state, NULL);
+    list_live_ins(liveness, block_at(allocator, rank), state, true);
   }
 }
 
@@ -213,11 +213,12 @@ static void survey_loop(Allocator *allocator, const MirBlock *outermost) {
     MirBlockId id = allocator->function->order.items[rank];
     uint32_t phi_count = 0;
     MIR_FOR_EACH_INST (inst, mir_block(allocator->function, id)) {
+      if (!inst->operand_count) continue;
       phi_count += inst->opcode == MIR_PHI;
-      for (const MirOperand *operand = inst->operands, *end = operand + inst->operand_count; operand < end; operand++) {
-        Home *home = &values[operand->vreg].home;
-        *home = (Home)either(mir_is_def(operand), rank, (uint32_t)*home);
-      }
+      FOR_EACH_PADDED(i, inst->opcode == MIR_PHI ? 1 : inst->operand_count, 3, {
+        Home *home = &values[inst->operands[i].vreg].home;
+        *home = (Home)either(mir_is_def(&inst->operands[i]), rank, (uint32_t)*home);
+      });
     }
     allocator->blocks[id].phi_count = phi_count;
   }

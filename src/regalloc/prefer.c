@@ -4,7 +4,7 @@
 /* How often a web must cross calls, next to how often the block at hand runs, to be put in a preserved register. */
 static const float CALL_SHARE = 0.2F;
 
-enum { LOOK_AHEAD = 4 }; /* In wishes. */
+enum { LOOK_AHEAD = 3 }; /* In wishes. */
 
 bool needs_preserved(const Assigner *assigner, const Web *web) {
   return web->call_weight > CALL_SHARE * assigner->block->frequency && has_calls_ahead(assigner, web);
@@ -21,11 +21,11 @@ bool wants_preserved(const Assigner *assigner, const Web *web, RegisterSet candi
 /* Leaves out the registers that other webs will ask for while the value lives, the earliest first. */
 static inline RegisterSet make_way(const Assigner *assigner, const Value *value, const Web *web,
                                    RegisterSet candidates) {
-  const Wish *wish = &assigner->allocator->wishes[assigner->wish - 1];
-  for (unsigned seen = 0; (seen < LOOK_AHEAD) & (wish->position < value->end); seen++, wish--) {
-    const Web *other = web_at(assigner, wish->web);
-    RegisterSet wanted = other->reg ? other->reg : other->hint;
-    candidates = prefer(candidates, other == web ? 0 : ~wanted);
+  const Wish *wishes = assigner->allocator->wishes;
+  for (uint32_t i = 0, index = assigner->wish - 1; i < LOOK_AHEAD; i++, index -= index != 0) {
+    const Web *other = web_at(assigner, wishes[index].web);
+    RegisterSet wanted = other->reg | other->hint * !other->reg;
+    candidates = prefer(candidates, ~(wanted * ((wishes[index].position < value->end) & (other != web))));
   }
   return candidates;
 }
@@ -46,7 +46,8 @@ Register choose_register(const Assigner *assigner, const Value *value, RegisterS
   }
   if (candidates & web->hint) return (Register)lowest_bit(web->hint);
   candidates = prefer(candidates, ~web->avoided);
-  candidates = make_way(assigner, value, web, candidates);
+  if (allocator->wishes[assigner->wish - 1].position < value->end)
+    candidates = make_way(assigner, value, web, candidates);
 
   candidates = prefer(candidates, ~allocator->untouched | assigner->touched);
   candidates = prefer(candidates, ~assigner->carried);

@@ -189,6 +189,11 @@ void scan_header(Allocator *allocator, MirBlockId header) {
 
 /* ---- Blocks ---- */
 
+static bool is_idle(const MirInst *last) {
+  bool only_goes_on = (last->opcode == MIR_JUMP) | (last->opcode == MIR_BRANCH);
+  return only_goes_on & !(last->operand_count | last->flags | last->symbol);
+}
+
 Scan scan_start(Allocator *allocator) {
   MirFunction *function = allocator->function;
   Scan scan = {.allocator = allocator,
@@ -220,6 +225,11 @@ void scan_block(Scan *scan, MirBlockId id, bool hoists) {
   scan->has_statepoint = false;
 
   MirInst *inst = block->last;
+  if (is_idle(inst)) {
+    state->body_end = inst;
+    inst = inst->previous;
+    scan->step++;
+  }
   for (; inst && inst->opcode != MIR_PHI; inst = inst->previous) scan_inst(scan, inst);
   state->body = inst ? inst->next : block->first;
   push_if(inst, allocator->phi_blocks.items, &allocator->phi_blocks.count, id);
