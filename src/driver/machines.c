@@ -71,7 +71,7 @@ static const Machine *make_machine(Worker *worker, String cpu, String changes, R
   return machine;
 }
 
-const Machine *machine_for_function(Worker *worker, const IrGlobal *function) {
+static const Machine *find_machine(Worker *worker, const IrGlobal *function) {
   const Compilation *compilation = worker->compilation;
   const String *own_cpu = ir_string_attribute(function->signature.function, "target-cpu");
   const String *own_features = ir_string_attribute(function->signature.function, "target-features");
@@ -91,4 +91,12 @@ const Machine *machine_for_function(Worker *worker, const IrGlobal *function) {
   *table_enter(&worker->machine_names, keep, arena_copy_string(keep, buffer_string(&name))) = worker->machines.count;
   VEC_PUSH(keep, &worker->machines, machine);
   return machine;
+}
+
+/* Neighbours mostly share their attributes, and Zig's list of features is long enough that looking it up shows. */
+const Machine *machine_for_function(Worker *worker, const IrGlobal *function) {
+  const IrSignature *own = &function->signature;
+  if (!worker->last.machine || worker->last.attributes != own->function || worker->last.convention != own->convention)
+    worker->last = (MachineChoice){own->function, own->convention, find_machine(worker, function)};
+  return worker->last.machine;
 }

@@ -36,6 +36,12 @@ typedef struct Task {
   struct Task *funclet; /* The next of the function's. */
 } Task;
 
+typedef struct MachineChoice {
+  const IrAttributes *attributes;
+  uint32_t convention;
+  const Machine *machine;
+} MachineChoice;
+
 /* A thread's state. Nothing in it is shared until the thread has ended. */
 typedef struct Worker {
   Compilation *compilation;
@@ -49,6 +55,7 @@ typedef struct Worker {
   uint32_t task;  /* The place in the queue of the one at hand. */
   bool has_failed;
 
+  MachineChoice last;
   Table machine_names; /* From a CPU and features to an index in `machines`. */
   VEC(const Machine *) machines;
   DebugNodes *debug_nodes;
