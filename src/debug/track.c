@@ -92,19 +92,25 @@ static inline void end_interval(Tracker *tracker, Binding *binding, uint32_t off
   *last = tracker->intervals.count;
 }
 
-/* Gives each binding the place that it has from `offset` on. It stays where it is if it can, and otherwise takes the
- * place that is likely to last: a slot before a register. */
+/* A value stays where it is if it can, and otherwise takes the place that is likely to last: a slot before a register.
+ */
+static inline MirPlace choose_place(const State *state, Vreg vreg, MirPlace current) {
+  MirPlace place = MIR_NO_PLACE;
+  FOR_EACH_OF (holding, state) {
+    if (holding->vreg != vreg) continue;
+    if (holding->place == current) return current;
+    if (place == MIR_NO_PLACE || holding->place > place) place = holding->place;
+  }
+  return place;
+}
+
+/* Gives each binding the place that it has from `offset` on. */
 static void settle(Tracker *tracker, uint32_t offset) {
   ValueFilter moved = tracker->moved;
   tracker->moved = 0;
   FOR_EACH_OF (binding, &tracker->state) {
     if (!(moved & filter_of(binding->vreg)) || binding->place == FIXED) continue;
-    MirPlace place = MIR_NO_PLACE;
-    FOR_EACH_OF (holding, &tracker->state) {
-      if (holding->vreg != binding->vreg) continue;
-      if (place == MIR_NO_PLACE || holding->place > place || holding->place == binding->place) place = holding->place;
-      if (place == binding->place) break;
-    }
+    MirPlace place = choose_place(&tracker->state, binding->vreg, binding->place);
     if (place == binding->place) continue;
     end_interval(tracker, binding, offset);
     binding->place = place;
@@ -218,14 +224,12 @@ static void assign(Tracker *tracker, const Event *event, uint32_t offset) {
     end_interval(tracker, binding = &state->bindings[event->assignment % MAX_BINDINGS], offset);
   else
     state->binding_count++;
+  MirPlace place = assignment->is_fixed ? FIXED : choose_place(state, assignment->vreg, MIR_NO_PLACE);
   const Scope *scope = &tracker->debug->scopes.items[tracker->debug->variables.items[variable].scope];
-  *binding = (Binding){
-      event->assignment, variable,           assignment->vreg, assignment->is_fixed ? FIXED : MIR_NO_PLACE, offset,
-      scope->last_rank,  scope_bounds(scope)};
+  *binding =
+      (Binding){event->assignment, variable, assignment->vreg, place, offset, scope->last_rank, scope_bounds(scope)};
   tracker->was_bound[variable] = true;
-  if (assignment->is_fixed) return;
   tracker->bound |= filter_of(assignment->vreg);
-  note_move(tracker, assignment->vreg);
 }
 
 static uint32_t next_position(const Tracker *tracker, const AgendaBlock *block) {
