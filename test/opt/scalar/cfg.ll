@@ -154,3 +154,34 @@ define i32 @main() {
 
 declare i32 @printf(ptr, ...)
 declare i32 @__gxx_personality_v0(...)
+
+; Slow paths that make the same call and go on alike become one; a third, with another argument, stays.
+; CHECK-LABEL: @same_slow_paths(
+; CHECK-COUNT-2: call i32 @slow_path(
+; CHECK-NOT: call
+; CHECK: }
+define i32 @same_slow_paths(ptr %p, i1 %a, i1 %b, i1 %c) {
+entry:
+  br i1 %a, label %first, label %next
+first:
+  %x = load i32, ptr %p
+  %first.result = call i32 @slow_path(i32 %x)
+  br label %join
+next:
+  store volatile i32 1, ptr %p
+  br i1 %b, label %second, label %last
+second:
+  %y = load i32, ptr %p
+  %second.result = call i32 @slow_path(i32 %y)
+  br label %join
+last:
+  br i1 %c, label %third, label %join
+third:
+  %third.result = call i32 @slow_path(i32 7)
+  br label %join
+join:
+  %result = phi i32 [ %first.result, %first ], [ %second.result, %second ], [ %third.result, %third ], [ 0, %last ]
+  ret i32 %result
+}
+
+define weak i32 @slow_path(i32 %x) { ret i32 %x }

@@ -10,7 +10,7 @@
  * looks for itself. */
 typedef enum BlockTrait {
   BLOCK_IS_BARE = 1 << 0,      /* It has only phis, and a jump or an `unreachable`. */
-  BLOCK_MAY_BE_TWIN = 1 << 1,  /* It ends a path, or is a landing pad. */
+  BLOCK_MAY_BE_TWIN = 1 << 1,  /* It ends a path, is a landing pad, or calls and then jumps. */
   BLOCK_ONLY_CHOOSES = 1 << 2, /* It has only a choice of ways out, and perhaps the condition for that. */
 } BlockTrait;
 

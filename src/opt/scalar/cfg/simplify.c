@@ -18,7 +18,8 @@ uint32_t cleaner_find_traits(const Cleaner *c, IrBlockId block) {
   bool may_be_twin = (last->previous != 0) & (first != IR_PHI);
   switch (last->op) {
   case IR_BR:
-    if (!last->operand_count) return is_bare * BLOCK_IS_BARE | (first == IR_LANDINGPAD) * BLOCK_MAY_BE_TWIN;
+    may_be_twin &= (first == IR_LANDINGPAD) | (ir_inst(function, last->previous)->op == IR_CALL);
+    if (!last->operand_count) return is_bare * BLOCK_IS_BARE | may_be_twin * BLOCK_MAY_BE_TWIN;
     return ((start == contents->last) | ((start == last->previous) & (start == last->operands[0]))) *
            BLOCK_ONLY_CHOOSES;
   case IR_SWITCH: return (start == contents->last) * BLOCK_ONLY_CHOOSES;
