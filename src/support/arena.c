@@ -96,8 +96,9 @@ String arena_copy_string(Arena *arena, String string) {
 }
 
 void arena_reserve(Arena *arena, uint64_t size) {
-  enum { FEW = 16 };
-  size += (uint64_t)FEW * (ARENA_ALIGNMENT / 2 + GUARD_BYTES);
+  /* An allocator may cache a smaller block once it is freed, which keeps those on either side of it from joining. */
+  enum { FEW = 16, SMALLEST_RESERVED = 1024 };
+  size = MAX(size + (uint64_t)FEW * (ARENA_ALIGNMENT / 2 + GUARD_BYTES), SMALLEST_RESERVED);
   ArenaChunk *chunk = size <= SIZE_MAX / 2 ? create_chunk((size_t)align_up(size, ARENA_ALIGNMENT)) : NULL;
   if (!chunk) trap_out_of_memory(arena->trap);
   chunk->held = chunk->size;
