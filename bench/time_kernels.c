@@ -3,7 +3,6 @@
  * Prints a line for each kernel: its name, and for each library the least time of a round and a hash of the results.
  * The libraries take turns, so that a busy machine slows them alike. programs/kernels/kernel.h says what a kernel is.
  */
-#define _POSIX_C_SOURCE 200809L
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdio.h>

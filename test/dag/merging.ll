@@ -121,3 +121,32 @@ define i32 @main() {
   %status = zext i1 %wrong to i32
   ret i32 %status
 }
+
+; CHECK-LABEL: dag @copy_pair
+; CHECK:      load.i16
+; CHECK:      store
+; CHECK-NOT:  store
+; CHECK:      return
+define void @copy_pair(ptr %from, ptr %to) {
+  %from1 = getelementptr i8, ptr %from, i32 1
+  %to1 = getelementptr i8, ptr %to, i32 1
+  %low = load i8, ptr %from
+  %high = load i8, ptr %from1
+  store i8 %low, ptr %to
+  store i8 %high, ptr %to1
+  ret void
+}
+
+; The first store may change the second byte.
+; CHECK-LABEL: dag @copy_in_turn
+; CHECK-NOT:  load.i16
+; CHECK:      return
+define void @copy_in_turn(ptr %from, ptr %to) {
+  %from1 = getelementptr i8, ptr %from, i32 1
+  %to1 = getelementptr i8, ptr %to, i32 1
+  %low = load i8, ptr %from
+  store i8 %low, ptr %to
+  %high = load i8, ptr %from1
+  store i8 %high, ptr %to1
+  ret void
+}

@@ -1,5 +1,6 @@
 /* Widening narrow accesses to neighbouring bytes into single ones, as they are made: the loads that an `or` assembles
- * into a number, and the stores of constants or of a number's pieces. Either may be in reverse order. */
+ * into a number, and the stores of constants, of a number's pieces or of two neighbouring loads. Either may be in
+ * reverse order. */
 #include "dag/node/maker.h"
 
 /* An address. Two with the same base are a known distance apart; base 0 is like no other. */
@@ -108,13 +109,36 @@ void dag_note_read(Dag *dag, const DagNode *node) {
                  type_size(node->type));
 }
 
+/* What was just loaded is the low half of a load of twice the size. Nothing uses that load unless the program has read
+ * the high half too, at the same time, and stores it alongside. */
+static bool describe_copy(Dag *dag, DagValue value, RecentStore *store) {
+  DagNode load = *dag_node(dag, value);
+  const StoreRun *run = &dag->maker->stores;
+  uint32_t epoch = dag->info[value].memory_epoch;
+  if (load.flags != DAG_READS || dag_is_reference(dag, value)) return false;
+  if (epoch == dag->maker->here.memory_epoch) {
+    store->source = dag_load(dag, type_integer_of(16u * store->size), load.a, 0);
+    return dag_op(dag, store->source) == DAG_LOAD;
+  }
+  DagValue source = run->count ? run->stores[run->count - 1].source : 0;
+  const DagNode *whole = dag_node(dag, source);
+  if (whole->op != DAG_LOAD || whole->flags != DAG_READS || dag->info[source].memory_epoch != epoch ||
+      type_size(whole->type) != 2u * store->size)
+    return false;
+  BasedAddress own = find_base(dag, load.a), low = find_base(dag, whole->a);
+  store->source = source;
+  store->bits = 8 * (uint64_t)store->size;
+  return own.base && own.base == low.base && own.offset == low.offset + store->size;
+}
+
 /* Returns false if the value is neither a constant nor a piece of a wider one. */
-static bool describe_value(const Dag *dag, DagValue value, RecentStore *store) {
+static bool describe_value(Dag *dag, DagValue value, RecentStore *store) {
   int64_t constant;
   if (dag_match_constant(dag, value, &constant)) {
     store->bits = (uint64_t)constant & low_bits(8u * store->size);
     return true;
   }
+  if (dag_op(dag, value) == DAG_LOAD) return describe_copy(dag, value, store);
   if (!dag_match(dag, value, DAG_TRUNCATE)) return false;
   store->source = dag_node(dag, value)->a;
   bool is_shifted = dag_match_with_constant(dag, store->source, DAG_LSHR, &store->source, &constant);

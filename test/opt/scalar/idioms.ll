@@ -145,3 +145,21 @@ define i32 @count_digit(i8 %c, i32 %count, i32 %more) {
   %result = select i1 %is_high, i32 %inner, i32 %count
   ret i32 %result
 }
+
+; CHECK-LABEL: @one_stride(
+; CHECK: sext
+; CHECK-NOT: zext
+; CHECK: ret
+define void @one_stride(i32 %width, ptr %out) {
+entry:
+  %first = sext i32 %width to i64
+  store volatile i64 %first, ptr %out
+  %is_positive = icmp sgt i32 %width, 0
+  br i1 %is_positive, label %body, label %done
+body:
+  %second = sext i32 %width to i64
+  store volatile i64 %second, ptr %out
+  br label %done
+done:
+  ret void
+}

@@ -134,6 +134,17 @@ static bool is_accessed_at_once(const Combiner *c, IrValue address) {
   return (next->op == IR_LOAD || next->op == IR_STORE) && next->operands[0] == address;
 }
 
+/* A sign extension becomes one with zeros where its operand is known not to be negative. The two are still the same. */
+static IrValue find_sign_extension(Combiner *c, IrInst wanted) {
+  wanted.op = IR_SEXT;
+  wanted.flags = 0;
+  IrValue earlier;
+  for (uint32_t hash = hash_operation(&wanted, c->digest); (earlier = c->numbers[hash & c->number_mask]); hash++)
+    if (are_same_inst(c, inst_of(c, earlier), &wanted))
+      return flow_dominates(&c->flow, inst_of(c, earlier)->block, c->block) ? earlier : 0;
+  return 0;
+}
+
 /* An earlier value can do for a later one that promises less only by promising less itself, and others may have been
  * simplified by what followed from those promises. */
 IrValue values_number(Combiner *c, IrValue value) {
@@ -152,8 +163,9 @@ IrValue values_number(Combiner *c, IrValue value) {
       facts_narrow(c, earlier, known->range, known->zeros, known->ones);
     return earlier;
   }
-  enter(c, slot, value);
-  return 0;
+  IrValue extension = inst->op == IR_ZEXT && inst->flags & IR_NON_NEGATIVE ? find_sign_extension(c, *inst) : 0;
+  if (!extension) enter(c, slot, value);
+  return extension;
 }
 
 /* ---- Notes ---- */
