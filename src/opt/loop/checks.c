@@ -1,11 +1,12 @@
 /* One walk of the dominator tree gathers inequalities: from each branch, and at each header, from the tests that keep
  * its inductions in bounds. They decide the comparisons and overflow checks in loops, and give arithmetic the flags
  * that let it be widened. */
+#include "analysis/declared.h"
 #include "analysis/frontier.h"
 #include "analysis/inequalities.h"
 #include "opt/loop/nest.h"
 
-enum { MOST_INDUCTIONS = 8, MOST_TESTS = 8 };
+enum { MOST_INDUCTIONS = 8, MOST_TESTS = 8, MOST_STEPS_BACK = 8 };
 
 typedef struct Scope {
   uint32_t until;       /* The place in preorder at which it ends, */
@@ -164,6 +165,45 @@ static void visit(Checker *checker, IrValue value) {
   }
 }
 
+/* ---- Null tests. An iterator's caller makes one on each item, to see whether it was the last. ---- */
+
+static bool steps_within_object(const IrInst *inst) {
+  return inst->op == IR_GEP && (inst->flags & (IR_IN_BOUNDS | IR_IS_BASE)) == IR_IN_BOUNDS;
+}
+
+/* `loops` are by header. */
+static bool is_never_null(const Nest *nest, const Loop *const *loops, IrValue pointer) {
+  const IrFunction *function = nest->function;
+  for (unsigned steps = 0; steps < MOST_STEPS_BACK; steps++) {
+    const IrInst *inst = ir_inst(function, pointer);
+    const Loop *loop = inst->op == IR_PHI ? loops[inst->block] : NULL;
+    if (steps_within_object(inst)) {
+      pointer = inst->operands[0];
+    } else if (loop && loop_is_simple(loop)) {
+      const IrInst *next = ir_inst(function, *loop_back_value(loop, pointer));
+      if (!steps_within_object(next) || next->operands[0] != pointer) return false;
+      pointer = *loop_first_value(loop, pointer);
+    } else {
+      return inst->op == IR_ALLOCA ||
+             ((inst->op == IR_ARGUMENT || inst->op == IR_LOAD || ir_is_call(inst->op)) &&
+              !range_contains(declared_known(function, pointer, nest->scratch).range, 0, inst->type->bits));
+    }
+  }
+  return false;
+}
+
+static void visit_null_test(Checker *checker, const Loop *const *loops, IrBlockId block) {
+  const IrFunction *function = checker->function;
+  const IrInst *branch = ir_terminator(function, block);
+  if (branch->op != IR_BR || !branch->operand_count) return;
+  const IrInst *test = ir_inst(function, branch->operands[0]);
+  const IrConstant *null =
+      test->op == IR_ICMP && ir_is_equality(test->detail) ? ir_as_constant(function, test->operands[1]) : NULL;
+  if (null && null->type->kind == IR_TYPE_POINTER && ir_constant_is_zero(null) &&
+      null_is_invalid(function, null->type) && is_never_null(checker->nest, loops, test->operands[0]))
+    decide(checker, branch->operands[0], test->detail == IR_NE, "null test");
+}
+
 /* ---- The walk ---- */
 
 static void learn_from_edge(Checker *checker, IrBlockId block) {
@@ -202,8 +242,10 @@ static void walk(Checker *checker) {
     VEC_PUSH(nest->scratch, &scopes, (Scope){flow->tree_left[block], checker->facts.known.count});
     learn_from_edge(checker, block);
     if (loops[block] && loop_is_simple(loops[block])) learn_of_loop(checker, loops[block]);
-    if (flow->loop[block] == FLOW_NONE || !checker->facts.known.count) continue;
+    if (flow->loop[block] == FLOW_NONE) continue;
     checker->is_innermost = loops[flow->loop[block]] && !loops[flow->loop[block]]->height;
+    visit_null_test(checker, loops, block);
+    if (!checker->facts.known.count) continue;
     IR_FOR_EACH_INST (value, checker->function, block) visit(checker, value);
   }
 }

@@ -332,6 +332,9 @@ static DagValue lower_byte_shift(Dag *dag, const DagNode *node) {
 static DagValue lower_shift_lanes(Dag *dag, const DagNode *node) {
   MachineType type = (MachineType)node->type;
   X64Opcode opcode = x64_direct_instruction(dag->target->features, (DagOp)node->op, type);
+  int64_t count;
+  if (node->op == DAG_SHL_LANES && dag_match_constant(dag, node->b, &count) && count == 1)
+    return dag_binary(dag, DAG_ADD, node->a, node->a); /* More units add than shift. */
   if (!opcode) return (node->op == DAG_ASHR_LANES ? lower_arithmetic_shift : lower_byte_shift)(dag, node);
   if (dag_op(dag, node->b) == DAG_CONSTANT) return x64_keep(dag, node);
   return x64_binary(dag, opcode + X64_BY_REGISTER, type, node->a, x64_unary(dag, X64_MOVD, TYPE_V4I32, node->b, 0));

@@ -15,3 +15,10 @@ define <8 x i32> @reverse(<8 x i32> %a) {
   %result = call <8 x i32> @llvm.bitreverse.v8i32(<8 x i32> %a)
   ret <8 x i32> %result
 }
+
+; CHECK-LABEL: twice:
+; CHECK: vpaddd
+define <8 x i32> @twice(<8 x i32> %a) {
+  %result = shl <8 x i32> %a, splat (i32 1)
+  ret <8 x i32> %result
+}
