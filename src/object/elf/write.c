@@ -281,23 +281,26 @@ static void write_group(ElfWriter *writer, GroupId id) {
   stream_put(&writer->stream, writer->group_members[id].items, 4 * (size_t)writer->group_members[id].count);
 }
 
-/* The relocation as the file has it: `symbol` is an index in the file's table. */
-static Relocation translate(const ElfWriter *writer, Relocation relocation) {
+/* What a relocation refers to, as the file has it. */
+typedef struct Referent {
+  uint32_t symbol; /* An index in the file's table. */
+  int64_t addend;
+} Referent;
+
+static Referent referent_of(const ElfWriter *writer, const Relocation *relocation) {
   const Object *object = writer->object;
-  if (goes_by_section(object, &relocation)) {
-    const Symbol *symbol = object_symbol_at(object, relocation.symbol);
-    relocation.addend = (int64_t)((uint64_t)relocation.addend + symbol->value);
-    relocation.symbol = object->symbols.count + symbol->section;
-  }
-  relocation.symbol = writer->symbol_indices[relocation.symbol];
-  return relocation;
+  if (!goes_by_section(object, relocation))
+    return (Referent){writer->symbol_indices[relocation->symbol], relocation->addend};
+  const Symbol *symbol = object_symbol_at(object, relocation->symbol);
+  return (Referent){writer->symbol_indices[object->symbols.count + symbol->section],
+                    (int64_t)((uint64_t)relocation->addend + symbol->value)};
 }
 
 static void write_with_addends(ElfWriter *writer, const Section *section) {
   uint8_t *bytes = arena_allocate_zeroed(writer->arena, section->size);
   object_copy_section(writer->object, section, bytes);
   VEC_FOR_EACH (relocation, &section->relocations) {
-    int64_t addend = translate(writer, *relocation).addend;
+    int64_t addend = referent_of(writer, relocation).addend;
     if (relocation->type && !writer->object->target->store_addend(relocation->type, bytes + relocation->offset, addend))
       trap_reject(writer->arena->trap, NO_POSITION, "an offset of %lld does not fit its relocation in '%.*s'",
                   (long long)addend, STRING_ARGS(section->key.name));
@@ -319,11 +322,11 @@ static void write_contents(ElfWriter *writer, SectionId id) {
 static void write_relocations(ElfWriter *writer, SectionId id) {
   const Section *section = object_section_at(writer->object, id);
   seek_to_section(writer, writer->relocation_headers[id]);
-  VEC_FOR_EACH (item, &section->relocations) {
-    Relocation relocation = translate(writer, *item);
-    put_word(writer, relocation.offset);
-    put_word(writer, (uint64_t)relocation.symbol << (writer->word == 8 ? 32 : 8) | relocation.type);
-    if (writer->machine->has_explicit_addends) put_word(writer, (uint64_t)relocation.addend);
+  VEC_FOR_EACH (relocation, &section->relocations) {
+    Referent referent = referent_of(writer, relocation);
+    put_word(writer, relocation->offset);
+    put_word(writer, (uint64_t)referent.symbol << (writer->word == 8 ? 32 : 8) | relocation->type);
+    if (writer->machine->has_explicit_addends) put_word(writer, (uint64_t)referent.addend);
     stream_drain(&writer->stream);
   }
 }
