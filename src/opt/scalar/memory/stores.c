@@ -5,7 +5,7 @@
 #include "opt/scalar/memory/memory.h"
 #include "support/padded.h"
 
-enum { BUDGET = 256, QUESTION_COST = 6 };
+enum { BUDGET = 384, QUESTION_COST = 6 };
 
 typedef struct Write {
   IrValue inst;
@@ -93,6 +93,8 @@ static Fate fate_at(Tracer *t, const IrInst *inst, const Location *location, int
     if (!ir_is_call(inst->op) && !ir_block(t->function, inst->block)->successor_count) return IS_LOST;
   }
   if (!(effects & (IR_READS | IR_WRITES | IR_COLLECTS))) return GOES_ON;
+  if (inst->op == IR_STORE && ir_is_plain_access(inst))
+    return match_write(t, inst, &other) && alias_covers(&other, location) ? IS_LOST : GOES_ON;
   *budget -= QUESTION_COST;
   /* A collector reads its roots whether or not they are in their lifetimes. */
   if (location->object && ended_object(inst) == location->object && !location->is_managed)
