@@ -1,5 +1,6 @@
 #include "analysis/constant_fold.h"
 
+#include "analysis/constant_wide.h"
 #include "ir/effects.h"
 #include "ir/evaluate.h"
 #include "ir/linkage.h"
@@ -144,9 +145,9 @@ static const IrConstant *fold_icmp(Arena *arena, IrPredicate predicate, const Ir
                                    const IrConstant *b) {
   if (is_word(a) && is_word(b))
     return ir_constant_bits(arena, type, ir_compare(predicate, a->type->bits, a->word, b->word));
-  if (!ir_is_equality(predicate)) return NULL;
   if (a->kind == IR_CONSTANT_BITS && b->kind == IR_CONSTANT_BITS)
-    return ir_constant_bits(arena, type, ir_constant_equal(arena, a, b) == (predicate == IR_EQ));
+    return ir_constant_bits(arena, type, constant_compare_wide(predicate, a, b));
+  if (!ir_is_equality(predicate)) return NULL;
   if (a->kind != IR_CONSTANT_ADDRESS)
     return b->kind == IR_CONSTANT_ADDRESS ? fold_icmp(arena, predicate, type, b, a) : NULL;
   bool are_addresses = b->kind == IR_CONSTANT_ADDRESS;
@@ -178,9 +179,11 @@ static const IrConstant *fold_scalar(Arena *arena, const IrInst *inst, const IrT
   if (ir_is_cast(inst->op)) return fold_cast(arena, inst, type, a);
   if (inst->op == IR_CALL) return fold_intrinsic(arena, inst, type, operands + 1);
   if (inst->op == IR_ICMP) return fold_icmp(arena, inst->detail, type, a, b);
-  if (!is_word(a) || !is_word(b)) return NULL;
+  if (a->kind != IR_CONSTANT_BITS || b->kind != IR_CONSTANT_BITS) return NULL;
   if (ir_op_has(inst->op, IR_OP_INTEGER_BINARY))
-    return of_result(arena, type, ir_evaluate(inst->op, inst->flags, type->bits, a->word, b->word));
+    return is_word(a) ? of_result(arena, type, ir_evaluate(inst->op, inst->flags, type->bits, a->word, b->word))
+                      : constant_fold_wide(arena, inst->op, a, b);
+  if (!is_word(a) || !is_word(b)) return NULL;
   if (inst->op == IR_FNEG) return ir_constant_bits(arena, type, a->word ^ BIT(type->bits - 1));
   if (!constant_match_float(a, &x) || !constant_match_float(b, &y)) return NULL;
   if (inst->op == IR_FCMP) return ir_constant_bits(arena, type, ir_compare_floats(inst->detail, x, y));
