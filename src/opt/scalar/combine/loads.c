@@ -139,7 +139,9 @@ static bool is_source(Search *s, const Access *access) {
   if (!ir_intrinsic_has(inst->call->intrinsic, IR_READS))
     return match_word(c, from, &byte) &&
            (!byte || (type->bits && type->bits <= 64 && type->kind != IR_TYPE_VECTOR && !type->has_references));
-  return s->load == c->at && inst_of(c, s->load)->op == IR_LOAD &&
+  /* A load moves to the source of a copy, and may then move again. Round a loop, that need never end. */
+  bool is_earlier = inst->block == c->block ? !c->is_listed_ahead : c->flow.rank[inst->block] < c->flow.rank[c->block];
+  return is_earlier && s->load == c->at && inst_of(c, s->load)->op == IR_LOAD &&
          (is_constant(c, from) || inst_of(c, s->location.object)->op == IR_ALLOCA);
 }
 
