@@ -119,10 +119,22 @@ static const Piece *add_piece(Parser *parser, const Cut *cut, const char *at, En
   return piece;
 }
 
-/* Keeps the phrase that runs from `at` to the cursor, unless it is spaced oddly or runs on to another line. */
-static void add_phrase(Parser *parser, PhraseKind kind, const char *at, const Phrase *phrase) {
+/* Whether all from `gap` to the cursor is the gap after a phrase. In a quoted name or a comment, it may only seem so.
+ */
+static bool is_final_gap(const Lexer *lexer, const char *start, const char *gap) {
+  bool is_quoted = false;
+  for (const char *at = start; at < gap; at++) {
+    is_quoted ^= *at == '"';
+    if (!is_quoted && (*at == ';' || *at == '/')) return false;
+  }
+  return !is_quoted && lex_skip_gap(lexer, gap) == lexer->at;
+}
+
+/* Keeps the phrase that runs from `start` to the cursor, unless it is spaced oddly or runs on to another line. */
+static void add_phrase(Parser *parser, PhraseKind kind, const char *start, const Phrase *phrase) {
   Phrasebook *book = parser->text->phrases;
   const Lexer *lexer = &parser->lexer;
+  const char *at = start;
   for (uint32_t before = root_of(parser, kind); book->count < book->limit;) {
     Cut cut = cut_piece(book, before, at);
     if (!cut.last || cut.last >= lexer->end) return;
@@ -130,7 +142,7 @@ static void add_phrase(Parser *parser, PhraseKind kind, const char *at, const Ph
                     : lex_is(*cut.last, CHAR_GAP) ? ENDS_IN_GAP
                     : cut.last == lexer->at       ? ENDS_AT_LAST_BYTE
                                                   : GOES_ON;
-    if (ending == ENDS_IN_GAP && (kind == PHRASE_ARGUMENT || lex_skip_gap(lexer, cut.last) != lexer->at)) return;
+    if (ending == ENDS_IN_GAP && (kind == PHRASE_ARGUMENT || !is_final_gap(lexer, start, cut.last))) return;
     const Piece *piece = find_piece(&cut, at);
     if (!piece && !*cut.slot) piece = add_piece(parser, &cut, at, ending, phrase);
     if (!piece || ending != GOES_ON) return;
