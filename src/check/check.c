@@ -133,16 +133,23 @@ static void pass_unwinding(Checker *checker, const MirInst *call, const BlockSta
   }
 }
 
+/* What clobbers nothing in a bank, as most inline assembly does, keeps all of its registers whole. */
+static RegisterSet halved_by(const MirTarget *target, const DagCall *call) {
+  RegisterSet halved = 0;
+  for (const RegisterBank *bank = target->banks; bank < target->banks + BANK_LIMIT; bank++)
+    if (bank->allocatable & call->clobbers) halved |= bank->allocatable & target->half_preserved;
+  return halved;
+}
+
 static void pass_operation(Checker *checker, const MirInst *inst, const BlockState *landing) {
   need_operands(checker, inst, MIR_LASTING_USE);
   pass_definitions(checker, inst);
   if (landing) pass_unwinding(checker, inst, landing);
   if (mir_is_call(inst)) {
     FOR_EACH_BIT (reg, inst->call->clobbers) overwrite(checker, inst, (MirPlace)reg, 0);
+    FOR_EACH_BIT (reg, halved_by(checker->target, inst->call))
+      overwrite(checker, inst, (MirPlace)reg, checker->target->half_bytes);
     const Site *site = site_of(inst);
-    if (!site || site->kind != SITE_STACKMAP)
-      FOR_EACH_BIT (reg, checker->target->half_preserved)
-        overwrite(checker, inst, (MirPlace)reg, checker->target->half_bytes);
     if (site && site->kind == SITE_STATEPOINT) check_roots(checker, inst);
   }
   if (check_is_narrowing(checker, inst))

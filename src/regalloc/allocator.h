@@ -199,6 +199,13 @@ static inline RegisterSet bank_of(const Allocator *allocator, Vreg vreg) {
   return allocator->banks[allocator->values[vreg].bank];
 }
 
+/* Whether a call keeps only a part of a value, even in a register that it preserves. */
+static inline bool is_too_wide(const Allocator *allocator, Vreg vreg) {
+  const MirTarget *target = allocator->function->target;
+  return target->half_preserved & bank_of(allocator, vreg) &&
+         type_size(mir_vreg(allocator->function, vreg)->type) > target->half_bytes;
+}
+
 static inline MirBlock *block_at(const Allocator *allocator, uint32_t rank) {
   return mir_block(allocator->function, allocator->function->order.items[rank]);
 }

@@ -198,9 +198,7 @@ static void prepare_call(Assigner *assigner, Demand *demand) {
     const Value *value = holder_of(assigner, reg);
     references |= (RegisterSet)((info->flags & VREG_REFERENCE) != 0) << reg;
     if (!(allocator->banks[value->bank] & demand->clobbers)) continue;
-    bool is_too_wide = function->target->half_preserved & allocator->banks[value->bank] &&
-                       type_size(info->type) > function->target->half_bytes;
-    leaving |= (RegisterSet)(is_constant(value) | is_too_wide) << reg;
+    leaving |= (RegisterSet)(is_constant(value) | is_too_wide(allocator, assigner->holders[reg])) << reg;
     clean |= (RegisterSet)((value->residence & CLEAN) != 0) << reg;
   }
   /* After a second return from setjmp, registers are as they were at the first. */

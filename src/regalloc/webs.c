@@ -32,13 +32,14 @@ void webs_tie(Allocator *allocator, Value *result, Value *operand) {
   result->web = operand->web = web ? web : webs_add(allocator);
 }
 
-/* A reference that has to leave its register at a statepoint gains nothing from a preserved one. */
+/* A value that has to leave its register at a call, as a reference may at a statepoint, gains nothing from a preserved
+ * one. */
 void webs_expose(Allocator *allocator, Vreg vreg, const Hazards *hazards) {
   const MirFunction *function = allocator->function;
   bool leaves =
       function->has_statepoints && !function->dag->options->max_register_roots && is_reference(allocator, vreg);
   Web *web = web_for(allocator, &allocator->values[vreg]);
-  web->call_weight += leaves ? hazards->leaf_calls : hazards->calls;
+  if (!is_too_wide(allocator, vreg)) web->call_weight += leaves ? hazards->leaf_calls : hazards->calls;
   web->calls_end = MAX(web->calls_end, hazards->calls_end);
   web->avoided |= hazards->fixed;
 }

@@ -255,7 +255,6 @@ static DagValue fold_select_lanes(Dag *dag, const DagNode *node) {
   return 0;
 }
 
-/* Whether every lane is all zeros or all ones. */
 static DagValue fold_adding_negation(Dag *dag, const DagNode *node) {
   for (unsigned i = 0; i < 2; i++) {
     const DagNode *term = dag_node(dag, node->operands[i]);
