@@ -9,7 +9,7 @@
 #include "opt/ipo/ipo.h"
 #include "support/padded.h"
 
-enum { SMALLEST_SHARED_ALLOCA = 32, CONSTANT_HASHES = 64 };
+enum { SMALLEST_SHARED_ALLOCA = 12, CONSTANT_HASHES = 64 };
 
 typedef struct Copy {
   Inliner *inliner;
@@ -290,7 +290,7 @@ static IrValue as_promised(const Copy *c, IrValue result) {
 
 /* ---- The frame ---- */
 
-/* So that the callee's large allocas can share their memory with others, and its dynamic ones are given back. */
+/* So that the callee's larger allocas can share their memory with others, and its dynamic ones are given back. */
 static void bound_frame(Copy *c, IrValue start, IrValue end) {
   IrFunction *function = c->function;
   const IrType *nothing = ir_void_type(function);
