@@ -129,6 +129,23 @@ static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next
   return with_addition(start, step, inst->flags, bits);
 }
 
+/* What a phi starts as may be in a block that was skipped. A pointer's origin then soon tells that it is not null. */
+static Known of_incoming(Combiner *c, IrValue incoming) {
+  enum { MOST_STEPS = 3 };
+  const IrType *type = type_of(c, incoming);
+  if (!c->skips_blocks || type->kind != IR_TYPE_POINTER || is_non_null(c, incoming)) return known_of(c, incoming);
+  IrValue value = incoming;
+  for (unsigned steps = 0; steps < MOST_STEPS && null_is_invalid(c->function, type); steps++) {
+    const IrInst *inst = inst_of(c, value);
+    if (inst->op != IR_GEP || (inst->flags & (IR_IN_BOUNDS | IR_IS_BASE)) != IR_IN_BOUNDS) break;
+    value = resolved(c, inst->operands[0]);
+  }
+  Known origin = known_of(c, value);
+  if (inst_of(c, value)->op == IR_LOAD) describe_load(c, value, &origin);
+  bool is_object = inst_of(c, value)->op == IR_ALLOCA || !range_contains(origin.range, 0, type->bits);
+  return is_object ? non_null(type) : known_of(c, incoming);
+}
+
 static Known of_phi(Combiner *c, IrValue phi) {
   const IrInst *inst = inst_of(c, phi);
   const IrBlockId *sources = ir_junction(&c->edges, c->block)->sources;
@@ -144,7 +161,7 @@ static Known of_phi(Combiner *c, IrValue phi) {
       step_count += operand != next;
       next = operand;
     } else if (is_to_come || !has_arrivals) {
-      Known more = known_of(c, operand);
+      Known more = of_incoming(c, operand);
       known = is_started ? known_either(&known, &more, bits) : more;
       is_started = true;
     }
