@@ -4,11 +4,12 @@
 #include "opt/ipo/ipo.h"
 #include "opt/ipo/program.h"
 
-/* Whether its promises are just its own and its callee's, so that more of those can simply be added. */
+/* Whether its promises are just its own and its callee's, so that more of those can simply be added. A variadic callee
+ * does not know which arguments are copied for it. */
 static bool is_ordinary(const IrInst *inst, const IrGlobal *callee, IrPromises known) {
   const IrCall *call = inst->call;
   return !((call->promises.marks | known.marks) & IR_IS_FIXED) && !call->has_deopt && !call->safepoint &&
-         callee->signature.type == call->signature.type && !ir_is_poll(inst);
+         callee->signature.type == call->signature.type && !call->signature.type->is_variadic && !ir_is_poll(inst);
 }
 
 static const Version *describe(Optimizer *optimizer, IrInst *inst, bool is_described) {
