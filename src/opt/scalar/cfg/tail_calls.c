@@ -92,12 +92,16 @@ static bool uses(const IrInst *inst, IrValue value) {
   return false;
 }
 
+/* An assumption need not hold if the call never returns. */
+static bool may_precede_call(const IrFunction *function, const IrInst *inst) {
+  return ir_is_speculatable(function, inst) || (ir_is_annotation(inst) && inst->call->intrinsic != IR_INTRINSIC_ASSUME);
+}
+
 /* What lies between the call and the end of its block must be free to run before it. */
 static Recursion find_recursion(const IrEdges *edges, IrBlockId block) {
   const IrFunction *function = edges->function;
   IrValue returned = returned_after(edges, block), call = ir_terminator(function, block)->previous;
-  while (call && (ir_is_speculatable(function, ir_inst(function, call)) || ir_is_annotation(ir_inst(function, call))))
-    call = ir_inst(function, call)->previous;
+  while (call && may_precede_call(function, ir_inst(function, call))) call = ir_inst(function, call)->previous;
   if (returned == UINT32_MAX || !is_own_call(function, ir_inst(function, call))) return (Recursion){0};
   const IrInst *result = ir_inst(function, returned);
   bool accumulates = returned && returned != call;
