@@ -35,6 +35,13 @@ enum {
 
 typedef uint32_t WebId; /* 0 is that of the values with no preferences. */
 
+typedef enum ValueKind {
+  VALUE_COMPUTED,
+  VALUE_CONSTANT,
+  VALUE_WIDE_CONSTANT, /* It takes far more code to make than to copy. */
+  VALUE_KIND_COUNT,
+} ValueKind;
+
 typedef struct Value {
   /* While a block is scanned backwards: how many steps before its end the value is next used, counting from 1, or 0 if
    * it has not been met; and what a register is worth to it there. */
@@ -51,7 +58,9 @@ typedef struct Value {
   };
   Residence residence; /* Where it was last put. Only the register's holder says whether it is still there. */
   uint8_t bank;
-  bool follows_phi; /* It is a loop's phi, or overwrites one that follows a phi. */
+  uint8_t kind;         /* ValueKind */
+  bool follows_phi : 1; /* It is a loop's phi, or overwrites one that follows a phi. */
+
   bool is_spilled : 1;
   bool is_memory_phi : 1;      /* Its edges put it in its slot. */
   bool is_stored_at_birth : 1; /* Rather than wherever it leaves a register. */
@@ -93,8 +102,9 @@ enum { ROW_CHUNK = 16 };
 typedef struct BlockState {
   Live *live; /* Its phis in order, then the values that are live into it. */
   uint32_t phi_count, live_count;
-  uint32_t length; /* In steps, plus 1. */
-  Position end;    /* Where its successors' phis read their inputs. */
+  uint32_t length;                      /* In steps, plus 1. */
+  float least_worths[VALUE_KIND_COUNT]; /* A value that is worth no more as it starts is not live. */
+  Position end;                         /* Where its successors' phis read their inputs. */
   bool has_statepoint;
   MirInst *body, *body_end;   /* What follows its phis; and its terminator if that asks for nothing, or else NULL. */
   const uint32_t *departures; /* For each successor, which of its predecessors this is. */
@@ -146,6 +156,7 @@ typedef struct Allocator {
   BlockState *blocks;
   Value *values;
   MirInst **definitions;
+
   Met *met, *met_end;
 
   VEC(Web) webs;

@@ -9,15 +9,18 @@
  * carries that round. No use in a loop is the last of a value from outside it, so the first turn knows the last uses.
  *
  * A constant has no definition and is live nowhere, except round a loop that uses it: that is what lets it be made
- * once, before the loop, if there is a register to spare.
+ * once, before the loop, if there is a register to spare. A wide one is also live just before it is used, back to the
+ * nearest call or header, so that an earlier use leaves it in its register.
  *
  * Guarantees  Each block's `live`, each value's `home` and web, and `is_last` on one of the operands that end a life.
  * Cost        Linear in the instructions and the live sets.
  */
+#include <float.h>
+
 #include "regalloc/scan.h"
 #include "support/padded.h"
 
-static const float LOOP_EXIT_DISCOUNT = 1.0F / 8, LEAST_HOISTED_SHARE = 0.2F;
+static const float LOOP_EXIT_DISCOUNT = 1.0F / 8, LEAST_HOISTED_SHARE = 0.2F, LEAST_KEPT_WORTH = 0.25F;
 enum { LARGEST_HOISTING_LOOP = 400, LEAST_ROOM = 512 };
 
 typedef struct Liveness {
@@ -113,8 +116,22 @@ static inline float worth_at_start(const Value *value, uint32_t length) {
   return worth_before(value->worth, length - value->use);
 }
 
+static bool hoists_constants(const MirFunction *function, MirBlockId loop) {
+  if (loop == MIR_NO_BLOCK || !function->dag->optimizes) return false;
+  return mir_block(function, loop)->loop_end - mir_block(function, loop)->rank <= LARGEST_HOISTING_LOOP;
+}
+
+static void find_least_worths(const MirBlock *block, BlockState *state, uint32_t first_call, bool hoists) {
+  float *least = state->least_worths;
+  if (hoists) return;
+  least[VALUE_CONSTANT] = least[VALUE_WIDE_CONSTANT] = FLT_MAX;
+  if (!block->rank || block->loop_end) return;
+  float at_call = worth_before(1, either(first_call, state->length - first_call, FAR_AWAY));
+  least[VALUE_WIDE_CONSTANT] = MAX(at_call, LEAST_KEPT_WORTH);
+}
+
 /* Lists and forgets what has been met. */
-static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState *state, bool with_constants) {
+static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState *state) {
   Allocator *allocator = liveness->allocator;
   Value *values = allocator->values;
   const Met *met = allocator->met, *end = allocator->met_end;
@@ -128,12 +145,11 @@ static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState 
   Live *first = liveness->room, *live = first;
   for (const MirInst *phi = block->first; phi != state->body; phi = phi->next)
     *live++ = (Live){phi->operands->vreg, worth_at_start(&values[phi->operands->vreg], length)};
-  /* What has its home here is not live, nor perhaps what has it as far on as constants do. */
-  uint32_t here = block->rank, span = with_constants ? 0 : HOME_OF_CONSTANTS - here;
-  for (; met < end; met++) {
+  for (Home here = (Home)block->rank; met < end; met++) {
     Value *value = &values[met->vreg];
-    *live = (Live){met->vreg, worth_at_start(value, length)};
-    live += (uint32_t)value->home - here > span;
+    float worth = worth_at_start(value, length);
+    *live = (Live){met->vreg, worth};
+    live += (value->home != here) & (worth > state->least_worths[value->kind]);
     forget(value);
   }
   uint32_t count = (uint32_t)(live - first);
@@ -141,11 +157,6 @@ static void list_live_ins(Liveness *liveness, const MirBlock *block, BlockState 
   liveness->room = live;
   state->live = first;
   state->live_count = count;
-}
-
-static bool hoists_constants(const MirFunction *function, MirBlockId loop) {
-  if (loop == MIR_NO_BLOCK || !function->dag->optimizes) return false;
-  return mir_block(function, loop)->loop_end - mir_block(function, loop)->rank <= LARGEST_HOISTING_LOOP;
 }
 
 static void take_first_turn(Liveness *liveness, Scan *scan, MirBlockId id) {
@@ -157,7 +168,8 @@ static void take_first_turn(Liveness *liveness, Scan *scan, MirBlockId id) {
   const MirBlock *block = mir_block(function, id);
   bool hoists = hoists_constants(function, block->loop);
   scan_block(scan, id, hoists && block->frequency >= LEAST_HOISTED_SHARE * mir_block(function, block->loop)->frequency);
-  list_live_ins(liveness, block, state, hoists);
+  find_least_worths(block, state, scan->call_step, hoists);
+  list_live_ins(liveness, block, state);
 }
 
 /* ---- Loops ---- */
@@ -189,7 +201,7 @@ static void inherit(Liveness *liveness, MirBlockId header) {
     const Value *value = &allocator->values[outer->live[i].vreg];
     if (!is_constant(value)) allocator->met_end = meet(allocator->met_end, outer->live[i].vreg, value, 0);
   }
-  list_live_ins(liveness, mir_block(allocator->function, header), state, true);
+  list_live_ins(liveness, mir_block(allocator->function, header), state);
 }
 
 static void take_second_turns(Liveness *liveness, const MirBlock *outermost) {
@@ -201,7 +213,7 @@ static void take_second_turns(Liveness *liveness, const MirBlock *outermost) {
     BlockState *state = &allocator->blocks[order[rank]];
     liveness_meet_live_outs(allocator, order[rank]);
     meet_again(allocator, state);
-    list_live_ins(liveness, block_at(allocator, rank), state, true);
+    list_live_ins(liveness, block_at(allocator, rank), state);
   }
 }
 

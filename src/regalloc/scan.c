@@ -98,6 +98,7 @@ static void scan_special(Scan *scan, MirInst *inst) {
   if (mir_is_call(inst)) {
     frame_note_call(scan->allocator->function, inst);
     scan->flags |= MIR_NEEDS_FRAME;
+    scan->call_step = scan->step;
     scan->has_statepoint |= mir_is_statepoint(inst);
   }
   /* A lasting use outlives a plain use of the same value. */
@@ -220,7 +221,7 @@ void scan_block(Scan *scan, MirBlockId id, bool hoists) {
   scan->least_mortal = first_rank_of(allocator->function, block->loop);
   scan->most_mortal = HOME_OF_CONSTANTS - hoists;
   scan->step = scan->counts.count = 1;
-  scan->hazards = scan->flags = 0;
+  scan->hazards = scan->flags = scan->call_step = 0;
   scan->fixed = 0;
   scan->has_statepoint = false;
 
@@ -240,6 +241,7 @@ void scan_block(Scan *scan, MirBlockId id, bool hoists) {
   }
 
   state->length = scan->step;
+
   state->has_statepoint = scan->has_statepoint;
   block->needs_frame = scan->flags & MIR_NEEDS_FRAME;
   allocator->met_end = scan->met_end;

@@ -26,7 +26,7 @@ typedef struct Scan {
   /* For the block at hand. */
   const MirBlock *block;
   Met *met_end;
-  uint32_t step;
+  uint32_t step, call_step;       /* The second is that of its first call, or 0. */
   Home least_mortal, most_mortal; /* The homes of the values whose lives can end in it. */
   VEC(HazardCounts) counts;       /* After each hazard, and first after none. */
   uint32_t hazards;

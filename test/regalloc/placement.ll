@@ -127,3 +127,26 @@ done:
   call void @work(i64 %result)
   ret void
 }
+
+; A wide constant stays in its register for a use in a block nearby, but is made again after a call.
+; CHECK-LABEL: wide_constant:
+; CHECK:       movabsq $9222246136947933200
+; CHECK-NOT:   movabsq
+; CHECK:       call{{.*}}work
+; CHECK:       movabsq $9222246136947933200
+; CHECK:       ret
+define i64 @wide_constant(i64 %x, i64 %y, ptr %to) nounwind {
+entry:
+  %low = xor i64 %x, 9222246136947933200
+  %is_zero = icmp ult i64 %low, %y
+  br i1 %is_zero, label %store, label %join
+store:
+  store volatile i64 %y, ptr %to
+  br label %join
+join:
+  %masked = and i64 %y, 9222246136947933200
+  call void @work(i64 %masked)
+  %word = load volatile i64, ptr %to
+  %result = and i64 %word, 9222246136947933200
+  ret i64 %result
+}
