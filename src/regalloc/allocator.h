@@ -52,9 +52,10 @@ typedef struct Value {
   Position end;  /* Of its last use. */
   uint32_t wish; /* The `wishes` below this are made after its definition. */
   union {
-    uint32_t hazards; /* While its block is scanned: how many follow its definition. */
-    uint32_t stamp;   /* While webs are finished: the last block that it was seen to be live into. */
-    uint32_t spill;   /* If `is_spilled`, its index in `spills`. */
+    uint32_t hazards;     /* While its block is scanned: how many follow its definition. */
+    uint32_t stamp;       /* While webs are finished: the last block that it was seen to be live into. */
+    MirBlockId remade_in; /* Of a constant: the last loop to make it on most trips, as it could not be kept. */
+    uint32_t spill;       /* If `is_spilled`, its index in `spills`. */
   };
   Residence residence; /* Where it was last put. Only the register's holder says whether it is still there. */
   uint8_t bank;

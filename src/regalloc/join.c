@@ -108,6 +108,8 @@ static inline float gain_of(const Join *join, uint32_t index, const Tally *tally
     return (is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP) && !is_dead ? worth + saved_stores + present / 64
                                                                                : 0;
   }
+  /* A constant that each trip makes anyway would only be shuffled on the back edge. */
+  if (is_remade && join->block->loop_end && allocator->values[live->vreg].remade_in == join->block->loop) return 0;
   if (is_dead | !(is_phi | (tally->edges != 0))) return 0;
   float size_cost =
       (float)(join->count - tally->edges) * SIZE_COST * WHOLE / ((float)join->share * join->block->frequency);

@@ -110,10 +110,16 @@ static bool survey_operands(const Assigner *assigner, Demand *demand) {
   return lacks_some;
 }
 
+static bool runs_on_most_trips(const Assigner *assigner) {
+  const MirBlock *block = assigner->block;
+  return block->loop != MIR_NO_BLOCK &&
+         2 * block->frequency > mir_block(assigner->allocator->function, block->loop)->frequency;
+}
+
 /* A value is often still in the register that it left. Otherwise it gets one that suits it, or else the result that
  * will overwrite it. One must be free. */
 static RegisterSet reload(Assigner *assigner, Vreg vreg, bool is_overwritten, RegisterSet fixed) {
-  const Value *value = &assigner->values[vreg];
+  Value *value = &assigner->values[vreg];
   const Value *heir = &assigner->values[is_overwritten ? assigner->inst->operands->vreg : vreg];
   if (is_overwritten) assigner->wish = heir->wish;
   Register reg = register_in(value->residence);
@@ -121,6 +127,7 @@ static RegisterSet reload(Assigner *assigner, Vreg vreg, bool is_overwritten, Re
     reg = choose_register(assigner, heir, prefer(bank_of(assigner->allocator, vreg) & ~assigner->taken, ~fixed), 0);
     if (!holds(assigner, reg, vreg)) plan_alone(assigner, reg, OWN_MEMORY, vreg);
   }
+  if (is_constant(value) && runs_on_most_trips(assigner)) value->remade_in = assigner->block->loop;
   occupy(assigner, vreg, reg | CLEAN);
   claim(assigner, value, reg);
   return BIT(reg);
