@@ -185,7 +185,7 @@ void webs_tie(Allocator *allocator, Value *result, Value *operand);
 void webs_expose(Allocator *allocator, Vreg vreg, const Hazards *hazards);
 void webs_finish(Allocator *allocator);
 
-/* assign.c */
+/* assign/assign.c */
 void assign_function(Allocator *allocator);
 
 /* stores.c */

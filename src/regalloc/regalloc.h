@@ -2,7 +2,8 @@
  *
  * Requires    MIR in SSA form, with loops and frequencies known.
  * Guarantees  Every operand has a place that meets its constraint. Each virtual register has at most one spill
- *             slot. At a safepoint, the call's `roots` name every copy of a reference that is read afterwards.
+ *             slot. A reference that is read after a safepoint is in its slot there, or among the site's
+ *             `register_roots`.
  * Cost        O(instructions × registers), plus the sizes of the blocks' live sets.
  */
 #ifndef BELAY_REGALLOC_REGALLOC_H

@@ -6,7 +6,7 @@
  *             they may not yet be in the right ones.
  * Cost        O(operands + registers²) for each instruction.
  */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 
 /* Dropping what needs no store is cheaper, and remaking a constant cheaper still. One that is in the way saves a move.
  */

@@ -5,7 +5,7 @@
  *
  * Cost  Linear in the block and in what is live after it.
  */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 
 enum { NEVER, AFTER_BLOCK }; /* The ends of chains. */
 

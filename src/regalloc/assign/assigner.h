@@ -1,6 +1,6 @@
 /* What the files of the forward walk share. */
-#ifndef BELAY_REGALLOC_ASSIGNER_H
-#define BELAY_REGALLOC_ASSIGNER_H
+#ifndef BELAY_REGALLOC_ASSIGN_ASSIGNER_H
+#define BELAY_REGALLOC_ASSIGN_ASSIGNER_H
 
 #include "regalloc/allocator.h"
 

@@ -8,7 +8,7 @@
  * Guarantees  Every operand has its place, the moves within blocks are planned, and each edge has its row.
  * Cost        O(instructions × registers), plus the live sets of the edges.
  */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 
 void plan_gap(Assigner *assigner, uint32_t first_move, RegisterSet busy) {
   Allocator *allocator = assigner->allocator;

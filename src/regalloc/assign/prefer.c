@@ -1,5 +1,5 @@
 /* Which register a value is best given, among those that are free. */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 
 /* How often a web must cross calls, next to how often the block at hand runs, to be put in a preserved register. */
 static const float CALL_SHARE = 0.2F;

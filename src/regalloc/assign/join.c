@@ -7,7 +7,7 @@
  *
  * Cost  Linear in the rows, but for sorting when there is not room for all.
  */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 #include "support/padded.h"
 #include "support/sort.h"
 

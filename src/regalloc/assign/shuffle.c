@@ -1,6 +1,6 @@
 /* Puts an instruction's operands in their fixed registers, and moves whatever else is live out of their way and out of
  * what it clobbers. Spilling has left room for that. */
-#include "regalloc/assigner.h"
+#include "regalloc/assign/assigner.h"
 #include "support/padded.h"
 
 typedef struct Shuffle {
