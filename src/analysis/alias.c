@@ -206,6 +206,7 @@ static inline void capture_operand(Aliases *aliases, const IrInst *user, uint32_
 static void scan_call(Aliases *aliases, const IrInst *inst) {
   const IrCall *call = inst->call;
   if (ir_is_fixed_call(inst)) aliases->captures_all |= ir_call_has(aliases->function, inst, IR_RETURNS_TWICE);
+  aliases->renews_scopes |= (call->intrinsic == IR_INTRINSIC_NOALIAS_SCOPE_DECL) & (inst->block != 0);
   uint32_t told_count = MIN(call->argument_count, IR_LAST_ARGUMENT_BIT);
   FOR_EACH_BIT (i, ~(uint64_t)call->promises.uncaptured & low_bits(told_count))
     capture_operand(aliases, inst, 1 + (uint32_t)i);
@@ -344,6 +345,12 @@ static bool are_in_different_objects(Aliases *aliases, const Location *a, const 
   return b_kind != OBJECT_FOREIGN || !alias_is_captured(aliases, a->object);
 }
 
+void alias_leave_block(Aliases *aliases, Location *location) {
+  if (!alias_tags_have_scopes(location->attachments)) return;
+  if (!aliases->is_captured) scan(aliases);
+  location->is_past_scopes = aliases->renews_scopes;
+}
+
 bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b) {
   if (a->object == b->object && a->global == b->global) {
     if (are_apart_in_one_object(a, b)) return false;
@@ -351,7 +358,7 @@ bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b) {
   } else if (are_in_different_objects(aliases, a, b)) {
     return false;
   }
-  return !alias_tags_separate(aliases->tags, a->attachments, b->attachments);
+  return !alias_tags_separate(aliases->tags, a->attachments, b->attachments, !(a->is_past_scopes | b->is_past_scopes));
 }
 
 /* ---- Instructions ---- */

@@ -31,6 +31,7 @@ typedef struct Location {
   bool is_onwards; /* The multiple is not negative. */
 
   bool is_managed;                  /* It is reached through a reference. */
+  bool is_past_scopes;              /* It is compared with accesses for which its scopes need not hold. */
   const IrType *type;               /* Of a load or a store, */
   const IrAttachments *attachments; /* and its tags. */
 } Location;
@@ -51,8 +52,9 @@ typedef struct Aliases {
   bool *is_captured;
   uint32_t *capture_times;
   uint32_t scanned_count;
-  bool captures_all; /* Some pointer could not be followed, or a call returns twice. */
-  bool has_puns;     /* Somewhere a reference becomes bits, or bits a reference. */
+  bool captures_all;  /* Some pointer could not be followed, or a call returns twice. */
+  bool has_puns;      /* Somewhere a reference becomes bits, or bits a reference. */
+  bool renews_scopes; /* One is declared where a loop might come. */
 } Aliases;
 
 /* What a pointer is a short chain of getelementptrs from. That is quicker to find than its location. */
@@ -84,6 +86,9 @@ static inline bool alias_covers(const Location *outer, const Location *inner) {
   return alias_same_base(outer, inner) && outer->size < LOCATION_ONWARDS && inner->size <= outer->size &&
          inner->offset >= outer->offset && (uint64_t)(inner->offset - outer->offset) <= outer->size - inner->size;
 }
+
+/* For a search that goes on to other blocks, and so perhaps round a loop: a scope declared there holds for one trip. */
+void alias_leave_block(Aliases *aliases, Location *location);
 
 bool alias_may_overlap(Aliases *aliases, const Location *a, const Location *b);
 

@@ -186,11 +186,11 @@ static bool ask(AliasTags *tags, Answer *answers, bool (*decide)(AliasTags *, Me
   return answer->separates;
 }
 
-bool alias_tags_separate(AliasTags *tags, const IrAttachments *a, const IrAttachments *b) {
+bool alias_tags_separate(AliasTags *tags, const IrAttachments *a, const IrAttachments *b, bool heeds_scopes) {
   if (!a || !b) return false;
   if (ask(tags, tags->types, types_separate, ir_find_attachment(a, IR_MD_TBAA), ir_find_attachment(b, IR_MD_TBAA)))
     return true;
-  if (a->count == 1 && a->items[0].kind == IR_MD_TBAA) return false;
+  if (!heeds_scopes || (a->count == 1 && a->items[0].kind == IR_MD_TBAA)) return false;
   return ask(tags, tags->scopes, scopes_separate, ir_find_attachment(a, IR_MD_ALIAS_SCOPE),
              ir_find_attachment(b, IR_MD_NOALIAS)) ||
          ask(tags, tags->scopes, scopes_separate, ir_find_attachment(b, IR_MD_ALIAS_SCOPE),

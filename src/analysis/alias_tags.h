@@ -10,7 +10,11 @@ typedef struct AliasTags AliasTags;
 AliasTags *alias_tags_create(const IrModule *module, Arena *arena);
 
 /* Whether accesses with these attachments cannot touch the same bytes. */
-bool alias_tags_separate(AliasTags *tags, const IrAttachments *a, const IrAttachments *b);
+bool alias_tags_separate(AliasTags *tags, const IrAttachments *a, const IrAttachments *b, bool heeds_scopes);
+
+static inline bool alias_tags_have_scopes(const IrAttachments *list) {
+  return ir_find_attachment(list, IR_MD_ALIAS_SCOPE) || ir_find_attachment(list, IR_MD_NOALIAS);
+}
 
 /* Whether an access is of something that never changes. */
 bool alias_tags_are_constant(AliasTags *tags, const IrAttachments *attachments);

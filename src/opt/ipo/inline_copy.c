@@ -152,8 +152,7 @@ static void adapt_call(Copy *c, IrValue value, const IrInst *original) {
  * collector's to change, which it could not if that had the type of a field. */
 static const IrAttachments *without_tags(const Copy *c, const IrAttachments *list) {
   bool loses_types = c->call.call->is_retyped || c->call.call->promises.role == IR_ROLE_GC_BARRIER;
-  if (!loses_types && !ir_find_attachment(list, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(list, IR_MD_NOALIAS))
-    return list;
+  if (!loses_types && !alias_tags_have_scopes(list)) return list;
   Arena *arena = c->function->arena;
   IrAttachment *items = ARENA_ARRAY(arena, IrAttachment, list->count);
   uint32_t count = 0;

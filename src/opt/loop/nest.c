@@ -157,8 +157,7 @@ bool nest_spend(Nest *nest, uint64_t size) {
 /* ---- Memory ---- */
 
 const IrAttachments *nest_without_scopes(const Nest *nest, const IrAttachments *attachments) {
-  if (!ir_find_attachment(attachments, IR_MD_ALIAS_SCOPE) && !ir_find_attachment(attachments, IR_MD_NOALIAS))
-    return attachments;
+  if (!alias_tags_have_scopes(attachments)) return attachments;
   IrAttachment *kept = ARENA_ARRAY(nest->scratch, IrAttachment, attachments->count);
   uint32_t count = 0;
   for (const IrAttachment *item = attachments->items; item < attachments->items + attachments->count; item++)

@@ -355,6 +355,7 @@ static Location translate(const Search *s, Location location, uint32_t column, I
   moved.displacement += location.offset;
   moved.type = location.type;
   moved.attachments = location.attachments;
+  moved.is_past_scopes = location.is_past_scopes;
   return moved;
 }
 
@@ -436,12 +437,13 @@ static IrValue forward(Combiner *c, IrValue load, const Location *location) {
   if (outcome != PASSED) return source ? value_from(&s, &note->accesses.items[source - 1], load) : 0;
 
   IrValue value = 0;
+  alias_leave_block(&c->aliases, &s.location);
   if (is_likely && base->block != c->block && search_predecessors(&s, c->block) && s.source_count)
     value =
         s.source_count == 1 ? value_from(&s, source_in(c, s.sources[0]), load) : value_at_start(&s, c->block, &value);
   s.budget = SEARCH_BUDGET;
   if (!value && may_move && (c->is_listed_ahead || note->accesses.count == listed_count))
-    value = load_on_edges(&s, *location);
+    value = load_on_edges(&s, s.location);
   note->accesses.count = listed_count;
   c->is_listed_ahead = false;
   return value;

@@ -104,7 +104,7 @@ static Fate fate_at(Tracer *t, const IrInst *inst, const Location *location, int
 }
 
 /* A path that comes round to where the address is defined would go on with another address. */
-static bool is_dead(Tracer *t, IrValue write, const Location *location) {
+static bool is_dead(Tracer *t, IrValue write, Location *location) {
   const IrFunction *function = t->function;
   IrBlockId limit = location->base ? ir_inst(function, location->base)->block : IR_NO_BLOCK;
   int budget = BUDGET;
@@ -123,6 +123,7 @@ static bool is_dead(Tracer *t, IrValue write, const Location *location) {
       t->seen_by[next] = write;
     }
     if (!t->pending.count) return true;
+    alias_leave_block(&t->aliases, location);
     value = ir_block(function, VEC_POP(&t->pending))->first;
   }
 }
@@ -165,7 +166,7 @@ OptWork opt_remove_dead_stores(Optimizer *optimizer) {
   WriteList writes = find_writes(&t);
   OptWork work = 0;
   VEC_FOR_EACH (write, &writes) {
-    const Location *location = &write->location;
+    Location *location = &write->location;
     bool is_local = dies_with_frame(&t, location);
     bool is_new = ir_is_call(ir_inst(function, location->object)->op) && !location->is_managed;
     bool is_unread =
