@@ -113,7 +113,8 @@ static bool names_reference(const IrInst *inst) { return ir_is_reference(inst->t
 /* A node that was made for this very instruction, and that no fold would look into, can be marked as it is. */
 static DagValue make_reference(Dag *dag, DagValue value) {
   DagOp op = dag_op(dag, value);
-  if (dag_is_leaf(op) || dag_is_reference(dag, value)) return value;
+  if (dag_is_leaf(op)) return op == DAG_UNDEF ? dag_constant(dag, dag_type(dag, value), 0) : value;
+  if (dag_is_reference(dag, value)) return value;
   bool is_opaque = op == DAG_LOAD || op == DAG_CALL || op == DAG_INCOMING || op == DAG_PHI;
   if (!is_opaque || value < dag->maker->instruction_start) return copy(dag, value, DAG_REFERENCE);
   dag->nodes[value].flags |= DAG_REFERENCE;

@@ -44,6 +44,25 @@ join:
   ret void
 }
 
+define void @in_cast(i1 %defined) noinline gc "statepoint-example" {
+entry:
+  %cast = inttoptr i64 undef to ptr addrspace(1)
+  %offset = getelementptr i8, ptr addrspace(1) null, i32 undef
+  br i1 %defined, label %make, label %join
+
+make:
+  %cell = call ptr addrspace(1) @new_cell(i32 1)
+  br label %join
+
+join:
+  %first = phi ptr addrspace(1) [ %cast, %entry ], [ %cell, %make ]
+  %second = phi ptr addrspace(1) [ %offset, %entry ], [ %cell, %make ]
+  call void @collect()
+  store volatile ptr addrspace(1) %first, ptr @sink
+  store volatile ptr addrspace(1) %second, ptr @sink
+  ret void
+}
+
 define void @in_select(i1 %defined) noinline gc "statepoint-example" {
   %cell = call ptr addrspace(1) @new_cell(i32 2)
   %chosen = select i1 %defined, ptr addrspace(1) %cell, ptr addrspace(1) undef
@@ -114,6 +133,8 @@ define void @test() gc "statepoint-example" {
   call void @litter()
   call void @in_derived_phi(i1 false)
   call void @in_derived_phi(i1 true)
+  call void @litter()
+  call void @in_cast(i1 false)
   call void @litter()
   call void @in_select(i1 false)
   call void @across_calls()
