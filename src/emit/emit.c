@@ -284,6 +284,7 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
   if (state->layout.is_aligned[id] && emitter->target->loop_alignment > 1)
     emit_alignment(emitter, emitter->target->loop_alignment);
   emit_label(emitter, id);
+  uint32_t start = emit_offset(emitter);
   if (UNLIKELY(state->addresses)) list_addresses(emitter, state->addresses[id]);
   if (state->is_marked && state->is_marked[id]) emitter->target->emit_marker(emitter, false);
   if (block->opens_frame) {
@@ -300,6 +301,9 @@ static void emit_block(Emitter *emitter, MirBlockId id, MirBlockId next) {
     emit_body(emitter, block = mir_block(function, to));
   }
   emit_terminator(emitter, next);
+  bool needs_own_address = UNLIKELY(function->dag->compares_block_addresses) && mir_block(function, id)->address_id;
+  if (needs_own_address && emit_offset(emitter) == start)
+    emitter->target->emit_padding(emitter, emitter->target->instruction_granule);
 }
 
 static const bool *find_marked_blocks(const MirFunction *function, const Layout *layout, Arena *arena) {

@@ -111,6 +111,7 @@ static void compare_addresses(Dag *dag, DagValue address, IndexVec targets) {
       .op = DAG_BLOCK_ADDRESS, .type = dag->target->pointer_type, .a = dag_global_index(dag, dag->source->global)};
   for (uint32_t i = 0; i + 1 < targets.count; i++) {
     DagBlockId next = dag_add_block(dag);
+    dag->compares_block_addresses = true;
     label.b = ir_block(dag->source, targets.items[i])->address_id;
     DagValue matches = dag_compare(dag, IR_EQ, address, dag_leaf(dag, label));
     dag_branch(dag, matches, dag_block_of(dag, targets.items[i]), next, NULL);

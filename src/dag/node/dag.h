@@ -215,6 +215,7 @@ typedef struct Dag {
   const DagTarget *target;
   bool optimizes; /* Neither -O0 nor optnone. */
   bool is_strict; /* Floats round in the mode of the moment, and the program may read the flags that they raise. */
+  bool compares_block_addresses; /* So no two blocks may have the same. */
 
   DagNode *nodes;
   DagInfo *info;
