@@ -19,6 +19,12 @@ static IrValue combine_checked_arithmetic(Combiner *c, IrInst call, IrOp op, uin
   bool is_safe = (type->bits > 1 && is_word(c, right, op == IR_MUL)) ||
                  range_wrap_flags(op, known_of(c, left).range, known_of(c, right).range, type->bits) & flag ||
                  (op == IR_SUB && flag == IR_NO_UNSIGNED_WRAP && facts_decide(c, IR_UGE, left, right) == TRUTH_TRUE);
+  uint64_t factor;
+  /* A comparison is quicker than the upper half of a product, and teaches the range. */
+  if (!is_safe && op == IR_MUL && flag == IR_NO_UNSIGNED_WRAP && match_word(c, right, &factor) && factor) {
+    IrValue overflows = emit_compare(c, IR_UGT, left, values_integer(c, type, low_bits(type->bits) / factor));
+    return emit_pair(c, call.type, EMIT(c, IR_MUL, type, left, right), overflows);
+  }
   if (!is_safe) return 0;
   return emit_pair(c, call.type, with_flags(c, EMIT(c, op, type, left, right), flag),
                    values_integer(c, c->truth, false));
