@@ -65,9 +65,7 @@ static void build_other(Dag *dag, IrValue name, const IrInst *inst) {
     break;
   }
   case IR_LANDINGPAD: break; /* Made with the block's phis. */
-
   case IR_RET: dag_build_return(dag, inst); break;
-
   case IR_SWITCH: dag_build_switch(dag, inst); break;
   case IR_INDIRECTBR: dag_build_indirect_branch(dag, name); break;
   case IR_RESUME: dag_build_resume(dag, inst); break;

@@ -87,7 +87,6 @@ Flow select_find_flow(const Dag *dag, Arena *arena) {
   if (find_loops(&sweep) && name_loops(&flow, sweep.ranked, arena)) return flow;
 
   flow = flow_build(arena, successors, count);
-
   flow_find_loops(&flow, arena);
   return flow;
 }

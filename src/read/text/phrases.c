@@ -119,8 +119,7 @@ static const Piece *add_piece(Parser *parser, const Cut *cut, const char *at, En
   return piece;
 }
 
-/* Whether all from `gap` to the cursor is the gap after a phrase. In a quoted name or a comment, it may only seem so.
- */
+/* Whether all from `gap` to the cursor is a gap. Inside a quoted name or a comment, it may only seem so. */
 static bool is_final_gap(const Lexer *lexer, const char *start, const char *gap) {
   bool is_quoted = false;
   for (const char *at = start; at < gap; at++) {

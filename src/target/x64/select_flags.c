@@ -31,7 +31,6 @@ static bool restores_carry(const MirInst *saver, const MirInst *inst) {
 }
 
 void x64_share_flags(Selector *selector) {
-
   MirInst *theirs = selector->anchor, *last = theirs ? theirs->previous : NULL, *ours = last;
   for (unsigned steps = 0; theirs && x64_keeps_flags(theirs); theirs = theirs->next)
     if (++steps > X64_FLAGS_REACH - 2) return;

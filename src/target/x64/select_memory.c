@@ -178,7 +178,6 @@ static void select_compare_exchange(Selector *selector, const DagNode *node) {
 void x64_select_memory(Selector *selector, const DagNode *node) {
   static const uint16_t prefetches[] = {X64_PREFETCHNTA, X64_PREFETCHT2, X64_PREFETCHT1, X64_PREFETCHT0};
   switch (node->op) {
-
   case DAG_LOAD_PAIR:
   case DAG_STORE_PAIR:
   case DAG_EXCHANGE_PAIR: select_atomic_pair(selector, node); break;
