@@ -11,8 +11,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* The frame of the native stub, which ends at the caller's stack pointer. ANCHOR_REGISTERS and ANCHOR_FLOATS give
- * the DWARF numbers of the registers in it: all that the C convention preserves. */
+/* The frame of the native stub, which ends at the caller's stack pointer. ANCHOR_REGISTERS, and the floats from
+ * FIRST_ANCHOR_FLOAT on, are the DWARF numbers of the registers in it: all that the C convention preserves. */
 #if defined __x86_64__ && defined _WIN32
 enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_REGISTER = 16, DWARF_XMM0 = 17 };
 enum { ANCHOR_FLOAT_COUNT = 10, FIRST_ANCHOR_FLOAT = DWARF_XMM0 + 6, ANCHOR_FLOAT_BYTES = 16 };

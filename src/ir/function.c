@@ -45,26 +45,6 @@ uint32_t ir_merge_locations(IrFunction *function, uint32_t a, uint32_t b) {
 
 const char *const ir_bundle_tags[IR_BUNDLE_LIVE + 1] = {"", "gc-transition", "deopt", "gc-live"};
 
-IrCall *ir_copy_call(Arena *arena, const IrCall *call) {
-  IrCall *copy = COPY_ARRAY(arena, call, 1);
-  IrSignature *signature = &copy->signature;
-  signature->function = ir_copy_attributes(arena, signature->function);
-  signature->result = ir_copy_attributes(arena, signature->result);
-  if (signature->parameters) {
-    const IrAttributes **parameters = ARENA_ARRAY(arena, const IrAttributes *, call->argument_count);
-    for (uint32_t i = 0; i < call->argument_count; i++)
-      parameters[i] = ir_copy_attributes(arena, signature->parameters[i]);
-    signature->parameters = parameters;
-  }
-  IrBundle *bundles = ARENA_ARRAY(arena, IrBundle, call->bundle_count);
-  for (uint32_t i = 0; i < call->bundle_count; i++) {
-    bundles[i] = call->bundles[i];
-    bundles[i].tag = arena_copy_string(arena, bundles[i].tag);
-  }
-  copy->bundles = bundles;
-  return copy;
-}
-
 IrBlockId ir_add_block(IrFunction *function) {
   VEC_PUSH(function->arena, &function->blocks, (IrBlock){0});
   return function->blocks.count - 1;

@@ -158,9 +158,6 @@ struct IrFunction {
 IrFunction *ir_function_create(IrModule *module, const IrGlobal *global, Arena *arena);
 IrBlockId ir_add_block(IrFunction *function);
 
-/* A copy that needs nothing of the original's arena. */
-IrCall *ir_copy_call(Arena *arena, const IrCall *call);
-
 /* Adds an instruction that is in no block yet. The operands are copied; if NULL, they are left to be filled in.
  * Pointers to instructions do not survive this. */
 IrValue ir_add_inst(IrFunction *function, IrOp op, const IrType *type, const IrValue *operands, uint32_t count);

@@ -306,9 +306,6 @@ static inline MirOperand mir_use_anywhere(Vreg vreg) {
 static inline MirOperand mir_use_fixed(Vreg vreg, Register reg) {
   return (MirOperand){vreg, MIR_USE, MIR_IN_FIXED, reg, 0, 0};
 }
-static inline MirOperand mir_use_lasting(Vreg vreg) {
-  return (MirOperand){vreg, MIR_LASTING_USE, MIR_IN_REGISTER, NO_REGISTER, 0, 0};
-}
 static inline MirOperand mir_def(Vreg vreg) { return (MirOperand){vreg, MIR_DEF, MIR_IN_REGISTER, NO_REGISTER, 0, 0}; }
 static inline MirOperand mir_def_fixed(Vreg vreg, Register reg) {
   return (MirOperand){vreg, MIR_DEF, MIR_IN_FIXED, reg, 0, 0};

@@ -175,7 +175,7 @@ typedef struct Allocator {
   Vreg spares[2];
 } Allocator;
 
-/* liveness.c */
+/* liveness.c, which drives scan.c */
 bool liveness_find(Allocator *allocator, uint64_t budget); /* Fails if the edges' live sets add up to more. */
 void liveness_meet_live_outs(Allocator *allocator, MirBlockId block); /* Each is then used at step 1. */
 

@@ -7,6 +7,7 @@
 /* A value costs one for each edge that it is live across. A function may cost TOLERATED for each value and edge. */
 enum { HARMLESS_COST = 1 << 18, TOLERATED = 16 };
 
+/* 33 signed bits hold all that 32 do, whether those are signed or unsigned. */
 static bool is_wide(const VregInfo *constant) {
   return (constant->type == TYPE_I64) & !constant->recipe->symbol & !fits_signed(constant->recipe->immediate, 33);
 }
@@ -43,7 +44,6 @@ bool regalloc_function(MirFunction *function, bool may_give_up, Arena *scratch) 
   start_values(&allocator);
 
   uint64_t budget = HARMLESS_COST + TOLERATED * ((uint64_t)function->vregs.count + function->dag->edges.count);
-
   if (!liveness_find(&allocator, may_give_up ? budget : UINT64_MAX)) return false;
   frame_forecast(function);
   webs_finish(&allocator);

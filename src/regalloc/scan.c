@@ -5,6 +5,7 @@
 
 /* ---- Instructions ---- */
 
+/* Meets a use of a value, and returns whether it is the last. */
 static inline bool ends_life(Scan *scan, Vreg vreg, Value *value) {
   value->end = MAX(value->end, scan->position);
   scan->met_end = meet(scan->met_end, vreg, value, scan->hazards);
@@ -35,6 +36,7 @@ static inline void link_result(Scan *scan, const MirInst *inst, const MirOperand
   Value *value = &scan->values[def->vreg];
   if (def->constraint == MIR_TIED) {
     const MirOperand *use = &inst->operands[def->partner];
+    /* The operands that commute are 1 and 2. */
     if (inst->flags & MIR_COMMUTES && !use->is_last) use = &inst->operands[3 - def->partner];
     Value *partner = &scan->values[use->vreg];
     if (use->is_last && !is_constant(partner) && partner->bank == value->bank) {
@@ -190,6 +192,7 @@ void scan_header(Allocator *allocator, MirBlockId header) {
 
 /* ---- Blocks ---- */
 
+/* A terminator that asks nothing of allocation, so that both walks can pass over it. */
 static bool is_idle(const MirInst *last) {
   bool only_goes_on = (last->opcode == MIR_JUMP) | (last->opcode == MIR_BRANCH);
   return only_goes_on & !(last->operand_count | last->flags | last->symbol);
@@ -241,7 +244,6 @@ void scan_block(Scan *scan, MirBlockId id, bool hoists) {
   }
 
   state->length = scan->step;
-
   state->has_statepoint = scan->has_statepoint;
   block->needs_frame = scan->flags & MIR_NEEDS_FRAME;
   allocator->met_end = scan->met_end;

@@ -97,7 +97,7 @@ static void list_links(Estimate *estimate) {
 static bool is_cold(const Station *station) { return (station->flags & BLOCK_COLD) | !station->leads_to_warmth; }
 
 static void find_chances(Estimate *estimate, float *chances) {
-  static const float odds[2][2] = {{1, EXIT_ODDS}, {COLD_ODDS, COLD_ODDS * EXIT_ODDS}};
+  static const float odds[2][2] = {{1, EXIT_ODDS}, {COLD_ODDS, COLD_ODDS * EXIT_ODDS}}; /* [rare][exits] */
   Station *stations = estimate->stations;
   uint32_t count = estimate->function->dag->edges.count;
   for (uint32_t i = count; i--;) {
@@ -124,6 +124,7 @@ static float frequency_of(const Estimate *estimate, uint32_t rank) {
  * that run leads to another. */
 static float propagate(Estimate *estimate, uint32_t start, uint32_t end) {
   float *entries = estimate->entries;
+  /* Two spare entries take what back edges bring: to `start`, and to the inner loops, whose trips allow for it. */
   uint32_t again = estimate->function->order.count, elsewhere = again + 1;
   memset(entries + start, 0, (end - start) * sizeof *entries);
   entries[start] = 1;

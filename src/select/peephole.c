@@ -47,7 +47,7 @@ static bool fits(WidthQuery *query, Vreg vreg) {
   return width <= query->bits || (is_known && width <= type_bits(info->type)) || (bound && fits(query, bound));
 }
 
-/* An instruction's operands, or a lone use of no register. */
+/* An instruction's operands, or a lone use of no register. It chooses as or_zero does, so as to take no branch. */
 static inline const MirOperand *operands_or_none(const MirInst *inst) {
   static const MirOperand none;
   return (const MirOperand *const[]){&none, inst->operands}[inst->operand_count != 0];

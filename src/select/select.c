@@ -7,6 +7,9 @@
 
 enum { MADE_CONSTANTS = 16, LONGEST_DELAY = 24 };
 
+/* How much more often than a node its user may run, and still compute it. */
+static const float NEAR_RATIO = 1.25F;
+
 MirInst *select_add(Selector *selector, unsigned opcode, MachineType type, uint32_t operand_count) {
   MirInst *inst = mir_new_inst(selector->function, opcode, operand_count);
   inst->type = (uint8_t)type;
@@ -132,7 +135,7 @@ bool select_involves_reference(const Dag *dag, const DagNode *node) {
 bool select_is_near(const Selector *selector, DagValue value) {
   if (dag_is_leaf(dag_op(selector->dag, value))) return true;
   const MirBlock *home = mir_block(selector->function, selector->dag->info[value].block);
-  return mir_block(selector->function, selector->block)->frequency <= 1.25F * home->frequency;
+  return mir_block(selector->function, selector->block)->frequency <= NEAR_RATIO * home->frequency;
 }
 
 bool select_can_absorb_load(const Selector *selector, DagValue value) {

@@ -62,7 +62,7 @@ static const char *find_semicolon(const Lexer *lexer, const char *start, const c
 
 /* Counts the brace at `at`, and those soon after it. Returns the one that leaves `*depth` at 0, or else the last. */
 static const char *count_braces(const char *at, size_t *depth) {
-  uint64_t ends = scan_line(at, ends_braces), braces = scan_line(at, is_brace) & (ends ^ (ends - 1));
+  uint64_t ends = scan_64(at, ends_braces), braces = scan_64(at, is_brace) & (ends ^ (ends - 1));
   const char *brace = at;
   for (; braces && *depth; braces &= braces - 1) {
     brace = at + lowest_bit(braces);

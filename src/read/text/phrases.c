@@ -10,8 +10,8 @@ typedef enum PhraseKind { PHRASE_TYPE, PHRASE_ARGUMENT, PHRASE_OPENING, PHRASE_K
 /* Text is compared in runs of sixteen bytes, of which the last is padded with zeros. */
 typedef struct Key {
   uint64_t last_run[2];
-  uint64_t
-      place; /* How many bytes come before that; and from bit 16, the number of the piece before, or of its root. */
+  /* How many bytes come before that; and from bit 16, the number of the piece before, or of its root. */
+  uint64_t place;
 } Key;
 
 typedef struct Piece {
@@ -55,7 +55,8 @@ static uint32_t root_of(const Parser *parser, PhraseKind kind) {
   return 2 * kind + (parser->reader->detail == IR_DETAIL_CODE);
 }
 
-/* A sigil, a digit or other punctuation after a space; or a control character. */
+/* A sigil, a digit or other punctuation after a space; or a control character. Lowering each byte that follows a
+ * space by the distance from 'A' to a space makes control characters of the first kind too. */
 SCAN_INLINE uint32_t piece_ends(const char *at) {
   Bytes lowered = scan_load(at) - ((Bytes)(scan_load(at - 1) == ' ') & ('A' - ' '));
   return host_gather_flags((Matches)lowered > ' ' - 1) ^ UINT16_MAX;

@@ -6,7 +6,7 @@
 #include "host/lanes.h"
 #include "support/base.h"
 
-#define SCAN_INLINE static inline __attribute__((always_inline))
+#define SCAN_INLINE static ALWAYS_INLINE
 
 enum { SCAN_BYTES = 16 };
 
@@ -26,7 +26,7 @@ SCAN_INLINE uint64_t scan_word(const char *at) {
   return bytes;
 }
 
-/* The comparison is signed since every processor has that one. */
+/* Moves the range to the top of the signed bytes, where one comparison tells it. Every processor has the signed one. */
 SCAN_INLINE Matches scan_within(Bytes bytes, uint8_t low, uint8_t high) {
   return (Matches)(bytes + (uint8_t)(127 - high)) > (int8_t)(126 - (high - low));
 }
@@ -40,7 +40,7 @@ SCAN_INLINE const char *scan_to(const char *at, Matcher *match) {
 }
 
 /* A bit for each of the next 64 bytes that matches. */
-SCAN_INLINE uint64_t scan_line(const char *at, Matcher *match) {
+SCAN_INLINE uint64_t scan_64(const char *at, Matcher *match) {
   uint32_t early = host_gather_flags(match(at)) | host_gather_flags(match(at + 16)) << 16;
   uint32_t late = host_gather_flags(match(at + 32)) | host_gather_flags(match(at + 48)) << 16;
   return early | (uint64_t)late << 32;
@@ -52,7 +52,7 @@ SCAN_INLINE const char *scan_far(const char *at, const char *end, Matcher *match
   for (; at < end; at += LINE) {
     __builtin_prefetch((const char *)((uintptr_t)at + AHEAD)); // NOLINT(performance-no-int-to-ptr)
     if (host_gather_flags(match(at) | match(at + 16) | match(at + 32) | match(at + 48)))
-      return at + lowest_bit(scan_line(at, match));
+      return at + lowest_bit(scan_64(at, match));
   }
   return at;
 }

@@ -31,9 +31,9 @@ static void commute(const Assigner *assigner, MirInst *inst) {
       mir_is_def(inst->operands) ? web_at(assigner, assigner->values[inst->operands->vreg].web)->reg : 0;
   unsigned merit[2];
   for (unsigned i = 0; i < 2; i++) {
-    RegisterSet home = home_of(assigner, pair[i].vreg);
-    unsigned if_dying = 2 + assigner->values[pair[i].vreg].follows_phi + 2 * (home == wanted);
-    merit[i] = home ? pair[i].is_last * if_dying : 1;
+    RegisterSet seat = seat_of(assigner, pair[i].vreg);
+    unsigned if_dying = 2 + assigner->values[pair[i].vreg].follows_phi + 2 * (seat == wanted);
+    merit[i] = seat ? pair[i].is_last * if_dying : 1;
   }
   if (merit[0] >= merit[1]) return;
   MirOperand first = pair[0];
@@ -113,12 +113,12 @@ static void settle(Assigner *assigner, MirInst *anchor, RegisterSet registers) {
     const Value *value = &assigner->values[vreg];
     RegisterSet candidates = bank_of(assigner->allocator, vreg) & assigner->preserved & ~assigner->taken;
     if (!wants_preserved(assigner, web_at(assigner, value->web), candidates)) continue;
-    Register home = choose_register(assigner, value, candidates, 0);
-    plan_alone(assigner, home, (MirPlace)reg, vreg);
+    Register seat = choose_register(assigner, value, candidates, 0);
+    plan_alone(assigner, seat, (MirPlace)reg, vreg);
     assigner->taken &= ~BIT(reg);
-    assigner->touched |= BIT(home);
-    occupy(assigner, vreg, home | (value->residence & CLEAN));
-    claim(assigner, value, home);
+    assigner->touched |= BIT(seat);
+    occupy(assigner, vreg, seat | (value->residence & CLEAN));
+    claim(assigner, value, seat);
   }
 }
 
@@ -130,7 +130,7 @@ static inline bool assign_plainly(Assigner *assigner, MirInst *inst) {
   MirOperand *def = inst->operands, *end = def + inst->operand_count;
   bool has_result = def < end && def->role == MIR_DEF;
   RegisterSet taken = assigner->taken, read = 0, dying = 0;
-  Vreg strangers = 0;
+  Vreg strangers = 0; /* Not 0 if the last register of some operand has gone to another value. */
   for (MirOperand *use = def + has_result; use < end; use++) {
     Register reg = register_in(values[use->vreg].residence);
     strangers |= assigner->holders[reg] ^ use->vreg;
@@ -187,7 +187,7 @@ static void note_live_out(const Assigner *assigner, MirSite *site, RegisterSet l
 
 static void end_lasting_uses(Assigner *assigner, const MirInst *inst) {
   for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++)
-    if (use->role == MIR_LASTING_USE && use->is_last) assigner->taken &= ~home_of(assigner, use->vreg);
+    if (use->role == MIR_LASTING_USE && use->is_last) assigner->taken &= ~seat_of(assigner, use->vreg);
 }
 
 static OUT_OF_LINE void assign_in_full(Assigner *assigner, MirInst *inst) {
@@ -235,11 +235,12 @@ static bool follows_on(const MirBlock *from, const MirBlock *to) {
   return (to->predecessors.count == 1) & (to->rank == from->rank + 1);
 }
 
+/* ABSENT is all ones, so or-ing it in takes no branch. */
 static inline Residence residence_of(const Assigner *assigner, Vreg vreg) {
-  return assigner->values[vreg].residence | !home_of(assigner, vreg) * ABSENT;
+  return assigner->values[vreg].residence | !seat_of(assigner, vreg) * ABSENT;
 }
 
-/* Fills in an edge's row. */
+/* Fills in an edge's row. A phi's input that is an absent constant is REMADE. */
 static void depart(const Assigner *assigner, const MirBlock *to, const BlockState *state, uint32_t arrival) {
   Residence *row = row_of(state, arrival);
   for (const MirInst *phi = to->first; phi != state->body; phi = phi->next) {
@@ -259,7 +260,7 @@ static void continue_from(Assigner *assigner, const MirBlock *from) {
     assigner->chain = assigner->allocator->blocks[block->predecessors.items[0]].chain;
     RegisterSet kept = 0;
     for (const Live *live = state->live, *end = live + state->live_count; live < end; live++)
-      kept |= home_of(assigner, live->vreg);
+      kept |= seat_of(assigner, live->vreg);
     assigner->taken = kept;
     if (block->flags & BLOCK_LANDING) assigner->known = kept;
   } else {
@@ -269,7 +270,7 @@ static void continue_from(Assigner *assigner, const MirBlock *from) {
   RegisterSet born = block->opens_frame ? assigner->taken : 0;
   for (const MirOperand *def = from->last->operands, *end = def + from->last->operand_count;
        def < end && mir_is_def(def); def++)
-    born |= home_of(assigner, def->vreg);
+    born |= seat_of(assigner, def->vreg);
   if (born && block->first->opcode != MIR_INCOMING) settle(assigner, block->first, born);
 }
 

@@ -29,7 +29,7 @@ typedef struct Assigner {
   uint32_t step;
   VEC(NextUse) next_uses;
 
-  /* A taken register is the home of its holder. One that is only known has a copy, or a value that has left it. Past
+  /* A taken register is the seat of its holder. One that is only known has a copy, or a value that has left it. Past
    * the registers there are places to write the holders that are not resident, which saves a test. */
   RegisterSet taken, known;
   Vreg holders[ABSENT + 1 - CLEAN];
@@ -37,7 +37,7 @@ typedef struct Assigner {
 
 /* What an instruction asks for. */
 typedef struct Demand {
-  RegisterSet read, in_register, in_fixed, lasting, dying; /* The homes of its uses' values. */
+  RegisterSet read, in_register, in_fixed, lasting, dying; /* The seats of its uses' values. */
   RegisterSet inputs, early, outputs;                      /* Fixed for uses, early results and other results. */
   RegisterSet clobbers;
   uint32_t defs_end;                                /* The index after that of its last result. */
@@ -45,8 +45,8 @@ typedef struct Demand {
   bool has_free_uses, has_free_defs, has_tie;
 } Demand;
 
-/* The register that a value is resident in, as a set; or none. */
-static inline RegisterSet home_of(const Assigner *assigner, Vreg vreg) {
+/* A value's seat is the register that it is resident in. As a set, which is empty if it has none. */
+static inline RegisterSet seat_of(const Assigner *assigner, Vreg vreg) {
   Register reg = register_in(assigner->values[vreg].residence);
   return assigner->taken & (RegisterSet)(assigner->holders[reg] == vreg) << reg;
 }
@@ -91,16 +91,19 @@ static inline RegisterSet avoided_in_loop(const Assigner *assigner, const Value 
   return may_stay ? assigner->allocator->loops[assigner->block->loop].fixed : web_at(assigner, value->web)->avoided;
 }
 
-/* Notes a register that the rest of a value's web should have too. */
+/* Notes a register that the rest of a value's web should have too, unless a loop has fixed another. Indexing
+ * keeps a compiler from making a branch of that choice. */
 static inline void claim(Assigner *assigner, const Value *value, Register reg) {
   Web *web = web_at(assigner, value->web);
   web->reg = (RegisterSet[]){BIT(reg), web->reg}[is_settled(assigner, web)];
 }
 
-/* assign.c: the first plans a move that acts with the others that are added before the gap is closed. */
+/* Plans a move that acts at once with the others of its gap, which plan_gap closes. */
 static inline void plan_move(Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg) {
   VEC_PUSH(assigner->allocator->arena, &assigner->allocator->moves, move_of(assigner->allocator, to, from, vreg));
 }
+
+/* assign.c */
 void plan_gap(Assigner *assigner, uint32_t first_move, RegisterSet busy);
 void plan_alone(Assigner *assigner, MirPlace to, MirPlace from, Vreg vreg);
 void assign_live_ins(Assigner *assigner, const BlockState *state, const Residence *row);

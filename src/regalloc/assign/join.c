@@ -104,7 +104,6 @@ static inline float gain_of(const Join *join, uint32_t index, const Tally *tally
   float saved_stores = (float)is_phi * present / 2;
   bool is_dead = !allocator->values[live->vreg].end;
   if (join->is_guess) {
-
     return (is_phi || tally->edges || worth > LEAST_WORTH_IN_LOOP) && !is_dead ? worth + saved_stores + present / 64
                                                                                : 0;
   }

@@ -6,8 +6,8 @@
 typedef struct Shuffle {
   RegisterSet tied, unfixed; /* Their values have a use that is a result's partner, or that is not fixed. */
   RegisterSet overwritten;   /* Before the instruction reads its operands. */
-  RegisterSet relocated;     /* Those whose values have `new_homes`. */
-  Register new_homes[REGISTER_LIMIT];
+  RegisterSet relocated;     /* Those whose values have `new_seats`. */
+  Register new_seats[REGISTER_LIMIT];
 } Shuffle;
 
 /* Gives each use that is not fixed the register, or the slot, where its value now lies. */
@@ -15,18 +15,18 @@ static void place_free_uses(Assigner *assigner, const Demand *demand, Shuffle *s
   MirInst *inst = assigner->inst;
   for (MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
     if (mir_is_def(use) || use->constraint == MIR_IN_FIXED) continue;
-    RegisterSet home = home_of(assigner, use->vreg);
-    if (use->role == MIR_LASTING_USE) home &= ~demand->dying;
-    use->reg = home ? (Register)lowest_bit(home) : NO_REGISTER;
-    shuffle->unfixed |= home;
-    if (!home && inst->opcode != MIR_KEEP_ALIVE) assigner->block->needs_frame = true;
+    RegisterSet seat = seat_of(assigner, use->vreg);
+    if (use->role == MIR_LASTING_USE) seat &= ~demand->dying;
+    use->reg = seat ? (Register)lowest_bit(seat) : NO_REGISTER;
+    shuffle->unfixed |= seat;
+    if (!seat && inst->opcode != MIR_KEEP_ALIVE) assigner->block->needs_frame = true;
   }
   for (uint32_t i = 0; demand->has_tie && i < demand->defs_end; i++)
     if (inst->operands[i].constraint == MIR_TIED) shuffle->tied |= BIT(inst->operands[inst->operands[i].partner].reg);
 }
 
 static void relocate(Shuffle *shuffle, uint64_t from, Register to) {
-  shuffle->new_homes[from] = to;
+  shuffle->new_seats[from] = to;
   shuffle->relocated |= BIT(from);
 }
 
@@ -36,22 +36,22 @@ static void feed_inputs(Assigner *assigner, const Demand *demand, Shuffle *shuff
   for (const MirOperand *use = assigner->inst->operands; waiting; use++) {
     if (mir_is_def(use) || use->constraint != MIR_IN_FIXED || !use->vreg || !(waiting & BIT(use->reg))) continue;
     waiting &= ~BIT(use->reg);
-    RegisterSet home = home_of(assigner, use->vreg);
-    if (home & redirected) relocate(shuffle, lowest_bit(home), use->reg);
+    RegisterSet seat = seat_of(assigner, use->vreg);
+    if (seat & redirected) relocate(shuffle, lowest_bit(seat), use->reg);
     bool is_wanting = !holds(assigner, use->reg, use->vreg);
     shuffle->overwritten |= (RegisterSet)is_wanting << use->reg;
-    plan_move(assigner, use->reg, either(home, register_in(assigner->values[use->vreg].residence), OWN_MEMORY),
+    plan_move(assigner, use->reg, either(seat, register_in(assigner->values[use->vreg].residence), OWN_MEMORY),
               use->vreg);
-    assigner->allocator->moves.count -= !is_wanting;
+    assigner->allocator->moves.count -= !is_wanting; /* Taking it back is cheaper than a branch. */
   }
 }
 
 static RegisterSet move_aside(Assigner *assigner, Shuffle *shuffle, uint64_t reg, RegisterSet candidates) {
-  Register home = choose_register(assigner, holder_of(assigner, reg), candidates, 0);
-  relocate(shuffle, reg, home);
-  plan_move(assigner, home, (MirPlace)reg, assigner->holders[reg]);
-  assigner->touched |= BIT(home);
-  return BIT(home);
+  Register seat = choose_register(assigner, holder_of(assigner, reg), candidates, 0);
+  relocate(shuffle, reg, seat);
+  plan_move(assigner, seat, (MirPlace)reg, assigner->holders[reg]);
+  assigner->touched |= BIT(seat);
+  return BIT(seat);
 }
 
 /* `needed` are the dying values that are read where they lie. Returns the registers that the instruction then uses. */
@@ -64,10 +64,10 @@ static RegisterSet clear_the_way(Assigner *assigner, const Demand *demand, Shuff
   /* Those that must outlast the instruction choose first, and may push dying ones out in turn. */
   RegisterSet safe = ~(demand->inputs | written | (lasting & ~leaving));
   FOR_EACH_BIT (reg, leaving) {
-    RegisterSet home =
+    RegisterSet seat =
         move_aside(assigner, shuffle, reg, prefer(bank_of(allocator, assigner->holders[reg]) & safe, ~needed));
-    safe &= ~home;
-    shuffle->overwritten |= home;
+    safe &= ~seat;
+    shuffle->overwritten |= seat;
   }
   RegisterSet used = demand->inputs | shuffle->overwritten | ((held | needed) & ~leaving);
   FOR_EACH_BIT (reg, needed & ~leaving & shuffle->overwritten)
@@ -81,8 +81,8 @@ static void follow_moves(Assigner *assigner, const Shuffle *shuffle, RegisterSet
   assigner->taken &= ~moved;
   FOR_EACH_BIT (reg, moved) {
     Value *value = holder_of(assigner, reg);
-    value->residence = shuffle->new_homes[reg] | (value->residence & CLEAN);
-    assigner->taken |= BIT(shuffle->new_homes[reg]);
+    value->residence = shuffle->new_seats[reg] | (value->residence & CLEAN);
+    assigner->taken |= BIT(shuffle->new_seats[reg]);
   }
   for (const Move *move = allocator->moves.items + first, *end = allocator->moves.items + allocator->moves.count;
        move < end; move++) {
@@ -94,11 +94,11 @@ static void follow_moves(Assigner *assigner, const Shuffle *shuffle, RegisterSet
 static RegisterSet follow_uses(Assigner *assigner, const Shuffle *shuffle, RegisterSet needed) {
   MirInst *inst = assigner->inst;
   RegisterSet dying = needed & ~shuffle->relocated;
-  FOR_EACH_BIT (reg, needed & shuffle->relocated) dying |= BIT(shuffle->new_homes[reg]);
+  FOR_EACH_BIT (reg, needed & shuffle->relocated) dying |= BIT(shuffle->new_seats[reg]);
   for (MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++)
     if (!mir_is_def(use) && use->constraint != MIR_IN_FIXED && use->reg != NO_REGISTER &&
         shuffle->relocated & BIT(use->reg))
-      use->reg = shuffle->new_homes[use->reg];
+      use->reg = shuffle->new_seats[use->reg];
   return dying;
 }
 

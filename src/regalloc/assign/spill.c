@@ -61,17 +61,17 @@ static inline bool needs_register(const Assigner *assigner, const MirOperand *us
          ((use->constraint == MIR_ANYWHERE) & is_constant(&assigner->values[use->vreg]));
 }
 
-static inline void note_use(const Assigner *assigner, Demand *demand, const MirOperand *use, RegisterSet home) {
+static inline void note_use(const Assigner *assigner, Demand *demand, const MirOperand *use, RegisterSet seat) {
   if (use->constraint == MIR_IN_FIXED)
-    demand->in_fixed |= home;
+    demand->in_fixed |= seat;
   else
-    demand->in_register |= home * needs_register(assigner, use);
+    demand->in_register |= seat * needs_register(assigner, use);
   if (use->role == MIR_LASTING_USE) {
-    demand->lasting |= home;
+    demand->lasting |= seat;
     return;
   }
-  demand->read |= home;
-  demand->dying |= home * use->is_last;
+  demand->read |= seat;
+  demand->dying |= seat * use->is_last;
 }
 
 static inline void note_result(const Assigner *assigner, Demand *demand, const MirOperand *def) {
@@ -98,13 +98,13 @@ static bool survey_operands(const Assigner *assigner, Demand *demand) {
       note_result(assigner, demand, operand);
       continue;
     }
-    RegisterSet home = home_of(assigner, operand->vreg);
-    note_use(assigner, demand, operand, home);
+    RegisterSet seat = seat_of(assigner, operand->vreg);
+    note_use(assigner, demand, operand, seat);
     if (operand->constraint == MIR_IN_FIXED) {
       demand->inputs |= BIT(operand->reg);
     } else {
       demand->has_free_uses = true;
-      lacks_some |= !home;
+      lacks_some |= !seat;
     }
   }
   return lacks_some;
@@ -152,18 +152,18 @@ static void reload_operands(Assigner *assigner, Demand *demand) {
   const MirOperand *operands = assigner->inst->operands, *end = operands + assigner->inst->operand_count;
   RegisterSet overwritten = 0;
   for (const MirOperand *use = operands; use < end; use++) {
-    if (mir_is_def(use) || use->constraint == MIR_IN_FIXED || home_of(assigner, use->vreg)) continue;
+    if (mir_is_def(use) || use->constraint == MIR_IN_FIXED || seat_of(assigner, use->vreg)) continue;
     if (!needs_register(assigner, use) && !pays_to_load(assigner, use)) continue;
     RegisterSet bank = bank_of(assigner->allocator, use->vreg), idle = bank & ~demand->read & ~demand->lasting;
     if (!(bank & ~assigner->taken))
       displace(assigner, demand, choose_victim(assigner, demand, idle ? idle : bank & ~demand->in_register), 0);
     bool is_overwritten = gives_way(assigner, use);
-    RegisterSet home = reload(assigner, use->vreg, is_overwritten, fixed_registers(demand));
-    overwritten |= is_overwritten * home;
-    note_use(assigner, demand, use, home);
+    RegisterSet seat = reload(assigner, use->vreg, is_overwritten, fixed_registers(demand));
+    overwritten |= is_overwritten * seat;
+    note_use(assigner, demand, use, seat);
   }
   for (const MirOperand *use = operands; use < end; use++)
-    if (use->vreg && !mir_is_def(use)) note_use(assigner, demand, use, home_of(assigner, use->vreg));
+    if (use->vreg && !mir_is_def(use)) note_use(assigner, demand, use, seat_of(assigner, use->vreg));
   overwritten &= ~demand->dying & ~demand->lasting;
   if (overwritten) displace(assigner, demand, overwritten, overwritten);
 }
@@ -172,7 +172,7 @@ bool spill_load_plainly(Assigner *assigner) {
   const MirInst *inst = assigner->inst;
   bool has_loaded = false;
   for (const MirOperand *use = inst->operands, *end = use + inst->operand_count; use < end; use++) {
-    if (mir_is_def(use) | (home_of(assigner, use->vreg) != 0)) continue;
+    if (mir_is_def(use) | (seat_of(assigner, use->vreg) != 0)) continue;
     bool has_room = bank_of(assigner->allocator, use->vreg) & ~assigner->taken;
     if (!has_room || !needs_register(assigner, use)) return false;
     bool is_overwritten = gives_way(assigner, use);
@@ -232,9 +232,9 @@ static unsigned count_copies(const Assigner *assigner, const Demand *demand, Reg
   unsigned copies = 0;
   for (uint32_t i = 0; i < demand->defs_end; i++) {
     if (operands[i].constraint != MIR_TIED) continue;
-    RegisterSet home = home_of(assigner, operands[operands[i].partner].vreg) & bank;
-    copies += home && !(home & claimable);
-    claimable &= ~home;
+    RegisterSet seat = seat_of(assigner, operands[operands[i].partner].vreg) & bank;
+    copies += seat && !(seat & claimable);
+    claimable &= ~seat;
   }
   return copies;
 }

@@ -154,7 +154,8 @@ static inline bool is_live_column(const Combiner *c, IrBlockId block, uint32_t c
   return c->blocks[block].is_live[column];
 }
 
-/* A digest of operands is the sum of these. Their order does not count, so it need not be settled if they commute. */
+/* A digest of operands is the sum of these. Their order does not count, so it need not be settled if they commute.
+ * Squaring keeps operands that only have the same sum apart. */
 static inline uint32_t digest_of_operand(IrValue operand) { return operand * (operand + 0x2545f491U); }
 
 static inline uint32_t digest_of(const IrInst *inst) {
@@ -164,7 +165,7 @@ static inline uint32_t digest_of(const IrInst *inst) {
   return digest;
 }
 
-/* That of a block is the sum of those of its instructions. */
+/* That of a block is the sum of those of its instructions, so a removal or a merge can bring it up to date. */
 static inline uint32_t fingerprint(IrValue value, uint32_t digest) { return (digest + 0x9e3779b1U) * (2 * value + 1); }
 
 static inline bool is_unordered(const IrInst *access) {
@@ -260,7 +261,7 @@ bool match_checked_arithmetic(const Combiner *c, IrValue value, IrOp *op, uint32
 /* The one value that a phi can be, or 0. */
 IrValue phi_only_value(const Combiner *c, IrValue phi);
 
-/* loads.c: the list of the accesses of the block at hand. */
+/* load_lists.c: the list of the accesses of the block at hand. */
 void loads_start(Combiner *c);
 void loads_note_access(Combiner *c, IrValue value); /* A load or a store that is unordered. */
 void loads_note_other(Combiner *c, IrValue value, uint32_t effects);

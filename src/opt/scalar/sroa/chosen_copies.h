@@ -4,8 +4,8 @@
  * Guarantees  Each phi that it deals with is gone. Returns whether there was one.
  * Cost        Linear.
  */
-#ifndef BELAY_OPT_SCALAR_CHOSEN_COPIES_H
-#define BELAY_OPT_SCALAR_CHOSEN_COPIES_H
+#ifndef BELAY_OPT_SCALAR_SROA_CHOSEN_COPIES_H
+#define BELAY_OPT_SCALAR_SROA_CHOSEN_COPIES_H
 
 #include "ir/function.h"
 

@@ -1,4 +1,4 @@
-#include "opt/scalar/chosen_copies.h"
+#include "opt/scalar/sroa/chosen_copies.h"
 
 #include "ir/calls.h"
 #include "ir/edges.h"
