@@ -1,6 +1,6 @@
 /* clang's command line, sorted into what is for belay and what is for the system's compiler. */
-#ifndef BELAY_CLI_LLVM_CLANG_H
-#define BELAY_CLI_LLVM_CLANG_H
+#ifndef BELAY_CLI_CLANG_H
+#define BELAY_CLI_CLANG_H
 
 #include "cli/cli.h"
 

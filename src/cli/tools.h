@@ -1,6 +1,6 @@
 /* The program under the names of LLVM's tools. */
-#ifndef BELAY_CLI_LLVM_TOOLS_H
-#define BELAY_CLI_LLVM_TOOLS_H
+#ifndef BELAY_CLI_TOOLS_H
+#define BELAY_CLI_TOOLS_H
 
 #include "belay/belay.h"
 

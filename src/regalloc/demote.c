@@ -358,7 +358,6 @@ static Demoter survey_function(MirFunction *function, Arena *scratch) {
 }
 
 void demote_long_lived(MirFunction *function, Arena *scratch) {
-
   Demoter demoter = survey_function(function, scratch);
   if (is_tolerable(&demoter)) return;
   flow_find_dominators(&function->flow, function->arena);

@@ -33,7 +33,7 @@ static void store_phi(Allocator *allocator, MirBlock *block, const BlockState *s
     moves_insert(allocator, block, first_after_phis(block), &move);
 }
 
-/* Makes them the allocator's only moves. */
+/* Makes an edge's moves the allocator's only ones. */
 static void gather_moves(Allocator *allocator, const BlockState *state, const Residence *entry, uint32_t arrival) {
   const Residence *row = row_of(state, arrival);
   Move *moves = allocator->moves.items;

@@ -87,5 +87,5 @@ void webs_finish(Allocator *allocator) {
     webs[id].parent = webs[webs[id].parent].parent;
     absorb(&webs[webs[id].parent], &webs[id]);
   }
-  webs->settled_span = UINT32_MAX;
+  webs->settled_span = UINT32_MAX; /* So web 0, which unrelated values share, is never given a register. */
 }

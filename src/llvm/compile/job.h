@@ -52,8 +52,10 @@ API TargetMachine *LLVMCreateTargetMachine(const struct TargetName *name, const 
                                            const char *features, unsigned level, unsigned relocation,
                                            unsigned code_model);
 API void LLVMDisposeTargetMachine(TargetMachine *machine);
+TargetMachine *machine_for_host(unsigned level); /* NULL if belay has no target for it. */
+
+/* layout.c */
 API DataLayout *LLVMCreateTargetDataLayout(TargetMachine *machine);
 API void LLVMDisposeTargetData(DataLayout *layout);
-TargetMachine *machine_for_host(unsigned level); /* NULL if belay has no target for it. */
 
 #endif

@@ -43,7 +43,6 @@ static const char *in_attributes(const IrAttributes *caller, const Version *vers
 }
 
 static const char *in_collectors(const IrGlobal *caller, const IrGlobal *callee) {
-
   if (callee->strategy && callee->strategy != caller->strategy) return "the caller has another collector, or none";
   if (callee->strategy == IR_GC_SHADOW_STACK) return "it has an entry on the shadow stack";
   if (callee->strategy && ir_has(caller->signature.function, IR_GC_LEAF) &&

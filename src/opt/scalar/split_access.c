@@ -14,7 +14,7 @@ bool opt_match_bulk_call(const IrFunction *function, const IrInst *inst, uint64_
   if (inst->op != IR_CALL) return false;
   IrIntrinsic intrinsic = inst->call->intrinsic;
   uint64_t is_volatile = 1;
-  return intrinsic >= IR_INTRINSIC_MEMCPY && intrinsic <= IR_INTRINSIC_MEMSET_INLINE && inst->operand_count == 5 &&
+  return ir_intrinsic_has(intrinsic, IR_IS_BULK_ACCESS) && inst->operand_count == 5 &&
          ir_match_bits(function, ir_arguments(inst)[2], size) &&
          ir_match_bits(function, ir_arguments(inst)[3], &is_volatile) && !is_volatile;
 }
@@ -145,7 +145,7 @@ static IrValue repeat_byte(IrFunction *function, IrValue anchor, IrValue byte, c
 void opt_expand_bulk_call(IrFunction *function, IrValue call, const IrType *type, uint64_t offset) {
   const IrInst *inst = ir_inst(function, call);
   Address to = argument_address(inst, 0), from = argument_address(inst, 1);
-  bool fills = inst->call->intrinsic >= IR_INTRINSIC_MEMSET;
+  bool fills = !ir_intrinsic_has(inst->call->intrinsic, IR_READS);
   uint64_t size = 0;
   opt_match_bulk_call(function, inst, &size);
 

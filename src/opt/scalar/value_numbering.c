@@ -7,7 +7,6 @@
  *
  * A block goes on with an epoch that all the edges into it bring, and otherwise starts its own, as a loop always does.
  * A branch on a constant brings nothing to where it cannot go. */
-
 #include "ir/edit.h"
 #include "ir/effects.h"
 #include "opt/opt.h"
@@ -59,6 +58,7 @@ typedef struct Numbering {
   uint32_t entries_made, slot_count;
 } Numbering;
 
+/* Arithmetic, mathematics and reductions, which are the first rows of the table. Any other counts as a call. */
 static bool is_pure_intrinsic(const IrInst *inst) {
   return inst->call->intrinsic >= IR_INTRINSIC_ABS && inst->call->intrinsic < IR_INTRINSIC_MASKED_LOAD;
 }
@@ -71,7 +71,7 @@ static bool is_plain_access(const IrInst *inst) {
 
 static bool may_write(const IrInst *inst) {
   if (inst->op == IR_LOAD) return !is_plain_access(inst);
-  return (inst->op >= IR_STORE && inst->op <= IR_VA_ARG) || is_real_call(inst);
+  return ir_is_call(inst->op) ? !is_pure_intrinsic(inst) : ir_op_has(inst->op, IR_WRITES);
 }
 
 static inline bool are_same_key(const Key *a, const Key *b) {
@@ -232,6 +232,12 @@ static IrValue cancel_reference_cast(const Numbering *n, IrValue value) {
   return n->facts[inst->operands[0]].calls == n->facts[value].calls ? inner->operands[0] : 0;
 }
 
+static bool is_numbered_operation(IrOp op) {
+  static const bool others[IR_OP_COUNT] = {
+      [IR_FNEG] = true, [IR_ICMP] = true, [IR_FCMP] = true, [IR_SELECT] = true, [IR_GEP] = true};
+  return others[op] | ir_op_has(op, IR_OP_INTEGER_BINARY | IR_OP_FLOAT_BINARY | IR_OP_CAST);
+}
+
 static IrValue find_equal(Numbering *n, IrValue value) {
   const IrInst *inst = ir_inst(n->function, value);
   if (inst->op == IR_LOAD) return ir_is_aggregate(inst->type) ? 0 : number_load(n, value);
@@ -239,8 +245,7 @@ static IrValue find_equal(Numbering *n, IrValue value) {
   IrValue equal = inst->op == IR_PTRTOINT ? cancel_reference_cast(n, value) : 0;
   if (!equal) equal = opt_fold(n->function, value);
   if (equal) return equal >= n->old_count ? unique_constant(n, equal) : equal;
-  IrOp op = ir_inst(n->function, value)->op;
-  return op <= IR_SELECT || op == IR_GEP ? number_operation(n, value) : 0;
+  return is_numbered_operation(ir_inst(n->function, value)->op) ? number_operation(n, value) : 0;
 }
 
 /* ---- Blocks ---- */

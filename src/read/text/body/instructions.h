@@ -1,6 +1,6 @@
 /* An instruction is parsed in two parts: its opening, which is a phrase, and then the rest. */
-#ifndef BELAY_READ_TEXT_INSTRUCTIONS_H
-#define BELAY_READ_TEXT_INSTRUCTIONS_H
+#ifndef BELAY_READ_TEXT_BODY_INSTRUCTIONS_H
+#define BELAY_READ_TEXT_BODY_INSTRUCTIONS_H
 
 #include "read/text/body/operands.h"
 

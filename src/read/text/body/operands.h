@@ -1,6 +1,6 @@
 /* The names of a body's values and blocks, and the operands that use them. */
-#ifndef BELAY_READ_TEXT_OPERANDS_H
-#define BELAY_READ_TEXT_OPERANDS_H
+#ifndef BELAY_READ_TEXT_BODY_OPERANDS_H
+#define BELAY_READ_TEXT_BODY_OPERANDS_H
 
 #include "read/text/parser.h"
 
