@@ -133,14 +133,16 @@ static Known known_sum(bool subtracts, uint32_t flags, const Known *left, const 
 /* Of a mul or a shl. */
 static Range scaled_range(IrOp op, uint32_t flags, Range a, Range b, unsigned bits) {
   uint32_t proven = range_wrap_flags(op, a, b, bits);
-  if (proven & IR_NO_UNSIGNED_WRAP)
-    return range_between(ir_evaluate(op, 0, bits, range_umin(a, bits), range_umin(b, bits)).word,
-                         ir_evaluate(op, 0, bits, range_umax(a, bits), range_umax(b, bits)).word, bits);
+  bool keeps_sign = flags & IR_NO_SIGNED_WRAP && range_smin(a, bits) >= 0 && (op == IR_SHL || range_smin(b, bits) >= 0);
+  if (proven & IR_NO_UNSIGNED_WRAP) {
+    uint64_t least = ir_evaluate(op, 0, bits, range_umin(a, bits), range_umin(b, bits)).word;
+    uint64_t most = ir_evaluate(op, 0, bits, range_umax(a, bits), range_umax(b, bits)).word;
+    return range_between(least, MAX(least, MIN(most, low_bits(bits - keeps_sign))), bits);
+  }
   if (proven & IR_NO_SIGNED_WRAP && !b.span && sign_extend(b.low, bits) >= 0)
     return range_between(ir_evaluate(op, 0, bits, (uint64_t)range_smin(a, bits), b.low).word,
                          ir_evaluate(op, 0, bits, (uint64_t)range_smax(a, bits), b.low).word, bits);
-  if (flags & IR_NO_SIGNED_WRAP && range_smin(a, bits) >= 0 && (op == IR_SHL || range_smin(b, bits) >= 0))
-    return range_between(0, low_bits(bits - 1), bits);
+  if (keeps_sign) return range_between(0, low_bits(bits - 1), bits);
   bool keeps_nonzero = flags & (IR_NO_SIGNED_WRAP | IR_NO_UNSIGNED_WRAP) && !range_contains(a, 0, bits) &&
                        (op == IR_SHL || !range_contains(b, 0, bits));
   return range_between(keeps_nonzero, UINT64_MAX, bits);
@@ -242,7 +244,10 @@ Known known_intrinsic(IrIntrinsic intrinsic, const Known *left, const Known *rig
   case IR_INTRINSIC_UMAX:
   case IR_INTRINSIC_UMIN:
   case IR_INTRINSIC_UADD_SAT: break;
-  case IR_INTRINSIC_ABS: return known_from(range_between(0, BIT(bits - 1) - (right->ones & 1), bits), 0, 0, bits);
+  case IR_INTRINSIC_ABS: {
+    uint64_t most = MAX(-(uint64_t)MIN(range_smin(a, bits), 0), (uint64_t)MAX(range_smax(a, bits), 0));
+    return known_from(range_between(0, MIN(most, BIT(bits - 1) - (right->ones & 1)), bits), 0, 0, bits);
+  }
   case IR_INTRINSIC_CTPOP:
     return known_from(range_between(0, count_bits(~left->zeros & low_bits(bits)), bits), 0, 0, bits);
   case IR_INTRINSIC_CTLZ:

@@ -124,6 +124,7 @@ ValueHandle dag_build_divisibility(Dag *dag, const IrInst *comparison); /* Of a 
 /* sums.c: an operand of an addition, or if `user` is 0, of a reduction. Where nothing matters but the sum of its lanes,
  * they may be others. */
 Value dag_summand(Dag *dag, IrValue user, IrValue operand);
+Value dag_sum_lanes(Dag *dag, IrValue vector);
 
 /* indirect.c */
 IrValue dag_funnel_indirect_branches(IrFunction *function, Arena *arena); /* Returns the one that is left, or 0. */

@@ -103,13 +103,17 @@ static Value without_spare_lanes(Dag *dag, Value vector) {
   return value_single(dag, vector.type, dag_binary(dag, DAG_AND, vector.parts[0], used));
 }
 
+static Value term_side(Dag *dag, Term term, unsigned side, const IrType *narrow) {
+  return term.operands[side] ? in_narrow_lanes(dag, term.operands[side], narrow)
+                             : value_integer(dag, narrow, term.op == DAG_SUM_PRODUCTS);
+}
+
 static Value build_term(Dag *dag, Term term, const IrType *type) {
   bool multiplies = term.op == DAG_SUM_PRODUCTS;
   const IrType *narrow = value_with_element(dag, type, value_integer_type(dag, multiplies ? 16 : 8));
   Value sides[2], sums = value_integer(dag, type, 0);
   for (unsigned i = 0; i < 2; i++) {
-    sides[i] =
-        term.operands[i] ? in_narrow_lanes(dag, term.operands[i], narrow) : value_integer(dag, narrow, multiplies);
+    sides[i] = term_side(dag, term, i, narrow);
     if (i || !multiplies) sides[i] = without_spare_lanes(dag, sides[i]);
   }
   sums.parts = arena_copy(dag->arena, sums.parts, sums.count * sizeof *sums.parts);
@@ -135,12 +139,17 @@ static Value plain_summand(Dag *dag, IrValue user, IrValue operand) {
   return value_binary(dag, DAG_SUB, value_integer(dag, inst->type, 0), mask);
 }
 
-Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
-  DagBuilder *builder = dag->builder;
+static Term find_term(Dag *dag, IrValue operand) {
   const IrType *type = ir_type_of(dag->source, operand);
   bool is_suitable = dag->optimizes && type->kind == IR_TYPE_VECTOR && value_is_packed(dag, type) &&
                      type->element->bits >= 32 && is_power_of_two(type->count) && type->bits >= 8 * SHORT_VECTOR_BYTES;
-  Term term = is_suitable && builder->use_counts[operand] == 1 ? match_term(dag, operand) : (Term){0};
+  return is_suitable && dag->builder->use_counts[operand] == 1 ? match_term(dag, operand) : (Term){0};
+}
+
+Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
+  DagBuilder *builder = dag->builder;
+  const IrType *type = ir_type_of(dag->source, operand);
+  Term term = find_term(dag, operand);
   if (!term.op || dag_action(dag, term.op, value_shape(dag, type).type) != DAG_CUSTOM)
     return plain_summand(dag, user, operand);
   /* One instruction loads and extends as much as fills a long register. */
@@ -148,4 +157,23 @@ Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
     return plain_summand(dag, user, operand);
   if (user && !builder->is_only_summed) builder->is_only_summed = find_only_summed(dag);
   return !user || builder->is_only_summed[user] ? build_term(dag, term, type) : plain_summand(dag, user, operand);
+}
+
+Value dag_sum_lanes(Dag *dag, IrValue vector) {
+  const IrInst *inst = ir_inst(dag->source, vector);
+  const IrType *type = inst->type;
+  /* What is left of a vector loop that made one trip. */
+  for (unsigned i = 0; i < 2 && dag->optimizes && inst->op == IR_ADD && dag->builder->use_counts[vector] == 1; i++) {
+    const IrConstant *start = ir_as_constant(dag->source, inst->operands[i]);
+    if (start && ir_constant_is_zero(start)) inst = ir_inst(dag->source, vector = inst->operands[!i]);
+  }
+  Term term = type->count == 8 ? find_term(dag, vector) : (Term){0};
+  if (term.op != DAG_SUM_DISTANCES || dag_action(dag, term.op, TYPE_V2I64) != DAG_CUSTOM)
+    return value_reduce(dag, DAG_ADD, dag_summand(dag, 0, vector));
+  /* Eight bytes make the first lane, whatever the rest of their registers hold. */
+  const IrType *bytes = value_with_element(dag, type, value_integer_type(dag, 8));
+  DagValue a = term_side(dag, term, 0, bytes).parts[0], b = term_side(dag, term, 1, bytes).parts[0];
+  DagValue sums = dag_make(dag, (DagNode){.op = term.op, .type = TYPE_V2I64, .a = a, .b = b});
+  Value total = value_of_node(dag, dag_extract_lane(dag, dag_bitcast(dag, TYPE_V4I32, sums), 0));
+  return value_resize(dag, total, type->element, DAG_ZERO_EXTEND);
 }

@@ -85,7 +85,7 @@ static Value extreme_of_choices(Dag *dag, DagOp op, const IrInst *select) {
 
 static Value build_reduction(Dag *dag, const Intrinsic *call) {
   DagOp op = reductions[call->which];
-  if (op == DAG_ADD) return value_reduce(dag, op, dag_summand(dag, 0, ir_arguments(call->inst)[0]));
+  if (op == DAG_ADD) return dag_sum_lanes(dag, ir_arguments(call->inst)[0]);
   const IrInst *source = ir_inst(dag->source, ir_arguments(call->inst)[0]);
   Value extreme =
       (op == DAG_UMIN || op == DAG_UMAX) && source->op == IR_SELECT ? extreme_of_choices(dag, op, source) : (Value){0};

@@ -70,8 +70,23 @@ static OUT_OF_LINE DagValue fold_and_constant(Dag *dag, const DagNode *node, int
   return 0;
 }
 
+/* The count of leading zeros that a value is, perhaps truncated, if `last` is the number of its last bit; or 0. */
+static DagValue leading_zeros_in(const Dag *dag, DagValue value, int64_t last) {
+  if (dag_match(dag, value, DAG_TRUNCATE)) value = dag_node(dag, value)->a;
+  return dag_match(dag, value, DAG_CTLZ) && is_nearby(dag, value) && last == type_bits(dag_type(dag, value)) - 1 ? value
+                                                                                                                 : 0;
+}
+
+/* The position of the highest bit is made at the count's own width, where a target may have it in one instruction. */
+static DagValue highest_position(Dag *dag, DagValue zeros, MachineType type) {
+  DagValue position = dag_binary_constant(dag, DAG_XOR, zeros, type_bits(dag_type(dag, zeros)) - 1);
+  return dag_resize(dag, position, type, DAG_ZERO_EXTEND);
+}
+
 static OUT_OF_LINE DagValue fold_xor_constant(Dag *dag, const DagNode *node, int64_t b) {
   if (!b) return node->a;
+  DagValue zeros = leading_zeros_in(dag, node->a, b);
+  if (zeros && zeros != node->a) return highest_position(dag, zeros, node->type);
   if (b == 1 && (dag_match(dag, node->a, DAG_COMPARE) || dag_match(dag, node->a, DAG_COMPARE_PAIR))) {
     /* The target has taken one predicate; it may lack the opposite, whose expansion would lead back here. */
     DagNode opposite = *dag_node(dag, node->a);
@@ -171,6 +186,9 @@ static OUT_OF_LINE DagValue fold_binary(Dag *dag, DagNode *node) {
     if (node->op == DAG_SUB || node->op == DAG_XOR) return dag_constant(dag, node->type, 0);
   } else if (a_is_constant && !a && dag_op_has(node->op, DAG_OP_SHIFT | DAG_OP_ROTATION)) {
     return node->a;
+  } else if (a_is_constant && node->op == DAG_SUB) {
+    DagValue zeros = leading_zeros_in(dag, node->b, a);
+    if (zeros && dag_node(dag, zeros)->detail) return highest_position(dag, zeros, node->type);
   }
   if (node->op == DAG_OR && is_private(dag, node->a, DAG_AND) && is_private(dag, node->b, DAG_AND)) {
     DagValue chosen = fold_bit_choice(dag, node->a, node->b);

@@ -214,7 +214,7 @@ typedef enum DagOpTrait {
   X(SIGN_BITS,         1, DAG_OP_CROSSES_LANES | DAG_OP_BY_OPERAND)  /* an I32 with the top bit of each lane */ \
   X(REDUCE,            1, DAG_OP_CROSSES_LANES) \
       /* detail: ADD or an extreme; combines all lanes. The action is the vector's. */ \
-  /* Lanes of 32 or 64 bits that add up to the total of something, in no particular way. Never expanded. */ \
+  /* Lanes of 32 or 64 bits that add up to the total of something, each 64 bits for their own. Never expanded. */ \
   X(SUM_DISTANCES,     2, DAG_OP_CROSSES_LANES)  /* of the distances between the unsigned bytes of two vectors */ \
   X(SUM_PRODUCTS,      2, DAG_OP_CROSSES_LANES)  /* of the products of their signed lanes of 16 bits */ \
   /* Up to four vectors whose lanes take turns in memory. detail: 1 for their low halves only. Never expanded. */ \

@@ -4,12 +4,14 @@
  *
  * The phis that selects feed are the sources. A value's delay is the number of cycles by which it follows them. */
 #include "analysis/inductions.h"
+#include "ir/calls.h"
 #include "opt/opt.h"
 
 enum {
   MOST_SOURCES = 16,
   MOST_SELECTS = 4, /* That share one branch. */
   LEAST_GAIN = 5,   /* In cycles, to pay for the guesses that are wrong. */
+  WIDE_TEST = 5,    /* The cycles that it takes to compare pairs of words, and to get flags for the selects. */
   SHORT_TRIP = 8,   /* So few instructions for each comparison take less time than it and a select do. */
   PREDICTABLE_ODDS = 50,
 };
@@ -24,7 +26,7 @@ typedef enum Guess { NO_GUESS, EITHER_WAY, MOSTLY_TRUE, MOSTLY_FALSE } Guess;
 
 /* Selects on one condition, of which none needs another. */
 typedef struct Group {
-  IrValue condition;
+  IrValue condition; /* 0 for a wide minimum or maximum, until it is given one. */
   Guess guess;
   uint32_t count;
   IrValue members[MOST_SELECTS], choices[MOST_SELECTS][2];
@@ -50,6 +52,8 @@ static unsigned latency(const IrInst *inst) {
   case IR_TRUNC:
   case IR_ZEXT:
   case IR_FREEZE:
+  case IR_PTRTOINT:
+  case IR_INTTOPTR:
   case IR_GEP: return 0;
   case IR_MUL:
   case IR_FCMP: return 3;
@@ -79,11 +83,15 @@ static IrPredicate order_of(const IrInst *inst) {
   }
 }
 
+static bool is_wide(const IrType *type) { return type->kind == IR_TYPE_INTEGER && type->bits > 64; }
+
 static void find_delay(Brancher *b, IrValue value) {
   const IrInst *inst = ir_inst(b->function, value);
   Delay delay = latest_of(b, inst->operands, inst->operand_count);
-  if (delay.sources) delay.cycles = (uint16_t)MIN(delay.cycles + latency(inst), UINT16_MAX);
-  if (inst->op == IR_SELECT || inst->op == IR_PHI || order_of(inst) != IR_EQ)
+  bool is_wide_test = inst->op == IR_ICMP && is_wide(ir_type_of(b->function, inst->operands[0]));
+  if (delay.sources)
+    delay.cycles = (uint16_t)MIN(delay.cycles + (is_wide_test ? WIDE_TEST : latency(inst)), UINT16_MAX);
+  if (inst->op == IR_SELECT || inst->op == IR_PHI || inst->op == IR_FREEZE || order_of(inst) != IR_EQ)
     for (uint32_t i = 0; i < inst->operand_count; i++) delay.is_kept |= delay_of(b, inst->operands[i]).is_kept;
   b->delays[value] = delay;
 }
@@ -117,6 +125,11 @@ static bool needs_group(const IrInst *inst, const Group *group) {
   return false;
 }
 
+/* Of two words, it is a comparison and selects that take several cycles. */
+static bool is_wide_extreme(const IrInst *inst) {
+  return inst->op == IR_CALL && is_wide(inst->type) && order_of(inst) != IR_EQ;
+}
+
 /* It ends before the next comparison, so no two overlap. */
 static Group find_group(const Brancher *b, IrValue condition) {
   enum { MOST_PASSED = 12 };
@@ -124,7 +137,7 @@ static Group find_group(const Brancher *b, IrValue condition) {
   IrValue at = ir_inst(b->function, condition)->next;
   for (unsigned steps = 0; at && steps < MOST_PASSED && group.count < MOST_SELECTS; steps++) {
     const IrInst *inst = ir_inst(b->function, at);
-    if (inst->op == IR_ICMP || inst->op == IR_FCMP || needs_group(inst, &group)) break;
+    if (inst->op == IR_ICMP || inst->op == IR_FCMP || is_wide_extreme(inst) || needs_group(inst, &group)) break;
     join_group(b, &group, at);
     at = inst->next;
   }
@@ -211,6 +224,14 @@ static void consider(Brancher *b, Group group) {
   }
 }
 
+static void consider_wide_extreme(Brancher *b, IrValue value) {
+  const IrValue *arguments = ir_arguments(ir_inst(b->function, value));
+  bool keeps_if = delay_of(b, arguments[0]).is_kept;
+  if (!delay_of(b, arguments[!keeps_if]).is_kept || delay_of(b, arguments[keeps_if]).sources) return;
+  Group group = {0, keeps_if ? MOSTLY_TRUE : MOSTLY_FALSE, 1, {value}, {{arguments[0], arguments[1]}}};
+  VEC_PUSH(b->loops.arena, &b->groups, group);
+}
+
 static void search_loop(Brancher *b) {
   const OptLoop *loop = &b->loops.loop;
   Group group = {0};
@@ -221,6 +242,7 @@ static void search_loop(Brancher *b) {
       if (op != IR_PHI || i) find_delay(b, value);
       if (op == IR_ICMP || op == IR_FCMP) group = find_group(b, value);
       if (group.count && value == group.members[group.count - 1]) consider(b, group);
+      if (is_wide_extreme(ir_inst(b->function, value))) consider_wide_extreme(b, value);
     }
 }
 
@@ -264,6 +286,10 @@ static void branch(IrFunction *function, const Group *group, IrBlockId head, IrB
 /* From the last, so that each instruction moves once. The new phis come only when the old ones have been renamed. */
 static void rewrite(Brancher *b) {
   IrFunction *function = b->function;
+  VEC_FOR_EACH (group, &b->groups)
+    if (!group->condition)
+      group->condition = ir_insert_compare(function, group->members[0], order_of(ir_inst(function, group->members[0])),
+                                           group->choices[0][0], group->choices[0][1]);
   IrTails tails = ir_begin_renaming(function, b->loops.arena);
   IrBlockId *joins = ARENA_ARRAY(b->loops.arena, IrBlockId, b->groups.count);
   for (uint32_t i = b->groups.count; i--;) {

@@ -64,10 +64,57 @@ static void hoist_from_loop(Hoister *hoister, const Loop *loop) {
   nest->is_urgent |= has_loaded && !loop->height && !nest_makes_calls(nest);
 }
 
+/* What an operand is when a condition has that truth, if it is a choice by the condition or its extension; or 0. */
+static IrValue decided(IrFunction *function, IrValue value, IrValue condition, bool truth) {
+  const IrInst *inst = ir_inst(function, value);
+  if ((inst->op != IR_SELECT && inst->op != IR_ZEXT) || inst->operands[0] != condition) return 0;
+  return inst->op == IR_SELECT ? inst->operands[truth ? 1 : 2] : ir_integer(function, inst->type, truth);
+}
+
+/* The comparison behind a flag that was kept in a variable. Inverts `*truth` if the flag is its opposite. */
+static IrValue source_of_flag(const IrFunction *function, IrValue flag, bool *truth) {
+  enum { MOST_STEPS = 4 };
+  for (unsigned steps = 0; steps < MOST_STEPS; steps++) {
+    const IrInst *inst = ir_inst(function, flag);
+    uint64_t word;
+    if ((inst->op != IR_XOR && inst->op != IR_ICMP) || !ir_match_bits(function, inst->operands[1], &word)) break;
+    const IrInst *widened = ir_inst(function, inst->operands[0]);
+    if (inst->op == IR_ICMP && (word || !ir_is_equality(inst->detail) || widened->op != IR_ZEXT ||
+                                ir_type_of(function, widened->operands[0]) != inst->type))
+      break;
+    *truth ^= inst->op == IR_XOR ? word : inst->detail == IR_EQ;
+    flag = inst->op == IR_XOR ? inst->operands[0] : widened->operands[0];
+  }
+  return flag;
+}
+
+/* The counter of an inclusive range steps only if it has not reached the end, and only then is there another trip. So
+ * its step is an invariant too. */
+static void settle_steps(Nest *nest, const Loop *loop) {
+  IrFunction *function = nest->function;
+  const IrBlock *latch = loop_is_simple(loop) ? ir_block(function, loop->latch) : NULL;
+  if (!latch || ir_inst(function, latch->last)->op != IR_BR || latch->successor_count != 2) return;
+  bool stays_if = latch->successors[0] == loop->header;
+  IrValue condition = source_of_flag(function, ir_inst(function, latch->last)->operands[0], &stays_if);
+  IR_FOR_EACH_PHI (phi, function, loop->header) {
+    IrValue *back = loop_back_value(loop, phi);
+    IrInst next = *ir_inst(function, *back);
+    if (next.type->kind != IR_TYPE_INTEGER || next.type->bits > 64) continue;
+    bool steps = next.op == IR_ADD || next.op == IR_SUB;
+    IrValue known = decided(function, steps ? next.operands[1] : *back, condition, stays_if);
+    if (!known) continue;
+    *back = steps ? IR_INSERT(function, latch->last, next.op, next.type, next.operands[0], known) : known;
+    if (steps) ir_inst(function, *back)->flags = next.flags;
+    nest->has_changed = nest->is_urgent = true;
+    nest->more_work |= OPT_VALUES;
+  }
+}
+
 OptWork opt_hoist_invariants(Optimizer *optimizer) {
   Nest nest;
   if (!nest_find(&nest, optimizer)) return 0;
   Hoister hoister = {.nest = &nest};
   VEC_FOR_EACH (loop, &nest.loops) hoist_from_loop(&hoister, loop);
+  VEC_FOR_EACH (loop, &nest.loops) settle_steps(&nest, loop);
   return nest_finish(&nest, 0);
 }

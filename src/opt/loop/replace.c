@@ -1,7 +1,9 @@
 /* Does the work of an innermost loop without it. A store that fills or copies an array becomes a call before the loop.
  * If no effect is then left, and what the loop gives can be computed from its count, it is cut down to one trip that
  * nothing needs. */
+#include "analysis/library.h"
 #include "opt/loop/compute.h"
+#include "opt/loop/feedback.h"
 #include "opt/loop/hints.h"
 #include "opt/loop/region.h"
 
@@ -170,6 +172,37 @@ static void replace_store(Replacer *replacer, IrValue store) {
 
 /* ---- Dead loops ---- */
 
+static bool stays_while_nonzero(const Replacer *replacer, CountedExit *test) {
+  uint64_t word;
+  return trips_match_test(replacer->loop, replacer->exit.block, test) && test->predicate == IR_NE &&
+         ir_match_bits(replacer->function, test->bound, &word) && !word;
+}
+
+/* Whether it goes through bytes up to a zero, as the library's strlen would. */
+static bool match_text(const Replacer *replacer, Evolution *address) {
+  const IrFunction *function = replacer->function;
+  CountedExit test;
+  if (replacer->accesses.count != 1 || !stays_while_nonzero(replacer, &test)) return false;
+  const IrInst *load = ir_inst(function, test.tested);
+  if (load->op != IR_LOAD || !ir_is_plain_access(load) || !sweeps_array(replacer, load, address) ||
+      address->step != 1 || ir_type_of(function, load->operands[0])->address_space)
+    return false;
+  const IrGlobal *own = ir_find_global(function->module, STRING("strlen"));
+  return may_call_library(function) &&
+         (!own || (own->kind == IR_GLOBAL_FUNCTION && library_find(own, own->signature.type)));
+}
+
+static IrValue measure_text(Cursor at, IrValue text) {
+  IrFunction *function = at.function;
+  IrValue callee = ir_function_named(function, "strlen");
+  IrValue length =
+      ir_insert_call(function, at.anchor, callee, (IrCall){.argument_count = 1}, ir_word_type(function), &text);
+  IrCall *call = ir_inst(function, length)->call;
+  call->promises = library_promises(library_find(ir_as_constant(function, callee)->global, call->signature.type));
+  ir_mark_leaf_call(function->arena, call);
+  return length;
+}
+
 /* For a loop that shifts a value right, or clears its lowest bit, until it is zero: the intrinsic that counts its
  * trips.
  */
@@ -177,9 +210,7 @@ static IrIntrinsic match_bit_count(const Replacer *replacer, IrValue *first) {
   const IrFunction *function = replacer->function;
   CountedExit test;
   uint64_t word;
-  if (!trips_match_test(replacer->loop, replacer->exit.block, &test) || test.predicate != IR_NE ||
-      !ir_match_bits(function, test.bound, &word) || word)
-    return IR_NO_INTRINSIC;
+  if (!stays_while_nonzero(replacer, &test)) return IR_NO_INTRINSIC;
   const IrInst *step = ir_inst(function, test.tested);
   if ((step->op != IR_LSHR && step->op != IR_AND) || step->type->bits < 8) return IR_NO_INTRINSIC;
   unsigned side = step->op == IR_AND && ir_inst(function, step->operands[0])->op != IR_PHI;
@@ -199,6 +230,8 @@ static IrIntrinsic match_bit_count(const Replacer *replacer, IrValue *first) {
 /* How often the test passes, or 0 if that is not known. */
 static IrValue count_passes(const Replacer *replacer, Cursor at) {
   if (replacer->is_counted) return compute_count(at, &replacer->exit);
+  Evolution text;
+  if (match_text(replacer, &text)) return measure_text(at, compute_sum(at, &text.start));
   IrValue first;
   IrIntrinsic counter = match_bit_count(replacer, &first);
   if (!counter) return 0;
@@ -212,9 +245,22 @@ static IrValue count_passes(const Replacer *replacer, Cursor at) {
   return compute_binary(at, IR_SUB, ir_integer(at.function, type, type->bits - 1), zeros);
 }
 
+static void compute_feedback(Replacer *replacer) {
+  Nest *nest = replacer->nest;
+  if (!replacer->is_counted || replacer->exit.constant == UNKNOWN_COUNT || replacer->accesses.count) return;
+  IR_FOR_EACH_PHI (phi, replacer->function, nest_exit_target(nest, &replacer->exit)) {
+    IrValue *result = nest_incoming(nest, phi, replacer->exit.block);
+    IrValue found = feedback_compute(nest, replacer->loop, *result, replacer->exit.constant + 1);
+    if (!found) continue;
+    *result = found;
+    nest->has_changed = true;
+  }
+}
+
 static bool has_known_results(const Replacer *replacer) {
   IrValue first;
-  bool is_counted = replacer->is_counted || match_bit_count(replacer, &first);
+  Evolution text;
+  bool is_counted = replacer->is_counted || match_bit_count(replacer, &first) || match_text(replacer, &text);
   IR_FOR_EACH_PHI (phi, replacer->function, nest_exit_target(replacer->nest, &replacer->exit)) {
     IrValue result = *nest_incoming(replacer->nest, phi, replacer->exit.block);
     Evolution evolution;
@@ -261,6 +307,7 @@ OptWork opt_replace_loops(Optimizer *optimizer) {
   VEC_FOR_EACH (loop, &nest.loops) {
     if (!regions_is_closed(&replacer.regions, loop) || !survey(&replacer, loop)) continue;
     VEC_FOR_EACH (access, &replacer.accesses) replace_store(&replacer, *access);
+    compute_feedback(&replacer);
     if (!replacer.store_count && has_known_results(&replacer)) remove_loop(&replacer);
   }
   return nest_finish(&nest, OPT_VALUES | OPT_BLOCKS);

@@ -6,6 +6,7 @@ enum {
   FORK_COST = 2,    /* That of a branch within a trip which is sometimes mispredicted. */
   SHUFFLE_COST = 2, /* For each register of each field, without interleaving accesses. */
   SLOW_SHUFFLE_COST = 16,
+  MUCH_ARITHMETIC = 5,  /* The cost of a trip, for each access. */
   SMALL_BODY = 24,      /* One that costs no more than this for a register of its widest lanes is doubled. */
   TINY_BODY = 6,        /* One like this is doubled again, */
   LONG_LOOP = 64,       /* if it is known to fill this many vectors. */
@@ -96,11 +97,15 @@ static bool is_faster(const Plan *plan, unsigned width) {
   return 8 * vector_cost(plan, width) <= 3 * scalar_cost(plan) * width;
 }
 
-/* With none, all that it would save is what unrolling saves. */
+/* With none, it must have much arithmetic, or all that it would save is what unrolling saves. */
 static bool has_vector_access(const Plan *plan) {
   VEC_FOR_EACH (access, &plan->accesses)
     if (access->form == ACCESS_CONTIGUOUS || access->form == ACCESS_INTERLEAVED) return true;
   return !plan->accesses.count;
+}
+
+static bool is_mostly_arithmetic(const Plan *plan) {
+  return scalar_cost(plan) / 2 >= (uint64_t)MUCH_ARITHMETIC * plan->accesses.count;
 }
 
 static uint32_t natural_width(const Plan *plan, uint64_t trips) {
@@ -128,7 +133,7 @@ bool plan_width(Plan *plan) {
   plan->width = width = (uint32_t)BIT(highest_bit(MIN(MIN(width, plan->safe_width), trips)));
   if (vector_cost(plan, width) >= NO_VECTOR_FORM) return plan_give_up(plan, "the target lacks an operation on vectors");
   bool is_asked = hints->vector_width || hints->flags & HINT_VECTORIZE;
-  if (width < 2 || (!is_asked && (!has_vector_access(plan) || !is_faster(plan, width))))
+  if (width < 2 || (!is_asked && (!(has_vector_access(plan) || is_mostly_arithmetic(plan)) || !is_faster(plan, width))))
     return plan_give_up(plan, "vectors would be no faster");
   uint32_t narrower = width / EPILOGUE_SHARE;
   bool leaves_enough = trips == UNKNOWN_COUNT || trips % width >= narrower;

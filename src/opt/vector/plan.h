@@ -34,7 +34,7 @@ typedef struct Lane {
 typedef struct Reduction {
   IrValue phi;
   const struct ReductionKind *kind; /* NULL for a recurrence. */
-  IrValue mark;                     /* The invariant that it is set to, if that is all that happens to it. */
+  IrValue mark;                     /* The invariant or counter that it is set to, if that is all that happens to it. */
   IrValue vector;                   /* Its phi in the stage at hand. */
   uint32_t flags;                   /* The fast-math flags that all its steps have. */
 } Reduction;

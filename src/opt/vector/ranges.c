@@ -28,8 +28,8 @@ static Known derive(const Measurer *measurer, const IrInst *inst, const IrValue 
   if (is_extension(inst) || inst->op == IR_TRUNC) return known_resize(inst->op, 0, &first, first_bits, bits);
   if (ir_is_binary(inst->op)) return known_binary(inst->op, 0, &first, &last, bits);
   if (ir_intrinsic_of(inst) == IR_INTRINSIC_ABS) {
-    uint64_t most = MAX(magnitude(range_smin(first.range, bits)), magnitude(range_smax(first.range, bits)));
-    return known_from(range_between(0, most, bits), 0, 0, bits);
+    Known is_poison_at_least = known_word(false, 1);
+    return known_intrinsic(IR_INTRINSIC_ABS, &first, &is_poison_at_least, bits);
   }
   if (inst->op == IR_CALL && count == 2) return known_intrinsic(inst->call->intrinsic, &first, &last, bits);
   if (inst->op != IR_PHI && inst->op != IR_SELECT) return known_nothing(bits);

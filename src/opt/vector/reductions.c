@@ -5,7 +5,7 @@
 
 enum { MOST_REDUCTIONS = 16 };
 
-typedef enum Identity { ZERO, ONE, NEGATIVE_ZERO, ITSELF /* Taking a value twice changes nothing. */ } Identity;
+typedef enum Identity { ZERO, ONE, NEGATIVE_ZERO, LEAST, ITSELF /* Taking a value twice changes nothing. */ } Identity;
 
 typedef struct ReductionKind {
   IrOp op;
@@ -31,6 +31,7 @@ static const ReductionKind kinds[] = {
   {IR_CALL, IR_INTRINSIC_MAXNUM, IR_INTRINSIC_REDUCE_FMAX, ITSELF,        0},
 };
 static const ReductionKind marking = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_OR, ZERO, 0}; /* Its lanes are masks. */
+static const ReductionKind finding = {IR_SELECT, IR_NO_INTRINSIC, IR_INTRINSIC_REDUCE_SMAX, LEAST, 0}; /* The last trip to pass a test. */
 // clang-format on
 
 /* Of an instruction that has the running total as that one of its operands; or NULL. */
@@ -52,6 +53,20 @@ static uint8_t reduction_of(const Plan *plan, IrValue value) {
   return lane ? lane->reduction : 0;
 }
 
+/* Whether a value grows with each trip until it is poison, and is never the least of its type. */
+static bool only_rises(const Plan *plan, IrValue value) {
+  const IrInst *inst = ir_inst(plan->function, value);
+  unsigned bits = inst->type->bits;
+  if (inst->op == IR_TRUNC && inst->flags & IR_NO_SIGNED_WRAP)
+    inst = ir_inst(plan->function, value = inst->operands[0]);
+  Induction induction;
+  uint64_t first;
+  return bits >= 8 && inst->op == IR_PHI && inst->block == plan->loop->header &&
+         evolution_find_induction(plan->loop, value, &induction) && induction.flags & IR_NO_SIGNED_WRAP &&
+         induction.step > 0 && ir_match_bits(plan->function, induction.first, &first) &&
+         sign_extend(first, inst->type->bits) > sign_extend(BIT(bits - 1), bits);
+}
+
 static bool follow(Plan *plan, IrValue value) {
   const IrInst *inst = ir_inst(plan->function, value);
   uint32_t count = 0, operand = 0;
@@ -70,7 +85,9 @@ static bool follow(Plan *plan, IrValue value) {
   const ReductionKind *kind = count == 1 ? kind_of_step(inst, operand) : NULL;
   if (inst->op == IR_SELECT && inst->type->kind == IR_TYPE_INTEGER && !reduction->mark) {
     reduction->mark = inst->operands[3 - operand];
-    kind = loop_is_invariant(plan->loop, reduction->mark) ? &marking : NULL;
+    kind = loop_is_invariant(plan->loop, reduction->mark) ? &marking
+           : only_rises(plan, reduction->mark)            ? &finding
+                                                          : NULL;
   }
   if (!kind || (reduction->kind && reduction->kind != kind)) return false;
   reduction->kind = kind;
@@ -117,14 +134,20 @@ bool plan_reductions(Plan *plan) {
 
 static IrValue identity_of(const Reduction *reduction, IrFunction *function) {
   const IrType *type = ir_type_of(function, reduction->phi);
-  if (reduction->kind->identity == NEGATIVE_ZERO) return ir_integer(function, type, BIT(type->bits - 1));
+  if (reduction->kind->identity == NEGATIVE_ZERO || reduction->kind->identity == LEAST)
+    return ir_integer(function, type, BIT(type->bits - 1));
   if (reduction->kind->identity == ZERO) return ir_zero(function, type);
   return ir_is_float(type) ? ir_add_constant(function, constant_of_float(function->arena, type, 1))
                            : ir_integer(function, type, 1);
 }
 
+/* Whether what it starts as is taken in only at the end. The lanes then need not wait for that. */
+static bool starts_afresh(const Reduction *reduction) {
+  return reduction->kind && (reduction->kind->op == IR_SELECT || reduction->kind->op == IR_ADD);
+}
+
 IrValue reduction_begin(const Reduction *reduction, Cursor at, IrValue first, uint32_t width) {
-  if (reduction->kind == &marking) return lanes_splat(at, identity_of(reduction, at.function), width);
+  if (starts_afresh(reduction)) return lanes_splat(at, identity_of(reduction, at.function), width);
   if (!reduction->kind || reduction->kind->identity == ITSELF) return lanes_splat(at, first, width);
   return ir_insert_set_member(at.function, at.anchor, lanes_splat(at, identity_of(reduction, at.function), width), 0,
                               first);
@@ -134,10 +157,11 @@ IrValue reduction_end(const Reduction *reduction, Cursor at, IrValue first, IrVa
   const IrType *type = ir_type_of(at.function, reduction->phi);
   uint32_t width = (uint32_t)ir_type_of(at.function, vector)->count;
   if (!reduction->kind) return ir_insert_get_member(at.function, at.anchor, vector, width - 1);
-  if (reduction->kind == &marking) {
-    IrValue any = IR_INSERT_INTRINSIC(at.function, at.anchor, marking.total, type, vector);
-    return compute_selection(at, compute_comparison(at, IR_NE, any, ir_zero(at.function, type)), reduction->mark,
-                             first);
+  if (starts_afresh(reduction)) {
+    IrValue total = IR_INSERT_INTRINSIC(at.function, at.anchor, reduction->kind->total, type, vector);
+    if (reduction->kind->op == IR_ADD) return compute_binary(at, IR_ADD, total, first);
+    IrValue is_set = compute_comparison(at, IR_NE, total, identity_of(reduction, at.function));
+    return compute_selection(at, is_set, reduction->kind == &marking ? reduction->mark : total, first);
   }
   bool has_start = reduction->kind->needed_flags == IR_REASSOCIATE;
   IrValue arguments[2] = {has_start ? identity_of(reduction, at.function) : 0, vector};

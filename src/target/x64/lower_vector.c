@@ -378,6 +378,18 @@ static DagValue lower_scalar_to_vector(Dag *dag, MachineType type, DagValue scal
   return x64_keep(dag, &(DagNode){.op = DAG_SCALAR_TO_VECTOR, .type = type, .a = scalar});
 }
 
+/* movd has cleared all but the first four bytes already. */
+static DagValue unmasked(const Dag *dag, DagValue vector) {
+  static const uint8_t first_word[SHORT_VECTOR_BYTES] = {UINT8_MAX, UINT8_MAX, UINT8_MAX, UINT8_MAX};
+  const DagNode *node = dag_node(dag, vector);
+  if (node->op != DAG_AND || type_is_long(node->type) || dag_op(dag, node->b) != DAG_WIDE_CONSTANT ||
+      memcmp(dag->pool.items[dag_node(dag, node->b)->a].bytes, first_word, sizeof first_word) != 0)
+    return vector;
+  const DagNode *source = dag_node(dag, node->a);
+  if (source->op == DAG_REINTERPRET) source = dag_node(dag, source->a);
+  return source->op == DAG_SCALAR_TO_VECTOR && source->type == TYPE_V4I32 ? node->a : vector;
+}
+
 static DagValue lower_splat(Dag *dag, const DagNode *node) {
   DagValue vector = lower_scalar_to_vector(dag, (MachineType)node->type, node->a);
   return dag_shuffle(dag, vector, vector, (uint8_t[MOST_LANES]){0});
@@ -461,7 +473,7 @@ DagValue x64_lower_vector(Dag *dag, const DagNode *node) {
   case DAG_ASHR_LANES: return lower_shift_lanes(dag, node);
   case DAG_LSHR:
   case DAG_ASHR: return type == TYPE_V4I32 ? lower_shift_right(dag, node) : lower_arithmetic_shift(dag, node);
-  case DAG_SUM_DISTANCES: return x64_binary(dag, X64_PSADBW, type, node->a, node->b);
+  case DAG_SUM_DISTANCES: return x64_binary(dag, X64_PSADBW, type, unmasked(dag, node->a), unmasked(dag, node->b));
   case DAG_SUM_PRODUCTS: return x64_binary(dag, X64_PMADDWD, type, node->a, node->b);
   case DAG_NARROW: return x64_lower_narrow(dag, node);
   case DAG_ABS: return lower_absolute(dag, node);

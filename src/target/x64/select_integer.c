@@ -333,37 +333,51 @@ static void select_or(Selector *selector, const DagNode *node, MachineType type)
     add_arithmetic(selector, X64_OR, type, selector->root, node->a, node->b);
 }
 
+/* bsr gives the number of the highest bit; both scans set the zero flag, and no result, if there is none. */
+static void add_scan(Selector *selector, const DagNode *count, Vreg position) {
+  MachineType type = (MachineType)count->type;
+  bool is_leading = count->op == DAG_CTLZ;
+  X64Operand m = x64_in_register(select_value(selector, count->a));
+  Vreg found = count->detail ? position : temporary(selector, type);
+  /* So they wait for what their register held, which had better be their operand. */
+  add_unary(selector, is_leading ? X64_BSR : X64_BSF, type, found, m)->operands[0] = mir_def_tied(found, 1);
+  if (count->detail) return;
+  Vreg none = select_constant(selector, type, is_leading ? 2 * type_bits(type) - 1 : type_bits(type));
+  x64_add_cmov(selector, type, position, IF_EQUAL, x64_in_register(none), found);
+}
+
+/* The leading zeros, with all the bits of a position flipped, are what bsr gives. */
+static bool select_logarithm(Selector *selector, DagValue zeros, DagValue flipped) {
+  const DagNode *count = select_match(selector, zeros, DAG_CTLZ);
+  if (!count || x64_has(selector->dag, FEATURE_LZCNT) ||
+      !select_is_constant(selector, flipped, type_bits(count->type) - 1))
+    return false;
+  add_scan(selector, count, selector->root);
+  return true;
+}
+
 static void select_xor(Selector *selector, const DagNode *node, MachineType type) {
   const DagNode *sum = x64_has(selector->dag, FEATURE_BMI) ? select_match(selector, node->a, DAG_ADD) : NULL;
   if (select_is_constant(selector, node->b, -1))
     x64_add_in_place(selector, X64_NOT, type, selector->root, select_value(selector, node->a), 0);
   else if (sum && sum->a == node->b && select_is_constant(selector, sum->b, -1))
     add_unary(selector, X64_BLSMSK, type, selector->root, x64_place(selector, node->b, type_size(type)));
-  else
+  else if (!select_logarithm(selector, node->a, node->b))
     add_arithmetic(selector, X64_XOR, type, selector->root, node->a, node->b);
 }
 
-/* bsr gives the number of the highest bit; both scans set the zero flag, and no result, if there is none. */
 static void select_count_zeros(Selector *selector, const DagNode *node, MachineType type) {
   bool is_leading = node->op == DAG_CTLZ;
-  unsigned bits = type_bits(type);
   /* Where tzcnt is unknown it runs as bsf, which is the same unless the operand is zero. */
   if (is_leading ? x64_has(selector->dag, FEATURE_LZCNT) : node->detail || x64_has(selector->dag, FEATURE_BMI)) {
     add_unary(selector, is_leading ? X64_LZCNT : X64_TZCNT, type, selector->root,
               x64_source(selector, node->a, type_size(type)));
     return;
   }
-  X64Operand m = x64_in_register(select_value(selector, node->a));
-  Vreg position = temporary(selector, type);
-  /* So they wait for what their register held, which had better be their operand. */
-  MirInst *scan = add_unary(selector, is_leading ? X64_BSR : X64_BSF, type, position, m);
-  scan->operands[0] = mir_def_tied(position, 1);
-  if (!node->detail) {
-    Vreg none = select_constant(selector, type, is_leading ? 2 * bits - 1 : bits), found = position;
-    position = is_leading ? temporary(selector, type) : selector->root;
-    x64_add_cmov(selector, type, position, IF_EQUAL, x64_in_register(none), found);
-  }
-  if (is_leading) x64_add_in_place(selector, X64_XOR_IMMEDIATE, TYPE_I32, selector->root, position, bits - 1);
+  Vreg position = is_leading ? temporary(selector, type) : selector->root;
+  add_scan(selector, node, position);
+  if (is_leading)
+    x64_add_in_place(selector, X64_XOR_IMMEDIATE, TYPE_I32, selector->root, position, type_bits(type) - 1);
 }
 
 static void select_absolute(Selector *selector, const DagNode *node, MachineType type) {

@@ -69,3 +69,23 @@ define <4 x i32> @count(<4 x i32> %counts, <4 x i32> %a, <4 x i32> %b) {
   %result = add <4 x i32> %counts, %ones
   ret <4 x i32> %result
 }
+
+; CHECK-LABEL: four_bytes:
+; X64-NOT: and
+; X64: psadbw
+define i32 @four_bytes(ptr %a) {
+  %bytes = load <4 x i8>, ptr %a, align 1
+  %wide = zext <4 x i8> %bytes to <4 x i32>
+  %total = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %wide)
+  ret i32 %total
+}
+
+; Those that come in a register have others beside them.
+; CHECK-LABEL: four_given_bytes:
+; X64: and
+; X64: psadbw
+define i32 @four_given_bytes(<4 x i8> %bytes) {
+  %wide = zext <4 x i8> %bytes to <4 x i32>
+  %total = call i32 @llvm.vector.reduce.add.v4i32(<4 x i32> %wide)
+  ret i32 %total
+}

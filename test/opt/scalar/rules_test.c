@@ -238,6 +238,21 @@ static unsigned choose_predicate(Choices *choices, unsigned wanted) {
   return IR_EQ + pick + (wanted == ANY_SIGNED && pick >= 2 ? 4 : 0);
 }
 
+/* What a pattern has twice is one instruction with two uses. */
+static IrValue shared(IrValue value) {
+  const IrInst *inst = ir_inst(bench.function, value);
+  for (IrValue earlier = inst->previous; earlier; earlier = ir_inst(bench.function, earlier)->previous) {
+    const IrInst *other = ir_inst(bench.function, earlier);
+    if (other->op != inst->op || other->type != inst->type || other->flags != inst->flags ||
+        other->detail != inst->detail || other->operand_count != inst->operand_count ||
+        memcmp(other->operands, inst->operands, inst->operand_count * sizeof(IrValue)) != 0)
+      continue;
+    ir_remove(bench.function, value);
+    return earlier;
+  }
+  return value;
+}
+
 /* 0 if the widths that were chosen do not fit together. */
 static IrValue make(Choices *choices, const Pattern *pattern, unsigned bits) {
   if (pattern->kind == PATTERN_VALUE || pattern->kind == PATTERN_CONSTANT) {
@@ -262,7 +277,8 @@ static IrValue make(Choices *choices, const Pattern *pattern, unsigned bits) {
        child = pattern_next(child), count++)
     if (!(operands[count] = make(choices, child, op == IR_SELECT && !count ? 1 : inner))) return 0;
   unsigned detail = op == IR_ICMP ? choose_predicate(choices, pattern->detail) : pattern->detail;
-  return add_operation(op, detail, bits, operands, count, (pattern->modifiers & PATTERN_FLAGS) | choices->extra_flags);
+  uint32_t flags = (pattern->modifiers & PATTERN_FLAGS) | choices->extra_flags;
+  return shared(add_operation(op, detail, bits, operands, count, flags));
 }
 
 static Choices first_choices(const Pattern *rule) {

@@ -104,7 +104,12 @@ static IrValue rejoin(Combiner *c, IrValue value) {
   uint32_t bits = inst->type->bits, count;
   for (uint32_t i = 0; i < 2; i++) {
     const IrInst *upper = inst_of(c, inst->operands[i]);
-    if (upper->op != IR_SHL || !match_shift(c, upper, &count) || !count) continue;
+    uint64_t mask;
+    if (upper->op == IR_AND && match_word(c, upper->operands[1], &mask) && mask >> (bits - 1))
+      count = lowest_bit(mask);
+    else if (upper->op != IR_SHL || !match_shift(c, upper, &count))
+      continue;
+    if (!count) continue;
     Field low = find_field(c, value, 0, count, 0), high = find_field(c, value, count, bits - count, 0);
     if (low.whole == high.whole && low.whole && low.whole != value && type_of(c, low.whole) == inst->type)
       return high.offset == count && !low.offset ? low.whole : 0;

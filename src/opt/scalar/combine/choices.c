@@ -127,9 +127,16 @@ IrValue combine_over_choice(Combiner *c, IrValue value) {
 
 /* ---- Selects ---- */
 
+/* A piece of an integer is taken from the frozen whole, so that pieces can be seen to make it up again. */
 IrValue combine_freeze(Combiner *c, IrValue value) {
   IrValue operand = inst_of(c, value)->operands[0];
-  return inst_of(c, operand)->op != IR_ICMP && is_never_poison(c, operand, 0) ? operand : 0;
+  IrInst piece = *inst_of(c, operand);
+  uint64_t count;
+  bool is_shift = piece.op == IR_LSHR && match_word(c, piece.operands[1], &count) && count < piece.type->bits;
+  if (!is_small_integer(piece.type) || (piece.op != IR_TRUNC && !is_shift))
+    return piece.op != IR_ICMP && is_never_poison(c, operand, 0) ? operand : 0;
+  IrValue whole = EMIT(c, IR_FREEZE, type_of(c, piece.operands[0]), piece.operands[0]);
+  return is_shift ? EMIT(c, IR_LSHR, piece.type, whole, piece.operands[1]) : EMIT(c, IR_TRUNC, piece.type, whole);
 }
 
 /* Of two operations that differ in one operand, one operation on a select. */

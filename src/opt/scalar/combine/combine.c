@@ -58,15 +58,25 @@ static bool has_twin(Combiner *c, IrValue phi, uint32_t column) {
          (column + 1 < junction->column_count && junction->sources[column + 1] == c->block);
 }
 
+/* With a constant, what follows need not wait for the value. But a phi that has only one value is better removed. */
+static bool prefers_constant(const Combiner *c, IrValue phi, IrValue operand) {
+  const IrInst *inst = inst_of(c, phi);
+  IrOp source = inst_of(c, operand)->op;
+  if (inst->type == c->truth) return true;
+  return c->optimizer->is_late && inst->type->kind == IR_TYPE_INTEGER && (source == IR_LOAD || source == IR_PHI) &&
+         resolved(c, inst->operands[0]) != resolved(c, inst->operands[inst->operand_count - 1]);
+}
+
 /* What is known on an edge is forgotten by the time that its phis are visited, so it is handed to them now. */
 static void arrive(Combiner *c, IrValue phi, uint32_t column) {
   IrValue operand = resolved(c, inst_of(c, phi)->operands[column]);
   const IrType *type = type_of(c, phi);
   if (!is_tracked(type) || phi >= c->first_count || is_poison(c, operand)) return;
   Known known = known_of(c, operand);
-  if (type == c->truth && known_is_constant(&known) && !is_constant(c, operand) && !has_twin(c, phi, column)) {
+  if (known_is_constant(&known) && !is_constant(c, operand) && prefers_constant(c, phi, operand) &&
+      !has_twin(c, phi, column)) {
     values_set_operand(c, phi, column, values_integer(c, type, known.ones));
-    c->work |= OPT_JUMPS;
+    c->work |= type == c->truth ? OPT_JUMPS : OPT_CHANGED;
   }
   Note *note = &c->notes[phi];
   c->knowns[phi] = note->has_arrivals ? known_either(&c->knowns[phi], &known, type->bits) : known;

@@ -125,8 +125,13 @@ static Known with_step(const Combiner *c, IrValue phi, Known start, IrValue next
     return non_null(inst->type);
   if (inst->op == IR_LSHR || inst->op == IR_UDIV || inst->op == IR_AND)
     return known_from(range_between(0, range_umax(start.range, bits), bits), 0, 0, bits);
-  if (inst->op != IR_ADD || !match_word(c, inst->operands[1], &step) || !step) return known_nothing(bits);
-  return with_addition(start, step, inst->flags, bits);
+  if (inst->op != IR_ADD) return known_nothing(bits);
+  IrValue stride = resolved(c, inst->operands[1]);
+  if (match_word(c, stride, &step)) return step ? with_addition(start, step, inst->flags, bits) : known_nothing(bits);
+  /* What is known here of an invariant holds on every trip. */
+  IrBlockId home = inst_of(c, stride)->block;
+  bool is_invariant = home == IR_NO_BLOCK || (home != c->block && flow_dominates(&c->flow, home, c->block));
+  return is_invariant && is_non_negative(c, stride) ? with_addition(start, 1, inst->flags, bits) : known_nothing(bits);
 }
 
 /* What a phi starts as may be in a block that was skipped. A pointer's origin then soon tells that it is not null. */

@@ -337,6 +337,8 @@ static const uint8_t icmp_rules[] = {
   RULE(SELECT(LESS(C, X), C, CALL(most, X, D)),    CALL(least, CALL(most, X, D), C), IF(AT_MOST(D, C))),               \
   RULE(SELECT(LESS(X, C), C, CALL(least, X, D)),   CALL(most, CALL(least, X, D), C), IF(AT_MOST(C, D)))
 
+#define GAP(a, b) SUB(ZEXT(a), ZEXT(b))
+
 static const uint8_t select_rules[] = {
   RULE(SELECT(X, N(1), N(0)),                  ZEXT(X)),
   RULE(SELECT(X, N(0), N(1)),                  ZEXT(NOT(X))),
@@ -356,9 +358,11 @@ static const uint8_t select_rules[] = {
   RULE(SELECT(SLT(X, N(0)), NEG(X), X),        CALL(ABS, X)),
   RULE(SELECT(SGT(X, N(-1)), X, NEG(X)),       CALL(ABS, X)),
   RULE(SELECT(SGT(X, N(0)), X, NEG(X)),        CALL(ABS, X)),
+  RULE(SELECT(ULT(X, Y), NEG(GAP(X, Y)), GAP(X, Y)),  CALL(ABS, GAP(X, Y))),
+  RULE(SELECT(ULT(X, Y), GAP(Y, X), GAP(X, Y)),       CALL(ABS, GAP(X, Y))),
   RULE(SELECT(UGT(X, Y), SUB(X, Y), N(0)),     CALL(USUB_SAT, X, Y)),
   RULE(SELECT(ULT(X, Y), N(0), SUB(X, Y)),     CALL(USUB_SAT, X, Y)),
-  RULE(SELECT(UGT(X, Y), SUB(ZEXT(X), ZEXT(Y)), N(0)),  ZEXT(CALL(USUB_SAT, X, Y))),
+  RULE(SELECT(UGT(X, Y), GAP(X, Y), N(0)),    ZEXT(CALL(USUB_SAT, X, Y))),
   CHOOSES(SLT, SLE, SMIN, SMAX),
   CHOOSES(ULT, ULE, UMIN, UMAX),
   CLAMPS(SLT, SLE, SMIN, SMAX),

@@ -63,6 +63,7 @@ static IrValue settle_pair(Combiner *c, IrValue value) {
     operands[0] = operands[1];
     operands[1] = constant;
     if (compares) inst->detail = (uint8_t)ir_swap_predicate(inst->detail);
+    c->work |= OPT_CHANGED;
   }
   return 0;
 }
