@@ -159,21 +159,47 @@ Value dag_summand(Dag *dag, IrValue user, IrValue operand) {
   return !user || builder->is_only_summed[user] ? build_term(dag, term, type) : plain_summand(dag, user, operand);
 }
 
-Value dag_sum_lanes(Dag *dag, IrValue vector) {
+/* ---- Sums of a row. What is left of a vector loop that made a trip or two is better added up as scalars. ---- */
+
+/* Whether a vector is zero but for a scalar that is put in its first lane. */
+static bool has_one_lane(Dag *dag, const IrInst *inst) {
+  uint64_t lane;
+  const IrConstant *rest = inst->op == IR_INSERTELEMENT ? ir_as_constant(dag->source, inst->operands[0]) : NULL;
+  if (!rest || rest->kind == IR_CONSTANT_EXPRESSION || !ir_match_bits(dag->source, inst->operands[2], &lane) || lane)
+    return false;
+  for (uint64_t i = 1; i < inst->type->count; i++)
+    if (!ir_constant_is_zero(ir_constant_member(dag->arena, rest, i))) return false;
+  return true;
+}
+
+static bool comes_apart(Dag *dag, IrValue vector, unsigned levels) {
   const IrInst *inst = ir_inst(dag->source, vector);
-  const IrType *type = inst->type;
-  /* What is left of a vector loop that made one trip. */
-  for (unsigned i = 0; i < 2 && dag->optimizes && inst->op == IR_ADD && dag->builder->use_counts[vector] == 1; i++) {
-    const IrConstant *start = ir_as_constant(dag->source, inst->operands[i]);
-    if (start && ir_constant_is_zero(start)) inst = ir_inst(dag->source, vector = inst->operands[!i]);
+  if (inst->op == IR_CONSTANT) return ir_constant_is_zero(inst->constant);
+  if (inst->op != IR_ADD) return has_one_lane(dag, inst) || find_term(dag, vector).op == DAG_SUM_DISTANCES;
+  return levels && dag->builder->use_counts[vector] == 1 && comes_apart(dag, inst->operands[0], levels - 1) &&
+         comes_apart(dag, inst->operands[1], levels - 1);
+}
+
+static Value sum_apart(Dag *dag, IrValue vector) {
+  const IrInst *inst = ir_inst(dag->source, vector);
+  if (inst->op == IR_CONSTANT) return value_integer(dag, inst->type->element, 0);
+  if (inst->op == IR_INSERTELEMENT) return dag_value(dag, inst->operands[1]);
+  if (inst->op == IR_ADD) {
+    Value left = sum_apart(dag, inst->operands[0]);
+    return value_binary(dag, DAG_ADD, left, sum_apart(dag, inst->operands[1]));
   }
-  Term term = type->count == 8 ? find_term(dag, vector) : (Term){0};
-  if (term.op != DAG_SUM_DISTANCES || dag_action(dag, term.op, TYPE_V2I64) != DAG_CUSTOM)
-    return value_reduce(dag, DAG_ADD, dag_summand(dag, 0, vector));
   /* Eight bytes make the first lane, whatever the rest of their registers hold. */
-  const IrType *bytes = value_with_element(dag, type, value_integer_type(dag, 8));
+  Term term = find_term(dag, vector);
+  const IrType *bytes = value_with_element(dag, inst->type, value_integer_type(dag, 8));
   DagValue a = term_side(dag, term, 0, bytes).parts[0], b = term_side(dag, term, 1, bytes).parts[0];
   DagValue sums = dag_make(dag, (DagNode){.op = term.op, .type = TYPE_V2I64, .a = a, .b = b});
   Value total = value_of_node(dag, dag_extract_lane(dag, dag_bitcast(dag, TYPE_V4I32, sums), 0));
-  return value_resize(dag, total, type->element, DAG_ZERO_EXTEND);
+  return value_resize(dag, total, inst->type->element, DAG_ZERO_EXTEND);
+}
+
+Value dag_sum_lanes(Dag *dag, IrValue vector) {
+  enum { MOST_LEVELS = 4 };
+  bool is_row = dag->optimizes && ir_type_of(dag->source, vector)->count == 8 &&
+                dag_action(dag, DAG_SUM_DISTANCES, TYPE_V2I64) == DAG_CUSTOM && comes_apart(dag, vector, MOST_LEVELS);
+  return is_row ? sum_apart(dag, vector) : value_reduce(dag, DAG_ADD, dag_summand(dag, 0, vector));
 }
