@@ -275,6 +275,11 @@ static IrValue load_on_edge(Combiner *c, IrValue load, IrBlockId from, IrValue p
   IrValue address = ir_insert_constant_offset(c->function, end, pointer, offset),
           copy = ir_add_copy(c->function, inst_of(c, load));
   inst_of(c, copy)->operands[0] = address;
+  /* It now runs on the way to other blocks too, where what it claimed need not hold. */
+  if (!ir_is_jump(inst_of(c, end))) {
+    Location location = alias_locate_access(&c->aliases, inst_of(c, copy));
+    alias_limit_claims(&c->aliases, inst_of(c, copy), &location);
+  }
   ir_link_before(c->function, end, copy);
   return copy;
 }
