@@ -1,6 +1,7 @@
 #include "driver/optimize.h"
 
 #include "dag/vector_costs.h"
+#include "ir/allocas.h"
 #include "ir/funclets.h"
 #include "ir/pack.h"
 #include "ir/records.h"
@@ -73,6 +74,7 @@ void optimize_begin(Unit *unit) {
   program_summary(optimizer->program, unit->task->global)->features = unit->machine->dag.features;
   ir_prune_blocks(unit->body, unit->scratch);
   ir_open_records(unit->body);
+  ir_gather_allocas(unit->body);
 }
 
 void optimize_run(Unit *unit, const Pass *pass, bool makes_remarks) {

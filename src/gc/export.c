@@ -2,10 +2,10 @@
  * and by its relocates, and SSA construction does the rest. */
 #include "gc/export.h"
 
-#include "gc/frame/roots.h"
 #include "gc/pads.h"
 #include "gc/references/bases.h"
 #include "gc/references/crossings.h"
+#include "ir/allocas.h"
 #include "opt/opt.h"
 
 typedef struct Export {
@@ -251,7 +251,7 @@ void gc_export_statepoints(IrFunction *function, Arena *scratch) {
   find_roots(&e);
 
   IndexVec safepoints = {0}, variables = {0};
-  gc_gather_allocas(function);
+  ir_gather_allocas(function);
   for (IrValue value = 1; value < e.old_count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (gc_is_safepoint(inst) && inst->call->intrinsic == IR_INTRINSIC_PATCHPOINT)

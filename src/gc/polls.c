@@ -7,8 +7,8 @@
  * keeps in its place. */
 #include "gc/polls.h"
 
-#include "gc/frame/roots.h"
 #include "gc/references/safepoints.h"
+#include "ir/allocas.h"
 #include "ir/calls.h"
 #include "ir/effects.h"
 #include "ir/verify/verify.h"
@@ -175,7 +175,7 @@ static GcPollPlaces place_in_loops(IrFunction *function, const Options *options,
 
 static void place_at_start(IrFunction *function, const Options *options, GcPollPlaces *places, Arena *scratch) {
   if (options->omits_entry_polls || uses_variadic_arguments(function)) return;
-  IrValue start = gc_gather_allocas(function);
+  IrValue start = ir_gather_allocas(function);
   VEC_PUSH(scratch, places, (GcPollPlace){start, gc_find_thread(function, find_poll(function->module), scratch->trap)});
 }
 

@@ -17,7 +17,4 @@ void gc_root_error_argument(IrFunction *function, Arena *scratch);
 /* Leaves IR_ROOTED on just those allocas whose types have references, and makes them static. */
 void gc_root_allocas(IrFunction *function, Arena *scratch);
 
-/* Moves the static allocas to the start of the entry block, and returns what follows them. */
-IrValue gc_gather_allocas(IrFunction *function);
-
 #endif

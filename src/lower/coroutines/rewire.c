@@ -1,5 +1,6 @@
 /* Makes a coroutine's graph that of all its parts at once. Each suspension gets an entrance, which the dispatch leads
  * to, and each place where the parts differ gets a branch on `is_ramp` or `is_destroying`. */
+#include "ir/allocas.h"
 #include "ir/edges.h"
 #include "lower/coroutines/splitter.h"
 
@@ -40,14 +41,7 @@ static IrValue add_unknown(Splitter *splitter, const IrType *type) {
 
 /* Leaves only the fixed allocas in the entry block. */
 static void cut_entry(Rewirer *r) {
-  IrFunction *function = r->function;
-  IrValue rest = ir_block(function, 0)->first;
-  while (ir_is_static_alloca(function, ir_inst(function, rest))) rest = ir_inst(function, rest)->next;
-  for (IrValue value = rest, next; value; value = next) {
-    next = ir_inst(function, value)->next;
-    if (ir_is_static_alloca(function, ir_inst(function, value))) ir_move_before(function, rest, value);
-  }
-  r->splitter->start = ir_edges_cut(&r->edges, rest);
+  r->splitter->start = ir_edges_cut(&r->edges, ir_gather_allocas(r->function));
   ir_edges_jump(&r->edges, 0, (IrEdge){r->splitter->start, 0});
 }
 

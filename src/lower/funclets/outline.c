@@ -1,5 +1,6 @@
 /* The order of outlining's steps, and the rewriting of the graph: each part gets an entry, and each edge that the
  * personality routine takes is cut. */
+#include "ir/allocas.h"
 #include "lower/funclets/outliner.h"
 
 /* What the routine expects to find in its word of a frame that it has not yet seen. */
@@ -42,12 +43,7 @@ static void list_escaped(Outliner *outliner, IrValue escape) {
 /* Leaves only the static allocas in the entry block, and what makes the anchor one. */
 static void open_function(Outliner *outliner) {
   IrFunction *function = outliner->function;
-  IrValue escape = find_escape(outliner), first = ir_block(function, 0)->first;
-  while (ir_is_static_alloca(function, ir_inst(function, first))) first = ir_inst(function, first)->next;
-  for (IrValue value = first, next; value; value = next) {
-    next = ir_inst(function, value)->next;
-    if (ir_is_static_alloca(function, ir_inst(function, value))) ir_move_before(function, first, value);
-  }
+  IrValue escape = find_escape(outliner), first = ir_gather_allocas(function);
   IrBlockId body = ir_split_block(function, first);
   ir_append_jump(function, 0, body);
   outliner->anchor = ir_insert_alloca(
