@@ -45,8 +45,8 @@ static void find_sites(Inliner *inliner) {
 OptWork opt_inline(Optimizer *optimizer) {
   IrFunction *function = optimizer->function;
   Inliner inliner = {.optimizer = optimizer, .function = function, .scratch = optimizer->scratch};
-  int64_t allowance =
-      GROWTH * (int64_t)program_summary(optimizer->program, function->global)->early.cost + SPARE_GROWTH;
+  int64_t growth = GROWTH * (int64_t)program_summary(optimizer->program, function->global)->early.cost + SPARE_GROWTH;
+  Allowance allowance = {growth, growth};
   IndexVec *replacements = &inliner.replacements;
   for (find_sites(&inliner); inliner.sites.count;) {
     CallSite site = VEC_POP(&inliner.sites);

@@ -178,7 +178,7 @@ static const char *objection_to_chosen(const Optimizer *optimizer, const IrInst 
   return callee->objection;
 }
 
-Decision inline_decide(Optimizer *optimizer, CallSite site, int64_t *allowance) {
+Decision inline_decide(Optimizer *optimizer, CallSite site, Allowance *allowance) {
   const IrFunction *function = optimizer->function;
   const IrInst *call = ir_inst(function, site.call);
   const IrGlobal *global = ir_direct_callee(function, call);
@@ -209,7 +209,12 @@ Decision inline_decide(Optimizer *optimizer, CallSite site, int64_t *allowance) 
   }
   if (!reason) reason = inline_find_obstacle(optimizer, call, callee);
   if (!reason && site.is_in_funclet && callee->rarities.has_funclets) reason = "its funclets would be within another";
-  if (!reason && !is_forced && !is_only && (*allowance -= cost + 1) < 0) reason = "the caller has grown too much";
+  if (!reason && !is_forced && !is_only && (allowance->chosen -= cost + 1) < 0)
+    reason = "the caller has grown too much";
+  if (!reason && is_forced && callee == &summary->early && call->call->inline_depth) {
+    if (allowance->cyclic < 0) reason = "it is recursive";
+    allowance->cyclic -= callee->cost + 1;
+  }
   if (reason) {
     opt_remark(optimizer, site.call, "'%.*s' is not inlined: %s", STRING_ARGS(global->name), reason);
     return (Decision){0};

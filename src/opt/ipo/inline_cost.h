@@ -38,8 +38,13 @@ typedef struct Decision {
   Preview preview;
 } Decision;
 
-/* `allowance` is how many more instructions the caller may gain by choice. */
-Decision inline_decide(Optimizer *optimizer, CallSite site, int64_t *allowance);
+/* How many more instructions a caller may gain. */
+typedef struct Allowance {
+  int64_t chosen;
+  int64_t cyclic; /* By forced calls that go round a cycle, which would multiply at each step. */
+} Allowance;
+
+Decision inline_decide(Optimizer *optimizer, CallSite site, Allowance *allowance);
 
 /* inline_rules.c: why a call cannot be inlined whatever it costs, or NULL. */
 const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call, const Version *callee);
