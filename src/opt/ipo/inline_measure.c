@@ -3,7 +3,7 @@
 #include "opt/ipo/inline_cost.h"
 #include "support/padded.h"
 
-enum { MOST_CHOICES = 32 };
+enum { MOST_CHOICES = 32, USUAL_STACK_LOG_ALIGNMENT = 4 };
 
 /* ---- Costs ---- */
 
@@ -63,6 +63,8 @@ static void measure_call(Version *version, const IrInst *inst) {
   IrIntrinsic intrinsic = inst->call->intrinsic;
   version->is_recursive |= ir_direct_callee(body, inst) == body->global;
   version->allocates |= inst->call->promises.role != IR_NO_ROLE;
+  version->needs_frame_pointer |= intrinsic == IR_INTRINSIC_FRAMEADDRESS || intrinsic == IR_INTRINSIC_STACKSAVE;
+  version->spends_frame_pointer |= inst->call->signature.convention == IR_CC_GHC;
   version->has_hints |= opt_is_hint(inst);
   version->has_guards |= intrinsic == IR_INTRINSIC_GUARD;
   version->has_lifetimes |= intrinsic == IR_INTRINSIC_LIFETIME_START;
@@ -82,8 +84,9 @@ static void measure_call(Version *version, const IrInst *inst) {
 
 static void measure_alloca(Version *version, const IrInst *inst) {
   uint64_t count;
+  version->needs_frame_pointer |= inst->log_alignment > USUAL_STACK_LOG_ALIGNMENT;
   if (inst->block || !ir_match_bits(&version->packed->body, inst->operands[0], &count)) {
-    version->has_dynamic_frame = true;
+    version->has_dynamic_frame = version->needs_frame_pointer = true;
     version->objection = "its frame has no fixed size";
   } else {
     version->frame_size += MIN(count, UINT32_MAX) * MIN(inst->element_type->size, INLINE_LARGEST_FRAME + 1);
@@ -157,6 +160,7 @@ void inline_measure(Version *version, Arena *scratch) {
   }
   if (version->frame_size && body->module->has_collector && keeps_references_in_frame(body))
     version->objection = "it keeps references in its frame";
+  version->spends_frame_pointer |= body->global->signature.convention == IR_CC_GHC;
   version->is_straight = body->blocks.count == 1;
   if (body->global->block_address_count) version->obstacle = "the addresses of its blocks are taken";
   if (ir_has(body->global->signature.function, IR_NAKED)) version->obstacle = "it is naked";

@@ -51,6 +51,12 @@ static const char *in_collectors(const IrGlobal *caller, const IrGlobal *callee)
   return NULL;
 }
 
+/* A function cannot both have a frame pointer and spend its register. One that does neither may yet be given one. */
+static bool contend_for_frame_pointer(const Version *caller, const Version *callee) {
+  if (callee->needs_frame_pointer && caller->spends_frame_pointer) return true;
+  return callee->spends_frame_pointer && (!caller->spends_frame_pointer || caller->needs_frame_pointer);
+}
+
 /* They need a frame pointer, which some conventions pass arguments in. */
 static bool may_gain_funclets(const IrGlobal *caller, const IrGlobal *callee) {
   uint32_t convention = caller->signature.convention;
@@ -93,6 +99,8 @@ const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call,
   if (ir_is_fixed_call(call) || call->op == IR_CALLBR) return "the call must stay as it is";
   if (program_summary(optimizer->program, global)->features & ~program_summary(optimizer->program, caller)->features)
     return "it uses features of the processor that the caller does not";
+  if (contend_for_frame_pointer(&program_summary(optimizer->program, caller)->early, callee))
+    return "only one of the two can have a frame pointer";
   const char *reason = in_attributes(caller->signature.function, callee, ir_call_has(function, call, IR_ALWAYSINLINE));
   if (!reason) reason = in_collectors(caller, global);
   return reason ? reason : in_unwinding(function, call, callee, optimizer->scratch);

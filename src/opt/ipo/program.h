@@ -51,9 +51,11 @@ typedef struct Version {
   uint8_t accesses[WEIGHED_ARGUMENTS]; /* How many would go if an argument were an alloca that can be promoted. */
   bool has_hints;                      /* Such as assumptions, which the last combining removes. */
   bool is_straight, is_recursive, has_pads, has_lifetimes, has_dynamic_frame;
-  bool has_guards;       /* One that fails returns for it. */
-  bool catches;          /* With funclets. */
-  uint8_t reads_objects; /* A bit for each argument that it accesses at all. */
+  bool needs_frame_pointer;
+  bool spends_frame_pointer; /* It has or calls a convention that may take that register for an argument. */
+  bool has_guards;           /* One that fails returns for it. */
+  bool catches;              /* With funclets. */
+  uint8_t reads_objects;     /* A bit for each argument that it accesses at all. */
   bool allocates, returns_new_object;
 } Version;
 
