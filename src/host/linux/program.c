@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -19,7 +20,9 @@ static void prepare_heap(void) {
   /* The heap grows now, and nothing is written past `huge` yet: one small page there would keep the huge one out. */
   char *volatile top = malloc(PAGE), *end = sbrk(0);
   char *huge = end + HUGE_PAGE - ((uintptr_t)end & (HUGE_PAGE - 1));
-  void *volatile skipped = top ? malloc((size_t)(huge - top) - PAGE - PAGE / 2) : NULL;
+  size_t gap = (uintptr_t)huge - (uintptr_t)top - PAGE - PAGE / 2;
+  bool is_in_heap = gap < 2 * (size_t)HUGE_PAGE; /* Or else a preloaded allocator has taken the place of glibc's. */
+  void *volatile skipped = is_in_heap ? malloc(gap) : NULL;
   mallopt(M_TOP_PAD, HUGE_PAGE);
   end = sbrk(0);
   if (skipped && end > huge) madvise(huge, (size_t)(end - huge), MADV_HUGEPAGE);
