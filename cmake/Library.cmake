@@ -11,7 +11,9 @@ function(belay_add_library name)
 
   set(link_options)
   if(arg_OPTIMIZE_WHOLE AND CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID STREQUAL GNU)
-    target_compile_options(${name}_objects PRIVATE -flto)
+    # Small structs that GCC copies as vectors wait for the stores of their fields, and its limits for inlining are low.
+    target_compile_options(${name}_objects PRIVATE -flto -fno-tree-slp-vectorize --param=max-inline-insns-auto=40
+                                                   --param=max-inline-insns-single=200 --param=early-inlining-insns=14)
     set(link_options -flto=auto -flinker-output=nolto-rel)
   endif()
   set(whole ${PROJECT_BINARY_DIR}/${name}-whole.o)
