@@ -399,8 +399,8 @@ static bool collection_may_access(Aliases *aliases, IrRole role, const Location 
 }
 
 bool alias_poll_may_access(Aliases *aliases, const Location *location, uint32_t effects) {
-  /* A poll has no deopt state, so it reads a field only to follow a reference. */
-  if (effects & IR_READS && location->type && !location->type->has_references) effects = IR_WRITES;
+  /* A poll has no deopt state, so it reads only references, and the counts and tags that say where they are. */
+  if (effects & IR_READS && location->type && ir_is_float(ir_scalar_type(location->type))) effects = IR_WRITES;
   return collection_may_access(aliases, IR_ROLE_GC_POLL, location, effects);
 }
 
