@@ -13,7 +13,7 @@ enum { GUARD_BYTES = 0 };
 #endif
 
 /* Chunks double in size, but stay small enough for several arenas to share a huge page, where the heap has those.
- * An arena that holds much goes on by quarters, and so comes to chunks that fill huge pages of their own. */
+ * An arena that holds much goes on by sixteenths, and so comes to chunks that fill huge pages of their own. */
 enum { SMALLEST_CHUNK = 32 << 10, LARGEST_USUAL_CHUNK = 256 << 10, HUGE_PAGE = 2 << 20, MOST_LENT = 1 << 20 };
 
 struct ArenaChunk {
@@ -50,7 +50,7 @@ static ArenaChunk *take_spare(Arena *arena, size_t size) {
 static ArenaChunk *obtain_chunk(Arena *arena, size_t size) {
   ArenaChunk *chunk = take_spare(arena, size);
   if (!chunk && arena->lender) chunk = take_spare(arena->lender, size);
-  size_t usual = MAX(MIN(held_by(arena) + SMALLEST_CHUNK, LARGEST_USUAL_CHUNK), held_by(arena) / 4);
+  size_t usual = MAX(MIN(held_by(arena) + SMALLEST_CHUNK, LARGEST_USUAL_CHUNK), held_by(arena) / 16);
   return chunk ? chunk : create_chunk(MAX(size, usual / SMALLEST_CHUNK * SMALLEST_CHUNK));
 }
 
