@@ -178,6 +178,12 @@ static bool stays_while_nonzero(const Replacer *replacer, CountedExit *test) {
          ir_match_bits(replacer->function, test->bound, &word) && !word;
 }
 
+/* What has been dropped was the program's own, and the module no longer declares it. */
+static bool declares_strlen(const IrGlobal *global) {
+  return global->kind == IR_GLOBAL_FUNCTION && !global->is_dropped && global->signature.convention == IR_CC_C &&
+         !ir_has(global->signature.function, IR_NOBUILTIN) && library_find(global, global->signature.type);
+}
+
 /* Whether it goes through bytes up to a zero, as the library's strlen would. */
 static bool match_text(const Replacer *replacer, Evolution *address) {
   const IrFunction *function = replacer->function;
@@ -188,8 +194,7 @@ static bool match_text(const Replacer *replacer, Evolution *address) {
       address->step != 1 || ir_type_of(function, load->operands[0])->address_space)
     return false;
   const IrGlobal *own = ir_find_global(function->module, STRING("strlen"));
-  return may_call_library(function) &&
-         (!own || (own->kind == IR_GLOBAL_FUNCTION && library_find(own, own->signature.type)));
+  return may_call_library(function) && (!own || declares_strlen(own));
 }
 
 static IrValue measure_text(Cursor at, IrValue text) {
