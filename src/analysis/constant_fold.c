@@ -335,6 +335,16 @@ String constant_text(const IrConstant *address) {
   return end ? (String){start, (size_t)(end - start)} : (String){0};
 }
 
+/* The blocks in another object's table are that object's, and no symbol leads to them. */
+static bool names_block(const IrConstant *constant) {
+  if (!constant) return false;
+  if (constant->kind == IR_CONSTANT_EXPRESSION)
+    return names_block(constant->operands[0]) || names_block(constant->operands[1]);
+  for (uint64_t i = 0; constant->kind == IR_CONSTANT_AGGREGATE && i < constant->type->count; i++)
+    if ((!i || constant->elements[i] != constant->elements[i - 1]) && names_block(constant->elements[i])) return true;
+  return constant->kind == IR_CONSTANT_BLOCK_ADDRESS;
+}
+
 /* ---- Instructions ---- */
 
 const IrConstant *constant_fold(Arena *arena, const IrInst *inst, const IrConstant *const *operands) {
@@ -343,7 +353,8 @@ const IrConstant *constant_fold(Arena *arena, const IrInst *inst, const IrConsta
   case IR_LOAD: {
     const IrConstant *contents = first->kind == IR_CONSTANT_ADDRESS ? constant_contents(first->global) : NULL;
     if (!contents || ir_effects(inst) & IR_PINNED || inst->type->has_references) return NULL;
-    return constant_read(arena, contents, (uint64_t)first->offset, inst->type);
+    const IrConstant *value = constant_read(arena, contents, (uint64_t)first->offset, inst->type);
+    return first->global->linkage == IR_LINK_AVAILABLE_EXTERNALLY && names_block(value) ? NULL : value;
   }
   case IR_GEP: return fold_address(arena, inst, operands);
   case IR_SELECT: return is_word(first) ? operands[first->word ? 1 : 2] : NULL;
