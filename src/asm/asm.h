@@ -38,6 +38,10 @@ typedef struct AsmFunction {
 void asm_lower_function(IrFunction *function, const AsmTarget *target, const DagTarget *dag, const MirTarget *mir,
                         AsmFunction *assembly, Arena *keep, Arena *scratch);
 
+/* Whether a statement of the function names a register that a frame may be addressed from. */
+bool asm_names_frame_register(const IrFunction *function, const AsmTarget *target, const MirTarget *mir,
+                              Arena *scratch);
+
 /* Prints LLVM's assembly as GNU as wants it. For LLVM two slashes start a comment on every target, and Intel's syntax
  * has no prefixes unless it says so. */
 void asm_print_text(Buffer *out, String text, const AsmTarget *target);

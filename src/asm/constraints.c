@@ -62,6 +62,20 @@ static RegisterSet find_register(const Statement *statement, String name, bool *
   return statement->target->find_register((String){lower, name.length}, is_start);
 }
 
+bool asm_names_frame_register(const IrFunction *function, const AsmTarget *target, const MirTarget *mir,
+                              Arena *scratch) {
+  Statement statement = {.target = target, .scratch = scratch};
+  RegisterSet named = 0;
+  bool is_start;
+  VEC_FOR_EACH (inst, &function->insts) {
+    if (inst->op != IR_INLINE_ASM) continue;
+    String rest = inst->assembly->constraints;
+    for (take_until(&rest, '{'); rest.length; take_until(&rest, '{'))
+      named |= find_register(&statement, take_until(&rest, '}'), &is_start);
+  }
+  return named & (BIT(mir->frame_pointer) | BIT(mir->base_pointer));
+}
+
 static int stacked_depth(const Statement *statement, String code) {
   return statement->target->find_stacked ? statement->target->find_stacked(code) : -1;
 }

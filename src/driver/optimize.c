@@ -1,5 +1,6 @@
 #include "driver/optimize.h"
 
+#include "asm/asm.h"
 #include "dag/vector_costs.h"
 #include "ir/allocas.h"
 #include "ir/funclets.h"
@@ -71,7 +72,11 @@ void optimize_begin(Unit *unit) {
   Optimizer *optimizer = optimizer_for(unit);
   optimizer->function = unit->body;
   optimizer->rarities = unit->rarities;
-  program_summary(optimizer->program, unit->task->global)->features = unit->machine->dag.features;
+  Summary *summary = program_summary(optimizer->program, unit->task->global);
+  summary->features = unit->machine->dag.features;
+  summary->names_frame_register =
+      unit->traits & ASSEMBLY &&
+      asm_names_frame_register(unit->body, &unit->target->assembly, &unit->machine->mir, unit->scratch);
   ir_prune_blocks(unit->body, unit->scratch);
   ir_open_records(unit->body);
   ir_gather_allocas(unit->body);

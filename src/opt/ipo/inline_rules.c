@@ -57,6 +57,12 @@ static bool contend_for_frame_pointer(const Version *caller, const Version *call
   return callee->spends_frame_pointer && (!caller->spends_frame_pointer || caller->needs_frame_pointer);
 }
 
+/* Likewise for assembly that names such a register. But where inlining is asked for, operands may depend on it. */
+static bool assembly_contends(const Summary *caller, const Summary *callee, const Version *version, bool is_forced) {
+  if (caller->names_frame_register && version->needs_frame_pointer) return true;
+  return callee->names_frame_register && (!is_forced || caller->early.needs_frame_pointer);
+}
+
 /* They need a frame pointer, which some conventions pass arguments in. */
 static bool may_gain_funclets(const IrGlobal *caller, const IrGlobal *callee) {
   uint32_t convention = caller->signature.convention;
@@ -97,11 +103,13 @@ const char *inline_find_obstacle(const Optimizer *optimizer, const IrInst *call,
     return "another definition may take its place";
   if (call->call->signature.convention != global->signature.convention) return "it is called with another convention";
   if (ir_is_fixed_call(call) || call->op == IR_CALLBR) return "the call must stay as it is";
-  if (program_summary(optimizer->program, global)->features & ~program_summary(optimizer->program, caller)->features)
-    return "it uses features of the processor that the caller does not";
-  if (contend_for_frame_pointer(&program_summary(optimizer->program, caller)->early, callee))
-    return "only one of the two can have a frame pointer";
-  const char *reason = in_attributes(caller->signature.function, callee, ir_call_has(function, call, IR_ALWAYSINLINE));
+  const Summary *own = program_summary(optimizer->program, caller),
+                *other = program_summary(optimizer->program, global);
+  bool is_forced = ir_call_has(function, call, IR_ALWAYSINLINE);
+  if (other->features & ~own->features) return "it uses features of the processor that the caller does not";
+  if (contend_for_frame_pointer(&own->early, callee)) return "only one of the two can have a frame pointer";
+  if (assembly_contends(own, other, callee, is_forced)) return "assembly takes a register that the frame may need";
+  const char *reason = in_attributes(caller->signature.function, callee, is_forced);
   if (!reason) reason = in_collectors(caller, global);
   return reason ? reason : in_unwinding(function, call, callee, optimizer->scratch);
 }

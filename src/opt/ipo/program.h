@@ -64,6 +64,7 @@ typedef struct Summary {
   const IrPacked *draft;          /* The early body, even if others may not see it. */
   Arena early_home, final_home;   /* Of the bodies. */
   uint64_t features;              /* The target's, which its code may use. */
+  bool names_frame_register;      /* Its assembly has one that a frame may be addressed from. */
   uint32_t number, order;         /* Among the definitions, and bottom-up. */
   const IrConstant **arguments;   /* NULL, or for each: the constant that all its callers pass, if they do. */
   const struct Unboxed **unboxed; /* NULL, or for the result and each parameter: see opt/escape/unboxing.h. */
