@@ -69,7 +69,7 @@ static void restate_unwind_rules(Emitter *emitter, const UnwindState *wanted) {
 
 static inline void note_line(Emitter *emitter, const MirInst *inst) {
   const MirFunction *function = emitter->function;
-  if (LIKELY(!function->dag->source->debug)) return;
+  if (LIKELY(!emitter->state->has_lines)) return;
   MirBlockId block = (MirBlockId)(emitter->block - function->blocks.items);
   VEC_PUSH(emitter->state->arena, &emitter->state->code->lines, (CodeLine){emit_offset(emitter), block, inst});
 }
@@ -173,10 +173,14 @@ static void emit_body(Emitter *emitter, const MirBlock *block) {
   emitter->block = block;
   if (emitter->state->roots) roots_enter_block(emitter->state->roots, block);
   const NullChecks *checks = null_checks_of(emitter);
-  for (const MirInst *inst = block->first; inst != block->last; inst = inst->next) {
-    if (mir_emits_nothing(inst) || inst == checks->compare) continue;
-    if ((emitter->may_fault = inst == checks->access)) note_fault(emitter, checks->fault);
-    note_line(emitter, inst);
+  bool takes_notes = emitter->state->null_checks || emitter->state->has_lines;
+  for (const MirInst *inst = block->first, *last = block->last; inst != last; inst = inst->next) {
+    if (mir_emits_nothing(inst)) continue;
+    if (UNLIKELY(takes_notes)) {
+      if (inst == checks->compare) continue;
+      if ((emitter->may_fault = inst == checks->access)) note_fault(emitter, checks->fault);
+      note_line(emitter, inst);
+    }
     if (inst->opcode == MIR_CALL)
       emit_call(emitter, inst);
     else
@@ -241,7 +245,8 @@ static void emit_terminator(Emitter *emitter, MirBlockId next) {
   const EmitTarget *target = emitter->target;
   const MirBlock *block = emitter->block;
   const MirInst *last = block->last;
-  if (last->opcode != MIR_JUMP || successor(emitter, 0) != next) note_line(emitter, last);
+  if (emitter->state->has_lines && (last->opcode != MIR_JUMP || successor(emitter, 0) != next))
+    note_line(emitter, last);
   switch (last->opcode) {
   case MIR_CALL: emit_call(emitter, last); /* fall through */
   case MIR_JUMP: emit_goto(emitter, successor(emitter, 0), next); break;
@@ -379,12 +384,15 @@ MachineCode *emit_function(MirFunction *function, const EmitTarget *target, Aren
                         .code = code,
                         .layout = layout_function(function, arena),
                         .predicated = predicated,
-                        .null_checks = null_checks};
+                        .null_checks = null_checks,
+                        .has_lines = dag->source->debug};
   state.outside_frame = (UnwindState){function->target->stack_pointer, dag->target->return_address_bytes, 0, false};
   state.unwind = state.inside_frame = state.outside_frame;
   if (function->has_statepoints) state.roots = roots_create(function, arena);
-  VEC_RESERVE(arena, &state.labels, function->blocks.count);
-  VEC_RESERVE(arena, &state.relaxables, function->blocks.count);
+  VEC_START(arena, &state.labels, function->blocks.count);
+  VEC_START(arena, &state.relaxables, function->blocks.count + 8);
+  VEC_START(arena, &code->relocations, dag->globals.count + 8);
+  VEC_START(arena, &code->unwind_rules, 48);
   state.labels.count = function->blocks.count;
 
   Emitter emitter = {.target = target, .function = function, .bytes = &code->bytes, .state = &state};

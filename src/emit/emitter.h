@@ -39,6 +39,8 @@ typedef struct EmitterState {
   const NullChecks *null_checks;
   VEC(Relaxable) relaxables;
   VEC(LabelPosition) labels;
+  uint32_t *growth; /* By n, what relaxation adds to the draft offsets that have n relaxables before them. */
+  bool has_lines;
   UnwindState unwind, outside_frame, inside_frame;
   int32_t saved_at[REGISTER_LIMIT];
   uint32_t shadow_end; /* No call or label may come before this draft offset. */

@@ -69,10 +69,10 @@ static MirBlockId successor_of(const TailMerger *merger, const MirBlock *block, 
 }
 
 static bool end_alike(const TailMerger *merger, const MirBlock *a, const MirBlock *b) {
-  if (a->in_frame != b->in_frame || !are_same(&merger->merged.view, a->last, b->last)) return false;
+  if ((a->in_frame != b->in_frame) | (a->successors.count != b->successors.count)) return false;
   for (uint32_t i = 0; i < a->successors.count; i++)
     if (successor_of(merger, a, i) != successor_of(merger, b, i)) return false;
-  return true;
+  return are_same(&merger->merged.view, a->last, b->last);
 }
 
 static MirBlockId *bucket_of(const TailMerger *merger, const MirBlock *block, const MirInst *last_inst) {
@@ -103,10 +103,14 @@ static Match longest_match(const TailMerger *merger, const MirBlock *block, MirB
   return best;
 }
 
-static bool pays(const TailMerger *merger, const MirBlock *block, Match match) {
+static bool is_hot(const TailMerger *merger, const MirBlock *block) {
+  float usual = block->loop != MIR_NO_BLOCK ? block_of(merger, block->loop)->frequency : 1;
+  return block->frequency > HOT_SHARE * usual;
+}
+
+static bool pays(const MirBlock *block, Match match) {
   bool in_loop = block->loop != MIR_NO_BLOCK;
-  float usual = in_loop ? block_of(merger, block->loop)->frequency : 1;
-  if (!match.length || block->frequency > HOT_SHARE * usual) return false;
+  if (!match.length) return false;
   /* A block that goes altogether takes its jump with it. Otherwise one of the two may gain a jump. */
   if (!previous_emitted(match.ours)) return !in_loop || match.length > 1 || !previous_emitted(match.theirs);
   return match.length >= (block->last->opcode == MIR_BRANCH ? 3U : 1U) + 2 * in_loop;
@@ -185,8 +189,8 @@ static void merge_block(TailMerger *merger, MirBlockId id) {
       return;
     }
     MirBlockId *bucket = bucket_of(merger, block, last_inst);
-    Match match = longest_match(merger, block, *bucket);
-    if (!pays(merger, block, match)) {
+    Match match = *bucket == MIR_NO_BLOCK || is_hot(merger, block) ? (Match){0} : longest_match(merger, block, *bucket);
+    if (!pays(block, match)) {
       merger->older.items[id] = *bucket;
       *bucket = id;
       return;
