@@ -23,22 +23,24 @@ static OUT_OF_LINE void use_any_operands(Dag *dag, DagValue cursor, IndexVec *re
   }
 }
 
-/* Whether a node is live, and how many operands it has, are too hard to predict to be branched on. So a field that
- * is no operand adds 0 to the node's own count. Operands that are in place were made before their node. */
+/* How many operands a node has is too hard to predict to be branched on, so a field that is no operand adds 0 to the
+ * node's own count. Few that have any are dead, and to branch on that spares each node a wait for the one before.
+ * Operands that are in place were made before their node. */
 void dag_count_uses(Dag *dag) {
   DagInfo *info = dag->info;
   const DagNode *nodes = dag->nodes;
   IndexVec revived = {0};
   for (DagValue cursor = dag->node_count - 1; cursor; cursor--) {
     const DagNode *node = &nodes[cursor];
-    uint32_t is_live = (info[cursor].uses | (node->flags & DAG_PINNED)) != 0;
+    bool is_live = info[cursor].uses | (node->flags & DAG_PINNED);
     if (UNLIKELY((node->flags & DAG_LISTED) | dag_is_target_op(node->op))) {
       if (is_live) use_any_operands(dag, cursor, &revived);
       continue;
     }
     unsigned count = dag_operand_counts[node->op];
-    info[either(count > 0, node->a, cursor)].uses += is_live & (count > 0);
-    info[either(count > 1, node->b, cursor)].uses += is_live & (count > 1);
-    if (UNLIKELY(count > 2)) info[node->c].uses += is_live;
+    if (UNLIKELY(!is_live & (count > 0))) continue;
+    info[either(count > 0, node->a, cursor)].uses += count > 0;
+    info[either(count > 1, node->b, cursor)].uses += count > 1;
+    if (UNLIKELY(count > 2)) info[node->c].uses++;
   }
 }
