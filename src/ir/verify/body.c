@@ -114,13 +114,32 @@ static inline void verify_value_type(Verifier *verifier, const IrType *type) {
   if (UNLIKELY(ir_is_aggregate(type))) verify_aggregate_type(verifier, type);
 }
 
+static inline bool is_intrinsic(const IrConstant *constant) {
+  return constant->kind == IR_CONSTANT_ADDRESS && constant->global->intrinsic;
+}
+
+/* Most constants may be used anywhere. To say so beforehand spares a surprise at the first use of each. */
+static void admit_constants(Walk *walk) {
+  const IrFunction *function = walk->verifier.function;
+  const IrInst *insts = function->insts.items;
+  IrValue *constants = ARENA_ARRAY(walk->verifier.scratch, IrValue, function->insts.count);
+  uint32_t count = 0;
+  for (IrValue value = 1, end = function->insts.count; value < end; value++)
+    push_if(insts[value].op == IR_CONSTANT, constants, &count, value);
+  for (uint32_t i = 0; i < count; i++) {
+    const IrInst *inst = &insts[constants[i]];
+    walk->scopes[constants[i]].count =
+        either(is_intrinsic(inst->constant) | ir_is_aggregate(inst->type), 0, EVERYWHERE.count);
+  }
+}
+
 /* An operand that is in no block. */
 static inline void verify_free_operand(Walk *walk, const IrInst *operand, uint32_t index) {
   Verifier *verifier = &walk->verifier;
   const IrInst *user = verifier->inst;
   switch (operand->op) {
   case IR_CONSTANT:
-    if (operand->constant->kind == IR_CONSTANT_ADDRESS && operand->constant->global->intrinsic)
+    if (is_intrinsic(operand->constant))
       REQUIRE(ir_is_call(user->op) && index == 0, "cannot take the address of an intrinsic");
     else
       walk->scopes[user->operands[index]] = EVERYWHERE;
@@ -279,6 +298,7 @@ IrRarities ir_verify_function(const IrFunction *function, Arena *scratch) {
   REQUIRE(!ir_block(function, 0)->address_id, "cannot take the address of the entry block");
   verify_terminators(&walk);
 
+  admit_constants(&walk);
   verifier->flow = ir_dominators(function, scratch);
   for (IrBlockId id = 0; id < function->blocks.count; id++) verify_block(&walk, id);
   if (walk.exits & IR_OP_CALL || function->global->personality) verify_unwind_edges(&walk);
