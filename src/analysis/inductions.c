@@ -1,6 +1,7 @@
 #include "analysis/inductions.h"
 
 #include "ir/edit.h"
+#include "support/padded.h"
 
 /* ---- Blocks ---- */
 
@@ -201,22 +202,28 @@ static bool find_linears(OptLoops *loops) {
   return true;
 }
 
-bool opt_next_loop(OptLoops *loops) {
+IndexVec opt_find_headers(const Flow *flow, Arena *arena) {
+  uint32_t *headers = ARENA_ARRAY(arena, uint32_t, flow->reachable_count), count = 0;
+  for (uint32_t rank = 1, end = flow->reachable_count; rank < end; rank++) {
+    FlowEdges edges = flow->predecessors[flow->order[rank]];
+    push_if((edges.count == 2) & (flow->rank[edges.nodes[edges.count - 1]] >= rank), headers, &count,
+            flow->order[rank]);
+  }
+  return (IndexVec){headers, count, count};
+}
+
+bool opt_enter_loop(OptLoops *loops, IrBlockId header) {
   const Flow *flow = loops->flow;
   OptLoop *loop = &loops->loop;
-  while (++loops->rank < flow->reachable_count) {
-    FlowEdges edges = flow->predecessors[flow->order[loops->rank]];
-    if (LIKELY(flow->rank[edges.nodes[edges.count - 1]] < loops->rank) || edges.count != 2) continue;
-    if (!loops->headers) loops->headers = ARENA_ZEROED(loops->arena, IrBlockId, flow->node_count);
-    loop->header = flow->order[loops->rank];
-    loop->entry = edges.nodes[0];
-    loop->latch = edges.nodes[1];
-    if (gather_blocks(loops)) {
-      order_blocks(loops);
-      return true;
-    }
-    for (uint32_t i = 0; i < loop->block_count; i++) loops->headers[loop->blocks[i]] = 0;
+  if (!loops->headers) loops->headers = ARENA_ZEROED(loops->arena, IrBlockId, flow->node_count);
+  loop->header = header;
+  loop->entry = flow->predecessors[header].nodes[0];
+  loop->latch = opt_latch_of(flow, header);
+  if (gather_blocks(loops)) {
+    order_blocks(loops);
+    return true;
   }
+  for (uint32_t i = 0; i < loop->block_count; i++) loops->headers[loop->blocks[i]] = 0;
   return false;
 }
 

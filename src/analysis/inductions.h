@@ -43,15 +43,20 @@ typedef struct OptLoops {
   const IrFunction *function;
   const Flow *flow;
   Arena *arena;
-  uint32_t rank, value_count; /* How far the search is; how many values there were as it began. */
-  IrBlockId *headers;         /* For each block, that of the loop that it has been found in, or 0. */
-  uint32_t *places;           /* For each value, its index in some loop's `linears`. */
+  uint32_t value_count; /* How many values there were as the search began. */
+  IrBlockId *headers;   /* For each block, that of the loop that it has been found in, or 0. */
+  uint32_t *places;     /* For each value, its index in some loop's `linears`. */
   OptLoop loop;
 } OptLoops;
 
-/* Sets the blocks of `loop` to those of the next, or returns false. Between calls, instructions may be added to that
- * loop and to its entry. */
-bool opt_next_loop(OptLoops *loops);
+/* The blocks that may head such a loop, in reverse postorder. Each has two predecessors: its entry, then its latch. */
+IndexVec opt_find_headers(const Flow *flow, Arena *arena);
+
+static inline IrBlockId opt_latch_of(const Flow *flow, IrBlockId header) { return flow->predecessors[header].nodes[1]; }
+
+/* Sets the blocks of `loop`, or returns false if it is not small and innermost. Headers must come in order. Between
+ * calls, instructions may be added to that loop and to its entry. */
+bool opt_enter_loop(OptLoops *loops, IrBlockId header);
 
 /* Sets the rest. Returns false unless it has an induction, and a way round that makes no call. */
 bool opt_find_linears(OptLoops *loops);

@@ -19,7 +19,7 @@ static bool needs_rewriting(Compilation *compilation, const IrGlobal *function) 
   module->detail = IR_DETAIL_NAMES;
   IrFunction *body = module->load_body(module, function, scratch);
   ir_verify_function(body, scratch);
-  return gc_plan_function(body, options, false, scratch).needs;
+  return gc_plan_function(body, NULL, options, false, scratch).needs;
 }
 
 bool export_changes_nothing(Compilation *compilation) {

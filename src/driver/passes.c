@@ -2,6 +2,7 @@
  * hands each pass its arguments, and notes what the pass has found. */
 #include "driver/passes.h"
 
+#include "analysis/inductions.h"
 #include "check/check.h"
 #include "dag/walk.h"
 #include "driver/optimize.h"
@@ -141,7 +142,8 @@ static void lower_aggregates(Unit *u) { lower_large_aggregates(u->body, u->scrat
 static void plan_safepoints(Unit *u) {
   bool promotes = (u->traits & (OPTIMIZING | IMPROVING)) == OPTIMIZING ||
                   (u->options->promotes_allocas && !ir_has(u->task->global->signature.function, IR_OPTNONE));
-  u->gc = gc_plan_function(u->body, u->options, promotes, u->scratch);
+  const IrSightings *sightings = u->latest && u->latest->run == verify ? &u->rarities.sightings : NULL;
+  u->gc = gc_plan_function(u->body, sightings, u->options, promotes, u->scratch);
   u->traits |= u->gc.needs;
 }
 
@@ -162,22 +164,27 @@ static void export_statepoints(Unit *u) { gc_export_statepoints(u->body, u->scra
 static void list_statepoints(Unit *u) { gc_list_roots(u->body, &u->gc, u->scratch); }
 static void retype_pads(Unit *u) { gc_retype_token_pads(u->body); }
 
+/* The passes that follow share one search, since only the last of them changes the graph. */
+static bool has_loops_to_tune(Unit *u) {
+  if (!u->flow.node_count && !u->body->bases) {
+    u->flow = ir_flow(u->body, u->arena);
+    u->headers = opt_find_headers(&u->flow, u->arena);
+  }
+  return u->headers.count;
+}
+
 static void reduce_strength(Unit *u) {
-  if (u->body->bases) return;
-  u->flow = ir_flow(u->body, u->arena);
-  opt_reduce_strength(u->body, &u->flow, u->machine->dag.addressing, u->arena);
+  if (has_loops_to_tune(u)) opt_reduce_strength(u->body, &u->flow, u->headers, u->machine->dag.addressing, u->arena);
 }
 
 static void order_lanes(Unit *u) {
-  if (u->body->bases || u->machine->dag.actions[DAG_JOIN][TYPE_V32I8] != DAG_LEGAL) return;
-  if (!u->flow.node_count) u->flow = ir_flow(u->body, u->arena);
-  opt_order_lanes(u->body, &u->flow, u->arena);
+  if (u->machine->dag.actions[DAG_JOIN][TYPE_V32I8] == DAG_LEGAL && has_loops_to_tune(u))
+    opt_order_lanes(u->body, &u->flow, u->headers, u->arena);
 }
 
 static void branch_for_selects(Unit *u) {
-  if (u->body->bases || !u->machine->dag.guesses_branches_well) return;
-  if (!u->flow.node_count) u->flow = ir_flow(u->body, u->arena);
-  opt_branch_for_selects(u->body, &u->flow, u->arena);
+  if (u->machine->dag.guesses_branches_well && has_loops_to_tune(u))
+    opt_branch_for_selects(u->body, &u->flow, u->headers, u->arena);
 }
 
 static void build_dag(Unit *u) { u->dag = dag_build(u->body, &u->flow, &u->machine->dag, u->options, u->arena); }

@@ -51,13 +51,15 @@ typedef struct Unit {
   const Machine *machine;
   Arena *arena, *scratch, *keep; /* The worker's. */
   uint64_t traits;
+  const struct Pass *latest; /* The last that has run on it, or NULL. */
 
   /* Its forms, as they come to be. */
   IrFunction *body;
   IrRarities rarities;
   FuncletBodies funclets; /* Those that have just been cut from it, to go through the passes that follow. */
   GcPlan gc;
-  Flow flow; /* Of the body, if the last pass over it has left one. */
+  Flow flow;        /* Of the body, if the last pass over it has left one, */
+  IndexVec headers; /* and the blocks that may head small loops in that. */
   Dag *dag;
   MirFunction *mir;
   const struct Snapshot *snapshot;

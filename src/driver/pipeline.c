@@ -169,6 +169,7 @@ static void run_row(Unit *unit, uint32_t row) {
     optimize_run(unit, pass, compilation->pipeline->schedule.makes_remarks[row]);
   else
     pass->run(unit);
+  unit->latest = pass;
   if (UNLIKELY(settings->verifies_each) && pass->form == FORM_IR && unit->machine) verify_after(pass, unit);
   if (UNLIKELY(compilation->observe)) compilation->observe(compilation->observer, pass->info.name, unit);
   arena_reset(unit->scratch);

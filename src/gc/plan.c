@@ -103,8 +103,16 @@ void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena
   }
 }
 
-GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch) {
-  Survey survey = survey_function(function, options, scratch);
+static Survey survey_of(const IrSightings *sightings) {
+  return (Survey){(sightings->has_allocas ? GC_HAS_ALLOCA : 0) |
+                      (sightings->calls_returns_twice ? GC_HAS_RETURNS_TWICE : 0),
+                  NO_POSITION};
+}
+
+GcPlan gc_plan_function(IrFunction *function, const IrSightings *sightings, const Options *options, bool optimizes,
+                        Arena *scratch) {
+  bool is_plain = sightings && !sightings->concerns_collector && !function->global->strategy;
+  Survey survey = is_plain ? survey_of(sightings) : survey_function(function, options, scratch);
   bool compiles = !options->exports_ir, rewrites = is_to_be_rewritten(function, options, survey.features);
   if ((survey.features & GC_HAS_DEOPTIMIZATION) && (compiles || rewrites)) {
     gc_lower_deoptimization(function, scratch);

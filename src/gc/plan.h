@@ -1,12 +1,12 @@
 /* Decides what a function needs of the collector's passes.
  *
  * Guarantees  No guard or deoptimize call is left in a function that is to be compiled or rewritten.
- * Cost        One scan of the instructions, which for most functions is all that the collector costs.
+ * Cost        One scan of the instructions; none if there is no collector, and the verifier saw nothing of one.
  */
 #ifndef BELAY_GC_PLAN_H
 #define BELAY_GC_PLAN_H
 
-#include "ir/function.h"
+#include "ir/verify/verify.h"
 #include "support/options.h"
 
 typedef enum GcFeature {
@@ -43,7 +43,9 @@ bool gc_may_be_rewritten(const IrGlobal *function, const Options *options);
  * calls that were leaves beside them are marked so. Requires gc_may_be_rewritten. */
 void gc_dissolve_statepoints(IrFunction *function, const Options *options, Arena *scratch);
 
-GcPlan gc_plan_function(IrFunction *function, const Options *options, bool optimizes, Arena *scratch);
+/* `sightings` is NULL if the body may have changed since it was verified. */
+GcPlan gc_plan_function(IrFunction *function, const IrSightings *sightings, const Options *options, bool optimizes,
+                        Arena *scratch);
 
 /* For GC_LISTING: turns explicit statepoints, and the plain calls that need records, into listed safepoints. */
 void gc_list_roots(IrFunction *function, const GcPlan *plan, Arena *scratch);

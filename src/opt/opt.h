@@ -54,13 +54,15 @@ typedef enum OptAddressing {
   OPT_INDEX_AND_OFFSET, /* Add an index as well, scaled by up to 8. */
 } OptAddressing;
 
-/* Strength reduction: rewrites the addresses and exit tests of small innermost loops to suit a target.
+/* Strength reduction: rewrites the addresses and exit tests of small innermost loops to suit a target. Like the two
+ * passes that follow, it takes the `headers` from opt_find_headers.
  *
  * Requires    No `bases`.
  * Guarantees  The blocks and edges stay as they are. No reference is made, or used anywhere new.
  * Cost        Linear in those loops, and in the body if one of them may gain.
  */
-void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena);
+void opt_reduce_strength(IrFunction *function, const Flow *flow, IndexVec headers, OptAddressing addressing,
+                         Arena *arena);
 
 /* In loops of one block that build vectors lane by lane, computes each lane just before it is wanted.
  *
@@ -68,7 +70,7 @@ void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing a
  * Guarantees  Instructions only move, within their blocks, and past nothing that has an effect.
  * Cost        Linear in those loops.
  */
-void opt_order_lanes(IrFunction *function, const Flow *flow, Arena *arena);
+void opt_order_lanes(IrFunction *function, const Flow *flow, IndexVec headers, Arena *arena);
 
 /* Makes branches of the selects that would keep the trips of small innermost loops from overlapping.
  *
@@ -76,7 +78,7 @@ void opt_order_lanes(IrFunction *function, const Flow *flow, Arena *arena);
  * Guarantees  If there are any, it adds blocks.
  * Cost        Linear in those loops, and in the body if there are any.
  */
-void opt_branch_for_selects(IrFunction *function, const Flow *flow, Arena *arena);
+void opt_branch_for_selects(IrFunction *function, const Flow *flow, IndexVec headers, Arena *arena);
 
 typedef struct OptCopy {
   IrValue original, copy;

@@ -136,6 +136,8 @@ void verify_call(Verifier *verifier, const IrInst *inst) {
   REQUIRE(result->is_sized || result->kind == IR_TYPE_VOID || call->intrinsic,
           "a call cannot have the result type '%s'", TYPE_NAME(result));
   if (callee->op == IR_INLINE_ASM) verifier->rarities.has_assembly = true;
+  if (UNLIKELY(call->safepoint || call->has_deopt)) verifier->rarities.sightings.concerns_collector = true;
+  verifier->rarities.sightings.calls_returns_twice |= ir_call_has(verifier->function, inst, IR_RETURNS_TWICE);
   verify_arguments(verifier, call);
   if (call->signature.result) verify_attributes(verifier, call->signature.result, result);
 
@@ -158,6 +160,7 @@ static bool is_missing_token(const IrInst *token) {
 void verify_gc_result(Verifier *verifier, const IrInst *inst) {
   const IrInst *token = ir_inst(verifier->function, inst->operands[0]);
   const IrType *type = inst->type;
+  verifier->rarities.sightings.concerns_collector = true;
   REQUIRE(type->is_sized, "gc.result cannot have type '%s'", TYPE_NAME(type));
   if (is_missing_token(token)) return;
   REQUIRE(is_statepoint(token), "gc.result's operand must be the token of a gc.statepoint");
@@ -184,6 +187,7 @@ static void verify_relocated_values(const Verifier *verifier, const IrInst *toke
 void verify_gc_relocate(Verifier *verifier, const IrInst *inst) {
   const IrFunction *function = verifier->function;
   const IrInst *token = ir_inst(function, inst->operands[0]);
+  verifier->rarities.sightings.concerns_collector = true;
   REQUIRE(ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER,
           "gc.relocate must give a pointer or a vector of pointers, not '%s'", TYPE_NAME(inst->type));
   if (token->op == IR_LANDINGPAD) {

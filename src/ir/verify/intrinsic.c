@@ -134,6 +134,8 @@ static void verify_particulars(Verifier *verifier, const IrCall *call) {
   case IR_INTRINSIC_GCWRITE:
     REQUIRE(verifier->global->strategy, "llvm.%s needs its function to name a collector", stem(verifier));
     break;
+  case IR_INTRINSIC_GC_GET_POINTER_BASE:
+  case IR_INTRINSIC_GC_GET_POINTER_OFFSET: verifier->rarities.sightings.concerns_collector = true; break;
   case IR_INTRINSIC_STACKPROTECTOR:
     REQUIRE(is_alloca_argument(verifier, 1), "llvm.stackprotector needs an alloca");
     break;

@@ -188,6 +188,7 @@ static void verify_alloca(Verifier *verifier, const IrInst *inst) {
   require_sized(verifier, inst->element_type);
   require_kind(verifier, 0, IR_TYPE_INTEGER);
   REQUIRE(inst->type->kind == IR_TYPE_POINTER, "an alloca gives a pointer");
+  verifier->rarities.sightings.has_allocas = true;
 }
 
 static void verify_load(Verifier *verifier, const IrInst *inst) { verify_access(verifier, inst->type, RELEASING); }
@@ -274,6 +275,7 @@ static void verify_resume(Verifier *verifier, const IrInst *inst) {
   const IrType *type = ir_type_of(verifier->function, inst->operands[0]);
   require_personality(verifier);
   if (type->kind != IR_TYPE_TOKEN) require_sized(verifier, type);
+  verifier->rarities.sightings.concerns_collector |= type->kind == IR_TYPE_TOKEN;
 }
 
 static void verify_branch(Verifier *verifier, const IrInst *inst) {

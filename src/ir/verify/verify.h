@@ -19,6 +19,12 @@ static inline bool ir_is_in_segment(const IrType *type) {
          type->address_space <= IR_LAST_SEGMENT;
 }
 
+/* No pass keeps these up to date: they hold only while the body is as it was verified. */
+typedef struct IrSightings {
+  bool has_allocas, calls_returns_twice;
+  bool concerns_collector; /* By a safepoint or its projection, deopt state, a base query, or a resumed token. */
+} IrSightings;
+
 /* What the verifier saw on its way that few functions have, so that no stage need search for it. */
 typedef struct IrRarities {
   bool has_assembly, has_large_values, has_coroutines, has_funclets;
@@ -26,6 +32,7 @@ typedef struct IrRarities {
   bool needs_lowering; /* Has something that lower/intrinsics/lower.h may rewrite. */
   bool casts_to_base;  /* A cast or a freeze is marked as a base. */
   bool may_spin;       /* It has inlined a loop that need not end, whatever its own `mustprogress` says. */
+  IrSightings sightings;
 } IrRarities;
 
 IrRarities ir_verify_function(const IrFunction *function, Arena *scratch);

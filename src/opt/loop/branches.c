@@ -190,12 +190,12 @@ static Guess guess(const Brancher *b, const Group *group) {
 }
 
 /* Returns whether there are any. */
-static bool find_sources(Brancher *b) {
-  const OptLoop *loop = &b->loops.loop;
+static bool find_sources(Brancher *b, IrBlockId header) {
+  IrBlockId latch = opt_latch_of(b->loops.flow, header);
   unsigned count = 0;
-  IR_FOR_EACH_PHI (value, b->function, loop->header) {
+  IR_FOR_EACH_PHI (value, b->function, header) {
     const IrInst *phi = ir_inst(b->function, value);
-    const IrInst *next = ir_inst(b->function, phi->operands[phi->incoming[0] != loop->latch]);
+    const IrInst *next = ir_inst(b->function, phi->operands[phi->incoming[0] != latch]);
     if (count == MOST_SOURCES || (next->op != IR_SELECT && order_of(next) == IR_EQ)) continue;
     if (!b->delays) b->delays = ARENA_ZEROED(b->loops.arena, Delay, b->function->insts.count);
     b->delays[value] = (Delay){.sources = (uint16_t)BIT(count++), .is_kept = true};
@@ -302,9 +302,9 @@ static void rewrite(Brancher *b) {
     branch(function, &b->groups.items[i], ir_inst(function, b->groups.items[i].condition)->block, joins[i]);
 }
 
-void opt_branch_for_selects(IrFunction *function, const Flow *flow, Arena *arena) {
+void opt_branch_for_selects(IrFunction *function, const Flow *flow, IndexVec headers, Arena *arena) {
   Brancher b = {.function = function, .loops = {.function = function, .flow = flow, .arena = arena}};
-  while (opt_next_loop(&b.loops))
-    if (find_sources(&b)) search_loop(&b);
+  VEC_FOR_EACH (header, &headers)
+    if (find_sources(&b, *header) && opt_enter_loop(&b.loops, *header)) search_loop(&b);
   if (b.groups.count) rewrite(&b);
 }

@@ -358,11 +358,13 @@ static void step_in_latch(Reduction *r, IrValue phi) {
   if (uses == r->uses[next]) ir_move_before(function, first_user ? first_user : end_of(r, loop->latch), next);
 }
 
-void opt_reduce_strength(IrFunction *function, const Flow *flow, OptAddressing addressing, Arena *arena) {
+void opt_reduce_strength(IrFunction *function, const Flow *flow, IndexVec headers, OptAddressing addressing,
+                         Arena *arena) {
   Reduction r = {
       .function = function, .loops = {.function = function, .flow = flow, .arena = arena}, .addressing = addressing};
-  while (opt_next_loop(&r.loops)) {
-    IR_FOR_EACH_PHI (phi, function, r.loops.loop.header) step_in_latch(&r, phi);
+  VEC_FOR_EACH (header, &headers) {
+    if (!opt_enter_loop(&r.loops, *header)) continue;
+    IR_FOR_EACH_PHI (phi, function, *header) step_in_latch(&r, phi);
     if (!opt_find_linears(&r.loops)) continue;
     reduce_checks(&r);
     reduce_loop(&r);

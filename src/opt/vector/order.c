@@ -51,12 +51,11 @@ static void order_block(Order *order, IrBlockId block, Arena *arena) {
   }
 }
 
-void opt_order_lanes(IrFunction *function, const Flow *flow, Arena *arena) {
+void opt_order_lanes(IrFunction *function, const Flow *flow, IndexVec headers, Arena *arena) {
   Order order = {.function = function};
-  OptLoops loops = {.function = function, .flow = flow, .arena = arena};
-  while (opt_next_loop(&loops)) {
-    if (loops.loop.block_count > 1 || !has_many_insertions(function, loops.loop.header)) continue;
+  VEC_FOR_EACH (header, &headers) {
+    if (opt_latch_of(flow, *header) != *header || !has_many_insertions(function, *header)) continue;
     if (!order.is_waiting) order.is_waiting = ARENA_ZEROED(arena, bool, function->insts.count);
-    order_block(&order, loops.loop.header, arena);
+    order_block(&order, *header, arena);
   }
 }
