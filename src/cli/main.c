@@ -6,6 +6,7 @@
 #include "host/program.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,6 +88,7 @@ static int run(belay_context *context, belay_module *module, const Command *comm
   if (!belay_jit_add(running, module)) cli_fail_as(context);
   int (*entry)(int, char **, char **) = (int (*)(int, char **, char **))belay_jit_lookup(running, "main");
   if (!entry) cli_fail("'%s' defines no 'main'", command->inputs[command->input_count - 1]);
+  feclearexcept(FE_ALL_EXCEPT); /* Compiling has raised some. */
   return entry(command->program_argument_count, command->program_arguments, host_environment());
 }
 
