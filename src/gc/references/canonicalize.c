@@ -54,12 +54,23 @@ static void lower_reversal(IrFunction *function, IrValue call) {
   inst->lanes = lanes;
 }
 
+/* The pointer that a few constant offsets lead back to, as from a field to its object; or 0. */
+static IrValue undone_offsets(const IrFunction *function, const IrInst *inst) {
+  enum { MOST_STEPS = 8 };
+  uint64_t total = 0;
+  for (unsigned steps = 0; steps < MOST_STEPS; steps++, inst = ir_inst(function, inst->operands[0])) {
+    int64_t offset;
+    if (inst->op != IR_GEP || inst->flags & IR_IS_BASE || !ir_match_offset(function, inst, &offset)) break;
+    total += (uint64_t)offset;
+    if (!total) return inst->operands[0];
+  }
+  return 0;
+}
+
 /* The reference that an instruction merely renames, or 0. */
 static IrValue renamed_reference(const IrFunction *function, const IrInst *inst) {
-  int64_t offset;
   switch (inst->op) {
-  case IR_GEP:
-    return !(inst->flags & IR_IS_BASE) && ir_match_offset(function, inst, &offset) && !offset ? inst->operands[0] : 0;
+  case IR_GEP: return undone_offsets(function, inst);
   case IR_BITCAST: return ir_type_of(function, inst->operands[0]) == inst->type ? inst->operands[0] : 0;
   case IR_FREEZE: return ir_scalar_type(inst->type)->kind == IR_TYPE_POINTER ? inst->operands[0] : 0;
   case IR_ADDRSPACECAST: { /* Straight there and back. */
