@@ -126,7 +126,11 @@ ValueHandle dag_classify(Dag *dag, IrValue name, ValueHandle handle) {
   if (!dag->maker->tracks_references) return handle;
   const IrInst *inst = ir_inst(dag->source, name);
   if (names_reference(inst)) {
-    if (inst->flags & IR_IS_BASE) dag->nodes[handle].flags &= ~DAG_DERIVED;
+    if (!(inst->flags & IR_IS_BASE)) return make_reference(dag, handle);
+    /* Its node may also be that of a derived pointer, whose base it can outlive. */
+    if (inst->op == IR_GEP && dag->source->bases && dag_is_reference(dag, handle))
+      return copy(dag, handle, DAG_REFERENCE);
+    dag->nodes[handle].flags &= ~DAG_DERIVED;
     return make_reference(dag, handle);
   }
   if (!(handle & COMPOUND_HANDLE)) return dag_is_reference(dag, handle) ? copy(dag, handle, 0) : handle;
