@@ -175,7 +175,8 @@ class Values:
             pointer, index = self.cursor()
             if self.rng.random() < 0.5 and self.style.managed and not self.style.only_scalars:
                 return self.value(f"call {R} @llvm.experimental.gc.get.pointer.base.p1.p1({R} {pointer})")
-            return self.value(f"getelementptr i32, {R} {pointer}, i32 {self.value(f'sub i32 0, {index}')}")
+            back = self.value(f"sub i32 0, {index}")
+            return self.value(f"getelementptr i32, {R} {pointer}, i32 {back}, !is_base_value !{{}}")
 
         def through_bits() -> str:
             bits = self.value(f"ptrtoint {R} {self.old('ref')} to i64")
@@ -205,7 +206,7 @@ class Values:
             (("row",), lambda: self.value(f"extractvalue {TYPES['row']} {self.old('row')}, {self.rng.randrange(9)}")),
             ((), recover), (("shared",), through_bits), (("pair",), field), (("table",), from_table),
             (("shared",), lambda: self.old("shared")),
-            (("far",), lambda: self.value(f"getelementptr i8, {R} {self.old('far')}, i32 40000")),
+            (("far",), lambda: self.value(f"getelementptr i8, {R} {self.old('far')}, i32 40000, !is_base_value !{{}}")),
             (("pair",), lambda: self.value(f"extractvalue %pair {self.old('pair')}, {self.rng.choice([0, 2])}")),
             (("pair",), lambda: self.value(f"call {R} @last_of(ptr byval(%pair) {self.variable('pair')})")),
             (("view",), lambda: self.value(f"extractvalue %view {self.old('view')}, 1, {self.rng.randrange(2)}")),
