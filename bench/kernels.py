@@ -80,9 +80,9 @@ def measure(source: Path, options: argparse.Namespace, scratch: Path) -> list[Ti
     if not names:
         return []
     libraries = [peer / "peer.so"]
-    for mode, flags, module in ("plain", [], "optimized.ll"), ("optimize", ["--optimize"], "raw.ll"):
+    for mode, flags, module in ("plain", OBJECT, "optimized.ll"), ("optimize", [*OBJECT, "--optimize"], "raw.ll"):
         obj = scratch / f"{source.name}.{mode}.o"
-        execute(*options.compiler, *OBJECT, *flags, peer / module, "-o", obj)
+        execute(*options.compiler, *flags, peer / module, "-o", obj)
         libraries.append(link(source, obj))
     timings = []
     for line in execute(scratch / "time_kernels", *libraries, "--", *names).output.decode().splitlines():
