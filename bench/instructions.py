@@ -11,10 +11,9 @@ import re
 import shlex
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
-from run import CROSS, HERE, Failure, Program, execute, text_bytes
+from run import CROSS, HERE, Failure, Program, execute, status_of, text_bytes
 
 
 def measure(program: Program, compiler: list[str], scratch: Path) -> tuple[int, int]:
@@ -55,13 +54,7 @@ def main() -> int:
     parser.add_argument("--target", required=True, choices=CROSS)
     parser.add_argument("--only", default="", metavar="REGEX")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            compare(options, Path(scratch))
-        except Failure as failure:
-            print(f"FAIL {failure}")
-            return 1
-    return 0
+    return status_of(lambda scratch: compare(options, scratch))
 
 
 if __name__ == "__main__":

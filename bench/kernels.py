@@ -14,11 +14,10 @@ import shlex
 import shutil
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from run import HERE, Failure, cached, execute
+from run import HERE, Failure, cached, execute, status_of
 
 KERNELS = HERE / "programs" / "kernels"
 OBJECT = ["-O2", "-filetype=obj", "-relocation-model=pic"]
@@ -120,13 +119,7 @@ def main() -> int:
     add("--over", default=1.15, type=float, help="list the kernels with a figure over this")
     add("--keep", type=Path, metavar="FOLDER", help="leave belay's objects there")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            survey(options, options.keep or Path(scratch))
-        except Failure as failure:
-            print(f"FAIL {failure}")
-            return 1
-    return 0
+    return status_of(lambda scratch: survey(options, options.keep or scratch))
 
 
 if __name__ == "__main__":
