@@ -46,7 +46,7 @@ typedef struct Cursor {
   uint64_t bit, end;
 } Cursor;
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE static ALWAYS_INLINE
 
 INLINE Cursor cursor_of(const Bitstream *stream) { return (Cursor){stream, stream->bytes, stream->bit, stream->end}; }
 

@@ -177,8 +177,7 @@ static inline void body_push(Body *body, IrValue value) {
 
 /* Appends an instruction whose operands have been pushed, or else are for the caller to fill in. The result holds until
  * the next value is made. */
-static inline __attribute__((always_inline)) IrInst *body_append(Body *body, IrOp op, const IrType *type,
-                                                                 uint32_t operand_count) {
+static ALWAYS_INLINE IrInst *body_append(Body *body, IrOp op, const IrType *type, uint32_t operand_count) {
   IrFunction *function = body->function;
   if (UNLIKELY(body->operands.capacity < operand_count || function->insts.count == function->insts.capacity))
     body_make_room(body, operand_count);
@@ -202,15 +201,13 @@ static inline IrInst *body_emit(Body *body, IrOp op, const IrType *type) {
   return body_append(body, op, type, body->operands.count);
 }
 
-static inline __attribute__((always_inline)) IrInst *body_emit1(Body *body, IrOp op, const IrType *type,
-                                                                IrValue operand) {
+static ALWAYS_INLINE IrInst *body_emit1(Body *body, IrOp op, const IrType *type, IrValue operand) {
   IrInst *inst = body_append(body, op, type, 1);
   inst->operands[0] = operand;
   return inst;
 }
 
-static inline __attribute__((always_inline)) IrInst *body_emit2(Body *body, IrOp op, const IrType *type, IrValue left,
-                                                                IrValue right) {
+static ALWAYS_INLINE IrInst *body_emit2(Body *body, IrOp op, const IrType *type, IrValue left, IrValue right) {
   IrInst *inst = body_append(body, op, type, 2);
   inst->operands[0] = left;
   inst->operands[1] = right;
