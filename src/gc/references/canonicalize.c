@@ -1,5 +1,6 @@
 #include "gc/references/canonicalize.h"
 
+#include "gc/references/bases.h"
 #include "ir/calls.h"
 
 /* Recursion follows the type, whose depth is limited. */
@@ -60,7 +61,7 @@ static IrValue undone_offsets(const IrFunction *function, const IrInst *inst) {
   uint64_t total = 0;
   for (unsigned steps = 0; steps < MOST_STEPS; steps++, inst = ir_inst(function, inst->operands[0])) {
     int64_t offset;
-    if (inst->op != IR_GEP || inst->flags & IR_IS_BASE || !ir_match_offset(function, inst, &offset)) break;
+    if (!gc_is_derivation(inst) || !ir_match_offset(function, inst, &offset)) break;
     total += (uint64_t)offset;
     if (!total) return inst->operands[0];
   }
